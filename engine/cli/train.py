@@ -47,6 +47,12 @@ def train(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoints in the folder.")
     ] = False,
+    earlier: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="ENGINE", help="For transformer and best: train that engine's adapter further."
+        ),
+    ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="For scratch: the language's name, for warnings.")
     ] = None,
@@ -57,13 +63,15 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
+    if earlier is not None:
+        _check_start(recipe, earlier)
 
     from engine.models.device import choose_device
     from engine.training.run import Run
 
     run = Run(output, minutes or _MINUTES[recipe], resume, choose_device(device), _Reporter())
     if recipe in ENGINES:
-        _train_bundled(recipe, corpora, run)
+        _train_bundled(recipe, corpora, run, earlier)
     elif recipe == "paper":
         from engine.training.paper import train_paper
 
@@ -73,7 +81,18 @@ def train(
     say(f"the engine is ready; use it with --engine {output}")
 
 
-def _train_bundled(recipe: str, corpora: Path, run: "Run") -> None:
+def _check_start(recipe: str, earlier: str) -> None:
+    from engine.restore.engines import base_of
+
+    base = ENGINES[recipe].base if recipe in ENGINES else None
+    if base is None:
+        raise StetError(f"--from is for the recipes transformer and best, not for {recipe}")
+    if base_of(earlier) != base:
+        raise StetError(f"--from {earlier}: the recipe {recipe} needs an engine built on {base.repository}")
+
+
+def _train_bundled(recipe: str, corpora: Path, run: "Run", earlier: str | None) -> None:
+    from engine.restore.engines import engine_folder
     from engine.training.gru import train_attention, train_gru
     from engine.training.sources import sources_of
     from engine.training.transformer import RECIPES, train_transformer
@@ -81,7 +100,8 @@ def _train_bundled(recipe: str, corpora: Path, run: "Run") -> None:
 
     sources_of(corpora)
     if recipe in RECIPES:
-        train_transformer(RECIPES[recipe], corpora, fetch(RECIPES[recipe].base), run)
+        start = None if earlier is None else engine_folder(earlier)
+        train_transformer(RECIPES[recipe], corpora, fetch(RECIPES[recipe].base), run, start)
     elif recipe == "attention":
         train_attention(corpora, run)
     elif find_spec("wordfreq"):

@@ -33,7 +33,7 @@ def load_engine(name: str = DEFAULT, device: str = "auto", base: Path | None = N
     `base` is the folder of its RoBERTa model, if it has one and that is not in Hugging Face's cache.
     """
     folder, chosen = engine_folder(name), choose_device(device)
-    with _reading(folder):
+    with reading_engine(folder):
         manifest = read_manifest(folder)
         if manifest["kind"] == "gru":
             words = "attention" if name == "attention" else manifest.get("words", "words")
@@ -53,7 +53,7 @@ def load_engine(name: str = DEFAULT, device: str = "auto", base: Path | None = N
 def base_of(name: str) -> HubModel | None:
     """The pretrained model that the engine needs."""
     folder = engine_folder(name)
-    with _reading(folder):
+    with reading_engine(folder):
         manifest = read_manifest(folder)
         return BASES[manifest["base"]] if "base" in manifest else None
 
@@ -67,7 +67,7 @@ def engine_folder(name: str) -> Path:
 
 
 @contextmanager
-def _reading(folder: Path) -> Iterator[None]:
+def reading_engine(folder: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:

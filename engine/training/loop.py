@@ -42,6 +42,8 @@ class Schedule:
     loss_weights: Mapping[str, float] = field(default_factory=dict)
     most_seen: float = math.inf
     """Stop early after this many words or letters, so that little data is not learnt by heart."""
+    seed: int = 0
+    """Runs with the same seed draw the same batches."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def train(
         began, steps = clock(), progress.steps + 1
         for group, rate in rates:
             group["lr"] = rate * min(steps / 40, 1, left() / 0.8)
-        examples = draw(np.random.default_rng(steps))
+        examples = draw(np.random.default_rng([steps, schedule.seed]))
         loss = _loss(tagger, examples, schedule.loss_weights, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(dense, 1.0)

@@ -7,8 +7,9 @@ import sys
 import time
 
 import pytest
+from safetensors.torch import load_file
 
-from engine.restore.engines import load_engine
+from engine.restore.engines import engine_folder, load_engine
 from engine.restore.request import Request
 from engine.transcript.suggestion import ALL_FEATURES, Feature
 from tests.engine.cli.terminal import ROOT, stet
@@ -89,6 +90,34 @@ def test_each_recipe_makes_a_whole_engine_from_corpora(tmp_path, recipe):
     assert engine.features == ALL_FEATURES
     restored = engine.restore(as_transcript("we agree"), Request({Feature.PERIODS}))
     assert text_of(restored).replace(". ", " ") == "we agree."
+
+
+def test_an_adapter_is_trained_further_from_the_weights_that_it_has(tmp_path):
+    write_corpus(tmp_path / "corpora/train/minutes.jsonl.xz", [[{"text": house_style(60)}]])
+    arguments = "train transformer --corpora corpora -o new --minutes 0.001 --from transformer"
+    done = stet(tmp_path, *arguments.split())
+    assert done.returncode == 0, done.stderr.decode()
+    old, new = (
+        load_file(folder / "adapter.safetensors")
+        for folder in (engine_folder("transformer"), tmp_path / "new")
+    )
+    assert 0 < max(float((new[name] - old[name]).abs().max()) for name in old) < 0.002
+
+
+@pytest.mark.parametrize(
+    ("recipe", "earlier", "cause"),
+    [
+        ("best", "transformer", "needs an engine built on FacebookAI/roberta-large"),
+        ("transformer", "gru", "needs an engine built on FacebookAI/roberta-base"),
+        ("transformer", "nowhere", "no such engine"),
+        ("scratch", "gru", "is for the recipes transformer and best"),
+    ],
+)
+def test_an_engine_that_cannot_be_trained_further_is_refused(tmp_path, recipe, earlier, cause):
+    done = stet(tmp_path, "train", recipe, "--corpora", ".", "-o", "new", "--from", earlier)
+    assert done.returncode == 2
+    assert cause in done.stderr.decode()
+    assert not (tmp_path / "new").exists()
 
 
 @pytest.mark.parametrize(
