@@ -18,9 +18,13 @@ class Cost(NamedTuple):
     megabytes: float
 
 
+def bare_words(corpora: Path, test: str) -> list[str]:
+    lines = (corpora / "eval" / f"{test}.tsv").read_text(encoding="utf-8").lower().splitlines()
+    return [line.split("\t")[0] for line in lines if line]
+
+
 def rows(corpora: Path, name: str, device: str) -> Iterator[list[str]]:
-    lines = (corpora / "eval" / "icsi.tsv").read_text(encoding="utf-8").lower().splitlines()
-    words = [line.split("\t")[0] for line in lines if line]
+    words = bare_words(corpora, "icsi")
     with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         tenth, whole = (
             pool.apply(restore, (" ".join(words[:size]), name, device)) for size in (WORDS // 10, WORDS)

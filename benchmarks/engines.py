@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.engine_speed import restore
+from benchmarks.engine_speed import bare_words, restore
 from engine.evaluation.tables import markdown_table
 
 STRETCH = 2000
@@ -82,15 +82,19 @@ def accuracy(tests: dict[str, list], name: str, device: str) -> Iterator[list[st
 
 def eight_bits(corpora: Path) -> Iterator[list[str]]:
     """Each timing has a fresh process, and this one loads no model until they are done."""
-    lines = (corpora / "eval" / "ted-ref.tsv").read_text(encoding="utf-8").splitlines()
-    words = [line.split("\t")[0] for line in lines if line]
+    words = bare_words(corpora, "ted-ref")
     with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        ours = pool.apply(restore, (" ".join(words), "transformer", "cpu"))
+        ours, large = (
+            pool.apply(restore, (" ".join(words), name, "cpu")) for name in ("transformer", "best")
+        )
         plain = pool.apply(plain_pipeline, (words,))
     speeds = f"{len(words) / ours.seconds:,.0f} / {len(words) / plain:,.0f}"
     yield ["Words a second, over a plain pipeline's", "1.5", f"{plain / ours.seconds:.2f} ({speeds})"]
     yield ["Peak memory", "under 3 GB", f"{ours.megabytes:,.0f} MB"]
     yield ["Start-up, with importing torch", "", f"{ours.start_up:.1f} s"]
+    yield ["`best`: words a second", "", f"{len(words) / large.seconds:,.0f}"]
+    yield ["`best`: peak memory", "", f"{large.megabytes:,.0f} MB"]
+    yield ["`best`: start-up", "", f"{large.start_up:.1f} s"]
 
     from engine.models.hub import download
     from engine.models.weights import load_adapter
