@@ -184,6 +184,7 @@ class ReviewPanel(QWidget):
         self.level_text.setText(f"Doubtful below {self._reviewer.level}%")
         self.doubtful.setText(f"{doubtful:,}")
         self.accept_sure.setText(f"Accept {counted(sure, 'sure one')}" if sure else "Accept the sure ones")
+        self.accept_sure.setEnabled(sure > 0)
 
 
 _KEY_SIGNS = {"Return": "↵", "Backspace": "⌫"}

@@ -79,13 +79,15 @@ def test_a_feature_a_turn_and_a_selection_are_decided_in_bulk(user, window):
     assert user.told == "Accepted 2 suggestions; 2 left."
 
 
-def test_accepting_the_sure_ones_leaves_only_the_doubtful(user, window):
+def test_accepting_the_sure_ones_leaves_only_the_doubtful(user, window, qtbot):
     user.open(*SPEECH)
     user.press("Ctrl+Shift+Return")
     assert (user.told, current(window)) == ("Accepted 4 suggestions; 2 left.", "Add a comma")
+    qtbot.waitUntil(lambda: not window.review_panel.accept_sure.isEnabled())
     user.press("Ctrl+Z")
     window.review_panel.level.setValue(50)
     assert window.review_panel.accept_sure.text() == "Accept 6 sure ones"
+    assert window.review_panel.accept_sure.isEnabled()
 
 
 def test_stepping_can_skip_what_is_sure(user, window):
