@@ -147,7 +147,11 @@ class _Draft:
             for start, end in self._words
             for span in pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
         ]
-        spelt = self._terms.spellings([self._text[start:end] for start, end in spans])
+        stops = [
+            read_gap(self._text[start:end], self._text[end:following]).mark >= Mark.PERIOD
+            for (start, end), (following, _) in pairwise([*spans, (len(self._text), 0)])
+        ]
+        spelt = self._terms.spellings([self._text[start:end] for start, end in spans], np.array(stops))
         return {
             place: letter
             for word, listed in spelt.items()

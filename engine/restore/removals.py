@@ -20,6 +20,8 @@ _MEANT_TWICE = frozenset("blah bye far ha had long many much never really very".
 _MAYBE_TWICE = frozenset("do her is no that".split())
 """Words that good English doubles. The first are left, and the second are removed only with doubt."""
 _DOUBTFUL = 0.6
+_SURE_END = 0.6
+"""A word that is this likely to end its sentence was not abandoned."""
 _PLAIN_GAP = set(" ,.?-–—…")
 
 
@@ -76,7 +78,7 @@ class Removals:
         """Whether the word is doubled on purpose, or ends its sentence and so was not abandoned."""
         if doubled := self._doubled(index):
             return doubled in _MEANT_TWICE
-        ends = self._marks.chosen[index] >= Mark.PERIOD and self._marks.ending[index] > _DOUBTFUL
+        ends = self._marks.chosen[index] >= Mark.PERIOD and self._marks.ending[index] > _SURE_END
         return bool(ends) and not FILLERS.fullmatch(self._words.forms[index].lower())
 
     def _doubled(self, index: int) -> str:

@@ -24,7 +24,7 @@ def in_case(word: str, case: Case, lexicon: Lexicon) -> str:
     lower = recased(word, "")
     if case is Case.LOWER or lower in _SMALL_INITIALS:
         return lower
-    if _STAMMER.match(lower):
+    if _STAMMER.match(lower) and key_of(lower) not in lexicon.spellings:
         return recased(word, regex.sub(r"\bi\b", "I", lower))
     if INITIALS.fullmatch(lower):
         return recased(word, lower.upper())

@@ -39,6 +39,7 @@ def cues(*texts, pause=0.0):
         ('she asked "why are you going" nobody knew', 'She asked, "Why are you going?" Nobody knew.'),
         ("MR OBRIEN SOLD HIS 2ND CAR IN THE 1960S", "Mr O'Brien sold his 2nd car in the 1960s."),
         ("and then w-w-we left", "And then w-w-we left."),
+        ("he landed in normandy on d-day", "He landed in Normandy on D-Day."),
         ("(sighs) that was close", "(sighs) That was close."),
         ("-not today.", "-Not today."),
         (cues("they flew to", "boston last year"), "They flew to Boston last year."),

@@ -113,6 +113,11 @@ def test_a_glossarys_term_is_whole_and_cased_as_listed(engine):
     assert "iPhone" in shown(restored(engine, "myiphoneis", glossary=("iPhone",)))
 
 
+def test_a_glossarys_term_does_not_span_a_period(engine):
+    assert "YORK" in shown(restored(engine, "new york", glossary=("New YORK",)))
+    assert shown(restored(engine, "new. york", glossary=("New YORK",))) == "New. York."
+
+
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(
     st.lists(st.text(max_size=6) | st.sampled_from(["so", " ", "we", ".", "\n", "İ", "e\u0301"])).map("".join)
