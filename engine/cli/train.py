@@ -22,6 +22,7 @@ _MINUTES = {
     "attention": 10,
     "transformer": 45,
     "best": 75,
+    "distil": 60,
     "paper": 60,
     "adapt": 10,
     "scratch": 30,
@@ -30,11 +31,12 @@ _MINUTES = {
 
 def train(
     recipe: Annotated[
-        Literal["gru", "attention", "transformer", "best", "adapt", "scratch", "paper"],
+        Literal["gru", "attention", "transformer", "best", "distil", "adapt", "scratch", "paper"],
         typer.Argument(
             metavar="RECIPE",
-            help="gru, attention, transformer, best: that engine, from corpora. adapt: gru in the style of "
-            "your transcripts. scratch: a new engine from them alone. paper: Sivakumar et al.'s model.",
+            help="gru, attention, transformer, best: that engine, from corpora. distil: gru, taught by a "
+            "RoBERTa engine. adapt: gru in the style of your transcripts. scratch: a new engine from them "
+            "alone. paper: Sivakumar et al.'s model.",
         ),
     ],
     corpora: Annotated[
@@ -50,7 +52,10 @@ def train(
     earlier: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="ENGINE", help="For transformer and best: train that engine's adapter further."
+            "--from",
+            metavar="ENGINE",
+            help="For transformer and best: train that engine's adapter further. For distil: the teacher, "
+            "by default transformer.",
         ),
     ] = None,
     language: Annotated[
@@ -63,7 +68,7 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
-    if earlier is not None:
+    if earlier is not None and recipe != "distil":
         _check_start(recipe, earlier)
 
     from engine.models.device import choose_device
@@ -72,6 +77,8 @@ def train(
     run = Run(output, minutes or _MINUTES[recipe], resume, choose_device(device), _Reporter())
     if recipe in ENGINES:
         _train_bundled(recipe, corpora, run, earlier)
+    elif recipe == "distil":
+        _distil(corpora, run, earlier or "transformer")
     elif recipe == "paper":
         from engine.training.paper import train_paper
 
@@ -86,7 +93,7 @@ def _check_start(recipe: str, earlier: str) -> None:
 
     base = ENGINES[recipe].base if recipe in ENGINES else None
     if base is None:
-        raise StetError(f"--from is for the recipes transformer and best, not for {recipe}")
+        raise StetError(f"--from is for the recipes transformer, best and distil, not for {recipe}")
     if base_of(earlier) != base:
         raise StetError(f"--from {earlier}: the recipe {recipe} needs an engine built on {base.repository}")
 
@@ -108,6 +115,17 @@ def _train_bundled(recipe: str, corpora: Path, run: "Run", earlier: str | None) 
         train_gru(corpora, fetch(PRETRAINED), run)
     else:
         raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
+
+
+def _distil(corpora: Path, run: "Run", teacher: str) -> None:
+    from engine.restore.engines import base_of, engine_folder
+    from engine.training.distillation import train_distilled
+    from engine.training.sources import sources_of
+
+    if (base := base_of(teacher)) is None:
+        raise StetError(f"--from {teacher}: a teacher must be built on RoBERTa, as transformer and best are")
+    sources_of(corpora)
+    train_distilled(corpora, engine_folder(teacher), fetch(base), run)
 
 
 def _train_on_own(folder: Path, run: "Run", adapts: bool, language: str | None, device: str) -> None:
@@ -147,4 +165,5 @@ class _Reporter:
         if (shown := (stage, int(20 * progress.seconds / seconds))) != self._shown:
             self._shown = shown
             spent = f"{progress.seconds:,.0f} of at most {seconds:,.0f} seconds"
-            print(f"{stage}: {spent}, step {progress.steps:,}, loss {progress.loss:.4f}", file=sys.stderr)
+            loss = f", loss {progress.loss:.4f}" if progress.loss else ""
+            print(f"{stage}: {spent}, step {progress.steps:,}{loss}", file=sys.stderr)

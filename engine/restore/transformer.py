@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from engine.models.eight_bits import has_eight_bits
+from engine.models.encoder import EncoderTagger
 from engine.models.predictor import Alongside, Scores, Windows
 from engine.models.weights import load_adapter, load_tagger
 from engine.restore.gru import SECOND_OPINION, WINDOWS, GruEngine
@@ -27,16 +28,20 @@ Blend = Mapping[str, Mapping[str, float]]
 """For each head, the weights of RoBERTa's scores and of the GRU's for the bare words."""
 
 
+def open_encoder(folder: Path, base: Path, device: torch.device) -> EncoderTagger:
+    encoder = load_adapter(folder, ADAPTER, base)
+    if has_eight_bits(device):
+        encoder.quantise()
+    return encoder
+
+
 class TransformerEngine(GruEngine):
     def __init__(
         self, gru: Path, stages: list[str], device: torch.device, folder: Path, base: Path, blend: Blend
     ) -> None:
         super().__init__(gru, stages, Language(), device)
         self.pieces, self._blend = Pieces(base), blend
-        encoder = load_adapter(folder, ADAPTER, base)
-        if has_eight_bits(device):
-            encoder.quantise()
-        self.predictor.taggers[ADAPTER] = encoder
+        self.predictor.taggers[ADAPTER] = open_encoder(folder, base, device)
 
     def consult(self, folder: Path, name: str) -> None:
         """From now on, change a mark only if that tagger agrees."""

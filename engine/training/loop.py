@@ -14,7 +14,7 @@ from torch import nn
 from engine.models.device import has_fast_bfloat16
 from engine.models.encoder import EncoderTagger
 from engine.models.tagger import TABLE, Tagger
-from engine.restore.word_inputs import Ints
+from engine.restore.word_inputs import Floats, Ints
 from engine.training.muon import Muon
 
 Network = Tagger | EncoderTagger
@@ -26,8 +26,8 @@ CHECKPOINT_SECONDS = 120
 @dataclass(frozen=True)
 class Examples:
     inputs: Ints
-    labels: Mapping[str, Ints]
-    """For each head."""
+    labels: Mapping[str, Ints | Floats]
+    """For each head, the right classes or, along one more axis, the chance of each class."""
 
 
 @dataclass(frozen=True)
@@ -110,11 +110,16 @@ def _loss(
     losses = [
         weights.get(head, 1.0)
         * nn.functional.cross_entropy(
-            logits[head].flatten(0, 1), torch.from_numpy(labels).long().flatten().to(device), reduction="sum"
+            logits[head].flatten(0, 1), _targets(labels).to(device), reduction="sum"
         )
         for head, labels in examples.labels.items()
     ]
     return torch.stack(losses).sum() / examples.inputs[..., 0].size
+
+
+def _targets(labels: Ints | Floats) -> torch.Tensor:
+    targets = torch.from_numpy(labels).flatten(0, 1)
+    return targets if targets.is_floating_point() else targets.long()
 
 
 def _trained(tagger: Network) -> dict[str, nn.Parameter]:

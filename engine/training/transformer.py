@@ -68,11 +68,15 @@ RECIPES = {
 }
 
 
+def encoder_mix(corpora: Path) -> dict[str, float]:
+    return {name: MIX.get(name, share) for name, share in sources_of(corpora).items()}
+
+
 def train_transformer(
     recipe: Recipe, corpora: Path, base: Path, run: Run, earlier: Path | None = None
 ) -> None:
     """`earlier` is the folder of an engine on the same base, whose adapter is then trained further."""
-    mix = {name: MIX.get(name, share) for name, share in sources_of(corpora).items()}
+    mix = encoder_mix(corpora)
     torch.manual_seed(0)
     if earlier is None:
         tagger, windows = EncoderTagger(EncoderConfig(HEADS, recipe.first_adapted), base), recipe.windows

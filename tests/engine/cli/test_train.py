@@ -77,7 +77,7 @@ def test_an_engine_stored_as_version_1_still_restores():
     )
 
 
-@pytest.mark.parametrize("recipe", ["gru", "attention", "transformer"])
+@pytest.mark.parametrize("recipe", ["gru", "attention", "transformer", "distil"])
 def test_each_recipe_makes_a_whole_engine_from_corpora(tmp_path, recipe):
     documents = [[{"speaker": "Ana", "text": house_style(60, seed)}] for seed in range(3)]
     write_corpus(tmp_path / "corpora/train/minutes.jsonl.xz", documents)
@@ -110,10 +110,11 @@ def test_an_adapter_is_trained_further_from_the_weights_that_it_has(tmp_path):
         ("best", "transformer", "needs an engine built on FacebookAI/roberta-large"),
         ("transformer", "gru", "needs an engine built on FacebookAI/roberta-base"),
         ("transformer", "nowhere", "no such engine"),
-        ("scratch", "gru", "is for the recipes transformer and best"),
+        ("scratch", "gru", "is for the recipes transformer, best and distil"),
+        ("distil", "attention", "a teacher must be built on RoBERTa"),
     ],
 )
-def test_an_engine_that_cannot_be_trained_further_is_refused(tmp_path, recipe, earlier, cause):
+def test_an_engine_that_does_not_suit_the_recipe_is_refused(tmp_path, recipe, earlier, cause):
     done = stet(tmp_path, "train", recipe, "--corpora", ".", "-o", "new", "--from", earlier)
     assert done.returncode == 2
     assert cause in done.stderr.decode()
