@@ -33,10 +33,10 @@ from engine.training.stream import Stream
 from engine.training.transformer import encoder_mix
 from engine.training.word_examples import WORDS_PER_BATCH, WordExamples
 
-_SCHEDULE = replace(WORDS, matrix_rate=1e-3, rate=5e-4, embedding_rate=0, seed=1)
+_SCHEDULE = replace(WORDS, matrix_rate=8e-4, rate=4e-4, embedding_rate=0, seed=1)
 """The embeddings stay, since the other taggers share them."""
 _READING = 0.9
-"""The teacher's share of the time. It reads a dozen times slower than its pupil learns."""
+"""The teacher's share of the time. It reads over ten times slower than its pupil learns."""
 _TAUGHT = 0.6
 """The share of batches that are lessons. The rest keep up what the teacher cannot see, such as pauses."""
 _TRUST = 0.7
@@ -67,7 +67,8 @@ def train_distilled(corpora: Path, teacher: Path, base: Path, run: Run) -> None:
         return taught(lessons, examples, rng) if rng.random() < _TAUGHT else examples(rng)
 
     tagger = load_tagger(run.engine, "words")
-    schedule = replace(_SCHEDULE, most_seen=2 * lessons.places.size)
+    # A second pass over the lessons measures no better.
+    schedule = replace(_SCHEDULE, most_seen=lessons.places.size)
     run.train("words", tagger, draw, schedule, (1 - _READING) * seconds)
     save_tagger(tagger, run.engine, "words")
     run.finish(**manifest)
