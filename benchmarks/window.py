@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication
 
 from editor.main import application
 from editor.settings import Settings
-from editor.window import MainWindow
+from editor.window import SIZE, MainWindow
 from resources import resource
 
 FRAME_MS = 1000 / 60
@@ -172,6 +172,7 @@ def main() -> None:
         print(f"The window shows in {shown:.0f} ms; `import torch` takes {torch:.0f} ms.\n")
         app = application()
         window = MainWindow(Settings(folder))
+        window.resize(SIZE)
         window.show()
         QTest.qWaitForWindowActive(window)
         window.start()

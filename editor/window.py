@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, Signal
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -45,6 +45,9 @@ from editor.words.spelling import Spelling
 from editor.words.terms import TermsPanel
 from editor.workspace import Workspace
 
+SIZE = QSize(1180, 800)
+"""At first, if the screen has room for that and a frame."""
+
 
 class MainWindow(QMainWindow):
     closing = Signal()
@@ -77,7 +80,7 @@ class MainWindow(QMainWindow):
         self.toolbar = ToolBar(self.commands, self.theme, self.engine_chooser.button)
         self.addToolBar(self.toolbar)
         self.setAcceptDrops(True)
-        self.resize(1180, 800)
+        self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.92))
         self.restoreGeometry(QByteArray.fromBase64(settings.get("window.geometry", "").encode()))
 
     def start(self, transcripts: Sequence[Path] = (), audio: Path | None = None) -> None:

@@ -25,12 +25,13 @@ def new_window(qtbot, home):
     from PySide6.QtWidgets import QApplication
 
     from editor.settings import Settings
-    from editor.window import MainWindow
+    from editor.window import SIZE, MainWindow
 
     windows = []
 
     def make():
         windows.append(window := MainWindow(Settings(home / "config" / "Stet")))
+        window.resize(SIZE)
         window.show()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

@@ -14,6 +14,7 @@ from engine.errors import StetError
 from engine.restore.catalogue import ENGINES
 
 if TYPE_CHECKING:
+    from engine.models.hub import HubModel
     from engine.training.loop import Progress
     from engine.training.run import Run
 
@@ -27,6 +28,8 @@ _MINUTES = {
     "adapt": 10,
     "scratch": 30,
 }
+_STARTS = {"transformer": ["transformer"], "best": ["best"], "distil": ["transformer", "best"]}
+"""The bundled engines that each recipe takes for --from."""
 
 
 def train(
@@ -44,7 +47,7 @@ def train(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The new engine's folder.")],
     minutes: Annotated[
-        float | None, typer.Option(metavar="N", help="The most time for all stages together.")
+        float | None, typer.Option(metavar="N", help="The time for all stages together, after start-up.")
     ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoints in the folder.")
@@ -68,8 +71,8 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
-    if earlier is not None and recipe != "distil":
-        _check_start(recipe, earlier)
+    if earlier is not None:
+        _base_of_start(recipe, earlier)
 
     from engine.models.device import choose_device
     from engine.training.run import Run
@@ -88,14 +91,18 @@ def train(
     say(f"the engine is ready; use it with --engine {output}")
 
 
-def _check_start(recipe: str, earlier: str) -> None:
-    from engine.restore.engines import base_of
+def _base_of_start(recipe: str, start: str) -> "HubModel":
+    """The model under the engine that --from names, if the recipe can start from that engine."""
+    from engine.restore.engines import MANIFEST, base_of
 
-    base = ENGINES[recipe].base if recipe in ENGINES else None
-    if base is None:
+    suited = _STARTS.get(recipe)
+    if suited is None:
         raise StetError(f"--from is for the recipes transformer, best and distil, not for {recipe}")
-    if base_of(earlier) != base:
-        raise StetError(f"--from {earlier}: the recipe {recipe} needs an engine built on {base.repository}")
+    base = base_of(start) if start in suited or (Path(start) / MANIFEST).is_file() else None
+    if base is None or base not in [ENGINES[name].base for name in suited]:
+        names = " or ".join(suited)
+        raise StetError(f"--from {start}: the recipe {recipe} needs {names}, or a folder trained as {names}")
+    return base
 
 
 def _train_bundled(recipe: str, corpora: Path, run: "Run", earlier: str | None) -> None:
@@ -118,14 +125,12 @@ def _train_bundled(recipe: str, corpora: Path, run: "Run", earlier: str | None) 
 
 
 def _distil(corpora: Path, run: "Run", teacher: str) -> None:
-    from engine.restore.engines import base_of, engine_folder
+    from engine.restore.engines import engine_folder
     from engine.training.distillation import train_distilled
     from engine.training.sources import sources_of
 
-    if (base := base_of(teacher)) is None:
-        raise StetError(f"--from {teacher}: a teacher must be built on RoBERTa, as transformer and best are")
     sources_of(corpora)
-    train_distilled(corpora, engine_folder(teacher), fetch(base), run)
+    train_distilled(corpora, engine_folder(teacher), fetch(_base_of_start("distil", teacher)), run)
 
 
 def _train_on_own(folder: Path, run: "Run", adapts: bool, language: str | None, device: str) -> None:
@@ -164,6 +169,6 @@ class _Reporter:
     def __call__(self, stage: str, seconds: float, progress: "Progress") -> None:
         if (shown := (stage, int(20 * progress.seconds / seconds))) != self._shown:
             self._shown = shown
-            spent = f"{progress.seconds:,.0f} of at most {seconds:,.0f} seconds"
+            spent = f"{progress.seconds:,.0f} s of {seconds:,.0f} s"
             loss = f", loss {progress.loss:.4f}" if progress.loss else ""
             print(f"{stage}: {spent}, step {progress.steps:,}{loss}", file=sys.stderr)

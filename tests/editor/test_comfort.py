@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
 
 from editor.commands import Command
 from editor.look.colours import DARK, DOUBTFUL_TINT, LIGHT, MARKER_TINT, SPOTLIGHT_TINT
+from editor.settings import Settings
+from editor.window import MainWindow
 from resources import resource
 from tests.editor.user import User
 
@@ -151,6 +153,13 @@ def test_damaged_settings_give_the_defaults_and_unknown_ones_are_kept(home, new_
     window.theme.set_mode("light")
     values = json.loads(path.read_text())
     assert (values["version"], "later" in values) == (1, "later" in stored)
+
+
+def test_a_new_window_fits_a_small_screen(qtbot, tmp_path):
+    qtbot.addWidget(window := MainWindow(Settings(tmp_path)))
+    window.show()
+    room = window.screen().availableSize()
+    assert window.frameSize().boundedTo(room) == window.frameSize()
 
 
 def test_lines_keep_a_comfortable_length_in_a_wide_window(user, window):

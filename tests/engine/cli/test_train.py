@@ -107,11 +107,12 @@ def test_an_adapter_is_trained_further_from_the_weights_that_it_has(tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "earlier", "cause"),
     [
-        ("best", "transformer", "needs an engine built on FacebookAI/roberta-large"),
-        ("transformer", "gru", "needs an engine built on FacebookAI/roberta-base"),
-        ("transformer", "nowhere", "no such engine"),
+        ("best", "transformer", "the recipe best needs best, or a folder"),
+        ("transformer", "agreement", "needs transformer, or a folder"),
+        ("transformer", STORED, "needs transformer, or a folder"),
+        ("transformer", "Accurate", "needs transformer, or a folder"),
         ("scratch", "gru", "is for the recipes transformer, best and distil"),
-        ("distil", "attention", "a teacher must be built on RoBERTa"),
+        ("distil", "attention", "needs transformer or best"),
     ],
 )
 def test_an_engine_that_does_not_suit_the_recipe_is_refused(tmp_path, recipe, earlier, cause):
