@@ -76,7 +76,7 @@ class WordExamples:
         own = self.stream.own_case(words)
 
         timed = dice.windows(np.where(np.isnan(words["drawl"]).all(axis=1, keepdims=True), 0.07, 0.4))
-        has_turns = dice.windows(np.where(timed, 0.85, np.where(damage == Damage.BARE, 0.25, 0.65)))
+        has_turns = dice.windows(np.where(timed, 0.85, np.where(damage == Damage.BARE, 0.35, 0.65)))
         has_cues = dice.windows(np.where(damage == Damage.CAPTIONS, 0.7, 0.15))
         boundary = np.where(has_turns, words["boundary"], 0).astype(np.int64)
         boundary[(boundary == 0) & cue_ends(dice, mark)] = Boundary.CUE
