@@ -25,9 +25,9 @@ from engine.formats.corpora import CorpusTurn
 from engine.formats.reading import read
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
-from engine.text.english import ENGLISH
 from engine.text.marks import Mark
 from engine.text.pairing import MarkedWord, marked_words, shared_gaps
+from engine.text.records import ENGLISH
 from engine.training.held_out import is_held_out
 from engine.transcript.blocks import join
 from engine.transcript.checks import CheckKind

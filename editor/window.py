@@ -63,6 +63,7 @@ from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
 from editor.words.replacements import Replacements
 from engine.restore.request import Request
+from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
     from editor.files.batch_dialog import BatchDialog
@@ -177,7 +178,7 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def _add_restoring(self) -> None:
-        self.engines = Engines(self, self.settings, self.jobs, self.notices)
+        self.engines = Engines(self, self.settings, self.jobs, self.notices, self._languages)
         self.glossary = Glossary(self, self.settings.folder / "glossary.txt")
         listed = self.settings.folder / "replacements.txt"
         self.replacements = Replacements(self, self.session, listed, self.status.say)
@@ -194,6 +195,9 @@ class MainWindow(QMainWindow):
         self.engine_chooser = EngineChooser(self.engines, self.commands, self.theme)
         self.marks_by = MarksByChooser(self.session, self.commands, self.theme, self.status.say)
         self.engines.device_found.connect(self.status.device.setText)
+
+    def _languages(self) -> Sequence[str]:
+        return languages_of(self.session.document.transcript).used
 
     def _request(self) -> Request:
         return Request(glossary=self.glossary.terms, replacements=self.replacements.read())
@@ -225,6 +229,8 @@ class MainWindow(QMainWindow):
         self.language_chooser = LanguageChooser(self.languages, commands, say)
         self.status.insertPermanentWidget(3, self.language_chooser.button)
         self.closing.connect(self.languages.jobs.stop)
+        for changed in (self.languages.changed, self.engines.changed):
+            changed.connect(lambda: self.review_panel.show_lacking(self.engines.lacking(self.languages.used)))
         self.misspellings = Misspellings(text, self.languages, self.glossary, self.jobs, self.settings, say)
         commands.add(*self.misspellings.commands())
         labelling = Labelling(text, commands, say, self.reviewer.give)

@@ -1,24 +1,45 @@
 """Loading an engine, whichever decoder its manifest names. Importing this imports torch."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from engine.models.device import choose_device
+from engine.models.hub import HubModel, model_folder
 from engine.paper.decoder import PaperEngine
 from engine.restore.catalogue import DEFAULT
 from engine.restore.folders import EngineFolder, reading_engine
 from engine.restore.manifest import PaperManifest
-from engine.restore.pipeline import Pipeline
+from engine.restore.pipeline import Engine, Pipeline
 from engine.restore.word_engine import WordEngine
 
 
-def load_engine(name: str = DEFAULT, device: str = "auto", base: Path | None = None) -> Pipeline:
+def load_engine(
+    name: str = DEFAULT,
+    device: str = "auto",
+    base: Path | None = None,
+    language: str = "",
+    find: Callable[[HubModel], Path] = model_folder,
+) -> Pipeline:
     """The bundled engine of that name, or the one in a folder made by `stet train`.
 
-    `base` is the folder of its RoBERTa model, if it has one and that is not in Hugging Face's cache.
+    Only the part for `language` is loaded at once. `base` is the folder of that part's RoBERTa model, if it
+    has one. `find` gives the folder of any other.
     """
     folder = EngineFolder.of(name)
-    chosen = choose_device(device, recurrent=folder.base is None)
-    with reading_engine(folder.path):
-        if isinstance(folder.manifest, PaperManifest):
-            return Pipeline(PaperEngine(folder.path, folder.manifest.order, chosen))
-        return Pipeline(WordEngine(folder, folder.manifest, chosen, base))
+
+    def opened(part: EngineFolder) -> Engine:
+        chosen = choose_device(device, recurrent=part.base is None)
+        picked = base if part.path == folder.for_language(language).path else None
+        pretrained = picked or (part.base and find(part.base))
+        with reading_engine(part.path):
+            if isinstance(part.manifest, PaperManifest):
+                return PaperEngine(part.path, part.manifest.order, chosen)
+            return WordEngine(part, part.manifest, chosen, pretrained)
+
+    openers = {part.path: partial(opened, part) for part in (folder, *folder.others.values())}
+    pipeline = Pipeline(
+        openers[folder.path], {code: openers[part.path] for code, part in folder.others.items()}
+    )
+    pipeline.engine_for(language)
+    return pipeline

@@ -7,11 +7,12 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
-from editor.restore.engines import Engines, base_of, label_of
+from editor.restore.engines import Engines, bases_of, label_of
 from editor.shell.commands import Commands
 from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, label, menu_text, named, row
 from engine.restore.catalogue import ENGINES
+from engine.text.records import ENGLISH
 
 _LONGEST_NAME = 180
 """In pixels. A trained engine is named by its folder."""
@@ -45,9 +46,9 @@ class EngineChooser:
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
     def _cost(self, name: str) -> str:
-        if (model := base_of(name)) is None:
-            return "Built in"
-        return "On this computer" if self._engines.folder_of(model) else f"{model.size_text} download"
+        if missing := self._engines.missing(name):
+            return f"{' and '.join(model.size_text for model in missing)} download"
+        return "On this computer" if bases_of(name, [ENGLISH.code]) else "Built in"
 
 
 class EngineList(QFrame):

@@ -1,6 +1,6 @@
 """Which engine restores, and getting it ready. Nothing is downloaded here before the user has agreed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,8 +16,11 @@ from editor.shell.notices import Notices
 from editor.shell.settings import DEVICES, Settings
 from engine.errors import StetError
 from engine.models.hub import HubModel, locate
-from engine.restore.catalogue import DEFAULT, ENGINES, Description
+from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, Description
 from engine.restore.folders import EngineFolder
+from engine.restore.manifest import Manifest
+from engine.text.language_codes import name_of, names_of
+from engine.transcript.features import ALL_FEATURES, Feature
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
@@ -32,11 +35,12 @@ def label_of(name: str) -> str:
     return ENGINES[name].label if name in ENGINES else Path(name).name
 
 
-def base_of(name: str) -> HubModel | None:
-    """The pretrained model that an engine needs, if any. A faulty folder is reported when it loads."""
+def bases_of(name: str, languages: Iterable[str]) -> dict[HubModel, str]:
+    """The pretrained models that an engine needs, each with a language. Faults are reported on loading."""
     with suppress(StetError):
-        return EngineFolder.of(name).base
-    return None
+        folder = EngineFolder.of(name)
+        return {base: code for code in languages if (base := folder.for_language(code).base)}
+    return {}
 
 
 class Engines(QObject):
@@ -49,8 +53,17 @@ class Engines(QObject):
     """The chosen engine could not be made ready."""
     device_found = Signal(str)
 
-    def __init__(self, parent: QWidget, settings: Settings, jobs: Jobs, notices: Notices) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        settings: Settings,
+        jobs: Jobs,
+        notices: Notices,
+        languages: Callable[[], Sequence[str]],
+    ) -> None:
+        """`languages` gives those of the open transcript."""
         super().__init__(parent)
+        self._languages = languages
         self._parent, self._settings, self._jobs, self._notices = parent, settings, jobs, notices
         self._loaded: dict[str, Pipeline] = {}
         self._loaded_on = ""
@@ -89,46 +102,69 @@ class Engines(QObject):
         picked = self._settings.get(_folder_key(model), "")
         return Path(picked) if picked and Path(picked).is_dir() else locate(model)
 
-    def pipeline(self, name: str, base: Path | None = None) -> "Pipeline":
+    def missing(self, name: str) -> list[HubModel]:
+        """What has to be downloaded before the engine can restore the open transcript."""
+        return [model for model in self._bases(name) if not self.folder_of(model)]
+
+    def lacking(self, languages: Sequence[str]) -> dict[Feature, str]:
+        """The features that the chosen engine has for none of these languages, each with the reason."""
+        with suppress(StetError):
+            folder = EngineFolder.of(self.chosen)
+            manifests = (folder.for_language(code).manifest for code in languages)
+            features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
+            reason = f"This engine can't suggest these in {names_of(languages)}"
+            return dict.fromkeys(ALL_FEATURES.difference(*features) if languages else (), reason)
+        return {}
+
+    def pipeline(self, name: str, base: Path | None = None, language: str = "") -> "Pipeline":
         """Load an engine, or reuse the last. It imports torch, so only the engine thread may call it."""
         device = self._settings.device
         if base or name not in self._loaded or device != self._loaded_on:
-            model = base_of(name)
-            if model and not (base := base or self.folder_of(model)):
-                raise StetError(f"{label_of(name)} needs {model.name}: choose it again beside Restore")
             from engine.loading import load_engine
 
-            self._loaded, self._loaded_on = {name: load_engine(name, device, base)}, device
+            loaded = load_engine(name, device, base, language, partial(self._found, name))
+            self._loaded, self._loaded_on = {name: loaded}, device
         self.device_found.emit(self._loaded[name].device_name)
         return self._loaded[name]
 
     def warm_up(self) -> None:
         """Load the engine while the user is reading. A failure is not shown until they restore."""
         name = self.chosen
-        self._jobs.run(Job("", lambda _: self.pipeline(name), on_error=lambda _: None))
+        language = next(iter(self._bases(name).values()), "")
+        self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
 
     def prepare(self) -> bool:
         """Whether a Restore may be queued. If the engine's model has gone, this asks for it again."""
-        if self._loading is None and self.chosen not in (DEFAULT, *self._loaded):
+        is_ready = self.chosen == DEFAULT or (self.chosen in self._loaded and not self.missing(self.chosen))
+        if self._loading is None and not is_ready:
             self.choose(self.chosen)
             return self._loading is not None
         return True
 
     def choose(self, name: str) -> None:
-        model = base_of(name)
-        if model is None or self.folder_of(model):
-            self._load(name)
-            return
-        answer = ask_to_download(self._parent, f"The {label_of(name)} engine", model, _PICK)
-        if answer == DOWNLOAD:
-            self._download(name, model)
-        elif answer == _PICK:
-            self._ask_base(name, model)
+        bases, missing = self._bases(name), self.missing(name)
+        if not missing:
+            self._load(name, next(iter(bases), None))
+        for model in missing:
+            language = f"For {name_of(bases[model])}, the" if model is XLM_ROBERTA else "The"
+            answer = ask_to_download(self._parent, f"{language} {label_of(name)} engine", model, _PICK)
+            if answer is None:
+                break
+            (self._download if answer == DOWNLOAD else self._ask_base)(name, model)
 
     def ask_trained(self) -> None:
         title, start = "Choose a Folder Made by stet train", "" if self.chosen in ENGINES else self.chosen
         if folder := QFileDialog.getExistingDirectory(self._parent, title, start):
             self.choose(folder)
+
+    def _bases(self, name: str) -> dict[HubModel, str]:
+        # Telling the languages takes time, which Fast has no need to spend.
+        return bases_of(name, self._languages()) if name != DEFAULT else {}
+
+    def _found(self, name: str, model: HubModel) -> Path:
+        if folder := self.folder_of(model):
+            return folder
+        raise StetError(f"{label_of(name)} needs {model.name}: choose it again beside Restore")
 
     def _is_chosen(self, name: str) -> bool:
         return self.chosen == name
@@ -146,24 +182,26 @@ class Engines(QObject):
         if folder := QFileDialog.getExistingDirectory(
             self._parent, f"Choose a Folder with {model.repository}"
         ):
-            self._load(name, Path(folder))
+            self._load(name, model, Path(folder))
 
     def _download(self, name: str, model: HubModel) -> None:
         ways = {
             "Try Again": partial(self._download, name, model),
             _PICK: partial(self._ask_base, name, model),
         }
-        job = download_job(model, partial(self._report_failure, ways), partial(self.pipeline, name))
+        load = partial(self.pipeline, name, language=self._bases(name).get(model, ""))
+        job = download_job(model, partial(self._report_failure, ways), load)
         self._try(name, job, {_folder_key(model): ""})
 
-    def _load(self, name: str, picked: Path | None = None) -> None:
-        model, ways = base_of(name), dict[str, Callable[[], object]]()
+    def _load(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
+        ways = dict[str, Callable[[], object]]()
+        language = self._bases(name).get(model, "") if model else ""
         if model and (picked or self.folder_of(model)) != locate(model):
             ways[f"{DOWNLOAD} {model.size_text}"] = partial(self._download, name, model)
             ways[_PICK] = partial(self._ask_base, name, model)
         job = Job(
             "Loading the engine",
-            lambda _: self.pipeline(name, picked),
+            lambda _: self.pipeline(name, picked, language),
             on_error=lambda error: self._report_failure(ways, sentence(error)),
         )
         self._try(name, job, {_folder_key(model): str(picked)} if model and picked else {})

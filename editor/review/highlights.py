@@ -48,7 +48,7 @@ def check_boxes(row: Row, check: Check) -> list[QRectF]:
 
 def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours, *, doubtful: bool) -> None:
     item, em = span.suggestion, box.height() / 1.22
-    crossed = span.struck and item.is_mark
+    crossed = span.struck and (item.is_mark or item.is_sign)
     colour = colours.error if crossed else colours.feature(item.feature)
     stroke, hairline = _pens(colour, round(em))
     if doubtful:
@@ -115,7 +115,7 @@ def paint_spotlight(painter: QPainter, row: Row, start: int, end: int, colour: s
 
 
 def _has_mark(row: Row, offset: int) -> bool:
-    return row.view.text[offset : offset + 1] in CHOICES
+    return row.view.text[offset : offset + 2].lstrip("\u202f\u00a0")[:1] in CHOICES
 
 
 def _paint_box(painter: QPainter, box: QRectF, colour: str, strength: float, *, framed: bool) -> None:

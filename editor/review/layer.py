@@ -72,10 +72,14 @@ class ReviewLayer(QObject):
             self._reviewer.pick(stops.get(span.index) or self._cause(row, span.index))
 
     def _cause(self, row: Row, index: int) -> Stop | None:
-        """The mark or removal that a sentence's first capital is decided with."""
+        """The mark or removal that a sentence's first capital, or a question's sign, is decided with."""
         document = self._session.document
         capital = document.block(row.turn, row.block).suggestions[index]
         stop: Stop | None = Stop(row.turn, row.block, (index,), capital)
+        if stop and capital.is_sign:
+            later = self._reviewer.stops_in(row.turn, row.block)
+            asking = (it for it in later if "?" in it.suggestion.original + it.suggestion.proposed)
+            return next((it for it in asking if it.suggestion.start >= capital.start), None)
         for _ in range(3):
             stop = stop and step(document, stop, back=True)
             if stop and (stop.suggestion.is_mark or stop.suggestion.feature is capital.cause):

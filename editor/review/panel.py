@@ -1,5 +1,7 @@
 """The review panel: progress, the current question, and a row for each feature."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
@@ -35,10 +37,16 @@ class Switch(QCheckBox):
 
     def __init__(self, feature: Feature, action: QAction, theme: Theme) -> None:
         super().__init__(feature.label)
-        self._feature, self._theme = feature, theme
+        self._feature, self._theme, self._hint = feature, theme, action.toolTip()
         self.setAccessibleName(action.iconText())
-        self.setToolTip(action.toolTip())
+        self.setToolTip(self._hint)
         _bind(self, action)
+
+    def set_lacking(self, reason: str) -> None:
+        if self.isEnabled() == bool(reason) or reason:
+            self.setEnabled(not reason)
+            self.setAccessibleDescription(reason)
+            self.setToolTip(reason or self._hint)
 
     def sizeHint(self) -> QSize:
         return QSize(self._TRACK.width() + 14 + self.fontMetrics().horizontalAdvance(self.text()), 24)
@@ -47,7 +55,7 @@ class Switch(QCheckBox):
         return True
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, on = self._theme.colours, self.isChecked()
+        colours, on = self._theme.colours, self.isChecked() and self.isEnabled()
         track = QRectF(
             2, (self.height() - self._TRACK.height()) / 2, self._TRACK.width(), self._TRACK.height()
         )
@@ -75,6 +83,7 @@ class ReviewPanel(QWidget):
         self.left, self.beside, self.faults = label(role="heading"), label(role="muted"), label(role="muted")
         self.progress = named("Progress through the review", QProgressBar(textVisible=False))
         self._most_checks = 0
+        self._lacking: Mapping[Feature, str] = {}
         self.card = Card(session, reviewer, pending, commands)
         self.order = named("Step through", QComboBox())
         for order, name in ORDERS.items():
@@ -94,6 +103,11 @@ class ReviewPanel(QWidget):
         pending.counted.connect(self._show_queue)
         self._show_counts()
         self._show_queue()
+
+    def show_lacking(self, reasons: Mapping[Feature, str]) -> None:
+        """Grey out the features that can't be had for this transcript, unless it has suggestions of them."""
+        self._lacking = reasons
+        self._show_counts()
 
     def _features(self) -> QGridLayout:
         grid = QGridLayout()
@@ -132,7 +146,10 @@ class ReviewPanel(QWidget):
     def _show_counts(self) -> None:
         document = self._session.document
         for feature, count in self.counts.items():
-            count.setText(f"{document.tally.pending(feature, document.features):,}")
+            pending = document.tally.pending(feature, document.features)
+            reason = "" if pending else self._lacking.get(feature, "")
+            count.setText("–" if reason else f"{pending:,}")
+            self.switches[feature].set_lacking(reason)
         self._show_progress()
 
     def _show_progress(self) -> None:

@@ -10,8 +10,8 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Jobs
 from editor.shell.widgets import button, debounced
-from engine.text.english import ENGLISH
 from engine.text.language_codes import LISTED, name_of, names_of
+from engine.text.records import ENGLISH
 from engine.transcript.change import Change, TurnSplice, blocks_of
 from engine.transcript.languages import Languages, languages_of
 

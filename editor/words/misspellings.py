@@ -16,8 +16,8 @@ from editor.shell.settings import Settings
 from editor.shell.widgets import menu_text
 from editor.words.glossary import Glossary
 from editor.words.language import LanguageTracker
-from engine.text.english import ENGLISH
 from engine.text.language_codes import names_of
+from engine.text.records import ENGLISH
 from engine.transcript.model import Position, Turn, ViewPosition
 from engine.transcript.places import relocate
 from engine.transcript.stops import blocks_from

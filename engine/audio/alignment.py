@@ -15,7 +15,7 @@ from engine.audio.spoken_forms import spoken
 from engine.errors import StetError
 from engine.progress import Report, ignore
 from engine.text.annotations import blank_annotations
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.transcript.blocks import join, with_word_times
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of

@@ -7,7 +7,7 @@ import re
 
 from num2words import num2words
 
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.words import unaccented
 
 _NUMBER = re.compile(r"([$£€])?([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?(st|nd|rd|th)?")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.text.english import ENGLISH
 from engine.text.marks import ends_sentence
+from engine.text.records import ENGLISH
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import TimedWord, Turn
 

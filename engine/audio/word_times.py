@@ -10,8 +10,8 @@ from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.hub import HubModel
 from engine.progress import Report, ignore
-from engine.text.english import ENGLISH
 from engine.text.language_codes import names_of
+from engine.text.records import ENGLISH
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 

@@ -16,12 +16,10 @@ Base = Annotated[
 ]
 
 
-def open_engine(name: str, device: str, base: Path | None = None) -> "Pipeline":
+def open_engine(name: str, device: str, base: Path | None = None, language: str = "") -> "Pipeline":
+    """`language` is that of the first text to come."""
     from engine.loading import load_engine
     from engine.models.device import require_device
-    from engine.restore.folders import EngineFolder
 
     require_device(device)
-    if base is None and (model := EngineFolder.of(name).base):
-        base = fetch(model)
-    return load_engine(name, device, base)
+    return load_engine(name, device, base, language, fetch)

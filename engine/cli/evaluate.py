@@ -17,6 +17,7 @@ from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
+from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
     from engine.evaluation.results import Result
@@ -93,8 +94,9 @@ def evaluate(
         make_folder(report)
 
     named, rows = dict(zip(distinct(names, [_TOGETHER]), texts, strict=True)), []
+    language = languages_of(texts[0][0].given).used[0]
     for label, name in zip(labels, chosen, strict=True):
-        rows.append(_measured(label, open_engine(name, device, base), named, stripping, request))
+        rows.append(_measured(label, open_engine(name, device, base, language), named, stripping, request))
         # An engine can take gigabytes, so it goes before the next is loaded.
         gc.collect()
     contests = [Contest(name, results) for name, *results in zip(named, *rows, strict=True)]

@@ -1,7 +1,6 @@
 """`stet restore`: restore transcripts and write them out."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -23,7 +22,8 @@ from engine.formats.writing import FORMATS
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
 from engine.transcript.features import DEFAULT_FEATURES, Feature, Preset
-from engine.transcript.model import MarksBy
+from engine.transcript.languages import languages_of
+from engine.transcript.model import MarksBy, Transcript
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
@@ -152,11 +152,13 @@ class _Restorer:
     audio: Path | None
     needs_times: bool
     warnings: list[str] = field(default_factory=list)
+    _loaded: "Pipeline | None" = None
 
-    @cached_property
-    def pipeline(self) -> "Pipeline":
+    def _pipeline(self, transcript: Transcript) -> "Pipeline":
         try:
-            return open_engine(self.engine, self.device, self.base)
+            language = languages_of(transcript).used[0]
+            self._loaded = self._loaded or open_engine(self.engine, self.device, self.base, language)
+            return self._loaded
         except StetError as error:
             # It is no fault of this input, and the next would fare no better.
             exporting.say(str(error))
@@ -172,7 +174,7 @@ class _Restorer:
         if self.needs_times and not has_times(project.transcript):
             raise StetError(NO_TIMES)
 
-        pipeline = self.pipeline
+        pipeline = self._pipeline(project.transcript)
         with progress_bar("Restoring") as advance:
 
             def report(batch: Batch) -> None:

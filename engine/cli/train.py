@@ -37,21 +37,36 @@ _RECIPES = {
     "disfluencies": _Recipe(10, "gru", "gru"),
     "transformer": _Recipe(45, "transformer"),
     "best": _Recipe(75, "best"),
+    "multilingual": _Recipe(90, "multilingual"),
+    "multilingual-transformer": _Recipe(60, "multilingual-transformer"),
     "distil": _Recipe(60, "gru", "gru"),
     "paper": _Recipe(60, "paper"),
     "adapt": _Recipe(10, "gru", "gru"),
     "scratch": _Recipe(30, "gru"),
 }
+_TEACHERS = {"transformer": "gru", "best": "gru", "multilingual-transformer": "multilingual"}
+"""Each with the engine that it can teach."""
 
 
 def train(
     recipe: Annotated[
         Literal[
-            "gru", "attention", "transformer", "best", "disfluencies", "distil", "adapt", "scratch", "paper"
+            "gru",
+            "attention",
+            "transformer",
+            "best",
+            "multilingual",
+            "multilingual-transformer",
+            "disfluencies",
+            "distil",
+            "adapt",
+            "scratch",
+            "paper",
         ],
         typer.Argument(
             metavar="RECIPE",
-            help="gru, attention, transformer, best: that engine, from corpora. disfluencies: only gru's "
+            help="gru, attention, transformer, best: that engine, from corpora. multilingual, "
+            "multilingual-transformer: gru and transformer for other languages. disfluencies: only gru's "
             "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. adapt: gru in the "
             "style of your transcripts. scratch: a new engine from them alone. paper: Sivakumar et al.'s "
             "model.",
@@ -87,6 +102,12 @@ def train(
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="For scratch: the language's name or code.")
     ] = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For scratch: the language's record. The engine then adds it to Fast's."
+        ),
+    ] = None,
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where to train.")] = "auto",
 ) -> None:
     """Train an engine. Its folder then works as --engine."""
@@ -96,12 +117,14 @@ def train(
         raise StetError(f"{corpora}: there is no such folder")
     if recipe != "distil" and (teacher or labels):
         raise StetError(f"--teacher and --labels are for the recipe distil, not for {recipe}")
+    if record and recipe != "scratch":
+        raise StetError(f"--record is for the recipe scratch, not for {recipe}")
 
     from engine.models.device import training_device
     from engine.training.run import Run, kept_start
 
     kept = kept_start(output) if resume else None
-    if recipe == "distil" and earlier and not teacher and _likeness(earlier) in ("transformer", "best"):
+    if recipe == "distil" and earlier and not teacher and _likeness(earlier) in _TEACHERS:
         # A RoBERTa engine can't be the pupil, so it is taken for the teacher.
         earlier, teacher = None, earlier
     start = kept or _start(recipe, earlier or _RECIPES[recipe].start)
@@ -109,7 +132,7 @@ def train(
         output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
     )
     if recipe in ("adapt", "scratch"):
-        _train_on_own(corpora, run, recipe == "adapt", language, device)
+        _train_on_own(corpora, run, recipe == "adapt", language, record, device)
     elif recipe == "distil":
         _distil(corpora, run, teacher, labels)
     else:
@@ -118,7 +141,7 @@ def train(
 
 
 def _likeness(name: str) -> str | None:
-    """Which of gru, transformer, best and paper the engine is built like. None if it is no engine."""
+    """The recipe that makes engines like this one from nothing. None if it is no engine."""
     from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE
     from engine.restore.folders import EngineFolder, is_engine
     from engine.restore.manifest import PaperManifest
@@ -128,6 +151,8 @@ def _likeness(name: str) -> str | None:
     folder = EngineFolder.of(name)
     if isinstance(folder.manifest, PaperManifest):
         return "paper"
+    if folder.manifest.languages:
+        return "multilingual-transformer" if folder.base else "multilingual"
     return {None: "gru", ROBERTA_BASE: "transformer", ROBERTA_LARGE: "best"}[folder.base]
 
 
@@ -136,7 +161,8 @@ def _start(recipe: str, name: str | None) -> "EngineFolder | None":
 
     if name is None:
         return None
-    if _likeness(name) != (like := _RECIPES[recipe].like):
+    like = _RECIPES[recipe].like
+    if _likeness(name) not in (like, *["multilingual"] * (recipe in ("distil", "adapt"))):
         bundled = "" if like == "paper" else f"{like}, or "
         raise StetError(f"--from {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
     return EngineFolder.of(name)
@@ -145,6 +171,7 @@ def _start(recipe: str, name: str | None) -> "EngineFolder | None":
 def _train_on_corpora(recipe: str, corpora: Path, run: "Run") -> None:
     from engine.paper.recipe import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
+    from engine.training.recipes.multilingual import train_multilingual
     from engine.training.recipes.roberta import RECIPES, train_roberta
     from engine.training.wordlists import PRETRAINED
 
@@ -156,10 +183,12 @@ def _train_on_corpora(recipe: str, corpora: Path, run: "Run") -> None:
         train_disfluencies(corpora, run)
     elif recipe == "paper":
         train_paper(corpora, run)
-    elif run.start or find_spec("wordfreq"):
-        train_gru(corpora, lambda: fetch(PRETRAINED), run)
-    else:
+    elif not (run.start or find_spec("wordfreq")):
         raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
+    elif recipe == "multilingual":
+        train_multilingual(corpora, fetch, run)
+    else:
+        train_gru(corpora, lambda: fetch(PRETRAINED), run)
 
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
@@ -169,32 +198,41 @@ def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) ->
 
     teacher: Callable[[], Teacher] | None = None
     if name or not labels or not has_labels(labels) or was_teaching(run):
-        if _likeness(name := name or "transformer") not in ("transformer", "best"):
-            raise StetError(f"{name}: a teacher has to be transformer or best, or a folder trained as one")
+        pupil = _likeness(str(run.start and run.start.path))
+        teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
+        if _likeness(name := name or teachers[0]) not in teachers:
+            raise StetError(
+                f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
+            )
         teacher = partial(open_teacher, EngineFolder.of(name), fetch, run.device)
     train_distilled(corpora, teacher, labels, run)
 
 
-def _train_on_own(folder: Path, run: "Run", adapts: bool, language: str | None, device: str) -> None:
+def _train_on_own(
+    folder: Path, run: "Run", adapts: bool, language: str | None, record: Path | None, device: str
+) -> None:
     from engine.evaluation.references import corpus_reference
     from engine.evaluation.stripping import Stripping
     from engine.evaluation.tables import plain_table
     from engine.evaluation.trial import samples_of, trial
     from engine.loading import load_engine
     from engine.restore.request import Request
+    from engine.text.records import read_record
     from engine.training.material import read_material
     from engine.training.recipes.own import adapt, from_scratch
 
     if run.output.resolve().is_relative_to(folder.resolve()):
         raise StetError(f"{run.output}: the engine's folder cannot lie among the transcripts")
-    material = read_material(folder, say)
+    material = read_material(folder, say, record and read_record(record))
+    if adapts and run.start:
+        run.start = run.start.for_language(material.code)
     samples = samples_of(corpus_reference("held out", material.held_out), Stripping())
-    earlier = load_engine(str(run.start.path) if run.start else "gru", device)
+    earlier = load_engine(str(run.start.path) if run.start else "gru", device, language=material.code)
     before = trial(earlier, samples, Stripping(), Request()).counts
     if adapts:
         adapt(material, run)
     else:
-        from_scratch(material, language, run)
+        from_scratch(material, language, record, run)
     after = trial(load_engine(str(run.output), device), samples, Stripping(), Request()).counts
     rows = [
         [name, f"{before[name].f1:.1f}", f"{after[name].f1:.1f}", str(after[name].support)] for name in after

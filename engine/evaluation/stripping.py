@@ -8,11 +8,13 @@ from itertools import accumulate, pairwise
 import regex
 
 from engine.text.annotations import blank_annotations
-from engine.text.english import ENGLISH
 from engine.text.gaps import read_gap
+from engine.text.language import Language
 from engine.text.marks import Mark
+from engine.text.records import ENGLISH, record_of
 from engine.text.words import INITIALS
 from engine.transcript.blocks import join, make_turn
+from engine.transcript.languages import languages_of
 from engine.transcript.model import Cue, TimedWord, Transcript, Turn
 from engine.transcript.view import render
 
@@ -42,14 +44,17 @@ class Sample:
 
 
 def strip(reference: Transcript, stripping: Stripping) -> Sample:
-    pairs = [pair for turn in reference.turns if (pair := _strip_turn(turn, stripping))]
+    # A language with no record is read as English, as in training.
+    records = (record_of(code) or ENGLISH for code in languages_of(reference).turns)
+    stripped = (_strip_turn(turn, stripping, own) for turn, own in zip(reference.turns, records, strict=True))
+    pairs = list(filter(None, stripped))
     if stripping.keep_turns:
         return Sample(Transcript(tuple(turn for turn, _ in pairs)), "\n".join(text for _, text in pairs))
     stream = ("" if stripping.everything else " ").join(turn.text for turn, _ in pairs)
     return Sample(Transcript((make_turn(stream),) if pairs else ()), " ".join(text for _, text in pairs))
 
 
-def _strip_turn(turn: Turn, stripping: Stripping) -> tuple[Turn, str] | None:
+def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[Turn, str] | None:
     block = join(turn.blocks)
     view = render(block)
     text = blank_annotations(view.text)
@@ -60,7 +65,7 @@ def _strip_turn(turn: Turn, stripping: Stripping) -> tuple[Turn, str] | None:
     before, cased = text[: spans[0][0]], text != text.lower()
     for (start, end), (following, _) in pairwise([*spans, (len(text), len(text))]):
         gap = text[end:following]
-        tail, mark = _ending(text[start:end], gap, text[following : following + 1], cased)
+        tail, mark = _ending(text[start:end], gap, text[following : following + 1], cased, language)
         word = _head(before) + text[start:end] + tail
         bare.append(_JOINERS.sub("", word.lower()) if stripping.everything else word.lower())
         expected.append((_HYPHEN.sub(" ", word).strip() if stripping.everything else word) + mark.sign)
@@ -90,15 +95,16 @@ def _head(before: str) -> str:
     return match[0] if (match := _SYMBOLS_BEFORE.search(before)) else ""
 
 
-def _ending(word: str, gap: str, upcoming: str, cased: bool) -> tuple[str, Mark]:
+def _ending(word: str, gap: str, upcoming: str, cased: bool, language: Language) -> tuple[str, Mark]:
     """The symbols that belong to the word (5%, dogs', the dot of Mr. or U.S.), and the mark after them."""
     if gap == " ":
         return "", Mark.NONE
     abbreviated = (
-        ENGLISH.is_title(word) or INITIALS.fullmatch(word) or gap.startswith((".,", ".;", ".:", ".?"))
+        language.is_title(word) or INITIALS.fullmatch(word) or gap.startswith((".,", ".;", ".:", ".?"))
     )
     goes_on = upcoming.islower()
-    abbreviated = abbreviated or (cased and ENGLISH.is_abbreviation(word) and (goes_on or upcoming.isdigit()))
+    may_go_on = goes_on or upcoming.isdigit() or word.isdigit()
+    abbreviated = abbreviated or (cased and language.is_abbreviation(word) and may_go_on)
     if abbreviated and gap.startswith(".") and not gap.startswith("...") and gap != ".":
         tail = "."
     else:

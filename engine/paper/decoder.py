@@ -23,9 +23,9 @@ from engine.restore.inputs.terms import Terms
 from engine.restore.known_languages import KnownLanguages
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
-from engine.text.english import ENGLISH
 from engine.text.gaps import gap_after
 from engine.text.marks import Mark
+from engine.text.records import ENGLISH
 from engine.text.words import Kind, find_words, is_address, kind_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
@@ -39,7 +39,7 @@ _SIGNS = {Feature.PERIODS: ".", Feature.COMMAS: ",", Feature.SPACES: " "}
 
 class PaperEngine:
     features = frozenset(FEATURES)
-    languages = KnownLanguages(ENGLISH)
+    languages = KnownLanguages((ENGLISH,))
 
     def __init__(self, folder: Path, order: Sequence[Feature], device: torch.device) -> None:
         self._stages = stages_of(order)

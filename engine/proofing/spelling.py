@@ -12,8 +12,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
-from engine.text.english import ENGLISH
 from engine.text.lexicon import Lexicon
+from engine.text.records import ENGLISH
 from engine.text.words import Kind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 

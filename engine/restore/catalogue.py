@@ -33,7 +33,21 @@ ROBERTA_LARGE = HubModel(
         ),
     ),
 )
-BASES = {model.repository: model for model in (ROBERTA_BASE, ROBERTA_LARGE)}
+XLM_ROBERTA = HubModel(
+    "XLM-RoBERTa base",
+    "FacebookAI/xlm-roberta-base",
+    "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    (
+        HubFile("config.json", 615),
+        HubFile("tokenizer.json", 9_096_718),
+        HubFile(
+            "model.safetensors",
+            1_115_567_652,
+            "6fd4797bc397c3b8b55d6bb5740366b57e6a3ce91c04c77f22aafc0c128e6feb",
+        ),
+    ),
+)
+BASES = {model.repository: model for model in (ROBERTA_BASE, ROBERTA_LARGE, XLM_ROBERTA)}
 
 
 @dataclass(frozen=True)
@@ -49,12 +63,18 @@ DEFAULT = "gru"
 ENGINES = {
     DEFAULT: Description("Fast", "An hour of speech takes about a second."),
     "transformer": Description("Accurate", "Fewer mistakes. An hour of speech takes about 15 seconds."),
-    "best": Description("Most accurate", "The fewest mistakes. An hour of speech takes about 40 seconds."),
+    "best": Description(
+        "Most accurate",
+        "The fewest mistakes in English, at about 40 seconds an hour. In other languages it is Accurate.",
+    ),
     "agreement": Description(
-        "Cautious", "Suggests a mark only where two engines want one. As quick as Accurate."
+        "Cautious", "Suggests a mark only where two engines want one. In other languages it is Accurate."
     ),
     "attention": Description(
         "Fast, with attention", "A second opinion that is nearly as quick as Fast.", in_window=False
     ),
 }
 """Each has a folder of that name in resources/engines."""
+MULTILINGUAL, MULTILINGUAL_TRANSFORMER = "multilingual", "multilingual-transformer"
+"""So have these, to which the engines above hand the text in other languages."""
+BUNDLED = (*ENGINES, MULTILINGUAL, MULTILINGUAL_TRANSFORMER)

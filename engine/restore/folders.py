@@ -4,14 +4,19 @@ import lzma
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
 from safetensors import SafetensorError
 
 from engine.errors import StetError
 from engine.models.hub import HubModel
-from engine.restore.catalogue import BASES, ENGINES
-from engine.restore.manifest import FILE_NAME, Manifest, PaperManifest, read_manifest
+from engine.restore.catalogue import BASES, BUNDLED, ENGINES
+from engine.restore.manifest import FILE_NAME, RECORD_FILE, Manifest, PaperManifest, read_manifest
+from engine.text.language import Language
+from engine.text.language_codes import code_of
+from engine.text.records import ENGLISH, conventions_of, read_record, record_of
 from resources import resource
 
 
@@ -27,7 +32,7 @@ class EngineFolder:
             raise StetError(
                 f"{name}: no such engine; give {', '.join(ENGINES)} or a folder made by `stet train`"
             )
-        with reading_engine(path := resource("engines", str(name)) if name in ENGINES else Path(name)):
+        with reading_engine(path := resource("engines", str(name)) if name in BUNDLED else Path(name)):
             return cls(path, read_manifest(path))
 
     @property
@@ -43,12 +48,37 @@ class EngineFolder:
         borrows = self.manifest.borrows if isinstance(self.manifest, Manifest) else ()
         return [self.path, *(resource("engines", name) for name in borrows)]
 
+    @cached_property
+    def records(self) -> tuple[Language, ...]:
+        """Of its own languages. One that has no record borrows English's, as its training did."""
+        if not isinstance(self.manifest, Manifest):
+            return (ENGLISH,)
+        if (self.path / RECORD_FILE).exists():
+            return (read_record(self.path / RECORD_FILE),)
+        if self.manifest.languages:
+            return tuple(map(conventions_of, self.manifest.languages))
+        name, code = self.manifest.language, code_of(self.manifest.language) or ""
+        return (record_of(code) or replace(ENGLISH, name=name, code=code, script=self.manifest.script),)
+
+    @cached_property
+    def others(self) -> dict[str, "EngineFolder"]:
+        """The bundled engines that it hands other languages to, by their codes."""
+        if not (isinstance(self.manifest, Manifest) and self.manifest.others):
+            return {}
+        other, own = EngineFolder.of(self.manifest.others), {record.code for record in self.records}
+        codes = other.manifest.codes if isinstance(other.manifest, Manifest) else ()
+        chain = other.others | dict.fromkeys(codes, other)
+        return {code: folder for code, folder in chain.items() if code not in own}
+
+    def for_language(self, code: str) -> "EngineFolder":
+        return self.others.get(code, self)
+
     def holding(self, file_name: str) -> Path:
         return next((folder for folder in self.folders if (folder / file_name).exists()), self.path)
 
 
 def is_engine(name: str | Path) -> bool:
-    return name in ENGINES or (Path(name) / FILE_NAME).is_file()
+    return name in BUNDLED or (Path(name) / FILE_NAME).is_file()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Which languages an engine knows, and keeping the turns in all others away from it."""
 
 from collections import Counter
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -8,13 +9,12 @@ import numpy as np
 
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
-from engine.text.english import ENGLISH
 from engine.text.identification import excerpt_of
 from engine.text.language import Language
-from engine.text.language_codes import RECORDS, code_of, name_of, names_of
+from engine.text.language_codes import names_of
 from engine.text.lexicon import LONGEST_WORD, Lexicon
+from engine.text.records import ENGLISH
 from engine.text.words import Kind, find_words, key_of, kind_of
-from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, Position, Transcript
 
 _COMMONEST = 56
@@ -26,16 +26,13 @@ _ENOUGH = 5000
 _IF_WRONG = "If it is not in that language, set the language and restore again."
 
 
-def record_for(name: str | None, script: str) -> Language:
-    """The record of a manifest's language. One that has none borrows English's, as its training did."""
-    code = code_of(name) or ""
-    return RECORDS.get(code) or replace(ENGLISH, name=name, code=code, script=script)
-
-
 @dataclass(frozen=True)
 class KnownLanguages:
-    own: Language
+    records: tuple[Language, ...]
     lexicon: Lexicon | None = None
+
+    def record_for(self, code: str | None) -> Language:
+        return next((record for record in self.records if record.code == code), self.records[0])
 
     def include(self, code: str, text: str) -> bool:
         """Whether the engine may restore this text, which was told to be in that language.
@@ -43,14 +40,15 @@ class KnownLanguages:
         A user's engine may be for a dialect or a language that can't be told, or be unnamed. So it gets all
         but what its lexicon shows to be in another language.
         """
-        if code == self.own.code:
+        own = self.record_for(code)
+        if code == own.code:
             return True
-        if self.own.code in RECORDS or self.lexicon is None:
+        if own is ENGLISH or len(self.records) > 1 or self.lexicon is None:
             return False
         if code == excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess:
             return True
         words = [text[start:end] for start, end in find_words(text[:_ENOUGH]) if end - start <= LONGEST_WORD]
-        if sum(kind_of(word, self.own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
+        if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
             return False
         if sum(map(len, words)) < len(text[:_ENOUGH]) / 2 or len(words) < _FEWEST_WORDS:
             return True
@@ -58,40 +56,34 @@ class KnownLanguages:
         return common > _LEAST_SHARE * len(words)
 
 
-class Screened:
-    """A transcript and a request as an engine gets them: the turns in languages that it lacks are empty."""
+def screened(
+    transcript: Transcript, request: Request, turns: Container[int], code: str
+) -> tuple[Transcript, Request]:
+    """A transcript and a request as an engine gets them: all turns are empty but these, in one language."""
+    shown, breaks = [], Counter[str | None]()
+    for number, turn in enumerate(transcript.turns):
+        if number not in turns:
+            breaks[turn.speaker] += 1
+            turn = replace(turn, blocks=(Block(""),) * len(turn.blocks))
+        elif breaks[turn.speaker]:
+            # As another speaker, so that no sentence is carried on across the turn that is left out.
+            turn = replace(turn, speaker=f"{turn.speaker}\n{breaks[turn.speaker]}")
+        shown.append(turn)
 
-    def __init__(self, transcript: Transcript, request: Request, known: KnownLanguages) -> None:
-        languages, turns = languages_of(transcript), list(transcript.turns)
+    def placed(position: Position) -> Position:
+        return position if position.turn in turns else position._replace(offset=0)
 
-        def text_in(code: str) -> str:
-            pairs = zip(turns, languages.turns, strict=True)
-            return "\n".join(islice((turn.text for turn, own in pairs if own == code), _ENOUGH // 10))
-
-        unknown = [code for code in languages.used if not known.include(code, text_in(code))]
-        self.skipped = {number for number, code in enumerate(languages.turns) if code in unknown}
-        breaks = Counter[str | None]()
-        for number, turn in enumerate(turns if self.skipped else ()):
-            if number in self.skipped:
-                breaks[turn.speaker] += 1
-                turns[number] = replace(turn, blocks=(Block(""),) * len(turn.blocks))
-            elif breaks[turn.speaker]:
-                # As another speaker, so that no sentence is carried on across the turn that is left out.
-                turns[number] = replace(turn, speaker=f"{turn.speaker}\n{breaks[turn.speaker]}")
-        self.transcript = replace(transcript, turns=tuple(turns))
-
-        within = request.within and (self._placed(request.within[0]), self._placed(request.within[1]))
-        self.request = replace(request, within=within)
-        reached = languages.turns[within[0].turn : within[1].turn + 1] if within else languages.turns
-        left = [code for code in unknown if code in reached]
-        self.notice = _notice(left, known.own.name and name_of(known.own.name)) if left else None
-
-    def _placed(self, position: Position) -> Position:
-        return position._replace(offset=0) if position.turn in self.skipped else position
+    within = request.within and (placed(request.within[0]), placed(request.within[1]))
+    return replace(transcript, turns=tuple(shown), language=code), replace(request, within=within)
 
 
-def _notice(codes: list[str], own: str | None) -> str:
-    cause = f"this engine knows only {own}" if own else "this engine was trained on another language"
+def left_alone(codes: Sequence[str], known: Sequence[str]) -> str:
+    """The notice of text in these languages. `known` has the names or codes of the engine's own."""
+    cause = (
+        f"this engine knows only {names_of(known)}"
+        if known
+        else "this engine was trained on another language"
+    )
     return f"The text in {names_of(codes)} was left as it is, since {cause}. {_IF_WRONG}"
 
 

@@ -1,5 +1,6 @@
 """An engine's `engine.json`: which scorers it has, and how they combine. This does not import torch."""
 
+from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import Literal
@@ -9,9 +10,14 @@ from msgspec import Struct
 
 from engine.atomic import atomic_save
 from engine.errors import StetError
-from engine.transcript.features import Feature
+from engine.restore.catalogue import DEFAULT, MULTILINGUAL, MULTILINGUAL_TRANSFORMER
+from engine.text.language_codes import code_of
+from engine.text.records import ENGLISH
+from engine.transcript.features import ALL_FEATURES, Feature
 
 FILE_NAME = "engine.json"
+RECORD_FILE = "language.toml"
+"""A user's own record of the engine's language."""
 VERSION = 2
 ADAPTER = "adapter"
 """The name of RoBERTa's tagger."""
@@ -25,6 +31,8 @@ class Head(StrEnum):
     APOSTROPHE = "apostrophe"
     PARAGRAPH = "paragraph"
     DISFLUENCY = "disfluency"
+    OPENER = "opener"
+    """Whether a question begins at the word, for a language that has a sign there."""
 
 
 class Disfluency(IntEnum):
@@ -54,12 +62,18 @@ class Roberta(Struct, frozen=True, tag_field="kind", tag="roberta"):
     """The pretrained model's name on Hugging Face."""
 
 
+class Fillers(Struct, frozen=True, tag_field="kind", tag="fillers"):
+    """The fillers that the language's record lists."""
+
+    weights: Weights
+
+
 class _Versioned(Struct, frozen=True, kw_only=True):
     stet_engine: int = VERSION
 
 
 class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="words"):
-    scorers: tuple[Gru | Roberta, ...]
+    scorers: tuple[Gru | Roberta | Fillers, ...]
     second_opinion: Gru | None = None
     """A mark changes only if this scorer agrees."""
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
@@ -67,7 +81,11 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
     spaces: str | None = "spaces"
     """The tagger that finds words in runs of letters."""
     language: str | None = "English"
+    languages: tuple[str, ...] = ()
+    """In the place of `language`: the codes of several, each of which has a bundled record."""
     script: str = "Latin"
+    others: str | None = None
+    """The bundled engine that restores the languages which this one lacks."""
     borrows: tuple[str, ...] = ()
     """The bundled engines whose folders supply the files that this one's lacks."""
 
@@ -80,8 +98,25 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
 
     def tagged_by(self, tagger: str) -> "Manifest":
         """The manifest of a folder that has all this engine's files, and that tagger of marks."""
-        scorers = (word_scorer(tagger) if item == self.tagger_of_marks else item for item in self.scorers)
+        renamed = msgspec.structs.replace(self.tagger_of_marks, tagger=tagger)
+        scorers = (renamed if item == self.tagger_of_marks else item for item in self.scorers)
         return msgspec.structs.replace(self, scorers=tuple(scorers), borrows=())
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return self.languages or tuple(filter(None, [code_of(self.language)]))
+
+    @property
+    def features(self) -> frozenset[Feature]:
+        removing = [item for item in self.scorers if Head.DISFLUENCY in item.weights]
+        lacks = {
+            Feature.SPACES: not self.spaces,
+            Feature.APOSTROPHES: bool(self.languages),
+            Feature.DISFLUENCIES: not removing,
+            Feature.CRUTCHES: not any(isinstance(item, Gru) for item in removing),
+            Feature.NUMBERS: self.language != ENGLISH.name,
+        }
+        return ALL_FEATURES - {feature for feature, lacking in lacks.items() if lacking}
 
     @property
     def roberta(self) -> Roberta | None:
@@ -97,17 +132,34 @@ def word_scorer(tagger: str = "words") -> Gru:
 
 
 DISFLUENCY_SCORER = Gru("disfluencies", {Head.DISFLUENCY: 1.0})
+FILLER_SCORER = Fillers({Head.DISFLUENCY: 1.0})
 
 
-def roberta_manifest(base: str, roberta: Weights, gru: Weights) -> Manifest:
-    """RoBERTa and the bundled GRU, with these weights for what each makes of the bare words.
+def multilingual_manifest(languages: Sequence[str]) -> Manifest:
+    words = Gru("words", {**word_scorer().weights, Head.OPENER: 1.0})
+    scorers = (words, FILLER_SCORER)
+    return Manifest(scorers=scorers, spaces=None, language=None, languages=tuple(languages))
+
+
+def english_manifest(*, removes: bool = True) -> Manifest:
+    return Manifest(scorers=(word_scorer(), *[DISFLUENCY_SCORER] * removes), others=MULTILINGUAL)
+
+
+def roberta_manifest(base: str, roberta: Weights, gru: Weights, languages: Sequence[str] = ()) -> Manifest:
+    """RoBERTa and the bundled GRU for English or for `languages`, with these weights on the bare words.
 
     What the file's own marks, capitals, turns and pauses add is the difference between the GRU's scores with
     them and without, and counts in full.
     """
     without = Gru("words", {head: round(weight - 1, 6) for head, weight in gru.items()}, words_alone=True)
-    scorers = (word_scorer(), Roberta(ADAPTER, roberta, base), without, DISFLUENCY_SCORER)
-    return Manifest(scorers=scorers, borrows=("gru",))
+    fast = multilingual_manifest(languages) if languages else english_manifest()
+    words, removals = fast.scorers
+    return msgspec.structs.replace(
+        fast,
+        scorers=(words, Roberta(ADAPTER, roberta, base), without, removals),
+        others=fast.others and MULTILINGUAL_TRANSFORMER,
+        borrows=(MULTILINGUAL if languages else DEFAULT,),
+    )
 
 
 def read_manifest(folder: Path) -> Manifest | PaperManifest:

@@ -1,17 +1,18 @@
 """What every engine shares: the order of work, the user's decisions, and the promises."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from engine.models.device import describe
 from engine.models.predictor import Predictor
 from engine.restore.inputs.speech import PlacedBlock, Speech
-from engine.restore.known_languages import KnownLanguages, Screened
+from engine.restore.known_languages import KnownLanguages, left_alone, screened
 from engine.restore.promise import Promise
 from engine.restore.request import Batch, Request, Restored
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
+from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.suggestion import Suggestion, in_order
 from engine.transcript.view import filtered
@@ -45,15 +46,30 @@ class Engine(Protocol):
         """Whether this run of letters, standing between spaces, must never be split."""
 
 
-class Pipeline:
-    """Runs an engine over transcripts."""
+Opener = Callable[[], Engine]
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+
+class Pipeline:
+    """Runs an engine over transcripts, and hands each language that it lacks to another."""
+
+    def __init__(self, own: Opener, others: Mapping[str, Opener] = {}) -> None:
+        """`others` is by the codes of languages. An engine is loaded when a text first needs it."""
+        self._own, self._others = own, others
+        self._loaded: dict[Opener, Engine] = {}
+
+    @property
+    def engine(self) -> Engine:
+        return self.engine_for(None)
+
+    def engine_for(self, code: str | None) -> Engine:
+        opener = self._others.get(code or "", self._own)
+        if opener not in self._loaded:
+            self._loaded[opener] = opener()
+        return self._loaded[opener]
 
     @property
     def device_name(self) -> str:
-        return describe(self.engine.predictor.device)
+        return describe(next(reversed(self._loaded.values())).predictor.device)
 
     def restore(
         self, transcript: Transcript, request: Request, on_batch: Callable[[Batch], None] | None = None
@@ -75,27 +91,49 @@ class Pipeline:
 
     def run(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
         """Restore batch by batch. To cancel, stop asking for the next."""
-        screened = Screened(transcript, request, self.engine.languages)
-        if screened.notice:
-            # The turns that are left out lose what an earlier Restore suggested there.
-            speech = Speech(transcript, request.within)
-            cleared = (
-                Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
-                for placed in speech.blocks
-                if placed.turn in screened.skipped
-            )
-            yield Batch(tuple(cleared), 0.0, (screened.notice,))
-        for batch in self._run(screened.transcript, screened.request):
-            blocks = tuple(item for item in batch.blocks if item.turn not in screened.skipped)
-            yield replace(batch, blocks=blocks)
+        told, within = languages_of(transcript), request.within
+        reached = range(within[0].turn, within[1].turn + 1) if within else range(len(told.turns))
+        turns = {code: [at for at, own in enumerate(told.turns) if own == code] for code in told.used}
+        texts = {
+            code: "\n".join(transcript.turns[at].text for at in numbers)
+            for code, numbers in turns.items()
+            if any(at in reached for at in numbers)
+        }
+        known = {
+            code: len(text) + 1
+            for code, text in texts.items()
+            if code in self._others or self.engine.languages.include(code, text)
+        }
+        if unknown := [code for code in texts if code not in known]:
+            yield self._cleared(transcript, request, {at for code in unknown for at in turns[code]}, unknown)
+        done, total = 0, sum(known.values())
+        for code, size in known.items():
+            own = set(turns[code])
+            for batch in self._run(self.engine_for(code), *screened(transcript, request, own, code)):
+                blocks = tuple(item for item in batch.blocks if item.turn in own)
+                yield Batch(blocks, (done + size * batch.progress) / total, batch.warnings)
+            done += size
+        if not known:
+            yield Batch((), 1.0)
 
-    def _run(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
+    def _cleared(self, transcript: Transcript, request: Request, turns: Set[int], codes: list[str]) -> Batch:
+        """The turns that are left out lose what an earlier Restore suggested there."""
+        speech = Speech(transcript, request.within)
+        cleared = (
+            Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
+            for placed in speech.blocks
+            if placed.turn in turns
+        )
+        own = [record.name for record in self.engine.languages.records if record.name]
+        return Batch(tuple(cleared), 0.0, (left_alone(codes, own and [*own, *self._others]),))
+
+    def _run(self, engine: Engine, transcript: Transcript, request: Request) -> Iterator[Batch]:
         previewed: dict[tuple[int, int], Block] = {}
         if request.first and not request.within and (screen := _screenful(transcript, request.first)):
-            for batch in self._sweep(Speech(transcript, screen), request):
+            for batch in self._sweep(engine, Speech(transcript, screen), request):
                 previewed |= {(item.turn, item.block): item.after for item in batch.blocks}
                 yield Batch(batch.blocks, 0.0)
-        for batch in self._sweep(Speech(transcript, request.within), request):
+        for batch in self._sweep(engine, Speech(transcript, request.within), request):
             if previewed:
                 blocks = (
                     replace(item, before=previewed.get((item.turn, item.block), item.before))
@@ -104,8 +142,8 @@ class Pipeline:
                 batch = replace(batch, blocks=tuple(blocks))
             yield batch
 
-    def _sweep(self, speech: Speech, request: Request) -> Iterator[Batch]:
-        promise = Promise(speech.text, self.engine.is_one_word)
+    def _sweep(self, engine: Engine, speech: Speech, request: Request) -> Iterator[Batch]:
+        promise = Promise(speech.text, engine.is_one_word)
         fresh: dict[int, list[Suggestion]] = {}
         checks: dict[int, list[Check]] = {}
         breaches: dict[int, list[Suggestion]] = {}
@@ -122,7 +160,7 @@ class Pipeline:
                 done += 1
             return tuple(restored)
 
-        for proposal in self.engine.propose(speech, request):
+        for proposal in engine.propose(speech, request):
             wanted = list(_wanted(proposal.suggestions, speech, request))
             speech.distribute(wanted, fresh)
             speech.distribute_checks(proposal.checks, checks)
@@ -147,7 +185,7 @@ def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position
 
 def _wanted(suggestions: Iterable[Suggestion], speech: Speech, request: Request) -> Iterator[Suggestion]:
     for item in suggestions:
-        wanted = item.confidence >= request.min_confidence and speech.reaches(item.start, item.end)
+        wanted = item.confidence >= request.min_confidence and speech.may_suggest(item)
         if wanted and (shown := filtered(item, request.features)):
             yield shown
 
@@ -168,6 +206,8 @@ def _merged(speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks
 def _slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:
     """What a suggestion takes up: the characters that it replaces, and the places between them."""
     slot, characters = item.feature.slot, range(item.start, item.end)
+    if item.is_sign:
+        return [(item.feature, item.start)]
     if slot is Slot.WORDS:
         # Those of different features may lie over one another.
         return [(item.feature, offset) for offset in characters]

@@ -28,6 +28,7 @@ class Promise:
     def _keeps_words(self, item: Suggestion, gains_space: bool) -> bool:
         if not self._text.startswith(item.original, item.start):
             return False
+        signs = item.original + item.proposed
         match item.feature.slot:
             case Slot.WORDS:
                 return self._is_edge(item.start) and self._is_edge(item.end) and _may_propose(item)
@@ -35,7 +36,7 @@ class Promise:
                 return item.original.casefold() == item.proposed.casefold()
             case Slot.APOSTROPHE:
                 return not item.original and item.proposed in tuple(APOSTROPHES)
-        if (item.original + item.proposed).strip(_GAP_SIGNS):
+        if any(map(str.isalnum, signs)) if item.is_sign else signs.strip(_GAP_SIGNS):
             return False
         number = bisect_right(self._starts, item.start - (not item.original)) - 1
         start, end = self._words[number] if number >= 0 else (0, 0)

@@ -21,17 +21,17 @@ from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.trust import judge
 from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
 from engine.restore.inputs.word_table import WordTable
-from engine.restore.known_languages import KnownLanguages, language_warnings, record_for
-from engine.restore.manifest import Disfluency, Gru, Head, Manifest, Roberta
+from engine.restore.known_languages import KnownLanguages, language_warnings
+from engine.restore.manifest import Disfluency, Fillers, Gru, Head, Manifest, Roberta
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
 from engine.restore.scorers.chances import Chances, Scorer, softmax
+from engine.restore.scorers.fillers import FillerScorer
 from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
 from engine.restore.scorers.roberta import RobertaScorer, open_encoder
-from engine.text.english import ENGLISH
 from engine.text.words import key_of
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
 
 _JUDGING = 0.15
@@ -45,8 +45,7 @@ class WordEngine:
         self.predictor = Predictor({}, device)
         self._folder, self._base, self._spaces = folder, base, manifest.spaces
         self._vocabulary = Vocabulary.load(folder.holding(PIECES_FILE))
-        self._language = record_for(manifest.language, manifest.script)
-        self.languages = KnownLanguages(self._language, self._vocabulary.lexicon)
+        self.languages = KnownLanguages(folder.records, self._vocabulary.lexicon)
         self._scorers = [self._scorer(item) for item in manifest.scorers]
         self._given = GivenScorer(manifest.given)
         self._second_opinion = [self._scorer(item) for item in [manifest.second_opinion] if item]
@@ -58,27 +57,23 @@ class WordEngine:
             for item in manifest.scorers
             if isinstance(item, Gru) and Head.DISFLUENCY in item.weights
         ]
-        lacks = {
-            Feature.SPACES: not self._spaces,
-            Feature.DISFLUENCIES: not classes,
-            Feature.CRUTCHES: max(classes, default=0) <= Disfluency.CRUTCH,
-            Feature.NUMBERS: self._language is not ENGLISH,
-        }
-        self.features = ALL_FEATURES - {feature for feature, lacking in lacks.items() if lacking}
+        knows_crutches = max(classes, default=0) > Disfluency.CRUTCH
+        self.features = manifest.features - (set() if knows_crutches else {Feature.CRUTCHES})
 
     def is_one_word(self, form: str) -> bool:
         return key_of(form) in self._vocabulary.lexicon
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
         request = replace(request, features=self.features & request.features)
-        lexicon, terms = self._vocabulary.lexicon, Terms(request.glossary)
+        language = self.languages.record_for(speech.language)
+        lexicon, terms = self._vocabulary.lexicon, Terms(request.glossary, language)
         segmentation = Segmentation(speech, request, lexicon, terms)
         # Finding the words is most of the work in text with few spaces.
         share = 0.05 if speech.text.count(" ") > len(speech.text) / 20 else 0.8
         if self._spaces and Feature.SPACES in request.features:
             for done in segmentation.split(self.predictor, self._spaces):
                 yield Proposal(share * done)
-        words = WordTable(speech, segmentation.words(), lexicon, self._language)
+        words = WordTable(speech, language.parted(speech.text, segmentation.words()), lexicon, language)
         yield Proposal(share, warnings=language_warnings(words))
         if speech.marks_by is not MarksBy.PERSON and words.evidence.mark.any():
             logits = []
@@ -111,7 +106,9 @@ class WordEngine:
             progress = share + (1 - share) * decoder.done / len(words)
             yield Proposal(progress, suggestions, finished, self.predictor.take_warnings(), checks)
 
-    def _scorer(self, declared: Gru | Roberta) -> Scorer:
+    def _scorer(self, declared: Gru | Roberta | Fillers) -> Scorer:
+        if isinstance(declared, Fillers):
+            return FillerScorer(declared.weights)
         if isinstance(declared, Gru):
             self._load_gru(declared.tagger)
             return GruScorer(declared, self.predictor, self._vocabulary)

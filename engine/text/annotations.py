@@ -2,7 +2,7 @@
 
 import regex
 
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 
 # Round brackets and asterisks may also hold an aside that was spoken, so they count only around a sound.
 _SOUND = rf"(?i:(?:\p{{L}}+ ){{0,2}}(?:{'|'.join(ENGLISH.sounds)})[\w :]{{0,30}})"

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.text.annotations import blank_annotations
-from engine.text.english import ENGLISH
 from engine.text.lexicon import common_words
+from engine.text.records import ENGLISH
 from resources import resource
 
 if TYPE_CHECKING:

@@ -1,51 +1,90 @@
 """What Stet has to know of a language beyond what its taggers learn."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import regex
+from msgspec import Struct, field
+
+_NEVER = regex.compile("(?!)")
+_BEFORE_QUESTION = regex.compile(r"(?<=\w)(\p{Zs}?)[?!](?!\w)")
 
 
-@dataclass(frozen=True, eq=False)
-class Language:
+class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_unknown_fields=True):
     """Words are listed in lower case, and abbreviations without their last dot."""
 
-    name: str | None
+    name: str | None = None
     code: str
     """As in ISO 639-1. It picks the spelling dictionary and the words for numbers."""
-    script: str
+    script: str = "Latin"
     """By its name in Unicode. Words in other scripts, Latin aside, are left alone."""
-    titles: frozenset[str]
+    titles: frozenset[str] = frozenset()
     """Abbreviations that lead on to another word, and so never end a sentence."""
-    abbreviations: frozenset[str]
+    abbreviations: frozenset[str] = frozenset()
     """The other words whose dot need not be a period."""
-    one_letter_words: frozenset[str]
+    ordinals: regex.Pattern[str] = _NEVER
+    """The figures that a dot may make an ordinal, as in "3. Mai"."""
+    one_letter_words: frozenset[str] = frozenset()
     """Any other single letter before a dot is an initial."""
-    small_initials: frozenset[str]
+    small_initials: frozenset[str] = frozenset()
     """Dotted initials that are written in lower case."""
-    always_capital: regex.Pattern[str]
+    elisions: regex.Pattern[str] = _NEVER
+    """What is a word of its own before an apostrophe, as in "l'homme"."""
+    clipped: frozenset[str] = frozenset()
+    """What is left of a word after an apostrophe, as in "'s morgens". It never takes a capital."""
+    digraphs: tuple[str, ...] = ()
+    """Pairs of letters that take a capital together, as in "IJssel"."""
+    question_opener: str = ""
+    """The sign before a question's first word."""
+    space_before_question: str = ""
+    always_capital: regex.Pattern[str] = _NEVER
     """Matches at the start of a word that has its capital anywhere in a sentence, though it is no name."""
-    openers: frozenset[str]
+    openers: frozenset[str] = frozenset()
     """Words that are hardly ever names, so that their capital shows a new sentence."""
-    number_endings: regex.Pattern[str]
+    number_endings: regex.Pattern[str] = _NEVER
     """The letters after the figures of an ordinal or a decade, as they stand in ALL CAPS."""
-    clitics: regex.Pattern[str]
+    clitics: regex.Pattern[str] = _NEVER
     """What may follow an acronym, and stays in lower case."""
-    title_capitals: regex.Pattern[str]
-    """The letters that are capitals in any capitalised word: its first, and the one after Mc."""
-    inner_capitals: regex.Pattern[str]
-    """The letters that are capitals in an unknown name with several, such as McAdam or Smith-Jones."""
-    fillers: regex.Pattern[str]
-    crutches: tuple[str, ...]
+    title_capitals: regex.Pattern[str] = regex.compile(r"^\w")
+    """The letters that are capitals in any capitalised word: its first, and in English the one after Mc."""
+    inner_capitals: regex.Pattern[str] = regex.compile(r"(?<=^|-)\w")
+    """The letters that are capitals in an unknown name with several, such as Smith-Jones."""
+    fillers: tuple[str, ...] = ()
+    """Any of their letters may be drawn out."""
+    crutches: tuple[str, ...] = ()
     """Phrases that are often said only to gain time. A tagger tells when. The longer of two comes first."""
-    doubled: frozenset[str]
+    doubled: frozenset[str] = frozenset()
     """Words that are said twice on purpose."""
-    backchannels: str
+    backchannels: str = _NEVER.pattern
     """A pattern for one murmur of assent, made while someone else speaks."""
-    sounds: tuple[str, ...]
+    sounds: tuple[str, ...] = ()
     """How the words begin that transcribers put in round brackets for what is not speech."""
-    spoken_forms: Mapping[str, str]
+    spoken_forms: dict[str, str] = field(default_factory=dict)
     """How signs and short forms are read aloud."""
+
+    def parted(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The words of `find_words`, with each elided one parted from the word that it leans on."""
+        if self.elisions is _NEVER:
+            return list(spans)
+        parts = []
+        for start, end in spans:
+            while elided := self._elided.match(text, start, end):
+                parts.append((start, elided.end() - 1))
+                start = elided.end()
+            parts.append((start, end))
+        return parts
+
+    def initial_of(self, word: str) -> str:
+        """The letters that are capitals when the word opens a sentence."""
+        return word[: 2 if word[:2].lower() in self.digraphs else 1]
+
+    def question_space(self, text: str) -> str:
+        """What goes before a question mark. A text that has some shows its own habit."""
+        if not self.space_before_question:
+            return ""
+        habit = Counter(_BEFORE_QUESTION.findall(text)).most_common(1)
+        return habit[0][0] if habit else self.space_before_question
 
     def is_title(self, word: str) -> bool:
         return word.lower() in self.titles
@@ -53,12 +92,14 @@ class Language:
     def is_abbreviation(self, word: str) -> bool:
         """Whether a dot after the word may be its own."""
         word = word.lower()
+        if word.isdigit():
+            return self.ordinals.fullmatch(word) is not None
         if len(word) == 1:
             return word.isalpha() and word not in self.one_letter_words
         return word in self.titles or word in self.abbreviations or _INITIALS.fullmatch(word) is not None
 
     def is_filler(self, word: str) -> bool:
-        return self.fillers.fullmatch(word.lower()) is not None
+        return self._filler.fullmatch(word.lower()) is not None
 
     def crutches_in(self, words: Sequence[str]) -> Iterator[range]:
         """The places of the phrases that may be crutches, among words in lower case."""
@@ -72,6 +113,15 @@ class Language:
     def is_backchannel(self, text: str) -> bool:
         """Whether the text is only one to three murmurs of assent."""
         return regex.fullmatch(rf"(?i)\W*(?:(?:{self.backchannels})\b\W*){{1,3}}", text) is not None
+
+    @cached_property
+    def _filler(self) -> regex.Pattern[str]:
+        drawn_out = ("".join(f"{regex.escape(letter)}+" for letter in word) for word in self.fillers)
+        return regex.compile("|".join(drawn_out) or _NEVER.pattern)
+
+    @cached_property
+    def _elided(self) -> regex.Pattern[str]:
+        return regex.compile(rf"(?i)(?:{self.elisions.pattern})['’](?=\p{{L}})")
 
 
 _INITIALS = regex.compile(r"(?:\d*\p{L}\.)+\p{L}")

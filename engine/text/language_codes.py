@@ -1,4 +1,4 @@
-"""Languages by their ISO 639 codes: their names, and the records of those that Stet has one for.
+"""Languages by their ISO 639 codes, and their names.
 
 Babel is imported on first use, so that English never waits for it.
 """
@@ -6,9 +6,8 @@ Babel is imported on first use, so that English never waits for it.
 from collections.abc import Sequence
 from contextlib import suppress
 
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH, RECORDED, conventions_of
 
-RECORDS = {record.code: record for record in (ENGLISH,)}
 AUTO = "auto"
 """On the command line and in JSON: the user has chosen no language."""
 LISTED = tuple(
@@ -20,7 +19,7 @@ LISTED = tuple(
 
 def name_of(code: str) -> str:
     """The name in English, or the code itself if it has none."""
-    return (RECORDS[code].name if code in RECORDS else _names().get(code)) or code
+    return conventions_of(code).name or _names().get(code) or code
 
 
 def names_of(codes: Sequence[str]) -> str:
@@ -34,9 +33,10 @@ def code_of(given: str | None) -> str | None:
     given = (given or AUTO).strip().lower()
     if given == AUTO:
         return None
-    for record in RECORDS.values():
-        if given in (record.code, (record.name or "").lower()):
-            return record.code
+    if given in RECORDED:
+        return given
+    if given == name_of(ENGLISH.code).lower():
+        return ENGLISH.code
     named = {name.lower(): code for code, name in _names().items()}.get(given, "")
     codes = (item.replace("_", "-").partition("-")[0] for item in (given, named))
     return next((code for code in codes if code in _names()), None)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import regex
 
-from engine.text.english import ENGLISH
 from engine.text.gaps import gap_after
+from engine.text.records import ENGLISH
 from engine.text.words import key_of, unaccented
 from resources import resource
 

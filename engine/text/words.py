@@ -9,6 +9,7 @@ from functools import lru_cache
 import regex
 
 from engine.text.annotations import ANNOTATION
+from engine.text.language import Language
 
 
 class Case(IntEnum):
@@ -135,6 +136,12 @@ def turned(letter: str, upper: bool) -> str:
     """The letter in the other case, unless that cannot be undone, as with ß."""
     other = letter.upper() if upper else letter.lower()
     return other if len(other) == 1 and (other.lower() if upper else other.upper()) == letter else letter
+
+
+def with_initial(word: str, upper: bool, language: Language) -> str:
+    """The word with or without the capital that opens a sentence."""
+    initial = language.initial_of(word)
+    return "".join(turned(letter, upper) for letter in initial) + word[len(initial) :]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -14,11 +14,17 @@ def is_held_out(number: int) -> bool:
     return number % HELD_OUT_EVERY == 3
 
 
+def corpus_file(corpora: Path, source: str) -> Path:
+    """A source in another language than English has its code first, as in "de/bundestag"."""
+    folder = corpora / "languages" if "/" in source else corpora
+    return folder / "train" / f"{source.replace('/', '-')}.jsonl.xz"
+
+
 def training_documents(
     corpora: Path, source: str, held_out: bool = False, most_words: float = math.inf
 ) -> Iterator[list[CorpusTurn]]:
     """A source's documents, up to the one that brings them to `most_words`."""
-    documents = enumerate(read_documents(corpora / "train" / f"{source}.jsonl.xz"))
+    documents = enumerate(read_documents(corpus_file(corpora, source)))
     return at_most(most_words, (item for number, item in documents if is_held_out(number) == held_out))
 
 

@@ -123,6 +123,7 @@ def _loss(
             logits[head].flatten(0, 1), _targets(labels).to(device), reduction="sum"
         )
         for head, labels in examples.labels.items()
+        if head in logits
     ]
     return torch.stack(losses).sum() / examples.inputs[..., 0].size
 

@@ -13,6 +13,9 @@ from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
 from engine.formats.reading import group_meetings, read_together
 from engine.restore.inputs.evidence import ENDS
+from engine.text.identification import excerpt_of
+from engine.text.language import Language
+from engine.text.records import ENGLISH, record_of
 from engine.training.examples.stream import Stream, build_stream
 from engine.training.examples.words import OWN
 from engine.transcript.blocks import join
@@ -32,10 +35,15 @@ class Material:
     stream: Stream
     held_out: list[list[CorpusTurn]]
     script: str
+    code: str
+    """Of the language that it was told to be in."""
 
 
-def read_material(folder: Path, warn: Callable[[str], None]) -> Material:
-    """Files that can't be read, or have hardly a mark, are reported and passed over."""
+def read_material(folder: Path, warn: Callable[[str], None], record: Language | None = None) -> Material:
+    """Files that can't be read, or have hardly a mark, are reported and passed over.
+
+    Without a `record`, it takes the bundled one of the text's language, or else English's.
+    """
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
     paths = sorted(path for path in folder.rglob("[!.~]*") if path.is_file())
@@ -62,10 +70,14 @@ def read_material(folder: Path, warn: Callable[[str], None]) -> Material:
             f"{folder}: it has {words:,} punctuated words, and training needs at least {FEWEST_WORDS:,}"
         )
     every = max(min(10, len(pieces)), words // _MOST_HELD_OUT)
-    stream = build_stream({OWN: (piece for number, piece in enumerate(pieces, 1) if number % every)})
+    excerpt = excerpt_of(" ".join(turn.text for piece in pieces[every - 1 :: every] for turn in piece))
+    code = excerpt.guess if excerpt.is_foreign else ENGLISH.code
+    language = record or record_of(code) or ENGLISH
+    trained_on = (piece for number, piece in enumerate(pieces, 1) if number % every)
+    stream = build_stream({OWN: trained_on}, lambda _: language)
     if np.mean(ENDS[stream.words["mark"]]) < _FEWEST_MARKS / 5:
         raise StetError(f"{folder}: its transcripts have too few periods to learn from")
-    return Material(stream, pieces[every - 1 :: every], script)
+    return Material(stream, pieces[every - 1 :: every], script, code)
 
 
 def _passages(transcript: Transcript) -> Iterator[CorpusTurn]:

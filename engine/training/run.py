@@ -18,6 +18,7 @@ import torch
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.restore.folders import EngineFolder
+from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
 from engine.restore.manifest import FILE_NAME, Manifest, PaperManifest, write_manifest
 from engine.training.loop import Examples, Network, Progress, Schedule, train
 
@@ -70,6 +71,11 @@ class Run:
         for path in self.start.path.iterdir() if self.start else ():
             if path.name.partition(".")[0] in stems:
                 shutil.copyfile(path, self.engine / path.name)
+
+    def kept_vocabulary(self) -> Vocabulary | None:
+        """That of the run before it was resumed. Pieces that are learnt come out differently each time."""
+        is_kept = self.resume and (self.engine / PIECES_FILE).exists()
+        return Vocabulary.load(self.engine) if is_kept else None
 
     def seconds_left(self) -> float:
         """For the taggers, once reading the data has had its share."""

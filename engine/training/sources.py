@@ -5,9 +5,11 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
+from engine.text.records import ENGLISH
+from engine.training.examples.languages import language_documents, language_of
 from engine.training.examples.recognised import RECOGNISED, recognised_documents, recognised_files
 from engine.training.examples.stream import Stream, build_stream
-from engine.training.held_out import at_most, training_documents
+from engine.training.held_out import at_most, corpus_file, training_documents
 from engine.training.run import Run
 
 MIX = {
@@ -49,12 +51,14 @@ def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:
     if not saved.exists():
         wanted = _WORDS_A_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())
         sources = {name: at_most(wanted * share, _documents(corpora, name)) for name, share in mix.items()}
-        stream = build_stream(sources)
+        stream = build_stream(sources, language_of)
         if missing := mix.keys() - stream.sources.keys():
-            raise StetError(f"{corpora / 'train' / min(missing)}.jsonl.xz: it has no words")
+            raise StetError(f"{corpus_file(corpora, min(missing))}: it has no words")
         stream.save(saved)
     return Stream.load(saved)
 
 
 def _documents(corpora: Path, source: str) -> Iterator[list[CorpusTurn]]:
+    if language_of(source) is not ENGLISH:
+        return language_documents(corpora, source)
     return recognised_documents(corpora) if source == RECOGNISED else training_documents(corpora, source)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from engine.formats.corpora import CorpusTurn
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.usage import FILE, NAMES, OPENS, WORDS, Usage, Use, UseCounts, uses_in
 from engine.training.held_out import training_documents
 from engine.training.sources import sources_of

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,10 @@ from safetensors import safe_open
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from engine.models.hub import HubFile, HubModel
+from engine.models.roberta import PAD
 from engine.restore.inputs.evidence import FIRST_PIECE
 from engine.restore.inputs.letters import symbols
+from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.lexicon import Lexicon
 from engine.text.words import Case, key_of, unaccented
@@ -31,6 +35,7 @@ PRETRAINED = HubModel(
     ),
 )
 LEXICON_SIZE = 160_000
+_WORDS_A_LANGUAGE = 30_000
 _RARE = 20
 WHOLE_WORDS = 1500
 """How many words that are common in speech, such as "don't" and "gonna", get a piece of their own."""
@@ -38,18 +43,30 @@ WHOLE_WORDS = 1500
 
 def build_lexicon(stream: Stream) -> Lexicon:
     """Frequencies come from wordfreq, not the corpora, so that training meets unknown words as users do."""
-    from wordfreq import get_frequency_dict  # Of the extra `train`, which only this recipe needs.
-
-    shares: dict[str, float] = defaultdict(float)
-    for word, share in get_frequency_dict("en", "large").items():
-        if (key := key_of(word)).isascii() and key.isalpha():
-            shares[key] += share
-    commonest = sorted(shares, key=lambda key: -shares[key])[:LEXICON_SIZE]
-    slips = _run_together(stream)
-    zipf = {key: round(10 * (9 + math.log10(shares[key]))) for key in commonest}
+    slips, zipf = _run_together(stream), _frequencies("en", LEXICON_SIZE, str.isascii)
     return Lexicon(
         {key: value for key, value in zipf.items() if key not in slips or value > 30}, _spellings(stream)
     )
+
+
+def shared_lexicon(stream: Stream, codes: Sequence[str]) -> Lexicon:
+    """One for several languages. A word is as common as in the language that uses it most."""
+    listed = (item for code in codes for item in _frequencies(code, _WORDS_A_LANGUAGE, str.isalpha).items())
+    zipf: dict[str, int] = {}
+    for key, value in sorted(listed, key=lambda item: -item[1]):
+        zipf.setdefault(key, value)
+    return Lexicon(zipf, _spellings(stream))
+
+
+def _frequencies(code: str, count: int, is_wanted: Callable[[str], bool]) -> dict[str, int]:
+    from wordfreq import get_frequency_dict  # Of the extra `train`, which only some recipes need.
+
+    shares: dict[str, float] = defaultdict(float)
+    for word, share in get_frequency_dict(code).items():
+        if (key := key_of(word)).isalpha() and is_wanted(key):
+            shares[key] += share
+    commonest = sorted(shares, key=lambda key: -shares[key])[:count]
+    return {key: round(10 * (9 + math.log10(shares[key]))) for key in commonest}
 
 
 def _run_together(stream: Stream) -> set[str]:
@@ -111,16 +128,16 @@ def own_lexicon(stream: Stream, base: Lexicon | None = None) -> Lexicon:
     )
 
 
-def own_vocabulary(stream: Stream, lexicon: Lexicon) -> Vocabulary:
-    """Common words whole, and pieces learnt from the stream for the rest."""
+def own_vocabulary(stream: Stream, lexicon: Lexicon, words: int = 20_000, listed: int = 0) -> Vocabulary:
+    """The commonest `words` of the stream and `listed` of the lexicon whole, and pieces for the rest."""
     counts = _counts(stream)
     tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     size = min(len(counts) // 6 + 100, 8000)
     trainer = trainers.WordPieceTrainer(vocab_size=size, special_tokens=["[UNK]"], show_progress=False)
     tokenizer.train_from_iterator(map(unaccented, counts), trainer)
-    whole = [word for word, count in counts.most_common(20_000) if count > 3]
-    return Vocabulary(sorted({*tokenizer.get_vocab(), *whole}), lexicon)
+    whole = [word for word, count in counts.most_common(words) if count > 3]
+    return Vocabulary(sorted({*tokenizer.get_vocab(), *whole, *islice(lexicon.zipf, listed)}), lexicon)
 
 
 def _counts(stream: Stream) -> Counter[str]:
@@ -138,7 +155,19 @@ def starting_embeddings(vocabulary: Vocabulary, width: int, pretrained: Path) ->
     contractions = {key_of(piece): piece for piece in reversed(vocabulary.pieces) if "'" in piece}
     known = set(original.pieces)
     spelt = [piece if piece in known else contractions.get(piece, piece) for piece in vocabulary.pieces]
-    vectors = torch.stack([full[original.split(piece)].mean(0) for piece in spelt])
+    return _reduced(torch.stack([full[original.split(piece)].mean(0) for piece in spelt]), width)
+
+
+def shared_embeddings(vocabulary: Vocabulary, width: int, xlm_roberta: Path) -> torch.Tensor:
+    """The same from XLM-RoBERTa's, in which a word lies near its translations."""
+    with safe_open(xlm_roberta / "model.safetensors", "pt") as weights:
+        full = weights.get_tensor("roberta.embeddings.word_embeddings.weight")
+    table = RobertaPieces(xlm_roberta).table([piece.removeprefix("##") for piece in vocabulary.pieces])
+    vectors = torch.nn.functional.embedding_bag(torch.from_numpy(table), full, padding_idx=PAD)
+    return _reduced(vectors, width)
+
+
+def _reduced(vectors: torch.Tensor, width: int) -> torch.Tensor:
     vectors -= vectors.mean(0)
     axes = torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -width:]
     reduced = torch.nn.functional.normalize(vectors @ axes) * math.sqrt(width)

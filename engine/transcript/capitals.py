@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from engine.text.english import ENGLISH
 from engine.text.marks import SENTENCE_ENDS
 from engine.text.words import next_word_start
 from engine.transcript.draft import Draft
@@ -47,7 +46,7 @@ def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None
 
 
 def _ends_sentence(mark: Suggestion) -> bool:
-    return (mark.original if mark.state is State.REJECTED else mark.proposed) in SENTENCE_ENDS
+    return mark.result in SENTENCE_ENDS
 
 
 def _follow_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
@@ -76,23 +75,27 @@ def _share_decision(draft: Draft, word: _Opening, cause: Suggestion) -> None:
 
 
 def _recase(draft: Draft, word: _Opening, mark: Suggestion, *, upper: bool) -> None:
-    letter, capital = word.text[word.offset], word.capital
+    language, capital = draft.document.conventions(word.place[0]), word.capital
+    letter = language.initial_of(word.text[word.offset : word.offset + 2])
     caused = capital is not None and capital.cause is not None
     is_name = mark.before_name and not (capital is not None and capital.state is State.REJECTED)
-    if not caused and (is_name or (not upper and ENGLISH.always_capital.match(word.text, word.offset))):
+    if not caused and (is_name or (not upper and language.always_capital.match(word.text, word.offset))):
         return
     wanted = letter.upper() if upper else letter.lower()
-    if len(wanted) != 1:
+    if len(wanted) != len(letter):
         return
-    if capital is not None and len(capital.original) > 1:
+    if capital is not None and len(capital.original) > len(letter):
         if wanted == letter:
-            rest = replace(capital, original=capital.original[1:], proposed=capital.proposed[1:], cause=None)
-            _set(draft, word, rest.at(rest.start + 1, rest.state))
+            size = len(letter)
+            rest = replace(
+                capital, original=capital.original[size:], proposed=capital.proposed[size:], cause=None
+            )
+            _set(draft, word, rest.at(rest.start + size, rest.state))
         return
     if wanted == letter or (caused and mark.state is State.REJECTED):
         _reject(draft, word)
         return
-    if not upper and word.text[word.offset + 1 : word.offset + 2].isupper():
+    if not upper and len(letter) == 1 and word.text[word.offset + 1 : word.offset + 2].isupper():
         # The word is in ALL CAPS, so lower its first letter only if the rest is being lowered too.
         tail = _opening(draft, word.place, word.offset + 1).capital
         if tail is not None and tail.state is not State.REJECTED:

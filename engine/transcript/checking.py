@@ -85,7 +85,9 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     spans = [
         span
         for span in document.view(turn, index).spans
-        if span.suggestion.start in offsets and span.suggestion.feature.slot is slot
+        if span.suggestion.start in offsets
+        and span.suggestion.feature.slot is slot
+        and not span.suggestion.is_sign
     ]
     indices = tuple(span.index for span in spans)
     return Stop(turn, index, indices, spans[0].suggestion if spans else other, check)

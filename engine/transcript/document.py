@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import count
 
+from engine.text.language import Language
+from engine.text.records import conventions_of
 from engine.transcript.change import BlockSplice, Change, Splice, TurnSplice, blocks_of, inverse
 from engine.transcript.features import DEFAULT_FEATURES, Feature
+from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, Position, Transcript, Turn, ViewPosition
 from engine.transcript.tally import Tally
 from engine.transcript.view import View, render
@@ -33,6 +36,8 @@ class Document:
         self._done: list[tuple[Change, int]] = []
         self._undone: list[tuple[Change, int]] = []
         self._open_group: object = None
+        self._told: tuple[str, ...] | None = None
+        """The language of each turn, until the text changes."""
         self._viewed: tuple[Block, Set[Feature], View] | None = None
 
     @property
@@ -68,6 +73,13 @@ class Document:
         if last is None or last[0] is not wanted or last[1] != self.features:
             last = self._viewed = wanted, self.features, render(wanted, self.features, keep_struck=True)
         return last[2]
+
+    def conventions(self, turn: int) -> Language:
+        """The record of a turn's language."""
+        if self.language:
+            return conventions_of(self.language)
+        self._told = self._told or languages_of(self.transcript).turns
+        return conventions_of(self._told[turn])
 
     def source(self, position: ViewPosition) -> Position:
         turn, block, offset = position
@@ -142,5 +154,8 @@ class Document:
             self._turns[splice.index : end] = splice.after
         else:
             self._added_speakers = splice.after
-        self.tally.exchange(*blocks_of(splice))
+        before, after = blocks_of(splice)
+        self.tally.exchange(before, after)
+        if isinstance(splice, TurnSplice) or [it.text for it in before] != [it.text for it in after]:
+            self._told = None
         return True

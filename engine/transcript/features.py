@@ -106,6 +106,10 @@ class Preset(StrEnum):
         return {Preset.VERBATIM: DEFAULT_FEATURES, Preset.CLEAN: removals}.get(self, ALL_FEATURES)
 
 
+SIGNS_SINCE = 2
+"""The same as a feature's `since`, for a question mark's signs."""
+
+
 def version_for(features: Iterable[Feature]) -> int:
     """The lowest version of a file that holds them. An older Stet then reads all that it can read rightly."""
     return max((feature.since for feature in features), default=1)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.text.english import ENGLISH
 from engine.text.identification import Excerpt, excerpt_of
+from engine.text.records import ENGLISH
 from engine.transcript.model import Transcript
 
 _EN = ENGLISH.code

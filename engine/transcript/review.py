@@ -12,6 +12,7 @@ from engine.transcript.draft import Draft
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
 from engine.transcript.places import end_of
+from engine.transcript.question_signs import keep_signs
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import filtered
@@ -36,6 +37,8 @@ def decide_each(document: Document, stops: Sequence[Stop], state: State) -> Chan
             stored = draft.suggestions(place)[index]
             _settle(draft, place, index, filtered(stored, document.features) or stop.suggestion, state)
         _settle_check(draft, place, stop.suggestion)
+    for place in {(stop.turn, stop.block) for stop in stops}:
+        keep_signs(draft, place)
     return Change(f"{_VERBS[state]} All Like This", draft.splices())
 
 
@@ -49,6 +52,7 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
     chosen = replace(stop.suggestion, feature=CHOICES[mark or stop.suggestion.original], proposed=mark)
     _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
     _settle_check(draft, place, chosen)
+    keep_signs(draft, place, chosen="?" in (mark, chosen.original))
     return Change("Choose Mark", draft.splices(), stop.position, stop.position)
 
 
@@ -71,7 +75,7 @@ def decide_all(
     pending, words, accepting = State.PENDING, Slot.WORDS, state is State.ACCEPTED
     # When everything is accepted, the loop reaches each first capital itself, so marks skip `follow`.
     sweeping = accepting and feature is None and within is None and Feature.CAPITALS in features
-    for place in reversed(_places(document, within)):
+    for place in reversed(places := _places(document, within)):
         suggestions = draft.suggestions(place)
         if feature is None and not at_least:
             draft.drop_checks(place, partial(_ends_within, place, within))
@@ -93,6 +97,8 @@ def decide_all(
                 _settle(draft, place, index, shown, state)
                 if not accepting and feature is not Feature.COMMAS:
                     _settle_check(draft, place, shown)
+    for place in places:
+        keep_signs(draft, place)
     return Change(f"{_VERBS[state]} {'the Sure Ones' if at_least else 'All'}", draft.splices())
 
 
@@ -158,6 +164,8 @@ def _places(document: Document, within: tuple[Position, Position] | None) -> lis
 
 
 def _lies_within(place: Place, suggestion: Suggestion, start: Position, end: Position) -> bool:
+    if suggestion.is_opener:
+        return start <= (*place, suggestion.start) < end
     if suggestion.original:
         return start < (*place, suggestion.end) and (*place, suggestion.start) < end
     position = (*place, suggestion.start)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final
 
-from engine.transcript.features import Feature, Slot
+from engine.transcript.features import SIGNS_SINCE, Feature, Slot
 
 
 class State(StrEnum):
@@ -40,6 +40,7 @@ class Suggestion:
     state: Final[State] = State.PENDING
     cause: Final[Feature | None] = None
     """Set on a first letter whose case follows from the mark or removal before it: that one's feature.
+    It is also set on a question mark's sign.
     It shares the state and confidence of its cause, and is no stop of its own in the review."""
     before_name: Final[bool] = False
     """On a mark or removal: the next word has a capital of its own ("Paris", "I"), whatever precedes it.
@@ -53,7 +54,22 @@ class Suggestion:
 
     @property
     def is_mark(self) -> bool:
-        return self.feature.slot is _MARK
+        return self.feature.slot is _MARK and self.cause is None
+
+    @property
+    def is_sign(self) -> bool:
+        """It goes with a question mark, as the Spanish ¿ or the French space."""
+        return self.feature.slot is _MARK and self.cause is not None
+
+    @property
+    def is_opener(self) -> bool:
+        """It is a sign that belongs to the word after it."""
+        return self.is_sign and not (self.original + self.proposed).isspace()
+
+    @property
+    def result(self) -> str:
+        """What stands here in its present state."""
+        return self.original if self.state is State.REJECTED else self.proposed
 
     @property
     def replaces_words(self) -> bool:
@@ -68,7 +84,11 @@ class Suggestion:
     def fallback(self) -> Feature | None:
         """The feature that it stands as while its own is off, unless that would leave nothing to change."""
         other = self.feature.fallback
-        return other if other and self.proposed and self.original != _SIGNS.get(other) else None
+        return (
+            other
+            if other and not self.cause and self.proposed and self.original != _SIGNS.get(other)
+            else None
+        )
 
     def as_feature(self, other: Feature) -> "Suggestion":
         """A copy that belongs to `other`, and proposes its mark if it has one."""
@@ -85,6 +105,8 @@ class Suggestion:
             return (self.start, 2, 0)
         if slot is _APOSTROPHE:
             return (self.start, 0, 0)
+        if self.cause:
+            return (self.start, 1, 2) if self.is_opener else (self.start, 0, 1)
         return (self.start, 1, 0 if slot is _MARK else 1)
 
     def at(self, start: int, state: State) -> "Suggestion":
@@ -108,14 +130,23 @@ class Suggestion:
         """
         if other.original or self.start < other.start < self.end:
             return self.start <= other.start < self.end
+        if other.is_opener:
+            return False
         if self.feature.rewords:
             return other.start == self.end and other.feature.slot is _APOSTROPHE
         if other.start == self.start:
             return self.takes_gap_before and other.feature.slot is not _APOSTROPHE
         if other.start == self.end:
-            is_spare = other.feature is Feature.COMMAS or (other.is_mark and bool(self.proposed))
+            is_spare = other.feature is Feature.COMMAS or (
+                other.feature.slot is _MARK and bool(self.proposed)
+            )
             return not self.takes_gap_before or is_spare
         return False
+
+
+def version_holding(suggestions: Iterable[Suggestion]) -> int:
+    """The lowest version of a file that holds them."""
+    return max((SIGNS_SINCE if item.is_sign else item.feature.since for item in suggestions), default=1)
 
 
 def in_order(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:

@@ -20,6 +20,8 @@ class Tally:
         self.decided = 0
         """How many stops have been accepted or rejected."""
         self.checks = 0
+        self.signs = 0
+        """How many suggestions go with a question mark, in any state."""
 
     def exchange(self, old: Iterable[Block], new: Iterable[Block]) -> None:
         for block in old:
@@ -59,11 +61,14 @@ class Tally:
         self.checks += sign * len(block.checks)
         # This loop runs twice over every suggestion in an Accept all, so the enum members are looked up once.
         pending, rejected = State.PENDING, State.REJECTED
-        letters, words = Slot.LETTERS, Slot.WORDS
+        letters, words, mark = Slot.LETTERS, Slot.WORDS, Slot.MARK
         over: list[tuple[Suggestion, _Masks]] = []
         piece: Suggestion | None = None
         for item in block.suggestions:
             feature = item.feature
+            if item.cause and feature.slot is mark:
+                self.signs += sign
+                continue
             masks: _Masks = ()
             if over:
                 over = [entry for entry in over if entry[0].end >= item.start]

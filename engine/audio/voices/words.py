@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.text.english import ENGLISH
 from engine.text.marks import Mark, ends_sentence
+from engine.text.records import ENGLISH
 from engine.transcript.model import Position, Turn
 from engine.transcript.timing import timed_words
 from engine.transcript.view import render

@@ -8,8 +8,8 @@ from typing import TypeVar
 from msgspec import convert, to_builtins
 
 from engine.formats.projects.schema import LeftOut, StoredBlock, valid_time
-from engine.transcript.features import version_for
 from engine.transcript.model import Block, MarksBy, Transcript, Turn
+from engine.transcript.suggestion import version_holding
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before")
@@ -91,7 +91,7 @@ def _block_piece(block: Block) -> _Piece:
     """Encodes the block and reads it back. If that loses anything, what was read is written instead."""
     left_out, data = LeftOut(), _block_json(block)
     read = convert(json.loads(data), StoredBlock).block(left_out)
-    version = _WITH_NAMES if read.names else version_for({item.feature for item in read.suggestions})
+    version = _WITH_NAMES if read.names else version_holding(read.suggestions)
     return _Piece(block, data if read == block else _block_json(read), +left_out, version)
 
 

@@ -9,7 +9,7 @@ import regex
 
 from engine.formats.pseudonyms.homonyms import LEAST_CHANCE, is_word, name_chance
 from engine.formats.pseudonyms.spellings import Found, Spellings, folded, pieces_of
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
 
 _NAME_PART = regex.compile(r"\b\p{L}[\p{L}\p{M}'’-]*[\p{L}\p{M}]\b")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from engine.formats.pseudonyms.numerals import with_numbers_respelt
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.words import is_address
 
 # Scripts that are written without spaces have no word boundary to ask for, so each sign is a piece.

@@ -63,6 +63,8 @@ def _spans(turn: Node, text: str) -> Iterator[Span]:
         suggestion = Suggestion(feature, start - growth, original, text[start:end], confidence, state)
         if suggestion.is_removal and original[-1:].strip() and not original[:1].isalnum():
             suggestion = replace(suggestion, takes_gap_before=True)
+        if feature is Feature.QUESTIONS and "?" not in original + suggestion.proposed:
+            suggestion = replace(suggestion, cause=feature)
         yield Span(start, end, index, suggestion)
         done, growth = end, growth + end - start - len(original)
 

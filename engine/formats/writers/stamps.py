@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from engine.clock import clock
 from engine.formats.options import ExportOptions, Stamps
-from engine.text.english import ENGLISH
 from engine.text.marks import ends_sentence
+from engine.text.records import ENGLISH
 from engine.text.words import TOKEN
 from engine.transcript.model import Turn
 from engine.transcript.places import locate

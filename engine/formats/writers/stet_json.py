@@ -7,9 +7,10 @@ from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn, rendered_turns, utf8
 from engine.text.language_codes import AUTO
 from engine.transcript.checking import open_checks, shown_at
-from engine.transcript.features import Feature, version_for
+from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
+from engine.transcript.suggestion import version_holding
 
 VERSION = 2
 """The latest. A file has the lowest that holds its suggestions."""
@@ -19,7 +20,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     rendered = rendered_turns(transcript, options.features)
     pairs = zip(rendered, languages_of(transcript).turns, strict=True)
     content = {
-        "version": version_for({span.suggestion.feature for turn in rendered for span in turn.view.spans}),
+        "version": version_holding(span.suggestion for turn in rendered for span in turn.view.spans),
         "title": transcript.title,
         "marks_by": transcript.marks_by,
         "language": transcript.language or AUTO,

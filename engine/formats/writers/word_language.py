@@ -3,8 +3,8 @@
 from docx.document import Document
 from docx.oxml.ns import qn
 
-from engine.text.english import ENGLISH
 from engine.text.language_codes import locale_of
+from engine.text.records import ENGLISH
 from engine.transcript.languages import Languages
 
 _EAST_ASIAN = ("ja", "ko", "zh")

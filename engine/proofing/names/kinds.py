@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.usage import Use, english_usage
 
 

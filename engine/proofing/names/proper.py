@@ -8,7 +8,7 @@ from spellchecker import SpellChecker
 from engine.formats.pseudonyms.homonyms import is_punctuated
 from engine.formats.pseudonyms.names import is_role
 from engine.proofing.names.kinds import HEADS
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted
 
 _LEAST_ODDS = 0.5

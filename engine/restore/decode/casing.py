@@ -12,7 +12,7 @@ from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
-from engine.text.words import Case, Kind, key_of, recased, turned
+from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
@@ -122,6 +122,8 @@ class Casing:
         listed = self._listed.get(index)
         if listed is None and self._words.kinds[index] != Kind.WORD:
             return
+        if word in self._words.language.clipped and self._words.speech.text.endswith(tuple("'’‘"), 0, start):
+            return
         apostrophe, chance = self._lost_apostrophe(index, listed)
         if apostrophe is not None:
             yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(chance, 3))
@@ -140,7 +142,7 @@ class Casing:
         elif opening and wanted[0].isupper():
             confidence = max(confidence, opening.confidence) if wanted[1:] == word[1:] else confidence
         elif opening and wanted[1:].islower() | (len(word) == 1) | wanted.islower():
-            wanted = turned(wanted[0], True) + wanted[1:]
+            wanted = with_initial(wanted, True, self._words.language)
             if wanted[0] != word[0]:
                 confidence, cause = opening.confidence, opening.cause
         if wanted != word:

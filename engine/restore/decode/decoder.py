@@ -7,6 +7,7 @@ import regex
 from engine.restore.decode.casing import Casing
 from engine.restore.decode.marks import SURE, Marks
 from engine.restore.decode.paragraphs import Paragraphs
+from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
 from engine.restore.decode.replacements import Replacements
 from engine.restore.inputs.terms import Terms
@@ -19,9 +20,10 @@ from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
-_LOOK_AHEAD = 60
+_LOOK_AHEAD = REACH
 """A word's suggestions wait until this many more words are scored, since they depend on their neighbours."""
 _SPACE_BEFORE_MARK = regex.compile(r" +(?=[,.?!](?:\s|$))")
+_SPACE_BEFORE_COMMA_OR_PERIOD = regex.compile(r" +(?=[,.](?:\s|$))")
 
 
 class Decoder:
@@ -41,6 +43,7 @@ class Decoder:
         self._words, self._cuts, self._chances, self._second_opinion = words, cuts, chances, second_opinion
         self._marks = Marks(words, cuts, request)
         self._casing = Casing(words, self._marks, terms, request)
+        self._signs = QuestionSigns(words, self._marks)
         self._paragraphs = Paragraphs(words, self._marks, request)
         self._removals = Removals(words, self._marks, self._casing, request, reread)
         self._replacements = Replacements(words, self._marks, request)
@@ -58,6 +61,7 @@ class Decoder:
         suggestions = [
             *self._spaces(at),
             *self._marks.suggestions(at, self._casing.named),
+            *self._signs.suggestions(at),
             *self._paragraphs.suggestions(at),
             *self._removals.suggestions(at),
             *self._replacements.suggestions(at),
@@ -70,12 +74,15 @@ class Decoder:
         self._marks.choose(at, chances.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
         self._casing.choose(at, chances.of(Head.CASE, at), chances.of(Head.APOSTROPHE, at))
         self._paragraphs.choose(at, chances.of(Head.PARAGRAPH, at))
+        if Head.OPENER in chances.heads:
+            self._signs.choose(at, chances.of(Head.OPENER, at))
         if Head.DISFLUENCY in chances.heads:
             self._removals.choose(at, chances.of(Head.DISFLUENCY, at))
 
     def _spaces(self, at: slice) -> Iterator[Suggestion]:
         """Spaces lost between words or after a mark, and stray ones before a mark."""
         words = self._words
+        strays = _SPACE_BEFORE_COMMA_OR_PERIOD if words.language.space_before_question else _SPACE_BEFORE_MARK
         for index, between in enumerate(words.between[at], at.start):
             if between == " " or words.kinds[index] == Kind.FOREIGN:
                 continue
@@ -84,5 +91,5 @@ class Decoder:
                 yield Suggestion(Feature.SPACES, end, "", " ", self._cuts[end])
             elif words.gaps[index].lacks_space and not is_last and words.kinds[index + 1] != Kind.FOREIGN:
                 yield Suggestion(Feature.SPACES, end + len(between), "", " ", SURE)
-            elif (stray := _SPACE_BEFORE_MARK.match(between)) and (len(between) > stray.end() + 1 or is_last):
+            elif (stray := strays.match(between)) and (len(between) > stray.end() + 1 or is_last):
                 yield Suggestion(Feature.SPACES, end, stray[0], "", SURE)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
-from engine.text.words import Case, apostrophe_offset, key_of, recased
+from engine.text.words import Case, apostrophe_offset, key_of, recased, with_initial
 
 
 def in_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> str:
@@ -17,9 +17,8 @@ def in_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> str:
         return recased(word, usual)
     if case is Case.UPPER:
         return recased(word, language.clitics.sub("", lower).upper())
-    if case is Case.MIXED:
-        return recased(word, language.inner_capitals.sub(lambda match: match[0].upper(), lower))
-    return recased(word, language.title_capitals.sub(lambda match: match[0].upper(), lower))
+    capitals = language.inner_capitals if case is Case.MIXED else language.title_capitals
+    return with_initial(recased(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language)
 
 
 def lost_apostrophe(word: str, place: int) -> int | None:

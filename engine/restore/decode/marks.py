@@ -57,6 +57,9 @@ class Marks:
         """Whether the mark chosen for this word ends a sentence."""
         return bool(ENDS[self.chosen[index]])
 
+    def is_suggested(self, index: int) -> bool:
+        return bool(self.chosen[index] != self.given[index] and self._open[index])
+
     def choose(self, at: slice, chances: Floats, second_opinion: Floats | None) -> None:
         given, chances = self.given[at], self._as_asked(at, chances)
         chosen = self._choice(at, chances)
@@ -171,7 +174,7 @@ class Marks:
         for item in words.speech.standing:
             if item.is_mark and (index := int(ends.searchsorted(item.start, "right")) - 1) >= 0:
                 self.standing[index], self._open[index] = item, False
-                sign = item.original if item.state is State.REJECTED else item.proposed
+                sign = item.result
                 self.chosen[index] = Mark.of(sign) if sign in SENTENCE_ENDS else Mark(bool(sign))
 
 

@@ -151,6 +151,8 @@ class Removals:
         word, *following = self._lower[index : index + 2]
         if following == [word]:
             return word in self._words.language.doubled
+        if self._words.language.question_opener and self._marks.chosen[index] == Mark.QUESTION:
+            return True  # As in "¿eh?".
         ends = self._marks.ends(index) and self._marks.ending[index] > _SURE_END
         return bool(ends) and not self._words.language.is_filler(word)
 

@@ -8,6 +8,7 @@ from engine.restore.decode import numbers
 from engine.restore.decode.marks import SURE, Marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
+from engine.text.language import Language
 from engine.text.words import Kind, find_words, spelling_of, turned
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
@@ -29,8 +30,8 @@ class _Listed:
     written: str
 
     @classmethod
-    def of(cls, said: str, written: str) -> "_Listed":
-        spans = find_words(said)
+    def of(cls, said: str, written: str, language: Language) -> "_Listed":
+        spans = language.parted(said, find_words(said))
         edges = [0, *(edge for span in spans for edge in span), len(said)]
         gaps = (_marks(said[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
         spellings = (spelling_of(said[start:end]) for start, end in spans)
@@ -44,7 +45,9 @@ class Replacements:
         self._listed: defaultdict[str, list[_Listed]] = defaultdict(list)
         """By their first word, the longest first."""
         pairs = request.replacements if Feature.WORDS in request.features else ()
-        for item in sorted((_Listed.of(*pair) for pair in pairs), key=lambda item: -len(item.gaps)):
+        for item in sorted(
+            (_Listed.of(*pair, words.language) for pair in pairs), key=lambda item: -len(item.gaps)
+        ):
             if item.spellings:
                 self._listed[item.spellings[0]].append(item)
         is_wanted = self._figures or self._listed

@@ -62,7 +62,7 @@ class Speech:
             texts.append("\n")
             offset += 1
         self.text = "".join(texts[:-1])
-        self.marks_by = transcript.marks_by
+        self.marks_by, self.language = transcript.marks_by, transcript.language
         self.opens = not self.blocks or self.blocks[0].index == 0
         """Whether the text begins where a turn does."""
         self.closes = high == len(everything)
@@ -81,14 +81,16 @@ class Speech:
         """Whether a suggestion may lie here. As in selecting words, a mark at the start is left out."""
         return self.start <= start and self.start < end <= self.end
 
+    def may_suggest(self, item: Suggestion, shift: int = 0) -> bool:
+        return self.reaches(shift + item.start, shift + max(item.end, item.start + item.is_opener))
+
     def stands(self, placed: PlacedBlock, item: Suggestion) -> bool:
-        reached = self.reaches(placed.start + item.start, placed.start + item.end)
-        return item.state is not State.PENDING or not reached
+        return item.state is not State.PENDING or not self.may_suggest(item, placed.start)
 
     def distribute(self, suggestions: Iterable[Suggestion], by_block: dict[int, list[Suggestion]]) -> None:
         """Add each suggestion to the list of its block, by that block's offsets. One may span two blocks."""
         for item in suggestions:
-            number = bisect_right(self._starts, item.start - (not item.original)) - 1
+            number = bisect_right(self._starts, item.start - (not item.original and not item.is_opener)) - 1
             if self.blocks[number].end < item.start:
                 number += 1
             while item.end > (placed := self.blocks[number]).end:

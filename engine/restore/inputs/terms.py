@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from engine.arrays import Flags
 from engine.restore.inputs.letters import symbols
+from engine.text.language import Language
+from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
 
 
 class Terms:
-    def __init__(self, glossary: Iterable[str]) -> None:
+    def __init__(self, glossary: Iterable[str], language: Language = ENGLISH) -> None:
         self._listed: dict[tuple[str, ...], list[str]] = {}
         for term in glossary:
-            if words := [term[start:end] for start, end in find_words(term)]:
+            if words := [term[start:end] for start, end in language.parted(term, find_words(term))]:
                 self._listed[tuple(map(key_of, words))] = words
                 # Recognisers write "Smith-Jones" as two words.
                 parts = [part for word in words for part in word.split("-") if part]

@@ -45,8 +45,9 @@ class Vocabulary:
         plain = unaccented(word[:80])
         if plain in self._ids:
             return [self._ids[plain]]
-        parts = self._splitter.pre_tokenize_str(plain)
-        return [token.id for part, _ in parts for token in self._model.tokenize(part)] or [self._ids["[UNK]"]]
+        parts = (part for part, _ in self._splitter.pre_tokenize_str(word[:80]))
+        known = (part if part in self._ids else unaccented(part) for part in parts)
+        return [token.id for part in known for token in self._model.tokenize(part)] or [self._ids["[UNK]"]]
 
     def table(self, spellings: Sequence[str]) -> Ints:
         """A row for each lower-case word: its first pieces and its last, then how common it is."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import regex
 
 from engine.formats.corpora import ABANDONED, CRUTCH, FILLER, UNSURE, CorpusTurn, read_documents
-from engine.text.english import ENGLISH
+from engine.text.records import ENGLISH
 from engine.training.held_out import is_held_out, training_documents
 
 Documents = Iterable[list[CorpusTurn]]

@@ -7,9 +7,9 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from engine.formats.corpora import CorpusTurn, read_named_documents
-from engine.text.english import ENGLISH
 from engine.text.marks import Mark
 from engine.text.pairing import MarkedWord, marked_words
+from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
 from engine.training.examples.stream import chunk_numbers
 from engine.training.held_out import is_held_out

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +16,11 @@ from engine.atomic import atomic_save
 from engine.formats.corpora import ABANDONED, CRUTCH, FILLER, UNSURE, CorpusTurn
 from engine.restore.inputs.evidence import Boundary, usual_duration
 from engine.restore.manifest import Disfluency
-from engine.text.english import ENGLISH
 from engine.text.gaps import gap_after
+from engine.text.language import Language
 from engine.text.marks import Mark
-from engine.text.words import Case, case_of, find_words
+from engine.text.records import ENGLISH
+from engine.text.words import APOSTROPHES, Case, case_of, find_words
 
 IGNORED = -100
 """A label that the loss passes over."""
@@ -36,6 +37,7 @@ _RECORD = np.dtype(
         ("mark", np.int8),
         ("boundary", np.int8),
         ("first", np.bool_),
+        ("opens_question", np.bool_),
         ("disfluency", np.int8),
         ("recognised_mark", np.int8),
         ("recognised_case", np.int8),
@@ -52,6 +54,7 @@ class Stream:
     words: NDArray[np.void]
     """A record a word. `first` says that it may owe its capital to its place.
 
+    `opens_question` says that a sign such as ¿ stands before it.
     `recognised_mark` and `recognised_case` are what a real recogniser wrote, or IGNORED.
     """
     sources: dict[str, tuple[int, int]]
@@ -102,11 +105,15 @@ class Stream:
             return cls(saved["forms"].tobytes().decode().split("\n"), saved["words"], sources)
 
 
-def build_stream(sources: Mapping[str, Iterable[list[CorpusTurn]]]) -> Stream:
+def build_stream(
+    sources: Mapping[str, Iterable[list[CorpusTurn]]],
+    language_of: Callable[[str], Language] = lambda _: ENGLISH,
+) -> Stream:
+    """`language_of` is given a source's name."""
     forms: dict[str, int] = {}
     parts, spans, length = [np.zeros(0, _RECORD)], {}, 0
     for name, documents in sources.items():
-        records = [_records(document, forms) for document in documents]
+        records = [_records(document, forms, language_of(name)) for document in documents]
         parts += records
         if size := sum(map(len, records)):
             spans[name] = (length, length := length + size)
@@ -127,15 +134,18 @@ def disfluencies(passage: CorpusTurn, spans: list[tuple[int, int]]) -> Iterator[
         yield next((number for label, number in _DISFLUENCIES.items() if label in labels), unlabelled)
 
 
-def _records(document: list[CorpusTurn], forms: dict[str, int]) -> NDArray[np.void]:
-    numbers, ends = array("i"), []
+def _records(document: list[CorpusTurn], forms: dict[str, int], language: Language) -> NDArray[np.void]:
+    numbers, ends, question_starts = array("i"), [], list[int]()
     disfluent: list[tuple[int, int]] = []
     recognised: list[tuple[int, tuple[str, int, bool]]] = []
     timed: list[tuple[int, str | None, float, float, int]] = []
     for index, passage in enumerate(document):
-        spans = find_words(passage.text)
+        spans = language.parted(passage.text, find_words(passage.text))
         if not spans:
             continue
+        if opener := language.question_opener:
+            placed = enumerate(spans, len(numbers) // 3)
+            question_starts += (at for at, (start, _) in placed if passage.text.endswith(opener, 0, start))
         if passage.times:
             for offset, (chunk, (start, end)) in enumerate(
                 zip(chunk_numbers(passage.text, spans), spans, strict=True)
@@ -146,13 +156,14 @@ def _records(document: list[CorpusTurn], forms: dict[str, int]) -> NDArray[np.vo
         if passage.labels:
             disfluent += enumerate(disfluencies(passage, spans), len(numbers) // 3)
         if passage.recognised and len(theirs := find_words(passage.recognised)) == len(spans):
-            recognised += enumerate(_labelled(passage.recognised, theirs), len(numbers) // 3)
-        for word, mark, first in _labelled(passage.text, spans):
+            recognised += enumerate(_labelled(passage.recognised, theirs, language), len(numbers) // 3)
+        for word, mark, first in _labelled(passage.text, spans, language):
             numbers.extend((forms.setdefault(word, len(forms)), mark, first))
         goes_on = index + 1 < len(document) and document[index + 1].speaker == passage.speaker
         ends.append((len(numbers) // 3 - 1, Boundary.PARAGRAPH if goes_on else Boundary.TURN))
     records = np.zeros(len(numbers) // 3, _RECORD)
     records["form"], records["mark"], records["first"] = np.array(numbers).reshape(-1, 3).T
+    records["opens_question"][question_starts] = True
     for last, boundary in ends:
         records["boundary"][last] = boundary
     for index, label in disfluent:
@@ -164,20 +175,20 @@ def _records(document: list[CorpusTurn], forms: dict[str, int]) -> NDArray[np.vo
     return records
 
 
-def _labelled(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[str, int, bool]]:
+def _labelled(text: str, spans: list[tuple[int, int]], language: Language) -> Iterator[tuple[str, int, bool]]:
     """Each word with the class of the mark after it, and whether it may start a sentence."""
     first = True
     for (start, end), (following, beyond) in zip(spans, [*spans[1:], (len(text), len(text))], strict=True):
         word, between = text[start:end], text[end:following]
-        if between == " ":
+        if between == " " or (between in tuple(APOSTROPHES) and following < beyond):
             yield word, 0, first
             first = False
             continue
-        gap = gap_after(word, between, ENGLISH)
+        gap = gap_after(word, between, language)
         upcoming = text[following:beyond]
         mark = gap.mark_before(upcoming)
-        opens = not upcoming or (upcoming[0].isupper() and upcoming.lower() in ENGLISH.openers)
-        if gap.dotted and not mark and opens and not ENGLISH.is_title(word):
+        opens = not upcoming or (upcoming[0].isupper() and upcoming.lower() in language.openers)
+        if gap.dotted and not mark and opens and not language.is_title(word):
             mark = Mark.PERIOD
         if (
             between[:1] in ("'", "’")

@@ -12,11 +12,13 @@ from engine.restore.manifest import Disfluency
 from engine.text.marks import Mark
 from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place, key_of, spelling_of
 from engine.training.examples.damage import SHARES, Damage, Dice, cue_ends, spoil
+from engine.training.examples.languages import is_debate
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import IGNORED, Stream
 from engine.training.loop import Examples
 
 HEADS = {"mark": len(Mark), "case": len(Case), "apostrophe": APOSTROPHE_PLACES, "paragraph": 2}
+MULTILINGUAL_HEADS = {**HEADS, "opener": 2}
 DISFLUENCY_HEADS = {"disfluency": len(Disfluency)}
 WORDS_PER_BATCH = 4608
 _SMALLEST_BATCH = 1152
@@ -34,7 +36,8 @@ class WordExamples:
         # A small corpus gets small batches, so that a pass over it takes more than a step or two.
         batch = min(batch, max(len(stream.words) // 20, _SMALLEST_BATCH))
         self.stream, self.sampler = stream, Sampler(stream, mix, batch, WINDOWS)
-        self.paragraphed = np.array([name in PARAGRAPHED for name in mix])
+        self.paragraphed = np.array([name in PARAGRAPHED or is_debate(name) for name in mix])
+        self.opens_questions = bool(stream.words["opens_question"].any())
         spellings: dict[str, int] = {}
         lower = map(spelling_of, stream.forms)
         self.spelling = np.array([spellings.setdefault(word, len(spellings)) for word in lower])
@@ -55,6 +58,8 @@ class WordExamples:
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED
         labels["paragraph"][~self.paragraphed[sources]] = IGNORED
+        if self.opens_questions:
+            labels["opener"] = words["opens_question"].astype(np.int64)
         return Examples(encode(evidence, self.table), labels)
 
     def disfluent(self, rng: np.random.Generator) -> Examples:

@@ -10,6 +10,7 @@ import torch
 from engine.arrays import Ints
 from engine.restore.inputs.evidence import bare_words, encode
 from engine.text.marks import Mark
+from engine.training.examples.languages import language_mix
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Examples
 from engine.training.recipes.gru import WORDS, Start
@@ -33,7 +34,8 @@ def train_distilled(
     corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: Run
 ) -> None:
     """The pupil learns from the folder `labels`, once the teacher, if any, has added to it."""
-    mix = encoder_mix(corpora)
+    is_multilingual = run.start and getattr(run.start.manifest, "languages", ())
+    mix = language_mix(corpora) if is_multilingual else encoder_mix(corpora)
     run.begin()
     torch.manual_seed(0)
     stream, labels = corpora_stream(corpora, mix, run), labels or run.checkpoints

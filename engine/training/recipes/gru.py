@@ -13,7 +13,7 @@ from engine.models.weights import load_tagger, save_tagger
 from engine.restore.folders import reading_engine
 from engine.restore.inputs.letters import ROWS
 from engine.restore.inputs.vocabulary import Vocabulary
-from engine.restore.manifest import DISFLUENCY_SCORER, Manifest, word_scorer
+from engine.restore.manifest import DISFLUENCY_SCORER, Manifest, english_manifest
 from engine.text.lexicon import Lexicon
 from engine.training.examples import disfluent, letters
 from engine.training.examples.stream import Stream, build_stream
@@ -32,7 +32,7 @@ _FURTHER_SHARES = {"words": 0.94, "spaces": 0.01, "disfluencies": 0.05}
 """Of the time. The spaces tagger has little left to learn after its first run."""
 _DISFLUENT_WORDS = 1_700_000
 """The tagger of disfluencies stops after this many, however much time is left."""
-_MOST_PASSES = 20
+MOST_PASSES = 20
 """Over the corpora, so that small ones are not learnt by heart."""
 
 
@@ -58,7 +58,7 @@ class Start:
         """End a run that trained `words` but not its embeddings, so that the other taggers still fit."""
         vocabulary.save(run.engine)
         save_tagger(self.words, run.engine, "words")
-        run.carry("spaces", "disfluencies")
+        run.carry("spaces", "disfluencies", "language")
         run.finish(self.manifest.tagged_by("words"))
 
 
@@ -73,15 +73,17 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], run: Run) -> None:
     vocabulary.save(run.engine)
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
-    schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=_MOST_PASSES * len(stream.words))
+    schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
     run.train("words", start.words, WordExamples(stream, vocabulary, mix), schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # Written text has the rare words that a run of letters is hard to cut at.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix
     train_spaces(start.spaces, stream, vocabulary.lexicon, letter_mix, run, seconds["spaces"])
     removes = _train_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
-    scorers = (word_scorer(), *[DISFLUENCY_SCORER] * removes)
-    run.finish(Manifest(scorers=scorers, language=start.manifest.language, script=start.manifest.script))
+    manifest = english_manifest(removes=removes)
+    run.finish(
+        msgspec.structs.replace(manifest, language=start.manifest.language, script=start.manifest.script)
+    )
 
 
 def train_attention(corpora: Path, run: Run) -> None:
@@ -126,7 +128,7 @@ def train_spaces(
     seconds: float,
 ) -> None:
     """Train the tagger further or, if there is none, a new one."""
-    schedule = replace(_SPACES.scaled(0.1 if tagger else 1), most_seen=_MOST_PASSES * len(stream.words))
+    schedule = replace(_SPACES.scaled(0.1 if tagger else 1), most_seen=MOST_PASSES * len(stream.words))
     if tagger is None:
         tagger = Tagger(TaggerConfig(ROWS, width=64, hidden=96, layers=2, heads=letters.HEADS))
         tagger.embeddings.weight.data[1:].normal_(std=0.1)
@@ -138,7 +140,7 @@ def _untrained(stream: Stream, pretrained: Path) -> Start:
     vocabulary = build_vocabulary(stream, build_lexicon(stream), pretrained)
     words = Tagger(TaggerConfig(vocabulary.rows, width=256, hidden=160, layers=3, heads=HEADS))
     words.embeddings.weight.data.copy_(starting_embeddings(vocabulary, words.config.width, pretrained))
-    return Start(Manifest(scorers=(word_scorer(),)), vocabulary, words, None)
+    return Start(english_manifest(), vocabulary, words, None)
 
 
 def _train_disfluencies(
@@ -153,7 +155,7 @@ def _train_disfluencies(
     tagger = Tagger(replace(start.config, heads=DISFLUENCY_HEADS))
     tagger.load_state_dict(start.state_dict(), strict=False)
     schedule = _DISFLUENCIES.scaled(0.5 if start.config.heads == DISFLUENCY_HEADS else 1)
-    schedule = replace(schedule, most_seen=min(_DISFLUENT_WORDS, _MOST_PASSES * len(stream.words)))
+    schedule = replace(schedule, most_seen=min(_DISFLUENT_WORDS, MOST_PASSES * len(stream.words)))
     run.train(
         "disfluencies", tagger, WordExamples(stream, vocabulary, mix, 2304).disfluent, schedule, seconds
     )

@@ -1,17 +1,19 @@
 """Recipes for a user's finished transcripts: adapting an engine, or training one on them alone."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import torch
 
 from engine.errors import StetError
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import save_tagger
-from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
-from engine.restore.manifest import Manifest, word_scorer
-from engine.text.english import ENGLISH
-from engine.text.identification import excerpt_of
+from engine.restore.catalogue import DEFAULT
+from engine.restore.inputs.vocabulary import Vocabulary
+from engine.restore.manifest import FILLER_SCORER, RECORD_FILE, Manifest, word_scorer
 from engine.text.language_codes import name_of
+from engine.text.records import ENGLISH, read_record
 from engine.training.examples.words import HEADS, OWN, WordExamples
 from engine.training.material import Material
 from engine.training.recipes.gru import WORDS, Start, train_spaces
@@ -34,8 +36,11 @@ def adapt(material: Material, run: Run) -> None:
     start.finish(run, vocabulary)
 
 
-def from_scratch(material: Material, language: str | None, run: Run) -> None:
-    """The spaces tagger reads only the Latin script, so an engine for another has none."""
+def from_scratch(material: Material, language: str | None, record: Path | None, run: Run) -> None:
+    """With the file of a `record`, the engine adds its language to those of Fast.
+
+    The spaces tagger reads only the Latin script, so an engine for another has none.
+    """
     torch.manual_seed(0)
     start = _begin_from_start(material, run) if run.start else _begin_untrained(material, run)
     stream, vocabulary, seconds = material.stream, start.vocabulary, run.seconds_left()
@@ -49,14 +54,19 @@ def from_scratch(material: Material, language: str | None, run: Run) -> None:
     )
     run.train("words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, seconds)
     save_tagger(start.words, run.engine, "words")
-    language = language or _language_after(start.manifest.language, material)
-    run.finish(Manifest(scorers=(word_scorer(),), spaces=spaces, language=language, script=material.script))
-
-
-def _language_after(earlier: str | None, material: Material) -> str | None:
-    """An English engine that goes on to learn another language must not stay English, or it would skip it."""
-    excerpt = excerpt_of(" ".join(turn.text for piece in material.held_out for turn in piece))
-    return name_of(excerpt.guess) if earlier == ENGLISH.name and excerpt.is_foreign else earlier
+    if record:
+        shutil.copyfile(record, run.engine / RECORD_FILE)
+        language = read_record(record).name or language
+    # An English engine that goes on to learn another language must not stay English, or it would skip it.
+    is_new = start.manifest.language == ENGLISH.name and material.code != ENGLISH.code
+    manifest = Manifest(
+        scorers=(word_scorer(), *[FILLER_SCORER] * bool(record)),
+        spaces=spaces,
+        language=language or (name_of(material.code) if is_new else start.manifest.language),
+        script=material.script,
+        others=DEFAULT if record else None,
+    )
+    run.finish(manifest)
 
 
 def _begin_from_start(material: Material, run: Run) -> Start:
@@ -68,11 +78,7 @@ def _begin_from_start(material: Material, run: Run) -> Start:
 
 def _begin_untrained(material: Material, run: Run) -> Start:
     run.begin()
-    # The pieces come out differently each time, so a resumed run has to keep the first ones.
-    if any(run.checkpoints.iterdir()) and (run.engine / PIECES_FILE).exists():
-        vocabulary = Vocabulary.load(run.engine)
-    else:
-        vocabulary = own_vocabulary(material.stream, own_lexicon(material.stream))
+    vocabulary = run.kept_vocabulary() or own_vocabulary(material.stream, own_lexicon(material.stream))
     words = Tagger(TaggerConfig(vocabulary.rows, width=96, hidden=96, layers=2, heads=HEADS))
     words.embeddings.weight.data[1:].normal_(std=0.1)
     return Start(Manifest(scorers=(word_scorer(),), language=None), vocabulary, words, None)

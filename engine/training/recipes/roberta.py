@@ -9,12 +9,14 @@ import torch
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import HubModel
 from engine.models.weights import save_adapter, trainable_adapter
-from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE
+from engine.restore.catalogue import MULTILINGUAL_TRANSFORMER, ROBERTA_BASE, ROBERTA_LARGE, XLM_ROBERTA
 from engine.restore.folders import reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER, Head, Weights, roberta_manifest
+from engine.training.examples.languages import language_mix, languages_in
 from engine.training.examples.pieces import HEADS, PieceExamples
 from engine.training.examples.recognised import RECOGNISED
+from engine.training.held_out import corpus_file
 from engine.training.loop import Schedule
 from engine.training.run import Run
 from engine.training.sources import corpora_stream, sources_of
@@ -34,6 +36,8 @@ MIX = {
     RECOGNISED: 3,
 }
 """RoBERTa gets through little text, so a source's size counts for less than in the GRUs' mix."""
+_ENGLISH_TALK = {"crd3": 5, "rev16": 4, "changelog": 3}
+"""Beside the other languages' 100. They have no casual talk, and XLM-RoBERTa carries its lessons over."""
 _FURTHER_WINDOWS = 6
 _LOSS_WEIGHTS = {"case": 0.4}
 
@@ -64,6 +68,15 @@ RECIPES = {
     "best": Recipe(
         ROBERTA_LARGE, 8, 4, 2e-3, 9e-4, {Head.MARK: 0.85, Head.CASE: 0.6}, {Head.MARK: 0.2, Head.CASE: 0.45}
     ),
+    MULTILINGUAL_TRANSFORMER: Recipe(
+        XLM_ROBERTA,
+        3,
+        6,
+        2.5e-3,
+        1.3e-3,
+        {Head.MARK: 0.8, Head.CASE: 0.6},
+        {Head.MARK: 0.25, Head.CASE: 0.45},
+    ),
 }
 
 
@@ -72,7 +85,12 @@ def encoder_mix(corpora: Path) -> dict[str, float]:
 
 
 def train_roberta(recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
-    mix = encoder_mix(corpora)
+    if recipe.base is XLM_ROBERTA:
+        mix = language_mix(corpora)
+        languages = languages_in(mix)
+        mix |= {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}
+    else:
+        mix, languages = encoder_mix(corpora), []
     base = fetch(recipe.base)
     run.begin()
     torch.manual_seed(0)
@@ -86,4 +104,4 @@ def train_roberta(recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Pat
     examples = PieceExamples(corpora_stream(corpora, mix, run), RobertaPieces(base), mix, windows)
     run.train(ADAPTER, tagger, examples, schedule, run.seconds_left())
     save_adapter(tagger, run.engine, ADAPTER)
-    run.finish(roberta_manifest(recipe.base.repository, recipe.own_weights, recipe.gru_weights))
+    run.finish(roberta_manifest(recipe.base.repository, recipe.own_weights, recipe.gru_weights, languages))

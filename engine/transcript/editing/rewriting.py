@@ -15,12 +15,13 @@ from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.draft import Draft
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Place
+from engine.transcript.question_signs import follow_edit
 from engine.transcript.suggestion import CHOICES, State, Suggestion, in_order
 from engine.transcript.view import Span, View
 
 _REJECTABLE = CHOICES | {"'": Feature.APOSTROPHES, "’": Feature.APOSTROPHES}
-_SLOTS = 4
-"""The most spans that can meet at one offset: a removal, an apostrophe, a mark and a space."""
+_SLOTS = 6
+"""The most spans that can meet at one offset: a removal, an apostrophe, a mark, its signs and a space."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,7 +182,9 @@ def _settle_capital(
         accepted = True
     else:
         accepted = not _only_marks(view, over) or over.text.strip() in SENTENCE_ENDS
-    follow(draft, place, old, old.at(old.start, State.ACCEPTED if accepted else State.REJECTED))
+    follow(draft, place, old, new := old.at(old.start, State.ACCEPTED if accepted else State.REJECTED))
+    if old.is_mark:
+        follow_edit(draft, place, new)
 
 
 def _survivors(

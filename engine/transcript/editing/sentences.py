@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from engine.text.annotations import ANNOTATION, blank_annotations
-from engine.text.english import ENGLISH
+from engine.text.language import Language
 from engine.text.marks import CLOSERS, SENTENCE_ENDS, ends_sentence
 from engine.text.words import TOKEN
 from engine.transcript.document import Document
@@ -17,10 +17,9 @@ Mend = tuple[ViewPosition, ViewPosition, str]
 """Arguments for `edit`. A list of them runs backwards, so that each leaves the others' positions true."""
 
 _MARKS = regex.compile(rf"([.,?!;:]+)[{regex.escape(CLOSERS)}]*$")
-_NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘-]*(\p{{L}})")
+_NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘„«¿¡-]*(\p{{L}})")
 _WORD = regex.compile(r"(?<![\w'’])\p{L}[\w'’]*")
 """A hyphen ends one, so that each half of a double name can be switched."""
-_OWN_CAPITAL = regex.compile(rf"{ENGLISH.always_capital.pattern}|.\p{{Lu}}")
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,14 @@ class _Around:
     first: int
     starts: list[int]
     text: str
+    language: Language
 
     @classmethod
     def of(cls, document: Document, turn: int, block: int) -> "_Around":
         blocks = range(max(block - 1, 0), min(block + 2, len(document.turns[turn].blocks)))
         texts = [document.view(turn, index).text for index in blocks]
-        return cls(turn, blocks.start, [0, *accumulate(map(len, texts[:-1]))], "".join(texts))
+        starts = [0, *accumulate(map(len, texts[:-1]))]
+        return cls(turn, blocks.start, starts, "".join(texts), document.conventions(turn))
 
     def offset(self, position: ViewPosition) -> int:
         return self.starts[position.block - self.first] + position.offset
@@ -68,9 +69,12 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
         mark = "" if ended else "."
     mends, ends = [], mark in SENTENCE_ENDS
     if (ends or ended) and (following := _NEXT_LETTER.match(text, tokens[-1].end())):
-        letter = following[1].upper() if ends else following[1].lower()
-        if letter != following[1] and (ends or not _OWN_CAPITAL.match(text, following.start(1))):
-            mends.append(around.mend(*following.span(1), letter))
+        first = following.start(1)
+        initial = around.language.initial_of(text[first : first + 2])
+        after, wanted = first + len(initial), initial.upper() if ends else initial.lower()
+        is_own = text[after : after + 1].isupper() or around.language.always_capital.match(text, first)
+        if wanted != initial and (ends or not is_own):
+            mends.append(around.mend(first, after, wanted))
         if not ends and following[0].startswith("\n"):
             mends.append(around.mend(following.start(), following.start() + 1, " "))
     return [*mends, around.mend(start, end, mark)]
@@ -132,7 +136,7 @@ class Shouting:
     def _plain(self, word: regex.Match[str]) -> str:
         before = blank_annotations(self.around.text[: word.start()]).rstrip(' "“‘(')
         opens = not before or before.endswith("\n") or ends_sentence(before)
-        kept = int(opens or bool(ENGLISH.always_capital.match(word[0])))
+        kept = int(opens or bool(self.around.language.always_capital.match(word[0])))
         return word[0][:kept] + _lower(word[0])[kept:]
 
 

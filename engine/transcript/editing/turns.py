@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.text.english import ENGLISH
 from engine.text.marks import ends_sentence
+from engine.text.records import ENGLISH
 from engine.transcript.anchors import carry
 from engine.transcript.blocks import cut, join, split, with_word_times
 from engine.transcript.change import Change, TurnSplice

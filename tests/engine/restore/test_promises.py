@@ -102,9 +102,10 @@ def proposing(*suggestions):
     """The bundled engine, with a decoder that makes these suggestions whatever the text."""
     proposals = [Proposal(1.0, suggestions)]
     real = engine().engine
-    return Pipeline(
-        SimpleNamespace(propose=lambda *_: proposals, is_one_word=real.is_one_word, languages=real.languages)
+    fake = SimpleNamespace(
+        propose=lambda *_: proposals, is_one_word=real.is_one_word, languages=real.languages
     )
+    return Pipeline(lambda: fake)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,13 @@ _SHORTHAND = re.compile(r"\{([^>}]*)>([^}]*?)(\^|(?<=[.,?])N)?(~)?\}")
 _CHECK = re.compile(r"<(\d\d)([,Nw]?)>")
 
 
+def _is_sign(original, proposed):
+    return original + proposed in ("¿", "\u202f")
+
+
 def _feature(original, proposed):
+    if _is_sign(original, proposed):
+        return Feature.QUESTIONS
     if (proposed or original) in MARK_FEATURES:
         return MARK_FEATURES[proposed or original]
     if proposed.strip("'\n ") and original.lower() != proposed.lower():
@@ -57,7 +63,7 @@ def transcript(*lines):
                 original,
                 proposed,
                 0.55 if doubt else 0.95,
-                cause=cause if flag == "^" else None,
+                cause=cause if flag == "^" else feature if _is_sign(original, proposed) else None,
                 before_name=flag == "N",
             )
             if item.is_mark or feature is Feature.DISFLUENCIES:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from engine.text.english import ENGLISH
 from engine.text.marks import CLOSERS, ends_sentence
+from engine.text.records import ENGLISH
 from engine.transcript.blocks import make_turn, shifted
 from engine.transcript.model import Cue, TimedWord, Transcript, Turn
 

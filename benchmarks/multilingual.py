@@ -1,0 +1,62 @@
+"""An engine's marks and capitals in each language, and how far it leaves good text alone.
+
+    python -m benchmarks.multilingual CORPORA [--engine NAME] [--held-out] [--only PREFIX]
+
+Choose thresholds on --held-out, which is of the training text. docs/languages.md gives the method.
+"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from engine.cli.engines import open_engine
+from engine.evaluation.references import Reference, corpus_reference, read_reference
+from engine.evaluation.stripping import Stripping
+from engine.evaluation.tables import markdown_table
+from engine.evaluation.trial import samples_of, trial
+from engine.formats.corpora import CorpusTurn
+from engine.restore.pipeline import Pipeline
+from engine.restore.request import Request
+from engine.training.held_out import training_documents
+from engine.transcript.features import Feature
+
+_HELD_OUT = "de/bundestag fr/chambre-be es/mananeras it/europarl nl/persconferenties pt/senado-cpi".split()
+_MOST_WORDS = 8000
+_SCORED = ("comma", "period", "question", "all marks", "capitals")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--engine", default="gru")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--only", default="")
+    options = parser.parse_args()
+    engine = open_engine(options.engine, options.device, language="de")
+    paths = sorted((options.corpora / "languages" / "eval").glob("*.jsonl.xz"))
+    references = held_out(options.corpora) if options.held_out else map(read_reference, paths)
+    rows = [row(engine, item) for item in references if item.name.startswith(options.only)]
+    print(markdown_table([["Test", *map(str.capitalize, _SCORED), "Suggestions in 100 good words"], *rows]))
+
+
+def held_out(corpora: Path) -> Iterator[Reference]:
+    for source in _HELD_OUT:
+        turns, words = list[CorpusTurn](), 0
+        for document in training_documents(corpora, source, held_out=True):
+            turns += [turn for turn in document if (words := words + len(turn.text.split())) < _MOST_WORDS]
+        yield corpus_reference(source.replace("/", "-"), [turns])
+
+
+def row(engine: Pipeline, reference: Reference) -> list[str]:
+    counts = trial(engine, samples_of(reference, Stripping()), Stripping(), Request()).counts
+    request = replace(Request(), features=Request().features - {Feature.PARAGRAPHS})
+    turns = [turn for good in reference.documents for turn in engine.restore(good, request).turns]
+    suggested = sum(not item.cause for turn in turns for block in turn.blocks for item in block.suggestions)
+    rate = 100 * suggested / sum(len(turn.text.split()) for turn in turns)
+    return [reference.name, *(f"{counts[name].f1:.1f}" for name in _SCORED), f"{rate:.2f}"]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""The corpora in other languages than English, made more like the interviews that users bring.
+
+They are debates and written text, which have few questions and no fillers. So each language gains a source
+of its questions with their answers, and some documents gain fillers.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import regex
+
+from engine.errors import StetError
+from engine.formats.corpora import CorpusTurn
+from engine.text.language import Language
+from engine.text.records import ENGLISH, conventions_of, record_of
+from engine.training.held_out import corpus_file, training_documents
+
+_QUESTIONS = "questions"
+_QUESTIONS_SHARE = 0.14
+_LONGEST_QUESTION = 200
+"""In characters."""
+_SPOKEN = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
+"""These are near to what was said, and are drawn from twice as often as their size would have it."""
+_NO_TURNS = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
+_HESITANT_TURNS, _FILLERS_A_WORD, _FILLED_OPENINGS = 0.25, 0.025, 0.08
+_SENTENCE_BREAK = regex.compile(r"(?<=\p{Ll}{3}[.!]|\?) (?=[¿\p{Lu}])")
+
+
+def language_of(source: str) -> Language:
+    code, slash, _ = source.partition("/")
+    return conventions_of(code) if slash else ENGLISH
+
+
+def languages_in(mix: Mapping[str, float]) -> list[str]:
+    return sorted({language_of(source).code for source in mix})
+
+
+def is_debate(source: str) -> bool:
+    """These corpora have no paragraphs, so the end of a speech stands in for the end of one."""
+    return "/" in source and not any(name in source for name in _NO_TURNS)
+
+
+def language_mix(corpora: Path) -> dict[str, float]:
+    """Shares that add up to 100, and are equal for each language. Within one, a larger source has more."""
+    sizes = {
+        source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _SPOKEN else 1)
+        for source in _sources(corpora)
+    }
+    codes, mix = languages_in(sizes), {}
+    for code in codes:
+        own = {source: size for source, size in sizes.items() if language_of(source).code == code}
+        share = 100 / len(codes)
+        mix |= {name: share * (1 - _QUESTIONS_SHARE) * size / sum(own.values()) for name, size in own.items()}
+        mix[f"{code}/{_QUESTIONS}"] = share * _QUESTIONS_SHARE
+    return mix
+
+
+def language_documents(corpora: Path, source: str) -> Iterator[list[CorpusTurn]]:
+    language, rng = language_of(source), random.Random(source)
+    if source.endswith(f"/{_QUESTIONS}"):
+        own = (name for name in _sources(corpora) if language_of(name) is language)
+        pairs = [
+            pair for name in own for turns in training_documents(corpora, name) for pair in _asked(turns)
+        ]
+        if not pairs:
+            raise StetError(f"{corpora / 'languages'}: the text in {language.name} has no questions")
+        documents: Iterable[list[CorpusTurn]] = rng.sample(pairs, len(pairs))
+    else:
+        documents = training_documents(corpora, source)
+    return ([_hesitant(turn, language, rng) for turn in turns] for turns in documents)
+
+
+def _sources(corpora: Path) -> list[str]:
+    paths = sorted((corpora / "languages" / "train").glob("*-*.jsonl.xz"))
+    if not paths:
+        raise StetError(f"{corpora}: it has no languages/train/CODE-NAME.jsonl.xz")
+    for path in paths:
+        if not record_of(code := path.name.partition("-")[0]):
+            raise StetError(f"{path}: there is no record of this language in resources/languages/{code}.toml")
+    return [path.name.removesuffix(".jsonl.xz").replace("-", "/", 1) for path in paths]
+
+
+def _asked(turns: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
+    """Each short question with the sentence before it and the one after."""
+    sentences = [replace(turn, text=text) for turn in turns for text in _SENTENCE_BREAK.split(turn.text)]
+    for (before, question), (_, after) in pairwise(pairwise(sentences)):
+        if question.text.endswith("?") and len(question.text) <= _LONGEST_QUESTION:
+            opening = f"{before.text} " if len(before.text) <= _LONGEST_QUESTION / 2 else ""
+            yield [CorpusTurn(opening + question.text, "asking"), CorpusTurn(after.text, "answering")]
+
+
+def _hesitant(turn: CorpusTurn, language: Language, rng: random.Random) -> CorpusTurn:
+    """A filler inside a sentence has no marks. One that opens it has a comma."""
+    if not language.fillers or rng.random() > _HESITANT_TURNS:
+        return turn
+    sentences = []
+    for sentence in _SENTENCE_BREAK.split(turn.text):
+        first, *words = sentence.split(" ")
+        if first.lower() in language.openers and rng.random() < _FILLED_OPENINGS:
+            first = f"{rng.choice(language.fillers).capitalize()}, {first.lower()}"
+        filled = (
+            f"{rng.choice(language.fillers)} {word}"
+            if word[:1].isalpha() and rng.random() < _FILLERS_A_WORD
+            else word
+            for word in words
+        )
+        sentences.append(" ".join([first, *filled]))
+    return replace(turn, text=" ".join(sentences))

@@ -1,0 +1,53 @@
+"""The recipe of the one GRU tagger for all languages but English."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from engine.models.hub import HubModel
+from engine.models.tagger import Tagger, TaggerConfig
+from engine.models.weights import save_tagger
+from engine.restore.catalogue import XLM_ROBERTA
+from engine.restore.inputs.vocabulary import Vocabulary
+from engine.restore.manifest import multilingual_manifest
+from engine.training.examples.languages import language_mix, languages_in
+from engine.training.examples.stream import Stream
+from engine.training.examples.words import MULTILINGUAL_HEADS, WordExamples
+from engine.training.recipes.gru import MOST_PASSES, WORDS, Start
+from engine.training.run import Run
+from engine.training.sources import corpora_stream
+from engine.training.wordlists import own_vocabulary, shared_embeddings, shared_lexicon
+
+_WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
+"""For each language, from the corpora and from the lexicon. The latter has the words of everyday talk."""
+
+
+def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
+    mix = language_mix(corpora)
+    codes = languages_in(mix)
+    run.begin()
+    torch.manual_seed(0)
+    stream = corpora_stream(corpora, mix, run)
+    if run.start:
+        start = Start.of(run)
+        vocabulary, tagger = start.vocabulary, start.words
+    else:
+        vocabulary = run.kept_vocabulary() or _vocabulary(stream, codes)
+        tagger = Tagger(
+            TaggerConfig(vocabulary.rows, width=192, hidden=160, layers=3, heads=MULTILINGUAL_HEADS)
+        )
+        tagger.embeddings.weight.data.copy_(
+            shared_embeddings(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
+        )
+    vocabulary.save(run.engine)
+    schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
+    run.train("words", tagger, WordExamples(stream, vocabulary, mix), schedule, run.seconds_left())
+    save_tagger(tagger, run.engine, "words")
+    run.finish(multilingual_manifest(codes))
+
+
+def _vocabulary(stream: Stream, codes: Sequence[str]) -> Vocabulary:
+    lexicon = shared_lexicon(stream, codes)
+    return own_vocabulary(stream, lexicon, _WHOLE_WORDS * len(codes), _LISTED_WORDS * len(codes))

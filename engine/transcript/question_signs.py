@@ -1,0 +1,119 @@
+"""Keeping the signs that go with a question mark in step with it: the Spanish ¿, and the French space.
+
+Such a sign is a suggestion of its own, whose cause is the question mark, as a sentence's capital is.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from engine.text.language import Language
+from engine.text.marks import SENTENCE_ENDS
+from engine.text.words import next_word_start
+from engine.transcript.draft import Draft
+from engine.transcript.features import Feature
+from engine.transcript.model import Place
+from engine.transcript.suggestion import State, Suggestion
+
+_OWN_END = regex.compile(r"(\w*)(?:[?!\n]|(\.)(?!\S))")
+
+
+@dataclass
+class _Sentence:
+    """What lies between two question marks or suggested ends. Each suggestion comes after its block."""
+
+    start: tuple[Place, int]
+    signs: list[tuple[Place, Suggestion]] = field(default_factory=list)
+    end: tuple[Place, Suggestion] | None = None
+
+
+def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
+    """Mend the signs after decisions on a block's marks. `chosen` says that a question may be new."""
+    if not (chosen or draft.document.tally.signs):
+        return
+    turn, block = place
+    near = range(max(block - 1, 0), min(block + 2, len(draft.document.turns[turn].blocks)))
+    language = draft.document.conventions(turn)
+    for sentence in list(_sentences(draft, [(turn, index) for index in near])):
+        if sentence.start[0] <= place and (sentence.end is None or place <= sentence.end[0]):
+            kept = _share_decision(draft, sentence)
+            _add_missing(draft, sentence, kept, language)
+
+
+def follow_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
+    """The same within one block, for a mark that an edit is about to settle."""
+    if draft.document.tally.signs:
+        for sentence in list(_sentences(draft, [place], decided)):
+            if sentence.end or any(item.end <= decided.start for _, item in sentence.signs):
+                _share_decision(draft, sentence)
+
+
+def sign(
+    start: int, original: str, proposed: str, confidence: float, state: State = State.PENDING
+) -> Suggestion:
+    return Suggestion(Feature.QUESTIONS, start, original, proposed, confidence, state, Feature.QUESTIONS)
+
+
+def _sentences(
+    draft: Draft, places: Sequence[Place], decided: Suggestion | None = None
+) -> Iterator[_Sentence]:
+    sentence = _Sentence((places[0], 0))
+    for place in places:
+        # A question mark of the text's own counts as one that was kept.
+        own = (match.start() for match in regex.finditer(r"\?", draft.document.block(*place).text))
+        kept = (Suggestion(Feature.QUESTIONS, at, "?", "?", 1.0, State.ACCEPTED) for at in own)
+        stored = (item for item in draft.suggestions(place) if item.is_mark or item.is_sign)
+        items = {item.order: item for item in (*kept, *stored, *filter(None, [decided]))}
+        for _, item in sorted(items.items()):
+            if item.is_sign:
+                sentence.signs.append((place, item))
+            elif item.result in SENTENCE_ENDS or item.original == "?":
+                sentence.end = place, item
+                yield sentence
+                sentence = _Sentence((place, item.end))
+    yield sentence
+
+
+def _share_decision(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
+    """Give the signs the state of their mark, and reject those that it doesn't call for. Returns the rest."""
+    end, mark = sentence.end or (None, None)
+    asks, kept = mark is not None and mark.result == "?", list[Suggestion]()
+    for place, item in sentence.signs:
+        if item.is_opener:
+            has_place = not any(other.is_opener for other in kept)
+        else:
+            has_place = mark is not None and (place, item.end) == (end, mark.start)
+        state = State.REJECTED
+        if mark and has_place and asks == bool(item.proposed):
+            state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
+            kept.append(item)
+        if state is not item.state:
+            draft.occupy(place, item.at(item.start, state))
+    return kept
+
+
+def _add_missing(draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], language: Language) -> None:
+    if sentence.end is None:
+        return
+    place, mark = sentence.end
+    if (asks := mark.result == "?") == (mark.original == "?"):
+        return
+    state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
+    if language.space_before_question and all(item.is_opener for item in kept):
+        before = draft.document.block(*place).text[mark.start - 1 : mark.start]
+        if asks and not before.isspace():
+            if space := language.question_space("\n".join(turn.text for turn in draft.document.turns)):
+                draft.occupy(place, sign(mark.start, "", space, mark.confidence, state))
+        elif not asks and before.isspace():
+            draft.occupy(place, sign(mark.start - 1, before, "", mark.confidence, state))
+    if (opener := language.question_opener) and not any(item.is_opener for item in kept):
+        start = sentence.start[1] if sentence.start[0] == place else 0
+        text = draft.document.block(*place).text[: mark.start]
+        for end in _OWN_END.finditer(text, start):
+            start = start if end[2] and language.is_abbreviation(end[1]) else end.end()
+        own = text.rfind(opener, start)
+        if asks and own < 0 and (first := next_word_start(text, start)) is not None:
+            draft.occupy(place, sign(first, "", opener, mark.confidence, state))
+        elif not asks and own >= 0:
+            draft.occupy(place, sign(own, opener, "", mark.confidence, state))

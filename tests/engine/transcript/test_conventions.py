@@ -1,0 +1,103 @@
+"""Reviewing keeps each language's conventions: the Spanish ¿, the French space, and the Dutch IJ."""
+
+from dataclasses import replace
+
+import pytest
+
+from engine.formats.options import ExportOptions
+from engine.formats.projects.project import Project, load_project, save_project
+from engine.formats.reading import read
+from engine.formats.writers import stet_json
+from engine.transcript import review
+from engine.transcript.checking import stop_of
+from engine.transcript.document import Document
+from engine.transcript.editing.edits import edit
+from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.model import ViewPosition
+from engine.transcript.stops import stops_in
+from engine.transcript.suggestion import State
+from tests.engine.transcript.marked import exported, transcript
+
+SPANISH = "Hola. {>¿}{v>V}ienes<20> hoy{>?} {o>O^} te quedas{>.}"
+FRENCH = "Tu viens<20> demain{>\u202f}{>?} {j>J^}e pars{>.}"
+
+
+def document(line, language):
+    return Document(replace(transcript(line), language=language), ALL_FEATURES)
+
+
+def marks(doc):
+    return [stop for stop in stops_in(doc.block(0, 0), doc.features, 0, 0) if stop.suggestion.is_mark]
+
+
+@pytest.mark.parametrize(
+    ("line", "language", "stop", "mark", "expected"),
+    [
+        (SPANISH, "es", 0, "?", "Hola. ¿Vienes hoy? O te quedas."),
+        (SPANISH, "es", 0, "", "Hola. Vienes hoy o te quedas."),
+        (SPANISH, "es", 0, ".", "Hola. Vienes hoy. O te quedas."),
+        (SPANISH, "es", 1, "?", "Hola. ¿Vienes hoy? ¿O te quedas?"),
+        ("Ya. Vino el Sr. Gil{>.}", "es", 0, "?", "Ya. ¿Vino el Sr. Gil?"),
+        ("Y tú, ¿vienes{>.}", "es", 0, "?", "Y tú, ¿vienes?"),
+        ("{¿>}Vienes{?>.}", "es", 0, "?", "¿Vienes?"),
+        ("{¿>}Vienes{?>.}", "es", 0, ",", "Vienes,"),
+        (FRENCH, "fr", 0, ",", "Tu viens demain, je pars."),
+        (FRENCH, "fr", 1, "?", "Tu viens demain\u202f? Je pars\u202f?"),
+        ("Ah bon? Tu pars{>.}", "fr", 0, "?", "Ah bon? Tu pars?"),
+        ("Ah bon ! Tu pars{>.}", "fr", 0, "?", "Ah bon ! Tu pars ?"),
+        ("You come{>.}", "en", 0, "?", "You come?"),
+        ("Het vriest{>.} {ij>IJ^}s overal.", "nl", 0, ",", "Het vriest, ijs overal."),
+        ("Het vriest{>,} ijs overal.", "nl", 0, ".", "Het vriest. IJs overal."),
+        ("Piove{.>.} I ragazzi restano.", "it", 0, ",", "Piove, i ragazzi restano."),
+    ],
+)
+def test_choosing_a_mark_brings_its_signs_and_capitals_along(line, language, stop, mark, expected):
+    doc = document(line, language)
+    doc.apply(review.choose(doc, marks(doc)[stop], mark))
+    assert exported(doc) == expected
+    doc.apply(review.revert(doc))
+    assert exported(doc) == doc.turns[0].text
+
+
+def test_a_question_is_one_stop_and_its_sign_shares_the_decision():
+    doc = document(FRENCH, "fr")
+    assert doc.tally.stops(doc.features) == 2
+    assert doc.tally.pending(Feature.QUESTIONS, doc.features) == 1
+    doc.apply(review.decide(doc, marks(doc)[0], State.ACCEPTED))
+    doc.features = frozenset()
+    assert exported(doc) == "Tu viens demain\u202f? Je pars"
+
+
+def test_with_questions_off_the_signs_go_and_an_accepted_period_keeps_them_away():
+    doc = document(SPANISH, "es")
+    doc.features -= {Feature.QUESTIONS}
+    assert exported(doc) == "Hola. Vienes hoy. O te quedas."
+    doc.apply(review.decide_all(doc, State.ACCEPTED))
+    doc.features = ALL_FEATURES
+    assert exported(doc) == "Hola. Vienes hoy. O te quedas."
+
+
+@pytest.mark.parametrize(("mark", "expected"), [(".", "Vienes. ¿Hoy?"), ("?", "¿Vienes? ¿Hoy?")])
+def test_a_new_end_inside_a_question_moves_its_opener(mark, expected):
+    doc = document(SPANISH, "es")
+    doc.apply(review.choose(doc, stop_of(doc, 0, 0, doc.block(0, 0).checks[0]), mark))
+    assert exported(doc) == f"Hola. {expected} O te quedas."
+
+
+def test_deleting_a_suggested_question_mark_takes_its_opener_along():
+    doc = document(SPANISH, "es")
+    at = exported(doc).index("?")
+    doc.apply(edit(doc, ViewPosition(0, 0, at), ViewPosition(0, 0, at + 1), ""))
+    assert exported(doc) == "Hola. Vienes hoy o te quedas."
+
+
+def test_signs_last_through_a_project_and_json_whose_version_keeps_an_older_stet_off(tmp_path):
+    given = replace(transcript(SPANISH), language="es")
+    save_project(Project(given, given), tmp_path / "a.stet")
+    (tmp_path / "a.json").write_bytes(stet_json.write(given, ExportOptions()))
+    assert b'"stet_project": 2' in (tmp_path / "a.stet").read_bytes()
+    assert b'"version": 2' in (tmp_path / "a.json").read_bytes()
+    for opened in (load_project(tmp_path / "a.stet")[0].transcript, read(tmp_path / "a.json")):
+        doc = Document(opened)
+        doc.apply(review.decide(doc, marks(doc)[0], State.REJECTED))
+        assert exported(doc) == "Hola. Vienes hoy o te quedas."
