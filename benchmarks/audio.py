@@ -29,12 +29,12 @@ from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
 from engine.audio.conversion import converted
 from engine.audio.decoding import RATE, Recording, Samples, mono, probe
 from engine.audio.emissions import emissions
-from engine.audio.spoken_forms import spoken
 from engine.audio.whisper import Whisper
 from engine.audio.word_times import WordTimer
 from engine.cli.downloading import fetch
 from engine.formats.reading import read_together
 from engine.progress import ignore
+from engine.text.spoken_forms import spoken
 from engine.text.words import TOKEN
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
@@ -50,8 +50,8 @@ def align(audio: Path, references: list[Path]) -> None:
     bare, starts = _reference(references, recording)
     import transformers.models.wav2vec2.modeling_wav2vec2  # noqa: F401  # So that it is not timed.
 
-    folder = fetch(ALIGNER)
-    result, seconds = _timed(lambda: WordTimer(bare).align(bare, recording, folder, "cpu"))
+    fetch(ALIGNER)
+    result, seconds = _timed(lambda: WordTimer(bare).align(bare, recording, "cpu"))
     print(f"{audio.name}: {_accuracy(result, starts)}; {recording.duration / seconds:.1f} times real time")
 
 

@@ -23,7 +23,7 @@ from engine.transcript.features import Feature
 
 _HELD_OUT = "de/bundestag fr/chambre-be es/mananeras it/europarl nl/persconferenties pt/senado-cpi".split()
 _MOST_WORDS = 8000
-_SCORED = ("comma", "period", "question", "all marks", "capitals")
+_SCORED = ("comma", "period", "question", "all marks", "capital")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from engine.formats.projects.project import Origin, Project
 from engine.transcript.change import Change
 from engine.transcript.document import Document
 from engine.transcript.features import DEFAULT_FEATURES, Feature
+from engine.transcript.hearing import Hearing
 from engine.transcript.model import MarksBy, Transcript
 from engine.transcript.voices import Voices
 
@@ -36,6 +37,7 @@ class Work:
     audio: Path | None = None
     """The recording that a project links to, even while that file is missing."""
     voices: Voices | None = None
+    hearing: Hearing | None = None
     saved: Version | None = None
     """The version that opening its file again would give."""
     exported: Version | None = None
@@ -76,7 +78,9 @@ class Work:
     def project(self) -> Project:
         """A snapshot, which any thread may read."""
         document = self.document
-        return Project(document.transcript, self.source, self.audio, document.features, voices=self.voices)
+        return Project(
+            document.transcript, self.source, self.audio, document.features, None, self.voices, self.hearing
+        )
 
     @property
     def is_modified(self) -> bool:
@@ -146,7 +150,7 @@ class Session(QObject):
         self.recording_changed.emit()
 
     def link_audio(self, path: Path | None) -> None:
-        """Set the recording that the project links to. With none, its voices are forgotten too.
+        """Set the recording that the project links to. With none, its voices and hearing are forgotten too.
 
         Changing a saved project's link is unsaved work.
         """
@@ -156,7 +160,13 @@ class Session(QObject):
                 work.saved = work.exported = None
             work.audio = path
             if path is None:
-                work.voices = None
+                work.voices = work.hearing = None
+            self.files_changed.emit()
+
+    def keep_hearing(self, hearing: Hearing | None) -> None:
+        """It took minutes to make, so it counts as unsaved work."""
+        if hearing is not self.work.hearing:
+            self.work.hearing, self.work.saved = hearing, None
             self.files_changed.emit()
 
     def apply(self, change: Change) -> None:
@@ -181,7 +191,7 @@ class Session(QObject):
     def _replace(self, project: Project, origin: Origin, *, is_open: bool, is_saved: bool) -> None:
         self.replacing.emit()
         document = Document(project.transcript, project.features)
-        self.work = Work(document, project.source, origin, project.audio, project.voices)
+        self.work = Work(document, project.source, origin, project.audio, project.voices, project.hearing)
         self.is_open = is_open
         self.work.saved = self.work.version if is_saved else None
         document.subscribe(self._forward)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from editor.audio.aligning import Aligning
 from editor.audio.finding_speakers import FindingSpeakers
+from editor.audio.listening import Listening
 from editor.audio.playback import Playback
 from editor.audio.player import Player
 from editor.audio.recordings import Recordings
@@ -56,6 +57,7 @@ from editor.speakers.labelling import Labelling
 from editor.speakers.panel import SpeakersPanel
 from editor.words.capitals import Capitals
 from editor.words.comments import CommentsPanel
+from editor.words.corrections import Corrections
 from editor.words.find_bar import FindBar
 from editor.words.glossary import Glossary
 from editor.words.glossary_panel import GlossaryPanel
@@ -237,6 +239,7 @@ class MainWindow(QMainWindow):
         self.reviewer.speaker_wanted.connect(commands["speaker.change"].trigger)
         self.speakers_panel = SpeakersPanel(text, labelling, commands, self.playback.play_voice)
         self.glossary_panel = GlossaryPanel(text, self.glossary, commands, self.jobs, say)
+        Corrections(text, self.glossary, self.notices, say)
         self.comments_panel = CommentsPanel(text, commands)
         self.workspace.add_panel("Speakers", self.speakers_panel, "Alt+Shift+S")
         self.workspace.add_panel("Glossary", self.glossary_panel, "Alt+Shift+G")
@@ -271,11 +274,14 @@ class MainWindow(QMainWindow):
             text, self.player, commands, self.settings, say, lambda: self.reviewer.current, clip
         )
         self.recordings = Recordings(text, self.player, commands, self.notices, say, self.files.folder)
-        task = self, self.session, self.jobs, self.notices, self.settings
+        task = self, self.session, self.jobs, self.notices, self.settings, lambda: self.glossary.terms
         aligning = Aligning(*task, commands["restore.all"].trigger)
         finding = FindingSpeakers(*task, lambda: commands["view.speakers"].trigger(), say)
         transcribing = Transcribing(*task, say, self.files.may_close, finding.find)
-        commands.add(*self.playback.commands(), *self.recordings.commands(aligning, transcribing, finding))
+        listening = Listening(*task, self.restoring.restore)
+        self.restoring.finished.connect(listening.offer)
+        commands.add(*self.playback.commands())
+        commands.add(*self.recordings.commands(aligning, transcribing, finding, listening))
         self.files.recording_chosen.connect(self.recordings.open)
         self.recordings.bar_made.connect(self.workspace.below_page.addWidget)
         self.closing.connect(self.recordings.stop)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from editor.audio.speaker_count import FindSpeakersDialog
@@ -15,6 +14,7 @@ from engine.audio.catalogue import SEGMENTATION
 from engine.audio.voices.needs import needs_aligning, open_turns
 from engine.audio.voices.summary import summary
 from engine.errors import StetError
+from engine.models.hub import model_folder
 from engine.transcript.change import Change
 from engine.transcript.editing.guesses import take_speakers
 from engine.transcript.editing.speakers import CORRECTIONS
@@ -59,8 +59,11 @@ class FindingSpeakers(Task):
         transcript, label = self.session.document.transcript, partial(self._label, count, everywhere)
         self.notices.dismiss(OFFER)
         self.notices.dismiss(_TOPIC)
+        hearing = self.session.work.hearing
         try:
-            timer = WordTimer(transcript) if needs_aligning(transcript, everywhere=everywhere) else None
+            timer = (
+                WordTimer(transcript, hearing) if needs_aligning(transcript, everywhere=everywhere) else None
+            )
         except StetError as error:
             show_error(self.parent, f"Find Speakers can't start: {error}.")
             return
@@ -86,11 +89,11 @@ class FindingSpeakers(Task):
         if self.session.recording and not self.is_running:
             self.start(self.session.recording)
 
-    def _listen(self, recording: "Recording", then: Callable[[], object], folder: Path) -> None:
+    def _listen(self, recording: "Recording", then: Callable[[], object]) -> None:
         def work(worker: Worker) -> Voices:
             from engine.audio.voices.listening import listen
 
-            return listen(recording, folder, worker.report)
+            return listen(recording, model_folder(SEGMENTATION), worker.report)
 
         def keep(voices: Voices) -> None:
             self.session.work.voices = voices

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.audio.aligning import Aligning
 from editor.audio.finding_speakers import FindingSpeakers
+from editor.audio.listening import Listening
 from editor.audio.player import Player
 from editor.audio.task import OFFER
 from editor.audio.transcribing import Transcribing
@@ -54,17 +55,23 @@ class Recordings(QObject):
         self._session.replaced.connect(self._find_recording)
 
     def commands(
-        self, aligning: Aligning, transcribing: Transcribing, finding: FindingSpeakers
+        self, aligning: Aligning, transcribing: Transcribing, finding: FindingSpeakers, listening: Listening
     ) -> Iterator[Command]:
         session = self._session
 
         def is_free() -> bool:
-            is_busy = any(task.is_running for task in (aligning, transcribing, finding))
+            is_busy = any(task.is_running for task in (aligning, transcribing, finding, listening))
             return session.recording is not None and not is_busy
 
-        def start(task: Aligning | Transcribing | FindingSpeakers) -> None:
+        def start(task: Aligning | Transcribing | FindingSpeakers | Listening) -> None:
             assert session.recording is not None
             task.start(session.recording)
+
+        def transcribe() -> None:
+            if session.recording is None:
+                self._ask_open("Transcribe a Recording", transcribe)
+            else:
+                start(transcribing)
 
         command = partial(Command, menu="Audio")
         yield command(
@@ -77,7 +84,22 @@ class Recordings(QObject):
         yield zoom("audio.zoom_out", "Zoom O&ut of the Waveform", farther, "Alt+Down", icon="zoom-out")
         task = partial(command, group=5, enabled=is_free)
         yield task("audio.align", "&Align Words", partial(start, aligning), "Ctrl+Shift+L")
-        yield task("audio.transcribe", "&Transcribe…", partial(start, transcribing), "Ctrl+Shift+T")
+        yield task(
+            "audio.transcribe",
+            "&Transcribe…",
+            transcribe,
+            "Ctrl+Shift+T",
+            enabled=lambda: session.recording is None or is_free(),
+            needs_transcript=False,
+        )
+        yield task(
+            "audio.listen",
+            "&Listen and Restore",
+            partial(start, listening),
+            "Ctrl+Shift+H",
+            menu="Review",
+            group=0,
+        )
         by_voice = partial(Command, menu="Speakers", group=-1)
         yield by_voice(
             "speaker.find", "&Find Speakers…", partial(start, finding), "Ctrl+Shift+F", enabled=is_free
@@ -86,7 +108,7 @@ class Recordings(QObject):
             "speaker.relabel", "Relabel the R&est", finding.relabel, enabled=lambda: finding.can_relabel
         )
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
         """Give the transcript this recording. If it is faulty, everything stays as it was."""
 
         def probe(_: object) -> "Recording":
@@ -94,8 +116,13 @@ class Recordings(QObject):
 
             return decoding.probe(path.absolute())
 
+        def attach(recording: "Recording") -> None:
+            self._attach(recording)
+            if then:
+                QTimer.singleShot(0, self, then)
+
         self.opening.cancel()
-        self.opening.run(Job("Opening", probe, on_done=self._attach))
+        self.opening.run(Job("Opening", probe, on_done=attach))
 
     def stop(self) -> None:
         """Release the recording and wait for its threads, as the window closes."""
@@ -133,11 +160,13 @@ class Recordings(QObject):
         session.link_audio(recording.path)
         if session.work.voices and session.work.voices.recording != recording.fingerprint:
             session.work.voices = None
+        if session.work.hearing and session.work.hearing.recording != recording.fingerprint:
+            session.work.hearing = None
         self._player.load(recording.path, recording.duration)
         self._made_bar().show_recording(recording)
         commands.refresh()
         if session.is_blank:
-            blank = "Type as you listen, or let Whisper write a draft."
+            blank = "Type as you listen, or let Stet write a draft."
             self._offer(blank, "Transcribe…", commands["audio.transcribe"].trigger)
         elif all(turn.begins is None for turn in session.document.turns):
             untimed = "This text has no times, so it can't follow the recording yet."
@@ -169,11 +198,11 @@ class Recordings(QObject):
     def _offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
         self._notices.post(text, {choice: run}, OFFER)
 
-    def _ask_open(self, title: str = "Open Recording") -> None:
+    def _ask_open(self, title: str = "Open Recording", then: Callable[[], object] | None = None) -> None:
         kinds = f"Recordings ({' '.join('*' + extension for extension in EXTENSIONS)});;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self._text, title, str(self._folder()), kinds)
         if name:
-            self.open(Path(name))
+            self.open(Path(name), then)
 
     def _close(self) -> None:
         self._detach()

@@ -1,22 +1,25 @@
 """What the work on a recording shares: one long job, which is cancelled if the recording is closed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
+from editor.shell.dialogs import show_error
 from editor.shell.downloads import with_model
 from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
-from engine.models.hub import HubModel
+from engine.audio.catalogue import RECOGNISERS, model_for
+from engine.errors import StetError
+from engine.models.hub import HubModel, NotDownloaded
 
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
+    from engine.audio.hearings import Listener
     from engine.audio.word_times import Fit, WordTimer
 
 OFFER = "audio.offer"
@@ -30,6 +33,7 @@ class Task:
     jobs: Jobs
     notices: Notices
     settings: Settings
+    glossary: Callable[[], Sequence[str]]
 
     def __post_init__(self) -> None:
         self._job: Job | None = None
@@ -46,30 +50,44 @@ class Task:
         if self._job and self.is_running:
             self._job.cancel()
 
-    def _with_model(self, model: HubModel | Path, begin: Callable[[Path], object]) -> None:
+    def _with_model(self, model: HubModel | None, begin: Callable[[], object]) -> None:
         self._after_download = begin
-        if isinstance(model, Path):
-            begin(model)
+        if model is None:
+            begin()
         else:
-            with_model(
-                self.parent,
-                self.jobs,
-                self.notices,
-                model,
-                lambda folder: begin is self._after_download and begin(folder),
-            )
+            asking = self.parent, self.jobs, self.notices
+            with_model(*asking, model, lambda _: begin is self._after_download and begin())
+
+    def _listener(self, model: str) -> "Listener":
+        from engine.audio.hearings import Listener
+
+        return Listener(model, self.settings.device, self.glossary(), warn=self.notices.warned.emit)
+
+    def _hear(
+        self, listener: "Listener", language: str | None, job: Job, again: Callable[[], object]
+    ) -> None:
+        """Run a job of the listener's. If the speech turns out to need another model, fetch that first."""
+
+        def fail(error: StetError) -> None:
+            if isinstance(error, NotDownloaded):
+                self._with_model(error.model, again)
+            else:
+                show_error(self.parent, str(error))
+
+        job.on_error = fail
+        self._with_model(RECOGNISERS.get(model_for(listener.model, language)), partial(self._run, job))
 
     def _time_words(
         self, recording: "Recording", timer: "WordTimer", then: Callable[["Fit"], object]
     ) -> None:
-        def listen(folder: Path, worker: Worker) -> "Fit":
-            return timer.listen(
-                recording, folder, self.settings.device, worker.report, self.notices.warned.emit
-            )
+        def listen(worker: Worker) -> "Fit":
+            return timer.listen(recording, self.settings.device, worker.report, self.notices.warned.emit)
 
-        self._with_model(
-            timer.model, lambda folder: self._run(Job("Aligning", partial(listen, folder), on_done=then))
-        )
+        def finish(fit: "Fit") -> None:
+            self.session.keep_hearing(timer.hearing)
+            then(fit)
+
+        self._with_model(timer.model, lambda: self._run(Job("Aligning", listen, on_done=finish)))
 
     def _run(self, job: Job) -> None:
         self._job = job

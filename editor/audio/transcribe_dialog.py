@@ -1,4 +1,4 @@
-"""What to transcribe with: Whisper's size or a folder, the language, the speakers, and where to begin."""
+"""What to transcribe with: the model, the language, the speakers, and where to begin."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,22 +17,24 @@ from PySide6.QtWidgets import (
 from editor.audio.speaker_count import SpeakerCount
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, label, named, row
-from engine.audio.catalogue import DEFAULT_WHISPER, WHISPERS
+from engine.audio.catalogue import FOR_OTHER_LANGUAGES, PARAKEET, RECOGNISERS
 from engine.clock import clock
-from engine.models.hub import HubModel, locate
+from engine.models.hub import locate
 from engine.text.language_codes import LISTED, name_of
 
 _ABOUT = {
-    "tiny": "Fastest, for a rough draft",
-    "base": "Good for clear speech",
-    "small": "More accurate, and slower",
-    "turbo": "Most accurate; best with a GPU",
+    PARAKEET: f"Recommended for English. Other languages go to {FOR_OTHER_LANGUAGES.title()}",
+    "tiny": "Whisper, for a rough draft",
+    "base": "Whisper, for clear speech",
+    "small": "Whisper, more accurate and slower",
+    "turbo": "Whisper at its best; slow without a GPU",
 }
 
 
 @dataclass(frozen=True)
 class Choices:
-    model: HubModel | Path
+    model: str
+    """Its name, or the folder of a Whisper."""
     language: str | None
     after: float
     finds_speakers: bool
@@ -48,20 +50,20 @@ class TranscribeDialog(QDialog):
         self.setWindowTitle("Transcribe")
         self._settings, self._reached = settings, reached or 0.0
         self._folder = settings.get("audio.whisper_folder", "")
-        self.sizes = {size: QRadioButton(f"&{size.title()}") for size in WHISPERS}
+        self.sizes = {size: QRadioButton(f"&{size.title()}") for size in RECOGNISERS}
         self.sizes["turbo"].setText("T&urbo")
         self.own, self._own_name = QRadioButton("From a &folder…"), label(Path(self._folder).name, "muted")
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(9)
-        for number, (size, model) in enumerate(WHISPERS.items()):
+        for number, (size, model) in enumerate(RECOGNISERS.items()):
             state = "On this computer" if locate(model) else f"{model.size_text} download"
             self.sizes[size].setAccessibleDescription(f"{_ABOUT[size]}. {state}.")
             for place, widget in enumerate((self.sizes[size], label(_ABOUT[size]), label(state, "muted"))):
                 grid.addWidget(widget, number, place)
-        grid.addWidget(self.own, len(WHISPERS), 0)
-        grid.addWidget(self._own_name, len(WHISPERS), 1, 1, 2)
-        self.sizes.get(settings.get("audio.whisper", DEFAULT_WHISPER), self.own).setChecked(True)
+        grid.addWidget(self.own, len(RECOGNISERS), 0)
+        grid.addWidget(self._own_name, len(RECOGNISERS), 1, 1, 2)
+        self.sizes.get(settings.get("audio.whisper", PARAKEET), self.own).setChecked(True)
         self.own.clicked.connect(self._ask_folder)
 
         self.language = named("Language", QComboBox(maxVisibleItems=16))
@@ -82,15 +84,15 @@ class TranscribeDialog(QDialog):
         buttons.addButton("Transcribe", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        note = label("Whisper runs on this computer. The recording is never sent anywhere.", "muted")
-        models, spoken = label("Whisper model", "section"), label("Language", "section")
+        note = label("The model runs on this computer. The recording is never sent anywhere.", "muted")
+        models, spoken = label("Model", "section"), label("Language", "section")
         who = label("Speakers", "section"), row(self.finds_speakers, self.count, None, spacing=14)
         parts = models, grid, 8, spoken, row(self.language, None), 8, *who, self.go_on, 8, note, 4, buttons
         self.setLayout(column(*parts, spacing=8, margins=(22, 18)))
 
     @property
     def choices(self) -> Choices:
-        model = WHISPERS.get(self._size) or Path(self._folder)
+        model = self._size if self._size in RECOGNISERS else self._folder
         language, after = self.language.currentData() or None, self._reached * self.go_on.isChecked()
         return Choices(model, language, after, self.finds_speakers.isChecked(), self.count.number)
 

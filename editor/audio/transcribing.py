@@ -1,19 +1,20 @@
-"""Transcribe: Whisper's phrases join the end of the transcript as they come, while the user may edit."""
+"""Transcribe: a recogniser's phrases join the end of the transcript as they come, while the user may edit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from editor.audio.task import OFFER, Task
 from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
+from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.audio.voices.needs import open_turns
 from engine.clock import clock
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
+from engine.transcript.hearing import Hearing
 from engine.transcript.model import MarksBy
 
 if TYPE_CHECKING:
@@ -40,39 +41,51 @@ class Transcribing(Task):
         ends = None if session.is_blank else max(turn.ends or 0 for turn in session.document.turns)
         reached = ends if ends and ends < recording.duration - _UNFINISHED else None
         if run_dialog(dialog := TranscribeDialog(self.parent, self.settings, reached)):
-            self._with_model(dialog.choices.model, partial(self._transcribe, recording, dialog.choices))
+            choices = dialog.choices
+            model = RECOGNISERS.get(model_for(choices.model, choices.language))
+            self._with_model(model, partial(self._transcribe, recording, choices))
 
-    def _transcribe(self, recording: "Recording", choices: "Choices", folder: Path) -> None:
+    def _transcribe(self, recording: "Recording", choices: "Choices") -> None:
         if not (choices.after or self.session.is_blank):
             if not self.may_close():
                 return
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
         appender, document = _PhraseAppender(self.session), self.session.document
+        listener, earlier = self._listener(choices.model), self.session.work.hearing
+        # A hearing has no holes, so it is kept up only if it has got as far as the text.
+        is_heard = not choices.after or (earlier is not None and abs(earlier.reached - choices.after) < 1)
 
         def work(worker: Worker) -> None:
-            from engine.audio.transcription import transcribe
-            from engine.audio.whisper import Whisper
+            heard = earlier if choices.after else None
+            for phrase in listener.phrases(recording, choices.language, worker.report, heard, choices.after):
+                worker.send((phrase, listener.hearing))
 
-            whisper = Whisper(folder, self.settings.device, self.notices.warned.emit)
-            for phrase in transcribe(recording, whisper, choices.language, worker.report, choices.after):
-                worker.send(phrase)
+        def take(item: "tuple[Phrase, Hearing]") -> None:
+            appender.add(item[0])
+            if is_heard:
+                self.session.keep_hearing(item[1])
 
         def finish(_: None) -> None:
             if appender.reached is None:
                 self.notices.post(f"No {'more ' * bool(choices.after)}speech was heard in the recording.")
-            else:
-                self.say("Transcribed.")
-                if choices.finds_speakers and any(open_turns(document.transcript)):
-                    self.find_speakers(recording, choices.speakers)
+                return
+            if is_heard:
+                self.session.keep_hearing(listener.hearing)
+            self.say("Transcribed.")
+            if choices.finds_speakers and any(open_turns(document.transcript)):
+                self.find_speakers(recording, choices.speakers)
+
+        def again() -> None:
+            self._transcribe(recording, replace(choices, after=appender.reached or choices.after))
 
         def end() -> None:
             if job.cancelled.is_set() and appender.reached and document is self.session.document:
                 reached = clock(appender.reached)
                 self.notices.post(f"The text up to {reached} is kept. Transcribe can go on from there.")
 
-        job = Job("Transcribing", work, appender.add, finish, on_end=end)
-        self._run(job)
+        job = Job("Transcribing", work, take, finish, on_end=end)
+        self._hear(listener, choices.language, job, again)
 
 
 class _PhraseAppender:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from editor.page.editable import EditablePage
 from editor.restore.engines import Engines
@@ -22,6 +22,9 @@ _MOST_ROUNDS = 3
 
 
 class Restoring(QObject):
+    finished = Signal()
+    """A Restore of the whole transcript has run to its end."""
+
     def __init__(
         self,
         text: EditablePage,
@@ -37,6 +40,7 @@ class Restoring(QObject):
         self._text, self._session, self._jobs, self._engines = text, text.session, jobs, engines
         self._commands, self._notices, self._say, self._lists = commands, notices, say, lists
         self._job: Job | None = None
+        self._is_whole = False
         self._warnings: set[str] = set()
         """Those already shown in this Restore, so that later rounds don't repeat them."""
         self._session.replaced.connect(self.cancel)
@@ -65,7 +69,12 @@ class Restoring(QObject):
             self._notices.dismiss(self._warnings.pop())
         # Every feature is asked for, so that a switch only has to filter.
         request = replace(self._lists(), features=ALL_FEATURES, within=within, split_hashtags=bool(within))
-        self._round(Intake(self._session.document), [replace(request, first=self._text.top[:2])], 1)
+        self._is_whole = within is None
+        self._round(
+            Intake(self._session.document),
+            [replace(request, hearing=self._session.work.hearing, first=self._text.top[:2])],
+            1,
+        )
 
     def cancel(self) -> None:
         if self._job is not None:
@@ -118,6 +127,8 @@ class Restoring(QObject):
             intake.close()
             if last and not job.cancelled.is_set():
                 self._say(self._outcome())
+                if self._is_whole:
+                    self.finished.emit()
 
     def _outcome(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")

@@ -58,13 +58,14 @@ class Card(QFrame):
         self.hint.setText(hint)
         invites = stop is None and self._pending.checks > 0 and self._reviewer.queue.by_checks
         asks_sentence = stop is not None and stop.check is not None and stop.suggestion.is_mark
+        misheard = stop is not None and stop.check is not None and stop.check.heard is not None
         # Hiding comes first, so that the card never grows for a moment.
         parts = {
             self.start: invites,
             self._sentence: asks_sentence,
             self._either: not (invites or asks_sentence),
-            self._others: not asks_speaker(stop),
-            self.listen: asks_speaker(stop),
+            self._others: not (asks_speaker(stop) or misheard),
+            self.listen: asks_speaker(stop) or (misheard and self._session.recording is not None),
         }
         for part in sorted(parts, key=parts.__getitem__):
             part.setVisible(parts[part])
@@ -73,6 +74,8 @@ class Card(QFrame):
         if stop is not None and asks_sentence:
             self._show_answers(wording.answer_of(shown_sign(stop)))
         verbs = ("Keep", "Change") if stop is not None and stop.check else ("Accept", "Reject")
+        if misheard and stop is not None:
+            verbs = ("Change", "Keep") if stop.indices else ("Keep", "Change")
         self._name(self.accept, verbs[0], "review.accept")
         self._name(self.reject, verbs[1], "review.reject")
 

@@ -90,6 +90,14 @@ class Reviewer(QObject):
             if not (len(others) == 1 and self.give(others[0])):
                 self.speaker_wanted.emit()
             return
+        if stop.check and stop.check.heard == "" and state is State.REJECTED:
+            # No other reading is known, so the words are selected for the user to type theirs.
+            start, end = checking.extent(stop, self._text.mirror.view(stop.turn, stop.block))
+            self._text.select(
+                ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
+            )
+            self.let_go()
+            return
         if stop.check is None:
             change = review.decide(document, stop, state)
         elif state is State.ACCEPTED:

@@ -28,6 +28,9 @@ def describe(document: Document, stop: Stop) -> str:
     item = stop.suggestion
     if asks_speaker(stop):
         return f"Is this {_short(document.turns[stop.turn].speaker or 'the same speaker')}?"
+    if stop.check and stop.check.heard is not None:
+        own, other = _short(item.original), _short(stop.check.heard)
+        return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
     if stop.check:
         word = _short(word_of(document, stop))
         return f"After “{word}”" if item.is_mark else f"Is “{word}” right?"
@@ -62,6 +65,8 @@ def answer_of(sign: str) -> str:
 
 
 def hint(stop: Stop) -> str:
+    if stop.check and stop.check.heard is not None:
+        return f"{round(stop.check.risk * 100)}% likely to be misheard"
     if stop.check:
         return f"{round(stop.check.risk * 100)}% likely to be wrong"
     return f"{min(int(stop.suggestion.confidence * 100), 99)}% sure"

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from platformdirs import user_config_path
 
 from engine.atomic import atomic_save
+from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.errors import StetError
 from engine.transcript.features import Preset
 
@@ -38,6 +39,12 @@ class Settings:
     def device(self) -> str:
         """Where Restore, Align and Transcribe run, named as on the command line."""
         return self.get_choice("engine.device", DEVICES)
+
+    @property
+    def recogniser(self) -> str:
+        """What Transcribe and Listen use: a model's name, or the folder of a Whisper."""
+        name = self.get("audio.whisper", PARAKEET)
+        return name if name in RECOGNISERS else self.get("audio.whisper_folder", "") or PARAKEET
 
     @property
     def preset(self) -> Preset:

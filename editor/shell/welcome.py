@@ -15,16 +15,17 @@ class Welcome(QFrame):
         self.setObjectName("welcome")
         logo = QSvgWidget(str(resource("icons", "stet.svg")))
         logo.setFixedSize(84, 84)
-        self.open = button("Open a transcript…", commands["file.open"], "primary")
+        self.transcribe = button("Transcribe a recording…", commands["audio.transcribe"], "primary")
+        self.open = button("Open a transcript…", commands["file.open"])
         self.sample = button("Try the sample", commands["file.sample"])
         lines = (
             label("Stet", "title"),
-            label("Restore the spaces, punctuation and capitals of a transcript."),
-            label("Or drop a file here, or paste text. Nothing leaves this computer.", "muted"),
+            label("From a recording or a rough transcript to one that you can hand over."),
+            label("Or drop either here, or paste text. Nothing leaves this computer.", "muted"),
         )
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(None, self.open, self.sample, None, spacing=10)
+        buttons = row(None, self.transcribe, self.open, self.sample, None, spacing=10)
         extras = row(None, recent, None)
         self.setLayout(
             column(None, row(None, logo, None), *lines[:2], 22, buttons, 10, lines[2], 18, extras, None, 40)

@@ -98,6 +98,12 @@ def announce(widget: QWidget, text: str) -> None:
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
+def lasting(seconds: float) -> str:
+    if (minutes := round(seconds / 60)) < 90:
+        return f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
+    return f"about {minutes / 60:.1f} hours".replace(".0", "")
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -11,11 +11,11 @@ from engine.arrays import Floats
 from engine.audio.activity import FRAMES_PER_SECOND, runs
 from engine.audio.ctc import fit, greedy_words
 from engine.audio.second_try import with_crosstalk, with_mumbles
-from engine.audio.spoken_forms import spoken
 from engine.errors import StetError
 from engine.progress import Report, ignore
 from engine.text.annotations import blank_annotations
 from engine.text.records import ENGLISH
+from engine.text.spoken_forms import spoken
 from engine.transcript.blocks import join, with_word_times
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of

@@ -67,3 +67,28 @@ WHISPERS = {
     ),
 }
 DEFAULT_WHISPER = "base"
+PARAKEET = "parakeet"
+RECOGNISERS = {
+    PARAKEET: HubModel(
+        "Parakeet",
+        "nvidia/parakeet-tdt-0.6b-v3",
+        "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+        (
+            HubFile("config.json", 1153),
+            HubFile("tokenizer.json", 1_159_960),
+            HubFile(
+                "model.safetensors",
+                2_508_311_120,
+                "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
+            ),
+        ),
+    ),
+    **WHISPERS,
+}
+FOR_OTHER_LANGUAGES = "small"
+"""Takes Parakeet's place where the speech is not English."""
+
+
+def model_for(name: str, language: str | None) -> str:
+    """Parakeet's language can't be set, and in spontaneous French or German it slides into English."""
+    return FOR_OTHER_LANGUAGES if name == PARAKEET and language not in (None, "en") else name

@@ -1,4 +1,4 @@
-"""Word times in any language that Whisper knows: each word takes the time at which Whisper heard it."""
+"""Word times from a hearing, in any language: each word takes the time at which it was heard."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,12 +7,12 @@ from itertools import pairwise
 import regex
 from rapidfuzz.distance import Indel
 
-from engine.audio.turns import Spoken
 from engine.errors import StetError
 from engine.text.annotations import blank_annotations
 from engine.text.words import letters_of
 from engine.transcript.anchors import spread
 from engine.transcript.blocks import join, with_word_times
+from engine.transcript.hearing import Spoken
 from engine.transcript.model import TimedWord, Transcript
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -46,6 +46,12 @@ def timed_by_hearing(transcript: Transcript, heard: Sequence[Spoken]) -> Transcr
         blocks = with_word_times(turns[number].blocks, words)
         turns[number] = replace(turns[number], blocks=blocks, begins=words[0].begins, ends=words[-1].ends)
     return replace(transcript, turns=tuple(turns))
+
+
+def lacks_word_times(transcript: Transcript) -> bool:
+    """Whether most of its text does."""
+    blocks = (block for turn in transcript.turns for block in turn.blocks)
+    return sum(-len(block.text) if block.words else len(block.text) for block in blocks) > 0
 
 
 def untimed_words(transcript: Transcript) -> int:

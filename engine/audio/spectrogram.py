@@ -1,4 +1,4 @@
-"""Mel spectrograms. They are computed here so that transcribing needs no torch."""
+"""Mel spectrograms. They are computed here so that Whisper needs no torch."""
 
 from functools import cache
 
@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.audio.decoding import RATE, Samples
 
-_LENGTH = 30 * RATE
+_LENGTH, _SHORTEST = 30 * RATE, RATE // 2
 _WINDOW, _HOP = 400, 160
 
 
@@ -15,6 +15,15 @@ def log_mel(samples: Samples, bands: int) -> Samples:
     """What Whisper reads: shape (bands, 3000), for at most 30 seconds of sound."""
     mel = np.log10(np.maximum(mel_power(np.pad(samples, (0, _LENGTH - len(samples))), bands), 1e-10))
     return np.ascontiguousarray((np.maximum(mel, mel.max() - 8) + 4) / 4, dtype=np.float32)
+
+
+def normalised_mel(samples: Samples) -> Samples:
+    """What Parakeet reads: shape (frames, 128), with each band's mean and spread taken out."""
+    samples = np.pad(samples, (0, max(_SHORTEST - len(samples), 0)))
+    emphasised = np.pad(np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1]), _WINDOW // 2)
+    frames = sliding_window_view(emphasised, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW).astype(np.float32)
+    mel = np.log(np.square(np.abs(np.fft.rfft(frames, 512))) @ _filters(128, 512).T + 2**-24)
+    return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + 1e-5), np.float32)
 
 
 def mel_power(samples: Samples, bands: int) -> Samples:
@@ -25,12 +34,12 @@ def mel_power(samples: Samples, bands: int) -> Samples:
 
 
 @cache
-def _filters(bands: int) -> Samples:
+def _filters(bands: int, points: int = _WINDOW) -> Samples:
     """Triangles of equal area on Slaney's scale: linear up to 1000 Hz (15 mel), then logarithmic."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)
     corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * step))
-    bins = np.fft.rfftfreq(_WINDOW, 1 / RATE)
+    bins = np.fft.rfftfreq(points, 1 / RATE)
     triangles = [corners[band : band + 3] for band in range(bands)]
     return np.array(
         [np.interp(bins, each, [0, 2 / (each[2] - each[0]), 0]) for each in triangles], np.float32

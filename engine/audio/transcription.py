@@ -8,9 +8,10 @@ import numpy as np
 from engine.arrays import Flags
 from engine.audio.activity import FRAME, FRAMES_PER_SECOND, Track, runs, tracks, widened
 from engine.audio.decoding import Recording, Samples, mixed, regrouped, stream
-from engine.audio.turns import Phrase, Spoken, phrases
-from engine.audio.whisper import Whisper, Word
+from engine.audio.recogniser import Recogniser, Word
+from engine.audio.turns import Phrase, phrases
 from engine.progress import Report, ignore
+from engine.transcript.hearing import Spoken
 
 _CHUNK = 29 * FRAMES_PER_SECOND
 _MARGIN = FRAMES_PER_SECOND * 3 // 10
@@ -21,7 +22,7 @@ _DETECTION_SHARE = 0.03
 
 def transcribe(
     recording: Recording,
-    whisper: Whisper,
+    recogniser: Recogniser,
     language: str | None = None,
     report: Report = ignore,
     after: float = 0.0,
@@ -31,7 +32,7 @@ def transcribe(
     With no `language`, it is told from the first speech.
     """
     if language is not None:
-        whisper.require_language(language)
+        recogniser.require_language(language)
     found = tracks(recording, lambda share: report(share * _DETECTION_SHARE))
     for track in found:
         before = slice(round(after * FRAMES_PER_SECOND))
@@ -44,7 +45,7 @@ def transcribe(
             report(_DETECTION_SHARE + (1 - _DETECTION_SHARE) * sum(done) / len(done))
 
         speaker = f"Speaker {index + 1}" if len(found) > 1 else None
-        for words in _chunks(recording, found[index], whisper, language, advance):
+        for words in _chunks(recording, found[index], recogniser, language, advance):
             yield from phrases(words, speaker)
 
     yield from heapq.merge(*map(track_phrases, range(len(found))), key=lambda phrase: phrase.words[0].begins)
@@ -52,7 +53,7 @@ def transcribe(
 
 
 def _chunks(
-    recording: Recording, track: Track, whisper: Whisper, language: str | None, report: Report
+    recording: Recording, track: Track, recogniser: Recogniser, language: str | None, report: Report
 ) -> Iterator[list[Spoken]]:
     """The words of each chunk. Silence is left out, as Whisper invents words in it; cuts fall in pauses."""
     keep = widened(track.active, _MARGIN)
@@ -68,7 +69,7 @@ def _chunks(
             end = _quietest(level, position + _CHUNK * 3 // 5, position + _CHUNK)
         while len(held) < end - position and (more := next(source, None)) is not None:
             held = np.concatenate((held, more))
-        result = whisper.recognise(held[: end - position].ravel(), language)
+        result = recogniser.recognise(held[: end - position].ravel(), language)
         if len(result.words) > 5:
             language = result.language
         if result.words and end - position - result.stop > FRAMES_PER_SECOND:
@@ -78,7 +79,12 @@ def _chunks(
         frames = [_frames_of(word, active[position:end]) for word in result.words]
         times = kept[position + np.array(frames, int).reshape(-1, 2)]
         yield [
-            Spoken(word.text, first / FRAMES_PER_SECOND, (last + 1) / FRAMES_PER_SECOND)
+            Spoken(
+                word.text,
+                first / FRAMES_PER_SECOND,
+                (last + 1) / FRAMES_PER_SECOND,
+                round(word.confidence, 3),
+            )
             for word, (first, last) in zip(result.words, times.tolist(), strict=True)
         ]
         held, position = held[end - position :], end

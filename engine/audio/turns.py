@@ -6,21 +6,14 @@ from dataclasses import dataclass
 from engine.text.marks import ends_sentence
 from engine.text.records import ENGLISH
 from engine.transcript.blocks import make_turn
-from engine.transcript.model import TimedWord, Turn
+from engine.transcript.hearing import Spoken
+from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn
 
 _PHRASE_PAUSE = 0.7
 _TURN_PAUSE = 1.5
 """A pause of this many seconds after a sentence ends a turn. Within a sentence it takes twice as long."""
 _LONG_TURN = 45
 """After this many seconds, any breath between sentences ends a turn; after twice as many, any phrase does."""
-
-
-@dataclass(frozen=True)
-class Spoken:
-    text: str
-    """With the space before it, if it has one."""
-    begins: float
-    ends: float
 
 
 @dataclass(frozen=True)
@@ -44,6 +37,10 @@ class TurnBuilder:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
         self._open: list[Spoken] = []
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(tuple(self.turns), marks_by=MarksBy.RECOGNISER)
 
     def add(self, phrase: Phrase) -> None:
         """Lengthen the last turn, or begin another."""
@@ -71,5 +68,5 @@ def _turn(words: Sequence[Spoken], speaker: str | None) -> Turn:
     for word in words:
         bare = word.text.strip()
         text += (" " if text and word.text[0].isspace() else "") + bare
-        timed.append(TimedWord(len(text) - len(bare), len(text), word.begins, word.ends))
+        timed.append(TimedWord(len(text) - len(bare), len(text), word.begins, word.ends, word.confidence))
     return make_turn(text, speaker, timed[0].begins, timed[-1].ends, timed)

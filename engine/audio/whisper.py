@@ -5,7 +5,7 @@ import os
 import sys
 import unicodedata
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
@@ -15,31 +15,17 @@ from tokenizers import Tokenizer
 from engine.audio.activity import FRAME, FRAMES_PER_SECOND
 from engine.audio.conversion import converted
 from engine.audio.decoding import Samples
+from engine.audio.recogniser import Recognition, Word
 from engine.audio.spectrogram import log_mel
 from engine.errors import StetError
 from engine.models.fallback import Fallback, Warn, cause, ignore_warning
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
+_LONGEST_PROMPT = 100
+"""In tokens. The words of a chunk need the rest of Whisper's context."""
 _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
 """Where pip puts CUDA 12's cuBLAS: inside torch's CUDA 12 build for Windows, or else in NVIDIA's package."""
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    """With the space before it, if it has one."""
-    start: int
-    end: int
-    """In frames from the start of the sound."""
-
-
-@dataclass(frozen=True)
-class Recognition:
-    words: tuple[Word, ...]
-    stop: int
-    """The frame at which Whisper says that it stopped. It sometimes does so before the speech does."""
-    language: str | None
 
 
 def device_for(name: str) -> str:
@@ -64,7 +50,7 @@ class Whisper:
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
         self._fallback, self._loaded_on = Fallback(device_for(device), warn), ""
-        self._folder = converted(folder)
+        self._folder, self._terms = converted(folder), list[int]()
         if device == "mps":
             warn("Whisper runs on the CPU rather than on Apple's GPU.")
         try:
@@ -92,9 +78,14 @@ class Whisper:
         if not (known if self._model.is_multilingual else language == "en"):
             raise StetError(f"{language}: not a language that this model knows; give a code such as en or de")
 
-    def recognise(self, samples: Samples, language: str | None) -> Recognition:
-        """The words in this sound, if any. With no `language`, Whisper picks one."""
+    def steer(self, terms: Sequence[str]) -> None:
+        """Whisper is told that the last of them, as many as fit, were just said."""
+        listed = self._tokenizer.encode(
+            f" {', '.join(terms[-_LONGEST_PROMPT:])}.", add_special_tokens=False
+        ).ids
+        self._terms = [self._token("startofprev"), *listed[-_LONGEST_PROMPT:]] if terms else []
 
+    def recognise(self, samples: Samples, language: str | None) -> Recognition:
         def work(device: str) -> Recognition:
             self._load(device)
             return self._recognise(samples, language)
@@ -111,7 +102,7 @@ class Whisper:
         if self._model.is_multilingual:
             language = language or self._model.detect_language(encoded)[0][0][0].strip("<|>")
             prompt += [self._token(language), self._token("transcribe")]
-        tokens = self._decode(encoded, prompt)
+        tokens = self._decode(encoded, self._terms + prompt)
         times = [index for index, token in enumerate(tokens) if token >= self._first_time]
         stop = frames
         if len(times) > 1 and tokens[times[-1]] - self._first_time >= FRAMES_PER_SECOND:
@@ -122,9 +113,11 @@ class Whisper:
         if not any(map(str.isalnum, self._tokenizer.decode(text))):
             return Recognition((), frames, None)
         length = min(frames, stop + FRAMES_PER_SECOND // 2) if stop < frames - FRAMES_PER_SECOND else frames
-        path = np.array(self._model.align(encoded, prompt, [text], 2 * length)[0].alignments).reshape(-1, 2)
+        aligned = self._model.align(encoded, prompt, [text], 2 * length)[0]
+        path = np.array(aligned.alignments).reshape(-1, 2)
         starts = np.append(path[:, 1], length)[np.searchsorted(path[:, 0], np.arange(len(text) + 1))]
-        return Recognition(self._words(text, starts.tolist(), language in _UNSPACED), stop, language)
+        words = self._words(text, starts.tolist(), aligned.text_token_probs, language in _UNSPACED)
+        return Recognition(words, stop, language)
 
     def _token(self, name: str) -> int:
         if (token := self._tokenizer.token_to_id(f"<|{name}|>")) is None:
@@ -157,7 +150,9 @@ class Whisper:
                 break
         return tokens
 
-    def _words(self, tokens: list[int], starts: list[int], unspaced: bool) -> tuple[Word, ...]:
+    def _words(
+        self, tokens: list[int], starts: list[int], chances: list[float], unspaced: bool
+    ) -> tuple[Word, ...]:
         words: list[Word] = []
         first = 0
         for last in range(1, len(tokens) + 1):
@@ -165,11 +160,13 @@ class Whisper:
             if piece.endswith("\ufffd") and last < len(tokens):
                 continue  # A character's bytes can lie in several tokens.
             is_mark = all(unicodedata.category(character)[0] in "PZ" for character in piece)
+            chance = 1.0 if is_mark else min(chances[first:last])
             if words and (is_mark or not unspaced) and not piece.startswith(" "):
                 # A mark's time is the pause after its word.
                 before = words.pop()
-                words.append(Word(before.text + piece, before.start, before.end if is_mark else starts[last]))
+                end = before.end if is_mark else starts[last]
+                words.append(Word(before.text + piece, before.start, end, min(before.confidence, chance)))
             else:
-                words.append(Word(piece, starts[first], starts[last]))
+                words.append(Word(piece, starts[first], starts[last], chance))
             first = last
         return tuple(word for word in words if word.text.strip())

@@ -1,17 +1,17 @@
 """Which model times a transcript's words: the aligner if it has English, and otherwise Whisper."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from engine.atomic import blaming
 from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
 from engine.audio.decoding import Recording
 from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
-from engine.models.hub import HubModel
+from engine.models.hub import HubModel, model_folder
 from engine.progress import Report, ignore
 from engine.text.language_codes import names_of
 from engine.text.records import ENGLISH
+from engine.transcript.hearing import Hearing
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 
@@ -23,8 +23,10 @@ Fit = Callable[[Transcript, Report], Transcript]
 
 
 class WordTimer:
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, hearing: Hearing | None = None) -> None:
         """Raises if the transcript can't be timed, so that nothing is downloaded in vain."""
+        self.hearing = hearing
+        """Of the recording. Whisper makes one if it is needed and this one is not whole."""
         self._languages = languages_of(transcript).used
         self._is_english = ENGLISH.code in self._languages
         if self._is_english:
@@ -35,8 +37,11 @@ class WordTimer:
             raise StetError("the transcript has no words to align")
 
     @property
-    def model(self) -> HubModel:
-        return ALIGNER if self._is_english else WHISPERS[DEFAULT_WHISPER]
+    def model(self) -> HubModel | None:
+        """None if the hearing serves."""
+        if self._is_english:
+            return ALIGNER
+        return None if self.hearing and self.hearing.is_finished else WHISPERS[DEFAULT_WHISPER]
 
     @property
     def notice(self) -> str | None:
@@ -53,28 +58,28 @@ class WordTimer:
         self,
         transcript: Transcript,
         recording: Recording,
-        folder: Path,
         device: str = "auto",
         report: Report = ignore,
         warn: Warn = ignore_warning,
     ) -> Transcript:
-        fit = self.listen(recording, folder, device, lambda share: report(share * _MODEL_SHARE), warn)
+        fit = self.listen(recording, device, lambda share: report(share * _MODEL_SHARE), warn)
         with blaming(recording.path):
             return fit(transcript, lambda share: report(_MODEL_SHARE + share * (1 - _MODEL_SHARE)))
 
-    def listen(self, recording: Recording, folder: Path, device: str, report: Report, warn: Warn) -> Fit:
-        """The slow half. `folder` holds `model`."""
+    def listen(self, recording: Recording, device: str, report: Report, warn: Warn) -> Fit:
+        """The slow half. `model` has to be downloaded."""
         if self._is_english:
             from engine.audio.alignment import timed
             from engine.audio.emissions import emissions
 
-            letters = emissions(recording, folder, device, report, warn)
+            letters = emissions(recording, model_folder(ALIGNER), device, report, warn)
             return lambda transcript, report: timed(transcript, letters, report)
 
         from engine.audio.heard_times import timed_by_hearing
-        from engine.audio.transcription import transcribe
-        from engine.audio.whisper import Whisper
+        from engine.audio.hearings import Listener
 
-        phrases = transcribe(recording, Whisper(folder, device, warn), self._languages[0], report)
-        heard = [word for phrase in phrases for word in phrase.words]
+        if not (self.hearing and self.hearing.is_finished):
+            listener = Listener(DEFAULT_WHISPER, device, warn=warn)
+            self.hearing = listener.hear(recording, self._languages[0], report, self.hearing)
+        heard = self.hearing.words
         return lambda transcript, _: timed_by_hearing(transcript, heard)

@@ -11,7 +11,6 @@ from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.transcript.model import Transcript
 
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the model runs.")]
 
@@ -31,27 +30,30 @@ def align(
     code = parse_language(language)
 
     def process(project: Project) -> Project:
-        project = in_language(project, code)
-        return replace(project, transcript=aligned(project.transcript, audio, device), audio=audio)
+        return aligned(in_language(project, code), audio, device)
 
     target = exporting.destination([transcript], output, to)
     exporting.export([transcript], target, ExportOptions(), process, [audio], read_as=read_as.parse(way))
 
 
-def aligned(transcript: Transcript, audio: Path, device: str) -> Transcript:
+def aligned(project: Project, audio: Path, device: str) -> Project:
     """Everything is checked before the model is downloaded. Progress goes to standard error."""
     from engine.audio.decoding import probe
     from engine.audio.word_times import WordTimer
 
-    recording, timer = probe(audio), WordTimer(transcript)
+    recording, hearing = probe(audio), project.hearing
+    timer = WordTimer(
+        project.transcript, hearing if hearing and hearing.recording == recording.fingerprint else None
+    )
     from engine.models.device import require_device
 
     require_device(device)
-    folder = fetch(timer.model)
+    if timer.model:
+        fetch(timer.model)
     with progress_bar("Aligning") as report:
-        result = timer.align(transcript, recording, folder, device, report, exporting.say)
+        result = timer.align(project.transcript, recording, device, report, exporting.say)
     if missing := timer.untimed_words(result):
         exporting.say(f"words that were not found in the recording, and have no times: {missing}")
     if timer.notice:
         exporting.say(timer.notice)
-    return result
+    return replace(project, transcript=result, audio=audio, hearing=timer.hearing)

@@ -15,6 +15,7 @@ def progress_bar(label: str) -> Iterator[Report]:
     from rich.console import Console
     from rich.progress import Progress
 
+    # Its usual columns end with the time left.
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(label, total=1.0)
         yield lambda share: bar.update(task, completed=share)

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from engine.atomic import blaming, cannot_save
+from engine.audio.files import is_recording
 from engine.cli.shaping import unused
 from engine.errors import StetError
 from engine.formats import batch
@@ -101,6 +102,7 @@ def export(
     protected: Sequence[Path | None] = (),
     warnings: list[str] | None = None,
     read_as: ReadAs = AS_FOUND,
+    transcribe: Callable[[Path], Project] | None = None,
 ) -> None:
     """Read, process and write each input. If any fails, say why, go on, and end with status 2.
 
@@ -111,6 +113,9 @@ def export(
         while warnings:
             say(f"{'standard input' if path == STANDARD_INPUT else path}: {warnings.pop(0)}")
 
+    def opened(group: Sequence[Path]) -> Project:
+        return transcribe(group[0]) if transcribe and is_recording(group[0]) else _read(group, read_as)
+
     others = [path for path in protected if path]
     check_quotes(target.extension, options)
     if warning := unused(options, target.extension):
@@ -118,13 +123,13 @@ def export(
     if target.path and target.is_folder:
         batch.make_folder(target.path)
         jobs = batch.plan(inputs, target.path, target.extension, options.pseudonyms)
-        failures = _to_folder(jobs, options, process, others, warn, read_as)
+        failures = _to_folder(jobs, options, process, others, warn, opened)
     else:
         if target.path:
             check_output(target.path, [*inputs, *others])
         failures = 0
         for group in group_meetings(inputs):
-            failures += not _to_one_place(group, target, options, process, read_as)
+            failures += not _to_one_place(group, target, options, process, opened)
             warn(group[0])
     if failures:
         raise typer.Exit(2)
@@ -132,14 +137,18 @@ def export(
 
 def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
     """A file, the files of a meeting, or standard input. Says what had to be left out of it."""
-    files = [path for path in group if path != STANDARD_INPUT]
-    name = str(files[0]) if files else "standard input"
-    if files:
-        project = open_files(files, read_as)
-    else:
-        project = open_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), name, read_as)
+    return _with_notice_said(_read(group, read_as), group)
+
+
+def _read(group: Sequence[Path], read_as: ReadAs) -> Project:
+    if files := [path for path in group if path != STANDARD_INPUT]:
+        return open_files(files, read_as)
+    return open_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "standard input", read_as)
+
+
+def _with_notice_said(project: Project, group: Sequence[Path]) -> Project:
     if project.notice:
-        say(f"{name}: {project.notice}")
+        say(f"{'standard input' if group[0] == STANDARD_INPUT else group[0]}: {project.notice}")
     return project
 
 
@@ -157,10 +166,10 @@ def _to_folder(
     process: batch.Process | None,
     protected: Sequence[Path],
     warn: Callable[[Path], None],
-    read_as: ReadAs,
+    opened: batch.Open,
 ) -> int:
     failures = 0
-    outcomes = batch.run_batch(jobs, options, process, protected, read_as, undecided_in_export)
+    outcomes = batch.run_batch(jobs, options, process, protected, opened, undecided_in_export)
     for number, outcome in enumerate(outcomes, 1):
         warn(outcome.job.inputs[0])
         for notice in outcome.notices:
@@ -177,12 +186,12 @@ def _to_one_place(
     target: Destination,
     options: ExportOptions,
     process: batch.Process | None,
-    read_as: ReadAs,
+    opened: batch.Open,
 ) -> bool:
     files = [path for path in group if path != STANDARD_INPUT]
     name = str(files[0]) if files else "standard input"
     try:
-        project = open_input(group, read_as)
+        project = _with_notice_said(opened(group), group)
         with blaming(name):
             project = process(project) if process else project
         options = batch.options_for(project, files, options)

@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from engine.audio.catalogue import DEFAULT_WHISPER
+from engine.audio.files import is_recording
+from engine.audio.hearings import Listener
 from engine.cli import exporting, read_as
 from engine.cli.align import aligned
 from engine.cli.downloading import progress_bar
 from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
+from engine.cli.listening import MODELS, listened, listener_for, transcribed
 from engine.cli.shaping import shaped
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
@@ -78,6 +82,13 @@ def restore(
             metavar="FILE", readable=False, help="Align with this recording first, and use its pauses."
         ),
     ] = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help=f"Hear the recording, for better marks and to find misheard words. It is {MODELS}.",
+        ),
+    ] = None,
     device: Annotated[
         Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")
     ] = "auto",
@@ -86,7 +97,7 @@ def restore(
     *,
     options: ExportOptions,
 ) -> None:
-    """Restore the spaces, marks and capitals of transcripts."""
+    """Restore the spaces, marks and capitals of transcripts. A recording is transcribed first."""
     from engine.formats.glossary import read_glossary
     from engine.formats.replacements import read_replacements
 
@@ -95,6 +106,11 @@ def restore(
         raise StetError(f"--min-confidence {min_confidence:g}: should be from 0 to 1, such as 0.9")
     if audio and len(group_meetings(inputs)) > 1:
         raise StetError(f"{audio}: a recording goes with one transcript, and several were given")
+    recordings = [path for path in inputs if is_recording(path)]
+    if audio and recordings:
+        raise StetError(f"{recordings[0]}: is a recording itself, so it takes no --audio")
+    if listen and not (audio or recordings):
+        raise StetError("--listen needs the recording; name it with --audio")
     request = Request(
         _wanted(features, preset, replaces=replacements is not None),
         min_confidence,
@@ -103,8 +119,10 @@ def restore(
     )
     options = replace(options, pseudonyms=read_pseudonyms(pseudonyms) if pseudonyms else ())
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
+    code = parse_language(language)
+    listener = listener_for("--listen", listen or DEFAULT_WHISPER, device, request.glossary)
     restorer = _Restorer(
-        engine, device, base, request, parse_language(language), marks_by, audio, needs_times
+        engine, device, base, request, code, marks_by, audio, listener if listen else None, needs_times
     )
     exporting.export(
         inputs,
@@ -114,6 +132,7 @@ def restore(
         [pseudonyms, glossary, replacements, audio],
         restorer.warnings,
         read_as.parse(way),
+        lambda path: transcribed(path, listener, code),
     )
 
 
@@ -150,6 +169,7 @@ class _Restorer:
     language: str | None
     marks_by: MarksBy
     audio: Path | None
+    listener: Listener | None
     needs_times: bool
     warnings: list[str] = field(default_factory=list)
     _loaded: "Pipeline | None" = None
@@ -168,9 +188,10 @@ class _Restorer:
         project = in_language(project, self.language)
         if self.marks_by is not MarksBy.AUTO:
             project = replace(project, transcript=replace(project.transcript, marks_by=self.marks_by))
-        if self.audio:
-            timed = aligned(project.transcript, self.audio, self.device)
-            project = replace(project, transcript=timed, audio=self.audio)
+        if self.audio and self.listener:
+            project = listened(project, self.audio, self.listener)
+        elif self.audio:
+            project = aligned(project, self.audio, self.device)
         if self.needs_times and not has_times(project.transcript):
             raise StetError(NO_TIMES)
 
@@ -181,5 +202,7 @@ class _Restorer:
                 advance(batch.progress)
                 self.warnings += batch.warnings
 
-            transcript = pipeline.restore(project.transcript, self.request, report)
+            transcript = pipeline.restore(
+                project.transcript, replace(self.request, hearing=project.hearing), report
+            )
         return replace(project, transcript=transcript, features=self.request.features)

@@ -46,7 +46,7 @@ def speakers(
             exporting.say("no turn lacks a speaker, so nothing was labelled; --all labels every turn anew")
             return project
         if needs_aligning(project.transcript, everywhere=everywhere):
-            project = replace(project, transcript=aligned(project.transcript, audio, device))
+            project = aligned(project, audio, device)
         return with_speakers(project, audio, count, everywhere=everywhere)
 
     target = exporting.destination([transcript], output, to)

@@ -11,11 +11,11 @@ from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.pseudonyms.names import Names, Pseudonym
-from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs
 from engine.formats.reading import group_meetings, open_files
 from engine.formats.writing import check_output, known_extension, write_output
 from engine.transcript.model import Transcript
 
+Open = Callable[[Sequence[Path]], Project]
 Process = Callable[[Project], Project]
 """What is done to each input between reading and writing it, such as a Restore."""
 Inspect = Callable[[Transcript, ExportOptions, str], str | None]
@@ -64,7 +64,7 @@ def run_batch(
     options: ExportOptions = DEFAULT_OPTIONS,
     process: Process | None = None,
     protected: Sequence[Path] = (),
-    read_as: ReadAs = AS_FOUND,
+    opened: Open = open_files,
     inspect: Inspect | None = None,
 ) -> Iterator[Outcome]:
     """Run the jobs one at a time, as their outcomes are iterated over. Missing folders are made.
@@ -74,7 +74,7 @@ def run_batch(
     inputs = [*protected, *(path for job in jobs for path in job.inputs)]
     for job in jobs:
         try:
-            outcome = _run(job, options, process, inputs, read_as, inspect)
+            outcome = _run(job, options, process, inputs, opened, inspect)
         except StetError as error:
             outcome = Outcome(job, str(error))
         yield outcome
@@ -105,10 +105,10 @@ def _run(
     options: ExportOptions,
     process: Process | None,
     inputs: Sequence[Path],
-    read_as: ReadAs,
+    opened: Open,
     inspect: Inspect | None,
 ) -> Outcome:
-    project = open_files(job.inputs, read_as)
+    project = opened(job.inputs)
     on_opening = project.notice
     make_folder(job.output.parent)
     check_output(job.output, inputs)

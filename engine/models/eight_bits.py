@@ -1,11 +1,12 @@
 """A frozen linear layer that multiplies in eight bits, which an x86 processor does at least twice as fast.
 
-Torch's own dynamic quantisation has one scale for a whole batch. A few of RoBERTa's units and pieces are far
+Torch's own dynamic quantisation has one scale for a whole batch. A few of a model's units and steps are far
 larger than the rest, and would leave them few levels. Here each row has its own scale, and large units are
 divided down while their weights are multiplied up (SmoothQuant, Xiao et al. 2023).
 """
 
 import platform
+from collections.abc import Callable
 from typing import Any, cast
 
 import torch
@@ -24,13 +25,32 @@ def has_eight_bits(device: torch.device) -> bool:
     return device.type == "cpu" and on_x86 and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
 
 
+def quantise(module: nn.Module, sample: Tensor, trained: Callable[[str], bool] = lambda _: False) -> Tensor:
+    """Have the module's linear layers multiply in eight bits. Returns what it made of the `sample` input.
+
+    The sample shows which units are large. Gradients pass through the layers whose names are `trained`.
+    """
+    linears = {name: layer for name, layer in module.named_modules() if isinstance(layer, nn.Linear)}
+    maxima: dict[nn.Module, Tensor] = {}
+    for linear in linears.values():
+        linear.register_forward_pre_hook(
+            lambda layer, given: maxima.update({layer: given[0].flatten(0, -2).abs().amax(dim=0)})
+        )
+    output: Tensor = module(sample)
+    for name in list(linears):
+        linear = linears.pop(name)
+        module.set_submodule(name, EightBitLinear(linear, maxima.pop(linear), trained(name)))
+    return output
+
+
 class EightBitLinear(nn.Module):
     def __init__(self, linear: nn.Linear, maxima: Tensor, trains: bool) -> None:
         """`maxima` is the largest value of each input unit. If it `trains`, gradients pass through it."""
         super().__init__()
         weight = linear.weight.detach()
         smoothing = (weight.abs().amax(dim=0) / maxima.clamp(min=maxima.median())).sqrt()
-        self.product = _Int8Product(weight, smoothing, linear.bias.detach().clone())
+        bias = None if linear.bias is None else linear.bias.detach().clone()
+        self.product = _Int8Product(weight, smoothing, bias)
         if trains:
             self.transposed = _Int8Product(weight.T, weight.abs().amax(dim=1).sqrt(), None)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from engine.models.eight_bits import EightBitLinear, has_eight_bits
+from engine.models.eight_bits import has_eight_bits, quantise
 from engine.models.roberta import END, PAD, START, RobertaNetwork
 
 
@@ -99,15 +99,6 @@ class EncoderTagger(nn.Module):
     @torch.no_grad()
     def quantise(self) -> None:
         """For a processor that `has_eight_bits`: RoBERTa's own layers then multiply in them."""
-        layers = self.roberta.encoder
-        linears = {name: module for name, module in layers.named_modules() if isinstance(module, nn.Linear)}
-        maxima: dict[nn.Module, Tensor] = {}
-        for linear in linears.values():
-            linear.register_forward_pre_hook(
-                lambda module, given: maxima.update({module: given[0].flatten(0, -2).abs().amax(dim=0)})
-            )
         # The same units are large whatever the text, so a string of common pieces shows which they are.
-        self.roberta(torch.tensor([[START, *range(30, 126), END]]))
-        for name in list(linears):
-            linear = linears.pop(name)
-            layers.set_submodule(name, EightBitLinear(linear, maxima.pop(linear), name.endswith(".frozen")))
+        sample = torch.tensor([[START, *range(30, 126), END]])
+        quantise(self.roberta, sample, trained=lambda name: name.endswith(".frozen"))

@@ -56,6 +56,12 @@ class HubModel:
         return f"{self.size / 1e9:.1f} GB" if self.size >= 1e9 else f"{max(1, round(self.size / 1e6))} MB"
 
 
+class NotDownloaded(StetError):
+    def __init__(self, model: HubModel) -> None:
+        super().__init__(f"{model.name} has not been downloaded yet")
+        self.model = model
+
+
 def locate(model: HubModel) -> Path | None:
     """The model's folder if all of it is on this computer. Never touches the network."""
     folder = _folder(model)
@@ -67,7 +73,7 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
     if picked is None:
         if folder := locate(model):
             return folder
-        raise StetError(f"{model.name} has not been downloaded yet")
+        raise NotDownloaded(model)
     for file in model.files:
         if not _is_whole(picked, file):
             fault = "is not that of" if (picked / file.name).exists() else "is missing; it comes with"

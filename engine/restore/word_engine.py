@@ -15,6 +15,7 @@ from engine.models.weights import load_tagger
 from engine.restore.catalogue import BASES
 from engine.restore.decode.decoder import Decoder
 from engine.restore.folders import EngineFolder
+from engine.restore.inputs.heard import Heard
 from engine.restore.inputs.segmentation import Segmentation
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
@@ -29,6 +30,7 @@ from engine.restore.scorers.chances import Chances, Scorer, softmax
 from engine.restore.scorers.fillers import FillerScorer
 from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
+from engine.restore.scorers.heard import HeardScorer
 from engine.restore.scorers.roberta import RobertaScorer, open_encoder
 from engine.text.words import key_of
 from engine.transcript.features import Feature
@@ -36,6 +38,9 @@ from engine.transcript.model import MarksBy
 
 _JUDGING = 0.15
 """The share of the progress bar that goes on judging the text's own marks."""
+_ENOUGH_TO_TELL = 1500
+"""In words. A quick first batch has fewer, and may lie beyond what was heard so far."""
+_NOT_HEARD = "None of this text was heard in the recording. Is it the right one?"
 
 
 class WordEngine:
@@ -47,7 +52,7 @@ class WordEngine:
         self._vocabulary = Vocabulary.load(folder.holding(PIECES_FILE))
         self.languages = KnownLanguages(folder.records, self._vocabulary.lexicon)
         self._scorers = [self._scorer(item) for item in manifest.scorers]
-        self._given = GivenScorer(manifest.given)
+        self._given, self._heard_weights = GivenScorer(manifest.given), manifest.heard
         self._second_opinion = [self._scorer(item) for item in [manifest.second_opinion] if item]
         self._rereader = GruScorer(manifest.tagger_of_marks, self.predictor, self._vocabulary)
         if self._spaces:
@@ -83,14 +88,21 @@ class WordEngine:
             share += _JUDGING
             words.trust = judge(words.evidence, words.open, softmax(np.concatenate(logits)), speech.marks_by)
 
+        opinions: list[Scorer] = [self._given]
+        heard = Heard(words, request.hearing) if request.hearing else None
+        if heard and heard.is_source_of(words):
+            heard = None  # The text's own marks and confidences already say all that it does.
+        elif heard:
+            if len(words) > _ENOUGH_TO_TELL and not heard.same.any():
+                yield Proposal(share, warnings=(_NOT_HEARD,))
+            opinions.append(HeardScorer(self._heard_weights, heard))
+
         removes = not request.features.isdisjoint((Feature.DISFLUENCIES, Feature.CRUTCHES))
         heads = set(Head) if removes else set(Head) - {Head.DISFLUENCY}
         chances = Chances(
-            words, [self._given, *(item for item in self._scorers if heads & item.weights.keys())]
+            words, [*opinions, *(item for item in self._scorers if heads & item.weights.keys())]
         )
-        second_opinion = (
-            Chances(words, [self._given, *self._second_opinion]) if self._second_opinion else None
-        )
+        second_opinion = Chances(words, [*opinions, *self._second_opinion]) if self._second_opinion else None
         decoder = Decoder(
             words,
             segmentation.cuts,
@@ -99,6 +111,7 @@ class WordEngine:
             chances,
             second_opinion,
             partial(self._rereader.reread, words),
+            heard,
         )
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()

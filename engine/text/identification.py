@@ -158,6 +158,11 @@ def _cost_per_letter(letters: str) -> float:
     return costs[-1] / len(letters)
 
 
+def english_frequency(key: str) -> int:
+    """As in the lexicon, or 0 for a rare word."""
+    return _english().get(key, 0)
+
+
 @cache
 def _english() -> dict[str, int]:
     return common_words(resource("engines", "gru"), _RAREST)

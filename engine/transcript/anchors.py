@@ -59,7 +59,12 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit]) -> Block:
         start, end, new = edits[count - 1]
         return start + growths[count - 1] + _mover(old.text[start:end], new, 0, end - start)(offset - start)
 
-    moved = (TimedWord(move(word.start), move(word.end), word.begins, word.ends) for word in old.words)
+    def moved_word(word: TimedWord) -> TimedWord:
+        start, end = move(word.start), move(word.end)
+        is_same = text[start:end] == old.text[word.start : word.end]
+        return TimedWord(start, end, word.begins, word.ends, word.confidence if is_same else None)
+
+    moved = map(moved_word, old.words)
     words = tuple(word for word in moved if text[word.start : word.end].strip())
     comments, names = _carried(old.comments, move, move), _carried(old.names, move, move)
     return Block(text, (), words, _carry_cues(old, move), comments, names=names)
@@ -145,5 +150,5 @@ def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord
         words += spread(spans[new_done : same.b], begins, ends)
         old_done, new_done = same.a + same.size, same.b + same.size
         for word, span in zip(touched[same.a : old_done], spans[same.b : new_done], strict=True):
-            words.append(TimedWord(*span, word.begins, word.ends))
+            words.append(TimedWord(*span, word.begins, word.ends, word.confidence))
     return (*words, *(shifted(word, growth) for word in old.words[last:]))

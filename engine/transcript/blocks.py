@@ -119,7 +119,7 @@ def shifted(item: _Placed, by: int) -> _Placed:
     if isinstance(item, Suggestion):
         return item.at(item.start + by, item.state)
     if isinstance(item, TimedWord):
-        return TimedWord(item.start + by, item.end + by, item.begins, item.ends)
+        return TimedWord(item.start + by, item.end + by, item.begins, item.ends, item.confidence)
     if isinstance(item, Cue):
         return Cue(item.start + by, item.begins, item.ends)
     return replace(item, start=item.start + by, end=item.end + by)

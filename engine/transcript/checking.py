@@ -37,17 +37,20 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
     checks = [check for check in block.checks if is_asked(check, features, least)]
     if not checks:
         return []
-    removed, raised = set[int](), set[int]()
+    removed, raised, gone = set[int](), set[int](), set[int]()
     for _, item in in_effect(block, features):
         if item.replaces_words:
             removed.update(range(item.start + 1, item.end + item.is_removal))
             raised.update(range(item.start, item.end))
+            if item.is_removal or item.state is State.ACCEPTED:
+                gone.update(range(item.start + 1, item.end + 1))
         elif item.cause:
             raised.add(item.start)
     return [
         check
         for check in checks
         if check.kind is CheckKind.SPEAKER
+        or (check.heard is not None and check.end not in gone)
         or (check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised))
     ]
 
@@ -55,7 +58,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
-    return check.risk >= least and _NEEDS[check.kind] in features
+    return check.risk >= least and (check.heard is not None or _NEEDS[check.kind] in features)
 
 
 def shown_at(check: Check, view: View) -> tuple[int, int]:
@@ -80,6 +83,8 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     other = _other_reading(block.text, check)
     if check.kind is CheckKind.SENTENCE:
         slot, offsets = Slot.MARK, range(check.end, other.start + 1)
+    elif check.heard is not None:
+        slot, offsets = Slot.WORDS, range(check.start, check.start + 1)
     else:
         slot, offsets = Slot.LETTERS, range(check.start, check.end)
     spans = [
@@ -89,7 +94,7 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
         and span.suggestion.feature.slot is slot
         and not span.suggestion.is_sign
     ]
-    indices = tuple(span.index for span in spans)
+    indices = tuple(dict.fromkeys(span.index for span in spans))
     return Stop(turn, index, indices, spans[0].suggestion if spans else other, check)
 
 
@@ -154,7 +159,12 @@ def _queue(document: Document, order: Order, least: float) -> Iterator[tuple[_Ra
 
 
 def _other_reading(text: str, check: Check) -> Suggestion:
-    """What would overturn the block's own text at a check: a capital, a period, or the removal of an end."""
+    """What would overturn the block's own text at a check: other words, a capital, a period or none."""
+    if check.heard is not None:
+        own = text[check.start : check.end]
+        return Suggestion(
+            Feature.WORDS, check.start, own, check.heard or own, check.risk, before_name=check.before_name
+        )
     if check.kind is CheckKind.WORD:
         letter = text[check.start]
         return Suggestion(Feature.CAPITALS, check.start, letter, turned(letter, letter.islower()), check.risk)

@@ -1,6 +1,6 @@
 """A transcript as an immutable value: turns of blocks, each with its text, suggestions and times."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ class TimedWord:
     end: int
     begins: float
     ends: float
+    confidence: float | None = field(default=None, compare=False)
+    """The chance that the word is right, if a recogniser wrote it and said so."""
 
 
 @dataclass(frozen=True, slots=True)

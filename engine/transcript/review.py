@@ -138,6 +138,8 @@ def _settle_check(draft: Draft, place: Place, decided: Suggestion) -> None:
     def is_settled(check: Check) -> bool:
         if check.kind is CheckKind.SPEAKER:
             return False
+        if check.heard is not None:
+            return decided.feature.rewords and check.start <= start < check.end
         if check.kind is CheckKind.WORD:
             return decided.feature.slot is Slot.LETTERS and check.start <= start < check.end
         return decided.is_mark and check.end <= start and not any(map(str.isalnum, text[check.end : start]))

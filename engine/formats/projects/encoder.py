@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import TypeVar
 
 from msgspec import convert, to_builtins
@@ -101,6 +102,9 @@ def _block_json(block: Block) -> bytes:
         for name in _OPTIONAL_FIELDS:
             if not suggestion[name]:
                 del suggestion[name]
+    for entry, name in (*product(fields["words"], ["confidence"]), *product(fields["checks"], ["heard"])):
+        if entry[name] is None:
+            del entry[name]
     return _bytes({name: value for name, value in fields.items() if value or name == "text"})
 
 

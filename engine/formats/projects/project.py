@@ -14,9 +14,18 @@ from msgspec import convert, to_builtins
 from engine.atomic import atomic_save, cannot_read
 from engine.errors import StetError
 from engine.formats.projects.encoder import Encoder
-from engine.formats.projects.schema import LeftOut, StoredProject, Versioned, is_path, notice_of, valid_voices
+from engine.formats.projects.schema import (
+    LeftOut,
+    StoredProject,
+    Versioned,
+    is_path,
+    notice_of,
+    valid_hearing,
+    valid_voices,
+)
 from engine.formats.readers.parts.decoding import peek
 from engine.transcript.features import FIRST_FEATURES, Feature, version_for
+from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript
 from engine.transcript.voices import Voices
 
@@ -49,6 +58,8 @@ class Project:
     """What was left out when it was read from its file, to be said after that file's name."""
     voices: Voices | None = None
     """They are personal data, so they lie beside the transcript, where no export reaches them."""
+    hearing: Hearing | None = None
+    """It has every name as it was said, so the same goes for it."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +134,7 @@ def encode_project(
         "audio": project.audio and _relative_path(project.audio, path),
         "features": [feature for feature in Feature if feature in project.features],
         **({"voices": to_builtins(project.voices)} if project.voices else {}),
+        **({"hearing": to_builtins(project.hearing)} if project.hearing else {}),
     }
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
@@ -153,7 +165,9 @@ def parse_project(data: bytes, path: Path) -> Project:
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
     audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
     features, voices = stored.features or frozenset(), valid_voices(stored.voices)
-    return Project(transcript, source, audio, features, notice_of(left_out), voices)
+    return Project(
+        transcript, source, audio, features, notice_of(left_out), voices, valid_hearing(stored.hearing)
+    )
 
 
 def _refuse_too_large(size: int, path: Path) -> None:

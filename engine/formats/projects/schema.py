@@ -16,6 +16,7 @@ from engine.text.language_codes import code_of
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.fitting import fitted
+from engine.transcript.hearing import Hearing
 from engine.transcript.model import Block, Comment, Cue, MarksBy, NameDecision, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import Suggestion
 from engine.transcript.voices import FRAMES_PER_SECOND, MOST_SPEAKERS, PRINT_SIZE, WINDOW, Voices
@@ -95,6 +96,17 @@ class StoredProject(Versioned):
     audio: str | None = None
     features: frozenset[Feature] | None = None
     voices: object = None
+    hearing: object = None
+
+
+def valid_hearing(stored: object) -> Hearing | None:
+    """None if it is damaged, since listening again makes it anew."""
+    hearing = next(_valid([stored], Hearing), None)
+    words = hearing.words if hearing else ()
+    is_sound = all(
+        0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in words
+    )
+    return hearing if is_sound else None
 
 
 def valid_voices(stored: object) -> Voices | None:

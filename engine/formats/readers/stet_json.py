@@ -121,7 +121,13 @@ def _checks(turn: Node, view: View) -> Iterator[Check]:
         if 0 <= check.start < check.end <= len(view.text) and done <= check.end and 0 <= check.risk <= 1:
             start, end, done = view.source(check.start + 1) - 1, view.source(check.end), check.end
             if 0 <= start < end:
-                yield replace(check, start=start, end=end)
+                # The JSON has the risk of its text, and a check has that of the words first written.
+                is_applied = (
+                    check.heard and view.text[check.start : check.end].casefold() == check.heard.casefold()
+                )
+                yield replace(
+                    check, start=start, end=end, risk=round(1 - check.risk, 3) if is_applied else check.risk
+                )
 
 
 def _words(turn: Node, text: str, spans: list[Span]) -> Iterator[TimedWord]:
@@ -135,4 +141,4 @@ def _words(turn: Node, text: str, spans: list[Span]) -> Iterator[TimedWord]:
         done = start + len(word)
         first, last = view.own_stretch(start, done)
         if begins is not None and ends is not None and 0 <= first < last:
-            yield TimedWord(first, last, begins, max(begins, ends))
+            yield TimedWord(first, last, begins, max(begins, ends), item.confidence)

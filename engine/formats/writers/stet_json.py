@@ -7,6 +7,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn, rendered_turns, utf8
 from engine.text.language_codes import AUTO
 from engine.transcript.checking import open_checks, shown_at
+from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
@@ -39,6 +40,7 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
         "text": text,
         "words": [
             {"text": text[word.start : word.end], "start": _seconds(word.begins), "end": _seconds(word.ends)}
+            | ({} if word.confidence is None else {"confidence": word.confidence})
             for word in turn.words()
         ],
         "suggestions": [
@@ -52,12 +54,17 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
             }
             for span in turn.view.spans
         ],
-        "checks": [
-            {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
-            for check in open_checks(turn.block, features)
-            for start, end in [shown_at(check, turn.view)]
-        ],
+        "checks": [_check(check, turn) for check in open_checks(turn.block, features)],
     }
+
+
+def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
+    start, end = shown_at(check, turn.view)
+    fields = {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
+    if check.heard is None:
+        return fields
+    is_applied = check.heard and turn.view.text[start:end].casefold() == check.heard.casefold()
+    return fields | {"heard": check.heard, "risk": round(1 - check.risk, 3) if is_applied else check.risk}
 
 
 def _seconds(time: float | None) -> float | None:

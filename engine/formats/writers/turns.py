@@ -83,7 +83,9 @@ class RenderedTurn:
                 tokens = [token.span() for token in TOKEN.finditer(text, start, end)]
                 yield from spread(tokens, word.begins, word.ends)
             elif start < end:
-                yield TimedWord(end - len(text[start:end].lstrip()), end, word.begins, word.ends)
+                yield TimedWord(
+                    end - len(text[start:end].lstrip()), end, word.begins, word.ends, word.confidence
+                )
 
     def _spoken(self) -> tuple[list[TimedWord], set[int]]:
         """The block's timed words, with those under one replacement as one, and where each such starts."""

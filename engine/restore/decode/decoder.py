@@ -6,10 +6,12 @@ import regex
 
 from engine.restore.decode.casing import Casing
 from engine.restore.decode.marks import SURE, Marks
+from engine.restore.decode.misheard import Misheard
 from engine.restore.decode.paragraphs import Paragraphs
 from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
 from engine.restore.decode.replacements import Replacements
+from engine.restore.inputs.heard import Heard
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head
@@ -38,6 +40,7 @@ class Decoder:
         chances: Chances,
         second_opinion: Chances | None,
         reread: Reread,
+        heard: Heard | None,
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
         self._words, self._cuts, self._chances, self._second_opinion = words, cuts, chances, second_opinion
@@ -47,6 +50,7 @@ class Decoder:
         self._paragraphs = Paragraphs(words, self._marks, request)
         self._removals = Removals(words, self._marks, self._casing, request, reread)
         self._replacements = Replacements(words, self._marks, request)
+        self._misheard = Misheard(words, request, heard)
         self._scored = 0
         self.done = 0
         """How many words have had their suggestions."""
@@ -58,16 +62,27 @@ class Decoder:
         self._choose(slice(self._scored, scored))
         at = slice(self.done, scored if scored == len(self._words) else max(scored - _LOOK_AHEAD, self.done))
         self._scored, self.done = scored, at.stop
+        replacements = list(self._replacements.suggestions(at))
+        taken = {offset for item in replacements for offset in range(item.start, item.end)}
+        replacements += (
+            it for it in self._misheard.suggestions(at) if taken.isdisjoint(range(it.start, it.end))
+        )
+        doubts = [
+            check for check in self._misheard.checks(at) if taken.isdisjoint(range(check.start, check.end))
+        ]
+        # Whether a word is a name is not worth asking while it may be the wrong word.
+        doubted = {offset for check in doubts for offset in range(check.start, check.end)}
+        names = [check for check in self._casing.checks(at) if check.start not in doubted]
         suggestions = [
             *self._spaces(at),
             *self._marks.suggestions(at, self._casing.named),
             *self._signs.suggestions(at),
             *self._paragraphs.suggestions(at),
             *self._removals.suggestions(at),
-            *self._replacements.suggestions(at),
+            *replacements,
             *self._casing.suggestions(at, self._removals.openings),
         ]
-        return suggestions, [*self._casing.checks(at), *self._marks.checks(at, self._casing.named)]
+        return suggestions, [*doubts, *names, *self._marks.checks(at, self._casing.named)]
 
     def _choose(self, at: slice) -> None:
         chances, second = self._chances, self._second_opinion

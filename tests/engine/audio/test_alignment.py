@@ -5,11 +5,11 @@ from engine.audio import alignment
 from engine.audio.catalogue import ALIGNER, WHISPERS
 from engine.audio.decoding import probe
 from engine.audio.emissions import emissions
-from engine.audio.spoken_forms import spoken
 from engine.audio.word_times import WordTimer
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.progress import ignore
+from engine.text.spoken_forms import spoken
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.transcript.timing import word_at

@@ -17,6 +17,8 @@ _START = re.compile(rf'{_LOG}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\
 _BETWEEN = re.compile(rf"\s*+,?{_LOG}")
 _DECIMAL_COMMA = re.compile(r'("(?:conf|start|end)" : \d++),(?=\d{6}\b)')
 """Vosk prints its numbers as the locale does."""
+_CONFIDENCES = ("confidence", "probability", "conf", "p")
+"""WhisperX's "score" is left out, since it tells only how well a word was aligned."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -70,6 +72,14 @@ class Node:
         if isinstance(self.value, float) and self.value.is_integer():
             return str(int(self.value))
         return "" if self.value is None else _SURROGATE.sub("\ufffd", str(self.value)).replace("\0", "")
+
+    @property
+    def confidence(self) -> float | None:
+        """A word's, by any of the names that recognisers give it. Google writes 0 where it has none."""
+        for key in _CONFIDENCES if isinstance(self.value, dict) else ():
+            if (stated := self[key].value) is not None and (chance := number(stated)) and 0 < chance <= 1:
+                return round(chance, 3)
+        return None
 
     def time(self, per_second: float = 1) -> float | None:
         return number(self.value, per_second)

@@ -109,7 +109,9 @@ def _turn(run: list[Passage]) -> Turn:
         if passage.begins is not None and (passage.is_cue or (has_cues and not parts)):
             ends = None if passage.ends is None else max(passage.begins, passage.ends)
             cues.append(Cue(length, passage.begins, ends))
-        words += (TimedWord(w.start + length, w.end + length, w.begins, w.ends) for w in passage.words)
+        words += (
+            TimedWord(w.start + length, w.end + length, w.begins, w.ends, w.confidence) for w in passage.words
+        )
         parts.append(passage.text)
         length += len(passage.text)
     begins = next((passage.begins for passage in run if passage.begins is not None), None)

@@ -30,6 +30,7 @@ class Word:
     begins: float | None = None
     ends: float | None = None
     speaker: str | None = None
+    confidence: float | None = None
 
 
 def speaker_name(label: str, kind: str = "Speaker") -> str | None:
@@ -82,7 +83,7 @@ def whole_words(pieces: Sequence[Word]) -> list[Word]:
     for run in runs:
         if voiced := [piece for piece in run if _letters(piece.text)] or [p for p in run if p.text.strip()]:
             text = "".join(piece.text for piece in run).strip()
-            words.append(replace(voiced[0], text=text, ends=voiced[-1].ends))
+            words.append(replace(voiced[0], text=text, ends=voiced[-1].ends, confidence=_least(voiced)))
     return words
 
 
@@ -152,6 +153,10 @@ def _interpolated(words: Sequence[Word], begins: float | None, ends: float | Non
     return [replace(word, begins=filled[2 * at], ends=filled[2 * at + 1]) for at, word in enumerate(words)]
 
 
+def _least(pieces: Sequence[Word]) -> float | None:
+    return min((piece.confidence for piece in pieces if piece.confidence is not None), default=None)
+
+
 def _letters(text: str) -> str:
     return _NOT_LETTER.sub("", text.casefold())
 
@@ -168,7 +173,10 @@ def place(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...]:
     placed: list[TimedWord] = []
     for shown, said in _matching_stretches(shown_keys, spoken_keys):
         times = _share_times(shown_keys[shown], spoken[said])
-        placed += (TimedWord(*span, *time) for (span, _), time in zip(tokens[shown], times, strict=True))
+        is_same = shown_keys[shown] == spoken_keys[said]
+        chances = [word.confidence for word, _ in spoken[said]] if is_same else [None] * len(tokens[shown])
+        parts = zip(tokens[shown], times, chances, strict=True)
+        placed += (TimedWord(*span, *time, chance) for (span, _), time, chance in parts)
     return tuple(placed)
 
 
@@ -181,7 +189,8 @@ def _place_exactly(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...] | 
     for word in words:
         if _LETTER.search(word.text):
             begins = word.begins or 0.0
-            placed.append(TimedWord(start, start + len(word.text), begins, max(begins, word.ends or 0.0)))
+            ends = max(begins, word.ends or 0.0)
+            placed.append(TimedWord(start, start + len(word.text), begins, ends, word.confidence))
         start += len(word.text) + 1
     return tuple(placed)
 

@@ -53,7 +53,8 @@ def _live(root: Node) -> Passages | None:
 
 def _words(part: Node) -> list[Word]:
     return [
-        Word(item["text"].text, *item.times(per_second=1000), _speaker(item)) for item in part["words"].items
+        Word(item["text"].text, *item.times(per_second=1000), _speaker(item), item.confidence)
+        for item in part["words"].items
     ]
 
 

@@ -22,7 +22,7 @@ def parse(root: Node) -> Passages | None:
 
 def _call_turn(turn: Node) -> Passage:
     words = [
-        Word(item["content"].text, *item.times(*_CALL_TIMES))
+        Word(item["content"].text, *item.times(*_CALL_TIMES), confidence=item.confidence)
         for item in turn["items"].items
         if not _is_mark(item)
     ]
@@ -92,6 +92,7 @@ def _words(items: list[Node], channel: str, stretches: list[tuple[float, str]]) 
         speaker = item["speakerlabel"].text or speaker_name(item["speaker"].text) or channel
         if not speaker and stretches and begins is not None:
             speaker = stretches[max(bisect_right(stretches, begins, key=lambda pair: pair[0]) - 1, 0)][1]
-        words.append(Word(opening + text, begins, item["endtime"].time(), speaker or None))
+        confidence = (item["alternatives"].first or item).confidence
+        words.append(Word(opening + text, begins, item["endtime"].time(), speaker or None, confidence))
         opening = ""
     return words

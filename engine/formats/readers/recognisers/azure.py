@@ -37,7 +37,11 @@ def _phrase(phrase: Node, unit: int, by_channel: bool) -> Passage:
     best = phrase["nbest"].first or phrase
     text = (best["display"] or phrase["displaytext"] or best["text"] or best["lexical"]).text
     words = [
-        Word((item["displaytext"] or item["word"] or item["text"]).text, *_times(item, unit))
+        Word(
+            (item["displaytext"] or item["word"] or item["text"]).text,
+            *_times(item, unit),
+            confidence=item.confidence,
+        )
         for item in (best["displaywords"] or best["words"]).items
     ]
     label = (phrase["speaker"] or phrase["speakerid"]).text

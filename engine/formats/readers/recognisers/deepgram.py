@@ -58,6 +58,8 @@ def _passages(parts: list[Node], channel: str | None) -> Iterator[Passage]:
         words = []
         for item in part["words"].items:
             text = (item["punctuatedword"] or item["word"]).text
-            words.append(Word(text, *item.times(), speaker(item["speaker"] or part["speaker"])))
+            words.append(
+                Word(text, *item.times(), speaker(item["speaker"] or part["speaker"]), item.confidence)
+            )
         untimed = part["transcript"].text
         yield from utterances(words) or [segment(untimed, (), speaker(part["speaker"]), *part.times())]

@@ -69,7 +69,7 @@ def _word(item: Node, channel: str | None) -> Word:
     ends = _time(item["endtime"] or item["endoffset"])
     if begins is None and ends is not None:
         begins = 0.0  # Protocol buffers leave out a zero.
-    return Word(item["word"].text, begins, ends, speaker_name(label) or channel)
+    return Word(item["word"].text, begins, ends, speaker_name(label) or channel, item.confidence)
 
 
 def _time(time: Node) -> float | None:

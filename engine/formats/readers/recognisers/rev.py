@@ -23,7 +23,7 @@ def _monologue(monologue: Node, names: dict[str, str]) -> Passage:
         value, is_word = element["value"].text, element["type"].text != "punct"
         begins, ends = element["ts"] or element["timestamp"], element["endts"] or element["endtimestamp"]
         if is_word and any(map(str.isalnum, value)):
-            words.append(Word(value, _time(begins), _time(ends)))
+            words.append(Word(value, _time(begins), _time(ends), confidence=element.confidence))
             parts.append(" " if after_word else "")  # With punctuation off, the spaces may be missing too.
         parts.append(value)
         after_word = value[-1:].isalnum()

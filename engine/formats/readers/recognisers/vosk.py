@@ -30,4 +30,4 @@ def _unfinished(last: Node) -> Passage:
 
 
 def _words(items: Node) -> list[Word]:
-    return [Word((i["word"] or i["text"]).text, *i.times()) for i in items.items]
+    return [Word((i["word"] or i["text"]).text, *i.times(), confidence=i.confidence) for i in items.items]

@@ -63,7 +63,7 @@ def _words(items: Node) -> list[Word]:
 
 
 def _word(item: Node) -> Word:
-    return Word((item["word"] or item["text"]).text, *_times(item), _speaker(item))
+    return Word((item["word"] or item["text"]).text, *_times(item), _speaker(item), item.confidence)
 
 
 def _speaker(item: Node) -> str | None:

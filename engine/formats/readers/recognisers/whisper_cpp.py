@@ -17,7 +17,7 @@ def parse(root: Node) -> Passages | None:
     passages, joint = [], Joint.SPACE
     for item, piece in zip(segments, pieces, strict=True):
         tokens = [_piece(token) for token in item["tokens"].items if not token["text"].text.startswith("[_")]
-        timed = tokens if any(token.ends for token in tokens) else []
+        timed = whole_words(tokens) if any(token.ends for token in tokens) else []
         passage = segment(piece.text, timed, piece.speaker, piece.begins, piece.ends)
         passages.append(replace(passage, joint=joint))
         joint = Joint.TURN if item["speakerturnnext"].value is True else Joint.SPACE
@@ -26,4 +26,4 @@ def parse(root: Node) -> Passages | None:
 
 def _piece(item: Node) -> Word:
     speaker = speaker_name(item["speaker"].text.strip("?"))
-    return Word(item["text"].text, *item["offsets"].times("from", "to", 1000), speaker)
+    return Word(item["text"].text, *item["offsets"].times("from", "to", 1000), speaker, item.confidence)

@@ -1,0 +1,100 @@
+"""Listen and Restore: one hearing of the recording, which Restore then has beside the text."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from editor.audio.task import OFFER, Task
+from editor.shell.dialogs import show_error
+from editor.shell.jobs import Job, Worker
+from editor.shell.widgets import lasting
+from engine.audio.catalogue import model_for
+from engine.clock import clock
+from engine.errors import StetError
+from engine.transcript.editing.turns import retime
+from engine.transcript.hearing import Hearing
+from engine.transcript.languages import languages_of
+
+if TYPE_CHECKING:
+    from engine.audio.decoding import Recording
+
+_SPEEDS = {"parakeet": 12.0, "tiny": 16.0, "base": 9.0, "small": 3.0}
+"""Times real time on two cores, until a model has been timed on this computer. Any other counts as 1."""
+_WORTH_TIMING = 120
+"""Seconds of sound. In less, loading the model takes most of the time."""
+
+
+@dataclass(eq=False)
+class Listening(Task):
+    restore: Callable[[], object]
+
+    def offer(self) -> None:
+        """After a Restore that had no whole hearing, say what listening would add and how long it takes."""
+        recording, hearing = self.session.recording, self.session.work.hearing
+        if recording is None or self.session.is_blank or self.is_running or (hearing and hearing.is_finished):
+            return
+        model = model_for(self.settings.recogniser, self._language())
+        left = recording.duration - (hearing.reached if hearing else 0)
+        wait = lasting(left / self.settings.get(_speed_key(model), _SPEEDS.get(model, 1.0)))
+        text = f"Stet can listen to the recording, to get more marks right and find misheard words. It takes {wait}."
+        self.notices.post(text, {"Listen": partial(self.start, recording)}, OFFER)
+
+    def start(self, recording: "Recording") -> None:
+        if self.session.is_blank:
+            show_error(self.parent, "There is no text to restore yet. Transcribe makes one.")
+            return
+        self.notices.dismiss(OFFER)
+        work, language = self.session.work, self._language()
+        listener = self._listener(self.settings.recogniser)
+        earlier = work.hearing if listener.made(work.hearing, recording, language) else None
+
+        def listen(worker: Worker) -> Hearing | None:
+            began = time.monotonic()
+            for _ in listener.phrases(recording, language, worker.report, earlier):
+                # A whole hearing by another model lasts until this one is whole too.
+                if not (work.hearing and work.hearing.is_finished):
+                    worker.send(listener.hearing)
+            speeds.append(
+                (recording.duration - (earlier.reached if earlier else 0)) / (time.monotonic() - began)
+            )
+            return listener.hearing
+
+        def finish(hearing: Hearing) -> None:
+            if speeds and recording.duration > _WORTH_TIMING and not earlier:
+                self.settings.set(_speed_key(hearing.model), speeds[0])
+            self.session.keep_hearing(hearing)
+            self._time_and_restore(hearing)
+
+        def end() -> None:
+            hearing = self.session.work.hearing
+            if job.cancelled.is_set() and work is self.session.work and hearing and not hearing.is_finished:
+                kept = f"What was heard up to {clock(hearing.reached)} is kept."
+                self.notices.post(kept, {"Go On": partial(self.start, recording)}, OFFER)
+
+        speeds: list[float] = []
+        job = Job("Listening", listen, self.session.keep_hearing, finish, on_end=end)
+        if earlier and earlier.is_finished:
+            self._time_and_restore(earlier)
+        else:
+            self._hear(listener, language, job, partial(self.start, recording))
+
+    def _time_and_restore(self, hearing: Hearing) -> None:
+        from engine.audio.heard_times import lacks_word_times, timed_by_hearing
+
+        document = self.session.document
+        if lacks_word_times(document.transcript):
+            try:
+                self.session.apply(retime(document, timed_by_hearing(document.transcript, hearing.words)))
+            except StetError as error:
+                show_error(self.parent, f"Listening changed nothing: {error}.")
+                return
+        self.restore()
+
+    def _language(self) -> str:
+        return languages_of(self.session.document.transcript).used[0]
+
+
+def _speed_key(model: str) -> str:
+    return f"audio.speed.{model}"

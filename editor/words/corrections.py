@@ -1,0 +1,84 @@
+"""After a word was corrected by hand: offering to correct its other uses, and to add it to the glossary."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from editor.page.editable import EditablePage
+from editor.shell.notices import Notices
+from editor.shell.widgets import counted, debounced
+from editor.words.glossary import Glossary
+from engine.transcript.change import BlockSplice, Change
+from engine.transcript.editing.corrections import Correction, correction_between
+from engine.transcript.editing.search import Match, Query, find, replace_matches
+from engine.transcript.model import Block, Place
+
+_TOPIC = "correction"
+_PAUSE_MS = 1500
+_BY_HAND = ("Typing", "Delete")
+
+
+class Corrections(QObject):
+    def __init__(
+        self, text: EditablePage, glossary: Glossary, notices: Notices, say: Callable[[str], None]
+    ) -> None:
+        super().__init__(text)
+        self._session, self._glossary, self._notices, self._say = text.session, glossary, notices, say
+        self._typed_in: tuple[Place, Block] | None = None
+        """The block that is being typed in, as it was before."""
+        self._look_soon = debounced(self, _PAUSE_MS, self._look)
+        self._session.changed.connect(self._follow)
+        self._session.replaced.connect(self._forget)
+        text.moved.connect(self._finish)
+
+    def _follow(self, change: Change) -> None:
+        splice = change.splices[-1]
+        is_typed = change.label in _BY_HAND and self._session.document.next_redo is None
+        if not (
+            is_typed and isinstance(splice, BlockSplice) and len(splice.before) == len(splice.after) == 1
+        ):
+            if self._typed_in and is_typed != (change.label in _BY_HAND):
+                self._notices.dismiss(_TOPIC)
+            self._forget()
+            return
+        if self._typed_in is None or self._typed_in[0] != (splice.turn, splice.index):
+            self._typed_in = (splice.turn, splice.index), splice.before[0]
+        self._look_soon()
+
+    def _finish(self) -> None:
+        self._look()
+        self._forget()
+
+    def _forget(self) -> None:
+        self._typed_in = None
+
+    def _look(self) -> None:
+        if self._typed_in is None:
+            return
+        (place, before), document = self._typed_in, self._session.document
+        found = correction_between(before, document.block(*place), document.conventions(place[0]))
+        if found is None:
+            return
+        uses = len(self._uses(found))
+        is_new = found.is_term and found.right not in self._glossary.terms
+        choices = {}
+        if uses:
+            choices["Correct All"] = partial(self._correct, found)
+        if is_new:
+            choices[f"{'Correct All and ' * bool(uses)}Add to the Glossary"] = partial(self._add, found)
+        if choices:
+            others = f" “{found.wrong}” stands in {counted(uses, 'more place')}." * bool(uses)
+            self._notices.post(f"You wrote “{found.right}” for “{found.wrong}”.{others}", choices, _TOPIC)
+
+    def _uses(self, found: Correction) -> list[Match]:
+        return find(self._session.document, Query(found.wrong, whole_word=True)) if found.may_recur else []
+
+    def _correct(self, found: Correction) -> None:
+        if uses := self._uses(found):
+            self._session.apply(replace_matches(self._session.document, uses, found.right))
+            self._say(f"Replaced {counted(len(uses), 'use')} of “{found.wrong}” with “{found.right}”.")
+
+    def _add(self, found: Correction) -> None:
+        self._glossary.add(found.right)
+        self._correct(found)

@@ -1,0 +1,103 @@
+"""Parakeet on up to 30 seconds of English."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from engine.audio.activity import FRAME
+from engine.audio.decoding import RATE, Samples, mono, probe
+from engine.audio.recogniser import OtherLanguage, Recognition, Word
+from engine.audio.spectrogram import normalised_mel
+from engine.errors import StetError
+from engine.models.device import Placement, choose_device
+from engine.models.eight_bits import has_eight_bits
+from engine.models.fallback import Warn, cause, ignore_warning
+from engine.models.transducer import Token, Transducer
+from engine.text.identification import excerpt_of
+from engine.text.records import ENGLISH
+from resources import resource
+
+_FRAMES_A_STEP = 4
+_SPACE = "▁"
+_SAMPLE_SECONDS = 4
+_FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
+"""For a token that begins a term, and for one that goes on with it. Two tokens in, the term is likely."""
+_TOLD_BY = 60
+"""The letters that it takes to tell the language."""
+
+
+class Parakeet:
+    def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
+        """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
+        self._placement = Placement(choose_device(device, recurrent=False), warn)
+        self._terms = _Terms(())
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._network = Transducer(folder, _sample() if has_eight_bits(self._placement.device) else None)
+        except Exception as error:  # tokenizers raises a bare Exception.
+            raise StetError(f"{folder}: Parakeet could not be loaded ({cause(error)})") from error
+
+    def require_language(self, language: str) -> None:
+        if language != ENGLISH.code:
+            raise OtherLanguage(language)
+
+    def steer(self, terms: Sequence[str]) -> None:
+        encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
+        self._terms = _Terms(item.ids for item in encoded)
+
+    def recognise(self, samples: Samples, language: str | None) -> Recognition:
+        features = torch.from_numpy(normalised_mel(samples))
+        words = self._words(
+            self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
+        )
+        if (
+            language is None
+            and (excerpt := excerpt_of("".join(word.text for word in words))).size >= _TOLD_BY
+        ):
+            language = excerpt.guess if excerpt.is_foreign else ENGLISH.code
+            self.require_language(language)
+        return Recognition(words, len(samples) // FRAME, language)
+
+    def _words(self, tokens: Sequence[Token]) -> tuple[Word, ...]:
+        words: list[Word] = []
+        for token in tokens:
+            piece = (self._tokenizer.id_to_token(token.id) or "").replace(_SPACE, " ")
+            start, end = token.start * _FRAMES_A_STEP, max(token.end, token.start + 1) * _FRAMES_A_STEP
+            if piece.startswith("<"):  # Such as <unk>.
+                continue
+            if not words or piece.startswith(" "):
+                words.append(Word(" " + piece.lstrip(), start, end, token.chance))
+            elif any(map(str.isalnum, piece)):
+                last = words.pop()
+                words.append(Word(last.text + piece, last.start, end, min(last.confidence, token.chance)))
+            else:  # A mark's time is the pause after its word.
+                last = words.pop()
+                words.append(Word(last.text + piece, last.start, last.end, last.confidence))
+        return tuple(word for word in words if any(map(str.isalnum, word.text)))
+
+
+class _Terms:
+    """The tokens of the glossary's terms, by what comes before them in their term."""
+
+    def __init__(self, terms: Iterable[Sequence[int]]) -> None:
+        self._following: dict[tuple[int, ...], dict[int, float]] = {}
+        for term in terms:
+            for count, token in enumerate(term):
+                bonus = _LATER_BONUS if count > 1 else _FIRST_BONUS * (1 + count / 2)
+                self._following.setdefault(tuple(term[:count]), {})[token] = bonus
+        self._longest = max(map(len, self._following), default=0)
+
+    def bonuses(self, said: Sequence[int]) -> Mapping[int, float]:
+        found: dict[int, float] = {}
+        for count in range(min(self._longest, len(said)) + 1):
+            found |= self._following.get(tuple(said[len(said) - count :]), {})
+        return found
+
+
+def _sample() -> torch.Tensor:
+    sound = np.concatenate(list(islice(mono(probe(resource("sample", "interview.opus"))), 2)))
+    return torch.from_numpy(normalised_mel(sound[: _SAMPLE_SECONDS * RATE]))

@@ -1,0 +1,43 @@
+"""What Whisper and Parakeet have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from engine.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """With the space before it, if it has one."""
+    start: int
+    end: int
+    """In frames from the start of the sound."""
+    confidence: float
+    """The chance of its least likely token, marks aside."""
+
+
+@dataclass(frozen=True)
+class Recognition:
+    words: tuple[Word, ...]
+    stop: int
+    """The frame at which the model says that it stopped. Whisper sometimes does so before the speech does."""
+    language: str | None
+
+
+class Recogniser(Protocol):
+    def require_language(self, language: str) -> None: ...
+
+    def steer(self, terms: Sequence[str]) -> None:
+        """Lean towards these names and terms from now on."""
+
+    def recognise(self, samples: Floats, language: str | None) -> Recognition:
+        """The words in up to 30 seconds of sound, if any. With no `language`, the model tells it."""
+
+
+class OtherLanguage(Exception):
+    """Parakeet was given speech that is not English, which is for Whisper."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code

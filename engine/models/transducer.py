@@ -1,0 +1,98 @@
+"""Parakeet's network: a token-and-duration transducer (Xu et al. 2023), decoded greedily."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors import safe_open
+from torch import Tensor, nn
+
+from engine.models.conformer import Block, Subsampling, linear_of
+from engine.models.eight_bits import quantise
+
+Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
+"""Given the tokens so far, what to add to the logits of some that may come next."""
+_Memory = list[tuple[Tensor, Tensor] | None]
+"""The state of each of the LSTM's layers."""
+
+
+class Token(NamedTuple):
+    id: int
+    start: int
+    end: int
+    """In the encoder's steps."""
+    chance: float
+
+
+class Transducer(nn.Module):
+    @torch.no_grad()
+    def __init__(self, folder: Path, sample: Tensor | None) -> None:
+        """With the spectrogram of a `sample` of speech, it runs in eight bits, scaled to suit that speech."""
+        super().__init__()
+        config = json.loads((folder / "config.json").read_bytes())
+        self._blank, self._durations = config["blank_token_id"], config["durations"]
+        self._most_at_a_step = config["max_symbols_per_step"]
+
+        def weights(prefix: str, keep: bool = True) -> dict[str, Tensor]:
+            # Opened for each part, since all that was read of a mapped file counts as memory in use.
+            with safe_open(folder / "model.safetensors", "pt") as file:
+                names = (name for name in file.keys() if name.startswith(prefix))  # noqa: SIM118
+                found = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+            return {name: value.clone() for name, value in found.items()} if keep else found
+
+        self.encoder = nn.Sequential(Subsampling(weights("encoder.subsampling.")))
+        states = None if sample is None else self.encoder(sample)
+        for depth in range(config["encoder_config"]["num_hidden_layers"]):
+            self.encoder.append(block := Block(weights(f"encoder.layers.{depth}.", keep=states is None)))
+            states = None if states is None else quantise(block, states)
+        self.encoder.append(linear_of(**weights("encoder_projector.")))
+
+        # The decoder stays in float32. It takes a row at a time, at which eight bits are no faster.
+        decoder = weights("decoder.")
+        self.embeddings = nn.Parameter(decoder["embedding.weight"])
+        self.cells = nn.ModuleList()
+        for depth in range(config["num_decoder_layers"]):
+            cell = nn.LSTMCell(self.embeddings.shape[1], self.embeddings.shape[1])
+            cell.load_state_dict({name: decoder[f"lstm.{name}_l{depth}"] for name in cell.state_dict()})
+            self.cells.append(cell)
+        self.project = linear_of(decoder["decoder_projector.weight"], decoder["decoder_projector.bias"])
+        self.joint = linear_of(**weights("joint.head."))
+        self.requires_grad_(False)
+
+    @torch.no_grad()
+    def forward(self, features: Tensor, bonuses: Bonuses) -> list[Token]:
+        """The tokens in a spectrogram (frame, band)."""
+        return list(self._decoded(self.encoder(features.to(self.embeddings.device)), bonuses))
+
+    def _decoded(self, heard: Tensor, bonuses: Bonuses) -> Iterator[Token]:
+        memory: _Memory = [None] * len(self.cells)
+        expected, said, step, stuck = self._expect(self._blank, memory), list[int](), 0, 0
+        while step < len(heard):
+            logits = self.joint((heard[step] + expected).relu_()).cpu()
+            tokens, duration = (
+                logits[: self._blank + 1],
+                self._durations[int(logits[self._blank + 1 :].argmax())],
+            )
+            if (token := int(tokens.argmax())) != self._blank:
+                chances = tokens[: self._blank].softmax(dim=0)
+                # A bonus may change which token is said, and never whether one is.
+                if extra := bonuses(said):
+                    tokens[list(extra)] += torch.tensor(list(extra.values()))
+                    token = int(tokens[: self._blank].argmax())
+                yield Token(token, step, step + duration, float(chances[token]))
+                said.append(token)
+                expected = self._expect(token, memory)
+            stuck = 0 if duration else stuck + 1
+            if not duration and (token == self._blank or stuck >= self._most_at_a_step):
+                duration, stuck = 1, 0
+            step += duration
+
+    def _expect(self, token: int, memory: _Memory) -> Tensor:
+        """One step of the LSTM that reads the tokens so far. It updates `memory`."""
+        state = self.embeddings[token]
+        for depth, cell in enumerate(self.cells):
+            state, _ = memory[depth] = cell(state, memory[depth])
+        expected: Tensor = self.project(state)
+        return expected

@@ -1,0 +1,176 @@
+"""Words that may be misheard: each gets a check and, if another reading is likelier, a suggestion.
+
+The doubt comes from a hearing that differs, from the confidence of the recogniser that wrote the text, or
+from a term of the glossary that sounds alike.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.restore.inputs.heard import Difference, Heard, HeardWord
+from engine.restore.inputs.word_table import WordTable
+from engine.restore.request import Request
+from engine.text.variants import plain_forms
+from engine.text.words import Case, Kind, case_of, key_of, with_initial
+from engine.transcript.checks import LEAST_RISK, Check, CheckKind
+from engine.transcript.features import Feature
+from engine.transcript.suggestion import Suggestion
+
+_MOST_REPLACED = 4
+_TO_REPLACE = 0.5
+_UNSURE = 0.5
+"""With no second hearing, a word gets a check if its recogniser was less sure than this."""
+_ODDS_BY_RECOGNISER, _ODDS_BY_PERSON = 1.5, 0.25
+"""That the text is wrong, where the hearing differs and is itself in two minds."""
+_USUAL_CONFIDENCE = 0.7
+"""Of a recogniser in a word on which another differs. It stands in where a file gives none."""
+_SOUNDS_ALIKE = 0.8
+"""The risk of a phrase that sounds just like a term."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Doubt:
+    first: int
+    last: int
+    risk: float
+    other: str = ""
+    is_name: bool = False
+    possessive: int = 0
+    """The length of a closing 's, which stays."""
+
+
+class Misheard:
+    def __init__(self, words: WordTable, request: Request, heard: Heard | None) -> None:
+        """`heard` is a hearing that the text was not made from."""
+        self._words, self._confidence = words, _confidences(words)
+        self._is_free = np.ones(len(words), np.bool_)
+        for item in words.speech.standing:
+            if item.feature.rewords:
+                self._is_free[
+                    np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
+                ] = False
+        self._doubts: dict[int, _Doubt] = {}
+        differing = filter(None, map(self._of_difference, heard.differences if heard else ()))
+        for doubt in (*self._sound_alikes(request), *differing, *self._unsure(heard)):
+            covered = slice(doubt.first, doubt.last + 1)
+            reached = words.speech.reaches(words.starts[doubt.first], words.ends[doubt.last])
+            if reached and doubt.risk >= LEAST_RISK and self._is_free[covered].all():
+                self._doubts[doubt.first], self._is_free[covered] = doubt, False
+
+    def suggestions(self, at: slice) -> Iterator[Suggestion]:
+        for doubt, start, end in self._within(at):
+            if doubt.other and doubt.risk >= _TO_REPLACE:
+                original = self._words.speech.text[start:end]
+                yield Suggestion(
+                    Feature.WORDS, start, original, doubt.other, doubt.risk, before_name=doubt.is_name
+                )
+
+    def checks(self, at: slice) -> Iterator[Check]:
+        for doubt, start, end in self._within(at):
+            yield Check(start, end, CheckKind.WORD, doubt.risk, before_name=doubt.is_name, heard=doubt.other)
+
+    def _within(self, at: slice) -> Iterator[tuple[_Doubt, int, int]]:
+        for doubt in filter(None, map(self._doubts.get, range(at.start, at.stop) if self._doubts else ())):
+            yield doubt, self._words.starts[doubt.first], self._words.ends[doubt.last] - doubt.possessive
+
+    def _sound_alikes(self, request: Request) -> list[_Doubt]:
+        if not request.glossary:
+            return []
+        from engine.text.sound_alikes import MOST_WORDS, sound_alikes
+
+        words, places = self._words, dict[tuple[int, int], tuple[str, ...]]()
+        endings = [2 * form.lower().endswith(("'s", "’s")) for form in words.forms]
+        keys = [key_of(form[: len(form) - ending]) for form, ending in zip(words.forms, endings, strict=True)]
+        for first in range(len(words)):
+            for last in range(first, min(first + MOST_WORDS, len(words))):
+                if words.kinds[last] != Kind.WORD:
+                    break
+                places[first, last] = tuple(keys[first : last + 1])
+                if words.between[last] != " " or endings[last]:
+                    break
+        alike = sound_alikes(
+            set(places.values()), request.glossary, lambda key: words.lexicon.zipf.get(key, 0)
+        )
+        found = [
+            _Doubt(first, last, round(_SOUNDS_ALIKE * likeness, 3), term, True, endings[last])
+            for (first, last), phrase in places.items()
+            for term, likeness in filter(None, [alike.get(phrase)])
+        ]
+        # A term that is there already is not to be taken apart for another.
+        listed = {key_of(term) for term in request.glossary}
+        for (first, last), phrase in places.items():
+            if " ".join(phrase) in listed and last > first:
+                self._is_free[first : last + 1] = False
+        return sorted(found, key=lambda doubt: -doubt.risk)
+
+    def _of_difference(self, difference: Difference) -> _Doubt | None:
+        """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
+        words, first, last = self._words, difference.start, difference.stop - 1
+        forms, own = list(map(self._written, difference.heard)), self._confidence[first : last + 1]
+        if not (forms and first <= last):
+            if last + 1 < len(words) and (first > last or words.between[last] == " "):
+                last += 1
+                forms.append(words.forms[last])
+                # The capital of a sentence's first word moves to the word that now opens it.
+                if first == last and self._opens(last) and not words.language.always_capital.match(forms[-1]):
+                    forms[-1] = with_initial(forms[-1], False, words.language)
+            elif first and words.between[first - 1] in (" ", ", ") and not forms:
+                first -= 1
+                forms.insert(0, words.forms[first])
+            else:
+                return None
+        if words.turns[first] != words.turns[last] or (words.kinds[first : last + 1] == Kind.FOREIGN).any():
+            return None
+        theirs = np.mean([word.confidence for word in difference.heard] or [_USUAL_CONFIDENCE])
+        mine = np.nan_to_num(own, nan=_USUAL_CONFIDENCE).min() if len(own) else _USUAL_CONFIDENCE
+        is_machines = words.trust.doubted[first] or not words.evidence.mark.any()
+        odds = (_ODDS_BY_RECOGNISER if is_machines else _ODDS_BY_PERSON) * (
+            _odds(theirs) / _odds(mine)
+        ) ** 0.5
+        is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
+        other = " ".join(forms) * (is_plain and max(len(forms), last + 1 - first) <= _MOST_REPLACED)
+        is_name = other[:1].isupper()
+        if other and self._opens(first) and words.forms[first][0].isupper():
+            other = with_initial(other, True, words.language)
+        return _Doubt(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
+
+    def _unsure(self, heard: Heard | None) -> Iterator[_Doubt]:
+        words, unsure = self._words, self._confidence < _UNSURE
+        for index in np.flatnonzero(unsure & ~heard.same if heard else unsure).tolist():
+            if plain_forms(words.forms[index], words.language) and not (heard and heard.has_gap[index]):
+                yield _Doubt(index, index, round(0.7 * (1 - float(self._confidence[index])), 3))
+
+    def _written(self, word: HeardWord) -> str:
+        """As it would stand inside a sentence."""
+        language, lexicon = self._words.language, self._words.lexicon
+        is_plain = case_of(word.form) is Case.TITLE and not language.always_capital.match(word.form)
+        lowers = word.opens and is_plain and lexicon.zipf.get(key_of(word.form), 0) >= 45
+        return with_initial(word.form, False, language) if lowers else word.form
+
+    def _opens(self, index: int) -> bool:
+        return (
+            not index or bool(self._words.ends_turn[index - 1]) or self._words.gaps[index - 1].needs_capital
+        )
+
+
+def _confidences(words: WordTable) -> Floats:
+    """For each word, that of the recogniser which wrote it, or NaN."""
+    confidences = np.full(len(words), np.nan, np.float32)
+    timed = [
+        (placed.start + word.start, word.confidence)
+        for placed in words.speech.blocks
+        for word in placed.block.words
+        if word.confidence is not None
+    ]
+    if timed and len(words):
+        starts, values = zip(*timed, strict=True)
+        confidences[np.searchsorted(words.ends, starts, "right").clip(max=len(words) - 1)] = values
+    return confidences
+
+
+def _odds(chance: float) -> float:
+    chance = min(max(chance, 0.05), 0.98)
+    return chance / (1 - chance)

@@ -1,0 +1,174 @@
+"""A hearing laid beside a text, word by word."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from engine.arrays import Flags, Floats, Ints
+from engine.restore.inputs.word_table import WordTable
+from engine.text.gaps import gap_after
+from engine.text.language import Language
+from engine.text.marks import Mark
+from engine.text.variants import is_stumble, plain_forms
+from engine.text.words import case_of, find_words
+from engine.transcript.hearing import Hearing
+
+_LONGEST_DIFFERENCE = 8
+"""In words. Where more differ in a row, the text and the recording have parted ways."""
+_NEARBY, _LEAST_SHARED = 10, 0.5
+"""So they have where under this share of the words so near are in both."""
+_ANCHORS, _MARGIN = 5, 30
+
+
+@dataclass(frozen=True, slots=True)
+class HeardWord:
+    form: str
+    mark: Mark
+    opens: bool
+    """It owes any capital to its place."""
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """The text's words from `start` to `stop`, and what was heard in their place. Either may be empty."""
+
+    start: int
+    stop: int
+    heard: Sequence[HeardWord]
+
+
+class Heard:
+    """Each array has an entry for each word of the text."""
+
+    def __init__(self, words: WordTable, hearing: Hearing) -> None:
+        language, heard = words.language, list(_heard_words(hearing, words.language))
+        self.same: Flags = np.zeros(len(words), np.bool_)
+        """Whether the word was heard."""
+        self.has_gap: Flags = np.zeros(len(words), np.bool_)
+        """Whether the gap after it was, so that `mark` counts."""
+        self.mark: Ints = np.zeros(len(words), np.int64)
+        self.case: Ints = np.full(len(words), -1)
+        """The word's own as it was heard, or -1."""
+        self.confidence: Floats = np.zeros(len(words), np.float32)
+        self.differences: list[Difference] = []
+
+        own, own_words = _parts(words.forms, language)
+        theirs, their_words = _parts([word.form for word in heard], language)
+        shift, end = _stretch(own, theirs)
+        runs = Indel.opcodes(own, theirs[shift:end]).as_matching_blocks()
+        places = [(run.a + step, shift + run.b + step) for run in runs for step in range(run.size)]
+        whole = _whole_words(places, own_words, their_words)
+        self.same[[index for index, _ in whole]] = True
+        nearby = np.ones(2 * _NEARBY + 1)
+        shared, counted = (
+            (
+                np.convolve(flags, nearby)[_NEARBY:-_NEARBY]
+                for flags in (self.same, np.isin(range(len(words)), own_words))
+            )
+            if own
+            else (self.same, self.same)
+        )
+        self.same &= shared >= _LEAST_SHARED * counted
+        whole = [(index, other) for index, other in whole if self.same[index]]
+        for index, other in whole:
+            word = heard[other]
+            self.confidence[index] = word.confidence
+            self.case[index] = -1 if word.opens else case_of(word.form)
+        for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
+            if index < after <= index + _LONGEST_DIFFERENCE and other_after <= other + _LONGEST_DIFFERENCE:
+                self._compare(words, range(index, after), heard[other:other_after], language)
+        self.differences = [item for item in self.differences if not _is_stumble(item, words, language)]
+
+    def _compare(self, words: WordTable, own: range, heard: Sequence[HeardWord], language: Language) -> None:
+        """Take in what lies from one word that both have up to the next."""
+        if not heard:  # Two words of the text were heard as one.
+            return
+        said = [index for index in own[1:] if plain_forms(words.forms[index], language)]
+        others = [number for number, word in enumerate(heard) if number and plain_forms(word.form, language)]
+        # The marks around a filler that only the hearing has all fall in one gap of the text.
+        ends = [*others, len(heard)]
+        marks = [max(word.mark for word in heard[start:end]) for start, end in pairwise([0, *ends])]
+        if len(own) - 1 == len(said) == len(others):
+            self.mark[own], self.has_gap[own] = marks, True
+        elif len(own) == len(heard):
+            self.mark[own], self.has_gap[own] = [word.mark for word in heard], True
+        elif len(own) == 1:
+            self.mark[own[0]], self.has_gap[own[0]] = max(marks), True
+        else:
+            self.mark[own[0]], self.has_gap[own[0]] = marks[0], True
+            if said and others:
+                self.mark[said[-1]], self.has_gap[said[-1]] = marks[-1], True
+        mine, theirs = [words.forms[index] for index in said], [heard[number] for number in others]
+        if _letters(mine, language) != _letters([word.form for word in theirs], language):
+            start, stop = (said[0], said[-1] + 1) if said else (own.stop, own.stop)
+            self.differences.append(Difference(start, stop, theirs))
+
+    def is_source_of(self, words: WordTable) -> bool:
+        """Whether the text is this very hearing, as Transcribe wrote it, with perhaps a few corrections."""
+        marked = self.has_gap & ((self.mark > 0) | (words.evidence.mark > 0))
+        agrees = self.mark[marked] == words.evidence.mark[marked]
+        return bool(marked.any() and agrees.mean() > 0.9 and len(self.differences) < 0.015 * len(words))
+
+
+def _heard_words(hearing: Hearing, language: Language) -> Iterator[HeardWord]:
+    opens = True
+    for text, _, _, confidence in hearing.words:
+        spans = language.parted(text, find_words(text))
+        for (start, end), (following, _) in pairwise([*spans, (len(text), 0)]):
+            gap = gap_after(text[start:end], text[end:following], language)
+            yield HeardWord(text[start:end], gap.mark, opens, confidence)
+            opens = gap.mark.ends_sentence or gap.trails_off
+
+
+def _parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
+    """The words as they are said, and for each of those the number of its written word."""
+    numbered = [(part, number) for number, form in enumerate(forms) for part in plain_forms(form, language)]
+    return [part for part, _ in numbered], [number for _, number in numbered]
+
+
+def _whole_words(places: list[tuple[int, int]], own: list[int], theirs: list[int]) -> list[tuple[int, int]]:
+    """From the parts that match, the pairs of written words of which every part does."""
+    sizes, their_sizes = Counter(own), Counter(theirs)
+    pairs = Counter((own[place], theirs[other]) for place, other in places)
+    return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == their_sizes[pair[1]]]
+
+
+def _stretch(own: list[str], theirs: list[str]) -> tuple[int, int]:
+    """The part of the hearing that the text is of. A passage would match all over a long one by chance."""
+    triples = list(zip(theirs, theirs[1:], theirs[2:], strict=False))
+    counts = Counter(triples)
+    once = {triple: place for place, triple in enumerate(triples) if counts[triple] == 1}
+    mine = enumerate(zip(own, own[1:], own[2:], strict=False))
+    shifts = [once[triple] - place for place, triple in mine if triple in once]
+    if not shifts:
+        return 0, len(theirs) if len(theirs) < 2 * len(own) + _MARGIN else 0
+    first, last = median_low(shifts[:_ANCHORS]), median_low(shifts[-_ANCHORS:])
+    return max(first - _MARGIN, 0), last + len(own) + _MARGIN
+
+
+def _letters(forms: Sequence[str], language: Language) -> str:
+    return "".join(part for form in forms for part in plain_forms(form, language))
+
+
+def _is_stumble(difference: Difference, words: WordTable, language: Language) -> bool:
+    """A transcriber may leave out a repeat, and so may a recogniser. Figures may be said in many ways."""
+    start, stop, heard = difference.start, difference.stop, [word.form for word in difference.heard]
+    mine, theirs, before, after = (
+        _parts(forms, language)[0]
+        for forms in (
+            words.forms[start:stop],
+            heard,
+            words.forms[max(start - 4, 0) : start],
+            words.forms[stop : stop + 4],
+        )
+    )
+    if not (mine and theirs):
+        return is_stumble(mine or theirs, before, after)
+    has_figures = [any(map(str.isdigit, "".join(forms))) for forms in (words.forms[start:stop], heard)]
+    return has_figures[0] != has_figures[1] and (language.code != "en" or not set(mine).isdisjoint(theirs))

@@ -1,0 +1,86 @@
+"""Telling whether two wordings are the same speech, though one has fillers, figures or other spellings."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+from engine.text.language import Language
+from engine.text.records import ENGLISH
+from engine.text.words import find_words, letters_of
+
+_LONGEST_REPEAT = 3
+_IN_FULL = {
+    "OK": "OKAY",
+    "ALRIGHT": "ALL RIGHT",
+    "GONNA": "GOING TO",
+    "WANNA": "WANT TO",
+    "GOTTA": "GOT TO",
+    "KINDA": "KIND OF",
+    "SORTA": "SORT OF",
+    "CAUSE": "BECAUSE",
+    "CUZ": "BECAUSE",
+    "TILL": "UNTIL",
+    "TIL": "UNTIL",
+    "EM": "THEM",
+    "YEP": "YEAH",
+    "YUP": "YEAH",
+    "YA": "YEAH",
+    "CANNOT": "CAN NOT",
+    "CAN'T": "CAN NOT",
+    "WON'T": "WILL NOT",
+    "GREY": "GRAY",
+    "PROGRAMME": "PROGRAM",
+}
+_REWRITES = [
+    (regex.compile(pattern), plain)
+    for pattern, plain in (
+        (r"N'T$", " NOT"),
+        (r"'RE$", " ARE"),
+        (r"'VE$", " HAVE"),
+        (r"'LL$", " WILL"),
+        (r"'M$", " AM"),
+        (r"'D$", " WOULD"),
+        (r"(?<=^(?:IT|HE|SHE|THAT|THERE|HERE|WHAT|WHO|WHERE|HOW))'S$", " IS"),
+        (r"(?<=\w{3})OUR(?=S?$|ED|ING|ITE|ABL|HOOD|AL)", "OR"),
+        (r"(?<=\w{3}[IY])S(?=E[SDR]?$|ING|ATION)", "Z"),
+        (r"(?<=\w{2}[TB])RE(?=S?$)", "ER"),
+        (r"(?<=\w{3}EL)L(?=ED|ING|[EO]R)", ""),
+        (r"(?<=\w)[AO]E(?=[MDAS]\w|A$)", "E"),
+        (r"(?<=DEFEN|OFFEN|LICEN)C", "S"),
+        (r"'", ""),
+    )
+]
+"""Contractions, and British spellings."""
+_MURMUR = regex.compile(r"m+-?h*m+|h+m+|uh-?huh")
+
+
+def plain_words(text: str, language: Language) -> list[str]:
+    """The words as they are said, each in one spelling, without fillers."""
+    return [part for start, end in find_words(text) for part in plain_forms(text[start:end], language)]
+
+
+@lru_cache(maxsize=1 << 16)
+def plain_forms(word: str, language: Language) -> tuple[str, ...]:
+    """The same for one word, which may be said as several or as none."""
+    if language.is_filler(word) or _MURMUR.fullmatch(word.lower()):
+        return ()
+    if language is not ENGLISH:
+        return tuple(filter(None, map(letters_of, regex.split(r"[-'’]", word))))
+    from engine.text.spoken_forms import spoken  # Its library of numbers takes a while to import.
+
+    parts = []
+    for part in spoken(word):
+        part = _IN_FULL.get(part, part)
+        for pattern, plain in _REWRITES:
+            part = pattern.sub(plain, part)
+        parts += part.lower().split()
+    return tuple(parts)
+
+
+def is_stumble(extra: Sequence[str], before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether words that only one wording has are said again right beside them, or are a cut-off start."""
+    if len(extra) == 1 and after and len(extra[0]) < 3 and after[0].startswith(extra[0]):
+        return True
+    nearby = [*before[-_LONGEST_REPEAT:], *after[:_LONGEST_REPEAT]]
+    return set(extra) <= set(nearby)

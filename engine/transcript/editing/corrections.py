@@ -1,0 +1,56 @@
+"""Telling, from a block before and after some typing, that a misheard word was put right."""
+
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Postfix, Prefix
+
+from engine.text.identification import english_frequency
+from engine.text.language import Language
+from engine.text.marks import ends_sentence
+from engine.text.records import ENGLISH
+from engine.text.words import find_words, key_of, letters_of
+from engine.transcript.features import DEFAULT_FEATURES
+from engine.transcript.model import Block
+from engine.transcript.view import render
+
+_MOST_WORDS, _SHORTEST = 3, 3
+_LEAST_LIKENESS = 40
+"""Out of 100. Words that are less alike were rewritten, and not misheard."""
+_EVERYDAY = 45
+"""The frequency of a word that is right in most of its places, though it was wrong in one."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    wrong: str
+    right: str
+    is_term: bool
+    """The new words look like a name or a term."""
+    may_recur: bool
+    """The old ones are likely to be wrong elsewhere too."""
+
+
+def correction_between(before: Block, after: Block, language: Language) -> Correction | None:
+    old, new = (render(block, DEFAULT_FEATURES).text for block in (before, after))
+    spans = find_words(old), find_words(new)
+    keys = [key_of(old[start:end]) for start, end in spans[0]], [key_of(new[a:b]) for a, b in spans[1]]
+    same = Prefix.similarity(*keys)
+    rest = Postfix.similarity(keys[0][same:], keys[1][same:])
+    gone, come = (found[same : len(found) - rest] for found in spans)
+    if not (0 < len(gone) <= _MOST_WORDS and 0 < len(come) <= _MOST_WORDS):
+        return None
+    wrong, right = old[gone[0][0] : gone[-1][1]], new[come[0][0] : come[-1][1]]
+    if wrong[-2:] in ("'s", "’s") and right[-2:] in ("'s", "’s"):
+        wrong, right = wrong[:-2], right[:-2]
+    letters = letters_of(wrong), letters_of(right)
+    if min(map(len, letters)) < _SHORTEST or fuzz.ratio(*letters) < _LEAST_LIKENESS or "\n" in wrong + right:
+        return None
+    lead = new[: come[0][0]]
+    is_name = right[0].isupper() and bool(lead.strip()) and not ends_sentence(lead)
+    if language is not ENGLISH:
+        return Correction(wrong, right, is_name, is_name)
+    frequency = english_frequency(key_of(right.split()[-1]))
+    is_term = not frequency or (is_name and frequency < _EVERYDAY)
+    is_odd = len(gone) > 1 or english_frequency(key_of(wrong)) < _EVERYDAY
+    return Correction(wrong, right, is_term, is_term or is_odd)
