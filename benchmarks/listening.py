@@ -28,6 +28,7 @@ from engine.text.records import ENGLISH
 from engine.text.variants import plain_forms
 from engine.text.words import find_words
 from engine.transcript.blocks import join, make_turn
+from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.features import Feature
 from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript
@@ -35,8 +36,6 @@ from engine.transcript.view import render
 
 Case = tuple[dict, Hearing, Project]
 """A recording's reference, the hearing that Restore is given, and whisper-base's transcript."""
-_ASKED = 0.4
-"""The least risk of a check that the window asks about by default."""
 
 
 def main() -> None:
@@ -122,10 +121,12 @@ def misheard(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
             before += word_errors(" ".join(block.text for block in whole), reference)[0]
             after += word_errors(" ".join(render(block).text for block in whole), reference)[0]
         how = "Listening" if listens else "By its confidence alone"
-        right, asked = ([is_right for risk, is_right in checks if risk >= least] for least in (0, _ASKED))
+        right, asked = (
+            [is_right for risk, is_right in checks if risk >= least] for least in (0, LIKELY_RISK)
+        )
         yield [f"{how}: whisper-base's {wrong} wrong words that get a check", f"{caught / wrong:.1%}"]
         yield [
-            f"{how}: checks that are right, of {len(right)} / of {len(asked)} asked",
+            f"{how}: right checks, of {len(right)} / of {len(asked)} asked",
             f"{np.mean(right):.1%} / {np.mean(asked):.1%}",
         ]
         yield [f"{how}: calibration error of their risk", f"{calibration_error(checks):.1f}"]
@@ -144,7 +145,7 @@ def misheard(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
 
 
 def _errors(texts: list[str], reference: dict) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
-    """Where the wrong words start, by turn and offset, and the words beside a place where some are missing."""
+    """Where the wrong words start, by turn and offset, and the words beside any that are missing."""
     placed = [
         (part, (number, start))
         for number, text in enumerate(texts)

@@ -22,7 +22,11 @@ _TICKS_PER_FULL_COLLECTION = 600
 def main() -> None:
     parser = argparse.ArgumentParser(prog="stet-editor", description="Open Stet's window.")
     parser.add_argument(
-        "transcript", nargs="*", type=Path, metavar="TRANSCRIPT", help="a transcript or project"
+        "transcript",
+        nargs="*",
+        type=Path,
+        metavar="TRANSCRIPT",
+        help="a transcript, project or recording, or a study's folder",
     )
     parser.add_argument("--audio", type=Path, metavar="FILE", help="its recording")
     arguments = parser.parse_args()

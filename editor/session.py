@@ -38,6 +38,7 @@ class Work:
     """The recording that a project links to, even while that file is missing."""
     voices: Voices | None = None
     hearing: Hearing | None = None
+    is_restored: bool = False
     saved: Version | None = None
     """The version that opening its file again would give."""
     exported: Version | None = None
@@ -79,7 +80,14 @@ class Work:
         """A snapshot, which any thread may read."""
         document = self.document
         return Project(
-            document.transcript, self.source, self.audio, document.features, None, self.voices, self.hearing
+            document.transcript,
+            self.source,
+            self.audio,
+            document.features,
+            None,
+            self.voices,
+            self.hearing,
+            self.is_restored,
         )
 
     @property
@@ -124,6 +132,8 @@ class Session(QObject):
         """`features` gives the switches that a new, empty transcript starts with."""
         super().__init__(parent)
         self._features = features
+        self.keeps_all: Callable[[], bool] = lambda: False
+        """Whether the work lies in a study, where all of it is saved."""
         self.recording: Recording | None = None
         self.close()
 
@@ -169,6 +179,14 @@ class Session(QObject):
             self.work.hearing, self.work.saved = hearing, None
             self.files_changed.emit()
 
+    def note_restored(self) -> None:
+        """A study goes by this, also where Restore found nothing to suggest."""
+        if not self.work.is_restored:
+            self.work.is_restored = True
+            if self.keeps_all():
+                self.work.saved = None
+            self.files_changed.emit()
+
     def apply(self, change: Change) -> None:
         self.document.apply(change)
 
@@ -191,7 +209,15 @@ class Session(QObject):
     def _replace(self, project: Project, origin: Origin, *, is_open: bool, is_saved: bool) -> None:
         self.replacing.emit()
         document = Document(project.transcript, project.features)
-        self.work = Work(document, project.source, origin, project.audio, project.voices, project.hearing)
+        self.work = Work(
+            document,
+            project.source,
+            origin,
+            project.audio,
+            project.voices,
+            project.hearing,
+            project.is_restored,
+        )
         self.is_open = is_open
         self.work.saved = self.work.version if is_saved else None
         document.subscribe(self._forward)

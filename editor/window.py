@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -41,7 +40,7 @@ from editor.review.queue import Queue
 from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import run_dialog, show_error
+from editor.shell.dialogs import show_error
 from editor.shell.error_reporter import ErrorReporter
 from editor.shell.help import help_commands
 from editor.shell.jobs import Jobs
@@ -55,6 +54,7 @@ from editor.shell.widgets import dropped_files
 from editor.shell.workspace import Workspace
 from editor.speakers.labelling import Labelling
 from editor.speakers.panel import SpeakersPanel
+from editor.study.studies import Studies
 from editor.words.capitals import Capitals
 from editor.words.comments import CommentsPanel
 from editor.words.corrections import Corrections
@@ -66,9 +66,6 @@ from editor.words.misspellings import Misspellings
 from editor.words.replacements import Replacements
 from engine.restore.request import Request
 from engine.transcript.languages import languages_of
-
-if TYPE_CHECKING:
-    from editor.files.batch_dialog import BatchDialog
 
 SIZE = QSize(1180, 800)
 """The size on the first run, unless the screen is smaller."""
@@ -96,6 +93,7 @@ class MainWindow(QMainWindow):
         self._add_tools()
         self._add_names()
         self._add_views()
+        self._add_study()
         self.error_reporter = ErrorReporter(self, self._keep_work)
         self.welcome = Welcome(self.commands, self.files.recent.links)
         self.workspace.set_welcome(self.welcome)
@@ -112,17 +110,8 @@ class MainWindow(QMainWindow):
             self.files.open_paths([audio])
         self.misspellings.load()
         self.engines.warm_up()
-        self.files.offer_recovery()
-
-    def batch_dialog(self, paths: Sequence[Path]) -> "BatchDialog":
-        """Made on first use, since it imports every reader and writer."""
-        from editor.files.batch_dialog import BatchDialog
-
-        places = self.files.folder(), self.session.work.protected
-        engine = partial(self.engines.pipeline, self.engines.chosen)
-        dialog = BatchDialog(self, self.settings, self.theme, self.jobs, *places, engine, self._request())
-        dialog.list.add(paths)
-        return dialog
+        if not (self.files.offer_recovery() or transcripts or audio):
+            self.studies.take_up_unfinished()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_files(event.mimeData()) or (event.mimeData().hasText() and not self.session.is_open):
@@ -173,7 +162,6 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(self.text, self.settings)
         self.commands.add(*editing_commands(self.text, self.files.open_data, self.status.say))
         self.commands.add(*Quoting(self.text, self.settings, self.status, self.files.folder).commands())
-        self.files.batch_asked.connect(lambda paths: run_dialog(self.batch_dialog(paths)))
         self.closing.connect(self.files.autosave.close)
         self.session.updated.connect(self._show_title)
         self.session.files_changed.connect(self._show_title)
@@ -181,9 +169,8 @@ class MainWindow(QMainWindow):
 
     def _add_restoring(self) -> None:
         self.engines = Engines(self, self.settings, self.jobs, self.notices, self._languages)
-        self.glossary = Glossary(self, self.settings.folder / "glossary.txt")
-        listed = self.settings.folder / "replacements.txt"
-        self.replacements = Replacements(self, self.session, listed, self.status.say)
+        self.glossary = Glossary(self, self.settings)
+        self.replacements = Replacements(self, self.session, self.settings, self.status.say)
         self.restoring = Restoring(
             self.text,
             self.jobs,
@@ -253,6 +240,18 @@ class MainWindow(QMainWindow):
         self.commands.add(self.preview.command())
         self.names_panel = NamesPanel(self.text, listing, self.commands, self.jobs, self.status.say)
         self.workspace.add_panel("Names", self.names_panel, "Alt+Shift+P")
+
+    def _add_study(self) -> None:
+        parts = self.commands, self.settings, self.engines, self.jobs, self.status, self.notices
+        self.studies = studies = Studies(self, self.text, self.files, *parts, self.playback.play_from)
+        self.workspace.beside.insertWidget(0, studies.panel)
+        opened = studies.opened
+        for changed in (opened.switched, opened.looked):
+            changed.connect(self.glossary.follow_file)
+        opened.switched.connect(self.listing.changed)
+        opened.switched.connect(lambda: self.welcome.set_in_study(opened.study is not None))
+        self.recordings.attached.connect(studies.search.play_if_due)
+        self.closing.connect(studies.stop)
 
     def _add_views(self) -> None:
         self.original = Original(self.text)

@@ -38,7 +38,7 @@ class Listening(Task):
         model = model_for(self.settings.recogniser, self._language())
         left = recording.duration - (hearing.reached if hearing else 0)
         wait = lasting(left / self.settings.get(_speed_key(model), _SPEEDS.get(model, 1.0)))
-        text = f"Stet can listen to the recording, to get more marks right and find misheard words. It takes {wait}."
+        text = f"Listening to the recording gets more marks right, and finds misheard words. It takes {wait}."
         self.notices.post(text, {"Listen": partial(self.start, recording)}, OFFER)
 
     def start(self, recording: "Recording") -> None:

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 class Recordings(QObject):
     bar_made = Signal(QWidget)
     """The player's bar, which is made when a recording is first opened."""
+    attached = Signal()
+    """A recording is ready to play."""
 
     def __init__(
         self,
@@ -176,6 +178,7 @@ class Recordings(QObject):
                 "This text does not say who speaks.", "Find Speakers…", commands["speaker.find"].trigger
             )
         self._say(f"{commands.key_text('audio.play')} plays and pauses, even while you type.")
+        self.attached.emit()
 
     def _detach(self) -> None:
         self.opening.cancel()

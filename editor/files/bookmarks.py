@@ -7,7 +7,7 @@ from editor.page.page import Page
 from editor.shell.settings import Settings
 from engine.transcript.model import Position
 
-_MOST = 50
+_MOST = 300
 
 
 class Bookmarks:

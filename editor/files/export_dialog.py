@@ -19,10 +19,12 @@ from editor.shell.status import StatusBar
 from editor.shell.widgets import counted, label, named
 from engine.atomic import same_file
 from engine.errors import StetError
+from engine.formats.batch import make_folder
 from engine.formats.options import ExportOptions
 from engine.formats.pseudonyms.names import Names
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output, write_output
+from engine.study.exports import note_export
 
 
 def export(work: Work, status: StatusBar, path: Path, options: ExportOptions) -> None:
@@ -44,7 +46,7 @@ class ExportDialog(FormDialog):
         self, parent: QWidget, work: Work, folder: Path, settings: Settings, status: StatusBar
     ) -> None:
         super().__init__(parent, "Export", "&Export")
-        self._work, self._folder, self._status = work, folder, status
+        self._work, self._folder, self._settings, self._status = work, folder, settings, status
         transcript = self._work.document.transcript
         self._has_times = has_times(transcript)
         speakers = list(dict.fromkeys(turn.speaker for turn in transcript.turns if turn.speaker))
@@ -67,11 +69,15 @@ class ExportDialog(FormDialog):
         self.form.changed.emit()
 
     def act(self) -> None:
-        path = self._path()
+        path, study = self._path(), self._settings.study
+        if study and path.parent == study.exports:
+            make_folder(study.exports)
         check_output(path, self._work.protected)
         options = replace(self.form.options, title=self.title.text().strip() or None)
         if may_replace(self, path):
             export(self._work, self._status, path, options)
+            if study and not options.quotes:
+                note_export(study, path, self._work.project)
             self.form.remember()
             self.accept()
 

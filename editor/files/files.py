@@ -44,8 +44,10 @@ _Opened = tuple[Project, Origin, Source | None]
 class Files(QObject):
     recording_chosen = Signal(Path)
     """A recording was among the files to open."""
-    batch_asked = Signal(list)
-    """The user wants to export several files, starting with these."""
+    folder_chosen = Signal(Path)
+    """It is to be opened as a study."""
+    opening = Signal(Path)
+    """The open work has been let go, and this file is about to take its place."""
 
     def __init__(
         self,
@@ -65,14 +67,12 @@ class Files(QObject):
         self.reopening = Reopening(parent, session, commands, status, notices, self._reopen)
         self.saving = Saving(parent, session, status, notices, self.recent, self.folder)
         self.autosave = Autosave(parent, session, notices, self.saving.save)
-        ask_batch = partial(self.batch_asked.emit, [])
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
             anytime("file.recover", "Recover &Unsaved Work…", self._ask_recovery),
             Command("file.save", "&Save", self.saving.save, "Ctrl+S", "File", 1),
             Command("file.save_as", "Save &As…", self.saving.save_as, "Ctrl+Shift+S", "File", 1),
             Command("file.export", "&Export…", self.ask_export, "Ctrl+E", "File", 2),
-            anytime("file.batch", "Export Several &Files…", ask_batch, "Ctrl+Shift+E", group=2),
             Command("file.close", "&Close", self._close, "Ctrl+W", "File", 9),
         )
         if sys.platform == "darwin":
@@ -80,7 +80,9 @@ class Files(QObject):
 
     def folder(self) -> Path:
         """Where file dialogs start: beside the open file, or else its recording, or else the latest file."""
-        work = self._session.work
+        work, study = self._session.work, self._settings.study
+        if study and not self._session.is_open:
+            return study.folder
         for path in (work.path, work.audio, *(entry[0] for entry in self.recent.entries[:1])):
             if path and path.parent != _SAMPLE.parent and os.access(path.parent, os.W_OK):
                 return path.parent
@@ -90,14 +92,32 @@ class Files(QObject):
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Open a transcript, a recording, or both. If the transcript fails, the recording is skipped."""
         before = self._session.work
+        if folders := [path for path in paths if os.path.isdir(path)]:  # noqa: PTH112
+            self.folder_chosen.emit(folders[0])
+            return
         if transcripts := [path for path in paths if not is_recording(path)]:
             self._open_transcript(transcripts)
             if self._session.work is before:
                 return
         if recordings := [path for path in paths if is_recording(path)]:
-            if len(recordings) > 1:
+            if len(recordings) > 1 and transcripts:
                 self._notices.post(f"A transcript has one recording, so only {recordings[0].name} is opened.")
+            elif len(recordings) > 1 and not self._wants_first(recordings[0], len(recordings), "recordings"):
+                return
+            if not self._session.is_open:
+                self.opening.emit(recordings[0].absolute())
             self.recording_chosen.emit(recordings[0])
+
+    def open_work(self, texts: Sequence[Path], audio: Path | None) -> None:
+        """Open one of a study's transcripts with its recording, or a recording that has no text yet."""
+
+        def read() -> _Opened:
+            project, origin, source = (
+                _read_files(texts) if texts else (_new_project(Transcript(())), Origin(), None)
+            )
+            return replace(project, audio=audio or project.audio), origin, source
+
+        self._open(read)
 
     def open_data(self, data: QMimeData) -> None:
         """Open what was dropped or pasted."""
@@ -121,6 +141,8 @@ class Files(QObject):
     def may_close(self) -> bool:
         """Whether the open transcript may go, after asking if that would lose work."""
         work = self._session.work
+        if work.is_modified and self.saving.home(work):
+            return self.saving.save()
         if not work.is_at_risk:
             return True
         ways: dict[str, Callable[[], bool]] = {
@@ -142,25 +164,28 @@ class Files(QObject):
     def ask_export(self) -> bool:
         from editor.files.export_dialog import ExportDialog
 
+        folder = self._settings.study.exports if self._settings.study else self.folder()
         return run_dialog(
-            ExportDialog(self._parent, self._session.work, self.folder(), self._settings, self._status)
+            ExportDialog(self._parent, self._session.work, folder, self._settings, self._status)
         )
 
     def _open_transcript(self, paths: Sequence[Path]) -> None:
         from engine.formats.reading import group_meetings
 
         groups = group_meetings(list(dict.fromkeys(path.absolute() for path in paths)))
-        if len(groups) > 1:
-            question = f"These are {len(groups)} separate transcripts, and a window shows one."
-            choice = ask(self._parent, question, ["Open the First", "Export Them All…"])
-            if choice == "Export Them All…":
-                self.batch_asked.emit([path for group in groups for path in group])
-            if choice != "Open the First":
-                return
+        if len(groups) > 1 and not self._wants_first(groups[0][0], len(groups), "transcripts"):
+            return
         if self._open(partial(_read_files, groups[0])) and groups[0] != [_SAMPLE]:
             self.recent.add(groups[0])
         elif not all(map(os.path.exists, groups[0])):
             self.recent.remove(groups[0])
+
+    def _wants_first(self, first: Path, count: int, kind: str) -> bool:
+        question = f"These are {count} separate {kind}. A study shows all those in a folder side by side."
+        choice = ask(self._parent, question, ["Open Their Folder as a Study", "Open the First"])
+        if choice not in (None, "Open the First"):
+            self.folder_chosen.emit(first.absolute().parent)
+        return choice == "Open the First"
 
     def _open(self, read: Callable[[], _Opened]) -> bool:
         with errors_shown(self._parent):
@@ -169,13 +194,17 @@ class Files(QObject):
                 # The answer may have been to save the very project that was read.
                 if origin.project and origin.project == self._session.work.origin.project:
                     project, origin, source = self._status.wait_for("Opening", read)
+                if path := origin.path or project.audio:
+                    self.opening.emit(path)
                 if not origin.project:
                     project = replace(project, features=project.features | self._settings.preset.features)
+                if study := self._settings.study:
+                    project = replace(project, transcript=study.in_language(project.transcript))
                 self._show(project, origin)
                 if source:
                     self.reopening.remember(source)
                     # The sample needs no explaining, nor does pasted text that came through whole.
-                    if source.reading.remarks or origin.path not in (None, _SAMPLE):
+                    if source.reading.remarks or not (origin.path in (None, _SAMPLE) or self._settings.study):
                         self.reopening.tell()
                 return True
         return False
@@ -189,6 +218,8 @@ class Files(QObject):
         with errors_shown(self._parent):
             project = self._status.wait_for("Recovering", copy.load)
             if self.may_close():
+                if path := copy.origin.path or project.audio:
+                    self.opening.emit(path)
                 self._show(project, copy.origin, is_saved=False)
                 self.autosave.take_over(copy)
 

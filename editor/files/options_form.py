@@ -1,9 +1,8 @@
-"""The choice of format and its options, as both export dialogs show and remember it."""
+"""The choice of format and its options, as the export dialogs show and remember it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -18,16 +17,17 @@ from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
 from engine.formats.pseudonyms.lists import read_pseudonyms
 from engine.formats.pseudonyms.names import Pseudonym
+from engine.formats.stored_options import STAMPS, stamps_of, stored_options
 from engine.formats.writing import FORMATS
 
 _LAYOUTS = {Layout.TEXT: "Running text", Layout.TABLE: "Table, for NVivo"}
-_STAMPS = {
+_NAMED_STAMPS = {
     Stamps.PARAGRAPH.value: "at each paragraph",
     Stamps.TURN.value: "at each turn only",
     "0.5": "every 30 seconds",
     "1": "every minute",
-    **{str(minutes): f"every {minutes} minutes" for minutes in (2, 3, 5, 10, 15)},
 }
+_STAMPS = {choice: _NAMED_STAMPS.get(choice, f"every {choice} minutes") for choice in STAMPS}
 
 
 class OptionsForm(Form):
@@ -44,7 +44,7 @@ class OptionsForm(Form):
     ) -> None:
         super().__init__()
         self._dialog, self._settings, self._speakers = dialog, settings, speakers
-        self._list = settings.folder / "pseudonyms.txt"
+        self._list = settings.lists.pseudonyms
         self.has_decisions = False
         """Single uses of names are replaced, so an export can hide names with no list."""
         self.format = self._choice("format", {key: f"{kind.label} ({key})" for key, kind in FORMATS.items()})
@@ -52,7 +52,9 @@ class OptionsForm(Form):
         self.track_changes = self._switch("track_changes", "Pending suggestions as tracked &changes", False)
         self.times = self._switch("times", "T&imes", True)
         self.stamps = self._choice("stamps", _STAMPS)
-        self._shape = _stored_shape(settings, details)
+        stored = stored_options(settings, settings.home)
+        # The details' text belongs to one transcript, so only their switch is stored.
+        self._shape = replace(stored, details=stored.details and (details or stored.details))
         """The options that have no control here."""
         self.word_options = dialog_button("&Word Options…", self._ask_word_options)
         self.word_note = label(role="muted", wrap=True)
@@ -93,7 +95,7 @@ class OptionsForm(Form):
             self._shape,
             track_changes=self.track_changes.isChecked(),
             layout=Layout(self.word_layout.currentData()),
-            stamps=Stamps(stamps) if stamps in set(Stamps) else float(stamps),
+            stamps=stamps_of(stamps),
             times=self.times.isChecked(),
             turn_numbers=self.turn_numbers.isChecked(),
             pseudonyms=read_pseudonyms(self._list, needed=not self.has_decisions) if hides_names else (),
@@ -116,7 +118,11 @@ class OptionsForm(Form):
         shape = self._shape
         if shape.quotes:
             return
-        self._settings.set("export.template", str(shape.template or ""))
+        # A template inside a study is stored by its path from there, so that the folder can be moved.
+        template, study = shape.template, self._settings.study
+        if template and study and template.is_relative_to(study.folder):
+            template = template.relative_to(study.folder)
+        self._settings.set("export.template", template.as_posix() if template else "")
         self._settings.set("export.paper", shape.paper or "")
         self._settings.set("export.line_numbers", shape.line_numbers)
         self._settings.set("export.details", shape.details is not None)
@@ -164,17 +170,6 @@ class OptionsForm(Form):
         if self._lacks_names:
             self.pseudonyms.setChecked(False)
         self.changed.emit()
-
-
-def _stored_shape(settings: Settings, details: Details | None) -> ExportOptions:
-    """The details' text belongs to one transcript, so only their switch is stored."""
-    template, paper = settings.get("export.template", ""), settings.get_choice("export.paper", ("", *Paper))
-    return ExportOptions(
-        template=Path(template) if template else None,
-        paper=Paper(paper) if paper else None,
-        line_numbers=settings.get("export.line_numbers", False),
-        details=(details or Details()) if settings.get("export.details", False) else None,
-    )
 
 
 def _described(shape: ExportOptions) -> str:

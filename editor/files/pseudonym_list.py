@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QWidget
 from editor.files.form_dialog import FormDialog
 from editor.shell.widgets import column, dialog_button, label
 from engine.atomic import blaming
+from engine.errors import StetError
 from engine.formats.pseudonyms.lists import line_of, parse_pseudonyms, read_pseudonyms, save_list
 from engine.formats.pseudonyms.names import Pseudonym, pseudonyms_for
+from engine.study.lists import CHANGED_MEANWHILE, merged
 
 _ADVICE = (
     "A name and its stand-in on each line. Each is replaced in speech, speakers, comments, the title and the"
@@ -25,8 +27,8 @@ class PseudonymList(FormDialog):
         self._path, self._speakers = path, speakers
         self.text = QPlainTextEdit(placeholderText="Ana Reyes = P1", tabChangesFocus=True)
         self.text.setAccessibleName("Names and their stand-ins")
-        with suppress(OSError):
-            self.text.setPlainText(path.read_text("utf-8", "replace"))
+        self._read = self._stored()
+        self.text.setPlainText(self._read)
         self.add_speakers = dialog_button("&Add the Speakers", lambda: self.attempt(self._add_speakers))
         self.add_speakers.setEnabled(bool(speakers))
         self.add_file = dialog_button("&Import…", lambda: self.attempt(self._add_file))
@@ -37,8 +39,17 @@ class PseudonymList(FormDialog):
 
     def act(self) -> None:
         self._entries()
+        if (now := self._stored()) != self._read:
+            self.text.setPlainText(merged(self._read, self.text.toPlainText(), now))
+            self._read = now
+            raise StetError(CHANGED_MEANWHILE)
         save_list(self._path, self.text.toPlainText())
         self.accept()
+
+    def _stored(self) -> str:
+        with suppress(OSError):
+            return self._path.read_text("utf-8", "replace")
+        return ""
 
     def _entries(self) -> tuple[Pseudonym, ...]:
         text = self.text.toPlainText()

@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.recent import Recent
-from editor.session import Session
+from editor.session import Session, Work
 from editor.shell.dialogs import ask
 from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
 from engine.atomic import refuse_input, same_file
 from engine.errors import StetError
-from engine.formats.projects.project import PROJECT_EXTENSION, ChangedOnDisk, Fingerprint, save_project
+from engine.formats.projects.project import (
+    ABSENT,
+    PROJECT_EXTENSION,
+    ChangedOnDisk,
+    Fingerprint,
+    save_project,
+)
 
 
 @dataclass
@@ -28,10 +34,16 @@ class Saving:
     notices: Notices
     recent: Recent
     folder: Callable[[], Path]
+    home: Callable[[Work], Path | None] = lambda _: None
+    """Where a study keeps this work's project, if it lies in one."""
+    saved: list[Callable[[], object]] = field(default_factory=list)
+    """Each is called after a save."""
 
     def save(self) -> bool:
-        origin = self.session.work.origin
-        return self._write(origin.project, origin.fingerprint) if origin.project else self.save_as()
+        work = self.session.work
+        if work.origin.project:
+            return self._write(work.origin.project, work.origin.fingerprint)
+        return self._write(home, ABSENT) if (home := self.home(work)) else self.save_as()
 
     def save_as(self) -> bool:
         work = self.session.work
@@ -50,10 +62,13 @@ class Saving:
         return self._write(path, work.origin.fingerprint if is_own else None)
 
     def _write(self, path: Path, expected: Fingerprint | None) -> bool:
+        from engine.study.study import refuse_among_exports
+
         work = self.session.work
         version, write = work.version, partial(save_project, work.project, path, expected, work.encoder)
         try:
             refuse_input(path, work.origin.inputs)
+            refuse_among_exports(path)
             saved = self.status.wait_for("Saving", write)
         except StetError as error:
             choices = ["Save Elsewhere…", *["Overwrite It"] * isinstance(error, ChangedOnDisk)]
@@ -64,8 +79,11 @@ class Saving:
                 return self._write(path, None)
             return choice is not None and self.save_as()
         work.origin, work.saved = replace(work.origin, project=path, fingerprint=saved.fingerprint), version
-        self.recent.add([path])
+        if not self.home(work):
+            self.recent.add([path])
         self.session.files_changed.emit()
+        for tell in self.saved:
+            tell()
         self.status.say(f"Saved {path.name}.")
         if saved.notice:
             self.notices.post(f"{path.name}: {saved.notice}.")

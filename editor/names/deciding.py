@@ -78,6 +78,7 @@ class Deciding:
     def save_key(self) -> None:
         """The dialog starts at home, so that the key does not land among the files to hand over."""
         from engine.formats.pseudonyms.key import replaced_once, write_key
+        from engine.study.study import refuse_among_exports
 
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"
         name, _ = QFileDialog.getSaveFileName(self._text, title, str(start), "CSV (*.csv)")
@@ -85,5 +86,6 @@ class Deciding:
         if name and (path == Path(name) or may_replace(self._text, path)):
             with errors_shown(self._text):
                 refuse_input(path, self._session.work.protected)
+                refuse_among_exports(path)
                 write_key(path, (*self._listing.entries(), *replaced_once(self._session.document.transcript)))
                 self._say(f"Saved the key as {path}. It has the real names, so keep it to yourself.")

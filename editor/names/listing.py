@@ -1,4 +1,4 @@
-"""The user's list of pseudonyms, which holds for every transcript."""
+"""The list of pseudonyms of the user, or of the open study."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +28,7 @@ class Listing(QObject):
 
     @property
     def path(self) -> Path:
-        return self._settings.folder / "pseudonyms.txt"
+        return self._settings.lists.pseudonyms
 
     def entries(self) -> "tuple[Pseudonym, ...]":
         from engine.formats.pseudonyms.lists import parse_pseudonyms

@@ -56,5 +56,5 @@ def _as_exported(stem: str, settings: Settings) -> str:
     if not settings.get("export.pseudonyms", False):
         return stem
     with suppress(StetError):
-        return Names(read_pseudonyms(settings.folder / "pseudonyms.txt")).in_file_name(stem)
+        return Names(read_pseudonyms(settings.lists.pseudonyms)).in_file_name(stem)
     return "Clip"

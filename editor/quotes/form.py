@@ -38,7 +38,7 @@ class QuoteForm:
     @classmethod
     def stored(cls, settings: Settings) -> "QuoteForm":
         text, hides_names = settings.get("quote.form", DEFAULT_FORM), settings.get("quote.pseudonyms", False)
-        return cls(text, hides_names, settings.folder / "pseudonyms.txt")
+        return cls(text, hides_names, settings.lists.pseudonyms)
 
     def citing(self, work: Work, start: Position, end: Position) -> Callable[[], str]:
         """Gives the passage in this form, once for each of its turns. Any thread may call it."""

@@ -30,7 +30,8 @@ class EngineChooser:
         self._show_name()
 
     def _show_name(self) -> None:
-        name = label_of(self._engines.chosen)
+        engines = self._engines
+        name = label_of(engines.picked) + ", in this study's style" * (engines.picked != engines.chosen)
         short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
         self.button.setText(menu_text(short))
         self.button.setAccessibleName(f"Engine: {name}")
@@ -39,8 +40,8 @@ class EngineChooser:
         engines, choices = self._engines, EngineList(self.button, self._theme)
         for name, item in engines.offered.items():
             run = partial(engines.choose, name)
-            choices.add(item.label, item.about, self._cost(name), run, chosen=name == engines.chosen)
-        own = engines.chosen not in ENGINES
+            choices.add(item.label, item.about, self._cost(name), run, chosen=name == engines.picked)
+        own = engines.picked not in ENGINES
         about, folder = "A folder made by stet train.", self.button.text().replace("&&", "&") * own
         choices.add("Trained engine…", about, folder, engines.ask_trained, chosen=own)
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))

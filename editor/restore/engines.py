@@ -71,6 +71,11 @@ class Engines(QObject):
 
     @property
     def chosen(self) -> str:
+        return self._settings.study.engine_for(self.picked) if self._settings.study else self.picked
+
+    @property
+    def picked(self) -> str:
+        """The user's choice. Where that is Fast, what a study has learnt takes its place."""
         return self._loading[0] if self._loading else self._settings.get("engine.name", DEFAULT)
 
     @property
@@ -90,7 +95,7 @@ class Engines(QObject):
             is_chosen = partial(self._is_chosen, name)
             yield choice(f"engine.{name}", item.label, partial(self.choose, name), checked=is_chosen)
         yield choice(
-            "engine.folder", "&Trained Engine…", self.ask_trained, checked=lambda: self.chosen not in ENGINES
+            "engine.folder", "&Trained Engine…", self.ask_trained, checked=lambda: self.picked not in ENGINES
         )
         for name, label in DEVICES.items():
             use, is_used = partial(self._use_device, name), partial(self._is_device, name)
@@ -133,9 +138,15 @@ class Engines(QObject):
         language = next(iter(self._bases(name).values()), "")
         self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
 
+    def reload(self) -> None:
+        """As after its files have changed. It also gives a GPU that has failed another chance."""
+        self._loaded_on = ""
+        self.warm_up()
+        self.changed.emit()
+
     def prepare(self) -> bool:
         """Whether a Restore may be queued. If the engine's model has gone, this asks for it again."""
-        is_ready = self.chosen == DEFAULT or (self.chosen in self._loaded and not self.missing(self.chosen))
+        is_ready = self.picked == DEFAULT or (self.chosen in self._loaded and not self.missing(self.chosen))
         if self._loading is None and not is_ready:
             self.choose(self.chosen)
             return self._loading is not None
@@ -153,7 +164,7 @@ class Engines(QObject):
             (self._download if answer == DOWNLOAD else self._ask_base)(name, model)
 
     def ask_trained(self) -> None:
-        title, start = "Choose a Folder Made by stet train", "" if self.chosen in ENGINES else self.chosen
+        title, start = "Choose a Folder Made by stet train", "" if self.picked in ENGINES else self.chosen
         if folder := QFileDialog.getExistingDirectory(self._parent, title, start):
             self.choose(folder)
 
@@ -167,16 +178,14 @@ class Engines(QObject):
         raise StetError(f"{label_of(name)} needs {model.name}: choose it again beside Restore")
 
     def _is_chosen(self, name: str) -> bool:
-        return self.chosen == name
+        return self.picked == name
 
     def _is_device(self, name: str) -> bool:
         return self._settings.device == name
 
     def _use_device(self, name: str) -> None:
         self._settings.set("engine.device", name)
-        # Loading afresh also gives a GPU that has failed another chance.
-        self._loaded_on = ""
-        self.warm_up()
+        self.reload()
 
     def _ask_base(self, name: str, model: HubModel) -> None:
         if folder := QFileDialog.getExistingDirectory(

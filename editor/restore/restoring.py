@@ -128,6 +128,7 @@ class Restoring(QObject):
             if last and not job.cancelled.is_set():
                 self._say(self._outcome())
                 if self._is_whole:
+                    self._session.note_restored()
                     self.finished.emit()
 
     def _outcome(self) -> str:

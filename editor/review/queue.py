@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from editor.shell.settings import Settings
 from engine.transcript import checking, stops
 from engine.transcript.checking import Order
-from engine.transcript.checks import LEAST_RISK
+from engine.transcript.checks import LEAST_RISK, LIKELY_RISK
 from engine.transcript.document import Document
 from engine.transcript.model import Position
 from engine.transcript.stops import Stop
@@ -21,8 +21,6 @@ ORDERS = {
     Order.READING: "Checks in Reading Order",
     EVERY: "Every Suggestion",
 }
-_LIKELY = 0.4
-"""Checks of less risk are left out unless the user asks for them, as there are several times as many."""
 _FIRST_GUESS, _LONGEST = 4.0, 30.0
 """In seconds for a check: the pace until the user's own is known, and the longest that isn't a break."""
 
@@ -48,7 +46,7 @@ class Queue(QObject):
 
     @property
     def least_risk(self) -> float:
-        return LEAST_RISK if self.with_unlikely else _LIKELY
+        return LEAST_RISK if self.with_unlikely else LIKELY_RISK
 
     @property
     def seconds_a_check(self) -> float:

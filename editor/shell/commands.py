@@ -11,7 +11,7 @@ from editor.shell.keyboard import COMMAND_MODIFIERS, is_alt_code, typed_text, us
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
 
-MENUS = ("&File", "&Edit", "&Review", "&Speakers", "&Audio", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Review", "&Speakers", "&Audio", "S&tudy", "&View", "&Help")
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,11 @@ class Jobs(QObject):
     def idle(self) -> bool:
         return not self._jobs
 
+    @property
+    def waiting(self) -> int:
+        """How many jobs are running or waiting."""
+        return len(self._jobs)
+
     def __contains__(self, job: Job | None) -> bool:
         """Whether this job is running or waiting."""
         return job in self._jobs
@@ -86,10 +91,14 @@ class Jobs(QObject):
                 job.cancel()
         self.changed.emit()
 
-    def stop(self) -> None:
-        """Cancel everything and wait for the thread: the interpreter must not exit in the middle of torch."""
+    def cancel_all(self) -> None:
+        """Those without a label too."""
         for job in self._jobs:
             job.cancel()
+
+    def stop(self) -> None:
+        """Cancel everything and wait for the thread: the interpreter must not exit in the middle of torch."""
+        self.cancel_all()
         self._queue.put(None)
         self._thread.join()
 

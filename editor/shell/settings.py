@@ -1,20 +1,19 @@
-"""What the window remembers between runs, in one versioned JSON file."""
+"""What the window remembers between runs."""
 
-import json
 import sys
-from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from platformdirs import user_config_path
 
-from engine.atomic import atomic_save
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
-from engine.errors import StetError
+from engine.formats.settings_file import SettingsFile
+from engine.study.lists import Lists
 from engine.transcript.features import Preset
 
-VERSION = 1
+if TYPE_CHECKING:
+    from engine.study.study import Study
+
 DEVICES = {"auto": "&Automatic", "cpu": "&CPU"} | (
     {"mps": "Apple's &GPU"} if sys.platform == "darwin" else {}
 )
@@ -23,13 +22,16 @@ DEVICES = {"auto": "&Automatic", "cpu": "&CPU"} | (
 _Value = TypeVar("_Value")
 
 
-class Settings:
-    """Keys are dotted names. Those that this release doesn't know are kept, for the release that does."""
+_OF_A_STUDY = ("export.", "review.preset")
+
+
+class Settings(SettingsFile):
+    """While a study is open, the preset, the export options and the lists are its own."""
 
     def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "settings.json")
         self.folder = folder
-        self._path = folder / "settings.json"
-        self._values = self._read()
+        self.study: Study | None = None
 
     @classmethod
     def load(cls) -> "Settings":
@@ -48,37 +50,33 @@ class Settings:
 
     @property
     def preset(self) -> Preset:
-        """What the switches of a newly opened transcript and of a batch are set to."""
+        """What the switches of a newly opened transcript are set to."""
         return Preset(self.get_choice("review.preset", list(Preset)))
 
     @preset.setter
     def preset(self, preset: Preset) -> None:
         self.set("review.preset", preset.value)
 
-    def get_choice(self, key: str, choices: Collection[str]) -> str:
-        """The stored value if it is one of `choices`, and otherwise the first of them."""
-        value = self.get(key, "")
-        return value if value in choices else next(iter(choices))
+    @property
+    def lists(self) -> Lists:
+        names = "glossary.txt", "replacements.txt", "pseudonyms.txt"
+        return self.study.lists if self.study else Lists(*(self.folder / name for name in names))
+
+    @property
+    def home(self) -> Path:
+        """The folder from which a stored path may count."""
+        return self.study.folder if self.study else self.folder
 
     def get(self, key: str, default: _Value) -> _Value:
-        """The stored value, if it is of the default's type."""
-        value = self._values.get(key)
-        return value if isinstance(value, type(default)) else default
+        return (
+            self.study.settings.get(key, default)
+            if self.study and key.startswith(_OF_A_STUDY)
+            else super().get(key, default)
+        )
+
+    def get_stored(self, key: str) -> object:
+        """The user's own value, of whatever type."""
+        return self._values.get(key)
 
     def set(self, key: str, value: object) -> None:
-        """Store a JSON value at once, beside whatever another window has stored meanwhile."""
-        if self._values.get(key) == value:
-            return
-        self._values = {"version": VERSION, **self._values, **self._read(), key: value}
-        # A read-only home folder is no reason to interrupt the work: the value holds for this run.
-        with suppress(OSError, StetError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with atomic_save(self._path) as file:
-                file.write(json.dumps(self._values, indent=1).encode())
-
-    def _read(self) -> dict[str, Any]:
-        try:
-            values = json.loads(self._path.read_bytes())
-        except (OSError, ValueError):
-            return {}
-        return values if isinstance(values, dict) else {}
+        (self.study.settings.set if self.study and key.startswith(_OF_A_STUDY) else super().set)(key, value)

@@ -1,7 +1,5 @@
 """The status bar: messages, the running job with its Cancel, and the device."""
 
-import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -11,13 +9,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QProgressBar, QStatusBar, QWidget
 
 from editor.shell.jobs import Job, Jobs
-from editor.shell.widgets import announce, button, debounced, label, lasting, named, row
+from editor.shell.widgets import Pace, announce, button, debounced, label, named, row
 
 _MESSAGE_MS = 8000
 _STEPS = 1000
 _UNNOTICED_SECONDS = 0.1
 _POLL_MS = 15
-_PACE_SECONDS = 3
 _Result = TypeVar("_Result")
 
 
@@ -26,8 +23,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
         self._shown: Job | None = None
-        self._marks = deque[tuple[float, float]](maxlen=30)
-        """The job's latest progress, each after its time."""
+        self._pace = Pace()
         self.message, self.task, self.device = label(role="muted"), label(role="muted"), label(role="muted")
         self.message.setMinimumWidth(1)
         self.device.setToolTip("Where the engine runs")
@@ -75,16 +71,11 @@ class StatusBar(QStatusBar):
             if self._shown is None or job.label != self._shown.label:
                 self.progress.setRange(0, 0)
         if job is not self._shown:
-            self._marks.clear()
+            self._pace = Pace()
         self._shown = job
 
     def _show_progress(self, share: float) -> None:
         self.progress.setRange(0, _STEPS)
         self.progress.setValue(round(share * _STEPS))
-        now = time.monotonic()
-        if not self._marks or now - self._marks[-1][0] > _PACE_SECONDS:
-            self._marks.append((now, share))
-            since, done = self._marks[0]
-            if self._shown and not self._shown.cancelled.is_set() and len(self._marks) > 2 and share > done:
-                left = (1 - share) * (now - since) / (share - done)
-                self.task.setText(f"{self._shown.label}, {lasting(left)} left…")
+        if self._shown and not self._shown.cancelled.is_set():
+            self.task.setText(f"{self._pace.with_time_left(self._shown.label, share)}…")

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QFrame, QLayout
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from editor.shell.commands import Commands
-from editor.shell.widgets import button, column, label, row
+from editor.shell.widgets import button, column, frame, label, row
 from resources import resource
 
 
@@ -18,16 +18,46 @@ class Welcome(QFrame):
         self.transcribe = button("Transcribe a recording…", commands["audio.transcribe"], "primary")
         self.open = button("Open a transcript…", commands["file.open"])
         self.sample = button("Try the sample", commands["file.sample"])
+        self.study = button("Open a folder as a study…", commands["study.open"], "quiet")
+        self._hint = label("Choose a transcript from the list, or bring them all forward.")
         lines = (
             label("Stet", "title"),
             label("From a recording or a rough transcript to one that you can hand over."),
             label("Or drop either here, or paste text. Nothing leaves this computer.", "muted"),
         )
-        for line in lines:
+        self._outside_a_study: tuple[QWidget, ...] = (
+            *lines[1:],
+            self.transcribe,
+            self.open,
+            self.sample,
+            self.study,
+        )
+        for line in (*lines, self._hint):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(None, self.transcribe, self.open, self.sample, None, spacing=10)
-        extras = row(None, recent, None)
+        extras = frame("", row(None, recent, None))
+        self._outside_a_study += (extras,)
         self.setLayout(
-            column(None, row(None, logo, None), *lines[:2], 22, buttons, 10, lines[2], 18, extras, None, 40)
+            column(
+                None,
+                row(None, logo, None),
+                *lines[:2],
+                self._hint,
+                22,
+                buttons,
+                10,
+                lines[2],
+                row(None, self.study, None),
+                18,
+                extras,
+                None,
+                40,
+            )
         )
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.set_in_study(False)
+
+    def set_in_study(self, is_in: bool) -> None:
+        self._hint.setVisible(is_in)
+        for widget in self._outside_a_study:
+            widget.setVisible(not is_in)

@@ -1,5 +1,7 @@
 """Small pieces that the panels and bars are built from."""
 
+import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+_PACE_SECONDS = 3
 _Widget = TypeVar("_Widget", bound=QWidget)
 Item = QWidget | QLayout | int | None
 """In a row or column, a number is a gap and None takes up the slack."""
@@ -102,6 +105,23 @@ def lasting(seconds: float) -> str:
     if (minutes := round(seconds / 60)) < 90:
         return f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
     return f"about {minutes / 60:.1f} hours".replace(".0", "")
+
+
+class Pace:
+    """How fast a job has been getting on of late."""
+
+    def __init__(self) -> None:
+        self._marks = deque[tuple[float, float]](maxlen=40)
+        self._left = ""
+
+    def with_time_left(self, doing: str, share: float) -> str:
+        now = time.monotonic()
+        if not self._marks or now - self._marks[-1][0] > _PACE_SECONDS:
+            self._marks.append((now, share))
+            since, done = self._marks[0]
+            if len(self._marks) > 2 and share > done:
+                self._left = f", {lasting((1 - share) * (now - since) / (share - done))} left"
+        return doing + self._left
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -36,7 +36,9 @@ class Workspace(QWidget):
         self.side.setHidden(not settings.get("window.side", True))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._splitter)
-        layout = column(self.top, self._stack, spacing=0)
+        self.beside = row(self._stack, spacing=0)
+        """A study's list goes at its start."""
+        layout = column(self.top, self.beside, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         commands.add(

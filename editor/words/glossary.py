@@ -1,6 +1,7 @@
-"""The user's names and terms, kept for every transcript."""
+"""The names and terms of the user, or of the open study."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.settings import Settings
 from editor.words.list_dialog import ListDialog, ListKind
 from engine.atomic import cannot_save
 from engine.errors import StetError
@@ -18,9 +20,21 @@ class Glossary(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QWidget, path: Path) -> None:
+    def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent)
-        self._parent, self.path = parent, path
+        self._parent, self._settings = parent, settings
+        self._seen = self._stamp()
+
+    @property
+    def path(self) -> Path:
+        return self._settings.lists.glossary
+
+    def follow_file(self) -> None:
+        """Read it anew if it is another file now, or someone has changed it."""
+        if self._seen != (stamp := self._stamp()):
+            self._seen = stamp
+            vars(self).pop("terms", None)
+            self.changed.emit()
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
@@ -59,7 +73,12 @@ class Glossary(QObject):
             lambda path: "\n".join(read_glossary(path)),
         )
         with errors_shown(self._parent):
-            run_dialog(ListDialog(self._parent, kind, "\n".join(self._read())))
+            run_dialog(ListDialog(self._parent, kind, lambda: "\n".join(self._read())))
+
+    def _stamp(self) -> tuple[Path, int]:
+        with suppress(OSError):
+            return self.path, self.path.stat().st_mtime_ns
+        return self.path, 0
 
     def _read(self) -> tuple[str, ...]:
         from engine.formats.glossary import read_glossary

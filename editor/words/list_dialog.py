@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainText
 
 from editor.shell.dialogs import errors_shown
 from editor.shell.widgets import column, label
+from engine.errors import StetError
+from engine.study.lists import CHANGED_MEANWHILE, merged
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,11 @@ class ListKind:
 
 
 class ListDialog(QDialog):
-    def __init__(self, parent: QWidget, kind: ListKind, text: str) -> None:
+    def __init__(self, parent: QWidget, kind: ListKind, stored: Callable[[], str]) -> None:
+        """`stored` gives the list as its file has it now."""
         super().__init__(parent)
-        self._kind = kind
+        self._kind, self._stored = kind, stored
+        self._read = text = stored()
         self.setWindowTitle(kind.title)
         self.lines = QPlainTextEdit(text and f"{text}\n", tabChangesFocus=True)
         self.lines.setAccessibleName(kind.heading)
@@ -42,6 +46,10 @@ class ListDialog(QDialog):
 
     def accept(self) -> None:
         with errors_shown(self):
+            if (now := self._stored()) != self._read:
+                self.lines.setPlainText(merged(self._read, self.lines.toPlainText(), now))
+                self._read = now
+                raise StetError(f"{CHANGED_MEANWHILE}.")
             self._kind.store(self.lines.toPlainText())
             super().accept()
 

@@ -1,4 +1,4 @@
-"""The user's own replacements, kept for every transcript."""
+"""The replacements of the user, or of the open study."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from editor.session import Session
 from editor.shell.commands import Command
 from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.settings import Settings
 from editor.shell.widgets import counted
 from editor.words.list_dialog import ListDialog, ListKind
 from engine.errors import StetError
@@ -17,8 +18,14 @@ from engine.transcript.features import Feature
 class Replacements:
     """The file is read at each use, so it may also be edited outside Stet. Its reader is slow to import."""
 
-    def __init__(self, parent: QWidget, session: Session, path: Path, say: Callable[[str], None]) -> None:
-        self._parent, self._session, self.path, self._say = parent, session, path, say
+    def __init__(
+        self, parent: QWidget, session: Session, settings: Settings, say: Callable[[str], None]
+    ) -> None:
+        self._parent, self._session, self._settings, self._say = parent, session, settings, say
+
+    @property
+    def path(self) -> Path:
+        return self._settings.lists.replacements
 
     def command(self) -> Command:
         return Command(
@@ -40,7 +47,9 @@ class Replacements:
         kind = ListKind("Replacements", heading, purpose, self._store, replacement_lines)
         with errors_shown(self._parent):
             run_dialog(
-                ListDialog(self._parent, kind, replacement_lines(self.path) if self.path.exists() else "")
+                ListDialog(
+                    self._parent, kind, lambda: replacement_lines(self.path) if self.path.exists() else ""
+                )
             )
 
     def _store(self, text: str) -> None:

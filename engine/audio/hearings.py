@@ -45,9 +45,7 @@ class Listener:
 
         model = model_for(self.model, language)
         if model != self.model:
-            self.warn(
-                f"Parakeet hears only English, so {RECOGNISERS[model].name} hears the {name_of(language or '')}."
-            )
+            self.warn(f"The speech is {name_of(language or '')}, so Whisper {model} takes Parakeet's place.")
         self.hearing = hearing = Hearing(
             recording.fingerprint, Path(model).name, earlier.words if earlier else ()
         )

@@ -1,13 +1,13 @@
 """`stet convert`: from one format to another, with no model."""
 
-from dataclasses import replace
 from functools import partial
 
 from engine.cli import exporting, read_as
 from engine.cli.language import Language, in_language, parse_language
 from engine.cli.shaping import shaped
+from engine.cli.studies import with_pseudonyms
 from engine.formats.options import ExportOptions
-from engine.formats.pseudonyms.lists import read_pseudonyms
+from engine.study.study import Study
 
 
 @shaped
@@ -20,9 +20,10 @@ def convert(
     way: read_as.Option = None,
     *,
     options: ExportOptions,
+    study: Study | None,
 ) -> None:
     """Write transcripts in another format, leaving their text as it is."""
     target = exporting.destination(inputs, output, to)
-    options = replace(options, pseudonyms=read_pseudonyms(pseudonyms) if pseudonyms else ())
-    process = partial(in_language, code=parse_language(language))
+    options = with_pseudonyms(options, pseudonyms, study, target.extension)
+    process = partial(in_language, code=parse_language(language), study=study)
     exporting.export(inputs, target, options, process, protected=[pseudonyms], read_as=read_as.parse(way))

@@ -28,6 +28,7 @@ from engine.formats.writing import (
     write_output,
 )
 from engine.proofing.names.survey import undecided_in_export
+from engine.study.study import refuse_among_exports
 
 STANDARD_INPUT = Path("-")
 
@@ -118,6 +119,8 @@ def export(
 
     others = [path for path in protected if path]
     check_quotes(target.extension, options)
+    if target.extension == PROJECT_EXTENSION and target.path and not options.hides_names:
+        refuse_among_exports(target.path / "*" if target.is_folder else target.path)
     if warning := unused(options, target.extension):
         say(warning)
     if target.path and target.is_folder:

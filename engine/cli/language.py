@@ -7,6 +7,7 @@ import typer
 
 from engine.errors import StetError
 from engine.formats.projects.project import Project
+from engine.study.study import Study
 from engine.text.language_codes import AUTO, code_of
 
 Language = Annotated[
@@ -28,8 +29,8 @@ def parse_language(given: str | None) -> str | None:
     raise StetError(f"--language {given}: not a language; give a code such as en or de, or auto")
 
 
-def in_language(project: Project, code: str | None) -> Project:
+def in_language(project: Project, code: str | None, study: Study | None = None) -> Project:
     """`code` is what `parse_language` gave."""
     if code is None:
-        return project
+        return replace(project, transcript=study.in_language(project.transcript)) if study else project
     return replace(project, transcript=replace(project.transcript, language=None if code == AUTO else code))

@@ -7,12 +7,14 @@ import typer
 
 from engine.atomic import refuse_input
 from engine.cli import exporting, read_as
+from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
 from engine.formats.pseudonyms.key import replaced_once, write_key
 from engine.formats.pseudonyms.lists import read_pseudonyms
 from engine.formats.reading import group_meetings
 from engine.formats.writers.turns import one_line, utf8
 from engine.proofing.names.survey import Candidate, missed_names, survey
+from engine.study.study import refuse_among_exports
 
 
 def names(
@@ -23,11 +25,15 @@ def names(
         typer.Option(metavar="FILE", readable=False, help="Also save each stand-in's real names, as CSV."),
     ] = None,
     way: read_as.Option = None,
+    no_study: NoStudy = False,
 ) -> None:
     """List what could identify someone and has no pseudonym, as NAME<TAB>COUNT."""
     reading = read_as.parse(way)
     listed = read_pseudonyms(pseudonyms) if pseudonyms else ()
+    if not pseudonyms and (study := study_of(inputs, no_study)):
+        listed = read_pseudonyms(study.lists.pseudonyms, needed=False)
     if key:
+        refuse_among_exports(key)
         refuse_input(key, filter(None, (*inputs, pseudonyms)))
     found: list[Candidate] = []
     entries, failed = list(listed), False

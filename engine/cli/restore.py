@@ -1,5 +1,6 @@
 """`stet restore`: restore transcripts and write them out."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -16,15 +17,17 @@ from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
 from engine.cli.listening import MODELS, listened, listener_for, transcribed
 from engine.cli.shaping import shaped
+from engine.cli.studies import with_pseudonyms
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.formats.pseudonyms.lists import read_pseudonyms
 from engine.formats.reading import group_meetings
 from engine.formats.writers.cues import NO_TIMES, has_times
 from engine.formats.writing import FORMATS
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
+from engine.study.study import Study
+from engine.text.language_codes import AUTO
 from engine.transcript.features import DEFAULT_FEATURES, Feature, Preset
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy, Transcript
@@ -39,8 +42,12 @@ def restore(
     output: exporting.Output = None,
     to: exporting.To = None,
     engine: Annotated[
-        str, typer.Option(metavar="NAME", help=f"{', '.join(ENGINES)}, or a folder made by `stet train`.")
-    ] = DEFAULT,
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"{', '.join(ENGINES)}, or a folder made by `stet train`. Default: {DEFAULT}.",
+        ),
+    ] = None,
     base: Base = None,
     features: Annotated[
         str | None,
@@ -96,6 +103,7 @@ def restore(
     way: read_as.Option = None,
     *,
     options: ExportOptions,
+    study: Study | None,
 ) -> None:
     """Restore the spaces, marks and capitals of transcripts. A recording is transcribed first."""
     from engine.formats.glossary import read_glossary
@@ -111,18 +119,21 @@ def restore(
         raise StetError(f"{recordings[0]}: is a recording itself, so it takes no --audio")
     if listen and not (audio or recordings):
         raise StetError("--listen needs the recording; name it with --audio")
+    own = study.request() if study else Request()
     request = Request(
-        _wanted(features, preset, replaces=replacements is not None),
+        _wanted(features, preset, own.features, replaces=replacements is not None),
         min_confidence,
-        read_glossary(glossary) if glossary else (),
-        replacements=read_replacements(replacements) if replacements else (),
+        read_glossary(glossary) if glossary else own.glossary,
+        replacements=read_replacements(replacements) if replacements else own.replacements,
     )
-    options = replace(options, pseudonyms=read_pseudonyms(pseudonyms) if pseudonyms else ())
+    options = with_pseudonyms(options, pseudonyms, study, target.extension)
+    engine = engine or (study.engine_for(DEFAULT) if study else DEFAULT)
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
+    spoken = None if code == AUTO else code or (study.language if study else None)
     listener = listener_for("--listen", listen or DEFAULT_WHISPER, device, request.glossary)
     restorer = _Restorer(
-        engine, device, base, request, code, marks_by, audio, listener if listen else None, needs_times
+        engine, device, base, request, code, marks_by, audio, listener if listen else None, needs_times, study
     )
     exporting.export(
         inputs,
@@ -132,14 +143,16 @@ def restore(
         [pseudonyms, glossary, replacements, audio],
         restorer.warnings,
         read_as.parse(way),
-        lambda path: transcribed(path, listener, code),
+        lambda path: transcribed(path, listener, spoken),
     )
 
 
-def _wanted(listed: str | None, preset: Preset | None, *, replaces: bool) -> frozenset[Feature]:
+def _wanted(
+    listed: str | None, preset: Preset | None, usual: Set[Feature], *, replaces: bool
+) -> frozenset[Feature]:
     """Giving replacements switches `words` on, unless the features are listed."""
     if listed is None:
-        return (preset or Preset.VERBATIM).features | ({Feature.WORDS} if replaces else set())
+        return frozenset(preset.features if preset else usual) | ({Feature.WORDS} if replaces else set())
     if preset:
         raise StetError("--preset and --features both choose the features; give one of them")
     if Feature.WORDS not in (features := parse_features(listed)) and replaces:
@@ -171,6 +184,7 @@ class _Restorer:
     audio: Path | None
     listener: Listener | None
     needs_times: bool
+    study: Study | None
     warnings: list[str] = field(default_factory=list)
     _loaded: "Pipeline | None" = None
 
@@ -185,7 +199,7 @@ class _Restorer:
             raise typer.Exit(2) from error
 
     def __call__(self, project: Project) -> Project:
-        project = in_language(project, self.language)
+        project = in_language(project, self.language, self.study)
         if self.marks_by is not MarksBy.AUTO:
             project = replace(project, transcript=replace(project.transcript, marks_by=self.marks_by))
         if self.audio and self.listener:
@@ -205,4 +219,4 @@ class _Restorer:
             transcript = pipeline.restore(
                 project.transcript, replace(self.request, hearing=project.hearing), report
             )
-        return replace(project, transcript=transcript, features=self.request.features)
+        return replace(project, transcript=transcript, features=self.request.features, is_restored=True)

@@ -2,14 +2,18 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
+from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
+from engine.formats.stored_options import stored_options
+from engine.study.study import Study
 
 _FEWEST_MINUTES, _MOST_MINUTES = 0.1, 1440
 
@@ -68,19 +72,37 @@ def _options(
 
 
 def shaped(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all these options, in the place of its keyword-only parameter `options`."""
-    shared = inspect.signature(_options).parameters
-    own = [item for item in inspect.signature(command).parameters.values() if item.name != "options"]
+    """Give a command all these options, in the place of its keyword-only parameters `options` and `study`."""
+    shared, about = (inspect.signature(each).parameters for each in (_options, _study))
+    own = [
+        item for item in inspect.signature(command).parameters.values() if item.kind is not item.KEYWORD_ONLY
+    ]
 
     @wraps(command)
-    def run(**arguments: Any) -> None:
+    def run(context: Context, no_study: bool, **arguments: Any) -> None:
         options = _options(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, options=options)
+        if study := study_of(arguments["inputs"], no_study):
+            options = _with_study(options, study, context)
+        command(**arguments, options=options, study=study)
 
     # Typer reads both of these.
-    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | _options.__annotations__
+    run.__signature__ = inspect.Signature([about["context"], *own, *shared.values(), about["no_study"]])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | _options.__annotations__ | _study.__annotations__
     return run
+
+
+def _study(context: Context, no_study: NoStudy = False) -> None:
+    """Declares the rest of the parameters."""
+
+
+def _with_study(options: ExportOptions, study: Study, context: Context) -> ExportOptions:
+    """The study's options stand in for those that were not given."""
+    stored = stored_options(study.settings, study.folder)
+    names = "track_changes", "layout", "times", "stamps", "turn_numbers", "template", "paper", "line_numbers"
+    unset = (name for name in names if getattr(context.get_parameter_source(name), "name", "") == "DEFAULT")
+    return replace(
+        options, details=options.details or stored.details, **{name: getattr(stored, name) for name in unset}
+    )
 
 
 def unused(options: ExportOptions, extension: str) -> str | None:

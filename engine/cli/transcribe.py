@@ -15,6 +15,7 @@ from engine.cli.align import Device
 from engine.cli.downloading import fetch
 from engine.cli.listening import MODELS, listener_for, transcribed
 from engine.cli.speakers import with_speakers
+from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
 from engine.formats.batch import make_folder, plan
 from engine.formats.glossary import read_glossary
@@ -43,6 +44,7 @@ def transcribe(
         Path | None, typer.Option(metavar="FILE", readable=False, help="Names and terms to listen out for.")
     ] = None,
     device: Device = "auto",
+    no_study: NoStudy = False,
 ) -> None:
     """Turn recordings into timed transcripts, with Whisper or Parakeet."""
     target, recordings = exporting.destination(audio, output, to), list(dict.fromkeys(audio))
@@ -52,7 +54,10 @@ def transcribe(
         paths = [job.output for job in plan(recordings, target.path, target.extension)]
     for path in filter(None, paths):
         check_output(path, [*recordings, *filter(None, [glossary])])
-    listener = listener_for("--model", model, device, read_glossary(glossary) if glossary else ())
+    terms: tuple[str, ...] = ()
+    if study := study_of(recordings, no_study):
+        terms, language = study.request().glossary, language or study.language
+    listener = listener_for("--model", model, device, read_glossary(glossary) if glossary else terms)
     if speakers not in (None, "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
         raise StetError(f"--speakers {speakers}: give auto, or a number from 1 to {MOST_SPEAKERS}")
     _require_device(model, device)

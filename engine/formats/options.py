@@ -35,6 +35,17 @@ class Details:
 
 
 @dataclass(frozen=True)
+class Quote:
+    words: str
+    speaker: str
+    begins: float | None
+    ends: float | None
+    comment: str
+    file: str = ""
+    """Set where the quotes are from several."""
+
+
+@dataclass(frozen=True)
 class ExportOptions:
     features: Set[Feature] = ALL_FEATURES
     """The pending suggestions that apply. Accepted ones always do."""
@@ -48,6 +59,8 @@ class ExportOptions:
     turn_numbers: bool = False
     quotes: bool = False
     """In Word and Excel, a table of the commented passages takes the place of the transcript."""
+    gathered: tuple[Quote, ...] = ()
+    """From several transcripts, for that table. Any pseudonyms are in them already."""
     template: Path | None = None
     """A Word file whose styles, page, header and footer are used."""
     paper: Paper | None = None

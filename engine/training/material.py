@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,16 +11,19 @@ import regex
 
 from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
-from engine.formats.reading import group_meetings, read_together
+from engine.formats.reading import group_meetings, open_files
 from engine.restore.inputs.evidence import ENDS
+from engine.study.study import OWN_FOLDER
 from engine.text.identification import excerpt_of
 from engine.text.language import Language
 from engine.text.records import ENGLISH, record_of
 from engine.training.examples.stream import Stream, build_stream
 from engine.training.examples.words import OWN
 from engine.transcript.blocks import join
-from engine.transcript.model import Transcript
-from engine.transcript.view import render
+from engine.transcript.features import Feature
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.suggestion import State
+from engine.transcript.view import in_effect, render
 
 FEWEST_WORDS = 2000
 _FEWEST_MARKS = 0.02
@@ -46,22 +49,45 @@ def read_material(folder: Path, warn: Callable[[str], None], record: Language | 
     """
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
-    paths = sorted(path for path in folder.rglob("[!.~]*") if path.is_file())
-    pieces, bare = list[list[CorpusTurn]](), 0
+    paths = sorted(path for path in folder.rglob("[!.~]*") if path.is_file() and OWN_FOLDER not in path.parts)
+    transcripts, bare = list[Transcript](), 0
     for group in group_meetings(paths):
         try:
-            passages = list(_passages(read_together(group, warn)))
+            project = open_files(group)
         except StetError as error:
             warn(f"passed over {error}")
             continue
-        if _is_punctuated(passages):
-            pieces += _pieces(passages)
-        else:
+        if project.notice:
+            warn(f"{group[0]}: {project.notice}")
+        if len((transcript := decided(project.transcript, project.features)).turns) < len(
+            project.transcript.turns
+        ):
+            warn(f"{group[0]}: passed over the turns that have suggestions still to decide")
+        if _is_punctuated(list(_passages(transcript))):
+            transcripts.append(transcript)
+        elif transcript.turns:
             bare += 1
             warn(f"passed over {group[0]}: it has hardly any punctuation")
-    words = sum(len(passage.text.split()) for piece in pieces for passage in piece)
-    if not words:
+    if not transcripts:
         raise StetError(f"{folder}: it holds no {'punctuated ' * bool(bare)}transcripts to learn from")
+    return material_of(transcripts, folder, record)
+
+
+def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
+    """Without the turns in which these features have pending suggestions, which nobody has vouched for."""
+
+    def is_decided(turn: Turn) -> bool:
+        shown = (item for block in turn.blocks for _, item in in_effect(block, features))
+        return all(item.state is not State.PENDING for item in shown)
+
+    return replace(transcript, turns=tuple(filter(is_decided, transcript.turns)))
+
+
+def material_of(transcripts: Iterable[Transcript], folder: Path, record: Language | None = None) -> Material:
+    """Only accepted suggestions count. `folder` is named in any fault."""
+    texts = (list(_passages(transcript)) for transcript in transcripts)
+    pieces = [piece for passages in texts if _is_punctuated(passages) for piece in _pieces(passages)]
+    words = sum(len(passage.text.split()) for piece in pieces for passage in piece)
     script = _script(pieces)
     if script in _UNSPACED_SCRIPTS:
         raise StetError(f"{folder}: Stet can learn only languages that put spaces between their words")
@@ -81,9 +107,9 @@ def read_material(folder: Path, warn: Callable[[str], None], record: Language | 
 
 
 def _passages(transcript: Transcript) -> Iterator[CorpusTurn]:
-    """A passage for each paragraph, or for each part of a long one. A project counts as exported."""
+    """A passage for each paragraph, or for each part of a long one."""
     for turn in transcript.turns:
-        for paragraph in render(join(turn.blocks)).text.split("\n"):
+        for paragraph in render(join(turn.blocks), frozenset()).text.split("\n"):
             if words := paragraph.split():
                 yield CorpusTurn(" ".join(words), turn.speaker)
 

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 LEAST_RISK = 0.05
 """A place that is less likely than this to be wrong gets no check."""
+LIKELY_RISK = 0.4
+"""Checks of less risk are left out unless the user asks for them, as there are several times as many."""
 
 
 class CheckKind(StrEnum):

@@ -36,6 +36,8 @@ SIZE_LIMIT = 500_000_000
 
 Fingerprint = NewType("Fingerprint", str)
 """The SHA-256 of a file when Stet last read or wrote it."""
+ABSENT = Fingerprint("")
+"""To expect of a project that is to be new, so that nobody else's is saved over."""
 
 _SIGNATURE = re.compile(rb'[{,]\s*"stet_project"\s*:')
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
@@ -60,6 +62,8 @@ class Project:
     """They are personal data, so they lie beside the transcript, where no export reaches them."""
     hearing: Hearing | None = None
     """It has every name as it was said, so the same goes for it."""
+    is_restored: bool = False
+    """Restore has run over all of it, or the user has called it done."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ def load_project(path: Path) -> tuple[Project, Fingerprint]:
         data = path.read_bytes()
     except OSError as error:
         raise cannot_read(path, error) from error
-    return parse_project(data, path), _fingerprint(data)
+    return parse_project(data, path), fingerprint_of(data)
 
 
 def save_project(
@@ -118,7 +122,7 @@ def save_project(
             file.write(piece)
             digest.update(piece)
         # Checked last, to leave another program the least time to slip in.
-        if expected is not None and path.exists() and _fingerprint(path.read_bytes()) != expected:
+        if expected is not None and path.exists() and fingerprint_of(path.read_bytes()) != expected:
             raise ChangedOnDisk(f"{path}: another program has changed it since Stet opened or saved it")
     return Saved(Fingerprint(digest.hexdigest()), notice)
 
@@ -135,6 +139,7 @@ def encode_project(
         "features": [feature for feature in Feature if feature in project.features],
         **({"voices": to_builtins(project.voices)} if project.voices else {}),
         **({"hearing": to_builtins(project.hearing)} if project.hearing else {}),
+        **({"is_restored": True} if project.is_restored else {}),
     }
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
@@ -165,9 +170,8 @@ def parse_project(data: bytes, path: Path) -> Project:
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
     audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
     features, voices = stored.features or frozenset(), valid_voices(stored.voices)
-    return Project(
-        transcript, source, audio, features, notice_of(left_out), voices, valid_hearing(stored.hearing)
-    )
+    hearing, is_restored = valid_hearing(stored.hearing), stored.is_restored is True
+    return Project(transcript, source, audio, features, notice_of(left_out), voices, hearing, is_restored)
 
 
 def _refuse_too_large(size: int, path: Path) -> None:
@@ -191,5 +195,5 @@ def _relative_path(audio: Path, path: Path) -> str:
         return located.as_posix()
 
 
-def _fingerprint(data: bytes) -> Fingerprint:
+def fingerprint_of(data: bytes) -> Fingerprint:
     return Fingerprint(hashlib.sha256(data).hexdigest())

@@ -97,6 +97,7 @@ class StoredProject(Versioned):
     features: frozenset[Feature] | None = None
     voices: object = None
     hearing: object = None
+    is_restored: object = False
 
 
 def valid_hearing(stored: object) -> Hearing | None:

@@ -12,6 +12,11 @@ from engine.formats.pseudonyms.names import Pseudonym
 from engine.formats.readers.parts.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
 
 SIZE_LIMIT = 1_000_000
+VERSION = 1
+"""A list with no heading is of the first."""
+HEADING = (
+    f"# Stet pseudonyms, version {VERSION}. This file has REAL NAMES: keep it to the study's own people.\n"
+)
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
@@ -74,6 +79,8 @@ def parse_pseudonyms(text: str, *, may_be_empty: bool = False) -> tuple[Pseudony
     Blank lines, `#` comments and a title above the headings are passed over. Any other line that isn't such a
     pair is an error, since to skip it would leave a real name in the export.
     """
+    if (heading := re.match(r"# Stet pseudonyms, version (\d{1,9})", text)) and int(heading[1]) > VERSION:
+        raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
     found: dict[str, Pseudonym] = {}
     for number, entry in _entries(text):
         if entry is None:

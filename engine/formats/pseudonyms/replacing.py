@@ -76,7 +76,9 @@ class _Rewrite:
         )
         suggestions = tuple(self._suggestions(names))
         if not self._mentions:
-            return replace(old, suggestions=suggestions, comments=comments, names=())
+            # The other reading of a misheard word may be the very name.
+            checks = tuple(replace(item, heard="") if item.heard else item for item in old.checks)
+            return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._cue_start(cue.start)) for cue in old.cues)
         stand_ins = tuple(
             NameDecision(start := item.start + shift, start + len(item.stand_in), item.stand_in, None)

@@ -89,7 +89,7 @@ def _quote_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row
             "Start": quote.begins,
             "End": quote.ends,
             "Speaker": quote.speaker,
-            "File": options.name,
+            "File": quote.file or options.name,
         }
         yield {**source, "Quote": quote.words, "Comment": quote.comment}
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from engine.clock import clock
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
+from engine.formats.options import ExportOptions, Quote
 from engine.formats.writers.turns import RenderedTurn, one_line, printable, rendered_turns
 from engine.transcript.model import Comment, Position, Transcript, Turn
 from engine.transcript.places import locate
@@ -19,18 +19,9 @@ _FIELD = re.compile(r"\{(\w*)\}")
 _SEPARATOR = r"[ \t,;:|·/@–—-]"
 
 
-@dataclass(frozen=True)
-class Quote:
-    words: str
-    speaker: str
-    begins: float | None
-    ends: float | None
-    comment: str
-
-
 def commented_quotes(transcript: Transcript, options: ExportOptions) -> list[Quote]:
     """The passage of each comment, as it would be exported."""
-    quotes = [
+    quotes = list(options.gathered) or [
         _quote(transcript.turns, turn, comment)
         for turn in rendered_turns(transcript, options.features)
         for comment in turn.block.comments

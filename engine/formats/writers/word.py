@@ -14,9 +14,9 @@ from docx.oxml.ns import nsdecls, qn
 
 from engine.clock import clock, padded_clock
 from engine.errors import StetError
-from engine.formats.options import Details, ExportOptions, Layout
+from engine.formats.options import Details, ExportOptions, Layout, Quote
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
-from engine.formats.writers.quotes import Quote, commented_quotes
+from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns
 from engine.formats.writers.word_speech import SpeechWriter, paragraph, run
 from engine.formats.writers.word_styles import complete_styles
@@ -26,7 +26,7 @@ from engine.transcript.model import Transcript
 
 _BODY_LIMIT = UNPACKED_LIMIT * 9 // 10
 """Bytes of XML. With its styles and comments, a longer file would be too large for Stet to open."""
-_WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1600, "Comment": 2300}
+_WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1600, "Comment": 2300, "File": 1500}
 """In twentieths of a point. The column of speech takes the rest."""
 _RULE = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
 _TABLE = (
@@ -132,14 +132,16 @@ def _table_of_quotes(quotes: Sequence[Quote], options: ExportOptions, width: int
 
     timed = options.times and any(quote.begins is not None for quote in quotes)
     wanted = {
+        "File": any(quote.file for quote in quotes),
         "Time": timed,
         "Speaker": any(quote.speaker for quote in quotes),
         "Quote": True,
-        "Comment": True,
+        "Comment": any(quote.comment or not quote.file for quote in quotes),
     }
     rows = (
         {
             "Time": paragraph("TableText", "" if quote.begins is None else run(clock(quote.begins), "Time")),
+            "File": lines("TableText", one_line(quote.file)),
             "Speaker": paragraph("Speaker", run(quote.speaker), _IN_A_CELL),
             "Quote": lines("Speech", quote.words),
             "Comment": lines("TableText", quote.comment),

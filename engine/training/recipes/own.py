@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
+from msgspec import structs
 
 from engine.errors import StetError
 from engine.models.tagger import Tagger, TaggerConfig
@@ -26,14 +27,20 @@ _ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropou
 _FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 
+def words_to_adapt(material: Material) -> int:
+    return 3 * len(material.stream.words) + 80_000
+
+
 def adapt(material: Material, run: Run) -> None:
     stream, start = material.stream, _begin_from_start(material, run)
     vocabulary = Vocabulary(start.vocabulary.pieces, own_lexicon(stream, start.vocabulary.lexicon))
-    schedule = replace(_ADAPTING, most_seen=3 * len(stream.words) + 80_000)
+    schedule = replace(_ADAPTING, most_seen=words_to_adapt(material))
     run.train(
         "words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, run.seconds_left()
     )
-    start.finish(run, vocabulary)
+    # Fast for other languages knows no English, and its user's engine still has to.
+    others = start.manifest.others or (DEFAULT if start.manifest.languages else None)
+    replace(start, manifest=structs.replace(start.manifest, others=others)).finish(run, vocabulary)
 
 
 def from_scratch(material: Material, language: str | None, record: Path | None, run: Run) -> None:

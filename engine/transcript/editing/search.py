@@ -100,12 +100,12 @@ def find(document: Document, query: Query) -> list[Match]:
     return matches
 
 
-def replace_matches(document: Document, matches: Sequence[Match], text: str) -> Change:
-    """Put `text` in the place of each match, as one undo step. The matches are in order."""
+def replace_matches(document: Document, matches: Sequence[Match], text: str | Sequence[str]) -> Change:
+    """Put `text`, or its own of several, in the place of each match, as one undo step. They are in order."""
     edits: defaultdict[Place, list[Edit]] = defaultdict(list)
     continued: set[Place] = set()
-    for match in matches:
-        (turn, first, start), (_, last, end), new = match.start, match.end, text
+    for match, new in zip(matches, [text] * len(matches) if isinstance(text, str) else text, strict=True):
+        (turn, first, start), (_, last, end) = match.start, match.end
         for index in range(first, last):
             edits[turn, index].append(Edit(start, len(document.view(turn, index).text), new))
             continued.add((turn, index))

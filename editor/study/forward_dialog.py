@@ -1,0 +1,103 @@
+"""The study's own options, which are also what Bring All Forward goes by."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from editor.audio.speaker_count import SpeakerCount
+from editor.files.form_dialog import FormDialog
+from editor.files.options_form import OptionsForm
+from editor.shell.settings import Settings
+from editor.shell.widgets import column, counted, dialog_button, label, named, row
+from engine.audio.catalogue import RECOGNISERS
+from engine.study.entries import Entry
+from engine.study.study import Study
+from engine.study.summary import Stage
+from engine.text.language_codes import LISTED, name_of
+from engine.transcript.features import Preset
+
+
+class ForwardDialog(FormDialog):
+    def __init__(self, parent: QWidget, study: Study, entries: Sequence[Entry], settings: Settings) -> None:
+        super().__init__(parent, "Bring All Forward", "&Start")
+        self._stored, self._settings = study.settings, settings
+        languages = {"": "Tell from each file"} | {
+            code: name_of(code) for code in sorted(LISTED, key=name_of)
+        }
+        self.language = _choice("Language", languages, study.language or "")
+        models = {name: model.name for name, model in RECOGNISERS.items()}
+        self.model = _choice(
+            "Model", {settings.recogniser: "Whisper, from your folder"} | models, settings.recogniser
+        )
+        self.preset = _choice(
+            "Preset", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
+        )
+        self.speakers, self.count = self._switch("speakers", "La&bel them", True), SpeakerCount()
+        self.count.setCurrentIndex(
+            min(max(self._stored.get("study.speaker_count", 0), 0), self.count.count() - 1)
+        )
+        self.listen = self._switch("listen", "Listen &to those that have a transcript too", False)
+        self.export = self._switch("export", "E&xport each to the study's folder Exports", True)
+        speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
+        self.form = form = OptionsForm(self, settings, speakers)
+        form.has_decisions = form.pseudonyms.isChecked()
+        rows: list[tuple[str, QWidget]] = [
+            ("Lan&guage", self.language),
+            ("Pr&eset", self.preset),
+            ("", self.export),
+        ]
+        if any(entry.recording for entry in entries):
+            who = QWidget()
+            who.setLayout(row(self.speakers, self.count, None, spacing=14))
+            rows[1:1] = [("&Recordings", self.model), ("", self.listen), ("Speakers", who)]
+        for number, (text, widget) in enumerate(rows):
+            form.insertRow(number, text, widget)
+        stages = [entry.summary.stage for entry in entries if not entry.summary.fault]
+        due = (
+            f"{counted(count, noun)} to {verb}"
+            for noun, verb, stage in (
+                ("recording", "transcribe", Stage.NOT_TRANSCRIBED),
+                ("transcript", "restore", Stage.NOT_RESTORED),
+            )
+            if (count := stages.count(stage))
+        )
+        about = ", and ".join(due) or "All are restored"
+        about += ". It runs while you work, and leaves what you have decided as it is."
+        self.lay_out(
+            column(label(about, wrap=True), 6, form), dialog_button("Save Options &Only", self._save_only)
+        )
+        form.changed.emit()
+        self.starts = False
+
+    def act(self) -> None:
+        self._store()
+        self.starts = True
+        self.accept()
+
+    def _save_only(self) -> None:
+        self.attempt(lambda: (self._store(), self.accept()))
+
+    def _store(self) -> None:
+        self.form.options  # noqa: B018  # A faulty list of pseudonyms is reported now.
+        self.form.remember()
+        self._stored.set("study.language", self.language.currentData())
+        self._stored.set("review.preset", self.preset.currentData())
+        self._stored.set("study.speaker_count", self.count.number or 0)
+        for switch in (self.speakers, self.listen, self.export):
+            self._stored.set(switch.objectName(), switch.isChecked())
+        if self.model.currentData() in RECOGNISERS:
+            self._settings.set("audio.whisper", self.model.currentData())
+
+    def _switch(self, name: str, text: str, default: bool) -> QCheckBox:
+        box = QCheckBox(text)
+        box.setObjectName(f"study.{name}")
+        box.setChecked(self._stored.get(box.objectName(), default))
+        return box
+
+
+def _choice(name: str, choices: dict[str, str], chosen: str) -> QComboBox:
+    box = named(name, QComboBox(maxVisibleItems=16))
+    for value, text in choices.items():
+        box.addItem(text, value)
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    return box

@@ -1,0 +1,111 @@
+"""Learn from This Study: offering it, running it, saying how it went, and dropping it again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from editor.restore.engines import Engines
+from editor.shell.commands import Command
+from editor.shell.dialogs import errors_shown
+from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.notices import Notices
+from editor.shell.settings import Settings
+from editor.shell.widgets import counted
+from editor.study.opened import OpenStudy
+
+if TYPE_CHECKING:
+    from engine.learning import Lesson
+    from engine.study.entries import Entry
+
+_TOPIC = "study.learn"
+_ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
+"""From which it is offered unasked."""
+
+
+@dataclass
+class Learning:
+    parent: QWidget
+    opened: OpenStudy
+    settings: Settings
+    engines: Engines
+    jobs: Jobs
+    notices: Notices
+    _job: Job | None = None
+
+    def commands(self) -> Iterator[Command]:
+        def can_learn() -> bool:
+            return self.opened.study is not None and self._job not in self.jobs
+
+        def has_learnt() -> bool:
+            return self.opened.study is not None and self.engines.chosen == str(self.opened.study.learnt)
+
+        command = partial(Command, menu="Study", group=3, needs_transcript=False)
+        yield command("study.learn", "L&earn from This Study", self._learn, enabled=can_learn)
+        yield command("study.forget", "Drop &What Was Learnt", self._drop, enabled=has_learnt)
+
+    def offer(self) -> None:
+        """Once for each study, when enough is done and some of it is still to restore or to review."""
+        study = self.opened.study
+        if study is None or study.settings.get("study.offered_learning", False):
+            return
+        done = self._done()
+        if (
+            _ENOUGH_TRANSCRIPTS <= len(done) < len(self.opened.entries)
+            and sum(it.summary.words for it in done) >= _ENOUGH_WORDS
+        ):
+            study.settings.set("study.offered_learning", True)
+            text = (
+                f"{len(done)} transcripts are done. In a minute or two, Stet can learn your style from them."
+            )
+            self.notices.post(text, {"Learn": self._learn}, _TOPIC)
+
+    def _done(self) -> "list[Entry]":
+        from engine.study.summary import Stage
+
+        return [entry for entry in self.opened.entries if entry.summary.stage is Stage.DONE]
+
+    def _learn(self) -> None:
+        if (study := self.opened.study) is None or not self.opened.save():
+            return
+        if not (done := self._done()):
+            how = "Accept the rest of its suggestions, or choose Study > Mark as Done."
+            self.notices.post(
+                f"Stet learns from the transcripts that are done, and none is yet. {how}", topic=_TOPIC
+            )
+            return
+        device = self.settings.device
+
+        def work(worker: Worker) -> "Lesson":
+            from engine.learning import learn
+            from engine.training.material import decided
+
+            projects = (entry.load(study)[0] for entry in done)
+            return learn(
+                study, [decided(it.transcript, it.features) for it in projects], device, worker.report
+            )
+
+        def tell(lesson: "Lesson") -> None:
+            figures = (
+                f"Stet learnt from {counted(len(done), 'transcript')}, less {lesson.held_out:,} words. On those "
+                f"it differed from you at {lesson.before:.1f} in 100 gaps before, and {lesson.after:.1f} after."
+            )
+            if lesson.is_better:
+                self.engines.reload()
+                self.notices.post(
+                    f"{figures} Fast now follows this study's style.", {"Drop It": self._drop}, _TOPIC
+                )
+            else:
+                self.notices.post(f"{figures} That is no better, so nothing changes.", topic=_TOPIC)
+
+        self.notices.dismiss(_TOPIC)
+        self._job = self.jobs.run(Job("Learning", work, on_done=tell))
+
+    def _drop(self) -> None:
+        if study := self.opened.study:
+            with errors_shown(self.parent):
+                study.forget()
+            self.notices.dismiss(_TOPIC)
+            self.engines.reload()

@@ -1,0 +1,255 @@
+"""The open study: keeping its list true to the folder, and moving between its transcripts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from editor.files.files import Files
+from editor.session import Session, Work
+from editor.shell.dialogs import errors_shown
+from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.notices import Notices
+from editor.shell.settings import Settings
+from editor.shell.widgets import debounced
+from engine.errors import StetError
+from engine.formats.projects.project import fingerprint_of
+
+if TYPE_CHECKING:
+    from engine.study.entries import Entry
+    from engine.study.index import Index
+    from engine.study.study import Study
+
+_LOOK_MS = 3000
+"""The folder is looked at this often, since a synced or shared one gives no word of its changes."""
+_TOPIC = "study.files"
+_INHERITED = (
+    "format layout stamps times track_changes turn_numbers template paper line_numbers details".split()
+)
+"""The user's export options that a new study starts with."""
+
+
+class OpenStudy(QObject):
+    switched = Signal()
+    """Another study is open, or none."""
+    leaving = Signal()
+    listed = Signal()
+    """The entries have changed, or the one that is open."""
+    reading = Signal(int, int)
+    looked = Signal()
+    """The folder has just been looked at."""
+    taking = Signal(str)
+    """The project of this name is about to be opened, or with "" none is open any more."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, files: Files, settings: Settings, notices: Notices
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._files = parent, session, files
+        self._settings, self._notices = settings, notices
+        self.index: Index | None = None
+        self.jobs = Jobs(self)
+        """A thread of its own, so that the list is kept up while models run."""
+        self._live: Entry | None = None
+        self._timer = QTimer(self, interval=_LOOK_MS)
+        self._timer.timeout.connect(lambda: self.jobs.idle and self.refresh())
+        self._follow_soon = debounced(self, 700, self._follow_work)
+        files.saving.home = self._home_of
+        session.keeps_all = lambda: self.current is not None
+        files.folder_chosen.connect(self.open)
+        files.opening.connect(self._enter_study_of)
+        session.replaced.connect(self._follow_work)
+        session.files_changed.connect(self._follow_soon)
+        files.saving.saved.append(self.refresh)
+        session.updated.connect(self._follow_soon)
+
+    @property
+    def study(self) -> "Study | None":
+        return self._settings.study
+
+    @property
+    def all_entries(self) -> "list[Entry]":
+        """The open one is as it is on the page, saved or not."""
+        live = self._live
+        return [
+            live if live and it.project == live.project else it
+            for it in (self.index.entries if self.index else ())
+        ]
+
+    @property
+    def entries(self) -> "list[Entry]":
+        """Without those that the user has left out."""
+        left_out = self.study.left_out if self.study else set()
+        return [entry for entry in self.all_entries if entry.name not in left_out]
+
+    @property
+    def current(self) -> "Entry | None":
+        return self._entry_of(self._session.work) if self._session.is_open else None
+
+    def open(self, folder: Path) -> bool:
+        from engine.study.study import Study
+
+        if self.study and self.study.folder == folder.absolute():
+            return True
+        with errors_shown(self._parent):
+            from engine.study.files import stamps_in
+
+            stamps_in(study := Study(folder))
+            if self._files.may_close():
+                self._session.close()
+                self._switch_to(study)
+                return True
+        return False
+
+    def close(self) -> None:
+        if self._files.may_close():
+            self._session.close()
+            self._switch_to(None)
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.jobs.stop()
+
+    def refresh(self) -> None:
+        if (index := self.index) is None:
+            return
+
+        def work(worker: Worker) -> bool:
+            index.study.settings.reload()
+            return index.refresh(lambda *progress: worker.send(progress))
+
+        def done(changed: bool) -> None:
+            self._notices.dismiss("study.fault")
+            if changed:
+                self.follow_disk()
+                self._follow_work()
+            self.looked.emit()
+
+        def fail(error: StetError) -> None:
+            if f"{error}." not in self._notices.texts:
+                self._notices.post(f"{error}.", topic="study.fault")
+
+        self.jobs.run(Job("", work, lambda progress: self.reading.emit(*progress), done, fail))
+
+    def catch_up(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
+        """Refresh at once, for work that needs the latest of every file."""
+        if self.index and wait_for("Reading", self.index.refresh):
+            self._follow_work()
+
+    def save(self) -> bool:
+        """Put the open transcript's work into its project, where work on the whole study finds it."""
+        work = self._session.work
+        return not (work.is_modified and self._home_of(work)) or self._files.saving.save()
+
+    def show(self, entry: "Entry") -> bool:
+        """Open it, once the work on the one before is saved."""
+        if (study := self.study) is None:
+            return False
+        if (current := self.current) is None or current.project != entry.project:
+            self.taking.emit(entry.project)
+            self._files.open_work(*_paths_of(study, entry))
+            self._follow_work()
+        return (current := self.current) is not None and current.project == entry.project
+
+    def _switch_to(self, study: "Study | None") -> None:
+        from engine.study.index import Index
+
+        self.leaving.emit()
+        self.jobs.cancel_all()
+        if earlier := self.index:
+            self.jobs.run(Job("", lambda _: earlier.close()))
+        self._settings.study = None
+        if study and not study.own.exists():
+            study.settings.set("review.preset", self._settings.preset.value)
+            for key in (f"export.{name}" for name in _INHERITED):
+                study.settings.set(key, self._settings.get_stored(key))
+        self._settings.study, self.index, self._live = study, study and Index(study), None
+        if study:
+            study.mark()
+            self._files.recent.add([study.folder])
+        (self._timer.start if study else self._timer.stop)()
+        self.switched.emit()
+        self.refresh()
+
+    def _enter_study_of(self, path: Path) -> None:
+        """A file's own study holds for it, and no other, so that no name crosses from one to the next."""
+        from engine.study.study import Study
+
+        if (
+            self.study
+            and path.is_relative_to(self.study.folder)
+            and not path.is_relative_to(self.study.exports)
+        ):
+            folder: Path | None = Study.folder_of(path) or self.study.folder
+        else:
+            folder = Study.folder_of(path)
+        if folder != (self.study and self.study.folder):
+            with errors_shown(self._parent, "The study's lists and options are not being used."):
+                self._switch_to(folder and Study(folder))
+                return
+            self._switch_to(None)
+
+    def _entry_of(self, work: Work) -> "Entry | None":
+        path = work.path or work.audio
+        if not (self.index and path and path.is_relative_to(self.index.study.folder)):
+            return None
+        name = path.relative_to(self.index.study.folder).as_posix()
+        for entry in self.index.entries:
+            if name in (entry.project, *entry.file.split("\n")):
+                return entry
+        return None
+
+    def _home_of(self, work: Work) -> Path | None:
+        entry = self._entry_of(work)
+        return self.study.folder / entry.project if self.study and entry else None
+
+    def _follow_work(self) -> None:
+        if self.study is None:
+            return
+        from msgspec import structs
+
+        from engine.study.summary import summary_of
+
+        entry, work = self.current, self._session.work
+        self._live = None
+        if entry and work.is_modified:
+            self._live = replace(
+                entry, summary=structs.replace(summary_of(work.project), seconds=entry.summary.seconds)
+            )
+        self.taking.emit(entry.project if entry else "")
+        self.listed.emit()
+
+    def follow_disk(self) -> None:
+        """Take up what another program did to the open project, unless there is work here to lose."""
+        work, entry = self._session.work, self.current
+        path = work.origin.project or self._home_of(work)
+        if self.study is None or path is None or not path.is_relative_to(self.study.folder):
+            return
+        try:
+            is_same = fingerprint_of(path.read_bytes()) == work.origin.fingerprint
+        except OSError:
+            if work.origin.project and work.saved is not None:
+                work.saved = None
+                self._session.files_changed.emit()
+                self._notices.post(f"{path.name} was moved or deleted. Saving writes it again.", topic=_TOPIC)
+            return
+        if is_same or entry is None:
+            return
+        if work.is_modified or entry.summary.fault:
+            work.saved = None
+            self._notices.post(
+                f"{path.name} was changed by someone else. Saving will ask which to keep.", topic=_TOPIC
+            )
+        else:
+            self._files.open_work(*_paths_of(self.study, entry))
+
+
+def _paths_of(study: "Study", entry: "Entry") -> tuple[list[Path], Path | None]:
+    """The files of its text, and its recording."""
+    project, audio = study.folder / entry.project, study.folder / entry.recording if entry.recording else None
+    if project.exists():
+        return [project], audio
+    return [study.folder / name for name in entry.file.split("\n") if name != entry.recording], audio

@@ -1,0 +1,65 @@
+"""Exporting a search's hits, or the comments of the whole study, as a table of quotes."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from editor.files.form_dialog import FormDialog
+from editor.files.options_form import OptionsForm
+from editor.files.saving import may_replace
+from editor.shell.settings import Settings
+from editor.shell.status import StatusBar
+from editor.shell.widgets import counted, named
+from engine.errors import StetError
+from engine.formats.batch import make_folder
+from engine.formats.options import ExportOptions, Quote
+from engine.formats.writing import FORMATS
+from engine.study.quotes import write_quotes
+from engine.study.study import Study
+
+
+class StudyQuotesDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        study: Study,
+        settings: Settings,
+        status: StatusBar,
+        title: str,
+        gather: Callable[[ExportOptions], Iterable[Quote]],
+    ) -> None:
+        super().__init__(parent, f"Export {title}", "&Export")
+        self._study, self._status, self._title, self._gather = study, status, title, gather
+        self.form = OptionsForm(self, settings)
+        self.form.has_decisions = True
+        self.target = named("File to write", QLineEdit(str(study.exports / f"{title}.docx")))
+        self.form.add_place("Save &as", self.target, self._browse)
+        self.lay_out(self.form)
+        self.form.changed.connect(self._follow_format)
+        self.form.keep_to_quotes()
+
+    def act(self) -> None:
+        path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111
+        path = path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
+        options = replace(self.form.options, title=self._title)
+        if not (quotes := self._status.wait_for("Gathering", lambda: list(self._gather(options)))):
+            raise StetError("There is nothing to export")
+        if may_replace(self, path):
+            if path.parent == self._study.exports:
+                make_folder(path.parent)
+            self._status.wait_for("Exporting", lambda: write_quotes(quotes, path, options))
+            self._status.say(f"Exported {counted(len(quotes), 'quote')} to {path}.")
+            self.accept()
+
+    def _follow_format(self) -> None:
+        stem, extension = os.path.splitext(self.target.text())  # noqa: PTH122
+        if extension.lower() in FORMATS:
+            self.target.setText(stem + self.form.extension)
+
+    def _browse(self) -> None:
+        quiet = QFileDialog.Option.DontConfirmOverwrite
+        if name := QFileDialog.getSaveFileName(self, "Export To", self.target.text(), options=quiet)[0]:
+            self.target.setText(name)

@@ -1,0 +1,125 @@
+"""Replacing the phrase that was searched for all through the study, once the user has seen every use."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
+
+from editor.files.form_dialog import Form, FormDialog
+from editor.shell.commands import Command
+from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.notices import Notices
+from editor.shell.status import StatusBar
+from editor.shell.widgets import column, counted, label, named, table
+from editor.study.opened import OpenStudy
+from editor.study.searching import Search
+from engine.errors import StetError
+
+if TYPE_CHECKING:
+    from engine.study.replacing import Replacement, Use, Uses
+
+_TOPIC = "study.replace"
+_MOST_USES = 5000
+"""More than anyone would look through."""
+
+
+@dataclass
+class Replacing:
+    parent: QWidget
+    opened: OpenStudy
+    search: Search
+    status: StatusBar
+    notices: Notices
+    _last: "Replacement | None" = None
+
+    def commands(self) -> Iterator[Command]:
+        def can_undo() -> bool:
+            return self._last is not None and self._last.study is self.opened.study and self._last.files > 0
+
+        command = partial(Command, menu="Study", group=1, needs_transcript=False)
+        yield command(
+            "study.replace", "&Replace the Hits…", self._ask, enabled=lambda: self.opened.study is not None
+        )
+        yield command("study.undo_replace", "&Undo Replacing", self._undo, enabled=can_undo)
+
+    def _ask(self) -> None:
+        from engine.study.replacing import Replacement, uses_in
+
+        study, index, phrase, speaker = (
+            self.opened.study,
+            self.opened.index,
+            self.search.phrase,
+            self.search.speaker,
+        )
+        if not (study and index and self.opened.save()):
+            return
+
+        self.opened.catch_up(self.status.wait_for)
+
+        def look() -> "list[Uses]":
+            entries = self.opened.entries
+            counts = index.count(f"{phrase} ", entries, speaker)
+            if sum(counts) > _MOST_USES:
+                raise StetError(
+                    f"Up to {_MOST_USES:,} uses can be replaced at once, and these are {sum(counts):,}."
+                )
+            found = (
+                uses_in(study, entry, phrase, speaker)
+                for entry, count in zip(entries, counts, strict=True)
+                if count
+            )
+            return [each for each in found if each.uses]
+
+        with errors_shown(self.parent):
+            if not (found := self.status.wait_for("Looking", look)):
+                self.status.say("Search for the whole words that are to be replaced.")
+            elif run_dialog(dialog := ReplaceDialog(self.parent, phrase.strip(), found)):
+                self._last = last = Replacement(study)
+                self._finish(partial(last.make, found, dialog.chosen, dialog.text), last, undone=False)
+
+    def _undo(self) -> None:
+        if self._last and self.opened.save():
+            self._finish(self._last.undo, self._last, undone=True)
+
+    def _finish(self, work: Callable[[], None], replacement: "Replacement", *, undone: bool) -> None:
+        self.status.wait_for("Replacing", work)
+        self.opened.follow_disk()
+        self.opened.refresh()
+        made = f"Replaced {counted(replacement.count, 'use')} in {counted(replacement.files, 'transcript')}."
+        text = " ".join(
+            ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]
+        )
+        self.notices.post(text, {"Undo": self._undo} if replacement.files else {}, _TOPIC)
+
+
+class ReplaceDialog(FormDialog):
+    def __init__(self, parent: QWidget, phrase: str, found: "Sequence[Uses]") -> None:
+        super().__init__(parent, "Replace in the Study", "&Replace")
+        self.field, self.list = named("Replace with", QLineEdit()), table("Uses", "In the text", "Transcript")
+        self._rows: dict[Use, QTreeWidgetItem] = {}
+        for each in found:
+            for use in each.uses:
+                passage = " ".join(f"…{use.before}[{use.found}]{use.after}…".split())
+                self._rows[use] = QTreeWidgetItem(self.list, [passage, each.entry.name])
+                self._rows[use].setCheckState(0, Qt.CheckState.Checked)
+        form = Form()
+        form.addRow("Replace &with", self.field)
+        uses = f"“{phrase}” stands in {counted(len(self._rows), 'place')}. Untick any that is to stay."
+        self.lay_out(column(label(uses, wrap=True), form, self.list, spacing=10))
+        self.resize(820, 520)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.field.text().split())
+
+    @property
+    def chosen(self) -> "set[Use]":
+        return {use for use, item in self._rows.items() if item.checkState(0) == Qt.CheckState.Checked}
+
+    def act(self) -> None:
+        if not self.text:
+            raise StetError("Type the words that are to take its place")
+        self.accept()

@@ -1,0 +1,73 @@
+"""A list whose rows have a heading and a muted line or two below it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from editor.shell.theme import Theme
+
+_Index = QModelIndex | QPersistentModelIndex
+_MARGIN = 6
+
+
+class Line(NamedTuple):
+    heading: str
+    aside: str
+    """At the right of the heading."""
+    detail: str
+    colour: str = "muted"
+    """Of the aside, by its name among the theme's colours."""
+
+
+class Rows(QListWidget):
+    def __init__(self, name: str, theme: Theme, detail_lines: int = 1) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setItemDelegate(_Painter(self, theme, detail_lines))
+        self.lines: list[Line] = []
+
+    def show_lines(self, lines: Iterable[Line]) -> None:
+        """The rows that are there are kept, and so are the current one and the place scrolled to."""
+        earlier, self.lines = self.lines, list(lines)
+        while self.count() > len(self.lines):
+            self.takeItem(self.count() - 1)
+        for number, line in enumerate(self.lines):
+            if earlier[number : number + 1] != [line]:
+                (self.item(number) or QListWidgetItem(self)).setText(". ".join(filter(None, line[:3])))
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, rows: Rows, theme: Theme, detail_lines: int) -> None:
+        super().__init__(rows)
+        self._rows, self._theme, self._detail_lines = rows, theme, detail_lines
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(1, (1 + self._detail_lines) * self._rows.fontMetrics().lineSpacing() + 2 * _MARGIN)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        line, colours, metrics = self._rows.lines[index.row()], self._theme.colours, self._rows.fontMetrics()
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours.hover))
+        area = option.rect.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        top = QRect(area.left(), area.top(), area.width(), metrics.lineSpacing())
+        painter.setPen(QColor(getattr(colours, line.colour)))
+        painter.drawText(top, Qt.AlignmentFlag.AlignRight, line.aside)
+        painter.setPen(QColor(colours.muted))
+        room = round(area.width() * (self._detail_lines - 0.15 * (self._detail_lines - 1)))
+        detail = metrics.elidedText(line.detail, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(area.adjusted(0, top.height(), 0, 0), Qt.TextFlag.TextWordWrap, detail)
+        font = QFont(self._rows.font())
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.setPen(QColor(colours.text))
+        room = area.width() - metrics.horizontalAdvance(line.aside) - 2 * _MARGIN
+        painter.drawText(
+            top, 0, painter.fontMetrics().elidedText(line.heading, Qt.TextElideMode.ElideMiddle, room)
+        )
+        painter.restore()

@@ -1,0 +1,163 @@
+"""Searching the study as the user types, and what can be done with the hits."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from editor.page.editable import EditablePage
+from editor.shell.commands import Command, Commands
+from editor.shell.widgets import button, column, counted, label, named, row
+from editor.study.opened import OpenStudy
+from editor.study.rows import Line, Rows
+from engine.clock import clock
+from engine.transcript.editing.search import Query, find
+from engine.transcript.model import Position
+from engine.transcript.places import locate
+
+if TYPE_CHECKING:
+    from engine.study.index import Hit
+
+_PAGE = 100
+"""The hits that are listed at once. More follow as the list is scrolled."""
+_LEAD = 30
+"""The most characters of a sentence that are shown before the phrase."""
+
+
+class Search(QWidget):
+    """It holds the hits. Its field stays in sight above the study's list."""
+
+    def __init__(self, opened: OpenStudy, text: EditablePage, play: Callable[[Position], object]) -> None:
+        super().__init__()
+        self._opened, self._text, self._play = opened, text, play
+        self.field = named(
+            "Search the study", QLineEdit(placeholderText="Search the study", clearButtonEnabled=True)
+        )
+        self.speakers, self.count = named("Speaker", QComboBox(maxVisibleItems=16)), label(role="muted")
+        self.speakers.setMinimumWidth(1)
+        self.speakers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.list = Rows("Hits", text.theme, detail_lines=2)
+        self.hits: list[Hit] = []
+        self._more: Iterator[Hit] = iter(())
+        self._searched: object = None
+        self._to_play: Position | None = None
+        self.field.textEdited.connect(opened.save)
+        self.field.textChanged.connect(self._search)
+        self.field.returnPressed.connect(lambda: self._go(0))
+        self.speakers.activated.connect(self._search)
+        self.list.itemClicked.connect(self._go_to_chosen)
+        self.list.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
+        opened.switched.connect(self.field.clear)
+        opened.listed.connect(self._follow_entries)
+        text.session.replacing.connect(lambda: setattr(self, "_to_play", None))
+
+    @property
+    def phrase(self) -> str:
+        return self.field.text()
+
+    @property
+    def speaker(self) -> str | None:
+        return self.speakers.currentData() or None
+
+    def commands(self) -> Iterator[Command]:
+        command = partial(Command, needs_transcript=False, enabled=lambda: self._opened.study is not None)
+        yield command("study.search", "&Search the Study", self._enter, "Alt+Shift+F", "Study", 1)
+        yield command("study.hit", "Open Hit", self._go_to_chosen, ("Return", "Enter"), scope=self.list)
+
+    def lay_out(self, commands: Commands) -> None:
+        tools = row(
+            button("Replace…", commands["study.replace"]), button("Export…", commands["study.export_hits"])
+        )
+        self.setLayout(column(self.speakers, self.count, self.list, tools))
+
+    def all_hits(self) -> "list[Hit]":
+        index = self._opened.index
+        return list(index.search(self.phrase, self._opened.entries, self.speaker)) if index else []
+
+    def play_if_due(self) -> None:
+        """A hit's recording opens a moment after its text."""
+        if self._to_play and self._text.session.recording:
+            position, self._to_play = self._to_play, None
+            self._play(position)
+
+    def _enter(self) -> None:
+        if self._text.has_selection():
+            self.field.setText(" ".join(self._text.selected_text.split())[:200])
+        self._opened.save()
+        self.field.selectAll()
+        self.field.setFocus()
+
+    def _follow_entries(self) -> None:
+        index = self._opened.index
+        if index and self._searched is not index.entries:
+            self._searched, chosen = index.entries, self.speaker
+            self.speakers.clear()
+            self.speakers.addItem("Any speaker", "")
+            for name in sorted(
+                {name for entry in index.entries for name in entry.summary.speakers}, key=str.casefold
+            ):
+                self.speakers.addItem(name, name)
+            self.speakers.setCurrentIndex(max(self.speakers.findData(chosen), 0))
+            self._search(shown=len(self.hits))
+
+    def _search(self, *_: object, shown: int = 0) -> None:
+        index, entries = self._opened.index, self._opened.entries
+        counts = index.count(self.phrase, entries, self.speaker) if index else []
+        with_hits = [entry for entry, count in zip(entries, counts, strict=False) if count]
+        self.hits, self._more = [], index.search(self.phrase, with_hits, self.speaker) if index else iter(())
+        self.count.setText(
+            f"{counted(sum(counts), 'hit')} in {counted(len(with_hits), 'transcript')}"
+            if with_hits
+            else "No hits"
+        )
+        self._list_more(max(shown, _PAGE))
+        if not shown:
+            self.list.scrollToTop()
+            self.list.setCurrentRow(-1)
+
+    def _follow_scrolling(self, value: int) -> None:
+        if value and value >= self.list.verticalScrollBar().maximum():
+            self._list_more(_PAGE)
+
+    def _list_more(self, count: int) -> None:
+        self.hits += islice(self._more, count)
+        self.list.show_lines(map(self._line, self.hits))
+
+    def _line(self, hit: "Hit") -> Line:
+        said = hit.sentence
+        start = said.text.casefold().find(next(iter(self.phrase.casefold().split()), "")) - _LEAD
+        words = "…" + said.text[start:].partition(" ")[2] if start > 0 else said.text
+        return Line(
+            hit.entry.name,
+            "" if said.begins is None else clock(said.begins),
+            f"{said.speaker}: " * bool(said.speaker) + words,
+        )
+
+    def _go_to_chosen(self) -> None:
+        self._go(self.list.currentRow())
+
+    def _go(self, number: int) -> None:
+        if not 0 <= number < len(self.hits):
+            return
+        self.list.setCurrentRow(number)
+        hit = self.hits[number]
+        if not self._opened.show(hit.entry):
+            return
+        # The text may have been edited since it was searched.
+        document = self._text.session.document
+        turn = min(hit.sentence.turn, len(document.turns) - 1)
+        start = locate(
+            (turn, 0),
+            document.turns[turn].blocks,
+            min(hit.sentence.start + 1, len(document.turns[turn].text)),
+        )
+        shown = self._text.mirror.place(start)
+        matches = find(document, Query(self.phrase.strip(), over_marks=True))
+        if match := next((it for it in matches if it.end >= shown and it.start.turn == turn), None):
+            self._text.select(match.start, match.end)
+        else:
+            self._text.move_caret(start)
+        self._to_play = start
+        self.play_if_due()

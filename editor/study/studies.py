@@ -1,0 +1,108 @@
+"""The parts of a study's work, wired together."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from editor.files.files import Files
+from editor.page.editable import EditablePage
+from editor.restore.engines import Engines
+from editor.shell.commands import Command, Commands
+from editor.shell.dialogs import run_dialog
+from editor.shell.jobs import Jobs
+from editor.shell.notices import Notices
+from editor.shell.settings import Settings
+from editor.shell.status import StatusBar
+from editor.study.forwarding import Forward
+from editor.study.learning import Learning
+from editor.study.opened import OpenStudy
+from editor.study.panel import StudyPanel
+from editor.study.replacing import Replacing
+from editor.study.searching import Search
+from engine.transcript.model import Position
+from engine.transcript.review import decide_all
+from engine.transcript.suggestion import State
+
+
+class Studies:
+    def __init__(
+        self,
+        parent: QWidget,
+        text: EditablePage,
+        files: Files,
+        commands: Commands,
+        settings: Settings,
+        engines: Engines,
+        jobs: Jobs,
+        status: StatusBar,
+        notices: Notices,
+        play: Callable[[Position], object],
+    ) -> None:
+        self._parent, self._session, self._files = parent, text.session, files
+        self._settings, self._status = settings, status
+        self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
+        self.search = Search(opened, text, play)
+        self.forward = Forward(parent, opened, text.session, settings, engines, notices)
+        learning = Learning(parent, opened, settings, engines, jobs, notices)
+        replacing = Replacing(parent, opened, self.search, status, notices)
+        commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
+        commands.add(*self.forward.commands(self._ask_open), *learning.commands())
+        self.search.lay_out(commands)
+        self.panel = StudyPanel(opened, self.search, self.forward, commands, text.theme)
+        opened.switched.connect(engines.changed)
+        opened.listed.connect(learning.offer)
+        # The signal holds no reference to the object of a bound method.
+        self._parts = learning, replacing
+
+    def take_up_unfinished(self) -> None:
+        if folder := self.forward.unfinished:
+            self.opened.open(folder)
+
+    def stop(self) -> None:
+        self.forward.jobs.stop()
+        self.opened.stop()
+
+    def _commands(self) -> Iterator[Command]:
+        yield Command(
+            "study.open", "Open Stud&y…", self._ask_open, "Ctrl+Shift+Y", "File", needs_transcript=False
+        )
+        command = partial(
+            Command, menu="Study", needs_transcript=False, enabled=lambda: self.opened.study is not None
+        )
+        yield command("study.export_hits", "Export the &Hits…", partial(self._export, hits=True), group=1)
+        yield command(
+            "study.export_comments", "Export All Co&mments…", partial(self._export, hits=False), group=1
+        )
+        yield command("study.done", "Mark as &Done", self._mark_done, needs_transcript=True)
+        yield command("study.close", "&Close Study", self.opened.close, group=9)
+
+    def _ask_open(self) -> bool:
+        name = QFileDialog.getExistingDirectory(
+            self._parent, "Open a Folder as a Study", str(self._files.folder())
+        )
+        return bool(name) and self.opened.open(Path(name))
+
+    def _mark_done(self) -> None:
+        """Accept the rest. A transcript that came finished needs no Restore first."""
+        self._session.apply(decide_all(self._session.document, State.ACCEPTED))
+        self._session.note_restored()
+        self.opened.save()
+
+    def _export(self, *, hits: bool) -> None:
+        from editor.study.quotes import StudyQuotesDialog
+        from engine.study.quotes import quotes_of_comments, quotes_of_hits
+
+        study, index = self.opened.study, self.opened.index
+        if not (study and index and self.opened.save()):
+            return
+        self.opened.catch_up(self._status.wait_for)
+        if hits and (found := self.search.all_hits()):
+            title, gather = "Hits", partial(quotes_of_hits, study, found)
+        elif not hits and any(entry.summary.comments for entry in self.opened.entries):
+            title, gather = "Comments", partial(quotes_of_comments, study, self.opened.entries)
+        else:
+            self._status.say("Search for a phrase first." if hits else "No transcript has a comment yet.")
+            return
+        run_dialog(StudyQuotesDialog(self._parent, study, self._settings, self._status, title, gather))

@@ -1,0 +1,43 @@
+"""`stet search`: a phrase in all the transcripts of a folder."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli import exporting
+from engine.cli.downloading import progress_bar
+from engine.clock import clock
+from engine.errors import StetError
+from engine.formats.writers.turns import one_line, utf8
+from engine.study.entries import TOGETHER
+from engine.study.index import Index
+from engine.study.sentences import keys_of
+from engine.study.study import Study
+
+
+def search(
+    folder: Annotated[Path, typer.Argument(readable=False, help="A study, or any folder of transcripts.")],
+    phrase: Annotated[str, typer.Argument(help="Marks, case and accents don't count.")],
+    speaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only in what this speaker says.")
+    ] = None,
+) -> None:
+    """Find a phrase in a folder's transcripts, as FILE<TAB>TIME<TAB>SPEAKER<TAB>SENTENCE."""
+    if not keys_of(phrase):
+        raise StetError("the phrase has no words to search for")
+    study = Study(folder)
+    with closing(Index(study)) as index:
+        with progress_bar("Reading") as report:
+            index.refresh(lambda done, count: report(done / count))
+        entries = [entry for entry in index.entries if entry.name not in study.left_out]
+        for entry in entries:
+            if entry.summary.fault and entry.file != entry.recording:
+                exporting.say(f"passed over {folder / entry.file}: {entry.summary.fault}")
+        lines = []
+        for hit in index.search(phrase, entries, speaker):
+            said, file = hit.sentence, hit.entry.file.partition(TOGETHER)[0]
+            cells = file, "" if said.begins is None else clock(said.begins), said.speaker, said.text
+            lines.append("\t".join(map(one_line, cells)) + "\n")
+    exporting.write_standard_output(utf8("".join(lines)))

@@ -1,0 +1,80 @@
+"""Teaching Fast the style of a study, from the transcripts that its user has finished."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine.atomic import cannot_save
+from engine.evaluation.references import corpus_reference
+from engine.evaluation.stripping import Sample, Stripping
+from engine.evaluation.trial import samples_of, trial
+from engine.loading import load_engine
+from engine.models.device import training_device
+from engine.models.fallback import ignore_warning
+from engine.progress import Report, ignore
+from engine.restore.catalogue import DEFAULT
+from engine.restore.folders import EngineFolder
+from engine.restore.request import Request
+from engine.study.study import Study
+from engine.training.loop import Progress
+from engine.training.material import material_of
+from engine.training.recipes.own import adapt, words_to_adapt
+from engine.training.run import Run
+from engine.transcript.model import Transcript
+
+_MINUTES = 10
+"""At most. A few interviews take under one."""
+_IN_TURNS = Stripping(keep_turns=True)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """In 100 gaps of the held-out text, how many an engine marks otherwise than the user did."""
+
+    before: float
+    after: float
+    held_out: int
+    """In words."""
+
+    @property
+    def is_better(self) -> bool:
+        return self.after < self.before
+
+
+def learn(
+    study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
+) -> Lesson:
+    """Train an engine, and make it the study's if it does better than Fast on text that it has not seen."""
+    material = material_of(finished, study.folder)
+    samples = samples_of(corpus_reference("held out", material.held_out), _IN_TURNS)
+    before = differing_gaps(DEFAULT, samples, device)
+
+    def trained(_: str, seconds: float, progress: Progress) -> None:
+        report(min(max(progress.seconds / seconds, progress.seen / words_to_adapt(material)), 1))
+
+    with TemporaryDirectory() as scratch:
+        folder, start = Path(scratch, "engine"), EngineFolder.of(DEFAULT).for_language(material.code)
+        adapt(material, Run(folder, _MINUTES, False, training_device(device, ignore_warning), trained, start))
+        words = sum(len(sample.expected.split()) for sample in samples)
+        lesson = Lesson(before, differing_gaps(str(folder), samples, device), words)
+        if lesson.is_better:
+            _adopt(folder, study)
+    return lesson
+
+
+def differing_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") -> float:
+    counts = trial(load_engine(engine, device), samples, _IN_TURNS, Request()).counts["all marks"]
+    return 100 * counts.errors / counts.places
+
+
+def _adopt(folder: Path, study: Study) -> None:
+    """The manifest goes last, so that the folder is no engine until it is whole."""
+    study.forget()
+    try:
+        study.learnt.mkdir(parents=True, exist_ok=True)
+        for path in sorted(folder.iterdir(), key=lambda path: path.name == "engine.json"):
+            shutil.copyfile(path, study.learnt / path.name)
+    except OSError as error:
+        raise cannot_save(study.learnt, error) from error

@@ -1,0 +1,220 @@
+"""A study's index: each file's summary and sentences. It is a cache, which is made anew if it is lost."""
+
+import hashlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from heapq import merge
+from pathlib import Path
+from threading import RLock
+
+import msgspec
+from platformdirs import user_cache_path
+
+from engine.audio.files import is_recording
+from engine.errors import StetError
+from engine.study.entries import TOGETHER, Entry, entries_of
+from engine.study.files import stamps_in
+from engine.study.sentences import Sentence, keys_of, sentences_of
+from engine.study.study import Study
+from engine.study.summary import Summary, summary_of
+
+_VERSION = 1
+_KEPT_DAYS = 60
+"""An index has the study's whole text, so one that is no longer used is deleted."""
+_SCHEMA = """
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, summary BLOB);
+CREATE TABLE IF NOT EXISTS speech (id INTEGER PRIMARY KEY, file TEXT, speaker TEXT, keys BLOB);
+CREATE INDEX IF NOT EXISTS speech_by_file ON speech (file);
+CREATE TABLE IF NOT EXISTS sentences (
+    speech INTEGER, place INTEGER, turn INTEGER, first INTEGER, last INTEGER, begins REAL, text TEXT,
+    PRIMARY KEY (speech, place)
+) WITHOUT ROWID;
+"""
+"""`keys` has all that one speaker says in a file, and a sentence's `place` is where it begins there."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    sentence: Sentence
+
+
+class Index:
+    """One thread may refresh it while another searches."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self._lock, self._refreshing = study, RLock(), RLock()
+        self._database, rows = _opened(path_of(study))
+        self._files = {
+            name: (stamp, msgspec.msgpack.decode(data, type=Summary)) for name, stamp, data in rows
+        }
+        self._speech: dict[str, list[tuple[int, str, bytes]]] = {}
+        self._stamps: dict[str, str] | None = None
+        self.entries: list[Entry] = []
+
+    def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
+        """Read what is new or changed, and say whether anything was. `report` gets how many of how many."""
+        with self._refreshing:
+            found = stamps_in(self.study)
+            if is_changed := found != self._stamps:
+                self._update(found, report)
+            return is_changed
+
+    def count(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> list[int]:
+        """How often the phrase is said in each."""
+        wanted = _wanted(phrase)
+        return [
+            sum(keys.count(wanted) for _, _, keys in self._said(entry, speaker)) if wanted else 0
+            for entry in entries
+        ]
+
+    def search(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> Iterator[Hit]:
+        """Each sentence that has the phrase, once. Marks, case and accents don't count.
+
+        Its last word may be the start of one, unless a space or a mark follows it.
+        """
+        for entry in entries if (wanted := _wanted(phrase)) else ():
+            found = (self._sentences(*speech, wanted) for speech in self._said(entry, speaker))
+            yield from (Hit(entry, sentence) for sentence in merge(*found, key=lambda item: item[:2]))
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def _update(self, found: dict[str, str], report: Callable[[int, int], object]) -> None:
+        stamps = _by_meeting(self.study, found)
+        changed = [name for name, stamp in stamps.items() if stamp != self._files.get(name, (None,))[0]]
+        for name in self._files.keys() - stamps.keys():
+            self._store(name, None, ())
+        for done, name in enumerate(changed):
+            report(done, len(changed))
+            summary, sentences = self._read(name)
+            self._store(name, (stamps[name], summary), sentences)
+        self.entries = entries_of(self.study, {name: summary for name, (_, summary) in self._files.items()})
+        self._stamps = found
+
+    def _said(self, entry: Entry, speaker: str | None) -> list[tuple[int, str, bytes]]:
+        with self._lock:
+            if entry.file not in self._speech:
+                query = "SELECT id, speaker, keys FROM speech WHERE file = ?"
+                self._speech[entry.file] = self._database.execute(query, (entry.file,)).fetchall()
+            speech = self._speech[entry.file]
+        return (
+            speech if speaker is None else [row for row in speech if row[1].casefold() == speaker.casefold()]
+        )
+
+    def _sentences(self, speech: int, speaker: str, keys: bytes, wanted: bytes) -> Iterator[Sentence]:
+        query = """SELECT turn, first, last, begins, text FROM sentences
+            WHERE speech = :speech AND place < :end
+            AND place >= (SELECT max(place) FROM sentences WHERE speech = :speech AND place <= :start)"""
+        start, latest = -1, None
+        while (start := keys.find(wanted, start + 1)) >= 0:
+            places = {"speech": speech, "start": start, "end": start + len(wanted) - 1}
+            with self._lock:
+                rows = self._database.execute(query, places).fetchall()
+            if rows and rows != latest:
+                (turn, first, _, begins, _), latest = rows[0], rows
+                yield Sentence(turn, first, rows[-1][2], speaker, begins, " ".join(row[4] for row in rows))
+
+    def _read(self, name: str) -> tuple[Summary, list[Sentence]]:
+        paths = [self.study.folder / part for part in name.split(TOGETHER)]
+        try:
+            if is_recording(paths[0]):
+                from engine.audio.decoding import probe
+
+                recording = probe(paths[0])
+                return Summary(seconds=recording.duration, fingerprint=recording.fingerprint), []
+            from engine.formats.reading import open_files
+
+            project = open_files(paths)
+        except StetError as error:
+            return Summary(fault=str(error).removeprefix(f"{paths[0]}: ")), []
+        return summary_of(project), list(sentences_of(project.transcript, project.features))
+
+    def _store(self, name: str, file: tuple[str, Summary] | None, sentences: Sequence[Sentence]) -> None:
+        try:
+            with self._lock, self._database as database:
+                database.execute(
+                    "DELETE FROM sentences WHERE speech IN (SELECT id FROM speech WHERE file = ?)", (name,)
+                )
+                database.execute("DELETE FROM speech WHERE file = ?", (name,))
+                database.execute("DELETE FROM files WHERE name = ?", (name,))
+                self._speech.pop(name, None)
+                self._files.pop(name, None)
+                if file:
+                    database.execute(
+                        "INSERT INTO files VALUES (?, ?, ?)", (name, file[0], msgspec.msgpack.encode(file[1]))
+                    )
+                    for speaker in dict.fromkeys(sentence.speaker for sentence in sentences):
+                        _store_speech(database, name, speaker, sentences)
+                    self._files[name] = file
+        except sqlite3.Error as error:
+            raise StetError(f"{path_of(self.study)}: the study's index can't be written ({error})") from error
+
+
+def path_of(study: Study) -> Path:
+    key = hashlib.sha256(os.fsencode(os.path.realpath(study.folder))).hexdigest()[:20]
+    return user_cache_path("stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
+
+
+def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
+    """With its rows of files. A damaged one is made anew, and one that can't be written is kept in memory."""
+    with suppress(OSError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        for other in path.parent.iterdir():
+            if other.stat().st_mtime < time.time() - _KEPT_DAYS * 86_400:
+                other.unlink()
+    for _ in range(2):
+        with suppress(sqlite3.Error):
+            return _connected(path)
+        with suppress(OSError):
+            path.write_bytes(b"")
+    return _connected(":memory:")
+
+
+def _connected(place: Path | str) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
+    database = sqlite3.connect(place, timeout=30, check_same_thread=False)
+    database.executescript(_SCHEMA)
+    return database, database.execute("SELECT name, stamp, summary FROM files").fetchall()
+
+
+def _store_speech(
+    database: sqlite3.Connection, name: str, speaker: str, sentences: Sequence[Sentence]
+) -> None:
+    keys, rows, turn = bytearray(), [], -1
+    for sentence in sentences:
+        if sentence.speaker == speaker and (said := keys_of(sentence.text).encode()):
+            # A phrase may run on into the speaker's next turn, unless someone else speaks between.
+            keys += b" \n" * (sentence.turn > turn + 1)
+            turn = sentence.turn
+            rows.append((len(keys), *sentence[:3], *sentence[4:]))
+            keys += said
+    speech = database.execute(
+        "INSERT INTO speech VALUES (NULL, ?, ?, ?)", (name, speaker, bytes(keys + b" "))
+    ).lastrowid
+    database.executemany(
+        "INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?)", ((speech, *row) for row in rows)
+    )
+
+
+def _wanted(phrase: str) -> bytes:
+    keys = keys_of(phrase)
+    return (keys + " " * (bool(keys) and not phrase[-1].isalnum() and phrase[-1] not in "'’")).encode()
+
+
+def _by_meeting(study: Study, stamps: dict[str, str]) -> dict[str, str]:
+    """The AMI or ICSI files of one meeting count as one."""
+    names = {study.folder / name: name for name in sorted(stamps) if name.lower().endswith(".xml")}
+    if not names:
+        return stamps
+    from engine.formats.reading import group_meetings
+
+    groups = ([names[path] for path in group] for group in group_meetings(list(names)))
+    meetings = {TOGETHER.join(group): " ".join(stamps[name] for name in group) for group in groups}
+    return {name: stamp for name, stamp in stamps.items() if not name.lower().endswith(".xml")} | meetings

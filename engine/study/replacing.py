@@ -1,0 +1,113 @@
+"""Replacing a phrase all through a study, and undoing that."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engine.atomic import atomic_save, cannot_read, cannot_save
+from engine.errors import StetError
+from engine.formats.projects.project import Fingerprint, Project, fingerprint_of, save_project
+from engine.study.entries import Entry
+from engine.study.study import Study
+from engine.text.words import turned
+from engine.transcript.document import Document
+from engine.transcript.editing.edits import text_between
+from engine.transcript.editing.search import Match, Query, find, replace_matches
+
+_AROUND = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    match: Match
+    before: str
+    found: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Uses:
+    """Those in one transcript, as it was when they were found."""
+
+    entry: Entry
+    project: Project
+    fingerprint: Fingerprint
+    uses: tuple[Use, ...]
+
+
+def uses_in(study: Study, entry: Entry, phrase: str, speaker: str | None = None) -> Uses:
+    """Of whole words, whatever their marks and case."""
+    project, fingerprint = entry.load(study)
+    document, uses = Document(project.transcript, project.features), []
+    for match in find(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
+        if speaker in (None, document.turns[match.start.turn].speaker):
+            before = document.view(*match.start[:2]).text[: match.start.offset][-_AROUND:]
+            after = document.view(*match.end[:2]).text[match.end.offset :][:_AROUND]
+            uses.append(Use(match, before, text_between(document, match.start, match.end), after))
+    return Uses(entry, project, fingerprint, tuple(uses))
+
+
+@dataclass
+class Replacement:
+    """One use of Replace. A file that someone else has changed meanwhile is left, and named in `faults`."""
+
+    study: Study
+    count: int = 0
+    faults: list[str] = field(default_factory=list)
+    _written: list[tuple[Path, bytes | None, Fingerprint]] = field(default_factory=list)
+    """Each project, with what it held before, if it was there, and what it holds now."""
+
+    @property
+    def files(self) -> int:
+        return len(self._written)
+
+    def make(self, found: Sequence[Uses], chosen: Container[Use], text: str) -> None:
+        for each in found:
+            if uses := [use for use in each.uses if use in chosen]:
+                try:
+                    self._replace_in(each, uses, text)
+                except StetError as error:
+                    self.faults.append(str(error))
+
+    def undo(self) -> None:
+        self.faults = []
+        while self._written:
+            try:
+                _put_back(*self._written.pop())
+            except StetError as error:
+                self.faults.append(str(error))
+
+    def _replace_in(self, each: Uses, uses: Sequence[Use], text: str) -> None:
+        document = Document(each.project.transcript, each.project.features)
+        # Words in lower case keep the capital that opens a sentence.
+        texts = [turned(text[0], True) + text[1:] if text.islower() and _opens(use) else text for use in uses]
+        document.apply(replace_matches(document, [use.match for use in uses], texts))
+        path = self.study.folder / each.entry.project
+        before = _content(path) if path.exists() else None
+        saved = save_project(replace(each.project, transcript=document.transcript), path, each.fingerprint)
+        self._written.append((path, before, saved.fingerprint))
+        self.count += len(uses)
+
+
+def _opens(use: Use) -> bool:
+    return use.found[0].isupper() and use.before.rstrip(' "“¿')[-1:] in ".?!\n"
+
+
+def _put_back(path: Path, before: bytes | None, written: Fingerprint) -> None:
+    if fingerprint_of(_content(path)) != written:
+        raise StetError(f"{path.name} has been changed since, so it is left as it is")
+    if before is not None:
+        with atomic_save(path) as file:
+            file.write(before)
+        return
+    try:
+        path.unlink()
+    except OSError as error:
+        raise cannot_save(path, error) from error
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise cannot_read(path, error) from error

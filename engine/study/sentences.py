@@ -1,0 +1,67 @@
+"""A transcript as the sentences that a search finds, each with its speaker, time and place."""
+
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+import regex
+
+from engine.formats.writers.turns import rendered_turns
+from engine.text.language import Language
+from engine.text.marks import SENTENCE_END
+from engine.text.records import conventions_of
+from engine.text.words import unaccented
+from engine.transcript.features import Feature
+from engine.transcript.languages import languages_of
+from engine.transcript.model import Transcript
+from engine.transcript.places import locate
+from engine.transcript.timing import time_at
+
+_BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
+_LONGEST = 300
+"""In characters. Text that has no marks yet is cut after so many."""
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_KEY = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+
+
+class Sentence(NamedTuple):
+    turn: int
+    start: int
+    end: int
+    """In the turn's own text."""
+    speaker: str
+    begins: float | None
+    text: str
+    """As it would be exported."""
+
+
+def keys_of(text: str) -> str:
+    """Its words without marks, case and accents, each after a space."""
+    plain = text.casefold().replace("'", "").replace("’", "")
+    return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
+
+
+def sentences_of(transcript: Transcript, features: Set[Feature]) -> Iterator[Sentence]:
+    turns = zip(rendered_turns(transcript, features), languages_of(transcript).turns, strict=True)
+    for number, (turn, code) in enumerate(turns):
+        for start, end in _spans(turn.view.text, conventions_of(code)):
+            first, last = turn.view.own_stretch(start, end)
+            begins = time_at(transcript.turns, locate((number, 0), turn.original.blocks, first + 1))
+            yield Sentence(
+                number, first, last, turn.speaker, begins, " ".join(turn.view.text[start:end].split())
+            )
+
+
+def _spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    start = 0
+    for found in (*_BREAK.finditer(text), None):
+        end = len(text) if found is None else found.end(1) if found[1] else found.start()
+        last_word = text[max(text.rfind(" ", start, end) + 1, start) : end]
+        if found and found[1] == "." and language.is_abbreviation(last_word[:-1]):
+            continue
+        while end - start > _LONGEST * 3 // 2:
+            space = text.rfind(" ", start + _LONGEST // 2, start + _LONGEST)
+            yield start, (cut := space if space > 0 else start + _LONGEST)
+            start = cut + (space > 0)
+        if text[start:end].strip():
+            yield start, end
+        start = found.end() if found else end

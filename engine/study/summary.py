@@ -1,0 +1,91 @@
+"""What the list of a study has to know of one file."""
+
+import hashlib
+from enum import StrEnum
+
+from msgspec import Struct
+
+from engine.formats.projects.project import Project
+from engine.text.words import letters_of
+from engine.transcript.checking import open_checks
+from engine.transcript.checks import LIKELY_RISK, CheckKind
+from engine.transcript.model import Transcript
+from engine.transcript.tally import Tally
+
+
+class Stage(StrEnum):
+    NOT_TRANSCRIBED = "not transcribed"
+    NOT_RESTORED = "not restored"
+    CHECKS_LEFT = "checks left"
+    DONE = "done"
+
+
+class Summary(Struct, frozen=True, array_like=True):
+    stage: Stage = Stage.NOT_TRANSCRIBED
+    checks: int = 0
+    seconds: float = 0.0
+    words: int = 0
+    speakers: tuple[str, ...] = ()
+    comments: int = 0
+    source: str = ""
+    """A digest of the words as they were first opened. It ties a project to its transcript, by any name."""
+    audio: str = ""
+    """The path of the recording that a project links to."""
+    fingerprint: str = ""
+    """A recording's own, or that of the one which a project has heard."""
+    has_times: bool = False
+    """Finer than those of whole turns."""
+    fault: str = ""
+
+
+def summary_of(project: Project) -> Summary:
+    turns, heard = project.transcript.turns, project.hearing or project.voices
+    blocks = [block for turn in turns for block in turn.blocks]
+    checks = sum(len(open_checks(block, project.features, LIKELY_RISK)) for block in blocks)
+    return Summary(
+        _stage(project, checks),
+        checks,
+        max((turn.ends or turn.begins or 0.0 for turn in turns), default=0.0),
+        sum(len(block.text.split()) for block in blocks),
+        tuple(dict.fromkeys(turn.speaker for turn in turns if turn.speaker)),
+        sum(len(block.comments) for block in blocks),
+        digest_of(project.source),
+        str(project.audio or ""),
+        heard.recording if heard else "",
+        any(block.words or block.cues for block in blocks),
+    )
+
+
+def digest_of(transcript: Transcript) -> str:
+    letters = "".join(turn.text for turn in transcript.turns)
+    return (
+        hashlib.sha256(letters.encode(errors="replace")).hexdigest()[:20]
+        if letters_of(letters[:1000])
+        else ""
+    )
+
+
+def awaits_transcribing(project: Project) -> bool:
+    """Whether it has no text, or its transcription stopped midway."""
+    turns, hearing = project.transcript.turns, project.hearing
+    if hearing and hearing.is_finished:
+        return False
+    if not any(turn.text.strip() for turn in turns):
+        return True
+    return bool(hearing and abs(max(turn.ends or 0.0 for turn in turns) - hearing.reached) < 1)
+
+
+def _stage(project: Project, checks: int) -> Stage:
+    blocks = [block for turn in project.transcript.turns for block in turn.blocks]
+    if project.audio and awaits_transcribing(project):
+        return Stage.NOT_TRANSCRIBED
+    # A project from before there were studies does not say whether it was restored.
+    has_results = any(
+        block.suggestions or any(check.kind is not CheckKind.SPEAKER for check in block.checks)
+        for block in blocks
+    )
+    if not (project.is_restored or has_results):
+        return Stage.NOT_RESTORED
+    tally = Tally()
+    tally.exchange((), blocks)
+    return Stage.CHECKS_LEFT if checks or tally.stops(project.features) else Stage.DONE
