@@ -31,7 +31,7 @@ def load_engine(
     def opened(part: EngineFolder) -> Engine:
         chosen = choose_device(device, recurrent=part.base is None)
         picked = base if part.path == folder.for_language(language).path else None
-        pretrained = picked or (part.base and find(part.base))
+        pretrained = picked or (find(part.base) if part.base else None)
         with reading_engine(part.path):
             if isinstance(part.manifest, PaperManifest):
                 return PaperEngine(part.path, part.manifest.order, chosen)

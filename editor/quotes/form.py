@@ -11,13 +11,12 @@ from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, dialog_button, label, named
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
+from engine.formats.options import ExportOptions, Quote
 from engine.formats.pseudonyms.lists import read_pseudonyms
 from engine.formats.pseudonyms.names import Names
 from engine.formats.writers.quotes import (
     DEFAULT_FORM,
     FIELDS,
-    Quote,
     check_form,
     cite,
     marked_quotes,

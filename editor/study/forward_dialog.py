@@ -75,7 +75,8 @@ class ForwardDialog(FormDialog):
         self.accept()
 
     def _save_only(self) -> None:
-        self.attempt(lambda: (self._store(), self.accept()))
+        self.attempt(self.act)
+        self.starts = False
 
     def _store(self) -> None:
         self.form.options  # noqa: B018  # A faulty list of pseudonyms is reported now.

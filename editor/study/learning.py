@@ -89,8 +89,9 @@ class Learning:
 
         def tell(lesson: "Lesson") -> None:
             figures = (
-                f"Stet learnt from {counted(len(done), 'transcript')}, less {lesson.held_out:,} words. On those "
-                f"it differed from you at {lesson.before:.1f} in 100 gaps before, and {lesson.after:.1f} after."
+                f"Stet learnt from {counted(len(done), 'transcript')}, less {lesson.held_out:,} words. "
+                f"On those it differed from you at {lesson.before:.1f} in 100 gaps before, "
+                f"and at {lesson.after:.1f} after."
             )
             if lesson.is_better:
                 self.engines.reload()

@@ -55,7 +55,7 @@ class OpenStudy(QObject):
         """A thread of its own, so that the list is kept up while models run."""
         self._live: Entry | None = None
         self._timer = QTimer(self, interval=_LOOK_MS)
-        self._timer.timeout.connect(lambda: self.jobs.idle and self.refresh())
+        self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
         self._follow_soon = debounced(self, 700, self._follow_work)
         files.saving.home = self._home_of
         session.keeps_all = lambda: self.current is not None
@@ -166,7 +166,7 @@ class OpenStudy(QObject):
             study.settings.set("review.preset", self._settings.preset.value)
             for key in (f"export.{name}" for name in _INHERITED):
                 study.settings.set(key, self._settings.get_stored(key))
-        self._settings.study, self.index, self._live = study, study and Index(study), None
+        self._settings.study, self.index, self._live = study, Index(study) if study else None, None
         if study:
             study.mark()
             self._files.recent.add([study.folder])
@@ -188,7 +188,7 @@ class OpenStudy(QObject):
             folder = Study.folder_of(path)
         if folder != (self.study and self.study.folder):
             with errors_shown(self._parent, "The study's lists and options are not being used."):
-                self._switch_to(folder and Study(folder))
+                self._switch_to(Study(folder) if folder else None)
                 return
             self._switch_to(None)
 

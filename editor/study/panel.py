@@ -60,9 +60,7 @@ class StudyPanel(QFrame):
         self.list.customContextMenuRequested.connect(self._show_menu)
         self.list.currentRowChanged.connect(self._show_note)
         opened.switched.connect(self._show_study)
-        opened.reading.connect(
-            lambda done, count: count > 3 and self.summary.setText(f"Reading {done + 1:,} of {count:,}…")
-        )
+        opened.reading.connect(self._show_reading)
         opened.listed.connect(self._show_entries)
         search.field.textChanged.connect(self._show_list_or_hits)
         forward.changed.connect(self._show_entries)
@@ -118,6 +116,10 @@ class StudyPanel(QFrame):
         self._show_entries()
         self._show_list_or_hits()
         self.summary.setText("Reading…")
+
+    def _show_reading(self, done: int, count: int) -> None:
+        if count > 3:
+            self.summary.setText(f"Reading {done + 1:,} of {count:,}…")
 
     def _show_list_or_hits(self) -> None:
         self.list.setVisible(not self._search.field.text().strip())

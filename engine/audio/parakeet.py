@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from engine.audio.activity import FRAME
+from engine.audio.activity import FRAME, FRAMES_PER_SECOND
 from engine.audio.decoding import RATE, Samples, mono, probe
 from engine.audio.recogniser import OtherLanguage, Recognition, Word
 from engine.audio.spectrogram import normalised_mel
@@ -22,6 +22,10 @@ from engine.text.records import ENGLISH
 from resources import resource
 
 _FRAMES_A_STEP = 4
+_LONGEST_GAP = 4 * FRAMES_PER_SECOND
+"""Between two words. Silence has been cut out, so a longer one has sound in it."""
+_TEMPO = 1.2
+"""The work goes by the length of the sound, and Parakeet hears it as well when it is this much faster."""
 _SPACE = "▁"
 _SAMPLE_SECONDS = 4
 _FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
@@ -31,6 +35,8 @@ _TOLD_BY = 60
 
 
 class Parakeet:
+    margin = 0.16
+
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
         self._placement = Placement(choose_device(device, recurrent=False), warn)
@@ -50,10 +56,12 @@ class Parakeet:
         self._terms = _Terms(item.ids for item in encoded)
 
     def recognise(self, samples: Samples, language: str | None) -> Recognition:
-        features = torch.from_numpy(normalised_mel(samples))
-        words = self._words(
-            self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
-        )
+        words = self._heard(samples, 0, len(samples) // FRAME)
+        # Now and then it passes over a long stretch of speech, which it does hear when that comes alone.
+        edges = [0, *(edge for word in words for edge in (word.start, word.end)), len(samples) // FRAME]
+        for start, end in zip(edges[::2], edges[1::2], strict=True) if words else ():
+            if end - start > _LONGEST_GAP:
+                words = tuple(sorted(words + self._heard(samples, start, end), key=lambda word: word.start))
         if (
             language is None
             and (excerpt := excerpt_of("".join(word.text for word in words))).size >= _TOLD_BY
@@ -62,11 +70,17 @@ class Parakeet:
             self.require_language(language)
         return Recognition(words, len(samples) // FRAME, language)
 
-    def _words(self, tokens: Sequence[Token]) -> tuple[Word, ...]:
+    def _heard(self, samples: Samples, start: int, end: int) -> tuple[Word, ...]:
+        features = torch.from_numpy(normalised_mel(samples[start * FRAME : end * FRAME], _TEMPO))
+        tokens = self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
+        return self._words(tokens, start)
+
+    def _words(self, tokens: Sequence[Token], first: int) -> tuple[Word, ...]:
         words: list[Word] = []
         for token in tokens:
             piece = (self._tokenizer.id_to_token(token.id) or "").replace(_SPACE, " ")
-            start, end = token.start * _FRAMES_A_STEP, max(token.end, token.start + 1) * _FRAMES_A_STEP
+            steps = token.start, max(token.end, token.start + 1)
+            start, end = (first + round(step * _FRAMES_A_STEP * _TEMPO) for step in steps)
             if piece.startswith("<"):  # Such as <unk>.
                 continue
             if not words or piece.startswith(" "):

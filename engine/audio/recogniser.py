@@ -27,6 +27,9 @@ class Recognition:
 
 
 class Recogniser(Protocol):
+    margin: float
+    """The seconds of quiet that it wants on each side of speech."""
+
     def require_language(self, language: str) -> None: ...
 
     def steer(self, terms: Sequence[str]) -> None:

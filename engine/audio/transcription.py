@@ -14,8 +14,8 @@ from engine.progress import Report, ignore
 from engine.transcript.hearing import Spoken
 
 _CHUNK = 29 * FRAMES_PER_SECOND
-_MARGIN = FRAMES_PER_SECOND * 3 // 10
-"""The quiet that is kept on each side of speech."""
+_FAINT = 40
+"""Sound that is so many decibels under the loud speech is a breath or a rustle."""
 _DETECTION_SHARE = 0.03
 """The share of the work that finding the speech takes."""
 
@@ -56,7 +56,8 @@ def _chunks(
     recording: Recording, track: Track, recogniser: Recogniser, language: str | None, report: Report
 ) -> Iterator[list[Spoken]]:
     """The words of each chunk. Silence is left out, as Whisper invents words in it; cuts fall in pauses."""
-    keep = widened(track.active, _MARGIN)
+    is_heard = track.active & (track.level > np.percentile(track.level, 95) - _FAINT)
+    keep = widened(is_heard, round(recogniser.margin * FRAMES_PER_SECOND))
     # From here on a position counts kept frames, and `kept` turns it back into a place in the recording.
     kept = np.flatnonzero(keep)
     level, active = np.where(track.muted, -100, track.level)[kept], track.active[kept]

@@ -47,6 +47,8 @@ def _load_cublas() -> None:
 
 
 class Whisper:
+    margin = 0.3
+
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
         self._fallback, self._loaded_on = Fallback(device_for(device), warn), ""

@@ -223,7 +223,7 @@ def _train_on_own(
 
     if run.output.resolve().is_relative_to(folder.resolve()):
         raise StetError(f"{run.output}: the engine's folder cannot lie among the transcripts")
-    material = read_material(folder, say, record and read_record(record))
+    material = read_material(folder, say, read_record(record) if record else None)
     if adapts and run.start:
         run.start = run.start.for_language(material.code)
     samples = samples_of(corpus_reference("held out", material.held_out), Stripping())

@@ -52,8 +52,8 @@ def transcribe(
     if target.path and target.is_folder:
         make_folder(target.path)
         paths = [job.output for job in plan(recordings, target.path, target.extension)]
-    for path in filter(None, paths):
-        check_output(path, [*recordings, *filter(None, [glossary])])
+    for named in filter(None, paths):
+        check_output(named, [*recordings, *filter(None, [glossary])])
     terms: tuple[str, ...] = ()
     if study := study_of(recordings, no_study):
         terms, language = study.request().glossary, language or study.language

@@ -69,7 +69,7 @@ class Block(nn.Module):
         keys = functional.linear(
             _distances(self.mix.weight.shape[1]), weights["self_attn.relative_k_proj.weight"]
         )
-        keys = keys.unflatten(1, (_HEADS, -1)).permute(1, 2, 0)
+        keys = keys.view(len(keys), _HEADS, -1).permute(1, 2, 0)
         self.distance_keys = nn.Parameter((keys * keys.shape[1] ** -0.5).contiguous())
         self.gate, self.join = (linear_of(weights[f"conv.pointwise_conv{layer}.weight"]) for layer in "12")
         # The batch norm after the depthwise convolution is folded into it.

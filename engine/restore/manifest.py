@@ -78,7 +78,7 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
     """A mark changes only if this scorer agrees."""
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
     """The weights of the marks and capitals that the text came with, where they are a recogniser's."""
-    heard: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 2.0, Head.CASE: 2.5})
+    heard: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 3.3, Head.CASE: 2.5})
     """The same for those that were heard in the recording."""
     spaces: str | None = "spaces"
     """The tagger that finds words in runs of letters."""

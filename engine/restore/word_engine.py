@@ -30,7 +30,7 @@ from engine.restore.scorers.chances import Chances, Scorer, softmax
 from engine.restore.scorers.fillers import FillerScorer
 from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
-from engine.restore.scorers.heard import HeardScorer
+from engine.restore.scorers.heard import HeardScorer, trust_in
 from engine.restore.scorers.roberta import RobertaScorer, open_encoder
 from engine.text.words import key_of
 from engine.transcript.features import Feature
@@ -91,7 +91,10 @@ class WordEngine:
         opinions: list[Scorer] = [self._given]
         heard = Heard(words, request.hearing) if request.hearing else None
         if heard and heard.is_source_of(words):
-            heard = None  # The text's own marks and confidences already say all that it does.
+            # The text's own marks and confidences say all that it does, and have the user's corrections too.
+            weight = self._heard_weights.get(Head.MARK, 0) * trust_in(heard)
+            words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
+            heard = None
         elif heard:
             if len(words) > _ENOUGH_TO_TELL and not heard.same.any():
                 yield Proposal(share, warnings=(_NOT_HEARD,))

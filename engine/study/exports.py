@@ -28,7 +28,7 @@ class Exports:
         return self._paths[entry.project]
 
     def write(self, entry: Entry, project: Project, fingerprint: Fingerprint) -> bool:
-        """False if the file was up to date. `fingerprint` is that of the project as it is saved."""
+        """False if the file was up to date. `fingerprint` is the saved project's."""
         path, template = self.path_of(entry), self.options.template
         options = replace(self.options, features=project.features, name=Path(entry.name).name)
         shape = replace(options, features=frozenset()), template and _checksum(template)
@@ -47,7 +47,7 @@ class Exports:
         return True
 
     def _remove_earlier(self, source: str, path: Path) -> None:
-        """An export from before a name had its pseudonym has that name, in its text and perhaps in its own."""
+        """An export from before a name had its pseudonym still has that name."""
         for other in path.parent.iterdir() if source else ():
             written, made_from, _ = self._noted(other)
             is_outdated = other.suffix == path.suffix or self.options.hides_names

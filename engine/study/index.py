@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import RLock
 
 import msgspec
-from platformdirs import user_cache_path
+from platformdirs import user_state_path
 
 from engine.audio.files import is_recording
 from engine.errors import StetError
@@ -159,7 +159,8 @@ class Index:
 
 def path_of(study: Study) -> Path:
     key = hashlib.sha256(os.fsencode(os.path.realpath(study.folder))).hexdigest()[:20]
-    return user_cache_path("stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
+    # Beside the recovery copies, and not among the models, since it has the user's text.
+    return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 
 
 def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:

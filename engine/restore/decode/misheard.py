@@ -4,8 +4,9 @@ The doubt comes from a hearing that differs, from the confidence of the recognis
 from a term of the glossary that sounds alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -13,18 +14,31 @@ from engine.arrays import Floats
 from engine.restore.inputs.heard import Difference, Heard, HeardWord
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
+from engine.text.marks import ends_sentence
 from engine.text.variants import plain_forms
 from engine.text.words import Case, Kind, case_of, key_of, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
+from engine.transcript.model import MarksBy
 from engine.transcript.suggestion import Suggestion
 
 _MOST_REPLACED = 4
 _TO_REPLACE = 0.5
-_UNSURE = 0.5
-"""With no second hearing, a word gets a check if its recogniser was less sure than this."""
-_ODDS_BY_RECOGNISER, _ODDS_BY_PERSON = 1.5, 0.25
-"""That the text is wrong, where the hearing differs and is itself in two minds."""
+_EVERYDAY = 35
+"""The frequency of a word whose capital at a sentence's start is taken to be no name's."""
+_UNSURE, _SURE_EAR = 0.5, 0.9
+"""A word gets a check if its recogniser was less sure than the first, and any other less than the second."""
+_WRONG_IF_UNSURE = 0.6
+"""The risk of a word in which it had no confidence at all."""
+_RATES, _ODDS = (0.008, 0.02), (0.25, 2.0)
+"""The odds that the text is wrong where the hearing differs, by how often it has other words.
+
+A good hearing differs from a right text at about one word in a hundred. The rest are the text's errors.
+"""
+_LEAST_ODDS = 1.0
+"""The same for a text that is known to be a recogniser's."""
+_GOOD_EAR = 0.03
+"""The mean doubt of a good recogniser in its words. The odds fall for one that has more."""
 _USUAL_CONFIDENCE = 0.7
 """Of a recogniser in a word on which another differs. It stands in where a file gives none."""
 _SOUNDS_ALIKE = 0.8
@@ -53,6 +67,7 @@ class Misheard:
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
                 ] = False
         self._doubts: dict[int, _Doubt] = {}
+        self._odds = _odds_against(words, heard) if heard else 1.0
         differing = filter(None, map(self._of_difference, heard.differences if heard else ()))
         for doubt in (*self._sound_alikes(request), *differing, *self._unsure(heard)):
             covered = slice(doubt.first, doubt.last + 1)
@@ -109,14 +124,16 @@ class Misheard:
     def _of_difference(self, difference: Difference) -> _Doubt | None:
         """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
         words, first, last = self._words, difference.start, difference.stop - 1
-        forms, own = list(map(self._written, difference.heard)), self._confidence[first : last + 1]
+        forms, own = self._written(difference.heard, goes_on=first > last), self._confidence[first : last + 1]
         if not (forms and first <= last):
             if last + 1 < len(words) and (first > last or words.between[last] == " "):
                 last += 1
                 forms.append(words.forms[last])
                 # The capital of a sentence's first word moves to the word that now opens it.
-                if first == last and self._opens(last) and not words.language.always_capital.match(forms[-1]):
-                    forms[-1] = with_initial(forms[-1], False, words.language)
+                if first == last and ends_sentence(forms[-2]):
+                    forms[-1] = with_initial(forms[-1], True, words.language)
+                elif first == last and self._opens(last):
+                    forms[-1] = self._inside_sentence(forms[-1])
             elif first and words.between[first - 1] in (" ", ", ") and not forms:
                 first -= 1
                 forms.insert(0, words.forms[first])
@@ -124,12 +141,9 @@ class Misheard:
                 return None
         if words.turns[first] != words.turns[last] or (words.kinds[first : last + 1] == Kind.FOREIGN).any():
             return None
-        theirs = np.mean([word.confidence for word in difference.heard] or [_USUAL_CONFIDENCE])
+        theirs = fmean([word.confidence for word in difference.heard] or [_USUAL_CONFIDENCE])
         mine = np.nan_to_num(own, nan=_USUAL_CONFIDENCE).min() if len(own) else _USUAL_CONFIDENCE
-        is_machines = words.trust.doubted[first] or not words.evidence.mark.any()
-        odds = (_ODDS_BY_RECOGNISER if is_machines else _ODDS_BY_PERSON) * (
-            _odds(theirs) / _odds(mine)
-        ) ** 0.5
+        odds = self._odds * (_odds(theirs) / _odds(mine)) ** 0.5
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
         other = " ".join(forms) * (is_plain and max(len(forms), last + 1 - first) <= _MOST_REPLACED)
         is_name = other[:1].isupper()
@@ -138,22 +152,38 @@ class Misheard:
         return _Doubt(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
 
     def _unsure(self, heard: Heard | None) -> Iterator[_Doubt]:
-        words, unsure = self._words, self._confidence < _UNSURE
-        for index in np.flatnonzero(unsure & ~heard.same if heard else unsure).tolist():
-            if plain_forms(words.forms[index], words.language) and not (heard and heard.has_gap[index]):
-                yield _Doubt(index, index, round(0.7 * (1 - float(self._confidence[index])), 3))
+        """Where a second hearing has the word too, it is in doubt only as far as that one is unsure."""
+        words, risks = self._words, _WRONG_IF_UNSURE * (1 - self._confidence)
+        unsure = self._confidence < _UNSURE
+        if heard:
+            unsure &= np.where(heard.same, heard.confidence < _SURE_EAR, ~heard.has_gap)
+        for index in np.flatnonzero(unsure).tolist():
+            if plain_forms(words.forms[index], words.language):
+                yield _Doubt(index, index, round(float(risks[index]), 3))
 
-    def _written(self, word: HeardWord) -> str:
-        """As it would stand inside a sentence."""
-        language, lexicon = self._words.language, self._words.lexicon
-        is_plain = case_of(word.form) is Case.TITLE and not language.always_capital.match(word.form)
-        lowers = word.opens and is_plain and lexicon.zipf.get(key_of(word.form), 0) >= 45
-        return with_initial(word.form, False, language) if lowers else word.form
+    def _written(self, heard: Sequence[HeardWord], *, goes_on: bool) -> list[str]:
+        """The words with the marks between them. If the reading `goes_on`, the last has its mark too."""
+        forms = [word.form + word.mark.sign * (goes_on or word is not heard[-1]) for word in heard]
+        return [self._inside_sentence(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
+
+    def _inside_sentence(self, form: str) -> str:
+        language, zipf = self._words.language, self._words.lexicon.zipf.get(key_of(form.rstrip(",.?")), 0)
+        is_plain = (
+            case_of(form) is Case.TITLE and zipf >= _EVERYDAY and not language.always_capital.match(form)
+        )
+        return with_initial(form, False, language) if is_plain else form
 
     def _opens(self, index: int) -> bool:
         return (
             not index or bool(self._words.ends_turn[index - 1]) or self._words.gaps[index - 1].needs_capital
         )
+
+
+def _odds_against(words: WordTable, heard: Heard) -> float:
+    swapped = sum(item.start < item.stop and bool(item.heard) for item in heard.differences)
+    odds = float(np.interp(swapped / max(heard.same.sum(), 200), _RATES, _ODDS))
+    least = _LEAST_ODDS * (words.speech.marks_by is MarksBy.RECOGNISER)
+    return max(odds, least) * _GOOD_EAR / max(1 - heard.usual_confidence, _GOOD_EAR)
 
 
 def _confidences(words: WordTable) -> Floats:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_low
+from statistics import fmean, median_low
 
 import numpy as np
+import regex
 from rapidfuzz.distance import Indel
 
 from engine.arrays import Flags, Floats, Ints
@@ -14,6 +15,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
+from engine.text.records import ENGLISH
 from engine.text.variants import is_stumble, plain_forms
 from engine.text.words import case_of, find_words
 from engine.transcript.hearing import Hearing
@@ -22,6 +24,8 @@ _LONGEST_DIFFERENCE = 8
 """In words. Where more differ in a row, the text and the recording have parted ways."""
 _NEARBY, _LEAST_SHARED = 10, 0.5
 """So they have where under this share of the words so near are in both."""
+_CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
+"""The start of a word that was given up, as in "sh skin"."""
 _ANCHORS, _MARGIN = 5, 30
 
 
@@ -57,6 +61,7 @@ class Heard:
         """The word's own as it was heard, or -1."""
         self.confidence: Floats = np.zeros(len(words), np.float32)
         self.differences: list[Difference] = []
+        self.usual_confidence = fmean([word.confidence for word in heard] or [0])
 
         own, own_words = _parts(words.forms, language)
         theirs, their_words = _parts([word.form for word in heard], language)
@@ -122,7 +127,8 @@ def _heard_words(hearing: Hearing, language: Language) -> Iterator[HeardWord]:
         spans = language.parted(text, find_words(text))
         for (start, end), (following, _) in pairwise([*spans, (len(text), 0)]):
             gap = gap_after(text[start:end], text[end:following], language)
-            yield HeardWord(text[start:end], gap.mark, opens, confidence)
+            if not (language is ENGLISH and _CUT_OFF.fullmatch(text, start, end)):
+                yield HeardWord(text[start:end], gap.mark, opens, confidence)
             opens = gap.mark.ends_sentence or gap.trails_off
 
 
@@ -171,4 +177,4 @@ def _is_stumble(difference: Difference, words: WordTable, language: Language) ->
     if not (mine and theirs):
         return is_stumble(mine or theirs, before, after)
     has_figures = [any(map(str.isdigit, "".join(forms))) for forms in (words.forms[start:stop], heard)]
-    return has_figures[0] != has_figures[1] and (language.code != "en" or not set(mine).isdisjoint(theirs))
+    return has_figures[0] != has_figures[1] and (language is not ENGLISH or not set(mine).isdisjoint(theirs))

@@ -20,6 +20,11 @@ _PUNCTUATED = 30
 """Whisper sometimes writes no marks at all. So a gap with none counts only within so many words of some."""
 
 
+def trust_in(heard: Heard) -> float:
+    """A recogniser that is less sure of its words, as a small Whisper is, has worse marks too."""
+    return float(np.interp(heard.usual_confidence, (0.87, 0.97), (0.6, 1.0)))
+
+
 class HeardScorer:
     def __init__(self, weights: Weights, heard: Heard) -> None:
         self.weights, self._heard = weights, heard
@@ -27,7 +32,7 @@ class HeardScorer:
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         heard = self._heard
         punctuated = among_marks(heard.mark, _PUNCTUATED) | (heard.mark > 0)
-        marks = _BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None]
+        marks = _BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None] * trust_in(heard)
         # A recogniser that gave a capital knew the name. One that gave none may only have missed it.
         telling = np.select([heard.case > Case.LOWER, heard.case == Case.LOWER], [1, 0.5 * punctuated], 0)
         cases = np.eye(len(Case))[heard.case] * telling[:, None]

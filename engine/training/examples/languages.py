@@ -49,7 +49,7 @@ def language_mix(corpora: Path) -> dict[str, float]:
         source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _SPOKEN else 1)
         for source in _sources(corpora)
     }
-    codes, mix = languages_in(sizes), {}
+    codes, mix = languages_in(sizes), dict[str, float]()
     for code in codes:
         own = {source: size for source, size in sizes.items() if language_of(source).code == code}
         share = 100 / len(codes)

@@ -34,7 +34,7 @@ def train_distilled(
     corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: Run
 ) -> None:
     """The pupil learns from the folder `labels`, once the teacher, if any, has added to it."""
-    is_multilingual = run.start and getattr(run.start.manifest, "languages", ())
+    is_multilingual = run.start is not None and len(run.start.records) > 1
     mix = language_mix(corpora) if is_multilingual else encoder_mix(corpora)
     run.begin()
     torch.manual_seed(0)

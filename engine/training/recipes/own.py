@@ -22,13 +22,15 @@ from engine.training.run import Run
 from engine.training.wordlists import own_lexicon, own_vocabulary
 
 _BATCH = 1152
+_ENOUGH_SEEN = 80_000
+"""Words to train on when adapting, beyond three passes over the text."""
 _ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropout=0.1)
 """The embeddings stay as they are, so that the other taggers can be kept."""
 _FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 
 def words_to_adapt(material: Material) -> int:
-    return 3 * len(material.stream.words) + 80_000
+    return 3 * len(material.stream.words) + _ENOUGH_SEEN
 
 
 def adapt(material: Material, run: Run) -> None:

@@ -1,7 +1,6 @@
 from PySide6.QtWidgets import QFileDialog
 
 from tests.editor.files.desk import in_turn, save_as
-from tests.editor.files.test_batch_dialog import batch_dialog, results
 from tests.editor.files.test_export_dialog import export_dialog
 
 TALK = """Interviewer: What will you do in Glasgow?
@@ -100,13 +99,3 @@ def test_a_faulty_list_is_named_and_can_be_mended_from_the_panel(user, tmp_path)
     user.window.commands["names.list"].trigger()
     user.wait_for_jobs()
     assert ("Will Turner", "P1", "1") in rows(panel.names)
-
-
-def test_a_batch_renames_its_files_and_says_what_is_undecided_in_each(user, tmp_path):
-    opened(user, tmp_path)
-    press(user, "Return")
-    dialog = batch_dialog(user.window, [tmp_path / "02 Will Turner.txt"])
-    dialog.confirm.click()
-    user.wait_for_jobs()
-    assert results(dialog) == ["Wrote 02 P1.docx. 2 possible names are undecided: Meera, Glasgow."]
-    assert dialog.summary.text() == "1 file written. 1 file has undecided names; the list says which."

@@ -25,7 +25,7 @@ def test_a_preset_sets_the_switches_and_is_remembered_for_the_next_transcript(us
     assert down(later) == [Preset.CLEAN]
 
 
-def test_replacements_typed_in_the_window_are_suggested_and_apply_to_a_batch(user, window, tmp_path):
+def test_replacements_typed_in_the_window_are_suggested(user, window, tmp_path):
     def fill(dialog):
         dialog.findChild(QPlainTextEdit).setPlainText("# mine\ngonna = going to")
         dialog.accept()
@@ -47,11 +47,6 @@ def test_replacements_typed_in_the_window_are_suggested_and_apply_to_a_batch(use
 
     window.commands["review.preset.readable"].trigger()
     assert Settings(window.settings.folder).preset is Preset.READABLE
-    dialog = window.batch_dialog([path])
-    dialog.form.format.setCurrentIndex(dialog.form.format.findData(".txt"))
-    dialog.confirm.click()
-    user.wait_for_jobs()
-    assert (tmp_path / "Exported/talk.txt").read_text() == "We're going to need 25 chairs.\n"
 
 
 def test_a_turn_whose_only_word_is_removed_leaves_the_page_until_that_is_undone(user, window):

@@ -38,9 +38,9 @@ def test_the_status_bar_follows_the_text_as_it_is_opened_and_edited(user, window
 
 
 def test_a_choice_steers_restore_and_is_saved_with_the_project(user, window, tmp_path):
-    user.open_transcript(talk(GERMAN))
+    user.open_transcript(talk(POLISH))
     restore(user)
-    assert (user.sees, len(window.notices.texts)) == (GERMAN, 1)
+    assert (user.sees, len(window.notices.texts)) == (POLISH, 1)
     save_project(window.session.work.project, path := tmp_path / "a.stet")
     window.files.open_paths([path])
     assert not window.isWindowModified()
@@ -52,11 +52,34 @@ def test_a_choice_steers_restore_and_is_saved_with_the_project(user, window, tmp
     window.files.open_paths([path])
     assert shown(user) == "Danish"
     choose(user, "Tell from the Text")
-    assert shown(user) == "German"
+    assert shown(user) == "Polish"
+
+
+def test_a_feature_that_the_language_lacks_is_greyed_out_with_the_reason(user, window):
+    user.open_transcript(talk(GERMAN))
+    user.wait_for_jobs()
+    greyed = {
+        feature.value: it.toolTip()
+        for feature, it in window.review_panel.switches.items()
+        if not it.isEnabled()
+    }
+    assert sorted(greyed) == ["apostrophes", "crutches", "numbers", "spaces"]
+    assert greyed["spaces"] == "This engine can't suggest these in German"
+    choose(user, "English")
+    assert all(switch.isEnabled() for switch in window.review_panel.switches.values())
+
+
+def test_a_spanish_question_is_one_decision(user, window):
+    user.open_transcript(talk("cuál es su nombre y dónde vive usted ahora", language="es"))
+    restore(user)
+    assert (user.sees[:5], user.sees[-1]) == ("¿Cuál", "?")
+    user.click("¿")
+    user.type(".")
+    assert user.sees.count("¿") == user.sees.count("?") and user.sees.startswith("Cuál")
 
 
 def test_the_notice_goes_once_the_language_is_put_right(user, window):
-    user.open_transcript(talk(QUESTION, language="de"))
+    user.open_transcript(talk(QUESTION, language="da"))
     restore(user)
     assert (user.sees, len(window.notices.texts)) == (QUESTION, 1)
     choose(user, "English")

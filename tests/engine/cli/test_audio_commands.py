@@ -73,15 +73,41 @@ def test_an_interrupted_transcription_keeps_what_was_done_beside_the_output(tmp_
 
     monkeypatch.setattr(Whisper, "recognise", hear_once)
     with pytest.raises(KeyboardInterrupt):
-        transcribe(audio, str(tmp_path / "a.txt"), model="tiny")
+        transcribe([audio], str(tmp_path / "a.txt"), model="tiny")
     assert "for coming in" in (tmp_path / "a.partial.txt").read_text()
     assert (tmp_path / "a.txt").read_text() == "an earlier result"
+
+
+def test_a_batch_of_recordings_goes_on_past_a_bad_one_and_restore_takes_them_too(tmp_path):
+    wav(tmp_path / "a.wav", speech(4)[0])
+    (tmp_path / "bad.mp3").write_text("no sound")
+    for command, option in (("transcribe", "--model"), ("restore", "--listen")):
+        done = stet(tmp_path, command, "bad.mp3", "a.wav", "-o", command, option, "tiny")
+        assert (done.returncode, b"bad.mp3: the file is damaged" in done.stderr) == (2, True)
+        assert bare((tmp_path / command / "a.txt").read_text())[1:] == bare(said(4))
+
+
+def test_restore_listens_once_times_the_text_and_suggests_what_it_heard(tmp_path):
+    wav(tmp_path / "a.wav", speech(4, 8, 9)[0])
+    (tmp_path / "a.txt").write_text(said(4, 8, 9).replace("ordinary", "ornery"))
+    listen = "--audio", "a.wav", "--listen", "tiny"
+    assert stet(tmp_path, "restore", "a.txt", *listen, "-o", "a.stet").returncode == 0
+    no_model = {"HF_HUB_CACHE": str(tmp_path / "none"), "HF_HUB_OFFLINE": "1"}
+    done = stet(tmp_path, "restore", "a.stet", *listen, "--to", "json", **no_model)
+    (turn,) = json.loads(done.stdout)["turns"]
+    assert len(turn["words"]) == len(turn["text"].split())
+    doubts = {
+        turn["text"][it["start"] : it["end"]]: it.get("heard") for it in turn["checks"] if "heard" in it
+    }
+    assert doubts["ornery"] == "ordinary"
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("align a.txt bad.mp3 -o a.json", "bad.mp3: the file is damaged"),
+        ("restore a.txt --listen tiny", "--listen needs the recording"),
+        ("restore a.txt --audio a.wav --listen huge", "--listen huge: neither a folder nor one of parakeet"),
         ("align dashes.txt a.wav -o a.json", "dashes.txt: the transcript has no words"),
         ("speakers a.txt bad.mp3 -o a.json", "bad.mp3: the file is damaged"),
         ("speakers joined.txt a.wav -o a.json", "joined.txt: the transcript lacks the spaces"),

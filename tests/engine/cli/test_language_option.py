@@ -31,9 +31,9 @@ def test_word_proofs_each_turn_in_its_language(tmp_path):
 
 
 def test_restore_follows_the_option(tmp_path):
-    done = stet(tmp_path, "restore", "-", "--language", "de-AT", piped=QUESTION.encode())
+    done = stet(tmp_path, "restore", "-", "--language", "sv-FI", piped=QUESTION.encode())
     assert (done.returncode, done.stdout.decode().strip()) == (0, QUESTION)
-    assert b"German was left as it is" in done.stderr
+    assert b"Swedish was left as it is" in done.stderr
 
 
 def test_what_is_no_language_is_refused(tmp_path):

@@ -4,7 +4,6 @@ from functools import cache
 
 from engine.loading import load_engine
 from engine.models.hub import download
-from engine.restore.folders import EngineFolder
 from engine.restore.request import Request
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
@@ -23,8 +22,8 @@ def bare(text):
 
 
 @cache
-def engine(name="gru"):
-    return load_engine(name, "cpu", download(model) if (model := EngineFolder.of(name).base) else None)
+def engine(name="gru", language=""):
+    return load_engine(name, "cpu", language=language, find=download)
 
 
 def as_transcript(given):

@@ -16,27 +16,36 @@ from tests.engine.restore.restoring import bare, restore, suggestions_of, text_o
 from tests.engine.tongues import FRENCH, GERMAN, POLISH, QUESTION, TEXTS, talk
 
 STORED = Path(__file__).resolve().parents[1] / "training" / "engine-version-1"
-INTERVIEW = talk(f"Tom: {QUESTION}", f"Ute: {bare(GERMAN)}", "Tom: i see", f"Luc: {FRENCH}", "Ute: ja genau")
+INTERVIEW = talk(
+    f"Tom: {QUESTION}", f"Ola: {bare(POLISH)}", "Tom: i see", f"Lev: {TEXTS['ru']}", "Ola: no tak"
+)
+UNKNOWN = {
+    **{code: TEXTS[code] for code in ("pl", "ru", "zh")},
+    "ca": "Quan vam arribar al poble ja era de nit, i no vam trobar cap lloc on sopar amb els nens.",
+    "af": "Toe ons by die dorp aankom was dit reeds donker, en ons kon nêrens iets kry om te eet nie.",
+    "ro": "Când am ajuns în sat era deja noapte și nu am găsit niciun loc unde să mâncăm.",
+    "sv": "När vi kom fram till byn var det redan mörkt, och vi hittade inget ställe att äta på.",
+}
 
 
-@pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
+@pytest.mark.parametrize("text", UNKNOWN.values(), ids=UNKNOWN)
 def test_another_language_gets_no_suggestion_and_no_check(text):
     for given in (talk(text), talk(bare(text))):
         assert restore(given, features=ALL_FEATURES) == given
         assert len(warnings_for(given)) == 1
 
 
-def test_a_bilingual_interview_is_restored_turn_by_turn_with_one_notice():
+def test_an_interview_is_restored_turn_by_turn_with_one_notice():
     result = restore(INTERVIEW, features=ALL_FEATURES)
     assert [old != new for old, new in zip(INTERVIEW.turns, result.turns, strict=True)] == [1, 0, 1, 0, 0]
     assert text_of(result).startswith("And what did you do")
     assert [turn.speaker for turn in result.turns] == [turn.speaker for turn in INTERVIEW.turns]
     (notice,) = warnings_for(INTERVIEW)
-    assert "German and French was left as it is, since this engine knows only English" in notice
+    assert "Polish and Russian was left as it is, since this engine knows only English, German" in notice
 
 
 def test_no_sentence_is_carried_on_across_a_turn_in_another_language():
-    result = restore(talk("Ute: we went to the station", f"Ute: {GERMAN}", f"Ute: {QUESTION}"))
+    result = restore(talk("Ute: we went to the station", f"Ute: {POLISH}", f"Ute: {QUESTION}"))
     capital = result.turns[2].blocks[0].suggestions[0]
     assert (capital.proposed, capital.cause) == ("A", None)
 
@@ -56,7 +65,7 @@ def test_the_users_choice_overrules_and_going_back_keeps_only_their_decisions():
     turn = replace(turn, blocks=(replace(turn.blocks[0], suggestions=(accepted, *others)),))
     again = restore(replace(forced, turns=(turn,), language=None))
     assert (suggestions_of(again), again.turns[0].blocks[0].checks) == ([accepted], ())
-    assert not suggestions_of(restore(talk(QUESTION, language="de")))
+    assert not suggestions_of(restore(talk(QUESTION, language="da")))
 
 
 @pytest.mark.parametrize("name", ["German", "de", "Deutsch", "Swiss German", None])

@@ -26,6 +26,11 @@ def house_style(sentences, seed=0):
     )
 
 
+def transcripts_in_a_style(count):
+    """For `study_in`. Their writer puts a comma before every "and"."""
+    return {f"styled{seed}_txt": house_style(260, seed).replace(" and", ", and") for seed in range(count)}
+
+
 def write_corpus(path, documents):
     """Each document is a list of turns."""
     path.parent.mkdir(parents=True, exist_ok=True)

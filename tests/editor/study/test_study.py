@@ -1,0 +1,252 @@
+"""A study in the real window."""
+
+import numpy as np
+import pytest
+from openpyxl import load_workbook
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit
+
+from engine.audio.catalogue import SEGMENTATION, WHISPERS
+from engine.formats.projects.project import load_project, save_project
+from engine.formats.reading import read
+from engine.models.hub import download
+from engine.transcript.editing.comments import add_comment
+from engine.transcript.model import Position
+from tests.editor.audio.listener import notices, take_offer
+from tests.editor.files.desk import error_shown, in_turn, pressing
+from tests.engine.audio.sounds import interview, tone, wav
+from tests.engine.study.folders import study_in
+from tests.engine.training.material import transcripts_in_a_style
+
+
+@pytest.fixture
+def study(user, tmp_path):
+    study = study_in(tmp_path / "study")
+    user.window.files.open_paths([study.folder])
+    settle(user)
+    return study
+
+
+def settle(user, window=None):
+    window = window or user.window
+    window.studies.opened.refresh()
+    threads = window.studies.opened.jobs, window.studies.forward.jobs, window.jobs, window.recordings.opening
+    user.qtbot.waitUntil(lambda: all(jobs.idle for jobs in threads), timeout=300_000)
+
+
+def listed(user):
+    settle(user)
+    return [(line.heading, line.aside) for line in user.window.studies.panel.list.lines]
+
+
+def search(user, phrase):
+    user.press("Alt+Shift+F")
+    user.type(phrase)
+    settle(user)
+    return [(line.heading, line.aside) for line in user.window.studies.search.list.lines]
+
+
+def bring_forward(user, adjust=lambda dialog: None):
+    started = []
+    user.on_dialog(lambda dialog: (adjust(dialog), dialog.confirm.click(), started.append(True)))
+    user.press("Ctrl+Shift+E")
+    user.qtbot.waitUntil(lambda: bool(started))
+    settle(user)
+
+
+def test_without_a_study_the_window_shows_nothing_of_one(window):
+    assert not window.studies.panel.isVisible()
+    assert not window.commands.menu("Study").menuAction().isVisible()
+
+
+def test_moving_between_transcripts_keeps_each_ones_work_and_place(user, study):
+    assert listed(user) == [("ana", "not restored"), ("ben", "not restored")]
+    assert user.window.studies.panel.list.lines[0].detail == "0:14 · Interviewer, Ana Reyes"
+    user.press("Ctrl+PgDown")
+    user.go_before("Hull")
+    user.type("old ")
+    user.press("Ctrl+PgDown", "Ctrl+R")
+    settle(user)
+    user.press("Ctrl+Shift+A", "Ctrl+PgUp")
+    user.type("East ")
+    assert "to old East Hull" in user.sees
+    assert listed(user) == [("ana", "not restored"), ("ben", "done")]
+
+
+def test_a_study_has_its_own_lists_and_options_and_a_file_brings_its_study_along(
+    user, window, study, tmp_path
+):
+    window.glossary.add("Okafor")
+    window.listing.set("Ana", "P1")
+    window.settings.set("export.pseudonyms", True)
+    (other := tmp_path / "other.txt").write_text("it rained")
+    window.files.open_paths([other])
+    assert (window.glossary.terms, window.listing.entries(), window.studies.panel.isVisible()) == (
+        (),
+        (),
+        False,
+    )
+    assert not window.settings.get("export.pseudonyms", False)
+    window.files.open_paths([study.folder / "ben.txt"])
+    assert (window.glossary.terms, len(window.listing.entries())) == (("Okafor",), 1)
+    assert window.settings.get("export.pseudonyms", False)
+
+
+def test_a_list_that_someone_else_edits_meanwhile_keeps_both_edits(user, window, study):
+    def edit(dialog):
+        dialog.findChild(QPlainTextEdit).setPlainText("Mine")
+        study.lists.glossary.write_text("Theirs\n")
+        dialog.accept()
+        assert "Someone else" in error_shown(window)
+        dialog.accept()
+
+    user.on_dialog(edit)
+    user.press("Ctrl+L")
+    assert window.glossary.terms == ("Mine", "Theirs")
+
+
+def test_a_hit_opens_at_its_place_and_plays(user, window, study):
+    wav(study.folder / "ana.wav", tone(15) / 50)
+    assert search(user, "moved later") == [("ana", "0:11"), ("ben", "")]
+    user.press("Return")
+    settle(user)
+    assert window.text.selected_text == "moved, later"
+    assert window.player.position == pytest.approx(11.4, abs=0.6)
+
+
+def test_what_was_just_typed_is_found(user, study):
+    user.press("Ctrl+PgDown")
+    user.go_before("Hull")
+    user.type("Beverley and ")
+    assert [name for name, _ in search(user, "beverley")] == ["ana"]
+
+
+def test_replacing_shows_every_use_first_and_can_be_undone(user, window, study):
+    def replace(dialog):
+        assert dialog.list.topLevelItemCount() == 2
+        dialog.field.setText("by the river")
+        dialog.confirm.click()
+
+    user.press("Ctrl+PgDown")
+    search(user, "near the canal")
+    user.on_dialog(replace)
+    window.commands["study.replace"].trigger()
+    settle(user)
+    assert "In Leeds, by the river. Dr." in user.sees
+    assert "born by the river" in read(study.folder / "ben.stet").turns[1].text
+    take_offer(user, "Undo")
+    settle(user)
+    assert "near the canal" in user.sees
+    assert sorted(path.name for path in study.folder.glob("*.*")) == ["ana.vtt", "ben.txt"]
+    assert not window.isWindowModified()
+
+
+def test_a_use_that_is_unticked_stays(user, window, study):
+    def replace(dialog):
+        dialog.list.topLevelItem(0).setCheckState(0, Qt.CheckState.Unchecked)
+        dialog.field.setText("river")
+        dialog.confirm.click()
+
+    search(user, "canal")
+    user.on_dialog(replace)
+    window.commands["study.replace"].trigger()
+    assert [path.name for path in study.folder.glob("*.stet")] == ["ben.stet"]
+
+
+def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(user, window, study):
+    def export(dialog):
+        dialog.form.format.setCurrentIndex(dialog.form.format.findData(".xlsx"))
+        dialog.confirm.click()
+
+    def rows(name):
+        heading, *cells = load_workbook(study.exports / name).active.values
+        return [
+            {key: cell for key, cell in zip(heading, row, strict=True) if isinstance(cell, str)}
+            for row in cells
+        ]
+
+    study.lists.pseudonyms.write_text("Ana Reyes = P1\nAna = P1\nLeeds = Northtown\n")
+    window.settings.set("export.pseudonyms", True)
+    user.press("Ctrl+PgDown")
+    window.session.apply(add_comment(window.session.document, Position(1, 0, 3), Position(1, 0, 8), "Home"))
+    search(user, "canal")
+    for id in ("study.export_hits", "study.export_comments"):
+        user.on_dialog(export)
+        window.commands[id].trigger()
+    assert rows("Hits.xlsx") == [
+        {"Speaker": "P1", "Quote": "In Northtown, near the canal.", "File": "P1"},
+        {"Speaker": "Ben", "Quote": "we moved later on but i was born near the canal", "File": "ben"},
+    ]
+    assert rows("Comments.xlsx") == [{"Speaker": "P1", "Quote": "Northtown", "Comment": "Home", "File": "P1"}]
+
+
+def test_one_command_brings_all_forward_and_reports_each_failure(user, window, study):
+    download(WHISPERS["tiny"]), download(SEGMENTATION)
+    wav(study.folder / "sam.wav", np.array(interview()[: 20 * 16_000]))
+    (study.folder / "bad.txt").write_bytes(bytes(range(256)))
+    bring_forward(user, lambda dialog: dialog.model.setCurrentIndex(dialog.model.findData("tiny")))
+    assert notices(user) == "3 transcripts are in Exports. 1 failed; the list says why."
+    assert sorted(path.name for path in study.exports.iterdir()) == ["ana.docx", "ben.docx", "sam.docx"]
+    assert not {"not restored", "not transcribed"} & {state for _, state in listed(user)}
+    assert "binary" in window.studies.panel.list.lines[1].detail
+
+
+def test_the_run_follows_the_studys_preset_and_lists_and_leaves_the_open_work_alone(user, window, study):
+    def adjust(dialog):
+        dialog.preset.setCurrentIndex(dialog.preset.findData("readable"))
+        dialog.form.format.setCurrentIndex(dialog.form.format.findData(".txt"))
+
+    study.lists.replacements.write_text("born = raised\n")
+    user.press("Ctrl+PgDown")
+    user.type("So ")
+    bring_forward(user, adjust)
+    assert "was raised near" in (study.exports / "ben.txt").read_text()
+    assert "ana is open, so it was left to you" in notices(user)
+    assert user.sees.startswith("So Where")
+
+
+def test_a_run_that_was_cut_short_goes_on_at_the_next_start(user, window, study, new_window):
+    window.settings.set("forward.unfinished", str(study.folder))
+    later = new_window()
+    later.start()
+    user.qtbot.waitUntil(lambda: (study.exports / "ben.docx").exists(), timeout=120_000)
+    settle(user, later)
+    assert later.studies.forward.unfinished is None
+
+
+def test_someone_elses_save_is_taken_up_or_asked_about_and_never_overwritten(user, window, study):
+    def they_save(title):
+        project, _ = load_project(path)
+        save_project(project.__class__(read(study.folder / title), project.source), path)
+        settle(user)
+
+    path = study.folder / "ana.stet"
+    user.press("Ctrl+PgDown")
+    user.type("So ")
+    user.press("Ctrl+S")
+    they_save("ben.txt")
+    assert "born near" in user.sees
+    user.type("Mine ")
+    they_save("ana.vtt")
+    theirs, seen = path.read_bytes(), []
+    in_turn(user, pressing("Cancel", seen))
+    user.press("Ctrl+PgDown")
+    assert "another program has changed it" in seen[0]
+    assert ("Mine" in user.sees, path.read_bytes()) == (True, theirs)
+
+
+def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, window, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.training.recipes.own._ENOUGH_SEEN", 20_000)
+    study = study_in(tmp_path / "study", **transcripts_in_a_style(3))
+    window.files.open_paths([study.folder])
+    for number in range(3):
+        window.files.open_paths([study.folder / f"styled{number}.txt"])
+        settle(user)
+        window.commands["study.done"].trigger()
+        settle(user)
+    take_offer(user, "Learn")
+    settle(user)
+    assert "now follows this study's style" in notices(user)
+    assert window.engines.chosen == str(study.learnt)
+    take_offer(user, "Drop It")
+    assert (window.engines.chosen, study.learnt.exists()) == ("gru", False)

@@ -1,0 +1,37 @@
+"""This runs Parakeet itself, once loaded for all of it."""
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from engine.audio.catalogue import PARAKEET, model_for
+from engine.audio.decoding import probe
+from engine.audio.hearings import Listener
+from engine.audio.recogniser import OtherLanguage
+from engine.models.hub import download
+from tests.engine.audio.sounds import bare, said, silence, speech, wav
+
+
+def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp_path):
+    sound, starts = speech(1, 2, 4, 5, pause=1.5)
+    recording = probe(wav(tmp_path / "a.wav", sound))
+    listener = Listener(PARAKEET, "cpu", find=download)
+    words = listener.hear(recording, None).words
+    text = "".join(word.text for word in words)
+    assert Levenshtein.distance(bare(text), bare(said(1, 2, 4, 5))) <= 2
+    assert "Dublin" in text and "first?" in text
+    assert next(word.begins for word in words if word.text == " Were") == pytest.approx(starts[2], abs=0.25)
+    assert 0.9 < np.mean([word.confidence for word in words]) <= 1
+
+    parakeet = listener.recogniser(PARAKEET)
+    assert parakeet.recognise(silence(0.1), "en").words == ()
+    parakeet.steer(["Dubblin", "Metternich"])
+    steered = "".join(word.text for word in parakeet.recognise(speech(1)[0], "en").words)
+    assert "Metternich" not in steered and bare(steered)[:-1] == bare(said(1))[:-1]
+    with pytest.raises(OtherLanguage):
+        parakeet.require_language("de")
+
+
+def test_another_language_goes_to_whisper():
+    assert [model_for(PARAKEET, code) for code in (None, "en", "de")] == [PARAKEET, PARAKEET, "small"]
+    assert model_for("tiny", "de") == "tiny"

@@ -1,0 +1,120 @@
+"""German, French, Spanish, Italian, Portuguese and Dutch, with the shipped weights."""
+
+import pytest
+
+from engine.evaluation.stripping import Stripping, strip
+from engine.evaluation.trial import trial
+from engine.restore.request import Request
+from engine.transcript.features import ALL_FEATURES, Feature
+from tests.engine.restore.restoring import bare, engine, restore, restored, suggestions_of, text_of
+from tests.engine.tongues import FRENCH, GERMAN, QUESTION, talk
+
+INTERVIEWS = {
+    "de": (
+        "A: Wie sind Sie zu diesem Beruf gekommen?",
+        "B: Das ist eine lange Geschichte. Mein Vater hatte eine Werkstatt in Hamburg, und ich habe ihm oft "
+        "geholfen. Ich wusste schon früh, dass ich mit Holz arbeiten will.",
+        "A: Was hat sich seitdem verändert?",
+        "B: Die Maschinen sind besser, aber die Kunden haben weniger Zeit. Das finde ich schade.",
+    ),
+    "fr": (
+        "A: Comment avez-vous choisi ce métier ?",
+        "B: C'est une longue histoire. Mon père avait un atelier à Lyon, et je l'aidais souvent. Quand j'ai "
+        "quitté l'école, je savais déjà ce que je voulais faire.",
+        "A: Est-ce que le travail a changé depuis ?",
+        "B: Oui, bien sûr. Les machines sont meilleures, mais les clients ont moins de temps.",
+    ),
+    "es": (
+        "A: ¿Cómo eligió usted este oficio?",
+        "B: Es una historia larga. Mi padre tenía un taller en Sevilla y yo le ayudaba mucho. Cuando terminé "
+        "la escuela, ya sabía lo que quería hacer.",
+        "A: ¿Qué ha cambiado desde entonces?",
+        "B: Bueno, las máquinas son mejores, pero los clientes tienen menos tiempo.",
+    ),
+    "it": (
+        "A: Come ha scelto questo mestiere?",
+        "B: È una storia lunga. Mio padre aveva una bottega a Torino e io lo aiutavo spesso. Quando ho finito "
+        "la scuola, sapevo già che cosa volevo fare.",
+        "A: Che cosa è cambiato da allora?",
+        "B: Le macchine sono migliori, ma i clienti hanno meno tempo. Questo mi dispiace.",
+    ),
+    "pt": (
+        "A: Como é que o senhor escolheu essa profissão?",
+        "B: É uma história longa. O meu pai tinha uma oficina em Lisboa e eu ajudava muito. Quando terminei "
+        "a escola, já sabia o que queria fazer.",
+        "A: O que mudou desde então?",
+        "B: Bom, as máquinas são melhores, mas os clientes têm menos tempo.",
+    ),
+    "nl": (
+        "A: Hoe bent u in dit vak terechtgekomen?",
+        "B: Dat is een lang verhaal. Mijn vader had een werkplaats in Utrecht en ik hielp hem vaak. Toen ik "
+        "van school kwam, wist ik al wat ik wilde doen.",
+        "A: Wat is er sindsdien veranderd?",
+        "B: De machines zijn beter, maar de klanten hebben minder tijd. Dat vind ik jammer.",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["gru", "transformer"])
+def test_most_marks_and_capitals_of_an_interview_come_back(name):
+    in_turns = Stripping(keep_turns=True)
+    samples = [strip(talk(*lines), in_turns) for lines in INTERVIEWS.values()]
+    counts = trial(engine(name, "de"), samples, in_turns, Request()).counts
+    assert counts["all marks"].f1 > 78
+    assert counts["question"].f1 > 80
+    assert counts["capital"].f1 > 88
+
+
+def test_good_text_is_left_alone():
+    found = [item for lines in INTERVIEWS.values() for item in suggestions_of(restore(talk(*lines)))]
+    assert len([item for item in found if not item.cause]) <= 2
+
+
+def test_a_bilingual_interview_is_restored_in_each_turns_language():
+    given = talk(f"Tom: {QUESTION}", f"Ute: {bare(GERMAN)}", f"Luc: {bare(FRENCH)}")
+    english, german, french = text_of(restore(given)).split("|")
+    assert (english[:8], german[:9], french[:8]) == ("And what", "Im Sommer", "Le livre")
+    assert "don't" not in french
+
+
+def test_each_spanish_question_gets_its_opener_wherever_it_lies():
+    text = restored(talk(bare(" ".join(line[3:] for line in INTERVIEWS["es"]).replace("¿", "") + " ") * 40))
+    assert text.count("¿") == text.count("?") >= 40
+    assert text.startswith("¿Cómo")
+
+
+@pytest.mark.parametrize(("earlier", "space"), [("Bonjour.", "\u202f"), ("Ça va?", ""), ("Ça va ?", " ")])
+def test_a_french_question_mark_has_its_space_unless_the_text_has_another_habit(earlier, space):
+    given = talk(f"A: {earlier}", "B: est-ce que vous avez des questions", language="fr")
+    assert restored(given, features=ALL_FEATURES) == f"{earlier}|Est-ce que vous avez des questions{space}?"
+
+
+@pytest.mark.parametrize(
+    ("code", "given", "wanted"),
+    [
+        ("de", "wir treffen uns am 3. mai mit dr. weber in berlin", "am 3. Mai mit Dr. Weber in Berlin"),
+        ("fr", "l'europe a besoin de l'allemagne", "L'Europe a besoin de l'Allemagne"),
+        ("it", "i cittadini dell'italia lo sanno", "I cittadini dell'Italia lo sanno"),
+        ("nl", "ijs is 's morgens gevaarlijk", "IJs is 's morgens"),
+    ],
+)
+def test_ordinals_titles_elisions_and_digraphs_follow_the_record(code, given, wanted):
+    assert wanted in restored(talk(given, language=code))
+
+
+@pytest.mark.parametrize(
+    ("code", "given", "wanted"),
+    [
+        ("de", "Er kam äh um acht zur EM.", "Er kam um acht zur EM."),
+        ("fr", "Euh, je ne sais pas.", "Je ne sais pas."),
+        ("nl", "Er is ehm niemand.", "Er is niemand."),
+        ("es", "Es muy bueno, ¿eh?", "Es muy bueno, ¿eh?"),
+    ],
+)
+def test_only_a_languages_own_fillers_go(code, given, wanted):
+    assert restored(talk(given, language=code), features={Feature.DISFLUENCIES, Feature.CAPITALS}) == wanted
+
+
+def test_a_glossarys_term_is_found_after_an_elision():
+    given = talk("il travaille pour l'inria", language="fr")
+    assert "l'INRIA" in restored(given, glossary=("INRIA",))

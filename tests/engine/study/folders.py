@@ -1,0 +1,34 @@
+"""Small studies on the disk."""
+
+from contextlib import closing
+
+from engine.study.index import Index
+from engine.study.study import Study
+
+ANA = """WEBVTT
+
+00:00:01.000 --> 00:00:05.000
+<v Interviewer>Where did you grow up?
+
+00:00:06.000 --> 00:00:14.000
+<v Ana Reyes>In Leeds, near the canal. Dr. Okafor's café was next door. We moved, later on, to Hull.
+"""
+BEN = """Interviewer: where did you grow up
+
+Ben: we moved later on but i was born near the canal
+"""
+
+
+def study_in(folder, **files):
+    """A file's name is given with an underscore for its dot."""
+    folder.mkdir(exist_ok=True)
+    for name, text in ({"ana_vtt": ANA, "ben_txt": BEN} | files).items():
+        (folder / name.replace("_", ".")).write_text(text, "utf-8")
+    (study := Study(folder)).mark()
+    return study
+
+
+def entries_of(study):
+    with closing(Index(study)) as index:
+        index.refresh()
+        return {entry.name: entry for entry in index.entries}
