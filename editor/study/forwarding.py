@@ -135,7 +135,7 @@ class Forward(QObject):
             if (
                 current
                 and current.project in {entry.project for entry in due}
-                and not self._session.work.is_modified
+                and not (self._session.work.is_modified or self._session.document.next_undo)
             ):
                 self._session.close()
             run.hold.take(current.project if current and self._session.is_open else "")

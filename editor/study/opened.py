@@ -139,6 +139,23 @@ class OpenStudy(QObject):
         if self.index and wait_for("Reading", self.index.refresh):
             self._follow_work()
 
+    def change_files(
+        self, change: Callable[[], None], wait_for: Callable[[str, Callable[[], bool]], bool]
+    ) -> None:
+        """Do work on the projects once the open one is saved, and show that one as it is afterwards."""
+        current = self.current if self._session.work.origin.project else None
+        change()
+        if self.study and current and not (self.study.folder / current.project).exists():
+            # An undoing has taken its project away, so it is read from its first file again.
+            self._session.close()
+            self._notices.dismiss(_TOPIC)
+            self.catch_up(wait_for)
+            for entry in self.all_entries:
+                if entry.project == current.project:
+                    self.show(entry)
+        self.follow_disk()
+        self.refresh()
+
     def save(self) -> bool:
         """Put the open transcript's work into its project, where work on the whole study finds it."""
         work = self._session.work

@@ -85,9 +85,7 @@ class Replacing:
             self._finish(self._last.undo, self._last, undone=True)
 
     def _finish(self, work: Callable[[], None], replacement: "Replacement", *, undone: bool) -> None:
-        self.status.wait_for("Replacing", work)
-        self.opened.follow_disk()
-        self.opened.refresh()
+        self.opened.change_files(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
         made = f"Replaced {counted(replacement.count, 'use')} in {counted(replacement.files, 'transcript')}."
         text = " ".join(
             ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]

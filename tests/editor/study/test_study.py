@@ -56,7 +56,7 @@ def bring_forward(user, adjust=lambda dialog: None):
 
 def test_without_a_study_the_window_shows_nothing_of_one(window):
     assert not window.studies.panel.isVisible()
-    assert not window.commands.menu("Study").menuAction().isVisible()
+    assert "S&tudy" not in [menu.text() for menu in window.menuBar().actions() if menu.isVisible()]
 
 
 def test_moving_between_transcripts_keeps_each_ones_work_and_place(user, study):

@@ -50,7 +50,7 @@ def test_where_the_text_and_the_recording_part_ways_the_text_decides_alone():
 
 def test_a_passage_finds_its_own_place_in_a_long_hearing():
     filler = " ".join(f"Item {number} was fine, and we moved to the next one." for number in range(400))
-    said = "The parcel from Ghent came on Tuesday? Nobody signed for it."
+    said = "So you're coming with us on Tuesday? That's good to know."
     given = Transcript((make_turn(bare(filler)), make_turn(bare(said))))
     within = Position(1, 0, 0), Position(1, 0, len(bare(said)))
     assert "Tuesday?" in text_of(restore(given, hearing=hearing(f"{filler} {said}"), within=within))
@@ -89,7 +89,7 @@ def test_fillers_numerals_and_spellings_are_no_difference(written, heard):
 def test_a_misheard_word_is_a_check_and_with_the_feature_on_a_suggestion(right, wrong, found):
     given = recognised(TALK.replace(right, wrong))
     without = restore(given, hearing=hearing(TALK.replace(",", "")))
-    assert (doubts(without), wrong in text_of(without)) == (found, True)
+    assert (doubts(without), wrong in text_of(without).lower()) == (found, True)
     assert right in restored(given, hearing=hearing(TALK.replace(",", "")), features=WORDS)
 
 

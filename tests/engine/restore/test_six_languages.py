@@ -33,8 +33,8 @@ INTERVIEWS = {
     ),
     "it": (
         "A: Come ha scelto questo mestiere?",
-        "B: È una storia lunga. Mio padre aveva una bottega a Torino e io lo aiutavo spesso. Quando ho finito "
-        "la scuola, sapevo già che cosa volevo fare.",
+        "B: È una storia lunga. Mio padre aveva una bottega a Torino e io lo aiutavo spesso. Quando ho "
+        "finito la scuola, sapevo già che cosa volevo fare.",
         "A: Che cosa è cambiato da allora?",
         "B: Le macchine sono migliori, ma i clienti hanno meno tempo. Questo mi dispiace.",
     ),
