@@ -96,7 +96,7 @@ class Recordings(QObject):
         )
         yield task(
             "audio.listen",
-            "&Listen and Restore",
+            "Listen and Restore",
             partial(start, listening),
             "Ctrl+Shift+H",
             menu="Review",

@@ -32,9 +32,7 @@ class Search(QWidget):
     def __init__(self, opened: OpenStudy, text: EditablePage, play: Callable[[Position], object]) -> None:
         super().__init__()
         self._opened, self._text, self._play = opened, text, play
-        self.field = named(
-            "Search the study", QLineEdit(placeholderText="Search the study", clearButtonEnabled=True)
-        )
+        self.field = named("Search the study", QLineEdit(placeholderText="Search the study"))
         self.speakers, self.count = named("Speaker", QComboBox(maxVisibleItems=16)), label(role="muted")
         self.speakers.setMinimumWidth(1)
         self.speakers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -64,11 +62,14 @@ class Search(QWidget):
     def commands(self) -> Iterator[Command]:
         command = partial(Command, needs_transcript=False, enabled=lambda: self._opened.study is not None)
         yield command("study.search", "&Search the Study", self._enter, "Alt+Shift+F", "Study", 1)
+        yield command("study.clear", "Clear the Search", self._leave, "Esc", scope=self.field)
         yield command("study.hit", "Open Hit", self._go_to_chosen, ("Return", "Enter"), scope=self.list)
 
     def lay_out(self, commands: Commands) -> None:
         tools = row(
-            button("Replace…", commands["study.replace"]), button("Export…", commands["study.export_hits"])
+            button("Replace…", commands["study.replace"]),
+            button("Export…", commands["study.export_hits"]),
+            button("Clear", commands["study.clear"]),
         )
         self.setLayout(column(self.speakers, self.count, self.list, tools))
 
@@ -88,6 +89,10 @@ class Search(QWidget):
         self._opened.save()
         self.field.selectAll()
         self.field.setFocus()
+
+    def _leave(self) -> None:
+        self.field.clear()
+        self._text.setFocus()
 
     def _follow_entries(self) -> None:
         index = self._opened.index

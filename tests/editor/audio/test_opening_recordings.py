@@ -36,7 +36,7 @@ def test_a_recording_dropped_later_joins_the_open_transcript(user, tmp_path):
 
 def test_a_recording_alone_opens_a_page_to_type_on(user, tmp_path):
     open_files(user, wav(tmp_path / "tape.wav", tone(1)))
-    assert "Whisper" in notices(user)
+    assert "let Stet write a draft" in notices(user)
     assert user.window.player.is_loaded
     assert not user.window.isWindowModified()
     user.type("hello")

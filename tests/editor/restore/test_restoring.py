@@ -136,9 +136,9 @@ def test_the_glossary_reaches_the_engine_and_the_next_start(user, new_window):
 
 
 def test_another_language_brings_a_warning(user, window):
-    user.open("wir sind gestern mit dem zug nach hause gefahren und haben dort nichts gegessen " * 8)
+    user.open("vi åkte hem med tåget i går och där åt vi ingenting alls " * 8)
     restore(user)
-    assert any("English" in text for text in window.notices.texts)
+    assert any("Swedish" in text for text in window.notices.texts)
     user.press("Esc")
     assert not window.notices.texts
 

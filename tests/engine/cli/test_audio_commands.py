@@ -114,7 +114,7 @@ def test_restore_listens_once_times_the_text_and_suggests_what_it_heard(tmp_path
         ("transcribe a.wav -o a.json --speakers 0", "--speakers 0: give auto, or a number"),
         ("align joined.txt a.wav -o a.json", "joined.txt: the transcript lacks the spaces"),
         ("transcribe bad.mp3 -o a.json", "bad.mp3: the file is damaged"),
-        ("transcribe a.wav -o a.json --model huge", "--model huge: neither a folder nor one of tiny"),
+        ("transcribe a.wav -o a.json --model huge", "--model huge: neither a folder nor one of parakeet"),
         ("transcribe a.wav -o nowhere/a.json", "its folder does not exist"),
     ],
 )

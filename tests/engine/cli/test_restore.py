@@ -29,11 +29,9 @@ def test_piped_text_comes_back_restored_and_with_nothing_else(tmp_path):
 
 
 def test_a_warning_names_its_file(folder):
-    (folder / "c.txt").write_text(
-        "wir haben gestern lange über die neue brücke gesprochen und niemand wusste warum"
-    )
+    (folder / "c.txt").write_text("vi pratade länge om den nya bron i går och ingen visste varför", "utf-8")
     done = stet(folder, "restore", "a.txt", "c.txt", "-o", "out")
-    assert re.findall(r"(\S+) The text in German was left as it is", done.stderr.decode()) == ["c.txt:"]
+    assert re.findall(r"(\S+) The text in Swedish was left as it is", done.stderr.decode()) == ["c.txt:"]
 
 
 def test_tracked_changes_can_all_be_rejected_in_word(folder):

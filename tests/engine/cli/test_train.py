@@ -23,7 +23,7 @@ from engine.text.marks import Mark
 from engine.transcript.features import ALL_FEATURES
 from tests.engine.cli.terminal import ROOT, stet
 from tests.engine.restore.restoring import as_transcript, bare, text_of
-from tests.engine.training.material import german, house_style, write_corpus
+from tests.engine.training.material import german, house_style, swedish, write_corpus
 
 STORED = ROOT / "tests" / "engine" / "training" / "engine-version-1"
 IN_CHECKOUT = {**os.environ, "PYTHONPATH": str(ROOT)}
@@ -80,6 +80,19 @@ def test_another_language_is_learnt_from_nothing_though_the_run_is_killed(tmp_pa
     assert b"has finished" in stet(tmp_path, *arguments, "--resume").stderr
 
 
+def test_a_record_and_some_transcripts_add_a_language_to_those_of_fast(tmp_path):
+    transcripts(tmp_path, swedish(500))
+    (tmp_path / "sv.toml").write_text('name = "Swedish"\ncode = "sv"\nfillers = ["öh"]\n', encoding="utf-8")
+    done = stet(tmp_path, "train", "scratch", "--corpora", "finished", "-o", "mine", "--record", "sv.toml")
+    assert done.returncode == 0, done.stderr.decode()
+    english = "Where did you go on that day? We went to Paris."
+    (tmp_path / "talk.txt").write_text(
+        f"A: {bare(english)}\nB: {bare(swedish(6, seed=1))} öh", encoding="utf-8"
+    )
+    done = stet(tmp_path, "restore", "talk.txt", "--engine", "mine", "--preset", "clean")
+    assert done.stdout.decode().split("\n\n") == [f"A: {english}", f"B: {swedish(6, seed=1)}\n"]
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_an_engine_stored_in_each_version_still_restores(tmp_path, version):
     folder = shutil.copytree(STORED, tmp_path / "mine")
@@ -94,6 +107,9 @@ def trained(tmp_path, arguments, minutes=0.02):
     """The folder that the recipe makes of a small corpus."""
     documents = [[{"speaker": "Ana", "text": house_style(110, seed)}] for seed in range(3)]
     write_corpus(tmp_path / "corpora/train/minutes.jsonl.xz", documents)
+    write_corpus(
+        tmp_path / "corpora/languages/train/de-talk.jsonl.xz", [[{"speaker": "", "text": german(300)}]]
+    )
     stumbling = {"text": "Um, we we agree.", "labels": [["hesit"], ["reparandum"], [], []]}
     write_corpus(tmp_path / "corpora/disfluency/ami-train.jsonl.xz", [[stumbling] * 50])
     done = stet(
@@ -131,6 +147,13 @@ def test_a_gru_engine_is_trained_further_and_keeps_what_it_knew(tmp_path, recipe
     folder = trained(tmp_path, f"{recipe} --from {recipe}")
     assert 0 < weights_moved(EngineFolder.of("gru").path, folder, tagger) < 0.05
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
+
+
+def test_the_tagger_for_other_languages_is_trained_further(tmp_path):
+    folder = trained(tmp_path, "multilingual --from multilingual")
+    assert 0 < weights_moved(EngineFolder.of("multilingual").path, folder, "words") < 0.05
+    said = "Wir wissen, dass Emil das Haus mag."
+    assert restored_by(folder, bare(said)) == said
 
 
 def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):

@@ -16,6 +16,15 @@ def german(sentences, seed=0):
     )
 
 
+def swedish(sentences, seed=0):
+    rng = random.Random(seed)
+    shapes = ("Idag ser {0} {1}.", "Varför söker {0} efter {1}?", "Vi vet att {0} tycker om {1}.")
+    things = ("trädgården", "gatan", "huset", "tåget", "staden")
+    return " ".join(
+        rng.choice(shapes).format(rng.choice(PEOPLE), rng.choice(things)) for _ in range(sentences)
+    )
+
+
 def house_style(sentences, seed=0):
     """English in which the Committee and its papers always have capitals."""
     rng = random.Random(seed)
