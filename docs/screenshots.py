@@ -1,6 +1,7 @@
 """Draws the manual's screenshots into docs/images from the bundled sample: python docs/screenshots.py"""
 
 import os
+import shutil
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +20,7 @@ from engine.formats.readers.parts.outcome import AS_FOUND
 from engine.formats.reading import read_files
 from engine.transcript.editing.comments import add_comment
 from engine.transcript.model import Position
+from resources import resource
 
 IMAGES = Path(__file__).parent / "images"
 TABLE = """Zeit;Wer;Gesagt;Notiz
@@ -30,7 +32,8 @@ TABLE = """Zeit;Wer;Gesagt;Notiz
 
 
 def settle(window: MainWindow) -> None:
-    while not (window.jobs.idle and window.languages.jobs.idle and window.recordings.opening.idle):
+    threads = window.jobs, window.languages.jobs, window.recordings.opening, window.studies.opened.jobs
+    while not all(jobs.idle for jobs in threads):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QTest.qWait(800)
 
@@ -99,17 +102,45 @@ def draw(window: MainWindow) -> None:
     dialog.close()
 
 
+def draw_study(window: MainWindow, folder: Path) -> None:
+    """Its transcripts are the sample's first lines, under other names."""
+    cues = resource("sample", "interview.vtt").read_text("utf-8").split("\n\n")
+    folder.mkdir()
+    for number, name in enumerate(("Sam", "Priya", "Tomas", "Grace", "Idris")):
+        text = "\n\n".join(cues[: len(cues) - 2 * number]).replace("<v Sam>", f"<v {name}>")
+        (folder / f"Interview {number + 1}.vtt").write_text(text, "utf-8")
+    shutil.copy(resource("sample", "interview.opus"), folder / "Interview 1.opus")
+    window.commands["view.original"].trigger()
+    window.commands["view.review"].trigger()
+    window.session.close()
+    opened = window.studies.opened
+    opened.open(folder)
+    for number, last in ((2, "study.done"), (1, "study.done"), (3, "review.next"), (0, "review.next")):
+        settle(window)
+        opened.show(opened.entries[number])
+        window.commands["restore.all"].trigger()
+        settle(window)
+        window.commands[last].trigger()
+    window.notices.clear()
+    window.resize(1400, 800)
+    settle(window)
+    settle(window)
+    window.status.message.clear()
+    save(window, "study")
+
+
 def main() -> None:
     with TemporaryDirectory() as folder:
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
         # As on a new computer: no work to recover, and no model downloaded.
-        os.environ |= {"STET_RECOVERY_DIR": folder, "HF_HUB_CACHE": folder}
+        os.environ |= dict.fromkeys(("STET_RECOVERY_DIR", "XDG_STATE_HOME", "HF_HUB_CACHE"), folder)
         IMAGES.mkdir(exist_ok=True)
         app = application()
         window = MainWindow(Settings(Path(folder)))
         window.resize(1180, 830)
         window.show()
         draw(window)
+        draw_study(window, Path(folder, "Beekeepers"))
         window.session.close()
         window.close()
         window.jobs.stop()

@@ -20,7 +20,7 @@ from engine.transcript.features import Preset
 class ForwardDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, entries: Sequence[Entry], settings: Settings) -> None:
         super().__init__(parent, "Bring All Forward", "&Start")
-        self._stored, self._settings = study.settings, settings
+        self._study, self._stored, self._settings = study, study.settings, settings
         languages = {"": "Tell from each file"} | {
             code: name_of(code) for code in sorted(LISTED, key=name_of)
         }
@@ -40,7 +40,8 @@ class ForwardDialog(FormDialog):
         self.export = self._switch("export", "E&xport each to the study's folder Exports", True)
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
-        form.has_decisions = form.pseudonyms.isChecked()
+        # The names come later, once there are transcripts to find them in.
+        form.has_decisions = True
         rows: list[tuple[str, QWidget]] = [
             ("Lan&guage", self.language),
             ("Pr&eset", self.preset),
@@ -80,6 +81,8 @@ class ForwardDialog(FormDialog):
 
     def _store(self) -> None:
         self.form.options  # noqa: B018  # A faulty list of pseudonyms is reported now.
+        if self.form.pseudonyms.isChecked() and not self._stored.get("export.pseudonyms", False):
+            self._study.begin_pseudonyms()
         self.form.remember()
         self._stored.set("study.language", self.language.currentData())
         self._stored.set("review.preset", self.preset.currentData())

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _TOPIC = "study.forward"
 _UNFINISHED = "forward.unfinished"
 """Among the user's own settings: the folder of a study whose run was cut short."""
+_MOST_NAMED = 5
 _HEARD_IN_A_TEXT = 20
 """For progress: bringing a text forward takes about as long as hearing so many seconds."""
 
@@ -112,6 +113,7 @@ class Forward(QObject):
         self.jobs.cancel()
 
     def _start(self, *wanted: HubModel) -> None:
+        from engine.study.entries import left_out_of
         from engine.study.summary import Stage
 
         if (study := self._opened.study) is None or self.is_running:
@@ -145,7 +147,8 @@ class Forward(QObject):
                 _HEARD_IN_A_TEXT + entry.summary.seconds * self._is_heard(study, entry) * (entry in due)
                 for entry in entries
             ]
-            work = partial(_bring_all, run, missing, list(zip(entries, weights, strict=True)))
+            left_out = left_out_of(study, self._opened.all_entries)
+            work = partial(_bring_all, run, missing, list(zip(entries, weights, strict=True)), left_out)
             self.jobs.run(
                 Job(
                     "Bringing forward",
@@ -206,7 +209,8 @@ class Forward(QObject):
             self._opened.refresh()
             self.changed.emit()
 
-    def _finish(self, left_open: "list[Entry]") -> None:
+    def _finish(self, left: "tuple[list[Entry], list[str]]") -> None:
+        left_open, others = left
         self._settings.set(_UNFINISHED, "")
         outcomes = list(self.outcomes.values())
         faults = [item.fault for item in outcomes if item.fault]
@@ -220,6 +224,9 @@ class Forward(QObject):
             undecided
             and f"{counted(undecided, 'export has', 'exports have')} names that you have not decided on.",
             left_open and f"{left_open[0].name} is open, so it was left to you.",
+            others
+            and f"Look for real names in what else is there: {', '.join(others[:_MOST_NAMED])}"
+            + (f" and {len(others) - _MOST_NAMED:,} more." if others[_MOST_NAMED:] else "."),
         )
         lacking = [fault.model for fault in faults if isinstance(fault, NotDownloaded)]
         choices = (
@@ -231,9 +238,13 @@ class Forward(QObject):
 
 
 def _bring_all(
-    run: "Forwarding", missing: list[HubModel], entries: "list[tuple[Entry, float]]", worker: Worker
-) -> "list[Entry]":
-    """Returns the entry that was open whenever its turn came, if there is one."""
+    run: "Forwarding",
+    missing: list[HubModel],
+    entries: "list[tuple[Entry, float]]",
+    left_out: "list[Entry]",
+    worker: Worker,
+) -> "tuple[list[Entry], list[str]]":
+    """Returns any entry that was open whenever its turn came, and the exports that may have real names."""
     from engine.study.forward import Held
 
     for model in missing:
@@ -256,4 +267,5 @@ def _bring_all(
             except Held:
                 held.append((entry, weight))
         entries = held
-    return [entry for entry, _ in entries]
+    others = run.exports.tidy(left_out) if run.exports else []
+    return [entry for entry, _ in entries], others if run.exports and run.exports.options.hides_names else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +55,7 @@ class OpenStudy(QObject):
         self.jobs = Jobs(self)
         """A thread of its own, so that the list is kept up while models run."""
         self._live: Entry | None = None
+        self._was_offered = False
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
         self._follow_soon = debounced(self, 700, self._follow_work)
@@ -62,6 +64,7 @@ class OpenStudy(QObject):
         files.folder_chosen.connect(self.open)
         files.opening.connect(self._enter_study_of)
         session.replaced.connect(self._follow_work)
+        session.replaced.connect(lambda: setattr(self, "_was_offered", False))
         session.files_changed.connect(self._follow_soon)
         files.saving.saved.append(self.refresh)
         session.updated.connect(self._follow_soon)
@@ -82,8 +85,9 @@ class OpenStudy(QObject):
     @property
     def entries(self) -> "list[Entry]":
         """Without those that the user has left out."""
-        left_out = self.study.left_out if self.study else set()
-        return [entry for entry in self.all_entries if entry.name not in left_out]
+        from engine.study.entries import counted_in
+
+        return counted_in(self.study, self.all_entries) if self.study else []
 
     @property
     def current(self) -> "Entry | None":
@@ -126,6 +130,7 @@ class OpenStudy(QObject):
             if changed:
                 self.follow_disk()
                 self._follow_work()
+            self._offer_project()
             self.looked.emit()
 
         def fail(error: StetError) -> None:
@@ -239,6 +244,16 @@ class OpenStudy(QObject):
         self.taking.emit(entry.project if entry else "")
         self.listed.emit()
 
+    def _offer_project(self) -> None:
+        """The open text may be the first file of a project, which has the user's work on it."""
+        path = self._session.work.path
+        if self.study and path and not (self._was_offered or self.current):
+            for entry in self.all_entries:
+                if path in (self.study.folder / name for name in entry.sources):
+                    text = f"This is the text as it first came. The work on it is in {entry.project}."
+                    self._notices.post(text, {"Open That": partial(self.show, entry)}, _TOPIC)
+                    self._was_offered = True
+
     def follow_disk(self) -> None:
         """Take up what another program did to the open project, unless there is work here to lose."""
         work, entry = self._session.work, self.current
@@ -257,11 +272,15 @@ class OpenStudy(QObject):
             return
         if work.is_modified or entry.summary.fault:
             work.saved = None
-            self._notices.post(
-                f"{path.name} was changed by someone else. Saving will ask which to keep.", topic=_TOPIC
-            )
+            text = f"{path.name} was changed by someone else. Saving will ask whether to overwrite that."
+            choices = {"Drop My Changes": partial(self._read_again, entry)}
+            self._notices.post(text, {} if entry.summary.fault else choices, _TOPIC)
         else:
             self._files.open_work(*_paths_of(self.study, entry))
+
+    def _read_again(self, entry: "Entry") -> None:
+        self._session.close()
+        self.show(entry)
 
 
 def _paths_of(study: "Study", entry: "Entry") -> tuple[list[Path], Path | None]:

@@ -41,7 +41,7 @@ class StudyPanel(QFrame):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         commands.add(*self._own_commands())
         self.doing, self.progress = (
-            label(role="muted"),
+            label(role="muted", wrap=True),
             named("Progress", QProgressBar(textVisible=False, maximum=_STEPS)),
         )
         for text in (self.name, self.doing):
@@ -74,7 +74,7 @@ class StudyPanel(QFrame):
         yield command("study.list", "Go to the &List", self.setFocus, "Alt+Shift+L")
         in_list = partial(command, menu="", scope=self.list)
         yield in_list("study.show", "Open Transcript", self._open_chosen, ("Return", "Enter"))
-        yield in_list("study.leave_out", "Leave Out of the Study, or Take Back In", self._leave_out, "Del")
+        yield command("study.leave_out", "Le&ave Out, or Take Back In", self._leave_out)
 
     @property
     def _chosen(self) -> "Entry | None":
@@ -96,9 +96,10 @@ class StudyPanel(QFrame):
             self._opened.show(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
 
     def _leave_out(self) -> None:
+        from engine.study.entries import leave_out_or_take_in
+
         if (entry := self._chosen) and (study := self._opened.study):
-            study.settings.reload()
-            study.settings.set("study.left_out", sorted(study.left_out ^ {entry.name}))
+            leave_out_or_take_in(study, self._entries, entry)
             self._show_entries()
 
     def _show_menu(self, point: QPoint) -> None:
@@ -159,10 +160,12 @@ class StudyPanel(QFrame):
             return Line(entry.name, "left out", summary.fault or detail, "disabled")
         if fault := summary.fault or (outcome and outcome.fault):
             return Line(entry.name, "can't be read" if summary.fault else "failed", str(fault), "error")
+        if outcome and outcome.has_undecided:
+            detail = f"Names to decide · {detail}"
         if summary.stage is Stage.CHECKS_LEFT:
             return Line(
                 entry.name,
-                f"{counted(summary.checks, 'check')} left" if summary.checks else "to accept",
+                f"{counted(summary.checks, 'check')} left" if summary.checks else "to review",
                 detail,
                 "text",
             )
@@ -179,7 +182,5 @@ class StudyPanel(QFrame):
         self.note.setVisible(bool(self.note.text()))
 
     def _show_progress(self, doing: str, share: float) -> None:
-        self.doing.setText(
-            self.doing.fontMetrics().elidedText(doing, Qt.TextElideMode.ElideMiddle, _WIDTH - 80)
-        )
+        self.doing.setText(doing)
         self.progress.setValue(round(share * _STEPS))

@@ -17,7 +17,7 @@ from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import ExportOptions, Quote
 from engine.formats.writing import FORMATS
-from engine.study.quotes import write_quotes
+from engine.study.quotes import undecided_in, write_quotes
 from engine.study.study import Study
 
 
@@ -33,6 +33,7 @@ class StudyQuotesDialog(FormDialog):
     ) -> None:
         super().__init__(parent, f"Export {title}", "&Export")
         self._study, self._status, self._title, self._gather = study, status, title, gather
+        self.warning = ""
         self.form = OptionsForm(self, settings)
         self.form.has_decisions = True
         self.target = named("File to write", QLineEdit(str(study.exports / f"{title}.docx")))
@@ -52,6 +53,8 @@ class StudyQuotesDialog(FormDialog):
                 make_folder(path.parent)
             self._status.wait_for("Exporting", lambda: write_quotes(quotes, path, options))
             self._status.say(f"Exported {counted(len(quotes), 'quote')} to {path}.")
+            if names := self._status.wait_for("Looking for names", lambda: undecided_in(quotes, options)):
+                self.warning = f"In {path.name}, {names}."
             self.accept()
 
     def _follow_format(self) -> None:

@@ -41,7 +41,7 @@ class Studies:
         play: Callable[[Position], object],
     ) -> None:
         self._parent, self._session, self._files = parent, text.session, files
-        self._settings, self._status = settings, status
+        self._settings, self._status, self._notices = settings, status, notices
         self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
         self.search = Search(opened, text, play)
         self.forward = Forward(parent, opened, text.session, settings, engines, notices)
@@ -88,6 +88,8 @@ class Studies:
         """Accept the rest. A transcript that came finished needs no Restore first."""
         self._session.apply(decide_all(self._session.document, State.ACCEPTED))
         self._session.note_restored()
+        if self.opened.current:
+            self._session.work.saved = None  # Saving also records that someone has read it.
         self.opened.save()
 
     def _export(self, *, hits: bool) -> None:
@@ -105,4 +107,6 @@ class Studies:
         else:
             self._status.say("Search for a phrase first." if hits else "No transcript has a comment yet.")
             return
-        run_dialog(StudyQuotesDialog(self._parent, study, self._settings, self._status, title, gather))
+        dialog = StudyQuotesDialog(self._parent, study, self._settings, self._status, title, gather)
+        if run_dialog(dialog) and dialog.warning:
+            self._notices.post(dialog.warning, topic="study.quotes")

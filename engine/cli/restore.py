@@ -219,4 +219,6 @@ class _Restorer:
             transcript = pipeline.restore(
                 project.transcript, replace(self.request, hearing=project.hearing), report
             )
-        return replace(project, transcript=transcript, features=self.request.features, is_restored=True)
+        return replace(
+            project, transcript=transcript, features=self.request.features, is_restored=True, is_unread=True
+        )

@@ -11,7 +11,7 @@ from engine.cli.downloading import progress_bar
 from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.writers.turns import one_line, utf8
-from engine.study.entries import TOGETHER
+from engine.study.entries import TOGETHER, counted_in
 from engine.study.index import Index
 from engine.study.sentences import keys_of
 from engine.study.study import Study
@@ -31,7 +31,10 @@ def search(
     with closing(Index(study)) as index:
         with progress_bar("Reading") as report:
             index.refresh(lambda done, count: report(done / count))
-        entries = [entry for entry in index.entries if entry.name not in study.left_out]
+        entries = counted_in(study, index.entries)
+        speakers = sorted({name for entry in entries for name in entry.summary.speakers})
+        if speaker and speaker.casefold() not in map(str.casefold, speakers):
+            exporting.say(f"no speaker is called {speaker}; there are {', '.join(speakers) or 'none'}")
         for entry in entries:
             if entry.summary.fault and entry.file != entry.recording:
                 exporting.say(f"passed over {folder / entry.file}: {entry.summary.fault}")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from engine.transcript.model import Transcript
 
 TOGETHER = "\n"
 """Parts the names of the files of one meeting."""
+_LEFT_OUT = "study.left_out"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Entry:
     @property
     def name(self) -> str:
         return _stem(self.project)
+
+    @property
+    def identity(self) -> str:
+        """What stays the same when its files are renamed."""
+        return self.summary.source or self.summary.fingerprint
 
     def load(self, study: Study) -> tuple[Project, Fingerprint]:
         """Its work as it is on the disk now, and what to expect of its project when saving."""
@@ -91,6 +97,26 @@ def entries_of(study: Study, summaries: Mapping[str, Summary]) -> list[Entry]:
             it.zfill(12) if it.isdigit() else it for it in re.split(r"(\d+)", entry.name.casefold())
         ],
     )
+
+
+def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that are no interviews, such as a consent form. One that is renamed stays out."""
+    listed, names = study.settings.get(_LEFT_OUT, dict[str, object]()), {entry.name for entry in entries}
+    renamed = [identity for name, identity in listed.items() if identity and name not in names]
+    return [entry for entry in entries if entry.name in listed or entry.identity in renamed]
+
+
+def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+    names = {entry.name for entry in left_out_of(study, entries)}
+    return [entry for entry in entries if entry.name not in names]
+
+
+def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
+    study.settings.reload()
+    listed = {it.name: it.identity for it in left_out_of(study, entries)}
+    if listed.pop(entry.name, None) is None:
+        listed[entry.name] = entry.identity
+    study.settings.set(_LEFT_OUT, listed)
 
 
 class _Recordings:

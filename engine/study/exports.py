@@ -23,6 +23,8 @@ class Exports:
         named = [study.folder / f"{entry.name.replace('/', ' - ')}.stet" for entry in entries]
         jobs = batch.plan(named, study.exports, extension, self.options.pseudonyms)
         self._paths = {entry.project: job.output for entry, job in zip(entries, jobs, strict=True)}
+        self._current: set[Path] = set()
+        """Those that were written, or found to be up to date."""
 
     def path_of(self, entry: Entry) -> Path:
         return self._paths[entry.project]
@@ -38,13 +40,30 @@ class Exports:
         if path.exists() and _checksum(path) != written:
             raise StetError(f"{path.name} in Exports is not as Stet left it; move or delete it")
         if path.exists() and recipe == earlier and fingerprint:
+            self._current.add(path)
             return False
         batch.make_folder(path.parent)
         write_output(project, path, options)
         source = digest_of(project.source) or (project.hearing.recording if project.hearing else "")
         self._record.set(_key(path), [_checksum(path), source, recipe])
+        self._current.add(path)
         self._remove_earlier(source, path)
         return True
+
+    def tidy(self, left_out: Sequence[Entry]) -> list[str]:
+        """After a run, delete what Stet made of entries that are now left out.
+
+        Returns the names of the other files that the run can't vouch for, since they may hold real names.
+        """
+        sources, paths = {it.identity for it in left_out} - {""}, {self.path_of(it) for it in left_out}
+        others = []
+        for path in sorted(set(self._study.exports.glob("[!.~]*")) - self._current):
+            written, source, _ = self._noted(path)
+            if (source in sources or path in paths) and _checksum(path) == written:
+                with suppress(OSError):
+                    path.unlink()
+            others += [path.name] * path.exists()
+        return others
 
     def _remove_earlier(self, source: str, path: Path) -> None:
         """An export from before a name had its pseudonym still has that name."""

@@ -200,7 +200,7 @@ class _Work:
         # Every feature is asked for, as in the window, so that a switch only has to filter.
         request = replace(self._run.request, features=ALL_FEATURES, hearing=self.project.hearing)
         restored = self._run.pipeline(languages_of(transcript).used[0]).restore(transcript, request, take)
-        self._save(transcript=restored, is_restored=True)
+        self._save(transcript=restored, is_restored=True, is_unread=True)
 
     def _reporter(self, doing: str) -> Callable[[float], None]:
         def report(share: float) -> None:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from engine.formats.options import ExportOptions, Quote
 from engine.formats.projects.project import Project
-from engine.formats.pseudonyms.names import Names
+from engine.formats.pseudonyms.names import Names, Pseudonym
 from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writing import prepared, write_output
+from engine.proofing.names.survey import undecided_in_export
 from engine.study.entries import Entry
 from engine.study.index import Hit
 from engine.study.study import Study
-from engine.transcript.blocks import join
+from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Comment, Transcript
 
 
@@ -38,6 +39,19 @@ def quotes_of_hits(study: Study, hits: Sequence[Hit], options: ExportOptions) ->
         yield from _quotes(
             entry, replace(project, transcript=replace(project.transcript, turns=tuple(turns))), options
         )
+
+
+def undecided_in(quotes: Sequence[Quote], options: ExportOptions) -> str | None:
+    """What to say of the names that pseudonymised quotes still show."""
+    said = (
+        make_turn(text, quote.speaker or None)
+        for quote in quotes
+        for text in (quote.words, quote.comment)
+        if text
+    )
+    kept = (Pseudonym(it.stand_in, it.stand_in) for it in options.pseudonyms)
+    known = replace(options, pseudonyms=(*options.pseudonyms, *dict.fromkeys(kept)))
+    return undecided_in_export(Transcript(tuple(said)), known, "")
 
 
 def write_quotes(quotes: Sequence[Quote], path: Path, options: ExportOptions) -> None:

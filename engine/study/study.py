@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from engine.atomic import cannot_save
+from engine.atomic import atomic_save, cannot_save
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.settings_file import VERSION, SettingsFile
@@ -65,11 +65,6 @@ class Study:
         return Preset(self.settings.get_choice("review.preset", list(Preset)))
 
     @property
-    def left_out(self) -> set[str]:
-        """The names of the entries that are no interviews, such as a consent form."""
-        return set(map(str, self.settings.get("study.left_out", list[object]())))
-
-    @property
     def has_learnt(self) -> bool:
         return (self.learnt / "engine.json").is_file()
 
@@ -84,6 +79,14 @@ class Study:
                 shutil.rmtree(self.learnt)
         except OSError as error:
             raise cannot_save(self.learnt, error) from error
+
+    def begin_pseudonyms(self) -> None:
+        """An empty list, since one that is missing is taken to be lost."""
+        from engine.formats.pseudonyms.lists import HEADING
+
+        if not self.lists.pseudonyms.exists():
+            with atomic_save(self.lists.pseudonyms) as file:
+                file.write(HEADING.encode())
 
     def in_language(self, transcript: Transcript) -> Transcript:
         return replace(transcript, language=transcript.language or self.language)

@@ -88,4 +88,5 @@ def _stage(project: Project, checks: int) -> Stage:
         return Stage.NOT_RESTORED
     tally = Tally()
     tally.exchange((), blocks)
-    return Stage.CHECKS_LEFT if checks or tally.stops(project.features) else Stage.DONE
+    is_open = project.is_unread or checks or tally.stops(project.features)
+    return Stage.CHECKS_LEFT if is_open else Stage.DONE

@@ -64,6 +64,8 @@ class Project:
     """It has every name as it was said, so the same goes for it."""
     is_restored: bool = False
     """Restore has run over all of it, or the user has called it done."""
+    is_unread: bool = False
+    """Stet restored it unattended, and nobody has saved it since."""
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,7 @@ def encode_project(
         **({"voices": to_builtins(project.voices)} if project.voices else {}),
         **({"hearing": to_builtins(project.hearing)} if project.hearing else {}),
         **({"is_restored": True} if project.is_restored else {}),
+        **({"is_unread": True} if project.is_unread else {}),
     }
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
@@ -170,8 +173,8 @@ def parse_project(data: bytes, path: Path) -> Project:
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
     audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
     features, voices = stored.features or frozenset(), valid_voices(stored.voices)
-    hearing, is_restored = valid_hearing(stored.hearing), stored.is_restored is True
-    return Project(transcript, source, audio, features, notice_of(left_out), voices, hearing, is_restored)
+    hearing, states = valid_hearing(stored.hearing), (stored.is_restored is True, stored.is_unread is True)
+    return Project(transcript, source, audio, features, notice_of(left_out), voices, hearing, *states)
 
 
 def _refuse_too_large(size: int, path: Path) -> None:

@@ -98,6 +98,7 @@ class StoredProject(Versioned):
     voices: object = None
     hearing: object = None
     is_restored: object = False
+    is_unread: object = False
 
 
 def valid_hearing(stored: object) -> Hearing | None:

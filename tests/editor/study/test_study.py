@@ -168,7 +168,9 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
     study.lists.pseudonyms.write_text("Ana Reyes = P1\nAna = P1\nLeeds = Northtown\n")
     window.settings.set("export.pseudonyms", True)
     user.press("Ctrl+PgDown")
-    window.session.apply(add_comment(window.session.document, Position(1, 0, 3), Position(1, 0, 8), "Home"))
+    window.session.apply(
+        add_comment(window.session.document, Position(1, 0, 3), Position(1, 0, 8), "Ask Zbigniew Nowak")
+    )
     search(user, "canal")
     for id in ("study.export_hits", "study.export_comments"):
         user.on_dialog(export)
@@ -177,7 +179,10 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
         {"Speaker": "P1", "Quote": "In Northtown, near the canal.", "File": "P1"},
         {"Speaker": "Ben", "Quote": "we moved later on but i was born near the canal", "File": "ben"},
     ]
-    assert rows("Comments.xlsx") == [{"Speaker": "P1", "Quote": "Northtown", "Comment": "Home", "File": "P1"}]
+    assert rows("Comments.xlsx") == [
+        {"Speaker": "P1", "Quote": "Northtown", "Comment": "Ask Zbigniew Nowak", "File": "P1"}
+    ]
+    assert notices(user) == "In Comments.xlsx, 1 possible name is undecided: Zbigniew Nowak."
 
 
 def test_one_command_brings_all_forward_and_reports_each_failure(user, window, study):
@@ -203,6 +208,32 @@ def test_the_run_follows_the_studys_preset_and_lists_and_leaves_the_open_work_al
     assert "was raised near" in (study.exports / "ben.txt").read_text()
     assert "ana is open, so it was left to you" in notices(user)
     assert user.sees.startswith("So Where")
+
+
+def test_pseudonyms_can_be_chosen_before_any_name_and_what_may_still_have_names_is_named(user, window, study):
+    (study.folder / "form.txt").write_text("I live at 12 Quay Street.")
+    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    assert window.settings.get("export.pseudonyms", False)
+    assert window.studies.panel.list.lines[0].detail.startswith("Names to decide")
+    (study.exports / "ben.docx").write_text("Ben, as someone has edited him")
+    study.lists.pseudonyms.write_text("Ben = P2\n")
+    window.studies.panel.list.setCurrentRow(2)
+    window.commands["study.leave_out"].trigger()
+    (study.folder / "form.stet").rename(study.folder / "paper.stet")
+    bring_forward(user)
+    assert sorted(path.name for path in study.exports.iterdir()) == ["P2.docx", "ana.docx", "ben.docx"]
+    assert notices(user).endswith("Look for real names in what else is there: ben.docx.")
+
+
+def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_project(user, window, study):
+    (study.folder / "cy.txt").write_text("Thank you very much.")
+    bring_forward(user)
+    assert listed(user)[2] == ("cy", "to review")
+    window.files.open_paths([study.folder / "cy.txt"])
+    settle(user)
+    take_offer(user, "Open That")
+    window.commands["study.done"].trigger()
+    assert listed(user)[2] == ("cy", "done")
 
 
 def test_a_run_that_was_cut_short_goes_on_at_the_next_start(user, window, study, new_window):
@@ -233,6 +264,8 @@ def test_someone_elses_save_is_taken_up_or_asked_about_and_never_overwritten(use
     user.press("Ctrl+PgDown")
     assert "another program has changed it" in seen[0]
     assert ("Mine" in user.sees, path.read_bytes()) == (True, theirs)
+    take_offer(user, "Drop My Changes")
+    assert user.sees.startswith("Where did you grow up?|In Leeds")
 
 
 def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, window, tmp_path, monkeypatch):

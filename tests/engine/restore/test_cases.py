@@ -180,7 +180,7 @@ def test_paragraphs_break_a_long_turn_at_the_ends_of_sentences():
 @pytest.mark.parametrize(
     "given",
     [
-        "wir haben gestern lange über die neue brücke gesprochen und niemand wusste eine antwort",
+        "vi pratade länge om den nya bron i går och ingen visste varför den var stängd",
         "བཀྲ་ཤིས་བདེ་ལེགས། " * 9,
     ],
 )
