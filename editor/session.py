@@ -173,6 +173,12 @@ class Session(QObject):
                 work.voices = work.hearing = None
             self.files_changed.emit()
 
+    @property
+    def hearing(self) -> Hearing | None:
+        """The work's, unless another recording is open. It is kept then too, since that may be a slip."""
+        hearing, recording = self.work.hearing, self.recording
+        return None if hearing and recording and hearing.recording != recording.fingerprint else hearing
+
     def keep_hearing(self, hearing: Hearing | None) -> None:
         """It took minutes to make, so it counts as unsaved work."""
         if hearing is not self.work.hearing:

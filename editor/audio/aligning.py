@@ -27,7 +27,7 @@ class Aligning(Task):
 
         self.notices.dismiss(OFFER)
         try:
-            timer = WordTimer(self.session.document.transcript, self.session.work.hearing)
+            timer = WordTimer(self.session.document.transcript, self.session.hearing)
         except StetError as error:
             show_error(self.parent, f"Align can't start: {error}.")
             return

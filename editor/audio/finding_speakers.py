@@ -59,7 +59,7 @@ class FindingSpeakers(Task):
         transcript, label = self.session.document.transcript, partial(self._label, count, everywhere)
         self.notices.dismiss(OFFER)
         self.notices.dismiss(_TOPIC)
-        hearing = self.session.work.hearing
+        hearing = self.session.hearing
         try:
             timer = (
                 WordTimer(transcript, hearing) if needs_aligning(transcript, everywhere=everywhere) else None

@@ -10,7 +10,7 @@ from editor.audio.task import OFFER, Task
 from editor.shell.dialogs import show_error
 from editor.shell.jobs import Job, Worker
 from editor.shell.widgets import lasting
-from engine.audio.catalogue import model_for
+from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.clock import clock
 from engine.errors import StetError
 from engine.transcript.editing.turns import retime
@@ -32,13 +32,14 @@ class Listening(Task):
 
     def offer(self) -> None:
         """After a Restore that had no whole hearing, say what listening would add and how long it takes."""
-        recording, hearing = self.session.recording, self.session.work.hearing
+        recording, hearing = self.session.recording, self.session.hearing
         if recording is None or self.session.is_blank or self.is_running or (hearing and hearing.is_finished):
             return
         model = model_for(self.settings.recogniser, self._language())
         left = recording.duration - (hearing.reached if hearing else 0)
         wait = lasting(left / self.settings.get(_speed_key(model), _SPEEDS.get(model, 1.0)))
-        text = f"Listening to the recording gets more marks right, and finds misheard words. It takes {wait}."
+        text = "Listening to the recording gets more marks right, and finds misheard words."
+        text += f" With {RECOGNISERS[model].name if model in RECOGNISERS else 'Whisper'} it takes {wait}."
         self.notices.post(text, {"Listen": partial(self.start, recording)}, OFFER)
 
     def start(self, recording: "Recording") -> None:
@@ -64,7 +65,6 @@ class Listening(Task):
         def finish(hearing: Hearing) -> None:
             if speeds and recording.duration > _WORTH_TIMING and not earlier:
                 self.settings.set(_speed_key(hearing.model), speeds[0])
-            self.session.keep_hearing(hearing)
             self._time_and_restore(hearing)
 
         def end() -> None:
@@ -84,12 +84,14 @@ class Listening(Task):
         from engine.audio.heard_times import lacks_word_times, timed_by_hearing
 
         document = self.session.document
+        try:
+            timed = timed_by_hearing(document.transcript, hearing.words)
+        except StetError as error:
+            show_error(self.parent, f"Listening changed nothing: {error}.")
+            return
+        self.session.keep_hearing(hearing)
         if lacks_word_times(document.transcript):
-            try:
-                self.session.apply(retime(document, timed_by_hearing(document.transcript, hearing.words)))
-            except StetError as error:
-                show_error(self.parent, f"Listening changed nothing: {error}.")
-                return
+            self.session.apply(retime(document, timed))
         self.restore()
 
     def _language(self) -> str:

@@ -162,8 +162,6 @@ class Recordings(QObject):
         session.link_audio(recording.path)
         if session.work.voices and session.work.voices.recording != recording.fingerprint:
             session.work.voices = None
-        if session.work.hearing and session.work.hearing.recording != recording.fingerprint:
-            session.work.hearing = None
         self._player.load(recording.path, recording.duration)
         self._made_bar().show_recording(recording)
         commands.refresh()

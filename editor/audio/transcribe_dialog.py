@@ -23,7 +23,7 @@ from engine.models.hub import locate
 from engine.text.language_codes import LISTED, name_of
 
 _ABOUT = {
-    PARAKEET: f"Recommended for English. Other languages go to {FOR_OTHER_LANGUAGES.title()}",
+    PARAKEET: f"Recommended for English. Other languages go to Whisper {FOR_OTHER_LANGUAGES}",
     "tiny": "Whisper, for a rough draft",
     "base": "Whisper, for clear speech",
     "small": "Whisper, more accurate and slower",

@@ -52,7 +52,7 @@ class Transcribing(Task):
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
         appender, document = _PhraseAppender(self.session), self.session.document
-        listener, earlier = self._listener(choices.model), self.session.work.hearing
+        listener, earlier = self._listener(choices.model), self.session.hearing
         # A hearing has no holes, so it is kept up only if it has got as far as the text.
         is_heard = not choices.after or (earlier is not None and abs(earlier.reached - choices.after) < 1)
 

@@ -13,6 +13,8 @@ from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
 from editor.shell.widgets import counted
 from engine.restore.request import Batch, Request
+from engine.transcript.checking import open_checks
+from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.intake import Intake, recut
 from engine.transcript.model import Position
@@ -72,7 +74,7 @@ class Restoring(QObject):
         self._is_whole = within is None
         self._round(
             Intake(self._session.document),
-            [replace(request, hearing=self._session.work.hearing, first=self._text.top[:2])],
+            [replace(request, hearing=self._session.hearing, first=self._text.top[:2])],
             1,
         )
 
@@ -135,6 +137,10 @@ class Restoring(QObject):
         document, key = self._session.document, self._commands.key_text("review.next")
         if left := document.tally.stops(document.features):
             return f"{counted(left, 'suggestion')}. Press {key} to start the review."
+        if checks := sum(
+            len(open_checks(it, document.features, LIKELY_RISK)) for _, _, it in document.blocks()
+        ):
+            return f"{counted(checks, 'check')}. Press {key} to start the review."
         return "Restore found nothing to suggest."
 
     def _say_ready(self, label: str) -> None:

@@ -7,7 +7,7 @@ from engine.text.marks import ends_sentence
 from engine.text.records import ENGLISH
 from engine.transcript.blocks import make_turn
 from engine.transcript.hearing import Spoken
-from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn
+from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, as_recognised
 
 _PHRASE_PAUSE = 0.7
 _TURN_PAUSE = 1.5
@@ -68,5 +68,9 @@ def _turn(words: Sequence[Spoken], speaker: str | None) -> Turn:
     for word in words:
         bare = word.text.strip()
         text += (" " if text and word.text[0].isspace() else "") + bare
-        timed.append(TimedWord(len(text) - len(bare), len(text), word.begins, word.ends, word.confidence))
+        timed.append(
+            TimedWord(
+                len(text) - len(bare), len(text), word.begins, word.ends, as_recognised(word.confidence)
+            )
+        )
     return make_turn(text, speaker, timed[0].begins, timed[-1].ends, timed)

@@ -22,6 +22,8 @@ from engine.models.fallback import Fallback, Warn, cause, ignore_warning
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
+_RESPELT = 16
+"""The most characters by which other spellings change the length of a chunk's text."""
 _LONGEST_PROMPT = 100
 """In tokens. The words of a chunk need the rest of Whisper's context."""
 _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
@@ -104,7 +106,12 @@ class Whisper:
         if self._model.is_multilingual:
             language = language or self._model.detect_language(encoded)[0][0][0].strip("<|>")
             prompt += [self._token(language), self._token("transcribe")]
-        tokens = self._decode(encoded, self._terms + prompt)
+        tokens = self._decode(encoded, prompt)
+        if self._terms and tokens:
+            # Given terms, it may leave out whole sentences, or recite the terms.
+            steered = self._decode(encoded, self._terms + prompt)
+            counts = [len(self._text_of(each)) for each in (tokens, steered)]
+            tokens = steered if abs(counts[0] - counts[1]) <= _RESPELT else tokens
         times = [index for index, token in enumerate(tokens) if token >= self._first_time]
         stop = frames
         if len(times) > 1 and tokens[times[-1]] - self._first_time >= FRAMES_PER_SECOND:
@@ -120,6 +127,9 @@ class Whisper:
         starts = np.append(path[:, 1], length)[np.searchsorted(path[:, 0], np.arange(len(text) + 1))]
         words = self._words(text, starts.tolist(), aligned.text_token_probs, language in _UNSPACED)
         return Recognition(words, stop, language)
+
+    def _text_of(self, tokens: list[int]) -> str:
+        return self._tokenizer.decode([token for token in tokens if token < self._end])
 
     def _token(self, name: str) -> int:
         if (token := self._tokenizer.token_to_id(f"<|{name}|>")) is None:
@@ -144,7 +154,7 @@ class Whisper:
                 return_no_speech_prob=True,
             )[0]
             tokens: list[int] = result.sequences_ids[0]
-            text = self._tokenizer.decode([token for token in tokens if token < self._end]).encode()
+            text = self._text_of(tokens).encode()
             # Over noise Whisper is either unsure of its words, or sure of a stock phrase such as "Thank you."
             if result.no_speech_prob > 0.6 and (result.scores[0] < -1 or len(text) < 30):
                 return []

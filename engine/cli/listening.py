@@ -43,7 +43,11 @@ def listened(project: Project, audio: Path, listener: Listener) -> Project:
     recording, transcript = probe(audio), project.transcript
     with progress_bar("Listening") as report:
         hearing = listener.hear(recording, languages_of(transcript).used[0], report, project.hearing)
-    if lacks_word_times(transcript):
-        with blaming(audio):
-            transcript = timed_by_hearing(transcript, hearing.words)
-    return replace(project, transcript=transcript, audio=audio, hearing=hearing)
+    with blaming(audio):
+        timed = timed_by_hearing(transcript, hearing.words)
+    return replace(
+        project,
+        transcript=timed if lacks_word_times(transcript) else transcript,
+        audio=audio,
+        hearing=hearing,
+    )

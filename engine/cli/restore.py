@@ -20,7 +20,7 @@ from engine.cli.shaping import shaped
 from engine.cli.studies import with_pseudonyms
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.projects.project import Project
+from engine.formats.projects.project import PROJECT_EXTENSION, Project
 from engine.formats.reading import group_meetings
 from engine.formats.writers.cues import NO_TIMES, has_times
 from engine.formats.writing import FORMATS
@@ -34,6 +34,8 @@ from engine.transcript.model import MarksBy, Transcript
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
+
+_NO_RECORDING = "--listen needs the recording; name it with --audio"
 
 
 @shaped
@@ -117,8 +119,8 @@ def restore(
     recordings = [path for path in inputs if is_recording(path)]
     if audio and recordings:
         raise StetError(f"{recordings[0]}: is a recording itself, so it takes no --audio")
-    if listen and not (audio or recordings):
-        raise StetError("--listen needs the recording; name it with --audio")
+    if listen and not (audio or recordings or any(path.suffix == PROJECT_EXTENSION for path in inputs)):
+        raise StetError(_NO_RECORDING)
     own = study.request() if study else Request()
     request = Request(
         _wanted(features, preset, own.features, replaces=replacements is not None),
@@ -202,8 +204,10 @@ class _Restorer:
         project = in_language(project, self.language, self.study)
         if self.marks_by is not MarksBy.AUTO:
             project = replace(project, transcript=replace(project.transcript, marks_by=self.marks_by))
-        if self.audio and self.listener:
-            project = listened(project, self.audio, self.listener)
+        if self.listener:
+            if not (audio := self.audio or project.audio):
+                raise StetError(_NO_RECORDING)
+            project = listened(project, audio, self.listener)
         elif self.audio:
             project = aligned(project, self.audio, self.device)
         if self.needs_times and not has_times(project.transcript):

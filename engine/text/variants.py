@@ -1,7 +1,7 @@
 """Telling whether two wordings are the same speech, though one has fillers, figures or other spellings."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -76,6 +76,26 @@ def plain_forms(word: str, language: Language) -> tuple[str, ...]:
             part = pattern.sub(plain, part)
         parts += part.lower().split()
     return tuple(parts)
+
+
+def is_same_number(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Of two runs of plain English words, such as "twenty nineteen" and "two thousand and nineteen"."""
+    return _digits(one) == _digits(other) and not set(one).isdisjoint(other)
+
+
+def _digits(words: Sequence[str]) -> str:
+    """Without the noughts, which may be said or not."""
+    said = regex.sub(r"\ba (?=hundred|thousand|[mb]illion)", "one ", " ".join(words))
+    return "".join(_digits_by_word().get(word, "") for word in said.split())
+
+
+@cache
+def _digits_by_word() -> dict[str, str]:
+    numbers = (*range(1, 20), *range(20, 100, 10))
+    written = ((f"{number}{ending}", number) for number in numbers for ending in ("", "th"))
+    said = {plain_forms(word, ENGLISH)[0]: str(number).strip("0") for word, number in written}
+    decades = {f"{word[:-1]}ies": digits for word, digits in said.items() if word.endswith("ty")}
+    return {**said, **decades, "half": "5"}
 
 
 def is_stumble(extra: Sequence[str], before: Sequence[str], after: Sequence[str]) -> bool:

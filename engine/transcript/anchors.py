@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel, Levenshtein, Opcodes, Postfix, Prefix
 
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import shifted
-from engine.transcript.model import Block, Comment, Cue, NameDecision, TimedWord
+from engine.transcript.model import TYPED, Block, Comment, Cue, NameDecision, TimedWord
 
 _Passage = TypeVar("_Passage", Comment, NameDecision)
 
@@ -45,8 +45,11 @@ def carry(old: Block, text: str) -> Block:
     return Block(text, (), words, _carry_cues(old, move), comments, names=names)
 
 
-def carry_through(old: Block, text: str, edits: Sequence[Edit]) -> Block:
-    """Like `carry`, when the edits that made `text` are known: the anchors between them only shift."""
+def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: float | None = None) -> Block:
+    """Like `carry`, when the edits that made `text` are known: the anchors between them only shift.
+
+    The words that change get that `confidence`.
+    """
     if not (old.words or old.cues or old.comments or old.names):
         return Block(text)
     starts = [edit.start for edit in edits]
@@ -62,7 +65,7 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit]) -> Block:
     def moved_word(word: TimedWord) -> TimedWord:
         start, end = move(word.start), move(word.end)
         is_same = text[start:end] == old.text[word.start : word.end]
-        return TimedWord(start, end, word.begins, word.ends, word.confidence if is_same else None)
+        return TimedWord(start, end, word.begins, word.ends, word.confidence if is_same else confidence)
 
     moved = map(moved_word, old.words)
     words = tuple(word for word in moved if text[word.start : word.end].strip())
@@ -147,7 +150,7 @@ def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord
             following = first + same.a
             begins = old.words[following - 1].ends if following else old.words[0].begins
             ends = old.words[following].begins if following < len(old.words) else begins
-        words += spread(spans[new_done : same.b], begins, ends)
+        words += (replace(it, confidence=TYPED) for it in spread(spans[new_done : same.b], begins, ends))
         old_done, new_done = same.a + same.size, same.b + same.size
         for word, span in zip(touched[same.a : old_done], spans[same.b : new_done], strict=True):
             words.append(TimedWord(*span, word.begins, word.ends, word.confidence))

@@ -28,6 +28,14 @@ class ViewPosition(NamedTuple):
     offset: int
 
 
+TYPED, _SUREST = 1.0, 0.999
+"""Confidences: of a word that the user has corrected, and the most that a recogniser's can have."""
+
+
+def as_recognised(confidence: float | None) -> float | None:
+    return confidence and min(confidence, _SUREST)
+
+
 @dataclass(frozen=True, slots=True)
 class TimedWord:
     """The text from `start` to `end` was spoken from `begins` to `ends`, in seconds."""
@@ -37,7 +45,7 @@ class TimedWord:
     begins: float
     ends: float
     confidence: float | None = field(default=None, compare=False)
-    """The chance that the word is right, if a recogniser wrote it and said so."""
+    """The chance that the word is right, if a recogniser wrote it and said so. `TYPED` if the user did."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ class Decoder:
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
         self._words, self._cuts, self._chances, self._second_opinion = words, cuts, chances, second_opinion
-        self._marks = Marks(words, cuts, request)
+        self._marks = Marks(words, cuts, request, heard)
         self._casing = Casing(words, self._marks, terms, request)
         self._signs = QuestionSigns(words, self._marks)
         self._paragraphs = Paragraphs(words, self._marks, request)

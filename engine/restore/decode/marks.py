@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import ENDS
+from engine.restore.inputs.heard import Heard
 from engine.restore.inputs.trust import among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
@@ -26,12 +27,18 @@ _TO_REPAIR = 0.35
 """The same among a recogniser's marks, which are chosen anew like any gap of bare text."""
 _TO_CHANGE = 0.7
 """How likely to be wrong a mark of a person's must be."""
+_HEARD_POWER = 0.65
+"""The text and the hearing often make the same mistake, so their joint chances are too sure. This power
+flattens them, once the mark has been chosen."""
 
 
 class Marks:
     """Each array has an entry for each word, which holds good once `choose` has passed it."""
 
-    def __init__(self, words: WordTable, cuts: Mapping[int, float], request: Request) -> None:
+    def __init__(
+        self, words: WordTable, cuts: Mapping[int, float], request: Request, heard: Heard | None
+    ) -> None:
+        self._power = np.where(heard.has_gap, _HEARD_POWER, 1).astype(np.float32) if heard else None
         self._words, self._request = words, request
         self._asks = Feature.QUESTIONS in request.features
         self.given = words.evidence.mark
@@ -67,6 +74,9 @@ class Marks:
             second_opinion = self._as_asked(at, second_opinion)
             chosen = agreed(given, chosen, self._choice(at, second_opinion), _best_end(chances))
             chances = (chances + second_opinion) / 2
+        if self._power is not None:
+            chances = chances ** self._power[at, None]
+            chances /= chances.sum(axis=1, keepdims=True)
         allowed = self._open[at] & (self._removable[at] | (chosen != Mark.NONE))
         self.chosen[at] = np.where(allowed, chosen, self.chosen[at])
         self.ending[at] = chances[:, ENDS].sum(axis=1)

@@ -19,7 +19,7 @@ from engine.text.variants import plain_forms
 from engine.text.words import Case, Kind, case_of, key_of, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
-from engine.transcript.model import MarksBy
+from engine.transcript.model import TYPED, MarksBy
 from engine.transcript.suggestion import Suggestion
 
 _MOST_REPLACED = 4
@@ -60,7 +60,7 @@ class Misheard:
     def __init__(self, words: WordTable, request: Request, heard: Heard | None) -> None:
         """`heard` is a hearing that the text was not made from."""
         self._words, self._confidence = words, _confidences(words)
-        self._is_free = np.ones(len(words), np.bool_)
+        self._is_free = self._confidence != TYPED
         for item in words.speech.standing:
             if item.feature.rewords:
                 self._is_free[

@@ -16,12 +16,14 @@ from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
-from engine.text.variants import is_stumble, plain_forms
+from engine.text.variants import is_same_number, is_stumble, plain_forms
 from engine.text.words import case_of, find_words
 from engine.transcript.hearing import Hearing
 
 _LONGEST_DIFFERENCE = 8
 """In words. Where more differ in a row, the text and the recording have parted ways."""
+_LONGEST_OPENING = 2
+"""Before the first word that both have. More may be a heading, or talk from before the transcript begins."""
 _NEARBY, _LEAST_SHARED = 10, 0.5
 """So they have where under this share of the words so near are in both."""
 _CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
@@ -85,6 +87,8 @@ class Heard:
             word = heard[other]
             self.confidence[index] = word.confidence
             self.case[index] = -1 if word.opens else case_of(word.form)
+        if whole and 0 < min(whole[0]) <= max(whole[0]) <= _LONGEST_OPENING:
+            self._note(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
         for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
             if index < after <= index + _LONGEST_DIFFERENCE and other_after <= other + _LONGEST_DIFFERENCE:
                 self._compare(words, range(index, after), heard[other:other_after], language)
@@ -109,9 +113,16 @@ class Heard:
             self.mark[own[0]], self.has_gap[own[0]] = marks[0], True
             if said and others:
                 self.mark[said[-1]], self.has_gap[said[-1]] = marks[-1], True
-        mine, theirs = [words.forms[index] for index in said], [heard[number] for number in others]
+        self._note(words, own[1:], heard[1:], own.stop)
+
+    def _note(self, words: WordTable, own: range, heard: Sequence[HeardWord], following: int) -> None:
+        """Add a difference, unless it is only of fillers or spelling."""
+        language = words.language
+        said = [index for index in own if plain_forms(words.forms[index], language)]
+        mine = [words.forms[index] for index in said]
+        theirs = [word for word in heard if plain_forms(word.form, language)]
         if _letters(mine, language) != _letters([word.form for word in theirs], language):
-            start, stop = (said[0], said[-1] + 1) if said else (own.stop, own.stop)
+            start, stop = (said[0], said[-1] + 1) if said else (following, following)
             self.differences.append(Difference(start, stop, theirs))
 
     def is_source_of(self, words: WordTable) -> bool:
@@ -177,4 +188,4 @@ def _is_stumble(difference: Difference, words: WordTable, language: Language) ->
     if not (mine and theirs):
         return is_stumble(mine or theirs, before, after)
     has_figures = [any(map(str.isdigit, "".join(forms))) for forms in (words.forms[start:stop], heard)]
-    return has_figures[0] != has_figures[1] and (language is not ENGLISH or not set(mine).isdisjoint(theirs))
+    return has_figures[0] != has_figures[1] and (language is not ENGLISH or is_same_number(mine, theirs))

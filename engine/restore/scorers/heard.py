@@ -11,10 +11,11 @@ from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head, Weights
 from engine.text.words import Case
 
-_BONUSES = np.array([[1, 0, 0, 0], [0, 1, 0.25, 0.25], [0, 0.25, 1, 0.25], [0, 0.25, 0.5, 1.5]], np.float32)
+_BONUSES = np.array([[1, 0, 0, 0], [0, 1, 0.25, 0.25], [0, 0.6, 0.7, 0.2], [0, 0.25, 0.5, 1.5]], np.float32)
 """A row for the mark that was heard, and a column for the one that gains.
 
-Any mark shows a pause. A question is what the text shows least, and the voice most.
+Any mark shows a pause. A recogniser ends many a sentence where a transcriber puts a comma. A question is what
+the text shows least, and the voice most.
 """
 _PUNCTUATED = 30
 """Whisper sometimes writes no marks at all. So a gap with none counts only within so many words of some."""

@@ -18,7 +18,7 @@ from engine.transcript.draft import Draft
 from engine.transcript.editing.edits import RECUT_LIMIT
 from engine.transcript.editing.rewriting import rewrite
 from engine.transcript.features import Feature
-from engine.transcript.model import Block, Place, ViewPosition
+from engine.transcript.model import TYPED, Block, Place, ViewPosition
 from engine.transcript.view import render, shown_text
 
 _MARK = regex.compile(r"(?!['’])[\p{P}\p{S}]")
@@ -118,7 +118,7 @@ def replace_matches(document: Document, matches: Sequence[Match], text: str | Se
     for place, found in edits.items():
         turn, index = place
         result = rewrite(draft, place, found, partial=bool(run) or place in continued)
-        block = carry_through(document.block(*place), result.block.text, result.edits)
+        block = carry_through(document.block(*place), result.block.text, result.edits, TYPED)
         run.append(replace(block, suggestions=result.block.suggestions, checks=result.block.checks))
         if place not in continued:
             # Blocks that a match runs across become one, so that its replacement stays in one piece.

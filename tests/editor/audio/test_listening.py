@@ -7,7 +7,7 @@ from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download
 from engine.transcript.features import DEFAULT_FEATURES
 from tests.editor.audio.listener import notices, open_files, take_offer
-from tests.editor.files.desk import choosing, in_turn
+from tests.editor.files.desk import choosing, error_shown, in_turn
 from tests.engine.audio.sounds import interview, said, speech, wav
 
 
@@ -28,7 +28,7 @@ def test_restore_offers_to_listen_and_a_misheard_word_is_played_and_changed_with
     user.open(f"Ana: {said(4, 8, 9).replace('ordinary', 'ornery')}", features=DEFAULT_FEATURES)
     open_files(user, wav(tmp_path / "a.wav", speech(4, 8, 9)[0]))
     restore(user)
-    assert "It takes under a minute" in notices(user)
+    assert "With Whisper tiny it takes under a minute" in notices(user)
     take_offer(user, "Listen")
     user.wait_for_jobs()
     assert (notices(user), window.session.document.turns[0].begins) == ("", pytest.approx(0.5, abs=0.3))
@@ -39,6 +39,20 @@ def test_restore_offers_to_listen_and_a_misheard_word_is_played_and_changed_with
     assert 1 < window.player.position < 4
     user.press("Backspace")
     assert "an ordinary week" in user.sees
+
+
+def test_a_wrong_recording_is_noticed_and_costs_no_hearing(user, window, tmp_path):
+    user.open(f"Ana: {said(4, 8, 9)}")
+    open_files(user, wav(tmp_path / "a.wav", speech(4, 8, 9)[0]))
+    user.press("Ctrl+Shift+H")
+    user.wait_for_jobs()
+    heard = window.session.hearing
+    open_files(user, wav(tmp_path / "b.wav", speech(0, 1, 2)[0]))
+    user.press("Ctrl+Shift+H")
+    user.wait_for_jobs()
+    assert "not in this recording" in error_shown(window)
+    open_files(user, tmp_path / "a.wav")
+    assert heard and window.session.hearing == heard
 
 
 def test_a_hearing_that_was_cancelled_goes_on_where_it_stopped(user, window, tmp_path):

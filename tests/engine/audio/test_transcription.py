@@ -110,6 +110,16 @@ def test_the_spectrogram_is_the_one_that_whisper_was_trained_on():
     assert abs(log_mel(line(1), 80) - wanted).max() < 1e-3
 
 
+@pytest.mark.parametrize("terms", [["Metternich", "Olin", "Liberty Vittert"], said(1).split()[:8]])
+def test_a_glossary_takes_no_speech_away(whisper, turns_of, terms):
+    whisper.steer(terms)
+    try:
+        turns = turns_of(speech(1, 2, 3)[0])
+    finally:
+        whisper.steer(())
+    assert wrong_words(" ".join(turn.text for turn in turns), 1, 2, 3) <= 3
+
+
 def test_an_unknown_language_is_refused(whisper):
     with pytest.raises(StetError, match="english: not a language"):
         whisper.require_language("english")

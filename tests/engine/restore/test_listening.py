@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from engine.audio.heard_times import timed_by_hearing
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.formats.pseudonyms.names import Names, Pseudonym
 from engine.formats.pseudonyms.replacing import pseudonymise
 from engine.transcript import checking
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document
+from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.hearing import Hearing, Spoken
 from engine.transcript.model import MarksBy, Position, TimedWord, Transcript
@@ -64,6 +66,8 @@ def test_a_passage_finds_its_own_place_in_a_long_hearing():
             "we paid $25 for 3 chairs in 2019",
             "we paid twenty-five dollars for three chairs in twenty nineteen",
         ),
+        ("some 150 came in the 1980s", "some a hundred and fifty came in the nineteen eighties"),
+        ("it was built in 2019", "it was built in two thousand and nineteen"),
         ("the colour of the centre is OK", "the color of the center is okay"),
         ("we are going to do the work-out", "we're gonna do the workout"),
     ],
@@ -76,6 +80,27 @@ def test_fillers_numerals_and_spellings_are_no_difference(written, heard):
         )
         == {}
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "heard"), [("67", "fifty seven"), ("1980s", "nineteen nineties"), ("10.5", "ten point nine")]
+)
+def test_another_number_is_a_difference(written, heard):
+    frame = "Last year they all spoke of the {} and so we went on with it."
+    assert doubts(restore(recognised(frame.format(written)), hearing=hearing(frame.format(heard)))) == {
+        written: heard
+    }
+
+
+def test_the_first_word_is_checked_but_none_that_the_user_has_typed():
+    text, heard = (
+        "Bye, we sold the barrow to a man from the town.",
+        hearing("Hi, we sold the arrow to a man from the town."),
+    )
+    document = Document(timed_by_hearing(recognised(text), heard.words))
+    assert doubts(restore(document.transcript, hearing=heard)) == {"Bye": "Hi", "barrow": "arrow"}
+    document.apply(replace_matches(document, list(find(document, Query("barrow"))), ["harrow"]))
+    assert doubts(restore(document.transcript, hearing=heard)) == {"Bye": "Hi"}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush
 from itertools import accumulate, groupby
 
 from engine.formats.readers.parts.passages import TURN_PAUSE, Joint, Passage, excerpt, is_finished
-from engine.transcript.model import TimedWord
+from engine.transcript.model import TimedWord, as_recognised
 
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 """Chinese and Japanese, with their marks."""
@@ -190,7 +190,9 @@ def _place_exactly(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...] | 
         if _LETTER.search(word.text):
             begins = word.begins or 0.0
             ends = max(begins, word.ends or 0.0)
-            placed.append(TimedWord(start, start + len(word.text), begins, ends, word.confidence))
+            placed.append(
+                TimedWord(start, start + len(word.text), begins, ends, as_recognised(word.confidence))
+            )
         start += len(word.text) + 1
     return tuple(placed)
 
