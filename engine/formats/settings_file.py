@@ -66,6 +66,6 @@ class SettingsFile:
             raise StetError(f"{self.path}: it is not valid JSON; mend or delete it") from error
         if not isinstance(values, dict):
             raise StetError(f"{self.path}: it holds no settings; mend or delete it")
-        if self._strict and values.get("version", VERSION) != VERSION:
+        if self._strict and values.get("version", VERSION) not in (VERSION, str(VERSION)):
             raise StetError(f"{self.path}: a newer Stet wrote it (version {values['version']}); update Stet")
         return values

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Annotated
 
 import regex
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 _NEVER = regex.compile("(?!)")
 _BEFORE_QUESTION = regex.compile(r"(?<=\w)(\p{Zs}?)[?!](?!\w)")
@@ -15,7 +16,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Words are listed in lower case, and abbreviations without their last dot."""
 
     name: str | None = None
-    code: str
+    code: Annotated[str, Meta(pattern="^[a-z]{2,3}$")]
     """As in ISO 639-1. It picks the spelling dictionary and the words for numbers."""
     script: str = "Latin"
     """By its name in Unicode. Words in other scripts, Latin aside, are left alone."""

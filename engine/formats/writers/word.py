@@ -26,7 +26,7 @@ from engine.transcript.model import Transcript
 
 _BODY_LIMIT = UNPACKED_LIMIT * 9 // 10
 """Bytes of XML. With its styles and comments, a longer file would be too large for Stet to open."""
-_WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1600, "Comment": 2300, "File": 1500}
+_WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1750, "Comment": 2300, "File": 1500}
 """In twentieths of a point. The column of speech takes the rest."""
 _RULE = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
 _TABLE = (

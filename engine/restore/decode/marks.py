@@ -20,6 +20,8 @@ SURE = 0.99
 """The confidence of what follows from the conventions of writing, and not from a scorer."""
 _TO_INSERT = 0.31
 """The least chance at which a mark is proposed in bare text: about half the F1, where F1 is highest."""
+_TO_END, _TO_STAND_IN = 0.5, 0.25
+"""A sentence's end needs more, since a false one misleads the reader and a false comma hardly does."""
 _TO_COMPLETE = 0.55
 """The same where the text has marks of its own within `_CLOSE_BY` words on both sides."""
 _CLOSE_BY = 14
@@ -148,8 +150,11 @@ class Marks:
 
     def _choice(self, at: slice, chances: Floats) -> Ints:
         given, ending, best_end = self.given[at], chances[:, ENDS].sum(axis=1), _best_end(chances)
-        best_mark = np.where(ending > chances[:, Mark.COMMA], best_end, Mark.COMMA)
-        inserts = np.maximum(ending, chances[:, Mark.COMMA]) >= self._least[at]
+        comma = chances[:, Mark.COMMA]
+        best_mark = np.where((ending > comma) & (ending >= _TO_END), best_end, Mark.COMMA)
+        inserts = np.maximum(ending, comma) >= self._least[at]
+        # Where an end is likeliest but too unsure, a comma stands in only if it is fairly likely too.
+        inserts &= (best_mark != Mark.COMMA) | (comma >= ending) | (comma >= _TO_STAND_IN)
         changes = chances[np.arange(len(chances)), given] < 1 - _TO_CHANGE
         chosen = np.select(
             [(given == Mark.NONE) | self._words.trust.doubted[at], changes],
