@@ -1,6 +1,6 @@
 """Stet's engines side by side, and what eight bits gain and cost.
 
-    python -m benchmarks.engines CORPORA [--engine NAME]... [--words N] [--device NAME]
+    python -m benchmarks.engines CORPORA [--engine NAME]... [--test NAME]... [--words N] [--device NAME]
     python -m benchmarks.engines CORPORA --eight-bits
 
 docs/engines.md gives the method. Measure speed only while nothing else runs.
@@ -24,6 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--engine", action="append")
+    parser.add_argument("--test", action="append")
     parser.add_argument("--words", type=int, default=30_000, help="the most to take from one test")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--eight-bits", action="store_true")
@@ -32,7 +33,9 @@ def main() -> None:
         print(markdown_table([["Measure", "Result"], *eight_bits(options.corpora)]))
         return
     names = options.engine or ["gru", "attention", "transformer", "agreement", "best"]
-    tests = dict(samples(options.corpora, options.words))
+    tests = {
+        name: it for name, it in samples(options.corpora, options.words) if name in (options.test or [name])
+    }
     rows = [row for name in names for row in accuracy(tests, name, options.device)]
     rows.sort(key=lambda row: list(tests).index(row[0]))
     print(markdown_table([_HEADINGS, *rows], labels=2))
