@@ -32,8 +32,9 @@ TABLE = """Zeit;Wer;Gesagt;Notiz
 
 
 def settle(window: MainWindow) -> None:
+    bar = window.recordings.bar
     threads = window.jobs, window.languages.jobs, window.recordings.opening, window.studies.opened.jobs
-    while not all(jobs.idle for jobs in threads):
+    while not all(jobs.idle for jobs in threads) or (bar and not bar.envelope.jobs.idle):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QTest.qWait(800)
 
@@ -122,8 +123,7 @@ def draw_study(window: MainWindow, folder: Path) -> None:
         settle(window)
         window.commands[last].trigger()
     window.notices.clear()
-    window.resize(1400, 800)
-    settle(window)
+    window.resize(1400, 770)
     settle(window)
     window.status.message.clear()
     save(window, "study")
