@@ -62,7 +62,7 @@ class Search(QWidget):
     def commands(self) -> Iterator[Command]:
         command = partial(Command, needs_transcript=False, enabled=lambda: self._opened.study is not None)
         yield command("study.search", "&Search the Study", self._enter, "Alt+Shift+F", "Study", 1)
-        yield command("study.clear", "Clear the Search", self._leave, "Esc", scope=self.field)
+        yield command("study.clear", "Clear the Search", self._leave)
         yield command("study.hit", "Open Hit", self._go_to_chosen, ("Return", "Enter"), scope=self.list)
 
     def lay_out(self, commands: Commands) -> None:

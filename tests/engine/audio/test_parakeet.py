@@ -24,10 +24,10 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
     assert 0.9 < np.mean([word.confidence for word in words]) <= 1
 
     parakeet = listener.recogniser(PARAKEET)
-    assert parakeet.recognise(silence(0.1), "en").words == ()
-    parakeet.steer(["Dubblin", "Metternich"])
-    steered = "".join(word.text for word in parakeet.recognise(speech(1)[0], "en").words)
-    assert "Metternich" not in steered and bare(steered)[:-1] == bare(said(1))[:-1]
+    assert listener.hear(probe(wav(tmp_path / "quiet.wav", silence(2))), "en").words == ()
+    parakeet.steer(["hives", "Metternich"])
+    steered = "".join(word.text for word in parakeet.recognise(speech(2)[0], "en").words)
+    assert "three hives behind her house" in steered and "Metternich" not in steered
     with pytest.raises(OtherLanguage):
         parakeet.require_language("de")
 

@@ -85,7 +85,7 @@ def test_a_record_and_some_transcripts_add_a_language_to_those_of_fast(tmp_path)
     (tmp_path / "sv.toml").write_text('name = "Swedish"\ncode = "sv"\nfillers = ["öh"]\n', encoding="utf-8")
     done = stet(tmp_path, "train", "scratch", "--corpora", "finished", "-o", "mine", "--record", "sv.toml")
     assert done.returncode == 0, done.stderr.decode()
-    english = "Where did you go on that day? We went to Paris."
+    english = "Where did you go? We went to Paris with my sister."
     (tmp_path / "talk.txt").write_text(
         f"A: {bare(english)}\nB: {bare(swedish(6, seed=1))} öh", encoding="utf-8"
     )
