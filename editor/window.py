@@ -179,6 +179,7 @@ class MainWindow(QMainWindow):
             self.notices,
             self.status.say,
             self._request,
+            lambda: self._pending.checks_now(),
         )
         self.commands.add(*self.restoring.commands(), self.replacements.command())
         self.engine_chooser = EngineChooser(self.engines, self.commands, self.theme)
@@ -194,7 +195,7 @@ class MainWindow(QMainWindow):
     def _add_review(self) -> None:
         queue = Queue(self, self.settings)
         self.reviewer = Reviewer(self.session, self.text, queue)
-        pending = Pending(self.session, queue)
+        self._pending = pending = Pending(self.session, queue)
         ReviewLayer(self.text, self.reviewer, pending)
         self.commands.add(*review_commands(self.reviewer, pending, self.session, self.text))
         self.commands.add(*preset_commands(self.session, self.settings))

@@ -13,8 +13,6 @@ from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
 from editor.shell.widgets import counted
 from engine.restore.request import Batch, Request
-from engine.transcript.checking import open_checks
-from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.intake import Intake, recut
 from engine.transcript.model import Position
@@ -36,11 +34,13 @@ class Restoring(QObject):
         notices: Notices,
         say: Callable[[str], None],
         lists: Callable[[], Request],
+        count_checks: Callable[[], int],
     ) -> None:
         """`lists` gives a request with the user's glossary and replacements."""
         super().__init__(text)
         self._text, self._session, self._jobs, self._engines = text, text.session, jobs, engines
         self._commands, self._notices, self._say, self._lists = commands, notices, say, lists
+        self._count_checks = count_checks
         self._job: Job | None = None
         self._is_whole = False
         self._warnings: set[str] = set()
@@ -137,9 +137,7 @@ class Restoring(QObject):
         document, key = self._session.document, self._commands.key_text("review.next")
         if left := document.tally.stops(document.features):
             return f"{counted(left, 'suggestion')}. Press {key} to start the review."
-        if checks := sum(
-            len(open_checks(it, document.features, LIKELY_RISK)) for _, _, it in document.blocks()
-        ):
+        if checks := self._count_checks():
             return f"{counted(checks, 'check')}. Press {key} to start the review."
         return "Restore found nothing to suggest."
 

@@ -63,6 +63,11 @@ class Pending(QObject):
             return known.checks
         return open_checks(block, self._session.document.features, self._queue.least_risk)
 
+    def checks_now(self) -> int:
+        """Without waiting for typing to pause."""
+        self._count()
+        return self.checks
+
     def by_block(self) -> list[BlockStops]:
         cache, blocks = self._cache, (block for turn in self._session.document.turns for block in turn.blocks)
         found = [cache.get(id(block)) or self._summarise(block) for block in blocks]

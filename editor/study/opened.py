@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import debounced
 from engine.errors import StetError
-from engine.formats.projects.project import fingerprint_of
 
 if TYPE_CHECKING:
     from engine.study.entries import Entry
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 
 _LOOK_MS = 3000
 """The folder is looked at this often, since a synced or shared one gives no word of its changes."""
-_TOPIC = "study.files"
 _INHERITED = (
     "format layout stamps times track_changes turn_numbers template paper line_numbers details".split()
 )
@@ -40,6 +37,7 @@ class OpenStudy(QObject):
     listed = Signal()
     """The entries have changed, or the one that is open."""
     reading = Signal(int, int)
+    files_changed = Signal()
     looked = Signal()
     """The folder has just been looked at."""
     taking = Signal(str)
@@ -55,16 +53,14 @@ class OpenStudy(QObject):
         self.jobs = Jobs(self)
         """A thread of its own, so that the list is kept up while models run."""
         self._live: Entry | None = None
-        self._was_offered = False
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
         self._follow_soon = debounced(self, 700, self._follow_work)
-        files.saving.home = self._home_of
+        files.saving.home = self.home_of
         session.keeps_all = lambda: self.current is not None
         files.folder_chosen.connect(self.open)
         files.opening.connect(self._enter_study_of)
         session.replaced.connect(self._follow_work)
-        session.replaced.connect(lambda: setattr(self, "_was_offered", False))
         session.files_changed.connect(self._follow_soon)
         files.saving.saved.append(self.refresh)
         session.updated.connect(self._follow_soon)
@@ -128,9 +124,8 @@ class OpenStudy(QObject):
         def done(changed: bool) -> None:
             self._notices.dismiss("study.fault")
             if changed:
-                self.follow_disk()
+                self.files_changed.emit()
                 self._follow_work()
-            self._offer_project()
             self.looked.emit()
 
         def fail(error: StetError) -> None:
@@ -144,37 +139,28 @@ class OpenStudy(QObject):
         if self.index and wait_for("Reading", self.index.refresh):
             self._follow_work()
 
-    def change_files(
-        self, change: Callable[[], None], wait_for: Callable[[str, Callable[[], bool]], bool]
-    ) -> None:
-        """Do work on the projects once the open one is saved, and show that one as it is afterwards."""
-        current = self.current if self._session.work.origin.project else None
-        change()
-        if self.study and current and not (self.study.folder / current.project).exists():
-            # An undoing has taken its project away, so it is read from its first file again.
-            self._session.close()
-            self._notices.dismiss(_TOPIC)
-            self.catch_up(wait_for)
-            for entry in self.all_entries:
-                if entry.project == current.project:
-                    self.show(entry)
-        self.follow_disk()
-        self.refresh()
-
     def save(self) -> bool:
         """Put the open transcript's work into its project, where work on the whole study finds it."""
         work = self._session.work
-        return not (work.is_modified and self._home_of(work)) or self._files.saving.save()
+        return not (work.is_modified and self.home_of(work)) or self._files.saving.save()
 
     def show(self, entry: "Entry") -> bool:
         """Open it, once the work on the one before is saved."""
-        if (study := self.study) is None:
+        if self.study is None:
             return False
         if (current := self.current) is None or current.project != entry.project:
             self.taking.emit(entry.project)
-            self._files.open_work(*_paths_of(study, entry))
+            self.read(entry)
             self._follow_work()
         return (current := self.current) is not None and current.project == entry.project
+
+    def read(self, entry: "Entry") -> None:
+        """Open its project, or while it has none, its first files."""
+        assert self.study
+        folder = self.study.folder
+        sources = [folder / name for name in entry.file.split("\n") if name != entry.recording]
+        project, audio = folder / entry.project, folder / entry.recording if entry.recording else None
+        self._files.open_work([project] if project.exists() else sources, audio)
 
     def _switch_to(self, study: "Study | None") -> None:
         from engine.study.index import Index
@@ -224,7 +210,7 @@ class OpenStudy(QObject):
                 return entry
         return None
 
-    def _home_of(self, work: Work) -> Path | None:
+    def home_of(self, work: Work) -> Path | None:
         entry = self._entry_of(work)
         return self.study.folder / entry.project if self.study and entry else None
 
@@ -243,49 +229,3 @@ class OpenStudy(QObject):
             )
         self.taking.emit(entry.project if entry else "")
         self.listed.emit()
-
-    def _offer_project(self) -> None:
-        """The open text may be the first file of a project, which has the user's work on it."""
-        path = self._session.work.path
-        if self.study and path and not (self._was_offered or self.current):
-            for entry in self.all_entries:
-                if path in (self.study.folder / name for name in entry.sources):
-                    text = f"This is the text as it first came. The work on it is in {entry.project}."
-                    self._notices.post(text, {"Open That": partial(self.show, entry)}, _TOPIC)
-                    self._was_offered = True
-
-    def follow_disk(self) -> None:
-        """Take up what another program did to the open project, unless there is work here to lose."""
-        work, entry = self._session.work, self.current
-        path = work.origin.project or self._home_of(work)
-        if self.study is None or path is None or not path.is_relative_to(self.study.folder):
-            return
-        try:
-            is_same = fingerprint_of(path.read_bytes()) == work.origin.fingerprint
-        except OSError:
-            if work.origin.project and work.saved is not None:
-                work.saved = None
-                self._session.files_changed.emit()
-                self._notices.post(f"{path.name} was moved or deleted. Saving writes it again.", topic=_TOPIC)
-            return
-        if is_same or entry is None:
-            return
-        if work.is_modified or entry.summary.fault:
-            work.saved = None
-            text = f"{path.name} was changed by someone else. Saving will ask whether to overwrite that."
-            choices = {"Drop My Changes": partial(self._read_again, entry)}
-            self._notices.post(text, {} if entry.summary.fault else choices, _TOPIC)
-        else:
-            self._files.open_work(*_paths_of(self.study, entry))
-
-    def _read_again(self, entry: "Entry") -> None:
-        self._session.close()
-        self.show(entry)
-
-
-def _paths_of(study: "Study", entry: "Entry") -> tuple[list[Path], Path | None]:
-    """The files of its text, and its recording."""
-    project, audio = study.folder / entry.project, study.folder / entry.recording if entry.recording else None
-    if project.exists():
-        return [project], audio
-    return [study.folder / name for name in entry.file.split("\n") if name != entry.recording], audio

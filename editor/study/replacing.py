@@ -15,6 +15,7 @@ from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
 from editor.shell.widgets import column, counted, label, named, table
 from editor.study.opened import OpenStudy
+from editor.study.outside_changes import OutsideChanges
 from editor.study.searching import Search
 from engine.errors import StetError
 
@@ -30,6 +31,7 @@ _MOST_USES = 5000
 class Replacing:
     parent: QWidget
     opened: OpenStudy
+    changes: OutsideChanges
     search: Search
     status: StatusBar
     notices: Notices
@@ -85,7 +87,7 @@ class Replacing:
             self._finish(self._last.undo, self._last, undone=True)
 
     def _finish(self, work: Callable[[], None], replacement: "Replacement", *, undone: bool) -> None:
-        self.opened.change_files(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
+        self.changes.make(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
         made = f"Replaced {counted(replacement.count, 'use')} in {counted(replacement.files, 'transcript')}."
         text = " ".join(
             ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]

@@ -18,6 +18,7 @@ from editor.shell.status import StatusBar
 from editor.study.forwarding import Forward
 from editor.study.learning import Learning
 from editor.study.opened import OpenStudy
+from editor.study.outside_changes import OutsideChanges
 from editor.study.panel import StudyPanel
 from editor.study.replacing import Replacing
 from editor.study.searching import Search
@@ -43,10 +44,11 @@ class Studies:
         self._parent, self._session, self._files = parent, text.session, files
         self._settings, self._status, self._notices = settings, status, notices
         self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
+        changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
         self.forward = Forward(parent, opened, text.session, settings, engines, notices)
         learning = Learning(parent, opened, settings, engines, jobs, notices)
-        replacing = Replacing(parent, opened, self.search, status, notices)
+        replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
         commands.add(*self.forward.commands(self._ask_open), *learning.commands())
         self.search.lay_out(commands)

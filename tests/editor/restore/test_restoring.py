@@ -69,6 +69,15 @@ def test_the_sample_restores_in_one_undo_step_and_rejecting_gives_it_back(user, 
     assert (user.sees, window.session.document.next_undo) == (opened, None)
 
 
+def test_with_nothing_to_suggest_restore_counts_the_checks_that_the_review_will_ask(user, window):
+    user.open("Ana: We left early.", "Bo: It was cold<70> the roads<10> were bad.")
+    for count in ("1 check", "2 checks"):
+        user.press("Ctrl+Home", "Shift+End")
+        restore(user, "Ctrl+Shift+R")
+        assert user.told == f"{count}. Press F8 to start the review."
+        window.commands["review.unlikely"].trigger()
+
+
 def test_a_rejection_outlasts_a_second_restore(user):
     user.open("we went to london")
     restore(user)

@@ -1,0 +1,81 @@
+"""Keeping the open transcript true to its project when something other than the page writes to that."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from editor.session import Session
+from editor.shell.notices import Notices
+from editor.study.opened import OpenStudy
+from engine.formats.projects.project import fingerprint_of
+
+if TYPE_CHECKING:
+    from engine.study.entries import Entry
+
+_TOPIC = "study.files"
+
+
+class OutsideChanges(QObject):
+    def __init__(self, opened: OpenStudy, session: Session, notices: Notices) -> None:
+        super().__init__(opened)
+        self._opened, self._session, self._notices = opened, session, notices
+        self._was_offered = False
+        opened.files_changed.connect(self._follow_disk)
+        opened.looked.connect(self._offer_project)
+        session.replaced.connect(lambda: setattr(self, "_was_offered", False))
+
+    def make(self, change: Callable[[], None], wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
+        """Do work on the projects once the open one is saved, and show that one as it is afterwards."""
+        opened = self._opened
+        current = opened.current if self._session.work.origin.project else None
+        change()
+        if opened.study and current and not (opened.study.folder / current.project).exists():
+            # An undoing has taken its project away, so it is read from its first file again.
+            self._session.close()
+            self._notices.dismiss(_TOPIC)
+            opened.catch_up(wait_for)
+            for entry in opened.all_entries:
+                if entry.project == current.project:
+                    opened.show(entry)
+        self._follow_disk()
+        opened.refresh()
+
+    def _offer_project(self) -> None:
+        """The open text may be the first file of a project, which has the user's work on it."""
+        opened, path = self._opened, self._session.work.path
+        if opened.study and path and not (self._was_offered or opened.current):
+            for entry in opened.all_entries:
+                if path in (opened.study.folder / name for name in entry.sources):
+                    text = f"This is the text as it first came. The work on it is in {entry.project}."
+                    self._notices.post(text, {"Open That": partial(opened.show, entry)}, _TOPIC)
+                    self._was_offered = True
+
+    def _follow_disk(self) -> None:
+        """Take up what another program did to the open project, unless there is work here to lose."""
+        study, work, entry = self._opened.study, self._session.work, self._opened.current
+        path = work.origin.project or self._opened.home_of(work)
+        if study is None or path is None or not path.is_relative_to(study.folder):
+            return
+        try:
+            is_same = fingerprint_of(path.read_bytes()) == work.origin.fingerprint
+        except OSError:
+            if work.origin.project and work.saved is not None:
+                work.saved = None
+                self._session.files_changed.emit()
+                self._notices.post(f"{path.name} was moved or deleted. Saving writes it again.", topic=_TOPIC)
+            return
+        if is_same or entry is None:
+            return
+        if work.is_modified or entry.summary.fault:
+            work.saved = None
+            text = f"{path.name} was changed by someone else. Saving will ask whether to overwrite that."
+            choices = {"Drop My Changes": partial(self._read_again, entry)}
+            self._notices.post(text, {} if entry.summary.fault else choices, _TOPIC)
+        else:
+            self._opened.read(entry)
+
+    def _read_again(self, entry: "Entry") -> None:
+        self._session.close()
+        self._opened.show(entry)
