@@ -28,6 +28,12 @@ class Examples:
     inputs: Ints
     labels: Mapping[str, Ints | Floats]
     """For each head, the right classes or, along one more axis, the chance of each class."""
+    padding: int = 0
+    """How many of the steps hold no word."""
+
+    @property
+    def size(self) -> int:
+        return self.inputs[..., 0].size - self.padding
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ def train(
         progress = Progress(
             progress.seconds + clock() - began,
             steps,
-            progress.seen + examples.inputs[..., 0].size,
+            progress.seen + examples.size,
             progress.loss + (loss.item() - progress.loss) / min(steps, 100),
         )
         if progress.seconds - saved > min(CHECKPOINT_SECONDS, seconds / 5) or left() <= 0:

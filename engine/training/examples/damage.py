@@ -25,7 +25,7 @@ class Damage(IntEnum):
     SHOUTED = 8
 
 
-SHARES = (0.66, 0.065, 0.06, 0.045, 0.09, 0.015, 0.025, 0.01, 0.03)
+SHARES = (0.66, 0.085, 0.06, 0.04, 0.075, 0.015, 0.025, 0.01, 0.03)
 
 
 class Dice:
@@ -50,6 +50,11 @@ def cue_ends(dice: Dice, mark: Ints) -> Flags:
     """Where cues end: by length alone in some windows, and mostly at a mark in the others."""
     by_sense = np.array([0.045, 0.2, 0.55, 0.6])[mark] * dice.level(0.5, 1.5)
     return dice.words(np.where(dice.windows(0.5), dice.level(0.08, 0.18), by_sense))
+
+
+def with_fewer_commas(dice: Dice, mark: Ints) -> Ints:
+    """As a more sparing writer would have marked some of the windows. That is taste, and no damage."""
+    return np.where((mark == Mark.COMMA) & dice.words(dice.level(-0.6, 0.6)), Mark.NONE, mark)
 
 
 def spoil(

@@ -44,4 +44,4 @@ class PieceExamples:
             "mark": np.where(beyond, IGNORED, words["mark"]),
             "case": np.where(beyond | swapped, IGNORED, self._stream.own_case(words)),
         }
-        return Examples(inputs, labels)
+        return Examples(inputs, labels, padding=int(beyond.sum()))

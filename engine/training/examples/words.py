@@ -11,8 +11,9 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import Disfluency
 from engine.text.marks import Mark
 from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place, key_of, spelling_of
-from engine.training.examples.damage import SHARES, Damage, Dice, cue_ends, spoil
+from engine.training.examples.damage import SHARES, Damage, Dice, cue_ends, spoil, with_fewer_commas
 from engine.training.examples.languages import is_debate
+from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import IGNORED, Stream
 from engine.training.loop import Examples
@@ -23,6 +24,7 @@ DISFLUENCY_HEADS = {"disfluency": len(Disfluency)}
 WORDS_PER_BATCH = 4608
 _SMALLEST_BATCH = 1152
 WINDOWS = (72, 72, 96, 96, 128)
+_LOOKALIKE_SHARE = 0.05
 OWN = "own"
 """The name of a user's transcripts as a source."""
 PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
@@ -31,8 +33,14 @@ PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
 
 class WordExamples:
     def __init__(
-        self, stream: Stream, vocabulary: Vocabulary, mix: Mapping[str, float], batch: int = WORDS_PER_BATCH
+        self,
+        stream: Stream,
+        vocabulary: Vocabulary,
+        mix: Mapping[str, float],
+        batch: int = WORDS_PER_BATCH,
+        lookalikes: Lookalikes | None = None,
     ) -> None:
+        self.lookalikes = lookalikes if lookalikes and len(lookalikes.places) else None
         # A small corpus gets small batches, so that a pass over it takes more than a step or two.
         batch = min(batch, max(len(stream.words) // 20, _SMALLEST_BATCH))
         self.stream, self.sampler = stream, Sampler(stream, mix, batch, WINDOWS)
@@ -50,14 +58,17 @@ class WordExamples:
     def __call__(self, rng: np.random.Generator) -> Examples:
         sources, places, whole = self.sampler.windows(rng)
         dice = Dice(rng, places.shape)
+        drilled = dice.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
+        if self.lookalikes:
+            places = np.where(drilled, self.lookalikes.windows(rng, *places.shape), places)
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
         misheard = dice.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * dice.level(0, 0.05)
         words = self.sampler.heard(dice, places, 0 if whole else misheard)
-        evidence, labels = self._spoiled(dice, words, damage, whole)
+        evidence, labels = self._spoiled(dice, words, damage, whole, drilled)
         swapped = dice.words(misheard)
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED
-        labels["paragraph"][~self.paragraphed[sources]] = IGNORED
+        labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)
         return Examples(encode(evidence, self.table), labels)
@@ -73,10 +84,17 @@ class WordExamples:
         return Examples(encode(evidence, self.table), {"disfluency": words["disfluency"].astype(np.int64)})
 
     def _spoiled(
-        self, dice: Dice, words: NDArray[np.void], damage: Ints, whole: bool
+        self,
+        dice: Dice,
+        words: NDArray[np.void],
+        damage: Ints,
+        whole: bool,
+        no_apostrophes: Flags | bool = False,
     ) -> tuple[Evidence, dict[str, Ints]]:
         """What a file with this damage would show of the words, and what should be made of it."""
         form, mark = words["form"], words["mark"].astype(np.int64)
+        real = (words["recognised_mark"] != IGNORED) & (damage != Damage.BARE)
+        mark = np.where((damage == Damage.UNTOUCHED) & ~real, with_fewer_commas(dice, mark), mark)
         written = self.stream.written_case[form]
         own = self.stream.own_case(words)
 
@@ -88,7 +106,6 @@ class WordExamples:
         if whole:
             boundary[:, -1] = Boundary.TURN
         given, case = spoil(dice, damage, mark, written, own, boundary, words["pause"])
-        real = (words["recognised_mark"] != IGNORED) & (damage != Damage.BARE)
         given = np.where(real, words["recognised_mark"], given)
         case = np.where(real, words["recognised_case"], case)
         at_cue = boundary == Boundary.CUE
@@ -99,8 +116,8 @@ class WordExamples:
         cue_gaps = has_cues & dice.windows(0.5) & (at_cue | (boundary > 0))
         pause, drawl = self._times(dice, words, timed, cue_gaps)
 
-        no_apostrophes = dice.windows(np.where(np.isin(damage, (Damage.BARE, Damage.SHOUTED)), 0.14, 0.02))
-        dropped = no_apostrophes | dice.words(np.where(dice.windows(0.08), 0.3, 0.0))
+        dropped = dice.windows(np.where(np.isin(damage, (Damage.BARE, Damage.SHOUTED)), 0.14, 0.02))
+        dropped = dropped | no_apostrophes | dice.words(np.where(dice.windows(0.08), 0.3, 0.0))
         spelling = np.where(dropped, self.bare[form], self.spelling[form])
         labels = {
             "mark": mark,

@@ -16,6 +16,7 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import DISFLUENCY_SCORER, Manifest, english_manifest
 from engine.text.lexicon import Lexicon
 from engine.training.examples import disfluent, letters
+from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.stream import Stream, build_stream
 from engine.training.examples.words import DISFLUENCY_HEADS, HEADS, WordExamples
 from engine.training.loop import Schedule
@@ -74,7 +75,8 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], run: Run) -> None:
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
     schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
-    run.train("words", start.words, WordExamples(stream, vocabulary, mix), schedule, seconds["words"])
+    examples = WordExamples(stream, vocabulary, mix, lookalikes=Lookalikes(stream, vocabulary.lexicon))
+    run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # Written text has the rare words that a run of letters is hard to cut at.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix

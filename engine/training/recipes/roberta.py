@@ -36,7 +36,7 @@ MIX = {
     RECOGNISED: 3,
 }
 """RoBERTa gets through little text, so a source's size counts for less than in the GRUs' mix."""
-_ENGLISH_TALK = {"crd3": 5, "rev16": 4, "changelog": 3}
+_ENGLISH_TALK = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
 """Beside the other languages' 100. They have no casual talk, and XLM-RoBERTa carries its lessons over."""
 _FURTHER_WINDOWS = 6
 _LOSS_WEIGHTS = {"case": 0.4}

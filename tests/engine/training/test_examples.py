@@ -1,12 +1,16 @@
+from collections import Counter
+
 import numpy as np
 
 from engine.formats.corpora import ABANDONED, FILLER, CorpusTurn
 from engine.restore.folders import EngineFolder
 from engine.restore.inputs.evidence import Boundary
 from engine.restore.inputs.vocabulary import Vocabulary
+from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
 from engine.text.words import Case
-from engine.training.examples.damage import Damage, Dice, spoil
+from engine.training.examples.damage import Damage, Dice, spoil, with_fewer_commas
+from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import build_stream
 from engine.training.recipes.distil import taught
@@ -75,3 +79,20 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
     for word, label in {"yes": [0.65, 0.35, 0, 0], "we": [1, 0, 0, 0], "left": [0, 0, 0.3, 0.7]}.items():
         labels = batch.labels["mark"][batch.inputs[..., 0] == vocabulary.table([word])[0, 0]]
         np.testing.assert_allclose(np.unique(labels, axis=0), [label], atol=1e-6)
+
+
+def test_a_sparing_writer_loses_some_commas_and_no_sentence():
+    mark = np.tile([Mark.NONE, Mark.COMMA, Mark.PERIOD, Mark.QUESTION], (200, 25))
+    sparing = with_fewer_commas(Dice(np.random.default_rng(0), mark.shape), mark)
+    assert set(mark[sparing != mark]) == {Mark.COMMA}
+    assert 0.3 < (sparing != mark).any(axis=1).mean() < 0.7
+
+
+def test_words_that_look_like_contractions_are_drawn_however_rare_but_a_transcribers_slips_are_not():
+    counts = {"mend": 5, "and": 900, "id": 6, "I'd": 100, "youre": 5, "you're": 600, "frames": 50}
+    stream = stream_of(CorpusTurn(" ".join(word for word, count in counts.items() for _ in range(count))))
+    lookalikes = Lookalikes(stream, Lexicon(dict.fromkeys(["men", "an", "i", "you"], 60), {}))
+    places = lookalikes.windows(np.random.default_rng(0), 3000, 1)
+    drawn = Counter(stream.forms[form] for form in stream.words["form"][places].flat)
+    assert drawn.keys() == {"mend", "and", "id"}
+    assert drawn["id"] > 5 * drawn["and"] and 0.7 < drawn["mend"] / drawn["and"] < 1.4

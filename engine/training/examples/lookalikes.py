@@ -1,0 +1,47 @@
+"""Words that look like a contraction without its apostrophe, such as "id", "shell" and "mend".
+
+They are rare beside the contractions, so a tagger that meets them only as often as people say them learns
+to write "I'd" and "men'd".
+"""
+
+from collections import Counter
+
+import numpy as np
+import regex
+
+from engine.arrays import Ints
+from engine.text.lexicon import Lexicon
+from engine.text.words import key_of
+from engine.training.examples.stream import Stream
+
+_CONTRACTION = regex.compile(r"([a-z]+)(?:d|ll|ve|re)")
+_COMMON = 50
+"""The frequency in the lexicon of a word that a contraction might be made of."""
+_FEWEST, _LEAST_SHARE = 5, 0.01
+"""Of uses, and beside those of the contraction. Fewer are a transcriber's slips, such as "youre"."""
+_HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 15, 100
+"""A word weighs so much more if the contraction has so many uses, since only context tells them apart."""
+
+
+class Lookalikes:
+    def __init__(self, stream: Stream, lexicon: Lexicon) -> None:
+        counts = np.bincount(stream.words["form"], minlength=len(stream.forms))
+        plain, contracted = Counter[str](), Counter[str]()
+        for form, count in zip(stream.forms, counts.tolist(), strict=True):
+            (plain if form.isalpha() else contracted)[key_of(form)] += count
+        weights = np.zeros(len(counts))
+        for number in np.flatnonzero(counts >= _FEWEST):
+            match = _CONTRACTION.fullmatch(word := stream.forms[number].lower())
+            is_slip = plain[word] < _LEAST_SHARE * contracted[word]
+            if match and lexicon.zipf.get(match[1], 0) >= _COMMON and not is_slip:
+                is_homograph = contracted[word] >= _IN_COMMON_USE
+                weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else 1) / counts[number]
+        self.places: Ints = np.flatnonzero(weights[stream.words["form"]])
+        """Where they stand in the stream."""
+        self._bounds = weights[stream.words["form"][self.places]].cumsum()
+
+    def windows(self, rng: np.random.Generator, count: int, steps: int) -> Ints:
+        """The places of windows that each hold one. A rare word is drawn as often as a common one."""
+        chosen = self.places[self._bounds.searchsorted(rng.uniform(0, self._bounds[-1], (count, 1)))]
+        places: Ints = chosen - rng.integers(steps, size=(count, 1)) + np.arange(steps)
+        return places
