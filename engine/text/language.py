@@ -55,6 +55,10 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Any of their letters may be drawn out."""
     crutches: tuple[str, ...] = ()
     """Phrases that are often said only to gain time. A tagger tells when. The longer of two comes first."""
+    discourse_markers: tuple[str, ...] = ()
+    replies: tuple[str, ...] = ()
+    question_tags: tuple[str, ...] = ()
+    """Such as "well", "exactly" and "isn't it". Training puts all three into text that is too formal."""
     doubled: frozenset[str] = frozenset()
     """Words that are said twice on purpose."""
     backchannels: str = _NEVER.pattern

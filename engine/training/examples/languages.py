@@ -1,7 +1,7 @@
 """The corpora in other languages than English, made more like the interviews that users bring.
 
 They are debates and written text, which have few questions and no fillers. So each language gains a source
-of its questions with their answers, and some documents gain fillers.
+of its questions with their answers, and some turns gain the small words of talk.
 """
 
 import random
@@ -10,12 +10,11 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-import regex
-
 from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
 from engine.text.language import Language
 from engine.text.records import ENGLISH, conventions_of, record_of
+from engine.training.examples.talk import SENTENCE_BREAK, as_talk
 from engine.training.held_out import corpus_file, training_documents
 
 _QUESTIONS = "questions"
@@ -25,8 +24,7 @@ _LONGEST_QUESTION = 200
 _SPOKEN = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
 """These are near to what was said, and are drawn from twice as often as their size would have it."""
 _NO_TURNS = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
-_HESITANT_TURNS, _FILLERS_A_WORD, _FILLED_OPENINGS = 0.25, 0.025, 0.08
-_SENTENCE_BREAK = regex.compile(r"(?<=\p{Ll}{3}[.!]|\?) (?=[¿\p{Lu}])")
+_TALKATIVE_TURNS = 0.35
 
 
 def language_of(source: str) -> Language:
@@ -70,7 +68,13 @@ def language_documents(corpora: Path, source: str) -> Iterator[list[CorpusTurn]]
         documents: Iterable[list[CorpusTurn]] = rng.sample(pairs, len(pairs))
     else:
         documents = training_documents(corpora, source)
-    return ([_hesitant(turn, language, rng) for turn in turns] for turns in documents)
+
+    def spoken(turn: CorpusTurn) -> CorpusTurn:
+        return (
+            replace(turn, text=as_talk(turn.text, language, rng)) if rng.random() < _TALKATIVE_TURNS else turn
+        )
+
+    return (list(map(spoken, turns)) for turns in documents)
 
 
 def _sources(corpora: Path) -> list[str]:
@@ -85,27 +89,8 @@ def _sources(corpora: Path) -> list[str]:
 
 def _asked(turns: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
     """Each short question with the sentence before it and the one after."""
-    sentences = [replace(turn, text=text) for turn in turns for text in _SENTENCE_BREAK.split(turn.text)]
+    sentences = [replace(turn, text=text) for turn in turns for text in SENTENCE_BREAK.split(turn.text)]
     for (before, question), (_, after) in pairwise(pairwise(sentences)):
         if question.text.endswith("?") and len(question.text) <= _LONGEST_QUESTION:
             opening = f"{before.text} " if len(before.text) <= _LONGEST_QUESTION / 2 else ""
             yield [CorpusTurn(opening + question.text, "asking"), CorpusTurn(after.text, "answering")]
-
-
-def _hesitant(turn: CorpusTurn, language: Language, rng: random.Random) -> CorpusTurn:
-    """A filler inside a sentence has no marks. One that opens it has a comma."""
-    if not language.fillers or rng.random() > _HESITANT_TURNS:
-        return turn
-    sentences = []
-    for sentence in _SENTENCE_BREAK.split(turn.text):
-        first, *words = sentence.split(" ")
-        if first.lower() in language.openers and rng.random() < _FILLED_OPENINGS:
-            first = f"{rng.choice(language.fillers).capitalize()}, {first.lower()}"
-        filled = (
-            f"{rng.choice(language.fillers)} {word}"
-            if word[:1].isalpha() and rng.random() < _FILLERS_A_WORD
-            else word
-            for word in words
-        )
-        sentences.append(" ".join([first, *filled]))
-    return replace(turn, text=" ".join(sentences))

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import numpy as np
@@ -8,11 +9,13 @@ from engine.restore.inputs.evidence import Boundary
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
+from engine.text.records import conventions_of
 from engine.text.words import Case
 from engine.training.examples.damage import Damage, Dice, spoil, with_fewer_commas
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import build_stream
+from engine.training.examples.talk import as_talk
 from engine.training.recipes.distil import taught
 from engine.training.run import Run
 from engine.training.teacher import add_labels, read_labels
@@ -96,3 +99,12 @@ def test_words_that_look_like_contractions_are_drawn_however_rare_but_a_transcri
     drawn = Counter(stream.forms[form] for form in stream.words["form"][places].flat)
     assert drawn.keys() == {"mend", "and", "id"}
     assert drawn["id"] > 5 * drawn["and"] and 0.7 < drawn["mend"] / drawn["and"] < 1.4
+
+
+def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
+    spanish, sentences = conventions_of("es"), ["La casa de Ana, en Lugo, arde.", "Marta llama ahora."]
+    text = as_talk(" ".join(sentences * 300), spanish, random.Random(0))
+    words = iter(text.replace("La ", "la ").replace(",", "").replace(".", "").split())
+    assert all(word in words for word in "la casa de Ana en Lugo arde Marta llama ahora".split() * 300)
+    assert text.count("¿") == text.count("?") == text.count(", ¿") > 5
+    assert ", la casa" in text and "Exacto" in text and " ehm " in text
