@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from editor.page.mirror import units
 from editor.shell.theme import Theme
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -20,6 +21,8 @@ class Line(NamedTuple):
     detail: str
     colour: str = "muted"
     """Of the aside, by its name among the theme's colours."""
+    stressed: tuple[int, int] = (0, 0)
+    """The part of the detail that stands out."""
 
 
 class Rows(QListWidget):
@@ -61,7 +64,9 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(QColor(colours.muted))
         room = round(area.width() * (self._detail_lines - 0.15 * (self._detail_lines - 1)))
         detail = metrics.elidedText(line.detail, Qt.TextElideMode.ElideRight, room)
-        painter.drawText(area.adjusted(0, top.height(), 0, 0), Qt.TextFlag.TextWordWrap, detail)
+        self._laid_out(detail, line.stressed, area.width()).draw(
+            painter, area.topLeft() + QPoint(0, top.height())
+        )
         font = QFont(self._rows.font())
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
@@ -71,3 +76,19 @@ class _Painter(QStyledItemDelegate):
             top, 0, painter.fontMetrics().elidedText(line.heading, Qt.TextElideMode.ElideMiddle, room)
         )
         painter.restore()
+
+    def _laid_out(self, detail: str, stressed: tuple[int, int], width: int) -> QTextLayout:
+        layout, stress = QTextLayout(detail, self._rows.font()), QTextLayout.FormatRange()
+        start, end = (units(detail, offset) for offset in stressed)
+        stress.start, stress.length = start, end - start
+        style = QTextCharFormat()
+        style.setForeground(QColor(self._theme.colours.accent))
+        style.setFontUnderline(True)
+        stress.format = style
+        layout.setFormats([stress])
+        layout.beginLayout()
+        while layout.lineCount() < self._detail_lines and (row := layout.createLine()).isValid():
+            row.setLineWidth(width)
+            row.setPosition(QPointF(0, row.lineNumber() * self._rows.fontMetrics().lineSpacing()))
+        layout.endLayout()
+        return layout

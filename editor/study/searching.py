@@ -131,13 +131,19 @@ class Search(QWidget):
         self.list.show_lines(map(self._line, self.hits))
 
     def _line(self, hit: "Hit") -> Line:
+        from engine.study.sentences import span_of
+
         said = hit.sentence
-        start = said.text.casefold().find(next(iter(self.phrase.casefold().split()), "")) - _LEAD
-        words = "…" + said.text[start:].partition(" ")[2] if start > 0 else said.text
+        start, end = span_of(self.phrase, said.text)
+        lead = said.text[:start]
+        if start > _LEAD:
+            lead = "…" + lead[-_LEAD:].split(" ", 1)[-1]
+        lead = f"{said.speaker}: " * bool(said.speaker) + lead
         return Line(
             hit.entry.name,
             "" if said.begins is None else clock(said.begins),
-            f"{said.speaker}: " * bool(said.speaker) + words,
+            lead + said.text[start:],
+            stressed=(len(lead), len(lead) + end - start),
         )
 
     def _go_to_chosen(self) -> None:

@@ -1,6 +1,8 @@
 """A transcript as the sentences that a search finds, each with its speaker, time and place."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Set
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -38,6 +40,17 @@ def keys_of(text: str) -> str:
     """Its words without marks, case and accents, each after a space."""
     plain = text.casefold().replace("'", "").replace("’", "")
     return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
+
+
+def span_of(phrase: str, text: str) -> tuple[int, int]:
+    """The words of the text in which a search first finds the phrase, or an empty span."""
+    # To a search, an apostrophe doesn't part a word.
+    words = [found.span() for found in _KEY.finditer(regex.sub("['’]", "x", text))]
+    keys, wanted = [keys_of(text[start:end]) for start, end in words], keys_of(phrase)
+    if not wanted or (start := "".join(keys).find(wanted)) < 0:
+        return 0, 0
+    ends = list(accumulate(map(len, keys)))
+    return words[bisect_right(ends, start)][0], words[bisect_left(ends, start + len(wanted))][1]
 
 
 def sentences_of(transcript: Transcript, features: Set[Feature]) -> Iterator[Sentence]:

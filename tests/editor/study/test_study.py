@@ -108,6 +108,8 @@ def test_a_list_that_someone_else_edits_meanwhile_keeps_both_edits(user, window,
 def test_a_hit_opens_at_its_place_and_plays(user, window, study):
     wav(study.folder / "ana.wav", tone(15) / 50)
     assert search(user, "moved later") == [("ana", "0:11"), ("ben", "")]
+    line = window.studies.search.list.lines[0]
+    assert line.detail[slice(*line.stressed)] == "moved, later"
     user.press("Return")
     settle(user)
     assert window.text.selected_text == "moved, later"
