@@ -1,6 +1,6 @@
 """How much is left for a person to mend: sentence faults in interviews, and a recogniser's marks.
 
-    python -m benchmarks.sentences CORPORA [--engine NAME] [--only interviews|recognised]
+    python -m benchmarks.sentences CORPORA [--engine NAME] [--only interviews|own|recognised]
     python -m benchmarks.sentences CORPORA --heard FOLDER
 
 FOLDER holds NAME.json from `stet transcribe`, for some of CORPORA/recordings.
@@ -44,14 +44,14 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--engine", default="gru")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--only", choices=("interviews", "recognised"))
+    parser.add_argument("--only", choices=("interviews", "own", "recognised"))
     parser.add_argument("--heard", type=Path)
     options = parser.parse_args()
     engine = open_engine(options.engine, options.device)
     if options.heard:
         rows = [_repair_row("whisper", engine, list(heard(options.corpora, options.heard)))]
     else:
-        parts = {"interviews": interviews, "recognised": recognised}
+        parts = {"interviews": interviews, "own": own_words, "recognised": recognised}
         rows = [
             row
             for name in parts
@@ -63,7 +63,7 @@ def main() -> None:
 
 def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
     """The input is one transcriber's words in lower case, in turns. Each of the four is left out in turn."""
-    decisions, risks, own = [], [], []
+    decisions, risks = [], []
     for interview in _lines(corpora / "eval" / "interviews.jsonl.xz"):
         versions = {name: _transcript(turns) for name, turns in interview["transcribers"].items()}
         restored = engine.restore(strip(versions["rev"], Stripping(keep_turns=True)).given, Request())
@@ -76,7 +76,6 @@ def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
                 for other, at in zip(others, places, strict=True)
             )
             decisions.append([_decision(word), *theirs])
-        own += [engine.restore(version, Request()) for version in versions.values()]
 
     table, risk = np.array(decisions), np.array(risks)
     shared = (table >= 0).all(axis=1)
@@ -95,6 +94,15 @@ def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
     listed = table[shared & (risk > 0)], risk[shared & (risk > 0)]
     outcomes = [(chance, row[0] != theirs) for row, chance in zip(*listed, strict=True) for theirs in row[1:]]
     yield ["Calibration error of risk, against each transcriber", f"{calibration_error(outcomes):.1f}"]
+
+
+def own_words(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
+    """How far the transcribers' finished texts are left alone."""
+    own = [
+        engine.restore(_transcript(turns), Request())
+        for interview in _lines(corpora / "eval" / "interviews.jsonl.xz")
+        for turns in interview["transcribers"].values()
+    ]
     suggested = sum(
         item.is_mark or (not item.cause and item.proposed != "\n") for it in own for item in _suggestions(it)
     )

@@ -68,12 +68,21 @@ class Fillers(Struct, frozen=True, tag_field="kind", tag="fillers"):
     weights: Weights
 
 
+class Ends(Struct, frozen=True, tag_field="kind", tag="ends"):
+    """A bonus for ending a sentence, wherever a person has not set the marks."""
+
+    weights: Weights
+
+
+Declared = Gru | Roberta | Fillers | Ends
+
+
 class _Versioned(Struct, frozen=True, kw_only=True):
     stet_engine: int = VERSION
 
 
 class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="words"):
-    scorers: tuple[Gru | Roberta | Fillers, ...]
+    scorers: tuple[Declared, ...]
     second_opinion: Gru | None = None
     """A mark changes only if this scorer agrees."""
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
@@ -135,11 +144,12 @@ def word_scorer(tagger: str = "words") -> Gru:
 
 DISFLUENCY_SCORER = Gru("disfluencies", {Head.DISFLUENCY: 1.0})
 FILLER_SCORER = Fillers({Head.DISFLUENCY: 1.0})
+_END_SCORER = Ends({Head.MARK: 0.5})
 
 
 def multilingual_manifest(languages: Sequence[str]) -> Manifest:
     words = Gru("words", {**word_scorer().weights, Head.OPENER: 1.0})
-    scorers = (words, FILLER_SCORER)
+    scorers = (words, _END_SCORER, FILLER_SCORER)
     return Manifest(scorers=scorers, spaces=None, language=None, languages=tuple(languages))
 
 
@@ -155,10 +165,10 @@ def roberta_manifest(base: str, roberta: Weights, gru: Weights, languages: Seque
     """
     without = Gru("words", {head: round(weight - 1, 6) for head, weight in gru.items()}, words_alone=True)
     fast = multilingual_manifest(languages) if languages else english_manifest()
-    words, removals = fast.scorers
+    words, *others = fast.scorers
     return msgspec.structs.replace(
         fast,
-        scorers=(words, Roberta(ADAPTER, roberta, base), without, removals),
+        scorers=(words, Roberta(ADAPTER, roberta, base), without, *others),
         others=fast.others and MULTILINGUAL_TRANSFORMER,
         borrows=(MULTILINGUAL if languages else DEFAULT,),
     )

@@ -23,10 +23,11 @@ from engine.restore.inputs.trust import judge
 from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.known_languages import KnownLanguages, language_warnings
-from engine.restore.manifest import Disfluency, Fillers, Gru, Head, Manifest, Roberta
+from engine.restore.manifest import Declared, Disfluency, Ends, Fillers, Gru, Head, Manifest
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
 from engine.restore.scorers.chances import Chances, Scorer, softmax
+from engine.restore.scorers.ends import EndScorer
 from engine.restore.scorers.fillers import FillerScorer
 from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
@@ -122,7 +123,9 @@ class WordEngine:
             progress = share + (1 - share) * decoder.done / len(words)
             yield Proposal(progress, suggestions, finished, self.predictor.take_warnings(), checks)
 
-    def _scorer(self, declared: Gru | Roberta | Fillers) -> Scorer:
+    def _scorer(self, declared: Declared) -> Scorer:
+        if isinstance(declared, Ends):
+            return EndScorer(declared.weights)
         if isinstance(declared, Fillers):
             return FillerScorer(declared.weights)
         if isinstance(declared, Gru):

@@ -15,11 +15,16 @@ from engine.transcript.model import MarksBy
 
 _SURE = 0.85
 """The chance from which a tagger counts as sure that a gap has a mark, or that it has none."""
+CLOSE_BY = 14
+"""In words. With marks so near on both sides, a gap that has none was left so by whoever set them."""
 _STRETCH = 400
 _PUNCTUATED = 30
 """In words to each side: how far a stretch reaches, and how near marks must be for a gap not to be bare."""
-_PRIOR_MARKS, _PRIOR_SHARE = 15, 0.04
-"""A share of faults starts as if so many marks had shown that share, so that a short text is trusted."""
+_PRIOR_MARKS, _PRIOR_SHARE = 40, 0.04
+"""A share of faults starts as if so many marks had shown that share. In a page or two, chance alone can
+make a person look like a recogniser."""
+_PRIOR_OF_A_STRETCH = 15
+"""The same for a stretch, which starts from the whole text's share."""
 _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
 """The rates of faults that a person's marks stay under. Cues are more often a machine's, so less will do."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
@@ -63,10 +68,11 @@ def among_marks(marks: Ints, reach: int) -> Flags:
 
 
 def _shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
-    """In the whole text, and in the stretch around each word, which starts from the whole text's."""
+    """In the whole text, and in the stretch around each word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
     parts, wholes = (_counts(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
-    return overall, ((parts + _PRIOR_MARKS * overall) / (wholes + _PRIOR_MARKS)).astype(np.float32)
+    local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)
+    return overall, local.astype(np.float32)
 
 
 def _counts(flags: Flags, start: int, stop: int) -> Ints:
