@@ -2,32 +2,32 @@
 
 The English dictionary is curated but American and short of names. The engine's lexicon has British
 spellings, names and jargon, but also every common slip. So a word of the lexicon passes unless it is one slip
-away from a far commoner word of the dictionary. Other languages have only a dictionary.
+away from a far commoner word of the dictionary. In other languages the lexicon only supplies the names.
 """
 
-import re
 from collections.abc import Container, Iterator
 
+import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from engine.text.lexicon import Lexicon
-from engine.text.records import ENGLISH
+from engine.text.records import ENGLISH, conventions_of
 from engine.text.words import Kind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 
 # In the lexicon's units: ten more is ten times as common.
 _FAR_COMMONER, _EVERYDAY, _FAMILIAR_NAME = 15, 40, 31
 _SHORTEST, _LONGEST = 3, 30
-_PART = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+_PART = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’][\p{L}\p{M}]+)*")
 """Each part of a word with hyphens or slashes is looked up alone."""
 _DICTIONARIES = {"en": False, "de": True, "fr": False, "nl": True, "pt": False}
 """For each language that has one, whether it writes compounds as one word.
 
 pyspellchecker has more, but its Spanish lacks one word in five of good text, and its Italian one in twenty.
 """
-_ELISION = re.compile(r"^(?:\w|\w*qu)'")
+_ELISION = regex.compile(r"^(?:\w|\w*qu)'")
 
 
 def has_dictionary(code: str) -> bool:
@@ -37,7 +37,7 @@ def has_dictionary(code: str) -> bool:
 class Speller:
     def __init__(self, code: str = ENGLISH.code) -> None:
         self._code, self._dictionary = code, SpellChecker(code, distance=1)
-        self._lexicon = Lexicon.load(resource("engines", "gru")) if code == ENGLISH.code else Lexicon({}, {})
+        self._lexicon = Lexicon.load(resource("engines", "gru" if code == ENGLISH.code else "multilingual"))
         self._verdicts: dict[str, bool] = {}
 
     def misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
@@ -72,7 +72,10 @@ class Speller:
         if not _SHORTEST <= len(plain) <= _LONGEST or word.isupper() or plain in self._dictionary:
             return True
         if self._code != ENGLISH.code:
-            return self._is_made_of_words(_ELISION.sub("", plain).replace("œ", "oe"))
+            stem = _ELISION.sub("", plain)
+            is_name = word != word.lower() and stem in zipf
+            is_short_form = conventions_of(self._code).is_abbreviation(stem)
+            return is_name or is_short_form or self._is_made_of_words(stem.replace("œ", "oe"))
         key = key_of(plain)
         if key not in zipf:
             return False

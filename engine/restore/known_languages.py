@@ -23,7 +23,7 @@ _LEAST_SHARE, _FEWEST_WORDS = 0.22, 12
 """A text of so many words has more than this share of those, if it is in the lexicon's language."""
 _ENOUGH = 5000
 """How many characters of a text are read to judge it."""
-_IF_WRONG = "If it is not in that language, set the language and restore again."
+_IF_WRONG = "If that is wrong, set the transcript's language and restore again."
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,14 @@ class KnownLanguages:
             return True
         if own is ENGLISH or len(self.records) > 1 or self.lexicon is None:
             return False
-        if code == excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess:
+        if code == (told_as := excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess):
             return True
         words = [text[start:end] for start, end in find_words(text[:_ENOUGH]) if end - start <= LONGEST_WORD]
         if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
             return False
-        if sum(map(len, words)) < len(text[:_ENOUGH]) / 2 or len(words) < _FEWEST_WORDS:
+        # Where the engine's own language can be told, a short text that was told otherwise is suspect too.
+        is_too_short = len(words) < _FEWEST_WORDS and told_as != own.code
+        if is_too_short or sum(map(len, words)) < len(text[:_ENOUGH]) / 2:
             return True
         common = sum(self.lexicon.zipf.get(key_of(word), 0) >= _COMMONEST for word in words)
         return common > _LEAST_SHARE * len(words)

@@ -37,8 +37,12 @@ class Gap:
 _MARKS = regex.compile(r"[.,?!;:…—–‽。，？！、；：]+|--+|(?<=^ )-(?= )")
 _BEFORE_NEW_MARK = regex.compile(r"(?:[%°+#)\]»’]|'(?=[\s)\]]|$)|[\"”](?=[)\]]))*")
 """A new mark goes after these. It goes inside a double quotation mark, which mostly closes speech."""
-_AFTER_NEW_MARK = regex.compile(r"[\"”]?(?:\s|$)")
+_AFTER_NEW_MARK = regex.compile(r"[\"”“«]?(?:\s|$)")
 """A mark stands next to a space or the end, so none goes after a cut-off "wh-" or before a "/"."""
+
+
+_END_OF_QUOTE = regex.compile(r"\S*[\"”’'“‘)«»]|\s»\s|\s[—–]")
+"""After ? or !, these may lead back into the sentence that quotes them, as in: "Why?" she asked."""
 
 
 def gap_after(word: str, between: str, language: Language) -> Gap:
@@ -53,7 +57,7 @@ def read_gap(between: str, dotted: bool = False) -> Gap:
     if found is None:
         at = closers.end() if (closers := _BEFORE_NEW_MARK.match(plain, int(dotted))) else 0
         has_room = _AFTER_NEW_MARK.match(between, at) is not None
-        quotes = any(sign in plain[at:] for sign in "\"“‘'(•>-")
+        quotes = any(sign in plain[at:] for sign in "\"“‘„«»'(•>-")
         return Gap(Mark.NONE, at, open=has_room, allows_capital=dotted or quotes, dotted=dotted)
     signs, rest = found[0], plain[found.end() :]
     if "?" not in signs and regex.search(r"\.\.|[…—–-]", signs):
@@ -67,9 +71,8 @@ def read_gap(between: str, dotted: bool = False) -> Gap:
             dotted=dotted,
         )
     mark = Mark.of(signs)
-    quoted = any(sign in rest for sign in "\"”’'“‘)")
-    # As in: "Why?" she asked.
-    ends_only_quote = quoted and signs != "." and not rest[0].isspace()
+    quoted = any(sign in rest for sign in "\"”’'“‘)«»")
+    ends_only_quote = signs != "." and (signs.endswith(",") or _END_OF_QUOTE.match(rest) is not None)
     needs_capital = mark.ends_sentence and signs != ";" and not ends_only_quote
     return Gap(
         mark,

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.text.annotations import blank_annotations
+from engine.text.language import composed_lower
 from engine.text.lexicon import common_words
 from engine.text.records import ENGLISH
 from resources import resource
@@ -131,7 +132,7 @@ def excerpt_of(text: str) -> Excerpt:
 def _excerpt_of(text: str) -> Excerpt:
     """Cached, since the window tells every turn again after an edit."""
     prose = _NAMES.sub(" ", _ADDRESS.sub(" ", blank_annotations(text)))
-    words = dict.fromkeys(_WORD.findall(prose.lower().replace("’", "'")))
+    words = dict.fromkeys(_WORD.findall(composed_lower(prose).replace("’", "'")))
     return Excerpt(tuple(word for word in words if _is_word(word)))
 
 

@@ -1,5 +1,6 @@
 """What Stet has to know of a language beyond what its taggers learn."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,6 +11,11 @@ from msgspec import Meta, Struct, field
 
 _NEVER = regex.compile("(?!)")
 _BEFORE_QUESTION = regex.compile(r"(?<=\w)(\p{Zs}?)[?!](?!\w)")
+
+
+def composed_lower(word: str) -> str:
+    """In lower case, with each accent joined to its letter. Some programs save the two apart."""
+    return unicodedata.normalize("NFC", word.lower())
 
 
 class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_unknown_fields=True):
@@ -25,15 +31,15 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     abbreviations: frozenset[str] = frozenset()
     """The other words whose dot need not be a period."""
     ordinals: regex.Pattern[str] = _NEVER
-    """The figures that a dot may make an ordinal, as in "3. Mai"."""
+    """The figures and Roman numerals that a dot may make an ordinal, as in "3. Mai"."""
     one_letter_words: frozenset[str] = frozenset()
     """Any other single letter before a dot is an initial."""
     small_initials: frozenset[str] = frozenset()
-    """Dotted initials that are written in lower case."""
+    """Initials and short forms with a dot inside that are written in lower case."""
     elisions: regex.Pattern[str] = _NEVER
     """What is a word of its own before an apostrophe, as in "l'homme"."""
     clipped: frozenset[str] = frozenset()
-    """What is left of a word after an apostrophe, as in "'s morgens". It never takes a capital."""
+    """What is left of a word after an apostrophe, as in "'s morgens". The next word takes its capital."""
     digraphs: tuple[str, ...] = ()
     """Pairs of letters that take a capital together, as in "IJssel"."""
     question_opener: str = ""
@@ -69,11 +75,16 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """How signs and short forms are read aloud."""
 
     def parted(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The words of `find_words`, with each elided one parted from the word that it leans on."""
+        """The words of `find_words`, with each elided one parted from the word that it leans on.
+
+        The halves of a short form such as "sig.ra" are joined again.
+        """
         if self.elisions is _NEVER:
             return list(spans)
-        parts = []
+        parts: list[tuple[int, int]] = []
         for start, end in spans:
+            if parts and text[parts[-1][0] : end].lower() in self.small_initials:
+                start = parts.pop()[0]
             while elided := self._elided.match(text, start, end):
                 parts.append((start, elided.end() - 1))
                 start = elided.end()
@@ -84,6 +95,15 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         """The letters that are capitals when the word opens a sentence."""
         return word[: 2 if word[:2].lower() in self.digraphs else 1]
 
+    def is_clipped(self, text: str, start: int, end: int) -> bool:
+        """Whether that word of the text is one of the `clipped`, with its apostrophe before it."""
+        return text[start:end].lower() in self.clipped and text.endswith(tuple("'’‘"), 0, start)
+
+    def capital_place(self, text: str, start: int) -> int:
+        """Where the capital goes in a sentence whose first letter is at `start`."""
+        following = _ONE_LETTER.match(text, start)
+        return following.end() if following and self.is_clipped(text, start, start + 1) else start
+
     def question_space(self, text: str) -> str:
         """What goes before a question mark. A text that has some shows its own habit."""
         if not self.space_before_question:
@@ -92,19 +112,19 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return habit[0][0] if habit else self.space_before_question
 
     def is_title(self, word: str) -> bool:
-        return word.lower() in self.titles
+        return composed_lower(word) in self.titles
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether a dot after the word may be its own."""
-        word = word.lower()
-        if word.isdigit():
-            return self.ordinals.fullmatch(word) is not None
+        word = composed_lower(word)
+        if (is_ordinal := self.ordinals.fullmatch(word) is not None) or word.isdigit():
+            return is_ordinal
         if len(word) == 1:
             return word.isalpha() and word not in self.one_letter_words
         return word in self.titles or word in self.abbreviations or _INITIALS.fullmatch(word) is not None
 
     def is_filler(self, word: str) -> bool:
-        return self._filler.fullmatch(word.lower()) is not None
+        return self._filler.fullmatch(composed_lower(word)) is not None
 
     def crutches_in(self, words: Sequence[str]) -> Iterator[range]:
         """The places of the phrases that may be crutches, among words in lower case."""
@@ -129,4 +149,5 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return regex.compile(rf"(?i)(?:{self.elisions.pattern})['’](?=\p{{L}})")
 
 
+_ONE_LETTER = regex.compile(r"\p{L} (?=\p{L})")
 _INITIALS = regex.compile(r"(?:\d*\p{L}\.)+\p{L}")

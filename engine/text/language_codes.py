@@ -11,8 +11,8 @@ from engine.text.records import ENGLISH, RECORDED, conventions_of
 AUTO = "auto"
 """On the command line and in JSON: the user has chosen no language."""
 LISTED = tuple(
-    "af ar bg ca cs cy da de el en es et fa fi fr he hi hr hu id is it ja ko lt lv ms nl no pl pt ro ru sk "
-    "sl sr sv sw ta th tr uk ur vi zh".split()
+    "af ar bg ca cs cy da de el en es et fa fi fr gl he hi hr hu id is it ja ko lt lv ms nl no pl pt ro ru "
+    "sk sl sr sv sw ta th tr uk ur vi zh".split()
 )
 """Those that the window's menus offer."""
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 import regex
 
 from engine.text.annotations import ANNOTATION
-from engine.text.language import Language
+from engine.text.language import Language, composed_lower
 
 
 class Case(IntEnum):
@@ -97,12 +97,12 @@ def _parts(run: str, known: Container[str]) -> list[tuple[int, int]]:
 
 def spelling_of(word: str) -> str:
     """The word as the taggers read it: in lower case, with a straight apostrophe, and none at its end."""
-    return word.lower().replace("’", "'").removesuffix("'")
+    return composed_lower(word).replace("’", "'").removesuffix("'")
 
 
 def key_of(word: str) -> str:
     """The word as the lexicon lists it: in lower case, with no apostrophe."""
-    return word.lower().replace("'", "").replace("’", "")
+    return composed_lower(word).replace("'", "").replace("’", "")
 
 
 def letters_of(text: str) -> str:
@@ -121,21 +121,30 @@ def case_of(word: str) -> Case:
         return Case.LOWER
     if word[1:] == word[1:].lower():
         return Case.TITLE
-    return Case.UPPER if word == word.upper() else Case.MIXED
+    return Case.MIXED if has_small(word) else Case.UPPER
+
+
+def has_small(word: str) -> bool:
+    """Whether it has a letter in lower case. Most writers leave ß as it is among capitals."""
+    plain = word.replace("ß", "")
+    return plain != plain.upper()
 
 
 def recased(word: str, model: str) -> str:
     """The word with capitals where the model has them, apostrophes aside, and small letters elsewhere."""
-    capitals = iter([letter.isupper() for letter in model if letter not in APOSTROPHES])
-    return "".join(
-        letter if letter in APOSTROPHES else turned(letter, next(capitals, False)) for letter in word
-    )
+
+    def counts(letter: str) -> bool:
+        return letter not in APOSTROPHES and not unicodedata.combining(letter)
+
+    capitals = (letter.isupper() for letter in model if counts(letter))
+    return "".join(turned(letter, next(capitals, False)) if counts(letter) else letter for letter in word)
 
 
 def turned(letter: str, upper: bool) -> str:
-    """The letter in the other case, unless that cannot be undone, as with ß."""
+    """The letter in the other case, unless that cannot be undone, as with ß. Its rare capital is lowered."""
     other = letter.upper() if upper else letter.lower()
-    return other if len(other) == 1 and (other.lower() if upper else other.upper()) == letter else letter
+    can_return = letter == "ẞ" or (other.lower() if upper else other.upper()) == letter
+    return other if len(other) == 1 and can_return else letter
 
 
 def with_initial(word: str, upper: bool, language: Language) -> str:

@@ -151,8 +151,9 @@ def _set(draft: Draft, word: _Opening, capital: Suggestion) -> None:
 
 def _next_word(draft: Draft, start: Place, offset: int) -> _Opening | None:
     for place in _speech_from(draft, start):
-        if (found := next_word_start(draft.document.block(*place).text, offset)) is not None:
-            return _opening(draft, place, found)
+        text = draft.document.block(*place).text
+        if (found := next_word_start(text, offset)) is not None:
+            return _opening(draft, place, draft.document.conventions(place[0]).capital_place(text, found))
         offset = 0
     return None
 

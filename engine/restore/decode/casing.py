@@ -70,6 +70,8 @@ class Casing:
         # Most words stay as they are, and arrays tell which much sooner than `_for_word` would.
         may_open = (before < 0) | ENDS[self._marks.chosen[before]] | (self._marks.ending[before] > 0.5)
         may_open |= words.ends_turn[before] | (self._marks.chosen[before] != self._marks.given[before])
+        if words.language.clipped:
+            may_open |= [self._is_clipped(index) for index in before.tolist()]
         doubted = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0) | words.shouted[at]
         doubted |= ENDS[self._marks.given[before]]
         wanted = ((may_open | doubted) & (words.kinds[at] == Kind.WORD)) | self._is_listed[at]
@@ -101,6 +103,8 @@ class Casing:
     def opening(self, index: int) -> Opening | None:
         words, marks = self._words, self._marks
         before = int(words.previous[index])
+        if before >= 0 and self._is_clipped(before) and not marks.ends(before):
+            return self.opening(before)
         if before < 0 or (index - before > _LONG_ABSENCE and not marks.ends(before)):
             return Opening(SURE)
         gap, ends = words.gaps[before], marks.ends(before)
@@ -117,12 +121,18 @@ class Casing:
             return Opening(round(marks.ending[before], 3))
         return None
 
+    def _is_clipped(self, index: int) -> bool:
+        words = self._words
+        return words.language.is_clipped(words.speech.text, words.starts[index], words.ends[index])
+
     def _for_word(self, index: int, opening: Opening | None) -> Iterator[Suggestion]:
         word, start = self._words.forms[index], self._words.starts[index]
         listed = self._listed.get(index)
         if listed is None and self._words.kinds[index] != Kind.WORD:
             return
-        if word in self._words.language.clipped and self._words.speech.text.endswith(tuple("'’‘"), 0, start):
+        if self._is_clipped(index):
+            if self._words.shouted[index]:
+                yield Suggestion(Feature.CAPITALS, start, word, word.lower(), SURE)
             return
         apostrophe, chance = self._lost_apostrophe(index, listed)
         if apostrophe is not None:

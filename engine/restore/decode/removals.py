@@ -19,7 +19,9 @@ from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.request import Request
 from engine.restore.scorers.chances import softmax
+from engine.text.identification import excerpt_of
 from engine.text.marks import Mark
+from engine.text.records import ENGLISH
 from engine.text.words import Kind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
@@ -34,6 +36,8 @@ _TO_DROP_COMMA = 0.6
 _SURE_END = 0.6
 """A word that is this likely to end its sentence was not abandoned."""
 _LONGEST_REPEAT = 3
+_EVERYDAY = 42
+"""The language around a word is told only if two words near it are less common in the lexicon than this."""
 _PLAIN_GAP = set(" ,.?-–—…")
 
 
@@ -88,7 +92,7 @@ class Removals:
         stumbles.chances[at] = chances[:, Disfluency.FILLER] + chances[:, Disfluency.ABANDONED]
         likely = (stumbles.chances[at] >= _TO_REMOVE) & stumbles.free[at]
         for index in (np.flatnonzero(likely) + at.start).tolist():
-            stumbles.going[index] = not self._is_meant(index)
+            stumbles.going[index] = not (self._is_meant(index) or self._is_in_foreign_speech(index))
         crutches.chances[at] = 1 - chances[:, Disfluency.NONE]
         while self._phrases and self._phrases[0].stop <= at.stop:
             phrase = self._phrases.popleft()
@@ -155,6 +159,20 @@ class Removals:
             return True  # As in "¿eh?".
         ends = self._marks.ends(index) and self._marks.ending[index] > _SURE_END
         return bool(ends) and not self._words.language.is_filler(word)
+
+    def _is_in_foreign_speech(self, index: int) -> bool:
+        """People change language in mid-turn, and "er" and "um" are real words in several."""
+        words = self._words
+        if words.language is not ENGLISH or (words.zipf[max(index - 3, 0) : index + 4] < _EVERYDAY).sum() < 2:
+            return False
+        phrases = (
+            range(start, start + size) for size in (4, 6) for start in range(index - size + 1, index + 1)
+        )
+        first, end = np.searchsorted(words.turns, [words.turns[index], words.turns[index] + 1])
+        texts = {
+            " ".join(self._lower[max(phrase.start, first) : min(phrase.stop, end)]) for phrase in phrases
+        }
+        return any(excerpt_of(text).is_foreign for text in texts)
 
     def _is_inside_phrase(self, index: int) -> bool:
         return self._goes_on(index) and not self._words.between[index].strip()

@@ -13,7 +13,7 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.gaps import Gap, gap_after, read_gap
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
-from engine.text.words import Case, Kind, case_of, key_of, kind_of, spelling_of
+from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
 _COMMON = 48
@@ -70,7 +70,7 @@ class WordTable:
         self.open &= self.kinds != Kind.FOREIGN
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
-        small = np.array([word != word.upper() for word in numbers], np.bool_)[form]
+        small = np.array([has_small(word) for word in numbers], np.bool_)[form]
         self.shouted: Flags = self._shouted(case, small & (self.kinds == Kind.WORD))
         """Whether the word's capitals are only those of a passage in ALL CAPS."""
         pause, drawl = timing(speech, starts, np.array(self.ends, np.int64), self.following)

@@ -92,11 +92,15 @@ def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition
 
 
 def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
-    """Deleting a suggested mark and typing another is choosing it, so the next word's case follows."""
-    if start != end or text not in CHOICES:
+    """Typing a mark in the place of a suggested one is choosing it, so its capital and signs follow."""
+    if start[:2] != end[:2] or text not in CHOICES:
         return None
     view, suggestions = document.view(*start[:2]), document.block(*start[:2]).suggestions
-    if any(span.start <= start.offset <= span.end for span in view.spans):
+    for span in view.spans if start != end else ():
+        item = span.suggestion
+        if (span.start, span.end) == (start.offset, end.offset) and item.is_mark and not item.original:
+            return review.choose(document, Stop(*start[:2], (span.index,), item), text)
+    if start != end or any(span.start <= start.offset <= span.end for span in view.spans):
         return None
     offset = view.source(start.offset)
     for index, item in enumerate(suggestions):

@@ -1,6 +1,7 @@
 """Mending by hand in one step: a mark together with the next word's case, or the case of words."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -8,18 +9,21 @@ import regex
 
 from engine.text.annotations import ANNOTATION, blank_annotations
 from engine.text.language import Language
-from engine.text.marks import CLOSERS, SENTENCE_ENDS, ends_sentence
-from engine.text.words import TOKEN
+from engine.text.marks import CLOSERS, SENTENCE_END, SENTENCE_ENDS, ends_sentence
+from engine.text.words import has_small, next_word_start
 from engine.transcript.document import Document
 from engine.transcript.model import ViewPosition
 
 Mend = tuple[ViewPosition, ViewPosition, str]
 """Arguments for `edit`. A list of them runs backwards, so that each leaves the others' positions true."""
 
-_MARKS = regex.compile(rf"([.,?!;:]+)[{regex.escape(CLOSERS)}]*$")
-_NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘„«¿¡-]*(\p{{L}})")
+_SPACED_TOKEN = regex.compile(r"\S+(?:\p{Zs}[?!;:]\S*)?")
+"""A word with its marks, which in French stand after a space."""
+_MARKS = regex.compile(rf"((?:\p{{Zs}}(?=[?!;:]))?[.,?!;:]+)[{regex.escape(CLOSERS)}]*$")
+_NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘„«¿¡'’-]*(\p{{L}})")
 _WORD = regex.compile(r"(?<![\w'’])\p{L}[\w'’]*")
 """A hyphen ends one, so that each half of a double name can be switched."""
+_WHOLE = regex.compile(r".+")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ class _Around:
 
     def words(self, start: ViewPosition, end: ViewPosition) -> list[regex.Match[str]]:
         """The words that begin in a stretch, or else the one that it lies in or after."""
-        first, last, words = self.offset(start), self.offset(end), list(_WORD.finditer(self.text))
+        first, last = self.offset(start), self.offset(end)
+        spans = self.language.parted(self.text, (word.span() for word in _WORD.finditer(self.text)))
+        words = [word for span in spans for word in _WHOLE.finditer(self.text, *span)]
         chosen = [word for word in words if first <= word.start() < last]
         return chosen or [word for word in words if word.start() <= first][-1:]
 
@@ -58,26 +64,54 @@ class _Around:
 def punctuate(document: Document, position: ViewPosition, mark: str | None = None) -> list[Mend]:
     """Put `mark` after the word that is at or before a position. With none, end the sentence or join it."""
     around = _Around.of(document, *position[:2])
-    text, at = around.text, around.offset(position)
-    tokens = [token for token in TOKEN.finditer(text) if token.start() < at]
+    text, at, language = around.text, around.offset(position), around.language
+    tokens = [token for token in _SPACED_TOKEN.finditer(text) if token.start() < at]
     if not tokens:
         return []
     marks = _MARKS.search(text, *tokens[-1].span())
     start, end = marks.span(1) if marks else (tokens[-1].end(),) * 2
-    ended = not SENTENCE_ENDS.isdisjoint(text[start:end])
+    ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
+    opener = language.question_opener
+    opened = (
+        text.rfind(opener, max(text.rfind(sign, 0, start) for sign in "?!\n") + 1, start) if opener else -1
+    )
+    # A question that is parted in two makes two questions.
+    parts_question = mark is None and opened >= 0 and not ended
     if mark is None:
-        mark = "" if ended else "."
-    mends, ends = [], mark in SENTENCE_ENDS
-    if (ends or ended) and (following := _NEXT_LETTER.match(text, tokens[-1].end())):
-        first = following.start(1)
-        initial = around.language.initial_of(text[first : first + 2])
-        after, wanted = first + len(initial), initial.upper() if ends else initial.lower()
-        is_own = text[after : after + 1].isupper() or around.language.always_capital.match(text, first)
+        mark = "" if ended else "?" if parts_question else "."
+    mends = list(_after_mark(around, tokens[-1].end(), mark, ended, opener * parts_question))
+    space = language.question_space(text) if mark in tuple("?!;:") else ""
+    mends.append(around.mend(start, end, space + mark))
+    if opener and mark == "?" and opened < 0:
+        sentence = max((found.end() for found in SENTENCE_END.finditer(text, 0, start)), default=0)
+        if (first := next_word_start(text, sentence)) is not None and first < start:
+            mends.append(around.mend(first, first, opener))
+    elif opened >= 0 and asked and mark != "?":
+        removal = around.mend(opened, opened + 1, "")
+        mends += [] if _is_suggested(document, removal) else [removal]
+    return mends
+
+
+def _after_mark(around: _Around, offset: int, mark: str, ended: bool, opener: str) -> Iterator[Mend]:
+    """The next word's case and any `opener` before it, and a paragraph's break that no longer fits."""
+    text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
+    if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
+        first = language.capital_place(text, following.start(1))
+        initial = language.initial_of(text[first : first + 2])
+        after, wanted = first + len(initial), opener + initial.upper() if ends else initial.lower()
+        is_own = text[after : after + 1].isupper() or language.always_capital.match(text, first)
         if wanted != initial and (ends or not is_own):
-            mends.append(around.mend(first, after, wanted))
+            yield around.mend(first, after, wanted)
         if not ends and following[0].startswith("\n"):
-            mends.append(around.mend(following.start(), following.start() + 1, " "))
-    return [*mends, around.mend(start, end, mark)]
+            yield around.mend(following.start(), following.start() + 1, " ")
+
+
+def _is_suggested(document: Document, mend: Mend) -> bool:
+    """A sign that was suggested goes with its mark by itself."""
+    start, end, _ = mend
+    return any(
+        (span.start, span.end) == (start.offset, end.offset) for span in document.view(*start[:2]).spans
+    )
 
 
 def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) -> list[Mend]:
@@ -90,9 +124,12 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
     words = around.words(start, end)
     if len(words) == 1 and _is_all_caps(words[0][0]):
         return [around.mend(*words[0].span(), words[0][0].capitalize())]
-    letters = [(word.start(), word[0][0]) for word in reversed(words) if not _is_all_caps(word[0])]
+    initial_of = around.language.initial_of
+    letters = [(word.start(), initial_of(word[0])) for word in reversed(words) if not _is_all_caps(word[0])]
     case = str.upper if any(letter.islower() for _, letter in letters) else str.lower
-    return [around.mend(at, at + 1, case(letter)) for at, letter in letters if case(letter) != letter]
+    return [
+        around.mend(at, at + len(letter), case(letter)) for at, letter in letters if case(letter) != letter
+    ]
 
 
 @dataclass(frozen=True)
@@ -108,10 +145,10 @@ class Shouting:
         spoken = blank_annotations(around.text)
         words = [word for word in around.words(start, end) if spoken[word.start()] != " "]
         if not any(
-            f"{one[0]}{other[0]}".isupper() and len(one[0] + other[0]) > 2 for one, other in pairwise(words)
+            _is_all_caps(one[0] + other[0]) and len(one[0] + other[0]) > 2 for one, other in pairwise(words)
         ):
             return None
-        return cls(around, [word for word in words if word[0].isupper()])
+        return cls(around, [word for word in words if not has_small(word[0])])
 
     @property
     def context(self) -> str:
@@ -141,7 +178,7 @@ class Shouting:
 
 
 def _is_all_caps(word: str) -> bool:
-    return word.isupper() and len(word) > 1
+    return not has_small(word) and len(word) > 1 and word != word.lower()
 
 
 def _lower(text: str) -> str:

@@ -86,11 +86,12 @@ def test_a_record_and_some_transcripts_add_a_language_to_those_of_fast(tmp_path)
     done = stet(tmp_path, "train", "scratch", "--corpora", "finished", "-o", "mine", "--record", "sv.toml")
     assert done.returncode == 0, done.stderr.decode()
     english = "Where did you go? We went to Paris with my sister."
+    polish = "C: mieszkam tutaj od dziesięciu lat razem z rodziną"
     (tmp_path / "talk.txt").write_text(
-        f"A: {bare(english)}\nB: {bare(swedish(6, seed=1))} öh", encoding="utf-8"
+        f"{polish}\nA: {bare(english)}\nB: {bare(swedish(6, seed=1))} öh", encoding="utf-8"
     )
     done = stet(tmp_path, "restore", "talk.txt", "--engine", "mine", "--preset", "clean")
-    assert done.stdout.decode().split("\n\n") == [f"A: {english}", f"B: {swedish(6, seed=1)}\n"]
+    assert done.stdout.decode().split("\n\n") == [polish, f"A: {english}", f"B: {swedish(6, seed=1)}\n"]
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -60,6 +60,9 @@ def test_near_misses_are_whole_phrases_that_are_not_the_term_already():
     [
         ("de", "Die Regierungsbrücke ist eigentlich entlich nähmlich zu", ["entlich", "nähmlich"]),
         ("fr", "Aujourd'hui l'homme qu’il voit lorsqu'elle mange un œuf est fatiguué", ["fatiguué"]),
+        ("fr", "L’Europe de Martin est bele", ["bele"]),
+        ("nl", "Dat zei dhr. Jansen", []),
+        ("de", "Natu\u0308rlich kommt Mu\u0308ller", []),
     ],
 )
 def test_another_language_is_spelt_by_its_own_dictionary(code, text, slips):

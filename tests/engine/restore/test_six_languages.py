@@ -1,5 +1,7 @@
 """German, French, Spanish, Italian, Portuguese and Dutch, with the shipped weights."""
 
+from unicodedata import normalize
+
 import pytest
 
 from engine.evaluation.stripping import Stripping, strip
@@ -118,3 +120,48 @@ def test_only_a_languages_own_fillers_go(code, given, wanted):
 def test_a_glossarys_term_is_found_after_an_elision():
     given = talk("il travaille pour l'inria", language="fr")
     assert "l'INRIA" in restored(given, glossary=("INRIA",))
+
+
+@pytest.mark.parametrize(
+    ("code", "good"),
+    [
+        ("de", "Zum 75. und zum 150. Geburtstag am 7.11. kamen alle, wie Ludwig XIV. es wollte."),
+        ("de", "Sie liest Kap. 4 und kommt am 9. Nov. wieder."),
+        ("it", "Ho visto la dott.ssa Conti e la sig.ra Russo."),
+        ("es", "¿Tienes frío?, me preguntó. —¿Y tú? —dijo él."),
+        ("fr", "« Tu as froid ? » demanda son père."),
+        ("nl", "Het was koud. 's Avonds bleven we thuis."),
+    ],
+)
+def test_short_forms_and_quoted_questions_in_good_text_are_left_alone(code, good):
+    assert restored(talk(good, language=code)) == good
+
+
+@pytest.mark.parametrize(
+    ("code", "given", "wanted"),
+    [
+        ("de", "WIR WOHNEN IN EINER GROßEN STADT UND DAS MACHT SPAẞ", "großen Stadt"),
+        ("de", "WIR WOHNEN IN EINER GROßEN STADT UND DAS MACHT SPAẞ", "Spaß"),
+        ("de", "sie sagte „ich komme morgen“", "morgen.“"),
+        ("nl", "'s avonds blijven we altijd thuis", "'s Avonds"),
+        ("nl", "'S AVONDS BLIJVEN WE ALTIJD THUIS", "'s Avonds"),
+    ],
+)
+def test_a_languages_own_letters_and_quotation_marks_are_restored(code, given, wanted):
+    assert wanted in restored(talk(given, language=code))
+
+
+def test_accents_that_are_saved_apart_from_their_letters_make_no_difference():
+    for lines in INTERVIEWS.values():
+        text = " ".join(bare(line[3:]) for line in lines) + " müllertec"
+        composed, apart = (
+            restored(normalize(form, text), glossary=("MüllerTEC",)) for form in ("NFC", "NFD")
+        )
+        assert normalize("NFC", apart) == composed and "MüllerTEC" in composed
+
+
+@pytest.mark.parametrize("foreign", ["er kam um neun nach hause", "ele tinha um gato preto"])
+def test_no_word_is_taken_for_a_filler_in_foreign_speech_inside_an_english_turn(foreign):
+    given = f"{foreign} and that was um the last time that any of us ever saw him in the village"
+    text = restored(talk(given, language="en"), features={Feature.DISFLUENCIES})
+    assert text == given.replace("was um", "was")

@@ -12,6 +12,7 @@ from engine.transcript import review
 from engine.transcript.checking import stop_of
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
+from engine.transcript.editing.sentences import punctuate, switch_capitals
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import ViewPosition
 from engine.transcript.stops import stops_in
@@ -101,3 +102,57 @@ def test_signs_last_through_a_project_and_json_whose_version_keeps_an_older_stet
         doc = Document(opened)
         doc.apply(review.decide(doc, marks(doc)[0], State.REJECTED))
         assert exported(doc) == "Hola. Vienes hoy o te quedas."
+
+
+def place(doc, shown, past=0):
+    return ViewPosition(0, 0, doc.view(0, 0).text.index(shown) + past)
+
+
+@pytest.mark.parametrize(
+    ("line", "language", "word", "expected"),
+    [
+        (FRENCH, "fr", "demain", "Tu viens demain je pars."),
+        ("Tu viens ? Moi aussi.", "fr", "viens", "Tu viens moi aussi."),
+        (SPANISH, "es", "hoy", "Hola. Vienes hoy o te quedas."),
+        ("¿Vino el Sr. Gil? Yo no.", "es", "Gil", "Vino el Sr. Gil yo no."),
+        ("¿Vienes hoy te quedas?", "es", "hoy", "¿Vienes hoy? ¿Te quedas?"),
+        ("Ik sliep 's morgens werk ik.", "nl", "sliep", "Ik sliep. 's Morgens werk ik."),
+    ],
+)
+def test_ending_or_joining_a_sentence_by_hand_keeps_the_signs_in_step(line, language, word, expected):
+    doc = document(line, language)
+    for mend in punctuate(doc, place(doc, word, 1)):
+        doc.apply(edit(doc, *mend))
+    assert exported(doc) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "language", "old", "new", "expected"),
+    [
+        (SPANISH, "es", "?", ".", "Hola. Vienes hoy. O te quedas."),
+        (FRENCH, "fr", "?", ".", "Tu viens demain. Je pars."),
+        (FRENCH, "fr", ".", "?", "Tu viens demain\u202f? Je pars\u202f?"),
+        ("Vienes{>.}", "es", ".", "?", "¿Vienes?"),
+        ("Ik sliep{>,} 's morgens werk ik.", "nl", ",", ".", "Ik sliep. 's Morgens werk ik."),
+    ],
+)
+def test_typing_over_a_suggested_mark_is_choosing_it(line, language, old, new, expected):
+    doc = document(line, language)
+    doc.apply(edit(doc, place(doc, old), place(doc, old, 1), new))
+    assert exported(doc) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "language", "part", "expected"),
+    [
+        ("de ijssel", "nl", "ssel", "de IJssel"),
+        ("de IJssel", "nl", "ssel", "de ijssel"),
+        ("dans l'europe", "fr", "rope", "dans l'Europe"),
+        ("die STRAßE", "de", "RA", "die Straße"),
+    ],
+)
+def test_switching_a_capital_follows_the_language(line, language, part, expected):
+    doc = document(line, language)
+    for mend in switch_capitals(doc, place(doc, part), place(doc, part)):
+        doc.apply(edit(doc, *mend))
+    assert exported(doc) == expected

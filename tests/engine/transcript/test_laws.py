@@ -136,7 +136,8 @@ def test_the_page_after_an_edit_is_the_page_before_with_that_edit_made(doc, chan
     for _ in range(3):
         (start, end), text = some.some_range(chance, doc), chance.choice(some.TYPED)
         change = edit(doc, start, end, text)
-        if change.label != "Join Turns":
+        brings_signs = change.label == "Choose Mark" and doc.conventions(start.turn).code in ("es", "fr")
+        if change.label != "Join Turns" and not brings_signs:
             assert_edited(doc, change, [(on_page(doc, start), on_page(doc, end), text)])
     assert_reopens(doc)
 
