@@ -239,7 +239,9 @@ class MainWindow(QMainWindow):
         self.preview = Preview(self.text, listing, self.jobs)
         self.workspace.add_page_before(self.preview)
         self.commands.add(self.preview.command())
-        self.names_panel = NamesPanel(self.text, listing, self.commands, self.jobs, self.status.say)
+        self.names_panel = NamesPanel(
+            self.text, listing, self.languages, self.commands, self.jobs, self.status.say
+        )
         self.workspace.add_panel("Names", self.names_panel, "Alt+Shift+P")
 
     def _add_study(self) -> None:

@@ -18,7 +18,10 @@ from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.widgets import button, label, named, refill, row, table
+from editor.words.language import LanguageTracker
 from engine.errors import StetError
+from engine.text.language_codes import names_of
+from engine.text.records import ENGLISH
 from engine.transcript.editing.names import Stretch
 from engine.transcript.model import Turn
 from engine.transcript.places import locate
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from engine.proofing.names.survey import Candidate, Occurrence
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
+_ENGLISH_ONLY = " Names are told by English usage, so in {} more are missed, and other words listed too."
 _LEAST_HEIGHT = 110
 _VERBS = ("Replace", "Keep", "Undecide")
 _KEYS = ("Return", "Del", "Shift+Del")
@@ -34,10 +38,17 @@ _KEYS = ("Return", "Del", "Shift+Del")
 
 class NamesPanel(ListPanel):
     def __init__(
-        self, text: Page, listing: Listing, commands: Commands, jobs: Jobs, say: Callable[[str], None]
+        self,
+        text: Page,
+        listing: Listing,
+        languages: LanguageTracker,
+        commands: Commands,
+        jobs: Jobs,
+        say: Callable[[str], None],
     ) -> None:
         super().__init__(text.session)
         self._text, self._listing, self._commands, self._jobs = text, listing, commands, jobs
+        self._languages = languages
         self._deciding, self._marks = Deciding(text, listing, say), Marks(text)
         self._found: list[Candidate] = []
         self._turns: Sequence[Turn] = ()
@@ -74,6 +85,7 @@ class NamesPanel(ListPanel):
         self.names.clicked.connect(self._visit_use)
         self.uses.clicked.connect(self._visit_use)
         listing.changed.connect(self._refresh_if_shown)
+        languages.changed.connect(self._refresh_if_shown)
         self.session.replacing.connect(lambda: self._show((), []))
 
     def refresh(self) -> None:
@@ -188,7 +200,8 @@ class NamesPanel(ListPanel):
         self.names.blockSignals(False)
         undecided = sum(bool(item.open) for item in found)
         self.summary.setText(f"{undecided:,} undecided" if undecided else "None undecided")
-        self.hint.setText(_HINT)
+        others = [code for code in self._languages.used if code != ENGLISH.code]
+        self.hint.setText(_HINT + (_ENGLISH_ONLY.format(names_of(others)) if others else ""))
         self._marks.set(turns, (use for item in found for use in item.occurrences))
         self._show_name(is_new=not (current and self._name and current.name == self._name.name))
 

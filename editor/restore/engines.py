@@ -117,7 +117,7 @@ class Engines(QObject):
             folder = EngineFolder.of(self.chosen)
             manifests = (folder.for_language(code).manifest for code in languages)
             features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
-            reason = f"This engine can't suggest these in {names_of(languages)}"
+            reason = f"These are not suggested in {names_of(languages)}"
             return dict.fromkeys(ALL_FEATURES.difference(*features) if languages else (), reason)
         return {}
 

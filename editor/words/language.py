@@ -11,7 +11,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Jobs
 from editor.shell.widgets import button, debounced
 from engine.text.language_codes import LISTED, name_of, names_of
-from engine.text.records import ENGLISH
+from engine.text.records import RECORDED
 from engine.transcript.change import Change, TurnSplice, blocks_of
 from engine.transcript.languages import Languages, languages_of
 
@@ -91,12 +91,13 @@ class LanguageChooser:
         more = f" +{len(used) - _MOST_NAMED}" * (len(used) > _MOST_NAMED)
         self.button.setText(", ".join(map(name_of, used[:_MOST_NAMED])) + more)
         self.button.setAccessibleName(f"Language: {names_of(used)}")
+        self.button.setToolTip(f"In {names_of(used)}. Click to set one language for every turn.")
         self.button.setVisible(bool(used))
 
     def _open(self) -> None:
-        """The likely choices come first, and the rest are in a menu of their own."""
+        """The text's languages and those that Stet restores come first. The rest are in a submenu."""
         chosen = self._tracker.session.document.language
-        likely = dict.fromkeys(filter(None, (chosen, *self._tracker.used, ENGLISH.code)))
+        likely = dict.fromkeys(filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=name_of))))
         menu = QMenu(self.button)
         menu.aboutToHide.connect(menu.deleteLater)
         group = QActionGroup(menu)

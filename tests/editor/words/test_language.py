@@ -64,7 +64,7 @@ def test_a_feature_that_the_language_lacks_is_greyed_out_with_the_reason(user, w
         if not it.isEnabled()
     }
     assert sorted(greyed) == ["apostrophes", "crutches", "numbers", "spaces"]
-    assert greyed["spaces"] == "This engine can't suggest these in German"
+    assert greyed["spaces"] == "These are not suggested in German"
     choose(user, "English")
     assert all(switch.isEnabled() for switch in window.review_panel.switches.values())
 
@@ -101,3 +101,16 @@ def test_each_turn_is_spelt_in_its_language_and_one_with_no_dictionary_is_not(us
     choose(user, "Polish")
     user.press("F7")
     assert user.told == "No misspellings found. Stet has no dictionary for Polish."
+
+
+def test_the_names_panel_says_that_it_knows_only_english(user, window, qtbot):
+    user.open_transcript(talk(GERMAN))
+    user.press("Alt+Shift+P")
+    qtbot.waitUntil(lambda: "English usage, so in German" in window.names_panel.hint.text())
+
+
+def test_typing_goes_on_after_a_mark_that_is_typed_over_a_suggested_one(user):
+    user.open("Pourquoi est-ce que vous habitez dans cette ville{>\u202f}{>?} {j>J^}e travaille ici.")
+    user.select("?")
+    user.type(". Bon.")
+    assert user.sees == "Pourquoi est-ce que vous habitez dans cette ville. Bon. Je travaille ici."
