@@ -40,6 +40,7 @@ _RECIPES = {
     "multilingual": _Recipe(90, "multilingual"),
     "multilingual-transformer": _Recipe(60, "multilingual-transformer"),
     "distil": _Recipe(60, "gru", "gru"),
+    "average": _Recipe(3, "gru", "gru"),
     "paper": _Recipe(60, "paper"),
     "adapt": _Recipe(10, "gru", "gru"),
     "scratch": _Recipe(30, "gru"),
@@ -59,6 +60,7 @@ def train(
             "multilingual-transformer",
             "disfluencies",
             "distil",
+            "average",
             "adapt",
             "scratch",
             "paper",
@@ -67,9 +69,9 @@ def train(
             metavar="RECIPE",
             help="gru, attention, transformer, best: that engine, from corpora. multilingual, "
             "multilingual-transformer: gru and transformer for other languages. disfluencies: only gru's "
-            "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. adapt: gru in the "
-            "style of your transcripts. scratch: a new engine from them alone. paper: Sivakumar et al.'s "
-            "model.",
+            "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. average: the mean of "
+            "two such engines. adapt: gru in the style of your transcripts. scratch: a new engine from them "
+            "alone. paper: Sivakumar et al.'s model.",
         ),
     ],
     corpora: Annotated[
@@ -99,6 +101,12 @@ def train(
             "made only if a teacher is named.",
         ),
     ] = None,
+    other: Annotated[
+        str | None,
+        typer.Option(
+            "--with", metavar="ENGINE", help="For average: the engine that --from was trained from."
+        ),
+    ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="For scratch: the language's name or code.")
     ] = None,
@@ -117,6 +125,8 @@ def train(
         raise StetError(f"{corpora}: there is no such folder")
     if recipe != "distil" and (teacher or labels):
         raise StetError(f"--teacher and --labels are for the recipe distil, not for {recipe}")
+    if (recipe == "average") != bool(other):
+        raise StetError("--with and the recipe average go together")
     if record and recipe != "scratch":
         raise StetError(f"--record is for the recipe scratch, not for {recipe}")
 
@@ -127,7 +137,8 @@ def train(
     if recipe == "distil" and earlier and not teacher and _likeness(earlier) in _TEACHERS:
         # A RoBERTa engine can't be the pupil, so it is taken for the teacher.
         earlier, teacher = None, earlier
-    start = kept or _start(recipe, earlier or _RECIPES[recipe].start)
+    earlier = earlier or _RECIPES[recipe].start
+    start = kept or (_start(recipe, earlier) if earlier else None)
     run = Run(
         output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
     )
@@ -135,6 +146,10 @@ def train(
         _train_on_own(corpora, run, recipe == "adapt", language, record, device)
     elif recipe == "distil":
         _distil(corpora, run, teacher, labels)
+    elif other:
+        from engine.training.recipes.average import train_average
+
+        train_average(corpora, _start(recipe, other, "--with"), run)
     else:
         _train_on_corpora(recipe, corpora, run)
     say(f"the engine is ready; use it with --engine {output}")
@@ -156,15 +171,13 @@ def _likeness(name: str) -> str | None:
     return {None: "gru", ROBERTA_BASE: "transformer", ROBERTA_LARGE: "best"}[folder.base]
 
 
-def _start(recipe: str, name: str | None) -> "EngineFolder | None":
+def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     from engine.restore.folders import EngineFolder
 
-    if name is None:
-        return None
     like = _RECIPES[recipe].like
-    if _likeness(name) not in (like, *["multilingual"] * (recipe in ("distil", "adapt"))):
+    if _likeness(name) not in (like, *["multilingual"] * (recipe in ("distil", "adapt", "average"))):
         bundled = "" if like == "paper" else f"{like}, or "
-        raise StetError(f"--from {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
+        raise StetError(f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
     return EngineFolder.of(name)
 
 

@@ -39,9 +39,7 @@ _BEFORE_NEW_MARK = regex.compile(r"(?:[%°+#)\]»’]|'(?=[\s)\]]|$)|[\"”](?=[
 """A new mark goes after these. It goes inside a double quotation mark, which mostly closes speech."""
 _AFTER_NEW_MARK = regex.compile(r"[\"”“«]?(?:\s|$)")
 """A mark stands next to a space or the end, so none goes after a cut-off "wh-" or before a "/"."""
-
-
-_END_OF_QUOTE = regex.compile(r"\S*[\"”’'“‘)«»]|\s»\s|\s[—–]")
+_END_OF_QUOTE = regex.compile(r"\S*[\"”’'“‘)«»]|\s»\s| [—–]")
 """After ? or !, these may lead back into the sentence that quotes them, as in: "Why?" she asked."""
 
 

@@ -153,7 +153,10 @@ def _next_word(draft: Draft, start: Place, offset: int) -> _Opening | None:
     for place in _speech_from(draft, start):
         text = draft.document.block(*place).text
         if (found := next_word_start(text, offset)) is not None:
-            return _opening(draft, place, draft.document.conventions(place[0]).capital_place(text, found))
+            # After an edit the languages have to be told anew, so they are asked for only where it matters.
+            if text[found + 1 : found + 2] == " " and text[found - 1 : found].strip():
+                found = draft.document.conventions(place[0]).capital_place(text, found)
+            return _opening(draft, place, found)
         offset = 0
     return None
 

@@ -103,7 +103,7 @@ class Casing:
     def opening(self, index: int) -> Opening | None:
         words, marks = self._words, self._marks
         before = int(words.previous[index])
-        if before >= 0 and self._is_clipped(before) and not marks.ends(before):
+        if before >= 0 and self._is_clipped(before) and not (self._is_clipped(index) or marks.ends(before)):
             return self.opening(before)
         if before < 0 or (index - before > _LONG_ABSENCE and not marks.ends(before)):
             return Opening(SURE)

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from engine.arrays import Ints
-from engine.text.lexicon import Lexicon
+from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.words import key_of
 from engine.training.examples.stream import Stream
 
@@ -19,12 +19,12 @@ _COMMON = 50
 """The frequency in the lexicon of a word that a contraction might be made of."""
 _FEWEST, _LEAST_SHARE = 5, 0.01
 """Of uses, and beside those of the contraction. Fewer are a transcriber's slips, such as "youre"."""
-_HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 15, 100
+_HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 3, 100
 """A word weighs so much more if the contraction has so many uses, since only context tells them apart."""
 
 
 class Lookalikes:
-    def __init__(self, stream: Stream, lexicon: Lexicon) -> None:
+    def __init__(self, stream: Stream, vocabulary: Vocabulary) -> None:
         counts = np.bincount(stream.words["form"], minlength=len(stream.forms))
         plain, contracted = Counter[str](), Counter[str]()
         for form, count in zip(stream.forms, counts.tolist(), strict=True):
@@ -33,9 +33,11 @@ class Lookalikes:
         for number in np.flatnonzero(counts >= _FEWEST):
             match = _CONTRACTION.fullmatch(word := stream.forms[number].lower())
             is_slip = plain[word] < _LEAST_SHARE * contracted[word]
-            if match and lexicon.zipf.get(match[1], 0) >= _COMMON and not is_slip:
-                is_homograph = contracted[word] >= _IN_COMMON_USE
-                weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else 1) / counts[number]
+            if not match or is_slip or vocabulary.lexicon.zipf.get(match[1], 0) < _COMMON:
+                continue
+            # A word with a piece of its own, such as "named", is never mistaken unless it is a homograph.
+            is_homograph, is_split = contracted[word] >= _IN_COMMON_USE, len(vocabulary.split(word)) > 1
+            weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
         self.places: Ints = np.flatnonzero(weights[stream.words["form"]])
         """Where they stand in the stream."""
         self._bounds = weights[stream.words["form"][self.places]].cumsum()

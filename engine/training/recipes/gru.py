@@ -75,13 +75,13 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], run: Run) -> None:
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
     schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
-    examples = WordExamples(stream, vocabulary, mix, lookalikes=Lookalikes(stream, vocabulary.lexicon))
+    examples = WordExamples(stream, vocabulary, mix, lookalikes=Lookalikes(stream, vocabulary))
     run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # Written text has the rare words that a run of letters is hard to cut at.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix
     train_spaces(start.spaces, stream, vocabulary.lexicon, letter_mix, run, seconds["spaces"])
-    removes = _train_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
+    removes = fit_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
     manifest = english_manifest(removes=removes)
     run.finish(
         msgspec.structs.replace(manifest, language=start.manifest.language, script=start.manifest.script)
@@ -116,7 +116,7 @@ def train_disfluencies(corpora: Path, run: Run) -> None:
         with reading_engine(run.start.path):
             earlier = load_tagger(run.start.path, DISFLUENCY_SCORER.tagger)
         tagger = earlier if earlier.config.heads == DISFLUENCY_HEADS else tagger
-    _train_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
+    fit_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
     scorers = (*(item for item in start.manifest.scorers if item != DISFLUENCY_SCORER), DISFLUENCY_SCORER)
     run.finish(msgspec.structs.replace(start.manifest, scorers=scorers, borrows=()))
 
@@ -145,9 +145,7 @@ def _untrained(stream: Stream, pretrained: Path) -> Start:
     return Start(english_manifest(), vocabulary, words, None)
 
 
-def _train_disfluencies(
-    corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float
-) -> bool:
+def fit_disfluencies(corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float) -> bool:
     """A new one starts from the tagger of marks, which knows where clauses end. False with no labels."""
     sources = disfluent.disfluent_sources(corpora)
     if not sources:

@@ -150,6 +150,19 @@ def test_a_gru_engine_is_trained_further_and_keeps_what_it_knew(tmp_path, recipe
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
 
 
+def test_an_average_lies_between_its_two_engines(tmp_path):
+    further, bundled = (
+        trained(tmp_path, "gru --from gru").rename(tmp_path / "more"),
+        EngineFolder.of("gru").path,
+    )
+    mean = trained(tmp_path, "average --from more --with gru")
+    apart = weights_moved(bundled, further, "words")
+    assert 0 < weights_moved(further, mean, "words") < apart > weights_moved(bundled, mean, "words") > 0
+    assert restored_by(mean, "where did you go we went to paris") == "Where did you go? We went to Paris."
+    done = stet(tmp_path, *"train average --with multilingual --corpora corpora -o other".split())
+    assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
+
+
 def test_the_tagger_for_other_languages_is_trained_further(tmp_path):
     folder = trained(tmp_path, "multilingual --from multilingual")
     assert 0 < weights_moved(EngineFolder.of("multilingual").path, folder, "words") < 0.05

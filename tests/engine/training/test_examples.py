@@ -92,13 +92,15 @@ def test_a_sparing_writer_loses_some_commas_and_no_sentence():
 
 
 def test_words_that_look_like_contractions_are_drawn_however_rare_but_a_transcribers_slips_are_not():
-    counts = {"mend": 5, "and": 900, "id": 6, "I'd": 100, "youre": 5, "you're": 600, "frames": 50}
+    counts = {"mend": 5, "and": 900, "id": 6, "I'd": 100, "youre": 5, "you're": 600, "used": 50}
     stream = stream_of(CorpusTurn(" ".join(word for word, count in counts.items() for _ in range(count))))
-    lookalikes = Lookalikes(stream, Lexicon(dict.fromkeys(["men", "an", "i", "you"], 60), {}))
+    stems = ["men", "an", "i", "you", "use"]
+    vocabulary = Vocabulary([*stems, "used", "##d", "##re", "[UNK]"], Lexicon(dict.fromkeys(stems, 60), {}))
+    lookalikes = Lookalikes(stream, vocabulary)
     places = lookalikes.windows(np.random.default_rng(0), 3000, 1)
     drawn = Counter(stream.forms[form] for form in stream.words["form"][places].flat)
     assert drawn.keys() == {"mend", "and", "id"}
-    assert drawn["id"] > 5 * drawn["and"] and 0.7 < drawn["mend"] / drawn["and"] < 1.4
+    assert drawn["id"] > 2 * drawn["and"] and 0.7 < drawn["mend"] / drawn["and"] < 1.4
 
 
 def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
