@@ -62,7 +62,7 @@ def test_most_marks_and_capitals_of_an_interview_come_back(name):
     in_turns = Stripping(keep_turns=True)
     samples = [strip(talk(*lines), in_turns) for lines in INTERVIEWS.values()]
     counts = trial(engine(name, "de"), samples, in_turns, Request()).counts
-    assert counts["all marks"].f1 > 72
+    assert counts["all marks"].f1 > 78
     assert counts["question"].f1 > 80
     assert counts["capital"].f1 > 88
 
