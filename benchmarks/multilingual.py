@@ -1,6 +1,6 @@
 """An engine's marks and capitals in each language, and how far it leaves good text alone.
 
-    python -m benchmarks.multilingual CORPORA [--engine NAME] [--held-out] [--only PREFIX]
+    python -m benchmarks.multilingual CORPORA [--engine NAME] [--held-out] [--only PREFIX]...
 
 Choose thresholds on --held-out, which is of the training text. docs/languages.md gives the method.
 """
@@ -32,12 +32,12 @@ def main() -> None:
     parser.add_argument("--engine", default="gru")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--held-out", action="store_true")
-    parser.add_argument("--only", default="")
+    parser.add_argument("--only", action="append")
     options = parser.parse_args()
     engine = open_engine(options.engine, options.device, language="de")
     paths = sorted((options.corpora / "languages" / "eval").glob("*.jsonl.xz"))
     references = held_out(options.corpora) if options.held_out else map(read_reference, paths)
-    rows = [row(engine, item) for item in references if item.name.startswith(options.only)]
+    rows = [row(engine, item) for item in references if item.name.startswith(tuple(options.only or [""]))]
     print(markdown_table([["Test", *map(str.capitalize, _SCORED), "Suggestions in 100 good words"], *rows]))
 
 

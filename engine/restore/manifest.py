@@ -144,7 +144,8 @@ def word_scorer(tagger: str = "words") -> Gru:
 
 DISFLUENCY_SCORER = Gru("disfluencies", {Head.DISFLUENCY: 1.0})
 FILLER_SCORER = Fillers({Head.DISFLUENCY: 1.0})
-_END_SCORER = Ends({Head.MARK: 0.5})
+_END_SCORER = Ends({Head.MARK: 0.7})
+"""The largest bonus that keeps held-out debates within half a point of their best F1."""
 
 
 def multilingual_manifest(languages: Sequence[str]) -> Manifest:
