@@ -146,11 +146,11 @@ def test_among_several_speakers_a_key_or_the_menu_chooses(user):
 
 def test_a_speaker_check_outlasts_restore_and_a_mended_word(user):
     user.open_transcript(
-        Transcript((in_doubt("Ana", "we left at ten did it rian there", "did it rian there"),))
+        Transcript((in_doubt("Ana", "we left at ten did it rein there", "did it rein there"),))
     )
     user.window.commands["restore.all"].trigger()
     user.wait_for_jobs()
-    user.select("rian")
+    user.select("rein")
     user.type("pour down")
     block = user.window.session.document.block(0, 0)
     doubts = [

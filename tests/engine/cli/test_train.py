@@ -10,7 +10,7 @@ import time
 
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from engine.loading import load_engine
 from engine.models.hub import download
@@ -150,14 +150,12 @@ def test_a_gru_engine_is_trained_further_and_keeps_what_it_knew(tmp_path, recipe
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
 
 
-def test_an_average_lies_between_its_two_engines(tmp_path):
-    further, bundled = (
-        trained(tmp_path, "gru --from gru").rename(tmp_path / "more"),
-        EngineFolder.of("gru").path,
-    )
-    mean = trained(tmp_path, "average --from more --with gru")
-    apart = weights_moved(bundled, further, "words")
-    assert 0 < weights_moved(further, mean, "words") < apart > weights_moved(bundled, mean, "words") > 0
+def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path):
+    other = shutil.copytree(bundled := EngineFolder.of("gru").path, tmp_path / "earlier")
+    weights = load_file(bundled / "words.safetensors")
+    save_file(weights | {"heads.mark.bias": weights["heads.mark.bias"] + 0.3}, other / "words.safetensors")
+    mean = trained(tmp_path, "average --with earlier")
+    assert weights_moved(bundled, mean, "words") == pytest.approx(0.1, abs=0.005)
     assert restored_by(mean, "where did you go we went to paris") == "Where did you go? We went to Paris."
     done = stet(tmp_path, *"train average --with multilingual --corpora corpora -o other".split())
     assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
