@@ -98,7 +98,8 @@ def train(
         typer.Option(
             metavar="DIR",
             help="For distil: keep the teacher's labels here. Those already here are used, and then more are "
-            "made only if a teacher is named.",
+            "made only if a teacher is named. For a teacher's own recipe, with --from: add to them "
+            "while it trains.",
         ),
     ] = None,
     other: Annotated[
@@ -123,7 +124,7 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
-    if recipe != "distil" and (teacher or labels):
+    if recipe != "distil" and (teacher or (labels and recipe not in _TEACHERS)):
         raise StetError(f"--teacher and --labels are for the recipe distil, not for {recipe}")
     if (recipe == "average") != bool(other):
         raise StetError("--with and the recipe average go together")
@@ -139,6 +140,8 @@ def train(
         earlier, teacher = None, earlier
     earlier = earlier or _RECIPES[recipe].start
     start = kept or (_start(recipe, earlier) if earlier else None)
+    if labels and not start:
+        raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
     run = Run(
         output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
     )
@@ -151,7 +154,7 @@ def train(
 
         train_average(corpora, _start(recipe, other, "--with"), run)
     else:
-        _train_on_corpora(recipe, corpora, run)
+        _train_on_corpora(recipe, corpora, labels, run)
     say(f"the engine is ready; use it with --engine {output}")
 
 
@@ -181,7 +184,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     return EngineFolder.of(name)
 
 
-def _train_on_corpora(recipe: str, corpora: Path, run: "Run") -> None:
+def _train_on_corpora(recipe: str, corpora: Path, labels: Path | None, run: "Run") -> None:
     from engine.paper.recipe import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
     from engine.training.recipes.multilingual import train_multilingual
@@ -189,7 +192,7 @@ def _train_on_corpora(recipe: str, corpora: Path, run: "Run") -> None:
     from engine.training.wordlists import PRETRAINED
 
     if recipe in RECIPES:
-        train_roberta(RECIPES[recipe], corpora, fetch, run)
+        train_roberta(RECIPES[recipe], corpora, fetch, labels, run)
     elif recipe == "attention":
         train_attention(corpora, run)
     elif recipe == "disfluencies":
@@ -206,11 +209,12 @@ def _train_on_corpora(recipe: str, corpora: Path, run: "Run") -> None:
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
     from engine.restore.folders import EngineFolder
+    from engine.training.labels import label_files
     from engine.training.recipes.distil import train_distilled
-    from engine.training.teacher import has_labels, open_teacher, was_teaching
+    from engine.training.teacher import open_teacher, was_teaching
 
     teacher: Callable[[], Teacher] | None = None
-    if name or not labels or not has_labels(labels) or was_teaching(run):
+    if name or not labels or not label_files(labels) or was_teaching(run):
         pupil = _likeness(str(run.start and run.start.path))
         teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
         if _likeness(name := name or teachers[0]) not in teachers:

@@ -35,7 +35,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     one_letter_words: frozenset[str] = frozenset()
     """Any other single letter before a dot is an initial."""
     small_initials: frozenset[str] = frozenset()
-    """Initials and short forms with a dot inside that are written in lower case."""
+    """Initials and short forms that stay in lower case, as in "9 a.m." and "Dr. med."."""
     elisions: regex.Pattern[str] = _NEVER
     """What is a word of its own before an apostrophe, as in "l'homme"."""
     clipped: frozenset[str] = frozenset()
@@ -61,6 +61,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Any of their letters may be drawn out."""
     crutches: tuple[str, ...] = ()
     """Phrases that are often said only to gain time. A tagger tells when. The longer of two comes first."""
+    connectives: tuple[str, ...] = ()
+    """Such as "and", which opens many a spoken sentence and few edited ones. The commonest comes first."""
     discourse_markers: tuple[str, ...] = ()
     replies: tuple[str, ...] = ()
     question_tags: tuple[str, ...] = ()

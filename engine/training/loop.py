@@ -30,6 +30,8 @@ class Examples:
     """For each head, the right classes or, along one more axis, the chance of each class."""
     padding: int = 0
     """How many of the steps hold no word."""
+    on_answer: Callable[[Mapping[str, torch.Tensor]], None] | None = None
+    """Is told the tagger's logits for them, from before it has learnt from them."""
 
     @property
     def size(self) -> int:
@@ -123,6 +125,8 @@ def _loss(
 ) -> torch.Tensor:
     with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16(device)):
         logits = tagger(torch.from_numpy(examples.inputs).to(device))
+    if examples.on_answer:
+        examples.on_answer(logits)
     losses = [
         weights.get(head, 1.0)
         * nn.functional.cross_entropy(

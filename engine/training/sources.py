@@ -50,7 +50,9 @@ def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:
     saved = run.checkpoints / "stream.npz"
     if not saved.exists():
         wanted = _WORDS_A_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())
-        sources = {name: at_most(wanted * share, _documents(corpora, name)) for name, share in mix.items()}
+        sources = {
+            name: at_most(wanted * share, _documents(corpora, name, run.seed)) for name, share in mix.items()
+        }
         stream = build_stream(sources, language_of)
         if missing := mix.keys() - stream.sources.keys():
             raise StetError(f"{corpus_file(corpora, min(missing))}: it has no words")
@@ -58,7 +60,7 @@ def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:
     return Stream.load(saved)
 
 
-def _documents(corpora: Path, source: str) -> Iterator[list[CorpusTurn]]:
+def _documents(corpora: Path, source: str, seed: int) -> Iterator[list[CorpusTurn]]:
     if language_of(source) is not ENGLISH:
-        return language_documents(corpora, source)
+        return language_documents(corpora, source, seed)
     return recognised_documents(corpora) if source == RECOGNISED else training_documents(corpora, source)

@@ -1,80 +1,33 @@
-"""A teacher's labels: what a RoBERTa engine makes of windows of the corpora, kept in a folder for reuse.
-
-A transcriber's mark is one draw from what people might write. The teacher gives the chance of each mark, so
-a word that it has read tells a GRU more. Each file holds its own words, so it fits any pupil and any corpora,
-and the folders of two computers can be poured together.
-"""
+"""Having a RoBERTa engine label windows of the corpora, for a GRU to learn from."""
 
 import time
-import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.atomic import atomic_save
-from engine.errors import StetError
-from engine.formats.batch import make_folder
 from engine.models.hub import HubModel
 from engine.models.predictor import Predictor
 from engine.restore.folders import EngineFolder, reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
 from engine.restore.scorers.chances import softmax
-from engine.restore.scorers.roberta import WINDOWS, open_encoder
+from engine.restore.scorers.roberta import open_encoder
 from engine.text.words import spelling_of
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import Stream
+from engine.training.labels import WINDOW, LabelWriter, label_files
 from engine.training.loop import CHECKPOINT_SECONDS, Progress
 from engine.training.run import Run
 
-VERSION = 1
-_PATTERN = "labels-*.npz"
 _CLOCK = "teacher.seconds"
 
 Teacher = Callable[[Sequence[str]], Floats]
 """Is given the words of some windows, one after another, and returns their chances of each mark."""
-
-
-@dataclass(frozen=True)
-class Lessons:
-    """The arrays have a row for each window and a column for each word."""
-
-    spellings: list[str]
-    spelling: Ints
-    """An index of `spellings`."""
-    mark: Ints
-    case: Ints
-    """As the transcriber wrote them."""
-    chances: Floats
-    """The teacher's, of each mark."""
-
-
-def has_labels(folder: Path) -> bool:
-    return any(folder.glob(_PATTERN))
-
-
-def read_labels(folder: Path) -> Lessons:
-    spellings: dict[str, int] = {}
-    parts = []
-    for path in sorted(folder.glob(_PATTERN)):
-        try:
-            with np.load(path) as saved:
-                if saved["version"] > VERSION:
-                    raise StetError(f"{path}: a newer Stet wrote these labels; update Stet")
-                mark, words = saved["mark"], saved["words"].tobytes().decode().split("\n")
-                spelling = np.reshape(
-                    [spellings.setdefault(word, len(spellings)) for word in words], mark.shape
-                )
-                parts.append((spelling, mark, saved["case"], saved["chances"]))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise StetError(f"{path}: these labels are damaged; delete the file") from error
-    return Lessons(list(spellings), *map(np.concatenate, zip(*parts, strict=True)))
 
 
 def was_teaching(run: Run) -> bool:
@@ -89,7 +42,7 @@ def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device
     predictor, pieces = Predictor({scorer.tagger: encoder}, device), RobertaPieces(base)
 
     def read(words: Sequence[str]) -> Floats:
-        inputs = pieces.table(words).reshape(len(words) // WINDOWS.size, WINDOWS.size, -1)
+        inputs = pieces.table(words).reshape(len(words) // WINDOW, WINDOW, -1)
         return softmax(predictor.predict(scorer.tagger, inputs)[Head.MARK])
 
     return read
@@ -99,36 +52,22 @@ def add_labels(
     teacher: Teacher, stream: Stream, mix: dict[str, float], folder: Path, run: Run, seconds: float
 ) -> None:
     """Have windows read until `seconds` are spent, counting those before the run was resumed."""
-    make_folder(folder)
-    sampler, clock = Sampler(stream, mix, 4 * WINDOWS.size, [WINDOWS.size]), run.checkpoints / _CLOCK
+    writer, clock = LabelWriter(folder), run.checkpoints / _CLOCK
+    sampler = Sampler(stream, mix, 4 * WINDOW, [WINDOW])
     spent, windows = float(clock.read_text()) if clock.exists() else 0.0, 0
     while spent < seconds:
         # The files that are there seed the next, so that it has other windows.
-        rng = np.random.default_rng(
-            zlib.crc32(" ".join(sorted(path.name for path in folder.glob(_PATTERN))).encode())
-        )
-        began, records, words, chances = time.monotonic(), list[NDArray[np.void]](), list[str](), []
-        while not records or time.monotonic() - began < min(CHECKPOINT_SECONDS, seconds - spent):
+        rng = np.random.default_rng(zlib.crc32(" ".join(path.name for path in label_files(folder)).encode()))
+        began, earlier = time.monotonic(), windows
+        while windows == earlier or time.monotonic() - began < min(CHECKPOINT_SECONDS, seconds - spent):
             _, places, whole = sampler.windows(rng)
             if not whole:
-                records.append(stream.words.take(places, mode="clip"))
-                words += [spelling_of(stream.forms[form]) for form in records[-1]["form"].flat]
-                chances.append(teacher(words[-places.size :]))
-        spent, read, text = (
-            spent + time.monotonic() - began,
-            np.concatenate(records),
-            "\n".join(words).encode(),
-        )
-        with atomic_save(folder / _PATTERN.replace("*", f"{zlib.crc32(text):08x}")) as file:
-            np.savez_compressed(
-                file,
-                version=VERSION,
-                words=np.frombuffer(text, np.uint8),
-                mark=read["mark"],
-                case=stream.own_case(read).astype(np.int8),
-                chances=np.concatenate(chances).astype(np.float16),
-            )
+                read = stream.words.take(places, mode="clip")
+                words = [spelling_of(stream.forms[form]) for form in read["form"].flat]
+                writer.add(words, read["mark"], stream.own_case(read), teacher(words))
+                windows += len(read)
+        spent += time.monotonic() - began
+        writer.flush()
         with atomic_save(clock) as file:
             file.write(b"%f" % spent)
-        windows += len(read)
-        run.report("teacher", seconds, Progress(spent, windows, windows * WINDOWS.size, 0))
+        run.report("teacher", seconds, Progress(spent, windows, windows * WINDOW, 0))

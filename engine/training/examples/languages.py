@@ -24,7 +24,7 @@ _LONGEST_QUESTION = 200
 _SPOKEN = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
 """These are near to what was said, and are drawn from twice as often as their size would have it."""
 _NO_TURNS = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
-_TALKATIVE_TURNS = 0.35
+_TALKATIVE_TURNS = 0.45
 
 
 def language_of(source: str) -> Language:
@@ -56,8 +56,9 @@ def language_mix(corpora: Path) -> dict[str, float]:
     return mix
 
 
-def language_documents(corpora: Path, source: str) -> Iterator[list[CorpusTurn]]:
-    language, rng = language_of(source), random.Random(source)
+def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[CorpusTurn]]:
+    """Another `seed` puts the words of talk in other places."""
+    language, rng = language_of(source), random.Random(f"{source} {seed}")
     if source.endswith(f"/{_QUESTIONS}"):
         own = (name for name in _sources(corpora) if language_of(name) is language)
         pairs = [

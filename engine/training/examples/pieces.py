@@ -1,8 +1,10 @@
 """Batches for RoBERTa: bare words only. Marks, capitals and pauses reach it through the GRU tagger."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from itertools import compress
 
 import numpy as np
+from torch import Tensor
 
 from engine.models.roberta import PAD
 from engine.restore.inputs.roberta_pieces import RobertaPieces
@@ -11,22 +13,27 @@ from engine.text.words import Case, key_of, spelling_of
 from engine.training.examples.damage import Dice
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import IGNORED, Stream
+from engine.training.labels import WINDOW, LabelWriter
 from engine.training.loop import Examples
 
 HEADS = {"mark": len(Mark), "case": len(Case)}
-_WINDOW = 128
-"""Pieces, with the start and the end. Words beyond are left out, so that no time goes on padding."""
 
 
 class PieceExamples:
     def __init__(
         self, stream: Stream, pieces: RobertaPieces, mix: Mapping[str, float], windows: int = 6
     ) -> None:
-        self._stream, self._pieces = stream, pieces
-        self._sampler = Sampler(stream, mix, windows * _WINDOW, [_WINDOW])
+        self._stream, self._pieces, self._sources = stream, pieces, list(mix)
+        self._sampler = Sampler(stream, mix, windows * WINDOW, [WINDOW])
+        self._writer: LabelWriter | None = None
+        self._kept = np.zeros(len(mix), np.bool_)
+
+    def keep_answers(self, writer: LabelWriter, sources: Container[str]) -> None:
+        """Write what the tagger makes of the windows from these sources, as a teacher's labels."""
+        self._writer, self._kept = writer, np.array([name in sources for name in self._sources])
 
     def __call__(self, rng: np.random.Generator) -> Examples:
-        _, places, whole = self._sampler.windows(rng)
+        sources, places, whole = self._sampler.windows(rng)
         dice = Dice(rng, places.shape)
         misheard = dice.windows(0.3) * dice.level(0, 0.05)
         words = self._sampler.heard(dice, places, 0 if whole else misheard)
@@ -38,10 +45,18 @@ class PieceExamples:
             for number, bare in zip(form.flat, no_apostrophes.flat, strict=True)
         ]
         inputs = self._pieces.table(spellings).reshape(*form.shape, -1)
-        beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > _WINDOW - 2
+        # A window is cut at as many pieces as it has words, so that no time goes on padding.
+        beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
         inputs[beyond] = PAD
         labels = {
             "mark": np.where(beyond, IGNORED, words["mark"]),
             "case": np.where(beyond | swapped, IGNORED, self._stream.own_case(words)),
         }
-        return Examples(inputs, labels, padding=int(beyond.sum()))
+
+        def keep(logits: Mapping[str, Tensor]) -> None:
+            if self._writer and not whole and (kept := self._kept[sources]).any():
+                read = list(compress(spellings, kept.repeat(WINDOW)))
+                chances = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
+                self._writer.add(read, labels["mark"][kept], labels["case"][kept], chances[kept])
+
+        return Examples(inputs, labels, padding=int(beyond.sum()), on_answer=keep)

@@ -1,34 +1,69 @@
 """Giving an edited speech back the small words of talk, which its stenographer left out."""
 
 import random
+from collections.abc import Iterator
 
 import regex
 
 from engine.text.language import Language
 
 SENTENCE_BREAK = regex.compile(r"(?<=\p{Ll}{3}[.!]|\?) (?=[¿\p{Lu}])")
+_APOSTROPHE = regex.compile("['’]")
 _FILLERS_A_WORD, _MARKERS_A_COMMA = 0.02, 0.03
 _LEAD_INS, _REPLIES, _TAGS = 0.16, 0.03, 0.025
 """The share of sentences that get each. A turn's first is far more often a reply."""
 _OPENING_REPLIES = 0.3
+_CONNECTIVES = 0.4
+"""Of the sentences that can take one. In the verbatim corpora a quarter of all open so, in debates few."""
+_CUTS = 0.5
+"""Of the commas before a connective and its clause, where a transcriber of talk often ends the sentence."""
+_SHORTEST_CLAUSE = 5
 
 
 def as_talk(text: str, language: Language, rng: random.Random) -> str:
-    """With fillers, discourse markers, replies and question tags from the language's record."""
+    """With fillers, connectives, discourse markers, replies and question tags from the language's record."""
     lead_ins = (*language.fillers, *language.discourse_markers, *language.replies)
     sentences = []
-    for number, sentence in enumerate(SENTENCE_BREAK.split(text)):
+    cut = [part for sentence in SENTENCE_BREAK.split(text) for part in _cut(sentence, language, rng)]
+    for number, sentence in enumerate(cut):
         if language.replies and rng.random() < (_REPLIES if number else _OPENING_REPLIES):
             reply = ", ".join(rng.choices(language.replies, k=rng.choice((1, 1, 2))))
             sentences.append(f"{reply.capitalize()}.")
         words = sentence.split(" ")
         # Only an opener is sure to be no name, and so to lose its capital.
-        if lead_ins and words[0].lower() in language.openers and rng.random() < _LEAD_INS:
-            words[0] = f"{rng.choice(lead_ins).capitalize()}, {words[0].lower()}"
+        if _is_opener(words[0], language):
+            opening = words[0].lower()
+            if language.connectives and opening not in language.connectives and rng.random() < _CONNECTIVES:
+                opening = f"{_connective(language, rng)} {opening}"
+            if lead_ins and rng.random() < _LEAD_INS:
+                opening = f"{rng.choice(lead_ins)}, {opening}"
+            words[0] = opening.capitalize()
         if language.question_tags and words[-1].endswith(".") and rng.random() < _TAGS:
             words[-1] = f"{words[-1][:-1]}, {language.question_opener}{rng.choice(language.question_tags)}?"
         sentences.append(" ".join([*(_followed(word, language, rng) for word in words[:-1]), words[-1]]))
     return " ".join(sentences)
+
+
+def _cut(sentence: str, language: Language, rng: random.Random) -> Iterator[str]:
+    words, start = sentence.split(" "), 0
+    for at in range(len(words) - _SHORTEST_CLAUSE if sentence.endswith(".") else 0):
+        joins = words[at] in language.connectives and _is_opener(words[at + 1], language)
+        if joins and at - start >= _SHORTEST_CLAUSE and words[at - 1].endswith(",") and rng.random() < _CUTS:
+            yield " ".join(words[start:at]).removesuffix(",") + "."
+            words[at], start = words[at].capitalize(), at
+    yield " ".join(words[start:])
+
+
+def _is_opener(word: str, language: Language) -> bool:
+    """An elided one counts too, as in "c'est", unless a name follows it."""
+    first, *rest = _APOSTROPHE.split(word)
+    return first.lower() in language.openers and all(map(str.islower, rest))
+
+
+def _connective(language: Language, rng: random.Random) -> str:
+    """By Zipf's law, and steeply: "and" alone opens as many sentences as all the others."""
+    weights = [rank**-1.5 for rank in range(1, len(language.connectives) + 1)]
+    return rng.choices(language.connectives, weights)[0]
 
 
 def _followed(word: str, language: Language, rng: random.Random) -> str:

@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 
 from engine.errors import StetError
-from engine.models.weights import load_tagger, save_tagger
-from engine.restore.folders import EngineFolder, reading_engine
+from engine.models.weights import save_tagger
+from engine.restore.folders import EngineFolder
 from engine.restore.manifest import DISFLUENCY_SCORER
-from engine.training.recipes.gru import Start, fit_disfluencies
+from engine.training.recipes.gru import Start, refit_disfluencies
 from engine.training.run import Run
 
 _SHARE = 1 / 3
@@ -31,9 +31,6 @@ def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
         own.data.lerp_(weight.data, _SHARE)
     save_tagger(start.words, run.engine, "words")
     run.carry("pieces", "lexicon", "spaces", "disfluencies", "language")
-    if run.start and DISFLUENCY_SCORER in start.manifest.scorers:
-        with reading_engine(run.start.path):
-            tagger = load_tagger(run.start.path, DISFLUENCY_SCORER.tagger)
-        tagger.embeddings.weight.data.copy_(start.words.embeddings.weight.data)
-        fit_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
+    if DISFLUENCY_SCORER in start.manifest.scorers:
+        refit_disfluencies(corpora, start, run)
     run.finish(start.manifest.tagged_by("words"))

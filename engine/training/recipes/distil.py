@@ -12,12 +12,13 @@ from engine.restore.inputs.evidence import bare_words, encode
 from engine.text.marks import Mark
 from engine.training.examples.languages import language_mix
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
+from engine.training.labels import Lessons, read_labels
 from engine.training.loop import Examples
 from engine.training.recipes.gru import WORDS, Start
 from engine.training.recipes.roberta import encoder_mix
 from engine.training.run import Run
 from engine.training.sources import corpora_stream
-from engine.training.teacher import Lessons, Teacher, add_labels, read_labels
+from engine.training.teacher import Teacher, add_labels
 
 _SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
 """The embeddings stay, since the other taggers share them."""
@@ -27,7 +28,6 @@ _TAUGHT = 0.6
 """The share of batches that are lessons. The rest keep up what the teacher cannot see, such as pauses."""
 _TRUST = 0.7
 """The teacher's weight in a label. The transcriber has the rest."""
-_WINDOW = 88
 
 
 def train_distilled(
@@ -50,15 +50,17 @@ def train_distilled(
         return taught(lessons, table, rng) if rng.random() < _TAUGHT else examples(rng)
 
     # A second pass over the lessons measures no better.
-    run.train("words", pupil.words, draw, replace(_SCHEDULE, most_seen=lessons.mark.size), seconds)
+    run.train("words", pupil.words, draw, replace(_SCHEDULE, most_seen=lessons.lengths.sum()), seconds)
     pupil.finish(run, pupil.vocabulary)
 
 
 def taught(lessons: Lessons, table: Ints, rng: np.random.Generator) -> Examples:
     """A batch of bare words, as the teacher saw them, with its chances mixed into their labels."""
-    count, length = lessons.mark.shape
-    rows = rng.integers(count, size=(WORDS_PER_BATCH // _WINDOW, 1))
-    at = rows, rng.integers(length - _WINDOW + 1, size=rows.shape) + np.arange(_WINDOW)
+    # Windows of much the same length go together, so that the pupil sees nearly all that the teacher saw.
+    size = rng.choice(lessons.lengths)
+    alike = np.flatnonzero((size <= lessons.lengths) & (lessons.lengths <= 1.1 * size))
+    rows = rng.choice(alike, (min(WORDS_PER_BATCH // size, len(alike)), 1))
+    at = rows, rng.integers(lessons.lengths[rows] - size + 1) + np.arange(size)
     written = np.eye(len(Mark), dtype=np.float32)[lessons.mark[at]]
     marks = _TRUST * lessons.chances[at].astype(np.float32) + (1 - _TRUST) * written
     return Examples(

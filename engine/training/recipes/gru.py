@@ -25,6 +25,8 @@ from engine.training.sources import corpora_stream, sources_of
 from engine.training.wordlists import build_lexicon, build_vocabulary, starting_embeddings
 
 WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
+FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.14)
+"""For a tagger that has been through the corpora already, and would now start to learn them by heart."""
 _SPACES = Schedule(6e-3, 4e-3, 0.01)
 _DISFLUENCIES = Schedule(2e-3, 2e-3, 0, 0.1)
 _ATTENTION = replace(WORDS, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
@@ -74,14 +76,14 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], run: Run) -> None:
     vocabulary.save(run.engine)
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
-    schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
     examples = WordExamples(stream, vocabulary, mix, lookalikes=Lookalikes(stream, vocabulary))
     run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # Written text has the rare words that a run of letters is hard to cut at.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix
     train_spaces(start.spaces, stream, vocabulary.lexicon, letter_mix, run, seconds["spaces"])
-    removes = fit_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
+    removes = _fit_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
     manifest = english_manifest(removes=removes)
     run.finish(
         msgspec.structs.replace(manifest, language=start.manifest.language, script=start.manifest.script)
@@ -111,12 +113,7 @@ def train_disfluencies(corpora: Path, run: Run) -> None:
     torch.manual_seed(0)
     start = Start.of(run)
     run.carry("pieces", "lexicon", "words", "attention", "spaces")
-    tagger = start.words
-    if run.start and DISFLUENCY_SCORER in start.manifest.scorers:
-        with reading_engine(run.start.path):
-            earlier = load_tagger(run.start.path, DISFLUENCY_SCORER.tagger)
-        tagger = earlier if earlier.config.heads == DISFLUENCY_HEADS else tagger
-    fit_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
+    refit_disfluencies(corpora, start, run)
     scorers = (*(item for item in start.manifest.scorers if item != DISFLUENCY_SCORER), DISFLUENCY_SCORER)
     run.finish(msgspec.structs.replace(start.manifest, scorers=scorers, borrows=()))
 
@@ -145,7 +142,18 @@ def _untrained(stream: Stream, pretrained: Path) -> Start:
     return Start(english_manifest(), vocabulary, words, None)
 
 
-def fit_disfluencies(corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float) -> bool:
+def refit_disfluencies(corpora: Path, start: Start, run: Run) -> None:
+    """Spend the run's time on the engine's tagger of disfluencies, with the embeddings of `start.words`."""
+    tagger = start.words
+    if run.start and DISFLUENCY_SCORER in start.manifest.scorers:
+        with reading_engine(run.start.path):
+            earlier = load_tagger(run.start.path, DISFLUENCY_SCORER.tagger)
+        earlier.embeddings.weight.data.copy_(start.words.embeddings.weight.data)
+        tagger = earlier if earlier.config.heads == DISFLUENCY_HEADS else tagger
+    _fit_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
+
+
+def _fit_disfluencies(corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float) -> bool:
     """A new one starts from the tagger of marks, which knows where clauses end. False with no labels."""
     sources = disfluent.disfluent_sources(corpora)
     if not sources:

@@ -15,7 +15,7 @@ from engine.restore.manifest import multilingual_manifest
 from engine.training.examples.languages import language_mix, languages_in
 from engine.training.examples.stream import Stream
 from engine.training.examples.words import MULTILINGUAL_HEADS, WordExamples
-from engine.training.recipes.gru import MOST_PASSES, WORDS, Start
+from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, Start
 from engine.training.run import Run
 from engine.training.sources import corpora_stream
 from engine.training.wordlists import own_vocabulary, shared_embeddings, shared_lexicon
@@ -42,7 +42,7 @@ def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Ru
             shared_embeddings(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
         )
     vocabulary.save(run.engine)
-    schedule = replace(WORDS.scaled(0.5 if run.start else 1), most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
     run.train("words", tagger, WordExamples(stream, vocabulary, mix), schedule, run.seconds_left())
     save_tagger(tagger, run.engine, "words")
     run.finish(multilingual_manifest(codes))

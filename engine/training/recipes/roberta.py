@@ -17,6 +17,7 @@ from engine.training.examples.languages import language_mix, languages_in
 from engine.training.examples.pieces import HEADS, PieceExamples
 from engine.training.examples.recognised import RECOGNISED
 from engine.training.held_out import corpus_file
+from engine.training.labels import LabelWriter
 from engine.training.loop import Schedule
 from engine.training.run import Run
 from engine.training.sources import corpora_stream, sources_of
@@ -84,14 +85,18 @@ def encoder_mix(corpora: Path) -> dict[str, float]:
     return {name: MIX.get(name, share) for name, share in sources_of(corpora).items()}
 
 
-def train_roberta(recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
+def train_roberta(
+    recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], labels: Path | None, run: Run
+) -> None:
+    """The adapter reads each window before it learns from it, so `labels` for a pupil cost nothing."""
     if recipe.base is XLM_ROBERTA:
-        mix = language_mix(corpora)
-        languages = languages_in(mix)
-        mix |= {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}
+        own = language_mix(corpora)
+        talk = {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}
+        mix, languages = own | talk, languages_in(own)
     else:
-        mix, languages = encoder_mix(corpora), []
-    base = fetch(recipe.base)
+        mix = own = encoder_mix(corpora)
+        languages = []
+    base, writer = fetch(recipe.base), LabelWriter(labels) if labels else None
     run.begin()
     torch.manual_seed(0)
     if run.start is None:
@@ -102,6 +107,10 @@ def train_roberta(recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Pat
             tagger, windows = trainable_adapter(run.start.path, ADAPTER, base), _FURTHER_WINDOWS
         schedule = Schedule(recipe.further_rate, 0.25 * recipe.further_rate, 0, loss_weights=_LOSS_WEIGHTS)
     examples = PieceExamples(corpora_stream(corpora, mix, run), RobertaPieces(base), mix, windows)
+    if writer:
+        examples.keep_answers(writer, own)
     run.train(ADAPTER, tagger, examples, schedule, run.seconds_left())
+    if writer:
+        writer.flush()
     save_adapter(tagger, run.engine, ADAPTER)
     run.finish(roberta_manifest(recipe.base.repository, recipe.own_weights, recipe.gru_weights, languages))

@@ -20,6 +20,7 @@ from engine.restore.folders import EngineFolder
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.request import Request
 from engine.text.marks import Mark
+from engine.training.labels import read_labels
 from engine.transcript.features import ALL_FEATURES
 from tests.engine.cli.terminal import ROOT, stet
 from tests.engine.restore.restoring import as_transcript, bare, text_of
@@ -175,6 +176,16 @@ def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):
     assert labels and labels == {path: path.read_bytes() for path in (tmp_path / "kept").iterdir()}
     assert 0 < weights_moved(tmp_path / "first", folder, "words") < 0.05
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
+
+
+def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
+    trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.1)
+    lessons = read_labels(tmp_path / "kept")
+    is_read = lessons.mark >= 0
+    assert (lessons.chances.argmax(axis=-1) == lessons.mark)[is_read].mean() > 0.8
+    assert (lessons.chances[lessons.mark == Mark.PERIOD][:, Mark.PERIOD] > 0.5).mean() > 0.5
+    done = stet(tmp_path, *"train transformer --labels kept --corpora corpora -o other".split())
+    assert (done.returncode, b"--labels needs --from" in done.stderr) == (2, True)
 
 
 def test_a_run_is_resumed_in_another_place_without_the_engine_that_it_started_from(tmp_path):

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
@@ -14,11 +15,12 @@ from engine.text.words import Case
 from engine.training.examples.damage import Damage, Dice, spoil, with_fewer_commas
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
-from engine.training.examples.stream import build_stream
+from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import as_talk
+from engine.training.labels import LabelWriter, read_labels
 from engine.training.recipes.distil import taught
 from engine.training.run import Run
-from engine.training.teacher import add_labels, read_labels
+from engine.training.teacher import add_labels
 
 
 def stream_of(*passages):
@@ -84,6 +86,25 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
         np.testing.assert_allclose(np.unique(labels, axis=0), [label], atol=1e-6)
 
 
+def test_a_lesson_ends_where_the_teacher_stopped_reading(tmp_path):
+    lengths, writer = np.array([[40], [43], [126]]), LabelWriter(tmp_path)
+    is_read = np.arange(126) < lengths
+    words, mark = np.where(is_read, "read", "unread").ravel().tolist(), np.where(is_read, Mark.NONE, IGNORED)
+    writer.add(words, mark, mark, np.full((3, 126, 4), 0.25))
+    writer.flush()
+    lessons, vocabulary = read_labels(tmp_path), Vocabulary.load(EngineFolder.of("gru").path)
+    table = vocabulary.table(lessons.spellings)
+    batches = [taught(lessons, table, np.random.default_rng(seed)) for seed in range(20)]
+    assert {batch.inputs.shape[1] for batch in batches} == {40, 43, 126}
+    assert all((batch.inputs[..., 0] == vocabulary.table(["read"])[0, 0]).all() for batch in batches)
+
+
+def test_labels_of_version_1_are_read():
+    lessons = read_labels(Path(__file__).with_name("labels-version-1"))
+    assert (sorted(lessons.spellings), lessons.lengths.tolist()) == (["left", "we", "yes"], [126] * 4)
+    assert set(lessons.mark[lessons.spelling == lessons.spellings.index("left")]) == {Mark.PERIOD}
+
+
 def test_a_sparing_writer_loses_some_commas_and_no_sentence():
     mark = np.tile([Mark.NONE, Mark.COMMA, Mark.PERIOD, Mark.QUESTION], (200, 25))
     sparing = with_fewer_commas(Dice(np.random.default_rng(0), mark.shape), mark)
@@ -110,3 +131,11 @@ def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
     assert all(word in words for word in "la casa de Ana en Lugo arde Marta llama ahora".split() * 300)
     assert text.count("¿") == text.count("?") == text.count(", ¿") > 5
     assert ", la casa" in text and "Exacto" in text and " ehm " in text
+
+
+def test_talk_opens_sentences_with_connectives_and_cuts_only_between_clauses():
+    french, long = conventions_of("fr"), "Le train est parti très tôt, mais il est arrivé très tard."
+    text = as_talk(f"{long} L'Europe veut du pain, et du vin. C'est vrai. " * 300, french, random.Random(0))
+    assert 60 < text.count("tôt. ") < 200
+    assert "Et le train" in text and "Mais c'est vrai" in text
+    assert "europe" not in text and "pain. " not in text
