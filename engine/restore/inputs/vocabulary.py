@@ -1,6 +1,7 @@
 """The GRU taggers' word pieces."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,11 @@ class Vocabulary:
     def rows(self) -> int:
         return FIRST_PIECE + len(self.pieces)
 
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        """With ß as ss. Swiss German has no ß, and before 1996 "dass" and "muss" had one."""
+        return {piece.casefold(): index for piece, index in self._ids.items()}
+
     def split(self, word: str) -> list[int]:
         """The pieces of a lower-case word."""
         if (whole := self._ids.get(word)) is not None:
@@ -45,6 +51,8 @@ class Vocabulary:
         plain = unaccented(word[:80])
         if plain in self._ids:
             return [self._ids[plain]]
+        if (respelt := self._folded.get(word.casefold())) is not None:
+            return [respelt]
         parts = (part for part, _ in self._splitter.pre_tokenize_str(word[:80]))
         known = (part if part in self._ids else unaccented(part) for part in parts)
         return [token.id for part in known for token in self._model.tokenize(part)] or [self._ids["[UNK]"]]
@@ -56,5 +64,6 @@ class Vocabulary:
             pieces = self.split(word)
             del pieces[PIECES_PER_WORD - 1 : -1]
             row[: len(pieces)] = [FIRST_PIECE + piece for piece in pieces]
-            row[-1] = min(self.lexicon.zipf.get(key_of(word), 0) // 8, 8)
+            zipf, key = self.lexicon.zipf, key_of(word)
+            row[-1] = min(zipf.get(key, zipf.get(key.casefold(), 0)) // 8, 8)
         return table

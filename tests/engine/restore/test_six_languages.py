@@ -127,6 +127,7 @@ def test_a_glossarys_term_is_found_after_an_elision():
     [
         ("de", "Zum 75. und zum 150. Geburtstag am 7.11. kamen alle, wie Ludwig XIV. es wollte."),
         ("de", "Sie liest Kap. 4 und kommt am 9. Nov. wieder."),
+        ("de", "Das sagte Dr. med. Weber am Montag."),
         ("it", "Ho visto la dott.ssa Conti e la sig.ra Russo."),
         ("es", "¿Tienes frío?, me preguntó. —¿Y tú? —dijo él."),
         ("fr", "« Tu as froid ? » demanda son père."),
@@ -149,6 +150,11 @@ def test_short_forms_and_quoted_questions_in_good_text_are_left_alone(code, good
 )
 def test_a_languages_own_letters_and_quotation_marks_are_restored(code, given, wanted):
     assert wanted in restored(talk(given, language=code))
+
+
+def test_german_in_the_spelling_of_before_1996_is_restored_like_todays():
+    today = bare("Ich weiß, dass er gehen muss, weil er das ein bisschen früher gewusst hat.")
+    assert restored(today.replace("ss", "ß")) == restored(today).replace("ss", "ß")
 
 
 def test_accents_that_are_saved_apart_from_their_letters_make_no_difference():
