@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from engine.proofing.names.survey import Candidate, Occurrence
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
+_FAILED = "Can't check"
 _ENGLISH_ONLY = " Names are told by English usage, so in {} more are missed, and other words listed too."
 _LEAST_HEIGHT = 110
 _VERBS = ("Replace", "Keep", "Undecide")
@@ -85,7 +86,7 @@ class NamesPanel(ListPanel):
         self.names.clicked.connect(self._visit_use)
         self.uses.clicked.connect(self._visit_use)
         listing.changed.connect(self._refresh_if_shown)
-        languages.changed.connect(self._refresh_if_shown)
+        languages.changed.connect(self._show_hint)
         self.session.replacing.connect(lambda: self._show((), []))
 
     def refresh(self) -> None:
@@ -187,7 +188,7 @@ class NamesPanel(ListPanel):
 
     def _fail(self, error: StetError) -> None:
         self._show((), [])
-        self.summary.setText("Can't check")
+        self.summary.setText(_FAILED)
         self.hint.setText(f"{error}.")
 
     def _show(self, turns: Sequence[Turn], found: "list[Candidate]") -> None:
@@ -200,10 +201,14 @@ class NamesPanel(ListPanel):
         self.names.blockSignals(False)
         undecided = sum(bool(item.open) for item in found)
         self.summary.setText(f"{undecided:,} undecided" if undecided else "None undecided")
-        others = [code for code in self._languages.used if code != ENGLISH.code]
-        self.hint.setText(_HINT + (_ENGLISH_ONLY.format(names_of(others)) if others else ""))
+        self._show_hint()
         self._marks.set(turns, (use for item in found for use in item.occurrences))
         self._show_name(is_new=not (current and self._name and current.name == self._name.name))
+
+    def _show_hint(self) -> None:
+        others = [code for code in self._languages.used if code != ENGLISH.code]
+        if self.summary.text() != _FAILED:
+            self.hint.setText(_HINT + (_ENGLISH_ONLY.format(names_of(others)) if others else ""))
 
     def _show_name(self, *, is_new: bool) -> None:
         name = self._name

@@ -18,9 +18,8 @@ from engine.errors import StetError
 from engine.models.hub import HubModel, locate
 from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, Description
 from engine.restore.folders import EngineFolder
-from engine.restore.manifest import Manifest
 from engine.text.language_codes import name_of, names_of
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import Feature
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
@@ -114,11 +113,8 @@ class Engines(QObject):
     def lacking(self, languages: Sequence[str]) -> dict[Feature, str]:
         """The features that the chosen engine has for none of these languages, each with the reason."""
         with suppress(StetError):
-            folder = EngineFolder.of(self.chosen)
-            manifests = (folder.for_language(code).manifest for code in languages)
-            features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
-            reason = f"These are not suggested in {names_of(languages)}"
-            return dict.fromkeys(ALL_FEATURES.difference(*features) if languages else (), reason)
+            reason = f"This engine does not suggest these in {names_of(languages)}"
+            return dict.fromkeys(EngineFolder.of(self.chosen).lacking(languages), reason)
         return {}
 
     def pipeline(self, name: str, base: Path | None = None, language: str = "") -> "Pipeline":

@@ -1,6 +1,6 @@
 """`stet restore`: restore transcripts and write them out."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -27,10 +27,10 @@ from engine.formats.writing import FORMATS
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
 from engine.study.study import Study
-from engine.text.language_codes import AUTO
+from engine.text.language_codes import AUTO, names_of
 from engine.transcript.features import DEFAULT_FEATURES, Feature, Preset
 from engine.transcript.languages import languages_of
-from engine.transcript.model import MarksBy, Transcript
+from engine.transcript.model import MarksBy
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
@@ -137,6 +137,7 @@ def restore(
     restorer = _Restorer(
         engine, device, base, request, code, marks_by, audio, listener if listen else None, needs_times, study
     )
+    restorer.is_explicit = features is not None
     exporting.export(
         inputs,
         target,
@@ -187,18 +188,26 @@ class _Restorer:
     listener: Listener | None
     needs_times: bool
     study: Study | None
+    is_explicit: bool = False
+    """The user has listed the features, and so is told of one that can't be had."""
     warnings: list[str] = field(default_factory=list)
     _loaded: "Pipeline | None" = None
 
-    def _pipeline(self, transcript: Transcript) -> "Pipeline":
+    def _pipeline(self, language: str) -> "Pipeline":
         try:
-            language = languages_of(transcript).used[0]
             self._loaded = self._loaded or open_engine(self.engine, self.device, self.base, language)
             return self._loaded
         except StetError as error:
             # It is no fault of this input, and the next would fare no better.
             exporting.say(str(error))
             raise typer.Exit(2) from error
+
+    def _tell_lacking(self, languages: Sequence[str]) -> None:
+        from engine.restore.folders import EngineFolder
+
+        if lacking := EngineFolder.of(self.engine).lacking(languages) & self.request.features:
+            names = " or ".join(sorted(lacking))
+            self.warnings.append(f"This engine does not suggest {names} in {names_of(languages)}.")
 
     def __call__(self, project: Project) -> Project:
         project = in_language(project, self.language, self.study)
@@ -213,7 +222,10 @@ class _Restorer:
         if self.needs_times and not has_times(project.transcript):
             raise StetError(NO_TIMES)
 
-        pipeline = self._pipeline(project.transcript)
+        languages = languages_of(project.transcript).used
+        pipeline = self._pipeline(languages[0])
+        if self.is_explicit:
+            self._tell_lacking(languages)
         with progress_bar("Restoring") as advance:
 
             def report(batch: Batch) -> None:

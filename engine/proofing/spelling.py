@@ -6,6 +6,7 @@ away from a far commoner word of the dictionary. In other languages the lexicon 
 """
 
 from collections.abc import Container, Iterator
+from functools import cache
 
 import regex
 from rapidfuzz import process
@@ -34,10 +35,15 @@ def has_dictionary(code: str) -> bool:
     return code in _DICTIONARIES
 
 
+@cache
+def _lexicon_of(engine: str) -> Lexicon:
+    return Lexicon.load(resource("engines", engine))
+
+
 class Speller:
     def __init__(self, code: str = ENGLISH.code) -> None:
         self._code, self._dictionary = code, SpellChecker(code, distance=1)
-        self._lexicon = Lexicon.load(resource("engines", "gru" if code == ENGLISH.code else "multilingual"))
+        self._lexicon = _lexicon_of("gru" if code == ENGLISH.code else "multilingual")
         self._verdicts: dict[str, bool] = {}
 
     def misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:

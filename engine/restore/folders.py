@@ -1,7 +1,7 @@
 """Finding an engine's files by its name or folder. Importing this does not import torch."""
 
 import lzma
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,7 @@ from engine.restore.manifest import FILE_NAME, RECORD_FILE, Manifest, PaperManif
 from engine.text.language import Language
 from engine.text.language_codes import code_of
 from engine.text.records import ENGLISH, conventions_of, read_record, record_of
+from engine.transcript.features import ALL_FEATURES, Feature
 from resources import resource
 
 
@@ -72,6 +73,12 @@ class EngineFolder:
 
     def for_language(self, code: str) -> "EngineFolder":
         return self.others.get(code, self)
+
+    def lacking(self, codes: Sequence[str]) -> frozenset[Feature]:
+        """The features that it has for none of these languages."""
+        manifests = (self.for_language(code).manifest for code in codes)
+        features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
+        return ALL_FEATURES.difference(*features) if codes else frozenset()
 
     def holding(self, file_name: str) -> Path:
         return next((folder for folder in self.folders if (folder / file_name).exists()), self.path)

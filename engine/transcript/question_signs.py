@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 import regex
 
 from engine.text.language import Language
-from engine.text.marks import SENTENCE_ENDS
+from engine.text.marks import CLOSERS, SENTENCE_ENDS
 from engine.text.words import next_word_start
 from engine.transcript.draft import Draft
 from engine.transcript.features import Feature
 from engine.transcript.model import Place
 from engine.transcript.suggestion import State, Suggestion
 
-_OWN_END = regex.compile(r"(\w*)(?:[?!\n]|(\.)(?!\S))")
+_OWN_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))")
 
 
 @dataclass
@@ -53,6 +53,16 @@ def sign(
     start: int, original: str, proposed: str, confidence: float, state: State = State.PENDING
 ) -> Suggestion:
     return Suggestion(Feature.QUESTIONS, start, original, proposed, confidence, state, Feature.QUESTIONS)
+
+
+def opener_places(text: str, language: Language, start: int = 0) -> tuple[int | None, int | None]:
+    """Where the text's last sentence has its opener or, if it has none, where one would go."""
+    if not language.question_opener:
+        return None, None
+    for end in _OWN_END.finditer(text, start):
+        start = start if end[2] and language.is_abbreviation(end[1]) else end.end()
+    own = text.rfind(language.question_opener, start)
+    return (own, None) if own >= 0 else (None, next_word_start(text, start))
 
 
 def _sentences(
@@ -110,10 +120,8 @@ def _add_missing(draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], 
     if (opener := language.question_opener) and not any(item.is_opener for item in kept):
         start = sentence.start[1] if sentence.start[0] == place else 0
         text = draft.document.block(*place).text[: mark.start]
-        for end in _OWN_END.finditer(text, start):
-            start = start if end[2] and language.is_abbreviation(end[1]) else end.end()
-        own = text.rfind(opener, start)
-        if asks and own < 0 and (first := next_word_start(text, start)) is not None:
-            draft.occupy(place, sign(first, "", opener, mark.confidence, state))
-        elif not asks and own >= 0:
+        own, due = opener_places(text, language, start)
+        if asks and due is not None:
+            draft.occupy(place, sign(due, "", opener, mark.confidence, state))
+        elif not asks and own is not None:
             draft.occupy(place, sign(own, opener, "", mark.confidence, state))

@@ -1,6 +1,6 @@
 """Naming the people in a recording after a transcript's speakers, and cutting its turns where they change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -40,7 +40,7 @@ def find_speakers(
     turns = [
         replace(turn, is_guess=turn.speaker is not None) if everywhere else turn for turn in transcript.turns
     ]
-    scene = _Scene(turns, voices)
+    scene = _Scene(replace(transcript, turns=tuple(turns)), voices)
     centres = np.eye(voices.channels, PRINT_SIZE, dtype=np.float32) if voices.channels else None
     centres = people(scene.prints, number) if centres is None else centres
     speech = scene.timeline.speech(scene.prints.membership(centres))
@@ -65,7 +65,7 @@ def find_speakers(
 
 def relabel(transcript: Transcript, voices: Voices) -> Transcript:
     """Guess again, learning each speaker's voice above all from the turns that a person has set."""
-    scene = _Scene(transcript.turns, voices)
+    scene = _Scene(transcript, voices)
     # A turn that was left with no speaker on purpose stays so.
     scene.is_set |= scene.named < 0
     if not (scene.names and voices.heard):
@@ -92,8 +92,9 @@ def _matched(overlap: Floats) -> dict[int, int]:
 class _Scene:
     """A transcript's words laid over what was heard."""
 
-    def __init__(self, turns: Sequence[Turn], voices: Voices) -> None:
-        self._turns, self.words, self.prints = turns, words_of(turns), Prints(voices)
+    def __init__(self, transcript: Transcript, voices: Voices) -> None:
+        self._turns = turns = transcript.turns
+        self.words, self.prints = words_of(transcript), Prints(voices)
         if not self.words.each:
             raise StetError("the transcript has no timed words")
         self.timeline = Timeline(self.prints, self.words)

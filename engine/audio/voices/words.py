@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.text.marks import Mark, ends_sentence
-from engine.text.records import ENGLISH
-from engine.transcript.model import Position, Turn
+from engine.text.records import conventions_of
+from engine.transcript.languages import languages_of
+from engine.transcript.model import Position, Transcript, Turn
 from engine.transcript.timing import timed_words
 from engine.transcript.view import render
 
@@ -54,11 +55,12 @@ class Words:
         return list(self.costs <= (_AT_A_SENTENCE + _AT_A_COMMA) / 2)
 
 
-def words_of(turns: Sequence[Turn]) -> Words:
+def words_of(transcript: Transcript) -> Words:
+    turns = transcript.turns
     each = [word for number in range(len(turns)) for word in _words_in(turns, number)]
     costs = np.array([0, *(_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
     weights = np.ones(len(each), np.float32)
-    for first, end in _asides(each):
+    for first, end in _asides(each, languages_of(transcript).turns):
         weights[first:end] = 0
         costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
     return Words(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
@@ -92,15 +94,19 @@ def _cost(before: Word, word: Word) -> float:
     return max(cost - _PAUSE * max(word.begins - before.ends, 0), _AT_A_SENTENCE)
 
 
-def _asides(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
-    """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last."""
+def _asides(words: Sequence[Word], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last.
+
+    `languages` has the code of each turn.
+    """
     for first in range(1, len(words)):
+        language = conventions_of(languages[words[first].start.turn])
         for end in range(first + 1, min(first + _LONGEST_ASIDE + 1, len(words))):
             before, after = words[first - 1], words[end]
             if (
                 before.start.turn == after.start.turn
                 and not ends_sentence(before.shown)
                 and after.shown[:1].islower()
-                and ENGLISH.is_backchannel("".join(word.shown for word in words[first:end]))
+                and language.is_backchannel("".join(word.shown for word in words[first:end]))
             ):
                 yield first, end

@@ -7,7 +7,6 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import ENDS
 from engine.restore.inputs.heard import Heard
-from engine.restore.inputs.trust import CLOSE_BY, among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
@@ -23,7 +22,7 @@ _TO_INSERT = 0.31
 _TO_END, _TO_STAND_IN = 0.5, 0.25
 """A sentence's end needs more, since a false one misleads the reader and a false comma hardly does."""
 _TO_COMPLETE = 0.55
-"""The same where the text has marks of its own within `CLOSE_BY` words on both sides."""
+"""The same where the text has marks of its own close by on both sides."""
 _TO_REPAIR = 0.35
 """The same among a recogniser's marks, which are chosen anew like any gap of bare text."""
 _TO_CHANGE = 0.7
@@ -50,9 +49,7 @@ class Marks:
         self.standing: dict[int, Suggestion] = {}
         """By word, the suggestion after it that this run may not replace."""
         self._least = np.select(
-            [words.trust.weight > 0, among_marks(self.given, CLOSE_BY)],
-            [_TO_REPAIR, _TO_COMPLETE],
-            _TO_INSERT,
+            [words.trust.weight > 0, words.among_marks], [_TO_REPAIR, _TO_COMPLETE], _TO_INSERT
         )
         self._risk, self._comma = np.zeros(len(words)), np.zeros(len(words), np.bool_)
         self._open = words.open.copy()

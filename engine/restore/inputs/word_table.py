@@ -1,6 +1,7 @@
 """A speech as a table of words: what is written, what stands after each, and who goes on when."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from engine.arrays import Flags, Ints
 from engine.restore.inputs.evidence import Boundary, Evidence
 from engine.restore.inputs.pauses import cue_starts, timing
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.trust import Trust
+from engine.restore.inputs.trust import CLOSE_BY, Trust, among_marks
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.gaps import Gap, gap_after, read_gap
 from engine.text.language import Language
@@ -83,6 +84,11 @@ class WordTable:
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    @cached_property
+    def among_marks(self) -> Flags:
+        """Whether the text has marks of its own close by, on both sides of the gap after the word."""
+        return among_marks(self.evidence.mark, CLOSE_BY)
 
     def pieces(self, vocabulary: Vocabulary) -> Ints:
         """The vocabulary's table of `spellings`. It is made once, however many scorers ask."""

@@ -10,7 +10,6 @@ import numpy as np
 
 from engine.models.predictor import Scores
 from engine.restore.inputs.evidence import ENDS
-from engine.restore.inputs.trust import CLOSE_BY, among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head, Weights
 from engine.text.marks import Mark
@@ -21,7 +20,6 @@ class EndScorer:
         self.weights = weights
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
-        given = words.evidence.mark
-        is_bare = (given == Mark.NONE) & ~among_marks(given, CLOSE_BY)
+        is_bare = (words.evidence.mark == Mark.NONE) & ~words.among_marks
         logits = np.outer(is_bare | words.trust.doubted, ENDS).astype(np.float32)
         yield slice(0, len(words)), {Head.MARK: logits}

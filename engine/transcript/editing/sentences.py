@@ -1,18 +1,20 @@
 """Mending by hand in one step: a mark together with the next word's case, or the case of words."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from functools import partial
+from itertools import accumulate, pairwise, takewhile
 
 import regex
 
 from engine.text.annotations import ANNOTATION, blank_annotations
 from engine.text.language import Language
-from engine.text.marks import CLOSERS, SENTENCE_END, SENTENCE_ENDS, ends_sentence
-from engine.text.words import has_small, next_word_start
+from engine.text.marks import CLOSERS, SENTENCE_ENDS, ends_sentence
+from engine.text.words import has_small
 from engine.transcript.document import Document
 from engine.transcript.model import ViewPosition
+from engine.transcript.question_signs import opener_places
 
 Mend = tuple[ViewPosition, ViewPosition, str]
 """Arguments for `edit`. A list of them runs backwards, so that each leaves the others' positions true."""
@@ -72,38 +74,51 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
     start, end = marks.span(1) if marks else (tokens[-1].end(),) * 2
     ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
-    opened = (
-        text.rfind(opener, max(text.rfind(sign, 0, start) for sign in "?!\n") + 1, start) if opener else -1
-    )
+    opened, due = opener_places(text[:start], language)
     # A question that is parted in two makes two questions.
-    parts_question = mark is None and opened >= 0 and not ended
+    parts_question = mark is None and opened is not None and not ended
     if mark is None:
         mark = "" if ended else "?" if parts_question else "."
-    mends = list(_after_mark(around, tokens[-1].end(), mark, ended, opener * parts_question))
     space = language.question_space(text) if mark in tuple("?!;:") else ""
-    mends.append(around.mend(start, end, space + mark))
-    if opener and mark == "?" and opened < 0:
-        sentence = max((found.end() for found in SENTENCE_END.finditer(text, 0, start)), default=0)
-        if (first := next_word_start(text, sentence)) is not None and first < start:
-            mends.append(around.mend(first, first, opener))
-    elif opened >= 0 and asked and mark != "?":
+    marking = around.mend(start, end, space + mark)
+    is_name = partial(_is_name, document, marking[0])
+    mends = [*_after_mark(around, tokens[-1].end(), mark, ended, opener * parts_question, is_name), marking]
+    if mark == "?" and due is not None:
+        mends.append(around.mend(due, due, opener))
+    elif opened is not None and asked and mark != "?":
         removal = around.mend(opened, opened + 1, "")
         mends += [] if _is_suggested(document, removal) else [removal]
     return mends
 
 
-def _after_mark(around: _Around, offset: int, mark: str, ended: bool, opener: str) -> Iterator[Mend]:
+def _after_mark(
+    around: _Around, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
+) -> Iterator[Mend]:
     """The next word's case and any `opener` before it, and a paragraph's break that no longer fits."""
     text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
     if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
         first = language.capital_place(text, following.start(1))
         initial = language.initial_of(text[first : first + 2])
         after, wanted = first + len(initial), opener + initial.upper() if ends else initial.lower()
+        word = "".join(takewhile(str.isalpha, text[first:]))
         is_own = text[after : after + 1].isupper() or language.always_capital.match(text, first)
-        if wanted != initial and (ends or not is_own):
+        if wanted != initial and (ends or not (is_own or is_name(word))):
             yield around.mend(first, after, wanted)
         if not ends and following[0].startswith("\n"):
             yield around.mend(following.start(), following.start() + 1, " ")
+
+
+def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
+    """Whether the word after a gap has a capital of its own, as a name or a German noun has.
+
+    Restore may have said so. Otherwise the text shows it, by a capital inside a sentence and no lower case.
+    """
+    block, offset = document.block(*gap[:2]), document.source(gap).offset
+    if any(item.before_name and item.start == offset for item in block.suggestions):
+        return True
+    text = "\n".join(turn.text for turn in document.turns)
+    is_inside = regex.search(rf"\p{{Ll}},? {word}\b", text) is not None
+    return is_inside and not regex.search(rf"\b{word.lower()}\b", text)
 
 
 def _is_suggested(document: Document, mend: Mend) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from engine.text.marks import ends_sentence
-from engine.text.records import ENGLISH
 from engine.transcript.anchors import carry
 from engine.transcript.blocks import cut, join, split, with_word_times
 from engine.transcript.change import Change, TurnSplice
@@ -41,7 +40,7 @@ def join_turns(document: Document, turn: int) -> Change:
 def auto_merge(document: Document) -> Change:
     """Join one speaker's turns in a row, and sentences cut in two by a cue's end or another's "yeah"."""
     groups: list[list[Turn]] = []
-    for turn in document.turns:
+    for number, turn in enumerate(document.turns):
         if groups and groups[-1][0].speaker == turn.speaker:
             if turn.speaker is not None or _unfinished(groups[-1][-1], document.features):
                 groups[-1].append(turn)
@@ -49,7 +48,7 @@ def auto_merge(document: Document) -> Change:
         elif (
             len(groups) > 1
             and groups[-2][0].speaker == turn.speaker
-            and ENGLISH.is_backchannel(" ".join(other.text for other in groups[-1]))
+            and document.conventions(number).is_backchannel(" ".join(other.text for other in groups[-1]))
             and _unfinished(groups[-2][-1], document.features)
         ):
             groups[-2].append(turn)

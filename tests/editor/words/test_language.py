@@ -64,7 +64,7 @@ def test_a_feature_that_the_language_lacks_is_greyed_out_with_the_reason(user, w
         if not it.isEnabled()
     }
     assert sorted(greyed) == ["apostrophes", "crutches", "numbers", "spaces"]
-    assert greyed["spaces"] == "These are not suggested in German"
+    assert greyed["spaces"] == "This engine does not suggest these in German"
     choose(user, "English")
     assert all(switch.isEnabled() for switch in window.review_panel.switches.values())
 

@@ -115,11 +115,14 @@ def test_a_change_of_speaker_prefers_the_end_of_a_sentence():
         assert max(risks) > 0.15
 
 
-@pytest.mark.parametrize("murmur", ["mm-hmm", "Mm-hmm.", "Yeah, yeah."])
-def test_a_murmur_under_a_sentence_does_not_cut_it_in_three(murmur):
+@pytest.mark.parametrize(
+    ("murmur", "language"), [("mm-hmm", None), ("Mm-hmm.", None), ("Yeah, yeah.", None), ("Ja, genau.", "de")]
+)
+def test_a_murmur_under_a_sentence_does_not_cut_it_in_three(murmur, language):
     sentence = f"We drove to the, {murmur} coast on Sunday."
     people = [0] * 4 + [1] * len(murmur.split()) + [0] * 3 + [1] * 4
-    found = find_speakers(a_word_a_second(f"{sentence} Did it rain much?"), seconds_by(people), 2)
+    given = replace(a_word_a_second(f"{sentence} Did it rain much?"), language=language)
+    found = find_speakers(given, seconds_by(people), 2)
     assert script(found) == [("Speaker 1", sentence), ("Speaker 2", "Did it rain much?")]
 
 

@@ -36,6 +36,11 @@ def test_restore_follows_the_option(tmp_path):
     assert b"Swedish was left as it is" in done.stderr
 
 
+def test_a_listed_feature_that_the_language_lacks_is_named(tmp_path):
+    done = stet(tmp_path, "restore", "-", "--features", "commas,numbers,spaces", piped=GERMAN.encode())
+    assert b"does not suggest numbers or spaces in German" in done.stderr
+
+
 def test_what_is_no_language_is_refused(tmp_path):
     (tmp_path / "a.txt").write_text(BOTH, "utf-8")
     assert "xx: not a language" in refused_without_torch(tmp_path, "restore", "a.txt", "--language", "xx")

@@ -13,10 +13,12 @@ from engine.transcript.checking import stop_of
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.sentences import punctuate, switch_capitals
+from engine.transcript.editing.turns import auto_merge
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import ViewPosition
 from engine.transcript.stops import stops_in
 from engine.transcript.suggestion import State
+from tests.engine.tongues import talk
 from tests.engine.transcript.marked import exported, transcript
 
 SPANISH = "Hola. {>¿}{v>V}ienes<20> hoy{>?} {o>O^} te quedas{>.}"
@@ -116,6 +118,15 @@ def place(doc, shown, past=0):
         (SPANISH, "es", "hoy", "Hola. Vienes hoy o te quedas."),
         ("¿Vino el Sr. Gil? Yo no.", "es", "Gil", "Vino el Sr. Gil yo no."),
         ("¿Vienes hoy te quedas?", "es", "hoy", "¿Vienes hoy? ¿Te quedas?"),
+        ("¿Vienes. Ya voy mañana", "es", "voy", "¿Vienes. Ya voy. Mañana"),
+        ("Das Geld ist knapp. Geld fehlt.", "de", "knapp", "Das Geld ist knapp Geld fehlt."),
+        ("We saw Leeds first. Leeds was shut.", "en", "first", "We saw Leeds first Leeds was shut."),
+        (
+            "We saw The Who first. The end of the day.",
+            "en",
+            "first",
+            "We saw The Who first the end of the day.",
+        ),
         ("Ik sliep 's morgens werk ik.", "nl", "sliep", "Ik sliep. 's Morgens werk ik."),
     ],
 )
@@ -124,6 +135,23 @@ def test_ending_or_joining_a_sentence_by_hand_keeps_the_signs_in_step(line, lang
     for mend in punctuate(doc, place(doc, word, 1)):
         doc.apply(edit(doc, *mend))
     assert exported(doc) == expected
+
+
+def test_joining_sentences_by_hand_spares_what_restore_took_for_a_name():
+    given = transcript("we met{>.} {l>L}ondon was cold")
+    (block,) = given.turns[0].blocks
+    mark, capital = block.suggestions
+    block = replace(block, suggestions=(replace(mark, before_name=True), capital))
+    doc = Document(replace(given, turns=(replace(given.turns[0], blocks=(block,)),)), ALL_FEATURES)
+    for mend in punctuate(doc, place(doc, "met", 1)):
+        doc.apply(edit(doc, *mend))
+    assert exported(doc) == "we met London was cold"
+
+
+def test_merging_turns_knows_each_languages_murmurs_of_assent():
+    doc = Document(talk("Ute: Wir fuhren bis", "Bo: Genau.", "Ute: nach Kiel.", language="de"))
+    doc.apply(auto_merge(doc))
+    assert [turn.text for turn in doc.turns] == ["Wir fuhren bis nach Kiel.", "Genau."]
 
 
 @pytest.mark.parametrize(
