@@ -86,7 +86,11 @@ class Misspellings(QObject):
         if found is None:
             from engine.proofing.spelling import has_dictionary
 
-            lacking = [code for code in self._languages.used if not has_dictionary(code)]
+            used = self._languages.used
+            if not used or any(has_dictionary(code) and not self._spellers.get(code) for code in used):
+                self._say("The dictionary is still loading. Try again in a moment.")
+                return
+            lacking = [code for code in used if not has_dictionary(code)]
             unchecked = f" Stet has no dictionary for {names_of(lacking)}." * bool(lacking)
             self._say(f"No misspellings found.{unchecked}")
             return

@@ -30,6 +30,10 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Abbreviations that lead on to another word, and so never end a sentence."""
     abbreviations: frozenset[str] = frozenset()
     """The other words whose dot need not be a period."""
+    short_for: dict[str, str] = field(default_factory=dict)
+    """Abbreviations that are rare in the training text, each with the word that the taggers read instead."""
+    capital_nouns: bool = False
+    """Every noun has a capital, as in German."""
     ordinals: regex.Pattern[str] = _NEVER
     """The figures and Roman numerals that a dot may make an ordinal, as in "3. Mai"."""
     one_letter_words: frozenset[str] = frozenset()
@@ -67,6 +71,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     replies: tuple[str, ...] = ()
     question_tags: tuple[str, ...] = ()
     """Such as "well", "exactly" and "isn't it". Training puts all three into text that is too formal."""
+    polite_forms: frozenset[str] = frozenset()
+    """Words for "you" that differ from those for "they" only by a capital. Debates are full of the former."""
     doubled: frozenset[str] = frozenset()
     """Words that are said twice on purpose."""
     backchannels: str = _NEVER.pattern
@@ -124,6 +130,11 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         if len(word) == 1:
             return word.isalpha() and word not in self.one_letter_words
         return word in self.titles or word in self.abbreviations or _INITIALS.fullmatch(word) is not None
+
+    def is_spaced_form(self, first: str, second: str) -> bool:
+        """Whether these are the halves of a short form that was written with a space, as in "p. ex."."""
+        whole = f"{first}.{second}"
+        return self.is_title(whole) or whole in self.small_initials
 
     def is_filler(self, word: str) -> bool:
         return self._filler.fullmatch(composed_lower(word)) is not None

@@ -57,12 +57,13 @@ def _filled_in(
 ) -> tuple[str, ...]:
     """A turn that couldn't be told is in its speaker's usual language, unless it shows another that is used.
 
-    Where that is not known, it goes on in the language of the turn before.
+    It goes on in the language of the turn before if the speaker's is not known, or if they speak that one
+    too and it is not English. To take a turn for English is the worse mistake: it can cost words like "um".
     """
     spoken = defaultdict[str | None, list[int]](list)
     for number, speaker in enumerate(speakers):
         spoken[speaker].append(number)
-    usual, used = dict[str | None, str](), _by_size(told, texts) or (_EN,)
+    known, used = dict[str | None, tuple[str, ...]](), _by_size(told, texts) or (_EN,)
     for speaker, numbers in spoken.items():
         own = _by_size((told[number] for number in numbers), (texts[number] for number in numbers))
         # An interviewer's questions may each be too short to tell.
@@ -70,18 +71,20 @@ def _filled_in(
         if rest.is_english:
             own, used = (*own, _EN), tuple(dict.fromkeys((*used, _EN)))
         if speaker and own:
-            usual[speaker] = own[0]
+            known[speaker] = own
 
     turns: list[str] = []
     for code, excerpt, speaker in zip(told, excerpts, speakers, strict=True):
-        expected = usual.get(speaker, turns[-1] if turns else used[0])
-        turns.append(code or _likeliest(excerpt, expected, used, is_usual=speaker in usual))
+        expected = turns[-1] if turns else used[0]
+        if speaker in known and (expected == _EN or expected not in known[speaker]):
+            expected = known[speaker][0]
+        turns.append(code or _likeliest(excerpt, expected, used, is_usual=speaker in known))
     return tuple(turns)
 
 
 def _likeliest(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
     """`is_usual` says whether the expected language is the speaker's own."""
-    if len(used) == 1:
+    if len(used) == 1 or (is_usual and len(excerpt.words) > 1 and excerpt.guess == expected):
         return expected
     if excerpt.reads_as_english:
         # A lone "so" or "was" is as much German as English.

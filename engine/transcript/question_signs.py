@@ -16,6 +16,8 @@ from engine.transcript.features import Feature
 from engine.transcript.model import Place
 from engine.transcript.suggestion import State, Suggestion
 
+SPACED_MARKS = frozenset("?!;:")
+"""Those that French puts a space before."""
 _OWN_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))")
 
 
@@ -29,7 +31,7 @@ class _Sentence:
 
 
 def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
-    """Mend the signs after decisions on a block's marks. `chosen` says that a question may be new."""
+    """Mend the signs after decisions on a block's marks. `chosen` says that one may newly call for some."""
     if not (chosen or draft.document.tally.signs):
         return
     turn, block = place
@@ -68,7 +70,8 @@ def opener_places(text: str, language: Language, start: int = 0) -> tuple[int | 
 def _sentences(
     draft: Draft, places: Sequence[Place], decided: Suggestion | None = None
 ) -> Iterator[_Sentence]:
-    sentence = _Sentence((places[0], 0))
+    sentence, language = _Sentence((places[0], 0)), draft.document.conventions(places[0][0])
+    ends = SENTENCE_ENDS | SPACED_MARKS if language.space_before_question else SENTENCE_ENDS
     for place in places:
         # A question mark of the text's own counts as one that was kept.
         own = (match.start() for match in regex.finditer(r"\?", draft.document.block(*place).text))
@@ -78,7 +81,7 @@ def _sentences(
         for _, item in sorted(items.items()):
             if item.is_sign:
                 sentence.signs.append((place, item))
-            elif item.result in SENTENCE_ENDS or item.original == "?":
+            elif item.result in ends or item.original == "?":
                 sentence.end = place, item
                 yield sentence
                 sentence = _Sentence((place, item.end))
@@ -88,14 +91,18 @@ def _sentences(
 def _share_decision(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
     """Give the signs the state of their mark, and reject those that it doesn't call for. Returns the rest."""
     end, mark = sentence.end or (None, None)
-    asks, kept = mark is not None and mark.result == "?", list[Suggestion]()
+    kept = list[Suggestion]()
     for place, item in sentence.signs:
         if item.is_opener:
             has_place = not any(other.is_opener for other in kept)
         else:
             has_place = mark is not None and (place, item.end) == (end, mark.start)
         state = State.REJECTED
-        if mark and has_place and asks == bool(item.proposed):
+        if (
+            mark
+            and has_place
+            and (mark.result in ({"?"} if item.is_opener else SPACED_MARKS)) == bool(item.proposed)
+        ):
             state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
             kept.append(item)
         if state is not item.state:
@@ -107,7 +114,8 @@ def _add_missing(draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], 
     if sentence.end is None:
         return
     place, mark = sentence.end
-    if (asks := mark.result == "?") == (mark.original == "?"):
+    wanting = SPACED_MARKS if language.space_before_question else {"?"}
+    if (asks := mark.result in wanting) == (mark.original in wanting):
         return
     state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
     if language.space_before_question and all(item.is_opener for item in kept):

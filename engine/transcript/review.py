@@ -12,7 +12,7 @@ from engine.transcript.draft import Draft
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
 from engine.transcript.places import end_of
-from engine.transcript.question_signs import keep_signs
+from engine.transcript.question_signs import SPACED_MARKS, keep_signs
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import filtered
@@ -52,7 +52,7 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
     chosen = replace(stop.suggestion, feature=CHOICES[mark or stop.suggestion.original], proposed=mark)
     _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
     _settle_check(draft, place, chosen)
-    keep_signs(draft, place, chosen="?" in (mark, chosen.original))
+    keep_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
     return Change("Choose Mark", draft.splices(), stop.position, stop.position)
 
 

@@ -116,7 +116,7 @@ class Casing:
             gap.dotted
             and not gap.mark
             and marks.ending[before] > 0.8
-            and not words.language.is_title(words.forms[before])
+            and not (words.language.is_title(words.forms[before]) or words.in_spaced_form[before])
         ):
             return Opening(round(marks.ending[before], 3))
         return None

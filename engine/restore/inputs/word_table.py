@@ -49,9 +49,16 @@ class WordTable:
         marks, boundary = np.zeros((2, len(spans)), np.int64)
         self.open: Flags = np.ones(len(spans), np.bool_)
         """Whether the mark after the word is the engine's to decide."""
+        self.in_spaced_form: Flags = np.zeros(len(spans), np.bool_)
+        """Whether the word is half of a short form such as "p. ex.", whose dots end no sentence."""
         for index, between in enumerate(self.between):
+            if between == ". " and not self.ends_turn[index] and self.between[index + 1].startswith("."):
+                self.in_spaced_form[index : index + 2] |= language.is_spaced_form(
+                    *self.forms[index : index + 2]
+                )
             if between != " ":
-                self.gaps[index] = gap = gap_after(self.forms[index], between, language)
+                gap = gap_after(self.forms[index], between, language)
+                self.gaps[index] = gap = read_gap(between, True) if self.in_spaced_form[index] else gap
                 marks[index] = gap.mark_before("" if self.ends_turn[index] else self.forms[index + 1])
                 self.open[index] = gap.open
                 boundary[index] = Boundary.PARAGRAPH * ("\n" in between)
@@ -63,7 +70,8 @@ class WordTable:
         numbers: dict[str, int] = {}
         form = np.array([numbers.setdefault(word, len(numbers)) for word in self.forms], np.int64)
         spellings: dict[str, int] = {}
-        spelling = [spellings.setdefault(spelling_of(word), len(spellings)) for word in numbers]
+        read = (language.short_for.get(word, word) for word in map(spelling_of, numbers))
+        spelling = [spellings.setdefault(word, len(spellings)) for word in read]
         self.spellings = list(spellings)
         """Each different word once, in the order of `evidence.spelling`."""
         self._tables: dict[Vocabulary, Ints] = {}

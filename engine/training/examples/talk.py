@@ -18,18 +18,23 @@ _CONNECTIVES = 0.4
 _CUTS = 0.5
 """Of the commas before a connective and its clause, where a transcriber of talk often ends the sentence."""
 _SHORTEST_CLAUSE = 5
+_ABOUT_OTHERS = 0.8
+"""Of the turns. An interviewee speaks of other people where a politician addresses them."""
 
 
 def as_talk(text: str, language: Language, rng: random.Random) -> str:
     """With fillers, connectives, discourse markers, replies and question tags from the language's record."""
     lead_ins = (*language.fillers, *language.discourse_markers, *language.replies)
-    sentences = []
+    sentences, is_about_others = [], rng.random() < _ABOUT_OTHERS
     cut = [part for sentence in SENTENCE_BREAK.split(text) for part in _cut(sentence, language, rng)]
     for number, sentence in enumerate(cut):
         if language.replies and rng.random() < (_REPLIES if number else _OPENING_REPLIES):
             reply = ", ".join(rng.choices(language.replies, k=rng.choice((1, 1, 2))))
             sentences.append(f"{reply.capitalize()}.")
         words = sentence.split(" ")
+        if is_about_others and not sentence.endswith("?"):
+            # The second word stays, since it may belong to a request: "Sehen Sie".
+            words[2:] = (_impersonal(word, language) for word in words[2:])
         # Only an opener is sure to be no name, and so to lose its capital.
         if _is_opener(words[0], language):
             opening = words[0].lower()
@@ -58,6 +63,10 @@ def _is_opener(word: str, language: Language) -> bool:
     """An elided one counts too, as in "c'est", unless a name follows it."""
     first, *rest = _APOSTROPHE.split(word)
     return first.lower() in language.openers and all(map(str.islower, rest))
+
+
+def _impersonal(word: str, language: Language) -> str:
+    return word.lower() if word.lower().rstrip(".,") in language.polite_forms else word
 
 
 def _connective(language: Language, rng: random.Random) -> str:

@@ -14,7 +14,8 @@ from engine.text.marks import CLOSERS, SENTENCE_ENDS, ends_sentence
 from engine.text.words import has_small
 from engine.transcript.document import Document
 from engine.transcript.model import ViewPosition
-from engine.transcript.question_signs import opener_places
+from engine.transcript.question_signs import SPACED_MARKS, opener_places
+from engine.transcript.stops import blocks_from
 
 Mend = tuple[ViewPosition, ViewPosition, str]
 """Arguments for `edit`. A list of them runs backwards, so that each leaves the others' positions true."""
@@ -72,6 +73,8 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
         return []
     marks = _MARKS.search(text, *tokens[-1].span())
     start, end = marks.span(1) if marks else (tokens[-1].end(),) * 2
+    if mark is None and text[start:end] == "." and language.is_title(text[tokens[-1].start() : start]):
+        return []
     ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
     opened, due = opener_places(text[:start], language)
@@ -79,7 +82,7 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
     parts_question = mark is None and opened is not None and not ended
     if mark is None:
         mark = "" if ended else "?" if parts_question else "."
-    space = language.question_space(text) if mark in tuple("?!;:") else ""
+    space = language.question_space(text) if mark in SPACED_MARKS else ""
     marking = around.mend(start, end, space + mark)
     is_name = partial(_is_name, document, marking[0])
     mends = [*_after_mark(around, tokens[-1].end(), mark, ended, opener * parts_question, is_name), marking]
@@ -111,14 +114,16 @@ def _after_mark(
 def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
     """Whether the word after a gap has a capital of its own, as a name or a German noun has.
 
-    Restore may have said so. Otherwise the text shows it, by a capital inside a sentence and no lower case.
+    Restore may have said so. Otherwise the text shows it, by having the word nowhere in lower case.
     """
     block, offset = document.block(*gap[:2]), document.source(gap).offset
     if any(item.before_name and item.start == offset for item in block.suggestions):
         return True
-    text = "\n".join(turn.text for turn in document.turns)
-    is_inside = regex.search(rf"\p{{Ll}},? {word}\b", text) is not None
-    return is_inside and not regex.search(rf"\b{word.lower()}\b", text)
+    language = document.conventions(gap.turn)
+    text = "\n".join(document.view(*place).text for place in blocks_from(document, 0, 0, 1))
+    if word.lower() in language.openers or regex.search(rf"\b{word.lower()}\b", text):
+        return False
+    return language.capital_nouns or regex.search(rf"\p{{Ll}}{{2}},? {word}\b", text) is not None
 
 
 def _is_suggested(document: Document, mend: Mend) -> bool:

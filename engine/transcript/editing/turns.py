@@ -38,17 +38,22 @@ def join_turns(document: Document, turn: int) -> Change:
 
 
 def auto_merge(document: Document) -> Change:
-    """Join one speaker's turns in a row, and sentences cut in two by a cue's end or another's "yeah"."""
+    """Join one speaker's turns in a row, and sentences cut in two by a cue's end or another's "yeah".
+
+    Turns in different languages stay apart, since each turn is restored in one.
+    """
     groups: list[list[Turn]] = []
     for number, turn in enumerate(document.turns):
+        language = document.conventions(number)
         if groups and groups[-1][0].speaker == turn.speaker:
-            if turn.speaker is not None or _unfinished(groups[-1][-1], document.features):
+            may_join = turn.speaker is not None or _unfinished(groups[-1][-1], document.features)
+            if may_join and language is document.conventions(number - 1):
                 groups[-1].append(turn)
                 continue
         elif (
             len(groups) > 1
             and groups[-2][0].speaker == turn.speaker
-            and document.conventions(number).is_backchannel(" ".join(other.text for other in groups[-1]))
+            and language.is_backchannel(" ".join(other.text for other in groups[-1]))
             and _unfinished(groups[-2][-1], document.features)
         ):
             groups[-2].append(turn)

@@ -1,7 +1,10 @@
 """The language in the status bar, and what follows it."""
 
+import threading
+
 from PySide6.QtWidgets import QApplication
 
+from editor.shell.jobs import Job
 from engine.formats.projects.project import save_project
 from tests.engine.tongues import GERMAN, POLISH, QUESTION, talk
 
@@ -85,6 +88,17 @@ def test_the_notice_goes_once_the_language_is_put_right(user, window):
     choose(user, "English")
     restore(user)
     assert (user.sees[:8], window.notices.texts) == ("And what", [])
+
+
+def test_no_text_is_called_free_of_misspellings_before_its_dictionary_has_loaded(user, window):
+    window.misspellings.load()
+    user.wait_for_jobs()
+    release = threading.Event()
+    window.jobs.run(Job("", lambda _: release.wait()))
+    user.open_transcript(talk(GERMAN.replace("endlich", "entlich")))
+    user.press("F7")
+    release.set()
+    assert "still loading" in user.told
 
 
 def test_each_turn_is_spelt_in_its_language_and_one_with_no_dictionary_is_not(user, window):

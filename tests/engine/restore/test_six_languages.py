@@ -117,6 +117,28 @@ def test_only_a_languages_own_fillers_go(code, given, wanted):
     assert restored(talk(given, language=code), features={Feature.DISFLUENCIES, Feature.CAPITALS}) == wanted
 
 
+def test_most_names_after_a_short_title_get_their_capital_and_no_title_shouts():
+    names = ["rossi", "bianchi", "ferrari", "russo", "conti", "visser", "bakker", "jansen"]
+    cases = [("it", f"ieri ho parlato con il {title}.") for title in ("dott", "sig")]
+    cases += [("nl", f"ik heb gisteren gesproken met {title}.") for title in ("dhr", "mevr")]
+    found = [
+        restored(talk(f"{said} {name}", language=code)).split() for code, said in cases for name in names
+    ]
+    assert not any(words[-2].isupper() for words in found)
+    assert sum(words[-1].istitle() for words in found) > 0.8 * len(found)
+
+
+def test_a_short_answer_is_in_the_language_of_its_question_if_the_speaker_uses_both():
+    asked = "I: und wo war ihr bruder zu dieser zeit"
+    given = talk(
+        f"B: {GERMAN}", f"B: {QUESTION} {QUESTION} " * 3, asked, "B: er war in köln", asked, "B: um acht"
+    )
+    assert text_of(restore(given, features=ALL_FEATURES)).lower().split("|")[3::2] == [
+        "er war in köln.",
+        "um acht.",
+    ]
+
+
 def test_a_glossarys_term_is_found_after_an_elision():
     given = talk("il travaille pour l'inria", language="fr")
     assert "l'INRIA" in restored(given, glossary=("INRIA",))
@@ -128,6 +150,8 @@ def test_a_glossarys_term_is_found_after_an_elision():
         ("de", "Zum 75. und zum 150. Geburtstag am 7.11. kamen alle, wie Ludwig XIV. es wollte."),
         ("de", "Sie liest Kap. 4 und kommt am 9. Nov. wieder."),
         ("de", "Das sagte Dr. med. Weber am Montag."),
+        ("fr", "J’ai vu mes voisins, c.-à-d. les gens du coin. Ils aiment les fruits, p. ex. les pommes."),
+        ("es", "Llegué a las 8 a. m. con mi hermano. Me gustan las frutas, p. ej. las manzanas."),
         ("it", "Ho visto la dott.ssa Conti e la sig.ra Russo."),
         ("es", "¿Tienes frío?, me preguntó. —¿Y tú? —dijo él."),
         ("fr", "« Tu as froid ? » demanda son père."),

@@ -139,3 +139,10 @@ def test_talk_opens_sentences_with_connectives_and_cuts_only_between_clauses():
     assert 60 < text.count("tôt. ") < 200
     assert "Et le train" in text and "Mais c'est vrai" in text
     assert "europe" not in text and "pain. " not in text
+
+
+def test_talk_mostly_speaks_of_others_where_a_debate_addresses_them_but_a_question_still_asks_you():
+    speech, rng = "Das haben Sie gesagt. Sehen Sie das an. Was wollen Sie damit?", random.Random(0)
+    turns = [as_talk(speech, conventions_of("de"), rng) for _ in range(200)]
+    assert 120 < sum(" sie " in turn for turn in turns) < 190
+    assert all(turn.count(" Sie") >= 2 for turn in turns)

@@ -18,7 +18,7 @@ from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import ViewPosition
 from engine.transcript.stops import stops_in
 from engine.transcript.suggestion import State
-from tests.engine.tongues import talk
+from tests.engine.tongues import GERMAN, QUESTION, talk
 from tests.engine.transcript.marked import exported, transcript
 
 SPANISH = "Hola. {>¿}{v>V}ienes<20> hoy{>?} {o>O^} te quedas{>.}"
@@ -48,6 +48,10 @@ def marks(doc):
         (FRENCH, "fr", 1, "?", "Tu viens demain\u202f? Je pars\u202f?"),
         ("Ah bon? Tu pars{>.}", "fr", 0, "?", "Ah bon? Tu pars?"),
         ("Ah bon ! Tu pars{>.}", "fr", 0, "?", "Ah bon ! Tu pars ?"),
+        (FRENCH, "fr", 0, "!", "Tu viens demain\u202f! Je pars."),
+        (FRENCH, "fr", 0, ":", "Tu viens demain\u202f: je pars."),
+        (FRENCH, "fr", 1, "!", "Tu viens demain\u202f? Je pars\u202f!"),
+        ("Ah bon? Un mot{>,} merci.", "fr", 0, ":", "Ah bon? Un mot: merci."),
         ("You come{>.}", "en", 0, "?", "You come?"),
         ("Het vriest{>.} {ij>IJ^}s overal.", "nl", 0, ",", "Het vriest, ijs overal."),
         ("Het vriest{>,} ijs overal.", "nl", 0, ".", "Het vriest. IJs overal."),
@@ -120,6 +124,10 @@ def place(doc, shown, past=0):
         ("¿Vienes hoy te quedas?", "es", "hoy", "¿Vienes hoy? ¿Te quedas?"),
         ("¿Vienes. Ya voy mañana", "es", "voy", "¿Vienes. Ya voy. Mañana"),
         ("Das Geld ist knapp. Geld fehlt.", "de", "knapp", "Das Geld ist knapp Geld fehlt."),
+        ("Wir hatten keine. Kinder waren teuer.", "de", "keine", "Wir hatten keine Kinder waren teuer."),
+        ("Wir kamen. Dann ging er.", "de", "kamen", "Wir kamen dann ging er."),
+        ("Wir gingen zu Dr. Müller.", "de", "Dr", "Wir gingen zu Dr. Müller."),
+        ("Ik ga weg. 's Avonds kom ik.", "nl", "weg", "Ik ga weg 's avonds kom ik."),
         ("We saw Leeds first. Leeds was shut.", "en", "first", "We saw Leeds first Leeds was shut."),
         (
             "We saw The Who first. The end of the day.",
@@ -146,6 +154,12 @@ def test_joining_sentences_by_hand_spares_what_restore_took_for_a_name():
     for mend in punctuate(doc, place(doc, "met", 1)):
         doc.apply(edit(doc, *mend))
     assert exported(doc) == "we met London was cold"
+
+
+def test_merging_keeps_one_speakers_turns_in_two_languages_apart():
+    doc = Document(talk(f"Ute: {GERMAN}", f"Ute: {QUESTION}", f"Ute: {QUESTION}"))
+    doc.apply(auto_merge(doc))
+    assert [turn.text for turn in doc.turns] == [GERMAN, f"{QUESTION} {QUESTION}"]
 
 
 def test_merging_turns_knows_each_languages_murmurs_of_assent():
