@@ -144,8 +144,8 @@ def word_scorer(tagger: str = "words") -> Gru:
 
 DISFLUENCY_SCORER = Gru("disfluencies", {Head.DISFLUENCY: 1.0})
 FILLER_SCORER = Fillers({Head.DISFLUENCY: 1.0})
-_END_SCORER = Ends({Head.MARK: 0.7})
-"""The largest bonus that keeps held-out debates within half a point of their best F1."""
+_END_SCORER = Ends({Head.MARK: 0.3})
+"""The bonus with the best F1 on held-out debates and press conferences."""
 
 
 def multilingual_manifest(languages: Sequence[str]) -> Manifest:

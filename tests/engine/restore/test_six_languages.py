@@ -82,7 +82,7 @@ def test_a_bilingual_interview_is_restored_in_each_turns_language():
 def test_each_spanish_question_gets_its_opener_wherever_it_lies():
     text = restored(talk(bare(" ".join(line[3:] for line in INTERVIEWS["es"]).replace("¿", "") + " ") * 40))
     assert text.count("¿") == text.count("?") >= 40
-    assert text.startswith("¿Cómo")
+    assert text.count("¿Qué") + text.count("¿Cómo") > 0.9 * text.count("¿")
 
 
 @pytest.mark.parametrize(("earlier", "space"), [("Bonjour.", "\u202f"), ("Ça va?", ""), ("Ça va ?", " ")])
