@@ -209,7 +209,7 @@ def _train_on_corpora(recipe: str, corpora: Path, labels: Path | None, run: "Run
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
     from engine.restore.folders import EngineFolder
-    from engine.training.labels import label_files
+    from engine.training.examples.labels import label_files
     from engine.training.recipes.distil import train_distilled
     from engine.training.teacher import open_teacher, was_teaching
 

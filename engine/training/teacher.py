@@ -18,9 +18,9 @@ from engine.restore.manifest import Head, Manifest
 from engine.restore.scorers.chances import softmax
 from engine.restore.scorers.roberta import open_encoder
 from engine.text.words import spelling_of
+from engine.training.examples.labels import WINDOW, LabelWriter, label_files
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import Stream
-from engine.training.labels import WINDOW, LabelWriter, label_files
 from engine.training.loop import CHECKPOINT_SECONDS, Progress
 from engine.training.run import Run
 

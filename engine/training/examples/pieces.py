@@ -11,9 +11,9 @@ from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.text.marks import Mark
 from engine.text.words import Case, key_of, spelling_of
 from engine.training.examples.damage import Dice
+from engine.training.examples.labels import WINDOW, LabelWriter
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import IGNORED, Stream
-from engine.training.labels import WINDOW, LabelWriter
 from engine.training.loop import Examples
 
 HEADS = {"mark": len(Mark), "case": len(Case)}

@@ -10,9 +10,9 @@ import torch
 from engine.arrays import Ints
 from engine.restore.inputs.evidence import bare_words, encode
 from engine.text.marks import Mark
+from engine.training.examples.labels import Lessons, read_labels
 from engine.training.examples.languages import language_mix
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
-from engine.training.labels import Lessons, read_labels
 from engine.training.loop import Examples
 from engine.training.recipes.gru import WORDS, Start
 from engine.training.recipes.roberta import encoder_mix

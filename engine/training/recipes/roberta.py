@@ -13,11 +13,11 @@ from engine.restore.catalogue import MULTILINGUAL_TRANSFORMER, ROBERTA_BASE, ROB
 from engine.restore.folders import reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER, Head, Weights, roberta_manifest
+from engine.training.examples.labels import LabelWriter
 from engine.training.examples.languages import language_mix, languages_in
 from engine.training.examples.pieces import HEADS, PieceExamples
 from engine.training.examples.recognised import RECOGNISED
 from engine.training.held_out import corpus_file
-from engine.training.labels import LabelWriter
 from engine.training.loop import Schedule
 from engine.training.run import Run
 from engine.training.sources import corpora_stream, sources_of

@@ -20,7 +20,7 @@ from engine.restore.folders import EngineFolder
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.request import Request
 from engine.text.marks import Mark
-from engine.training.labels import read_labels
+from engine.training.examples.labels import read_labels
 from engine.transcript.features import ALL_FEATURES
 from tests.engine.cli.terminal import ROOT, stet
 from tests.engine.restore.restoring import as_transcript, bare, text_of

@@ -13,11 +13,11 @@ from engine.text.marks import Mark
 from engine.text.records import conventions_of
 from engine.text.words import Case
 from engine.training.examples.damage import Damage, Dice, spoil, with_fewer_commas
+from engine.training.examples.labels import LabelWriter, read_labels
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import as_talk
-from engine.training.labels import LabelWriter, read_labels
 from engine.training.recipes.distil import taught
 from engine.training.run import Run
 from engine.training.teacher import add_labels
