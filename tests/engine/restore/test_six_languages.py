@@ -81,8 +81,8 @@ def test_a_bilingual_interview_is_restored_in_each_turns_language():
 
 def test_each_spanish_question_gets_its_opener_wherever_it_lies():
     text = restored(talk(bare(" ".join(line[3:] for line in INTERVIEWS["es"]).replace("¿", "") + " ") * 40))
-    assert text.count("¿") == text.count("?") >= 40
-    assert text.count("¿Qué") + text.count("¿Cómo") > 0.9 * text.count("¿")
+    assert "".join(sign for sign in text if sign in "¿?") == "¿?" * text.count("?")
+    assert text.count("¿Qué") + text.count("¿Cómo") >= 40
 
 
 @pytest.mark.parametrize(("earlier", "space"), [("Bonjour.", "\u202f"), ("Ça va?", ""), ("Ça va ?", " ")])
