@@ -108,6 +108,12 @@ def train(
             "--with", metavar="ENGINE", help="For average: the engine that --from was trained from."
         ),
     ] = None,
+    layers: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=12, help="For gru: how deep the tagger of marks is, or is to grow."
+        ),
+    ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="For scratch: the language's name or code.")
     ] = None,
@@ -130,6 +136,8 @@ def train(
         raise StetError("--with and the recipe average go together")
     if record and recipe != "scratch":
         raise StetError(f"--record is for the recipe scratch, not for {recipe}")
+    if layers and recipe != "gru":
+        raise StetError(f"--layers is for the recipe gru, not for {recipe}")
 
     from engine.models.device import training_device
     from engine.training.run import Run, kept_start
@@ -154,7 +162,7 @@ def train(
 
         train_average(corpora, _start(recipe, other, "--with"), run)
     else:
-        _train_on_corpora(recipe, corpora, labels, run)
+        _train_on_corpora(recipe, corpora, labels, layers, run)
     say(f"the engine is ready; use it with --engine {output}")
 
 
@@ -184,7 +192,9 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     return EngineFolder.of(name)
 
 
-def _train_on_corpora(recipe: str, corpora: Path, labels: Path | None, run: "Run") -> None:
+def _train_on_corpora(
+    recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "Run"
+) -> None:
     from engine.paper.recipe import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
     from engine.training.recipes.multilingual import train_multilingual
@@ -204,7 +214,7 @@ def _train_on_corpora(recipe: str, corpora: Path, labels: Path | None, run: "Run
     elif recipe == "multilingual":
         train_multilingual(corpora, fetch, run)
     else:
-        train_gru(corpora, lambda: fetch(PRETRAINED), run)
+        train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
 
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:

@@ -14,7 +14,7 @@ from engine.models.fallback import is_out_of_memory
 Scores = dict[str, Floats]
 """For each head, logits along the last axis."""
 
-CPU_STEPS = 12_000
+CPU_STEPS = 18_000
 GPU_STEPS = 100_000
 """About how many steps make a batch."""
 

@@ -1,13 +1,40 @@
-"""A bidirectional GRU's training pass for the CPU, where torch's own spends most of its time between steps.
+"""A GRU's passes for the CPU, where torch's own spend much of their time between steps.
 
-It gives what `nn.GRU` gives. Both directions take each step together, and all of the backward pass that does
-not depend on the step after is done for the whole window at once.
+They give what `nn.GRU` gives. Both directions take each step together. In training, all of the backward pass
+that does not depend on the step after is done for the whole window at once.
 """
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+_CACHED_ROWS = 800
+"""About how many words' gates fit in a processor's cache."""
+
+
+@torch.no_grad()
+def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
+    """Like `read_both_ways`, but with nothing kept for training, so that the gates can stay in the cache."""
+    (steps, batch, width), size = states.shape, gru.hidden_size
+    weights, recurrent, biases, recurrent_biases = (
+        torch.stack([getattr(gru, name) for name in names]) for names in zip(*gru._all_weights, strict=True)
+    )
+    recurrent, recurrent_biases = recurrent.mT.contiguous(), recurrent_biases[:, None]
+    read, state = states.new_empty(steps, batch, 2 * size), states.new_zeros(2, batch, size)
+    hidden = states.new_empty(2, batch, 3 * size)
+    (gates, for_new), (reset, update, _) = hidden.split(2 * size, -1), hidden.chunk(3, -1)
+    for start in range(0, steps, stretch := max(_CACHED_ROWS // batch, 1)):
+        onwards, backwards = slice(start, start + stretch), slice(-start - stretch, -start or None)
+        both = torch.stack([states[onwards], states[backwards].flip(0)]).view(2, -1, width)
+        inputs = torch.baddbmm(biases[:, None], both, weights.mT).view(2, -1, batch, 3 * size).transpose(0, 1)
+        taken = states.new_empty(len(inputs), 2, batch, size)
+        for to_gates, to_new, after in zip(*inputs.split(2 * size, -1), taken, strict=True):
+            torch.baddbmm(recurrent_biases, state, recurrent, out=hidden)
+            gates.add_(to_gates).sigmoid_()
+            state = torch.addcmul(to_new, reset, for_new, out=after).tanh_().lerp_(state, update)
+        read[onwards, :, :size], read[backwards, :, size:] = taken[:, 0], taken[:, 1].flip(0)
+    return read
 
 
 def read_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:

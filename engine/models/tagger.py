@@ -1,13 +1,13 @@
 """The one tagger: summed embeddings, a stack of bidirectional GRUs, and a head for each decision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from engine.models.attention import Attention
-from engine.models.recurrence import read_both_ways, read_one_way
+from engine.models.recurrence import predict_both_ways, read_both_ways, read_one_way
 
 TABLE = "embeddings.weight"
 
@@ -62,6 +62,19 @@ class Tagger(nn.Module):
         self.dropout = dropout
         self.embeddings.requires_grad_(embeddings)
 
+    @torch.no_grad()
+    def deepen(self, layers: int) -> None:
+        """Put new layers between the old ones until there are this many. Untrained, they change no answer."""
+        hidden = self.config.hidden
+        for added in range(layers - self.config.layers):
+            gru, depth = nn.GRU(2 * hidden, hidden, bidirectional=True), min(1 + 2 * added, len(self.grus))
+            # With no weights for its candidate state, a GRU stays at zero, and so adds nothing.
+            for weight in gru.parameters():
+                weight[2 * hidden :] = 0
+            self.grus.insert(depth, gru)
+            self.norms.insert(depth, nn.LayerNorm(2 * hidden))
+        self.config = replace(self.config, layers=len(self.grus))
+
     def matrices(self) -> tuple[list[str], int]:
         """The names of the weights that suit Muon, and how many rows make one matrix in them."""
         names = (name for name, weight in self.named_parameters() if weight.ndim == 2)
@@ -72,20 +85,19 @@ class Tagger(nn.Module):
         return read_one_way(cast(nn.GRU, gru), states) if self.training and states.is_cpu else gru(states)[0]
 
     def _read_both_ways(self, states: Tensor) -> Tensor:
+        on_cpu = read_both_ways if torch.is_grad_enabled() else predict_both_ways
         for depth, (norm, gru) in enumerate(zip(self.norms, self.grus, strict=True)):
             normed = self._dropped(norm(states))
-            read = (
-                read_both_ways(cast(nn.GRU, gru), normed)
-                if self.training and states.is_cpu
-                else gru(normed)[0]
-            )
+            read = on_cpu(cast(nn.GRU, gru), normed) if states.is_cpu else gru(normed)[0]
             states = states + read if depth else read
         if self.attention:
             states = self.attention(states)
         states = self._dropped(self.last_norm(states))
         # A mark or space lies between two steps, so each decision sees the next step as well.
-        following = torch.cat([states[1:], torch.zeros_like(states[:1])])
-        return nn.functional.gelu(self.blend(torch.cat([states, following], dim=-1)))
+        own, following = self.blend.weight.chunk(2, dim=1)
+        blended = nn.functional.linear(states, own, self.blend.bias)
+        blended[:-1] += nn.functional.linear(states[1:], following)
+        return nn.functional.gelu(blended)
 
     def _embedded(self, inputs: Tensor) -> Tensor:
         if not self.training:

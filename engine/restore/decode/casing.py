@@ -128,7 +128,7 @@ class Casing:
     def _for_word(self, index: int, opening: Opening | None) -> Iterator[Suggestion]:
         word, start = self._words.forms[index], self._words.starts[index]
         listed = self._listed.get(index)
-        if listed is None and self._words.kinds[index] != Kind.WORD:
+        if listed is None and self._words.kinds.item(index) != Kind.WORD:
             return
         if self._is_clipped(index):
             if self._words.shouted[index]:
@@ -169,7 +169,7 @@ class Casing:
     def _own_form(self, index: int, opening: Opening | None) -> tuple[str, float]:
         """The word as it would stand inside a sentence, and how sure that is."""
         words = self._words
-        word, given, own = words.forms[index], words.evidence.case[index], Case(self._own[index])
+        word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
         chance = float(self._own_chance[index])
         if words.shouted[index] or (given == Case.LOWER and own):
             return in_case(word, own, words.lexicon, words.language), chance
@@ -182,8 +182,8 @@ class Casing:
         words, before = self._words, index - 1
         if (
             before < 0
-            or words.evidence.boundary[before] >= Boundary.PARAGRAPH
-            or words.kinds[before] == Kind.FOREIGN
+            or words.evidence.boundary.item(before) >= Boundary.PARAGRAPH
+            or words.kinds.item(before) == Kind.FOREIGN
         ):
             return False
         return (

@@ -117,7 +117,7 @@ class Marks:
 
     def cause(self, index: int) -> Feature | None:
         """The feature of the pending suggestion that makes or unmakes a sentence's end after this word."""
-        given, chosen, standing = self.given[index], self.chosen[index], self.standing.get(index)
+        given, chosen, standing = self.given.item(index), self.chosen.item(index), self.standing.get(index)
         if ENDS[given] == ENDS[chosen] or (standing and standing.state is not State.PENDING):
             return None
         return MARK_FEATURES[Mark(chosen or given).sign]

@@ -22,7 +22,10 @@ _COMMON = 48
 
 
 class WordTable:
-    """Each list and array has an entry for each word."""
+    """Each list and array has an entry for each word.
+
+    Loops read an array with `item`, since one of NumPy's own numbers is slow to compare with an enum.
+    """
 
     def __init__(
         self, speech: Speech, spans: Sequence[tuple[int, int]], lexicon: Lexicon, language: Language

@@ -13,7 +13,7 @@ from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Roberta
 
-WINDOWS = Windows(size=126, margin=13, cost=12)
+WINDOWS = Windows(size=126, margin=13, cost=18)
 """At four pieces a word, a window still fits RoBERTa's 512 positions."""
 
 

@@ -25,8 +25,10 @@ from engine.training.sources import corpora_stream, sources_of
 from engine.training.wordlists import build_lexicon, build_vocabulary, starting_embeddings
 
 WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
-FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.14)
+FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.1)
 """For a tagger that has been through the corpora already, and would now start to learn them by heart."""
+_LAYERS = 3
+"""Of a new tagger of marks, unless more are asked for."""
 _SPACES = Schedule(6e-3, 4e-3, 0.01)
 _DISFLUENCIES = Schedule(2e-3, 2e-3, 0, 0.1)
 _ATTENTION = replace(WORDS, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
@@ -65,13 +67,16 @@ class Start:
         run.finish(self.manifest.tagged_by("words"))
 
 
-def train_gru(corpora: Path, pretrained: Callable[[], Path], run: Run) -> None:
+def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: Run) -> None:
     """`pretrained` gives the folder of `wordlists.PRETRAINED`, which only a run from nothing needs."""
     mix = sources_of(corpora)
+    if layers and run.start and layers < (present := Start.of(run).words.config.layers):
+        raise StetError(f"--layers {layers}: the tagger has {present} already, and can only grow")
     run.begin()
     torch.manual_seed(0)
     stream = corpora_stream(corpora, mix, run)
-    start = Start.of(run) if run.start else _untrained(stream, pretrained())
+    start = Start.of(run) if run.start else _untrained(stream, pretrained(), layers or _LAYERS)
+    start.words.deepen(layers or 0)
     vocabulary, shares = start.vocabulary, _FURTHER_SHARES if run.start else _SHARES
     vocabulary.save(run.engine)
 
@@ -135,9 +140,9 @@ def train_spaces(
     save_tagger(tagger, run.engine, "spaces")
 
 
-def _untrained(stream: Stream, pretrained: Path) -> Start:
+def _untrained(stream: Stream, pretrained: Path, layers: int) -> Start:
     vocabulary = build_vocabulary(stream, build_lexicon(stream), pretrained)
-    words = Tagger(TaggerConfig(vocabulary.rows, width=256, hidden=160, layers=3, heads=HEADS))
+    words = Tagger(TaggerConfig(vocabulary.rows, width=256, hidden=160, layers=layers, heads=HEADS))
     words.embeddings.weight.data.copy_(starting_embeddings(vocabulary, words.config.width, pretrained))
     return Start(english_manifest(), vocabulary, words, None)
 

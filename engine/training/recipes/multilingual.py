@@ -22,6 +22,8 @@ from engine.training.wordlists import own_vocabulary, shared_embeddings, shared_
 
 _WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
 """For each language, from the corpora and from the lexicon. The latter has the words of everyday talk."""
+_FURTHER = replace(FURTHER, dropout=0.14)
+"""Each language has less text than English, and is sooner learnt by heart."""
 
 
 def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
@@ -42,7 +44,7 @@ def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Ru
             shared_embeddings(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
         )
     vocabulary.save(run.engine)
-    schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
+    schedule = replace(_FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
     run.train("words", tagger, WordExamples(stream, vocabulary, mix), schedule, run.seconds_left())
     save_tagger(tagger, run.engine, "words")
     run.finish(multilingual_manifest(codes))

@@ -24,19 +24,20 @@ from engine.training.sources import corpora_stream, sources_of
 
 MIX = {
     "whitehouse": 24,
-    "wikipedia": 15,
-    "icsi": 15,
+    "wikipedia": 14,
+    "rev16": 12,
+    "icsi": 12,
     "changelog": 11,
-    "crd3": 11,
-    "uk-inquiry": 5,
-    "earnings22": 5,
-    "ami": 4,
-    "rev16": 3.5,
-    "senedd": 3,
+    "crd3": 8,
+    "earnings22": 6,
+    "uk-inquiry": 4,
+    "ami": 3,
+    "senedd": 2,
     "earnings21": 1,
     RECOGNISED: 3,
 }
-"""RoBERTa gets through little text, so a source's size counts for less than in the GRUs' mix."""
+"""RoBERTa gets through little text, so a source's size counts for less than in the GRUs' mix. Rev16 is small,
+but is the only casual talk that was transcribed word for word as interviews are."""
 _ENGLISH_TALK = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
 """Beside the other languages' 100. They have no casual talk, and XLM-RoBERTa carries its lessons over."""
 _FURTHER_WINDOWS = 6

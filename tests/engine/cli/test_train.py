@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 
 from engine.loading import load_engine
 from engine.models.hub import download
-from engine.models.weights import load_adapter
+from engine.models.weights import load_adapter, load_tagger
 from engine.restore.catalogue import ROBERTA_BASE
 from engine.restore.folders import EngineFolder
 from engine.restore.inputs.roberta_pieces import RobertaPieces
@@ -149,6 +149,21 @@ def test_a_gru_engine_is_trained_further_and_keeps_what_it_knew(tmp_path, recipe
     folder = trained(tmp_path, f"{recipe} --from {recipe}")
     assert 0 < weights_moved(EngineFolder.of("gru").path, folder, tagger) < 0.05
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
+
+
+def test_a_gru_engine_grows_deeper_and_keeps_what_it_knew(tmp_path):
+    folder = trained(tmp_path, "gru --from gru --layers 6")
+    assert len(load_tagger(folder, "words").grus) == 6
+    assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"), [("gru", "can only grow"), ("attention", "is for the recipe gru")]
+)
+def test_a_depth_that_cannot_be_had_is_refused(tmp_path, recipe, cause):
+    write_corpus(tmp_path / "train/minutes.jsonl.xz", [[{"speaker": "Ana", "text": house_style(5)}]])
+    done = stet(tmp_path, "train", recipe, *"--from gru --layers 2 --corpora . -o new".split())
+    assert (done.returncode, cause in done.stderr.decode(), (tmp_path / "new").exists()) == (2, True, False)
 
 
 def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path):

@@ -4,7 +4,7 @@ import torch
 from engine.models.eight_bits import EightBitLinear, has_eight_bits
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import download
-from engine.models.recurrence import read_both_ways
+from engine.models.recurrence import predict_both_ways, read_both_ways
 from engine.models.roberta import PAD
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import load_adapter, load_tagger, save_adapter, save_tagger
@@ -21,6 +21,27 @@ def test_the_training_pass_gives_the_values_and_gradients_of_torchs_gru(steps):
         for read in (gru(states)[0], read_both_ways(gru, states))
     )
     torch.testing.assert_close(ours, theirs)
+
+
+@pytest.mark.parametrize(("steps", "batch"), [(1, 1), (9, 3), (7, 300), (8, 400), (3, 900)])
+def test_the_predicting_pass_gives_the_values_of_torchs_gru(steps, batch):
+    torch.manual_seed(steps)
+    gru, states = torch.nn.GRU(5, 4, bidirectional=True), torch.randn(steps, batch, 5)
+    torch.testing.assert_close(predict_both_ways(gru, states), gru(states)[0])
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 2), (3, 3), (3, 4), (2, 7)])
+def test_a_deepened_tagger_answers_as_it_did_and_its_new_layers_can_learn(tmp_path, before, after):
+    torch.manual_seed(0)
+    tagger, inputs = Tagger(TaggerConfig(30, 8, 6, before, {"mark": 4})), torch.randint(30, (2, 7, 3))
+    torch.nn.init.normal_(tagger.embeddings.weight)
+    answers = tagger(inputs)
+    tagger.deepen(after)
+    torch.testing.assert_close(deeper := tagger(inputs), answers)
+    deeper["mark"].square().sum().backward()
+    assert [bool(gru.weight_ih_l0.grad.any()) for gru in tagger.grus] == [True] * after
+    save_tagger(tagger, tmp_path, "words")
+    assert load_tagger(tmp_path, "words").config.layers == after
 
 
 @pytest.mark.parametrize("kind", [{}, {"plain": True}, {"attention": True}])
