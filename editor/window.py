@@ -33,6 +33,7 @@ from editor.restore.marks_by import MarksByChooser
 from editor.restore.restoring import Restoring
 from editor.review.actions import review_commands
 from editor.review.layer import ReviewLayer
+from editor.review.overrun import Overrun
 from editor.review.panel import ReviewPanel
 from editor.review.pending import Pending, ScrollTicks
 from editor.review.presets import preset_commands
@@ -184,6 +185,7 @@ class MainWindow(QMainWindow):
         self.commands.add(*self.restoring.commands(), self.replacements.command())
         self.engine_chooser = EngineChooser(self.engines, self.commands, self.theme)
         self.marks_by = MarksByChooser(self.session, self.commands, self.theme, self.status.say)
+        self.restoring.judged.connect(self.marks_by.show_verdict)
         self.engines.device_found.connect(self.status.device.setText)
 
     def _languages(self) -> Sequence[str]:
@@ -198,6 +200,7 @@ class MainWindow(QMainWindow):
         self._pending = pending = Pending(self.session, queue)
         ReviewLayer(self.text, self.reviewer, pending)
         self.commands.add(*review_commands(self.reviewer, pending, self.session, self.text))
+        Overrun(self.text, self.reviewer, self.commands)
         self.commands.add(*preset_commands(self.session, self.settings))
         pending.counted.connect(self.commands.refresh)
         self.review_panel = ReviewPanel(self.session, self.reviewer, pending, self.commands, self.theme)
@@ -300,7 +303,7 @@ class MainWindow(QMainWindow):
         """Back out of one thing: a panel, the current suggestion, the find bar, or the notices."""
         if self.workspace.side.isAncestorOf(self.focusWidget() or self):
             self.text.setFocus()
-        elif self.text.hasFocus() and self.reviewer.current is not None:
+        elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.has_run_out):
             self.reviewer.let_go()
         elif self.find_bar.isVisible():
             self.find_bar.close_bar()

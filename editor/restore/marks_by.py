@@ -9,6 +9,7 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.theme import Theme
 from editor.shell.widgets import button
+from engine.restore.request import Verdict
 from engine.transcript.model import MarksBy
 
 _MENU = "Review/Mar&ks Were Set By"
@@ -18,6 +19,7 @@ _NAMES = {
     MarksBy.RECOGNISER: ("A &Recogniser: Check Them All", "Marks: a recogniser's"),
 }
 """In the menu, and on the button."""
+_VERDICTS = {Verdict.PERSON: "a person's", Verdict.RECOGNISER: "a recogniser's", Verdict.MIXED: "mixed"}
 
 
 class MarksByChooser:
@@ -25,6 +27,7 @@ class MarksByChooser:
         self, session: Session, commands: Commands, theme: Theme, say: Callable[[str], None]
     ) -> None:
         self._session, self._say = session, say
+        self._verdict: Verdict | None = None
         for choice, (label, _) in _NAMES.items():
             choose, is_chosen = partial(self._choose, choice), partial(self._is_chosen, choice)
             commands.add(Command(f"restore.marks_by.{choice}", label, choose, menu=_MENU, checked=is_chosen))
@@ -35,6 +38,12 @@ class MarksByChooser:
         self.button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         theme.give_icon(self.button, "chevron-down", "muted")
         session.updated.connect(self._show)
+        session.replaced.connect(lambda: self.show_verdict(None))
+        self._show()
+
+    def show_verdict(self, verdict: Verdict | None) -> None:
+        """Say what Restore judged, so that the user can tell when to overrule it."""
+        self._verdict = verdict if self._is_chosen(MarksBy.AUTO) else None
         self._show()
 
     def _is_chosen(self, choice: MarksBy) -> bool:
@@ -49,5 +58,8 @@ class MarksByChooser:
         self._menu.popup(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
     def _show(self) -> None:
-        self.button.setText(_NAMES[self._session.document.marks_by][1])
+        name = _NAMES[self._session.document.marks_by][1]
+        if self._verdict and self._is_chosen(MarksBy.AUTO):
+            name += f" ({_VERDICTS[self._verdict]})"
+        self.button.setText(name)
         self.button.setAccessibleName(self.button.text())

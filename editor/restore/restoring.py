@@ -12,7 +12,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
 from editor.shell.widgets import counted
-from engine.restore.request import Batch, Request
+from engine.restore.request import Batch, Request, Verdict
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.intake import Intake, recut
 from engine.transcript.model import Position
@@ -24,6 +24,8 @@ _MOST_ROUNDS = 3
 class Restoring(QObject):
     finished = Signal()
     """A Restore of the whole transcript has run to its end."""
+    judged = Signal(Verdict)
+    """It has judged whose marks the transcript has."""
 
     def __init__(
         self,
@@ -96,6 +98,8 @@ class Restoring(QObject):
 
         def take(batch: Batch) -> None:
             intake.take(batch.blocks)
+            if batch.judged and requests[0].within is None:
+                self.judged.emit(batch.judged)
             for warning in batch.warnings:
                 if warning not in self._warnings:
                     self._warnings.add(warning)
@@ -135,10 +139,9 @@ class Restoring(QObject):
 
     def _outcome(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")
-        if left := document.tally.stops(document.features):
-            return f"{counted(left, 'suggestion')}. Press {key} to start the review."
-        if checks := self._count_checks():
-            return f"{counted(checks, 'check')}. Press {key} to start the review."
+        counts = {"suggestion": document.tally.stops(document.features), "check": self._count_checks()}
+        if found := " and ".join(counted(count, what) for what, count in counts.items() if count):
+            return f"{found}. Press {key} to start the review."
         return "Restore found nothing to suggest."
 
     def _say_ready(self, label: str) -> None:

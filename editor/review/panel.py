@@ -96,7 +96,7 @@ class ReviewPanel(QWidget):
         self.counts = {item: label(role="muted") for item in Feature}
         self._doubt = frame("", self._confidence())
         progress = row(self.left, None, self.beside), self.progress, self.faults
-        sections = self.card, self.order, self.accept_rest, 4, self.presets, self._features(), self._doubt
+        sections = self.card, self.order, self.accept_rest, self._doubt, 4, self.presets, self._features()
         self.setLayout(column(*progress, 2, *sections, None, margins=(16, 14)))
         session.replaced.connect(self._start_afresh)
         session.updated.connect(self._show_counts)
@@ -160,6 +160,10 @@ class ReviewPanel(QWidget):
             self.left.setText(counted(checks, "check"))
             self.beside.setText(wording.effort(checks, self._queue.seconds_a_check))
             left, done = checks, self._most_checks - checks
+        elif left and self._most_checks and self._queue.by_checks:
+            self.left.setText("Checks done")
+            self.beside.setText(f"{counted(left, 'suggestion')} left")
+            left, done = 0, self._most_checks
         else:
             self.left.setText(
                 f"{left:,} to review" if left else "All reviewed" if done else "Nothing to review"

@@ -53,6 +53,7 @@ class Pending(QObject):
         """Turns true at once, ahead of the count, so that a command that needs a sure one is never late."""
         session.toggled.connect(self._start_afresh)
         session.replaced.connect(self._start_afresh)
+        session.replaced.connect(self._forget)
         session.changed.connect(self._look_for_sure)
         session.updated.connect(debounced(self, 150, self._count))
         queue.changed.connect(self._start_afresh)
@@ -82,6 +83,10 @@ class Pending(QObject):
         self.sure = sum(map(len, blocks)) - self.doubtful
         self.has_sure = self.sure > 0
         self.counted.emit()
+
+    def _forget(self) -> None:
+        self.sure = self.doubtful = self.checks = 0
+        self.faults = 0.0
 
     def _start_afresh(self) -> None:
         self._cache, self.has_sure = {}, self._session.document.tally.any_pending

@@ -38,6 +38,8 @@ class Reviewer(QObject):
         super().__init__(text)
         self._session, self._text, self.queue = session, text, queue
         self.current: Stop | None = None
+        self.has_run_out = False
+        """The last stop has been decided, and the user has done nothing since."""
         self._block: Block | None = None
         self._was_picked = False
         text.moved.connect(self.let_go)
@@ -61,6 +63,7 @@ class Reviewer(QObject):
         self._go(stop)
         if stop is not None:
             return
+        self.has_run_out = start is not None
         if not document.tally.stops(document.features):
             self.said.emit("No suggestions are left.")
         elif not queue.by_checks:
@@ -193,6 +196,7 @@ class Reviewer(QObject):
             self.stepped.emit()
 
     def _set(self, stop: Stop | None) -> None:
+        self.has_run_out = False
         self._block = self._session.document.block(stop.turn, stop.block) if stop else None
         if stop != self.current:
             for item in filter(None, (self.current, stop)):
@@ -206,6 +210,7 @@ class Reviewer(QObject):
             self.let_go()
 
     def _follow(self, change: Change) -> None:
+        self.has_run_out = False
         if change.caret_after is None:
             self._find_again()
         elif change.label in _SINGLE_DECISIONS and self._session.document.next_redo is not None:

@@ -33,7 +33,9 @@ def describe(document: Document, stop: Stop) -> str:
         return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
     if stop.check:
         word = _short(word_of(document, stop))
-        return f"After “{word}”" if item.is_mark else f"Is “{word}” right?"
+        if item.is_mark:
+            return f"After “{word}”"
+        return f"“{word}” or “{word.capitalize() if word.islower() else word.lower()}”?"
     old, new = (MARK_NAMES.get(mark, f"“{mark}”") for mark in (item.original, item.proposed))
     if item.is_mark and item.original:
         return f"Make the {old} a {new}" if item.proposed else f"Remove the {old}"

@@ -9,7 +9,7 @@ from engine.models.predictor import Predictor
 from engine.restore.inputs.speech import PlacedBlock, Speech
 from engine.restore.known_languages import KnownLanguages, left_alone, screened
 from engine.restore.promise import Promise
-from engine.restore.request import Batch, Request, Restored
+from engine.restore.request import Batch, Request, Restored, Verdict
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
 from engine.transcript.languages import languages_of
@@ -32,6 +32,7 @@ class Proposal:
     """No later suggestion starts before this offset."""
     warnings: tuple[str, ...] = ()
     checks: Sequence[Check] = ()
+    judged: Verdict | None = None
 
 
 class Engine(Protocol):
@@ -111,7 +112,7 @@ class Pipeline:
             own = set(turns[code])
             for batch in self._run(self.engine_for(code), *screened(transcript, request, own, code)):
                 blocks = tuple(item for item in batch.blocks if item.turn in own)
-                yield Batch(blocks, (done + size * batch.progress) / total, batch.warnings)
+                yield replace(batch, blocks=blocks, progress=(done + size * batch.progress) / total)
             done += size
         if not known:
             yield Batch((), 1.0)
@@ -165,7 +166,7 @@ class Pipeline:
             speech.distribute(wanted, fresh)
             speech.distribute_checks(proposal.checks, checks)
             speech.distribute(promise.breaches(wanted), breaches)
-            yield Batch(finish(proposal.finished), proposal.progress, proposal.warnings)
+            yield Batch(finish(proposal.finished), proposal.progress, proposal.warnings, proposal.judged)
         yield Batch(finish(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if breaches else ())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.hearing import Hearing
@@ -40,6 +41,14 @@ class Restored:
     after: Block
 
 
+class Verdict(Enum):
+    """Whose marks a text was taken to have."""
+
+    PERSON = auto()
+    RECOGNISER = auto()
+    MIXED = auto()
+
+
 @dataclass(frozen=True)
 class Batch:
     blocks: tuple[Restored, ...]
@@ -47,3 +56,5 @@ class Batch:
     """The share of the work that is done, from 0 to 1."""
     warnings: tuple[str, ...] = ()
     """Sentences for the user, each given once in a run."""
+    judged: Verdict | None = None
+    """Given once the marks of a language's turns have been judged. Bare text gets none."""

@@ -82,12 +82,16 @@ class WordEngine:
         words = WordTable(speech, language.parted(speech.text, segmentation.words()), lexicon, language)
         yield Proposal(share, warnings=language_warnings(words))
         if speech.marks_by is not MarksBy.PERSON and words.evidence.mark.any():
-            logits = []
+            parts = []
             for at, scores in self._rereader.sweep_unpunctuated(words):
-                logits.append(scores[Head.MARK])
+                parts.append(scores)
                 yield Proposal(share + _JUDGING * at.stop / len(words))
             share += _JUDGING
-            words.trust = judge(words.evidence, words.open, softmax(np.concatenate(logits)), speech.marks_by)
+            marks, cases = (
+                softmax(np.concatenate([it[head] for it in parts])) for head in (Head.MARK, Head.CASE)
+            )
+            words.trust = judge(words.evidence, words.open, marks, cases, speech.marks_by)
+            yield Proposal(share, judged=words.trust.verdict)
 
         opinions: list[Scorer] = [self._given]
         heard = Heard(words, request.hearing) if request.hearing else None

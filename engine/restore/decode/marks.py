@@ -13,6 +13,7 @@ from engine.text.marks import SENTENCE_ENDS, Mark
 from engine.text.words import Kind
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
+from engine.transcript.model import MarksBy
 from engine.transcript.suggestion import MARK_FEATURES, State, Suggestion
 
 SURE = 0.99
@@ -26,7 +27,7 @@ _TO_COMPLETE = 0.55
 _TO_REPAIR = 0.35
 """The same among a recogniser's marks, which are chosen anew like any gap of bare text."""
 _TO_CHANGE = 0.7
-"""How likely to be wrong a mark of a person's must be."""
+"""How likely to be wrong a mark of a person's must be. All stay if the user says that they are."""
 _HEARD_POWER = 0.65
 """The text and the hearing often make the same mistake, so their joint chances are too sure. This power
 flattens them, once the mark has been chosen."""
@@ -152,6 +153,7 @@ class Marks:
         # Where an end is likeliest but too unsure, a comma stands in only if it is fairly likely too.
         inserts &= (best_mark != Mark.COMMA) | (comma >= ending) | (comma >= _TO_STAND_IN)
         changes = chances[np.arange(len(chances)), given] < 1 - _TO_CHANGE
+        changes &= self._words.speech.marks_by is not MarksBy.PERSON
         chosen = np.select(
             [(given == Mark.NONE) | self._words.trust.doubted[at], changes],
             [best_mark * inserts, chances.argmax(axis=1)],

@@ -10,7 +10,9 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import ENDS, Boundary, Evidence
+from engine.restore.request import Verdict
 from engine.text.marks import Mark
+from engine.text.words import Case
 from engine.transcript.model import MarksBy
 
 _SURE = 0.85
@@ -27,6 +29,9 @@ _PRIOR_OF_A_STRETCH = 15
 """The same for a stretch, which starts from the whole text's share."""
 _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
 """The rates of faults that a person's marks stay under. Cues are more often a machine's, so less will do."""
+_USUAL_STRAYS, _MOST_FOR_STRAYS = 0.1, 0.16
+"""The share of stray capitals that a person's text may have, and the most that more add to its rate of
+faults. A text with many headings or defined terms is not to be doubted for those alone."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
 """The fewer faults a recogniser's marks show, the more they weigh."""
 
@@ -44,17 +49,24 @@ class Trust:
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
+    @property
+    def verdict(self) -> Verdict:
+        if self.doubted.all():
+            return Verdict.RECOGNISER
+        return Verdict.MIXED if self.doubted.any() else Verdict.PERSON
 
-def judge(evidence: Evidence, open_gaps: Flags, chances: Floats, marks_by: MarksBy) -> Trust:
-    """`chances` are a tagger's, of each mark, from the text without its marks and case.
+
+def judge(evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats, marks_by: MarksBy) -> Trust:
+    """`marks` and `cases` are a tagger's chances, from the text without its marks and case.
 
     The rate of faults is the share of sure marks that are missing, plus the share of stops that are false.
+    For the whole text, stray capitals add to it.
     """
-    given, unmarked = evidence.mark, chances[:, Mark.NONE]
+    given, unmarked = evidence.mark, marks[:, Mark.NONE]
     punctuated = among_marks(given, _PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
-    overall, local = missing[0] + false[0], missing[1] + false[1]
+    overall, local = missing[0] + false[0] + _strays(evidence, open_gaps, cases), missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     doubted = (local > _MOST_IN_A_STRETCH) | (marks_by is MarksBy.RECOGNISER or overall > most)
     weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
@@ -65,6 +77,14 @@ def among_marks(marks: Ints, reach: int) -> Flags:
     """For each gap, whether a mark is within reach on both sides. One in the gap counts as before it."""
     among: Flags = (_counts(marks > 0, -reach, 1) > 0) & (_counts(marks > 0, 1, reach + 1) > 0)
     return among
+
+
+def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
+    """What capitals on common words inside a sentence add to the rate of faults."""
+    goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
+    capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
+    share, _ = _shares(capitals & (cases[1:, Case.LOWER] > _SURE), capitals)
+    return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
 
 
 def _shares(part: Flags, whole: Flags) -> tuple[float, Floats]:

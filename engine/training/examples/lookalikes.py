@@ -9,9 +9,9 @@ from collections import Counter
 import numpy as np
 import regex
 
-from engine.arrays import Ints
+from engine.arrays import Flags, Ints
 from engine.restore.inputs.vocabulary import Vocabulary
-from engine.text.words import key_of
+from engine.text.words import Case, key_of
 from engine.training.examples.stream import Stream
 
 _CONTRACTION = regex.compile(r"([a-z]+)(?:d|ll|ve|re)")
@@ -40,6 +40,8 @@ class Lookalikes:
             weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
         self.places: Ints = np.flatnonzero(weights[stream.words["form"]])
         """Where they stand in the stream."""
+        self.acronyms: Flags = (weights > 0) & (stream.written_case == Case.UPPER)
+        """For each form, whether it is one like "ID", which people type as "id" even in careful text."""
         self._bounds = weights[stream.words["form"][self.places]].cumsum()
 
     def windows(self, rng: np.random.Generator, count: int, steps: int) -> Ints:

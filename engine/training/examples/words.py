@@ -65,6 +65,8 @@ class WordExamples:
         misheard = dice.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * dice.level(0, 0.05)
         words = self.sampler.heard(dice, places, 0 if whole else misheard)
         evidence, labels = self._spoiled(dice, words, damage, whole, drilled)
+        if self.lookalikes:
+            evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
         swapped = dice.words(misheard)
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED

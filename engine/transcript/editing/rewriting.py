@@ -4,6 +4,7 @@ What an edit touches is settled: the text that the user sees there becomes the b
 replacement shows both its wordings, and an edit keeps only one.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -217,6 +218,18 @@ def _untouched(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[C
             number, growth = number + 1, growth + len(text) - (end - start)
         if number == len(own_edits) or own_edits[number].start > check.end + 1:
             yield check.shifted(growth)
+        elif check.kind is CheckKind.SENTENCE:
+            beyond = bisect_right(own_edits, check.end + 1, number, key=lambda edit: edit.start)
+            yield from _respelt(check, own_edits[number:beyond], growth)
+
+
+def _respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:
+    """A mended spelling says nothing of the sentence, so the check stays if only letters change."""
+    end = check.end + sum(len(text) - (high - low) for low, high, text in edits)
+    if end > check.start and all(
+        check.start <= low and high <= check.end and (text.isalpha() or not text) for low, high, text in edits
+    ):
+        yield replace(check, start=check.start + growth, end=end + growth)
 
 
 def _stretched(check: Check, own_edits: Sequence[Edit]) -> Iterator[Check]:

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from editor.review.highlights import check_boxes
 from engine.transcript.model import MarksBy
 from tests.editor.files.desk import save_as
+from tests.engine.restore.restoring import TALK, bare
 
 SPEECH = (
     "Ana: {w>W}ell{>,~} it rained<45> we left<10>{>.}",
@@ -26,7 +27,7 @@ def test_the_checks_come_worst_first_and_one_key_settles_each(user, window, qtbo
     assert (asked(window), panel.card.hint.text()) == ("After “you”", "70% likely to be wrong")
     user.press("Backspace")
     user.type("?")
-    assert asked(window) == "Is “bill” right?"
+    assert asked(window) == "“bill” or “Bill”?"
     user.press("Backspace")
     user.type(".")
     assert user.sees == "Well, it rained. We left.|Did you see Bill there?"
@@ -34,6 +35,30 @@ def test_the_checks_come_worst_first_and_one_key_settles_each(user, window, qtbo
     QTest.mouseClick(panel.accept_rest, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: panel.left.text() == "All reviewed")
     assert user.sees == "Well, it rained. We left.|Did you see Bill there?"
+
+
+def test_answers_after_the_last_check_change_nothing_until_the_user_lets_go(user, window, qtbot):
+    user.open(*SPEECH)
+    panel = window.review_panel
+    qtbot.waitUntil(lambda: panel.left.text() == "4 checks")
+    user.press("F8", *["Return"] * 4)
+    settled = user.sees
+    user.press("Return", "Backspace", "Del")
+    user.type(".?")
+    assert (user.sees, user.told.startswith("That was the last one")) == (settled, True)
+    qtbot.waitUntil(lambda: panel.left.text() == "Checks done")
+    assert panel.progress.value() == panel.progress.maximum()
+    user.press("Esc")
+    user.type("!")
+    assert "rained!" in user.sees
+
+
+def test_the_progress_bar_starts_empty_for_each_transcript(user, window, qtbot):
+    panel = window.review_panel
+    for turns, heading in ((SPEECH, "4 checks"), (SPEECH[:1], "1 check")):
+        user.open(*turns)
+        qtbot.waitUntil(lambda heading=heading: panel.left.text() == heading)
+        assert panel.progress.value() == 0
 
 
 def test_reading_order_starts_at_the_caret_and_unlikely_checks_come_only_when_asked_for(user, window):
@@ -133,9 +158,21 @@ def test_the_choice_beside_restore_says_who_set_the_marks(user, window):
         user.wait_for_jobs()
         return sum(item.original == "." for item in window.session.document.block(0, 0).suggestions)
 
+    assert removed(MarksBy.PERSON) == 0
     assert removed(MarksBy.RECOGNISER) >= 2
     assert window.marks_by.button.text() == "Marks: a recogniser's"
     assert window.session.work.project.transcript.marks_by is MarksBy.RECOGNISER
+
+
+def test_the_button_beside_restore_says_what_was_judged(user, window):
+    words = bare(TALK).split() * 8
+    chopped = " ".join(" ".join(words[at : at + 5]).capitalize() + "." for at in range(0, len(words), 5))
+    for text, verdict in ((TALK, " (a person's)"), (chopped, " (a recogniser's)"), (bare(TALK), "")):
+        user.open(text)
+        assert window.marks_by.button.text() == "Marks: auto"
+        user.press("Ctrl+R")
+        user.wait_for_jobs()
+        assert window.marks_by.button.text() == f"Marks: auto{verdict}"
 
 
 def test_who_set_the_marks_is_unsaved_work_in_a_project(user, window, tmp_path):

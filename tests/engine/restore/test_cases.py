@@ -39,6 +39,10 @@ def cues(*texts, pause=0.0):
         ("MR OBRIEN SOLD HIS 2ND CAR IN THE 1960S", "Mr O'Brien sold his 2nd car in the 1960s."),
         ("mcallister and mcgregor left", "McAllister and McGregor left."),
         ("We know that JANE FOSTER WAS NOT A doctor.", "We know that Jane Foster was not a doctor."),
+        (
+            "We spoke to PROFESSOR PATTERSON ABOUT the plan.",
+            "We spoke to Professor Patterson about the plan.",
+        ),
         ("(sighs) that was close", "(sighs) That was close."),
         ("-not today.", "-Not today."),
         (cues("they flew to", "boston last year"), "They flew to Boston last year."),
@@ -84,6 +88,18 @@ def test_most_words_that_look_like_contractions_are_told_from_them():
         "Tomorrow I'll ask them.",
     ]
     assert len(missed(sentences)) <= 1
+
+
+def test_id_in_punctuated_text_is_seldom_taken_for_a_contraction():
+    sentences = [
+        "Why is that customer id not showing up?",
+        "Send me the order id and I will look.",
+        "The user id never changes.",
+        "Is the session id still valid?",
+        "Each row has an id like that one.",
+        "We use the device id just for logging.",
+    ]
+    assert sum("'d" in restored(text) for text in sentences) <= 1
 
 
 @pytest.mark.parametrize(
@@ -222,3 +238,7 @@ def test_paragraphs_break_a_long_turn_at_the_ends_of_sentences():
 def test_another_language_gets_a_warning(given):
     assert ["English" in warning for warning in warnings_for(given)] == [True]
     assert warnings_for(bare(TALK)) == []
+
+
+def test_english_that_is_mostly_names_gets_no_warning():
+    assert warnings_for("We met Sarah Inman and Tom Atwood. Toolchains matter. Ask Noor Anand.") == []

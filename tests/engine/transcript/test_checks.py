@@ -95,12 +95,30 @@ def test_a_check_is_closed_while_its_word_opens_a_sentence_or_is_switched_off():
 
 def test_an_edit_settles_the_check_that_it_touches_and_the_others_keep_their_words():
     doc = document("one<40> two<40> three<40> four<40> five")
-    doc.apply(edit(doc, ViewPosition(0, 0, 5), ViewPosition(0, 0, 6), "aaa"))
+    doc.apply(edit(doc, ViewPosition(0, 0, 5), ViewPosition(0, 0, 6), "a.a"))
     assert checked_words(doc) == ["one", "three", "four"]
     doc.apply(split_turn(doc, Position(0, 0, 16)))
     assert checked_words(doc) == ["one", "three", "four"]
     doc.apply(join_turns(doc, 0))
     assert checked_words(doc) == ["one", "three", "four"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "typed", "left"),
+    [
+        (4, 5, "ea", ["so", "beall", "left"]),
+        (3, 3, "a", ["so", "abill", "left"]),
+        (7, 7, "y", ["so", "billy", "left"]),
+        (5, 7, "", ["so", "bi", "left"]),
+        (3, 7, "", ["so", "left"]),
+        (7, 7, ".", ["so", "left"]),
+        (5, 5, " ", ["so", "left"]),
+    ],
+)
+def test_a_mended_spelling_leaves_the_question_of_the_sentence_open(start, end, typed, left):
+    doc = document("so<40> bill<40> left<40> us")
+    doc.apply(edit(doc, ViewPosition(0, 0, start), ViewPosition(0, 0, end), typed))
+    assert [word for word in checked_words(doc) if word != "so"] == left[1:]
 
 
 def test_accepting_the_commas_leaves_their_checks_and_accepting_all_leaves_none():

@@ -1,0 +1,44 @@
+"""Judging whose marks a text has, through the shipped weights."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from engine.restore.request import Request, Verdict
+from engine.transcript.model import MarksBy
+from tests.engine.restore.restoring import TALK, as_transcript, bare, engine, restore, suggestions_of
+
+
+def verdicts(text):
+    return [batch.judged for batch in engine().run(as_transcript(text), Request()) if batch.judged]
+
+
+def with_stray_capitals(text):
+    return re.sub(r"\b(coming|year|moved|work|worth|old|roof|money|place)\b", lambda it: it[0].title(), text)
+
+
+def with_few_commas(text):
+    return text.replace("year,", "year").replace("questions,", "questions")
+
+
+@pytest.mark.parametrize(
+    ("text", "judged"),
+    [
+        (TALK, [Verdict.PERSON]),
+        (with_stray_capitals(TALK), [Verdict.PERSON]),
+        (with_few_commas(TALK), [Verdict.PERSON]),
+        (with_stray_capitals(with_few_commas(TALK)), [Verdict.RECOGNISER]),
+        (bare(TALK), []),
+    ],
+    ids=["good", "capitals", "commas", "both", "bare"],
+)
+def test_stray_capitals_and_lost_marks_show_a_recogniser_only_together(text, judged):
+    assert verdicts(" ".join([text] * 8)) == judged
+
+
+def test_marks_that_are_said_to_be_a_persons_all_stay():
+    given = as_transcript("They live in small mountain. Villages. We went to the. Station on Monday.")
+    for marks_by, changes in ((MarksBy.AUTO, True), (MarksBy.PERSON, False)):
+        suggestions = suggestions_of(restore(replace(given, marks_by=marks_by)))
+        assert any(item.is_mark and item.original for item in suggestions) == changes
