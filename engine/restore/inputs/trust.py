@@ -34,6 +34,8 @@ _USUAL_STRAYS, _MOST_FOR_STRAYS = 0.1, 0.16
 faults. A text with many headings or defined terms is not to be doubted for those alone."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
 """The fewer faults a recogniser's marks show, the more they weigh."""
+_LOST_TO_STRAYS = 0.7
+"""The share of their weight that its capitals lose if many are strays."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Trust:
     """Its mark and case are taken for a recogniser's."""
     weight: Floats
     """What that recogniser's choice adds to the logit of a mark. It is 0 where it set no marks at all."""
+    capitals: float = 1.0
+    """How much its capitals weigh, from 0 to 1."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
@@ -66,11 +70,12 @@ def judge(evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats, ma
     punctuated = among_marks(given, _PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
-    overall, local = missing[0] + false[0] + _strays(evidence, open_gaps, cases), missing[1] + false[1]
+    strays = _strays(evidence, open_gaps, cases)
+    overall, local = missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     doubted = (local > _MOST_IN_A_STRETCH) | (marks_by is MarksBy.RECOGNISER or overall > most)
     weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
-    return Trust(doubted, weight.astype(np.float32))
+    return Trust(doubted, weight.astype(np.float32), 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS)
 
 
 def among_marks(marks: Ints, reach: int) -> Flags:

@@ -22,7 +22,7 @@ class GivenScorer:
         opens = np.concatenate([[True], ENDS[given.mark] | (given.boundary != Boundary.NONE)])[:-1]
         telling = trust.doubted & ~words.shouted & (~opens | (given.case >= Case.UPPER))
         # A recogniser that gave a capital knew the name. One that gave none may only have missed it.
-        case_weight = telling * np.where(given.case == Case.LOWER, trust.weight / 4, 1)
+        case_weight = telling * np.where(given.case == Case.LOWER, trust.weight / 4, trust.capitals)
         marks = np.eye(len(Mark), dtype=np.float32)[given.mark] * trust.weight[:, None]
         cases = np.eye(len(Case), dtype=np.float32)[given.case] * case_weight[:, None]
         yield slice(0, len(words)), {Head.MARK: marks, Head.CASE: cases.astype(np.float32)}
