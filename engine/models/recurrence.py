@@ -23,13 +23,13 @@ def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
     recurrent, recurrent_biases = recurrent.mT.contiguous(), recurrent_biases[:, None]
     read, state = states.new_empty(steps, batch, 2 * size), states.new_zeros(2, batch, size)
     hidden = states.new_empty(2, batch, 3 * size)
-    (gates, for_new), (reset, update, _) = hidden.split(2 * size, -1), hidden.chunk(3, -1)
+    (gates, for_new), (reset, update, _) = torch.split(hidden, 2 * size, -1), hidden.chunk(3, -1)
     for start in range(0, steps, stretch := max(_CACHED_ROWS // batch, 1)):
         onwards, backwards = slice(start, start + stretch), slice(-start - stretch, -start or None)
         both = torch.stack([states[onwards], states[backwards].flip(0)]).view(2, -1, width)
         inputs = torch.baddbmm(biases[:, None], both, weights.mT).view(2, -1, batch, 3 * size).transpose(0, 1)
         taken = states.new_empty(len(inputs), 2, batch, size)
-        for to_gates, to_new, after in zip(*inputs.split(2 * size, -1), taken, strict=True):
+        for to_gates, to_new, after in zip(*torch.split(inputs, 2 * size, -1), taken, strict=True):
             torch.baddbmm(recurrent_biases, state, recurrent, out=hidden)
             gates.add_(to_gates).sigmoid_()
             state = torch.addcmul(to_new, reset, for_new, out=after).tanh_().lerp_(state, update)
