@@ -99,7 +99,7 @@ def test_id_in_punctuated_text_is_seldom_taken_for_a_contraction():
         "Each row has an id like that one.",
         "We use the device id just for logging.",
     ]
-    assert sum("'d" in restored(text) for text in sentences) <= 1
+    assert sum("'d" in restored(text).lower() for text in sentences) <= 1
 
 
 @pytest.mark.parametrize(
