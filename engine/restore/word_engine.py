@@ -33,6 +33,7 @@ from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
 from engine.restore.scorers.heard import HeardScorer, trust_in
 from engine.restore.scorers.roberta import RobertaScorer, open_encoder
+from engine.text.records import ENGLISH
 from engine.text.words import key_of
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
@@ -90,7 +91,9 @@ class WordEngine:
             marks, cases = (
                 softmax(np.concatenate([it[head] for it in parts])) for head in (Head.MARK, Head.CASE)
             )
-            words.trust = judge(words.evidence, words.open, marks, cases, speech.marks_by)
+            # The taggers of other languages know too few names to tell them from stray capitals.
+            telling = cases if language.code == ENGLISH.code else None
+            words.trust = judge(words.evidence, words.open, marks, telling, speech.marks_by)
             yield Proposal(share, judged=words.trust.verdict)
 
         opinions: list[Scorer] = [self._given]

@@ -29,7 +29,7 @@ _PRIOR_OF_A_STRETCH = 15
 """The same for a stretch, which starts from the whole text's share."""
 _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
 """The rates of faults that a person's marks stay under. Cues are more often a machine's, so less will do."""
-_USUAL_STRAYS, _MOST_FOR_STRAYS = 0.1, 0.16
+_USUAL_STRAYS, _MOST_FOR_STRAYS = 0.06, 0.16
 """The share of stray capitals that a person's text may have, and the most that more add to its rate of
 faults. A text with many headings or defined terms is not to be doubted for those alone."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
@@ -60,17 +60,19 @@ class Trust:
         return Verdict.MIXED if self.doubted.any() else Verdict.PERSON
 
 
-def judge(evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats, marks_by: MarksBy) -> Trust:
+def judge(
+    evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats | None, marks_by: MarksBy
+) -> Trust:
     """`marks` and `cases` are a tagger's chances, from the text without its marks and case.
 
     The rate of faults is the share of sure marks that are missing, plus the share of stops that are false.
-    For the whole text, stray capitals add to it.
+    For the whole text, stray capitals add to it if there are `cases`.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
     punctuated = among_marks(given, _PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
-    strays = _strays(evidence, open_gaps, cases)
+    strays = 0.0 if cases is None else _strays(evidence, open_gaps, cases)
     overall, local = missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     doubted = (local > _MOST_IN_A_STRETCH) | (marks_by is MarksBy.RECOGNISER or overall > most)
@@ -85,10 +87,12 @@ def among_marks(marks: Ints, reach: int) -> Flags:
 
 
 def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
-    """What capitals on common words inside a sentence add to the rate of faults."""
+    """What lone capitals on common words inside a sentence add to the rate of faults."""
     goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
     capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
-    share, _ = _shares(capitals & (cases[1:, Case.LOWER] > _SURE), capitals)
+    # A capital among others may be part of a title.
+    alone = _counts(evidence.case != Case.LOWER, -1, 2) == 1
+    share, _ = _shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
     return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
 
 

@@ -42,3 +42,10 @@ def test_marks_that_are_said_to_be_a_persons_all_stay():
     for marks_by, changes in ((MarksBy.AUTO, True), (MarksBy.PERSON, False)):
         suggestions = suggestions_of(restore(replace(given, marks_by=marks_by)))
         assert any(item.is_mark and item.original for item in suggestions) == changes
+
+
+def test_the_capitals_of_a_title_are_no_strays():
+    titled = TALK.replace("a lot of work", "A Lot Of Work").replace(
+        "the money to mend it", "The Money To Mend It"
+    )
+    assert verdicts(" ".join([with_few_commas(titled)] * 8)) == [Verdict.PERSON]
