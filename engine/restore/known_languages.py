@@ -14,7 +14,7 @@ from engine.text.language import Language
 from engine.text.language_codes import names_of
 from engine.text.lexicon import LONGEST_WORD, Lexicon
 from engine.text.records import ENGLISH
-from engine.text.words import Case, Kind, find_words, key_of, kind_of
+from engine.text.words import Kind, find_words, key_of, kind_of
 from engine.transcript.model import Block, Position, Transcript
 
 _COMMONEST = 56
@@ -93,8 +93,7 @@ def language_warnings(words: WordTable) -> tuple[str, ...]:
     """For text that reached the engine, since its language was chosen or couldn't be told, and looks odd."""
     letters = np.subtract(words.ends, words.starts)
     other_script = letters[words.kinds == Kind.FOREIGN].sum() > letters.sum() / 2
-    # Names are rare words in any language.
-    zipf = words.zipf[(words.kinds == Kind.WORD) & (words.evidence.case == Case.LOWER)]
+    zipf = words.zipf[words.kinds == Kind.WORD]
     if not other_script and (len(zipf) < _FEWEST_WORDS or np.mean(zipf >= _COMMONEST) > _LEAST_SHARE):
         return ()
     name = words.language.name

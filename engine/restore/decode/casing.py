@@ -200,9 +200,6 @@ class Casing:
         if usual[1:2] in ("'", "’") and word.isalpha() and self._own[index] and not listed:
             return 1, float(self._name_chance[index])
         place = int(self._apostrophe[index])
-        # The taggers' two answers can clash: "id" is "ID" or "I'd", never "I'D".
-        if self._own.item(index) == Case.UPPER and not word.endswith(("s", "S")):
-            return None, 0.0
         if not place or listed or (place == 1 and self._words.between[index][:1] in ("'", "’")):
             return None, 0.0
         return lost_apostrophe(word, place), float(self._apostrophe_chance[index])

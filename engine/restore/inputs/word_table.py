@@ -19,7 +19,6 @@ from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, s
 _SPACE = read_gap(" ")
 _COMMON = 48
 """The frequency in the lexicon of a word that is no acronym, even in capitals."""
-_LONGEST_ACRONYM = 6
 
 
 class WordTable:
@@ -109,20 +108,16 @@ class WordTable:
         return self._tables[vocabulary]
 
     def _shouted(self, case: Ints, small: Flags) -> Flags:
-        """A run of capitals is shouted if it has plain words in it: three, or one if it fills its turns.
-
-        A long word or name counts towards the three, since acronyms are short.
-        """
+        """A run of capitals is shouted if it has plain words in it: three, or one if it fills its turns."""
         loud = (case == Case.UPPER) & (self.kinds == Kind.WORD)
         one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
         runs = np.cumsum(small)
         plain = np.bincount(runs, (loud | one_letter) & (self.zipf >= _COMMON))[runs]
-        letters = np.subtract(self.ends, self.starts)
-        long = np.bincount(runs, loud & (self.zipf < _COMMON) & (letters > _LONGEST_ACRONYM))[runs]
         quiet_turns = np.bincount(self.turns, small)[self.turns] > 0
-        long_enough = np.bincount(self.turns, loud * letters)[self.turns] > 3
-        enough = (plain >= 1) & ((plain + long >= 3) | (~quiet_turns & long_enough))
-        shouted: Flags = ~small & (self.kinds == Kind.WORD) & enough
+        long_enough = np.bincount(self.turns, loud * (np.subtract(self.ends, self.starts)))[self.turns] > 3
+        shouted: Flags = (
+            ~small & (self.kinds == Kind.WORD) & ((plain >= 3) | ((plain >= 1) & ~quiet_turns & long_enough))
+        )
         return shouted
 
 

@@ -39,10 +39,6 @@ def cues(*texts, pause=0.0):
         ("MR OBRIEN SOLD HIS 2ND CAR IN THE 1960S", "Mr O'Brien sold his 2nd car in the 1960s."),
         ("mcallister and mcgregor left", "McAllister and McGregor left."),
         ("We know that JANE FOSTER WAS NOT A doctor.", "We know that Jane Foster was not a doctor."),
-        (
-            "We spoke to PROFESSOR PATTERSON ABOUT the plan.",
-            "We spoke to Professor Patterson about the plan.",
-        ),
         ("(sighs) that was close", "(sighs) That was close."),
         ("-not today.", "-Not today."),
         (cues("they flew to", "boston last year"), "They flew to Boston last year."),
@@ -238,7 +234,3 @@ def test_paragraphs_break_a_long_turn_at_the_ends_of_sentences():
 def test_another_language_gets_a_warning(given):
     assert ["English" in warning for warning in warnings_for(given)] == [True]
     assert warnings_for(bare(TALK)) == []
-
-
-def test_english_that_is_mostly_names_gets_no_warning():
-    assert warnings_for("We met Sarah Inman and Tom Atwood. Toolchains matter. Ask Noor Anand.") == []
