@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLayout,
     QProgressBar,
+    QSizePolicy,
     QSlider,
     QWidget,
 )
@@ -88,16 +89,20 @@ class ReviewPanel(QWidget):
         self.order = named("Step through", QComboBox())
         for order, name in ORDERS.items():
             self.order.addItem(name.capitalize(), order)
+        self.order.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.order.activated.connect(lambda: commands[f"review.order.{self.order.currentData()}"].trigger())
+        self.only_doubtful = named("Step through only the doubtful", QCheckBox("Only doubtful"))
+        _bind(self.only_doubtful, commands["review.only_doubtful"])
         self.accept_rest = button("Accept the rest", commands["review.accept_all"])
         self.presets = PresetBar(commands)
         self.switches = {item: Switch(item, commands[f"review.show.{item}"], theme) for item in Feature}
         self.counts = {item: label(role="muted") for item in Feature}
         self._doubt = frame("", self._confidence())
         progress = row(self.left, None, self.beside), self.progress, self.faults
-        sections = self.card, self.order, self.accept_rest, self._doubt, 4, self.presets, self._features()
-        self.setLayout(column(*progress, 2, *sections, None, margins=(16, 14)))
+        stepping = row(self.order, self.only_doubtful)
+        sections = self.card, stepping, self.accept_rest, self._doubt, 4, self.presets, self._features()
+        self.setLayout(column(*progress, 2, *sections, None, margins=(16, 12)))
         session.replaced.connect(self._start_afresh)
         session.updated.connect(self._show_counts)
         pending.counted.connect(self._show_queue)
@@ -133,12 +138,11 @@ class ReviewPanel(QWidget):
         self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.threshold.valueChanged.connect(self._queue.set_threshold)
         self.threshold_text, self.doubtful = label(role="heading"), label(role="muted")
+        # A count that changed its width would move the slider under the mouse.
+        self.doubtful.setMinimumWidth(self.doubtful.fontMetrics().horizontalAdvance("00,000"))
+        self.doubtful.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.accept_sure = button("", self._commands["review.accept_sure"])
-        only_doubtful = QCheckBox("Step through only the doubtful")
-        _bind(only_doubtful, self._commands["review.only_doubtful"])
-        return column(
-            row(self.threshold_text, None, self.doubtful), self.threshold, self.accept_sure, only_doubtful
-        )
+        return column(row(self.threshold_text, self.threshold, self.doubtful), self.accept_sure)
 
     def _start_afresh(self) -> None:
         self._most_checks = 0
@@ -177,6 +181,7 @@ class ReviewPanel(QWidget):
         self.order.setCurrentIndex(self.order.findData(queue.order))
         self.faults.setText(f"Probably {counted(faults, 'fault')} left" if faults else " ")
         self.accept_rest.setVisible(queue.by_checks)
+        self.only_doubtful.setVisible(not queue.by_checks)
         self._doubt.setVisible(not queue.by_checks)
         self.threshold_text.setText(f"Doubtful below {queue.threshold}%")
         self.doubtful.setText(f"{self._pending.doubtful:,}")

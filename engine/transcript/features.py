@@ -43,13 +43,13 @@ class _Row(NamedTuple):
 class Feature(StrEnum):
     SPACES = _Row("spaces", "Spaces", Slot.SPACE, "#0b7479", "#56c7cc", "Add a space")
     PERIODS = _Row("periods", "Periods", Slot.MARK, "#1f62c9", "#7db1ff")
-    COMMAS = _Row("commas", "Commas", Slot.MARK, "#a85400", "#f0a653")
+    COMMAS = _Row("commas", "Commas", Slot.MARK, "#586779", "#a0aec0")
     QUESTIONS = _Row("questions", "Question marks", Slot.MARK, "#ad2c86", "#ee8fd0", fallback="periods")
     CAPITALS = _Row("capitals", "Capitals", Slot.LETTERS, "#2b7532", "#7bc882")
     APOSTROPHES = _Row(
         "apostrophes", "Apostrophes", Slot.APOSTROPHE, "#7046c9", "#b9a0f7", "Add an apostrophe"
     )
-    PARAGRAPHS = _Row("paragraphs", "Paragraphs", Slot.SPACE, "#586779", "#a0aec0", "Start a paragraph")
+    PARAGRAPHS = _Row("paragraphs", "Paragraphs", Slot.SPACE, "#a85400", "#f0a653", "Start a paragraph")
     DISFLUENCIES = _Row(
         "disfluencies", "Disfluencies", Slot.WORDS, "#bb3329", "#ff8f85", alters_words=True, layer=1
     )

@@ -94,10 +94,15 @@ def test_work_on_a_recording_alone_is_saved_beside_it(user, tmp_path):
     assert (tmp_path / "talk.docx").exists()
 
 
-def test_with_the_player_open_every_side_panel_shows_whole(user, player):
+@pytest.mark.parametrize("order", ["worst", "every"])
+def test_with_the_player_open_every_side_panel_shows_whole(user, player, order):
+    def shows_whole():
+        area = user.window.workspace.side.currentWidget()
+        assert isinstance(area, QScrollArea) and area.widget().size() == area.viewport().size()
+
+    user.window.commands[f"review.order.{order}"].trigger()
     user.window.notices.clear()
     for index in range(user.window.workspace.side.count()):
         user.window.workspace.side.setCurrentIndex(index)
         user.qtbot.wait(1)
-        area = user.window.workspace.side.currentWidget()
-        assert isinstance(area, QScrollArea) and area.verticalScrollBar().maximum() == 0
+        user.qtbot.waitUntil(shows_whole)
