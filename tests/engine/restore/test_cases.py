@@ -94,6 +94,9 @@ def test_id_in_punctuated_text_is_seldom_taken_for_a_contraction():
         "Is the session id still valid?",
         "Each row has an id like that one.",
         "We use the device id just for logging.",
+        "Is the patient id not on the form?",
+        "The staff id never gets printed.",
+        "Does the ticket id have to match?",
     ]
     assert sum("'d" in restored(text).lower() for text in sentences) <= 1
 
@@ -138,6 +141,12 @@ def test_long_words_and_long_texts_keep_every_word(given):
 )
 def test_good_text_is_left_alone(given):
     assert suggestions_of(restore(given)) == []
+
+
+@pytest.mark.parametrize("words", ["save the whales", "throwback thursday", "keep it simple"])
+def test_a_hashtag_that_is_split_gets_no_mark_inside(words):
+    text = restored(f"she tagged it #{words.replace(' ', '')} and left", split_hashtags=True)
+    assert f"#{words}" in text.lower()
 
 
 def test_punctuation_that_stops_halfway_is_completed():
