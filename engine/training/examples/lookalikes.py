@@ -29,7 +29,7 @@ class Lookalikes:
         plain, contracted = Counter[str](), Counter[str]()
         for form, count in zip(stream.forms, counts.tolist(), strict=True):
             (plain if form.isalpha() else contracted)[key_of(form)] += count
-        weights = np.zeros(len(counts))
+        weights, outnumbered = np.zeros(len(counts)), set[str]()
         for number in np.flatnonzero(counts >= _FEWEST):
             match = _CONTRACTION.fullmatch(word := stream.forms[number].lower())
             is_slip = plain[word] < _LEAST_SHARE * contracted[word]
@@ -38,6 +38,10 @@ class Lookalikes:
             # A word with a piece of its own, such as "named", is never mistaken unless it is a homograph.
             is_homograph, is_split = contracted[word] >= _IN_COMMON_USE, len(vocabulary.split(word)) > 1
             weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
+            if is_homograph and plain[word] < contracted[word]:
+                outnumbered.add(word)
+        self.outnumbered = sorted(outnumbered)
+        """The homographs that are rarer than their contractions, in lower case."""
         self.places: Ints = np.flatnonzero(weights[stream.words["form"]])
         """Where they stand in the stream."""
         self.acronyms: Flags = (weights > 0) & (stream.written_case == Case.UPPER)

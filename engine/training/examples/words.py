@@ -25,6 +25,7 @@ WORDS_PER_BATCH = 4608
 _SMALLEST_BATCH = 1152
 WINDOWS = (72, 72, 96, 96, 128)
 _LOOKALIKE_SHARE = 0.05
+_PLANTED_SHARE = 0.02
 OWN = "own"
 """The name of a user's transcripts as a source."""
 PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
@@ -51,6 +52,8 @@ class WordExamples:
         self.spelling = np.array([spellings.setdefault(word, len(spellings)) for word in lower])
         self.bare = np.array([spellings.setdefault(key_of(form), len(spellings)) for form in stream.forms])
         self.apostrophe = np.array([apostrophe_place(form) for form in stream.forms])
+        rare = lookalikes.outnumbered if lookalikes else []
+        self.planted = np.array([spellings[word] for word in rare], np.int64)
         self.table = vocabulary.table(list(spellings))
         timed = stream.words[~np.isnan(stream.words["pause"])]
         self.timings = [timed[_situation(timed) == situation] for situation in range(2 * len(Mark))]
@@ -70,6 +73,13 @@ class WordExamples:
         swapped = dice.words(misheard)
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED
+        if len(self.planted):
+            # A careful writer who types "id" means it. Real uses are too few to show that in every context.
+            planted = (
+                (damage == Damage.UNTOUCHED) & (evidence.case == Case.LOWER) & dice.words(_PLANTED_SHARE)
+            )
+            evidence.spelling[planted] = rng.choice(self.planted, planted.sum())
+            labels["case"][planted], labels["apostrophe"][planted] = IGNORED, 0
         labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)

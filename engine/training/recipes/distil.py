@@ -12,19 +12,20 @@ from engine.restore.inputs.evidence import bare_words, encode
 from engine.text.marks import Mark
 from engine.training.examples.labels import Lessons, read_labels
 from engine.training.examples.languages import language_mix
+from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Examples
 from engine.training.recipes.gru import WORDS, Start
 from engine.training.recipes.roberta import encoder_mix
 from engine.training.run import Run
-from engine.training.sources import corpora_stream
+from engine.training.sources import corpora_stream, sources_of
 from engine.training.teacher import Teacher, add_labels
 
 _SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
 """The embeddings stay, since the other taggers share them."""
 _READING = 0.9
 """The teacher's share of the time. It reads over ten times slower than its pupil learns."""
-_TAUGHT = 0.6
+_TAUGHT = 0.5
 """The share of batches that are lessons. The rest keep up what the teacher cannot see, such as pauses."""
 _TRUST = 0.7
 """The teacher's weight in a label. The transcriber has the rest."""
@@ -44,13 +45,19 @@ def train_distilled(
         add_labels(teacher(), stream, mix, labels, run, _READING * seconds)
         seconds *= 1 - _READING
     pupil, lessons = Start.of(run), read_labels(labels)
-    examples, table = WordExamples(stream, pupil.vocabulary, mix), pupil.vocabulary.table(lessons.spellings)
+    if is_multilingual:
+        examples = WordExamples(stream, pupil.vocabulary, mix)
+    else:
+        lookalikes = Lookalikes(stream, pupil.vocabulary)
+        examples = WordExamples(stream, pupil.vocabulary, sources_of(corpora), lookalikes=lookalikes)
+    table = pupil.vocabulary.table(lessons.spellings)
 
     def draw(rng: np.random.Generator) -> Examples:
         return taught(lessons, table, rng) if rng.random() < _TAUGHT else examples(rng)
 
     # A second pass over the lessons measures no better.
-    run.train("words", pupil.words, draw, replace(_SCHEDULE, most_seen=lessons.lengths.sum()), seconds)
+    schedule = replace(_SCHEDULE, most_seen=lessons.lengths.sum() / _TAUGHT)
+    run.train("words", pupil.words, draw, schedule, seconds)
     pupil.finish(run, pupil.vocabulary)
 
 

@@ -18,6 +18,7 @@ from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import as_talk
+from engine.training.examples.words import WordExamples
 from engine.training.recipes.distil import taught
 from engine.training.run import Run
 from engine.training.teacher import add_labels
@@ -112,16 +113,33 @@ def test_a_sparing_writer_loses_some_commas_and_no_sentence():
     assert 0.3 < (sparing != mark).any(axis=1).mean() < 0.7
 
 
-def test_words_that_look_like_contractions_are_drawn_however_rare_but_a_transcribers_slips_are_not():
+def with_lookalikes():
     counts = {"mend": 5, "and": 900, "id": 6, "I'd": 100, "youre": 5, "you're": 600, "used": 50}
     stream = stream_of(CorpusTurn(" ".join(word for word, count in counts.items() for _ in range(count))))
     stems = ["men", "an", "i", "you", "use"]
     vocabulary = Vocabulary([*stems, "used", "##d", "##re", "[UNK]"], Lexicon(dict.fromkeys(stems, 60), {}))
-    lookalikes = Lookalikes(stream, vocabulary)
+    return stream, vocabulary, Lookalikes(stream, vocabulary)
+
+
+def test_words_that_look_like_contractions_are_drawn_however_rare_but_a_transcribers_slips_are_not():
+    stream, _, lookalikes = with_lookalikes()
     places = lookalikes.windows(np.random.default_rng(0), 3000, 1)
     drawn = Counter(stream.forms[form] for form in stream.words["form"][places].flat)
     assert drawn.keys() == {"mend", "and", "id"}
     assert drawn["id"] > 2 * drawn["and"] and 0.7 < drawn["mend"] / drawn["and"] < 1.4
+
+
+def test_a_rare_lookalike_is_planted_in_careful_text_as_a_word_that_needs_no_apostrophe():
+    _, vocabulary, lookalikes = with_lookalikes()
+    assert lookalikes.outnumbered == ["id"]
+    plain = stream_of(CorpusTurn("An id. " + "Use an " * 50_000))
+    # With no real use to draw, every "id" in a batch is a planted one.
+    lookalikes.places = lookalikes.places[:0]
+    examples = WordExamples(plain, vocabulary, {"talk": 1}, lookalikes=lookalikes)
+    batches = [examples(np.random.default_rng(seed)) for seed in range(10)]
+    (row,) = vocabulary.table(["id"])
+    labels = [it.labels["apostrophe"][(it.inputs[..., :2] == row[:2]).all(axis=-1)] for it in batches]
+    assert 10 < sum(map(len, labels)) < 200 and set(np.concatenate(labels)) == {0}
 
 
 def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
