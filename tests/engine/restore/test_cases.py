@@ -87,8 +87,8 @@ def test_most_words_that_look_like_contractions_are_told_from_them():
 
 
 def test_id_in_punctuated_text_is_seldom_taken_for_a_contraction():
+    assert " id not " in restored("Why is that customer id not showing up?").lower()
     sentences = [
-        "Why is that customer id not showing up?",
         "Send me the order id and I will look.",
         "The user id never changes.",
         "Is the session id still valid?",

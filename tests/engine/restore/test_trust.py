@@ -19,7 +19,7 @@ def with_stray_capitals(text):
 
 
 def with_few_commas(text):
-    return text.replace("year,", "year").replace("questions,", "questions")
+    return re.sub("(morning|year|questions),", r"\1", text)
 
 
 @pytest.mark.parametrize(
