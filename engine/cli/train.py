@@ -90,7 +90,9 @@ def train(
     teacher: Annotated[
         str | None,
         typer.Option(
-            metavar="ENGINE", help="For distil: transformer (the default), best, or a folder like them."
+            metavar="ENGINE",
+            help="For distil: transformer (the default), best, or a folder like them. For gru, with "
+            "--from: one of those, to read all of the corpora first, which takes a GPU.",
         ),
     ] = None,
     labels: Annotated[
@@ -130,8 +132,10 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
-    if recipe != "distil" and (teacher or (labels and recipe not in _TEACHERS)):
-        raise StetError(f"--teacher and --labels are for the recipe distil, not for {recipe}")
+    if teacher and recipe not in ("distil", "gru"):
+        raise StetError(f"--teacher is for the recipes distil and gru, not for {recipe}")
+    if labels and recipe not in ("distil", *_TEACHERS):
+        raise StetError(f"--labels is for the recipe distil and those of its teachers, not for {recipe}")
     if (recipe == "average") != bool(other):
         raise StetError("--with and the recipe average go together")
     if record and recipe != "scratch":
@@ -150,6 +154,10 @@ def train(
     start = kept or (_start(recipe, earlier) if earlier else None)
     if labels and not start:
         raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
+    if teacher and not start:
+        raise StetError(
+            "--teacher needs --from: a tagger is taught once it has learnt what pauses and turns mean"
+        )
     run = Run(
         output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
     )
@@ -162,7 +170,7 @@ def train(
 
         train_average(corpora, _start(recipe, other, "--with"), run)
     else:
-        _train_on_corpora(recipe, corpora, labels, layers, run)
+        _train_on_corpora(recipe, corpora, labels, layers, teacher, run)
     say(f"the engine is ready; use it with --engine {output}")
 
 
@@ -193,7 +201,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
 
 
 def _train_on_corpora(
-    recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "Run"
+    recipe: str, corpora: Path, labels: Path | None, layers: int | None, teacher: str | None, run: "Run"
 ) -> None:
     from engine.paper.recipe import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
@@ -214,25 +222,30 @@ def _train_on_corpora(
     elif recipe == "multilingual":
         train_multilingual(corpora, fetch, run)
     else:
-        train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
+        train_gru(
+            corpora, lambda: fetch(PRETRAINED), layers, _teacher(teacher, run) if teacher else None, run
+        )
 
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
-    from engine.restore.folders import EngineFolder
     from engine.training.examples.labels import label_files
     from engine.training.recipes.distil import train_distilled
-    from engine.training.teacher import open_teacher, was_teaching
+    from engine.training.teacher import was_teaching
 
-    teacher: Callable[[], Teacher] | None = None
-    if name or not labels or not label_files(labels) or was_teaching(run):
-        pupil = _likeness(str(run.start and run.start.path))
-        teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
-        if _likeness(name := name or teachers[0]) not in teachers:
-            raise StetError(
-                f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
-            )
-        teacher = partial(open_teacher, EngineFolder.of(name), fetch, run.device)
-    train_distilled(corpora, teacher, labels, run)
+    is_teaching = name or not labels or not label_files(labels) or was_teaching(run)
+    train_distilled(corpora, _teacher(name, run) if is_teaching else None, labels, run)
+
+
+def _teacher(name: str | None, run: "Run") -> Callable[[], "Teacher"]:
+    """Opens the engine of that name, or else the usual teacher of the engine that the run starts from."""
+    from engine.restore.folders import EngineFolder
+    from engine.training.teacher import Teacher
+
+    pupil = _likeness(str(run.start and run.start.path))
+    teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
+    if _likeness(name := name or teachers[0]) not in teachers:
+        raise StetError(f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one")
+    return partial(Teacher, EngineFolder.of(name), fetch, run.device)
 
 
 def _train_on_own(

@@ -41,6 +41,9 @@ def training_device(name: str, warn: Warn) -> torch.device:
     """The device of that name if a layer runs on it, or else the CPU. Training can't move midway."""
     fallback = Fallback(choose_device(name).type, warn)
     fallback.run(lambda device: device == "cpu" or _layer_seconds(device, recurrent=True))
+    if fallback.device == "cuda":
+        # TF32 multiplies several times faster, and its rounding is far less than the noise of a gradient.
+        torch.set_float32_matmul_precision("high")
     return torch.device(fallback.device)
 
 

@@ -2,8 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +24,7 @@ Network = Tagger | EncoderTagger
 
 CHECKPOINT_SECONDS = 120
 """The most that a kill can cost. A short run saves five times."""
+_DRAWING_THREADS = 6
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ def train(
     rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
     dense = [weight for name, weight in _trained(tagger).items() if name != TABLE]
     saved = progress.seconds
+    dice = (np.random.default_rng([step, schedule.seed]) for step in count(progress.steps + 1))
+    batches = map(draw, dice) if device.type == "cpu" else drawn_ahead(draw, dice)
 
     def left() -> float:
         return 1 - max(progress.seconds / seconds, progress.seen / schedule.most_seen)
@@ -99,7 +105,7 @@ def train(
         began, steps = clock(), progress.steps + 1
         for group, rate in rates:
             group["lr"] = rate * min(steps / 40, 1, left() / 0.8)
-        examples = draw(np.random.default_rng([steps, schedule.seed]))
+        examples = next(batches)
         loss = _loss(tagger, examples, schedule.loss_weights, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(dense, 1.0)
@@ -118,6 +124,17 @@ def train(
         report(progress)
     tagger.cpu().eval()
     return progress
+
+
+def drawn_ahead(
+    draw: Callable[[np.random.Generator], Examples], dice: Iterator[np.random.Generator]
+) -> Iterator[Examples]:
+    """The same batches in the same order, made in other threads, so that a GPU need not wait for them."""
+    with ThreadPoolExecutor(_DRAWING_THREADS) as pool:
+        ahead = deque(pool.submit(draw, rng) for rng in islice(dice, 2 * _DRAWING_THREADS))
+        for rng in dice:
+            ahead.append(pool.submit(draw, rng))
+            yield ahead.popleft().result()
 
 
 def _loss(

@@ -22,14 +22,20 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        for matrix in group["params"]:
-            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            gates = matrix.grad.lerp(momentum, _MOMENTUM).unflatten(0, (-1, self.rows))
+        # Matrices of one width are evened out together, since a GPU is slow to start on each small one.
+        for width in {matrix.shape[1] for matrix in group["params"]}:
+            matrices = [matrix for matrix in group["params"] if matrix.shape[1] == width]
+            gates = torch.cat(list(map(self._direction, matrices))).view(-1, self.rows, width)
+            steps = torch.split(_orthogonal(gates).flatten(0, 1), list(map(len, matrices)))
             # This scale makes a step as large as one of Adam's at the same rate.
-            scale = 0.2 * max(gates.shape[1:]) ** 0.5
-            matrix.mul_(1 - group["lr"] * _WEIGHT_DECAY)
-            matrix.sub_(_orthogonal(gates).flatten(0, 1), alpha=group["lr"] * scale)
+            scale = 0.2 * max(self.rows, width) ** 0.5
+            for matrix, step in zip(matrices, steps, strict=True):
+                matrix.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(step, alpha=group["lr"] * scale)
+
+    def _direction(self, matrix: Tensor) -> Tensor:
+        assert matrix.grad is not None
+        momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+        return matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

@@ -24,6 +24,8 @@ from engine.training.loop import Examples, Network, Progress, Schedule, train
 
 StageReport = Callable[[str, float, Progress], None]
 """Is given a stage's name, its seconds and its progress."""
+_MOST_BATCHES, _BYTES_A_BATCH = 16, 3 * 2**30
+"""How many of a CPU's batches a card may take at once, and the memory that it must have for each."""
 
 
 @dataclass
@@ -51,6 +53,14 @@ class Run:
         """Each run in a chain starts from other weights, and so draws other text."""
         weights = sorted(self.start.path.glob("*.safetensors")) if self.start else []
         return zlib.crc32(b"".join(path.read_bytes() for path in weights))
+
+    @property
+    def batch_factor(self) -> int:
+        """For long runs over corpora. An NVIDIA card takes hardly longer over a much larger batch."""
+        if self.device.type != "cuda":
+            return 1
+        memory: int = torch.cuda.get_device_properties(self.device).total_memory
+        return max(min(memory // _BYTES_A_BATCH, _MOST_BATCHES), 1)
 
     def begin(self) -> None:
         if not self.resume:

@@ -1,7 +1,6 @@
 """Batches for RoBERTa: bare words only. Marks, capitals and pauses reach it through the GRU tagger."""
 
 from collections.abc import Container, Mapping
-from itertools import compress
 
 import numpy as np
 from torch import Tensor
@@ -9,7 +8,7 @@ from torch import Tensor
 from engine.models.roberta import PAD
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.text.marks import Mark
-from engine.text.words import Case, key_of, spelling_of
+from engine.text.words import Case
 from engine.training.examples.damage import Dice
 from engine.training.examples.labels import WINDOW, LabelWriter
 from engine.training.examples.sampling import Sampler
@@ -23,7 +22,8 @@ class PieceExamples:
     def __init__(
         self, stream: Stream, pieces: RobertaPieces, mix: Mapping[str, float], windows: int = 6
     ) -> None:
-        self._stream, self._pieces, self._sources = stream, pieces, list(mix)
+        self._stream, self._spellings, self._sources = stream, stream.spellings, list(mix)
+        self._pieces = pieces.table(self._spellings.words)
         self._sampler = Sampler(stream, mix, windows * WINDOW, [WINDOW])
         self._writer: LabelWriter | None = None
         self._kept = np.zeros(len(mix), np.bool_)
@@ -36,15 +36,11 @@ class PieceExamples:
         sources, places, whole = self._sampler.windows(rng)
         dice = Dice(rng, places.shape)
         misheard = dice.windows(0.3) * dice.level(0, 0.05)
-        words = self._sampler.heard(dice, places, 0 if whole else misheard)
+        words = self._stream.words.take(self._sampler.heard(dice, places, 0 if whole else misheard))
         form, swapped = words["form"].copy(), dice.words(misheard)
         form[swapped] = rng.permutation(form.ravel())[: swapped.sum()]
-        no_apostrophes = np.broadcast_to(dice.windows(0.08), form.shape)
-        spellings = [
-            (key_of if bare else spelling_of)(self._stream.forms[number])
-            for number, bare in zip(form.flat, no_apostrophes.flat, strict=True)
-        ]
-        inputs = self._pieces.table(spellings).reshape(*form.shape, -1)
+        spelling = np.where(dice.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])
+        inputs = self._pieces[spelling]
         # A window is cut at as many pieces as it has words, so that no time goes on padding.
         beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
         inputs[beyond] = PAD
@@ -55,7 +51,7 @@ class PieceExamples:
 
         def keep(logits: Mapping[str, Tensor]) -> None:
             if self._writer and not whole and (kept := self._kept[sources]).any():
-                read = list(compress(spellings, kept.repeat(WINDOW)))
+                read = [self._spellings.words[number] for number in spelling[kept].flat]
                 chances = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
                 self._writer.add(read, labels["mark"][kept], labels["case"][kept], chances[kept])
 

@@ -20,7 +20,7 @@ from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
-from engine.text.words import APOSTROPHES, Case, case_of, find_words
+from engine.text.words import APOSTROPHES, Case, case_of, find_words, key_of, spelling_of
 
 IGNORED = -100
 """A label that the loss passes over."""
@@ -47,6 +47,16 @@ _RECORD = np.dtype(
 )
 
 
+@dataclass(frozen=True)
+class Spellings:
+    """The forms of a stream as a tagger reads them, in lower case."""
+
+    words: list[str]
+    whole: Ints
+    bare: Ints
+    """For each form, an index of `words`: with its apostrophes, and without."""
+
+
 @dataclass
 class Stream:
     forms: list[str]
@@ -59,6 +69,15 @@ class Stream:
     """
     sources: dict[str, tuple[int, int]]
     """Where each source's words start and end."""
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        numbers: dict[str, int] = {}
+        whole, bare = (
+            np.array([numbers.setdefault(spell(form), len(numbers)) for form in self.forms])
+            for spell in (spelling_of, key_of)
+        )
+        return Spellings(list(numbers), whole, bare)
 
     @cached_property
     def written_case(self) -> Ints:

@@ -1,6 +1,7 @@
 """Batches for the taggers of words: windows of the corpora, spoiled, with their right answers."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from engine.restore.inputs.evidence import ENDS, SHORTEST_PAUSE, Boundary, Evide
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import Disfluency
 from engine.text.marks import Mark
-from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place, key_of, spelling_of
+from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place
 from engine.training.examples.damage import SHARES, Damage, Dice, cue_ends, spoil, with_fewer_commas
 from engine.training.examples.languages import is_debate
 from engine.training.examples.lookalikes import Lookalikes
@@ -32,6 +33,18 @@ PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
 """The sources whose long turns were cut into paragraphs."""
 
 
+@dataclass(frozen=True)
+class Spoiled:
+    """A batch before it is encoded."""
+
+    evidence: Evidence
+    labels: dict[str, Ints]
+    places: Ints
+    """Of the words in the stream."""
+    damage: Ints
+    """Of each window."""
+
+
 class WordExamples:
     def __init__(
         self,
@@ -47,18 +60,23 @@ class WordExamples:
         self.stream, self.sampler = stream, Sampler(stream, mix, batch, WINDOWS)
         self.paragraphed = np.array([name in PARAGRAPHED or is_debate(name) for name in mix])
         self.opens_questions = bool(stream.words["opens_question"].any())
-        spellings: dict[str, int] = {}
-        lower = map(spelling_of, stream.forms)
-        self.spelling = np.array([spellings.setdefault(word, len(spellings)) for word in lower])
-        self.bare = np.array([spellings.setdefault(key_of(form), len(spellings)) for form in stream.forms])
+        spellings, self.spelling, self.bare = (
+            stream.spellings.words,
+            stream.spellings.whole,
+            stream.spellings.bare,
+        )
         self.apostrophe = np.array([apostrophe_place(form) for form in stream.forms])
         rare = lookalikes.outnumbered if lookalikes else []
-        self.planted = np.array([spellings[word] for word in rare], np.int64)
-        self.table = vocabulary.table(list(spellings))
+        self.planted = np.array([spellings.index(word) for word in rare], np.int64)
+        self.table = vocabulary.table(spellings)
         timed = stream.words[~np.isnan(stream.words["pause"])]
-        self.timings = [timed[_situation(timed) == situation] for situation in range(2 * len(Mark))]
+        self.timings = [_times_of(timed[_situation(timed) == number]) for number in range(2 * len(Mark))]
 
     def __call__(self, rng: np.random.Generator) -> Examples:
+        batch = self.draw(rng)
+        return Examples(encode(batch.evidence, self.table), batch.labels)
+
+    def draw(self, rng: np.random.Generator) -> Spoiled:
         sources, places, whole = self.sampler.windows(rng)
         dice = Dice(rng, places.shape)
         drilled = dice.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
@@ -66,7 +84,8 @@ class WordExamples:
             places = np.where(drilled, self.lookalikes.windows(rng, *places.shape), places)
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
         misheard = dice.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * dice.level(0, 0.05)
-        words = self.sampler.heard(dice, places, 0 if whole else misheard)
+        places = self.sampler.heard(dice, places, 0 if whole else misheard)
+        words = self.stream.words.take(places)
         evidence, labels = self._spoiled(dice, words, damage, whole, drilled)
         if self.lookalikes:
             evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
@@ -83,7 +102,7 @@ class WordExamples:
         labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)
-        return Examples(encode(evidence, self.table), labels)
+        return Spoiled(evidence, labels, places, damage)
 
     def disfluent(self, rng: np.random.Generator) -> Examples:
         """A batch for the disfluency tagger. No word is misheard, since a doubled one would be a repeat."""
@@ -143,13 +162,13 @@ class WordExamples:
         self, dice: Dice, words: NDArray[np.void], timed: Flags, cue_gaps: Flags
     ) -> tuple[Floats, Floats]:
         """Words with no times borrow those of a timed word with the same mark, so pauses count anywhere."""
-        times = words.copy()
+        times = _times_of(words)
         untimed, situations = np.isnan(words["drawl"]), _situation(words)
         for situation, pool in enumerate(self.timings):
             wanting = untimed & (situations == situation)
             if len(pool):
-                times[wanting] = pool[dice.rng.integers(len(pool), size=wanting.sum())]
-        pause, drawl = times["pause"].astype(np.float32), times["drawl"].astype(np.float32)
+                times[wanting] = pool.take(dice.rng.integers(len(pool), size=wanting.sum()), axis=0)
+        pause, drawl = times[..., 0], times[..., 1]
         # Some recognisers stretch each word up to the next, and most are less exact than the corpora.
         stretched = dice.windows(0.15) * np.nan_to_num(pause).clip(0, 2)
         noise = dice.windows(0.3) * dice.rng.normal(0, 0.04, dice.shape)
@@ -158,6 +177,10 @@ class WordExamples:
         return np.where(shown, pause, np.nan).astype(np.float32), np.where(timed, drawl, np.nan).astype(
             np.float32
         )
+
+
+def _times_of(words: NDArray[np.void]) -> Floats:
+    return np.stack([words["pause"], words["drawl"]], axis=-1, dtype=np.float32)
 
 
 def _situation(words: NDArray[np.void]) -> Ints:

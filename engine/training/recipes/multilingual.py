@@ -14,7 +14,7 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import multilingual_manifest
 from engine.training.examples.languages import language_mix, languages_in
 from engine.training.examples.stream import Stream
-from engine.training.examples.words import MULTILINGUAL_HEADS, WordExamples
+from engine.training.examples.words import MULTILINGUAL_HEADS, WORDS_PER_BATCH, WordExamples
 from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, Start
 from engine.training.run import Run
 from engine.training.sources import corpora_stream
@@ -45,7 +45,8 @@ def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Ru
         )
     vocabulary.save(run.engine)
     schedule = replace(_FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
-    run.train("words", tagger, WordExamples(stream, vocabulary, mix), schedule, run.seconds_left())
+    examples = WordExamples(stream, vocabulary, mix, run.batch_factor * WORDS_PER_BATCH)
+    run.train("words", tagger, examples, schedule, run.seconds_left())
     save_tagger(tagger, run.engine, "words")
     run.finish(multilingual_manifest(codes))
 

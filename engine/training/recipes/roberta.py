@@ -96,6 +96,9 @@ def train_roberta(
         mix, languages = own | talk, languages_in(own)
     else:
         mix = own = encoder_mix(corpora)
+        if run.batch_factor > 1:
+            # On a card it gets through so much text that it would learn the small sources by heart.
+            mix = {name: (own[name] * share) ** 0.5 for name, share in sources_of(corpora).items()}
         languages = []
     base, writer = fetch(recipe.base), LabelWriter(labels) if labels else None
     run.begin()
@@ -107,7 +110,9 @@ def train_roberta(
         with reading_engine(run.start.path):
             tagger, windows = trainable_adapter(run.start.path, ADAPTER, base), _FURTHER_WINDOWS
         schedule = Schedule(recipe.further_rate, 0.25 * recipe.further_rate, 0, loss_weights=_LOSS_WEIGHTS)
-    examples = PieceExamples(corpora_stream(corpora, mix, run), RobertaPieces(base), mix, windows)
+    examples = PieceExamples(
+        corpora_stream(corpora, mix, run), RobertaPieces(base), mix, run.batch_factor * windows
+    )
     if writer:
         examples.keep_answers(writer, own)
     run.train(ADAPTER, tagger, examples, schedule, run.seconds_left())

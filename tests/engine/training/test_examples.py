@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 
@@ -78,7 +79,12 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
     run = Run(tmp_path, 1, False, None, lambda *_: None)
     run.begin()
     add_labels(
-        teacher, stream_of(CorpusTurn("Yes we left. " * 200)), {"talk": 1}, tmp_path / "kept", run, 1e-6
+        Mock(marks=teacher),
+        stream_of(CorpusTurn("Yes we left. " * 200)),
+        {"talk": 1},
+        tmp_path / "kept",
+        run,
+        1e-6,
     )
     lessons, vocabulary = read_labels(tmp_path / "kept"), Vocabulary.load(EngineFolder.of("gru").path)
     batch = taught(lessons, vocabulary.table(lessons.spellings), np.random.default_rng(0))
