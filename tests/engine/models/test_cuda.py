@@ -1,0 +1,155 @@
+"""An NVIDIA card against the CPU. The downloaded models are built small and untrained, so none is needed."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from engine.audio.ctc import LETTERS
+from engine.audio.emissions import emissions
+from engine.loading import load_engine
+from engine.models.device import Placement, choose_device, describe
+from engine.models.encoder import EncoderConfig, EncoderTagger
+from engine.models.predictor import Predictor, Windows
+from engine.models.tagger import Tagger, TaggerConfig
+from engine.models.transducer import Transducer
+from engine.progress import ignore
+from engine.restore.request import Request
+from engine.training.loop import Examples, Schedule, train
+from engine.transcript.features import ALL_FEATURES
+from tests.engine.restore.restoring import TALK, as_transcript, bare, suggestions_of, warnings_for
+from tests.engine.training.material import german
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs an NVIDIA card")
+CPU, CUDA = torch.device("cpu"), torch.device("cuda")
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture
+def roberta(tmp_path):
+    sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
+    transformers.RobertaModel(transformers.RobertaConfig(vocab_size=200, **sizes)).save_pretrained(tmp_path)
+    return tmp_path
+
+
+def test_auto_takes_the_card_and_names_it():
+    assert describe(choose_device()) == f"GPU ({torch.cuda.get_device_name()})"
+
+
+@pytest.mark.parametrize("name", ["gru", "attention"])
+@pytest.mark.parametrize(
+    "text",
+    [bare(TALK), bare(TALK).replace(" ", ""), f"Um, we we went. To {TALK}", bare(german(9)), "yes"],
+    ids=["bare", "no spaces", "punctuated", "German", "one word"],
+)
+def test_restore_suggests_the_same(name, text):
+    engines, request = [load_engine(name, device) for device in ("cpu", "cuda")], Request(ALL_FEATURES)
+    expected, found = (suggestions_of(engine.restore(as_transcript(text), request)) for engine in engines)
+    assert expected
+    assert [replace(item, confidence=0) for item in found] == [
+        replace(item, confidence=0) for item in expected
+    ]
+    assert [item.confidence for item in found] == pytest.approx([it.confidence for it in expected], abs=0.011)
+    assert (warnings_for(text, engines[1]), engines[1].engine.predictor.device) == ([], CUDA)
+
+
+def test_an_adapter_gives_the_same_logits(roberta):
+    tagger = EncoderTagger(EncoderConfig({"mark": 4}, 0), roberta).eval()
+    torch.nn.init.normal_(tagger.heads["mark"].weight, std=0.1)
+    inputs = np.random.default_rng(0).integers(3, 200, (5, 30, 2))
+    inputs[::2, ::3, 1] = 1
+    on_cpu, on_card = (Predictor({"adapter": tagger}, device) for device in (CPU, CUDA))
+    expected, found = (predictor.predict("adapter", inputs)["mark"] for predictor in (on_cpu, on_card))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert on_card.device == CUDA
+
+
+def test_a_card_with_little_memory_left_takes_smaller_batches():
+    tagger = Tagger(TaggerConfig(9, 256, 160, 4, {"mark": 4})).eval()
+    tagger.embeddings.weight.data.normal_()
+
+    def logits(predictor):
+        sweep = predictor.sweep("words", 90_000, Windows(300, 20), lambda places: places[..., None] % 9)
+        return np.concatenate([scores["mark"] for _, scores in sweep])
+
+    expected, predictor = logits(Predictor({"words": tagger}, CUDA)), Predictor({"words": tagger}, CUDA)
+    torch.cuda.empty_cache()
+    room = torch.cuda.memory_reserved() + 400e6
+    torch.cuda.set_per_process_memory_fraction(room / torch.cuda.get_device_properties(CUDA).total_memory)
+    try:
+        np.testing.assert_allclose(logits(predictor), expected, atol=1e-4)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert (predictor.device, predictor.take_warnings()) == (CUDA, ())
+
+
+def test_align_hears_the_same_letters(tmp_path, monkeypatch):
+    tokens = ["<pad>" if letter == "_" else letter.replace(" ", "|") for letter in LETTERS]
+    config = transformers.Wav2Vec2Config(vocab_size=len(tokens), num_hidden_layers=2)
+    transformers.Wav2Vec2ForCTC(config).save_pretrained(tmp_path)
+    (tmp_path / "vocab.json").write_text(json.dumps({token: row for row, token in enumerate(tokens)}))
+    noise, warn = np.random.default_rng(0).normal(0, 0.1, 20 * 16_000).astype(np.float32), Mock()
+    monkeypatch.setattr("engine.audio.emissions.mono", lambda _: iter([noise]))
+    expected, found = (emissions(Mock(duration=20), tmp_path, name, ignore, warn) for name in ("cpu", "cuda"))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    warn.assert_not_called()
+
+
+def test_parakeet_hears_the_same_tokens(tmp_path):
+    encoder = {"hidden_size": 64, "num_hidden_layers": 2, "intermediate_size": 128, "num_mel_bins": 128}
+    encoder |= {"attention_bias": False, "convolution_bias": False, "initializer_range": 0.2}
+    config = transformers.ParakeetTDTConfig(encoder_config=encoder, initializer_range=0.2)
+    transformers.ParakeetForTDT(config).save_pretrained(tmp_path)
+    network, features, warn = Transducer(tmp_path, None), torch.randn(400, 128), Mock()
+    expected, found = (
+        Placement(device, warn).run(network, lambda placed: placed(features, lambda _: {5: 1.0}))
+        for device in (CPU, CUDA)
+    )
+    assert expected
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    warn.assert_not_called()
+
+
+class KilledError(Exception):
+    pass
+
+
+def draw(rng):
+    inputs = rng.integers(3, 9, (16, 13))
+    return Examples(inputs[:, :-1, None], {"same": (inputs[:, :-1] == inputs[:, 1:]).astype(int)})
+
+
+@pytest.mark.parametrize("kind", ["gru", "attention", "paper", "adapter"])
+def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(roberta, monkeypatch, kind):
+    for rounding in ("encoder.has_eight_bits", "device.torch.cpu._is_avx512_bf16_supported"):
+        monkeypatch.setattr(f"engine.models.{rounding}", lambda *_: False)
+
+    def losses(name, device, until=None):
+        torch.manual_seed(0)
+        tagger = Tagger(TaggerConfig(9, 16, 16, 2, {"same": 2}, kind == "paper", kind == "attention"))
+        tagger.embeddings.weight.data[1:].normal_()
+        if kind == "adapter":
+            tagger = EncoderTagger(EncoderConfig({"same": 2}, 0), roberta)
+        schedule, found = Schedule(None if kind == "paper" else 1e-2, 1e-2, 1e-2 * (kind != "adapter")), {}
+
+        def report(progress):
+            found[progress.steps] = progress.loss
+            if progress.steps == until:
+                raise KilledError
+
+        with suppress(KilledError):
+            train(tagger, draw, schedule, 60, roberta / name, device, report, count().__next__)
+        return found
+
+    mixed = losses("mixed", CUDA, 20) | losses("mixed", CPU, 40) | losses("mixed", CUDA)
+    assert mixed == pytest.approx(losses("whole", CPU), rel=0.01)
