@@ -80,7 +80,8 @@ class WordEngine:
         if self._spaces and Feature.SPACES in request.features:
             for done in segmentation.split(self.predictor, self._spaces):
                 yield Proposal(share * done)
-        words = WordTable(speech, language.parted(speech.text, segmentation.words()), lexicon, language)
+        spans = language.parted(speech.text, segmentation.words())
+        words = WordTable(speech, spans, lexicon, language, segmentation.cuts_in_hashtags())
         yield Proposal(share, warnings=language_warnings(words))
         if speech.marks_by is not MarksBy.PERSON and words.evidence.mark.any():
             parts = []

@@ -91,6 +91,12 @@ class Segmentation:
             words.append((start, end))
         return words
 
+    def cuts_in_hashtags(self) -> list[int]:
+        """A hashtag is one phrase, so it takes no mark between the words that it is split into."""
+        text = self._speech.text
+        tags = (run for run in self._runs if text[run[0]] == "#" and not _is_passage(text[slice(*run)]))
+        return [offset for tag in tags for offset in range(*tag) if offset in self.cuts]
+
     def _doubts(self) -> list[Doubt]:
         text = self._speech.text
         forms = [text[start:end] for start, end in self._runs]

@@ -1,11 +1,9 @@
 """A speech as a table of words: what is written, what stands after each, and who goes on when."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import regex
 
 from engine.arrays import Flags, Ints
 from engine.restore.inputs.evidence import Boundary, Evidence
@@ -19,8 +17,6 @@ from engine.text.lexicon import Lexicon
 from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
-_HASHTAG = regex.compile(r"(?<!\S)#\w{1,100}\b")
-"""It is one phrase, so no mark goes between the words that it is split into."""
 _COMMON = 48
 """The frequency in the lexicon of a word that is no acronym, even in capitals."""
 
@@ -32,8 +28,14 @@ class WordTable:
     """
 
     def __init__(
-        self, speech: Speech, spans: Sequence[tuple[int, int]], lexicon: Lexicon, language: Language
+        self,
+        speech: Speech,
+        spans: Sequence[tuple[int, int]],
+        lexicon: Lexicon,
+        language: Language,
+        joined: Sequence[int],
     ) -> None:
+        """No mark may follow a word that ends at one of the offsets `joined`."""
         self.speech, self.lexicon, self.language = speech, lexicon, language
         self.starts = [start for start, _ in spans]
         self.ends = [end for _, end in spans]
@@ -84,8 +86,7 @@ class WordTable:
         self._tables: dict[Vocabulary, Ints] = {}
         self.kinds: Ints = np.array([kind_of(word, language.script) for word in numbers], np.int64)[form]
         self.open &= self.kinds != Kind.FOREIGN
-        for tag in _HASHTAG.finditer(speech.text):
-            self.open[bisect_left(self.ends, tag.start() + 1) : bisect_left(self.ends, tag.end())] = False
+        self.open &= ~np.isin(self.ends, joined)
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
         small = np.array([has_small(word) for word in numbers], np.bool_)[form]
