@@ -1,6 +1,6 @@
 """How much is left for a person to mend: sentence faults in interviews, and a recogniser's marks.
 
-    python -m benchmarks.sentences CORPORA [--engine NAME] [--only interviews|own|recognised]
+    python -m benchmarks.sentences CORPORA [--engine NAME] [--only interviews|own|recognised|trust]
     python -m benchmarks.sentences CORPORA --heard FOLDER
 
 FOLDER holds NAME.json from `stet transcribe`, for some of CORPORA/recordings.
@@ -24,12 +24,12 @@ from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn
 from engine.formats.reading import read
 from engine.restore.pipeline import Pipeline
-from engine.restore.request import Request
+from engine.restore.request import Request, Verdict
 from engine.text.marks import Mark
 from engine.text.pairing import MarkedWord, marked_words, shared_gaps
 from engine.text.records import ENGLISH
-from engine.training.held_out import is_held_out
-from engine.transcript.blocks import join
+from engine.training.held_out import is_held_out, training_documents
+from engine.transcript.blocks import join, make_turn
 from engine.transcript.checks import CheckKind
 from engine.transcript.model import MarksBy, Transcript
 from engine.transcript.view import render
@@ -37,6 +37,8 @@ from engine.transcript.view import render
 GAPS_AN_HOUR = 9000
 CHECKS_AN_HOUR = 300
 MAKERS = ("amazon", "google", "microsoft", "speechmatics")
+PEOPLE = ("rev16", "earnings22", "icsi", "crd3", "changelog", "whitehouse", "uk-inquiry", "wikipedia")
+EXCERPT = 1000
 
 
 def main() -> None:
@@ -44,14 +46,14 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--engine", default="gru")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--only", choices=("interviews", "own", "recognised"))
+    parser.add_argument("--only", choices=("interviews", "own", "recognised", "trust"))
     parser.add_argument("--heard", type=Path)
     options = parser.parse_args()
     engine = open_engine(options.engine, options.device)
     if options.heard:
         rows = [_repair_row("whisper", engine, list(heard(options.corpora, options.heard)))]
     else:
-        parts = {"interviews": interviews, "own": own_words, "recognised": recognised}
+        parts = {"interviews": interviews, "own": own_words, "recognised": recognised, "trust": trust}
         rows = [
             row
             for name in parts
@@ -123,6 +125,29 @@ def recognised(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
         yield _repair_row(
             maker, engine, [(_as_opened(call["turns"]), references[call["id"]]) for call in heard]
         )
+
+
+def trust(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
+    """How often a short plain text is taken for a recogniser's, wholly or in part. Training holds all out."""
+    calls = enumerate(_lines(corpora / "train" / "earnings21.jsonl.xz"))
+    held_out = {call["id"] for number, call in calls if is_held_out(number)}
+    google = (call for call in _lines(corpora / "recognised" / "google.jsonl.xz") if call["id"] in held_out)
+    people = (item for source in PEOPLE for item in training_documents(corpora, source, True, 10 * EXCERPT))
+    for maker, texts in {
+        "Google": (" ".join(turn["text"] for turn in call["turns"]).split() for call in google),
+        "people": (" ".join(turn.text for turn in item).split()[: 10 * EXCERPT] for item in people),
+    }.items():
+        doubted = [
+            any(
+                batch.judged not in (None, Verdict.PERSON)
+                for batch in engine.run(
+                    Transcript((make_turn(" ".join(words[at : at + EXCERPT])),)), Request()
+                )
+            )
+            for words in texts
+            for at in range(0, len(words) - EXCERPT + 1, EXCERPT)
+        ]
+        yield [f"Doubted, of excerpts of {EXCERPT:,} words by {maker}", f"{sum(doubted)} of {len(doubted)}"]
 
 
 def heard(corpora: Path, folder: Path) -> Iterator[tuple[Transcript, Transcript]]:
