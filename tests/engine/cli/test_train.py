@@ -193,6 +193,26 @@ def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
 
 
+def test_a_gru_engine_is_trained_further_on_a_teachers_reading_of_the_whole_corpus(tmp_path):
+    folder = trained(tmp_path, "gru --from gru --teacher transformer", minutes=0.2)
+    assert 0 < weights_moved(EngineFolder.of("gru").path, folder, "words") < 0.2
+    assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("gru --teacher best", "--teacher needs --from"),
+        ("gru --from gru --teacher gru", "a teacher has to be transformer or best"),
+        ("attention --teacher best", "is for the recipes distil and gru"),
+        ("gru --from gru --labels kept", "--labels is for the recipe distil"),
+    ],
+)
+def test_a_teacher_that_cannot_be_used_is_refused(tmp_path, arguments, cause):
+    done = stet(tmp_path, "train", *arguments.split(), *"--corpora . -o new".split())
+    assert (done.returncode, cause in done.stderr.decode(), (tmp_path / "new").exists()) == (2, True, False)
+
+
 def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
     trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.1)
     lessons = read_labels(tmp_path / "kept")

@@ -1,12 +1,13 @@
 import sys
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.training.loop import Examples, Schedule, train
+from engine.training.loop import Examples, Schedule, drawn_ahead, train
 
 SCHEDULE = Schedule(1e-2, 1e-2, 1e-2)
 
@@ -50,6 +51,12 @@ def test_it_learns_and_a_killed_run_ends_where_a_whole_one_does(tmp_path):
     resumed, ended = trained(tmp_path / "killed", lambda progress: steps.append(progress.steps))
     assert (steps[0], ended) == (51, progress)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
+def test_batches_that_are_drawn_ahead_for_a_gpu_come_in_their_order():
+    batches = islice(drawn_ahead(draw, map(np.random.default_rng, count())), 40)
+    expected = [draw(np.random.default_rng(seed)).inputs for seed in range(40)]
+    np.testing.assert_array_equal([batch.inputs for batch in batches], expected)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lists what a process has mapped")
