@@ -60,11 +60,8 @@ class WordExamples:
         self.stream, self.sampler = stream, Sampler(stream, mix, batch, WINDOWS)
         self.paragraphed = np.array([name in PARAGRAPHED or is_debate(name) for name in mix])
         self.opens_questions = bool(stream.words["opens_question"].any())
-        spellings, self.spelling, self.bare = (
-            stream.spellings.words,
-            stream.spellings.whole,
-            stream.spellings.bare,
-        )
+        spellings = stream.spellings.words
+        self.spelling, self.bare = stream.spellings.whole, stream.spellings.bare
         self.apostrophe = np.array([apostrophe_place(form) for form in stream.forms])
         rare = lookalikes.outnumbered if lookalikes else []
         self.planted = np.array([spellings.index(word) for word in rare], np.int64)

@@ -214,7 +214,8 @@ def test_a_teacher_that_cannot_be_used_is_refused(tmp_path, arguments, cause):
 
 
 def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
-    trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.1)
+    # It needs several steps, since a batch of single sentences leaves no labels.
+    trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.4)
     lessons = read_labels(tmp_path / "kept")
     is_read = lessons.mark >= 0
     assert (lessons.chances.argmax(axis=-1) == lessons.mark)[is_read].mean() > 0.8

@@ -73,7 +73,7 @@ def test_the_rule_of_agreement(given, transformer, attention, likelier_end, expe
 
 def test_an_adapter_stored_as_version_1_restores_as_the_bundled_one(tmp_path):
     folder = shutil.copytree(EngineFolder.of("transformer").path, tmp_path / "mine")
-    blend = {"mark": {"roberta": 0.8, "gru": 0.25}, "case": {"roberta": 0.6, "gru": 0.45}}
+    blend = {"mark": {"roberta": 0.7, "gru": 0.25}, "case": {"roberta": 0.6, "gru": 0.45}}
     manifest = {"kind": "transformer", "stages": ["adapter"], "base": ROBERTA_BASE.repository, "blend": blend}
     (folder / "engine.json").write_text(json.dumps({"stet_engine": 1, **manifest}))
     assert EngineFolder.of(folder).manifest == EngineFolder.of("transformer").manifest
