@@ -90,9 +90,7 @@ def train(
     teacher: Annotated[
         str | None,
         typer.Option(
-            metavar="ENGINE",
-            help="For distil: transformer (the default), best, or a folder like them. For gru, with "
-            "--from: one of those, to read all of the corpora first, which takes a GPU.",
+            metavar="ENGINE", help="For distil: transformer (the default), best, or a folder like them."
         ),
     ] = None,
     labels: Annotated[
@@ -132,8 +130,8 @@ def train(
         raise StetError(f"--minutes {minutes:g}: should be above 0")
     if not corpora.is_dir():
         raise StetError(f"{corpora}: there is no such folder")
-    if teacher and recipe not in ("distil", "gru"):
-        raise StetError(f"--teacher is for the recipes distil and gru, not for {recipe}")
+    if teacher and recipe != "distil":
+        raise StetError(f"--teacher is for the recipe distil, not for {recipe}")
     if labels and recipe not in ("distil", *_TEACHERS):
         raise StetError(f"--labels is for the recipe distil and those of its teachers, not for {recipe}")
     if (recipe == "average") != bool(other):
@@ -154,10 +152,6 @@ def train(
     start = kept or (_start(recipe, earlier) if earlier else None)
     if labels and not start:
         raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
-    if teacher and not start:
-        raise StetError(
-            "--teacher needs --from: a tagger is taught once it has learnt what pauses and turns mean"
-        )
     run = Run(
         output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
     )
@@ -170,7 +164,7 @@ def train(
 
         train_average(corpora, _start(recipe, other, "--with"), run)
     else:
-        _train_on_corpora(recipe, corpora, labels, layers, teacher, run)
+        _train_on_corpora(recipe, corpora, labels, layers, run)
     say(f"the engine is ready; use it with --engine {output}")
 
 
@@ -201,7 +195,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
 
 
 def _train_on_corpora(
-    recipe: str, corpora: Path, labels: Path | None, layers: int | None, teacher: str | None, run: "Run"
+    recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "Run"
 ) -> None:
     from engine.paper.recipe import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
@@ -222,30 +216,25 @@ def _train_on_corpora(
     elif recipe == "multilingual":
         train_multilingual(corpora, fetch, run)
     else:
-        train_gru(
-            corpora, lambda: fetch(PRETRAINED), layers, _teacher(teacher, run) if teacher else None, run
-        )
+        train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
 
 
 def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
+    from engine.restore.folders import EngineFolder
     from engine.training.examples.labels import label_files
     from engine.training.recipes.distil import train_distilled
-    from engine.training.teacher import was_teaching
+    from engine.training.teacher import open_teacher, was_teaching
 
-    is_teaching = name or not labels or not label_files(labels) or was_teaching(run)
-    train_distilled(corpora, _teacher(name, run) if is_teaching else None, labels, run)
-
-
-def _teacher(name: str | None, run: "Run") -> Callable[[], "Teacher"]:
-    """Opens the engine of that name, or else the usual teacher of the engine that the run starts from."""
-    from engine.restore.folders import EngineFolder
-    from engine.training.teacher import Teacher
-
-    pupil = _likeness(str(run.start and run.start.path))
-    teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
-    if _likeness(name := name or teachers[0]) not in teachers:
-        raise StetError(f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one")
-    return partial(Teacher, EngineFolder.of(name), fetch, run.device)
+    teacher: Callable[[], Teacher] | None = None
+    if name or not labels or not label_files(labels) or was_teaching(run):
+        pupil = _likeness(str(run.start and run.start.path))
+        teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
+        if _likeness(name := name or teachers[0]) not in teachers:
+            raise StetError(
+                f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
+            )
+        teacher = partial(open_teacher, EngineFolder.of(name), fetch, run.device)
+    train_distilled(corpora, teacher, labels, run)
 
 
 def _train_on_own(

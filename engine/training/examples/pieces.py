@@ -36,7 +36,7 @@ class PieceExamples:
         sources, places, whole = self._sampler.windows(rng)
         dice = Dice(rng, places.shape)
         misheard = dice.windows(0.3) * dice.level(0, 0.05)
-        words = self._stream.words.take(self._sampler.heard(dice, places, 0 if whole else misheard))
+        words = self._sampler.heard(dice, places, 0 if whole else misheard)
         form, swapped = words["form"].copy(), dice.words(misheard)
         form[swapped] = rng.permutation(form.ravel())[: swapped.sum()]
         spelling = np.where(dice.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])

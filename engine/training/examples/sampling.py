@@ -31,8 +31,8 @@ class Sampler:
             sources, starts = sources[chosen], starts[chosen]
         return sources, starts[:, None] + np.arange(steps), whole
 
-    def heard(self, dice: Dice, places: Ints, slips: float | NDArray[np.float64]) -> Ints:
-        """The places, with some dropped or doubled as by a recogniser. A dropped word's mark is lost."""
+    def heard(self, dice: Dice, places: Ints, slips: float | NDArray[np.float64]) -> NDArray[np.void]:
+        """The words there, with some dropped or doubled as by a recogniser. A dropped word's mark is lost."""
         shifts = np.cumsum(dice.words(slips).astype(int) - dice.words(slips / 4), axis=1)
-        heard: Ints = (places + shifts).clip(0, len(self._stream.words) - 1)
-        return heard
+        words: NDArray[np.void] = self._stream.words.take(places + shifts, mode="clip")
+        return words

@@ -1,7 +1,6 @@
 """Batches for the taggers of words: windows of the corpora, spoiled, with their right answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,18 +32,6 @@ PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
 """The sources whose long turns were cut into paragraphs."""
 
 
-@dataclass(frozen=True)
-class Spoiled:
-    """A batch before it is encoded."""
-
-    evidence: Evidence
-    labels: dict[str, Ints]
-    places: Ints
-    """Of the words in the stream."""
-    damage: Ints
-    """Of each window."""
-
-
 class WordExamples:
     def __init__(
         self,
@@ -70,10 +57,6 @@ class WordExamples:
         self.timings = [_times_of(timed[_situation(timed) == number]) for number in range(2 * len(Mark))]
 
     def __call__(self, rng: np.random.Generator) -> Examples:
-        batch = self.draw(rng)
-        return Examples(encode(batch.evidence, self.table), batch.labels)
-
-    def draw(self, rng: np.random.Generator) -> Spoiled:
         sources, places, whole = self.sampler.windows(rng)
         dice = Dice(rng, places.shape)
         drilled = dice.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
@@ -81,8 +64,7 @@ class WordExamples:
             places = np.where(drilled, self.lookalikes.windows(rng, *places.shape), places)
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
         misheard = dice.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * dice.level(0, 0.05)
-        places = self.sampler.heard(dice, places, 0 if whole else misheard)
-        words = self.stream.words.take(places)
+        words = self.sampler.heard(dice, places, 0 if whole else misheard)
         evidence, labels = self._spoiled(dice, words, damage, whole, drilled)
         if self.lookalikes:
             evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
@@ -99,7 +81,7 @@ class WordExamples:
         labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)
-        return Spoiled(evidence, labels, places, damage)
+        return Examples(encode(evidence, self.table), labels)
 
     def disfluent(self, rng: np.random.Generator) -> Examples:
         """A batch for the disfluency tagger. No word is misheard, since a doubled one would be a repeat."""

@@ -18,12 +18,10 @@ from engine.text.lexicon import Lexicon
 from engine.training.examples import disfluent, letters
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.stream import Stream, build_stream
-from engine.training.examples.taught import TaughtExamples
 from engine.training.examples.words import DISFLUENCY_HEADS, HEADS, WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Schedule
 from engine.training.run import Run
 from engine.training.sources import corpora_stream, sources_of
-from engine.training.teacher import Teacher, read_all
 from engine.training.wordlists import build_lexicon, build_vocabulary, starting_embeddings
 
 WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
@@ -69,13 +67,7 @@ class Start:
         run.finish(self.manifest.tagged_by("words"))
 
 
-def train_gru(
-    corpora: Path,
-    pretrained: Callable[[], Path],
-    layers: int | None,
-    teacher: Callable[[], Teacher] | None,
-    run: Run,
-) -> None:
+def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: Run) -> None:
     """`pretrained` gives the folder of `wordlists.PRETRAINED`, which only a run from nothing needs."""
     mix = sources_of(corpora)
     if layers and run.start and layers < (present := Start.of(run).words.config.layers):
@@ -90,15 +82,10 @@ def train_gru(
     examples = WordExamples(
         stream, vocabulary, mix, run.batch_factor * WORDS_PER_BATCH, Lookalikes(stream, vocabulary)
     )
-    draw = (
-        TaughtExamples(examples, read_all(teacher, stream, run), start.words, run.device)
-        if teacher
-        else examples
-    )
 
     seconds = {stage: share * run.seconds_left() for stage, share in shares.items()}
     schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
-    run.train("words", start.words, draw, schedule, seconds["words"])
+    run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
     # Written text has the rare words that a run of letters is hard to cut at.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix

@@ -96,9 +96,6 @@ def train_roberta(
         mix, languages = own | talk, languages_in(own)
     else:
         mix = own = encoder_mix(corpora)
-        if run.batch_factor > 1:
-            # On a card it gets through so much text that it would learn the small sources by heart.
-            mix = {name: (own[name] * share) ** 0.5 for name, share in sources_of(corpora).items()}
         languages = []
     base, writer = fetch(recipe.base), LabelWriter(labels) if labels else None
     run.begin()

@@ -193,18 +193,11 @@ def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):
     assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
 
 
-def test_a_gru_engine_is_trained_further_on_a_teachers_reading_of_the_whole_corpus(tmp_path):
-    folder = trained(tmp_path, "gru --from gru --teacher transformer", minutes=0.2)
-    assert 0 < weights_moved(EngineFolder.of("gru").path, folder, "words") < 0.2
-    assert restored_by(folder, "where did you go we went to paris") == "Where did you go? We went to Paris."
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("gru --teacher best", "--teacher needs --from"),
-        ("gru --from gru --teacher gru", "a teacher has to be transformer or best"),
-        ("attention --teacher best", "is for the recipes distil and gru"),
+        ("distil --teacher gru", "a teacher has to be transformer or best"),
+        ("attention --teacher best", "--teacher is for the recipe distil"),
         ("gru --from gru --labels kept", "--labels is for the recipe distil"),
     ],
 )

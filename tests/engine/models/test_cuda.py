@@ -21,8 +21,9 @@ from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.transducer import Transducer
 from engine.progress import ignore
 from engine.restore.request import Request
-from engine.training.loop import Examples, Schedule, train
+from engine.training.loop import Schedule, train
 from engine.transcript.features import ALL_FEATURES
+from tests.engine.models.small import KilledError, draw, small_roberta
 from tests.engine.restore.restoring import TALK, as_transcript, bare, suggestions_of, warnings_for
 from tests.engine.training.material import german
 
@@ -33,13 +34,6 @@ CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 @pytest.fixture(autouse=True)
 def _seeded():
     torch.manual_seed(0)
-
-
-@pytest.fixture
-def roberta(tmp_path):
-    sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 128}
-    transformers.RobertaModel(transformers.RobertaConfig(vocab_size=200, **sizes)).save_pretrained(tmp_path)
-    return tmp_path
 
 
 def test_auto_takes_the_card_and_names_it():
@@ -63,8 +57,8 @@ def test_restore_suggests_the_same(name, text):
     assert (warnings_for(text, engines[1]), engines[1].engine.predictor.device) == ([], CUDA)
 
 
-def test_an_adapter_gives_the_same_logits(roberta):
-    tagger = EncoderTagger(EncoderConfig({"mark": 4}, 0), roberta).eval()
+def test_an_adapter_gives_the_same_logits(tmp_path):
+    tagger = EncoderTagger(EncoderConfig({"mark": 4}, 0), small_roberta(tmp_path)).eval()
     torch.nn.init.normal_(tagger.heads["mark"].weight, std=0.1)
     inputs = np.random.default_rng(0).integers(3, 200, (5, 30, 2))
     inputs[::2, ::3, 1] = 1
@@ -120,17 +114,9 @@ def test_parakeet_hears_the_same_tokens(tmp_path):
     warn.assert_not_called()
 
 
-class KilledError(Exception):
-    pass
-
-
-def draw(rng):
-    inputs = rng.integers(3, 9, (16, 13))
-    return Examples(inputs[:, :-1, None], {"same": (inputs[:, :-1] == inputs[:, 1:]).astype(int)})
-
-
 @pytest.mark.parametrize("kind", ["gru", "attention", "paper", "adapter"])
-def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(roberta, monkeypatch, kind):
+def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(tmp_path, monkeypatch, kind):
+    roberta = small_roberta(tmp_path)
     for rounding in ("encoder.has_eight_bits", "device.torch.cpu._is_avx512_bf16_supported"):
         monkeypatch.setattr(f"engine.models.{rounding}", lambda *_: False)
 
@@ -148,7 +134,7 @@ def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(roberta, monkeypa
                 raise KilledError
 
         with suppress(KilledError):
-            train(tagger, draw, schedule, 60, roberta / name, device, report, count().__next__)
+            train(tagger, draw, schedule, 60, tmp_path / name, device, report, count().__next__)
         return found
 
     mixed = losses("mixed", CUDA, 20) | losses("mixed", CPU, 40) | losses("mixed", CUDA)

@@ -2,7 +2,7 @@ import json
 from unittest.mock import Mock
 
 import torch
-from transformers import RobertaConfig, RobertaModel
+from transformers import RobertaModel
 
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import download
@@ -11,14 +11,7 @@ from engine.models.pretrained import load_pretrained
 from engine.models.roberta import PAD, RobertaNetwork
 from engine.restore.catalogue import ROBERTA_BASE
 from tests.engine.cli.terminal import ROOT
-
-
-def small_roberta(folder):
-    config = RobertaConfig(
-        vocab_size=20, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
-    )
-    RobertaModel(config).save_pretrained(folder)
-    return folder
+from tests.engine.models.small import small_roberta
 
 
 def test_no_native_code_is_fetched_for_a_model_even_in_training_or_if_its_folder_asks(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from engine.models.hub import download
 from engine.restore.catalogue import ROBERTA_BASE
 from engine.restore.decode.marks import agreed
 from engine.restore.folders import EngineFolder
+from engine.restore.manifest import Head, roberta_manifest
 from engine.text.marks import Mark
 from tests.engine.cli.terminal import stet
 from tests.engine.restore.restoring import TALK, bare, restore, restored, suggestions_of
@@ -71,12 +72,15 @@ def test_the_rule_of_agreement(given, transformer, attention, likelier_end, expe
     assert agreed(*np.array([[given], [transformer], [attention], [likelier_end]])) == expected
 
 
-def test_an_adapter_stored_as_version_1_restores_as_the_bundled_one(tmp_path):
+def test_an_adapter_stored_as_version_1_keeps_its_blend(tmp_path):
     folder = shutil.copytree(EngineFolder.of("transformer").path, tmp_path / "mine")
-    blend = {"mark": {"roberta": 0.7, "gru": 0.25}, "case": {"roberta": 0.6, "gru": 0.45}}
+    blend = {"mark": {"roberta": 0.8, "gru": 0.25}, "case": {"roberta": 0.6, "gru": 0.45}}
     manifest = {"kind": "transformer", "stages": ["adapter"], "base": ROBERTA_BASE.repository, "blend": blend}
     (folder / "engine.json").write_text(json.dumps({"stet_engine": 1, **manifest}))
-    assert EngineFolder.of(folder).manifest == EngineFolder.of("transformer").manifest
+    expected = roberta_manifest(
+        ROBERTA_BASE.repository, {Head.MARK: 0.8, Head.CASE: 0.6}, {Head.MARK: 0.25, Head.CASE: 0.45}
+    )
+    assert EngineFolder.of(folder).manifest == expected
 
 
 def test_an_attention_engine_stored_as_version_1_restores_as_the_bundled_one(tmp_path):

@@ -1,16 +1,10 @@
 import random
 from collections import Counter
-from itertools import count
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
-import pytest
-import torch
 
-from engine.errors import StetError
 from engine.formats.corpora import ABANDONED, FILLER, CorpusTurn
-from engine.models.weights import load_tagger
 from engine.restore.folders import EngineFolder
 from engine.restore.inputs.evidence import Boundary
 from engine.restore.inputs.vocabulary import Vocabulary
@@ -24,11 +18,10 @@ from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import as_talk
-from engine.training.examples.taught import TaughtExamples
 from engine.training.examples.words import WordExamples
 from engine.training.recipes.distil import taught
 from engine.training.run import Run
-from engine.training.teacher import add_labels, read_all
+from engine.training.teacher import add_labels
 
 
 def stream_of(*passages):
@@ -85,12 +78,7 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
     run = Run(tmp_path, 1, False, None, lambda *_: None)
     run.begin()
     add_labels(
-        Mock(marks=teacher),
-        stream_of(CorpusTurn("Yes we left. " * 200)),
-        {"talk": 1},
-        tmp_path / "kept",
-        run,
-        1e-6,
+        teacher, stream_of(CorpusTurn("Yes we left. " * 200)), {"talk": 1}, tmp_path / "kept", run, 1e-6
     )
     lessons, vocabulary = read_labels(tmp_path / "kept"), Vocabulary.load(EngineFolder.of("gru").path)
     batch = taught(lessons, vocabulary.table(lessons.spellings), np.random.default_rng(0))
@@ -110,42 +98,6 @@ def test_a_lesson_ends_where_the_teacher_stopped_reading(tmp_path):
     batches = [taught(lessons, table, np.random.default_rng(seed)) for seed in range(20)]
     assert {batch.inputs.shape[1] for batch in batches} == {40, 43, 126}
     assert all((batch.inputs[..., 0] == vocabulary.table(["read"])[0, 0]).all() for batch in batches)
-
-
-def test_a_taught_label_follows_the_teacher_in_bare_text_and_the_writer_in_untouched_text():
-    stream = stream_of(CorpusTurn("We went to the station on Monday. It was late. " * 900))
-    folder, station = EngineFolder.of("gru").path, stream.words["form"] == stream.forms.index("station")
-    chances = np.eye(4, dtype=np.float16)[
-        np.stack([stream.words["mark"], stream.written_case[stream.words["form"]]], 1)
-    ]
-    chances[station] = np.eye(4)[[Mark.COMMA, Case.TITLE]]
-    examples = WordExamples(stream, Vocabulary.load(folder), {"talk": 1})
-    draw = TaughtExamples(examples, chances, load_tagger(folder, "words"), torch.device("cpu"))
-    found = {Damage.BARE: [], Damage.UNTOUCHED: []}
-    for seed in range(12):
-        plain, labels = examples.draw(np.random.default_rng(seed)), draw(np.random.default_rng(seed)).labels
-        np.testing.assert_allclose(labels["case"].sum(axis=-1), plain.labels["case"] != IGNORED, atol=1e-5)
-        followed = np.stack([labels["mark"][..., Mark.COMMA], labels["case"][..., Case.TITLE]], axis=-1)
-        for damage, chosen in found.items():
-            chosen += list(followed[station[plain.places] & (plain.damage == damage)])
-    assert np.median(found[Damage.BARE], axis=0).min() > 0.6
-    assert np.max(found[Damage.UNTOUCHED]) == 0
-
-
-def test_a_slow_teacher_is_refused_and_a_resumed_one_reads_each_word_once(tmp_path):
-    def sweep(spellings, text):
-        return (np.full((1, 2, 4), len(spellings[word])) for word in text)
-
-    def read(minutes, teacher):
-        run = Run(tmp_path, minutes, True, None, lambda *_: None)
-        run.begin()
-        return read_all(teacher, stream, run, count(0, 130).__next__)[:, 0, 0].tolist()
-
-    stream, teacher = stream_of(CorpusTurn("I am not sure.")), Mock(sweep=Mock(side_effect=sweep))
-    with pytest.raises(StetError, match="would take 9 minutes"):
-        read(5, lambda: teacher)
-    assert read(10, lambda: teacher) == read(1, None) == [1, 2, 3, 4]
-    assert [len(call.args[1]) for call in teacher.sweep.call_args_list] == [4, 3]
 
 
 def test_labels_of_version_1_are_read():

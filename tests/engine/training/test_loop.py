@@ -7,24 +7,15 @@ import pytest
 import torch
 
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.training.loop import Examples, Schedule, drawn_ahead, train
+from engine.training.loop import Schedule, drawn_ahead, train
+from tests.engine.models.small import KilledError, draw
 
 SCHEDULE = Schedule(1e-2, 1e-2, 1e-2)
 
 
-class KilledError(Exception):
-    pass
-
-
-def draw(rng):
-    """The label says whether the next step has the same input."""
-    inputs = rng.integers(1, 3, (16, 9))
-    return Examples(inputs[:, :-1, None], {"same": (inputs[:, :-1] == inputs[:, 1:]).astype(int)})
-
-
 def trained(checkpoint, report=lambda _: None):
     torch.manual_seed(0)
-    tagger = Tagger(TaggerConfig(3, 8, 8, 1, {"same": 2}))
+    tagger = Tagger(TaggerConfig(5, 8, 8, 1, {"same": 2}))
     tagger.embeddings.weight.data[1:].normal_()
     progress = train(tagger, draw, SCHEDULE, 120, checkpoint, torch.device("cpu"), report, count().__next__)
     return tagger, progress
@@ -32,14 +23,8 @@ def trained(checkpoint, report=lambda _: None):
 
 def test_it_learns_and_a_killed_run_ends_where_a_whole_one_does(tmp_path):
     whole, progress = trained(tmp_path / "whole")
-    assert whole(torch.tensor([[[1], [1], [2], [1], [2], [2], [1]]]))["same"].argmax(-1)[0, :6].tolist() == [
-        1,
-        0,
-        0,
-        0,
-        1,
-        0,
-    ]
+    same = whole(torch.tensor([[[3], [3], [4], [3], [4], [4], [3]]]))["same"].argmax(-1)
+    assert same[0, :6].tolist() == [1, 0, 0, 0, 1, 0]
 
     def kill(progress):
         if progress.steps == 60:
