@@ -81,18 +81,20 @@ def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
 
     table, risk = np.array(decisions), np.array(risks)
     shared = (table >= 0).all(axis=1)
-    # The checks are drawn from all gaps, since a user can't know which of them the transcribers agree on.
-    checked = np.zeros(len(risk), bool)
-    checked[np.argsort(-risk, kind="stable")[: round(len(risk) * CHECKS_AN_HOUR / GAPS_AN_HOUR)]] = True
+    # Checks are never drawn from the agreed gaps alone, since a user can't know which those are.
+    checked, checked_of_shared = _riskiest(risk, np.ones_like(shared)), _riskiest(risk, shared)
     rates = []
     for left_out in range(1, table.shape[1]):
         panel = np.delete(table, [0, left_out], axis=1)
         agreed = shared & (panel == panel[:, :1]).all(axis=1)
         theirs, ours = (table[:, column] != panel[:, 0] for column in (left_out, 0))
-        rates.append([GAPS_AN_HOUR * wrong[agreed].mean() for wrong in (theirs, ours, ours & ~checked)])
-    people, engines, left = np.mean(rates, axis=0)
+        faults = (theirs, ours, ours & ~checked, ours & ~checked_of_shared)
+        rates.append([GAPS_AN_HOUR * wrong[agreed].mean() for wrong in faults])
+    people, engines, left, left_of_shared = np.mean(rates, axis=0)
     yield ["Sentence faults an hour: a transcriber / the engine", f"{people:.0f} / {engines:.0f}"]
     yield [f"The engine's, after {CHECKS_AN_HOUR} checks", f"{left:.0f}"]
+    yield ["The same, with checks only at gaps that all four have", f"{left_of_shared:.0f}"]
+    yield ["Gaps that all four have", f"{shared.mean():.0%}"]
     listed = table[shared & (risk > 0)], risk[shared & (risk > 0)]
     outcomes = [(chance, row[0] != theirs) for row, chance in zip(*listed, strict=True) for theirs in row[1:]]
     yield ["Calibration error of risk, against each transcriber", f"{calibration_error(outcomes):.1f}"]
@@ -153,6 +155,14 @@ def trust(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
 def heard(corpora: Path, folder: Path) -> Iterator[tuple[Transcript, Transcript]]:
     for path in sorted(folder.glob("*.json")):
         yield read(path), _transcript(json.loads((corpora / "recordings" / path.name).read_bytes())["turns"])
+
+
+def _riskiest(risk: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Which gaps are checked, if those `among` them get an hour's checks for each hour's gaps."""
+    count = round(among.sum() * CHECKS_AN_HOUR / GAPS_AN_HOUR)
+    checked = np.zeros_like(among)
+    checked[np.argsort(np.where(among, -risk, np.inf), kind="stable")[:count]] = True
+    return checked
 
 
 def _repair_row(maker: str, engine: Pipeline, pairs: list[tuple[Transcript, Transcript]]) -> list[str]:
