@@ -29,8 +29,12 @@ class _Recipe:
     """The engine that --from has to resemble."""
     start: str | None = None
     """The engine that it goes on from unless --from names another."""
+    others: tuple[str, ...] = ()
+    """Other engines that --from may resemble."""
 
 
+_TEACHERS = {"transformer": "gru", "best": "gru", "multilingual-transformer": "multilingual"}
+"""Each with the engine that it can teach."""
 _RECIPES = {
     "gru": _Recipe(90, "gru"),
     "attention": _Recipe(10, "gru", "gru"),
@@ -39,14 +43,12 @@ _RECIPES = {
     "best": _Recipe(75, "best"),
     "multilingual": _Recipe(90, "multilingual"),
     "multilingual-transformer": _Recipe(60, "multilingual-transformer"),
-    "distil": _Recipe(60, "gru", "gru"),
-    "average": _Recipe(3, "gru", "gru"),
+    "distil": _Recipe(60, "gru", "gru", ("multilingual",)),
+    "average": _Recipe(3, "gru", "gru", ("multilingual", *_TEACHERS)),
     "paper": _Recipe(60, "paper"),
-    "adapt": _Recipe(10, "gru", "gru"),
+    "adapt": _Recipe(10, "gru", "gru", ("multilingual",)),
     "scratch": _Recipe(30, "gru"),
 }
-_TEACHERS = {"transformer": "gru", "best": "gru", "multilingual-transformer": "multilingual"}
-"""Each with the engine that it can teach."""
 
 
 def train(
@@ -70,8 +72,8 @@ def train(
             help="gru, attention, transformer, best: that engine, from corpora. multilingual, "
             "multilingual-transformer: gru and transformer for other languages. disfluencies: only gru's "
             "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. average: the mean of "
-            "two such engines. adapt: gru in the style of your transcripts. scratch: a new engine from them "
-            "alone. paper: Sivakumar et al.'s model.",
+            "an engine and the one that it was trained from. adapt: gru in the style of your transcripts. "
+            "scratch: a new engine from them alone. paper: Sivakumar et al.'s model.",
         ),
     ],
     corpora: Annotated[
@@ -188,7 +190,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     from engine.restore.folders import EngineFolder
 
     like = _RECIPES[recipe].like
-    if _likeness(name) not in (like, *["multilingual"] * (recipe in ("distil", "adapt", "average"))):
+    if _likeness(name) not in (like, *_RECIPES[recipe].others):
         bundled = "" if like == "paper" else f"{like}, or "
         raise StetError(f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
     return EngineFolder.of(name)

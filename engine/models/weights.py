@@ -27,12 +27,12 @@ def save_tagger(tagger: Tagger, folder: Path, name: str, embeddings_of: str | No
     if embeddings_of is None:
         scales = table.abs().amax(dim=1, keepdim=True).clamp(min=0.01).div(127).half()
         tensors |= {TABLE: (table / scales).round().clamp(-127, 127).to(torch.int8), _SCALES: scales}
-    _write(folder, name, tensors, {**asdict(tagger.config), "embeddings_of": embeddings_of})
+    write_tensors(folder, name, tensors, {**asdict(tagger.config), "embeddings_of": embeddings_of})
 
 
 def load_tagger(folder: Path, name: str) -> Tagger:
     """The tagger in float32 on the CPU, ready to predict."""
-    tensors, config = _read(folder, name)
+    tensors, config = read_tensors(folder, name)
     if owner := config.pop("embeddings_of"):
         shared = load_file(folder / f"{owner}.safetensors")
         tensors |= {key: shared[key] for key in (TABLE, _SCALES)}
@@ -45,7 +45,7 @@ def load_tagger(folder: Path, name: str) -> Tagger:
 def save_adapter(tagger: EncoderTagger, folder: Path, name: str) -> None:
     """Write only what training added to RoBERTa."""
     added = {key: value.detach().half() for key, value in tagger.named_parameters() if value.requires_grad}
-    _write(folder, name, added, asdict(tagger.config))
+    write_tensors(folder, name, added, asdict(tagger.config))
 
 
 def load_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
@@ -56,18 +56,18 @@ def load_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
 
 
 def trainable_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
-    tensors, config = _read(folder, name)
+    tensors, config = read_tensors(folder, name)
     tagger = EncoderTagger(EncoderConfig(**config), base)
     added = {key: tensors[key] for key, value in tagger.named_parameters() if value.requires_grad}
     tagger.load_state_dict(added, strict=False)
     return tagger
 
 
-def _write(folder: Path, name: str, tensors: dict[str, torch.Tensor], config: dict[str, Any]) -> None:
+def write_tensors(folder: Path, name: str, tensors: dict[str, torch.Tensor], config: dict[str, Any]) -> None:
     # safetensors' own save_file makes a file that only its owner can read.
     (folder / f"{name}.safetensors").write_bytes(save(tensors))
     (folder / f"{name}.json").write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
 
 
-def _read(folder: Path, name: str) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+def read_tensors(folder: Path, name: str) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     return load_file(folder / f"{name}.safetensors"), json.loads((folder / f"{name}.json").read_bytes())

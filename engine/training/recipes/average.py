@@ -1,6 +1,6 @@
-"""The recipe that averages the weights of two GRU engines, of which one was trained on from the other.
+"""The recipe that averages the weights of two engines, of which one was trained on from the other.
 
-Once a tagger has had several passes over its corpora, a further run mostly trades old mistakes for new ones.
+Once a tagger has trained for some hours, a further run mostly trades old mistakes for new ones.
 A mean of the weights before and after makes fewer than either (Wortsman et al. 2022).
 """
 
@@ -10,9 +10,9 @@ from pathlib import Path
 import torch
 
 from engine.errors import StetError
-from engine.models.weights import save_tagger
-from engine.restore.folders import EngineFolder
-from engine.restore.manifest import DISFLUENCY_SCORER
+from engine.models.weights import read_tensors, save_tagger, write_tensors
+from engine.restore.folders import EngineFolder, reading_engine
+from engine.restore.manifest import ADAPTER, DISFLUENCY_SCORER
 from engine.training.recipes.gru import Start, refit_disfluencies
 from engine.training.run import Run
 
@@ -21,10 +21,33 @@ _SHARE = 1 / 3
 
 
 def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
+    assert run.start
+    if run.start.base != other.base:
+        raise _unlike(other)
+    if other.base:
+        _average_adapters(run.start, other, run)
+    else:
+        _average_grus(corpora, other, run)
+
+
+def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> None:
+    """An update's two thin matrices are averaged apart, which serves while the two runs are close."""
+    with reading_engine(start.path):
+        own, config = read_tensors(start.path, ADAPTER)
+    with reading_engine(other.path):
+        theirs, their_config = read_tensors(other.path, ADAPTER)
+    if config != their_config:
+        raise _unlike(other)
+    run.begin()
+    write_tensors(run.engine, ADAPTER, {key: own[key].lerp(theirs[key], _SHARE) for key in own}, config)
+    run.finish(start.manifest)
+
+
+def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
     """The tagger of disfluencies shares the embeddings, so the run's time goes on fitting it to the mean."""
     start, theirs = Start.of(run), Start.of(replace(run, start=other))
     if (start.words.config, start.vocabulary.pieces) != (theirs.words.config, theirs.vocabulary.pieces):
-        raise StetError(f"{other.path}: its tagger has other sizes or words, so the two can't be averaged")
+        raise _unlike(other)
     run.begin()
     torch.manual_seed(0)
     for own, weight in zip(start.words.parameters(), theirs.words.parameters(), strict=True):
@@ -34,3 +57,7 @@ def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
     if DISFLUENCY_SCORER in start.manifest.scorers:
         refit_disfluencies(corpora, start, run)
     run.finish(start.manifest.tagged_by("words"))
+
+
+def _unlike(other: EngineFolder) -> StetError:
+    return StetError(f"{other.path}: its tagger has other sizes or words, so the two can't be averaged")

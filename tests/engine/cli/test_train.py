@@ -177,6 +177,18 @@ def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path):
     assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
 
 
+def test_two_adapters_are_averaged_if_they_have_the_same_base(tmp_path):
+    other = shutil.copytree(bundled := EngineFolder.of("transformer").path, tmp_path / "earlier")
+    weights = load_file(bundled / "adapter.safetensors")
+    save_file(weights | {"heads.mark.bias": weights["heads.mark.bias"] + 0.3}, other / "adapter.safetensors")
+    mean = trained(tmp_path, "average --from transformer --with earlier")
+    assert weights_moved(bundled, mean, "adapter") == pytest.approx(0.1, abs=0.005)
+    assert restored_by(mean, "where did you go we went to paris") == "Where did you go? We went to Paris."
+    for first, second in (("transformer", "best"), ("transformer", "gru"), ("gru", "transformer")):
+        done = stet(tmp_path, *f"train average --from {first} --with {second} --corpora . -o other".split())
+        assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
+
+
 def test_the_tagger_for_other_languages_is_trained_further(tmp_path):
     folder = trained(tmp_path, "multilingual --from multilingual")
     assert 0 < weights_moved(EngineFolder.of("multilingual").path, folder, "words") < 0.05
