@@ -45,6 +45,20 @@ def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None
             _recase_after_removals(draft, word, upper=_ends_sentence(new))
 
 
+def follow_own_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
+    """Bring the next word into line with the text's own mark, or its lack of one, which the user has chosen.
+
+    A rejection alone gives the text back as it came, and a recogniser's capitals often belie its marks.
+    """
+    if rejected.before_name or (word := _next_word(draft, place, rejected.end)) is None:
+        return
+    upper = rejected.original in SENTENCE_ENDS
+    _recase(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
+    word = _opening(draft, word.place, word.offset)
+    if word.capital and word.capital.state is State.ACCEPTED:
+        _set(draft, word, replace(word.capital, cause=None))
+
+
 def _ends_sentence(mark: Suggestion) -> bool:
     return mark.result in SENTENCE_ENDS
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from engine.transcript.capitals import follow
+from engine.text.marks import SENTENCE_ENDS
+from engine.transcript.capitals import follow, follow_own_mark
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
@@ -30,25 +31,34 @@ def decide(document: Document, stop: Stop, state: State) -> Change:
 
 def decide_each(document: Document, stops: Sequence[Stop], state: State) -> Change:
     draft = Draft(document)
+    _decide_in(draft, stops, state)
+    return Change(f"{_VERBS[state]} All Like This", draft.splices())
+
+
+def _decide_in(draft: Draft, stops: Sequence[Stop], state: State) -> None:
+    features = draft.document.features
     # Backwards, since deciding a stop can add a capital after it.
     for stop in sorted(stops, key=lambda stop: (stop.turn, stop.block, stop.suggestion.order), reverse=True):
         place = stop.turn, stop.block
         for index in reversed(_indices(draft, stop)):
             stored = draft.suggestions(place)[index]
-            _settle(draft, place, index, filtered(stored, document.features) or stop.suggestion, state)
+            _settle(draft, place, index, filtered(stored, features) or stop.suggestion, state)
         _settle_check(draft, place, stop.suggestion)
     for place in {(stop.turn, stop.block) for stop in stops}:
         keep_signs(draft, place)
-    return Change(f"{_VERBS[state]} All Like This", draft.splices())
 
 
 def choose(document: Document, stop: Stop, mark: str) -> Change:
     """Put one of `CHOICES`, or none, at a stop. Choosing the text's own mark rejects the suggestion."""
     if not stop.suggestion.is_mark:
         return Change("Choose Mark", ())
-    if mark == stop.suggestion.original:
-        return decide(document, stop, State.REJECTED)
     draft, place = Draft(document), (stop.turn, stop.block)
+    if mark == stop.suggestion.original:
+        _decide_in(draft, [stop], State.REJECTED)
+        was_end = stop.suggestion.proposed in SENTENCE_ENDS
+        if stop.check and stop.indices and was_end != (mark in SENTENCE_ENDS):
+            follow_own_mark(draft, place, stop.suggestion)
+        return Change(_VERBS[State.REJECTED], draft.splices(), stop.position, stop.position)
     chosen = replace(stop.suggestion, feature=CHOICES[mark or stop.suggestion.original], proposed=mark)
     _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
     _settle_check(draft, place, chosen)
@@ -123,6 +133,19 @@ def _settle(draft: Draft, place: Place, index: int, shown: Suggestion, state: St
     new = (shown if state is State.ACCEPTED else old).at(old.start, state)
     draft.put(place, index, new)
     follow(draft, place, old, new)
+    if new.is_mark and old.result in SENTENCE_ENDS and new.result not in SENTENCE_ENDS:
+        _withdraw_break(draft, place, index)
+
+
+def _withdraw_break(draft: Draft, place: Place, mark: int) -> None:
+    """No paragraph is to open after the mark with this index, since its sentence goes on."""
+    text, suggestions = draft.document.block(*place).text, draft.suggestions(place)
+    for index in range(mark + 1, len(suggestions)):
+        item = suggestions[index]
+        if any(map(str.isalnum, text[suggestions[mark].end : item.start])):
+            return
+        if item.feature is Feature.PARAGRAPHS and item.state is State.PENDING:
+            draft.put(place, index, item.at(item.start, State.REJECTED))
 
 
 def _indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
