@@ -104,6 +104,7 @@ class Card(QFrame):
                 return "No checks left", f"Accept the rest, or press {key('review.next')}"
             return "One by one", f"Press {key('review.next')} or click a highlight"
         if document.tally.decided:
-            hidden = document.tally.any_pending
-            return "Ready to export", "The rest are switched off" if hidden else "Every suggestion is decided"
+            if document.tally.any_pending:
+                return "Ready to export", "Features that are off stay out"
+            return "Ready to export", "Every suggestion is decided"
         return "No suggestions", f"Restore with {key('restore.all')}"

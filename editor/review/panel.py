@@ -170,7 +170,7 @@ class ReviewPanel(QWidget):
             left, done = 0, self._most_checks
         else:
             self.left.setText(
-                f"{left:,} to review" if left else "All reviewed" if done else "Nothing to review"
+                f"{left:,} to review" if left else "All decided" if done else "Nothing to review"
             )
             self.beside.setText(f"{done:,} decided" if done else "")
         self.progress.setMaximum(max(left + done, 1))

@@ -49,7 +49,7 @@ def test_from_open_to_the_exported_file(user, window, tmp_path):
     assert first.startswith("I didn't go to London on Monday") and "where were we" in second
     assert window.status.device.text().startswith(("CPU", "GPU"))
     user.press("F8", "Backspace", "Ctrl+Shift+A")
-    assert window.review_panel.left.text() == "All reviewed"
+    assert window.review_panel.left.text() == "All decided"
     user.export(tmp_path / "talk.docx")
     speech = [
         item.text for item in docx.Document(tmp_path / "talk.docx").paragraphs if item.style.name == "Speech"

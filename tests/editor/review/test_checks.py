@@ -33,7 +33,7 @@ def test_the_checks_come_worst_first_and_one_key_settles_each(user, window, qtbo
     assert user.sees == "Well, it rained. We left.|Did you see Bill there?"
     assert (window.reviewer.current, user.told) == (None, "No checks are left.")
     QTest.mouseClick(panel.accept_rest, Qt.MouseButton.LeftButton)
-    qtbot.waitUntil(lambda: panel.left.text() == "All reviewed")
+    qtbot.waitUntil(lambda: panel.left.text() == "All decided")
     assert user.sees == "Well, it rained. We left.|Did you see Bill there?"
 
 
