@@ -138,7 +138,7 @@ class Casing:
         if apostrophe is not None:
             yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(chance, 3))
 
-        wanted, confidence = (word, 0.0) if listed else self._own_form(index, opening)
+        wanted, confidence = (word, 0.0) if listed else self._own_form(index, opening, apostrophe)
         cause = None
         if listed:
             wanted, confidence = recased(word, listed), 1.0
@@ -166,16 +166,17 @@ class Casing:
                     cause=cause,
                 )
 
-    def _own_form(self, index: int, opening: Opening | None) -> tuple[str, float]:
+    def _own_form(self, index: int, opening: Opening | None, apostrophe: int | None) -> tuple[str, float]:
         """The word as it would stand inside a sentence, and how sure that is."""
         words = self._words
         word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
         chance = float(self._own_chance[index])
-        if words.shouted[index] or (given == Case.LOWER and own):
-            return in_case(word, own, words.lexicon, words.language), chance
         falls = own is Case.LOWER and not opening and self._is_inside_sentence(index)
-        if given == Case.TITLE and chance >= _TO_OVERRULE and (own >= Case.UPPER or falls):
-            return in_case(word, own, words.lexicon, words.language), chance
+        overruled = given == Case.TITLE and chance >= _TO_OVERRULE and (own >= Case.UPPER or falls)
+        if overruled or words.shouted[index] or (given == Case.LOWER and own):
+            # The letters after an apostrophe may stay small, as in "CEO's".
+            spelt = word if apostrophe is None else f"{word[:apostrophe]}'{word[apostrophe:]}"
+            return recased(word, in_case(spelt, own, words.lexicon, words.language)), chance
         return word, chance
 
     def _is_inside_sentence(self, index: int) -> bool:

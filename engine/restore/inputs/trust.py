@@ -48,16 +48,18 @@ class Trust:
     """What that recogniser's choice adds to the logit of a mark. It is 0 where it set no marks at all."""
     capitals: float = 1.0
     """How much its capitals weigh, from 0 to 1."""
+    is_bare: bool = False
+    """The text has too few marks for them to be a person's."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
     @property
-    def verdict(self) -> Verdict:
-        if self.doubted.all():
-            return Verdict.RECOGNISER
-        return Verdict.MIXED if self.doubted.any() else Verdict.PERSON
+    def verdict(self) -> Verdict | None:
+        if self.doubted.any():
+            return Verdict.RECOGNISER if self.doubted.all() else Verdict.MIXED
+        return None if self.is_bare else Verdict.PERSON
 
 
 def judge(
@@ -77,7 +79,9 @@ def judge(
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     doubted = (local > _MOST_IN_A_STRETCH) | (marks_by is MarksBy.RECOGNISER or overall > most)
     weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
-    return Trust(doubted, weight.astype(np.float32), 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS)
+    capitals = 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS
+    is_bare = bool(np.count_nonzero(given) * _PUNCTUATED < len(given))
+    return Trust(doubted, weight.astype(np.float32), capitals, is_bare)
 
 
 def among_marks(marks: Ints, reach: int) -> Flags:

@@ -30,8 +30,9 @@ def with_few_commas(text):
         (with_few_commas(TALK), [Verdict.PERSON]),
         (with_stray_capitals(with_few_commas(TALK)), [Verdict.RECOGNISER]),
         (bare(TALK), []),
+        (f"{bare(TALK)}.", []),
     ],
-    ids=["good", "capitals", "commas", "both", "bare"],
+    ids=["good", "capitals", "commas", "both", "bare", "nearly bare"],
 )
 def test_stray_capitals_and_lost_marks_show_a_recogniser_only_together(text, judged):
     assert verdicts(" ".join([text] * 8)) == judged
