@@ -68,7 +68,7 @@ RECIPES = {
         {Head.MARK: 0.25, Head.CASE: 0.45},
     ),
     "best": Recipe(
-        ROBERTA_LARGE, 8, 4, 2e-3, 9e-4, {Head.MARK: 0.8, Head.CASE: 0.6}, {Head.MARK: 0.15, Head.CASE: 0.45}
+        ROBERTA_LARGE, 8, 4, 2e-3, 9e-4, {Head.MARK: 0.75, Head.CASE: 0.6}, {Head.MARK: 0.2, Head.CASE: 0.45}
     ),
     MULTILINGUAL_TRANSFORMER: Recipe(
         XLM_ROBERTA,
