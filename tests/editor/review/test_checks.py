@@ -37,6 +37,16 @@ def test_the_checks_come_worst_first_and_one_key_settles_each(user, window, qtbo
     assert user.sees == "Well, it rained. We left.|Did you see Bill there?"
 
 
+def test_goes_on_lowers_a_recognisers_capital_and_takes_the_paragraph_away(user, window, qtbot):
+    user.open("Ana: People would feel<45>{>?}{ >\n}This question is odd.")
+    qtbot.waitUntil(lambda: window.review_panel.left.text() == "1 check")
+    before = user.sees
+    user.press("F8", "Backspace")
+    assert user.sees == "People would feel this question is odd."
+    user.press("Ctrl+Z")
+    assert user.sees == before
+
+
 def test_answers_after_the_last_check_change_nothing_until_the_user_lets_go(user, window, qtbot):
     user.open(*SPEECH)
     panel = window.review_panel

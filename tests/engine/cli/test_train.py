@@ -166,27 +166,24 @@ def test_a_depth_that_cannot_be_had_is_refused(tmp_path, recipe, cause):
     assert (done.returncode, cause in done.stderr.decode(), (tmp_path / "new").exists()) == (2, True, False)
 
 
-def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path):
-    other = shutil.copytree(bundled := EngineFolder.of("gru").path, tmp_path / "earlier")
-    weights = load_file(bundled / "words.safetensors")
-    save_file(weights | {"heads.mark.bias": weights["heads.mark.bias"] + 0.3}, other / "words.safetensors")
-    mean = trained(tmp_path, "average --with earlier")
-    assert weights_moved(bundled, mean, "words") == pytest.approx(0.1, abs=0.005)
+@pytest.mark.parametrize(("name", "tagger"), [("gru", "words"), ("transformer", "adapter")])
+def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path, name, tagger):
+    other = shutil.copytree(bundled := EngineFolder.of(name).path, tmp_path / "earlier")
+    weights = load_file(bundled / f"{tagger}.safetensors")
+    moved = weights | {"heads.mark.bias": weights["heads.mark.bias"] + 0.3}
+    save_file(moved, other / f"{tagger}.safetensors")
+    mean = trained(tmp_path, f"average --from {name} --with earlier")
+    assert weights_moved(bundled, mean, tagger) == pytest.approx(0.1, abs=0.005)
     assert restored_by(mean, "where did you go we went to paris") == "Where did you go? We went to Paris."
-    done = stet(tmp_path, *"train average --with multilingual --corpora corpora -o other".split())
+
+
+@pytest.mark.parametrize(
+    "engines",
+    ["--with multilingual", "--with best", "--from best --with gru", "--from best --with transformer"],
+)
+def test_unlike_engines_are_not_averaged(tmp_path, engines):
+    done = stet(tmp_path, *f"train average {engines} --corpora . -o other".split())
     assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
-
-
-def test_two_adapters_are_averaged_if_they_have_the_same_base(tmp_path):
-    other = shutil.copytree(bundled := EngineFolder.of("transformer").path, tmp_path / "earlier")
-    weights = load_file(bundled / "adapter.safetensors")
-    save_file(weights | {"heads.mark.bias": weights["heads.mark.bias"] + 0.3}, other / "adapter.safetensors")
-    mean = trained(tmp_path, "average --from transformer --with earlier")
-    assert weights_moved(bundled, mean, "adapter") == pytest.approx(0.1, abs=0.005)
-    assert restored_by(mean, "where did you go we went to paris") == "Where did you go? We went to Paris."
-    for first, second in (("transformer", "best"), ("transformer", "gru"), ("gru", "transformer")):
-        done = stet(tmp_path, *f"train average --from {first} --with {second} --corpora . -o other".split())
-        assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
 
 
 def test_the_tagger_for_other_languages_is_trained_further(tmp_path):
