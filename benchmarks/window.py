@@ -139,7 +139,8 @@ def measure(window: MainWindow, path: Path, clock: Clock, own_clock: Clock) -> T
     toggle = timed(clock, commands["review.show.commas"].trigger, 4)
     accept_all = timed(clock, commands["review.accept_all"].trigger, 3, session.document.undo)
     step = timed(clock, key(Qt.Key.Key_F8), 25)
-    accept = timed(clock, key(Qt.Key.Key_Return), 15)
+    # Each is undone, since a short text would run out of checks.
+    accept = timed(clock, key(Qt.Key.Key_Return), 15, lambda: (session.document.undo(), key(Qt.Key.Key_F8)()))
     keystroke = timed(clock, key(Qt.Key.Key_A), 40, key(Qt.Key.Key_Space))
     bar = text.verticalScrollBar()
     bar.setValue(bar.maximum() // 4)
