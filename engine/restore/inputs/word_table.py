@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import regex
 
 from engine.arrays import Flags, Ints
 from engine.restore.inputs.evidence import Boundary, Evidence
@@ -18,8 +17,6 @@ from engine.text.lexicon import Lexicon
 from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
-_ITEM_NUMBER = regex.compile(r"\d{1,3}(?:\.\d{1,2})*")
-"""With a dot, at the start of a line, it numbers an item of a list or an agenda."""
 _COMMON = 48
 """The frequency in the lexicon of a word that is no acronym, even in capitals."""
 
@@ -74,10 +71,6 @@ class WordTable:
                 marks[index] = gap.mark_before("" if self.ends_turn[index] else self.forms[index + 1])
                 self.open[index] = gap.open
                 boundary[index] = Boundary.PARAGRAPH * ("\n" in between)
-        opens_line = np.roll(self.ends_turn | (boundary == Boundary.PARAGRAPH), 1)
-        for index in np.flatnonzero(opens_line).tolist():
-            if self.between[index][:1] == "." and _ITEM_NUMBER.fullmatch(self.forms[index]):
-                self.open[index] = False
         before_cues = np.searchsorted(starts, cue_starts(speech)) - 1
         np.maximum.at(boundary, before_cues[before_cues >= 0], Boundary.CUE)
         goes_on = self.following == np.arange(len(spans)) + 1

@@ -149,13 +149,6 @@ def test_a_hashtag_that_is_split_gets_no_mark_inside(words):
     assert f"#{words}" in text.lower()
 
 
-@pytest.mark.parametrize(
-    "item", ["2. Minutes of the last meeting.", "12. People who came.", "3.1. Source code."]
-)
-def test_the_number_of_an_item_keeps_its_dot_and_the_capital_after_it(item):
-    assert suggestions_of(restore(f"{item}\nThey were agreed.\n{item}")) == []
-
-
 def test_the_letter_after_a_restored_apostrophe_stays_small():
     lines = ("the ceos office called", "what is the fbis view", "why is that customer id not showing up")
     endings = re.findall(r"'(\w)", " ".join(map(restored, lines)))
