@@ -19,11 +19,11 @@ import numpy as np
 import regex
 
 from engine.evaluation.tables import markdown_table
-from engine.formats.pseudonyms.homonyms import DOUBTFUL
-from engine.formats.pseudonyms.names import Names, Pseudonym
-from engine.formats.pseudonyms.spellings import folded
-from engine.proofing.names.kinds import Kind
-from engine.proofing.names.survey import survey
+from engine.names.finding.kinds import Kind
+from engine.names.finding.survey import survey
+from engine.names.homonyms import DOUBTFUL
+from engine.names.matching import Names, Pseudonym
+from engine.names.spellings import folded
 from engine.restore.request import Request
 from engine.text.usage import uses_in
 from engine.training.held_out import training_documents

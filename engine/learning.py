@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.atomic import cannot_save
 from engine.evaluation.references import corpus_reference
 from engine.evaluation.stripping import Sample, Stripping
 from engine.evaluation.trial import samples_of, trial
@@ -17,6 +16,7 @@ from engine.progress import Report, ignore
 from engine.restore.catalogue import DEFAULT
 from engine.restore.folders import EngineFolder
 from engine.restore.request import Request
+from engine.storage.atomic import cannot_save
 from engine.study.study import Study
 from engine.training.loop import Progress
 from engine.training.material import material_of

@@ -17,13 +17,13 @@ from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted, label, named
-from engine.atomic import same_file
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import ExportOptions
-from engine.formats.pseudonyms.names import Names
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output, write_output
+from engine.names.matching import Names
+from engine.storage.atomic import same_file
 from engine.study.exports import note_export
 
 

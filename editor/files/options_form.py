@@ -15,10 +15,10 @@ from editor.shell.settings import Settings
 from editor.shell.widgets import column, counted, dialog_button, label, named, row
 from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
-from engine.formats.pseudonyms.lists import read_pseudonyms
-from engine.formats.pseudonyms.names import Pseudonym
 from engine.formats.stored_options import STAMPS, stamps_of, stored_options
 from engine.formats.writing import FORMATS
+from engine.names.lists import read_pseudonyms
+from engine.names.matching import Pseudonym
 
 _LAYOUTS = {Layout.TEXT: "Running text", Layout.TABLE: "Table, for NVivo"}
 _NAMED_STAMPS = {

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QWidget
 
 from editor.files.form_dialog import FormDialog
 from editor.shell.widgets import column, dialog_button, label
-from engine.atomic import blaming
 from engine.errors import StetError
-from engine.formats.pseudonyms.lists import line_of, parse_pseudonyms, read_pseudonyms, save_list
-from engine.formats.pseudonyms.names import Pseudonym, pseudonyms_for
+from engine.names.lists import line_of, parse_pseudonyms, read_pseudonyms, save_list
+from engine.names.matching import Pseudonym, pseudonyms_for
+from engine.storage.atomic import blaming
 from engine.study.lists import CHANGED_MEANWHILE, merged
 
 _ADVICE = (

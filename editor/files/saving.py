@@ -13,7 +13,6 @@ from editor.session import Session, Work
 from editor.shell.dialogs import ask
 from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
-from engine.atomic import refuse_input, same_file
 from engine.errors import StetError
 from engine.formats.projects.project import (
     ABSENT,
@@ -22,6 +21,7 @@ from engine.formats.projects.project import (
     Fingerprint,
     save_project,
 )
+from engine.storage.atomic import refuse_input, same_file
 
 
 @dataclass

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel
 
 from editor.shell.status import StatusBar
 from engine.formats.options import ExportOptions
-from engine.formats.pseudonyms.names import Pseudonym
-from engine.proofing.names.survey import Candidate, survey, survey_heading, undecided_note
+from engine.names.finding.survey import Candidate, survey, survey_heading, undecided_note
+from engine.names.matching import Pseudonym
 from engine.transcript.document import Document
 
 

@@ -10,11 +10,11 @@ from editor.files.saving import may_replace
 from editor.names.listing import Listing
 from editor.page.page import Page
 from editor.shell.dialogs import ask_text, errors_shown
-from engine.atomic import refuse_input
+from engine.storage.atomic import refuse_input
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
 
 if TYPE_CHECKING:
-    from engine.proofing.names.survey import Candidate
+    from engine.names.finding.survey import Candidate
 
 _LONGEST_NAME = 200
 
@@ -25,8 +25,8 @@ class Deciding:
 
     def offer(self, candidate: "Candidate | None") -> str:
         """The stand-in that a name has, or that of the name that it is like, or else a new one."""
-        from engine.formats.pseudonyms.names import unused_stand_ins
-        from engine.proofing.names.kinds import Kind
+        from engine.names.finding.kinds import Kind
+        from engine.names.matching import unused_stand_ins
 
         if candidate:
             entries = [
@@ -77,7 +77,7 @@ class Deciding:
 
     def save_key(self) -> None:
         """The dialog starts at home, so that the key does not land among the files to hand over."""
-        from engine.formats.pseudonyms.key import replaced_once, write_key
+        from engine.names.key import replaced_once, write_key
         from engine.study.study import refuse_among_exports
 
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from editor.shell.dialogs import run_dialog
 from editor.shell.settings import Settings
-from engine.atomic import blaming
+from engine.storage.atomic import blaming
 
 if TYPE_CHECKING:
-    from engine.formats.pseudonyms.names import Pseudonym
+    from engine.names.matching import Pseudonym
 
 
 class Listing(QObject):
@@ -31,7 +31,7 @@ class Listing(QObject):
         return self._settings.lists.pseudonyms
 
     def entries(self) -> "tuple[Pseudonym, ...]":
-        from engine.formats.pseudonyms.lists import parse_pseudonyms
+        from engine.names.lists import parse_pseudonyms
 
         text = self._seen = self._text()
         with blaming("The list of pseudonyms"):
@@ -39,7 +39,7 @@ class Listing(QObject):
 
     def set(self, name: str, stand_in: str | None) -> None:
         """With None, take the name off the list."""
-        from engine.formats.pseudonyms.lists import save_list, with_entry
+        from engine.names.lists import save_list, with_entry
 
         self.entries()
         save_list(self.path, with_entry(self._text(), name, stand_in))

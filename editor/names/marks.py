@@ -13,7 +13,7 @@ from engine.transcript.model import Block, Turn
 from engine.transcript.places import locate
 
 if TYPE_CHECKING:
-    from engine.proofing.names.survey import Occurrence
+    from engine.names.finding.survey import Occurrence
 
 
 def mark(painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False) -> None:

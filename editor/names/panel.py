@@ -27,7 +27,7 @@ from engine.transcript.model import Turn
 from engine.transcript.places import locate
 
 if TYPE_CHECKING:
-    from engine.proofing.names.survey import Candidate, Occurrence
+    from engine.names.finding.survey import Candidate, Occurrence
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
 _FAILED = "Can't check"
@@ -94,7 +94,7 @@ class NamesPanel(ListPanel):
         transcript, features = document.transcript, document.features
 
         def work(worker: Worker) -> "list[Candidate]":
-            from engine.proofing.names.survey import survey
+            from engine.names.finding.survey import survey
 
             return survey(transcript, self._listing.entries(), features, report=worker.report)
 

@@ -58,8 +58,8 @@ class Preview(Beside):
         transcript, features = document.transcript, document.features
 
         def work(_: Worker) -> Transcript:
-            from engine.formats.pseudonyms.names import Names
-            from engine.formats.pseudonyms.preview import as_exported
+            from engine.names.matching import Names
+            from engine.names.preview import as_exported
 
             return as_exported(transcript, Names(self._listing.entries()), features)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWi
 from editor.shell.theme import Theme
 
 if TYPE_CHECKING:
-    from engine.proofing.names.survey import Candidate, Occurrence
+    from engine.names.finding.survey import Candidate, Occurrence
 
 _LONGEST_FATE = 16
 _Index = QModelIndex | QPersistentModelIndex

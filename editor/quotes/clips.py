@@ -12,10 +12,10 @@ from editor.session import Session
 from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from engine.atomic import refuse_input
 from engine.audio.files import CLIP_FORMATS
 from engine.clock import clock
 from engine.errors import StetError
+from engine.storage.atomic import refuse_input
 
 
 def save_clip_as(
@@ -50,8 +50,8 @@ def save_clip_as(
 
 def _as_exported(stem: str, settings: Settings) -> str:
     """A clip is handed over like an export, so its name has the same pseudonyms."""
-    from engine.formats.pseudonyms.lists import read_pseudonyms
-    from engine.formats.pseudonyms.names import Names
+    from engine.names.lists import read_pseudonyms
+    from engine.names.matching import Names
 
     if not settings.get("export.pseudonyms", False):
         return stem

@@ -12,8 +12,6 @@ from editor.shell.settings import Settings
 from editor.shell.widgets import column, dialog_button, label, named
 from engine.errors import StetError
 from engine.formats.options import ExportOptions, Quote
-from engine.formats.pseudonyms.lists import read_pseudonyms
-from engine.formats.pseudonyms.names import Names
 from engine.formats.writers.quotes import (
     DEFAULT_FORM,
     FIELDS,
@@ -23,6 +21,8 @@ from engine.formats.writers.quotes import (
     with_ends_marked,
 )
 from engine.formats.writing import prepared
+from engine.names.lists import read_pseudonyms
+from engine.names.matching import Names
 from engine.transcript.model import Position
 
 _EXAMPLE = Quote("We mended the nets ourselves.", "Ana", 723, 726, "")

@@ -9,7 +9,7 @@ from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted
-from engine.formats.pseudonyms.names import Names
+from engine.names.matching import Names
 
 
 class QuotesDialog(ExportDialog):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from platformdirs import user_config_path
 
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
-from engine.formats.settings_file import SettingsFile
+from engine.storage.settings import SettingsFile
 from engine.study.lists import Lists
 from engine.transcript.features import Preset
 

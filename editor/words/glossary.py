@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.settings import Settings
 from editor.words.list_dialog import ListDialog, ListKind
-from engine.atomic import cannot_save
 from engine.errors import StetError
+from engine.storage.atomic import cannot_save
 
 
 class Glossary(QObject):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import soundfile
 
-from engine.atomic import atomic_save
 from engine.audio.decoding import Recording, Resampler, Samples, decoded
 from engine.audio.files import CLIP_FORMATS
 from engine.clock import clock
 from engine.errors import StetError
+from engine.storage.atomic import atomic_save
 
 _MP3_RATES = (8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 

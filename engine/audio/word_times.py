@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from engine.atomic import blaming
 from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
 from engine.audio.decoding import Recording
 from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.hub import HubModel, model_folder
 from engine.progress import Report, ignore
+from engine.storage.atomic import blaming
 from engine.text.language_codes import names_of
 from engine.text.records import ENGLISH
 from engine.transcript.hearing import Hearing

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from engine.atomic import blaming
 from engine.cli.downloading import progress_bar
 from engine.cli.engines import Base, open_engine
 from engine.cli.exporting import say
@@ -17,6 +16,7 @@ from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
+from engine.storage.atomic import blaming
 from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from engine.atomic import blaming, cannot_save
 from engine.audio.files import is_recording
 from engine.cli.shaping import unused
 from engine.errors import StetError
@@ -27,7 +26,8 @@ from engine.formats.writing import (
     to_bytes,
     write_output,
 )
-from engine.proofing.names.survey import undecided_in_export
+from engine.names.finding.survey import undecided_in_export
+from engine.storage.atomic import blaming, cannot_save
 from engine.study.study import refuse_among_exports
 
 STANDARD_INPUT = Path("-")

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine.atomic import blaming
 from engine.audio.catalogue import RECOGNISERS
 from engine.audio.hearings import Listener
 from engine.audio.turns import TurnBuilder
@@ -11,6 +10,7 @@ from engine.cli.downloading import fetch, progress_bar
 from engine.cli.exporting import say
 from engine.errors import StetError
 from engine.formats.projects.project import Project
+from engine.storage.atomic import blaming
 from engine.transcript.languages import languages_of
 
 MODELS = f"{', '.join(RECOGNISERS)}, or a folder with a Whisper model"

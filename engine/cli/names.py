@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from engine.atomic import refuse_input
 from engine.cli import exporting, read_as
 from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
-from engine.formats.pseudonyms.key import replaced_once, write_key
-from engine.formats.pseudonyms.lists import read_pseudonyms
 from engine.formats.reading import group_meetings
 from engine.formats.writers.turns import one_line, utf8
-from engine.proofing.names.survey import Candidate, missed_names, survey
+from engine.names.finding.survey import Candidate, missed_names, survey
+from engine.names.key import replaced_once, write_key
+from engine.names.lists import read_pseudonyms
+from engine.storage.atomic import refuse_input
 from engine.study.study import refuse_among_exports
 
 

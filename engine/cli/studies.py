@@ -10,7 +10,7 @@ import typer
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION
-from engine.formats.pseudonyms.lists import read_pseudonyms
+from engine.names.lists import read_pseudonyms
 from engine.study.study import Study
 
 NoStudy = Annotated[

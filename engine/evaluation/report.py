@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from engine.atomic import atomic_save
 from engine.evaluation import survey
 from engine.evaluation.figures import CONFUSION_CLASSES, as_json, side_by_side
 from engine.evaluation.marked_errors import marked_errors
 from engine.evaluation.plots import confusion_png
 from engine.evaluation.results import Contest
+from engine.storage.atomic import atomic_save
 
 Files = Iterable[tuple[str, bytes | str]]
 

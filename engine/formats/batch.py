@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from engine.atomic import blaming, cannot_save
 from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
 from engine.formats.projects.project import Project
-from engine.formats.pseudonyms.names import Names, Pseudonym
 from engine.formats.reading import group_meetings, open_files
 from engine.formats.writing import check_output, known_extension, write_output
+from engine.names.matching import Names, Pseudonym
+from engine.storage.atomic import blaming, cannot_save
 from engine.transcript.model import Transcript
 
 Open = Callable[[Sequence[Path]], Project]

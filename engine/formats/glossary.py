@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.atomic import atomic_save, blaming
 from engine.errors import StetError
 from engine.formats.readers.parts.decoding import LIST_ENCODINGS, decode, load, split_lines
+from engine.storage.atomic import atomic_save, blaming
 
 VERSION = 1
 LONGEST_TERM = 200

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from engine.formats.pseudonyms.names import Pseudonym
+from engine.names.matching import Pseudonym
 from engine.transcript.features import ALL_FEATURES, Feature
 
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from engine.atomic import atomic_save, blaming
 from engine.errors import StetError
 from engine.formats.readers.parts.decoding import LIST_ENCODINGS, decode, load, split_lines
+from engine.storage.atomic import atomic_save, blaming
 from engine.text.words import find_words
 
 VERSION = 1

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
-from engine.formats.settings_file import SettingsFile
+from engine.storage.settings import SettingsFile
 
 STAMPS = (Stamps.PARAGRAPH.value, Stamps.TURN.value, "0.5", "1", "2", "3", "5", "10", "15")
 """The choices, with the default first. A number is minutes."""

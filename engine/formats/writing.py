@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from engine.atomic import atomic_save, blaming, refuse_input
 from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, Details, ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION, Project, save_project
-from engine.formats.pseudonyms.names import Names
-from engine.formats.pseudonyms.replacing import pseudonymise
 from engine.formats.writers import elan, f4, markdown, stet_json, subtitles, text
+from engine.names.matching import Names
+from engine.names.replacing import pseudonymise
+from engine.storage.atomic import atomic_save, blaming, refuse_input
 from engine.transcript.model import Block, Transcript
 from engine.transcript.view import is_emptied
 

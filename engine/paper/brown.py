@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.atomic import cannot_read
 from engine.errors import StetError
 from engine.evaluation.references import Reference
+from engine.storage.atomic import cannot_read
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
 

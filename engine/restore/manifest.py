@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from engine.atomic import atomic_save
 from engine.errors import StetError
 from engine.restore.catalogue import DEFAULT, MULTILINGUAL, MULTILINGUAL_TRANSFORMER
+from engine.storage.atomic import atomic_save
 from engine.text.language_codes import code_of
 from engine.text.records import ENGLISH
 from engine.transcript.features import ALL_FEATURES, Feature

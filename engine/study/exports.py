@@ -9,8 +9,8 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats import batch
 from engine.formats.projects.project import Fingerprint, Project
-from engine.formats.settings_file import SettingsFile
 from engine.formats.writing import FORMATS, write_output
+from engine.storage.settings import SettingsFile
 from engine.study.entries import Entry
 from engine.study.study import Study
 from engine.study.summary import digest_of

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from engine.atomic import cannot_read
 from engine.audio.files import EXTENSIONS
 from engine.errors import StetError
+from engine.storage.atomic import cannot_read
 from engine.study.study import DEEPEST, EXPORTS, OWN_FOLDER, Study
 
 MOST_FILES = 10_000

@@ -19,7 +19,7 @@ from engine.audio.turns import TurnBuilder
 from engine.audio.voices.needs import needs_aligning
 from engine.errors import StetError
 from engine.formats.projects.project import save_project
-from engine.proofing.names.survey import undecided_in_export
+from engine.names.finding.survey import undecided_in_export
 from engine.restore.request import Batch, Request
 from engine.study.entries import Entry
 from engine.study.exports import Exports

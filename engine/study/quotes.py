@@ -7,10 +7,10 @@ from pathlib import Path
 
 from engine.formats.options import ExportOptions, Quote
 from engine.formats.projects.project import Project
-from engine.formats.pseudonyms.names import Names, Pseudonym
 from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writing import prepared, write_output
-from engine.proofing.names.survey import undecided_in_export
+from engine.names.finding.survey import undecided_in_export
+from engine.names.matching import Names, Pseudonym
 from engine.study.entries import Entry
 from engine.study.index import Hit
 from engine.study.study import Study

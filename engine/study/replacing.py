@@ -4,9 +4,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engine.atomic import atomic_save, cannot_read, cannot_save
 from engine.errors import StetError
 from engine.formats.projects.project import Fingerprint, Project, fingerprint_of, save_project
+from engine.storage.atomic import atomic_save, cannot_read, cannot_save
 from engine.study.entries import Entry
 from engine.study.study import Study
 from engine.text.words import turned

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from engine.atomic import atomic_save, cannot_save
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.settings_file import VERSION, SettingsFile
 from engine.formats.stored_options import stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
+from engine.storage.atomic import atomic_save, cannot_save
+from engine.storage.settings import VERSION, SettingsFile
 from engine.study.lists import Lists
 from engine.text.language_codes import code_of
 from engine.transcript.features import Preset
@@ -48,7 +48,7 @@ class Study:
 
     def mark(self) -> None:
         """From now on the terminal and the window know the folder for a study."""
-        from engine.formats.pseudonyms.lists import HEADING, save_list
+        from engine.names.lists import HEADING, save_list
 
         if not self.settings.get("version", 0):
             self.settings.set("version", VERSION)
@@ -82,7 +82,7 @@ class Study:
 
     def begin_pseudonyms(self) -> None:
         """An empty list, since one that is missing is taken to be lost."""
-        from engine.formats.pseudonyms.lists import HEADING
+        from engine.names.lists import HEADING
 
         if not self.lists.pseudonyms.exists():
             with atomic_save(self.lists.pseudonyms) as file:
@@ -103,7 +103,7 @@ class Study:
         )
 
     def export_options(self) -> ExportOptions:
-        from engine.formats.pseudonyms.lists import read_pseudonyms
+        from engine.names.lists import read_pseudonyms
 
         options = stored_options(self.settings, self.folder)
         if not options.decided_names:

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from engine.arrays import Floats
-from engine.atomic import atomic_save
 from engine.models.hub import HubModel
 from engine.models.predictor import Predictor
 from engine.restore.folders import EngineFolder, reading_engine
@@ -17,6 +16,7 @@ from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
 from engine.restore.scorers.chances import softmax
 from engine.restore.scorers.roberta import open_encoder
+from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import Stream

@@ -11,7 +11,6 @@ from typing import NewType
 
 from msgspec import convert, to_builtins
 
-from engine.atomic import atomic_save, cannot_read
 from engine.errors import StetError
 from engine.formats.projects.encoder import Encoder
 from engine.formats.projects.schema import (
@@ -24,6 +23,7 @@ from engine.formats.projects.schema import (
     valid_voices,
 )
 from engine.formats.readers.parts.decoding import peek
+from engine.storage.atomic import atomic_save, cannot_read
 from engine.transcript.features import FIRST_FEATURES, Feature, version_for
 from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript

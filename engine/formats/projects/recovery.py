@@ -18,10 +18,10 @@ from filelock import BaseFileLock, FileLock
 from msgspec import Struct, convert, to_builtins
 from platformdirs import user_state_path
 
-from engine.atomic import atomic_save, cannot_read, cannot_save
 from engine.formats.projects.encoder import Encoder
 from engine.formats.projects.project import Fingerprint, Origin, Project, encode_project, parse_project
 from engine.formats.projects.schema import is_path
+from engine.storage.atomic import atomic_save, cannot_read, cannot_save
 
 VERSION = 2
 """It rises with that of projects, so that an older Stet leaves alone what it could not open."""

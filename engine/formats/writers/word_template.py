@@ -20,11 +20,11 @@ from docx.package import Package
 from docx.parts.document import DocumentPart
 from docx.shared import Inches, Mm, Twips
 
-from engine.atomic import cannot_read
 from engine.errors import StetError
 from engine.formats.options import ExportOptions, Paper
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.writers.word_styles import add_house_styles
+from engine.storage.atomic import cannot_read
 
 _PAPERS = {Paper.A4: (Mm(210), Mm(297)), Paper.LETTER: (Inches(8.5), Inches(11))}
 _KEPT_PARTS = ("/styles", "/settings", "/theme", "/fontTable", "/webSettings", "/header", "/footer")

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.atomic import atomic_save
 from engine.errors import StetError
 from engine.formats.batch import make_folder
+from engine.storage.atomic import atomic_save
 from engine.training.examples.stream import IGNORED
 
 VERSION = 2

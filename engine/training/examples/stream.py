@@ -12,10 +12,10 @@ import regex
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
-from engine.atomic import atomic_save
 from engine.formats.corpora import ABANDONED, CRUTCH, FILLER, UNSURE, CorpusTurn
 from engine.restore.inputs.evidence import Boundary, usual_duration
 from engine.restore.manifest import Disfluency
+from engine.storage.atomic import atomic_save
 from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark

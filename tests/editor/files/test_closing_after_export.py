@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.formats.pseudonyms.lists import read_pseudonyms
+from engine.names.lists import read_pseudonyms
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import TimedWord, Transcript
 from tests.editor.files.desk import call_in, edited, in_turn, pressing

@@ -6,8 +6,8 @@ import pytest
 
 from engine.audio.heard_times import timed_by_hearing
 from engine.formats.projects.project import Project, load_project, save_project
-from engine.formats.pseudonyms.names import Names, Pseudonym
-from engine.formats.pseudonyms.replacing import pseudonymise
+from engine.names.matching import Names, Pseudonym
+from engine.names.replacing import pseudonymise
 from engine.transcript import checking
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document

@@ -9,8 +9,8 @@ from docx.shared import Inches, Mm
 
 from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper
-from engine.formats.pseudonyms.lists import parse_pseudonyms
 from engine.formats.writing import to_bytes
+from engine.names.lists import parse_pseudonyms
 from tests.engine.formats.examples import INTERVIEW, everything_in, write
 from tests.engine.formats.readers.opened import opened, turns
 

@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from engine.formats.pseudonyms.homonyms import is_word
-from engine.formats.pseudonyms.names import Names, Pseudonym, name_parts
-from engine.proofing.names.contacts import contacts
-from engine.proofing.names.kinds import HEADS, Kind, kind_of
-from engine.proofing.names.mishearings import Mishearings
-from engine.proofing.names.proper import capitalised, name_words, phrases
+from engine.names.finding.contacts import contacts
+from engine.names.finding.kinds import HEADS, Kind, kind_of
+from engine.names.finding.mishearings import Mishearings
+from engine.names.finding.proper import capitalised, name_words, phrases
+from engine.names.homonyms import is_word
+from engine.names.matching import Names, Pseudonym, name_parts
 from engine.text.usage import Use, uses_in
 
 

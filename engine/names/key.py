@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.atomic import atomic_save
 from engine.errors import StetError
-from engine.formats.pseudonyms.mentions import runs_of
-from engine.formats.pseudonyms.names import Pseudonym
+from engine.names.matching import Pseudonym
+from engine.names.mentions import runs_of
+from engine.storage.atomic import atomic_save
 from engine.transcript.model import Transcript
 
 

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 
 from spellchecker import SpellChecker
 
-from engine.formats.pseudonyms.homonyms import is_punctuated
-from engine.formats.pseudonyms.names import is_role
-from engine.proofing.names.kinds import HEADS
+from engine.names.finding.kinds import HEADS
+from engine.names.homonyms import is_punctuated
+from engine.names.matching import is_role
 from engine.text.records import ENGLISH
 from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted
 

@@ -9,11 +9,11 @@ import pytest
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project, save_project
-from engine.formats.pseudonyms.key import replaced_once, write_key
-from engine.formats.pseudonyms.lists import parse_pseudonyms, with_entry
-from engine.formats.pseudonyms.names import Names, Pseudonym
-from engine.formats.pseudonyms.preview import as_exported
 from engine.formats.writing import write_output
+from engine.names.key import replaced_once, write_key
+from engine.names.lists import parse_pseudonyms, with_entry
+from engine.names.matching import Names, Pseudonym
+from engine.names.preview import as_exported
 from engine.transcript import review
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.document import Document

@@ -3,8 +3,8 @@
 from collections.abc import Set
 from dataclasses import replace
 
-from engine.formats.pseudonyms.names import Names
-from engine.formats.pseudonyms.replacing import pseudonymise
+from engine.names.matching import Names
+from engine.names.replacing import pseudonymise
 from engine.transcript.blocks import join, split
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Transcript, Turn

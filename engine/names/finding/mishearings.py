@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from jellyfish import metaphone
 from rapidfuzz import fuzz, process
 
-from engine.formats.pseudonyms.names import Pseudonym
-from engine.formats.pseudonyms.spellings import folded
+from engine.names.matching import Pseudonym
+from engine.names.spellings import folded
 from engine.text.usage import Use, english_usage
 
 _SPELT_ALIKE, _SOUNDS_ALIKE = 80, 50

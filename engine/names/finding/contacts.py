@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.proofing.names.kinds import Kind
+from engine.names.finding.kinds import Kind
 
 _SINGLE = r"(?:zero|oh|o|nought|one|two|three|four|five|six|seven|eight|nine)"
 _DIGIT = rf"(?:(?:double|triple)[,.]? )?{_SINGLE}(?: hundred)?"

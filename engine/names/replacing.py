@@ -11,8 +11,8 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from engine.formats.pseudonyms.mentions import Run, runs_of
-from engine.formats.pseudonyms.names import Names, joined
+from engine.names.matching import Names, joined
+from engine.names.mentions import Run, runs_of
 from engine.transcript.blocks import cut
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Comment, NameDecision, TimedWord, Transcript, Turn

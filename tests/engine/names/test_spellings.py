@@ -7,9 +7,9 @@ import unicodedata
 import pytest
 
 from engine.formats.options import ExportOptions
-from engine.formats.pseudonyms.names import Names, Pseudonym, pseudonyms_for
 from engine.formats.reading import read
 from engine.formats.writing import FORMATS
+from engine.names.matching import Names, Pseudonym, pseudonyms_for
 from engine.text.words import letters_of, unaccented
 from engine.transcript.model import Block, Comment, Transcript, Turn
 from tests.engine.formats.examples import everything_in, timed, write

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.atomic import atomic_save
 from engine.errors import StetError
+from engine.storage.atomic import atomic_save
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX permissions and links")
 

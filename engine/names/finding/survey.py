@@ -7,14 +7,14 @@ from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 
 from engine.formats.options import ExportOptions
-from engine.formats.pseudonyms.homonyms import DOUBTFUL, LEAST_CHANCE, has_capitals
-from engine.formats.pseudonyms.mentions import Run, runs_of
-from engine.formats.pseudonyms.names import Mention, Names, Pseudonym, is_role, name_parts
-from engine.formats.pseudonyms.spellings import folded, pieces_of
+from engine.names.finding.contacts import contacts
+from engine.names.finding.finder import Finder, Settled, Sighting
+from engine.names.finding.kinds import Kind, kind_of
+from engine.names.homonyms import DOUBTFUL, LEAST_CHANCE, has_capitals
+from engine.names.matching import Mention, Names, Pseudonym, is_role, name_parts
+from engine.names.mentions import Run, runs_of
+from engine.names.spellings import folded, pieces_of
 from engine.progress import Report, ignore
-from engine.proofing.names.contacts import contacts
-from engine.proofing.names.finder import Finder, Settled, Sighting
-from engine.proofing.names.kinds import Kind, kind_of
 from engine.text.usage import uses_in
 from engine.transcript.editing.names import Stretch
 from engine.transcript.features import ALL_FEATURES, Feature

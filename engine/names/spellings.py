@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from engine.formats.pseudonyms.numerals import with_numbers_respelt
+from engine.names.numerals import with_numbers_respelt
 from engine.text.records import ENGLISH
 from engine.text.words import is_address
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from engine.atomic import atomic_save, cannot_read
 from engine.errors import StetError
+from engine.storage.atomic import atomic_save, cannot_read
 
 VERSION = 1
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.atomic import atomic_save, blaming, cannot_read, cannot_save
 from engine.errors import StetError
-from engine.formats.pseudonyms.names import Pseudonym
 from engine.formats.readers.parts.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
+from engine.names.matching import Pseudonym
+from engine.storage.atomic import atomic_save, blaming, cannot_read, cannot_save
 
 SIZE_LIMIT = 1_000_000
 VERSION = 1

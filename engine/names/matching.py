@@ -7,8 +7,8 @@ from itertools import count
 
 import regex
 
-from engine.formats.pseudonyms.homonyms import LEAST_CHANCE, is_word, name_chance
-from engine.formats.pseudonyms.spellings import Found, Spellings, folded, pieces_of
+from engine.names.homonyms import LEAST_CHANCE, is_word, name_chance
+from engine.names.spellings import Found, Spellings, folded, pieces_of
 from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
 

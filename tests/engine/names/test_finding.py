@@ -3,9 +3,9 @@ import re
 import pytest
 
 from engine.formats.options import Details, ExportOptions
-from engine.formats.pseudonyms.names import Names, Pseudonym
-from engine.proofing.names.kinds import Kind
-from engine.proofing.names.survey import missed_names, survey, undecided_in_export
+from engine.names.finding.kinds import Kind
+from engine.names.finding.survey import missed_names, survey, undecided_in_export
+from engine.names.matching import Names, Pseudonym
 from engine.transcript.blocks import make_turn
 from engine.transcript.editing.names import decide_name
 from engine.transcript.model import Comment, Transcript

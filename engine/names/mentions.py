@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 
 from rapidfuzz import fuzz
 
-from engine.formats.pseudonyms.names import Mention, Names, outermost
-from engine.formats.pseudonyms.spellings import folded
+from engine.names.matching import Mention, Names, outermost
+from engine.names.spellings import folded
 from engine.transcript.blocks import join
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, NameDecision, Transcript, Turn

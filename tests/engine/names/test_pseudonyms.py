@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
-from engine.formats.pseudonyms.lists import read_pseudonyms
-from engine.formats.pseudonyms.names import Pseudonym, pseudonyms_for
 from engine.formats.writing import FORMATS, write_output
+from engine.names.lists import read_pseudonyms
+from engine.names.matching import Pseudonym, pseudonyms_for
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Block, Comment, Cue, Transcript, Turn

@@ -1,1 +1,0 @@
-"""Lists of pseudonyms, and putting them in the place of real names."""

@@ -1,0 +1,1 @@
+"""What Stet keeps on disk for the user: atomic files, typed settings and lists."""
