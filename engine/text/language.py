@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 import regex
@@ -148,6 +148,20 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
                 if start >= done and list(words[start : start + len(phrase)]) == phrase:
                     yield range(start, done := start + len(phrase))
 
+    def murmurs_in(self, words: Sequence[str]) -> Iterator[range]:
+        """The places of the murmurs that mean yes or no, among words in lower case.
+
+        Each counts as one word, whether it is spelt "mhm", "mm-hmm" or "mm hmm".
+        """
+        done = 0
+        for start, word in enumerate(words):
+            if start < done:
+                continue
+            if _opens_murmur(word) and _is_murmur(" ".join(words[start : start + 2])):
+                yield range(start, done := min(start + 2, len(words)))
+            elif _is_murmur(word):
+                yield range(start, start + 1)
+
     def is_backchannel(self, text: str) -> bool:
         """Whether the text is only one to three murmurs of assent."""
         return regex.fullmatch(rf"(?i)\W*(?:(?:{self.backchannels})\b\W*){{1,3}}", text) is not None
@@ -164,3 +178,27 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
 
 _ONE_LETTER = regex.compile(r"\p{L} (?=\p{L})")
 _INITIALS = regex.compile(r"(?:\d*\p{L}\.)+\p{L}")
+_MURMUR_HALVES = (
+    ("u+n?h+|u+h*m+|a+h+", "h+u+h+|h+u*m+"),  # uh huh, um hum
+    ("[nh]?u+n?h+", "u+n?h+|o+h+"),  # uh uh, nuh uh, uh oh
+    ("h*m+h*", "h+u*m+|m{2,}h*"),  # mm hmm, mm mm
+    ("a+h+", "h+a+"),
+    ("hum", "hum"),
+    ("h?ã|ahn|han", "hã|han"),
+)
+"""The two syllables of a murmur. They are much the same in all languages."""
+_MURMUR = regex.compile(
+    "|".join(f"(?:{first})[ -](?:{second})" for first, second in _MURMUR_HALVES)
+    + "|n?u+h+u+[hm]+|u+m+h+u*m+|m+h+u*m+|h*m+-m+|äh?-äh?|aha|aham|ajá|[um]ju?m"
+)
+_FIRST_HALF = regex.compile("|".join(first for first, _ in _MURMUR_HALVES))
+
+
+@lru_cache(maxsize=1 << 16)
+def _opens_murmur(word: str) -> bool:
+    return _FIRST_HALF.fullmatch(word) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_murmur(spelling: str) -> bool:
+    return _MURMUR.fullmatch(regex.sub(r"\p{Pd}", "-", composed_lower(spelling))) is not None
