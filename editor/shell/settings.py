@@ -1,13 +1,14 @@
 """What the window remembers between runs."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from platformdirs import user_config_path
 
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
-from engine.storage.settings import SettingsFile
+from engine.storage.settings import Setting, SettingsFile
 from engine.study.lists import Lists
 from engine.transcript.features import Preset
 
@@ -66,6 +67,18 @@ class Settings(SettingsFile):
     def home(self) -> Path:
         """The folder from which a stored path may count."""
         return self.study.folder if self.study else self.folder
+
+    def __getitem__(self, setting: Setting[_Value]) -> _Value:
+        if self.study and setting.key.startswith(_OF_A_STUDY):
+            return self.study.settings[setting]
+        return super().__getitem__(setting)
+
+    def update(self, values: Mapping[Setting[Any], object]) -> None:
+        own = dict(values)
+        if self.study and (shared := [it for it in values if it.key.startswith(_OF_A_STUDY)]):
+            self.study.settings.update({setting: own.pop(setting) for setting in shared})
+        if own:
+            super().update(own)
 
     def get(self, key: str, default: _Value) -> _Value:
         return (

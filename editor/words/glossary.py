@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QWidget
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.settings import Settings
 from editor.words.list_dialog import ListDialog, ListKind
-from engine.errors import StetError
-from engine.storage.atomic import cannot_save
+from engine.storage.lists import ListFile
 
 
 class Glossary(QObject):
@@ -47,19 +46,11 @@ class Glossary(QObject):
             self.store((*self._read(), term))
 
     def store(self, lines: Iterable[str]) -> None:
-        from engine.formats.glossary import LONGEST_TERM, MOST_TERMS, parse_glossary, write_glossary
+        from engine.formats.glossary import GLOSSARY
 
-        terms = parse_glossary("\n".join(lines))
-        if len(terms) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in terms):
-            raise StetError(
-                f"A glossary holds up to {MOST_TERMS:,} terms of up to {LONGEST_TERM} characters, one a line."
-            )
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise cannot_save(self.path, error) from error
-        write_glossary(self.path, terms)
-        self.terms = terms
+        file = ListFile(GLOSSARY, self.path)
+        file.save("\n".join(lines), file.text())
+        self.terms = self._read()
         self.changed.emit()
 
     def edit(self) -> None:

@@ -12,6 +12,7 @@ from editor.shell.settings import Settings
 from editor.shell.widgets import counted
 from editor.words.list_dialog import ListDialog, ListKind
 from engine.errors import StetError
+from engine.storage.lists import ListFile
 from engine.transcript.features import Feature
 
 
@@ -40,7 +41,10 @@ class Replacements:
         return ()
 
     def _edit(self) -> None:
-        from engine.formats.replacements import replacement_lines
+        from engine.formats.replacements import REPLACEMENTS
+
+        def replacement_lines(path: Path) -> str:
+            return ListFile(REPLACEMENTS, path).text().strip()
 
         heading = "Your own replacements, one on each line"
         purpose = "Such as: gonna = going to. Restore suggests them, and the switch Words shows them."
@@ -53,15 +57,14 @@ class Replacements:
             )
 
     def _store(self, text: str) -> None:
-        from engine.formats.batch import make_folder
-        from engine.formats.replacements import parse_replacements, write_replacements
+        from engine.formats.replacements import REPLACEMENTS
 
         try:
-            count = len(parse_replacements(text))
+            count = len(REPLACEMENTS.parse(text))
         except StetError as error:
             raise StetError(f"Not saved: {error}") from error
-        make_folder(self.path.parent)
-        write_replacements(self.path, text)
+        file = ListFile(REPLACEMENTS, self.path)
+        file.save(text, file.text())
         if count and self._session.is_open:
             self._session.switch_to(self._session.document.features | {Feature.WORDS})
         self._say(f"Saved {counted(count, 'replacement')}. The next Restore uses the list.")

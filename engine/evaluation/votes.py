@@ -12,9 +12,9 @@ from engine.errors import StetError
 from engine.evaluation.survey import CODE_LABEL, VERSION, VOTE_LABEL
 from engine.formats.readers.documents.body import Paragraph
 from engine.formats.readers.documents.word_body import contents
-from engine.formats.readers.parts.decoding import load
 from engine.formats.readers.parts.office import SIGNATURE, Package
 from engine.storage.atomic import blaming
+from engine.storage.decoding import load
 
 _CODE = re.compile(rf"{CODE_LABEL}\s*(\w+)")
 _VOTE = re.compile(VOTE_LABEL.format(r"(\d+)") + "(.*)", re.DOTALL)

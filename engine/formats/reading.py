@@ -10,10 +10,10 @@ from engine.errors import StetError
 from engine.formats.projects.project import Project, is_project, is_project_file, load_project, parse_project
 from engine.formats.readers import doubts
 from engine.formats.readers.corpora import nite
-from engine.formats.readers.parts.decoding import UnreadableError, check_size, decode, load, peek
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quoted
 from engine.formats.readers.parts.xml_tree import parse_xml
 from engine.formats.readers.registry import parse_bytes, parse_text
+from engine.storage.decoding import UnreadableError, check_size, decode, load, peek
 from engine.transcript.features import FIRST_FEATURES
 from engine.transcript.model import Transcript
 

@@ -2,21 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import StetError
-from engine.formats.readers.parts.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
 from engine.names.matching import Pseudonym
-from engine.storage.atomic import atomic_save, blaming, cannot_read, cannot_save
-
-SIZE_LIMIT = 1_000_000
-VERSION = 1
-"""A list with no heading is of the first."""
-HEADING = (
-    f"# Stet pseudonyms, version {VERSION}. This file has REAL NAMES: keep it to the study's own people.\n"
-)
+from engine.storage.atomic import save_text
+from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
@@ -45,53 +38,6 @@ class _Columns:
         return _entry(cells[self.name], cells[self.stand_in])
 
 
-def read_pseudonyms(path: Path, *, needed: bool = True) -> tuple[Pseudonym, ...]:
-    """A list that is not `needed` may be empty or missing."""
-    if not needed and not path.exists():
-        return ()
-    try:
-        with path.open("rb") as file:
-            data = file.read(SIZE_LIMIT + 1)
-    except OSError as error:
-        raise cannot_read(path, error) from error
-    if len(data) > SIZE_LIMIT:
-        raise StetError(f"{path}: a list of pseudonyms can be 1 MB at most")
-    try:
-        text = decode(data, LIST_ENCODINGS)
-    except UnreadableError as error:
-        raise StetError(f"{path}: not a text file; save the list of pseudonyms as CSV in UTF-8") from error
-    with blaming(path):
-        return parse_pseudonyms(text, may_be_empty=not needed)
-
-
-def save_list(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise cannot_save(path, error) from error
-    with atomic_save(path) as file:
-        file.write(text.encode(errors="replace"))
-
-
-def parse_pseudonyms(text: str, *, may_be_empty: bool = False) -> tuple[Pseudonym, ...]:
-    """A name and its stand-in on each line, or in the columns that a row of headings names.
-
-    Blank lines, `#` comments and a title above the headings are passed over. Any other line that isn't such a
-    pair is an error, since to skip it would leave a real name in the export.
-    """
-    if (heading := re.match(r"# Stet pseudonyms, version (\d{1,9})", text)) and int(heading[1]) > VERSION:
-        raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
-    found: dict[str, Pseudonym] = {}
-    for number, entry in _entries(text):
-        if entry is None:
-            raise StetError(f"line {number} should be a name and its stand-in, such as: Ana Reyes, P1")
-        if found.setdefault(entry.name.casefold(), entry).stand_in != entry.stand_in:
-            raise StetError(f"line {number} gives {entry.name} a second stand-in")
-    if not found and not may_be_empty:
-        raise StetError("lists no pseudonyms")
-    return tuple(found.values())
-
-
 def line_of(entry: Pseudonym) -> str:
     """As it would be typed, with quotation marks around an address or whatever else needs them."""
     cells = (entry.name, entry.stand_in)
@@ -100,27 +46,13 @@ def line_of(entry: Pseudonym) -> str:
     )
 
 
-def with_entry(text: str, name: str, stand_in: str | None) -> str:
-    """The list with this stand-in for a name, or with None, without the name. Other lines stay as typed."""
-    parsed = list(_entries(text))
-    gone = {number for number, entry in parsed if entry and entry.name.casefold() == name.casefold()}
-    added = [] if stand_in is None else [Pseudonym(name, stand_in)]
-    wanted = [*(entry for number, entry in parsed if number not in gone), *added]
-    lines = [line for number, line in enumerate(split_lines(text.rstrip()), 1) if number not in gone]
-    result = "".join(f"{line}\n" for line in (*lines, *map(line_of, added))).lstrip("\n")
-    if [entry for _, entry in _entries(result)] != wanted:
-        raise StetError(
-            f"“{line_of(Pseudonym(name, stand_in or ''))}” would be misread; add it with Edit List"
-        )
-    return result
+def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+    for number, entry in _entries(lines):
+        yield number, entry or Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
 
 
-def _entries(text: str) -> Iterator[tuple[int, Pseudonym | None]]:
-    lines = [
-        (number, _ARROW.sub("=", line))
-        for number, line in enumerate(split_lines(text), 1)
-        if line.strip(' \t\xa0,;"') and not line.lstrip().startswith(("#", "sep="))
-    ]
+def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | None]]:
+    lines = [(number, _ARROW.sub("=", line)) for number, line in lines]
     for index, (_, heading) in enumerate(lines[: _MOST_TITLE_LINES + 1]):
         if columns := _columns(heading):
             yield from ((number, entry) for number, line in lines[:index] if (entry := _pair(line)))
@@ -157,3 +89,47 @@ def _cells(line: str, separator: str) -> list[str]:
     except csv.Error:
         return []
     return [" ".join(cell.split()) for cell in row]
+
+
+def _clash(first: Pseudonym, second: Pseudonym) -> Fault | None:
+    return None if first.stand_in == second.stand_in else Fault(f"gives {second.name} a second stand-in")
+
+
+PSEUDONYMS = ListKind[Pseudonym](
+    "pseudonyms",
+    _pseudonyms,
+    line_of,
+    key=lambda entry: entry.name.casefold(),
+    clash=_clash,
+    # If one person kept a name and another replaced it, it is replaced.
+    gives_way=lambda entry: entry.is_kept,
+    comment="#",
+    warning=". This file has REAL NAMES: keep it to the study's own people.",
+)
+
+
+def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
+    """A list that the user has named, which must list something. Callers must show the result's notices."""
+    listed = ListFile(PSEUDONYMS, path, named_by_user=True).read()
+    if not listed.entries:
+        raise StetError(f"{path}: lists no pseudonyms")
+    return listed
+
+
+# The older calls, until their last callers have moved.
+
+HEADING = PSEUDONYMS.heading
+save_list = save_text
+
+
+def read_pseudonyms(path: Path, *, needed: bool = True) -> tuple[Pseudonym, ...]:
+    return (read_named_pseudonyms(path) if needed else ListFile(PSEUDONYMS, path).read()).entries
+
+
+def parse_pseudonyms(text: str, *, may_be_empty: bool = False) -> tuple[Pseudonym, ...]:
+    return PSEUDONYMS.parse(text)
+
+
+def with_entry(text: str, name: str, stand_in: str | None) -> str:
+    entry = Pseudonym(name, stand_in or "")
+    return PSEUDONYMS.edited(text, remove=[entry]) if stand_in is None else PSEUDONYMS.edited(text, [entry])

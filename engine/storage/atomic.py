@@ -1,15 +1,19 @@
 """Saving a file so that it is either wholly the old one or wholly the new one."""
 
 import errno
+import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from engine.errors import StetError
+
+_Result = TypeVar("_Result")
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
@@ -20,23 +24,42 @@ _CAUSES = {
     errno.ENOENT: "its folder does not exist",
     errno.ENOTDIR: "its folder does not exist",
     errno.EISDIR: "it is a folder",
+    errno.ENAMETOOLONG: "its name is too long",
 }
+_LONGEST_NAME = 255
+"""In bytes, on the usual file systems."""
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+"""Seconds before each new try at a file that another program has open."""
+_DRAFTS = ".stet-????????????.tmp"
+_STALE_AFTER = 3600
+"""Seconds. No save that is still running leaves its draft untouched for so long."""
+_swept: set[Path] = set()
+"""The folders that this process has cleared of stale drafts."""
 
 
 @contextmanager
-def atomic_save(path: Path) -> Iterator[BinaryIO]:
+def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block ends without an exception.
 
     A symbolic link is followed, and an existing file's permissions are kept. A fault of the disk raises
     StetError. After any fault, a kill included, `path` is as it was.
+
+    The draft lies beside `path`, or in the folder `drafts`, which is made if need be. A kill then leaves
+    nothing in the folder of `path`, provided that both are on one volume. A later save removes stale drafts.
     """
     target = Path(os.path.realpath(path))
+    folder = drafts or target.parent
     # Not built on the target's name, which may already be as long as a name can be.
-    draft = target.parent / f".stet-{secrets.token_hex(6)}.tmp"
+    draft = folder / f".stet-{secrets.token_hex(6)}.tmp"
     try:
-        # Renaming asks only the folder's leave, and would replace a file that its owner has locked.
+        # Renaming needs only the folder to be writable, and would replace a file that its owner has locked.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "read-only")
+        if drafts:
+            drafts.mkdir(parents=True, exist_ok=True)
+        if folder not in _swept:
+            _swept.add(folder)
+            remove_drafts(folder)
         with draft.open("xb") as file:
             # Some disks, such as memory sticks, have no permissions to set.
             with suppress(OSError):
@@ -44,12 +67,60 @@ def atomic_save(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _put_in_place(draft, target)
     except OSError as error:
         raise cannot_save(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    try:
+        retried(lambda: draft.replace(target))
+    except OSError as error:
+        if error.errno != errno.EXDEV or draft.parent == target.parent:
+            raise
+        # No rename crosses volumes, so the finished bytes need a second draft beside the target.
+        with draft.open("rb") as finished, atomic_save(target) as file:
+            shutil.copyfileobj(finished, file)
+
+
+def retried(action: Callable[[], _Result]) -> _Result:
+    """Try again briefly if refused: on Windows, scanners and sync programs lock a file for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
+
+
+def remove_drafts(folder: Path, *, older_than: float = _STALE_AFTER) -> None:
+    """Delete the drafts that killed saves have left in `folder`. The age is in seconds."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFTS):
+            with suppress(OSError):
+                if not older_than or time.time() - draft.stat().st_mtime > older_than:
+                    draft.unlink()
+
+
+def file_name(stem: str, ending: str) -> str:
+    """`stem + ending`, shortened if no disk would take it. Different stems still give different names."""
+    if len(os.fsencode(stem + ending)) <= _LONGEST_NAME:
+        return stem + ending
+    ending = f"~{hashlib.sha256(os.fsencode(stem)).hexdigest()[:8]}{ending}"
+    room = _LONGEST_NAME - len(os.fsencode(ending))
+    return os.fsencode(stem)[:room].decode(errors="ignore") + ending
+
+
+def save_text(path: Path, text: str) -> None:
+    """As UTF-8, in a folder that is made if need be."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise cannot_save(path, error) from error
+    with atomic_save(path) as file:
+        file.write(text.encode(errors="replace"))
 
 
 def cannot_save(path: Path, error: OSError) -> StetError:

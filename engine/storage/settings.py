@@ -1,71 +1,174 @@
-"""Settings in one versioned JSON file: the user's, or a study's."""
+"""Typed settings in one versioned JSON file: the user's, or a study's.
+
+Each setting is declared once, beside the code that gives it its meaning:
+
+    FINDS_SPEAKERS = Setting("study.speakers", True)
+
+    if settings[FINDS_SPEAKERS]: ...
+    settings[FINDS_SPEAKERS] = False
+"""
 
 import json
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from engine.errors import StetError
-from engine.storage.atomic import atomic_save, cannot_read
+from engine.storage.atomic import cannot_read, retried, save_text
 
 VERSION = 1
 
 _Value = TypeVar("_Value")
+_writing = threading.Lock()
+"""A write reads the file first, and the window's thread and a job's may both be writing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[_Value]):
+    key: str
+    """As it is stored, so it never changes."""
+    default: _Value
+    """Its type is the setting's: bool, int, float, str, list, dict, or an enum of strings."""
+    choices: Collection[_Value] | None = None
+    """If given, the only values that it may have. An enum needs none."""
+
+    def parse(self, stored: object) -> _Value:
+        """Raises ValueError for a value that this setting can't have."""
+        kind: type[Any] = type(self.default)
+        if issubclass(kind, Enum) or (kind is float and type(stored) is int):
+            stored = kind(stored)
+        if not isinstance(stored, kind) or isinstance(stored, bool) != (kind is bool):
+            raise ValueError(f"{self.key} must be of the type {kind.__name__}")
+        if self.choices is not None and stored not in self.choices:
+            raise ValueError(f"{self.key} has no such choice")
+        value: _Value = deepcopy(stored)
+        return value
 
 
 class SettingsFile:
-    """Keys are dotted names. Those that this release doesn't know are kept, for the release that does."""
+    """What is in memory is what the file held at the last read or write.
 
-    def __init__(self, path: Path, *, strict: bool = False) -> None:
-        """If it is `strict`, a file that is damaged or too new is an error, and is never written over."""
-        self.path, self._strict = path, strict
-        self._values = self._read()
+    Keys that this release doesn't know are kept, for the release that does.
+    """
 
-    def get(self, key: str, default: _Value) -> _Value:
-        """The stored value, if it is of the default's type."""
-        value = self._values.get(key)
-        return value if isinstance(value, type(default)) else default
+    def __init__(
+        self,
+        path: Path,
+        *,
+        strict: bool = False,
+        must_exist: bool = False,
+        declared: Iterable[Setting[Any]] = (),
+    ) -> None:
+        """A file that is not `strict` gives defaults where it is faulty, and `fault` says why.
 
-    def get_choice(self, key: str, choices: Collection[str]) -> str:
-        """The stored value if it is one of `choices`, and otherwise the first of them."""
-        value = self.get(key, "")
-        return value if value in choices else next(iter(choices))
+        A `strict` file raises StetError, and is never written over, if it is unreadable, damaged or too new,
+        holds a wrong value, or is missing although it `must_exist` or has been seen. The values of `declared`
+        settings are checked whenever the file is read, and others when they are asked for.
+        """
+        self.path, self._strict, self._declared = path, strict, tuple(declared)
+        self._must_exist = must_exist
+        self._values: dict[str, Any] = {}
+        self.fault: StetError | None = None
+        self.reload()
 
-    def set(self, key: str, value: object) -> None:
-        """Store a JSON value at once, beside whatever another window has stored meanwhile."""
-        if self._values.get(key) == value:
-            return
-        self._values[key] = value
-        # A read-only folder is no reason to interrupt the work: the value holds for this run.
-        with suppress(OSError, StetError):
-            self._values = {"version": VERSION, **self._values, **self._read(), key: value}
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_save(self.path) as file:
-                file.write(json.dumps(self._values, indent=1).encode())
+    def __getitem__(self, setting: Setting[_Value]) -> _Value:
+        return self._value_in(self._values, setting)
+
+    def __contains__(self, setting: Setting[Any]) -> bool:
+        """Whether a value has been stored."""
+        return setting.key in self._values
+
+    def __setitem__(self, setting: Setting[_Value], value: _Value) -> None:
+        self.update({setting: value})
+
+    def update(self, values: Mapping[Setting[Any], object]) -> None:
+        """Store all of these at once, beside whatever another window has stored meanwhile.
+
+        If that fails it raises StetError, and nothing has changed, on disk or in memory. With no values, it
+        makes the file if there is none.
+        """
+        self._write({setting.key: setting.parse(value) for setting, value in values.items()})
 
     def reload(self) -> None:
-        self._values |= self._read()
+        """Take in what others have stored. Call it before a step that depends on a strict file."""
+        try:
+            self._values, self.fault = self._read(), None
+        except StetError as error:
+            if self._strict:
+                raise
+            self.fault = error
+
+    def _write(self, changes: Mapping[str, object]) -> None:
+        with _writing:
+            try:
+                stored = self._read()
+            except _DamagedError:
+                if self._strict:
+                    raise
+                stored = {}
+            text = json.dumps({"version": VERSION, **(stored or self._values), **changes}, indent=1)
+            if (values := json.loads(text)) != stored:
+                save_text(self.path, text)
+            self._values, self._must_exist = values, True
+
+    def _value_in(self, values: Mapping[str, object], setting: Setting[_Value]) -> _Value:
+        if setting.key in values:
+            try:
+                return setting.parse(values[setting.key])
+            except (ValueError, OverflowError) as error:
+                if self._strict:
+                    found, example = json.dumps(values[setting.key])[:40], json.dumps(setting.default)
+                    raise StetError(
+                        f"{self.path}: “{setting.key}” can't be {found}; give it a value such as {example}"
+                    ) from error
+        return deepcopy(setting.default)
 
     def _read(self) -> dict[str, Any]:
         try:
-            return self._parsed()
-        except StetError:
-            if self._strict:
-                raise
-            return {}
-
-    def _parsed(self) -> dict[str, Any]:
-        try:
-            values = json.loads(self.path.read_bytes())
-        except FileNotFoundError:
+            values = json.loads(retried(self.path.read_bytes))
+        except (FileNotFoundError, NotADirectoryError) as error:
+            if self._strict and self._must_exist:
+                raise MissingSettingsError(
+                    f"{self.path}: these settings are gone; put the file back"
+                ) from error
             return {}
         except OSError as error:
             raise cannot_read(self.path, error) from error
         except (ValueError, RecursionError) as error:
-            raise StetError(f"{self.path}: it is not valid JSON; mend or delete it") from error
+            raise _DamagedError(f"{self.path}: it is not valid JSON; mend it, or put back a copy") from error
         if not isinstance(values, dict):
-            raise StetError(f"{self.path}: it holds no settings; mend or delete it")
+            raise _DamagedError(f"{self.path}: it holds no settings; mend it, or put back a copy")
         if self._strict and values.get("version", VERSION) not in (VERSION, str(VERSION)):
             raise StetError(f"{self.path}: a newer Stet wrote it (version {values['version']}); update Stet")
+        for setting in self._declared:
+            self._value_in(values, setting)
+        self._must_exist = True
         return values
+
+    # The untyped calls, until their last callers have moved.
+
+    def get(self, key: str, default: _Value) -> _Value:
+        value = self._values.get(key)
+        return value if isinstance(value, type(default)) else default
+
+    def get_choice(self, key: str, choices: Collection[str]) -> str:
+        value = self.get(key, "")
+        return value if value in choices else next(iter(choices))
+
+    def set(self, key: str, value: object) -> None:
+        if self._values.get(key) != value:
+            with suppress(StetError):
+                self._write({key: value})
+
+
+class MissingSettingsError(StetError):
+    """A strict file is missing where it once was."""
+
+
+class _DamagedError(StetError):
+    """The file was read, and holds no settings."""

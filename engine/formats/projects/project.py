@@ -22,8 +22,8 @@ from engine.formats.projects.schema import (
     valid_hearing,
     valid_voices,
 )
-from engine.formats.readers.parts.decoding import peek
 from engine.storage.atomic import atomic_save, cannot_read
+from engine.storage.decoding import peek
 from engine.transcript.features import FIRST_FEATURES, Feature, version_for
 from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript

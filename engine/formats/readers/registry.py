@@ -28,7 +28,6 @@ from engine.formats.readers.meetings import (
     zoom_captions,
 )
 from engine.formats.readers.parts import json_tree, office
-from engine.formats.readers.parts.decoding import UnreadableError, decode, split_lines
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Passages, assemble, is_finished
 from engine.formats.readers.parts.xml_tree import load_xml
@@ -47,6 +46,7 @@ from engine.formats.readers.recognisers import (
 )
 from engine.formats.readers.subtitles import cue_files, podcast, substation, ttml, youtube
 from engine.formats.readers.tables import columns, delimited, excel, records
+from engine.storage.decoding import UnreadableError, decode, split_lines
 from engine.transcript.model import MarksBy, Transcript
 
 LineReader = Callable[[Sequence[str]], Transcript | None]

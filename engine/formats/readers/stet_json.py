@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from msgspec import convert
 
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.json_tree import Node
+from engine.storage.decoding import UnreadableError
 from engine.text.language_codes import code_of
 from engine.transcript.blocks import cut
 from engine.transcript.checks import Check

@@ -13,11 +13,11 @@ from itertools import pairwise
 
 from engine.clock import padded_clock
 from engine.formats.options import ExportOptions
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.registry import parse_text
 from engine.formats.readers.subtitles.cues import LITERAL
 from engine.formats.writers.cues import Subtitle, Voice, lines, subtitles
 from engine.formats.writers.turns import utf8
+from engine.storage.decoding import UnreadableError
 from engine.transcript.blocks import join
 from engine.transcript.model import Transcript
 

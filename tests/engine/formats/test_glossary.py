@@ -1,7 +1,8 @@
 import pytest
 
 from engine.errors import StetError
-from engine.formats.glossary import read_glossary, write_glossary
+from engine.formats.glossary import GLOSSARY, read_glossary
+from engine.storage.lists import ListFile
 
 TERMS = ("Zoë Müller", "iOS", "#MeToo")
 
@@ -22,7 +23,7 @@ def test_a_list_as_people_save_it_reads_as_a_clean_one(tmp_path, saved):
 
 
 def test_version_1_is_written_and_read(tmp_path):
-    write_glossary(tmp_path / "terms.txt", TERMS)
+    ListFile(GLOSSARY, tmp_path / "terms.txt").change(TERMS)
     assert (
         tmp_path / "terms.txt"
     ).read_bytes() == "# Stet glossary, version 1\nZoë Müller\niOS\n#MeToo\n".encode()

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
-from engine.formats.readers.parts.decoding import split_lines
 from engine.formats.readers.parts.outcome import Reading, listed
 from engine.formats.readers.parts.passages import assemble
 from engine.formats.readers.parts.timed_words import segment
+from engine.storage.decoding import split_lines
 
 _HEADER = re.compile(r"^@(?:UTF8|Begin|Participants:)|^\*[A-Z\d]{1,7}:\t", re.MULTILINE)
 _UTTERANCE = re.compile(r"\*([^\s:]{1,20}):(.*)", re.DOTALL)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 
 from engine.formats.readers.parts.clock import from_start, number
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
 from engine.formats.readers.parts.timed_words import Word, by_time, utterances
+from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
 _TIME = r"(\d{1,8}(?:\.\d{1,20})?|\.\d{1,20}|\*)"

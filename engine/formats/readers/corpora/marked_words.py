@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, islice
 
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
+from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
 _MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}

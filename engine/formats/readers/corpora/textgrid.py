@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 
 from engine.formats.readers.corpora.tiers import Tier, reading
 from engine.formats.readers.parts.clock import number
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.timed_words import Word
+from engine.storage.decoding import UnreadableError
 
 _START = re.compile(r'\s*+File type = "ooTextFile[ a-z]*"\s++(?:Object class = )?"TextGrid"')
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])([-+]?\d[\d.eE+-]*+)(?!\S)|![^\r\n]*')

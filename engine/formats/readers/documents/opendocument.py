@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, flat
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.office import Archive
 from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
+from engine.storage.decoding import UnreadableError
 
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _ASIDES = {"note": "the footnotes", "annotation": "the comments", "text-box": "the text boxes"}

@@ -11,11 +11,11 @@ from itertools import pairwise
 from statistics import median
 
 from engine.formats.readers.documents.body import Document, Paragraph
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.office import check_unpacked
 from engine.formats.readers.parts.outcome import listed
 from engine.formats.readers.parts.passages import is_finished
 from engine.formats.readers.prose.line_numbers import without_line_numbers
+from engine.storage.decoding import UnreadableError
 
 SIGNATURE = re.compile(rb"\s{0,8}%PDF-")
 PAGE_LIMIT = 5000

@@ -4,8 +4,8 @@ import re
 from itertools import accumulate, groupby
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.xml_tree import DEPTH_LIMIT
+from engine.storage.decoding import UnreadableError
 
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, flat
 from engine.formats.readers.parts.clock import CLOCK, number, span, stamp
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.xml_tree import DEPTH_LIMIT, nearest
+from engine.storage.decoding import UnreadableError
 
 _START = re.compile(
     r"(?is)\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.{0,2000}?-->\s*+)*+<(?:!doctype html|(?:html|sami|head|body|meta"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from engine.formats.readers.parts.clock import Times, number
-from engine.formats.readers.parts.decoding import UnreadableError
+from engine.storage.decoding import UnreadableError
 
 # A comment, or the log lines that land among Vosk's results when both streams go to one file.
 _LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk).*+)*+\s*+"

@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.xml_tree import local_name, parse_xml
+from engine.storage.decoding import UnreadableError
 
 SIGNATURE = b"PK\x03\x04"
 UNPACKED_LIMIT = 100 * 2**20

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from typing import cast
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.parts.decoding import UnreadableError
+from engine.storage.decoding import UnreadableError
 
 DEPTH_LIMIT = 256
 """How deep elements may nest. It is libxml2's limit, which other formats follow."""

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Joint, Passages
 from engine.formats.readers.parts.timed_words import Word, segment, speaker_name, utterances
+from engine.storage.decoding import UnreadableError
 
 
 def parse(root: Node) -> Passages | None:

@@ -9,10 +9,10 @@ from html import escape
 from itertools import islice, takewhile
 
 from engine.formats.readers.parts.clock import LOOSE_CLOCK, padded, seconds
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.subtitles import cues
+from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
 _ARROW = re.compile(rf"\s*-?({LOOSE_CLOCK})\s*(?:--?>|[–—]>|→)\s*({LOOSE_CLOCK})(?:\s+[\w-]+:\S+)*\s*")

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from html import escape
 
 from engine.formats.readers.parts.clock import span
-from engine.formats.readers.parts.decoding import UnreadableError, split_lines
 from engine.formats.readers.parts.outcome import Reading, listed
 from engine.formats.readers.subtitles import cues
+from engine.storage.decoding import UnreadableError, split_lines
 
 _START = re.compile(r"(?i)\s*+\[(?:Script Info|V4\+? Styles|Events)\]\s*?[\r\n]")
 _USUAL_FIELDS = "layer, start, end, style, name, marginl, marginr, marginv, effect, text"

@@ -9,10 +9,10 @@ from html import escape, unescape
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.parts.clock import from_start, number
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.xml_tree import attribute, local_name
 from engine.formats.readers.subtitles import cues
+from engine.storage.decoding import UnreadableError
 
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d{1,9})?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t|)")

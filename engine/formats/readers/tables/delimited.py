@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from engine.formats.readers.parts.clock import number, span, without_frames
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.outcome import Column, Reading, Role
 from engine.formats.readers.parts.passages import Passage
 from engine.formats.readers.parts.timed_words import segment, speaker_name
 from engine.formats.readers.tables import columns, rows
 from engine.formats.readers.tables.headings import role_of
+from engine.storage.decoding import UnreadableError
 
 _SEPARATORS = "\t|;,"
 _SAMPLE = 40

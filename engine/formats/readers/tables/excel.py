@@ -7,12 +7,12 @@ from xml.etree.ElementTree import Element
 
 from engine.clock import padded_clock
 from engine.formats.readers.parts.clock import number
-from engine.formats.readers.parts.decoding import UnreadableError
 from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
 from engine.formats.readers.parts.outcome import Reading, Role, listed
 from engine.formats.readers.parts.passages import Joint, Passage
 from engine.formats.readers.parts.xml_tree import attribute
 from engine.formats.readers.tables import columns, rows
+from engine.storage.decoding import UnreadableError
 
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _TIME_FORMATS = {"18", "19", "20", "21", "45", "46", "47"}

@@ -7,9 +7,9 @@ from xlsxwriter import Workbook
 
 from benchmarks.reading_files import word_file
 from engine.errors import StetError
-from engine.formats.readers.parts.decoding import SIZE_LIMIT
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.reading import read
+from engine.storage.decoding import SIZE_LIMIT
 from tests.engine.formats.readers.opened import refusal
 
 MEETING = '<nite:root xmlns:nite="http://nite.sourceforge.net/">{}</nite:root>'

@@ -1,0 +1,246 @@
+"""The user's lists. The glossary, the replacements and the pseudonyms are one kind of text file.
+
+A `ListKind` says how lines are parsed. All else is here: the encoding, the version, the limits, conflicted
+copies, and saving beside what someone else saved meanwhile.
+"""
+
+import os
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from engine.errors import StetError
+from engine.storage.atomic import blaming, cannot_read, retried, save_text
+from engine.storage.copies import conflicted_copies
+from engine.storage.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
+
+VERSION = 1
+"""Of every kind of list. One with no heading is of the first."""
+SIZE_LIMIT = 4_000_000
+"""In bytes."""
+
+_Entry = TypeVar("_Entry")
+_writing = threading.RLock()
+"""A write reads the file first, and the window's thread and a job's may both be writing."""
+
+Line = tuple[int, str]
+"""A line's number, counted from 1, and its text."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What is wrong with a line, in words that follow "line 7"."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class ListKind(Generic[_Entry]):
+    name: str
+    """As in the file's heading: "# Stet glossary, version 1"."""
+    parse_lines: Callable[[Sequence[Line]], Iterable[tuple[int, _Entry | Fault]]]
+    """Gets the lines that are neither blank nor comments, and leaves out those that hold no entry."""
+    line_of: Callable[[_Entry], str]
+    key: Callable[[_Entry], str]
+    """Entries with the same key are about the same thing."""
+    clash: Callable[[_Entry, _Entry], Fault | None] = lambda first, second: None
+    """Whether two entries with the same key contradict each other."""
+    gives_way: Callable[[_Entry], bool] = lambda entry: False
+    """Whether this entry yields to one in a conflicted copy that contradicts it."""
+    most_lines: int = 100_000
+    comment: str = r"#(\s|$)"
+    """The pattern that begins a comment."""
+    warning: str = ""
+    """Follows the version in the heading."""
+
+    @property
+    def heading(self) -> str:
+        return f"# Stet {self.name}, version {VERSION}{self.warning}\n"
+
+    def parse(self, text: str) -> tuple[_Entry, ...]:
+        """A faulty line raises StetError with its number, since to skip it would lose an entry unseen."""
+        found: dict[str, _Entry] = {}
+        for number, entry in self._numbered(text):
+            if isinstance(entry, Fault):
+                raise StetError(f"line {number} {entry.cause}")
+            if fault := self.clash(found.setdefault(self.key(entry), entry), entry):
+                raise StetError(f"line {number} {fault.cause}")
+        return tuple(found.values())
+
+    def edited(self, text: str, add: Sequence[_Entry] = (), remove: Iterable[_Entry] = ()) -> str:
+        """`text` with no entries that have the key of any of these, and then with `add`.
+
+        Other lines stay as they were typed.
+        """
+        keys, parsed = {self.key(entry) for entry in (*add, *remove)}, self._entries(text)
+        gone = {number for number, entry in parsed.items() if self.key(entry) in keys}
+        result = _rewritten(text, gone, map(self.line_of, add))
+        wanted = [*(entry for number, entry in parsed.items() if number not in gone), *add]
+        read = self._entries(result).values()
+        if [_normal(self.line_of(it)) for it in read] != [_normal(self.line_of(it)) for it in wanted]:
+            lines = ", ".join(f"“{self.line_of(entry)}”" for entry in add) or "the rest of the list"
+            raise StetError(f"{lines} would be misread; edit the list itself")
+        return result
+
+    def merged(self, base: str, mine: str, theirs: str) -> str:
+        """My text, with what they added to `base`, and without what they took out.
+
+        Entries are compared, not lines, since they may have saved the list in another form. Where both of us
+        changed one entry, both lines are there, and `parse` names the clash.
+        """
+        if theirs == base or mine == base:
+            return mine if theirs == base else theirs
+        before, own, other = (self._entries(text) for text in (base, mine, theirs))
+        removed = set(before.values()) - set(other.values())
+        known, known_lines = {*before.values(), *own.values()}, {*split_lines(base), *split_lines(mine)}
+        faulty = {number for number, entry in self._numbered(theirs) if isinstance(entry, Fault)}
+        added = []
+        for number, line in enumerate(split_lines(theirs), 1):
+            if number in other and other[number] not in known:
+                added.append(self.line_of(other[number]))
+            elif (number in faulty or self._is_comment(line)) and line not in known_lines:
+                added.append(line)
+        return _rewritten(mine, {number for number, entry in own.items() if entry in removed}, added)
+
+    def _numbered(self, text: str) -> Iterable[tuple[int, _Entry | Fault]]:
+        heading = re.match(rf"# Stet {self.name}, version (\d{{1,9}})", text)
+        if heading and int(heading[1]) > VERSION:
+            raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
+        lines = [
+            (number, line)
+            for number, line in enumerate(split_lines(unicodedata.normalize("NFC", text)), 1)
+            if line.strip(' \t\xa0,;"') and not self._is_comment(line)
+        ]
+        if len(lines) > self.most_lines:
+            raise StetError(f"this list may have {self.most_lines:,} lines at most")
+        return self.parse_lines(lines)
+
+    def _entries(self, text: str) -> dict[int, _Entry]:
+        """By line number, without the faulty lines."""
+        return {number: entry for number, entry in self._numbered(text) if not isinstance(entry, Fault)}
+
+    def _is_comment(self, line: str) -> bool:
+        # A spreadsheet puts Stet's heading in quotation marks, and may begin the file with "sep=;".
+        return bool(re.match(rf'\s*(?:{self.comment})|"# Stet |sep=.$', line))
+
+
+@dataclass(frozen=True)
+class Listed(Generic[_Entry]):
+    entries: tuple[_Entry, ...]
+    notices: tuple[str, ...] = ()
+    """Whole sentences, which the caller must show to the user."""
+
+
+@dataclass(frozen=True)
+class ListFile(Generic[_Entry]):
+    """Every method raises StetError, with the file's name, and a failed write changes nothing."""
+
+    kind: ListKind[_Entry]
+    path: Path
+    named_by_user: bool = False
+    """As on the command line. It must exist, and files beside it with like names may be other lists."""
+
+    def read(self, *, must_exist: bool = False) -> Listed[_Entry]:
+        """The entries, with those of any conflicted copy that a sync service has left beside the file.
+
+        Callers must show the result's notices: in the window as a notice, in the terminal as a warning.
+        """
+        kind = self.kind
+        found = {
+            kind.key(entry): entry for entry in self._parsed(self.path, must_exist or self.named_by_user)
+        }
+        notices = []
+        for copy in self.copies():
+            for entry in self._parsed(copy, must_exist=False):
+                if kind.gives_way(found.setdefault(kind.key(entry), entry)):
+                    found[kind.key(entry)] = entry
+            notices.append(
+                f"“{copy.name}” looks like a conflicted copy of “{self.path.name}”, so its entries count too."
+                " Merge the two, or move it out of that folder."
+            )
+        return Listed(tuple(found.values()), tuple(notices))
+
+    def copies(self) -> list[Path]:
+        return conflicted_copies(self.path, any_ending=not self.named_by_user)
+
+    def stamp(self) -> tuple[object, ...]:
+        """Changes whenever what `read` gives may have. It raises nothing."""
+        stamps: list[object] = [self.path]
+        with suppress(StetError):
+            for path in (self.path, *self.copies()):
+                with suppress(OSError):
+                    status = path.stat()
+                    stamps.append((path, status.st_mtime_ns, status.st_size, status.st_mode))
+        return tuple(stamps)
+
+    def text(self) -> str:
+        """The file's lines without its heading, for editing. Faulty ones are there, to be mended."""
+        text = self._decoded(self.path, self.named_by_user)
+        with blaming(self.path):
+            self.kind.edited(text)  # A list that is too new or too long can't be mended here.
+        return _rewritten(re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _rewritten(text)))
+
+    def save(self, text: str, base: str) -> None:
+        """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
+        with _writing:
+            theirs = self.text()
+            with blaming(self.path):
+                text = self.kind.merged(base, text, theirs)
+                self.kind.parse(text)
+                text = self.kind.heading + _rewritten(text)
+                _check_size(len(text.encode(errors="replace")))
+            save_text(self.path, text)
+
+    def change(self, add: Sequence[_Entry] = (), remove: Iterable[_Entry] = ()) -> None:
+        """Add entries, in the place of any with the same key, and remove others by their keys."""
+        with _writing:
+            base = self.text()
+            self.save(self.kind.edited(base, add, remove), base)
+
+    def create(self) -> None:
+        """Begin an empty list, unless there is a file already."""
+        if not os.path.lexists(self.path):
+            self.change()
+
+    def _parsed(self, path: Path, must_exist: bool) -> tuple[_Entry, ...]:
+        text = self._decoded(path, must_exist)
+        with blaming(path):
+            return self.kind.parse(text)
+
+    def _decoded(self, path: Path, must_exist: bool) -> str:
+        try:
+            with retried(lambda: path.open("rb")) as file:
+                data = file.read(SIZE_LIMIT + 1)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            if must_exist or path.is_symlink():
+                raise StetError(f"{path}: there is no such file") from error
+            return ""
+        except OSError as error:
+            raise cannot_read(path, error) from error
+        with blaming(path):
+            _check_size(len(data))
+            try:
+                return decode(data, LIST_ENCODINGS)
+            except UnreadableError as error:
+                raise StetError("not a text file; save the list as plain text or CSV, in UTF-8") from error
+
+
+def _check_size(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise StetError(f"a list can be {SIZE_LIMIT // 10**6} MB at most")
+
+
+def _rewritten(text: str, without: Iterable[int] = (), added: Iterable[str] = ()) -> str:
+    """`text` without the lines of these numbers, and with others at its end. Each ends in a line feed."""
+    gone = set(without)
+    kept = "\n".join(line for number, line in enumerate(split_lines(text), 1) if number not in gone)
+    return "".join(f"{line}\n" for line in (kept.strip("\n"), *added) if line)
+
+
+def _normal(line: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", line).split())
