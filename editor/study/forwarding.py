@@ -86,7 +86,7 @@ class Forward(QObject):
 
     def _take_up(self) -> None:
         self.outcomes, self._after_reading = {}, None
-        if self._opened.study and self._opened.study.folder == self.unfinished:
+        if self._opened.study and self._opened.study.opened == self.unfinished:
             self._after_reading = self._start
 
     def _once_read(self, then: Callable[[], object]) -> None:
@@ -113,7 +113,7 @@ class Forward(QObject):
         self.jobs.cancel()
 
     def _start(self, *wanted: HubModel) -> None:
-        from engine.study.entries import left_out_of
+        from engine.study.left_out import left_out_of
         from engine.study.summary import Stage
 
         if (study := self._opened.study) is None or self.is_running:
@@ -142,7 +142,7 @@ class Forward(QObject):
                 self._session.close()
             run.hold.take(current.project if current and self._session.is_open else "")
             self._hold, self.outcomes = run.hold, {}
-            self._settings.set(_UNFINISHED, str(study.folder))
+            self._settings.set(_UNFINISHED, str(study.opened))
             weights = [
                 _HEARD_IN_A_TEXT + entry.summary.seconds * self._is_heard(study, entry) * (entry in due)
                 for entry in entries

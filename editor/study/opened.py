@@ -81,7 +81,7 @@ class OpenStudy(QObject):
     @property
     def entries(self) -> "list[Entry]":
         """Without those that the user has left out."""
-        from engine.study.entries import counted_in
+        from engine.study.left_out import counted_in
 
         return counted_in(self.study, self.all_entries) if self.study else []
 
@@ -92,12 +92,12 @@ class OpenStudy(QObject):
     def open(self, folder: Path) -> bool:
         from engine.study.study import Study
 
-        if self.study and self.study.folder == folder.absolute():
+        if self.study and self.study.opened == folder.absolute():
             return True
         with errors_shown(self._parent):
-            from engine.study.files import stamps_in
+            from engine.study.files import scan
 
-            stamps_in(study := Study(folder))
+            scan(study := Study(folder))
             if self._files.may_close():
                 self._session.close()
                 self._switch_to(study)
@@ -177,7 +177,7 @@ class OpenStudy(QObject):
         self._settings.study, self.index, self._live = study, Index(study) if study else None, None
         if study:
             study.mark()
-            self._files.recent.add([study.folder])
+            self._files.recent.add([study.opened])
         (self._timer.start if study else self._timer.stop)()
         self.switched.emit()
         self.refresh()

@@ -44,10 +44,12 @@ class OutsideChanges(QObject):
 
     def _offer_project(self) -> None:
         """The open text may be the first file of a project, which has the user's work on it."""
+        from engine.study.entries import TOGETHER
+
         opened, path = self._opened, self._session.work.path
         if opened.study and path and not (self._was_offered or opened.current):
             for entry in opened.all_entries:
-                if path in (opened.study.folder / name for name in entry.sources):
+                if entry.source and path in (opened.study.folder / it for it in entry.source.split(TOGETHER)):
                     text = f"This is the text as it first came. The work on it is in {entry.project}."
                     self._notices.post(text, {"Open That": partial(opened.show, entry)}, _TOPIC)
                     self._was_offered = True

@@ -96,7 +96,7 @@ class StudyPanel(QFrame):
             self._opened.show(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
 
     def _leave_out(self) -> None:
-        from engine.study.entries import leave_out_or_take_in
+        from engine.study.left_out import leave_out_or_take_in
 
         if (entry := self._chosen) and (study := self._opened.study):
             leave_out_or_take_in(study, self._entries, entry)

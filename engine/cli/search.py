@@ -11,8 +11,9 @@ from engine.cli.downloading import progress_bar
 from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.writers.turns import one_line, utf8
-from engine.study.entries import TOGETHER, counted_in
+from engine.study.entries import TOGETHER
 from engine.study.index import Index
+from engine.study.left_out import counted_in
 from engine.study.sentences import keys_of
 from engine.study.study import Study
 
@@ -35,12 +36,12 @@ def search(
         speakers = sorted({name for entry in entries for name in entry.summary.speakers})
         if speaker and speaker.casefold() not in map(str.casefold, speakers):
             exporting.say(f"no speaker is called {speaker}; there are {', '.join(speakers) or 'none'}")
-        for entry in entries:
-            if entry.summary.fault and entry.file != entry.recording:
-                exporting.say(f"passed over {folder / entry.file}: {entry.summary.fault}")
+        faults = {it.file: it.summary.fault for it in entries if it.summary.fault and it.file != it.recording}
+        for name, reason in (faults | index.unused).items():
+            exporting.say(f"passed over {folder / name.removeprefix(study.prefix)}: {reason}")
         lines = []
         for hit in index.search(phrase, entries, speaker):
-            said, file = hit.sentence, hit.entry.file.partition(TOGETHER)[0]
+            said, file = hit.sentence, hit.entry.file.partition(TOGETHER)[0].removeprefix(study.prefix)
             cells = file, "" if said.begins is None else clock(said.begins), said.speaker, said.text
             lines.append("\t".join(map(one_line, cells)) + "\n")
     exporting.write_standard_output(utf8("".join(lines)))

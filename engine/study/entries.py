@@ -1,28 +1,29 @@
 """Gathering a study's files into interviews: a project, the transcript that it came from, and a recording."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import chain, count
+from pathlib import PurePosixPath
 
 from msgspec import structs
 
-from engine.audio.files import EXTENSIONS
 from engine.formats.projects.project import ABSENT, PROJECT_EXTENSION, Fingerprint, Project, load_project
+from engine.study.files import folded, shortened, stem_of
+from engine.study.pairing import Pairing, Recordings
 from engine.study.study import Study
 from engine.study.summary import Summary
 from engine.transcript.model import Transcript
 
 TOGETHER = "\n"
-"""Parts the names of the files of one meeting."""
-_LEFT_OUT = "study.left_out"
+"""Separates the names of the files of one meeting."""
+_CHANGED = " (changed)"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """Files are named by their paths from the study's folder."""
+    """One row of a study. Files are named by their paths from the study's folder."""
 
     file: str
     """The project if there is one, or else the transcript, or else the recording."""
@@ -30,12 +31,19 @@ class Entry:
     """Where its project lies, or is to."""
     summary: Summary
     recording: str | None = None
-    sources: tuple[str, ...] = ()
-    """The transcripts that its project was made from."""
+    source: str | None = None
+    """The transcript that its project was made from."""
+    doubt: str = ""
+    """Why a file that might belong to it does not."""
 
     @property
     def name(self) -> str:
-        return _stem(self.project)
+        return stem_of(self.project)
+
+    @property
+    def files(self) -> list[str]:
+        names = TOGETHER.join(filter(None, (self.file, self.source, self.recording)))
+        return list(dict.fromkeys(names.split(TOGETHER)))
 
     @property
     def identity(self) -> str:
@@ -60,114 +68,94 @@ class Entry:
         ), ABSENT
 
 
-def entries_of(study: Study, summaries: Mapping[str, Summary]) -> list[Entry]:
-    """In the order of their names, with 2 before 10."""
-    projects = [name for name in summaries if name.lower().endswith(PROJECT_EXTENSION)]
-    recordings = _Recordings(study, summaries)
-    made_from = {summaries[name].source for name in projects} - {""}
-    transcripts = sorted(summaries.keys() - {*projects, *recordings.unused})
-    sources = defaultdict[str, list[str]](list)
-    for name in transcripts:
-        sources[summaries[name].source].append(name)
-    taken, entries = {name.casefold() for name in projects}, []
+def entries_of(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
+    """The rows in the order of their names, and each file that is in none with the reason."""
+    recordings = Recordings(study.folder, summaries, study.mismatches)
+    projects = sorted(name for name in summaries if name.lower().endswith(PROJECT_EXTENSION))
+    texts = sorted(summaries.keys() - {*projects, *recordings.names})
+    sources, changed = _sources_of(projects, texts, summaries)
+    taken, entries = set(map(folded, projects)), []
 
-    def add(file: str, recording: str | None, own: tuple[str, ...] = ()) -> None:
-        summary, first = summaries[file], file.partition(TOGETHER)[0]
-        project = file if file.lower().endswith(PROJECT_EXTENSION) else _stem(first) + PROJECT_EXTENSION
-        if project != file and project.casefold() in taken:
-            project = first + PROJECT_EXTENSION
-        while project != file and project.casefold() in taken:
-            project = f"{_stem(project)} (changed){PROJECT_EXTENSION}"
-        taken.add(project.casefold())
-        if recording and summaries[recording].seconds:
-            summary = structs.replace(summary, seconds=summaries[recording].seconds)
-        entries.append(Entry(file, project, summary, recording, own))
+    def add(file: str, project: str, pairing: Pairing) -> None:
+        summary, doubts = summaries[file], [pairing.doubt]
+        if pairing.recording and summaries[pairing.recording].seconds:
+            summary = structs.replace(summary, seconds=summaries[pairing.recording].seconds)
+        if file in changed:
+            doubts.insert(0, f"{PurePosixPath(changed[file]).name} has changed, and has a row of its own")
+        taken.add(folded(project))
+        doubt = "; ".join(filter(None, doubts))
+        entries.append(Entry(file, project, summary, pairing.recording, sources.get(file), doubt))
 
     for name in projects:
-        own = tuple(sources[source]) if (source := summaries[name].source) else ()
-        add(name, recordings.linked(summaries[name]) or recordings.named_like(name, *own), own)
-    for name in transcripts:
-        if summaries[name].source not in made_from:
-            add(name, None if summaries[name].fault else recordings.named_like(name))
-    for name in recordings.left():
-        add(name, name)
-    return sorted(
-        entries,
-        key=lambda entry: [
-            it.zfill(12) if it.isdigit() else it for it in re.split(r"(\d+)", entry.name.casefold())
-        ],
-    )
+        names = [name, sources[name]] if name in sources else [name]
+        add(name, name, recordings.of_project(summaries[name], names))
+    in_projects = set(sources.values())
+    for name in (name for name in texts if name not in in_projects):
+        summary = summaries[name]
+        is_damaged = summary.fault and not summary.is_locked
+        add(name, _new_project(name, taken), Pairing() if is_damaged else recordings.of_text(summary, name))
+    used = {entry.recording for entry in entries}
+    sounds = {recordings.copies.get(name, name): name for name in used if name}
+    unused = {}
+    for name in (name for name in recordings.names if name not in used):
+        sound = recordings.copies.get(name, name)
+        if sounds.setdefault(sound, name) == name:
+            add(name, _new_project(name, taken), Pairing(name))
+        else:
+            unused[name] = f"it has the same sound as {PurePosixPath(sounds[sound]).name}"
+    return sorted(entries, key=lambda entry: natural_order(entry.name)), unused
 
 
-def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
-    """Those that are no interviews, such as a consent form. One that is renamed stays out."""
-    listed, names = study.settings.get(_LEFT_OUT, dict[str, object]()), {entry.name for entry in entries}
-    renamed = [identity for name, identity in listed.items() if identity and name not in names]
-    return [entry for entry in entries if entry.name in listed or entry.identity in renamed]
+def natural_order(name: str) -> list[str]:
+    """A key that sorts 2 before 10."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", folded(name))]
 
 
-def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
-    names = {entry.name for entry in left_out_of(study, entries)}
-    return [entry for entry in entries if entry.name not in names]
+def _new_project(file: str, taken: set[str]) -> str:
+    """`ana.stet` for `ana.vtt`, or else `ana.vtt.stet`, or else `ana.vtt (changed).stet`."""
+    file = file.partition(TOGETHER)[0]
+    stems = chain([stem_of(file)], (file + _CHANGED * times for times in count()))
+    names = (shortened(stem, PROJECT_EXTENSION) for stem in stems)
+    return next(name for name in names if folded(name) not in taken)
 
 
-def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
-    study.settings.reload()
-    listed = {it.name: it.identity for it in left_out_of(study, entries)}
-    if listed.pop(entry.name, None) is None:
-        listed[entry.name] = entry.identity
-    study.settings.set(_LEFT_OUT, listed)
+def _sources_of(
+    projects: Sequence[str], texts: Sequence[str], summaries: Mapping[str, Summary]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """By project: the transcript that it was made from, and the one that has changed under it."""
+    by_project = defaultdict[str, list[str]](list)
+    for text in texts:
+        file = text.partition(TOGETHER)[0]
+        for stem in (file, stem_of(file)):
+            by_project[folded(shortened(stem, PROJECT_EXTENSION))].append(text)
+    namesakes = {
+        name: by_project[folded(name).replace(_CHANGED, "")] or by_project[folded(name)] for name in projects
+    }
+    sources, free = dict[str, str](), set(texts)
+    # `ana.txt.stet` can only be from `ana.txt`, so it chooses before `ana.stet` does. A locked file's
+    # content is unknown, so it goes by its name, once the others have chosen.
+    for is_tied in (_has_same_content, _may_have_same_content):
+        for name in sorted(set(projects) - sources.keys(), key=lambda name: (-len(name), name)):
+            tied = (it for it in namesakes[name] if it in free and is_tied(summaries[name], summaries[it]))
+            if text := next(tied, None):
+                sources[name] = text
+                free.remove(text)
+    by_content = defaultdict[str, list[str]](list)
+    for text in free:
+        by_content[summaries[text].content].append(text)
+    changed = {}
+    for name in (name for name in projects if name not in sources and summaries[name].content):
+        renamed = by_content[summaries[name].content]
+        if namesakes[name] and not summaries[name].is_transcribed:
+            changed[name] = namesakes[name][0].partition(TOGETHER)[0]
+        elif len(renamed) == 1:
+            sources[name] = renamed.pop()
+    return sources, changed
 
 
-class _Recordings:
-    def __init__(self, study: Study, summaries: Mapping[str, Summary]) -> None:
-        names = [name for name in summaries if _extension(name) in EXTENSIONS]
-        names.sort(key=lambda name: (EXTENSIONS.index(_extension(name)), name))
-        self.unused = dict.fromkeys(names)
-        root = os.path.realpath(study.folder)
-        self._by_path = {os.path.normpath(os.path.join(root, name)): name for name in names}  # noqa: PTH118
-        self._by_print = {summaries[name].fingerprint: name for name in names if summaries[name].fingerprint}
-        self._by_stem, self._by_base = dict[str, str](), defaultdict[str, list[str]](list)
-        for name in names:
-            self._by_stem.setdefault(_stem(name).casefold(), name)
-            self._by_stem[name.casefold()] = name
-            self._by_base[Path(name).stem.casefold()].append(name)
-        self._used_stems: set[str] = set()
-
-    def linked(self, project: Summary) -> str | None:
-        """By its path or, if it was renamed, by its sound."""
-        return self._use(self._by_path.get(project.audio) or self._by_print.get(project.fingerprint))
-
-    def named_like(self, *texts: str) -> str | None:
-        """Beside the text, as in `recording_beside`, or else the only one of that name in another folder."""
-        for stem in (_stem(text).casefold() for text in texts):
-            shorter = stem.rpartition(".")[0] if re.search(r"\.[^\W\d][^./]*$", stem) else stem
-            elsewhere = [
-                name for name in self._by_base.get(stem.rpartition("/")[2], ()) if name in self.unused
-            ]
-            is_only = len(self._by_base.get(stem.rpartition("/")[2], ())) == len(elsewhere) == 1
-            if name := self._by_stem.get(stem) or self._by_stem.get(shorter) or (is_only and elsewhere[0]):
-                return self._use(name)
-        return None
-
-    def left(self) -> list[str]:
-        """Those with no text. A video beside its sound, as Zoom saves both, is the same recording."""
-        return [
-            name
-            for name in list(self.unused)
-            if _stem(name).casefold() not in self._used_stems and self._use(name)
-        ]
-
-    def _use(self, name: str | None) -> str | None:
-        if name:
-            self.unused.pop(name, None)
-            self._used_stems.add(_stem(name).casefold())
-        return name
+def _has_same_content(project: Summary, text: Summary) -> bool:
+    return bool(project.content) and project.content == text.content
 
 
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0]
-
-
-def _extension(name: str) -> str:
-    return "." + name.rpartition(".")[2].lower()
+def _may_have_same_content(project: Summary, text: Summary) -> bool:
+    return any(summary.is_locked and not summary.content for summary in (project, text))

@@ -1,53 +1,169 @@
-"""Finding a study's files, and telling cheaply whether they have changed."""
+"""Finding a study's files, saying why one is not used, and telling cheaply whether they have changed."""
 
 import os
-from collections.abc import Iterator
+import re
+import stat
+import unicodedata
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from engine.audio.files import EXTENSIONS
 from engine.errors import StetError
 from engine.storage.atomic import cannot_read
-from engine.study.study import DEEPEST, EXPORTS, OWN_FOLDER, Study
+from engine.study.study import OWN_FOLDER, Study, is_exports
 
 MOST_FILES = 10_000
+DEEPEST = 3
+"""How many folders down a study's files may lie."""
+_MOST_NAMED = 20
+"""A folder that lies too deep and has more files than this is named as a whole."""
+_LONGEST_NAME = 255
+"""In bytes, on all common disks."""
 _TEXTS = (
     "stet json jsonl vtt srt sbv ass ssa ttml dfxp lrc txt md docx odt rtf pdf html htm otr csv tsv xlsx eaf "
     "cha textgrid trs exb ctm stm nlp xml"
 )
 _WANTED = frozenset((*EXTENSIONS, *(f".{extension}" for extension in _TEXTS.split())))
+_ADVICE = {
+    **dict.fromkeys((".doc", ".docm", ".pages", ".wpd", ".gdoc"), "save it as .docx"),
+    **dict.fromkeys((".xls", ".ods", ".numbers", ".gsheet"), "save it as .xlsx"),
+    **dict.fromkeys((".zip", ".7z", ".rar", ".gz", ".tar"), "unpack it"),
+}
+_CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
+"""What the system, an office program or Stet leaves in a folder. None of it is the user's."""
+_WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
+"""FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
+_MACOS_DATALESS = 0x40000000
+_INLINE_BYTES = 4096
+"""Some disks store a file of up to this size without giving it a block."""
 
 
-def stamps_in(study: Study) -> dict[str, str]:
-    """Each transcript and recording by its path from the study's folder, with what changes when it does."""
-    found = {}
-    for count, (name, item) in enumerate(_walk(os.fspath(study.folder), "", study), 1):
-        if count > MOST_FILES:
-            raise StetError(
-                f"{study.folder}: a study can have {MOST_FILES:,} files at most; choose a folder in it"
-            )
-        # A name that is no valid text could be neither stored nor shown.
-        if os.path.splitext(name)[1].lower() in _WANTED and name.encode(errors="replace").decode() == name:  # noqa: PTH122
-            try:
-                status = item.stat()
-            except OSError:  # It has just gone, or is a broken link.
-                continue
-            found[name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+@dataclass(frozen=True)
+class Stamp:
+    version: str
+    """Changes whenever the file does."""
+    is_in_cloud: bool = False
+    """Reading it would download it."""
+
+
+@dataclass
+class Scan:
+    """Every file is in one of the two, by its path from the study's folder."""
+
+    stamps: dict[str, Stamp] = field(default_factory=dict)
+    """The transcripts, projects and recordings."""
+    unused: dict[str, str] = field(default_factory=dict)
+    """The rest, each with the reason. A folder's name ends in a slash, and stands for all that is in it."""
+
+
+def scan(study: Study) -> Scan:
+    """Opens no file."""
+    found = Scan()
+    try:
+        _scan_folder(study, found, study.prefix, 0)
+    except OSError as error:
+        raise cannot_read(study.opened, error) from error
     return found
 
 
-def _walk(folder: str, prefix: str, study: Study) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    try:
-        items = list(os.scandir(folder))
-    except OSError as error:
-        if not prefix:
-            raise cannot_read(study.folder, error) from error
+def folded(name: str) -> str:
+    """A name as Windows and macOS compare it, whatever its case and however its accents are stored."""
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def stem_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def shortened(name: str, ending: str) -> str:
+    """`name + ending`. If a disk couldn't hold that, a digest takes the place of the name's end."""
+    folder, slash, own = name.rpartition("/")
+    if len((own + ending).encode()) <= _LONGEST_NAME:
+        return name + ending
+    ending = f" {sha256(own.encode()).hexdigest()[:8]}{ending}"
+    kept = own.encode()[: _LONGEST_NAME - len(ending.encode())].decode(errors="ignore")
+    return folder + slash + kept + ending
+
+
+def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
+    with os.scandir(study.folder / prefix) as listing:
+        items = [item for item in listing if not _CLUTTER.fullmatch(item.name)]
+    if depth and any(item.name == OWN_FOLDER for item in items):
+        found.unused[prefix] = "it is a study of its own"
         return
-    if prefix and any(item.name == OWN_FOLDER for item in items):
-        return  # It is a study of its own.
     for item in items:
-        # Word's lock files begin with a tilde.
-        if item.name.startswith((".", "~")) or (not prefix and item.name in (OWN_FOLDER, EXPORTS)):
+        name = prefix + item.name
+        if not prefix and (name == OWN_FOLDER or is_exports(study.folder, name)):
             continue
-        if not item.is_dir(follow_symlinks=False):
-            yield prefix + item.name, item
-        elif prefix.count("/") < DEEPEST:
-            yield from _walk(item.path, f"{prefix}{item.name}/", study)
+        is_folder = item.is_dir(follow_symlinks=False)
+        shown = _printable(name) + ("/" if is_folder else "")
+        try:
+            if reason := _reason_in_name(item.name, is_folder):
+                found.unused[shown] = reason
+            elif not is_folder:
+                _add_file(found, name, item.stat())
+            elif depth < DEEPEST:
+                _scan_folder(study, found, shown, depth + 1)
+            else:
+                found.unused |= _too_deep(study.folder, name)
+        except OSError as error:
+            if os.path.lexists(item.path):
+                found.unused[shown] = f"it can't be read: {(error.strerror or str(error)).lower()}"
+        if len(found.stamps) + len(found.unused) > MOST_FILES:
+            raise StetError(
+                f"{study.opened}: a study can have {MOST_FILES:,} files at most; choose a folder in it"
+            )
+
+
+def _reason_in_name(name: str, is_folder: bool) -> str | None:
+    if _printable(name) != name:
+        return "its name has a character that Stet can't store; rename it"
+    if name.startswith(".") and name.endswith(".icloud"):
+        return "it has not been downloaded from iCloud"
+    if name.startswith("."):
+        return "it is hidden, as its name begins with a dot"
+    if name.startswith("~") and not is_folder:
+        return "it is taken for a temporary file, as its name begins with a tilde"
+    return None
+
+
+def _add_file(found: Scan, name: str, status: os.stat_result) -> None:
+    extension = PurePosixPath(name).suffix.lower()
+    if stat.S_ISDIR(status.st_mode):
+        found.unused[f"{name}/"] = "it is a link to a folder, which a study does not follow"
+    elif not stat.S_ISREG(status.st_mode):
+        found.unused[name] = "it is not an ordinary file"
+    elif extension in _WANTED:
+        version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        found.stamps[name] = Stamp(version, _is_in_cloud(status))
+    elif extension in _ADVICE:
+        found.unused[name] = f"Stet can't read {extension} files; {_ADVICE[extension]}"
+    else:
+        found.unused[name] = "its name does not end as a transcript's or a recording's does"
+
+
+def _is_in_cloud(status: os.stat_result) -> bool:
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _WINDOWS_OFFLINE
+        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
+        or (getattr(status, "st_blocks", None) == 0 and status.st_size > _INLINE_BYTES)
+    )
+
+
+def _too_deep(root: Path, folder: str) -> dict[str, str]:
+    paths = (
+        Path(parent, name)
+        for parent, _, names in os.walk(root / folder)
+        for name in names
+        if not _CLUTTER.fullmatch(name)
+    )
+    names = [_printable(path.relative_to(root).as_posix()) for path in islice(paths, _MOST_NAMED + 1)]
+    reason = f"it lies more than {DEEPEST} folders down; move it up, or open its folder as a study"
+    return dict.fromkeys(names if len(names) <= _MOST_NAMED else [f"{folder}/"], reason)
+
+
+def _printable(name: str) -> str:
+    """With a question mark for a line break, and for each byte that is no valid text."""
+    return name.encode(errors="replace").decode().replace("\n", "?")

@@ -12,17 +12,18 @@ from pathlib import Path
 from threading import RLock
 
 import msgspec
+from msgspec import structs
 from platformdirs import user_state_path
 
 from engine.audio.files import is_recording
 from engine.errors import StetError
 from engine.study.entries import TOGETHER, Entry, entries_of
-from engine.study.files import stamps_in
+from engine.study.files import Scan, Stamp, scan
 from engine.study.sentences import Sentence, keys_of, sentences_of
 from engine.study.study import Study
-from engine.study.summary import Summary, summary_of
+from engine.study.summary import Summary, summary_of, summary_of_recording
 
-_VERSION = 1
+_VERSION = 2
 _KEPT_DAYS = 60
 """An index has the study's whole text, so one that is no longer used is deleted."""
 _SCHEMA = """
@@ -54,15 +55,23 @@ class Index:
             name: (stamp, msgspec.msgpack.decode(data, type=Summary)) for name, stamp, data in rows
         }
         self._speech: dict[str, list[tuple[int, str, bytes]]] = {}
-        self._stamps: dict[str, str] | None = None
+        self._seen: tuple[Scan, list[str]] | None = None
         self.entries: list[Entry] = []
+        self.unused: dict[str, str] = {}
+        """Each file that is in no entry, with the reason."""
 
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
         """Read what is new or changed, and say whether anything was. `report` gets how many of how many."""
         with self._refreshing:
-            found = stamps_in(self.study)
-            if is_changed := found != self._stamps:
-                self._update(found, report)
+            seen = scan(self.study), self.study.mismatches
+            is_changed = seen != self._seen
+            if is_changed or any(summary.is_locked for _, summary in self._files.values()):
+                is_changed |= self._read_changed(seen[0], report)
+            if is_changed:
+                summaries = {name: summary for name, (_, summary) in self._files.items()}
+                self.entries, copies = entries_of(self.study, summaries)
+                self.unused = dict(sorted((seen[0].unused | copies).items()))
+                self._seen = seen
             return is_changed
 
     def count(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> list[int]:
@@ -86,17 +95,26 @@ class Index:
         with self._lock:
             self._database.close()
 
-    def _update(self, found: dict[str, str], report: Callable[[int, int], object]) -> None:
-        stamps = _by_meeting(self.study, found)
-        changed = [name for name, stamp in stamps.items() if stamp != self._files.get(name, (None,))[0]]
+    def _read_changed(self, found: Scan, report: Callable[[int, int], object]) -> bool:
+        """False if all is as it was, as when a file that was locked still is."""
+        stamps, before = _by_meeting(self.study, found.stamps), dict(self._files)
+        self._seen, seen = None, self._seen  # If the reading is cut short, the next one must finish it.
+        due = [name for name, stamp in stamps.items() if self._is_due(name, stamp)]
         for name in self._files.keys() - stamps.keys():
             self._store(name, None, ())
-        for done, name in enumerate(changed):
-            report(done, len(changed))
-            summary, sentences = self._read(name)
-            self._store(name, (stamps[name], summary), sentences)
-        self.entries = entries_of(self.study, {name: summary for name, (_, summary) in self._files.items()})
-        self._stamps = found
+        for done, name in enumerate(due):
+            report(done, len(due))
+            summary, sentences = self._read(name, stamps[name])
+            if (file := (stamps[name].version, summary)) != before.get(name):
+                self._store(name, file, sentences)
+        self._seen = seen
+        return self._files != before
+
+    def _is_due(self, name: str, stamp: Stamp) -> bool:
+        version, summary = self._files.get(name, (None, Summary()))
+        return (
+            version != stamp.version or summary.is_locked or (summary.is_in_cloud and not stamp.is_in_cloud)
+        )
 
     def _said(self, entry: Entry, speaker: str | None) -> list[tuple[int, str, bytes]]:
         with self._lock:
@@ -121,19 +139,21 @@ class Index:
                 (turn, first, _, begins, _), latest = rows[0], rows
                 yield Sentence(turn, first, rows[-1][2], speaker, begins, " ".join(row[4] for row in rows))
 
-    def _read(self, name: str) -> tuple[Summary, list[Sentence]]:
+    def _read(self, name: str, stamp: Stamp) -> tuple[Summary, list[Sentence]]:
         paths = [self.study.folder / part for part in name.split(TOGETHER)]
         try:
             if is_recording(paths[0]):
-                from engine.audio.decoding import probe
-
-                recording = probe(paths[0])
-                return Summary(seconds=recording.duration, fingerprint=recording.fingerprint), []
+                return Summary(is_in_cloud=True) if stamp.is_in_cloud else summary_of_recording(paths[0]), []
             from engine.formats.reading import open_files
 
             project = open_files(paths)
         except StetError as error:
-            return Summary(fault=str(error).removeprefix(f"{paths[0]}: ")), []
+            fault = str(error).removeprefix(f"{paths[0]}: ")
+            if not _is_the_systems(error):
+                return Summary(fault=fault), []
+            # What was last known of it keeps it in its row.
+            known = self._files[name][1] if name in self._files else Summary()
+            return structs.replace(known, fault=fault, is_locked=True), []
         return summary_of(project), list(sentences_of(project.transcript, project.features))
 
     def _store(self, name: str, file: tuple[str, Summary] | None, sentences: Sequence[Sentence]) -> None:
@@ -157,8 +177,13 @@ class Index:
             raise StetError(f"{path_of(self.study)}: the study's index can't be written ({error})") from error
 
 
+def _is_the_systems(error: BaseException | None) -> bool:
+    """Whether the system refused to read the file, so that nothing is known of its content."""
+    return error is not None and (isinstance(error, OSError) or _is_the_systems(error.__cause__))
+
+
 def path_of(study: Study) -> Path:
-    key = hashlib.sha256(os.fsencode(os.path.realpath(study.folder))).hexdigest()[:20]
+    key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened))).hexdigest()[:20]
     # Beside the recovery copies, and not among the models, since it has the user's text.
     return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 
@@ -169,7 +194,8 @@ def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
         for other in path.parent.iterdir():
-            if other.stat().st_mtime < time.time() - _KEPT_DAYS * 86_400:
+            is_earlier = other.suffix == path.suffix and not other.stem.endswith(f"-{_VERSION}")
+            if is_earlier or other.stat().st_mtime < time.time() - _KEPT_DAYS * 86_400:
                 other.unlink()
     for _ in range(2):
         with suppress(sqlite3.Error):
@@ -192,7 +218,8 @@ def _store_speech(
     for sentence in sentences:
         if sentence.speaker == speaker and (said := keys_of(sentence.text).encode()):
             # A phrase may run on into the speaker's next turn, unless someone else speaks between.
-            keys += b" \n" * (sentence.turn > turn + 1)
+            if sentence.turn > turn + 1:
+                keys += b" \n"
             turn = sentence.turn
             rows.append((len(keys), *sentence[:3], *sentence[4:]))
             keys += said
@@ -206,10 +233,11 @@ def _store_speech(
 
 def _wanted(phrase: str) -> bytes:
     keys = keys_of(phrase)
-    return (keys + " " * (bool(keys) and not phrase[-1].isalnum() and phrase[-1] not in "'’")).encode()
+    ends_a_word = keys and not phrase[-1].isalnum() and phrase[-1] not in "'’"
+    return (f"{keys} " if ends_a_word else keys).encode()
 
 
-def _by_meeting(study: Study, stamps: dict[str, str]) -> dict[str, str]:
+def _by_meeting(study: Study, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
     """The AMI or ICSI files of one meeting count as one."""
     names = {study.folder / name: name for name in sorted(stamps) if name.lower().endswith(".xml")}
     if not names:
@@ -217,5 +245,7 @@ def _by_meeting(study: Study, stamps: dict[str, str]) -> dict[str, str]:
     from engine.formats.reading import group_meetings
 
     groups = ([names[path] for path in group] for group in group_meetings(list(names)))
-    meetings = {TOGETHER.join(group): " ".join(stamps[name] for name in group) for group in groups}
+    meetings = {
+        TOGETHER.join(group): Stamp(" ".join(stamps[name].version for name in group)) for group in groups
+    }
     return {name: stamp for name, stamp in stamps.items() if not name.lower().endswith(".xml")} | meetings

@@ -11,7 +11,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.stored_options import stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
-from engine.storage.atomic import atomic_save, cannot_save
+from engine.storage.atomic import atomic_save, cannot_save, same_file
 from engine.storage.settings import VERSION, SettingsFile
 from engine.study.lists import Lists
 from engine.text.language_codes import code_of
@@ -19,15 +19,17 @@ from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
 
 OWN_FOLDER, EXPORTS = "Stet study", "Exports"
-DEEPEST = 3
-"""How many folders down a study's files may lie."""
 
 
 class Study:
     def __init__(self, folder: Path) -> None:
-        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100
-        if not self.folder.is_dir():
+        """A folder that lies in a study is a part of that one, and has its lists, options and exports."""
+        if not os.path.isdir(folder):  # noqa: PTH112
             raise StetError(f"{folder}: there is no such folder")
+        absolute = Path(os.path.abspath(folder))  # noqa: PTH100
+        self.folder, self.opened = _study_around(absolute) or (absolute, absolute)
+        self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
+        """How the paths of the files in the opened folder begin."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
         self.settings = SettingsFile(self.own / "settings.json", strict=True)
         self.lists = Lists(
@@ -39,12 +41,9 @@ class Study:
 
     @staticmethod
     def folder_of(path: Path) -> Path | None:
-        """That of the study which a file belongs to. Its exports don't."""
-        path = Path(os.path.abspath(path))  # noqa: PTH100
-        for folder in path.parents[: DEEPEST + 1]:
-            if os.path.isdir(folder / OWN_FOLDER):  # noqa: PTH112
-                return None if path.is_relative_to(folder / EXPORTS) else folder
-        return None
+        """That of the study which a file lies in, however deep. Its exports belong to none."""
+        found = _study_around(Path(os.path.abspath(path)))  # noqa: PTH100
+        return found[0] if found else None
 
     def mark(self) -> None:
         """From now on the terminal and the window know the folder for a study."""
@@ -63,6 +62,11 @@ class Study:
     @property
     def preset(self) -> Preset:
         return Preset(self.settings.get_choice("review.preset", list(Preset)))
+
+    @property
+    def mismatches(self) -> list[str]:
+        """The pairs of a text and a recording that were heard to have different words."""
+        return self.settings.get("study.mismatches", list[str]())
 
     @property
     def has_learnt(self) -> bool:
@@ -117,6 +121,28 @@ class Study:
 
 def refuse_among_exports(path: Path) -> None:
     """For a file that holds real names. A study's exports are what gets handed over."""
-    for folder in path.absolute().parents:
-        if folder.name == EXPORTS and os.path.isdir(folder.parent / OWN_FOLDER):  # noqa: PTH112
+    spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
+    for folder in (folder for spelling in spellings for folder in spelling.parents):
+        is_named_so = folder.name.casefold() == EXPORTS.casefold() and _is_study(folder.parent)
+        # A study's folder Exports may itself be a link to another of its folders.
+        if is_named_so or any(_is_study(it) and same_file(it / EXPORTS, folder) for it in folder.parents):
             raise StetError(f"{path}: it would hold real names, so it can't lie among the study's exports")
+
+
+def is_exports(study: Path, name: str) -> bool:
+    """Whether this name in a study's folder leads to its exports, as `exports` does on most disks."""
+    is_named_so = name.casefold() == EXPORTS.casefold()
+    return name == EXPORTS or (is_named_so and same_file(study / name, study / EXPORTS))
+
+
+def _is_study(folder: Path) -> bool:
+    return os.path.isdir(folder / OWN_FOLDER)  # noqa: PTH112
+
+
+def _study_around(path: Path) -> tuple[Path, Path] | None:
+    """The nearest study's folder, and `path` as it lies in that one, which may be by way of a link."""
+    for spelling in (path, Path(os.path.realpath(path))):
+        for folder in filter(_is_study, (spelling, *spelling.parents)):
+            inside = spelling.relative_to(folder).parts
+            return None if inside and is_exports(folder, inside[0]) else (folder, spelling)
+    return None

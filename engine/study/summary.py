@@ -2,6 +2,8 @@
 
 import hashlib
 from enum import StrEnum
+from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -9,8 +11,11 @@ from engine.formats.projects.project import Project
 from engine.text.words import letters_of
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
-from engine.transcript.model import Transcript
+from engine.transcript.fitting import fitted
+from engine.transcript.model import MarksBy, Transcript
 from engine.transcript.tally import Tally
+
+_LEVELS_A_SECOND = 4
 
 
 class Stage(StrEnum):
@@ -28,14 +33,24 @@ class Summary(Struct, frozen=True, array_like=True):
     speakers: tuple[str, ...] = ()
     comments: int = 0
     source: str = ""
-    """A digest of the words as they were first opened. It ties a project to its transcript, by any name."""
+    """A digest of the words as they were first opened."""
+    content: str = ""
+    """The same with their speakers, times and comments. It ties a project to its transcript."""
     audio: str = ""
     """The path of the recording that a project links to."""
     fingerprint: str = ""
     """A recording's own, or that of the one which a project has heard."""
     has_times: bool = False
     """Finer than those of whole turns."""
+    is_transcribed: bool = False
+    """Its first text came from a recogniser."""
+    loudness: bytes = b""
+    """Of a recording's first minute, in decibels. Another encoding of the same sound has much the same."""
     fault: str = ""
+    is_locked: bool = False
+    """The fault is the system's and may pass, so the file is tried again."""
+    is_in_cloud: bool = False
+    """It is a recording that has not been downloaded, so nothing else is known of it."""
 
 
 def summary_of(project: Project) -> Summary:
@@ -50,19 +65,49 @@ def summary_of(project: Project) -> Summary:
         tuple(dict.fromkeys(turn.speaker for turn in turns if turn.speaker)),
         sum(len(block.comments) for block in blocks),
         digest_of(project.source),
+        _content_of(project.source),
         str(project.audio or ""),
         heard.recording if heard else "",
         any(block.words or block.cues for block in blocks),
+        project.hearing is not None and project.source.marks_by is MarksBy.RECOGNISER,
     )
+
+
+def summary_of_recording(path: Path) -> Summary:
+    import numpy as np
+
+    from engine.audio.decoding import RATE, mono, probe, regrouped
+
+    recording, size = probe(path), RATE // _LEVELS_A_SECOND
+    frames = (frame for block in regrouped(mono(recording), size) for frame in block.reshape(-1, size))
+    powers = np.array([np.square(frame).mean() for frame in islice(frames, 60 * _LEVELS_A_SECOND)])
+    decibels = (10 * np.log10(powers + 1e-6) + 60).clip(0, 255).astype(np.uint8)
+    return Summary(seconds=recording.duration, fingerprint=recording.fingerprint, loudness=decibels.tobytes())
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256("".join(map(str, parts)).encode(errors="replace")).hexdigest()[:20]
 
 
 def digest_of(transcript: Transcript) -> str:
+    """Of its words alone."""
     letters = "".join(turn.text for turn in transcript.turns)
-    return (
-        hashlib.sha256(letters.encode(errors="replace")).hexdigest()[:20]
-        if letters_of(letters[:1000])
-        else ""
-    )
+    return digest(letters) if letters_of(letters[:1000]) else ""
+
+
+def _content_of(transcript: Transcript) -> str:
+    turns = [
+        (
+            turn.speaker,
+            turn.text,
+            [float(time or 0) for time in (turn.begins, turn.ends)],
+            # A project holds only the times that fit its text.
+            [float(it.begins) for block in map(fitted, turn.blocks) for it in (*block.cues, *block.words)],
+            [comment.text for block in turn.blocks for comment in block.comments],
+        )
+        for turn in transcript.turns
+    ]
+    return digest(turns) if any(turn.text.strip() for turn in transcript.turns) else ""
 
 
 def awaits_transcribing(project: Project) -> bool:

@@ -1,7 +1,9 @@
 """Small studies on the disk."""
 
 from contextlib import closing
+from dataclasses import replace
 
+from engine.formats.projects.project import save_project
 from engine.study.index import Index
 from engine.study.study import Study
 
@@ -32,3 +34,15 @@ def entries_of(study):
     with closing(Index(study)) as index:
         index.refresh()
         return {entry.name: entry for entry in index.entries}
+
+
+def put(study, name, text):
+    (study.folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (study.folder / name).write_text(text, "utf-8")
+
+
+def saved(study, name, **changes):
+    """Give a row its project."""
+    entry = entries_of(study)[name]
+    project, expected = entry.load(study)
+    save_project(replace(project, **changes), study.folder / entry.project, expected)

@@ -12,7 +12,7 @@ from engine.study.lists import merged
 from engine.study.study import Study
 from engine.study.summary import Stage
 from tests.engine.audio.sounds import tone, wav
-from tests.engine.study.folders import ANA, entries_of, study_in
+from tests.engine.study.folders import ANA, entries_of, saved, study_in
 
 
 @pytest.fixture
@@ -20,26 +20,19 @@ def study(tmp_path, home):
     return study_in(tmp_path / "study")
 
 
-def saved(study, name):
-    entry = entries_of(study)[name]
-    project, expected = entry.load(study)
-    save_project(project, study.folder / entry.project, expected)
-
-
 def test_a_transcript_its_recording_and_its_project_are_one_entry(study):
-    (study.folder / "sound").mkdir()
-    for name in ("ana.wav", "sound/ben.wav", "10 cy.wav", "2 di.wav"):
-        wav(study.folder / name, tone(3))
+    for name in ("ana.wav", "ben.wav", "10 cy.wav", "2 di.wav"):
+        wav(study.folder / name, tone(15))
     (study.folder / "photo.jpg").write_bytes(b"x")
     saved(study, "ana")
     found = [
         (it.file, it.recording, it.summary.stage, it.summary.seconds) for it in entries_of(study).values()
     ]
     assert found == [
-        ("2 di.wav", "2 di.wav", Stage.NOT_TRANSCRIBED, 3),
-        ("10 cy.wav", "10 cy.wav", Stage.NOT_TRANSCRIBED, 3),
-        ("ana.stet", "ana.wav", Stage.NOT_RESTORED, 3),
-        ("ben.txt", "sound/ben.wav", Stage.NOT_RESTORED, 3),
+        ("2 di.wav", "2 di.wav", Stage.NOT_TRANSCRIBED, 15),
+        ("10 cy.wav", "10 cy.wav", Stage.NOT_TRANSCRIBED, 15),
+        ("ana.stet", "ana.wav", Stage.NOT_RESTORED, 15),
+        ("ben.txt", "ben.wav", Stage.NOT_RESTORED, 15),
     ]
     assert entries_of(study)["ana"].summary.speakers == ("Interviewer", "Ana Reyes")
 
@@ -48,9 +41,9 @@ def test_a_project_keeps_its_transcript_through_renaming_and_moving(study, tmp_p
     saved(study, "ana")
     (study.folder / "ana.vtt").rename(study.folder / "first.vtt")
     moved = Study(shutil.move(study.folder, tmp_path / "elsewhere"))
-    assert [(it.file, it.sources) for it in entries_of(moved).values()] == [
-        ("ana.stet", ("first.vtt",)),
-        ("ben.txt", ()),
+    assert [(it.file, it.source) for it in entries_of(moved).values()] == [
+        ("ana.stet", "first.vtt"),
+        ("ben.txt", None),
     ]
 
 

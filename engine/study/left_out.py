@@ -1,0 +1,79 @@
+"""The rows that the user has left out of a study, such as a consent form.
+
+The settings list each file of such a row as `./PATH`, with the row's identity. So it stays out when it is
+edited, by its name, and when it is renamed, by its identity. A name without `./` is that of a whole row.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from engine.study.entries import Entry
+from engine.study.files import folded
+from engine.study.study import Study
+
+_KEY = "study.left_out"
+_FILE = "./"
+
+
+def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+    return list(_keys_by_entry(study, entries, _listed(study)))
+
+
+def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+    left_out = set(left_out_of(study, entries))
+    return [entry for entry in entries if entry not in left_out]
+
+
+def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
+    study.settings.reload()
+    _store(study, entries, entry)
+
+
+def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
+    """Store the present names and identities, so that a row is still known after its next change."""
+    _store(study, entries, None)
+
+
+def _listed(study: Study) -> Mapping[str, object]:
+    return study.settings.get(_KEY, dict[str, object]())
+
+
+def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> None:
+    listed = _listed(study)
+    keys = _keys_by_entry(study, entries, listed)
+    found = {key for own in keys.values() for key in own}
+    # A file that is away, as in the middle of a sync, is still out when it comes back.
+    stored = {key: identity for key, identity in listed.items() if key not in found}
+    users = Counter(entry.recording for entry in entries)
+    for entry in entries:
+        if (entry in keys) != (entry == switched):
+            earlier = next((listed[key] for key in keys.get(entry, ())), "")
+            own = (name for name in entry.files if users[name] < 2 or _FILE + name in listed)
+            stored |= {_FILE + name: entry.identity or earlier for name in own}
+    if stored != listed:
+        study.settings.set(_KEY, stored)
+
+
+def _keys_by_entry(
+    study: Study, entries: Sequence[Entry], listed: Mapping[str, object]
+) -> dict[Entry, list[str]]:
+    """For each row that is left out, the keys that say so."""
+    if not listed:
+        return {}
+    spelt = {folded(key): key for key in listed}
+    keys, present = dict[Entry, list[str]](), {_FILE + name for entry in entries for name in entry.files}
+    for entry in entries:
+        for name in (entry.name, *(_FILE + name for name in entry.files)):
+            key = name if name in listed else spelt.get(folded(name))
+            if key is None or (key != name and key in present):
+                continue
+            # A project's source never changes, so one with another identity has only taken over the name.
+            if name != _FILE + entry.project or entry.identity in ("", listed[key]) or not listed[key]:
+                keys.setdefault(entry, []).append(key)
+    found = {key for own in keys.values() for key in own}
+    gone = [key for key in listed if key not in found and key.removeprefix(_FILE).startswith(study.prefix)]
+    for key in (key for key in gone if listed[key]):
+        same = [entry for entry in entries if entry.identity == listed[key]]
+        for entry in [entry for entry in same if entry in keys] or same:
+            keys.setdefault(entry, []).append(key)
+    return keys

@@ -1,0 +1,124 @@
+"""Which recording belongs to which text. Where that is in doubt, none does."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from statistics import StatisticsError, correlation
+from typing import NamedTuple
+
+from engine.audio.files import EXTENSIONS
+from engine.study.files import folded, stem_of
+from engine.study.summary import Summary
+from engine.text.language_codes import LISTED
+
+OTHER_WORDS = "it has other words"
+_TAG = re.compile(rf"\.(?:transcript|cc|(?:{'|'.join(LISTED)})(?:[-_](?:[a-z]{{2}}|orig))?)$")
+"""What Zoom and subtitling tools add to a recording's name, as in `talk.en.vtt`."""
+_SLACK_SECONDS = 5
+"""How far a text's times may run past the end of its recording."""
+_MOST_WORDS_A_SECOND = 7
+_SAME_SECONDS, _SAME_LOUDNESS = 1.0, 0.95
+"""Two files have one sound if their lengths are this close, and their loudness correlates this well."""
+
+
+class Pairing(NamedTuple):
+    recording: str | None = None
+    doubt: str = ""
+    """Why a recording that might be the text's is not used."""
+
+
+class Recordings:
+    """Those of a study, by their paths from its folder."""
+
+    def __init__(self, folder: Path, summaries: Mapping[str, Summary], mismatches: Collection[str]) -> None:
+        """`mismatches` has a `pair_key` for each recording that was heard to have other words than a text."""
+        self._summaries, self._mismatches = summaries, mismatches
+        self.names = sorted(
+            (name for name in summaries if _extension(name) in EXTENSIONS),
+            key=lambda name: (EXTENSIONS.index(_extension(name)), name),
+        )
+        root = os.path.realpath(folder)
+        self._by_path = {folded(os.fspath(Path(root, name))): name for name in self.names}
+        self._by_path |= {os.fspath(Path(root, name)): name for name in self.names}
+        self._by_sound, self._by_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        self.copies: dict[str, str] = {}
+        """By file: another with its name and its sound, as when Zoom saves a video and its sound."""
+        for name in self.names:
+            namesakes = self._by_name[folded(stem_of(name))]
+            if first := next((it for it in namesakes if _same_sound(summaries[it], summaries[name])), None):
+                self.copies[name] = first
+            else:
+                namesakes.append(name)
+            self._by_name[folded(name)].append(name)
+            self._by_sound[summaries[name].fingerprint].append(name)
+
+    def of_project(self, project: Summary, names: Sequence[str]) -> Pairing:
+        """The one that it has heard, by any name; or else the one that it links to; or one named like it."""
+        linked = self._by_path.get(project.audio) or self._by_path.get(folded(project.audio))
+        if project.fingerprint and (same := self._by_sound.get(project.fingerprint)):
+            return Pairing(linked if linked in same else same[0])
+        candidates = [linked] if linked else self._named_like(names)
+        return self._choose(project, candidates)
+
+    def of_text(self, text: Summary, name: str) -> Pairing:
+        return self._choose(text, self._named_like([name]))
+
+    def _named_like(self, texts: Sequence[str]) -> list[str]:
+        """In a text's own folder: `talk.mp3` for `talk.vtt`, `talk.mp3.json` and `talk.en.vtt`."""
+        stems = [folded(stem_of(text)) for text in texts]
+        stems += [_TAG.sub("", stem) for stem in stems]
+        return next((self._by_name[stem] for stem in stems if self._by_name.get(stem)), [])
+
+    def _choose(self, text: Summary, candidates: Sequence[str]) -> Pairing:
+        doubts = {name: self._doubt(text, self._summaries[name]) for name in candidates}
+        fitting = [name for name in candidates if not doubts[name]]
+        if len(fitting) > 1:
+            return Pairing(
+                None, f"{' and '.join(map(_own_name, fitting))} differ, so neither is used with it"
+            )
+        if fitting or not candidates:
+            return Pairing(next(iter(fitting), None))
+        return Pairing(None, f"{_own_name(candidates[0])} is not used with it, since {doubts[candidates[0]]}")
+
+    def _doubt(self, text: Summary, recording: Summary) -> str | None:
+        if recording.is_locked or recording.is_in_cloud:
+            return None  # It is judged when it is needed.
+        if pair_key(text, recording) in self._mismatches:
+            return OTHER_WORDS
+        return misfit(text, recording)
+
+
+def misfit(text: Summary, recording: Summary) -> str | None:
+    """Why the recording can't be that of the text, as far as that shows without listening."""
+    if recording.fault:
+        return "it can't be read"
+    if text.fingerprint:
+        return None if text.fingerprint == recording.fingerprint else "it is not the one that Stet heard"
+    length = recording.seconds + _SLACK_SECONDS
+    if text.seconds > length or text.words > length * _MOST_WORDS_A_SECOND:
+        return "it is too short for the text"
+    return None
+
+
+def pair_key(text: Summary, recording: Summary) -> str:
+    return f"{text.source} {recording.fingerprint}"
+
+
+def _same_sound(first: Summary, second: Summary) -> bool:
+    if not first.fingerprint or abs(first.seconds - second.seconds) > _SAME_SECONDS:
+        return False
+    length = min(len(first.loudness), len(second.loudness))
+    try:
+        return correlation(first.loudness[:length], second.loudness[:length]) > _SAME_LOUDNESS
+    except StatisticsError:  # One is silent, or has not been read.
+        return False
+
+
+def _own_name(name: str) -> str:
+    return PurePosixPath(name).name
+
+
+def _extension(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
