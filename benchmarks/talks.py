@@ -16,7 +16,7 @@ from engine.audio.whisper import Whisper
 from engine.cli.downloading import fetch
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
-from engine.formats.writing import write_output
+from engine.names.gate import Gate
 from engine.transcript.model import Transcript
 
 _BREATH = 0.12
@@ -48,7 +48,7 @@ def transcribed(audio: Path, work: Path) -> Transcript:
         for phrase in transcribe(probe(audio), Whisper(fetch(WHISPERS["base"]), "cpu")):
             builder.add(phrase)
         transcript = Transcript(tuple(builder.turns))
-        write_output(Project(transcript, transcript), path, ExportOptions())
+        Gate().export(Project(transcript, transcript), path, ExportOptions())
     return load_project(path)[0].transcript
 
 

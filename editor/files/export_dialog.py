@@ -21,22 +21,26 @@ from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import ExportOptions
 from engine.formats.writers.cues import has_times
-from engine.formats.writing import FORMATS, check_output, write_output
+from engine.formats.writing import FORMATS, check_output
+from engine.names.gate import Gate
 from engine.names.matching import Names
 from engine.storage.atomic import same_file
 from engine.study.exports import note_export
 
 
-def export(work: Work, status: StatusBar, path: Path, options: ExportOptions) -> None:
+def export(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
     version, project = work.version, work.project
     check_output(path, work.protected)
     options = replace(options, features=project.features, name=work.stem)
-    status.wait_for("Exporting", partial(write_output, project, path, options))
+    status.wait_for("Exporting", partial(gate.export, project, path, options))
     work.details = options.details or work.details
     if not options.quotes:
         has_input = bool(work.origin.inputs)
         work.note_export(
-            version, omissions(project.transcript, path.suffix.lower(), options, has_input=has_input)
+            version,
+            omissions(
+                project.transcript, path.suffix.lower(), options, has_input=has_input, hides_names=gate.is_on
+            ),
         )
     status.say(f"Exported {path}.")
 
@@ -75,7 +79,7 @@ class ExportDialog(FormDialog):
         check_output(path, self._work.protected)
         options = replace(self.form.options, title=self.title.text().strip() or None)
         if may_replace(self, path):
-            export(self._work, self._status, path, options)
+            export(self._work, self._status, path, options, self.form.gate)
             if study and not options.quotes:
                 note_export(study, path, self._work.project)
             self.form.remember()
@@ -110,7 +114,7 @@ class ExportDialog(FormDialog):
         self.undecided.clear()
         with suppress(StetError):
             options = replace(self.form.options, title=self.title.text().strip() or None)
-            self.undecided.describe(options, Path(self.target.text()).stem)
+            self.undecided.describe(self.form.gate, options, Path(self.target.text()).stem)
         self.form.setRowVisible(self.undecided, bool(self.undecided.text()))
         if self.isVisible():
             self.fit_height()

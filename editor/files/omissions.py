@@ -24,11 +24,11 @@ class Omission(StrEnum):
 
 
 def omissions(
-    transcript: Transcript, extension: str, options: ExportOptions, *, has_input: bool
+    transcript: Transcript, extension: str, options: ExportOptions, *, has_input: bool, hides_names: bool
 ) -> frozenset[Omission]:
     """With `has_input`, the times of turns and cues are safe in the file that they were read from."""
     if extension == PROJECT_EXTENSION:
-        return frozenset([Omission.NAMES] if options.hides_names else [])
+        return frozenset([Omission.NAMES] if hides_names else [])
     kind, turns = FORMATS[extension], transcript.turns
     blocks = [block for turn in turns for block in turn.blocks]
     suggestions = [item for block in blocks for item in block.suggestions]
@@ -39,7 +39,7 @@ def omissions(
     keeps_pending = extension == ".json" or (extension == ".docx" and options.track_changes)
     drops_times = kind.heads_turns and not options.times
     lacks = {
-        Omission.NAMES: options.hides_names,
+        Omission.NAMES: hides_names,
         Omission.NAME_DECISIONS: any(block.names for block in blocks),
         Omission.COMMENTS: extension != ".docx" and any(block.comments for block in blocks),
         Omission.TIMES: drops_times and not has_input and any(turn.begins is not None for turn in turns),

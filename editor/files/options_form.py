@@ -17,6 +17,7 @@ from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
 from engine.formats.stored_options import STAMPS, stamps_of, stored_options
 from engine.formats.writing import FORMATS
+from engine.names.gate import Gate
 from engine.names.lists import read_pseudonyms
 from engine.names.matching import Pseudonym
 
@@ -79,9 +80,9 @@ class OptionsForm(Form):
 
     @property
     def listed(self) -> tuple[Pseudonym, ...]:
-        """The pseudonyms in use, for display. Empty if the list is faulty, where `options` would raise."""
+        """The pseudonyms in use, for display. Empty if the list is faulty, where `gate` would raise."""
         with suppress(StetError):
-            return self.options.pseudonyms
+            return self.gate.pseudonyms or ()
         return ()
 
     @property
@@ -90,17 +91,22 @@ class OptionsForm(Form):
 
     @property
     def options(self) -> ExportOptions:
-        stamps, hides_names = self.stamps.currentData(), self.pseudonyms.isChecked()
         return replace(
             self._shape,
             track_changes=self.track_changes.isChecked(),
             layout=Layout(self.word_layout.currentData()),
-            stamps=stamps_of(stamps),
+            stamps=stamps_of(self.stamps.currentData()),
             times=self.times.isChecked(),
             turn_numbers=self.turn_numbers.isChecked(),
-            pseudonyms=read_pseudonyms(self._list, needed=not self.has_decisions) if hides_names else (),
-            decided_names=hides_names,
         )
+
+    @property
+    def gate(self) -> Gate:
+        """As the switch stands now."""
+        study = self._settings.study
+        is_on = self.pseudonyms.isChecked()
+        listed = read_pseudonyms(self._list, needed=not self.has_decisions) if is_on else None
+        return Gate(listed, drafts=study.own if study else None)
 
     def keep_to_quotes(self) -> None:
         """Offer only what a table of quotes has a use for, and leave the remembered choices alone."""

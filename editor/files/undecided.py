@@ -1,6 +1,5 @@
 """What the export dialog says of the names that nobody has decided on."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -8,8 +7,10 @@ from PySide6.QtWidgets import QLabel
 
 from editor.shell.status import StatusBar
 from engine.formats.options import ExportOptions
-from engine.names.finding.survey import Candidate, survey, survey_heading, undecided_note
+from engine.names.finding.survey import Candidate, undecided_note
+from engine.names.gate import Gate
 from engine.names.matching import Pseudonym
+from engine.names.undecided import names_around, names_inside
 from engine.transcript.document import Document
 
 
@@ -21,19 +22,20 @@ class Undecided(QLabel):
         self.replaces_some = any(item.stand_in for _, _, block in document.blocks() for item in block.names)
         """Whether the user has replaced single uses of names."""
 
-    def describe(self, options: ExportOptions, file_stem: str) -> None:
+    def describe(self, gate: Gate, options: ExportOptions, file_stem: str) -> None:
         """The speech is searched once for each list."""
-        transcript, listed = self._transcript, options.pseudonyms
-        if not options.hides_names:
+        transcript, listed = self._transcript, gate.pseudonyms
+        if listed is None:
             self._say(
                 "This export has the real names, even those that you replaced." * self.replaces_some, True
             )
             return
         if listed not in self._found:
-            search = partial(survey, replace(transcript, title=None), listed, self._features)
+            search = partial(names_inside, transcript, listed, self._features, only_quotes=options.quotes)
             self._found[listed] = self._status.wait_for("Looking for names", search)
-        options = replace(options, title=options.title or transcript.title)
-        if note := undecided_note((*self._found[listed], *survey_heading(transcript, options, file_stem))):
+        if note := undecided_note(
+            (*self._found[listed], *names_around(transcript, listed, options, file_stem))
+        ):
             self._say(f"{note}. The Names panel lists those of the transcript.", True)
         else:
             self._say("Every name that Stet found is decided. It can miss some, so read the export.", False)

@@ -1,7 +1,8 @@
 """The form in which Copy with Source writes a quote, and the dialog that sets it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
@@ -11,18 +12,16 @@ from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, dialog_button, label, named
 from engine.errors import StetError
-from engine.formats.options import ExportOptions, Quote
+from engine.formats.options import Quote
 from engine.formats.writers.quotes import (
     DEFAULT_FORM,
     FIELDS,
     check_form,
     cite,
-    marked_quotes,
     with_ends_marked,
 )
-from engine.formats.writing import prepared
+from engine.names.gate import Gate, Source
 from engine.names.lists import read_pseudonyms
-from engine.names.matching import Names
 from engine.transcript.model import Position
 
 _EXAMPLE = Quote("We mended the nets ourselves.", "Ana", 723, 726, "")
@@ -42,20 +41,10 @@ class QuoteForm:
     def citing(self, work: Work, start: Position, end: Position) -> Callable[[], str]:
         """Gives the passage in this form, once for each of its turns. Any thread may call it."""
         check_form(self.text)
-        options, file = ExportOptions(features=work.document.features), work.name
-        if self.hides_names:
-            options = replace(options, pseudonyms=read_pseudonyms(self.pseudonyms))
-            file = Names(options.pseudonyms).in_file_name(work.stem)
-        if not (work.path or work.audio):
-            file = ""
+        gate = Gate(read_pseudonyms(self.pseudonyms) if self.hides_names else None)
+        file = (work.stem if gate.is_on else work.name) if work.path or work.audio else ""
         marked = with_ends_marked(work.document.transcript, start, end)
-
-        def cited() -> str:
-            transcript = prepared(marked, options)
-            quotes = marked_quotes(transcript, options)
-            return "\n\n".join(cite(quote, self.text, file, transcript.title or "") for quote in quotes)
-
-        return cited
+        return partial(gate.quote, Source(file, marked, work.document.features), self.text)
 
 
 class QuoteFormDialog(FormDialog):

@@ -80,7 +80,7 @@ class ForwardDialog(FormDialog):
         self.starts = False
 
     def _store(self) -> None:
-        self.form.options  # noqa: B018  # A faulty list of pseudonyms is reported now.
+        self.form.gate  # noqa: B018  # A faulty list of pseudonyms is reported now.
         if self.form.pseudonyms.isChecked() and not self._stored.get("export.pseudonyms", False):
             self._study.begin_pseudonyms()
         self.form.remember()

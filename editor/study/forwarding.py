@@ -268,4 +268,4 @@ def _bring_all(
                 held.append((entry, weight))
         entries = held
     others = run.exports.tidy(left_out) if run.exports else []
-    return [entry for entry, _ in entries], others if run.exports and run.exports.options.hides_names else []
+    return [entry for entry, _ in entries], others if run.exports and run.exports.gate.is_on else []

@@ -13,11 +13,9 @@ from editor.files.saving import may_replace
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted, named
-from engine.errors import StetError
 from engine.formats.batch import make_folder
-from engine.formats.options import ExportOptions, Quote
 from engine.formats.writing import FORMATS
-from engine.study.quotes import undecided_in, write_quotes
+from engine.names.gate import Source
 from engine.study.study import Study
 
 
@@ -29,7 +27,7 @@ class StudyQuotesDialog(FormDialog):
         settings: Settings,
         status: StatusBar,
         title: str,
-        gather: Callable[[ExportOptions], Iterable[Quote]],
+        gather: Callable[[], Iterable[Source]],
     ) -> None:
         super().__init__(parent, f"Export {title}", "&Export")
         self._study, self._status, self._title, self._gather = study, status, title, gather
@@ -46,15 +44,16 @@ class StudyQuotesDialog(FormDialog):
         path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111
         path = path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
         options = replace(self.form.options, title=self._title)
-        if not (quotes := self._status.wait_for("Gathering", lambda: list(self._gather(options)))):
-            raise StetError("There is nothing to export")
+        gate = self.form.gate.anyway()
         if may_replace(self, path):
             if path.parent == self._study.exports:
                 make_folder(path.parent)
-            self._status.wait_for("Exporting", lambda: write_quotes(quotes, path, options))
-            self._status.say(f"Exported {counted(len(quotes), 'quote')} to {path}.")
-            if names := self._status.wait_for("Looking for names", lambda: undecided_in(quotes, options)):
-                self.warning = f"In {path.name}, {names}."
+            done = self._status.wait_for(
+                "Exporting", lambda: gate.export_quotes(self._gather(), path, options)
+            )
+            self._status.say(f"Exported {counted(done.quotes, 'quote')} to {path}.")
+            if done.warning:
+                self.warning = f"In {path.name}, {done.warning}."
             self.accept()
 
     def _follow_format(self) -> None:

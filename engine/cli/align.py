@@ -11,6 +11,7 @@ from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
+from engine.names.gate import Gate
 
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the model runs.")]
 
@@ -33,7 +34,9 @@ def align(
         return aligned(in_language(project, code), audio, device)
 
     target = exporting.destination([transcript], output, to)
-    exporting.export([transcript], target, ExportOptions(), process, [audio], read_as=read_as.parse(way))
+    exporting.export(
+        [transcript], target, ExportOptions(), Gate(), process, [audio], read_as=read_as.parse(way)
+    )
 
 
 def aligned(project: Project, audio: Path, device: str) -> Project:

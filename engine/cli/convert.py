@@ -5,7 +5,7 @@ from functools import partial
 from engine.cli import exporting, read_as
 from engine.cli.language import Language, in_language, parse_language
 from engine.cli.shaping import shaped
-from engine.cli.studies import with_pseudonyms
+from engine.cli.studies import gate_for
 from engine.formats.options import ExportOptions
 from engine.study.study import Study
 
@@ -24,6 +24,8 @@ def convert(
 ) -> None:
     """Write transcripts in another format, leaving their text as it is."""
     target = exporting.destination(inputs, output, to)
-    options = with_pseudonyms(options, pseudonyms, study, target.extension)
+    gate = gate_for(pseudonyms, study, target.extension)
     process = partial(in_language, code=parse_language(language), study=study)
-    exporting.export(inputs, target, options, process, protected=[pseudonyms], read_as=read_as.parse(way))
+    exporting.export(
+        inputs, target, options, gate, process, protected=[pseudonyms], read_as=read_as.parse(way)
+    )

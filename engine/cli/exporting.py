@@ -23,14 +23,15 @@ from engine.formats.writing import (
     check_output,
     check_quotes,
     known_extension,
-    to_bytes,
-    write_output,
 )
-from engine.names.finding.survey import undecided_in_export
+from engine.names.gate import Gate
 from engine.storage.atomic import blaming, cannot_save
 from engine.study.study import refuse_among_exports
 
 STANDARD_INPUT = Path("-")
+
+Process = Callable[[Project], Project]
+"""What is done to each input between reading and writing it, such as a Restore."""
 
 # Typer's own check for a readable file would end a batch at its first bad input.
 Inputs = Annotated[
@@ -99,7 +100,8 @@ def export(
     inputs: Sequence[Path],
     target: Destination,
     options: ExportOptions,
-    process: batch.Process | None = None,
+    gate: Gate,
+    process: Process | None = None,
     protected: Sequence[Path | None] = (),
     warnings: list[str] | None = None,
     read_as: ReadAs = AS_FOUND,
@@ -109,50 +111,78 @@ def export(
 
     What `process` adds to `warnings` is said with the name of its input.
     """
-
-    def warn(path: Path) -> None:
-        while warnings:
-            say(f"{'standard input' if path == STANDARD_INPUT else path}: {warnings.pop(0)}")
-
-    def opened(group: Sequence[Path]) -> Project:
-        return transcribe(group[0]) if transcribe and is_recording(group[0]) else _read(group, read_as)
-
-    others = [path for path in protected if path]
     check_quotes(target.extension, options)
-    if target.extension == PROJECT_EXTENSION and target.path and not options.hides_names:
-        refuse_among_exports(target.path / "*" if target.is_folder else target.path)
     if warning := unused(options, target.extension):
         say(warning)
-    if target.path and target.is_folder:
-        batch.make_folder(target.path)
-        jobs = batch.plan(inputs, target.path, target.extension, options.pseudonyms)
-        failures = _to_folder(jobs, options, process, others, warn, opened)
-    else:
-        if target.path:
-            check_output(target.path, [*inputs, *others])
-        failures = 0
-        for group in group_meetings(inputs):
-            failures += not _to_one_place(group, target, options, process, opened)
-            warn(group[0])
+    jobs, others = plan(inputs, target, gate), [*inputs, *filter(None, protected)]
+    failures = 0
+    for number, (group, path) in enumerate(jobs, 1):
+        try:
+            if path:
+                check_output(path, others)
+            is_sound = transcribe and is_recording(group[0])
+            project = transcribe(group[0]) if transcribe and is_sound else open_input(group, read_as)
+            with blaming(_name_of(group)):
+                project = process(project) if process else project
+            progress = f"[{number}/{len(jobs)}]" if target.is_folder else ""
+            while warnings:
+                say(f"{_name_of(group)}: {warnings.pop(0)}")
+            write(project, group, path, target.extension, options, gate, progress)
+        except StetError as error:
+            while warnings:
+                say(f"{_name_of(group)}: {warnings.pop(0)}")
+            say(str(error))
+            failures += 1
     if failures:
         raise typer.Exit(2)
 
 
+def plan(inputs: Sequence[Path], target: Destination, gate: Gate) -> list[tuple[Sequence[Path], Path | None]]:
+    """Each input or meeting, with the file that it goes to. A missing folder is made."""
+    if target.path and target.extension == PROJECT_EXTENSION and not gate.is_on:
+        refuse_among_exports(target.path / "*" if target.is_folder else target.path)
+    if not (target.path and target.is_folder):
+        return [(group, target.path) for group in group_meetings(inputs)]
+    batch.make_folder(target.path)
+    jobs = batch.plan(inputs, target.path, target.extension, gate.file_stem)
+    return [(job.inputs, job.output) for job in jobs]
+
+
+def write(
+    project: Project,
+    group: Sequence[Path],
+    path: Path | None,
+    extension: str,
+    options: ExportOptions,
+    gate: Gate,
+    progress: str = "",
+) -> None:
+    """Through the gate, to a file or to standard output. `group` is what the project was made from."""
+    options = batch.options_for(project, [each for each in group if each != STANDARD_INPUT], options)
+    if path:
+        cleared = gate.export(project, path, options)
+    else:
+        cleared = gate.stream(project, extension, options, _name_of(group))
+        write_standard_output(cleared.data)
+    if progress:
+        say(f"{progress} wrote {path}")
+    for remark in filter(None, (cleared.notice, cleared.warning)):
+        say(f"{path or _name_of(group)}: {remark}")
+
+
 def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
     """A file, the files of a meeting, or standard input. Says what had to be left out of it."""
-    return _with_notice_said(_read(group, read_as), group)
-
-
-def _read(group: Sequence[Path], read_as: ReadAs) -> Project:
     if files := [path for path in group if path != STANDARD_INPUT]:
-        return open_files(files, read_as)
-    return open_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "standard input", read_as)
-
-
-def _with_notice_said(project: Project, group: Sequence[Path]) -> Project:
+        project = open_files(files, read_as)
+    else:
+        project = open_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "standard input", read_as)
     if project.notice:
-        say(f"{'standard input' if group[0] == STANDARD_INPUT else group[0]}: {project.notice}")
+        say(f"{_name_of(group)}: {project.notice}")
     return project
+
+
+def _name_of(group: Sequence[Path]) -> str:
+    return "standard input" if group[0] == STANDARD_INPUT else str(group[0])
 
 
 def say(message: str) -> None:
@@ -161,58 +191,6 @@ def say(message: str) -> None:
     # A batch goes on though whatever read its progress has stopped reading.
     with suppress(OSError):
         print(f"stet: {line}", file=sys.stderr)
-
-
-def _to_folder(
-    jobs: Sequence[batch.Job],
-    options: ExportOptions,
-    process: batch.Process | None,
-    protected: Sequence[Path],
-    warn: Callable[[Path], None],
-    opened: batch.Open,
-) -> int:
-    failures = 0
-    outcomes = batch.run_batch(jobs, options, process, protected, opened, undecided_in_export)
-    for number, outcome in enumerate(outcomes, 1):
-        warn(outcome.job.inputs[0])
-        for notice in outcome.notices:
-            say(notice)
-        say(outcome.error or f"[{number}/{len(jobs)}] wrote {outcome.job.output}")
-        if outcome.warning:
-            say(f"{outcome.job.output}: {outcome.warning}")
-        failures += outcome.error is not None
-    return failures
-
-
-def _to_one_place(
-    group: Sequence[Path],
-    target: Destination,
-    options: ExportOptions,
-    process: batch.Process | None,
-    opened: batch.Open,
-) -> bool:
-    files = [path for path in group if path != STANDARD_INPUT]
-    name = str(files[0]) if files else "standard input"
-    try:
-        project = _with_notice_said(opened(group), group)
-        with blaming(name):
-            project = process(project) if process else project
-        options = batch.options_for(project, files, options)
-        if target.path:
-            if notice := write_output(project, target.path, options):
-                say(f"{target.path}: {notice}")
-        else:
-            with blaming(name):
-                data = to_bytes(project.transcript, target.extension, options)
-            write_standard_output(data)
-        if warning := undecided_in_export(
-            project.transcript, options, target.path.stem if target.path else ""
-        ):
-            say(f"{target.path or name}: {warning}")
-    except StetError as error:
-        say(str(error))
-        return False
-    return True
 
 
 def write_standard_output(data: bytes) -> None:

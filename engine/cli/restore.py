@@ -17,7 +17,7 @@ from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
 from engine.cli.listening import MODELS, listened, listener_for, transcribed
 from engine.cli.shaping import shaped
-from engine.cli.studies import with_pseudonyms
+from engine.cli.studies import gate_for
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION, Project
@@ -128,7 +128,7 @@ def restore(
         read_glossary(glossary) if glossary else own.glossary,
         replacements=read_replacements(replacements) if replacements else own.replacements,
     )
-    options = with_pseudonyms(options, pseudonyms, study, target.extension)
+    gate = gate_for(pseudonyms, study, target.extension)
     engine = engine or (study.engine_for(DEFAULT) if study else DEFAULT)
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
@@ -142,6 +142,7 @@ def restore(
         inputs,
         target,
         options,
+        gate,
         restorer,
         [pseudonyms, glossary, replacements, audio],
         restorer.warnings,

@@ -13,6 +13,7 @@ from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
+from engine.names.gate import Gate
 from engine.transcript.voices import MOST_SPEAKERS
 
 
@@ -50,7 +51,9 @@ def speakers(
         return with_speakers(project, audio, count, everywhere=everywhere)
 
     target = exporting.destination([transcript], output, to)
-    exporting.export([transcript], target, ExportOptions(), process, [audio], read_as=read_as.parse(way))
+    exporting.export(
+        [transcript], target, ExportOptions(), Gate(), process, [audio], read_as=read_as.parse(way)
+    )
 
 
 def with_speakers(project: Project, audio: Path, count: int | None, *, everywhere: bool = False) -> Project:

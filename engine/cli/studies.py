@@ -1,15 +1,14 @@
 """A study's lists and options, for inputs that lie in one. What is given on the command line comes first."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION
+from engine.names.gate import Gate
 from engine.names.lists import read_pseudonyms
 from engine.study.study import Study
 
@@ -26,13 +25,10 @@ def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
     return Study(folder) if (folder := folders.pop()) else None
 
 
-def with_pseudonyms(
-    options: ExportOptions, listed: Path | None, study: Study | None, extension: str
-) -> ExportOptions:
+def gate_for(listed: Path | None, study: Study | None, extension: str) -> Gate:
     """A project is the study's own work, so it keeps its names unless a list is given."""
     if listed:
-        return replace(options, pseudonyms=read_pseudonyms(listed))
+        return Gate(read_pseudonyms(listed))
     if study is None or extension == PROJECT_EXTENSION:
-        return options
-    own = study.export_options()
-    return replace(options, pseudonyms=own.pseudonyms, decided_names=own.decided_names)
+        return Gate()
+    return study.gate().anyway()

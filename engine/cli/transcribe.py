@@ -21,7 +21,8 @@ from engine.formats.batch import make_folder, plan
 from engine.formats.glossary import read_glossary
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.formats.writing import FORMATS, check_output, to_bytes, write_output
+from engine.formats.writing import FORMATS, check_output
+from engine.names.gate import Gate
 from engine.transcript.voices import MOST_SPEAKERS
 
 
@@ -129,8 +130,4 @@ def _partial_name(path: Path) -> Path:
 
 
 def _write(project: Project, audio: Path, path: Path | None, extension: str) -> None:
-    options = ExportOptions(name=audio.stem)
-    if path:
-        write_output(project, path, options)
-    else:
-        exporting.write_standard_output(to_bytes(project.transcript, extension, options))
+    exporting.write(project, [audio], path, extension, ExportOptions(), Gate())

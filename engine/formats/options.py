@@ -4,8 +4,8 @@ from collections.abc import Set
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
-from engine.names.matching import Pseudonym
 from engine.transcript.features import ALL_FEATURES, Feature
 
 
@@ -67,9 +67,9 @@ class ExportOptions:
     """None is the template's, or else A4."""
     line_numbers: bool = False
     details: Details | None = None
-    pseudonyms: tuple[Pseudonym, ...] = ()
+    pseudonyms: tuple[Any, ...] = ()
+    """Only for `survey_heading` and `undecided_in_export`. No writer takes it: the gate has the list."""
     decided_names: bool = False
-    """Follow the decisions on single uses of names even if no pseudonym is listed."""
     title: str | None = None
     """Takes the place of the transcript's own."""
     name: str | None = None

@@ -22,7 +22,6 @@ def stored_options(settings: SettingsFile, folder: Path) -> ExportOptions:
         paper=Paper(paper) if paper else None,
         line_numbers=settings.get("export.line_numbers", False),
         details=Details() if settings.get("export.details", False) else None,
-        decided_names=settings.get("export.pseudonyms", False),
     )
 
 

@@ -1,4 +1,4 @@
-"""Writing a transcript in the format that a file's extension names."""
+"""The content of a file in each format. Only `engine.names.gate` puts it on the disk."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -7,17 +7,15 @@ from importlib import import_module
 from pathlib import Path
 
 from engine.errors import StetError
-from engine.formats.options import DEFAULT_OPTIONS, Details, ExportOptions
-from engine.formats.projects.project import PROJECT_EXTENSION, Project, save_project
+from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
+from engine.formats.projects.project import PROJECT_EXTENSION, SIZE_LIMIT, Project, encode_project
 from engine.formats.writers import elan, f4, markdown, stet_json, subtitles, text
-from engine.names.matching import Names
-from engine.names.replacing import pseudonymise
-from engine.storage.atomic import atomic_save, blaming, refuse_input
-from engine.transcript.model import Block, Transcript
+from engine.storage.atomic import refuse_input
+from engine.transcript.model import Transcript
 from engine.transcript.view import is_emptied
 
 Writer = Callable[[Transcript, ExportOptions], bytes]
-"""Gives a file's content. The transcript already has its title and pseudonyms."""
+"""Gives a file's content. The transcript already has its title."""
 
 
 @dataclass(frozen=True)
@@ -54,37 +52,25 @@ FORMATS = {
 }
 
 
-def write_output(project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> str | None:
-    """Replace `path` atomically. A `.stet` file keeps the project's source, recording and toggles.
-
-    Returns a notice if a project was saved without something that didn't fit its text.
-    """
-    refuse_input(path, filter(None, [options.template]))
-    with blaming(path):
-        check_quotes(path.suffix, options)
-    if known_extension(path.suffix, path) == PROJECT_EXTENSION:
-        return save_project(_prepared_project(project, options), path).notice
-    with blaming(path):
-        data = to_bytes(project.transcript, path.suffix, options)
-    with atomic_save(path) as file:
-        file.write(data)
-    return None
-
-
 def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DEFAULT_OPTIONS) -> bytes:
     """The content of a file in one of `FORMATS`. Text is UTF-8."""
     chosen = FORMATS.get(known_extension(extension))
     if chosen is None:
         raise StetError("a project can only be written to a file")
-    if options.hides_names:
-        # A file's name can hold a person's in forms that no list foresees, such as "AReyesFinal".
-        options = replace(options, name=None)
-        if details := options.details:
-            names = Names(options.pseudonyms)
-            people, place = names.in_speaker(details.participants), names.in_title(details.place)
-            options = replace(options, details=Details(names.replace(details.date), place, people))
-    transcript = _without_emptied(prepared(transcript, options), known_extension(extension), options)
-    return chosen.writer(transcript, options)
+    assert not options.hides_names, "pseudonyms are the gate's to put in"
+    titled = replace(transcript, title=options.title or transcript.title)
+    return chosen.writer(_without_emptied(titled, known_extension(extension), options), options)
+
+
+def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
+    """The content of a project that is to lie at `path`, and a notice if something didn't fit its text."""
+    pieces, notice = encode_project(project, path)
+    if sum(map(len, pieces)) > SIZE_LIMIT:
+        raise StetError(
+            f"{path}: can't be saved: a project holds its text twice and can be"
+            f" {SIZE_LIMIT // 1_000_000} MB at most; export it in another format"
+        )
+    return b"".join(pieces), notice
 
 
 def known_extension(extension: str, named: object = None) -> str:
@@ -116,14 +102,6 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise StetError(f"{path}: can't be saved: its folder is read-only")
 
 
-def prepared(transcript: Transcript, options: ExportOptions) -> Transcript:
-    """With the title and the pseudonyms that `options` gives."""
-    titled = replace(transcript, title=options.title or transcript.title)
-    return (
-        pseudonymise(titled, Names(options.pseudonyms), options.features) if options.hides_names else titled
-    )
-
-
 def _without_emptied(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
     """Without the turns that removals leave no word of, unless the file has a removal or comment to show."""
     if extension == ".json":
@@ -136,19 +114,3 @@ def _without_emptied(transcript: Transcript, extension: str, options: ExportOpti
         if not all(is_emptied(block, features) and not (is_word and block.comments) for block in turn.blocks)
     )
     return replace(transcript, turns=tuple(turns) or transcript.turns)
-
-
-def _prepared_project(project: Project, options: ExportOptions) -> Project:
-    transcript = prepared(project.transcript, options)
-    if not options.hides_names:
-        return replace(project, transcript=transcript)
-    # The source, the recording's path and the voices are left out, as each could give a person away.
-    return Project(transcript, _unrestored(transcript), None, project.features)
-
-
-def _unrestored(transcript: Transcript) -> Transcript:
-    turns = (
-        replace(turn, blocks=tuple(Block(block.text, (), block.words, block.cues) for block in turn.blocks))
-        for turn in transcript.turns
-    )
-    return replace(transcript, turns=tuple(turns))

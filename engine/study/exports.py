@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats import batch
 from engine.formats.projects.project import Fingerprint, Project
-from engine.formats.writing import FORMATS, write_output
+from engine.formats.writing import FORMATS
 from engine.storage.settings import SettingsFile
 from engine.study.entries import Entry
 from engine.study.study import Study
@@ -19,9 +19,10 @@ from engine.study.summary import digest_of
 class Exports:
     def __init__(self, study: Study, entries: Sequence[Entry]) -> None:
         self._study, self.options, self._record = study, study.export_options(), _record_of(study)
+        self.gate = study.gate().anyway()
         extension = study.settings.get_choice("export.format", FORMATS)
         named = [study.folder / f"{entry.name.replace('/', ' - ')}.stet" for entry in entries]
-        jobs = batch.plan(named, study.exports, extension, self.options.pseudonyms)
+        jobs = batch.plan(named, study.exports, extension, self.gate.file_stem)
         self._paths = {entry.project: job.output for entry, job in zip(entries, jobs, strict=True)}
         self._current: set[Path] = set()
         """Those that were written, or found to be up to date."""
@@ -33,7 +34,7 @@ class Exports:
         """False if the file was up to date. `fingerprint` is the saved project's."""
         path, template = self.path_of(entry), self.options.template
         options = replace(self.options, features=project.features, name=Path(entry.name).name)
-        shape = replace(options, features=frozenset()), template and _checksum(template)
+        shape = replace(options, features=frozenset()), self.gate.pseudonyms, template and _checksum(template)
         recipe = hashlib.sha256(f"{fingerprint}{shape}".encode(errors="replace")).hexdigest()[:20]
         self._record.reload()
         written, _, earlier = self._noted(path)
@@ -43,7 +44,7 @@ class Exports:
             self._current.add(path)
             return False
         batch.make_folder(path.parent)
-        write_output(project, path, options)
+        self.gate.export(project, path, options)
         source = digest_of(project.source) or (project.hearing.recording if project.hearing else "")
         self._record.set(_key(path), [_checksum(path), source, recipe])
         self._current.add(path)
@@ -69,7 +70,7 @@ class Exports:
         """An export from before a name had its pseudonym still has that name."""
         for other in path.parent.iterdir() if source else ():
             written, made_from, _ = self._noted(other)
-            is_outdated = other.suffix == path.suffix or self.options.hides_names
+            is_outdated = other.suffix == path.suffix or self.gate.is_on
             if (
                 made_from == source
                 and is_outdated

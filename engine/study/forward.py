@@ -19,7 +19,7 @@ from engine.audio.turns import TurnBuilder
 from engine.audio.voices.needs import needs_aligning
 from engine.errors import StetError
 from engine.formats.projects.project import save_project
-from engine.names.finding.survey import undecided_in_export
+from engine.names.undecided import undecided_in
 from engine.restore.request import Batch, Request
 from engine.study.entries import Entry
 from engine.study.exports import Exports
@@ -93,9 +93,9 @@ class Forwarding:
                 tell("Exporting", 1.0)
                 self.exports.write(entry, work.project, work.fingerprint)
                 options = replace(self.exports.options, features=work.project.features)
-                warning = undecided_in_export(
-                    work.project.transcript, options, self.exports.path_of(entry).stem
-                )
+                if (listed := self.exports.gate.pseudonyms) is not None:
+                    stem = self.exports.path_of(entry).stem
+                    warning = undecided_in(work.project.transcript, listed, options, stem)
         except StetError as error:
             return Outcome(entry, error)
         return Outcome(entry, None, (*work.notes, *[f"{warning}."] * bool(warning)), bool(warning))

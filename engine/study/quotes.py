@@ -3,28 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 
-from engine.formats.options import ExportOptions, Quote
-from engine.formats.projects.project import Project
-from engine.formats.writers.quotes import commented_quotes
-from engine.formats.writing import prepared, write_output
-from engine.names.finding.survey import undecided_in_export
-from engine.names.matching import Names, Pseudonym
+from engine.names.gate import Source
 from engine.study.entries import Entry
 from engine.study.index import Hit
 from engine.study.study import Study
-from engine.transcript.blocks import join, make_turn
-from engine.transcript.model import Comment, Transcript
+from engine.transcript.blocks import join
+from engine.transcript.model import Comment
 
 
-def quotes_of_comments(study: Study, entries: Sequence[Entry], options: ExportOptions) -> Iterator[Quote]:
+def quotes_of_comments(study: Study, entries: Sequence[Entry]) -> Iterator[Source]:
     for entry in entries:
         if entry.summary.comments:
-            yield from _quotes(entry, entry.load(study)[0], options)
+            project = entry.load(study)[0]
+            yield Source(entry.name, project.transcript, project.features)
 
 
-def quotes_of_hits(study: Study, hits: Sequence[Hit], options: ExportOptions) -> Iterator[Quote]:
+def quotes_of_hits(study: Study, hits: Sequence[Hit]) -> Iterator[Source]:
     """Each hit is made a comment, since those keep their place when names are replaced."""
     for entry, own in groupby(hits, lambda hit: hit.entry):
         project = entry.load(study)[0]
@@ -36,35 +31,4 @@ def quotes_of_hits(study: Study, hits: Sequence[Hit], options: ExportOptions) ->
             replace(turn, blocks=(replace(join(turn.blocks), comments=by_turn.get(number, ())),))
             for number, turn in enumerate(project.transcript.turns)
         )
-        yield from _quotes(
-            entry, replace(project, transcript=replace(project.transcript, turns=tuple(turns))), options
-        )
-
-
-def undecided_in(quotes: Sequence[Quote], options: ExportOptions) -> str | None:
-    """What to say of the names that pseudonymised quotes still show."""
-    said = (
-        make_turn(text, quote.speaker or None)
-        for quote in quotes
-        for text in (quote.words, quote.comment)
-        if text
-    )
-    kept = (Pseudonym(it.stand_in, it.stand_in) for it in options.pseudonyms)
-    known = replace(options, pseudonyms=(*options.pseudonyms, *dict.fromkeys(kept)))
-    return undecided_in_export(Transcript(tuple(said)), known, "")
-
-
-def write_quotes(quotes: Sequence[Quote], path: Path, options: ExportOptions) -> None:
-    nothing = Transcript(())
-    write_output(Project(nothing, nothing), path, replace(options, quotes=True, gathered=tuple(quotes)))
-
-
-def _quotes(entry: Entry, project: Project, options: ExportOptions) -> Iterator[Quote]:
-    options, file = (
-        replace(options, features=project.features),
-        Names(options.pseudonyms).in_file_name(entry.name),
-    )
-    return (
-        replace(quote, file=file)
-        for quote in commented_quotes(prepared(project.transcript, options), options)
-    )
+        yield Source(entry.name, replace(project.transcript, turns=tuple(turns)), project.features)

@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
@@ -17,6 +18,9 @@ from engine.study.lists import Lists
 from engine.text.language_codes import code_of
 from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
+
+if TYPE_CHECKING:
+    from engine.names.gate import Gate
 
 OWN_FOLDER, EXPORTS = "Stet study", "Exports"
 
@@ -107,16 +111,22 @@ class Study:
         )
 
     def export_options(self) -> ExportOptions:
+        return stored_options(self.settings, self.folder)
+
+    def gate(self) -> "Gate":
+        """What everything that leaves the study passes."""
+        from engine.names.gate import Gate
         from engine.names.lists import read_pseudonyms
 
-        options = stored_options(self.settings, self.folder)
-        if not options.decided_names:
-            return options
+        if not self.settings.get("export.pseudonyms", False):
+            return Gate(drafts=self.own)
         if not self.lists.pseudonyms.exists():
             raise StetError(
                 f"{self.lists.pseudonyms}: the study exports with pseudonyms, and their list is gone"
             )
-        return replace(options, pseudonyms=read_pseudonyms(self.lists.pseudonyms, needed=False))
+        return Gate(
+            read_pseudonyms(self.lists.pseudonyms, needed=False), holds_undecided=True, drafts=self.own
+        )
 
 
 def refuse_among_exports(path: Path) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from editor.files.export_dialog import export
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
+from engine.names.gate import Gate
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES
 from tests.engine.transcript import marked
 
@@ -23,9 +24,9 @@ class User:
     def open_transcript(self, transcript, features=DEFAULT_FEATURES, is_saved=True):
         self.window.session.open(Project(transcript, transcript, None, features), is_saved=is_saved)
 
-    def export(self, path, **options):
+    def export(self, path, pseudonyms=None, **options):
         """Export with no dialog."""
-        export(self.window.session.work, self.window.status, path, ExportOptions(**options))
+        export(self.window.session.work, self.window.status, path, ExportOptions(**options), Gate(pseudonyms))
 
     @property
     def sees(self):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
 from engine.formats.projects.project import Project
-from engine.formats.writing import to_bytes, write_output
+from engine.names.gate import Gate
 from engine.transcript.blocks import split
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn
@@ -47,7 +47,17 @@ def said(markup, speaker=None, **anchors):
 
 
 def exported(transcript, extension, **options):
-    return to_bytes(transcript, extension, ExportOptions(**options)).decode()
+    return export_bytes(transcript, extension, **options).decode()
+
+
+def export_bytes(transcript, extension, **options):
+    gate, options = _gate_and_options(ExportOptions(**options))
+    return gate.stream(Project(transcript, transcript), extension, options, "a test").data
+
+
+def _gate_and_options(options):
+    gate = Gate(options.pseudonyms if options.hides_names else None)
+    return gate, replace(options, pseudonyms=(), decided_names=False)
 
 
 def everything_in(data):
@@ -123,3 +133,8 @@ def reviewed(draw, vocabulary=("we", "left", "café", "<b>", "a&b", "🙂", "17"
 
 def write(transcript, path, options=DEFAULT_OPTIONS):
     write_output(Project(transcript, transcript), path, options)
+
+
+def write_output(project, path, options=DEFAULT_OPTIONS):
+    gate, options = _gate_and_options(options)
+    gate.export(project, path, options)

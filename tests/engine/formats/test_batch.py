@@ -1,6 +1,7 @@
 import pytest
 
-from engine.formats.batch import plan, run_batch
+from engine.formats.batch import plan
+from tests.engine.cli.terminal import stet
 
 
 def files(folder, *names):
@@ -12,9 +13,11 @@ def files(folder, *names):
 
 def test_a_bad_file_is_reported_and_the_rest_go_on(tmp_path):
     first, last = files(tmp_path, "a.txt", "c.txt")
-    outcomes = list(run_batch(plan([first, tmp_path / "gone.txt", last], tmp_path / "new" / "out", "md")))
-    assert [outcome.error is None for outcome in outcomes] == [True, False, True]
-    assert "gone.txt" in outcomes[1].error
+    done = stet(tmp_path, "convert", first, "gone.txt", last, "-o", "new/out", "--to", "md")
+    assert (done.returncode, [b"gone.txt" in line for line in done.stderr.splitlines()]) == (
+        2,
+        [False, True, False],
+    )
     assert sorted(path.name for path in (tmp_path / "new" / "out").iterdir()) == ["a.md", "c.md"]
 
 
@@ -29,6 +32,6 @@ def test_no_output_overwrites_another_input_even_through_a_link(tmp_path, link):
     first, second = files(tmp_path, "a.txt", "b.txt")
     (tmp_path / "out").mkdir()
     getattr(tmp_path / "out" / "a.txt", link)(second)
-    refused, done = run_batch(plan([first, second], tmp_path / "out", "txt"))
-    assert ("never overwrites" in refused.error, done.error) == (True, None)
+    refused, done = stet(tmp_path, "convert", first, second, "-o", "out").stderr.decode().splitlines()
+    assert ("never overwrites" in refused, "wrote" in done) == (True, True)
     assert second.read_text() == "this is b.txt"

@@ -9,7 +9,6 @@ import pytest
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project, save_project
-from engine.formats.writing import write_output
 from engine.names.key import replaced_once, write_key
 from engine.names.lists import parse_pseudonyms, with_entry
 from engine.names.matching import Names, Pseudonym
@@ -24,7 +23,7 @@ from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
 from engine.transcript.suggestion import State, Suggestion
-from tests.engine.formats.examples import exported, said
+from tests.engine.formats.examples import exported, said, write_output
 from tests.engine.transcript.generators import used_document
 
 LISTED = (Pseudonym("Meera", "P1"),)

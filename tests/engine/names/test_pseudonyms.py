@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
-from engine.formats.writing import FORMATS, write_output
+from engine.formats.writing import FORMATS
 from engine.names.lists import read_pseudonyms
 from engine.names.matching import Pseudonym, pseudonyms_for
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
-from tests.engine.formats.examples import everything_in, exported, marked, reviewed, said, timed
+from tests.engine.formats.examples import everything_in, exported, marked, reviewed, said, timed, write_output
 
 PAIRS = {"Ines": "Kim", "Ines Varga": "Kim Lowe", "Don": "Ines", "Zoë O'Hara": "P3", "P1": "Q", "王伟": "P4"}
 LISTED = tuple(Pseudonym(*pair) for pair in PAIRS.items())

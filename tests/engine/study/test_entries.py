@@ -92,7 +92,7 @@ def test_a_study_that_exports_with_pseudonyms_does_not_go_on_without_their_list(
     study.settings.set("export.pseudonyms", True)
     study.lists.pseudonyms.unlink()
     with pytest.raises(StetError, match="their list is gone"):
-        study.export_options()
+        study.gate()
 
 
 def test_a_folder_with_too_many_files_is_refused(study, monkeypatch):

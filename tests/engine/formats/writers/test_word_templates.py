@@ -11,12 +11,12 @@ from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper
 from engine.formats.writing import to_bytes
 from engine.names.lists import parse_pseudonyms
-from tests.engine.formats.examples import INTERVIEW, everything_in, write
+from tests.engine.formats.examples import INTERVIEW, everything_in, export_bytes, write
 from tests.engine.formats.readers.opened import opened, turns
 
 
 def word_file(**options):
-    return to_bytes(INTERVIEW, ".docx", ExportOptions(**options))
+    return export_bytes(INTERVIEW, ".docx", **options)
 
 
 def document(**options):

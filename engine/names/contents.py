@@ -1,0 +1,216 @@
+"""All the text in a finished file, read from its bytes, and apart from the format's own vocabulary.
+
+Stet's readers are no use for this, since they skip headers, properties and deleted words.
+"""
+
+import html
+import json
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from io import BytesIO
+from typing import IO, Any, NamedTuple
+
+
+class Kind(Enum):
+    SPEECH = auto()
+    """Sentences, perhaps with speakers' names between them."""
+    LABEL = auto()
+    """A title, a header, a property or the like."""
+    MARKUP = auto()
+    """Fonts, styles, keys and pictures. A single word here, such as Roman or Normal, is nobody's name."""
+
+
+class Passage(NamedTuple):
+    place: str
+    """Fits the sentence "The name is in …"."""
+    text: str
+    kind: Kind = Kind.SPEECH
+
+
+APART = "\n* * * *\n"
+"""Stands between two texts that no name can run across."""
+
+_TEXT = "the text"
+_CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
+_TIMES_AND_NUMBERS = re.compile(
+    rf"(?m)\[{_CLOCK}\]|#{_CLOCK}#|{_CLOCK}(?: --> {_CLOCK})?|^\d{{1,6}}(?:\.\s|$)"
+)
+_OWN_WORDS = re.compile(
+    r"(?m)^(?:Turn|Timespan|Time|Start|End|Speaker|Speech|Content|Quotes?|Comment|File|Transcript|Stet)$"
+    r"|^(?:Date|Place|Participants):\t|\bPage \d+(?: of \d+)?|^default(?:-2)?$"
+)
+"""The headings that Stet gives a table, a sheet, a tier or a page."""
+_RTF_HEADING = re.compile(r"\A\{\\rtf1.*\n")
+_RTF_CODE = re.compile(r"\\u(-?\d+)\??|\\'([0-9a-f]{2})|\\([\\{}])|\\[a-z]+-?\d* ?|[{}]")
+_JSON_VOCABULARY = frozenset(("feature", "state", "kind", "language", "marks_by", "features"))
+_JSON_LABELS = {"speaker": "a speaker's name", "speakers": "a speaker's name", "title": "the title"}
+_FREE_ATTRIBUTES = frozenset(
+    "author initials descr title alt string tooltip instr AUTHOR PARTICIPANT TIER_ID MEDIA_URL".split()
+)
+"""Those that hold what a person typed. In any other, only a name of several words counts."""
+_NAMED_ELEMENTS = frozenset(("alias", "tag", "bookmarkStart", "sheet"))
+_OWN_PROPERTIES = frozenset(("created", "modified", "posOffset", "align", "PROPERTY", "v", "definedName"))
+_PLACES = {
+    "word/document": _TEXT,
+    "word/comments": "a comment",
+    "word/header": "the header",
+    "word/footer": "the footer",
+    "word/_rels/header": "a link in the header",
+    "word/_rels/footer": "a link in the footer",
+    "word/media": "a picture's data",
+    "word/styles": "the styles",
+    "xl/sharedStrings": _TEXT,
+    "docProps": "the file's properties",
+}
+_WITH_SPEECH = (_TEXT, "a comment")
+_PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
+
+
+def passages(data: bytes, extension: str) -> Iterator[Passage]:
+    """A format that is not named here is searched as plain text, or part by part if it is a zip."""
+    if zipfile.is_zipfile(BytesIO(data)):
+        yield from _package(data)
+    elif extension == ".eaf":
+        yield from _xml(BytesIO(data), _TEXT)
+    elif extension in (".json", ".stet"):
+        yield from _json(data)
+    else:
+        text = _UNESCAPE.get(extension, str)(data.decode(errors="replace"))
+        yield Passage(_TEXT, _TIMES_AND_NUMBERS.sub(" ", text))
+
+
+def binary_passage(place: str, data: bytes) -> Passage:
+    """The strings in a picture or the like. With its zeros dropped, Latin text in UTF-16 is among them."""
+    strings = _PRINTABLE.findall(data.replace(b"\0", b""))
+    return Passage(place, APART.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
+
+
+def _from_markdown(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text)
+
+
+def _from_subtitles(text: str) -> str:
+    text = re.sub(r"<v ([^>]*)>|</?[a-z]>", lambda tag: f"{tag[1]}: " if tag[1] else "", text)
+    return html.unescape(text.removeprefix("WEBVTT"))
+
+
+def _from_rtf(text: str) -> str:
+    def plain(code: re.Match[str]) -> str:
+        if code[1]:
+            return chr(int(code[1]) % 0x10000)
+        return bytes.fromhex(code[2]).decode("cp1252", "replace") if code[2] else code[3] or ""
+
+    units = _RTF_CODE.sub(plain, _RTF_HEADING.sub("", text))
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+_UNESCAPE = {".md": _from_markdown, ".srt": _from_subtitles, ".vtt": _from_subtitles, ".rtf": _from_rtf}
+
+
+def _json(data: bytes) -> Iterator[Passage]:
+    """A passage for each field of each kind of object, so a turn's text is apart from its timed words."""
+    fields: dict[tuple[str, str], list[str]] = defaultdict(list)
+
+    def take(pairs: list[tuple[str, Any]]) -> None:
+        for key, value in pairs:
+            for text in value if isinstance(value, list) else [value]:
+                # A single letter is a capital's suggestion, and no word.
+                if (
+                    isinstance(text, str)
+                    and key not in _JSON_VOCABULARY
+                    and not (text.isascii() and not text[1:])
+                ):
+                    fields[pairs[0][0], key].append(text)
+
+    json.loads(data, object_pairs_hook=take)
+    for (_, key), texts in fields.items():
+        if key in _JSON_LABELS:
+            yield Passage(_JSON_LABELS[key], APART.join(dict.fromkeys(texts)), Kind.LABEL)
+        else:
+            yield Passage(_TEXT if key == "text" else f"the field “{key}”", APART.join(texts))
+
+
+def _package(data: bytes) -> Iterator[Passage]:
+    with zipfile.ZipFile(BytesIO(data)) as package:
+        names = APART.join([*package.namelist(), package.comment.decode(errors="replace")])
+        yield Passage("the name of a part of the file", names, Kind.MARKUP)
+        for name in package.namelist():
+            place = next((_PLACES[start] for start in _PLACES if name.startswith(start)), f"its part {name}")
+            with package.open(name) as part:
+                if not name.endswith((".xml", ".rels")):
+                    yield binary_passage(place, part.read())
+                elif name == "docProps/app.xml":
+                    # It holds only the program's name and those of the sheets.
+                    yield from (found._replace(kind=Kind.MARKUP) for found in _xml(part, place))
+                else:
+                    yield from _xml(part, place)
+
+
+def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
+    from lxml import etree
+
+    target = _XmlText()
+    etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
+    kind = Kind.SPEECH if place in _WITH_SPEECH else Kind.LABEL
+    for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
+        yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", _OWN_WORDS.sub(" ", reading)), kind)
+    yield Passage(place, _OWN_WORDS.sub(" ", APART.join(target.labels)), Kind.LABEL)
+    yield Passage(place, APART.join(target.markup), Kind.MARKUP)
+
+
+class _XmlText:
+    """A parser's target, so that no tree is built. It joins the runs of each paragraph or cell."""
+
+    def __init__(self) -> None:
+        self.accepted, self.rejected = list[str](), list[str]()
+        """The text with all tracked changes accepted, and with all rejected."""
+        self.labels, self.markup = dict[str, None](), dict[str, None]()
+        self._open: list[str] = []
+        self._in_custom_style = False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._open.append(name := tag.rpartition("}")[2])
+        if name in ("tab", "br"):
+            self._add("\t" if name == "tab" and self._open[-2:-1] == ["r"] else "")
+        for key, value in attributes.items():
+            key = key.rpartition("}")[2]
+            is_free = (
+                (key in _FREE_ATTRIBUTES and name != "fldSimple")
+                or (name in _NAMED_ELEMENTS and key in ("val", "name"))
+                or (key == "Target" and attributes.get("TargetMode") == "External")
+            )
+            if is_free:
+                self.labels[value] = None
+            elif not value.isalnum() or not (value[-1:].isdigit() or value.islower()):
+                self.markup[value] = None
+
+    def data(self, text: str) -> None:
+        name = self._open[-1]
+        if name == "instrText" and "HYPERLINK" not in text:
+            self.markup[text] = None
+        elif name not in _OWN_PROPERTIES and (name in ("t", "delText") or not text.isspace()):
+            self._add(text)
+
+    def end(self, tag: str) -> None:
+        name = self._open.pop()
+        if name == "p":
+            self._add("\n")
+        elif name in ("si", "tc", "comment", "TIER", "instrText") or self._open == ["coreProperties"]:
+            self._add(APART)
+        elif name in ("br", "ANNOTATION_VALUE"):
+            self._add(" ")
+
+    def comment(self, text: str) -> None:
+        self.labels[text] = None
+
+    def close(self) -> None:
+        pass
+
+    def _add(self, text: str) -> None:
+        if "del" not in self._open:
+            self.accepted.append(text)
+        if "ins" not in self._open:
+            self.rejected.append(text)

@@ -1,0 +1,130 @@
+"""Searching a finished file for listed names that should not be there.
+
+A listed name may rightly be in it: the user kept that use, it is an ordinary word there, or it is another
+name's stand-in. Those uses are counted in the source, and any beyond them is a leak.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.names.contents import Kind, Passage
+from engine.names.homonyms import is_word
+from engine.names.matching import Mention, Names
+from engine.names.mentions import runs_of
+from engine.names.spellings import folded, pieces_of
+from engine.transcript.features import Feature
+from engine.transcript.model import Transcript
+
+_CHUNK, _OVERLAP = 50_000, 400
+"""Characters. A long text is searched in pieces, which keeps the memory small."""
+_NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
+"""What Stet adds: a clip's times, or a number that tells two exports apart."""
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Leak:
+    name: str
+    """As the file has it."""
+    place: str
+
+
+class LeakSearch:
+    """Is told what one file was made from, and then searches that file."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._kept = {entry.name for entry in names.entries if entry.is_kept}
+        self._stand_ins = {entry.stand_in for entry in names.entries if not entry.is_kept}
+        self._sources: list[tuple[Transcript, Set[Feature], int]] = []
+        self._in_labels: set[str] = set()
+
+    def allow_speech(self, transcript: Transcript, features: Set[Feature], copies: int = 1) -> None:
+        """The transcript with its real names. The file may hold each passage of it `copies` times."""
+        self._sources.append((transcript, features, copies))
+        blocks = [block for turn in transcript.turns for block in turn.blocks]
+        self._stand_ins.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
+        speakers = {turn.speaker for turn in transcript.turns} | set(transcript.speakers)
+        for speaker in filter(None, speakers):
+            self._allow(speaker, self._names.plain_mentions(speaker))
+        proposed = {it.proposed for block in blocks for it in block.suggestions if it.feature.rewords}
+        for text in (transcript.title or "", *proposed):
+            self.allow_label(text)
+
+    def allow_label(self, text: str) -> None:
+        """A title or the like, as it was before its names were replaced."""
+        self._allow(text, self._names.title_mentions(text))
+
+    def in_file_name(self, stem: str) -> list[Leak]:
+        """Nobody can tell a name from the same word here, so both count."""
+        rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
+        for stand_in in sorted(self._stand_ins, key=len, reverse=True):
+            # The file's name has a hyphen for each sign that it can't hold.
+            pattern = r"\W*".join(map(re.escape, re.findall(r"\w+", stand_in)))
+            rest = re.sub(rf"(?<![^\W\d_]){pattern}(?![a-z])", "****", rest) if pattern else rest
+        if found := [item for item in self._names.plain_mentions(rest) if item.stand_in is not None]:
+            return [Leak(rest[item.start : item.end], "the file's name") for item in found]
+        # A name may be run together with others, but "Roman" is not in "romance".
+        words = (word for word in _WORD.findall(rest) if not is_word(word))
+        return [Leak(word, "the file's name") for word in words if self._names.in_file_name(word) != word]
+
+    def in_passages(self, passages: Iterable[Passage]) -> list[Leak]:
+        return list(dict.fromkeys(leak for passage in passages for leak in self._in_passage(passage)))
+
+    def _in_passage(self, passage: Passage) -> Iterator[Leak]:
+        counts, suspects = Counter[str](), dict[str, str]()
+        for spelling, mention in self._mentions(passage):
+            if mention.name in self._kept or self._is_allowed(spelling):
+                continue
+            if passage.kind is Kind.MARKUP and len(pieces_of(spelling)) < 2:
+                continue
+            counts[mention.name] += 1
+            if mention.stand_in is not None:
+                suspects[mention.name] = spelling
+            elif passage.kind is Kind.SPEECH and spelling[0].isupper():
+                suspects.setdefault(mention.name, spelling)
+        for name, spelling in suspects.items():
+            if passage.kind is not Kind.SPEECH or counts[name] > self._staying[name]:
+                yield Leak(" ".join(spelling.split()), passage.place)
+
+    def _mentions(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
+        find = self._names.mentions if passage.kind is Kind.SPEECH else self._names.title_mentions
+        for start in range(0, len(passage.text), _CHUNK):
+            lead = min(start, _OVERLAP)
+            text = passage.text[start - lead : start + _CHUNK + _OVERLAP]
+            yield from (
+                (text[it.start : it.end], it) for it in find(text) if lead <= it.start < lead + _CHUNK
+            )
+
+    def _allow(self, text: str, mentions: Iterable[Mention]) -> None:
+        self._in_labels.update(text[item.start : item.end] for item in mentions if item.stand_in is None)
+
+    def _is_allowed(self, spelling: str) -> bool:
+        return spelling in self._in_labels or folded(spelling) in self._in_stand_ins
+
+    @cached_property
+    def _in_stand_ins(self) -> set[str]:
+        """A stand-in may be a listed name, or have one in it. A subtitle may hold just one of its words."""
+        return {
+            folded(text[item.start : item.end])
+            for stand_in in self._stand_ins
+            for text in {stand_in, *stand_in.split()}
+            for item in self._names.plain_mentions(text)
+        }
+
+    @cached_property
+    def _staying(self) -> Counter[str]:
+        """How many uses of each listed name the speech and its comments keep. Few files need this count."""
+        counts = Counter[str]()
+        for transcript, features, copies in self._sources:
+            for run in runs_of(transcript):
+                in_comments = (it for note in run.whole.comments for it in self._names.mentions(note.text))
+                for item in (*run.mentions(self._names, features), *in_comments):
+                    if item.stand_in is None:
+                        text = run.whole.text[item.start : item.end]
+                        for inner in self._names.plain_mentions(text) if item.is_decided else [item]:
+                            counts[inner.name] += copies
+        return counts
