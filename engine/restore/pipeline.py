@@ -6,18 +6,23 @@ from typing import Protocol
 
 from engine.models.device import describe
 from engine.models.predictor import Predictor
-from engine.restore.inputs.speech import PlacedBlock, Speech
+from engine.restore.inputs.speech import PlacedBlock, Speech, Unspoken, unspoken_in
 from engine.restore.known_languages import KnownLanguages, left_alone, screened
 from engine.restore.promise import Promise
 from engine.restore.request import Batch, Request, Restored, Verdict
+from engine.text.notation import notated_turns
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
 from engine.transcript.languages import languages_of
-from engine.transcript.model import Block, Position, Transcript
+from engine.transcript.model import Block, MarksBy, Position, Transcript
 from engine.transcript.suggestion import Suggestion, in_order
 from engine.transcript.view import filtered
 
 BROKEN_PROMISE = "Stet left a passage without suggestions, since one of them would have altered a word."
+NOTATION = (
+    "The turns in a notation of conversation analysis were left as they are, since their marks and capitals "
+    "show how something was said. If that is wrong, say that the marks are a recogniser's and restore again."
+)
 SCREENFUL = 5000
 """Characters in the quick first batch."""
 
@@ -94,7 +99,13 @@ class Pipeline:
         """Restore batch by batch. To cancel, stop asking for the next."""
         told, within = languages_of(transcript), request.within
         reached = range(within[0].turn, within[1].turn + 1) if within else range(len(told.turns))
-        turns = {code: [at for at, own in enumerate(told.turns) if own == code] for code in told.used}
+        unspoken, notated = unspoken_in(transcript), _notated(transcript)
+        if not notated.isdisjoint(reached):
+            yield _cleared(transcript, request, notated, NOTATION)
+        turns = {
+            code: [at for at, own in enumerate(told.turns) if own == code and at not in notated]
+            for code in told.used
+        }
         texts = {
             code: "\n".join(transcript.turns[at].text for at in numbers)
             for code, numbers in turns.items()
@@ -106,35 +117,29 @@ class Pipeline:
             if code in self._others or self.engine.languages.include(code, text)
         }
         if unknown := [code for code in texts if code not in known]:
-            yield self._cleared(transcript, request, {at for code in unknown for at in turns[code]}, unknown)
+            names = [record.name for record in self.engine.languages.records if record.name]
+            notice = left_alone(unknown, names and [*names, *self._others])
+            yield _cleared(transcript, request, {at for code in unknown for at in turns[code]}, notice)
         done, total = 0, sum(known.values())
         for code, size in known.items():
             own = set(turns[code])
-            for batch in self._run(self.engine_for(code), *screened(transcript, request, own, code)):
+            shown, asked = screened(transcript, request, own, code)
+            for batch in self._run(self.engine_for(code), shown, asked, unspoken):
                 blocks = tuple(item for item in batch.blocks if item.turn in own)
                 yield replace(batch, blocks=blocks, progress=(done + size * batch.progress) / total)
             done += size
         if not known:
             yield Batch((), 1.0)
 
-    def _cleared(self, transcript: Transcript, request: Request, turns: Set[int], codes: list[str]) -> Batch:
-        """The turns that are left out lose what an earlier Restore suggested there."""
-        speech = Speech(transcript, request.within)
-        cleared = (
-            Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
-            for placed in speech.blocks
-            if placed.turn in turns
-        )
-        own = [record.name for record in self.engine.languages.records if record.name]
-        return Batch(tuple(cleared), 0.0, (left_alone(codes, own and [*own, *self._others]),))
-
-    def _run(self, engine: Engine, transcript: Transcript, request: Request) -> Iterator[Batch]:
+    def _run(
+        self, engine: Engine, transcript: Transcript, request: Request, unspoken: Unspoken
+    ) -> Iterator[Batch]:
         previewed: dict[tuple[int, int], Block] = {}
         if request.first and not request.within and (screen := _screenful(transcript, request.first)):
-            for batch in self._sweep(engine, Speech(transcript, screen), request):
+            for batch in self._sweep(engine, Speech(transcript, screen, unspoken), request):
                 previewed |= {(item.turn, item.block): item.after for item in batch.blocks}
                 yield Batch(batch.blocks, 0.0)
-        for batch in self._sweep(engine, Speech(transcript, request.within), request):
+        for batch in self._sweep(engine, Speech(transcript, request.within, unspoken), request):
             if previewed:
                 blocks = (
                     replace(item, before=previewed.get((item.turn, item.block), item.before))
@@ -164,10 +169,30 @@ class Pipeline:
         for proposal in engine.propose(speech, request):
             wanted = list(_wanted(proposal.suggestions, speech, request))
             speech.distribute(wanted, fresh)
-            speech.distribute_checks(proposal.checks, checks)
+            speech.distribute_checks(
+                (it for it in proposal.checks if speech.is_spoken(it.start, it.end)), checks
+            )
             speech.distribute(promise.breaches(wanted), breaches)
             yield Batch(finish(proposal.finished), proposal.progress, proposal.warnings, proposal.judged)
         yield Batch(finish(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if breaches else ())
+
+
+def _notated(transcript: Transcript) -> set[int]:
+    """No recogniser writes in such a notation, so to say that the marks are one's overrules it."""
+    if transcript.marks_by is MarksBy.RECOGNISER:
+        return set()
+    return notated_turns([turn.text for turn in transcript.turns])
+
+
+def _cleared(transcript: Transcript, request: Request, turns: Set[int], notice: str) -> Batch:
+    """The turns that are left out lose what an earlier Restore suggested there."""
+    speech = Speech(transcript, request.within)
+    cleared = (
+        Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
+        for placed in speech.blocks
+        if placed.turn in turns
+    )
+    return Batch(tuple(cleared), 0.0, (notice,))
 
 
 def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position, Position] | None:
@@ -187,7 +212,11 @@ def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position
 def _wanted(suggestions: Iterable[Suggestion], speech: Speech, request: Request) -> Iterator[Suggestion]:
     for item in suggestions:
         wanted = item.confidence >= request.min_confidence and speech.may_suggest(item)
-        if wanted and (shown := filtered(item, request.features)):
+        if (
+            wanted
+            and speech.is_spoken(item.start, item.end + item.is_opener)
+            and (shown := filtered(item, request.features))
+        ):
             yield shown
 
 

@@ -1,6 +1,7 @@
 """Plain text: `[0:04] Name: speech`, with a blank line between turns."""
 
 from engine.formats.options import ExportOptions
+from engine.formats.readers.parts.header import is_surely_title
 from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns, utf8
 from engine.transcript.model import Transcript
 
@@ -8,9 +9,11 @@ from engine.transcript.model import Transcript
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     turns = stamped_turns(transcript, options)
     paragraphs = [_heading(turn, options) + _speech(turn) for turn in turns]
-    # Above text with no names or times, a title would be read back as speech.
-    if transcript.title and (options.title or any(turn.speaker or turn.stamp(options) for turn in turns)):
-        paragraphs.insert(0, one_line(transcript.title))
+    if title := one_line(transcript.title or ""):
+        is_script = any(turn.speaker or turn.stamp(options) for turn in turns)
+        # Above text with no names or times, some titles would be read back as speech unless underlined.
+        is_plain = options.title or is_script or is_surely_title(title, "".join(paragraphs[:1]))
+        paragraphs.insert(0, title if is_plain else f"{title}\n{'=' * max(len(title), 3)}")
     text = "\n\n".join(paragraphs)
     return utf8(text + "\n" if text and not text.endswith("\n") else text)
 

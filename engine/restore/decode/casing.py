@@ -7,21 +7,26 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.restore.decode.forms import differences, in_case, lost_apostrophe
-from engine.restore.decode.marks import SURE, Marks
+from engine.restore.decode.marks import SURE, Marks, certainties
 from engine.restore.inputs.evidence import ENDS, Boundary
+from engine.restore.inputs.habits import Habits
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
+from engine.text.marks import Mark
 from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
-_TO_RAISE = 0.45
-"""The least chance at which a word in lower case gets a capital."""
+_TO_RAISE, _TO_RAISE_AMONG_CAPITALS = 0.45, 0.9
+"""The least chance at which a word in lower case gets a capital: in bare text, and in a person's."""
 _TO_OVERRULE = 0.85
 """The least chance at which a word with a capital is given another case."""
-_TO_ADD_APOSTROPHE = 0.55
+_TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD = 0.55, 0.7
+"""The least chance at which a word gets an apostrophe: one such as "dont", and one such as "id"."""
+_EVERYDAY = 55
+"""The frequency of a word so common that its capital inside a person's sentence may be a slip."""
 _LONG_ABSENCE = 30
 """After this many words of others, a speaker starts a new sentence whatever became of the last."""
 
@@ -40,6 +45,7 @@ class Casing:
 
     def __init__(self, words: WordTable, marks: Marks, terms: Terms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
+        self._habits = Habits(words)
         listed = terms.spellings(words.forms, ENDS[marks.given])
         self._listed = {index: form for index, form in listed.items() if words.kinds[index] != Kind.FOREIGN}
         self._is_listed = np.isin(np.arange(len(words)), list(self._listed))
@@ -55,15 +61,31 @@ class Casing:
         self._sign = "’" if text.count("’") > text.count("'") else "'"
 
     def choose(self, at: slice, case: Floats, apostrophe: Floats) -> None:
+        habits, case = self._habits, self._guarded(at, case)
         self._name_chance[at] = 1 - case[:, Case.LOWER]
-        own = np.where(self._name_chance[at] >= _TO_RAISE, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
+        is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
+        # Among a person's capitals it is not enough that a word has some case: it has to be sure which.
+        is_name = np.where(
+            is_small, case[:, 1:].max(axis=1) >= _TO_RAISE_AMONG_CAPITALS, self._name_chance[at] >= _TO_RAISE
+        )
+        own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
         self._own[at], self._own_chance[at] = own, case[np.arange(len(own)), own]
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)
         self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
         self._apostrophe_chance[at] = apostrophe[:, 1:].max(axis=1)
-        self._apostrophe[at] = (self._apostrophe_chance[at] >= _TO_ADD_APOSTROPHE) * (
-            1 + apostrophe[:, 1:].argmax(axis=1)
-        )
+        least = np.where(habits.lost_apostrophe[at], _TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD)
+        gains = (self._apostrophe_chance[at] >= least) & ~habits.stays_a_word[at]
+        self._apostrophe[at] = np.where(gains, 1 + apostrophe[:, 1:].argmax(axis=1), 0)
+
+    def _guarded(self, at: slice, case: Floats) -> Floats:
+        """The chances, but with those cases settled that are not the taggers' to decide."""
+        habits, case = self._habits, case.copy()
+        certain = certainties(len(Case))
+        is_small = self._words.evidence.case[at] == Case.LOWER
+        case[self._words.in_murmur[at] | (habits.usually_small[at] & is_small)] = certain[Case.LOWER]
+        # A person may mean the letter, or a Roman numeral.
+        case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
+        return case
 
     def suggestions(self, at: slice, after_removals: Mapping[int, Opening]) -> Iterator[Suggestion]:
         words, before = self._words, self._words.previous[at]
@@ -87,13 +109,17 @@ class Casing:
                 yield Suggestion(Feature.CAPITALS, start, ending[0], ending[0].lower(), SURE)
 
     def checks(self, at: slice) -> Iterator[Check]:
-        """For words in lower case that may be names. A capital that the text has is taken as known."""
+        """For words in lower case that may be names. A capital that the text has is taken as known.
+
+        So is the lack of one in a person's text.
+        """
         words, chance = self._words, self._name_chance[at]
         raised = (self._own[at] != Case.LOWER) & (self._own_chance[at] >= self._request.min_confidence)
         risks = np.where(raised, 1 - chance, chance)
         wanted = (
             (words.evidence.case[at] == Case.LOWER) & (words.kinds[at] == Kind.WORD) & ~self._is_listed[at]
         )
+        wanted &= ~self._habits.finished[at]
         wanted &= (risks >= LEAST_RISK) & self._undecided[at] & (Feature.CAPITALS in self._request.features)
         for index in (np.flatnonzero(wanted) + at.start).tolist():
             if not ((opening := self.opening(index)) and opening.opens):
@@ -105,7 +131,9 @@ class Casing:
         before = int(words.previous[index])
         if before >= 0 and self._is_clipped(before) and not (self._is_clipped(index) or marks.ends(before)):
             return self.opening(before)
-        if before < 0 or (index - before > _LONG_ABSENCE and not marks.ends(before)):
+        if self._habits.opens_small[index]:
+            return None
+        if before < 0 or self._starts_afresh(index, before):
             return Opening(SURE)
         gap, ends = words.gaps[before], marks.ends(before)
         if cause := marks.cause(before):
@@ -120,6 +148,20 @@ class Casing:
         ):
             return Opening(round(marks.ending[before], 3))
         return None
+
+    def _starts_afresh(self, index: int, before: int) -> bool:
+        """Whether a speaker who has let others speak begins a sentence, though their last has no sure end."""
+        words, marks = self._words, self._marks
+        if index - before == 1 or (marks.ends(before) and not words.gaps[before].trails_off):
+            return False
+        if index - before > _LONG_ABSENCE or marks.chosen[index - 1] == Mark.QUESTION:
+            return True
+        if self._habits.finished[index] and not words.ends_turn[index]:
+            return False
+        # A murmur or a word such as "no" is a reply in itself, unless the others said only "yeah".
+        others = words.speech.text[words.starts[before + 1] : words.ends[index - 1]]
+        is_reply = words.in_murmur[index] or (marks.chosen[index] != Mark.NONE and marks.ends(index - 1))
+        return bool(is_reply and (words.in_murmur[index] or not words.language.is_backchannel(others)))
 
     def _is_clipped(self, index: int) -> bool:
         words = self._words
@@ -172,12 +214,20 @@ class Casing:
         word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
         chance = float(self._own_chance[index])
         falls = own is Case.LOWER and not opening and self._is_inside_sentence(index)
+        if self._habits.finished[index]:
+            falls = falls and self._may_be_a_slip(index)
         overruled = given == Case.TITLE and chance >= _TO_OVERRULE and (own >= Case.UPPER or falls)
         if overruled or words.shouted[index] or (given == Case.LOWER and own):
             # The letters after an apostrophe may stay small, as in "CEO's".
             spelt = word if apostrophe is None else f"{word[:apostrophe]}'{word[apostrophe:]}"
             return recased(word, in_case(spelt, own, words.lexicon, words.language)), chance
         return word, chance
+
+    def _may_be_a_slip(self, index: int) -> bool:
+        """Not so a person's capital on a rare word, among other capitals, or where a quotation may begin."""
+        words = self._words
+        among_capitals = np.count_nonzero(words.evidence.case[max(index - 1, 0) : index + 2]) > 1
+        return bool(words.zipf[index] >= _EVERYDAY and words.between[index - 1] == " " and not among_capitals)
 
     def _is_inside_sentence(self, index: int) -> bool:
         words, before = self._words, index - 1
@@ -197,8 +247,9 @@ class Casing:
         word = self._words.forms[index]
         if listed and word.isalpha() and (offset := listed.replace("’", "'").find("'")) > 0:
             return offset, 1.0
+        may_change = not listed and not self._habits.stays_a_word[index]
         usual = self._words.lexicon.spellings.get(key_of(word), "")
-        if usual[1:2] in ("'", "’") and word.isalpha() and self._own[index] and not listed:
+        if usual[1:2] in ("'", "’") and word.isalpha() and self._own[index] and may_change:
             return 1, float(self._name_chance[index])
         place = int(self._apostrophe[index])
         if not place or listed or (place == 1 and self._words.between[index][:1] in ("'", "’")):

@@ -11,7 +11,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
 from engine.text.words import Kind
-from engine.transcript.checks import LEAST_RISK, Check, CheckKind
+from engine.transcript.checks import LEAST_RISK, LIKELY_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
 from engine.transcript.suggestion import MARK_FEATURES, State, Suggestion
@@ -28,6 +28,9 @@ _TO_REPAIR = 0.35
 """The same among a recogniser's marks, which are chosen anew like any gap of bare text."""
 _TO_CHANGE = 0.7
 """How likely to be wrong a mark of a person's must be. All stay if the user says that they are."""
+_TO_UNASK = 0.1
+"""A question mark that the text came with gives way only where a sentence's end is less likely than this.
+Whoever set it heard the voice, and the words alone seldom show that something was not a question."""
 _HEARD_POWER = 0.65
 """The text and the hearing often make the same mistake, so their joint chances are too sure. This power
 flattens them, once the mark has been chosen."""
@@ -73,6 +76,7 @@ class Marks:
             second_opinion = self._as_asked(at, second_opinion)
             chosen = agreed(given, chosen, self._choice(at, second_opinion), _best_end(chances))
             chances = (chances + second_opinion) / 2
+        chosen = self._guarded(at, chosen, chances)
         if self._power is not None:
             chances = chances ** self._power[at, None]
             chances /= chances.sum(axis=1, keepdims=True)
@@ -86,6 +90,8 @@ class Marks:
             if self._words.gaps[index].dotted and self.chosen[index] == Mark.PERIOD:
                 self.chosen[index] = self.given[index]
         self._risk[at] = self._risks(at, chances)
+        unasked = (given == Mark.QUESTION) & (self.chosen[at] != Mark.QUESTION)
+        self._risk[at] = np.maximum(self._risk[at], LIKELY_RISK * unasked)
         self._comma[at] = chances[:, Mark.COMMA] > chances[:, Mark.NONE]
 
     def checks(self, at: slice, named: Flags) -> Iterator[Check]:
@@ -124,13 +130,26 @@ class Marks:
         return MARK_FEATURES[Mark(chosen or given).sign]
 
     def _as_asked(self, at: slice, chances: Floats) -> Floats:
-        """With questions off, all the chance of an end goes to the period, or to a given question mark."""
-        if self._asks:
-            return chances
+        """The chances, with none left for what may not be.
+
+        With questions off, and after a murmur, all the chance of an end goes to the period, or to a given
+        question mark. Inside a murmur there is no mark, and after one that is a whole turn there is an end.
+        """
+        words = self._words
         folded = np.where(ENDS, 0, chances)
         end = np.where(self.given[at] == Mark.QUESTION, Mark.QUESTION, Mark.PERIOD)
         folded[np.arange(len(chances)), end] = chances[:, ENDS].sum(axis=1)
-        return folded
+        chances = np.where(words.in_murmur[at, None] | (not self._asks), folded, chances)
+        certain = certainties(len(Mark))
+        inside, alone = words.murmur_goes_on[at], words.is_lone_murmur[at] & (self.given[at] == Mark.NONE)
+        chances[inside] = certain[np.where(words.trust.doubted[at], Mark.NONE, self.given[at])[inside]]
+        chances[alone] = certain[Mark.PERIOD]
+        return chances
+
+    def _guarded(self, at: slice, chosen: Ints, chances: Floats) -> Ints:
+        """A given question mark stays, unless the sentence surely goes on and a check can say so."""
+        may_go = (chances[:, ENDS].sum(axis=1) < _TO_UNASK) & (Feature.PERIODS in self._request.features)
+        return np.where((self.given[at] == Mark.QUESTION) & ~may_go, Mark.QUESTION, chosen)
 
     def _risks(self, at: slice, chances: Floats) -> Floats:
         """The chance of being wrong about whether the sentence goes on, ends or asks."""
@@ -202,6 +221,13 @@ def agreed(given: Ints, first: Ints, second: Ints, first_end: Ints) -> Ints:
         ENDS[first] | ENDS[second],
     ]
     return np.select(rules, [given, Mark.NONE, first_end], Mark.COMMA)
+
+
+def certainties(classes: int) -> Floats:
+    """For each class, a row of chances in which it is sure."""
+    rows = np.full((classes, classes), (1 - SURE) / (classes - 1), np.float32)
+    np.fill_diagonal(rows, SURE)
+    return rows
 
 
 def _best_end(chances: Floats) -> Ints:

@@ -1,16 +1,22 @@
 """The part of a transcript that one run reads, as a single text, and the way back into its blocks."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from engine.text.layout import Line, unspoken_parts
 from engine.transcript.checks import Check
 from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.suggestion import State, Suggestion
 
 CONTEXT = 600
 """How many characters are read on each side of a stretch that is restored alone."""
+_LINE = re.compile(r"[^\n]*\S[^\n]*")
+
+Unspoken = Mapping[int, Sequence[tuple[int, int]]]
+"""By turn, the start and end in its text of each stretch that is not running speech."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +34,26 @@ class PlacedBlock:
 
 @dataclass(frozen=True, slots=True)
 class PlacedTurn:
+    """A turn or, if it holds a list, a heading or an index, one of its stretches of running speech."""
+
     speaker: str | None
     start: int
     end: int
 
 
 class Speech:
-    """The turns' own text, with a line feed between two turns. Only `start` to `end` may change."""
+    """The turns' own text, with a line feed between two turns. Only `start` to `end` may change.
 
-    def __init__(self, transcript: Transcript, within: tuple[Position, Position] | None = None) -> None:
+    What is `unspoken` stays in `text`, but is in none of the `turns`, and nothing may be suggested there.
+    """
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        within: tuple[Position, Position] | None = None,
+        unspoken: Unspoken | None = None,
+    ) -> None:
+        unspoken = unspoken or {}
         everything = [
             (number, index, block)
             for number, turn in enumerate(transcript.turns)
@@ -51,14 +68,22 @@ class Speech:
 
         self.blocks: list[PlacedBlock] = []
         self.turns: list[PlacedTurn] = []
+        self._unspoken: list[tuple[int, int]] = []
         texts, offset = [], 0
         for number, blocks in groupby(everything[low:high], key=lambda item: item[0]):
-            start = offset
+            start, first = offset, len(self.blocks)
+            turn = transcript.turns[number]
             for _, index, block in blocks:
                 self.blocks.append(PlacedBlock(number, index, block, offset))
                 texts.append(block.text)
                 offset += len(block.text)
-            self.turns.append(PlacedTurn(transcript.turns[number].speaker, start, offset))
+            shift = start - sum(len(block.text) for block in turn.blocks[: self.blocks[first].index])
+            parts = [
+                (max(shift + at, start), min(shift + end, offset)) for at, end in unspoken.get(number, ())
+            ]
+            parts = [(at, end) for at, end in parts if at < end]
+            self._unspoken += parts
+            self.turns += _around(parts, PlacedTurn(turn.speaker, start, offset))
             texts.append("\n")
             offset += 1
         self.text = "".join(texts[:-1])
@@ -80,6 +105,13 @@ class Speech:
     def reaches(self, start: int, end: int) -> bool:
         """Whether a suggestion may lie here. As in selecting words, a mark at the start is left out."""
         return self.start <= start and self.start < end <= self.end
+
+    def is_spoken(self, start: int, end: int) -> bool:
+        """Whether this stretch lies clear of all that is unspoken. A mark that would follow that does not."""
+        number = bisect_left(self._unspoken, max(end, start + 1), key=lambda part: part[0]) - 1
+        if number < 0:
+            return True
+        return start >= self._unspoken[number][1] + (start == end)
 
     def may_suggest(self, item: Suggestion, shift: int = 0) -> bool:
         return self.reaches(shift + item.start, shift + max(item.end, item.start + item.is_opener))
@@ -115,6 +147,37 @@ class Speech:
     def _offset(self, position: Position) -> int:
         number = bisect_left(self.blocks, position[:2], key=lambda placed: (placed.turn, placed.index))
         return self.blocks[number].start + position[2]
+
+
+def unspoken_in(transcript: Transcript) -> Unspoken:
+    lines, places = [], []
+    for number, turn in enumerate(transcript.turns):
+        timed, shift = list[int](), 0
+        for block in turn.blocks:
+            timed += sorted(shift + anchor.start for anchor in block.words or block.cues)
+            shift += len(block.text)
+        for count, line in enumerate(_LINE.finditer(turn.text)):
+            is_timed = bisect_left(timed, line.start()) < bisect_left(timed, line.end())
+            has_speaker = not count and (bool(turn.speaker) or turn.begins is not None)
+            lines.append(Line(line[0], has_speaker, is_timed))
+            places.append((number, line.start()))
+    found: dict[int, list[tuple[int, int]]] = {}
+    for index, start, end in unspoken_parts(lines):
+        number, offset = places[index]
+        found.setdefault(number, []).append((offset + start, offset + end))
+    return found
+
+
+def _around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
+    """What is left of the turn before, between and after these parts of it."""
+    start = turn.start
+    for end, following in parts:
+        # The line feed or space before the part is left out, as that between two turns is.
+        if start < end - 1:
+            yield PlacedTurn(turn.speaker, start, end - 1)
+        start = following
+    if start < turn.end or not parts:
+        yield PlacedTurn(turn.speaker, start, turn.end)
 
 
 def _reach(blocks: Sequence[tuple[int, int, Block]], number: int, direction: int) -> int:

@@ -20,7 +20,7 @@ _SURE = 0.85
 CLOSE_BY = 14
 """In words. With marks so near on both sides, a gap that has none was left so by whoever set them."""
 _STRETCH = 400
-_PUNCTUATED = 30
+PUNCTUATED = 30
 """In words to each side: how far a stretch reaches, and how near marks must be for a gap not to be bare."""
 _PRIOR_MARKS, _PRIOR_SHARE = 40, 0.04
 """A share of faults starts as if so many marks had shown that share. In a page or two, chance alone can
@@ -32,6 +32,9 @@ _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
 _USUAL_STRAYS, _MOST_FOR_STRAYS = 0.06, 0.16
 """The share of stray capitals that a person's text may have, and the most that more add to its rate of
 faults. A text with many headings or defined terms is not to be doubted for those alone."""
+_WORDS_A_COMMA, _WORDS_A_SIGN, _LOOSE_STYLE = 25, 300, 0.5
+"""Recognisers that lose marks set few commas, and no dashes, colons or quotation marks. Where either comes
+this often, a missing mark is as likely a transcriber's loose style, and counts for only this much."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
 """The fewer faults a recogniser's marks show, the more they weigh."""
 _LOST_TO_STRAYS = 0.7
@@ -71,23 +74,36 @@ def judge(
     For the whole text, stray capitals add to it if there are `cases`.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
-    punctuated = among_marks(given, _PUNCTUATED)
+    punctuated = among_marks(given, PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
     strays = 0.0 if cases is None else _strays(evidence, open_gaps, cases)
-    overall, local = missing[0] + false[0] + strays, missing[1] + false[1]
+    in_whole, in_stretch = _worth_of_missing(given, open_gaps)
+    overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
-    doubted = (local > _MOST_IN_A_STRETCH) | (marks_by is MarksBy.RECOGNISER or overall > most)
+    doubted = in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH
+    doubted |= marks_by is MarksBy.RECOGNISER or overall > most
     weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
     capitals = 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS
-    is_bare = bool(np.count_nonzero(given) * _PUNCTUATED < len(given))
+    is_bare = bool(np.count_nonzero(given) * PUNCTUATED < len(given))
     return Trust(doubted, weight.astype(np.float32), capitals, is_bare)
 
 
 def among_marks(marks: Ints, reach: int) -> Flags:
     """For each gap, whether a mark is within reach on both sides. One in the gap counts as before it."""
-    among: Flags = (_counts(marks > 0, -reach, 1) > 0) & (_counts(marks > 0, 1, reach + 1) > 0)
+    among: Flags = (counts_near(marks > 0, -reach, 1) > 0) & (counts_near(marks > 0, 1, reach + 1) > 0)
     return among
+
+
+def _worth_of_missing(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
+    """What a missing mark counts for as a fault: in the whole text, and in the stretch around each word."""
+    commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
+    is_loose = max(commas.sum() * _WORDS_A_COMMA, signs.sum() * _WORDS_A_SIGN) >= len(marks)
+    near_commas, near_signs, near_words = (
+        counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
+    )
+    loose = np.maximum(near_commas * _WORDS_A_COMMA, near_signs * _WORDS_A_SIGN) >= near_words
+    return _LOOSE_STYLE if is_loose else 1.0, np.where(loose, _LOOSE_STYLE, 1).astype(np.float32)
 
 
 def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
@@ -95,7 +111,7 @@ def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
     goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
     capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
     # A capital among others may be part of a title.
-    alone = _counts(evidence.case != Case.LOWER, -1, 2) == 1
+    alone = counts_near(evidence.case != Case.LOWER, -1, 2) == 1
     share, _ = _shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
     return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
 
@@ -103,12 +119,12 @@ def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
 def _shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
     """In the whole text, and in the stretch around each word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
-    parts, wholes = (_counts(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
+    parts, wholes = (counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
     local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)
     return overall, local.astype(np.float32)
 
 
-def _counts(flags: Flags, start: int, stop: int) -> Ints:
+def counts_near(flags: Flags, start: int, stop: int) -> Ints:
     """How many flags are set from `start` to `stop`, counted from each place."""
     before, places = np.concatenate([[0], np.cumsum(flags)]), np.arange(len(flags))
     counts: Ints = before.take(places + stop, mode="clip") - before.take(places + start, mode="clip")

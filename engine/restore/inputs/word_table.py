@@ -1,6 +1,6 @@
 """A speech as a table of words: what is written, what stands after each, and who goes on when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -87,6 +87,13 @@ class WordTable:
         self.kinds: Ints = np.array([kind_of(word, language.script) for word in numbers], np.int64)[form]
         self.open &= self.kinds != Kind.FOREIGN
         self.open &= ~np.isin(self.ends, joined)
+        self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
+        """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
+        self.murmur_goes_on: Flags = np.zeros(len(spans), np.bool_)
+        """Whether it is the first half."""
+        for murmur in self._murmurs():
+            self.in_murmur[murmur.start : murmur.stop] = True
+            self.murmur_goes_on[murmur.start : murmur.stop - 1] = True
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
         small = np.array([has_small(word) for word in numbers], np.bool_)[form]
@@ -108,11 +115,30 @@ class WordTable:
         """Whether the text has marks of its own close by, on both sides of the gap after the word."""
         return among_marks(self.evidence.mark, CLOSE_BY)
 
+    @cached_property
+    def is_lone_murmur(self) -> Flags:
+        """Whether the word ends a murmur that is all of its turn."""
+        opens_turn = np.roll(self.ends_turn, 1)
+        alone: Flags = self.ends_turn & self.in_murmur
+        return alone & (opens_turn | np.roll(opens_turn & self.murmur_goes_on, 1))
+
     def pieces(self, vocabulary: Vocabulary) -> Ints:
         """The vocabulary's table of `spellings`. It is made once, however many scorers ask."""
         if vocabulary not in self._tables:
             self._tables[vocabulary] = vocabulary.table(self.spellings)
         return self._tables[vocabulary]
+
+    def _murmurs(self) -> Iterator[range]:
+        """A recogniser may write "Mm. Hmm.", but "uh, uh" is two fillers. No murmur spans two lines."""
+        lower, start = [form.lower() for form in self.forms], 0
+        for index, between in enumerate(self.between):
+            if not self.ends_turn[index] and (
+                between == " " or (between in (", ", ". ") and lower[index] != lower[index + 1])
+            ):
+                continue
+            for murmur in self.language.murmurs_in(lower[start : index + 1]):
+                yield range(start + murmur.start, start + murmur.stop)
+            start = index + 1
 
     def _shouted(self, case: Ints, small: Flags) -> Flags:
         """A run of capitals is shouted if it has plain words in it: three, or one if it fills its turns."""

@@ -1,14 +1,13 @@
 """Plain prose: a turn for each run of lines between empty ones, with its text as it stands."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from engine.formats.readers.parts.header import could_be_title, is_date, is_rule, is_surely_title
 from engine.formats.readers.parts.passages import Joint, Passage, assemble, is_finished
+from engine.text.layout import list_markers
 from engine.transcript.model import Transcript
 
-_LIST_ITEM = re.compile(r"(?:[-•*]|\d{1,2}[.)]) ")
 _WIDTHS = range(24, 161)
 """Where editors, mail programs and terminals wrap."""
 
@@ -60,9 +59,12 @@ def unwrap(run: Sequence[str], width: int | None) -> str:
 def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
     punctuated = any(map(is_finished, run))
     yield from run[:1]
-    for line, indented in pairwise(run):
+    for (line, indented), marker in zip(pairwise(run), list_markers(run)[1:], strict=True):
         after = indented.lstrip(" \t")
-        if width is not None and _is_full(line, after, width) and not _LIST_ITEM.match(after):
+        # A long dash may open a wrapped line by chance.
+        if marker and marker["dash"] in (None, "-"):
+            yield f"\n{indented}"
+        elif width is not None and _is_full(line, after, width):
             unspaced = len(line) >= _WIDTHS.start and " " not in line + after
             hyphenated = line.endswith("-") and line[-2:-1].isalpha() and after[:1].islower()
             yield after if unspaced or hyphenated else f" {after}"

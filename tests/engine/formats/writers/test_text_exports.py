@@ -6,6 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import StetError
+from engine.formats.readers.registry import parse_text
 from engine.formats.reading import open_bytes
 from engine.formats.writers.turns import rendered_turns
 from engine.formats.writing import to_bytes
@@ -23,7 +24,15 @@ def test_text_has_a_passage_for_each_turn():
 
 
 def test_text_with_no_speakers_or_times_is_only_the_text():
-    assert exported(replace(said("{i>I}t rained{>.}"), title="Notes"), "txt") == "It rained.\n"
+    assert exported(said("{i>I}t rained{>.}"), "txt") == "It rained.\n"
+
+
+@pytest.mark.parametrize("title", ["PLANS FOR THE GARDEN", "Notes", "What we did next"])
+def test_the_first_heading_is_in_the_text_and_opens_as_the_title_again(title):
+    text = exported(replace(said("{i>I}t rained{>.}"), title=title), "txt")
+    opened = parse_text(text).transcript
+    assert text.startswith(f"{title}\n")
+    assert (opened.title, [turn.text for turn in opened.turns]) == (title, ["It rained."])
 
 
 def test_a_feature_that_is_off_stays_out_unless_it_was_accepted():

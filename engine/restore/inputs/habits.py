@@ -1,0 +1,65 @@
+"""What a text shows of its writer's habits. Where it follows them, the taggers' taste does not count."""
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.restore.inputs.evidence import ENDS, Boundary
+from engine.restore.inputs.trust import PUNCTUATED, counts_near
+from engine.restore.inputs.word_table import WordTable
+from engine.text.contractions import lacks_apostrophe
+from engine.text.words import APOSTROPHES, Case, Kind
+from engine.transcript.model import MarksBy
+
+_HABIT = 3
+"""A word that is written in one way so many times is meant to be."""
+_WORDS_A_NAME = 300
+"""A writer who gives names their capitals has one inside a sentence at least this often."""
+
+
+class Habits:
+    """Each array has an entry for each word. The trust in the text's marks has to be set first."""
+
+    def __init__(self, words: WordTable) -> None:
+        given, is_word = words.evidence, words.kinds == Kind.WORD
+        opens = np.roll(ENDS[given.mark] | (given.boundary >= Boundary.PARAGRAPH), 1)
+        opens[:1] = True
+        small, capital = is_word & (given.case == Case.LOWER), is_word & (given.case != Case.LOWER)
+
+        def near(flags: Flags) -> Flags:
+            return counts_near(flags, -PUNCTUATED, PUNCTUATED + 1) > 0
+
+        ends_soon = counts_near(given.mark > 0, 0, PUNCTUATED) > 0
+        self.finished: Flags = ~words.trust.doubted & ~words.shouted & ends_soon & near(capital)
+        """Whether the word stands among marks and capitals that a person set."""
+
+        def usual(flags: Flags, against: Flags) -> Flags:
+            """The words whose spelling has these flags often, and more often than the others."""
+            own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
+            return np.asarray((own >= _HABIT) & (own > other))[given.spelling] & self.finished
+
+        stems = [spelling.partition("'")[0] for spelling in words.spellings]
+        is_pronoun = _each_spelling(words, [words.language.always_capital.fullmatch(stem) for stem in stems])
+        self.always_capital: Flags = is_pronoun & is_word
+        """The English "I", alone or in a contraction."""
+        names = np.count_nonzero(capital & ~opens & ~is_pronoun & self.finished)
+        has_names = names * _WORDS_A_NAME >= np.count_nonzero(self.finished) and names > 0
+        self.usually_small: Flags = usual(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
+        """The writer gives names their capitals, and takes this word for none."""
+        is_filler = _each_spelling(words, [words.language.is_filler(it) for it in words.spellings])
+        sounds = (is_filler | words.in_murmur) & opens
+        self.opens_small: Flags = usual(sounds & small, np.zeros_like(sounds)) & small
+        """It is a filler or a murmur that the writer leaves small even where it opens a sentence."""
+
+        lost = _each_spelling(words, [lacks_apostrophe(it) for it in words.spellings])
+        kept = _each_spelling(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
+        # Such as a transcript of which only a part was typed without apostrophes.
+        in_want = counts_near(lost, -100, 101) > counts_near(kept, -100, 101)
+        is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~in_want
+        self.lost_apostrophe: Flags = lost
+        """It is no word as it stands."""
+        self.stays_a_word: Flags = ~lost & (is_as_meant | (words.speech.marks_by is MarksBy.PERSON))
+        """Whether an apostrophe would make another word of one that was written on purpose."""
+
+
+def _each_spelling(words: WordTable, found: list[object]) -> Flags:
+    return np.array([bool(item) for item in found], np.bool_)[words.evidence.spelling]
