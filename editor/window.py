@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -66,10 +66,12 @@ from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
 from editor.words.replacements import Replacements
 from engine.restore.request import Request
+from engine.storage.settings import Setting
 from engine.transcript.languages import languages_of
 
 SIZE = QSize(1180, 800)
 """The size on the first run, unless the screen is smaller."""
+_GEOMETRY = Setting("window.geometry", "")
 
 
 class MainWindow(QMainWindow):
@@ -78,7 +80,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self._settings_fault = settings, settings.fault
         self.theme = Theme(self, settings)
         self.session = Session(self, lambda: settings.preset.features)
         self.jobs = Jobs(self)
@@ -102,7 +104,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.toolbar)
         self.setAcceptDrops(True)
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.92))
-        self.restoreGeometry(QByteArray.fromBase64(settings.get("window.geometry", "").encode()))
+        self.restoreGeometry(QByteArray.fromBase64(settings[_GEOMETRY].encode()))
 
     def start(self, transcripts: Sequence[Path] = (), audio: Path | None = None) -> None:
         """Do what the command line asks, once the window is on screen."""
@@ -113,6 +115,10 @@ class MainWindow(QMainWindow):
         self.engines.warm_up()
         if not (self.files.offer_recovery() or transcripts or audio):
             self.studies.take_up_unfinished()
+        if self._settings_fault:
+            show_error(
+                self, str(self._settings_fault), "Stet is using its default settings, so pseudonyms are off."
+            )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_files(event.mimeData()) or (event.mimeData().hasText() and not self.session.is_open):
@@ -127,7 +133,7 @@ class MainWindow(QMainWindow):
         if not self.files.may_close():
             event.ignore()
             return
-        self.settings.set("window.geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.settings.remember(_GEOMETRY, bytes(self.saveGeometry().toBase64().data()).decode())
         self.workspace.remember()
         self.bookmarks.remember()
         self.jobs.cancel()
@@ -157,6 +163,14 @@ class MainWindow(QMainWindow):
         self.text.copyAvailable.connect(commands.refresh)
         jobs.changed.connect(commands.refresh)
         jobs.failed.connect(partial(show_error, self))
+        # Queued, since opening a transcript clears the notices, and a dialog may be about to close.
+        reports, queued = self.settings.reports, Qt.ConnectionType.QueuedConnection
+        reports.failed.connect(self._show_failure, queued)
+        reports.noticed.connect(self.notices.warned, queued)
+        self.session.replaced.connect(self.settings.tell_anew)
+
+    def _show_failure(self, text: str, detail: str) -> None:
+        show_error(self, text, detail)
 
     def _add_files(self) -> None:
         self.files = Files(self, self.session, self.commands, self.settings, self.status, self.notices)

@@ -13,6 +13,7 @@ from editor.shell.widgets import lasting
 from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.clock import clock
 from engine.errors import StetError
+from engine.storage.settings import Setting
 from engine.transcript.editing.turns import retime
 from engine.transcript.hearing import Hearing
 from engine.transcript.languages import languages_of
@@ -37,7 +38,7 @@ class Listening(Task):
             return
         model = model_for(self.settings.recogniser, self._language())
         left = recording.duration - (hearing.reached if hearing else 0)
-        wait = lasting(left / self.settings.get(_speed_key(model), _SPEEDS.get(model, 1.0)))
+        wait = lasting(left / self.settings[_speed_of(model)])
         text = "Listening to the recording gets more marks right, and finds misheard words."
         text += f" With {RECOGNISERS[model].name if model in RECOGNISERS else 'Whisper'} it takes {wait}."
         self.notices.post(text, {"Listen": partial(self.start, recording)}, OFFER)
@@ -64,7 +65,7 @@ class Listening(Task):
 
         def finish(hearing: Hearing) -> None:
             if speeds and recording.duration > _WORTH_TIMING and not earlier:
-                self.settings.set(_speed_key(hearing.model), speeds[0])
+                self.settings.remember(_speed_of(hearing.model), speeds[0])
             self._time_and_restore(hearing)
 
         def end() -> None:
@@ -98,5 +99,5 @@ class Listening(Task):
         return languages_of(self.session.document.transcript).used[0]
 
 
-def _speed_key(model: str) -> str:
-    return f"audio.speed.{model}"
+def _speed_of(model: str) -> Setting[float]:
+    return Setting(f"audio.speed.{model}", _SPEEDS.get(model, 1.0))

@@ -14,6 +14,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask_text
 from editor.shell.settings import Settings
 from engine.clock import clock, parse_clock
+from engine.storage.settings import Setting
 from engine.transcript.editing.speaker_checks import asks_speaker, passage_of
 from engine.transcript.model import Position
 from engine.transcript.stops import Stop
@@ -25,7 +26,10 @@ AROUND = 1.0
 _MARGIN = 0.1
 """Seconds on each side of a selection, so that its first and last sounds are whole."""
 _CONTEXT_MENU = "audio.play_here", "audio.play_selection", "audio.loop", "audio.clip"
-_OPTIONS = {"audio.rewind": True, "audio.follow": True, "audio.each_step": False}
+_SPEED = Setting("audio.speed", 1.0)
+_REWINDS = Setting("audio.rewind", True)
+_FOLLOWS = Setting("audio.follow", True)
+_PLAYS_EACH_STEP = Setting("audio.each_step", False)
 
 
 class Playback(QObject):
@@ -45,7 +49,7 @@ class Playback(QObject):
         self._settings, self._say, self._current, self._clip = settings, say, current, save_clip
         self.following = Following(player, text)
         self._apply_options()
-        player.set_speed(settings.get("audio.speed", 1.0))
+        player.set_speed(settings[_SPEED])
         player.speed_changed.connect(self._keep_speed)
         player.playing_changed.connect(self._warn_if_silent)
         player.playing_changed.connect(commands.refresh)
@@ -78,14 +82,13 @@ class Playback(QObject):
         yield command("audio.faster", "Fast&er", partial(player.step_speed, 1), "Ctrl+]")
 
         yield Command("audio.inaudible", "Mark as &Inaudible", self.mark_inaudible, "Ctrl+I", "Audio", 3)
-        for id, name, keys in (
-            ("audio.each_step", "Play at Each Step of the Re&view", "Shift+F5"),
-            ("audio.follow", "&Keep the Spoken Word in Sight", "Ctrl+F5"),
-            ("audio.rewind", "Rewi&nd on Resuming", ()),
+        for option, name, keys in (
+            (_PLAYS_EACH_STEP, "Play at Each Step of the Re&view", "Shift+F5"),
+            (_FOLLOWS, "&Keep the Spoken Word in Sight", "Ctrl+F5"),
+            (_REWINDS, "Rewi&nd on Resuming", ()),
         ):
-            yield Command(
-                id, name, partial(self._switch, id), keys, "Audio", 4, checked=partial(self._is_on, id)
-            )
+            switch, is_on = partial(self._switch, option), partial(self._is_on, option)
+            yield Command(option.key, name, switch, keys, "Audio", 4, checked=is_on)
 
     def play_from(self, position: Position) -> None:
         if self._player.is_loaded:
@@ -199,7 +202,7 @@ class Playback(QObject):
     def follow_review(self) -> None:
         """The review has stepped to a suggestion: keep the page there, and play it if that is switched on."""
         self.following.hold()
-        if self._player.is_loaded and self._is_on("audio.each_step"):
+        if self._player.is_loaded and self._is_on(_PLAYS_EACH_STEP):
             self.play_around()
 
     def _warn_if_silent(self, playing: bool) -> None:
@@ -207,20 +210,20 @@ class Playback(QObject):
             self._say("No speakers or headphones were found, so nothing can be heard.")
 
     def _keep_speed(self, speed: float) -> None:
-        self._settings.set("audio.speed", speed)
+        self._settings.remember(_SPEED, speed)
         self._say(f"Speed {speed:g}×.")
 
-    def _is_on(self, option: str) -> bool:
-        return self._settings.get(option, _OPTIONS[option])
+    def _is_on(self, option: Setting[bool]) -> bool:
+        return self._settings[option]
 
-    def _switch(self, option: str) -> None:
-        self._settings.set(option, not self._is_on(option))
-        self._say(f"{self._commands[option].iconText()}: {'on' if self._is_on(option) else 'off'}.")
+    def _switch(self, option: Setting[bool]) -> None:
+        self._settings.remember(option, not self._is_on(option))
+        self._say(f"{self._commands[option.key].iconText()}: {'on' if self._is_on(option) else 'off'}.")
         self._apply_options()
 
     def _apply_options(self) -> None:
-        self._player.rewinds = self._is_on("audio.rewind")
-        self.following.scrolls = self._is_on("audio.follow")
+        self._player.rewinds = self._is_on(_REWINDS)
+        self.following.scrolls = self._is_on(_FOLLOWS)
 
 
 def _beside(cursor: QTextCursor) -> tuple[str, str]:

@@ -15,13 +15,16 @@ from PySide6.QtWidgets import (
 )
 
 from editor.audio.speaker_count import SpeakerCount
-from editor.shell.settings import Settings
+from editor.shell.settings import RECOGNISER, RECOGNISER_FOLDER, Settings
 from editor.shell.widgets import column, label, named, row
 from engine.audio.catalogue import FOR_OTHER_LANGUAGES, PARAKEET, RECOGNISERS
 from engine.clock import clock
 from engine.models.hub import locate
+from engine.storage.settings import Setting
 from engine.text.language_codes import LISTED, name_of
 
+_LANGUAGE = Setting("audio.language", "")
+_FINDS_SPEAKERS = Setting("audio.speakers", True)
 _ABOUT = {
     PARAKEET: f"Recommended for English. Other languages go to Whisper {FOR_OTHER_LANGUAGES}",
     "tiny": "Whisper, for a rough draft",
@@ -49,7 +52,7 @@ class TranscribeDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Transcribe")
         self._settings, self._reached = settings, reached or 0.0
-        self._folder = settings.get("audio.whisper_folder", "")
+        self._folder = settings[RECOGNISER_FOLDER]
         self.sizes = {size: QRadioButton(f"&{size.title()}") for size in RECOGNISERS}
         self.sizes["turbo"].setText("T&urbo")
         self.own, self._own_name = QRadioButton("From a &folder…"), label(Path(self._folder).name, "muted")
@@ -63,7 +66,7 @@ class TranscribeDialog(QDialog):
                 grid.addWidget(widget, number, place)
         grid.addWidget(self.own, len(RECOGNISERS), 0)
         grid.addWidget(self._own_name, len(RECOGNISERS), 1, 1, 2)
-        self.sizes.get(settings.get("audio.whisper", PARAKEET), self.own).setChecked(True)
+        self.sizes.get(settings[RECOGNISER], self.own).setChecked(True)
         self.own.clicked.connect(self._ask_folder)
 
         self.language = named("Language", QComboBox(maxVisibleItems=16))
@@ -71,10 +74,10 @@ class TranscribeDialog(QDialog):
         codes = {name_of(code): code for code in LISTED}
         for name, code in sorted(codes.items()):
             self.language.addItem(name, code)
-        self.language.setCurrentIndex(max(self.language.findData(settings.get("audio.language", "")), 0))
+        self.language.setCurrentIndex(max(self.language.findData(settings[_LANGUAGE]), 0))
         self.finds_speakers, self.count = QCheckBox("&Label the speakers"), SpeakerCount()
         self.finds_speakers.toggled.connect(self.count.setEnabled)
-        self.finds_speakers.setChecked(settings.get("audio.speakers", True))
+        self.finds_speakers.setChecked(settings[_FINDS_SPEAKERS])
         self.count.setEnabled(self.finds_speakers.isChecked())
         self.go_on = QCheckBox(f"&Keep the text, and go on from {clock(self._reached)}", self)
         self.go_on.setChecked(reached is not None)
@@ -93,17 +96,22 @@ class TranscribeDialog(QDialog):
     @property
     def choices(self) -> Choices:
         model = self._size if self._size in RECOGNISERS else self._folder
-        language, after = self.language.currentData() or None, self._reached * self.go_on.isChecked()
+        language = self.language.currentData() or None
+        after = self._reached if self.go_on.isChecked() else 0.0
         return Choices(model, language, after, self.finds_speakers.isChecked(), self.count.number)
 
     def accept(self) -> None:
         if self.own.isChecked() and not self._folder:
             self._ask_folder()
             return
-        self._settings.set("audio.whisper", self._size)
-        self._settings.set("audio.whisper_folder", self._folder)
-        self._settings.set("audio.language", self.language.currentData())
-        self._settings.set("audio.speakers", self.finds_speakers.isChecked())
+        self._settings.choose(
+            {
+                RECOGNISER: self._size,
+                RECOGNISER_FOLDER: self._folder,
+                _LANGUAGE: self.language.currentData(),
+                _FINDS_SPEAKERS: self.finds_speakers.isChecked(),
+            }
+        )
         super().accept()
 
     @property

@@ -5,8 +5,10 @@ from hashlib import sha256
 
 from editor.page.page import Page
 from editor.shell.settings import Settings
+from engine.storage.settings import Setting
 from engine.transcript.model import Position
 
+_PLACES = Setting("places", dict[str, object]())
 _MOST = 300
 
 
@@ -22,13 +24,12 @@ class Bookmarks:
         if key := self._key():
             text = self._text
             place = text.caret if text.is_caret_in_sight() else text.top
-            places: dict[str, object] = self._settings.get("places", {})
-            others = [item for item in places.items() if item[0] != key]
-            self._settings.set("places", dict([*others[1 - _MOST :], (key, list(place))]))
+            others = [item for item in self._settings[_PLACES].items() if item[0] != key]
+            self._settings.remember(_PLACES, dict([*others[1 - _MOST :], (key, list(place))]))
 
     def _go_back(self) -> None:
         turns = self._text.session.document.turns
-        match self._settings.get("places", dict[str, object]()).get(self._key()):
+        match self._settings[_PLACES].get(self._key()):
             case [int(turn), int(block), int(offset)] if 0 <= turn < len(turns) and min(block, offset) >= 0:
                 block = min(block, len(turns[turn].blocks) - 1)
                 self._text.move_caret(Position(turn, block, min(offset, len(turns[turn].blocks[block].text))))

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, label, menu_text, named
+from engine.storage.settings import Setting
 
-_KEY = "files.recent"
+_RECENT = Setting("files.recent", list[object]())
 _MOST, _MOST_ON_WELCOME = 9, 4
 _WIDTH = 460
 
@@ -28,7 +29,7 @@ class Recent(QObject):
 
     @property
     def entries(self) -> list[list[Path]]:
-        stored: list[object] = self._settings.get(_KEY, [])
+        stored = self._settings[_RECENT]
         return [[Path(str(name)) for name in entry] for entry in stored if isinstance(entry, list) and entry]
 
     def add(self, paths: Sequence[Path]) -> None:
@@ -41,7 +42,8 @@ class Recent(QObject):
         return [entry for entry in self.entries if set(entry) != set(paths)]
 
     def _store(self, entries: Sequence[Sequence[Path]]) -> None:
-        self._settings.set(_KEY, [[str(path) for path in entry] for entry in entries])
+        stored: list[object] = [[str(path) for path in entry] for entry in entries]
+        self._settings.remember(_RECENT, stored)
         self._fill_menu()
         self._fill_links()
 

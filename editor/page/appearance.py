@@ -7,13 +7,15 @@ from editor.page.page import DEFAULT_SIZE, Page
 from editor.shell.commands import Command
 from editor.shell.settings import Settings
 from editor.shell.theme import MODES, Theme
+from engine.storage.settings import Setting
 
 SIZES = (12, 14, 16, DEFAULT_SIZE, 20, 22, 25, 28, 32, 40)
+TEXT_SIZE = Setting("view.text_size", DEFAULT_SIZE, SIZES)
 
 
 def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) -> Iterator[Command]:
     def set_size(pixels: int) -> None:
-        settings.set("view.text_size", pixels)
+        settings.remember(TEXT_SIZE, pixels)
         text.set_text_size(pixels)
         for follow in resized:
             follow()
@@ -21,8 +23,7 @@ def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) 
     def step(by: int) -> None:
         set_size(SIZES[min(max(SIZES.index(text.text_size) + by, 0), len(SIZES) - 1)])
 
-    if (stored := settings.get("view.text_size", DEFAULT_SIZE)) in SIZES:
-        text.set_text_size(stored)
+    text.set_text_size(settings[TEXT_SIZE])
     command = partial(Command, menu="View", group=2)
     yield command("view.larger", "&Larger Text", partial(step, 1), ("Ctrl+=", "Ctrl++"))
     yield command("view.smaller", "S&maller Text", partial(step, -1), "Ctrl+-")

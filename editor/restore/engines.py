@@ -13,17 +13,19 @@ from editor.shell.commands import Command
 from editor.shell.downloads import DOWNLOAD, ask_to_download, download_job, sentence
 from editor.shell.jobs import Job, Jobs
 from editor.shell.notices import Notices
-from editor.shell.settings import DEVICES, Settings
+from editor.shell.settings import DEVICE, DEVICES, Settings
 from engine.errors import StetError
 from engine.models.hub import HubModel, locate
 from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, Description
 from engine.restore.folders import EngineFolder
+from engine.storage.settings import Setting
 from engine.text.language_codes import name_of, names_of
 from engine.transcript.features import Feature
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
+ENGINE = Setting("engine.name", DEFAULT)
 _PICK = "Use a Folder…"
 _FAILURE = "engine.failure"
 """The topic of the notice that an engine could not be made ready."""
@@ -75,7 +77,7 @@ class Engines(QObject):
     @property
     def picked(self) -> str:
         """The user's choice. Where that is Fast, what a study has learnt takes its place."""
-        return self._loading[0] if self._loading else self._settings.get("engine.name", DEFAULT)
+        return self._loading[0] if self._loading else self._settings[ENGINE]
 
     @property
     def offered(self) -> dict[str, Description]:
@@ -103,7 +105,7 @@ class Engines(QObject):
 
     def folder_of(self, model: HubModel) -> Path | None:
         """The folder that the user picked for a model, or else its finished download."""
-        picked = self._settings.get(_folder_key(model), "")
+        picked = self._settings[_folder_setting(model)]
         return Path(picked) if picked and Path(picked).is_dir() else locate(model)
 
     def missing(self, name: str) -> list[HubModel]:
@@ -180,7 +182,7 @@ class Engines(QObject):
         return self._settings.device == name
 
     def _use_device(self, name: str) -> None:
-        self._settings.set("engine.device", name)
+        self._settings.choose({DEVICE: name})
         self.reload()
 
     def _ask_base(self, name: str, model: HubModel) -> None:
@@ -196,7 +198,7 @@ class Engines(QObject):
         }
         load = partial(self.pipeline, name, language=self._bases(name).get(model, ""))
         job = download_job(model, partial(self._report_failure, ways), load)
-        self._try(name, job, {_folder_key(model): ""})
+        self._try(name, job, {_folder_setting(model): ""})
 
     def _load(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
         ways = dict[str, Callable[[], object]]()
@@ -209,16 +211,15 @@ class Engines(QObject):
             lambda _: self.pipeline(name, picked, language),
             on_error=lambda error: self._report_failure(ways, sentence(error)),
         )
-        self._try(name, job, {_folder_key(model): str(picked)} if model and picked else {})
+        self._try(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
 
-    def _try(self, name: str, job: Job, stored: dict[str, str]) -> None:
+    def _try(self, name: str, job: Job, stored: dict[Setting[str], str]) -> None:
         """Run the job that makes an engine ready. Only then are its name and `stored` remembered."""
         loading, on_end = (name, job), job.on_end
 
         def adopt(_: object) -> None:
-            for key, value in {**stored, "engine.name": name}.items():
-                self._settings.set(key, value)
-            if self._loading is loading:
+            self._settings.choose({**stored, ENGINE: name})
+            if self._loading is loading and self._settings[ENGINE] == name:
                 self._loading = None
                 self.adopted.emit(label_of(name))
 
@@ -240,5 +241,6 @@ class Engines(QObject):
         )
 
 
-def _folder_key(model: HubModel) -> str:
-    return f"engine.folder.{model.repository}"
+def _folder_setting(model: HubModel) -> Setting[str]:
+    """The folder that the user has picked for a model."""
+    return Setting(f"engine.folder.{model.repository}", "")

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.settings import Settings
+from editor.shell.settings import PRESET, Settings
 from editor.shell.widgets import button, named, row
 from engine.transcript.features import Preset
 
 
 def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
     def choose(preset: Preset) -> None:
-        settings.preset = preset
+        settings.choose({PRESET: preset})
         session.switch_to(preset.features)
 
     def is_set(preset: Preset) -> bool:

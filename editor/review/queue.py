@@ -3,10 +3,12 @@
 import statistics
 import time
 from collections import deque
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from editor.shell.settings import Settings
+from engine.storage.settings import Setting
 from engine.transcript import checking, stops
 from engine.transcript.checking import Order
 from engine.transcript.checks import LEAST_RISK, LIKELY_RISK
@@ -21,8 +23,14 @@ ORDERS = {
     Order.READING: "Checks in Reading Order",
     EVERY: "Every Suggestion",
 }
+_ORDER = Setting[str]("review.order", Order.WORST_FIRST.value, ORDERS)
+_THRESHOLD = Setting("review.level", DEFAULT_THRESHOLD)
+_ONLY_DOUBTFUL = Setting("review.only_doubtful", False)
+_WITH_UNLIKELY = Setting("review.unlikely", False)
 _FIRST_GUESS, _LONGEST = 4.0, 30.0
 """In seconds for a check: the pace until the user's own is known, and the longest that isn't a break."""
+
+_Value = TypeVar("_Value")
 
 
 class Queue(QObject):
@@ -31,12 +39,11 @@ class Queue(QObject):
     def __init__(self, parent: QObject, settings: Settings) -> None:
         super().__init__(parent)
         self._settings = settings
-        self.order = settings.get_choice("review.order", ORDERS)
-        level = settings.get("review.level", DEFAULT_THRESHOLD)
-        self.threshold = min(max(level, LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
+        self.order = settings[_ORDER]
+        self.threshold = min(max(settings[_THRESHOLD], LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
         """A suggestion less sure than this percentage is doubtful."""
-        self.only_doubtful = settings.get("review.only_doubtful", False)
-        self.with_unlikely = settings.get("review.unlikely", False)
+        self.only_doubtful = settings[_ONLY_DOUBTFUL]
+        self.with_unlikely = settings[_WITH_UNLIKELY]
         self._paces = deque([_FIRST_GUESS] * 5, maxlen=25)
         self._arrived = 0.0
 
@@ -54,19 +61,19 @@ class Queue(QObject):
 
     def set_order(self, order: str) -> None:
         self.order = order
-        self._store("review.order", order)
+        self._store(_ORDER, order)
 
     def set_threshold(self, threshold: int) -> None:
         self.threshold = threshold
-        self._store("review.level", threshold)
+        self._store(_THRESHOLD, threshold)
 
     def toggle_only_doubtful(self) -> None:
         self.only_doubtful = not self.only_doubtful
-        self._store("review.only_doubtful", self.only_doubtful)
+        self._store(_ONLY_DOUBTFUL, self.only_doubtful)
 
     def toggle_unlikely(self) -> None:
         self.with_unlikely = not self.with_unlikely
-        self._store("review.unlikely", self.with_unlikely)
+        self._store(_WITH_UNLIKELY, self.with_unlikely)
 
     def next_check(self, document: Document, start: Stop | Position, *, back: bool = False) -> Stop | None:
         if not self.by_checks:
@@ -87,6 +94,6 @@ class Queue(QObject):
         if (spent := time.monotonic() - self._arrived) < _LONGEST:
             self._paces.append(spent)
 
-    def _store(self, key: str, value: object) -> None:
-        self._settings.set(key, value)
+    def _store(self, setting: Setting[_Value], value: _Value) -> None:
+        self._settings.remember(setting, value)
         self.changed.emit()

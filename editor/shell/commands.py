@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from editor.shell.keyboard import COMMAND_MODIFIERS, is_alt_code, typed_text, usual_key
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
+from engine.storage.settings import Setting
 
 MENUS = ("&File", "&Edit", "&Review", "&Speakers", "&Audio", "S&tudy", "&View", "&Help")
+_KEYS = Setting("keys", dict[str, object]())
+"""By a command's id, its keys, where the user has changed them."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Commands(QObject):
         return self._table[id][1]
 
     def add(self, *commands: Command) -> None:
-        remapped: dict[str, object] = self._settings.get("keys", {})
+        remapped = self._settings[_KEYS]
         for command in commands:
             action = QAction(command.label, self, checkable=command.checked is not None)
             action.setObjectName(command.id)
@@ -179,7 +182,7 @@ class Commands(QObject):
             for command, action in self._table.values()
             if action.shortcuts() != command.default_keys
         }
-        self._settings.set("keys", changed)
+        self._settings.choose({_KEYS: changed})
         self.remapped.emit()
 
     def _set_keys(self, id: str, keys: Sequence[QKeySequence]) -> None:

@@ -16,11 +16,12 @@ def run_dialog(dialog: QDialog) -> bool:
     return result == QDialog.DialogCode.Accepted
 
 
-def show_error(parent: QWidget, text: str, detail: str = "") -> None:
+def show_error(parent: QWidget, text: str, detail: str = "") -> QDialog:
     """Returns at once; the dialog stays until it is dismissed."""
     box = _box(parent, QMessageBox.Icon.Warning, text, detail)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+    return box
 
 
 @contextmanager

@@ -15,27 +15,41 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from editor.shell.dialogs import show_error
+from engine.errors import StetError
 
 
 class ErrorReporter(QObject):
     _happened = Signal(str)
+    _refused = Signal(str)
 
     def __init__(self, parent: QWidget, keep_work: Callable[[], None]) -> None:
         super().__init__(parent)
         self._parent, self._keep_work = parent, keep_work
         self._seen: set[str] = set()
+        self._explained: set[str] = set()
         self.log = user_log_path("Stet", appauthor=False) / "errors.log"
         # An error can come in the middle of painting, when no dialog may open.
         self._happened.connect(self._report, Qt.ConnectionType.QueuedConnection)
+        self._refused.connect(self._explain, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
         sys.excepthook = self._catch
 
     def _catch(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, StetError):
+            self._refused.emit(str(error))
+            return
         report = "".join(_traceback(error))
         if report not in self._seen:
             self._seen.add(report)
             self._happened.emit(report)
+
+    @Slot(str)
+    def _explain(self, message: str) -> None:
+        """A `StetError` is written for the user, so it is shown as it is, in one dialog at a time."""
+        if message not in self._explained:
+            self._explained.add(message)
+            show_error(self._parent, message).finished.connect(lambda: self._explained.discard(message))
 
     @Slot(str)
     def _report(self, report: str) -> None:

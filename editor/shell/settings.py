@@ -1,13 +1,15 @@
 """What the window remembers between runs."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from platformdirs import user_config_path
+from PySide6.QtCore import QObject, Signal
 
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
+from engine.errors import StetError
 from engine.storage.settings import Setting, SettingsFile
 from engine.study.lists import Lists
 from engine.transcript.features import Preset
@@ -20,43 +22,102 @@ DEVICES = {"auto": "&Automatic", "cpu": "&CPU"} | (
 )
 """CUDA is not listed, since `auto` always takes it. Apple's GPU is, since `auto` may find it slower."""
 
+DEVICE = Setting("engine.device", "auto", DEVICES)
+RECOGNISER = Setting("audio.whisper", PARAKEET)
+"""A model's name. Any other value stands for `RECOGNISER_FOLDER`."""
+RECOGNISER_FOLDER = Setting("audio.whisper_folder", "")
+PRESET = Setting("review.preset", Preset.VERBATIM)
+
+_OF_A_STUDY = ("export.", PRESET.key)
 _Value = TypeVar("_Value")
 
 
-_OF_A_STUDY = ("export.", "review.preset")
+class _Reports(QObject):
+    """What the user has to hear about their settings and lists. Any thread may emit these."""
+
+    failed = Signal(str, str)
+    """An error, and what follows from it."""
+    noticed = Signal(str)
 
 
 class Settings(SettingsFile):
-    """While a study is open, the preset, the export options and the lists are its own."""
+    """While a study is open, the preset, the export options and the lists are its own.
+
+    There are three ways to store a value, which differ in what a failure does: `settings[X] = value` raises,
+    `choose` shows an error, and `remember` posts one notice.
+    """
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "settings.json")
         self.folder = folder
         self.study: Study | None = None
+        self.reports = _Reports()
+        self._unsaved: dict[str, Any] = {}
+        """By key, the state of the window that `remember` could not store."""
+        self._told: set[str] = set()
 
     @classmethod
     def load(cls) -> "Settings":
         return cls(user_config_path("Stet", appauthor=False))
 
+    def __getitem__(self, setting: Setting[_Value]) -> _Value:
+        if self.study and setting.key.startswith(_OF_A_STUDY):
+            return self.study.settings[setting]
+        if setting.key in self._unsaved:
+            return setting.parse(self._unsaved[setting.key])
+        return super().__getitem__(setting)
+
+    def update(self, values: Mapping[Setting[Any], object]) -> None:
+        own = dict(values)
+        if self.study and (shared := [it for it in values if it.key.startswith(_OF_A_STUDY)]):
+            self.study.settings.update({setting: own.pop(setting) for setting in shared})
+        if own:
+            super().update(own)
+
+    def choose(self, values: Mapping[Setting[Any], object]) -> None:
+        """Store what the user has chosen. If that fails they see an error, and the settings are as before."""
+        try:
+            self.update(values)
+        except StetError as error:
+            if any(self[setting] != value for setting, value in values.items()):
+                self.reports.failed.emit(str(error), "Your choice has not been saved.")
+
+    def remember(self, setting: Setting[_Value], value: _Value) -> None:
+        """Store the state of the window, which is worth no interruption. Unsaved, it holds for this run."""
+        try:
+            self[setting] = value
+        except StetError as error:
+            if not self._unsaved:
+                self.reports.noticed.emit(f"{error}. Stet won't remember recent files or how it looks.")
+            self._unsaved[setting.key] = value
+        else:
+            self._unsaved.pop(setting.key, None)
+
+    def tell(self, notices: Iterable[str]) -> None:
+        """Show the notices of a list that has been read, each once until `tell_anew`."""
+        for notice in notices:
+            if notice not in self._told:
+                self._told.add(notice)
+                self.reports.noticed.emit(notice)
+
+    def tell_anew(self) -> None:
+        self._told.clear()
+
     @property
     def device(self) -> str:
         """Where Restore, Align and Transcribe run, named as on the command line."""
-        return self.get_choice("engine.device", DEVICES)
+        return self[DEVICE]
 
     @property
     def recogniser(self) -> str:
         """What Transcribe and Listen use: a model's name, or the folder of a Whisper."""
-        name = self.get("audio.whisper", PARAKEET)
-        return name if name in RECOGNISERS else self.get("audio.whisper_folder", "") or PARAKEET
+        name = self[RECOGNISER]
+        return name if name in RECOGNISERS else self[RECOGNISER_FOLDER] or PARAKEET
 
     @property
     def preset(self) -> Preset:
         """What the switches of a newly opened transcript are set to."""
-        return Preset(self.get_choice("review.preset", list(Preset)))
-
-    @preset.setter
-    def preset(self, preset: Preset) -> None:
-        self.set("review.preset", preset.value)
+        return self[PRESET]
 
     @property
     def lists(self) -> Lists:
@@ -67,18 +128,6 @@ class Settings(SettingsFile):
     def home(self) -> Path:
         """The folder from which a stored path may count."""
         return self.study.folder if self.study else self.folder
-
-    def __getitem__(self, setting: Setting[_Value]) -> _Value:
-        if self.study and setting.key.startswith(_OF_A_STUDY):
-            return self.study.settings[setting]
-        return super().__getitem__(setting)
-
-    def update(self, values: Mapping[Setting[Any], object]) -> None:
-        own = dict(values)
-        if self.study and (shared := [it for it in values if it.key.startswith(_OF_A_STUDY)]):
-            self.study.settings.update({setting: own.pop(setting) for setting in shared})
-        if own:
-            super().update(own)
 
     def get(self, key: str, default: _Value) -> _Value:
         return (

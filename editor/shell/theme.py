@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from editor.shell.colours import DARK, LIGHT, Colours
 from editor.shell.settings import Settings
+from engine.storage.settings import Setting
 from resources import resource
 
 MODES = {"system": "Follow the &System", "light": "&Light Theme", "dark": "&Dark Theme"}
+THEME = Setting("view.theme", "system", MODES)
 PROSE_FAMILY = "Source Serif 4"
 _INTERFACE_FAMILY = "Source Sans 3"
 _ICON_SIZES = (18, 27, 36, 54)
@@ -40,10 +42,10 @@ class Theme(QObject):
 
     @property
     def mode(self) -> str:
-        return self._settings.get_choice("view.theme", MODES)
+        return self._settings[THEME]
 
     def set_mode(self, mode: str) -> None:
-        self._settings.set("view.theme", mode)
+        self._settings.remember(THEME, mode)
         self._apply()
 
     def give_icon(self, target: QAction | QAbstractButton, name: str, colour: str = "text") -> None:

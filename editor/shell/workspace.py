@@ -6,8 +6,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QT
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, named, row
+from engine.storage.settings import Setting
 
 _SIDE_WIDTH = 330
+_SPLIT = Setting("window.split", "")
+_SHOWS_SIDE = Setting("window.side", True)
 
 
 class Workspace(QWidget):
@@ -32,8 +35,8 @@ class Workspace(QWidget):
         self._splitter.addWidget(self.side)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.setSizes([900, _SIDE_WIDTH])
-        self._splitter.restoreState(QByteArray.fromBase64(settings.get("window.split", "").encode()))
-        self.side.setHidden(not settings.get("window.side", True))
+        self._splitter.restoreState(QByteArray.fromBase64(settings[_SPLIT].encode()))
+        self.side.setHidden(not settings[_SHOWS_SIDE])
         self._stack = QStackedWidget()
         self._stack.addWidget(self._splitter)
         self.beside = row(self._stack, spacing=0)
@@ -81,11 +84,11 @@ class Workspace(QWidget):
         self.pages.setStretchFactor(self._text, 1)
 
     def remember(self) -> None:
-        self._settings.set("window.split", bytes(self._splitter.saveState().toBase64().data()).decode())
+        self._settings.remember(_SPLIT, bytes(self._splitter.saveState().toBase64().data()).decode())
 
     def _show_side(self, shown: bool) -> None:
         self.side.setVisible(shown)
-        self._settings.set("window.side", shown)
+        self._settings.remember(_SHOWS_SIDE, shown)
 
     def _enter(self, index: int) -> None:
         self._show_side(True)

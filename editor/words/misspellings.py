@@ -16,6 +16,7 @@ from editor.shell.settings import Settings
 from editor.shell.widgets import menu_text
 from editor.words.glossary import Glossary
 from editor.words.language import LanguageTracker
+from engine.storage.settings import Setting
 from engine.text.language_codes import names_of
 from engine.text.records import ENGLISH
 from engine.transcript.model import Position, Turn, ViewPosition
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _WAVE = 2.5
 _REMEMBERED_BLOCKS = 256
+_UNDERLINES = Setting("spelling.on", True)
 
 
 class Misspellings(QObject):
@@ -59,7 +61,7 @@ class Misspellings(QObject):
 
     @property
     def is_on(self) -> bool:
-        return self._settings.get("spelling.on", True)
+        return self._settings[_UNDERLINES]
 
     def commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Edit", group=3)
@@ -159,7 +161,7 @@ class Misspellings(QObject):
         self._text.viewport().update()
 
     def _toggle(self) -> None:
-        self._settings.set("spelling.on", not self.is_on)
+        self._settings.remember(_UNDERLINES, not self.is_on)
         self._text.viewport().update()
 
     def _follow_language(self) -> None:

@@ -1,4 +1,4 @@
-"""Reading a list of pseudonyms, as people type one or save it from a spreadsheet."""
+"""The list of pseudonyms, as people type one or save it from a spreadsheet."""
 
 import csv
 import re
@@ -7,35 +7,47 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import StetError
+from engine.names.headings import Columns, columns_of, may_be_headings
 from engine.names.matching import Pseudonym
 from engine.storage.atomic import save_text
 from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
-_NAME = re.compile(r"(?i)(?:(?:real|original|full|true|participant)[ _])?names?|real|original|from|find")
-_STAND_IN = re.compile(r"(?i)pseudonyms?|stand.?ins?|alias(?:es)?|replace(?:ment)?|code|to")
 _MOST_TITLE_LINES = 4
-_NEEDS_QUOTES = re.compile(r'^#|[="]')
+_NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
+_CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
+"""Such as P1, Participant 12 or [town]. "Speaker 1" is a recogniser's label, which may well be replaced."""
+
+_NO_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
+_UNCLEAR_HEADINGS = Fault(
+    "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
+    " or write an entry as Ana Reyes = P1"
+)
+_BACKWARDS = Fault(
+    "seems to have the stand-in where the real name should be; head the columns Real name and Pseudonym,"
+    " or write an entry as Ana Reyes = P1"
+)
 
 
 @dataclass(frozen=True)
-class _Columns:
+class _Table:
     """What a row of headings says of the rows below it."""
 
     separator: str
-    name: int
-    stand_in: int
+    columns: Columns
     width: int
 
     def fits(self, line: str) -> bool:
+        """Lines that were typed in below a table need not follow it."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
-    def entry(self, line: str) -> Pseudonym | None:
-        cells = _cells(line, self.separator)
-        if len(cells) <= max(self.name, self.stand_in) or any(cells[self.width :]):
-            return None
-        return _entry(cells[self.name], cells[self.stand_in])
+    def entry(self, line: str) -> Pseudonym | Fault:
+        cells = _cells(line, self.separator) + [""] * self.width
+        if any(cells[self.width :]):
+            return _NO_PAIR
+        name = " ".join(cells[index] for index in self.columns.name).strip()
+        return _entry(name, cells[self.columns.stand_in])
 
 
 def line_of(entry: Pseudonym) -> str:
@@ -47,40 +59,78 @@ def line_of(entry: Pseudonym) -> str:
 
 
 def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
-    for number, entry in _entries(lines):
-        yield number, entry or Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
-
-
-def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | None]]:
+    """A name and its stand-in on each line, or in the columns that a row of headings names."""
     lines = [(number, _ARROW.sub("=", line)) for number, line in lines]
-    for index, (_, heading) in enumerate(lines[: _MOST_TITLE_LINES + 1]):
-        if columns := _columns(heading):
-            yield from ((number, entry) for number, line in lines[:index] if (entry := _pair(line)))
-            # Lines that were typed in below a table need not follow its separator.
-            for number, line in lines[index + 1 :]:
-                yield number, columns.entry(line) if columns.fits(line) else _pair(line)
-            return
-    yield from ((number, _pair(line)) for number, line in lines)
+    entries = dict(_entries(lines))
+    # With a sign between them, the order is the user's own word. In columns it has only been inferred.
+    rows = {
+        number: entry
+        for number, line in lines
+        if "=" not in line and isinstance(entry := entries.get(number), Pseudonym)
+    }
+    backwards = [number for number, it in rows.items() if _is_code(it.name) and not _is_code(it.stand_in)]
+    if backwards and 2 * len(backwards) >= len(rows):
+        entries |= dict.fromkeys(backwards, _BACKWARDS)
+    return iter(entries.items())
 
 
-def _columns(line: str) -> _Columns | None:
+def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+    start, table = _first_table(lines)
+    for index, (number, line) in enumerate(lines):
+        if index < start:
+            # Above the headings, what is no entry is a title.
+            if isinstance(entry := _pair(line), Pseudonym):
+                yield number, entry
+        elif table and index == start:
+            continue
+        elif (later := _table(line)) and later.columns.is_sure and "=" not in line:
+            table = later
+        elif table and table.fits(line):
+            yield number, table.entry(line)
+        elif not table and index <= _MOST_TITLE_LINES and _seems_to_head(line, lines[index + 1 :]):
+            yield number, _UNCLEAR_HEADINGS
+        else:
+            yield number, _pair(line)
+
+
+def _first_table(lines: Sequence[Line]) -> tuple[int, _Table | None]:
+    """The row of headings near the top, with its index. One that might be an entry must be the first."""
+    top = [line for _, line in lines[: _MOST_TITLE_LINES + 1]]
+    tables = [(index, table) for index, line in enumerate(top) if (table := _table(line))]
+    for index, table in sorted(tables, key=lambda found: not found[1].columns.is_sure):
+        is_first_row = not any(isinstance(_pair(line), Pseudonym) for line in top[:index])
+        if is_first_row if table.separator == "=" else (table.columns.is_sure or is_first_row):
+            return index, table
+    return 0, None
+
+
+def _table(line: str) -> _Table | None:
     for separator in _SEPARATORS:
-        cells = _cells(line, separator)
-        names = [index for index, cell in enumerate(cells) if _NAME.fullmatch(cell)]
-        others = [index for index, cell in enumerate(cells) if cell and index not in names]
-        stand_ins = [index for index in others if _STAND_IN.fullmatch(cells[index])] or others
-        if len(names) == len(stand_ins) == 1:
-            return _Columns(separator, names[0], stand_ins[0], len(cells))
+        if separator in line and (columns := columns_of(cells := _cells(line, separator))):
+            # "Ana = NAME" is an entry, and "Pseudonyms: pilot" is a title.
+            is_table = columns.is_sure or not (separator == ":" or "=" in line)
+            return _Table(separator, columns, len(cells)) if is_table else None
     return None
 
 
-def _pair(line: str) -> Pseudonym | None:
-    rows = (list(filter(None, _cells(line, separator))) for separator in _SEPARATORS)
-    return next((_entry(*cells) for cells in rows if len(cells) == 2), None)
+def _seems_to_head(line: str, below: Sequence[Line]) -> bool:
+    """Whether a line speaks of names or pseudonyms, and rows with the same separator follow it."""
+    separators = [it for it in _SEPARATORS if "=" not in line and may_be_headings(_cells(line, it))]
+    return any(separator in row and "=" not in row for separator in separators for _, row in below)
 
 
-def _entry(name: str, stand_in: str) -> Pseudonym | None:
-    return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else None
+def _pair(line: str) -> Pseudonym | Fault:
+    # A spreadsheet pads short rows with separators.
+    rows = (list(filter(None, _cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
+    return next((_entry(*cells) for cells in rows if len(cells) == 2), _NO_PAIR)
+
+
+def _entry(name: str, stand_in: str) -> Pseudonym | Fault:
+    return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NO_PAIR
+
+
+def _is_code(cell: str) -> bool:
+    return bool(_CODE.fullmatch(cell))
 
 
 def _cells(line: str, separator: str) -> list[str]:

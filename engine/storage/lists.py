@@ -87,6 +87,11 @@ class ListKind(Generic[_Entry]):
             raise StetError(f"{lines} would be misread; edit the list itself")
         return result
 
+    def appended(self, text: str, entries: Iterable[_Entry]) -> str:
+        """`text` with a line for each entry that it lacks. One that clashes is left for `parse` to name."""
+        present = set(self._entries(text).values())
+        return _rewritten(text, added=[self.line_of(entry) for entry in entries if entry not in present])
+
     def merged(self, base: str, mine: str, theirs: str) -> str:
         """My text, with what they added to `base`, and without what they took out.
 
@@ -161,7 +166,7 @@ class ListFile(Generic[_Entry]):
                     found[kind.key(entry)] = entry
             notices.append(
                 f"“{copy.name}” looks like a conflicted copy of “{self.path.name}”, so its entries count too."
-                " Merge the two, or move it out of that folder."
+                " Merge the two in the list's dialog, or move the copy out of that folder."
             )
         return Listed(tuple(found.values()), tuple(notices))
 
@@ -201,6 +206,25 @@ class ListFile(Generic[_Entry]):
         with _writing:
             base = self.text()
             self.save(self.kind.edited(base, add, remove), base)
+
+    def merge_copies(self) -> None:
+        """Move what the conflicted copies add into the file, and delete them. The entries stay the same.
+
+        An entry that is overruled stays as a comment.
+        """
+        with _writing:
+            kind, base, copies = self.kind, self.text(), self.copies()
+            counting = dict.fromkeys(self.read().entries)
+            own = dict.fromkeys(self._parsed(self.path, must_exist=False))
+            every = own | dict.fromkeys(it for copy in copies for it in self._parsed(copy, must_exist=True))
+            overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in counting]
+            text = kind.edited(base, [entry for entry in counting if entry not in own])
+            self.save(_rewritten(text, added=overruled), base)
+            for copy in copies:
+                try:
+                    retried(copy.unlink)
+                except OSError as error:
+                    raise StetError(f"{copy}: it is merged, but can't be deleted") from error
 
     def create(self) -> None:
         """Begin an empty list, unless there is a file already."""

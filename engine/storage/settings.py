@@ -64,7 +64,8 @@ class SettingsFile:
         must_exist: bool = False,
         declared: Iterable[Setting[Any]] = (),
     ) -> None:
-        """A file that is not `strict` gives defaults where it is faulty, and `fault` says why.
+        """A file that is not `strict` gives defaults where it is faulty, and `fault` says why. If it is
+        damaged, the next write sets it aside under the ending `.damaged`.
 
         A `strict` file raises StetError, and is never written over, if it is unreadable, damaged or too new,
         holds a wrong value, or is missing although it `must_exist` or has been seen. The values of `declared`
@@ -110,6 +111,8 @@ class SettingsFile:
             except _DamagedError:
                 if self._strict:
                     raise
+                with suppress(OSError):
+                    self.path.replace(self.path.with_suffix(".damaged"))
                 stored = {}
             text = json.dumps({"version": VERSION, **(stored or self._values), **changes}, indent=1)
             if (values := json.loads(text)) != stored:

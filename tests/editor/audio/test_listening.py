@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from editor.shell.settings import RECOGNISER
 from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download
 from engine.transcript.features import DEFAULT_FEATURES
@@ -14,7 +15,7 @@ from tests.engine.audio.sounds import interview, said, speech, wav
 @pytest.fixture(autouse=True)
 def tiny(window):
     download(WHISPERS["tiny"])
-    window.settings.set("audio.whisper", "tiny")
+    window.settings[RECOGNISER] = "tiny"
 
 
 def restore(user):

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from editor.restore.engines import ENGINE
 from editor.shell.jobs import Job
 from engine.models.hub import download, locate
 from engine.restore.catalogue import ENGINES, ROBERTA_BASE, Description
@@ -163,7 +164,7 @@ def test_a_broken_download_can_be_tried_again(user, server, small):
 
 
 def test_a_remembered_engine_whose_model_has_gone_is_not_fetched_unasked(user, server, small):
-    user.window.settings.set("engine.name", small)
+    user.window.settings[ENGINE] = small
     user.window.start()
     user.open("we went to london")
     user.wait_for_jobs()

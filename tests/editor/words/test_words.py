@@ -77,7 +77,7 @@ def test_a_correction_finds_its_word_when_suggestions_arrive_behind_the_menu(use
 
 def test_near_misses_wait_for_the_user_to_confirm_them(user, window):
     user.open("qualtrix or qualtrix and Marry Kate", "Qualtrics")
-    window.glossary.store(["Qualtrics", "Mary Kate"])
+    window.glossary.add("Qualtrics", "Mary Kate")
     user.press("Alt+Shift+G")
     user.wait_for_jobs()
     assert window.glossary_panel.list.topLevelItemCount() == 2

@@ -1,12 +1,14 @@
+import errno
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
 from engine.errors import StetError
-from engine.storage.atomic import atomic_save
+from engine.storage.atomic import atomic_save, file_name, save_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX permissions and links")
 
@@ -69,3 +71,60 @@ def test_a_read_only_folder_or_file_is_named_and_loses_nothing(ordinary_users_fo
     with pytest.raises(StetError, match="read-only"), atomic_save(path) as file:
         file.write(b"new")
     assert path.read_text() == "old"
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_saved_and_one_held_for_good_is_named(
+    tmp_path, monkeypatch
+):
+    path, replace, refusals = tmp_path / "notes.txt", Path.replace, [3]
+
+    def replace_when_free(draft, target):
+        if refusals[0]:
+            refusals[0] -= 1
+            raise PermissionError(errno.EACCES, "in use by another process")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace_when_free)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    save_text(path, "first")
+    refusals[0] = 100
+    with pytest.raises(StetError, match="another program has it open"):
+        save_text(path, "second")
+    assert [it.read_text() for it in tmp_path.iterdir()] == ["first"]
+
+
+@pytest.mark.parametrize("is_one_volume", [True, False])
+def test_a_draft_made_elsewhere_is_never_in_the_folder_that_is_handed_over(
+    tmp_path, monkeypatch, is_one_volume
+):
+    (exports := tmp_path / "Exports").mkdir()
+    replace = Path.replace
+
+    def replace_on_one_volume(draft, target):
+        if not is_one_volume and draft.parent != target.parent:
+            raise OSError(errno.EXDEV, "cross-device link")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace_on_one_volume)
+    with atomic_save(exports / "P1.txt", drafts=tmp_path / "drafts") as file:
+        file.write(b"new")
+        assert not list(exports.iterdir())
+    assert [it.read_text() for it in exports.iterdir()] == ["new"]
+    assert not list((tmp_path / "drafts").iterdir())
+
+
+def test_a_save_removes_the_draft_of_a_killed_one_but_not_of_a_running_one(tmp_path):
+    stale, running = tmp_path / ".stet-0123456789ab.tmp", tmp_path / ".stet-ba9876543210.tmp"
+    stale.touch()
+    running.touch()
+    os.utime(stale, (0, 0))
+    save_text(tmp_path / "notes.txt", "new")
+    assert (stale.exists(), running.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("letters", ["n" * 250, "語" * 84])
+def test_long_names_are_shortened_to_fit_and_stay_apart(tmp_path, letters):
+    for last in "ab":
+        save_text(tmp_path / file_name(letters + last, ".docx"), last)
+    assert sorted(it.read_text() for it in tmp_path.glob("*.docx")) == ["a", "b"]
+    assert file_name("talk", ".docx") == "talk.docx"

@@ -1,0 +1,174 @@
+"""One of the user's lists in the window: following its file, and the dialog that edits it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainTextEdit, QPushButton, QWidget
+
+from editor.shell.dialogs import show_error
+from editor.shell.settings import Settings
+from editor.shell.widgets import announce, column, dialog_button, label, row
+from engine.errors import StetError
+from engine.storage.atomic import blaming
+from engine.storage.lists import ListFile
+
+_Entry = TypeVar("_Entry")
+
+_CHANGED_MEANWHILE = (
+    "Someone else changed this list meanwhile. Their changes are in it now: look, and save again."
+)
+
+
+class UserList(QObject, Generic[_Entry]):
+    """The list of the user, or of the open study. Its file is the only copy, since others edit it too."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, settings: Settings) -> None:
+        super().__init__(parent)
+        self._parent, self._settings = parent, settings
+        self._seen: tuple[object, ...] | None = None
+        """The file's stamp when it was last read."""
+        parent.installEventFilter(self)
+
+    @property
+    def file(self) -> ListFile[_Entry]:
+        raise NotImplementedError
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+    def entries(self) -> tuple[_Entry, ...]:
+        """Raises `StetError` for a faulty list. Any thread may call it."""
+        file = self.file
+        self._seen = file.stamp()
+        listed = file.read()
+        self._settings.tell(listed.notices)
+        return listed.entries
+
+    def follow_file(self) -> None:
+        """Emit `changed` if it is another file now, or someone has changed it."""
+        if self._seen is not None and self._seen != self.file.stamp():
+            self._seen = None
+            self.changed.emit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self.follow_file()
+        return False
+
+
+@dataclass(frozen=True)
+class Wording:
+    title: str
+    heading: str
+    advice: str
+    example: str
+
+
+class ListDialog(QDialog):
+    """It stays open, with the cause shown, if the list is faulty or can't be saved."""
+
+    def __init__(self, parent: QWidget, file: ListFile[Any], wording: Wording) -> None:
+        super().__init__(parent)
+        self._file = file
+        self._base = ""
+        """The file's text as this dialog last read it."""
+        self.setWindowTitle(wording.title)
+        self.text = QPlainTextEdit(placeholderText=wording.example, tabChangesFocus=True)
+        self.text.setAccessibleName(wording.heading)
+        self.fault, self.note = label(role="error", wrap=True), label(wrap=True)
+        self._tools = row()
+        self.add_file = self.add_tool("&Import…", self._import)
+        self.merge = self.add_tool("&Merge the Copies", self._merge_copies)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.confirm = buttons.addButton("&Save", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.confirm.click)
+        texts = label(wording.heading, "heading"), label(wording.advice, "muted", wrap=True)
+        foot = row(self._tools, None, buttons)
+        self.setLayout(column(*texts, self.text, self.note, self.fault, 4, foot, spacing=8, margins=(20, 18)))
+        self.confirm.setDefault(True)
+        self.resize(560, 480)
+        self._show_copies([])
+        self._attempt(self._load)
+
+    def add_tool(self, text: str, step: Callable[[], object]) -> QPushButton:
+        button = dialog_button(text, lambda: self._attempt(step))
+        self._tools.addWidget(button)
+        return button
+
+    def entries(self) -> tuple[Any, ...]:
+        """Those that are typed in now."""
+        with blaming("The list"):
+            return self._file.kind.parse(self.text.toPlainText())
+
+    def append(self, entries: Iterable[Any]) -> None:
+        self._show(self._file.kind.appended(self.text.toPlainText(), entries))
+        self.text.setFocus()
+
+    def accept(self) -> None:
+        self._attempt(self._save)
+
+    def _load(self) -> None:
+        self._base = self._file.text()
+        self._show(self._base)
+        self._show_copies(self._file.copies())
+
+    def _save(self) -> None:
+        self.entries()
+        if self._take_in_changes():
+            show_error(self, _CHANGED_MEANWHILE)
+        else:
+            self._file.save(self.text.toPlainText(), self._base)
+            super().accept()
+
+    def _take_in_changes(self) -> bool:
+        """Merge in what has been saved since the file was read. False if nothing has."""
+        stored = self._file.text()
+        if stored == self._base:
+            return False
+        self._show(self._file.kind.merged(self._base, self.text.toPlainText(), stored))
+        self._base = stored
+        return True
+
+    def _import(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self, "Import", "", "Lists (*.txt *.csv *.tsv);;All files (*)")
+        if name:
+            listed = ListFile(self._file.kind, Path(name), named_by_user=True).read()
+            self.append(listed.entries)
+            if listed.notices:
+                show_error(self, "\n\n".join(listed.notices))
+
+    def _merge_copies(self) -> None:
+        self._file.merge_copies()
+        self._take_in_changes()
+        self._show_copies(self._file.copies())
+
+    def _show(self, text: str) -> None:
+        self.text.setPlainText(text)
+        self.text.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _show_copies(self, copies: list[Path]) -> None:
+        names = ", ".join(f"“{copy.name}”" for copy in copies)
+        self.note.setText(
+            f"The entries of these conflicted copies count too: {names}."
+            " Merging moves their entries into this list at once, and deletes the copies."
+        )
+        self.note.setVisible(bool(copies))
+        self.merge.setVisible(bool(copies))
+
+    def _attempt(self, step: Callable[[], object]) -> None:
+        self.fault.hide()
+        try:
+            step()
+        except StetError as error:
+            self.fault.setText(f"{error}.")
+            self.fault.show()
+            announce(self, str(error))
