@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING
 
 from editor.shell.dialogs import run_dialog
 from editor.shell.lists import UserList
+from engine.errors import StetError
 from engine.storage.lists import ListFile
 from engine.storage.settings import Setting
 
 if TYPE_CHECKING:
     from engine.names.matching import Pseudonym
+
+HIDES_NAMES = Setting("export.pseudonyms", False)
 
 
 class Listing(UserList["Pseudonym"]):
@@ -24,6 +27,9 @@ class Listing(UserList["Pseudonym"]):
         """With None, take the name off the list."""
         from engine.names.matching import Pseudonym
 
+        # A new list with this one name would let all the others out.
+        if self._settings.study and self._settings[HIDES_NAMES] and not self.path.exists():
+            raise StetError(f"{self.path}: this list is gone; put it back, or begin a new one with Edit List")
         if stand_in is None:
             self.file.change(remove=[Pseudonym(name, name)])
         else:
@@ -32,7 +38,7 @@ class Listing(UserList["Pseudonym"]):
 
     def use_in_exports(self) -> None:
         """Whoever has replaced a name expects the next export to follow."""
-        self._settings.choose({Setting("export.pseudonyms", False): True})
+        self._settings.choose({HIDES_NAMES: True})
 
     def edit(self, speakers: list[str]) -> None:
         from editor.files.pseudonym_list import PseudonymList

@@ -131,7 +131,7 @@ class ListDialog(QDialog):
 
     def _take_in_changes(self) -> bool:
         """Merge in what has been saved since the file was read. False if nothing has."""
-        stored = self._file.text()
+        stored = self._file.text(if_missing=self._base)
         if stored == self._base:
             return False
         self._show(self._file.kind.merged(self._base, self.text.toPlainText(), stored))

@@ -14,7 +14,9 @@ from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
-_MOST_TITLE_LINES = 4
+_MOST_TITLE_LINES, _MOST_LINES_IN_A_CELL = 4, 50
+_OPEN_CELL = re.compile(r'(?:^|[,;\t])"(?:[^"]|"")*$')
+_CLOSED_CELL = re.compile(r'(?:[^"]|"")*"(?:[,;\t]|$)')
 _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
 """Such as P1, Participant 12 or [town]. "Speaker 1" is a recogniser's label, which may well be replaced."""
@@ -60,7 +62,7 @@ def line_of(entry: Pseudonym) -> str:
 
 def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
     """A name and its stand-in on each line, or in the columns that a row of headings names."""
-    lines = [(number, _ARROW.sub("=", line)) for number, line in lines]
+    lines = [(number, _ARROW.sub("=", line)) for number, line in _rows(lines)]
     entries = dict(_entries(lines))
     # With a sign between them, the order is the user's own word. In columns it has only been inferred.
     rows = {
@@ -72,6 +74,20 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
     if backwards and 2 * len(backwards) >= len(rows):
         entries |= dict.fromkeys(backwards, _BACKWARDS)
     return iter(entries.items())
+
+
+def _rows(lines: Sequence[Line]) -> Iterator[Line]:
+    """A spreadsheet's cell with a line break spreads its row over several lines, which are joined here."""
+    start = 0
+    while start < len(lines):
+        number, line = lines[start]
+        end = start
+        if _OPEN_CELL.search(line) and line.count('"') % 2:
+            near = range(start + 1, min(start + _MOST_LINES_IN_A_CELL, len(lines)))
+            last = next((index for index in near if lines[index][1].count('"') % 2), start)
+            end = last if _CLOSED_CELL.match(lines[last][1]) else start
+        yield number, " ".join(text for _, text in lines[start : end + 1])
+        start = end + 1
 
 
 def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:

@@ -24,6 +24,9 @@ VERSION = 1
 SIZE_LIMIT = 4_000_000
 """In bytes."""
 
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+"""Colour codes, control characters, soft hyphens, and marks of no width other than joiners."""
+
 _Entry = TypeVar("_Entry")
 _writing = threading.RLock()
 """A write reads the file first, and the window's thread and a job's may both be writing."""
@@ -108,7 +111,7 @@ class ListKind(Generic[_Entry]):
         for number, line in enumerate(split_lines(theirs), 1):
             if number in other and other[number] not in known:
                 added.append(self.line_of(other[number]))
-            elif (number in faulty or self._is_comment(line)) and line not in known_lines:
+            elif (number in faulty or self.is_comment(line)) and line not in known_lines:
                 added.append(line)
         return _rewritten(mine, {number for number, entry in own.items() if entry in removed}, added)
 
@@ -118,8 +121,8 @@ class ListKind(Generic[_Entry]):
             raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
         lines = [
             (number, line)
-            for number, line in enumerate(split_lines(unicodedata.normalize("NFC", text)), 1)
-            if line.strip(' \t\xa0,;"') and not self._is_comment(line)
+            for number, line in enumerate(map(_visible, split_lines(text)), 1)
+            if line.strip(' \t\xa0,;"') and not self.is_comment(line)
         ]
         if len(lines) > self.most_lines:
             raise StetError(f"this list may have {self.most_lines:,} lines at most")
@@ -129,7 +132,7 @@ class ListKind(Generic[_Entry]):
         """By line number, without the faulty lines."""
         return {number: entry for number, entry in self._numbered(text) if not isinstance(entry, Fault)}
 
-    def _is_comment(self, line: str) -> bool:
+    def is_comment(self, line: str) -> bool:
         # A spreadsheet puts Stet's heading in quotation marks, and may begin the file with "sep=;".
         return bool(re.match(rf'\s*(?:{self.comment})|"# Stet |sep=.$', line))
 
@@ -183,9 +186,11 @@ class ListFile(Generic[_Entry]):
                     stamps.append((path, status.st_mtime_ns, status.st_size, status.st_mode))
         return tuple(stamps)
 
-    def text(self) -> str:
+    def text(self, if_missing: str = "") -> str:
         """The file's lines without its heading, for editing. Faulty ones are there, to be mended."""
-        text = self._decoded(self.path, self.named_by_user)
+        if not os.path.lexists(self.path):
+            return if_missing
+        text = self._decoded(self.path, must_exist=True)
         with blaming(self.path):
             self.kind.edited(text)  # A list that is too new or too long can't be mended here.
         return _rewritten(re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _rewritten(text)))
@@ -193,7 +198,8 @@ class ListFile(Generic[_Entry]):
     def save(self, text: str, base: str) -> None:
         """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
         with _writing:
-            theirs = self.text()
+            # A file that has vanished is lost, and not a list from which someone took out every entry.
+            theirs = self.text(if_missing=base)
             with blaming(self.path):
                 text = self.kind.merged(base, text, theirs)
                 self.kind.parse(text)
@@ -210,7 +216,7 @@ class ListFile(Generic[_Entry]):
     def merge_copies(self) -> None:
         """Move what the conflicted copies add into the file, and delete them. The entries stay the same.
 
-        An entry that is overruled stays as a comment.
+        The copies' comments are kept, and an entry that is overruled becomes one.
         """
         with _writing:
             kind, base, copies = self.kind, self.text(), self.copies()
@@ -219,7 +225,9 @@ class ListFile(Generic[_Entry]):
             every = own | dict.fromkeys(it for copy in copies for it in self._parsed(copy, must_exist=True))
             overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in counting]
             text = kind.edited(base, [entry for entry in counting if entry not in own])
-            self.save(_rewritten(text, added=overruled), base)
+            lines = (line for copy in copies for line in split_lines(ListFile(kind, copy).text()))
+            comments = [line for line in dict.fromkeys(lines) if kind.is_comment(line) and line not in base]
+            self.save(_rewritten(text, added=[*comments, *overruled]), base)
             for copy in copies:
                 try:
                     retried(copy.unlink)
@@ -266,5 +274,10 @@ def _rewritten(text: str, without: Iterable[int] = (), added: Iterable[str] = ()
     return "".join(f"{line}\n" for line in (kept.strip("\n"), *added) if line)
 
 
+def _visible(line: str) -> str:
+    """Without what a paste can bring along unseen, which would keep a name from matching."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
+
+
 def _normal(line: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", line).split())
+    return " ".join(_visible(line).split())

@@ -70,3 +70,14 @@ def test_the_dialog_names_a_list_that_it_cannot_read_and_leaves_it_alone(user, w
     )
     window.listing.edit([])
     assert "a newer Stet" in faults[0] and names.read_text() == newer
+
+
+def test_adding_a_name_does_not_begin_a_new_list_where_a_studys_is_lost(window, tmp_path):
+    (tmp_path / "talk.txt").write_text("we met Tom and Ines")
+    window.files.open_paths([tmp_path])
+    window.listing.set("Tom", "P1")
+    window.listing.use_in_exports()
+    window.listing.path.unlink()
+    with pytest.raises(StetError, match="this list is gone"):
+        window.listing.set("Ines", "P2")
+    assert not window.listing.path.exists()

@@ -65,6 +65,7 @@ def test_codes_where_the_real_names_should_be_are_refused(headings):
     [
         "ID;Nom;Prénom;Pseudonyme\n1;Faure;Odile;Marie\n2;;Joost;Piet",
         "Pseudonyms of the pilot\nAlias,First name,Surname,Age\nMarie,Odile,Faure,40\nPiet,Joost",
+        'Name,Pseudonym,Notes\nOdile Faure,Marie,"rang, twice\nleft, early"\nJoost,Piet,',
         "Name,Pseudonym\nOdile Faure,Marie\n\nPseudonym;Name\nPiet;Joost",
     ],
 )

@@ -57,6 +57,19 @@ def test_an_edit_is_merged_with_a_list_that_was_saved_meanwhile_in_another_form(
     assert "# from Excel" in file.text()
 
 
+def test_a_list_that_vanishes_while_it_is_edited_is_saved_whole(file):
+    file.change([INES])
+    base = file.text()
+    file.path.unlink()
+    file.save(f"{base}Tom = P2", base)
+    assert file.read().entries == (INES, TOM)
+
+
+def test_what_a_paste_brings_along_unseen_is_no_part_of_a_name(file):
+    file.path.write_text("\u200eInês Bran\xaddão\u200b = P1\n\x1b[32mTom\x1b[0m = P2\n", "utf-8")
+    assert file.read().entries == (INES, TOM)
+
+
 def test_two_stand_ins_for_one_name_at_once_are_refused_and_the_saved_one_stays(file):
     file.change([TOM])
     with pytest.raises(StetError, match="gives Tom a second stand-in"):
@@ -116,12 +129,12 @@ def test_another_list_beside_one_that_the_user_names_is_no_copy(tmp_path, other)
 def test_a_copy_never_lets_a_name_out_and_merging_it_changes_no_entry(file):
     file.path.write_text("Tom = P2\nLeeds = Leeds\nYork = a town\n")
     copy = file.path.with_stem(f"{file.path.stem}-kims-thinkpad")
-    copy.write_text("Tom = P7\nLeeds = a city\nYork = York\nInês Brandão = P1\n", "utf-8")
+    copy.write_text("# by Kim\nTom = P7\nLeeds = a city\nYork = York\nInês Brandão = P1\n", "utf-8")
     expected = {TOM, Pseudonym("Leeds", "a city"), Pseudonym("York", "a town"), INES}
     assert set(file.read().entries) == expected
     file.merge_copies()
     assert set(file.read().entries) == expected and not copy.exists()
-    assert "# Overruled in a merge: Tom = P7" in file.text()
+    assert {"# by Kim", "# Overruled in a merge: Tom = P7"} <= set(file.text().splitlines())
 
 
 def test_a_faulty_copy_is_an_error_that_names_it(file):
