@@ -11,6 +11,7 @@ from editor.shell.commands import Commands
 from editor.shell.widgets import button, column, frame, label, row, tool_button
 from engine.transcript.checking import shown_sign
 from engine.transcript.editing.speaker_checks import asks_speaker
+from engine.transcript.offers import is_offer
 from engine.transcript.suggestion import CHOICES
 
 _KEY_SIGNS = {"Return": "↵", "Backspace": "⌫"}
@@ -59,13 +60,14 @@ class Card(QFrame):
         invites = stop is None and self._pending.checks > 0 and self._reviewer.queue.by_checks
         asks_sentence = stop is not None and stop.check is not None and stop.suggestion.is_mark
         misheard = stop is not None and stop.check is not None and stop.check.heard is not None
+        has_recording = self._session.recording is not None
         # Hiding comes first, so that the card never grows for a moment.
         parts = {
             self.start: invites,
             self._sentence: asks_sentence,
             self._either: not (invites or asks_sentence),
-            self._others: not (asks_speaker(stop) or misheard),
-            self.listen: asks_speaker(stop) or (misheard and self._session.recording is not None),
+            self._others: not (asks_speaker(stop) or misheard or is_offer(stop)),
+            self.listen: asks_speaker(stop) or ((misheard or is_offer(stop)) and has_recording),
         }
         for part in sorted(parts, key=parts.__getitem__):
             part.setVisible(parts[part])
@@ -76,6 +78,8 @@ class Card(QFrame):
         verbs = ("Keep", "Change") if stop is not None and stop.check else ("Accept", "Reject")
         if misheard and stop is not None:
             verbs = ("Change", "Keep") if stop.indices else ("Keep", "Change")
+        elif is_offer(stop):
+            verbs = ("Keep", "Remove")
         self._name(self.accept, verbs[0], "review.accept")
         self._name(self.reject, verbs[1], "review.reject")
 

@@ -18,10 +18,11 @@ from engine.transcript.editing.speaker_checks import asks_speaker, settle_speake
 from engine.transcript.editing.speakers import GIVE_PASSAGE, KEEP_SPEAKER, names
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, ViewPosition
+from engine.transcript.offers import KEEP_WORDS, TAKE_OFFER
 from engine.transcript.stops import Stop, step, stops_in
 from engine.transcript.suggestion import State
 
-_SINGLE_DECISIONS = (*review.SINGLE_DECISIONS, KEEP_SPEAKER, GIVE_PASSAGE)
+_SINGLE_DECISIONS = (*review.SINGLE_DECISIONS, KEEP_SPEAKER, GIVE_PASSAGE, KEEP_WORDS, TAKE_OFFER)
 
 
 class Reviewer(QObject):

@@ -9,6 +9,7 @@ from engine.transcript.checking import extent, shown_sign
 from engine.transcript.document import Document
 from engine.transcript.editing.speaker_checks import asks_speaker
 from engine.transcript.features import Slot
+from engine.transcript.offers import is_offer
 from engine.transcript.stops import Stop
 
 MARK_NAMES = {
@@ -28,6 +29,8 @@ def describe(document: Document, stop: Stop) -> str:
     item = stop.suggestion
     if asks_speaker(stop):
         return f"Is this {_short(document.turns[stop.turn].speaker or 'the same speaker')}?"
+    if is_offer(stop):
+        return f"Remove “{_short(item.original)}”?"
     if stop.check and stop.check.heard is not None:
         own, other = _short(item.original), _short(stop.check.heard)
         return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
@@ -67,6 +70,8 @@ def answer_of(sign: str) -> str:
 
 
 def hint(stop: Stop) -> str:
+    if is_offer(stop):
+        return "It may be a slip, or may be meant"
     if stop.check and stop.check.heard is not None:
         return f"{round(stop.check.risk * 100)}% likely to be misheard"
     if stop.check:

@@ -65,6 +65,21 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Any of their letters may be drawn out."""
     crutches: tuple[str, ...] = ()
     """Phrases that are often said only to gain time. A tagger tells when. The longer of two comes first."""
+    hedges: frozenset[str] = frozenset()
+    """The crutches that soften the next word, and so have no commas around them. Alone they are answers."""
+    approximations: frozenset[str] = frozenset()
+    """The crutches that mean "about" before a number: "for, like, twenty years"."""
+    corrections: frozenset[str] = frozenset()
+    """The crutches that may also take back what was just said, as in "fifteen, I mean, fifty"."""
+    literal_crutches: regex.Pattern[str] = _NEVER
+    """Finds a crutch that may be meant. It reads the phrase in <angle brackets>, between its neighbours."""
+    filler_homonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Fillers that may begin a name or be an acronym, each with the languages in which it is a word."""
+    negations: regex.Pattern[str] = _NEVER
+    answers: frozenset[str] = frozenset()
+    """Words that answer a question by themselves, besides the `backchannels` and the `negations`."""
+    number_words: frozenset[str] = frozenset()
+    """Those that the library of numbers doesn't read as one when they stand alone."""
     connectives: tuple[str, ...] = ()
     """Such as "and", which opens many a spoken sentence and few edited ones. The commonest comes first."""
     discourse_markers: tuple[str, ...] = ()
@@ -75,6 +90,10 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Words for "you" that differ from those for "they" only by a capital. Debates are full of the former."""
     doubled: frozenset[str] = frozenset()
     """Words that are said twice on purpose."""
+    doubled_by_grammar: frozenset[str] = frozenset()
+    """Words that are stuttered, but that a sentence may also need twice: "she gave her her keys"."""
+    shorter_forms: dict[str, str] = field(default_factory=dict)
+    """Words that a speaker may first try in another form, as "an" is tried as "a"."""
     backchannels: str = _NEVER.pattern
     """A pattern for one murmur of assent, made while someone else speaks."""
     sounds: tuple[str, ...] = ()
@@ -157,9 +176,12 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         for start, word in enumerate(words):
             if start < done:
                 continue
-            if _opens_murmur(word) and _is_murmur(" ".join(words[start : start + 2])):
+            if _opens_murmur(word) and is_murmur(" ".join(words[start : start + 2])):
+                following = words[start + 1 : start + 3]
+                if len(following) == 2 and is_murmur(" ".join(following)) and following[1] != word:
+                    continue  # "Uh, uh huh" is a hesitation and a yes.
                 yield range(start, done := min(start + 2, len(words)))
-            elif _is_murmur(word):
+            elif is_murmur(word):
                 yield range(start, start + 1)
 
     def is_backchannel(self, text: str) -> bool:
@@ -180,7 +202,7 @@ _ONE_LETTER = regex.compile(r"\p{L} (?=\p{L})")
 _INITIALS = regex.compile(r"(?:\d*\p{L}\.)+\p{L}")
 _MURMUR_HALVES = (
     ("u+n?h+|u+h*m+|a+h+", "h+u+h+|h+u*m+"),  # uh huh, um hum
-    ("[nh]?u+n?h+", "u+n?h+|o+h+"),  # uh uh, nuh uh, uh oh
+    ("n?u+n?h+|h+u+h+", "u+n?h+|o+h+"),  # uh uh, nuh uh, uh oh
     ("h*m+h*", "h+u*m+|m{2,}h*"),  # mm hmm, mm mm
     ("a+h+", "h+a+"),
     ("hum", "hum"),
@@ -200,5 +222,6 @@ def _opens_murmur(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_murmur(spelling: str) -> bool:
+def is_murmur(spelling: str) -> bool:
+    """Whether one word, or two with a space between them, are a murmur that means yes or no."""
     return _MURMUR.fullmatch(regex.sub(r"\p{Pd}", "-", composed_lower(spelling))) is not None

@@ -59,6 +59,18 @@ def follow_own_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
         _set(draft, word, replace(word.capital, cause=None))
 
 
+def open_sentence_after(draft: Draft, place: Place, removal: Suggestion) -> None:
+    """Give the next word a capital, now that the user has removed the words that opened its sentence."""
+    word = _next_word(draft, place, removal.end)
+    if word is None or Feature.CAPITALS not in draft.document.features:
+        return
+    letter = draft.document.conventions(word.place[0]).initial_of(word.text[word.offset : word.offset + 2])
+    has_capital = word.capital is not None and word.capital.state is not State.REJECTED
+    if letter.islower() and len(letter.upper()) == len(letter) and not has_capital:
+        raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
+        _set(draft, word, replace(raised, state=State.ACCEPTED, cause=removal.feature))
+
+
 def _ends_sentence(mark: Suggestion) -> bool:
     return mark.result in SENTENCE_ENDS
 

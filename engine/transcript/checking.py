@@ -16,12 +16,17 @@ from engine.transcript.document import Document
 from engine.transcript.editing.speaker_checks import asks_speaker, settle_speaker
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
+from engine.transcript.offers import is_offer, keep_words, removal_of, take_offer
 from engine.transcript.review import choose, decide
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import View, in_effect
 
-_NEEDS = {CheckKind.SENTENCE: Feature.PERIODS, CheckKind.WORD: Feature.CAPITALS}
+_NEEDS = {
+    CheckKind.SENTENCE: Feature.PERIODS,
+    CheckKind.WORD: Feature.CAPITALS,
+    CheckKind.REMOVAL: Feature.DISFLUENCIES,
+}
 """A check of these kinds is open only while its feature is switched on."""
 _SPEAKER_WEIGHT = 2.5
 """Words in the wrong mouth are worse than a wrong mark, so a speaker check is asked at a lower risk."""
@@ -46,19 +51,24 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
                 gone.update(range(item.start + 1, item.end + 1))
         elif item.cause:
             raised.add(item.start)
-    return [
-        check
-        for check in checks
-        if check.kind is CheckKind.SPEAKER
-        or (check.heard is not None and check.end not in gone)
-        or (check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised))
-    ]
+
+    def is_open(check: Check) -> bool:
+        if check.kind is CheckKind.SPEAKER:
+            return True
+        if check.kind is CheckKind.REMOVAL:
+            return check.end not in gone
+        if check.heard is not None and check.end not in gone:
+            return True
+        return check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised)
+
+    return list(filter(is_open, checks))
 
 
 def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
-    return check.risk >= least and (check.heard is not None or _NEEDS[check.kind] in features)
+    needed = check.feature or _NEEDS[check.kind]
+    return check.risk >= least and (check.heard is not None or needed in features)
 
 
 def shown_at(check: Check, view: View) -> tuple[int, int]:
@@ -80,6 +90,8 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
         # Its other reading is a turn of its own. A break stands in for that, and is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
     block = document.block(turn, index)
+    if check.kind is CheckKind.REMOVAL:
+        return Stop(turn, index, (), removal_of(block.text, check), check)
     other = _other_reading(block.text, check)
     if check.kind is CheckKind.SENTENCE:
         slot, offsets = Slot.MARK, range(check.end, other.start + 1)
@@ -127,11 +139,15 @@ def keep(document: Document, stop: Stop) -> Change:
     """Settle a check as right the way it is shown."""
     if asks_speaker(stop):
         return settle_speaker(document, stop, document.turns[stop.turn].speaker)
+    if is_offer(stop):
+        return keep_words(document, stop)
     return decide(document, stop, State.ACCEPTED if stop.indices else State.REJECTED)
 
 
 def overturn(document: Document, stop: Stop) -> Change:
-    """Settle a word check the other way."""
+    """Settle a word check the other way, or take an offer."""
+    if is_offer(stop):
+        return take_offer(document, stop)
     return decide(document, stop, State.REJECTED if stop.indices else State.ACCEPTED)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.transcript.features import Feature
+
 LEAST_RISK = 0.05
 """A place that is less likely than this to be wrong gets no check."""
 LIKELY_RISK = 0.4
@@ -17,6 +19,8 @@ class CheckKind(StrEnum):
     """Whether a word is a name, and so has a capital, or whether some words were misheard."""
     SPEAKER = "speaker"
     """Whether the turn's speaker said a passage. The check spans it."""
+    REMOVAL = "removal"
+    """An offer to take out the words that the check spans. They stay unless the user takes it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +36,24 @@ class Check:
     """On a sentence check: the next word has a capital of its own, whatever precedes it."""
     heard: str | None = None
     """On a check of words that may be misheard: their other reading, or "" if none is known."""
+    feature: Feature | None = None
+    """On an offer: the feature that its removal belongs to."""
+
+    def fits(self, length: int) -> bool:
+        """Whether it makes sense in a text of that length. A stored one may be damaged."""
+        can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
+        return 0 <= self.start < self.end <= length and 0 <= self.risk <= 1 and can_remove
 
     def shifted(self, by: int) -> "Check":
         """Further on by so many characters. Of a word that begins in an earlier block, it keeps the end."""
-        start, end = max(self.start + by, 0), self.end + by
+        if not by:
+            return self
+        start, end = self.start + by, self.end + by
         # The other reading is of all the words, so it does not fit a part of them.
-        heard = self.heard and self.heard * (self.start + by >= 0)
-        return Check(start, end, self.kind, self.risk, self.comma, self.before_name, heard) if by else self
+        heard = "" if self.heard and start < 0 else self.heard
+        return Check(
+            max(start, 0), end, self.kind, self.risk, self.comma, self.before_name, heard, self.feature
+        )
 
 
 def in_reading_order(checks: Iterable[Check]) -> tuple[Check, ...]:

@@ -24,7 +24,7 @@ def fitted(block: Block) -> Block:
             item if 0 <= item.start <= item.end <= length else Comment(0, length, item.text)
             for item in block.comments
         ),
-        tuple(item for item in block.checks if 0 <= item.start < item.end <= length and 0 <= item.risk <= 1),
+        tuple(item for item in block.checks if item.fits(length)),
         tuple(item for item in block.names if 0 <= item.start < item.end <= length),
     )
 

@@ -159,7 +159,7 @@ def _settle_check(draft: Draft, place: Place, decided: Suggestion) -> None:
     text, start = draft.document.block(*place).text, decided.start
 
     def is_settled(check: Check) -> bool:
-        if check.kind is CheckKind.SPEAKER:
+        if check.kind in (CheckKind.SPEAKER, CheckKind.REMOVAL):
             return False
         if check.heard is not None:
             return decided.feature.rewords and check.start <= start < check.end

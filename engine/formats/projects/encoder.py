@@ -102,7 +102,10 @@ def _block_json(block: Block) -> bytes:
         for name in _OPTIONAL_FIELDS:
             if not suggestion[name]:
                 del suggestion[name]
-    for entry, name in (*product(fields["words"], ["confidence"]), *product(fields["checks"], ["heard"])):
+    for entry, name in (
+        *product(fields["words"], ["confidence"]),
+        *product(fields["checks"], ["heard", "feature"]),
+    ):
         if entry[name] is None:
             del entry[name]
     return _bytes({name: value for name, value in fields.items() if value or name == "text"})

@@ -118,7 +118,7 @@ def _checks(turn: Node, view: View) -> Iterator[Check]:
             check = convert(item.value, Check)
         except ValueError:
             continue
-        if 0 <= check.start < check.end <= len(view.text) and done <= check.end and 0 <= check.risk <= 1:
+        if check.fits(len(view.text)) and done <= check.end:
             start, end, done = view.source(check.start + 1) - 1, view.source(check.end), check.end
             if 0 <= start < end:
                 # The JSON has the risk of its text, and a check has that of the words first written.

@@ -61,6 +61,8 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
 def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
     start, end = shown_at(check, turn.view)
     fields = {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
+    if check.feature:
+        return fields | {"feature": check.feature}
     if check.heard is None:
         return fields
     is_applied = check.heard and turn.view.text[start:end].casefold() == check.heard.casefold()

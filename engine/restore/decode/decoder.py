@@ -82,7 +82,8 @@ class Decoder:
             *replacements,
             *self._casing.suggestions(at, self._removals.openings),
         ]
-        return suggestions, [*doubts, *names, *self._marks.checks(at, self._casing.named)]
+        offers = [it for it in self._removals.offers(at) if taken.isdisjoint((it.start - 1, it.end))]
+        return suggestions, [*doubts, *names, *offers, *self._marks.checks(at, self._casing.named)]
 
     def _choose(self, at: slice) -> None:
         chances, second = self._chances, self._second_opinion

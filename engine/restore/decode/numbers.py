@@ -1,61 +1,182 @@
-"""English numbers in figures: "twenty nineteen" is 2019. One that could be read in two ways stays as said."""
+"""English numbers in figures: "twenty nineteen" is 2019.
+
+The law: read aloud, the figures give the words that were said, and words that have two readings stay.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
+from num2words import num2words
 from text_to_num import alpha2digit
 
 _LARGE = ("million", "billion", "trillion")
-_SCALES = ("hundred", "thousand", *_LARGE)
+_SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_ZEROS = ("oh", "nought")
 _CENTURIES = ("fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty")
-_ALSO_RANGES = ("1520", "2030", "2040", "2050")
-"""As in "twenty thirty people". These are years only after one of `_BEFORE_YEAR`."""
-_BEFORE_YEAR = ("by", "in", "since", "until", "year")
 _SMALLEST = 10
 """Numbers below this are spelled out, as most style guides ask."""
+
+RANGE_WORDS = frozenset("to or and through till until about maybe even".split())
+"""What may stand between the two ends of a range."""
+_MONTHS = "january february march april may june july august september october november december".split()
+_DETERMINERS = frozenset("the this that my your his her its our their".split())
+_BEFORE_YEAR = frozenset(["in", "since", "year", "early", "mid", "late", "fiscal", *_MONTHS])
+_MOSTLY_BEFORE_YEAR = frozenset("by until till from before after of during between through the".split())
+_BEFORE_PRICE_OR_TIME = frozenset("at for cost costs paid pay pays only just charge charged worth".split())
+_AFTER_PRICE = frozenset("a an per each apiece plus off".split())
+_UNITS = frozenset(
+    "seconds minutes hours days weeks months years times people degrees miles metres meters feet"
+    " dollars pounds euros cents bucks quid grand".split()
+)
+_BEFORE_THE_NOUN_POINT = frozenset([*_DETERMINERS, *"a some any which what one no good".split()])
+_AFTER_ORDINAL_SECOND = ("", "of", "century", "birthday", "anniversary")
+
+
+@dataclass(frozen=True, slots=True)
+class Spoken:
+    """A run of number words, in lower case, with the words on either side of it in its sentence."""
+
+    words: Sequence[str]
+    before: str = ""
+    after: str = ""
 
 
 @lru_cache(maxsize=1 << 16)
 def is_number(word: str) -> bool:
     """Whether the word, in lower case, can begin a number or go on with one."""
-    return word in _SCALES or bool(_figures(word.replace("ties", "ty")))
+    return word in _SCALES or word.isdecimal() or bool(_figures(word.replace("ties", "ty")))
+
+
+def is_ordinal(word: str) -> bool:
+    return _figures(word)[-1:].isalpha()
+
+
+def begins(words: Sequence[str], before: str) -> bool:
+    """Whether a number starts with the first of these two words."""
+    first, second = (*words, "")[:2]
+    if first == "a":
+        return second in _SCALES
+    if first == "point":
+        return is_number(second) or second in _ZEROS
+    return is_number(first) or (first in _ZEROS and second == "point" and not is_number(before))
 
 
 def goes_on(word: str, following: Sequence[str]) -> bool:
     """Whether the first of the two words after this one belongs to the same number."""
-    if not following or word == "percent" or _figures(word)[-1:].isalpha():
+    if not following or word == "percent" or is_ordinal(word):
         return False
-    joins = following[0] in ("point", "oh") or (following[0] == "and" and word in _SCALES)
-    if joins:
-        return any(is_number(later) or later == "oh" for later in following[1:])
+    if following[0] in ("point", *_ZEROS) or (following[0] == "and" and word in _SCALES):
+        return any(is_number(later) or later in _ZEROS for later in following[1:])
     return is_number(following[0]) or following[0] == "percent"
 
 
-def in_figures(said: Sequence[str], before: str) -> str:
-    """How these words are written, or "" if they should stay. `before` is the word before them."""
-    *head, last = said
+def series_in_figures(series: Sequence[Spoken]) -> list[str]:
+    """For numbers that belong together, such as the ends of a range: the figures of them all, or of none."""
+    written: list[str] = []
+    for number in series:
+        follows_year = bool(written) and re.fullmatch(r"(?:1[5-9]|20)\d\d", written[-1]) is not None
+        if number.words[0].isdecimal() and len(number.words) == 1:
+            written.append(number.words[0])
+        else:
+            written.append(in_figures(number, follows_year=follows_year))
+    pairs = zip(series, series[1:], written, strict=False)
+    if all(written) and not any(_read_together(first, second, figures) for first, second, figures in pairs):
+        return written
+    return []
+
+
+def in_figures(number: Spoken, *, follows_year: bool = False) -> str:
+    """How the words are written, or "" if they should stay."""
+    figures = _year(number.words)
+    if figures and not _is_surely_a_year(number, figures, follows_year):
+        return ""
+    figures = figures or _quantity(number)
+    return figures if figures and _plain(number.words) in map(_plain, _read_aloud(figures)) else ""
+
+
+def _read_together(first: Spoken, second: Spoken, figures: str) -> bool:
+    """Whether the first may share the second's scale ("two or three thousand"), or run on into it."""
+    scales = [_SCALES[word] for word in second.words[-1:] if word in ("hundred", "thousand")]
+    value = float(re.sub(r"[^\d.]", "", figures))
+    if first.words[-1] not in _LARGE and scales and value < scales[0]:
+        return True
+    if first.after in RANGE_WORDS - {"and"}:
+        return False
+    if second.words[-1] in _LARGE and first.words[-1] in _SCALES:
+        return first.words[-1] != second.words[-1] and first.after != "and"
+    whole = [*first.words, *second.words]
+    year = _year(whole) if first.after != "and" else ""
+    return bool(_figures(" ".join(whole))) or (bool(year) and not _may_be_a_range(year))
+
+
+def _quantity(number: Spoken) -> str:
+    *head, last = said = number.words
+    if "point" in said and not _is_surely_a_decimal(number):
+        return ""
+    if "and" in said and number.before == "between" and number.after != "and":
+        return ""  # "Between one thousand and five hundred" is no 1500.
     if last == "percent":
-        return (amount := _amount(head)) and f"{amount}%"
-    if last in _LARGE and head != ["a"] and len(amount := _amount(head)) in range(1, 7) and "," not in amount:
+        return f"{amount}%" if (amount := _amount(head)) else ""
+    if head == ["a"]:
+        return ""
+    if last in _LARGE and len(amount := _amount(head)) in range(1, 7) and "," not in amount:
         return f"{amount} {last}"
-    if year := _year(said):
-        return year if year not in _ALSO_RANGES or before in _BEFORE_YEAR else ""
-    amount = "" if head == ["a"] else _amount(said)
+    amount = _amount(said)
     if amount[-1:].isalpha():
-        # "A twenty second delay" and "one tenth" are no ordinals.
-        return amount if len(amount) > 3 and before != "a" and not is_number(before) else ""
+        return amount if len(amount) > 3 and _is_surely_an_ordinal(number) else ""
+    if any(word in _LARGE for word in said) and "thousand" not in said and last not in _LARGE:
+        return ""  # "One million two" is 1.2 million to most who say it.
     return "" if amount.isdigit() and int(amount) < _SMALLEST else amount
 
 
+def _is_surely_a_decimal(number: Spoken) -> bool:
+    """ "At one point five people left" has none, and nor has "at that point five percent did"."""
+    if number.words[0] == "point":
+        is_measure = number.words[-1] == "percent" or len(number.words) > 2
+        return is_measure and number.before not in _BEFORE_THE_NOUN_POINT
+    return (number.before, number.words[0]) != ("at", "one")
+
+
+def _is_surely_an_ordinal(number: Spoken) -> bool:
+    """ "Twenty first graders" has none, and "the thirty second clip" may have none."""
+    if number.before in _MONTHS or number.after in ("of", "century"):
+        return not is_number(number.before) and number.before != "a"
+    is_second = number.words[-1] == "second"
+    return number.before in _DETERMINERS and (not is_second or number.after in _AFTER_ORDINAL_SECOND)
+
+
+def _is_surely_a_year(number: Spoken, year: str, follows_year: bool) -> bool:
+    """The same words may be a range of ages, a price or a time of day. Then their neighbours must tell."""
+    if year.endswith("s") or "oh" in number.words:
+        return True
+    if number.after in _UNITS:
+        return False
+    if number.before in _BEFORE_YEAR or follows_year or is_ordinal(number.before):
+        return True
+    end = int(year[2:])
+    may_be_price_or_time = end % 5 == 0 or (end % 10 == 9 and end > 40)
+    if may_be_price_or_time or _may_be_a_range(year):
+        return number.before in _MOSTLY_BEFORE_YEAR and number.after not in _AFTER_PRICE
+    return number.before not in _BEFORE_PRICE_OR_TIME
+
+
+def _may_be_a_range(year: str) -> bool:
+    """As in "eighteen nineteen years old" and "twenty thirty people"."""
+    low, high = int(year[:2]), int(year[2:4])
+    return 0 < high - low <= 2 or (low < high <= 50 and low % 5 == high % 5 == 0)
+
+
 def _amount(said: Sequence[str]) -> str:
-    if not said or said[0].startswith(_SCALES) or said[-1].endswith("s"):
+    if not said or said[0].startswith(tuple(_SCALES)) or said[-1].endswith("s"):
         return ""
+    said = ["zero" if word in _ZEROS else word for word in said]
     if "point" in said:
-        whole, point = _amount(said[: said.index("point")]), said.index("point")
-        digits = ["0" if word == "oh" else _figures(word) for word in said[point + 1 :]]
-        is_decimal = whole and digits and all(map(str.isdigit, digits))
-        return f"{whole}.{''.join(digits)}" if is_decimal else ""
+        point = said.index("point")
+        whole, decimals = _amount(said[:point]) if point else "0", said[point + 1 :]
+        digits = _figures(" ".join(decimals)) or "".join(_figures(word) or "?" for word in decimals)
+        return f"{whole}.{digits}" if whole and digits.isdigit() else ""
     figures = _figures(" ".join(["one", *said[1:]] if said[0] == "a" else said))
     # Four figures get no comma, since they may be a year.
     return f"{int(figures):,}" if figures.isdigit() and len(figures) > 4 else figures
@@ -66,10 +187,44 @@ def _year(said: Sequence[str]) -> str:
     spoken = " ".join(rest).replace("oh ", "zero ").replace("ties", "ty")
     if century not in _CENTURIES or not re.fullmatch(r"\d\d", year := _figures(spoken)):
         return ""
-    return _figures(century) + year + "s" * rest[-1].endswith("ties")
+    return _figures(century) + year + ("s" if rest[-1].endswith("ties") else "")
 
 
 def _figures(said: str) -> str:
     """The one whole number or ordinal that the words make, or "" if they make none or several."""
     figures: str = alpha2digit(said, "en", 0)
     return figures if figures != said and re.fullmatch(r"\d+(?:st|nd|rd|th)?", figures) else ""
+
+
+def _read_aloud(figures: str) -> Iterator[list[str]]:
+    """Each way in which people say these figures. Another library than the one that wrote them reads them."""
+    parts = re.fullmatch(r"([\d,]+)(?:\.(\d+))?(st|nd|rd|th|s)?(%| \w+)?", figures)
+    if parts is None or len(parts[1]) > 20:
+        return
+    whole, decimals, ending, unit = int(parts[1].replace(",", "")), *parts.groups("")[1:]
+    if ending == "s":
+        wholes = [num2words(whole, to="year").removesuffix("y") + "ies"]
+    elif ending:
+        wholes = [num2words(whole, to="ordinal")]
+    else:
+        wholes = [num2words(whole)]
+        if 1100 <= whole < 10_000:
+            hundreds, rest = divmod(whole, 100)
+            in_hundreds = f"{num2words(hundreds)} hundred {num2words(rest) if rest else ''}"
+            wholes += [num2words(whole, to="year"), in_hundreds]
+        if not whole and decimals:
+            wholes.append("")
+    fractions = [""]
+    if decimals:
+        fractions = ["point " + " ".join(num2words(int(digit)) for digit in decimals)]
+        if len(decimals) == 2 and decimals[0] != "0":
+            fractions.append(f"point {num2words(int(decimals))}")
+    for said in wholes:
+        for fraction in fractions:
+            yield [said, fraction, unit.replace("%", "percent")]
+
+
+def _plain(said: Sequence[str]) -> list[str]:
+    """Without the differences that leave a number as it is: "a" for "one", "oh" for "zero", and "and"."""
+    same = {"a": "one", **dict.fromkeys(_ZEROS, "zero")}
+    return [same.get(word, word) for word in re.findall(r"[a-z]+", " ".join(said)) if word != "and"]

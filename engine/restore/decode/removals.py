@@ -1,4 +1,6 @@
-"""Taking out fillers, repeats, abandoned starts and crutches, with the marks and capitals around them right.
+"""Taking out fillers, repeats and crutches, with the marks and capitals around them right.
+
+The tagger proposes, and `RemovalGuard` rules on each word. What it won't let go unasked becomes an offer.
 
 The removal of a crutch also covers the disfluencies next to it, which have their own removals under it. So
 the gaps come out right whether one of the two features is on or both are.
@@ -7,22 +9,26 @@ the gaps come out right whether one of the two features is on or both are.
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.models.predictor import Scores
 from engine.restore.decode.casing import Casing, Opening
+from engine.restore.decode.crutch_guard import CrutchGuard
 from engine.restore.decode.marks import Marks
+from engine.restore.decode.protected import ProtectedWords
+from engine.restore.decode.removal_guard import RemovalGuard, Ruling
+from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.request import Request
 from engine.restore.scorers.chances import softmax
-from engine.text.identification import excerpt_of
 from engine.text.marks import Mark
-from engine.text.records import ENGLISH
 from engine.text.words import Kind
+from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
@@ -33,11 +39,7 @@ _TO_REMOVE = 0.45
 _REACH = 10
 """How many kept words on each side decide whether a comma is still wanted."""
 _TO_DROP_COMMA = 0.6
-_SURE_END = 0.6
-"""A word that is this likely to end its sentence was not abandoned."""
 _LONGEST_REPEAT = 3
-_EVERYDAY = 42
-"""The language around a word is told only if two words near it are less common in the lexicon than this."""
 _PLAIN_GAP = set(" ,.?-–—…")
 
 
@@ -58,11 +60,16 @@ class _Layer:
         self.free = (words.kinds != Kind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
         """Whether this run may take the word out."""
         self.free &= feature in request.features
-        self.going, self.gone = np.zeros((2, len(words)), np.bool_)
-        """Whether it does, and whether an accepted removal has already."""
+        self.proposed, self.going, self.offered, self.gone = np.zeros((4, len(words)), np.bool_)
+        """Whether the tagger would take it out, it goes, it is offered, and an accepted removal has it."""
+        self.kept = np.zeros(len(words), np.bool_)
+        """Whether the user has rejected a removal of the word, of either feature. It is not offered again."""
         for item in speech.standing:
-            if item.is_removal and (item.feature is feature or item.state is State.ACCEPTED):
-                covered = slice(*np.searchsorted(starts, [item.start, item.end]))
+            if not item.is_removal:
+                continue
+            covered = slice(*np.searchsorted(starts, [item.start, item.end]))
+            self.kept[covered] |= item.state is State.REJECTED
+            if item.feature is feature or item.state is State.ACCEPTED:
                 self.free[covered] = False
                 self.gone[covered] |= item.state is State.ACCEPTED
         self.chances = np.zeros(len(words))
@@ -77,9 +84,17 @@ class Removals:
         self._words, self._marks, self._casing, self._reread = words, marks, casing, reread
         self._stumbles = _Layer(Feature.DISFLUENCIES, words, request)
         self._crutches = _Layer(Feature.CRUTCHES, words, request)
-        self._lower = [form.lower() for form in words.forms]
+        sentences = Sentences(words, marks)
+        protected = ProtectedWords(words, sentences.spellings, casing.named, request.glossary)
+        self._guard = RemovalGuard(words, marks, sentences, protected)
+        self._crutch_guard = CrutchGuard(words, marks, sentences, protected)
+        self._lower = sentences.spellings
         self._phrases = deque(words.language.crutches_in(self._lower))
         """Those that may be crutches, and are not yet scored."""
+        self._proposed_phrases: deque[range] = deque()
+        """Those that the tagger takes for crutches, and the guard has not yet ruled on."""
+        self._ruled = 0
+        """The word after the last that the guard has ruled on."""
         self._is_crutch = np.zeros(len(words), np.bool_)
         """Whether or not it is to go."""
         self._joined: set[int] = set()
@@ -90,18 +105,19 @@ class Removals:
     def choose(self, at: slice, chances: Floats) -> None:
         stumbles, crutches = self._stumbles, self._crutches
         stumbles.chances[at] = chances[:, Disfluency.FILLER] + chances[:, Disfluency.ABANDONED]
-        likely = (stumbles.chances[at] >= _TO_REMOVE) & stumbles.free[at]
-        for index in (np.flatnonzero(likely) + at.start).tolist():
-            stumbles.going[index] = not (self._is_meant(index) or self._is_in_foreign_speech(index))
+        stumbles.proposed[at] = (stumbles.chances[at] >= _TO_REMOVE) & stumbles.free[at]
         crutches.chances[at] = 1 - chances[:, Disfluency.NONE]
         while self._phrases and self._phrases[0].stop <= at.stop:
             phrase = self._phrases.popleft()
-            is_likely = crutches.chances[phrase].mean() >= _TO_REMOVE
-            self._is_crutch[phrase] = is_crutch = is_likely and all(map(self._is_inside_phrase, phrase[:-1]))
-            crutches.going[phrase] = is_crutch and crutches.free[phrase].all()
+            if crutches.chances[phrase].mean() >= _TO_REMOVE and all(
+                map(self._is_inside_phrase, phrase[:-1])
+            ):
+                self._is_crutch[phrase] = True
+                self._proposed_phrases.append(phrase)
 
     def suggestions(self, at: slice) -> list[Suggestion]:
         stumbles, crutches = self._stumbles, self._crutches
+        self._ask_guard(at)
         self._keep_first_tries(at)
         found = self._removals(list(self._runs(stumbles, stumbles.going, at)), stumbles.going)
         if crutches.going.any():
@@ -110,6 +126,57 @@ class Removals:
             alone = crutches.going & ~stumbles.going
             found += self._removals([run for run in runs if alone[run.first : run.last + 1].any()], going)
         return found
+
+    def offers(self, at: slice) -> Iterator[Check]:
+        """A check for each run of proposed words that starts here and has some that may not go unasked."""
+        words, stumbles, crutches = self._words, self._stumbles, self._crutches
+        for first in (np.flatnonzero(stumbles.offered[at] | crutches.offered[at]) + at.start).tolist():
+            offered, index = list[int](), first
+            while self._is_offered(index) or (offered and (stumbles.going[index] or crutches.going[index])):
+                if self._is_offered(index):
+                    offered.append(index)
+                if not self._goes_on(index):
+                    break
+                index += 1
+            if offered:
+                layer = stumbles if stumbles.offered[offered].all() else crutches
+                risk = round(float(layer.chances[offered].mean()), 3)
+                start, end = words.starts[offered[0]], words.ends[offered[-1]]
+                yield Check(start, end, CheckKind.REMOVAL, risk, feature=layer.feature)
+                stumbles.offered[offered] = crutches.offered[offered] = False
+
+    def _is_offered(self, index: int) -> bool:
+        return bool(self._stumbles.offered[index] or self._crutches.offered[index])
+
+    def _ask_guard(self, at: slice) -> None:
+        """Rule on the proposals that start here, and on those that join them from further on."""
+        stumbles, crutches, end = self._stumbles, self._crutches, max(at.stop, self._ruled)
+        while end < len(self._words) and (stumbles.proposed[end] or self._is_crutch[end]):
+            end += 1
+        start, self._ruled = self._ruled, end
+        edges = np.flatnonzero(np.diff(stumbles.proposed[start:end], prepend=False, append=False)) + start
+        for first, stop in edges.reshape(-1, 2).tolist():
+            for run in self._by_turn(range(first, stop)):
+                for index, ruling in self._guard.on_words(run, self._is_crutch).items():
+                    stumbles.going[index] = ruling is Ruling.GO
+                    stumbles.offered[index] = ruling is Ruling.OFFER and not stumbles.kept[index]
+        while self._proposed_phrases and self._proposed_phrases[0].start < end:
+            phrase = self._proposed_phrases.popleft()
+            if not crutches.free[phrase].all():
+                continue
+            ruling = self._crutch_guard.on_crutch(phrase)
+            crutches.going[phrase] = ruling is Ruling.GO
+            if ruling is not Ruling.OFFER:
+                continue
+            confidence = crutches.chances[phrase].mean()
+            for index in self._crutch_guard.corrected(phrase):
+                is_taken = stumbles.going[index] or crutches.kept[index] or not crutches.free[index]
+                if index >= at.start and not is_taken:
+                    crutches.offered[index], crutches.chances[index] = True, confidence
+
+    def _by_turn(self, run: range) -> Iterator[range]:
+        ends = (index + 1 for index in run[:-1] if self._words.ends_turn[index])
+        return (range(*edges) for edges in pairwise([run.start, *ends, run.stop]))
 
     def _runs(self, layer: _Layer, going: Flags, at: slice) -> Iterator[_Run]:
         """The runs that start here. One may end a little further on."""
@@ -149,30 +216,6 @@ class Removals:
                         each.chances[again] = each.chances[tried]
                     self._joined.add(last + 1)
                     break
-
-    def _is_meant(self, index: int) -> bool:
-        """Whether the word is doubled on purpose, or ends its sentence and so was not abandoned."""
-        word, *following = self._lower[index : index + 2]
-        if following == [word]:
-            return word in self._words.language.doubled
-        if self._words.language.question_opener and self._marks.chosen[index] == Mark.QUESTION:
-            return True  # As in "¿eh?".
-        ends = self._marks.ends(index) and self._marks.ending[index] > _SURE_END
-        return bool(ends) and not self._words.language.is_filler(word)
-
-    def _is_in_foreign_speech(self, index: int) -> bool:
-        """People change language in mid-turn, and "er" and "um" are real words in several."""
-        words = self._words
-        if words.language is not ENGLISH or (words.zipf[max(index - 3, 0) : index + 4] < _EVERYDAY).sum() < 2:
-            return False
-        phrases = (
-            range(start, start + size) for size in (4, 6) for start in range(index - size + 1, index + 1)
-        )
-        first, end = np.searchsorted(words.turns, [words.turns[index], words.turns[index] + 1])
-        texts = {
-            " ".join(self._lower[max(phrase.start, first) : min(phrase.stop, end)]) for phrase in phrases
-        }
-        return any(excerpt_of(text).is_foreign for text in texts)
 
     def _is_inside_phrase(self, index: int) -> bool:
         return self._goes_on(index) and not self._words.between[index].strip()

@@ -17,6 +17,8 @@ _SURE_END = 0.8
 """A suggested period that is less likely than this gives way to a replacement that runs across it."""
 _LONGEST_NUMBER = 30
 """In words. A longer run is someone counting."""
+_LONGEST_LINK = 5
+"""In words: how far apart two numbers of a series may be, as in "two or, um, maybe three"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +53,17 @@ class Replacements:
             if item.spellings:
                 self._listed[item.spellings[0]].append(item)
         is_wanted = self._figures or self._listed
-        self._spellings = [words.spellings[row] for row in words.evidence.spelling.tolist() if is_wanted]
+        self._spellings: list[str] = [
+            words.spellings[row] for row in words.evidence.spelling.tolist() if is_wanted
+        ]
         self._taken = {
             offset
             for item in words.speech.standing
             if item.feature.rewords and item.state is not State.REJECTED
             for offset in range(item.start, item.end)
         }
+        self._links = numbers.RANGE_WORDS.union(*map(str.split, words.language.corrections))
+        """The words that may stand between two numbers of a series."""
         self._next_word = 0
         """The word after the last that was replaced or was part of a number."""
 
@@ -68,7 +74,7 @@ class Replacements:
             listed = filter(None, (self._own(first, item) for item in self._listed.get(spelling, ())))
             if own := next(listed, None):
                 found = [own]
-            elif self._figures and (spelling == "a" or numbers.is_number(spelling)):
+            elif self._figures and self._begins_number(first):
                 found = self._numbers(first)
             else:
                 continue
@@ -96,41 +102,86 @@ class Replacements:
         )
 
     def _numbers(self, first: int) -> list[Suggestion]:
-        """The run of number words from here is one number, or two with "and" between, or stays as it is."""
-        said, last = self._spellings, first
-        if said[first] == "a" and said[first + 1 : first + 2] not in (["hundred"], ["thousand"]):
+        """The numbers of a range or a list that starts here change together, or not at all."""
+        runs = self._parted(self._number_from(first))
+        is_whole = True
+        while len(runs) < _LONGEST_NUMBER and (following := self._next_in_series(runs[-1][-1])):
+            # With only a hesitation or "I mean" between them, they may be one number or a correction.
+            between = self._spellings[runs[-1].stop : following]
+            is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
+            runs += self._parted(self._number_from(following))
+        self._next_word = runs[-1].stop
+        if not (is_whole and all(map(self._may_be_rewritten, runs))):
             return []
+        words, written = self._words, numbers.series_in_figures([self._spoken(run) for run in runs])
+        spans = ((words.starts[run[0]], words.ends[run[-1]]) for run in runs)
+        return [
+            Suggestion(Feature.NUMBERS, start, words.speech.text[start:end], figures, SURE)
+            for (start, end), figures in zip(spans, written, strict=False)
+        ]
+
+    def _begins_number(self, first: int) -> bool:
+        words = self._spellings[first : first + 2]
+        if not numbers.begins(words, self._spellings[first - 1] if first else ""):
+            return False
+        return numbers.is_number(words[0]) or self._joins(first)
+
+    def _number_from(self, first: int) -> range:
+        said, last = self._spellings, first
         while (
             last - first < _LONGEST_NUMBER
             and self._joins(last)
             and numbers.goes_on(said[last], said[last + 1 : last + 2 + self._joins(last + 1)])
         ):
             last += 1
-        self._next_word = last + 1
-        ands = (index for index in range(first, last) if said[index] == "and")
-        for parts in ([(first, last)], *([(first, at - 1), (at + 1, last)] for at in ands)):
-            if len(found := [item for part in parts if (item := self._number(*part))]) == len(parts):
-                return found
-        return []
+        return range(first, last + 1)
 
-    def _number(self, first: int, last: int) -> Suggestion | None:
-        words, opens = self._words, not self._joins(first - 1)
-        # A capital inside a sentence shows a name, such as "Ocean's Eleven".
-        inner = range(first + opens, last + 1)
-        if (
-            any(words.forms[at].istitle() for at in inner)
-            or (words.kinds[first : last + 1] != Kind.WORD).any()
-        ):
-            return None
-        figures = numbers.in_figures(
-            self._spellings[first : last + 1], "" if opens else self._spellings[first - 1]
+    def _parted(self, run: range) -> list[range]:
+        """A run with "and" in it that is not one number may be two."""
+        if not numbers.in_figures(self._spoken(run)):
+            for index in run:
+                halves = [range(run.start, index), range(index + 1, run.stop)]
+                if self._spellings[index] == "and" and all(
+                    numbers.in_figures(self._spoken(half)) for half in halves
+                ):
+                    return halves
+        return [run]
+
+    def _next_in_series(self, last: int) -> int | None:
+        """Where the next number starts, if only commas, fillers and words such as "or" come first."""
+        for index in range(last + 1, last + 1 + _LONGEST_LINK):
+            if not self._stays_in_sentence(index - 1):
+                break
+            if self._begins_number(index):
+                # A day and its year are no series.
+                return None if index == last + 1 and numbers.is_ordinal(self._spellings[last]) else index
+            word = self._spellings[index]
+            if not (word in self._links or self._words.language.is_filler(word)):
+                break
+        return None
+
+    def _spoken(self, run: range) -> numbers.Spoken:
+        return numbers.Spoken(
+            self._spellings[run.start : run.stop], self._neighbour(run[0], -1), self._neighbour(run[-1], 1)
         )
-        start, end = words.starts[first], words.ends[last]
-        return (
-            Suggestion(Feature.NUMBERS, start, words.speech.text[start:end], figures, SURE)
-            if figures
-            else None
-        )
+
+    def _neighbour(self, index: int, step: int) -> str:
+        """The word before or after in the same sentence, passing over fillers."""
+        while self._stays_in_sentence(min(index, index + step)):
+            index += step
+            if not self._words.language.is_filler(self._spellings[index]):
+                return self._spellings[index]
+        return ""
+
+    def _may_be_rewritten(self, run: range) -> bool:
+        """A capital inside a sentence shows a name, such as "Ocean's Eleven"."""
+        words = self._words
+        inner = run if self._joins(run.start - 1) else run[1:]
+        is_foreign = (words.kinds[run] == Kind.FOREIGN).any()
+        return not (is_foreign or any(words.forms[index].istitle() for index in inner))
+
+    def _stays_in_sentence(self, index: int) -> bool:
+        return any(self._joins(index, marks) for marks in ("", ",", "-", "--", "–", "—", "...", "…"))
 
     def _joins(self, index: int, marks: str = "") -> bool:
         """Whether the next word follows in the same sentence, with only these marks between."""

@@ -4,9 +4,10 @@ What an edit touches is settled: the text that the user sees there becomes the b
 replacement shows both its wordings, and an edit keeps only one.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from engine.text.marks import SENTENCE_ENDS
 from engine.transcript.anchors import Edit
@@ -208,14 +209,13 @@ def _survivors(
 
 def _untouched(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[Check]:
     """An edit in a check's word, or in the gap after it, settles the check. The others move along."""
-    number = growth = 0
+    growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
     for check in checks:
         if check.kind is CheckKind.SPEAKER:
             yield from _stretched(check, own_edits)
             continue
-        while number < len(own_edits) and own_edits[number].end < check.start:
-            start, end, text = own_edits[number]
-            number, growth = number + 1, growth + len(text) - (end - start)
+        number = bisect_left(own_edits, check.start, key=lambda edit: edit.end)
+        growth = growths[number]
         if number == len(own_edits) or own_edits[number].start > check.end + 1:
             yield check.shifted(growth)
         elif check.kind is CheckKind.SENTENCE:

@@ -67,3 +67,22 @@ def test_the_speaker_of_a_first_turn_that_is_removed_is_not_pinned_above_the_pag
     user.open("Bo: {Um.>}", "Cy: So did we.")
     window.commands["review.accept_all"].trigger()
     assert window.text.pinned.heading() is None
+
+
+def test_a_correction_is_offered_and_stays_until_the_user_removes_it(user, window, qtbot):
+    said = "Take twelve, I mean, twenty drops. It was Monday, I mean, Friday."
+    window.files.open_text(said)
+    window.commands["review.preset.clean"].trigger()
+    user.press("Ctrl+R")
+    user.wait_for_jobs()
+    card = window.review_panel.card
+    qtbot.waitUntil(lambda: window.review_panel.left.text() == "2 checks")
+    user.click("twelve")
+    assert (card.what.text(), card.reject.text()) == ("Remove “twelve, I mean”?", "Remove  ⌫")
+    user.press("Backspace")
+    assert user.sees == said.replace("twelve, I mean, ", "")
+    user.press("Ctrl+Z")
+    assert (user.sees, card.what.text()) == (said, "Remove “twelve, I mean”?")
+    user.press("Backspace")
+    window.commands["review.accept_all"].trigger()
+    assert user.sees == "Take twenty drops. It was Monday, I mean, Friday."

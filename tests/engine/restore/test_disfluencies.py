@@ -1,6 +1,8 @@
 import pytest
 
+from engine.transcript.blocks import make_turn
 from engine.transcript.features import ALL_FEATURES, Preset
+from engine.transcript.model import Transcript
 from tests.engine.restore.restoring import TALK, bare, restored
 
 
@@ -21,6 +23,18 @@ from tests.engine.restore.restoring import TALK, bare, restored
 )
 def test_words_go_and_the_marks_around_them_come_out_right(given, expected):
     assert restored(given, features=ALL_FEATURES) == expected
+
+
+@pytest.mark.parametrize("answer", ["Só um.", "Um neun.", "Er schläft noch."])
+def test_a_foreign_word_that_is_spelt_like_a_filler_stays(answer):
+    asked = make_turn("And what did she say to you when you came in?", "Ana")
+    given = Transcript((asked, make_turn(answer, "Ben")))
+    assert restored(given, features=Preset.CLEAN.features).endswith(f"|{answer}")
+
+
+def test_a_term_of_the_glossary_is_no_filler():
+    given = "he studied at um for three years"
+    assert "UM" in restored(given, features=Preset.CLEAN.features, glossary=("UM",))
 
 
 def test_no_word_goes_unasked():

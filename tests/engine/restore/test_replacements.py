@@ -1,14 +1,16 @@
 import random
+import re
 
 import pytest
 from num2words import num2words
 
-from engine.restore.decode.numbers import in_figures
+from engine.restore.decode.numbers import Spoken, in_figures
 from engine.transcript import review
 from engine.transcript.document import Document
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn
 from engine.transcript.suggestion import State
+from tests.engine.restore.eager import cleaned
 from tests.engine.restore.restoring import restore, restored, suggestions_of, text_of
 
 LISTED = (
@@ -34,6 +36,12 @@ LISTED = (
         ("two point oh five million", "2.05 million"),
         ("the twenty-first time", "the 21st time"),
         ("twenty, thirty", "20, 30"),
+        ("point four percent", "0.4%"),
+        ("twenty to thirty million", "20 to 30 million"),
+        ("from nineteen ninety to nineteen ninety five", "from 1990 to 1995"),
+        *((said, said) for said in ("four or five thousand", "thirty to forty thousand", "six to twelve")),
+        *((said, said) for said in ("sixteen seventeen years old", "eighteen ninety nine a week")),
+        *((said, said) for said in ("at one point six", "two thousand, six hundred", "forty, um, two")),
         *((said, said) for said in ("one of three", "the second", "at ten thirty", "twenty four seven")),
         *((said, said) for said in ("twenty thirty people", "a twenty second clip", "two thirds", "a tenth")),
         *((said, said) for said in ("a hundred times", "a few hundred thousand", "Ocean's Eleven")),
@@ -47,8 +55,23 @@ def test_any_whole_number_keeps_its_value():
     chance = random.Random(0)
     for _ in range(300):
         number = chance.randrange(10, 10 ** chance.randint(2, 10))
-        figures, _, scale = in_figures(num2words(number).replace(",", "").split(), "").partition(" ")
+        figures, _, scale = in_figures(Spoken(num2words(number).replace(",", "").split())).partition(" ")
         assert int(figures.replace(",", "")) * {"": 1, "million": 10**6, "billion": 10**9}[scale] == number
+
+
+def test_a_range_changes_at_both_ends_or_neither():
+    chance, changed = random.Random(0), 0
+    for _ in range(300):
+        low, scale = chance.randrange(1, 99), chance.choice(["", "hundred", "thousand", "million", "percent"])
+        ends = [num2words(low), f"{num2words(chance.randrange(low + 1, 100))} {scale}".strip()]
+        given = f"It was {chance.choice([' or ', ' to ', ' or, um, ', ', ']).join(ends)} then."
+        result = text_of(cleaned(given, lambda *_: False, features={Feature.NUMBERS}))
+        if result != given:
+            changed += 1
+            assert scale not in ("hundred", "thousand")
+            assert int(re.findall(r"\d+", result)[0]) == low
+            assert len(re.findall(r"\d+", result)) == 2
+    assert changed > 100
 
 
 @pytest.mark.parametrize(

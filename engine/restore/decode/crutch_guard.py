@@ -1,0 +1,98 @@
+"""The guard's rulings on crutches. Each listed phrase can also be meant, as in "kind of you"."""
+
+from itertools import islice
+
+from engine.restore.decode.marks import Marks
+from engine.restore.decode.protected import ProtectedWords, is_answer
+from engine.restore.decode.removal_guard import LONGEST_REPEAT, Ruling
+from engine.restore.decode.sentences import Sentences
+from engine.restore.inputs.word_table import WordTable
+
+_SHORT_SENTENCE = 3
+"""In words. After "I mean", so few are likelier a correction than a new thought."""
+_LEADS_IN = frozenset(["and", "but", "so", "or", "because", "well", "now", "then"])
+"""Transcribers often leave out the comma between one of these and a crutch."""
+
+
+class CrutchGuard:
+    def __init__(
+        self, words: WordTable, marks: Marks, sentences: Sentences, protected: ProtectedWords
+    ) -> None:
+        self._words, self._marks, self._language = words, marks, words.language
+        self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
+
+    def on_crutch(self, phrase: range) -> Ruling:
+        """For a listed phrase that a tagger takes for a crutch."""
+        language, said = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
+        before, after = self._sentences.spoken_before(phrase.start), self._sentences.spoken_after(phrase[-1])
+        around = f"{self._spelling(before)} <{said}> {self._spelling(after)}"
+        if language.literal_crutches.search(around) or any(map(self._protected.is_name, phrase)):
+            return Ruling.STAY
+        if said in language.approximations and after is not None and self._protected.is_number(after):
+            is_safe = False
+        elif said in language.hedges:
+            is_safe = before is not None and after is not None and not self._is_name_or_answer(after)
+        elif said in language.corrections and self._may_correct(phrase, before, after):
+            is_safe = False
+        else:
+            is_safe = self._is_set_off(phrase)
+        return Ruling.GO if is_safe else Ruling.OFFER
+
+    def corrected(self, phrase: range) -> range:
+        """The phrase, with the number or name before it if another comes after: "fifteen, I mean, fifty"."""
+        first, after = phrase.start, self._sentences.spoken_after(phrase[-1])
+        if after is None or " ".join(self._spellings[first : phrase.stop]) not in self._language.corrections:
+            return phrase
+        for is_alike in (self._protected.is_number, self._protected.is_name):
+            while (
+                is_alike(after)
+                and (before := self._sentences.spoken_before(first)) is not None
+                and is_alike(before)
+            ):
+                first = before
+        return range(first, phrase.stop)
+
+    def _may_correct(self, phrase: range, before: int | None, after: int | None) -> bool:
+        """Whether the words after "I mean" may take the place of those before it."""
+        if after is None:
+            return False
+        rest = list(islice(self._sentences.sentence_from(after), _SHORT_SENTENCE + 1))
+        if len(rest) <= _SHORT_SENTENCE or after in self._protected:
+            return True
+        if before is None:
+            # Where the sentence's end is only the tagger's guess, a word that comes back shows a correction.
+            last = phrase.start - 1
+            is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.is_suggested(last)
+            return is_guess and self._spellings[after] in self._spellings[max(last - 2, 0) : last + 1]
+        return not (self._is_lead_in(before) or self._restarts_at(before, after))
+
+    def _restarts_at(self, before: int, after: int) -> bool:
+        """Whether the words up to `before` are said again from `after`, as in "she was, I mean, she was"."""
+        for count in range(1, min(LONGEST_REPEAT, before + 1) + 1):
+            if self._spellings[before + 1 - count : before + 1] == self._spellings[after : after + count]:
+                return True
+        return False
+
+    def _is_set_off(self, phrase: range) -> bool:
+        """A crutch stands outside the sentence's grammar, so a pause or a mark parts it from both sides."""
+        before, last = phrase.start - 1, phrase[-1]
+        opens = (
+            not self._sentences.continues(before)
+            or self._sentences.has_mark(before)
+            or self._sentences.is_hesitation(before)
+        )
+        closes = (
+            not self._sentences.continues(last)
+            or self._sentences.has_mark(last)
+            or self._sentences.is_hesitation(last + 1)
+        )
+        return (opens or self._is_lead_in(before)) and closes
+
+    def _is_lead_in(self, index: int) -> bool:
+        return self._spellings[index] in _LEADS_IN
+
+    def _is_name_or_answer(self, index: int) -> bool:
+        return self._protected.is_name(index) or is_answer(self._spellings[index], self._language)
+
+    def _spelling(self, index: int | None) -> str:
+        return "" if index is None else self._spellings[index]

@@ -1,0 +1,113 @@
+"""The words that Stet never takes out unasked, whatever a tagger says."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from text_to_num import alpha2digit
+
+from engine.arrays import Flags
+from engine.restore.inputs.word_table import WordTable
+from engine.text.language import Language
+from engine.text.records import ENGLISH, RECORDED
+from engine.text.words import Case, Kind, has_small, spelling_of
+
+_CAPITAL_OF_ITS_OWN = (Case.UPPER, Case.MIXED)
+_NEAR = 20
+"""In words."""
+
+
+class ProtectedWords:
+    """Figures, number words, spelt letters, negations, acronyms, names and answers."""
+
+    def __init__(self, words: WordTable, spellings: list[str], named: Flags, glossary: Iterable[str]) -> None:
+        """`named` has the words that the tagger or the glossary gives a capital inside a sentence."""
+        self._words, self._spellings, self._named = words, spellings, named
+        self._in_glossary = {spelling_of(word) for term in glossary for word in term.split()}
+
+    def __contains__(self, index: int) -> bool:
+        word, language = self._spellings[index], self._words.language
+        return (
+            self.is_number(index)
+            or self.is_name(index)
+            or self.is_spelt_letter(index)
+            or is_negation(word, language)
+            or (is_answer(word, language) and not language.is_filler(word))
+        )
+
+    def is_number(self, index: int) -> bool:
+        word, words = self._spellings[index], self._words
+        return words.kinds.item(index) != Kind.WORD or _is_number_word(word, words.language)
+
+    def is_name(self, index: int) -> bool:
+        """An acronym counts as one. A capital that may only open a sentence does not."""
+        words, word, case = self._words, self._spellings[index], self._words.evidence.case.item(index)
+        language = words.language
+        if language.always_capital.match(word):
+            return False
+        if self._named[index] and word in self._in_glossary:
+            return True
+        if case in _CAPITAL_OF_ITS_OWN or self._is_shouted_among_small_letters(index):
+            return True
+        if word in language.openers and len(word) > 1:
+            return False
+        if case == Case.TITLE and not self._may_open_sentence(index):
+            return True
+        if language.is_filler(word):
+            # As in "Um Kulthum sang", where a hesitation would have had its comma.
+            return case == Case.TITLE and self._leads_into_name(index)
+        return bool(self._named[index]) and not language.capital_nouns
+
+    def is_spelt_letter(self, index: int) -> bool:
+        """A letter that is also a word, such as "a", is spelt only in a row with others that are not."""
+        if len(self._spellings[index]) > 1:
+            return False
+        words, first, last = self._words, index, index
+        while first and not words.ends_turn[first - 1] and len(self._spellings[first - 1]) == 1:
+            first -= 1
+        while not words.ends_turn[last] and len(self._spellings[last + 1]) == 1:
+            last += 1
+        return any(self._is_only_a_letter(at) for at in range(first, last + 1))
+
+    def _is_shouted_among_small_letters(self, index: int) -> bool:
+        """Only in a passage that is all in capitals do they say nothing about a word."""
+        words = self._words
+        return bool(words.shouted[index]) and any(
+            map(has_small, words.forms[max(index - _NEAR, 0) : index + _NEAR])
+        )
+
+    def _is_only_a_letter(self, index: int) -> bool:
+        words, letter = self._words, self._spellings[index]
+        if words.language.always_capital.match(letter):
+            return False
+        if words.forms[index].isupper() and not (words.shouted[index] or self._may_open_sentence(index)):
+            return True
+        is_broken_off = words.between[index].startswith(("-", "'", "’"))
+        return not (is_broken_off or letter in words.language.one_letter_words)
+
+    def _may_open_sentence(self, index: int) -> bool:
+        words, before = self._words, index - 1
+        if before < 0 or words.ends_turn[before] or "\n" in words.between[before]:
+            return True
+        return words.gaps[before].needs_capital or words.gaps[before].is_ellipsis
+
+    def _leads_into_name(self, index: int) -> bool:
+        words = self._words
+        if words.ends_turn[index] or words.between[index] != " ":
+            return False
+        return words.evidence.case.item(index + 1) != Case.LOWER and self.is_name(index + 1)
+
+
+def is_negation(word: str, language: Language) -> bool:
+    return any(each.negations.fullmatch(word) for each in (language, ENGLISH))
+
+
+@lru_cache(maxsize=1 << 16)
+def is_answer(word: str, language: Language) -> bool:
+    return any(word in each.answers or each.is_backchannel(word) for each in (language, ENGLISH))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_number_word(word: str, language: Language) -> bool:
+    if any(map(str.isdigit, word)) or not language.number_words.isdisjoint(word.split("-")):
+        return True
+    return language.code in RECORDED and alpha2digit(word, language.code, 0) != word

@@ -1,0 +1,54 @@
+"""A word's neighbours in its sentence, going by the marks that have been chosen."""
+
+from collections.abc import Iterator
+
+from engine.restore.decode.marks import Marks
+from engine.restore.inputs.evidence import Boundary
+from engine.restore.inputs.word_table import WordTable
+from engine.text.marks import Mark
+from engine.text.words import spelling_of
+
+
+class Sentences:
+    def __init__(self, words: WordTable, marks: Marks) -> None:
+        self._words, self._marks = words, marks
+        self.spellings = [spelling_of(form) for form in words.forms]
+
+    def spoken_before(self, index: int) -> int | None:
+        """The word before this one in its sentence, passing over fillers."""
+        while self.continues(index - 1):
+            index -= 1
+            if not self.is_hesitation(index):
+                return index
+        return None
+
+    def spoken_after(self, index: int) -> int | None:
+        while self.continues(index):
+            index += 1
+            if not self.is_hesitation(index):
+                return index
+        return None
+
+    def sentence_from(self, index: int | None) -> Iterator[int]:
+        while index is not None:
+            yield index
+            index = self.spoken_after(index)
+
+    def is_hesitation(self, index: int) -> bool:
+        return self._words.language.is_filler(self.spellings[index])
+
+    def has_mark(self, index: int) -> bool:
+        return bool(self._marks.chosen[index] != Mark.NONE)
+
+    def runs_on(self, index: int) -> bool:
+        """Whether the text has only a space between this word and the next."""
+        return index >= 0 and not self._words.ends_turn[index] and self._words.between[index] == " "
+
+    def continues(self, index: int) -> bool:
+        """Whether the next word is in the same sentence."""
+        return (
+            index >= 0
+            and not self._words.ends_turn[index]
+            and self._words.evidence.boundary[index] < Boundary.PARAGRAPH
+            and not self._marks.ends(index)
+        )

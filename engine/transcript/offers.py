@@ -1,0 +1,120 @@
+"""Settling an offer: a check on words that could go, but only if the user says so.
+
+Either answer is stored as a decided removal. So undo, tracked changes and the next Restore treat it like
+any other suggestion.
+"""
+
+from dataclasses import replace
+
+import regex
+
+from engine.text.marks import SENTENCE_ENDS
+from engine.text.words import find_words, next_word_start
+from engine.transcript.capitals import open_sentence_after
+from engine.transcript.change import Change
+from engine.transcript.checks import Check, CheckKind
+from engine.transcript.document import Document
+from engine.transcript.draft import Draft
+from engine.transcript.features import Feature
+from engine.transcript.model import Block
+from engine.transcript.stops import Stop
+from engine.transcript.suggestion import State, Suggestion
+from engine.transcript.view import in_effect, render
+
+TAKE_OFFER, KEEP_WORDS = "Remove Words", "Keep Words"
+
+_GAP_AFTER = regex.compile(r"(?:[ ,\-–—…]|\.{2,})*")
+_MARKS_AFTER = regex.compile(r"[,\-]*")
+_GAP_BEFORE = regex.compile(r"(?r)(?:[ ,\-–—…]|\.{2,})*")
+_SENTENCE_START = regex.compile(r"(?r)(?:^|\n|(?<!\.)[.?!])[^\p{L}\p{N}]*")
+_FIRST_SIGN = regex.compile(r"[\p{L}\p{N}\n?!]|(?<!\.)\.(?!\.)|$")
+
+
+def is_offer(stop: Stop | None) -> bool:
+    return stop is not None and stop.check is not None and stop.check.kind is CheckKind.REMOVAL
+
+
+def removal_of(text: str, check: Check) -> Suggestion:
+    """Of the offered words alone, without a gap."""
+    feature = check.feature or Feature.DISFLUENCIES
+    return Suggestion(feature, check.start, text[check.start : check.end], "", check.risk)
+
+
+def take_offer(document: Document, stop: Stop) -> Change:
+    """Take the words out with one of their gaps. If they opened a sentence, the next word does."""
+    draft, place = _without_check(document, stop), (stop.turn, stop.block)
+    block, features = document.block(*place), document.features
+    removals = [item for _, item in in_effect(block, features) if item.is_removal]
+    start, end = _with_neighbours(block.text, stop.suggestion, removals)
+
+    view = render(block, features)
+    shown_start, shown_end = view.stretch(stop.suggestion.start, stop.suggestion.end)
+    opens = _SENTENCE_START.match(view.text, 0, shown_start) is not None
+    sign = _FIRST_SIGN.search(view.text, shown_end)
+    closes = sign is not None and not sign[0].isalnum()
+    # A filler just before the words may already take a comma that was there for its sake alone.
+    spares_comma = any(item.takes_gap_before and item.start < start < item.end for item in removals)
+    takes_gap_before = (closes or spares_comma) and not opens
+    if takes_gap_before:
+        start -= _length(_GAP_BEFORE.match(block.text, 0, start))
+        end += _length(_MARKS_AFTER.match(block.text, end))
+    else:
+        end += _length(_GAP_AFTER.match(block.text, end))
+        if closes and block.text[end : end + 1] in SENTENCE_ENDS:
+            end += 1 + _length(_GAP_AFTER.match(block.text, end + 1))
+    removal = replace(
+        stop.suggestion,
+        start=start,
+        original=block.text[start:end],
+        state=State.ACCEPTED,
+        takes_gap_before=takes_gap_before,
+    )
+    for index, item in enumerate(block.suggestions):
+        # Suggestions over words may lie inside one another, but never across an edge.
+        crosses = item.start < start < item.end or item.start < end < item.end
+        if item.replaces_words and crosses:
+            draft.put(place, index, item.at(item.start, State.REJECTED))
+    draft.occupy(place, removal)
+    if opens and not closes:
+        open_sentence_after(draft, place, removal)
+    return Change(TAKE_OFFER, draft.splices(), stop.position, stop.position)
+
+
+def keep_words(document: Document, stop: Stop) -> Change:
+    """Reject the removal of each offered word. A filler among them still goes."""
+    draft, place, offered = _without_check(document, stop), (stop.turn, stop.block), stop.suggestion
+    block = document.block(*place)
+    for start, end in find_words(offered.original):
+        word = replace(offered, start=offered.start + start, original=offered.original[start:end])
+        if not _is_taken(block, word):
+            draft.occupy(place, word.at(word.start, State.REJECTED))
+    return Change(KEEP_WORDS, draft.splices(), stop.position, stop.position)
+
+
+def _without_check(document: Document, stop: Stop) -> Draft:
+    draft = Draft(document)
+    draft.drop_checks((stop.turn, stop.block), lambda check: check == stop.check)
+    return draft
+
+
+def _with_neighbours(text: str, offered: Suggestion, removals: list[Suggestion]) -> tuple[int, int]:
+    """From the first to the last word, of the offer and of the removals that touch it."""
+    start, end = offered.start, offered.end
+    for item in removals:
+        if item.end > end and _GAP_AFTER.fullmatch(text, end, max(item.start, end)):
+            end = item.start + find_words(item.original)[-1][1] if find_words(item.original) else end
+    for item in reversed(removals):
+        if item.start < start and _GAP_AFTER.fullmatch(text, min(item.end, start), start):
+            start = min(next_word_start(text, item.start) or 0, start)
+    return start, end
+
+
+def _is_taken(block: Block, word: Suggestion) -> bool:
+    return any(
+        item.is_removal and item.state is not State.REJECTED and item.start <= word.start < item.end
+        for item in block.suggestions
+    )
+
+
+def _length(match: regex.Match[str] | None) -> int:
+    return len(match[0]) if match else 0
