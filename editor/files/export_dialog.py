@@ -1,12 +1,11 @@
 """Exporting the open transcript."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from editor.files.form_dialog import FormDialog
 from editor.files.omissions import omissions
@@ -14,16 +13,16 @@ from editor.files.options_form import OptionsForm
 from editor.files.saving import may_replace
 from editor.files.undecided import Undecided
 from editor.session import Work
+from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted, label, named
 from engine.errors import StetError
 from engine.formats.batch import make_folder
-from engine.formats.options import ExportOptions
+from engine.formats.options import OPTIONS, ExportOptions
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output
-from engine.names.gate import Gate
-from engine.names.matching import Names
+from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import same_file
 from engine.study.exports import note_export
 
@@ -58,12 +57,14 @@ class ExportDialog(FormDialog):
         self.undecided = Undecided(work.document, status)
         self.form.has_decisions = self.undecided.replaces_some
         self.form.addRow("", self.undecided)
+        self.anyway = QCheckBox("Export an&yway, with these names undecided")
+        self.form.addRow("", self.anyway)
         self.title = named("Title", QLineEdit())
         self._own_title = transcript.title
         self.target = named("File to write", QLineEdit())
         self._suggested = ""
         self.note = label(role="muted", wrap=True)
-        self.form.addRow("&Title", self.title)
+        self.form.addRow(OPTIONS["title"].label, self.title)
         self.form.add_place("Save &as", self.target, self._browse)
         self.form.addRow("", self.note)
         self.lay_out(self.form)
@@ -77,13 +78,32 @@ class ExportDialog(FormDialog):
         if study and path.parent == study.exports:
             make_folder(study.exports)
         check_output(path, self._work.protected)
-        options = replace(self.form.options, title=self.title.text().strip() or None)
-        if may_replace(self, path):
-            export(self._work, self._status, path, options, self.form.gate)
-            if study and not options.quotes:
-                note_export(study, path, self._work.project)
+        options, gate = self._options(), self.form.gate
+        if not may_replace(self, path):
+            return
+        if study:
+            # The study's switch governs its later runs too, so nothing leaves unless it is stored.
+            self.form.store_switch()
+            gate = study.gate()
+        try:
+            export(
+                self._work, self._status, path, options, gate.anyway() if self.anyway.isChecked() else gate
+            )
+        except HeldBack as held:
+            self._describe_names()
+            raise StetError(
+                "Nothing was exported. Decide those names in the Names panel, or export anyway"
+            ) from held
+        if study and not options.quotes:
+            note_export(study, path, self._work.project)
+        self.accept()
+        with errors_shown(
+            self.parentWidget() or self, "The file was exported, but these options are not remembered."
+        ):
             self.form.remember()
-            self.accept()
+
+    def _options(self) -> ExportOptions:
+        return replace(self.form.options, title=self.title.text().strip() or None)
 
     def _path(self) -> Path:
         """The file to write. An extension that was typed outranks the chosen format, as in the terminal."""
@@ -94,34 +114,37 @@ class ExportDialog(FormDialog):
         return path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
 
     def _follow_options(self) -> None:
-        kind, listed = FORMATS[self.form.extension], self.form.listed
-        names = Names(listed)
+        kind, gate = FORMATS[self.form.extension], Gate(self.form.listed)
         if self.target.text() == self._suggested:
-            self._suggested = str(self._suggestion(names))
+            self._suggested = str(self._suggestion(gate))
             self.target.setText(self._suggested)
         else:
             stem, extension = os.path.splitext(self.target.text())  # noqa: PTH122
             if extension.lower() in FORMATS:
                 self.target.setText(stem + self.form.extension)
         is_word = self.form.extension == ".docx"
-        last_resort = ("Transcript" if listed else self._work.stem) if is_word else ""
-        self.title.setPlaceholderText(names.in_title(self._own_title or last_resort))
         self.title.setEnabled(not kind.needs_times)
         self.confirm.setEnabled(self._has_times or not kind.needs_times)
         self.note.setText(self._note_on_contents(is_word and self.form.track_changes.isChecked()))
 
     def _describe_names(self) -> None:
         self.undecided.clear()
-        with suppress(StetError):
-            options = replace(self.form.options, title=self.title.text().strip() or None)
-            self.undecided.describe(self.form.gate, options, Path(self.target.text()).stem)
+        stem, is_word = Path(self.target.text()).stem, self.form.extension == ".docx"
+        last_resort = stem if self.form.pseudonyms.isChecked() else self._work.stem
+        own_title = self._own_title and Gate(self.form.listed).title(self._own_title)
+        self.title.setPlaceholderText(own_title or (last_resort if is_word else ""))
+        try:
+            self.undecided.describe(self.form.gate, self._options(), stem)
+        except StetError as error:
+            self.undecided.show_fault(error)
+        self.form.setRowVisible(self.anyway, self.undecided.has_open and self._settings.study is not None)
         self.form.setRowVisible(self.undecided, bool(self.undecided.text()))
         if self.isVisible():
             self.fit_height()
 
-    def _suggestion(self, names: Names) -> Path:
+    def _suggestion(self, gate: Gate) -> Path:
         # A file's name can give a person away as well as its text can.
-        stem = names.in_file_name(self._work.stem)
+        stem = gate.file_stem(self._work.stem)
         path = self._folder / (stem + self.form.extension)
         is_input = any(same_file(path, other) for other in self._work.protected)
         return path.with_stem(f"{stem} (edited)") if is_input else path

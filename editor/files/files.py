@@ -165,9 +165,10 @@ class Files(QObject):
         from editor.files.export_dialog import ExportDialog
 
         folder = self._settings.study.exports if self._settings.study else self.folder()
-        return run_dialog(
-            ExportDialog(self._parent, self._session.work, folder, self._settings, self._status)
-        )
+        with errors_shown(self._parent, "Nothing was exported."):
+            work = self._session.work
+            return run_dialog(ExportDialog(self._parent, work, folder, self._settings, self._status))
+        return False
 
     def _open_transcript(self, paths: Sequence[Path]) -> None:
         from engine.formats.reading import group_meetings

@@ -3,12 +3,43 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLabel, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QWidget,
+)
 
-from editor.shell.widgets import announce, column, dialog_button, label, row
+from editor.shell.widgets import announce, column, dialog_button, label, named, row
 from engine.errors import StetError
+from engine.formats.options import Option
 
 _WIDTH = 560
+
+
+def switch_for(option: Option, on: bool) -> QCheckBox:
+    box = QCheckBox(option.label)
+    box.setChecked(on)
+    return box
+
+
+def choice_for(option: Option, chosen: str) -> QComboBox:
+    box = named(option.label.replace("&", ""), QComboBox())
+    for value, text in option.choices.items():
+        box.addItem(text, str(value))
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    return box
+
+
+def field_for(option: Option, text: str, hint: str = "") -> QLineEdit:
+    return named(
+        option.label.replace("&", ""), QLineEdit(text, placeholderText=hint, clearButtonEnabled=True)
+    )
 
 
 class Form(QFormLayout):

@@ -23,6 +23,8 @@ from engine.formats.projects.project import (
 )
 from engine.storage.atomic import refuse_input, same_file
 
+_OVERWRITE = "Overwrite It"
+
 
 @dataclass
 class Saving:
@@ -71,11 +73,13 @@ class Saving:
             refuse_among_exports(path)
             saved = self.status.wait_for("Saving", write)
         except StetError as error:
-            choices = ["Save Elsewhere…", *["Overwrite It"] * isinstance(error, ChangedOnDisk)]
+            choices = ["Save Elsewhere…"]
+            if isinstance(error, ChangedOnDisk):
+                choices.append(_OVERWRITE)
             choice = ask(
                 self.parent, f"{error}.", choices, "That file is as it was, and your work is still open."
             )
-            if choice == "Overwrite It":
+            if choice == _OVERWRITE:
                 return self._write(path, None)
             return choice is not None and self.save_as()
         work.origin, work.saved = replace(work.origin, project=path, fingerprint=saved.fingerprint), version

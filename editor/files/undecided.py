@@ -5,7 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from editor.files.pseudonym_switch import has_decisions
 from editor.shell.status import StatusBar
+from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.names.finding.survey import Candidate, undecided_note
 from engine.names.gate import Gate
@@ -19,16 +21,17 @@ class Undecided(QLabel):
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self._status, self._transcript, self._features = status, document.transcript, document.features
         self._found: dict[tuple[Pseudonym, ...], list[Candidate]] = {}
-        self.replaces_some = any(item.stand_in for _, _, block in document.blocks() for item in block.names)
-        """Whether the user has replaced single uses of names."""
+        self.replaces_some = has_decisions(document)
+        self.has_open = False
+        """Whether some names were undecided at the last look."""
 
     def describe(self, gate: Gate, options: ExportOptions, file_stem: str) -> None:
         """The speech is searched once for each list."""
         transcript, listed = self._transcript, gate.pseudonyms
+        self.has_open = False
         if listed is None:
-            self._say(
-                "This export has the real names, even those that you replaced." * self.replaces_some, True
-            )
+            if self.replaces_some:
+                self._say("This export has the real names, even those that you replaced.", True)
             return
         if listed not in self._found:
             search = partial(names_inside, transcript, listed, self._features, only_quotes=options.quotes)
@@ -36,9 +39,14 @@ class Undecided(QLabel):
         if note := undecided_note(
             (*self._found[listed], *names_around(transcript, listed, options, file_stem))
         ):
+            self.has_open = True
             self._say(f"{note}. The Names panel lists those of the transcript.", True)
         else:
             self._say("Every name that Stet found is decided. It can miss some, so read the export.", False)
+
+    def show_fault(self, error: StetError) -> None:
+        self.has_open = False
+        self._say(f"{error}.", True)
 
     def _say(self, text: str, is_warning: bool) -> None:
         self.setText(text)

@@ -4,13 +4,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from editor.files.form_dialog import Form, FormDialog
-from editor.shell.widgets import named
-from engine.formats.options import Details, ExportOptions, Layout, Paper
-
-PAPERS = {Paper.A4: "A4", Paper.LETTER: "US Letter"}
+from editor.files.form_dialog import Form, FormDialog, choice_for, field_for, switch_for
+from engine.formats.options import DETAILS, OPTIONS, Details, ExportOptions, Layout, Paper
 
 
 class WordDialog(FormDialog):
@@ -19,27 +16,22 @@ class WordDialog(FormDialog):
     def __init__(self, parent: QWidget, options: ExportOptions) -> None:
         super().__init__(parent, "Word Options", "&OK")
         self.options, details = options, options.details or Details()
-        self.template = _field("Template", str(options.template or ""), "None: Stet’s own look")
-        self.paper = named("Paper", QComboBox())
-        self.line_numbers = QCheckBox("&Line numbers")
-        self.line_numbers.setChecked(options.line_numbers)
+        self.template = field_for(OPTIONS["template"], str(options.template or ""), "None: Stet’s own look")
+        self.paper = choice_for(OPTIONS["paper"], "")
+        self.line_numbers = switch_for(OPTIONS["line_numbers"], options.line_numbers)
         if options.layout is Layout.TABLE or options.quotes:
-            self.line_numbers.setText("&Line numbers (Word shows none in a table)")
-        self.has_details = QCheckBox("&Details under the title")
-        self.has_details.setChecked(options.details is not None)
-        self.date, self.place = _field("Date", details.date), _field("Place", details.place)
-        self.participants = _field("Participants", details.participants, "The speakers")
+            self.line_numbers.setText(f"{self.line_numbers.text()} (Word shows none in a table)")
+        self.has_details = switch_for(OPTIONS["details"], options.details is not None)
+        self._details = {name: field_for(option, getattr(details, name)) for name, option in DETAILS.items()}
+        self.date, self.place, self.participants = self._details.values()
+        self.participants.setPlaceholderText("The speakers")
         form = Form()
-        form.add_place("&Template", self.template, self._browse)
-        form.addRow("&Paper", self.paper)
+        form.add_place(OPTIONS["template"].label, self.template, self._browse)
+        form.addRow(OPTIONS["paper"].label, self.paper)
         form.addRow("Include", self.line_numbers)
         form.addRow("", self.has_details)
-        for text, field in (
-            ("D&ate", self.date),
-            ("Pla&ce", self.place),
-            ("Pa&rticipants", self.participants),
-        ):
-            form.addRow(text, field)
+        for name, field in self._details.items():
+            form.addRow(DETAILS[name].label, field)
             field.setEnabled(self.has_details.isChecked())
             self.has_details.toggled.connect(field.setEnabled)
         self.lay_out(form)
@@ -54,7 +46,7 @@ class WordDialog(FormDialog):
         template = Path(os.path.expanduser(typed)).absolute() if typed else None  # noqa: PTH111
         if template:
             open_template(template)
-        details = Details(*(field.text().strip() for field in (self.date, self.place, self.participants)))
+        details = Details(**{name: field.text().strip() for name, field in self._details.items()})
         self.options = replace(
             self.options,
             template=template,
@@ -65,7 +57,7 @@ class WordDialog(FormDialog):
         self.accept()
 
     def _offer_papers(self) -> None:
-        papers = {paper.value: name for paper, name in PAPERS.items()}
+        papers = {str(paper): name for paper, name in OPTIONS["paper"].choices.items()}
         if self.template.text().strip():
             papers = {"": "As in the template", **papers}
         if len(papers) != self.paper.count():
@@ -77,7 +69,3 @@ class WordDialog(FormDialog):
         kinds = "Word files (*.docx *.dotx)"
         if name := QFileDialog.getOpenFileName(self, "Template", self.template.text(), kinds)[0]:
             self.template.setText(name)
-
-
-def _field(name: str, text: str, hint: str = "") -> QLineEdit:
-    return named(name, QLineEdit(text, placeholderText=hint, clearButtonEnabled=True))

@@ -4,14 +4,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
+from editor.files.pseudonym_switch import current_gate, has_decisions
 from editor.page.page import Page
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.dialogs import ask, errors_shown, run_dialog
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
+
+if TYPE_CHECKING:
+    from engine.names.gate import Gate
 
 
 @dataclass
@@ -30,27 +35,50 @@ class Quoting:
         yield Command("quote.table", "Export Quo&tes…", self._ask_export, menu="File", group=2)
 
     def _copy(self) -> None:
-        from editor.quotes.form import QuoteForm
+        from engine.names.gate import HeldBack
 
-        form, work = QuoteForm.stored(self.settings), self.text.session.work
-        selection = self.text.selection
         with errors_shown(self.text, "Nothing was copied."):
-            if cited := selection and self.status.wait_for("Copying", form.citing(work, *selection)):
-                QApplication.clipboard().setText(cited)
-                self.status.say(f"Copied with its source{', and with pseudonyms' * form.hides_names}.")
-            else:
-                self.status.say("The selection has no words to quote.")
+            gate = current_gate(self.settings, has_decisions=has_decisions(self.text.session.document))
+            try:
+                self._copy_through(gate)
+            except HeldBack as held:
+                if ask(
+                    self.text, f"In this quote, {held.note}.", ["Copy Anyway"], "The Names panel lists them."
+                ):
+                    self._copy_through(gate.anyway())
+
+    def _copy_through(self, gate: "Gate") -> None:
+        from editor.quotes.form import FORM
+        from engine.formats.writers.quotes import check_form
+        from engine.names.gate import Source
+
+        work, selection, form = self.text.session.work, self.text.selection, self.settings[FORM]
+        check_form(form)
+        file = work.stem if gate.is_on else work.name
+        source = Source(
+            file if work.path or work.audio else "", work.document.transcript, work.document.features
+        )
+        quote = selection and self.status.wait_for("Copying", partial(gate.quote, source, *selection, form))
+        if not (quote and quote.data):
+            self.status.say("The selection has no words to quote.")
+            return
+        QApplication.clipboard().setText(quote.data.decode())
+        done = "Copied with its source, and with pseudonyms." if gate.is_on else "Copied with its source."
+        self.status.say(f"{done} In it, {quote.warning}." if quote.warning else done)
 
     def _ask_form(self) -> None:
         from editor.quotes.form import QuoteFormDialog
 
-        run_dialog(QuoteFormDialog(self.text, self.settings))
+        with errors_shown(self.text):
+            run_dialog(QuoteFormDialog(self.text, self.settings))
 
     def _ask_export(self) -> None:
         from editor.quotes.table import QuotesDialog
 
         work = self.text.session.work
         if any(block.comments for _, _, block in work.document.blocks()):
-            run_dialog(QuotesDialog(self.text, work, self.folder(), self.settings, self.status))
+            folder = self.settings.study.exports if self.settings.study else self.folder()
+            with errors_shown(self.text, "Nothing was exported."):
+                run_dialog(QuotesDialog(self.text, work, folder, self.settings, self.status))
         else:
             self.status.say("The table has a quote for each comment, and there is no comment yet.")

@@ -9,7 +9,7 @@ from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted
-from engine.names.matching import Names
+from engine.names.gate import Gate
 
 
 class QuotesDialog(ExportDialog):
@@ -20,8 +20,8 @@ class QuotesDialog(ExportDialog):
         self.setWindowTitle("Export Quotes")
         self.form.keep_to_quotes()
 
-    def _suggestion(self, names: Names) -> Path:
-        path = super()._suggestion(names)
+    def _suggestion(self, gate: Gate) -> Path:
+        path = super()._suggestion(gate)
         return path.with_stem(f"{path.stem.removesuffix(' (edited)')} quotes")
 
     def _note_on_contents(self, tracked: bool) -> str:

@@ -1,9 +1,8 @@
-"""Saving a stretch of a recording as a sound file of its own."""
+"""A stretch of a recording as the content of a sound file of its own."""
 
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain
-from pathlib import Path
 
 import soundfile
 
@@ -11,17 +10,16 @@ from engine.audio.decoding import Recording, Resampler, Samples, decoded
 from engine.audio.files import CLIP_FORMATS
 from engine.clock import clock
 from engine.errors import StetError
-from engine.storage.atomic import atomic_save
 
 _MP3_RATES = (8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 
 
-def save_clip(recording: Recording, begins: float, ends: float, path: Path) -> None:
+def clip_bytes(recording: Recording, begins: float, ends: float, extension: str) -> bytes:
     """In the format that the extension names, at the recording's own rate where it allows that.
 
     More than two channels become one. None of the recording's tags are copied.
     """
-    kind, channels = CLIP_FORMATS[path.suffix.lower()], recording.channels if recording.channels <= 2 else 1
+    kind, channels = CLIP_FORMATS[extension.lower()], recording.channels if recording.channels <= 2 else 1
     pieces = _pieces(recording, begins, ends)
     if (first := next(pieces, None)) is None:
         raise StetError(f"{recording.path}: its sound ends before {clock(begins)}")
@@ -35,8 +33,7 @@ def save_clip(recording: Recording, begins: float, ends: float, path: Path) -> N
                 source_rate, resampler = piece_rate, Resampler(piece_rate, channels, rate)
             sound.write(resampler.convert(samples).T.clip(-1, 1))
         sound.write(resampler.convert(None).T.clip(-1, 1))
-    with atomic_save(path) as file:
-        file.write(content.getbuffer())
+    return content.getvalue()
 
 
 def _pieces(recording: Recording, begins: float, ends: float) -> Iterator[tuple[int, Samples]]:

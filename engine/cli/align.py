@@ -9,9 +9,9 @@ import typer
 from engine.cli import exporting, read_as
 from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.names.gate import Gate
 
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the model runs.")]
 
@@ -26,6 +26,8 @@ def align(
     language: Language = None,
     device: Device = "auto",
     way: read_as.Option = None,
+    no_study: NoStudy = False,
+    anyway: Anyway = False,
 ) -> None:
     """Give each word of a transcript its time in the recording."""
     code = parse_language(language)
@@ -34,8 +36,9 @@ def align(
         return aligned(in_language(project, code), audio, device)
 
     target = exporting.destination([transcript], output, to)
+    gate = gate_for_source(target, study_of([transcript], no_study), anyway)
     exporting.export(
-        [transcript], target, ExportOptions(), Gate(), process, [audio], read_as=read_as.parse(way)
+        [transcript], target, ExportOptions(), gate, process, [audio], read_as=read_as.parse(way)
     )
 
 

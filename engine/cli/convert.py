@@ -2,29 +2,30 @@
 
 from functools import partial
 
+import typer
+
 from engine.cli import exporting, read_as
 from engine.cli.language import Language, in_language, parse_language
-from engine.cli.shaping import shaped
-from engine.cli.studies import gate_for
-from engine.formats.options import ExportOptions
-from engine.study.study import Study
+from engine.cli.shaping import given_options
+from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
 
 
-@shaped
 def convert(
+    context: typer.Context,
     inputs: exporting.Inputs,
     output: exporting.Output = None,
     to: exporting.To = None,
     language: Language = None,
     pseudonyms: exporting.Pseudonyms = None,
     way: read_as.Option = None,
-    *,
-    options: ExportOptions,
-    study: Study | None,
+    no_study: NoStudy = False,
+    anyway: Anyway = False,
 ) -> None:
     """Write transcripts in another format, leaving their text as it is."""
+    study = study_of(inputs, no_study)
+    options = given_options(context, study)
     target = exporting.destination(inputs, output, to)
-    gate = gate_for(pseudonyms, study, target.extension)
+    gate = gate_for(target, study, anyway, pseudonyms)
     process = partial(in_language, code=parse_language(language), study=study)
     exporting.export(
         inputs, target, options, gate, process, protected=[pseudonyms], read_as=read_as.parse(way)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -15,7 +15,7 @@ from engine.cli.shaping import unused
 from engine.errors import StetError
 from engine.formats import batch
 from engine.formats.options import ExportOptions
-from engine.formats.projects.project import PROJECT_EXTENSION, SIZE_LIMIT, Project
+from engine.formats.projects.project import ABSENT, PROJECT_EXTENSION, SIZE_LIMIT, Project, save_project
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs
 from engine.formats.reading import group_meetings, open_bytes, open_files
 from engine.formats.writing import (
@@ -24,12 +24,14 @@ from engine.formats.writing import (
     check_quotes,
     known_extension,
 )
-from engine.names.gate import Gate
+from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import blaming, cannot_save
-from engine.study.study import refuse_among_exports
+from engine.storage.lists import Listed, ListFile, ListKind
+from engine.study.study import Study, refuse_among_exports
 
 STANDARD_INPUT = Path("-")
 
+_Entry = TypeVar("_Entry")
 Process = Callable[[Project], Project]
 """What is done to each input between reading and writing it, such as a Restore."""
 
@@ -66,6 +68,12 @@ class Destination:
     """None is standard output."""
     extension: str
     is_folder: bool = False
+
+    @property
+    def example(self) -> Path:
+        """The file, or one in the folder."""
+        assert self.path
+        return self.path / "*" if self.is_folder else self.path
 
 
 def destination(inputs: Sequence[Path], output: str | None, to: str | None) -> Destination:
@@ -111,26 +119,30 @@ def export(
 
     What `process` adds to `warnings` is said with the name of its input.
     """
+
+    def made(group: Sequence[Path]) -> Project:
+        project = (
+            transcribe(group[0]) if transcribe and is_recording(group[0]) else open_input(group, read_as)
+        )
+        try:
+            with blaming(_name_of(group)):
+                return process(project) if process else project
+        finally:
+            while warnings:
+                say(f"{_name_of(group)}: {warnings.pop(0)}")
+
     check_quotes(target.extension, options)
     if warning := unused(options, target.extension):
         say(warning)
-    jobs, others = plan(inputs, target, gate), [*inputs, *filter(None, protected)]
-    failures = 0
+    jobs, failures = plan(inputs, target, gate), 0
     for number, (group, path) in enumerate(jobs, 1):
         try:
             if path:
-                check_output(path, others)
-            is_sound = transcribe and is_recording(group[0])
-            project = transcribe(group[0]) if transcribe and is_sound else open_input(group, read_as)
-            with blaming(_name_of(group)):
-                project = process(project) if process else project
+                check_output(path, [*inputs, *filter(None, protected)])
+                gate.check_name(path)
             progress = f"[{number}/{len(jobs)}]" if target.is_folder else ""
-            while warnings:
-                say(f"{_name_of(group)}: {warnings.pop(0)}")
-            write(project, group, path, target.extension, options, gate, progress)
+            write(made(group), group, path, target.extension, options, gate, progress)
         except StetError as error:
-            while warnings:
-                say(f"{_name_of(group)}: {warnings.pop(0)}")
             say(str(error))
             failures += 1
     if failures:
@@ -140,7 +152,7 @@ def export(
 def plan(inputs: Sequence[Path], target: Destination, gate: Gate) -> list[tuple[Sequence[Path], Path | None]]:
     """Each input or meeting, with the file that it goes to. A missing folder is made."""
     if target.path and target.extension == PROJECT_EXTENSION and not gate.is_on:
-        refuse_among_exports(target.path / "*" if target.is_folder else target.path)
+        refuse_among_exports(target.example)
     if not (target.path and target.is_folder):
         return [(group, target.path) for group in group_meetings(inputs)]
     batch.make_folder(target.path)
@@ -159,15 +171,41 @@ def write(
 ) -> None:
     """Through the gate, to a file or to standard output. `group` is what the project was made from."""
     options = batch.options_for(project, [each for each in group if each != STANDARD_INPUT], options)
-    if path:
-        cleared = gate.export(project, path, options)
-    else:
-        cleared = gate.stream(project, extension, options, _name_of(group))
-        write_standard_output(cleared.data)
+    try:
+        if path:
+            cleared = gate.export(project, path, options)
+        else:
+            cleared = gate.stream(project, extension, options, _name_of(group))
+            write_standard_output(cleared.data)
+    except HeldBack as error:
+        advice = "Decide them in the window's Names panel or the list of pseudonyms, or give --export-anyway"
+        raise StetError(f"{error}. {advice}{_keep_transcription(project, group[0])}") from error
     if progress:
         say(f"{progress} wrote {path}")
     for remark in filter(None, (cleared.notice, cleared.warning)):
         say(f"{path or _name_of(group)}: {remark}")
+
+
+def _keep_transcription(project: Project, source: Path) -> str:
+    """It took long to make, so it is saved as the study would save it. Returns a sentence that says so."""
+    path = source.with_suffix(PROJECT_EXTENSION)
+    if is_recording(source) and Study.folder_of(source):
+        with suppress(StetError):
+            save_project(project, path, ABSENT)
+            return f". The transcript is kept in {path}"
+    return ""
+
+
+def entries_of(listed: Listed[_Entry]) -> tuple[_Entry, ...]:
+    """Says what the user must know of a list, such as that it has a conflicted copy."""
+    for notice in listed.notices:
+        say(notice)
+    return listed.entries
+
+
+def read_list(kind: ListKind[_Entry], path: Path) -> tuple[_Entry, ...]:
+    """One that is named on the command line."""
+    return entries_of(ListFile(kind, path, named_by_user=True).read())
 
 
 def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:

@@ -13,6 +13,7 @@ from engine.cli.exporting import say
 from engine.cli.names import names
 from engine.cli.restore import restore
 from engine.cli.search import search
+from engine.cli.shaping import ShapedCommand
 from engine.cli.speakers import speakers
 from engine.cli.survey import tally
 from engine.cli.train import train
@@ -28,7 +29,9 @@ app = typer.Typer(
 )
 
 # Each module imports torch inside its function, so that `--help` and `convert` start at once.
-for command in (restore, convert, names, search, transcribe, align, speakers, evaluate, tally, train):
+app.command(cls=ShapedCommand)(restore)
+app.command(cls=ShapedCommand)(convert)
+for command in (names, search, transcribe, align, speakers, evaluate, tally, train):
     app.command()(command)
 app.add_typer(experiment)
 

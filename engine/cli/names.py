@@ -12,8 +12,9 @@ from engine.formats.reading import group_meetings
 from engine.formats.writers.turns import one_line, utf8
 from engine.names.finding.survey import Candidate, missed_names, survey
 from engine.names.key import replaced_once, write_key
-from engine.names.lists import read_pseudonyms
+from engine.names.lists import PSEUDONYMS, read_named_pseudonyms
 from engine.storage.atomic import refuse_input
+from engine.storage.lists import ListFile
 from engine.study.study import refuse_among_exports
 
 
@@ -29,9 +30,9 @@ def names(
 ) -> None:
     """List what could identify someone and has no pseudonym, as NAME<TAB>COUNT."""
     reading = read_as.parse(way)
-    listed = read_pseudonyms(pseudonyms) if pseudonyms else ()
+    listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
     if not pseudonyms and (study := study_of(inputs, no_study)):
-        listed = read_pseudonyms(study.lists.pseudonyms, needed=False)
+        listed = exporting.entries_of(ListFile(PSEUDONYMS, study.lists.pseudonyms).read())
     if key:
         refuse_among_exports(key)
         refuse_input(key, filter(None, (*inputs, pseudonyms)))

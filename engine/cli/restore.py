@@ -16,10 +16,9 @@ from engine.cli.downloading import progress_bar
 from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
 from engine.cli.listening import MODELS, listened, listener_for, transcribed
-from engine.cli.shaping import shaped
-from engine.cli.studies import gate_for
+from engine.cli.shaping import given_options
+from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION, Project
 from engine.formats.reading import group_meetings
 from engine.formats.writers.cues import NO_TIMES, has_times
@@ -38,8 +37,8 @@ if TYPE_CHECKING:
 _NO_RECORDING = "--listen needs the recording; name it with --audio"
 
 
-@shaped
 def restore(
+    context: typer.Context,
     inputs: exporting.Inputs,
     output: exporting.Output = None,
     to: exporting.To = None,
@@ -103,14 +102,15 @@ def restore(
     ] = "auto",
     pseudonyms: exporting.Pseudonyms = None,
     way: read_as.Option = None,
-    *,
-    options: ExportOptions,
-    study: Study | None,
+    no_study: NoStudy = False,
+    anyway: Anyway = False,
 ) -> None:
     """Restore the spaces, marks and capitals of transcripts. A recording is transcribed first."""
-    from engine.formats.glossary import read_glossary
-    from engine.formats.replacements import read_replacements
+    from engine.formats.glossary import GLOSSARY
+    from engine.formats.replacements import REPLACEMENTS
 
+    study = study_of(inputs, no_study)
+    options = given_options(context, study)
     target = exporting.destination(inputs, output, to)
     if not 0 <= min_confidence <= 1:
         raise StetError(f"--min-confidence {min_confidence:g}: should be from 0 to 1, such as 0.9")
@@ -125,10 +125,10 @@ def restore(
     request = Request(
         _wanted(features, preset, own.features, replaces=replacements is not None),
         min_confidence,
-        read_glossary(glossary) if glossary else own.glossary,
-        replacements=read_replacements(replacements) if replacements else own.replacements,
+        exporting.read_list(GLOSSARY, glossary) if glossary else own.glossary,
+        replacements=exporting.read_list(REPLACEMENTS, replacements) if replacements else own.replacements,
     )
-    gate = gate_for(pseudonyms, study, target.extension)
+    gate = gate_for(target, study, anyway, pseudonyms)
     engine = engine or (study.engine_for(DEFAULT) if study else DEFAULT)
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)

@@ -1,108 +1,37 @@
-"""The options that shape an exported file, declared once for every command that takes them."""
+"""The flags that shape an exported file. They are made from the options in `engine.formats.options`."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Context, Option
+import typer
+from typer.core import TyperCommand
+from typer.main import get_command
 
-from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
-from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
-from engine.formats.stored_options import stored_options
+from engine.formats.options import DEFAULT_OPTIONS, DETAILS, OPTIONS, Details, ExportOptions, Layout, Option
 from engine.study.study import Study
 
-_FEWEST_MINUTES, _MOST_MINUTES = 0.1, 1440
+_FLAGS = {name: option for name, option in (OPTIONS | DETAILS).items() if option.help}
 
 
-def _options(
-    track_changes: Annotated[
-        bool, Option("--track-changes", help="In Word, write pending suggestions as tracked changes.")
-    ] = False,
-    layout: Annotated[
-        Layout, Option(help="In Word, running text or a table that NVivo imports.")
-    ] = Layout.TEXT,
-    times: Annotated[bool, Option(help="Show when each turn begins.")] = True,
-    stamps: Annotated[
-        str,
-        Option(metavar="turn|paragraph|N", help="Show the time at each paragraph too, or every N minutes."),
-    ] = Stamps.TURN.value,
-    turn_numbers: Annotated[bool, Option("--turn-numbers", help="Number the turns.")] = False,
-    title: Annotated[
-        str | None, Option(metavar="TEXT", help="Takes the place of the transcript's title.")
-    ] = None,
-    quotes: Annotated[
-        bool, Option("--quotes", help="In Word or Excel, only a table of the commented passages.")
-    ] = False,
-    template: Annotated[
-        Path | None,
-        Option(metavar="FILE", readable=False, help="A Word file whose styles, header and footer to use."),
-    ] = None,
-    paper: Annotated[
-        Paper | None, Option(case_sensitive=False, help="In Word. Default: the template's, or a4.")
-    ] = None,
-    line_numbers: Annotated[bool, Option("--line-numbers", help="In Word, number the lines.")] = False,
-    date: Annotated[str | None, Option(metavar="TEXT", help="In Word, for a block under the title.")] = None,
-    place: Annotated[str | None, Option(metavar="TEXT", help="For that block.")] = None,
-    participants: Annotated[
-        str | None, Option(metavar="TEXT", help="For that block. Default: the speakers.")
-    ] = None,
-) -> ExportOptions:
-    if template:
+class ShapedCommand(TyperCommand):
+    """A command with these flags after its own. Its function reads them with `given_options`."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self.params += (_parameter(name, option) for name, option in _FLAGS.items())
+
+
+def given_options(context: typer.Context, study: Study | None) -> ExportOptions:
+    """A study's options stand in for those that were not given."""
+    given = {name: _parsed(name, context.meta[name]) for name in _FLAGS if context.meta.get(name) is not None}
+    if details := {name: given.pop(name) for name in DETAILS if name in given}:
+        given["details"] = Details(**details)
+    if "template" in given:
         from engine.formats.writers.word_template import open_template
 
-        open_template(template)
-    details = date, place, participants
-    return ExportOptions(
-        track_changes=track_changes,
-        layout=layout,
-        times=times,
-        stamps=_stamps(stamps),
-        turn_numbers=turn_numbers,
-        title=title,
-        quotes=quotes,
-        template=template,
-        paper=paper,
-        line_numbers=line_numbers,
-        details=None if details == (None, None, None) else Details(*(text or "" for text in details)),
-    )
-
-
-def shaped(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all these options, in the place of its keyword-only parameters `options` and `study`."""
-    shared, about = (inspect.signature(each).parameters for each in (_options, _study))
-    own = [
-        item for item in inspect.signature(command).parameters.values() if item.kind is not item.KEYWORD_ONLY
-    ]
-
-    @wraps(command)
-    def run(context: Context, no_study: bool, **arguments: Any) -> None:
-        options = _options(**{name: arguments.pop(name) for name in shared})
-        if study := study_of(arguments["inputs"], no_study):
-            options = _with_study(options, study, context)
-        command(**arguments, options=options, study=study)
-
-    # Typer reads both of these.
-    run.__signature__ = inspect.Signature([about["context"], *own, *shared.values(), about["no_study"]])  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | _options.__annotations__ | _study.__annotations__
-    return run
-
-
-def _study(context: Context, no_study: NoStudy = False) -> None:
-    """Declares the rest of the parameters."""
-
-
-def _with_study(options: ExportOptions, study: Study, context: Context) -> ExportOptions:
-    """The study's options stand in for those that were not given."""
-    stored = stored_options(study.settings, study.folder)
-    names = "track_changes", "layout", "times", "stamps", "turn_numbers", "template", "paper", "line_numbers"
-    unset = (name for name in names if getattr(context.get_parameter_source(name), "name", "") == "DEFAULT")
-    return replace(
-        options, details=options.details or stored.details, **{name: getattr(stored, name) for name in unset}
-    )
+        open_template(given["template"])
+    return replace(study.export_options() if study else DEFAULT_OPTIONS, **given)
 
 
 def unused(options: ExportOptions, extension: str) -> str | None:
@@ -112,20 +41,49 @@ def unused(options: ExportOptions, extension: str) -> str | None:
         return (
             "--line-numbers: Word numbers no lines in a table" if options.line_numbers and is_table else None
         )
-    if options.track_changes or options.layout is Layout.TABLE:
-        return "--track-changes and --layout shape only Word files"
-    if options.template or options.paper or options.line_numbers or options.details:
-        return "--template, --paper, --line-numbers, --date, --place and --participants shape only Word files"
-    return None
+    changed = [name for name in OPTIONS if getattr(options, name) != getattr(DEFAULT_OPTIONS, name)]
+    changed += [name for name in DETAILS if getattr(options.details, name, "")]
+    flags = [_flag(name) for name in changed if name in _FLAGS and _FLAGS[name].word_only]
+    return f"{', '.join(flags)}: such options shape only Word files" if flags else None
 
 
-def _stamps(text: str) -> Stamps | float:
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parameter(name: str, option: Option) -> Any:
+    """Typer makes a parameter only from a function's, so each flag has a function of its own."""
+
+    def note(context: typer.Context, value: object) -> None:
+        context.meta[name] = value
+
+    flags = _flag(name) + (f"/{_flag(f'no_{name}')}" if getattr(DEFAULT_OPTIONS, name, None) is True else "")
+    metavar = "|".join(option.choices) if option.choices and not option.expects else option.metavar
+    declared = typer.Option(
+        None,
+        flags,
+        help=option.help,
+        metavar=metavar if option.parse else None,
+        callback=note,
+        expose_value=False,
+    )
+
+    def switch(value: bool | None = declared) -> None: ...
+
+    def text(value: str | None = declared) -> None: ...
+
+    holder = typer.Typer(add_completion=False)
+    holder.command()(text if option.parse else switch)
+    parameter = get_command(holder).params[0]
+    parameter.name = name
+    return parameter
+
+
+def _parsed(name: str, typed: Any) -> Any:
+    option = _FLAGS[name]
     try:
-        if text in set(Stamps):
-            return Stamps(text)
-        if _FEWEST_MINUTES <= float(text) <= _MOST_MINUTES:
-            return float(text)
-    except ValueError:
-        pass
-    limits = f"from {_FEWEST_MINUTES} to {_MOST_MINUTES}"
-    raise StetError(f"--stamps {text}: should be turn, paragraph, or a number of minutes {limits}")
+        return option.parse(typed) if option.parse else typed
+    except ValueError as error:
+        raise StetError(
+            f"{_flag(name)} {typed}: should be {option.expects or ' or '.join(option.choices)}"
+        ) from error

@@ -11,9 +11,9 @@ from engine.cli import exporting, read_as
 from engine.cli.align import Device, aligned
 from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.names.gate import Gate
 from engine.transcript.voices import MOST_SPEAKERS
 
 
@@ -34,6 +34,8 @@ def speakers(
     language: Language = None,
     device: Device = "auto",
     way: read_as.Option = None,
+    no_study: NoStudy = False,
+    anyway: Anyway = False,
 ) -> None:
     """Label a transcript's speakers by their voices, aligning it first if it has no times."""
     code = parse_language(language)
@@ -51,8 +53,9 @@ def speakers(
         return with_speakers(project, audio, count, everywhere=everywhere)
 
     target = exporting.destination([transcript], output, to)
+    gate = gate_for_source(target, study_of([transcript], no_study), anyway)
     exporting.export(
-        [transcript], target, ExportOptions(), Gate(), process, [audio], read_as=read_as.parse(way)
+        [transcript], target, ExportOptions(), gate, process, [audio], read_as=read_as.parse(way)
     )
 
 

@@ -1,19 +1,27 @@
-"""A study's lists and options, for inputs that lie in one. What is given on the command line comes first."""
+"""A study's lists and gate, for inputs that lie in one. What is given on the command line comes first."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from engine.cli.exporting import Destination, entries_of
 from engine.errors import StetError
 from engine.formats.projects.project import PROJECT_EXTENSION
 from engine.names.gate import Gate
-from engine.names.lists import read_pseudonyms
-from engine.study.study import Study
+from engine.names.lists import PSEUDONYMS, read_named_pseudonyms
+from engine.storage.atomic import same_file
+from engine.storage.lists import ListFile
+from engine.study.study import EXPORTS, Study
 
 NoStudy = Annotated[
     bool, typer.Option("--no-study", help="Ignore the lists and options of the study that the inputs lie in.")
+]
+Anyway = Annotated[
+    bool,
+    typer.Option("--export-anyway", help="In a study, export even if some possible names are undecided."),
 ]
 
 
@@ -25,10 +33,36 @@ def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
     return Study(folder) if (folder := folders.pop()) else None
 
 
-def gate_for(listed: Path | None, study: Study | None, extension: str) -> Gate:
-    """A project is the study's own work, so it keeps its names unless a list is given."""
-    if listed:
-        return Gate(read_pseudonyms(listed))
-    if study is None or extension == PROJECT_EXTENSION:
-        return Gate()
-    return study.gate().anyway()
+def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Path | None = None) -> Gate:
+    """The gates of the inputs' study and of the one whose exports are written to, with the given list.
+
+    A project is the study's own work, so it keeps its names unless a list is given.
+    """
+    gate = Gate(entries_of(read_named_pseudonyms(listed)) if listed else None)
+    if target.extension == PROJECT_EXTENSION and not listed:
+        return gate
+    receiving = _with_exports(target)
+    for each in {it.folder: it for it in (study, receiving) if it}.values():
+        own = each.gate()
+        if own.is_on:
+            entries_of(ListFile(PSEUDONYMS, each.lists.pseudonyms).read())
+        gate = replace(gate.joined(own), holds_undecided=not anyway, drafts=own.drafts)
+    return gate
+
+
+def gate_for_source(target: Destination, study: Study | None, anyway: bool) -> Gate:
+    """For a command that times or makes a transcript. Written into its study, that is a source of it."""
+    stays = study and target.path and Study.folder_of(target.example) == study.folder
+    return Gate() if stays else gate_for(target, study, anyway)
+
+
+def _with_exports(target: Destination) -> Study | None:
+    """The study that has this destination among its exports."""
+    for path in (target.example.absolute(), target.example.resolve()) if target.path else ():
+        for folder in path.parents:
+            around = Study.folder_of(folder.parent / "*")
+            if around and around == folder.parent:
+                exports = around / EXPORTS
+                if folder == exports or same_file(folder, exports):
+                    return Study(around)
+    return None

@@ -15,10 +15,9 @@ from engine.cli.align import Device
 from engine.cli.downloading import fetch
 from engine.cli.listening import MODELS, listener_for, transcribed
 from engine.cli.speakers import with_speakers
-from engine.cli.studies import NoStudy, study_of
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.errors import StetError
-from engine.formats.batch import make_folder, plan
-from engine.formats.glossary import read_glossary
+from engine.formats.glossary import GLOSSARY
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.writing import FORMATS, check_output
@@ -46,26 +45,29 @@ def transcribe(
     ] = None,
     device: Device = "auto",
     no_study: NoStudy = False,
+    anyway: Anyway = False,
 ) -> None:
     """Turn recordings into timed transcripts, with Whisper or Parakeet."""
     target, recordings = exporting.destination(audio, output, to), list(dict.fromkeys(audio))
-    paths = [target.path] * len(recordings)
-    if target.path and target.is_folder:
-        make_folder(target.path)
-        paths = [job.output for job in plan(recordings, target.path, target.extension)]
+    study = study_of(recordings, no_study)
+    gate = gate_for_source(target, study, anyway)
+    paths = [path for _, path in exporting.plan(recordings, target, gate)]
     for named in filter(None, paths):
         check_output(named, [*recordings, *filter(None, [glossary])])
+        gate.check_name(named)
     terms: tuple[str, ...] = ()
-    if study := study_of(recordings, no_study):
+    if study:
         terms, language = study.request().glossary, language or study.language
-    listener = listener_for("--model", model, device, read_glossary(glossary) if glossary else terms)
+    listener = listener_for(
+        "--model", model, device, exporting.read_list(GLOSSARY, glossary) if glossary else terms
+    )
     if speakers not in (None, "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
         raise StetError(f"--speakers {speakers}: give auto, or a number from 1 to {MOST_SPEAKERS}")
     _require_device(model, device)
     failures = 0
     for number, (recording, path) in enumerate(zip(recordings, paths, strict=True), 1):
         try:
-            _transcribe(recording, listener, language, speakers, path, target.extension)
+            _transcribe(recording, listener, language, speakers, path, target.extension, gate)
             if path and len(recordings) > 1:
                 exporting.say(f"[{number}/{len(recordings)}] wrote {path}")
         except StetError as error:
@@ -94,6 +96,7 @@ def _transcribe(
     speakers: str | None,
     path: Path | None,
     extension: str,
+    gate: Gate,
 ) -> None:
     from engine.audio.decoding import probe
 
@@ -108,26 +111,18 @@ def _transcribe(
     except (KeyboardInterrupt, StetError):
         if done.turns:
             partial = path and _partial_name(path)
-            _write(
-                Project(done.transcript, done.transcript, audio, hearing=listener.hearing),
-                audio,
-                partial,
-                extension,
-            )
+            project = Project(done.transcript, done.transcript, audio, hearing=listener.hearing)
+            exporting.write(project, [audio], partial, extension, ExportOptions(), gate)
             exporting.say(f"stopped early; what was done is in {partial or 'standard output'}")
         raise
     if not done.turns:
         if extension in FORMATS and FORMATS[extension].needs_times:
             raise StetError(f"{audio}: no speech was heard, so there are no subtitles to write")
         exporting.say(f"{audio}: no speech was heard, so the transcript is empty")
-    _write(project, audio, path, extension)
+    exporting.write(project, [audio], path, extension, ExportOptions(), gate)
 
 
 def _partial_name(path: Path) -> Path:
     """A name of its own, so that no script takes a part for the whole, and no finished file is lost."""
     names = (path.with_stem(f"{path.stem}.partial{number or ''}") for number in count())
     return next(name for name in names if not name.exists())
-
-
-def _write(project: Project, audio: Path, path: Path | None, extension: str) -> None:
-    exporting.write(project, [audio], path, extension, ExportOptions(), Gate())

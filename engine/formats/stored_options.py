@@ -1,29 +1,50 @@
 """Export options as settings hold them, under keys that begin with `export.`."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from engine.formats.options import Details, ExportOptions, Layout, Paper, Stamps
-from engine.storage.settings import SettingsFile
+from engine.formats.options import OPTIONS, Details, ExportOptions, Option
+from engine.storage.settings import Setting, SettingsFile
 
-STAMPS = (Stamps.PARAGRAPH.value, Stamps.TURN.value, "0.5", "1", "2", "3", "5", "10", "15")
-"""The choices, with the default first. A number is minutes."""
+
+def _setting(name: str, option: Option) -> Setting[Any]:
+    choices = [option.first, *option.choices] if option.choices else None
+    return Setting(f"export.{name}", option.first, choices)
+
+
+SETTINGS = {name: _setting(name, option) for name, option in OPTIONS.items() if option.first is not None}
+"""By their fields' names."""
 
 
 def stored_options(settings: SettingsFile, folder: Path) -> ExportOptions:
-    """All but the pseudonyms themselves. A template's path may be from `folder`."""
-    template, paper = settings.get("export.template", ""), settings.get_choice("export.paper", ("", *Paper))
-    return ExportOptions(
-        track_changes=settings.get("export.track_changes", False),
-        layout=Layout(settings.get_choice("export.layout", list(Layout))),
-        times=settings.get("export.times", True),
-        stamps=stamps_of(settings.get_choice("export.stamps", STAMPS)),
-        turn_numbers=settings.get("export.turn_numbers", False),
-        template=folder / template if template else None,
-        paper=Paper(paper) if paper else None,
-        line_numbers=settings.get("export.line_numbers", False),
-        details=Details() if settings.get("export.details", False) else None,
-    )
+    """A template's path may be from `folder`."""
+    return ExportOptions(**from_stored({name: settings[it] for name, it in SETTINGS.items()}, folder))
 
 
-def stamps_of(choice: str) -> Stamps | float:
-    return Stamps(choice) if choice in set(Stamps) else float(choice)
+def from_stored(stored: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """The fields' values, by their names."""
+    values = dict(stored)
+    for name, value in stored.items():
+        if parse := OPTIONS[name].parse:
+            parsed = parse(value) if value else None
+            values[name] = folder / parsed if isinstance(parsed, Path) else parsed
+    if "details" in values:
+        values["details"] = Details() if values["details"] else None
+    return values
+
+
+def to_stored(options: ExportOptions, folder: Path | None = None) -> dict[str, bool | str]:
+    """A path inside `folder` is stored from there, so that a study can be moved."""
+    stored: dict[str, bool | str] = {}
+    for name in SETTINGS:
+        value = getattr(options, name)
+        if OPTIONS[name].parse is None:
+            stored[name] = bool(value)
+        elif isinstance(value, Path):
+            stored[name] = (
+                value.relative_to(folder) if folder and value.is_relative_to(folder) else value
+            ).as_posix()
+        else:
+            stored[name] = f"{value:g}" if isinstance(value, float) else str(value or "")
+    return stored

@@ -13,6 +13,8 @@ from enum import Enum, auto
 from io import BytesIO
 from typing import IO, Any, NamedTuple
 
+from engine.names.homonyms import is_word
+
 
 class Kind(Enum):
     SPEECH = auto()
@@ -47,12 +49,12 @@ _RTF_HEADING = re.compile(r"\A\{\\rtf1.*\n")
 _RTF_CODE = re.compile(r"\\u(-?\d+)\??|\\'([0-9a-f]{2})|\\([\\{}])|\\[a-z]+-?\d* ?|[{}]")
 _JSON_VOCABULARY = frozenset(("feature", "state", "kind", "language", "marks_by", "features"))
 _JSON_LABELS = {"speaker": "a speaker's name", "speakers": "a speaker's name", "title": "the title"}
-_FREE_ATTRIBUTES = frozenset(
-    "author initials descr title alt string tooltip instr AUTHOR PARTICIPANT TIER_ID MEDIA_URL".split()
+_TYPED_ATTRIBUTES = "author initials descr title alt string tooltip AUTHOR PARTICIPANT TIER_ID".split()
+_NAMED_ELEMENTS = ("alias", "tag", "bookmarkStart", "sheet")
+_OWN_PROPERTIES = frozenset(
+    "created modified posOffset align pctWidth pctHeight PROPERTY v definedName".split()
 )
-"""Those that hold what a person typed. In any other, only a name of several words counts."""
-_NAMED_ELEMENTS = frozenset(("alias", "tag", "bookmarkStart", "sheet"))
-_OWN_PROPERTIES = frozenset(("created", "modified", "posOffset", "align", "PROPERTY", "v", "definedName"))
+"""Elements whose text is a number, a date or a keyword."""
 _PLACES = {
     "word/document": _TEXT,
     "word/comments": "a comment",
@@ -71,7 +73,7 @@ _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 
 def passages(data: bytes, extension: str) -> Iterator[Passage]:
     """A format that is not named here is searched as plain text, or part by part if it is a zip."""
-    if zipfile.is_zipfile(BytesIO(data)):
+    if data.startswith(b"PK\x03\x04"):
         yield from _package(data)
     elif extension == ".eaf":
         yield from _xml(BytesIO(data), _TEXT)
@@ -82,7 +84,26 @@ def passages(data: bytes, extension: str) -> Iterator[Passage]:
         yield Passage(_TEXT, _TIMES_AND_NUMBERS.sub(" ", text))
 
 
-def binary_passage(place: str, data: bytes) -> Passage:
+def sound_tags(data: bytes) -> Passage:
+    import soundfile
+
+    with soundfile.SoundFile(BytesIO(data)) as sound:
+        tags = sound.copy_metadata()
+    return Passage("the clip's tags", APART.join(tags[key] for key in tags if key != "software"), Kind.LABEL)
+
+
+def without_own_words(text: str) -> str:
+    """With spaces in the place of headings and page numbers, so that a listed Page is not in "Page 2"."""
+    return _OWN_WORDS.sub(lambda words: " " * len(words[0]), text)
+
+
+def is_typed(element: str, attribute: str) -> bool:
+    """Whether an XML attribute holds what a person typed, such as a picture's description."""
+    element, attribute = (name.rpartition("}")[2] for name in (element, attribute))
+    return attribute in _TYPED_ATTRIBUTES or (attribute in ("val", "name") and element in _NAMED_ELEMENTS)
+
+
+def _binary(place: str, data: bytes) -> Passage:
     """The strings in a picture or the like. With its zeros dropped, Latin text in UTF-16 is among them."""
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
     return Passage(place, APART.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
@@ -141,7 +162,7 @@ def _package(data: bytes) -> Iterator[Passage]:
             place = next((_PLACES[start] for start in _PLACES if name.startswith(start)), f"its part {name}")
             with package.open(name) as part:
                 if not name.endswith((".xml", ".rels")):
-                    yield binary_passage(place, part.read())
+                    yield _binary(place, part.read())
                 elif name == "docProps/app.xml":
                     # It holds only the program's name and those of the sheets.
                     yield from (found._replace(kind=Kind.MARKUP) for found in _xml(part, place))
@@ -156,8 +177,8 @@ def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
     etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
     kind = Kind.SPEECH if place in _WITH_SPEECH else Kind.LABEL
     for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
-        yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", _OWN_WORDS.sub(" ", reading)), kind)
-    yield Passage(place, _OWN_WORDS.sub(" ", APART.join(target.labels)), Kind.LABEL)
+        yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", without_own_words(reading)), kind)
+    yield Passage(place, without_own_words(APART.join(target.labels)), Kind.LABEL)
     yield Passage(place, APART.join(target.markup), Kind.MARKUP)
 
 
@@ -173,24 +194,22 @@ class _XmlText:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._open.append(name := tag.rpartition("}")[2])
-        if name in ("tab", "br"):
-            self._add("\t" if name == "tab" and self._open[-2:-1] == ["r"] else "")
+        if name == "tab" and self._open[-2:-1] == ["r"]:
+            self._add("\t")
+        elif name == "style":
+            self._in_custom_style = any(key.endswith("customStyle") for key in attributes)
         for key, value in attributes.items():
-            key = key.rpartition("}")[2]
-            is_free = (
-                (key in _FREE_ATTRIBUTES and name != "fldSimple")
-                or (name in _NAMED_ELEMENTS and key in ("val", "name"))
-                or (key == "Target" and attributes.get("TargetMode") == "External")
-            )
-            if is_free:
+            if is_typed(name, key) or (key == "Target" and attributes.get("TargetMode") == "External"):
                 self.labels[value] = None
-            elif not value.isalnum() or not (value[-1:].isdigit() or value.islower()):
+            elif name == "name" and self._in_custom_style:
+                self.labels.update((word, None) for word in value.split() if not is_word(word))
+            if not (value.isalnum() and (value.islower() or value.isdigit())):
                 self.markup[value] = None
 
     def data(self, text: str) -> None:
         name = self._open[-1]
-        if name == "instrText" and "HYPERLINK" not in text:
-            self.markup[text] = None
+        if name == "instrText":
+            (self.labels if "@" in text or "/" in text else self.markup)[text] = None
         elif name not in _OWN_PROPERTIES and (name in ("t", "delText") or not text.isspace()):
             self._add(text)
 
@@ -198,7 +217,7 @@ class _XmlText:
         name = self._open.pop()
         if name == "p":
             self._add("\n")
-        elif name in ("si", "tc", "comment", "TIER", "instrText") or self._open == ["coreProperties"]:
+        elif name in ("si", "tc", "comment", "TIER") or self._open == ["coreProperties"]:
             self._add(APART)
         elif name in ("br", "ANNOTATION_VALUE"):
             self._add(" ")

@@ -5,29 +5,30 @@ is left, and only then writes. All of that is done in memory.
 """
 
 import os
-import secrets
-import shutil
 import tempfile
-from collections.abc import Iterable, Sequence, Set
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, Details, ExportOptions, Quote
 from engine.formats.projects.project import PROJECT_EXTENSION, Project
-from engine.formats.writers.quotes import cite, commented_quotes, marked_quotes
+from engine.formats.writers.quotes import cite, commented_quotes, marked_quotes, with_ends_marked
+from engine.formats.writers.turns import utf8
 from engine.formats.writing import check_quotes, known_extension, project_bytes, to_bytes
-from engine.names.contents import Passage, passages
+from engine.names.contents import Passage, passages, sound_tags
 from engine.names.leaks import Leak, LeakSearch
 from engine.names.matching import Names, Pseudonym
 from engine.names.replacing import pseudonymise
-from engine.names.undecided import undecided_in, undecided_in_quotes
-from engine.storage.atomic import atomic_save, blaming, cannot_save, refuse_input
+from engine.names.undecided import undecided_in, undecided_in_citation, undecided_in_quotes
+from engine.storage.atomic import atomic_save, blaming, refuse_input
 from engine.transcript.features import Feature
-from engine.transcript.model import Block, Transcript
+from engine.transcript.model import Block, Position, Transcript
+
+if TYPE_CHECKING:
+    from docx.document import Document
 
 _MOST_NAMED = 5
 
@@ -58,12 +59,16 @@ class Cleared:
     """Content that has passed the gate."""
 
     data: bytes
-    warning: str | None = None
-    """Which names in it are undecided."""
+    undecided: Callable[[], str | None] = lambda: None
     notice: str | None = None
     """What a project was written without."""
     quotes: int = 0
     """How many rows a table from `export_quotes` has."""
+
+    @cached_property
+    def warning(self) -> str | None:
+        """Which names in it are undecided. They are looked for only now, since that is slow."""
+        return self.undecided()
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Gate:
     holds_undecided: bool = False
     """As in a study: undecided names raise `HeldBack`, and are no mere warning."""
     drafts: Path | None = None
-    """Where a file is written before it is moved into place. By default, the system's temporary folder."""
+    """A study's own folder, where a file is written before it is moved into place."""
 
     @property
     def is_on(self) -> bool:
@@ -82,6 +87,16 @@ class Gate:
     def anyway(self) -> "Gate":
         """For a user who chooses to export in spite of undecided names. A listed name still can't pass."""
         return replace(self, holds_undecided=False)
+
+    def joined(self, other: "Gate") -> "Gate":
+        """With the other's names too. This one's stand-ins come first, but it can't keep what that hides."""
+        if other.pseudonyms is None:
+            return self
+        entries = {entry.name.casefold(): entry for entry in other.pseudonyms}
+        for entry in self.pseudonyms or ():
+            if not (entry.is_kept and entry.name.casefold() in entries):
+                entries[entry.name.casefold()] = entry
+        return replace(self, pseudonyms=tuple(entries.values()))
 
     def file_stem(self, stem: str) -> str:
         """What to call the export of a file with this name."""
@@ -121,42 +136,58 @@ class Gate:
         if not quotes:
             raise StetError("There is nothing to export")
         self._check_name(search, path)
-        warning = None
-        if self.pseudonyms is not None:
-            named = [(self.file_stem(name), transcript, features) for name, transcript, features in sources]
-            warning = self._held(undecided_in_quotes(named, self.pseudonyms, options, path.stem), path)
+        named = [(self.file_stem(name), transcript, features) for name, transcript, features in sources]
+        undecided = self._held(lambda listed: undecided_in_quotes(named, listed, options, path.stem), path)
         with blaming(path):
             check_quotes(path.suffix, options)
             shaped = replace(self._hidden_options(options, path, search), gathered=tuple(quotes))
             data = to_bytes(Transcript(()), path.suffix, shaped)
         self._check(search, passages(data, path.suffix.lower()), path)
-        self.save(cleared := Cleared(data, warning, quotes=len(quotes)), path)
+        self.save(cleared := Cleared(data, undecided, quotes=len(quotes)), path)
         return cleared
 
-    def quote(self, source: Source, form: str) -> str:
-        """For the clipboard: the passage that `with_ends_marked` has marked, once for each of its turns."""
-        transcript, file = self._hidden(source.transcript, source.features), self.file_stem(source.name)
-        quotes = list(marked_quotes(transcript, ExportOptions(source.features)))
-        text = "\n\n".join(cite(quote, form, file, transcript.title or "") for quote in quotes)
+    def quote(self, source: Source, start: Position, end: Position, form: str) -> Cleared:
+        """For the clipboard, in UTF-8: a passage in this form, once for each of its turns."""
+        real, features, file = source.transcript, source.features, self.file_stem(source.name)
+        undecided = self._held(
+            lambda listed: undecided_in_citation(real, features, (start, end), listed, form, file),
+            "The quote",
+        )
+        marked = with_ends_marked(real, start, end)
+        transcript = self._hidden(marked, features)
+        quotes = marked_quotes(transcript, ExportOptions(features))
+        data = utf8("\n\n".join(cite(quote, form, file, transcript.title or "") for quote in quotes))
         search = LeakSearch(self._names)
-        search.allow_speech(source.transcript, source.features, form.count("{words}"))
-        search.allow_label(form)
-        self._check(search, passages(text.encode(errors="replace"), ".txt"), "The quote")
-        return text
+        search.allow_speech(marked, features, form.count("{words}"))
+        for text in (form, file):
+            search.allow_label(text)
+        self._check(search, passages(data, ".txt"), "The quote")
+        return Cleared(data, undecided)
 
-    def export_clip(self, sound: bytes, path: Path) -> None:
-        """A clip has no tags, so only its name is searched. What is said in it is not changed."""
-        self._check_name(LeakSearch(self._names), path)
+    def export_clip(self, sound: bytes, source: Source, span: tuple[float, float], path: Path) -> None:
+        """`span` is the clip's start and end in the recording. Sound can't be given a stand-in."""
+        if self.is_on:
+            search = LeakSearch(self._names)
+            spoken = search.in_sound(source.transcript, source.features, *span)
+            _refuse(
+                [*search.in_file_name(path.stem), *search.in_passages([sound_tags(sound)]), *spoken], path
+            )
         self.save(Cleared(sound), path)
+
+    def check_name(self, path: Path) -> None:
+        """Raise now, before any slow work, if the file's name has a listed name."""
+        self._check_name(LeakSearch(self._names), path)
 
     def save(self, cleared: Cleared, path: Path) -> None:
         """Replace `path` atomically, with no draft beside it unless there is no other place on its disk."""
-        target, drafts = Path(os.path.realpath(path)), self.drafts
-        if drafts is None and self.is_on:
-            drafts = Path(tempfile.gettempdir())
-        if drafts is None or not _moved_in(cleared.data, drafts, target, path):
-            with atomic_save(path) as file:
-                file.write(cleared.data)
+        with atomic_save(path, drafts=self._drafts()) as file:
+            file.write(cleared.data)
+
+    def _drafts(self) -> Path | None:
+        """A study's own folder or, for what has no real names, the system's temporary one."""
+        if self.drafts and os.access(self.drafts, os.W_OK):
+            return self.drafts
+        return Path(tempfile.gettempdir()) if self.is_on else None
 
     @cached_property
     def _names(self) -> Names:
@@ -167,24 +198,22 @@ class Gate:
     ) -> Cleared:
         real = replace(project.transcript, title=options.title or project.transcript.title)
         is_project = extension == PROJECT_EXTENSION and path is not None
-        search, warning, notice = LeakSearch(self._names), None, None
-        if self.pseudonyms is not None:
+        search, notice, stem = LeakSearch(self._names), None, path.stem if path else ""
+        if self.is_on:
             # A project holds its text twice, and quotes can overlap.
             copies = 2 if is_project else _comment_count(real) if options.quotes else 1
             search.allow_speech(real, options.features, copies)
-            if path:
-                self._check_name(search, path)
-            stem = path.stem if path else ""
-            warning = self._held(undecided_in(real, self.pseudonyms, options, stem), output)
+        if path:
+            self._check_name(search, path)
+        undecided = self._held(lambda listed: undecided_in(real, listed, options, stem), output)
         transcript = self._hidden(real, options.features)
         if is_project and path:
             data, notice = project_bytes(self._hidden_project(project, transcript), path)
         else:
             with blaming(output):
-                options = self._hidden_options(options, path, search)
-                data = to_bytes(transcript, extension, options)
+                data = to_bytes(transcript, extension, self._hidden_options(options, path, search))
         self._check(search, passages(data, extension), output)
-        return Cleared(data, warning, notice)
+        return Cleared(data, undecided, notice)
 
     def _hidden(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
         return pseudonymise(transcript, self._names, features) if self.is_on else transcript
@@ -205,14 +234,27 @@ class Gate:
             self.title(options.details.place),
             self._names.in_speaker(options.details.participants),
         )
+
+        def adapt_template(template: "Document") -> None:
+            from engine.names.templates import replace_names
+
+            replace_names(template, self._names, search.allow_label)
+
         # The input's name can hold a person's in forms that no list foresees, such as "AReyesFinal".
         name = path.stem if path and path.suffix.lower() == ".docx" else None
-        return replace(options, title=options.title and self.title(options.title), details=details, name=name)
+        title = options.title and self.title(options.title)
+        search.allow_label(name or "")
+        return replace(options, title=title, details=details, name=name, adapt_template=adapt_template)
 
-    def _held(self, note: str | None, output: Path | str) -> str | None:
-        if note and self.holds_undecided:
+    def _held(
+        self, find: Callable[[Sequence[Pseudonym]], str | None], output: Path | str
+    ) -> Callable[[], str | None]:
+        """Raise if undecided names hold the export back. Otherwise, return the way to find them later."""
+        if self.pseudonyms is not None and not self.holds_undecided:
+            return partial(find, self.pseudonyms)
+        if self.pseudonyms is not None and (note := find(self.pseudonyms)):
             raise HeldBack(output, note)
-        return note
+        return lambda: None
 
     def _check_name(self, search: LeakSearch, path: Path) -> None:
         if self.is_on:
@@ -227,33 +269,7 @@ def _refuse(leaks: Sequence[Leak], output: Path | str) -> None:
     if leaks:
         named = ", ".join(f"“{leak.name}” in {leak.place}" for leak in leaks[:_MOST_NAMED])
         more = f", and {len(leaks) - _MOST_NAMED} more" if leaks[_MOST_NAMED:] else ""
-        raise NameFound(f"{output}: not written, since it would show a listed name: {named}{more}")
-
-
-def _moved_in(data: bytes, drafts: Path, target: Path, named: Path) -> bool:
-    """False if `drafts` can't serve, as when it is on another disk."""
-    draft = drafts / f".stet-{secrets.token_hex(6)}.tmp"
-    try:
-        if drafts.stat().st_dev != target.parent.stat().st_dev or not os.access(drafts, os.W_OK):
-            return False
-    except OSError:
-        return False
-    try:
-        if target.exists() and not os.access(target, os.W_OK):
-            return False
-        with draft.open("xb") as file:
-            with suppress(OSError):
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise cannot_save(named, error) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-    return True
+        raise NameFound(f"{output}: stopped, since it would give away a listed name: {named}{more}")
 
 
 def _comment_count(transcript: Transcript) -> int:

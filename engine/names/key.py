@@ -39,4 +39,4 @@ def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
 
 def _as_text(cell: str) -> str:
     """A spreadsheet would take +44 113 or @ana for a formula."""
-    return "'" * cell.startswith(("=", "+", "-", "@")) + cell
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from engine.clock import clock
 from engine.names.contents import Kind, Passage
 from engine.names.homonyms import is_word
 from engine.names.matching import Mention, Names
@@ -17,11 +18,15 @@ from engine.names.mentions import runs_of
 from engine.names.spellings import folded, pieces_of
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
+from engine.transcript.places import locate
+from engine.transcript.timing import time_span
 
 _CHUNK, _OVERLAP = 50_000, 400
 """Characters. A long text is searched in pieces, which keeps the memory small."""
 _NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
 """What Stet adds: a clip's times, or a number that tells two exports apart."""
+_SYLLABLE = 0.2
+"""Seconds."""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -70,6 +75,24 @@ class LeakSearch:
         # A name may be run together with others, but "Roman" is not in "romance".
         words = (word for word in _WORD.findall(rest) if not is_word(word))
         return [Leak(word, "the file's name") for word in words if self._names.in_file_name(word) != word]
+
+    def in_sound(
+        self, transcript: Transcript, features: Set[Feature], begins: float, ends: float
+    ) -> list[Leak]:
+        """The names that are spoken between these times, and that an export would replace."""
+        leaks = []
+        for run in runs_of(transcript):
+            for item in (it for it in run.mentions(self._names, features) if it.stand_in is not None):
+                for index, *offsets in run.parts(item.start, item.end):
+                    edges = (locate((run.first + index, 0), run.turns[index].blocks, at) for at in offsets)
+                    span = time_span(transcript.turns, *edges)
+                    # A clip has a little of the words on each side, so the name's middle decides.
+                    if span and (
+                        begins < sum(span) / 2 < ends or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE
+                    ):
+                        name = " ".join(run.whole.text[item.start : item.end].split())
+                        leaks.append(Leak(name, f"the sound at {clock(span[0])}"))
+        return leaks
 
     def in_passages(self, passages: Iterable[Passage]) -> list[Leak]:
         return list(dict.fromkeys(leak for passage in passages for leak in self._in_passage(passage)))

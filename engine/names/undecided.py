@@ -1,6 +1,6 @@
 """Which names in an export nobody has decided on."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from engine.formats.options import ExportOptions
@@ -8,7 +8,7 @@ from engine.names.finding.survey import Candidate, Occurrence, survey, survey_he
 from engine.names.matching import Pseudonym
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
-from engine.transcript.model import Transcript
+from engine.transcript.model import Position, Transcript
 
 
 def undecided_in(
@@ -33,14 +33,46 @@ def undecided_in_quotes(
     return undecided_note(found)
 
 
+def undecided_in_citation(
+    transcript: Transcript,
+    features: Set[Feature],
+    passage: tuple[Position, Position],
+    listed: Sequence[Pseudonym],
+    form: str,
+    file: str,
+) -> str | None:
+    """For Copy with Source. Only the passage's own turns are searched, and only the fields in the form."""
+    start, end = passage
+    turns = [
+        replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks))
+        for turn in transcript.turns[start.turn : end.turn + 1]
+    ]
+    first, last = (
+        sum(len(block.text) for block in transcript.turns[at.turn].blocks[: at.block]) + at.offset
+        for at in passage
+    )
+    passages = {
+        number: [(first if number == 0 else 0, last if turn is turns[-1] else len(turn.text))]
+        for number, turn in enumerate(turns)
+    }
+    part = replace(transcript, turns=tuple(turns), title=transcript.title if "{title}" in form else None)
+    speakers = [turn.speaker or "" for turn in turns if "{speaker}" in form]
+    inside = _within(names_inside(part, listed, features), passages, speakers)
+    return undecided_note(
+        (*inside, *names_around(part, listed, ExportOptions(), file if "{file}" in form else ""))
+    )
+
+
 def names_inside(
     transcript: Transcript, listed: Sequence[Pseudonym], features: Set[Feature], *, only_quotes: bool = False
 ) -> list[Candidate]:
     """In the speech, the speakers and the comments. This is the slow part."""
-    transcript = replace(transcript, title=None)
-    return (
-        list(_quoted(transcript, listed, features)) if only_quotes else survey(transcript, listed, features)
-    )
+    found = survey(replace(transcript, title=None), listed, features)
+    if not only_quotes:
+        return found
+    comments = (join(turn.blocks).comments for turn in transcript.turns)
+    passages = {number: [(it.start, it.end) for it in own] for number, own in enumerate(comments) if own}
+    return list(_within(found, passages, [transcript.turns[number].speaker or "" for number in passages]))
 
 
 def names_around(
@@ -51,19 +83,20 @@ def names_around(
     return survey_heading(transcript, heading, file_stem)
 
 
-def _quoted(
-    transcript: Transcript, listed: Sequence[Pseudonym], features: Set[Feature]
+def _within(
+    found: Iterable[Candidate], passages: Mapping[int, Sequence[tuple[int, int]]], speakers: Sequence[str]
 ) -> Iterator[Candidate]:
-    turns = tuple(turn for turn in transcript.turns if any(block.comments for block in turn.blocks))
-    comments = [join(turn.blocks).comments for turn in turns]
+    """The uses that quotes show. `passages` has the quoted stretches of each turn, by its number."""
 
     def is_shown(use: Occurrence) -> bool:
+        if use.place == "speaker":
+            return any(use.text in speaker for speaker in speakers)
         return not use.stretches or any(
-            comment.start < end and start < comment.end
+            low < end and start < high
             for turn, start, end in use.stretches
-            for comment in comments[turn]
+            for low, high in passages.get(turn, ())
         )
 
-    for candidate in survey(replace(transcript, turns=turns, speakers=()), listed, features):
+    for candidate in found:
         if uses := list(filter(is_shown, candidate.occurrences)):
             yield replace(candidate, occurrences=uses)

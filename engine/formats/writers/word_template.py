@@ -2,11 +2,11 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import docx
 from docx.document import Document
@@ -38,7 +38,7 @@ _AFTER_LINE_NUMBERS = (
     *("rtlGutter", "docGrid"),
 )
 """What follows `w:lnNumType` in a section. Word refuses any other order."""
-_PLACEHOLDER = re.compile(r"\{(title|date|place|participants)\}", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"\{(title|date|place|participants)\}", re.IGNORECASE)
 _PROPERTY_LIMIT = 255
 _FOOTER_LIMIT = 80
 
@@ -57,7 +57,12 @@ def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datet
         is_wide = section.orientation is WD_ORIENTATION.LANDSCAPE
         section.page_width, section.page_height = size[::-1] if is_wide else size
     if options.template:
+        old_titles = _without_old_title(document)
+        if options.adapt_template:
+            options.adapt_template(document)
         _fill_placeholders(document, fields)
+        for node in old_titles:
+            node.text = _shortened(fields["title"])
     else:
         _add_footer(document, fields["title"])
     if options.line_numbers and section._sectPr.find(qn("w:lnNumType")) is None:
@@ -74,8 +79,8 @@ def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datet
 def text_width(document: Document) -> int:
     """Between the margins, in twentieths of a point."""
     section = document.sections[0]
-    margins = (section.left_margin, section.right_margin, section.gutter)
-    return round(((section.page_width or 0) - sum(margin or 0 for margin in margins)) / Twips(1))
+    edges = (section.left_margin, section.right_margin, section.gutter)
+    return round(((section.page_width or 0) - sum(edge or 0 for edge in edges)) / Twips(1))
 
 
 def open_template(path: Path) -> Document:
@@ -154,29 +159,60 @@ def _add_footer(document: Document, title: str) -> None:
     footer._p.append(parse_xml(_field("NUMPAGES")))
 
 
-def _fill_placeholders(document: Document, fields: Mapping[str, str]) -> None:
-    # One of Stet's exports makes a good template, but its footer has the title of another transcript.
+def _without_old_title(document: Document) -> list[Any]:
+    """One of Stet's exports makes a good template, but its footer has the title of another transcript.
+
+    Returns the text nodes that had it.
+    """
     old_title = _shortened(document.core_properties.title) if "Speech" in document.styles else ""
-    for nodes in _texts_in_margins(document):
-        if old_title and nodes and nodes[0].text == old_title:
-            nodes[0].text = _shortened(fields["title"])
-            continue
-        # Word cuts text into runs at will, so a placeholder may lie in several.
-        owners = [at for at, node in enumerate(nodes) for _ in node.text or ""]
-        letters = [letter for node in nodes for letter in node.text or ""]
-        for match in _PLACEHOLDER.finditer("".join(letters)):
-            letters[match.start() : match.end()] = [fields[match[1].lower()], *[""] * (len(match[0]) - 1)]
-        for at, node in enumerate(nodes):
-            node.text = "".join(letter for letter, owner in zip(letters, owners, strict=True) if owner == at)
+    nodes = [nodes[0] for nodes in texts_in_margins(document) if old_title and nodes[0].text == old_title]
+    for node in nodes:
+        node.text = ""
+    return nodes
+
+
+def _fill_placeholders(document: Document, fields: Mapping[str, str]) -> None:
+    for nodes in texts_in_margins(document):
+        found = PLACEHOLDER.finditer(text_of(nodes))
+        rewrite(nodes, [(*match.span(), fields[match[1].lower()]) for match in found])
+
+
+def margins(document: Document) -> list[Any]:
+    """The parts of the file that are a header or a footer."""
+    kinds = RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER
+    return [link.target_part for link in document.part.rels.values() if link.reltype in kinds]
+
+
+def texts_in_margins(document: Document) -> Iterator[list[Any]]:
+    """The text nodes, tabs and line breaks of each paragraph that has any. A text box has its own."""
+    for part in margins(document):
+        paragraphs: dict[Any, list[Any]] = {}
+        for node in part.element.iter(qn("w:t"), qn("a:t"), qn("w:tab"), qn("w:br")):
+            if node.getparent().tag != qn("w:tabs"):
+                paragraphs.setdefault(next(node.iterancestors(qn("w:p")), None), []).append(node)
+        yield from paragraphs.values()
+
+
+def text_of(nodes: Sequence[Any]) -> str:
+    return "".join(map(_letters, nodes))
+
+
+def rewrite(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]]) -> None:
+    """Replace stretches of `text_of(nodes)`. Word cuts text into runs at will, so one may lie in several."""
+    letters = list(text_of(nodes))
+    for start, end, text in edits:
+        letters[start:end] = [text, *[""] * (end - start - 1)]
+    done = 0
+    for node in nodes:
+        own = letters[done : (done := done + len(_letters(node)))]
+        if node.tag.endswith("}t"):
+            node.text = "".join(own)
+        if node.tag == qn("w:t"):
             node.set(qn("xml:space"), "preserve")
 
 
-def _texts_in_margins(document: Document) -> Iterator[list[Any]]:
-    """The text nodes of each paragraph in a header or footer."""
-    for link in document.part.rels.values():
-        if link.reltype in (RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER):
-            for paragraph in cast(Any, link.target_part).element.iter(qn("w:p")):
-                yield list(paragraph.iter(qn("w:t")))
+def _letters(node: Any) -> str:
+    return (node.text or "") if node.tag.endswith("}t") else "\t"
 
 
 def _shortened(title: str) -> str:

@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from engine.audio.clips import save_clip
+from engine.audio.clips import clip_bytes
 from engine.audio.decoding import probe
 from engine.errors import StetError
 from tests.engine.audio.sounds import encoded, pitch_of, silence, tone
+
+
+def save_clip(recording, begins, ends, path):
+    path.write_bytes(clip_bytes(recording, begins, ends, path.suffix))
 
 
 def beep(rate):

@@ -1,0 +1,63 @@
+"""The one switch for pseudonyms, and the gate that follows from it: a study's, or else the user's."""
+
+import os
+from typing import TYPE_CHECKING
+
+from editor.shell.settings import Settings
+from engine.errors import StetError
+from engine.storage.settings import Setting
+from engine.transcript.document import Document
+
+if TYPE_CHECKING:
+    from engine.names.gate import Gate
+
+HIDES_NAMES = Setting("export.pseudonyms", False)
+_HID_IN_QUOTES = Setting("quote.pseudonyms", False)
+"""Copy with Source once had a switch of its own. Where that is stored as on, the user's switch is on."""
+
+
+def is_on(settings: Settings) -> bool:
+    if settings.study:
+        return settings[HIDES_NAMES]
+    # Settings that can't be read may have had it on.
+    is_unknown = settings.fault is not None and os.path.lexists(settings.lists.pseudonyms)
+    return settings[HIDES_NAMES] or settings[_HID_IN_QUOTES] or is_unknown
+
+
+def switch(settings: Settings, on: bool) -> None:
+    """Raises StetError if it can't be stored."""
+    if not settings.study:
+        settings.update({HIDES_NAMES: on, _HID_IN_QUOTES: False})
+        return
+    if on and not settings[HIDES_NAMES]:
+        settings.study.begin_pseudonyms()
+    settings[HIDES_NAMES] = on
+
+
+def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
+    """Raises StetError if the settings or the list can't be read."""
+    if settings.study:
+        return settings.study.gate()
+    settings.reload()
+    return gate_if(settings, is_on(settings), has_decisions=has_decisions)
+
+
+def gate_if(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
+    """As it would be with the switch on or off. A transcript that `has_decisions` needs no list."""
+    from engine.names.gate import Gate
+    from engine.names.lists import PSEUDONYMS
+    from engine.storage.lists import ListFile
+
+    if not on:
+        return Gate()
+    path = settings.lists.pseudonyms
+    listed = ListFile(PSEUDONYMS, path).read(must_exist=not has_decisions)
+    settings.tell(listed.notices)
+    if not (listed.entries or has_decisions):
+        raise StetError(f"{path}: lists no pseudonyms")
+    return Gate(listed.entries)
+
+
+def has_decisions(document: Document) -> bool:
+    """Whether the user has replaced single uses of names."""
+    return any(item.stand_in for _, _, block in document.blocks() for item in block.names)
