@@ -45,7 +45,8 @@ class OptionsForm(Form):
         self._shape = replace(stored, details=stored.details and (details or stored.details))
         """Holds the options that have no control here."""
         self._controls: dict[str, QCheckBox | QComboBox] = {}
-        self.format = named("Format", QComboBox(objectName=FORMAT.key))
+        self.format = named("Format", QComboBox())
+        self.format.setObjectName(FORMAT.key)
         for extension, kind in FORMATS.items():
             self.format.addItem(f"{kind.label} ({extension})", extension)
         self.format.setCurrentIndex(max(self.format.findData(settings[FORMAT]), 0))
