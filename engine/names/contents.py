@@ -45,6 +45,7 @@ _OWN_WORDS = re.compile(
     r"|^(?:Date|Place|Participants):\t|\bPage \d+(?: of \d+)?|^default(?:-2)?$"
 )
 """The headings that Stet gives a table, a sheet, a tier or a page."""
+_CUE_START = re.compile(rf"(?m)^{_CLOCK} --> {_CLOCK}\n(.*?: )?")
 _RTF_HEADING = re.compile(r"\A\{\\rtf1.*\n")
 _RTF_CODE = re.compile(r"\\u(-?\d+)\??|\\'([0-9a-f]{2})|\\([\\{}])|\\[a-z]+-?\d* ?|[{}]")
 _JSON_VOCABULARY = frozenset(("feature", "state", "kind", "language", "marks_by", "features"))
@@ -114,8 +115,16 @@ def _from_markdown(text: str) -> str:
 
 
 def _from_subtitles(text: str) -> str:
+    """A speaker is named once for their cues in a row, so that a name across two cues comes together."""
     text = re.sub(r"<v ([^>]*)>|</?[a-z]>", lambda tag: f"{tag[1]}: " if tag[1] else "", text)
-    return html.unescape(text.removeprefix("WEBVTT"))
+    speaker = ""
+
+    def once(cue: re.Match[str]) -> str:
+        nonlocal speaker
+        previous, speaker = speaker, cue[1] or ""
+        return "\n" if speaker == previous else APART + speaker
+
+    return html.unescape(_CUE_START.sub(once, text.removeprefix("WEBVTT")))
 
 
 def _from_rtf(text: str) -> str:

@@ -25,6 +25,8 @@ _CHUNK, _OVERLAP = 50_000, 400
 """Characters. A long text is searched in pieces, which keeps the memory small."""
 _NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
 """What Stet adds: a clip's times, or a number that tells two exports apart."""
+_SHORTEST_IN_MARKUP = 6
+"""Letters. Shorter names, such as initials, come up by chance in a picture's bytes."""
 _SYLLABLE = 0.2
 """Seconds."""
 _WORD = re.compile(r"[^\W\d_]+")
@@ -102,7 +104,7 @@ class LeakSearch:
         for spelling, mention in self._mentions(passage):
             if mention.name in self._kept or self._is_allowed(spelling):
                 continue
-            if passage.kind is Kind.MARKUP and len(pieces_of(spelling)) < 2:
+            if passage.kind is Kind.MARKUP and not _is_full_name(spelling):
                 continue
             counts[mention.name] += 1
             if mention.stand_in is not None:
@@ -151,3 +153,7 @@ class LeakSearch:
                         for inner in self._names.plain_mentions(text) if item.is_decided else [item]:
                             counts[inner.name] += copies
         return counts
+
+
+def _is_full_name(spelling: str) -> bool:
+    return not spelling.isalnum() and len(pieces_of(spelling)) > 1 and len(folded(spelling)) >= _SHORTEST_IN_MARKUP
