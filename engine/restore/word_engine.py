@@ -108,6 +108,8 @@ class WordEngine:
             if len(words) > _ENOUGH_TO_TELL and not heard.same.any():
                 yield Proposal(share, warnings=(_NOT_HEARD,))
             opinions.append(HeardScorer(self._heard_weights, heard))
+        if not heard:
+            words.trust = words.trust.sparing_sound_marks()
 
         removes = not request.features.isdisjoint((Feature.DISFLUENCIES, Feature.CRUTCHES))
         heads = set(Head) if removes else set(Head) - {Head.DISFLUENCY}

@@ -17,6 +17,7 @@ from engine.text.marks import Mark
 from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
+from engine.transcript.model import MarksBy
 from engine.transcript.suggestion import Suggestion
 
 _TO_RAISE, _TO_RAISE_AMONG_CAPITALS = 0.45, 0.9
@@ -119,7 +120,7 @@ class Casing:
         wanted = (
             (words.evidence.case[at] == Case.LOWER) & (words.kinds[at] == Kind.WORD) & ~self._is_listed[at]
         )
-        wanted &= ~self._habits.finished[at]
+        wanted &= ~self._habits.finished[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
         wanted &= (risks >= LEAST_RISK) & self._undecided[at] & (Feature.CAPITALS in self._request.features)
         for index in (np.flatnonzero(wanted) + at.start).tolist():
             if not ((opening := self.opening(index)) and opening.opens):

@@ -1,10 +1,10 @@
 """Judging, stretch by stretch, how far the marks that a text came with can be trusted.
 
 A person's marks are shown to the taggers, which then change hardly any. A recogniser's are hidden from them,
-and count only as one more opinion.
+and count only as one more opinion, unless they are as sound as a person's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,10 @@ faults. A text with many headings or defined terms is not to be doubted for thos
 _WORDS_A_COMMA, _WORDS_A_SIGN, _LOOSE_STYLE = 25, 300, 0.5
 """Recognisers that lose marks set few commas, and no dashes, colons or quotation marks. Where either comes
 this often, a missing mark is as likely a transcriber's loose style, and counts for only this much."""
+_UNLIKELY_END, _MOST_UNLIKELY, _MOST_UNLIKELY_ELSEWHERE = 0.2, 0.06, 0.15
+"""A recogniser's marks are sound if few of its stops stand where an end is less likely than the first number.
+In English, Whisper has about one in a hundred, and recognisers that go by pauses over one in ten. The taggers
+of other languages are weaker, and find up to the last share in a person's text."""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
 """The fewer faults a recogniser's marks show, the more they weigh."""
 _LOST_TO_STRAYS = 0.7
@@ -53,10 +57,17 @@ class Trust:
     """How much its capitals weigh, from 0 to 1."""
     is_bare: bool = False
     """The text has too few marks for them to be a person's."""
+    sound: Flags | bool = False
+    """A recogniser set its mark, but so well that the words alone give no better ones."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
+
+    def sparing_sound_marks(self) -> "Trust":
+        """The same, with sound marks trusted as a person's are."""
+        unsound = np.logical_not(self.sound)
+        return replace(self, doubted=self.doubted & unsound, weight=self.weight * unsound)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -81,12 +92,15 @@ def judge(
     in_whole, in_stretch = _worth_of_missing(given, open_gaps)
     overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
-    doubted = in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH
-    doubted |= marks_by is MarksBy.RECOGNISER or overall > most
+    damaged = (in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH) | (overall > most)
+    doubted = damaged | (marks_by is MarksBy.RECOGNISER)
     weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
     capitals = 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS
     is_bare = bool(np.count_nonzero(given) * PUNCTUATED < len(given))
-    return Trust(doubted, weight.astype(np.float32), capitals, is_bare)
+    unlikely = stops & (marks[:, ENDS].sum(axis=1) < _UNLIKELY_END)
+    allowed = (_MOST_UNLIKELY_ELSEWHERE if cases is None else _MOST_UNLIKELY) * stops.sum()
+    sound = doubted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
+    return Trust(doubted, weight.astype(np.float32), capitals, is_bare, sound)
 
 
 def among_marks(marks: Ints, reach: int) -> Flags:
