@@ -22,6 +22,7 @@ from engine.evaluation.references import corpus_reference
 from engine.evaluation.stripping import Stripping, strip
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn
+from engine.formats.readers.registry import parse_text
 from engine.formats.reading import read
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request, Verdict
@@ -117,7 +118,7 @@ def own_words(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
 
 
 def recognised(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
-    """On the calls that training holds out."""
+    """On the calls that training holds out, and on what whisper-base made of the English recordings."""
     calls = enumerate(_lines(corpora / "train" / "earnings21.jsonl.xz"))
     references = {call["id"]: _transcript(call["turns"]) for number, call in calls if is_held_out(number)}
     for maker in MAKERS:
@@ -127,6 +128,13 @@ def recognised(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
         yield _repair_row(
             maker, engine, [(_as_opened(call["turns"]), references[call["id"]]) for call in heard]
         )
+    pairs = []
+    for path in sorted((corpora / "recognised" / "whisper-base").glob("*.json.xz")):
+        reference = json.loads((corpora / "recordings" / path.stem).read_bytes())
+        if reference["language"] == ENGLISH.code:
+            given = parse_text(lzma.decompress(path.read_bytes()).decode()).transcript
+            pairs.append((given, _transcript(reference["turns"])))
+    yield _repair_row("whisper-base", engine, pairs)
 
 
 def trust(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:

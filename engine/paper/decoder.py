@@ -119,6 +119,13 @@ class _Draft:
                 self._open_run(first, stop)
             else:
                 self._allowed[Feature.CAPITALS][first] = kind_of(word) is Kind.WORD and word.islower()
+        # A murmur such as "uh huh" is one word.
+        for murmur in ENGLISH.murmurs_in([text[start:end].lower() for start, end in self._words]):
+            first, last = murmur[0], murmur[-1]
+            if text[self._words[first][1] : self._words[last][0]] == " ":
+                self._allowed[Feature.CAPITALS][bounds[last][0]] = False
+                for feature in (Feature.PERIODS, Feature.COMMAS):
+                    self._allowed[feature][bounds[first][1] - 1] = False
 
     def _open_run(self, first: int, stop: int) -> None:
         touching = np.diff(self.letters.positions[first:stop]) == 1

@@ -1,4 +1,4 @@
-"""Annotations: a transcriber's notes in brackets, such as [inaudible 1:02] or (laughs)."""
+"""Annotations: a transcriber's notes in brackets, such as [inaudible 1:02], (laughs) or the pause (0.5)."""
 
 import regex
 
@@ -6,7 +6,8 @@ from engine.text.records import ENGLISH
 
 # Round brackets and asterisks may also hold an aside that was spoken, so they count only around a sound.
 _SOUND = rf"(?i:(?:\p{{L}}+ ){{0,2}}(?:{'|'.join(ENGLISH.sounds)})[\w :]{{0,30}})"
-ANNOTATION = regex.compile(rf"\[[^\[\]\n]{{0,200}}\]|<[^<>\s]{{1,40}}>|[(*]{_SOUND}[)*]")
+_PAUSE = r"\((?:\.{1,3}|-{1,3}|\d\.\d)\)"
+ANNOTATION = regex.compile(rf"\[[^\[\]\n]{{0,200}}\]|<[^<>\s]{{1,40}}>|[(*]{_SOUND}[)*]|{_PAUSE}")
 
 
 def blank_annotations(text: str, filling: str = " ") -> str:

@@ -17,7 +17,7 @@ _MARKER = regex.compile(
 )
 """What opens an item of a list, or a numbered heading."""
 _PAGE_AND_LINE = regex.compile(r"(?<![\w:])\d{1,4}:\d{1,2}(?![\d:])[\d,;–-]*")
-_ENDS_IN_A_PAGE = regex.compile(r"\p{L}.*[\s.]\d{1,4}(?:[–-]\d{1,4})?f{0,2}[,;]?\s*$")
+_ENDS_IN_A_PAGE = regex.compile(r"(?<=\S)[\s.]\d{1,4}(?:[–-]\d{1,4})?f{0,2}[,;]? ?$")
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
 _SHORT, _LONGEST_ITEM = 12, 60
 """In words. A heading is short. An item that is longer than the second is a numbered paragraph of speech."""

@@ -11,7 +11,7 @@ from engine.restore.decode.marks import SURE, Marks, certainties
 from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.habits import Habits
 from engine.restore.inputs.terms import Terms
-from engine.restore.inputs.word_table import WordTable
+from engine.restore.inputs.word_table import COMMON, WordTable
 from engine.restore.request import Request
 from engine.text.marks import Mark
 from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
@@ -47,6 +47,7 @@ class Casing:
     def __init__(self, words: WordTable, marks: Marks, terms: Terms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
         self._habits = Habits(words)
+        self._reads_as_a_word = (words.zipf >= COMMON) | (np.subtract(words.ends, words.starts) == 2)
         listed = terms.spellings(words.forms, ENDS[marks.given])
         self._listed = {index: form for index, form in listed.items() if words.kinds[index] != Kind.FOREIGN}
         self._is_listed = np.isin(np.arange(len(words)), list(self._listed))
@@ -69,6 +70,8 @@ class Casing:
         is_name = np.where(
             is_small, case[:, 1:].max(axis=1) >= _TO_RAISE_AMONG_CAPITALS, self._name_chance[at] >= _TO_RAISE
         )
+        # "ID" is another word than "id", and "WHO" than "who".
+        is_name &= ~(is_small & (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at])
         own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
         self._own[at], self._own_chance[at] = own, case[np.arange(len(own)), own]
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)

@@ -142,7 +142,8 @@ class Marks:
         chances = np.where(words.in_murmur[at, None] | (not self._asks), folded, chances)
         certain = certainties(len(Mark))
         inside, alone = words.murmur_goes_on[at], words.is_lone_murmur[at] & (self.given[at] == Mark.NONE)
-        chances[inside] = certain[np.where(words.trust.doubted[at], Mark.NONE, self.given[at])[inside]]
+        is_recognised = words.trust.doubted[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
+        chances[inside] = certain[np.where(is_recognised, Mark.NONE, self.given[at])[inside]]
         chances[alone] = certain[Mark.PERIOD]
         return chances
 

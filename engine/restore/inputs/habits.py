@@ -57,7 +57,8 @@ class Habits:
         is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~in_want
         self.lost_apostrophe: Flags = lost
         """It is no word as it stands."""
-        self.stays_a_word: Flags = ~lost & (is_as_meant | (words.speech.marks_by is MarksBy.PERSON))
+        is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)
+        self.stays_a_word: Flags = ~lost & is_as_meant
         """Whether an apostrophe would make another word of one that was written on purpose."""
 
 

@@ -17,8 +17,10 @@ from engine.text.lexicon import Lexicon
 from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
-_COMMON = 48
+COMMON = 48
 """The frequency in the lexicon of a word that is no acronym, even in capitals."""
+_MOST_STRESSED = 4
+"""So many words in capitals, in a text that is mostly not, are a writer's emphasis."""
 
 
 class WordTable:
@@ -80,7 +82,7 @@ class WordTable:
         form = np.array([numbers.setdefault(word, len(numbers)) for word in self.forms], np.int64)
         spellings: dict[str, int] = {}
         read = (language.short_for.get(word, word) for word in map(spelling_of, numbers))
-        spelling = [spellings.setdefault(word, len(spellings)) for word in read]
+        spelling = np.array([spellings.setdefault(word, len(spellings)) for word in read], np.int64)[form]
         self.spellings = list(spellings)
         """Each different word once, in the order of `evidence.spelling`."""
         self._tables: dict[Vocabulary, Ints] = {}
@@ -101,9 +103,7 @@ class WordTable:
         """Whether the word's capitals are only those of a passage in ALL CAPS."""
         pause, drawl = timing(speech, starts, np.array(self.ends, np.int64), self.following)
         case[self.shouted] = Case.LOWER
-        self.evidence = Evidence(
-            np.array(spelling, np.int64)[form], marks, case, boundary, pause, drawl, speech.opens
-        )
+        self.evidence = Evidence(spelling, marks, case, boundary, pause, drawl, speech.opens)
         self.trust = Trust.full(len(spans))
         """In the marks and case of `evidence`. The engine sets it once it has judged them."""
 
@@ -145,13 +145,14 @@ class WordTable:
         loud = (case == Case.UPPER) & (self.kinds == Kind.WORD)
         one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
         runs = np.cumsum(small)
-        plain = np.bincount(runs, (loud | one_letter) & (self.zipf >= _COMMON))[runs]
+        plain = np.bincount(runs, (loud | one_letter) & (self.zipf >= COMMON))[runs]
         quiet_turns = np.bincount(self.turns, small)[self.turns] > 0
         long_enough = np.bincount(self.turns, loud * (np.subtract(self.ends, self.starts)))[self.turns] > 3
         shouted: Flags = (
             ~small & (self.kinds == Kind.WORD) & ((plain >= 3) | ((plain >= 1) & ~quiet_turns & long_enough))
         )
-        return shouted
+        is_stressed = np.bincount(runs, ~small)[runs] <= _MOST_STRESSED
+        return shouted & ~is_stressed if 2 * small.sum() > len(small) else shouted
 
 
 def _neighbours(speakers: Ints) -> tuple[Ints, Ints]:

@@ -50,3 +50,18 @@ def test_the_capitals_of_a_title_are_no_strays():
         "the money to mend it", "The Money To Mend It"
     )
     assert verdicts(" ".join([with_few_commas(titled)] * 8)) == [Verdict.PERSON]
+
+
+def test_a_transcriber_who_leaves_out_some_marks_is_no_recogniser():
+    loose = (
+        "Well... good morning everyone thank you for coming, last year we moved the library, to London. It "
+        "was a lot of work but it was worth it. So why did we do it well the roof was leaking - that's why."
+    )
+    assert verdicts(" ".join([loose] * 8)) == [Verdict.PERSON]
+
+
+@pytest.mark.parametrize(("stop", "changes"), [("the library", False), ("the. Library", True)])
+def test_a_recognisers_marks_are_chosen_anew_only_if_it_has_false_stops(stop, changes):
+    text = TALK.replace("the library", stop).replace("Last year,", "Last year")
+    given = replace(as_transcript(text), marks_by=MarksBy.RECOGNISER)
+    assert any(item.proposed == "," for item in suggestions_of(restore(given))) == changes

@@ -1,0 +1,182 @@
+"""The guards that leave good text alone. They are laws, so the taggers here give any scores at all."""
+
+import random
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.formats.readers.registry import parse_text
+from engine.restore.pipeline import NOTATION
+from engine.transcript.blocks import join, make_turn
+from engine.transcript.checks import LIKELY_RISK, CheckKind
+from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.model import MarksBy, Position, Transcript
+from tests.engine.restore.restoring import TALK, bare, engine, restore, suggestions_of, text_of, warnings_for
+
+SENTENCES = re.findall(r"\S.*?[.?]", TALK)
+NOT_SPEECH = [
+    "1. Feed the hens.\n2. Lock the gate.\n3. Tell nobody",
+    "a) two or three um spare keys\nb) the the deeds",
+    "• twenty five chairs\n• a ladder",
+    "- flour\n- six eggs",
+    "(i) the buyer pays;\n(ii) the seller leaves.",
+    "CHAPTER FOUR: LEAVING HOME",
+    "3.2 Methods and limits",
+    "B\nbarge 4:11 9:2\nberth [2] 5:1 5:19\nC\ncargo 7:3,8 12:20\ncrew 2:14",
+    "anchors, 14\nbuoys, 3, 27–29\nlighthouse keepers, 40",
+]
+MURMURS = ["uh huh", "uh uh", "mm hmm", "mm mm", "uh-huh", "mhm", "um hum", "nuh uh"]
+
+
+@pytest.fixture(params=range(12))
+def chance(request, monkeypatch):
+    """A seeded source of inputs. The taggers' scores are made up from the same seed, and are mostly sure."""
+    predictor, scores = engine("gru").engine.predictor, np.random.default_rng(request.param)
+
+    def predict(name, inputs):
+        heads = predictor.taggers[name].config.heads.items()
+        return {
+            head: scores.normal(0, 6, (*inputs.shape[:2], size)).astype(np.float32) for head, size in heads
+        }
+
+    monkeypatch.setattr(predictor, "predict", predict)
+    return random.Random(request.param)
+
+
+def talk(chance, form=str):
+    return form(" ".join(chance.choices(SENTENCES, k=chance.randint(2, 4))))
+
+
+def said(*texts, marks_by=MarksBy.AUTO):
+    turns = (make_turn(text, ("Ana", "Ben")[number % 2]) for number, text in enumerate(texts))
+    return Transcript(tuple(turns), marks_by=marks_by, language="en")
+
+
+@pytest.mark.parametrize("form", [str, bare])
+def test_lists_headings_and_indexes_pass_through_every_feature(chance, form):
+    parts = chance.sample(NOT_SPEECH, 3)
+    text = talk(chance, form) + "".join(f"\n{part}\n{talk(chance, form)}" for part in parts)
+    block = join(restore(said(text), features=ALL_FEATURES).turns[0].blocks)
+    assert block.suggestions
+    for part in parts:
+        start = text.index(part)
+        inside = range(start, start + len(part) + 1)
+        assert not [item for item in (*block.suggestions, *block.checks) if item.start in inside]
+
+
+def test_a_real_word_in_a_persons_text_stays_that_word(chance):
+    words = ["wed", "wont", "id", "cant", "ill", "shell", "were", "its", "lets", "dogs", "us", "who"]
+    text = " ".join(f"{talk(chance)} They saw {word} there." for word in chance.sample(words, 4))
+    result = text_of(restore(said(text, marks_by=MarksBy.PERSON)))
+    assert result.count("'") == text.count("'")
+    assert not re.search(r"\b(ID|US|WHO)\b", result)
+
+
+@pytest.mark.parametrize("marks_by", MarksBy)
+def test_a_question_mark_that_the_text_came_with_changes_only_with_a_check(chance, marks_by):
+    text = " ".join(f"{talk(chance)} Did they stay?" for _ in range(12))
+    block = join(restore(said(text, marks_by=marks_by)).turns[0].blocks)
+    checked = {it.end for it in block.checks if it.kind is CheckKind.SENTENCE and it.risk >= LIKELY_RISK}
+    assert {item.start for item in block.suggestions if item.original == "?"} <= checked
+    unchecked = restore(said(text, marks_by=marks_by), features={Feature.COMMAS, Feature.QUESTIONS})
+    assert not [item for item in suggestions_of(unchecked) if item.original == "?"]
+
+
+def test_a_murmur_is_one_word_and_never_a_question(chance):
+    alone, inside, last = chance.sample(MURMURS, 3)
+    given = said(talk(chance, bare), alone, f"{talk(chance, bare)} {inside} {talk(chance, bare)} {last}")
+    _, answer, rest = text_of(restore(given)).split("|")
+    assert answer == f"{alone.capitalize()}."
+    for murmur in (inside, last):
+        assert re.search(rf"(?i:{murmur[0]}){murmur[1:]}\b(?!\?)", rest)
+
+
+def test_i_gets_its_capital_with_no_check(chance):
+    text = f"{talk(chance, bare)} and i stayed and i'm glad"
+    result = restore(said(text))
+    assert not re.search(r"\bi\b", text_of(result))
+    checks = join(result.turns[0].blocks).checks
+    assert not [it for it in checks if it.kind is CheckKind.WORD and text[it.start : it.end] in ("i", "i'm")]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("we:ll (0.6) i DIDn't kno::w,", "yeah", "an' .hh >she just< left=", "=°oh°"),
+        ("das war ganz WUNderbar; (-) °hh ja", "hm_hm", "<<lachend> naTÜRlich> (1.3) ((hustet))"),
+    ],
+    ids=["Jefferson", "GAT"],
+)
+def test_a_notation_of_conversation_analysis_is_left_alone_with_one_notice(turns):
+    given = replace(said(*turns), language=None)
+    assert suggestions_of(restore(given, features=ALL_FEATURES)) == []
+    assert warnings_for(given) == [NOTATION]
+    assert NOTATION not in warnings_for(replace(given, marks_by=MarksBy.RECOGNISER))
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("WE LOCKED THE GATE\nTHEN WE LEFT", r"We locked the gate\.?,?\n[Tt]hen we left\."),
+        ("we locked the gate\n\nthen we left", r"We locked the gate\.?,?\|[Tt]hen we left\."),
+        ("- did you lock the gate\n- yes i did that", r"- Did you lock the gate\?\n- Yes, I did that\."),
+        ("we drove (.) to the coast", r"We drove \(\.\) to the coast\."),
+        ("I dont know. It cant be true.", r"I don't know\. It can't be true\."),
+        ("They met in june. Then we flew to paris.", r"They met in June\. Then we flew to Paris\."),
+        ("why is that customer id not showing up", r"(?i)why is that customer\W+id\b.*"),
+        ("they wed in may and she didn't mind", r"They wed in .*"),
+    ],
+)
+def test_speech_that_only_looks_like_good_text_is_still_restored(given, expected):
+    assert re.fullmatch(expected, text_of(restore(parse_text(given).transcript)))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "We had two choices.\n\na) mend the roof\nb) sell the barn\n\nThe last winter\n\nWe sold it.",
+        "It was a REALLY BIG HOUSE for two people, and we were glad to leave it.",
+        "They were wed in spring. It was his wont to wear a hat.",
+        "On a mis du mastic sur la feuillure. Après, la feuillure sèche pendant deux jours.",
+    ],
+)
+def test_good_text_gets_no_suggestion(given):
+    opened = parse_text(given).transcript
+    assert text_of(restore(opened)) == given.replace("\n\n", "|")
+
+
+def test_a_transcriber_who_leaves_murmurs_small_is_not_corrected():
+    assert suggestions_of(restore(said(*["We moved to the coast in May.", "mm-hmm."] * 3))) == []
+
+
+@pytest.mark.parametrize("between", ["Did you sign it?", "Tell me if you signed it."])
+def test_an_answer_opens_a_sentence_though_the_speakers_last_trailed_off(between):
+    assert text_of(restore(said("I thought that perhaps—", between, "no"))).endswith("|No.")
+
+
+def test_a_sentence_goes_on_across_a_listeners_yeah():
+    assert text_of(restore(said("we went to the", "yeah", "shop for some milk"))).endswith(
+        "|shop for some milk."
+    )
+
+
+def test_a_recognisers_murmur_is_put_together():
+    assert text_of(restore(said("Did you go?", "Mm. Hmm.", marks_by=MarksBy.RECOGNISER))).endswith("|Mm hmm.")
+
+
+def test_an_index_has_no_say_in_whose_marks_the_speech_has():
+    index = "\n".join(
+        f"{word} {page}:{page % 25} {page + 7}:3" for page, word in enumerate(bare(TALK).split() * 9)
+    )
+    given = said(f"{TALK}\n{index}")
+    assert suggestions_of(restore(given)) == []
+
+
+def test_a_list_passes_through_in_a_selection_far_into_a_turn():
+    text = f"{' '.join([TALK] * 20)}\n1. feed the hens\n2. lock the gate\nthen we flew to paris"
+    blocks = said(text).turns[0].blocks
+    within = (Position(0, len(blocks) - 1, 0), Position(0, len(blocks) - 1, len(blocks[-1].text)))
+    result = text_of(restore(said(text), within=within))
+    assert result.endswith("\n1. feed the hens\n2. lock the gate\nThen we flew to Paris.")
