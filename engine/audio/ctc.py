@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import numpy as np
-from rapidfuzz.distance import LCSseq
 
 from engine.arrays import Floats
 from engine.progress import Report, ignore
+from engine.text.alignment import matching_pairs
 
 LETTERS = "_ ABCDEFGHIJKLMNOPQRSTUVWXYZ'"
 """The columns of the emissions: CTC's blank, the gap between words, and the letters."""
@@ -77,17 +77,8 @@ def _cuts(words: Sequence[str], emissions: Floats) -> Iterator[tuple[int, int]]:
     """Where to cut, as a word and the frame before it: amid four words that text and model agree on."""
     found = greedy_words(emissions)
     ours, theirs = list(pairwise(words)), list(pairwise(word for word, _, _ in found))
-    # Pairs seldom match by chance. Those that one side lacks can't match, and would only take memory.
-    numbers = {pair: number for number, pair in enumerate(sorted(set(ours) & set(theirs)))}
-    left, right = ([index for index, pair in enumerate(side) if pair in numbers] for side in (ours, theirs))
-    common = LCSseq.editops(
-        [numbers[ours[index]] for index in left], [numbers[theirs[index]] for index in right]
-    )
-    matches = [
-        (left[run.a + step], right[run.b + step])
-        for run in common.as_matching_blocks()
-        for step in range(run.size)
-    ]
+    # Pairs of words seldom match by chance.
+    matches = matching_pairs(ours, theirs)
     last = -_PIECE
     for (word, place), after in zip(matches, matches[2:], strict=False):
         if after == (word + 2, place + 2):

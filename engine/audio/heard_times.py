@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 import regex
-from rapidfuzz.distance import Indel
 
 from engine.errors import StetError
+from engine.text.alignment import matching_runs
 from engine.text.annotations import blank_annotations
 from engine.text.words import letters_of
 from engine.transcript.anchors import spread
@@ -67,8 +67,8 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 def _times(own: list[str], heard: list[str], spans: list[Times]) -> dict[int, Times]:
     # One word alone may match by chance.
-    blocks = Indel.opcodes(own, heard).as_matching_blocks()
-    runs = [(run.a, run.b, run.size) for run in blocks if run.size > 1]
+    runs = [(run.first.start, run.second.start, len(run.first)) for run in matching_runs(own, heard)]
+    runs = [run for run in runs if run[2] > 1]
     if sum(size for _, _, size in runs) <= _LEAST_SHARED * min(len(own), len(heard)):
         raise StetError("the transcript's words are not in this recording")
     times = {first + step: spans[theirs + step] for first, theirs, size in runs for step in range(size)}

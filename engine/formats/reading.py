@@ -14,7 +14,7 @@ from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role
 from engine.formats.readers.parts.xml_tree import parse_xml
 from engine.formats.readers.registry import parse_bytes, parse_text
 from engine.storage.decoding import UnreadableError, check_size, decode, load, peek
-from engine.transcript.features import FIRST_FEATURES
+from engine.transcript.features import DEFAULT_FEATURES
 from engine.transcript.model import Transcript
 
 
@@ -118,7 +118,7 @@ def _new_project(reading: Reading) -> Project:
     if reading.doubts and reading.has_choices:
         notice = f"{notice}. It can be read another way, with --read-as or File > Reopen As"
     transcript = reading.transcript
-    return Project(transcript, transcript, None, FIRST_FEATURES | transcript.features, notice)
+    return Project(transcript, transcript, None, DEFAULT_FEATURES | transcript.features, notice)
 
 
 @contextmanager

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
+from engine.text.alignment import matching_runs
 from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
@@ -30,5 +29,5 @@ def marked_words(text: str, language: Language) -> list[MarkedWord]:
 
 def shared_gaps(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
     """For each word of `first` that `second` has too, and with the same word after it: its index there."""
-    same = Levenshtein.opcodes([key_of(word) for word in first], [key_of(word) for word in second])
-    return {run.a + step: run.b + step for run in same.as_matching_blocks() for step in range(run.size - 1)}
+    runs = matching_runs([key_of(word) for word in first], [key_of(word) for word in second])
+    return {index: other for run in runs for index, other in zip(run.first[:-1], run.second, strict=False)}

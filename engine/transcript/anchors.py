@@ -8,8 +8,9 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import Indel, Levenshtein, Opcodes, Postfix, Prefix
+from rapidfuzz.distance import Postfix, Prefix
 
+from engine.text.alignment import Stretch, align
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import shifted
 from engine.transcript.model import TYPED, Block, Comment, Cue, NameDecision, TimedWord
@@ -90,26 +91,27 @@ def _mover(old: str, new: str, start: int, end: int) -> Callable[[int], int]:
     growth = len(new) - len(old)
 
     @cache
-    def matched() -> tuple[list[re.Match[str]], list[re.Match[str]], Opcodes]:
+    def matched() -> tuple[list[re.Match[str]], list[re.Match[str]], list[Stretch]]:
         before, after = list(TOKEN.finditer(old, start, end)), list(TOKEN.finditer(new, start, end + growth))
         keys = [letters_of(match[0]) for match in before], [letters_of(match[0]) for match in after]
-        return before, after, Levenshtein.opcodes(*keys)
+        return before, after, align(*keys)
 
     def move(offset: int) -> int:
         if offset <= start:
             return offset
         if offset >= end:
             return offset + growth
-        before, after, opcodes = matched()
+        before, after, stretches = matched()
         index = bisect_right(before, offset, key=lambda match: match.end())
         at_end = index > 0 and before[index - 1].end() == offset
         word = index - at_end
-        for code in opcodes:
-            if code.src_start <= word < code.src_end:
-                same = code.tag != "delete"
-                target = code.dest_start + (word - code.src_start) * same
+        for stretch in stretches:
+            if word in stretch.first:
+                # A word that has no counterpart gives its place to the next.
+                step = min(word - stretch.first.start, len(stretch.second))
+                target, is_kept = stretch.second.start + step, step < len(stretch.second)
                 if target < len(after):
-                    return after[target].end() if at_end and same else after[target].start()
+                    return after[target].end() if at_end and is_kept else after[target].start()
         return end + growth
 
     return move
@@ -142,16 +144,17 @@ def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord
         [letters_of(text[a:b]) for a, b in spans],
     )
     words = list(old.words[:first])
-    old_done = new_done = 0
-    for same in Indel.opcodes(*keys).as_matching_blocks():
-        if gone := touched[old_done : same.a]:
-            begins, ends = gone[0].begins, gone[-1].ends
+    for stretch in align(*keys):
+        replaced, typed = [touched[at] for at in stretch.first], [spans[at] for at in stretch.second]
+        if stretch.is_same:
+            pairs = zip(replaced, typed, strict=True)
+            words += (TimedWord(*span, word.begins, word.ends, word.confidence) for word, span in pairs)
+            continue
+        if replaced:
+            begins, ends = replaced[0].begins, replaced[-1].ends
         else:
-            following = first + same.a
+            following = first + stretch.first.start
             begins = old.words[following - 1].ends if following else old.words[0].begins
             ends = old.words[following].begins if following < len(old.words) else begins
-        words += (replace(it, confidence=TYPED) for it in spread(spans[new_done : same.b], begins, ends))
-        old_done, new_done = same.a + same.size, same.b + same.size
-        for word, span in zip(touched[same.a : old_done], spans[same.b : new_done], strict=True):
-            words.append(TimedWord(*span, word.begins, word.ends, word.confidence))
+        words += (replace(word, confidence=TYPED) for word in spread(typed, begins, ends))
     return (*words, *(shifted(word, growth) for word in old.words[last:]))

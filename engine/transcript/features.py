@@ -1,6 +1,5 @@
 """The table of features: the kinds of suggestion, and all that the rest of Stet needs to know of each."""
 
-from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -36,8 +35,6 @@ class _Row(NamedTuple):
     """It puts other words in the place of those that it lies over, and leaves the gaps beside them alone."""
     layer: int = 0
     """Of two suggestions over the same words, the one in the higher layer masks the other."""
-    since: int = 1
-    """The first version of projects and of JSON that can hold it."""
 
 
 class Feature(StrEnum):
@@ -53,13 +50,9 @@ class Feature(StrEnum):
     DISFLUENCIES = _Row(
         "disfluencies", "Disfluencies", Slot.WORDS, "#bb3329", "#ff8f85", alters_words=True, layer=1
     )
-    CRUTCHES = _Row(
-        "crutches", "Crutches", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2, since=2
-    )
-    NUMBERS = _Row(
-        "numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True, since=2
-    )
-    WORDS = _Row("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True, since=2)
+    CRUTCHES = _Row("crutches", "Crutches", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2)
+    NUMBERS = _Row("numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True)
+    WORDS = _Row("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True)
 
     def __new__(cls, name: str, *_: Any) -> "Feature":
         member = str.__new__(cls, name)
@@ -69,7 +62,7 @@ class Feature(StrEnum):
     def __init__(self, *columns: Any) -> None:
         row = _Row(*columns)
         self.label, self.slot, self.action, self.layer = row.label, row.slot, row.action, row.layer
-        self.alters_words, self.rewords, self.since = row.alters_words, row.rewords, row.since
+        self.alters_words, self.rewords = row.alters_words, row.rewords
         self.colours = {"light": row.light, "dark": row.dark}
         self._fallback = row.fallback
 
@@ -79,8 +72,6 @@ class Feature(StrEnum):
 
 
 ALL_FEATURES = frozenset(Feature)
-FIRST_FEATURES = frozenset(feature for feature in Feature if feature.since == 1)
-"""Those that every Stet knows."""
 DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words)
 
 
@@ -104,12 +95,3 @@ class Preset(StrEnum):
     def features(self) -> frozenset[Feature]:
         removals = frozenset(feature for feature in Feature if not feature.rewords)
         return {Preset.VERBATIM: DEFAULT_FEATURES, Preset.CLEAN: removals}.get(self, ALL_FEATURES)
-
-
-SIGNS_SINCE = 2
-"""The same as a feature's `since`, for a question mark's signs."""
-
-
-def version_for(features: Iterable[Feature]) -> int:
-    """The lowest version of a file that holds them. An older Stet then reads all that it can read rightly."""
-    return max((feature.since for feature in features), default=1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Final
 
-from engine.transcript.features import SIGNS_SINCE, Feature, Slot
+from engine.transcript.features import Feature, Slot
 
 
 class State(StrEnum):
@@ -142,11 +142,6 @@ class Suggestion:
             )
             return not self.takes_gap_before or is_spare
         return False
-
-
-def version_holding(suggestions: Iterable[Suggestion]) -> int:
-    """The lowest version of a file that holds them."""
-    return max((SIGNS_SINCE if item.is_sign else item.feature.since for item in suggestions), default=1)
 
 
 def in_order(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:

@@ -10,13 +10,10 @@ from msgspec import convert, to_builtins
 
 from engine.formats.projects.schema import LeftOut, StoredBlock, valid_time
 from engine.transcript.model import Block, MarksBy, Transcript, Turn
-from engine.transcript.suggestion import version_holding
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before")
 """The fields of a suggestion that are written only if they are set."""
-_WITH_NAMES = 2
-"""The version of a project with decisions on names, which an older Stet would ignore in its exports."""
 _Part = TypeVar("_Part", Turn, Block)
 
 
@@ -28,8 +25,6 @@ class _Piece:
     """Held so that Python can't give its id to another object."""
     data: bytes
     left_out: LeftOut
-    version: int = 1
-    """The lowest that holds it."""
 
 
 class Encoder:
@@ -42,12 +37,11 @@ class Encoder:
         self._last: dict[int, _Piece] = {}
 
     def pieces(
-        self, version: int, heading: Mapping[str, object], parts: Mapping[str, Transcript], left_out: LeftOut
+        self, heading: Mapping[str, object], parts: Mapping[str, Transcript], left_out: LeftOut
     ) -> list[bytes]:
-        """One JSON object, with its version, the fields of `heading` and then those of `parts`.
+        """One JSON object, with the fields of `heading` and then those of `parts`.
 
-        The version is raised if a block needs that. What the loader would leave out is not written, and is
-        counted in `left_out`.
+        What the loader would leave out is not written, and is counted in `left_out`.
         """
         last, used = self._last, dict[int, _Piece]()
 
@@ -70,8 +64,7 @@ class Encoder:
                 pieces.append(b"]}")
             pieces.append(b"]}")
         self._last = used
-        version = max([version, *(piece.version for piece in used.values())])
-        return [_unclosed({"stet_project": version, **heading}), *pieces, b"}\n"]
+        return [_unclosed(heading), *pieces, b"}\n"]
 
 
 def _about(transcript: Transcript) -> dict[str, object]:
@@ -92,8 +85,7 @@ def _block_piece(block: Block) -> _Piece:
     """Encodes the block and reads it back. If that loses anything, what was read is written instead."""
     left_out, data = LeftOut(), _block_json(block)
     read = convert(json.loads(data), StoredBlock).block(left_out)
-    version = _WITH_NAMES if read.names else version_holding(read.suggestions)
-    return _Piece(block, data if read == block else _block_json(read), +left_out, version)
+    return _Piece(block, data if read == block else _block_json(read), +left_out)
 
 
 def _block_json(block: Block) -> bytes:

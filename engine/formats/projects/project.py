@@ -24,14 +24,13 @@ from engine.formats.projects.schema import (
 )
 from engine.storage.atomic import atomic_save, cannot_read
 from engine.storage.decoding import peek
-from engine.transcript.features import FIRST_FEATURES, Feature, version_for
+from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript
 from engine.transcript.voices import Voices
 
 PROJECT_EXTENSION = ".stet"
-VERSION = 2
-"""The latest. A file has the lowest that holds its features."""
+VERSION = 3
 SIZE_LIMIT = 500_000_000
 
 Fingerprint = NewType("Fingerprint", str)
@@ -54,7 +53,7 @@ class Project:
     """The transcript as it was opened."""
     audio: Path | None = None
     """The recording. The file holds its path from the project's folder, so the two can move together."""
-    features: Set[Feature] = FIRST_FEATURES
+    features: Set[Feature] = DEFAULT_FEATURES
     """The switches that are on."""
     notice: str | None = field(default=None, compare=False)
     """What was left out when it was read from its file, to be said after that file's name."""
@@ -137,6 +136,7 @@ def encode_project(
     It comes in small pieces, so that a thread that writes it never holds up the others for long.
     """
     heading = {
+        "stet_project": VERSION,
         "audio": project.audio and _relative_path(project.audio, path),
         "features": [feature for feature in Feature if feature in project.features],
         **({"voices": to_builtins(project.voices)} if project.voices else {}),
@@ -146,7 +146,7 @@ def encode_project(
     }
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
-    pieces = (encoder or Encoder()).pieces(version_for(project.features), heading, parts, left_out)
+    pieces = (encoder or Encoder()).pieces(heading, parts, left_out)
     return pieces, notice_of(left_out)
 
 

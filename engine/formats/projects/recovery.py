@@ -23,7 +23,7 @@ from engine.formats.projects.project import Fingerprint, Origin, Project, encode
 from engine.formats.projects.schema import is_path
 from engine.storage.atomic import atomic_save, cannot_read, cannot_save
 
-VERSION = 2
+VERSION = 3
 """It rises with that of projects, so that an older Stet leaves alone what it could not open."""
 FOLDER_VARIABLE = "STET_RECOVERY_DIR"
 

@@ -11,17 +11,15 @@ from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
-from engine.transcript.suggestion import version_holding
 
 VERSION = 2
-"""The latest. A file has the lowest that holds its suggestions."""
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     rendered = rendered_turns(transcript, options.features)
     pairs = zip(rendered, languages_of(transcript).turns, strict=True)
     content = {
-        "version": version_holding(span.suggestion for turn in rendered for span in turn.view.spans),
+        "version": VERSION,
         "title": transcript.title,
         "marks_by": transcript.marks_by,
         "language": transcript.language or AUTO,

@@ -8,10 +8,10 @@ from statistics import fmean, median_low
 
 import numpy as np
 import regex
-from rapidfuzz.distance import Indel
 
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.word_table import WordTable
+from engine.text.alignment import matching_pairs
 from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
@@ -68,8 +68,7 @@ class Heard:
         own, own_words = _parts(words.forms, language)
         theirs, their_words = _parts([word.form for word in heard], language)
         shift, end = _stretch(own, theirs)
-        runs = Indel.opcodes(own, theirs[shift:end]).as_matching_blocks()
-        places = [(run.a + step, shift + run.b + step) for run in runs for step in range(run.size)]
+        places = [(index, shift + other) for index, other in matching_pairs(own, theirs[shift:end])]
         whole = _whole_words(places, own_words, their_words)
         self.same[[index for index, _ in whole]] = True
         nearby = np.ones(2 * _NEARBY + 1)

@@ -4,13 +4,13 @@ import random
 import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 
 import regex
 
 from engine.formats.corpora import ABANDONED, CRUTCH, FILLER, UNSURE, CorpusTurn, read_documents
+from engine.text.alignment import align
 from engine.text.records import ENGLISH
 from engine.training.held_out import is_held_out, training_documents
 
@@ -136,11 +136,9 @@ def _meant_phrases(document: list[CorpusTurn]) -> list[CorpusTurn]:
 
 def _left_out(spoken: list[str], clean: list[str]) -> Iterator[range]:
     """The stretches of `spoken` that `clean` lacks. Of two copies of a word, the first is the one to go."""
-    for change, low, high, _, _ in SequenceMatcher(
-        None, spoken[::-1], clean[::-1], autojunk=False
-    ).get_opcodes():
-        if change == "delete":
-            start, end = len(spoken) - high, len(spoken) - low
+    for own, other, _ in align(spoken, clean):
+        if not other:
+            start, end = own.start, own.stop
             while start and spoken[start - 1] == spoken[end - 1]:
                 start, end = start - 1, end - 1
             yield range(start, end)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from rapidfuzz.distance import Levenshtein
-
 from engine.formats.corpora import CorpusTurn, read_named_documents
+from engine.text.alignment import align
 from engine.text.marks import Mark
 from engine.text.pairing import MarkedWord, marked_words
 from engine.text.records import ENGLISH
@@ -52,17 +51,14 @@ def corrected(heard: list[CorpusTurn], written: list[CorpusTurn]) -> Iterator[Co
 def _mended(heard: list[MarkedWord], due: list[MarkedWord]) -> list[MarkedWord]:
     mended: list[MarkedWord] = []
     keys = ([key_of(word.form) for word in words] for words in (heard, due))
-    for kind, start, end, due_start, due_end in Levenshtein.opcodes(*keys).as_list():
-        theirs = due[due_start:due_end]
-        if kind == "equal":
+    for own, other, is_same in align(*keys):
+        words, theirs = heard[own.start : own.stop], due[other.start : other.stop]
+        if is_same:
             mended += theirs
-        elif kind == "replace":
-            mended += [
-                word._replace(mark=right.mark) for word, right in zip(heard[start:end], theirs, strict=True)
-            ]
-        elif kind == "delete":
-            mended += [word._replace(mark=Mark.NONE) for word in heard[start:end]]
-        elif mended and (ends := [word.mark for word in theirs if word.mark.ends_sentence]):
+            continue
+        marks = [word.mark for word in theirs] + [Mark.NONE] * len(words)
+        mended += [word._replace(mark=mark) for word, mark in zip(words, marks, strict=False)]
+        if mended and (ends := [word.mark for word in theirs[len(words) :] if word.mark.ends_sentence]):
             # The recogniser missed these words, but a sentence still ends where they stood.
             mended[-1] = mended[-1]._replace(mark=ends[-1])
     return mended

@@ -4,17 +4,14 @@ import json
 import zipfile
 from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.projects.project import Project, encode_project
 from engine.formats.replacements import MOST_LINES, read_replacements
 from engine.formats.writing import FORMATS, to_bytes
 from engine.text.words import TOKEN
-from engine.transcript.features import DEFAULT_FEATURES, Preset
 from engine.transcript.model import TimedWord
 from tests.engine.formats.readers.opened import opened
 from tests.engine.transcript import marked
@@ -83,19 +80,6 @@ def test_word_tracks_a_replacement_as_a_deletion_and_an_insertion():
     xml = zipfile.ZipFile(BytesIO(to_bytes(TALK, ".docx", ExportOptions(track_changes=True))))
     body = xml.read("word/document.xml").decode()
     assert body.index(">gonna</w:delText>") < body.index(">going to</w:t></w:r></w:ins>")
-
-
-def test_a_file_has_the_new_version_only_if_an_older_stet_would_misread_it():
-    def versions(transcript, features):
-        pieces, _ = encode_project(Project(transcript, transcript, None, features), Path("a.stet"))
-        exported = to_bytes(transcript, ".json", ExportOptions(features=features))
-        return json.loads(b"".join(pieces))["stet_project"], json.loads(exported)["version"]
-
-    plain = marked.transcript("{um >}we left{>.}")
-    assert versions(plain, DEFAULT_FEATURES) == (1, 1)
-    assert versions(plain, Preset.CLEAN.features) == (2, 1)
-    assert versions(TALK, DEFAULT_FEATURES) == (2, 1)
-    assert versions(TALK, Preset.READABLE.features) == (2, 2)
 
 
 @pytest.mark.parametrize("extension", sorted(FORMATS.keys() - {".json"}))

@@ -98,12 +98,10 @@ def test_deleting_a_suggested_question_mark_takes_its_opener_along():
     assert exported(doc) == "Hola. Vienes hoy o te quedas."
 
 
-def test_signs_last_through_a_project_and_json_whose_version_keeps_an_older_stet_off(tmp_path):
+def test_signs_last_through_a_project_and_json(tmp_path):
     given = replace(transcript(SPANISH), language="es")
     save_project(Project(given, given), tmp_path / "a.stet")
     (tmp_path / "a.json").write_bytes(stet_json.write(given, ExportOptions()))
-    assert b'"stet_project": 2' in (tmp_path / "a.stet").read_bytes()
-    assert b'"version": 2' in (tmp_path / "a.json").read_bytes()
     for opened in (load_project(tmp_path / "a.stet")[0].transcript, read(tmp_path / "a.json")):
         doc = Document(opened)
         doc.apply(review.decide(doc, marks(doc)[0], State.REJECTED))

@@ -8,6 +8,7 @@ from heapq import heapify, heappop, heappush
 from itertools import accumulate, groupby
 
 from engine.formats.readers.parts.passages import TURN_PAUSE, Joint, Passage, excerpt, is_finished
+from engine.text.alignment import align
 from engine.transcript.model import TimedWord, as_recognised
 
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
@@ -202,14 +203,9 @@ def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[s
     if "".join(shown) == "".join(spoken):
         yield slice(None), slice(None)
         return
-    from rapidfuzz.distance import Levenshtein
-
-    steps = Levenshtein.opcodes(shown, spoken, score_hint=64)
-    for _, group in groupby(steps, key=lambda step: step.tag == "equal"):
-        run = list(group)
-        first, last = run[0], run[-1]
-        if first.src_start < last.src_end and first.dest_start < last.dest_end:
-            yield slice(first.src_start, last.src_end), slice(first.dest_start, last.dest_end)
+    for first, second, _ in align(shown, spoken):
+        if first and second:
+            yield slice(first.start, first.stop), slice(second.start, second.stop)
 
 
 def _share_times(shown: list[str], spoken: list[tuple[Word, str]]) -> Iterator[tuple[float, float]]:

@@ -52,7 +52,9 @@ def test_a_project_of_version_1_opens_with_everything_in_it():
         FIXTURE.parent / "sound" / "call.mp3",
         {Feature.PERIODS, Feature.CAPITALS},
     )
-    assert json.loads(project_bytes(project, FIXTURE)) == json.loads(FIXTURE.read_bytes())
+    assert json.loads(project_bytes(project, FIXTURE)) == json.loads(FIXTURE.read_bytes()) | {
+        "stet_project": 3
+    }
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

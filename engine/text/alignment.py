@@ -1,0 +1,59 @@
+"""The one aligner of two word sequences. It matches as many words as can be matched in order."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+_LARGEST_TABLE = 2_000_000_000
+"""Matching takes a bit of memory for each pair of words, so longer sequences are cut into pieces first."""
+_ANCHOR = 8
+"""So many matching words in a row are no accident."""
+
+
+class Stretch(NamedTuple):
+    """Places in the two sequences that correspond. Where they differ, one of the two may be empty."""
+
+    first: range
+    second: range
+    is_same: bool
+
+
+def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
+    """Stretches that cover both sequences in order, the same and differing by turns."""
+    stretches, done = list[Stretch](), (0, 0)
+    for start, other_start, size in [*_matches(first, second), (len(first), len(second), 0)]:
+        if (start, other_start) != done:
+            stretches.append(Stretch(range(done[0], start), range(done[1], other_start), False))
+        done = start + size, other_start + size
+        if size:
+            if stretches and stretches[-1].is_same:
+                start, other_start = stretches[-1].first.start, stretches.pop().second.start
+            stretches.append(Stretch(range(start, done[0]), range(other_start, done[1]), True))
+    return stretches
+
+
+def matching_runs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
+    return [stretch for stretch in align(first, second) if stretch.is_same]
+
+
+def matching_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The index in each sequence of every word that both have."""
+    return [pair for run in matching_runs(first, second) for pair in zip(run.first, run.second, strict=True)]
+
+
+def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterator[tuple[int, int, int]]:
+    """Where each run of matching words starts in the two sequences, and its length."""
+    anchors = []
+    if len(first) * len(second) > _LARGEST_TABLE:
+        # Edit distance needs little memory, but would rather swap words than find every match.
+        runs = Levenshtein.opcodes(first, second, score_hint=64).as_matching_blocks()
+        anchors = [(run.a, run.b, run.size) for run in runs if run.size >= _ANCHOR]
+    start = other_start = 0
+    for end, other_end, size in [*anchors, (len(first), len(second), 0)]:
+        if (end - start) * (other_end - other_start) <= _LARGEST_TABLE:
+            runs = Indel.opcodes(first[start:end], second[other_start:other_end]).as_matching_blocks()
+            yield from ((start + run.a, other_start + run.b, run.size) for run in runs if run.size)
+        if size:
+            yield end, other_end, size
+        start, other_start = end + size, other_end + size
