@@ -76,6 +76,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     filler_homonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Fillers that may begin a name or be an acronym, each with the languages in which it is a word."""
     negations: regex.Pattern[str] = _NEVER
+    before_letters: frozenset[str] = frozenset()
+    """Words after which a letter is a label, as in "exhibit A" and "stage I"."""
     answers: frozenset[str] = frozenset()
     """Words that answer a question by themselves, besides the `backchannels` and the `negations`."""
     number_words: frozenset[str] = frozenset()
@@ -92,6 +94,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Words that are said twice on purpose."""
     doubled_by_grammar: frozenset[str] = frozenset()
     """Words that are stuttered, but that a sentence may also need twice: "she gave her her keys"."""
+    alternatives: tuple[frozenset[str], ...] = ()
+    """Sets of small words that can stand in one another's place, so that a second may be a correction."""
     shorter_forms: dict[str, str] = field(default_factory=dict)
     """Words that a speaker may first try in another form, as "an" is tried as "a"."""
     backchannels: str = _NEVER.pattern
@@ -206,6 +210,7 @@ _MURMUR_HALVES = (
     ("h*m+h*", "h+u*m+|m{2,}h*"),  # mm hmm, mm mm
     ("a+h+", "h+a+"),
     ("hum", "hum"),
+    ("[äe]h", "[äe]h"),
     ("h?ã|ahn|han", "hã|han"),
 )
 """The two syllables of a murmur. They are much the same in all languages."""

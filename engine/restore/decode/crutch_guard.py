@@ -7,6 +7,7 @@ from engine.restore.decode.protected import ProtectedWords, is_answer
 from engine.restore.decode.removal_guard import LONGEST_REPEAT, Ruling
 from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.word_table import WordTable
+from engine.text.marks import Mark
 
 _SHORT_SENTENCE = 3
 """In words. After "I mean", so few are likelier a correction than a new thought."""
@@ -28,10 +29,16 @@ class CrutchGuard:
         around = f"{self._spelling(before)} <{said}> {self._spelling(after)}"
         if language.literal_crutches.search(around) or any(map(self._protected.is_name, phrase)):
             return Ruling.STAY
-        if said in language.approximations and after is not None and self._protected.is_number(after):
+        if (
+            after is None
+            and (before is None or self._sentences.spoken_before(before) is None)
+            and self._opens_turn(phrase.start)
+        ):
+            is_safe = False  # It is the whole answer, or nearly.
+        elif said in language.approximations and after is not None and self._protected.is_number(after):
             is_safe = False
         elif said in language.hedges:
-            is_safe = before is not None and after is not None and not self._is_name_or_answer(after)
+            is_safe = before is not None and after is not None and not self._qualifies_answer(phrase, after)
         elif said in language.corrections and self._may_correct(phrase, before, after):
             is_safe = False
         else:
@@ -91,8 +98,25 @@ class CrutchGuard:
     def _is_lead_in(self, index: int) -> bool:
         return self._spellings[index] in _LEADS_IN
 
-    def _is_name_or_answer(self, index: int) -> bool:
-        return self._protected.is_name(index) or is_answer(self._spellings[index], self._language)
+    def _qualifies_answer(self, hedge: range, after: int) -> bool:
+        """Whether the hedge softens a name, a yes or no, a sentence's last word, or a question's reply."""
+        if self._protected.is_name(after) or is_answer(self._spellings[after], self._language):
+            return True
+        start = self._sentence_start(hedge.start)
+        replies = (
+            start > 0 and self._words.ends_turn[start - 1] and self._marks.chosen[start - 1] == Mark.QUESTION
+        )
+        return bool(replies) or self._sentences.spoken_after(after) is None
+
+    def _opens_turn(self, index: int) -> bool:
+        """Whether the word is in its turn's first sentence."""
+        start = self._sentence_start(index)
+        return not start or bool(self._words.ends_turn[start - 1])
+
+    def _sentence_start(self, index: int) -> int:
+        while self._sentences.continues(index - 1):
+            index -= 1
+        return index
 
     def _spelling(self, index: int | None) -> str:
         return "" if index is None else self._spellings[index]

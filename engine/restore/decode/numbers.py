@@ -18,8 +18,9 @@ _CENTURIES = ("fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty
 _SMALLEST = 10
 """Numbers below this are spelled out, as most style guides ask."""
 
-RANGE_WORDS = frozenset("to or and through till until about maybe even".split())
-"""What may stand between the two ends of a range."""
+RANGE_WORDS = frozenset("to or and through till until over".split())
+"""One of these stands between the two ends of a range."""
+BESIDE_RANGE_WORDS = frozenset("about maybe perhaps even say up down the minus don't".split())
 _MONTHS = "january february march april may june july august september october november december".split()
 _DETERMINERS = frozenset("the this that my your his her its our their".split())
 _BEFORE_YEAR = frozenset(["in", "since", "year", "early", "mid", "late", "fiscal", *_MONTHS])
@@ -30,6 +31,7 @@ _UNITS = frozenset(
     "seconds minutes hours days weeks months years times people degrees miles metres meters feet"
     " dollars pounds euros cents bucks quid grand".split()
 )
+_ONE_UNIT = frozenset("dollar pound euro cent gram milligram kilo litre liter ounce inch foot minute".split())
 _BEFORE_THE_NOUN_POINT = frozenset([*_DETERMINERS, *"a some any which what one no good".split()])
 _AFTER_ORDINAL_SECOND = ("", "of", "century", "birthday", "anniversary")
 
@@ -102,7 +104,7 @@ def _read_together(first: Spoken, second: Spoken, figures: str) -> bool:
     value = float(re.sub(r"[^\d.]", "", figures))
     if first.words[-1] not in _LARGE and scales and value < scales[0]:
         return True
-    if first.after in RANGE_WORDS - {"and"}:
+    if first.after not in ("and", second.words[0]):
         return False
     if second.words[-1] in _LARGE and first.words[-1] in _SCALES:
         return first.words[-1] != second.words[-1] and first.after != "and"
@@ -117,6 +119,12 @@ def _quantity(number: Spoken) -> str:
         return ""
     if "and" in said and number.before == "between" and number.after != "and":
         return ""  # "Between one thousand and five hundred" is no 1500.
+    if "and" in said and last == "hundred":
+        return ""  # "One thousand and one hundred" may be two amounts.
+    if number.before in _MONTHS and "thousand" in said and list(said[:2]) != ["two", "thousand"]:
+        return ""  # "June twenty two thousand five" is a day and a year.
+    if number.after in _ONE_UNIT and head and head[-1].endswith("ty"):
+        return ""  # "Thirty one dollar stamps" may be thirty stamps.
     if last == "percent":
         return f"{amount}%" if (amount := _amount(head)) else ""
     if head == ["a"]:

@@ -77,6 +77,12 @@ class ProtectedWords:
 
     def _is_only_a_letter(self, index: int) -> bool:
         words, letter = self._words, self._spellings[index]
+        if (
+            index
+            and words.between[index - 1] == " "
+            and self._spellings[index - 1] in words.language.before_letters
+        ):
+            return True
         if words.language.always_capital.match(letter):
             return False
         if words.forms[index].isupper() and not (words.shouted[index] or self._may_open_sentence(index)):

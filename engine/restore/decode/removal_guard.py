@@ -31,8 +31,8 @@ _EVERYDAY = 42
 """The language around a filler is in doubt only if a word near it is rarer than this."""
 _FOREIGN, _FOREIGN_LEAD = 36, 10
 """A word is foreign if it is this common in the other six languages, and so much commoner than in English."""
-_STUTTERED = 51
-"""People stutter on common words. A rarer one that is doubled may be a name, such as Sing Sing."""
+_STUTTERED = 57
+"""People stutter on the commonest words. Another that is doubled may be a name, or two items of a list."""
 
 LONGEST_REPEAT = 8
 _FRAGMENT_REACH = 3
@@ -81,7 +81,7 @@ class RemovalGuard:
         """What holds for the word by itself. One that is offered may yet prove a repeat or a fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
         if murmurs := self._murmurs_with(index):
-            return max(map(self._on_murmur, murmurs))
+            return Ruling.STAY if self._protected.is_name(index) else max(map(self._on_murmur, murmurs))
         if self._language.question_opener and marks.chosen[index] == Mark.QUESTION:
             return Ruling.STAY  # As in "¿eh?".
         if self._language.is_filler(word):
@@ -115,11 +115,14 @@ class RemovalGuard:
 
     def _on_filler(self, index: int) -> Ruling:
         word = self._spellings[index]
-        is_alone = (
-            self._sentences.spoken_before(index) is None and self._sentences.spoken_after(index) is None
-        )
-        if self._protected.is_name(index) or (is_alone and is_answer(word, self._language)):
+        before, after = self._sentences.spoken_before(index), self._sentences.spoken_after(index)
+        if self._protected.is_name(index) or (after is None and is_answer(word, self._language)):
             return Ruling.STAY
+        if before is not None and self._protected.is_number(before) and self._sentences.runs_on(before):
+            # Without it two numbers would run together. And "10 um" may be micrometres.
+            is_unit = word in self._language.filler_homonyms and self._sentences.runs_on(index)
+            if is_unit or (after is not None and self._protected.is_number(after)):
+                return Ruling.OFFER
         languages = self._language.filler_homonyms.get(word, ())
         if languages and self._is_in_foreign_speech(index):
             return Ruling.STAY
@@ -198,12 +201,10 @@ class RemovalGuard:
     def _is_stutter(self, first: int, second: int) -> bool:
         """Whether one word that is said twice is no name, expression ("so so") or grammar ("it is is")."""
         word = self._spellings[first]
-        is_bare_double = (
-            second == first + 1 and self._sentences.runs_on(first) and word == self._spellings[second]
-        )
-        may_be_meant = self._words.zipf[first] < _STUTTERED or word in self._language.doubled_by_grammar
-        if is_bare_double and may_be_meant:
-            return False
+        if second == first + 1 and word == self._spellings[second] and "-" not in self._words.between[first]:
+            is_grammar = self._sentences.runs_on(first) and word in self._language.doubled_by_grammar
+            if is_grammar or self._words.zipf[first] < _STUTTERED:
+                return False
         return self._sentences.continues(second)
 
     def _is_fragment(self, index: int, kept_after: list[int]) -> bool:
@@ -225,6 +226,8 @@ class RemovalGuard:
             return has_hyphen and is_completed and not is_word and not words.forms[index].isupper()
         if has_hyphen and kept_after and self._spellings[kept_after[0]] in ("and", "or", "to"):
             return is_completed  # As in "pre- and post-war".
+        if not is_completed and kept_after and key_of(word + self._spellings[kept_after[0]]) in words.lexicon:
+            return False  # As in "il- legal".
         if has_hyphen:
             return is_completed or len(word) <= 2 or (len(word) <= 4 and not is_word)
         return is_completed and not is_word

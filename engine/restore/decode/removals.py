@@ -85,7 +85,9 @@ class Removals:
         self._stumbles = _Layer(Feature.DISFLUENCIES, words, request)
         self._crutches = _Layer(Feature.CRUTCHES, words, request)
         sentences = Sentences(words, marks)
-        protected = ProtectedWords(words, sentences.spellings, casing.named, request.glossary)
+        self._protected = protected = ProtectedWords(
+            words, sentences.spellings, casing.named, request.glossary
+        )
         self._guard = RemovalGuard(words, marks, sentences, protected)
         self._crutch_guard = CrutchGuard(words, marks, sentences, protected)
         self._lower = sentences.spellings
@@ -244,6 +246,12 @@ class Removals:
         inside = self._goes_on(run.last) and self._is_plain(run.first - 1) and not self._opening(run.first)
         # A crutch that stays beside the run needs its comma.
         if not inside or self._is_crutch[[run.first - 1, run.last + 1]].any():
+            return False
+        # The comma may be all that parts two numbers, or a word from its correction: "with, uh, without".
+        sides = run.first - 1, run.last + 1
+        words = {self._lower[index] for index in sides}
+        are_alike = any(words <= alike for alike in self._words.language.alternatives)
+        if are_alike or all(map(self._protected.is_number, sides)):
             return False
         return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
 

@@ -17,7 +17,7 @@ _SURE_END = 0.8
 """A suggested period that is less likely than this gives way to a replacement that runs across it."""
 _LONGEST_NUMBER = 30
 """In words. A longer run is someone counting."""
-_LONGEST_LINK = 5
+_LONGEST_LINK = 6
 """In words: how far apart two numbers of a series may be, as in "two or, um, maybe three"."""
 
 
@@ -62,7 +62,8 @@ class Replacements:
             if item.feature.rewords and item.state is not State.REJECTED
             for offset in range(item.start, item.end)
         }
-        self._links = numbers.RANGE_WORDS.union(*map(str.split, words.language.corrections))
+        crutch_words = map(str.split, words.language.crutches)
+        self._links = numbers.RANGE_WORDS.union(numbers.BESIDE_RANGE_WORDS, *crutch_words)
         """The words that may stand between two numbers of a series."""
         self._next_word = 0
         """The word after the last that was replaced or was part of a number."""
@@ -153,10 +154,15 @@ class Replacements:
             if not self._stays_in_sentence(index - 1):
                 break
             if self._begins_number(index):
-                # A day and its year are no series.
-                return None if index == last + 1 and numbers.is_ordinal(self._spellings[last]) else index
+                between = self._spellings[last + 1 : index]
+                is_date = not between and numbers.is_ordinal(self._spellings[last])
+                # Without a word such as "or", one such as "the" or "about" starts another phrase.
+                is_apart = numbers.RANGE_WORDS.isdisjoint(between) and numbers.BESIDE_RANGE_WORDS & {*between}
+                return None if is_date or is_apart else index
             word = self._spellings[index]
-            if not (word in self._links or self._words.language.is_filler(word)):
+            # The first number may have its unit: "five days to twelve days".
+            is_unit = index == last + 1 and self._spellings[index + 1 : index + 2] in (["to"], ["or"])
+            if not (is_unit or word in self._links or self._words.language.is_filler(word)):
                 break
         return None
 
