@@ -1,8 +1,9 @@
 """How many names the finder lists, and how well a listed name is told from the same word.
 
-    python -m benchmarks.names CORPORA LABELS [--dev] [--restore]
+    python -m benchmarks.names CORPORA LABELS [--dev] [--restore] [--language CODE [--fit]]
 
 The reference names are model-labelled, and cached in the folder LABELS. Thresholds are chosen with --dev.
+Labelling another language than English needs spaCy and the model that LABELLERS names.
 docs/pseudonyms.md gives the method.
 """
 
@@ -17,23 +18,31 @@ from pathlib import Path
 
 import numpy as np
 import regex
+from scipy.optimize import minimize
 
 from engine.evaluation.tables import markdown_table
+from engine.formats.corpora import read_documents
 from engine.names.finding.kinds import Kind
+from engine.names.finding.nouns import Nouns, weights_file
 from engine.names.finding.survey import survey
 from engine.names.homonyms import DOUBTFUL
 from engine.names.matching import Names, Pseudonym
 from engine.names.spellings import folded
+from engine.names.vocabulary import counts_of
 from engine.restore.request import Request
 from engine.text.usage import uses_in
-from engine.training.held_out import training_documents
+from engine.training.held_out import is_held_out, training_documents
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
 
 LABELLER = "dslim/bert-base-NER"
+LABELLERS = {"de": "de_core_news_lg"} | {
+    code: f"{code}_core_news_md" for code in ("es", "fr", "it", "nl", "pt")
+}
 DEV_SOURCES = ("rev16", "crd3", "changelog", "whitehouse", "gum-open", "ami", "uk-inquiry")
 DEV_DOCUMENTS, DEV_WORDS = 3, 3000
 SURE = 0.8
+PENALTY, RARE = 0.5, 30
 WINDOW = 900
 """How many characters the labeller reads at once."""
 KINDS = {"PER": Kind.PERSON, "LOC": Kind.PLACE, "ORG": Kind.ORGANISATION}
@@ -46,7 +55,15 @@ def main() -> None:
     parser.add_argument("labels", type=Path)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--restore", action="store_true", help="Also measure bare text after a Restore.")
+    parser.add_argument("--language", choices=LABELLERS)
+    parser.add_argument("--fit", action="store_true", help="Fit the weights that tell names from nouns.")
     options = parser.parse_args()
+    if options.fit:
+        fit(labelled_by_spacy(options.corpora, options.labels, options.language, dev=True), options.language)
+        return
+    if options.language:
+        other_language(options.corpora, options.labels, options.language, options.dev)
+        return
     found = labelled(options.corpora, options.labels, options.dev)
     texts = {"Punctuated": as_written, "Bare": bare}
     forms = {name: [transcript(map(form, item["turns"])) for item in found] for name, form in texts.items()}
@@ -59,6 +76,51 @@ def main() -> None:
     print(markdown_table([heading, *([name, *finding(found, given)] for name, given in forms.items())]))
     heading = ["Text", "Names", "Replaced", "Replaced or asked", "Words", "Kept", "Asked about"]
     print(markdown_table([heading, *([name, *telling(found, form)] for name, form in texts.items())]))
+
+
+def other_language(corpora: Path, labels: Path, language: str, dev: bool) -> None:
+    sources = labelled_by_spacy(corpora, labels, language, dev)
+    sources["All"] = [item for found in sources.values() for item in found]
+    rows = [["Source", "Text", "Names", "Listed", "Of the list, names", "Right kind", "Words a CPU second"]]
+    for name, form in {"Punctuated": as_written, "Bare": bare}.items():
+        for source, found in sources.items():
+            rows.append([source, name, *finding(found, [transcript(map(form, it["turns"])) for it in found])])
+    print(markdown_table(rows))
+
+
+def fit(sources: dict[str, list[dict]], language: str) -> None:
+    """Each distinct word of a document counts once, and a rare one once more as if the corpora lacked it."""
+    weights = {}
+    for kind, form in {"cased": as_written, "bare": bare}.items():
+        examples = [
+            it for found in sources.values() for item in found for it in examples_of(item, form, language)
+        ]
+        features, labels, shares = zip(*examples, strict=True)
+        table = np.array([list(item.values()) for item in features], dtype=float)
+        signs, shares = np.where(labels, 1, -1), np.array(shares)
+
+        def loss(weights, table=table, signs=signs, shares=shares):
+            return shares @ np.logaddexp(0, -signs * (table @ weights)) + PENALTY * weights @ weights
+
+        fitted = minimize(loss, np.zeros(table.shape[1]), method="L-BFGS-B").x
+        weights[kind] = dict(zip(features[0], fitted.round(2).tolist(), strict=True))
+    weights_file(language).write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
+
+
+def examples_of(
+    document: dict, form: Callable[[str], str], language: str
+) -> Iterator[tuple[dict, bool, float]]:
+    """For each word that may be a name: its features, whether it is one, and how much it counts."""
+    texts = [uses_in(form(turn)) for turn in document["turns"]]
+    nouns, cased = Nouns(language, texts), form is as_written
+    names = {word for name, _ in document["names"] for word in words_of(name)}
+    counts = Counter(use.key for uses in texts for use in uses)
+    for uses in texts:
+        for index, use in enumerate(uses):
+            if nouns.may_be_name(use, cased) and not (cased and use.form.islower()):
+                yield nouns.features(uses, index), use.key in names, 1 / counts[use.key]
+                if sum(counts_of(use.form, language)) < RARE:
+                    yield nouns.features(uses, index, is_counted=False), use.key in names, 1 / counts[use.key]
 
 
 def as_written(text: str) -> str:
@@ -131,7 +193,9 @@ def telling(found: list[dict], form: Callable[[str], str]) -> list[str]:
                 ):
                     text = form(turn)
                     words += [
-                        item for item in listed.mentions(text) if not text[item.end : item.end + 1].isalpha()
+                        item
+                        for item in listed.mentions(text)
+                        if not (item.is_lookalike or text[item.end : item.end + 1].isalpha())
                     ]
     shares = (
         np.mean([item.stand_in is not None for item in names]),
@@ -174,6 +238,30 @@ def labelled(corpora: Path, folder: Path, dev: bool) -> list[dict]:
                 if item["score"] >= SURE
             ]
             found.append({"turns": turns, "names": names})
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(found), encoding="utf-8")
+    return json.loads(path.read_bytes())
+
+
+def labelled_by_spacy(corpora: Path, folder: Path, language: str, dev: bool) -> dict[str, list[dict]]:
+    """As `labelled`, for each source. A name is an entity's words that are tagged as proper nouns."""
+    path = folder / f"{language}-{'dev' if dev else 'test'}.json"
+    if not path.exists():
+        import spacy
+
+        labeller, found = spacy.load(LABELLERS[language], exclude=["parser", "lemmatizer"]), {}
+        for part in ("train",) if dev else ("talk", "eval"):
+            for file in sorted((corpora / "languages" / part).glob(f"{language}-*.jsonl.xz")):
+                source = found[file.name.removesuffix(".jsonl.xz")] = []
+                for number, document in enumerate(read_documents(file)):
+                    if is_held_out(number) or not dev:
+                        turns = [turn.text for turn in document]
+                        names = [
+                            (" ".join(word.text for word in entity if word.pos_ == "PROPN"), entity.label_)
+                            for text in labeller.pipe(turns)
+                            for entity in text.ents
+                        ]
+                        source.append({"turns": turns, "names": names})
         folder.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(found), encoding="utf-8")
     return json.loads(path.read_bytes())

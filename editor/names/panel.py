@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent
@@ -30,11 +32,17 @@ if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate, Occurrence
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
-_FAILED = "Can't check"
-_ENGLISH_ONLY = " Names are told by English usage, so in {} more are missed, and other words listed too."
+_ENGLISH_ONLY = " Names are told best by English usage, so in {} more are missed, or listed wrongly."
 _LEAST_HEIGHT = 110
-_VERBS = ("Replace", "Keep", "Undecide")
-_KEYS = ("Return", "Del", "Shift+Del")
+
+
+class _Verb(StrEnum):
+    REPLACE = "Replace"
+    KEEP = "Keep"
+    UNDECIDE = "Undecide"
+
+
+_KEYS = {_Verb.REPLACE: "Return", _Verb.KEEP: "Del", _Verb.UNDECIDE: "Shift+Del"}
 
 
 class NamesPanel(ListPanel):
@@ -55,6 +63,7 @@ class NamesPanel(ListPanel):
         self._turns: Sequence[Turn] = ()
         """The turns that `_found` was made from."""
         self._job: Job | None = None
+        self._has_failed = False
         self.names = table("Names", "Name", "Becomes", "Uses")
         self.uses = table("Passages", "Passage", "Becomes")
         self.uses.setItemDelegateForColumn(0, PassageDelegate(self.uses))
@@ -86,17 +95,20 @@ class NamesPanel(ListPanel):
         self.names.clicked.connect(self._visit_use)
         self.uses.clicked.connect(self._visit_use)
         listing.changed.connect(self._refresh_if_shown)
+        self.session.files_changed.connect(self._refresh_if_shown)
         languages.changed.connect(self._show_hint)
         self.session.replacing.connect(lambda: self._show((), []))
 
     def refresh(self) -> None:
         document = self.session.document
         transcript, features = document.transcript, document.features
+        path, stem, details = self.session.work.path, self.session.work.stem, self.session.work.details
 
         def work(worker: Worker) -> "list[Candidate]":
             from engine.names.finding.survey import survey
 
-            return survey(transcript, self._listing.entries(), features, report=worker.report)
+            listed, file_stem = self._listing.entries(), _with_study_folders(stem, path)
+            return survey(transcript, listed, features, worker.report, file_stem=file_stem, details=details)
 
         if self._job is not None:
             self._job.cancel()
@@ -122,7 +134,7 @@ class NamesPanel(ListPanel):
             enabled=self._text.has_selection,
         )
         yield Command("names.key", "Save the &Key to the Pseudonyms…", self._deciding.save_key, (), "File", 2)
-        for verb, key in zip(_VERBS, _KEYS, strict=True):
+        for verb, key in _KEYS.items():
             for id, noun, scope, act, enabled in (
                 ("names", "Name", self.names, self._decide_name, self._can_decide_name),
                 ("use", "This Use of Name", self.uses, self._decide_use, self._can_decide_use),
@@ -134,7 +146,7 @@ class NamesPanel(ListPanel):
         self._listing.edit(self._text.headers.speakers)
 
     def _buttons(self, id: str) -> Iterator[QWidget]:
-        return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _VERBS)
+        return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _Verb)
 
     @property
     def _name(self) -> "Candidate | None":
@@ -151,20 +163,20 @@ class NamesPanel(ListPanel):
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
         return stretches if all(same) else ()
 
-    def _can_decide_name(self, verb: str) -> bool:
-        return self._name is not None and (verb != "Undecide" or self._name.entry is not None)
+    def _can_decide_name(self, verb: _Verb) -> bool:
+        return self._name is not None and (verb is not _Verb.UNDECIDE or self._name.entry is not None)
 
-    def _can_decide_use(self, verb: str) -> bool:
+    def _can_decide_use(self, verb: _Verb) -> bool:
         return (use := self._use) is not None and (
-            use.is_decided if verb == "Undecide" else bool(use.stretches)
+            use.is_decided if verb is _Verb.UNDECIDE else bool(use.stretches)
         )
 
-    def _decide_name(self, verb: str) -> None:
+    def _decide_name(self, verb: _Verb) -> None:
         name = self._name
         assert name is not None
         with errors_shown(self):
-            stand_in = {"Replace": self._stand_in(), "Keep": name.name}.get(verb)
-            if verb == "Replace" and name.entry:
+            stand_in = {_Verb.REPLACE: self._stand_in(), _Verb.KEEP: name.name}.get(verb)
+            if verb is _Verb.REPLACE and name.entry:
                 # The list alone has left these in doubt.
                 doubted = (item for use in name.occurrences if use.is_open for item in self._stretches(use))
                 self._deciding.set_uses(doubted, stand_in)
@@ -172,14 +184,14 @@ class NamesPanel(ListPanel):
             if stand_in:
                 _step(self.names, [bool(item.open) for item in self._found])
 
-    def _decide_use(self, verb: str) -> None:
+    def _decide_use(self, verb: _Verb) -> None:
         name, stretches = self._name, self._stretches(self._use)
         assert name is not None
         with errors_shown(self):
-            if verb == "Undecide":
+            if verb is _Verb.UNDECIDE:
                 self._deciding.clear_uses(stretches)
             elif stretches:
-                self._deciding.set_uses(stretches, self._stand_in() if verb == "Replace" else None)
+                self._deciding.set_uses(stretches, self._stand_in() if verb is _Verb.REPLACE else None)
                 _step(self.uses, [use.is_open for use in name.occurrences])
         self._refresh_if_shown()
 
@@ -188,11 +200,13 @@ class NamesPanel(ListPanel):
 
     def _fail(self, error: StetError) -> None:
         self._show((), [])
-        self.summary.setText(_FAILED)
+        self._has_failed = True
+        self.summary.setText("Can't check")
         self.hint.setText(f"{error}.")
 
     def _show(self, turns: Sequence[Turn], found: "list[Candidate]") -> None:
         current, self._turns, self._found = self._name, turns, found
+        self._has_failed = False
         self.names.blockSignals(True)
         refill(self.names, [name_row(item, self._text.theme) for item in found])
         for index, item in enumerate(found):
@@ -207,7 +221,7 @@ class NamesPanel(ListPanel):
 
     def _show_hint(self) -> None:
         others = [code for code in self._languages.used if code != ENGLISH.code]
-        if self.summary.text() != _FAILED:
+        if not self._has_failed:
             self.hint.setText(_HINT + (_ENGLISH_ONLY.format(names_of(others)) if others else ""))
 
     def _show_name(self, *, is_new: bool) -> None:
@@ -233,6 +247,16 @@ class NamesPanel(ListPanel):
             length = len(self._text.mirror.view(*final[:2]).text)
             self._text.select(first, final._replace(offset=min(final.offset + 1, length)))
         self._commands.refresh()
+
+
+def _with_study_folders(stem: str, path: Path | None) -> str:
+    """A study names each export after the file and the folders that it lies in."""
+    from engine.study.study import Study
+
+    study = Study.folder_of(path) if path else None
+    if path is None or study is None:
+        return stem
+    return " - ".join((*path.absolute().parent.parts[len(study.parts) :], stem))
 
 
 def _step(rows: QTreeWidget, is_open: Sequence[bool]) -> None:

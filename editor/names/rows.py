@@ -20,7 +20,7 @@ def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
     if name.entry:
         fate = "Kept" if name.entry.is_kept else name.entry.stand_in
     elif name.open:
-        fate = f"As {name.like.name}?" if name.like else "Speaker?" if name.is_speaker else f"{name.kind}?"
+        fate = f"{_guess(name)}?"
     else:
         fates = {use.stand_in or "Kept" for use in name.occurrences}
         fate = fates.pop() if len(fates) == 1 else "One by one"
@@ -28,11 +28,22 @@ def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
     return _row(name.name, fate, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
 
 
+def _guess(name: "Candidate") -> str:
+    stand_ins = list(dict.fromkeys(owner.stand_in for owner in name.owners if not owner.is_kept))
+    if stand_ins:
+        return " or ".join(stand_ins)
+    if name.like:
+        return f"As {name.like.name}"
+    return "Speaker" if name.is_speaker else name.kind
+
+
 def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
     place = f"{use.place.capitalize()}: " if use.place else ""
     fate = use.stand_in or ("A word" if use.is_word else "" if use.is_open else "Kept")
     parts = [place + use.before, use.text, use.after]
-    item = _row("".join(parts), fate + "?" * use.is_open, is_open=use.is_open, theme=theme, bold=False)
+    item = _row(
+        "".join(parts), f"{fate}?" if use.is_open else fate, is_open=use.is_open, theme=theme, bold=False
+    )
     item.setData(0, Qt.ItemDataRole.UserRole, parts)
     return item
 
@@ -54,7 +65,7 @@ class PassageDelegate(QStyledItemDelegate):
         bold.setWeight(QFont.Weight.DemiBold)
         name = QFontMetrics(bold).elidedText(name, Qt.TextElideMode.ElideRight, box.width())
         width, top = QFontMetrics(bold).horizontalAdvance(name), box.top() + metrics.ascent()
-        second = top + metrics.height() * bool(before.strip())
+        second = top + metrics.height() if before.strip() else top
         painter.save()
         painter.setPen(option.palette.text().color())
         painter.drawText(box.left(), top, metrics.elidedText(before, Qt.TextElideMode.ElideLeft, box.width()))

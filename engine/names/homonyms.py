@@ -1,13 +1,21 @@
-"""Whether a listed name that is also a word, such as Will or Rose, is the name in one place."""
+"""The chance that a word is a listed name in one place, and not an ordinary word or another name."""
+
+from functools import cache
 
 import regex
 
-from engine.text.usage import OPENS, english_usage, is_shouted, uses_in
+from engine.names.grammar import follows_title, grammar_of, language_near, word_before
+from engine.names.spellings import Affix, folded
+from engine.names.vocabulary import counts_of, dictionary_of, is_declined, rate_of
+from engine.text.records import ENGLISH, RECORDED, conventions_of
+from engine.text.usage import OPENS, Use, english_usage, is_shouted, uses_in
 
 LEAST_CHANCE = 0.25
 """A use that is at least this likely to be the name is replaced. A leak costs more than a wrong stand-in."""
 DOUBTFUL = 0.05, 0.9
 """Between these chances the user is asked."""
+LIKELY, UNLIKELY = 0.6, 0.2
+"""For a use that is asked about, and meanwhile is replaced, or stays."""
 
 _NAME_RATE = 1 / 4000
 """The share of a transcript's words that one listed name makes up."""
@@ -19,14 +27,27 @@ _SUBJECTS = frozenset((">i", ">you", ">he", ">she", ">it", ">we", ">they", ">the
 _UNLIKE_A_PERSON = 0.15
 """The counts overrate "the Bill" and "Will you": they take in names of things, and "Will, you"."""
 _LEAST_USES, _MOST_NAME_SHARE = 3, 0.97
+_MOSTLY_A_NAME = 0.8
+"""A part that is the name this often is not asked about where it looks like one."""
+_FAMOUS_THING = 100
+"""So many uses after "the"."""
+_AFTER_TITLE = 20
+_PART_SHARE = 1 / 3
+"""A person is called by any one part of their name this much of the time."""
+_OWN_NAME_USES, _OWN_NAME_SHARE = 5, 1 / 4
+"""A form with so many uses, and such a share of the name's, may be a name of its own, as Williams is."""
+_EVERYDAY = 1 / 50_000
+_SHORTEST_STEM, _SHORTEST_FOREIGN_STEM = 3, 4
 _SURROUNDINGS, _NEIGHBOURS = 300, 48
-_OPENING_CAPITAL = regex.compile(r"(?m)(?:^|[.?!]\s+)\W*(?:I\b|\p{Lu}\p{Ll})")
+_OPENING_CAPITAL = regex.compile(r"(?m)(?:^|[.?!]\s+)\W*(?:I\b|\p{Lu} ?\p{Ll})")
+_CAPITALISED_NEXT = regex.compile(r" (\p{Lu}\p{Ll}+)")
+_ARABIC = regex.compile(r"\p{Arabic}")
 _MARK = regex.compile(r"[.,?!](?:\s|$)")
 
 
-def is_word(form: str) -> bool:
-    """Whether English also has this as an ordinary word."""
-    counts = english_usage().counts(form.lower())
+def is_word(form: str, language: str = ENGLISH.code) -> bool:
+    """Whether the language also has this as an ordinary word."""
+    counts = counts_of(form, language)
     return counts.word >= _LEAST_USES and counts.name_share < _MOST_NAME_SHARE
 
 
@@ -40,27 +61,154 @@ def has_capitals(text: str, offset: int) -> bool:
     return opening is not None and is_punctuated(text, offset)
 
 
-def name_chance(text: str, start: int, end: int, *, is_possessive: bool = False) -> float:
-    """By Bayes' rule, from how common the word is, its capital, and the words or marks on each side."""
+def language_of_word(text: str, start: int, end: int) -> str:
+    """That of its surroundings, unless only English has it as a word: other talk often has some English."""
+    language, word = language_near(text, start), text[start:end]
+    is_english = language != ENGLISH.code and word.islower() and is_word(word) and not is_word(word, language)
+    return ENGLISH.code if is_english else language
+
+
+def name_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
+    """For a listed name of one word."""
+    if not is_word(text[start:end], language):
+        return 1.0
+    return _chance(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
+
+
+def part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
+    """For a first name or a surname alone. If it is also a word, only a title makes it certain."""
+    word, grammar = text[start:end], grammar_of(language)
+    if word[0].isupper() and follows_title(text, start):
+        return 1.0
+    before, has_noun_capitals = word_before(text, start), conventions_of(language).capital_nouns
+    is_lower = word.islower() and has_capitals(text, start)
+    is_determined = before in grammar.determiners or before in grammar.articles
+    starts_name = _CAPITALISED_NEXT.match(text, end) if word[0].isupper() and not has_noun_capitals else None
+    if not is_word(word, language):
+        # The counts lack many a trade and tree: "a potter", "der Schmied".
+        if has_noun_capitals:
+            return UNLIKELY if is_determined and is_declined(word, language) else 1.0
+        is_known_name = counts_of(word, language).name_share >= _MOST_NAME_SHARE
+        is_like_word = (
+            (is_determined or not is_known_name) if is_lower else is_determined and not is_inflected
+        )
+        if is_like_word and word in dictionary_of(language):
+            return UNLIKELY
+        is_place = starts_name and folded(starts_name[1]) in grammar.places | grammar.organisations
+        return LIKELY if is_place else _unless_well_known(word)
+    if starts_name:
+        # It is another name, such as Rose Street, which the finder lists.
+        return 0.0
+    chance = _chance(text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0))
+    if is_lower or (is_determined and (word.islower() or has_noun_capitals)):
+        return min(chance, UNLIKELY)
+    return chance if counts_of(word, language).name_share > _MOSTLY_A_NAME else min(chance, LIKELY)
+
+
+def thing_chance(word: str, language: str) -> float:
+    """For a part of a place's or an organisation's name."""
+    return 0.0 if is_word(word, language) else _unless_well_known(word)
+
+
+def _unless_well_known(word: str) -> float:
+    """Leeds may be the city and not its university, and "American" is seldom American Express."""
+    counts = english_usage().counts(word.lower())
+    if counts.is_personal:
+        return 1.0
+    if counts.thing > _FAMOUS_THING:
+        return UNLIKELY
+    return LIKELY if counts.is_place else 1.0
+
+
+def form_chance(
+    word: str, name: str, affix: Affix | None, language: str, *, is_titled: bool = False
+) -> float:
+    """That a word is a form or another spelling of the name, whatever its neighbours."""
+    if affix is None:
+        # Arabic's last letters are often swapped, but that also parts the name Ali from the word for "on".
+        differs = word[-1] != name[-1] and _ARABIC.match(word)
+        return UNLIKELY if differs and _is_everyday(word, "ar") else 1.0
+    if affix.language not in RECORDED:
+        return _other_script_chance(word, name, affix) if len(name) >= _SHORTEST_STEM else 0.0
+    counts = counts_of(word, language)
+    if affix.language != language and affix.written != "s":
+        is_unknown = not any(counts) and word.lower() not in dictionary_of(language)
+        if not is_unknown or len(name) < _SHORTEST_FOREIGN_STEM:
+            return 0.0
+    if affix.is_derivation:
+        if is_word(word, language) or len(name) < _SHORTEST_STEM:
+            return 0.0
+        return UNLIKELY if word.islower() and word in dictionary_of(language) else LIKELY
+    is_own_name = counts.name >= max(_OWN_NAME_USES, counts_of(name, language).name * _OWN_NAME_SHARE)
+    if is_own_name and not is_word(word, language):
+        return UNLIKELY if is_titled else LIKELY
+    return 1.0
+
+
+def _other_script_chance(word: str, name: str, affix: Affix) -> float:
+    if word[0].isupper():
+        return 1.0
+    if _is_everyday(word, affix.language):
+        return UNLIKELY
+    dictionary = dictionary_of(affix.language)
+    if not dictionary:
+        # One letter in front easily makes another word.
+        return LIKELY if len(affix.written) == 1 else 1.0
+    return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _OWN_NAME_SHARE else 1.0
+
+
+def _is_everyday(word: str, language: str) -> bool:
+    return dictionary_of(language).get(word, 0) > _EVERYDAY * _dictionary_size(language)
+
+
+@cache
+def _dictionary_size(language: str) -> int:
+    return sum(dictionary_of(language).values())
+
+
+def _chance(text: str, start: int, end: int, language: str, share: float) -> float:
+    """By Bayes' rule, from how common the word is, its capital, and the words or marks on each side.
+
+    `share` says how often the name takes this form.
+    """
     low = max(start - _NEIGHBOURS, 0)
     uses = uses_in(text[low : end + _NEIGHBOURS])
-    index = next(
-        (at for at, use in enumerate(uses) if (use.start, use.end) == (start - low, end - low)), None
-    )
-    if index is None:
+    index = next((at for at, use in enumerate(uses) if use.start <= start - low < use.end), None)
+    if index is None or (uses[index].end != end - low) or not _starts_word(text, start):
         # It is part of a longer word, as in CamelCase.
         return 1.0
-    use = uses[index]
+    use = uses[index]._replace(form=text[start:end])
     if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
-        return 1.0
-    usage = english_usage()
-    punctuated = is_punctuated(text, start)
-    odds = _NAME_RATE / usage.rate(use.key) * usage.fit(uses, index, punctuated)
-    before, after = usage.neighbours(uses, index, punctuated)
-    if before in _ARTICLES or (after in _SUBJECTS and (punctuated or use.mark == OPENS)):
+        return _noun_chance(text, start, end, language) if conventions_of(language).capital_nouns else 1.0
+    is_lower = use.form.islower() and has_capitals(text, start)
+    odds = _NAME_RATE * share * (_LOWER_CASE_SHARE if is_lower else 1.0)
+    if language == ENGLISH.code:
+        odds *= _english_fit(uses, index, is_punctuated(text, start)) / english_usage().rate(use.form.lower())
+        return odds / (1 + odds)
+    # The other languages' counts have no neighbours, and little everyday talk, so they are never sure.
+    before, grammar = word_before(text, start), grammar_of(language)
+    if before in grammar.titles:
+        odds *= _AFTER_TITLE
+    elif before in grammar.articles or before in grammar.determiners:
         odds *= _UNLIKE_A_PERSON
-    if is_possessive:
-        odds *= _POSSESSIVE_SHARE
-    if use.form.islower() and has_capitals(text, start):
-        odds *= _LOWER_CASE_SHARE
-    return odds / (1 + odds)
+    odds /= rate_of(use.form, language)
+    return min(odds / (1 + odds), UNLIKELY if is_lower else LIKELY)
+
+
+def _starts_word(text: str, start: int) -> bool:
+    return not text[max(start - 1, 0) : start].isalpha()
+
+
+def _english_fit(uses: list[Use], index: int, punctuated: bool) -> float:
+    """How many times better its neighbours suit a person's name than they suit this word."""
+    usage = english_usage()
+    before, after = usage.neighbours(uses, index, punctuated)
+    is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))
+    return usage.fit(uses, index, punctuated) * (_UNLIKE_A_PERSON if is_unlike else 1.0)
+
+
+def _noun_chance(text: str, start: int, end: int, language: str) -> float:
+    """For a word with a capital inside a sentence, where every noun has one."""
+    if not counts_of(text[start:end], language).noun or follows_title(text, start):
+        return 1.0
+    return UNLIKELY if word_before(text, start) in grammar_of(language).determiners else LIKELY

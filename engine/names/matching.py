@@ -1,28 +1,44 @@
-"""Real names with their stand-ins, and finding those names in a text."""
+"""Real names with their stand-ins, and finding those names, their parts and their forms in a text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 
 import regex
 
-from engine.names.homonyms import LEAST_CHANCE, is_word, name_chance
-from engine.names.spellings import Found, Spellings, folded, pieces_of
-from engine.text.records import ENGLISH
-from engine.text.usage import english_usage
-
-_NAME_PART = regex.compile(r"\b\p{L}[\p{L}\p{M}'’-]*[\p{L}\p{M}]\b")
-_ROLES = frozenset(
-    "the a an and of de van von sir miss madam speaker spk participant interviewer interviewee interview int "
-    "respondent resp informant subject researcher moderator facilitator guest host caller narrator chair "
-    "audience member group all both unknown unidentified other male female man woman boy girl child voice "
-    "doctor nurse patient teacher student parent mother father therapist client customer agent operator "
-    "interpreter reporter presenter question answer witness judge counsel president minister "
-    "director manager secretary ceo me you them".split()
+from engine.names.grammar import any_grammar, endings, follows_title, prefixes
+from engine.names.homonyms import (
+    DOUBTFUL,
+    LEAST_CHANCE,
+    LIKELY,
+    form_chance,
+    is_word,
+    language_of_word,
+    name_chance,
+    part_chance,
+    thing_chance,
 )
-_OFTEN_A_NAME = 0.25
-_ADDRESS = regex.compile(r"(?<!\S)(?=\S*[#@/_]|www\.)\S+")
+from engine.names.numerals import has_number
+from engine.names.parts import (
+    comes_before,
+    is_middle,
+    is_name_anywhere,
+    is_person,
+    is_role,
+    lone_parts,
+    with_surroundings,
+)
+from engine.names.spellings import Found, Spellings, folded
+from engine.text.records import ENGLISH
+
+UNDECIDED = "[name]"
+"""Stands for a part that several listed people have. "P1 or P2" would give away that they share a name."""
+
+_ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
+_LONGEST_ADDRESS = 200
+_MOST_BETWEEN = 2
+"""So many other listed names can be someone's middle names."""
 _NOT_IN_FILE_NAME = regex.compile(r'[\\/:*?"<>|\p{Cc}]')
 
 
@@ -55,31 +71,55 @@ class Mention:
     chance: float = 1.0
     """That it is the name here, and not the same word."""
     is_decided: bool = False
+    form: str = ""
+    """The part or form of the name that stands here. A line for it in the list settles any doubt."""
+    owners: tuple[Pseudonym, ...] = ()
+    """The listed names that it could belong to."""
+
+    @property
+    def is_lookalike(self) -> bool:
+        """It is spelt like a part or a form, but is surely another word or name here."""
+        return bool(self.form) and self.chance <= DOUBTFUL[0]
 
 
 class Names:
-    """Finds listed names in any spelling. Of two that start together, the longer wins."""
+    """Finds listed names in any spelling or form, and their parts alone. The longest match wins."""
 
     def __init__(self, pseudonyms: Sequence[Pseudonym]) -> None:
         self.entries = tuple(sorted(pseudonyms, key=lambda entry: entry.is_kept))
-        self._spellings = Spellings([entry.name for entry in self.entries])
+        self._owners = defaultdict[str, list[Pseudonym]](list)
+        """For each `folded` part, the entries that have it. The kept ones come last."""
+        parts: dict[str, str] = {}
+        for entry in self.entries:
+            for part in () if entry.is_term else dict.fromkeys(lone_parts(entry.name)):
+                self._owners[key := folded(part)].append(entry)
+                if not entry.is_kept:
+                    parts.setdefault(key, part)
+        self._sought = [*(entry.name for entry in self.entries), *parts.values()]
+        self._spellings = Spellings(self._sought, endings(), prefixes())
+        self._stand_ins: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
         """In order, with those that stay: kept names, and words that only look like a name."""
-        found = (self._judged(text, item) for item in self._spellings.find(text))
-        return outermost(mention for mention in found if mention)
+        found = (self._in_prose(text, item) for item in self._spellings.find(text))
+        return self._in_full(text, filter(None, found))
 
     def replace(self, text: str) -> str:
         return _replaced(text, self.mentions(text))
 
     def plain_mentions(self, text: str) -> list[Mention]:
         """For a label, in which a name is never a mere word."""
-        return outermost(map(self._plain, self._spellings.find(text)))
+        return self._in_label(text, self._spellings.find(text))
 
     def title_mentions(self, text: str) -> list[Mention]:
         """A title is no sentence, so a capital anywhere in it marks the name."""
         capitalised = (item for item in self.plain_mentions(text) if text[item.start].isupper())
         return outermost((*capitalised, *self.mentions(text)))
+
+    def file_name_mentions(self, stem: str) -> list[Mention]:
+        """Nobody reads a file's name through, so a name inside a word counts too."""
+        hidden = self._spellings.hidden_in(stem, 0, len(stem))
+        return self._in_label(stem, (*self._spellings.find(stem), *hidden))
 
     def in_title(self, text: str) -> str:
         return _replaced(text, self.title_mentions(text))
@@ -88,46 +128,152 @@ class Names:
         return _replaced(text, self.plain_mentions(text))
 
     def in_file_name(self, stem: str) -> str:
-        """Nobody reads a file's name through, so a surname alone goes too, as does a name inside a word."""
-        parts = self._with_parts
-        found = (*parts._spellings.find(stem), *parts._spellings.hidden_in(stem, 0, len(stem)))
-        result = _replaced(stem, outermost(map(parts._plain, found)))
+        result = _replaced(stem, self.file_name_mentions(stem))
         return stem if result == stem else _NOT_IN_FILE_NAME.sub("-", result)
 
-    @cached_property
-    def _with_parts(self) -> "Names":
-        parts = (
-            Pseudonym(part, entry.stand_in)
-            for entry in self.entries
-            if not entry.is_kept
-            for part in name_parts(entry.name)
-            if not is_word(part) or english_usage().counts(part.lower()).name_share > _OFTEN_A_NAME
-        )
-        return Names((*self.entries, *parts))
-
-    def _plain(self, found: Found) -> Mention:
-        entry = self.entries[found.number]
-        return Mention(found.start, found.end, None if entry.is_kept else entry.stand_in, entry.name)
-
-    def _judged(self, text: str, found: Found) -> Mention | None:
-        mention, entry = self._plain(found), self.entries[found.number]
-        if entry.is_kept and _is_other_name(text, found, entry.name):
+    def _in_prose(self, text: str, found: Found) -> Mention | None:
+        name, entry = self._sought[found.number], self._entry(found)
+        if entry and entry.is_kept and _is_other_name(text, found, name):
             return None
-        if found.word is None or entry.is_term or not is_word(text[slice(*found.word)]):
-            return mention
-        if " " in entry.name:
+        if found.word is None:
+            return self._mention(found, 1.0) if entry or is_name_anywhere(name) else None
+        word, language = text[slice(*found.word)], language_of_word(text, *found.word)
+        is_inflected = found.affix is not None
+        is_titled = is_inflected and follows_title(text, found.start)
+        as_form = form_chance(word, name, found.affix, language, is_titled=is_titled)
+        if entry and entry.is_term:
+            return self._mention(found, 1.0) if as_form > LIKELY else None
+        if not as_form or (" " in name and is_word(word, language)):
             # "Tom B" is not in "tomb".
+            return self._mention(found, 0.0, word)
+        if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
+            chance = 1.0
+        elif entry:
+            chance = name_chance(text, *found.word, language, is_inflected=is_inflected)
+        elif any(is_person(owner.name) for owner in self._owners[folded(name)]):
+            chance = part_chance(text, *found.word, language, is_inflected=is_inflected)
+        else:
+            chance = thing_chance(word, language) if is_person(word) else 0.0
+        return self._mention(found, min(chance, as_form), word if as_form < 1 else "")
+
+    def _in_label(self, text: str, found: Iterable[Found]) -> list[Mention]:
+        mentions = []
+        for item in found:
+            name, entry = self._sought[item.number], self._entry(item)
+            word = text[slice(*item.word)] if item.word else ""
+            chance = form_chance(word, name, item.affix, ENGLISH.code) if word else 1.0
+            if entry and entry.is_kept and item.affix:
+                continue
+            if not entry and not is_name_anywhere(name) and not follows_title(text, item.start):
+                is_personal = any(is_person(owner.name) for owner in self._owners[folded(name)])
+                is_called_so = word == text.strip() or (word.istitle() and not item.affix)
+                chance = min(chance, LIKELY if is_personal and is_called_so else 0.0)
+            mentions.append(self._mention(item, chance, word if item.affix and chance < 1 else ""))
+        return self._in_full(text, mentions)
+
+    def _entry(self, found: Found) -> Pseudonym | None:
+        """None for a part."""
+        return self.entries[found.number] if found.number < len(self.entries) else None
+
+    def _mention(self, found: Found, chance: float, form: str = "") -> Mention:
+        name, entry = self._sought[found.number], self._entry(found)
+        owners = tuple(self._owners.get(folded(name), ()))
+        if entry:
+            stand_in = None if entry.is_kept or chance < LEAST_CHANCE else self._stand_in(entry)
+            return Mention(
+                found.start, found.end, stand_in, entry.name, chance, False, form, (entry, *owners)
+            )
+        return self._of_owners(found.start, found.end, owners, chance, form or name)
+
+    def _of_owners(
+        self, start: int, end: int, owners: Sequence[Pseudonym], chance: float, form: str
+    ) -> Mention:
+        """For a part, which is in doubt unless all who have it share one stand-in."""
+        stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
+        if len(stand_ins) > 1 or owners[-1].is_kept:
+            chance = min(chance, LIKELY)
+        stand_in = self._stand_in(owners[0]) if len(stand_ins) == 1 else UNDECIDED
+        shown = stand_in if chance >= LEAST_CHANCE else None
+        return Mention(start, end, shown, owners[0].name, chance, False, form, tuple(owners))
+
+    def _stand_in(self, entry: Pseudonym) -> str:
+        """A description, such as "Ana's mother", loses its listed names. A made-up name is left as it is."""
+        typed = entry.stand_in
+        if typed not in self._stand_ins:
+            # This ends the search where a stand-in leads back to itself.
+            self._stand_ins[typed] = UNDECIDED
+            particles = any_grammar().particles
+            is_description = any(word.islower() and word not in particles for word in typed.split())
+            inside = self.mentions(typed) if is_description else ()
+            names = (item for item in inside if not typed[item.start].islower())
+            self._stand_ins[typed] = _replaced(typed, names)
+        return self._stand_ins[typed]
+
+    def _in_full(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
+        """In order, with one person's parts as one mention, and with their initials and middle names."""
+        found: list[Mention] = []
+        for item in outermost(mentions):
+            for back in range(1, min(_MOST_BETWEEN + 1, len(found)) + 1):
+                if full := self._full_name(text, found[-back], item):
+                    found[-back:] = [full]
+                    break
+            else:
+                found.append(item)
+        return outermost(self._with_initials(text, item) for item in found)
+
+    def _full_name(self, text: str, first: Mention, last: Mention) -> Mention | None:
+        """The two as one, if they are one person's, as in "Owen T. Pryce" and "Pryce Owen"."""
+        between = text[first.end : last.start]
+        if not is_middle(between):
             return None
-        if _is_in_address(text, found.start):
-            return mention
-        chance = name_chance(text, *found.word, is_possessive=found.word[1] > found.end)
-        return replace(mention, stand_in=mention.stand_in if chance >= LEAST_CHANCE else None, chance=chance)
+        one, other = first.form or first.name, last.form or last.name
+        owners = [
+            owner
+            for owner in first.owners
+            if not owner.is_kept and any(owner.stand_in == item.stand_in for item in last.owners)
+        ]
+        both_go = first.stand_in is not None and last.stand_in is not None
+        has_capitals = text[first.start].isupper(), text[last.start].isupper()
+        in_order = [owner for owner in owners if comes_before(one, other, owner.name)]
+        if in_order:
+            one_goes = first.stand_in is not None or last.stand_in is not None
+            owners, is_one = in_order, both_go or all(has_capitals) or (one_goes and not any(has_capitals))
+        else:
+            is_reversed = any(comes_before(other, one, owner.name) for owner in owners)
+            is_one = both_go and folded(one) != folded(other) and not (is_reversed and between.strip())
+        # Without its number, "Dock Street" is not "35 Dock Street".
+        if not is_one or all(has_number(owner.name) for owner in owners):
+            return None
+        form = " ".join(text[first.start : last.end].split())
+        return self._of_owners(first.start, last.end, owners, 1.0, form)
+
+    def _with_initials(self, text: str, item: Mention) -> Mention:
+        """An initial beside a part goes with it, and tells whose it is."""
+        part = item.form or item.name
+        if item.stand_in is None and not text[item.start].isupper():
+            return item
+        own = item.start, item.end
+        stretches = {
+            owner: with_surroundings(text, *own, part, owner.name)
+            for owner in item.owners
+            if not owner.is_kept and owner.name != part
+        }
+        start, end = max(stretches.values(), key=lambda span: span[1] - span[0], default=own)
+        if (start, end) == own:
+            return item
+        owners = [owner for owner, stretch in stretches.items() if stretch == (start, end)]
+        return self._of_owners(start, end, owners, 1.0, text[start:end])
 
 
 def outermost(mentions: Iterable[Mention]) -> list[Mention]:
-    """In order, without those inside another. Of equals, a decision wins, and then the likeliest name."""
+    """In order, without those inside another. Of equals, a decision wins, and then the likeliest name.
+
+    A lookalike hides nothing.
+    """
     kept: list[Mention] = []
     for item in sorted(mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.chance, it.name)):
+        if kept and kept[-1].is_lookalike and not item.is_lookalike and item.start < kept[-1].end:
+            kept.pop()
         if not kept or item.end > kept[-1].end:
             kept.append(item)
     return kept
@@ -138,22 +284,12 @@ def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
     found: list[Mention] = []
     for item in mentions:
         last = found[-1] if found else item
-        if last.stand_in == item.stand_in and last.name != item.name and text[last.end : item.start] == " ":
+        is_same = last.stand_in == item.stand_in and last.name != item.name
+        if is_same and item.stand_in is not None and text[last.end : item.start] == " ":
             found[-1] = replace(item, start=last.start)
         else:
             found.append(item)
     return found
-
-
-def is_role(speaker: str) -> bool:
-    """Whether a speaker's label names nobody, like Interviewer, Speaker 2 or P1."""
-    return all(_is_no_name(piece) or piece.isdigit() for piece in pieces_of(speaker))
-
-
-def name_parts(name: str) -> list[str]:
-    """The first names and surnames in a full name."""
-    parts = _NAME_PART.findall(name)
-    return [part for part in parts if (part[0].isupper() or name.islower()) and not _is_no_name(folded(part))]
 
 
 def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
@@ -163,34 +299,22 @@ def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
 
 
 def pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) -> list[Pseudonym]:
-    """New entries that make each unlisted speaker P1, P2 and so on: by full name, and by each part of it."""
+    """New entries that make each unlisted speaker P1, P2 and so on."""
     speakers, names = list(speakers), {folded(entry.name) for entry in listed}
     stand_ins = unused_stand_ins("P{}", (*speakers, *(entry.stand_in for entry in listed)))
     unlisted = {folded(name): name for name in speakers if folded(name) not in names and not is_role(name)}
-    # A speaker called Tom keeps a stand-in of their own beside one called Tom Hale.
-    names.update(unlisted)
-    entries = []
-    for speaker, stand_in in zip(unlisted.values(), stand_ins, strict=False):
-        entries.append(Pseudonym(speaker, stand_in))
-        for part in name_parts(speaker):
-            if folded(part) not in names:
-                names.add(folded(part))
-                entries.append(Pseudonym(part, stand_in))
-    return entries
-
-
-def _is_no_name(letters: str) -> bool:
-    return letters in _ROLES or ENGLISH.is_title(letters) or (len(letters) == 1 and letters.isascii())
+    return list(map(Pseudonym, unlisted.values(), stand_ins))
 
 
 def _is_other_name(text: str, found: Found, kept: str) -> bool:
     """To keep William says nothing of Williams, nor to keep #ana of Ana."""
-    lacks_sign = kept.startswith(("#", "@")) and text[found.start] != kept[0]
-    return lacks_sign or text.startswith(("s", "S"), found.end)
+    return found.affix is not None or (kept.startswith(("#", "@")) and text[found.start] != kept[0])
 
 
 def _is_in_address(text: str, offset: int) -> bool:
-    return _ADDRESS.match(text, max(text.rfind(" ", 0, offset), text.rfind("\n", 0, offset)) + 1) is not None
+    low = max(offset - _LONGEST_ADDRESS, 0)
+    start = max(text.rfind(" ", low, offset), text.rfind("\n", low, offset), low - 1) + 1
+    return _ADDRESS.match(text, start, offset + _LONGEST_ADDRESS) is not None
 
 
 def _replaced(text: str, mentions: Iterable[Mention]) -> str:

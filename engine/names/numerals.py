@@ -22,6 +22,11 @@ def with_numbers_respelt(name: str) -> frozenset[str]:
     return frozenset(forms)
 
 
+def has_number(name: str) -> bool:
+    """In figures or in English words."""
+    return any(letter.isdigit() for form in with_numbers_respelt(name) for letter in form)
+
+
 def _in_words(name: str, way: str) -> str:
     # It is slow to import, and few lists need it.
     from num2words import num2words

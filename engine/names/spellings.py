@@ -1,10 +1,10 @@
-"""Finding names however they are spelt: in any case, with or without accents, run together or apart."""
+"""Finding names however they are spelt: in any case, with or without accents or affixes, joined or apart."""
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import regex
@@ -20,9 +20,19 @@ _PIECE = regex.compile(
     rf"(?V1)\p{{Lu}}?{_SMALL}+|(?:\p{{Lu}}\p{{M}}*+(?!\p{{Ll}}))+|%20(*SKIP)(*FAIL)|\p{{N}}+|[{_UNSPACED}]"
 )
 """A word or a number, or a part of one in CamelCase."""
-_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
-_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
-_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u0655\u0670\u093c]")
+"""Also Hebrew's and Arabic's vowel signs, the hamza on a letter, the tatweel and Devanagari's nukta."""
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    # Arabic's wasla, alef maqsura and ta marbuta, Persian's yeh and kaf, and Devanagari's candrabindu.
+    | dict(zip("\u0671\u0649\u0629\u06cc\u06a9\u0901", "\u0627\u064a\u0647\u064a\u0643\u0902", strict=True))
+)
+_DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
+_WRITTEN_OUT = str.maketrans(_DIGRAPHS | {key.upper(): value.title() for key, value in _DIGRAPHS.items()})
+_DIGRAPH = regex.compile(r"(?i)(ae|oe|ue|aa)")
+_MOST_DIGRAPHS = 4
+_ARABIC_JOINT = regex.compile("(?<=\\b(?:عبد|ابو|أبو))(?=\\p{L}{3})")
+"""Abd and Abu are written with a space after them or without."""
 _UNSEEN = regex.compile(r"\p{Cf}*")
 _GAP = regex.compile(r"\s*(?:\S\s*){0,3}")
 _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|re|ve)\b")
@@ -30,15 +40,37 @@ _LEADING_SIGNS = regex.compile(r"^[(+#@]*")
 _NEGATION = regex.compile(r"(?i)['’]t\b")
 _PERHAPS_ADDRESS = regex.compile(r"(?<!\S)(?=\S*?[#@/_.]\w)\S+")
 _SHORTEST_HIDDEN, _LONGEST_HIDDEN, _PHONE_DIGITS = 5, 40, 7
+_SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
+
+
+class Affix(NamedTuple):
+    """A change to the end or the start of a name. Its letters are `folded`."""
+
+    written: str
+    replaces: str
+    """The name's own letters there: "y" for the "ies" of "Kennedies", and none for a plural's "s"."""
+    language: str
+    is_derivation: bool
+    """It makes a new word of the name, such as a diminutive."""
 
 
 class Found(NamedTuple):
     start: int
     end: int
+    """An affix that is merely added to the name lies outside these."""
     number: int
     """The name's place in the list."""
     word: tuple[int, int] | None = None
     """The whole word, if it is just one. It is longer than the name in "priyas"."""
+    affix: Affix | None = None
+
+
+class _Spelling(NamedTuple):
+    number: int
+    seams: set[int]
+    """After how many of its letters it may be broken by a space or a mark."""
+    written_out: str | None = None
+    """Set for the "Muller" that stands for "Müller" where "Mueller" is listed, so that Joe is not Jo."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -50,6 +82,11 @@ def pieces_of(text: str) -> list[str]:
     return [_folded(piece) for piece in _PIECE.findall(text)]
 
 
+def spaced_out(text: str) -> str:
+    """Only its words and numbers, with CamelCase parted."""
+    return " ".join(_PIECE.findall(text))
+
+
 def folded(text: str) -> str:
     """What all spellings of a name have in common: its letters and figures, without case or accents."""
     return "".join(pieces_of(text))
@@ -58,18 +95,19 @@ def folded(text: str) -> str:
 class Spellings:
     """Of names that differ only in spelling, the one that is spelt as in the text wins, or else the first."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names = names
-        self._by_letters: dict[str, list[tuple[int, set[int]]]] = defaultdict(list)
-        """Each name's number, and after how many of its letters it may be broken by a space or a mark."""
+    def __init__(
+        self, names: Sequence[str], endings: Mapping[str, list[Affix]], prefixes: Mapping[str, list[Affix]]
+    ) -> None:
+        self._names, self._endings, self._prefixes = names, endings, prefixes
+        self._by_letters: dict[str, list[_Spelling]] = defaultdict(list)
         for number, name in enumerate(names):
-            written_out = unicodedata.normalize("NFC", name).translate(_WRITTEN_OUT)
-            for form in {written_out, *with_numbers_respelt(name)}:
-                if letters := "".join(pieces := pieces_of(form)):
-                    is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
-                    seams = set(accumulate(map(len, letters if is_phone else pieces)))
-                    self._by_letters[letters].append((number, seams))
-        self._prefixes = {letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)}
+            spelt_out = _written_out(name)
+            for form in {spelt_out, _ARABIC_JOINT.sub(" ", name), *with_numbers_respelt(name)}:
+                self._add(form, number)
+            for form in _contracted(spelt_out):
+                self._add(form, number, folded(spelt_out))
+        self._starts = {letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)}
+        self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
 
     def find(self, text: str) -> Iterator[Found]:
         """Every name that stands as whole words, or hidden in an address. They may overlap."""
@@ -77,9 +115,9 @@ class Spellings:
             return
         pieces = list(_PIECE.finditer(text))
         for first, piece in enumerate(pieces):
-            is_start = _folded(piece[0]).removesuffix("s") in self._prefixes
-            if is_start and not _INSIDE_WORD.match(text, piece.start()):
-                yield from self._starting_at(text, pieces, first)
+            for letters, prefix in self._opening(piece[0]):
+                if not _INSIDE_WORD.match(text, piece.start()):
+                    yield from self._starting_at(text, pieces, first, letters, prefix)
         for token in _PERHAPS_ADDRESS.finditer(text):
             if is_address(token[0]):
                 yield from self.hidden_in(text, *token.span())
@@ -92,12 +130,95 @@ class Spellings:
                     for last in range(
                         first + _SHORTEST_HIDDEN, min(first + _LONGEST_HIDDEN, len(letters)) + 1
                     ):
-                        if (part := letters[first:last]) not in self._prefixes:
+                        if (part := letters[first:last]) not in self._starts:
                             break
                         if part in self._by_letters and not part.isdigit():
-                            yield Found(
-                                piece.start() + first, piece.start() + last, self._by_letters[part][0][0]
-                            )
+                            number = self._by_letters[part][0].number
+                            yield Found(piece.start() + first, piece.start() + last, number)
+
+    def _add(self, form: str, number: int, written_out: str | None = None) -> None:
+        if letters := "".join(pieces := pieces_of(form)):
+            is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
+            seams = set(accumulate(map(len, letters if is_phone else pieces)))
+            self._by_letters[letters].append(_Spelling(number, seams, written_out))
+
+    def _opening(self, piece: str) -> list[tuple[str, Affix | None]]:
+        """The ways that a name may start with this word: its letters, less any prefix, and that prefix."""
+        if (found := self._openings.get(piece)) is None:
+            letters = _folded(piece)
+            readings: list[tuple[str, Affix | None]] = [(letters, None)]
+            if letters not in self._by_letters:
+                for size in range(1, min(_LONGEST_AFFIX, len(letters)) + 1):
+                    for prefix in self._prefixes.get(letters[:size], ()):
+                        if len(rest := prefix.replaces + letters[size:]) > _SHORTEST_STEM:
+                            readings.append((rest, prefix))
+            found = self._openings[piece] = [
+                (rest, prefix) for rest, prefix in readings if rest in self._starts or any(self._stems(rest))
+            ]
+        return found
+
+    def _stems(self, letters: str) -> Iterator[tuple[str, Affix]]:
+        """The names that these letters are a form of, each with its ending."""
+        for size in range(1, min(_LONGEST_AFFIX, len(letters) - _SHORTEST_STEM) + 1):
+            for ending in self._endings.get(letters[-size:], ()):
+                if (stem := letters[:-size] + ending.replaces) in self._by_letters:
+                    yield stem, ending
+
+    def _starting_at(
+        self, text: str, pieces: Sequence[regex.Match[str]], first: int, letters: str, prefix: Affix | None
+    ) -> Iterator[Found]:
+        start, seams, spelt_out = pieces[first].start(), set[int](), True
+        if prefix and not prefix.replaces:
+            start += _length_of(pieces[first][0], len(prefix.written))
+        for index in range(first, len(pieces)):
+            piece = pieces[index]
+            if index > first:
+                if not _UNSEEN.fullmatch(gap := text[pieces[index - 1].end() : piece.start()]):
+                    if not _GAP.fullmatch(gap):
+                        return
+                    seams.add(len(letters))
+                    if ENGLISH.is_filler(piece[0]) and letters + _folded(piece[0]) not in self._starts:
+                        continue
+                letters += _folded(piece[0])
+            spelt_out &= len(piece[0]) == 1
+            breaks = set() if spelt_out and len(letters) > 2 else seams
+            word = piece.span() if index == first else None
+            if not _NEGATION.match(text, piece.end()):
+                for stem, end, ending in self._readings(letters, piece):
+                    # Else "doNot" would be a little Don.
+                    if word or seams or not (ending and ending.is_derivation):
+                        found = Found(start, end, 0, word, prefix or ending)
+                        yield from self._best(text, found, self._by_letters[stem], breaks)
+            if letters not in self._starts:
+                return
+
+    def _readings(self, letters: str, last: regex.Match[str]) -> Iterator[tuple[str, int, Affix | None]]:
+        """Each name that the letters may be, where it ends in their last word, and the ending that it has."""
+        if letters in self._by_letters:
+            yield letters, last.end(), None
+            if not all(item.written_out for item in self._by_letters[letters]):
+                return
+        size = len(_folded(last[0]))
+        for stem, ending in self._stems(letters):
+            if len(ending.written) < size:
+                is_added = letters.startswith(stem) and not ending.is_derivation
+                own = _length_of(last[0], size - len(letters) + len(stem)) if is_added else len(last[0])
+                yield stem, last.start() + own, ending
+
+    def _best(
+        self, text: str, found: Found, spellings: Iterable[_Spelling], breaks: set[int]
+    ) -> Iterator[Found]:
+        """The one of these spellings that fits the text best, if any fits."""
+        written = text[found.start : found.end]
+        numbers = [
+            item.number
+            for item in spellings
+            if breaks <= item.seams
+            and (item.written_out is None or folded(_written_out(written)).startswith(item.written_out))
+        ]
+        if numbers:
+            options = (found._replace(start=self._start(text, found.start, n), number=n) for n in numbers)
+            yield max(options, key=lambda item: self._exactness(text, item))
 
     def _start(self, text: str, start: int, number: int) -> int:
         """Takes in the signs that the name starts with, as in +44 or @ana, if the text has them too."""
@@ -106,29 +227,21 @@ class Spellings:
 
     def _exactness(self, text: str, found: Found) -> int:
         name = self._names[found.number]
-        return len(name) * (name.casefold() == text[found.start : found.end].casefold())
+        return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
 
-    def _starting_at(self, text: str, pieces: Sequence[regex.Match[str]], first: int) -> Iterator[Found]:
-        start, letters, seams, spelt_out = pieces[first].start(), "", set[int](), True
-        for index in range(first, len(pieces)):
-            piece = pieces[index]
-            if letters and not _UNSEEN.fullmatch(gap := text[pieces[index - 1].end() : piece.start()]):
-                if not _GAP.fullmatch(gap):
-                    return
-                seams.add(len(letters))
-                if ENGLISH.is_filler(piece[0]) and letters + _folded(piece[0]) not in self._prefixes:
-                    continue
-            letters += _folded(piece[0])
-            spelt_out &= len(piece[0]) == 1
-            breaks = set() if spelt_out and len(letters) > 2 else seams
-            word = piece.span() if index == first else None
-            if not _NEGATION.match(text, piece.end()):
-                # A possessive may have lost its apostrophe.
-                is_possessive = letters not in self._by_letters and piece[0][1:].endswith(("s", "S"))
-                end = piece.end() - is_possessive
-                entries = self._by_letters.get(letters[: len(letters) - is_possessive], ())
-                if numbers := [number for number, allowed in entries if breaks <= allowed]:
-                    found = (Found(self._start(text, start, number), end, number, word) for number in numbers)
-                    yield max(found, key=lambda item: self._exactness(text, item))
-            if letters not in self._prefixes:
-                return
+
+def _written_out(name: str) -> str:
+    """With "ue" for "ü", and the like."""
+    return unicodedata.normalize("NFC", name).translate(_WRITTEN_OUT)
+
+
+def _contracted(name: str) -> list[str]:
+    """With one letter for some or all of its "ue" and the like."""
+    runs = _DIGRAPH.split(name, _MOST_DIGRAPHS)
+    choices = ((run, run[0]) if index % 2 else (run,) for index, run in enumerate(runs))
+    return ["".join(choice) for choice in product(*choices)][1:]
+
+
+def _length_of(word: str, letters: int) -> int:
+    """How much of the word makes up its first so many `folded` letters, with their accents."""
+    return next(size for size in range(len(word), -1, -1) if len(_folded(word[:size])) <= letters)

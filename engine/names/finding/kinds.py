@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from engine.names.grammar import grammar_of
 from engine.text.records import ENGLISH
 from engine.text.usage import Use, english_usage
 
@@ -21,16 +22,8 @@ class Kind(StrEnum):
         return "P{}" if self is Kind.PERSON else f"[{self.lower()} {{}}]"
 
 
-HEADS = dict.fromkeys(
-    "street road avenue lane drive boulevard square park county city town village island islands river lake "
-    "valley hill hills heights beach bay station estate bridge".split(),
-    Kind.PLACE,
-) | dict.fromkeys(
-    "school academy college university institute elementary high hospital clinic surgery centre center "
-    "church mosque council department ministry company bank group trust foundation association society club "
-    "inc ltd corporation".split(),
-    Kind.ORGANISATION,
-)
+_ENGLISH = grammar_of(ENGLISH.code)
+HEADS = dict.fromkeys(_ENGLISH.places, Kind.PLACE) | dict.fromkeys(_ENGLISH.organisations, Kind.ORGANISATION)
 """Words that end a name and tell its kind."""
 _BEFORE_PLACE = frozenset(("in", "from", "near"))
 

@@ -1,15 +1,16 @@
 """Which words of a text are proper names, with capitals to go by or without."""
 
+import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-from spellchecker import SpellChecker
-
 from engine.names.finding.kinds import HEADS
-from engine.names.homonyms import is_punctuated
-from engine.names.matching import is_role
+from engine.names.grammar import any_grammar
+from engine.names.homonyms import is_punctuated, is_word
+from engine.names.parts import OFTEN_A_NAME, is_role
+from engine.names.vocabulary import COUNTED, counts_of, dictionary_of
 from engine.text.records import ENGLISH
-from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted
+from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted, uses_in
 
 _LEAST_ODDS = 0.5
 """At these odds of being a name, a word is listed."""
@@ -32,6 +33,7 @@ _DICTIONARY_WORD = 0.3
 """Such a word owes most of its capitals to longer names, like "Board of Trade"."""
 _PAIR, _PAIR_USES = 2, 20
 """Two words are a name if they mostly have capitals: this many times as often, and more for common words."""
+_RARELY = 0.02
 _LINKS = frozenset((" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon "))
 
 
@@ -80,6 +82,14 @@ def name_words(
     return found
 
 
+def is_plain_word(use: Use, language: str) -> bool:
+    """Whether the counts of another language than English show that it is no name, in text with capitals."""
+    word = re.split("['’]", use.form)[-1]
+    if language not in COUNTED or not is_word(word, language) or use.key in any_grammar().particles:
+        return False
+    return word.islower() or counts_of(word, language).name_share < _RARELY
+
+
 def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Container[int]) -> Iterator[range]:
     """The words as whole names, without titles: "Ana Reyes", "Bank of Spain".
 
@@ -97,6 +107,16 @@ def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Contain
         elif not (ENGLISH.is_title(uses[index].key) and uses[index].key not in ("st", "mt")):
             found.append(range(index, index + 1))
     return (item for item in found if any(index in parts or _says_something(uses, index) for index in item))
+
+
+def label_names(words: str) -> Iterator[tuple[int, int]]:
+    """What a file's name shows besides English usage: "Rose" by its capital, and other scripts."""
+    for use in uses_in(words):
+        counts = english_usage().counts(use.key)
+        is_personal = use.form.istitle() and counts.is_personal and counts.name_share > OFTEN_A_NAME
+        is_unknown = not use.key.isascii() and len(use.key) > 1
+        if (is_personal or is_unknown) and use.key not in HEADS and not is_role(use.form):
+            yield use.start, use.end
 
 
 def _may_join(use: Use, odds: float) -> bool:
@@ -129,4 +149,4 @@ def _prior_odds(key: str) -> float:
 
 @cache
 def _dictionary() -> frozenset[str]:
-    return frozenset(word.replace("'", "") for word in SpellChecker(ENGLISH.code).word_frequency.dictionary)
+    return frozenset(word.replace("'", "") for word in dictionary_of(ENGLISH.code))

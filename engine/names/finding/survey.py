@@ -6,25 +6,28 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 
-from engine.formats.options import ExportOptions
+from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import contacts
 from engine.names.finding.finder import Finder, Settled, Sighting
 from engine.names.finding.kinds import Kind, kind_of
+from engine.names.finding.proper import label_names
 from engine.names.homonyms import DOUBTFUL, LEAST_CHANCE, has_capitals
-from engine.names.matching import Mention, Names, Pseudonym, is_role, name_parts
+from engine.names.matching import Mention, Names, Pseudonym
 from engine.names.mentions import Run, runs_of
-from engine.names.spellings import folded, pieces_of
+from engine.names.parts import is_role, name_parts
+from engine.names.spellings import Spellings, folded, spaced_out
 from engine.progress import Report, ignore
 from engine.text.usage import uses_in
 from engine.transcript.editing.names import Stretch
 from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 from engine.transcript.view import View, render
 
 _BEFORE, _AFTER = 60, 60
 """How much of the text on each side a passage shows."""
 _MOST_NAMED = 8
-_SPEAKER = "speaker"
+_SPEAKER, _TITLE, _FILE_NAME = "speaker", "title", "file name"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class Candidate:
     like: Pseudonym | None = None
     """A listed name that it may be a part or a mishearing of."""
     occurrences: list[Occurrence] = field(default_factory=list)
+    owners: tuple[Pseudonym, ...] = ()
+    """The listed names that it is a part or a form of."""
 
     @property
     def is_speaker(self) -> bool:
@@ -71,8 +76,8 @@ class Candidate:
 
     @property
     def missed(self) -> int:
-        """How many of the open uses an export would show."""
-        return sum(item.is_open and item.stand_in is None for item in self.occurrences)
+        """How many of the open uses an export would show, or a line in the list would settle."""
+        return sum(item.is_open and not (item.stand_in and self.entry) for item in self.occurrences)
 
     @property
     def count(self) -> int:
@@ -84,20 +89,28 @@ def survey(
     listed: Sequence[Pseudonym] = (),
     features: Set[Feature] = ALL_FEATURES,
     report: Report = ignore,
+    *,
+    file_stem: str = "",
+    details: Details | None = None,
 ) -> list[Candidate]:
-    """Speakers first, then the commonest."""
+    """All that an export could show: speakers first, then the commonest. Those that are `open` are undecided.
+
+    `file_stem` is what its exports are named after, with the real names still in it.
+    """
     runs = [(run, render(run.whole, features)) for run in runs_of(transcript)]
     speakers = _named_speakers(transcript)
-    names, title = Names(listed), transcript.title or ""
-    found = _Survey(names, Finder(listed, speakers, (view.text for _, view in runs)))
+    names = Names(listed)
+    languages = languages_of(transcript)
+    found = _Survey(names, Finder(listed, speakers, (view.text for _, view in runs)), languages.used[0])
     for speaker in speakers:
         found.add_speaker(speaker)
     for done, (run, view) in enumerate(runs):
         report(done / len(runs))
-        found.add_speech(run, view, features)
+        found.add_speech(run, view, features, languages.turns[run.first : run.first + len(run.turns)])
         for comment in run.whole.comments:
             found.add_text("comment", comment.text, names.mentions(comment.text))
-    found.add_text("title", title, names.title_mentions(title))
+    found.add_heading(transcript.title, details, names.in_file_name(file_stem))
+    found.add_replaced_in_file_name(file_stem)
     for candidate in found.candidates.values():
         candidate.occurrences.sort(key=lambda use: use.is_word and not use.is_open)
     return sorted(found.candidates.values(), key=lambda item: (not item.is_speaker, -item.count, item.name))
@@ -105,12 +118,9 @@ def survey(
 
 def survey_heading(transcript: Transcript, options: ExportOptions, file_stem: str) -> list[Candidate]:
     """Of what an export has besides the transcript: its title, Word's details, and its file's name."""
-    names = Names(options.pseudonyms)
-    found = _Survey(names, Finder(options.pseudonyms, _named_speakers(transcript), ()))
-    found.add_text("title", options.title or "", names.title_mentions(options.title or ""))
-    for text in astuple(options.details) if options.details else ():
-        found.add_text("details", text, names.title_mentions(text))
-    found.add_file_name(file_stem)
+    finder = Finder(options.pseudonyms, _named_speakers(transcript), ())
+    found = _Survey(Names(options.pseudonyms), finder, languages_of(transcript).used[0])
+    found.add_heading(options.title, options.details, file_stem)
     return list(found.candidates.values())
 
 
@@ -151,18 +161,16 @@ def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
 
 
 class _Survey:
-    def __init__(self, names: Names, finder: Finder) -> None:
-        self._names, self._finder = names, finder
+    def __init__(self, names: Names, finder: Finder, language: str) -> None:
+        """`language` is the transcript's main one, and holds for all but its speech."""
+        self._names, self._finder, self._language = names, finder, language
         self._entries = {entry.name: entry for entry in names.entries}
         self.candidates: dict[str, Candidate] = {}
 
     def add_speaker(self, label: str) -> None:
-        mentions = self._names.plain_mentions(label)
+        mentions = _without_lookalikes(self._names.plain_mentions(label))
         for item in mentions:
-            use = Occurrence(
-                *_passage(label, item.start, item.end), item.stand_in, is_open=False, place=_SPEAKER
-            )
-            self._add(use, Kind.PERSON, self._entries[item.name])
+            self._add_mention(item, Occurrence(*_passage(label, item.start, item.end), place=_SPEAKER))
         edges = [0, *(edge for item in mentions for edge in (item.start, item.end)), len(label)]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             rest = label[start:end]
@@ -176,26 +184,52 @@ class _Survey:
                 self._add(use, Kind.PERSON, like=like)
 
     def add_text(self, place: str, text: str, mentions: Sequence[Mention]) -> None:
+        mentions = _without_lookalikes(mentions)
         for item in mentions:
             self._add_mention(item, Occurrence(*_passage(text, item.start, item.end), place=place))
-        # A title has capitals on words that are no names.
-        read = text.lower() if place == "title" and len(text.lower()) == len(text) else text
+        # These have capitals on words that are no names.
+        is_heading = place in (_TITLE, _FILE_NAME)
+        read = text.lower() if is_heading and len(text.lower()) == len(text) else text
         settled = list(self._settled(mentions))
-        for seen in self._finder.find(read, settled, partial(has_capitals, read)):
+        for seen in self._finder.find(read, settled, partial(has_capitals, read), self._language):
             self._add(
                 Occurrence(*_passage(text, seen.start, seen.end), place=place), seen.kind, like=seen.like
             )
 
-    def add_file_name(self, stem: str) -> None:
-        """The name is final, so the stand-ins in it are passed over, and a listed name in it is open."""
-        stand_ins = Names([Pseudonym(entry.stand_in, " ") for entry in self._names.entries])
-        self.add_text("file name", " ".join(pieces_of(stand_ins.in_speaker(stem))), ())
+    def add_heading(self, title: str | None, details: Details | None, export_stem: str) -> None:
+        self.add_text(_TITLE, title or "", self._names.title_mentions(title or ""))
+        for text in astuple(details) if details else ():
+            self.add_text("details", text, self._names.title_mentions(text))
+        self._add_export_name(export_stem)
 
-    def add_speech(self, run: Run, view: View, features: Set[Feature]) -> None:
+    def add_replaced_in_file_name(self, stem: str) -> None:
+        """These are never open, since the export's name no longer has them."""
+        for item in _without_lookalikes(self._names.file_name_mentions(stem)):
+            use = Occurrence(*_passage(stem, item.start, item.end), place=_FILE_NAME)
+            self._add_mention(replace(item, form=""), use)
+
+    def _add_export_name(self, stem: str) -> None:
+        """The name is final, so the stand-ins in it are passed over, and a listed name in it is open."""
+        letters = list(stem)
+        for item in Spellings([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
+            letters[item.start : item.end] = " " * (item.end - item.start)
+        words = spaced_out("".join(letters))
+        self.add_text(_FILE_NAME, words, ())
+        seen = {
+            use.text for it in self.candidates.values() for use in it.occurrences if use.place == _FILE_NAME
+        }
+        for start, end in label_names(words):
+            if not any(words[start:end] in text for text in seen):
+                self._add(Occurrence(*_passage(words, start, end), place=_FILE_NAME), Kind.PERSON)
+
+    def add_speech(self, run: Run, view: View, features: Set[Feature], languages: Sequence[str]) -> None:
+        """`languages` has each turn's. The run is searched in the commonest."""
+        language = Counter(languages).most_common(1)[0][0]
+
         def stretches(start: int, end: int) -> tuple[Stretch, ...]:
             return tuple(Stretch(run.first + index, *offsets) for index, *offsets in run.parts(start, end))
 
-        mentions = run.mentions(self._names, features)
+        mentions = _without_lookalikes(run.mentions(self._names, features))
         for item in mentions:
             start, end = view.stretch(item.start, item.end)
             before, text, after = _passage(view.text, start, end)
@@ -208,18 +242,20 @@ class _Survey:
             Settled(*view.stretch(item.start, item.end), item.entry) for item in self._settled(mentions)
         ]
         own, listed = run.whole.text, set[int]()
-        for seen in self._finder.find(view.text, settled, lambda at: has_capitals(own, view.source(at))):
+        for seen in self._finder.find(
+            view.text, settled, lambda at: has_capitals(own, view.source(at)), language
+        ):
             start, end = view.own_stretch(seen.start, seen.end)
             listed.update(range(start, end))
             use = Occurrence(*_passage(view.text, seen.start, seen.end), stretches=stretches(start, end))
             self._add(use, seen.kind, like=seen.like)
-        for start, end, kind, like in self._hidden(own, view, list(self._settled(mentions))):
+        for start, end, kind, like in self._hidden(own, view, list(self._settled(mentions)), language):
             if listed.isdisjoint(range(start, end)):
                 listed.update(range(start, end))
                 use = Occurrence(*_passage(own, start, end), stretches=stretches(start, end))
                 self._add(use, kind, like=like)
 
-    def _hidden(self, own: str, view: View, settled: Sequence[Settled]) -> Iterator[Sighting]:
+    def _hidden(self, own: str, view: View, settled: Sequence[Settled], language: str) -> Iterator[Sighting]:
         """What the suggestions may hide, by offsets of the text without them.
 
         Added commas can break up a phone number, and tracked changes, JSON and projects hold struck words.
@@ -231,7 +267,7 @@ class _Survey:
             last = bisect_left(settled, end, key=lambda item: item.start)
             inside = [Settled(low - start, high - start, entry) for low, high, entry in settled[first:last]]
             # A few words alone are judged as bare text.
-            for seen in self._finder.find(own[start:end], inside, lambda _: False):
+            for seen in self._finder.find(own[start:end], inside, lambda _: False, language):
                 yield seen._replace(start=start + seen.start, end=start + seen.end)
 
     def _settled(self, mentions: Iterable[Mention]) -> Iterator[Settled]:
@@ -243,8 +279,9 @@ class _Survey:
     def _add_mention(self, mention: Mention, use: Occurrence) -> None:
         entry = self._entries.get(mention.name)
         is_kept = entry is not None and entry.is_kept
-        # Only a use in the speech can be decided alone.
-        is_open = bool(use.stretches) and not is_kept and DOUBTFUL[0] < mention.chance < DOUBTFUL[1]
+        # A doubt is settled by a decision on that use, which only speech can have, or by listing the form.
+        can_decide = bool(use.stretches or mention.form)
+        is_open = can_decide and not is_kept and DOUBTFUL[0] < mention.chance < DOUBTFUL[1]
         is_word = mention.chance < LEAST_CHANCE
         if not (is_kept and is_word):
             use = replace(
@@ -255,22 +292,37 @@ class _Survey:
                 is_word=is_word,
             )
             uses = uses_in(use.text)
-            self._add(use, kind_of(uses, "") if uses else Kind.PERSON, entry)
+            kind = kind_of(uses, "") if uses and use.place != _SPEAKER else Kind.PERSON
+            if is_open and mention.form:
+                self._add(use, kind, like=entry, name=mention.form).owners = mention.owners
+            else:
+                self._add(use, kind, entry)
 
     def _add(
-        self, use: Occurrence, kind: Kind, entry: Pseudonym | None = None, like: Pseudonym | None = None
-    ) -> None:
-        name = entry.name if entry else use.text
+        self,
+        use: Occurrence,
+        kind: Kind,
+        entry: Pseudonym | None = None,
+        like: Pseudonym | None = None,
+        name: str = "",
+    ) -> Candidate:
+        name = entry.name if entry else name or use.text
         candidate = self.candidates.setdefault(_key(name), Candidate(name, kind))
         candidate.entry, candidate.like = candidate.entry or entry, candidate.like or like
         if candidate.name.islower() or entry:
             candidate.name = name
         candidate.occurrences.append(use)
+        return candidate
+
+
+def _without_lookalikes(mentions: Iterable[Mention]) -> list[Mention]:
+    return [item for item in mentions if not item.is_lookalike]
 
 
 def _key(name: str) -> str:
     """The same for every spelling of a name. A tag is another thing than the name in it."""
-    return name[:1] * name.startswith(("#", "@")) + folded(name)
+    sign = name[0] if name.startswith(("#", "@")) else ""
+    return sign + folded(name)
 
 
 def _passage(text: str, start: int, end: int) -> tuple[str, str, str]:

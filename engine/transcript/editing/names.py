@@ -41,7 +41,8 @@ def _splices(
                 start, end = max(stretch.start - reached, 0), min(stretch.end - reached, len(block.text))
                 if start < end:
                     names = [item for item in names if item.end <= start or end <= item.start]
-                    names += [NameDecision(start, end, block.text[start:end], stand_in)] * decides
+                    if decides:
+                        names.append(NameDecision(start, end, block.text[start:end], stand_in))
             if (decided := tuple(sorted(names, key=lambda item: item.start))) != block.names:
                 yield BlockSplice(turn, index, (block,), (replace(block, names=decided),))
             reached += len(block.text)

@@ -87,7 +87,7 @@ def test_the_speakers_become_pseudonyms_in_the_text_and_the_files_name(user, tmp
     dialog = export_dialog(user.window)
     in_turn(user, lambda names: (names.add_speakers.click(), names.confirm.click()))
     dialog.form.pseudonyms.click()
-    assert dialog.form.names_note.text() == "The list has 4 names."
+    assert dialog.form.names_note.text() == "The list has 2 names."
     dialog.confirm.click()
     content = everything_in((tmp_path / "P1.docx").read_bytes())
     assert "to leeds with P1" in content

@@ -34,7 +34,7 @@ def preview_text(user):
 def test_names_are_replaced_and_kept_from_the_keyboard_and_the_export_follows(user, tmp_path):
     panel = opened(user, tmp_path)
     assert rows(panel.names) == [
-        ("Will Turner", "Speaker?", "1"),
+        ("Will Turner", "Speaker?", "2"),
         ("Meera", "Person?", "3"),
         ("Glasgow", "Place?", "2"),
     ]
@@ -98,4 +98,19 @@ def test_a_faulty_list_is_named_and_can_be_mended_from_the_panel(user, tmp_path)
     in_turn(user, lambda dialog: (dialog.text.clear(), dialog.add_speakers.click(), dialog.confirm.click()))
     user.window.commands["names.list"].trigger()
     user.wait_for_jobs()
-    assert ("Will Turner", "P1", "1") in rows(panel.names)
+    assert ("Will Turner", "P1", "2") in rows(panel.names)
+
+
+def test_a_name_only_in_the_files_name_and_a_shared_surname_are_decided_in_the_panel(user, tmp_path):
+    user.window.settings.folder.mkdir(parents=True, exist_ok=True)
+    (user.window.settings.folder / "pseudonyms.txt").write_text("Idris Okonjo = P1\nNoemi Okonjo = P2\n")
+    (tmp_path / "Kwame 02.txt").write_text("I asked Dr Okonjo, and Dr Okonjo agreed.\n")
+    user.window.files.open_paths([tmp_path / "Kwame 02.txt"])
+    press(user, "Alt+Shift+P")
+    panel = user.window.names_panel
+    assert rows(panel.names) == [("Okonjo", "P1 or P2?", "2"), ("Kwame", "Person?", "1")]
+    panel.stand_in.setText("P2")
+    press(user, "Return", "Return")
+    assert panel.summary.text() == "None undecided"
+    export_dialog(user.window, ".txt").confirm.click()
+    assert (tmp_path / "P3 02.txt").read_text() == "I asked Dr P2, and Dr P2 agreed.\n"

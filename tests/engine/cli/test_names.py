@@ -47,4 +47,4 @@ def test_a_batch_has_no_real_name_on_its_files_warns_for_each_and_writes_no_key(
 
 def test_one_file_is_warned_about_too_and_so_is_a_name_that_was_typed_for_it(folder):
     done = stet(folder, "convert", "Turner 02.txt", "-o", "Kwame.md", "--pseudonyms", "list.txt")
-    assert done.stderr.decode().endswith("Tariq Noor (speaker), Glasgow, kwame (file name)\n")
+    assert done.stderr.decode().endswith("Tariq Noor (speaker), Glasgow, Kwame (file name)\n")

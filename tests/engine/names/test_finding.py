@@ -6,6 +6,7 @@ from engine.formats.options import Details, ExportOptions
 from engine.names.finding.kinds import Kind
 from engine.names.finding.survey import missed_names, survey, undecided_in_export
 from engine.names.matching import Names, Pseudonym
+from engine.names.undecided import undecided_in
 from engine.transcript.blocks import make_turn
 from engine.transcript.editing.names import decide_name
 from engine.transcript.model import Comment, Transcript
@@ -77,8 +78,8 @@ def test_years_dates_and_sums_are_no_phone_numbers():
         ("My name's Meera Diggard.", "Diggard", "Meera"),
         ("my name's meera diggard and so on", "diggard", "Meera"),
         ("I asked Mira about it.", "Mira", "Meera"),
-        ("we met ana rays at home", "ana rays", "Ana Reyes"),
-        ("And then Reyes left.", "Reyes", "Ana Reyes"),
+        ("we met anna rays at home", "anna rays", "Ana Reyes"),
+        ("And then Reyez left.", "Reyez", "Ana Reyes"),
         ("we went to hill crust for a year", "hill crust", "Hillcrest"),
     ],
 )
@@ -116,7 +117,7 @@ def test_an_everyday_word_is_listed_where_it_is_plainly_a_name():
 
 def test_the_words_beside_a_spelt_name_or_a_site_are_no_part_of_it():
     text = "She spells it N-O-O-R. We have a page at www.example.org now."
-    assert missed(text, ("Tariq Noor", "P1")) == {"N-O-O-R": 1, "www.example.org": 1}
+    assert missed(text, ("Tariq Noor", "P1")) == {"www.example.org": 1}
 
 
 def test_listed_and_kept_names_are_not_missed():
@@ -150,7 +151,7 @@ def test_speakers_comments_the_title_and_the_files_name_are_searched_too():
     options = ExportOptions(pseudonyms=(Pseudonym("Meera", "Kim Lowe"),), details=Details("May", "Leeds"))
     assert undecided_in_export(transcript, options, "02 Kim Lowe and KwameNotes") == (
         "6 possible names are undecided: Diggard (speaker), Tariq Noor (speaker), Siobhan (comment), "
-        "Glasgow (title), Leeds (details), kwame (file name)"
+        "Glasgow (title), Leeds (details), Kwame (file name)"
     )
 
 
@@ -159,7 +160,42 @@ def test_capitals_and_spaces_that_restore_suggests_are_used():
 
 
 def test_a_name_in_the_date_of_the_details_is_undecided():
-    options = ExportOptions(pseudonyms=(Pseudonym("Tariq Noor", "P1"),), details=Details("3 May, with Noor"))
+    options = ExportOptions(pseudonyms=(Pseudonym("Tariq Noor", "P1"),), details=Details("3 May, with Kwame"))
     assert (
-        undecided_in_export(said("It rained."), options, "") == "1 possible name is undecided: Noor (details)"
+        undecided_in_export(said("It rained."), options, "")
+        == "1 possible name is undecided: Kwame (details)"
     )
+
+
+GERMAN = (
+    "Also, ich bin in Paderborn aufgewachsen, mit meiner Schwester Annika. Unsere Wohnung lag über einer "
+    "Bäckerei, und im Treppenhaus roch es nach Brot. Nach der Ausbildung bin ich zu Siemens gegangen. Meine "
+    "Chefin, Frau Fischer, hatte viel Geduld. Mit Murat spiele ich am Wochenende Tischtennis. Die Miete in "
+    "Stuttgart ist ein Problem, aber das Gehalt reicht. Haben Sie noch Fragen zum Schichtdienst?"
+)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_german_talk_gives_its_names_and_few_of_its_nouns(bare):
+    found = {name.title() for name in missed(re.sub("[.,?]", "", GERMAN.lower()) if bare else GERMAN)}
+    names = {"Paderborn", "Annika", "Siemens", "Fischer", "Murat", "Stuttgart"}
+    assert found >= names
+    assert len(found - names) <= 2
+
+
+def test_the_ordinary_words_of_another_language_are_no_names():
+    assert missed("Alors, je suis allée chez Maëlle. Ensuite nous avons parlé de la maison.") == {"Maëlle": 1}
+
+
+@pytest.mark.parametrize(
+    ("stem", "name"),
+    [("02_Kwame_final", "Kwame"), ("Rose interview", "Rose"), ("Müller 2", "Müller"), ("سلمى", "سلمى")],
+)
+def test_a_name_that_is_only_in_the_files_name_is_undecided_as_it_is_in_the_export(stem, name):
+    transcript = said("It rained.")
+    assert missed(transcript, file_stem=stem) == {name: 1}
+    assert undecided_in(transcript, (), ExportOptions(), stem).endswith(f"{name} (file name)")
+    for entry in (Pseudonym(name, "P1"), Pseudonym(name, name)):
+        (row,) = survey(transcript, [entry], file_stem=stem)
+        assert (row.entry, row.open) == (entry, 0)
+        assert not undecided_in(transcript, [entry], ExportOptions(), Names([entry]).in_file_name(stem))

@@ -1,0 +1,200 @@
+"""Telling names from nouns in a language that gives both a capital, as German does.
+
+A logistic regression weighs how the corpora and the transcript use a word, how it is built, and its
+neighbours. `python -m benchmarks.names CORPORA LABELS --language de --fit` makes its weights.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from math import inf, log1p
+from pathlib import Path
+
+from engine.names.grammar import Grammar, grammar_of
+from engine.names.spellings import folded
+from engine.names.vocabulary import Counts, counts_of, dictionary_of, is_declined
+from engine.text.language import composed_lower
+from engine.text.records import conventions_of
+from engine.text.usage import OPENS, Use, english_usage, is_shouted
+from resources import resource
+
+Features = dict[str, float]
+
+_LEAST_LOG_ODDS, _LEAST_AFTER_NAME = -1.5, -4.0
+"""From which a word is listed. Many a surname is a noun, so it takes less straight after a name."""
+_ADJECTIVE = re.compile(r"\w{2,}e[mnrs]?")
+_MOST_ADJECTIVES = 2
+_PLURALS = ("e", "en", "n", "er", "ern", "es", "s")
+_SHORTEST_HEAD, _SHORTEST_FRONT = 4, 3
+_LONGEST_WORD, _LONGEST_ACRONYM = 60, 5
+_MOST_USES = 5.0
+"""As a logarithm. More uses than this say no more."""
+_EVERYDAY_USES = 200
+"""A word that the corpora have this often in lower case is no name unless it has a capital."""
+_key = lru_cache(maxsize=1 << 16)(folded)
+
+
+def weights_file(language: str) -> Path:
+    """It has the weights for "cased" and for "bare" text."""
+    return resource("names", f"{language}-weights.json")
+
+
+def _leader_of(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
+    """The `folded` word before this one, or the determiner before its adjectives."""
+    for before in range(index - 1, max(index - 2 - _MOST_ADJECTIVES, -1), -1):
+        key = _key(uses[before].form)
+        is_title_dot = before == index - 1 and key in grammar.titles and len(key) <= 2
+        if uses[before + 1].mark and not is_title_dot:
+            break
+        if key in grammar.articles or key in grammar.determiners or key in grammar.titles:
+            return key if before == index - 1 or key not in grammar.titles else ""
+        if key in grammar.before_names or not (uses[before].form.islower() and _ADJECTIVE.fullmatch(key)):
+            return key if before == index - 1 else ""
+    return ""
+
+
+class Nouns:
+    """For the texts of one transcript."""
+
+    def __init__(self, language: str, texts: Iterable[Sequence[Use]]) -> None:
+        self._language, self._grammar = language, grammar_of(language)
+        self._titles = tuple(title for title in self._grammar.titles if len(title) > _SHORTEST_HEAD + 1)
+        self._uses, self._after_article, self._after_determiner = (Counter[str]() for _ in range(3))
+        self._titled: set[str] = set()
+        for uses in texts:
+            for index, use in enumerate(uses):
+                leader = _leader_of(uses, index, self._grammar)
+                self._uses[use.key] += 1
+                self._after_article[use.key] += leader in self._grammar.articles
+                self._after_determiner[use.key] += leader in self._grammar.determiners
+                if use.form.istitle() and leader in self._grammar.titles:
+                    self._titled.add(use.key)
+
+    def name_words(self, text: str, uses: Sequence[Use], is_cased: Callable[[int], bool]) -> set[int]:
+        """The places in `uses` of the words that may be names, or parts of one."""
+        odds = {index: self._log_odds(uses, index, is_cased) for index in range(len(uses))}
+        found = {index for index, value in odds.items() if value >= _LEAST_LOG_ODDS}
+        heads = self._grammar.places | self._grammar.organisations
+        for index in range(1, len(uses)):
+            before, use = uses[index - 1], uses[index]
+            if index - 1 in found and not use.mark:
+                is_joined = text[before.end] == "-" and use.form.istitle()
+                if is_joined or _key(use.form) in heads or odds[index] >= _LEAST_AFTER_NAME:
+                    found.add(index)
+        return found
+
+    def _log_odds(self, uses: Sequence[Use], index: int, is_cased: Callable[[int], bool]) -> float:
+        use = uses[index]
+        cased = not use.form.islower() and (not is_shouted(uses, index) or is_cased(use.start))
+        if not self.may_be_name(use, cased) or (not cased and is_cased(use.start)):
+            return -inf
+        is_titled = (
+            use.key in self._titled
+            and _leader_of(uses, index, self._grammar) not in self._grammar.determiners
+        )
+        if cased and is_titled:
+            return inf
+        weights = _weights(self._language)["cased" if cased else "bare"]
+        return sum(weights[name] * value for name, value in self.features(uses, index).items())
+
+    def may_be_name(self, use: Use, cased: bool) -> bool:
+        key = _key(use.form)
+        if len(key) < 2 or use.key == "0" or key in self._grammar.titles or key.endswith(self._titles):
+            return False
+        if key in conventions_of(self._language).polite_forms or key in self._grammar.no_names:
+            return False
+        return (cased and use.mark != OPENS) or counts_of(key, self._language).lower < _EVERYDAY_USES
+
+    def features(self, uses: Sequence[Use], index: int, *, is_counted: bool = True) -> Features:
+        """Fitting also passes `is_counted` as false, to learn about words that the corpora lack."""
+        use, grammar = uses[index], self._grammar
+        leader, total = _leader_of(uses, index, grammar), self._uses[use.key] + 1
+        before = uses[index - 1] if index and not use.mark else None
+        after = uses[index + 1] if index + 1 < len(uses) and not uses[index + 1].mark else None
+        return _word_features(composed_lower(use.form), self._language, is_counted) | {
+            "opens": use.mark == OPENS,
+            "inner capitals": use.form[1:] != use.form[1:].lower() and not is_shouted(uses, index),
+            "acronym": use.form.isupper()
+            and len(use.form) <= _LONGEST_ACRONYM
+            and not is_shouted(uses, index),
+            "after title": leader in grammar.titles,
+            "after place word": leader in grammar.before_names,
+            "after adjective": bool(before and before.form.islower() and _ADJECTIVE.fullmatch(before.key)),
+            "after number": bool(before and before.key == "0"),
+            "share after article": self._after_article[use.key] / total,
+            "share after determiner": self._after_determiner[use.key] / total,
+            "name before": self._name_share(before),
+            "name after": self._name_share(after),
+        }
+
+    def _name_share(self, use: Use | None) -> float:
+        if use is None or _key(use.form) in self._grammar.titles:
+            return 0.0
+        counts, english = counts_of(use.form, self._language), english_usage().counts(use.key)
+        if english.is_personal and not counts.word:
+            return english.name_share
+        return counts.name / (counts.name + counts.word + 1)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_features(word: str, language: str, is_counted: bool) -> Features:
+    word = word[-_LONGEST_WORD:]
+    key, grammar, dictionary = folded(word), grammar_of(language), dictionary_of(language)
+    counts = counts_of(key, language) if is_counted else Counts()
+    english = english_usage().counts(key)
+    stems = [counts_of(key.removesuffix(ending), language) for ending in _PLURALS if key.endswith(ending)]
+    plurals = [counts_of(key + ending, language) for ending in _PLURALS if ending != "s"]
+    cuts = range(_SHORTEST_FRONT, len(key) - _SHORTEST_HEAD + 1)
+    cut = next((cut for cut in cuts if counts_of(key[cut:], language).noun > 1), None)
+    front = counts_of(key[:cut].removesuffix("s"), language) if cut else Counts()
+    return {
+        "bias": 1.0,
+        "unseen": not any(counts),
+        "lower": _scaled(counts.lower),
+        "noun": _scaled(counts.noun),
+        "name": _scaled(counts.name),
+        "name share": counts.name / (sum(counts) + 1),
+        "genitive of name": _is_name(key.removesuffix("s"), language) and key.endswith("s"),
+        "stem is word": _scaled(sum(item.word for item in stems)),
+        "stem is name": _scaled(sum(item.name for item in stems)),
+        "plural is word": _scaled(sum(item.word for item in plurals)),
+        "compound": cut is not None,
+        "starts with word": _scaled(front.word),
+        "starts with name": _scaled(front.name),
+        "noun ending": key.endswith(tuple(grammar.noun_endings)),
+        "name ending": key.endswith(tuple(grammar.name_endings)) and key not in grammar.name_endings,
+        "in dictionary": word in dictionary,
+        "declined": is_declined(word, language),
+        "length": min(len(key), 16) / 8,
+        "english name": _scaled(english.name),
+        "english word": _scaled(english.word),
+        "english person": english.is_personal and english.name_share > 0.8,
+        "place": key in _places(language),
+    }
+
+
+def _is_name(key: str, language: str) -> bool:
+    counts = counts_of(key, language)
+    return counts.name > counts.word + 1 or key in _places(language)
+
+
+def _scaled(count: int) -> float:
+    return min(log1p(count), _MOST_USES) / 2
+
+
+@cache
+def _places(language: str) -> frozenset[str]:
+    """Countries and large cities, which often take an article as a noun does."""
+    from babel import Locale
+
+    locale = Locale(language)
+    cities = (zone.get("city", "") for zone in locale.time_zones.values())
+    return frozenset(map(folded, (*locale.territories.values(), *cities)))
+
+
+@cache
+def _weights(language: str) -> dict[str, Features]:
+    weights: dict[str, Features] = json.loads(weights_file(language).read_bytes())
+    return weights

@@ -1,0 +1,136 @@
+"""How each language builds names and changes them in a sentence, from resources/names/grammar.toml."""
+
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import regex
+
+from engine.names.spellings import Affix, folded
+from engine.text.records import ENGLISH
+from resources import resource
+
+_SURROUNDINGS = 120
+_WORD = regex.compile(r"\p{L}+")
+_WORD_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{M}])([\p{L}\p{M}]+)(\.\s*|\s+|['’-])\Z")
+_LONGEST_WORD = 30
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """All words are `folded`."""
+
+    titles: frozenset[str] = frozenset()
+    """Words that lead to a person's name."""
+    articles: frozenset[str] = frozenset()
+    """The definite ones, which in some languages stand before names too."""
+    determiners: frozenset[str] = frozenset()
+    """The other words that lead to a noun."""
+    particles: frozenset[str] = frozenset()
+    """Words inside a person's name that name nobody alone, such as "van"."""
+    also_words: frozenset[str] = frozenset()
+    """Words that end many names, and never stand for one."""
+    links: frozenset[str] = frozenset()
+    places: frozenset[str] = frozenset()
+    organisations: frozenset[str] = frozenset()
+    """A name with a word of these three, such as "of", "Road" or "School", is not a person's."""
+    also_surnames: frozenset[str] = frozenset()
+    """The exceptions to that."""
+    no_names: frozenset[str] = frozenset()
+    """Nouns that are used like names, such as months."""
+    before_names: frozenset[str] = frozenset()
+    """Words such as "from" and "called", which often lead straight to a name."""
+    case_endings: frozenset[str] = frozenset()
+    name_endings: frozenset[str] = frozenset()
+    noun_endings: frozenset[str] = frozenset()
+    """Where nouns have capitals, these three tell whether an unknown word is a name."""
+
+
+@cache
+def _tables() -> dict[str, dict[str, str | dict[str, str]]]:
+    return tomllib.loads(resource("names", "grammar.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def grammar_of(code: str) -> Grammar:
+    words = {
+        key: frozenset(map(folded, value.split()))
+        for key, value in _tables().get(code, {}).items()
+        if isinstance(value, str) and key != "common"
+    }
+    return Grammar(**words)
+
+
+@cache
+def any_grammar() -> Grammar:
+    """The words of all languages together, for a listed name, whose language is not known."""
+    words = defaultdict[str, frozenset[str]](frozenset)
+    for code in _tables():
+        for key, value in vars(grammar_of(code)).items():
+            words[key] |= value
+    return Grammar(**words)
+
+
+@cache
+def endings() -> Mapping[str, list[Affix]]:
+    """By their letters as written."""
+    return _by_letters(_affixes("inflections"), _affixes("derivations"))
+
+
+@cache
+def prefixes() -> Mapping[str, list[Affix]]:
+    return _by_letters(_affixes("prefixes"))
+
+
+def language_near(text: str, offset: int) -> str:
+    """The language whose commonest words surround this place, or else English.
+
+    Unlike `languages_of`, this takes any scrap of text, and is quick enough to ask at every name.
+    """
+    languages, votes = _common_words(), Counter({ENGLISH.code: 0})
+    for word in _WORD.findall(text[max(offset - _SURROUNDINGS, 0) : offset + _SURROUNDINGS].lower()):
+        if word in languages:
+            votes.update(languages[word])
+    return max(votes, key=votes.__getitem__)
+
+
+def word_before(text: str, offset: int) -> str:
+    """The `folded` word that leads straight to this place, if any. Only a short title may end in a dot."""
+    found = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset)
+    if found is None:
+        return ""
+    word = folded(found[1])
+    return "" if "." in found[2] and not (word in any_grammar().titles and len(word) <= 4) else word
+
+
+def follows_title(text: str, offset: int) -> bool:
+    word = word_before(text, offset)
+    return word in any_grammar().titles and word in grammar_of(language_near(text, offset)).titles
+
+
+@cache
+def _common_words() -> dict[str, list[str]]:
+    languages = defaultdict[str, list[str]](list)
+    for code, table in _tables().items():
+        for word in str(table.get("common", "")).split():
+            languages[word].append(code)
+    return dict(languages)
+
+
+def _affixes(key: str) -> Iterator[Affix]:
+    """A rule maps the letters that a name ends or starts with to those that can take their place."""
+    for code, table in _tables().items():
+        if isinstance(rules := table.get(key), dict):
+            for own, forms in rules.items():
+                for form in forms.split():
+                    yield Affix(folded(form), folded(own), code, is_derivation=key == "derivations")
+
+
+def _by_letters(*groups: Iterator[Affix]) -> dict[str, list[Affix]]:
+    found = defaultdict[str, list[Affix]](list)
+    for group in groups:
+        for affix in group:
+            found[affix.written].append(affix)
+    return dict(found)

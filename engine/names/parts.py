@@ -1,0 +1,141 @@
+"""The parts of a full name, and what can stand between and around them in a text."""
+
+from functools import lru_cache
+
+import regex
+
+from engine.names.grammar import any_grammar
+from engine.names.homonyms import is_word
+from engine.names.numerals import has_number
+from engine.names.spellings import folded, pieces_of
+from engine.text.records import ENGLISH
+from engine.text.usage import english_usage
+
+_WORD = regex.compile(r"\b\p{L}[\p{L}\p{M}'’-]*[\p{L}\p{M}]\b")
+_ELIDED = regex.compile(r"^(?:d['’]|[ae]l-)|(?<=\w\w)['’]s$")
+_ROLES = frozenset(
+    "the a an and of de van von sir miss madam speaker spk participant interviewer interviewee interview int "
+    "respondent resp informant subject researcher moderator facilitator guest host caller narrator chair "
+    "audience member group all both unknown unidentified other male female man woman boy girl child voice "
+    "doctor nurse patient teacher student parent mother father therapist client customer agent operator "
+    "interpreter reporter presenter question answer witness judge counsel president minister "
+    "director manager secretary ceo me you them".split()
+)
+_ADDRESS = regex.compile(r"[@#/]|\w\.\w\w+\.|\w\w\.\p{Ll}")
+_MOST_WORDS = 7
+"""A longer entry is a passage, whose words are no names."""
+_MIDDLE = regex.compile(r"""(?:\s+["“‘'(]?(\p{L}[\p{L}\p{M}'’-]*|\p{L}(?:\.\p{L})*\.)["”’')]?){0,3}\s+""")
+_INITIALS_BEFORE = regex.compile(r"(?r)(?<![\w.'’])(?:(\p{Lu})(?:\. ?| )){1,3}\Z")
+_INITIAL_AFTER = regex.compile(r" (\p{Lu})(?![\w'’-])(\.?)")
+_ALSO_WORDS = frozenset("AEIOUY")
+"""Without a dot, these letters are words in some language."""
+_NEARBY = 40
+OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
+
+
+def is_role(speaker: str) -> bool:
+    """Whether a speaker's label names nobody, like Interviewer, Speaker 2 or P1."""
+    return all(_is_no_name(piece) or piece.isdigit() for piece in pieces_of(speaker))
+
+
+def name_parts(name: str) -> list[str]:
+    """The first names and surnames in a full name."""
+    return [word for word in _words(name) if not _is_no_name(folded(word))]
+
+
+def lone_parts(name: str) -> list[str]:
+    """The parts that may stand for a listed name, with the halves of a double one. An address has none."""
+    if _ADDRESS.search(name) or len(name.split()) > _MOST_WORDS:
+        return []
+    grammar, words = any_grammar(), [_ELIDED.sub("", word) for word in _words(name)]
+    # Judge and Lord are titles in front, and surnames at the end.
+    parts = [
+        word for word in words[:-1] if not _is_no_name(key := folded(word)) and key not in grammar.titles
+    ]
+    parts += [word for word in words[-1:] if not ENGLISH.is_title(word) and word.lower() not in ("jr", "sr")]
+    parts += [half for part in parts if "-" in part for half in part.split("-") if len(half) > 2]
+    nameless = grammar.links | grammar.also_words | {folded(name)}
+    # Le and Das are surnames too, where they end a name.
+    return [
+        part
+        for part in parts
+        if len(key := folded(part)) > 1
+        and key not in nameless
+        and (key not in grammar.particles or name.endswith(part))
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def is_person(name: str) -> bool:
+    """Not so of "12 Oak Road", "Hillcrest School" or "Bank of Spain"."""
+    grammar = any_grammar()
+    things = (
+        (grammar.places | grammar.organisations | grammar.links) - grammar.also_surnames - grammar.particles
+    )
+    return things.isdisjoint(pieces_of(name)) and not has_number(name)
+
+
+def is_name_anywhere(part: str) -> bool:
+    """Whether it is taken for a name even with no sentence to go by."""
+    is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
+    return is_person(part) and (is_often_name or not is_word(part))
+
+
+def comes_before(first: str, second: str, name: str) -> bool:
+    """Whether the name has both parts, in this order."""
+    letters, first, second = folded(name), folded(first), folded(second)
+    return first in letters and second in letters[letters.index(first) + len(first) :]
+
+
+def is_middle(between: str) -> bool:
+    """Whether this can stand inside a full name: a space, with any initials and middle names."""
+    found = _MIDDLE.fullmatch(between) if len(between) <= _NEARBY else None
+    return found is not None and all(map(_is_middle_word, found.captures(1)))
+
+
+def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> tuple[int, int]:
+    """A part's stretch, with what else the text has of the name beside it: "O. Pryce", "van der Berg"."""
+    words = name.split()
+    place = next((index for index, word in enumerate(words) if folded(part) in folded(word)), 0)
+    for word in reversed(words[:place]):
+        lead = f"{word} ".casefold()
+        is_there = text[max(start - len(lead) - 1, 0) : start].casefold() in (lead, f" {lead}")
+        if not (is_there and folded(word) in any_grammar().particles):
+            break
+        start -= len(lead)
+    earlier, later = _initials(words[:place]), _initials(words[place + 1 :])
+    before = _INITIALS_BEFORE.search(text, max(start - _NEARBY, 0), start)
+    if before and _is_initial(before[0][0], before[0][1] == ".", earlier):
+        start = before.start()
+    after = _INITIAL_AFTER.match(text, end)
+    if after and _is_initial(after[1], bool(after[2]), later):
+        end = after.end(1)
+    return start, end
+
+
+def _words(name: str) -> list[str]:
+    """Where a name has capitals, its words in lower case only link the others."""
+    words = _WORD.findall(name)
+    return words if name.islower() else [word for word in words if not word.islower()]
+
+
+def _initials(words: list[str]) -> set[str]:
+    return {folded(word)[:1] for word in words if folded(word) not in any_grammar().titles}
+
+
+def _is_initial(letter: str, has_dot: bool, initials: set[str]) -> bool:
+    return folded(letter) in initials and (has_dot or letter not in _ALSO_WORDS)
+
+
+def _is_middle_word(word: str) -> bool:
+    key = folded(word)
+    if word.endswith(".") or len(key) == 1:
+        return word.endswith(".") or (word.isascii() and word not in "aeiouyI")
+    counts = english_usage().counts(key)
+    if word.istitle():
+        return key not in any_grammar().titles and is_name_anywhere(word)
+    return counts.is_personal and counts.name_share > _MOSTLY_A_NAME
+
+
+def _is_no_name(letters: str) -> bool:
+    return letters in _ROLES or ENGLISH.is_title(letters) or (len(letters) == 1 and letters.isascii())

@@ -1,0 +1,75 @@
+"""How often a language writes each word as an ordinary word and as a name.
+
+English has richer counts, in `engine.text.usage`. Those of the other languages lie beside them.
+"""
+
+import lzma
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.names.grammar import grammar_of
+from engine.names.spellings import folded
+from engine.text.language import composed_lower
+from engine.text.usage import WORDS, english_usage
+from resources import resource
+
+COUNTED = ("de", "es", "fr", "it", "nl", "pt")
+
+
+class Counts(NamedTuple):
+    """Uses inside a sentence."""
+
+    lower: int = 0
+    noun: int = 0
+    """With a capital, as a German noun."""
+    name: int = 0
+
+    @property
+    def word(self) -> int:
+        return self.lower + self.noun
+
+    @property
+    def name_share(self) -> float:
+        return self.name / max(self.name + self.word, 1)
+
+
+def counts_file(language: str) -> Path:
+    """A row has a `folded` word and its `Counts`. The row `WORDS` has the total."""
+    return resource("names", f"{language}.tsv.xz")
+
+
+def counts_of(word: str, language: str) -> Counts:
+    if language not in COUNTED:
+        counts = english_usage().counts(word.lower())
+        return Counts(counts.word, 0, counts.name)
+    return Counts(*map(int, _rows(language).get(folded(word), "").split()))
+
+
+def rate_of(word: str, language: str) -> float:
+    """The share of all speech that this word makes up, where it is no name."""
+    return counts_of(word, language).word / int(_rows(language)[WORDS])
+
+
+def is_declined(word: str, language: str) -> bool:
+    """Whether the dictionary has it with an ending that nouns take and names don't."""
+    dictionary, stem = dictionary_of(language), composed_lower(word)
+    forms = (stem + ending for ending in grammar_of(language).case_endings)
+    return stem in dictionary and any(form in dictionary for form in forms)
+
+
+@cache
+def dictionary_of(language: str) -> dict[str, int]:
+    """The spelling dictionary's words, with their counts. They are in lower case, and many are names."""
+    # It is slow to import, and few exports need it.
+    from spellchecker import SpellChecker
+
+    if language not in SpellChecker.languages():
+        return {}
+    return dict(SpellChecker(language).word_frequency.dictionary)
+
+
+@cache
+def _rows(language: str) -> dict[str, str]:
+    lines = lzma.decompress(counts_file(language).read_bytes()).decode().split("\n")
+    return dict(line.split("\t") for line in lines)

@@ -1,0 +1,73 @@
+"""Counting words and names for `engine.names.vocabulary`.
+
+    python -m engine.training.name_counts CORPORA [LANGUAGE ...]
+
+German needs spaCy and its model de_core_news_lg, whose tagger tells nouns from names.
+"""
+
+import lzma
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from pathlib import Path
+
+from engine.names.spellings import folded
+from engine.names.vocabulary import COUNTED, Counts, counts_file
+from engine.text.usage import OPENS, WORDS, is_shouted, uses_in
+from engine.training.examples.languages import language_mix
+from engine.training.held_out import corpus_file, training_documents
+
+_TAGGERS = {"de": "de_core_news_lg"}
+_FIELD_OF_TAG = {"NOUN": "noun", "PROPN": "name"}
+_APOSTROPHE = re.compile(r"['’]")
+
+_Sighting = tuple[str, str]
+"""A word, and the field of `Counts` that it counts for."""
+
+
+def count_names(corpora: Path, language: str) -> dict[str, Counts]:
+    texts, tagger = _texts(corpora, language), _TAGGERS.get(language)
+    seen = Counter[_Sighting]()
+    for (word, field), count in Counter(_by_tags(texts, tagger) if tagger else _by_capitals(texts)).items():
+        seen[folded(word), field] += count
+    counts = {key: Counts(*(seen[key, field] for field in Counts._fields)) for key, _ in seen if key}
+    # One capital proves little, but one tag says much about a rare noun.
+    return {key: item for key, item in counts.items() if tagger or sum(item) > 1}
+
+
+def _by_capitals(texts: Iterable[str]) -> Iterator[_Sighting]:
+    for text in texts:
+        uses = uses_in(_APOSTROPHE.sub(" ", text))
+        for index, use in enumerate(uses):
+            if use.form.islower():
+                yield use.form, "lower"
+            elif use.mark != OPENS and use.form.isalpha() and not is_shouted(uses, index):
+                yield use.form, "name"
+
+
+def _by_tags(texts: Iterable[str], model: str) -> Iterator[_Sighting]:
+    tagger = import_module("spacy").load(model, enable=["tok2vec", "morphologizer"])
+    for text in tagger.pipe(texts, batch_size=32):
+        for word in text:
+            if word.is_alpha:
+                yield word.text, "lower" if word.is_lower else _FIELD_OF_TAG.get(word.pos_, "lower")
+
+
+def _texts(corpora: Path, language: str) -> Iterator[str]:
+    for source in language_mix(corpora):
+        if source.startswith(f"{language}/") and corpus_file(corpora, source).exists():
+            for document in training_documents(corpora, source):
+                yield from (turn.text for turn in document)
+
+
+def save(counts: dict[str, Counts], path: Path) -> None:
+    rows = [f"{WORDS}\t{sum(item.word for item in counts.values())}"]
+    rows += (f"{key}\t{' '.join(map(str, item))}" for key, item in sorted(counts.items()))
+    path.write_bytes(lzma.compress("\n".join(rows).encode()))
+
+
+if __name__ == "__main__":
+    for code in sys.argv[2:] or COUNTED:
+        save(count_names(Path(sys.argv[1]), code), counts_file(code))
