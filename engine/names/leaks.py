@@ -156,4 +156,8 @@ class LeakSearch:
 
 
 def _is_full_name(spelling: str) -> bool:
-    return not spelling.isalnum() and len(pieces_of(spelling)) > 1 and len(folded(spelling)) >= _SHORTEST_IN_MARKUP
+    return (
+        not spelling.isalnum()
+        and len(pieces_of(spelling)) > 1
+        and len(folded(spelling)) >= _SHORTEST_IN_MARKUP
+    )

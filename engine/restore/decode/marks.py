@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import ENDS
 from engine.restore.inputs.heard import Heard
+from engine.restore.inputs.trust import PUNCTUATED, WORDS_A_COMMA, among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
@@ -24,6 +25,8 @@ _TO_END, _TO_STAND_IN = 0.5, 0.25
 """A sentence's end needs more, since a false one misleads the reader and a false comma hardly does."""
 _TO_COMPLETE = 0.55
 """The same where the text has marks of its own close by on both sides."""
+_TO_ADD_TO_COMMAS = 0.7
+"""The same for a comma, in a text whose writer sets many. One more is mostly a matter of taste."""
 _TO_REPAIR = 0.35
 """The same among a recogniser's marks, which are chosen anew like any gap of bare text."""
 _TO_CHANGE = 0.7
@@ -55,6 +58,8 @@ class Marks:
         self._least = np.select(
             [words.trust.weight > 0, words.among_marks], [_TO_REPAIR, _TO_COMPLETE], _TO_INSERT
         )
+        has_commas = np.count_nonzero(self.given == Mark.COMMA) * WORDS_A_COMMA >= len(words)
+        self._has_own_commas = among_marks(self.given, PUNCTUATED) & ~words.trust.doubted & has_commas
         self._risk, self._comma = np.zeros(len(words)), np.zeros(len(words), np.bool_)
         self._open = words.open.copy()
         self._ceiling = np.ones(len(words))
@@ -172,6 +177,7 @@ class Marks:
         inserts = np.maximum(ending, comma) >= self._least[at]
         # Where an end is likeliest but too unsure, a comma stands in only if it is fairly likely too.
         inserts &= (best_mark != Mark.COMMA) | (comma >= ending) | (comma >= _TO_STAND_IN)
+        inserts &= (best_mark != Mark.COMMA) | ~self._has_own_commas[at] | (comma >= _TO_ADD_TO_COMMAS)
         changes = chances[np.arange(len(chances)), given] < 1 - _TO_CHANGE
         changes &= self._words.speech.marks_by is not MarksBy.PERSON
         chosen = np.select(

@@ -32,7 +32,7 @@ _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
 _USUAL_STRAYS, _MOST_FOR_STRAYS = 0.06, 0.16
 """The share of stray capitals that a person's text may have, and the most that more add to its rate of
 faults. A text with many headings or defined terms is not to be doubted for those alone."""
-_WORDS_A_COMMA, _WORDS_A_SIGN, _LOOSE_STYLE = 25, 300, 0.5
+WORDS_A_COMMA, _WORDS_A_SIGN, _LOOSE_STYLE = 25, 300, 0.5
 """Recognisers that lose marks set few commas, and no dashes, colons or quotation marks. Where either comes
 this often, a missing mark is as likely a transcriber's loose style, and counts for only this much."""
 _UNLIKELY_END, _MOST_UNLIKELY, _MOST_UNLIKELY_ELSEWHERE = 0.2, 0.06, 0.15
@@ -112,11 +112,11 @@ def among_marks(marks: Ints, reach: int) -> Flags:
 def _worth_of_missing(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
     """What a missing mark counts for as a fault: in the whole text, and in the stretch around each word."""
     commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
-    is_loose = max(commas.sum() * _WORDS_A_COMMA, signs.sum() * _WORDS_A_SIGN) >= len(marks)
+    is_loose = max(commas.sum() * WORDS_A_COMMA, signs.sum() * _WORDS_A_SIGN) >= len(marks)
     near_commas, near_signs, near_words = (
         counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
     )
-    loose = np.maximum(near_commas * _WORDS_A_COMMA, near_signs * _WORDS_A_SIGN) >= near_words
+    loose = np.maximum(near_commas * WORDS_A_COMMA, near_signs * _WORDS_A_SIGN) >= near_words
     return _LOOSE_STYLE if is_loose else 1.0, np.where(loose, _LOOSE_STYLE, 1).astype(np.float32)
 
 
