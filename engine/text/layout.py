@@ -12,8 +12,15 @@ from engine.text.words import TOKEN
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5}"
 _MARKER = regex.compile(
-    rf"\s*(?:(?P<dash>[-–—])|(?P<initial>[A-Za-z]\.)|[•◦▪■●○‣·*+☐☑✓→]|#{{1,6}}|(?:{_NUMBER})[.)]|\((?:{_NUMBER})\)"
-    r"|\d{1,2}(?:\.\d{1,2})+(?=\s+\p{Lu}\p{Ll}))\s+(?=\S)"
+    rf"""\s* (?:
+        (?: (?P<dash> [-–—] ) | [•◦▪■●○‣·*+☐☑✓→] | \#{{1,6}}
+          | (?P<initial> [A-Za-z] \. ) | (?:{_NUMBER}) [.)] | \( (?:{_NUMBER}) \) | \[ \d{{1,3}} \]
+          | \d{{1,2}} \  [-–—] | \d{{1,2}} (?: \. \d{{1,2}} )+ (?= \s+ \p{{Lu}}\p{{Ll}} )
+          | (?: Step | Item | Point | Fig\. | Figure | Table ) \  \d{{1,2}} [:.]
+        ) \s+ (?=\S)
+        | \d{{1,2}} [.)] (?= \p{{Lu}}\p{{Ll}} )
+    )""",
+    regex.VERBOSE,
 )
 """What opens an item of a list, or a numbered heading."""
 _PAGE_AND_LINE = regex.compile(r"(?<![\w:])\d{1,4}:\d{1,2}(?![\d:])[\d,;–-]*")
@@ -83,7 +90,12 @@ def _items(lines: Sequence[Line], is_punctuated: bool) -> Iterator[tuple[int, tu
         length = len(body.split())
         if marker["dash"]:
             # A dash also opens a line of dialogue.
-            if has_neighbour and not line.has_speaker and length <= (3 if is_bare else _LONGEST_ITEM):
+            is_announced = number > 0 and lines[number - 1].text.endswith(":")
+            if (
+                (has_neighbour or is_announced)
+                and not line.has_speaker
+                and length <= (3 if is_bare else _LONGEST_ITEM)
+            ):
                 yield number, (0, len(line.text))
         elif has_neighbour or not line.has_speaker:
             runs_on = length > (_SHORT if is_bare else _LONGEST_ITEM)

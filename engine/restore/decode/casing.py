@@ -26,6 +26,8 @@ _TO_OVERRULE = 0.85
 """The least chance at which a word with a capital is given another case."""
 _TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD = 0.55, 0.7
 """The least chance at which a word gets an apostrophe: one such as "dont", and one such as "id"."""
+_KNOWN = 30
+"""The frequency of a word that most people know."""
 _EVERYDAY = 55
 """The frequency of a word so common that its capital inside a person's sentence may be a slip."""
 _LONG_ABSENCE = 30
@@ -70,8 +72,9 @@ class Casing:
         is_name = np.where(
             is_small, case[:, 1:].max(axis=1) >= _TO_RAISE_AMONG_CAPITALS, self._name_chance[at] >= _TO_RAISE
         )
-        # "ID" is another word than "id", and "WHO" than "who".
-        is_name &= ~(is_small & (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at])
+        # "ID" is another word than "id", and a word that few know may be foreign or a term of the trade.
+        alters = (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at]
+        is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN)))
         own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
         self._own[at], self._own_chance[at] = own, case[np.arange(len(own)), own]
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)

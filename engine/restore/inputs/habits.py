@@ -12,6 +12,8 @@ from engine.transcript.model import MarksBy
 
 _HABIT = 3
 """A word that is written in one way so many times is meant to be."""
+_NEARBY = 100
+"""In words to each side."""
 _WORDS_A_NAME = 300
 """A writer who gives names their capitals has one inside a sentence at least this often."""
 
@@ -52,9 +54,9 @@ class Habits:
 
         lost = _each_spelling(words, [lacks_apostrophe(it) for it in words.spellings])
         kept = _each_spelling(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
-        # Such as a transcript of which only a part was typed without apostrophes.
-        in_want = counts_near(lost, -100, 101) > counts_near(kept, -100, 101)
-        is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~in_want
+        # Nearby, since only a part of a transcript may have been typed without apostrophes.
+        are_lost = counts_near(lost, -_NEARBY, _NEARBY) > counts_near(kept, -_NEARBY, _NEARBY)
+        is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~are_lost
         self.lost_apostrophe: Flags = lost
         """It is no word as it stands."""
         is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)

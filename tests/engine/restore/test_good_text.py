@@ -20,6 +20,8 @@ NOT_SPEECH = [
     "1. Feed the hens.\n2. Lock the gate.\n3. Tell nobody",
     "a) two or three um spare keys\nb) the the deeds",
     "• twenty five chairs\n• a ladder",
+    "Step 1: rinse the jar\nStep 2: dry it",
+    "[1] Lund, A. (1987). Tides. Oslo.\n[2] Moe, B. (1990). Ice",
     "- flour\n- six eggs",
     "(i) the buyer pays;\n(ii) the seller leaves.",
     "CHAPTER FOUR: LEAVING HOME",
@@ -138,6 +140,7 @@ def test_speech_that_only_looks_like_good_text_is_still_restored(given, expected
     [
         "We had two choices.\n\na) mend the roof\nb) sell the barn\n\nThe last winter\n\nWe sold it.",
         "It was a REALLY BIG HOUSE for two people, and we were glad to leave it.",
+        'She liked to say "wer rastet, der rostet" whenever we sat down in the kitchen for a cup of tea.',
         "They were wed in spring. It was his wont to wear a hat.",
         "On a mis du mastic sur la feuillure. Après, la feuillure sèche pendant deux jours.",
     ],
