@@ -47,6 +47,7 @@ WINDOW = 900
 """How many characters the labeller reads at once."""
 KINDS = {"PER": Kind.PERSON, "LOC": Kind.PLACE, "ORG": Kind.ORGANISATION}
 HOMONYMS = "Will Mark Rose Bill Hope Grace May Pat Frank Sue Rob Joy Art Dawn Baker Brown Young Long".split()
+SURNAME = "Okonjo"
 
 
 def main() -> None:
@@ -76,6 +77,8 @@ def main() -> None:
     print(markdown_table([heading, *([name, *finding(found, given)] for name, given in forms.items())]))
     heading = ["Text", "Names", "Replaced", "Replaced or asked", "Words", "Kept", "Asked about"]
     print(markdown_table([heading, *([name, *telling(found, form)] for name, form in texts.items())]))
+    as_parts = ([f"{name}, as a part", *telling(found, form, SURNAME)] for name, form in texts.items())
+    print(markdown_table([heading, *as_parts]))
 
 
 def other_language(corpora: Path, labels: Path, language: str, dev: bool) -> None:
@@ -171,8 +174,11 @@ def finding(found: list[dict], given: list[Transcript]) -> list[str]:
     ]
 
 
-def telling(found: list[dict], form: Callable[[str], str]) -> list[str]:
-    """Each homonym in turn takes the place of every person who is called by one word."""
+def telling(found: list[dict], form: Callable[[str], str], surname: str = "") -> list[str]:
+    """Each homonym in turn takes the place of every person who is called by one word.
+
+    With a surname, the list has only the full name.
+    """
     names, words = [], []
     for document in found:
         people = [
@@ -180,7 +186,7 @@ def telling(found: list[dict], form: Callable[[str], str]) -> list[str]:
         ]
         person = regex.compile(r"(?<!\p{Lu}\w+ )\b\L<people>\b(?! \p{Lu}\w)", people=[*people, "\0"])
         for homonym in HOMONYMS:
-            listed = Names([Pseudonym(homonym, "P1")])
+            listed = Names([Pseudonym(f"{homonym} {surname}".strip(), "P1")])
             for turn in document["turns"]:
                 if len(pieces := person.split(turn)) > 1:
                     marked = form("Xqx".join(pieces))
@@ -195,7 +201,8 @@ def telling(found: list[dict], form: Callable[[str], str]) -> list[str]:
                     words += [
                         item
                         for item in listed.mentions(text)
-                        if not (item.is_lookalike or text[item.end : item.end + 1].isalpha())
+                        if text[item.start : item.end].lower() == homonym.lower()
+                        and not text[item.end : item.end + 1].isalpha()
                     ]
     shares = (
         np.mean([item.stand_in is not None for item in names]),

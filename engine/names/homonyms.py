@@ -27,6 +27,7 @@ _SUBJECTS = frozenset((">i", ">you", ">he", ">she", ">it", ">we", ">they", ">the
 _UNLIKE_A_PERSON = 0.15
 """The counts overrate "the Bill" and "Will you": they take in names of things, and "Will, you"."""
 _LEAST_USES, _MOST_NAME_SHARE = 3, 0.97
+_AS_OFTEN = 0.5
 _MOSTLY_A_NAME = 0.8
 """A part that is the name this often is not asked about where it looks like one."""
 _FAMOUS_THING = 100
@@ -76,33 +77,49 @@ def name_chance(text: str, start: int, end: int, language: str, *, is_inflected:
 
 
 def part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
-    """For a first name or a surname alone. If it is also a word, only a title makes it certain."""
-    word, grammar = text[start:end], grammar_of(language)
+    """For a first name or a surname alone. One that is mostly a word is in doubt, except after a title."""
+    word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
         return 1.0
-    before, has_noun_capitals = word_before(text, start), conventions_of(language).capital_nouns
-    is_lower = word.islower() and has_capitals(text, start)
-    is_determined = before in grammar.determiners or before in grammar.articles
-    starts_name = _CAPITALISED_NEXT.match(text, end) if word[0].isupper() and not has_noun_capitals else None
     if not is_word(word, language):
-        # The counts lack many a trade and tree: "a potter", "der Schmied".
-        if has_noun_capitals:
-            return UNLIKELY if is_determined and is_declined(word, language) else 1.0
-        is_known_name = counts_of(word, language).name_share >= _MOST_NAME_SHARE
-        is_like_word = (
-            (is_determined or not is_known_name) if is_lower else is_determined and not is_inflected
-        )
-        if is_like_word and word in dictionary_of(language):
-            return UNLIKELY
-        is_place = starts_name and folded(starts_name[1]) in grammar.places | grammar.organisations
-        return LIKELY if is_place else _unless_well_known(word)
-    if starts_name:
-        # It is another name, such as Rose Street, which the finder lists.
+        return _uncounted_part_chance(text, start, end, language, is_inflected=is_inflected)
+    has_noun_capitals = conventions_of(language).capital_nouns
+    if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
+        # It starts another name, such as Rose Street, which the finder lists.
         return 0.0
     chance = _chance(text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0))
-    if is_lower or (is_determined and (word.islower() or has_noun_capitals)):
+    name_share = counts_of(word, language).name_share
+    if word.islower():
+        has_evidence = name_share >= _AS_OFTEN or chance >= DOUBTFUL[1] or follows_title(text, start)
+        is_like_word = has_capitals(text, start) or _is_determined(text, start, language) or not has_evidence
+    else:
+        is_like_word = has_noun_capitals and _is_determined(text, start, language)
+    if is_like_word:
         return min(chance, UNLIKELY)
-    return chance if counts_of(word, language).name_share > _MOSTLY_A_NAME else min(chance, LIKELY)
+    return chance if name_share > _MOSTLY_A_NAME else min(chance, LIKELY)
+
+
+def _uncounted_part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
+    """The counts lack many a trade and tree, so the dictionary is asked about "a potter" or "der Schmied"."""
+    word, is_determined = text[start:end], _is_determined(text, start, language)
+    if conventions_of(language).capital_nouns:
+        return UNLIKELY if is_determined and is_declined(word, language) else 1.0
+    if word.islower() and has_capitals(text, start):
+        is_like_word = is_determined or counts_of(word, language).name_share < _MOST_NAME_SHARE
+    else:
+        is_like_word = word.islower() and is_determined and not is_inflected
+    if is_like_word and word in dictionary_of(language):
+        return UNLIKELY
+    following, grammar = _CAPITALISED_NEXT.match(text, end), grammar_of(language)
+    if following and folded(following[1]) in grammar.places | grammar.organisations:
+        return LIKELY
+    return _unless_well_known(word)
+
+
+def _is_determined(text: str, start: int, language: str) -> bool:
+    """Whether an article or the like leads to this word."""
+    before, grammar = word_before(text, start), grammar_of(language)
+    return before in grammar.articles or before in grammar.determiners
 
 
 def thing_chance(word: str, language: str) -> float:
@@ -138,7 +155,11 @@ def form_chance(
     if affix.is_derivation:
         if is_word(word, language) or len(name) < _SHORTEST_STEM:
             return 0.0
-        return UNLIKELY if word.islower() and word in dictionary_of(language) else LIKELY
+        if word.islower():
+            return UNLIKELY if is_word(name, language) or word in dictionary_of(language) else LIKELY
+        return UNLIKELY if is_declined(word, language) and is_declined(name, language) else LIKELY
+    if word.islower() and is_word(name, language) and not is_word(word, language):
+        return UNLIKELY
     is_own_name = counts.name >= max(_OWN_NAME_USES, counts_of(name, language).name * _OWN_NAME_SHARE)
     if is_own_name and not is_word(word, language):
         return UNLIKELY if is_titled else LIKELY
@@ -186,10 +207,9 @@ def _chance(text: str, start: int, end: int, language: str, share: float) -> flo
         odds *= _english_fit(uses, index, is_punctuated(text, start)) / english_usage().rate(use.form.lower())
         return odds / (1 + odds)
     # The other languages' counts have no neighbours, and little everyday talk, so they are never sure.
-    before, grammar = word_before(text, start), grammar_of(language)
-    if before in grammar.titles:
+    if follows_title(text, start):
         odds *= _AFTER_TITLE
-    elif before in grammar.articles or before in grammar.determiners:
+    elif _is_determined(text, start, language):
         odds *= _UNLIKE_A_PERSON
     odds /= rate_of(use.form, language)
     return min(odds / (1 + odds), UNLIKELY if is_lower else LIKELY)

@@ -81,9 +81,15 @@ class Nouns:
             before, use = uses[index - 1], uses[index]
             if index - 1 in found and not use.mark:
                 is_joined = text[before.end] == "-" and use.form.istitle()
-                if is_joined or _key(use.form) in heads or odds[index] >= _LEAST_AFTER_NAME:
+                is_surname = odds[index] >= _LEAST_AFTER_NAME and not self._is_genitive(before)
+                if is_joined or is_surname or _key(use.form) in heads:
                     found.add(index)
         return found
+
+    def _is_genitive(self, use: Use) -> bool:
+        """So of "Annas", and not of "Thomas"."""
+        stem = use.form.removesuffix("s")
+        return counts_of(stem, self._language).name > counts_of(use.form, self._language).name
 
     def _log_odds(self, uses: Sequence[Use], index: int, is_cased: Callable[[int], bool]) -> float:
         use = uses[index]
