@@ -176,11 +176,14 @@ class NamesPanel(ListPanel):
         assert name is not None
         with errors_shown(self):
             stand_in = {_Verb.REPLACE: self._stand_in(), _Verb.KEEP: name.name}.get(verb)
-            if verb is _Verb.REPLACE and name.entry:
-                # The list alone has left these in doubt.
-                doubted = (item for use in name.occurrences if use.is_open for item in self._stretches(use))
-                self._deciding.set_uses(doubted, stand_in)
-            self._deciding.set_name(name.name, stand_in)
+            doubted = [use for use in name.occurrences if use.is_open]
+            stretches = [item for use in doubted for item in self._stretches(use)]
+            # To list "Stone" as kept would let out every "Mr Stone" too, which this row doesn't show.
+            keeps_part = verb is _Verb.KEEP and name.owners and all(use.stretches for use in doubted)
+            if keeps_part or (verb is _Verb.REPLACE and name.entry):
+                self._deciding.set_uses(stretches, None if keeps_part else stand_in)
+            if not keeps_part:
+                self._deciding.set_name(name.name, stand_in)
             if stand_in:
                 _step(self.names, [bool(item.open) for item in self._found])
 

@@ -1,5 +1,6 @@
 from PySide6.QtWidgets import QFileDialog
 
+from engine.study.study import Study
 from tests.editor.files.desk import in_turn, save_as
 from tests.editor.files.test_export_dialog import export_dialog
 
@@ -114,3 +115,22 @@ def test_a_name_only_in_the_files_name_and_a_shared_surname_are_decided_in_the_p
     assert panel.summary.text() == "None undecided"
     export_dialog(user.window, ".txt").confirm.click()
     assert (tmp_path / "P3 02.txt").read_text() == "I asked Dr P2, and Dr P2 agreed.\n"
+
+
+def test_keeping_a_part_that_is_also_a_word_keeps_only_the_uses_in_doubt(user, qtbot, tmp_path):
+    user.window.settings.folder.mkdir(parents=True, exist_ok=True)
+    (user.window.settings.folder / "pseudonyms.txt").write_text("Idris Stone = P1\n")
+    (tmp_path / "02.txt").write_text("We saw Mr Stone. He likes the Stones.\n")
+    user.window.files.open_paths([tmp_path / "02.txt"])
+    press(user, "Alt+Shift+P", "Down", "Del", "Ctrl+Shift+B")
+    qtbot.waitUntil(lambda: user.window.names_panel.summary.text() == "None undecided")
+    assert preview_text(user) == "We saw Mr P1. He likes the Stones."
+
+
+def test_a_name_in_a_folder_of_a_study_is_listed_since_the_export_is_named_after_it(user, tmp_path):
+    (folder := tmp_path / "study" / "Kwame").mkdir(parents=True)
+    (folder / "02.txt").write_text("It rained.\n")
+    Study(folder.parent).mark()
+    user.window.files.open_paths([folder / "02.txt"])
+    press(user, "Alt+Shift+P")
+    assert rows(user.window.names_panel.names) == [("Kwame", "Person?", "1")]
