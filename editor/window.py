@@ -1,6 +1,7 @@
 """The main window. It only makes the parts and wires them together."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from editor.audio.playback import Playback
 from editor.audio.player import Player
 from editor.audio.recordings import Recordings
 from editor.audio.transcribing import Transcribing
+from editor.files import pseudonym_switch
 from editor.files.bookmarks import Bookmarks
 from editor.files.files import Files
 from editor.names.listing import Listing
@@ -65,6 +67,7 @@ from editor.words.glossary_panel import GlossaryPanel
 from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
 from editor.words.replacements import Replacements
+from engine.errors import StetError
 from engine.restore.request import Request
 from engine.storage.settings import Setting
 from engine.transcript.languages import languages_of
@@ -80,7 +83,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.settings, self._settings_fault = settings, settings.fault
+        self.settings = settings
         self.theme = Theme(self, settings)
         self.session = Session(self, lambda: settings.preset.features)
         self.jobs = Jobs(self)
@@ -108,6 +111,11 @@ class MainWindow(QMainWindow):
 
     def start(self, transcripts: Sequence[Path] = (), audio: Path | None = None) -> None:
         """Do what the command line asks, once the window is on screen."""
+        if fault := self.settings.fault:
+            # Pseudonyms count as on while the settings are unknown. Keep them so in the file that follows.
+            with suppress(StetError):
+                pseudonym_switch.switch(self.settings, pseudonym_switch.is_on(self.settings))
+                self.settings.reload()
         self.files.open_paths(transcripts)
         if audio is not None:
             self.files.open_paths([audio])
@@ -115,10 +123,8 @@ class MainWindow(QMainWindow):
         self.engines.warm_up()
         if not (self.files.offer_recovery() or transcripts or audio):
             self.studies.take_up_unfinished()
-        if self._settings_fault:
-            show_error(
-                self, str(self._settings_fault), "Stet is using its default settings, so pseudonyms are off."
-            )
+        if fault:
+            show_error(self, str(fault), "Stet is using its default settings. Look over the export options.")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_files(event.mimeData()) or (event.mimeData().hasText() and not self.session.is_open):

@@ -2,16 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from editor.files.pseudonym_switch import HIDES_NAMES
 from editor.shell.dialogs import run_dialog
 from editor.shell.lists import UserList
 from engine.errors import StetError
 from engine.storage.lists import ListFile
-from engine.storage.settings import Setting
 
 if TYPE_CHECKING:
     from engine.names.matching import Pseudonym
-
-HIDES_NAMES = Setting("export.pseudonyms", False)
 
 
 class Listing(UserList["Pseudonym"]):

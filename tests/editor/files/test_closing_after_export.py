@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.names.lists import read_pseudonyms
+from engine.names.lists import read_named_pseudonyms
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import TimedWord, Transcript
 from tests.editor.files.desk import call_in, edited, in_turn, pressing
@@ -61,7 +61,7 @@ def test_an_export_with_pseudonyms_leaves_the_question_and_the_recovery_copy(use
     edited(user, call_in(tmp_path))
     (tmp_path / "names.csv").write_text("Tom,P1\n")
     user.window.files.autosave.flush()
-    user.export(tmp_path / "out.docx", pseudonyms=read_pseudonyms(tmp_path / "names.csv"))
+    user.export(tmp_path / "out.docx", pseudonyms=read_named_pseudonyms(tmp_path / "names.csv").entries)
     assert "the export lacks the real names." in question_on_closing(user)
     assert any(b"so where" in path.read_bytes() for path in (home / "recovery").rglob("*") if path.is_file())
 

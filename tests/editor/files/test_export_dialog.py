@@ -4,6 +4,7 @@ import docx
 import pytest
 
 from editor.files.export_dialog import ExportDialog
+from editor.files.pseudonym_switch import HIDES_NAMES
 from engine.formats.reading import read
 from engine.formats.writing import FORMATS
 from tests.editor.files.desk import CALL, call_in, choosing, edited, in_turn, pressing
@@ -118,7 +119,7 @@ def test_an_imported_list_is_checked_and_speakers_that_it_misses_are_named(user,
 
 def test_nothing_is_exported_if_pseudonyms_are_on_and_their_list_is_lost(user, tmp_path):
     edited(user, call_in(tmp_path))
-    user.window.settings.set("export.pseudonyms", True)
+    user.window.settings[HIDES_NAMES] = True
     dialog = export_dialog(user.window)
     dialog.confirm.click()
     assert "pseudonyms.txt" in dialog.fault.text()

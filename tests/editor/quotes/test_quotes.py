@@ -3,8 +3,10 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from editor.quotes.form import FORM
 from engine.formats.options import ExportOptions
 from engine.formats.writers.quotes import DEFAULT_FORM, Quote, cite, commented_quotes
+from engine.storage.settings import Setting
 from engine.transcript.blocks import make_turn
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Transcript
@@ -56,7 +58,7 @@ def test_the_form_is_the_users_and_lasts(user, call, new_window):
     set_form(user, "{speaker} [{time}–{end}]:\n{words}")
     user.select("to leeds with Ines")
     assert copied(user) == "Tom [0:04–0:06]:\nto leeds with Ines"
-    assert new_window().settings.get("quote.form", "").endswith("{words}")
+    assert new_window().settings[FORM].endswith("{words}")
 
 
 def test_a_form_with_an_unknown_field_is_not_saved(user, call):
@@ -68,7 +70,7 @@ def test_a_form_with_an_unknown_field_is_not_saved(user, call):
 
     user.on_dialog(fill)
     user.window.commands["quote.form"].trigger()
-    assert not user.window.settings.get("quote.form", "")
+    assert FORM not in user.window.settings
 
 
 def test_with_pseudonyms_not_even_part_of_a_name_is_copied(user, call):
@@ -140,7 +142,7 @@ def test_comments_show_their_times_and_export_as_a_table(user, call, tmp_path, e
         ]
         assert cells[2].data_type == "s"
     assert user.window.session.work.is_at_risk
-    assert not user.window.settings.get("export.format", "")
+    assert Setting("export.format", "") not in user.window.settings
 
 
 def test_a_comment_holds_a_passage_that_runs_into_the_next_block_through_later_typing(user, tmp_path):

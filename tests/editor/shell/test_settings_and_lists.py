@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from editor.files.pseudonym_switch import HIDES_NAMES
 from engine.errors import StetError
 from engine.names.matching import Pseudonym
 from engine.storage import settings
@@ -81,3 +82,11 @@ def test_adding_a_name_does_not_begin_a_new_list_where_a_studys_is_lost(window, 
     with pytest.raises(StetError, match="this list is gone"):
         window.listing.set("Ines", "P2")
     assert not window.listing.path.exists()
+
+
+def test_damaged_settings_are_named_and_do_not_switch_pseudonyms_off(new_window, names):
+    names.write_text("Tom = P1\n")
+    names.with_name("settings.json").write_text('{"export.pseudonyms": tr')
+    new_window().start()
+    assert "not valid JSON" in QApplication.activeModalWidget().text()
+    assert settings.SettingsFile(names.with_name("settings.json"))[HIDES_NAMES]

@@ -1,10 +1,14 @@
 import pytest
 
 from engine.errors import StetError
-from engine.formats.glossary import GLOSSARY, read_glossary
+from engine.formats.glossary import GLOSSARY
 from engine.storage.lists import ListFile
 
 TERMS = ("Zoë Müller", "iOS", "#MeToo")
+
+
+def terms_in(path):
+    return ListFile(GLOSSARY, path).read().entries
 
 
 @pytest.mark.parametrize(
@@ -19,7 +23,7 @@ TERMS = ("Zoë Müller", "iOS", "#MeToo")
 )
 def test_a_list_as_people_save_it_reads_as_a_clean_one(tmp_path, saved):
     (tmp_path / "terms.txt").write_bytes(saved)
-    assert read_glossary(tmp_path / "terms.txt") == TERMS
+    assert terms_in(tmp_path / "terms.txt") == TERMS
 
 
 def test_version_1_is_written_and_read(tmp_path):
@@ -27,7 +31,7 @@ def test_version_1_is_written_and_read(tmp_path):
     assert (
         tmp_path / "terms.txt"
     ).read_bytes() == "# Stet glossary, version 1\nZoë Müller\niOS\n#MeToo\n".encode()
-    assert read_glossary(tmp_path / "terms.txt") == TERMS
+    assert terms_in(tmp_path / "terms.txt") == TERMS
 
 
 @pytest.mark.parametrize(
@@ -42,4 +46,4 @@ def test_version_1_is_written_and_read(tmp_path):
 def test_a_bad_glossary_is_named_with_the_cause(tmp_path, content, cause):
     (tmp_path / "terms.txt").write_text(content)
     with pytest.raises(StetError, match=f"terms.txt: .*{cause}"):
-        read_glossary(tmp_path / "terms.txt")
+        terms_in(tmp_path / "terms.txt")

@@ -9,8 +9,9 @@ import pytest
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.replacements import MOST_LINES, read_replacements
+from engine.formats.replacements import MOST_LINES, REPLACEMENTS
 from engine.formats.writing import FORMATS, to_bytes
+from engine.storage.lists import ListFile
 from engine.text.words import TOKEN
 from engine.transcript.model import TimedWord
 from tests.engine.formats.readers.opened import opened
@@ -43,7 +44,7 @@ TALK = timed("Ann: in {twenty nineteen>2019}{>,} we {gonna>going to} ask {in gri
 )
 def test_a_list_is_read_however_it_was_typed_and_saved(tmp_path, data):
     (tmp_path / "list.txt").write_bytes(data)
-    assert read_replacements(tmp_path / "list.txt") == LISTED
+    assert ListFile(REPLACEMENTS, tmp_path / "list.txt").read().entries == LISTED
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_a_list_is_read_however_it_was_typed_and_saved(tmp_path, data):
 def test_a_faulty_list_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "list.txt").write_text(text)
     with pytest.raises(StetError, match=f"list.txt: .*{cause}"):
-        read_replacements(tmp_path / "list.txt")
+        ListFile(REPLACEMENTS, tmp_path / "list.txt").read()
 
 
 def test_new_words_share_the_time_of_the_old_and_come_back_from_json_as_suggestions():

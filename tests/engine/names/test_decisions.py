@@ -10,7 +10,7 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.names.key import replaced_once, write_key
-from engine.names.lists import parse_pseudonyms, with_entry
+from engine.names.lists import PSEUDONYMS
 from engine.names.matching import Names, Pseudonym
 from engine.names.preview import as_exported
 from engine.transcript import review
@@ -112,10 +112,11 @@ def test_the_preview_has_the_exports_text_block_for_block():
     "name", ["Meera", "Noor, Tariq", "#meera", 'https://x.org/?a="b"', "+44 113 496 0123"]
 )
 def test_an_entry_is_added_changed_and_removed_without_harm_to_the_rest(text, name):
-    before = parse_pseudonyms(text, may_be_empty=True)
-    changed = with_entry(with_entry(text, name, "P1"), name, "a friend, 40")
-    assert parse_pseudonyms(changed) == (*before, Pseudonym(name, "a friend, 40"))
-    assert with_entry(changed, name, None).split() == text.split()
+    before = PSEUDONYMS.parse(text)
+    first, second = Pseudonym(name, "P1"), Pseudonym(name, "a friend, 40")
+    changed = PSEUDONYMS.edited(PSEUDONYMS.edited(text, [first]), [second])
+    assert PSEUDONYMS.parse(changed) == (*before, second)
+    assert PSEUDONYMS.edited(changed, remove=[second]).split() == text.split()
 
 
 def test_the_key_groups_names_by_stand_in_and_holds_no_formula(tmp_path):

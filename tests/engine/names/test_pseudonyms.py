@@ -9,7 +9,7 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
 from engine.formats.writing import FORMATS
-from engine.names.lists import read_pseudonyms
+from engine.names.lists import read_named_pseudonyms
 from engine.names.matching import Pseudonym, pseudonyms_for
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.features import ALL_FEATURES
@@ -99,7 +99,7 @@ def test_whatever_the_review_no_name_is_left_and_the_result_is_a_sound_project(t
 )
 def test_a_list_reads_the_same_however_it_was_typed_or_saved(tmp_path, data):
     (tmp_path / "names.csv").write_bytes(data)
-    assert read_pseudonyms(tmp_path / "names.csv") == (
+    assert read_named_pseudonyms(tmp_path / "names.csv").entries == (
         Pseudonym("Zoë Hart", "P1"),
         Pseudonym("Tom", "the teacher"),
     )
@@ -119,7 +119,7 @@ def test_a_list_reads_the_same_however_it_was_typed_or_saved(tmp_path, data):
 def test_a_doubtful_list_is_refused_rather_than_half_applied(tmp_path, data, cause):
     (tmp_path / "names.csv").write_bytes(data)
     with pytest.raises(StetError, match=f"names.csv: {cause}"):
-        read_pseudonyms(tmp_path / "names.csv")
+        read_named_pseudonyms(tmp_path / "names.csv")
 
 
 def test_unlisted_speakers_get_new_stand_ins():
@@ -130,7 +130,7 @@ def test_unlisted_speakers_get_new_stand_ins():
 
 def test_a_short_list_from_western_excel_keeps_its_accents(tmp_path):
     (tmp_path / "names.csv").write_bytes("Hélène,P0\r\nJosé Muñoz,P1\r\nInês,P2\r\n".encode("cp1252"))
-    assert [entry.name for entry in read_pseudonyms(tmp_path / "names.csv")] == [
+    assert [entry.name for entry in read_named_pseudonyms(tmp_path / "names.csv").entries] == [
         "Hélène",
         "José Muñoz",
         "Inês",

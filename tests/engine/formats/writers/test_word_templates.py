@@ -10,7 +10,7 @@ from docx.shared import Inches, Mm
 from engine.errors import StetError
 from engine.formats.options import Details, ExportOptions, Layout, Paper
 from engine.formats.writing import to_bytes
-from engine.names.lists import parse_pseudonyms
+from engine.names.lists import PSEUDONYMS
 from tests.engine.formats.examples import INTERVIEW, everything_in, export_bytes, write
 from tests.engine.formats.readers.opened import opened, turns
 
@@ -120,7 +120,7 @@ def test_lines_are_numbered_through_the_file_from_below_the_title():
 
 @pytest.mark.parametrize("layout", Layout)
 def test_the_details_list_the_speakers_have_pseudonyms_and_are_not_read_back_as_speech(layout):
-    names = parse_pseudonyms("Ines Varga = P1\nLeeds = a city")
+    names = PSEUDONYMS.parse("Ines Varga = P1\nLeeds = a city")
     data = word_file(details=Details("3 May", "Leeds <centre>"), pseudonyms=names, layout=layout)
     block = [item.text for item in docx.Document(BytesIO(data)).paragraphs[1:4]]
     assert block == ["Date:\t3 May", "Place:\ta city <centre>", "Participants:\tP1, Tom"]
