@@ -10,7 +10,17 @@ from editor.files.options_form import OptionsForm
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, counted, dialog_button, label, named, row
 from engine.audio.catalogue import RECOGNISERS
+from engine.storage.settings import Setting
 from engine.study.entries import Entry
+from engine.study.settings import (
+    EXPORTS_ALL,
+    FINDS_SPEAKERS,
+    HIDES_NAMES,
+    LANGUAGE,
+    LISTENS,
+    PRESET,
+    SPEAKER_COUNT,
+)
 from engine.study.study import Study
 from engine.study.summary import Stage
 from engine.text.language_codes import LISTED, name_of
@@ -32,12 +42,10 @@ class ForwardDialog(FormDialog):
         self.preset = _choice(
             "Preset", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
         )
-        self.speakers, self.count = self._switch("speakers", "La&bel them", True), SpeakerCount()
-        self.count.setCurrentIndex(
-            min(max(self._stored.get("study.speaker_count", 0), 0), self.count.count() - 1)
-        )
-        self.listen = self._switch("listen", "Listen &to those that have a transcript too", False)
-        self.export = self._switch("export", "E&xport each to the study's folder Exports", True)
+        self.speakers, self.count = self._switch(FINDS_SPEAKERS, "La&bel them"), SpeakerCount()
+        self.count.setCurrentIndex(min(max(self._stored[SPEAKER_COUNT], 0), self.count.count() - 1))
+        self.listen = self._switch(LISTENS, "Listen &to those that have a transcript too")
+        self.export = self._switch(EXPORTS_ALL, "E&xport each to the study's folder Exports")
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
         # The names come later, once there are transcripts to find them in.
@@ -80,22 +88,29 @@ class ForwardDialog(FormDialog):
         self.starts = False
 
     def _store(self) -> None:
-        self.form.gate  # noqa: B018  # A faulty list of pseudonyms is reported now.
-        if self.form.pseudonyms.isChecked() and not self._stored.get("export.pseudonyms", False):
+        self._study.reload()
+        hides_names = self.form.pseudonyms.isChecked()
+        if hides_names and not self._stored[HIDES_NAMES]:
             self._study.begin_pseudonyms()
+        self._stored.update(
+            {
+                HIDES_NAMES: hides_names,
+                LANGUAGE: self.language.currentData(),
+                PRESET: self.preset.currentData(),
+                SPEAKER_COUNT: self.count.number or 0,
+                FINDS_SPEAKERS: self.speakers.isChecked(),
+                LISTENS: self.listen.isChecked(),
+                EXPORTS_ALL: self.export.isChecked(),
+            }
+        )
         self.form.remember()
-        self._stored.set("study.language", self.language.currentData())
-        self._stored.set("review.preset", self.preset.currentData())
-        self._stored.set("study.speaker_count", self.count.number or 0)
-        for switch in (self.speakers, self.listen, self.export):
-            self._stored.set(switch.objectName(), switch.isChecked())
+        self._study.gate()  # A faulty list of pseudonyms is reported now.
         if self.model.currentData() in RECOGNISERS:
             self._settings.set("audio.whisper", self.model.currentData())
 
-    def _switch(self, name: str, text: str, default: bool) -> QCheckBox:
+    def _switch(self, setting: Setting[bool], text: str) -> QCheckBox:
         box = QCheckBox(text)
-        box.setObjectName(f"study.{name}")
-        box.setChecked(self._stored.get(box.objectName(), default))
+        box.setChecked(self._stored[setting])
         return box
 
 

@@ -1,6 +1,6 @@
 """Bring All Forward, on a thread of its own, so that the user can edit and restore meanwhile."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,26 +11,29 @@ from PySide6.QtWidgets import QWidget
 from editor.restore.engines import Engines
 from editor.session import Session
 from editor.shell.commands import Command
-from editor.shell.dialogs import errors_shown, run_dialog
+from editor.shell.dialogs import run_dialog
 from editor.shell.downloads import ask_to_download
 from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import Pace, counted
 from editor.study.opened import OpenStudy
+from editor.study.watching import Watching, some
 from engine.audio.catalogue import RECOGNISERS, SEGMENTATION, model_for
+from engine.errors import StetError
 from engine.models.hub import HubModel, NotDownloaded, download, model_folder
+from engine.storage.settings import Setting
+from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LISTENS
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
     from engine.study.entries import Entry
-    from engine.study.forward import Forwarding, Hold, Outcome
+    from engine.study.forward import Ending, Forwarding, Hold, Outcome
     from engine.study.study import Study
 
-_TOPIC = "study.forward"
-_UNFINISHED = "forward.unfinished"
+UNFINISHED = Setting("forward.unfinished", "")
 """Among the user's own settings: the folder of a study whose run was cut short."""
-_MOST_NAMED = 5
+_TOPIC = "study.forward"
 _HEARD_IN_A_TEXT = 20
 """For progress: bringing a text forward takes about as long as hearing so many seconds."""
 
@@ -38,22 +41,25 @@ _HEARD_IN_A_TEXT = 20
 class Forward(QObject):
     changed = Signal()
     progressed = Signal(str, float)
+    names_wanted = Signal(object)
+    """The user wants to decide the names of this entry."""
 
     def __init__(
         self,
         parent: QWidget,
         opened: OpenStudy,
+        watching: Watching,
         session: Session,
         settings: Settings,
         engines: Engines,
         notices: Notices,
     ) -> None:
         super().__init__(parent)
-        self._parent, self._opened, self._session = parent, opened, session
+        self._parent, self._opened, self._watching, self._session = parent, opened, watching, session
         self._settings, self._engines, self._notices = settings, engines, notices
         self.jobs = Jobs(self)
         self.outcomes: dict[str, Outcome] = {}
-        """Of the latest run, by project."""
+        """Each row's latest, by project."""
         self._hold: Hold | None = None
         self._after_reading: Callable[[], object] | None = None
         self.jobs.changed.connect(self.changed)
@@ -69,7 +75,7 @@ class Forward(QObject):
 
     @property
     def unfinished(self) -> Path | None:
-        folder = self._settings.get(_UNFINISHED, "")
+        folder = self._settings[UNFINISHED]
         return Path(folder) if folder and Path(folder).is_dir() else None
 
     def commands(self, ask_study: Callable[[], bool]) -> Iterator[Command]:
@@ -83,6 +89,10 @@ class Forward(QObject):
             "file.batch", "Bring All &Forward…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running
         )
         yield command("study.stop", "St&op", self._stop, enabled=lambda: self.is_running)
+
+    def export_anyway(self, entries: "Sequence[Entry]") -> None:
+        """In spite of their undecided names."""
+        self._once_read(partial(self._start, anyway={entry.project for entry in entries}))
 
     def _take_up(self) -> None:
         self.outcomes, self._after_reading = {}, None
@@ -103,87 +113,74 @@ class Forward(QObject):
     def _ask(self) -> None:
         from editor.study.forward_dialog import ForwardDialog
 
-        if study := self._opened.study:
+        if (study := self._opened.study) and study.settings.fault:
+            self._watching.tell_fault(study.settings.fault)
+        elif study:
             dialog = ForwardDialog(self._parent, study, self._opened.entries, self._settings)
             if run_dialog(dialog) and dialog.starts:
                 self._start()
 
     def _stop(self) -> None:
-        self._settings.set(_UNFINISHED, "")
         self.jobs.cancel()
+        self._note_unfinished("")
 
-    def _start(self, *wanted: HubModel) -> None:
-        from engine.study.left_out import left_out_of
-        from engine.study.summary import Stage
+    def _note_unfinished(self, folder: str) -> None:
+        try:
+            self._settings[UNFINISHED] = folder
+        except StetError as error:
+            self._notices.post(f"{error}.")
 
+    def _start(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
+        """With `anyway`, only the rows with those projects are brought forward."""
         if (study := self._opened.study) is None or self.is_running:
             return
         self._notices.dismiss(_TOPIC)
-        entries = [entry for entry in self._opened.entries if not entry.summary.fault]
-        due = [
-            entry for entry in entries if entry.summary.stage in (Stage.NOT_TRANSCRIBED, Stage.NOT_RESTORED)
+        entries = [
+            entry
+            for entry in self._opened.entries
+            if not entry.summary.fault and (anyway is None or entry.project in anyway)
         ]
-        missing = [
-            model
-            for model in dict.fromkeys((*wanted, *self._models(study, due)))
-            if not self._engines.folder_of(model)
-        ]
-        if not all(ask_to_download(self._parent, model.name, model) for model in missing):
-            self._settings.set(_UNFINISHED, "")
+        due = [entry for entry in entries if entry.summary.stage.is_due]
+        try:
+            run = self._run_for(study)
+        except StetError as error:
+            self._note_unfinished("")
+            self._watching.tell_fault(error)
             return
-        with errors_shown(self._parent):
-            run, current = self._run_for(study), self._opened.current
-            # There is no work to lose in one that has not been begun, and it is better done than left open.
-            if (
-                current
-                and current.project in {entry.project for entry in due}
-                and not (self._session.work.is_modified or self._session.document.next_undo)
-            ):
-                self._session.close()
-            run.hold.take(current.project if current and self._session.is_open else "")
-            self._hold, self.outcomes = run.hold, {}
-            self._settings.set(_UNFINISHED, str(study.opened))
-            weights = [
-                _HEARD_IN_A_TEXT + entry.summary.seconds * self._is_heard(study, entry) * (entry in due)
-                for entry in entries
-            ]
-            left_out = left_out_of(study, self._opened.all_entries)
-            work = partial(_bring_all, run, missing, list(zip(entries, weights, strict=True)), left_out)
-            self.jobs.run(
-                Job(
-                    "Bringing forward",
-                    work,
-                    partial(self._take, Pace()),
-                    self._finish,
-                    on_end=self._opened.refresh,
-                )
-            )
+        models = dict.fromkeys((*wanted, *self._models(study, due)))
+        missing = [model for model in models if not self._engines.folder_of(model)]
+        if not all(ask_to_download(self._parent, model.name, model) for model in missing):
+            self._note_unfinished("")
+            return
+        current, is_touched = self._opened.current, self._session.is_open and self._is_touched()
+        # There is no work to lose in one that has not been begun, and it is better done than left open.
+        if current and current.project in {entry.project for entry in due} and not is_touched:
+            self._session.close()
+        run.hold.take(current.project if current and self._session.is_open else "")
+        self._hold = run.hold
+        if anyway is None:
+            self.outcomes = {}
+            self._note_unfinished(str(study.opened))
+        weights = {entry: _HEARD_IN_A_TEXT + _seconds_to_hear(study, entry) for entry in entries}
+        work, outcomes = partial(_bring_all, run, missing, weights, anyway is not None), list["Outcome"]()
+        take, finish = partial(self._take, Pace(), outcomes), partial(self._finish, outcomes)
+        self.jobs.run(Job("Bringing forward", work, take, finish, on_end=self._opened.refresh))
 
-    def _is_heard(self, study: "Study", entry: "Entry") -> bool:
-        has_times = (
-            entry.summary.has_times
-            or entry.summary.speakers
-            or not study.settings.get("study.speakers", True)
-        )
-        return bool(entry.recording) and (
-            not (entry.summary.words and has_times) or study.settings.get("study.listen", False)
-        )
+    def _is_touched(self) -> bool:
+        return bool(self._session.work.is_modified or self._session.document.next_undo)
 
     def _models(self, study: "Study", due: "list[Entry]") -> Iterator[HubModel]:
         name = model_for(self._settings.recogniser, study.language)
-        if name in RECOGNISERS and any(self._is_heard(study, entry) for entry in due):
+        if name in RECOGNISERS and any(_is_heard(study, entry) for entry in due):
             yield RECOGNISERS[name]
-        if study.settings.get("study.speakers", True) and any(
-            it.recording and not it.summary.speakers for it in due
-        ):
+        if study.settings[FINDS_SPEAKERS] and any(it.recording and not it.summary.speakers for it in due):
             yield SEGMENTATION
 
     def _run_for(self, study: "Study") -> "Forwarding":
         from engine.audio.hearings import Listener
-        from engine.study.exports import Exports
         from engine.study.forward import Forwarding
 
-        name, device, request = self._engines.chosen, self._settings.device, study.request()
+        name, device, glossary = self._engines.chosen, self._settings.device, study.request().glossary
 
         def find(model: HubModel) -> Path:
             return self._engines.folder_of(model) or model_folder(model)
@@ -193,79 +190,71 @@ class Forward(QObject):
 
             return load_engine(name, device, None, language, find)
 
-        listener = Listener(
-            self._settings.recogniser, device, request.glossary, find, self._notices.warned.emit
-        )
-        exports = (
-            Exports(study, self._opened.all_entries) if study.settings.get("study.export", True) else None
-        )
-        return Forwarding(study, listener, load, request, exports)
+        listener = Listener(self._settings.recogniser, device, glossary, find, self._notices.warned.emit)
+        return Forwarding(study, self._opened.all_entries, listener, load)
 
-    def _take(self, pace: Pace, item: "Outcome | tuple[str, float]") -> None:
+    def _take(self, pace: Pace, outcomes: "list[Outcome]", item: "Outcome | tuple[str, float]") -> None:
         if isinstance(item, tuple):
             self.progressed.emit(pace.with_time_left(*item), item[1])
         else:
+            outcomes.append(item)
             self.outcomes[item.entry.project] = item
             self._opened.refresh()
             self.changed.emit()
 
-    def _finish(self, left: "tuple[list[Entry], list[str]]") -> None:
-        left_open, others = left
-        self._settings.set(_UNFINISHED, "")
-        outcomes = list(self.outcomes.values())
+    def _finish(self, outcomes: "list[Outcome]", ending: "Ending") -> None:
+        self._note_unfinished("")
+        self._watching.tell_withdrawal(ending.withdrawal)
         faults = [item.fault for item in outcomes if item.fault]
-        failed = len(faults) + sum(bool(entry.summary.fault) for entry in self._opened.entries)
-        undecided = sum(item.has_undecided for item in outcomes)
-        exported = self._opened.study and self._opened.study.settings.get("study.export", True)
-        brought = counted(len(outcomes) - len(faults), "transcript is", "transcripts are")
-        sentences = (
-            f"{brought} {'in Exports' if exported else 'restored'}.",
-            failed and f"{failed:,} failed; the list says why.",
-            undecided
-            and f"{counted(undecided, 'export has', 'exports have')} names that you have not decided on.",
-            left_open and f"{left_open[0].name} is open, so it was left to you.",
-            others
-            and f"Look for real names in what else is there: {', '.join(others[:_MOST_NAMED])}"
-            + (f" and {len(others) - _MOST_NAMED:,} more." if others[_MOST_NAMED:] else "."),
-        )
-        lacking = [fault.model for fault in faults if isinstance(fault, NotDownloaded)]
-        choices = (
-            {"Download and Go On": partial(self._once_read, partial(self._start, *lacking))}
-            if lacking
-            else {}
-        )
-        self._notices.post(" ".join(str(it) for it in sentences if it), choices, _TOPIC)
+        held = [item.entry for item in outcomes if item.is_held_back]
+        brought = counted(len(outcomes) - len(faults) - len(held), "transcript is", "transcripts are")
+        is_exported = self._opened.study and self._opened.study.settings[EXPORTS_ALL]
+        sentences = [f"{brought} {'in Exports' if is_exported else 'restored'}."]
+        choices: dict[str, Callable[[], object]] = {}
+        if held:
+            sentences.append(f"{counted(len(held), 'is', 'are')} held back until you decide on the names.")
+            choices["Decide Names"] = partial(self.names_wanted.emit, held[0])
+        if failed := len(faults) + sum(bool(entry.summary.fault) for entry in self._opened.entries):
+            sentences.append(f"{failed:,} failed; the list says why.")
+        if ending.left_open:
+            sentences.append(f"{ending.left_open[0].name} is open, so it was left to you.")
+        if ending.others:
+            sentences.append(f"Look for real names in what else is there: {some(ending.others)}.")
+        if lacking := [fault.model for fault in faults if isinstance(fault, NotDownloaded)]:
+            choices["Download and Go On"] = partial(self._once_read, partial(self._start, *lacking))
+        self._notices.post(" ".join(sentences), choices, _TOPIC)
+
+
+def _is_heard(study: "Study", entry: "Entry") -> bool:
+    """Whether all of its recording will go through a recogniser."""
+    summary = entry.summary
+    needs_times = study.settings[FINDS_SPEAKERS] and not (summary.has_times or summary.speakers)
+    return bool(entry.recording) and (not summary.words or needs_times or study.settings[LISTENS])
+
+
+def _seconds_to_hear(study: "Study", entry: "Entry") -> float:
+    return entry.summary.seconds if entry.summary.stage.is_due and _is_heard(study, entry) else 0
 
 
 def _bring_all(
-    run: "Forwarding",
-    missing: list[HubModel],
-    entries: "list[tuple[Entry, float]]",
-    left_out: "list[Entry]",
-    worker: Worker,
-) -> "tuple[list[Entry], list[str]]":
-    """Returns any entry that was open whenever its turn came, and the exports that may have real names."""
-    from engine.study.forward import Held
+    run: "Forwarding", missing: list[HubModel], weights: "dict[Entry, float]", anyway: bool, worker: Worker
+) -> "Ending":
+    """Sends each outcome, and between them what is being done and how far the whole has got."""
+    from engine.study.steps import Step
 
     for model in missing:
         download(model, lambda share, model=model: worker.send((f"Downloading {model.size_text}", share)))  # type: ignore[misc]
-    done, total = 0.0, sum(weight for _, weight in entries)
+    done, heard, total = 0.0, 0.0, sum(weights.values())
 
-    def tell(name: str, weight: float, doing: str, share: float) -> None:
-        is_long = doing in ("Transcribing", "Listening")
-        reached[0] = max(reached[0], 0.9 * share * is_long)
-        worker.send((f"{doing} {name}", (done + weight * reached[0]) / total))
+    def tell(entry: "Entry", step: Step, share: float) -> None:
+        nonlocal heard
+        if step in (Step.TRANSCRIBING, Step.LISTENING):
+            heard = max(heard, 0.9 * share * weights[entry])
+        worker.send((f"{step} {entry.name}", (done + heard) / total))
 
-    # One that is open gets a second turn at the end.
-    for _ in range(2):
-        held = []
-        for entry, weight in entries:
-            reached = [0.0]
-            try:
-                worker.send(run.bring(entry, partial(tell, entry.name, weight)))
-                done += weight
-            except Held:
-                held.append((entry, weight))
-        entries = held
-    others = run.exports.tidy(left_out) if run.exports else []
-    return [entry for entry, _ in entries], others if run.exports and run.exports.gate.is_on else []
+    def take(outcome: "Outcome") -> None:
+        nonlocal done, heard
+        done, heard = done + weights[outcome.entry], 0
+        worker.send(outcome)
+
+    return run.bring_all(list(weights), tell, take, anyway=anyway)

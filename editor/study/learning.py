@@ -1,6 +1,7 @@
 """Learn from This Study: offering it, running it, saying how it went, and dropping it again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,10 +16,13 @@ from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import counted
 from editor.study.opened import OpenStudy
+from engine.errors import StetError
+from engine.study.settings import OFFERED_LEARNING
 
 if TYPE_CHECKING:
     from engine.learning import Lesson
     from engine.study.entries import Entry
+    from engine.study.study import Study
 
 _TOPIC = "study.learn"
 _ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
@@ -34,6 +38,7 @@ class Learning:
     jobs: Jobs
     notices: Notices
     _job: Job | None = None
+    _offered: "Study | None" = None
 
     def commands(self) -> Iterator[Command]:
         def can_learn() -> bool:
@@ -49,14 +54,16 @@ class Learning:
     def offer(self) -> None:
         """Once for each study, when enough is done and some of it is still to restore or to review."""
         study = self.opened.study
-        if study is None or study.settings.get("study.offered_learning", False):
+        if study is None or study.settings[OFFERED_LEARNING] or self._offered is study:
             return
         done = self._done()
         if (
             _ENOUGH_TRANSCRIPTS <= len(done) < len(self.opened.entries)
             and sum(it.summary.words for it in done) >= _ENOUGH_WORDS
         ):
-            study.settings.set("study.offered_learning", True)
+            self._offered = study
+            with suppress(StetError):  # Then it is offered again the next time that the study is opened.
+                study.settings[OFFERED_LEARNING] = True
             text = (
                 f"{len(done)} transcripts are done. In a minute or two, Stet can learn your style from them."
             )

@@ -1,9 +1,10 @@
 """The open study: keeping its list true to the folder, and moving between its transcripts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -16,6 +17,8 @@ from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import debounced
 from engine.errors import StetError
+from engine.storage.settings import Setting
+from engine.study.settings import LEFT_OUT, PRESET
 
 if TYPE_CHECKING:
     from engine.study.entries import Entry
@@ -53,6 +56,7 @@ class OpenStudy(QObject):
         self.jobs = Jobs(self)
         """A thread of its own, so that the list is kept up while models run."""
         self._live: Entry | None = None
+        self._left_out: dict[str, str] = {}
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
         self._follow_soon = debounced(self, 700, self._follow_work)
@@ -90,14 +94,14 @@ class OpenStudy(QObject):
         return self._entry_of(self._session.work) if self._session.is_open else None
 
     def open(self, folder: Path) -> bool:
-        from engine.study.study import Study
+        from engine.study.files import scan
+        from engine.study.study import OWN_FOLDER, Study, refuse_among_exports
 
         if self.study and self.study.opened == folder.absolute():
             return True
         with errors_shown(self._parent):
-            from engine.study.files import scan
-
-            scan(study := Study(folder))
+            refuse_among_exports(folder / OWN_FOLDER)
+            scan(study := Study(folder, may_be_faulty=True))
             if self._files.may_close():
                 self._session.close()
                 self._switch_to(study)
@@ -124,7 +128,10 @@ class OpenStudy(QObject):
         def done(changed: bool) -> None:
             self._notices.dismiss("study.fault")
             if changed:
+                self._follow_left_out()
                 self.files_changed.emit()
+            if changed or self._left_out != index.study.settings[LEFT_OUT]:
+                self._left_out = index.study.settings[LEFT_OUT]
                 self._follow_work()
             self.looked.emit()
 
@@ -133,6 +140,14 @@ class OpenStudy(QObject):
                 self._notices.post(f"{error}.", topic="study.fault")
 
         self.jobs.run(Job("", work, lambda progress: self.reading.emit(*progress), done, fail))
+
+    def _follow_left_out(self) -> None:
+        from engine.study.left_out import follow_left_out
+
+        if self.study:
+            # The rows are out all the same, and a run raises this fault before it exports anything.
+            with suppress(StetError):
+                follow_left_out(self.study, self.all_entries)
 
     def catch_up(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
         """Refresh at once, for work that needs the latest of every file."""
@@ -170,35 +185,33 @@ class OpenStudy(QObject):
         if earlier := self.index:
             self.jobs.run(Job("", lambda _: earlier.close()))
         self._settings.study = None
-        if study and not study.own.exists():
-            study.settings.set("review.preset", self._settings.preset.value)
-            for key in (f"export.{name}" for name in _INHERITED):
-                study.settings.set(key, self._settings.get_stored(key))
-        self._settings.study, self.index, self._live = study, Index(study) if study else None, None
         if study:
-            study.mark()
+            try:
+                study.mark(self._inherited())
+            except StetError as error:
+                self._notices.post(f"{error}.")
             self._files.recent.add([study.opened])
+        self._settings.study, self.index, self._live = study, Index(study) if study else None, None
         (self._timer.start if study else self._timer.stop)()
         self.switched.emit()
         self.refresh()
+
+    def _inherited(self) -> "dict[Setting[Any], object]":
+        """The user's own preset and export options, which a new study starts with."""
+        stored = ((f"export.{name}", self._settings.get_stored(f"export.{name}")) for name in _INHERITED)
+        return {PRESET: self._settings.preset} | {
+            Setting(key, it): it for key, it in stored if it is not None
+        }
 
     def _enter_study_of(self, path: Path) -> None:
         """A file's own study holds for it, and no other, so that no name crosses from one to the next."""
         from engine.study.study import Study
 
-        if (
-            self.study
-            and path.is_relative_to(self.study.folder)
-            and not path.is_relative_to(self.study.exports)
-        ):
-            folder: Path | None = Study.folder_of(path) or self.study.folder
-        else:
-            folder = Study.folder_of(path)
-        if folder != (self.study and self.study.folder):
-            with errors_shown(self._parent, "The study's lists and options are not being used."):
-                self._switch_to(Study(folder) if folder else None)
-                return
-            self._switch_to(None)
+        study, folder = self.study, Study.folder_of(path)
+        # A study that is read-only has no folder of its own to be known by.
+        is_inside = study and path.is_relative_to(study.opened) and not path.is_relative_to(study.exports)
+        if not (study and is_inside and folder in (None, study.folder)) and (study or folder):
+            self._switch_to(Study(folder, may_be_faulty=True) if folder else None)
 
     def _entry_of(self, work: Work) -> "Entry | None":
         path = work.path or work.audio

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from editor.shell.commands import Command, Commands
+from editor.shell.dialogs import errors_shown
 from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, counted, frame, label, named, row
 from editor.study.forwarding import Forward
 from editor.study.opened import OpenStudy
 from editor.study.rows import Line, Rows
 from editor.study.searching import Search
+from editor.study.watching import Watching, some
 from engine.clock import clock
 
 if TYPE_CHECKING:
@@ -25,13 +28,24 @@ _STEPS = 1000
 
 class StudyPanel(QFrame):
     def __init__(
-        self, opened: OpenStudy, search: Search, forward: Forward, commands: Commands, theme: Theme
+        self,
+        opened: OpenStudy,
+        search: Search,
+        forward: Forward,
+        watching: Watching,
+        commands: Commands,
+        theme: Theme,
     ) -> None:
         super().__init__()
         self.setObjectName("study")
         self.setFixedWidth(_WIDTH)
         self._opened, self._search, self._forward, self._commands = opened, search, forward, commands
+        self._watching = watching
+        self._counted: set[Entry] = set()
+        """The entries that are not left out."""
         self._entries: list[Entry] = []
+        self._unused: list[tuple[str, str]] = []
+        """The files that are in no row, each with the reason. They are listed after the rows."""
         self.name, self.summary, self.note = (
             label(role="heading"),
             label(role="muted"),
@@ -50,8 +64,13 @@ class StudyPanel(QFrame):
         doing = row(self.doing, button("Stop", commands["study.stop"], "quiet"))
         doing.setStretch(0, 1)
         self._busy = frame("", column(doing, self.progress))
-        parts = self.name, self.summary, 2, search.field, self.list, search, self.note, self._busy, self.start
-        layout = column(*parts, margins=(12, 12))
+        ways = (
+            button("Decide names", commands["study.names"]),
+            button("Export anyway", commands["study.anyway"]),
+        )
+        self.held_back = frame("", row(*ways))
+        below = self.note, self.held_back, self._busy, self.start
+        layout = column(self.name, self.summary, 2, search.field, self.list, search, *below, margins=(12, 12))
         for widget in (self.list, search):
             layout.setStretchFactor(widget, 1)
         self.setLayout(layout)
@@ -64,6 +83,8 @@ class StudyPanel(QFrame):
         opened.listed.connect(self._show_entries)
         search.field.textChanged.connect(self._show_list_or_hits)
         forward.changed.connect(self._show_entries)
+        watching.changed.connect(self._show_entries)
+        forward.names_wanted.connect(self._show_names)
         forward.progressed.connect(self._show_progress)
         self._show_study()
 
@@ -75,14 +96,39 @@ class StudyPanel(QFrame):
         in_list = partial(command, menu="", scope=self.list)
         yield in_list("study.show", "Open Transcript", self._open_chosen, ("Return", "Enter"))
         yield command("study.leave_out", "Le&ave Out, or Take Back In", self._leave_out)
+        held = partial(command, group=2)
+        yield held(
+            "study.names", "De&cide the Names", self._open_chosen, enabled=lambda: self._is_held(self._chosen)
+        )
+        yield held(
+            "study.anyway",
+            "Export An&yway",
+            lambda: self._forward.export_anyway([self._chosen] if self._chosen else []),
+            enabled=lambda: self._is_held(self._chosen) and not self._forward.is_running,
+        )
+
+    def _is_held(self, entry: "Entry | None") -> bool:
+        from engine.study.export_record import Holding
+
+        held = self._watching.held.get(entry.project) if entry else None
+        return held is not None and held.holding is Holding.UNDECIDED and entry in self._counted
 
     @property
     def _chosen(self) -> "Entry | None":
         return self._entries[number] if 0 <= (number := self.list.currentRow()) < len(self._entries) else None
 
     def _open_chosen(self) -> None:
-        if (entry := self._chosen) and not (entry.summary.fault or self._opened.show(entry)):
+        if (entry := self._chosen) is None or entry.summary.fault:
+            return
+        if self._is_held(entry):
+            self._show_names(entry)
+        elif not self._opened.show(entry):
             self._show_entries()
+
+    def _show_names(self, entry: "Entry") -> None:
+        if self._opened.show(entry):
+            self._commands["view.names"].trigger()
+        self._show_entries()
 
     def _step(self, by: int) -> None:
         entries, current = (
@@ -99,20 +145,23 @@ class StudyPanel(QFrame):
         from engine.study.left_out import leave_out_or_take_in
 
         if (entry := self._chosen) and (study := self._opened.study):
-            leave_out_or_take_in(study, self._entries, entry)
+            with errors_shown(self):
+                leave_out_or_take_in(study, self._entries, entry)
             self._show_entries()
 
     def _show_menu(self, point: QPoint) -> None:
         menu = QMenu(self.list)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addActions([self._commands["study.show"], self._commands["study.leave_out"]])
+        if self._is_held(self._chosen):
+            menu.addAction(self._commands["study.anyway"])
         menu.popup(self.list.mapToGlobal(point))
 
     def _show_study(self) -> None:
         study = self._opened.study
         self.setVisible(study is not None)
         self._commands.menu("Study").menuAction().setVisible(study is not None)
-        self.name.setText(study.folder.name if study else "")
+        self.name.setText(f"{study.folder.name}/{study.prefix}".rstrip("/") if study else "")
         self._current = ""
         self._show_entries()
         self._show_list_or_hits()
@@ -130,56 +179,83 @@ class StudyPanel(QFrame):
     def _show_entries(self) -> None:
         from engine.study.summary import Stage
 
-        self._entries, current, counted_in = (
-            self._opened.all_entries,
-            self._opened.current,
-            self._opened.entries,
-        )
-        names = {entry.project for entry in counted_in}
-        self.list.show_lines(self._line(entry, entry.project in names) for entry in self._entries)
-        if self._current != (project := current.project if current else "") or not self.list.hasFocus():
+        opened = self._opened
+        self._entries, self._counted = opened.all_entries, set(opened.entries)
+        self._unused = list(opened.index.unused.items()) if opened.index else []
+        unused = (Line(self._shown(name), "not used", why, "disabled") for name, why in self._unused)
+        self.list.show_lines([*map(self._line, self._entries), *unused])
+        project = current.project if (current := opened.current) else ""
+        if self._current != project or not (self.list.hasFocus() or self.held_back.underMouse()):
             self._current = project
             self.list.setCurrentRow(
                 next((n for n, it in enumerate(self._entries) if it.project == project), -1)
             )
-        done = sum(entry.summary.stage is Stage.DONE for entry in counted_in)
-        empty = "No transcript or recording is here yet"
-        self.summary.setText(f"{done:,} of {len(counted_in):,} done" if counted_in else empty)
+        done = sum(entry.summary.stage is Stage.DONE for entry in self._counted)
+        summary = (
+            f"{done:,} of {len(self._counted):,} done" if self._counted else "No transcript or recording yet"
+        )
+        self.summary.setText(f"{summary} · {len(self._unused):,} not used" if self._unused else summary)
         self._busy.setVisible(self._forward.is_running)
         self.start.setVisible(not self._forward.is_running)
         self._show_note()
-        self._commands.refresh()
 
-    def _line(self, entry: "Entry", is_counted: bool) -> Line:
+    def _shown(self, name: str) -> str:
+        """A path from the folder that was opened."""
+        return name.removeprefix(self._opened.study.prefix) if self._opened.study else name
+
+    def _line(self, entry: "Entry") -> Line:
         from engine.study.summary import Stage
 
-        summary, outcome = entry.summary, self._forward.outcomes.get(entry.project)
+        name, summary, outcome = (
+            self._shown(entry.name),
+            entry.summary,
+            self._forward.outcomes.get(entry.project),
+        )
         length = clock(summary.seconds) if summary.seconds else counted(summary.words, "word")
-        detail = " · ".join(filter(None, (length, ", ".join(summary.speakers))))
-        if not is_counted:
-            return Line(entry.name, "left out", summary.fault or detail, "disabled")
+        if summary.is_in_cloud:
+            length = "Not downloaded"
+        warning = "Names to decide" if self._is_held(entry) else entry.doubt
+        detail = " · ".join(filter(None, (warning, length, ", ".join(summary.speakers))))
+        if entry not in self._counted:
+            return Line(name, "left out", summary.fault or detail, "disabled")
         if fault := summary.fault or (outcome and outcome.fault):
-            return Line(entry.name, "can't be read" if summary.fault else "failed", str(fault), "error")
-        if outcome and outcome.has_undecided:
-            detail = f"Names to decide · {detail}"
+            return Line(name, "can't be read" if summary.fault else "failed", str(fault), "error")
+        if self._is_held(entry):
+            return Line(name, "held back", detail, "error")
+        if entry.project in self._watching.held:
+            detail = f"Ready to export · {detail}"
         if summary.stage is Stage.CHECKS_LEFT:
-            return Line(
-                entry.name,
-                f"{counted(summary.checks, 'check')} left" if summary.checks else "to review",
-                detail,
-                "text",
-            )
-        return Line(entry.name, summary.stage, detail, "accent" if summary.stage is Stage.DONE else "muted")
+            state = f"{counted(summary.checks, 'check')} left" if summary.checks else "to review"
+            return Line(name, state, detail, "text")
+        return Line(name, summary.stage, detail, "accent" if summary.stage is Stage.DONE else "muted")
 
     def _show_note(self) -> None:
         """The whole of what a row has no room for."""
-        entry = self._chosen if self.list.isVisibleTo(self) else None
-        outcome = self._forward.outcomes.get(entry.project) if entry else None
-        fault = entry and (entry.summary.fault or (outcome and outcome.fault))
-        self.note.setText(
-            f"{entry.file}: {fault}." if entry and fault else " ".join(outcome.notes if outcome else ())
-        )
-        self.note.setVisible(bool(self.note.text()))
+        is_shown, number = self.list.isVisibleTo(self), self.list.currentRow() - len(self._entries)
+        entry, text = self._chosen if is_shown else None, ""
+        if entry:
+            text = self._note_on(entry)
+        elif is_shown and 0 <= number < len(self._unused):
+            name, reason = self._unused[number]
+            text = f"{self._shown(name)}: {reason}."
+        self.note.setText(text)
+        self.note.setVisible(bool(text))
+        self.held_back.setVisible(self._is_held(entry))
+        self._commands.refresh()
+
+    def _note_on(self, entry: "Entry") -> str:
+        outcome = self._forward.outcomes.get(entry.project)
+        if fault := entry.summary.fault or (outcome and outcome.fault):
+            return f"{self._shown(entry.file)}: {fault}."
+        sentences = [f"{entry.doubt}."] if entry.doubt else []
+        sentences += outcome.notes if outcome else ()
+        if self._is_held(entry):
+            sentences.append(
+                f"Not exported. {self._watching.held[entry.project].names or 'Names are undecided'}."
+            )
+        if any(PurePosixPath(name).with_suffix("").as_posix() != entry.name for name in entry.files):
+            sentences.append(f"Its files are {some([self._shown(name) for name in entry.files])}.")
+        return " ".join(dict.fromkeys(sentences))
 
     def _show_progress(self, doing: str, share: float) -> None:
         self.doing.setText(doing)

@@ -22,6 +22,7 @@ from editor.study.outside_changes import OutsideChanges
 from editor.study.panel import StudyPanel
 from editor.study.replacing import Replacing
 from editor.study.searching import Search
+from editor.study.watching import Watching
 from engine.transcript.model import Position
 from engine.transcript.review import decide_all
 from engine.transcript.suggestion import State
@@ -46,13 +47,14 @@ class Studies:
         self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
-        self.forward = Forward(parent, opened, text.session, settings, engines, notices)
+        self.watching = Watching(parent, opened, notices)
+        self.forward = Forward(parent, opened, self.watching, text.session, settings, engines, notices)
         learning = Learning(parent, opened, settings, engines, jobs, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
         commands.add(*self.forward.commands(self._ask_open), *learning.commands())
         self.search.lay_out(commands)
-        self.panel = StudyPanel(opened, self.search, self.forward, commands, text.theme)
+        self.panel = StudyPanel(opened, self.search, self.forward, self.watching, commands, text.theme)
         opened.switched.connect(engines.changed)
         opened.listed.connect(learning.offer)
         # The signal holds no reference to the object of a bound method.
@@ -64,6 +66,7 @@ class Studies:
 
     def stop(self) -> None:
         self.forward.jobs.stop()
+        self.watching.jobs.stop()
         self.opened.stop()
 
     def _commands(self) -> Iterator[Command]:

@@ -11,6 +11,7 @@ from engine.cli.downloading import progress_bar
 from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.writers.turns import one_line, utf8
+from engine.storage.settings import MissingSettingsError
 from engine.study.entries import TOGETHER
 from engine.study.index import Index
 from engine.study.left_out import counted_in
@@ -28,7 +29,10 @@ def search(
     """Find a phrase in a folder's transcripts, as FILE<TAB>TIME<TAB>SPEAKER<TAB>SENTENCE."""
     if not keys_of(phrase):
         raise StetError("the phrase has no words to search for")
-    study = Study(folder)
+    study = Study(folder, may_be_faulty=True)
+    # A search exports nothing, and any folder may happen to have one called Exports.
+    if study.settings.fault and not isinstance(study.settings.fault, MissingSettingsError):
+        raise study.settings.fault
     with closing(Index(study)) as index:
         with progress_bar("Reading") as report:
             index.refresh(lambda done, count: report(done / count))

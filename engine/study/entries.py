@@ -12,6 +12,7 @@ from msgspec import structs
 from engine.formats.projects.project import ABSENT, PROJECT_EXTENSION, Fingerprint, Project, load_project
 from engine.study.files import folded, shortened, stem_of
 from engine.study.pairing import Pairing, Recordings
+from engine.study.settings import MISMATCHES
 from engine.study.study import Study
 from engine.study.summary import Summary
 from engine.transcript.model import Transcript
@@ -70,7 +71,7 @@ class Entry:
 
 def entries_of(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
     """The rows in the order of their names, and each file that is in none with the reason."""
-    recordings = Recordings(study.folder, summaries, study.mismatches)
+    recordings = Recordings(study.folder, summaries, study.settings[MISMATCHES])
     projects = sorted(name for name in summaries if name.lower().endswith(PROJECT_EXTENSION))
     texts = sorted(summaries.keys() - {*projects, *recordings.names})
     sources, changed = _sources_of(projects, texts, summaries)

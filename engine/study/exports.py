@@ -1,111 +1,204 @@
-"""A study's folder of exports. Stet replaces there only what is as it left it."""
+"""Writing a study's exports. Stet replaces only what is as it left it, and an export keeps its name."""
 
-import hashlib
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 
+from msgspec import structs
+
 from engine.errors import StetError
-from engine.formats import batch
+from engine.formats.batch import make_folder
 from engine.formats.projects.project import Fingerprint, Project
 from engine.formats.writing import FORMATS
-from engine.storage.settings import SettingsFile
+from engine.names.gate import Gate, HeldBack
+from engine.storage.atomic import cannot_save, file_name
 from engine.study.entries import Entry
+from engine.study.export_record import (
+    ExportRecord,
+    Holding,
+    Note,
+    checksum,
+    checksum_of,
+    key_of,
+    keys_by_project,
+)
+from engine.study.export_watch import (
+    ExportWatch,
+    Withdrawal,
+    export_stem,
+    files_in,
+    list_digest,
+    listed_names_in,
+    undecided_names,
+)
+from engine.study.files import folded
+from engine.study.settings import FORMAT
 from engine.study.study import Study
-from engine.study.summary import digest_of
+from engine.study.summary import digest, digest_of
+
+_MOST_NAMESAKES = 1000
+"""How many of `P1`, `P1-2` and so on are tried, to find the name that a row already has."""
 
 
 class Exports:
+    """Those of one run. It raises StetError at once if the study's settings or list are not to be trusted."""
+
     def __init__(self, study: Study, entries: Sequence[Entry]) -> None:
-        self._study, self.options, self._record = study, study.export_options(), _record_of(study)
-        self.gate = study.gate().anyway()
-        extension = study.settings.get_choice("export.format", FORMATS)
-        named = [study.folder / f"{entry.name.replace('/', ' - ')}.stet" for entry in entries]
-        jobs = batch.plan(named, study.exports, extension, self.gate.file_stem)
-        self._paths = {entry.project: job.output for entry, job in zip(entries, jobs, strict=True)}
+        """`entries` are all of the study's, with those that are left out."""
+        self._study, self._entries, self._record = study, entries, ExportRecord(study)
+        self._gate = study.gate()
+        for path in (study.settings.path, *([study.lists.pseudonyms] if self._gate.is_on else [])):
+            if path.exists() and not os.access(path, os.W_OK):
+                raise StetError(
+                    f"{path}: it is read-only, so it may lack your choices, and nothing is exported"
+                )
+        if study.settings[FORMAT] not in FORMATS:
+            raise StetError(f"{study.settings.path}: “{FORMAT.key}” must be one of {', '.join(FORMATS)}")
+        self._watch = ExportWatch(study)
+        self._files: dict[str, Path] = {}
+        """Those in the folder, by their keys."""
         self._current: set[Path] = set()
         """Those that were written, or found to be up to date."""
+        self.withdrawal = Withdrawal()
 
-    def path_of(self, entry: Entry) -> Path:
-        return self._paths[entry.project]
+    def begin(self) -> None:
+        self.withdrawal = self._watch.withdraw_named(self._entries)
+        self._files = {key_of(self._study, path): path for path in files_in(self._study)}
+        with self._record.changing() as notes:
+            for key, path in self._files.items():
+                if key in notes:
+                    notes[key] = structs.replace(notes[key], stem=digest(folded(path.stem)))
 
-    def write(self, entry: Entry, project: Project, fingerprint: Fingerprint) -> bool:
-        """False if the file was up to date. `fingerprint` is the saved project's."""
-        path, template = self.path_of(entry), self.options.template
-        options = replace(self.options, features=project.features, name=Path(entry.name).name)
-        shape = replace(options, features=frozenset()), self.gate.pseudonyms, template and _checksum(template)
-        recipe = hashlib.sha256(f"{fingerprint}{shape}".encode(errors="replace")).hexdigest()[:20]
-        self._record.reload()
-        written, _, earlier = self._noted(path)
-        if path.exists() and _checksum(path) != written:
-            raise StetError(f"{path.name} in Exports is not as Stet left it; move or delete it")
-        if path.exists() and recipe == earlier and fingerprint:
+    def write(
+        self, entry: Entry, project: Project, fingerprint: Fingerprint, *, anyway: bool = False
+    ) -> None:
+        """`fingerprint` is the saved project's. Raises `HeldBack` for undecided names, unless `anyway`."""
+        if (gate := self._study.gate()) != self._gate:  # The user may decide names during the run.
+            self._gate = gate
+        gate, notes = self._gate, self._record.read()
+        owners = keys_by_project(notes, self._entries)
+        own = {key: notes[key] for key in owners[entry.project]}
+        path = self._path_for(entry, notes, own, {key for keys in owners.values() for key in keys})
+        key = key_of(self._study, path)
+        options = replace(self._study.export_options(), features=project.features, name=Path(entry.name).name)
+        template = options.template and checksum_of(options.template)
+        recipe = digest(fingerprint, replace(options, features=frozenset()), list_digest(gate), template)
+        note = structs.replace(
+            notes.get(key, Note()),
+            row=digest(entry.project),
+            source=digest_of(project.source) or entry.identity,
+            stem=digest(folded(path.stem)),
+            allowed=tuple(sorted({name for it in own.values() for name in it.allowed})),
+            holding=None,
+        )
+        if os.path.lexists(path) and not note.is_of(path):
+            raise StetError(f"{path.name} in Exports is not as Stet left it, or is open; move or close it")
+        if (note.recipe, note.checksum) == (recipe, checksum_of(path)):
+            self._settle(path, note, own)
             self._current.add(path)
-            return False
-        batch.make_folder(path.parent)
-        self.gate.export(project, path, options)
-        source = digest_of(project.source) or (project.hearing.recording if project.hearing else "")
-        self._record.set(_key(path), [_checksum(path), source, recipe])
+            return
+        try:
+            cleared = gate.clear(project, path, options)
+        except HeldBack:
+            undecided = undecided_names(self._study, entry, project, gate).keys()
+            if not (anyway or undecided <= set(note.allowed)):
+                self._settle(path, structs.replace(note, holding=Holding.UNDECIDED), own)
+                raise
+            cleared = gate.anyway().clear(project, path, options)
+            note = structs.replace(note, allowed=tuple(sorted(undecided)))
+        with self._record.locked():
+            # The note comes first, so that a kill can't leave a file that Stet doesn't know for its own.
+            written = checksum(cleared.data)
+            note = structs.replace(note, checksum=written, previous=checksum_of(path) or "", recipe=recipe)
+            self._settle(path, structs.replace(note, passed=list_digest(gate)), own)
+            make_folder(path.parent)
+            gate.save(cleared, path)
+        self._files[key] = path
         self._current.add(path)
-        self._remove_earlier(source, path)
-        return True
 
-    def tidy(self, left_out: Sequence[Entry]) -> list[str]:
-        """After a run, delete what Stet made of entries that are now left out.
+    def finish(self, left_out: Sequence[Entry]) -> list[str]:
+        """Delete what Stet made of rows that are now left out.
 
-        Returns the names of the other files that the run can't vouch for, since they may hold real names.
+        With pseudonyms on, it returns the names of the other files there, which may have undecided names.
         """
-        sources, paths = {it.identity for it in left_out} - {""}, {self.path_of(it) for it in left_out}
+        # The list may have grown during the run. What was deleted before it has been written anew.
+        later = self._watch.withdraw_named(self._entries)
+        self.withdrawal = replace(later, set_aside=self.withdrawal.set_aside + later.set_aside)
+        notes = self._record.read()
+        owners = keys_by_project(notes, self._entries)
+        unwanted = {key for entry in left_out for key in owners[entry.project]}
         others = []
-        for path in sorted(set(self._study.exports.glob("[!.~]*")) - self._current):
-            written, source, _ = self._noted(path)
-            if (source in sources or path in paths) and _checksum(path) == written:
+        for path in sorted(set(files_in(self._study)) - self._current):
+            if (key := key_of(self._study, path)) in unwanted and notes[key].is_of(path):
                 with suppress(OSError):
                     path.unlink()
-            others += [path.name] * path.exists()
+            if path.exists() and self._gate.is_on:
+                others.append(path.relative_to(self._study.exports).as_posix())
         return others
 
-    def _remove_earlier(self, source: str, path: Path) -> None:
-        """An export from before a name had its pseudonym still has that name."""
-        for other in path.parent.iterdir() if source else ():
-            written, made_from, _ = self._noted(other)
-            is_outdated = other.suffix == path.suffix or self.gate.is_on
-            if (
-                made_from == source
-                and is_outdated
-                and other not in self._paths.values()
-                and _checksum(other) == written
-            ):
-                with suppress(OSError):
-                    other.unlink()
+    def _path_for(
+        self, entry: Entry, notes: dict[str, Note], own: dict[str, Note], owned: Collection[str]
+    ) -> Path:
+        """The row's name with its pseudonyms. If another export has that, a number is added."""
+        base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
+        mine = {note.stem for note in own.values()}
+        taken = {
+            it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
+        }
 
-    def _noted(self, path: Path) -> tuple[str, str, str]:
-        """A checksum of the file as it was written, a digest of its source, and one of how it was made."""
-        match self._record.get(_key(path), list[object]()):
-            case [str(written), str(source), str(recipe)]:
-                return written, source, recipe
-        return "", "", ""
+        def paths() -> Iterator[tuple[str, Path]]:
+            for number in count(1):
+                path = self._study.exports / file_name(
+                    base, f"-{number}{extension}" if number > 1 else extension
+                )
+                if (stem := digest(folded(path.stem))) not in taken:
+                    yield stem, path
+
+        tried = islice(paths(), min(len(notes), _MOST_NAMESAKES) if mine else 0)
+        return next((path for stem, path in tried if stem in mine), next(paths())[1])
+
+    def _settle(self, path: Path, note: Note, own: dict[str, Note]) -> None:
+        """Store the note on a row's export, and delete its earlier exports, which may have real names."""
+        key, gone = key_of(self._study, path), []
+        for other_key, earlier in own.items():
+            other = self._files.get(other_key)
+            if other is None or not other.exists():
+                gone.append(other_key)
+            elif earlier.recipe and earlier.is_of(other) and self._is_outdated(other, path, note):
+                try:
+                    other.unlink()
+                except OSError as error:
+                    raise cannot_save(other, error) from error
+                gone.append(other_key)
+        with self._record.changing() as notes:
+            for other_key in own.keys() & notes.keys():
+                notes[other_key] = structs.replace(notes[other_key], holding=None)
+            for other_key in gone:
+                notes.pop(other_key, None)
+            notes[key] = note
+
+    def _is_outdated(self, other: Path, path: Path, note: Note) -> bool:
+        if other == path:
+            return note.holding is not None
+        return other not in self._current and (other.suffix == path.suffix or self._gate.is_on)
 
 
 def note_export(study: Study, path: Path, project: Project) -> None:
     """For an export that the user made by hand, so that it may be brought up to date."""
+    if path.parent != study.exports:
+        return
+    # Without a note, the file only counts as someone else's.
+    with suppress(StetError), ExportRecord(study).changing() as notes:
+        gate = study.gate()
+        passed = "" if listed_names_in(path, gate, project) else list_digest(gate)
+        notes[key_of(study, path)] = Note(checksum_of(path) or "", digest_of(project.source), passed=passed)
+
+
+def note_quotes(study: Study, path: Path, gate: Gate) -> None:
+    """For a table of quotes that has just passed the gate."""
     if path.parent == study.exports:
-        _record_of(study).set(_key(path), [_checksum(path), digest_of(project.source), ""])
-
-
-def _record_of(study: Study) -> SettingsFile:
-    """If it is lost, no export is replaced."""
-    return SettingsFile(study.own / "exports.json")
-
-
-def _key(path: Path) -> str:
-    """Not the name itself, which may be a person's."""
-    return hashlib.sha256(path.name.encode(errors="replace")).hexdigest()[:20]
-
-
-def _checksum(path: Path) -> str:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:20]
-    except OSError:
-        return "unreadable"
+        with suppress(StetError), ExportRecord(study).changing() as notes:
+            notes[key_of(study, path)] = Note(checksum_of(path) or "", passed=list_digest(gate))

@@ -5,13 +5,12 @@ import re
 import stat
 import unicodedata
 from dataclasses import dataclass, field
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from engine.audio.files import EXTENSIONS
 from engine.errors import StetError
-from engine.storage.atomic import cannot_read
+from engine.storage.atomic import cannot_read, file_name
 from engine.study.study import OWN_FOLDER, Study, is_exports
 
 MOST_FILES = 10_000
@@ -19,8 +18,6 @@ DEEPEST = 3
 """How many folders down a study's files may lie."""
 _MOST_NAMED = 20
 """A folder that lies too deep and has more files than this is named as a whole."""
-_LONGEST_NAME = 255
-"""In bytes, on all common disks."""
 _TEXTS = (
     "stet json jsonl vtt srt sbv ass ssa ttml dfxp lrc txt md docx odt rtf pdf html htm otr csv tsv xlsx eaf "
     "cha textgrid trs exb ctm stm nlp xml"
@@ -31,7 +28,7 @@ _ADVICE = {
     **dict.fromkeys((".xls", ".ods", ".numbers", ".gsheet"), "save it as .xlsx"),
     **dict.fromkeys((".zip", ".7z", ".rar", ".gz", ".tar"), "unpack it"),
 }
-_CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
+CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
 """What the system, an office program or Stet leaves in a folder. None of it is the user's."""
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
 """FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
@@ -78,18 +75,14 @@ def stem_of(name: str) -> str:
 
 
 def shortened(name: str, ending: str) -> str:
-    """`name + ending`. If a disk couldn't hold that, a digest takes the place of the name's end."""
+    """`name + ending`, with the file's own name cut to what a disk can hold."""
     folder, slash, own = name.rpartition("/")
-    if len((own + ending).encode()) <= _LONGEST_NAME:
-        return name + ending
-    ending = f" {sha256(own.encode()).hexdigest()[:8]}{ending}"
-    kept = own.encode()[: _LONGEST_NAME - len(ending.encode())].decode(errors="ignore")
-    return folder + slash + kept + ending
+    return folder + slash + file_name(own, ending)
 
 
 def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
     with os.scandir(study.folder / prefix) as listing:
-        items = [item for item in listing if not _CLUTTER.fullmatch(item.name)]
+        items = [item for item in listing if not CLUTTER.fullmatch(item.name)]
     if depth and any(item.name == OWN_FOLDER for item in items):
         found.unused[prefix] = "it is a study of its own"
         return
@@ -157,7 +150,7 @@ def _too_deep(root: Path, folder: str) -> dict[str, str]:
         Path(parent, name)
         for parent, _, names in os.walk(root / folder)
         for name in names
-        if not _CLUTTER.fullmatch(name)
+        if not CLUTTER.fullmatch(name)
     )
     names = [_printable(path.relative_to(root).as_posix()) for path in islice(paths, _MOST_NAMED + 1)]
     reason = f"it lies more than {DEEPEST} folders down; move it up, or open its folder as a study"

@@ -1,43 +1,34 @@
-"""Bringing each file of a study forward: transcribe, find the speakers, restore, export.
+"""Bringing each row of a study forward: running its steps, saving its project, and exporting it.
 
 What is due is read from the files alone, and each step is saved. So a run that was stopped goes on where it
 was, and a finished one has nothing to do.
 """
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from engine.audio.catalogue import SEGMENTATION
 from engine.audio.hearings import Listener
-from engine.audio.turns import TurnBuilder
-from engine.audio.voices.needs import needs_aligning
 from engine.errors import StetError
-from engine.formats.projects.project import save_project
-from engine.names.undecided import undecided_in
-from engine.restore.request import Batch, Request
+from engine.formats.projects.project import Project, save_project
+from engine.names.gate import HeldBack
+from engine.storage.atomic import cannot_read
 from engine.study.entries import Entry
+from engine.study.export_watch import Withdrawal
 from engine.study.exports import Exports
+from engine.study.left_out import follow_left_out, left_out_of
+from engine.study.pairing import OTHER_WORDS, pair_key
+from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LISTENS, MISMATCHES, SPEAKER_COUNT
+from engine.study.steps import Plan, Step, Steps, Tell, WrongRecording
 from engine.study.study import Study
-from engine.study.summary import Stage, summary_of
-from engine.transcript.features import ALL_FEATURES
-from engine.transcript.languages import languages_of
-from engine.transcript.model import MarksBy, Transcript
+from engine.study.summary import Summary, summary_of
 
 if TYPE_CHECKING:
-    from engine.audio.decoding import Recording
     from engine.restore.pipeline import Pipeline
-
-_SAVE_SECONDS = 20
-"""The most listening that a stop can cost."""
-
-Tell = Callable[[str, float], object]
-"""Is given what is being done to the file, and how far that has got. It may raise, to stop the work."""
 
 
 class Held(Exception):
@@ -67,152 +58,114 @@ class Outcome:
     entry: Entry
     fault: StetError | None = None
     notes: tuple[str, ...] = ()
-    has_undecided: bool = False
-    """Its export may hold names that nobody has decided on."""
+    is_held_back: bool = False
+    """It has names that nobody has decided on, so it was not exported."""
 
 
 @dataclass
-class Forwarding:
-    study: Study
-    listener: Listener
-    load_engine: Callable[[str], "Pipeline"]
-    """Is given the language of the first text."""
-    request: Request
-    exports: Exports | None
-    hold: Hold = field(default_factory=Hold)
-    _pipeline: "Pipeline | None" = None
+class Ending:
+    """What there is to say of a run besides its outcomes."""
 
-    def bring(self, entry: Entry, tell: Tell) -> Outcome:
+    left_open: list[Entry] = field(default_factory=list)
+    """Those that the user had open whenever their turn came."""
+    others: list[str] = field(default_factory=list)
+    """The files among the exports that the run can't vouch for."""
+    withdrawal: Withdrawal = field(default_factory=Withdrawal)
+
+
+class Forwarding:
+    """One run. It raises StetError at once if the study's settings or lists are not to be trusted."""
+
+    def __init__(
+        self,
+        study: Study,
+        entries: Sequence[Entry],
+        listener: Listener,
+        load_engine: Callable[[str], "Pipeline"],
+    ) -> None:
+        """`entries` are all of the study's, with those that are left out."""
+        study.reload()
+        follow_left_out(study, entries)
+        settings = study.settings
+        self._study, self._entries, self.hold = study, entries, Hold()
+        self._plan = Plan(
+            listener,
+            load_engine,
+            study.request(),
+            study.language,
+            settings[FINDS_SPEAKERS],
+            settings[SPEAKER_COUNT] or None,
+            settings[LISTENS],
+        )
+        self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
+
+    def bring_all(
+        self,
+        entries: Sequence[Entry],
+        tell: Callable[[Entry, Step, float], object],
+        take: Callable[[Outcome], object],
+        *,
+        anyway: bool = False,
+    ) -> Ending:
+        """With `anyway`, the names that are undecided now hold back none of these exports, now or later."""
+        if self._exports:
+            self._exports.begin()
+        for _ in range(2):  # One that is open gets a second turn at the end.
+            left_open = []
+            for entry in entries:
+                # The user may leave a row out while the run goes on.
+                if entry not in left_out_of(self._study, self._entries):
+                    try:
+                        take(self._bring(entry, partial(tell, entry), anyway))
+                    except Held:
+                        left_open.append(entry)
+            entries = left_open
+        if self._exports is None:
+            return Ending(left_open)
+        others = self._exports.finish(left_out_of(self._study, self._entries))
+        return Ending(left_open, others, self._exports.withdrawal)
+
+    def _bring(self, entry: Entry, tell: Tell, anyway: bool) -> Outcome:
         """Raises `Held` if there is work on a project that is open."""
+        notes, path = list[str](), self._study.folder / entry.project
+
+        def save(project: Project) -> None:
+            nonlocal fingerprint
+            with self.hold.free(entry.project):
+                fingerprint = save_project(project, path, fingerprint).fingerprint
+
+        def tell_if_free(step: Step, share: float) -> None:
+            with self.hold.free(entry.project):
+                tell(step, share)
+
         try:
-            work = _Work(self, entry, tell)
-            if work.stage in (Stage.NOT_TRANSCRIBED, Stage.NOT_RESTORED):
-                work.prepare()
-            warning = None
-            if self.exports:
-                tell("Exporting", 1.0)
-                self.exports.write(entry, work.project, work.fingerprint)
-                options = replace(self.exports.options, features=work.project.features)
-                if (listed := self.exports.gate.pseudonyms) is not None:
-                    stem = self.exports.path_of(entry).stem
-                    warning = undecided_in(work.project.transcript, listed, options, stem)
+            project, fingerprint = entry.load(self._study)
+            if project.notice:
+                notes.append(f"{project.notice}.")
+            if summary_of(project).stage.is_due:
+                project = self._run_steps(entry, Steps(self._plan, project, save, tell_if_free, notes))
+            if self._exports:
+                tell(Step.EXPORTING, 1.0)
+                self._exports.write(entry, project, fingerprint, anyway=anyway)
+        except HeldBack:
+            return Outcome(entry, None, tuple(notes), is_held_back=True)
         except StetError as error:
             return Outcome(entry, error)
-        return Outcome(entry, None, (*work.notes, *[f"{warning}."] * bool(warning)), bool(warning))
+        except OSError as error:
+            return Outcome(entry, cannot_read(Path(error.filename or path), error))
+        return Outcome(entry, None, tuple(notes))
 
-    def pipeline(self, language: str) -> "Pipeline":
-        self._pipeline = self._pipeline or self.load_engine(language)
-        return self._pipeline
-
-
-class _Work:
-    """One project on its way."""
-
-    def __init__(self, run: Forwarding, entry: Entry, tell: Tell) -> None:
-        self._run, self._entry, self._tell, self._settings = run, entry, tell, run.study.settings
-        self.project, self.fingerprint = entry.load(run.study)
-        self.notes = [f"{self.project.notice}."] if self.project.notice else []
-        self.stage, self._saved = summary_of(self.project).stage, time.monotonic()
-
-    def prepare(self) -> None:
-        """Nothing here changes a word, and a speaker is given only where the text has none."""
-        has_sound = self.project.audio is not None and self.project.audio.is_file()
-        if self.stage is Stage.NOT_TRANSCRIBED:
-            self._transcribe()
-        if not any(turn.text.strip() for turn in self.project.transcript.turns):
-            raise StetError("no speech was heard in the recording" if has_sound else "it has no text")
-        unlabelled = not any(turn.speaker for turn in self.project.transcript.turns)
-        labels = has_sound and unlabelled and self._settings.get("study.speakers", True)
-        listens = has_sound and self._settings.get("study.listen", False)
-        if listens or (labels and needs_aligning(self.project.transcript)):
-            self._listen()
-        if labels:
-            self._label()
-        self._restore()
-
-    @cached_property
-    def _recording(self) -> "Recording":
-        from engine.audio.decoding import probe
-
-        return probe(self.project.audio or Path())
-
-    def _transcribe(self) -> None:
-        report, listener, before, built = (
-            self._reporter("Transcribing"),
-            self._run.listener,
-            self.project,
-            TurnBuilder(),
-        )
-
-        def with_turns(transcript: Transcript) -> Transcript:
-            kept = tuple(turn for turn in transcript.turns if turn.text.strip())
-            return replace(transcript, turns=(*kept, *built.turns), marks_by=MarksBy.RECOGNISER)
-
-        def save() -> None:
-            self._save(
-                transcript=with_turns(before.transcript),
-                source=with_turns(before.source),
-                hearing=listener.hearing,
-            )
-
-        language = before.transcript.language or self._run.study.language
-        has_text = any(turn.text.strip() for turn in before.transcript.turns)
-        for phrase in listener.phrases(
-            self._recording, language, report, before.hearing if has_text else None
-        ):
-            built.add(phrase)
-            if time.monotonic() - self._saved > _SAVE_SECONDS:
-                save()
-        save()
-
-    def _listen(self) -> None:
-        from engine.audio.heard_times import lacks_word_times, timed_by_hearing
-
-        listener, transcript, hearing = self._run.listener, self.project.transcript, self.project.hearing
-        if not (hearing and hearing.is_finished and hearing.recording == self._recording.fingerprint):
-            language = languages_of(transcript).used[0]
-            earlier = hearing if listener.made(hearing, self._recording, language) else None
-            for _ in listener.phrases(self._recording, language, self._reporter("Listening"), earlier):
-                if time.monotonic() - self._saved > _SAVE_SECONDS:
-                    self._save(hearing=listener.hearing)
-            self._save(hearing=listener.hearing)
-        if self.project.hearing and lacks_word_times(transcript):
-            self._save(transcript=timed_by_hearing(transcript, self.project.hearing.words))
-
-    def _label(self) -> None:
-        from engine.audio.voices.labelling import find_speakers
-        from engine.audio.voices.listening import listen
-
-        voices = self.project.voices
-        if voices is None or voices.recording != self._recording.fingerprint:
-            folder = self._run.listener.find(SEGMENTATION)
-            voices = listen(self._recording, folder, self._reporter("Finding speakers"))
-        count = self._settings.get("study.speaker_count", 0) or None
-        self._save(transcript=find_speakers(self.project.transcript, voices, count), voices=voices)
-
-    def _restore(self) -> None:
-        report, transcript = self._reporter("Restoring"), self.project.transcript
-
-        def take(batch: Batch) -> None:
-            self.notes += batch.warnings
-            report(batch.progress)
-
-        # Every feature is asked for, as in the window, so that a switch only has to filter.
-        request = replace(self._run.request, features=ALL_FEATURES, hearing=self.project.hearing)
-        restored = self._run.pipeline(languages_of(transcript).used[0]).restore(transcript, request, take)
-        self._save(transcript=restored, is_restored=True, is_unread=True)
-
-    def _reporter(self, doing: str) -> Callable[[float], None]:
-        def report(share: float) -> None:
-            with self._run.hold.free(self._entry.project):
-                self._tell(doing, share)
-
-        report(0.0)
-        return report
-
-    def _save(self, **changes: object) -> None:
-        self.project = replace(self.project, **changes)  # type: ignore[arg-type]
-        with self._run.hold.free(self._entry.project):
-            path = self._run.study.folder / self._entry.project
-            self.fingerprint = save_project(self.project, path, self.fingerprint).fingerprint
-        self._saved = time.monotonic()
+    def _run_steps(self, entry: Entry, steps: Steps) -> Project:
+        try:
+            steps.use_recording()
+        except WrongRecording as wrong:
+            project = steps.project
+            steps.warnings.append(f"{Path(project.audio or '').name} is not used with it, since {wrong}.")
+            if wrong.reason == OTHER_WORDS:
+                key = pair_key(summary_of(project), Summary(fingerprint=wrong.fingerprint))
+                self._study.settings[MISMATCHES] = [*self._study.settings[MISMATCHES], key]
+            # A link that the user may have made stays, unless it is plainly wrong.
+            if wrong.reason == OTHER_WORDS or entry.file != entry.project:
+                steps.project = replace(project, audio=None)
+        steps.restore()
+        return steps.project

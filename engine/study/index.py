@@ -20,6 +20,7 @@ from engine.errors import StetError
 from engine.study.entries import TOGETHER, Entry, entries_of
 from engine.study.files import Scan, Stamp, scan
 from engine.study.sentences import Sentence, keys_of, sentences_of
+from engine.study.settings import MISMATCHES
 from engine.study.study import Study
 from engine.study.summary import Summary, summary_of, summary_of_recording
 
@@ -63,7 +64,7 @@ class Index:
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
         """Read what is new or changed, and say whether anything was. `report` gets how many of how many."""
         with self._refreshing:
-            seen = scan(self.study), self.study.mismatches
+            seen = scan(self.study), self.study.settings[MISMATCHES]
             is_changed = seen != self._seen
             if is_changed or any(summary.is_locked for _, summary in self._files.values()):
                 is_changed |= self._read_changed(seen[0], report)

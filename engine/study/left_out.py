@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 
 from engine.study.entries import Entry
 from engine.study.files import folded
+from engine.study.settings import LEFT_OUT
 from engine.study.study import Study
 
-_KEY = "study.left_out"
 _FILE = "./"
 
 
 def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
-    return list(_keys_by_entry(study, entries, _listed(study)))
+    return list(_keys_by_entry(study, entries, study.settings[LEFT_OUT]))
 
 
 def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
@@ -25,7 +25,6 @@ def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
-    study.settings.reload()
     _store(study, entries, entry)
 
 
@@ -34,12 +33,9 @@ def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
     _store(study, entries, None)
 
 
-def _listed(study: Study) -> Mapping[str, object]:
-    return study.settings.get(_KEY, dict[str, object]())
-
-
 def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> None:
-    listed = _listed(study)
+    study.reload()
+    listed = study.settings[LEFT_OUT]
     keys = _keys_by_entry(study, entries, listed)
     found = {key for own in keys.values() for key in own}
     # A file that is away, as in the middle of a sync, is still out when it comes back.
@@ -51,11 +47,11 @@ def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> No
             own = (name for name in entry.files if users[name] < 2 or _FILE + name in listed)
             stored |= {_FILE + name: entry.identity or earlier for name in own}
     if stored != listed:
-        study.settings.set(_KEY, stored)
+        study.settings[LEFT_OUT] = stored
 
 
 def _keys_by_entry(
-    study: Study, entries: Sequence[Entry], listed: Mapping[str, object]
+    study: Study, entries: Sequence[Entry], listed: Mapping[str, str]
 ) -> dict[Entry, list[str]]:
     """For each row that is left out, the keys that say so."""
     if not listed:

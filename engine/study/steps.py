@@ -77,7 +77,7 @@ class WrongRecording(StetError):
 
     def __init__(self, reason: str, fingerprint: str) -> None:
         super().__init__(reason)
-        self.fingerprint = fingerprint
+        self.reason, self.fingerprint = reason, fingerprint
 
 
 @dataclass

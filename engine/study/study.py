@@ -2,32 +2,58 @@
 
 import os
 import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.stored_options import stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
-from engine.storage.atomic import atomic_save, cannot_save, same_file
-from engine.storage.settings import VERSION, SettingsFile
+from engine.storage.atomic import cannot_save, same_file
+from engine.storage.settings import MissingSettingsError, Setting, SettingsFile
 from engine.study.lists import Lists
+from engine.study.settings import DECLARED, HIDES_NAMES, LANGUAGE, PRESET
 from engine.text.language_codes import code_of
 from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
 
 if TYPE_CHECKING:
     from engine.names.gate import Gate
+    from engine.names.matching import Pseudonym
+    from engine.storage.lists import ListFile
 
 OWN_FOLDER, EXPORTS = "Stet study", "Exports"
 
 
+class MissingListError(StetError):
+    """The study exports with pseudonyms, and their list is gone."""
+
+
+class _StudySettings(SettingsFile):
+    """A fault is kept in `fault`, so that the study can still be shown. Every write raises it."""
+
+    def reload(self) -> None:
+        try:
+            super().reload()
+        except MissingSettingsError:
+            self.fault = MissingSettingsError(
+                f"{self.path}: the study's settings are missing, so Stet can't tell whether to hide names,"
+                " and exports nothing. Put the file back, or start anew in the study's window"
+            )
+        except StetError as error:
+            self.fault = error
+
+
 class Study:
-    def __init__(self, folder: Path) -> None:
-        """A folder that lies in a study is a part of that one, and has its lists, options and exports."""
+    def __init__(self, folder: Path, *, may_be_faulty: bool = False) -> None:
+        """A folder that lies in a study is a part of that one, and has its lists, options and exports.
+
+        Settings that are faulty or lost raise StetError: now or, if it `may_be_faulty`, when they are needed.
+        """
         if not os.path.isdir(folder):  # noqa: PTH112
             raise StetError(f"{folder}: there is no such folder")
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
@@ -35,13 +61,17 @@ class Study:
         self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
         """How the paths of the files in the opened folder begin."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
-        self.settings = SettingsFile(self.own / "settings.json", strict=True)
         self.lists = Lists(
             self.own / "glossary - REAL NAMES.txt",
             self.own / "replacements.txt",
             self.own / "pseudonyms - REAL NAMES.txt",
         )
         self.learnt = self.own / "engine - REAL NAMES"
+        self.set_aside = self.own / "taken out of Exports - REAL NAMES"
+        self.is_new = not any(_has_files(it) for it in (self.own, self.exports))
+        self.settings = self._settings_file(must_exist=not self.is_new)
+        if self.settings.fault and not may_be_faulty:
+            raise self.settings.fault
 
     @staticmethod
     def folder_of(path: Path) -> Path | None:
@@ -49,28 +79,33 @@ class Study:
         found = _study_around(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
 
-    def mark(self) -> None:
-        """From now on the terminal and the window know the folder for a study."""
-        from engine.names.lists import HEADING, save_list
+    def mark(self, settings: Mapping[Setting[Any], object] = {}) -> None:
+        """Give a new study its own files. By them, the terminal and the window know it for one."""
+        if self.is_new:
+            refuse_among_exports(self.own)
+            self.settings.update(settings)
+            self.is_new = False
+            self.begin_pseudonyms()
 
-        if not self.settings.get("version", 0):
-            self.settings.set("version", VERSION)
-            with suppress(StetError):
-                if not self.lists.pseudonyms.exists():
-                    save_list(self.lists.pseudonyms, HEADING)
+    def start_anew(self) -> None:
+        """After its settings or its list were lost. Pseudonyms are on, since they may have been."""
+        self.begin_pseudonyms()
+        self._settings_file(must_exist=False).update({HIDES_NAMES: True})
+        self.reload()
+
+    def reload(self) -> None:
+        """Take in the settings as they are on the disk now. Raises StetError if they are faulty or lost."""
+        self.settings.reload()
+        if self.settings.fault:
+            raise self.settings.fault
 
     @property
     def language(self) -> str | None:
-        return code_of(self.settings.get("study.language", ""))
+        return code_of(self.settings[LANGUAGE])
 
     @property
     def preset(self) -> Preset:
-        return Preset(self.settings.get_choice("review.preset", list(Preset)))
-
-    @property
-    def mismatches(self) -> list[str]:
-        """The pairs of a text and a recording that were heard to have different words."""
-        return self.settings.get("study.mismatches", list[str]())
+        return self.settings[PRESET]
 
     @property
     def has_learnt(self) -> bool:
@@ -90,42 +125,77 @@ class Study:
 
     def begin_pseudonyms(self) -> None:
         """An empty list, since one that is missing is taken to be lost."""
-        from engine.names.lists import HEADING
+        self.pseudonym_list.create()
 
-        if not self.lists.pseudonyms.exists():
-            with atomic_save(self.lists.pseudonyms) as file:
-                file.write(HEADING.encode())
+    @property
+    def pseudonym_list(self) -> "ListFile[Pseudonym]":
+        from engine.names.lists import PSEUDONYMS
+        from engine.storage.lists import ListFile
+
+        return ListFile(PSEUDONYMS, self.lists.pseudonyms)
 
     def in_language(self, transcript: Transcript) -> Transcript:
         return replace(transcript, language=transcript.language or self.language)
 
     def request(self) -> Request:
-        from engine.formats.glossary import read_glossary
-        from engine.formats.replacements import read_replacements
+        from engine.formats.glossary import GLOSSARY
+        from engine.formats.replacements import REPLACEMENTS
+        from engine.storage.lists import ListFile
 
-        glossary, replacements = self.lists.glossary, self.lists.replacements
-        return Request(
-            self.preset.features,
-            glossary=read_glossary(glossary) if glossary.exists() else (),
-            replacements=read_replacements(replacements) if replacements.exists() else (),
-        )
+        terms, pairs = dict[str, str](), dict[str, tuple[str, str]]()
+        for study in reversed(list(self._with_outer())):
+            terms |= {it: it for it in ListFile(GLOSSARY, study.lists.glossary).read().entries}
+            listed = ListFile(REPLACEMENTS, study.lists.replacements).read().entries
+            pairs |= {REPLACEMENTS.key(it): it for it in listed}
+        return Request(self.preset.features, glossary=tuple(terms), replacements=tuple(pairs.values()))
 
     def export_options(self) -> ExportOptions:
         return stored_options(self.settings, self.folder)
 
     def gate(self) -> "Gate":
-        """What everything that leaves the study passes."""
-        from engine.names.gate import Gate
-        from engine.names.lists import read_pseudonyms
+        """What everything that leaves the study passes, by the settings and lists that are on the disk now.
 
-        if not self.settings.get("export.pseudonyms", False):
+        Raises StetError if it is not sure which names are to be hidden.
+        """
+        from engine.names.gate import Gate
+
+        studies = list(self._with_outer())
+        for study in studies:
+            study.reload()
+        if not any(study.settings[HIDES_NAMES] for study in studies):
             return Gate(drafts=self.own)
-        if not self.lists.pseudonyms.exists():
-            raise StetError(
-                f"{self.lists.pseudonyms}: the study exports with pseudonyms, and their list is gone"
-            )
-        return Gate(
-            read_pseudonyms(self.lists.pseudonyms, needed=False), holds_undecided=True, drafts=self.own
+        listed: dict[str, Pseudonym] = {}
+        for study in studies:
+            file = study.pseudonym_list
+            if study.settings[HIDES_NAMES] and not os.path.lexists(file.path):
+                raise MissingListError(
+                    f"{file.path}: the study exports with pseudonyms, and their list is gone, so nothing is"
+                    " exported. Put the file back, or start a new list in the study's window"
+                )
+            for entry in file.read(must_exist=study.settings[HIDES_NAMES]).entries:
+                if listed.setdefault(file.kind.key(entry), entry).is_kept:
+                    listed[file.kind.key(entry)] = entry
+        return Gate(tuple(listed.values()), holds_undecided=True, drafts=self.own)
+
+    def notices(self) -> list[str]:
+        """What the user must be told of its lists, such as that one has a conflicted copy."""
+        from engine.formats.glossary import GLOSSARY
+        from engine.formats.replacements import REPLACEMENTS
+        from engine.storage.lists import ListFile
+
+        others = ListFile(GLOSSARY, self.lists.glossary), ListFile(REPLACEMENTS, self.lists.replacements)
+        files: list[ListFile[Any]] = [*(study.pseudonym_list for study in self._with_outer()), *others]
+        return [notice for file in files if file.copies() for notice in file.read().notices]
+
+    def _with_outer(self) -> Iterator["Study"]:
+        """This study, and each that it lies in. Their lists hold for it too."""
+        yield self
+        for folder in filter(_is_study, self.folder.parents):
+            yield Study(folder, may_be_faulty=True)
+
+    def _settings_file(self, *, must_exist: bool) -> SettingsFile:
+        return _StudySettings(
+            self.own / "settings.json", strict=True, must_exist=must_exist, declared=DECLARED
         )
 
 
@@ -143,6 +213,12 @@ def is_exports(study: Path, name: str) -> bool:
     """Whether this name in a study's folder leads to its exports, as `exports` does on most disks."""
     is_named_so = name.casefold() == EXPORTS.casefold()
     return name == EXPORTS or (is_named_so and same_file(study / name, study / EXPORTS))
+
+
+def _has_files(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(not item.name.startswith(".") for item in folder.iterdir())
+    return os.path.isdir(folder)  # noqa: PTH112
 
 
 def _is_study(folder: Path) -> bool:

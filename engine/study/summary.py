@@ -24,6 +24,11 @@ class Stage(StrEnum):
     CHECKS_LEFT = "checks left"
     DONE = "done"
 
+    @property
+    def is_due(self) -> bool:
+        """Whether Bring All Forward has more to do than export."""
+        return self in (Stage.NOT_TRANSCRIBED, Stage.NOT_RESTORED)
+
 
 class Summary(Struct, frozen=True, array_like=True):
     stage: Stage = Stage.NOT_TRANSCRIBED

@@ -3,7 +3,9 @@
 from contextlib import closing
 from dataclasses import replace
 
+from engine.audio.hearings import Listener
 from engine.formats.projects.project import save_project
+from engine.study.forward import Forwarding
 from engine.study.index import Index
 from engine.study.study import Study
 
@@ -46,3 +48,20 @@ def saved(study, name, **changes):
     entry = entries_of(study)[name]
     project, expected = entry.load(study)
     save_project(replace(project, **changes), study.folder / entry.project, expected)
+
+
+class Unchanging:
+    """Stands in for a restoring engine, and suggests nothing."""
+
+    def restore(self, transcript, request, on_batch):
+        return transcript
+
+
+def brought_forward(study, *, anyway=False):
+    """Each row's outcome by its name, after a run such as the window makes at a new start."""
+    study, outcomes = Study(study.opened), []
+    entries = list(entries_of(study).values())
+    run = Forwarding(study, entries, Listener("tiny"), lambda _: Unchanging())
+    readable = [entry for entry in entries if not entry.summary.fault]
+    run.bring_all(readable, lambda *_: None, outcomes.append, anyway=anyway)
+    return {outcome.entry.name: outcome for outcome in outcomes}

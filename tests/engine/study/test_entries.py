@@ -9,6 +9,7 @@ from engine.formats.projects.project import ChangedOnDisk, save_project
 from engine.study import files
 from engine.study.index import path_of
 from engine.study.lists import merged
+from engine.study.settings import LANGUAGE
 from engine.study.study import Study
 from engine.study.summary import Stage
 from tests.engine.audio.sounds import tone, wav
@@ -82,17 +83,11 @@ def test_the_index_is_only_a_cache(study, home, harm):
 @pytest.mark.parametrize(("content", "cause"), [("{", "not valid JSON"), ('{"version": 2}', "a newer Stet")])
 def test_settings_that_cannot_be_read_refuse_the_study_and_stay(study, content, cause):
     study.settings.path.write_text(content)
-    study.settings.set("study.language", "de")
+    with pytest.raises(StetError, match=cause):
+        study.settings[LANGUAGE] = "de"
     with pytest.raises(StetError, match=cause):
         Study(study.folder)
     assert study.settings.path.read_text() == content
-
-
-def test_a_study_that_exports_with_pseudonyms_does_not_go_on_without_their_list(study):
-    study.settings.set("export.pseudonyms", True)
-    study.lists.pseudonyms.unlink()
-    with pytest.raises(StetError, match="their list is gone"):
-        study.gate()
 
 
 def test_a_folder_with_too_many_files_is_refused(study, monkeypatch):

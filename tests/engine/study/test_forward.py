@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from engine.audio.hearings import Listener
-from engine.formats.projects.project import load_project, save_project
+from engine.formats.projects.project import load_project
 from engine.formats.reading import read
 from engine.models.hub import download
 from engine.progress import Cancelled
-from engine.study import forward
-from engine.study.exports import Exports
-from engine.study.forward import Forwarding, Held
+from engine.study import steps
+from engine.study.forward import Forwarding
+from engine.study.settings import FINDS_SPEAKERS, FORMAT
 from engine.study.summary import Stage
 from tests.engine.audio.sounds import interview, silence, wav
 from tests.engine.restore.restoring import engine
-from tests.engine.study.folders import entries_of, study_in
+from tests.engine.study.folders import entries_of, put, study_in
 
 
 @pytest.fixture
@@ -23,13 +23,15 @@ def study(tmp_path, home):
 
 
 def run_for(study):
-    exports = Exports(study, list(entries_of(study).values()))
-    return Forwarding(study, Listener("tiny", find=download), lambda _: engine(), study.request(), exports)
+    return Forwarding(
+        study, list(entries_of(study).values()), Listener("tiny", find=download), lambda _: engine()
+    )
 
 
 def bring_all(study, tell=lambda *_: None):
-    run = run_for(study)
-    return {name: run.bring(entry, tell) for name, entry in entries_of(study).items()}
+    outcomes = []
+    run_for(study).bring_all(list(entries_of(study).values()), tell, outcomes.append)
+    return {outcome.entry.name: outcome for outcome in outcomes}
 
 
 def contents(study):
@@ -38,7 +40,7 @@ def contents(study):
 
 def test_a_recording_goes_all_the_way_and_a_stop_midway_loses_and_repeats_nothing(study, monkeypatch):
     wav(study.folder / "sam.wav", np.array(interview()[: 40 * 16_000]))
-    monkeypatch.setattr(forward, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(steps, "_SAVE_SECONDS", 0)
 
     def stop_once_begun(*_):
         if (study.folder / "sam.stet").exists():
@@ -73,29 +75,30 @@ def test_a_failure_is_reported_and_the_rest_go_on(study):
 def test_the_open_transcript_is_left_alone(study):
     run = run_for(study)
     run.hold.take("ben.stet")
-    with pytest.raises(Held):
-        run.bring(entries_of(study)["ben"], lambda *_: None)
+    ending = run.bring_all(list(entries_of(study).values()), lambda *_: None, lambda _: None)
+    assert [entry.name for entry in ending.left_open] == ["ben"]
     assert not (study.folder / "ben.stet").exists()
 
 
-def test_an_export_that_someone_has_worked_on_is_not_replaced(study):
-    bring_all(study)
-    (study.exports / "ben.docx").write_bytes(b"finished in Word")
-    project, _ = load_project(study.folder / "ben.stet")
-    save_project(
-        project.__class__(project.source, project.source, is_restored=True), study.folder / "ben.stet"
-    )
-    assert "is not as Stet left it" in str(bring_all(study)["ben"].fault)
-    assert (study.exports / "ben.docx").read_bytes() == b"finished in Word"
+@pytest.mark.parametrize("is_timed", [True, False])
+def test_a_recording_with_other_words_gives_a_text_no_speakers_and_gets_its_own_row(study, is_timed):
+    said = ["The ferry ran twice a day until the bridge was built.", "After that nobody bought a ticket."] * 4
+    cues = (f"00:00:{5 * at:02}.000 --> 00:00:{5 * at + 4:02}.000\n{text}" for at, text in enumerate(said))
+    put(study, "sam.txt", "\n\n".join(["WEBVTT", *cues] if is_timed else said))
+    wav(study.folder / "sam.wav", np.array(interview()[: 40 * 16_000]))
+    assert "sam.wav is not used with it, since it has other words." in bring_all(study)["sam"].notes
+    project = load_project(study.folder / "sam.stet")[0]
+    assert {turn.speaker for turn in project.transcript.turns} == {None}
+    assert (project.is_restored, project.audio, project.hearing) == (True, None, None)
+    assert [entry.recording for entry in entries_of(study).values()] == [None, None, None, "sam.wav"]
 
 
-def test_once_there_are_pseudonyms_no_earlier_export_with_a_real_name_is_left(study):
-    study.settings.set("export.format", ".txt")
+def test_a_timed_text_gets_its_speakers_from_its_own_recording(study):
+    wav(study.folder / "sam.wav", np.array(interview()[: 40 * 16_000]))
+    study.settings.update({FINDS_SPEAKERS: False, FORMAT: ".vtt"})
     bring_all(study)
-    study.lists.pseudonyms.write_text("Ana Reyes = P1\nAna = P1\nBen = P2\n")
-    study.settings.set("export.pseudonyms", True)
-    outcomes = bring_all(study)
-    exported = {path.name: path.read_text() for path in study.exports.iterdir()}
-    assert sorted(exported) == ["P1.txt", "P2.txt"]
-    assert not any(name in text for text in exported.values() for name in ("Ana", "Ben"))
-    assert outcomes["ana"].has_undecided and "Okafor" in outcomes["ana"].notes[0]
+    (study.exports / "sam.vtt").rename(study.folder / "sam.vtt")
+    (study.folder / "sam.stet").unlink()
+    study.settings[FINDS_SPEAKERS] = True
+    bring_all(study)
+    assert len(entries_of(study)["sam"].summary.speakers) == 2

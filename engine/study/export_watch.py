@@ -1,0 +1,211 @@
+"""Keeping a study's exports true to its list of pseudonyms, as that and the files change."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from engine.errors import StetError
+from engine.formats.projects.project import Project
+from engine.formats.writing import FORMATS
+from engine.names.contents import passages
+from engine.names.finding.survey import Candidate, undecided_note
+from engine.names.gate import Gate
+from engine.names.leaks import LeakSearch
+from engine.names.matching import Names
+from engine.names.undecided import names_around, names_inside
+from engine.progress import Report, ignore
+from engine.storage.atomic import cannot_read, file_name, remove_drafts
+from engine.study.entries import Entry
+from engine.study.export_record import ExportRecord, Holding, Note, checksum_of, key_of, keys_by_project
+from engine.study.files import CLUTTER, folded
+from engine.study.study import Study
+from engine.study.summary import digest
+
+_SEARCHED = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
+"""Of any other file, such as a clip, only the name is searched."""
+
+
+class HeldRow(NamedTuple):
+    holding: Holding
+    names: str = ""
+    """Which are undecided, as a sentence without its period."""
+
+
+@dataclass
+class Withdrawal:
+    """What became of the files that had a listed name."""
+
+    deleted: int = 0
+    """The next run can write these again."""
+    set_aside: list[str] = field(default_factory=list)
+    faults: list[StetError] = field(default_factory=list)
+    """For each that is still there, or can't be searched."""
+
+
+@dataclass
+class ExportWatch:
+    """Each method may be called often, since it looks again only at what has changed."""
+
+    study: Study
+    _clean: set[tuple[Path, str, str]] = field(default_factory=set)
+    """The files that have no listed name, each with its stamp and the list's digest."""
+    _surveyed: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
+    """By project: a digest of what was surveyed, and the result."""
+
+    def withdraw_named(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
+        """Take each file that has a listed name out of the exports."""
+        study, gate, record = self.study, self.study.gate(), ExportRecord(self.study)
+        remove_drafts(study.exports, older_than=0)
+        if not gate.is_on:
+            return Withdrawal()
+        listed, notes, by_project = list_digest(gate), record.read(), {it.project: it for it in entries}
+        owners = {
+            key: by_project[name] for name, keys in keys_by_project(notes, entries).items() for key in keys
+        }
+        done, passed = Withdrawal(), {}
+        for path in sorted(files_in(study, with_folders=True)):
+            report(0)
+            key = key_of(study, path)
+            with record.locked():
+                if (state := (path, _stamp(path), listed)) in self._clean or not os.path.lexists(path):
+                    continue
+                note, owner = notes.get(key, Note()), owners.get(key)
+                try:
+                    is_known = note.passed == listed and note.checksum == checksum_of(path)
+                    if is_known or not self._has_names(path, gate, owner):
+                        self._clean.add(state)
+                        passed[key] = checksum_of(path) if key in notes else None
+                    else:
+                        _withdraw(study, path, bool(owner and note.recipe and note.is_of(path)), done)
+                except StetError as error:
+                    done.faults.append(error)
+        # This only saves the next search, so a full disk is no fault here.
+        with suppress(StetError), record.changing() as notes:
+            for key in (key for key in passed.keys() & notes.keys() if passed[key] == notes[key].checksum):
+                notes[key] = structs.replace(notes[key], passed=listed)
+        return done
+
+    def held_rows(self, entries: Sequence[Entry]) -> dict[str, HeldRow]:
+        """By project, as was last recorded."""
+        names = {project: row.names for project, (_, row) in self._surveyed.items()}
+        return {
+            entry.project: HeldRow(note.holding, names.get(entry.project, ""))
+            for entry, _, note in self._held(entries)
+            if note.holding is not None
+        }
+
+    def survey_held(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
+        """Look whether their names have been decided since, and record that."""
+        gate, found = self.study.gate(), {}
+        for entry, key, note in self._held(entries):
+            report(0)
+            basis = digest(_stamp(self.study.folder / entry.project), list_digest(gate), note.allowed)
+            if self._surveyed.get(entry.project, ("",))[0] != basis:
+                try:
+                    undecided = undecided_names(self.study, entry, entry.load(self.study)[0], gate)
+                except StetError:  # The row shows that fault.
+                    found[entry.project] = HeldRow(Holding.UNDECIDED)
+                    continue
+                holding = Holding.DECIDED if undecided.keys() <= set(note.allowed) else Holding.UNDECIDED
+                self._surveyed[entry.project] = (
+                    basis,
+                    HeldRow(holding, undecided_note(undecided.values()) or ""),
+                )
+            found[entry.project] = row = self._surveyed[entry.project][1]
+            if row.holding is not note.holding:
+                with suppress(StetError), ExportRecord(self.study).changing() as notes:
+                    if notes.get(key) == note:
+                        notes[key] = structs.replace(note, holding=row.holding)
+        return found
+
+    def _held(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, Note]]:
+        notes = ExportRecord(self.study).read()
+        owners = keys_by_project(notes, entries)
+        return [(it, key, notes[key]) for it in entries for key in owners[it.project] if notes[key].holding]
+
+    def _has_names(self, path: Path, gate: Gate, owner: Entry | None) -> bool:
+        if not listed_names_in(path, gate):
+            return False
+        # The user may have kept these uses of them, which only the project shows.
+        with suppress(StetError):
+            return owner is None or bool(listed_names_in(path, gate, owner.load(self.study)[0]))
+        return True
+
+
+def files_in(study: Study, *, with_folders: bool = False) -> list[Path]:
+    """All that lie among the exports, however deep."""
+    return [
+        Path(parent, name)
+        for parent, folders, names in os.walk(study.exports)
+        for name in ((*names, *folders) if with_folders else names)
+        if not CLUTTER.fullmatch(name)
+    ]
+
+
+def list_digest(gate: Gate) -> str:
+    return digest(gate.pseudonyms) if gate.is_on else ""
+
+
+def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) -> list[str]:
+    """In a file or its name, less the uses that the user has kept in the project."""
+    search = LeakSearch(Names(gate.pseudonyms or ()))
+    if made_from:
+        search.allow_speech(made_from.transcript, made_from.features)
+    leaks = search.in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
+    if not leaks and path.suffix.lower() in _SEARCHED and path.is_file():
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise cannot_read(path, error) from error
+        try:
+            leaks = search.in_passages(passages(data, path.suffix.lower()))
+        except Exception:  # It is not what its name says, or is damaged, in any of the parsers' many ways.
+            leaks = search.in_passages(passages(b" " + data, ".txt"))
+    return [leak.name for leak in leaks]
+
+
+def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) -> dict[str, Candidate]:
+    """Those that hold a row's export back, by their digests."""
+    if gate.pseudonyms is None:
+        return {}
+    options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)
+    found = names_inside(project.transcript, gate.pseudonyms, project.features)
+    found += names_around(project.transcript, gate.pseudonyms, options, stem)
+    return {digest(folded(candidate.name)): candidate for candidate in found if candidate.open}
+
+
+def export_stem(entry: Entry, gate: Gate) -> str:
+    return gate.file_stem(entry.name.replace("/", " - "))
+
+
+def _withdraw(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -> None:
+    try:
+        if can_be_remade:
+            path.unlink()
+            done.deleted += 1
+            return
+        study.set_aside.mkdir(exist_ok=True)
+        names = (file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
+        place = study.set_aside / path.name
+        while os.path.lexists(place):
+            place = study.set_aside / next(names)
+        shutil.move(path, place)
+    except OSError as error:
+        raise StetError(
+            f"{path}: it has a listed name, and can't be moved ({error.strerror}); close it, or move it away"
+        ) from error
+    done.set_aside.append(path.name)
+
+
+def _stamp(path: Path) -> str:
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return ""
