@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm
 from editor.files.saving import may_replace
+from editor.shell.dialogs import ask
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.widgets import counted, named
 from engine.formats.batch import make_folder
 from engine.formats.writing import FORMATS
-from engine.names.gate import Source
+from engine.names.gate import Gate, HeldBack, Source
+from engine.study.exports import note_quotes
+from engine.study.settings import HIDES_NAMES
 from engine.study.study import Study
 
 
@@ -31,9 +34,10 @@ class StudyQuotesDialog(FormDialog):
     ) -> None:
         super().__init__(parent, f"Export {title}", "&Export")
         self._study, self._status, self._title, self._gather = study, status, title, gather
-        self.warning = ""
         self.form = OptionsForm(self, settings)
         self.form.has_decisions = True
+        # The study has one switch, and this is no place to turn it off.
+        self.form.pseudonyms.setEnabled(not self.form.pseudonyms.isChecked())
         self.target = named("File to write", QLineEdit(str(study.exports / f"{title}.docx")))
         self.form.add_place("Save &as", self.target, self._browse)
         self.lay_out(self.form)
@@ -43,18 +47,31 @@ class StudyQuotesDialog(FormDialog):
     def act(self) -> None:
         path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111
         path = path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
+        if self.form.pseudonyms.isChecked() and not self._study.settings[HIDES_NAMES]:
+            self._study.begin_pseudonyms()
+            self._study.settings[HIDES_NAMES] = True
+        gate = self._study.gate()
+        if not may_replace(self, path):
+            return
+        try:
+            self._export(gate, path)
+        except HeldBack as held:
+            if ask(
+                self,
+                f"In these quotes, {held.note}.",
+                ["Export Anyway"],
+                "They would be exported as they are.",
+            ):
+                self._export(gate.anyway(), path)
+
+    def _export(self, gate: Gate, path: Path) -> None:
         options = replace(self.form.options, title=self._title)
-        gate = self.form.gate.anyway()
-        if may_replace(self, path):
-            if path.parent == self._study.exports:
-                make_folder(path.parent)
-            done = self._status.wait_for(
-                "Exporting", lambda: gate.export_quotes(self._gather(), path, options)
-            )
-            self._status.say(f"Exported {counted(done.quotes, 'quote')} to {path}.")
-            if done.warning:
-                self.warning = f"In {path.name}, {done.warning}."
-            self.accept()
+        if path.parent == self._study.exports:
+            make_folder(path.parent)
+        done = self._status.wait_for("Exporting", lambda: gate.export_quotes(self._gather(), path, options))
+        note_quotes(self._study, path, gate)
+        self._status.say(f"Exported {counted(done.quotes, 'quote')} to {path}.")
+        self.accept()
 
     def _follow_format(self) -> None:
         stem, extension = os.path.splitext(self.target.text())  # noqa: PTH122

@@ -112,6 +112,4 @@ class Studies:
         else:
             self._status.say("Search for a phrase first." if hits else "No transcript has a comment yet.")
             return
-        dialog = StudyQuotesDialog(self._parent, study, self._settings, self._status, title, gather)
-        if run_dialog(dialog) and dialog.warning:
-            self._notices.post(dialog.warning, topic="study.quotes")
+        run_dialog(StudyQuotesDialog(self._parent, study, self._settings, self._status, title, gather))

@@ -39,8 +39,8 @@ from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import digest, digest_of
 
-_MOST_NAMESAKES = 1000
-"""How many of `P1`, `P1-2` and so on are tried, to find the name that a row already has."""
+_MOST_GAPS = 200
+"""How many free names of `P1`, `P1-2` and so on are tried, to find the one that a row already has."""
 
 
 class Exports:
@@ -70,7 +70,7 @@ class Exports:
         with self._record.changing() as notes:
             for key, path in self._files.items():
                 if key in notes:
-                    notes[key] = structs.replace(notes[key], stem=digest(folded(path.stem)))
+                    notes[key] = structs.replace(notes[key], stem=_stem_digest(path.stem))
 
     def write(
         self, entry: Entry, project: Project, fingerprint: Fingerprint, *, anyway: bool = False
@@ -90,7 +90,7 @@ class Exports:
             notes.get(key, Note()),
             row=digest(entry.project),
             source=digest_of(project.source) or entry.identity,
-            stem=digest(folded(path.stem)),
+            stem=_stem_digest(path.stem),
             allowed=tuple(sorted({name for it in own.values() for name in it.allowed})),
             holding=None,
         )
@@ -149,16 +149,16 @@ class Exports:
             it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
         }
 
-        def paths() -> Iterator[tuple[str, Path]]:
+        def free_stems() -> Iterator[str]:
             for number in count(1):
-                path = self._study.exports / file_name(
-                    base, f"-{number}{extension}" if number > 1 else extension
-                )
-                if (stem := digest(folded(path.stem))) not in taken:
-                    yield stem, path
+                # A long name is cut for the longest extension, so that it is the same in every format.
+                stem = file_name(base, f"-{number}.docx" if number > 1 else ".docx").removesuffix(".docx")
+                if _stem_digest(stem) not in taken:
+                    yield stem
 
-        tried = islice(paths(), min(len(notes), _MOST_NAMESAKES) if mine else 0)
-        return next((path for stem, path in tried if stem in mine), next(paths())[1])
+        earlier = (stem for stem in islice(free_stems(), _MOST_GAPS) if _stem_digest(stem) in mine)
+        stem = (mine and next(earlier, None)) or next(free_stems())
+        return self._study.exports / (stem + extension)
 
     def _settle(self, path: Path, note: Note, own: dict[str, Note]) -> None:
         """Store the note on a row's export, and delete its earlier exports, which may have real names."""
@@ -184,6 +184,10 @@ class Exports:
         if other == path:
             return note.holding is not None
         return other not in self._current and (other.suffix == path.suffix or self._gate.is_on)
+
+
+def _stem_digest(stem: str) -> str:
+    return digest(folded(stem))
 
 
 def note_export(study: Study, path: Path, project: Project) -> None:

@@ -6,16 +6,18 @@ from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
 
+from editor.study.forwarding import UNFINISHED
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.formats.projects.project import load_project, save_project
 from engine.formats.reading import read
 from engine.models.hub import download
+from engine.study.settings import FORMAT, HIDES_NAMES
 from engine.transcript.editing.comments import add_comment
 from engine.transcript.model import Position
 from tests.editor.audio.listener import notices, take_offer
 from tests.editor.files.desk import error_shown, in_turn, pressing
 from tests.engine.audio.sounds import interview, tone, wav
-from tests.engine.study.folders import study_in
+from tests.engine.study.folders import put, study_in
 from tests.engine.training.material import transcripts_in_a_style
 
 
@@ -30,7 +32,14 @@ def study(user, tmp_path):
 def settle(user, window=None):
     window = window or user.window
     window.studies.opened.refresh()
-    threads = window.studies.opened.jobs, window.studies.forward.jobs, window.jobs, window.recordings.opening
+    studies = window.studies
+    threads = (
+        studies.opened.jobs,
+        studies.forward.jobs,
+        studies.watching.jobs,
+        window.jobs,
+        window.recordings.opening,
+    )
     user.qtbot.waitUntil(lambda: all(jobs.idle for jobs in threads), timeout=300_000)
 
 
@@ -78,7 +87,7 @@ def test_a_study_has_its_own_lists_and_options_and_a_file_brings_its_study_along
 ):
     window.glossary.add("Okafor")
     window.listing.set("Ana", "P1")
-    window.settings.set("export.pseudonyms", True)
+    window.settings[HIDES_NAMES] = True
     (other := tmp_path / "other.txt").write_text("it rained")
     window.files.open_paths([other])
     assert (window.glossary.terms, window.listing.entries(), window.studies.panel.isVisible()) == (
@@ -86,10 +95,10 @@ def test_a_study_has_its_own_lists_and_options_and_a_file_brings_its_study_along
         (),
         False,
     )
-    assert not window.settings.get("export.pseudonyms", False)
+    assert not window.settings[HIDES_NAMES]
     window.files.open_paths([study.folder / "ben.txt"])
     assert (window.glossary.terms, len(window.listing.entries())) == (("Okafor",), 1)
-    assert window.settings.get("export.pseudonyms", False)
+    assert window.settings[HIDES_NAMES]
 
 
 def test_a_list_that_someone_else_edits_meanwhile_keeps_both_edits(user, window, study):
@@ -168,14 +177,15 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
         ]
 
     study.lists.pseudonyms.write_text("Ana Reyes = P1\nAna = P1\nLeeds = Northtown\n")
-    window.settings.set("export.pseudonyms", True)
+    window.settings[HIDES_NAMES] = True
     user.press("Ctrl+PgDown")
     window.session.apply(
         add_comment(window.session.document, Position(1, 0, 3), Position(1, 0, 8), "Ask Zbigniew Nowak")
     )
     search(user, "canal")
+    asked = []
     for id in ("study.export_hits", "study.export_comments"):
-        user.on_dialog(export)
+        in_turn(user, export, pressing("Export Anyway", asked))
         window.commands[id].trigger()
     assert rows("Hits.xlsx") == [
         {"Speaker": "P1", "Quote": "In Northtown, near the canal.", "File": "P1"},
@@ -184,7 +194,7 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
     assert rows("Comments.xlsx") == [
         {"Speaker": "P1", "Quote": "Northtown", "Comment": "Ask Zbigniew Nowak", "File": "P1"}
     ]
-    assert notices(user) == "In Comments.xlsx, 1 possible name is undecided: Zbigniew Nowak."
+    assert asked[1] == "In these quotes, 1 possible name is undecided: Zbigniew Nowak."
 
 
 def test_one_command_brings_all_forward_and_reports_each_failure(user, window, study):
@@ -212,19 +222,87 @@ def test_the_run_follows_the_studys_preset_and_lists_and_leaves_the_open_work_al
     assert user.sees.startswith("So Where")
 
 
-def test_pseudonyms_can_be_chosen_before_any_name_and_what_may_still_have_names_is_named(user, window, study):
-    (study.folder / "form.txt").write_text("I live at 12 Quay Street.")
+def test_undecided_names_hold_an_export_back_also_after_a_restart_and_one_click_shows_them(
+    user, window, study, new_window
+):
     bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
-    assert window.settings.get("export.pseudonyms", False)
-    assert window.studies.panel.list.lines[0].detail.startswith("Names to decide")
-    (study.exports / "ben.docx").write_text("Ben, as someone has edited him")
+    assert notices(user) == "0 transcripts are in Exports. 2 are held back until you decide on the names."
+    assert not study.exports.exists()
+    later = new_window()
+    later.files.open_paths([study.folder])
+    settle(user, later)
+    panel = later.studies.panel
+    assert [(line.aside, line.detail[:15]) for line in panel.list.lines] == [
+        ("held back", "Names to decide")
+    ] * 2
+    place = panel.list.visualItemRect(panel.list.item(1)).center()
+    user.qtbot.mouseClick(panel.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert later.names_panel.isVisible()
+    assert "undecided: Ben" in panel.note.text()
+    later.listing.set("Ben", "P2")
+    settle(user, later)
+    assert panel.list.lines[1].detail.startswith("Ready to export")
+
+
+def test_an_export_that_was_made_anyway_goes_once_a_name_in_it_is_listed(user, window, study):
+    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    window.studies.panel.list.setCurrentRow(0)
+    window.commands["study.anyway"].trigger()
+    user.qtbot.waitUntil((study.exports / "ana.docx").exists)
+    assert [state for _, state in listed(user)][1] == "held back"
+    put(study, "Exports/notes.txt", "Ask Okafor.")
+    window.listing.set("Okafor", "Smith")
+    settle(user)
+    assert list(study.exports.iterdir()) == []
+    assert "for a listed name: notes.txt" in notices(user)
+
+
+def test_the_export_of_a_row_that_is_left_out_goes_and_what_may_still_have_names_is_named(
+    user, window, study
+):
+    put(study, "form.txt", "I live at 12 Quay Street.")
+    bring_forward(user)
+    (study.exports / "ana.docx").write_text("as someone has edited it")
     study.lists.pseudonyms.write_text("Ben = P2\n")
     window.studies.panel.list.setCurrentRow(2)
     window.commands["study.leave_out"].trigger()
     (study.folder / "form.stet").rename(study.folder / "paper.stet")
+    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    assert sorted(path.name for path in study.exports.iterdir()) == ["P2.docx", "ana.docx"]
+    assert notices(user).endswith("Look for real names in what else is there: ana.docx.")
+
+
+def test_with_its_settings_lost_a_study_says_so_exports_nothing_and_can_start_anew(user, window, study):
+    study.settings.update({HIDES_NAMES: True, FORMAT: ".txt"})
+    study.settings.path.unlink()
+    settle(user)
+    user.press("Ctrl+Shift+E")
+    settle(user)
+    assert "settings are missing" in notices(user)
+    assert not (study.exports.exists() or study.settings.path.exists())
+    take_offer(user, "Start Anew")
+    settle(user)
+    assert (window.settings[HIDES_NAMES], "missing" in notices(user)) == (True, False)
+
+
+def test_the_window_names_files_that_it_does_not_use_and_a_conflicted_list(user, window, study):
+    put(study, "cy.doc", "")
+    put(study, "Stet study/pseudonyms - REAL NAMES (conflicted copy).txt", "Ben = P2")
+    assert listed(user)[2] == ("cy.doc", "not used")
+    window.studies.panel.list.setCurrentRow(2)
+    assert window.studies.panel.note.text() == "cy.doc: Stet can't read .doc files; save it as .docx."
+    assert notices(user).count("looks like a conflicted copy") == 1
+
+
+def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window, study):
+    put(study, "wave 2/cy.txt", "Ben: it rained")
+    study.lists.pseudonyms.write_text("Ben = P2\n")
+    study.settings.update({HIDES_NAMES: True, FORMAT: ".txt"})
+    window.files.open_paths([study.folder / "wave 2"])
+    assert listed(user) == [("cy", "not restored")]
+    window.listing.set("cy", "P3")
     bring_forward(user)
-    assert sorted(path.name for path in study.exports.iterdir()) == ["P2.docx", "ana.docx", "ben.docx"]
-    assert notices(user).endswith("Look for real names in what else is there: ben.docx.")
+    assert (study.exports / "wave 2 - P3.txt").read_text().startswith("P2: It rained")
 
 
 def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_project(user, window, study):
@@ -239,7 +317,7 @@ def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_projec
 
 
 def test_a_run_that_was_cut_short_goes_on_at_the_next_start(user, window, study, new_window):
-    window.settings.set("forward.unfinished", str(study.folder))
+    window.settings[UNFINISHED] = str(study.folder)
     later = new_window()
     later.start()
     user.qtbot.waitUntil(lambda: (study.exports / "ben.docx").exists(), timeout=120_000)
