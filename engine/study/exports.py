@@ -176,6 +176,8 @@ class Exports:
         with self._record.changing() as notes:
             for other_key in own.keys() & notes.keys():
                 notes[other_key] = structs.replace(notes[other_key], holding=None)
+            # A row that is gone, and has left no file, has no claim to the name if it comes back.
+            gone += (it for it in notes if notes[it].stem == note.stem and it not in self._files)
             for other_key in gone:
                 notes.pop(other_key, None)
             notes[key] = note

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
 from editor.study.forwarding import UNFINISHED
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
@@ -165,8 +165,15 @@ def test_a_use_that_is_unticked_stays(user, window, study):
 
 
 def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(user, window, study):
+    def agree(dialog):
+        if isinstance(dialog, QMessageBox):
+            pressing("Export Anyway", asked)(dialog)
+        else:
+            user.on_dialog(agree)
+
     def export(dialog):
         dialog.form.format.setCurrentIndex(dialog.form.format.findData(".xlsx"))
+        user.on_dialog(agree)
         dialog.confirm.click()
 
     def rows(name):
@@ -185,7 +192,7 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
     search(user, "canal")
     asked = []
     for id in ("study.export_hits", "study.export_comments"):
-        in_turn(user, export, pressing("Export Anyway", asked))
+        user.on_dialog(export)
         window.commands[id].trigger()
     assert rows("Hits.xlsx") == [
         {"Speaker": "P1", "Quote": "In Northtown, near the canal.", "File": "P1"},
