@@ -178,7 +178,7 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
     options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)
     found = names_inside(project.transcript, gate.pseudonyms, project.features)
     found += names_around(project.transcript, gate.pseudonyms, options, stem)
-    return {digest(folded(candidate.name)): candidate for candidate in found if candidate.open}
+    return {digest(folded(candidate.name)): candidate for candidate in reversed(found) if candidate.open}
 
 
 def export_stem(entry: Entry, gate: Gate) -> str:

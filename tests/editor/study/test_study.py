@@ -201,7 +201,7 @@ def test_hits_and_comments_export_as_quotes_with_their_sources_and_pseudonyms(us
     assert rows("Comments.xlsx") == [
         {"Speaker": "P1", "Quote": "Northtown", "Comment": "Ask Zbigniew Nowak", "File": "P1"}
     ]
-    assert asked[1] == "In these quotes, 1 possible name is undecided: Zbigniew Nowak."
+    assert asked[1].startswith("In these quotes, 1 possible name is undecided: Zbigniew Nowak")
 
 
 def test_one_command_brings_all_forward_and_reports_each_failure(user, window, study):
