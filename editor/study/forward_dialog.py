@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from editor.audio.speaker_count import SpeakerCount
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm
-from editor.shell.settings import Settings
+from editor.shell.settings import RECOGNISER, Settings
 from editor.shell.widgets import column, counted, dialog_button, label, named, row
 from engine.audio.catalogue import RECOGNISERS
 from engine.storage.settings import Setting
@@ -15,7 +15,6 @@ from engine.study.entries import Entry
 from engine.study.settings import (
     EXPORTS_ALL,
     FINDS_SPEAKERS,
-    HIDES_NAMES,
     LANGUAGE,
     LISTENS,
     PRESET,
@@ -89,12 +88,9 @@ class ForwardDialog(FormDialog):
 
     def _store(self) -> None:
         self._study.reload()
-        hides_names = self.form.pseudonyms.isChecked()
-        if hides_names and not self._stored[HIDES_NAMES]:
-            self._study.begin_pseudonyms()
+        self.form.remember()
         self._stored.update(
             {
-                HIDES_NAMES: hides_names,
                 LANGUAGE: self.language.currentData(),
                 PRESET: self.preset.currentData(),
                 SPEAKER_COUNT: self.count.number or 0,
@@ -103,10 +99,9 @@ class ForwardDialog(FormDialog):
                 EXPORTS_ALL: self.export.isChecked(),
             }
         )
-        self.form.remember()
         self._study.gate()  # A faulty list of pseudonyms is reported now.
         if self.model.currentData() in RECOGNISERS:
-            self._settings.set("audio.whisper", self.model.currentData())
+            self._settings.choose({RECOGNISER: self.model.currentData()})
 
     def _switch(self, setting: Setting[bool], text: str) -> QCheckBox:
         box = QCheckBox(text)

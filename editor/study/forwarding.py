@@ -122,13 +122,7 @@ class Forward(QObject):
 
     def _stop(self) -> None:
         self.jobs.cancel()
-        self._note_unfinished("")
-
-    def _note_unfinished(self, folder: str) -> None:
-        try:
-            self._settings[UNFINISHED] = folder
-        except StetError as error:
-            self._notices.post(f"{error}.")
+        self._settings.remember(UNFINISHED, "")
 
     def _start(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
         """With `anyway`, only the rows with those projects are brought forward."""
@@ -144,13 +138,13 @@ class Forward(QObject):
         try:
             run = self._run_for(study)
         except StetError as error:
-            self._note_unfinished("")
+            self._settings.remember(UNFINISHED, "")
             self._watching.tell_fault(error)
             return
         models = dict.fromkeys((*wanted, *self._models(study, due)))
         missing = [model for model in models if not self._engines.folder_of(model)]
         if not all(ask_to_download(self._parent, model.name, model) for model in missing):
-            self._note_unfinished("")
+            self._settings.remember(UNFINISHED, "")
             return
         current, is_touched = self._opened.current, self._session.is_open and self._is_touched()
         # There is no work to lose in one that has not been begun, and it is better done than left open.
@@ -160,7 +154,7 @@ class Forward(QObject):
         self._hold = run.hold
         if anyway is None:
             self.outcomes = {}
-            self._note_unfinished(str(study.opened))
+            self._settings.remember(UNFINISHED, str(study.opened))
         weights = {entry: _HEARD_IN_A_TEXT + _seconds_to_hear(study, entry) for entry in entries}
         work, outcomes = partial(_bring_all, run, missing, weights, anyway is not None), list["Outcome"]()
         take, finish = partial(self._take, Pace(), outcomes), partial(self._finish, outcomes)
@@ -203,7 +197,7 @@ class Forward(QObject):
             self.changed.emit()
 
     def _finish(self, outcomes: "list[Outcome]", ending: "Ending") -> None:
-        self._note_unfinished("")
+        self._settings.remember(UNFINISHED, "")
         self._watching.tell_withdrawal(ending.withdrawal)
         faults = [item.fault for item in outcomes if item.fault]
         held = [item.entry for item in outcomes if item.is_held_back]

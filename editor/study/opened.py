@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -17,8 +17,7 @@ from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import debounced
 from engine.errors import StetError
-from engine.storage.settings import Setting
-from engine.study.settings import LEFT_OUT, PRESET
+from engine.study.settings import FORMAT, LEFT_OUT, PRESET
 
 if TYPE_CHECKING:
     from engine.study.entries import Entry
@@ -27,10 +26,6 @@ if TYPE_CHECKING:
 
 _LOOK_MS = 3000
 """The folder is looked at this often, since a synced or shared one gives no word of its changes."""
-_INHERITED = (
-    "format layout stamps times track_changes turn_numbers template paper line_numbers details".split()
-)
-"""The user's export options that a new study starts with."""
 
 
 class OpenStudy(QObject):
@@ -178,6 +173,7 @@ class OpenStudy(QObject):
         self._files.open_work([project] if project.exists() else sources, audio)
 
     def _switch_to(self, study: "Study | None") -> None:
+        from engine.formats.stored_options import SETTINGS
         from engine.study.index import Index
 
         self.leaving.emit()
@@ -187,7 +183,8 @@ class OpenStudy(QObject):
         self._settings.study = None
         if study:
             try:
-                study.mark(self._inherited())
+                # A new study starts with the user's own preset and export options.
+                study.mark({it: self._settings[it] for it in (PRESET, FORMAT, *SETTINGS.values())})
             except StetError as error:
                 self._notices.post(f"{error}.")
             self._files.recent.add([study.opened])
@@ -195,13 +192,6 @@ class OpenStudy(QObject):
         (self._timer.start if study else self._timer.stop)()
         self.switched.emit()
         self.refresh()
-
-    def _inherited(self) -> "dict[Setting[Any], object]":
-        """The user's own preset and export options, which a new study starts with."""
-        stored = ((f"export.{name}", self._settings.get_stored(f"export.{name}")) for name in _INHERITED)
-        return {PRESET: self._settings.preset} | {
-            Setting(key, it): it for key, it in stored if it is not None
-        }
 
     def _enter_study_of(self, path: Path) -> None:
         """A file's own study holds for it, and no other, so that no name crosses from one to the next."""

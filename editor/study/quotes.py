@@ -18,7 +18,6 @@ from engine.formats.batch import make_folder
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate, HeldBack, Source
 from engine.study.exports import note_quotes
-from engine.study.settings import HIDES_NAMES
 from engine.study.study import Study
 
 
@@ -36,8 +35,6 @@ class StudyQuotesDialog(FormDialog):
         self._study, self._status, self._title, self._gather = study, status, title, gather
         self.form = OptionsForm(self, settings)
         self.form.has_decisions = True
-        # The study has one switch, and this is no place to turn it off.
-        self.form.pseudonyms.setEnabled(not self.form.pseudonyms.isChecked())
         self.target = named("File to write", QLineEdit(str(study.exports / f"{title}.docx")))
         self.form.add_place("Save &as", self.target, self._browse)
         self.lay_out(self.form)
@@ -47,9 +44,7 @@ class StudyQuotesDialog(FormDialog):
     def act(self) -> None:
         path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111
         path = path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
-        if self.form.pseudonyms.isChecked() and not self._study.settings[HIDES_NAMES]:
-            self._study.begin_pseudonyms()
-            self._study.settings[HIDES_NAMES] = True
+        self.form.store_switch()
         gate = self._study.gate()
         if not may_replace(self, path):
             return

@@ -47,7 +47,7 @@ class Studies:
         self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
-        self.watching = Watching(parent, opened, notices)
+        self.watching = Watching(parent, opened, settings, notices)
         self.forward = Forward(parent, opened, self.watching, text.session, settings, engines, notices)
         learning = Learning(parent, opened, settings, engines, jobs, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)

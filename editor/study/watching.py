@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from editor.shell.dialogs import errors_shown
 from editor.shell.jobs import Job, Jobs, Worker
 from editor.shell.notices import Notices
+from editor.shell.settings import Settings
 from editor.study.opened import OpenStudy
 from engine.errors import StetError
 from engine.storage.settings import MissingSettingsError
@@ -25,15 +26,17 @@ class Watching(QObject):
     changed = Signal()
     """Other rows are held back than before."""
 
-    def __init__(self, parent: QWidget, opened: OpenStudy, notices: Notices) -> None:
+    def __init__(self, parent: QWidget, opened: OpenStudy, settings: Settings, notices: Notices) -> None:
         super().__init__(parent)
         self._parent, self._opened, self._notices = parent, opened, notices
+        self._settings = settings
         self.jobs = Jobs(self)
         """A thread of its own, since searching every export takes a while."""
         self.held: dict[str, HeldRow] = {}
         """By project."""
         self._watch: ExportWatch | None = None
-        self._told: set[str] = set()
+        self._fault = ""
+        """The one that the user was last told of, so that a notice that they dismiss stays away."""
         opened.switched.connect(self._forget)
         opened.looked.connect(self._look)
 
@@ -54,13 +57,12 @@ class Watching(QObject):
         if withdrawal.deleted:
             text = "An export with a name that is now listed was deleted. Bring All Forward writes it anew."
             self._notices.post(text)
-        for fault in withdrawal.faults:
-            self._tell_once(f"{fault}.")
+        self._settings.tell(f"{fault}." for fault in withdrawal.faults)
 
     def _forget(self) -> None:
         self.jobs.cancel_all()
         self._notices.dismiss(_FAULT)
-        self._watch, self.held, self._told = None, {}, set()
+        self._watch, self.held, self._fault = None, {}, ""
 
     def _look(self) -> None:
         from engine.study.export_watch import ExportWatch
@@ -79,26 +81,21 @@ class Watching(QObject):
 
     def _finish(self, found: "tuple[dict[str, HeldRow], list[str]]") -> None:
         held, notices = found
-        self._notices.dismiss(_FAULT)
-        self._told.discard(_FAULT)
+        if self._fault:
+            self._notices.dismiss(_FAULT)
+        self._fault = ""
         self._show_held(held)
-        for text in notices:
-            self._tell_once(text)
+        self._settings.tell(notices)
 
     def _fail(self, error: StetError) -> None:
-        if not self._told >= {_FAULT, str(error)}:
-            self._told |= {_FAULT, str(error)}
+        if str(error) != self._fault:
+            self._fault = str(error)
             self.tell_fault(error)
 
     def _show_held(self, held: "dict[str, HeldRow]") -> None:
         if held != self.held:
             self.held = held
             self.changed.emit()
-
-    def _tell_once(self, text: str) -> None:
-        if text not in self._told:
-            self._told.add(text)
-            self._notices.post(text)
 
     def _start_anew(self) -> None:
         if study := self._opened.study:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from engine.names.contents import passages
 from engine.names.finding.survey import Candidate, undecided_note
 from engine.names.gate import Gate
 from engine.names.leaks import LeakSearch
-from engine.names.matching import Names
+from engine.names.matching import Names, Pseudonym
 from engine.names.undecided import names_around, names_inside
 from engine.progress import Report, ignore
 from engine.storage.atomic import cannot_read, file_name, remove_drafts
@@ -62,7 +63,7 @@ class ExportWatch:
     def withdraw_named(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
         """Take each file that has a listed name out of the exports."""
         study, gate, record = self.study, self.study.gate(), ExportRecord(self.study)
-        remove_drafts(study.exports, older_than=0)
+        remove_drafts(study.exports, older_than=60)
         if not gate.is_on:
             return Withdrawal()
         listed, notes, by_project = list_digest(gate), record.read(), {it.project: it for it in entries}
@@ -155,7 +156,7 @@ def list_digest(gate: Gate) -> str:
 
 def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) -> list[str]:
     """In a file or its name, less the uses that the user has kept in the project."""
-    search = LeakSearch(Names(gate.pseudonyms or ()))
+    search = LeakSearch(_names(gate.pseudonyms or ()))
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
     leaks = search.in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
@@ -183,6 +184,11 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
 
 def export_stem(entry: Entry, gate: Gate) -> str:
     return gate.file_stem(entry.name.replace("/", " - "))
+
+
+@lru_cache(maxsize=1)
+def _names(listed: tuple[Pseudonym, ...]) -> Names:
+    return Names(listed)
 
 
 def _withdraw(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -> None:

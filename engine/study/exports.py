@@ -14,7 +14,7 @@ from engine.formats.batch import make_folder
 from engine.formats.projects.project import Fingerprint, Project
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate, HeldBack
-from engine.storage.atomic import cannot_save, file_name
+from engine.storage.atomic import cannot_save, file_name, remove_drafts
 from engine.study.entries import Entry
 from engine.study.export_record import (
     ExportRecord,
@@ -65,6 +65,8 @@ class Exports:
         self.withdrawal = Withdrawal()
 
     def begin(self) -> None:
+        """Clear out what must not be there, before anything is written."""
+        remove_drafts(self._study.exports, older_than=0)
         self.withdrawal = self._watch.withdraw_named(self._entries)
         self._files = {key_of(self._study, path): path for path in files_in(self._study)}
         with self._record.changing() as notes:

@@ -22,7 +22,7 @@ from engine.study.export_watch import Withdrawal
 from engine.study.exports import Exports
 from engine.study.left_out import follow_left_out, left_out_of
 from engine.study.pairing import OTHER_WORDS, pair_key
-from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LISTENS, MISMATCHES, SPEAKER_COUNT
+from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
 from engine.study.steps import Plan, Step, Steps, Tell, WrongRecording
 from engine.study.study import Study
 from engine.study.summary import Summary, summary_of
@@ -88,6 +88,8 @@ class Forwarding:
         follow_left_out(study, entries)
         settings = study.settings
         self._study, self._entries, self.hold = study, entries, Hold()
+        self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
+        """The setting as it was last seen, and the rows that it leaves out."""
         self._plan = Plan(
             listener,
             load_engine,
@@ -113,8 +115,7 @@ class Forwarding:
         for _ in range(2):  # One that is open gets a second turn at the end.
             left_open = []
             for entry in entries:
-                # The user may leave a row out while the run goes on.
-                if entry not in left_out_of(self._study, self._entries):
+                if not self._is_left_out(entry):
                     try:
                         take(self._bring(entry, partial(tell, entry), anyway))
                     except Held:
@@ -124,6 +125,12 @@ class Forwarding:
             return Ending(left_open)
         others = self._exports.finish(left_out_of(self._study, self._entries))
         return Ending(left_open, others, self._exports.withdrawal)
+
+    def _is_left_out(self, entry: Entry) -> bool:
+        """The user may leave a row out while the run goes on."""
+        if (listed := self._study.settings[LEFT_OUT]) != self._left_out[0]:
+            self._left_out = listed, set(left_out_of(self._study, self._entries))
+        return entry in self._left_out[1]
 
     def _bring(self, entry: Entry, tell: Tell, anyway: bool) -> Outcome:
         """Raises `Held` if there is work on a project that is open."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.stored_options import stored_options
+from engine.formats.stored_options import SETTINGS, stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
 from engine.storage.atomic import cannot_save, same_file
@@ -195,7 +195,10 @@ class Study:
 
     def _settings_file(self, *, must_exist: bool) -> SettingsFile:
         return _StudySettings(
-            self.own / "settings.json", strict=True, must_exist=must_exist, declared=DECLARED
+            self.own / "settings.json",
+            strict=True,
+            must_exist=must_exist,
+            declared=(*DECLARED, *SETTINGS.values()),
         )
 
 

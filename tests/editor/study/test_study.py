@@ -302,14 +302,14 @@ def test_the_window_names_files_that_it_does_not_use_and_a_conflicted_list(user,
 
 
 def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window, study):
-    put(study, "wave 2/cy.txt", "Ben: it rained")
+    put(study, "2024/cy.txt", "Ben: it rained")
     study.lists.pseudonyms.write_text("Ben = P2\n")
     study.settings.update({HIDES_NAMES: True, FORMAT: ".txt"})
-    window.files.open_paths([study.folder / "wave 2"])
+    window.files.open_paths([study.folder / "2024"])
     assert listed(user) == [("cy", "not restored")]
     window.listing.set("cy", "P3")
     bring_forward(user)
-    assert (study.exports / "wave 2 - P3.txt").read_text().startswith("P2: It rained")
+    assert (study.exports / "2024 - P3.txt").read_text().startswith("P2: It rained")
 
 
 def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_project(user, window, study):

@@ -8,7 +8,6 @@ from engine.errors import StetError
 from engine.formats.projects.project import ChangedOnDisk, save_project
 from engine.study import files
 from engine.study.index import path_of
-from engine.study.lists import merged
 from engine.study.settings import LANGUAGE
 from engine.study.study import Study
 from engine.study.summary import Stage
@@ -94,7 +93,3 @@ def test_a_folder_with_too_many_files_is_refused(study, monkeypatch):
     monkeypatch.setattr(files, "MOST_FILES", 1)
     with pytest.raises(StetError, match="files at most"):
         entries_of(study)
-
-
-def test_two_edits_of_a_list_are_both_kept():
-    assert merged("a\nb\nc", "a\nb\nc\nmine", "a\nc\ntheirs") == "a\nc\nmine\ntheirs"
