@@ -146,7 +146,8 @@ class Exports:
     ) -> Path:
         """The row's name with its pseudonyms. If another export has that, a number is added."""
         base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
-        mine = {note.stem for note in own.values()}
+        by_name = {note.stem for note in own.values() if note.row == digest(entry.project)}
+        mine = by_name or {note.stem for note in own.values()}
         taken = {
             it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
         }

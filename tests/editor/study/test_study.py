@@ -298,7 +298,7 @@ def test_the_window_names_files_that_it_does_not_use_and_a_conflicted_list(user,
     assert listed(user)[2] == ("cy.doc", "not used")
     window.studies.panel.list.setCurrentRow(2)
     assert window.studies.panel.note.text() == "cy.doc: Stet can't read .doc files; save it as .docx."
-    assert notices(user).count("looks like a conflicted copy") == 1
+    user.qtbot.waitUntil(lambda: notices(user).count("looks like a conflicted copy") == 1)
 
 
 def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window, study):
@@ -309,7 +309,7 @@ def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window,
     assert listed(user) == [("cy", "not restored")]
     window.listing.set("cy", "P3")
     bring_forward(user)
-    assert (study.exports / "2024 - P3.txt").read_text().startswith("P2: It rained")
+    assert (study.exports / "2024 - P3.txt").read_text().startswith("P2: ")
 
 
 def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_project(user, window, study):

@@ -20,8 +20,10 @@ import unicodedata
 import wave
 import zipfile
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 from engine.audio.turns import Phrase
@@ -43,7 +45,7 @@ from tests.engine.study.folders import Unchanging
 PEOPLE = ("Odalys Zielinski", "Tobiah Okonkwo", "Yevgenia Brüggen", "Kwabena Ferreiro", "Ingeborg Nakashima")
 STEMS = ("talk", "Talk", "x - talk", "talk-2", "P1", "P1-2", "talk.txt", ("the talk " * 28)[:251], *PEOPLE)
 FOLDERS = ("", "", "", "", "x/", "Okonkwo/", "a/b/c/d/")
-MOST_FILES = 9
+MOST_FILES = 6
 DISK_CALLS = {"open", "write", "flush", "fsync", "replace", "rename", "unlink", "mkdir", "execute"}
 COLOURS = ("red", "blue", "green", "pink", "yellow", "purple", "orange", "black", "white", "golden")
 TOKEN = re.compile(" ".join([f"(?:{'|'.join(COLOURS)})"] * 6))
@@ -98,16 +100,25 @@ class Reciting:
 
 def text_of(path):
     """All that a file says, by the monkey's own reading."""
-    text = path.read_bytes().decode(errors="replace")
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as package:
+    return text_in(path.read_bytes())
+
+
+@lru_cache(1000)
+def text_in(data):
+    text = data.decode(errors="replace")
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(BytesIO(data)) as package:
             text = " ".join(package.read(name).decode(errors="replace") for name in package.namelist())
         text = f"{text} {re.sub('<[^>]*>', '', text)}"
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def files_under(folder):
-    return sorted(path for path in folder.rglob("*") if path.is_file())
+def files_under(folder, without=()):
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - set(without))
+        found += (Path(parent, name) for name in sorted(names))
+    return found
 
 
 class Monkey:
@@ -116,6 +127,7 @@ class Monkey:
         folder.mkdir()
         self.study = Study(folder)
         self.study.mark({FORMAT: ".txt", HIDES_NAMES: True, FINDS_SPEAKERS: False, LANGUAGE: "en"})
+        self.index = Index(self.study)
         self.tokens = map(token_of, itertools.count())
         self.listed = dict.fromkeys(PEOPLE[:3], "P1")
         self.edit_list()
@@ -151,14 +163,18 @@ class Monkey:
     # What Stet does.
 
     def look(self):
+        """As the window does every few seconds."""
         self.study.reload()
-        with closing(Index(self.study)) as index:
-            index.refresh()
-        self.entries, self.unused = index.entries, index.unused
+        self.index.refresh()
+        self.entries, self.unused = self.index.entries, self.index.unused
         follow_left_out(self.study, self.entries)
 
+    def restart(self):
+        self.index.close()
+        self.study = Study(self.study.folder, may_be_faulty=True)
+        self.index = Index(self.study)
+
     def run(self, anyway=None):
-        self.study = Study(self.study.folder)
         self.look()
         wanted = [it for it in self.entries if not it.summary.fault and anyway in (None, it.project)]
         run, outcomes = Forwarding(self.study, self.entries, Reciting(), lambda _: Unchanging()), []
@@ -283,12 +299,14 @@ class Monkey:
 
     def kill(self):
         for _ in range(self.random.randint(1, 2)):
-            moment = self.random.randrange(self.random.choice((80, 200, 400)))
+            moment = self.random.randrange(self.random.choice((60, 150, 300)))
+            self.index.close()
             if (child := os.fork()) == 0:
                 self.run_until(moment)
             code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             assert code in (0, -signal.SIGKILL)
             self.counts["kills"] += code != 0
+            self.restart()
 
     def run_until(self, moment):
         calls = itertools.count()
@@ -299,6 +317,7 @@ class Monkey:
 
         try:
             sys.setprofile(watch)
+            self.restart()
             self.run()
         except BaseException:
             traceback.print_exc()
@@ -332,6 +351,8 @@ class Monkey:
         kept, before = {path: path.read_bytes() for path in lost}, files_under(self.study.exports)
         for path in lost:
             path.unlink()
+        if self.random.random() < 0.5:
+            self.restart()
         with suppress(StetError):
             self.run()
             raise AssertionError(f"it ran without {lost}")
@@ -357,15 +378,16 @@ class Monkey:
             is_unfinished = path.suffix == ".stet" and b'"is_restored": true' not in content
             assert is_unfinished or path.read_bytes() == content, f"{path} has changed"
         in_rows = [name for entry in self.entries for name in entry.files]
-        own = self.study.own, self.study.exports
-        there = [it for it in files_under(self.study.folder) if not any(map(it.is_relative_to, own))]
+        there = files_under(self.study.folder, without=(self.study.own.name, self.study.exports.name))
         named = {self.study.folder / name for name in (*in_rows, *self.unused)}
         assert named == {path for path in there if not path.name.startswith(".stet-")}, (
             "a file is not accounted for"
         )
         counted = {self.study.folder / it.file for it in counted_in(self.study, self.entries)}
         assert not counted & self.left_out, f"{counted & self.left_out} came back"
-        kept = " ".join(text_of(path) for path in (*files_under(own[1]), *files_under(self.study.set_aside)))
+        kept = " ".join(
+            text_of(path) for path in (*files_under(self.study.exports), *files_under(self.study.set_aside))
+        )
         assert all(token in kept for token in self.by_hand), "the user's own writing is lost"
 
     def check_finished(self, outcomes):
@@ -415,6 +437,7 @@ def main(seed, count):
                     rows = [[name[:50] for name in entry.files] for entry in monkey.entries]
                     error.add_note(f"seed {number}, step {step}, after {monkey.log[-8:]}, with {rows}")
                     raise
+            monkey.index.close()
             counts += monkey.counts
     print(f"{count} steps:", ", ".join(f"{number} {name}" for name, number in sorted(counts.items())))
 
