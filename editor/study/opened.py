@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -17,6 +17,7 @@ from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import debounced
 from engine.errors import StetError
+from engine.storage.settings import Setting
 from engine.study.settings import FORMAT, LEFT_OUT, PRESET
 
 if TYPE_CHECKING:
@@ -184,7 +185,8 @@ class OpenStudy(QObject):
         if study:
             try:
                 # A new study starts with the user's own preset and export options.
-                study.mark({it: self._settings[it] for it in (PRESET, FORMAT, *SETTINGS.values())})
+                inherited: list[Setting[Any]] = [PRESET, FORMAT, *SETTINGS.values()]
+                study.mark({it: self._settings[it] for it in inherited})
             except StetError as error:
                 self._notices.post(f"{error}.")
             self._files.recent.add([study.opened])

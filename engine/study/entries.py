@@ -138,9 +138,9 @@ def _sources_of(
     for is_tied in (_has_same_content, _may_have_same_content):
         for name in sorted(set(projects) - sources.keys(), key=lambda name: (-len(name), name)):
             tied = (it for it in namesakes[name] if it in free and is_tied(summaries[name], summaries[it]))
-            if text := next(tied, None):
-                sources[name] = text
-                free.remove(text)
+            if source := next(tied, None):
+                sources[name] = source
+                free.remove(source)
     by_content = defaultdict[str, list[str]](list)
     for text in free:
         by_content[summaries[text].content].append(text)

@@ -159,8 +159,8 @@ class Exports:
                 if _stem_digest(stem) not in taken:
                     yield stem
 
-        earlier = (stem for stem in islice(free_stems(), _MOST_GAPS) if _stem_digest(stem) in mine)
-        stem = (mine and next(earlier, None)) or next(free_stems())
+        tried = islice(free_stems(), _MOST_GAPS if mine else 0)
+        stem = next((it for it in tried if _stem_digest(it) in mine), next(free_stems()))
         return self._study.exports / (stem + extension)
 
     def _settle(self, path: Path, note: Note, own: dict[str, Note]) -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from engine.audio.hearings import Listener
 from engine.errors import StetError
-from engine.formats.projects.project import Project, save_project
+from engine.formats.projects.project import ABSENT, Project, save_project
 from engine.names.gate import HeldBack
 from engine.storage.atomic import cannot_read
 from engine.study.entries import Entry
@@ -135,6 +135,7 @@ class Forwarding:
     def _bring(self, entry: Entry, tell: Tell, anyway: bool) -> Outcome:
         """Raises `Held` if there is work on a project that is open."""
         notes, path = list[str](), self._study.folder / entry.project
+        fingerprint = ABSENT
 
         def save(project: Project) -> None:
             nonlocal fingerprint

@@ -12,7 +12,7 @@ from engine.text.words import letters_of
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.fitting import fitted
-from engine.transcript.model import MarksBy, Transcript
+from engine.transcript.model import Block, MarksBy, Transcript
 from engine.transcript.tally import Tally
 
 _LEVELS_A_SECOND = 4
@@ -107,12 +107,16 @@ def _content_of(transcript: Transcript) -> str:
             turn.text,
             [float(time or 0) for time in (turn.begins, turn.ends)],
             # A project holds only the times that fit its text.
-            [float(it.begins) for block in map(fitted, turn.blocks) for it in (*block.cues, *block.words)],
+            [time for block in turn.blocks for time in _times_in(fitted(block))],
             [comment.text for block in turn.blocks for comment in block.comments],
         )
         for turn in transcript.turns
     ]
     return digest(turns) if any(turn.text.strip() for turn in transcript.turns) else ""
+
+
+def _times_in(block: Block) -> list[float]:
+    return [float(cue.begins) for cue in block.cues] + [float(word.begins) for word in block.words]
 
 
 def awaits_transcribing(project: Project) -> bool:
