@@ -75,6 +75,7 @@ class ForwardDialog(FormDialog):
             column(label(about, wrap=True), 6, form), dialog_button("Save Options &Only", self._save_only)
         )
         form.changed.emit()
+        form.changed.connect(self.fit_height)
         self.starts = False
 
     def act(self) -> None:

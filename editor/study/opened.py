@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from editor.audio.task import OFFER
 from editor.files.files import Files
 from editor.session import Session, Work
 from editor.shell.dialogs import errors_shown
@@ -172,6 +173,8 @@ class OpenStudy(QObject):
         sources = [folder / name for name in entry.file.split("\n") if name != entry.recording]
         project, audio = folder / entry.project, folder / entry.recording if entry.recording else None
         self._files.open_work([project] if project.exists() else sources, audio)
+        if self._session.work.audio is None:
+            self._notices.dismiss(OFFER)  # The study has found that no recording beside it is its own.
 
     def _switch_to(self, study: "Study | None") -> None:
         from engine.formats.stored_options import SETTINGS

@@ -214,20 +214,20 @@ class StudyPanel(QFrame):
         length = clock(summary.seconds) if summary.seconds else counted(summary.words, "word")
         if summary.is_in_cloud:
             length = "Not downloaded"
-        warning = "Names to decide" if self._is_held(entry) else entry.doubt
-        detail = " · ".join(filter(None, (warning, length, ", ".join(summary.speakers))))
+        detail = " · ".join(filter(None, (entry.doubt, length, ", ".join(summary.speakers))))
         if entry not in self._counted:
             return Line(name, "left out", summary.fault or detail, "disabled")
         if fault := summary.fault or (outcome and outcome.fault):
             return Line(name, "can't be read" if summary.fault else "failed", str(fault), "error")
-        if self._is_held(entry):
-            return Line(name, "held back", detail, "error")
-        if entry.project in self._watching.held:
-            detail = f"Ready to export · {detail}"
+        state, colour = str(summary.stage), "accent" if summary.stage is Stage.DONE else "muted"
         if summary.stage is Stage.CHECKS_LEFT:
             state = f"{counted(summary.checks, 'check')} left" if summary.checks else "to review"
-            return Line(name, state, detail, "text")
-        return Line(name, summary.stage, detail, "accent" if summary.stage is Stage.DONE else "muted")
+            colour = "text"
+        if self._is_held(entry):
+            return Line(name, "held back", f"Names to decide · {state} · {detail}", "error")
+        if entry.project in self._watching.held:
+            detail = f"Ready to export · {detail}"
+        return Line(name, state, detail, colour)
 
     def _show_note(self) -> None:
         """The whole of what a row has no room for."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
+from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from editor.page.mirror import units
@@ -86,6 +86,10 @@ class _Painter(QStyledItemDelegate):
         style.setFontUnderline(True)
         stress.format = style
         layout.setFormats([stress])
+        if self._detail_lines == 1:
+            option = QTextOption()
+            option.setWrapMode(QTextOption.WrapMode.NoWrap)
+            layout.setTextOption(option)
         layout.beginLayout()
         while layout.lineCount() < self._detail_lines and (row := layout.createLine()).isValid():
             row.setLineWidth(width)

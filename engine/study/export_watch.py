@@ -179,7 +179,11 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
     options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)
     found = names_inside(project.transcript, gate.pseudonyms, project.features)
     found += names_around(project.transcript, gate.pseudonyms, options, stem)
-    return {digest(folded(candidate.name)): candidate for candidate in reversed(found) if candidate.open}
+    undecided: dict[str, Candidate] = {}
+    for candidate in found:
+        if candidate.open:
+            undecided.setdefault(digest(folded(candidate.name)), candidate)
+    return undecided
 
 
 def export_stem(entry: Entry, gate: Gate) -> str:

@@ -370,3 +370,19 @@ def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, windo
     assert window.engines.chosen == str(study.learnt)
     take_offer(user, "Drop It")
     assert (window.engines.chosen, study.learnt.exists()) == ("gru", False)
+
+
+def test_ticking_pseudonyms_in_the_studys_dialog_squashes_nothing(user, study):
+    heights = []
+
+    def tick(dialog):
+        heights.append(dialog.form.stamps.height())
+        dialog.form.pseudonyms.click()
+        user.qtbot.wait(20)
+        heights.append(dialog.form.stamps.height())
+        dialog.reject()
+
+    user.on_dialog(tick)
+    user.press("Ctrl+Shift+E")
+    user.qtbot.waitUntil(lambda: len(heights) == 2)
+    assert heights[0] == heights[1]
