@@ -25,6 +25,7 @@ from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import same_file
 from engine.study.exports import note_export
+from engine.study.study import refuse_among_exports
 
 
 def export(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
@@ -78,6 +79,7 @@ class ExportDialog(FormDialog):
         if study and path.parent == study.exports:
             make_folder(study.exports)
         check_output(path, self._work.protected)
+        self._refuse_other_exports(path)
         options, gate = self._options(), self.form.gate
         if not may_replace(self, path):
             return
@@ -101,6 +103,12 @@ class ExportDialog(FormDialog):
             self.parentWidget() or self, "The file was exported, but these options are not remembered."
         ):
             self.form.remember()
+
+    def _refuse_other_exports(self, path: Path) -> None:
+        """A study's folder Exports takes only what has passed that study's gate."""
+        study = self._settings.study
+        if not (study and any(same_file(folder, study.exports) for folder in path.resolve().parents)):
+            refuse_among_exports(path)
 
     def _options(self) -> ExportOptions:
         return replace(self.form.options, title=self.title.text().strip() or None)

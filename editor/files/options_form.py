@@ -41,6 +41,9 @@ class OptionsForm(Form):
         self._dialog, self._settings, self._speakers = dialog, settings, speakers
         self.has_decisions = False
         """Single uses of names are replaced, so an export can hide names with no list."""
+        # Another window may have changed them. A fault is raised by `gate`, once the dialog can show it.
+        with suppress(StetError):
+            (settings.study.settings if settings.study else settings).reload()
         stored = stored_options(settings, settings.home)
         self._shape = replace(stored, details=stored.details and (details or stored.details))
         """Holds the options that have no control here."""

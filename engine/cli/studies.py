@@ -34,7 +34,7 @@ def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
 
 
 def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Path | None = None) -> Gate:
-    """The gates of the inputs' study and of the one whose exports are written to, with the given list.
+    """With the given list, that of the inputs' study, and that of a study whose exports are written to.
 
     A project is the study's own work, so it keeps its names unless a list is given.
     """
