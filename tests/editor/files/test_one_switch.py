@@ -16,7 +16,7 @@ from tests.engine.study.folders import study_in
 
 @pytest.fixture
 def study(user, tmp_path):
-    study = study_in(tmp_path / "study", Ilse_txt="Ilse Brandt: It rained. We moved to Glasgow.\n")
+    study = study_in(tmp_path / "study", Ilse_txt="Ilse Brandt: It rained. We moved to Glasgow.\n\nInterviewer: When?\n")
     study.lists.pseudonyms.write_text("Ilse Brandt = P1\nIlse = P1\n")
     set_switch(study, True)
     user.window.files.open_paths([study.folder / "Ilse.txt"])
