@@ -104,7 +104,7 @@ class LeakSearch:
         for spelling, mention in self._mentions(passage):
             if mention.name in self._kept or self._is_allowed(spelling):
                 continue
-            if passage.kind is Kind.MARKUP and not _is_full_name(spelling):
+            if passage.kind is Kind.MARKUP and not _is_full_name(spelling, mention.name):
                 continue
             counts[mention.name] += 1
             if mention.stand_in is not None:
@@ -155,9 +155,7 @@ class LeakSearch:
         return counts
 
 
-def _is_full_name(spelling: str) -> bool:
-    return (
-        not spelling.isalnum()
-        and len(pieces_of(spelling)) > 1
-        and len(folded(spelling)) >= _SHORTEST_IN_MARKUP
-    )
+def _is_full_name(spelling: str, listed: str) -> bool:
+    """Whether two words of one listed name stand here, and not two names as in "Normal Table"."""
+    shared = set(pieces_of(spelling)) & set(pieces_of(listed))
+    return not spelling.isalnum() and len(shared) > 1 and sum(map(len, shared)) >= _SHORTEST_IN_MARKUP
