@@ -100,29 +100,41 @@ class LeakSearch:
         return list(dict.fromkeys(leak for passage in passages for leak in self._in_passage(passage)))
 
     def _in_passage(self, passage: Passage) -> Iterator[Leak]:
-        counts, suspects = Counter[str](), dict[str, str]()
+        counts, suspects = Counter[tuple[str, str]](), dict[tuple[str, str], None]()
+        is_speech = passage.kind is Kind.SPEECH
         for spelling, mention in self._mentions(passage):
-            if mention.name in self._kept or self._is_allowed(spelling):
+            if self._is_allowed(spelling) or (
+                passage.kind is Kind.MARKUP and not _is_full_name(spelling, mention.name)
+            ):
                 continue
-            if passage.kind is Kind.MARKUP and not _is_full_name(spelling, mention.name):
-                continue
-            counts[mention.name] += 1
-            if mention.stand_in is not None:
-                suspects[mention.name] = spelling
-            elif passage.kind is Kind.SPEECH and spelling[0].isupper():
-                suspects.setdefault(mention.name, spelling)
-        for name, spelling in suspects.items():
-            if passage.kind is not Kind.SPEECH or counts[name] > self._staying[name]:
+            counts.update(_keys(mention.name, spelling))
+            # In a line of its own, as a speaker's name is, a name can look like a word.
+            is_replaced = mention.stand_in is not None
+            if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
+                suspects[mention.name, spelling] = None
+        for name, spelling in suspects:
+            if not is_speech or all(counts[key] > self._staying[key] for key in _keys(name, spelling)):
                 yield Leak(" ".join(spelling.split()), passage.place)
 
     def _mentions(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
         find = self._names.mentions if passage.kind is Kind.SPEECH else self._names.title_mentions
-        for start in range(0, len(passage.text), _CHUNK):
+        whole = self._without_stand_ins(passage.text)
+        for start in range(0, len(whole), _CHUNK):
             lead = min(start, _OVERLAP)
-            text = passage.text[start - lead : start + _CHUNK + _OVERLAP]
+            text = whole[start - lead : start + _CHUNK + _OVERLAP]
             yield from (
                 (text[it.start : it.end], it) for it in find(text) if lead <= it.start < lead + _CHUNK
             )
+
+    def _without_stand_ins(self, text: str) -> str:
+        """One that has a listed name in it could make another name with the word beside it."""
+        for stand_in in self._like_names:
+            text = re.sub(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, stand_in.split()))), "x", text)
+        return text
+
+    @cached_property
+    def _like_names(self) -> list[str]:
+        return sorted(filter(self._names.plain_mentions, self._stand_ins), key=len, reverse=True)
 
     def _allow(self, text: str, mentions: Iterable[Mention]) -> None:
         self._in_labels.update(text[item.start : item.end] for item in mentions if item.stand_in is None)
@@ -141,21 +153,36 @@ class LeakSearch:
         }
 
     @cached_property
-    def _staying(self) -> Counter[str]:
-        """How many uses of each listed name the speech and its comments keep. Few files need this count."""
-        counts = Counter[str]()
+    def _staying(self) -> Counter[tuple[str, str]]:
+        """How many uses the speech and its comments keep, by `_keys`. Few files need this count."""
+        counts = Counter[tuple[str, str]]()
         for transcript, features, copies in self._sources:
-            for run in runs_of(transcript):
-                in_comments = (it for note in run.whole.comments for it in self._names.mentions(note.text))
-                for item in (*run.mentions(self._names, features), *in_comments):
-                    if item.stand_in is None:
-                        text = run.whole.text[item.start : item.end]
-                        for inner in self._names.plain_mentions(text) if item.is_decided else [item]:
-                            counts[inner.name] += copies
+            for key in (key for use in self._staying_uses(transcript, features) for key in _keys(*use)):
+                counts[key] += copies
         return counts
+
+    def _staying_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
+        """Each with its listed name and its spelling."""
+        for run in runs_of(transcript):
+            found = [(run.whole.text, run.mentions(self._names, features))]
+            found += ((note.text, self._names.mentions(note.text)) for note in run.whole.comments)
+            for text, mentions in found:
+                for item in (item for item in mentions if item.stand_in is None):
+                    spelling = text[item.start : item.end]
+                    if item.is_decided:
+                        inner = self._names.plain_mentions(spelling)
+                        yield from ((it.name, spelling[it.start : it.end]) for it in inner)
+                    else:
+                        yield item.name, spelling
 
 
 def _is_full_name(spelling: str, listed: str) -> bool:
-    """Whether two words of one listed name stand here, and not two names as in "Normal Table"."""
-    shared = set(pieces_of(spelling)) & set(pieces_of(listed))
-    return not spelling.isalnum() and len(shared) > 1 and sum(map(len, shared)) >= _SHORTEST_IN_MARKUP
+    """Whether a listed name stands here with all its words, and not just "Times" or "Roman"."""
+    wanted = set(pieces_of(listed))
+    is_whole = len(wanted) > 1 and wanted <= set(pieces_of(spelling))
+    return is_whole and not spelling.isalnum() and sum(map(len, wanted)) >= _SHORTEST_IN_MARKUP
+
+
+def _keys(name: str, spelling: str) -> list[tuple[str, str]]:
+    """A use is counted under its listed name and each of its words, since a table's cells can cut it up."""
+    return [("name", name), *(("word", folded(word)) for word in re.findall(r"\w+", spelling))]
