@@ -137,6 +137,7 @@ class ExportDialog(FormDialog):
 
     def _describe_names(self) -> None:
         self.undecided.clear()
+        self.fault.hide()
         stem, is_word = Path(self.target.text()).stem, self.form.extension == ".docx"
         last_resort = stem if self.form.pseudonyms.isChecked() else self._work.stem
         own_title = self._own_title and Gate(self.form.listed).title(self._own_title)

@@ -156,6 +156,8 @@ class OptionsForm(Form):
         self.word_note.setText(_described(self._shape))
         self.setRowVisible(self.word_note, is_word and bool(self.word_note.text()))
         self.names_note.setText(self._note_on_names())
+        self.names_note.setProperty("role", "muted" if self.pseudonyms.isChecked() else "error")
+        self.names_note.style().polish(self.names_note)
         self.setRowVisible(self.names_note, bool(self.names_note.text()))
 
     def _note_on_names(self) -> str:

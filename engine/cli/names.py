@@ -32,7 +32,8 @@ def names(
     reading = read_as.parse(way)
     listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
     if not pseudonyms and (study := study_of(inputs, no_study)):
-        listed = exporting.entries_of(ListFile(PSEUDONYMS, study.lists.pseudonyms).read())
+        pseudonyms = study.lists.pseudonyms
+        listed = exporting.entries_of(ListFile(PSEUDONYMS, pseudonyms).read())
     if key:
         refuse_among_exports(key)
         refuse_input(key, filter(None, (*inputs, pseudonyms)))

@@ -46,7 +46,7 @@ class HeldBack(StetError):
 
 
 class Source(NamedTuple):
-    """A transcript whose commented passages go into a table of quotes."""
+    """The transcript that quotes or a clip are taken from."""
 
     name: str
     """Its file's real name."""
@@ -99,8 +99,12 @@ class Gate:
         return replace(self, pseudonyms=tuple(entries.values()))
 
     def file_stem(self, stem: str) -> str:
-        """What to call the export of a file with this name."""
-        return self._names.in_file_name(stem)
+        """What to call the export of a file with this name. The result passes `check_name`."""
+        stem = self._names.in_file_name(stem)
+        # Where names were run together, replacing one can lay another bare.
+        while spans := LeakSearch(self._names).spans_in_file_name(stem):
+            stem = f"{stem[: spans[0][0]]}-{stem[spans[0][1] :]}"
+        return stem
 
     def title(self, text: str) -> str:
         return self._names.in_title(text)
@@ -125,18 +129,19 @@ class Gate:
 
     def export_quotes(self, sources: Iterable[Source], path: Path, options: ExportOptions) -> Cleared:
         """One table of the commented passages of several transcripts."""
-        options, sources = replace(options, quotes=True), list(sources)
+        options = replace(options, quotes=True)
+        named = [source._replace(name=self.file_stem(source.name)) for source in sources]
         refuse_input(path, filter(None, [options.template]))
         search, quotes = LeakSearch(self._names), list[Quote]()
-        for name, transcript, features in sources:
+        for name, transcript, features in named:
             if count := _comment_count(transcript):
                 search.allow_speech(transcript, features, count)
+                search.allow_label(name)
                 own = commented_quotes(self._hidden(transcript, features), ExportOptions(features))
-                quotes += (replace(quote, file=self.file_stem(name)) for quote in own)
+                quotes += (replace(quote, file=name) for quote in own)
         if not quotes:
             raise StetError("There is nothing to export")
         self._check_name(search, path)
-        named = [(self.file_stem(name), transcript, features) for name, transcript, features in sources]
         undecided = self._held(lambda listed: undecided_in_quotes(named, listed, options, path.stem), path)
         with blaming(path):
             check_quotes(path.suffix, options)

@@ -66,17 +66,25 @@ class LeakSearch:
         self._allow(text, self._names.title_mentions(text))
 
     def in_file_name(self, stem: str) -> list[Leak]:
+        return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
+
+    def spans_in_file_name(self, stem: str) -> list[tuple[int, int]]:
         """Nobody can tell a name from the same word here, so both count."""
         rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
         for stand_in in sorted(self._stand_ins, key=len, reverse=True):
             # The file's name has a hyphen for each sign that it can't hold.
-            pattern = r"\W*".join(map(re.escape, re.findall(r"\w+", stand_in)))
-            rest = re.sub(rf"(?<![^\W\d_]){pattern}(?![a-z])", "****", rest) if pattern else rest
-        if found := [item for item in self._names.plain_mentions(rest) if item.stand_in is not None]:
-            return [Leak(rest[item.start : item.end], "the file's name") for item in found]
+            if (words := re.findall(r"\w+", stand_in)) and words[0] in rest:
+                pattern = r"(?<![^\W\d_]){}(?![a-z])".format(r"\W*".join(map(re.escape, words)))
+                rest = re.sub(pattern, lambda found: "*" * len(found[0]), rest)
+        whole = self._names.plain_mentions(rest)
         # A name may be run together with others, but "Roman" is not in "romance".
-        words = (word for word in _WORD.findall(rest) if not is_word(word))
-        return [Leak(word, "the file's name") for word in words if self._names.in_file_name(word) != word]
+        ordinary = [word.span() for word in _WORD.finditer(rest) if is_word(word[0])]
+        return [
+            (item.start, item.end)
+            for item in self._names.file_name_mentions(rest)
+            if item.stand_in is not None
+            and (item in whole or not any(start <= item.start < end for start, end in ordinary))
+        ]
 
     def in_sound(
         self, transcript: Transcript, features: Set[Feature], begins: float, ends: float

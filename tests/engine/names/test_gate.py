@@ -1,5 +1,6 @@
 """The gate lets no listed name out, whatever the replacing or a writer does, and refuses nothing else."""
 
+import random
 import re
 from dataclasses import replace
 from io import BytesIO
@@ -109,7 +110,9 @@ def test_kept_uses_ordinary_words_and_stand_ins_pass(tmp_path, extension):
     )
     gate = gate_of("Owen Pryce=Kim Lowe", "Will", "Mark", "Don=Kim Park", "Kim", "Leeds=Leeds")
     content = " ".join(export(gate, transcript, tmp_path / f"Kim Lowe{extension}").split())
-    assert all(part in content for part in ("read Owen Pryce", "you mark it", "Kim Lowe met Kim Park and Q1x"))
+    assert all(
+        part in content for part in ("read Owen Pryce", "you mark it", "Kim Lowe met Kim Park and Q1x")
+    )
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
@@ -125,6 +128,18 @@ def test_a_listed_name_in_the_files_name_stops_it(tmp_path, stem):
     with pytest.raises(NameFound, match="in the file's name"):
         export(gate, said("yes"), tmp_path / f"{stem}.txt")
     assert export(gate, said("yes"), tmp_path / f"{gate.file_stem(stem)}.txt") == "1. yes\n"
+
+
+def test_the_name_that_the_gate_gives_a_file_always_passes_it(tmp_path):
+    chance = random.Random(0)
+    gate = gate_of(
+        "Owen Pryce=P1", "Ann Pryce=Kim/Hill", "Mark Hill=[the son]", "Will=Ann", "Leeds=Leeds", "7"
+    )
+    parts = "Owen pryce PRYCE ann Annual hill Hills mark Mark will leeds interview Mr 7 2024 final O".split()
+    for _ in range(600):
+        stem = chance.choice(["", " ", "_", "-", "."]).join(chance.choices(parts, k=chance.randint(1, 4)))
+        gate.check_name(tmp_path / f"{(given := gate.file_stem(stem))}.txt")
+        assert "owen" not in given.lower().split()
 
 
 def test_a_word_file_is_titled_with_its_own_name(tmp_path):
