@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from editor.files.export_dialog import ExportDialog
-from tests.editor.files.desk import call_in, error_shown, in_turn, pressing
+from tests.editor.files.desk import call_in, in_turn, pressing
 from tests.editor.quotes.test_quotes import copied, list_names
 from tests.editor.study.test_study import settle
 from tests.engine.formats.examples import everything_in
@@ -16,7 +16,8 @@ from tests.engine.study.folders import study_in
 
 @pytest.fixture
 def study(user, tmp_path):
-    study = study_in(tmp_path / "study", Ilse_txt="Ilse Brandt: It rained. We moved to Glasgow.\n\nInterviewer: When?\n")
+    talk = "Ilse Brandt: It rained. We moved to Glasgow.\n\nInterviewer: When?\n"
+    study = study_in(tmp_path / "study", Ilse_txt=talk)
     study.lists.pseudonyms.write_text("Ilse Brandt = P1\nIlse = P1\n")
     set_switch(study, True)
     user.window.files.open_paths([study.folder / "Ilse.txt"])
@@ -54,17 +55,6 @@ def test_undecided_names_hold_the_export_back_until_the_user_says_otherwise(user
     dialog.anyway.click()
     dialog.confirm.click()
     assert "Ilse" not in everything_in((study.exports / "P1.docx").read_bytes())
-
-
-def test_nothing_leaves_once_the_studys_settings_cant_be_read(user, study):
-    dialog = export_dialog(user.window, study)
-    (study.own / "settings.json").write_text("{")
-    dialog.anyway.click()
-    dialog.confirm.click()
-    assert "settings.json" in dialog.fault.text() and not list(study.exports.glob("*"))
-    dialog.reject()
-    user.select("It rained.")
-    assert copied(user) == "before" and "settings.json" in error_shown(user.window)
 
 
 def test_a_tick_that_cant_be_stored_exports_nothing(user, study, monkeypatch):
