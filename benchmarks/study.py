@@ -122,6 +122,7 @@ def learning(corpora: Path, folder: Path) -> Iterator[list[str]]:
     yield ["Learnt from", "Words", "Seconds", "Differing gaps in 100, before", "After", "Fewer"]
     for first in range(0, len(texts), 3):
         finished, study = texts[first : first + 3], Study(folder)
+        study.mark()
         study.forget()
         began = time.process_time()
         learn(study, finished, "cpu")

@@ -1,7 +1,7 @@
 """What Stet has written to a study's exports, and what it holds back. The file has digests, and no names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from hashlib import sha256
@@ -103,6 +103,12 @@ def keys_by_project(notes: Mapping[str, Note], entries: Sequence[Entry]) -> dict
         for entry in [named] if named else by_source[note.source] if note.source else ():
             keys[entry.project].append(key)
     return keys
+
+
+def named_first(notes: Mapping[str, Note], keys: Iterable[str], entry: Entry) -> list[str]:
+    """Of a row's keys, those whose notes name it. Only if there are none, those that it has by its source."""
+    keys = list(keys)
+    return [key for key in keys if notes[key].row == digest(entry.project)] or keys
 
 
 def key_of(study: Study, path: Path) -> str:

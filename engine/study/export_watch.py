@@ -24,7 +24,15 @@ from engine.names.undecided import names_around, names_inside
 from engine.progress import Report, ignore
 from engine.storage.atomic import cannot_read, file_name, remove_drafts
 from engine.study.entries import Entry
-from engine.study.export_record import ExportRecord, Holding, Note, checksum_of, key_of, keys_by_project
+from engine.study.export_record import (
+    ExportRecord,
+    Holding,
+    Note,
+    checksum_of,
+    key_of,
+    keys_by_project,
+    named_first,
+)
 from engine.study.files import CLUTTER, folded
 from engine.study.study import Study
 from engine.study.summary import digest
@@ -66,10 +74,7 @@ class ExportWatch:
         remove_drafts(study.exports, older_than=60)
         if not gate.is_on:
             return Withdrawal()
-        listed, notes, by_project = list_digest(gate), record.read(), {it.project: it for it in entries}
-        owners = {
-            key: by_project[name] for name, keys in keys_by_project(notes, entries).items() for key in keys
-        }
+        listed, notes = list_digest(gate), record.read()
         done, passed = Withdrawal(), {}
         for path in sorted(files_in(study, with_folders=True)):
             report(0)
@@ -77,14 +82,12 @@ class ExportWatch:
             with record.locked():
                 if (state := (path, _stamp(path), listed)) in self._clean or not os.path.lexists(path):
                     continue
-                note, owner = notes.get(key, Note()), owners.get(key)
                 try:
-                    is_known = note.passed == listed and note.checksum == checksum_of(path)
-                    if is_known or not self._has_names(path, gate, owner):
+                    if _has_passed(notes.get(key), path, listed) or not self._withdraw_if_named(
+                        path, gate, entries, done
+                    ):
                         self._clean.add(state)
                         passed[key] = checksum_of(path) if key in notes else None
-                    else:
-                        _withdraw(study, path, bool(owner and note.recipe and note.is_of(path)), done)
                 except StetError as error:
                     done.faults.append(error)
         # This only saves the next search, so a full disk is no fault here.
@@ -128,15 +131,27 @@ class ExportWatch:
 
     def _held(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, Note]]:
         notes = ExportRecord(self.study).read()
-        owners = keys_by_project(notes, entries)
-        return [(it, key, notes[key]) for it in entries for key in owners[it.project] if notes[key].holding]
+        owners, held = keys_by_project(notes, entries), []
+        for entry in entries:
+            keys = named_first(notes, owners[entry.project], entry)
+            held += [(entry, key, notes[key]) for key in keys if notes[key].holding]
+        return held
 
-    def _has_names(self, path: Path, gate: Gate, owner: Entry | None) -> bool:
+    def _withdraw_if_named(self, path: Path, gate: Gate, entries: Sequence[Entry], done: Withdrawal) -> bool:
+        """False if the file may stay."""
         if not listed_names_in(path, gate):
             return False
-        # The user may have kept these uses of them, which only the project shows.
+        # A run may have written it just now, so the record is read again.
+        notes, key = ExportRecord(self.study).read(), key_of(self.study, path)
+        if _has_passed(notes.get(key), path, list_digest(gate)):
+            return False
+        owners = keys_by_project(notes, entries)
+        owner = next((entry for entry in entries if key in owners[entry.project]), None)
+        # The user may have kept these uses of the names, which only the project shows.
         with suppress(StetError):
-            return owner is None or bool(listed_names_in(path, gate, owner.load(self.study)[0]))
+            if owner and not listed_names_in(path, gate, owner.load(self.study)[0]):
+                return False
+        _withdraw(self.study, path, bool(owner and notes[key].recipe and notes[key].is_of(path)), done)
         return True
 
 
@@ -188,6 +203,10 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
 
 def export_stem(entry: Entry, gate: Gate) -> str:
     return gate.file_stem(entry.name.replace("/", " - "))
+
+
+def _has_passed(note: Note | None, path: Path, listed: str) -> bool:
+    return note is not None and note.passed == listed and note.checksum == checksum_of(path)
 
 
 @lru_cache(maxsize=1)

@@ -24,6 +24,7 @@ from engine.study.export_record import (
     checksum_of,
     key_of,
     keys_by_project,
+    named_first,
 )
 from engine.study.export_watch import (
     ExportWatch,
@@ -146,8 +147,7 @@ class Exports:
     ) -> Path:
         """The row's name with its pseudonyms. If another export has that, a number is added."""
         base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
-        by_name = {note.stem for note in own.values() if note.row == digest(entry.project)}
-        mine = by_name or {note.stem for note in own.values()}
+        mine = {notes[key].stem for key in named_first(notes, own, entry)}
         taken = {
             it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
         }

@@ -13,7 +13,9 @@ from engine.study.export_watch import ExportWatch
 from engine.study.left_out import counted_in
 from engine.study.settings import FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
-from tests.engine.study.folders import brought_forward, entries_of, put, study_in
+from engine.transcript.document import Document
+from engine.transcript.editing.names import Stretch, decide_name
+from tests.engine.study.folders import brought_forward, entries_of, put, saved, study_in
 
 IDA = "Ida Roth: we kept bees behind the mill\n\nInterviewer: and then\n\nIda Roth: then we sold them\n"
 STORED = Path(__file__).parent / "exported-version-1"
@@ -177,3 +179,18 @@ def test_a_study_that_an_earlier_stet_exported_keeps_its_rows_and_the_names_of_i
     put(study, "Ida   Roth.txt", "Ida Roth: a third visit")
     assert [outcome.fault for outcome in brought_forward(study).values()] == [None] * 3
     assert exported(study) == before | {"P1-3.txt": "P1: a third visit\n"}
+
+
+def test_an_export_stays_with_a_use_of_a_listed_name_that_the_user_has_kept(study):
+    put(study, "Ida Roth.txt", IDA + "\nIda Roth: Zielinski built it.")
+    add_to_list(study, "Zielinski = Nowak")
+    project = entries_of(study)["Ida Roth"].load(study)[0]
+    document = Document(project.transcript, project.features)
+    turn = len(document.turns) - 1
+    start = document.turns[turn].text.index("Zielinski")
+    document.apply(decide_name(document, [Stretch(turn, start, start + len("Zielinski"))], None))
+    saved(study, "Ida Roth", transcript=document.transcript)
+    brought_forward(study)
+    add_to_list(study, "Someone Else = P9")
+    ExportWatch(study).withdraw_named(list(entries_of(study).values()))
+    assert "Zielinski built" in exported(study)["P1.txt"]
