@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.settings import PRESET, Settings
+from editor.shell.settings import Settings
 from editor.shell.widgets import button, named, row
+from engine.study.settings import PRESET
 from engine.transcript.features import Preset
 
 

@@ -12,6 +12,7 @@ from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.errors import StetError
 from engine.storage.settings import Setting, SettingsFile
 from engine.study.lists import Lists
+from engine.study.settings import PRESET
 from engine.transcript.features import Preset
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ DEVICE = Setting("engine.device", "auto", DEVICES)
 RECOGNISER = Setting("audio.whisper", PARAKEET)
 """A model's name. Any other value stands for `RECOGNISER_FOLDER`."""
 RECOGNISER_FOLDER = Setting("audio.whisper_folder", "")
-PRESET = Setting("review.preset", Preset.VERBATIM)
 
 _OF_A_STUDY = ("export.", PRESET.key)
 _Value = TypeVar("_Value")
@@ -128,17 +128,3 @@ class Settings(SettingsFile):
     def home(self) -> Path:
         """The folder from which a stored path may count."""
         return self.study.folder if self.study else self.folder
-
-    def get(self, key: str, default: _Value) -> _Value:
-        return (
-            self.study.settings.get(key, default)
-            if self.study and key.startswith(_OF_A_STUDY)
-            else super().get(key, default)
-        )
-
-    def get_stored(self, key: str) -> object:
-        """The user's own value, of whatever type."""
-        return self._values.get(key)
-
-    def set(self, key: str, value: object) -> None:
-        (self.study.settings.set if self.study and key.startswith(_OF_A_STUDY) else super().set)(key, value)

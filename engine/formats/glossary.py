@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from engine.storage.lists import Fault, Line, ListFile, ListKind
+from engine.storage.lists import Fault, Line, ListKind
 
 LONGEST_TERM = 200
 
@@ -20,8 +19,3 @@ def _terms(lines: Sequence[Line]) -> Iterator[tuple[int, str | Fault]]:
 
 
 GLOSSARY = ListKind[str]("glossary", _terms, line_of=str, key=str)
-
-
-def read_glossary(path: Path) -> tuple[str, ...]:
-    """Until its last callers use `ListFile`, and show the notices."""
-    return ListFile(GLOSSARY, path, named_by_user=True).read().entries

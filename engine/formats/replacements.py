@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from engine.storage.lists import Fault, Line, ListFile, ListKind
+from engine.storage.lists import Fault, Line, ListKind
 from engine.text.words import find_words
 
 LONGEST_LINE = 200
@@ -42,8 +41,3 @@ REPLACEMENTS = ListKind[Replacement](
     clash=_clash,
     most_lines=MOST_LINES,
 )
-
-
-def read_replacements(path: Path) -> tuple[Replacement, ...]:
-    """Until its last callers use `ListFile`, and show the notices."""
-    return ListFile(REPLACEMENTS, path, named_by_user=True).read().entries

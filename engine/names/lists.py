@@ -9,7 +9,6 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.names.headings import Columns, columns_of, may_be_headings
 from engine.names.matching import Pseudonym
-from engine.storage.atomic import save_text
 from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
@@ -180,22 +179,3 @@ def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
     if not listed.entries:
         raise StetError(f"{path}: lists no pseudonyms")
     return listed
-
-
-# The older calls, until their last callers have moved.
-
-HEADING = PSEUDONYMS.heading
-save_list = save_text
-
-
-def read_pseudonyms(path: Path, *, needed: bool = True) -> tuple[Pseudonym, ...]:
-    return (read_named_pseudonyms(path) if needed else ListFile(PSEUDONYMS, path).read()).entries
-
-
-def parse_pseudonyms(text: str, *, may_be_empty: bool = False) -> tuple[Pseudonym, ...]:
-    return PSEUDONYMS.parse(text)
-
-
-def with_entry(text: str, name: str, stand_in: str | None) -> str:
-    entry = Pseudonym(name, stand_in or "")
-    return PSEUDONYMS.edited(text, remove=[entry]) if stand_in is None else PSEUDONYMS.edited(text, [entry])

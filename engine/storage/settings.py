@@ -153,21 +153,6 @@ class SettingsFile:
         self._must_exist = True
         return values
 
-    # The untyped calls, until their last callers have moved.
-
-    def get(self, key: str, default: _Value) -> _Value:
-        value = self._values.get(key)
-        return value if isinstance(value, type(default)) else default
-
-    def get_choice(self, key: str, choices: Collection[str]) -> str:
-        value = self.get(key, "")
-        return value if value in choices else next(iter(choices))
-
-    def set(self, key: str, value: object) -> None:
-        if self._values.get(key) != value:
-            with suppress(StetError):
-                self._write({key: value})
-
 
 class MissingSettingsError(StetError):
     """A strict file is missing where it once was."""
