@@ -145,6 +145,10 @@ def test_no_text_has_its_words_altered_or_a_rejection_undone(engine, text):
     assert all(set(old.suggestions) <= set(new.suggestions) for old, new in zip(blocks, again, strict=True))
 
 
+def test_a_murmur_gets_no_mark_or_capital_inside(engine):
+    assert shown(restored(engine, "we go mm hmm")) == "We. Go. Mm hmm."
+
+
 def test_its_folder_works_in_the_window(user, folder, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
     user.window.commands["engine.folder"].trigger()
