@@ -24,7 +24,7 @@ from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import same_file
-from engine.study.exports import note_export
+from engine.study.exports import note_export, note_quotes
 from engine.study.study import refuse_among_exports
 
 
@@ -96,7 +96,9 @@ class ExportDialog(FormDialog):
             raise StetError(
                 "Nothing was exported. Decide those names in the Names panel, or export anyway"
             ) from held
-        if study and not options.quotes:
+        if study and options.quotes:
+            note_quotes(study, path, gate)
+        elif study:
             note_export(study, path, self._work.project)
         self.accept()
         with errors_shown(

@@ -20,9 +20,7 @@ from engine.formats.stored_options import SETTINGS, from_stored, stored_options,
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate
 from engine.names.matching import Pseudonym
-from engine.storage.settings import Setting
-
-FORMAT = Setting("export.format", ".docx")
+from engine.study.settings import FORMAT
 
 
 class OptionsForm(Form):
@@ -92,8 +90,8 @@ class OptionsForm(Form):
     def gate(self) -> Gate:
         """As it will be once the switch is stored. Raises StetError if the list or settings are faulty."""
         study, on = self._settings.study, self.pseudonyms.isChecked()
-        if study and on == self._was_on:
-            return study.gate()
+        if study and on == self._was_on and ((gate := study.gate()).is_on or not on):
+            return gate
         return pseudonym_switch.gate_if(self._settings, on, has_decisions=self.has_decisions or bool(study))
 
     @property
@@ -122,8 +120,9 @@ class OptionsForm(Form):
         self.changed.emit()
 
     def store_switch(self) -> None:
-        """Only if the user has moved it, so that an open dialog undoes nobody else's choice."""
-        if (on := self.pseudonyms.isChecked()) != self._was_on:
+        """A tick always holds. No tick counts only if the user took it out, since others may have set it."""
+        on = self.pseudonyms.isChecked()
+        if on != self._was_on or (on and not pseudonym_switch.is_on(self._settings)):
             pseudonym_switch.switch(self._settings, on)
             self._was_on = on
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from editor.shell.settings import Settings
 from engine.errors import StetError
 from engine.storage.settings import Setting
+from engine.study.settings import HIDES_NAMES as HIDES_NAMES
 from engine.transcript.document import Document
 
 if TYPE_CHECKING:
     from engine.names.gate import Gate
 
-HIDES_NAMES = Setting("export.pseudonyms", False)
 _HID_IN_QUOTES = Setting("quote.pseudonyms", False)
 """Copy with Source once had a switch of its own. Where that is stored as on, the user's switch is on."""
 

@@ -7,13 +7,12 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.exporting import Destination, entries_of
+from engine.cli.exporting import Destination, entries_of, say
 from engine.errors import StetError
 from engine.formats.projects.project import PROJECT_EXTENSION
 from engine.names.gate import Gate
-from engine.names.lists import PSEUDONYMS, read_named_pseudonyms
+from engine.names.lists import read_named_pseudonyms
 from engine.storage.atomic import same_file
-from engine.storage.lists import ListFile
 from engine.study.study import EXPORTS, Study
 
 NoStudy = Annotated[
@@ -44,8 +43,8 @@ def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Pat
     receiving = _with_exports(target)
     for each in {it.folder: it for it in (study, receiving) if it}.values():
         own = each.gate()
-        if own.is_on:
-            entries_of(ListFile(PSEUDONYMS, each.lists.pseudonyms).read())
+        for notice in each.notices():
+            say(notice)
         gate = replace(gate.joined(own), holds_undecided=not anyway, drafts=own.drafts)
     return gate
 

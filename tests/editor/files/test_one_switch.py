@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from editor.files.export_dialog import ExportDialog
-from tests.editor.files.desk import call_in, in_turn, pressing
+from tests.editor.files.desk import call_in, error_shown, in_turn, pressing
 from tests.editor.quotes.test_quotes import copied, list_names
 from tests.editor.study.test_study import settle
 from tests.engine.formats.examples import everything_in
@@ -52,6 +52,25 @@ def test_undecided_names_hold_the_export_back_until_the_user_says_otherwise(user
     dialog.confirm.click()
     assert "undecided: Glasgow" in dialog.undecided.text() and "Nothing was exported" in dialog.fault.text()
     assert dialog.anyway.isVisible() and not list(study.exports.iterdir())
+    dialog.anyway.click()
+    dialog.confirm.click()
+    assert "Ilse" not in everything_in((study.exports / "P1.docx").read_bytes())
+
+
+def test_nothing_leaves_once_the_studys_settings_cant_be_read(user, study):
+    dialog = export_dialog(user.window, study)
+    (study.own / "settings.json").write_text("{")
+    dialog.anyway.click()
+    dialog.confirm.click()
+    assert "settings.json" in dialog.fault.text() and not list(study.exports.glob("*"))
+    dialog.reject()
+    user.select("It rained.")
+    assert copied(user) == "before" and "settings.json" in error_shown(user.window)
+
+
+def test_a_tick_in_an_open_dialog_holds_though_someone_else_switches_pseudonyms_off(user, study):
+    dialog = export_dialog(user.window, study)
+    set_switch(study, False)
     dialog.anyway.click()
     dialog.confirm.click()
     assert "Ilse" not in everything_in((study.exports / "P1.docx").read_bytes())
