@@ -9,10 +9,10 @@ from editor.files.pseudonym_switch import has_decisions
 from editor.shell.status import StatusBar
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.names.finding.survey import Candidate, undecided_note
+from engine.names.finding.survey import Candidate, survey_heading, undecided_note
 from engine.names.gate import Gate
 from engine.names.matching import Pseudonym
-from engine.names.undecided import names_around, names_inside
+from engine.names.undecided import names_inside
 from engine.transcript.document import Document
 
 
@@ -37,7 +37,7 @@ class Undecided(QLabel):
             search = partial(names_inside, transcript, listed, self._features, only_quotes=options.quotes)
             self._found[listed] = self._status.wait_for("Looking for names", search)
         if note := undecided_note(
-            (*self._found[listed], *names_around(transcript, listed, options, file_stem))
+            (*self._found[listed], *survey_heading(transcript, listed, options, file_stem))
         ):
             self.has_open = True
             self._say(f"{note}. The Names panel lists those of the transcript.", True)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from engine.transcript.features import ALL_FEATURES, Feature
 
@@ -166,15 +166,8 @@ class ExportOptions:
     """For a table of quotes from several transcripts."""
     adapt_template: "Callable[[Document], None] | None" = None
     """Is given the template once its text is taken out, and before its placeholders are filled."""
-    pseudonyms: tuple[Any, ...] = ()
-    """Only for `survey_heading` and `undecided_in_export`. No writer takes it: the gate has the list."""
-    decided_names: bool = False
     name: str | None = None
     """The opened file's name without its extension. It heads a Word file that has no other title."""
-
-    @property
-    def hides_names(self) -> bool:
-        return bool(self.pseudonyms) or self.decided_names
 
 
 DEFAULT_OPTIONS = ExportOptions()

@@ -57,7 +57,6 @@ def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DE
     chosen = FORMATS.get(known_extension(extension))
     if chosen is None:
         raise StetError("a project can only be written to a file")
-    assert not options.hides_names, "pseudonyms are the gate's to put in"
     titled = replace(transcript, title=options.title or transcript.title)
     return chosen.writer(_without_emptied(titled, known_extension(extension), options), options)
 

@@ -16,7 +16,7 @@ def undecided_in(
 ) -> str | None:
     """What to say of an export, without its last period. None if everything is decided."""
     inside = names_inside(transcript, listed, options.features, only_quotes=options.quotes)
-    return undecided_note((*inside, *names_around(transcript, listed, options, file_stem)))
+    return undecided_note((*inside, *survey_heading(transcript, listed, options, file_stem)))
 
 
 def undecided_in_quotes(
@@ -26,10 +26,10 @@ def undecided_in_quotes(
     file_stem: str,
 ) -> str | None:
     """For one table from several transcripts, each under the name that the table gives it."""
-    found = names_around(Transcript(()), listed, options, file_stem)
+    found = survey_heading(Transcript(()), listed, options, file_stem)
     for name, transcript, features in sources:
         found += names_inside(transcript, listed, features, only_quotes=True)
-        found += names_around(replace(transcript, title=None), listed, ExportOptions(), name)
+        found += survey_heading(replace(transcript, title=None), listed, ExportOptions(), name)
     return undecided_note(found)
 
 
@@ -59,7 +59,7 @@ def undecided_in_citation(
     speakers = [turn.speaker or "" for turn in turns if "{speaker}" in form]
     inside = _within(names_inside(part, listed, features), passages, speakers)
     return undecided_note(
-        (*inside, *names_around(part, listed, ExportOptions(), file if "{file}" in form else ""))
+        (*inside, *survey_heading(part, listed, ExportOptions(), file if "{file}" in form else ""))
     )
 
 
@@ -73,14 +73,6 @@ def names_inside(
     comments = (join(turn.blocks).comments for turn in transcript.turns)
     passages = {number: [(it.start, it.end) for it in own] for number, own in enumerate(comments) if own}
     return list(_within(found, passages, [transcript.turns[number].speaker or "" for number in passages]))
-
-
-def names_around(
-    transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
-) -> list[Candidate]:
-    """In the title, Word's details and the file's name."""
-    heading = replace(options, title=options.title or transcript.title, pseudonyms=tuple(listed))
-    return survey_heading(transcript, heading, file_stem)
 
 
 def _within(

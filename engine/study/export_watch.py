@@ -16,11 +16,11 @@ from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.formats.writing import FORMATS
 from engine.names.contents import passages
-from engine.names.finding.survey import Candidate, undecided_note
+from engine.names.finding.survey import Candidate, survey_heading, undecided_note
 from engine.names.gate import Gate
 from engine.names.leaks import LeakSearch
 from engine.names.matching import Names, Pseudonym
-from engine.names.undecided import names_around, names_inside
+from engine.names.undecided import names_inside
 from engine.progress import Report, ignore
 from engine.storage.atomic import cannot_read, file_name, remove_drafts
 from engine.study.entries import Entry
@@ -193,7 +193,7 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
         return {}
     options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)
     found = names_inside(project.transcript, gate.pseudonyms, project.features)
-    found += names_around(project.transcript, gate.pseudonyms, options, stem)
+    found += survey_heading(project.transcript, gate.pseudonyms, options, stem)
     undecided: dict[str, Candidate] = {}
     for candidate in found:
         if candidate.open:

@@ -116,26 +116,19 @@ def survey(
     return sorted(found.candidates.values(), key=lambda item: (not item.is_speaker, -item.count, item.name))
 
 
-def survey_heading(transcript: Transcript, options: ExportOptions, file_stem: str) -> list[Candidate]:
+def survey_heading(
+    transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
+) -> list[Candidate]:
     """Of what an export has besides the transcript: its title, Word's details, and its file's name."""
-    finder = Finder(options.pseudonyms, _named_speakers(transcript), ())
-    found = _Survey(Names(options.pseudonyms), finder, languages_of(transcript).used[0])
-    found.add_heading(options.title, options.details, file_stem)
+    finder = Finder(listed, _named_speakers(transcript), ())
+    found = _Survey(Names(listed), finder, languages_of(transcript).used[0])
+    found.add_heading(options.title or transcript.title, options.details, file_stem)
     return list(found.candidates.values())
 
 
 def _named_speakers(transcript: Transcript) -> list[str]:
     labels = dict.fromkeys((*(turn.speaker for turn in transcript.turns), *transcript.speakers))
     return [label for label in labels if label and not is_role(label)]
-
-
-def undecided_in_export(transcript: Transcript, options: ExportOptions, file_stem: str) -> str | None:
-    """The `undecided_note` of a pseudonymised export. Any other has none."""
-    if not options.hides_names:
-        return None
-    options = replace(options, title=options.title or transcript.title)
-    inside = survey(replace(transcript, title=None), options.pseudonyms, options.features)
-    return undecided_note((*inside, *survey_heading(transcript, options, file_stem)))
 
 
 def undecided_note(candidates: Iterable[Candidate]) -> str | None:

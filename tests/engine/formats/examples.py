@@ -50,14 +50,9 @@ def exported(transcript, extension, **options):
     return export_bytes(transcript, extension, **options).decode()
 
 
-def export_bytes(transcript, extension, **options):
-    gate, options = _gate_and_options(ExportOptions(**options))
-    return gate.stream(Project(transcript, transcript), extension, options, "a test").data
-
-
-def _gate_and_options(options):
-    gate = Gate(options.pseudonyms if options.hides_names else None)
-    return gate, replace(options, pseudonyms=(), decided_names=False)
+def export_bytes(transcript, extension, pseudonyms=None, **options):
+    project = Project(transcript, transcript)
+    return Gate(pseudonyms).stream(project, extension, ExportOptions(**options), "a test").data
 
 
 def everything_in(data):
@@ -131,10 +126,5 @@ def reviewed(draw, vocabulary=("we", "left", "café", "<b>", "a&b", "🙂", "17"
     return Turn(None, split(block, edges))
 
 
-def write(transcript, path, options=DEFAULT_OPTIONS):
-    write_output(Project(transcript, transcript), path, options)
-
-
-def write_output(project, path, options=DEFAULT_OPTIONS):
-    gate, options = _gate_and_options(options)
-    gate.export(project, path, options)
+def write(transcript, path, options=DEFAULT_OPTIONS, pseudonyms=None):
+    Gate(pseudonyms).export(Project(transcript, transcript), path, options)

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project, save_project
+from engine.names.gate import Gate
 from engine.names.key import replaced_once, write_key
 from engine.names.lists import PSEUDONYMS
 from engine.names.matching import Names, Pseudonym
@@ -23,7 +23,7 @@ from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
 from engine.transcript.suggestion import State, Suggestion
-from tests.engine.formats.examples import exported, said, write_output
+from tests.engine.formats.examples import exported, said
 from tests.engine.transcript.generators import used_document
 
 LISTED = (Pseudonym("Meera", "P1"),)
@@ -91,10 +91,10 @@ def test_a_decision_follows_its_name_and_does_not_pass_to_another(stand_in, type
 def test_one_decision_covers_a_name_across_blocks_and_can_be_taken_back():
     document = Document(Transcript((Turn(None, split(Block("ask Tariq Noor now"), [10])),)))
     document.apply(decide_name(document, [Stretch(0, 4, 14)], "P2"))
-    assert exported(document.transcript, "txt", decided_names=True) == "ask P2 now\n"
+    assert exported(document.transcript, "txt", pseudonyms=()) == "ask P2 now\n"
     assert replaced_once(document.transcript) == [Pseudonym("Tariq Noor", "P2")]
     document.apply(undecide_name(document, [Stretch(0, 4, 14)]))
-    assert exported(document.transcript, "txt", decided_names=True) == "ask Tariq Noor now\n"
+    assert exported(document.transcript, "txt", pseudonyms=()) == "ask Tariq Noor now\n"
 
 
 def test_the_preview_has_the_exports_text_block_for_block():
@@ -147,7 +147,7 @@ def test_a_replacement_never_brings_a_listed_name_into_an_export(tmp_path, said,
     transcript, listed = Transcript((Turn(None, (block,)),)), (Pseudonym("Ingrid", "P1"),)
     project = Project(transcript, transcript, None, ALL_FEATURES)
     for extension in (".txt", ".json", ".stet"):
-        write_output(project, path := tmp_path / f"a{extension}", ExportOptions(pseudonyms=listed))
+        Gate(listed).export(project, path := tmp_path / f"a{extension}")
         assert "Ing" not in path.read_text()
     if state is not State.REJECTED:
         assert (tmp_path / "a.txt").read_text() == f"{expected}\n"

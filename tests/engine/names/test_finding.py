@@ -4,7 +4,7 @@ import pytest
 
 from engine.formats.options import Details, ExportOptions
 from engine.names.finding.kinds import Kind
-from engine.names.finding.survey import missed_names, survey, undecided_in_export
+from engine.names.finding.survey import missed_names, survey
 from engine.names.matching import Names, Pseudonym
 from engine.names.undecided import undecided_in
 from engine.transcript.blocks import make_turn
@@ -148,8 +148,8 @@ def test_speakers_comments_the_title_and_the_files_name_are_searched_too():
     commented = said("Yes.", "Tariq Noor", comments=(Comment(0, 3, "Ask Siobhan."),)).turns[0]
     transcript = Transcript((commented, make_turn("No.", "Meera Diggard"), make_turn("Oh.", "Interviewer")))
     transcript = Transcript(transcript.turns, "Interview In Glasgow")
-    options = ExportOptions(pseudonyms=(Pseudonym("Meera", "Kim Lowe"),), details=Details("May", "Leeds"))
-    assert undecided_in_export(transcript, options, "02 Kim Lowe and KwameNotes") == (
+    listed, options = [Pseudonym("Meera", "Kim Lowe")], ExportOptions(details=Details("May", "Leeds"))
+    assert undecided_in(transcript, listed, options, "02 Kim Lowe and KwameNotes") == (
         "6 possible names are undecided: Diggard (speaker), Tariq Noor (speaker), Siobhan (comment), "
         "Glasgow (title), Leeds (details), Kwame (file name)"
     )
@@ -160,9 +160,9 @@ def test_capitals_and_spaces_that_restore_suggests_are_used():
 
 
 def test_a_name_in_the_date_of_the_details_is_undecided():
-    options = ExportOptions(pseudonyms=(Pseudonym("Tariq Noor", "P1"),), details=Details("3 May, with Kwame"))
+    listed, options = [Pseudonym("Tariq Noor", "P1")], ExportOptions(details=Details("3 May, with Kwame"))
     assert (
-        undecided_in_export(said("It rained."), options, "")
+        undecided_in(said("It rained."), listed, options, "")
         == "1 possible name is undecided: Kwame (details)"
     )
 

@@ -9,12 +9,13 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
 from engine.formats.writing import FORMATS
+from engine.names.gate import Gate
 from engine.names.lists import read_named_pseudonyms
 from engine.names.matching import Pseudonym, pseudonyms_for
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
-from tests.engine.formats.examples import everything_in, exported, marked, reviewed, said, timed, write_output
+from tests.engine.formats.examples import everything_in, exported, marked, reviewed, said, timed
 
 PAIRS = {"Ines": "Kim", "Ines Varga": "Kim Lowe", "Don": "Ines", "Zoë O'Hara": "P3", "P1": "Q", "王伟": "P4"}
 LISTED = tuple(Pseudonym(*pair) for pair in PAIRS.items())
@@ -64,7 +65,7 @@ def test_no_format_keeps_a_trace_of_a_real_name(tmp_path, extension, title):
     transcript = Transcript((Turn("Ines Varga", (timed(block),)),), title, ("Ines",))
     project = Project(transcript, transcript, tmp_path / "varga.mp3")
     path = tmp_path / f"out{extension}"
-    write_output(project, path, ExportOptions(pseudonyms=LISTED, track_changes=True, name="IVargaFinal"))
+    Gate(LISTED).export(project, path, ExportOptions(track_changes=True, name="IVargaFinal"))
     content = everything_in(path.read_bytes())
     assert "Kim Lowe" in content
     assert not re.search(r"(?i)\bi?nes\b|varga|metines", content)
@@ -75,7 +76,7 @@ def test_no_format_keeps_a_trace_of_a_real_name(tmp_path, extension, title):
 def test_whatever_the_review_no_name_is_left_and_the_result_is_a_sound_project(tmp_path_factory, turn):
     path = tmp_path_factory.getbasetemp() / "disguised.stet"
     transcript = Transcript((replace(turn, speaker="Ines"),))
-    write_output(Project(transcript, transcript), path, ExportOptions(pseudonyms=LISTED))
+    Gate(LISTED).export(Project(transcript, transcript), path)
     disguised = load_project(path)[0].transcript
     # A word that is struck from the middle of a name goes with the name.
     if "lines varga" not in turn.text:

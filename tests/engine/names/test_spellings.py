@@ -6,7 +6,6 @@ import unicodedata
 
 import pytest
 
-from engine.formats.options import ExportOptions
 from engine.formats.reading import read
 from engine.formats.writing import FORMATS
 from engine.names.matching import Names, Pseudonym, pseudonyms_for
@@ -73,7 +72,7 @@ def test_no_format_has_a_name_in_any_spelling_in_speech_speaker_comment_or_title
         block = Block(text, comments=(Comment(0, 2, f"Ask {respelt(chance, name)}."),))
         turns.append(Turn(respelt(chance, name), (timed(block, 10.0 * number),)))
     path = tmp_path / f"out{extension}"
-    write(Transcript(tuple(turns), respelt(chance, PEOPLE[0])), path, ExportOptions(pseudonyms=listed))
+    write(Transcript(tuple(turns), respelt(chance, PEOPLE[0])), path, pseudonyms=listed)
     speech = " ".join(" ".join(turn.text for turn in read(path).turns).split())
     assert speech.count("we saw P3 and P3s dog") == 3
     assert not [part for name in PEOPLE for part in traces(name, speech)]
