@@ -23,14 +23,15 @@ import soundfile
 import typer
 from rapidfuzz.distance import Levenshtein
 
-from engine.audio import alignment, transcription
-from engine.audio.activity import FRAMES_PER_SECOND
+from engine.audio.alignment import forced
+from engine.audio.alignment.emissions import emissions
+from engine.audio.alignment.word_times import WordTimer
+from engine.audio.asr import transcription
+from engine.audio.asr.whisper import Whisper
+from engine.audio.asr.whisper_conversion import converted
 from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
-from engine.audio.conversion import converted
 from engine.audio.decoding import RATE, Recording, Samples, mono, probe
-from engine.audio.emissions import emissions
-from engine.audio.whisper import Whisper
-from engine.audio.word_times import WordTimer
+from engine.audio.vad import FRAMES_PER_SECOND
 from engine.cli.downloading import fetch
 from engine.formats.reading import read_together
 from engine.progress import ignore
@@ -106,7 +107,7 @@ def _hour(bare: Transcript, starts: list[list[float]], letters: Samples) -> str:
     copies = int(3600 / length) + 1
     before = _memory("RSS")
     whole = replace(bare, turns=bare.turns * copies)
-    result, seconds = _timed(lambda: alignment.timed(whole, np.tile(letters, (copies, 1))))
+    result, seconds = _timed(lambda: forced.timed(whole, np.tile(letters, (copies, 1))))
     moved = [[start + copy * length for start in turn] for copy in range(copies) for turn in starts]
     return f"Fitting an hour: {seconds:.1f} s, {_memory('HWM') - before:.0f} MB; {_accuracy(result, moved)}"
 

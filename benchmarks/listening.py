@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.recognisers import reference_of, word_errors
 from benchmarks.sentences import _decision, _f1, _risks, _shared, _words
-from engine.audio.heard_times import timed_by_hearing
+from engine.audio.alignment.from_asr import timed_from_asr
 from engine.cli.engines import open_engine
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.stripping import Stripping, strip
@@ -27,14 +27,14 @@ from engine.text.marks import Mark
 from engine.text.records import ENGLISH
 from engine.text.variants import plain_forms
 from engine.text.words import find_words
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.features import Feature
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript
 from engine.transcript.view import render
 
-Case = tuple[dict, Hearing, Project]
+Case = tuple[dict, AsrResult, Project]
 """A recording's reference, the hearing that Restore is given, and whisper-base's transcript."""
 
 
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=[""])
     options = parser.parse_args()
     cases = [
-        (reference, load_project(path)[0].hearing, load_project(options.folder / "base" / path.name)[0])
+        (reference, load_project(path)[0].asr_result, load_project(options.folder / "base" / path.name)[0])
         for path in sorted((options.folder / options.listen).glob("*.stet"))
         if (reference := reference_of(options.corpora / "recordings" / path.name))["language"] == "en"
         and path.name.startswith(tuple(options.only))
@@ -59,12 +59,12 @@ def main() -> None:
 def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
     for listens in (False, True):
         rows, outcomes = [], []
-        for reference, hearing, _ in cases:
+        for reference, asr_result, _ in cases:
             due = _transcript(reference)
             bare = strip(due, Stripping()).given
             if listens:
-                bare = timed_by_hearing(bare, hearing.words)
-            restored = engine.restore(bare, Request(hearing=hearing if listens else None))
+                bare = timed_from_asr(bare, asr_result.words)
+            restored = engine.restore(bare, Request(asr_result=asr_result if listens else None))
             made, wanted, risks = _words(restored), _words(due), _risks(restored)
             for index, theirs in _shared(made, wanted).items():
                 rows.append((made[index].mark, wanted[theirs].mark))
@@ -86,7 +86,10 @@ def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
         [(project.transcript, _transcript(reference)) for reference, _, project in cases],
         *(
             [
-                (engine.restore(it.transcript, Request(hearing=heard if listens else None)), _transcript(due))
+                (
+                    engine.restore(it.transcript, Request(asr_result=heard if listens else None)),
+                    _transcript(due),
+                )
                 for due, heard, it in cases
             ]
             for listens in (False, True)
@@ -102,8 +105,8 @@ def misheard(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
     for listens in (False, True):
         wrong = caught = before = after = 0
         checks: list[tuple[float, bool]] = []
-        for reference, hearing, project in cases:
-            request = Request({Feature.WORDS}, hearing=hearing if listens else None)
+        for reference, asr_result, project in cases:
+            request = Request({Feature.WORDS}, asr_result=asr_result if listens else None)
             whole = [join(turn.blocks) for turn in engine.restore(project.transcript, request).turns]
             errors, gaps = _errors([block.text for block in whole], reference)
             spans = [
@@ -135,7 +138,8 @@ def misheard(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
         f"{before} / {after} ({1 - after / before:.1%} fewer)",
     ]
     good = [
-        (engine.restore(_transcript(due), Request({Feature.WORDS}, hearing=heard))) for due, heard, _ in cases
+        (engine.restore(_transcript(due), Request({Feature.WORDS}, asr_result=heard)))
+        for due, heard, _ in cases
     ]
     count = sum(len(block.suggestions) for it in good for turn in it.turns for block in turn.blocks)
     yield [

@@ -19,10 +19,10 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.audio import _memory
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.asr.turns import TurnBuilder
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.audio.decoding import RATE, Recording, mono, probe
-from engine.audio.hearings import Listener
-from engine.audio.turns import TurnBuilder
 from engine.cli.downloading import fetch
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, save_project
@@ -89,16 +89,18 @@ def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]
 
 
 def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
-    listener = Listener(model, "cpu", find=fetch)
-    listener.recogniser(model)
+    transcriber = Transcriber(model, "cpu", find=fetch)
+    transcriber.recogniser(model)
 
     def hear(recording: Recording, language: str) -> str:
         built = TurnBuilder()
-        for phrase in listener.phrases(recording, language):
+        for phrase in transcriber.phrases(recording, language):
             built.add(phrase)
         if keep:
             (keep / model).mkdir(parents=True, exist_ok=True)
-            project = Project(built.transcript, built.transcript, recording.path, hearing=listener.hearing)
+            project = Project(
+                built.transcript, built.transcript, recording.path, asr_result=transcriber.asr_result
+            )
             save_project(project, keep / model / f"{recording.path.stem}.stet")
         return " ".join(turn.text for turn in built.turns)
 

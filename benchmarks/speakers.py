@@ -22,14 +22,14 @@ from rapidfuzz.distance import Indel
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.talks import mix, readers, transcribed
+from engine.audio.asr.transcription import transcribe
+from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, mono, probe
-from engine.audio.transcription import transcribe
-from engine.audio.voices.grouping import Prints, people
-from engine.audio.voices.labelling import find_speakers, relabel
-from engine.audio.voices.listening import listen
-from engine.audio.voices.matching import speech_by_frame
-from engine.audio.whisper import Whisper
+from engine.audio.diarization.assignment import speech_by_frame
+from engine.audio.diarization.clustering import Prints, people
+from engine.audio.diarization.embedding import embed_speakers
+from engine.audio.diarization.labelling import find_speakers, relabel
 from engine.cli.downloading import fetch
 from engine.evaluation.tables import markdown_table
 from engine.text.words import letters_of
@@ -37,7 +37,7 @@ from engine.transcript import checking
 from engine.transcript.document import Document
 from engine.transcript.editing.speaker_checks import settle_speaker
 from engine.transcript.model import Transcript
-from engine.transcript.voices import FRAMES_PER_SECOND, Voices
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
 
 CHECKS = 10
 Row = list[str]
@@ -46,8 +46,8 @@ Truth = Sequence[str | None]
 
 
 @cache
-def heard(audio: Path) -> Voices:
-    return listen(probe(audio), fetch(SEGMENTATION))
+def heard(audio: Path) -> SpeakerEmbeddings:
+    return embed_speakers(probe(audio), fetch(SEGMENTATION))
 
 
 def labels(transcript: Transcript) -> list[str | None]:

@@ -8,11 +8,11 @@ import numpy as np
 import soundfile
 from scipy.signal import butter, fftconvolve, sosfilt
 
+from engine.audio.asr.transcription import transcribe
+from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
+from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import WHISPERS
 from engine.audio.decoding import RATE, Samples, mono, probe
-from engine.audio.transcription import transcribe
-from engine.audio.turns import Spoken, TurnBuilder, phrases
-from engine.audio.whisper import Whisper
 from engine.cli.downloading import fetch
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
@@ -28,7 +28,7 @@ class Clip:
     """A few words of one reader, timed from the start of their sound."""
 
     samples: Samples
-    words: list[Spoken]
+    words: list[AsrWord]
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ def transcribed(audio: Path, work: Path) -> Transcript:
     return load_project(path)[0].transcript
 
 
-def spoken(transcript: Transcript) -> list[Spoken]:
+def spoken(transcript: Transcript) -> list[AsrWord]:
     return [
-        Spoken(f" {block.text[word.start : word.end]}", word.begins, word.ends)
+        AsrWord(f" {block.text[word.start : word.end]}", word.begins, word.ends)
         for turn in transcript.turns
         for block in turn.blocks
         for word in block.words
@@ -72,7 +72,7 @@ def readers(corpora: Path, work: Path) -> dict[str, list[Clip]]:
     return found
 
 
-def _clips(samples: Samples, words: list[Spoken]) -> list[Clip]:
+def _clips(samples: Samples, words: list[AsrWord]) -> list[Clip]:
     clips, first = [], 0
     for after in range(1, len(words) + 1):
         pause = words[after].begins - words[after - 1].ends if after < len(words) else 1.0
@@ -94,7 +94,7 @@ def mix(clips: dict[str, list[Clip]], voices: int, seed: int, *, in_one_room: bo
     random = np.random.default_rng([voices, seed, in_one_room])
     left = {name: clips[name][random.integers(4) :] for name in random.permutation(list(clips))[:voices]}
     order, samples, at = list(left), np.zeros(200 * RATE, np.float32), 0.5
-    words, speakers = list[Spoken](), list[str]()
+    words, speakers = list[AsrWord](), list[str]()
     while at < 150 and (
         order or (able := [name for name in left if left[name] and (name != speakers[-1] or voices == 1)])
     ):
@@ -127,12 +127,12 @@ def _in_a_room(samples: Samples, random: np.random.Generator) -> Samples:
     return sosfilt(band, heard).astype(np.float32)
 
 
-def _in_turns(words: list[Spoken]) -> Transcript:
+def _in_turns(words: list[AsrWord]) -> Transcript:
     builder = TurnBuilder()
     for phrase in phrases(words, None):
         builder.add(phrase)
     return Transcript(tuple(builder.turns))
 
 
-def _later(words: list[Spoken], by: float) -> list[Spoken]:
-    return [Spoken(word.text, word.begins + by, word.ends + by) for word in words]
+def _later(words: list[AsrWord], by: float) -> list[AsrWord]:
+    return [AsrWord(word.text, word.begins + by, word.ends + by) for word in words]

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.formats.projects.encoder import Encoder
 from engine.formats.projects.project import Origin, Project
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.change import Change
 from engine.transcript.document import Document
 from engine.transcript.features import DEFAULT_FEATURES, Feature
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import MarksBy, Transcript
-from engine.transcript.voices import Voices
+from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
@@ -36,8 +36,8 @@ class Work:
     origin: Origin = field(default_factory=Origin)
     audio: Path | None = None
     """The recording that a project links to, even while that file is missing."""
-    voices: Voices | None = None
-    hearing: Hearing | None = None
+    voices: SpeakerEmbeddings | None = None
+    asr_result: AsrResult | None = None
     is_restored: bool = False
     saved: Version | None = None
     """The version that opening its file again would give."""
@@ -86,7 +86,7 @@ class Work:
             document.features,
             None,
             self.voices,
-            self.hearing,
+            self.asr_result,
             self.is_restored,
         )
 
@@ -170,19 +170,21 @@ class Session(QObject):
                 work.saved = work.exported = None
             work.audio = path
             if path is None:
-                work.voices = work.hearing = None
+                work.voices = work.asr_result = None
             self.files_changed.emit()
 
     @property
-    def hearing(self) -> Hearing | None:
+    def asr_result(self) -> AsrResult | None:
         """The work's, unless another recording is open. It is kept then too, since that may be a slip."""
-        hearing, recording = self.work.hearing, self.recording
-        return None if hearing and recording and hearing.recording != recording.fingerprint else hearing
+        asr_result, recording = self.work.asr_result, self.recording
+        return (
+            None if asr_result and recording and asr_result.recording != recording.fingerprint else asr_result
+        )
 
-    def keep_hearing(self, hearing: Hearing | None) -> None:
+    def keep_hearing(self, asr_result: AsrResult | None) -> None:
         """It took minutes to make, so it counts as unsaved work."""
-        if hearing is not self.work.hearing:
-            self.work.hearing, self.work.saved = hearing, None
+        if asr_result is not self.work.asr_result:
+            self.work.asr_result, self.work.saved = asr_result, None
             self.files_changed.emit()
 
     def note_restored(self) -> None:
@@ -221,7 +223,7 @@ class Session(QObject):
             origin,
             project.audio,
             project.voices,
-            project.hearing,
+            project.asr_result,
             project.is_restored,
         )
         self.is_open = is_open

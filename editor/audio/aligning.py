@@ -14,8 +14,8 @@ from engine.transcript.editing.turns import retime
 from engine.transcript.model import Transcript
 
 if TYPE_CHECKING:
+    from engine.audio.alignment.word_times import Fit, WordTimer
     from engine.audio.decoding import Recording
-    from engine.audio.word_times import Fit, WordTimer
 
 
 @dataclass(eq=False)
@@ -23,11 +23,11 @@ class Aligning(Task):
     restore: Callable[[], object]
 
     def start(self, recording: "Recording") -> None:
-        from engine.audio.word_times import WordTimer
+        from engine.audio.alignment.word_times import WordTimer
 
         self.notices.dismiss(OFFER)
         try:
-            timer = WordTimer(self.session.document.transcript, self.session.hearing)
+            timer = WordTimer(self.session.document.transcript, self.session.asr_result)
         except StetError as error:
             show_error(self.parent, f"Align can't start: {error}.")
             return

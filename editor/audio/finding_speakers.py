@@ -11,19 +11,19 @@ from editor.shell.dialogs import run_dialog, show_error
 from editor.shell.jobs import Job, Worker
 from editor.shell.widgets import counted
 from engine.audio.catalogue import SEGMENTATION
-from engine.audio.voices.needs import needs_aligning, open_turns
-from engine.audio.voices.summary import summary
+from engine.audio.diarization.needs import needs_aligning, open_turns
+from engine.audio.diarization.summary import summary
 from engine.errors import StetError
 from engine.models.hub import model_folder
 from engine.transcript.change import Change
 from engine.transcript.editing.guesses import take_speakers
 from engine.transcript.editing.speakers import CORRECTIONS
 from engine.transcript.model import Transcript
-from engine.transcript.voices import Voices
+from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
 if TYPE_CHECKING:
+    from engine.audio.alignment.word_times import Fit
     from engine.audio.decoding import Recording
-    from engine.audio.word_times import Fit
 
 _TOPIC = "speakers"
 """The topic of its notices, so that each replaces the last."""
@@ -54,15 +54,17 @@ class FindingSpeakers(Task):
 
     def find(self, recording: "Recording", count: int | None, *, everywhere: bool = False) -> None:
         """Fetch the models that it takes, listen for what is not known yet, and then label."""
-        from engine.audio.word_times import WordTimer
+        from engine.audio.alignment.word_times import WordTimer
 
         transcript, label = self.session.document.transcript, partial(self._label, count, everywhere)
         self.notices.dismiss(OFFER)
         self.notices.dismiss(_TOPIC)
-        hearing = self.session.hearing
+        asr_result = self.session.asr_result
         try:
             timer = (
-                WordTimer(transcript, hearing) if needs_aligning(transcript, everywhere=everywhere) else None
+                WordTimer(transcript, asr_result)
+                if needs_aligning(transcript, everywhere=everywhere)
+                else None
             )
         except StetError as error:
             show_error(self.parent, f"Find Speakers can't start: {error}.")
@@ -75,7 +77,7 @@ class FindingSpeakers(Task):
             self._with_model(SEGMENTATION, partial(self._listen, recording, then))
 
     def relabel(self) -> None:
-        from engine.audio.voices.labelling import relabel
+        from engine.audio.diarization.labelling import relabel
 
         def tell(before: Transcript, after: Transcript) -> None:
             moved = _words_moved(before, after)
@@ -90,12 +92,12 @@ class FindingSpeakers(Task):
             self.start(self.session.recording)
 
     def _listen(self, recording: "Recording", then: Callable[[], object]) -> None:
-        def work(worker: Worker) -> Voices:
-            from engine.audio.voices.listening import listen
+        def work(worker: Worker) -> SpeakerEmbeddings:
+            from engine.audio.diarization.embedding import embed_speakers
 
-            return listen(recording, model_folder(SEGMENTATION), worker.report)
+            return embed_speakers(recording, model_folder(SEGMENTATION), worker.report)
 
-        def keep(voices: Voices) -> None:
+        def keep(voices: SpeakerEmbeddings) -> None:
             self.session.work.voices = voices
             then()
 
@@ -106,7 +108,7 @@ class FindingSpeakers(Task):
         assert voices is not None
 
         def label(transcript: Transcript, worker: Worker) -> Transcript:
-            from engine.audio.voices.labelling import find_speakers
+            from engine.audio.diarization.labelling import find_speakers
 
             timed = fit(transcript, worker.report) if fit else transcript
             return find_speakers(timed, voices, count, everywhere=everywhere)

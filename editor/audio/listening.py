@@ -14,8 +14,8 @@ from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.clock import clock
 from engine.errors import StetError
 from engine.storage.settings import Setting
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.editing.turns import retime
-from engine.transcript.hearing import Hearing
 from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
@@ -33,11 +33,16 @@ class Listening(Task):
 
     def offer(self) -> None:
         """After a Restore that had no whole hearing, say what listening would add and how long it takes."""
-        recording, hearing = self.session.recording, self.session.hearing
-        if recording is None or self.session.is_blank or self.is_running or (hearing and hearing.is_finished):
+        recording, asr_result = self.session.recording, self.session.asr_result
+        if (
+            recording is None
+            or self.session.is_blank
+            or self.is_running
+            or (asr_result and asr_result.is_finished)
+        ):
             return
         model = model_for(self.settings.recogniser, self._language())
-        left = recording.duration - (hearing.reached if hearing else 0)
+        left = recording.duration - (asr_result.reached if asr_result else 0)
         wait = lasting(left / self.settings[_speed_of(model)])
         text = "Listening to the recording gets more marks right, and finds misheard words."
         text += f" With {RECOGNISERS[model].name if model in RECOGNISERS else 'Whisper'} it takes {wait}."
@@ -49,29 +54,34 @@ class Listening(Task):
             return
         self.notices.dismiss(OFFER)
         work, language = self.session.work, self._language()
-        listener = self._listener(self.settings.recogniser)
-        earlier = work.hearing if listener.made(work.hearing, recording, language) else None
+        transcriber = self._transcriber(self.settings.recogniser)
+        earlier = work.asr_result if transcriber.made(work.asr_result, recording, language) else None
 
-        def listen(worker: Worker) -> Hearing | None:
+        def listen(worker: Worker) -> AsrResult | None:
             began = time.monotonic()
-            for _ in listener.phrases(recording, language, worker.report, earlier):
+            for _ in transcriber.phrases(recording, language, worker.report, earlier):
                 # A whole hearing by another model lasts until this one is whole too.
-                if not (work.hearing and work.hearing.is_finished):
-                    worker.send(listener.hearing)
+                if not (work.asr_result and work.asr_result.is_finished):
+                    worker.send(transcriber.asr_result)
             speeds.append(
                 (recording.duration - (earlier.reached if earlier else 0)) / (time.monotonic() - began)
             )
-            return listener.hearing
+            return transcriber.asr_result
 
-        def finish(hearing: Hearing) -> None:
+        def finish(asr_result: AsrResult) -> None:
             if speeds and recording.duration > _WORTH_TIMING and not earlier:
-                self.settings.remember(_speed_of(hearing.model), speeds[0])
-            self._time_and_restore(hearing)
+                self.settings.remember(_speed_of(asr_result.model), speeds[0])
+            self._time_and_restore(asr_result)
 
         def end() -> None:
-            hearing = self.session.work.hearing
-            if job.cancelled.is_set() and work is self.session.work and hearing and not hearing.is_finished:
-                kept = f"What was heard up to {clock(hearing.reached)} is kept."
+            asr_result = self.session.work.asr_result
+            if (
+                job.cancelled.is_set()
+                and work is self.session.work
+                and asr_result
+                and not asr_result.is_finished
+            ):
+                kept = f"What was heard up to {clock(asr_result.reached)} is kept."
                 self.notices.post(kept, {"Go On": partial(self.start, recording)}, OFFER)
 
         speeds: list[float] = []
@@ -79,18 +89,18 @@ class Listening(Task):
         if earlier and earlier.is_finished:
             self._time_and_restore(earlier)
         else:
-            self._hear(listener, language, job, partial(self.start, recording))
+            self._hear(transcriber, language, job, partial(self.start, recording))
 
-    def _time_and_restore(self, hearing: Hearing) -> None:
-        from engine.audio.heard_times import lacks_word_times, timed_by_hearing
+    def _time_and_restore(self, asr_result: AsrResult) -> None:
+        from engine.audio.alignment.from_asr import lacks_word_times, timed_from_asr
 
         document = self.session.document
         try:
-            timed = timed_by_hearing(document.transcript, hearing.words)
+            timed = timed_from_asr(document.transcript, asr_result.words)
         except StetError as error:
             show_error(self.parent, f"Listening changed nothing: {error}.")
             return
-        self.session.keep_hearing(hearing)
+        self.session.keep_hearing(asr_result)
         if lacks_word_times(document.transcript):
             self.session.apply(retime(document, timed))
         self.restore()

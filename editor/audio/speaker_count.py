@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QWidget
 
 from editor.shell.widgets import column, counted, label, named, row
-from engine.transcript.voices import MOST_SPEAKERS
+from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 
 
 class SpeakerCount(QComboBox):

@@ -18,9 +18,9 @@ from engine.errors import StetError
 from engine.models.hub import HubModel, NotDownloaded
 
 if TYPE_CHECKING:
+    from engine.audio.alignment.word_times import Fit, WordTimer
+    from engine.audio.asr.transcriber import Transcriber
     from engine.audio.decoding import Recording
-    from engine.audio.hearings import Listener
-    from engine.audio.word_times import Fit, WordTimer
 
 OFFER = "audio.offer"
 """The topic of the notice that offers the next step with a recording."""
@@ -58,13 +58,13 @@ class Task:
             asking = self.parent, self.jobs, self.notices
             with_model(*asking, model, lambda _: begin is self._after_download and begin())
 
-    def _listener(self, model: str) -> "Listener":
-        from engine.audio.hearings import Listener
+    def _transcriber(self, model: str) -> "Transcriber":
+        from engine.audio.asr.transcriber import Transcriber
 
-        return Listener(model, self.settings.device, self.glossary(), warn=self.notices.warned.emit)
+        return Transcriber(model, self.settings.device, self.glossary(), warn=self.notices.warned.emit)
 
     def _hear(
-        self, listener: "Listener", language: str | None, job: Job, again: Callable[[], object]
+        self, transcriber: "Transcriber", language: str | None, job: Job, again: Callable[[], object]
     ) -> None:
         """Run a job of the listener's. If the speech turns out to need another model, fetch that first."""
 
@@ -75,7 +75,7 @@ class Task:
                 show_error(self.parent, str(error))
 
         job.on_error = fail
-        self._with_model(RECOGNISERS.get(model_for(listener.model, language)), partial(self._run, job))
+        self._with_model(RECOGNISERS.get(model_for(transcriber.model, language)), partial(self._run, job))
 
     def _time_words(
         self, recording: "Recording", timer: "WordTimer", then: Callable[["Fit"], object]
@@ -84,7 +84,7 @@ class Task:
             return timer.listen(recording, self.settings.device, worker.report, self.notices.warned.emit)
 
         def finish(fit: "Fit") -> None:
-            self.session.keep_hearing(timer.hearing)
+            self.session.keep_hearing(timer.asr_result)
             then(fit)
 
         self._with_model(timer.model, lambda: self._run(Job("Aligning", listen, on_done=finish)))

@@ -10,17 +10,17 @@ from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
 from engine.audio.catalogue import RECOGNISERS, model_for
-from engine.audio.voices.needs import open_turns
+from engine.audio.diarization.needs import open_turns
 from engine.clock import clock
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import MarksBy
 
 if TYPE_CHECKING:
     from editor.audio.transcribe_dialog import Choices
+    from engine.audio.asr.turns import Phrase, TurnBuilder
     from engine.audio.decoding import Recording
-    from engine.audio.turns import Phrase, TurnBuilder
+    from engine.transcript.asr_result import AsrResult
 
 
 _UNFINISHED = 5.0
@@ -52,16 +52,18 @@ class Transcribing(Task):
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
         appender, document = _PhraseAppender(self.session), self.session.document
-        listener, earlier = self._listener(choices.model), self.session.hearing
+        transcriber, earlier = self._transcriber(choices.model), self.session.asr_result
         # A hearing has no holes, so it is kept up only if it has got as far as the text.
         is_heard = not choices.after or (earlier is not None and abs(earlier.reached - choices.after) < 1)
 
         def work(worker: Worker) -> None:
             heard = earlier if choices.after else None
-            for phrase in listener.phrases(recording, choices.language, worker.report, heard, choices.after):
-                worker.send((phrase, listener.hearing))
+            for phrase in transcriber.phrases(
+                recording, choices.language, worker.report, heard, choices.after
+            ):
+                worker.send((phrase, transcriber.asr_result))
 
-        def take(item: "tuple[Phrase, Hearing]") -> None:
+        def take(item: "tuple[Phrase, AsrResult]") -> None:
             appender.add(item[0])
             if is_heard:
                 self.session.keep_hearing(item[1])
@@ -71,7 +73,7 @@ class Transcribing(Task):
                 self.notices.post(f"No {'more ' * bool(choices.after)}speech was heard in the recording.")
                 return
             if is_heard:
-                self.session.keep_hearing(listener.hearing)
+                self.session.keep_hearing(transcriber.asr_result)
             self.say("Transcribed.")
             if choices.finds_speakers and any(open_turns(document.transcript)):
                 self.find_speakers(recording, choices.speakers)
@@ -85,7 +87,7 @@ class Transcribing(Task):
                 self.notices.post(f"The text up to {reached} is kept. Transcribe can go on from there.")
 
         job = Job("Transcribing", work, take, finish, on_end=end)
-        self._hear(listener, choices.language, job, again)
+        self._hear(transcriber, choices.language, job, again)
 
 
 class _PhraseAppender:
@@ -97,7 +99,7 @@ class _PhraseAppender:
         self.reached: float | None = None
 
     def add(self, phrase: "Phrase") -> None:
-        from engine.audio.turns import TurnBuilder
+        from engine.audio.asr.turns import TurnBuilder
 
         document, last = self._session.document, self._session.document.turns[-1]
         if self._session.is_blank:

@@ -23,7 +23,7 @@ from engine.formats.options import OPTIONS, ExportOptions
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
-from engine.storage.atomic import same_file
+from engine.storage.atomic import file_name, same_file
 from engine.study.exports import note_export, note_quotes
 from engine.study.study import refuse_among_exports
 
@@ -156,7 +156,7 @@ class ExportDialog(FormDialog):
     def _suggestion(self, gate: Gate) -> Path:
         # A file's name can give a person away as well as its text can.
         stem = gate.file_stem(self._work.stem)
-        path = self._folder / (stem + self.form.extension)
+        path = self._folder / file_name(stem, self.form.extension)
         is_input = any(same_file(path, other) for other in self._work.protected)
         return path.with_stem(f"{stem} (edited)") if is_input else path
 

@@ -21,7 +21,7 @@ from engine.formats.projects.project import (
     Fingerprint,
     save_project,
 )
-from engine.storage.atomic import refuse_input, same_file
+from engine.storage.atomic import file_name, refuse_input, same_file
 
 _OVERWRITE = "Overwrite It"
 
@@ -49,7 +49,7 @@ class Saving:
 
     def save_as(self) -> bool:
         work = self.session.work
-        start = self.folder() / (work.stem + PROJECT_EXTENSION)
+        start = self.folder() / file_name(work.stem, PROJECT_EXTENSION)
         name, _ = QFileDialog.getSaveFileName(
             self.parent, "Save Project", str(start), "Stet projects (*.stet)"
         )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent
@@ -106,8 +105,9 @@ class NamesPanel(ListPanel):
 
         def work(worker: Worker) -> "list[Candidate]":
             from engine.names.finding.survey import survey
+            from engine.study.study import with_study_folders
 
-            listed, file_stem = self._listing.entries(), _with_study_folders(stem, path)
+            listed, file_stem = self._listing.entries(), with_study_folders(stem, path)
             return survey(transcript, listed, features, worker.report, file_stem=file_stem, details=details)
 
         if self._job is not None:
@@ -250,16 +250,6 @@ class NamesPanel(ListPanel):
             length = len(self._text.mirror.view(*final[:2]).text)
             self._text.select(first, final._replace(offset=min(final.offset + 1, length)))
         self._commands.refresh()
-
-
-def _with_study_folders(stem: str, path: Path | None) -> str:
-    """A study names each export after the file and the folders that it lies in."""
-    from engine.study.study import Study
-
-    study = Study.folder_of(path) if path else None
-    if path is None or study is None:
-        return stem
-    return " - ".join((*path.absolute().parent.parts[len(study.parts) :], stem))
 
 
 def _step(rows: QTreeWidget, is_open: Sequence[bool]) -> None:

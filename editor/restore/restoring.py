@@ -76,7 +76,7 @@ class Restoring(QObject):
         self._is_whole = within is None
         self._round(
             Intake(self._session.document),
-            [replace(request, hearing=self._session.hearing, first=self._text.top[:2])],
+            [replace(request, asr_result=self._session.asr_result, first=self._text.top[:2])],
             1,
         )
 

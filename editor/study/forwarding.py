@@ -171,7 +171,7 @@ class Forward(QObject):
             yield SEGMENTATION
 
     def _run_for(self, study: "Study") -> "Forwarding":
-        from engine.audio.hearings import Listener
+        from engine.audio.asr.transcriber import Transcriber
         from engine.study.forward import Forwarding
 
         name, device, glossary = self._engines.chosen, self._settings.device, study.request().glossary
@@ -184,8 +184,10 @@ class Forward(QObject):
 
             return load_engine(name, device, None, language, find)
 
-        listener = Listener(self._settings.recogniser, device, glossary, find, self._notices.warned.emit)
-        return Forwarding(study, self._opened.all_entries, listener, load)
+        transcriber = Transcriber(
+            self._settings.recogniser, device, glossary, find, self._notices.warned.emit
+        )
+        return Forwarding(study, self._opened.all_entries, transcriber, load)
 
     def _take(self, pace: Pace, outcomes: "list[Outcome]", item: "Outcome | tuple[str, float]") -> None:
         if isinstance(item, tuple):

@@ -44,12 +44,13 @@ def align(
 
 def aligned(project: Project, audio: Path, device: str) -> Project:
     """Everything is checked before the model is downloaded. Progress goes to standard error."""
+    from engine.audio.alignment.word_times import WordTimer
     from engine.audio.decoding import probe
-    from engine.audio.word_times import WordTimer
 
-    recording, hearing = probe(audio), project.hearing
+    recording, asr_result = probe(audio), project.asr_result
     timer = WordTimer(
-        project.transcript, hearing if hearing and hearing.recording == recording.fingerprint else None
+        project.transcript,
+        asr_result if asr_result and asr_result.recording == recording.fingerprint else None,
     )
     from engine.models.device import require_device
 
@@ -62,4 +63,4 @@ def aligned(project: Project, audio: Path, device: str) -> Project:
         exporting.say(f"words that were not found in the recording, and have no times: {missing}")
     if timer.notice:
         exporting.say(timer.notice)
-    return replace(project, transcript=result, audio=audio, hearing=timer.hearing)
+    return replace(project, transcript=result, audio=audio, asr_result=timer.asr_result)

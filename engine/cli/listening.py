@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.asr.turns import TurnBuilder
 from engine.audio.catalogue import RECOGNISERS
-from engine.audio.hearings import Listener
-from engine.audio.turns import TurnBuilder
 from engine.cli.downloading import fetch, progress_bar
 from engine.cli.exporting import say
 from engine.errors import StetError
@@ -16,38 +16,38 @@ from engine.transcript.languages import languages_of
 MODELS = f"{', '.join(RECOGNISERS)}, or a folder with a Whisper model"
 
 
-def listener_for(option: str, model: str, device: str, glossary: tuple[str, ...]) -> Listener:
+def transcriber_for(option: str, model: str, device: str, glossary: tuple[str, ...]) -> Transcriber:
     if model not in RECOGNISERS and not Path(model).is_dir():
         raise StetError(f"{option} {model}: neither a folder nor one of {', '.join(RECOGNISERS)}")
-    return Listener(model, device, glossary, fetch, say)
+    return Transcriber(model, device, glossary, fetch, say)
 
 
 def transcribed(
-    audio: Path, listener: Listener, language: str | None, done: TurnBuilder | None = None
+    audio: Path, transcriber: Transcriber, language: str | None, done: TurnBuilder | None = None
 ) -> Project:
     """If it is stopped, `done` has the turns so far."""
     from engine.audio.decoding import probe
 
     recording, done = probe(audio), done or TurnBuilder()
     with progress_bar("Transcribing") as report:
-        for phrase in listener.phrases(recording, language, report):
+        for phrase in transcriber.phrases(recording, language, report):
             done.add(phrase)
-    return Project(done.transcript, done.transcript, audio, hearing=listener.hearing)
+    return Project(done.transcript, done.transcript, audio, asr_result=transcriber.asr_result)
 
 
-def listened(project: Project, audio: Path, listener: Listener) -> Project:
+def listened(project: Project, audio: Path, transcriber: Transcriber) -> Project:
     """With a hearing of the recording, which also times the words if they have no times."""
+    from engine.audio.alignment.from_asr import lacks_word_times, timed_from_asr
     from engine.audio.decoding import probe
-    from engine.audio.heard_times import lacks_word_times, timed_by_hearing
 
     recording, transcript = probe(audio), project.transcript
     with progress_bar("Listening") as report:
-        hearing = listener.hear(recording, languages_of(transcript).used[0], report, project.hearing)
+        asr_result = transcriber.hear(recording, languages_of(transcript).used[0], report, project.asr_result)
     with blaming(audio):
-        timed = timed_by_hearing(transcript, hearing.words)
+        timed = timed_from_asr(transcript, asr_result.words)
     return replace(
         project,
         transcript=timed if lacks_word_times(transcript) else transcript,
         audio=audio,
-        hearing=hearing,
+        asr_result=asr_result,
     )

@@ -8,6 +8,7 @@ import typer
 from engine.cli import exporting, read_as
 from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
+from engine.formats.batch import stem_of
 from engine.formats.reading import group_meetings
 from engine.formats.writers.turns import one_line, utf8
 from engine.names.finding.survey import Candidate, missed_names, survey
@@ -15,7 +16,7 @@ from engine.names.key import replaced_once, write_key
 from engine.names.lists import PSEUDONYMS, read_named_pseudonyms
 from engine.storage.atomic import refuse_input
 from engine.storage.lists import ListFile
-from engine.study.study import refuse_among_exports
+from engine.study.study import refuse_among_exports, with_study_folders
 
 
 def names(
@@ -46,7 +47,8 @@ def names(
             exporting.say(str(error))
             failed = True
         else:
-            found += survey(project.transcript, listed, project.features)
+            stem = with_study_folders(stem_of(group), group[0])
+            found += survey(project.transcript, listed, project.features, file_stem=stem)
             entries += replaced_once(project.transcript) if key else ()
     lines = (f"{one_line(name)}\t{count}\n" for name, count in missed_names(found))
     exporting.write_standard_output(utf8("".join(lines)))

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import DEFAULT_WHISPER
 from engine.audio.files import is_recording
-from engine.audio.hearings import Listener
 from engine.cli import exporting, read_as
 from engine.cli.align import aligned
 from engine.cli.downloading import progress_bar
 from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
-from engine.cli.listening import MODELS, listened, listener_for, transcribed
+from engine.cli.listening import MODELS, listened, transcribed, transcriber_for
 from engine.cli.shaping import given_options
 from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
 from engine.errors import StetError
@@ -133,9 +133,18 @@ def restore(
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
     spoken = None if code == AUTO else code or (study.language if study else None)
-    listener = listener_for("--listen", listen or DEFAULT_WHISPER, device, request.glossary)
+    transcriber = transcriber_for("--listen", listen or DEFAULT_WHISPER, device, request.glossary)
     restorer = _Restorer(
-        engine, device, base, request, code, marks_by, audio, listener if listen else None, needs_times, study
+        engine,
+        device,
+        base,
+        request,
+        code,
+        marks_by,
+        audio,
+        transcriber if listen else None,
+        needs_times,
+        study,
     )
     restorer.is_explicit = features is not None
     exporting.export(
@@ -147,7 +156,7 @@ def restore(
         [pseudonyms, glossary, replacements, audio],
         restorer.warnings,
         read_as.parse(way),
-        lambda path: transcribed(path, listener, spoken),
+        lambda path: transcribed(path, transcriber, spoken),
     )
 
 
@@ -186,7 +195,7 @@ class _Restorer:
     language: str | None
     marks_by: MarksBy
     audio: Path | None
-    listener: Listener | None
+    transcriber: Transcriber | None
     needs_times: bool
     study: Study | None
     is_explicit: bool = False
@@ -214,10 +223,10 @@ class _Restorer:
         project = in_language(project, self.language, self.study)
         if self.marks_by is not MarksBy.AUTO:
             project = replace(project, transcript=replace(project.transcript, marks_by=self.marks_by))
-        if self.listener:
+        if self.transcriber:
             if not (audio := self.audio or project.audio):
                 raise StetError(_NO_RECORDING)
-            project = listened(project, audio, self.listener)
+            project = listened(project, audio, self.transcriber)
         elif self.audio:
             project = aligned(project, self.audio, self.device)
         if self.needs_times and not has_times(project.transcript):
@@ -234,7 +243,7 @@ class _Restorer:
                 self.warnings += batch.warnings
 
             transcript = pipeline.restore(
-                project.transcript, replace(self.request, hearing=project.hearing), report
+                project.transcript, replace(self.request, asr_result=project.asr_result), report
             )
         return replace(
             project, transcript=transcript, features=self.request.features, is_restored=True, is_unread=True

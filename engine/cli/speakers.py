@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from engine.audio.voices.needs import needs_aligning, open_turns
+from engine.audio.diarization.needs import needs_aligning, open_turns
 from engine.cli import exporting, read_as
 from engine.cli.align import Device, aligned
 from engine.cli.downloading import fetch, progress_bar
@@ -14,7 +14,7 @@ from engine.cli.language import Language, in_language, parse_language
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-from engine.transcript.voices import MOST_SPEAKERS
+from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 
 
 def speakers(
@@ -63,16 +63,16 @@ def with_speakers(project: Project, audio: Path, count: int | None, *, everywher
     """The recording is listened to only if the project does not hold its voices yet."""
     from engine.audio.catalogue import SEGMENTATION
     from engine.audio.decoding import probe
-    from engine.audio.voices.labelling import find_speakers
-    from engine.audio.voices.summary import summary
+    from engine.audio.diarization.labelling import find_speakers
+    from engine.audio.diarization.summary import summary
 
     recording, voices = probe(audio), project.voices
     if voices is None or voices.recording != recording.fingerprint:
-        from engine.audio.voices.listening import listen
+        from engine.audio.diarization.embedding import embed_speakers
 
         folder = fetch(SEGMENTATION)
         with progress_bar("Finding speakers") as report:
-            voices = listen(recording, folder, report)
+            voices = embed_speakers(recording, folder, report)
     labelled = find_speakers(project.transcript, voices, count, everywhere=everywhere)
     exporting.say(summary(labelled, voices, count))
     return replace(project, transcript=labelled, audio=audio, voices=voices)

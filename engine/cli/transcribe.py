@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.asr.turns import TurnBuilder
 from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET, SEGMENTATION
-from engine.audio.hearings import Listener
-from engine.audio.turns import TurnBuilder
-from engine.audio.voices.needs import open_turns
+from engine.audio.diarization.needs import open_turns
 from engine.cli import exporting
 from engine.cli.align import Device
 from engine.cli.downloading import fetch
-from engine.cli.listening import MODELS, listener_for, transcribed
+from engine.cli.listening import MODELS, transcribed, transcriber_for
 from engine.cli.speakers import with_speakers
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.errors import StetError
@@ -22,7 +22,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate
-from engine.transcript.voices import MOST_SPEAKERS
+from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 
 
 def transcribe(
@@ -58,7 +58,7 @@ def transcribe(
     terms: tuple[str, ...] = ()
     if study:
         terms, language = study.request().glossary, language or study.language
-    listener = listener_for(
+    transcriber = transcriber_for(
         "--model", model, device, exporting.read_list(GLOSSARY, glossary) if glossary else terms
     )
     if speakers not in (None, "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
@@ -67,7 +67,7 @@ def transcribe(
     failures = 0
     for number, (recording, path) in enumerate(zip(recordings, paths, strict=True), 1):
         try:
-            _transcribe(recording, listener, language, speakers, path, target.extension, gate)
+            _transcribe(recording, transcriber, language, speakers, path, target.extension, gate)
             if path and len(recordings) > 1:
                 exporting.say(f"[{number}/{len(recordings)}] wrote {path}")
         except StetError as error:
@@ -84,14 +84,14 @@ def _require_device(model: str, device: str) -> None:
 
         require_device(device)
     else:
-        from engine.audio.whisper import device_for
+        from engine.audio.asr.whisper import device_for
 
         device_for(device)
 
 
 def _transcribe(
     audio: Path,
-    listener: Listener,
+    transcriber: Transcriber,
     language: str | None,
     speakers: str | None,
     path: Path | None,
@@ -105,13 +105,13 @@ def _transcribe(
         fetch(SEGMENTATION)
     done = TurnBuilder()
     try:
-        project = transcribed(audio, listener, language, done)
+        project = transcribed(audio, transcriber, language, done)
         if speakers and any(open_turns(project.transcript)):
             project = with_speakers(project, audio, None if speakers == "auto" else int(speakers))
     except (KeyboardInterrupt, StetError):
         if done.turns:
             partial = path and _partial_name(path)
-            project = Project(done.transcript, done.transcript, audio, hearing=listener.hearing)
+            project = Project(done.transcript, done.transcript, audio, asr_result=transcriber.asr_result)
             exporting.write(project, [audio], partial, extension, ExportOptions(), gate)
             exporting.say(f"stopped early; what was done is in {partial or 'standard output'}")
         raise

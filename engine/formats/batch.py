@@ -11,7 +11,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.reading import group_meetings
 from engine.formats.writing import known_extension
-from engine.storage.atomic import cannot_save
+from engine.storage.atomic import cannot_save, file_name
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ def plan(
     """A job for each input or meeting, named `STEM.EXT`. A later one of the same stem is `STEM-2.EXT`."""
     extension = known_extension(extension)
     groups = [tuple(group) for group in group_meetings(inputs)]
-    stems = [rename(stem_of(group)) for group in groups]
+    # A stem that is too long for a file's name is cut, with room for a number.
+    ending = f"-{len(groups)}{extension}"
+    stems = [file_name(rename(stem_of(group)), ending).removesuffix(ending) for group in groups]
     reserved = set(map(_folded, stems))
     used: set[str] = set()
     jobs = []

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from engine.models.eight_bits import has_eight_bits, quantise
+from engine.models.int8 import has_int8, quantise
 from engine.models.roberta import END, PAD, START, RobertaNetwork
 
 
@@ -79,7 +79,7 @@ class EncoderTagger(nn.Module):
     def prepare(self, dropout: float, *, embeddings: bool, halved: bool) -> None:
         """For training. If it is `halved`, RoBERTa is cut to bfloat16 once, instead of at each step."""
         if not halved:
-            if has_eight_bits(self.roberta.words.device):
+            if has_int8(self.roberta.words.device):
                 self.quantise()
             return
         for weight in self.roberta.parameters():
@@ -98,7 +98,7 @@ class EncoderTagger(nn.Module):
 
     @torch.no_grad()
     def quantise(self) -> None:
-        """For a processor that `has_eight_bits`: RoBERTa's own layers then multiply in them."""
+        """For a processor that `has_int8`: RoBERTa's own layers then multiply in them."""
         # The same units are large whatever the text, so a string of common pieces shows which they are.
         sample = torch.tensor([[START, *range(30, 126), END]])
         quantise(self.roberta, sample, trained=lambda name: name.endswith(".frozen"))

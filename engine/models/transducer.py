@@ -10,7 +10,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from engine.models.conformer import Block, Subsampling, linear_of
-from engine.models.eight_bits import quantise
+from engine.models.int8 import quantise
 
 Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
 """Given the tokens so far, what to add to the logits of some that may come next."""

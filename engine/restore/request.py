@@ -4,8 +4,8 @@ from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.features import DEFAULT_FEATURES, Feature
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import Block, Position
 
 
@@ -23,7 +23,7 @@ class Request:
     """The turn and block at the top of the screen. The text from there gets a quick first batch."""
     replacements: tuple[tuple[str, str], ...] = ()
     """For the feature `words`: what is said, and what the user wants written for it."""
-    hearing: Hearing | None = None
+    asr_result: AsrResult | None = None
     """What was heard in the recording. It has a say on marks and capitals, and shows misheard words."""
 
 

@@ -15,7 +15,7 @@ from engine.models.weights import load_tagger
 from engine.restore.catalogue import BASES
 from engine.restore.decode.decoder import Decoder
 from engine.restore.folders import EngineFolder
-from engine.restore.inputs.heard import Heard
+from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.segmentation import Segmentation
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
@@ -26,12 +26,12 @@ from engine.restore.known_languages import KnownLanguages, language_warnings
 from engine.restore.manifest import Declared, Disfluency, Ends, Fillers, Gru, Head, Manifest
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
-from engine.restore.scorers.chances import Chances, Scorer, softmax
+from engine.restore.scorers.asr import AsrScorer, trust_in
 from engine.restore.scorers.ends import EndScorer
 from engine.restore.scorers.fillers import FillerScorer
 from engine.restore.scorers.given import GivenScorer
 from engine.restore.scorers.gru import GruScorer
-from engine.restore.scorers.heard import HeardScorer, trust_in
+from engine.restore.scorers.probabilities import Probabilities, Scorer, softmax
 from engine.restore.scorers.roberta import RobertaScorer, open_encoder
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
@@ -98,7 +98,7 @@ class WordEngine:
             yield Proposal(share, judged=words.trust.verdict)
 
         opinions: list[Scorer] = [self._given]
-        heard = Heard(words, request.hearing) if request.hearing else None
+        heard = AsrComparison(words, request.asr_result) if request.asr_result else None
         if heard and heard.is_source_of(words):
             # The text's own marks and confidences say all that it does, and have the user's corrections too.
             weight = self._heard_weights.get(Head.MARK, 0) * trust_in(heard)
@@ -107,16 +107,18 @@ class WordEngine:
         elif heard:
             if len(words) > _ENOUGH_TO_TELL and not heard.same.any():
                 yield Proposal(share, warnings=(_NOT_HEARD,))
-            opinions.append(HeardScorer(self._heard_weights, heard))
+            opinions.append(AsrScorer(self._heard_weights, heard))
         if not heard:
             words.trust = words.trust.sparing_sound_marks()
 
         removes = not request.features.isdisjoint((Feature.DISFLUENCIES, Feature.CRUTCHES))
         heads = set(Head) if removes else set(Head) - {Head.DISFLUENCY}
-        chances = Chances(
+        chances = Probabilities(
             words, [*opinions, *(item for item in self._scorers if heads & item.weights.keys())]
         )
-        second_opinion = Chances(words, [*opinions, *self._second_opinion]) if self._second_opinion else None
+        second_opinion = (
+            Probabilities(words, [*opinions, *self._second_opinion]) if self._second_opinion else None
+        )
         decoder = Decoder(
             words,
             segmentation.cuts,

@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from engine.audio.hearings import Listener
+from engine.audio.asr.transcriber import Transcriber
 from engine.errors import StetError
 from engine.formats.projects.project import ABSENT, Project, save_project
 from engine.names.gate import HeldBack
@@ -80,7 +80,7 @@ class Forwarding:
         self,
         study: Study,
         entries: Sequence[Entry],
-        listener: Listener,
+        transcriber: Transcriber,
         load_engine: Callable[[str], "Pipeline"],
     ) -> None:
         """`entries` are all of the study's, with those that are left out."""
@@ -91,7 +91,7 @@ class Forwarding:
         self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
         """The setting as it was last seen, and the rows that it leaves out."""
         self._plan = Plan(
-            listener,
+            transcriber,
             load_engine,
             study.request(),
             study.language,

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.asr.turns import TurnBuilder
 from engine.audio.catalogue import SEGMENTATION
-from engine.audio.hearings import Listener
-from engine.audio.turns import TurnBuilder
-from engine.audio.voices.needs import needs_aligning
+from engine.audio.diarization.needs import needs_aligning
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.models.hub import NotDownloaded
@@ -56,7 +56,7 @@ Tell = Callable[[Step, float], object]
 class Plan:
     """The models and the choices that all projects of a run share."""
 
-    listener: Listener
+    transcriber: Transcriber
     load_engine: Callable[[str], "Pipeline"]
     """Is given the language of the first text."""
     request: Request
@@ -115,7 +115,7 @@ class Steps:
             report(batch.progress)
 
         # Every feature is asked for, as in the window, so that a switch only has to filter.
-        request = replace(self.plan.request, features=ALL_FEATURES, hearing=self.project.hearing)
+        request = replace(self.plan.request, features=ALL_FEATURES, asr_result=self.project.asr_result)
         restored = self.plan.pipeline(languages_of(transcript).used[0]).restore(transcript, request, take)
         self._save(transcript=restored, is_restored=True, is_unread=True)
 
@@ -126,7 +126,7 @@ class Steps:
         return probe(self.project.audio or Path())
 
     def _transcribe(self) -> None:
-        report, listener, before = self._reporter(Step.TRANSCRIBING), self.plan.listener, self.project
+        report, transcriber, before = self._reporter(Step.TRANSCRIBING), self.plan.transcriber, self.project
         built = TurnBuilder()
 
         def with_turns(transcript: Transcript) -> Transcript:
@@ -137,14 +137,14 @@ class Steps:
             self._save(
                 transcript=with_turns(before.transcript),
                 source=with_turns(before.source),
-                hearing=listener.hearing,
+                asr_result=transcriber.asr_result,
             )
 
         language = before.transcript.language or self.plan.language
-        earlier = before.hearing if any(turn.text.strip() for turn in before.transcript.turns) else None
+        earlier = before.asr_result if any(turn.text.strip() for turn in before.transcript.turns) else None
         if earlier and earlier.recording != self._recording.fingerprint:
             raise StetError("its recording was replaced before all of it was transcribed")
-        for phrase in listener.phrases(self._recording, language, report, earlier):
+        for phrase in transcriber.phrases(self._recording, language, report, earlier):
             built.add(phrase)
             if time.monotonic() - self._saved_at > _SAVE_SECONDS:
                 save()
@@ -166,7 +166,7 @@ class Steps:
         start, end = max((min(times) + max(times)) / 2 - 20, min(times)), max(times)
         language, report = languages_of(transcript).used[0], self._reporter(Step.CHECKING)
         try:
-            for phrase in self.plan.listener.phrases(self._recording, language, report, after=start):
+            for phrase in self.plan.transcriber.phrases(self._recording, language, report, after=start):
                 heard += keys_of(" ".join(word.text for word in phrase.words if word.begins <= end)).split()
                 if len(heard) >= _MOST_SAMPLED or any(word.begins > end for word in phrase.words):
                     break
@@ -176,32 +176,38 @@ class Steps:
         return len(heard) >= _FEWEST_SAMPLED and len(said & written) < _LEAST_SHARED * len(said)
 
     def _listen(self) -> None:
-        from engine.audio.heard_times import lacks_word_times, timed_by_hearing
+        from engine.audio.alignment.from_asr import lacks_word_times, timed_from_asr
 
-        listener, transcript, hearing = self.plan.listener, self.project.transcript, self.project.hearing
-        if not (hearing and hearing.is_finished and hearing.recording == self._recording.fingerprint):
+        transcriber, transcript, asr_result = (
+            self.plan.transcriber,
+            self.project.transcript,
+            self.project.asr_result,
+        )
+        if not (
+            asr_result and asr_result.is_finished and asr_result.recording == self._recording.fingerprint
+        ):
             language = languages_of(transcript).used[0]
-            earlier = hearing if listener.made(hearing, self._recording, language) else None
-            for _ in listener.phrases(self._recording, language, self._reporter(Step.LISTENING), earlier):
+            earlier = asr_result if transcriber.made(asr_result, self._recording, language) else None
+            for _ in transcriber.phrases(self._recording, language, self._reporter(Step.LISTENING), earlier):
                 if time.monotonic() - self._saved_at > _SAVE_SECONDS:
-                    self._save(hearing=listener.hearing)
-            self._save(hearing=listener.hearing)
-        if self.project.hearing and lacks_word_times(transcript):
+                    self._save(asr_result=transcriber.asr_result)
+            self._save(asr_result=transcriber.asr_result)
+        if self.project.asr_result and lacks_word_times(transcript):
             try:
-                timed = timed_by_hearing(transcript, self.project.hearing.words)
+                timed = timed_from_asr(transcript, self.project.asr_result.words)
             except StetError as error:
-                self.project = replace(self.project, hearing=None)
+                self.project = replace(self.project, asr_result=None)
                 raise WrongRecording(OTHER_WORDS, self._recording.fingerprint) from error
             self._save(transcript=timed)
 
     def _label(self) -> None:
-        from engine.audio.voices.labelling import find_speakers
-        from engine.audio.voices.listening import listen
+        from engine.audio.diarization.embedding import embed_speakers
+        from engine.audio.diarization.labelling import find_speakers
 
         voices = self.project.voices
         if voices is None or voices.recording != self._recording.fingerprint:
-            folder = self.plan.listener.find(SEGMENTATION)
-            voices = listen(self._recording, folder, self._reporter(Step.FINDING_SPEAKERS))
+            folder = self.plan.transcriber.find(SEGMENTATION)
+            voices = embed_speakers(self._recording, folder, self._reporter(Step.FINDING_SPEAKERS))
         labelled = find_speakers(self.project.transcript, voices, self.plan.speaker_count)
         self._save(transcript=labelled, voices=voices)
 

@@ -202,6 +202,14 @@ class Study:
         )
 
 
+def with_study_folders(stem: str, path: Path | None) -> str:
+    """A study names each export after the file and the folders that it lies in."""
+    study = Study.folder_of(path) if path else None
+    if path is None or study is None:
+        return stem
+    return " - ".join((*path.absolute().parent.parts[len(study.parts) :], stem))
+
+
 def refuse_among_exports(path: Path) -> None:
     """For a file that holds real names. A study's exports are what gets handed over."""
     spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100

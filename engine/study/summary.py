@@ -59,7 +59,7 @@ class Summary(Struct, frozen=True, array_like=True):
 
 
 def summary_of(project: Project) -> Summary:
-    turns, heard = project.transcript.turns, project.hearing or project.voices
+    turns, heard = project.transcript.turns, project.asr_result or project.voices
     blocks = [block for turn in turns for block in turn.blocks]
     checks = sum(len(open_checks(block, project.features, LIKELY_RISK)) for block in blocks)
     return Summary(
@@ -74,7 +74,7 @@ def summary_of(project: Project) -> Summary:
         str(project.audio or ""),
         heard.recording if heard else "",
         any(block.words or block.cues for block in blocks),
-        project.hearing is not None and project.source.marks_by is MarksBy.RECOGNISER,
+        project.asr_result is not None and project.source.marks_by is MarksBy.RECOGNISER,
     )
 
 
@@ -121,12 +121,12 @@ def _times_in(block: Block) -> list[float]:
 
 def awaits_transcribing(project: Project) -> bool:
     """Whether it has no text, or its transcription stopped midway."""
-    turns, hearing = project.transcript.turns, project.hearing
-    if hearing and hearing.is_finished:
+    turns, asr_result = project.transcript.turns, project.asr_result
+    if asr_result and asr_result.is_finished:
         return False
     if not any(turn.text.strip() for turn in turns):
         return True
-    return bool(hearing and abs(max(turn.ends or 0.0 for turn in turns) - hearing.reached) < 1)
+    return bool(asr_result and abs(max(turn.ends or 0.0 for turn in turns) - asr_result.reached) < 1)
 
 
 def _stage(project: Project, checks: int) -> Stage:

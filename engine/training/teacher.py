@@ -14,7 +14,7 @@ from engine.models.predictor import Predictor
 from engine.restore.folders import EngineFolder, reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
-from engine.restore.scorers.chances import softmax
+from engine.restore.scorers.probabilities import softmax
 from engine.restore.scorers.roberta import open_encoder
 from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files

@@ -19,15 +19,15 @@ from engine.formats.projects.schema import (
     Versioned,
     is_path,
     notice_of,
-    valid_hearing,
-    valid_voices,
+    valid_asr_result,
+    valid_embeddings,
 )
 from engine.storage.atomic import atomic_save, cannot_read
 from engine.storage.decoding import peek
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.features import DEFAULT_FEATURES, Feature
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import Transcript
-from engine.transcript.voices import Voices
+from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
 PROJECT_EXTENSION = ".stet"
 VERSION = 3
@@ -57,9 +57,9 @@ class Project:
     """The switches that are on."""
     notice: str | None = field(default=None, compare=False)
     """What was left out when it was read from its file, to be said after that file's name."""
-    voices: Voices | None = None
+    voices: SpeakerEmbeddings | None = None
     """They are personal data, so they lie beside the transcript, where no export reaches them."""
-    hearing: Hearing | None = None
+    asr_result: AsrResult | None = None
     """It has every name as it was said, so the same goes for it."""
     is_restored: bool = False
     """Restore has run over all of it, or the user has called it done."""
@@ -140,7 +140,7 @@ def encode_project(
         "audio": project.audio and _relative_path(project.audio, path),
         "features": [feature for feature in Feature if feature in project.features],
         **({"voices": to_builtins(project.voices)} if project.voices else {}),
-        **({"hearing": to_builtins(project.hearing)} if project.hearing else {}),
+        **({"hearing": to_builtins(project.asr_result)} if project.asr_result else {}),
         **({"is_restored": True} if project.is_restored else {}),
         **({"is_unread": True} if project.is_unread else {}),
     }
@@ -172,9 +172,12 @@ def parse_project(data: bytes, path: Path) -> Project:
     left_out = LeftOut()
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
     audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
-    features, voices = stored.features or frozenset(), valid_voices(stored.voices)
-    hearing, states = valid_hearing(stored.hearing), (stored.is_restored is True, stored.is_unread is True)
-    return Project(transcript, source, audio, features, notice_of(left_out), voices, hearing, *states)
+    features, voices = stored.features or frozenset(), valid_embeddings(stored.voices)
+    asr_result, states = (
+        valid_asr_result(stored.hearing),
+        (stored.is_restored is True, stored.is_unread is True),
+    )
+    return Project(transcript, source, audio, features, notice_of(left_out), voices, asr_result, *states)
 
 
 def _refuse_too_large(size: int, path: Path) -> None:

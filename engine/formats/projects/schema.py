@@ -13,13 +13,19 @@ from typing import Annotated, TypeVar
 from msgspec import Meta, Struct, convert
 
 from engine.text.language_codes import code_of
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.fitting import fitted
-from engine.transcript.hearing import Hearing
 from engine.transcript.model import Block, Comment, Cue, MarksBy, NameDecision, TimedWord, Transcript, Turn
+from engine.transcript.speaker_embeddings import (
+    EMBEDDING_SIZE,
+    FRAMES_PER_SECOND,
+    MOST_SPEAKERS,
+    WINDOW,
+    SpeakerEmbeddings,
+)
 from engine.transcript.suggestion import Suggestion
-from engine.transcript.voices import FRAMES_PER_SECOND, MOST_SPEAKERS, PRINT_SIZE, WINDOW, Voices
 
 LeftOut = Counter[str]
 """How many of each kind of entry, such as "suggestion", were damaged or didn't fit their text."""
@@ -101,19 +107,19 @@ class StoredProject(Versioned):
     is_unread: object = False
 
 
-def valid_hearing(stored: object) -> Hearing | None:
+def valid_asr_result(stored: object) -> AsrResult | None:
     """None if it is damaged, since listening again makes it anew."""
-    hearing = next(_valid([stored], Hearing), None)
-    words = hearing.words if hearing else ()
+    asr_result = next(_valid([stored], AsrResult), None)
+    words = asr_result.words if asr_result else ()
     is_sound = all(
         0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in words
     )
-    return hearing if is_sound else None
+    return asr_result if is_sound else None
 
 
-def valid_voices(stored: object) -> Voices | None:
+def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
     """None if they are damaged, since listening again makes them anew."""
-    voices = next(_valid([stored], Voices), None)
+    voices = next(_valid([stored], SpeakerEmbeddings), None)
     if voices is None or not 0 <= voices.channels <= MOST_SPEAKERS:
         return None
     reached = 0
@@ -122,7 +128,7 @@ def valid_voices(stored: object) -> Voices | None:
             item.window <= item.start <= item.window + WINDOW - len(item.activity)
             and 0 <= item.voice < MOST_SPEAKERS
         )
-        has_print = len(item.voice_print) == PRINT_SIZE and 0 <= item.seconds < 60
+        has_print = len(item.voice_print) == EMBEDDING_SIZE and 0 <= item.seconds < 60
         if not (fits and has_print and reached <= item.window <= _LONGEST * FRAMES_PER_SECOND):
             return None
         reached = item.window

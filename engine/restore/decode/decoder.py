@@ -11,12 +11,12 @@ from engine.restore.decode.paragraphs import Paragraphs
 from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
 from engine.restore.decode.replacements import Replacements
-from engine.restore.inputs.heard import Heard
+from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head
 from engine.restore.request import Request
-from engine.restore.scorers.chances import Chances
+from engine.restore.scorers.probabilities import Probabilities
 from engine.text.words import Kind
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
@@ -37,10 +37,10 @@ class Decoder:
         cuts: Mapping[int, float],
         terms: Terms,
         request: Request,
-        chances: Chances,
-        second_opinion: Chances | None,
+        chances: Probabilities,
+        second_opinion: Probabilities | None,
         reread: Reread,
-        heard: Heard | None,
+        heard: AsrComparison | None,
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
         self._words, self._cuts, self._chances, self._second_opinion = words, cuts, chances, second_opinion

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
+from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.evidence import ENDS
-from engine.restore.inputs.heard import Heard
 from engine.restore.inputs.trust import PUNCTUATED, WORDS_A_COMMA, among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
@@ -43,7 +43,7 @@ class Marks:
     """Each array has an entry for each word, which holds good once `choose` has passed it."""
 
     def __init__(
-        self, words: WordTable, cuts: Mapping[int, float], request: Request, heard: Heard | None
+        self, words: WordTable, cuts: Mapping[int, float], request: Request, heard: AsrComparison | None
     ) -> None:
         self._power = np.where(heard.has_gap, _HEARD_POWER, 1).astype(np.float32) if heard else None
         self._words, self._request = words, request

@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from engine.arrays import Floats
-from engine.restore.inputs.heard import Difference, Heard, HeardWord
+from engine.restore.inputs.asr_comparison import AsrComparison, ComparedWord, Difference
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import ends_sentence
@@ -57,7 +57,7 @@ class _Doubt:
 
 
 class Misheard:
-    def __init__(self, words: WordTable, request: Request, heard: Heard | None) -> None:
+    def __init__(self, words: WordTable, request: Request, heard: AsrComparison | None) -> None:
         """`heard` is a hearing that the text was not made from."""
         self._words, self._confidence = words, _confidences(words)
         self._is_free = self._confidence != TYPED
@@ -151,7 +151,7 @@ class Misheard:
             other = with_initial(other, True, words.language)
         return _Doubt(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
 
-    def _unsure(self, heard: Heard | None) -> Iterator[_Doubt]:
+    def _unsure(self, heard: AsrComparison | None) -> Iterator[_Doubt]:
         """Where a second hearing has the word too, it is in doubt only as far as that one is unsure."""
         words, risks = self._words, _WRONG_IF_UNSURE * (1 - self._confidence)
         unsure = self._confidence < _UNSURE
@@ -161,7 +161,7 @@ class Misheard:
             if plain_forms(words.forms[index], words.language):
                 yield _Doubt(index, index, round(float(risks[index]), 3))
 
-    def _written(self, heard: Sequence[HeardWord], *, goes_on: bool) -> list[str]:
+    def _written(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
         """The words with the marks between them. If the reading `goes_on`, the last has its mark too."""
         forms = [word.form + word.mark.sign * (goes_on or word is not heard[-1]) for word in heard]
         return [self._inside_sentence(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
@@ -179,7 +179,7 @@ class Misheard:
         )
 
 
-def _odds_against(words: WordTable, heard: Heard) -> float:
+def _odds_against(words: WordTable, heard: AsrComparison) -> float:
     swapped = sum(item.start < item.stop and bool(item.heard) for item in heard.differences)
     odds = float(np.interp(swapped / max(heard.same.sum(), 200), _RATES, _ODDS))
     least = _LEAST_ODDS * (words.speech.marks_by is MarksBy.RECOGNISER)

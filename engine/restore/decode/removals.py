@@ -25,7 +25,7 @@ from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.request import Request
-from engine.restore.scorers.chances import softmax
+from engine.restore.scorers.probabilities import softmax
 from engine.text.marks import Mark
 from engine.text.words import Kind
 from engine.transcript.checks import Check, CheckKind

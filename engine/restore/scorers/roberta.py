@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from engine.models.eight_bits import has_eight_bits
 from engine.models.encoder import EncoderTagger
+from engine.models.int8 import has_int8
 from engine.models.predictor import Predictor, Scores, Windows
 from engine.models.weights import load_adapter
 from engine.restore.inputs.roberta_pieces import RobertaPieces
@@ -29,6 +29,6 @@ class RobertaScorer:
 
 def open_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:
     encoder = load_adapter(folder, name, base)
-    if has_eight_bits(device):
+    if has_int8(device):
         encoder.quantise()
     return encoder

@@ -47,13 +47,13 @@ def test_a_wrong_recording_is_noticed_and_costs_no_hearing(user, window, tmp_pat
     open_files(user, wav(tmp_path / "a.wav", speech(4, 8, 9)[0]))
     user.press("Ctrl+Shift+H")
     user.wait_for_jobs()
-    heard = window.session.hearing
+    heard = window.session.asr_result
     open_files(user, wav(tmp_path / "b.wav", speech(0, 1, 2)[0]))
     user.press("Ctrl+Shift+H")
     user.wait_for_jobs()
     assert "not in this recording" in error_shown(window)
     open_files(user, tmp_path / "a.wav")
-    assert heard and window.session.hearing == heard
+    assert heard and window.session.asr_result == heard
 
 
 def test_a_hearing_that_was_cancelled_goes_on_where_it_stopped(user, window, tmp_path):
@@ -67,11 +67,11 @@ def test_a_hearing_that_was_cancelled_goes_on_where_it_stopped(user, window, tmp
     window.session.files_changed.connect(cancel)
     user.press("Ctrl+Shift+H")
     user.wait_for_jobs()
-    begun = window.session.work.hearing
+    begun = window.session.work.asr_result
     assert (begun.is_finished, window.isWindowModified()) == (False, True)
     take_offer(user, "Go On")
     user.wait_for_jobs()
-    whole = window.session.work.hearing
+    whole = window.session.work.asr_result
     assert whole.is_finished and whole.words[: len(begun.words)] == begun.words
     assert [sum(word in it.text for it in whole.words) for word in ("coming", "Dublin", "terrified")] == [
         1,
@@ -88,4 +88,4 @@ def test_the_welcome_page_starts_from_a_recording_and_restore_then_needs_no_seco
     window.welcome.transcribe.click()
     user.qtbot.waitUntil(lambda: "ordinary" in user.sees and window.jobs.idle, timeout=120_000)
     restore(user)
-    assert (window.session.work.hearing.is_finished, notices(user)) == (True, "")
+    assert (window.session.work.asr_result.is_finished, notices(user)) == (True, "")

@@ -92,7 +92,7 @@ def test_finding_keeps_what_is_typed_meanwhile_is_one_step_and_each_voice_plays_
 
 def test_a_correction_relabels_the_rest_of_a_reopened_project_with_no_listening(user, tmp_path, monkeypatch):
     open_guesses(user, tmp_path, [replace(turn, speaker="Sam") for turn in interview_turns()])
-    monkeypatch.delattr("engine.audio.voices.listening.listen")
+    monkeypatch.delattr("engine.audio.diarization.embedding.embed_speakers")
     user.go_before("thanks")
     user.press("Ctrl+2")
     take_offer(user, "Relabel the Rest")

@@ -10,7 +10,7 @@ import soundfile
 
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, mono, probe
-from engine.audio.voices.listening import listen
+from engine.audio.diarization.embedding import embed_speakers
 from engine.formats.reading import read
 from engine.models.hub import download
 from engine.transcript.blocks import join
@@ -114,4 +114,4 @@ def share_alike(first, second):
 
 @cache
 def interview_voices():
-    return listen(probe(resource("sample", "interview.opus")), download(SEGMENTATION))
+    return embed_speakers(probe(resource("sample", "interview.opus")), download(SEGMENTATION))

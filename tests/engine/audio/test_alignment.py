@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from engine.audio import alignment
+from engine.audio.alignment import forced
+from engine.audio.alignment.emissions import emissions
+from engine.audio.alignment.word_times import WordTimer
 from engine.audio.catalogue import ALIGNER, WHISPERS
 from engine.audio.decoding import probe
-from engine.audio.emissions import emissions
-from engine.audio.word_times import WordTimer
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.progress import ignore
@@ -28,7 +28,7 @@ def heard(tmp_path_factory):
 
 
 def aligned(texts, letters):
-    result = alignment.timed(Transcript(tuple(map(make_turn, texts))), letters)
+    result = forced.timed(Transcript(tuple(map(make_turn, texts))), letters)
     assert [turn.text for turn in result.turns] == list(texts)
     return result
 
@@ -41,7 +41,7 @@ def test_every_word_is_timed_in_order_and_each_line_begins_with_its_sound(heard)
     letters, starts = heard
     result = aligned([said(number) for number in LINES], letters)
     assert beginnings(result) == pytest.approx(starts, abs=0.2)
-    assert alignment.untimed_words(result) == 0
+    assert forced.untimed_words(result) == 0
     words = [word for turn in result.turns for word in join(turn.blocks).words]
     times = [time for word in words for time in (word.begins, word.ends)]
     assert times == sorted(times)
@@ -52,7 +52,7 @@ def test_a_turn_in_another_language_is_passed_over_and_a_transcript_in_one_goes_
     german = "Wir haben gestern lange über die neue Brücke gesprochen."
     result = aligned([said(3), german, said(12)], letters)
     assert beginnings(result) == [pytest.approx(starts[1], abs=0.2), None, pytest.approx(starts[4], abs=0.2)]
-    assert alignment.untimed_words(result) == 0
+    assert forced.untimed_words(result) == 0
     assert "German" in WordTimer(result).notice
     assert WordTimer(Transcript((make_turn(german),))).model == WHISPERS["base"]
 

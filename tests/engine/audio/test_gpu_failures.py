@@ -6,11 +6,11 @@ import ctranslate2
 import pytest
 import torch
 
+from engine.audio.alignment.ctc import greedy_words
+from engine.audio.alignment.emissions import emissions
+from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import ALIGNER, WHISPERS
-from engine.audio.ctc import greedy_words
 from engine.audio.decoding import probe
-from engine.audio.emissions import emissions
-from engine.audio.whisper import Whisper
 from engine.models.hub import download
 from engine.progress import ignore
 from tests.engine.audio.sounds import bare, line, said, wav
@@ -47,8 +47,8 @@ def test_whisper_loads_on_the_cpu_if_the_gpu_has_no_room(card, device):
 def test_whisper_goes_on_on_the_cpu_if_cublas_is_missed_at_first_use(card):
     card.return_value.n_mels, warnings = 80, []
     card.return_value.encode.side_effect = RuntimeError("Library libcublas.so.12 is not found")
-    hearing = Whisper(download(WHISPERS["tiny"]), "auto", warnings.append).recognise(line(4), "en")
-    assert set(bare("".join(word.text for word in hearing.words))) & set(bare(said(4)))
+    asr_result = Whisper(download(WHISPERS["tiny"]), "auto", warnings.append).recognise(line(4), "en")
+    assert set(bare("".join(word.text for word in asr_result.words))) & set(bare(said(4)))
     assert len(warnings) == 1 and "libcublas.so.12" in warnings[0]
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
+from engine.audio.asr.recogniser import OtherLanguage
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import PARAKEET, model_for
 from engine.audio.decoding import probe
-from engine.audio.hearings import Listener
-from engine.audio.recogniser import OtherLanguage
 from engine.models.hub import download
 from tests.engine.audio.sounds import bare, said, silence, speech, wav
 
@@ -15,16 +15,16 @@ from tests.engine.audio.sounds import bare, said, silence, speech, wav
 def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp_path):
     sound, starts = speech(1, 2, 4, 5, pause=1.5)
     recording = probe(wav(tmp_path / "a.wav", sound))
-    listener = Listener(PARAKEET, "cpu", find=download)
-    words = listener.hear(recording, None).words
+    transcriber = Transcriber(PARAKEET, "cpu", find=download)
+    words = transcriber.hear(recording, None).words
     text = "".join(word.text for word in words)
     assert Levenshtein.distance(bare(text), bare(said(1, 2, 4, 5))) <= 2
     assert "Dublin" in text and "first?" in text
     assert next(word.begins for word in words if word.text == " Were") == pytest.approx(starts[2], abs=0.25)
     assert 0.9 < np.mean([word.confidence for word in words]) <= 1
 
-    parakeet = listener.recogniser(PARAKEET)
-    assert listener.hear(probe(wav(tmp_path / "quiet.wav", silence(2))), "en").words == ()
+    parakeet = transcriber.recogniser(PARAKEET)
+    assert transcriber.hear(probe(wav(tmp_path / "quiet.wav", silence(2))), "en").words == ()
     parakeet.steer(["hives", "Metternich"])
     steered = "".join(word.text for word in parakeet.recognise(speech(2)[0], "en").words)
     assert "three hives behind her house" in steered and "Metternich" not in steered

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.audio.alignment.from_asr import timed_from_asr, untimed_words
+from engine.audio.asr.turns import AsrWord
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe
-from engine.audio.heard_times import timed_by_hearing, untimed_words
-from engine.audio.turns import Spoken
-from engine.audio.voices.labelling import find_speakers, relabel
-from engine.audio.voices.listening import listen
-from engine.audio.voices.needs import needs_aligning
-from engine.audio.voices.summary import summary
+from engine.audio.diarization.embedding import embed_speakers
+from engine.audio.diarization.labelling import find_speakers, relabel
+from engine.audio.diarization.needs import needs_aligning
+from engine.audio.diarization.summary import summary
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.transcript.blocks import make_turn
@@ -21,9 +21,15 @@ from engine.transcript.document import Document
 from engine.transcript.editing.speakers import give_turn, rename_speaker
 from engine.transcript.editing.turns import join_turns
 from engine.transcript.model import TimedWord, Transcript
+from engine.transcript.speaker_embeddings import (
+    EMBEDDING_SIZE,
+    FRAMES_PER_SECOND,
+    WINDOW,
+    SpeakerEmbeddings,
+    SpeakerSegment,
+)
 from engine.transcript.view import render
 from engine.transcript.voice_sample import voice_sample
-from engine.transcript.voices import FRAMES_PER_SECOND, PRINT_SIZE, WINDOW, Segment, Voices
 from tests.engine.audio import sounds
 from tests.engine.audio.sounds import (
     interview_turns,
@@ -37,18 +43,18 @@ from tests.engine.transcript.generators import used_document
 
 
 def heard_in(path, *channels):
-    return listen(probe(sounds.wav(path, *channels)), download(SEGMENTATION))
+    return embed_speakers(probe(sounds.wav(path, *channels)), download(SEGMENTATION))
 
 
 def seconds_by(people):
     """Voices in which each second is plainly spoken by the person of that number."""
     segments = []
     for second, person in enumerate(people):
-        start, own = second * FRAMES_PER_SECOND, bytes(255 * (at == person) for at in range(PRINT_SIZE))
+        start, own = second * FRAMES_PER_SECOND, bytes(255 * (at == person) for at in range(EMBEDDING_SIZE))
         segments.append(
-            Segment(start, b"\xff" * FRAMES_PER_SECOND, own, 8.0, start // WINDOW * WINDOW, person)
+            SpeakerSegment(start, b"\xff" * FRAMES_PER_SECOND, own, 8.0, start // WINDOW * WINDOW, person)
         )
-    return Voices("", tuple(segments))
+    return SpeakerEmbeddings("", tuple(segments))
 
 
 def a_word_a_second(text):
@@ -184,12 +190,12 @@ def test_only_text_with_no_times_or_rough_ones_needs_aligning():
     ],
 )
 def test_words_in_other_languages_take_the_times_at_which_they_were_heard(text, heard, starts):
-    words = [Spoken(f" {word}", at, at + 1) for at, word in enumerate(heard.split())]
-    timed = timed_by_hearing(Transcript((make_turn(text),)), words)
+    words = [AsrWord(f" {word}", at, at + 1) for at, word in enumerate(heard.split())]
+    timed = timed_from_asr(Transcript((make_turn(text),)), words)
     assert [word.begins for word in timed.turns[0].blocks[0].words] == starts
     assert untimed_words(timed) == 0
     with pytest.raises(StetError, match="not in this recording"):
-        timed_by_hearing(Transcript((make_turn("etwas ganz anderes"),)), words)
+        timed_from_asr(Transcript((make_turn("etwas ganz anderes"),)), words)
 
 
 def test_relabelling_leaves_a_join_and_a_turn_with_no_speaker():

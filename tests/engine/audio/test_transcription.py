@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from engine.audio import transcription
+from engine.audio.asr import transcription
+from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
+from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import WHISPERS
 from engine.audio.decoding import RATE, probe
 from engine.audio.spectrogram import log_mel
-from engine.audio.turns import Spoken, TurnBuilder, phrases
-from engine.audio.whisper import Whisper
 from engine.errors import StetError
 from engine.models.hub import download
 from tests.engine.audio.sounds import bare, line, said, silence, speech, tone, wav
@@ -56,7 +56,7 @@ def test_turns_break_at_long_pauses_and_keep_the_times_of_the_recording(turns_of
 )
 def test_it_takes_a_longer_pause_to_end_a_turn_in_the_middle_of_a_sentence(last, pause, first, count):
     builder = TurnBuilder()
-    for phrase in phrases([Spoken(f" {last}", 0, 1), Spoken(f" {first}", 1 + pause, 9)], None):
+    for phrase in phrases([AsrWord(f" {last}", 0, 1), AsrWord(f" {first}", 1 + pause, 9)], None):
         builder.add(phrase)
     assert len(builder.turns) == count
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import WHISPERS
-from engine.audio.whisper import Whisper
 from engine.cli.transcribe import transcribe
 from engine.formats.projects.project import load_project
 from engine.models.hub import download

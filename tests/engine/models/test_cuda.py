@@ -11,8 +11,8 @@ import pytest
 import torch
 import transformers
 
-from engine.audio.ctc import LETTERS
-from engine.audio.emissions import emissions
+from engine.audio.alignment.ctc import LETTERS
+from engine.audio.alignment.emissions import emissions
 from engine.loading import load_engine
 from engine.models.device import Placement, choose_device, describe
 from engine.models.encoder import EncoderConfig, EncoderTagger
@@ -93,7 +93,7 @@ def test_align_hears_the_same_letters(tmp_path, monkeypatch):
     transformers.Wav2Vec2ForCTC(config).save_pretrained(tmp_path)
     (tmp_path / "vocab.json").write_text(json.dumps({token: row for row, token in enumerate(tokens)}))
     noise, warn = np.random.default_rng(0).normal(0, 0.1, 20 * 16_000).astype(np.float32), Mock()
-    monkeypatch.setattr("engine.audio.emissions.mono", lambda _: iter([noise]))
+    monkeypatch.setattr("engine.audio.alignment.emissions.mono", lambda _: iter([noise]))
     expected, found = (emissions(Mock(duration=20), tmp_path, name, ignore, warn) for name in ("cpu", "cuda"))
     np.testing.assert_allclose(found, expected, atol=1e-3)
     warn.assert_not_called()
@@ -117,7 +117,7 @@ def test_parakeet_hears_the_same_tokens(tmp_path):
 @pytest.mark.parametrize("kind", ["gru", "attention", "paper", "adapter"])
 def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(tmp_path, monkeypatch, kind):
     roberta = small_roberta(tmp_path)
-    for rounding in ("encoder.has_eight_bits", "device.torch.cpu._is_avx512_bf16_supported"):
+    for rounding in ("encoder.has_int8", "device.torch.cpu._is_avx512_bf16_supported"):
         monkeypatch.setattr(f"engine.models.{rounding}", lambda *_: False)
 
     def losses(name, device, until=None):

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from engine.models.eight_bits import EightBitLinear, has_eight_bits
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import download
+from engine.models.int8 import Int8Linear, has_int8
 from engine.models.recurrence import predict_both_ways, read_both_ways
 from engine.models.roberta import PAD
 from engine.models.tagger import Tagger, TaggerConfig
@@ -70,7 +70,7 @@ def test_a_stored_adapter_is_small_and_predicts_as_it_did_whatever_shares_its_ba
     torch.testing.assert_close(alone, tagger(inputs)["mark"][:1], atol=0.01, rtol=0)
 
 
-@pytest.mark.skipif(not has_eight_bits(torch.device("cpu")), reason="needs an x86 processor")
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="needs an x86 processor")
 def test_eight_bits_keep_values_and_gradients_though_some_units_and_rows_are_huge():
     torch.manual_seed(0)
     linear, states = torch.nn.Linear(64, 48).requires_grad_(False), torch.randn(2, 9, 64)
@@ -81,7 +81,7 @@ def test_eight_bits_keep_values_and_gradients_though_some_units_and_rows_are_hug
     slopes = torch.randn(2, 9, 48)
     exact, rough = (
         [output := layer(states.requires_grad_()), *torch.autograd.grad((output * slopes).sum(), states)]
-        for layer in (linear, EightBitLinear(linear, sizes, trains=True))
+        for layer in (linear, Int8Linear(linear, sizes, trains=True))
     )
     for right, near in zip(exact, rough, strict=True):
         assert ((near - right).norm(dim=-1) / right.norm(dim=-1)).max() < 0.05

@@ -10,7 +10,7 @@ from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.pipeline import Pipeline, Proposal
 from engine.restore.request import Request
-from engine.restore.scorers.chances import Chances
+from engine.restore.scorers.probabilities import Probabilities
 from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
 from engine.text.records import conventions_of
@@ -67,7 +67,7 @@ def cleaned(given, unwanted=lambda index, word: True, language="en", features=Pr
         spans = record.parted(speech.text, find_words(speech.text))
         lexicon = Lexicon({key_of(speech.text[start:end]): 60 for start, end in spans}, {})
         words = WordTable(speech, spans, lexicon, record, ())
-        chances = Chances(words, [_Scorer(unwanted)])
+        chances = Probabilities(words, [_Scorer(unwanted)])
         decoder = Decoder(words, {}, Terms((), record), request, chances, None, _reread, None)
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()

@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import pytest
 
-from engine.audio.heard_times import timed_by_hearing
+from engine.audio.alignment.from_asr import timed_from_asr
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.names.matching import Names, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.transcript import checking
+from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document
 from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.features import DEFAULT_FEATURES, Feature
-from engine.transcript.hearing import Hearing, Spoken
 from engine.transcript.model import MarksBy, Position, TimedWord, Transcript
 from tests.engine.restore.restoring import TALK, as_transcript, bare, restore, restored, text_of
 
 WORDS = DEFAULT_FEATURES | {Feature.WORDS}
 
 
-def hearing(text):
-    words = (Spoken(f" {word}", at / 2, at / 2 + 0.4, 0.99) for at, word in enumerate(text.split()))
-    return Hearing("1-a", "parakeet", tuple(words), is_finished=True)
+def asr_result(text):
+    words = (AsrWord(f" {word}", at / 2, at / 2 + 0.4, 0.99) for at, word in enumerate(text.split()))
+    return AsrResult("1-a", "parakeet", tuple(words), is_finished=True)
 
 
 def recognised(text):
@@ -42,12 +42,12 @@ def doubts(transcript):
 @pytest.mark.parametrize("mark", ".?")
 def test_the_voice_tells_a_question_from_a_statement(mark):
     said = f"So you're coming with us tomorrow{mark} That's good to know."
-    assert f"tomorrow{mark} That's" in restored(bare(said), hearing=hearing(said))
+    assert f"tomorrow{mark} That's" in restored(bare(said), asr_result=asr_result(said))
 
 
 def test_where_the_text_and_the_recording_part_ways_the_text_decides_alone():
-    other = hearing("Who? What? The cat? Is it the one? To be? Or not? Was it you? I do? Please? It was?")
-    assert restore(bare(TALK), hearing=other) == restore(bare(TALK))
+    other = asr_result("Who? What? The cat? Is it the one? To be? Or not? Was it you? I do? Please? It was?")
+    assert restore(bare(TALK), asr_result=other) == restore(bare(TALK))
 
 
 def test_a_passage_finds_its_own_place_in_a_long_hearing():
@@ -55,7 +55,7 @@ def test_a_passage_finds_its_own_place_in_a_long_hearing():
     said = "So you're coming with us on Tuesday? That's good to know."
     given = Transcript((make_turn(bare(filler)), make_turn(bare(said))))
     within = Position(1, 0, 0), Position(1, 0, len(bare(said)))
-    assert "Tuesday?" in text_of(restore(given, hearing=hearing(f"{filler} {said}"), within=within))
+    assert "Tuesday?" in text_of(restore(given, asr_result=asr_result(f"{filler} {said}"), within=within))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,10 @@ def test_fillers_numerals_and_spellings_are_no_difference(written, heard):
     given = recognised(f"Last year it was clear that {written} and so we went on with it.")
     assert (
         doubts(
-            restore(given, hearing=hearing(f"Last year it was clear that {heard} and so we went on with it."))
+            restore(
+                given,
+                asr_result=asr_result(f"Last year it was clear that {heard} and so we went on with it."),
+            )
         )
         == {}
     )
@@ -87,7 +90,7 @@ def test_fillers_numerals_and_spellings_are_no_difference(written, heard):
 )
 def test_another_number_is_a_difference(written, heard):
     frame = "Last year they all spoke of the {} and so we went on with it."
-    assert doubts(restore(recognised(frame.format(written)), hearing=hearing(frame.format(heard)))) == {
+    assert doubts(restore(recognised(frame.format(written)), asr_result=asr_result(frame.format(heard)))) == {
         written: heard
     }
 
@@ -95,12 +98,12 @@ def test_another_number_is_a_difference(written, heard):
 def test_the_first_word_is_checked_but_none_that_the_user_has_typed():
     text, heard = (
         "Bye, we sold the barrow to a man from the town.",
-        hearing("Hi, we sold the arrow to a man from the town."),
+        asr_result("Hi, we sold the arrow to a man from the town."),
     )
-    document = Document(timed_by_hearing(recognised(text), heard.words))
-    assert doubts(restore(document.transcript, hearing=heard)) == {"Bye": "Hi", "barrow": "arrow"}
+    document = Document(timed_from_asr(recognised(text), heard.words))
+    assert doubts(restore(document.transcript, asr_result=heard)) == {"Bye": "Hi", "barrow": "arrow"}
     document.apply(replace_matches(document, list(find(document, Query("barrow"))), ["harrow"]))
-    assert doubts(restore(document.transcript, hearing=heard)) == {"Bye": "Hi"}
+    assert doubts(restore(document.transcript, asr_result=heard)) == {"Bye": "Hi"}
 
 
 @pytest.mark.parametrize(
@@ -113,22 +116,22 @@ def test_the_first_word_is_checked_but_none_that_the_user_has_typed():
 )
 def test_a_misheard_word_is_a_check_and_with_the_feature_on_a_suggestion(right, wrong, found):
     given = recognised(TALK.replace(right, wrong))
-    without = restore(given, hearing=hearing(TALK.replace(",", "")))
+    without = restore(given, asr_result=asr_result(TALK.replace(",", "")))
     assert (doubts(without), wrong in text_of(without).lower()) == (found, True)
-    assert right in restored(given, hearing=hearing(TALK.replace(",", "")), features=WORDS)
+    assert right in restored(given, asr_result=asr_result(TALK.replace(",", "")), features=WORDS)
 
 
 @pytest.mark.parametrize(("settle", "word"), [(checking.keep, "leaping"), (checking.overturn, "leaking")])
 def test_a_settled_check_lasts_through_a_project_and_the_next_restore(tmp_path, settle, word):
-    heard = hearing(TALK.replace(",", ""))
-    first = restore(recognised(TALK.replace("leaking", "leaping")), hearing=heard, features=WORDS)
-    save_project(Project(first, first, hearing=heard), tmp_path / "a.stet")
+    heard = asr_result(TALK.replace(",", ""))
+    first = restore(recognised(TALK.replace("leaking", "leaping")), asr_result=heard, features=WORDS)
+    save_project(Project(first, first, asr_result=heard), tmp_path / "a.stet")
     project, _ = load_project(tmp_path / "a.stet")
-    assert (project.transcript, project.hearing) == (first, heard)
+    assert (project.transcript, project.asr_result) == (first, heard)
     document = Document(project.transcript)
     (check,) = (it for it in document.block(0, 0).checks if it.heard)
     document.apply(settle(document, checking.stop_of(document, 0, 0, check)))
-    again = restore(document.transcript, hearing=heard, features=WORDS)
+    again = restore(document.transcript, asr_result=heard, features=WORDS)
     assert (doubts(again), word in text_of(again)) == ({}, True)
 
 
@@ -137,11 +140,11 @@ def test_a_word_that_its_recogniser_doubted_gets_a_check_unless_it_was_heard_cle
     words = [TimedWord(0, 2, 0, 1, 0.99), TimedWord(12, 18, 1, 2, 0.2)]
     given = Transcript((make_turn(text, words=words),), marks_by=MarksBy.RECOGNISER)
     assert doubts(restore(given)) == {"barrow": ""}
-    assert doubts(restore(given, hearing=hearing(bare(text)))) == {}
+    assert doubts(restore(given, asr_result=asr_result(bare(text)))) == {}
 
 
 def test_the_other_reading_gives_no_name_away():
-    heard = restore(recognised(TALK.replace("London", "lemon")), hearing=hearing(TALK.replace(",", "")))
+    heard = restore(recognised(TALK.replace("London", "lemon")), asr_result=asr_result(TALK.replace(",", "")))
     assert doubts(heard) == {"lemon": "London"}
     assert "London" not in repr(pseudonymise(heard, Names([Pseudonym("London", "X")])))
 

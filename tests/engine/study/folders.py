@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
-from engine.audio.hearings import Listener
+from engine.audio.asr.transcriber import Transcriber
 from engine.formats.projects.project import save_project
 from engine.study.forward import Forwarding
 from engine.study.index import Index
@@ -61,7 +61,7 @@ def brought_forward(study, *, anyway=False):
     """Each row's outcome by its name, after a run such as the window makes at a new start."""
     study, outcomes = Study(study.opened), []
     entries = list(entries_of(study).values())
-    run = Forwarding(study, entries, Listener("tiny"), lambda _: Unchanging())
+    run = Forwarding(study, entries, Transcriber("tiny"), lambda _: Unchanging())
     readable = [entry for entry in entries if not entry.summary.fault]
     run.bring_all(readable, lambda *_: None, outcomes.append, anyway=anyway)
     return {outcome.entry.name: outcome for outcome in outcomes}

@@ -26,7 +26,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
-from engine.audio.turns import Phrase
+from engine.audio.asr.turns import Phrase
 from engine.errors import StetError
 from engine.formats.projects.project import save_project
 from engine.storage import atomic
@@ -38,8 +38,8 @@ from engine.study.index import Index
 from engine.study.left_out import counted_in, follow_left_out, leave_out_or_take_in
 from engine.study.settings import FINDS_SPEAKERS, FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
+from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.blocks import make_turn
-from engine.transcript.hearing import Hearing, Spoken
 from tests.engine.study.folders import Unchanging
 
 PEOPLE = ("Odalys Zielinski", "Tobiah Okonkwo", "Yevgenia Brüggen", "Kwabena Ferreiro", "Ingeborg Nakashima")
@@ -82,20 +82,20 @@ class Disk:
 class Reciting:
     """Stands in for a recogniser. It hears three phrases, which differ from one recording to the next."""
 
-    hearing = None
+    asr_result = None
 
     def phrases(self, recording, language, report, earlier=None):
-        self.hearing = Hearing(recording.fingerprint, "none", earlier.words if earlier else ())
+        self.asr_result = AsrResult(recording.fingerprint, "none", earlier.words if earlier else ())
         said = (
             " we kept",
             " bees in",
             f" {token_of(int(recording.fingerprint[-6:], 16) % 900_000 + 100_000)}.",
         )
-        for second in range(len(self.hearing.words), len(said)):
-            words = (Spoken(said[second], second, second + 0.9),)
-            self.hearing = self.hearing.extended(words)
+        for second in range(len(self.asr_result.words), len(said)):
+            words = (AsrWord(said[second], second, second + 0.9),)
+            self.asr_result = self.asr_result.extended(words)
             yield Phrase(None, words)
-        self.hearing = self.hearing.finished()
+        self.asr_result = self.asr_result.finished()
 
 
 def text_of(path):

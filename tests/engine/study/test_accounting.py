@@ -14,7 +14,7 @@ from engine.errors import StetError
 from engine.study.index import Index
 from engine.study.left_out import counted_in, follow_left_out, leave_out_or_take_in
 from engine.study.study import Study, refuse_among_exports
-from engine.transcript.hearing import Hearing
+from engine.transcript.asr_result import AsrResult
 from tests.engine.study.folders import ANA, BEN, entries_of, put, saved, study_in
 
 
@@ -103,7 +103,7 @@ def test_a_source_whose_speakers_or_times_alone_are_corrected_is_noticed(study, 
 def test_a_recording_that_is_replaced_after_it_was_heard_is_noticed(study):
     put(study, "talk.vtt", ANA)
     record(study, "talk.wav", 1)
-    saved(study, "talk", hearing=Hearing(probe(study.folder / "talk.wav").fingerprint, "tiny", (), True))
+    saved(study, "talk", asr_result=AsrResult(probe(study.folder / "talk.wav").fingerprint, "tiny", (), True))
     assert len(rows(study)) == 1
     record(study, "talk.wav", 2)
     assert rows(study) == [["talk.stet", "talk.vtt"], ["talk.wav"]]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.audio.hearings import Listener
+from engine.audio.asr.transcriber import Transcriber
 from engine.formats.projects.project import load_project
 from engine.formats.reading import read
 from engine.models.hub import download
@@ -24,7 +24,7 @@ def study(tmp_path, home):
 
 def run_for(study):
     return Forwarding(
-        study, list(entries_of(study).values()), Listener("tiny", find=download), lambda _: engine()
+        study, list(entries_of(study).values()), Transcriber("tiny", find=download), lambda _: engine()
     )
 
 
@@ -55,7 +55,7 @@ def test_a_recording_goes_all_the_way_and_a_stop_midway_loses_and_repeats_nothin
     text = " ".join(turn.text for turn in exported.turns)
     assert [text.count(word) for word in ("coming in", "Dublin", "terrified")] == [1, 1, 1]
     assert len({turn.speaker for turn in exported.turns}) == 2
-    assert load_project(study.folder / "sam.stet")[0].hearing.is_finished
+    assert load_project(study.folder / "sam.stet")[0].asr_result.is_finished
 
 
 def test_a_second_run_changes_nothing(study):
@@ -89,7 +89,7 @@ def test_a_recording_with_other_words_gives_a_text_no_speakers_and_gets_its_own_
     assert "sam.wav is not used with it, since it has other words." in bring_all(study)["sam"].notes
     project = load_project(study.folder / "sam.stet")[0]
     assert {turn.speaker for turn in project.transcript.turns} == {None}
-    assert (project.is_restored, project.audio, project.hearing) == (True, None, None)
+    assert (project.is_restored, project.audio, project.asr_result) == (True, None, None)
     assert [entry.recording for entry in entries_of(study).values()] == [None, None, None, "sam.wav"]
 
 

@@ -8,9 +8,9 @@ from itertools import islice, pairwise
 import numpy as np
 
 from engine.arrays import Floats
-from engine.audio.activity import FRAMES_PER_SECOND, runs
-from engine.audio.ctc import fit, greedy_words
-from engine.audio.second_try import with_crosstalk, with_mumbles
+from engine.audio.alignment.ctc import fit, greedy_words
+from engine.audio.alignment.second_pass import with_crosstalk, with_mumbles
+from engine.audio.vad import FRAMES_PER_SECOND, runs
 from engine.errors import StetError
 from engine.progress import Report, ignore
 from engine.text.annotations import blank_annotations

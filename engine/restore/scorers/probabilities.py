@@ -19,7 +19,7 @@ class Scorer(Protocol):
         """The logits of one stretch of the words after another, from the first word to the last."""
 
 
-class Chances:
+class Probabilities:
     """Scorers are run no further than is asked for, so that progress and Cancel keep up."""
 
     def __init__(self, words: WordTable, scorers: Sequence[Scorer]) -> None:

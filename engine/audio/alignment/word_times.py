@@ -11,7 +11,7 @@ from engine.progress import Report, ignore
 from engine.storage.atomic import blaming
 from engine.text.language_codes import names_of
 from engine.text.records import ENGLISH
-from engine.transcript.hearing import Hearing
+from engine.transcript.asr_result import AsrResult
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 
@@ -23,14 +23,14 @@ Fit = Callable[[Transcript, Report], Transcript]
 
 
 class WordTimer:
-    def __init__(self, transcript: Transcript, hearing: Hearing | None = None) -> None:
+    def __init__(self, transcript: Transcript, asr_result: AsrResult | None = None) -> None:
         """Raises if the transcript can't be timed, so that nothing is downloaded in vain."""
-        self.hearing = hearing
+        self.asr_result = asr_result
         """Of the recording. Whisper makes one if it is needed and this one is not whole."""
         self._languages = languages_of(transcript).used
         self._is_english = ENGLISH.code in self._languages
         if self._is_english:
-            from engine.audio.alignment import require_words
+            from engine.audio.alignment.forced import require_words
 
             require_words(transcript)
         elif not any(sign.isalnum() for turn in transcript.turns for sign in turn.text):
@@ -41,7 +41,7 @@ class WordTimer:
         """None if the hearing serves."""
         if self._is_english:
             return ALIGNER
-        return None if self.hearing and self.hearing.is_finished else WHISPERS[DEFAULT_WHISPER]
+        return None if self.asr_result and self.asr_result.is_finished else WHISPERS[DEFAULT_WHISPER]
 
     @property
     def notice(self) -> str | None:
@@ -50,9 +50,9 @@ class WordTimer:
         return passed_over if others and self._is_english else None
 
     def untimed_words(self, timed: Transcript) -> int:
-        from engine.audio import alignment, heard_times
+        from engine.audio.alignment import forced, from_asr
 
-        return (alignment.untimed_words if self._is_english else heard_times.untimed_words)(timed)
+        return (forced.untimed_words if self._is_english else from_asr.untimed_words)(timed)
 
     def align(
         self,
@@ -69,17 +69,17 @@ class WordTimer:
     def listen(self, recording: Recording, device: str, report: Report, warn: Warn) -> Fit:
         """The slow half. `model` has to be downloaded."""
         if self._is_english:
-            from engine.audio.alignment import timed
-            from engine.audio.emissions import emissions
+            from engine.audio.alignment.emissions import emissions
+            from engine.audio.alignment.forced import timed
 
             letters = emissions(recording, model_folder(ALIGNER), device, report, warn)
             return lambda transcript, report: timed(transcript, letters, report)
 
-        from engine.audio.heard_times import timed_by_hearing
-        from engine.audio.hearings import Listener
+        from engine.audio.alignment.from_asr import timed_from_asr
+        from engine.audio.asr.transcriber import Transcriber
 
-        if not (self.hearing and self.hearing.is_finished):
-            listener = Listener(DEFAULT_WHISPER, device, warn=warn)
-            self.hearing = listener.hear(recording, self._languages[0], report, self.hearing)
-        heard = self.hearing.words
-        return lambda transcript, _: timed_by_hearing(transcript, heard)
+        if not (self.asr_result and self.asr_result.is_finished):
+            transcriber = Transcriber(DEFAULT_WHISPER, device, warn=warn)
+            self.asr_result = transcriber.hear(recording, self._languages[0], report, self.asr_result)
+        heard = self.asr_result.words
+        return lambda transcript, _: timed_from_asr(transcript, heard)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.models.predictor import Scores
-from engine.restore.inputs.heard import Heard
+from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.trust import among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head, Weights
@@ -21,13 +21,13 @@ _PUNCTUATED = 30
 """Whisper sometimes writes no marks at all. So a gap with none counts only within so many words of some."""
 
 
-def trust_in(heard: Heard) -> float:
+def trust_in(heard: AsrComparison) -> float:
     """A recogniser that is less sure of its words, as a small Whisper is, has worse marks too."""
     return float(np.interp(heard.usual_confidence, (0.87, 0.97), (0.6, 1.0)))
 
 
-class HeardScorer:
-    def __init__(self, weights: Weights, heard: Heard) -> None:
+class AsrScorer:
+    def __init__(self, weights: Weights, heard: AsrComparison) -> None:
         self.weights, self._heard = weights, heard
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.audio.voices.grouping import Prints
-from engine.audio.voices.words import Words
-from engine.transcript.voices import FRAMES_PER_SECOND, WINDOW, Segment
+from engine.audio.diarization.clustering import Prints
+from engine.audio.diarization.words import SpeakerWords
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, WINDOW, SpeakerSegment
 
 _MARGIN = 1
 """Frames on each side of a word, as its times are not exact."""
@@ -18,7 +18,7 @@ _TAPER = 0.3 + np.hanning(WINDOW).astype(np.float32)
 class Timeline:
     """The words' places among the frames of the recording."""
 
-    def __init__(self, prints: Prints, words: Words) -> None:
+    def __init__(self, prints: Prints, words: SpeakerWords) -> None:
         self._prints = prints
         self._length = prints.length
         times = np.array([(word.begins, word.ends) for word in words.each]).reshape(-1, 2) * FRAMES_PER_SECOND
@@ -63,7 +63,7 @@ def speech_by_frame(prints: Prints, membership: Floats) -> Floats:
     return np.asarray(speech / cover.clip(1e-6)[:, None])
 
 
-def _placed(segment: Segment) -> tuple[slice, Floats]:
+def _placed(segment: SpeakerSegment) -> tuple[slice, Floats]:
     activity = np.divide(np.frombuffer(segment.activity, np.uint8), 255, dtype=np.float32)
     return slice(segment.start, segment.start + len(activity)), activity
 
@@ -74,7 +74,7 @@ def shares(speech: Floats) -> Floats:
     return np.asarray(floored / floored.sum(axis=1, keepdims=True))
 
 
-def best_path(speech: Floats, words: Words, known: Ints) -> Ints:
+def best_path(speech: Floats, words: SpeakerWords, known: Ints) -> Ints:
     """The likeliest speaker of each word (Viterbi). `known` has those that are set, and elsewhere -1."""
     scores = np.log(shares(speech)) * words.weights[:, None]
     scores[known >= 0] = -1e4

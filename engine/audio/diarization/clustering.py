@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from engine.arrays import Floats
-from engine.transcript.voices import MOST_SPEAKERS, PRINT_SIZE, WINDOW, Voices
+from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, MOST_SPEAKERS, WINDOW, SpeakerEmbeddings
 
 # The numbers were chosen on the talks of `benchmarks.speakers`. Seconds count twice, as windows overlap.
 _CLEAR = 1.5
@@ -30,11 +30,13 @@ _ROUNDS = 3
 
 
 class Prints:
-    """The segments of `Voices`, a row for each."""
+    """The segments of `SpeakerEmbeddings`, a row for each."""
 
-    def __init__(self, voices: Voices) -> None:
+    def __init__(self, voices: SpeakerEmbeddings) -> None:
         self.segments = heard = voices.heard
-        table = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(-1, PRINT_SIZE)
+        table = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(
+            -1, EMBEDDING_SIZE
+        )
         self.vectors = unit(table.astype(np.float32))
         self.seconds = np.array([item.seconds for item in heard], np.float32)
         self.length = max((item.window for item in heard), default=0) + WINDOW

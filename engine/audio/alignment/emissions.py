@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats
-from engine.audio.activity import FRAME, FRAMES_PER_SECOND
-from engine.audio.ctc import LETTERS
+from engine.audio.alignment.ctc import LETTERS
 from engine.audio.decoding import Recording, Samples, mono, regrouped
+from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.pretrained import load_pretrained

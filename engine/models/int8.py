@@ -20,7 +20,7 @@ _PLAIN_FLOATS = (1.0, 0, torch.float32, "none", (), "")
 """For oneDNN: an output that is not scaled, shifted or activated."""
 
 
-def has_eight_bits(device: torch.device) -> bool:
+def has_int8(device: torch.device) -> bool:
     on_x86 = platform.machine().lower() in ("x86_64", "amd64")
     return device.type == "cpu" and on_x86 and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
 
@@ -39,11 +39,11 @@ def quantise(module: nn.Module, sample: Tensor, trained: Callable[[str], bool] =
     output: Tensor = module(sample)
     for name in list(linears):
         linear = linears.pop(name)
-        module.set_submodule(name, EightBitLinear(linear, maxima.pop(linear), trained(name)))
+        module.set_submodule(name, Int8Linear(linear, maxima.pop(linear), trained(name)))
     return output
 
 
-class EightBitLinear(nn.Module):
+class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear, maxima: Tensor, trains: bool) -> None:
         """`maxima` is the largest value of each input unit. If it `trains`, gradients pass through it."""
         super().__init__()
@@ -84,7 +84,7 @@ class _Int8Product:
 
 class _StraightThrough(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, states: Tensor, layer: EightBitLinear) -> Tensor:
+    def forward(context: Any, states: Tensor, layer: Int8Linear) -> Tensor:
         context.layer = layer
         return layer.product(states)
 

@@ -23,7 +23,7 @@ _LONGEST_ASIDE = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class SpeakerWord:
     start: Position
     """Where a turn would be cut before it."""
     end: int
@@ -41,8 +41,8 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Words:
-    each: list[Word]
+class SpeakerWords:
+    each: list[SpeakerWord]
     turns: Ints
     costs: Floats
     """The log odds against a change of speaker before each."""
@@ -55,7 +55,7 @@ class Words:
         return list(self.costs <= (_AT_A_SENTENCE + _AT_A_COMMA) / 2)
 
 
-def words_of(transcript: Transcript) -> Words:
+def words_of(transcript: Transcript) -> SpeakerWords:
     turns = transcript.turns
     each = [word for number in range(len(turns)) for word in _words_in(turns, number)]
     costs = np.array([0, *(_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
@@ -63,10 +63,10 @@ def words_of(transcript: Transcript) -> Words:
     for first, end in _asides(each, languages_of(transcript).turns):
         weights[first:end] = 0
         costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
-    return Words(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
+    return SpeakerWords(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
 
 
-def _words_in(turns: Sequence[Turn], number: int) -> Iterator[Word]:
+def _words_in(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
     for index, block in enumerate(turns[number].blocks):
         timed, view, cues = timed_words(turns, number, index), render(block), {c.start for c in block.cues}
         # An opening quote goes with the word after it, and a word that has no time with the one before.
@@ -80,11 +80,13 @@ def _words_in(turns: Sequence[Turn], number: int) -> Iterator[Word]:
             # A word that is being removed goes with the next, since it can't be a turn by itself.
             if (shown := view.text[low:high]).strip():
                 end = start + len(block.text[start:after].rstrip())
-                yield Word(Position(number, index, start), end, word.begins, word.ends, shown, start in cues)
+                yield SpeakerWord(
+                    Position(number, index, start), end, word.begins, word.ends, shown, start in cues
+                )
                 start = after
 
 
-def _cost(before: Word, word: Word) -> float:
+def _cost(before: SpeakerWord, word: SpeakerWord) -> float:
     if before.start.turn != word.start.turn or "\n" in before.shown:
         return _AT_A_BREAK
     if ends_sentence(before.shown):
@@ -94,7 +96,7 @@ def _cost(before: Word, word: Word) -> float:
     return max(cost - _PAUSE * max(word.begins - before.ends, 0), _AT_A_SENTENCE)
 
 
-def _asides(words: Sequence[Word], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _asides(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last.
 
     `languages` has the code of each turn.

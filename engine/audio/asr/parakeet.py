@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from engine.audio.activity import FRAME, FRAMES_PER_SECOND
+from engine.audio.asr.recogniser import OtherLanguage, RecognisedWord, Recognition
 from engine.audio.decoding import RATE, Samples, mono, probe
-from engine.audio.recogniser import OtherLanguage, Recognition, Word
 from engine.audio.spectrogram import normalised_mel
+from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
 from engine.models.device import Placement, choose_device
-from engine.models.eight_bits import has_eight_bits
 from engine.models.fallback import Warn, cause, ignore_warning
+from engine.models.int8 import has_int8
 from engine.models.transducer import Token, Transducer
 from engine.text.identification import excerpt_of
 from engine.text.records import ENGLISH
@@ -43,7 +43,7 @@ class Parakeet:
         self._terms = _Terms(())
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._network = Transducer(folder, _sample() if has_eight_bits(self._placement.device) else None)
+            self._network = Transducer(folder, _sample() if has_int8(self._placement.device) else None)
         except Exception as error:  # tokenizers raises a bare Exception.
             raise StetError(f"{folder}: Parakeet could not be loaded ({cause(error)})") from error
 
@@ -70,13 +70,13 @@ class Parakeet:
             self.require_language(language)
         return Recognition(words, len(samples) // FRAME, language)
 
-    def _heard(self, samples: Samples, start: int, end: int) -> tuple[Word, ...]:
+    def _heard(self, samples: Samples, start: int, end: int) -> tuple[RecognisedWord, ...]:
         features = torch.from_numpy(normalised_mel(samples[start * FRAME : end * FRAME], _TEMPO))
         tokens = self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
         return self._words(tokens, start)
 
-    def _words(self, tokens: Sequence[Token], first: int) -> tuple[Word, ...]:
-        words: list[Word] = []
+    def _words(self, tokens: Sequence[Token], first: int) -> tuple[RecognisedWord, ...]:
+        words: list[RecognisedWord] = []
         for token in tokens:
             piece = (self._tokenizer.id_to_token(token.id) or "").replace(_SPACE, " ")
             steps = token.start, max(token.end, token.start + 1)
@@ -84,13 +84,15 @@ class Parakeet:
             if piece.startswith("<"):  # Such as <unk>.
                 continue
             if not words or piece.startswith(" "):
-                words.append(Word(" " + piece.lstrip(), start, end, token.chance))
+                words.append(RecognisedWord(" " + piece.lstrip(), start, end, token.chance))
             elif any(map(str.isalnum, piece)):
                 last = words.pop()
-                words.append(Word(last.text + piece, last.start, end, min(last.confidence, token.chance)))
+                words.append(
+                    RecognisedWord(last.text + piece, last.start, end, min(last.confidence, token.chance))
+                )
             else:  # A mark's time is the pause after its word.
                 last = words.pop()
-                words.append(Word(last.text + piece, last.start, last.end, last.confidence))
+                words.append(RecognisedWord(last.text + piece, last.start, last.end, last.confidence))
         return tuple(word for word in words if any(map(str.isalnum, word.text)))
 
 

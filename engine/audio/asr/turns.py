@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from engine.text.marks import ends_sentence
 from engine.text.records import ENGLISH
+from engine.transcript.asr_result import AsrWord
 from engine.transcript.blocks import make_turn
-from engine.transcript.hearing import Spoken
 from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, as_recognised
 
 _PHRASE_PAUSE = 0.7
@@ -21,10 +21,10 @@ class Phrase:
     """Words that stay together, even if another speaker comes in meanwhile."""
 
     speaker: str | None
-    words: tuple[Spoken, ...]
+    words: tuple[AsrWord, ...]
 
 
-def phrases(words: Sequence[Spoken], speaker: str | None) -> Iterator[Phrase]:
+def phrases(words: Sequence[AsrWord], speaker: str | None) -> Iterator[Phrase]:
     first = 0
     for after, word in enumerate(words, 1):
         closes = after == len(words) or ends_sentence(word.text)
@@ -36,7 +36,7 @@ def phrases(words: Sequence[Spoken], speaker: str | None) -> Iterator[Phrase]:
 class TurnBuilder:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
-        self._open: list[Spoken] = []
+        self._open: list[AsrWord] = []
 
     @property
     def transcript(self) -> Transcript:
@@ -63,7 +63,7 @@ class TurnBuilder:
         return pause < 2 * _TURN_PAUSE
 
 
-def _turn(words: Sequence[Spoken], speaker: str | None) -> Turn:
+def _turn(words: Sequence[AsrWord], speaker: str | None) -> Turn:
     text, timed = "", []
     for word in words:
         bare = word.text.strip()

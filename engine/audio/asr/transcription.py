@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from engine.arrays import Flags
-from engine.audio.activity import FRAME, FRAMES_PER_SECOND, Track, runs, tracks, widened
+from engine.audio.asr.recogniser import RecognisedWord, Recogniser
+from engine.audio.asr.turns import Phrase, phrases
 from engine.audio.decoding import Recording, Samples, mixed, regrouped, stream
-from engine.audio.recogniser import Recogniser, Word
-from engine.audio.turns import Phrase, phrases
+from engine.audio.vad import FRAME, FRAMES_PER_SECOND, Track, runs, tracks, widened
 from engine.progress import Report, ignore
-from engine.transcript.hearing import Spoken
+from engine.transcript.asr_result import AsrWord
 
 _CHUNK = 29 * FRAMES_PER_SECOND
 _FAINT = 40
@@ -54,7 +54,7 @@ def transcribe(
 
 def _chunks(
     recording: Recording, track: Track, recogniser: Recogniser, language: str | None, report: Report
-) -> Iterator[list[Spoken]]:
+) -> Iterator[list[AsrWord]]:
     """The words of each chunk. Silence is left out, as Whisper invents words in it; cuts fall in pauses."""
     is_heard = track.active & (track.level > np.percentile(track.level, 95) - _FAINT)
     keep = widened(is_heard, round(recogniser.margin * FRAMES_PER_SECOND))
@@ -80,7 +80,7 @@ def _chunks(
         frames = [_frames_of(word, active[position:end]) for word in result.words]
         times = kept[position + np.array(frames, int).reshape(-1, 2)]
         yield [
-            Spoken(
+            AsrWord(
                 word.text,
                 first / FRAMES_PER_SECOND,
                 (last + 1) / FRAMES_PER_SECOND,
@@ -112,7 +112,7 @@ def _quietest(level: Samples, low: int, high: int) -> int:
     return low + int(np.convolve(part, window, mode="valid").argmin())
 
 
-def _frames_of(word: Word, active: Flags) -> tuple[int, int]:
+def _frames_of(word: RecognisedWord, active: Flags) -> tuple[int, int]:
     """The word's first and last frames. Whisper counts a pause as part of a word beside it; this does not."""
     start = min(word.start, len(active) - 1)
     end = min(max(word.end, start + 1), len(active))

@@ -1,25 +1,25 @@
-"""One pass of a recogniser over a recording, gathered into a `Hearing` as it goes."""
+"""One pass of a recogniser over a recording, gathered into a `AsrResult` as it goes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.audio.asr.recogniser import OtherLanguage, Recogniser
+from engine.audio.asr.turns import Phrase
 from engine.audio.catalogue import PARAKEET, RECOGNISERS, model_for
-from engine.audio.recogniser import OtherLanguage, Recogniser
-from engine.audio.turns import Phrase
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.hub import HubModel, model_folder
 from engine.progress import Report, ignore
 from engine.text.language_codes import name_of
-from engine.transcript.hearing import Hearing
+from engine.transcript.asr_result import AsrResult
 
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
 
 @dataclass
-class Listener:
+class Transcriber:
     """A model is loaded for the first recording, and serves those that follow."""
 
     model: str
@@ -28,7 +28,7 @@ class Listener:
     glossary: Sequence[str] = ()
     find: Callable[[HubModel], Path] = model_folder
     warn: Warn = ignore_warning
-    hearing: Hearing | None = field(default=None, init=False)
+    asr_result: AsrResult | None = field(default=None, init=False)
     """Of the latest recording, up to the last phrase that was given."""
     _loaded: dict[str, Recogniser] = field(default_factory=dict, init=False)
 
@@ -37,57 +37,60 @@ class Listener:
         recording: "Recording",
         language: str | None,
         report: Report = ignore,
-        earlier: Hearing | None = None,
+        earlier: AsrResult | None = None,
         after: float | None = None,
     ) -> Iterator[Phrase]:
         """What is said. It goes on from an `earlier` hearing of the recording, or from the second `after`."""
-        from engine.audio.transcription import transcribe
+        from engine.audio.asr.transcription import transcribe
 
         model = model_for(self.model, language)
         if model != self.model:
             self.warn(f"The speech is {name_of(language or '')}, so Whisper {model} takes Parakeet's place.")
-        self.hearing = hearing = Hearing(
+        self.asr_result = asr_result = AsrResult(
             recording.fingerprint, Path(model).name, earlier.words if earlier else ()
         )
-        start = hearing.reached if after is None else after
+        start = asr_result.reached if after is None else after
         try:
             for phrase in transcribe(recording, self.recogniser(model), language, report, start):
-                self.hearing = hearing = hearing.extended(phrase.words)
+                self.asr_result = asr_result = asr_result.extended(phrase.words)
                 yield phrase
         except OtherLanguage as other:
-            yield from self.phrases(recording, other.code, report, hearing, max(start, hearing.reached))
+            yield from self.phrases(recording, other.code, report, asr_result, max(start, asr_result.reached))
         else:
-            self.hearing = hearing.finished()
+            self.asr_result = asr_result.finished()
 
     def hear(
         self,
         recording: "Recording",
         language: str | None,
         report: Report = ignore,
-        earlier: Hearing | None = None,
-    ) -> Hearing:
+        earlier: AsrResult | None = None,
+    ) -> AsrResult:
         """The whole hearing. What this model has heard of the recording already is not heard again."""
-        self.hearing = earlier if self.made(earlier, recording, language) else None
-        if not (self.hearing and self.hearing.is_finished):
-            for _ in self.phrases(recording, language, report, self.hearing):
+        self.asr_result = earlier if self.made(earlier, recording, language) else None
+        if not (self.asr_result and self.asr_result.is_finished):
+            for _ in self.phrases(recording, language, report, self.asr_result):
                 pass
-        assert self.hearing is not None
-        return self.hearing
+        assert self.asr_result is not None
+        return self.asr_result
 
-    def made(self, hearing: Hearing | None, recording: "Recording", language: str | None) -> bool:
+    def made(self, asr_result: AsrResult | None, recording: "Recording", language: str | None) -> bool:
         model = Path(model_for(self.model, language)).name
-        return hearing is not None and (hearing.recording, hearing.model) == (recording.fingerprint, model)
+        return asr_result is not None and (asr_result.recording, asr_result.model) == (
+            recording.fingerprint,
+            model,
+        )
 
     def recogniser(self, model: str) -> Recogniser:
         if model not in self._loaded:
             self.unload()
             folder = self.find(RECOGNISERS[model]) if model in RECOGNISERS else Path(model)
             if model == PARAKEET:
-                from engine.audio.parakeet import Parakeet
+                from engine.audio.asr.parakeet import Parakeet
 
                 self._loaded[model] = Parakeet(folder, self.device, self.warn)
             else:
-                from engine.audio.whisper import Whisper
+                from engine.audio.asr.whisper import Whisper
 
                 self._loaded[model] = Whisper(folder, self.device, self.warn)
             self._loaded[model].steer(self.glossary)

@@ -11,8 +11,8 @@ from engine.text.alignment import matching_runs
 from engine.text.annotations import blank_annotations
 from engine.text.words import letters_of
 from engine.transcript.anchors import spread
+from engine.transcript.asr_result import AsrWord
 from engine.transcript.blocks import join, with_word_times
-from engine.transcript.hearing import Spoken
 from engine.transcript.model import TimedWord, Transcript
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -25,7 +25,7 @@ _SLACK = 3
 Times = tuple[float, float]
 
 
-def timed_by_hearing(transcript: Transcript, heard: Sequence[Spoken]) -> Transcript:
+def timed_from_asr(transcript: Transcript, heard: Sequence[AsrWord]) -> Transcript:
     """Misheard words share the time between their neighbours. Those that were never said get none."""
     theirs = [
         (letters_of(word.text[part.start : part.end]), (part.begins, part.ends))

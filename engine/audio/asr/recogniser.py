@@ -8,7 +8,7 @@ from engine.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Word:
+class RecognisedWord:
     text: str
     """With the space before it, if it has one."""
     start: int
@@ -20,7 +20,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Recognition:
-    words: tuple[Word, ...]
+    words: tuple[RecognisedWord, ...]
     stop: int
     """The frame at which the model says that it stopped. Whisper sometimes does so before the speech does."""
     language: str | None

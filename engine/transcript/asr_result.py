@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
-class Spoken(NamedTuple):
+class AsrWord(NamedTuple):
     text: str
     """With its marks, and the space before it if it has one."""
     begins: float
@@ -17,12 +17,12 @@ class Spoken(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Hearing:
+class AsrResult:
     recording: str
     """The fingerprint of the recording."""
     model: str
     """By its name on the command line."""
-    words: tuple[Spoken, ...] = ()
+    words: tuple[AsrWord, ...] = ()
     is_finished: bool = False
 
     @property
@@ -30,8 +30,8 @@ class Hearing:
         """The second from which an unfinished one goes on."""
         return max((word.ends for word in self.words), default=0.0)
 
-    def extended(self, words: Iterable[Spoken]) -> "Hearing":
+    def extended(self, words: Iterable[AsrWord]) -> "AsrResult":
         return replace(self, words=(*self.words, *words))
 
-    def finished(self) -> "Hearing":
+    def finished(self) -> "AsrResult":
         return replace(self, is_finished=True)

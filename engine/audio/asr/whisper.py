@@ -12,11 +12,11 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from engine.audio.activity import FRAME, FRAMES_PER_SECOND
-from engine.audio.conversion import converted
+from engine.audio.asr.recogniser import RecognisedWord, Recognition
+from engine.audio.asr.whisper_conversion import converted
 from engine.audio.decoding import Samples
-from engine.audio.recogniser import Recognition, Word
 from engine.audio.spectrogram import log_mel
+from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
 from engine.models.fallback import Fallback, Warn, cause, ignore_warning
 
@@ -164,8 +164,8 @@ class Whisper:
 
     def _words(
         self, tokens: list[int], starts: list[int], chances: list[float], unspaced: bool
-    ) -> tuple[Word, ...]:
-        words: list[Word] = []
+    ) -> tuple[RecognisedWord, ...]:
+        words: list[RecognisedWord] = []
         first = 0
         for last in range(1, len(tokens) + 1):
             piece = self._tokenizer.decode(tokens[first:last])
@@ -177,8 +177,10 @@ class Whisper:
                 # A mark's time is the pause after its word.
                 before = words.pop()
                 end = before.end if is_mark else starts[last]
-                words.append(Word(before.text + piece, before.start, end, min(before.confidence, chance)))
+                words.append(
+                    RecognisedWord(before.text + piece, before.start, end, min(before.confidence, chance))
+                )
             else:
-                words.append(Word(piece, starts[first], starts[last], chance))
+                words.append(RecognisedWord(piece, starts[first], starts[last], chance))
             first = last
         return tuple(word for word in words if word.text.strip())

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from engine.arrays import Floats
-from engine.audio.activity import FRAMES_PER_SECOND
-from engine.audio.ctc import Fit, fit, force, greedy_words
+from engine.audio.alignment.ctc import Fit, fit, force, greedy_words
+from engine.audio.vad import FRAMES_PER_SECOND
 
 _MOST_WORDS = 30
 _REACH = 15 * FRAMES_PER_SECOND

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
-from engine.audio.voices.grouping import Prints, people, unit
-from engine.audio.voices.matching import Timeline, best_path, shares
-from engine.audio.voices.words import Words, words_of
+from engine.audio.diarization.assignment import Timeline, best_path, shares
+from engine.audio.diarization.clustering import Prints, people, unit
+from engine.audio.diarization.words import SpeakerWords, words_of
 from engine.errors import StetError
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.editing.guesses import Guess, with_guesses
 from engine.transcript.editing.speakers import NUMBERED
 from engine.transcript.model import Transcript, Turn
-from engine.transcript.voices import PRINT_SIZE, Voices
+from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings
 
 _ROUNDS = 4
 _LEAST_HEARD = 0.5
@@ -29,7 +29,7 @@ _LONGEST_PASSAGE = 40
 
 
 def find_speakers(
-    transcript: Transcript, voices: Voices, number: int | None = None, *, everywhere: bool = False
+    transcript: Transcript, voices: SpeakerEmbeddings, number: int | None = None, *, everywhere: bool = False
 ) -> Transcript:
     """Label each turn that has no speaker or only a guess, or else all. The text stays as it is.
 
@@ -41,7 +41,7 @@ def find_speakers(
         replace(turn, is_guess=turn.speaker is not None) if everywhere else turn for turn in transcript.turns
     ]
     scene = _Scene(replace(transcript, turns=tuple(turns)), voices)
-    centres = np.eye(voices.channels, PRINT_SIZE, dtype=np.float32) if voices.channels else None
+    centres = np.eye(voices.channels, EMBEDDING_SIZE, dtype=np.float32) if voices.channels else None
     centres = people(scene.prints, number) if centres is None else centres
     speech = scene.timeline.speech(scene.prints.membership(centres))
     if (speech.sum(axis=1) > 0.1).mean() < _LEAST_HEARD:
@@ -63,7 +63,7 @@ def find_speakers(
     return relabel(labelled, voices) if scene.is_set.any() and not voices.channels else labelled
 
 
-def relabel(transcript: Transcript, voices: Voices) -> Transcript:
+def relabel(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
     """Guess again, learning each speaker's voice above all from the turns that a person has set."""
     scene = _Scene(transcript, voices)
     # A turn that was left with no speaker on purpose stays so.
@@ -92,7 +92,7 @@ def _matched(overlap: Floats) -> dict[int, int]:
 class _Scene:
     """A transcript's words laid over what was heard."""
 
-    def __init__(self, transcript: Transcript, voices: Voices) -> None:
+    def __init__(self, transcript: Transcript, voices: SpeakerEmbeddings) -> None:
         self._turns = turns = transcript.turns
         self.words, self.prints = words_of(transcript), Prints(voices)
         if not self.words.each:
@@ -121,7 +121,7 @@ class _Scene:
         return with_guesses(self._turns, guesses)
 
 
-def _passages(words: Words, path: Ints) -> Iterator[tuple[int, int]]:
+def _passages(words: SpeakerWords, path: Ints) -> Iterator[tuple[int, int]]:
     """The first word of each, and the one after its last. Each has one speaker, and lies in one block."""
     first, opens = 0, words.opens_passage
     for index, (before, word) in enumerate(pairwise(words.each), 1):

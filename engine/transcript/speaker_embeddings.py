@@ -8,12 +8,12 @@ from dataclasses import dataclass
 FRAMES_PER_SECOND = 20
 WINDOW = 10 * FRAMES_PER_SECOND
 """The frames that are heard at once."""
-PRINT_SIZE = 256
+EMBEDDING_SIZE = 256
 MOST_SPEAKERS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Segment:
+class SpeakerSegment:
     """A few seconds of one voice."""
 
     start: int
@@ -31,10 +31,10 @@ class Segment:
 
 
 @dataclass(frozen=True, slots=True)
-class Voices:
+class SpeakerEmbeddings:
     recording: str
     """The fingerprint of the recording that they were heard in."""
-    heard: tuple[Segment, ...]
+    heard: tuple[SpeakerSegment, ...]
     """In the order of their windows."""
     channels: int = 0
     """If each speaker has a channel, how many there are. A print then tells only the channel."""

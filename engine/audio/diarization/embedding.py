@@ -8,13 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.audio import activity
+from engine.audio import vad
 from engine.audio.decoding import RATE, Recording, Samples, mono
+from engine.audio.diarization.segmentation import Segmentation
 from engine.audio.spectrogram import mel_power
-from engine.audio.voices.segmentation import Segmentation
-from engine.models.voice_encoder import BANDS, VoiceEncoder
+from engine.models.speaker_encoder import BANDS, SpeakerEncoder
 from engine.progress import Report, ignore
-from engine.transcript.voices import FRAMES_PER_SECOND, PRINT_SIZE, WINDOW, Segment, Voices
+from engine.transcript.speaker_embeddings import (
+    EMBEDDING_SIZE,
+    FRAMES_PER_SECOND,
+    WINDOW,
+    SpeakerEmbeddings,
+    SpeakerSegment,
+)
 
 _FRAME = RATE // FRAMES_PER_SECOND
 _STEP = WINDOW // 2
@@ -27,20 +33,20 @@ _LOUDNESS = 1e-3
 """The mean square of the samples that the encoder was trained on: 30 dB below full scale."""
 
 
-def listen(recording: Recording, folder: Path, report: Report = ignore) -> Voices:
+def embed_speakers(recording: Recording, folder: Path, report: Report = ignore) -> SpeakerEmbeddings:
     """`folder` holds the model of `catalogue.SEGMENTATION`. Memory does not grow with the sound."""
     if recording.channels > 1:
-        tracks = activity.tracks(recording, lambda share: report(0.0))
+        tracks = vad.tracks(recording, lambda share: report(0.0))
         if len(tracks) > 1:
-            return Voices(recording.fingerprint, tuple(_by_channel(tracks)), len(tracks))
-    segmentation, encoder = Segmentation(folder), VoiceEncoder()
-    heard: list[Segment] = []
+            return SpeakerEmbeddings(recording.fingerprint, tuple(_by_channel(tracks)), len(tracks))
+    segmentation, encoder = Segmentation(folder), SpeakerEncoder()
+    heard: list[SpeakerSegment] = []
     windows = zip(count(0, _STEP), _windows(recording))
     while batch := list(islice(windows, _BATCH)):
         heard += _segments_in(batch, segmentation, encoder)
         report(min(batch[-1][0] / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
     report(1.0)
-    return Voices(recording.fingerprint, tuple(heard))
+    return SpeakerEmbeddings(recording.fingerprint, tuple(heard))
 
 
 def _windows(recording: Recording) -> Iterator[Samples]:
@@ -55,8 +61,8 @@ def _windows(recording: Recording) -> Iterator[Samples]:
 
 
 def _segments_in(
-    batch: list[tuple[int, Samples]], segmentation: Segmentation, encoder: VoiceEncoder
-) -> Iterator[Segment]:
+    batch: list[tuple[int, Samples]], segmentation: Segmentation, encoder: SpeakerEncoder
+) -> Iterator[SpeakerSegment]:
     found, speeches = [], []
     activities = segmentation.activity(np.stack([samples for _, samples in batch]), WINDOW)
     for (window, samples), chances in zip(batch, activities, strict=True):
@@ -72,7 +78,7 @@ def _segments_in(
                 speeches.append((spectrogram[used].reshape(-1, BANDS) * gain).astype(np.float32))
                 first, end = int(frames[0]), int(frames[-1]) + 1
                 own, seconds = _bytes(chances[voice, first:end]), len(clean) / FRAMES_PER_SECOND
-                found.append(Segment(window + first, own, b"", seconds, window, voice))
+                found.append(SpeakerSegment(window + first, own, b"", seconds, window, voice))
     for segment, direction in zip(found, encoder.prints(speeches) if found else (), strict=True):
         yield replace(segment, voice_print=_bytes(direction / max(direction.max(), 1e-9)))
 
@@ -92,14 +98,14 @@ def _cut(frames: Ints, powers: Floats) -> Iterator[Ints]:
     yield from _cut(frames[at:], powers)
 
 
-def _by_channel(tracks: list[activity.Track]) -> Iterator[Segment]:
-    for window in range(0, len(tracks[0].active) * FRAMES_PER_SECOND // activity.FRAMES_PER_SECOND, WINDOW):
-        frames = (window + np.arange(WINDOW)) * activity.FRAMES_PER_SECOND // FRAMES_PER_SECOND
+def _by_channel(tracks: list[vad.Track]) -> Iterator[SpeakerSegment]:
+    for window in range(0, len(tracks[0].active) * FRAMES_PER_SECOND // vad.FRAMES_PER_SECOND, WINDOW):
+        frames = (window + np.arange(WINDOW)) * vad.FRAMES_PER_SECOND // FRAMES_PER_SECOND
         for number, track in enumerate(tracks):
             speaks = track.active.take(frames, mode="clip") & (frames < len(track.active))
             if seconds := int(speaks.sum()) / FRAMES_PER_SECOND:
-                channel = _bytes(np.arange(PRINT_SIZE) == number)
-                yield Segment(window, _bytes(speaks), channel, seconds, window, number)
+                channel = _bytes(np.arange(EMBEDDING_SIZE) == number)
+                yield SpeakerSegment(window, _bytes(speaks), channel, seconds, window, number)
 
 
 def _bytes(shares: Floats | Flags) -> bytes:

@@ -1,15 +1,15 @@
 """What finding the speakers came to, and where it fell short, in the user's words."""
 
-from engine.audio.voices.needs import open_turns
+from engine.audio.diarization.needs import open_turns
 from engine.transcript.model import Transcript
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
 from engine.transcript.timing import timed_words
-from engine.transcript.voices import FRAMES_PER_SECOND, Voices
 
 _FEW = 0.03
 """Up to this share of the words lack a time in any aligned text, and their neighbours speak for them."""
 
 
-def summary(labelled: Transcript, voices: Voices, number: int | None) -> str:
+def summary(labelled: Transcript, voices: SpeakerEmbeddings, number: int | None) -> str:
     """A sentence without its subject and its period."""
     found = len({turn.speaker for turn in labelled.turns} - {None})
     said = f"found {found} speaker{'s' * (found != 1)}"
@@ -26,7 +26,7 @@ def summary(labelled: Transcript, voices: Voices, number: int | None) -> str:
     return said
 
 
-def _unheard_words(labelled: Transcript, voices: Voices) -> int:
+def _unheard_words(labelled: Transcript, voices: SpeakerEmbeddings) -> int:
     """Those that have no time, or one after the last speech. 0 if they are few."""
     last = max(item.start + len(item.activity) for item in voices.heard) / FRAMES_PER_SECOND
     unheard = whole = 0

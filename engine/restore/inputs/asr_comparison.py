@@ -18,7 +18,7 @@ from engine.text.marks import Mark
 from engine.text.records import ENGLISH
 from engine.text.variants import is_same_number, is_stumble, plain_forms
 from engine.text.words import case_of, find_words
-from engine.transcript.hearing import Hearing
+from engine.transcript.asr_result import AsrResult
 
 _LONGEST_DIFFERENCE = 8
 """In words. Where more differ in a row, the text and the recording have parted ways."""
@@ -32,7 +32,7 @@ _ANCHORS, _MARGIN = 5, 30
 
 
 @dataclass(frozen=True, slots=True)
-class HeardWord:
+class ComparedWord:
     form: str
     mark: Mark
     opens: bool
@@ -46,14 +46,14 @@ class Difference:
 
     start: int
     stop: int
-    heard: Sequence[HeardWord]
+    heard: Sequence[ComparedWord]
 
 
-class Heard:
+class AsrComparison:
     """Each array has an entry for each word of the text."""
 
-    def __init__(self, words: WordTable, hearing: Hearing) -> None:
-        language, heard = words.language, list(_heard_words(hearing, words.language))
+    def __init__(self, words: WordTable, asr_result: AsrResult) -> None:
+        language, heard = words.language, list(_heard_words(asr_result, words.language))
         self.same: Flags = np.zeros(len(words), np.bool_)
         """Whether the word was heard."""
         self.has_gap: Flags = np.zeros(len(words), np.bool_)
@@ -93,7 +93,9 @@ class Heard:
                 self._compare(words, range(index, after), heard[other:other_after], language)
         self.differences = [item for item in self.differences if not _is_stumble(item, words, language)]
 
-    def _compare(self, words: WordTable, own: range, heard: Sequence[HeardWord], language: Language) -> None:
+    def _compare(
+        self, words: WordTable, own: range, heard: Sequence[ComparedWord], language: Language
+    ) -> None:
         """Take in what lies from one word that both have up to the next."""
         if not heard:  # Two words of the text were heard as one.
             return
@@ -114,7 +116,7 @@ class Heard:
                 self.mark[said[-1]], self.has_gap[said[-1]] = marks[-1], True
         self._note(words, own[1:], heard[1:], own.stop)
 
-    def _note(self, words: WordTable, own: range, heard: Sequence[HeardWord], following: int) -> None:
+    def _note(self, words: WordTable, own: range, heard: Sequence[ComparedWord], following: int) -> None:
         """Add a difference, unless it is only of fillers or spelling."""
         language = words.language
         said = [index for index in own if plain_forms(words.forms[index], language)]
@@ -131,14 +133,14 @@ class Heard:
         return bool(marked.any() and agrees.mean() > 0.9 and len(self.differences) < 0.015 * len(words))
 
 
-def _heard_words(hearing: Hearing, language: Language) -> Iterator[HeardWord]:
+def _heard_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWord]:
     opens = True
-    for text, _, _, confidence in hearing.words:
+    for text, _, _, confidence in asr_result.words:
         spans = language.parted(text, find_words(text))
         for (start, end), (following, _) in pairwise([*spans, (len(text), 0)]):
             gap = gap_after(text[start:end], text[end:following], language)
             if not (language is ENGLISH and _CUT_OFF.fullmatch(text, start, end)):
-                yield HeardWord(text[start:end], gap.mark, opens, confidence)
+                yield ComparedWord(text[start:end], gap.mark, opens, confidence)
             opens = gap.mark.ends_sentence or gap.trails_off
 
 

@@ -1,0 +1,1 @@
+"""Automatic speech recognition: Parakeet and Whisper, from a recording to timed words."""

@@ -1,0 +1,1 @@
+"""Speaker diarization: who speaks when, and so who said each word."""
