@@ -85,5 +85,5 @@ def test_a_fault_is_one_line_and_replaces_nothing(folder, arguments, cause):
 def test_a_stem_that_is_too_long_for_its_new_extension_is_cut(tmp_path):
     (source := tmp_path / f"{'a' * 251}.txt").write_text("We left.")
     (folder := tmp_path / "out").mkdir()
-    assert stet("convert", source, "-o", folder, "--to", "docx").returncode == 0
+    assert stet(tmp_path, "convert", source, "-o", folder, "--to", "docx").returncode == 0
     assert [path.suffix for path in folder.iterdir()] == [".docx"]
