@@ -40,7 +40,8 @@ def main() -> None:
     app.processEvents()
     QTimer.singleShot(0, window, lambda: window.start(arguments.transcript, arguments.audio))
     status = app.exec()
-    window.jobs.stop()
+    # The interpreter must not exit while torch is running.
+    window.scheduler.models.stop()
     sys.exit(status)
 
 

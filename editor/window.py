@@ -46,7 +46,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import show_error
 from editor.shell.error_reporter import ErrorReporter
 from editor.shell.help import help_commands
-from editor.shell.jobs import Jobs
+from editor.shell.jobs import Scheduler
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
@@ -86,7 +86,8 @@ class MainWindow(QMainWindow):
         self.settings = settings
         self.theme = Theme(self, settings)
         self.session = Session(self, lambda: settings.preset.features)
-        self.jobs = Jobs(self)
+        self.scheduler = Scheduler(self)
+        self.jobs = self.scheduler.models
         self.text = EditablePage(self.session, self.theme)
         self.commands = Commands(self, self.menuBar(), settings, self.theme, lambda: self.session.is_open)
         self.workspace = Workspace(self.text, self.commands, settings)
@@ -100,6 +101,7 @@ class MainWindow(QMainWindow):
         self._add_names()
         self._add_views()
         self._add_study()
+        self.closing.connect(self.scheduler.close)
         self.error_reporter = ErrorReporter(self, self._keep_work)
         self.welcome = Welcome(self.commands, self.files.recent.links)
         self.workspace.set_welcome(self.welcome)
@@ -142,7 +144,6 @@ class MainWindow(QMainWindow):
         self.settings.remember(_GEOMETRY, bytes(self.saveGeometry().toBase64().data()).decode())
         self.workspace.remember()
         self.bookmarks.remember()
-        self.jobs.cancel()
         self.closing.emit()
 
     def _add_frame(self) -> None:
@@ -155,7 +156,7 @@ class MainWindow(QMainWindow):
             anytime("view.notice", "Go to Not&ice", self.notices.enter, "Alt+Shift+N", "View"),
             anytime("file.quit", "&Quit", self.close, "Ctrl+Q", "File", 10),
         )
-        self.status = StatusBar(jobs, commands["job.cancel"])
+        self.status = StatusBar(self.scheduler, commands["job.cancel"])
         self.caret_label = caret_label(self.text)
         self.status.insertPermanentWidget(2, self.caret_label)
         self.setStatusBar(self.status)
@@ -179,7 +180,15 @@ class MainWindow(QMainWindow):
         show_error(self, text, detail)
 
     def _add_files(self) -> None:
-        self.files = Files(self, self.session, self.commands, self.settings, self.status, self.notices)
+        self.files = Files(
+            self,
+            self.session,
+            self.commands,
+            self.settings,
+            self.status,
+            self.notices,
+            self.scheduler.autosave,
+        )
         self.bookmarks = Bookmarks(self.text, self.settings)
         self.commands.add(*editing_commands(self.text, self.files.open_data, self.status.say))
         self.commands.add(*Quoting(self.text, self.settings, self.status, self.files.folder).commands())
@@ -238,10 +247,9 @@ class MainWindow(QMainWindow):
         self.workspace.above_page.addWidget(self.find_bar)
         capitals = Capitals(text, self.jobs, lambda: self.engines.pipeline(self.engines.chosen), say)
         commands.add(capitals.command())
-        self.languages = LanguageTracker(self.session)
+        self.languages = LanguageTracker(self.session, self.scheduler.language)
         self.language_chooser = LanguageChooser(self.languages, commands, say)
         self.status.insertPermanentWidget(3, self.language_chooser.button)
-        self.closing.connect(self.languages.jobs.stop)
         for changed in (self.languages.changed, self.engines.changed):
             changed.connect(lambda: self.review_panel.show_lacking(self.engines.lacking(self.languages.used)))
         self.misspellings = Misspellings(text, self.languages, self.glossary, self.jobs, self.settings, say)
@@ -268,7 +276,7 @@ class MainWindow(QMainWindow):
         self.workspace.add_panel("Names", self.names_panel, "Alt+Shift+P")
 
     def _add_study(self) -> None:
-        parts = self.commands, self.settings, self.engines, self.jobs, self.status, self.notices
+        parts = self.commands, self.settings, self.engines, self.scheduler, self.status, self.notices
         self.studies = studies = Studies(self, self.text, self.files, *parts, self.playback.play_from)
         self.workspace.beside.insertWidget(0, studies.panel)
         opened = studies.opened

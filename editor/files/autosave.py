@@ -1,7 +1,7 @@
 """Keeping a recovery copy of unsaved work, and offering back the copies that a crash left."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
 from editor.shell.dialogs import ask
+from editor.shell.jobs import Lane
 from editor.shell.notices import Notices
 from engine.errors import StetError
 
@@ -25,11 +26,11 @@ class Autosave(QObject):
     _written = Signal(object)
 
     def __init__(
-        self, parent: QWidget, session: Session, notices: Notices, save: Callable[[], object]
+        self, parent: QWidget, session: Session, notices: Notices, lane: Lane, save: Callable[[], object]
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._notices, self._save = parent, session, notices, save
-        self._thread = ThreadPoolExecutor(1, "autosave")
+        self._lane = lane
         self._last: Future[str | None] | None = None
         self._has_copy = self._closed = False
         self._recovered: list[Abandoned] = []
@@ -71,7 +72,7 @@ class Autosave(QObject):
     def close(self) -> None:
         self._forget()
         self._closed = True
-        self._thread.shutdown()
+        self._lane.stop()
         self._store.close()
 
     def offer(self, recover: "Callable[[Abandoned], object]") -> bool:
@@ -115,7 +116,7 @@ class Autosave(QObject):
                 work.discard()
             return notice
 
-        self._last = self._thread.submit(run)
+        self._last = self._lane.submit(run)
         self._last.add_done_callback(self._written.emit)
         return self._last
 

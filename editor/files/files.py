@@ -22,6 +22,7 @@ from editor.files.saving import Saving
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask, errors_shown, run_dialog
+from editor.shell.jobs import Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
@@ -57,6 +58,7 @@ class Files(QObject):
         settings: Settings,
         status: StatusBar,
         notices: Notices,
+        autosave_lane: Lane,
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._settings = parent, session, settings
@@ -66,7 +68,7 @@ class Files(QObject):
         self.recent = Recent(commands.menu("File/Open &Recent"), settings, self.open_paths)
         self.reopening = Reopening(parent, session, commands, status, notices, self._reopen)
         self.saving = Saving(parent, session, status, notices, self.recent, self.folder)
-        self.autosave = Autosave(parent, session, notices, self.saving.save)
+        self.autosave = Autosave(parent, session, notices, autosave_lane, self.saving.save)
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
             anytime("file.recover", "Recover &Unsaved Work…", self._ask_recovery),

@@ -17,7 +17,7 @@ from editor.page.list_panel import ListPanel
 from editor.page.page import Page
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, LatestJob, Worker
 from editor.shell.widgets import button, label, named, refill, row, table
 from editor.words.language import LanguageTracker
 from engine.errors import StetError
@@ -51,17 +51,17 @@ class NamesPanel(ListPanel):
         listing: Listing,
         languages: LanguageTracker,
         commands: Commands,
-        jobs: Jobs,
+        lane: Lane,
         say: Callable[[str], None],
     ) -> None:
         super().__init__(text.session)
-        self._text, self._listing, self._commands, self._jobs = text, listing, commands, jobs
+        self._text, self._listing, self._commands = text, listing, commands
         self._languages = languages
         self._deciding, self._marks = Deciding(text, listing, say), Marks(text)
         self._found: list[Candidate] = []
         self._turns: Sequence[Turn] = ()
         """The turns that `_found` was made from."""
-        self._job: Job | None = None
+        self._job = LatestJob(lane)
         self._has_failed = False
         self.names = table("Names", "Name", "Becomes", "Uses")
         self.uses = table("Passages", "Passage", "Becomes")
@@ -110,17 +110,12 @@ class NamesPanel(ListPanel):
             listed, file_stem = self._listing.entries(), with_study_folders(stem, path)
             return survey(transcript, listed, features, worker.report, file_stem=file_stem, details=details)
 
-        if self._job is not None:
-            self._job.cancel()
         if not self._turns:
             self.summary.setText("Looking…")
-        self._job = self._jobs.run(
-            Job("", work, on_done=partial(self._show, transcript.turns), on_error=self._fail)
-        )
+        self._job.run(Job("", work, on_done=partial(self._show, transcript.turns), on_error=self._fail))
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._job is not None:
-            self._job.cancel()
+        self._job.cancel()
         self._marks.set((), ())
 
     def _own_commands(self) -> Iterator[Command]:

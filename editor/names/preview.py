@@ -12,7 +12,7 @@ from editor.page.page import Page
 from editor.page.row import Row
 from editor.session import Session
 from editor.shell.commands import Command
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, LatestJob, Worker
 from editor.shell.widgets import debounced
 from engine.errors import StetError
 from engine.formats.projects.project import Project
@@ -23,12 +23,12 @@ _NOTE = "with pseudonyms and suggestions"
 
 
 class Preview(Beside):
-    def __init__(self, text: Page, listing: Listing, jobs: Jobs) -> None:
+    def __init__(self, text: Page, listing: Listing, lane: Lane) -> None:
         super().__init__(text, "As exported", _NOTE)
-        self._listing, self._jobs = listing, jobs
+        self._listing = listing
         self._session = Session(self)
         self._headers = Headers(self._session, text.theme)
-        self._job: Job | None = None
+        self._job = LatestJob(lane)
         text.session.replaced.connect(self._session.close)
         text.session.updated.connect(debounced(self, _QUIET_MS, self._refresh))
         listing.changed.connect(self._refresh)
@@ -50,8 +50,7 @@ class Preview(Beside):
         return page
 
     def _refresh(self) -> None:
-        if self._job is not None:
-            self._job.cancel()
+        self._job.cancel()
         if self.page is None:
             return
         document = self.text.session.document
@@ -63,7 +62,7 @@ class Preview(Beside):
 
             return as_exported(transcript, Names(self._listing.entries()), features)
 
-        self._job = self._jobs.run(Job("", work, on_done=self._show, on_error=self._fail))
+        self._job.run(Job("", work, on_done=self._show, on_error=self._fail))
 
     def _show(self, transcript: Transcript) -> None:
         self.note.setText(_NOTE)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.shell.commands import Command
 from editor.shell.downloads import DOWNLOAD, ask_to_download, download_job, sentence
-from editor.shell.jobs import Job, Jobs
+from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import DEVICE, DEVICES, Settings
 from engine.errors import StetError
@@ -58,7 +58,7 @@ class Engines(QObject):
         self,
         parent: QWidget,
         settings: Settings,
-        jobs: Jobs,
+        jobs: Lane,
         notices: Notices,
         languages: Callable[[], Sequence[str]],
     ) -> None:

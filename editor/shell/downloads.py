@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from editor.shell.dialogs import ask
-from editor.shell.jobs import Job, Jobs
+from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from engine.errors import StetError
 from engine.models.hub import HubModel, download, locate
@@ -42,7 +42,7 @@ def sentence(error: StetError) -> str:
 
 
 def with_model(
-    parent: QWidget, jobs: Jobs, notices: Notices, model: HubModel, use: Callable[[Path], object]
+    parent: QWidget, jobs: Lane, notices: Notices, model: HubModel, use: Callable[[Path], object]
 ) -> None:
     """Call `use` with the model's folder: at once, after a download, or never."""
 

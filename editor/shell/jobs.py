@@ -1,16 +1,20 @@
-"""A long-lived thread that runs a job at a time. The engine thread, which runs all models, is one."""
+"""The window's background work: a scheduler with named lanes, each of which runs one job at a time."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from queue import SimpleQueue
-from threading import Event, Thread
-from typing import Any
+from threading import Event
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from engine.errors import StetError
 from engine.progress import Cancelled
+from engine.transcript.document import Document
+from engine.transcript.model import Transcript
+
+_Result = TypeVar("_Result")
 
 
 def _ignore(*_: object) -> None:
@@ -19,18 +23,19 @@ def _ignore(*_: object) -> None:
 
 @dataclass(eq=False)
 class Job:
-    """`work` runs on the jobs' thread and must touch no widget. The callbacks run on the window's."""
+    """`work` runs on a lane's thread and must touch no widget. The callbacks run on the window's thread."""
 
     label: str
-    """Shown in the status bar with progress and Cancel. A job without one runs unseen."""
+    """The status bar shows it for a job of the models' lane, with a Cancel button. It may be empty."""
     work: Callable[["Worker"], Any]
     on_item: Callable[[Any], object] = _ignore
+    """Receives each partial result that `work` passes to `Worker.send`."""
     on_done: Callable[[Any], object] = _ignore
-    """Gets what `work` returned, unless it failed or was cancelled."""
+    """Receives what `work` returned, unless it failed or was cancelled."""
     on_error: Callable[[StetError], object] | None = None
-    """Takes the place of the usual dialog."""
+    """Handles a failure. Without it, the lane emits `failed`."""
     on_end: Callable[[], object] = _ignore
-    """Comes last, however the job ended."""
+    """Is called last, whether the job finished, failed or was cancelled."""
     cancelled: Event = field(default_factory=Event)
 
     def cancel(self) -> None:
@@ -42,24 +47,26 @@ class Worker:
     """How a job's work talks to the window. Each call raises `Cancelled` once the job is cancelled."""
 
     report: Callable[[float], None]
+    """Reports progress, from 0 to 1."""
     send: Callable[[Any], None]
-    """Hands an item to the job's `on_item`."""
+    """Hands a partial result to the job's `on_item`."""
 
 
-class Jobs(QObject):
+class Lane(QObject):
+    """One background thread, which runs its jobs in the order that they were queued."""
+
     changed = Signal()
     """A job was queued or has ended."""
     progressed = Signal(float)
     failed = Signal(str)
     _called = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, name: str = "") -> None:
         super().__init__(parent)
         self._jobs: list[Job] = []
-        self._queue: SimpleQueue[Job | None] = SimpleQueue()
+        self._thread = ThreadPoolExecutor(1, name)
+        self._is_stopped = False
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
-        self._thread = Thread(target=self._serve, name="engine", daemon=True)
-        self._thread.start()
 
     @property
     def shown(self) -> Job | None:
@@ -80,42 +87,48 @@ class Jobs(QObject):
         return job in self._jobs
 
     def run(self, job: Job) -> Job:
-        self._jobs.append(job)
-        self._queue.put(job)
-        self.changed.emit()
+        """Queue a job. A lane that has been stopped ignores it."""
+        if not self._is_stopped:
+            self._jobs.append(job)
+            self._thread.submit(self._execute, job)
+            self.changed.emit()
         return job
 
+    def submit(self, work: Callable[[], _Result]) -> Future[_Result]:
+        """Queue work that nothing may cancel, such as writing a file. Even `stop` lets it finish."""
+        return self._thread.submit(work)
+
     def cancel(self) -> None:
+        """Cancel the jobs that have a label, which are those that the user knows about."""
         for job in self._jobs:
             if job.label:
                 job.cancel()
         self.changed.emit()
 
     def cancel_all(self) -> None:
-        """Those without a label too."""
         for job in self._jobs:
             job.cancel()
 
     def stop(self) -> None:
-        """Cancel everything and wait for the thread: the interpreter must not exit in the middle of torch."""
+        """Cancel every job and wait for the thread to end."""
+        self._is_stopped = True
         self.cancel_all()
-        self._queue.put(None)
-        self._thread.join()
+        self._thread.shutdown()
 
-    def _serve(self) -> None:
-        while job := self._queue.get():
-            progressed = self.progressed.emit if job.label else _ignore
-            worker = Worker(partial(self._post, job, progressed), partial(self._post, job, job.on_item))
-            try:
-                if not job.cancelled.is_set():
-                    self._post(job, job.on_done, job.work(worker))
-            except Cancelled:
-                pass
-            except Exception as error:
-                self._called.emit(partial(self._fail, job, error))
-            self._called.emit(partial(self._end, job))
+    def _execute(self, job: Job) -> None:
+        progressed = self.progressed.emit if job.label else _ignore
+        worker = Worker(partial(self._post, job, progressed), partial(self._post, job, job.on_item))
+        try:
+            if not job.cancelled.is_set():
+                self._post(job, job.on_done, job.work(worker))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self._called.emit(partial(self._fail, job, error))
+        self._called.emit(partial(self._end, job))
 
     def _post(self, job: Job, callback: Callable[[Any], object], value: Any) -> None:
+        """Have the window's thread call `callback`, unless the job is cancelled before then."""
         if job.cancelled.is_set():
             raise Cancelled
         self._called.emit(lambda: job.cancelled.is_set() or callback(value))
@@ -138,3 +151,90 @@ class Jobs(QObject):
         self._jobs.remove(job)
         job.on_end()
         self.changed.emit()
+
+
+Jobs = Lane
+
+
+class Scheduler(QObject):
+    """All of a window's lanes. Work has a lane of its own if it must not wait behind the work of another."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.models = Lane(self, "models")
+        """Loads and runs the models for the open transcript, which can take minutes."""
+        self.language = Lane(self, "language")
+        """Detects the language of each turn."""
+        self.recording = Lane(self, "recording")
+        """Opens a recording and reads its length."""
+        self.waveform = Lane(self, "waveform")
+        """Decodes the open recording for the waveform."""
+        self.study_run = Lane(self, "study_run")
+        """Processes a study's transcripts in a batch."""
+        self.study_exports = Lane(self, "study_exports")
+        """Searches a study's exports for listed names."""
+        self.study_index = Lane(self, "study_index")
+        """Keeps a study's list in step with its folder."""
+        self.files = Lane(self, "files")
+        """Opens, saves and exports files while the user waits."""
+        self.autosave = Lane(self, "autosave")
+        """Writes and removes the recovery copy."""
+
+    @property
+    def lanes(self) -> list[Lane]:
+        return self.findChildren(Lane)
+
+    def close(self) -> None:
+        """Stop every lane but the models' lane, whose thread may need longer than a closing window should."""
+        self.models.cancel()
+        for lane in self.lanes:
+            if lane is not self.models:
+                lane.stop()
+
+
+class LatestJob:
+    """Runs one part's jobs on a lane. Starting a job cancels the one before, whose result would be stale."""
+
+    def __init__(self, lane: Lane) -> None:
+        self._lane = lane
+        self._job: Job | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._job in self._lane
+
+    def run(self, job: Job) -> None:
+        self.cancel()
+        self._job = job
+        self._lane.run(job)
+
+    def cancel(self) -> None:
+        if self._job is not None and self.is_running:
+            self._job.cancel()
+
+    def run_on_current_text(
+        self,
+        label: str,
+        open_document: Callable[[], Document],
+        work: Callable[[Transcript, Worker], _Result],
+        on_done: Callable[[_Result], object],
+        on_error: Callable[[StetError], object] | None = None,
+        still_fits: Callable[[_Result], bool] = lambda _: False,
+    ) -> None:
+        """Run quick `work` on a snapshot of the text, and run it again if the text was edited meanwhile.
+
+        `still_fits` may accept a result in spite of an edit. If another transcript was opened, the result
+        is dropped.
+        """
+        document = open_document()
+        revision = document.revision
+
+        def finish(result: _Result) -> None:
+            if document is not open_document():
+                return
+            if document.revision == revision or still_fits(result):
+                on_done(result)
+            else:
+                self.run_on_current_text(label, open_document, work, on_done, on_error, still_fits)
+
+        self.run(Job(label, partial(work, document.transcript), on_done=finish, on_error=on_error))

@@ -1,14 +1,14 @@
 """The status bar: messages, the running job with its Cancel, and the device."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QProgressBar, QStatusBar, QWidget
 
-from editor.shell.jobs import Job, Jobs
+from editor.shell.jobs import Job, Scheduler
 from editor.shell.widgets import Pace, announce, button, debounced, label, named, row
 
 _MESSAGE_MS = 8000
@@ -19,9 +19,9 @@ _Result = TypeVar("_Result")
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, jobs: Jobs, cancel: QAction) -> None:
+    def __init__(self, scheduler: Scheduler, cancel: QAction) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._jobs = jobs
+        self._jobs, self._files_lane = scheduler.models, scheduler.files
         self._shown: Job | None = None
         self._pace = Pace()
         self.message, self.task, self.device = label(role="muted"), label(role="muted"), label(role="muted")
@@ -38,8 +38,8 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.device)
         self._busy.hide()
         self._clear_later = debounced(self, _MESSAGE_MS, self.message.clear)
-        jobs.changed.connect(self._show_job)
-        jobs.progressed.connect(self._show_progress)
+        self._jobs.changed.connect(self._show_job)
+        self._jobs.progressed.connect(self._show_progress)
 
     def say(self, text: str) -> None:
         """Show a passing message, and have a screen reader say it."""
@@ -49,19 +49,18 @@ class StatusBar(QStatusBar):
 
     def wait_for(self, doing: str, work: Callable[[], _Result]) -> _Result:
         """Run `work` on another thread and return its result. The window is painted, but input waits."""
-        with ThreadPoolExecutor(1, "files") as thread:
-            outcome = thread.submit(work)
-            if not wait([outcome], _UNNOTICED_SECONDS).done:
-                loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
-                timer.timeout.connect(lambda: loop.quit() if outcome.done() else None)
-                timer.start()
-                self.say(f"{doing}…")
-                QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-                loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-                QApplication.restoreOverrideCursor()
-                self.message.clear()
-                timer.stop()
-            return outcome.result()
+        outcome = self._files_lane.submit(work)
+        if not wait([outcome], _UNNOTICED_SECONDS).done:
+            loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
+            timer.timeout.connect(lambda: loop.quit() if outcome.done() else None)
+            timer.start()
+            self.say(f"{doing}…")
+            QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            QApplication.restoreOverrideCursor()
+            self.message.clear()
+            timer.stop()
+        return outcome.result()
 
     def _show_job(self) -> None:
         job = self._jobs.shown

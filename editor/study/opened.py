@@ -13,7 +13,7 @@ from editor.audio.task import OFFER
 from editor.files.files import Files
 from editor.session import Session, Work
 from editor.shell.dialogs import errors_shown
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import debounced
@@ -44,14 +44,19 @@ class OpenStudy(QObject):
     """The project of this name is about to be opened, or with "" none is open any more."""
 
     def __init__(
-        self, parent: QWidget, session: Session, files: Files, settings: Settings, notices: Notices
+        self,
+        parent: QWidget,
+        session: Session,
+        files: Files,
+        settings: Settings,
+        notices: Notices,
+        lane: Lane,
     ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._files = parent, session, files
         self._settings, self._notices = settings, notices
         self.index: Index | None = None
-        self.jobs = Jobs(self)
-        """A thread of its own, so that the list is kept up while models run."""
+        self.jobs = lane
         self._live: Entry | None = None
         self._left_out: dict[str, str] = {}
         self._timer = QTimer(self, interval=_LOOK_MS)
@@ -112,7 +117,6 @@ class OpenStudy(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        self.jobs.stop()
 
     def refresh(self) -> None:
         if (index := self.index) is None:

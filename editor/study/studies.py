@@ -11,7 +11,7 @@ from editor.page.editable import EditablePage
 from editor.restore.engines import Engines
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import run_dialog
-from editor.shell.jobs import Jobs
+from editor.shell.jobs import Scheduler
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
@@ -37,19 +37,21 @@ class Studies:
         commands: Commands,
         settings: Settings,
         engines: Engines,
-        jobs: Jobs,
+        scheduler: Scheduler,
         status: StatusBar,
         notices: Notices,
         play: Callable[[Position], object],
     ) -> None:
         self._parent, self._session, self._files = parent, text.session, files
         self._settings, self._status, self._notices = settings, status, notices
-        self.opened = opened = OpenStudy(parent, text.session, files, settings, notices)
+        self.opened = opened = OpenStudy(
+            parent, text.session, files, settings, notices, scheduler.study_index
+        )
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
-        self.watching = Watching(parent, opened, settings, notices)
+        self.watching = Watching(parent, opened, settings, notices, scheduler.study_exports)
         self.forward = Forward(parent, opened, self.watching, text.session, settings, engines, notices)
-        learning = Learning(parent, opened, settings, engines, jobs, notices)
+        learning = Learning(parent, opened, settings, engines, scheduler.models, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
         commands.add(*self.forward.commands(self._ask_open), *learning.commands())
@@ -66,7 +68,6 @@ class Studies:
 
     def stop(self) -> None:
         self.forward.jobs.stop()
-        self.watching.jobs.stop()
         self.opened.stop()
 
     def _commands(self) -> Iterator[Command]:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from editor.shell.dialogs import errors_shown
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.study.opened import OpenStudy
@@ -26,12 +26,13 @@ class Watching(QObject):
     changed = Signal()
     """Other rows are held back than before."""
 
-    def __init__(self, parent: QWidget, opened: OpenStudy, settings: Settings, notices: Notices) -> None:
+    def __init__(
+        self, parent: QWidget, opened: OpenStudy, settings: Settings, notices: Notices, lane: Lane
+    ) -> None:
         super().__init__(parent)
         self._parent, self._opened, self._notices = parent, opened, notices
         self._settings = settings
-        self.jobs = Jobs(self)
-        """A thread of its own, since searching every export takes a while."""
+        self.jobs = lane
         self.held: dict[str, HeldRow] = {}
         """By project."""
         self._watch: ExportWatch | None = None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from engine.restore.request import Request
 from engine.transcript.blocks import make_turn
 from engine.transcript.editing.sentences import Mend, Shouting, switch_capitals
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @dataclass
 class Capitals:
     text: EditablePage
-    jobs: Jobs
+    jobs: Lane
     engine: Callable[[], "Pipeline"]
     """Called on the engine thread."""
     say: Callable[[str], None]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, LatestJob, Worker
 from editor.shell.widgets import button, counted, refill, row, table
 from editor.words.glossary import Glossary
 from engine.transcript.editing.search import Match, Query, find, replace_matches
@@ -26,15 +26,15 @@ class GlossaryPanel(ListPanel):
         text: EditablePage,
         glossary: Glossary,
         commands: Commands,
-        jobs: Jobs,
+        lane: Lane,
         say: Callable[[str], None],
     ) -> None:
         super().__init__(text.session)
         self._text, self._glossary, self._commands = text, glossary, commands
-        self._jobs, self._say = jobs, say
+        self._say = say
         self._misses: list[NearMiss] = []
         self._left_alone: set[tuple[str, str]] = set()
-        self._job: Job | None = None
+        self._job = LatestJob(lane)
         self.list = table("Near misses", "In the text", "Term", "Uses")
         in_menu = partial(Command, menu="Edit", group=4)
         selecting = partial(in_menu, enabled=text.has_selection)
@@ -64,9 +64,7 @@ class GlossaryPanel(ListPanel):
             return near_misses(texts, terms, worker.report)
 
         self.summary.setText(counted(len(terms), "term") if terms else "No terms yet")
-        if self._job is not None:
-            self._job.cancel()
-        self._job = self._jobs.run(Job("", work, on_done=self._show))
+        self._job.run(Job("", work, on_done=self._show))
 
     def _show(self, misses: "list[NearMiss]") -> None:
         self._misses = [miss for miss in misses if (miss.found, miss.term) not in self._left_alone]

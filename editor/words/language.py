@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.jobs import Job, Jobs
+from editor.shell.jobs import Job, Lane, LatestJob
 from editor.shell.widgets import button, debounced
 from engine.text.language_codes import LISTED, name_of, names_of
 from engine.text.records import RECORDED
@@ -24,15 +24,13 @@ class LanguageTracker(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, lane: Lane) -> None:
         super().__init__(session)
         self.session = session
-        self.jobs = Jobs(self)
-        """A thread of its own, since the engine's can be busy for minutes."""
         self.used: tuple[str, ...] = ()
         """As in `Languages`. It is empty until the open transcript has been told."""
         self._turns: list[str] = []
-        self._job: Job | None = None
+        self._job = LatestJob(lane)
         self._tell_soon = debounced(self, _AFTER_TYPING_MS, self._tell)
         session.replaced.connect(self._start_anew)
         session.changed.connect(self._follow)
@@ -59,18 +57,14 @@ class LanguageTracker(QObject):
             before, after = ([block.text for block in blocks] for blocks in blocks_of(splice))
             is_edit |= isinstance(splice, TurnSplice) or before != after
         if is_edit:
-            self._cancel()
+            self._job.cancel()
             (self._tell_soon if self.used else self._tell)()
 
     def _tell(self) -> None:
-        self._cancel()
+        self._job.cancel()
         if self.session.is_open:
             snapshot = self.session.document.transcript
-            self._job = self.jobs.run(Job("", lambda _: languages_of(snapshot), on_done=self._take))
-
-    def _cancel(self) -> None:
-        if self._job is not None:
-            self._job.cancel()
+            self._job.run(Job("", lambda _: languages_of(snapshot), on_done=self._take))
 
     def _take(self, languages: Languages) -> None:
         if (languages.used, list(languages.turns)) != (self.used, self._turns):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.shell.commands import Command
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.settings import Settings
 from editor.shell.widgets import menu_text
 from editor.words.glossary import Glossary
@@ -37,7 +37,7 @@ class Misspellings(QObject):
         text: EditablePage,
         languages: LanguageTracker,
         glossary: Glossary,
-        jobs: Jobs,
+        jobs: Lane,
         settings: Settings,
         say: Callable[[str], None],
     ) -> None:

@@ -69,7 +69,7 @@ class User:
 
     def wait_for_jobs(self):
         window = self.window
-        self.qtbot.waitUntil(lambda: window.languages.jobs.idle and window.jobs.idle, timeout=300_000)
+        self.qtbot.waitUntil(lambda: window.scheduler.language.idle and window.jobs.idle, timeout=300_000)
 
     def on_dialog(self, act):
         """Call `act` with the next modal dialog, once it is up."""
