@@ -41,11 +41,13 @@ def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> No
     # A file that is away, as in the middle of a sync, is still out when it comes back.
     stored = {key: identity for key, identity in listed.items() if key not in found}
     users = Counter(entry.recording for entry in entries)
-    for entry in entries:
-        if (entry in keys) != (entry == switched):
-            earlier = next((listed[key] for key in keys.get(entry, ())), "")
-            own = (name for name in entry.files if users[name] < 2 or _FILE + name in listed)
-            stored |= {_FILE + name: entry.identity or earlier for name in own}
+    out = {entry for entry in entries if (entry in keys) != (entry == switched)}
+    # If a duplicate is left out and later deleted, the original must not be taken for it under a new name.
+    shared = {entry.identity for entry in entries if entry not in out}
+    for entry in (entry for entry in entries if entry in out):
+        identity = entry.identity or next((listed[key] for key in keys.get(entry, ())), "")
+        own = (name for name in entry.files if users[name] < 2 or _FILE + name in listed)
+        stored |= {_FILE + name: "" if identity in shared else identity for name in own}
     if stored != listed:
         study.settings[LEFT_OUT] = stored
 
@@ -68,8 +70,8 @@ def _keys_by_entry(
                 keys.setdefault(entry, []).append(key)
     found = {key for own in keys.values() for key in own}
     gone = [key for key in listed if key not in found and key.removeprefix(_FILE).startswith(study.prefix)]
-    for key in (key for key in gone if listed[key]):
-        same = [entry for entry in entries if entry.identity == listed[key]]
-        for entry in [entry for entry in same if entry in keys] or same:
-            keys.setdefault(entry, []).append(key)
+    for key in gone:
+        for entry in entries:
+            if entry.identity and entry.identity == listed[key]:
+                keys.setdefault(entry, []).append(key)
     return keys

@@ -187,6 +187,15 @@ def test_a_row_that_is_left_out_stays_out_through_edits_and_renaming_and_takes_n
     assert counted(study) == ["consent.txt", "form.md"]
 
 
+def test_deleting_a_duplicate_that_was_left_out_leaves_the_original_in(study):
+    for name in ("talk.txt", "talk copy.txt"):
+        put(study, name, BEN)
+    entries = entries_of(study)
+    leave_out_or_take_in(study, list(entries.values()), entries["talk copy"])
+    (study.folder / "talk copy.txt").unlink()
+    assert counted(study) == ["talk.txt"]
+
+
 def test_a_folder_in_a_study_is_a_part_of_it_however_deep(study, tmp_path):
     put(study, "a/b/c/d/e/talk.txt", BEN)
     put(study, "top.txt", BEN)
