@@ -16,7 +16,7 @@ _MENU = "Review/Mar&ks Were Set By"
 _NAMES = {
     MarksBy.AUTO: ("Let Stet &Judge", "Marks: auto"),
     MarksBy.PERSON: ("A &Person: Keep Them", "Marks: a person's"),
-    MarksBy.RECOGNISER: ("A &Recogniser: Check Them All", "Marks: a recogniser's"),
+    MarksBy.RECOGNISER: ("A &Recogniser: Repair Them if Needed", "Marks: a recogniser's"),
 }
 """In the menu, and on the button."""
 _VERDICTS = {Verdict.PERSON: "a person's", Verdict.RECOGNISER: "a recogniser's", Verdict.MIXED: "mixed"}

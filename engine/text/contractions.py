@@ -1,6 +1,10 @@
 """English contractions that have lost their apostrophe, and which of them can be nothing else."""
 
+from collections.abc import Iterable
+
 import regex
+
+from engine.text.usage import english_usage
 
 _NO_WORD = regex.compile(
     r"""
@@ -16,6 +20,20 @@ _NO_WORD = regex.compile(
     """,
     regex.VERBOSE,
 )
+_WITH_A_MODAL = frozenset("id wed shed ill well hell shell lets".split())
+"""As contractions, these need a verb after them."""
+_NEGATED = frozenset(("wont", "cant"))
+ALSO_WORDS = _WITH_A_MODAL | _NEGATED | {"were", "its"}
+"""Contractions that are other words without their apostrophe."""
+
+_DETERMINERS = frozenset("a an the my your his its our their".split())
+_BEFORE_NO_VERB = _DETERMINERS | {"her", "is", "was", "are", "were", "am"}
+_SUBJECTS = frozenset("i he she we they".split())
+_PREPOSITIONS = frozenset("of in on at to for from with by into".split())
+_BEFORE_VERBS = "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
+_FEWEST_USES = 50
+_LEAST_OF_A_VERB = 0.015
+"""A verb, or an adverb that leads to one, has at least this share of its uses after one of those words."""
 
 
 def lacks_apostrophe(word: str) -> bool:
@@ -24,3 +42,32 @@ def lacks_apostrophe(word: str) -> bool:
     "wed", "wont", "id", "its" and every plural are words as they stand.
     """
     return _NO_WORD.fullmatch(word.lower()) is not None
+
+
+def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> bool:
+    """Whether grammar allows an apostrophe in one of the `ALSO_WORDS`.
+
+    All are keys of the lexicon. `before` is empty after a mark, and `following` leaves fillers out.
+    """
+    # A speaker may say the contraction twice before going on.
+    after = next((other for other in following if other != word), "")
+    if word in _NEGATED:
+        return before not in _BEFORE_NO_VERB or _may_be_a_verb(after)
+    if before in _DETERMINERS and before != word:
+        return False
+    if word == "its":
+        return before not in _PREPOSITIONS and after not in ("own", "wont")
+    if word == "were":
+        return before not in _SUBJECTS
+    if before in _SUBJECTS and not word.startswith(before):
+        return False
+    return _may_be_a_verb(after) or (word == "lets" and not after)
+
+
+def _may_be_a_verb(key: str) -> bool:
+    if key in ("not", "better") or key.endswith("ed"):
+        return True
+    usage = english_usage()
+    counts = usage.counts(key)
+    is_too_rare_to_tell = bool(key) and counts.name <= counts.word < _FEWEST_USES and not key[0].isdigit()
+    return is_too_rare_to_tell or usage.share_after(key, _BEFORE_VERBS) >= _LEAST_OF_A_VERB

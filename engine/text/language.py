@@ -78,6 +78,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     negations: regex.Pattern[str] = _NEVER
     before_letters: frozenset[str] = frozenset()
     """Words after which a letter is a label, as in "exhibit A" and "stage I"."""
+    before_common_nouns: frozenset[str] = frozenset()
+    """Words after which a person's small letter is meant, though a name is spelt alike: "a docker"."""
     answers: frozenset[str] = frozenset()
     """Words that answer a question by themselves, besides the `backchannels` and the `negations`."""
     number_words: frozenset[str] = frozenset()
@@ -207,7 +209,7 @@ _INITIALS = regex.compile(r"(?:\d*\p{L}\.)+\p{L}")
 _MURMUR_HALVES = (
     ("u+n?h+|u+h*m+|a+h+", "h+u+h+|h+u*m+"),  # uh huh, um hum
     ("n?u+n?h+|h+u+h+", "u+n?h+|o+h+"),  # uh uh, nuh uh, uh oh
-    ("h*m+h*", "h+u*m+|m{2,}h*"),  # mm hmm, mm mm
+    ("h*m+h*", "h+u*m+|m{2,}h*|mh+"),  # mm hmm, mm mm, mh mh
     ("a+h+", "h+a+"),
     ("hum", "hum"),
     ("[äe]h", "[äe]h"),

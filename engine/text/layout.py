@@ -1,9 +1,10 @@
-"""Telling the lines of a text that are not running speech: lists, headings and indexes."""
+"""Telling the lines of a text that are not running speech: lists, headings, indexes and verse."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
+from statistics import median
 
 import regex
 
@@ -11,9 +12,12 @@ from engine.text.marks import ends_sentence
 from engine.text.words import TOKEN
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5}"
+_AFTER_A_QUANTITY = "of|or|and|to|people|percent|(?:second|minute|hour|day|week|month|year|time)s?"
 _MARKER = regex.compile(
     rf"""\s* (?:
-        (?: (?P<dash> [-–—] ) | [•◦▪■●○‣·*+☐☑✓→] | \#{{1,6}}
+        (?: (?: [-*] \ )? \[ [ xX✓] \] | (?P<dash> [-–—] ) | [•◦▪■●○‣·*+☐☑☒✓→] | \#{{1,6}}
+          | \d{{1,2}} (?: \.- | \.?[ºª] ) | Q \d{{1,2}} [a-z]? (?: [.:)] | (?= \s+ \p{{Lu}} ) )
+          | [Qq]? (?P<count> \d{{1,3}} ) (?! \ [-–—] | \ (?:{_AFTER_A_QUANTITY}) \b )
           | (?P<initial> [A-Za-z] \. ) | (?:{_NUMBER}) [.)] | \( (?:{_NUMBER}) \) | \[ \d{{1,3}} \]
           | \d{{1,2}} \  [-–—] | \d{{1,2}} (?: \. \d{{1,2}} )+ (?= \s+ \p{{Lu}}\p{{Ll}} )
           | (?: Step | Item | Point | Fig\. | Figure | Table ) \  \d{{1,2}} [:.]
@@ -24,12 +28,27 @@ _MARKER = regex.compile(
 )
 """What opens an item of a list, or a numbered heading."""
 _PAGE_AND_LINE = regex.compile(r"(?<![\w:])\d{1,4}:\d{1,2}(?![\d:])[\d,;–-]*")
-_ENDS_IN_A_PAGE = regex.compile(r"(?<=\S)[\s.]\d{1,4}(?:[–-]\d{1,4})?f{0,2}[,;]? ?$")
+_PAGES = r"(?P<page>\d{1,4})(?:[–:-]\d{1,4})?f{0,2}"
+_INDEX_ENTRY = regex.compile(
+    rf"\s*(?P<term>\S.*?)(?:(?P<gap>,?[\s.…]+){_PAGES}(?:[,; ]+{_PAGES})*[,;]?|(?P<gap>[,.] )(?=[Ss]ee ))"
+    r"(?:\.? ?[Ss]ee .+)?\s*"
+)
+_LOG_ENTRY = regex.compile(r"\s*(?P<time>\d{1,2}(?::\d\d){1,2})\s+(?:[-–] )?\p{L}[^:]*")
+_DEFINITION = regex.compile(r"(?P<term>\S+(?: \S+){0,2}) [-–—=] \S.*")
+_SPOKEN = regex.compile(
+    r"(?i)\b(?:i|im|you|he|she|it|we|they|me|is|was|were|yes|yeah|ich|du|wir|sie|ja|je|tu|nous|vous|oui"
+    r"|ik|jij|wij|hij|yo|tú|sí|io|sì|eu|você|sim)\b"
+)
+"""Words that talk is full of, and that lists seldom have."""
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
 _SHORT, _LONGEST_ITEM = 12, 60
 """In words. A heading is short. An item that is longer than the second is a numbered paragraph of speech."""
 _LONGEST_ENTRY, _FEWEST_ENTRIES = 4, 6
 """An index has at most so many words before each reference, and at least so many references."""
+_FEWEST_LINES = 3
+"""It takes so many lines in a row to make an index, a log, a glossary or a stanza."""
+_SHORTEST_TOPIC = 30
+"""In seconds. A dozen words for so long a stretch of a recording sum it up, and are not what was said."""
 _FEWEST_CAPTIONS = 3
 """So many lines of capitals in a row are captions or shouting, and no headings."""
 
@@ -43,6 +62,8 @@ class Line:
     """It follows a speaker's name, so it is no heading."""
     is_timed: bool = False
     """It has times in a recording, so it was said."""
+    opens_turn: bool = False
+    """It has an empty line above it, if it has no speaker."""
 
     @property
     def length(self) -> int:
@@ -55,11 +76,21 @@ class Line:
 
 def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
     """For each stretch that is not running speech: its line's number, and its start and end in that line."""
-    prose = [line for line in lines if line.length > _LONGEST_ENTRY and not _MARKER.match(line.text)]
-    is_punctuated = 2 * sum(line.is_finished for line in prose) > len(prose)
-    found = dict(_indexes(lines)) | dict(_items(lines, is_punctuated))
-    for number in _headings(lines, set(found), is_punctuated):
-        found[number] = (0, len(lines[number].text))
+    texts = [line.text for line in lines]
+    markers, entries = list_markers(texts), entries_among(texts)
+    apart = entries | _stanzas(lines) | {number for number, marker in enumerate(markers) if marker}
+    prose = [
+        line for number, line in enumerate(lines) if line.length > _LONGEST_ENTRY and number not in apart
+    ]
+    is_punctuated = sum(line.length if line.is_finished else -line.length for line in prose) > 0
+    whole = [number for number in entries if not lines[number].has_speaker]
+    if is_punctuated:
+        whole += (
+            number for run in _runs(len(lines), lambda at: _is_set_apart(lines[at]), 2) for number in run
+        )
+    found = dict(_word_indexes(lines)) | dict(_items(lines, markers, is_punctuated))
+    for number in (*whole, *_headings(lines, {*found, *entries}, is_punctuated)):
+        found[number] = (0, len(texts[number]))
     return ((number, *found[number]) for number in sorted(found) if not lines[number].is_timed)
 
 
@@ -75,35 +106,134 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
         letter = ord(marker["initial"][0])
         return letters.isdisjoint((letter - 1, letter + 1))
 
-    return [None if marker and is_initial(marker) else marker for marker in markers]
+    def is_quantity(number: int, marker: regex.Match[str]) -> bool:
+        """A number with no sign after it is an item's only if the line above or below counts with it."""
+        if not marker["count"]:
+            return False
+        own = int(marker["count"])
+        above = markers[number - 1] if number else None
+        below = markers[number + 1] if number + 1 < len(markers) else None
+        opens_section = below is not None and below[0].lstrip().startswith(f"{own}.")
+        return not (_count_of(above) == own - 1 or _count_of(below) == own + 1 or opens_section)
+
+    return [
+        None if marker and (is_initial(marker) or is_quantity(number, marker)) else marker
+        for number, marker in enumerate(markers)
+    ]
 
 
-def _items(lines: Sequence[Line], is_punctuated: bool) -> Iterator[tuple[int, tuple[int, int]]]:
-    """A list's items. Of one that runs on as speech does, only the marker."""
-    markers = list_markers([line.text for line in lines])
-    for number, (line, marker) in enumerate(zip(lines, markers, strict=True)):
-        if marker is None:
-            continue
-        has_neighbour = any(markers[max(number - 1, 0) : number]) or any(markers[number + 1 : number + 2])
-        body = line.text[marker.end() :]
-        is_bare = not is_punctuated and (body.islower() or body.isupper()) and not ends_sentence(body)
-        length = len(body.split())
-        if marker["dash"]:
+def entries_among(lines: Sequence[str]) -> set[int]:
+    """The numbers of the lines of an index, a table of contents, a glossary or a tape log."""
+    found = log_entries(lines)
+    for entries in _matching_runs(lines, _INDEX_ENTRY):
+        if _is_index(list(entries.values())):
+            found.update(entries)
+    for entries in _matching_runs(lines, _DEFINITION):
+        terms = [entry["term"] for entry in entries.values()]
+        if len(set(terms)) == len(terms) and not _sound_spoken(terms):
+            found.update(entries)
+    return found
+
+
+def log_entries(lines: Sequence[str]) -> set[int]:
+    """The numbers of the lines of a tape log, such as "12:40 First job"."""
+    found = set[int]()
+    for entries in _matching_runs(lines, _LOG_ENTRY):
+        times = [entry["time"].split(":")[::-1] for entry in entries.values()]
+        seconds = [sum(int(field) * 60**place for place, field in enumerate(time)) for time in times]
+        texts = [entry[0] for entry in entries.values()]
+        is_sparse = median(after - before for before, after in pairwise(seconds)) >= _SHORTEST_TOPIC
+        if is_sparse and not _sound_spoken(texts) and not any(map(ends_sentence, texts)):
+            found.update(entries)
+    return found
+
+
+def _runs(length: int, belongs: Callable[[int], object], fewest: int = 1) -> Iterator[list[int]]:
+    """The numbers of lines that belong, in runs of at least the `fewest`."""
+    runs = (list(run) for is_member, run in groupby(range(length), lambda at: bool(belongs(at))) if is_member)
+    return (run for run in runs if len(run) >= fewest)
+
+
+def _matching_runs(lines: Sequence[str], form: regex.Pattern[str]) -> Iterator[dict[int, regex.Match[str]]]:
+    """Runs of short lines of that form, by their numbers."""
+    short = ((at, line) for at, line in enumerate(lines) if len(line) < 200 and len(line.split()) <= _SHORT)
+    matches = {at: match for at, line in short if (match := form.fullmatch(line))}
+    return ({at: matches[at] for at in run} for run in _runs(len(lines), matches.get, _FEWEST_LINES))
+
+
+def _sound_spoken(texts: Sequence[str]) -> bool:
+    return 3 * sum(_SPOKEN.search(text) is not None for text in texts) > len(texts)
+
+
+def _count_of(marker: regex.Match[str] | None) -> int | None:
+    """The first number in it: 2 for "2.1"."""
+    figures = regex.search(r"\d+", marker[0]) if marker else None
+    return int(figures[0]) if figures else None
+
+
+def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
+    """Speech may end its lines in numbers too. An index sets its pages off, or is in order."""
+    terms = [entry["term"].lower() for entry in entries]
+    if all(len(entry["gap"]) > 2 for entry in entries):
+        return True
+    if _sound_spoken(terms):
+        return False
+    pages = [int(page) for entry in entries for page in entry.captures("page")[:1]]
+    is_set_off = 2 * sum(entry["gap"] != " " for entry in entries) > len(entries)
+    return is_set_off or (max(pages) < 1000 and (terms == sorted(terms) or pages == sorted(pages)))
+
+
+def _is_set_apart(line: Line) -> bool:
+    """Whether it looks like a line of verse, of an address or of a list of names."""
+    text = line.text.lstrip()
+    if line.has_speaker or line.length > _SHORT or line.is_finished or _INNER_END.search(text):
+        return False
+    return text[0].isalnum() and not (text[0].islower() or text.isupper() or text.islower())
+
+
+def _stanzas(lines: Sequence[Line]) -> set[int]:
+    """The lines of turns that have only such lines. They don't show whether the rest is punctuated."""
+    starts = [number for number, line in enumerate(lines) if line.opens_turn]
+    turns = (
+        range(start, end) for start, end in pairwise([*starts, len(lines)]) if end - start >= _FEWEST_LINES
+    )
+    return {number for turn in turns if all(_is_set_apart(lines[at]) for at in turn) for number in turn}
+
+
+def _items(
+    lines: Sequence[Line], markers: Sequence[regex.Match[str] | None], is_punctuated: bool
+) -> Iterator[tuple[int, tuple[int, int]]]:
+    """A list's items. Of lines that are speech, only the markers. A run of them is all one or the other."""
+    for run in _runs(len(lines), lambda at: markers[at]):
+        marked = {at: marker for at in run if (marker := markers[at])}
+        bodies = [lines[at].text[marker.end() :] for at, marker in marked.items()]
+        lengths = [len(body.split()) for body in bodies]
+        lacks_marks = not is_punctuated and 2 * sum(map(ends_sentence, bodies)) < len(run)
+        is_bare = lacks_marks and 2 * sum(body.islower() or body.isupper() for body in bodies) > len(run)
+        is_speech = is_bare and max(lengths) > _SHORT
+        if all(marker["dash"] for marker in marked.values()):
             # A dash also opens a line of dialogue.
-            is_announced = number > 0 and lines[number - 1].text.endswith(":")
-            if (
-                (has_neighbour or is_announced)
-                and not line.has_speaker
-                and length <= (3 if is_bare else _LONGEST_ITEM)
-            ):
-                yield number, (0, len(line.text))
-        elif has_neighbour or not line.has_speaker:
-            runs_on = length > (_SHORT if is_bare else _LONGEST_ITEM)
-            yield number, (0, marker.end() if runs_on else len(line.text))
+            above = lines[run[0] - 1] if run[0] else None
+            has_colon = above is not None and above.text.endswith(":")
+            has_title = above is not None and _is_set_apart(above)
+            is_speech |= lacks_marks and not has_colon and _sound_spoken(bodies)
+            is_speech |= is_bare and not (has_colon or has_title) and median(lengths) > 3
+            is_speech |= len(run) == 1 and not has_colon
+        elif len(run) == 1 and lines[run[0]].has_speaker:
+            continue
+        elif all(marker["count"] for marker in marked.values()):
+            # Numbers with no sign also count the turns of a talk, or are answers.
+            if any(lines[at].has_speaker for at in run[1:]):
+                continue
+            is_speech |= is_bare and _sound_spoken(bodies)
+        for (at, marker), length in zip(marked.items(), lengths, strict=True):
+            runs_on = is_speech or length > _LONGEST_ITEM
+            if not (marker["dash"] and (runs_on or lines[at].has_speaker)):
+                yield at, (0, marker.end() if runs_on else len(lines[at].text))
 
 
-def _indexes(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
-    """A court record's word index, however its lines were joined, and lines that each end in a page."""
+def _word_indexes(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
+    """A court record's word index, however its lines were joined."""
     text = "\n".join(line.text for line in lines)
     starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
     for start, end in _runs_of_references(text):
@@ -113,14 +243,6 @@ def _indexes(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
             first = first if len(line[:first].split()) > _LONGEST_ENTRY else 0
             last = last if len(line[last:].split()) > _LONGEST_ENTRY else len(line)
             yield number, (first, last)
-
-    def is_entry(number: int) -> bool:
-        line = lines[number]
-        return not line.has_speaker and line.length <= _SHORT and bool(_ENDS_IN_A_PAGE.search(line.text))
-
-    for are_entries, run in groupby(range(len(lines)), is_entry):
-        if are_entries and len(numbers := list(run)) >= 3:
-            yield from ((number, (0, len(lines[number].text))) for number in numbers)
 
 
 def _runs_of_references(text: str) -> Iterator[tuple[int, int]]:
@@ -147,8 +269,12 @@ def _headings(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> I
             is_heading = True  # A page number or a rule.
         elif line.text.isupper():
             is_heading = number not in captions and not line.text.endswith(".")
-        elif words[0].islower() or ends_sentence(line.text) or _INNER_END.search(line.text):
+        elif ends_sentence(line.text) or _INNER_END.search(line.text):
             is_heading = False
+        elif words[0].islower():
+            is_alone = line.opens_turn and not is_last and lines[number + 1].opens_turn
+            is_heading = is_punctuated and follows_an_end and is_alone and not _sound_spoken([line.text])
+            is_heading = is_heading and lines[number + 1].is_finished and not line.text.endswith(",")
         else:
             in_title_case = len(words) > 1 and not any(word.islower() for word in words if len(word) > 3)
             in_title_case &= words[-1].istitle() or words[-1].isdigit()
@@ -165,7 +291,6 @@ def _captions(lines: Sequence[Line]) -> set[int]:
     sizes = [len(line.text) for line in lines if line.text.isupper()]
     if 3 * sum(sizes) > 2 * sum(len(line.text) for line in lines):
         return set(range(len(lines)))
-    runs = groupby(range(len(lines)), lambda number: lines[number].text.isupper())
-    in_capitals = (list(run) for is_upper, run in runs if is_upper)
+    runs = _runs(len(lines), lambda number: lines[number].text.isupper(), _FEWEST_CAPTIONS)
     # The title of a court record or of an interview may take several lines too.
-    return {number for run in in_capitals if len(run) >= _FEWEST_CAPTIONS and run[0] for number in run}
+    return {number for run in runs if run[0] for number in run}

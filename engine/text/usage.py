@@ -154,6 +154,11 @@ class Usage:
             ratio *= (names.get(neighbour, 0) + 1) / names["all"] / as_word
         return ratio
 
+    def share_after(self, key: str, words: Sequence[str]) -> float:
+        """The share of this word's uses that follow one of those common words."""
+        own = _neighbours(self.rows.get(key, ""))
+        return sum(own.get(f"<{word}", 0) for word in words) / max(own.get("all", 0), 1)
+
     def rate(self, key: str) -> float:
         """The share of all speech that this word makes up, where it is no name."""
         return self.counts(key).word / self.counts(WORDS).word

@@ -31,7 +31,7 @@ from engine.formats.readers.parts import json_tree, office
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Passages, assemble, is_finished
 from engine.formats.readers.parts.xml_tree import load_xml
-from engine.formats.readers.prose import markdown, plain, script, stamps
+from engine.formats.readers.prose import line_numbers, markdown, plain, script, stamps
 from engine.formats.readers.recognisers import (
     assemblyai,
     aws,
@@ -217,6 +217,8 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
         if transcript is None:
             transcript, title = plain.parse(lines, (title or "") if read_as.prose else title), None
         dropped = doubts.dropped_lines(stamps.respelled(lines), transcript)
+        if not (prose or layout) and line_numbers.without_line_numbers(lines):
+            dropped += ("the line numbers",)
         found = Reading(transcript, layout or kind, dropped, prose_lines=prose)
     if title and not (found.transcript.title and _STOCK_HEADING.fullmatch(title)):
         found = _with_title(found, " – ".join(dict.fromkeys(filter(None, (title, found.transcript.title)))))
@@ -245,7 +247,7 @@ def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tup
     for kind, reader in LAYOUT_READERS.items():
         if transcript := reader(lines):
             return kind, transcript
-    return "", script.parse(lines, known)
+    return "", None if line_numbers.quotes_extracts(lines) else script.parse(lines, known)
 
 
 def _topics(transcript: Transcript, headings: Set[str]) -> set[str]:

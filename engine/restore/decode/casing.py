@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 from engine.arrays import Flags, Floats
 from engine.restore.decode.forms import differences, in_case, lost_apostrophe
@@ -13,6 +14,7 @@ from engine.restore.inputs.habits import Habits
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import COMMON, WordTable
 from engine.restore.request import Request
+from engine.text.contractions import ALSO_WORDS, fits_as_contraction
 from engine.text.marks import Mark
 from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
@@ -32,6 +34,10 @@ _EVERYDAY = 55
 """The frequency of a word so common that its capital inside a person's sentence may be a slip."""
 _LONG_ABSENCE = 30
 """After this many words of others, a speaker starts a new sentence whatever became of the last."""
+_GOES_ON_FROM = regex.compile(r"(?:\] |--|[—–…]|\.\.\.)$")
+"""In a person's text, what a small word may go on from: "[name] helped us", "--going to"."""
+_WORDS_AHEAD = 5
+"""How far to look for the word that follows a contraction, past fillers and repeats."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +72,7 @@ class Casing:
 
     def choose(self, at: slice, case: Floats, apostrophe: Floats) -> None:
         habits, case = self._habits, self._guarded(at, case)
+        self._choose_apostrophes(at, apostrophe, case)
         self._name_chance[at] = 1 - case[:, Case.LOWER]
         is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
         # Among a person's capitals it is not enough that a word has some case: it has to be sure which.
@@ -79,17 +86,36 @@ class Casing:
         self._own[at], self._own_chance[at] = own, case[np.arange(len(own)), own]
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)
         self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
+
+    def _choose_apostrophes(self, at: slice, apostrophe: Floats, case: Floats) -> None:
+        """Where grammar rules a contraction out, `case` loses the capital that "I'd" or "I'll" would have."""
+        habits = self._habits
         self._apostrophe_chance[at] = apostrophe[:, 1:].max(axis=1)
         least = np.where(habits.lost_apostrophe[at], _TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD)
         gains = (self._apostrophe_chance[at] >= least) & ~habits.stays_a_word[at]
+        for place in np.flatnonzero(gains).tolist():
+            if not self._may_be_contracted(at.start + place):
+                gains[place], case[place] = False, certainties(len(Case))[Case.LOWER]
         self._apostrophe[at] = np.where(gains, 1 + apostrophe[:, 1:].argmax(axis=1), 0)
+
+    def _may_be_contracted(self, index: int) -> bool:
+        words = self._words
+        if (word := key_of(words.forms[index])) not in ALSO_WORDS:
+            return True
+        runs_on = index > 0 and not words.ends_turn[index - 1] and self._marks.chosen[index - 1] == Mark.NONE
+        following, ahead = [], index
+        while len(following) < _WORDS_AHEAD and (ahead := words.following.item(ahead)) >= 0:
+            following.append(key_of(words.forms[ahead]))
+        spoken = (other for other in following if not words.language.is_filler(other))
+        return fits_as_contraction(key_of(words.forms[index - 1]) if runs_on else "", word, spoken)
 
     def _guarded(self, at: slice, case: Floats) -> Floats:
         """The chances, but with those cases settled that are not the taggers' to decide."""
         habits, case = self._habits, case.copy()
         certain = certainties(len(Case))
         is_small = self._words.evidence.case[at] == Case.LOWER
-        case[self._words.in_murmur[at] | (habits.usually_small[at] & is_small)] = certain[Case.LOWER]
+        stays_small = habits.common_noun[at] | (habits.usually_small[at] & is_small)
+        case[self._words.in_murmur[at] | stays_small] = certain[Case.LOWER]
         # A person may mean the letter, or a Roman numeral.
         case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
         return case
@@ -138,7 +164,7 @@ class Casing:
         before = int(words.previous[index])
         if before >= 0 and self._is_clipped(before) and not (self._is_clipped(index) or marks.ends(before)):
             return self.opening(before)
-        if self._habits.opens_small[index]:
+        if self._habits.opens_small[index] or self._goes_on(index, before):
             return None
         if before < 0 or self._starts_afresh(index, before):
             return Opening(SURE)
@@ -155,6 +181,13 @@ class Casing:
         ):
             return Opening(round(marks.ending[before], 3))
         return None
+
+    def _goes_on(self, index: int, before: int) -> bool:
+        """Whether a person's sentence began before this word, in brackets or in a turn that broke off."""
+        if not self._habits.finished[index] or (before >= 0 and self._marks.cause(before)):
+            return False
+        start = self._words.starts[index]
+        return _GOES_ON_FROM.search(self._words.speech.text, max(start - 3, 0), start) is not None
 
     def _starts_afresh(self, index: int, before: int) -> bool:
         """Whether a speaker who has let others speak begins a sentence, though their last has no sure end."""

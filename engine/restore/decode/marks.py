@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
+from engine.restore.decode.protected import ProtectedWords
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.evidence import ENDS
+from engine.restore.inputs.habits import finished_words
 from engine.restore.inputs.trust import PUNCTUATED, WORDS_A_COMMA, among_marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
@@ -66,6 +68,9 @@ class Marks:
         self._removable = np.ones(len(words), np.bool_)
         self._heed_spaces(cuts, Feature.SPACES in request.features)
         self._heed_standing()
+        self._finished = finished_words(words)
+        self._spellings = [words.spellings[row] for row in words.evidence.spelling.tolist()]
+        self._protected = ProtectedWords(words, self._spellings, np.zeros(len(words), np.bool_), ())
 
     def ends(self, index: int) -> bool:
         """Whether the mark chosen for this word ends a sentence."""
@@ -82,6 +87,9 @@ class Marks:
             chosen = agreed(given, chosen, self._choice(at, second_opinion), _best_end(chances))
             chances = (chances + second_opinion) / 2
         chosen = self._guarded(at, chosen, chances)
+        for place in np.flatnonzero((chosen != given) & (given == Mark.NONE) & self._finished[at]).tolist():
+            if self._would_change_meaning(at.start + place, Mark(chosen[place])):
+                chosen[place] = Mark.NONE
         if self._power is not None:
             chances = chances ** self._power[at, None]
             chances /= chances.sum(axis=1, keepdims=True)
@@ -156,6 +164,18 @@ class Marks:
         """A given question mark stays, unless the sentence surely goes on and a check can say so."""
         may_go = (chances[:, ENDS].sum(axis=1) < _TO_UNASK) & (Feature.PERIODS in self._request.features)
         return np.where((self.given[at] == Mark.QUESTION) & ~may_go, Mark.QUESTION, chosen)
+
+    def _would_change_meaning(self, index: int, mark: Mark) -> bool:
+        """In a person's text, a new mark would cut a spoken number in two, or make a crutch of "I mean"."""
+        words = self._words
+        if words.ends_turn[index] or words.between[index] != " ":
+            return False
+        if all(self._spellings[at] == "oh" or self._protected.is_number(at) for at in (index, index + 1)):
+            return True
+        if mark is not Mark.COMMA or words.speech.marks_by is MarksBy.RECOGNISER:
+            return False
+        last_words = self._spellings[max(index - 1, 0) : index + 1]
+        return any(crutch.stop == len(last_words) for crutch in words.language.crutches_in(last_words))
 
     def _risks(self, at: slice, chances: Floats) -> Floats:
         """The chance of being wrong about whether the sentence goes on, ends or asks."""

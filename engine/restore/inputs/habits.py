@@ -27,12 +27,7 @@ class Habits:
         opens[:1] = True
         small, capital = is_word & (given.case == Case.LOWER), is_word & (given.case != Case.LOWER)
 
-        def near(flags: Flags) -> Flags:
-            return counts_near(flags, -PUNCTUATED, PUNCTUATED + 1) > 0
-
-        ends_soon = counts_near(given.mark > 0, 0, PUNCTUATED) > 0
-        self.finished: Flags = ~words.trust.doubted & ~words.shouted & ends_soon & near(capital)
-        """Whether the word stands among marks and capitals that a person set."""
+        self.finished = finished_words(words)
 
         def usual(flags: Flags, against: Flags) -> Flags:
             """The words whose spelling has these flags often, and more often than the others."""
@@ -47,6 +42,11 @@ class Habits:
         has_names = names * _WORDS_A_NAME >= np.count_nonzero(self.finished) and names > 0
         self.usually_small: Flags = usual(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
         """The writer gives names their capitals, and takes this word for none."""
+        is_article = _each_spelling(
+            words, [it in words.language.before_common_nouns for it in words.spellings]
+        )
+        self.common_noun: Flags = np.roll(is_article, 1) & small & ~opens & ~is_pronoun & self.finished
+        """The writer left it small after "a" or "an"."""
         is_filler = _each_spelling(words, [words.language.is_filler(it) for it in words.spellings])
         sounds = (is_filler | words.in_murmur) & opens
         self.opens_small: Flags = usual(sounds & small, np.zeros_like(sounds)) & small
@@ -62,6 +62,14 @@ class Habits:
         is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)
         self.stays_a_word: Flags = ~lost & is_as_meant
         """Whether an apostrophe would make another word of one that was written on purpose."""
+
+
+def finished_words(words: WordTable) -> Flags:
+    """Whether each word stands among marks and capitals that a person set."""
+    capital = (words.kinds == Kind.WORD) & (words.evidence.case != Case.LOWER)
+    near_capital = counts_near(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
+    ends_soon = counts_near(words.evidence.mark > 0, 0, PUNCTUATED) > 0
+    return ~words.trust.doubted & ~words.shouted & ends_soon & near_capital
 
 
 def _each_spelling(words: WordTable, found: list[object]) -> Flags:

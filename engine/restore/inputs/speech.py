@@ -159,7 +159,7 @@ def unspoken_in(transcript: Transcript) -> Unspoken:
         for count, line in enumerate(_LINE.finditer(turn.text)):
             is_timed = bisect_left(timed, line.start()) < bisect_left(timed, line.end())
             has_speaker = not count and (bool(turn.speaker) or turn.begins is not None)
-            lines.append(Line(line[0], has_speaker, is_timed))
+            lines.append(Line(line[0], has_speaker, is_timed, opens_turn=not count))
             places.append((number, line.start()))
     found: dict[int, list[tuple[int, int]]] = {}
     for index, start, end in unspoken_parts(lines):

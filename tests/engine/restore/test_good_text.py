@@ -183,3 +183,99 @@ def test_a_list_passes_through_in_a_selection_far_into_a_turn():
     within = (Position(0, len(blocks) - 1, 0), Position(0, len(blocks) - 1, len(blocks[-1].text)))
     result = text_of(restore(said(text), within=within))
     assert result.endswith("\n1. feed the hens\n2. lock the gate\nThen we flew to Paris.")
+
+
+@pytest.mark.parametrize("form", [bare, str.upper])
+@pytest.mark.parametrize(
+    "said_as_meant",
+    [
+        "her parents wed at the registry office",
+        "they were wed by the captain",
+        "it was his wont to whistle",
+        "the cant of the deck",
+        "she kept bees in the shed behind it",
+        "the cat fell ill on the ferry",
+        "they were late and she lets them in",
+        "a town with its own harbour",
+    ],
+)
+def test_an_apostrophe_that_grammar_rules_out_is_never_added(chance, form, said_as_meant):
+    """After a mark, a contraction may open a clause of its own."""
+    given = form(said_as_meant)
+    assert not re.search(r"(?i)\w (we'd|won't|can't|she'd|i'll|we're|let's|it's)", text_of(restore(given)))
+
+
+def test_a_contraction_that_fits_gets_its_apostrophe():
+    result = text_of(restore("i said wed better go but she wont come so ill stay and no i cant")).lower()
+    assert re.findall(r"\w+'\w+", result) == ["we'd", "won't", "i'll", "can't"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "she left school in 1948\nwe met in 1953\nthe shop closed in 1980",
+        "HE RETIRED AT 60\nI RETIRED AT 62\nSHE RETIRED AT 65",
+        "- have you seen my keys\n- no\n- they were on the table\n- look again",
+        "1 where did you grow up\n2 in a village\n3 did you like it",
+    ],
+)
+def test_every_line_of_speech_that_looks_like_a_list_is_restored(lines):
+    for line in text_of(restore(parse_text(lines).transcript)).split("\n"):
+        assert re.fullmatch(r"(- |\d )?[A-Z].*", line)
+        assert not line.isupper()
+
+
+def test_numbers_that_are_said_are_not_taken_for_those_of_items():
+    assert text_of(restore("2 of us stayed behind\n3 days later we left")).endswith(" we left.")
+    assert text_of(restore(said("30 or was it more", "31 i think"))).endswith("I think.")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "Packing\n- rope\n- a spare pair of boots\n- maps of the north coast",
+        "Q1 Describe the harbour\nQ2 What changed after the war",
+        "anchors, 14, 20-22\nBerg, Ola, 3\nbuoys, 7; see also lights\ncranes at the quay, 31",
+        "The harbour ........ 1\nThe fishing years ........ 9\nWar and after ........ 17",
+        "barge 4:11 9:2\nberth (2) 5:1 5:19\ncargo 7:3 12:20\ncrew 2:14",
+        "[ ] test the microphone\n[x] book the back room\n[ ] buy spare batteries",
+        "00:00 Opening remarks\n03:20 School in Whitby\n14:05 Going to sea",
+        "The tide comes up the empty sand\nAnd covers all we made\nThe gulls go wheeling over land\nAnd fade",
+        "1 Aims\n1.1 Questions and their scope\n1.2 Limits of the study\n2 Sources",
+        "1 Aims\n2 Sources\n3 What the letters show",
+        "Ola Berg\nPete van Dam\nSamira el-Amin",
+        "4 Quay Road\nWhitby YO21 3PU",
+        "aft - towards the stern\nbilge - the lowest part\nneap tide - the weakest tide of a month",
+        "1.- abrir la puerta\n2.- cerrar la ventana",
+        "1º ring the bell\n2º wait at the door",
+        "second week on the boat",
+        "Extract 2\n1 Ana: you could sell it\n2      (1.2)\n3 Ben: we:ll maybe\n4 Ana: it would pay",
+    ],
+)
+def test_what_is_set_apart_in_prose_keeps_its_lines_and_letters(chance, part):
+    opened = parse_text(f"{TALK}\n\n{part}\n\n{TALK}").transcript
+    opened = replace(opened, marks_by=MarksBy.PERSON, language="en")
+    assert text_of(restore(opened)).split("|")[1] == part
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "We lived in Goole. My uncle was a docker, and he never missed a shift.",
+        "The roof fell in. [neighbour's name] called the fire brigade.",
+        "The reading was one oh two point six.",
+        "Her number is five five nine nine oh oh three.",
+        "I mean no offence.",
+    ],
+)
+def test_a_persons_sentence_keeps_its_sense(given):
+    assert text_of(restore(given)) == given
+
+
+def test_a_turn_that_takes_up_a_broken_sentence_stays_small():
+    assert suggestions_of(restore(said("No. I never sold it.", "But you had--", "--meant to, yes."))) == []
+
+
+def test_a_german_murmur_has_no_comma_inside():
+    given = replace(said("warst du schon einmal dort", "mh mh"), language="de")
+    assert text_of(restore(given)).endswith("|Mh mh.")

@@ -20,6 +20,7 @@ from engine.formats.readers.parts.names import (
 from engine.formats.readers.parts.passages import is_finished
 from engine.formats.readers.prose.headings import bare_name, find_headings
 from engine.formats.readers.prose.label_forms import Split, chosen_form, find_form, take_turns
+from engine.text.layout import log_entries
 
 _SPAN = rf"{CLOCK}(?: {{0,3}}(?:-->|[-–—]) {{0,3}}{CLOCK})?"
 _STAMP = rf"(?:\[ ?{_SPAN} ?\]|\({_SPAN}\))"
@@ -170,7 +171,8 @@ def _labelled(line: Line, speaker: str, rest: str) -> Line:
 
 
 def _with_times(lines: list[str]) -> list[Line]:
-    parsed = [_timed(line) for line in lines]
+    logged = log_entries(lines)
+    parsed = [Line(line) if at in logged else _timed(line) for at, line in enumerate(lines)]
     if _are_stamps([line for line in parsed if line.text or line.opens]):
         return parsed
     return [Line(text) if line.doubtful else line for text, line in zip(lines, parsed, strict=True)]

@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
+
+from engine.formats.readers.parts.names import split_label
+from engine.formats.readers.parts.passages import is_finished
 
 _NUMBER = re.compile(r"(?P<time>\{[\d:.]{4,12}\})?\s*+(?P<number>\d{1,5})(?:[ \t\xa0]|$)")
 """FOLKER prints a line's time before its number."""
@@ -25,6 +29,22 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
         if len(counted) >= 4 and len(counted) * step >= 0.7 * filled:
             return [_blanked(numbers[at]) if at in counted else line for at, line in enumerate(lines)]
     return None
+
+
+def quotes_extracts(lines: Sequence[str]) -> bool:
+    """Whether this is prose, such as a paper, with speakers only in the numbered extracts that it quotes."""
+    paragraphs = [list(run) for filled, run in groupby(lines, lambda line: bool(line.strip())) if filled]
+    extracts, prose = [], []
+    for at, paragraph in enumerate(paragraphs):
+        numbers = [int(match["number"]) for line in paragraph if (match := _NUMBER.match(line))]
+        if len(numbers) > 1 and numbers[1] == numbers[0] + 1:
+            extracts.append(at)
+        elif is_finished(paragraph[-1]) or paragraph[-1].endswith(":"):
+            prose.append(at)
+    if not (extracts and prose and prose[0] < extracts[0]):
+        return False
+    labelled = sum(split_label(line)[0] is not None for line in lines if not _NUMBER.match(line))
+    return 2 * labelled < len(prose) and (prose[-1] > extracts[0] or not without_line_numbers(lines))
 
 
 def _blanked(number: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from engine.formats.readers.parts.header import could_be_title, is_date, is_rule, is_surely_title
 from engine.formats.readers.parts.passages import Joint, Passage, assemble, is_finished
-from engine.text.layout import list_markers
+from engine.text.layout import entries_among, list_markers
 from engine.transcript.model import Transcript
 
 _WIDTHS = range(24, 161)
@@ -48,6 +48,9 @@ def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
     # Two or three short lines can be of one length by chance.
     if width not in _WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):
         return None
+    # Verse and lists open each line with a capital, which wrapped lines have only by chance.
+    if width < 60 and all(after.lstrip()[:1].isupper() and not after.isupper() for _, after in breaks):
+        return None
     return width if 2 * sum(map(is_finished, full)) <= len(full) else None
 
 
@@ -59,10 +62,11 @@ def unwrap(run: Sequence[str], width: int | None) -> str:
 def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
     punctuated = any(map(is_finished, run))
     yield from run[:1]
-    for (line, indented), marker in zip(pairwise(run), list_markers(run)[1:], strict=True):
-        after = indented.lstrip(" \t")
+    markers, entries = list_markers(run), entries_among(run)
+    for number, (line, indented) in enumerate(pairwise(run), 1):
+        after, marker = indented.lstrip(" \t"), markers[number]
         # A long dash may open a wrapped line by chance.
-        if marker and marker["dash"] in (None, "-"):
+        if (marker and marker["dash"] in (None, "-")) or number in entries or number - 1 in entries:
             yield f"\n{indented}"
         elif width is not None and _is_full(line, after, width):
             unspaced = len(line) >= _WIDTHS.start and " " not in line + after

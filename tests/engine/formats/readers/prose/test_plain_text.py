@@ -182,3 +182,9 @@ def test_an_evaluation_table_reads_as_punctuated_text():
     table = "Well\tCOMMA\nwe\tO\nleft\tPERIOD\n\nWhy\tQUESTION\n"
     assert turns(opened(table)) == [(None, None, "Well, we left."), (None, None, "Why?")]
     assert "line 6" in refusal(table + "because\tCOM")
+
+
+def test_the_notice_says_that_line_numbers_were_left_out():
+    lines = ["Q. Did you sail?", "A. We did.", "Q. When was that?", "A. At dawn."]
+    numbered = "\n".join(f"{number}   {line}" for number, line in enumerate(lines, 1))
+    assert read_pasted(numbered).left_out == ("the line numbers",)
