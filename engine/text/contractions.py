@@ -61,6 +61,8 @@ def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> boo
         return before not in _SUBJECTS
     if before in _SUBJECTS and not word.startswith(before):
         return False
+    if word == "wed" and after == "last":  # As in "last year", far more often than the verb.
+        return False
     return _may_be_a_verb(after) or (word == "lets" and not after)
 
 
