@@ -103,7 +103,7 @@ class Casing:
         if (word := key_of(words.forms[index])) not in ALSO_WORDS:
             return True
         runs_on = index > 0 and not words.ends_turn[index - 1] and self._marks.chosen[index - 1] == Mark.NONE
-        following, ahead = [], index
+        following, ahead = list[str](), index
         while len(following) < _WORDS_AHEAD and (ahead := words.following.item(ahead)) >= 0:
             following.append(key_of(words.forms[ahead]))
         spoken = (other for other in following if not words.language.is_filler(other))
