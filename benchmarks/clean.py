@@ -2,7 +2,7 @@
 
     python -m benchmarks.clean CORPORA [--engine NAME] [--calls reported|training|all]
 
-docs/clean.md gives the method.
+docs/measurements/engines.md gives the method.
 """
 
 import argparse

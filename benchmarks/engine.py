@@ -2,7 +2,7 @@
 
     python -m benchmarks.engine CORPORA [--engine NAME] [--device NAME] [--only accuracy|speed]
 
-docs/engines.md gives the method. Measure speed only while nothing else runs.
+docs/measurements/engines.md gives the method. Measure speed only while nothing else runs.
 """
 
 import argparse

@@ -3,7 +3,7 @@
     python -m benchmarks.engines CORPORA [--engine NAME]... [--test NAME]... [--words N] [--device NAME]
     python -m benchmarks.engines CORPORA --eight-bits
 
-docs/engines.md gives the method. Measure speed only while nothing else runs.
+docs/measurements/engines.md gives the method. Measure speed only while nothing else runs.
 """
 
 import argparse

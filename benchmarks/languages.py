@@ -2,7 +2,7 @@
 
     python -m benchmarks.languages CORPORA [--split eval|train]
 
-Choose thresholds on `train`, and report `eval`. docs/languages.md gives the method.
+Choose thresholds on `train`, and report `eval`. docs/measurements/languages.md gives the method.
 """
 
 import argparse

@@ -3,7 +3,7 @@
     python -m benchmarks.listening CORPORA FOLDER [--engine NAME] [--listen MODEL] [--only PREFIX...]
 
 FOLDER is what `benchmarks.recognisers CORPORA parakeet base --keep FOLDER` wrote.
-docs/listening.md gives the method.
+docs/measurements/audio.md gives the method.
 """
 
 import argparse

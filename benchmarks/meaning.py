@@ -2,7 +2,7 @@
 
     python -m benchmarks.meaning [--engine NAME] [--sentences FILE]
 
-docs/clean.md gives the method, and meaning.txt the sentences and their format.
+docs/measurements/engines.md gives the method, and meaning.txt the sentences and their format.
 """
 
 import argparse

@@ -2,7 +2,8 @@
 
     python -m benchmarks.multilingual CORPORA [--engine NAME] [--held-out | --talk] [--only PREFIX]...
 
-Choose thresholds on --held-out, which is of the training text. docs/languages.md gives the method.
+Choose thresholds on --held-out, which is of the training text.
+docs/measurements/languages.md gives the method.
 """
 
 import argparse

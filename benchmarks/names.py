@@ -4,7 +4,7 @@
 
 The reference names are model-labelled, and cached in the folder LABELS. Thresholds are chosen with --dev.
 Labelling another language than English needs spaCy and the model that LABELLERS names.
-docs/pseudonyms.md gives the method.
+docs/measurements/names.md gives the method.
 """
 
 import argparse

@@ -4,7 +4,7 @@
 
 A MODEL is one that `stet transcribe` takes, or `plain` for Parakeet in transformers in float32. FOLDER gets
 MODEL/NAME.stet, which `benchmarks.listening` reads. Speeds are the recordings' length over the CPU time,
-without loading; set OMP_NUM_THREADS=1 to compare them. docs/listening.md gives the method.
+without loading; set OMP_NUM_THREADS=1 to compare them. docs/measurements/audio.md gives the method.
 """
 
 import argparse

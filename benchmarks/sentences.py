@@ -4,7 +4,7 @@
     python -m benchmarks.sentences CORPORA --heard FOLDER
 
 FOLDER holds NAME.json from `stet transcribe`, for some of CORPORA/recordings.
-docs/engines.md gives the method.
+docs/measurements/engines.md gives the method.
 """
 
 import argparse

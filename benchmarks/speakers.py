@@ -3,7 +3,7 @@
     python -m benchmarks.speakers CORPORA WORK [--only talks|recordings|meetings|speed] [--seeds N...]
 
 WORK keeps Whisper's transcripts between runs. Thresholds were chosen on the talks of seeds 0 to 2.
-docs/speakers.md gives the method.
+docs/measurements/audio.md gives the method.
 """
 
 import argparse

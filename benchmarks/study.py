@@ -3,7 +3,7 @@
     python -m benchmarks.study speed CORPORA
     python -m benchmarks.study learning CORPORA
 
-Set QT_QPA_PLATFORM=offscreen to run without a screen. docs/studies.md gives the method.
+Set QT_QPA_PLATFORM=offscreen to run without a screen. docs/measurements gives the method.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Writes docs/keys.md from the window's commands: python docs/keys.py"""
+"""Writes docs/reference/keys.md from the window's commands: python docs/keys.py"""
 
 import os
 from pathlib import Path
@@ -13,7 +13,7 @@ from editor.shell.keyboard import mac_key
 from editor.shell.settings import Settings
 from editor.window import MainWindow
 
-PAGE = Path(__file__).with_name("keys.md")
+PAGE = Path(__file__).parent / "reference" / "keys.md"
 _OPENING = """# Keys
 
 **Help > Keys** (F1) lists every command and changes its key: choose one, press Enter, then press the new key.

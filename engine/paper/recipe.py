@@ -14,7 +14,7 @@ from engine.restore.manifest import PaperManifest
 from engine.training.run import Run
 
 BEST_ORDER = ORDERS[4]
-"""Its distance is close to the least: see docs/paper.md."""
+"""Its distance is close to the least: see docs/measurements/paper.md."""
 
 
 def train_paper(corpora: Path, run: Run) -> None:

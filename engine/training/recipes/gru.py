@@ -115,7 +115,7 @@ def train_attention(corpora: Path, run: Run) -> None:
 def train_disfluencies(corpora: Path, run: Run) -> None:
     """Train only the tagger of disfluencies: further if it knows crutches already, and otherwise anew."""
     if not disfluent.disfluent_sources(corpora):
-        raise StetError(f"{corpora}: it has none of the corpora of disfluencies that docs/training.md lists")
+        raise StetError(f"{corpora}: it has no corpus of disfluencies; see docs/reference/training.md")
     run.begin()
     torch.manual_seed(0)
     start = Start.of(run)
