@@ -14,7 +14,6 @@ import regex
 
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn, read_documents
-from engine.loading import load_engine
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.training.examples.disfluent import TRAINING_CALLS
@@ -22,6 +21,7 @@ from engine.transcript.blocks import join, make_turn
 from engine.transcript.features import Feature, Preset
 from engine.transcript.model import Transcript
 from engine.transcript.view import render
+from engine.workflow.loading import load_engine
 
 CALLS = {"reported": slice(TRAINING_CALLS, None), "training": slice(TRAINING_CALLS), "all": slice(None)}
 SWITCHES = {"Disfluencies": Preset.CLEAN.features - {Feature.CRUTCHES}, "And crutches": Preset.CLEAN.features}

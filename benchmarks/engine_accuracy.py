@@ -15,7 +15,6 @@ from engine.evaluation.references import Reference, corpus_reference, read_refer
 from engine.evaluation.stripping import Sample, Stripping
 from engine.evaluation.trial import samples_of, trial
 from engine.formats.corpora import ABANDONED, FILLER, CorpusTurn, read_documents
-from engine.loading import load_engine
 from engine.paper.brown import brown_reference
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
@@ -28,6 +27,7 @@ from engine.transcript.blocks import join, make_turn
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Transcript
 from engine.transcript.view import in_effect, render
+from engine.workflow.loading import load_engine
 
 WORDS_ALONE = Stripping()
 STRETCH = 150

@@ -45,10 +45,10 @@ def rows(corpora: Path, name: str, device: str) -> Iterator[list[str]]:
 
 def restore(text: str, name: str, device: str) -> Cost:
     began = time.perf_counter()
-    from engine.loading import load_engine
     from engine.restore.request import Request
     from engine.transcript.blocks import make_turn
     from engine.transcript.model import Transcript
+    from engine.workflow.loading import load_engine
 
     engine = load_engine(name, device)
     loaded = time.perf_counter()

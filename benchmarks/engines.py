@@ -99,12 +99,12 @@ def eight_bits(corpora: Path) -> Iterator[list[str]]:
     yield ["`best`: peak memory", f"{large.megabytes:,.0f} MB"]
     yield ["`best`: start-up", f"{large.start_up:.1f} s"]
 
-    from engine.loading import load_engine
     from engine.models.hub import download
     from engine.models.weights import load_adapter
     from engine.restore.catalogue import ROBERTA_BASE
     from engine.restore.folders import EngineFolder
     from engine.restore.manifest import ADAPTER
+    from engine.workflow.loading import load_engine
 
     engine, given = load_engine("transformer", "cpu"), spread(corpora / "eval" / "ted-ref.tsv", len(words))
     rough = _scored(engine, given).counts["all marks"].f1

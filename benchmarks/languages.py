@@ -150,7 +150,7 @@ def cost(document: Document) -> float:
 
 def engine_cost() -> float:
     began = time.process_time()
-    from engine.loading import load_engine
+    from engine.workflow.loading import load_engine
 
     load_engine("gru", "cpu")
     return time.process_time() - began

@@ -13,13 +13,13 @@ from pathlib import Path
 import regex
 
 from engine.evaluation.tables import markdown_table
-from engine.loading import load_engine
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
 from engine.transcript.view import render
+from engine.workflow.loading import load_engine
 
 SENTENCES = Path(__file__).with_suffix(".txt")
 _MEANT = regex.compile(r"\*([^*|]+)([^*]*)\*")

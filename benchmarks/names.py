@@ -69,7 +69,7 @@ def main() -> None:
     texts = {"Punctuated": as_written, "Bare": bare}
     forms = {name: [transcript(map(form, item["turns"])) for item in found] for name, form in texts.items()}
     if options.restore:
-        from engine.loading import load_engine
+        from engine.workflow.loading import load_engine
 
         engine = load_engine(device="cpu")
         forms["Bare, then restored"] = [engine.restore(item, Request()) for item in forms["Bare"]]

@@ -29,9 +29,9 @@ from engine.evaluation.stripping import Stripping
 from engine.evaluation.tables import markdown_table
 from engine.evaluation.trial import samples_of
 from engine.formats.corpora import read_documents
-from engine.learning import differing_gaps, learn
 from engine.restore.catalogue import DEFAULT
 from engine.study.study import Study
+from engine.workflow.learning import differing_gaps, learn
 
 _FILES, _WORDS = 200, 9000
 _PHRASES = {"a rare phrase": "supply chain issues", "a common one": "you know", "one letter": "t"}

@@ -123,7 +123,7 @@ class Engines(QObject):
         """Load an engine, or reuse the last. It imports torch, so only the engine thread may call it."""
         device = self._settings.device
         if base or name not in self._loaded or device != self._loaded_on:
-            from engine.loading import load_engine
+            from engine.workflow.loading import load_engine
 
             loaded = load_engine(name, device, base, language, partial(self._found, name))
             self._loaded, self._loaded_on = {name: loaded}, device

@@ -180,7 +180,7 @@ class Forward(QObject):
             return self._engines.folder_of(model) or model_folder(model)
 
         def load(language: str) -> "Pipeline":
-            from engine.loading import load_engine
+            from engine.workflow.loading import load_engine
 
             return load_engine(name, device, None, language, find)
 

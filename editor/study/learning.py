@@ -20,9 +20,9 @@ from engine.errors import StetError
 from engine.study.settings import OFFERED_LEARNING
 
 if TYPE_CHECKING:
-    from engine.learning import Lesson
     from engine.study.entries import Entry
     from engine.study.study import Study
+    from engine.workflow.learning import Lesson
 
 _TOPIC = "study.learn"
 _ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
@@ -86,8 +86,8 @@ class Learning:
         device = self.settings.device
 
         def work(worker: Worker) -> "Lesson":
-            from engine.learning import learn
             from engine.training.material import decided
+            from engine.workflow.learning import learn
 
             projects = (entry.load(study)[0] for entry in done)
             return learn(

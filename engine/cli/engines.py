@@ -18,8 +18,8 @@ Base = Annotated[
 
 def open_engine(name: str, device: str, base: Path | None = None, language: str = "") -> "Pipeline":
     """`language` is that of the first text to come."""
-    from engine.loading import load_engine
     from engine.models.device import require_device
+    from engine.workflow.loading import load_engine
 
     require_device(device)
     return load_engine(name, device, base, language, fetch)

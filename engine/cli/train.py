@@ -246,11 +246,11 @@ def _train_on_own(
     from engine.evaluation.stripping import Stripping
     from engine.evaluation.tables import plain_table
     from engine.evaluation.trial import samples_of, trial
-    from engine.loading import load_engine
     from engine.restore.request import Request
     from engine.text.records import read_record
     from engine.training.material import read_material
     from engine.training.recipes.own import adapt, from_scratch
+    from engine.workflow.loading import load_engine
 
     if run.output.resolve().is_relative_to(folder.resolve()):
         raise StetError(f"{run.output}: the engine's folder cannot lie among the transcripts")

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QApplication
 
 from editor.shell.settings import Settings
 from editor.window import MainWindow
-from engine.loading import load_engine
 from engine.proofing.spelling import Speller
+from engine.workflow.loading import load_engine
 
 _NEVER = 2**30
 # Loaded once for all windows.
@@ -104,7 +104,7 @@ def staged(folder, errors):
             patch.dict(os.environ, homes, STET_RECOVERY_DIR=str(folder / "recovery")),
             patch("huggingface_hub.constants.HF_HUB_CACHE", str(folder / "models")),
             patch("huggingface_hub.constants.HF_HUB_OFFLINE", True),
-            patch("engine.loading.load_engine", _load_engine),
+            patch("engine.workflow.loading.load_engine", _load_engine),
             patch("engine.proofing.spelling.Speller", _load_speller),
             patch("PySide6.QtGui.QDesktopServices.openUrl"),
             patch.object(sys, "excepthook", lambda kind, error, trace: errors.append(error)),

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from engine.loading import load_engine
 from engine.paper.recipe import BEST_ORDER
+from engine.workflow.loading import load_engine
 from tests.engine.cli.terminal import ROOT, refused_without_torch, stet
 from tests.engine.evaluation.little_brown import write_brown
 

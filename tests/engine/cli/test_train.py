@@ -12,7 +12,6 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from engine.loading import load_engine
 from engine.models.hub import download
 from engine.models.weights import load_adapter, load_tagger
 from engine.restore.catalogue import ROBERTA_BASE
@@ -22,6 +21,7 @@ from engine.restore.request import Request
 from engine.text.marks import Mark
 from engine.training.examples.labels import read_labels
 from engine.transcript.features import ALL_FEATURES
+from engine.workflow.loading import load_engine
 from tests.engine.cli.terminal import ROOT, stet
 from tests.engine.restore.restoring import as_transcript, bare, text_of
 from tests.engine.training.material import german, house_style, swedish, write_corpus

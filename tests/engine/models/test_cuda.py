@@ -13,7 +13,6 @@ import transformers
 
 from engine.audio.alignment.ctc import LETTERS
 from engine.audio.alignment.emissions import emissions
-from engine.loading import load_engine
 from engine.models.device import Placement, choose_device, describe
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.predictor import Predictor, Windows
@@ -23,6 +22,7 @@ from engine.progress import ignore
 from engine.restore.request import Request
 from engine.training.loop import Schedule, train
 from engine.transcript.features import ALL_FEATURES
+from engine.workflow.loading import load_engine
 from tests.engine.models.small import KilledError, draw, small_roberta
 from tests.engine.restore.restoring import TALK, as_transcript, bare, suggestions_of, warnings_for
 from tests.engine.training.material import german

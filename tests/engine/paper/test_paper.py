@@ -9,7 +9,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PySide6.QtWidgets import QFileDialog
 
-from engine.loading import load_engine
 from engine.models.predictor import Predictor
 from engine.models.recurrence import read_one_way
 from engine.models.tagger import Tagger, TaggerConfig
@@ -27,6 +26,7 @@ from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
 from engine.transcript.suggestion import State
 from engine.transcript.view import render
+from engine.workflow.loading import load_engine
 from tests.engine.evaluation.little_brown import write_brown
 
 

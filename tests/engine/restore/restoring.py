@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from engine.loading import load_engine
 from engine.models.hub import download
 from engine.restore.request import Request
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.transcript.view import render
+from engine.workflow.loading import load_engine
 
 TALK = (
     "Good morning, everyone. Thank you for coming. Last year, we moved the library to a new building in "

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from engine.errors import StetError
-from engine.loading import load_engine
 from engine.models.hub import download
 from engine.restore.catalogue import ROBERTA_BASE
 from engine.restore.decode.marks import agreed
 from engine.restore.folders import EngineFolder
 from engine.restore.manifest import Head, roberta_manifest
 from engine.text.marks import Mark
+from engine.workflow.loading import load_engine
 from tests.engine.cli.terminal import stet
 from tests.engine.restore.restoring import TALK, bare, restore, restored, suggestions_of
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from engine.loading import load_engine
 from engine.restore.request import Request
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Position
 from engine.transcript.suggestion import State
+from engine.workflow.loading import load_engine
 from tests.engine.restore.restoring import bare, restore, suggestions_of, text_of, warnings_for
 from tests.engine.tongues import FRENCH, GERMAN, POLISH, QUESTION, TEXTS, talk
 

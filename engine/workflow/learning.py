@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Protocol
 
 from engine.evaluation.references import corpus_reference
 from engine.evaluation.stripping import Sample, Stripping
 from engine.evaluation.trial import samples_of, trial
-from engine.loading import load_engine
 from engine.models.device import training_device
 from engine.models.fallback import ignore_warning
 from engine.progress import Report, ignore
@@ -17,26 +17,37 @@ from engine.restore.catalogue import DEFAULT
 from engine.restore.folders import EngineFolder
 from engine.restore.request import Request
 from engine.storage.atomic import cannot_save
-from engine.study.study import Study
 from engine.training.loop import Progress
 from engine.training.material import material_of
 from engine.training.recipes.own import adapt, words_to_adapt
 from engine.training.run import Run
 from engine.transcript.model import Transcript
+from engine.workflow.loading import load_engine
 
 _MINUTES = 10
-"""At most. A few interviews take under one."""
+"""The limit on training time. A few interviews take under one minute."""
 _IN_TURNS = Stripping(keep_turns=True)
+
+
+class Learner(Protocol):
+    """What learning needs of a study."""
+
+    folder: Path
+    learnt: Path
+    """The folder of its own engine."""
+
+    def forget(self) -> None:
+        """Delete that engine."""
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """In 100 gaps of the held-out text, how many an engine marks otherwise than the user did."""
+    """Errors per 100 gaps on held-out text, with the user's marks as the reference."""
 
     before: float
     after: float
     held_out: int
-    """In words."""
+    """The number of held-out words."""
 
     @property
     def is_better(self) -> bool:
@@ -44,7 +55,7 @@ class Lesson:
 
 
 def learn(
-    study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
+    study: Learner, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
 ) -> Lesson:
     """Train an engine, and make it the study's if it does better than Fast on text that it has not seen."""
     material = material_of(finished, study.folder)
@@ -69,8 +80,8 @@ def differing_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") 
     return 100 * counts.errors / counts.places
 
 
-def _adopt(folder: Path, study: Study) -> None:
-    """The manifest goes last, so that the folder is no engine until it is whole."""
+def _adopt(folder: Path, study: Learner) -> None:
+    """The manifest is copied last, so that a half-copied folder is not taken for an engine."""
     study.forget()
     try:
         study.learnt.mkdir(parents=True, exist_ok=True)
