@@ -1,4 +1,4 @@
-"""Times in a recording, as people read them."""
+"""Formats and parses times in a recording, such as 1:15:30."""
 
 import re
 

@@ -2,4 +2,4 @@
 
 
 class StetError(Exception):
-    """A fault that the user can act on. Its message is one line that names the file or value, and why."""
+    """An error that the user can act on. Its message is one line that names the file or value and why."""

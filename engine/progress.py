@@ -1,9 +1,9 @@
-"""How long work tells of its progress, and how it is stopped."""
+"""Progress reports and cancellation for long-running work."""
 
 from collections.abc import Callable
 
 Report = Callable[[float], None]
-"""Called often with the share that is done, from 0 to 1. It stops the work by raising `Cancelled`."""
+"""A callback for the fraction of the work done, from 0 to 1. It can cancel by raising `Cancelled`."""
 
 
 class Cancelled(Exception):
@@ -11,4 +11,4 @@ class Cancelled(Exception):
 
 
 def ignore(share: float) -> None:
-    """The report of a caller that shows no progress."""
+    """A `Report` callback that discards the progress."""

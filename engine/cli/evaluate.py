@@ -97,7 +97,7 @@ def evaluate(
     language = languages_of(texts[0][0].given).used[0]
     for label, name in zip(labels, chosen, strict=True):
         rows.append(_measured(label, open_engine(name, device, base, language), named, stripping, request))
-        # An engine can take gigabytes, so it goes before the next is loaded.
+        # An engine can take gigabytes, so it is freed before the next is loaded.
         gc.collect()
     contests = [Contest(name, results) for name, *results in zip(named, *rows, strict=True)]
     together = [pooled(contests, _TOGETHER)] if len(contests) > 1 else []
@@ -118,7 +118,7 @@ def evaluate(
 
 
 def _check_engines(names: Sequence[str], base: Path | None) -> None:
-    """A slip in the last engine's name should not show only after the others have run."""
+    """Checks all the engines' names first, so that a typo is not reported only after a long run."""
     from engine.restore.folders import EngineFolder
 
     models = dict.fromkeys(model.repository for name in names if (model := EngineFolder.of(name).base))

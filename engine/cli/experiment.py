@@ -126,7 +126,7 @@ def grid(
 
 
 def _values(*lists: str) -> list[list[float]]:
-    """The numbers that were given for each of `_LIMITS`."""
+    """Parses and checks the comma-separated values of each option in `_LIMITS`."""
     values = []
     for (name, limit), listed in zip(_LIMITS.items(), lists, strict=True):
         kind: Callable[[str], float] = float if name == "rate" else int
@@ -135,15 +135,14 @@ def _values(*lists: str) -> list[list[float]]:
         except ValueError:
             numbers = []
         if not (numbers and all(0 < number <= limit for number in numbers)):
-            raise StetError(
-                f"--{name} {listed}: takes {'whole ' * (kind is int)}numbers above 0, up to {limit}"
-            )
+            wanted = "whole numbers" if kind is int else "numbers"
+            raise StetError(f"--{name} {listed}: takes {wanted} above 0, up to {limit}")
         values.append(numbers)
     return values
 
 
 def _checked(corpora: Path, steps: int | None, minutes: float | None) -> Brown:
-    """The corpus, once the budget is known to make sense."""
+    """Checks the options for the training budget, and then reads the corpus."""
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise StetError(f"--minutes {minutes:g}: should be above 0, and given without --steps")
     return read_brown(corpora / FILE_NAME)

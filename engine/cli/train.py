@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 class _Recipe:
     minutes: int
     like: str
-    """The engine that --from has to resemble."""
+    """The kind of engine that --from must name."""
     start: str | None = None
-    """The engine that it goes on from unless --from names another."""
+    """The engine to start from when --from is not given."""
     others: tuple[str, ...] = ()
-    """Other engines that --from may resemble."""
+    """Other kinds of engine that --from may name."""
 
 
 _TEACHERS = {"transformer": "gru", "best": "gru", "multilingual-transformer": "multilingual"}
-"""Each with the engine that it can teach."""
+"""Maps each kind of teacher engine to the kind of student that can be distilled from it."""
 _RECIPES = {
     "gru": _Recipe(90, "gru"),
     "attention": _Recipe(10, "gru", "gru"),
@@ -148,7 +148,7 @@ def train(
 
     kept = kept_start(output) if resume else None
     if recipe == "distil" and earlier and not teacher and _likeness(earlier) in _TEACHERS:
-        # A RoBERTa engine can't be the pupil, so it is taken for the teacher.
+        # A RoBERTa engine can't be the student, so --from is taken to name the teacher.
         earlier, teacher = None, earlier
     earlier = earlier or _RECIPES[recipe].start
     start = kept or (_start(recipe, earlier) if earlier else None)
@@ -171,7 +171,7 @@ def train(
 
 
 def _likeness(name: str) -> str | None:
-    """The recipe that makes engines like this one from nothing. None if it is no engine."""
+    """Returns the recipe that trains this kind of engine from scratch, or None if `name` is no engine."""
     from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE
     from engine.restore.folders import EngineFolder, is_engine
     from engine.restore.manifest import PaperManifest
@@ -274,7 +274,7 @@ def _train_on_own(
 
 
 class _Reporter:
-    """A line for each twentieth of a stage, which suits a log file as well as a terminal."""
+    """Prints a line of progress at every 5% of a stage, which suits both a log file and a terminal."""
 
     def __init__(self) -> None:
         self._shown: tuple[str, int] | None = None

@@ -1,4 +1,4 @@
-"""A restorer's output beside the reference, letter by letter."""
+"""Compares restored text with the reference, letter by letter."""
 
 import re
 from collections.abc import Sequence, Set
@@ -40,9 +40,9 @@ class Comparison:
     expected: Labels
     output: Labels
     classes: tuple[str, ...]
-    """Those of `CLASSES` that were taken out and asked for."""
+    """The names in `CLASSES` that are scored: those that were stripped from the input and requested."""
     places: Flags
-    """The letters that a decision is due after: all, or in spaced text the last of each word."""
+    """Flags the letters after which a decision is scored: all, or in spaced text the last of each word."""
     proposals: tuple[tuple[float, bool], ...] = ()
     """For each suggested mark, its confidence and whether it is right."""
 
@@ -51,7 +51,7 @@ class Comparison:
         return {name: Counts(*self.tallies(name, np.zeros(1, int))[0].tolist()) for name in self.classes}
 
     def tallies(self, name: str, starts: Ints) -> Ints:
-        """The fields of `Counts` for each stretch of letters that begins at one of `starts`."""
+        """Returns a row of the fields of `Counts` for each run of letters that begins at one of `starts`."""
         due, made = self._values(self.expected, name), self._values(self.output, name)
         wrong = due != made
         fields = (~wrong & (due > 0), wrong & (made > 0), wrong & (due > 0), wrong, self.places)
@@ -67,7 +67,7 @@ class Comparison:
 
     @property
     def confusion(self) -> Ints:
-        """How often the reference has the row's `Mark` where the output has the column's."""
+        """The confusion matrix of marks, with the reference in rows and the output in columns."""
         size = len(Mark)
         cells = np.bincount(self.expected.marks * size + self.output.marks, minlength=size * size)
         cells[0] = np.count_nonzero(self.places & (self.expected.marks == 0) & (self.output.marks == 0))
@@ -79,7 +79,7 @@ class Comparison:
 
     @cached_property
     def word_starts(self) -> Ints:
-        """The letters that begin the reference's words."""
+        """The indices of the letters that begin the reference's words."""
         positions, text = self.expected.positions, self.expected.text
         spaces = [match.start() for match in _WHITE_SPACE.finditer(text)]
         return np.unique(np.searchsorted(positions, [0, *spaces]))
@@ -90,10 +90,10 @@ class Comparison:
 
     @cached_property
     def distance(self) -> int:
-        """Damerau-Levenshtein, in characters.
+        """The Damerau-Levenshtein distance between the output and the reference, in characters.
 
         Its cost grows with the square of the length. Both texts have the same letters, so it is summed over
-        short stretches, cut where the two agree for some way on either side.
+        short chunks, which are cut where the two texts agree.
         """
         differ = np.diff(self.expected.positions) != np.diff(self.output.positions)
         differ |= (self.expected.marks != self.output.marks)[:-1]
@@ -112,7 +112,8 @@ def compare(
     stripping: Stripping,
     features: Set[Feature] = DEFAULT_FEATURES,
 ) -> Comparison:
-    """`restored` has, for each sample, its `given` transcript with a restorer's suggestions."""
+    """Scores each transcript in `restored`, which is a sample's input with suggestions, against that
+    sample."""
     turns = [turn for transcript in restored for turn in transcript.turns]
     given = "\n".join(turn.text for sample in samples for turn in sample.given.turns)
     texts = ("".join(render(block, features).text for block in turn.blocks) for turn in turns)
@@ -135,7 +136,7 @@ def compare(
 def compare_texts(
     given: str, expected: str, output: str, stripping: Stripping, features: Set[Feature] = DEFAULT_FEATURES
 ) -> Comparison:
-    """Three texts with the same letters and digits. A mark or space that `given` has is not scored."""
+    """Scores `output` against `expected`. Marks and spaces that the input `given` has are not scored."""
     cased = expected != expected.lower()
     classes = scored_classes(features if cased else features - {Feature.CAPITALS}, stripping)
     output = output if cased else output.lower()

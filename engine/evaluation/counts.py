@@ -1,4 +1,4 @@
-"""Right and wrong decisions of one class, and the measures that follow from them."""
+"""Counts of right and wrong decisions for one class, with accuracy, precision, recall and F1."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -12,13 +12,14 @@ CALIBRATION_BINS = 10
 
 @dataclass(frozen=True)
 class Counts:
-    """Measures run from 0 to 100, and are 0 where there is nothing to divide by."""
+    """The measures are percentages, and are 0 where the denominator is zero."""
 
     right: int
     extra: int
     missed: int
     errors: int
-    """The places with a wrong decision. A swapped mark is one, though it is both extra and missed."""
+    """The number of places with a wrong decision. A swapped mark counts once here, but is extra and
+    missed."""
     places: int
 
     def __add__(self, other: "Counts") -> "Counts":
@@ -46,7 +47,7 @@ class Counts:
 
 
 def calibration_error(proposals: Sequence[tuple[float, bool]]) -> float | None:
-    """In points, from each proposal's confidence and whether it was right. None if there is no proposal."""
+    """The expected calibration error in percentage points, from (confidence, was right) pairs, if any."""
     if not proposals:
         return None
     confidence, right = np.array(proposals, float).T

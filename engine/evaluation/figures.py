@@ -85,7 +85,7 @@ def _result_json(result: Result, first: Result) -> dict[str, Any]:
 
 
 def _cell(counts: Counts, measure: str) -> str:
-    """A class that neither text has gets no score, rather than a bad one."""
+    """Formats a score, or "-" for a class that occurs in neither text."""
     return f"{getattr(counts, measure):.1f}" if counts.support or counts.extra else "-"
 
 

@@ -1,4 +1,4 @@
-"""What a text has after each of its letters and digits, so that a wrong space or mark shifts nothing."""
+"""Labels each letter or digit with the mark, space or apostrophe after it, so that texts stay aligned."""
 
 import re
 from dataclasses import dataclass
@@ -21,15 +21,15 @@ class Labels:
 
     text: str
     positions: Ints
-    """Where it lies in the text."""
+    """The offset of each letter in the text."""
     marks: NDArray[np.int8]
     spaces: Flags
     apostrophes: Flags
     capitals: Flags
-    """It is the first upper-case letter of a word."""
+    """Flags the first upper-case letter of each word."""
 
     def between(self, start: int, end: int) -> str:
-        """The text of these letters, with what follows the last."""
+        """Returns the text of the letters from `start` to `end`, with the gap after the last."""
         return self.text[self.start_of(start) : self.start_of(end)]
 
     def after(self, letter: int) -> str:
@@ -37,7 +37,7 @@ class Labels:
         return self.text[self.positions[letter] + 1 : self._position(letter + 1)]
 
     def start_of(self, letter: int) -> int:
-        """Where the letter lies or, if it is a word's first, where the word begins: $5."""
+        """Returns the letter's offset in the text, or that of a symbol that begins its word, as in $5."""
         if letter == 0 or letter == len(self.positions):
             return self._position(letter) if letter else 0
         head = _HEAD.search(self.after(letter - 1))
@@ -52,7 +52,7 @@ def letter_positions(text: str) -> Ints:
 
 
 def gaps_of(text: str) -> dict[int, str]:
-    """For the offset of each letter or digit that something else follows, that something."""
+    """Maps the index of each letter or digit to the spaces and punctuation after it, where there are any."""
     gaps, others = {}, 0
     for match in _GAP.finditer(text):
         if match.start():
@@ -62,7 +62,7 @@ def gaps_of(text: str) -> dict[int, str]:
 
 
 def read_labels(text: str, given: dict[int, str]) -> Labels:
-    """The labels of what `text` has beyond the gaps that were `given`, such as the comma of 1,000."""
+    """Labels `text`, ignoring what the input already had in its `given` gaps, such as the comma of 1,000."""
     characters, positions = _characters(text), letter_positions(text)
     added = np.zeros((len(positions), 3), np.int8)
     found = {offset: _added(gap, given.get(offset, "")) for offset, gap in gaps_of(text).items()}

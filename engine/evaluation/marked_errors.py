@@ -56,7 +56,7 @@ def _paragraphs(comparison: Comparison) -> Iterator[str]:
 
 
 def _breaks(comparison: Comparison) -> list[int]:
-    """The letters that begin a paragraph: each turn's first and, in a long turn, some sentences'."""
+    """Returns the letters that begin paragraphs: each turn's first, and sentence starts in long turns."""
     expected = comparison.expected
     breaks = [0]
     for letter in comparison.word_starts[1:].tolist():

@@ -10,7 +10,7 @@ from engine.arrays import Ints
 
 
 def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
-    """Shaded by each cell's share of its row, since "none" outnumbers the marks many times."""
+    """Draws a confusion matrix, shaded by share of the row, since "none" far outnumbers the marks."""
     shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
     figure = Figure((5.6, 5.4), layout="constrained")
     axes = figure.subplots()

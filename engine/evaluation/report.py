@@ -31,21 +31,16 @@ def figure_files(contests: Sequence[Contest], settings: Mapping[str, Any]) -> Fi
 
 
 def survey_files(passages: Sequence[survey.SurveyItem]) -> Files:
-    """Named by their code, so that a later report can't replace the key to sheets that are out."""
+    """Yields the survey's sheet and key. Their names have its code, so a later report can't overwrite
+    them."""
     if passages:
         code = survey.code_of(passages)
         yield f"survey-{code}.docx", survey.sheet(passages)
         yield f"survey-{code}.key.json", survey.key(passages)
 
 
-def write_files(folder: Path, files: Files) -> None:
-    for name, content in files:
-        with atomic_save(folder / name) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-
-
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """The names, with -2, -3 and so on after any that came before, in any case."""
+    """Makes the names unique, ignoring case, by adding -2, -3 and so on to repeats."""
     seen, found = set(taken), []
     for name in names:
         free, number = name, 1

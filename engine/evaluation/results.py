@@ -28,7 +28,7 @@ class Result:
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
-        """For the classes that every reference has."""
+        """The summed counts of each class that is scored in every reference."""
         first, *others = self.comparisons
         shared = [name for name in first.classes if all(name in other.classes for other in others)]
         return {name: reduce(add, (each.counts[name] for each in self.comparisons)) for name in shared}
@@ -61,12 +61,12 @@ class Result:
         return _middle(self._resampled[name][measure])
 
     def gain_interval(self, other: "Result", name: str) -> Interval:
-        """Of this engine's F1 less the other's. Both are resampled alike, so what they share cancels."""
+        """The paired bootstrap interval of this engine's F1 minus the other's."""
         return _middle(self._resampled[name]["f1"] - other._resampled[name]["f1"])
 
     @cached_property
     def _resampled(self) -> dict[str, dict[str, NDArray[np.float64]]]:
-        """Errors come in runs, so whole stretches of words are drawn, not single words."""
+        """Each measure in every bootstrap sample. Errors cluster, so blocks of words are resampled."""
         step = max(1, min(_STRETCH_WORDS, self.words // _FEWEST_STRETCHES))
         tallies = {
             name: np.concatenate([each.tallies(name, each.word_starts[::step]) for each in self.comparisons])

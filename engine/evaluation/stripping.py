@@ -1,4 +1,4 @@
-"""Taking the marks and capitals out of a reference, and noting what a perfect restorer would give back."""
+"""Strips the marks and capitals from a reference, and records the output that a perfect restorer gives."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from engine.transcript.model import Cue, TimedWord, Transcript, Turn
 from engine.transcript.view import render
 
 _TOKEN = regex.compile(r"[\p{L}\p{N}]++(?:(?:(?!--|\.\.)[^\s\p{L}\p{N}—…])*+[\p{L}\p{N}]++)*+\p{M}*")
-"""Unlike `find_words`, it keeps "sheet.As" whole, so that a reference's missing space is not scored."""
+"""Matches a word. It keeps "sheet.As" whole, so that a space missing in the reference is not scored."""
 _SYMBOLS_AFTER = regex.compile(r"[%°+#'’]*(?:-(?!-))?")
 _SYMBOLS_BEFORE = regex.compile(r"(?r)(?<=^|[\s(\"“])[-$£€¥#@'’]?\Z")
 _HYPHEN = regex.compile(r"[-‐‑]+")
@@ -28,19 +28,20 @@ _JOINERS = regex.compile(r"[-‐‑'’ ]")
 
 @dataclass(frozen=True)
 class Stripping:
-    """By default a restorer gets the words alone, in lower case, as one stream."""
+    """What to strip from a reference. By default only the words remain, in lower case, as one turn."""
 
     keep_turns: bool = False
-    """Speakers, turn ends, cues and times stay."""
+    """Whether to keep the speakers, turn ends, cues and times."""
     everything: bool = False
-    """Spaces, hyphens and apostrophes go too. Where a hyphen stood, a space is right."""
+    """Whether to strip spaces, hyphens and apostrophes too. A space is then expected for a hyphen."""
 
 
 @dataclass(frozen=True)
 class Sample:
     given: Transcript
     expected: str
-    """The same words with their case, and with each mark as the sign of its class. A line for each turn."""
+    """The expected output, a line for each turn, with each mark reduced to a comma, period or question
+    mark."""
 
 
 def strip(reference: Transcript, stripping: Stripping) -> Sample:
@@ -91,7 +92,7 @@ def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[T
 
 @lru_cache(maxsize=1 << 12)
 def _head(before: str) -> str:
-    """The symbol that belongs to the word after this gap: $5, 'em."""
+    """Returns the symbol at the end of this gap that belongs to the next word, as in $5 or 'em."""
     return match[0] if (match := _SYMBOLS_BEFORE.search(before)) else ""
 
 

@@ -16,7 +16,7 @@ from engine.text.marks import Mark
 
 VERSION = 1
 REFERENCE = "reference"
-"""The candidate that is the reference's own punctuation."""
+"""The name under which the reference's own punctuation competes in the survey."""
 CODE_LABEL = "Survey code:"
 VOTE_LABEL = "Easiest to read in passage {}:"
 
@@ -36,18 +36,18 @@ _VERSION_SHAPE = '<w:keepNext/><w:keepLines/><w:ind w:left="420" w:hanging="420"
 class Version:
     text: str
     candidates: tuple[str, ...]
-    """Those that gave this very text. It is shown once."""
+    """The engines, or the reference, that produced exactly this text."""
 
 
 @dataclass(frozen=True)
 class SurveyItem:
     reference: str
     versions: dict[str, Version]
-    """By letter."""
+    """The versions of the passage, keyed by their letter on the sheet."""
 
 
 def choose_passages(contests: Sequence[Contest], count: int, seed: int) -> list[SurveyItem]:
-    """At random from those in which the candidates differ. There may be fewer than `count`."""
+    """Picks up to `count` passages at random from those in which the candidates' punctuation differs."""
     random = Random(seed)
     stretches = [(contest, stretch) for contest in contests for stretch in _stretches(contest)]
     random.shuffle(stretches)
@@ -57,7 +57,7 @@ def choose_passages(contests: Sequence[Contest], count: int, seed: int) -> list[
         labels[REFERENCE] = contest.results[0].comparisons[0].expected
         makers: dict[str, list[str]] = {}
         for name, own in labels.items():
-            # A stretch ends with a sentence of the reference, so a last mark would give the reference away.
+            # Passages end where the reference's sentences do, so the final mark would reveal the reference.
             text = " ".join(own.between(start, end).lower().split()).rstrip(",.?")
             makers.setdefault(text, []).append(name)
         versions = [Version(text, tuple(names)) for text, names in makers.items()]
@@ -72,7 +72,7 @@ def choose_passages(contests: Sequence[Contest], count: int, seed: int) -> list[
 
 
 def code_of(passages: Sequence[SurveyItem]) -> str:
-    """What ties a sheet to its key."""
+    """Returns a short hash that matches a survey sheet with its key."""
     return hashlib.sha256(repr(passages).encode()).hexdigest()[:6]
 
 
@@ -112,7 +112,7 @@ def _ballot(number: int) -> str:
 
 
 def _stretches(contest: Contest) -> Iterator[tuple[int, int]]:
-    """Runs of whole sentences, as offsets of letters. A reference too short for one is taken whole."""
+    """Yields passages of whole sentences, as ranges of letters. A very short reference is one passage."""
     comparison = contest.results[0].comparisons[0]
     starts = np.append(comparison.word_starts, len(comparison.expected.positions)).tolist()
     first = 0

@@ -1,4 +1,4 @@
-"""Rows of cells as text. The first row is the heading, and the first `labels` columns are set to the left."""
+"""Formats tables as plain text or Markdown. Row 0 is the heading; `labels` columns are aligned left."""
 
 import re
 from collections.abc import Sequence

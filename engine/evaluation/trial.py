@@ -28,7 +28,7 @@ def trial(
     request: Request,
     on_batch: Callable[[Batch], None] | None = None,
 ) -> Comparison:
-    """A batch's progress is that through all the samples."""
+    """Restores and scores the samples. `on_batch` gets the progress over all the samples together."""
     restored: list[Transcript] = []
 
     def passed_on(batch: Batch) -> None:

@@ -37,7 +37,7 @@ class Key:
 @dataclass(frozen=True)
 class VoteCount:
     votes: dict[str, float]
-    """An answer is one vote, shared equally among the candidates that it names. The most come first."""
+    """The votes of each candidate, highest first. A tie splits one vote equally among its candidates."""
     answers: int
     skipped: int
 
@@ -89,13 +89,13 @@ def _choices(path: Path, key: Key) -> Iterator[list[str]]:
 
 
 def _letters(answer: str) -> set[str]:
-    """Empty if the answer could mean something else: AC is a tie, but "bad" is a word."""
+    """Returns the letters that an answer names. "AC" is a tie, but a word like "bad" gives none."""
     parts = _FILLING.sub(" ", answer.upper()).split()
     return set("".join(parts)) if all(list(part) == sorted(set(part)) for part in parts) else set()
 
 
 def _lines(path: Path) -> list[str]:
-    """Each paragraph, and each row of a table."""
+    """Returns the text of each paragraph and each table row in a Word file."""
     data = load(path)
     if not data.startswith(SIGNATURE):
         raise StetError("it is not a Word file; save the sheet as .docx")

@@ -17,7 +17,7 @@ from engine.formats.writers.word_template import blank_document
 def word_file(
     title: str, parts: Iterable[str], colours: Mapping[str, tuple[str, str]] | None = None
 ) -> bytes:
-    """`parts` are paragraphs and tables as XML. `colours` adds character styles: their ink and shading."""
+    """Builds a Word file from XML `parts`. `colours` maps new style names to text and background colours."""
     document = blank_document(DEFAULT_OPTIONS, {"title": title}, datetime.now(UTC).replace(microsecond=0))
     for name, (ink, shade) in (colours or {}).items():
         style = document.styles.add_style(name, WD_STYLE_TYPE.CHARACTER)

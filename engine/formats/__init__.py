@@ -1,1 +1,1 @@
-"""One module a format, reading and writing. Nothing here imports torch."""
+"""Readers and writers for each file format. Nothing here imports torch."""

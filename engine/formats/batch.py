@@ -43,7 +43,8 @@ def plan(
 
 
 def options_for(project: Project, inputs: Sequence[Path], options: ExportOptions) -> ExportOptions:
-    """`options` with the project's toggles, and with the inputs' name as the title if there is no other."""
+    """Returns `options` limited to the project's enabled features, with the inputs' name as fallback
+    title."""
     name = stem_of(inputs) if inputs else None
     return replace(options, features=options.features & project.features, name=name)
 

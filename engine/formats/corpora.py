@@ -15,7 +15,7 @@ ABANDONED = "reparandum"
 """Labels of words, as the AMI corpus names them."""
 CRUTCH = "crutch"
 UNSURE = "unsure"
-"""The corpus does not show whether the word should go."""
+"""The label of a word for which the corpus does not show whether it should be removed."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class CorpusTurn:
     labels: list[list[str]] | None = None
     fluent: str | None = None
     recognised: str | None = None
-    """The same words, with a recogniser's marks and case."""
+    """The same words, with the punctuation and case that an ASR system gave them."""
 
 
 def read_documents(path: Path, field: str = "turns") -> Iterator[list[CorpusTurn]]:
-    """`field` has the turns. A corpus of pairs also has "clean"."""
+    """Yields each document's turns from its JSON key `field`. Corpora of edited pairs also have "clean"."""
     return (turns for _, turns in read_named_documents(path, field))
 
 

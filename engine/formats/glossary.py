@@ -9,7 +9,7 @@ LONGEST_TERM = 200
 
 
 def _terms(lines: Sequence[Line]) -> Iterator[tuple[int, str | Fault]]:
-    """Quotation marks, bullets and commas at the ends are dropped."""
+    """Yields the term on each line, without any quotation marks, bullets and commas around it."""
     for number, line in lines:
         term = re.sub(r"^[-*•] ", "", " ".join(line.split())).strip(',;"“” ')
         if len(term) > LONGEST_TERM:

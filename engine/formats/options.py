@@ -1,7 +1,7 @@
-"""The choices that shape an export. Each format follows those that mean something for it.
+"""The options of an export. Each format uses those that apply to it.
 
-An option is declared once, as a field. Its flag, its stored setting and its control in a dialog derive from
-that: `turn_numbers` is `--turn-numbers` and `export.turn_numbers`.
+An option is declared once, as a field. Its command-line flag, its stored setting and its control in a dialog
+derive from that: `turn_numbers` is `--turn-numbers` and `export.turn_numbers`.
 """
 
 from collections.abc import Callable, Mapping, Set
@@ -36,21 +36,21 @@ class Paper(StrEnum):
 
 @dataclass(frozen=True)
 class Option:
-    """How the user sets a field. It is a switch unless it has `parse`."""
+    """Describes how the user sets an export option. An option without `parse` is an on/off switch."""
 
     help: str = ""
-    """For its flag. With none, it has no flag."""
+    """The help text of its command-line flag. If this is empty, the option has no flag."""
     label: str = ""
-    """In a dialog, with & before its key."""
+    """Its label in a dialog, with & before the shortcut letter."""
     first: bool | str | None = None
-    """What the window and a study start with, as it is stored. With None, it is not stored."""
+    """The initial stored value in the window and in a study. None means that the option is not stored."""
     parse: Callable[[str], object] | None = None
-    """From what was typed or stored. It raises ValueError for text that is no value."""
+    """Converts typed or stored text to a value, and raises ValueError if the text is invalid."""
     metavar: str = "TEXT"
     expects: str = ""
-    """For the message about a wrong value. By default, the choices are listed."""
+    """Describes the valid values in an error message. By default, the choices are listed."""
     choices: Mapping[str, str] = field(default_factory=dict)
-    """What a dialog offers, with the text for each."""
+    """The values that a dialog offers, each with its label."""
     word_only: bool = False
 
 
@@ -83,13 +83,13 @@ class Quote:
     ends: float | None
     comment: str
     file: str = ""
-    """Set where the quotes are from several."""
+    """The quote's source file. It is set only when the quotes come from several transcripts."""
 
 
 @dataclass(frozen=True)
 class ExportOptions:
     features: Set[Feature] = ALL_FEATURES
-    """The pending suggestions that apply. Accepted ones always do."""
+    """The features whose pending suggestions are applied. Accepted suggestions are always applied."""
     track_changes: Annotated[
         bool,
         Option(
@@ -160,12 +160,12 @@ class ExportOptions:
         bool, Option("In Word, number the lines.", "&Line numbers", first=False, word_only=True)
     ] = False
     details: Annotated[Details | None, Option(label="&Details under the title", first=False)] = None
-    """Their text belongs to one transcript, so only whether there are any is stored."""
+    """The date, place and participants. They differ by transcript, so settings store only on or off."""
 
     gathered: tuple[Quote, ...] = ()
-    """For a table of quotes from several transcripts."""
+    """Quotes collected from several transcripts, to be written as one table."""
     adapt_template: "Callable[[Document], None] | None" = None
-    """Is given the template once its text is taken out, and before its placeholders are filled."""
+    """A hook that gets the Word template after its body is cleared and before its placeholders are filled."""
     name: str | None = None
     """The opened file's name without its extension. It heads a Word file that has no other title."""
 
@@ -179,4 +179,4 @@ def _declared(kind: type) -> dict[str, Option]:
 
 
 OPTIONS, DETAILS = _declared(ExportOptions), _declared(Details)
-"""By their fields' names."""
+"""The declared options of `ExportOptions` and of `Details`, keyed by field name."""

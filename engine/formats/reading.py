@@ -1,4 +1,4 @@
-"""Opening a transcript. The content decides the format; a name serves only in messages."""
+"""Opens transcripts. The format is detected from the content; the file's name is used only in messages."""
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ from engine.transcript.model import Transcript
 
 
 def open_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
-    """A project, or a new one of a transcript in any format or of one AMI or ICSI meeting's files."""
+    """Opens a saved project, or makes a new one from a transcript or the files of an AMI or ICSI meeting."""
     paths = _one_transcript(paths)
     if len(paths) > 1:
         return _new_project(read_files(paths, read_as))
@@ -31,7 +31,7 @@ def open_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
 
 
 def open_bytes(data: bytes, name: Path | str, read_as: ReadAs = AS_FOUND) -> Project:
-    """As `open_files`, for bytes that need be in no file, such as standard input."""
+    """Like `open_files`, but for bytes in memory, such as standard input."""
     with _reading(name):
         if is_project(data):
             return parse_project(data, Path(name))
@@ -40,7 +40,7 @@ def open_bytes(data: bytes, name: Path | str, read_as: ReadAs = AS_FOUND) -> Pro
 
 
 def read_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Reading:
-    """What `open_files` makes of files that are no project, with all that there is to say of it."""
+    """Reads a transcript that is not a saved project, with the reader's remarks on how it was understood."""
     paths = _one_transcript(paths)
     channels = []
     for path in paths:
@@ -96,7 +96,7 @@ def _one_transcript(paths: Sequence[Path]) -> list[Path]:
 
 
 def _checked(reading: Reading, read_as: ReadAs) -> Reading:
-    """Refuses a choice that doesn't fit the file. Doubts are for what Stet made of it unasked."""
+    """Raises if `read_as` doesn't fit the file. Unless prose was asked for, adds signs of misreading."""
     if read_as.prose and not reading.is_text:
         raise UnreadableError(f"it is {reading.kind}, which can't be read as prose")
     if read_as.columns and not any(column.role is Role.SPEECH for column in reading.columns):
@@ -123,7 +123,7 @@ def _new_project(reading: Reading) -> Project:
 
 @contextmanager
 def _reading(name: Path | str) -> Iterator[None]:
-    """Names the file in any fault. Pauses garbage collection, which would keep rescanning what is read."""
+    """Adds the file's name to errors, and pauses garbage collection, which slows down reading large files."""
     collecting = gc.isenabled()
     gc.disable()
     try:

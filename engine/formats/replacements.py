@@ -9,7 +9,7 @@ from engine.text.words import find_words
 LONGEST_LINE = 200
 MOST_LINES = 20_000
 _SIGN = re.compile(r"=>|=|->|→|\t")
-"""People also write an arrow, and two columns of a spreadsheet are pasted with a tab between."""
+"""Matches the separator: =, an arrow, or the tab between two columns pasted from a spreadsheet."""
 
 Replacement = tuple[str, str]
 """What is said, and what is to be written for it."""

@@ -1,4 +1,4 @@
-"""Export options as settings hold them, under keys that begin with `export.`."""
+"""Converts export options to and from settings, whose keys begin with `export.`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,16 +14,16 @@ def _setting(name: str, option: Option) -> Setting[Any]:
 
 
 SETTINGS = {name: _setting(name, option) for name, option in OPTIONS.items() if option.first is not None}
-"""By their fields' names."""
+"""The setting that stores each export option, keyed by field name."""
 
 
 def stored_options(settings: SettingsFile, folder: Path) -> ExportOptions:
-    """A template's path may be from `folder`."""
+    """Returns the export options in `settings`. A relative template path is resolved against `folder`."""
     return ExportOptions(**from_stored({name: settings[it] for name, it in SETTINGS.items()}, folder))
 
 
 def from_stored(stored: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
-    """The fields' values, by their names."""
+    """Converts stored values to the values of `ExportOptions` fields, keyed by field name."""
     values = dict(stored)
     for name, value in stored.items():
         if parse := OPTIONS[name].parse:
@@ -35,7 +35,7 @@ def from_stored(stored: Mapping[str, Any], folder: Path = Path()) -> dict[str, A
 
 
 def to_stored(options: ExportOptions, folder: Path | None = None) -> dict[str, bool | str]:
-    """A path inside `folder` is stored from there, so that a study can be moved."""
+    """Converts options to stored values. Paths in `folder` become relative, so that a study can be moved."""
     stored: dict[str, bool | str] = {}
     for name in SETTINGS:
         value = getattr(options, name)

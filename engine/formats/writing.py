@@ -1,4 +1,4 @@
-"""The content of a file in each format. Only `engine.names.gate` puts it on the disk."""
+"""Produces the bytes of an export in each format. Only `engine.names.gate` writes them to disk."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from engine.transcript.model import Transcript
 from engine.transcript.view import is_emptied
 
 Writer = Callable[[Transcript, ExportOptions], bytes]
-"""Gives a file's content. The transcript already has its title."""
+"""A function that returns a file's content. The transcript that it gets already has its final title."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Format:
 
 
 def _on_demand(module: str) -> Writer:
-    """For a writer whose library is slow to import, which every start would otherwise pay for."""
+    """Wraps a writer so that it is imported on first use, since its library would slow down start-up."""
 
     def write(transcript: Transcript, options: ExportOptions) -> bytes:
         writer: Writer = import_module(f"engine.formats.writers.{module}").write
@@ -62,7 +62,7 @@ def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DE
 
 
 def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
-    """The content of a project that is to lie at `path`, and a notice if something didn't fit its text."""
+    """Returns the bytes of a project to be saved at `path`, and a notice if anything had to be left out."""
     pieces, notice = encode_project(project, path)
     if sum(map(len, pieces)) > SIZE_LIMIT:
         raise StetError(
@@ -73,7 +73,7 @@ def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
 
 
 def known_extension(extension: str, named: object = None) -> str:
-    """`.docx` for `docx` or `.DOCX`. One that Stet can't write is an error about `named`."""
+    """Normalises `docx` or `.DOCX` to `.docx`. An unsupported one raises an error that mentions `named`."""
     known = [*FORMATS, PROJECT_EXTENSION]
     dotted = "." + extension.lower().removeprefix(".")
     if dotted not in known:
@@ -102,7 +102,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _without_emptied(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
-    """Without the turns that removals leave no word of, unless the file has a removal or comment to show."""
+    """Drops turns whose words are all removed, unless the format shows their removals or comments."""
     if extension == ".json":
         return transcript
     is_word = extension == ".docx"

@@ -1,1 +1,1 @@
-"""Torch modules, weights on disk and the choice of device."""
+"""The neural networks, their weights on disk, and the choice of device to run them on."""

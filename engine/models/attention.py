@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 _REACHES = (3.0, 8.0, 20.0, 60.0)
-"""For each head, the distance in steps at which its attention has faded to a third."""
+"""For each attention head, the distance in steps at which its weight has fallen to about a third."""
 
 
 class Attention(nn.Module):
@@ -19,7 +19,7 @@ class Attention(nn.Module):
             nn.init.zeros_(weight)
 
     def forward(self, states: Tensor) -> Tensor:
-        """(step, batch, width) in and out."""
+        """Takes and returns states of shape (step, batch, width)."""
         normed = self.norm(states)
         queries, keys, values = self.qkv(normed).unflatten(-1, (3, len(_REACHES), -1)).permute(2, 1, 3, 0, 4)
         steps = torch.arange(len(states), device=states.device)

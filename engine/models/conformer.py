@@ -1,8 +1,8 @@
-"""Parakeet's encoder, a FastConformer (Rekesh et al. 2023), read from the hub's weights.
+"""The encoder of the Parakeet ASR model, a FastConformer (Rekesh et al. 2023).
 
-It gives what transformers' `ParakeetEncoder` gives for one recording. It is written out here so that every
-large product is a linear layer that can run in eight bits, and so that what is the same for each chunk of
-sound is worked out once.
+For one recording, its output equals that of transformers' `ParakeetEncoder`. It is reimplemented here so that
+every large matrix product is a linear layer that can run in int8, and so that values which are the same for
+every chunk of audio are computed once.
 """
 
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from torch.nn import functional
 Weights = Mapping[str, Tensor]
 
 LONGEST = 380
-"""The most steps in a chunk, each of 80 ms."""
+"""The maximum length of a chunk, in encoder steps of 80 ms."""
 _HEADS = 8
 _NORMS = ("norm_feed_forward1", "norm_self_att", "norm_conv", "norm_feed_forward2", "norm_out")
 _EPSILON = 1e-5
@@ -46,7 +46,7 @@ class Subsampling(nn.Module):
         self.linear = linear_of(weights["linear.weight"], weights["linear.bias"])
 
     def forward(self, features: Tensor) -> Tensor:
-        """(frame, band) in; (step, width) out."""
+        """Turns a spectrogram of shape (frame, band) into states of shape (step, width)."""
         maps = self.convolutions(features[None, None].contiguous(memory_format=torch.channels_last))
         states: Tensor = self.linear(maps[0].transpose(0, 1).flatten(1))
         return states
@@ -94,7 +94,7 @@ class Block(nn.Module):
         by_distance = (queries + self.distance_bias) @ self.distance_keys[
             ..., LONGEST - steps : LONGEST + steps - 1
         ]
-        # Each row starts one distance sooner than the row above, which turns distances into places.
+        # The relative shift: offsetting each row by one turns scores by distance into scores by position.
         by_place = by_distance.as_strided(
             (_HEADS, steps, steps), (by_distance.stride(0), 2 * steps - 2, 1), steps - 1
         )
@@ -103,7 +103,7 @@ class Block(nn.Module):
         return output
 
     def _convolved(self, states: Tensor) -> Tensor:
-        # As an image one column wide, the states need not be transposed in memory.
+        # Treating the states as an image one column wide avoids transposing them in memory.
         image = functional.glu(self.gate(states))[None, :, None].permute(0, 3, 1, 2)
         reach = self.kernel.shape[2] // 2
         image = functional.conv2d(image, self.kernel, self.shift, padding=(reach, 0), groups=len(self.kernel))
@@ -112,6 +112,6 @@ class Block(nn.Module):
 
 
 def _distances(width: int) -> Tensor:
-    """The sines and cosines of each distance between two steps, from the farthest back to the farthest on."""
+    """Sinusoidal encodings of every relative position that two steps of a chunk can have."""
     angles = torch.arange(LONGEST - 1, -LONGEST, -1)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

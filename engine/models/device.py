@@ -1,4 +1,4 @@
-"""Which processor runs the models."""
+"""Chooses the device (CPU, CUDA or MPS) that the models run on."""
 
 import copy
 import time
@@ -19,9 +19,9 @@ _Result = TypeVar("_Result")
 
 
 def choose_device(name: str = "auto", *, recurrent: bool = True) -> torch.device:
-    """The device of that name. `auto` is CUDA if there is one, and on a Mac the faster of MPS and the CPU.
+    """Returns the named device. `auto` picks CUDA if present, and on a Mac the faster of MPS and the CPU.
 
-    `recurrent` says whether the work is mostly GRUs, which MPS can be slow at, or else a transformer.
+    `recurrent` is true for GRU models, which can be slow on MPS, and false for transformers.
     """
     if name == "auto":
         on_mps = torch.backends.mps.is_available() and _mps_is_faster(recurrent)
@@ -38,7 +38,10 @@ def require_device(name: str) -> None:
 
 
 def training_device(name: str, warn: Warn) -> torch.device:
-    """The device of that name if a layer runs on it, or else the CPU. Training can't move midway."""
+    """Returns the named device if a test layer runs on it, and otherwise the CPU.
+
+    The test comes first because training can't switch devices midway.
+    """
     fallback = Fallback(choose_device(name).type, warn)
     fallback.run(lambda device: device == "cpu" or _layer_seconds(device, recurrent=True))
     if fallback.device == "cuda":
@@ -51,7 +54,7 @@ def training_device(name: str, warn: Warn) -> torch.device:
 def _mps_is_faster(recurrent: bool) -> bool:
     try:
         return _layer_seconds("mps", recurrent) < _layer_seconds("cpu", recurrent)
-    except Exception:  # The model is left to try MPS, as its fallback tells the user what is wrong.
+    except Exception:  # Let the model try MPS anyway: its fallback to the CPU tells the user what went wrong.
         return True
 
 
@@ -73,9 +76,9 @@ def _layer_seconds(device: str, recurrent: bool) -> float:
 
 
 class Placement:
-    """Runs torch modules on a device, and on the CPU once that has failed.
+    """Runs torch modules on a device, and on the CPU after that device has failed.
 
-    A GPU gets a copy of each module at its first use, since one that has failed may not give weights back.
+    The GPU gets a copy of each module, because weights may be impossible to fetch back from a failed GPU.
     """
 
     def __init__(self, device: torch.device, warn: Warn) -> None:
@@ -102,7 +105,7 @@ class Placement:
 
 
 def describe(device: torch.device) -> str:
-    """The device as the status bar names it."""
+    """Returns the device's name for the status bar."""
     if device.type == "cuda":
         # Asking for the name starts CUDA. If that fails, the first model to run says so.
         with suppress(Exception):

@@ -1,4 +1,4 @@
-"""RoBERTa as a tagger of words, after Alam et al.: a recurrent layer and linear heads on top of it.
+"""A word tagger made of RoBERTa, a recurrent layer and linear heads, after Alam et al.
 
 RoBERTa's own weights are never changed or stored. Training fits a low-rank update to them (LoRA).
 """
@@ -17,13 +17,13 @@ from engine.models.roberta import END, PAD, START, RobertaNetwork
 class EncoderConfig:
     heads: dict[str, int]
     first_adapted: int
-    """Layers below this one get no update, so that training need not pass back through them."""
+    """The first layer that gets a LoRA update. Backpropagation can stop there."""
     rank: int = 16
     hidden: int = 96
 
 
 class LoraLinear(nn.Module):
-    """A frozen linear layer, plus the product of two thin matrices."""
+    """A frozen linear layer with a trainable low-rank update."""
 
     def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class EncoderTagger(nn.Module):
             nn.init.zeros_(weight)
 
     def forward(self, inputs: Tensor) -> dict[str, Tensor]:
-        """Pieces (batch, word, piece) or PAD in; for each head, logits (batch, word, class) out."""
+        """Turns padded token ids (batch, word, piece) into each head's logits (batch, word, class)."""
         present = inputs != PAD
         counts = present.sum(dim=-1)
         lasts = counts.cumsum(dim=1)
@@ -77,7 +77,7 @@ class EncoderTagger(nn.Module):
         return {name: head(read).float() for name, head in self.heads.items()}
 
     def prepare(self, dropout: float, *, embeddings: bool, halved: bool) -> None:
-        """For training. If it is `halved`, RoBERTa is cut to bfloat16 once, instead of at each step."""
+        """Sets up for training. With `bfloat16`, the frozen weights are cast once, not at each step."""
         if not halved:
             if has_int8(self.roberta.words.device):
                 self.quantise()
@@ -91,14 +91,14 @@ class EncoderTagger(nn.Module):
         return names, self.config.rank
 
     def merge(self) -> None:
-        """Fold each update into its layer, which then costs no more than RoBERTa's own."""
+        """Merges each LoRA update into its layer, so that inference is as fast as plain RoBERTa."""
         for name, module in list(self.roberta.named_modules()):
             if isinstance(module, LoraLinear):
                 self.roberta.set_submodule(name, module.merged())
 
     @torch.no_grad()
     def quantise(self) -> None:
-        """For a processor that `has_int8`: RoBERTa's own layers then multiply in them."""
-        # The same units are large whatever the text, so a string of common pieces shows which they are.
+        """Switches RoBERTa's linear layers to int8. Call it only where `has_int8` is true."""
+        # The same units have large activations for any text, so common tokens are enough to calibrate.
         sample = torch.tensor([[START, *range(30, 126), END]])
         quantise(self.roberta, sample, trained=lambda name: name.endswith(".frozen"))

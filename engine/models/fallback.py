@@ -1,4 +1,4 @@
-"""The one way in which any model goes from a GPU that fails to the CPU. It needs no torch."""
+"""Falls back from a failing GPU to the CPU. Every model uses this, and it does not import torch."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,13 +7,13 @@ from engine.errors import StetError
 from engine.progress import Cancelled
 
 Warn = Callable[[str], object]
-"""Takes a sentence that the user is to be told."""
+"""A callback that shows a warning to the user."""
 
 _Result = TypeVar("_Result")
 
 
 def ignore_warning(warning: str) -> None:
-    """The `Warn` of a caller that has no user."""
+    """A `Warn` callback that discards the warning."""
 
 
 class Fallback:
@@ -29,8 +29,8 @@ class Fallback:
                 return work(self.device)
             except (Cancelled, StetError):
                 raise
-            # Drivers and libraries raise errors of many types and wordings, so none is singled out.
-            # A fault that is not the GPU's is raised again by the CPU.
+            # Drivers and libraries raise many types of error, so all are caught. An error that has nothing to
+            # do with the GPU will be raised again on the CPU.
             except Exception as error:
                 self.device = "cpu"
                 fault = "ran out of memory" if is_out_of_memory(error) else f"failed ({cause(error)})"
@@ -39,7 +39,7 @@ class Fallback:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """By the wording, since MPS, cuDNN, cuBLAS and CTranslate2 have no type of error for it."""
+    """Checks the message, since MPS, cuDNN, cuBLAS and CTranslate2 have no exception type for this."""
     return any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED"))
 
 

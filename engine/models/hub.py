@@ -24,7 +24,7 @@ _SAFE_ENDINGS = (".safetensors", ".onnx", ".json", ".txt")
 _TIMEOUT = 20
 """Seconds to wait for the server's first answer."""
 _POLL_SECONDS = 0.1
-"""Seconds between reports while waiting, and so the longest that a cancellation takes."""
+"""Seconds between progress reports while waiting, which is also the longest that cancelling takes."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class HubFile:
 @dataclass(frozen=True)
 class HubModel:
     name: str
-    """What the user is told."""
+    """The model's name in messages to the user."""
     repository: str
     revision: str
     """A commit's full hash, so that sizes, checksums and results never drift."""
@@ -69,7 +69,7 @@ def locate(model: HubModel) -> Path | None:
 
 
 def model_folder(model: HubModel, picked: Path | None = None) -> Path:
-    """The folder that the user picked, if it holds this very model, or else the one in the cache."""
+    """Returns the folder that the user picked, after checking its files, or else the cached folder."""
     if picked is None:
         if folder := locate(model):
             return folder
@@ -82,7 +82,7 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
 
 
 def download(model: HubModel, report: Report = ignore) -> Path:
-    """The model's folder, after fetching what it lacks. A later call goes on where a failed one stopped."""
+    """Downloads any missing files and returns the model's folder. An interrupted download is resumed."""
     folder = _folder(model)
 
     def poll() -> None:
@@ -159,7 +159,7 @@ def _locked(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
 
 
 def _fetch(model: HubModel, file: HubFile, poll: Callable[[], None]) -> None:
-    """Adds to what an earlier try left. `hf_hub_download` would throw that away."""
+    """Downloads one file, resuming a partial download, which `hf_hub_download` would discard."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
@@ -177,7 +177,7 @@ def _fetch(model: HubModel, file: HubFile, poll: Callable[[], None]) -> None:
         return output.tell() == file.size and file.sha256 in (None, _checksum(partial))
 
     partial.parent.mkdir(parents=True, exist_ok=True)
-    # A file with no checksum is small, and starts afresh: what is there may be a network's sign-in page.
+    # A file with no checksum is small, and is not resumed: the partial file may be a Wi-Fi sign-in page.
     with partial.open("ab" if file.sha256 else "wb") as output:
         # Cancelling closes the file, which ends the abandoned transfer at its next write.
         is_intact = _in_background(lambda: transfer(output), poll)

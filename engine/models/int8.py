@@ -1,8 +1,8 @@
-"""A frozen linear layer that multiplies in eight bits, which an x86 processor does at least twice as fast.
+"""Quantises frozen linear layers to int8, which runs at least twice as fast on an x86 processor.
 
-Torch's own dynamic quantisation has one scale for a whole batch. A few of a model's units and steps are far
-larger than the rest, and would leave them few levels. Here each row has its own scale, and large units are
-divided down while their weights are multiplied up (SmoothQuant, Xiao et al. 2023).
+Torch's dynamic quantisation uses one scale for a whole batch, so a few outliers leave little precision for
+the other values. Here each row has its own scale, and units with large activations are scaled down while
+their weights are scaled up (SmoothQuant, Xiao et al. 2023).
 """
 
 import platform
@@ -17,7 +17,7 @@ _LARGEST_WEIGHT = 63
 _ZERO_POINT = 128
 _TINY = 1e-20
 _PLAIN_FLOATS = (1.0, 0, torch.float32, "none", (), "")
-"""For oneDNN: an output that is not scaled, shifted or activated."""
+"""Arguments that ask oneDNN for float32 output with no scale, zero point or activation."""
 
 
 def has_int8(device: torch.device) -> bool:
@@ -26,9 +26,10 @@ def has_int8(device: torch.device) -> bool:
 
 
 def quantise(module: nn.Module, sample: Tensor, trained: Callable[[str], bool] = lambda _: False) -> Tensor:
-    """Have the module's linear layers multiply in eight bits. Returns what it made of the `sample` input.
+    """Replaces the module's linear layers with int8 ones, and returns its float output for `sample`.
 
-    The sample shows which units are large. Gradients pass through the layers whose names are `trained`.
+    The sample input calibrates the scales. Gradients pass through the layers for whose names `trained` is
+    true.
     """
     linears = {name: layer for name, layer in module.named_modules() if isinstance(layer, nn.Linear)}
     maxima: dict[nn.Module, Tensor] = {}

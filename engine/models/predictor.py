@@ -12,11 +12,11 @@ from engine.models.device import Placement
 from engine.models.fallback import is_out_of_memory
 
 Scores = dict[str, Floats]
-"""For each head, logits along the last axis."""
+"""The logits of each of a tagger's heads, with the classes along the last axis."""
 
 CPU_STEPS = 18_000
 GPU_STEPS = 100_000
-"""About how many steps make a batch."""
+"""The approximate number of steps (words or letters) in a batch."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Windows:
     margin: int
     """Steps at each end that are read only as context."""
     cost: int = 1
-    """The relative time of a step. A slower tagger gets smaller batches, so that Cancel stays prompt."""
+    """How slow a step is, relative to a GRU's. Slower taggers get smaller batches, to cancel promptly."""
 
 
 class Predictor:
-    """An engine's taggers on one device. Out of memory, it halves the batch before it gives a GPU up."""
+    """Runs an engine's taggers on one device. If a GPU runs out of memory, the batch size is halved."""
 
     def __init__(
         self, taggers: dict[str, nn.Module], device: torch.device, cpu_steps: int = CPU_STEPS
@@ -55,7 +55,7 @@ class Predictor:
     def sweep(
         self, name: str, length: int, windows: Windows, inputs: Callable[[Ints], Ints]
     ) -> Iterator[tuple[slice, Scores]]:
-        """The scores of one stretch after another. `inputs` encodes a batch, given each window's places."""
+        """Yields the scores of consecutive slices. `inputs` encodes a batch of windows of positions."""
         size = min(windows.size, length)
         if not size:
             return

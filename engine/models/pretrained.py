@@ -5,7 +5,7 @@ from typing import Any
 
 
 def load_pretrained(model_class: Any, folder: Path, **options: Any) -> Any:
-    """Never reads a pickle that lies in the folder, makes a request or prints."""
+    """Loads only local safetensors files: no pickles, no network requests and no console output."""
     from transformers.utils import logging
 
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]

@@ -1,7 +1,8 @@
-"""A GRU's passes for the CPU, where torch's own spend much of their time between steps.
+"""Faster CPU implementations of a GRU's forward and backward passes.
 
-They give what `nn.GRU` gives. Both directions take each step together. In training, all of the backward pass
-that does not depend on the step after is done for the whole window at once.
+The results equal those of `nn.GRU`, which has a large overhead for each step on a CPU. Here both directions
+advance together, and the parts of the backward pass that are not recurrent are computed for the whole window
+at once.
 """
 
 from typing import Any
@@ -15,7 +16,7 @@ _CACHED_ROWS = 800
 
 @torch.no_grad()
 def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
-    """Like `read_both_ways`, but with nothing kept for training, so that the gates can stay in the cache."""
+    """Runs a bidirectional GRU for inference, in chunks small enough to stay in the CPU's cache."""
     (steps, batch, width), size = states.shape, gru.hidden_size
     weights, recurrent, biases, recurrent_biases = (
         torch.stack([getattr(gru, name) for name in names]) for names in zip(*gru._all_weights, strict=True)
@@ -38,7 +39,7 @@ def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
 
 
 def read_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
-    """`states` (step, batch, width) as read by a GRU of one layer."""
+    """Runs a bidirectional GRU of one layer over `states` (step, batch, width), with gradients."""
     dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else states.dtype
     forward, reverse = ([getattr(gru, name) for name in names] for names in gru._all_weights)
     states = states.to(dtype)
@@ -52,7 +53,7 @@ def read_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
 
 
 def read_one_way(gru: nn.GRU, states: Tensor) -> Tensor:
-    """`states` (step, batch, width) as read by a one-directional GRU of any number of layers."""
+    """Runs a one-directional GRU of any depth over `states` (step, batch, width), with gradients."""
     for names in gru._all_weights:
         weights, recurrent, biases, recurrent_biases = (getattr(gru, name).to(states.dtype) for name in names)
         inputs = nn.functional.linear(states, weights, biases)

@@ -1,7 +1,8 @@
-"""RoBERTa's encoder (Liu et al. 2019), read from a folder of the hub.
+"""RoBERTa's encoder (Liu et al. 2019), loaded from a Hugging Face model folder.
 
-It gives what transformers' `RobertaModel` gives. Importing that library takes longer than all the rest of
-an engine's start-up. The modules have its names, since adapters store their weights under them.
+Its output equals that of transformers' `RobertaModel`, but importing that library takes longer than the rest
+of an engine's start-up. The submodules keep transformers' names, since adapters store their weights under
+them.
 """
 
 import json
@@ -14,7 +15,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 START, PAD, END = 0, 1, 2
-"""The special pieces."""
+"""The ids of RoBERTa's special tokens."""
 
 _Module = TypeVar("_Module", nn.Linear, nn.LayerNorm)
 _PROJECTIONS = ("attention.self.query", "attention.self.key", "attention.self.value")
@@ -24,7 +25,7 @@ _TABLES = ("word_embeddings", "position_embeddings", "token_type_embeddings")
 
 
 class RobertaNetwork(nn.Module):
-    """Its weights are frozen."""
+    """RoBERTa's embeddings and transformer layers, with frozen weights."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -46,7 +47,7 @@ class RobertaNetwork(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, pieces: Tensor) -> Tensor:
-        """Pieces (batch, step), with any PAD at the end, in; states (batch, step, width) out."""
+        """Turns token ids (batch, step), padded at the end, into states (batch, step, width)."""
         # RoBERTa numbers its positions from just after PAD's.
         positions = self.positions[PAD + 1 : PAD + 1 + pieces.shape[1]]
         states: Tensor = self.norm(nn.functional.embedding(pieces, self.words) + self.types[0] + positions)

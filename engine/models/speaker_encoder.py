@@ -1,4 +1,4 @@
-"""The voice encoder of Resemblyzer (Wan et al. 2018), which turns speech into a voice print."""
+"""The speaker encoder of Resemblyzer (Wan et al. 2018), which turns speech into a speaker embedding."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from resources import resource
 BANDS = 40
 _WIDTH = 256
 _PARTIAL = 160
-"""It was trained on this many frames of 10 ms, so longer speech is read in parts."""
+"""The encoder was trained on this many frames of 10 ms, so longer speech is split into parts."""
 
 
 class SpeakerEncoder(nn.Module):
@@ -25,7 +25,7 @@ class SpeakerEncoder(nn.Module):
 
     @torch.inference_mode()
     def prints(self, speeches: Sequence[Floats]) -> Floats:
-        """A unit vector, with no part below zero, for each mel spectrogram of shape (frames, `BANDS`)."""
+        """Returns a non-negative unit vector for each mel spectrogram of shape (frames, `BANDS`)."""
         parts = [_partials(speech) for speech in speeches]
         _, (states, _) = self.lstm(torch.from_numpy(np.concatenate(parts)))
         each = nn.functional.normalize(self.linear(states[-1]).relu())
@@ -34,7 +34,7 @@ class SpeakerEncoder(nn.Module):
 
 
 def _partials(speech: Floats) -> Floats:
-    """Parts that cover it evenly. Speech that is shorter than one is repeated."""
+    """Splits a spectrogram into evenly spaced parts of `_PARTIAL` frames. A shorter one is repeated."""
     count = max(round(len(speech) / _PARTIAL + 0.25), 1)
     starts = np.linspace(0, len(speech) - _PARTIAL, count).astype(int) if count > 1 else np.array([-_PARTIAL])
     return np.asarray(speech.take(starts[:, None] + np.arange(_PARTIAL), axis=0, mode="wrap"))

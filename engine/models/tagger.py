@@ -1,4 +1,4 @@
-"""The one tagger: summed embeddings, a stack of bidirectional GRUs, and a head for each decision."""
+"""The GRU tagger: summed embeddings, a stack of bidirectional GRUs, and a head for each decision."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -21,9 +21,9 @@ class TaggerConfig:
     heads: dict[str, int]
     """The number of classes in each decision."""
     plain: bool = False
-    """As in Sivakumar et al.: random embeddings, one-directional GRUs and linear heads, and nothing else."""
+    """Whether this is the simple model of Sivakumar et al.: one-directional GRUs and linear heads only."""
     attention: bool = False
-    """As in Tilk and Alumäe: each step also draws on the whole window, by attention."""
+    """Whether to add attention over the whole window, as in Tilk and Alumäe."""
 
 
 class Tagger(nn.Module):
@@ -49,7 +49,7 @@ class Tagger(nn.Module):
         )
 
     def forward(self, inputs: Tensor) -> dict[str, Tensor]:
-        """Rows of the embeddings (batch, step, field) in; for each head, logits (batch, step, class) out."""
+        """Turns embedding indices (batch, step, field) into each head's logits (batch, step, class)."""
         batch, steps, fields = inputs.shape
         states = self._embedded(inputs.transpose(0, 1).reshape(-1, fields)).view(steps, batch, -1)
         if torch.is_autocast_enabled(states.device.type):
@@ -58,13 +58,13 @@ class Tagger(nn.Module):
         return {name: head(states).transpose(0, 1).float() for name, head in self.heads.items()}
 
     def prepare(self, dropout: float, *, embeddings: bool, halved: bool) -> None:
-        """For training. `embeddings` says whether they learn too."""
+        """Sets up for training. `embeddings` says whether the embeddings are trained too."""
         self.dropout = dropout
         self.embeddings.requires_grad_(embeddings)
 
     @torch.no_grad()
     def deepen(self, layers: int) -> None:
-        """Put new layers between the old ones until there are this many. Untrained, they change no answer."""
+        """Inserts GRU layers until there are `layers`. They leave the output unchanged until trained."""
         hidden = self.config.hidden
         for added in range(layers - self.config.layers):
             gru, depth = nn.GRU(2 * hidden, hidden, bidirectional=True), min(1 + 2 * added, len(self.grus))
@@ -76,7 +76,7 @@ class Tagger(nn.Module):
         self.config = replace(self.config, layers=len(self.grus))
 
     def matrices(self) -> tuple[list[str], int]:
-        """The names of the weights that suit Muon, and how many rows make one matrix in them."""
+        """Returns the names of the weights that Muon optimises, and the rows in each of their blocks."""
         names = (name for name, weight in self.named_parameters() if weight.ndim == 2)
         return [name for name in names if name.startswith(("grus", "blend", "attention"))], self.config.hidden
 

@@ -15,28 +15,28 @@ from engine.models.int8 import quantise
 Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
 """Given the tokens so far, what to add to the logits of some that may come next."""
 _Memory = list[tuple[Tensor, Tensor] | None]
-"""The state of each of the LSTM's layers."""
+"""The hidden and cell state of each LSTM layer."""
 
 
 class Token(NamedTuple):
     id: int
     start: int
     end: int
-    """In the encoder's steps."""
+    """The token's start and end are counted in encoder steps."""
     chance: float
 
 
 class Transducer(nn.Module):
     @torch.no_grad()
     def __init__(self, folder: Path, sample: Tensor | None) -> None:
-        """With the spectrogram of a `sample` of speech, it runs in eight bits, scaled to suit that speech."""
+        """Loads the model. Given a `sample` spectrogram to calibrate on, the encoder runs in int8."""
         super().__init__()
         config = json.loads((folder / "config.json").read_bytes())
         self._blank, self._durations = config["blank_token_id"], config["durations"]
         self._most_at_a_step = config["max_symbols_per_step"]
 
         def weights(prefix: str, keep: bool = True) -> dict[str, Tensor]:
-            # Opened for each part, since all that was read of a mapped file counts as memory in use.
+            # The file is reopened for each part, since mapped pages that were read count as used memory.
             with safe_open(folder / "model.safetensors", "pt") as file:
                 names = (name for name in file.keys() if name.startswith(prefix))  # noqa: SIM118
                 found = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
@@ -49,7 +49,7 @@ class Transducer(nn.Module):
             states = None if states is None else quantise(block, states)
         self.encoder.append(linear_of(**weights("encoder_projector.")))
 
-        # The decoder stays in float32. It takes a row at a time, at which eight bits are no faster.
+        # The decoder stays in float32. It handles one row at a time, where int8 is no faster.
         decoder = weights("decoder.")
         self.embeddings = nn.Parameter(decoder["embedding.weight"])
         self.cells = nn.ModuleList()
@@ -63,7 +63,7 @@ class Transducer(nn.Module):
 
     @torch.no_grad()
     def forward(self, features: Tensor, bonuses: Bonuses) -> list[Token]:
-        """The tokens in a spectrogram (frame, band)."""
+        """Decodes a spectrogram of shape (frame, band) into tokens."""
         return list(self._decoded(self.encoder(features.to(self.embeddings.device)), bonuses))
 
     def _decoded(self, heard: Tensor, bonuses: Bonuses) -> Iterator[Token]:
@@ -77,7 +77,7 @@ class Transducer(nn.Module):
             )
             if (token := int(tokens.argmax())) != self._blank:
                 chances = tokens[: self._blank].softmax(dim=0)
-                # A bonus may change which token is said, and never whether one is.
+                # A bonus can change which token is emitted, but never whether one is emitted.
                 if extra := bonuses(said):
                     tokens[list(extra)] += torch.tensor(list(extra.values()))
                     token = int(tokens[: self._blank].argmax())
@@ -90,7 +90,7 @@ class Transducer(nn.Module):
             step += duration
 
     def _expect(self, token: int, memory: _Memory) -> Tensor:
-        """One step of the LSTM that reads the tokens so far. It updates `memory`."""
+        """Feeds a token to the prediction network, updates `memory`, and returns the network's output."""
         state = self.embeddings[token]
         for depth, cell in enumerate(self.cells):
             state, _ = memory[depth] = cell(state, memory[depth])

@@ -1,4 +1,4 @@
-"""A tagger on disk: NAME.safetensors, with NAME.json beside it. Nothing is ever unpickled."""
+"""Saves and loads a tagger as NAME.safetensors and NAME.json. Nothing is ever unpickled."""
 
 import json
 from dataclasses import asdict
@@ -13,13 +13,13 @@ from engine.models.tagger import TABLE, Tagger, TaggerConfig
 
 _SCALES = "embeddings.scales"
 _QKV, _STORED_QKV = "attention.qkv.", "attention.asking."
-"""Files keep this layer's first name, so that every version of Stet reads them."""
+"""The attention layer's prefix in the code, and its older prefix that weight files still use."""
 
 
 def save_tagger(tagger: Tagger, folder: Path, name: str, embeddings_of: str | None = None) -> None:
-    """Write half precision, and the embeddings as bytes with a scale for each row.
+    """Writes the weights in float16, and the embeddings in int8 with a scale for each row.
 
-    A tagger that left the embeddings of the tagger `embeddings_of` as they were does not store them again.
+    If `embeddings_of` names another tagger with the same embeddings, they are not stored again.
     """
     tensors = {key: value.detach().cpu() for key, value in tagger.state_dict().items()}
     table = tensors.pop(TABLE)

@@ -1,6 +1,6 @@
-"""All the text in a finished file, read from its bytes, and apart from the format's own vocabulary.
+"""Extracts all the text from an exported file's bytes, so that it can be searched for leaked names.
 
-Stet's readers are no use for this, since they skip headers, properties and deleted words.
+Stet's readers can't be used for this, since they skip headers, properties and deleted words.
 """
 
 import html
@@ -22,18 +22,19 @@ class Kind(Enum):
     LABEL = auto()
     """A title, a header, a property or the like."""
     MARKUP = auto()
-    """Fonts, styles, keys and pictures. A single word here, such as Roman or Normal, is nobody's name."""
+    """Fonts, styles, keys and pictures. A single word here, such as Roman or Normal, is not taken as a
+    name."""
 
 
 class Passage(NamedTuple):
     place: str
-    """Fits the sentence "The name is in …"."""
+    """Where in the file the text is, worded to complete "The name is in …"."""
     text: str
     kind: Kind = Kind.SPEECH
 
 
 APART = "\n* * * *\n"
-"""Stands between two texts that no name can run across."""
+"""Joins unrelated texts so that no name can be matched across them."""
 
 _TEXT = "the text"
 _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
@@ -44,7 +45,7 @@ _OWN_WORDS = re.compile(
     r"(?m)^(?:Turn|Timespan|Time|Start|End|Speaker|Speech|Content|Quotes?|Comment|File|Transcript|Stet)$"
     r"|^(?:Date|Place|Participants):\t|\bPage \d+(?: of \d+)?|^default(?:-2)?$"
 )
-"""The headings that Stet gives a table, a sheet, a tier or a page."""
+"""Matches the headings and page numbers that Stet itself adds to an export."""
 _CUE_START = re.compile(rf"(?m)^{_CLOCK} --> {_CLOCK}\n(.*?: )?")
 _RTF_HEADING = re.compile(r"\A\{\\rtf1.*\n")
 _RTF_CODE = re.compile(r"\\u(-?\d+)\??|\\'([0-9a-f]{2})|\\([\\{}])|\\[a-z]+-?\d* ?|[{}]")
@@ -73,7 +74,7 @@ _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 
 
 def passages(data: bytes, extension: str) -> Iterator[Passage]:
-    """A format that is not named here is searched as plain text, or part by part if it is a zip."""
+    """Yields a file's text. An unknown format is searched as plain text, or part by part if it is a zip."""
     if data.startswith(b"PK\x03\x04"):
         yield from _package(data)
     elif extension == ".eaf":
@@ -94,7 +95,7 @@ def sound_tags(data: bytes) -> Passage:
 
 
 def without_own_words(text: str) -> str:
-    """With spaces in the place of headings and page numbers, so that a listed Page is not in "Page 2"."""
+    """Blanks out Stet's own headings and page numbers, so that the name Page is not found in "Page 2"."""
     return _OWN_WORDS.sub(lambda words: " " * len(words[0]), text)
 
 
@@ -105,7 +106,8 @@ def is_typed(element: str, attribute: str) -> bool:
 
 
 def _binary(place: str, data: bytes) -> Passage:
-    """The strings in a picture or the like. With its zeros dropped, Latin text in UTF-16 is among them."""
+    """Extracts the printable strings of binary data. Dropping zero bytes also reveals Latin text in
+    UTF-16."""
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
     return Passage(place, APART.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
 
@@ -115,7 +117,8 @@ def _from_markdown(text: str) -> str:
 
 
 def _from_subtitles(text: str) -> str:
-    """A speaker is named once for their cues in a row, so that a name across two cues comes together."""
+    """Returns a subtitle file's text, joining one speaker's consecutive cues so that split names are
+    found."""
     text = re.sub(r"<v ([^>]*)>|</?[a-z]>", lambda tag: f"{tag[1]}: " if tag[1] else "", text)
     speaker = ""
 
@@ -141,13 +144,13 @@ _UNESCAPE = {".md": _from_markdown, ".srt": _from_subtitles, ".vtt": _from_subti
 
 
 def _json(data: bytes) -> Iterator[Passage]:
-    """A passage for each field of each kind of object, so a turn's text is apart from its timed words."""
+    """Yields a passage for each field of each kind of object, such as all turns' text or all words' text."""
     fields: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def take(pairs: list[tuple[str, Any]]) -> None:
         for key, value in pairs:
             for text in value if isinstance(value, list) else [value]:
-                # A single letter is a capital's suggestion, and no word.
+                # A single letter comes from a suggested capital, and is not a word.
                 if (
                     isinstance(text, str)
                     and key not in _JSON_VOCABULARY
@@ -192,7 +195,7 @@ def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
 
 
 class _XmlText:
-    """A parser's target, so that no tree is built. It joins the runs of each paragraph or cell."""
+    """An lxml parser target that collects text, joining each paragraph's runs, without building a tree."""
 
     def __init__(self) -> None:
         self.accepted, self.rejected = list[str](), list[str]()

@@ -1,7 +1,7 @@
-"""The one way out for a transcript: as a file, a table of quotes, a clip, a pipe or the clipboard's quote.
+"""The gate that every export passes through: files, tables of quotes, clips, pipes and copied quotes.
 
 With pseudonyms on, the gate replaces the names, searches the finished bytes and the file's name for any that
-is left, and only then writes. All of that is done in memory.
+remain, and only then writes. Until then, everything is in memory.
 """
 
 import os
@@ -34,7 +34,7 @@ _MOST_NAMED = 5
 
 
 class NameFound(StetError):
-    """A listed name would have got out, so nothing was written."""
+    """The export would have revealed a listed name, so nothing was written."""
 
 
 class HeldBack(StetError):
@@ -49,7 +49,7 @@ class Source(NamedTuple):
     """The transcript that quotes or a clip are taken from."""
 
     name: str
-    """Its file's real name."""
+    """The name of the transcript's file, before any names in it are replaced."""
     transcript: Transcript
     features: Set[Feature]
 
@@ -61,35 +61,37 @@ class Cleared:
     data: bytes
     undecided: Callable[[], str | None] = lambda: None
     notice: str | None = None
-    """What a project was written without."""
+    """A notice of anything that had to be left out of a project file."""
     quotes: int = 0
     """How many rows a table from `export_quotes` has."""
 
     @cached_property
     def warning(self) -> str | None:
-        """Which names in it are undecided. They are looked for only now, since that is slow."""
+        """A warning about undecided names in the content, if any. The search is slow, so it runs on first
+        use."""
         return self.undecided()
 
 
 @dataclass(frozen=True)
 class Gate:
     pseudonyms: tuple[Pseudonym, ...] | None = None
-    """None if they are switched off. With an empty list, the decisions on single uses still apply."""
+    """The list, or None if pseudonyms are off. With an empty list, decisions on single uses still apply."""
     holds_undecided: bool = False
-    """As in a study: undecided names raise `HeldBack`, and are no mere warning."""
+    """Whether undecided names stop the export with `HeldBack`, as in a study, or only give a warning."""
     drafts: Path | None = None
-    """A study's own folder, where a file is written before it is moved into place."""
+    """The folder in which a file is written before it is moved into place. Studies set it to their own."""
 
     @property
     def is_on(self) -> bool:
         return self.pseudonyms is not None
 
     def anyway(self) -> "Gate":
-        """For a user who chooses to export in spite of undecided names. A listed name still can't pass."""
+        """Returns a gate that lets undecided names through. A listed name still can't pass."""
         return replace(self, holds_undecided=False)
 
     def joined(self, other: "Gate") -> "Gate":
-        """With the other's names too. This one's stand-ins come first, but it can't keep what that hides."""
+        """Merges another gate's list into this one's. This one wins, unless it keeps a name the other
+        replaces."""
         if other.pseudonyms is None:
             return self
         entries = {entry.name.casefold(): entry for entry in other.pseudonyms}
@@ -99,9 +101,9 @@ class Gate:
         return replace(self, pseudonyms=tuple(entries.values()))
 
     def file_stem(self, stem: str) -> str:
-        """What to call the export of a file with this name. The result passes `check_name`."""
+        """Returns the stem with names replaced, for naming an export. The result passes `check_name`."""
         stem = self._names.in_file_name(stem)
-        # Where names were run together, replacing one can lay another bare.
+        # Where names were run together, replacing one can expose another.
         while spans := LeakSearch(self._names).spans_in_file_name(stem):
             stem = f"{stem[: spans[0][0]]}-{stem[spans[0][1] :]}"
         return stem
@@ -116,7 +118,7 @@ class Gate:
         return cleared
 
     def clear(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
-        """The first half of `export`, for a caller that notes what it is about to `save`."""
+        """Builds and checks an export without writing it. Pass the result to `save`."""
         refuse_input(path, filter(None, [options.template]))
         with blaming(path):
             check_quotes(path.suffix, options)
@@ -124,11 +126,11 @@ class Gate:
         return self._cleared(project, extension, options, path, path)
 
     def stream(self, project: Project, extension: str, options: ExportOptions, name: str) -> Cleared:
-        """For standard output. `name` is the input's, for a message."""
+        """Builds and checks an export for standard output. `name` identifies the input in error messages."""
         return self._cleared(project, known_extension(extension), options, None, name)
 
     def export_quotes(self, sources: Iterable[Source], path: Path, options: ExportOptions) -> Cleared:
-        """One table of the commented passages of several transcripts."""
+        """Writes one table of the commented passages of several transcripts."""
         options = replace(options, quotes=True)
         named = [source._replace(name=self.file_stem(source.name)) for source in sources]
         refuse_input(path, filter(None, [options.template]))
@@ -152,7 +154,7 @@ class Gate:
         return cleared
 
     def quote(self, source: Source, start: Position, end: Position, form: str) -> Cleared:
-        """For the clipboard, in UTF-8: a passage in this form, once for each of its turns."""
+        """Returns a passage for the clipboard, in UTF-8, with each turn filled into the template `form`."""
         real, features, file = source.transcript, source.features, self.file_stem(source.name)
         undecided = self._held(
             lambda listed: undecided_in_citation(real, features, (start, end), listed, form, file),
@@ -170,7 +172,7 @@ class Gate:
         return Cleared(data, undecided)
 
     def export_clip(self, sound: bytes, source: Source, span: tuple[float, float], path: Path) -> None:
-        """`span` is the clip's start and end in the recording. Sound can't be given a stand-in."""
+        """Writes the audio clip of the times `span`. It is refused if a listed name is spoken in it."""
         if self.is_on:
             search = LeakSearch(self._names)
             spoken = search.in_sound(source.transcript, source.features, *span)
@@ -184,12 +186,12 @@ class Gate:
         self._check_name(LeakSearch(self._names), path)
 
     def save(self, cleared: Cleared, path: Path) -> None:
-        """Replace `path` atomically, with no draft beside it unless there is no other place on its disk."""
+        """Replaces `path` atomically. The temporary file is kept out of its folder where possible."""
         with atomic_save(path, drafts=self._drafts()) as file:
             file.write(cleared.data)
 
     def _drafts(self) -> Path | None:
-        """A study's own folder or, for what has no real names, the system's temporary one."""
+        """Returns the folder for temporary files: the study's or, for pseudonymised content, the system's."""
         if self.drafts and os.access(self.drafts, os.W_OK):
             return self.drafts
         return Path(tempfile.gettempdir()) if self.is_on else None
@@ -245,7 +247,7 @@ class Gate:
 
             replace_names(template, self._names, search.allow_label)
 
-        # The input's name can hold a person's in forms that no list foresees, such as "AReyesFinal".
+        # The input's file name is not used, since it can hide a name in ways no list foresees: "AReyesFinal".
         name = path.stem if path and path.suffix.lower() == ".docx" else None
         title = options.title and self.title(options.title)
         search.allow_label(name or "")
@@ -254,7 +256,8 @@ class Gate:
     def _held(
         self, find: Callable[[Sequence[Pseudonym]], str | None], output: Path | str
     ) -> Callable[[], str | None]:
-        """Raise if undecided names hold the export back. Otherwise, return the way to find them later."""
+        """Raises `HeldBack` if undecided names block the export. Otherwise returns a function that finds
+        them."""
         if self.pseudonyms is not None and not self.holds_undecided:
             return partial(find, self.pseudonyms)
         if self.pseudonyms is not None and (note := find(self.pseudonyms)):

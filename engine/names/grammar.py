@@ -20,32 +20,32 @@ _LONGEST_WORD = 30
 
 @dataclass(frozen=True)
 class Grammar:
-    """All words are `folded`."""
+    """One language's word lists for recognising names. All the words are normalised by `folded`."""
 
     titles: frozenset[str] = frozenset()
-    """Words that lead to a person's name."""
+    """Titles that come before a person's name, such as "Dr"."""
     articles: frozenset[str] = frozenset()
-    """The definite ones, which in some languages stand before names too."""
+    """The definite articles, which in some languages come before names too."""
     determiners: frozenset[str] = frozenset()
-    """The other words that lead to a noun."""
+    """The other words that come before a noun."""
     particles: frozenset[str] = frozenset()
-    """Words inside a person's name that name nobody alone, such as "van"."""
+    """Words inside a person's name that are no name on their own, such as "van"."""
     also_words: frozenset[str] = frozenset()
-    """Words that end many names, and never stand for one."""
+    """Words that end many names, but are never used alone for them."""
     links: frozenset[str] = frozenset()
     places: frozenset[str] = frozenset()
     organisations: frozenset[str] = frozenset()
-    """A name with a word of these three, such as "of", "Road" or "School", is not a person's."""
+    """A name with a word from these three sets, such as "of", "Road" or "School", is not a person's."""
     also_surnames: frozenset[str] = frozenset()
-    """The exceptions to that."""
+    """Words of `links`, `places` or `organisations` that are surnames too."""
     no_names: frozenset[str] = frozenset()
-    """Nouns that are used like names, such as months."""
+    """Nouns that behave like names but are not, such as months."""
     before_names: frozenset[str] = frozenset()
-    """Words such as "from" and "called", which often lead straight to a name."""
+    """Words such as "from" and "called", which often come right before a name."""
     case_endings: frozenset[str] = frozenset()
     name_endings: frozenset[str] = frozenset()
     noun_endings: frozenset[str] = frozenset()
-    """Where nouns have capitals, these three tell whether an unknown word is a name."""
+    """In a language that capitalises nouns, these three sets tell whether an unknown word is a name."""
 
 
 @cache
@@ -65,7 +65,7 @@ def grammar_of(code: str) -> Grammar:
 
 @cache
 def any_grammar() -> Grammar:
-    """The words of all languages together, for a listed name, whose language is not known."""
+    """Returns the word lists of all languages merged, for listed names, whose language is unknown."""
     words = defaultdict[str, frozenset[str]](frozenset)
     for code in _tables():
         for key, value in vars(grammar_of(code)).items():
@@ -75,7 +75,7 @@ def any_grammar() -> Grammar:
 
 @cache
 def endings() -> Mapping[str, list[Affix]]:
-    """By their letters as written."""
+    """Returns the endings that names take in any language, keyed by their written form."""
     return _by_letters(_affixes("inflections"), _affixes("derivations"))
 
 
@@ -85,9 +85,9 @@ def prefixes() -> Mapping[str, list[Affix]]:
 
 
 def language_near(text: str, offset: int) -> str:
-    """The language whose commonest words surround this place, or else English.
+    """Guesses the language around an offset from its commonest words. The default is English.
 
-    Unlike `languages_of`, this takes any scrap of text, and is quick enough to ask at every name.
+    Unlike `languages_of`, this works on a short text, and is fast enough to call for every name.
     """
     languages, votes = _common_words(), Counter({ENGLISH.code: 0})
     for word in _WORD.findall(text[max(offset - _SURROUNDINGS, 0) : offset + _SURROUNDINGS].lower()):
@@ -97,7 +97,7 @@ def language_near(text: str, offset: int) -> str:
 
 
 def word_before(text: str, offset: int) -> str:
-    """The `folded` word that leads straight to this place, if any. Only a short title may end in a dot."""
+    """Returns the `folded` word just before the offset, or "". A dot may follow it only if it is a title."""
     found = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset)
     if found is None:
         return ""
@@ -120,7 +120,7 @@ def _common_words() -> dict[str, list[str]]:
 
 
 def _affixes(key: str) -> Iterator[Affix]:
-    """A rule maps the letters that a name ends or starts with to those that can take their place."""
+    """Yields the affixes of the tables named `key`, which map a name's end or start to its replacements."""
     for code, table in _tables().items():
         if isinstance(rules := table.get(key), dict):
             for own, forms in rules.items():

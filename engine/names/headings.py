@@ -1,6 +1,6 @@
-"""Which columns of a table of pseudonyms hold the real names and the stand-ins, by their headings.
+"""Works out from a table's headings which columns hold the real names and which the stand-ins.
 
-A table that is read backwards puts real names into the export, so headings that leave a doubt give no answer.
+Reading a table backwards would put real names into the export, so ambiguous headings give no answer.
 """
 
 import re
@@ -54,10 +54,10 @@ _LONGEST_HEADING = 60
 @dataclass(frozen=True)
 class Columns:
     name: tuple[int, ...]
-    """One column, or those of the given name and the family name."""
+    """The column of the real name, or the columns of the given name and the family name."""
     stand_in: int
     is_sure: bool
-    """Whether both headings are known. If only one is, the row could also be an entry."""
+    """Whether both headings were recognised. If only one was, the row could also be an entry."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ class _Heading:
     index: int
     says: frozenset[_Says]
     is_known: bool
-    """Whether all its words are."""
+    """Whether every word of the heading was recognised."""
 
     @property
     def stand_in_rank(self) -> int:
-        """0 for no stand-in. Beside "Pseudonym", "ID" is only another column."""
+        """How strongly the heading suggests stand-ins, from 0 to 3. "Pseudonym" outranks "ID"."""
         if _Says.REAL in self.says:
             return 0
         if _Says.PSEUDONYM in self.says:
@@ -88,18 +88,18 @@ class _Heading:
 
     @property
     def place_in_name(self) -> int:
-        """Beside "Prénom", "Nom" is the family name. Beside "Apellido", "Nombre" is the given one."""
+        """-1 for a given name, 1 for a family name, and 0 for a heading such as "Nom" that may be either."""
         return (_Says.FAMILY in self.says) - (_Says.GIVEN in self.says)
 
 
 def may_be_headings(cells: Sequence[str]) -> bool:
-    """Whether a row speaks of names or pseudonyms, and so is not safe to take for an entry."""
+    """Whether a row mentions names or pseudonyms, and so can't safely be taken for an entry."""
     headings = _headings(cells)
     return len(headings) > 1 and any(it.says & {_Says.NAME, _Says.PSEUDONYM} for it in headings)
 
 
 def columns_of(cells: Sequence[str]) -> Columns | None:
-    """None if the row is not one of headings, or they don't say which column is which."""
+    """Returns the columns that a heading row names, or None if it is no heading row or is ambiguous."""
     headings = _headings(cells)
     if len(headings) < 2:
         return None
@@ -137,7 +137,7 @@ def _name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
 
 
 def _headings(cells: Sequence[str]) -> list[_Heading]:
-    """One for each cell that isn't empty."""
+    """Classifies each cell of the row that is not empty."""
     return [_heading(index, cell) for index, cell in enumerate(cells) if cell]
 
 

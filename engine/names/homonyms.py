@@ -1,4 +1,4 @@
-"""The chance that a word is a listed name in one place, and not an ordinary word or another name."""
+"""Estimates the probability that a word in context is a listed name, and not the same ordinary word."""
 
 from functools import cache
 
@@ -11,11 +11,11 @@ from engine.text.records import ENGLISH, RECORDED, conventions_of
 from engine.text.usage import OPENS, Use, english_usage, is_shouted, uses_in
 
 LEAST_CHANCE = 0.25
-"""A use that is at least this likely to be the name is replaced. A leak costs more than a wrong stand-in."""
+"""A word is replaced from this probability of being the name. It is low, since a leak is the worse error."""
 DOUBTFUL = 0.05, 0.9
-"""Between these chances the user is asked."""
+"""The user is asked about a word whose probability of being the name lies between these two."""
 LIKELY, UNLIKELY = 0.6, 0.2
-"""For a use that is asked about, and meanwhile is replaced, or stays."""
+"""Probabilities for a word that the user is asked about. Until answered, only a `LIKELY` one is replaced."""
 
 _NAME_RATE = 1 / 4000
 """The share of a transcript's words that one listed name makes up."""
@@ -25,18 +25,18 @@ _LOWER_CASE_SHARE = 0.01
 _ARTICLES = frozenset(("<the", "<a", "<an"))
 _SUBJECTS = frozenset((">i", ">you", ">he", ">she", ">it", ">we", ">they", ">there", ">this", ">the"))
 _UNLIKE_A_PERSON = 0.15
-"""The counts overrate "the Bill" and "Will you": they take in names of things, and "Will, you"."""
+"""A penalty for contexts like "the Bill" and "Will you", which the corpus counts rate too high as names."""
 _LEAST_USES, _MOST_NAME_SHARE = 3, 0.97
 _AS_OFTEN = 0.5
 _MOSTLY_A_NAME = 0.8
-"""A part that is the name this often is not asked about where it looks like one."""
+"""A part of a name needs no question where it looks like a name, if this share of its uses are names."""
 _FAMOUS_THING = 100
-"""So many uses after "the"."""
+"""A name that the corpora have this often after "the" is taken for that of a well-known thing."""
 _AFTER_TITLE = 20
 _PART_SHARE = 1 / 3
-"""A person is called by any one part of their name this much of the time."""
+"""How often a person is called by any one part of their name."""
 _OWN_NAME_USES, _OWN_NAME_SHARE = 5, 1 / 4
-"""A form with so many uses, and such a share of the name's, may be a name of its own, as Williams is."""
+"""A form with this many uses, and this share of the name's uses, may be a separate name, like Williams."""
 _EVERYDAY = 1 / 50_000
 _SHORTEST_STEM, _SHORTEST_FOREIGN_STEM = 3, 4
 _SURROUNDINGS, _NEIGHBOURS = 300, 48
@@ -63,21 +63,21 @@ def has_capitals(text: str, offset: int) -> bool:
 
 
 def language_of_word(text: str, start: int, end: int) -> str:
-    """That of its surroundings, unless only English has it as a word: other talk often has some English."""
+    """Returns the language around a word, or English if only English has it, as borrowed words are common."""
     language, word = language_near(text, start), text[start:end]
     is_english = language != ENGLISH.code and word.islower() and is_word(word) and not is_word(word, language)
     return ENGLISH.code if is_english else language
 
 
 def name_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
-    """For a listed name of one word."""
+    """Returns the probability that this word is the listed one-word name that it matches."""
     if not is_word(text[start:end], language):
         return 1.0
     return _chance(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
 
 
 def part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
-    """For a first name or a surname alone. One that is mostly a word is in doubt, except after a title."""
+    """Returns the probability that this word is the first name or surname of a listed person."""
     word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
         return 1.0
@@ -85,7 +85,7 @@ def part_chance(text: str, start: int, end: int, language: str, *, is_inflected:
         return _uncounted_part_chance(text, start, end, language, is_inflected=is_inflected)
     has_noun_capitals = conventions_of(language).capital_nouns
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
-        # It starts another name, such as Rose Street, which the finder lists.
+        # It starts another name, such as Rose Street, which the name finder reports separately.
         return 0.0
     chance = _chance(text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0))
     name_share = counts_of(word, language).name_share
@@ -100,7 +100,8 @@ def part_chance(text: str, start: int, end: int, language: str, *, is_inflected:
 
 
 def _uncounted_part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
-    """The counts lack many a trade and tree, so the dictionary is asked about "a potter" or "der Schmied"."""
+    """Like `part_probability`, for a word too rare in the corpora, such as "potter". It uses the
+    dictionary."""
     word, is_determined = text[start:end], _is_determined(text, start, language)
     if conventions_of(language).capital_nouns:
         return UNLIKELY if is_determined and is_declined(word, language) else 1.0
@@ -117,18 +118,18 @@ def _uncounted_part_chance(text: str, start: int, end: int, language: str, *, is
 
 
 def _is_determined(text: str, start: int, language: str) -> bool:
-    """Whether an article or the like leads to this word."""
+    """Whether an article or another determiner comes before this word."""
     before, grammar = word_before(text, start), grammar_of(language)
     return before in grammar.articles or before in grammar.determiners
 
 
 def thing_chance(word: str, language: str) -> float:
-    """For a part of a place's or an organisation's name."""
+    """Returns the probability that this word alone refers to the listed place or organisation that has it."""
     return 0.0 if is_word(word, language) else _unless_well_known(word)
 
 
 def _unless_well_known(word: str) -> float:
-    """Leeds may be the city and not its university, and "American" is seldom American Express."""
+    """Discounts well-known names: "Leeds" may be the city, and "American" is seldom American Express."""
     counts = english_usage().counts(word.lower())
     if counts.is_personal:
         return 1.0
@@ -140,9 +141,9 @@ def _unless_well_known(word: str) -> float:
 def form_chance(
     word: str, name: str, affix: Affix | None, language: str, *, is_titled: bool = False
 ) -> float:
-    """That a word is a form or another spelling of the name, whatever its neighbours."""
+    """Returns the probability that a word is an inflection or respelling of the name, ignoring context."""
     if affix is None:
-        # Arabic's last letters are often swapped, but that also parts the name Ali from the word for "on".
+        # Arabic's final letters are often confused, but they are also all that tells the name Ali from "on".
         differs = word[-1] != name[-1] and _ARABIC.match(word)
         return UNLIKELY if differs and _is_everyday(word, "ar") else 1.0
     if affix.language not in RECORDED:
@@ -173,7 +174,7 @@ def _other_script_chance(word: str, name: str, affix: Affix) -> float:
         return UNLIKELY
     dictionary = dictionary_of(affix.language)
     if not dictionary:
-        # One letter in front easily makes another word.
+        # A one-letter prefix easily makes a different word.
         return LIKELY if len(affix.written) == 1 else 1.0
     return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _OWN_NAME_SHARE else 1.0
 
@@ -188,9 +189,9 @@ def _dictionary_size(language: str) -> int:
 
 
 def _chance(text: str, start: int, end: int, language: str, share: float) -> float:
-    """By Bayes' rule, from how common the word is, its capital, and the words or marks on each side.
+    """Applies Bayes' rule to the word's frequency, its case, and the words or marks on each side.
 
-    `share` says how often the name takes this form.
+    `share` is how often the name takes this form.
     """
     low = max(start - _NEIGHBOURS, 0)
     uses = uses_in(text[low : end + _NEIGHBOURS])
@@ -206,7 +207,7 @@ def _chance(text: str, start: int, end: int, language: str, share: float) -> flo
     if language == ENGLISH.code:
         odds *= _english_fit(uses, index, is_punctuated(text, start)) / english_usage().rate(use.form.lower())
         return odds / (1 + odds)
-    # The other languages' counts have no neighbours, and little everyday talk, so they are never sure.
+    # Other languages' counts have no context and little everyday speech, so the result is capped.
     if follows_title(text, start):
         odds *= _AFTER_TITLE
     elif _is_determined(text, start, language):
@@ -220,7 +221,7 @@ def _starts_word(text: str, start: int) -> bool:
 
 
 def _english_fit(uses: list[Use], index: int, punctuated: bool) -> float:
-    """How many times better its neighbours suit a person's name than they suit this word."""
+    """Returns the likelihood ratio of the word's context for a person's name against the ordinary word."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
     is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))
@@ -228,7 +229,7 @@ def _english_fit(uses: list[Use], index: int, punctuated: bool) -> float:
 
 
 def _noun_chance(text: str, start: int, end: int, language: str) -> float:
-    """For a word with a capital inside a sentence, where every noun has one."""
+    """Returns the probability of a name for a capitalised word, in a language that capitalises all nouns."""
     if not counts_of(text[start:end], language).noun or follows_title(text, start):
         return 1.0
     return UNLIKELY if word_before(text, start) in grammar_of(language).determiners else LIKELY

@@ -1,4 +1,4 @@
-"""The key from stand-ins back to real names. No export ever writes it."""
+"""Writes the key from stand-ins back to real names. It is never part of an export."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from engine.transcript.model import Transcript
 
 
 def replaced_once(transcript: Transcript) -> list[Pseudonym]:
-    """The names that the user has replaced in single places."""
+    """Returns the names that the user has replaced in single places, and not through the list."""
     return [
         Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
         for run in runs_of(transcript)
@@ -23,7 +23,7 @@ def replaced_once(transcript: Transcript) -> list[Pseudonym]:
 
 
 def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
-    """As CSV that a spreadsheet opens, with the names of one stand-in together."""
+    """Writes the key as a CSV file, grouped by stand-in."""
     names: dict[str, dict[str, None]] = {}
     for entry in entries:
         if not entry.is_kept:
@@ -38,5 +38,5 @@ def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would take +44 113 or @ana for a formula."""
+    """Prefixes an apostrophe where a spreadsheet would take the cell for a formula, as with +44 113."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -1,7 +1,7 @@
-"""Searching a finished file for listed names that should not be there.
+"""Searches an exported file for listed names that should have been replaced.
 
-A listed name may rightly be in it: the user kept that use, it is an ordinary word there, or it is another
-name's stand-in. Those uses are counted in the source, and any beyond them is a leak.
+A listed name may rightly be there: the user kept that use, it is an ordinary word there, or it is another
+name's stand-in. Such uses are counted in the source, and any beyond that count is a leak.
 """
 
 import re
@@ -22,25 +22,25 @@ from engine.transcript.places import locate
 from engine.transcript.timing import time_span
 
 _CHUNK, _OVERLAP = 50_000, 400
-"""Characters. A long text is searched in pieces, which keeps the memory small."""
+"""A long text is searched in overlapping chunks of this many characters, to save memory."""
 _NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
-"""What Stet adds: a clip's times, or a number that tells two exports apart."""
+"""Matches the endings that Stet adds to file names: a clip's times, or a number to make one unique."""
 _SHORTEST_IN_MARKUP = 6
-"""Letters. Shorter names, such as initials, come up by chance in a picture's bytes."""
+"""Names with fewer letters are ignored in markup, since they occur by accident in a picture's bytes."""
 _SYLLABLE = 0.2
-"""Seconds."""
+"""A clip that overlaps a name by more than this many seconds is taken to reveal it."""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass(frozen=True)
 class Leak:
     name: str
-    """As the file has it."""
+    """The name as it is spelt in the file."""
     place: str
 
 
 class LeakSearch:
-    """Is told what one file was made from, and then searches that file."""
+    """Searches one exported file for leaks. Call the `allow_` methods first, with what it was made from."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -50,7 +50,7 @@ class LeakSearch:
         self._in_labels: set[str] = set()
 
     def allow_speech(self, transcript: Transcript, features: Set[Feature], copies: int = 1) -> None:
-        """The transcript with its real names. The file may hold each passage of it `copies` times."""
+        """Allows the names that rightly stay in this original transcript, up to `copies` times each."""
         self._sources.append((transcript, features, copies))
         blocks = [block for turn in transcript.turns for block in turn.blocks]
         self._stand_ins.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
@@ -62,17 +62,19 @@ class LeakSearch:
             self.allow_label(text)
 
     def allow_label(self, text: str) -> None:
-        """A title or the like, as it was before its names were replaced."""
+        """Allows the names that rightly stay in a title or similar text, given before its names were
+        replaced."""
         self._allow(text, self._names.title_mentions(text))
 
     def in_file_name(self, stem: str) -> list[Leak]:
         return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
 
     def spans_in_file_name(self, stem: str) -> list[tuple[int, int]]:
-        """Nobody can tell a name from the same word here, so both count."""
+        """Finds the listed names in a file name. With no context to go by, a matching word counts as the
+        name."""
         rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
         for stand_in in sorted(self._stand_ins, key=len, reverse=True):
-            # The file's name has a hyphen for each sign that it can't hold.
+            # In a file name, a stand-in has a hyphen for each character that is not allowed there.
             if (words := re.findall(r"\w+", stand_in)) and words[0] in rest:
                 pattern = r"(?<![^\W\d_]){}(?![a-z])".format(r"\W*".join(map(re.escape, words)))
                 rest = re.sub(pattern, lambda found: "*" * len(found[0]), rest)
@@ -89,14 +91,14 @@ class LeakSearch:
     def in_sound(
         self, transcript: Transcript, features: Set[Feature], begins: float, ends: float
     ) -> list[Leak]:
-        """The names that are spoken between these times, and that an export would replace."""
+        """Returns the names that are spoken between these times and that an export would replace."""
         leaks = []
         for run in runs_of(transcript):
             for item in (it for it in run.mentions(self._names, features) if it.stand_in is not None):
                 for index, *offsets in run.parts(item.start, item.end):
                     edges = (locate((run.first + index, 0), run.turns[index].blocks, at) for at in offsets)
                     span = time_span(transcript.turns, *edges)
-                    # A clip has a little of the words on each side, so the name's middle decides.
+                    # A clip includes a little of the words on each side, so a slight overlap does not count.
                     if span and (
                         begins < sum(span) / 2 < ends or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE
                     ):
@@ -116,7 +118,8 @@ class LeakSearch:
             ):
                 continue
             counts.update(_keys(mention.name, spelling))
-            # In a line of its own, as a speaker's name is, a name can look like a word.
+            # On a line of its own, as a speaker's label, a name can be mistaken for a word, so capitals count
+            # too.
             is_replaced = mention.stand_in is not None
             if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
                 suspects[mention.name, spelling] = None
@@ -135,7 +138,8 @@ class LeakSearch:
             )
 
     def _without_stand_ins(self, text: str) -> str:
-        """One that has a listed name in it could make another name with the word beside it."""
+        """Masks stand-ins that contain a listed name, since with the next word they could match another
+        name."""
         for stand_in in self._like_names:
             text = re.sub(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, stand_in.split()))), "x", text)
         return text
@@ -152,7 +156,8 @@ class LeakSearch:
 
     @cached_property
     def _in_stand_ins(self) -> set[str]:
-        """A stand-in may be a listed name, or have one in it. A subtitle may hold just one of its words."""
+        """The listed names that occur in stand-ins, or in single words of them, since a cue may hold just
+        one."""
         return {
             folded(text[item.start : item.end])
             for stand_in in self._stand_ins
@@ -162,7 +167,7 @@ class LeakSearch:
 
     @cached_property
     def _staying(self) -> Counter[tuple[str, str]]:
-        """How many uses the speech and its comments keep, by `_keys`. Few files need this count."""
+        """How many uses of each name rightly stay in the speech and comments, keyed as `_keys` gives."""
         counts = Counter[tuple[str, str]]()
         for transcript, features, copies in self._sources:
             for key in (key for use in self._staying_uses(transcript, features) for key in _keys(*use)):
@@ -170,7 +175,7 @@ class LeakSearch:
         return counts
 
     def _staying_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
-        """Each with its listed name and its spelling."""
+        """Yields the listed name and the spelling of each use that is not replaced."""
         for run in runs_of(transcript):
             found = [(run.whole.text, run.mentions(self._names, features))]
             found += ((note.text, self._names.mentions(note.text)) for note in run.whole.comments)
@@ -185,12 +190,13 @@ class LeakSearch:
 
 
 def _is_full_name(spelling: str, listed: str) -> bool:
-    """Whether a listed name stands here with all its words, and not just "Times" or "Roman"."""
+    """Whether the spelling has every word of the listed name, and not just one like "Times" or "Roman"."""
     wanted = set(pieces_of(listed))
     is_whole = len(wanted) > 1 and wanted <= set(pieces_of(spelling))
     return is_whole and not spelling.isalnum() and sum(map(len, wanted)) >= _SHORTEST_IN_MARKUP
 
 
 def _keys(name: str, spelling: str) -> list[tuple[str, str]]:
-    """A use is counted under its listed name and each of its words, since a table's cells can cut it up."""
+    """Returns the keys that a use is counted under: its name and each word, since table cells can split
+    it."""
     return [("name", name), *(("word", folded(word)) for word in re.findall(r"\w+", spelling))]

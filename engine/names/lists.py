@@ -18,7 +18,7 @@ _OPEN_CELL = re.compile(r'(?:^|[,;\t])"(?:[^"]|"")*$')
 _CLOSED_CELL = re.compile(r'(?:[^"]|"")*"(?:[,;\t]|$)')
 _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
-"""Such as P1, Participant 12 or [town]. "Speaker 1" is a recogniser's label, which may well be replaced."""
+"""Matches a code such as P1, Participant 12 or [town]. "Speaker 1" is left out, as it may be replaced."""
 
 _NO_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
 _UNCLEAR_HEADINGS = Fault(
@@ -33,14 +33,14 @@ _BACKWARDS = Fault(
 
 @dataclass(frozen=True)
 class _Table:
-    """What a row of headings says of the rows below it."""
+    """The layout of a table in the list, as its heading row gives it."""
 
     separator: str
     columns: Columns
     width: int
 
     def fits(self, line: str) -> bool:
-        """Lines that were typed in below a table need not follow it."""
+        """Whether the line is a row of this table. Entries typed below a table may have another form."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
     def entry(self, line: str) -> Pseudonym | Fault:
@@ -52,7 +52,7 @@ class _Table:
 
 
 def line_of(entry: Pseudonym) -> str:
-    """As it would be typed, with quotation marks around an address or whatever else needs them."""
+    """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
     cells = (entry.name, entry.stand_in)
     return " = ".join(
         '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells
@@ -60,10 +60,10 @@ def line_of(entry: Pseudonym) -> str:
 
 
 def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
-    """A name and its stand-in on each line, or in the columns that a row of headings names."""
+    """Parses a name and its stand-in from each line, or from the columns that a heading row names."""
     lines = [(number, _ARROW.sub("=", line)) for number, line in _rows(lines)]
     entries = dict(_entries(lines))
-    # With a sign between them, the order is the user's own word. In columns it has only been inferred.
+    # With "=" the user has stated the order. In columns it is inferred, so check for swapped columns.
     rows = {
         number: entry
         for number, line in lines
@@ -76,7 +76,7 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
 
 
 def _rows(lines: Sequence[Line]) -> Iterator[Line]:
-    """A spreadsheet's cell with a line break spreads its row over several lines, which are joined here."""
+    """Joins the lines of a spreadsheet row that has a line break inside a cell."""
     start = 0
     while start < len(lines):
         number, line = lines[start]
@@ -93,7 +93,7 @@ def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
     start, table = _first_table(lines)
     for index, (number, line) in enumerate(lines):
         if index < start:
-            # Above the headings, what is no entry is a title.
+            # Above the heading row, a line that is not an entry is taken for a title and skipped.
             if isinstance(entry := _pair(line), Pseudonym):
                 yield number, entry
         elif table and index == start:
@@ -109,7 +109,7 @@ def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
 
 
 def _first_table(lines: Sequence[Line]) -> tuple[int, _Table | None]:
-    """The row of headings near the top, with its index. One that might be an entry must be the first."""
+    """Finds a heading row near the top, with its index. An ambiguous one counts only before any entry."""
     top = [line for _, line in lines[: _MOST_TITLE_LINES + 1]]
     tables = [(index, table) for index, line in enumerate(top) if (table := _table(line))]
     for index, table in sorted(tables, key=lambda found: not found[1].columns.is_sure):
@@ -129,7 +129,7 @@ def _table(line: str) -> _Table | None:
 
 
 def _seems_to_head(line: str, below: Sequence[Line]) -> bool:
-    """Whether a line speaks of names or pseudonyms, and rows with the same separator follow it."""
+    """Whether a line mentions names or pseudonyms, and rows with the same separator follow it."""
     separators = [it for it in _SEPARATORS if "=" not in line and may_be_headings(_cells(line, it))]
     return any(separator in row and "=" not in row for separator in separators for _, row in below)
 
@@ -174,7 +174,7 @@ PSEUDONYMS = ListKind[Pseudonym](
 
 
 def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
-    """A list that the user has named, which must list something. Callers must show the result's notices."""
+    """Reads a list whose path the user gave. It must not be empty. Callers must show the result's notices."""
     listed = ListFile(PSEUDONYMS, path, named_by_user=True).read()
     if not listed.entries:
         raise StetError(f"{path}: lists no pseudonyms")

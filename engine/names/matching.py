@@ -1,4 +1,4 @@
-"""Real names with their stand-ins, and finding those names, their parts and their forms in a text."""
+"""Finds listed names, their parts and their inflections in a text, each with its stand-in (pseudonym)."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,12 +33,12 @@ from engine.names.spellings import Found, Spellings, folded
 from engine.text.records import ENGLISH
 
 UNDECIDED = "[name]"
-"""Stands for a part that several listed people have. "P1 or P2" would give away that they share a name."""
+"""Replaces a name part that several listed people share. "P1 or P2" would reveal that they share it."""
 
 _ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
 _LONGEST_ADDRESS = 200
 _MOST_BETWEEN = 2
-"""So many other listed names can be someone's middle names."""
+"""The most other listed names that may stand between a first name and a surname, as middle names."""
 _NOT_IN_FILE_NAME = regex.compile(r'[\\/:*?"<>|\p{Cc}]')
 
 
@@ -49,36 +49,36 @@ class Pseudonym:
 
     @property
     def is_kept(self) -> bool:
-        """A name that is its own stand-in has been looked at, and stays."""
+        """Whether the entry is its own stand-in, which means that the user chose to keep the name."""
         return self.name == self.stand_in
 
     @property
     def is_term(self) -> bool:
-        """Like `nurse = colleague`: the ordinary word is meant, so every use of it goes."""
+        """Whether the entry is an ordinary word, like `nurse = colleague`, whose every use is replaced."""
         return self.name.islower() and self.stand_in.islower() and not any(map(str.isdigit, self.stand_in))
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """The text from `start` to `end` is a listed name, or the user has decided on it."""
+    """A span of text that matches a listed name, or that the user has decided to keep or replace."""
 
     start: int
     end: int
     stand_in: str | None
-    """None if it stays."""
+    """The text that replaces the span, or None if it stays."""
     name: str = ""
-    """As the list has it."""
+    """The matching name, as the list spells it."""
     chance: float = 1.0
-    """That it is the name here, and not the same word."""
+    """The probability that the span is the name, and not an ordinary word with the same spelling."""
     is_decided: bool = False
     form: str = ""
-    """The part or form of the name that stands here. A line for it in the list settles any doubt."""
+    """The part or inflection of the name that was found. Adding it to the list settles any question on it."""
     owners: tuple[Pseudonym, ...] = ()
     """The listed names that it could belong to."""
 
     @property
     def is_lookalike(self) -> bool:
-        """It is spelt like a part or a form, but is surely another word or name here."""
+        """Whether the span only looks like a part or form of the name, and is surely another word or name."""
         return bool(self.form) and self.chance <= DOUBTFUL[0]
 
 
@@ -88,7 +88,7 @@ class Names:
     def __init__(self, pseudonyms: Sequence[Pseudonym]) -> None:
         self.entries = tuple(sorted(pseudonyms, key=lambda entry: entry.is_kept))
         self._owners = defaultdict[str, list[Pseudonym]](list)
-        """For each `folded` part, the entries that have it. The kept ones come last."""
+        """Maps each `folded` name part to the entries that have it, with the kept entries last."""
         parts: dict[str, str] = {}
         for entry in self.entries:
             for part in () if entry.is_term else dict.fromkeys(lone_parts(entry.name)):
@@ -100,7 +100,7 @@ class Names:
         self._stand_ins: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
-        """In order, with those that stay: kept names, and words that only look like a name."""
+        """Returns all the mentions in order, including those that stay: kept names and ordinary words."""
         found = (self._in_prose(text, item) for item in self._spellings.find(text))
         return self._in_full(text, filter(None, found))
 
@@ -108,16 +108,16 @@ class Names:
         return _replaced(text, self.mentions(text))
 
     def plain_mentions(self, text: str) -> list[Mention]:
-        """For a label, in which a name is never a mere word."""
+        """Returns the mentions in a label, such as a speaker's, where a match is never an ordinary word."""
         return self._in_label(text, self._spellings.find(text))
 
     def title_mentions(self, text: str) -> list[Mention]:
-        """A title is no sentence, so a capital anywhere in it marks the name."""
+        """Returns the mentions in a title, where any capitalised match counts as the name."""
         capitalised = (item for item in self.plain_mentions(text) if text[item.start].isupper())
         return outermost((*capitalised, *self.mentions(text)))
 
     def file_name_mentions(self, stem: str) -> list[Mention]:
-        """Nobody reads a file's name through, so a name inside a word counts too."""
+        """Returns the mentions in a file name, including names inside longer words."""
         hidden = self._spellings.hidden_in(stem, 0, len(stem))
         return self._in_label(stem, (*self._spellings.find(stem), *hidden))
 
@@ -144,7 +144,7 @@ class Names:
         if entry and entry.is_term:
             return self._mention(found, 1.0) if as_form > LIKELY else None
         if not as_form or (" " in name and is_word(word, language)):
-            # "Tom B" is not in "tomb".
+            # The name "Tom B" must not match the word "tomb".
             return self._mention(found, 0.0, word)
         if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
             chance = 1.0
@@ -172,7 +172,7 @@ class Names:
         return self._in_full(text, mentions)
 
     def _entry(self, found: Found) -> Pseudonym | None:
-        """None for a part."""
+        """Returns the list entry that was matched, or None if only a part of a name was."""
         return self.entries[found.number] if found.number < len(self.entries) else None
 
     def _mention(self, found: Found, chance: float, form: str = "") -> Mention:
@@ -188,7 +188,7 @@ class Names:
     def _of_owners(
         self, start: int, end: int, owners: Sequence[Pseudonym], chance: float, form: str
     ) -> Mention:
-        """For a part, which is in doubt unless all who have it share one stand-in."""
+        """Builds the mention of a name part. It is uncertain unless all its owners have the same stand-in."""
         stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
         if len(stand_ins) > 1 or owners[-1].is_kept:
             chance = min(chance, LIKELY)
@@ -197,10 +197,11 @@ class Names:
         return Mention(start, end, shown, owners[0].name, chance, False, form, tuple(owners))
 
     def _stand_in(self, entry: Pseudonym) -> str:
-        """A description, such as "Ana's mother", loses its listed names. A made-up name is left as it is."""
+        """Returns the entry's stand-in. In a description such as "Ana's mother", listed names are replaced
+        too."""
         typed = entry.stand_in
         if typed not in self._stand_ins:
-            # This ends the search where a stand-in leads back to itself.
+            # This placeholder stops the recursion if a stand-in refers back to itself.
             self._stand_ins[typed] = UNDECIDED
             particles = any_grammar().particles
             is_description = any(word.islower() and word not in particles for word in typed.split())
@@ -210,7 +211,7 @@ class Names:
         return self._stand_ins[typed]
 
     def _in_full(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
-        """In order, with one person's parts as one mention, and with their initials and middle names."""
+        """Sorts the mentions, and merges each person's adjacent parts, initials and middle names into one."""
         found: list[Mention] = []
         for item in outermost(mentions):
             for back in range(1, min(_MOST_BETWEEN + 1, len(found)) + 1):
@@ -222,7 +223,8 @@ class Names:
         return outermost(self._with_initials(text, item) for item in found)
 
     def _full_name(self, text: str, first: Mention, last: Mention) -> Mention | None:
-        """The two as one, if they are one person's, as in "Owen T. Pryce" and "Pryce Owen"."""
+        """Merges two mentions if they are parts of one person's name, as in "Owen T. Pryce" or "Pryce
+        Owen"."""
         between = text[first.end : last.start]
         if not is_middle(between):
             return None
@@ -248,7 +250,7 @@ class Names:
         return self._of_owners(first.start, last.end, owners, 1.0, form)
 
     def _with_initials(self, text: str, item: Mention) -> Mention:
-        """An initial beside a part goes with it, and tells whose it is."""
+        """Extends a mention over an adjacent initial, which also tells whose name it is."""
         part = item.form or item.name
         if item.stand_in is None and not text[item.start].isupper():
             return item
@@ -266,9 +268,9 @@ class Names:
 
 
 def outermost(mentions: Iterable[Mention]) -> list[Mention]:
-    """In order, without those inside another. Of equals, a decision wins, and then the likeliest name.
+    """Sorts the mentions and drops those inside another, unless the outer one is only a lookalike.
 
-    A lookalike hides nothing.
+    Of mentions with the same span, a user's decision wins, and then the likeliest name.
     """
     kept: list[Mention] = []
     for item in sorted(mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.chance, it.name)):
@@ -293,7 +295,7 @@ def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
 
 
 def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
-    """P1, P2 and so on for the pattern `P{}`, less those that are taken."""
+    """Yields P1, P2 and so on for the pattern `P{}`, skipping those that are taken."""
     used = set(taken)
     return (stand_in for number in count(1) if (stand_in := pattern.format(number)) not in used)
 
@@ -307,7 +309,7 @@ def pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) ->
 
 
 def _is_other_name(text: str, found: Found, kept: str) -> bool:
-    """To keep William says nothing of Williams, nor to keep #ana of Ana."""
+    """Whether a match differs from the kept name: keeping William does not keep Williams, nor #ana Ana."""
     return found.affix is not None or (kept.startswith(("#", "@")) and text[found.start] != kept[0])
 
 

@@ -18,7 +18,7 @@ _LIKENESS = 50
 
 
 class Run:
-    """One speaker's turns in a row, as one block. A name can run on from one to the next."""
+    """One speaker's consecutive turns, joined into one block, since a name can be split across them."""
 
     def __init__(self, first: int, turns: Sequence[Turn]) -> None:
         self.first, self.turns = first, turns
@@ -27,7 +27,7 @@ class Run:
         self.starts = [0, *accumulate(len(block.text) + 1 for block in self.blocks)]
 
     def mentions(self, names: Names, features: Set[Feature]) -> list[Mention]:
-        """By offsets of `whole`. A name counts whether it shows with the suggestions or without them."""
+        """Returns the mentions by offsets in `whole`, found both with and without the suggestions applied."""
         whole = self.whole
         switches = {frozenset(), frozenset(features), DEFAULT_FEATURES, ALL_FEATURES}
         views = {view.text: view for view in (render(whole, on) for on in switches if whole.suggestions)}
@@ -39,7 +39,8 @@ class Run:
         return outermost((*found, *self.decided()))
 
     def parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
-        """For each turn that a stretch of `whole` reaches: its place in the run, and the offsets in it."""
+        """Splits a span of `whole` by turn, yielding each turn's index in the run and the offsets within
+        it."""
         while start < end:
             index = bisect_right(self.starts, start) - 1
             if start < (stop := min(end, self.starts[index + 1] - 1)):
@@ -47,7 +48,8 @@ class Run:
             start = self.starts[index + 1]
 
     def decided(self) -> list[Mention]:
-        """A name across two blocks has the same decision in each, and those count as one."""
+        """Returns the user's decisions as mentions, merging the two halves of a name that spans two
+        blocks."""
         text, found = self.whole.text, list[Mention]()
         for item in self.whole.names:
             if not holds(item, text):
@@ -67,7 +69,7 @@ def runs_of(transcript: Transcript) -> Iterator[Run]:
 
 
 def _in_own_text(mention: Mention, view: View, names: Names) -> Mention:
-    """A name in a replacement's words takes the place of all of it, so its stand-in brings the others."""
+    """Maps a mention in rendered text back to the stored text, widened to any whole replacement it is in."""
     start, end = view.own_stretch(mention.start, mention.end)
     low, high = view.stretch(start, end)
     before, after = view.text[low : mention.start], view.text[mention.end : high]
@@ -76,7 +78,8 @@ def _in_own_text(mention: Mention, view: View, names: Names) -> Mention:
 
 
 def holds(decision: NameDecision, text: str) -> bool:
-    """To keep a name holds for that very name. To replace it outlasts a change to its spelling."""
+    """Whether a decision still applies: one to keep needs the same name, one to replace a similar
+    spelling."""
     was, now = folded(decision.name), folded(text[decision.start : decision.end])
     if decision.stand_in is None or not now:
         return was == now

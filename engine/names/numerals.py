@@ -11,7 +11,7 @@ _DIGITS = "zero one two three four five six seven eight nine".split()
 
 @lru_cache(maxsize=1 << 16)
 def with_numbers_respelt(name: str) -> frozenset[str]:
-    """The name as given, with its numbers in figures, and with them in English words."""
+    """Returns the name as given, with its numbers in figures, and with them in English words."""
     # A single word, such as the surname Oh, is not read as a number.
     figures: str = alpha2digit(name, "en", 0) if " " in name and name.isprintable() else name
     forms = [name, figures]
@@ -23,12 +23,12 @@ def with_numbers_respelt(name: str) -> frozenset[str]:
 
 
 def has_number(name: str) -> bool:
-    """In figures or in English words."""
+    """Whether the name has a number, in figures or in English words."""
     return any(letter.isdigit() for form in with_numbers_respelt(name) for letter in form)
 
 
 def _in_words(name: str, way: str) -> str:
-    # It is slow to import, and few lists need it.
+    # num2words is slow to import, and few lists need it.
     from num2words import num2words
 
     def say(number: re.Match[str]) -> str:

@@ -23,12 +23,12 @@ _ROLES = frozenset(
 )
 _ADDRESS = regex.compile(r"[@#/]|\w\.\w\w+\.|\w\w\.\p{Ll}")
 _MOST_WORDS = 7
-"""A longer entry is a passage, whose words are no names."""
+"""A list entry with more words than this is a passage, and its words are not treated as name parts."""
 _MIDDLE = regex.compile(r"""(?:\s+["“‘'(]?(\p{L}[\p{L}\p{M}'’-]*|\p{L}(?:\.\p{L})*\.)["”’')]?){0,3}\s+""")
 _INITIALS_BEFORE = regex.compile(r"(?r)(?<![\w.'’])(?:(\p{Lu})(?:\. ?| )){1,3}\Z")
 _INITIAL_AFTER = regex.compile(r" (\p{Lu})(?![\w'’-])(\.?)")
 _ALSO_WORDS = frozenset("AEIOUY")
-"""Without a dot, these letters are words in some language."""
+"""Letters that are words in some language, and so count as initials only with a dot."""
 _NEARBY = 40
 OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
 
@@ -44,7 +44,7 @@ def name_parts(name: str) -> list[str]:
 
 
 def lone_parts(name: str) -> list[str]:
-    """The parts that may stand for a listed name, with the halves of a double one. An address has none."""
+    """Returns the parts that may be used alone for a name, with the halves of a double-barrelled one."""
     if _ADDRESS.search(name) or len(name.split()) > _MOST_WORDS:
         return []
     grammar, words = any_grammar(), [_ELIDED.sub("", word) for word in _words(name)]
@@ -55,7 +55,7 @@ def lone_parts(name: str) -> list[str]:
     parts += [word for word in words[-1:] if not ENGLISH.is_title(word) and word.lower() not in ("jr", "sr")]
     parts += [half for part in parts if "-" in part for half in part.split("-") if len(half) > 2]
     nameless = grammar.links | grammar.also_words | {folded(name)}
-    # Le and Das are surnames too, where they end a name.
+    # Particles such as Le and Das are surnames too, if they end the name.
     return [
         part
         for part in parts
@@ -67,7 +67,7 @@ def lone_parts(name: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def is_person(name: str) -> bool:
-    """Not so of "12 Oak Road", "Hillcrest School" or "Bank of Spain"."""
+    """Whether the name may be a person's, unlike "12 Oak Road", "Hillcrest School" or "Bank of Spain"."""
     grammar = any_grammar()
     things = (
         (grammar.places | grammar.organisations | grammar.links) - grammar.also_surnames - grammar.particles
@@ -76,7 +76,7 @@ def is_person(name: str) -> bool:
 
 
 def is_name_anywhere(part: str) -> bool:
-    """Whether it is taken for a name even with no sentence to go by."""
+    """Whether the part is taken for a name even without any context."""
     is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
     return is_person(part) and (is_often_name or not is_word(part))
 
@@ -94,7 +94,7 @@ def is_middle(between: str) -> bool:
 
 
 def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> tuple[int, int]:
-    """A part's stretch, with what else the text has of the name beside it: "O. Pryce", "van der Berg"."""
+    """Extends a part's span over the name's adjacent initials and particles: "O. Pryce", "van der Berg"."""
     words = name.split()
     place = next((index for index, word in enumerate(words) if folded(part) in folded(word)), 0)
     for word in reversed(words[:place]):
@@ -114,7 +114,7 @@ def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> 
 
 
 def _words(name: str) -> list[str]:
-    """Where a name has capitals, its words in lower case only link the others."""
+    """Returns a name's words. If it has capitals, lower-case words are taken as links and dropped."""
     words = _WORD.findall(name)
     return words if name.islower() else [word for word in words if not word.islower()]
 

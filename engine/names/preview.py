@@ -1,4 +1,4 @@
-"""A transcript as a pseudonymised export reads, in a form that a page can show beside the real one."""
+"""Builds the preview of a pseudonymised export, which the window shows beside the real transcript."""
 
 from collections.abc import Set
 from dataclasses import replace
@@ -12,11 +12,12 @@ from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import is_emptied, render
 
 _REMOVED = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
-"""Stands for a turn that the export leaves out. The page folds it away."""
+"""A placeholder block for a turn that the export leaves out. The window hides it."""
 
 
 def as_exported(transcript: Transcript, names: Names, features: Set[Feature]) -> Transcript:
-    """With suggestions applied, and a block for each of the transcript's. `names` marks the stand-ins."""
+    """Returns the transcript as exported, block for block, with each block's `names` marking its
+    stand-ins."""
     # An empty comment shows where each block's start ends up.
     edge = (Comment(0, 0, ""),)
     turns = (

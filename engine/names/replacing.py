@@ -1,7 +1,7 @@
-"""Putting stand-ins in the place of real names, all through a transcript.
+"""Replaces real names with their stand-ins throughout a transcript.
 
-The names go from each block's own text, before any format sees it. No format can then let one slip, be it in
-a tracked deletion, a timed word or a suggestion's original.
+The names are replaced in each block's stored text, before any writer sees it. So no format can leak one, even
+in a tracked deletion, a timed word or a suggestion's original text.
 """
 
 import re
@@ -28,9 +28,10 @@ class _Swap(NamedTuple):
 
 
 def pseudonymise(transcript: Transcript, names: Names, features: Set[Feature] = ALL_FEATURES) -> Transcript:
-    """The transcript with stand-ins in its speech, speakers, comments and title.
+    """Returns the transcript with stand-ins in its speech, speakers, comments and title.
 
-    In the result each stand-in is marked as kept, so that it can be shown, and is not replaced in its turn.
+    Each stand-in in the result is marked as a kept name, so that it can be highlighted and is not replaced
+    again.
     """
     turns: list[Turn] = []
     for run in runs_of(transcript):
@@ -43,7 +44,7 @@ def pseudonymise(transcript: Transcript, names: Names, features: Set[Feature] = 
 
 
 def _swaps(run: Run, names: Names, features: Set[Feature]) -> list[list[_Swap]]:
-    """Each turn's, with no overlap. A name across turns has its stand-in in the first."""
+    """Returns each turn's replacements, without overlaps. A name across turns is replaced in the first."""
     by_turn: list[list[_Swap]] = [[] for _ in run.turns]
     done = 0
     for mention in joined(run.whole.text, run.mentions(names, features)):
@@ -56,7 +57,7 @@ def _swaps(run: Run, names: Names, features: Set[Feature]) -> list[list[_Swap]]:
 
 
 class _Rewrite:
-    """A block's text with its mentions replaced, and where each old offset now lies."""
+    """Replaces the names in a block's text, and maps the block's old offsets to the new text."""
 
     def __init__(self, block: Block, mentions: Sequence[_Swap]) -> None:
         self._old, self._mentions = block, mentions
@@ -76,7 +77,7 @@ class _Rewrite:
         )
         suggestions = tuple(self._suggestions(names))
         if not self._mentions:
-            # The other reading of a misheard word may be the very name.
+            # The alternative reading of a misheard word may be a real name, so it is dropped.
             checks = tuple(replace(item, heard="") if item.heard else item for item in old.checks)
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._cue_start(cue.start)) for cue in old.cues)
@@ -88,7 +89,8 @@ class _Rewrite:
         return Block(self._text, suggestions, self._words(), cues, comments, names=stand_ins)
 
     def _around(self, offset: int) -> tuple[int, _Swap | None]:
-        """How many mentions end by this offset, and the one that it lies strictly inside."""
+        """Returns how many replacements end by this offset, and the one that it lies strictly inside, if
+        any."""
         index = bisect_right(self._mentions, offset, key=lambda mention: mention.end)
         inside = index < len(self._mentions) and self._mentions[index].start < offset
         return index, self._mentions[index] if inside else None
@@ -114,7 +116,8 @@ class _Rewrite:
                 continue
             start, end = self._new_start(item.start), self._new_start(item.end)
             if first == last and item.feature.rewords:
-                # Even one that is rejected is written to a project.
+                # Even a rejected replacement is saved in a project, so its proposed text is pseudonymised
+                # too.
                 yield replace(item, start=start, proposed=names.in_title(item.proposed))
             elif first == last:
                 yield item.at(start, item.state)
@@ -122,7 +125,7 @@ class _Rewrite:
                 yield replace(item, start=start, original=self._text[start:end])
 
     def _words(self) -> tuple[TimedWord, ...]:
-        """The words of a name become one, which lasts as long as they did together."""
+        """Returns the timed words. Those of one name merge into a single word that spans all their times."""
         words: list[TimedWord] = []
         for word in self._old.words:
             start, end = self._new_start(word.start), self._new_end(word.end)

@@ -13,15 +13,15 @@ from engine.names.numerals import with_numbers_respelt
 from engine.text.records import ENGLISH
 from engine.text.words import is_address
 
-# Scripts that are written without spaces have no word boundary to ask for, so each sign is a piece.
+# Scripts that are written without spaces have no word boundaries, so each character is a piece.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
 _SMALL = rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}ʼʻ{_UNSPACED}]]"
 _PIECE = regex.compile(
     rf"(?V1)\p{{Lu}}?{_SMALL}+|(?:\p{{Lu}}\p{{M}}*+(?!\p{{Ll}}))+|%20(*SKIP)(*FAIL)|\p{{N}}+|[{_UNSPACED}]"
 )
-"""A word or a number, or a part of one in CamelCase."""
+"""Matches a word, a number, or one part of a word in CamelCase."""
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u0655\u0670\u093c]")
-"""Also Hebrew's and Arabic's vowel signs, the hamza on a letter, the tatweel and Devanagari's nukta."""
+"""Matches combining accents, Hebrew and Arabic vowel signs, the hamza, the tatweel and the nukta."""
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     # Arabic's wasla, alef maqsura and ta marbuta, Persian's yeh and kaf, and Devanagari's candrabindu.
@@ -32,7 +32,7 @@ _WRITTEN_OUT = str.maketrans(_DIGRAPHS | {key.upper(): value.title() for key, va
 _DIGRAPH = regex.compile(r"(?i)(ae|oe|ue|aa)")
 _MOST_DIGRAPHS = 4
 _ARABIC_JOINT = regex.compile("(?<=\\b(?:عبد|ابو|أبو))(?=\\p{L}{3})")
-"""Abd and Abu are written with a space after them or without."""
+"""Matches the place after the Arabic name prefixes Abd and Abu, where a space is optional."""
 _UNSEEN = regex.compile(r"\p{Cf}*")
 _GAP = regex.compile(r"\s*(?:\S\s*){0,3}")
 _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|re|ve)\b")
@@ -48,29 +48,30 @@ class Affix(NamedTuple):
 
     written: str
     replaces: str
-    """The name's own letters there: "y" for the "ies" of "Kennedies", and none for a plural's "s"."""
+    """The name's own letters that the affix replaces: "y" for the "ies" of "Kennedies", none for "s"."""
     language: str
     is_derivation: bool
-    """It makes a new word of the name, such as a diminutive."""
+    """Whether the affix makes a new word of the name, such as a diminutive, and does not just inflect it."""
 
 
 class Found(NamedTuple):
     start: int
     end: int
-    """An affix that is merely added to the name lies outside these."""
+    """The span leaves out an affix that is only added to the name, such as a plural's "s"."""
     number: int
-    """The name's place in the list."""
+    """The name's index in the list."""
     word: tuple[int, int] | None = None
-    """The whole word, if it is just one. It is longer than the name in "priyas"."""
+    """The span of the whole word, if the match is one word. In "priyas" it is longer than the name."""
     affix: Affix | None = None
 
 
 class _Spelling(NamedTuple):
     number: int
     seams: set[int]
-    """After how many of its letters it may be broken by a space or a mark."""
+    """The letter counts after which a space or a mark may interrupt this spelling."""
     written_out: str | None = None
-    """Set for the "Muller" that stands for "Müller" where "Mueller" is listed, so that Joe is not Jo."""
+    """For a shortened spelling like "Muller" of "Mueller", the full one. It keeps "Jo" from matching
+    "Joe"."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -83,17 +84,18 @@ def pieces_of(text: str) -> list[str]:
 
 
 def spaced_out(text: str) -> str:
-    """Only its words and numbers, with CamelCase parted."""
+    """Returns only the text's words and numbers, separated by spaces, with CamelCase split."""
     return " ".join(_PIECE.findall(text))
 
 
 def folded(text: str) -> str:
-    """What all spellings of a name have in common: its letters and figures, without case or accents."""
+    """Normalises a name for comparison: only its letters and digits, without case or accents."""
     return "".join(pieces_of(text))
 
 
 class Spellings:
-    """Of names that differ only in spelling, the one that is spelt as in the text wins, or else the first."""
+    """An index of names by spelling. If several match, the one spelt as in the text wins, or else the
+    first."""
 
     def __init__(
         self, names: Sequence[str], endings: Mapping[str, list[Affix]], prefixes: Mapping[str, list[Affix]]
@@ -110,7 +112,7 @@ class Spellings:
         self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
 
     def find(self, text: str) -> Iterator[Found]:
-        """Every name that stands as whole words, or hidden in an address. They may overlap."""
+        """Yields every name that occurs as whole words or inside an address. Matches may overlap."""
         if not self._by_letters:
             return
         pieces = list(_PIECE.finditer(text))
@@ -123,7 +125,7 @@ class Spellings:
                 yield from self.hidden_in(text, *token.span())
 
     def hidden_in(self, text: str, start: int, end: int) -> Iterator[Found]:
-        """Longer names inside other letters, as in "#anareyesrocks"."""
+        """Yields the longer names that occur inside other letters, as in "#anareyesrocks"."""
         for piece in _PIECE.finditer(text, start, end):
             if len(letters := _folded(piece[0])) == len(piece[0]):
                 for first in range(len(letters)):
@@ -143,7 +145,7 @@ class Spellings:
             self._by_letters[letters].append(_Spelling(number, seams, written_out))
 
     def _opening(self, piece: str) -> list[tuple[str, Affix | None]]:
-        """The ways that a name may start with this word: its letters, less any prefix, and that prefix."""
+        """Returns each way that a name may start with this word, as (letters without the prefix, prefix)."""
         if (found := self._openings.get(piece)) is None:
             letters = _folded(piece)
             readings: list[tuple[str, Affix | None]] = [(letters, None)]
@@ -158,7 +160,7 @@ class Spellings:
         return found
 
     def _stems(self, letters: str) -> Iterator[tuple[str, Affix]]:
-        """The names that these letters are a form of, each with its ending."""
+        """Yields the names that these letters are an inflection of, each with its ending."""
         for size in range(1, min(_LONGEST_AFFIX, len(letters) - _SHORTEST_STEM) + 1):
             for ending in self._endings.get(letters[-size:], ()):
                 if (stem := letters[:-size] + ending.replaces) in self._by_letters:
@@ -185,7 +187,7 @@ class Spellings:
             word = piece.span() if index == first else None
             if not _NEGATION.match(text, piece.end()):
                 for stem, end, ending in self._readings(letters, piece):
-                    # Else "doNot" would be a little Don.
+                    # Without this test, "doNot" would match a diminutive of Don.
                     if word or seams or not (ending and ending.is_derivation):
                         found = Found(start, end, 0, word, prefix or ending)
                         yield from self._best(text, found, self._by_letters[stem], breaks)
@@ -193,7 +195,8 @@ class Spellings:
                 return
 
     def _readings(self, letters: str, last: regex.Match[str]) -> Iterator[tuple[str, int, Affix | None]]:
-        """Each name that the letters may be, where it ends in their last word, and the ending that it has."""
+        """Yields each name that the letters may be, with its end offset in the text and its ending, if
+        any."""
         if letters in self._by_letters:
             yield letters, last.end(), None
             if not all(item.written_out for item in self._by_letters[letters]):
@@ -208,7 +211,7 @@ class Spellings:
     def _best(
         self, text: str, found: Found, spellings: Iterable[_Spelling], breaks: set[int]
     ) -> Iterator[Found]:
-        """The one of these spellings that fits the text best, if any fits."""
+        """Yields the match for the spelling that fits the text best, if any fits."""
         written = text[found.start : found.end]
         numbers = [
             item.number
@@ -221,7 +224,7 @@ class Spellings:
             yield max(options, key=lambda item: self._exactness(text, item))
 
     def _start(self, text: str, start: int, number: int) -> int:
-        """Takes in the signs that the name starts with, as in +44 or @ana, if the text has them too."""
+        """Moves the start back over the name's leading signs, as in +44 or @ana, if the text has them too."""
         signs = _LEADING_SIGNS.findall(self._names[number])[0]
         return start - len(signs) if text.endswith(signs, 0, start) else start
 
@@ -231,17 +234,17 @@ class Spellings:
 
 
 def _written_out(name: str) -> str:
-    """With "ue" for "ü", and the like."""
+    """Spells umlauts and similar letters as two, such as "ue" for "ü"."""
     return unicodedata.normalize("NFC", name).translate(_WRITTEN_OUT)
 
 
 def _contracted(name: str) -> list[str]:
-    """With one letter for some or all of its "ue" and the like."""
+    """Returns the name's variants in which some or all pairs such as "ue" are shortened to one letter."""
     runs = _DIGRAPH.split(name, _MOST_DIGRAPHS)
     choices = ((run, run[0]) if index % 2 else (run,) for index, run in enumerate(runs))
     return ["".join(choice) for choice in product(*choices)][1:]
 
 
 def _length_of(word: str, letters: int) -> int:
-    """How much of the word makes up its first so many `folded` letters, with their accents."""
+    """Returns how many characters of the word, with their accents, make up its first `letters` letters."""
     return next(size for size in range(len(word), -1, -1) if len(_folded(word[:size])) <= letters)

@@ -12,7 +12,7 @@ from engine.names.matching import Names, joined
 
 
 def replace_names(template: Document, names: Names, on_text: Callable[[str], None]) -> None:
-    """In the text, and in links, descriptions and watermarks. `on_text` is given each as it was."""
+    """Replaces names in the text, links, descriptions and watermarks. `on_text` gets each original text."""
 
     def replaced(text: str) -> str:
         on_text(text)

@@ -1,4 +1,4 @@
-"""Which names in an export nobody has decided on."""
+"""Finds the names in an export that the user has not yet decided to keep or replace."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -14,7 +14,8 @@ from engine.transcript.model import Position, Transcript
 def undecided_in(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> str | None:
-    """What to say of an export, without its last period. None if everything is decided."""
+    """Returns a warning about an export's undecided names, without a final period, or None if there are
+    none."""
     inside = names_inside(transcript, listed, options.features, only_quotes=options.quotes)
     return undecided_note((*inside, *survey_heading(transcript, listed, options, file_stem)))
 
@@ -25,7 +26,8 @@ def undecided_in_quotes(
     options: ExportOptions,
     file_stem: str,
 ) -> str | None:
-    """For one table from several transcripts, each under the name that the table gives it."""
+    """Like `undecided_in`, for a table of quotes from several transcripts, each with its name in the
+    table."""
     found = survey_heading(Transcript(()), listed, options, file_stem)
     for name, transcript, features in sources:
         found += names_inside(transcript, listed, features, only_quotes=True)
@@ -41,7 +43,7 @@ def undecided_in_citation(
     form: str,
     file: str,
 ) -> str | None:
-    """For Copy with Source. Only the passage's own turns are searched, and only the fields in the form."""
+    """Like `undecided_in`, for Copy with Source. It searches only the passage and the fields in `form`."""
     start, end = passage
     turns = [
         replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks))
@@ -66,7 +68,7 @@ def undecided_in_citation(
 def names_inside(
     transcript: Transcript, listed: Sequence[Pseudonym], features: Set[Feature], *, only_quotes: bool = False
 ) -> list[Candidate]:
-    """In the speech, the speakers and the comments. This is the slow part."""
+    """Finds the possible names in the speech, the speakers and the comments. This is the slow part."""
     found = survey(replace(transcript, title=None), listed, features)
     if not only_quotes:
         return found
@@ -78,7 +80,7 @@ def names_inside(
 def _within(
     found: Iterable[Candidate], passages: Mapping[int, Sequence[tuple[int, int]]], speakers: Sequence[str]
 ) -> Iterator[Candidate]:
-    """The uses that quotes show. `passages` has the quoted stretches of each turn, by its number."""
+    """Keeps only the uses that the quotes show. `passages` maps turn numbers to their quoted spans."""
 
     def is_shown(use: Occurrence) -> bool:
         if use.place == "speaker":

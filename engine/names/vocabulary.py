@@ -18,11 +18,11 @@ COUNTED = ("de", "es", "fr", "it", "nl", "pt")
 
 
 class Counts(NamedTuple):
-    """Uses inside a sentence."""
+    """How often a word occurs inside a sentence: in lower case, as a capitalised noun, and as a name."""
 
     lower: int = 0
     noun: int = 0
-    """With a capital, as a German noun."""
+    """Uses as a capitalised common noun, as in German."""
     name: int = 0
 
     @property
@@ -35,7 +35,8 @@ class Counts(NamedTuple):
 
 
 def counts_file(language: str) -> Path:
-    """A row has a `folded` word and its `Counts`. The row `WORDS` has the total."""
+    """Returns the path of a language's table of `folded` words and `Counts`. The row `WORDS` has the
+    total."""
     return resource("names", f"{language}.tsv.xz")
 
 
@@ -47,12 +48,12 @@ def counts_of(word: str, language: str) -> Counts:
 
 
 def rate_of(word: str, language: str) -> float:
-    """The share of all speech that this word makes up, where it is no name."""
+    """Returns the word's relative frequency as an ordinary word."""
     return counts_of(word, language).word / int(_rows(language)[WORDS])
 
 
 def is_declined(word: str, language: str) -> bool:
-    """Whether the dictionary has it with an ending that nouns take and names don't."""
+    """Whether the dictionary has the word with a case ending that nouns take and names don't."""
     dictionary, stem = dictionary_of(language), composed_lower(word)
     forms = (stem + ending for ending in grammar_of(language).case_endings)
     return stem in dictionary and any(form in dictionary for form in forms)
@@ -61,7 +62,7 @@ def is_declined(word: str, language: str) -> bool:
 @cache
 def dictionary_of(language: str) -> dict[str, int]:
     """The spelling dictionary's words, with their counts. They are in lower case, and many are names."""
-    # It is slow to import, and few exports need it.
+    # The spellchecker package is slow to import, and few exports need it.
     from spellchecker import SpellChecker
 
     if language not in SpellChecker.languages():

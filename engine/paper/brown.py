@@ -26,7 +26,7 @@ _OTHER_MARKS = re.compile(r"[^A-Za-z0-9 ]")
 
 @dataclass(frozen=True)
 class Brown:
-    """Each part is in a fixed random order, so its first paragraphs are a fair sample of it."""
+    """The paragraphs for training and testing. Each is shuffled, so its first few are a fair sample."""
 
     train: tuple[str, ...]
     test: tuple[str, ...]
@@ -50,7 +50,7 @@ def brown_reference(path: Path) -> Reference:
 
 
 def clean(tokens: Iterable[str]) -> str:
-    """Letters, digits, spaces, commas and periods. A mark inside a token (Mr., 1,000) is dropped too."""
+    """Joins tokens, keeping only letters, digits, spaces, and commas and periods that are whole tokens."""
     words: list[str] = []
     opens = False
     for token in tokens:

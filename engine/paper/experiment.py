@@ -1,4 +1,4 @@
-"""What the paper's experiments share: a folder to resume from, and training and running a stage in it."""
+"""The shared part of the paper's experiments: training and running stages in a resumable folder."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -27,7 +27,7 @@ from engine.transcript.features import Feature
 VERSION = 1
 
 Task = Callable[[str], AbstractContextManager[Report]]
-"""Announces a piece of work, and shows its progress."""
+"""A context manager that announces a task by name and yields a callback for its progress."""
 
 _PLAN = "experiment.json"
 
@@ -40,10 +40,11 @@ class Experiment:
     device: torch.device
     task: Task
     factors: Mapping[Feature, int] = field(default_factory=dict)
-    """A stage for one of these features gets so many times the budget. Commas and capitals learn slowly."""
+    """Multiplies the training budget of these features' stages, since commas and capitals learn slowly."""
 
     def claim(self, plan: Mapping[str, Any]) -> dict[str, Any]:
-        """Note the plan in the folder. Work that was done there under another would not be comparable."""
+        """Records the plan in the folder. Raises StetError if the folder holds a run with a different
+        plan."""
         corpus = sha256("\n".join(self.brown.train + self.brown.test).encode()).hexdigest()[:12]
         noted = {"version": VERSION, **plan, "budget": asdict(self.budget), "corpus": corpus}
         noted |= {f"budget for {feature}": times for feature, times in self.factors.items() if times > 1}
@@ -58,7 +59,7 @@ class Experiment:
         return noted
 
     def remembered(self, name: str, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        """What `work` gives, or gave before the last run was killed."""
+        """Returns the result of `work`, cached in the JSON file `name` so that a killed run can resume."""
         path = self.folder / name
         if not path.exists():
             write_files(path.parent, [(path.name, json.dumps(work(), indent=2) + "\n")])
@@ -84,7 +85,7 @@ class Experiment:
             )
 
     def run(self, stage: Stage, letters: Letters, within: str, report: Report) -> Letters:
-        """The letters with what the stage adds."""
+        """Runs a trained stage, and returns the letters with its predictions added."""
         try:
             tagger = load_tagger(self.folder / within, stage.name)
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:

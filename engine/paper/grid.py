@@ -1,4 +1,4 @@
-"""Which sizes and learning rate suit a stage of the paper's model?"""
+"""A grid search over the layer sizes and learning rate of one stage of the paper's model."""
 
 import json
 from collections.abc import Sequence
@@ -19,14 +19,14 @@ from engine.paper.stage_training import Hyperparameters
 from engine.transcript.features import Feature
 
 VALIDATION_SHARE = 0.1
-"""Of the training paragraphs. The test paragraphs play no part in a search."""
+"""The share of the training paragraphs used for validation. A search never uses the test paragraphs."""
 
 _SEARCHED = ("batch", "hidden", "embedding", "layers", "rate")
 _SHOWN = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 def combinations(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparameters]:
-    """Of these values for each field of `Hyperparameters`. A larger `most` draws the same ones and more."""
+    """Returns up to `most` combinations of the values for `Hyperparameters`, in a fixed random order."""
     every = [Hyperparameters(*chosen) for chosen in dict.fromkeys(product(*values))]
     Random(0).shuffle(every)
     return every[:most]

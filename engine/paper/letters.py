@@ -16,17 +16,17 @@ _LOWER = "abcdefghijklmnopqrstuvwxyz0_"
 _TO_UPPER = len(_LOWER)
 _SPACE, _PERIOD, _COMMA, _START, _END, _TOKENS = range(2 * len(_LOWER), 2 * len(_LOWER) + 6)
 ROWS = 1 + _TOKENS**2
-"""Row 0 pads a short paragraph."""
+"""The number of rows in the bigram embedding table. Row 0 is for padding."""
 
 
 @dataclass(frozen=True)
 class Bigrams:
     rows: Ints
-    """Every paragraph's, one after another."""
+    """The embedding row of each bigram, with all paragraphs concatenated."""
     paragraphs: Ints
-    """Where each starts and ends in `rows`."""
+    """The start and end of each paragraph in `rows`."""
     deciding: Ints
-    """For each letter, the bigram that decides on its feature."""
+    """For each letter, the index of the bigram at which its feature is predicted."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Letters:
     characters: NDArray[np.str_]
     symbols: NDArray[np.int8]
     last: Flags
-    """It ends a paragraph."""
+    """Flags the last letter of each paragraph."""
     has: Mapping[Feature, Flags]
-    """It is a capital, or the space or mark follows it."""
+    """For each feature, flags the letters that are capitals, or that the space or mark follows."""
 
     @classmethod
     def of(cls, text: str) -> "Letters":
@@ -73,7 +73,8 @@ class Letters:
         return replace(self, has={**self.has, feature: self.has[feature] | flags})
 
     def vacant(self, feature: Feature) -> Flags:
-        """Where the feature is not, and could go. A number is never cut, and a gap has room for one mark."""
+        """Flags where the feature could be added. A number is never split, and a gap holds one mark at
+        most."""
         digits: Flags = self.symbols == _LOWER.index("0")
         if feature is Feature.CAPITALS:
             return ~(self.has[feature] | digits)
@@ -83,7 +84,8 @@ class Letters:
         return ~(self.has[Feature.PERIODS] | self.has[Feature.COMMAS] | in_number)
 
     def bigrams(self, feature: Feature, earlier: Collection[Feature]) -> Bigrams:
-        """A stage's input: each paragraph with only the `earlier` features, in start and end tokens."""
+        """Builds a stage's input: paragraphs with only the `earlier` features, between start and end
+        tokens."""
         space, period, comma, capital = (self.has[each] & (each in earlier) for each in FEATURES)
         first = np.roll(self.last, 1)
         slots = np.empty((len(first), 5), np.int8)

@@ -1,4 +1,4 @@
-"""Which order of the paper's stages restores best?"""
+"""Searches for the order of the paper's stages that restores text best."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -54,7 +54,8 @@ def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperpa
 
 
 def _restorer(experiment: Experiment) -> Callable[[Order], Letters]:
-    """Gives the test paragraphs after some stages. Each reads what the one before made, errors and all."""
+    """Returns a cached function that runs a sequence of stages on the test text, each on the last's
+    output."""
 
     @cache
     def restored(order: Order) -> Letters:

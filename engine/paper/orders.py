@@ -21,7 +21,7 @@ _PUBLISHED: list[Order] = [
 ]
 _EVERY = dict.fromkeys([*_PUBLISHED, *permutations((_S, _P, _C, _K))])
 ORDERS: dict[int, Order] = dict(enumerate(_EVERY, 1))
-"""The paper's nine, by its numbers, and then the other fifteen."""
+"""All 24 orders by number: first the paper's nine, with its numbering, and then the other fifteen."""
 
 
 def parse_orders(names: list[str]) -> list[int]:
@@ -45,5 +45,5 @@ def parse_stage(name: str) -> Feature:
 
 
 def _words(name: str) -> list[str]:
-    """The paper calls the stage for capitals "casing"."""
+    """Splits a name into words, accepting the paper's term "casing" for "capitals"."""
     return name.lower().replace("casing", "capitals").replace(",", " ").split()

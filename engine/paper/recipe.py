@@ -20,20 +20,15 @@ BEST_ORDER = ORDERS[4]
 def train_paper(corpora: Path, run: Run) -> None:
     letters = Letters.of("\n".join(read_brown(corpora / FILE_NAME).train))
     run.begin()
-    order = (
-        run.start.manifest.order
-        if run.start and isinstance(run.start.manifest, PaperManifest)
-        else BEST_ORDER
-    )
+    earlier = run.start.manifest if run.start else None
+    order = earlier.order if isinstance(earlier, PaperManifest) else BEST_ORDER
     budget = Budget(run.seconds_left() / len(order), "seconds")
     for stage in stages_of(order):
         start, settings = None, Hyperparameters()
         if run.start:
             with reading_engine(run.start.path):
-                start, settings = (
-                    load_tagger(run.start.path, stage.name),
-                    Hyperparameters(rate=settings.rate / 2),
-                )
+                start = load_tagger(run.start.path, stage.name)
+            settings = Hyperparameters(rate=settings.rate / 2)
         on_step = partial(run.report, stage.feature, budget.amount)
         train_stage(stage, letters, settings, budget, run.engine, run.device, on_step, start, run.seed)
     run.finish(PaperManifest(order=order))

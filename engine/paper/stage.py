@@ -12,7 +12,7 @@ from engine.transcript.features import Feature
 
 HEAD = "feature"
 CPU_STEPS = 50_000
-"""A whole paragraph is many steps, so the usual batch would hold too few of them to keep a CPU busy."""
+"""The batch size in steps. It is larger than usual, since each example is a whole paragraph."""
 
 _LONGEST_PIECE = 1000
 _LEAD_IN = 100
@@ -23,7 +23,8 @@ _PIECES_IN_A_BATCH = 128
 class Stage:
     feature: Feature
     earlier: frozenset[Feature]
-    """Those that its input has. It trains on correct ones, so their order makes no difference."""
+    """The features that earlier stages have added. Training uses correct ones, so their order is
+    irrelevant."""
 
     @property
     def name(self) -> str:
@@ -31,9 +32,9 @@ class Stage:
         return "-".join([self.feature, *(["after", *earlier] if earlier else [])])
 
     def predict(self, letters: Letters, predictor: Predictor, chances: Floats) -> Iterator[float]:
-        """Fill `chances` with that of the feature on each letter, yielding the share that is done."""
+        """Fills `probabilities` with the feature's probability at each letter, and yields the progress."""
         bigrams = letters.bigrams(self.feature, self.earlier)
-        # A very long paragraph is read in pieces, each led in by the end of the one before.
+        # A very long paragraph is split into pieces, each with the end of the previous one as context.
         pieces = [
             (max(first, start - _LEAD_IN), start, min(start + _LONGEST_PIECE, end))
             for first, end in bigrams.paragraphs.tolist()
@@ -56,7 +57,7 @@ def stages_of(order: Sequence[Feature]) -> list[Stage]:
 
 
 def padded(values: Ints, spans: Sequence[Sequence[int]], filling: int) -> Ints:
-    """A row for each span. A one-directional GRU never sees what follows, so padding is harmless."""
+    """Returns a padded row for each span. A one-directional GRU is not affected by padding at the end."""
     rows = np.full((len(spans), max(end - start for start, end in spans)), filling)
     for row, (start, end) in zip(rows, spans, strict=True):
         row[: end - start] = values[start:end]

@@ -18,9 +18,9 @@ from engine.paper.stage import HEAD, Stage, padded
 from engine.training.loop import Examples, Progress, Schedule, train
 
 _EMBEDDING_SCALE = 0.3
-"""Of the random start, which a short run must be able to outweigh."""
+"""Shrinks the random initial embeddings, so that a short training run can outweigh them."""
 _IGNORED = -100
-"""The label that torch's cross-entropy passes over."""
+"""The label that torch's cross-entropy ignores."""
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,15 @@ class Hyperparameters:
 
 @dataclass(frozen=True)
 class Budget:
-    """What one stage may spend."""
+    """How long one stage may train."""
 
     amount: float
     unit: Literal["steps", "CPU seconds", "seconds"]
 
     def clock(self) -> Callable[[], float]:
-        """The loop reads its clock before and after a step, so a counter makes each step cost one."""
-        return {"steps": count().__next__, "CPU seconds": time.process_time, "seconds": time.monotonic}[
-            self.unit
-        ]
+        """Returns the clock for the training loop. For steps it is a counter, so each step takes one unit."""
+        clocks = {"steps": count().__next__, "CPU seconds": time.process_time, "seconds": time.monotonic}
+        return clocks[self.unit]
 
 
 def train_stage(
@@ -59,7 +58,7 @@ def train_stage(
     start: Tagger | None = None,
     seed: int = 0,
 ) -> None:
-    """Leave the stage's weights in `folder`. Whatever an earlier call got done there is not done again."""
+    """Trains the stage and saves its weights in `folder`, resuming or skipping work that is already there."""
     checkpoint = folder / f"{stage.name}.checkpoint"
     if (folder / f"{stage.name}.json").exists() and not checkpoint.exists():
         return
@@ -72,7 +71,8 @@ def train_stage(
 
 
 def _untrained(settings: Hyperparameters, due: Flags) -> Tagger:
-    """It starts at the odds of the feature. From even odds, a rare mark saturates the GRUs on "no"."""
+    """Makes a new tagger whose output bias is the feature's prior. Without it, a rare mark is never
+    learnt."""
     torch.manual_seed(0)
     tagger = Tagger(
         TaggerConfig(ROWS, settings.embedding, settings.hidden, settings.layers, {HEAD: 2}, plain=True)

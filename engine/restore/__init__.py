@@ -1,1 +1,1 @@
-"""Text in, suggestions out."""
+"""Restore: suggests punctuation, capitals and other corrections for a transcript."""

@@ -53,7 +53,7 @@ BASES = {model.repository: model for model in (ROBERTA_BASE, ROBERTA_LARGE, XLM_
 @dataclass(frozen=True)
 class Description:
     label: str
-    """Its name in the window."""
+    """The engine's name in the window."""
     about: str
     """What it is good for and what it costs in time, in a sentence."""
     in_window: bool = True
@@ -74,7 +74,7 @@ ENGINES = {
         "Fast, with attention", "A second opinion that is nearly as quick as Fast.", in_window=False
     ),
 }
-"""Each has a folder of that name in resources/engines."""
+"""The engines that users can choose. Each has a folder of that name in resources/engines."""
 MULTILINGUAL, MULTILINGUAL_TRANSFORMER = "multilingual", "multilingual-transformer"
-"""So have these, to which the engines above hand the text in other languages."""
+"""The bundled engines to which those in `ENGINES` hand text that is not in English."""
 BUNDLED = (*ENGINES, MULTILINGUAL, MULTILINGUAL_TRANSFORMER)

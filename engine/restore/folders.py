@@ -45,13 +45,13 @@ class EngineFolder:
 
     @property
     def folders(self) -> list[Path]:
-        """Its own, and then those that it borrows from."""
+        """The folders to look for files in: the engine's own, then those of the engines it borrows from."""
         borrows = self.manifest.borrows if isinstance(self.manifest, Manifest) else ()
         return [self.path, *(resource("engines", name) for name in borrows)]
 
     @cached_property
     def records(self) -> tuple[Language, ...]:
-        """Of its own languages. One that has no record borrows English's, as its training did."""
+        """The language records of the engine's languages. English's stands in for a missing one."""
         if not isinstance(self.manifest, Manifest):
             return (ENGLISH,)
         if (self.path / RECORD_FILE).exists():
@@ -75,7 +75,7 @@ class EngineFolder:
         return self.others.get(code, self)
 
     def lacking(self, codes: Sequence[str]) -> frozenset[Feature]:
-        """The features that it has for none of these languages."""
+        """Returns the features that the engine supports in none of these languages."""
         manifests = (self.for_language(code).manifest for code in codes)
         features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
         return ALL_FEATURES.difference(*features) if codes else frozenset()
@@ -90,7 +90,7 @@ def is_engine(name: str | Path) -> bool:
 
 @contextmanager
 def reading_engine(folder: Path) -> Iterator[None]:
-    """Turn the faults of missing or damaged files into one line for the user."""
+    """Turns errors from missing or damaged engine files into a one-line StetError."""
     try:
         yield
     except FileNotFoundError as error:

@@ -1,4 +1,4 @@
-"""Which languages an engine knows, and keeping the turns in all others away from it."""
+"""Decides which languages an engine can restore, and hides turns in other languages from it."""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -18,9 +18,9 @@ from engine.text.words import Kind, find_words, key_of, kind_of
 from engine.transcript.model import Block, Position, Transcript
 
 _COMMONEST = 56
-"""The frequency in the lexicon of the few hundred commonest words, which make up half of any speech."""
+"""The Zipf frequency, times ten, from which a word is one of the few hundred that make up half of speech."""
 _LEAST_SHARE, _FEWEST_WORDS = 0.22, 12
-"""A text of so many words has more than this share of those, if it is in the lexicon's language."""
+"""In the lexicon's language, a text of `_FEWEST_WORDS` or more has over `_LEAST_SHARE` of common words."""
 _ENOUGH = 5000
 """How many characters of a text are read to judge it."""
 _IF_WRONG = "If that is wrong, set the transcript's language and restore again."
@@ -35,10 +35,10 @@ class KnownLanguages:
         return next((record for record in self.records if record.code == code), self.records[0])
 
     def include(self, code: str, text: str) -> bool:
-        """Whether the engine may restore this text, which was told to be in that language.
+        """Whether the engine may restore this text, which was detected to be in the language `code`.
 
-        A user's engine may be for a dialect or a language that can't be told, or be unnamed. So it gets all
-        but what its lexicon shows to be in another language.
+        A user's own engine may be for a dialect, or for a language that is unnamed or can't be detected. Such
+        an engine gets any text unless its lexicon shows that the text is in another language.
         """
         own = self.record_for(code)
         if code == own.code:
@@ -50,7 +50,7 @@ class KnownLanguages:
         words = [text[start:end] for start, end in find_words(text[:_ENOUGH]) if end - start <= LONGEST_WORD]
         if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
             return False
-        # Where the engine's own language can be told, a short text that was told otherwise is suspect too.
+        # If the engine's language is detectable, even a short text detected as another one must be tested.
         is_too_short = len(words) < _FEWEST_WORDS and told_as != own.code
         if is_too_short or sum(map(len, words)) < len(text[:_ENOUGH]) / 2:
             return True
@@ -61,14 +61,14 @@ class KnownLanguages:
 def screened(
     transcript: Transcript, request: Request, turns: Container[int], code: str
 ) -> tuple[Transcript, Request]:
-    """A transcript and a request as an engine gets them: all turns are empty but these, in one language."""
+    """Returns the transcript and request for one language, with all turns but `turns` emptied."""
     shown, breaks = [], Counter[str | None]()
     for number, turn in enumerate(transcript.turns):
         if number not in turns:
             breaks[turn.speaker] += 1
             turn = replace(turn, blocks=(Block(""),) * len(turn.blocks))
         elif breaks[turn.speaker]:
-            # As another speaker, so that no sentence is carried on across the turn that is left out.
+            # Renaming the speaker keeps a sentence from continuing across the turn that was emptied.
             turn = replace(turn, speaker=f"{turn.speaker}\n{breaks[turn.speaker]}")
         shown.append(turn)
 
@@ -80,7 +80,7 @@ def screened(
 
 
 def left_alone(codes: Sequence[str], known: Sequence[str]) -> str:
-    """The notice of text in these languages. `known` has the names or codes of the engine's own."""
+    """Returns the notice that text in the languages `codes` was skipped by an engine that knows `known`."""
     cause = (
         f"this engine knows only {names_of(known)}"
         if known
@@ -90,7 +90,7 @@ def left_alone(codes: Sequence[str], known: Sequence[str]) -> str:
 
 
 def language_warnings(words: WordTable) -> tuple[str, ...]:
-    """For text that reached the engine, since its language was chosen or couldn't be told, and looks odd."""
+    """Warns if the words do not look like the engine's language, as when the wrong one was chosen."""
     letters = np.subtract(words.ends, words.starts)
     other_script = letters[words.kinds == Kind.FOREIGN].sum() > letters.sum() / 2
     zipf = words.zipf[words.kinds == Kind.WORD]

@@ -17,7 +17,7 @@ from engine.transcript.features import ALL_FEATURES, Feature
 
 FILE_NAME = "engine.json"
 RECORD_FILE = "language.toml"
-"""A user's own record of the engine's language."""
+"""The file in which a user's engine keeps its own language record."""
 VERSION = 2
 ADAPTER = "adapter"
 """The name of RoBERTa's tagger."""
@@ -36,7 +36,7 @@ class Head(StrEnum):
 
 
 class Disfluency(IntEnum):
-    """The classes of that head. An engine trained before there were crutches lacks the last."""
+    """The classes of the disfluency head. Older engines lack `CRUTCH`."""
 
     NONE = 0
     FILLER = 1
@@ -45,14 +45,14 @@ class Disfluency(IntEnum):
 
 
 Weights = dict[Head, float]
-"""The heads that a scorer speaks on, each with the factor on its logits in the sum over all scorers."""
+"""Maps each head that a scorer contributes to, to the weight of its logits in the sum over all scorers."""
 
 
 class Gru(Struct, frozen=True, tag_field="kind", tag="gru", omit_defaults=True):
     tagger: str
     weights: Weights
     words_alone: bool = False
-    """It is not shown the file's marks, capitals, turns and times."""
+    """If true, the tagger sees only the words, and not the file's marks, capitals, turns and times."""
 
 
 class Roberta(Struct, frozen=True, tag_field="kind", tag="roberta"):
@@ -63,13 +63,13 @@ class Roberta(Struct, frozen=True, tag_field="kind", tag="roberta"):
 
 
 class Fillers(Struct, frozen=True, tag_field="kind", tag="fillers"):
-    """The fillers that the language's record lists."""
+    """Declares a scorer that flags the fillers listed in the language's record."""
 
     weights: Weights
 
 
 class Ends(Struct, frozen=True, tag_field="kind", tag="ends"):
-    """A bonus for ending a sentence, wherever a person has not set the marks."""
+    """Declares a scorer that favours ending a sentence, wherever a person has not set the marks."""
 
     weights: Weights
 
@@ -86,14 +86,14 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
     second_opinion: Gru | None = None
     """A mark changes only if this scorer agrees."""
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
-    """The weights of the marks and capitals that the text came with, where they are a recogniser's."""
+    """The weights of the marks and capitals that are already in the text, if an ASR system wrote them."""
     heard: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 3.3, Head.CASE: 2.5})
-    """The same for those that were heard in the recording."""
+    """The weights of the marks and capitals that ASR finds in the recording."""
     spaces: str | None = "spaces"
     """The tagger that finds words in runs of letters."""
     language: str | None = "English"
     languages: tuple[str, ...] = ()
-    """In the place of `language`: the codes of several, each of which has a bundled record."""
+    """The language codes of a multilingual engine, which has these instead of `language`."""
     script: str = "Latin"
     others: str | None = None
     """The bundled engine that restores the languages which this one lacks."""
@@ -108,7 +108,7 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
         raise ValueError("no GRU scores marks, case, apostrophes and paragraphs")
 
     def tagged_by(self, tagger: str) -> "Manifest":
-        """The manifest of a folder that has all this engine's files, and that tagger of marks."""
+        """Returns a copy for a self-contained engine folder in which `tagger` is the tagger of marks."""
         renamed = msgspec.structs.replace(self.tagger_of_marks, tagger=tagger)
         scorers = (renamed if item == self.tagger_of_marks else item for item in self.scorers)
         return msgspec.structs.replace(self, scorers=tuple(scorers), borrows=())
@@ -155,14 +155,15 @@ def multilingual_manifest(languages: Sequence[str]) -> Manifest:
 
 
 def english_manifest(*, removes: bool = True) -> Manifest:
-    return Manifest(scorers=(word_scorer(), *[DISFLUENCY_SCORER] * removes), others=MULTILINGUAL)
+    scorers = (word_scorer(), DISFLUENCY_SCORER) if removes else (word_scorer(),)
+    return Manifest(scorers=scorers, others=MULTILINGUAL)
 
 
 def roberta_manifest(base: str, roberta: Weights, gru: Weights, languages: Sequence[str] = ()) -> Manifest:
-    """RoBERTa and the bundled GRU for English or for `languages`, with these weights on the bare words.
+    """Returns the manifest that combines RoBERTa with the bundled GRU for English or for `languages`.
 
-    What the file's own marks, capitals, turns and pauses add is the difference between the GRU's scores with
-    them and without, and counts in full.
+    The weights apply to scores from the words alone. The evidence in the file's own marks, capitals, turns
+    and pauses is the difference between the GRU's scores with and without them, and is added at full weight.
     """
     without = Gru("words", {head: round(weight - 1, 6) for head, weight in gru.items()}, words_alone=True)
     fast = multilingual_manifest(languages) if languages else english_manifest()
@@ -208,8 +209,9 @@ class _Version1(Struct):
                 {head: of[name] for head, of in self.blend.items()} for name in ("roberta", "gru")
             )
             return roberta_manifest(self.base, roberta, gru)
+        words = word_scorer(self.words)
         return Manifest(
-            scorers=(word_scorer(self.words), *[DISFLUENCY_SCORER] * ("disfluencies" in self.stages)),
+            scorers=(words, DISFLUENCY_SCORER) if "disfluencies" in self.stages else (words,),
             spaces="spaces" if "spaces" in self.stages else None,
             language=self.language,
             script=self.script,

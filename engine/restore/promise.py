@@ -11,17 +11,18 @@ _GAP_SIGNS = "".join(CHOICES) + " \n"
 
 
 class Promise:
-    """The words of a text as they must stay. Their case may change, and they may gain an apostrophe."""
+    """Checks that suggestions keep a text's words. A word may only change case or gain an apostrophe."""
 
     def __init__(self, text: str, is_one_word: Callable[[str], bool]) -> None:
-        """In spaced text, a run of letters that `is_one_word` may not be split. Any other may be several."""
+        """`is_one_word` tells which runs of letters must not be split, if the text has spaces."""
         self._text, self._is_one_word, self._is_spaced = text, is_one_word, " " in text
         # An engine may read "left.then" as two words, so a dot between letters is taken for a gap.
         self._words = find_words(text, _Anything())
         self._starts = [start for start, _ in self._words]
 
     def breaches(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
-        """Those that would change, split or join words. A gap's suggestions have to come together."""
+        """Returns the suggestions that would change, split or join words. Pass a gap's suggestions
+        together."""
         spaced = {item.start for item in suggestions if item.feature.slot is Slot.SPACE and item.proposed}
         return [item for item in suggestions if not self._keeps_words(item, item.end in spaced)]
 

@@ -16,15 +16,15 @@ class Request:
     glossary: tuple[str, ...] = ()
     """Names and terms that are never split and always cased as listed."""
     within: tuple[Position, Position] | None = None
-    """Change nothing outside this stretch."""
+    """If set, only the text between these two positions is changed."""
     split_hashtags: bool = False
-    """The user picked this text, so hashtags and short unknown words are split too."""
+    """Whether to split hashtags and short unknown words too, as when the user has selected the text."""
     first: tuple[int, int] | None = None
     """The turn and block at the top of the screen. The text from there gets a quick first batch."""
     replacements: tuple[tuple[str, str], ...] = ()
     """For the feature `words`: what is said, and what the user wants written for it."""
     asr_result: AsrResult | None = None
-    """What was heard in the recording. It has a say on marks and capitals, and shows misheard words."""
+    """The ASR result for the recording. It informs marks and capitals, and reveals misheard words."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Restored:
 
 
 class Verdict(Enum):
-    """Whose marks a text was taken to have."""
+    """Who is judged to have punctuated a text: a person, an ASR system, or both."""
 
     PERSON = auto()
     RECOGNISER = auto()
@@ -55,6 +55,6 @@ class Batch:
     progress: float
     """The share of the work that is done, from 0 to 1."""
     warnings: tuple[str, ...] = ()
-    """Sentences for the user, each given once in a run."""
+    """Warnings for the user. Each occurs only once in a run."""
     judged: Verdict | None = None
-    """Given once the marks of a language's turns have been judged. Bare text gets none."""
+    """Who is judged to have punctuated the text. It is set once for each language that has punctuation."""

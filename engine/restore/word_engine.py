@@ -39,9 +39,9 @@ from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
 
 _JUDGING = 0.15
-"""The share of the progress bar that goes on judging the text's own marks."""
+"""The share of the progress bar that is spent on judging the text's existing punctuation."""
 _ENOUGH_TO_TELL = 1500
-"""In words. A quick first batch has fewer, and may lie beyond what was heard so far."""
+"""The fewest words for a warning about a wrong recording. A quick first batch may lie past the ASR result."""
 _NOT_HEARD = "None of this text was heard in the recording. Is it the right one?"
 
 
@@ -92,7 +92,7 @@ class WordEngine:
             marks, cases = (
                 softmax(np.concatenate([it[head] for it in parts])) for head in (Head.MARK, Head.CASE)
             )
-            # The taggers of other languages know too few names to tell them from stray capitals.
+            # Only the English tagger knows enough names to tell them from stray capitals.
             telling = cases if language.code == ENGLISH.code else None
             words.trust = judge(words.evidence, words.open, marks, telling, speech.marks_by)
             yield Proposal(share, judged=words.trust.verdict)
@@ -100,7 +100,8 @@ class WordEngine:
         opinions: list[Scorer] = [self._given]
         heard = AsrComparison(words, request.asr_result) if request.asr_result else None
         if heard and heard.is_source_of(words):
-            # The text's own marks and confidences say all that it does, and have the user's corrections too.
+            # The text came from this ASR result, so its own marks already hold that evidence, with any
+            # corrections.
             weight = self._heard_weights.get(Head.MARK, 0) * trust_in(heard)
             words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
             heard = None

@@ -32,24 +32,24 @@ _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds before each new try at a file that another program has open."""
 _DRAFTS = ".stet-????????????.tmp"
 _STALE_AFTER = 3600
-"""Seconds. No save that is still running leaves its draft untouched for so long."""
+"""The age in seconds at which a temporary file is assumed to be left from a killed save."""
 _swept: set[Path] = set()
-"""The folders that this process has cleared of stale drafts."""
+"""The folders from which this process has already deleted stale temporary files."""
 
 
 @contextmanager
 def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` once the block ends without an exception.
+    """Yields a temporary binary file (the draft) that replaces `path` if the block ends without an error.
 
-    A symbolic link is followed, and an existing file's permissions are kept. A fault of the disk raises
-    StetError. After any fault, a kill included, `path` is as it was.
+    A symbolic link is followed, and an existing file's permissions are kept. A disk error raises StetError.
+    After any failure, even a killed process, `path` is unchanged.
 
-    The draft lies beside `path`, or in the folder `drafts`, which is made if need be. A kill then leaves
-    nothing in the folder of `path`, provided that both are on one volume. A later save removes stale drafts.
+    The draft is created beside `path`, or in the folder `drafts`. In the latter case a killed process leaves
+    nothing beside `path`, provided that both are on one volume. A later save deletes stale drafts.
     """
     target = Path(os.path.realpath(path))
     folder = drafts or target.parent
-    # Not built on the target's name, which may already be as long as a name can be.
+    # The draft's name leaves out the target's, which may already be at the length limit.
     draft = folder / f".stet-{secrets.token_hex(6)}.tmp"
     try:
         # Renaming needs only the folder to be writable, and would replace a file that its owner has locked.
@@ -87,7 +87,7 @@ def _put_in_place(draft: Path, target: Path) -> None:
 
 
 def retried(action: Callable[[], _Result]) -> _Result:
-    """Try again briefly if refused: on Windows, scanners and sync programs lock a file for a moment."""
+    """Retries after a PermissionError: on Windows, scanners and sync programs lock files briefly."""
     for pause in _PAUSES:
         with suppress(PermissionError):
             return action()
@@ -105,7 +105,7 @@ def remove_drafts(folder: Path, *, older_than: float = _STALE_AFTER) -> None:
 
 
 def file_name(stem: str, ending: str) -> str:
-    """`stem + ending`, shortened if no disk would take it. Different stems still give different names."""
+    """Returns `stem + ending`, shortened if too long for a file name. Different stems stay different."""
     if len(os.fsencode(stem + ending)) <= _LONGEST_NAME:
         return stem + ending
     ending = f"~{hashlib.sha256(os.fsencode(stem)).hexdigest()[:8]}{ending}"
@@ -114,7 +114,7 @@ def file_name(stem: str, ending: str) -> str:
 
 
 def save_text(path: Path, text: str) -> None:
-    """As UTF-8, in a folder that is made if need be."""
+    """Saves the text atomically as UTF-8, creating the folder if needed."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -124,7 +124,7 @@ def save_text(path: Path, text: str) -> None:
 
 
 def cannot_save(path: Path, error: OSError) -> StetError:
-    """The message for a fault met while writing to `path`."""
+    """Returns the error to show the user when writing to `path` has failed."""
     cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
     return StetError(f"{path}: can't be saved: {cause}")
 
@@ -135,7 +135,7 @@ def cannot_read(path: Path, error: OSError) -> StetError:
 
 @contextmanager
 def blaming(name: Path | str) -> Iterator[None]:
-    """Put a file's name before the message of a fault that is raised by code that doesn't know it."""
+    """Prefixes the message of any StetError that is raised in the block with this file name."""
     try:
         yield
     except StetError as error:

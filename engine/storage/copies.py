@@ -19,10 +19,10 @@ _ENDINGS = (
 
 
 def conflicted_copies(path: Path, *, any_ending: bool = False) -> list[Path]:
-    """The files beside `path` that are named as sync services name such copies.
+    """Returns the files beside `path` whose names look like a sync service's conflicted copies of it.
 
-    With `any_ending`, whatever is added to the file's stem counts. That is for Stet's own folders, which hold
-    no other files with like names: a computer's name may be anything.
+    With `any_ending`, any suffix on the file's stem counts, since the suffix may be an arbitrary computer
+    name. Use that only in Stet's own folders, which hold no unrelated files with similar names.
     """
     ending = r"[\W_].*" if any_ending else "|".join(_ENDINGS)
     stem, suffix = (re.escape(unicodedata.normalize("NFC", part)) for part in (path.stem, path.suffix))

@@ -1,4 +1,4 @@
-"""From a path to bytes and from bytes to text, within the stated limits."""
+"""Reads a file within the size limit, and decodes its bytes as text."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.errors import StetError
 
 SIZE_LIMIT = 256 * 2**20
-"""The most bytes in a file."""
+"""The largest file that Stet reads, in bytes."""
 
 _OTHER_KINDS = (
     (rb"%PDF-", "it is a PDF; copy its text, or save it as .docx or plain text"),
@@ -25,13 +25,13 @@ _OTHER_KINDS = (
     ),
 )
 LIST_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-"""For lists of names, which are too short to tell code pages apart by: "Hélène" would become "Hélčne"."""
-# With more to choose from, short English text gets the wrong accents.
+"""The encodings tried for lists, which are too short to tell code pages apart: "Hélène" or "Hélčne"."""
+# With more candidate encodings than these, short English text is decoded with the wrong accents.
 _ENCODINGS = (*LIST_ENCODINGS, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030")
 
 
 class UnreadableError(StetError):
-    """Why a file can't be read, in words that follow its name and a colon."""
+    """A file can't be read. The message gives the reason, and the caller prefixes the file's name."""
 
 
 def check_size(size: int) -> None:
@@ -84,6 +84,6 @@ def decode(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines at any line end. A byte order mark goes wherever joined files have left one."""
+    """Splits at any kind of line ending, and drops byte order marks, which joined files have mid-text."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     return [line.lstrip("\ufeff") for line in text.split("\n")]

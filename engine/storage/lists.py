@@ -1,7 +1,7 @@
-"""The user's lists. The glossary, the replacements and the pseudonyms are one kind of text file.
+"""Reads and saves the user's lists: the glossary, the replacements and the pseudonyms.
 
-A `ListKind` says how lines are parsed. All else is here: the encoding, the version, the limits, conflicted
-copies, and saving beside what someone else saved meanwhile.
+Each list is a text file, and its `ListKind` says how to parse the lines. This module handles the rest: the
+encoding, the version, size limits, conflicted copies, and merging with changes that someone else has saved.
 """
 
 import os
@@ -20,16 +20,16 @@ from engine.storage.copies import conflicted_copies
 from engine.storage.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
 
 VERSION = 1
-"""Of every kind of list. One with no heading is of the first."""
+"""The format version of all lists. A list with no heading line counts as version 1."""
 SIZE_LIMIT = 4_000_000
-"""In bytes."""
+"""The largest list file, in bytes."""
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-"""Colour codes, control characters, soft hyphens, and marks of no width other than joiners."""
+"""Matches terminal colour codes, control characters, soft hyphens and zero-width marks but joiners."""
 
 _Entry = TypeVar("_Entry")
 _writing = threading.RLock()
-"""A write reads the file first, and the window's thread and a job's may both be writing."""
+"""Makes each read-modify-write atomic, since the GUI thread and a background job may both write."""
 
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
@@ -37,7 +37,7 @@ Line = tuple[int, str]
 
 @dataclass(frozen=True)
 class Fault:
-    """What is wrong with a line, in words that follow "line 7"."""
+    """The reason why a line is invalid, worded to follow "line 7" in a message."""
 
     cause: str
 
@@ -45,28 +45,28 @@ class Fault:
 @dataclass(frozen=True)
 class ListKind(Generic[_Entry]):
     name: str
-    """As in the file's heading: "# Stet glossary, version 1"."""
+    """The list's name in the file's heading, as in "# Stet glossary, version 1"."""
     parse_lines: Callable[[Sequence[Line]], Iterable[tuple[int, _Entry | Fault]]]
-    """Gets the lines that are neither blank nor comments, and leaves out those that hold no entry."""
+    """Parses the lines that are not blank or comments. It skips lines that hold no entry."""
     line_of: Callable[[_Entry], str]
     key: Callable[[_Entry], str]
-    """Entries with the same key are about the same thing."""
+    """Identifies an entry: entries with the same key are duplicates or conflict."""
     clash: Callable[[_Entry, _Entry], Fault | None] = lambda first, second: None
-    """Whether two entries with the same key contradict each other."""
+    """Returns a `Fault` if two entries with the same key contradict each other."""
     gives_way: Callable[[_Entry], bool] = lambda entry: False
-    """Whether this entry yields to one in a conflicted copy that contradicts it."""
+    """Whether a conflicting entry in a sync service's copy of the file should override this entry."""
     most_lines: int = 100_000
     comment: str = r"#(\s|$)"
     """The pattern that begins a comment."""
     warning: str = ""
-    """Follows the version in the heading."""
+    """Text that is appended to the file's heading line."""
 
     @property
     def heading(self) -> str:
         return f"# Stet {self.name}, version {VERSION}{self.warning}\n"
 
     def parse(self, text: str) -> tuple[_Entry, ...]:
-        """A faulty line raises StetError with its number, since to skip it would lose an entry unseen."""
+        """Returns the entries. An invalid line raises StetError, as skipping it would lose an entry."""
         found: dict[str, _Entry] = {}
         for number, entry in self._numbered(text):
             if isinstance(entry, Fault):
@@ -76,9 +76,9 @@ class ListKind(Generic[_Entry]):
         return tuple(found.values())
 
     def edited(self, text: str, add: Sequence[_Entry] = (), remove: Iterable[_Entry] = ()) -> str:
-        """`text` with no entries that have the key of any of these, and then with `add`.
+        """Returns `text` with the entries of `remove` deleted and those of `add` appended.
 
-        Other lines stay as they were typed.
+        An added entry replaces any with the same key. Other lines stay as they were typed.
         """
         keys, parsed = {self.key(entry) for entry in (*add, *remove)}, self._entries(text)
         gone = {number for number, entry in parsed.items() if self.key(entry) in keys}
@@ -91,15 +91,15 @@ class ListKind(Generic[_Entry]):
         return result
 
     def appended(self, text: str, entries: Iterable[_Entry]) -> str:
-        """`text` with a line for each entry that it lacks. One that clashes is left for `parse` to name."""
+        """Appends a line for each entry that `text` lacks. Conflicts are left for `parse` to report."""
         present = set(self._entries(text).values())
         return _rewritten(text, added=[self.line_of(entry) for entry in entries if entry not in present])
 
     def merged(self, base: str, mine: str, theirs: str) -> str:
-        """My text, with what they added to `base`, and without what they took out.
+        """A three-way merge: returns `mine` with the additions and deletions from `base` to `theirs`.
 
-        Entries are compared, not lines, since they may have saved the list in another form. Where both of us
-        changed one entry, both lines are there, and `parse` names the clash.
+        Entries are compared, not lines, since the other side may have reformatted the list. If both sides
+        changed an entry, both lines are kept, and `parse` reports the conflict.
         """
         if theirs == base or mine == base:
             return mine if theirs == base else theirs
@@ -129,7 +129,7 @@ class ListKind(Generic[_Entry]):
         return self.parse_lines(lines)
 
     def _entries(self, text: str) -> dict[int, _Entry]:
-        """By line number, without the faulty lines."""
+        """Returns the valid entries, keyed by line number."""
         return {number: entry for number, entry in self._numbered(text) if not isinstance(entry, Fault)}
 
     def is_comment(self, line: str) -> bool:
@@ -141,17 +141,18 @@ class ListKind(Generic[_Entry]):
 class Listed(Generic[_Entry]):
     entries: tuple[_Entry, ...]
     notices: tuple[str, ...] = ()
-    """Whole sentences, which the caller must show to the user."""
+    """Warnings that the caller must show to the user."""
 
 
 @dataclass(frozen=True)
 class ListFile(Generic[_Entry]):
-    """Every method raises StetError, with the file's name, and a failed write changes nothing."""
+    """A list on disk. Errors are raised as StetError with the file's name; a failed write changes nothing."""
 
     kind: ListKind[_Entry]
     path: Path
     named_by_user: bool = False
-    """As on the command line. It must exist, and files beside it with like names may be other lists."""
+    """True for a path from the command line. It must exist, and similar names beside it may be other
+    lists."""
 
     def read(self, *, must_exist: bool = False) -> Listed[_Entry]:
         """The entries, with those of any conflicted copy that a sync service has left beside the file.
@@ -177,7 +178,7 @@ class ListFile(Generic[_Entry]):
         return conflicted_copies(self.path, any_ending=not self.named_by_user)
 
     def stamp(self) -> tuple[object, ...]:
-        """Changes whenever what `read` gives may have. It raises nothing."""
+        """Returns a value that changes whenever the file or its conflicted copies do. It never raises."""
         stamps: list[object] = [self.path]
         with suppress(StetError):
             for path in (self.path, *self.copies()):
@@ -187,18 +188,18 @@ class ListFile(Generic[_Entry]):
         return tuple(stamps)
 
     def text(self, if_missing: str = "") -> str:
-        """The file's lines without its heading, for editing. Faulty ones are there, to be mended."""
+        """Returns the text for the user to edit: without the heading, but with any invalid lines."""
         if not os.path.lexists(self.path):
             return if_missing
         text = self._decoded(self.path, must_exist=True)
         with blaming(self.path):
-            self.kind.edited(text)  # A list that is too new or too long can't be mended here.
+            self.kind.edited(text)  # Raises if the list is too new or too long, which editing can't fix.
         return _rewritten(re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _rewritten(text)))
 
     def save(self, text: str, base: str) -> None:
         """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
         with _writing:
-            # A file that has vanished is lost, and not a list from which someone took out every entry.
+            # A missing file is treated as unchanged, not as if someone had deleted every entry.
             theirs = self.text(if_missing=base)
             with blaming(self.path):
                 text = self.kind.merged(base, text, theirs)
@@ -214,9 +215,9 @@ class ListFile(Generic[_Entry]):
             self.save(self.kind.edited(base, add, remove), base)
 
     def merge_copies(self) -> None:
-        """Move what the conflicted copies add into the file, and delete them. The entries stay the same.
+        """Merges the conflicted copies into the file and deletes them. `read` gives the same entries after.
 
-        The copies' comments are kept, and an entry that is overruled becomes one.
+        The copies' comments are kept, and an entry that lost a conflict is kept as a comment.
         """
         with _writing:
             kind, base, copies = self.kind, self.text(), self.copies()
@@ -235,7 +236,7 @@ class ListFile(Generic[_Entry]):
                     raise StetError(f"{copy}: it is merged, but can't be deleted") from error
 
     def create(self) -> None:
-        """Begin an empty list, unless there is a file already."""
+        """Creates an empty list, unless the file exists already."""
         if not os.path.lexists(self.path):
             self.change()
 
@@ -268,14 +269,14 @@ def _check_size(size: int) -> None:
 
 
 def _rewritten(text: str, without: Iterable[int] = (), added: Iterable[str] = ()) -> str:
-    """`text` without the lines of these numbers, and with others at its end. Each ends in a line feed."""
+    """Returns `text` without the lines numbered in `without`, and with the `added` lines at its end."""
     gone = set(without)
     kept = "\n".join(line for number, line in enumerate(split_lines(text), 1) if number not in gone)
     return "".join(f"{line}\n" for line in (kept.strip("\n"), *added) if line)
 
 
 def _visible(line: str) -> str:
-    """Without what a paste can bring along unseen, which would keep a name from matching."""
+    """Removes invisible characters that pasting can bring along, which would keep a name from matching."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 

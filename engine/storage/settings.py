@@ -25,15 +25,15 @@ VERSION = 1
 
 _Value = TypeVar("_Value")
 _writing = threading.Lock()
-"""A write reads the file first, and the window's thread and a job's may both be writing."""
+"""Makes each read-modify-write atomic, since the GUI thread and a background job may both write."""
 
 
 @dataclass(frozen=True, eq=False)
 class Setting(Generic[_Value]):
     key: str
-    """As it is stored, so it never changes."""
+    """The key in the JSON file. Never rename it, or users lose their stored value."""
     default: _Value
-    """Its type is the setting's: bool, int, float, str, list, dict, or an enum of strings."""
+    """The default value, which also sets the type: bool, int, float, str, list, dict or a string enum."""
     choices: Collection[_Value] | None = None
     """If given, the only values that it may have. An enum needs none."""
 
@@ -51,9 +51,9 @@ class Setting(Generic[_Value]):
 
 
 class SettingsFile:
-    """What is in memory is what the file held at the last read or write.
+    """A JSON file of settings, cached in memory as of the last read or write.
 
-    Keys that this release doesn't know are kept, for the release that does.
+    Unknown keys are preserved, since another release of Stet may use them.
     """
 
     def __init__(
@@ -64,12 +64,12 @@ class SettingsFile:
         must_exist: bool = False,
         declared: Iterable[Setting[Any]] = (),
     ) -> None:
-        """A file that is not `strict` gives defaults where it is faulty, and `fault` says why. If it is
-        damaged, the next write sets it aside under the ending `.damaged`.
+        """Without `strict`, bad values give their defaults, and `fault` holds any error from reading. A
+        damaged file is renamed to end in `.damaged` at the next write.
 
-        A `strict` file raises StetError, and is never written over, if it is unreadable, damaged or too new,
-        holds a wrong value, or is missing although it `must_exist` or has been seen. The values of `declared`
-        settings are checked whenever the file is read, and others when they are asked for.
+        With `strict`, the file raises StetError and is never overwritten if it is unreadable, damaged or too
+        new, holds a bad value, or is missing although it `must_exist` or was read before. The `declared`
+        settings are validated at every read, and others when they are asked for.
         """
         self.path, self._strict, self._declared = path, strict, tuple(declared)
         self._must_exist = must_exist
@@ -96,7 +96,8 @@ class SettingsFile:
         self._write({setting.key: setting.parse(value) for setting, value in values.items()})
 
     def reload(self) -> None:
-        """Take in what others have stored. Call it before a step that depends on a strict file."""
+        """Rereads the file to pick up others' changes. Call it before a step that depends on a strict
+        file."""
         try:
             self._values, self.fault = self._read(), None
         except StetError as error:
@@ -155,8 +156,8 @@ class SettingsFile:
 
 
 class MissingSettingsError(StetError):
-    """A strict file is missing where it once was."""
+    """A strict settings file that should exist is missing."""
 
 
 class _DamagedError(StetError):
-    """The file was read, and holds no settings."""
+    """The file could be read, but is not a JSON object."""

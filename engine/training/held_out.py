@@ -1,4 +1,4 @@
-"""Parting a source's documents into those that are trained on and those that are held out."""
+"""Splits a corpus's documents into a training part and a held-out part."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def is_held_out(number: int) -> bool:
 
 
 def corpus_file(corpora: Path, source: str) -> Path:
-    """A source in another language than English has its code first, as in "de/bundestag"."""
+    """Returns a source's path. A non-English source is named with its language, as in "de/bundestag"."""
     folder = corpora / "languages" if "/" in source else corpora
     return folder / "train" / f"{source.replace('/', '-')}.jsonl.xz"
 
@@ -23,7 +23,7 @@ def corpus_file(corpora: Path, source: str) -> Path:
 def training_documents(
     corpora: Path, source: str, held_out: bool = False, most_words: float = math.inf
 ) -> Iterator[list[CorpusTurn]]:
-    """A source's documents, up to the one that brings them to `most_words`."""
+    """Yields a source's training or held-out documents, and stops once they total `most_words`."""
     documents = enumerate(read_documents(corpus_file(corpora, source)))
     return at_most(most_words, (item for number, item in documents if is_held_out(number) == held_out))
 

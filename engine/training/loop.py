@@ -1,4 +1,4 @@
-"""The one training loop. It runs against the clock, and can be killed and resumed."""
+"""The training loop for all taggers. It runs for a fixed time, and can be killed and resumed."""
 
 import math
 import time
@@ -23,7 +23,7 @@ from engine.training.muon import Muon
 Network = Tagger | EncoderTagger
 
 CHECKPOINT_SECONDS = 120
-"""The most that a kill can cost. A short run saves five times."""
+"""The longest time between checkpoints. A short run saves five times."""
 _DRAWING_THREADS = 6
 
 
@@ -31,11 +31,11 @@ _DRAWING_THREADS = 6
 class Examples:
     inputs: Ints
     labels: Mapping[str, Ints | Floats]
-    """For each head, the right classes or, along one more axis, the chance of each class."""
+    """The targets for each head: class indices or, with one more axis, class probabilities."""
     padding: int = 0
     """How many of the steps hold no word."""
     on_answer: Callable[[Mapping[str, torch.Tensor]], None] | None = None
-    """Is told the tagger's logits for them, from before it has learnt from them."""
+    """A callback that gets the tagger's logits for this batch, before the weights are updated."""
 
     @property
     def size(self) -> int:
@@ -45,20 +45,20 @@ class Examples:
 @dataclass(frozen=True)
 class Schedule:
     matrix_rate: float | None
-    """Muon's, for the GRUs' matrices. None leaves them to Adam."""
+    """The learning rate of the Muon optimiser, for the GRUs' matrices. With None, Adam trains them."""
     rate: float
-    """Adam's, for the other weights."""
+    """The learning rate of Adam, for the other weights."""
     embedding_rate: float
-    """Zero leaves the embeddings as they are."""
+    """The learning rate of the embeddings. Zero freezes them."""
     dropout: float = 0.0
     loss_weights: Mapping[str, float] = field(default_factory=dict)
     most_seen: float = math.inf
-    """Stop early after this many words or letters, so that little data is not learnt by heart."""
+    """Training stops after this many words or letters, to avoid overfitting a small data set."""
     seed: int = 0
     """Runs with the same seed draw the same batches."""
 
     def scaled(self, factor: float) -> "Schedule":
-        """With all its rates multiplied, as for weights that have been trained before."""
+        """Returns a copy with every learning rate multiplied by `factor`, as for fine-tuning."""
         matrix_rate = self.matrix_rate and factor * self.matrix_rate
         return replace(
             self,
@@ -86,12 +86,12 @@ def train(
     report: Callable[[Progress], None],
     clock: Callable[[], float] = time.monotonic,
 ) -> Progress:
-    """Train until `seconds` are spent, counting those in `checkpoint` if it exists. The rate ends at zero."""
+    """Trains for `seconds` in all, resuming from `checkpoint` if it exists. The rate decays to zero."""
     tagger.to(device).train()
     tagger.prepare(schedule.dropout, embeddings=schedule.embedding_rate > 0, halved=has_fast_bfloat16(device))
     optimisers = _optimisers(tagger, schedule)
     progress = _resume(tagger, optimisers, checkpoint) if checkpoint.exists() else Progress(0, 0, 0, 0)
-    # Resuming replaces the groups, so they are looked up only now.
+    # Resuming replaces the optimisers' parameter groups, so they must be looked up after it.
     rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
     dense = [weight for name, weight in _trained(tagger).items() if name != TABLE]
     saved = progress.seconds
@@ -129,7 +129,7 @@ def train(
 def drawn_ahead(
     draw: Callable[[np.random.Generator], Examples], dice: Iterator[np.random.Generator]
 ) -> Iterator[Examples]:
-    """The same batches in the same order, made in other threads, so that a GPU need not wait for them."""
+    """Yields the batches in order, prefetched in other threads so that a GPU need not wait for them."""
     with ThreadPoolExecutor(_DRAWING_THREADS) as pool:
         ahead = deque(pool.submit(draw, rng) for rng in islice(dice, 2 * _DRAWING_THREADS))
         for rng in dice:

@@ -27,7 +27,7 @@ from engine.transcript.view import in_effect, render
 
 FEWEST_WORDS = 2000
 _FEWEST_MARKS = 0.02
-"""The fewest marks for each word. Punctuated speech has five to ten times as many."""
+"""The minimum punctuation marks per word. Punctuated speech has five to ten times as many."""
 _PIECE = 300
 _MOST_HELD_OUT = 30_000
 _UNSPACED_SCRIPTS = ("Cjk", "Hiragana", "Katakana", "Khmer", "Lao", "Myanmar", "Thai", "Tibetan")
@@ -39,13 +39,13 @@ class Material:
     held_out: list[list[CorpusTurn]]
     script: str
     code: str
-    """Of the language that it was told to be in."""
+    """The code of the language that was detected in the text."""
 
 
 def read_material(folder: Path, warn: Callable[[str], None], record: Language | None = None) -> Material:
-    """Files that can't be read, or have hardly a mark, are reported and passed over.
+    """Reads the transcripts in a folder. Unreadable or unpunctuated files are skipped with a warning.
 
-    Without a `record`, it takes the bundled one of the text's language, or else English's.
+    If no language `record` is given, the bundled one for the detected language is used, or else English's.
     """
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
@@ -59,9 +59,8 @@ def read_material(folder: Path, warn: Callable[[str], None], record: Language | 
             continue
         if project.notice:
             warn(f"{group[0]}: {project.notice}")
-        if len((transcript := decided(project.transcript, project.features)).turns) < len(
-            project.transcript.turns
-        ):
+        transcript = decided(project.transcript, project.features)
+        if len(transcript.turns) < len(project.transcript.turns):
             warn(f"{group[0]}: passed over the turns that have suggestions still to decide")
         if _is_punctuated(list(_passages(transcript))):
             transcripts.append(transcript)
@@ -69,12 +68,13 @@ def read_material(folder: Path, warn: Callable[[str], None], record: Language | 
             bare += 1
             warn(f"passed over {group[0]}: it has hardly any punctuation")
     if not transcripts:
-        raise StetError(f"{folder}: it holds no {'punctuated ' * bool(bare)}transcripts to learn from")
+        wanted = "punctuated transcripts" if bare else "transcripts"
+        raise StetError(f"{folder}: it holds no {wanted} to learn from")
     return material_of(transcripts, folder, record)
 
 
 def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
-    """Without the turns in which these features have pending suggestions, which nobody has vouched for."""
+    """Drops the turns that have pending suggestions of these features, since nobody has checked them."""
 
     def is_decided(turn: Turn) -> bool:
         shown = (item for block in turn.blocks for _, item in in_effect(block, features))
@@ -84,7 +84,7 @@ def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
 
 
 def material_of(transcripts: Iterable[Transcript], folder: Path, record: Language | None = None) -> Material:
-    """Only accepted suggestions count. `folder` is named in any fault."""
+    """Builds training data, applying only accepted suggestions. `folder` is used in error messages."""
     texts = (list(_passages(transcript)) for transcript in transcripts)
     pieces = [piece for passages in texts if _is_punctuated(passages) for piece in _pieces(passages)]
     words = sum(len(passage.text.split()) for piece in pieces for passage in piece)
@@ -107,7 +107,7 @@ def material_of(transcripts: Iterable[Transcript], folder: Path, record: Languag
 
 
 def _passages(transcript: Transcript) -> Iterator[CorpusTurn]:
-    """A passage for each paragraph, or for each part of a long one."""
+    """Yields a passage for each paragraph."""
     for turn in transcript.turns:
         for paragraph in render(join(turn.blocks), frozenset()).text.split("\n"):
             if words := paragraph.split():
@@ -120,7 +120,7 @@ def _is_punctuated(passages: list[CorpusTurn]) -> bool:
 
 
 def _pieces(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
-    """Stretches of some hundred words that end with a sentence, so that even one file can spare a part."""
+    """Splits at sentence ends into chunks of about `_PIECE` words, so part of one file can be held out."""
     piece, size = list[CorpusTurn](), 0
     for passage in passages:
         sentences, taken = regex.split(r"(?<=\w\w\w[.?!]) ", passage.text), 0

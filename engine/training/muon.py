@@ -1,4 +1,4 @@
-"""The Muon optimiser (Jordan et al. 2024). Torch's own works in bfloat16, which many CPUs crawl through."""
+"""The Muon optimiser (Jordan et al. 2024). Torch's version uses bfloat16, which is slow on many CPUs."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ _QUINTIC = (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum whose singular values are evened out, for each `rows` rows of a matrix: a GRU's gates."""
+    """Momentum with orthogonalised updates. Each block of `rows` rows, such as a GRU gate, is one matrix."""
 
     def __init__(self, matrices: Iterable[Tensor], rate: float, rows: int) -> None:
         super().__init__(matrices, {"lr": rate})
@@ -22,7 +22,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        # Matrices of one width are evened out together, since a GPU is slow to start on each small one.
+        # Matrices of equal width are orthogonalised in one batch, since many small GPU calls are slow.
         for width in {matrix.shape[1] for matrix in group["params"]}:
             matrices = [matrix for matrix in group["params"] if matrix.shape[1] == width]
             gates = torch.cat(list(map(self._direction, matrices))).view(-1, self.rows, width)

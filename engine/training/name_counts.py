@@ -33,7 +33,7 @@ def count_names(corpora: Path, language: str) -> dict[str, Counts]:
     for (word, field), count in Counter(_by_tags(texts, tagger) if tagger else _by_capitals(texts)).items():
         seen[folded(word), field] += count
     counts = {key: Counts(*(seen[key, field] for field in Counts._fields)) for key, _ in seen if key}
-    # One capital proves little, but one tag says much about a rare noun.
+    # A word that was capitalised only once is dropped as noise. A part-of-speech tag is trusted more.
     return {key: item for key, item in counts.items() if tagger or sum(item) > 1}
 
 

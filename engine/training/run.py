@@ -1,7 +1,7 @@
-"""One use of `stet train`: its budget of time, its checkpoints, and the engine that it leaves.
+"""One run of `stet train`: its time budget, its checkpoints and the engine that it produces.
 
-Until the run ends, all that it needs but the corpora lies in OUTPUT/unfinished, and nothing there names a
-path or a device. So the folder can be copied to another computer and resumed there.
+Until the run ends, all its state is in OUTPUT/unfinished, and nothing there depends on a path or a device.
+The folder can therefore be copied to another computer and resumed there.
 """
 
 import shutil
@@ -23,9 +23,9 @@ from engine.restore.manifest import FILE_NAME, Manifest, PaperManifest, write_ma
 from engine.training.loop import Examples, Network, Progress, Schedule, train
 
 StageReport = Callable[[str, float, Progress], None]
-"""Is given a stage's name, its seconds and its progress."""
+"""A progress callback. It gets the stage's name, its time budget in seconds and its progress."""
 _MOST_BATCHES, _BYTES_A_BATCH = 16, 3 * 2**30
-"""How many of a CPU's batches a card may take at once, and the memory that it must have for each."""
+"""The most that a GPU multiplies the CPU's batch size by, and the GPU memory needed for each multiple."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Run:
     device: torch.device
     report: StageReport
     start: EngineFolder | None = None
-    """The finished engine that it goes on from. After `begin`, this is the run's own copy."""
+    """The trained engine that this run continues from. After `begin`, it is the run's own copy."""
     _began: float = field(default_factory=time.monotonic)
 
     @property
@@ -45,18 +45,18 @@ class Run:
 
     @property
     def engine(self) -> Path:
-        """Where the engine's files gather, so that one already in `output` lasts until the end."""
+        """The staging folder for the new engine's files, so that an old engine in `output` stays usable."""
         return self.output / "unfinished" / "engine"
 
     @cached_property
     def seed(self) -> int:
-        """Each run in a chain starts from other weights, and so draws other text."""
+        """A seed derived from the starting weights, so that each run in a chain samples different text."""
         weights = sorted(self.start.path.glob("*.safetensors")) if self.start else []
         return zlib.crc32(b"".join(path.read_bytes() for path in weights))
 
     @property
     def batch_factor(self) -> int:
-        """For long runs over corpora. An NVIDIA card takes hardly longer over a much larger batch."""
+        """How many times larger than on a CPU a batch can be. An NVIDIA GPU takes hardly longer for it."""
         if self.device.type != "cuda":
             return 1
         memory: int = torch.cuda.get_device_properties(self.device).total_memory
@@ -77,18 +77,18 @@ class Run:
         self.start = self.start and kept_start(self.output)
 
     def carry(self, *stems: str) -> None:
-        """Take these files of the engine that the run started from into the new one, as they are."""
+        """Copies the files with these stems from the starting engine into the new one, unchanged."""
         for path in self.start.path.iterdir() if self.start else ():
             if path.name.partition(".")[0] in stems:
                 shutil.copyfile(path, self.engine / path.name)
 
     def kept_vocabulary(self) -> Vocabulary | None:
-        """That of the run before it was resumed. Pieces that are learnt come out differently each time."""
+        """Returns the vocabulary saved before a resume, since learning it again would give other pieces."""
         is_kept = self.resume and (self.engine / PIECES_FILE).exists()
         return Vocabulary.load(self.engine) if is_kept else None
 
     def seconds_left(self) -> float:
-        """For the taggers, once reading the data has had its share."""
+        """Returns the time left for training after loading the data, at least a tenth of the budget."""
         return max(60 * self.minutes - (time.monotonic() - self._began), 6 * self.minutes)
 
     def train(
@@ -110,7 +110,7 @@ class Run:
             ) from error
 
     def finish(self, manifest: Manifest | PaperManifest) -> None:
-        """The manifest goes last, so that the folder is no engine until it is whole."""
+        """Installs the engine in `output`. The manifest is written last, so a partial engine never loads."""
         (self.output / FILE_NAME).unlink(missing_ok=True)
         _copy(self.engine, self.output)
         write_manifest(self.output, manifest)
@@ -118,7 +118,7 @@ class Run:
 
 
 def kept_start(output: Path) -> EngineFolder | None:
-    """The copy that an unfinished run has of the engine that it started from."""
+    """Returns an unfinished run's copy of its starting engine, if it has one."""
     return EngineFolder.of(_start_in(output)) if (_start_in(output) / FILE_NAME).exists() else None
 
 
@@ -127,7 +127,7 @@ def _start_in(output: Path) -> Path:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Without the files' permissions, since an installed engine may be read-only."""
+    """Copies an engine's files without their permissions, since an installed engine may be read-only."""
     for path in source.iterdir():
         if path.is_file() and path.name not in (FILE_NAME, "README.md"):
             shutil.copyfile(path, target / path.name)

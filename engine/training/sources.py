@@ -26,12 +26,12 @@ MIX = {
     "senedd": 1.5,
     RECOGNISED: 3,
 }
-"""How often each source is drawn from. One that is not listed has `_OTHER_SOURCE`."""
+"""The sampling weight of each source. A source that is not listed gets `_OTHER_SOURCE`."""
 UNSEEN = ("gum-open", "primock57")
-"""Left out, so that the benchmark can show how the engine does on kinds of speech that are new to it."""
+"""Sources that are never trained on, so that the benchmark can measure unfamiliar kinds of speech."""
 _OTHER_SOURCE = 5
 _WORDS_A_MINUTE = 1_000_000
-"""More than a CPU gets through, so a short run need not read the rest."""
+"""An upper bound on a CPU's training speed, used so that a short run loads only part of the corpora."""
 
 
 def sources_of(corpora: Path) -> dict[str, float]:

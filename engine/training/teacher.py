@@ -1,4 +1,4 @@
-"""Having a RoBERTa engine label windows of the corpora, for a GRU to learn from."""
+"""Distillation: a RoBERTa engine (the teacher) labels windows of the corpora for a GRU to learn from."""
 
 import time
 import zlib
@@ -26,7 +26,7 @@ from engine.training.run import Run
 _CLOCK = "teacher.seconds"
 
 Teacher = Callable[[Sequence[str]], Floats]
-"""Is given the words of some windows, one after another, and returns their chances of each mark."""
+"""Takes the concatenated words of some windows, and returns the probability of each mark after each word."""
 
 
 def was_teaching(run: Run) -> bool:
@@ -50,12 +50,12 @@ def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device
 def add_labels(
     teacher: Teacher, stream: Stream, mix: dict[str, float], folder: Path, run: Run, seconds: float
 ) -> None:
-    """Have windows read until `seconds` are spent, counting those before the run was resumed."""
+    """Has the teacher label windows for `seconds` in all, including the time before a resume."""
     writer, clock = LabelWriter(folder), run.checkpoints / _CLOCK
     sampler, spellings = Sampler(stream, mix, 4 * WINDOW, [WINDOW]), stream.spellings
     spent, windows = float(clock.read_text()) if clock.exists() else 0.0, 0
     while spent < seconds:
-        # The files that are there seed the next, so that it has other windows.
+        # The seed comes from the existing label files, so that each new file samples different windows.
         rng = np.random.default_rng(zlib.crc32(" ".join(path.name for path in label_files(folder)).encode()))
         began, earlier = time.monotonic(), windows
         while windows == earlier or time.monotonic() - began < min(CHECKPOINT_SECONDS, seconds - spent):

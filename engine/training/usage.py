@@ -13,11 +13,11 @@ from engine.training.held_out import training_documents
 from engine.training.sources import sources_of
 
 _WORDS_FOR_COUNTS, _WORDS_FOR_NEIGHBOURS = 3_000_000, 1_000_000
-"""The most that is read of each source."""
+"""The most words that are read from each source."""
 _LEAST_FOR_PAIR, _LEAST_FOR_NEIGHBOURS = 3, 10
 _UNCOMMON = 300
 _OTHER_NAMES = 0.05
-"""Most names in a list of pseudonyms are people's, so the neighbours of other names count for this much."""
+"""The weight of the context of names that are not people's. Most pseudonymised names are people's."""
 
 
 def count_usage(corpora: Path) -> Usage:
@@ -42,7 +42,7 @@ def _turns(corpora: Path, most_words: int) -> Iterator[CorpusTurn]:
 
 
 def _counts(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
-    """Of each word, and of each pair of words that is mostly a name."""
+    """Counts the uses of each word, and of each pair of words that is usually a name."""
     word, name, person, place, thing, pairs, small_pairs = (Counter[str]() for _ in range(7))
     for turn in _turns(corpora, _WORDS_FOR_COUNTS):
         for before, use in pairwise(uses_in(turn.text)):
@@ -87,12 +87,12 @@ def _neighbours(corpora: Path, usage: Usage) -> dict[str, dict[str, float]]:
 
 
 def _rows_of(use: Use, counts: UseCounts) -> list[tuple[str, float]]:
-    """The rows that a use counts for, each with its weight."""
+    """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
     if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
-        own = [(use.key, 1.0)] * (counts.word > 0)
+        own = [(use.key, 1.0)] if counts.word else []
         return [*own, (WORDS, 1.0)] if counts.word < _UNCOMMON else own
     if counts.name_share > 0.9 and use.form.istitle():
-        # No name counts for much more than two hundred uses, however much the corpora speak of it.
+        # Each name's total weight is capped at about 200 uses, so that frequent names do not dominate.
         weight = 1.0 if counts.person > counts.name / 10 else _OTHER_NAMES
         return [(NAMES, weight * min(1.0, 200 / counts.name))]
     return []

@@ -50,7 +50,7 @@ def build_lexicon(stream: Stream) -> Lexicon:
 
 
 def shared_lexicon(stream: Stream, codes: Sequence[str]) -> Lexicon:
-    """One for several languages. A word is as common as in the language that uses it most."""
+    """Builds one lexicon for several languages. Each word gets its highest frequency in any of them."""
     listed = (item for code in codes for item in _frequencies(code, _WORDS_A_LANGUAGE, str.isalpha).items())
     zipf: dict[str, int] = {}
     for key, value in sorted(listed, key=lambda item: -item[1]):
@@ -70,7 +70,7 @@ def _frequencies(code: str, count: int, is_wanted: Callable[[str], bool]) -> dic
 
 
 def _run_together(stream: Stream) -> set[str]:
-    """Common pairs of words, like "ofthe", which a list made from the web takes for words."""
+    """Finds common word pairs run together, like "ofthe", which web frequency lists count as words."""
     keys, numbers = np.unique([key_of(form)[:30] for form in stream.forms], return_inverse=True)
     words = numbers[stream.words["form"]]
     alone = dict(zip(keys.tolist(), np.bincount(words).tolist(), strict=True))
@@ -109,7 +109,7 @@ def build_vocabulary(stream: Stream, lexicon: Lexicon, pretrained: Path) -> Voca
 
 
 def own_lexicon(stream: Stream, base: Lexicon | None = None) -> Lexicon:
-    """The words that the stream uses more than once, and its spellings, added to those of `base`."""
+    """Builds a lexicon of the words that occur more than once in the stream, extending `base` if given."""
     counts: Counter[str] = Counter()
     for word, count in _counts(stream).items():
         if (key := key_of(word)).isalpha():
@@ -122,14 +122,14 @@ def own_lexicon(stream: Stream, base: Lexicon | None = None) -> Lexicon:
     }
     if base is None:
         return Lexicon(zipf, _spellings(stream))
-    # The taggers know the base's words by their rank, so new ones go last, as rare words.
+    # The taggers were trained on the base lexicon's ranks, so new words are added last, as rare words.
     return Lexicon(
         base.zipf | {key: _RARE for key in zipf if key not in base}, base.spellings | _spellings(stream)
     )
 
 
 def own_vocabulary(stream: Stream, lexicon: Lexicon, words: int = 20_000, listed: int = 0) -> Vocabulary:
-    """The commonest `words` of the stream and `listed` of the lexicon whole, and pieces for the rest."""
+    """Builds a vocabulary of the stream's top `words` and the lexicon's top `listed`, plus word pieces."""
     counts = _counts(stream)
     tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
@@ -148,7 +148,7 @@ def _counts(stream: Stream) -> Counter[str]:
 
 
 def starting_embeddings(vocabulary: Vocabulary, width: int, pretrained: Path) -> torch.Tensor:
-    """BERT's embeddings, cut to their `width` main components. A new piece is the mean of its parts."""
+    """Reduces BERT's embeddings to `width` principal components. A new piece gets the mean of its parts."""
     with safe_open(pretrained / "model.safetensors", "pt") as weights:
         full = weights.get_tensor("bert.embeddings.word_embeddings.weight")
     original = Vocabulary(_pieces(pretrained), vocabulary.lexicon)
@@ -159,7 +159,7 @@ def starting_embeddings(vocabulary: Vocabulary, width: int, pretrained: Path) ->
 
 
 def shared_embeddings(vocabulary: Vocabulary, width: int, xlm_roberta: Path) -> torch.Tensor:
-    """The same from XLM-RoBERTa's, in which a word lies near its translations."""
+    """Like `starting_embeddings`, but from XLM-RoBERTa, in which a word is close to its translations."""
     with safe_open(xlm_roberta / "model.safetensors", "pt") as weights:
         full = weights.get_tensor("roberta.embeddings.word_embeddings.weight")
     table = RobertaPieces(xlm_roberta).table([piece.removeprefix("##") for piece in vocabulary.pieces])

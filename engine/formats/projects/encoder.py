@@ -1,4 +1,4 @@
-"""Transcripts as the JSON of a project file, a turn on each line. Only what would open again is written."""
+"""Encodes transcripts as a project file's JSON, a turn on each line. It writes only what can be loaded."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -19,10 +19,10 @@ _Part = TypeVar("_Part", Turn, Block)
 
 @dataclass(frozen=True, slots=True)
 class _Piece:
-    """A block's JSON, or a turn's without its blocks, which the loader is known to read whole."""
+    """The cached JSON of a block, or of a turn without its blocks, checked to load back unchanged."""
 
     part: Turn | Block
-    """Held so that Python can't give its id to another object."""
+    """A reference to the encoded object, so that Python can't reuse its id, which is the cache's key."""
     data: bytes
     left_out: LeftOut
 
@@ -39,9 +39,9 @@ class Encoder:
     def pieces(
         self, heading: Mapping[str, object], parts: Mapping[str, Transcript], left_out: LeftOut
     ) -> list[bytes]:
-        """One JSON object, with the fields of `heading` and then those of `parts`.
+        """Returns the pieces of one JSON object, with the fields of `heading` and then those of `parts`.
 
-        What the loader would leave out is not written, and is counted in `left_out`.
+        Data that the loader would reject is not written, and is counted in `left_out`.
         """
         last, used = self._last, dict[int, _Piece]()
 
@@ -60,7 +60,7 @@ class Encoder:
             for number, turn in enumerate(transcript.turns):
                 pieces += (b",\n" if number else b"\n", encoded(turn, _turn_piece), b', "blocks": [')
                 for index, block in enumerate(turn.blocks or (Block(""),)):
-                    pieces += (b", " * bool(index), encoded(block, _block_piece))
+                    pieces += (b", " if index else b"", encoded(block, _block_piece))
                 pieces.append(b"]}")
             pieces.append(b"]}")
         self._last = used
@@ -68,7 +68,7 @@ class Encoder:
 
 
 def _about(transcript: Transcript) -> dict[str, object]:
-    """Its fields beside the turns. A choice that is left to Stet is not written."""
+    """Returns the transcript's fields other than its turns. Settings left on automatic are omitted."""
     choices = {"marks_by": transcript.marks_by, "language": transcript.language}
     made = {name: value for name, value in choices.items() if value not in (MarksBy.AUTO, None)}
     return {"title": transcript.title, "speakers": transcript.speakers, **made}

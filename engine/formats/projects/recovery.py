@@ -24,7 +24,7 @@ from engine.formats.projects.schema import is_path
 from engine.storage.atomic import atomic_save, cannot_read, cannot_save
 
 VERSION = 3
-"""It rises with that of projects, so that an older Stet leaves alone what it could not open."""
+"""The snapshot format's version. It rises with the project format's, so older releases skip new ones."""
 FOLDER_VARIABLE = "STET_RECOVERY_DIR"
 
 _SNAPSHOT = "snapshot"
@@ -42,7 +42,7 @@ class _Header(Struct):
 
 @dataclass(frozen=True)
 class Abandoned:
-    """Work whose window is gone. It stays on disk, to be offered again, until it is discarded."""
+    """Unsaved work from a window that crashed. It stays on disk, and is offered again, until discarded."""
 
     origin: Origin
     saved: datetime
@@ -61,7 +61,7 @@ class Abandoned:
 
 
 class RecoveryStore:
-    """One window's latest snapshot. Any thread may call any method."""
+    """Stores one window's latest recovery snapshot. It is thread-safe."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._root = folder or Path(
@@ -74,7 +74,8 @@ class RecoveryStore:
         self._closed = False
 
     def save(self, project: Project, origin: Origin, encoder: Encoder | None = None) -> str | None:
-        """Replace the snapshot atomically, and say what was left out. A closed store writes nothing."""
+        """Replaces the snapshot atomically, and returns a notice if anything was left out. No-op once
+        closed."""
         path = self._folder / _SNAPSHOT
         pieces, notice = encode_project(project, path, encoder)
         inputs = tuple(str(item.absolute()) for item in origin.inputs)
@@ -97,12 +98,13 @@ class RecoveryStore:
         return notice
 
     def clear(self) -> None:
-        """Forget the snapshot, since the work has been saved or given up."""
+        """Deletes the snapshot, because the work has been saved or discarded."""
         with self._busy:
             _remove(self._folder, self._lock)
 
     def close(self) -> None:
-        """At a clean exit: forget the snapshot, and let other windows offer what this one didn't discard."""
+        """On a clean exit, deletes the snapshot and releases any claimed snapshots for other windows to
+        offer."""
         with self._busy:
             self._closed = True
             _remove(self._folder, self._lock)
@@ -111,7 +113,7 @@ class RecoveryStore:
             self._claimed.clear()
 
     def abandoned(self) -> list[Abandoned]:
-        """What dead windows left, newest first. No other window is offered it while this store is open."""
+        """Claims and returns the snapshots of crashed windows, newest first, until this store is closed."""
         with self._busy:
             with suppress(OSError):
                 folders = [path for path in self._root.glob(f"{_PREFIX}*") if path.is_dir()]
@@ -132,7 +134,7 @@ def _claim(folder: Path) -> Abandoned | None:
         if origin is not None:
             return Abandoned(origin, datetime.fromtimestamp(path.stat().st_mtime).astimezone(), path, lock)
     except FileNotFoundError:
-        # Its window died during the first save.
+        # The window crashed during its first save, so there is nothing to recover.
         _remove(folder, lock)
     except OSError:
         pass
@@ -142,7 +144,7 @@ def _claim(folder: Path) -> Abandoned | None:
 
 
 def _origin(line: bytes) -> Origin | None:
-    """The files that a copy's first line names, or None if a newer Stet wrote it.
+    """Parses a snapshot's header line. Returns None if a newer Stet wrote it.
 
     If the line is damaged, the work below it is still worth offering, as an untitled transcript.
     """

@@ -1,1 +1,1 @@
-"""One module a format that Stet writes. `engine.formats.writing` holds their table."""
+"""A writer for each export format. `engine.formats.writing` has the table of them."""

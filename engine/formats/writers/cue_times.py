@@ -1,4 +1,4 @@
-"""Making times rise along the text, since players sort cues by when they begin."""
+"""Puts subtitle times in ascending order, since players sort cues by their start."""
 
 import math
 from bisect import bisect_right
@@ -9,17 +9,17 @@ from itertools import pairwise
 from engine.formats.writers.turns import RenderedTurn
 
 SHORTEST = 0.5
-"""Seconds that a cue needs to be read."""
+"""The least time, in seconds, that a cue must be shown to be readable."""
 
 _SLACK = 1.0
-"""Seconds by which a recogniser's first turns may be out of order."""
+"""Seconds by which an ASR system's first turns may be out of order without counting as a clock reset."""
 
 Times = tuple[float, float]
 """When a cue begins and ends."""
 
 
 def playable(times: Sequence[Times]) -> Iterator[Times]:
-    """In whole milliseconds, as files count, with every cue lasting and shown after the one above it."""
+    """Yields the times rounded to milliseconds, with each cue given a duration and sorted after the last."""
     last_start, last_end = 0, math.inf
     for begins, ends in _in_order(times):
         start, end = max(round(begins * 1000), last_start), round(ends * 1000)
@@ -31,7 +31,7 @@ def playable(times: Sequence[Times]) -> Iterator[Times]:
 
 
 def _in_order(times: Sequence[Times]) -> Iterator[Times]:
-    """The times, with none beginning before the one above it.
+    """Yields the times, adjusted so that no cue begins before the previous one.
 
     As many as possible stay as they are, so that one wrong time moves one cue and not all that follow.
     """
@@ -42,7 +42,7 @@ def _in_order(times: Sequence[Times]) -> Iterator[Times]:
 
 
 def _fitted(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Times]:
-    """Moves cues to between the one `before` and the next start: into the silence, if there is one."""
+    """Moves out-of-order cues to between the cue `before` and `limit`, into a silence if there is one."""
     if not strays:
         return
     earliest = max(before) if max(before) < limit else (before[0] + limit) / 2
@@ -68,7 +68,7 @@ def _longest_rising(values: Sequence[float]) -> list[int]:
 
 
 def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
-    """Where the clock starts again, as in a CTM of several recordings, each follows the one before."""
+    """Where the clock restarts, as in a CTM of several recordings, shifts the later turns to follow on."""
     delay = latest = 0.0
     for before, turn in zip([None, *turns], turns, strict=False):
         if before and _starts_again(before, turn):
@@ -78,7 +78,7 @@ def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
 
 
 def _starts_again(before: RenderedTurn, turn: RenderedTurn) -> bool:
-    """Whether the clock has gone back by over half. Named speakers may overlap, so their starts count."""
+    """Whether the clock has gone back by over half. Named speakers may overlap, so starts are compared."""
     if not (before.block.words and turn.block.words) or turn.block.cues:
         return False
     reached = before.begins if before.speaker or turn.speaker else before.ends

@@ -1,4 +1,4 @@
-"""Cutting speech into subtitles: the cues that it came in, or else new ones of a readable length."""
+"""Splits a transcript into subtitles: its original cues, or else new ones of a readable length."""
 
 import math
 import re
@@ -20,7 +20,7 @@ from engine.transcript.model import TimedWord, Transcript
 from engine.transcript.timing import PACE
 
 LINE_LIMIT = 42
-"""Characters on a line. A new cue has two lines at most."""
+"""The most characters on a subtitle line. A new cue has two lines at most."""
 SECONDS_LIMIT = 7.0
 NO_TIMES = "ELAN and subtitles need times, and this transcript has none; align it with its recording first"
 
@@ -31,7 +31,7 @@ _MAY_BREAK = (
     r"(?![\p{lb=BA}\p{lb=CJ}\p{lb=EX}\p{lb=CL}\p{lb=NS}\p{lb=IS}])"
 )
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Tibetan}\p{Ethiopic}\p{lb=SA}]")
-# With no such place, a piece ends after a line's length, but not inside a word of a script with spaces.
+# With no such break, a piece ends after a line's length, but never inside a word of a spaced script.
 _SPACED_LETTER = rf"[\w--{_UNSPACED_SCRIPT.pattern}]"
 _PIECE = regex.compile(
     rf"(?V1)\X{{1,{2 * LINE_LIMIT}}}?(?:{_MAY_BREAK}|\Z)"
@@ -45,7 +45,7 @@ _GAP = re.compile(r"[ \t\n\x85\u2028\u2029]+")
 class Voice:
     speaker: str
     text: str
-    """On one line, and never empty."""
+    """The speaker's words. They have no line break and are never empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Subtitle:
     begins: float
     ends: float
     voices: list[Voice]
-    """More than one where the speaker changed in mid-cue."""
+    """The cue's speech. There are several voices if the speaker changes within the cue."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def has_times(transcript: Transcript) -> bool:
 
 
 def subtitles(transcript: Transcript, options: ExportOptions, *, shows_names: bool = False) -> list[Subtitle]:
-    """Every word of the transcript in order, in cues whose times rise. A shown name takes room on a line."""
+    """Returns the whole transcript as cues in time order. `shows_names` leaves room for speakers' names."""
     if not has_times(transcript):
         raise StetError(NO_TIMES)
     turns = end_to_end(rendered_turns(transcript, options.features))
@@ -109,13 +109,13 @@ def _cut(stretches: Sequence[_Stretch], shows_names: bool) -> list[Subtitle]:
 
 
 def _shares_cue(stretch: _Stretch, before: Subtitle) -> bool:
-    """Whether a turn joins the cue before. A nameless one can't: it would seem to be the last speaker's."""
+    """Whether a turn continues the previous cue. One with no speaker can't follow a named speaker in it."""
     same = stretch.is_cue and (stretch.begins, stretch.ends) == (before.begins, before.ends)
     return same and stretch.start == 0 and bool(stretch.turn.speaker or not before.voices[-1].speaker)
 
 
 def lines(text: str, indent: int = 0) -> list[str]:
-    """The text on one line or, if that would be long, on two of like length. `indent` precedes the first."""
+    """Wraps long text into two lines of similar length. `indent` is the width of a name on the first line."""
     spaces = [index for index, character in enumerate(text) if character == " "]
     if indent + len(text) <= LINE_LIMIT or not spaces:
         return [text]
@@ -131,12 +131,12 @@ def _stretches(turn: RenderedTurn) -> Iterator[_Stretch]:
     # What was typed before the first cue joins it.
     edges = [0, *_between_words(turn.view.text, [turn.view.place(cue.start) for cue in cues[1:]]), length]
     for cue, (start, end) in zip(cues, pairwise(edges), strict=True):
-        # A stamped line has no end, and may run for minutes.
+        # A line with only a timestamp has no end time and may run for minutes, so it is not kept as one cue.
         yield _Stretch(turn, start, end, cue.begins, cue.ends, is_cue=cue.ends is not None)
 
 
 def _between_words(text: str, offsets: Iterable[int]) -> Iterator[int]:
-    """An edit can join words across two cues. An offset within a word moves to the word's end."""
+    """Moves each offset that lies inside a word to its end, since an edit can join words across two cues."""
     words = _unbreakable(text, 0, len(text))
     start = end = 0
     for offset in offsets:
@@ -146,7 +146,7 @@ def _between_words(text: str, offsets: Iterable[int]) -> Iterator[int]:
 
 
 def _times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
-    """When each begins and ends. One with no end lasts until the next known start, within reason."""
+    """Yields each stretch's start and end. A missing end is estimated from the text and the next start."""
     # For each stretch: the next known start, and the characters to be said from its own start until then.
     ahead: list[tuple[float | None, int]] = []
     following, waiting = None, 0
@@ -163,7 +163,7 @@ def _times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
         likely = max(size / PACE, 2.0)
         if stretch.ends is not None:
             exact = stretch.is_cue or stretch.turn.block.words
-            # Capped, or the few words of a long turn would be spread out to one a cue.
+            # The duration is capped, or the few words of a long turn would each get a cue of their own.
             ends = stretch.ends if exact else min(stretch.ends, begins + 3 * likely)
         elif following is not None and following > begins:
             ends = begins + min((following - begins) * size / waiting, 2 * likely)
@@ -173,7 +173,7 @@ def _times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
 
 
 def _tokens(stretch: _Stretch, words: Sequence[TimedWord], begins: float, ends: float) -> Iterator[TimedWord]:
-    """Each token with its times: a timed word's own, or spread between those on either side."""
+    """Yields each token with its times, which are interpolated for tokens that have none."""
     known = [(stretch.start, begins)]
     for word in words_between(words, stretch.start, stretch.end):
         if known[-1][0] <= word.start:
@@ -192,7 +192,7 @@ def _tokens(stretch: _Stretch, words: Sequence[TimedWord], begins: float, ends: 
 
 
 def _unbreakable(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The tokens. In a script without spaces, one that is longer than a line is cut where it may break."""
+    """Yields the spans that a cue must not split: words, or line-sized pieces of a script without spaces."""
     for run in TOKEN.finditer(text, start, end):
         if len(run[0]) <= LINE_LIMIT or not _UNSPACED_SCRIPT.search(run[0]):
             yield run.span()
@@ -201,7 +201,7 @@ def _unbreakable(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _lengthened(cues: list[TimedWord], following: float) -> Iterator[TimedWord]:
-    """A cue too brief to read stays up longer, though not into the next."""
+    """Extends cues that are too brief to read, but not into the next cue."""
     for cue, limit in zip(cues, [*(cue.begins for cue in cues[1:]), following], strict=False):
         yield replace(cue, ends=max(cue.ends, min(cue.begins + SHORTEST, limit)))
 
@@ -211,7 +211,7 @@ def _ends_cue(text: str) -> bool:
 
 
 def _readable(text: str, tokens: Iterator[TimedWord], indent: int) -> Iterator[TimedWord]:
-    """Cues that end at a pause or a sentence's end, or else at a comma or a word before they get too long."""
+    """Groups tokens into cues that end at a pause or a sentence, or at a comma or word if too long."""
     held: list[TimedWord] = []
 
     def taken(count: int) -> TimedWord:

@@ -17,7 +17,7 @@ _SCHEMA = {
 }
 
 _Annotation = tuple[int, int, str]
-"""Its start and end in milliseconds, and its text."""
+"""An ELAN annotation: its start and end in milliseconds, and its text."""
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
@@ -47,7 +47,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _whole(transcript: Transcript) -> Iterator[Turn]:
-    """A turn with no finer times becomes one cue, so that no times are made up within it."""
+    """Makes each turn that has no word or cue times a single cue, so that no times are invented in it."""
     for turn, following in pairwise([*transcript.turns, None]):
         assert turn is not None
         ends = following.begins if turn.ends is None and following else turn.ends
@@ -59,7 +59,7 @@ def _whole(transcript: Transcript) -> Iterator[Turn]:
 
 
 def _tiers(transcript: Transcript, options: ExportOptions) -> dict[str, list[_Annotation]]:
-    """No two annotations start together, which keeps their order, and none overlaps another of its tier."""
+    """Returns each speaker's annotations, adjusted so that none start together or overlap within a tier."""
     tiers: dict[str, list[_Annotation]] = {}
     begins = -1
     for cue in subtitles(transcript, options):

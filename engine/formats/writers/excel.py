@@ -1,4 +1,4 @@
-"""Excel: a row a turn or a quote, with times that can be summed and speech that is never a formula."""
+"""Writes Excel files with a row for each turn or quote. Times are numbers, and speech is never a formula."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -18,10 +18,10 @@ _ROW_LIMIT = 1_048_576
 _WIDTHS = {"Turn": 7, "Start": 10, "End": 10, "Speaker": 22, "Speech": 100}
 _WIDTHS |= {"Quote": 70, "Comment": 40, "File": 24}
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409
-"""Points."""
+"""The height of a line of text and Excel's maximum row height, in points."""
 
 _Row = dict[str, str | float | None]
-"""Cells by their headings."""
+"""One row's cell values, keyed by column heading."""
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
@@ -50,7 +50,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
             sheet.set_column(column, column, _WIDTHS[heading])
 
         def write_text(row: int, column: int, text: str) -> None:
-            # XlsxWriter takes a string in these tags for its own XML, unless it comes in pieces.
+            # XlsxWriter treats a string in these tags as raw XML, unless it is written as rich text.
             if text.startswith("<r>") and text.endswith("</r>"):
                 sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], words)
             else:
@@ -95,7 +95,7 @@ def _quote_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row
 
 
 def _height(row: _Row) -> int:
-    """LibreOffice doesn't fit a row to its wrapped text on opening, and would show only the first line."""
+    """Estimates the row's height, since LibreOffice doesn't fit rows to wrapped text on opening a file."""
     lines = max(
         sum(len(paragraph) // _WIDTHS[heading] + 1 for paragraph in text.split("\n"))
         for heading, text in row.items()
@@ -105,7 +105,7 @@ def _height(row: _Row) -> int:
 
 
 def _cell_texts(text: str) -> Iterator[str]:
-    """The text whole or, if a cell would cut it short, in parts that end between words."""
+    """Splits text that is too long for one cell into parts, between words."""
     limit = _CELL_LIMIT if max(text, default="") <= "\uffff" else _CELL_LIMIT // 2
     start = 0
     while len(text) - start > limit:

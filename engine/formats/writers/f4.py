@@ -18,7 +18,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     paragraphs, latest = [], 0.0
     for turn, following in pairwise([*turns, None]):
         assert turn is not None
-        # These programs take a stamp for the start of what follows as well.
+        # These programs also take a timestamp as the start of the next paragraph.
         ends = following.begins if turn.ends is None and following else turn.ends
         name = turn.speaker and f"{turn.speaker}: "
         for text, time in _paragraphs(turn, ends):
@@ -32,7 +32,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _paragraphs(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, float | None]]:
-    """Each with its end: the turn's, or the time of the first word or cue of the next paragraph."""
+    """Yields each paragraph with its end time: the start of the next paragraph, or the end of the turn."""
     anchors = turn.block.words or turn.block.cues
     starts = {turn.view.place(anchor.start): anchor.begins for anchor in anchors}
     for paragraph in re.finditer(r"([^\n]+)\n*", turn.view.text):
@@ -41,7 +41,7 @@ def _paragraphs(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, f
 
 
 def _escaped(match: re.Match[str]) -> str:
-    """RTF counts in signed UTF-16 units, each with a stand-in for old programs."""
+    """Escapes a character for RTF, as signed UTF-16 units, each with "?" as the fallback character."""
     if match[0] in "\\{}":
         return f"\\{match[0]}"
     return "".join(f"\\u{unit}?" for unit in memoryview(match[0].encode("utf-16")[2:]).cast("h"))

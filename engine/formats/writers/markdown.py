@@ -26,7 +26,7 @@ def _lines(turn: RenderedTurn) -> list[str]:
     text = "\0".join(printable(stretch.text) for stretch in turn.stretches())
     parts = "\n".join(_escaped(line.strip()) for line in text.strip().split("\n")).split("\0")
     for index, stamp in enumerate(turn.stamps):
-        # In italics, a paragraph's stamp is not taken for the start of a turn with no name.
+        # Italics keep a paragraph's timestamp from being read back as the start of an unnamed turn.
         goes_on = turn.speaker and parts[index].endswith("\n")
         parts[index] += f"*{stamp.text.strip()}* " if goes_on else stamp.text
     return "".join(parts).split("\n")

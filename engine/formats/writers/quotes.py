@@ -20,7 +20,7 @@ _SEPARATOR = r"[ \t,;:|·/@–—-]"
 
 
 def commented_quotes(transcript: Transcript, options: ExportOptions) -> list[Quote]:
-    """The passage of each comment, as it would be exported."""
+    """Returns a quote for each commented passage, with its text as it would be exported."""
     quotes = list(options.gathered) or [
         _quote(transcript.turns, turn, comment)
         for turn in rendered_turns(transcript, options.features)
@@ -49,7 +49,7 @@ def with_ends_marked(transcript: Transcript, start: Position, end: Position) -> 
 
 
 def marked_quotes(transcript: Transcript, options: ExportOptions) -> Iterator[Quote]:
-    """A quote for each turn that the passage of `with_ends_marked` has words of."""
+    """Yields a quote from each turn of the passage that `with_ends_marked` has marked."""
     turns = transcript.turns
     numbers = [number for number, turn in enumerate(turns) if any(block.comments for block in turn.blocks)]
     for number in range(numbers[0], numbers[-1] + 1):
@@ -69,7 +69,7 @@ def check_form(form: str) -> None:
 
 
 def cite(quote: Quote, form: str, file: str, title: str) -> str:
-    """Fill in a form. A field that is unknown goes with its separator, and so do brackets left empty."""
+    """Fills in a citation template. An empty field is dropped with its separator and any empty brackets."""
     time, end = ("" if seconds is None else clock(seconds) for seconds in (quote.begins, quote.ends))
     values = dict(zip(FIELDS, (quote.words, quote.speaker, time, end, file, title), strict=True))
     for name in (name for name, value in values.items() if not value):

@@ -1,4 +1,4 @@
-"""Where an export stamps the time within a turn: at each paragraph, or every few minutes."""
+"""Decides where an export puts timestamps within a turn: at each paragraph, or every few minutes."""
 
 import re
 from bisect import bisect_left
@@ -17,13 +17,13 @@ from engine.transcript.view import View
 
 _PARAGRAPH = re.compile(r"\S[^\S\n]*\n\s*+(?=\S)")
 _LONGEST_WAIT = 20.0
-"""Seconds that a stamp waits for the next sentence to begin, before it goes in mid-sentence."""
+"""The most seconds that a timestamp is delayed to fall at a sentence's start, and not in mid-sentence."""
 
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
     offset: int
-    """Of a word's start in the turn's view."""
+    """The offset, in the turn's rendered text, of the word that the timestamp precedes."""
     seconds: float
 
     @property
@@ -32,7 +32,8 @@ class Stamp:
 
 
 def stamps_within(turns: Sequence[Turn], turn: int, view: View, options: ExportOptions) -> tuple[Stamp, ...]:
-    """`view` is of the turn's blocks as one. The turn's own start is not among the stamps."""
+    """Returns the timestamps inside a turn, other than its start. `view` is the whole turn's rendered
+    text."""
     if not options.times or options.stamps is Stamps.TURN or not has_inner_times(turns, turn):
         return ()
 
@@ -47,7 +48,7 @@ def stamps_within(turns: Sequence[Turn], turn: int, view: View, options: ExportO
 
 
 def _at_intervals(text: str, time: Callable[[int], float], interval: float) -> Iterator[int]:
-    """For each multiple of `interval` seconds that the text passes, where the next sentence begins."""
+    """Yields the offset of the next sentence after each multiple of `interval` seconds."""
     words = list(TOKEN.finditer(text))
     starts = [word.start() for word in words]
 
@@ -61,7 +62,7 @@ def _at_intervals(text: str, time: Callable[[int], float], interval: float) -> I
         due = (time(starts[index]) // interval + 1) * interval
         first = bisect_left(starts, due, index + 1, key=time)
         last = bisect_left(starts, due + min(_LONGEST_WAIT, interval / 2), first, key=time)
-        # A turn that ends within the wait leaves the stamp to the next turn's own time.
+        # If the turn ends during the wait, the next turn's own time serves as the timestamp.
         index = next(filter(opens_sentence, range(first, last)), first if last < len(words) else last)
         if index < len(words):
             yield starts[index]

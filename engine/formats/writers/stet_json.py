@@ -68,5 +68,5 @@ def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
 
 
 def _seconds(time: float | None) -> float | None:
-    """Without the noise that sums of floats leave: 0.3, not 0.30000000000000004."""
+    """Rounds away floating-point noise: 0.3, not 0.30000000000000004."""
     return None if time is None else round(time, 6)

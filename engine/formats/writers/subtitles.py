@@ -1,8 +1,8 @@
-"""SubRip and WebVTT files that Stet reads back with the same words and speakers.
+"""Writes SubRip and WebVTT files that Stet reads back with the same words and speakers.
 
-Subtitles have conventions that speech can look like: `>>` for a new speaker, `Name:`, a line of times, a line
-that rolls on from the cue before. Players may show an SRT entity as written, but they hide a tag. So a
-cue that would be misread gets `LITERAL` before each line's speech, and the reader then guesses nothing.
+Speech can look like subtitle conventions: `>>` for a new speaker, `Name:`, a line of times, or a line
+repeated from the previous cue. A cue that would be misread gets the tag `LITERAL` before each line, which
+players hide and which tells Stet's reader to take the line as it is.
 """
 
 import re
@@ -55,13 +55,15 @@ def _vtt_cue(_number: int, cue: Subtitle, mark: str) -> str:
     for voice in cue.voices:
         text = "\n".join(mark + escape(row, quote=False) for row in lines(voice.text))
         # A name that ends in two dashes would make an arrow with the tag's bracket, and end the cue.
-        name = escape(voice.speaker, quote=False) + " " * voice.speaker.endswith("--")
+        name = escape(voice.speaker, quote=False)
+        if name.endswith("--"):
+            name += " "
         rows.append(f"<v {name}>{text}</v>" if name else text)
     return "\n".join(rows) + "\n\n"
 
 
 def _file(heading: str, cues: Sequence[Subtitle], cue_text: Callable[[int, Subtitle, str], str]) -> bytes:
-    """`cue_text` is given a cue's number, the cue, and what to put before each line of its speech."""
+    """Builds the file, marking cues until it reads back right. `cue_text` formats one cue."""
     keys = [_key(cue.begins, cue.ends) for cue in cues]
     meant = _words_by_cue((key, voice) for key, cue in zip(keys, cues, strict=True) for voice in cue.voices)
 

@@ -1,4 +1,4 @@
-"""A turn as every writer sees it: its text with suggestions applied and its times."""
+"""Prepares turns for the writers: their text with suggestions applied, and their times."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -33,7 +33,7 @@ class RenderedTurn:
     number: int
     original: Turn
     block: Block
-    """The turn's blocks as one."""
+    """The turn's blocks joined into one."""
     view: View
     stamps: tuple[Stamp, ...] = ()
 
@@ -58,18 +58,19 @@ class RenderedTurn:
         return anchors[-1].ends if self.original.ends is None and anchors else self.original.ends
 
     def stamp(self, options: ExportOptions) -> str:
-        """When the turn begins, or nothing if that is unknown or unwanted."""
+        """Returns the turn's start time as text, or "" if it is unknown or times are switched off."""
         return clock(self.begins) if options.times and self.begins is not None else ""
 
     def stretches(self) -> list[Stretch]:
-        """The turn cut at its stamps."""
+        """Splits the turn's text at its timestamps."""
         offsets = [0, *(stamp.offset for stamp in self.stamps), None]
         times = [self.begins, *(stamp.seconds for stamp in self.stamps), self.ends]
         edges = pairwise(zip(offsets, times, strict=True))
         return [Stretch(self.view.text[start:end], begins, ends) for (start, begins), (end, ends) in edges]
 
     def words(self) -> Iterator[TimedWord]:
-        """The timed words that are left, by offsets of the view. Each takes in the marks that follow it."""
+        """Yields the remaining timed words with offsets in the rendered text, each with the marks after
+        it."""
         text, (words, reworded) = self.view.text, self._spoken()
         starts = [*(self.view.place(word.start) for word in words), len(text)]
         for word, start, limit in zip(words, starts, starts[1:], strict=False):
@@ -88,7 +89,8 @@ class RenderedTurn:
                 )
 
     def _spoken(self) -> tuple[list[TimedWord], set[int]]:
-        """The block's timed words, with those under one replacement as one, and where each such starts."""
+        """Returns the timed words, merging those that one replacement covers, and the merged words'
+        offsets."""
         words, reworded = list(self.block.words), set[int]()
         for item in (span.suggestion for span in reversed(self.view.spans)):
             if item.feature.rewords:
@@ -115,7 +117,7 @@ def stamped_turns(transcript: Transcript, options: ExportOptions) -> list[Render
 
 
 def printable(text: str) -> str:
-    """Without the characters that XML forbids. Those that separate words become a space."""
+    """Removes the characters that XML forbids. Those that separate words become a space."""
     return _SURROGATE.sub("\ufffd", _CONTROL.sub("", _LINE_BREAKING.sub(" ", text)))
 
 
@@ -124,5 +126,5 @@ def one_line(text: str) -> str:
 
 
 def utf8(text: str) -> bytes:
-    """Half a surrogate pair, which some JSON holds and UTF-8 can't, becomes the replacement character."""
+    """Encodes as UTF-8. A lone surrogate, which JSON input can hold, becomes the replacement character."""
     return _SURROGATE.sub("\ufffd", text).encode()

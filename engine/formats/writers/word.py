@@ -25,9 +25,9 @@ from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 
 _BODY_LIMIT = UNPACKED_LIMIT * 9 // 10
-"""Bytes of XML. With its styles and comments, a longer file would be too large for Stet to open."""
+"""The most bytes of XML in the body. Any more, and the file would be too large for Stet to reopen."""
 _WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1750, "Comment": 2300, "File": 1500}
-"""In twentieths of a point. The column of speech takes the rest."""
+"""Column widths in twentieths of a point. The column of speech takes the remaining width."""
 _RULE = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
 _TABLE = (
     f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/><w:insideH {_RULE}/></w:tblBorders>"
@@ -36,7 +36,7 @@ _TABLE = (
 )
 _UNNUMBERED = "<w:suppressLineNumbers/>"
 _SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F5"/>'
-# In a cell, a name lines up with the speech beside it, and doesn't chain its row to the next.
+# In a table cell, a name has no space above it and is not kept with the next row.
 _IN_A_CELL = '<w:keepNext w:val="0"/><w:spacing w:before="0" w:line="276" w:lineRule="auto"/>'
 
 
@@ -60,7 +60,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
             f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
         )
 
-    # The small tree moves into the large one, since lxml is slow to move a large one between documents.
+    # The section is moved into the new tree, since lxml is slow to move a large tree between documents.
     root = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body>{body}</w:body></w:document>")
     if renamed := {ours: theirs for ours, theirs in style_ids.items() if ours != theirs}:
         for use in root.iter(qn("w:pStyle"), qn("w:rStyle")):
@@ -84,9 +84,9 @@ def _block(details: Mapping[str, str]) -> str:
     lines = [
         run(f"{name.capitalize()}:\t", "DetailsLabel") + run(text) for name, text in details.items() if text
     ]
-    gap = '<w:spacing w:after="280"/>'
+    last = _UNNUMBERED + '<w:spacing w:after="280"/>'
     return "".join(
-        paragraph("Details", line, _UNNUMBERED + gap * (number == len(lines)))
+        paragraph("Details", line, last if number == len(lines) else _UNNUMBERED)
         for number, line in enumerate(lines, 1)
     )
 
@@ -99,7 +99,7 @@ def _running_text(
         number = f"{turn.number}." if options.turn_numbers else ""
         parts = run(number, "TurnNumber"), run(turn.speaker), run(turn.stamp(options), "Time")
         heading = run("  ").join(filter(None, parts))
-        # With no heading at all, the turn would read as more from the speaker before.
+        # Even an empty heading is written, or the turn would read as part of the previous speaker's.
         if heading or headed:
             yield paragraph("Speaker", heading)
         headed = bool(heading)
@@ -109,7 +109,7 @@ def _running_text(
 def _table_of_turns(
     turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions, width: int
 ) -> Iterator[str]:
-    """A stamp starts a new row."""
+    """Yields the XML of a table with a row for each turn, and a new row at each timestamp within one."""
     wanted = {"Turn": options.turn_numbers, "Timespan": options.times, "Speaker": True, "Content": True}
     rows = (
         {
@@ -152,7 +152,7 @@ def _table_of_quotes(quotes: Sequence[Quote], options: ExportOptions, width: int
 
 
 def _table(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], width: int) -> Iterator[str]:
-    """`wanted` says which columns to show, and each row has the paragraphs for each by its heading."""
+    """Yields a table's XML. `wanted` says which columns to show; each row maps headings to paragraphs."""
     columns = [heading for heading in wanted if wanted[heading]]
     rest = max(width - sum(_WIDTHS.get(heading, 0) for heading in columns), width // 3)
     widths = {heading: _WIDTHS.get(heading, rest) for heading in columns}
@@ -179,5 +179,5 @@ def _timespan(begins: float | None, ends: float | None) -> str:
         return ""
     if ends is None:
         return padded_clock(begins)
-    # In whole seconds a short turn would end as it begins.
+    # A span lasts at least a second, or a short turn would show the same start and end.
     return f"{padded_clock(begins)}-{padded_clock(max(ends, begins + 1))}"

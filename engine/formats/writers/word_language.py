@@ -9,13 +9,13 @@ from engine.transcript.languages import Languages
 
 _EAST_ASIAN = ("ja", "ko", "zh")
 _COMPLEX = "ar arz bn ckb dv fa gu he hi km kn lo ml mr my ne pa ps sd si ta te th ug ur yi".split()
-"""Word keeps a language for each of three kinds of script: these two, and all the rest."""
+"""Word stores three proofing languages: for East Asian scripts, complex scripts and all others."""
 
 
 def set_languages(document: Document, languages: Languages) -> list[str]:
     """Make the main language the document's default. Returns the `w:lang` that each turn's runs need."""
     own = list(languages.used)
-    # The last is the one that holds: a template's Normal style overrides the defaults of the file.
+    # The last element takes effect: a template's Normal style overrides the file's defaults.
     defaults = document.styles.element.xpath("w:docDefaults//w:lang | w:style[@w:styleId='Normal']//w:lang")
     if defaults:
         kind, locale = _setting(main := own.pop(0))

@@ -27,7 +27,7 @@ AUTHOR = "Stet"
 
 _RIGHT_TO_LEFT = regex.compile(r"\P{L}*[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _TEXT_NODE = re.compile(r"\t|[^\t]{1,100000}")
-"""A tab, or text. XML parsers refuse 10 MB of text in one element, so a long line takes several."""
+"""Matches a tab or a piece of text. Pieces are limited, since XML parsers refuse 10 MB in one element."""
 
 
 class _Change(StrEnum):
@@ -43,7 +43,7 @@ class _Piece:
 
 
 def run(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
-    """A run of text, in a character style given by its id. `language` is a `w:lang` element."""
+    """Returns the XML of a Word run. `style` is a character style's id, and `language` a `w:lang` element."""
     properties = f'<w:rStyle w:val="{style}"/>' if style else ""
     properties += "<w:rtl/>" if _RIGHT_TO_LEFT.match(text) else ""
     properties += language
@@ -59,7 +59,7 @@ def paragraph(style: str, runs: str, properties: str = "") -> str:
 
 
 class SpeechWriter:
-    """Writes the turns of one document, whose changes it numbers and to which it adds the comments."""
+    """Writes the turns of one Word document, numbering its tracked changes and adding its comments."""
 
     def __init__(
         self, document: Document, options: ExportOptions, now: datetime, languages: Languages
@@ -67,11 +67,11 @@ class SpeechWriter:
         self._languages = set_languages(document, languages)
         self._document, self._options = document, options
         self._signature = f'w:author="{AUTHOR}" w:date="{now:%Y-%m-%dT%H:%M:%SZ}"'
-        # Comments count up from 0, and share one series of ids with changes.
+        # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
 
     def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
-        """The turn with its stamps in the text or, with `cut`, a part for each stretch between them."""
+        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
         direction = "<w:bidi/>" if _RIGHT_TO_LEFT.match(turn.view.text) else ""
         parts: list[list[str]] = [[]]
         runs: list[str] = []
@@ -108,7 +108,7 @@ class SpeechWriter:
         offset = 0
         for piece in _pieces(turn, self._options):
             if piece.change is _Change.DELETED:
-                # Or else rejecting a word's capital would put its first letter before the stamp.
+                # The timestamp goes first, or rejecting a capital in Word would leave a letter before it.
                 if marks and marks[0][0] == offset and isinstance(marks[0][1], Stamp):
                     yield marks.popleft()[1]
                 yield piece

@@ -1,4 +1,4 @@
-"""The styles that a Word export uses. A template's own have priority."""
+"""The styles that a Word export uses. A template's own styles take priority."""
 
 from typing import Any, NamedTuple
 
@@ -13,11 +13,11 @@ _KEPT_STYLES |= {"Heading 1", "Heading 1 Char", "Header", "Header Char", "Footer
 
 
 class _Style(NamedTuple):
-    """Sizes and spaces are in points."""
+    """A Word style that exports need. Sizes and spacing are in points."""
 
     name: str
     spaces: tuple[int, int] | None = None
-    """Before and after a paragraph. A character style has none."""
+    """The spacing before and after a paragraph, or None for a character style."""
     bold: bool | None = None
     size: float | None = None
 
@@ -39,9 +39,10 @@ _STYLES = (
 
 
 def complete_styles(document: Document) -> dict[str, str]:
-    """Add the styles that are missing, in the document's own font and colour.
+    """Adds the styles that the document lacks, in its own font and colour.
 
-    Gives the id that each has here for the one that the writers use, since Word translates ids.
+    Returns a map from the style ids that the writers use to those in this document, since localised versions
+    of Word translate ids.
     """
     styles: Any = document.styles
     ids = {}
@@ -60,7 +61,7 @@ def complete_styles(document: Document) -> dict[str, str]:
 
 
 def add_house_styles(document: Document) -> None:
-    """Stet's own look, on python-docx's empty document."""
+    """Gives python-docx's empty document Stet's default fonts, sizes and colours."""
     styles = document.styles
     for style in list(styles):
         if style.name not in _KEPT_STYLES:

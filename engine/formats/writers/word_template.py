@@ -28,7 +28,7 @@ from engine.storage.atomic import cannot_read
 
 _PAPERS = {Paper.A4: (Mm(210), Mm(297)), Paper.LETTER: (Inches(8.5), Inches(11))}
 _KEPT_PARTS = ("/styles", "/settings", "/theme", "/fontTable", "/webSettings", "/header", "/footer")
-"""How the types of the document's links end. Any other part belongs to the text that is taken out."""
+"""The endings of the relationship types that are kept. Other parts belong to the template's old text."""
 _DROPPED_SETTINGS = (
     *("attachedTemplate", "docVars", "documentProtection", "endnotePr", "footnotePr", "mailMerge"),
     *("trackRevisions", "writeProtection"),
@@ -49,7 +49,7 @@ PartFactory.part_type_for[CONTENT_TYPE.WML_DOCUMENT_MAIN.replace("document.main"
 
 
 def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datetime) -> Document:
-    """`fields` has the title and the details, which a template's header or footer may ask for by name."""
+    """Returns the document to export into. `fields` has the title and details for template placeholders."""
     document = open_template(options.template) if options.template else _house_document()
     section = document.sections[0]
     if options.paper or not (options.template and section.page_width and section.page_height):
@@ -77,14 +77,14 @@ def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datet
 
 
 def text_width(document: Document) -> int:
-    """Between the margins, in twentieths of a point."""
+    """Returns the width between the page's margins, in twentieths of a point."""
     section = document.sections[0]
     edges = (section.left_margin, section.right_margin, section.gutter)
     return round(((section.page_width or 0) - sum(edge or 0 for edge in edges)) / Twips(1))
 
 
 def open_template(path: Path) -> Document:
-    """A .docx or .dotx with only its styles, header, footer and the page of its last section."""
+    """Opens a .docx or .dotx, keeping only its styles, header, footer and last section's page set-up."""
     try:
         with path.open("rb") as file:
             with zipfile.ZipFile(file) as package:
@@ -108,7 +108,7 @@ def _house_document() -> Document:
     document = docx.Document()
     _empty(document, keep_numbering=False)
     add_house_styles(document)
-    # Any lower, and Word opens the file in Compatibility Mode.
+    # With a version below 15, Word opens the file in Compatibility Mode.
     for setting in document.settings.element.iter(qn("w:compatSetting")):
         if setting.get(qn("w:name")) == "compatibilityMode":
             setting.set(qn("w:val"), "15")
@@ -118,7 +118,7 @@ def _house_document() -> Document:
 
 
 def _empty(document: Document, *, keep_numbering: bool = True) -> None:
-    """Take out the text, and what would give it away: its comments, notes, pictures and preview."""
+    """Removes the document's text, and all that could reveal it: comments, notes, pictures and preview."""
     body = document.element.body
     last = body.get_or_add_sectPr()
     # A section with no header or footer of some kind has that of the section before.
@@ -160,9 +160,9 @@ def _add_footer(document: Document, title: str) -> None:
 
 
 def _without_old_title(document: Document) -> list[Any]:
-    """One of Stet's exports makes a good template, but its footer has the title of another transcript.
+    """Clears the old title from the footer of a Stet export that is reused as a template.
 
-    Returns the text nodes that had it.
+    Returns the text nodes that held it.
     """
     old_title = _shortened(document.core_properties.title) if "Speech" in document.styles else ""
     nodes = [nodes[0] for nodes in texts_in_margins(document) if old_title and nodes[0].text == old_title]
@@ -184,7 +184,7 @@ def margins(document: Document) -> list[Any]:
 
 
 def texts_in_margins(document: Document) -> Iterator[list[Any]]:
-    """The text nodes, tabs and line breaks of each paragraph that has any. A text box has its own."""
+    """Yields the text, tab and break nodes of each paragraph in the headers and footers."""
     for part in margins(document):
         paragraphs: dict[Any, list[Any]] = {}
         for node in part.element.iter(qn("w:t"), qn("a:t"), qn("w:tab"), qn("w:br")):
@@ -198,7 +198,7 @@ def text_of(nodes: Sequence[Any]) -> str:
 
 
 def rewrite(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]]) -> None:
-    """Replace stretches of `text_of(nodes)`. Word cuts text into runs at will, so one may lie in several."""
+    """Applies (start, end, text) edits to `text_of(nodes)`. An edit may span several of Word's runs."""
     letters = list(text_of(nodes))
     for start, end, text in edits:
         letters[start:end] = [text, *[""] * (end - start - 1)]

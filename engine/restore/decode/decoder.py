@@ -1,4 +1,4 @@
-"""Making suggestions and checks of the words' chances, from the first word to the last."""
+"""Turns the words' probabilities into suggestions and checks, from the first word to the last."""
 
 from collections.abc import Iterator, Mapping
 
@@ -29,7 +29,7 @@ _SPACE_BEFORE_COMMA_OR_PERIOD = regex.compile(r" +(?=[,.](?:\s|$))")
 
 
 class Decoder:
-    """Each part first chooses for the words that have been scored, and later reads the others' choices."""
+    """Runs the decoders of each feature in two passes: each makes its choices, then reads the others'."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Decoder:
         self._misheard = Misheard(words, request, heard)
         self._scored = 0
         self.done = 0
-        """How many words have had their suggestions."""
+        """The number of words whose suggestions have been returned."""
 
     def advance(self) -> tuple[list[Suggestion], list[Check]]:
         """The suggestions and checks for the next stretch of words."""
@@ -70,7 +70,7 @@ class Decoder:
         doubts = [
             check for check in self._misheard.checks(at) if taken.isdisjoint(range(check.start, check.end))
         ]
-        # Whether a word is a name is not worth asking while it may be the wrong word.
+        # A word that may be misheard gets no second check on whether it is a name.
         doubted = {offset for check in doubts for offset in range(check.start, check.end)}
         names = [check for check in self._casing.checks(at) if check.start not in doubted]
         suggestions = [
@@ -96,7 +96,7 @@ class Decoder:
             self._removals.choose(at, chances.of(Head.DISFLUENCY, at))
 
     def _spaces(self, at: slice) -> Iterator[Suggestion]:
-        """Spaces lost between words or after a mark, and stray ones before a mark."""
+        """Suggests adding spaces that are missing between words or after a mark, and removing stray ones."""
         words = self._words
         strays = _SPACE_BEFORE_COMMA_OR_PERIOD if words.language.space_before_question else _SPACE_BEFORE_MARK
         for index, between in enumerate(words.between[at], at.start):

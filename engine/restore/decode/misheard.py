@@ -1,7 +1,7 @@
-"""Words that may be misheard: each gets a check and, if another reading is likelier, a suggestion.
+"""Finds words that may be misheard. Each gets a check and, if another reading is likelier, a suggestion.
 
-The doubt comes from a hearing that differs, from the confidence of the recogniser that wrote the text, or
-from a term of the glossary that sounds alike.
+There are three signs: an ASR result that differs from the text, low confidence from the ASR system that wrote
+the text, and a glossary term that sounds alike.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,24 +25,24 @@ from engine.transcript.suggestion import Suggestion
 _MOST_REPLACED = 4
 _TO_REPLACE = 0.5
 _EVERYDAY = 35
-"""The frequency of a word whose capital at a sentence's start is taken to be no name's."""
+"""The Zipf frequency, times ten, from which a capitalised word at a sentence's start is not a name."""
 _UNSURE, _SURE_EAR = 0.5, 0.9
-"""A word gets a check if its recogniser was less sure than the first, and any other less than the second."""
+"""A word gets a check if its confidence is under the first value, and any second ASR's under the second."""
 _WRONG_IF_UNSURE = 0.6
-"""The risk of a word in which it had no confidence at all."""
+"""The probability that a word is wrong if its ASR confidence is zero."""
 _RATES, _ODDS = (0.008, 0.02), (0.25, 2.0)
-"""The odds that the text is wrong where the hearing differs, by how often it has other words.
+"""Interpolates from the rate of differing words to the odds that the text is wrong at a difference.
 
-A good hearing differs from a right text at about one word in a hundred. The rest are the text's errors.
+Good ASR differs from a correct text at about one word in a hundred. Any more are errors in the text.
 """
 _LEAST_ODDS = 1.0
-"""The same for a text that is known to be a recogniser's."""
+"""The lowest value of those odds for a text that is known to come from ASR."""
 _GOOD_EAR = 0.03
-"""The mean doubt of a good recogniser in its words. The odds fall for one that has more."""
+"""One minus the mean word confidence of a good ASR model. The odds are lowered for a less sure model."""
 _USUAL_CONFIDENCE = 0.7
-"""Of a recogniser in a word on which another differs. It stands in where a file gives none."""
+"""The typical ASR confidence in a disputed word. It is used where a file gives no confidence."""
 _SOUNDS_ALIKE = 0.8
-"""The risk of a phrase that sounds just like a term."""
+"""The probability that a phrase is wrong if it sounds exactly like a glossary term."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +53,12 @@ class _Doubt:
     other: str = ""
     is_name: bool = False
     possessive: int = 0
-    """The length of a closing 's, which stays."""
+    """The length of a final 's, which is not replaced."""
 
 
 class Misheard:
     def __init__(self, words: WordTable, request: Request, heard: AsrComparison | None) -> None:
-        """`heard` is a hearing that the text was not made from."""
+        """`heard` compares the text with an ASR result that it was not transcribed from."""
         self._words, self._confidence = words, _confidences(words)
         self._is_free = self._confidence != TYPED
         for item in words.speech.standing:
@@ -114,7 +114,7 @@ class Misheard:
             for (first, last), phrase in places.items()
             for term, likeness in filter(None, [alike.get(phrase)])
         ]
-        # A term that is there already is not to be taken apart for another.
+        # The words of a glossary term that is already in the text are never replaced by another term.
         listed = {key_of(term) for term in request.glossary}
         for (first, last), phrase in places.items():
             if " ".join(phrase) in listed and last > first:
@@ -145,14 +145,15 @@ class Misheard:
         mine = np.nan_to_num(own, nan=_USUAL_CONFIDENCE).min() if len(own) else _USUAL_CONFIDENCE
         odds = self._odds * (_odds(theirs) / _odds(mine)) ** 0.5
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
-        other = " ".join(forms) * (is_plain and max(len(forms), last + 1 - first) <= _MOST_REPLACED)
+        can_replace = is_plain and max(len(forms), last + 1 - first) <= _MOST_REPLACED
+        other = " ".join(forms) if can_replace else ""
         is_name = other[:1].isupper()
         if other and self._opens(first) and words.forms[first][0].isupper():
             other = with_initial(other, True, words.language)
         return _Doubt(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
 
     def _unsure(self, heard: AsrComparison | None) -> Iterator[_Doubt]:
-        """Where a second hearing has the word too, it is in doubt only as far as that one is unsure."""
+        """Yields the words of low confidence, except those that a second ASR result confirms confidently."""
         words, risks = self._words, _WRONG_IF_UNSURE * (1 - self._confidence)
         unsure = self._confidence < _UNSURE
         if heard:
@@ -162,8 +163,10 @@ class Misheard:
                 yield _Doubt(index, index, round(float(risks[index]), 3))
 
     def _written(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
-        """The words with the marks between them. If the reading `goes_on`, the last has its mark too."""
-        forms = [word.form + word.mark.sign * (goes_on or word is not heard[-1]) for word in heard]
+        """Returns the ASR words, each with its mark. The last keeps its mark only if the text `goes_on`."""
+        forms = [
+            word.form + word.mark.sign if goes_on or word is not heard[-1] else word.form for word in heard
+        ]
         return [self._inside_sentence(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
 
     def _inside_sentence(self, form: str) -> str:
@@ -182,12 +185,12 @@ class Misheard:
 def _odds_against(words: WordTable, heard: AsrComparison) -> float:
     swapped = sum(item.start < item.stop and bool(item.heard) for item in heard.differences)
     odds = float(np.interp(swapped / max(heard.same.sum(), 200), _RATES, _ODDS))
-    least = _LEAST_ODDS * (words.speech.marks_by is MarksBy.RECOGNISER)
+    least = _LEAST_ODDS if words.speech.marks_by is MarksBy.RECOGNISER else 0.0
     return max(odds, least) * _GOOD_EAR / max(1 - heard.usual_confidence, _GOOD_EAR)
 
 
 def _confidences(words: WordTable) -> Floats:
-    """For each word, that of the recogniser which wrote it, or NaN."""
+    """Returns each word's confidence from the ASR system that wrote it, or NaN if it has none."""
     confidences = np.full(len(words), np.nan, np.float32)
     timed = [
         (placed.start + word.start, word.confidence)

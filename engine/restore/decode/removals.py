@@ -1,9 +1,10 @@
-"""Taking out fillers, repeats and crutches, with the marks and capitals around them right.
+"""Suggests removing fillers, repeats and crutches, and keeps the marks and capitals around them right.
 
-The tagger proposes, and `RemovalGuard` rules on each word. What it won't let go unasked becomes an offer.
+The tagger proposes words, and `RemovalGuard` decides on each. A word that is not safe to remove without
+asking becomes a check (an offer) instead of a suggestion.
 
-The removal of a crutch also covers the disfluencies next to it, which have their own removals under it. So
-the gaps come out right whether one of the two features is on or both are.
+The removal of a crutch also covers the disfluencies next to it, which have their own removals as well. So the
+gaps come out right whether one of the two features is on or both are.
 """
 
 from collections import deque
@@ -58,10 +59,10 @@ class _Layer:
         self.feature = feature
         starts, speech = np.array(words.starts), words.speech
         self.free = (words.kinds != Kind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
-        """Whether this run may take the word out."""
+        """Whether this Restore is allowed to remove the word."""
         self.free &= feature in request.features
         self.proposed, self.going, self.offered, self.gone = np.zeros((4, len(words)), np.bool_)
-        """Whether the tagger would take it out, it goes, it is offered, and an accepted removal has it."""
+        """Flags for each word: proposed by the tagger, to be removed, offered as a check, already removed."""
         self.kept = np.zeros(len(words), np.bool_)
         """Whether the user has rejected a removal of the word, of either feature. It is not offered again."""
         for item in speech.standing:
@@ -74,7 +75,7 @@ class _Layer:
                 self.gone[covered] |= item.state is State.ACCEPTED
         self.chances = np.zeros(len(words))
         self.next_word = 0
-        """The word after the last run."""
+        """The index of the word after the last run of removed words."""
 
 
 class Removals:
@@ -92,17 +93,17 @@ class Removals:
         self._crutch_guard = CrutchGuard(words, marks, sentences, protected)
         self._lower = sentences.spellings
         self._phrases = deque(words.language.crutches_in(self._lower))
-        """Those that may be crutches, and are not yet scored."""
+        """The phrases that may be crutches and have not been scored yet."""
         self._proposed_phrases: deque[range] = deque()
-        """Those that the tagger takes for crutches, and the guard has not yet ruled on."""
+        """The phrases that the tagger takes for crutches, and that the guard has not yet ruled on."""
         self._ruled = 0
         """The word after the last that the guard has ruled on."""
         self._is_crutch = np.zeros(len(words), np.bool_)
-        """Whether or not it is to go."""
+        """Whether the tagger takes the word for part of a crutch, even if it will not be removed."""
         self._joined: set[int] = set()
-        """The first words of the runs that have to take the gap before them."""
+        """The first word of each run that must be removed with the gap before it, not the gap after."""
         self.openings: dict[int, Opening] = {}
-        """For words that open a sentence once those before them are gone."""
+        """The words that will open a sentence once the words before them are removed, by index."""
 
     def choose(self, at: slice, chances: Floats) -> None:
         stumbles, crutches = self._stumbles, self._crutches
@@ -130,7 +131,8 @@ class Removals:
         return found
 
     def offers(self, at: slice) -> Iterator[Check]:
-        """A check for each run of proposed words that starts here and has some that may not go unasked."""
+        """Yields a check for each run of proposed words in `at` that may be removed only if the user
+        agrees."""
         words, stumbles, crutches = self._words, self._stumbles, self._crutches
         for first in (np.flatnonzero(stumbles.offered[at] | crutches.offered[at]) + at.start).tolist():
             offered, index = list[int](), first
@@ -151,7 +153,8 @@ class Removals:
         return bool(self._stumbles.offered[index] or self._crutches.offered[index])
 
     def _ask_guard(self, at: slice) -> None:
-        """Rule on the proposals that start here, and on those that join them from further on."""
+        """Has the guards rule on the proposals that start in `at`, including any part that extends past
+        it."""
         stumbles, crutches, end = self._stumbles, self._crutches, max(at.stop, self._ruled)
         while end < len(self._words) and (stumbles.proposed[end] or self._is_crutch[end]):
             end += 1
@@ -181,7 +184,7 @@ class Removals:
         return (range(*edges) for edges in pairwise([run.start, *ends, run.stop]))
 
     def _runs(self, layer: _Layer, going: Flags, at: slice) -> Iterator[_Run]:
-        """The runs that start here. One may end a little further on."""
+        """Yields the runs of words to remove that start in `at`. A run may end after it."""
         for first in (np.flatnonzero(going[at]) + at.start).tolist():
             if first >= layer.next_word:
                 last = first
@@ -193,7 +196,7 @@ class Removals:
                 )
 
     def _keep_first_tries(self, at: slice) -> None:
-        """Where words are said again as if they began a sentence, the second try and its gap go.
+        """Where words are repeated as if they began a sentence, removes the repeat instead of the first try.
 
         Captions have this at a cue's end: "if that's. That's useful" becomes "if that's useful".
         """
@@ -234,7 +237,7 @@ class Removals:
         )
 
     def _opening(self, index: int) -> Opening | None:
-        """The word's reason to open a sentence."""
+        """Returns why the word opens a sentence, or None if it does not."""
         opening = self._casing.opening(index) or self.openings.get(index)
         return opening if opening and opening.opens else None
 
@@ -247,7 +250,7 @@ class Removals:
         # A crutch that stays beside the run needs its comma.
         if not inside or self._is_crutch[[run.first - 1, run.last + 1]].any():
             return False
-        # The comma may be all that parts two numbers, or a word from its correction: "with, uh, without".
+        # The comma may be all that separates two numbers, or a word and its correction: "with, uh, without".
         sides = run.first - 1, run.last + 1
         words = {self._lower[index] for index in sides}
         are_alike = any(words <= alike for alike in self._words.language.alternatives)
@@ -256,7 +259,7 @@ class Removals:
         return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
 
     def _spare_commas(self, runs: list[_Run], going: Flags) -> set[int]:
-        """The runs whose comma before them was only there for their sake, as in "I think, um, that"."""
+        """Finds the runs whose preceding comma is not needed once they are gone: "I think, um, that"."""
         if not runs or not len(kept := np.flatnonzero(~(going | self._stumbles.gone))):
             return set()
         size = min(2 * _REACH, len(kept))
@@ -267,7 +270,7 @@ class Removals:
         return {run.first for run, chance in zip(runs, unmarked, strict=True) if chance > _TO_DROP_COMMA}
 
     def _removal(self, run: _Run) -> Suggestion:
-        """The run goes with one of the gaps beside it, and the other gap stays."""
+        """Returns the suggestion that removes the run and one of the two gaps beside it."""
         words, marks, first, last = self._words, self._marks, run.first, run.last
         opening = None if first in self._joined else self._opening(first)
         closes = not opening and self._goes_on(first - 1) and not self._goes_on(last)
@@ -300,7 +303,8 @@ class Removals:
         return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
 
     def _with_gap_after(self, run: _Run) -> tuple[int, int]:
-        """At the end of a line the space before the run goes too, and a line that held no more goes whole."""
+        """Returns the span to remove. At a line's end it takes the space before too, or the whole emptied
+        line."""
         words, before, last = self._words, run.first - 1, run.last
         start, after = words.starts[run.first], words.between[last]
         end = words.ends[last] + len(plain := _plain_start(after))

@@ -1,4 +1,4 @@
-"""Putting other words in the place of some: the user's own replacements, and figures for numbers."""
+"""Suggests replacing words: the user's own replacements, and figures for spelled-out numbers."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
 _SURE_END = 0.8
-"""A suggested period that is less likely than this gives way to a replacement that runs across it."""
+"""A replacement may run across a suggested period only if the period's probability is at most this."""
 _LONGEST_NUMBER = 30
-"""In words. A longer run is someone counting."""
+"""The most words in one number. A longer run is someone counting."""
 _LONGEST_LINK = 6
-"""In words: how far apart two numbers of a series may be, as in "two or, um, maybe three"."""
+"""The most words from one number of a series to the next, as in "two or, um, maybe three"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Replacements:
         self._words, self._marks = words, marks
         self._figures = Feature.NUMBERS in request.features
         self._listed: defaultdict[str, list[_Listed]] = defaultdict(list)
-        """By their first word, the longest first."""
+        """The user's replacements, keyed by their first word, with the longest first."""
         pairs = request.replacements if Feature.WORDS in request.features else ()
         for item in sorted(
             (_Listed.of(*pair, words.language) for pair in pairs), key=lambda item: -len(item.gaps)
@@ -138,7 +138,7 @@ class Replacements:
         return range(first, last + 1)
 
     def _parted(self, run: range) -> list[range]:
-        """A run with "and" in it that is not one number may be two."""
+        """Splits a run at "and" if it is not one number but both halves are numbers."""
         if not numbers.in_figures(self._spoken(run)):
             for index in run:
                 halves = [range(run.start, index), range(index + 1, run.stop)]
@@ -180,7 +180,7 @@ class Replacements:
         return ""
 
     def _may_be_rewritten(self, run: range) -> bool:
-        """A capital inside a sentence shows a name, such as "Ocean's Eleven"."""
+        """Whether the run may become figures. A capital inside a sentence shows a name: "Ocean's Eleven"."""
         words = self._words
         inner = run if self._joins(run.start - 1) else run[1:]
         is_foreign = (words.kinds[run] == Kind.FOREIGN).any()

@@ -1,4 +1,4 @@
-"""A hearing laid beside a text, word by word."""
+"""Aligns an ASR result with a text word by word, and finds where the two differ."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,11 +21,11 @@ from engine.text.words import case_of, find_words
 from engine.transcript.asr_result import AsrResult
 
 _LONGEST_DIFFERENCE = 8
-"""In words. Where more differ in a row, the text and the recording have parted ways."""
+"""The most words in a row that may differ. Beyond that, the text is taken not to match the recording."""
 _LONGEST_OPENING = 2
-"""Before the first word that both have. More may be a heading, or talk from before the transcript begins."""
+"""The most words compared before the first match. More may be a heading, or talk that was not typed."""
 _NEARBY, _LEAST_SHARED = 10, 0.5
-"""So they have where under this share of the words so near are in both."""
+"""A match is dropped unless `_LEAST_SHARED` of the words within `_NEARBY` words of it match too."""
 _CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
 """The start of a word that was given up, as in "sh skin"."""
 _ANCHORS, _MARGIN = 5, 30
@@ -36,7 +36,7 @@ class ComparedWord:
     form: str
     mark: Mark
     opens: bool
-    """It owes any capital to its place."""
+    """Whether the word begins a sentence, so that its capital is no evidence of a name."""
     confidence: float
 
 
@@ -55,12 +55,12 @@ class AsrComparison:
     def __init__(self, words: WordTable, asr_result: AsrResult) -> None:
         language, heard = words.language, list(_heard_words(asr_result, words.language))
         self.same: Flags = np.zeros(len(words), np.bool_)
-        """Whether the word was heard."""
+        """Whether the ASR result has the same word."""
         self.has_gap: Flags = np.zeros(len(words), np.bool_)
-        """Whether the gap after it was, so that `mark` counts."""
+        """Whether the gap after the word was matched in the ASR result, so that `mark` is valid."""
         self.mark: Ints = np.zeros(len(words), np.int64)
         self.case: Ints = np.full(len(words), -1)
-        """The word's own as it was heard, or -1."""
+        """The word's case in the ASR result, or -1 if that is unknown."""
         self.confidence: Floats = np.zeros(len(words), np.float32)
         self.differences: list[Difference] = []
         self.usual_confidence = fmean([word.confidence for word in heard] or [0])
@@ -96,12 +96,12 @@ class AsrComparison:
     def _compare(
         self, words: WordTable, own: range, heard: Sequence[ComparedWord], language: Language
     ) -> None:
-        """Take in what lies from one word that both have up to the next."""
+        """Records the marks and any difference between one matching word and the next."""
         if not heard:  # Two words of the text were heard as one.
             return
         said = [index for index in own[1:] if plain_forms(words.forms[index], language)]
         others = [number for number, word in enumerate(heard) if number and plain_forms(word.form, language)]
-        # The marks around a filler that only the hearing has all fall in one gap of the text.
+        # If only the ASR result has a filler, the marks on both sides of it belong to one gap of the text.
         ends = [*others, len(heard)]
         marks = [max(word.mark for word in heard[start:end]) for start, end in pairwise([0, *ends])]
         if len(own) - 1 == len(said) == len(others):
@@ -127,7 +127,7 @@ class AsrComparison:
             self.differences.append(Difference(start, stop, theirs))
 
     def is_source_of(self, words: WordTable) -> bool:
-        """Whether the text is this very hearing, as Transcribe wrote it, with perhaps a few corrections."""
+        """Whether the text was transcribed from this very ASR result, with at most a few corrections."""
         marked = self.has_gap & ((self.mark > 0) | (words.evidence.mark > 0))
         agrees = self.mark[marked] == words.evidence.mark[marked]
         return bool(marked.any() and agrees.mean() > 0.9 and len(self.differences) < 0.015 * len(words))
@@ -145,20 +145,20 @@ def _heard_words(asr_result: AsrResult, language: Language) -> Iterator[Compared
 
 
 def _parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
-    """The words as they are said, and for each of those the number of its written word."""
+    """Splits written words into spoken words. Returns those, and the index of each one's written word."""
     numbered = [(part, number) for number, form in enumerate(forms) for part in plain_forms(form, language)]
     return [part for part, _ in numbered], [number for _, number in numbered]
 
 
 def _whole_words(places: list[tuple[int, int]], own: list[int], theirs: list[int]) -> list[tuple[int, int]]:
-    """From the parts that match, the pairs of written words of which every part does."""
+    """Returns the index pairs of the written words whose spoken parts all match."""
     sizes, their_sizes = Counter(own), Counter(theirs)
     pairs = Counter((own[place], theirs[other]) for place, other in places)
     return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == their_sizes[pair[1]]]
 
 
 def _stretch(own: list[str], theirs: list[str]) -> tuple[int, int]:
-    """The part of the hearing that the text is of. A passage would match all over a long one by chance."""
+    """Finds the range of the ASR result that the text covers, to avoid accidental matches elsewhere."""
     triples = list(zip(theirs, theirs[1:], theirs[2:], strict=False))
     counts = Counter(triples)
     once = {triple: place for place, triple in enumerate(triples) if counts[triple] == 1}
@@ -175,7 +175,7 @@ def _letters(forms: Sequence[str], language: Language) -> str:
 
 
 def _is_stumble(difference: Difference, words: WordTable, language: Language) -> bool:
-    """A transcriber may leave out a repeat, and so may a recogniser. Figures may be said in many ways."""
+    """Whether a difference is only a repeat that one side left out, or a number in figures and in words."""
     start, stop, heard = difference.start, difference.stop, [word.form for word in difference.heard]
     mine, theirs, before, after = (
         _parts(forms, language)[0]

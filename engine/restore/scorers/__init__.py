@@ -1,1 +1,1 @@
-"""Whatever gives each word its scores."""
+"""Scorers: each gives every word logits for some heads, and an engine adds them up."""

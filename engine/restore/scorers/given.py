@@ -18,10 +18,10 @@ class GivenScorer:
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         given, trust = words.evidence, words.trust
-        # The capital of a sentence's or a cue's first word says nothing of the word.
+        # The first word of a sentence or a cue is capitalised anyway, so that is no evidence of a name.
         opens = np.concatenate([[True], ENDS[given.mark] | (given.boundary != Boundary.NONE)])[:-1]
         telling = trust.doubted & ~words.shouted & (~opens | (given.case >= Case.UPPER))
-        # A recogniser that gave a capital knew the name. One that gave none may only have missed it.
+        # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
         case_weight = telling * np.where(given.case == Case.LOWER, trust.weight / 4, trust.capitals)
         marks = np.eye(len(Mark), dtype=np.float32)[given.mark] * trust.weight[:, None]
         cases = np.eye(len(Case), dtype=np.float32)[given.case] * case_weight[:, None]

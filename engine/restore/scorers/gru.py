@@ -26,7 +26,7 @@ class GruScorer:
         return self._sweep(words, words.evidence.unpunctuated())
 
     def reread(self, words: WordTable, places: Ints) -> Scores:
-        """The logits of these windows, whose words need not be neighbours, without marks and case."""
+        """Scores windows of word indices, which need not be consecutive, ignoring their marks and case."""
         inputs = encode(words.evidence.windows(places).unpunctuated(), words.pieces(self._vocabulary))
         return self._predictor.predict(self._declared.tagger, inputs)
 

@@ -1,4 +1,4 @@
-"""Adding up an engine's scorers into one chance for each class of each head."""
+"""Sums the logits of an engine's scorers into a probability for each class of each head."""
 
 from collections.abc import Iterator, Sequence
 from typing import Protocol
@@ -16,22 +16,22 @@ class Scorer(Protocol):
     weights: Weights
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
-        """The logits of one stretch of the words after another, from the first word to the last."""
+        """Yields the logits of consecutive slices of the words, from the first word to the last."""
 
 
 class Probabilities:
-    """Scorers are run no further than is asked for, so that progress and Cancel keep up."""
+    """The combined probabilities of several scorers, computed lazily so that a run can be cancelled."""
 
     def __init__(self, words: WordTable, scorers: Sequence[Scorer]) -> None:
         self.heads = {head for scorer in scorers for head in scorer.weights}
         self._sweeps = [_Sweep(scorer, words) for scorer in scorers]
 
     def advance(self, beyond: int) -> int:
-        """Have every scorer read past this many words. Returns how many all of them have read."""
+        """Runs every scorer past word number `beyond`, and returns how many words all of them have scored."""
         return min(sweep.reach(beyond + 1) for sweep in self._sweeps)
 
     def of(self, head: Head, at: slice) -> Floats:
-        """For each of these words, which have been read, the chance of each class."""
+        """Returns each class's probability for the words in `at`, which must have been scored already."""
         parts = [sweep.logits[head][at] for sweep in self._sweeps if head in sweep.logits]
         return softmax(np.sum(parts, axis=0))
 

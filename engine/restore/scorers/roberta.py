@@ -1,4 +1,4 @@
-"""RoBERTa with an adapter as a scorer. It reads the bare words."""
+"""A scorer that runs RoBERTa with an adapter on the words alone."""
 
 from collections.abc import Iterator
 from pathlib import Path
