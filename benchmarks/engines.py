@@ -123,7 +123,7 @@ def plain_pipeline(words: list[str]) -> float:
 
     from engine.models.hub import download
     from engine.restore.catalogue import ROBERTA_BASE
-    from engine.restore.scorers.roberta import WINDOWS
+    from engine.restore.scorers.taggers import WINDOWS
 
     size, step = WINDOWS.size, WINDOWS.size - 2 * WINDOWS.margin
     starts = [*range(0, len(words) - size, step), len(words) - size]

@@ -25,7 +25,7 @@ from engine.formats.corpora import read_documents
 from engine.names.finding.kinds import Kind
 from engine.names.finding.nouns import Nouns, weights_file
 from engine.names.finding.survey import survey
-from engine.names.homonyms import DOUBTFUL
+from engine.names.homonyms import ASK_RANGE
 from engine.names.matching import Names, Pseudonym
 from engine.names.spellings import folded
 from engine.names.vocabulary import counts_of
@@ -206,9 +206,9 @@ def telling(found: list[dict], form: Callable[[str], str], surname: str = "") ->
                     ]
     shares = (
         np.mean([item.stand_in is not None for item in names]),
-        np.mean([item.chance > DOUBTFUL[0] for item in names]),
+        np.mean([item.probability > ASK_RANGE[0] for item in names]),
         np.mean([item.stand_in is None for item in words]),
-        np.mean([DOUBTFUL[0] < item.chance < DOUBTFUL[1] for item in words]),
+        np.mean([ASK_RANGE[0] < item.probability < ASK_RANGE[1] for item in words]),
     )
     replaced, caught, kept, asked = (f"{share:.1%}" for share in shares)
     return [f"{len(names)}", replaced, caught, f"{len(words)}", kept, asked]

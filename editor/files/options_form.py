@@ -15,8 +15,16 @@ from editor.shell.dialogs import run_dialog
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, counted, dialog_button, label, named, row
 from engine.errors import StetError
-from engine.formats.options import OPTIONS, Details, ExportOptions, Paper
-from engine.formats.stored_options import SETTINGS, from_stored, stored_options, to_stored
+from engine.formats.options import (
+    OPTIONS,
+    SETTINGS,
+    Details,
+    ExportOptions,
+    Paper,
+    from_stored,
+    stored_options,
+    to_stored,
+)
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate
 from engine.names.matching import Pseudonym

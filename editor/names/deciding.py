@@ -77,7 +77,7 @@ class Deciding:
 
     def save_key(self) -> None:
         """The dialog starts at home, so that the key does not land among the files to hand over."""
-        from engine.names.key import replaced_once, write_key
+        from engine.names.lists import replaced_once, write_key
         from engine.study.study import refuse_among_exports
 
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"

@@ -58,7 +58,7 @@ class Preview(Beside):
 
         def work(_: Worker) -> Transcript:
             from engine.names.matching import Names
-            from engine.names.preview import as_exported
+            from engine.names.replacing import as_exported
 
             return as_exported(transcript, Names(self._listing.entries()), features)
 

@@ -181,7 +181,7 @@ class OpenStudy(QObject):
             self._notices.dismiss(OFFER)  # The study has found that no recording beside it is its own.
 
     def _switch_to(self, study: "Study | None") -> None:
-        from engine.formats.stored_options import SETTINGS
+        from engine.formats.options import SETTINGS
         from engine.study.index import Index
 
         self.leaving.emit()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.lists import ListDialog, UserList, Wording
 from editor.shell.settings import Settings
-from engine.formats.glossary import GLOSSARY
+from engine.formats.word_lists import GLOSSARY
 from engine.storage.lists import ListFile
 
 _WORDING = Wording(

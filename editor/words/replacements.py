@@ -10,7 +10,7 @@ from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.lists import ListDialog, UserList, Wording
 from editor.shell.settings import Settings
 from editor.shell.widgets import counted
-from engine.formats.replacements import REPLACEMENTS, Replacement
+from engine.formats.word_lists import REPLACEMENTS, Replacement
 from engine.storage.lists import ListFile
 from engine.transcript.features import Feature
 

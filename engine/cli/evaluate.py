@@ -1,4 +1,4 @@
-"""`stet evaluate`: strip punctuated references, restore them, and measure the result."""
+"""`stet evaluate` measures engines against punctuated references; `stet tally` counts a survey's votes."""
 
 import gc
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
-from engine.storage.atomic import blaming
+from engine.storage.atomic import blaming, save_files
 from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ def evaluate(
     from engine.evaluation import figures, survey
     from engine.evaluation.comparison import scored_classes
     from engine.evaluation.references import read_reference
-    from engine.evaluation.report import distinct, figure_files, survey_files, write_files
-    from engine.evaluation.results import Contest, pooled
+    from engine.evaluation.report import distinct, figure_files, survey_files
+    from engine.evaluation.results import ReferenceResults, pooled
     from engine.evaluation.stripping import Stripping
     from engine.evaluation.trial import samples_of
     from engine.paper.brown import brown_reference
@@ -99,18 +99,18 @@ def evaluate(
         rows.append(_measured(label, open_engine(name, device, base, language), named, stripping, request))
         # An engine can take gigabytes, so it is freed before the next is loaded.
         gc.collect()
-    contests = [Contest(name, results) for name, *results in zip(named, *rows, strict=True)]
+    contests = [ReferenceResults(name, results) for name, *results in zip(named, *rows, strict=True)]
     together = [pooled(contests, _TOGETHER)] if len(contests) > 1 else []
     for result in (result for contest in together for result in contest.results):
         print(figures.printed(_TOGETHER, result), end="\n\n")
 
     if report:
         settings = {"keep_turns": keep_turns, "strip_everything": strip_everything}
-        write_files(
+        save_files(
             report, figure_files(contests + together, {**settings, "features": sorted(request.features)})
         )
         drawn = survey.choose_passages(contests, passages, seed)
-        write_files(report, survey_files(drawn))
+        save_files(report, survey_files(drawn))
         say(
             f"wrote the report to {report}"
             + ("" if drawn else ", with no survey: no version of a passage differs")
@@ -153,3 +153,20 @@ def _measured(
         return result
 
     return list(map(measure, references))
+
+
+def tally(
+    key: Annotated[Path, typer.Argument(readable=False, help="The key that `stet evaluate --report` wrote.")],
+    sheets: Annotated[
+        list[Path], typer.Argument(metavar="SHEET...", readable=False, help="The filled-in Word files.")
+    ],
+) -> None:
+    """Add up the votes on the returned sheets of a readability survey."""
+    from engine.evaluation import survey
+    from engine.evaluation.tables import plain_table
+
+    returned = list({sheet.resolve(): sheet for sheet in sheets}.values())
+    counted = survey.tally(key, returned)
+    rows = [[name, f"{won:.1f}", f"{won / counted.answers:.0%}"] for name, won in counted.votes.items()]
+    print(plain_table([["punctuation", "votes", "share"], *rows]))
+    print(f"Sheets: {len(returned)}. Passages answered: {counted.answers}. Skipped: {counted.skipped}.")

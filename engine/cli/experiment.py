@@ -75,10 +75,10 @@ def orders(
     device: Device = "auto",
 ) -> None:
     """Train and test orders of the stages for spaces, periods, commas and capitals."""
-    numbers, values = parse_orders(order or []), _values(batch, hidden, embedding, layers, rate)
+    numbers, values = parse_orders(order or []), _parse_values(batch, hidden, embedding, layers, rate)
     if any(len(listed) > 1 for listed in values):
         raise StetError("orders takes one value for each size; `stet experiment grid` compares several")
-    brown = _checked(corpora, steps, minutes)
+    brown = _checked_corpus(corpora, steps, minutes)
 
     from engine.paper.grid import combinations
     from engine.paper.order_search import run_orders, stages_needed
@@ -86,7 +86,7 @@ def orders(
     (settings,) = combinations([*values, [window]], 1)
     factors = {Feature.COMMAS: comma_factor, Feature.CAPITALS: capital_factor}
     shares = sum(factors.get(stage.feature, 1) for stage in stages_needed(numbers))
-    prepared = replace(_prepared(brown, output, steps, minutes, shares, device), factors=factors)
+    prepared = replace(_make_experiment(brown, output, steps, minutes, shares, device), factors=factors)
     print(plain_table(run_orders(prepared, numbers, settings), labels=2))
     say(f"wrote orders.md, orders.json and orders.png to {output}")
 
@@ -114,18 +114,18 @@ def grid(
     device: Device = "auto",
 ) -> None:
     """Search sizes and learning rates for one stage, on a validation split."""
-    feature, values = parse_stage(stage), _values(batch, hidden, embedding, layers, rate)
-    brown = _checked(corpora, steps, minutes)
+    feature, values = parse_stage(stage), _parse_values(batch, hidden, embedding, layers, rate)
+    brown = _checked_corpus(corpora, steps, minutes)
 
     from engine.paper.grid import combinations, run_grid
 
     tried = combinations([*values, [window]], runs)
-    prepared = _prepared(brown, output, steps, minutes, len(tried), device)
+    prepared = _make_experiment(brown, output, steps, minutes, len(tried), device)
     print(plain_table(run_grid(prepared, feature, tried), labels=0))
     say(f"wrote grid.md and grid.json to {output}")
 
 
-def _values(*lists: str) -> list[list[float]]:
+def _parse_values(*lists: str) -> list[list[float]]:
     """Parses and checks the comma-separated values of each option in `_LIMITS`."""
     values = []
     for (name, limit), listed in zip(_LIMITS.items(), lists, strict=True):
@@ -141,14 +141,14 @@ def _values(*lists: str) -> list[list[float]]:
     return values
 
 
-def _checked(corpora: Path, steps: int | None, minutes: float | None) -> Brown:
+def _checked_corpus(corpora: Path, steps: int | None, minutes: float | None) -> Brown:
     """Checks the options for the training budget, and then reads the corpus."""
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise StetError(f"--minutes {minutes:g}: should be above 0, and given without --steps")
     return read_brown(corpora / FILE_NAME)
 
 
-def _prepared(
+def _make_experiment(
     brown: Brown, output: Path, steps: int | None, minutes: float | None, trainings: int, device: str
 ) -> "Experiment":
     from engine.models.device import training_device

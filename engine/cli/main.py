@@ -7,7 +7,7 @@ import typer
 
 from engine.cli.align import align
 from engine.cli.convert import convert
-from engine.cli.evaluate import evaluate
+from engine.cli.evaluate import evaluate, tally
 from engine.cli.experiment import experiment
 from engine.cli.exporting import say
 from engine.cli.names import names
@@ -15,7 +15,6 @@ from engine.cli.restore import restore
 from engine.cli.search import search
 from engine.cli.shaping import ShapedCommand
 from engine.cli.speakers import speakers
-from engine.cli.survey import tally
 from engine.cli.train import train
 from engine.cli.transcribe import transcribe
 from engine.errors import StetError

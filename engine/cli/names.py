@@ -12,8 +12,7 @@ from engine.formats.batch import stem_of
 from engine.formats.reading import group_meetings
 from engine.formats.writers.turns import one_line, utf8
 from engine.names.finding.survey import Candidate, missed_names, survey
-from engine.names.key import replaced_once, write_key
-from engine.names.lists import PSEUDONYMS, read_named_pseudonyms
+from engine.names.lists import PSEUDONYMS, read_named_pseudonyms, replaced_once, write_key
 from engine.storage.atomic import refuse_input
 from engine.storage.lists import ListFile
 from engine.study.study import refuse_among_exports, with_study_folders

@@ -106,8 +106,7 @@ def restore(
     anyway: Anyway = False,
 ) -> None:
     """Restore the spaces, marks and capitals of transcripts. A recording is transcribed first."""
-    from engine.formats.glossary import GLOSSARY
-    from engine.formats.replacements import REPLACEMENTS
+    from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
 
     study = study_of(inputs, no_study)
     options = given_options(context, study)

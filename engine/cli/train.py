@@ -147,7 +147,7 @@ def train(
     from engine.training.run import Run, kept_start
 
     kept = kept_start(output) if resume else None
-    if recipe == "distil" and earlier and not teacher and _likeness(earlier) in _TEACHERS:
+    if recipe == "distil" and earlier and not teacher and _recipe_of(earlier) in _TEACHERS:
         # A RoBERTa engine can't be the student, so --from is taken to name the teacher.
         earlier, teacher = None, earlier
     earlier = earlier or _RECIPES[recipe].start
@@ -170,7 +170,7 @@ def train(
     say(f"the engine is ready; use it with --engine {output}")
 
 
-def _likeness(name: str) -> str | None:
+def _recipe_of(name: str) -> str | None:
     """Returns the recipe that trains this kind of engine from scratch, or None if `name` is no engine."""
     from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE
     from engine.restore.folders import EngineFolder, is_engine
@@ -190,7 +190,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     from engine.restore.folders import EngineFolder
 
     like = _RECIPES[recipe].like
-    if _likeness(name) not in (like, *_RECIPES[recipe].others):
+    if _recipe_of(name) not in (like, *_RECIPES[recipe].others):
         bundled = "" if like == "paper" else f"{like}, or "
         raise StetError(f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
     return EngineFolder.of(name)
@@ -199,7 +199,7 @@ def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
 def _train_on_corpora(
     recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "Run"
 ) -> None:
-    from engine.paper.recipe import train_paper
+    from engine.paper.stage_training import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
     from engine.training.recipes.multilingual import train_multilingual
     from engine.training.recipes.roberta import RECIPES, train_roberta
@@ -229,9 +229,9 @@ def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) ->
 
     teacher: Callable[[], Teacher] | None = None
     if name or not labels or not label_files(labels) or was_teaching(run):
-        pupil = _likeness(str(run.start and run.start.path))
-        teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == pupil]
-        if _likeness(name := name or teachers[0]) not in teachers:
+        student = _recipe_of(str(run.start and run.start.path))
+        teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == student]
+        if _recipe_of(name := name or teachers[0]) not in teachers:
             raise StetError(
                 f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
             )

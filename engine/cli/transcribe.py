@@ -17,9 +17,9 @@ from engine.cli.listening import MODELS, transcribed, transcriber_for
 from engine.cli.speakers import with_speakers
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.errors import StetError
-from engine.formats.glossary import GLOSSARY
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
+from engine.formats.word_lists import GLOSSARY
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS

@@ -31,7 +31,7 @@ CLASSES = {
     "apostrophe": Feature.APOSTROPHES,
 }
 
-_DISTANCE_STRETCH = 100
+_DISTANCE_CHUNK = 100
 _WHITE_SPACE = re.compile(r"\s+")
 
 
@@ -52,9 +52,9 @@ class Comparison:
 
     def tallies(self, name: str, starts: Ints) -> Ints:
         """Returns a row of the fields of `Counts` for each run of letters that begins at one of `starts`."""
-        due, made = self._values(self.expected, name), self._values(self.output, name)
-        wrong = due != made
-        fields = (~wrong & (due > 0), wrong & (made > 0), wrong & (due > 0), wrong, self.places)
+        wanted, predicted = self._values(self.expected, name), self._values(self.output, name)
+        wrong = wanted != predicted
+        fields = (~wrong & (wanted > 0), wrong & (predicted > 0), wrong & (wanted > 0), wrong, self.places)
         return np.stack([np.add.reduceat(field, starts, dtype=np.int64) for field in fields], axis=-1)
 
     def _values(self, labels: Labels, name: str) -> Ints:
@@ -98,8 +98,8 @@ class Comparison:
         differ = np.diff(self.expected.positions) != np.diff(self.output.positions)
         differ |= (self.expected.marks != self.output.marks)[:-1]
         nearby = np.convolve(np.append(differ, True), np.ones(7, int))[3:-3]
-        stretches = range(_DISTANCE_STRETCH, len(nearby), _DISTANCE_STRETCH)
-        cuts = [start + int(nearby[start : start + _DISTANCE_STRETCH].argmin()) for start in stretches]
+        stretches = range(_DISTANCE_CHUNK, len(nearby), _DISTANCE_CHUNK)
+        cuts = [start + int(nearby[start : start + _DISTANCE_CHUNK].argmin()) for start in stretches]
         return sum(
             DamerauLevenshtein.distance(self.expected.between(start, end), self.output.between(start, end))
             for start, end in pairwise([0, *cuts, len(nearby)])
@@ -126,8 +126,10 @@ def compare(
         for block in turn.blocks:
             for _, suggestion in in_effect(block, features):
                 if suggestion.is_mark and suggestion.proposed:
-                    due = comparison.expected.marks[letters_before.searchsorted(start + suggestion.start) - 1]
-                    proposals.append((suggestion.confidence, Mark(due).sign == suggestion.proposed))
+                    wanted = comparison.expected.marks[
+                        letters_before.searchsorted(start + suggestion.start) - 1
+                    ]
+                    proposals.append((suggestion.confidence, Mark(wanted).sign == suggestion.proposed))
             start += len(block.text)
         start += 1
     return replace(comparison, proposals=tuple(proposals))
@@ -141,14 +143,14 @@ def compare_texts(
     classes = scored_classes(features if cased else features - {Feature.CAPITALS}, stripping)
     output = output if cased else output.lower()
     gaps = gaps_of(given)
-    due, made = read_labels(expected, gaps), read_labels(output, gaps)
-    if len(due.positions) != len(made.positions):
+    wanted, predicted = read_labels(expected, gaps), read_labels(output, gaps)
+    if len(wanted.positions) != len(predicted.positions):
         raise StetError("the output has other letters than the reference, so the two can't be compared")
     if Feature.QUESTIONS not in features:
-        due = replace(due, marks=np.minimum(due.marks, Mark.PERIOD.value))
-    places = np.full(len(due.positions), stripping.everything)
+        wanted = replace(wanted, marks=np.minimum(wanted.marks, Mark.PERIOD.value))
+    places = np.full(len(wanted.positions), stripping.everything)
     places[[-1, *(offset for offset, gap in gaps.items() if _WHITE_SPACE.search(gap))]] = True
-    return Comparison(due, made, classes, places)
+    return Comparison(wanted, predicted, classes, places)
 
 
 def scored_classes(features: Set[Feature], stripping: Stripping) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.evaluation.comparison import MARK_CLASSES
 from engine.evaluation.counts import MEASURES, Counts
-from engine.evaluation.results import LEVEL, RESAMPLES, Contest, Interval, Result
+from engine.evaluation.results import LEVEL, RESAMPLES, Interval, ReferenceResults, Result
 from engine.evaluation.tables import escaped, markdown_table, plain_table
 
 VERSION = 1
@@ -29,7 +29,7 @@ def printed(reference: str, result: Result) -> str:
     return "\n".join(lines)
 
 
-def side_by_side(contests: Sequence[Contest]) -> str:
+def side_by_side(contests: Sequence[ReferenceResults]) -> str:
     parts = ["# Engines side by side", f"F1, with its {LEVEL}% bootstrap interval."]
     for contest in contests:
         first = contest.results[0]
@@ -43,7 +43,7 @@ def side_by_side(contests: Sequence[Contest]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def as_json(contests: Sequence[Contest], settings: Mapping[str, Any]) -> dict[str, Any]:
+def as_json(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "version": VERSION,
         **settings,

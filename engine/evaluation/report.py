@@ -3,22 +3,24 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from io import BytesIO
 from typing import Any
 
+import numpy as np
+from matplotlib.figure import Figure
+
+from engine.arrays import Ints
 from engine.evaluation import survey
 from engine.evaluation.figures import CONFUSION_CLASSES, as_json, side_by_side
-from engine.evaluation.marked_errors import marked_errors
-from engine.evaluation.plots import confusion_png
-from engine.evaluation.results import Contest
-from engine.storage.atomic import atomic_save
+from engine.evaluation.results import ReferenceResults
+from engine.evaluation.word_files import marked_errors
 
 Files = Iterable[tuple[str, bytes | str]]
 
 _LONGEST_STEM = 50
 
 
-def figure_files(contests: Sequence[Contest], settings: Mapping[str, Any]) -> Files:
+def figure_files(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> Files:
     yield "figures.json", json.dumps(as_json(contests, settings), indent=2) + "\n"
     yield "figures.md", side_by_side(contests)
     for stem, contest in zip(_stems(contest.reference for contest in contests), contests, strict=True):
@@ -53,3 +55,25 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 def _stems(names: Iterable[str]) -> list[str]:
     return distinct(re.sub(r"\W+", "-", name)[:_LONGEST_STEM].strip("-") or "unnamed" for name in names)
+
+
+def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
+    """Draws a confusion matrix, shaded by share of the row, since "none" far outnumbers the marks."""
+    shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
+    figure = Figure((5.6, 5.4), layout="constrained")
+    axes = figure.subplots()
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for (row, column), share in np.ndenumerate(shares):
+        label = f"{cells[row, column]:,}\n{share:.0%}"
+        axes.text(column, row, label, ha="center", va="center", color="white" if share > 0.55 else "black")
+    axes.set_xticks(range(len(classes)), classes)
+    axes.set_yticks(range(len(classes)), classes)
+    axes.set(xlabel="Restored (count, and share of the row)", ylabel="Reference")
+    axes.set_title(title, parse_math=False)
+    return png(figure)
+
+
+def png(figure: Figure) -> bytes:
+    content = BytesIO()
+    figure.savefig(content, format="png", dpi=120)
+    return content.getvalue()

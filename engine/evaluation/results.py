@@ -15,8 +15,8 @@ from engine.evaluation.counts import MEASURES, Counts, calibration_error
 RESAMPLES = 1000
 LEVEL = 95
 
-_STRETCH_WORDS = 100
-_FEWEST_STRETCHES = 50
+_BLOCK_WORDS = 100
+_MIN_BLOCKS = 50
 
 Interval = tuple[float, float]
 
@@ -58,16 +58,16 @@ class Result:
         return calibration_error([proposal for each in self.comparisons for proposal in each.proposals])
 
     def interval(self, name: str, measure: str) -> Interval:
-        return _middle(self._resampled[name][measure])
+        return _percentile_interval(self._resampled[name][measure])
 
     def gain_interval(self, other: "Result", name: str) -> Interval:
         """The paired bootstrap interval of this engine's F1 minus the other's."""
-        return _middle(self._resampled[name]["f1"] - other._resampled[name]["f1"])
+        return _percentile_interval(self._resampled[name]["f1"] - other._resampled[name]["f1"])
 
     @cached_property
     def _resampled(self) -> dict[str, dict[str, NDArray[np.float64]]]:
         """Each measure in every bootstrap sample. Errors cluster, so blocks of words are resampled."""
-        step = max(1, min(_STRETCH_WORDS, self.words // _FEWEST_STRETCHES))
+        step = max(1, min(_BLOCK_WORDS, self.words // _MIN_BLOCKS))
         tallies = {
             name: np.concatenate([each.tallies(name, each.word_starts[::step]) for each in self.comparisons])
             for name in self.counts
@@ -84,20 +84,20 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Contest:
+class ReferenceResults:
     """Every engine's result on the same text."""
 
     reference: str
     results: Sequence[Result]
 
 
-def pooled(contests: Sequence[Contest], name: str) -> Contest:
+def pooled(contests: Sequence[ReferenceResults], name: str) -> ReferenceResults:
     by_engine = zip(*(contest.results for contest in contests), strict=True)
-    return Contest(
+    return ReferenceResults(
         name, [Result(own[0].engine, [each for one in own for each in one.comparisons]) for own in by_engine]
     )
 
 
-def _middle(values: NDArray[np.float64]) -> Interval:
+def _percentile_interval(values: NDArray[np.float64]) -> Interval:
     low, high = np.percentile(values, [(100 - LEVEL) / 2, (100 + LEVEL) / 2])
     return float(low), float(high)

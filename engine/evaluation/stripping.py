@@ -67,7 +67,7 @@ def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[T
     for (start, end), (following, _) in pairwise([*spans, (len(text), len(text))]):
         gap = text[end:following]
         tail, mark = _ending(text[start:end], gap, text[following : following + 1], cased, language)
-        word = _head(before) + text[start:end] + tail
+        word = _leading_symbol(before) + text[start:end] + tail
         bare.append(_JOINERS.sub("", word.lower()) if stripping.everything else word.lower())
         expected.append((_HYPHEN.sub(" ", word).strip() if stripping.everything else word) + mark.sign)
         before = "x" + gap
@@ -91,7 +91,7 @@ def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[T
 
 
 @lru_cache(maxsize=1 << 12)
-def _head(before: str) -> str:
+def _leading_symbol(before: str) -> str:
     """Returns the symbol at the end of this gap that belongs to the next word, as in $5 or 'em."""
     return match[0] if (match := _SYMBOLS_BEFORE.search(before)) else ""
 

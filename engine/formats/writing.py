@@ -29,7 +29,7 @@ class Format:
     has_quotes: bool = False
 
 
-def _on_demand(module: str) -> Writer:
+def _lazy_writer(module: str) -> Writer:
     """Wraps a writer so that it is imported on first use, since its library would slow down start-up."""
 
     def write(transcript: Transcript, options: ExportOptions) -> bytes:
@@ -40,10 +40,10 @@ def _on_demand(module: str) -> Writer:
 
 
 FORMATS = {
-    ".docx": Format("Word", _on_demand("word"), binary=True, has_quotes=True),
+    ".docx": Format("Word", _lazy_writer("word"), binary=True, has_quotes=True),
     ".txt": Format("Plain text", text.write),
     ".md": Format("Markdown", markdown.write),
-    ".xlsx": Format("Excel", _on_demand("excel"), binary=True, has_quotes=True),
+    ".xlsx": Format("Excel", _lazy_writer("excel"), binary=True, has_quotes=True),
     ".srt": Format("SubRip subtitles", subtitles.write_srt, needs_times=True, heads_turns=False),
     ".vtt": Format("WebVTT subtitles", subtitles.write_vtt, needs_times=True, heads_turns=False),
     ".rtf": Format("Text with f4's stamps, for MAXQDA and ATLAS.ti", f4.write, heads_turns=False),

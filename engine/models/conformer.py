@@ -13,7 +13,7 @@ from torch.nn import functional
 
 Weights = Mapping[str, Tensor]
 
-LONGEST = 380
+MAX_STEPS = 380
 """The maximum length of a chunk, in encoder steps of 80 ms."""
 _HEADS = 8
 _NORMS = ("norm_feed_forward1", "norm_self_att", "norm_conv", "norm_feed_forward2", "norm_out")
@@ -92,7 +92,7 @@ class Block(nn.Module):
         steps = len(states)
         queries, keys, values = self.qkv(states).view(steps, 3, _HEADS, -1).permute(1, 2, 0, 3)
         by_distance = (queries + self.distance_bias) @ self.distance_keys[
-            ..., LONGEST - steps : LONGEST + steps - 1
+            ..., MAX_STEPS - steps : MAX_STEPS + steps - 1
         ]
         # The relative shift: offsetting each row by one turns scores by distance into scores by position.
         by_place = by_distance.as_strided(
@@ -113,5 +113,7 @@ class Block(nn.Module):
 
 def _distances(width: int) -> Tensor:
     """Sinusoidal encodings of every relative position that two steps of a chunk can have."""
-    angles = torch.arange(LONGEST - 1, -LONGEST, -1)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+    angles = torch.arange(MAX_STEPS - 1, -MAX_STEPS, -1)[:, None] / 10_000 ** (
+        torch.arange(0, width, 2) / width
+    )
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

@@ -76,9 +76,9 @@ class EncoderTagger(nn.Module):
         read = torch.cat([first / 2, last / 2, following / 2, self.gru(last)[0]], dim=-1)
         return {name: head(read).float() for name, head in self.heads.items()}
 
-    def prepare(self, dropout: float, *, embeddings: bool, halved: bool) -> None:
+    def prepare(self, dropout: float, *, embeddings: bool, bfloat16: bool) -> None:
         """Sets up for training. With `bfloat16`, the frozen weights are cast once, not at each step."""
-        if not halved:
+        if not bfloat16:
             if has_int8(self.roberta.words.device):
                 self.quantise()
             return

@@ -65,7 +65,7 @@ class NotDownloaded(StetError):
 def locate(model: HubModel) -> Path | None:
     """The model's folder if all of it is on this computer. Never touches the network."""
     folder = _folder(model)
-    return folder if all(_is_whole(folder, file) for file in model.files) else None
+    return folder if all(_is_complete(folder, file) for file in model.files) else None
 
 
 def model_folder(model: HubModel, picked: Path | None = None) -> Path:
@@ -75,7 +75,7 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
             return folder
         raise NotDownloaded(model)
     for file in model.files:
-        if not _is_whole(picked, file):
+        if not _is_complete(picked, file):
             fault = "is not that of" if (picked / file.name).exists() else "is missing; it comes with"
             raise StetError(f"{picked}: {file.name} {fault} {model.repository}")
     return picked
@@ -86,19 +86,19 @@ def download(model: HubModel, report: Report = ignore) -> Path:
     folder = _folder(model)
 
     def poll() -> None:
-        report(sum(_received(folder, file) for file in model.files) / model.size)
+        report(sum(_bytes_received(folder, file) for file in model.files) / model.size)
 
     try:
         if not locate(model):
             _configure_client()
             with _locked(model, poll):
                 for file in model.files:
-                    if not _is_whole(folder, file):
+                    if not _is_complete(folder, file):
                         _fetch(model, file, poll)
     except Cancelled:
         raise
     except Exception as error:  # The HTTP client's errors share no base, and it changes between releases.
-        raise StetError(f"{model.name} could not be downloaded: {_reason(error)}") from error
+        raise StetError(f"{model.name} could not be downloaded: {_failure_reason(error)}") from error
     report(1.0)
     return folder
 
@@ -110,7 +110,7 @@ def _folder(model: HubModel) -> Path:
     return Path(constants.HF_HUB_CACHE, repository, "snapshots", model.revision)
 
 
-def _is_whole(folder: Path, file: HubFile) -> bool:
+def _is_complete(folder: Path, file: HubFile) -> bool:
     path = folder / file.name
     return path.is_file() and path.stat().st_size == file.size
 
@@ -119,11 +119,11 @@ def _partial(folder: Path, file: HubFile) -> Path:
     return folder / f"{file.name}.incomplete"
 
 
-def _received(folder: Path, file: HubFile) -> int:
+def _bytes_received(folder: Path, file: HubFile) -> int:
     try:
         return min(_partial(folder, file).stat().st_size, file.size)
     except FileNotFoundError:
-        return file.size if _is_whole(folder, file) else 0
+        return file.size if _is_complete(folder, file) else 0
 
 
 def _configure_client() -> None:
@@ -208,7 +208,7 @@ def _in_background(work: Callable[[], bool], poll: Callable[[], None]) -> bool:
     return outcome.result()
 
 
-def _reason(error: Exception) -> str:
+def _failure_reason(error: Exception) -> str:
     from huggingface_hub import constants
     from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 

@@ -15,7 +15,7 @@ _CACHED_ROWS = 800
 
 
 @torch.no_grad()
-def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
+def predict_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
     """Runs a bidirectional GRU for inference, in chunks small enough to stay in the CPU's cache."""
     (steps, batch, width), size = states.shape, gru.hidden_size
     weights, recurrent, biases, recurrent_biases = (
@@ -38,7 +38,7 @@ def predict_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
     return read
 
 
-def read_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
+def run_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
     """Runs a bidirectional GRU of one layer over `states` (step, batch, width), with gradients."""
     dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else states.dtype
     forward, reverse = ([getattr(gru, name) for name in names] for names in gru._all_weights)
@@ -52,7 +52,7 @@ def read_both_ways(gru: nn.GRU, states: Tensor) -> Tensor:
     return torch.cat([read[:, 0], read[:, 1].flip(0)], dim=-1)
 
 
-def read_one_way(gru: nn.GRU, states: Tensor) -> Tensor:
+def run_unidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
     """Runs a one-directional GRU of any depth over `states` (step, batch, width), with gradients."""
     for names in gru._all_weights:
         weights, recurrent, biases, recurrent_biases = (getattr(gru, name).to(states.dtype) for name in names)
@@ -62,11 +62,11 @@ def read_one_way(gru: nn.GRU, states: Tensor) -> Tensor:
 
 
 def _run(inputs: Tensor, weights: Tensor, biases: Tensor) -> Tensor:
-    states: Tensor = _Steps.apply(inputs, weights, biases)  # type: ignore[no-untyped-call]
+    states: Tensor = _GruFunction.apply(inputs, weights, biases)  # type: ignore[no-untyped-call]
     return states
 
 
-class _Steps(torch.autograd.Function):
+class _GruFunction(torch.autograd.Function):
     """Tensors are (step, direction, batch, unit). The gates are in torch's order: reset, update, new."""
 
     @staticmethod

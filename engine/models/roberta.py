@@ -36,7 +36,7 @@ class RobertaNetwork(nn.Module):
         self.words, self.positions, self.types = (
             nn.Parameter(weights[f"embeddings.{name}.weight"]) for name in _TABLES
         )
-        self.norm = _filled(
+        self.norm = _with_weights(
             nn.LayerNorm(self.width, config["layer_norm_eps"]), weights, "embeddings.LayerNorm"
         )
         self.layers = [
@@ -64,12 +64,12 @@ class Layer(nn.Module):
         for name in ("attention", "attention.self", "attention.output", "intermediate", "output"):
             self.set_submodule(name, nn.Module())
         for name in _LINEARS:
-            linear = _filled(nn.Linear(1, 1), weights, f"{prefix}.{name}")
+            linear = _with_weights(nn.Linear(1, 1), weights, f"{prefix}.{name}")
             linear.out_features, linear.in_features = linear.weight.shape
             self.set_submodule(name, linear)
         for name in _NORMS:
             norm = nn.LayerNorm(len(weights[f"{prefix}.{name}.weight"]), epsilon)
-            self.set_submodule(name, _filled(norm, weights, f"{prefix}.{name}"))
+            self.set_submodule(name, _with_weights(norm, weights, f"{prefix}.{name}"))
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
         *projections, mix, widen, narrow = map(self.get_submodule, _LINEARS)
@@ -78,18 +78,18 @@ class Layer(nn.Module):
             project(states).unflatten(-1, (self.heads, -1)).transpose(1, 2) for project in projections
         )
         # In bfloat16 on the CPU, the fused attention and the exact GELU are several times slower than these.
-        if halved := queries.dtype == torch.bfloat16:
+        if bfloat16 := queries.dtype == torch.bfloat16:
             scores = (queries @ keys.mT * queries.shape[-1] ** -0.5).masked_fill(~present, -torch.inf)
             read = scores.softmax(dim=-1) @ values
         else:
             read = nn.functional.scaled_dot_product_attention(queries, keys, values, present)
         states = first_norm(states + mix(read.transpose(1, 2).flatten(2)))
-        inner = nn.functional.gelu(widen(states), approximate="tanh" if halved else "none")
+        inner = nn.functional.gelu(widen(states), approximate="tanh" if bfloat16 else "none")
         output: Tensor = second_norm(states + narrow(inner))
         return output
 
 
-def _filled(module: _Module, weights: Mapping[str, Tensor], name: str) -> _Module:
+def _with_weights(module: _Module, weights: Mapping[str, Tensor], name: str) -> _Module:
     module.weight, module.bias = (
         nn.Parameter(weights[f"{name}.weight"]),
         nn.Parameter(weights[f"{name}.bias"]),

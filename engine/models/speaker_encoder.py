@@ -24,7 +24,7 @@ class SpeakerEncoder(nn.Module):
         self.load_state_dict(load_file(resource("voices", "encoder.safetensors")))
 
     @torch.inference_mode()
-    def prints(self, speeches: Sequence[Floats]) -> Floats:
+    def embed(self, speeches: Sequence[Floats]) -> Floats:
         """Returns a non-negative unit vector for each mel spectrogram of shape (frames, `BANDS`)."""
         parts = [_partials(speech) for speech in speeches]
         _, (states, _) = self.lstm(torch.from_numpy(np.concatenate(parts)))

@@ -6,10 +6,40 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from engine.models.attention import Attention
-from engine.models.recurrence import predict_both_ways, read_both_ways, read_one_way
+from engine.models.recurrence import predict_bidirectional, run_bidirectional, run_unidirectional
+
+_ATTENTION_REACHES = (3.0, 8.0, 20.0, 60.0)
+"""For each attention head, the distance in steps at which its weight has fallen to about a third."""
 
 TABLE = "embeddings.weight"
+
+
+class Attention(nn.Module):
+    """Attention over a window of GRU states, fused in late through a gate, as in Punctuator2."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.qkv = nn.Linear(width, 3 * width)
+        self.gate = nn.Linear(2 * width, width)
+        self.fusion = nn.Linear(width, width)
+        # It starts with no effect, so that it can be added to a tagger that is already trained.
+        for weight in self.fusion.parameters():
+            nn.init.zeros_(weight)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """Takes and returns states of shape (step, batch, width)."""
+        normed = self.norm(states)
+        queries, keys, values = (
+            self.qkv(normed).unflatten(-1, (3, len(_ATTENTION_REACHES), -1)).permute(2, 1, 3, 0, 4)
+        )
+        steps = torch.arange(len(states), device=states.device)
+        reaches = steps.new_tensor(_ATTENTION_REACHES, dtype=torch.float32)[:, None, None]
+        distance_bias = (steps[:, None] - steps).abs() / reaches
+        weights = (queries @ keys.mT * keys.shape[-1] ** -0.5 - distance_bias.to(keys.dtype)).softmax(dim=-1)
+        context = (weights @ values).permute(2, 0, 1, 3).flatten(2)
+        fused: Tensor = self.fusion(context) * self.gate(torch.cat([normed, context], dim=-1)).sigmoid()
+        return states + fused
 
 
 @dataclass(frozen=True)
@@ -54,10 +84,10 @@ class Tagger(nn.Module):
         states = self._embedded(inputs.transpose(0, 1).reshape(-1, fields)).view(steps, batch, -1)
         if torch.is_autocast_enabled(states.device.type):
             states = states.to(torch.get_autocast_dtype(states.device.type))
-        states = self._read_one_way(states) if self.config.plain else self._read_both_ways(states)
+        states = self._run_unidirectional(states) if self.config.plain else self._run_bidirectional(states)
         return {name: head(states).transpose(0, 1).float() for name, head in self.heads.items()}
 
-    def prepare(self, dropout: float, *, embeddings: bool, halved: bool) -> None:
+    def prepare(self, dropout: float, *, embeddings: bool, bfloat16: bool) -> None:
         """Sets up for training. `embeddings` says whether the embeddings are trained too."""
         self.dropout = dropout
         self.embeddings.requires_grad_(embeddings)
@@ -80,12 +110,16 @@ class Tagger(nn.Module):
         names = (name for name, weight in self.named_parameters() if weight.ndim == 2)
         return [name for name in names if name.startswith(("grus", "blend", "attention"))], self.config.hidden
 
-    def _read_one_way(self, states: Tensor) -> Tensor:
+    def _run_unidirectional(self, states: Tensor) -> Tensor:
         (gru,) = self.grus
-        return read_one_way(cast(nn.GRU, gru), states) if self.training and states.is_cpu else gru(states)[0]
+        return (
+            run_unidirectional(cast(nn.GRU, gru), states)
+            if self.training and states.is_cpu
+            else gru(states)[0]
+        )
 
-    def _read_both_ways(self, states: Tensor) -> Tensor:
-        on_cpu = read_both_ways if torch.is_grad_enabled() else predict_both_ways
+    def _run_bidirectional(self, states: Tensor) -> Tensor:
+        on_cpu = run_bidirectional if torch.is_grad_enabled() else predict_bidirectional
         for depth, (norm, gru) in enumerate(zip(self.norms, self.grus, strict=True)):
             normed = self._dropped(norm(states))
             read = on_cpu(cast(nn.GRU, gru), normed) if states.is_cpu else gru(normed)[0]

@@ -23,7 +23,7 @@ class Token(NamedTuple):
     start: int
     end: int
     """The token's start and end are counted in encoder steps."""
-    chance: float
+    probability: float
 
 
 class Transducer(nn.Module):
@@ -33,7 +33,7 @@ class Transducer(nn.Module):
         super().__init__()
         config = json.loads((folder / "config.json").read_bytes())
         self._blank, self._durations = config["blank_token_id"], config["durations"]
-        self._most_at_a_step = config["max_symbols_per_step"]
+        self._max_symbols_per_step = config["max_symbols_per_step"]
 
         def weights(prefix: str, keep: bool = True) -> dict[str, Tensor]:
             # The file is reopened for each part, since mapped pages that were read count as used memory.
@@ -66,33 +66,33 @@ class Transducer(nn.Module):
         """Decodes a spectrogram of shape (frame, band) into tokens."""
         return list(self._decoded(self.encoder(features.to(self.embeddings.device)), bonuses))
 
-    def _decoded(self, heard: Tensor, bonuses: Bonuses) -> Iterator[Token]:
+    def _decoded(self, encoded: Tensor, bonuses: Bonuses) -> Iterator[Token]:
         memory: _Memory = [None] * len(self.cells)
-        expected, said, step, stuck = self._expect(self._blank, memory), list[int](), 0, 0
-        while step < len(heard):
-            logits = self.joint((heard[step] + expected).relu_()).cpu()
+        prediction, emitted, step, tokens_at_step = self._predict(self._blank, memory), list[int](), 0, 0
+        while step < len(encoded):
+            logits = self.joint((encoded[step] + prediction).relu_()).cpu()
             tokens, duration = (
                 logits[: self._blank + 1],
                 self._durations[int(logits[self._blank + 1 :].argmax())],
             )
             if (token := int(tokens.argmax())) != self._blank:
-                chances = tokens[: self._blank].softmax(dim=0)
+                probabilities = tokens[: self._blank].softmax(dim=0)
                 # A bonus can change which token is emitted, but never whether one is emitted.
-                if extra := bonuses(said):
+                if extra := bonuses(emitted):
                     tokens[list(extra)] += torch.tensor(list(extra.values()))
                     token = int(tokens[: self._blank].argmax())
-                yield Token(token, step, step + duration, float(chances[token]))
-                said.append(token)
-                expected = self._expect(token, memory)
-            stuck = 0 if duration else stuck + 1
-            if not duration and (token == self._blank or stuck >= self._most_at_a_step):
-                duration, stuck = 1, 0
+                yield Token(token, step, step + duration, float(probabilities[token]))
+                emitted.append(token)
+                prediction = self._predict(token, memory)
+            tokens_at_step = 0 if duration else tokens_at_step + 1
+            if not duration and (token == self._blank or tokens_at_step >= self._max_symbols_per_step):
+                duration, tokens_at_step = 1, 0
             step += duration
 
-    def _expect(self, token: int, memory: _Memory) -> Tensor:
+    def _predict(self, token: int, memory: _Memory) -> Tensor:
         """Feeds a token to the prediction network, updates `memory`, and returns the network's output."""
         state = self.embeddings[token]
         for depth, cell in enumerate(self.cells):
             state, _ = memory[depth] = cell(state, memory[depth])
-        expected: Tensor = self.project(state)
-        return expected
+        prediction: Tensor = self.project(state)
+        return prediction

@@ -33,7 +33,7 @@ class Passage(NamedTuple):
     kind: Kind = Kind.SPEECH
 
 
-APART = "\n* * * *\n"
+SEPARATOR = "\n* * * *\n"
 """Joins unrelated texts so that no name can be matched across them."""
 
 _TEXT = "the text"
@@ -41,7 +41,7 @@ _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
 _TIMES_AND_NUMBERS = re.compile(
     rf"(?m)\[{_CLOCK}\]|#{_CLOCK}#|{_CLOCK}(?: --> {_CLOCK})?|^\d{{1,6}}(?:\.\s|$)"
 )
-_OWN_WORDS = re.compile(
+_STET_HEADINGS = re.compile(
     r"(?m)^(?:Turn|Timespan|Time|Start|End|Speaker|Speech|Content|Quotes?|Comment|File|Transcript|Stet)$"
     r"|^(?:Date|Place|Participants):\t|\bPage \d+(?: of \d+)?|^default(?:-2)?$"
 )
@@ -91,12 +91,14 @@ def sound_tags(data: bytes) -> Passage:
 
     with soundfile.SoundFile(BytesIO(data)) as sound:
         tags = sound.copy_metadata()
-    return Passage("the clip's tags", APART.join(tags[key] for key in tags if key != "software"), Kind.LABEL)
+    return Passage(
+        "the clip's tags", SEPARATOR.join(tags[key] for key in tags if key != "software"), Kind.LABEL
+    )
 
 
-def without_own_words(text: str) -> str:
+def without_stet_headings(text: str) -> str:
     """Blanks out Stet's own headings and page numbers, so that the name Page is not found in "Page 2"."""
-    return _OWN_WORDS.sub(lambda words: " " * len(words[0]), text)
+    return _STET_HEADINGS.sub(lambda words: " " * len(words[0]), text)
 
 
 def is_typed(element: str, attribute: str) -> bool:
@@ -109,7 +111,7 @@ def _binary(place: str, data: bytes) -> Passage:
     """Extracts the printable strings of binary data. Dropping zero bytes also reveals Latin text in
     UTF-16."""
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
-    return Passage(place, APART.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
+    return Passage(place, SEPARATOR.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
 
 
 def _from_markdown(text: str) -> str:
@@ -125,7 +127,7 @@ def _from_subtitles(text: str) -> str:
     def once(cue: re.Match[str]) -> str:
         nonlocal speaker
         previous, speaker = speaker, cue[1] or ""
-        return "\n" if speaker == previous else APART + speaker
+        return "\n" if speaker == previous else SEPARATOR + speaker
 
     return html.unescape(_CUE_START.sub(once, text.removeprefix("WEBVTT")))
 
@@ -161,14 +163,14 @@ def _json(data: bytes) -> Iterator[Passage]:
     json.loads(data, object_pairs_hook=take)
     for (_, key), texts in fields.items():
         if key in _JSON_LABELS:
-            yield Passage(_JSON_LABELS[key], APART.join(dict.fromkeys(texts)), Kind.LABEL)
+            yield Passage(_JSON_LABELS[key], SEPARATOR.join(dict.fromkeys(texts)), Kind.LABEL)
         else:
-            yield Passage(_TEXT if key == "text" else f"the field “{key}”", APART.join(texts))
+            yield Passage(_TEXT if key == "text" else f"the field “{key}”", SEPARATOR.join(texts))
 
 
 def _package(data: bytes) -> Iterator[Passage]:
     with zipfile.ZipFile(BytesIO(data)) as package:
-        names = APART.join([*package.namelist(), package.comment.decode(errors="replace")])
+        names = SEPARATOR.join([*package.namelist(), package.comment.decode(errors="replace")])
         yield Passage("the name of a part of the file", names, Kind.MARKUP)
         for name in package.namelist():
             place = next((_PLACES[start] for start in _PLACES if name.startswith(start)), f"its part {name}")
@@ -189,9 +191,9 @@ def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
     etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
     kind = Kind.SPEECH if place in _WITH_SPEECH else Kind.LABEL
     for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
-        yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", without_own_words(reading)), kind)
-    yield Passage(place, without_own_words(APART.join(target.labels)), Kind.LABEL)
-    yield Passage(place, APART.join(target.markup), Kind.MARKUP)
+        yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", without_stet_headings(reading)), kind)
+    yield Passage(place, without_stet_headings(SEPARATOR.join(target.labels)), Kind.LABEL)
+    yield Passage(place, SEPARATOR.join(target.markup), Kind.MARKUP)
 
 
 class _XmlText:
@@ -230,7 +232,7 @@ class _XmlText:
         if name == "p":
             self._add("\n")
         elif name in ("si", "tc", "comment", "TIER") or self._open == ["coreProperties"]:
-            self._add(APART)
+            self._add(SEPARATOR)
         elif name in ("br", "ANNOTATION_VALUE"):
             self._add(" ")
 

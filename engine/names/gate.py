@@ -30,7 +30,7 @@ from engine.transcript.model import Block, Position, Transcript
 if TYPE_CHECKING:
     from docx.document import Document
 
-_MOST_NAMED = 5
+_MAX_NAMES_IN_MESSAGE = 5
 
 
 class NameFound(StetError):
@@ -139,15 +139,17 @@ class Gate:
             if count := _comment_count(transcript):
                 search.allow_speech(transcript, features, count)
                 search.allow_label(name)
-                own = commented_quotes(self._hidden(transcript, features), ExportOptions(features))
+                own = commented_quotes(self._pseudonymised(transcript, features), ExportOptions(features))
                 quotes += (replace(quote, file=name) for quote in own)
         if not quotes:
             raise StetError("There is nothing to export")
         self._check_name(search, path)
-        undecided = self._held(lambda listed: undecided_in_quotes(named, listed, options, path.stem), path)
+        undecided = self._check_undecided(
+            lambda listed: undecided_in_quotes(named, listed, options, path.stem), path
+        )
         with blaming(path):
             check_quotes(path.suffix, options)
-            shaped = replace(self._hidden_options(options, path, search), gathered=tuple(quotes))
+            shaped = replace(self._pseudonymised_options(options, path, search), gathered=tuple(quotes))
             data = to_bytes(Transcript(()), path.suffix, shaped)
         self._check(search, passages(data, path.suffix.lower()), path)
         self.save(cleared := Cleared(data, undecided, quotes=len(quotes)), path)
@@ -156,12 +158,12 @@ class Gate:
     def quote(self, source: Source, start: Position, end: Position, form: str) -> Cleared:
         """Returns a passage for the clipboard, in UTF-8, with each turn filled into the template `form`."""
         real, features, file = source.transcript, source.features, self.file_stem(source.name)
-        undecided = self._held(
+        undecided = self._check_undecided(
             lambda listed: undecided_in_citation(real, features, (start, end), listed, form, file),
             "The quote",
         )
         marked = with_ends_marked(real, start, end)
-        transcript = self._hidden(marked, features)
+        transcript = self._pseudonymised(marked, features)
         quotes = marked_quotes(transcript, ExportOptions(features))
         data = utf8("\n\n".join(cite(quote, form, file, transcript.title or "") for quote in quotes))
         search = LeakSearch(self._names)
@@ -212,26 +214,28 @@ class Gate:
             search.allow_speech(real, options.features, copies)
         if path:
             self._check_name(search, path)
-        undecided = self._held(lambda listed: undecided_in(real, listed, options, stem), output)
-        transcript = self._hidden(real, options.features)
+        undecided = self._check_undecided(lambda listed: undecided_in(real, listed, options, stem), output)
+        transcript = self._pseudonymised(real, options.features)
         if is_project and path:
-            data, notice = project_bytes(self._hidden_project(project, transcript), path)
+            data, notice = project_bytes(self._pseudonymised_project(project, transcript), path)
         else:
             with blaming(output):
-                data = to_bytes(transcript, extension, self._hidden_options(options, path, search))
+                data = to_bytes(transcript, extension, self._pseudonymised_options(options, path, search))
         self._check(search, passages(data, extension), output)
         return Cleared(data, undecided, notice)
 
-    def _hidden(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
+    def _pseudonymised(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
         return pseudonymise(transcript, self._names, features) if self.is_on else transcript
 
-    def _hidden_project(self, project: Project, transcript: Transcript) -> Project:
+    def _pseudonymised_project(self, project: Project, transcript: Transcript) -> Project:
         if not self.is_on:
             return replace(project, transcript=transcript)
         # The source, the recording's path and the voices are left out, as each could give a person away.
         return Project(transcript, _unrestored(transcript), None, project.features)
 
-    def _hidden_options(self, options: ExportOptions, path: Path | None, search: LeakSearch) -> ExportOptions:
+    def _pseudonymised_options(
+        self, options: ExportOptions, path: Path | None, search: LeakSearch
+    ) -> ExportOptions:
         if not self.is_on:
             return options
         for text in (options.title or "", *astuple(options.details or Details())):
@@ -253,7 +257,7 @@ class Gate:
         search.allow_label(name or "")
         return replace(options, title=title, details=details, name=name, adapt_template=adapt_template)
 
-    def _held(
+    def _check_undecided(
         self, find: Callable[[Sequence[Pseudonym]], str | None], output: Path | str
     ) -> Callable[[], str | None]:
         """Raises `HeldBack` if undecided names block the export. Otherwise returns a function that finds
@@ -275,8 +279,8 @@ class Gate:
 
 def _refuse(leaks: Sequence[Leak], output: Path | str) -> None:
     if leaks:
-        named = ", ".join(f"“{leak.name}” in {leak.place}" for leak in leaks[:_MOST_NAMED])
-        more = f", and {len(leaks) - _MOST_NAMED} more" if leaks[_MOST_NAMED:] else ""
+        named = ", ".join(f"“{leak.name}” in {leak.place}" for leak in leaks[:_MAX_NAMES_IN_MESSAGE])
+        more = f", and {len(leaks) - _MAX_NAMES_IN_MESSAGE} more" if leaks[_MAX_NAMES_IN_MESSAGE:] else ""
         raise NameFound(f"{output}: stopped, since it would give away a listed name: {named}{more}")
 
 

@@ -10,9 +10,9 @@ from engine.names.vocabulary import counts_of, dictionary_of, is_declined, rate_
 from engine.text.records import ENGLISH, RECORDED, conventions_of
 from engine.text.usage import OPENS, Use, english_usage, is_shouted, uses_in
 
-LEAST_CHANCE = 0.25
+REPLACE_THRESHOLD = 0.25
 """A word is replaced from this probability of being the name. It is low, since a leak is the worse error."""
-DOUBTFUL = 0.05, 0.9
+ASK_RANGE = 0.05, 0.9
 """The user is asked about a word whose probability of being the name lies between these two."""
 LIKELY, UNLIKELY = 0.6, 0.2
 """Probabilities for a word that the user is asked about. Until answered, only a `LIKELY` one is replaced."""
@@ -24,20 +24,20 @@ _LOWER_CASE_SHARE = 0.01
 """How often a name lacks its capital in text that has capitals."""
 _ARTICLES = frozenset(("<the", "<a", "<an"))
 _SUBJECTS = frozenset((">i", ">you", ">he", ">she", ">it", ">we", ">they", ">there", ">this", ">the"))
-_UNLIKE_A_PERSON = 0.15
+_NON_PERSON_PENALTY = 0.15
 """A penalty for contexts like "the Bill" and "Will you", which the corpus counts rate too high as names."""
-_LEAST_USES, _MOST_NAME_SHARE = 3, 0.97
-_AS_OFTEN = 0.5
+_MIN_WORD_USES, _MAX_NAME_SHARE = 3, 0.97
+_EVEN_SHARE = 0.5
 _MOSTLY_A_NAME = 0.8
 """A part of a name needs no question where it looks like a name, if this share of its uses are names."""
-_FAMOUS_THING = 100
+_FAMOUS_THING_USES = 100
 """A name that the corpora have this often after "the" is taken for that of a well-known thing."""
-_AFTER_TITLE = 20
+_AFTER_TITLE_ODDS = 20
 _PART_SHARE = 1 / 3
 """How often a person is called by any one part of their name."""
 _OWN_NAME_USES, _OWN_NAME_SHARE = 5, 1 / 4
 """A form with this many uses, and this share of the name's uses, may be a separate name, like Williams."""
-_EVERYDAY = 1 / 50_000
+_EVERYDAY_FREQUENCY = 1 / 50_000
 _SHORTEST_STEM, _SHORTEST_FOREIGN_STEM = 3, 4
 _SURROUNDINGS, _NEIGHBOURS = 300, 48
 _OPENING_CAPITAL = regex.compile(r"(?m)(?:^|[.?!]\s+)\W*(?:I\b|\p{Lu} ?\p{Ll})")
@@ -49,7 +49,7 @@ _MARK = regex.compile(r"[.,?!](?:\s|$)")
 def is_word(form: str, language: str = ENGLISH.code) -> bool:
     """Whether the language also has this as an ordinary word."""
     counts = counts_of(form, language)
-    return counts.word >= _LEAST_USES and counts.name_share < _MOST_NAME_SHARE
+    return counts.word >= _MIN_WORD_USES and counts.name_share < _MAX_NAME_SHARE
 
 
 def is_punctuated(text: str, offset: int) -> bool:
@@ -69,46 +69,50 @@ def language_of_word(text: str, start: int, end: int) -> str:
     return ENGLISH.code if is_english else language
 
 
-def name_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
+def name_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
     """Returns the probability that this word is the listed one-word name that it matches."""
     if not is_word(text[start:end], language):
         return 1.0
-    return _chance(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
+    return _bayes_probability(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
 
 
-def part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
+def part_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
     """Returns the probability that this word is the first name or surname of a listed person."""
     word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
         return 1.0
     if not is_word(word, language):
-        return _uncounted_part_chance(text, start, end, language, is_inflected=is_inflected)
+        return _rare_part_probability(text, start, end, language, is_inflected=is_inflected)
     has_noun_capitals = conventions_of(language).capital_nouns
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
         # It starts another name, such as Rose Street, which the name finder reports separately.
         return 0.0
-    chance = _chance(text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0))
+    probability = _bayes_probability(
+        text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
+    )
     name_share = counts_of(word, language).name_share
     if word.islower():
-        has_evidence = name_share >= _AS_OFTEN or chance >= DOUBTFUL[1] or follows_title(text, start)
-        is_like_word = has_capitals(text, start) or _is_determined(text, start, language) or not has_evidence
+        has_evidence = name_share >= _EVEN_SHARE or probability >= ASK_RANGE[1] or follows_title(text, start)
+        is_like_word = (
+            has_capitals(text, start) or _follows_determiner(text, start, language) or not has_evidence
+        )
     else:
-        is_like_word = has_noun_capitals and _is_determined(text, start, language)
+        is_like_word = has_noun_capitals and _follows_determiner(text, start, language)
     if is_like_word:
-        return min(chance, UNLIKELY)
-    return chance if name_share > _MOSTLY_A_NAME else min(chance, LIKELY)
+        return min(probability, UNLIKELY)
+    return probability if name_share > _MOSTLY_A_NAME else min(probability, LIKELY)
 
 
-def _uncounted_part_chance(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
+def _rare_part_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
     """Like `part_probability`, for a word too rare in the corpora, such as "potter". It uses the
     dictionary."""
-    word, is_determined = text[start:end], _is_determined(text, start, language)
+    word, has_determiner = text[start:end], _follows_determiner(text, start, language)
     if conventions_of(language).capital_nouns:
-        return UNLIKELY if is_determined and is_declined(word, language) else 1.0
+        return UNLIKELY if has_determiner and is_declined(word, language) else 1.0
     if word.islower() and has_capitals(text, start):
-        is_like_word = is_determined or counts_of(word, language).name_share < _MOST_NAME_SHARE
+        is_like_word = has_determiner or counts_of(word, language).name_share < _MAX_NAME_SHARE
     else:
-        is_like_word = word.islower() and is_determined and not is_inflected
+        is_like_word = word.islower() and has_determiner and not is_inflected
     if is_like_word and word in dictionary_of(language):
         return UNLIKELY
     following, grammar = _CAPITALISED_NEXT.match(text, end), grammar_of(language)
@@ -117,13 +121,13 @@ def _uncounted_part_chance(text: str, start: int, end: int, language: str, *, is
     return _unless_well_known(word)
 
 
-def _is_determined(text: str, start: int, language: str) -> bool:
+def _follows_determiner(text: str, start: int, language: str) -> bool:
     """Whether an article or another determiner comes before this word."""
     before, grammar = word_before(text, start), grammar_of(language)
     return before in grammar.articles or before in grammar.determiners
 
 
-def thing_chance(word: str, language: str) -> float:
+def thing_probability(word: str, language: str) -> float:
     """Returns the probability that this word alone refers to the listed place or organisation that has it."""
     return 0.0 if is_word(word, language) else _unless_well_known(word)
 
@@ -133,12 +137,12 @@ def _unless_well_known(word: str) -> float:
     counts = english_usage().counts(word.lower())
     if counts.is_personal:
         return 1.0
-    if counts.thing > _FAMOUS_THING:
+    if counts.thing > _FAMOUS_THING_USES:
         return UNLIKELY
     return LIKELY if counts.is_place else 1.0
 
 
-def form_chance(
+def form_probability(
     word: str, name: str, affix: Affix | None, language: str, *, is_titled: bool = False
 ) -> float:
     """Returns the probability that a word is an inflection or respelling of the name, ignoring context."""
@@ -147,7 +151,7 @@ def form_chance(
         differs = word[-1] != name[-1] and _ARABIC.match(word)
         return UNLIKELY if differs and _is_everyday(word, "ar") else 1.0
     if affix.language not in RECORDED:
-        return _other_script_chance(word, name, affix) if len(name) >= _SHORTEST_STEM else 0.0
+        return _other_script_probability(word, name, affix) if len(name) >= _SHORTEST_STEM else 0.0
     counts = counts_of(word, language)
     if affix.language != language and affix.written != "s":
         is_unknown = not any(counts) and word.lower() not in dictionary_of(language)
@@ -167,7 +171,7 @@ def form_chance(
     return 1.0
 
 
-def _other_script_chance(word: str, name: str, affix: Affix) -> float:
+def _other_script_probability(word: str, name: str, affix: Affix) -> float:
     if word[0].isupper():
         return 1.0
     if _is_everyday(word, affix.language):
@@ -180,7 +184,7 @@ def _other_script_chance(word: str, name: str, affix: Affix) -> float:
 
 
 def _is_everyday(word: str, language: str) -> bool:
-    return dictionary_of(language).get(word, 0) > _EVERYDAY * _dictionary_size(language)
+    return dictionary_of(language).get(word, 0) > _EVERYDAY_FREQUENCY * _dictionary_size(language)
 
 
 @cache
@@ -188,7 +192,7 @@ def _dictionary_size(language: str) -> int:
     return sum(dictionary_of(language).values())
 
 
-def _chance(text: str, start: int, end: int, language: str, share: float) -> float:
+def _bayes_probability(text: str, start: int, end: int, language: str, share: float) -> float:
     """Applies Bayes' rule to the word's frequency, its case, and the words or marks on each side.
 
     `share` is how often the name takes this form.
@@ -201,17 +205,21 @@ def _chance(text: str, start: int, end: int, language: str, share: float) -> flo
         return 1.0
     use = uses[index]._replace(form=text[start:end])
     if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
-        return _noun_chance(text, start, end, language) if conventions_of(language).capital_nouns else 1.0
+        return (
+            _noun_probability(text, start, end, language) if conventions_of(language).capital_nouns else 1.0
+        )
     is_lower = use.form.islower() and has_capitals(text, start)
     odds = _NAME_RATE * share * (_LOWER_CASE_SHARE if is_lower else 1.0)
     if language == ENGLISH.code:
-        odds *= _english_fit(uses, index, is_punctuated(text, start)) / english_usage().rate(use.form.lower())
+        odds *= _context_likelihood_ratio(uses, index, is_punctuated(text, start)) / english_usage().rate(
+            use.form.lower()
+        )
         return odds / (1 + odds)
     # Other languages' counts have no context and little everyday speech, so the result is capped.
     if follows_title(text, start):
-        odds *= _AFTER_TITLE
-    elif _is_determined(text, start, language):
-        odds *= _UNLIKE_A_PERSON
+        odds *= _AFTER_TITLE_ODDS
+    elif _follows_determiner(text, start, language):
+        odds *= _NON_PERSON_PENALTY
     odds /= rate_of(use.form, language)
     return min(odds / (1 + odds), UNLIKELY if is_lower else LIKELY)
 
@@ -220,15 +228,15 @@ def _starts_word(text: str, start: int) -> bool:
     return not text[max(start - 1, 0) : start].isalpha()
 
 
-def _english_fit(uses: list[Use], index: int, punctuated: bool) -> float:
+def _context_likelihood_ratio(uses: list[Use], index: int, punctuated: bool) -> float:
     """Returns the likelihood ratio of the word's context for a person's name against the ordinary word."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
     is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))
-    return usage.fit(uses, index, punctuated) * (_UNLIKE_A_PERSON if is_unlike else 1.0)
+    return usage.fit(uses, index, punctuated) * (_NON_PERSON_PENALTY if is_unlike else 1.0)
 
 
-def _noun_chance(text: str, start: int, end: int, language: str) -> float:
+def _noun_probability(text: str, start: int, end: int, language: str) -> float:
     """Returns the probability of a name for a capitalised word, in a language that capitalises all nouns."""
     if not counts_of(text[start:end], language).noun or follows_title(text, start):
         return 1.0

@@ -27,7 +27,7 @@ _NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
 """Matches the endings that Stet adds to file names: a clip's times, or a number to make one unique."""
 _SHORTEST_IN_MARKUP = 6
 """Names with fewer letters are ignored in markup, since they occur by accident in a picture's bytes."""
-_SYLLABLE = 0.2
+_SYLLABLE_SECONDS = 0.2
 """A clip that overlaps a name by more than this many seconds is taken to reveal it."""
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -100,7 +100,8 @@ class LeakSearch:
                     span = time_span(transcript.turns, *edges)
                     # A clip includes a little of the words on each side, so a slight overlap does not count.
                     if span and (
-                        begins < sum(span) / 2 < ends or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE
+                        begins < sum(span) / 2 < ends
+                        or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE_SECONDS
                     ):
                         name = " ".join(run.whole.text[item.start : item.end].split())
                         leaks.append(Leak(name, f"the sound at {clock(span[0])}"))
@@ -124,7 +125,7 @@ class LeakSearch:
             if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
                 suspects[mention.name, spelling] = None
         for name, spelling in suspects:
-            if not is_speech or all(counts[key] > self._staying[key] for key in _keys(name, spelling)):
+            if not is_speech or all(counts[key] > self._allowed_counts[key] for key in _keys(name, spelling)):
                 yield Leak(" ".join(spelling.split()), passage.place)
 
     def _mentions(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
@@ -140,12 +141,12 @@ class LeakSearch:
     def _without_stand_ins(self, text: str) -> str:
         """Masks stand-ins that contain a listed name, since with the next word they could match another
         name."""
-        for stand_in in self._like_names:
+        for stand_in in self._stand_ins_with_names:
             text = re.sub(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, stand_in.split()))), "x", text)
         return text
 
     @cached_property
-    def _like_names(self) -> list[str]:
+    def _stand_ins_with_names(self) -> list[str]:
         return sorted(filter(self._names.plain_mentions, self._stand_ins), key=len, reverse=True)
 
     def _allow(self, text: str, mentions: Iterable[Mention]) -> None:
@@ -166,15 +167,15 @@ class LeakSearch:
         }
 
     @cached_property
-    def _staying(self) -> Counter[tuple[str, str]]:
+    def _allowed_counts(self) -> Counter[tuple[str, str]]:
         """How many uses of each name rightly stay in the speech and comments, keyed as `_keys` gives."""
         counts = Counter[tuple[str, str]]()
         for transcript, features, copies in self._sources:
-            for key in (key for use in self._staying_uses(transcript, features) for key in _keys(*use)):
+            for key in (key for use in self._allowed_uses(transcript, features) for key in _keys(*use)):
                 counts[key] += copies
         return counts
 
-    def _staying_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
+    def _allowed_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
         """Yields the listed name and the spelling of each use that is not replaced."""
         for run in runs_of(transcript):
             found = [(run.whole.text, run.mentions(self._names, features))]

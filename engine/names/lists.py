@@ -1,15 +1,19 @@
-"""The list of pseudonyms, as people type one or save it from a spreadsheet."""
+"""Reads the list of pseudonyms, typed or saved from a spreadsheet, and writes the key back to real names."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import StetError
 from engine.names.headings import Columns, columns_of, may_be_headings
 from engine.names.matching import Pseudonym
+from engine.names.mentions import runs_of
+from engine.storage.atomic import atomic_save
 from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
+from engine.transcript.model import Transcript
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
@@ -20,12 +24,12 @@ _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
 """Matches a code such as P1, Participant 12 or [town]. "Speaker 1" is left out, as it may be replaced."""
 
-_NO_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
+_NOT_A_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
 _UNCLEAR_HEADINGS = Fault(
     "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
-_BACKWARDS = Fault(
+_SWAPPED_COLUMNS = Fault(
     "seems to have the stand-in where the real name should be; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
@@ -46,7 +50,7 @@ class _Table:
     def entry(self, line: str) -> Pseudonym | Fault:
         cells = _cells(line, self.separator) + [""] * self.width
         if any(cells[self.width :]):
-            return _NO_PAIR
+            return _NOT_A_PAIR
         name = " ".join(cells[index] for index in self.columns.name).strip()
         return _entry(name, cells[self.columns.stand_in])
 
@@ -71,7 +75,7 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
     }
     backwards = [number for number, it in rows.items() if _is_code(it.name) and not _is_code(it.stand_in)]
     if backwards and 2 * len(backwards) >= len(rows):
-        entries |= dict.fromkeys(backwards, _BACKWARDS)
+        entries |= dict.fromkeys(backwards, _SWAPPED_COLUMNS)
     return iter(entries.items())
 
 
@@ -102,7 +106,7 @@ def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
             table = later
         elif table and table.fits(line):
             yield number, table.entry(line)
-        elif not table and index <= _MOST_TITLE_LINES and _seems_to_head(line, lines[index + 1 :]):
+        elif not table and index <= _MOST_TITLE_LINES and _looks_like_headings(line, lines[index + 1 :]):
             yield number, _UNCLEAR_HEADINGS
         else:
             yield number, _pair(line)
@@ -128,7 +132,7 @@ def _table(line: str) -> _Table | None:
     return None
 
 
-def _seems_to_head(line: str, below: Sequence[Line]) -> bool:
+def _looks_like_headings(line: str, below: Sequence[Line]) -> bool:
     """Whether a line mentions names or pseudonyms, and rows with the same separator follow it."""
     separators = [it for it in _SEPARATORS if "=" not in line and may_be_headings(_cells(line, it))]
     return any(separator in row and "=" not in row for separator in separators for _, row in below)
@@ -137,11 +141,11 @@ def _seems_to_head(line: str, below: Sequence[Line]) -> bool:
 def _pair(line: str) -> Pseudonym | Fault:
     # A spreadsheet pads short rows with separators.
     rows = (list(filter(None, _cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
-    return next((_entry(*cells) for cells in rows if len(cells) == 2), _NO_PAIR)
+    return next((_entry(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
 
 
 def _entry(name: str, stand_in: str) -> Pseudonym | Fault:
-    return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NO_PAIR
+    return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NOT_A_PAIR
 
 
 def _is_code(cell: str) -> bool:
@@ -167,7 +171,7 @@ PSEUDONYMS = ListKind[Pseudonym](
     key=lambda entry: entry.name.casefold(),
     clash=_clash,
     # If one person kept a name and another replaced it, it is replaced.
-    gives_way=lambda entry: entry.is_kept,
+    is_overridable=lambda entry: entry.is_kept,
     comment="#",
     warning=". This file has REAL NAMES: keep it to the study's own people.",
 )
@@ -179,3 +183,33 @@ def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
     if not listed.entries:
         raise StetError(f"{path}: lists no pseudonyms")
     return listed
+
+
+def replaced_once(transcript: Transcript) -> list[Pseudonym]:
+    """Returns the names that the user has replaced in single places, and not through the list."""
+    return [
+        Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
+        for run in runs_of(transcript)
+        for item in run.decided()
+        if item.stand_in
+    ]
+
+
+def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
+    """Writes the key as a CSV file, grouped by stand-in."""
+    names: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        if not entry.is_kept:
+            names.setdefault(entry.stand_in, {})[entry.name] = None
+    if not names:
+        raise StetError(f"{path}: no name has a stand-in, so there is no key to save")
+    table = io.StringIO()
+    rows = ((_as_text(stand_in), _as_text(name)) for stand_in in names for name in names[stand_in])
+    csv.writer(table).writerows((("Stand-in", "Real name"), *rows))
+    with atomic_save(path) as file:
+        file.write(table.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _as_text(cell: str) -> str:
+    """Prefixes an apostrophe where a spreadsheet would take the cell for a formula, as with +44 113."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

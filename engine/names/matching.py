@@ -9,17 +9,16 @@ import regex
 
 from engine.names.grammar import any_grammar, endings, follows_title, prefixes
 from engine.names.homonyms import (
-    DOUBTFUL,
-    LEAST_CHANCE,
+    ASK_RANGE,
     LIKELY,
-    form_chance,
+    REPLACE_THRESHOLD,
+    form_probability,
     is_word,
     language_of_word,
-    name_chance,
-    part_chance,
-    thing_chance,
+    name_probability,
+    part_probability,
+    thing_probability,
 )
-from engine.names.numerals import has_number
 from engine.names.parts import (
     comes_before,
     is_middle,
@@ -29,7 +28,7 @@ from engine.names.parts import (
     lone_parts,
     with_surroundings,
 )
-from engine.names.spellings import Found, Spellings, folded
+from engine.names.spellings import Found, Spellings, folded, has_number
 from engine.text.records import ENGLISH
 
 UNDECIDED = "[name]"
@@ -37,7 +36,7 @@ UNDECIDED = "[name]"
 
 _ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
 _LONGEST_ADDRESS = 200
-_MOST_BETWEEN = 2
+_MAX_MIDDLE_NAMES = 2
 """The most other listed names that may stand between a first name and a surname, as middle names."""
 _NOT_IN_FILE_NAME = regex.compile(r'[\\/:*?"<>|\p{Cc}]')
 
@@ -68,7 +67,7 @@ class Mention:
     """The text that replaces the span, or None if it stays."""
     name: str = ""
     """The matching name, as the list spells it."""
-    chance: float = 1.0
+    probability: float = 1.0
     """The probability that the span is the name, and not an ordinary word with the same spelling."""
     is_decided: bool = False
     form: str = ""
@@ -79,7 +78,7 @@ class Mention:
     @property
     def is_lookalike(self) -> bool:
         """Whether the span only looks like a part or form of the name, and is surely another word or name."""
-        return bool(self.form) and self.chance <= DOUBTFUL[0]
+        return bool(self.form) and self.probability <= ASK_RANGE[0]
 
 
 class Names:
@@ -102,7 +101,7 @@ class Names:
     def mentions(self, text: str) -> list[Mention]:
         """Returns all the mentions in order, including those that stay: kept names and ordinary words."""
         found = (self._in_prose(text, item) for item in self._spellings.find(text))
-        return self._in_full(text, filter(None, found))
+        return self._merged_mentions(text, filter(None, found))
 
     def replace(self, text: str) -> str:
         return _replaced(text, self.mentions(text))
@@ -140,61 +139,61 @@ class Names:
         word, language = text[slice(*found.word)], language_of_word(text, *found.word)
         is_inflected = found.affix is not None
         is_titled = is_inflected and follows_title(text, found.start)
-        as_form = form_chance(word, name, found.affix, language, is_titled=is_titled)
+        as_form = form_probability(word, name, found.affix, language, is_titled=is_titled)
         if entry and entry.is_term:
             return self._mention(found, 1.0) if as_form > LIKELY else None
         if not as_form or (" " in name and is_word(word, language)):
             # The name "Tom B" must not match the word "tomb".
             return self._mention(found, 0.0, word)
         if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
-            chance = 1.0
+            probability = 1.0
         elif entry:
-            chance = name_chance(text, *found.word, language, is_inflected=is_inflected)
+            probability = name_probability(text, *found.word, language, is_inflected=is_inflected)
         elif any(is_person(owner.name) for owner in self._owners[folded(name)]):
-            chance = part_chance(text, *found.word, language, is_inflected=is_inflected)
+            probability = part_probability(text, *found.word, language, is_inflected=is_inflected)
         else:
-            chance = thing_chance(word, language) if is_person(word) else 0.0
-        return self._mention(found, min(chance, as_form), word if as_form < 1 else "")
+            probability = thing_probability(word, language) if is_person(word) else 0.0
+        return self._mention(found, min(probability, as_form), word if as_form < 1 else "")
 
     def _in_label(self, text: str, found: Iterable[Found]) -> list[Mention]:
         mentions = []
         for item in found:
             name, entry = self._sought[item.number], self._entry(item)
             word = text[slice(*item.word)] if item.word else ""
-            chance = form_chance(word, name, item.affix, ENGLISH.code) if word else 1.0
+            probability = form_probability(word, name, item.affix, ENGLISH.code) if word else 1.0
             if entry and entry.is_kept and item.affix:
                 continue
             if not entry and not is_name_anywhere(name) and not follows_title(text, item.start):
                 is_personal = any(is_person(owner.name) for owner in self._owners[folded(name)])
                 is_called_so = word == text.strip() or (word.istitle() and not item.affix)
-                chance = min(chance, LIKELY if is_personal and is_called_so else 0.0)
-            mentions.append(self._mention(item, chance, word if item.affix and chance < 1 else ""))
-        return self._in_full(text, mentions)
+                probability = min(probability, LIKELY if is_personal and is_called_so else 0.0)
+            mentions.append(self._mention(item, probability, word if item.affix and probability < 1 else ""))
+        return self._merged_mentions(text, mentions)
 
     def _entry(self, found: Found) -> Pseudonym | None:
         """Returns the list entry that was matched, or None if only a part of a name was."""
         return self.entries[found.number] if found.number < len(self.entries) else None
 
-    def _mention(self, found: Found, chance: float, form: str = "") -> Mention:
+    def _mention(self, found: Found, probability: float, form: str = "") -> Mention:
         name, entry = self._sought[found.number], self._entry(found)
         owners = tuple(self._owners.get(folded(name), ()))
         if entry:
-            stand_in = None if entry.is_kept or chance < LEAST_CHANCE else self._stand_in(entry)
+            stand_in = None if entry.is_kept or probability < REPLACE_THRESHOLD else self._stand_in(entry)
             return Mention(
-                found.start, found.end, stand_in, entry.name, chance, False, form, (entry, *owners)
+                found.start, found.end, stand_in, entry.name, probability, False, form, (entry, *owners)
             )
-        return self._of_owners(found.start, found.end, owners, chance, form or name)
+        return self._part_mention(found.start, found.end, owners, probability, form or name)
 
-    def _of_owners(
-        self, start: int, end: int, owners: Sequence[Pseudonym], chance: float, form: str
+    def _part_mention(
+        self, start: int, end: int, owners: Sequence[Pseudonym], probability: float, form: str
     ) -> Mention:
         """Builds the mention of a name part. It is uncertain unless all its owners have the same stand-in."""
         stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
         if len(stand_ins) > 1 or owners[-1].is_kept:
-            chance = min(chance, LIKELY)
+            probability = min(probability, LIKELY)
         stand_in = self._stand_in(owners[0]) if len(stand_ins) == 1 else UNDECIDED
-        shown = stand_in if chance >= LEAST_CHANCE else None
-        return Mention(start, end, shown, owners[0].name, chance, False, form, tuple(owners))
+        shown = stand_in if probability >= REPLACE_THRESHOLD else None
+        return Mention(start, end, shown, owners[0].name, probability, False, form, tuple(owners))
 
     def _stand_in(self, entry: Pseudonym) -> str:
         """Returns the entry's stand-in. In a description such as "Ana's mother", listed names are replaced
@@ -210,11 +209,11 @@ class Names:
             self._stand_ins[typed] = _replaced(typed, names)
         return self._stand_ins[typed]
 
-    def _in_full(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
+    def _merged_mentions(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
         """Sorts the mentions, and merges each person's adjacent parts, initials and middle names into one."""
         found: list[Mention] = []
         for item in outermost(mentions):
-            for back in range(1, min(_MOST_BETWEEN + 1, len(found)) + 1):
+            for back in range(1, min(_MAX_MIDDLE_NAMES + 1, len(found)) + 1):
                 if full := self._full_name(text, found[-back], item):
                     found[-back:] = [full]
                     break
@@ -234,20 +233,23 @@ class Names:
             for owner in first.owners
             if not owner.is_kept and any(owner.stand_in == item.stand_in for item in last.owners)
         ]
-        both_go = first.stand_in is not None and last.stand_in is not None
+        both_replaced = first.stand_in is not None and last.stand_in is not None
         has_capitals = text[first.start].isupper(), text[last.start].isupper()
         in_order = [owner for owner in owners if comes_before(one, other, owner.name)]
         if in_order:
-            one_goes = first.stand_in is not None or last.stand_in is not None
-            owners, is_one = in_order, both_go or all(has_capitals) or (one_goes and not any(has_capitals))
+            one_replaced = first.stand_in is not None or last.stand_in is not None
+            owners, is_one = (
+                in_order,
+                both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals)),
+            )
         else:
             is_reversed = any(comes_before(other, one, owner.name) for owner in owners)
-            is_one = both_go and folded(one) != folded(other) and not (is_reversed and between.strip())
+            is_one = both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
         # Without its number, "Dock Street" is not "35 Dock Street".
         if not is_one or all(has_number(owner.name) for owner in owners):
             return None
         form = " ".join(text[first.start : last.end].split())
-        return self._of_owners(first.start, last.end, owners, 1.0, form)
+        return self._part_mention(first.start, last.end, owners, 1.0, form)
 
     def _with_initials(self, text: str, item: Mention) -> Mention:
         """Extends a mention over an adjacent initial, which also tells whose name it is."""
@@ -264,7 +266,7 @@ class Names:
         if (start, end) == own:
             return item
         owners = [owner for owner, stretch in stretches.items() if stretch == (start, end)]
-        return self._of_owners(start, end, owners, 1.0, text[start:end])
+        return self._part_mention(start, end, owners, 1.0, text[start:end])
 
 
 def outermost(mentions: Iterable[Mention]) -> list[Mention]:
@@ -273,7 +275,9 @@ def outermost(mentions: Iterable[Mention]) -> list[Mention]:
     Of mentions with the same span, a user's decision wins, and then the likeliest name.
     """
     kept: list[Mention] = []
-    for item in sorted(mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.chance, it.name)):
+    for item in sorted(
+        mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.probability, it.name)
+    ):
         if kept and kept[-1].is_lookalike and not item.is_lookalike and item.start < kept[-1].end:
             kept.pop()
         if not kept or item.end > kept[-1].end:

@@ -14,7 +14,7 @@ from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, NameDecision, Transcript, Turn
 from engine.transcript.view import View, render
 
-_LIKENESS = 50
+_MIN_SIMILARITY = 50
 
 
 class Run:
@@ -83,4 +83,4 @@ def holds(decision: NameDecision, text: str) -> bool:
     was, now = folded(decision.name), folded(text[decision.start : decision.end])
     if decision.stand_in is None or not now:
         return was == now
-    return now in was or fuzz.ratio(was, now) >= _LIKENESS
+    return now in was or fuzz.ratio(was, now) >= _MIN_SIMILARITY

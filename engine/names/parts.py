@@ -6,8 +6,7 @@ import regex
 
 from engine.names.grammar import any_grammar
 from engine.names.homonyms import is_word
-from engine.names.numerals import has_number
-from engine.names.spellings import folded, pieces_of
+from engine.names.spellings import folded, has_number, pieces_of
 from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
 

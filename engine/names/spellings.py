@@ -1,5 +1,6 @@
 """Finding names however they are spelt: in any case, with or without accents or affixes, joined or apart."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,21 +9,21 @@ from itertools import accumulate, product
 from typing import NamedTuple
 
 import regex
+from text_to_num import alpha2digit
 
-from engine.names.numerals import with_numbers_respelt
 from engine.text.records import ENGLISH
 from engine.text.words import is_address
 
 # Scripts that are written without spaces have no word boundaries, so each character is a piece.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
-_SMALL = rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}ʼʻ{_UNSPACED}]]"
+_LOWER_CASE = rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}ʼʻ{_UNSPACED}]]"
 _PIECE = regex.compile(
-    rf"(?V1)\p{{Lu}}?{_SMALL}+|(?:\p{{Lu}}\p{{M}}*+(?!\p{{Ll}}))+|%20(*SKIP)(*FAIL)|\p{{N}}+|[{_UNSPACED}]"
+    rf"(?V1)\p{{Lu}}?{_LOWER_CASE}+|(?:\p{{Lu}}\p{{M}}*+(?!\p{{Ll}}))+|%20(*SKIP)(*FAIL)|\p{{N}}+|[{_UNSPACED}]"
 )
 """Matches a word, a number, or one part of a word in CamelCase."""
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u0655\u0670\u093c]")
 """Matches combining accents, Hebrew and Arabic vowel signs, the hamza, the tatweel and the nukta."""
-_PLAIN = str.maketrans(
+_PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     # Arabic's wasla, alef maqsura and ta marbuta, Persian's yeh and kaf, and Devanagari's candrabindu.
     | dict(zip("\u0671\u0649\u0629\u06cc\u06a9\u0901", "\u0627\u064a\u0647\u064a\u0643\u0902", strict=True))
@@ -31,9 +32,9 @@ _DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
 _WRITTEN_OUT = str.maketrans(_DIGRAPHS | {key.upper(): value.title() for key, value in _DIGRAPHS.items()})
 _DIGRAPH = regex.compile(r"(?i)(ae|oe|ue|aa)")
 _MOST_DIGRAPHS = 4
-_ARABIC_JOINT = regex.compile("(?<=\\b(?:عبد|ابو|أبو))(?=\\p{L}{3})")
+_AFTER_ARABIC_PREFIX = regex.compile("(?<=\\b(?:عبد|ابو|أبو))(?=\\p{L}{3})")
 """Matches the place after the Arabic name prefixes Abd and Abu, where a space is optional."""
-_UNSEEN = regex.compile(r"\p{Cf}*")
+_INVISIBLE = regex.compile(r"\p{Cf}*")
 _GAP = regex.compile(r"\s*(?:\S\s*){0,3}")
 _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|re|ve)\b")
 _LEADING_SIGNS = regex.compile(r"^[(+#@]*")
@@ -41,6 +42,9 @@ _NEGATION = regex.compile(r"(?i)['’]t\b")
 _PERHAPS_ADDRESS = regex.compile(r"(?<!\S)(?=\S*?[#@/_.]\w)\S+")
 _SHORTEST_HIDDEN, _LONGEST_HIDDEN, _PHONE_DIGITS = 5, 40, 7
 _SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
+
+_NUMBER = re.compile(r"\b([0-9]{1,15})(st|nd|rd|th)?\b")
+_DIGITS = "zero one two three four five six seven eight nine".split()
 
 
 class Affix(NamedTuple):
@@ -67,7 +71,7 @@ class Found(NamedTuple):
 
 class _Spelling(NamedTuple):
     number: int
-    seams: set[int]
+    break_points: set[int]
     """The letter counts after which a space or a mark may interrupt this spelling."""
     written_out: str | None = None
     """For a shortened spelling like "Muller" of "Mueller", the full one. It keeps "Jo" from matching
@@ -76,7 +80,7 @@ class _Spelling(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def _folded(piece: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", piece).casefold()).translate(_PLAIN)
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", piece).casefold()).translate(_PLAIN_LETTERS)
 
 
 def pieces_of(text: str) -> list[str]:
@@ -104,7 +108,7 @@ class Spellings:
         self._by_letters: dict[str, list[_Spelling]] = defaultdict(list)
         for number, name in enumerate(names):
             spelt_out = _written_out(name)
-            for form in {spelt_out, _ARABIC_JOINT.sub(" ", name), *with_numbers_respelt(name)}:
+            for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *with_numbers_respelt(name)}:
                 self._add(form, number)
             for form in _contracted(spelt_out):
                 self._add(form, number, folded(spelt_out))
@@ -141,8 +145,8 @@ class Spellings:
     def _add(self, form: str, number: int, written_out: str | None = None) -> None:
         if letters := "".join(pieces := pieces_of(form)):
             is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
-            seams = set(accumulate(map(len, letters if is_phone else pieces)))
-            self._by_letters[letters].append(_Spelling(number, seams, written_out))
+            break_points = set(accumulate(map(len, letters if is_phone else pieces)))
+            self._by_letters[letters].append(_Spelling(number, break_points, written_out))
 
     def _opening(self, piece: str) -> list[tuple[str, Affix | None]]:
         """Returns each way that a name may start with this word, as (letters without the prefix, prefix)."""
@@ -169,26 +173,26 @@ class Spellings:
     def _starting_at(
         self, text: str, pieces: Sequence[regex.Match[str]], first: int, letters: str, prefix: Affix | None
     ) -> Iterator[Found]:
-        start, seams, spelt_out = pieces[first].start(), set[int](), True
+        start, break_points, spelt_out = pieces[first].start(), set[int](), True
         if prefix and not prefix.replaces:
             start += _length_of(pieces[first][0], len(prefix.written))
         for index in range(first, len(pieces)):
             piece = pieces[index]
             if index > first:
-                if not _UNSEEN.fullmatch(gap := text[pieces[index - 1].end() : piece.start()]):
+                if not _INVISIBLE.fullmatch(gap := text[pieces[index - 1].end() : piece.start()]):
                     if not _GAP.fullmatch(gap):
                         return
-                    seams.add(len(letters))
+                    break_points.add(len(letters))
                     if ENGLISH.is_filler(piece[0]) and letters + _folded(piece[0]) not in self._starts:
                         continue
                 letters += _folded(piece[0])
             spelt_out &= len(piece[0]) == 1
-            breaks = set() if spelt_out and len(letters) > 2 else seams
+            breaks = set() if spelt_out and len(letters) > 2 else break_points
             word = piece.span() if index == first else None
             if not _NEGATION.match(text, piece.end()):
                 for stem, end, ending in self._readings(letters, piece):
                     # Without this test, "doNot" would match a diminutive of Don.
-                    if word or seams or not (ending and ending.is_derivation):
+                    if word or break_points or not (ending and ending.is_derivation):
                         found = Found(start, end, 0, word, prefix or ending)
                         yield from self._best(text, found, self._by_letters[stem], breaks)
             if letters not in self._starts:
@@ -216,7 +220,7 @@ class Spellings:
         numbers = [
             item.number
             for item in spellings
-            if breaks <= item.seams
+            if breaks <= item.break_points
             and (item.written_out is None or folded(_written_out(written)).startswith(item.written_out))
         ]
         if numbers:
@@ -248,3 +252,34 @@ def _contracted(name: str) -> list[str]:
 def _length_of(word: str, letters: int) -> int:
     """Returns how many characters of the word, with their accents, make up its first `letters` letters."""
     return next(size for size in range(len(word), -1, -1) if len(_folded(word[:size])) <= letters)
+
+
+@lru_cache(maxsize=1 << 16)
+def with_numbers_respelt(name: str) -> frozenset[str]:
+    """Returns the name as given, with its numbers in figures, and with them in English words."""
+    # A single word, such as the surname Oh, is not read as a number.
+    figures: str = alpha2digit(name, "en", 0) if " " in name and name.isprintable() else name
+    forms = [name, figures]
+    if _NUMBER.search(figures):
+        for way in ("cardinal", "year", "digits"):
+            said = _in_words(figures, way)
+            forms += (said, said.replace(" and ", " "), said.replace("zero", "oh"))
+    return frozenset(forms)
+
+
+def has_number(name: str) -> bool:
+    """Whether the name has a number, in figures or in English words."""
+    return any(letter.isdigit() for form in with_numbers_respelt(name) for letter in form)
+
+
+def _in_words(name: str, way: str) -> str:
+    # num2words is slow to import, and few lists need it.
+    from num2words import num2words
+
+    def say(number: re.Match[str]) -> str:
+        digits, is_ordinal = number.groups()
+        if way == "digits" and not is_ordinal:
+            return " ".join(_DIGITS[int(digit)] for digit in digits)
+        return str(num2words(int(digits), to="ordinal" if is_ordinal else way))
+
+    return _NUMBER.sub(say, name)

@@ -6,8 +6,14 @@ from urllib.parse import quote, unquote
 from docx.document import Document
 from docx.oxml.ns import qn
 
-from engine.formats.writers.word_template import PLACEHOLDER, margins, rewrite, text_of, texts_in_margins
-from engine.names.contents import is_typed, without_own_words
+from engine.formats.writers.word_template import (
+    PLACEHOLDER,
+    header_footer_texts,
+    headers_and_footers,
+    rewrite,
+    text_of,
+)
+from engine.names.contents import is_typed, without_stet_headings
 from engine.names.matching import Names, joined
 
 
@@ -18,12 +24,12 @@ def replace_names(template: Document, names: Names, on_text: Callable[[str], Non
         on_text(text)
         return names.in_title(text)
 
-    for nodes in texts_in_margins(template):
-        text = PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_own_words(text_of(nodes)))
+    for nodes in header_footer_texts(template):
+        text = PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of(nodes)))
         on_text(text)
         mentions = joined(text, names.title_mentions(text))
         rewrite(nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None])
-    for part in margins(template):
+    for part in headers_and_footers(template):
         # A tracked deletion is not shown, but its words are still in the file.
         for deletion in list(part.element.iter(qn("w:del"))):
             deletion.getparent().remove(deletion)

@@ -13,7 +13,6 @@ import torch
 from safetensors import SafetensorError
 
 from engine.errors import StetError
-from engine.evaluation.report import write_files
 from engine.formats.batch import make_folder
 from engine.models.predictor import Predictor
 from engine.models.weights import load_tagger
@@ -22,6 +21,7 @@ from engine.paper.letters import Letters
 from engine.paper.stage import CPU_STEPS, Stage
 from engine.paper.stage_training import Budget, Hyperparameters, train_stage
 from engine.progress import Report
+from engine.storage.atomic import save_files
 from engine.transcript.features import Feature
 
 VERSION = 1
@@ -42,14 +42,14 @@ class Experiment:
     factors: Mapping[Feature, int] = field(default_factory=dict)
     """Multiplies the training budget of these features' stages, since commas and capitals learn slowly."""
 
-    def claim(self, plan: Mapping[str, Any]) -> dict[str, Any]:
+    def record_plan(self, plan: Mapping[str, Any]) -> dict[str, Any]:
         """Records the plan in the folder. Raises StetError if the folder holds a run with a different
         plan."""
         corpus = sha256("\n".join(self.brown.train + self.brown.test).encode()).hexdigest()[:12]
         noted = {"version": VERSION, **plan, "budget": asdict(self.budget), "corpus": corpus}
         noted |= {f"budget for {feature}": times for feature, times in self.factors.items() if times > 1}
         make_folder(self.folder)
-        earlier = self.remembered(_PLAN, lambda: noted)
+        earlier = self.cached_result(_PLAN, lambda: noted)
         if changed := [key for key in noted | earlier if earlier.get(key) != noted.get(key)]:
             was = json.dumps(earlier.get(changed[0]))
             raise StetError(
@@ -58,11 +58,11 @@ class Experiment:
             )
         return noted
 
-    def remembered(self, name: str, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    def cached_result(self, name: str, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """Returns the result of `work`, cached in the JSON file `name` so that a killed run can resume."""
         path = self.folder / name
         if not path.exists():
-            write_files(path.parent, [(path.name, json.dumps(work(), indent=2) + "\n")])
+            save_files(path.parent, [(path.name, json.dumps(work(), indent=2) + "\n")])
         try:
             return dict(json.loads(path.read_bytes()))
         except (OSError, ValueError, TypeError) as error:
@@ -92,7 +92,7 @@ class Experiment:
             config = self.folder / within / f"{stage.name}.json"
             raise StetError(f"{config}: this stage is damaged; delete this file to train it again") from error
         predictor = Predictor({stage.name: tagger}, self.device, CPU_STEPS)
-        chances = np.zeros(len(letters.last), np.float32)
-        for share in stage.predict(letters, predictor, chances):
+        probabilities = np.zeros(len(letters.last), np.float32)
+        for share in stage.predict(letters, predictor, probabilities):
             report(share)
-        return letters.adding(stage.feature, (chances > 0.5) & letters.vacant(stage.feature))
+        return letters.adding(stage.feature, (probabilities > 0.5) & letters.vacant(stage.feature))

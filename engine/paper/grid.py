@@ -10,12 +10,12 @@ from typing import Any
 
 from engine.evaluation.counts import Counts
 from engine.evaluation.figures import counts_json
-from engine.evaluation.report import write_files
 from engine.evaluation.tables import Rows, markdown_table
 from engine.paper.experiment import Experiment
 from engine.paper.letters import Letters
 from engine.paper.stage import Stage
 from engine.paper.stage_training import Hyperparameters
+from engine.storage.atomic import save_files
 from engine.transcript.features import Feature
 
 VALIDATION_SHARE = 0.1
@@ -34,7 +34,7 @@ def combinations(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparame
 
 def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperparameters]) -> Rows:
     """Train the stage on bare letters under each of the settings, and write the table, best first."""
-    plan = experiment.claim({"experiment": "grid", "stage": feature})
+    plan = experiment.record_plan({"experiment": "grid", "stage": feature})
     paragraphs = experiment.brown.train
     held = max(1, round(len(paragraphs) * VALIDATION_SHARE))
     validation, training = (Letters.of("\n".join(part)) for part in (paragraphs[:held], paragraphs[held:]))
@@ -43,16 +43,18 @@ def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperpara
     def score(settings: Hyperparameters, name: str, label: str) -> dict[str, Any]:
         experiment.train(stage, training, settings, name, f"{label} training {name}")
         with experiment.task(f"{label} validating {name}") as report:
-            made = experiment.run(stage, validation.stripped(), name, report).has[feature]
-        due = validation.has[feature]
-        right, extra, missed = (int(flags.sum()) for flags in (made & due, made & ~due, due & ~made))
-        return asdict(settings) | counts_json(Counts(right, extra, missed, extra + missed, len(due)))
+            predicted = experiment.run(stage, validation.stripped(), name, report).has[feature]
+        wanted = validation.has[feature]
+        right, extra, missed = (
+            int(flags.sum()) for flags in (predicted & wanted, predicted & ~wanted, wanted & ~predicted)
+        )
+        return asdict(settings) | counts_json(Counts(right, extra, missed, extra + missed, len(wanted)))
 
     runs = []
     for done, settings in enumerate(tried, 1):
         name = "-".join(f"{key}{value}" for key, value in asdict(settings).items())
         runs.append(
-            experiment.remembered(
+            experiment.cached_result(
                 f"{name}/score.json", partial(score, settings, name, f"[{done}/{len(tried)}]")
             )
         )
@@ -60,7 +62,5 @@ def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperpara
     rows = [[*map(str.title, _SEARCHED), *_SHOWN.values()]]
     rows += [[*(str(run[key]) for key in _SEARCHED), *(f"{run[key]:.1f}" for key in _SHOWN)] for run in runs]
     stored = json.dumps({**plan, "validation_paragraphs": held, "runs": runs}, indent=2) + "\n"
-    write_files(
-        experiment.folder, [("grid.json", stored), ("grid.md", markdown_table(rows, labels=0) + "\n")]
-    )
+    save_files(experiment.folder, [("grid.json", stored), ("grid.md", markdown_table(rows, labels=0) + "\n")])
     return rows

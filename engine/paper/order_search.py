@@ -1,24 +1,30 @@
 """Searches for the order of the paper's stages that restores text best."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+from matplotlib.figure import Figure
+
 from engine.evaluation.comparison import CLASSES, compare_texts
 from engine.evaluation.figures import counts_json
-from engine.evaluation.report import write_files
+from engine.evaluation.report import png
 from engine.evaluation.stripping import Stripping
 from engine.evaluation.tables import Rows, markdown_table
 from engine.paper.experiment import Experiment
 from engine.paper.letters import FEATURES, Letters
 from engine.paper.orders import ORDERS, Order
-from engine.paper.plot import runs_png
 from engine.paper.stage import Stage, stages_of
 from engine.paper.stage_training import Hyperparameters
+from engine.storage.atomic import save_files
 
 _STAGES = "stages"
+
+# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7")
 
 
 def stages_needed(numbers: Iterable[int]) -> list[Stage]:
@@ -27,13 +33,13 @@ def stages_needed(numbers: Iterable[int]) -> list[Stage]:
 
 def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperparameters) -> Rows:
     """Train each stage once, score each order on the test paragraphs, and write the table and the plot."""
-    plan = experiment.claim({"experiment": "orders", "model": asdict(settings)})
+    plan = experiment.record_plan({"experiment": "orders", "model": asdict(settings)})
     training, stages = Letters.of("\n".join(experiment.brown.train)), stages_needed(numbers)
     for done, stage in enumerate(stages, 1):
         experiment.train(stage, training, settings, _STAGES, f"[{done}/{len(stages)}] training {stage.name}")
     restored = _restorer(experiment)
     scores = [
-        experiment.remembered(f"order-{number}.json", partial(_score, experiment, number, restored))
+        experiment.cached_result(f"order-{number}.json", partial(_score, experiment, number, restored))
         for number in numbers
     ]
 
@@ -49,7 +55,7 @@ def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperpa
         ("orders.md", markdown_table(rows, labels=2) + "\n"),
         ("orders.png", runs_png(names, f1, [score["distance"] for score in scores], title)),
     ]
-    write_files(experiment.folder, files)
+    save_files(experiment.folder, files)
     return rows
 
 
@@ -79,3 +85,24 @@ def _score(experiment: Experiment, number: int, restored: Callable[[Order], Lett
         "features": {feature: counts_json(counts[feature]) for feature in order},
         "distance": round(comparison.distance / comparison.turns, 2),
     }
+
+
+def runs_png(
+    runs: Sequence[str], f1: Mapping[str, Sequence[float]], distances: Sequence[float], title: str
+) -> bytes:
+    """For each run, the F1 of each feature and, beside them, the distance."""
+    figure = Figure((11, 1.6 + 0.55 * len(runs)), layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
+    rows, height = np.arange(len(runs)), 0.8 / len(f1)
+    for index, ((feature, values), colour) in enumerate(zip(f1.items(), _COLOURS, strict=False)):
+        bars = left.barh(rows - 0.4 + (index + 0.5) * height, values, height, color=colour, label=feature)
+        left.bar_label(bars, fmt="%.0f", padding=2, fontsize=7)
+    right.bar_label(right.barh(rows, distances, 0.6, color="#5F6670"), fmt="%.1f", padding=3)
+    left.set_yticks(rows, runs)
+    left.set(xlim=(0, 104), ylim=(len(runs) - 0.5, -0.5), xlabel="F1 (higher is better)")
+    right.set(xlabel="Distance (lower is better)", xlim=(0, 1.2 * max(*distances, 1)))
+    for axes in (left, right):
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=len(f1), frameon=False)
+    figure.suptitle(title)
+    return png(figure)

@@ -15,7 +15,7 @@ CPU_STEPS = 50_000
 """The batch size in steps. It is larger than usual, since each example is a whole paragraph."""
 
 _LONGEST_PIECE = 1000
-_LEAD_IN = 100
+_CONTEXT_STEPS = 100
 _PIECES_IN_A_BATCH = 128
 
 
@@ -31,25 +31,25 @@ class Stage:
         earlier = [feature for feature in FEATURES if feature in self.earlier]
         return "-".join([self.feature, *(["after", *earlier] if earlier else [])])
 
-    def predict(self, letters: Letters, predictor: Predictor, chances: Floats) -> Iterator[float]:
+    def predict(self, letters: Letters, predictor: Predictor, probabilities: Floats) -> Iterator[float]:
         """Fills `probabilities` with the feature's probability at each letter, and yields the progress."""
         bigrams = letters.bigrams(self.feature, self.earlier)
         # A very long paragraph is split into pieces, each with the end of the previous one as context.
         pieces = [
-            (max(first, start - _LEAD_IN), start, min(start + _LONGEST_PIECE, end))
+            (max(first, start - _CONTEXT_STEPS), start, min(start + _LONGEST_PIECE, end))
             for first, end in bigrams.paragraphs.tolist()
             for start in range(first, end, _LONGEST_PIECE)
         ]
         pieces.sort(key=lambda piece: piece[2] - piece[0])
-        odds = np.zeros(len(bigrams.rows), np.float32)
+        log_odds = np.zeros(len(bigrams.rows), np.float32)
         for number in range(0, len(pieces), _PIECES_IN_A_BATCH):
             batch = pieces[number : number + _PIECES_IN_A_BATCH]
             inputs = padded(bigrams.rows, [(lead, end) for lead, _, end in batch], 0)
             logits = predictor.predict(self.name, inputs[..., None])[HEAD]
             for (lead, start, end), (no, yes) in zip(batch, logits.transpose(0, 2, 1), strict=True):
-                odds[start:end] = (yes - no)[start - lead : end - lead]
+                log_odds[start:end] = (yes - no)[start - lead : end - lead]
             yield (number + len(batch)) / len(pieces)
-        chances[:] = 0.5 + 0.5 * np.tanh(odds[bigrams.deciding] / 2)
+        probabilities[:] = 0.5 + 0.5 * np.tanh(log_odds[bigrams.deciding] / 2)
 
 
 def stages_of(order: Sequence[Feature]) -> list[Stage]:

@@ -1,8 +1,9 @@
-"""Training one stage of the paper's model, on text in which the earlier features are correct."""
+"""Trains the stages of the paper's model, each on text in which the earlier features are correct."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -12,15 +13,23 @@ import torch
 
 from engine.arrays import Flags
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.models.weights import save_tagger
+from engine.models.weights import load_tagger, save_tagger
+from engine.paper.brown import FILE_NAME, read_brown
 from engine.paper.letters import ROWS, Letters
-from engine.paper.stage import HEAD, Stage, padded
+from engine.paper.orders import ORDERS
+from engine.paper.stage import HEAD, Stage, padded, stages_of
+from engine.restore.folders import reading_engine
+from engine.restore.manifest import PaperManifest
 from engine.training.loop import Examples, Progress, Schedule, train
+from engine.training.run import Run
 
 _EMBEDDING_SCALE = 0.3
 """Shrinks the random initial embeddings, so that a short training run can outweigh them."""
 _IGNORED = -100
 """The label that torch's cross-entropy ignores."""
+
+BEST_ORDER = ORDERS[4]
+"""The order whose edit distance is close to the lowest: see docs/measurements/paper.md."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ def train_stage(
     checkpoint.unlink()
 
 
-def _untrained(settings: Hyperparameters, due: Flags) -> Tagger:
+def _untrained(settings: Hyperparameters, wanted: Flags) -> Tagger:
     """Makes a new tagger whose output bias is the feature's prior. Without it, a rare mark is never
     learnt."""
     torch.manual_seed(0)
@@ -79,7 +88,7 @@ def _untrained(settings: Hyperparameters, due: Flags) -> Tagger:
     )
     with torch.no_grad():
         tagger.embeddings.weight.mul_(_EMBEDDING_SCALE)
-        counts = torch.from_numpy(np.bincount(due, minlength=2))
+        counts = torch.from_numpy(np.bincount(wanted, minlength=2))
         tagger.get_parameter(f"heads.{HEAD}.bias").copy_(counts.log1p().log_softmax(0))
     return tagger
 
@@ -105,3 +114,21 @@ def _examples(
         return Examples(padded(bigrams.rows, spans, 0)[..., None], {HEAD: padded(labels, spans, _IGNORED)})
 
     return draw
+
+
+def train_paper(corpora: Path, run: Run) -> None:
+    """The recipe `paper`: trains the four stages on the Brown Corpus, each on its own."""
+    letters = Letters.of("\n".join(read_brown(corpora / FILE_NAME).train))
+    run.begin()
+    earlier = run.start.manifest if run.start else None
+    order = earlier.order if isinstance(earlier, PaperManifest) else BEST_ORDER
+    budget = Budget(run.seconds_left() / len(order), "seconds")
+    for stage in stages_of(order):
+        start, settings = None, Hyperparameters()
+        if run.start:
+            with reading_engine(run.start.path):
+                start = load_tagger(run.start.path, stage.name)
+            settings = Hyperparameters(rate=settings.rate / 2)
+        on_step = partial(run.report, stage.feature, budget.amount)
+        train_stage(stage, letters, settings, budget, run.engine, run.device, on_step, start, run.seed)
+    run.finish(PaperManifest(order=order))

@@ -17,11 +17,11 @@ from engine.text.records import ENGLISH
 from engine.text.words import Kind, find_words, key_of, kind_of
 from engine.transcript.model import Block, Position, Transcript
 
-_COMMONEST = 56
+_COMMON_ZIPF = 56
 """The Zipf frequency, times ten, from which a word is one of the few hundred that make up half of speech."""
-_LEAST_SHARE, _FEWEST_WORDS = 0.22, 12
-"""In the lexicon's language, a text of `_FEWEST_WORDS` or more has over `_LEAST_SHARE` of common words."""
-_ENOUGH = 5000
+_MIN_COMMON_SHARE, _MIN_WORDS = 0.22, 12
+"""In the lexicon's language, a text of `_MIN_WORDS` or more has over `_MIN_COMMON_SHARE` of common words."""
+_SAMPLE_CHARACTERS = 5000
 """How many characters of a text are read to judge it."""
 _IF_WRONG = "If that is wrong, set the transcript's language and restore again."
 
@@ -45,17 +45,21 @@ class KnownLanguages:
             return True
         if own is ENGLISH or len(self.records) > 1 or self.lexicon is None:
             return False
-        if code == (told_as := excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess):
+        if code == (detected_as := excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess):
             return True
-        words = [text[start:end] for start, end in find_words(text[:_ENOUGH]) if end - start <= LONGEST_WORD]
+        words = [
+            text[start:end]
+            for start, end in find_words(text[:_SAMPLE_CHARACTERS])
+            if end - start <= LONGEST_WORD
+        ]
         if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
             return False
         # If the engine's language is detectable, even a short text detected as another one must be tested.
-        is_too_short = len(words) < _FEWEST_WORDS and told_as != own.code
-        if is_too_short or sum(map(len, words)) < len(text[:_ENOUGH]) / 2:
+        is_too_short = len(words) < _MIN_WORDS and detected_as != own.code
+        if is_too_short or sum(map(len, words)) < len(text[:_SAMPLE_CHARACTERS]) / 2:
             return True
-        common = sum(self.lexicon.zipf.get(key_of(word), 0) >= _COMMONEST for word in words)
-        return common > _LEAST_SHARE * len(words)
+        common = sum(self.lexicon.zipf.get(key_of(word), 0) >= _COMMON_ZIPF for word in words)
+        return common > _MIN_COMMON_SHARE * len(words)
 
 
 def screened(
@@ -94,7 +98,7 @@ def language_warnings(words: WordTable) -> tuple[str, ...]:
     letters = np.subtract(words.ends, words.starts)
     other_script = letters[words.kinds == Kind.FOREIGN].sum() > letters.sum() / 2
     zipf = words.zipf[words.kinds == Kind.WORD]
-    if not other_script and (len(zipf) < _FEWEST_WORDS or np.mean(zipf >= _COMMONEST) > _LEAST_SHARE):
+    if not other_script and (len(zipf) < _MIN_WORDS or np.mean(zipf >= _COMMON_ZIPF) > _MIN_COMMON_SHARE):
         return ()
     name = words.language.name
     own = f"{name}, the model's language" if name else "the model's language"

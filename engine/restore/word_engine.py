@@ -26,23 +26,19 @@ from engine.restore.known_languages import KnownLanguages, language_warnings
 from engine.restore.manifest import Declared, Disfluency, Ends, Fillers, Gru, Head, Manifest
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
-from engine.restore.scorers.asr import AsrScorer, trust_in
-from engine.restore.scorers.ends import EndScorer
-from engine.restore.scorers.fillers import FillerScorer
-from engine.restore.scorers.given import GivenScorer
-from engine.restore.scorers.gru import GruScorer
+from engine.restore.scorers.bonuses import AsrScorer, EndScorer, FillerScorer, GivenScorer, trust_in
 from engine.restore.scorers.probabilities import Probabilities, Scorer, softmax
-from engine.restore.scorers.roberta import RobertaScorer, open_encoder
+from engine.restore.scorers.taggers import GruScorer, RobertaScorer, open_encoder
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
 
-_JUDGING = 0.15
+_JUDGING_SHARE = 0.15
 """The share of the progress bar that is spent on judging the text's existing punctuation."""
-_ENOUGH_TO_TELL = 1500
+_MIN_WORDS_TO_WARN = 1500
 """The fewest words for a warning about a wrong recording. A quick first batch may lie past the ASR result."""
-_NOT_HEARD = "None of this text was heard in the recording. Is it the right one?"
+_WRONG_RECORDING = "None of this text was heard in the recording. Is it the right one?"
 
 
 class WordEngine:
@@ -54,7 +50,7 @@ class WordEngine:
         self._vocabulary = Vocabulary.load(folder.holding(PIECES_FILE))
         self.languages = KnownLanguages(folder.records, self._vocabulary.lexicon)
         self._scorers = [self._scorer(item) for item in manifest.scorers]
-        self._given, self._heard_weights = GivenScorer(manifest.given), manifest.heard
+        self._given, self._asr_weights = GivenScorer(manifest.given), manifest.heard
         self._second_opinion = [self._scorer(item) for item in [manifest.second_opinion] if item]
         self._rereader = GruScorer(manifest.tagger_of_marks, self.predictor, self._vocabulary)
         if self._spaces:
@@ -87,48 +83,48 @@ class WordEngine:
             parts = []
             for at, scores in self._rereader.sweep_unpunctuated(words):
                 parts.append(scores)
-                yield Proposal(share + _JUDGING * at.stop / len(words))
-            share += _JUDGING
+                yield Proposal(share + _JUDGING_SHARE * at.stop / len(words))
+            share += _JUDGING_SHARE
             marks, cases = (
                 softmax(np.concatenate([it[head] for it in parts])) for head in (Head.MARK, Head.CASE)
             )
             # Only the English tagger knows enough names to tell them from stray capitals.
-            telling = cases if language.code == ENGLISH.code else None
-            words.trust = judge(words.evidence, words.open, marks, telling, speech.marks_by)
+            reliable_cases = cases if language.code == ENGLISH.code else None
+            words.trust = judge(words.evidence, words.open, marks, reliable_cases, speech.marks_by)
             yield Proposal(share, judged=words.trust.verdict)
 
-        opinions: list[Scorer] = [self._given]
-        heard = AsrComparison(words, request.asr_result) if request.asr_result else None
-        if heard and heard.is_source_of(words):
+        bonuses: list[Scorer] = [self._given]
+        asr = AsrComparison(words, request.asr_result) if request.asr_result else None
+        if asr and asr.is_source_of(words):
             # The text came from this ASR result, so its own marks already hold that evidence, with any
             # corrections.
-            weight = self._heard_weights.get(Head.MARK, 0) * trust_in(heard)
+            weight = self._asr_weights.get(Head.MARK, 0) * trust_in(asr)
             words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
-            heard = None
-        elif heard:
-            if len(words) > _ENOUGH_TO_TELL and not heard.same.any():
-                yield Proposal(share, warnings=(_NOT_HEARD,))
-            opinions.append(AsrScorer(self._heard_weights, heard))
-        if not heard:
+            asr = None
+        elif asr:
+            if len(words) > _MIN_WORDS_TO_WARN and not asr.same.any():
+                yield Proposal(share, warnings=(_WRONG_RECORDING,))
+            bonuses.append(AsrScorer(self._asr_weights, asr))
+        if not asr:
             words.trust = words.trust.sparing_sound_marks()
 
         removes = not request.features.isdisjoint((Feature.DISFLUENCIES, Feature.CRUTCHES))
         heads = set(Head) if removes else set(Head) - {Head.DISFLUENCY}
-        chances = Probabilities(
-            words, [*opinions, *(item for item in self._scorers if heads & item.weights.keys())]
+        probabilities = Probabilities(
+            words, [*bonuses, *(item for item in self._scorers if heads & item.weights.keys())]
         )
         second_opinion = (
-            Probabilities(words, [*opinions, *self._second_opinion]) if self._second_opinion else None
+            Probabilities(words, [*bonuses, *self._second_opinion]) if self._second_opinion else None
         )
         decoder = Decoder(
             words,
             segmentation.cuts,
             terms,
             request,
-            chances,
+            probabilities,
             second_opinion,
             partial(self._rereader.reread, words),
-            heard,
+            asr,
         )
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()

@@ -15,7 +15,7 @@ from engine.errors import StetError
 
 _Result = TypeVar("_Result")
 
-_CAUSES = {
+_ERRNO_MESSAGES = {
     errno.ENOSPC: "the disk is full",
     errno.EDQUOT: "your share of the disk is full",
     errno.EROFS: "the disk is read-only",
@@ -28,12 +28,12 @@ _CAUSES = {
 }
 _LONGEST_NAME = 255
 """In bytes, on the usual file systems."""
-_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+_RETRY_DELAYS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds before each new try at a file that another program has open."""
-_DRAFTS = ".stet-????????????.tmp"
+_DRAFT_PATTERN = ".stet-????????????.tmp"
 _STALE_AFTER = 3600
 """The age in seconds at which a temporary file is assumed to be left from a killed save."""
-_swept: set[Path] = set()
+_cleaned_folders: set[Path] = set()
 """The folders from which this process has already deleted stale temporary files."""
 
 
@@ -57,8 +57,8 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
             raise PermissionError(errno.EACCES, "read-only")
         if drafts:
             drafts.mkdir(parents=True, exist_ok=True)
-        if folder not in _swept:
-            _swept.add(folder)
+        if folder not in _cleaned_folders:
+            _cleaned_folders.add(folder)
             remove_drafts(folder)
         with draft.open("xb") as file:
             # Some disks, such as memory sticks, have no permissions to set.
@@ -88,7 +88,7 @@ def _put_in_place(draft: Path, target: Path) -> None:
 
 def retried(action: Callable[[], _Result]) -> _Result:
     """Retries after a PermissionError: on Windows, scanners and sync programs lock files briefly."""
-    for pause in _PAUSES:
+    for pause in _RETRY_DELAYS:
         with suppress(PermissionError):
             return action()
         time.sleep(pause)
@@ -98,7 +98,7 @@ def retried(action: Callable[[], _Result]) -> _Result:
 def remove_drafts(folder: Path, *, older_than: float = _STALE_AFTER) -> None:
     """Delete the drafts that killed saves have left in `folder`. The age is in seconds."""
     with suppress(OSError):
-        for draft in folder.glob(_DRAFTS):
+        for draft in folder.glob(_DRAFT_PATTERN):
             with suppress(OSError):
                 if not older_than or time.time() - draft.stat().st_mtime > older_than:
                     draft.unlink()
@@ -123,9 +123,16 @@ def save_text(path: Path, text: str) -> None:
         file.write(text.encode(errors="replace"))
 
 
+def save_files(folder: Path, files: Iterable[tuple[str, bytes | str]]) -> None:
+    """Saves each (name, content) pair atomically in the folder. Text is saved as UTF-8."""
+    for name, content in files:
+        with atomic_save(folder / name) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+
+
 def cannot_save(path: Path, error: OSError) -> StetError:
     """Returns the error to show the user when writing to `path` has failed."""
-    cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+    cause = _ERRNO_MESSAGES.get(error.errno or 0) or (error.strerror or str(error)).lower()
     return StetError(f"{path}: can't be saved: {cause}")
 
 

@@ -16,7 +16,6 @@ from typing import Generic, TypeVar
 
 from engine.errors import StetError
 from engine.storage.atomic import blaming, cannot_read, retried, save_text
-from engine.storage.copies import conflicted_copies
 from engine.storage.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
 
 VERSION = 1
@@ -28,11 +27,22 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200
 """Matches terminal colour codes, control characters, soft hyphens and zero-width marks but joiners."""
 
 _Entry = TypeVar("_Entry")
-_writing = threading.RLock()
+_write_lock = threading.RLock()
 """Makes each read-modify-write atomic, since the GUI thread and a background job may both write."""
 
 Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
+
+_CONFLICT_ENDINGS = (
+    # Dropbox, Nextcloud, Syncthing, ownCloud and Google Drive say "conflict", in the user's language.
+    r"[ ._\[-].*(?i:[ck]onfli[ck]?t).*",
+    r" \(.*\d{4}-\d\d-\d\d.*\)",  # Dropbox and Nextcloud also give the date.
+    r"(?: |_conf)?\(\d{1,2}\)",  # Google Drive
+    r" \d{1,2}",  # iCloud
+    # OneDrive adds the computer's name.
+    r"-(?=.*[A-Z])[A-Z0-9][A-Z0-9-]{3,}",
+    r"-.*(?:Mac ?Book|iMac|Mac (?i:mini|studio|pro)|-PC|(?i:desktop|laptop)).*",
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,7 @@ class ListKind(Generic[_Entry]):
     """Identifies an entry: entries with the same key are duplicates or conflict."""
     clash: Callable[[_Entry, _Entry], Fault | None] = lambda first, second: None
     """Returns a `Fault` if two entries with the same key contradict each other."""
-    gives_way: Callable[[_Entry], bool] = lambda entry: False
+    is_overridable: Callable[[_Entry], bool] = lambda entry: False
     """Whether a conflicting entry in a sync service's copy of the file should override this entry."""
     most_lines: int = 100_000
     comment: str = r"#(\s|$)"
@@ -85,7 +95,7 @@ class ListKind(Generic[_Entry]):
         result = _rewritten(text, gone, map(self.line_of, add))
         wanted = [*(entry for number, entry in parsed.items() if number not in gone), *add]
         read = self._entries(result).values()
-        if [_normal(self.line_of(it)) for it in read] != [_normal(self.line_of(it)) for it in wanted]:
+        if [_normalised(self.line_of(it)) for it in read] != [_normalised(self.line_of(it)) for it in wanted]:
             lines = ", ".join(f"“{self.line_of(entry)}”" for entry in add) or "the rest of the list"
             raise StetError(f"{lines} would be misread; edit the list itself")
         return result
@@ -121,7 +131,7 @@ class ListKind(Generic[_Entry]):
             raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
         lines = [
             (number, line)
-            for number, line in enumerate(map(_visible, split_lines(text)), 1)
+            for number, line in enumerate(map(_without_invisible, split_lines(text)), 1)
             if line.strip(' \t\xa0,;"') and not self.is_comment(line)
         ]
         if len(lines) > self.most_lines:
@@ -166,7 +176,7 @@ class ListFile(Generic[_Entry]):
         notices = []
         for copy in self.copies():
             for entry in self._parsed(copy, must_exist=False):
-                if kind.gives_way(found.setdefault(kind.key(entry), entry)):
+                if kind.is_overridable(found.setdefault(kind.key(entry), entry)):
                     found[kind.key(entry)] = entry
             notices.append(
                 f"“{copy.name}” looks like a conflicted copy of “{self.path.name}”, so its entries count too."
@@ -198,7 +208,7 @@ class ListFile(Generic[_Entry]):
 
     def save(self, text: str, base: str) -> None:
         """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
-        with _writing:
+        with _write_lock:
             # A missing file is treated as unchanged, not as if someone had deleted every entry.
             theirs = self.text(if_missing=base)
             with blaming(self.path):
@@ -210,7 +220,7 @@ class ListFile(Generic[_Entry]):
 
     def change(self, add: Sequence[_Entry] = (), remove: Iterable[_Entry] = ()) -> None:
         """Add entries, in the place of any with the same key, and remove others by their keys."""
-        with _writing:
+        with _write_lock:
             base = self.text()
             self.save(self.kind.edited(base, add, remove), base)
 
@@ -219,13 +229,13 @@ class ListFile(Generic[_Entry]):
 
         The copies' comments are kept, and an entry that lost a conflict is kept as a comment.
         """
-        with _writing:
+        with _write_lock:
             kind, base, copies = self.kind, self.text(), self.copies()
-            counting = dict.fromkeys(self.read().entries)
+            winning = dict.fromkeys(self.read().entries)
             own = dict.fromkeys(self._parsed(self.path, must_exist=False))
             every = own | dict.fromkeys(it for copy in copies for it in self._parsed(copy, must_exist=True))
-            overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in counting]
-            text = kind.edited(base, [entry for entry in counting if entry not in own])
+            overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in winning]
+            text = kind.edited(base, [entry for entry in winning if entry not in own])
             lines = (line for copy in copies for line in split_lines(ListFile(kind, copy).text()))
             comments = [line for line in dict.fromkeys(lines) if kind.is_comment(line) and line not in base]
             self.save(_rewritten(text, added=[*comments, *overruled]), base)
@@ -275,10 +285,30 @@ def _rewritten(text: str, without: Iterable[int] = (), added: Iterable[str] = ()
     return "".join(f"{line}\n" for line in (kept.strip("\n"), *added) if line)
 
 
-def _visible(line: str) -> str:
+def _without_invisible(line: str) -> str:
     """Removes invisible characters that pasting can bring along, which would keep a name from matching."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 
-def _normal(line: str) -> str:
-    return " ".join(_visible(line).split())
+def _normalised(line: str) -> str:
+    return " ".join(_without_invisible(line).split())
+
+
+def conflicted_copies(path: Path, *, any_ending: bool = False) -> list[Path]:
+    """Returns the files beside `path` whose names look like a sync service's conflicted copies of it.
+
+    With `any_ending`, any suffix on the file's stem counts, since the suffix may be an arbitrary computer
+    name. Use that only in Stet's own folders, which hold no unrelated files with similar names.
+    """
+    ending = r"[\W_].*" if any_ending else "|".join(_CONFLICT_ENDINGS)
+    stem, suffix = (re.escape(unicodedata.normalize("NFC", part)) for part in (path.stem, path.suffix))
+    pattern = re.compile(rf"(?i:{stem})(?:{ending})(?i:{suffix})")
+    try:
+        named = [
+            it for it in path.parent.iterdir() if pattern.fullmatch(unicodedata.normalize("NFC", it.name))
+        ]
+        return sorted(it for it in named if it.is_file())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise cannot_read(path.parent, error) from error

@@ -24,7 +24,7 @@ from engine.storage.atomic import cannot_read, retried, save_text
 VERSION = 1
 
 _Value = TypeVar("_Value")
-_writing = threading.Lock()
+_write_lock = threading.Lock()
 """Makes each read-modify-write atomic, since the GUI thread and a background job may both write."""
 
 
@@ -106,7 +106,7 @@ class SettingsFile:
             self.fault = error
 
     def _write(self, changes: Mapping[str, object]) -> None:
-        with _writing:
+        with _write_lock:
             try:
                 stored = self._read()
             except _DamagedError:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import StetError
-from engine.formats.options import ExportOptions
-from engine.formats.stored_options import SETTINGS, stored_options
+from engine.formats.options import SETTINGS, ExportOptions, stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
 from engine.storage.atomic import cannot_save, same_file
@@ -138,8 +137,7 @@ class Study:
         return replace(transcript, language=transcript.language or self.language)
 
     def request(self) -> Request:
-        from engine.formats.glossary import GLOSSARY
-        from engine.formats.replacements import REPLACEMENTS
+        from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
         from engine.storage.lists import ListFile
 
         terms, pairs = dict[str, str](), dict[str, tuple[str, str]]()
@@ -179,8 +177,7 @@ class Study:
 
     def notices(self) -> list[str]:
         """What the user must be told of its lists, such as that one has a conflicted copy."""
-        from engine.formats.glossary import GLOSSARY
-        from engine.formats.replacements import REPLACEMENTS
+        from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
         from engine.storage.lists import ListFile
 
         others = ListFile(GLOSSARY, self.lists.glossary), ListFile(REPLACEMENTS, self.lists.replacements)

@@ -24,7 +24,7 @@ Network = Tagger | EncoderTagger
 
 CHECKPOINT_SECONDS = 120
 """The longest time between checkpoints. A short run saves five times."""
-_DRAWING_THREADS = 6
+_PREFETCH_THREADS = 6
 
 
 @dataclass(frozen=True)
@@ -88,23 +88,25 @@ def train(
 ) -> Progress:
     """Trains for `seconds` in all, resuming from `checkpoint` if it exists. The rate decays to zero."""
     tagger.to(device).train()
-    tagger.prepare(schedule.dropout, embeddings=schedule.embedding_rate > 0, halved=has_fast_bfloat16(device))
+    tagger.prepare(
+        schedule.dropout, embeddings=schedule.embedding_rate > 0, bfloat16=has_fast_bfloat16(device)
+    )
     optimisers = _optimisers(tagger, schedule)
     progress = _resume(tagger, optimisers, checkpoint) if checkpoint.exists() else Progress(0, 0, 0, 0)
     # Resuming replaces the optimisers' parameter groups, so they must be looked up after it.
     rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
     dense = [weight for name, weight in _trained(tagger).items() if name != TABLE]
     saved = progress.seconds
-    dice = (np.random.default_rng([step, schedule.seed]) for step in count(progress.steps + 1))
-    batches = map(draw, dice) if device.type == "cpu" else drawn_ahead(draw, dice)
+    rngs = (np.random.default_rng([step, schedule.seed]) for step in count(progress.steps + 1))
+    batches = map(draw, rngs) if device.type == "cpu" else prefetched(draw, rngs)
 
-    def left() -> float:
+    def share_left() -> float:
         return 1 - max(progress.seconds / seconds, progress.seen / schedule.most_seen)
 
-    while left() > 0:
+    while share_left() > 0:
         began, steps = clock(), progress.steps + 1
         for group, rate in rates:
-            group["lr"] = rate * min(steps / 40, 1, left() / 0.8)
+            group["lr"] = rate * min(steps / 40, 1, share_left() / 0.8)
         examples = next(batches)
         loss = _loss(tagger, examples, schedule.loss_weights, device)
         loss.backward()  # type: ignore[no-untyped-call]
@@ -118,7 +120,7 @@ def train(
             progress.seen + examples.size,
             progress.loss + (loss.item() - progress.loss) / min(steps, 100),
         )
-        if progress.seconds - saved > min(CHECKPOINT_SECONDS, seconds / 5) or left() <= 0:
+        if progress.seconds - saved > min(CHECKPOINT_SECONDS, seconds / 5) or share_left() <= 0:
             _save(tagger, optimisers, progress, checkpoint)
             saved = progress.seconds
         report(progress)
@@ -126,13 +128,13 @@ def train(
     return progress
 
 
-def drawn_ahead(
-    draw: Callable[[np.random.Generator], Examples], dice: Iterator[np.random.Generator]
+def prefetched(
+    draw: Callable[[np.random.Generator], Examples], rngs: Iterator[np.random.Generator]
 ) -> Iterator[Examples]:
     """Yields the batches in order, prefetched in other threads so that a GPU need not wait for them."""
-    with ThreadPoolExecutor(_DRAWING_THREADS) as pool:
-        ahead = deque(pool.submit(draw, rng) for rng in islice(dice, 2 * _DRAWING_THREADS))
-        for rng in dice:
+    with ThreadPoolExecutor(_PREFETCH_THREADS) as pool:
+        ahead = deque(pool.submit(draw, rng) for rng in islice(rngs, 2 * _PREFETCH_THREADS))
+        for rng in rngs:
             ahead.append(pool.submit(draw, rng))
             yield ahead.popleft().result()
 

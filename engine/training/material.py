@@ -26,10 +26,10 @@ from engine.transcript.suggestion import State
 from engine.transcript.view import in_effect, render
 
 FEWEST_WORDS = 2000
-_FEWEST_MARKS = 0.02
+_MIN_MARKS_PER_WORD = 0.02
 """The minimum punctuation marks per word. Punctuated speech has five to ten times as many."""
-_PIECE = 300
-_MOST_HELD_OUT = 30_000
+_CHUNK_WORDS = 300
+_MAX_HELD_OUT_WORDS = 30_000
 _UNSPACED_SCRIPTS = ("Cjk", "Hiragana", "Katakana", "Khmer", "Lao", "Myanmar", "Thai", "Tibetan")
 
 
@@ -86,7 +86,7 @@ def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
 def material_of(transcripts: Iterable[Transcript], folder: Path, record: Language | None = None) -> Material:
     """Builds training data, applying only accepted suggestions. `folder` is used in error messages."""
     texts = (list(_passages(transcript)) for transcript in transcripts)
-    pieces = [piece for passages in texts if _is_punctuated(passages) for piece in _pieces(passages)]
+    pieces = [piece for passages in texts if _is_punctuated(passages) for piece in _chunks(passages)]
     words = sum(len(passage.text.split()) for piece in pieces for passage in piece)
     script = _script(pieces)
     if script in _UNSPACED_SCRIPTS:
@@ -95,13 +95,13 @@ def material_of(transcripts: Iterable[Transcript], folder: Path, record: Languag
         raise StetError(
             f"{folder}: it has {words:,} punctuated words, and training needs at least {FEWEST_WORDS:,}"
         )
-    every = max(min(10, len(pieces)), words // _MOST_HELD_OUT)
+    every = max(min(10, len(pieces)), words // _MAX_HELD_OUT_WORDS)
     excerpt = excerpt_of(" ".join(turn.text for piece in pieces[every - 1 :: every] for turn in piece))
     code = excerpt.guess if excerpt.is_foreign else ENGLISH.code
     language = record or record_of(code) or ENGLISH
     trained_on = (piece for number, piece in enumerate(pieces, 1) if number % every)
     stream = build_stream({OWN: trained_on}, lambda _: language)
-    if np.mean(ENDS[stream.words["mark"]]) < _FEWEST_MARKS / 5:
+    if np.mean(ENDS[stream.words["mark"]]) < _MIN_MARKS_PER_WORD / 5:
         raise StetError(f"{folder}: its transcripts have too few periods to learn from")
     return Material(stream, pieces[every - 1 :: every], script, code)
 
@@ -116,20 +116,21 @@ def _passages(transcript: Transcript) -> Iterator[CorpusTurn]:
 
 def _is_punctuated(passages: list[CorpusTurn]) -> bool:
     marks = sum(len(regex.findall(r"[,.?!。，](?!\d)", passage.text)) for passage in passages)
-    return marks > _FEWEST_MARKS * sum(len(passage.text.split()) for passage in passages)
+    return marks > _MIN_MARKS_PER_WORD * sum(len(passage.text.split()) for passage in passages)
 
 
-def _pieces(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
-    """Splits at sentence ends into chunks of about `_PIECE` words, so part of one file can be held out."""
+def _chunks(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
+    """Splits at sentence ends into chunks of about `_CHUNK_WORDS` words, so part of one file can be held
+    out."""
     piece, size = list[CorpusTurn](), 0
     for passage in passages:
         sentences, taken = regex.split(r"(?<=\w\w\w[.?!]) ", passage.text), 0
         for number, sentence in enumerate(sentences, 1):
             size += sentence.count(" ") + 1
-            if size >= _PIECE or number == len(sentences):
+            if size >= _CHUNK_WORDS or number == len(sentences):
                 piece.append(replace(passage, text=" ".join(sentences[taken:number])))
                 taken = number
-            if size >= _PIECE:
+            if size >= _CHUNK_WORDS:
                 yield piece
                 piece, size = [], 0
     if piece:

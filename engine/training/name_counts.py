@@ -23,13 +23,13 @@ _TAGGERS = {"de": "de_core_news_lg"}
 _FIELD_OF_TAG = {"NOUN": "noun", "PROPN": "name"}
 _APOSTROPHE = re.compile(r"['’]")
 
-_Sighting = tuple[str, str]
+_Occurrence = tuple[str, str]
 """A word, and the field of `Counts` that it counts for."""
 
 
 def count_names(corpora: Path, language: str) -> dict[str, Counts]:
     texts, tagger = _texts(corpora, language), _TAGGERS.get(language)
-    seen = Counter[_Sighting]()
+    seen = Counter[_Occurrence]()
     for (word, field), count in Counter(_by_tags(texts, tagger) if tagger else _by_capitals(texts)).items():
         seen[folded(word), field] += count
     counts = {key: Counts(*(seen[key, field] for field in Counts._fields)) for key, _ in seen if key}
@@ -37,7 +37,7 @@ def count_names(corpora: Path, language: str) -> dict[str, Counts]:
     return {key: item for key, item in counts.items() if tagger or sum(item) > 1}
 
 
-def _by_capitals(texts: Iterable[str]) -> Iterator[_Sighting]:
+def _by_capitals(texts: Iterable[str]) -> Iterator[_Occurrence]:
     for text in texts:
         uses = uses_in(_APOSTROPHE.sub(" ", text))
         for index, use in enumerate(uses):
@@ -47,7 +47,7 @@ def _by_capitals(texts: Iterable[str]) -> Iterator[_Sighting]:
                 yield use.form, "name"
 
 
-def _by_tags(texts: Iterable[str], model: str) -> Iterator[_Sighting]:
+def _by_tags(texts: Iterable[str], model: str) -> Iterator[_Occurrence]:
     tagger = import_module("spacy").load(model, enable=["tok2vec", "morphologizer"])
     for text in tagger.pipe(texts, batch_size=32):
         for word in text:

@@ -24,7 +24,7 @@ from engine.training.loop import Examples, Network, Progress, Schedule, train
 
 StageReport = Callable[[str, float, Progress], None]
 """A progress callback. It gets the stage's name, its time budget in seconds and its progress."""
-_MOST_BATCHES, _BYTES_A_BATCH = 16, 3 * 2**30
+_MAX_BATCH_FACTOR, _BYTES_PER_BATCH = 16, 3 * 2**30
 """The most that a GPU multiplies the CPU's batch size by, and the GPU memory needed for each multiple."""
 
 
@@ -60,7 +60,7 @@ class Run:
         if self.device.type != "cuda":
             return 1
         memory: int = torch.cuda.get_device_properties(self.device).total_memory
-        return max(min(memory // _BYTES_A_BATCH, _MOST_BATCHES), 1)
+        return max(min(memory // _BYTES_PER_BATCH, _MAX_BATCH_FACTOR), 1)
 
     def begin(self) -> None:
         if not self.resume:

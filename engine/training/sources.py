@@ -26,11 +26,11 @@ MIX = {
     "senedd": 1.5,
     RECOGNISED: 3,
 }
-"""The sampling weight of each source. A source that is not listed gets `_OTHER_SOURCE`."""
+"""The sampling weight of each source. A source that is not listed gets `_DEFAULT_WEIGHT`."""
 UNSEEN = ("gum-open", "primock57")
 """Sources that are never trained on, so that the benchmark can measure unfamiliar kinds of speech."""
-_OTHER_SOURCE = 5
-_WORDS_A_MINUTE = 1_000_000
+_DEFAULT_WEIGHT = 5
+_WORDS_PER_MINUTE = 1_000_000
 """An upper bound on a CPU's training speed, used so that a short run loads only part of the corpora."""
 
 
@@ -42,14 +42,15 @@ def sources_of(corpora: Path) -> dict[str, float]:
         )
     names += [RECOGNISED] if recognised_files(corpora) else []
     return {
-        name: MIX.get(name, _OTHER_SOURCE) for name in [name for name in names if name not in UNSEEN] or names
+        name: MIX.get(name, _DEFAULT_WEIGHT)
+        for name in [name for name in names if name not in UNSEEN] or names
     }
 
 
 def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:
     saved = run.checkpoints / "stream.npz"
     if not saved.exists():
-        wanted = _WORDS_A_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())
+        wanted = _WORDS_PER_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())
         sources = {
             name: at_most(wanted * share, _documents(corpora, name, run.seed)) for name, share in mix.items()
         }

@@ -15,7 +15,7 @@ from engine.restore.folders import EngineFolder, reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
 from engine.restore.scorers.probabilities import softmax
-from engine.restore.scorers.roberta import open_encoder
+from engine.restore.scorers.taggers import open_encoder
 from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files
 from engine.training.examples.sampling import Sampler
@@ -23,14 +23,14 @@ from engine.training.examples.stream import Stream
 from engine.training.loop import CHECKPOINT_SECONDS, Progress
 from engine.training.run import Run
 
-_CLOCK = "teacher.seconds"
+_SECONDS_FILE = "teacher.seconds"
 
 Teacher = Callable[[Sequence[str]], Floats]
 """Takes the concatenated words of some windows, and returns the probability of each mark after each word."""
 
 
 def was_teaching(run: Run) -> bool:
-    return run.resume and (run.checkpoints / _CLOCK).exists()
+    return run.resume and (run.checkpoints / _SECONDS_FILE).exists()
 
 
 def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device: torch.device) -> Teacher:
@@ -51,7 +51,7 @@ def add_labels(
     teacher: Teacher, stream: Stream, mix: dict[str, float], folder: Path, run: Run, seconds: float
 ) -> None:
     """Has the teacher label windows for `seconds` in all, including the time before a resume."""
-    writer, clock = LabelWriter(folder), run.checkpoints / _CLOCK
+    writer, clock = LabelWriter(folder), run.checkpoints / _SECONDS_FILE
     sampler, spellings = Sampler(stream, mix, 4 * WINDOW, [WINDOW]), stream.spellings
     spent, windows = float(clock.read_text()) if clock.exists() else 0.0, 0
     while spent < seconds:

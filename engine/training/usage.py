@@ -14,9 +14,9 @@ from engine.training.sources import sources_of
 
 _WORDS_FOR_COUNTS, _WORDS_FOR_NEIGHBOURS = 3_000_000, 1_000_000
 """The most words that are read from each source."""
-_LEAST_FOR_PAIR, _LEAST_FOR_NEIGHBOURS = 3, 10
-_UNCOMMON = 300
-_OTHER_NAMES = 0.05
+_MIN_PAIR_COUNT, _MIN_COUNT_FOR_NEIGHBOURS = 3, 10
+_UNCOMMON_BELOW = 300
+_OTHER_NAME_WEIGHT = 0.05
 """The weight of the context of names that are not people's. Most pseudonymised names are people's."""
 
 
@@ -29,7 +29,7 @@ def count_usage(corpora: Path) -> Usage:
     rows = {key: " ".join(map(str, row if any(row[2:]) else row[:2])) for key, row in counts.items()}
     rows |= {NAMES: "", WORDS: str(sum(row.word for key, row in counts.items() if " " not in key))}
     for key, found in _neighbours(corpora, Usage.of(rows)).items():
-        if found["all"] >= _LEAST_FOR_NEIGHBOURS:
+        if found["all"] >= _MIN_COUNT_FOR_NEIGHBOURS:
             kept = sorted((neighbour, round(count)) for neighbour, count in found.items() if count >= 2)
             rows[key] += "\t" + " ".join(f"{neighbour} {count}" for neighbour, count in kept)
     return Usage.of(rows)
@@ -43,13 +43,13 @@ def _turns(corpora: Path, most_words: int) -> Iterator[CorpusTurn]:
 
 def _counts(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
     """Counts the uses of each word, and of each pair of words that is usually a name."""
-    word, name, person, place, thing, pairs, small_pairs = (Counter[str]() for _ in range(7))
+    word, name, person, place, thing, pairs, lower_case_pairs = (Counter[str]() for _ in range(7))
     for turn in _turns(corpora, _WORDS_FOR_COUNTS):
         for before, use in pairwise(uses_in(turn.text)):
             if not use.is_capitalised:
                 word[use.key] += 1
                 if not use.mark and (pair := f"{before.key} {use.key}") in pairs:
-                    small_pairs[pair] += 1
+                    lower_case_pairs[pair] += 1
             elif use.mark != OPENS:
                 name[use.key] += 1
                 place[use.key] += before.key in ("in", "from", "near")
@@ -62,9 +62,9 @@ def _counts(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
     found = {key: UseCounts(word[key], name[key], person[key], place[key], thing[key]) for key in word + name}
     found = dict(sorted(found.items(), key=lambda item: (-sum(item[1][:2]), item[0])))
     return found | {
-        pair: UseCounts(small_pairs[pair], count)
+        pair: UseCounts(lower_case_pairs[pair], count)
         for pair, count in sorted(pairs.items())
-        if count >= _LEAST_FOR_PAIR and count > small_pairs[pair]
+        if count >= _MIN_PAIR_COUNT and count > lower_case_pairs[pair]
     }
 
 
@@ -90,10 +90,10 @@ def _rows_of(use: Use, counts: UseCounts) -> list[tuple[str, float]]:
     """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
     if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
         own = [(use.key, 1.0)] if counts.word else []
-        return [*own, (WORDS, 1.0)] if counts.word < _UNCOMMON else own
+        return [*own, (WORDS, 1.0)] if counts.word < _UNCOMMON_BELOW else own
     if counts.name_share > 0.9 and use.form.istitle():
         # Each name's total weight is capped at about 200 uses, so that frequent names do not dominate.
-        weight = 1.0 if counts.person > counts.name / 10 else _OTHER_NAMES
+        weight = 1.0 if counts.person > counts.name / 10 else _OTHER_NAME_WEIGHT
         return [(NAMES, weight * min(1.0, 200 / counts.name))]
     return []
 

@@ -35,23 +35,23 @@ PRETRAINED = HubModel(
     ),
 )
 LEXICON_SIZE = 160_000
-_WORDS_A_LANGUAGE = 30_000
-_RARE = 20
+_WORDS_PER_LANGUAGE = 30_000
+_RARE_ZIPF = 20
 WHOLE_WORDS = 1500
 """How many words that are common in speech, such as "don't" and "gonna", get a piece of their own."""
 
 
 def build_lexicon(stream: Stream) -> Lexicon:
     """Frequencies come from wordfreq, not the corpora, so that training meets unknown words as users do."""
-    slips, zipf = _run_together(stream), _frequencies("en", LEXICON_SIZE, str.isascii)
+    typos, zipf = _run_together(stream), _frequencies("en", LEXICON_SIZE, str.isascii)
     return Lexicon(
-        {key: value for key, value in zipf.items() if key not in slips or value > 30}, _spellings(stream)
+        {key: value for key, value in zipf.items() if key not in typos or value > 30}, _spellings(stream)
     )
 
 
 def shared_lexicon(stream: Stream, codes: Sequence[str]) -> Lexicon:
     """Builds one lexicon for several languages. Each word gets its highest frequency in any of them."""
-    listed = (item for code in codes for item in _frequencies(code, _WORDS_A_LANGUAGE, str.isalpha).items())
+    listed = (item for code in codes for item in _frequencies(code, _WORDS_PER_LANGUAGE, str.isalpha).items())
     zipf: dict[str, int] = {}
     for key, value in sorted(listed, key=lambda item: -item[1]):
         zipf.setdefault(key, value)
@@ -124,7 +124,7 @@ def own_lexicon(stream: Stream, base: Lexicon | None = None) -> Lexicon:
         return Lexicon(zipf, _spellings(stream))
     # The taggers were trained on the base lexicon's ranks, so new words are added last, as rare words.
     return Lexicon(
-        base.zipf | {key: _RARE for key in zipf if key not in base}, base.spellings | _spellings(stream)
+        base.zipf | {key: _RARE_ZIPF for key in zipf if key not in base}, base.spellings | _spellings(stream)
     )
 
 

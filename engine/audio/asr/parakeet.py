@@ -84,11 +84,13 @@ class Parakeet:
             if piece.startswith("<"):  # Such as <unk>.
                 continue
             if not words or piece.startswith(" "):
-                words.append(RecognisedWord(" " + piece.lstrip(), start, end, token.chance))
+                words.append(RecognisedWord(" " + piece.lstrip(), start, end, token.probability))
             elif any(map(str.isalnum, piece)):
                 last = words.pop()
                 words.append(
-                    RecognisedWord(last.text + piece, last.start, end, min(last.confidence, token.chance))
+                    RecognisedWord(
+                        last.text + piece, last.start, end, min(last.confidence, token.probability)
+                    )
                 )
             else:  # A mark's time is the pause after its word.
                 last = words.pop()

@@ -79,7 +79,7 @@ def _segments_in(
                 first, end = int(frames[0]), int(frames[-1]) + 1
                 own, seconds = _bytes(chances[voice, first:end]), len(clean) / FRAMES_PER_SECOND
                 found.append(SpeakerSegment(window + first, own, b"", seconds, window, voice))
-    for segment, direction in zip(found, encoder.prints(speeches) if found else (), strict=True):
+    for segment, direction in zip(found, encoder.embed(speeches) if found else (), strict=True):
         yield replace(segment, voice_print=_bytes(direction / max(direction.max(), 1e-9)))
 
 

@@ -55,7 +55,7 @@ class Encoder:
 
         pieces: list[bytes] = []
         for key, transcript in parts.items():
-            about = _unclosed(_about(transcript))
+            about = _unclosed(_metadata(transcript))
             pieces.append(b',\n%s: %s, "turns": [' % (_bytes(key), about))
             for number, turn in enumerate(transcript.turns):
                 pieces += (b",\n" if number else b"\n", encoded(turn, _turn_piece), b', "blocks": [')
@@ -67,7 +67,7 @@ class Encoder:
         return [_unclosed(heading), *pieces, b"}\n"]
 
 
-def _about(transcript: Transcript) -> dict[str, object]:
+def _metadata(transcript: Transcript) -> dict[str, object]:
     """Returns the transcript's fields other than its turns. Settings left on automatic are omitted."""
     choices = {"marks_by": transcript.marks_by, "language": transcript.language}
     made = {name: value for name, value in choices.items() if value not in (MarksBy.AUTO, None)}

@@ -11,7 +11,7 @@ from engine.formats.writers.turns import RenderedTurn
 SHORTEST = 0.5
 """The least time, in seconds, that a cue must be shown to be readable."""
 
-_SLACK = 1.0
+_ORDER_TOLERANCE = 1.0
 """Seconds by which an ASR system's first turns may be out of order without counting as a clock reset."""
 
 Times = tuple[float, float]
@@ -35,7 +35,7 @@ def _in_order(times: Sequence[Times]) -> Iterator[Times]:
 
     As many as possible stay as they are, so that one wrong time moves one cue and not all that follow.
     """
-    for before, after in pairwise([-1, *_longest_rising([begins for begins, _ in times]), len(times)]):
+    for before, after in pairwise([-1, *_longest_ascending([begins for begins, _ in times]), len(times)]):
         limit = times[after][0] if after < len(times) else math.inf
         yield from _fitted(times[before + 1 : after], times[before] if before >= 0 else (0.0, 0.0), limit)
         yield from times[after : after + 1]
@@ -53,7 +53,7 @@ def _fitted(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Ti
         earliest = moved + step
 
 
-def _longest_rising(values: Sequence[float]) -> list[int]:
+def _longest_ascending(values: Sequence[float]) -> list[int]:
     """The indexes of a longest non-decreasing subsequence, by patience sorting."""
     tails: list[int] = []  # For each length, the index of the lowest value that ends a subsequence so long.
     previous: list[int] = []
@@ -71,18 +71,18 @@ def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
     """Where the clock restarts, as in a CTM of several recordings, shifts the later turns to follow on."""
     delay = latest = 0.0
     for before, turn in zip([None, *turns], turns, strict=False):
-        if before and _starts_again(before, turn):
+        if before and _clock_restarts(before, turn):
             delay = latest
         latest = max(latest, delay + (turn.ends or 0))
         yield _delayed(turn, delay) if delay else turn
 
 
-def _starts_again(before: RenderedTurn, turn: RenderedTurn) -> bool:
+def _clock_restarts(before: RenderedTurn, turn: RenderedTurn) -> bool:
     """Whether the clock has gone back by over half. Named speakers may overlap, so starts are compared."""
     if not (before.block.words and turn.block.words) or turn.block.cues:
         return False
     reached = before.begins if before.speaker or turn.speaker else before.ends
-    return 2 * (turn.begins or 0) + _SLACK < (reached or 0)
+    return 2 * (turn.begins or 0) + _ORDER_TOLERANCE < (reached or 0)
 
 
 def _delayed(turn: RenderedTurn, delay: float) -> RenderedTurn:

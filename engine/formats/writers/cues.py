@@ -24,7 +24,7 @@ LINE_LIMIT = 42
 SECONDS_LIMIT = 7.0
 NO_TIMES = "ELAN and subtitles need times, and this transcript has none; align it with its recording first"
 
-_PAUSE = 1.0
+_PAUSE_SECONDS = 1.0
 # Unicode's line breaking: after a Tibetan syllable or an ideograph, but never before a closing mark.
 _MAY_BREAK = (
     r"(?<=[[\p{lb=BA}\p{lb=ID}\p{lb=CJ}\p{lb=EX}\p{lb=CL}\p{lb=NS}\p{lb=ZW}]--\p{ASCII}])"
@@ -99,7 +99,7 @@ def _cut(stretches: Sequence[_Stretch], shows_names: bool) -> list[Subtitle]:
                 words[turn.number] = list(turn.words())
             indent = min(len(turn.speaker) + 2, LINE_LIMIT // 2) if shows_names and turn.speaker else 0
             tokens = _tokens(stretch, words[turn.number], begins, ends)
-            parts = list(_lengthened(list(_readable(turn.view.text, tokens, indent)), following))
+            parts = list(_lengthened(list(_readable_cues(turn.view.text, tokens, indent)), following))
         for part in parts:
             if text := _GAP.sub(" ", printable(turn.view.text[part.start : part.end])).strip():
                 if not (result and _shares_cue(stretch, result[-1])):
@@ -210,34 +210,38 @@ def _ends_cue(text: str) -> bool:
     return ends_sentence(text.replace("…", "."))
 
 
-def _readable(text: str, tokens: Iterator[TimedWord], indent: int) -> Iterator[TimedWord]:
+def _readable_cues(text: str, tokens: Iterator[TimedWord], indent: int) -> Iterator[TimedWord]:
     """Groups tokens into cues that end at a pause or a sentence, or at a comma or word if too long."""
-    held: list[TimedWord] = []
+    pending: list[TimedWord] = []
 
     def taken(count: int) -> TimedWord:
-        cue = TimedWord(held[0].start, held[count - 1].end, held[0].begins, held[count - 1].ends)
-        del held[:count]
+        cue = TimedWord(pending[0].start, pending[count - 1].end, pending[0].begins, pending[count - 1].ends)
+        del pending[:count]
         return cue
 
     def overflows(token: TimedWord) -> bool:
-        first, *second = lines(text[held[0].start : token.end], indent)
+        first, *second = lines(text[pending[0].start : token.end], indent)
         too_wide = max([indent + len(first), *map(len, second)]) > LINE_LIMIT
-        return too_wide or token.ends - held[0].begins > SECONDS_LIMIT
+        return too_wide or token.ends - pending[0].begins > SECONDS_LIMIT
 
     for token in tokens:
-        if held:
-            said = text[held[0].start : held[-1].end]
+        if pending:
+            said = text[pending[0].start : pending[-1].end]
             finished = len(said) >= LINE_LIMIT // 2 and _ends_cue(said)
-            if finished or token.begins - held[-1].ends >= _PAUSE or "\n" in text[held[-1].end : token.start]:
-                yield taken(len(held))
-        while held and overflows(token):
-            clauses = [count for count, word in enumerate(held, 1) if text[word.end - 1] in _CLAUSE_ENDS]
-            if clauses and clauses[-1] * 2 >= len(held):
+            if (
+                finished
+                or token.begins - pending[-1].ends >= _PAUSE_SECONDS
+                or "\n" in text[pending[-1].end : token.start]
+            ):
+                yield taken(len(pending))
+        while pending and overflows(token):
+            clauses = [count for count, word in enumerate(pending, 1) if text[word.end - 1] in _CLAUSE_ENDS]
+            if clauses and clauses[-1] * 2 >= len(pending):
                 yield taken(clauses[-1])
             else:
                 # A sentence's last word is not left to stand alone.
                 is_last = _ends_cue(text[token.start : token.end])
-                yield taken(len(held) // 2 + 1 if is_last else len(held))
-        held.append(token)
-    if held:
-        yield taken(len(held))
+                yield taken(len(pending) // 2 + 1 if is_last else len(pending))
+        pending.append(token)
+    if pending:
+        yield taken(len(pending))

@@ -21,7 +21,7 @@ _Annotation = tuple[int, int, str]
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
-    tiers = _tiers(replace(transcript, turns=tuple(_whole(transcript))), options)
+    tiers = _tiers(replace(transcript, turns=tuple(_with_turn_cues(transcript))), options)
     date = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
@@ -46,7 +46,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'.encode()
 
 
-def _whole(transcript: Transcript) -> Iterator[Turn]:
+def _with_turn_cues(transcript: Transcript) -> Iterator[Turn]:
     """Makes each turn that has no word or cue times a single cue, so that no times are invented in it."""
     for turn, following in pairwise([*transcript.turns, None]):
         assert turn is not None

@@ -34,7 +34,7 @@ _TABLE = (
     '<w:tblLayout w:type="fixed"/><w:tblCellMar><w:top w:w="80" w:type="dxa"/>'
     '<w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>'
 )
-_UNNUMBERED = "<w:suppressLineNumbers/>"
+_NO_LINE_NUMBER = "<w:suppressLineNumbers/>"
 _SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F5"/>'
 # In a table cell, a name has no space above it and is not kept with the next row.
 _IN_A_CELL = '<w:keepNext w:val="0"/><w:spacing w:before="0" w:line="276" w:lineRule="auto"/>'
@@ -53,8 +53,8 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         parts = _table_of_turns(stamped_turns(transcript, options), writer, options, width)
     else:
         parts = _running_text(stamped_turns(transcript, options), writer, options)
-    block = _block(details) if options.details else ""
-    body = paragraph("Title", run(title), _UNNUMBERED) + block + "".join(parts)
+    block = _details_block(details) if options.details else ""
+    body = paragraph("Title", run(title), _NO_LINE_NUMBER) + block + "".join(parts)
     if len(body.encode()) > _BODY_LIMIT:
         raise StetError(
             f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
@@ -80,13 +80,13 @@ def _details(transcript: Transcript, details: Details) -> dict[str, str]:
     return {field: one_line(text) for field, text in asdict(details).items()}
 
 
-def _block(details: Mapping[str, str]) -> str:
+def _details_block(details: Mapping[str, str]) -> str:
     lines = [
         run(f"{name.capitalize()}:\t", "DetailsLabel") + run(text) for name, text in details.items() if text
     ]
-    last = _UNNUMBERED + '<w:spacing w:after="280"/>'
+    last = _NO_LINE_NUMBER + '<w:spacing w:after="280"/>'
     return "".join(
-        paragraph("Details", line, last if number == len(lines) else _UNNUMBERED)
+        paragraph("Details", line, last if number == len(lines) else _NO_LINE_NUMBER)
         for number, line in enumerate(lines, 1)
     )
 

@@ -1,4 +1,4 @@
-"""A turn's speech as Word paragraphs, with stamps, tracked changes and comments."""
+"""Writes a turn's speech as Word paragraphs, with timestamps, tracked changes, comments and its language."""
 
 import re
 from bisect import bisect_left
@@ -12,11 +12,13 @@ from xml.sax.saxutils import escape
 
 import regex
 from docx.document import Document
+from docx.oxml.ns import qn
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.stamps import Stamp
 from engine.formats.writers.turns import RenderedTurn, printable
-from engine.formats.writers.word_language import set_languages
+from engine.text.language_codes import locale_of
+from engine.text.records import ENGLISH
 from engine.transcript.blocks import shifted
 from engine.transcript.languages import Languages
 from engine.transcript.model import Block
@@ -28,6 +30,10 @@ AUTHOR = "Stet"
 _RIGHT_TO_LEFT = regex.compile(r"\P{L}*[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _TEXT_NODE = re.compile(r"\t|[^\t]{1,100000}")
 """Matches a tab or a piece of text. Pieces are limited, since XML parsers refuse 10 MB in one element."""
+
+_EAST_ASIAN = ("ja", "ko", "zh")
+_COMPLEX = "ar arz bn ckb dv fa gu he hi km kn lo ml mr my ne pa ps sd si ta te th ug ur yi".split()
+"""Word stores three proofing languages: for East Asian scripts, complex scripts and all others."""
 
 
 class _Change(StrEnum):
@@ -157,3 +163,22 @@ def _replaced(block: Block, span: Span) -> str:
         if change.masks(item)
     )
     return render(Block(change.original, tuple(masked)), frozenset()).text
+
+
+def set_languages(document: Document, languages: Languages) -> list[str]:
+    """Make the main language the document's default. Returns the `w:lang` that each turn's runs need."""
+    own = list(languages.used)
+    # The last element takes effect: a template's Normal style overrides the file's defaults.
+    defaults = document.styles.element.xpath("w:docDefaults//w:lang | w:style[@w:styleId='Normal']//w:lang")
+    if defaults:
+        kind, locale = _setting(main := own.pop(0))
+        # A template's own variety, such as en-GB or de-AT, stays.
+        if defaults[-1].get(qn(kind), "").partition("-")[0] != main:
+            defaults[-1].set(qn(kind), locale)
+    elements = {code: '<w:lang {}="{}"/>'.format(*_setting(code)) for code in own}
+    return [elements.get(code, "") for code in languages.turns]
+
+
+def _setting(code: str) -> tuple[str, str]:
+    kind = "w:eastAsia" if code in _EAST_ASIAN else "w:bidi" if code in _COMPLEX else "w:val"
+    return kind, "en-US" if code == ENGLISH.code else locale_of(code)

@@ -6,7 +6,7 @@ from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.shared import Pt, RGBColor
 
-_INK = RGBColor(0x1F, 0x3A, 0x5F)
+_HEADING_COLOUR = RGBColor(0x1F, 0x3A, 0x5F)
 _GREY = RGBColor(0x5F, 0x66, 0x70)
 _KEPT_STYLES = {"Normal", "Default Paragraph Font", "Normal Table", "No List", "Title", "Title Char"}
 _KEPT_STYLES |= {"Heading 1", "Heading 1 Char", "Header", "Header Char", "Footer", "Footer Char"}
@@ -60,7 +60,7 @@ def complete_styles(document: Document) -> dict[str, str]:
     return ids
 
 
-def add_house_styles(document: Document) -> None:
+def add_default_styles(document: Document) -> None:
     """Gives python-docx's empty document Stet's default fonts, sizes and colours."""
     styles = document.styles
     for style in list(styles):
@@ -71,7 +71,7 @@ def add_house_styles(document: Document) -> None:
     for name, size in {"Normal": 11, "Title": 22, "Time": 9.5, "Turn Number": 9.5, "Footer": 9}.items():
         styles[name].font.size = Pt(size)
     for name in ("Title", "Speaker", "Table Heading", "Details Label"):
-        styles[name].font.color.rgb = _INK
+        styles[name].font.color.rgb = _HEADING_COLOUR
     for name in ("Time", "Turn Number", "Footer"):
         styles[name].font.color.rgb = _GREY
     for name in (wanted.name for wanted in _STYLES if wanted.spaces and wanted.name != "Title"):

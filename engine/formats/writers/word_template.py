@@ -23,7 +23,7 @@ from docx.shared import Inches, Mm, Twips
 from engine.errors import StetError
 from engine.formats.options import ExportOptions, Paper
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
-from engine.formats.writers.word_styles import add_house_styles
+from engine.formats.writers.word_styles import add_default_styles
 from engine.storage.atomic import cannot_read
 
 _PAPERS = {Paper.A4: (Mm(210), Mm(297)), Paper.LETTER: (Inches(8.5), Inches(11))}
@@ -50,7 +50,7 @@ PartFactory.part_type_for[CONTENT_TYPE.WML_DOCUMENT_MAIN.replace("document.main"
 
 def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datetime) -> Document:
     """Returns the document to export into. `fields` has the title and details for template placeholders."""
-    document = open_template(options.template) if options.template else _house_document()
+    document = open_template(options.template) if options.template else _default_document()
     section = document.sections[0]
     if options.paper or not (options.template and section.page_width and section.page_height):
         size = _PAPERS[options.paper or Paper.A4]
@@ -104,10 +104,10 @@ def open_template(path: Path) -> Document:
     return document
 
 
-def _house_document() -> Document:
+def _default_document() -> Document:
     document = docx.Document()
     _empty(document, keep_numbering=False)
-    add_house_styles(document)
+    add_default_styles(document)
     # With a version below 15, Word opens the file in Compatibility Mode.
     for setting in document.settings.element.iter(qn("w:compatSetting")):
         if setting.get(qn("w:name")) == "compatibilityMode":
@@ -165,27 +165,27 @@ def _without_old_title(document: Document) -> list[Any]:
     Returns the text nodes that held it.
     """
     old_title = _shortened(document.core_properties.title) if "Speech" in document.styles else ""
-    nodes = [nodes[0] for nodes in texts_in_margins(document) if old_title and nodes[0].text == old_title]
+    nodes = [nodes[0] for nodes in header_footer_texts(document) if old_title and nodes[0].text == old_title]
     for node in nodes:
         node.text = ""
     return nodes
 
 
 def _fill_placeholders(document: Document, fields: Mapping[str, str]) -> None:
-    for nodes in texts_in_margins(document):
+    for nodes in header_footer_texts(document):
         found = PLACEHOLDER.finditer(text_of(nodes))
         rewrite(nodes, [(*match.span(), fields[match[1].lower()]) for match in found])
 
 
-def margins(document: Document) -> list[Any]:
+def headers_and_footers(document: Document) -> list[Any]:
     """The parts of the file that are a header or a footer."""
     kinds = RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER
     return [link.target_part for link in document.part.rels.values() if link.reltype in kinds]
 
 
-def texts_in_margins(document: Document) -> Iterator[list[Any]]:
+def header_footer_texts(document: Document) -> Iterator[list[Any]]:
     """Yields the text, tab and break nodes of each paragraph in the headers and footers."""
-    for part in margins(document):
+    for part in headers_and_footers(document):
         paragraphs: dict[Any, list[Any]] = {}
         for node in part.element.iter(qn("w:t"), qn("a:t"), qn("w:tab"), qn("w:br")):
             if node.getparent().tag != qn("w:tabs"):

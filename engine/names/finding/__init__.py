@@ -1,1 +1,1 @@
-"""Finding what could identify someone, and what is still to be decided about it."""
+"""Finds unlisted names and other details that could identify someone, for the user to decide on."""

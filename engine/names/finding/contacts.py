@@ -25,7 +25,7 @@ _RULES = {
 }
 _CONTACT = regex.compile("|".join(f"({rule})" for rule in _RULES.values()), regex.IGNORECASE)
 _NO_PHONE = regex.compile(r"(?:(?:19|20)\d\d\W*)+|\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}|\d+\.\d+")
-"""Years, dates and decimals."""
+"""Matches years, dates and decimals, which can look like phone numbers."""
 
 
 def contacts(text: str) -> Iterator[tuple[int, int, Kind]]:

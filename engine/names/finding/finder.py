@@ -1,4 +1,4 @@
-"""What could identify someone in one text, beyond the names that are already dealt with."""
+"""Finds names and contact details in a text that are not yet on the list or decided."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from engine.text.records import conventions_of
 from engine.text.usage import Use, uses_in
 
 
-class Sighting(NamedTuple):
+class PossibleName(NamedTuple):
     start: int
     end: int
     kind: Kind
@@ -25,16 +25,16 @@ class Sighting(NamedTuple):
 
 
 class Settled(NamedTuple):
-    """A stretch that the list or a decision covers."""
+    """A span of text that the list or a user's decision already covers."""
 
     start: int
     end: int
     entry: Pseudonym | None
-    """None if it stays as it is."""
+    """The entry that replaces the span, or None if the span is kept."""
 
 
 class Finder:
-    """For the texts of one transcript."""
+    """Finds possible names in the texts of one transcript, using what its other texts show."""
 
     def __init__(self, listed: Sequence[Pseudonym], speakers: Iterable[str], texts: Iterable[str]) -> None:
         replaced = [entry for entry in listed if not entry.is_kept and not entry.is_term]
@@ -48,8 +48,9 @@ class Finder:
 
     def find(
         self, text: str, settled: Sequence[Settled], is_cased: Callable[[int], bool], language: str
-    ) -> Iterator[Sighting]:
-        """`is_cased` says whether the writer used capitals near an offset."""
+    ) -> Iterator[PossibleName]:
+        """Yields the possible names outside `settled`. `is_cased` tells if the text has capitals near an
+        offset."""
         uses = self._uses.get(text) or uses_in(text)
         ends = [use.end for use in uses]
 
@@ -59,7 +60,7 @@ class Finder:
                 last += 1
             return range(first, last)
 
-        # A word is covered if no more than an affix is left of it. An address must go as a whole.
+        # A word counts as covered if at most an affix of it is left. An address must be covered entirely.
         covered: dict[int, Pseudonym | None] = {}
         whole: set[int] = set()
         for stretch in settled:
@@ -74,7 +75,7 @@ class Finder:
         for start, end, kind in contacts(text):
             in_contacts.update(words := within(start, end))
             if not whole.issuperset(words):
-                yield Sighting(start, end, kind)
+                yield PossibleName(start, end, kind)
 
         likes: dict[int, Pseudonym | None] = {}
         for words, part in self._mishearings.find(uses):
@@ -100,7 +101,7 @@ class Finder:
                 kind = kind_of(
                     uses[words.start : words.stop], uses[words.start - 1].key if words.start else ""
                 )
-                yield Sighting(uses[words.start].start, uses[words[-1]].end, kind, like)
+                yield PossibleName(uses[words.start].start, uses[words[-1]].end, kind, like)
 
     def _name_words(
         self, text: str, uses: Sequence[Use], sure: set[int], is_cased: Callable[[int], bool], language: str
@@ -111,8 +112,8 @@ class Finder:
             return sure | self._nouns[language].name_words(text, uses, is_cased)
         sure = sure.union(capitalised(uses))
         found = name_words(text, uses, sure, self._known, is_cased)
-        doubted = (index for index in found - sure if is_cased(uses[index].start))
-        return found - {index for index in doubted if is_plain_word(uses[index], language)}
+        uncertain = (index for index in found - sure if is_cased(uses[index].start))
+        return found - {index for index in uncertain if is_plain_word(uses[index], language)}
 
 
 def _forms(name: str) -> list[str]:
@@ -122,7 +123,7 @@ def _forms(name: str) -> list[str]:
 
 
 def _touching(uses: Sequence[Use], words: range) -> Iterator[int]:
-    """The words on each side that no mark parts from these."""
+    """Yields the indices of the neighbouring words that no mark separates from these."""
     if not uses[words.start].mark:
         yield words.start - 1
     if words.stop < len(uses) and not uses[words.stop].mark:

@@ -29,7 +29,7 @@ _BEFORE_PLACE = frozenset(("in", "from", "near"))
 
 
 def kind_of(name: Sequence[Use], before: str) -> Kind:
-    """`before` is the key of the word that leads to the name."""
+    """Guesses what kind of thing a name refers to. `before` is the key of the previous word."""
     if ENGLISH.is_title(before):
         return Kind.PERSON
     if head := next((HEADS[use.key] for use in reversed(name) if use.key in HEADS), None):

@@ -1,4 +1,4 @@
-"""Words that sound like a listed name, as a recogniser or a typist may have got it wrong."""
+"""Finds words that sound like a listed name, which ASR or a typist may have got wrong."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,10 +11,10 @@ from engine.names.spellings import folded
 from engine.text.usage import Use, english_usage
 
 _SPELT_ALIKE, _SOUNDS_ALIKE = 80, 50
-"""The least likeness of the letters, out of 100: alone, and where the two also sound the same."""
+"""The least string similarity, out of 100, for a match by spelling alone and for one that sounds alike."""
 _MOST_WORDS, _LONG_NAME = 3, 6
-_EVERYDAY = 1 / 40_000
-"""A word that is this common is no mishearing by itself."""
+_EVERYDAY_FREQUENCY = 1 / 40_000
+"""A single word with at least this relative frequency is never taken for a misheard name."""
 
 
 class Mishearings:
@@ -27,7 +27,7 @@ class Mishearings:
         self._seen: dict[str, tuple[float, str]] = {}
 
     def find(self, uses: Sequence[Use]) -> Iterator[tuple[range, Pseudonym]]:
-        """Runs of words, the best likeness first, with no overlap."""
+        """Yields runs of words that resemble a listed name, best match first, without overlaps."""
         usage, found = english_usage(), []
         for first in range(len(uses) if self._entries else 0):
             for last in range(first + 1, min(first + _MOST_WORDS, len(uses)) + 1):
@@ -35,7 +35,7 @@ class Mishearings:
                 if last > first + 1 and uses[last - 1].mark:
                     break
                 if last == first + 1:
-                    is_odd = usage.rate(keys[0]) < _EVERYDAY and len(keys[0]) > 2
+                    is_odd = usage.rate(keys[0]) < _EVERYDAY_FREQUENCY and len(keys[0]) > 2
                 else:
                     is_odd = not usage.common.issuperset(keys) and sum(map(len, keys)) >= _LONG_NAME
                 if is_odd and (best := self._nearest("".join(keys)))[1]:
@@ -58,5 +58,5 @@ class Mishearings:
 
 
 def _sound(letters: str) -> str:
-    """Metaphone keeps a Y before a vowel, which parts "Reyes" from "rays"."""
+    """Returns a Metaphone code. An inner Y is read as I, so that "Reyes" and "rays" get the same code."""
     return metaphone(letters[:1] + letters[1:].replace("y", "i"))

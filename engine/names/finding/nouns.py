@@ -23,26 +23,26 @@ from resources import resource
 Features = dict[str, float]
 
 _LEAST_LOG_ODDS, _LEAST_AFTER_NAME = -1.5, -4.0
-"""From which a word is listed. Many a surname is a noun, so it takes less straight after a name."""
+"""The log-odds from which a word is reported. It is lower right after a name, as many surnames are nouns."""
 _ADJECTIVE = re.compile(r"\w{2,}e[mnrs]?")
 _MOST_ADJECTIVES = 2
 _PLURALS = ("e", "en", "n", "er", "ern", "es", "s")
 _SHORTEST_HEAD, _SHORTEST_FRONT = 4, 3
 _LONGEST_WORD, _LONGEST_ACRONYM = 60, 5
-_MOST_USES = 5.0
-"""As a logarithm. More uses than this say no more."""
+_MAX_LOG_COUNT = 5.0
+"""The cap on the logarithm of a word's count."""
 _EVERYDAY_USES = 200
 """A word that the corpora have this often in lower case is no name unless it has a capital."""
 _key = lru_cache(maxsize=1 << 16)(folded)
 
 
 def weights_file(language: str) -> Path:
-    """It has the weights for "cased" and for "bare" text."""
+    """Returns the path of the regression's weights, which has a set for "cased" and one for "bare" text."""
     return resource("names", f"{language}-weights.json")
 
 
-def _leader_of(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
-    """The `folded` word before this one, or the determiner before its adjectives."""
+def _word_before(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
+    """Returns the `folded` word before this one, or the determiner before its adjectives."""
     for before in range(index - 1, max(index - 2 - _MOST_ADJECTIVES, -1), -1):
         key = _key(uses[before].form)
         is_title_dot = before == index - 1 and key in grammar.titles and len(key) <= 2
@@ -56,7 +56,7 @@ def _leader_of(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
 
 
 class Nouns:
-    """For the texts of one transcript."""
+    """Tells names from capitalised nouns in the texts of one transcript."""
 
     def __init__(self, language: str, texts: Iterable[Sequence[Use]]) -> None:
         self._language, self._grammar = language, grammar_of(language)
@@ -65,7 +65,7 @@ class Nouns:
         self._titled: set[str] = set()
         for uses in texts:
             for index, use in enumerate(uses):
-                leader = _leader_of(uses, index, self._grammar)
+                leader = _word_before(uses, index, self._grammar)
                 self._uses[use.key] += 1
                 self._after_article[use.key] += leader in self._grammar.articles
                 self._after_determiner[use.key] += leader in self._grammar.determiners
@@ -73,7 +73,7 @@ class Nouns:
                     self._titled.add(use.key)
 
     def name_words(self, text: str, uses: Sequence[Use], is_cased: Callable[[int], bool]) -> set[int]:
-        """The places in `uses` of the words that may be names, or parts of one."""
+        """Returns the indices in `uses` of the words that may be names, or parts of one."""
         odds = {index: self._log_odds(uses, index, is_cased) for index in range(len(uses))}
         found = {index for index, value in odds.items() if value >= _LEAST_LOG_ODDS}
         heads = self._grammar.places | self._grammar.organisations
@@ -87,7 +87,7 @@ class Nouns:
         return found
 
     def _is_genitive(self, use: Use) -> bool:
-        """So of "Annas", and not of "Thomas"."""
+        """Whether the word is a name with a genitive s: true for "Annas", but not for "Thomas"."""
         stem = use.form.removesuffix("s")
         return counts_of(stem, self._language).name > counts_of(use.form, self._language).name
 
@@ -98,7 +98,7 @@ class Nouns:
             return -inf
         is_titled = (
             use.key in self._titled
-            and _leader_of(uses, index, self._grammar) not in self._grammar.determiners
+            and _word_before(uses, index, self._grammar) not in self._grammar.determiners
         )
         if cased and is_titled:
             return inf
@@ -114,9 +114,10 @@ class Nouns:
         return (cased and use.mark != OPENS) or counts_of(key, self._language).lower < _EVERYDAY_USES
 
     def features(self, uses: Sequence[Use], index: int, *, is_counted: bool = True) -> Features:
-        """Fitting also passes `is_counted` as false, to learn about words that the corpora lack."""
+        """Returns the word's features. With `is_counted` false, as in fitting, it is treated as an unseen
+        word."""
         use, grammar = uses[index], self._grammar
-        leader, total = _leader_of(uses, index, grammar), self._uses[use.key] + 1
+        leader, total = _word_before(uses, index, grammar), self._uses[use.key] + 1
         before = uses[index - 1] if index and not use.mark else None
         after = uses[index + 1] if index + 1 < len(uses) and not uses[index + 1].mark else None
         return _word_features(composed_lower(use.form), self._language, is_counted) | {
@@ -187,12 +188,12 @@ def _is_name(key: str, language: str) -> bool:
 
 
 def _scaled(count: int) -> float:
-    return min(log1p(count), _MOST_USES) / 2
+    return min(log1p(count), _MAX_LOG_COUNT) / 2
 
 
 @cache
 def _places(language: str) -> frozenset[str]:
-    """Countries and large cities, which often take an article as a noun does."""
+    """Returns the names of countries and large cities, which often take an article as a noun does."""
     from babel import Locale
 
     locale = Locale(language)

@@ -1,4 +1,4 @@
-"""Which words of a text are proper names, with capitals to go by or without."""
+"""Finds the proper names in a text, with or without capitals to go by."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -12,33 +12,34 @@ from engine.names.vocabulary import COUNTED, counts_of, dictionary_of
 from engine.text.records import ENGLISH
 from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted, uses_in
 
-_LEAST_ODDS = 0.5
-"""At these odds of being a name, a word is listed."""
-_BESIDE_NAME = 4
+_REPORT_ODDS = 0.5
+"""The odds of being a name from which a word is reported."""
+_BESIDE_NAME_FACTOR = 4
 """A word next to a name is this many times likelier to be one."""
 _LEAST_PRIOR_BESIDE = 0.03
-_LOWER_CASE = 0.03
-"""A word without its capital, in text that has capitals, is this many times as likely."""
-_OPENING = 3
-"""Likewise for a word that opens a sentence."""
-_KNOWN = 10
-"""For a word that is a name elsewhere in the transcript."""
-_TRUST_IN_NEIGHBOURS = 0.6
-"""The power to which their evidence is raised, since the two sides are not independent."""
-_UNSEEN = {True: (0.2, 1.0), False: (0.5, 0.3)}
-"""The uses as a name and as a word that are added to any word's, by whether the dictionary has it."""
-_HOPELESS = 0.002
-"""Below these odds from its counts alone, only a capital makes a word a name."""
-_DICTIONARY_WORD = 0.3
-"""Such a word owes most of its capitals to longer names, like "Board of Trade"."""
-_PAIR, _PAIR_USES = 2, 20
-"""Two words are a name if they mostly have capitals: this many times as often, and more for common words."""
-_RARELY = 0.02
+_LOWER_CASE_FACTOR = 0.03
+"""The factor on the odds of a lower-case word, in text that has capitals."""
+_OPENING_FACTOR = 3
+"""The factor on the odds of a capitalised word that opens a sentence."""
+_KNOWN_FACTOR = 10
+"""The factor on the odds of a word that is a name elsewhere in the transcript."""
+_CONTEXT_EXPONENT = 0.6
+"""The exponent on the context's likelihood ratio, since the words on the two sides are not independent."""
+_SMOOTHING = {True: (0.2, 1.0), False: (0.5, 0.3)}
+"""Smoothing counts added to a word's uses as a name and as a word, by whether the dictionary has it."""
+_MIN_PRIOR_ODDS = 0.002
+"""A word with lower prior odds than these is taken for a name only if it has a capital."""
+_DICTIONARY_FACTOR = 0.3
+"""The factor on the odds of a dictionary word, whose capitals mostly come from names like "Board of
+Trade"."""
+_PAIR_RATIO, _PAIR_USES = 2, 20
+"""A pair of words is a name if it is capitalised this many times as often, plus a margin for common words."""
+_RARE_NAME_SHARE = 0.02
 _LINKS = frozenset((" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon "))
 
 
 def capitalised(uses: Sequence[Use]) -> Iterator[int]:
-    """The words that have a capital inside a sentence."""
+    """Yields the indices of the words that have a capital inside a sentence."""
     for index, use in enumerate(uses):
         if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
             yield index
@@ -51,29 +52,35 @@ def name_words(
     known: Container[str],
     is_cased: Callable[[int], bool],
 ) -> set[int]:
-    """The places in `uses` of the words that may be names, or parts of one.
+    """Returns the indices in `uses` of the words that may be names, or parts of one.
 
-    Those in `sure` are. `known` has the keys of the transcript's other names, and `is_cased` says whether the
-    writer used capitals near an offset.
+    The indices in `sure` are always included. `known` has the keys of the transcript's other names, and
+    `is_cased` says whether the writer used capitals near an offset.
     """
     usage, found, odds = english_usage(), set(sure), dict[int, float]()
     for index, use in enumerate(uses):
-        if index in found or (prior := _prior_odds(use.key)) < _HOPELESS or text.startswith("- ", use.end):
+        if (
+            index in found
+            or (prior := _prior_odds(use.key)) < _MIN_PRIOR_ODDS
+            or text.startswith("- ", use.end)
+        ):
             continue
-        prior *= usage.fit(uses, index, is_punctuated(text, use.start)) ** _TRUST_IN_NEIGHBOURS
+        prior *= usage.fit(uses, index, is_punctuated(text, use.start)) ** _CONTEXT_EXPONENT
         if is_cased(use.start):
-            prior *= _OPENING if use.is_capitalised else _LOWER_CASE
+            prior *= _OPENING_FACTOR if use.is_capitalised else _LOWER_CASE_FACTOR
         if use.key in known and use.is_capitalised:
-            prior *= _KNOWN
+            prior *= _KNOWN_FACTOR
         odds[index] = prior
-    found.update(index for index, value in odds.items() if value >= _LEAST_ODDS)
+    found.update(index for index, value in odds.items() if value >= _REPORT_ODDS)
     seeds = set(found)
     for index in range(1, len(uses)):
         before, use = uses[index - 1], uses[index]
         if use.mark:
             continue
         pair = usage.counts(f"{before.key} {use.key}")
-        is_pair = pair.name > _PAIR * pair.word + _PAIR_USES * usage.common.issuperset((before.key, use.key))
+        is_pair = pair.name > _PAIR_RATIO * pair.word + _PAIR_USES * usage.common.issuperset(
+            (before.key, use.key)
+        )
         for one, other in ((index - 1, index), (index, index - 1)):
             is_head = one == index and use.key in HEADS and other in found
             belongs = (is_pair or is_head) and (uses[one].is_capitalised or not is_cased(use.start))
@@ -83,17 +90,17 @@ def name_words(
 
 
 def is_plain_word(use: Use, language: str) -> bool:
-    """Whether the counts of another language than English show that it is no name, in text with capitals."""
+    """Whether the counts of a language other than English show that this word, in cased text, is no name."""
     word = re.split("['’]", use.form)[-1]
     if language not in COUNTED or not is_word(word, language) or use.key in any_grammar().particles:
         return False
-    return word.islower() or counts_of(word, language).name_share < _RARELY
+    return word.islower() or counts_of(word, language).name_share < _RARE_NAME_SHARE
 
 
 def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Container[int]) -> Iterator[range]:
-    """The words as whole names, without titles: "Ana Reyes", "Bank of Spain".
+    """Groups the words into whole names without titles, such as "Ana Reyes" or "Bank of Spain".
 
-    Those in `parts` belong to a known name, so they count however ordinary they look.
+    The words in `parts` belong to a known name, so they count however ordinary they look.
     """
     found: list[range] = []
     for index in sorted(words):
@@ -106,11 +113,11 @@ def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Contain
             found[-1] = range(found[-1].start, index + 1)
         elif not (ENGLISH.is_title(uses[index].key) and uses[index].key not in ("st", "mt")):
             found.append(range(index, index + 1))
-    return (item for item in found if any(index in parts or _says_something(uses, index) for index in item))
+    return (item for item in found if any(index in parts or _could_identify(uses, index) for index in item))
 
 
 def label_names(words: str) -> Iterator[tuple[int, int]]:
-    """What a file's name shows besides English usage: "Rose" by its capital, and other scripts."""
+    """Yields further possible names in a file name: capitalised ones like "Rose", and non-ASCII words."""
     for use in uses_in(words):
         counts = english_usage().counts(use.key)
         is_personal = use.form.istitle() and counts.is_personal and counts.name_share > OFTEN_A_NAME
@@ -120,11 +127,11 @@ def label_names(words: str) -> Iterator[tuple[int, int]]:
 
 
 def _may_join(use: Use, odds: float) -> bool:
-    return odds * _BESIDE_NAME >= _LEAST_ODDS and _prior_odds(use.key) >= _LEAST_PRIOR_BESIDE
+    return odds * _BESIDE_NAME_FACTOR >= _REPORT_ODDS and _prior_odds(use.key) >= _LEAST_PRIOR_BESIDE
 
 
-def _says_something(uses: Sequence[Use], index: int) -> bool:
-    """Not so of "School", "Chair", or a stray capital on "So", but so of "Mrs Hill" and "ask Will"."""
+def _could_identify(uses: Sequence[Use], index: int) -> bool:
+    """Whether a word could identify someone: "Mrs Hill" and "ask Will" do, but "School" or "So" do not."""
     use = uses[index]
     is_titled = index > 0 and use.is_capitalised and ENGLISH.is_title(uses[index - 1].key)
     if use.mark != OPENS and (is_titled or use.form == "Will"):
@@ -135,16 +142,16 @@ def _says_something(uses: Sequence[Use], index: int) -> bool:
 
 
 def _is_everyday(key: str) -> bool:
-    return key in english_usage().common and _prior_odds(key) < _HOPELESS
+    return key in english_usage().common and _prior_odds(key) < _MIN_PRIOR_ODDS
 
 
 @lru_cache(maxsize=1 << 16)
 def _prior_odds(key: str) -> float:
     if len(key) < 2 or key in NO_NAMES or not key.isascii() or ENGLISH.is_backchannel(key):
         return 0.0
-    counts, (name, word) = english_usage().counts(key), _UNSEEN[key in _dictionary()]
+    counts, (name, word) = english_usage().counts(key), _SMOOTHING[key in _dictionary()]
     odds = (counts.name + name) / (counts.word + word)
-    return odds * _DICTIONARY_WORD if key in _dictionary() and not counts.is_personal else odds
+    return odds * _DICTIONARY_FACTOR if key in _dictionary() and not counts.is_personal else odds
 
 
 @cache

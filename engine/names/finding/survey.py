@@ -1,4 +1,4 @@
-"""Every name in a transcript, with its uses and what an export would do with each."""
+"""Lists every name in a transcript, with its uses and what an export would do with each."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -8,10 +8,10 @@ from functools import partial
 
 from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import contacts
-from engine.names.finding.finder import Finder, Settled, Sighting
+from engine.names.finding.finder import Finder, PossibleName, Settled
 from engine.names.finding.kinds import Kind, kind_of
 from engine.names.finding.proper import label_names
-from engine.names.homonyms import DOUBTFUL, LEAST_CHANCE, has_capitals
+from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals
 from engine.names.matching import Mention, Names, Pseudonym
 from engine.names.mentions import Run, runs_of
 from engine.names.parts import is_role, name_parts
@@ -25,7 +25,7 @@ from engine.transcript.model import Transcript
 from engine.transcript.view import View, render
 
 _BEFORE, _AFTER = 60, 60
-"""How much of the text on each side a passage shows."""
+"""How many characters of context are shown before and after a name."""
 _MOST_NAMED = 8
 _SPEAKER, _TITLE, _FILE_NAME = "speaker", "title", "file name"
 
@@ -36,16 +36,17 @@ class Occurrence:
     text: str
     after: str
     stand_in: str | None = None
-    """What an export would put in its place."""
+    """The text that an export would put in its place, if any."""
     is_open: bool = True
-    """Nobody has decided on it, or it is listed and may be only the same word."""
+    """Whether the user has yet to decide on it: it is unlisted, or may be a listed name or an ordinary
+    word."""
     is_decided: bool = False
-    """By the user, for this use alone."""
+    """Whether the user has made a decision on this single use."""
     is_word: bool = False
     stretches: tuple[Stretch, ...] = ()
-    """Where it is, if that is in the speech."""
+    """Its spans in the speech. This is empty for a use elsewhere."""
     place: str = ""
-    """Where else it is: speaker, comment, title, details or file name."""
+    """For a use outside the speech, where it is: speaker, comment, title, details or file name."""
 
 
 @dataclass(slots=True)
@@ -53,7 +54,7 @@ class Candidate:
     name: str
     kind: Kind
     entry: Pseudonym | None = None
-    """Its line in the list."""
+    """The name's entry in the list of pseudonyms, if it has one."""
     like: Pseudonym | None = None
     """A listed name that it may be a part or a mishearing of."""
     occurrences: list[Occurrence] = field(default_factory=list)
@@ -66,7 +67,7 @@ class Candidate:
 
     @property
     def label(self) -> str:
-        """With the place of its first open use, unless that is the speech."""
+        """The name for a message, with the place of its first undecided use if that is not the speech."""
         place = next((item.place for item in self.occurrences if item.is_open), "")
         return f"{self.name} ({place})" if place else self.name
 
@@ -76,7 +77,7 @@ class Candidate:
 
     @property
     def missed(self) -> int:
-        """How many of the open uses an export would show, or a line in the list would settle."""
+        """How many undecided uses an export would show, or a new entry in the list would settle."""
         return sum(item.is_open and not (item.stand_in and self.entry) for item in self.occurrences)
 
     @property
@@ -93,9 +94,9 @@ def survey(
     file_stem: str = "",
     details: Details | None = None,
 ) -> list[Candidate]:
-    """All that an export could show: speakers first, then the commonest. Those that are `open` are undecided.
+    """Returns all the possible names that an export could show: speakers first, then the commonest.
 
-    `file_stem` is what its exports are named after, with the real names still in it.
+    `file_stem` is the file name that exports are named after, with any real names still in it.
     """
     runs = [(run, render(run.whole, features)) for run in runs_of(transcript)]
     speakers = _named_speakers(transcript)
@@ -119,7 +120,8 @@ def survey(
 def survey_heading(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> list[Candidate]:
-    """Of what an export has besides the transcript: its title, Word's details, and its file's name."""
+    """Like `survey`, for an export's text outside the transcript: the title, Word's details, the file
+    name."""
     finder = Finder(listed, _named_speakers(transcript), ())
     found = _Survey(Names(listed), finder, languages_of(transcript).used[0])
     found.add_heading(options.title or transcript.title, options.details, file_stem)
@@ -132,7 +134,7 @@ def _named_speakers(transcript: Transcript) -> list[str]:
 
 
 def undecided_note(candidates: Iterable[Candidate]) -> str | None:
-    """What to say of an export, without its last period. None if everything is decided."""
+    """Returns a warning about the undecided names, without a final period, or None if there are none."""
     labels: dict[str, str] = {}
     for item in candidates:
         if item.open:
@@ -146,7 +148,7 @@ def undecided_note(candidates: Iterable[Candidate]) -> str | None:
 
 
 def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
-    """The names that an export would show and nobody has kept, of one transcript or many. Commonest first."""
+    """Counts the names that an export would show although nobody chose to keep them, commonest first."""
     counts, spelling = Counter[str](), dict[str, str]()
     for item in candidates:
         counts[spelling.setdefault(_key(item.name), item.name)] += item.missed
@@ -155,7 +157,7 @@ def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
 
 class _Survey:
     def __init__(self, names: Names, finder: Finder, language: str) -> None:
-        """`language` is the transcript's main one, and holds for all but its speech."""
+        """`language` is the transcript's main language, which is used for all text other than speech."""
         self._names, self._finder, self._language = names, finder, language
         self._entries = {entry.name: entry for entry in names.entries}
         self.candidates: dict[str, Candidate] = {}
@@ -180,7 +182,7 @@ class _Survey:
         mentions = _without_lookalikes(mentions)
         for item in mentions:
             self._add_mention(item, Occurrence(*_passage(text, item.start, item.end), place=place))
-        # These have capitals on words that are no names.
+        # Titles and file names capitalise ordinary words too, so they are searched in lower case.
         is_heading = place in (_TITLE, _FILE_NAME)
         read = text.lower() if is_heading and len(text.lower()) == len(text) else text
         settled = list(self._settled(mentions))
@@ -196,13 +198,15 @@ class _Survey:
         self._add_export_name(export_stem)
 
     def add_replaced_in_file_name(self, stem: str) -> None:
-        """These are never open, since the export's name no longer has them."""
+        """Adds the listed names in the input's file name. They need no decision, since exports replace
+        them."""
         for item in _without_lookalikes(self._names.file_name_mentions(stem)):
             use = Occurrence(*_passage(stem, item.start, item.end), place=_FILE_NAME)
             self._add_mention(replace(item, form=""), use)
 
     def _add_export_name(self, stem: str) -> None:
-        """The name is final, so the stand-ins in it are passed over, and a listed name in it is open."""
+        """Adds the names in the export's own file name. Stand-ins are skipped, and listed names are
+        undecided."""
         letters = list(stem)
         for item in Spellings([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
@@ -216,7 +220,7 @@ class _Survey:
                 self._add(Occurrence(*_passage(words, start, end), place=_FILE_NAME), Kind.PERSON)
 
     def add_speech(self, run: Run, view: View, features: Set[Feature], languages: Sequence[str]) -> None:
-        """`languages` has each turn's. The run is searched in the commonest."""
+        """Adds the names in a run of turns, which is searched in the commonest of the turns' `languages`."""
         language = Counter(languages).most_common(1)[0][0]
 
         def stretches(start: int, end: int) -> tuple[Stretch, ...]:
@@ -248,10 +252,13 @@ class _Survey:
                 use = Occurrence(*_passage(own, start, end), stretches=stretches(start, end))
                 self._add(use, kind, like=like)
 
-    def _hidden(self, own: str, view: View, settled: Sequence[Settled], language: str) -> Iterator[Sighting]:
-        """What the suggestions may hide, by offsets of the text without them.
+    def _hidden(
+        self, own: str, view: View, settled: Sequence[Settled], language: str
+    ) -> Iterator[PossibleName]:
+        """Finds what the suggestions may hide from the rendered text, by offsets in the stored text.
 
-        Added commas can break up a phone number, and tracked changes, JSON and projects hold struck words.
+        Added commas can break up a phone number, and tracked changes, JSON and projects contain removed
+        words.
         """
         broken = [(start, end) for start, end, _ in contacts(own)] if view.spans else []
         struck = [(item.start, item.end) for span in view.spans if (item := span.suggestion).replaces_words]
@@ -259,7 +266,7 @@ class _Survey:
             first = bisect_right(settled, start, key=lambda item: item.end)
             last = bisect_left(settled, end, key=lambda item: item.start)
             inside = [Settled(low - start, high - start, entry) for low, high, entry in settled[first:last]]
-            # A few words alone are judged as bare text.
+            # A few words out of context are judged as text without capitals.
             for seen in self._finder.find(own[start:end], inside, lambda _: False, language):
                 yield seen._replace(start=start + seen.start, end=start + seen.end)
 
@@ -272,10 +279,10 @@ class _Survey:
     def _add_mention(self, mention: Mention, use: Occurrence) -> None:
         entry = self._entries.get(mention.name)
         is_kept = entry is not None and entry.is_kept
-        # A doubt is settled by a decision on that use, which only speech can have, or by listing the form.
+        # The user can settle a question only by deciding on a use in the speech, or by listing the form.
         can_decide = bool(use.stretches or mention.form)
-        is_open = can_decide and not is_kept and DOUBTFUL[0] < mention.chance < DOUBTFUL[1]
-        is_word = mention.chance < LEAST_CHANCE
+        is_open = can_decide and not is_kept and ASK_RANGE[0] < mention.probability < ASK_RANGE[1]
+        is_word = mention.probability < REPLACE_THRESHOLD
         if not (is_kept and is_word):
             use = replace(
                 use,
@@ -313,13 +320,13 @@ def _without_lookalikes(mentions: Iterable[Mention]) -> list[Mention]:
 
 
 def _key(name: str) -> str:
-    """The same for every spelling of a name. A tag is another thing than the name in it."""
+    """Returns a key that is the same for every spelling of a name. A #tag or @handle has its own key."""
     sign = name[0] if name.startswith(("#", "@")) else ""
     return sign + folded(name)
 
 
 def _passage(text: str, start: int, end: int) -> tuple[str, str, str]:
-    """The stretch and the whole words around it, on one line."""
+    """Returns the text before, of and after a span, cut at whole words and on one line."""
     before, after = text[max(start - _BEFORE, 0) : start], text[end : end + _AFTER]
     if start > _BEFORE:
         before = "…" + before.split(" ", 1)[-1]

@@ -37,13 +37,18 @@ class Decoder:
         cuts: Mapping[int, float],
         terms: Terms,
         request: Request,
-        chances: Probabilities,
+        probabilities: Probabilities,
         second_opinion: Probabilities | None,
         reread: Reread,
         heard: AsrComparison | None,
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
-        self._words, self._cuts, self._chances, self._second_opinion = words, cuts, chances, second_opinion
+        self._words, self._cuts, self._probabilities, self._second_opinion = (
+            words,
+            cuts,
+            probabilities,
+            second_opinion,
+        )
         self._marks = Marks(words, cuts, request, heard)
         self._casing = Casing(words, self._marks, terms, request)
         self._signs = QuestionSigns(words, self._marks)
@@ -57,8 +62,8 @@ class Decoder:
 
     def advance(self) -> tuple[list[Suggestion], list[Check]]:
         """The suggestions and checks for the next stretch of words."""
-        opinions = filter(None, (self._chances, self._second_opinion))
-        scored = min(chances.advance(self._scored) for chances in opinions)
+        opinions = filter(None, (self._probabilities, self._second_opinion))
+        scored = min(probabilities.advance(self._scored) for probabilities in opinions)
         self._choose(slice(self._scored, scored))
         at = slice(self.done, scored if scored == len(self._words) else max(scored - _LOOK_AHEAD, self.done))
         self._scored, self.done = scored, at.stop
@@ -67,12 +72,12 @@ class Decoder:
         replacements += (
             it for it in self._misheard.suggestions(at) if taken.isdisjoint(range(it.start, it.end))
         )
-        doubts = [
+        word_checks = [
             check for check in self._misheard.checks(at) if taken.isdisjoint(range(check.start, check.end))
         ]
         # A word that may be misheard gets no second check on whether it is a name.
-        doubted = {offset for check in doubts for offset in range(check.start, check.end)}
-        names = [check for check in self._casing.checks(at) if check.start not in doubted]
+        checked_offsets = {offset for check in word_checks for offset in range(check.start, check.end)}
+        names = [check for check in self._casing.checks(at) if check.start not in checked_offsets]
         suggestions = [
             *self._spaces(at),
             *self._marks.suggestions(at, self._casing.named),
@@ -83,17 +88,17 @@ class Decoder:
             *self._casing.suggestions(at, self._removals.openings),
         ]
         offers = [it for it in self._removals.offers(at) if taken.isdisjoint((it.start - 1, it.end))]
-        return suggestions, [*doubts, *names, *offers, *self._marks.checks(at, self._casing.named)]
+        return suggestions, [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.named)]
 
     def _choose(self, at: slice) -> None:
-        chances, second = self._chances, self._second_opinion
-        self._marks.choose(at, chances.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
-        self._casing.choose(at, chances.of(Head.CASE, at), chances.of(Head.APOSTROPHE, at))
-        self._paragraphs.choose(at, chances.of(Head.PARAGRAPH, at))
-        if Head.OPENER in chances.heads:
-            self._signs.choose(at, chances.of(Head.OPENER, at))
-        if Head.DISFLUENCY in chances.heads:
-            self._removals.choose(at, chances.of(Head.DISFLUENCY, at))
+        probabilities, second = self._probabilities, self._second_opinion
+        self._marks.choose(at, probabilities.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
+        self._casing.choose(at, probabilities.of(Head.CASE, at), probabilities.of(Head.APOSTROPHE, at))
+        self._paragraphs.choose(at, probabilities.of(Head.PARAGRAPH, at))
+        if Head.OPENER in probabilities.heads:
+            self._signs.choose(at, probabilities.of(Head.OPENER, at))
+        if Head.DISFLUENCY in probabilities.heads:
+            self._removals.choose(at, probabilities.of(Head.DISFLUENCY, at))
 
     def _spaces(self, at: slice) -> Iterator[Suggestion]:
         """Suggests adding spaces that are missing between words or after a mark, and removing stray ones."""

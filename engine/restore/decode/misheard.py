@@ -22,31 +22,31 @@ from engine.transcript.features import Feature
 from engine.transcript.model import TYPED, MarksBy
 from engine.transcript.suggestion import Suggestion
 
-_MOST_REPLACED = 4
-_TO_REPLACE = 0.5
-_EVERYDAY = 35
+_MAX_REPLACED_WORDS = 4
+_REPLACE_THRESHOLD = 0.5
+_EVERYDAY_ZIPF = 35
 """The Zipf frequency, times ten, from which a capitalised word at a sentence's start is not a name."""
-_UNSURE, _SURE_EAR = 0.5, 0.9
+_LOW_CONFIDENCE, _CONFIRMING_CONFIDENCE = 0.5, 0.9
 """A word gets a check if its confidence is under the first value, and any second ASR's under the second."""
-_WRONG_IF_UNSURE = 0.6
+_RISK_AT_ZERO_CONFIDENCE = 0.6
 """The probability that a word is wrong if its ASR confidence is zero."""
-_RATES, _ODDS = (0.008, 0.02), (0.25, 2.0)
+_DIFFERENCE_RATES, _ERROR_ODDS = (0.008, 0.02), (0.25, 2.0)
 """Interpolates from the rate of differing words to the odds that the text is wrong at a difference.
 
 Good ASR differs from a correct text at about one word in a hundred. Any more are errors in the text.
 """
-_LEAST_ODDS = 1.0
+_MIN_ODDS_FOR_ASR_TEXT = 1.0
 """The lowest value of those odds for a text that is known to come from ASR."""
-_GOOD_EAR = 0.03
+_GOOD_ASR_UNCERTAINTY = 0.03
 """One minus the mean word confidence of a good ASR model. The odds are lowered for a less sure model."""
 _USUAL_CONFIDENCE = 0.7
 """The typical ASR confidence in a disputed word. It is used where a file gives no confidence."""
-_SOUNDS_ALIKE = 0.8
+_SOUND_ALIKE_RISK = 0.8
 """The probability that a phrase is wrong if it sounds exactly like a glossary term."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Doubt:
+class _Suspect:
     first: int
     last: int
     risk: float
@@ -66,32 +66,40 @@ class Misheard:
                 self._is_free[
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
                 ] = False
-        self._doubts: dict[int, _Doubt] = {}
-        self._odds = _odds_against(words, heard) if heard else 1.0
+        self._suspects: dict[int, _Suspect] = {}
+        self._odds = _odds_of_error(words, heard) if heard else 1.0
         differing = filter(None, map(self._of_difference, heard.differences if heard else ()))
-        for doubt in (*self._sound_alikes(request), *differing, *self._unsure(heard)):
-            covered = slice(doubt.first, doubt.last + 1)
-            reached = words.speech.reaches(words.starts[doubt.first], words.ends[doubt.last])
-            if reached and doubt.risk >= LEAST_RISK and self._is_free[covered].all():
-                self._doubts[doubt.first], self._is_free[covered] = doubt, False
+        for suspect in (*self._sound_alikes(request), *differing, *self._low_confidence(heard)):
+            covered = slice(suspect.first, suspect.last + 1)
+            reached = words.speech.reaches(words.starts[suspect.first], words.ends[suspect.last])
+            if reached and suspect.risk >= LEAST_RISK and self._is_free[covered].all():
+                self._suspects[suspect.first], self._is_free[covered] = suspect, False
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
-        for doubt, start, end in self._within(at):
-            if doubt.other and doubt.risk >= _TO_REPLACE:
+        for suspect, start, end in self._within(at):
+            if suspect.other and suspect.risk >= _REPLACE_THRESHOLD:
                 original = self._words.speech.text[start:end]
                 yield Suggestion(
-                    Feature.WORDS, start, original, doubt.other, doubt.risk, before_name=doubt.is_name
+                    Feature.WORDS, start, original, suspect.other, suspect.risk, before_name=suspect.is_name
                 )
 
     def checks(self, at: slice) -> Iterator[Check]:
-        for doubt, start, end in self._within(at):
-            yield Check(start, end, CheckKind.WORD, doubt.risk, before_name=doubt.is_name, heard=doubt.other)
+        for suspect, start, end in self._within(at):
+            yield Check(
+                start, end, CheckKind.WORD, suspect.risk, before_name=suspect.is_name, heard=suspect.other
+            )
 
-    def _within(self, at: slice) -> Iterator[tuple[_Doubt, int, int]]:
-        for doubt in filter(None, map(self._doubts.get, range(at.start, at.stop) if self._doubts else ())):
-            yield doubt, self._words.starts[doubt.first], self._words.ends[doubt.last] - doubt.possessive
+    def _within(self, at: slice) -> Iterator[tuple[_Suspect, int, int]]:
+        for suspect in filter(
+            None, map(self._suspects.get, range(at.start, at.stop) if self._suspects else ())
+        ):
+            yield (
+                suspect,
+                self._words.starts[suspect.first],
+                self._words.ends[suspect.last] - suspect.possessive,
+            )
 
-    def _sound_alikes(self, request: Request) -> list[_Doubt]:
+    def _sound_alikes(self, request: Request) -> list[_Suspect]:
         if not request.glossary:
             return []
         from engine.text.sound_alikes import MOST_WORDS, sound_alikes
@@ -110,7 +118,7 @@ class Misheard:
             set(places.values()), request.glossary, lambda key: words.lexicon.zipf.get(key, 0)
         )
         found = [
-            _Doubt(first, last, round(_SOUNDS_ALIKE * likeness, 3), term, True, endings[last])
+            _Suspect(first, last, round(_SOUND_ALIKE_RISK * likeness, 3), term, True, endings[last])
             for (first, last), phrase in places.items()
             for term, likeness in filter(None, [alike.get(phrase)])
         ]
@@ -119,9 +127,9 @@ class Misheard:
         for (first, last), phrase in places.items():
             if " ".join(phrase) in listed and last > first:
                 self._is_free[first : last + 1] = False
-        return sorted(found, key=lambda doubt: -doubt.risk)
+        return sorted(found, key=lambda suspect: -suspect.risk)
 
-    def _of_difference(self, difference: Difference) -> _Doubt | None:
+    def _of_difference(self, difference: Difference) -> _Suspect | None:
         """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
         words, first, last = self._words, difference.start, difference.stop - 1
         forms, own = self._written(difference.heard, goes_on=first > last), self._confidence[first : last + 1]
@@ -145,22 +153,22 @@ class Misheard:
         mine = np.nan_to_num(own, nan=_USUAL_CONFIDENCE).min() if len(own) else _USUAL_CONFIDENCE
         odds = self._odds * (_odds(theirs) / _odds(mine)) ** 0.5
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
-        can_replace = is_plain and max(len(forms), last + 1 - first) <= _MOST_REPLACED
+        can_replace = is_plain and max(len(forms), last + 1 - first) <= _MAX_REPLACED_WORDS
         other = " ".join(forms) if can_replace else ""
         is_name = other[:1].isupper()
         if other and self._opens(first) and words.forms[first][0].isupper():
             other = with_initial(other, True, words.language)
-        return _Doubt(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
+        return _Suspect(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
 
-    def _unsure(self, heard: AsrComparison | None) -> Iterator[_Doubt]:
+    def _low_confidence(self, heard: AsrComparison | None) -> Iterator[_Suspect]:
         """Yields the words of low confidence, except those that a second ASR result confirms confidently."""
-        words, risks = self._words, _WRONG_IF_UNSURE * (1 - self._confidence)
-        unsure = self._confidence < _UNSURE
+        words, risks = self._words, _RISK_AT_ZERO_CONFIDENCE * (1 - self._confidence)
+        unsure = self._confidence < _LOW_CONFIDENCE
         if heard:
-            unsure &= np.where(heard.same, heard.confidence < _SURE_EAR, ~heard.has_gap)
+            unsure &= np.where(heard.same, heard.confidence < _CONFIRMING_CONFIDENCE, ~heard.has_gap)
         for index in np.flatnonzero(unsure).tolist():
             if plain_forms(words.forms[index], words.language):
-                yield _Doubt(index, index, round(float(risks[index]), 3))
+                yield _Suspect(index, index, round(float(risks[index]), 3))
 
     def _written(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
         """Returns the ASR words, each with its mark. The last keeps its mark only if the text `goes_on`."""
@@ -172,7 +180,7 @@ class Misheard:
     def _inside_sentence(self, form: str) -> str:
         language, zipf = self._words.language, self._words.lexicon.zipf.get(key_of(form.rstrip(",.?")), 0)
         is_plain = (
-            case_of(form) is Case.TITLE and zipf >= _EVERYDAY and not language.always_capital.match(form)
+            case_of(form) is Case.TITLE and zipf >= _EVERYDAY_ZIPF and not language.always_capital.match(form)
         )
         return with_initial(form, False, language) if is_plain else form
 
@@ -182,11 +190,11 @@ class Misheard:
         )
 
 
-def _odds_against(words: WordTable, heard: AsrComparison) -> float:
+def _odds_of_error(words: WordTable, heard: AsrComparison) -> float:
     swapped = sum(item.start < item.stop and bool(item.heard) for item in heard.differences)
-    odds = float(np.interp(swapped / max(heard.same.sum(), 200), _RATES, _ODDS))
-    least = _LEAST_ODDS if words.speech.marks_by is MarksBy.RECOGNISER else 0.0
-    return max(odds, least) * _GOOD_EAR / max(1 - heard.usual_confidence, _GOOD_EAR)
+    odds = float(np.interp(swapped / max(heard.same.sum(), 200), _DIFFERENCE_RATES, _ERROR_ODDS))
+    least = _MIN_ODDS_FOR_ASR_TEXT if words.speech.marks_by is MarksBy.RECOGNISER else 0.0
+    return max(odds, least) * _GOOD_ASR_UNCERTAINTY / max(1 - heard.usual_confidence, _GOOD_ASR_UNCERTAINTY)
 
 
 def _confidences(words: WordTable) -> Floats:
@@ -204,6 +212,6 @@ def _confidences(words: WordTable) -> Floats:
     return confidences
 
 
-def _odds(chance: float) -> float:
-    chance = min(max(chance, 0.05), 0.98)
-    return chance / (1 - chance)
+def _odds(probability: float) -> float:
+    probability = min(max(probability, 0.05), 0.98)
+    return probability / (1 - probability)

@@ -36,10 +36,10 @@ from engine.transcript.suggestion import State, Suggestion
 Reread = Callable[[Ints], Scores]
 """Scores some windows of words afresh, without their marks."""
 
-_TO_REMOVE = 0.45
-_REACH = 10
+_REMOVE_THRESHOLD = 0.45
+_COMMA_CONTEXT = 10
 """How many kept words on each side decide whether a comma is still wanted."""
-_TO_DROP_COMMA = 0.6
+_DROP_COMMA_THRESHOLD = 0.6
 _LONGEST_REPEAT = 3
 _PLAIN_GAP = set(" ,.?-–—…")
 
@@ -58,10 +58,10 @@ class _Layer:
     def __init__(self, feature: Feature, words: WordTable, request: Request) -> None:
         self.feature = feature
         starts, speech = np.array(words.starts), words.speech
-        self.free = (words.kinds != Kind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
+        self.removable = (words.kinds != Kind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
         """Whether this Restore is allowed to remove the word."""
-        self.free &= feature in request.features
-        self.proposed, self.going, self.offered, self.gone = np.zeros((4, len(words)), np.bool_)
+        self.removable &= feature in request.features
+        self.proposed, self.to_remove, self.offered, self.removed = np.zeros((4, len(words)), np.bool_)
         """Flags for each word: proposed by the tagger, to be removed, offered as a check, already removed."""
         self.kept = np.zeros(len(words), np.bool_)
         """Whether the user has rejected a removal of the word, of either feature. It is not offered again."""
@@ -71,9 +71,9 @@ class _Layer:
             covered = slice(*np.searchsorted(starts, [item.start, item.end]))
             self.kept[covered] |= item.state is State.REJECTED
             if item.feature is feature or item.state is State.ACCEPTED:
-                self.free[covered] = False
-                self.gone[covered] |= item.state is State.ACCEPTED
-        self.chances = np.zeros(len(words))
+                self.removable[covered] = False
+                self.removed[covered] |= item.state is State.ACCEPTED
+        self.probabilities = np.zeros(len(words))
         self.next_word = 0
         """The index of the word after the last run of removed words."""
 
@@ -83,7 +83,7 @@ class Removals:
         self, words: WordTable, marks: Marks, casing: Casing, request: Request, reread: Reread
     ) -> None:
         self._words, self._marks, self._casing, self._reread = words, marks, casing, reread
-        self._stumbles = _Layer(Feature.DISFLUENCIES, words, request)
+        self._disfluencies = _Layer(Feature.DISFLUENCIES, words, request)
         self._crutches = _Layer(Feature.CRUTCHES, words, request)
         sentences = Sentences(words, marks)
         self._protected = protected = ProtectedWords(
@@ -105,94 +105,104 @@ class Removals:
         self.openings: dict[int, Opening] = {}
         """The words that will open a sentence once the words before them are removed, by index."""
 
-    def choose(self, at: slice, chances: Floats) -> None:
-        stumbles, crutches = self._stumbles, self._crutches
-        stumbles.chances[at] = chances[:, Disfluency.FILLER] + chances[:, Disfluency.ABANDONED]
-        stumbles.proposed[at] = (stumbles.chances[at] >= _TO_REMOVE) & stumbles.free[at]
-        crutches.chances[at] = 1 - chances[:, Disfluency.NONE]
+    def choose(self, at: slice, probabilities: Floats) -> None:
+        disfluencies, crutches = self._disfluencies, self._crutches
+        disfluencies.probabilities[at] = (
+            probabilities[:, Disfluency.FILLER] + probabilities[:, Disfluency.ABANDONED]
+        )
+        disfluencies.proposed[at] = (
+            disfluencies.probabilities[at] >= _REMOVE_THRESHOLD
+        ) & disfluencies.removable[at]
+        crutches.probabilities[at] = 1 - probabilities[:, Disfluency.NONE]
         while self._phrases and self._phrases[0].stop <= at.stop:
             phrase = self._phrases.popleft()
-            if crutches.chances[phrase].mean() >= _TO_REMOVE and all(
+            if crutches.probabilities[phrase].mean() >= _REMOVE_THRESHOLD and all(
                 map(self._is_inside_phrase, phrase[:-1])
             ):
                 self._is_crutch[phrase] = True
                 self._proposed_phrases.append(phrase)
 
     def suggestions(self, at: slice) -> list[Suggestion]:
-        stumbles, crutches = self._stumbles, self._crutches
+        disfluencies, crutches = self._disfluencies, self._crutches
         self._ask_guard(at)
         self._keep_first_tries(at)
-        found = self._removals(list(self._runs(stumbles, stumbles.going, at)), stumbles.going)
-        if crutches.going.any():
-            going = stumbles.going | crutches.going
-            runs = self._runs(crutches, going, at)
-            alone = crutches.going & ~stumbles.going
-            found += self._removals([run for run in runs if alone[run.first : run.last + 1].any()], going)
+        found = self._removals(
+            list(self._runs(disfluencies, disfluencies.to_remove, at)), disfluencies.to_remove
+        )
+        if crutches.to_remove.any():
+            to_remove = disfluencies.to_remove | crutches.to_remove
+            runs = self._runs(crutches, to_remove, at)
+            alone = crutches.to_remove & ~disfluencies.to_remove
+            found += self._removals([run for run in runs if alone[run.first : run.last + 1].any()], to_remove)
         return found
 
     def offers(self, at: slice) -> Iterator[Check]:
         """Yields a check for each run of proposed words in `at` that may be removed only if the user
         agrees."""
-        words, stumbles, crutches = self._words, self._stumbles, self._crutches
-        for first in (np.flatnonzero(stumbles.offered[at] | crutches.offered[at]) + at.start).tolist():
+        words, disfluencies, crutches = self._words, self._disfluencies, self._crutches
+        for first in (np.flatnonzero(disfluencies.offered[at] | crutches.offered[at]) + at.start).tolist():
             offered, index = list[int](), first
-            while self._is_offered(index) or (offered and (stumbles.going[index] or crutches.going[index])):
+            while self._is_offered(index) or (
+                offered and (disfluencies.to_remove[index] or crutches.to_remove[index])
+            ):
                 if self._is_offered(index):
                     offered.append(index)
-                if not self._goes_on(index):
+                if not self._continues(index):
                     break
                 index += 1
             if offered:
-                layer = stumbles if stumbles.offered[offered].all() else crutches
-                risk = round(float(layer.chances[offered].mean()), 3)
+                layer = disfluencies if disfluencies.offered[offered].all() else crutches
+                risk = round(float(layer.probabilities[offered].mean()), 3)
                 start, end = words.starts[offered[0]], words.ends[offered[-1]]
                 yield Check(start, end, CheckKind.REMOVAL, risk, feature=layer.feature)
-                stumbles.offered[offered] = crutches.offered[offered] = False
+                disfluencies.offered[offered] = crutches.offered[offered] = False
 
     def _is_offered(self, index: int) -> bool:
-        return bool(self._stumbles.offered[index] or self._crutches.offered[index])
+        return bool(self._disfluencies.offered[index] or self._crutches.offered[index])
 
     def _ask_guard(self, at: slice) -> None:
         """Has the guards rule on the proposals that start in `at`, including any part that extends past
         it."""
-        stumbles, crutches, end = self._stumbles, self._crutches, max(at.stop, self._ruled)
-        while end < len(self._words) and (stumbles.proposed[end] or self._is_crutch[end]):
+        disfluencies, crutches, end = self._disfluencies, self._crutches, max(at.stop, self._ruled)
+        while end < len(self._words) and (disfluencies.proposed[end] or self._is_crutch[end]):
             end += 1
         start, self._ruled = self._ruled, end
-        edges = np.flatnonzero(np.diff(stumbles.proposed[start:end], prepend=False, append=False)) + start
+        edges = np.flatnonzero(np.diff(disfluencies.proposed[start:end], prepend=False, append=False)) + start
         for first, stop in edges.reshape(-1, 2).tolist():
             for run in self._by_turn(range(first, stop)):
                 for index, ruling in self._guard.on_words(run, self._is_crutch).items():
-                    stumbles.going[index] = ruling is Ruling.GO
-                    stumbles.offered[index] = ruling is Ruling.OFFER and not stumbles.kept[index]
+                    disfluencies.to_remove[index] = ruling is Ruling.GO
+                    disfluencies.offered[index] = ruling is Ruling.OFFER and not disfluencies.kept[index]
         while self._proposed_phrases and self._proposed_phrases[0].start < end:
             phrase = self._proposed_phrases.popleft()
-            if not crutches.free[phrase].all():
+            if not crutches.removable[phrase].all():
                 continue
             ruling = self._crutch_guard.on_crutch(phrase)
-            crutches.going[phrase] = ruling is Ruling.GO
+            crutches.to_remove[phrase] = ruling is Ruling.GO
             if ruling is not Ruling.OFFER:
                 continue
-            confidence = crutches.chances[phrase].mean()
+            confidence = crutches.probabilities[phrase].mean()
             for index in self._crutch_guard.corrected(phrase):
-                is_taken = stumbles.going[index] or crutches.kept[index] or not crutches.free[index]
+                is_taken = (
+                    disfluencies.to_remove[index] or crutches.kept[index] or not crutches.removable[index]
+                )
                 if index >= at.start and not is_taken:
-                    crutches.offered[index], crutches.chances[index] = True, confidence
+                    crutches.offered[index], crutches.probabilities[index] = True, confidence
 
     def _by_turn(self, run: range) -> Iterator[range]:
         ends = (index + 1 for index in run[:-1] if self._words.ends_turn[index])
         return (range(*edges) for edges in pairwise([run.start, *ends, run.stop]))
 
-    def _runs(self, layer: _Layer, going: Flags, at: slice) -> Iterator[_Run]:
+    def _runs(self, layer: _Layer, to_remove: Flags, at: slice) -> Iterator[_Run]:
         """Yields the runs of words to remove that start in `at`. A run may end after it."""
-        for first in (np.flatnonzero(going[at]) + at.start).tolist():
+        for first in (np.flatnonzero(to_remove[at]) + at.start).tolist():
             if first >= layer.next_word:
                 last = first
-                while self._goes_on(last) and going[last + 1]:
+                while self._continues(last) and to_remove[last + 1]:
                     last += 1
                 layer.next_word = last + 1
                 yield _Run(
-                    layer.feature, first, last, round(float(layer.chances[first : last + 1].mean()), 3)
+                    layer.feature, first, last, round(float(layer.probabilities[first : last + 1].mean()), 3)
                 )
 
     def _keep_first_tries(self, at: slice) -> None:
@@ -200,9 +210,9 @@ class Removals:
 
         Captions have this at a cue's end: "if that's. That's useful" becomes "if that's useful".
         """
-        words, layer = self._words, self._stumbles
-        for last in (np.flatnonzero(layer.going[at]) + at.start).tolist():
-            if not self._is_plain(last) or layer.going[last + 1] or last < layer.next_word:
+        words, layer = self._words, self._disfluencies
+        for last in (np.flatnonzero(layer.to_remove[at]) + at.start).tolist():
+            if not self._is_plain(last) or layer.to_remove[last + 1] or last < layer.next_word:
                 continue
             for count in range(min(_LONGEST_REPEAT, last - at.start + 1, last), 0, -1):
                 first = last + 1 - count
@@ -211,21 +221,21 @@ class Removals:
                 if (
                     self._lower[tried] == self._lower[again]
                     and restarts
-                    and (layer.going[tried] & layer.free[again] & ~layer.going[again]).all()
-                    and all(map(self._goes_on, (*range(first - 1, last), *range(last + 1, last + count))))
+                    and (layer.to_remove[tried] & layer.removable[again] & ~layer.to_remove[again]).all()
+                    and all(map(self._continues, (*range(first - 1, last), *range(last + 1, last + count))))
                     and not self._opening(first)
-                    and not layer.going[first - 1]
+                    and not layer.to_remove[first - 1]
                 ):
-                    layer.going[tried], layer.going[again] = False, True
+                    layer.to_remove[tried], layer.to_remove[again] = False, True
                     for each in (layer, self._crutches):
-                        each.chances[again] = each.chances[tried]
+                        each.probabilities[again] = each.probabilities[tried]
                     self._joined.add(last + 1)
                     break
 
     def _is_inside_phrase(self, index: int) -> bool:
-        return self._goes_on(index) and not self._words.between[index].strip()
+        return self._continues(index) and not self._words.between[index].strip()
 
-    def _goes_on(self, index: int) -> bool:
+    def _continues(self, index: int) -> bool:
         return self._is_plain(index) and not self._marks.ends(index)
 
     def _is_plain(self, index: int) -> bool:
@@ -241,12 +251,12 @@ class Removals:
         opening = self._casing.opening(index) or self.openings.get(index)
         return opening if opening and opening.opens else None
 
-    def _removals(self, runs: list[_Run], going: Flags) -> list[Suggestion]:
-        self._joined |= self._spare_commas([run for run in runs if self._follows_comma(run)], going)
+    def _removals(self, runs: list[_Run], to_remove: Flags) -> list[Suggestion]:
+        self._joined |= self._needless_commas([run for run in runs if self._follows_comma(run)], to_remove)
         return [self._removal(run) for run in runs]
 
     def _follows_comma(self, run: _Run) -> bool:
-        inside = self._goes_on(run.last) and self._is_plain(run.first - 1) and not self._opening(run.first)
+        inside = self._continues(run.last) and self._is_plain(run.first - 1) and not self._opening(run.first)
         # A crutch that stays beside the run needs its comma.
         if not inside or self._is_crutch[[run.first - 1, run.last + 1]].any():
             return False
@@ -258,26 +268,30 @@ class Removals:
             return False
         return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
 
-    def _spare_commas(self, runs: list[_Run], going: Flags) -> set[int]:
+    def _needless_commas(self, runs: list[_Run], to_remove: Flags) -> set[int]:
         """Finds the runs whose preceding comma is not needed once they are gone: "I think, um, that"."""
-        if not runs or not len(kept := np.flatnonzero(~(going | self._stumbles.gone))):
+        if not runs or not len(kept := np.flatnonzero(~(to_remove | self._disfluencies.removed))):
             return set()
-        size = min(2 * _REACH, len(kept))
+        size = min(2 * _COMMA_CONTEXT, len(kept))
         places = (np.searchsorted(kept, [run.first for run in runs]) - 1).clip(min=0)
-        starts = (places - _REACH + 1).clip(0, len(kept) - size)
-        chances = softmax(self._reread(kept[starts[:, None] + np.arange(size)])[Head.MARK])
-        unmarked = chances[np.arange(len(runs)), places - starts, Mark.NONE]
-        return {run.first for run, chance in zip(runs, unmarked, strict=True) if chance > _TO_DROP_COMMA}
+        starts = (places - _COMMA_CONTEXT + 1).clip(0, len(kept) - size)
+        probabilities = softmax(self._reread(kept[starts[:, None] + np.arange(size)])[Head.MARK])
+        unmarked = probabilities[np.arange(len(runs)), places - starts, Mark.NONE]
+        return {
+            run.first
+            for run, probability in zip(runs, unmarked, strict=True)
+            if probability > _DROP_COMMA_THRESHOLD
+        }
 
     def _removal(self, run: _Run) -> Suggestion:
         """Returns the suggestion that removes the run and one of the two gaps beside it."""
         words, marks, first, last = self._words, self._marks, run.first, run.last
         opening = None if first in self._joined else self._opening(first)
-        closes = not opening and self._goes_on(first - 1) and not self._goes_on(last)
+        closes = not opening and self._continues(first - 1) and not self._continues(last)
         takes_gap_before = closes or first in self._joined
         start, end = self._with_gap_before(run) if takes_gap_before else self._with_gap_after(run)
         # The question mark of "It's hard, you know?" belongs to the crutch.
-        asks = closes and self._crutches.going[last] and marks.chosen[last] == Mark.QUESTION
+        asks = closes and self._crutches.to_remove[last] and marks.chosen[last] == Mark.QUESTION
         if asks := asks and run.feature is Feature.CRUTCHES and words.open[last]:
             end += words.between[last].startswith("?")
 
@@ -297,7 +311,7 @@ class Removals:
     def _with_gap_before(self, run: _Run) -> tuple[int, int]:
         words, before, last = self._words, run.first - 1, run.last
         keeps_mark = ENDS[self._marks.given[last]] or (
-            words.gaps[last].trails_off and not self._goes_on(last)
+            words.gaps[last].trails_off and not self._continues(last)
         )
         mark = "" if keeps_mark else _plain_start(words.between[last]).rstrip(" ")
         return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
@@ -312,7 +326,7 @@ class Removals:
             return start, end
         if before < 0 or words.speech.text[start - 1] == "\n":
             return start, words.ends[last] + len(after)
-        stays = not (self._stumbles.going[before] or self._crutches.going[before])
+        stays = not (self._disfluencies.to_remove[before] or self._crutches.to_remove[before])
         return start - (stays and self._is_plain(before) and words.between[before].endswith(" ")), end
 
 

@@ -13,7 +13,7 @@ from engine.text.words import Kind, find_words, spelling_of, turned
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
-_SURE_END = 0.8
+_FIRM_PERIOD = 0.8
 """A replacement may run across a suggested period only if the period's probability is at most this."""
 _LONGEST_NUMBER = 30
 """The most words in one number. A longer run is someone counting."""
@@ -22,7 +22,7 @@ _LONGEST_LINK = 6
 
 
 @dataclass(frozen=True, slots=True)
-class _Listed:
+class _UserReplacement:
     """One of the user's replacements."""
 
     spellings: tuple[str, ...]
@@ -32,7 +32,7 @@ class _Listed:
     written: str
 
     @classmethod
-    def of(cls, said: str, written: str, language: Language) -> "_Listed":
+    def of(cls, said: str, written: str, language: Language) -> "_UserReplacement":
         spans = language.parted(said, find_words(said))
         edges = [0, *(edge for span in spans for edge in span), len(said)]
         gaps = (_marks(said[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
@@ -44,11 +44,11 @@ class Replacements:
     def __init__(self, words: WordTable, marks: Marks, request: Request) -> None:
         self._words, self._marks = words, marks
         self._figures = Feature.NUMBERS in request.features
-        self._listed: defaultdict[str, list[_Listed]] = defaultdict(list)
+        self._listed: defaultdict[str, list[_UserReplacement]] = defaultdict(list)
         """The user's replacements, keyed by their first word, with the longest first."""
         pairs = request.replacements if Feature.WORDS in request.features else ()
         for item in sorted(
-            (_Listed.of(*pair, words.language) for pair in pairs), key=lambda item: -len(item.gaps)
+            (_UserReplacement.of(*pair, words.language) for pair in pairs), key=lambda item: -len(item.gaps)
         ):
             if item.spellings:
                 self._listed[item.spellings[0]].append(item)
@@ -72,7 +72,9 @@ class Replacements:
         for first, spelling in enumerate(self._spellings[at], at.start):
             if first < self._next_word:
                 continue
-            listed = filter(None, (self._own(first, item) for item in self._listed.get(spelling, ())))
+            listed = filter(
+                None, (self._user_replacement(first, item) for item in self._listed.get(spelling, ()))
+            )
             if own := next(listed, None):
                 found = [own]
             elif self._figures and self._begins_number(first):
@@ -83,7 +85,7 @@ class Replacements:
                 if item.original != item.proposed and self._taken.isdisjoint(range(item.start, item.end)):
                     yield item
 
-    def _own(self, first: int, listed: _Listed) -> Suggestion | None:
+    def _user_replacement(self, first: int, listed: _UserReplacement) -> Suggestion | None:
         words, text, stop = self._words, self._words.speech.text, first + len(listed.spellings)
         if tuple(self._spellings[first:stop]) != listed.spellings:
             return None
@@ -104,13 +106,13 @@ class Replacements:
 
     def _numbers(self, first: int) -> list[Suggestion]:
         """The numbers of a range or a list that starts here change together, or not at all."""
-        runs = self._parted(self._number_from(first))
+        runs = self._split_at_and(self._number_from(first))
         is_whole = True
         while len(runs) < _LONGEST_NUMBER and (following := self._next_in_series(runs[-1][-1])):
             # With only a hesitation or "I mean" between them, they may be one number or a correction.
             between = self._spellings[runs[-1].stop : following]
             is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
-            runs += self._parted(self._number_from(following))
+            runs += self._split_at_and(self._number_from(following))
         self._next_word = runs[-1].stop
         if not (is_whole and all(map(self._may_be_rewritten, runs))):
             return []
@@ -137,7 +139,7 @@ class Replacements:
             last += 1
         return range(first, last + 1)
 
-    def _parted(self, run: range) -> list[range]:
+    def _split_at_and(self, run: range) -> list[range]:
         """Splits a run at "and" if it is not one number but both halves are numbers."""
         if not numbers.in_figures(self._spoken(run)):
             for index in run:
@@ -194,7 +196,7 @@ class Replacements:
         words = self._words
         if index < 0 or words.ends_turn[index] or "\n" in words.between[index]:
             return False
-        ends = self._marks.ends(index) and self._marks.ending[index] > _SURE_END
+        ends = self._marks.ends(index) and self._marks.ending[index] > _FIRM_PERIOD
         return _marks(words.between[index]) == marks and (bool(marks) or not ends)
 
 

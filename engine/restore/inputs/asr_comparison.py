@@ -24,8 +24,8 @@ _LONGEST_DIFFERENCE = 8
 """The most words in a row that may differ. Beyond that, the text is taken not to match the recording."""
 _LONGEST_OPENING = 2
 """The most words compared before the first match. More may be a heading, or talk that was not typed."""
-_NEARBY, _LEAST_SHARED = 10, 0.5
-"""A match is dropped unless `_LEAST_SHARED` of the words within `_NEARBY` words of it match too."""
+_NEARBY, _MIN_MATCHED_SHARE = 10, 0.5
+"""A match is dropped unless `_MIN_MATCHED_SHARE` of the words within `_NEARBY` words of it match too."""
 _CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
 """The start of a word that was given up, as in "sh skin"."""
 _ANCHORS, _MARGIN = 5, 30
@@ -53,7 +53,7 @@ class AsrComparison:
     """Each array has an entry for each word of the text."""
 
     def __init__(self, words: WordTable, asr_result: AsrResult) -> None:
-        language, heard = words.language, list(_heard_words(asr_result, words.language))
+        language, heard = words.language, list(_asr_words(asr_result, words.language))
         self.same: Flags = np.zeros(len(words), np.bool_)
         """Whether the ASR result has the same word."""
         self.has_gap: Flags = np.zeros(len(words), np.bool_)
@@ -65,9 +65,9 @@ class AsrComparison:
         self.differences: list[Difference] = []
         self.usual_confidence = fmean([word.confidence for word in heard] or [0])
 
-        own, own_words = _parts(words.forms, language)
-        theirs, their_words = _parts([word.form for word in heard], language)
-        shift, end = _stretch(own, theirs)
+        own, own_words = _spoken_parts(words.forms, language)
+        theirs, their_words = _spoken_parts([word.form for word in heard], language)
+        shift, end = _covered_range(own, theirs)
         places = [(index, shift + other) for index, other in matching_pairs(own, theirs[shift:end])]
         whole = _whole_words(places, own_words, their_words)
         self.same[[index for index, _ in whole]] = True
@@ -80,14 +80,14 @@ class AsrComparison:
             if own
             else (self.same, self.same)
         )
-        self.same &= shared >= _LEAST_SHARED * counted
+        self.same &= shared >= _MIN_MATCHED_SHARE * counted
         whole = [(index, other) for index, other in whole if self.same[index]]
         for index, other in whole:
             word = heard[other]
             self.confidence[index] = word.confidence
             self.case[index] = -1 if word.opens else case_of(word.form)
         if whole and 0 < min(whole[0]) <= max(whole[0]) <= _LONGEST_OPENING:
-            self._note(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
+            self._add_difference(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
         for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
             if index < after <= index + _LONGEST_DIFFERENCE and other_after <= other + _LONGEST_DIFFERENCE:
                 self._compare(words, range(index, after), heard[other:other_after], language)
@@ -114,9 +114,11 @@ class AsrComparison:
             self.mark[own[0]], self.has_gap[own[0]] = marks[0], True
             if said and others:
                 self.mark[said[-1]], self.has_gap[said[-1]] = marks[-1], True
-        self._note(words, own[1:], heard[1:], own.stop)
+        self._add_difference(words, own[1:], heard[1:], own.stop)
 
-    def _note(self, words: WordTable, own: range, heard: Sequence[ComparedWord], following: int) -> None:
+    def _add_difference(
+        self, words: WordTable, own: range, heard: Sequence[ComparedWord], following: int
+    ) -> None:
         """Add a difference, unless it is only of fillers or spelling."""
         language = words.language
         said = [index for index in own if plain_forms(words.forms[index], language)]
@@ -133,7 +135,7 @@ class AsrComparison:
         return bool(marked.any() and agrees.mean() > 0.9 and len(self.differences) < 0.015 * len(words))
 
 
-def _heard_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWord]:
+def _asr_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWord]:
     opens = True
     for text, _, _, confidence in asr_result.words:
         spans = language.parted(text, find_words(text))
@@ -144,7 +146,7 @@ def _heard_words(asr_result: AsrResult, language: Language) -> Iterator[Compared
             opens = gap.mark.ends_sentence or gap.trails_off
 
 
-def _parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
+def _spoken_parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
     """Splits written words into spoken words. Returns those, and the index of each one's written word."""
     numbered = [(part, number) for number, form in enumerate(forms) for part in plain_forms(form, language)]
     return [part for part, _ in numbered], [number for _, number in numbered]
@@ -157,7 +159,7 @@ def _whole_words(places: list[tuple[int, int]], own: list[int], theirs: list[int
     return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == their_sizes[pair[1]]]
 
 
-def _stretch(own: list[str], theirs: list[str]) -> tuple[int, int]:
+def _covered_range(own: list[str], theirs: list[str]) -> tuple[int, int]:
     """Finds the range of the ASR result that the text covers, to avoid accidental matches elsewhere."""
     triples = list(zip(theirs, theirs[1:], theirs[2:], strict=False))
     counts = Counter(triples)
@@ -178,7 +180,7 @@ def _is_stumble(difference: Difference, words: WordTable, language: Language) ->
     """Whether a difference is only a repeat that one side left out, or a number in figures and in words."""
     start, stop, heard = difference.start, difference.stop, [word.form for word in difference.heard]
     mine, theirs, before, after = (
-        _parts(forms, language)[0]
+        _spoken_parts(forms, language)[0]
         for forms in (
             words.forms[start:stop],
             heard,

@@ -1,1 +1,1 @@
-"""From corpora to batches of spoiled text with the right answers."""
+"""Turns corpora into training batches: corrupted text as the input, and the clean text's labels."""

@@ -1,4 +1,4 @@
-"""Passages whose fillers, abandoned words and crutches are labelled: from corpora, or made up."""
+"""Training passages with labelled fillers, abandoned words and crutches, from corpora or synthesised."""
 
 import random
 import re
@@ -30,7 +30,7 @@ MIX = {
 TRAINING_CALLS = 2
 """How many calls of `earnings22-pairs` are for training and tuning. The benchmark reports the others."""
 _TALKS = ("crd3", "uk-inquiry", "whitehouse")
-_MADE_UP_WORDS = 400_000
+_SYNTHETIC_WORDS = 400_000
 _FILLERS = ("uh,", "um,", "uh", "um", "er,", "erm")
 _ASIDES = (*_FILLERS, "you know,", "I mean,", "like,")
 _STARTERS = frozenset(
@@ -42,19 +42,19 @@ _BEFORE_HEDGE = frozenset(
     "am and are be been but can could hes i im is its ive just shes thats they theyre to was we were weve "
     "will would you youre".split()
 )
-"""After these words "sort of" only hedges. After "what", "this" or an adjective it names a type."""
-_KIND_PEOPLE = (["you"], ["him"], ["her"], ["them"])
-_BEFORE_MEANT = ("as", "did", "do", "don't", "let")
-"""After these words "you know" is meant."""
-_RARELY_MEANT = re.compile(
-    rf"\b(?i:{'|'.join(_BEFORE_MEANT)}) you know\b|I mean (?:it|th\w+)[.,]"
+"""After these words "sort of" is only a hedge. After "what", "this" or an adjective it means a type."""
+_AFTER_KIND_OF = (["you"], ["him"], ["her"], ["them"])
+_BEFORE_LITERAL = ("as", "did", "do", "don't", "let")
+"""After these words "you know" is meant literally, and is no crutch."""
+_RARELY_LITERAL = re.compile(
+    rf"\b(?i:{'|'.join(_BEFORE_LITERAL)}) you know\b|I mean (?:it|th\w+)[.,]"
     r"|I mean (?:what|by|to)\b|hat I mean |kind of (?:you|him|her|them)[ .,]"
 )
-_MEANT = re.compile(rf"[Yy]ou know \w|{_RARELY_MEANT.pattern}")
+_LITERAL = re.compile(rf"[Yy]ou know \w|{_RARELY_LITERAL.pattern}")
 
 
 def disfluent_sources(corpora: Path) -> dict[str, Documents]:
-    """Those of `MIX` that the folder can supply."""
+    """Returns the sources of `MIX` that the corpora folder can supply."""
     folder, sources = corpora / "disfluency", dict[str, Documents]()
     if (path := folder / "ami-train.jsonl.xz").exists():
         sources["ami"] = (
@@ -74,13 +74,13 @@ def disfluent_sources(corpora: Path) -> dict[str, Documents]:
         sources["earnings22"] = islice(calls, TRAINING_CALLS)
     for name in ("changelog", "crd3", "whitehouse", "wikipedia"):
         if sources and (corpora / "train" / f"{name}.jsonl.xz").exists():
-            sources[name] = _stumbling(
-                training_documents(corpora, name, most_words=_MADE_UP_WORDS), name == "wikipedia"
+            sources[name] = _with_synthetic_disfluencies(
+                training_documents(corpora, name, most_words=_SYNTHETIC_WORDS), name == "wikipedia"
             )
     talks = [name for name in _TALKS if (corpora / "train" / f"{name}.jsonl.xz").exists()]
     if sources and talks:
         sources["meant"] = (
-            _meant_phrases(document) for name in talks for document in training_documents(corpora, name)
+            _literal_uses(document) for name in talks for document in training_documents(corpora, name)
         )
     return sources
 
@@ -90,11 +90,11 @@ def _key(chunk: str) -> str:
 
 
 def _labelled(passage: CorpusTurn, removed: Iterable[bool], left_out: Container[int] = ()) -> CorpusTurn:
-    """`left_out` has the places of the words that a clean copy lacks."""
+    """Labels a passage's words. `left_out` has the indices of the words that an edited copy lacks."""
     chunks = passage.text.split()
     keys = list(map(_key, chunks))
     labels = [
-        [FILLER] if ENGLISH.is_filler(key) else [ABANDONED] * goes
+        [FILLER] if ENGLISH.is_filler(key) else [ABANDONED] if goes else []
         for key, goes in zip(keys, removed, strict=True)
     ]
     for phrase in ENGLISH.crutches_in(keys):
@@ -104,17 +104,17 @@ def _labelled(passage: CorpusTurn, removed: Iterable[bool], left_out: Container[
 
 
 def _is_aside(chunks: list[str], keys: list[str], phrase: range) -> bool:
-    """Whether the text itself shows the phrase to be a crutch. Many a clean copy lets one stand."""
+    """Whether punctuation and context show the phrase to be a crutch. Edited copies keep many crutches."""
     first, last = phrase[0], phrase[-1]
     follows_mark = not first or not chunks[first - 1][-1].isalnum()
     if " ".join(keys[first : last + 1]) in _HEDGES:
-        goes_on = chunks[last][-1] not in ".?!" and keys[last + 1 : last + 2] not in _KIND_PEOPLE
+        goes_on = chunks[last][-1] not in ".?!" and keys[last + 1 : last + 2] not in _AFTER_KIND_OF
         return goes_on and (follows_mark or keys[first - 1] in _BEFORE_HEDGE)
     return not chunks[last][-1].isalnum() and (follows_mark or keys[first - 1] in _LEAD_INS)
 
 
 def _with_unsure_crutches(passage: CorpusTurn) -> CorpusTurn:
-    """AMI has no label for crutches, and seldom sets them off with commas."""
+    """Labels possible crutches as `UNSURE`, since AMI has no label for them and seldom has their commas."""
     labels = list(passage.labels or ())
     for phrase in ENGLISH.crutches_in(list(map(_key, passage.text.split()))):
         for index in phrase if labels else ():
@@ -122,20 +122,20 @@ def _with_unsure_crutches(passage: CorpusTurn) -> CorpusTurn:
     return replace(passage, labels=labels)
 
 
-def _meant_phrases(document: list[CorpusTurn]) -> list[CorpusTurn]:
-    """The sentences with a phrase that is meant, as in "I mean it". Any other source has too few of them."""
-    passages = (passage for passage in document if _MEANT.search(passage.text))
+def _literal_uses(document: list[CorpusTurn]) -> list[CorpusTurn]:
+    """Picks the sentences that use a crutch phrase literally, as in "I mean it". These are rare elsewhere."""
+    passages = (passage for passage in document if _LITERAL.search(passage.text))
     sentences = (part for passage in passages for part in regex.split(r"(?<=[.?!]) ", passage.text))
     return [
         _labelled(CorpusTurn(sentence), [False] * len(sentence.split()))
         for sentence in sentences
-        if _MEANT.search(sentence) and len(sentence) < 140
-        for _ in range(4 if _RARELY_MEANT.search(sentence) else 1)
+        if _LITERAL.search(sentence) and len(sentence) < 140
+        for _ in range(4 if _RARELY_LITERAL.search(sentence) else 1)
     ]
 
 
 def _left_out(spoken: list[str], clean: list[str]) -> Iterator[range]:
-    """The stretches of `spoken` that `clean` lacks. Of two copies of a word, the first is the one to go."""
+    """Yields the ranges of `spoken` that `clean` lacks. Of a repeated word, the first counts as removed."""
     for own, other, _ in align(spoken, clean):
         if not other:
             start, end = own.start, own.stop
@@ -145,7 +145,7 @@ def _left_out(spoken: list[str], clean: list[str]) -> Iterator[range]:
 
 
 def _corrections(documents: Documents) -> Iterator[list[CorpusTurn]]:
-    """Questions that one cut makes fluent."""
+    """Yields the Disfl-QA questions that become fluent when a single span is removed, with it labelled."""
     for (passage,) in documents:
         spoken, clean = (
             [_key(chunk) for chunk in text.split()] for text in (passage.text, passage.fluent or "")
@@ -156,7 +156,10 @@ def _corrections(documents: Documents) -> Iterator[list[CorpusTurn]]:
 
 
 def _by_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[CorpusTurn]:
-    """A clean copy also drops "so" and "yeah". Only crutches count, and what was broken off or said again."""
+    """Labels a verbatim transcript by comparing it with an edited copy.
+
+    The copy also drops "so" and "yeah", so only crutches, repeats and broken-off words are labelled.
+    """
     chunks = [chunk for passage in verbatim for chunk in passage.text.split()]
     spoken = list(map(_key, chunks))
     in_crutch = {index for phrase in ENGLISH.crutches_in(spoken) for index in phrase}
@@ -172,7 +175,7 @@ def _by_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[
         broken_off = chunks[said[-1]][-1] in ",-…" and any(spoken[index] not in _LEAD_INS for index in said)
         if again or broken_off or chunks[said[-1]].endswith("-"):
             removed.update(said)
-    # Transcribers of the clean copy let many a repeat stand, and the diff misses others.
+    # The edited copy keeps many repeats and the diff misses others, so common repeats are always labelled.
     removed.update(
         index for index in range(len(spoken) - 1) if spoken[index] == spoken[index + 1] in _STARTERS
     )
@@ -184,15 +187,15 @@ def _by_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[
     return passages
 
 
-def _stumbling(documents: Documents, written: bool) -> Iterator[list[CorpusTurn]]:
+def _with_synthetic_disfluencies(documents: Documents, written: bool) -> Iterator[list[CorpusTurn]]:
     rng = random.Random(0)
     for document in documents:
         starts = [passage.text.split()[:4] for passage in document]
         rate = 0 if written else rng.choice((0, 0.01, 0.03, 0.05))
-        yield [_with_stumbles(passage, rate, starts, rng) for passage in document]
+        yield [_with_disfluencies(passage, rate, starts, rng) for passage in document]
 
 
-def _with_stumbles(
+def _with_disfluencies(
     passage: CorpusTurn, rate: float, starts: list[list[str]], rng: random.Random
 ) -> CorpusTurn:
     chunks, spoken, added = passage.text.split(), list[tuple[str, bool]](), set[int]()
@@ -212,18 +215,18 @@ def _with_stumbles(
             aside = rng.choice((*_FILLERS, "you know,"))
         else:
             aside = ""
-        if aside == "you know," and spoken and spoken[-1][0].lower() in _BEFORE_MEANT:
+        if aside == "you know," and spoken and spoken[-1][0].lower() in _BEFORE_LITERAL:
             aside = ""
         added.update(range(len(spoken), len(spoken) + len(aside.split())))
         spoken += [(word, False) for word in aside.split()]
-        # The text's own stammers, which its transcribers left in.
+        # Repeats that the original text already has are labelled too.
         spoken.append((chunk, is_starter and chunks[index + 1 : index + 2] == [chunk]))
     made = CorpusTurn(" ".join(word for word, _ in spoken), passage.speaker)
     return _labelled(made, (goes for _, goes in spoken), added)
 
 
 def _abandoned(coming: list[str], starts: list[list[str]], rng: random.Random) -> list[str]:
-    """A try at the words that are coming: the same words, cut short, or going another way."""
+    """Invents a false start for the coming words: a repeat, a cut-off word or a different continuation."""
     words = coming[: rng.choice((1, 1, 1, 1, 1, 2, 2, 2, 3, 4))]
     way = rng.random()
     if way < 0.12 and len(words[-1]) > 2:

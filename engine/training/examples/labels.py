@@ -1,8 +1,8 @@
-"""A teacher's labels: what a RoBERTa engine made of windows of the corpora, kept in a folder for reuse.
+"""Stores a teacher model's predictions for windows of the corpora, so that distillation can reuse them.
 
-A transcriber's mark is one draw from what people might write. The teacher gives the chance of each mark, so
-a word that it has read tells a GRU more. Each file holds its own words, so it fits any pupil and any corpora,
-and the folders of two computers can be poured together.
+The teacher gives a probability for each mark, which tells a student more than a transcriber's single choice.
+Each file holds its own words, so it works with any student and any corpora, and folders from two computers
+can be merged.
 """
 
 import zipfile
@@ -21,24 +21,24 @@ from engine.storage.atomic import atomic_save
 from engine.training.examples.stream import IGNORED
 
 VERSION = 2
-"""In version 1 every window is full."""
+"""The version of the label files. Version 1 had no partly filled windows."""
 WINDOW = 126
 _PATTERN = "labels-*.npz"
-_WINDOWS_A_FILE = 400
+_WINDOWS_PER_FILE = 400
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TeacherLabels:
     """The arrays have a row for each window and a column for each of `WINDOW` words."""
 
     spellings: list[str]
     spelling: Ints
     """An index of `spellings`."""
     mark: Ints
-    """As the transcriber wrote it, or IGNORED from where the teacher stopped reading the window."""
+    """The transcriber's mark, or IGNORED past the point where the teacher stopped reading the window."""
     case: Ints
-    chances: Floats
-    """The teacher's, of each mark."""
+    probabilities: Floats
+    """The teacher's probability of each mark."""
 
     @cached_property
     def lengths(self) -> Ints:
@@ -55,18 +55,18 @@ class LabelWriter:
         self._words: list[str] = []
         self._parts: list[tuple[Ints, Ints, Floats]] = []
 
-    def add(self, words: Sequence[str], mark: Ints, case: Ints, chances: Floats) -> None:
+    def add(self, words: Sequence[str], mark: Ints, case: Ints, probabilities: Floats) -> None:
         """The `words` are those of all the windows, one after another."""
         self._words += words
-        self._parts.append((mark, case, chances))
-        if len(self._words) >= _WINDOWS_A_FILE * WINDOW:
+        self._parts.append((mark, case, probabilities))
+        if len(self._words) >= _WINDOWS_PER_FILE * WINDOW:
             self.flush()
 
     def flush(self) -> None:
         if not self._words:
             return
         text = "\n".join(self._words).encode()
-        mark, case, chances = map(np.concatenate, zip(*self._parts, strict=True))
+        mark, case, probabilities = map(np.concatenate, zip(*self._parts, strict=True))
         with atomic_save(self._folder / _PATTERN.replace("*", f"{zlib.crc32(text):08x}")) as file:
             np.savez_compressed(
                 file,
@@ -74,7 +74,7 @@ class LabelWriter:
                 words=np.frombuffer(text, np.uint8),
                 mark=mark.astype(np.int8),
                 case=case.astype(np.int8),
-                chances=chances.astype(np.float16),
+                chances=probabilities.astype(np.float16),
             )
         self._words, self._parts = [], []
 
@@ -83,7 +83,7 @@ def label_files(folder: Path) -> list[Path]:
     return sorted(folder.glob(_PATTERN))
 
 
-def read_labels(folder: Path) -> Lessons:
+def read_labels(folder: Path) -> TeacherLabels:
     spellings: dict[str, int] = {}
     parts = []
     for path in label_files(folder):
@@ -98,4 +98,4 @@ def read_labels(folder: Path) -> Lessons:
                 parts.append((spelling, mark, saved["case"], saved["chances"]))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise StetError(f"{path}: these labels are damaged; delete the file") from error
-    return Lessons(list(spellings), *map(np.concatenate, zip(*parts, strict=True)))
+    return TeacherLabels(list(spellings), *map(np.concatenate, zip(*parts, strict=True)))

@@ -1,7 +1,7 @@
-"""The corpora in other languages than English, made more like the interviews that users bring.
+"""Training data for languages other than English, adjusted to resemble the interviews that users have.
 
-They are debates and written text, which have few questions and no fillers. So each language gains a source
-of its questions with their answers, and some turns gain the small words of talk.
+The corpora are debates and written text, with few questions and no fillers. So each language gets an extra
+source of its questions with their answers, and fillers and discourse markers are added to some turns.
 """
 
 import random
@@ -20,9 +20,9 @@ from engine.training.held_out import corpus_file, training_documents
 _QUESTIONS = "questions"
 _QUESTIONS_SHARE = 0.14
 _LONGEST_QUESTION = 200
-"""In characters."""
+"""The longest question to use, in characters."""
 _SPOKEN = ("es/mananeras", "nl/persconferenties", "pt/senado-cpi")
-"""These are near to what was said, and are drawn from twice as often as their size would have it."""
+"""Sources that are close to verbatim speech. They get double weight in sampling."""
 _NO_TURNS = ("klexikon", "wiki", "vikidia", "noticias", "jornais", "romanzi", _QUESTIONS)
 _TALKATIVE_TURNS = 0.45
 
@@ -37,12 +37,12 @@ def languages_in(mix: Mapping[str, float]) -> list[str]:
 
 
 def is_debate(source: str) -> bool:
-    """These corpora have no paragraphs, so the end of a speech stands in for the end of one."""
+    """Whether a source is a debate. Debates have no paragraphs, so a speech's end is used as one's end."""
     return "/" in source and not any(name in source for name in _NO_TURNS)
 
 
 def language_mix(corpora: Path) -> dict[str, float]:
-    """Shares that add up to 100, and are equal for each language. Within one, a larger source has more."""
+    """Returns sampling weights that sum to 100, equal for each language and larger for larger sources."""
     sizes = {
         source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _SPOKEN else 1)
         for source in _sources(corpora)
@@ -57,7 +57,7 @@ def language_mix(corpora: Path) -> dict[str, float]:
 
 
 def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[CorpusTurn]]:
-    """Another `seed` puts the words of talk in other places."""
+    """Yields a source's documents with conversational words added, at places that depend on `seed`."""
     language, rng = language_of(source), random.Random(f"{source} {seed}")
     if source.endswith(f"/{_QUESTIONS}"):
         own = (name for name in _sources(corpora) if language_of(name) is language)
@@ -89,7 +89,7 @@ def _sources(corpora: Path) -> list[str]:
 
 
 def _asked(turns: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
-    """Each short question with the sentence before it and the one after."""
+    """Yields each short question with the sentence before it and the one after."""
     sentences = [replace(turn, text=text) for turn in turns for text in SENTENCE_BREAK.split(turn.text)]
     for (before, question), (_, after) in pairwise(pairwise(sentences)):
         if question.text.endswith("?") and len(question.text) <= _LONGEST_QUESTION:

@@ -23,7 +23,7 @@ class LetterExamples:
         self.lexicon = lexicon
         self.spans = np.array([stream.sources[name] for name in mix])
         self.shares = np.array(list(mix.values())) / sum(mix.values())
-        # A hyphen that is lost comes back as a space; "3.5" and "U.S." stay whole.
+        # A lost hyphen should be restored as a space, while "3.5" and "U.S." stay whole.
         self.parts = [
             [symbols(regex.sub(r"\W", "", part)) for part in regex.split(r"[-/]+", key_of(form))]
             for form in stream.forms
@@ -41,7 +41,7 @@ class LetterExamples:
     def _window(self, rng: np.random.Generator, start: int) -> tuple[np.ndarray, np.ndarray]:
         spaced = rng.random() < 0.2
         if spaced and len(self.unknown_places):
-            # In spaced text only unknown words are asked about, and the question is whether they are names.
+            # In spaced text the tagger is asked only about unknown words: are they names, or joined words?
             start = int(rng.choice(self.unknown_places)) - int(rng.integers(10))
         places = np.arange(start, start + _WINDOW) % len(self.forms)
         keeps_marks = rng.random() < 0.1

@@ -1,4 +1,4 @@
-"""Batches for RoBERTa: bare words only. Marks, capitals and pauses reach it through the GRU tagger."""
+"""Training batches for RoBERTa. It sees only words; the GRU tagger handles marks, capitals and pauses."""
 
 from collections.abc import Container, Mapping
 
@@ -9,7 +9,7 @@ from engine.models.roberta import PAD
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.text.marks import Mark
 from engine.text.words import Case
-from engine.training.examples.damage import Dice
+from engine.training.examples.damage import BatchRandom
 from engine.training.examples.labels import WINDOW, LabelWriter
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import IGNORED, Stream
@@ -29,17 +29,17 @@ class PieceExamples:
         self._kept = np.zeros(len(mix), np.bool_)
 
     def keep_answers(self, writer: LabelWriter, sources: Container[str]) -> None:
-        """Write what the tagger makes of the windows from these sources, as a teacher's labels."""
+        """Saves the tagger's predictions for windows from these sources, as labels for distillation."""
         self._writer, self._kept = writer, np.array([name in sources for name in self._sources])
 
     def __call__(self, rng: np.random.Generator) -> Examples:
         sources, places, whole = self._sampler.windows(rng)
-        dice = Dice(rng, places.shape)
-        misheard = dice.windows(0.3) * dice.level(0, 0.05)
-        words = self._sampler.heard(dice, places, 0 if whole else misheard)
-        form, swapped = words["form"].copy(), dice.words(misheard)
+        draw = BatchRandom(rng, places.shape)
+        misheard = draw.windows(0.3) * draw.level(0, 0.05)
+        words = self._sampler.heard(draw, places, 0 if whole else misheard)
+        form, swapped = words["form"].copy(), draw.words(misheard)
         form[swapped] = rng.permutation(form.ravel())[: swapped.sum()]
-        spelling = np.where(dice.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])
+        spelling = np.where(draw.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])
         inputs = self._pieces[spelling]
         # A window is cut at as many pieces as it has words, so that no time goes on padding.
         beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
@@ -52,7 +52,7 @@ class PieceExamples:
         def keep(logits: Mapping[str, Tensor]) -> None:
             if self._writer and not whole and (kept := self._kept[sources]).any():
                 read = [self._spellings.words[number] for number in spelling[kept].flat]
-                chances = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
-                self._writer.add(read, labels["mark"][kept], labels["case"][kept], chances[kept])
+                probabilities = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
+                self._writer.add(read, labels["mark"][kept], labels["case"][kept], probabilities[kept])
 
         return Examples(inputs, labels, padding=int(beyond.sum()), on_answer=keep)

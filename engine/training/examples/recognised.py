@@ -1,4 +1,4 @@
-"""Real pairs: what recognisers made of a recording, beside what its transcriber wrote."""
+"""Training pairs of real ASR output and a transcriber's punctuation of the same recording."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ from engine.training.examples.stream import chunk_numbers
 from engine.training.held_out import is_held_out
 
 RECOGNISED = "recognised"
-"""The folder of the corpora that has them, and their name as a source."""
+"""The corpora's subfolder with the ASR output, which is also its name as a source."""
 _TRANSCRIBED = "earnings21"
 
 
@@ -24,7 +24,7 @@ def recognised_files(corpora: Path) -> list[Path]:
 
 
 def recognised_documents(corpora: Path) -> Iterator[list[CorpusTurn]]:
-    """The recognisers' words, turns and times, with the transcriber's marks and case."""
+    """Yields documents with the ASR's words, turns and times, and the transcriber's marks and case."""
     transcripts = enumerate(read_named_documents(corpora / "train" / f"{_TRANSCRIBED}.jsonl.xz"))
     written = {name: turns for number, (name, turns) in transcripts if not is_held_out(number)}
     for path in recognised_files(corpora):
@@ -34,10 +34,10 @@ def recognised_documents(corpora: Path) -> Iterator[list[CorpusTurn]]:
 
 
 def corrected(heard: list[CorpusTurn], written: list[CorpusTurn]) -> Iterator[CorpusTurn]:
-    """Each turn of `heard` as its writer would have marked it. `recognised` keeps the recogniser's marks."""
+    """Copies the transcriber's marks onto each ASR turn. The field `recognised` keeps the ASR's own."""
     turns = [marked_words(turn.text, ENGLISH) for turn in heard]
-    due = [word for turn in written for word in marked_words(turn.text, ENGLISH)]
-    mended, done = _mended([word for words in turns for word in words], due), 0
+    reference = [word for turn in written for word in marked_words(turn.text, ENGLISH)]
+    mended, done = _with_reference_marks([word for words in turns for word in words], reference), 0
     for turn, words in zip(heard, turns, strict=True):
         times = turn.times and [
             turn.times[chunk] for chunk in chunk_numbers(turn.text, find_words(turn.text))
@@ -48,18 +48,18 @@ def corrected(heard: list[CorpusTurn], written: list[CorpusTurn]) -> Iterator[Co
         done += len(words)
 
 
-def _mended(heard: list[MarkedWord], due: list[MarkedWord]) -> list[MarkedWord]:
+def _with_reference_marks(heard: list[MarkedWord], reference: list[MarkedWord]) -> list[MarkedWord]:
     mended: list[MarkedWord] = []
-    keys = ([key_of(word.form) for word in words] for words in (heard, due))
+    keys = ([key_of(word.form) for word in words] for words in (heard, reference))
     for own, other, is_same in align(*keys):
-        words, theirs = heard[own.start : own.stop], due[other.start : other.stop]
+        words, theirs = heard[own.start : own.stop], reference[other.start : other.stop]
         if is_same:
             mended += theirs
             continue
         marks = [word.mark for word in theirs] + [Mark.NONE] * len(words)
         mended += [word._replace(mark=mark) for word, mark in zip(words, marks, strict=False)]
         if mended and (ends := [word.mark for word in theirs[len(words) :] if word.mark.ends_sentence]):
-            # The recogniser missed these words, but a sentence still ends where they stood.
+            # The ASR missed these words, but a sentence still ends where they were.
             mended[-1] = mended[-1]._replace(mark=ends[-1])
     return mended
 

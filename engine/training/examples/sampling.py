@@ -1,4 +1,4 @@
-"""Cutting windows of words out of a stream, from each source by its share."""
+"""Samples windows of words from a stream, choosing each source by its weight."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ints
 from engine.restore.inputs.evidence import ENDS
-from engine.training.examples.damage import Dice
+from engine.training.examples.damage import BatchRandom
 from engine.training.examples.stream import Stream
 
 
@@ -18,7 +18,7 @@ class Sampler:
         self._shares = np.array(list(mix.values())) / sum(mix.values())
 
     def windows(self, rng: np.random.Generator) -> tuple[Ints, Ints, bool]:
-        """The source and the places of each window. Now and then they are a sentence or two, whole."""
+        """Returns each window's source and positions, and whether the batch is of short, whole sentences."""
         whole = rng.random() < 0.06
         steps = int(rng.integers(3, 24) if whole else rng.choice(self._sizes))
         count = self._batch // steps
@@ -31,8 +31,11 @@ class Sampler:
             sources, starts = sources[chosen], starts[chosen]
         return sources, starts[:, None] + np.arange(steps), whole
 
-    def heard(self, dice: Dice, places: Ints, slips: float | NDArray[np.float64]) -> NDArray[np.void]:
-        """The words there, with some dropped or doubled as by a recogniser. A dropped word's mark is lost."""
-        shifts = np.cumsum(dice.words(slips).astype(int) - dice.words(slips / 4), axis=1)
+    def heard(
+        self, draw: BatchRandom, places: Ints, error_rate: float | NDArray[np.float64]
+    ) -> NDArray[np.void]:
+        """Returns the words at `places`, with some dropped or doubled as ASR would, at the rate
+        `error_rate`."""
+        shifts = np.cumsum(draw.words(error_rate).astype(int) - draw.words(error_rate / 4), axis=1)
         words: NDArray[np.void] = self._stream.words.take(places + shifts, mode="clip")
         return words

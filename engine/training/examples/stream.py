@@ -1,4 +1,4 @@
-"""Punctuated documents as one long run of labelled words, in arrays that batches are cut from."""
+"""Converts punctuated documents to one long array of labelled words, from which batches are cut."""
 
 from array import array
 from bisect import bisect_right
@@ -23,7 +23,7 @@ from engine.text.records import ENGLISH
 from engine.text.words import APOSTROPHES, Case, case_of, find_words, key_of, spelling_of
 
 IGNORED = -100
-"""A label that the loss passes over."""
+"""The label that the loss ignores."""
 _DISFLUENCIES = {
     FILLER: Disfluency.FILLER,
     CRUTCH: Disfluency.CRUTCH,
@@ -54,18 +54,18 @@ class Spellings:
     words: list[str]
     whole: Ints
     bare: Ints
-    """For each form, an index of `words`: with its apostrophes, and without."""
+    """For each form, its index in `words`: `whole` with its apostrophes, and `bare` without."""
 
 
 @dataclass
 class Stream:
     forms: list[str]
-    """Each different word, as written."""
+    """The distinct words, as they were written."""
     words: NDArray[np.void]
-    """A record a word. `first` says that it may owe its capital to its place.
+    """A record for each word. `first` is set if the word may be capitalised only for starting a sentence.
 
-    `opens_question` says that a sign such as ¿ stands before it.
-    `recognised_mark` and `recognised_case` are what a real recogniser wrote, or IGNORED.
+    `opens_question` is set if a sign such as ¿ comes before it. `recognised_mark` and `recognised_case` are
+    what a real ASR system wrote, or IGNORED.
     """
     sources: dict[str, tuple[int, int]]
     """Where each source's words start and end."""
@@ -81,17 +81,17 @@ class Stream:
 
     @cached_property
     def written_case(self) -> Ints:
-        """For each form."""
+        """The case in which each form is written."""
         return np.array([case_of(form) for form in self.forms])
 
     @cached_property
     def inner_counts(self) -> Ints:
-        """How often each form stands inside a sentence, where its case is its own."""
+        """How often each form occurs inside a sentence, where a capital is informative."""
         return np.bincount(self.words["form"][~self.words["first"]], minlength=len(self.forms))
 
     @cached_property
     def opening_case(self) -> Ints:
-        """For each form, its own case when it starts a sentence, or IGNORED if it is often both (Will)."""
+        """The true case of each form at a sentence's start, or IGNORED if it is ambiguous, as "Will" is."""
         counts = dict(zip(self.forms, self.inner_counts.tolist(), strict=True))
         lower = np.array([counts.get(form.lower(), 0) for form in self.forms])
         share = lower / np.maximum(lower + self.inner_counts, 1)
@@ -128,7 +128,7 @@ def build_stream(
     sources: Mapping[str, Iterable[list[CorpusTurn]]],
     language_of: Callable[[str], Language] = lambda _: ENGLISH,
 ) -> Stream:
-    """`language_of` is given a source's name."""
+    """Builds a stream from named sources. `language_of` gives the language for a source's name."""
     forms: dict[str, int] = {}
     parts, spans, length = [np.zeros(0, _RECORD)], {}, 0
     for name, documents in sources.items():
@@ -140,13 +140,13 @@ def build_stream(
 
 
 def chunk_numbers(text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
-    """For each word, which stretch between spaces it lies in: corpora give times and labels by those."""
+    """Returns each word's index among the space-separated tokens, by which corpora give times and labels."""
     starts = [match.start() for match in regex.finditer(r"\S+", text)]
     return [bisect_right(starts, start) - 1 for start, _ in spans]
 
 
 def disfluencies(passage: CorpusTurn, spans: list[tuple[int, int]]) -> Iterator[int]:
-    """For each word, its `Disfluency` or IGNORED. A cut-off word was always abandoned."""
+    """Yields each word's `Disfluency` or IGNORED. An unlabelled cut-off word counts as abandoned."""
     for chunk, (_, end) in zip(chunk_numbers(passage.text, spans), spans, strict=True):
         labels = passage.labels[chunk] if passage.labels else []
         unlabelled = Disfluency.ABANDONED if _CUT_OFF.match(passage.text, end) else Disfluency.NONE

@@ -1,4 +1,4 @@
-"""Giving an edited speech back the small words of talk, which its stenographer left out."""
+"""Adds fillers and discourse markers to edited speech, from which a stenographer has removed them."""
 
 import random
 from collections.abc import Iterator
@@ -9,21 +9,21 @@ from engine.text.language import Language
 
 SENTENCE_BREAK = regex.compile(r"(?<=\p{Ll}{3}[.!]|\?) (?=[¿\p{Lu}])")
 _APOSTROPHE = regex.compile("['’]")
-_FILLERS_A_WORD, _MARKERS_A_COMMA = 0.02, 0.03
+_FILLERS_PER_WORD, _MARKERS_PER_COMMA = 0.02, 0.03
 _LEAD_INS, _REPLIES, _TAGS = 0.16, 0.03, 0.025
-"""The share of sentences that get each. A turn's first is far more often a reply."""
+"""The shares of sentences that get a lead-in, a reply and a question tag."""
 _OPENING_REPLIES = 0.3
 _CONNECTIVES = 0.4
-"""Of the sentences that can take one. In the verbatim corpora a quarter of all open so, in debates few."""
-_CUTS = 0.5
-"""Of the commas before a connective and its clause, where a transcriber of talk often ends the sentence."""
+"""The share of suitable sentences that get an opening connective, which speech has far more than debates."""
+_SPLIT_SHARE = 0.5
+"""The share of commas before a connective that become periods, as transcribers of conversation write."""
 _SHORTEST_CLAUSE = 5
 _ABOUT_OTHERS = 0.8
-"""Of the turns. An interviewee speaks of other people where a politician addresses them."""
+"""The share of turns in which polite forms of address are lower-cased, so that they refer to others."""
 
 
 def as_talk(text: str, language: Language, rng: random.Random) -> str:
-    """With fillers, connectives, discourse markers, replies and question tags from the language's record."""
+    """Adds fillers, connectives, discourse markers, replies and question tags from the language's record."""
     lead_ins = (*language.fillers, *language.discourse_markers, *language.replies)
     sentences, is_about_others = [], rng.random() < _ABOUT_OTHERS
     cut = [part for sentence in SENTENCE_BREAK.split(text) for part in _cut(sentence, language, rng)]
@@ -33,9 +33,9 @@ def as_talk(text: str, language: Language, rng: random.Random) -> str:
             sentences.append(f"{reply.capitalize()}.")
         words = sentence.split(" ")
         if is_about_others and not sentence.endswith("?"):
-            # The second word stays, since it may belong to a request: "Sehen Sie".
+            # The second word is left alone, since it may belong to a request: "Sehen Sie".
             words[2:] = (_impersonal(word, language) for word in words[2:])
-        # Only an opener is sure to be no name, and so to lose its capital.
+        # Words are put in front only of a listed sentence opener, which is sure to lose its capital.
         if _is_opener(words[0], language):
             opening = words[0].lower()
             if language.connectives and opening not in language.connectives and rng.random() < _CONNECTIVES:
@@ -53,14 +53,19 @@ def _cut(sentence: str, language: Language, rng: random.Random) -> Iterator[str]
     words, start = sentence.split(" "), 0
     for at in range(len(words) - _SHORTEST_CLAUSE if sentence.endswith(".") else 0):
         joins = words[at] in language.connectives and _is_opener(words[at + 1], language)
-        if joins and at - start >= _SHORTEST_CLAUSE and words[at - 1].endswith(",") and rng.random() < _CUTS:
+        if (
+            joins
+            and at - start >= _SHORTEST_CLAUSE
+            and words[at - 1].endswith(",")
+            and rng.random() < _SPLIT_SHARE
+        ):
             yield " ".join(words[start:at]).removesuffix(",") + "."
             words[at], start = words[at].capitalize(), at
     yield " ".join(words[start:])
 
 
 def _is_opener(word: str, language: Language) -> bool:
-    """An elided one counts too, as in "c'est", unless a name follows it."""
+    """Whether the word is a listed sentence opener, even elided as in "c'est", unless joined to a name."""
     first, *rest = _APOSTROPHE.split(word)
     return first.lower() in language.openers and all(map(str.islower, rest))
 
@@ -70,15 +75,15 @@ def _impersonal(word: str, language: Language) -> str:
 
 
 def _connective(language: Language, rng: random.Random) -> str:
-    """By Zipf's law, and steeply: "and" alone opens as many sentences as all the others."""
+    """Draws a connective by a steep Zipf's law: "and" alone opens as many sentences as all the others."""
     weights = [rank**-1.5 for rank in range(1, len(language.connectives) + 1)]
     return rng.choices(language.connectives, weights)[0]
 
 
 def _followed(word: str, language: Language, rng: random.Random) -> str:
-    """Inside a sentence a filler has no marks, and a discourse marker stands between commas."""
-    if word.endswith(",") and language.discourse_markers and rng.random() < _MARKERS_A_COMMA:
+    """Returns the word, sometimes followed by a filler, or by a discourse marker between commas."""
+    if word.endswith(",") and language.discourse_markers and rng.random() < _MARKERS_PER_COMMA:
         return f"{word} {rng.choice(language.discourse_markers)},"
-    if (word[-1:].isalpha() or word.endswith(",")) and language.fillers and rng.random() < _FILLERS_A_WORD:
+    if (word[-1:].isalpha() or word.endswith(",")) and language.fillers and rng.random() < _FILLERS_PER_WORD:
         return f"{word} {rng.choice(language.fillers)}"
     return word

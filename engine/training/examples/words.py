@@ -1,4 +1,4 @@
-"""Batches for the taggers of words: windows of the corpora, spoiled, with their right answers."""
+"""Training batches for the word taggers: corrupted windows of the corpora, with their correct labels."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import Disfluency
 from engine.text.marks import Mark
 from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place
-from engine.training.examples.damage import SHARES, Damage, Dice, cue_ends, spoil, with_fewer_commas
+from engine.training.examples.damage import SHARES, BatchRandom, Damage, corrupt, cue_ends, with_fewer_commas
 from engine.training.examples.languages import is_debate
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.sampling import Sampler
@@ -27,7 +27,7 @@ WINDOWS = (72, 72, 96, 96, 128)
 _LOOKALIKE_SHARE = 0.05
 _PLANTED_SHARE = 0.02
 OWN = "own"
-"""The name of a user's transcripts as a source."""
+"""The source name for a user's own transcripts."""
 PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
 """The sources whose long turns were cut into paragraphs."""
 
@@ -58,23 +58,24 @@ class WordExamples:
 
     def __call__(self, rng: np.random.Generator) -> Examples:
         sources, places, whole = self.sampler.windows(rng)
-        dice = Dice(rng, places.shape)
-        drilled = dice.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
+        draw = BatchRandom(rng, places.shape)
+        drilled = draw.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
         if self.lookalikes:
             places = np.where(drilled, self.lookalikes.windows(rng, *places.shape), places)
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
-        misheard = dice.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * dice.level(0, 0.05)
-        words = self.sampler.heard(dice, places, 0 if whole else misheard)
-        evidence, labels = self._spoiled(dice, words, damage, whole, drilled)
+        misheard = draw.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * draw.level(0, 0.05)
+        words = self.sampler.heard(draw, places, 0 if whole else misheard)
+        evidence, labels = self._corrupted(draw, words, damage, whole, drilled)
         if self.lookalikes:
             evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
-        swapped = dice.words(misheard)
+        swapped = draw.words(misheard)
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED
         if len(self.planted):
-            # A careful writer who types "id" means it. Real uses are too few to show that in every context.
+            # In careful text "id" is not "I'd". Real examples are too few to teach that, so some are
+            # inserted.
             planted = (
-                (damage == Damage.UNTOUCHED) & (evidence.case == Case.LOWER) & dice.words(_PLANTED_SHARE)
+                (damage == Damage.UNTOUCHED) & (evidence.case == Case.LOWER) & draw.words(_PLANTED_SHARE)
             )
             evidence.spelling[planted] = rng.choice(self.planted, planted.sum())
             labels["case"][planted], labels["apostrophe"][planted] = IGNORED, 0
@@ -90,44 +91,44 @@ class WordExamples:
         damage = rng.choice(
             [Damage.BARE, Damage.UNTOUCHED, Damage.CAPTIONS], (len(places), 1), p=(0.5, 0.4, 0.1)
         )
-        evidence, _ = self._spoiled(Dice(rng, places.shape), words, damage, whole)
+        evidence, _ = self._corrupted(BatchRandom(rng, places.shape), words, damage, whole)
         return Examples(encode(evidence, self.table), {"disfluency": words["disfluency"].astype(np.int64)})
 
-    def _spoiled(
+    def _corrupted(
         self,
-        dice: Dice,
+        draw: BatchRandom,
         words: NDArray[np.void],
         damage: Ints,
         whole: bool,
         no_apostrophes: Flags | bool = False,
     ) -> tuple[Evidence, dict[str, Ints]]:
-        """What a file with this damage would show of the words, and what should be made of it."""
+        """Returns the input that a file with this damage would give, and the correct labels."""
         form, mark = words["form"], words["mark"].astype(np.int64)
         real = (words["recognised_mark"] != IGNORED) & (damage != Damage.BARE)
-        mark = np.where((damage == Damage.UNTOUCHED) & ~real, with_fewer_commas(dice, mark), mark)
+        mark = np.where((damage == Damage.UNTOUCHED) & ~real, with_fewer_commas(draw, mark), mark)
         written = self.stream.written_case[form]
         own = self.stream.own_case(words)
 
-        timed = dice.windows(np.where(np.isnan(words["drawl"]).all(axis=1, keepdims=True), 0.07, 0.4))
-        has_turns = dice.windows(np.where(timed, 0.85, np.where(damage == Damage.BARE, 0.35, 0.65)))
-        has_cues = dice.windows(np.where(damage == Damage.CAPTIONS, 0.7, 0.15))
+        timed = draw.windows(np.where(np.isnan(words["drawl"]).all(axis=1, keepdims=True), 0.07, 0.4))
+        has_turns = draw.windows(np.where(timed, 0.85, np.where(damage == Damage.BARE, 0.35, 0.65)))
+        has_cues = draw.windows(np.where(damage == Damage.CAPTIONS, 0.7, 0.15))
         boundary = np.where(has_turns, words["boundary"], 0).astype(np.int64)
-        boundary[(boundary == 0) & cue_ends(dice, mark)] = Boundary.CUE
+        boundary[(boundary == 0) & cue_ends(draw, mark)] = Boundary.CUE
         if whole:
             boundary[:, -1] = Boundary.TURN
-        given, case = spoil(dice, damage, mark, written, own, boundary, words["pause"])
+        given, case = corrupt(draw, damage, mark, written, own, boundary, words["pause"])
         given = np.where(real, words["recognised_mark"], given)
         case = np.where(real, words["recognised_case"], case)
         at_cue = boundary == Boundary.CUE
-        # Pasted captions have a line for each cue, which passes for a paragraph.
+        # Pasted captions have a line for each cue, which looks like a paragraph.
         boundary = np.where(
-            at_cue, np.where(dice.windows(0.08), Boundary.PARAGRAPH, Boundary.CUE) * has_cues, boundary
+            at_cue, np.where(draw.windows(0.08), Boundary.PARAGRAPH, Boundary.CUE) * has_cues, boundary
         )
-        cue_gaps = has_cues & dice.windows(0.5) & (at_cue | (boundary > 0))
-        pause, drawl = self._times(dice, words, timed, cue_gaps)
+        cue_gaps = has_cues & draw.windows(0.5) & (at_cue | (boundary > 0))
+        pause, drawl = self._times(draw, words, timed, cue_gaps)
 
-        dropped = dice.windows(np.where(np.isin(damage, (Damage.BARE, Damage.SHOUTED)), 0.14, 0.02))
-        dropped = dropped | no_apostrophes | dice.words(np.where(dice.windows(0.08), 0.3, 0.0))
+        dropped = draw.windows(np.where(np.isin(damage, (Damage.BARE, Damage.SHOUTED)), 0.14, 0.02))
+        dropped = dropped | no_apostrophes | draw.words(np.where(draw.windows(0.08), 0.3, 0.0))
         spelling = np.where(dropped, self.bare[form], self.spelling[form])
         labels = {
             "mark": mark,
@@ -138,19 +139,19 @@ class WordExamples:
         return Evidence(spelling, given, case, boundary, pause, drawl, whole), labels
 
     def _times(
-        self, dice: Dice, words: NDArray[np.void], timed: Flags, cue_gaps: Flags
+        self, draw: BatchRandom, words: NDArray[np.void], timed: Flags, cue_gaps: Flags
     ) -> tuple[Floats, Floats]:
-        """Words with no times borrow those of a timed word with the same mark, so pauses count anywhere."""
+        """Returns pauses and durations. Untimed words borrow them from timed words with the same mark."""
         times = _times_of(words)
         untimed, situations = np.isnan(words["drawl"]), _situation(words)
         for situation, pool in enumerate(self.timings):
             wanting = untimed & (situations == situation)
             if len(pool):
-                times[wanting] = pool.take(dice.rng.integers(len(pool), size=wanting.sum()), axis=0)
+                times[wanting] = pool.take(draw.rng.integers(len(pool), size=wanting.sum()), axis=0)
         pause, drawl = times[..., 0], times[..., 1]
-        # Some recognisers stretch each word up to the next, and most are less exact than the corpora.
-        stretched = dice.windows(0.15) * np.nan_to_num(pause).clip(0, 2)
-        noise = dice.windows(0.3) * dice.rng.normal(0, 0.04, dice.shape)
+        # Some ASR systems stretch each word up to the next, and most are less exact than the corpora.
+        stretched = draw.windows(0.15) * np.nan_to_num(pause).clip(0, 2)
+        noise = draw.windows(0.3) * draw.rng.normal(0, 0.04, draw.shape)
         pause, drawl = pause - stretched + noise, drawl + stretched - noise
         shown = timed | (cue_gaps & (pause > SHORTEST_PAUSE))
         return np.where(shown, pause, np.nan).astype(np.float32), np.where(timed, drawl, np.nan).astype(

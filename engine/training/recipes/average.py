@@ -1,7 +1,7 @@
-"""The recipe that averages the weights of two engines, of which one was trained on from the other.
+"""The recipe that averages the weights of two engines, one of which was trained further from the other.
 
-Once a tagger has trained for some hours, a further run mostly trades old mistakes for new ones.
-A mean of the weights before and after makes fewer than either (Wortsman et al. 2022).
+Once a tagger has trained for some hours, a further run mostly trades old mistakes for new ones. A mean of the
+weights before and after makes fewer than either (Wortsman et al. 2022).
 """
 
 from dataclasses import replace
@@ -16,14 +16,14 @@ from engine.restore.manifest import ADAPTER, DISFLUENCY_SCORER
 from engine.training.recipes.gru import Start, refit_disfluencies
 from engine.training.run import Run
 
-_SHARE = 1 / 3
-"""Of the other engine in the mean. The one that the run starts from has learnt more, and has the rest."""
+_EARLIER_WEIGHT = 1 / 3
+"""The earlier engine's weight in the average. The later engine has learnt more, so it gets the rest."""
 
 
 def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
     assert run.start
     if run.start.base != other.base:
-        raise _unlike(other)
+        raise _mismatch_error(other)
     if other.base:
         _average_adapters(run.start, other, run)
     else:
@@ -31,27 +31,29 @@ def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
 
 
 def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> None:
-    """An update's two thin matrices are averaged apart, which serves while the two runs are close."""
+    """Averages each of the LoRA matrices separately, which is a good approximation for similar adapters."""
     with reading_engine(start.path):
         own, config = read_tensors(start.path, ADAPTER)
     with reading_engine(other.path):
         theirs, their_config = read_tensors(other.path, ADAPTER)
     if config != their_config:
-        raise _unlike(other)
+        raise _mismatch_error(other)
     run.begin()
-    write_tensors(run.engine, ADAPTER, {key: own[key].lerp(theirs[key], _SHARE) for key in own}, config)
+    write_tensors(
+        run.engine, ADAPTER, {key: own[key].lerp(theirs[key], _EARLIER_WEIGHT) for key in own}, config
+    )
     run.finish(start.manifest)
 
 
 def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
-    """The tagger of disfluencies shares the embeddings, so the run's time goes on fitting it to the mean."""
+    """Averages two GRU taggers, then refits the disfluency tagger, which shares their embeddings."""
     start, theirs = Start.of(run), Start.of(replace(run, start=other))
     if (start.words.config, start.vocabulary.pieces) != (theirs.words.config, theirs.vocabulary.pieces):
-        raise _unlike(other)
+        raise _mismatch_error(other)
     run.begin()
     torch.manual_seed(0)
     for own, weight in zip(start.words.parameters(), theirs.words.parameters(), strict=True):
-        own.data.lerp_(weight.data, _SHARE)
+        own.data.lerp_(weight.data, _EARLIER_WEIGHT)
     save_tagger(start.words, run.engine, "words")
     run.carry("pieces", "lexicon", "spaces", "disfluencies", "language")
     if DISFLUENCY_SCORER in start.manifest.scorers:
@@ -59,5 +61,5 @@ def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
     run.finish(start.manifest.tagged_by("words"))
 
 
-def _unlike(other: EngineFolder) -> StetError:
+def _mismatch_error(other: EngineFolder) -> StetError:
     return StetError(f"{other.path}: its tagger has other sizes or words, so the two can't be averaged")

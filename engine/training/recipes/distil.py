@@ -1,4 +1,4 @@
-"""The recipe in which a RoBERTa engine teaches a GRU tagger of marks."""
+"""The recipe that distils a RoBERTa engine (the teacher) into a GRU tagger of marks (the student)."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,7 @@ import torch
 from engine.arrays import Ints
 from engine.restore.inputs.evidence import bare_words, encode
 from engine.text.marks import Mark
-from engine.training.examples.labels import Lessons, read_labels
+from engine.training.examples.labels import TeacherLabels, read_labels
 from engine.training.examples.languages import language_mix
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
@@ -22,19 +22,19 @@ from engine.training.sources import corpora_stream, sources_of
 from engine.training.teacher import Teacher, add_labels
 
 _SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
-"""The embeddings stay, since the other taggers share them."""
-_READING = 0.9
-"""The teacher's share of the time. It reads over ten times slower than its pupil learns."""
-_TAUGHT = 0.5
-"""The share of batches that are lessons. The rest keep up what the teacher cannot see, such as pauses."""
-_TRUST = 0.7
-"""The teacher's weight in a label. The transcriber has the rest."""
+"""The student's schedule. Its embeddings are frozen, since the other taggers share them."""
+_TEACHER_TIME_SHARE = 0.9
+"""The teacher's share of the time budget. It labels over ten times slower than the student trains."""
+_DISTILLED_SHARE = 0.5
+"""The share of batches with the teacher's labels. The rest have cues that it can't see, such as pauses."""
+_TEACHER_WEIGHT = 0.7
+"""The weight of the teacher's probabilities in a label. The transcriber's mark has the rest."""
 
 
 def train_distilled(
     corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: Run
 ) -> None:
-    """The pupil learns from the folder `labels`, once the teacher, if any, has added to it."""
+    """Trains the student on the folder `labels`, after the teacher, if there is one, has added to it."""
     is_multilingual = run.start is not None and len(run.start.records) > 1
     mix = language_mix(corpora) if is_multilingual else encoder_mix(corpora)
     run.begin()
@@ -42,34 +42,40 @@ def train_distilled(
     stream, labels = corpora_stream(corpora, mix, run), labels or run.checkpoints
     seconds = run.seconds_left()
     if teacher:
-        add_labels(teacher(), stream, mix, labels, run, _READING * seconds)
-        seconds *= 1 - _READING
-    pupil, lessons = Start.of(run), read_labels(labels)
+        add_labels(teacher(), stream, mix, labels, run, _TEACHER_TIME_SHARE * seconds)
+        seconds *= 1 - _TEACHER_TIME_SHARE
+    student, teacher_labels = Start.of(run), read_labels(labels)
     if is_multilingual:
-        examples = WordExamples(stream, pupil.vocabulary, mix)
+        examples = WordExamples(stream, student.vocabulary, mix)
     else:
-        lookalikes = Lookalikes(stream, pupil.vocabulary)
-        examples = WordExamples(stream, pupil.vocabulary, sources_of(corpora), lookalikes=lookalikes)
-    table = pupil.vocabulary.table(lessons.spellings)
+        lookalikes = Lookalikes(stream, student.vocabulary)
+        examples = WordExamples(stream, student.vocabulary, sources_of(corpora), lookalikes=lookalikes)
+    table = student.vocabulary.table(teacher_labels.spellings)
 
     def draw(rng: np.random.Generator) -> Examples:
-        return taught(lessons, table, rng) if rng.random() < _TAUGHT else examples(rng)
+        return (
+            distilled_batch(teacher_labels, table, rng) if rng.random() < _DISTILLED_SHARE else examples(rng)
+        )
 
-    # A second pass over the lessons measures no better.
-    schedule = replace(_SCHEDULE, most_seen=lessons.lengths.sum() / _TAUGHT)
-    run.train("words", pupil.words, draw, schedule, seconds)
-    pupil.finish(run, pupil.vocabulary)
+    # A second pass over the teacher's labels was measured to give no gain.
+    schedule = replace(_SCHEDULE, most_seen=teacher_labels.lengths.sum() / _DISTILLED_SHARE)
+    run.train("words", student.words, draw, schedule, seconds)
+    student.finish(run, student.vocabulary)
 
 
-def taught(lessons: Lessons, table: Ints, rng: np.random.Generator) -> Examples:
-    """A batch of bare words, as the teacher saw them, with its chances mixed into their labels."""
-    # Windows of much the same length go together, so that the pupil sees nearly all that the teacher saw.
-    size = rng.choice(lessons.lengths)
-    alike = np.flatnonzero((size <= lessons.lengths) & (lessons.lengths <= 1.1 * size))
+def distilled_batch(teacher_labels: TeacherLabels, table: Ints, rng: np.random.Generator) -> Examples:
+    """Draws a batch of words alone, labelled with a mix of the teacher's and the transcriber's marks."""
+    # A batch has windows of similar length, so that the student sees nearly all the teacher's context.
+    size = rng.choice(teacher_labels.lengths)
+    alike = np.flatnonzero((size <= teacher_labels.lengths) & (teacher_labels.lengths <= 1.1 * size))
     rows = rng.choice(alike, (min(WORDS_PER_BATCH // size, len(alike)), 1))
-    at = rows, rng.integers(lessons.lengths[rows] - size + 1) + np.arange(size)
-    written = np.eye(len(Mark), dtype=np.float32)[lessons.mark[at]]
-    marks = _TRUST * lessons.chances[at].astype(np.float32) + (1 - _TRUST) * written
+    at = rows, rng.integers(teacher_labels.lengths[rows] - size + 1) + np.arange(size)
+    written = np.eye(len(Mark), dtype=np.float32)[teacher_labels.mark[at]]
+    marks = (
+        _TEACHER_WEIGHT * teacher_labels.probabilities[at].astype(np.float32)
+        + (1 - _TEACHER_WEIGHT) * written
+    )
     return Examples(
-        encode(bare_words(lessons.spelling[at]), table), {"mark": marks, "case": lessons.case[at]}
+        encode(bare_words(teacher_labels.spelling[at]), table),
+        {"mark": marks, "case": teacher_labels.case[at]},
     )

@@ -26,24 +26,24 @@ from engine.training.wordlists import build_lexicon, build_vocabulary, starting_
 
 WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
 FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.1)
-"""For a tagger that has been through the corpora already, and would now start to learn them by heart."""
+"""The schedule for further training, with lower rates and more dropout against overfitting."""
 _LAYERS = 3
-"""Of a new tagger of marks, unless more are asked for."""
+"""The default number of layers in a new tagger of marks."""
 _SPACES = Schedule(6e-3, 4e-3, 0.01)
 _DISFLUENCIES = Schedule(2e-3, 2e-3, 0, 0.1)
 _ATTENTION = replace(WORDS, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
 _SHARES = {"words": 0.83, "spaces": 0.12, "disfluencies": 0.05}
 _FURTHER_SHARES = {"words": 0.94, "spaces": 0.01, "disfluencies": 0.05}
-"""Of the time. The spaces tagger has little left to learn after its first run."""
+"""Each tagger's share of the time. The spaces tagger has little left to learn after its first run."""
 _DISFLUENT_WORDS = 1_700_000
-"""The tagger of disfluencies stops after this many, however much time is left."""
+"""The disfluency tagger stops training after this many words, however much time is left."""
 MOST_PASSES = 20
-"""Over the corpora, so that small ones are not learnt by heart."""
+"""The most passes over the corpora, to avoid overfitting small ones."""
 
 
 @dataclass(frozen=True)
 class Start:
-    """What a run takes from the GRU engine that it goes on from."""
+    """The parts of a trained GRU engine that a run continues from."""
 
     manifest: Manifest
     vocabulary: Vocabulary
@@ -60,7 +60,8 @@ class Start:
             return cls(manifest, Vocabulary.load(folder), words, spaces)
 
     def finish(self, run: Run, vocabulary: Vocabulary) -> None:
-        """End a run that trained `words` but not its embeddings, so that the other taggers still fit."""
+        """Ends a run that trained `words` with frozen embeddings, so the other taggers are copied as they
+        are."""
         vocabulary.save(run.engine)
         save_tagger(self.words, run.engine, "words")
         run.carry("spaces", "disfluencies", "language")
@@ -68,7 +69,7 @@ class Start:
 
 
 def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: Run) -> None:
-    """`pretrained` gives the folder of `wordlists.PRETRAINED`, which only a run from nothing needs."""
+    """The recipe `gru`. `pretrained` fetches `wordlists.PRETRAINED`, which only a run from scratch needs."""
     mix = sources_of(corpora)
     if layers and run.start and layers < (present := Start.of(run).words.config.layers):
         raise StetError(f"--layers {layers}: the tagger has {present} already, and can only grow")
@@ -87,7 +88,7 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
     schedule = replace(FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
     run.train("words", start.words, examples, schedule, seconds["words"])
     save_tagger(start.words, run.engine, "words")
-    # Written text has the rare words that a run of letters is hard to cut at.
+    # The spaces tagger gets more Wikipedia, which has the rare words that are hardest to split.
     letter_mix = mix | {"wikipedia": 35} if "wikipedia" in mix else mix
     train_spaces(start.spaces, stream, vocabulary.lexicon, letter_mix, run, seconds["spaces"])
     removes = _fit_disfluencies(corpora, start.words, vocabulary, run, seconds["disfluencies"])
@@ -98,7 +99,7 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
 
 
 def train_attention(corpora: Path, run: Run) -> None:
-    """Add attention to a tagger of marks. Its embeddings stay, and so are stored only once."""
+    """Adds attention to a tagger of marks. Its embeddings are frozen, so they are stored only once."""
     mix = sources_of(corpora)
     run.begin()
     torch.manual_seed(0)
@@ -113,7 +114,7 @@ def train_attention(corpora: Path, run: Run) -> None:
 
 
 def train_disfluencies(corpora: Path, run: Run) -> None:
-    """Train only the tagger of disfluencies: further if it knows crutches already, and otherwise anew."""
+    """Trains only the disfluency tagger: further if it has a class for crutches, and otherwise anew."""
     if not disfluent.disfluent_sources(corpora):
         raise StetError(f"{corpora}: it has no corpus of disfluencies; see docs/reference/training.md")
     run.begin()
@@ -161,7 +162,8 @@ def refit_disfluencies(corpora: Path, start: Start, run: Run) -> None:
 
 
 def _fit_disfluencies(corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float) -> bool:
-    """A new one starts from the tagger of marks, which knows where clauses end. False with no labels."""
+    """Trains the disfluency tagger from the weights of `start`. Returns False if there is no labelled
+    data."""
     sources = disfluent.disfluent_sources(corpora)
     if not sources:
         return False

@@ -1,4 +1,4 @@
-"""The recipe of the one GRU tagger for all languages but English."""
+"""The recipe for the multilingual GRU tagger, which serves all languages but English."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,9 +21,9 @@ from engine.training.sources import corpora_stream
 from engine.training.wordlists import own_vocabulary, shared_embeddings, shared_lexicon
 
 _WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
-"""For each language, from the corpora and from the lexicon. The latter has the words of everyday talk."""
+"""How many whole words each language adds from the corpora, and from the lexicon with its everyday words."""
 _FURTHER = replace(FURTHER, dropout=0.14)
-"""Each language has less text than English, and is sooner learnt by heart."""
+"""The schedule for further training. It has more dropout, since each language has less text than English."""
 
 
 def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:

@@ -22,15 +22,15 @@ from engine.training.run import Run
 from engine.training.wordlists import own_lexicon, own_vocabulary
 
 _BATCH = 1152
-_ENOUGH_SEEN = 80_000
-"""Words to train on when adapting, beyond three passes over the text."""
+_EXTRA_WORDS = 80_000
+"""Adapting stops after three passes over the text plus this many words."""
 _ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropout=0.1)
-"""The embeddings stay as they are, so that the other taggers can be kept."""
+"""The schedule for adapting. The embeddings are frozen, so that the other taggers can be kept."""
 _FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 
 def words_to_adapt(material: Material) -> int:
-    return 3 * len(material.stream.words) + _ENOUGH_SEEN
+    return 3 * len(material.stream.words) + _EXTRA_WORDS
 
 
 def adapt(material: Material, run: Run) -> None:
@@ -40,15 +40,15 @@ def adapt(material: Material, run: Run) -> None:
     run.train(
         "words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, run.seconds_left()
     )
-    # Fast for other languages knows no English, and its user's engine still has to.
+    # The multilingual engine knows no English, so an adapted copy hands English to the default engine.
     others = start.manifest.others or (DEFAULT if start.manifest.languages else None)
     replace(start, manifest=structs.replace(start.manifest, others=others)).finish(run, vocabulary)
 
 
 def from_scratch(material: Material, language: str | None, record: Path | None, run: Run) -> None:
-    """With the file of a `record`, the engine adds its language to those of Fast.
+    """Trains a new engine on the material alone. With a language `record`, Fast handles other languages.
 
-    The spaces tagger reads only the Latin script, so an engine for another has none.
+    The spaces tagger reads only the Latin script, so an engine for another script has none.
     """
     torch.manual_seed(0)
     start = _begin_from_start(material, run) if run.start else _begin_untrained(material, run)
@@ -66,10 +66,10 @@ def from_scratch(material: Material, language: str | None, record: Path | None, 
     if record:
         shutil.copyfile(record, run.engine / RECORD_FILE)
         language = read_record(record).name or language
-    # An English engine that goes on to learn another language must not stay English, or it would skip it.
+    # An English engine that is retrained on another language must be relabelled, or it would skip that text.
     is_new = start.manifest.language == ENGLISH.name and material.code != ENGLISH.code
     manifest = Manifest(
-        scorers=(word_scorer(), *[FILLER_SCORER] * bool(record)),
+        scorers=(word_scorer(), FILLER_SCORER) if record else (word_scorer(),),
         spaces=spaces,
         language=language or (name_of(material.code) if is_new else start.manifest.language),
         script=material.script,

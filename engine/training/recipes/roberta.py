@@ -1,4 +1,4 @@
-"""The recipes of the engines that read with RoBERTa."""
+"""The recipes for the engines that are based on RoBERTa."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,10 +36,12 @@ MIX = {
     "earnings21": 1,
     RECOGNISED: 3,
 }
-"""RoBERTa gets through little text, so a source's size counts for less than in the GRUs' mix. Rev16 is small,
-but is the only casual talk that was transcribed word for word as interviews are."""
+"""The sampling weight of each source. RoBERTa trains on little text, so size matters less than for GRUs.
+
+Rev16 is small, but is the only casual speech that was transcribed verbatim, as interviews are.
+"""
 _ENGLISH_TALK = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
-"""Beside the other languages' 100. They have no casual talk, and XLM-RoBERTa carries its lessons over."""
+"""Weights of English sources added to the other languages' total of 100, which has no casual speech."""
 _FURTHER_WINDOWS = 6
 _LOSS_WEIGHTS = {"case": 0.4}
 
@@ -51,10 +53,10 @@ class Recipe:
     windows: int
     rate: float
     further_rate: float
-    """For an adapter that has been trained before."""
+    """The learning rate for an adapter that has been trained before."""
     own_weights: Weights
     gru_weights: Weights
-    """In the engine's manifest. They are fitted on `ted-dev` and the held-out part of the corpora."""
+    """The scorers' weights in the manifest. They were fitted on `ted-dev` and the held-out corpora."""
 
 
 RECIPES = {
@@ -89,7 +91,7 @@ def encoder_mix(corpora: Path) -> dict[str, float]:
 def train_roberta(
     recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], labels: Path | None, run: Run
 ) -> None:
-    """The adapter reads each window before it learns from it, so `labels` for a pupil cost nothing."""
+    """Trains a RoBERTa adapter. With `labels`, it also saves its predictions there for distillation."""
     if recipe.base is XLM_ROBERTA:
         own = language_mix(corpora)
         talk = {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}

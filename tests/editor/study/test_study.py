@@ -356,7 +356,7 @@ def test_someone_elses_save_is_taken_up_or_asked_about_and_never_overwritten(use
 
 
 def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, window, tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.training.recipes.own._ENOUGH_SEEN", 20_000)
+    monkeypatch.setattr("engine.training.recipes.own._EXTRA_WORDS", 20_000)
     study = study_in(tmp_path / "study", **transcripts_in_a_style(3))
     window.files.open_paths([study.folder])
     for number in range(3):

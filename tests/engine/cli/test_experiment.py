@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from engine.paper.recipe import BEST_ORDER
+from engine.paper.stage_training import BEST_ORDER
 from engine.workflow.loading import load_engine
 from tests.engine.cli.terminal import ROOT, refused_without_torch, stet
 from tests.engine.evaluation.little_brown import write_brown

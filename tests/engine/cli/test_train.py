@@ -220,8 +220,8 @@ def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
     trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.4)
     lessons = read_labels(tmp_path / "kept")
     is_read = lessons.mark >= 0
-    assert (lessons.chances.argmax(axis=-1) == lessons.mark)[is_read].mean() > 0.8
-    assert (lessons.chances[lessons.mark == Mark.PERIOD][:, Mark.PERIOD] > 0.5).mean() > 0.5
+    assert (lessons.probabilities.argmax(axis=-1) == lessons.mark)[is_read].mean() > 0.8
+    assert (lessons.probabilities[lessons.mark == Mark.PERIOD][:, Mark.PERIOD] > 0.5).mean() > 0.5
     done = stet(tmp_path, *"train transformer --labels kept --corpora corpora -o other".split())
     assert (done.returncode, b"--labels needs --from" in done.stderr) == (2, True)
 

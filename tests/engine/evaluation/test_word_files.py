@@ -9,11 +9,12 @@ import pytest
 from engine.errors import StetError
 from engine.evaluation import survey
 from engine.evaluation.comparison import compare_texts
-from engine.evaluation.marked_errors import marked_errors
-from engine.evaluation.report import survey_files, write_files
-from engine.evaluation.results import Contest, Result
+from engine.evaluation.report import survey_files
+from engine.evaluation.results import ReferenceResults, Result
 from engine.evaluation.stripping import Stripping
-from engine.evaluation.votes import tally
+from engine.evaluation.survey import tally
+from engine.evaluation.word_files import marked_errors
+from engine.storage.atomic import save_files
 from tests.engine.cli.terminal import refused_without_torch, stet
 
 
@@ -40,12 +41,12 @@ def contest():
     results = [
         Result(name, [compare_texts(bare, expected, text, Stripping())]) for name, text in outputs.items()
     ]
-    return Contest("walks", results)
+    return ReferenceResults("walks", results)
 
 
 @pytest.fixture
 def drawn(tmp_path):
-    write_files(tmp_path, survey_files(survey.choose_passages([contest()], 4, seed=0)))
+    save_files(tmp_path, survey_files(survey.choose_passages([contest()], 4, seed=0)))
     return next(tmp_path.glob("*.docx")), next(tmp_path.glob("*.key.json"))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import StetError
-from engine.formats.glossary import GLOSSARY
+from engine.formats.word_lists import GLOSSARY
 from engine.storage.lists import ListFile
 
 TERMS = ("Zoë Müller", "iOS", "#MeToo")

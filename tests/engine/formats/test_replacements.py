@@ -9,7 +9,7 @@ import pytest
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.replacements import MOST_LINES, REPLACEMENTS
+from engine.formats.word_lists import MOST_LINES, REPLACEMENTS
 from engine.formats.writing import FORMATS, to_bytes
 from engine.storage.lists import ListFile
 from engine.text.words import TOKEN

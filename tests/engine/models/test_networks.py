@@ -4,7 +4,7 @@ import torch
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import download
 from engine.models.int8 import Int8Linear, has_int8
-from engine.models.recurrence import predict_both_ways, read_both_ways
+from engine.models.recurrence import predict_bidirectional, run_bidirectional
 from engine.models.roberta import PAD
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import load_adapter, load_tagger, save_adapter, save_tagger
@@ -18,7 +18,7 @@ def test_the_training_pass_gives_the_values_and_gradients_of_torchs_gru(steps):
     weights = torch.randn(steps, 3, 8)
     theirs, ours = (
         [read, *torch.autograd.grad((read * weights).sum(), [states, *gru.parameters()])]
-        for read in (gru(states)[0], read_both_ways(gru, states))
+        for read in (gru(states)[0], run_bidirectional(gru, states))
     )
     torch.testing.assert_close(ours, theirs)
 
@@ -27,7 +27,7 @@ def test_the_training_pass_gives_the_values_and_gradients_of_torchs_gru(steps):
 def test_the_predicting_pass_gives_the_values_of_torchs_gru(steps, batch):
     torch.manual_seed(steps)
     gru, states = torch.nn.GRU(5, 4, bidirectional=True), torch.randn(steps, batch, 5)
-    torch.testing.assert_close(predict_both_ways(gru, states), gru(states)[0])
+    torch.testing.assert_close(predict_bidirectional(gru, states), gru(states)[0])
 
 
 @pytest.mark.parametrize(("before", "after"), [(1, 2), (3, 3), (3, 4), (2, 7)])

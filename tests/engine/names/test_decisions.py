@@ -9,10 +9,9 @@ import pytest
 from engine.errors import StetError
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.names.gate import Gate
-from engine.names.key import replaced_once, write_key
-from engine.names.lists import PSEUDONYMS
+from engine.names.lists import PSEUDONYMS, replaced_once, write_key
 from engine.names.matching import Names, Pseudonym
-from engine.names.preview import as_exported
+from engine.names.replacing import as_exported
 from engine.transcript import review
 from engine.transcript.blocks import make_turn, split
 from engine.transcript.document import Document

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from PySide6.QtWidgets import QFileDialog
 
 from engine.models.predictor import Predictor
-from engine.models.recurrence import read_one_way
+from engine.models.recurrence import run_unidirectional
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import load_tagger, save_tagger
 from engine.paper.letters import FEATURES, ROWS, Letters
 from engine.paper.orders import ORDERS
-from engine.paper.recipe import train_paper
 from engine.paper.stage import HEAD, Stage, stages_of
+from engine.paper.stage_training import train_paper
 from engine.restore.folders import EngineFolder
 from engine.restore.manifest import PaperManifest, write_manifest
 from engine.restore.request import Request
@@ -91,7 +91,7 @@ def test_the_training_pass_has_the_gradients_of_torchs_own():
     gru, states = torch.nn.GRU(5, 4, 3), torch.randn(7, 2, 5)
     ours, theirs = (
         torch.autograd.grad(read.square().sum(), list(gru.parameters()))
-        for read in (read_one_way(gru, states), gru(states)[0])
+        for read in (run_unidirectional(gru, states), gru(states)[0])
     )
     assert all(torch.allclose(*pair, atol=1e-5) for pair in zip(ours, theirs, strict=True))
 

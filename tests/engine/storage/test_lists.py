@@ -3,8 +3,7 @@ import random
 import pytest
 
 from engine.errors import StetError
-from engine.formats.glossary import GLOSSARY
-from engine.formats.replacements import REPLACEMENTS
+from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
 from engine.names.lists import PSEUDONYMS
 from engine.names.matching import Pseudonym
 from engine.storage.lists import ListFile

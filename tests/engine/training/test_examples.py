@@ -12,14 +12,14 @@ from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
 from engine.text.records import conventions_of
 from engine.text.words import Case
-from engine.training.examples.damage import Damage, Dice, spoil, with_fewer_commas
+from engine.training.examples.damage import BatchRandom, Damage, corrupt, with_fewer_commas
 from engine.training.examples.labels import LabelWriter, read_labels
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.recognised import corrected
 from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import as_talk
 from engine.training.examples.words import WordExamples
-from engine.training.recipes.distil import taught
+from engine.training.recipes.distil import distilled_batch
 from engine.training.run import Run
 from engine.training.teacher import add_labels
 
@@ -64,7 +64,9 @@ def test_a_recognisers_damage_puts_false_stops_at_long_pauses_and_adds_runs_of_c
     none, lower, pause = np.zeros(shape, np.int64), np.full(shape, Case.LOWER), np.zeros(shape, np.float32)
     pause[:, 50] = 2
     damage = np.full((shape[0], 1), Damage.CAPTIONS)
-    marks, case = spoil(Dice(np.random.default_rng(0), shape), damage, none, lower, lower, none, pause)
+    marks, case = corrupt(
+        BatchRandom(np.random.default_rng(0), shape), damage, none, lower, lower, none, pause
+    )
     stops = (marks == Mark.PERIOD).mean(axis=0)
     assert stops[50] > 5 * stops[:50].mean() > 0
     assert 0.2 < (case == Case.UPPER).any(axis=1).mean() < 0.4
@@ -81,7 +83,7 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
         teacher, stream_of(CorpusTurn("Yes we left. " * 200)), {"talk": 1}, tmp_path / "kept", run, 1e-6
     )
     lessons, vocabulary = read_labels(tmp_path / "kept"), Vocabulary.load(EngineFolder.of("gru").path)
-    batch = taught(lessons, vocabulary.table(lessons.spellings), np.random.default_rng(0))
+    batch = distilled_batch(lessons, vocabulary.table(lessons.spellings), np.random.default_rng(0))
     for word, label in {"yes": [0.65, 0.35, 0, 0], "we": [1, 0, 0, 0], "left": [0, 0, 0.3, 0.7]}.items():
         labels = batch.labels["mark"][batch.inputs[..., 0] == vocabulary.table([word])[0, 0]]
         np.testing.assert_allclose(np.unique(labels, axis=0), [label], atol=1e-6)
@@ -95,7 +97,7 @@ def test_a_lesson_ends_where_the_teacher_stopped_reading(tmp_path):
     writer.flush()
     lessons, vocabulary = read_labels(tmp_path), Vocabulary.load(EngineFolder.of("gru").path)
     table = vocabulary.table(lessons.spellings)
-    batches = [taught(lessons, table, np.random.default_rng(seed)) for seed in range(20)]
+    batches = [distilled_batch(lessons, table, np.random.default_rng(seed)) for seed in range(20)]
     assert {batch.inputs.shape[1] for batch in batches} == {40, 43, 126}
     assert all((batch.inputs[..., 0] == vocabulary.table(["read"])[0, 0]).all() for batch in batches)
 
@@ -108,7 +110,7 @@ def test_labels_of_version_1_are_read():
 
 def test_a_sparing_writer_loses_some_commas_and_no_sentence():
     mark = np.tile([Mark.NONE, Mark.COMMA, Mark.PERIOD, Mark.QUESTION], (200, 25))
-    sparing = with_fewer_commas(Dice(np.random.default_rng(0), mark.shape), mark)
+    sparing = with_fewer_commas(BatchRandom(np.random.default_rng(0), mark.shape), mark)
     assert set(mark[sparing != mark]) == {Mark.COMMA}
     assert 0.3 < (sparing != mark).any(axis=1).mean() < 0.7
 

@@ -1,15 +1,25 @@
-"""A GRU tagger as a scorer."""
+"""Scorers that run a trained tagger: a GRU, or RoBERTa with an adapter."""
 
 from collections.abc import Iterator
+from pathlib import Path
+
+import torch
 
 from engine.arrays import Ints
+from engine.models.encoder import EncoderTagger
+from engine.models.int8 import has_int8
 from engine.models.predictor import Predictor, Scores, Windows
+from engine.models.weights import load_adapter
 from engine.restore.inputs.evidence import Evidence, bare_words, encode
+from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.inputs.word_table import WordTable
-from engine.restore.manifest import Gru
+from engine.restore.manifest import Gru, Roberta
 
-_WINDOWS = Windows(size=300, margin=20)
+_GRU_WINDOWS = Windows(size=300, margin=20)
+
+WINDOWS = Windows(size=126, margin=13, cost=18)
+"""At four pieces a word, a window still fits RoBERTa's 512 positions."""
 
 
 class GruScorer:
@@ -33,5 +43,24 @@ class GruScorer:
     def _sweep(self, words: WordTable, evidence: Evidence) -> Iterator[tuple[slice, Scores]]:
         table, tagger = words.pieces(self._vocabulary), self._declared.tagger
         return self._predictor.sweep(
-            tagger, len(words), _WINDOWS, lambda at: encode(evidence.windows(at), table)
+            tagger, len(words), _GRU_WINDOWS, lambda at: encode(evidence.windows(at), table)
         )
+
+
+class RobertaScorer:
+    """Runs RoBERTa with an adapter on the words alone."""
+
+    def __init__(self, declared: Roberta, predictor: Predictor, base: Path) -> None:
+        self.weights = declared.weights
+        self._tagger, self._predictor, self._pieces = declared.tagger, predictor, RobertaPieces(base)
+
+    def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
+        pieces = self._pieces.table(words.spellings)[words.evidence.spelling]
+        return self._predictor.sweep(self._tagger, len(words), WINDOWS, pieces.__getitem__)
+
+
+def open_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:
+    encoder = load_adapter(folder, name, base)
+    if has_int8(device):
+        encoder.quantise()
+    return encoder

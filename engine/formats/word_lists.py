@@ -1,10 +1,12 @@
-"""The user's own replacements: a list with one on each line, such as `gonna = going to`."""
+"""Parses the user's glossary, with a term on each line, and replacements, such as `gonna = going to`."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from engine.storage.lists import Fault, Line, ListKind
 from engine.text.words import find_words
+
+LONGEST_TERM = 200
 
 LONGEST_LINE = 200
 MOST_LINES = 20_000
@@ -13,6 +15,19 @@ _SIGN = re.compile(r"=>|=|->|→|\t")
 
 Replacement = tuple[str, str]
 """What is said, and what is to be written for it."""
+
+
+def _terms(lines: Sequence[Line]) -> Iterator[tuple[int, str | Fault]]:
+    """Yields the term on each line, without any quotation marks, bullets and commas around it."""
+    for number, line in lines:
+        term = re.sub(r"^[-*•] ", "", " ".join(line.split())).strip(',;"“” ')
+        if len(term) > LONGEST_TERM:
+            yield number, Fault(f"is over {LONGEST_TERM} characters long; put one term on each line")
+        elif any(map(str.isalnum, term)):
+            yield number, term
+
+
+GLOSSARY = ListKind[str]("glossary", _terms, line_of=str, key=str)
 
 
 def _replacements(lines: Sequence[Line]) -> Iterator[tuple[int, Replacement | Fault]]:
