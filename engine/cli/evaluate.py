@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.evaluation.stripping import Sample, Stripping
     from engine.restore.pipeline import Pipeline
 
+Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")]
 _TOGETHER = "all references"
 _SCORED = "marks and capitals can, and with --strip-everything spaces and apostrophes"
 
@@ -55,9 +56,7 @@ def evaluate(
     features: Annotated[
         str | None, typer.Option(metavar="LIST", help="Restore and score only these, as in `stet restore`.")
     ] = None,
-    device: Annotated[
-        Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")
-    ] = "auto",
+    device: Device = "auto",
     passages: Annotated[int, typer.Option(metavar="N", min=1, help="How many passages the survey has.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", help="Another number draws another survey.")] = 0,
 ) -> None:

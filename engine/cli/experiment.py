@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from engine.cli.downloading import progress_bar
+from engine.cli.evaluate import Device
 from engine.cli.exporting import say
 from engine.errors import StetError
 from engine.evaluation.tables import plain_table
@@ -46,7 +47,6 @@ Window = Annotated[
     int,
     typer.Option(metavar="N", min=0, max=10_000, help="Train on cuts of N characters, not whole paragraphs."),
 ]
-Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")]
 
 
 @experiment.command()

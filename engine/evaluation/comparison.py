@@ -126,9 +126,8 @@ def compare(
         for block in turn.blocks:
             for _, suggestion in in_effect(block, features):
                 if suggestion.is_mark and suggestion.proposed:
-                    wanted = comparison.expected.marks[
-                        letters_before.searchsorted(start + suggestion.start) - 1
-                    ]
+                    letter = letters_before.searchsorted(start + suggestion.start) - 1
+                    wanted = comparison.expected.marks[letter]
                     proposals.append((suggestion.confidence, Mark(wanted).sign == suggestion.proposed))
             start += len(block.text)
         start += 1

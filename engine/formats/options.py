@@ -217,9 +217,8 @@ def to_stored(options: ExportOptions, folder: Path | None = None) -> dict[str, b
         if OPTIONS[name].parse is None:
             stored[name] = bool(value)
         elif isinstance(value, Path):
-            stored[name] = (
-                value.relative_to(folder) if folder and value.is_relative_to(folder) else value
-            ).as_posix()
+            path = value.relative_to(folder) if folder and value.is_relative_to(folder) else value
+            stored[name] = path.as_posix()
         else:
             stored[name] = f"{value:g}" if isinstance(value, float) else str(value or "")
     return stored

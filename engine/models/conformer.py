@@ -113,7 +113,6 @@ class Block(nn.Module):
 
 def _distances(width: int) -> Tensor:
     """Sinusoidal encodings of every relative position that two steps of a chunk can have."""
-    angles = torch.arange(MAX_STEPS - 1, -MAX_STEPS, -1)[:, None] / 10_000 ** (
-        torch.arange(0, width, 2) / width
-    )
+    wavelengths = 10_000 ** (torch.arange(0, width, 2) / width)
+    angles = torch.arange(MAX_STEPS - 1, -MAX_STEPS, -1)[:, None] / wavelengths
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

@@ -30,9 +30,8 @@ class Attention(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         """Takes and returns states of shape (step, batch, width)."""
         normed = self.norm(states)
-        queries, keys, values = (
-            self.qkv(normed).unflatten(-1, (3, len(_ATTENTION_REACHES), -1)).permute(2, 1, 3, 0, 4)
-        )
+        by_head = self.qkv(normed).unflatten(-1, (3, len(_ATTENTION_REACHES), -1))
+        queries, keys, values = by_head.permute(2, 1, 3, 0, 4)
         steps = torch.arange(len(states), device=states.device)
         reaches = steps.new_tensor(_ATTENTION_REACHES, dtype=torch.float32)[:, None, None]
         distance_bias = (steps[:, None] - steps).abs() / reaches
@@ -112,11 +111,8 @@ class Tagger(nn.Module):
 
     def _run_unidirectional(self, states: Tensor) -> Tensor:
         (gru,) = self.grus
-        return (
-            run_unidirectional(cast(nn.GRU, gru), states)
-            if self.training and states.is_cpu
-            else gru(states)[0]
-        )
+        trains_on_cpu = self.training and states.is_cpu
+        return run_unidirectional(cast(nn.GRU, gru), states) if trains_on_cpu else gru(states)[0]
 
     def _run_bidirectional(self, states: Tensor) -> Tensor:
         on_cpu = run_bidirectional if torch.is_grad_enabled() else predict_bidirectional

@@ -91,9 +91,8 @@ def sound_tags(data: bytes) -> Passage:
 
     with soundfile.SoundFile(BytesIO(data)) as sound:
         tags = sound.copy_metadata()
-    return Passage(
-        "the clip's tags", SEPARATOR.join(tags[key] for key in tags if key != "software"), Kind.LABEL
-    )
+    text = SEPARATOR.join(tags[key] for key in tags if key != "software")
+    return Passage("the clip's tags", text, Kind.LABEL)
 
 
 def without_stet_headings(text: str) -> str:

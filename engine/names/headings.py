@@ -133,9 +133,8 @@ def _by_name_alone(first: _Heading, second: _Heading) -> Columns | None:
 
 
 def _name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
-    names = sorted(
-        [it for it in names if _Meaning.FULL in it.meanings] or names, key=lambda it: it.place_in_name
-    )
+    full_names = [it for it in names if _Meaning.FULL in it.meanings]
+    names = sorted(full_names or names, key=lambda it: it.place_in_name)
     if len(names) == 1 or (len(names) == 2 and names[0].place_in_name != names[1].place_in_name):
         return tuple(it.index for it in names)
     return ()

@@ -87,15 +87,13 @@ def part_probability(text: str, start: int, end: int, language: str, *, is_infle
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
         # It starts another name, such as Rose Street, which the name finder reports separately.
         return 0.0
-    probability = _bayes_probability(
-        text, start, end, language, _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
-    )
+    share = _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
+    probability = _bayes_probability(text, start, end, language, share)
     name_share = counts_of(word, language).name_share
     if word.islower():
         has_evidence = name_share >= _EVEN_SHARE or probability >= ASK_RANGE[1] or follows_title(text, start)
-        is_like_word = (
-            has_capitals(text, start) or _follows_determiner(text, start, language) or not has_evidence
-        )
+        has_determiner = _follows_determiner(text, start, language)
+        is_like_word = has_capitals(text, start) or has_determiner or not has_evidence
     else:
         is_like_word = has_noun_capitals and _follows_determiner(text, start, language)
     if is_like_word:
@@ -205,15 +203,13 @@ def _bayes_probability(text: str, start: int, end: int, language: str, share: fl
         return 1.0
     use = uses[index]._replace(form=text[start:end])
     if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
-        return (
-            _noun_probability(text, start, end, language) if conventions_of(language).capital_nouns else 1.0
-        )
+        has_noun_capitals = conventions_of(language).capital_nouns
+        return _noun_probability(text, start, end, language) if has_noun_capitals else 1.0
     is_lower = use.form.islower() and has_capitals(text, start)
     odds = _NAME_RATE * share * (_LOWER_CASE_SHARE if is_lower else 1.0)
     if language == ENGLISH.code:
-        odds *= _context_likelihood_ratio(uses, index, is_punctuated(text, start)) / english_usage().rate(
-            use.form.lower()
-        )
+        ratio = _context_likelihood_ratio(uses, index, is_punctuated(text, start))
+        odds *= ratio / english_usage().rate(use.form.lower())
         return odds / (1 + odds)
     # Other languages' counts have no context and little everyday speech, so the result is capped.
     if follows_title(text, start):

@@ -238,10 +238,8 @@ class Names:
         in_order = [owner for owner in owners if comes_before(one, other, owner.name)]
         if in_order:
             one_replaced = first.stand_in is not None or last.stand_in is not None
-            owners, is_one = (
-                in_order,
-                both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals)),
-            )
+            owners = in_order
+            is_one = both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals))
         else:
             is_reversed = any(comes_before(other, one, owner.name) for owner in owners)
             is_one = both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
@@ -275,9 +273,8 @@ def outermost(mentions: Iterable[Mention]) -> list[Mention]:
     Of mentions with the same span, a user's decision wins, and then the likeliest name.
     """
     kept: list[Mention] = []
-    for item in sorted(
-        mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.probability, it.name)
-    ):
+    ranked = sorted(mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.probability, it.name))
+    for item in ranked:
         if kept and kept[-1].is_lookalike and not item.is_lookalike and item.start < kept[-1].end:
             kept.pop()
         if not kept or item.end > kept[-1].end:

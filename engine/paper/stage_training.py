@@ -20,13 +20,12 @@ from engine.paper.orders import ORDERS
 from engine.paper.stage import HEAD, Stage, padded, stages_of
 from engine.restore.folders import reading_engine
 from engine.restore.manifest import PaperManifest
+from engine.training.examples.stream import IGNORED
 from engine.training.loop import Examples, Progress, Schedule, train
 from engine.training.run import Run
 
 _EMBEDDING_SCALE = 0.3
 """Shrinks the random initial embeddings, so that a short training run can outweigh them."""
-_IGNORED = -100
-"""The label that torch's cross-entropy ignores."""
 
 BEST_ORDER = ORDERS[4]
 """The order whose edit distance is close to the lowest: see docs/measurements/paper.md."""
@@ -111,7 +110,7 @@ def _examples(
             spans = np.stack([starts, starts + window], axis=1).tolist()
         else:
             spans = batches[random.integers(len(batches))]
-        return Examples(padded(bigrams.rows, spans, 0)[..., None], {HEAD: padded(labels, spans, _IGNORED)})
+        return Examples(padded(bigrams.rows, spans, 0)[..., None], {HEAD: padded(labels, spans, IGNORED)})
 
     return draw
 

@@ -47,11 +47,8 @@ class KnownLanguages:
             return False
         if code == (detected_as := excerpt_of(" ".join(islice(self.lexicon.zipf, 100))).guess):
             return True
-        words = [
-            text[start:end]
-            for start, end in find_words(text[:_SAMPLE_CHARACTERS])
-            if end - start <= LONGEST_WORD
-        ]
+        spans = find_words(text[:_SAMPLE_CHARACTERS])
+        words = [text[start:end] for start, end in spans if end - start <= LONGEST_WORD]
         if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
             return False
         # If the engine's language is detectable, even a short text detected as another one must be tested.

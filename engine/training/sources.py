@@ -41,10 +41,8 @@ def sources_of(corpora: Path) -> dict[str, float]:
             f"{corpora}: it has no train/NAME.jsonl.xz; for transcripts, use the recipe adapt or scratch"
         )
     names += [RECOGNISED] if recognised_files(corpora) else []
-    return {
-        name: MIX.get(name, _DEFAULT_WEIGHT)
-        for name in [name for name in names if name not in UNSEEN] or names
-    }
+    used = [name for name in names if name not in UNSEEN] or names
+    return {name: MIX.get(name, _DEFAULT_WEIGHT) for name in used}
 
 
 def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:

@@ -228,11 +228,8 @@ def _readable_cues(text: str, tokens: Iterator[TimedWord], indent: int) -> Itera
         if pending:
             said = text[pending[0].start : pending[-1].end]
             finished = len(said) >= LINE_LIMIT // 2 and _ends_cue(said)
-            if (
-                finished
-                or token.begins - pending[-1].ends >= _PAUSE_SECONDS
-                or "\n" in text[pending[-1].end : token.start]
-            ):
+            has_pause = token.begins - pending[-1].ends >= _PAUSE_SECONDS
+            if finished or has_pause or "\n" in text[pending[-1].end : token.start]:
                 yield taken(len(pending))
         while pending and overflows(token):
             clauses = [count for count, word in enumerate(pending, 1) if text[word.end - 1] in _CLAUSE_ENDS]

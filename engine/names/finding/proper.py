@@ -59,11 +59,8 @@ def name_words(
     """
     usage, found, odds = english_usage(), set(sure), dict[int, float]()
     for index, use in enumerate(uses):
-        if (
-            index in found
-            or (prior := _prior_odds(use.key)) < _MIN_PRIOR_ODDS
-            or text.startswith("- ", use.end)
-        ):
+        prior = _prior_odds(use.key)
+        if index in found or prior < _MIN_PRIOR_ODDS or text.startswith("- ", use.end):
             continue
         prior *= usage.fit(uses, index, is_punctuated(text, use.start)) ** _CONTEXT_EXPONENT
         if is_cased(use.start):
@@ -78,9 +75,8 @@ def name_words(
         if use.mark:
             continue
         pair = usage.counts(f"{before.key} {use.key}")
-        is_pair = pair.name > _PAIR_RATIO * pair.word + _PAIR_USES * usage.common.issuperset(
-            (before.key, use.key)
-        )
+        margin = _PAIR_USES if usage.common.issuperset((before.key, use.key)) else 0
+        is_pair = pair.name > _PAIR_RATIO * pair.word + margin
         for one, other in ((index - 1, index), (index, index - 1)):
             is_head = one == index and use.key in HEADS and other in found
             belongs = (is_pair or is_head) and (uses[one].is_capitalised or not is_cased(use.start))

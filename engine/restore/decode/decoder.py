@@ -43,12 +43,8 @@ class Decoder:
         heard: AsrComparison | None,
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
-        self._words, self._cuts, self._probabilities, self._second_opinion = (
-            words,
-            cuts,
-            probabilities,
-            second_opinion,
-        )
+        self._words, self._cuts = words, cuts
+        self._probabilities, self._second_opinion = probabilities, second_opinion
         self._marks = Marks(words, cuts, request, heard)
         self._casing = Casing(words, self._marks, terms, request)
         self._signs = QuestionSigns(words, self._marks)

@@ -90,14 +90,10 @@ class Misheard:
             )
 
     def _within(self, at: slice) -> Iterator[tuple[_Suspect, int, int]]:
-        for suspect in filter(
-            None, map(self._suspects.get, range(at.start, at.stop) if self._suspects else ())
-        ):
-            yield (
-                suspect,
-                self._words.starts[suspect.first],
-                self._words.ends[suspect.last] - suspect.possessive,
-            )
+        words = self._words
+        for index in range(at.start, at.stop) if self._suspects else ():
+            if suspect := self._suspects.get(index):
+                yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
 
     def _sound_alikes(self, request: Request) -> list[_Suspect]:
         if not request.glossary:

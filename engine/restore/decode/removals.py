@@ -107,18 +107,15 @@ class Removals:
 
     def choose(self, at: slice, probabilities: Floats) -> None:
         disfluencies, crutches = self._disfluencies, self._crutches
-        disfluencies.probabilities[at] = (
-            probabilities[:, Disfluency.FILLER] + probabilities[:, Disfluency.ABANDONED]
-        )
-        disfluencies.proposed[at] = (
-            disfluencies.probabilities[at] >= _REMOVE_THRESHOLD
-        ) & disfluencies.removable[at]
+        disfluent = probabilities[:, Disfluency.FILLER] + probabilities[:, Disfluency.ABANDONED]
+        disfluencies.probabilities[at] = disfluent
+        is_likely = disfluencies.probabilities[at] >= _REMOVE_THRESHOLD
+        disfluencies.proposed[at] = is_likely & disfluencies.removable[at]
         crutches.probabilities[at] = 1 - probabilities[:, Disfluency.NONE]
         while self._phrases and self._phrases[0].stop <= at.stop:
             phrase = self._phrases.popleft()
-            if crutches.probabilities[phrase].mean() >= _REMOVE_THRESHOLD and all(
-                map(self._is_inside_phrase, phrase[:-1])
-            ):
+            is_crutch = crutches.probabilities[phrase].mean() >= _REMOVE_THRESHOLD
+            if is_crutch and all(map(self._is_inside_phrase, phrase[:-1])):
                 self._is_crutch[phrase] = True
                 self._proposed_phrases.append(phrase)
 
@@ -126,9 +123,8 @@ class Removals:
         disfluencies, crutches = self._disfluencies, self._crutches
         self._ask_guard(at)
         self._keep_first_tries(at)
-        found = self._removals(
-            list(self._runs(disfluencies, disfluencies.to_remove, at)), disfluencies.to_remove
-        )
+        disfluent_runs = list(self._runs(disfluencies, disfluencies.to_remove, at))
+        found = self._removals(disfluent_runs, disfluencies.to_remove)
         if crutches.to_remove.any():
             to_remove = disfluencies.to_remove | crutches.to_remove
             runs = self._runs(crutches, to_remove, at)
@@ -142,9 +138,7 @@ class Removals:
         words, disfluencies, crutches = self._words, self._disfluencies, self._crutches
         for first in (np.flatnonzero(disfluencies.offered[at] | crutches.offered[at]) + at.start).tolist():
             offered, index = list[int](), first
-            while self._is_offered(index) or (
-                offered and (disfluencies.to_remove[index] or crutches.to_remove[index])
-            ):
+            while self._is_offered(index) or (offered and self._is_removed(index)):
                 if self._is_offered(index):
                     offered.append(index)
                 if not self._continues(index):
@@ -159,6 +153,9 @@ class Removals:
 
     def _is_offered(self, index: int) -> bool:
         return bool(self._disfluencies.offered[index] or self._crutches.offered[index])
+
+    def _is_removed(self, index: int) -> bool:
+        return bool(self._disfluencies.to_remove[index] or self._crutches.to_remove[index])
 
     def _ask_guard(self, at: slice) -> None:
         """Has the guards rule on the proposals that start in `at`, including any part that extends past
@@ -326,7 +323,7 @@ class Removals:
             return start, end
         if before < 0 or words.speech.text[start - 1] == "\n":
             return start, words.ends[last] + len(after)
-        stays = not (self._disfluencies.to_remove[before] or self._crutches.to_remove[before])
+        stays = not self._is_removed(before)
         return start - (stays and self._is_plain(before) and words.between[before].endswith(" ")), end
 
 

@@ -72,9 +72,8 @@ class Replacements:
         for first, spelling in enumerate(self._spellings[at], at.start):
             if first < self._next_word:
                 continue
-            listed = filter(
-                None, (self._user_replacement(first, item) for item in self._listed.get(spelling, ()))
-            )
+            candidates = self._listed.get(spelling, ())
+            listed = filter(None, (self._user_replacement(first, item) for item in candidates))
             if own := next(listed, None):
                 found = [own]
             elif self._figures and self._begins_number(first):

@@ -81,9 +81,8 @@ def corrupt(
     )
     captions = np.where(missed, Mark.NONE, mark)
     captions[false_stops | ((captions == Mark.QUESTION) & draw.words(draw.level(0, 1.3)))] = Mark.PERIOD
-    captions[(captions == Mark.PERIOD) & ends & (boundary == 0) & draw.words(draw.level(0, 0.15))] = (
-        Mark.COMMA
-    )
+    inner_periods = (captions == Mark.PERIOD) & ends & (boundary == 0)
+    captions[inner_periods & draw.words(draw.level(0, 0.15))] = Mark.COMMA
 
     captions[stretch & draw.windows(0.15)] = Mark.NONE
 

@@ -29,7 +29,7 @@ _WINDOWS_PER_FILE = 400
 
 @dataclass(frozen=True)
 class TeacherLabels:
-    """The arrays have a row for each window and a column for each of `WINDOW` words."""
+    """A teacher's labels. Each array has a row for each window and a column for each word."""
 
     spellings: list[str]
     spelling: Ints

@@ -71,9 +71,8 @@ def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[C
         documents = training_documents(corpora, source)
 
     def spoken(turn: CorpusTurn) -> CorpusTurn:
-        return (
-            replace(turn, text=as_talk(turn.text, language, rng)) if rng.random() < _TALKATIVE_TURNS else turn
-        )
+        is_talkative = rng.random() < _TALKATIVE_TURNS
+        return replace(turn, text=as_talk(turn.text, language, rng)) if is_talkative else turn
 
     return (list(map(spoken, turns)) for turns in documents)
 

@@ -53,12 +53,8 @@ def _cut(sentence: str, language: Language, rng: random.Random) -> Iterator[str]
     words, start = sentence.split(" "), 0
     for at in range(len(words) - _SHORTEST_CLAUSE if sentence.endswith(".") else 0):
         joins = words[at] in language.connectives and _is_opener(words[at + 1], language)
-        if (
-            joins
-            and at - start >= _SHORTEST_CLAUSE
-            and words[at - 1].endswith(",")
-            and rng.random() < _SPLIT_SHARE
-        ):
+        follows_clause = at - start >= _SHORTEST_CLAUSE and words[at - 1].endswith(",")
+        if joins and follows_clause and rng.random() < _SPLIT_SHARE:
             yield " ".join(words[start:at]).removesuffix(",") + "."
             words[at], start = words[at].capitalize(), at
     yield " ".join(words[start:])

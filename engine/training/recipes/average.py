@@ -39,9 +39,8 @@ def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> Non
     if config != their_config:
         raise _mismatch_error(other)
     run.begin()
-    write_tensors(
-        run.engine, ADAPTER, {key: own[key].lerp(theirs[key], _EARLIER_WEIGHT) for key in own}, config
-    )
+    mean = {key: own[key].lerp(theirs[key], _EARLIER_WEIGHT) for key in own}
+    write_tensors(run.engine, ADAPTER, mean, config)
     run.finish(start.manifest)
 
 

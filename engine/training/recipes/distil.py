@@ -53,9 +53,8 @@ def train_distilled(
     table = student.vocabulary.table(teacher_labels.spellings)
 
     def draw(rng: np.random.Generator) -> Examples:
-        return (
-            distilled_batch(teacher_labels, table, rng) if rng.random() < _DISTILLED_SHARE else examples(rng)
-        )
+        is_distilled = rng.random() < _DISTILLED_SHARE
+        return distilled_batch(teacher_labels, table, rng) if is_distilled else examples(rng)
 
     # A second pass over the teacher's labels was measured to give no gain.
     schedule = replace(_SCHEDULE, most_seen=teacher_labels.lengths.sum() / _DISTILLED_SHARE)
@@ -71,10 +70,8 @@ def distilled_batch(teacher_labels: TeacherLabels, table: Ints, rng: np.random.G
     rows = rng.choice(alike, (min(WORDS_PER_BATCH // size, len(alike)), 1))
     at = rows, rng.integers(teacher_labels.lengths[rows] - size + 1) + np.arange(size)
     written = np.eye(len(Mark), dtype=np.float32)[teacher_labels.mark[at]]
-    marks = (
-        _TEACHER_WEIGHT * teacher_labels.probabilities[at].astype(np.float32)
-        + (1 - _TEACHER_WEIGHT) * written
-    )
+    taught = teacher_labels.probabilities[at].astype(np.float32)
+    marks = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * written
     return Examples(
         encode(bare_words(teacher_labels.spelling[at]), table),
         {"mark": marks, "case": teacher_labels.case[at]},
