@@ -35,7 +35,7 @@ from engine.evaluation.tables import markdown_table
 from engine.text.words import letters_of
 from engine.transcript import checking
 from engine.transcript.document import Document
-from engine.transcript.editing.speaker_checks import settle_speaker
+from engine.transcript.editing.speakers import settle_speaker
 from engine.transcript.model import Transcript
 from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
 

@@ -77,7 +77,7 @@ def draw(window: MainWindow) -> None:
     window.session.apply(
         add_comment(window.session.document, Position(1, 0, 32), Position(1, 0, 38), "Or Cork?")
     )
-    window.reviewer.let_go()
+    window.reviewer.clear_current()
     run("view.theme.dark", "view.speakers", "find.replace")
     window.find_bar.wanted.setText("hive")
     run()

@@ -1,4 +1,4 @@
-"""The open work: its document, the files that it came from, its recording and its switches."""
+"""The open transcript: its document, the files that it came from, its recording and its settings."""
 
 from collections.abc import Callable, Set
 from dataclasses import dataclass, field, replace
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from engine.formats.options import Details
 
 Version = tuple[int, Set[Feature], str | None, MarksBy]
-"""A document's revision, and the choices that lie outside its history: switches, language and `marks_by`."""
+"""Identifies a state of the work: the revision, and the settings that undo doesn't track."""
 
 _BLANK = Project(Transcript(()), Transcript(()), None, DEFAULT_FEATURES)
 
 
 @dataclass(eq=False)
 class Work:
-    """A document with its files, and how much of it those files hold."""
+    """An open document, its files, and how much of it has been saved or exported."""
 
     document: Document
     source: Transcript
@@ -40,12 +40,12 @@ class Work:
     asr_result: AsrResult | None = None
     is_restored: bool = False
     saved: Version | None = None
-    """The version that opening its file again would give."""
+    """The version that is on disk, or None if the work differs from every file."""
     exported: Version | None = None
     unexported: frozenset[str] = frozenset()
-    """The parts of the work that no export of that version holds."""
+    """The parts of the work that every export of the `exported` version left out."""
     details: "Details | None" = None
-    """As typed for the last Word export."""
+    """The date, place and participants that were typed for the last Word export."""
     encoder: Encoder = field(default_factory=Encoder)
 
     @property
@@ -54,7 +54,7 @@ class Work:
 
     @property
     def stem(self) -> str:
-        """The name that files made from it start with."""
+        """The file name, without an extension, that is suggested for exports and projects."""
         if len(self.origin.inputs) > 1 and not self.origin.project:
             return self.origin.inputs[0].name.partition(".")[0]
         path = self.path or self.audio
@@ -92,7 +92,7 @@ class Work:
 
     @property
     def is_modified(self) -> bool:
-        # Only a project stores the choices, so for other files a choice is no change.
+        # Only a project stores the features and language, so changing them doesn't modify other files.
         if self.saved is None or self.origin.project:
             return self.saved != self.version
         return self.saved[0] != self.document.revision
@@ -110,18 +110,18 @@ class Work:
 
 
 class Session(QObject):
-    """Parts connect to these signals and not to the document, which is replaced on Open."""
+    """Holds the open work. The window's parts connect to its signals, since Open replaces the document."""
 
     replacing = Signal()
     """The document is about to be replaced."""
     replaced = Signal()
     """Another transcript was opened, or none is open now."""
     changed = Signal(object)
-    """An edit, decision, engine result, undo or redo, as its `Change`."""
+    """Carries the `Change` of an edit, a decision, an engine result, an undo or a redo."""
     toggled = Signal()
     """A feature was switched on or off."""
     updated = Signal()
-    """Follows `replaced`, `changed`, `toggled` and a choice of language or of who set the marks."""
+    """Emitted after `replaced`, `changed` and `toggled`, and when the language or `marks_by` is set."""
     files_changed = Signal()
     """The work was saved, or linked to another recording."""
     recording_changed = Signal()
@@ -133,7 +133,7 @@ class Session(QObject):
         super().__init__(parent)
         self._features = features
         self.keeps_all: Callable[[], bool] = lambda: False
-        """Whether the work lies in a study, where all of it is saved."""
+        """Whether the work belongs to a study, which also saves that it has been restored."""
         self.recording: Recording | None = None
         self.close()
 
@@ -160,7 +160,7 @@ class Session(QObject):
         self.recording_changed.emit()
 
     def link_audio(self, path: Path | None) -> None:
-        """Set the recording that the project links to. With none, its voices and hearing are forgotten too.
+        """Set the project's recording. None also drops its speaker embeddings and ASR result.
 
         Changing a saved project's link is unsaved work.
         """
@@ -175,20 +175,20 @@ class Session(QObject):
 
     @property
     def asr_result(self) -> AsrResult | None:
-        """The work's, unless another recording is open. It is kept then too, since that may be a slip."""
+        """The stored ASR result, or None while a different recording is open (perhaps by mistake)."""
         asr_result, recording = self.work.asr_result, self.recording
         return (
             None if asr_result and recording and asr_result.recording != recording.fingerprint else asr_result
         )
 
     def keep_hearing(self, asr_result: AsrResult | None) -> None:
-        """It took minutes to make, so it counts as unsaved work."""
+        """Store an ASR result. It takes minutes to compute, so it counts as unsaved work."""
         if asr_result is not self.work.asr_result:
             self.work.asr_result, self.work.saved = asr_result, None
             self.files_changed.emit()
 
     def note_restored(self) -> None:
-        """A study goes by this, also where Restore found nothing to suggest."""
+        """Record that Restore has run, even if it suggested nothing. A study's list shows this state."""
         if not self.work.is_restored:
             self.work.is_restored = True
             if self.keeps_all():
@@ -228,10 +228,10 @@ class Session(QObject):
         )
         self.is_open = is_open
         self.work.saved = self.work.version if is_saved else None
-        document.subscribe(self._forward)
+        document.subscribe(self._emit_changed)
         self.replaced.emit()
         self.updated.emit()
 
-    def _forward(self, change: Change) -> None:
+    def _emit_changed(self, change: Change) -> None:
         self.changed.emit(change)
         self.updated.emit()

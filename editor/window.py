@@ -17,63 +17,58 @@ from editor.audio.player import Player
 from editor.audio.recordings import Recordings
 from editor.audio.transcribing import Transcribing
 from editor.files import pseudonym_switch
-from editor.files.bookmarks import Bookmarks
 from editor.files.files import Files
-from editor.names.listing import Listing
+from editor.files.recent import Bookmarks
+from editor.names.deciding import UserPseudonyms
 from editor.names.panel import NamesPanel
-from editor.names.preview import Preview
-from editor.page.appearance import size_commands, theme_commands
-from editor.page.caret_label import caret_label
+from editor.names.preview import ExportPreview
+from editor.page.appearance import caret_label, size_commands, theme_commands
+from editor.page.beside import OriginalSidePage
 from editor.page.editable import EditablePage
 from editor.page.editing import editing_commands, fill_context_menu
-from editor.page.original import Original
 from editor.quotes.clips import save_clip_as
-from editor.quotes.quoting import Quoting
+from editor.quotes.quoting import QuoteCommands
 from editor.restore.chooser import EngineChooser
 from editor.restore.engines import Engines
 from editor.restore.marks_by import MarksByChooser
 from editor.restore.restoring import Restoring
-from editor.review.actions import review_commands
+from editor.review.actions import ExtraAnswerGuard, review_commands
 from editor.review.layer import ReviewLayer
-from editor.review.overrun import Overrun
-from editor.review.panel import ReviewPanel
-from editor.review.pending import Pending, ScrollTicks
-from editor.review.presets import preset_commands
-from editor.review.queue import Queue
+from editor.review.panel import ReviewPanel, preset_commands
+from editor.review.pending import PendingCounts, ScrollTicks
+from editor.review.queue import ReviewQueue
 from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import show_error
 from editor.shell.error_reporter import ErrorReporter
-from editor.shell.help import help_commands
 from editor.shell.jobs import Scheduler
+from editor.shell.key_sheet import help_commands
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from editor.shell.theme import Theme
-from editor.shell.toolbar import ToolBar
 from editor.shell.welcome import Welcome
 from editor.shell.widgets import dropped_files
-from editor.shell.workspace import Workspace
-from editor.speakers.labelling import Labelling
+from editor.shell.workspace import ToolBar, Workspace
+from editor.speakers.labelling import SpeakerEditor
 from editor.speakers.panel import SpeakersPanel
 from editor.study.studies import Studies
 from editor.words.capitals import Capitals
 from editor.words.comments import CommentsPanel
 from editor.words.corrections import Corrections
 from editor.words.find_bar import FindBar
-from editor.words.glossary import Glossary
+from editor.words.glossary import Glossary, Replacements
 from editor.words.glossary_panel import GlossaryPanel
 from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
-from editor.words.replacements import Replacements
 from engine.errors import StetError
 from engine.restore.request import Request
 from engine.storage.settings import Setting
 from engine.transcript.languages import languages_of
 
 SIZE = QSize(1180, 800)
-"""The size on the first run, unless the screen is smaller."""
+"""The window's size on the first run, unless the screen is smaller."""
 _GEOMETRY = Setting("window.geometry", "")
 
 
@@ -102,7 +97,7 @@ class MainWindow(QMainWindow):
         self._add_views()
         self._add_study()
         self.closing.connect(self.scheduler.close)
-        self.error_reporter = ErrorReporter(self, self._keep_work)
+        self.error_reporter = ErrorReporter(self, self._recover_from_error)
         self.welcome = Welcome(self.commands, self.files.recent.links)
         self.workspace.set_welcome(self.welcome)
         self.toolbar = ToolBar(self.commands, self.theme, self.engine_chooser.button, self.marks_by.button)
@@ -114,7 +109,7 @@ class MainWindow(QMainWindow):
     def start(self, transcripts: Sequence[Path] = (), audio: Path | None = None) -> None:
         """Do what the command line asks, once the window is on screen."""
         if fault := self.settings.fault:
-            # Pseudonyms count as on while the settings are unknown. Keep them so in the file that follows.
+            # While the settings can't be read, pseudonyms count as on. Store that in the new settings file.
             with suppress(StetError):
                 pseudonym_switch.switch(self.settings, pseudonym_switch.is_on(self.settings))
                 self.settings.reload()
@@ -174,7 +169,7 @@ class MainWindow(QMainWindow):
         reports, queued = self.settings.reports, Qt.ConnectionType.QueuedConnection
         reports.failed.connect(self._show_failure, queued)
         reports.noticed.connect(self.notices.warned, queued)
-        self.session.replaced.connect(self.settings.tell_anew)
+        self.session.replaced.connect(self.settings.forget_shown_notices)
 
     def _show_failure(self, text: str, detail: str) -> None:
         show_error(self, text, detail)
@@ -191,7 +186,7 @@ class MainWindow(QMainWindow):
         )
         self.bookmarks = Bookmarks(self.text, self.settings)
         self.commands.add(*editing_commands(self.text, self.files.open_data, self.status.say))
-        self.commands.add(*Quoting(self.text, self.settings, self.status, self.files.folder).commands())
+        self.commands.add(*QuoteCommands(self.text, self.settings, self.status, self.files.folder).commands())
         self.closing.connect(self.files.autosave.close)
         self.session.updated.connect(self._show_title)
         self.session.files_changed.connect(self._show_title)
@@ -208,7 +203,7 @@ class MainWindow(QMainWindow):
             self.commands,
             self.notices,
             self.status.say,
-            self._request,
+            self._restore_request,
             lambda: self._pending.checks_now(),
         )
         self.commands.add(*self.restoring.commands(), self.replacements.command())
@@ -220,16 +215,16 @@ class MainWindow(QMainWindow):
     def _languages(self) -> Sequence[str]:
         return languages_of(self.session.document.transcript).used
 
-    def _request(self) -> Request:
+    def _restore_request(self) -> Request:
         return Request(glossary=self.glossary.terms, replacements=self.replacements.read())
 
     def _add_review(self) -> None:
-        queue = Queue(self, self.settings)
+        queue = ReviewQueue(self, self.settings)
         self.reviewer = Reviewer(self.session, self.text, queue)
-        self._pending = pending = Pending(self.session, queue)
+        self._pending = pending = PendingCounts(self.session, queue)
         ReviewLayer(self.text, self.reviewer, pending)
         self.commands.add(*review_commands(self.reviewer, pending, self.session, self.text))
-        Overrun(self.text, self.reviewer, self.commands)
+        ExtraAnswerGuard(self.text, self.reviewer, self.commands)
         self.commands.add(*preset_commands(self.session, self.settings))
         pending.counted.connect(self.commands.refresh)
         self.review_panel = ReviewPanel(self.session, self.reviewer, pending, self.commands, self.theme)
@@ -254,7 +249,7 @@ class MainWindow(QMainWindow):
             changed.connect(lambda: self.review_panel.show_lacking(self.engines.lacking(self.languages.used)))
         self.misspellings = Misspellings(text, self.languages, self.glossary, self.jobs, self.settings, say)
         commands.add(*self.misspellings.commands())
-        labelling = Labelling(text, commands, say, self.reviewer.give)
+        labelling = SpeakerEditor(text, commands, say, self.reviewer.give)
         self.reviewer.speaker_wanted.connect(commands["speaker.change"].trigger)
         self.speakers_panel = SpeakersPanel(text, labelling, commands, self.playback.play_voice)
         self.glossary_panel = GlossaryPanel(text, self.glossary, commands, self.jobs, say)
@@ -266,8 +261,8 @@ class MainWindow(QMainWindow):
         text.menu_opening.connect(partial(fill_context_menu, commands))
 
     def _add_names(self) -> None:
-        self.listing = listing = Listing(self, self.settings)
-        self.preview = Preview(self.text, listing, self.jobs)
+        self.listing = listing = UserPseudonyms(self, self.settings)
+        self.preview = ExportPreview(self.text, listing, self.jobs)
         self.workspace.add_page_before(self.preview)
         self.commands.add(self.preview.command())
         self.names_panel = NamesPanel(
@@ -288,7 +283,7 @@ class MainWindow(QMainWindow):
         self.closing.connect(studies.stop)
 
     def _add_views(self) -> None:
-        self.original = Original(self.text)
+        self.original = OriginalSidePage(self.text)
         self.workspace.add_page_before(self.original)
         self.commands.add(
             self.original.command(),
@@ -328,17 +323,17 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.session.work.is_modified)
 
     def _escape(self) -> None:
-        """Back out of one thing: a panel, the current suggestion, the find bar, or the notices."""
+        """Handle Esc: leave the side panel, the current suggestion or the find bar, or else clear notices."""
         if self.workspace.side.isAncestorOf(self.focusWidget() or self):
             self.text.setFocus()
-        elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.has_run_out):
-            self.reviewer.let_go()
+        elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.reached_end):
+            self.reviewer.clear_current()
         elif self.find_bar.isVisible():
             self.find_bar.close_bar()
         else:
             self.notices.clear()
             self.text.setFocus()
 
-    def _keep_work(self) -> None:
+    def _recover_from_error(self) -> None:
         self.files.autosave.flush()
         self.text.reload()

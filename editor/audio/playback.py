@@ -15,7 +15,7 @@ from editor.shell.dialogs import ask_text
 from editor.shell.settings import Settings
 from engine.clock import clock, parse_clock
 from engine.storage.settings import Setting
-from engine.transcript.editing.speaker_checks import asks_speaker, passage_of
+from engine.transcript.editing.speakers import asks_speaker, passage_of
 from engine.transcript.model import Position
 from engine.transcript.stops import Stop
 from engine.transcript.timing import time_at, time_span, timed_words, word_at

@@ -21,7 +21,7 @@ DELAY_MS = 2000
 
 
 class Autosave(QObject):
-    """Copies are written and removed on one thread, so always in the order asked for."""
+    """Keeps the recovery copy up to date. One lane writes and removes copies, so they stay in order."""
 
     _written = Signal(object)
 
@@ -34,13 +34,13 @@ class Autosave(QObject):
         self._last: Future[str | None] | None = None
         self._has_copy = self._closed = False
         self._recovered: list[Abandoned] = []
-        """Each is kept until its work is in this window's own copy, saved or given up."""
+        """Copies left by a crash whose work is open now. They are deleted once that work is safe again."""
         self._fault = ""
         self._notice: str | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._write)
         self._written.connect(self._report, Qt.ConnectionType.QueuedConnection)
-        session.replaced.connect(self._forget)
+        session.replaced.connect(self._remove_copy)
         session.updated.connect(self._schedule)
         session.files_changed.connect(self._schedule)
 
@@ -53,11 +53,11 @@ class Autosave(QObject):
     def _schedule(self) -> None:
         """Update the copy soon. Typing doesn't put that off, or steady typing would never be kept."""
         if not self._session.work.is_modified:
-            self._forget()
+            self._remove_copy()
         elif not self._timer.isActive() and not self._closed:
             self._timer.start()
 
-    def _forget(self) -> None:
+    def _remove_copy(self) -> None:
         """Remove the copy, since the work has been saved or given up."""
         self._timer.stop()
         if self._has_copy and not self._closed:
@@ -70,13 +70,13 @@ class Autosave(QObject):
             wait([self._queue_copy()])
 
     def close(self) -> None:
-        self._forget()
+        self._remove_copy()
         self._closed = True
         self._lane.stop()
         self._store.close()
 
     def offer(self, recover: "Callable[[Abandoned], object]") -> bool:
-        """Ask about abandoned work, newest first, for as long as it is discarded. False if there is none."""
+        """Offer each crash's copy, newest first, until one isn't discarded. False if there is none."""
         found = [work for work in self._store.abandoned() if work not in self._recovered]
         for number, work in enumerate(found, 1):
             name = work.origin.path.name if work.origin.path else "an untitled transcript"
@@ -133,7 +133,7 @@ class Autosave(QObject):
         else:
             self._notices.dismiss(self._fault)
             self._fault = ""
-            # Copies come every few seconds, and the same notice would come back as often.
+            # A copy is written every few seconds, so show each notice only once.
             if notice and notice != self._notice:
                 self._notices.post(f"In the recovery copy, {notice}.")
             self._notice = notice

@@ -2,16 +2,16 @@
 
 import os
 from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from editor.files.form_dialog import FormDialog
-from editor.files.omissions import omissions
 from editor.files.options_form import OptionsForm
 from editor.files.saving import may_replace
-from editor.files.undecided import Undecided
+from editor.files.undecided import UndecidedNamesLabel
 from editor.session import Work
 from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
@@ -20,12 +20,16 @@ from editor.shell.widgets import counted, label, named
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import OPTIONS, ExportOptions
+from engine.formats.projects.project import PROJECT_EXTENSION
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import file_name, same_file
 from engine.study.exports import note_export, note_quotes
 from engine.study.study import refuse_among_exports
+from engine.transcript.model import Transcript
+from engine.transcript.suggestion import State
+from engine.transcript.view import shown_text
 
 
 def export(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
@@ -55,7 +59,7 @@ class ExportDialog(FormDialog):
         self._has_times = has_times(transcript)
         speakers = list(dict.fromkeys(turn.speaker for turn in transcript.turns if turn.speaker))
         self.form = OptionsForm(self, settings, speakers, work.details)
-        self.undecided = Undecided(work.document, status)
+        self.undecided = UndecidedNamesLabel(work.document, status)
         self.form.has_decisions = self.undecided.replaces_some
         self.form.addRow("", self.undecided)
         self.anyway = QCheckBox("Export an&yway, with these names undecided")
@@ -84,7 +88,7 @@ class ExportDialog(FormDialog):
         if not may_replace(self, path):
             return
         if study:
-            # The study's switch governs its later runs too, so nothing leaves unless it is stored.
+            # A study's later exports use its pseudonym setting too, so it must be stored before exporting.
             self.form.store_switch()
             gate = study.gate()
         try:
@@ -107,7 +111,7 @@ class ExportDialog(FormDialog):
             self.form.remember()
 
     def _refuse_other_exports(self, path: Path) -> None:
-        """A study's folder Exports takes only what has passed that study's gate."""
+        """Refuse to write into another study's Exports folder, whose own pseudonyms would be bypassed."""
         study = self._settings.study
         if not (study and any(same_file(folder, study.exports) for folder in path.resolve().parents)):
             refuse_among_exports(path)
@@ -116,7 +120,7 @@ class ExportDialog(FormDialog):
         return replace(self.form.options, title=self.title.text().strip() or None)
 
     def _path(self) -> Path:
-        """The file to write. An extension that was typed outranks the chosen format, as in the terminal."""
+        """The file to write. A typed extension overrides the chosen format, as on the command line."""
         typed = self.target.text().strip()
         path = self._folder / os.path.expanduser(typed)  # noqa: PTH111
         if not typed or os.path.isdir(path):  # noqa: PTH112
@@ -154,7 +158,7 @@ class ExportDialog(FormDialog):
             self.fit_height()
 
     def _suggestion(self, gate: Gate) -> Path:
-        # A file's name can give a person away as well as its text can.
+        # A file's name can identify a person too, so pseudonyms apply to it.
         stem = gate.file_stem(self._work.stem)
         path = self._folder / file_name(stem, self.form.extension)
         is_input = any(same_file(path, other) for other in self._work.protected)
@@ -172,9 +176,51 @@ class ExportDialog(FormDialog):
     def _browse(self) -> None:
         extension = self.form.extension
         kinds = f"{FORMATS[extension].label} (*{extension})"
-        # Replacing is asked about once, on Export.
+        # Export itself asks before replacing a file, so this dialog need not.
         quiet = QFileDialog.Option.DontConfirmOverwrite
         name, _ = QFileDialog.getSaveFileName(self, "Export To", self.target.text(), kinds, options=quiet)
         if name:
             self.target.setText(name)
             self.confirm.setFocus()
+
+
+class Omission(StrEnum):
+    """Each value fits the sentence "The export lacks …"."""
+
+    NAMES = "the real names"
+    NAME_DECISIONS = "the decisions on single uses of names"
+    COMMENTS = "the comments"
+    TIMES = "the times"
+    WORD_TIMES = "the word times"
+    PARAGRAPHS = "the paragraphs"
+    SPEAKERS = "the speakers who have no turn yet"
+    REVIEW = "which suggestions are still to review"
+
+
+def omissions(
+    transcript: Transcript, extension: str, options: ExportOptions, *, has_input: bool, hides_names: bool
+) -> frozenset[Omission]:
+    """What this export omits. With `has_input`, the input file still holds the turns' and cues' times."""
+    if extension == PROJECT_EXTENSION:
+        return frozenset([Omission.NAMES] if hides_names else [])
+    kind, turns = FORMATS[extension], transcript.turns
+    blocks = [block for turn in turns for block in turn.blocks]
+    suggestions = [item for block in blocks for item in block.suggestions]
+    # Restore would make untouched suggestions again, so only a review that is half done counts as work.
+    is_half_reviewed = any(item.state is not State.PENDING for item in suggestions) and any(
+        item.state is State.PENDING and item.feature in options.features for item in suggestions
+    )
+    keeps_pending = extension == ".json" or (extension == ".docx" and options.track_changes)
+    drops_times = kind.heads_turns and not options.times
+    lacks = {
+        Omission.NAMES: hides_names,
+        Omission.NAME_DECISIONS: any(block.names for block in blocks),
+        Omission.COMMENTS: extension != ".docx" and any(block.comments for block in blocks),
+        Omission.TIMES: drops_times and not has_input and any(turn.begins is not None for turn in turns),
+        Omission.WORD_TIMES: extension != ".json" and any(block.words for block in blocks),
+        Omission.PARAGRAPHS: kind.needs_times
+        and any("\n" in shown_text(block, options.features) for block in blocks),
+        Omission.SPEAKERS: not {turn.speaker for turn in turns}.issuperset(transcript.speakers),
+        Omission.REVIEW: is_half_reviewed and not keeps_pending,
+    }
+    return frozenset(omission for omission, applies in lacks.items() if applies)

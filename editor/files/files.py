@@ -1,4 +1,4 @@
-"""The File menu: which transcript is open, and that no work is lost when another takes its place.
+"""The File menu: opening, saving and closing transcripts without losing unsaved work.
 
 Readers, writers and their dialogs are imported on first use, so that the window shows sooner.
 """
@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QObject, QStandardPaths, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QObject, QStandardPaths, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.autosave import Autosave
-from editor.files.open_events import OpenEvents
-from editor.files.recent import Recent
-from editor.files.reopening import Reopening, Source
-from editor.files.saving import Saving
+from editor.files.recent import RecentFiles
+from editor.files.reopening import Reopener, Source
+from editor.files.saving import ProjectSaver
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask, errors_shown, run_dialog
@@ -39,16 +39,16 @@ if TYPE_CHECKING:
 
 _SAMPLE = resource("sample", "interview.vtt")
 _Opened = tuple[Project, Origin, Source | None]
-"""A project has no `Source`, since there is only one way to read it."""
+"""What reading a file gives. A project has no `Source`, since it can be read in only one way."""
 
 
 class Files(QObject):
     recording_chosen = Signal(Path)
     """A recording was among the files to open."""
     folder_chosen = Signal(Path)
-    """It is to be opened as a study."""
+    """The user chose a folder, which is to be opened as a study."""
     opening = Signal(Path)
-    """The open work has been let go, and this file is about to take its place."""
+    """This file is about to replace the open work, which the user has agreed to close."""
 
     def __init__(
         self,
@@ -65,9 +65,9 @@ class Files(QObject):
         self._status, self._notices = status, notices
         anytime = partial(Command, menu="File", needs_transcript=False)
         commands.add(anytime("file.open", "&Open…", self._ask_open, "Ctrl+O"))
-        self.recent = Recent(commands.menu("File/Open &Recent"), settings, self.open_paths)
-        self.reopening = Reopening(parent, session, commands, status, notices, self._reopen)
-        self.saving = Saving(parent, session, status, notices, self.recent, self.folder)
+        self.recent = RecentFiles(commands.menu("File/Open &Recent"), settings, self.open_paths)
+        self.reopening = Reopener(parent, session, commands, status, notices, self._reopen)
+        self.saving = ProjectSaver(parent, session, status, notices, self.recent, self.folder)
         self.autosave = Autosave(parent, session, notices, autosave_lane, self.saving.save)
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
@@ -104,7 +104,9 @@ class Files(QObject):
         if recordings := [path for path in paths if is_recording(path)]:
             if len(recordings) > 1 and transcripts:
                 self._notices.post(f"A transcript has one recording, so only {recordings[0].name} is opened.")
-            elif len(recordings) > 1 and not self._wants_first(recordings[0], len(recordings), "recordings"):
+            elif len(recordings) > 1 and not self._ask_to_open_first(
+                recordings[0], len(recordings), "recordings"
+            ):
                 return
             if not self._session.is_open:
                 self.opening.emit(recordings[0].absolute())
@@ -141,7 +143,7 @@ class Files(QObject):
         return self.autosave.offer(self._recover)
 
     def may_close(self) -> bool:
-        """Whether the open transcript may go, after asking if that would lose work."""
+        """Whether the open transcript may be closed. The user is asked first if that would lose work."""
         work = self._session.work
         if work.is_modified and self.saving.home(work):
             return self.saving.save()
@@ -176,25 +178,26 @@ class Files(QObject):
         from engine.formats.reading import group_meetings
 
         groups = group_meetings(list(dict.fromkeys(path.absolute() for path in paths)))
-        if len(groups) > 1 and not self._wants_first(groups[0][0], len(groups), "transcripts"):
+        if len(groups) > 1 and not self._ask_to_open_first(groups[0][0], len(groups), "transcripts"):
             return
         if self._open(partial(_read_files, groups[0])) and groups[0] != [_SAMPLE]:
             self.recent.add(groups[0])
         elif not all(map(os.path.exists, groups[0])):
             self.recent.remove(groups[0])
 
-    def _wants_first(self, first: Path, count: int, kind: str) -> bool:
+    def _ask_to_open_first(self, first: Path, count: int, kind: str) -> bool:
         question = f"These are {count} separate {kind}. A study shows all those in a folder side by side."
-        choice = ask(self._parent, question, ["Open Their Folder as a Study", "Open the First"])
-        if choice not in (None, "Open the First"):
+        as_study, only_first = "Open Their Folder as a Study", "Open the First"
+        choice = ask(self._parent, question, [as_study, only_first])
+        if choice == as_study:
             self.folder_chosen.emit(first.absolute().parent)
-        return choice == "Open the First"
+        return choice == only_first
 
     def _open(self, read: Callable[[], _Opened]) -> bool:
         with errors_shown(self._parent):
             project, origin, source = self._status.wait_for("Opening", read)
             if self.may_close():
-                # The answer may have been to save the very project that was read.
+                # The user may just have saved to the same project file, so read it again.
                 if origin.project and origin.project == self._session.work.origin.project:
                     project, origin, source = self._status.wait_for("Opening", read)
                 if path := origin.path or project.audio:
@@ -206,7 +209,8 @@ class Files(QObject):
                 self._show(project, origin)
                 if source:
                     self.reopening.remember(source)
-                    # The sample needs no explaining, nor does pasted text that came through whole.
+                    # Say how the file was read if there are remarks, or if it is an ordinary file outside a
+                    # study.
                     if source.reading.remarks or not (origin.path in (None, _SAMPLE) or self._settings.study):
                         self.reopening.tell()
                 return True
@@ -245,7 +249,7 @@ class Files(QObject):
 
 
 def _new_project(transcript: Transcript) -> Project:
-    """Every feature that the file has suggestions of, as Stet's JSON may, starts switched on."""
+    """Make a project in which every feature that the transcript has suggestions of is switched on."""
     return Project(transcript, transcript, None, DEFAULT_FEATURES | transcript.features)
 
 
@@ -261,3 +265,27 @@ def _read_files(paths: Sequence[Path]) -> _Opened:
         project, fingerprint = load_project(paths[0])
         return project, Origin((), paths[0], fingerprint), None
     return _from_source(partial(read_files, paths), Origin(tuple(paths)))
+
+
+class OpenEvents(QObject):
+    """Opens the files that macOS hands over as events instead of on the command line."""
+
+    def __init__(self, parent: QObject, open_paths: Callable[[list[Path]], object]) -> None:
+        super().__init__(parent)
+        self._open_paths = open_paths
+        self._paths: list[Path] = []
+        if app := QCoreApplication.instance():
+            app.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent) or not event.file():
+            return False
+        # Files that were chosen together come one by one.
+        if not self._paths:
+            QTimer.singleShot(0, self, self._open)
+        self._paths.append(Path(event.file()))
+        return True
+
+    def _open(self) -> None:
+        paths, self._paths = self._paths, []
+        self._open_paths(paths)

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from editor.files import pseudonym_switch
 from editor.files.form_dialog import Form, choice_for, switch_for
-from editor.files.pseudonym_list import PseudonymList
 from editor.files.word_dialog import WordDialog
 from editor.shell.dialogs import run_dialog
+from editor.shell.lists import ListDialog, ListDialogTexts
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, counted, dialog_button, label, named, row
 from engine.errors import StetError
@@ -27,12 +28,22 @@ from engine.formats.options import (
 )
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate
-from engine.names.matching import Pseudonym
+from engine.names.lists import PSEUDONYMS
+from engine.names.matching import Pseudonym, pseudonyms_for
+from engine.storage.lists import ListFile
 from engine.study.settings import FORMAT
+
+_LIST_WORDING = ListDialogTexts(
+    "Pseudonyms",
+    "Names and their stand-ins, one pair on each line",
+    "Each is replaced in speech, speakers, comments, the title and the file's name."
+    " Give nicknames lines of their own. Leeds = Leeds keeps a name.",
+    "Ana Reyes = P1",
+)
 
 
 class OptionsForm(Form):
-    """A dialog adds its own rows to it."""
+    """The form with the export format and its options. Each export dialog adds rows of its own."""
 
     changed = Signal()
 
@@ -46,13 +57,13 @@ class OptionsForm(Form):
         super().__init__()
         self._dialog, self._settings, self._speakers = dialog, settings, speakers
         self.has_decisions = False
-        """Single uses of names are replaced, so an export can hide names with no list."""
-        # Another window may have changed them. A fault is raised by `gate`, once the dialog can show it.
+        """Whether the user replaced single uses of names, which an export can hide without a list."""
+        # Another window may have changed the settings. If they are unreadable, `gate` reports it later.
         with suppress(StetError):
             (settings.study.settings if settings.study else settings).reload()
         stored = stored_options(settings, settings.home)
-        self._shape = replace(stored, details=stored.details and (details or stored.details))
-        """Holds the options that have no control here."""
+        self._base_options = replace(stored, details=stored.details and (details or stored.details))
+        """The options that have no control in this form."""
         self._controls: dict[str, QCheckBox | QComboBox] = {}
         self.format = named("Format", QComboBox())
         self.format.setObjectName(FORMAT.key)
@@ -92,11 +103,14 @@ class OptionsForm(Form):
             name: control.isChecked() if isinstance(control, QCheckBox) else control.currentData()
             for name, control in self._controls.items()
         }
-        return replace(self._shape, **from_stored(chosen))
+        return replace(self._base_options, **from_stored(chosen))
 
     @property
     def gate(self) -> Gate:
-        """As it will be once the switch is stored. Raises StetError if the list or settings are faulty."""
+        """The export gate for the form's pseudonym tick.
+
+        Raises StetError if the list or settings are faulty.
+        """
         study, on = self._settings.study, self.pseudonyms.isChecked()
         if study and on == self._was_on and ((gate := study.gate()).is_on or not on):
             return gate
@@ -113,9 +127,9 @@ class OptionsForm(Form):
     def _lacks_names(self) -> bool:
         return not (self.listed or self.has_decisions)
 
-    def keep_to_quotes(self) -> None:
-        """Offer only what a table of quotes has a use for, and leave the remembered choices alone."""
-        self._shape = replace(self._shape, quotes=True)
+    def limit_to_quotes(self) -> None:
+        """Show only the options that apply to a table of quotes, and don't remember them."""
+        self._base_options = replace(self._base_options, quotes=True)
         for index in reversed(range(self.format.count())):
             if not FORMATS[self.format.itemData(index)].has_quotes:
                 self.format.removeItem(index)
@@ -128,7 +142,7 @@ class OptionsForm(Form):
         self.changed.emit()
 
     def store_switch(self) -> None:
-        """A tick always holds. No tick counts only if the user took it out, since others may have set it."""
+        """Store the pseudonym setting. It is turned off only if the user unticked it in this dialog."""
         on = self.pseudonyms.isChecked()
         if on != self._was_on or (on and not pseudonym_switch.is_on(self._settings)):
             pseudonym_switch.switch(self._settings, on)
@@ -137,7 +151,7 @@ class OptionsForm(Form):
     def remember(self) -> None:
         """Raises StetError if the choices can't be stored."""
         self.store_switch()
-        if not self._shape.quotes:
+        if not self._base_options.quotes:
             study = self._settings.study
             stored = to_stored(self.options, study.folder if study else None)
             values = {FORMAT: self.extension} | {SETTINGS[name]: value for name, value in stored.items()}
@@ -160,7 +174,7 @@ class OptionsForm(Form):
             control.setEnabled(is_word if OPTIONS[name].word_only else heads_turns)
         self.stamps.setEnabled(self.times.isChecked() and heads_turns)
         self.word_options.setEnabled(is_word)
-        self.word_note.setText(_described(self._shape))
+        self.word_note.setText(_word_options_summary(self._base_options))
         self.setRowVisible(self.word_note, is_word and bool(self.word_note.text()))
         self.names_note.setText(self._note_on_names())
         self.names_note.setProperty("role", "muted" if self.pseudonyms.isChecked() else "error")
@@ -177,7 +191,7 @@ class OptionsForm(Form):
     def _ask_word_options(self) -> None:
         dialog = WordDialog(self._dialog, self.options)
         if run_dialog(dialog):
-            self._shape = dialog.options
+            self._base_options = dialog.options
             self.changed.emit()
 
     def _edit_list(self) -> None:
@@ -188,8 +202,8 @@ class OptionsForm(Form):
         self.changed.emit()
 
 
-def _described(shape: ExportOptions) -> str:
-    """How a Word file will differ from the plain one."""
+def _word_options_summary(shape: ExportOptions) -> str:
+    """A sentence that lists the Word options which differ from the defaults."""
     parts = []
     if shape.template:
         parts.append(f"the template {shape.template.name}")
@@ -200,3 +214,12 @@ def _described(shape: ExportOptions) -> str:
     if shape.details:
         parts.append("details under the title")
     return f"With {', '.join(parts)}." if parts else ""
+
+
+class PseudonymList(ListDialog):
+    def __init__(self, parent: QWidget, path: Path, speakers: Sequence[str]) -> None:
+        super().__init__(parent, ListFile(PSEUDONYMS, path), _LIST_WORDING)
+        self.add_speakers = self.add_tool(
+            "&Add the Speakers", lambda: self.append(pseudonyms_for(speakers, self.entries()))
+        )
+        self.add_speakers.setEnabled(bool(speakers))

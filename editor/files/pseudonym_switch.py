@@ -1,4 +1,4 @@
-"""The one switch for pseudonyms, and the gate that follows from it: a study's, or else the user's."""
+"""The setting that turns pseudonyms on, and the export gate that applies it: the study's or the user's."""
 
 import os
 from typing import TYPE_CHECKING
@@ -12,22 +12,22 @@ from engine.transcript.document import Document
 if TYPE_CHECKING:
     from engine.names.gate import Gate
 
-_HID_IN_QUOTES = Setting("quote.pseudonyms", False)
-"""Copy with Source once had a switch of its own. Where that is stored as on, the user's switch is on."""
+_OLD_QUOTE_SWITCH = Setting("quote.pseudonyms", False)
+"""Earlier releases stored a separate switch for quotes. If it is on, pseudonyms count as on."""
 
 
 def is_on(settings: Settings) -> bool:
     if settings.study:
         return settings[HIDES_NAMES]
-    # Settings that can't be read may have had it on.
+    # Unreadable settings may have had pseudonyms on, so assume that they did.
     is_unknown = settings.fault is not None and os.path.lexists(settings.lists.pseudonyms)
-    return settings[HIDES_NAMES] or settings[_HID_IN_QUOTES] or is_unknown
+    return settings[HIDES_NAMES] or settings[_OLD_QUOTE_SWITCH] or is_unknown
 
 
 def switch(settings: Settings, on: bool) -> None:
-    """Raises StetError if it can't be stored."""
+    """Turn pseudonyms on or off. Raises StetError if the setting can't be stored."""
     if not settings.study:
-        settings.update({HIDES_NAMES: on, _HID_IN_QUOTES: False})
+        settings.update({HIDES_NAMES: on, _OLD_QUOTE_SWITCH: False})
         return
     if on and not settings[HIDES_NAMES]:
         settings.study.begin_pseudonyms()
@@ -35,7 +35,7 @@ def switch(settings: Settings, on: bool) -> None:
 
 
 def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
-    """Raises StetError if the settings or the list can't be read."""
+    """The gate that exports must pass now. Raises StetError if the settings or the list can't be read."""
     if settings.study:
         return settings.study.gate()
     settings.reload()
@@ -43,7 +43,7 @@ def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
 
 
 def gate_if(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
-    """As it would be with the switch on or off. A transcript that `has_decisions` needs no list."""
+    """The gate with pseudonyms on or off. A transcript that `has_decisions` needs no list."""
     from engine.names.gate import Gate
     from engine.names.lists import PSEUDONYMS
     from engine.storage.lists import ListFile

@@ -1,29 +1,35 @@
-"""The files that were opened or saved last, in the File menu and on the empty window."""
+"""What the window remembers of earlier files: the recent ones, and where the caret was in each."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from editor.page.page import Page
 from editor.shell.settings import Settings
 from editor.shell.widgets import column, label, menu_text, named
 from engine.storage.settings import Setting
+from engine.transcript.model import Position
 
 _RECENT = Setting("files.recent", list[object]())
-_MOST, _MOST_ON_WELCOME = 9, 4
-_WIDTH = 460
+_MAX_ENTRIES, _MAX_ON_WELCOME = 9, 4
+_MAX_TEXT_WIDTH = 460
+_BOOKMARKS = Setting("places", dict[str, object]())
+_MAX_BOOKMARKS = 300
 
 
-class Recent(QObject):
-    """An entry is one file, or the files of a meeting."""
+class RecentFiles(QObject):
+    """The list of recent files. An entry is one file, or the several files of one meeting."""
 
     def __init__(self, menu: QMenu, settings: Settings, open_paths: Callable[[list[Path]], object]) -> None:
         super().__init__(menu)
         self._menu, self._settings, self._open = menu, settings, open_paths
         self.links = column(spacing=4)
-        """For the welcome screen."""
+        """The buttons for recent files on the welcome screen."""
         self._fill_menu()
         self._fill_links()
 
@@ -33,12 +39,12 @@ class Recent(QObject):
         return [[Path(str(name)) for name in entry] for entry in stored if isinstance(entry, list) and entry]
 
     def add(self, paths: Sequence[Path]) -> None:
-        self._store([list(paths), *self._others(paths)][:_MOST])
+        self._store([list(paths), *self._entries_except(paths)][:_MAX_ENTRIES])
 
     def remove(self, paths: Sequence[Path]) -> None:
-        self._store(self._others(paths))
+        self._store(self._entries_except(paths))
 
-    def _others(self, paths: Sequence[Path]) -> list[list[Path]]:
+    def _entries_except(self, paths: Sequence[Path]) -> list[list[Path]]:
         return [entry for entry in self.entries if set(entry) != set(paths)]
 
     def _store(self, entries: Sequence[Sequence[Path]]) -> None:
@@ -64,7 +70,7 @@ class Recent(QObject):
             widget.deleteLater()
         if self.entries:
             self.links.addWidget(label("Recent", "section"), alignment=Qt.AlignmentFlag.AlignHCenter)
-        for entry in self.entries[:_MOST_ON_WELCOME]:
+        for entry in self.entries[:_MAX_ON_WELCOME]:
             self.links.addWidget(self._button(entry))
 
     def _button(self, entry: list[Path]) -> QPushButton:
@@ -76,4 +82,33 @@ class Recent(QObject):
     def _text(self, entry: Sequence[Path]) -> str:
         more = f" and {len(entry) - 1} more" if len(entry) > 1 else ""
         text = " ".join(f"{entry[0].name}{more} — {entry[0].parent.name or entry[0].parent}".split())
-        return menu_text(self._menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDTH))
+        return menu_text(
+            self._menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH)
+        )
+
+
+class Bookmarks:
+    """Remembers the caret's place in each file. Paths are hashed, so the settings reveal no file names."""
+
+    def __init__(self, text: Page, settings: Settings) -> None:
+        self._text, self._settings = text, settings
+        text.session.replacing.connect(self.remember)
+        text.session.replaced.connect(self._restore_position)
+
+    def remember(self) -> None:
+        if key := self._key():
+            text = self._text
+            place = text.caret if text.is_caret_in_sight() else text.top
+            others = [item for item in self._settings[_BOOKMARKS].items() if item[0] != key]
+            self._settings.remember(_BOOKMARKS, dict([*others[1 - _MAX_BOOKMARKS :], (key, list(place))]))
+
+    def _restore_position(self) -> None:
+        turns = self._text.session.document.turns
+        match self._settings[_BOOKMARKS].get(self._key()):
+            case [int(turn), int(block), int(offset)] if 0 <= turn < len(turns) and min(block, offset) >= 0:
+                block = min(block, len(turns[turn].blocks) - 1)
+                self._text.move_caret(Position(turn, block, min(offset, len(turns[turn].blocks[block].text))))
+
+    def _key(self) -> str:
+        path = self._text.session.work.path
+        return sha256(os.fsencode(path.absolute())).hexdigest()[:16] if path else ""

@@ -30,11 +30,14 @@ _ROLES = {
 }
 _TURNS_SHOWN = 50
 _LETTERS_SHOWN = 200
-_TYPING_MS = 350
+_TYPING_PAUSE_MS = 350
 
 
 class ReopenDialog(FormDialog):
-    """Once accepted, `read_as` is the choice and `reading` is what it gives."""
+    """Lets the user choose how a file is read.
+
+    Afterwards `read_as` is the choice and `reading` its result.
+    """
 
     def __init__(
         self,
@@ -70,21 +73,21 @@ class ReopenDialog(FormDialog):
         )
         self.lay_out(column(ways, 4, label("Preview", "section"), self.preview, self.summary, spacing=8))
         self.resize(760, 620)
-        self._offer()
+        self._show_applicable_choices()
         refresh = partial(self.attempt, self._refresh)
         for way in (self.as_found, self.as_prose, self.with_labels, self.with_columns):
             way.toggled.connect(lambda on: refresh() if on else None)
         for box in self.roles:
             box.currentIndexChanged.connect(lambda: refresh())
-        self.labels.textChanged.connect(debounced(self, _TYPING_MS, refresh))
+        self.labels.textChanged.connect(debounced(self, _TYPING_PAUSE_MS, refresh))
         refresh()
 
     def act(self) -> None:
         self._refresh()
         self.accept()
 
-    def _offer(self) -> None:
-        """Only the ways that this file can be read in, starting with the one in use."""
+    def _show_applicable_choices(self) -> None:
+        """Show only the ways in which this file can be read, and select the one in use."""
         self.as_prose.setVisible(self.reading.is_text)
         self.with_labels.setVisible(self.reading.labels is not None)
         self.with_columns.setVisible(bool(self.roles))
@@ -100,9 +103,9 @@ class ReopenDialog(FormDialog):
         self.labels.setPlainText("\n".join(names))
         self.labels.setFixedHeight(5 * self.labels.fontMetrics().lineSpacing())
         others = [name for name in labels if name not in names]
-        advice = "One on each line, as the file spells it." + (
-            f" It also has {quoted(others)}." * bool(others)
-        )
+        advice = "One on each line, as the file spells it."
+        if others:
+            advice += f" It also has {quoted(others)}."
         box = QWidget()
         box.setLayout(row(22, column(self.labels, label(advice, "muted", wrap=True), spacing=4)))
         return box

@@ -12,19 +12,19 @@ from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 
-_TOPIC = "reading"
+_NOTICE_TOPIC = "reading"
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file or pasted text, and what was made of it."""
+    """A file or pasted text: how to read it again, and the result of reading it."""
 
     read: Callable[[ReadAs], Reading]
     reading: Reading
     read_as: ReadAs = AS_FOUND
 
 
-class Reopening:
+class Reopener:
     def __init__(
         self,
         parent: QWidget,
@@ -39,10 +39,10 @@ class Reopening:
         self._source: Source | None = None
         commands.add(Command("file.reopen", "Reope&n As…", self._ask, menu="File", enabled=self._has_choices))
         session.replacing.connect(self._forget)
-        session.changed.connect(self._make_way)
+        session.changed.connect(self._dismiss_plain_notice)
 
     def remember(self, source: Source) -> None:
-        """Call once its transcript is open."""
+        """Remember where the transcript that has just been opened came from."""
         self._source = source
         self._commands.refresh()
 
@@ -50,7 +50,9 @@ class Reopening:
         """Post what was recognised, what was left out, and what may have been misread."""
         if self._source:
             text = " ".join([f"Opened as {self._source.reading.summary}.", *self._source.reading.remarks])
-            self._notices.post(text, {"Reopen As…": self._ask} if self._has_choices() else None, _TOPIC)
+            self._notices.post(
+                text, {"Reopen As…": self._ask} if self._has_choices() else None, _NOTICE_TOPIC
+            )
 
     def _has_choices(self) -> bool:
         return self._source is not None and self._source.reading.has_choices
@@ -58,10 +60,10 @@ class Reopening:
     def _forget(self) -> None:
         self._source = None
 
-    def _make_way(self) -> None:
-        """Once work begins, a notice stays only if it has a warning."""
+    def _dismiss_plain_notice(self) -> None:
+        """Dismiss the "Opened as" notice at the first edit, unless it contains a warning."""
         if self._source and not self._source.reading.doubts:
-            self._notices.dismiss(_TOPIC)
+            self._notices.dismiss(_NOTICE_TOPIC)
 
     def _ask(self) -> None:
         from editor.files.reopen_dialog import ReopenDialog

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from editor.files.recent import Recent
+from editor.files.recent import RecentFiles
 from editor.session import Session, Work
 from editor.shell.dialogs import ask
 from editor.shell.notices import Notices
@@ -27,19 +27,22 @@ _OVERWRITE = "Overwrite It"
 
 
 @dataclass
-class Saving:
-    """Each method says whether the work has been saved. After a fault, the user can try another place."""
+class ProjectSaver:
+    """Saves the work as a project.
+
+    Each method returns whether it did, and offers another place on failure.
+    """
 
     parent: QWidget
     session: Session
     status: StatusBar
     notices: Notices
-    recent: Recent
+    recent: RecentFiles
     folder: Callable[[], Path]
     home: Callable[[Work], Path | None] = lambda _: None
-    """Where a study keeps this work's project, if it lies in one."""
+    """Gives the path at which a study keeps this work's project, or None outside a study."""
     saved: list[Callable[[], object]] = field(default_factory=list)
-    """Each is called after a save."""
+    """Callbacks that run after each save."""
 
     def save(self) -> bool:
         work = self.session.work

@@ -16,17 +16,20 @@ from engine.names.undecided import names_inside
 from engine.transcript.document import Document
 
 
-class Undecided(QLabel):
+class UndecidedNamesLabel(QLabel):
     def __init__(self, document: Document, status: StatusBar) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self._status, self._transcript, self._features = status, document.transcript, document.features
         self._found: dict[tuple[Pseudonym, ...], list[Candidate]] = {}
         self.replaces_some = has_decisions(document)
         self.has_open = False
-        """Whether some names were undecided at the last look."""
+        """Whether the last search found undecided names."""
 
     def describe(self, gate: Gate, options: ExportOptions, file_stem: str) -> None:
-        """The speech is searched once for each list."""
+        """Show which names an export would leave undecided.
+
+        The search is cached for each list of pseudonyms.
+        """
         transcript, listed = self._transcript, gate.pseudonyms
         self.has_open = False
         if listed is None:

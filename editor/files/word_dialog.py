@@ -11,7 +11,7 @@ from engine.formats.options import DETAILS, OPTIONS, Details, ExportOptions, Lay
 
 
 class WordDialog(FormDialog):
-    """Once accepted, `options` has the choices."""
+    """The dialog for the Word options. Once it is accepted, `options` holds the user's choices."""
 
     def __init__(self, parent: QWidget, options: ExportOptions) -> None:
         super().__init__(parent, "Word Options", "&OK")

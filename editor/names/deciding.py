@@ -1,4 +1,4 @@
-"""What the user can decide about a name: for all its uses, which the list keeps, or for one."""
+"""The list of pseudonyms, and the user's decisions on names: for every use, or for a single one."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,25 +6,63 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from editor.files.pseudonym_switch import HIDES_NAMES
 from editor.files.saving import may_replace
-from editor.names.listing import Listing
 from editor.page.page import Page
-from editor.shell.dialogs import ask_text, errors_shown
+from editor.shell.dialogs import ask_text, errors_shown, run_dialog
+from editor.shell.lists import UserList
+from engine.errors import StetError
 from engine.storage.atomic import refuse_input
+from engine.storage.lists import ListFile
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
 
 if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate
 
-_LONGEST_NAME = 200
+_MAX_NAME_LENGTH = 200
+if TYPE_CHECKING:
+    from engine.names.matching import Pseudonym
 
 
-class Deciding:
-    def __init__(self, text: Page, listing: Listing, say: Callable[[str], None]) -> None:
+class UserPseudonyms(UserList["Pseudonym"]):
+    """The list of pseudonyms in use. The engine's name code is imported late, to keep start-up quick."""
+
+    @property
+    def file(self) -> "ListFile[Pseudonym]":
+        from engine.names.lists import PSEUDONYMS
+
+        return ListFile(PSEUDONYMS, self._settings.lists.pseudonyms)
+
+    def set(self, name: str, stand_in: str | None) -> None:
+        """Set a name's pseudonym in the list or, with None, remove the name."""
+        from engine.names.matching import Pseudonym
+
+        # If the study's list is missing, a new one with only this name would let exports reveal the others.
+        if self._settings.study and self._settings[HIDES_NAMES] and not self.path.exists():
+            raise StetError(f"{self.path}: this list is gone; put it back, or begin a new one with Edit List")
+        if stand_in is None:
+            self.file.change(remove=[Pseudonym(name, name)])
+        else:
+            self.file.change(add=[Pseudonym(name, stand_in)])
+        self.changed.emit()
+
+    def use_in_exports(self) -> None:
+        """Turn pseudonyms on, since a user who has replaced a name expects exports to use that."""
+        self._settings.choose({HIDES_NAMES: True})
+
+    def edit(self, speakers: list[str]) -> None:
+        from editor.files.options_form import PseudonymList
+
+        if run_dialog(PseudonymList(self._parent, self.path, speakers)):
+            self.changed.emit()
+
+
+class NameDecider:
+    def __init__(self, text: Page, listing: UserPseudonyms, say: Callable[[str], None]) -> None:
         self._text, self._session, self._listing, self._say = text, text.session, listing, say
 
     def offer(self, candidate: "Candidate | None") -> str:
-        """The stand-in that a name has, or that of the name that it is like, or else a new one."""
+        """Suggest a pseudonym: the name's current one, that of a similar name, or else an unused one."""
         from engine.names.finding.kinds import Kind
         from engine.names.matching import unused_stand_ins
 
@@ -45,7 +83,7 @@ class Deciding:
         return next(unused_stand_ins((candidate.kind if candidate else Kind.PERSON).stand_in, taken))
 
     def set_name(self, name: str, stand_in: str | None) -> None:
-        """A name that is its own stand-in is kept, and one with none is undecided again."""
+        """Set a name's pseudonym everywhere. The name itself means "keep it", and None means "undecided"."""
         self._listing.set(name, stand_in)
         if stand_in is None:
             self._say(f"“{name}” is off the list of pseudonyms.")
@@ -64,9 +102,9 @@ class Deciding:
         self._session.apply(undecide_name(self._session.document, stretches))
 
     def replace_selection(self) -> None:
-        """For a name that Stet has not found."""
+        """Ask for a pseudonym for the selected text, which is useful when Stet has missed a name."""
         name = " ".join(self._text.selected_text.split()).strip(",.?")
-        if len(name) > _LONGEST_NAME or not any(map(str.isalnum, name)):
+        if len(name) > _MAX_NAME_LENGTH or not any(map(str.isalnum, name)):
             self._say("Select a name first.")
             return
         with errors_shown(self._text):
@@ -76,7 +114,7 @@ class Deciding:
                 self.set_name(name, stand_in)
 
     def save_key(self) -> None:
-        """The dialog starts at home, so that the key does not land among the files to hand over."""
+        """Save the table of names and pseudonyms. The dialog starts in the home folder, away from exports."""
         from engine.names.lists import replaced_once, write_key
         from engine.study.study import refuse_among_exports
 

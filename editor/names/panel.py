@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QSizePolicy, QTreeWidget, QWidget
 
-from editor.names.deciding import Deciding
-from editor.names.listing import Listing
-from editor.names.marks import Marks
+from editor.names.deciding import NameDecider, UserPseudonyms
+from editor.names.preview import NameHighlights
 from editor.names.rows import PassageDelegate, name_row, use_row
 from editor.page.list_panel import ListPanel
 from editor.page.page import Page
@@ -32,23 +31,23 @@ if TYPE_CHECKING:
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
 _ENGLISH_ONLY = " Names are told best by English usage, so in {} more are missed, or listed wrongly."
-_LEAST_HEIGHT = 110
+_MIN_LIST_HEIGHT = 110
 
 
-class _Verb(StrEnum):
+class _Decision(StrEnum):
     REPLACE = "Replace"
     KEEP = "Keep"
     UNDECIDE = "Undecide"
 
 
-_KEYS = {_Verb.REPLACE: "Return", _Verb.KEEP: "Del", _Verb.UNDECIDE: "Shift+Del"}
+_KEYS = {_Decision.REPLACE: "Return", _Decision.KEEP: "Del", _Decision.UNDECIDE: "Shift+Del"}
 
 
 class NamesPanel(ListPanel):
     def __init__(
         self,
         text: Page,
-        listing: Listing,
+        listing: UserPseudonyms,
         languages: LanguageTracker,
         commands: Commands,
         lane: Lane,
@@ -57,7 +56,7 @@ class NamesPanel(ListPanel):
         super().__init__(text.session)
         self._text, self._listing, self._commands = text, listing, commands
         self._languages = languages
-        self._deciding, self._marks = Deciding(text, listing, say), Marks(text)
+        self._deciding, self._marks = NameDecider(text, listing, say), NameHighlights(text)
         self._found: list[Candidate] = []
         self._turns: Sequence[Turn] = ()
         """The turns that `_found` was made from."""
@@ -69,7 +68,7 @@ class NamesPanel(ListPanel):
         self.uses.setHeaderHidden(True)
         for rows in (self.names, self.uses):
             rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-            rows.setMinimumHeight(_LEAST_HEIGHT)
+            rows.setMinimumHeight(_MIN_LIST_HEIGHT)
         self.stand_in = named("Stand-in", QLineEdit(placeholderText="Stand-in"))
         commands.add(*self._own_commands())
         self.lay_out(
@@ -141,7 +140,7 @@ class NamesPanel(ListPanel):
         self._listing.edit(self._text.headers.speakers)
 
     def _buttons(self, id: str) -> Iterator[QWidget]:
-        return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _Verb)
+        return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _Decision)
 
     @property
     def _name(self) -> "Candidate | None":
@@ -158,39 +157,41 @@ class NamesPanel(ListPanel):
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
         return stretches if all(same) else ()
 
-    def _can_decide_name(self, verb: _Verb) -> bool:
-        return self._name is not None and (verb is not _Verb.UNDECIDE or self._name.entry is not None)
+    def _can_decide_name(self, verb: _Decision) -> bool:
+        return self._name is not None and (verb is not _Decision.UNDECIDE or self._name.entry is not None)
 
-    def _can_decide_use(self, verb: _Verb) -> bool:
+    def _can_decide_use(self, verb: _Decision) -> bool:
         return (use := self._use) is not None and (
-            use.is_decided if verb is _Verb.UNDECIDE else bool(use.stretches)
+            use.is_decided if verb is _Decision.UNDECIDE else bool(use.stretches)
         )
 
-    def _decide_name(self, verb: _Verb) -> None:
+    def _decide_name(self, verb: _Decision) -> None:
         name = self._name
         assert name is not None
         with errors_shown(self):
-            stand_in = {_Verb.REPLACE: self._stand_in(), _Verb.KEEP: name.name}.get(verb)
-            doubted = [use for use in name.occurrences if use.is_open]
-            stretches = [item for use in doubted for item in self._stretches(use)]
-            # To list "Stone" as kept would let out every "Mr Stone" too, which this row doesn't show.
-            keeps_part = verb is _Verb.KEEP and name.owners and all(use.stretches for use in doubted)
-            if keeps_part or (verb is _Verb.REPLACE and name.entry):
+            stand_in = {_Decision.REPLACE: self._stand_in(), _Decision.KEEP: name.name}.get(verb)
+            undecided_uses = [use for use in name.occurrences if use.is_open]
+            stretches = [item for use in undecided_uses for item in self._stretches(use)]
+            # Listing "Stone" as kept would also reveal every "Mr Stone", so only this row's uses are kept.
+            keeps_part = (
+                verb is _Decision.KEEP and name.owners and all(use.stretches for use in undecided_uses)
+            )
+            if keeps_part or (verb is _Decision.REPLACE and name.entry):
                 self._deciding.set_uses(stretches, None if keeps_part else stand_in)
             if not keeps_part:
                 self._deciding.set_name(name.name, stand_in)
             if stand_in:
-                _step(self.names, [bool(item.open) for item in self._found])
+                _select_next_undecided(self.names, [bool(item.open) for item in self._found])
 
-    def _decide_use(self, verb: _Verb) -> None:
+    def _decide_use(self, verb: _Decision) -> None:
         name, stretches = self._name, self._stretches(self._use)
         assert name is not None
         with errors_shown(self):
-            if verb is _Verb.UNDECIDE:
+            if verb is _Decision.UNDECIDE:
                 self._deciding.clear_uses(stretches)
             elif stretches:
-                self._deciding.set_uses(stretches, self._stand_in() if verb is _Verb.REPLACE else None)
-                _step(self.uses, [use.is_open for use in name.occurrences])
+                self._deciding.set_uses(stretches, self._stand_in() if verb is _Decision.REPLACE else None)
+                _select_next_undecided(self.uses, [use.is_open for use in name.occurrences])
         self._refresh_if_shown()
 
     def _stand_in(self) -> str:
@@ -247,7 +248,7 @@ class NamesPanel(ListPanel):
         self._commands.refresh()
 
 
-def _step(rows: QTreeWidget, is_open: Sequence[bool]) -> None:
+def _select_next_undecided(rows: QTreeWidget, is_open: Sequence[bool]) -> None:
     """Go to the next row that is undecided, if there is one."""
     current = rows.currentIndex().row()
     if later := [index for index in range(current + 1, len(is_open)) if is_open[index]]:

@@ -1,29 +1,35 @@
-"""The text as a pseudonymised export will have it, beside the one that is edited."""
+"""Highlighting names on the page, and the side page that previews a pseudonymised export."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from editor.names.listing import Listing
-from editor.names.marks import mark
-from editor.page.beside import Beside
+from editor.names.deciding import UserPseudonyms
+from editor.page.beside import SidePage
 from editor.page.headers import Headers
 from editor.page.page import Page
 from editor.page.row import Row
 from editor.session import Session
+from editor.shell.colours import MARKER_TINT, tint
 from editor.shell.commands import Command
 from editor.shell.jobs import Job, Lane, LatestJob, Worker
 from editor.shell.widgets import debounced
 from engine.errors import StetError
 from engine.formats.projects.project import Project
-from engine.transcript.model import Transcript
+from engine.transcript.model import Block, Transcript, Turn
+from engine.transcript.places import locate
 
 _QUIET_MS = 300
 _NOTE = "with pseudonyms and suggestions"
+if TYPE_CHECKING:
+    from engine.names.finding.survey import Occurrence
 
 
-class Preview(Beside):
-    def __init__(self, text: Page, listing: Listing, lane: Lane) -> None:
+class ExportPreview(SidePage):
+    def __init__(self, text: Page, listing: UserPseudonyms, lane: Lane) -> None:
         super().__init__(text, "As exported", _NOTE)
         self._listing = listing
         self._session = Session(self)
@@ -76,3 +82,36 @@ class Preview(Beside):
     def _paint(self, painter: QPainter, row: Row) -> None:
         for item in self._session.document.block(row.turn, row.block).names:
             mark(painter, row, item.start, item.end, self.text.theme.colours.accent)
+
+
+def mark(painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False) -> None:
+    """Highlight a name with a tint or, if it is undecided, a dashed frame, so as not to rely on colour."""
+    painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine) if is_open else Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if is_open else tint(colour, MARKER_TINT))
+    for box in row.boxes(start, end):
+        painter.drawRoundedRect(box.adjusted(-2, 0, 2, 0), 3, 3)
+
+
+class NameHighlights:
+    """Highlights names on the page. An edited block has no highlights until `set` is called again."""
+
+    def __init__(self, text: Page) -> None:
+        self._text = text
+        self._by_block: dict[int, tuple[Block, list[tuple[int, int, bool]]]] = {}
+        text.layers.append(self._paint)
+
+    def set(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
+        self._by_block = {}
+        for use in uses:
+            for turn, start, end in use.stretches if use.is_open or use.stand_in else ():
+                _, index, offset = locate((turn, 0), turns[turn].blocks, start)
+                block = turns[turn].blocks[index]
+                span = offset, min(offset + end - start, len(block.text)), use.is_open
+                self._by_block.setdefault(id(block), (block, []))[1].append(span)
+        self._text.viewport().update()
+
+    def _paint(self, painter: QPainter, row: Row) -> None:
+        colours, block = self._text.theme.colours, self._text.mirror.turns[row.turn].blocks[row.block]
+        for start, end, is_open in self._by_block.get(id(block), (block, ()))[1]:
+            shown = row.view.place(start), row.view.place(end - 1) + 1
+            mark(painter, row, *shown, colours.error if is_open else colours.accent, is_open=is_open)

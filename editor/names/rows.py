@@ -1,4 +1,4 @@
-"""How a name and a use of it read in the panel's two lists."""
+"""The rows of the Names panel's two lists: one for each name, and one for each use of a name."""
 
 from typing import TYPE_CHECKING
 
@@ -11,21 +11,21 @@ from editor.shell.theme import Theme
 if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate, Occurrence
 
-_LONGEST_FATE = 16
+_MAX_OUTCOME_LENGTH = 16
 _Index = QModelIndex | QPersistentModelIndex
 
 
 def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
-    """An undecided name shows, with a question mark, what Stet takes it for."""
+    """The row for a name. An undecided one shows Stet's guess, with a question mark."""
     if name.entry:
-        fate = "Kept" if name.entry.is_kept else name.entry.stand_in
+        outcome = "Kept" if name.entry.is_kept else name.entry.stand_in
     elif name.open:
-        fate = f"{_guess(name)}?"
+        outcome = f"{_guess(name)}?"
     else:
-        fates = {use.stand_in or "Kept" for use in name.occurrences}
-        fate = fates.pop() if len(fates) == 1 else "One by one"
+        outcomes = {use.stand_in or "Kept" for use in name.occurrences}
+        outcome = outcomes.pop() if len(outcomes) == 1 else "One by one"
     doubted = f" ({name.open:,}?)" if name.entry and name.open else ""
-    return _row(name.name, fate, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
+    return _row(name.name, outcome, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
 
 
 def _guess(name: "Candidate") -> str:
@@ -39,17 +39,21 @@ def _guess(name: "Candidate") -> str:
 
 def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
     place = f"{use.place.capitalize()}: " if use.place else ""
-    fate = use.stand_in or ("A word" if use.is_word else "" if use.is_open else "Kept")
+    outcome = use.stand_in or ("A word" if use.is_word else "" if use.is_open else "Kept")
     parts = [place + use.before, use.text, use.after]
     item = _row(
-        "".join(parts), f"{fate}?" if use.is_open else fate, is_open=use.is_open, theme=theme, bold=False
+        "".join(parts),
+        f"{outcome}?" if use.is_open else outcome,
+        is_open=use.is_open,
+        theme=theme,
+        bold=False,
     )
     item.setData(0, Qt.ItemDataRole.UserRole, parts)
     return item
 
 
 class PassageDelegate(QStyledItemDelegate):
-    """Two lines: what leads up to the name, then the name in bold with what follows."""
+    """Paints a use on two lines: the text before the name, then the name in bold and the text after it."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return super().sizeHint(option, index) + QSize(0, option.fontMetrics.height())
@@ -77,10 +81,14 @@ class PassageDelegate(QStyledItemDelegate):
 
 
 def _row(
-    first: str, fate: str, *rest: str, is_open: bool, theme: Theme, bold: bool = True
+    first: str, outcome: str, *rest: str, is_open: bool, theme: Theme, bold: bool = True
 ) -> QTreeWidgetItem:
     item = QTreeWidgetItem(
-        [first, fate if len(fate) <= _LONGEST_FATE else fate[: _LONGEST_FATE - 1] + "…", *rest]
+        [
+            first,
+            outcome if len(outcome) <= _MAX_OUTCOME_LENGTH else outcome[: _MAX_OUTCOME_LENGTH - 1] + "…",
+            *rest,
+        ]
     )
     item.setForeground(1, QColor(theme.colours.error if is_open else theme.colours.muted))
     if is_open and bold:

@@ -1,16 +1,23 @@
-"""The View menu's commands for text size and theme."""
+"""The View menu's commands for text size and theme, and the status-bar label for the caret's place."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from editor.page.page import DEFAULT_SIZE, Page
 from editor.shell.commands import Command
 from editor.shell.settings import Settings
 from editor.shell.theme import MODES, Theme
+from editor.shell.widgets import debounced, label
+from engine.clock import clock
 from engine.storage.settings import Setting
+from engine.transcript.timing import time_at
 
 SIZES = (12, 14, 16, DEFAULT_SIZE, 20, 22, 25, 28, 32, 40)
 TEXT_SIZE = Setting("view.text_size", DEFAULT_SIZE, SIZES)
+_MAX_NAME_PIXELS = 220
 
 
 def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) -> Iterator[Command]:
@@ -35,6 +42,22 @@ def theme_commands(theme: Theme) -> Iterator[Command]:
         return theme.mode == mode
 
     command = partial(Command, menu="View/&Theme", group=3, needs_transcript=False)
-    for mode, label in MODES.items():
+    for mode, title in MODES.items():
         choose = partial(theme.set_mode, mode)
-        yield command(f"view.theme.{mode}", label, choose, checked=partial(is_chosen, mode))
+        yield command(f"view.theme.{mode}", title, choose, checked=partial(is_chosen, mode))
+
+
+def caret_label(text: Page) -> QLabel:
+    widget = label(role="muted")
+    widget.setContentsMargins(8, 0, 8, 0)
+
+    def show() -> None:
+        turns, caret = text.session.document.turns, text.caret
+        speaker, seconds = turns[caret[0]].speaker or "", time_at(turns, caret)
+        name = widget.fontMetrics().elidedText(speaker, Qt.TextElideMode.ElideRight, _MAX_NAME_PIXELS)
+        widget.setText("  ".join(filter(None, (name, "" if seconds is None else clock(seconds)))))
+
+    show_soon = debounced(widget, 150, show)
+    text.cursorPositionChanged.connect(show_soon)
+    text.session.updated.connect(show_soon)
+    return widget

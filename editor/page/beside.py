@@ -1,15 +1,16 @@
-"""Another form of the text, read-only, beside the one that is edited and scrolling with it."""
+"""Read-only pages that show another version of the text beside the editable one, and scroll with it."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from editor.page.page import Page
+from editor.shell.commands import Command
 from editor.shell.widgets import column, debounced, frame, label, row
 from engine.transcript.model import Position
 
 
-class Beside(QFrame):
-    """Its page exists only while it is shown, so that it costs nothing otherwise."""
+class SidePage(QFrame):
+    """A panel with a read-only page. The page exists only while shown, so it costs nothing otherwise."""
 
     def __init__(self, text: Page, heading: str, note: str) -> None:
         super().__init__()
@@ -22,9 +23,9 @@ class Beside(QFrame):
         self.hide()
         self._following = False
         self._follow_soon = debounced(self, 0, self.follow)
-        text.verticalScrollBar().valueChanged.connect(self._note)
-        text.cursorPositionChanged.connect(self._note)
-        text.session.updated.connect(self._note)
+        text.verticalScrollBar().valueChanged.connect(self._schedule_follow)
+        text.cursorPositionChanged.connect(self._schedule_follow)
+        text.session.updated.connect(self._schedule_follow)
         self.note = label(note, "muted")
         caption = frame("bar", row(label(heading, "heading"), self.note, None, margins=(14, 5)))
         caption.setMinimumWidth(1)
@@ -47,7 +48,9 @@ class Beside(QFrame):
             self.page.setTextInteractionFlags(
                 Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
             )
-            self.page.verticalScrollBar().actionTriggered.connect(debounced(self.page, 0, self._lead))
+            self.page.verticalScrollBar().actionTriggered.connect(
+                debounced(self.page, 0, self._scroll_main_page)
+            )
             self._column.addWidget(self.page)
             self.match_text_size()
         else:
@@ -56,7 +59,7 @@ class Beside(QFrame):
             self.text.setFocus()
         self.setVisible(self.page is not None)
 
-    def _note(self) -> None:
+    def _schedule_follow(self) -> None:
         if self.page is not None and not self._following:
             self._follow_soon()
 
@@ -65,20 +68,51 @@ class Beside(QFrame):
         text = self.text
         if self.page is not None:
             position = text.caret if text.is_caret_in_sight() else text.top
-            self.page.scroll_line_to(_across(text, self.page, position), text.y_of(position) - self.page.y())
+            self.page.scroll_line_to(
+                _matching_position(text, self.page, position), text.y_of(position) - self.page.y()
+            )
 
-    def _lead(self) -> None:
+    def _scroll_main_page(self) -> None:
         if self.page is not None:
             self._following = True
             top = self.page.top
-            self.text.scroll_line_to(_across(self.page, self.text, top), self.page.y_of(top) + self.page.y())
+            self.text.scroll_line_to(
+                _matching_position(self.page, self.text, top), self.page.y_of(top) + self.page.y()
+            )
             self._following = False
 
 
-def _across(page: Page, other: Page, position: Position) -> Position:
-    """The like position on the other page, whose blocks may be of other lengths, or a moment behind."""
+def _matching_position(page: Page, other: Page, position: Position) -> Position:
+    """The corresponding position on the other page, whose blocks may differ in length or be out of date."""
     turns = other.mirror.turns
     turn = min(position.turn, len(turns) - 1)
     block = min(position.block, len(turns[turn].blocks) - 1)
     length = len(page.mirror.turns[position.turn].blocks[position.block].text)
     return Position(turn, block, position.offset * len(turns[turn].blocks[block].text) // max(length, 1))
+
+
+class OriginalPage(Page):
+    @property
+    def features(self) -> None:
+        return None
+
+
+class OriginalSidePage(SidePage):
+    def __init__(self, text: Page) -> None:
+        super().__init__(text, "Original", "with your typing, without suggestions")
+
+    def command(self) -> Command:
+        return Command(
+            "view.original",
+            "&Original Beside",
+            self.toggle,
+            "Ctrl+D",
+            "View",
+            icon="columns-2",
+            checked=self.is_on,
+        )
+
+    def make_page(self) -> Page:
+        page = OriginalPage(self.text.session, self.text.theme, self.text.headers)
+        page.setAccessibleName("Original text")
+        return page

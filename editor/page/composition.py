@@ -27,12 +27,12 @@ class Composition:
         self.hide()
         text, attributes = event.preeditString(), event.attributes()
         if not text:
-            self._tell_qt(QInputMethodEvent("", attributes))
+            self._send_to_qt(QInputMethodEvent("", attributes))
         elif not self._page.textCursor().hasSelection():
             unfinished = QInputMethodEvent(
                 text, [item for item in attributes if item.type != _Kind.Selection]
             )
-            self._tell_qt(unfinished)
+            self._send_to_qt(unfinished)
             self._shown = self._page.textCursor(), unfinished
 
     def hide(self) -> None:
@@ -46,7 +46,7 @@ class Composition:
             block.layout().clearFormats()
             self._page.document().markContentsDirty(block.position(), block.length())
         # Reset the caret, which Qt still places inside the unfinished text.
-        self._tell_qt(QInputMethodEvent("", [_Attribute(_Kind.Cursor, 0, 1)]))
+        self._send_to_qt(QInputMethodEvent("", [_Attribute(_Kind.Cursor, 0, 1)]))
 
     def finish(self) -> None:
         """Have the input method commit its text or give it up, before the user does something else."""
@@ -72,7 +72,7 @@ class Composition:
             if cursor.hasSelection() or cursor.position() != self._shown[0].position():
                 self.hide()
 
-    def _tell_qt(self, event: QInputMethodEvent) -> None:
+    def _send_to_qt(self, event: QInputMethodEvent) -> None:
         self.is_drawing = True
         self._draw(event)
         self.is_drawing = False

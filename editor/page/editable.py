@@ -24,9 +24,9 @@ from editor.session import Session
 from editor.shell.keyboard import typed_text
 from editor.shell.theme import Theme
 from editor.shell.widgets import debounced
-from engine.transcript.change import Change
+from engine.transcript.change import Change, ChangeKind
 from engine.transcript.editing.edits import edit, text_between
-from engine.transcript.editing.sentences import Mend
+from engine.transcript.editing.sentences import ViewEdit
 
 _Key, _Move = QKeySequence.StandardKey, QTextCursor.MoveOperation
 _DELETIONS = {
@@ -41,12 +41,12 @@ class EditablePage(Page):
     clicked = Signal(QPointF)
     """A click that selected nothing, at this point of the viewport."""
     ctrl_clicked = Signal(object)
-    """With the `Position` under the pointer."""
+    """The user Ctrl-clicked the text. It carries the `Position` under the pointer."""
     typed = Signal()
     moved = Signal()
     """The user moved the caret by key or pointer."""
     menu_opening = Signal(QMenu)
-    """The context menu, for parts to add to. The caret has moved to where it was opened."""
+    """The context menu is about to open, and other parts may add to it. The caret is already there."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         self._qt_has_edited = False
@@ -63,12 +63,12 @@ class EditablePage(Page):
         """Put text in the place of the selection, as typing does."""
         self._edit(self.textCursor(), text)
 
-    def mend(self, label: str, mends: Iterable[Mend], step: object = None) -> None:
-        """Make several edits. Those in a row with the same `step` are undone together."""
+    def apply_edits(self, label: str, view_edits: Iterable[ViewEdit], step: object = None) -> None:
+        """Apply several edits. Consecutive calls with the same `step` are undone together."""
         step = step or object()
-        for mend in mends:
-            change = edit(self.session.document, *mend, recut=False)
-            self.session.apply(replace(change, label=label, group=step))
+        for view_edit in view_edits:
+            change = edit(self.session.document, *view_edit, recut=False)
+            self.session.apply(replace(change, label=label, group=step, kind=ChangeKind.OTHER))
 
     def new_menu(self) -> QMenu:
         menu = QMenu(self)

@@ -52,7 +52,7 @@ def editing_commands(
             (text.insertFromMimeData if session.is_open else paste_as_new)(data)
 
     def end_or_join() -> None:
-        text.mend("Punctuate", punctuate(session.document, text.shown_selection[1]))
+        text.apply_edits("Punctuate", punctuate(session.document, text.shown_selection[1]))
 
     def merge() -> None:
         before = len(session.document.turns)

@@ -1,9 +1,12 @@
 """The speaker's name and the time above each turn, and the time beside each of its later paragraphs."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QApplication
+from collections.abc import Callable
 
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from editor.page.layout import PageLayout
 from editor.page.row import Row
 from editor.session import Session
 from editor.shell.theme import Theme
@@ -13,18 +16,21 @@ from engine.transcript.editing.speakers import names
 from engine.transcript.model import Position
 from engine.transcript.timing import has_inner_times, time_at
 
+Heading = tuple[str | None, float | None]
+"""A speaker and a time."""
+
 
 class Headers:
     def __init__(self, session: Session, theme: Theme) -> None:
         self._session, self._theme = session, theme
         self._numbers: dict[str, int] = {}
-        session.replaced.connect(self._start_afresh)
-        session.changed.connect(self._note)
-        self._start_afresh()
+        session.replaced.connect(self._number_speakers)
+        session.changed.connect(self._renumber_speakers)
+        self._number_speakers()
 
     @property
     def speakers(self) -> list[str]:
-        """In the order that they first appeared here, so that an edit changes nobody's colour or key."""
+        """The speakers in the order that they were first seen, so that edits don't change colours or keys."""
         return list(self._numbers)
 
     def colour(self, speaker: str | None) -> QColor:
@@ -52,7 +58,7 @@ class Headers:
             painter.drawText(QPointF(left, row.rect.top() + row.page.baseline), time)
 
     def margin_time(self, row: Row) -> float | None:
-        """The time beside a row that goes on with a turn."""
+        """The time shown in the margin beside a turn's later rows, or None if there is none to show."""
         turns, indent = self._session.document.turns, len(row.text) - len(row.text.lstrip())
         if row.opens_turn or indent == len(row.text) or not has_inner_times(turns, row.turn):
             return None
@@ -77,10 +83,10 @@ class Headers:
             painter.setPen(QColor(self._theme.colours.muted))
             painter.drawText(pen, clock(seconds))
 
-    def _start_afresh(self) -> None:
+    def _number_speakers(self) -> None:
         self._numbers = {name: number for number, name in enumerate(self._names())}
 
-    def _note(self, change: Change) -> None:
+    def _renumber_speakers(self, change: Change) -> None:
         if all(isinstance(splice, BlockSplice) for splice in change.splices):
             return
         present = dict.fromkeys(self._names())
@@ -96,3 +102,27 @@ class Headers:
         document = self._session.document
         added = document.added_speakers
         return [*(name for name in names(document) if name not in added), *added]
+
+
+class PinnedHeader(QWidget):
+    """Names the speaker whose header has scrolled out of view. It sits above the text and covers none."""
+
+    def __init__(
+        self,
+        page: QWidget,
+        layout: PageLayout,
+        headers: Headers,
+        theme: Theme,
+        heading: Callable[[], Heading | None],
+    ) -> None:
+        super().__init__(page)
+        self._layout, self._headers, self._theme, self.heading = layout, headers, theme, heading
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (heading := self.heading()) is None:
+            return
+        rect = QRectF(self._layout.left, 0, self._layout.width, self.height() - 3)
+        with QPainter(self) as painter:
+            self._headers.write(painter, rect, self._layout.em, *heading)
+            painter.setPen(QColor(self._theme.colours.line))
+            painter.drawLine(QLineF(rect.left(), self.height() - 1, rect.right(), self.height() - 1))

@@ -23,13 +23,13 @@ from PySide6.QtGui import (
 
 _LINE_HEIGHT = 1.62
 _CHARACTERS_PER_LINE = 76
-_SAMPLE = "so we went over in June to help, and I never really stopped. "
-_EAGER_ROWS = 3
-_MARGIN = 3.6
-"""The least room on the left in ems, which fits a time with hours."""
+_WIDTH_SAMPLE = "so we went over in June to help, and I never really stopped. "
+_MAX_ROWS_SHAPED_AT_ONCE = 3
+_MIN_MARGIN_EMS = 3.6
+"""The smallest left margin, which is wide enough for a time with hours."""
 
 
-class Edge(IntFlag):
+class RowSpacing(IntFlag):
     """The header above a row and the gap below it, kept as the user state of its Qt block."""
 
     NONE = 0
@@ -37,7 +37,7 @@ class Edge(IntFlag):
     PARAGRAPH_END = 2
     TURN_END = 4
     FOLDED = 8
-    """Accepted removals have emptied the row, so it takes no room."""
+    """Accepted removals have emptied the row, so it is hidden."""
 
 
 class PageLayout(QAbstractTextDocumentLayout):
@@ -62,10 +62,10 @@ class PageLayout(QAbstractTextDocumentLayout):
         """Centre a column of a comfortable line length in this width, in the document's font."""
         font = self._page.defaultFont()
         metrics, em = QFontMetricsF(font), float(max(font.pixelSize(), 1))
-        self._advance = metrics.horizontalAdvance(_SAMPLE) / len(_SAMPLE)
+        self._advance = metrics.horizontalAdvance(_WIDTH_SAMPLE) / len(_WIDTH_SAMPLE)
         width = round(max(min(self._advance * _CHARACTERS_PER_LINE, view_width - em * 5), em * 6))
         spare = max(view_width - width, 0)
-        self._view_width, self.left = view_width, round(max(spare / 2, min(spare, em * _MARGIN)))
+        self._view_width, self.left = view_width, round(max(spare / 2, min(spare, em * _MIN_MARGIN_EMS)))
         if (width, em) != (self.width, self.em):
             self.width, self.em = width, em
             self.line_height, self.header_height = round(em * _LINE_HEIGHT), round(em * 1.35)
@@ -82,14 +82,14 @@ class PageLayout(QAbstractTextDocumentLayout):
         return self._tops
 
     def row_at(self, y: float) -> int:
-        """Above the first row, that is the first that takes any room."""
+        """The index of the row at height `y`. Above the top of the page, it is the first visible row."""
         return min(bisect_right(self.tops, max(y, self.tops[0])) - 1, len(self._heights) - 1)
 
     def rows_in(self, top: float, bottom: float) -> range:
         return range(self.row_at(top), self.row_at(bottom) + 1)
 
     def shape_around(self, top: float, bottom: float) -> float:
-        """Shape the rows from `top` to `bottom`, and say how far that moved what was already shaped there."""
+        """Lay out the rows from `top` to `bottom`, and return how far that moved the other rows there."""
         rows = self.rows_in(top, bottom)
         fixed = next((row for row in rows if self._shaped[row]), rows.start)
         before = self.tops[fixed]
@@ -113,10 +113,10 @@ class PageLayout(QAbstractTextDocumentLayout):
                 estimates.append(self._height(lines, block.userState()))
                 block = block.next()
             self._heights[first:old_end], self._tops = estimates, None
-        if end - first <= _EAGER_ROWS:
+        if end - first <= _MAX_ROWS_SHAPED_AT_ONCE:
             for row in range(first, end):
                 self._shape(row, page.findBlockByNumber(row))
-        in_place = self._tops is not None and end - first <= _EAGER_ROWS
+        in_place = self._tops is not None and end - first <= _MAX_ROWS_SHAPED_AT_ONCE
         self._announce_size()
         top = self.tops[first]
         self.rewritten.emit(top, self.tops[end] if in_place else inf)
@@ -201,10 +201,10 @@ class PageLayout(QAbstractTextDocumentLayout):
             self.documentSizeChanged.emit(self.documentSize())
 
     def _header(self, state: int) -> int:
-        return self.header_height if state > 0 and state & 1 else 0
+        return self.header_height if state > 0 and state & RowSpacing.HEADER.value else 0
 
     def _height(self, lines: int, state: int) -> float:
-        if state >= Edge.FOLDED:
+        if state >= RowSpacing.FOLDED:
             return 0.0
-        gap = 0.0 if state < Edge.PARAGRAPH_END else 0.65 if state < Edge.TURN_END else 1.0
+        gap = 0.0 if state < RowSpacing.PARAGRAPH_END else 0.65 if state < RowSpacing.TURN_END else 1.0
         return self._header(state) + lines * self.line_height + round(gap * self.em)

@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from PySide6.QtGui import QTextCursor, QTextDocument
 from rapidfuzz.distance import Postfix, Prefix
 
-from editor.page.layout import Edge
+from editor.page.layout import RowSpacing
 from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Turn, ViewPosition
@@ -22,7 +22,7 @@ from engine.transcript.view import View, is_emptied, render, shown_text
 
 ROW_BREAK = "\u2029"
 _NONE, _HEADER, _PARAGRAPH_END, _TURN_END = map(
-    int, (Edge.NONE, Edge.HEADER, Edge.PARAGRAPH_END, Edge.TURN_END)
+    int, (RowSpacing.NONE, RowSpacing.HEADER, RowSpacing.PARAGRAPH_END, RowSpacing.TURN_END)
 )
 # Qt would take these for the end of a row, an embedded object or a byte order mark.
 _UNSHOWABLE = re.compile("[\0\r\u2029\ufdd0\ufdd1\ufeff\ufffc\ufffe\ud800-\udfff]")
@@ -42,8 +42,8 @@ def code_points(text: str, count: int) -> int:
 
 
 @dataclass(slots=True)
-class Shown:
-    """A block as it stands in Qt's text."""
+class ShownBlock:
+    """A block together with the rows that represent it in Qt's text."""
 
     block: Block
     headed: bool
@@ -54,13 +54,13 @@ class Shown:
 
 
 class Mirror:
-    """With `features` None, it shows the blocks' own text with no suggestion at all."""
+    """Keeps a QTextDocument equal to the transcript. With `features` None, it shows no suggestions."""
 
     def __init__(self, page: QTextDocument) -> None:
         self._page = page
         self.turns: list[Turn] = []
         self.features: Set[Feature] | None = None
-        self.shown: list[Shown] = []
+        self.shown: list[ShownBlock] = []
         self.is_writing = False
         self.writes = 0
         self._turn_starts, self._row_starts = [0], [0]
@@ -166,7 +166,7 @@ class Mirror:
 
         return position(head), position(len(old) - tail), new[head : len(new) - tail].replace(ROW_BREAK, "\n")
 
-    def _show_turns(self, turns: Sequence[Turn], known: dict[int, Shown]) -> Iterator[Shown]:
+    def _show_turns(self, turns: Sequence[Turn], known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
         for turn in turns:
             has_header = turn.speaker is not None or turn.begins is not None
             for index, block in enumerate(turn.blocks):
@@ -174,7 +174,7 @@ class Mirror:
                 old = known.get(id(block))
                 yield old if old and (old.headed, old.closes_turn) == ends else self._show(block, *ends)
 
-    def _show(self, block: Block, headed: bool, closes_turn: bool) -> Shown:
+    def _show(self, block: Block, headed: bool, closes_turn: bool) -> ShownBlock:
         text = block.text if self.features is None else shown_text(block, self.features)
         rows = _UNSHOWABLE.sub("\u2060", text).split("\n")
         edges = [_PARAGRAPH_END] * len(rows)
@@ -185,12 +185,12 @@ class Mirror:
         else:
             edges[-1] = _NONE
         if closes_turn and not text.strip() and is_emptied(block, frozenset()):
-            edges = [int(Edge.FOLDED)] * len(rows)
+            edges = [int(RowSpacing.FOLDED)] * len(rows)
         elif headed:
             edges[0] |= _HEADER
-        return Shown(block, headed, closes_turn, rows, edges)
+        return ShownBlock(block, headed, closes_turn, rows, edges)
 
-    def _replace(self, first: int, end: int, new: list[Shown]) -> None:
+    def _replace(self, first: int, end: int, new: list[ShownBlock]) -> None:
         old, row = self.shown[first:end], self._row_starts[first]
         self.shown[first:end] = new
         if len(old) == len(new) == 1 and len(old[0].rows) != len(new[0].rows):
@@ -202,8 +202,8 @@ class Mirror:
         self._turn_starts = list(accumulate((len(turn.blocks) for turn in self.turns), initial=0))
         self._row_starts = list(accumulate((len(item.rows) for item in self.shown), initial=0))
 
-    def _write(self, row: int, old: str, shown: list[Shown]) -> None:
-        """Make the text `old`, which begins at `row`, into that of `shown`."""
+    def _write(self, row: int, old: str, shown: list[ShownBlock]) -> None:
+        """Replace the text `old`, which begins at `row`, with the text of `shown`."""
         new = _joined(shown)
         head, tail = _common_ends(old, new)
         start = self._page.findBlockByNumber(row).position()
@@ -229,7 +229,7 @@ class Mirror:
         self.is_writing = False
 
 
-def _joined(shown: Sequence[Shown]) -> str:
+def _joined(shown: Sequence[ShownBlock]) -> str:
     return ROW_BREAK.join(row for item in shown for row in item.rows)
 
 

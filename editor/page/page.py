@@ -8,10 +8,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit
 
-from editor.page.headers import Headers
+from editor.page.headers import Headers, Heading, PinnedHeader
 from editor.page.layout import PageLayout
 from editor.page.mirror import Mirror
-from editor.page.pinned_header import Heading, PinnedHeader
 from editor.page.row import Layer, Row
 from editor.session import Session
 from editor.shell.colours import MARKER_TINT, tint
@@ -24,7 +23,7 @@ from engine.transcript.timing import has_inner_times, time_at
 from engine.transcript.view import View
 
 DEFAULT_SIZE = 18
-_OVERHANG = 4
+_HIGHLIGHT_OVERHANG = 4
 """How far a highlight may reach beyond its row."""
 
 
@@ -77,7 +76,7 @@ class Page(QTextEdit):
 
     @property
     def selection(self) -> tuple[Position, Position] | None:
-        """In the blocks' own text. One that starts at "25%" takes in the words that this stands for."""
+        """The selection in the source text. If it starts in a replacement, it includes the replaced words."""
         start, end = self.shown_selection
         if start == end:
             return None
@@ -89,7 +88,10 @@ class Page(QTextEdit):
 
     @property
     def selected_text(self) -> str:
-        """As it would be exported, with no struck words. A line feed stands between turns."""
+        """The selected text as it would be exported, without struck-out words.
+
+        A line feed separates turns.
+        """
         start, end = self.shown_selection
         parts = []
         for turn in range(start.turn, end.turn + 1):
@@ -98,7 +100,9 @@ class Page(QTextEdit):
                     view = self.mirror.view(turn, block)
                     first = start.offset if (turn, block) == start[:2] else 0
                     parts.append(
-                        _unstruck(view, first, end.offset if (turn, block) == end[:2] else len(view.text))
+                        _text_without_struck_words(
+                            view, first, end.offset if (turn, block) == end[:2] else len(view.text)
+                        )
                     )
             parts.append("\n")
         return "".join(parts[:-1])
@@ -132,7 +136,7 @@ class Page(QTextEdit):
 
     def y_of(self, position: Position) -> int:
         """How far below the top of the viewport a position's line is."""
-        return self._y(self.mirror.to_qt(self.mirror.place(position)))
+        return self._y_in_viewport(self.mirror.to_qt(self.mirror.place(position)))
 
     def scroll_line_to(self, position: Position, y: int) -> None:
         """Scroll until a position's line is `y` below the top of the viewport."""
@@ -203,7 +207,7 @@ class Page(QTextEdit):
         self.pinned.update()
 
     def _hidden_heading(self) -> Heading | None:
-        """The speaker and time of the top line, unless its turn's header is in sight or its text is not."""
+        """The speaker and time to pin above the page, or None if the top turn's own header is visible."""
         turns, (row, point) = self.mirror.turns, self.row_under(QPointF())
         is_last = row.block == len(turns[row.turn].blocks) - 1 and row.end == len(row.view.text)
         if row.opens_turn and point.y() < row.rect.top() - self.page_layout.em * 0.7:
@@ -216,7 +220,10 @@ class Page(QTextEdit):
 
     def _repaint(self, top: float, bottom: float) -> None:
         scroll, viewport = self.verticalScrollBar().value(), self.viewport()
-        top, bottom = max(top - scroll - _OVERHANG, 0), min(bottom - scroll + _OVERHANG, viewport.height())
+        top, bottom = (
+            max(top - scroll - _HIGHLIGHT_OVERHANG, 0),
+            min(bottom - scroll + _HIGHLIGHT_OVERHANG, viewport.height()),
+        )
         if top < bottom:
             viewport.update(0, int(top), viewport.width(), int(bottom - top) + 1)
 
@@ -271,14 +278,18 @@ class Page(QTextEdit):
             self.verticalScrollBar().setValue(scroll)
             self._shaping = False
 
-    def _y(self, qt_position: int) -> int:
+    def _y_in_viewport(self, qt_position: int) -> int:
         cursor = QTextCursor(self.document())
         cursor.setPosition(qt_position)
         return self.cursorRect(cursor).top()
 
     def _scroll_to(self, qt_position: int) -> None:
-        """Bring a position into sight: just inside a near edge, or else a third of the way down."""
-        y, height, line = self._y(qt_position), self.viewport().height(), self.page_layout.line_height
+        """Scroll a position into view: just inside the edge if it is near, else a third of the way down."""
+        y, height, line = (
+            self._y_in_viewport(qt_position),
+            self.viewport().height(),
+            self.page_layout.line_height,
+        )
         low, high = min(line, height // 3), max(height - 4 * line, height // 3)
         if not low <= y <= high:
             wanted = min(max(y, low), high) if -line < y < height + line else height // 3
@@ -304,7 +315,7 @@ class Page(QTextEdit):
         self.viewport().update()
 
 
-def _unstruck(view: View, start: int, end: int) -> str:
+def _text_without_struck_words(view: View, start: int, end: int) -> str:
     parts = []
     for span in view.spans:
         if span.struck and start < span.end and span.start < end:

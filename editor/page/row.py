@@ -24,7 +24,7 @@ class Row:
     lines: QTextLayout
     page: PageLayout
     sight: tuple[float, float] = (-inf, inf)
-    """The heights between which the page is being painted."""
+    """The top and bottom of the area that is being painted."""
 
     @property
     def end(self) -> int:
@@ -35,7 +35,7 @@ class Row:
         return self.block == self.start == 0
 
     def spans(self) -> Iterator[Span]:
-        """The suggestions in this row's lines that are in sight, or in the paragraph break that ends it."""
+        """The suggestions in this row's visible lines, or in the paragraph break that ends it."""
         start, end = self.in_sight()
         return (span for span in self.view.spans if span.start <= end and start < span.end)
 
@@ -57,7 +57,10 @@ class Row:
         # An input method's unfinished text is laid out in the row, though it is no part of it.
         if (composing := lines.preeditAreaPosition()) >= 0:
             extra = units(lines.preeditAreaText())
-            first, last = first + extra * (composing <= first), last + extra * (composing < last)
+            if composing <= first:
+                first += extra
+            if composing < last:
+                last += extra
         line, x, y = lines.lineForTextPosition(first), self.rect.left(), self.rect.top() + page.baseline
         # Qt crashes on a line that doesn't exist.
         while line.isValid():

@@ -1,11 +1,16 @@
-"""The form in which Copy with Source writes a quote, and the dialog that sets it."""
+"""The dialogs for quotes: the template that Copy with Source fills in, and exporting a table of them."""
+
+from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from editor.files import pseudonym_switch
+from editor.files.export_dialog import ExportDialog
 from editor.files.form_dialog import FormDialog
+from editor.session import Work
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, dialog_button, label, named
+from editor.shell.status import StatusBar
+from editor.shell.widgets import column, counted, dialog_button, label, named
 from engine.errors import StetError
 from engine.formats.options import Quote
 from engine.formats.writers.quotes import (
@@ -14,6 +19,7 @@ from engine.formats.writers.quotes import (
     check_form,
     cite,
 )
+from engine.names.gate import Gate
 from engine.storage.settings import Setting
 
 FORM = Setting("quote.form", DEFAULT_FORM)
@@ -29,7 +35,7 @@ class QuoteFormDialog(FormDialog):
         self.example = label(wrap=True)
         self.pseudonyms = QCheckBox("Replace names with &pseudonyms, here and in exports")
         self.pseudonyms.setChecked(self._was_on)
-        # A study's switch governs all its exports, and this is no place to turn it off.
+        # A study's pseudonym setting applies to all its exports, so this dialog may not turn it off.
         self.pseudonyms.setEnabled(not (settings.study and self._was_on))
         fields = ", ".join(f"{{{name}}}" for name in FIELDS)
         advice = label(
@@ -51,3 +57,20 @@ class QuoteFormDialog(FormDialog):
 
     def _show_example(self) -> None:
         self.example.setText(cite(_EXAMPLE, self.text.toPlainText(), "harbour.vtt", "At the harbour"))
+
+
+class QuotesDialog(ExportDialog):
+    def __init__(
+        self, parent: QWidget, work: Work, folder: Path, settings: Settings, status: StatusBar
+    ) -> None:
+        super().__init__(parent, work, folder, settings, status)
+        self.setWindowTitle("Export Quotes")
+        self.form.limit_to_quotes()
+
+    def _suggestion(self, gate: Gate) -> Path:
+        path = super()._suggestion(gate)
+        return path.with_stem(f"{path.stem.removesuffix(' (edited)')} quotes")
+
+    def _note_on_contents(self, tracked: bool) -> str:
+        count = sum(len(block.comments) for _, _, block in self._work.document.blocks())
+        return f"{counted(count, 'quote')}: each comment with its passage, speaker and time."

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Quoting:
+class QuoteCommands:
     text: Page
     settings: Settings
     status: StatusBar
@@ -73,7 +73,7 @@ class Quoting:
             run_dialog(QuoteFormDialog(self.text, self.settings))
 
     def _ask_export(self) -> None:
-        from editor.quotes.table import QuotesDialog
+        from editor.quotes.form import QuotesDialog
 
         work = self.text.session.work
         if any(block.comments for _, _, block in work.document.blocks()):

@@ -1,4 +1,4 @@
-"""The button beside Restore that names the engine, and its list of what each engine costs."""
+"""The button beside Restore that names the engine, and its list of engines with their download sizes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,8 +14,8 @@ from editor.shell.widgets import button, column, label, menu_text, named, row
 from engine.restore.catalogue import ENGINES
 from engine.text.records import ENGLISH
 
-_LONGEST_NAME = 180
-"""In pixels. A trained engine is named by its folder."""
+_MAX_NAME_PIXELS = 180
+"""A trained engine is named after its folder, so its name can be long."""
 
 
 class EngineChooser:
@@ -31,8 +31,10 @@ class EngineChooser:
 
     def _show_name(self) -> None:
         engines = self._engines
-        name = label_of(engines.picked) + ", in this study's style" * (engines.picked != engines.chosen)
-        short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+        name = label_of(engines.picked)
+        if engines.picked != engines.chosen:
+            name += ", in this study's style"
+        short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_PIXELS)
         self.button.setText(menu_text(short))
         self.button.setAccessibleName(f"Engine: {name}")
 
@@ -42,8 +44,10 @@ class EngineChooser:
             run = partial(engines.choose, name)
             choices.add(item.label, item.about, self._cost(name), run, chosen=name == engines.picked)
         own = engines.picked not in ENGINES
-        about, folder = "A folder made by stet train.", self.button.text().replace("&&", "&") * own
-        choices.add("Trained engine…", about, folder, engines.ask_trained, chosen=own)
+        folder = self.button.text().replace("&&", "&") if own else ""
+        choices.add(
+            "Trained engine…", "A folder made by stet train.", folder, engines.ask_trained, chosen=own
+        )
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
     def _cost(self, name: str) -> str:
@@ -59,7 +63,7 @@ class EngineList(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("popup")
         self._theme = theme
-        self._runs: list[Callable[[], object]] = []
+        self._callbacks: list[Callable[[], object]] = []
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self.list = named("Engines", QListWidget())
@@ -67,7 +71,7 @@ class EngineList(QFrame):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemEntered.connect(self.list.setCurrentItem)
-        self.list.itemClicked.connect(self._take)
+        self.list.itemClicked.connect(self._run_current_entry)
         self.setLayout(column(self.list, margins=(4, 4)))
 
     def add(self, name: str, about: str, cost: str, run: Callable[[], object], *, chosen: bool) -> None:
@@ -81,10 +85,11 @@ class EngineList(QFrame):
         )
         entry.setLayout(row(tick, words, spacing=10, margins=(10, 8)))
         item = QListWidgetItem(self.list)
-        item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}{', chosen' * chosen}. {about} {cost}")
+        spoken_name = f"{name}, chosen" if chosen else name
+        item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{spoken_name}. {about} {cost}")
         self.list.setItemWidget(item, entry)
         item.setSizeHint(entry.sizeHint())
-        self._runs.append(run)
+        self._callbacks.append(run)
         if chosen:
             self.list.setCurrentItem(item)
 
@@ -99,11 +104,11 @@ class EngineList(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._take()
+            self._run_current_entry()
         else:
             super().keyPressEvent(event)
 
-    def _take(self) -> None:
-        run = self._runs[self.list.currentRow()]
+    def _run_current_entry(self) -> None:
+        run = self._callbacks[self.list.currentRow()]
         self.close()
         run()

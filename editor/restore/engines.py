@@ -1,4 +1,4 @@
-"""Which engine restores, and getting it ready. Nothing is downloaded here before the user has agreed."""
+"""Choosing and loading the engine for Restore. Nothing is downloaded before the user has agreed."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
 ENGINE = Setting("engine.name", DEFAULT)
-_PICK = "Use a Folder…"
-_FAILURE = "engine.failure"
+_USE_FOLDER = "Use a Folder…"
+_FAILURE_TOPIC = "engine.failure"
 """The topic of the notice that an engine could not be made ready."""
 
 
@@ -45,7 +45,7 @@ def bases_of(name: str, languages: Iterable[str]) -> dict[HubModel, str]:
 
 
 class Engines(QObject):
-    """A choice holds at once, so that a Restore can queue behind it, and is undone if it doesn't load."""
+    """Chooses and loads engines. A choice applies at once, and is reverted if the engine fails to load."""
 
     changed = Signal()
     adopted = Signal(str)
@@ -62,12 +62,12 @@ class Engines(QObject):
         notices: Notices,
         languages: Callable[[], Sequence[str]],
     ) -> None:
-        """`languages` gives those of the open transcript."""
+        """`languages` returns the languages of the open transcript."""
         super().__init__(parent)
         self._languages = languages
         self._parent, self._settings, self._jobs, self._notices = parent, settings, jobs, notices
         self._loaded: dict[str, Pipeline] = {}
-        self._loaded_on = ""
+        self._loaded_device = ""
         self._loading: tuple[str, Job] | None = None
 
     @property
@@ -76,12 +76,15 @@ class Engines(QObject):
 
     @property
     def picked(self) -> str:
-        """The user's choice. Where that is Fast, what a study has learnt takes its place."""
+        """The engine that the user picked.
+
+        In a study, `chosen` may replace Fast with the study's own engine.
+        """
         return self._loading[0] if self._loading else self._settings[ENGINE]
 
     @property
     def offered(self) -> dict[str, Description]:
-        """The bundled engines that the window lists. One that it doesn't is listed while it is the choice."""
+        """The bundled engines that the window lists. A normally hidden one is listed while it is chosen."""
         return {name: item for name, item in ENGINES.items() if item.in_window or name == self.chosen}
 
     def commands(self, open_list: Callable[[], None]) -> Iterator[Command]:
@@ -120,13 +123,13 @@ class Engines(QObject):
         return {}
 
     def pipeline(self, name: str, base: Path | None = None, language: str = "") -> "Pipeline":
-        """Load an engine, or reuse the last. It imports torch, so only the engine thread may call it."""
+        """Load an engine, or reuse the last one. It imports torch, so call it only on the models' lane."""
         device = self._settings.device
-        if base or name not in self._loaded or device != self._loaded_on:
+        if base or name not in self._loaded or device != self._loaded_device:
             from engine.workflow.loading import load_engine
 
-            loaded = load_engine(name, device, base, language, partial(self._found, name))
-            self._loaded, self._loaded_on = {name: loaded}, device
+            loaded = load_engine(name, device, base, language, partial(self._required_folder, name))
+            self._loaded, self._loaded_device = {name: loaded}, device
         self.device_found.emit(self._loaded[name].device_name)
         return self._loaded[name]
 
@@ -137,8 +140,8 @@ class Engines(QObject):
         self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
 
     def reload(self) -> None:
-        """As after its files have changed. It also gives a GPU that has failed another chance."""
-        self._loaded_on = ""
+        """Load the engine again, for example after its files changed. This also retries a GPU that failed."""
+        self._loaded_device = ""
         self.warm_up()
         self.changed.emit()
 
@@ -156,10 +159,10 @@ class Engines(QObject):
             self._load(name, next(iter(bases), None))
         for model in missing:
             language = f"For {name_of(bases[model])}, the" if model is XLM_ROBERTA else "The"
-            answer = ask_to_download(self._parent, f"{language} {label_of(name)} engine", model, _PICK)
+            answer = ask_to_download(self._parent, f"{language} {label_of(name)} engine", model, _USE_FOLDER)
             if answer is None:
                 break
-            (self._download if answer == DOWNLOAD else self._ask_base)(name, model)
+            (self._download if answer == DOWNLOAD else self._ask_model_folder)(name, model)
 
     def ask_trained(self) -> None:
         title, start = "Choose a Folder Made by stet train", "" if self.picked in ENGINES else self.chosen
@@ -167,10 +170,10 @@ class Engines(QObject):
             self.choose(folder)
 
     def _bases(self, name: str) -> dict[HubModel, str]:
-        # Telling the languages takes time, which Fast has no need to spend.
+        # Detecting languages takes time, and the Fast engine needs no pretrained model for any of them.
         return bases_of(name, self._languages()) if name != DEFAULT else {}
 
-    def _found(self, name: str, model: HubModel) -> Path:
+    def _required_folder(self, name: str, model: HubModel) -> Path:
         if folder := self.folder_of(model):
             return folder
         raise StetError(f"{label_of(name)} needs {model.name}: choose it again beside Restore")
@@ -185,7 +188,7 @@ class Engines(QObject):
         self._settings.choose({DEVICE: name})
         self.reload()
 
-    def _ask_base(self, name: str, model: HubModel) -> None:
+    def _ask_model_folder(self, name: str, model: HubModel) -> None:
         if folder := QFileDialog.getExistingDirectory(
             self._parent, f"Choose a Folder with {model.repository}"
         ):
@@ -194,26 +197,26 @@ class Engines(QObject):
     def _download(self, name: str, model: HubModel) -> None:
         ways = {
             "Try Again": partial(self._download, name, model),
-            _PICK: partial(self._ask_base, name, model),
+            _USE_FOLDER: partial(self._ask_model_folder, name, model),
         }
         load = partial(self.pipeline, name, language=self._bases(name).get(model, ""))
         job = download_job(model, partial(self._report_failure, ways), load)
-        self._try(name, job, {_folder_setting(model): ""})
+        self._run_load_job(name, job, {_folder_setting(model): ""})
 
     def _load(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
         ways = dict[str, Callable[[], object]]()
         language = self._bases(name).get(model, "") if model else ""
         if model and (picked or self.folder_of(model)) != locate(model):
             ways[f"{DOWNLOAD} {model.size_text}"] = partial(self._download, name, model)
-            ways[_PICK] = partial(self._ask_base, name, model)
+            ways[_USE_FOLDER] = partial(self._ask_model_folder, name, model)
         job = Job(
             "Loading the engine",
             lambda _: self.pipeline(name, picked, language),
             on_error=lambda error: self._report_failure(ways, sentence(error)),
         )
-        self._try(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
+        self._run_load_job(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
 
-    def _try(self, name: str, job: Job, stored: dict[Setting[str], str]) -> None:
+    def _run_load_job(self, name: str, job: Job, stored: dict[Setting[str], str]) -> None:
         """Run the job that makes an engine ready. Only then are its name and `stored` remembered."""
         loading, on_end = (name, job), job.on_end
 
@@ -231,13 +234,13 @@ class Engines(QObject):
                 self.changed.emit()
 
         job.on_done, job.on_end, self._loading = adopt, end, loading
-        self._notices.dismiss(_FAILURE)
+        self._notices.dismiss(_FAILURE_TOPIC)
         self._jobs.run(job)
         self.changed.emit()
 
     def _report_failure(self, ways: Mapping[str, Callable[[], object]], text: str) -> None:
         self._notices.post(
-            text, {f"Use {label_of(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE
+            text, {f"Use {label_of(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE_TOPIC
         )
 
 

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from editor.review.alike import decide_alike
-from editor.review.pending import Pending
-from editor.review.queue import ORDERS, Queue
+from editor.review.pending import PendingCounts
+from editor.review.queue import ORDERS, ReviewQueue
 from editor.review.reviewer import Reviewer
-from editor.review.wording import MARK_NAMES
+from editor.review.wording import MARK_NAMES, describe_alike
 from editor.session import Session
-from editor.shell.commands import Command
+from editor.shell.commands import Command, Commands
+from editor.shell.dialogs import ask
+from editor.shell.keyboard import COMMAND_MODIFIERS
+from engine.transcript.checking import alike
 from engine.transcript.checks import CheckKind
 from engine.transcript.features import Feature, Slot
 from engine.transcript.suggestion import State
@@ -24,7 +28,7 @@ def mark_id(mark: str) -> str:
 
 
 def review_commands(
-    reviewer: Reviewer, pending: Pending, session: Session, text: QWidget
+    reviewer: Reviewer, pending: PendingCounts, session: Session, text: QWidget
 ) -> Iterator[Command]:
     def any_left() -> bool:
         return session.document.tally.any_pending
@@ -74,7 +78,7 @@ def review_commands(
         yield from _feature_commands(reviewer, session, feature, number)
 
 
-def _queue_commands(queue: Queue) -> Iterator[Command]:
+def _queue_commands(queue: ReviewQueue) -> Iterator[Command]:
     def is_chosen(order: str) -> bool:
         return queue.order == order
 
@@ -120,3 +124,43 @@ def _feature_commands(
         decide = partial(reviewer.decide_all, state, feature)
         id, menu = f"review.{verb.lower()}_all.{feature}", f"Review/{title}"
         yield command(id, f"{verb} All {name}", decide, menu=menu, icon=icon, enabled=can_decide)
+
+
+def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
+    """All Like This: show how many suggestions match the current one, and ask how to decide them all."""
+    if (stop := reviewer.current) is None:
+        return
+    document, revision = session.document, session.document.revision
+    stops = alike(document, stop)
+    count = "" if len(stops) == 1 else f" All {len(stops):,}"
+    states = {f"Accept{count}": State.ACCEPTED, f"Reject{count}": State.REJECTED}
+    answer = ask(parent, describe_alike(document, stop, len(stops)), list(states))
+    # A Restore that is still running may have changed the suggestions meanwhile.
+    if answer and (session.document, session.document.revision) == (document, revision):
+        reviewer.decide_each(stops, states[answer])
+    elif answer:
+        reviewer.said.emit("Restore changed the suggestions meanwhile, so none was decided.")
+
+
+class ExtraAnswerGuard(QObject):
+    """Ignores the answer keys after the last check, so that one key press too many doesn't edit the text."""
+
+    def __init__(self, text: QWidget, reviewer: Reviewer, commands: Commands) -> None:
+        super().__init__(text)
+        self._reviewer, self._commands = reviewer, commands
+        text.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and self._reviewer.reached_end and self._is_answer(event)):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self._reviewer.said.emit("That was the last one. Press Esc or click in the text to type.")
+        # Once accepted, the key is not looked up as a shortcut either.
+        event.accept()
+        return True
+
+    def _is_answer(self, event: QKeyEvent) -> bool:
+        # Shift is ignored, since typing a mark may need it.
+        key = QKeySequence(event.keyCombination() if event.modifiers() & COMMAND_MODIFIERS else event.key())
+        answers = "review.accept", "review.reject", *map(mark_id, MARK_NAMES)
+        return any(key in self._commands[id].shortcuts() for id in answers)

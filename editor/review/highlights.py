@@ -1,9 +1,8 @@
-"""How suggestions and checks look. Shape tells as much as colour does.
+"""Painting suggestions and checks. Each kind has its own shape, so colour is never the only cue.
 
-A suggestion is quiet: an addition is underlined, a space is a small cradle, a paragraph a pilcrow, and what
-is to go is struck through or crossed out. Whatever asks for a look has a tinted box with a dotted frame. A
-check on a gap with no mark is a proofreader's caret, and a passage whose speaker is in doubt has a
-dashed line.
+An addition is underlined, a space is a small bracket, a paragraph is a pilcrow, and a removal is struck
+through or crossed out. Anything that needs attention has a tinted box with a dotted frame. A check on a gap
+with no mark is a proofreader's caret, and a passage whose speaker is uncertain has a dashed line.
 """
 
 from functools import cache
@@ -20,8 +19,8 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import CHOICES
 from engine.transcript.view import Span
 
-_WORD_REACH = 24
-_QUIET = 0.6
+_MAX_WORD_EXTENSION = 24
+_PALE_OPACITY = 0.6
 _SPACES, _PARAGRAPHS = Feature.SPACES, Feature.PARAGRAPHS
 
 
@@ -89,7 +88,7 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
         return
     is_bare = check.kind is CheckKind.SENTENCE and not _has_mark(row, shown_at(check, row.view)[1])
     for box in check_boxes(row, check):
-        _paint_box(painter, box, colours.check, CHECK_TINT / (1 + is_bare), framed=not is_bare)
+        _paint_box(painter, box, colours.check, CHECK_TINT / 2 if is_bare else CHECK_TINT, framed=not is_bare)
         if is_bare:
             x, y = box.center().x(), box.bottom()
             painter.setPen(_pens(colours.check, round(em))[0])
@@ -100,7 +99,7 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
 def paint_spotlight(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
     """Frame the current suggestion along with its word: a comma alone is too small to find at a glance."""
     text = row.view.text
-    limits = max(start - _WORD_REACH, 0), min(end + _WORD_REACH, len(text))
+    limits = max(start - _MAX_WORD_EXTENSION, 0), min(end + _MAX_WORD_EXTENSION, len(text))
     if text[start:end].strip():
         start, end = end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())
     while start > limits[0] and not text[start - 1].isspace():
@@ -126,6 +125,8 @@ def _paint_box(painter: QPainter, box: QRectF, colour: str, strength: float, *, 
 
 @cache
 def _pens(colour: str, em: int) -> tuple[QPen, QPen]:
-    """A stroke, and a thinner and paler one."""
+    """A normal pen, and a thinner and paler one."""
     flat = Qt.PenCapStyle.FlatCap
-    return QPen(QColor(colour), max(em / 12, 1), c=flat), QPen(tint(colour, _QUIET), max(em / 16, 1), c=flat)
+    return QPen(QColor(colour), max(em / 12, 1), c=flat), QPen(
+        tint(colour, _PALE_OPACITY), max(em / 16, 1), c=flat
+    )

@@ -8,18 +8,18 @@ from PySide6.QtGui import QPainter
 from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.review.highlights import boxes_of, check_boxes, paint_check, paint_highlight, paint_spotlight
-from editor.review.pending import Pending
+from editor.review.pending import PendingCounts
 from editor.review.reviewer import Reviewer
 from engine.transcript.checking import extent, stop_of
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.stops import Stop, step
 from engine.transcript.suggestion import State
 
-_CLICK_SLACK = 2
+_CLICK_TOLERANCE = 2
 
 
 class ReviewLayer(QObject):
-    def __init__(self, text: EditablePage, reviewer: Reviewer, pending: Pending) -> None:
+    def __init__(self, text: EditablePage, reviewer: Reviewer, pending: PendingCounts) -> None:
         super().__init__(text)
         self._text, self._session, self._reviewer, self._pending = text, text.session, reviewer, pending
         text.layers.append(self._paint)
@@ -56,12 +56,14 @@ class ReviewLayer(QObject):
             for span in row.spans()
             if span.suggestion.state is State.PENDING
             for box in boxes_of(row, span)
-            if box.adjusted(-_CLICK_SLACK, -_CLICK_SLACK, _CLICK_SLACK, _CLICK_SLACK).contains(point)
+            if box.adjusted(
+                -_CLICK_TOLERANCE, -_CLICK_TOLERANCE, _CLICK_TOLERANCE, _CLICK_TOLERANCE
+            ).contains(point)
         ]
         checks = (
             item
             for item in self._checks(row)
-            # A click in a whole passage is meant to place the caret.
+            # A speaker check covers a whole passage, where a click should only place the caret.
             if item.kind is not CheckKind.SPEAKER
             and any(box.contains(point) for box in check_boxes(row, item))
         )
@@ -69,9 +71,9 @@ class ReviewLayer(QObject):
             self._reviewer.pick(stop_of(self._session.document, row.turn, row.block, check))
         elif near:
             span = min(near, key=lambda item: item[0])[1]
-            self._reviewer.pick(stops.get(span.index) or self._cause(row, span.index))
+            self._reviewer.pick(stops.get(span.index) or self._causing_stop(row, span.index))
 
-    def _cause(self, row: Row, index: int) -> Stop | None:
+    def _causing_stop(self, row: Row, index: int) -> Stop | None:
         """The mark or removal that a sentence's first capital, or a question's sign, is decided with."""
         document = self._session.document
         capital = document.block(row.turn, row.block).suggestions[index]

@@ -1,6 +1,7 @@
-"""The review panel: progress, the current question, and a row for each feature."""
+"""The review panel: progress, the current question, the presets and a row for each feature."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
@@ -10,25 +11,27 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLayout,
     QProgressBar,
+    QPushButton,
     QSizePolicy,
     QSlider,
     QWidget,
 )
 
 from editor.review import wording
-from editor.review.card import Card
-from editor.review.pending import Pending
-from editor.review.presets import PresetBar
+from editor.review.card import QuestionCard
+from editor.review.pending import PendingCounts
 from editor.review.queue import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, ORDERS
 from editor.review.reviewer import Reviewer
 from editor.session import Session
-from editor.shell.commands import Commands
+from editor.shell.commands import Command, Commands
+from editor.shell.settings import Settings
 from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, counted, frame, label, named, row, tool_button
-from engine.transcript.features import Feature
+from engine.study.settings import PRESET
+from engine.transcript.features import Feature, Preset
 
 _ROW_HEIGHT = 26
-"""Low enough for all the features to show in a window of the first size."""
+"""Small enough that every feature's row fits in a window of the default size."""
 
 
 class Switch(QCheckBox):
@@ -41,10 +44,10 @@ class Switch(QCheckBox):
         self._feature, self._theme, self._hint = feature, theme, action.toolTip()
         self.setAccessibleName(action.iconText())
         self.setToolTip(self._hint)
-        _bind(self, action)
+        _bind_check_box(self, action)
 
     def set_lacking(self, reason: str) -> None:
-        if self.isEnabled() == bool(reason) or reason:
+        if reason or not self.isEnabled():
             self.setEnabled(not reason)
             self.setAccessibleDescription(reason)
             self.setToolTip(reason or self._hint)
@@ -77,7 +80,7 @@ class Switch(QCheckBox):
 
 class ReviewPanel(QWidget):
     def __init__(
-        self, session: Session, reviewer: Reviewer, pending: Pending, commands: Commands, theme: Theme
+        self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands, theme: Theme
     ) -> None:
         super().__init__()
         self._session, self._queue, self._pending, self._commands = session, reviewer.queue, pending, commands
@@ -85,7 +88,7 @@ class ReviewPanel(QWidget):
         self.progress = named("Progress through the review", QProgressBar(textVisible=False))
         self._most_checks = 0
         self._lacking: Mapping[Feature, str] = {}
-        self.card = Card(session, reviewer, pending, commands)
+        self.card = QuestionCard(session, reviewer, pending, commands)
         self.order = named("Step through", QComboBox())
         for order, name in ORDERS.items():
             self.order.addItem(name.capitalize(), order)
@@ -93,24 +96,32 @@ class ReviewPanel(QWidget):
         self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.order.activated.connect(lambda: commands[f"review.order.{self.order.currentData()}"].trigger())
         self.only_doubtful = named("Step through only the doubtful", QCheckBox("Only doubtful"))
-        _bind(self.only_doubtful, commands["review.only_doubtful"])
+        _bind_check_box(self.only_doubtful, commands["review.only_doubtful"])
         self.accept_rest = button("Accept the rest", commands["review.accept_all"])
         self.presets = PresetBar(commands)
         self.switches = {item: Switch(item, commands[f"review.show.{item}"], theme) for item in Feature}
         self.counts = {item: label(role="muted") for item in Feature}
-        self._doubt = frame("", self._confidence())
+        self._threshold_controls = frame("", self._confidence())
         progress = row(self.left, None, self.beside), self.progress, self.faults
         stepping = row(self.order, self.only_doubtful)
-        sections = self.card, stepping, self.accept_rest, self._doubt, 4, self.presets, self._features()
+        sections = (
+            self.card,
+            stepping,
+            self.accept_rest,
+            self._threshold_controls,
+            4,
+            self.presets,
+            self._features(),
+        )
         self.setLayout(column(*progress, 2, *sections, None, margins=(16, 12)))
-        session.replaced.connect(self._start_afresh)
+        session.replaced.connect(self._reset_progress)
         session.updated.connect(self._show_counts)
         pending.counted.connect(self._show_queue)
         self._show_counts()
         self._show_queue()
 
     def show_lacking(self, reasons: Mapping[Feature, str]) -> None:
-        """Grey out the features that can't be had for this transcript, unless it has suggestions of them."""
+        """Disable the features that the engine lacks for this transcript, unless some are pending."""
         self._lacking = reasons
         self._show_counts()
 
@@ -144,7 +155,7 @@ class ReviewPanel(QWidget):
         self.accept_sure = button("", self._commands["review.accept_sure"])
         return column(row(self.threshold_text, self.threshold, self.doubtful), self.accept_sure)
 
-    def _start_afresh(self) -> None:
+    def _reset_progress(self) -> None:
         self._most_checks = 0
 
     def _show_counts(self) -> None:
@@ -157,7 +168,8 @@ class ReviewPanel(QWidget):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        document, checks = self._session.document, self._pending.checks * self._queue.by_checks
+        document = self._session.document
+        checks = self._pending.checks if self._queue.by_checks else 0
         left, done = document.tally.stops(document.features), document.tally.decided
         self._most_checks = max(self._most_checks, checks)
         if checks:
@@ -182,16 +194,55 @@ class ReviewPanel(QWidget):
         self.faults.setText(f"Probably {counted(faults, 'fault')} left" if faults else " ")
         self.accept_rest.setVisible(queue.by_checks)
         self.only_doubtful.setVisible(not queue.by_checks)
-        self._doubt.setVisible(not queue.by_checks)
+        self._threshold_controls.setVisible(not queue.by_checks)
         self.threshold_text.setText(f"Doubtful below {queue.threshold}%")
         self.doubtful.setText(f"{self._pending.doubtful:,}")
         self.accept_sure.setText(f"Accept {counted(sure, 'sure one')}" if sure else "Accept the sure ones")
         self._show_progress()
 
 
-def _bind(box: QCheckBox, action: QAction) -> None:
+def _bind_check_box(box: QCheckBox, action: QAction) -> None:
     """Have a check box run a command and show its state."""
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setChecked(action.isChecked())
     box.clicked.connect(action.trigger)
     action.toggled.connect(box.setChecked)
+
+
+def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
+    def choose(preset: Preset) -> None:
+        settings.choose({PRESET: preset})
+        session.switch_to(preset.features)
+
+    def is_set(preset: Preset) -> bool:
+        return session.document.features == preset.features
+
+    for preset in Preset:
+        name = f"&{preset.label}: {preset.summary}"
+        run, checked = partial(choose, preset), partial(is_set, preset)
+        yield Command(f"review.preset.{preset}", name, run, (), "Review/S&how", 3, checked=checked)
+
+
+class PresetBar(QWidget):
+    """A button for each preset. None is pressed while the features match no preset."""
+
+    def __init__(self, commands: Commands) -> None:
+        super().__init__()
+        self.buttons = {preset: _preset_button(commands, preset) for preset in Preset}
+        self.setLayout(row(*self.buttons.values(), spacing=4))
+        named("Presets", self)
+
+
+def _preset_button(commands: Commands, preset: Preset) -> QPushButton:
+    action = commands[f"review.preset.{preset}"]
+    widget = button(preset.label, action, "preset")
+    widget.setCheckable(True)
+
+    def follow() -> None:
+        widget.setChecked(action.isChecked())
+
+    # Clicking the pressed button would release it although its preset still applies.
+    widget.clicked.connect(follow)
+    action.toggled.connect(follow)
+    follow()
+    return widget

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from editor.page.editable import EditablePage
-from editor.review.queue import Queue
+from editor.review.queue import ReviewQueue
 from editor.session import Session
 from editor.shell.widgets import debounced
 from engine.transcript.change import Change
@@ -27,36 +27,39 @@ class BlockStops:
     block: Block
     """Held so that its id is not used again while this is cached."""
     confidences: list[float]
-    """In rising order. The other lists follow the same order."""
+    """The stops' confidences in rising order. `places` and `features` are in the same order."""
     places: list[float]
     """How far through the block each lies, from 0 to 1."""
     features: list[Feature]
     checks: list[Check]
-    """Those of the queue, in reading order."""
+    """The checks that the review will ask about, in reading order."""
     risk: float
     """The sum over all open checks, the unlikely ones too: the number of faults to expect."""
 
 
-class Pending(QObject):
+class PendingCounts(QObject):
     """Counts the checks, and the sure and the doubtful suggestions, once typing pauses."""
 
     counted = Signal()
 
-    def __init__(self, session: Session, queue: Queue) -> None:
+    def __init__(self, session: Session, queue: ReviewQueue) -> None:
         super().__init__(session)
         self._session, self._queue = session, queue
         self._cache: dict[int, BlockStops] = {}
-        """By the block's id. Blocks never change, so only new ones need looking at."""
+        """Summaries by the block's id. Blocks are immutable, so only new ones need summarising."""
         self.sure = self.doubtful = self.checks = 0
         self.faults = 0.0
         self.has_sure = False
-        """Turns true at once, ahead of the count, so that a command that needs a sure one is never late."""
-        session.toggled.connect(self._start_afresh)
-        session.replaced.connect(self._start_afresh)
-        session.replaced.connect(self._forget)
-        session.changed.connect(self._look_for_sure)
+        """Whether a sure suggestion is pending.
+
+        It is updated before the counts, so commands enable at once.
+        """
+        session.toggled.connect(self._clear_cache)
+        session.replaced.connect(self._clear_cache)
+        session.replaced.connect(self._reset_counts)
+        session.changed.connect(self._update_has_sure)
         session.updated.connect(debounced(self, 150, self._count))
-        queue.changed.connect(self._start_afresh)
+        queue.changed.connect(self._clear_cache)
         queue.changed.connect(self._count)
 
     def checks_of(self, block: Block) -> list[Check]:
@@ -65,7 +68,7 @@ class Pending(QObject):
         return open_checks(block, self._session.document.features, self._queue.least_risk)
 
     def checks_now(self) -> int:
-        """Without waiting for typing to pause."""
+        """Count the checks now, without waiting for typing to pause."""
         self._count()
         return self.checks
 
@@ -84,14 +87,14 @@ class Pending(QObject):
         self.has_sure = self.sure > 0
         self.counted.emit()
 
-    def _forget(self) -> None:
+    def _reset_counts(self) -> None:
         self.sure = self.doubtful = self.checks = 0
         self.faults = 0.0
 
-    def _start_afresh(self) -> None:
+    def _clear_cache(self) -> None:
         self._cache, self.has_sure = {}, self._session.document.tally.any_pending
 
-    def _look_for_sure(self, change: Change) -> None:
+    def _update_has_sure(self, change: Change) -> None:
         document, threshold = self._session.document, self._queue.threshold / 100
         if not self.has_sure and document.tally.any_pending:
             changed = [self._summarise(document.block(*place)) for place in change.swapped_blocks() or ()]
@@ -117,15 +120,15 @@ class Pending(QObject):
 class ScrollTicks(QWidget):
     """A tick for each check, or else for each pending suggestion in its colour. Doubtful ones are longer."""
 
-    def __init__(self, text: EditablePage, queue: Queue, pending: Pending) -> None:
+    def __init__(self, text: EditablePage, queue: ReviewQueue, pending: PendingCounts) -> None:
         super().__init__()
         self.setObjectName("page")
         self._text, self._queue, self._pending = text, queue, pending
         self.ticks: dict[int, tuple[float, Feature | None]] = {}
-        """By height in the strip, the confidence and feature of the least sure there. A check has none."""
+        """For each height in the strip, the lowest confidence there and its feature (None for a check)."""
         self.setFixedWidth(10)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._place_soon = debounced(self, 250, self._place)
+        self._place_soon = debounced(self, 250, self._place_ticks)
         text.session.updated.connect(self._place_soon)
         queue.changed.connect(self._place_soon)
 
@@ -145,13 +148,13 @@ class ScrollTicks(QWidget):
                 colour = QColor(colours.feature(feature) if feature else colours.check)
                 painter.fillRect(QRect(1, y, 7 if doubtful else 4, _TICK_HEIGHT), colour)
 
-    def _place(self) -> None:
+    def _place_ticks(self) -> None:
         layout, pitch = self._text.page_layout, _TICK_HEIGHT + 1
         ticks: dict[int, tuple[float, Feature | None]] = {}
         tops, scale = layout.tops, self.height() / max(layout.documentSize().height(), self.height()) / pitch
         for stops, (first, end) in zip(self._pending.by_block(), self._text.mirror.extents(), strict=True):
             top, height = tops[first] * scale, (tops[end] - tops[first]) * scale
-            for confidence, place, feature in self._marked(stops):
+            for confidence, place, feature in self._ticks_of(stops):
                 y = int(top + place * height) * pitch
                 if y not in ticks or confidence < ticks[y][0]:
                     ticks[y] = confidence, feature
@@ -160,7 +163,7 @@ class ScrollTicks(QWidget):
         self.ticks = ticks
         self.update()
 
-    def _marked(self, stops: BlockStops) -> Iterable[tuple[float, float, Feature | None]]:
+    def _ticks_of(self, stops: BlockStops) -> Iterable[tuple[float, float, Feature | None]]:
         if self._queue.by_checks:
             return ((1 - check.risk, check.end / len(stops.block.text), None) for check in stops.checks)
         return zip(stops.confidences, stops.places, stops.features, strict=True)

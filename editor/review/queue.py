@@ -27,13 +27,13 @@ _ORDER = Setting[str]("review.order", Order.WORST_FIRST.value, ORDERS)
 _THRESHOLD = Setting("review.level", DEFAULT_THRESHOLD)
 _ONLY_DOUBTFUL = Setting("review.only_doubtful", False)
 _WITH_UNLIKELY = Setting("review.unlikely", False)
-_FIRST_GUESS, _LONGEST = 4.0, 30.0
-"""In seconds for a check: the pace until the user's own is known, and the longest that isn't a break."""
+_DEFAULT_CHECK_SECONDS, _MAX_CHECK_SECONDS = 4.0, 30.0
+"""The time assumed for a check until the user's own is known. One longer than the maximum was a break."""
 
 _Value = TypeVar("_Value")
 
 
-class Queue(QObject):
+class ReviewQueue(QObject):
     changed = Signal()
 
     def __init__(self, parent: QObject, settings: Settings) -> None:
@@ -44,7 +44,7 @@ class Queue(QObject):
         """A suggestion less sure than this percentage is doubtful."""
         self.only_doubtful = settings[_ONLY_DOUBTFUL]
         self.with_unlikely = settings[_WITH_UNLIKELY]
-        self._paces = deque([_FIRST_GUESS] * 5, maxlen=25)
+        self._check_durations = deque([_DEFAULT_CHECK_SECONDS] * 5, maxlen=25)
         self._arrived = 0.0
 
     @property
@@ -57,7 +57,7 @@ class Queue(QObject):
 
     @property
     def seconds_a_check(self) -> float:
-        return statistics.median(self._paces)
+        return statistics.median(self._check_durations)
 
     def set_order(self, order: str) -> None:
         self.order = order
@@ -91,8 +91,8 @@ class Queue(QObject):
         self._arrived = time.monotonic()
 
     def note_answer(self) -> None:
-        if (spent := time.monotonic() - self._arrived) < _LONGEST:
-            self._paces.append(spent)
+        if (spent := time.monotonic() - self._arrived) < _MAX_CHECK_SECONDS:
+            self._check_durations.append(spent)
 
     def _store(self, setting: Setting[_Value], value: _Value) -> None:
         self._settings.remember(setting, value)

@@ -7,26 +7,24 @@ from PySide6.QtCore import QObject, Signal
 
 from editor.page.editable import EditablePage
 from editor.review import wording
-from editor.review.queue import Queue
+from editor.review.queue import ReviewQueue
 from editor.session import Session
 from editor.shell.widgets import announce, counted
 from engine.transcript import checking, review
-from engine.transcript.change import Change
+from engine.transcript.change import Change, ChangeKind
 from engine.transcript.checks import CheckKind
 from engine.transcript.editing.sentences import punctuate
-from engine.transcript.editing.speaker_checks import asks_speaker, settle_speaker
-from engine.transcript.editing.speakers import GIVE_PASSAGE, KEEP_SPEAKER, names
+from engine.transcript.editing.speakers import asks_speaker, names, settle_speaker
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, ViewPosition
-from engine.transcript.offers import KEEP_WORDS, TAKE_OFFER
 from engine.transcript.stops import Stop, step, stops_in
 from engine.transcript.suggestion import State
 
-_SINGLE_DECISIONS = (*review.SINGLE_DECISIONS, KEEP_SPEAKER, GIVE_PASSAGE, KEEP_WORDS, TAKE_OFFER)
+_SINGLE_DECISIONS = (ChangeKind.DECISION, ChangeKind.PASSAGE_REASSIGNED)
 
 
 class Reviewer(QObject):
-    """While a stop is current, single keys decide it. Typing or moving the caret ends that."""
+    """Tracks the current stop, which single keys decide. Typing or moving the caret leaves it."""
 
     current_changed = Signal()
     stepped = Signal()
@@ -35,36 +33,33 @@ class Reviewer(QObject):
     """A speaker check was rejected, and there is more than one other speaker to choose from."""
     said = Signal(str)
 
-    def __init__(self, session: Session, text: EditablePage, queue: Queue) -> None:
+    def __init__(self, session: Session, text: EditablePage, queue: ReviewQueue) -> None:
         super().__init__(text)
         self._session, self._text, self.queue = session, text, queue
         self.current: Stop | None = None
-        self.has_run_out = False
+        self.reached_end = False
         """The last stop has been decided, and the user has done nothing since."""
         self._block: Block | None = None
         self._was_picked = False
-        text.moved.connect(self.let_go)
-        text.typed.connect(self.let_go)
-        text.selectionChanged.connect(self._let_go_for_selection)
-        session.replaced.connect(self.let_go)
+        text.moved.connect(self.clear_current)
+        text.typed.connect(self.clear_current)
+        text.selectionChanged.connect(self._clear_on_selection)
+        session.replaced.connect(self.clear_current)
         session.toggled.connect(self._find_again)
-        session.changed.connect(self._follow)
+        session.changed.connect(self._follow_change)
 
     def step(self, *, back: bool = False, start: Stop | None = None) -> None:
         """Go to the next check or, once none is left, to the next suggestion."""
-        document, queue, origin = (
-            self._session.document,
-            self.queue,
-            start or self.current or self._text.caret,
-        )
+        document, queue = self._session.document, self.queue
+        origin = start or self.current or self._text.caret
         stop = queue.next_check(document, origin, back=back)
         # After the last check the review halts, so that the user can accept the rest.
         if stop is None and not (start and start.check):
             stop = queue.next_suggestion(document, origin, back=back)
-        self._go(stop)
+        self._go_to(stop)
         if stop is not None:
             return
-        self.has_run_out = start is not None
+        self.reached_end = start is not None
         if not document.tally.stops(document.features):
             self.said.emit("No suggestions are left.")
         elif not queue.by_checks:
@@ -74,18 +69,18 @@ class Reviewer(QObject):
 
     def pick(self, stop: Stop | None) -> None:
         """Go to a stop that the user clicked."""
-        self._go(stop and self._with_check(stop))
+        self._go_to(stop and self._with_check(stop))
         self._was_picked = True
 
     def stops_in(self, turn: int, block: int) -> list[Stop]:
         document = self._session.document
         return stops_in(document.block(turn, block), document.features, turn, block)
 
-    def let_go(self) -> None:
-        self._set(None)
+    def clear_current(self) -> None:
+        self._set_current(None)
 
     def decide(self, state: State) -> None:
-        """At a check, accepting keeps what is shown. Rejecting lets a sentence go on, or changes a word."""
+        """Decide the current stop. At a check, accepting keeps what is shown and rejecting changes it."""
         document, stop = self._session.document, self.current
         if stop is None:
             return
@@ -100,7 +95,7 @@ class Reviewer(QObject):
             self._text.select(
                 ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
             )
-            self.let_go()
+            self.clear_current()
             return
         if stop.check is None:
             change = review.decide(document, stop, state)
@@ -133,8 +128,8 @@ class Reviewer(QObject):
         turn, block, offset = self._text.mirror.place(stop.position)
         text = self._text.mirror.view(turn, block).text
         word = max(text.rfind(" ", 0, offset), text.rfind("\n", 0, offset)) + 1
-        if mends := punctuate(self._session.document, ViewPosition(turn, block, word), mark):
-            self._text.mend("Punctuate", mends)
+        if view_edits := punctuate(self._session.document, ViewPosition(turn, block, word), mark):
+            self._text.apply_edits("Punctuate", view_edits)
             self.step()
 
     def decide_all(self, state: State, feature: Feature | None = None) -> None:
@@ -159,7 +154,7 @@ class Reviewer(QObject):
         document = self._session.document
         level, top = self.queue.threshold / 100, Position(0, 0, 0)
         self._apply_in_bulk(review.decide_all(document, State.ACCEPTED, at_least=level), State.ACCEPTED)
-        self._go(self.queue.next_check(document, top) or self.queue.next_suggestion(document, top))
+        self._go_to(self.queue.next_check(document, top) or self.queue.next_suggestion(document, top))
 
     def _apply_in_bulk(self, change: Change, state: State) -> None:
         document = self._session.document
@@ -172,18 +167,18 @@ class Reviewer(QObject):
         )
 
     def _apply_and_step(self, stop: Stop, change: Change) -> None:
-        self._set(None)
+        self._set_current(None)
         self._session.apply(change)
-        if change.label == GIVE_PASSAGE and change.caret_after:
-            # Turns were cut or joined, so the stop's own place no longer holds.
+        if change.kind is ChangeKind.PASSAGE_REASSIGNED and change.caret_after:
+            # Turns were split or joined, so the stop's position is no longer valid.
             stop = replace(stop, turn=change.caret_after.turn, block=0)
         if stop.check:
             self.queue.note_answer()
-        # Someone who clicks is reading, and the next check may be anywhere.
+        # A user who clicked the stop is reading there, so don't jump to a check elsewhere.
         if not (self._was_picked and self.queue.by_checks):
             self.step(start=stop)
 
-    def _go(self, stop: Stop | None) -> None:
+    def _go_to(self, stop: Stop | None) -> None:
         self._was_picked = False
         if stop is not None:
             start, end = checking.extent(stop, self._text.mirror.view(stop.turn, stop.block))
@@ -191,13 +186,13 @@ class Reviewer(QObject):
             self._text.select(ViewPosition(stop.turn, stop.block, start if paragraph else end))
             self._text.setFocus()
             self.queue.note_arrival()
-        self._set(stop)
+        self._set_current(stop)
         if stop is not None:
             announce(self._text, wording.announcement(self._session.document, stop))
             self.stepped.emit()
 
-    def _set(self, stop: Stop | None) -> None:
-        self.has_run_out = False
+    def _set_current(self, stop: Stop | None) -> None:
+        self.reached_end = False
         self._block = self._session.document.block(stop.turn, stop.block) if stop else None
         if stop != self.current:
             for item in filter(None, (self.current, stop)):
@@ -206,21 +201,21 @@ class Reviewer(QObject):
             self._text.page_layout.shows_caret = stop is None
             self.current_changed.emit()
 
-    def _let_go_for_selection(self) -> None:
+    def _clear_on_selection(self) -> None:
         if self._text.has_selection():
-            self.let_go()
+            self.clear_current()
 
-    def _follow(self, change: Change) -> None:
-        self.has_run_out = False
+    def _follow_change(self, change: Change) -> None:
+        self.reached_end = False
         if change.caret_after is None:
             self._find_again()
-        elif change.label in _SINGLE_DECISIONS and self._session.document.next_redo is not None:
+        elif change.kind in _SINGLE_DECISIONS and self._session.document.next_redo is not None:
             # A decision was undone: go back to its stop.
             place = change.caret_after
             checked = (stop for stop in self._checks_in(*place[:2]) if stop.position == place)
-            self._go(next(checked, None) or step(self._session.document, place))
+            self._go_to(next(checked, None) or step(self._session.document, place))
         else:
-            self.let_go()
+            self.clear_current()
 
     def _find_again(self) -> None:
         """Find the current stop again, after the engine or a switch has changed its block."""
@@ -234,10 +229,10 @@ class Reviewer(QObject):
             and stop.suggestion.start <= offset
             and offset - stop.suggestion.end <= self._extent(old)
         )
-        self._set(next(same, None))
+        self._set_current(next(same, None))
 
     def _extent(self, stop: Stop) -> int:
-        """How far the last piece of a stop ends after its first."""
+        """How far a stop extends beyond the end of its first suggestion."""
         if stop.check and stop.check.kind is not CheckKind.SENTENCE:
             return stop.check.end - stop.check.start
         last = self._block.suggestions[stop.indices[-1]] if self._block and stop.indices else stop.suggestion

@@ -1,13 +1,13 @@
-"""Suggestions and checks in the user's words."""
+"""The texts that describe suggestions and checks to the user."""
 
 from dataclasses import replace
+from enum import StrEnum
 
 from editor.shell.widgets import counted
 from engine.text.marks import SENTENCE_ENDS
-from engine.transcript.alike import word_of
-from engine.transcript.checking import extent, shown_sign
+from engine.transcript.checking import extent, shown_sign, word_of
 from engine.transcript.document import Document
-from engine.transcript.editing.speaker_checks import asks_speaker
+from engine.transcript.editing.speakers import asks_speaker
 from engine.transcript.features import Slot
 from engine.transcript.offers import is_offer
 from engine.transcript.stops import Stop
@@ -20,22 +20,29 @@ MARK_NAMES = {
     ";": "semicolon",
     ":": "colon",
 }
-ANSWERS = ("goes on", "ends", "asks")
-_REACH = 30
-_LONGEST_QUOTE = 22
+_CONTEXT_LENGTH = 30
+_MAX_QUOTE_LENGTH = 22
+
+
+class Answer(StrEnum):
+    """The answers to a sentence check. Each value completes "The sentence …"."""
+
+    GOES_ON = "goes on"
+    ENDS = "ends"
+    ASKS = "asks"
 
 
 def describe(document: Document, stop: Stop) -> str:
     item = stop.suggestion
     if asks_speaker(stop):
-        return f"Is this {_short(document.turns[stop.turn].speaker or 'the same speaker')}?"
+        return f"Is this {_shortened(document.turns[stop.turn].speaker or 'the same speaker')}?"
     if is_offer(stop):
-        return f"Remove “{_short(item.original)}”?"
+        return f"Remove “{_shortened(item.original)}”?"
     if stop.check and stop.check.heard is not None:
-        own, other = _short(item.original), _short(stop.check.heard)
+        own, other = _shortened(item.original), _shortened(stop.check.heard)
         return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
     if stop.check:
-        word = _short(word_of(document, stop))
+        word = _shortened(word_of(document, stop))
         if item.is_mark:
             return f"After “{word}”"
         return f"“{word}” or “{word.capitalize() if word.islower() else word.lower()}”?"
@@ -47,14 +54,14 @@ def describe(document: Document, stop: Stop) -> str:
     if item.feature.slot is Slot.LETTERS:
         before, changed, after = surroundings(document, stop)
         word = before.rpartition(" ")[2] + changed + after.partition(" ")[0]
-        return f"Write “{_short(word.strip('.,?!;:…'))}”"
+        return f"Write “{_shortened(word.strip('.,?!;:…'))}”"
     if item.feature.rewords and item.proposed:
-        return f"Write “{_short(item.proposed)}”"
-    return item.feature.action or f"Remove “{_short(item.original.strip(' ,'))}”"
+        return f"Write “{_shortened(item.proposed)}”"
+    return item.feature.action or f"Remove “{_shortened(item.original.strip(' ,'))}”"
 
 
 def describe_alike(document: Document, stop: Stop, count: int) -> str:
-    item, word = stop.suggestion, _short(word_of(document, stop))
+    item, word = stop.suggestion, _shortened(word_of(document, stop))
     if item.feature.slot is Slot.LETTERS and not stop.indices:
         what = f"Write “{item.proposed}{word[1:]}”"
     else:
@@ -64,9 +71,11 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
     return f"{what}: {counted(count, 'place')}."
 
 
-def answer_of(sign: str) -> str:
-    """What a mark says of its sentence."""
-    return ANSWERS[2 if sign == "?" else sign in SENTENCE_ENDS]
+def answer_of(sign: str) -> Answer:
+    """The answer to a sentence check that this mark implies."""
+    if sign == "?":
+        return Answer.ASKS
+    return Answer.ENDS if sign in SENTENCE_ENDS else Answer.GOES_ON
 
 
 def hint(stop: Stop) -> str:
@@ -83,10 +92,10 @@ def surroundings(document: Document, stop: Stop) -> tuple[str, str, str]:
     """A few words before the suggestion, the suggestion as it is shown, and a few words after."""
     view = document.view(stop.turn, stop.block)
     (start, end), text = extent(stop, view), view.text.replace("\n", " ")
-    before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-    if start > _REACH:
+    before, after = text[max(start - _CONTEXT_LENGTH, 0) : start], text[end : end + _CONTEXT_LENGTH]
+    if start > _CONTEXT_LENGTH:
         before = before.partition(" ")[2] or before
-    if end + _REACH < len(text):
+    if end + _CONTEXT_LENGTH < len(text):
         after = after.rpartition(" ")[0] or after
     return before, text[start:end], after
 
@@ -105,5 +114,5 @@ def effort(checks: int, seconds_each: float) -> str:
     return f"about {minutes:,} min" if minutes else "under a minute"
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MAX_QUOTE_LENGTH else text[: _MAX_QUOTE_LENGTH - 1] + "…"

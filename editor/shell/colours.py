@@ -28,7 +28,7 @@ class Colours:
     on_accent: str
     notice: str
     marker: str
-    """Behind matches and commented passages."""
+    """The highlight behind search matches and commented passages."""
     check: str
     error: str
     speakers: tuple[str, ...]

@@ -14,17 +14,17 @@ from engine.storage.settings import Setting
 
 MENUS = ("&File", "&Edit", "&Review", "&Speakers", "&Audio", "S&tudy", "&View", "&Help")
 _KEYS = Setting("keys", dict[str, object]())
-"""By a command's id, its keys, where the user has changed them."""
+"""The keys that the user has remapped, by command id."""
 
 
 @dataclass(frozen=True)
 class Command:
     id: str
-    """Stored with remapped keys, so it never changes."""
+    """The command's identifier. Remapped keys are stored under it, so it must never change."""
     label: str
     run: Callable[[], object]
     keys: str | tuple[str, ...] = ()
-    """As on Linux and Windows. `editor.shell.keyboard` has a Mac's."""
+    """The default keys on Linux and Windows. `editor.shell.keyboard` translates them for a Mac."""
     menu: str = ""
     """One of `MENUS` without its `&`, or a path such as `View/&Theme`."""
     group: int = 0

@@ -17,7 +17,7 @@ def run_dialog(dialog: QDialog) -> bool:
 
 
 def show_error(parent: QWidget, text: str, detail: str = "") -> QDialog:
-    """Returns at once; the dialog stays until it is dismissed."""
+    """Show an error without blocking. The dialog stays until it is dismissed."""
     box = _box(parent, QMessageBox.Icon.Warning, text, detail)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
@@ -34,7 +34,7 @@ def errors_shown(parent: QWidget, detail: str = "") -> Iterator[None]:
 
 
 def ask(parent: QWidget, text: str, choices: Sequence[str], detail: str = "") -> str | None:
-    """The choice that was made, or None for Cancel. The first is the default."""
+    """Ask a question, and return the chosen button's text or None for Cancel. The first is the default."""
     box = _box(parent, QMessageBox.Icon.NoIcon, text, detail)
     buttons = [box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices]
     box.addButton(QMessageBox.StandardButton.Cancel)
@@ -45,7 +45,7 @@ def ask(parent: QWidget, text: str, choices: Sequence[str], detail: str = "") ->
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:
-    """One line without the space around it, or None for Cancel."""
+    """Ask for a line of text, and return it with its spaces tidied, or None for Cancel."""
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(prompt)

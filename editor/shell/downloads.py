@@ -16,7 +16,7 @@ DOWNLOAD = "Download"
 
 
 def ask_to_download(parent: QWidget, wanted_by: str, model: HubModel, *other_ways: str) -> str | None:
-    """`DOWNLOAD`, one of the other ways, or None for Cancel."""
+    """Ask whether to download a model. Returns `DOWNLOAD`, one of `other_ways`, or None for Cancel."""
     detail = (
         f"It comes from Hugging Face ({model.repository}) and works offline from then on. "
         "Your text and recordings stay on this computer."
@@ -44,7 +44,7 @@ def sentence(error: StetError) -> str:
 def with_model(
     parent: QWidget, jobs: Lane, notices: Notices, model: HubModel, use: Callable[[Path], object]
 ) -> None:
-    """Call `use` with the model's folder: at once, after a download, or never."""
+    """Call `use` with the model's folder, first downloading it if it is missing and the user agrees."""
 
     def start() -> None:
         job = download_job(model, partial(notices.post, choices={"Try Again": start}), Path)

@@ -1,4 +1,4 @@
-"""What happens on an error that nobody foresaw: a dialog, and a log that holds none of the user's words."""
+"""Handling unexpected errors with a dialog, and a log that holds none of the user's words."""
 
 import platform
 import sys
@@ -19,8 +19,8 @@ from engine.errors import StetError
 
 
 class ErrorReporter(QObject):
-    _happened = Signal(str)
-    _refused = Signal(str)
+    _unexpected_error = Signal(str)
+    _user_error = Signal(str)
 
     def __init__(self, parent: QWidget, keep_work: Callable[[], None]) -> None:
         super().__init__(parent)
@@ -29,20 +29,20 @@ class ErrorReporter(QObject):
         self._explained: set[str] = set()
         self.log = user_log_path("Stet", appauthor=False) / "errors.log"
         # An error can come in the middle of painting, when no dialog may open.
-        self._happened.connect(self._report, Qt.ConnectionType.QueuedConnection)
-        self._refused.connect(self._explain, Qt.ConnectionType.QueuedConnection)
+        self._unexpected_error.connect(self._report, Qt.ConnectionType.QueuedConnection)
+        self._user_error.connect(self._explain, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
         sys.excepthook = self._catch
 
     def _catch(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, StetError):
-            self._refused.emit(str(error))
+            self._user_error.emit(str(error))
             return
         report = "".join(_traceback(error))
         if report not in self._seen:
             self._seen.add(report)
-            self._happened.emit(report)
+            self._unexpected_error.emit(report)
 
     @Slot(str)
     def _explain(self, message: str) -> None:

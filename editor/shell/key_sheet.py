@@ -1,15 +1,18 @@
-"""The sheet that lists every command with its keys, and remaps them."""
+"""The Help menu, and its dialog that lists every command's keys and remaps them."""
+
+from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QMessageBox, QTreeWidgetItem, QWidget
 
 from editor.shell.commands import MENUS, Command, Commands
 from editor.shell.keyboard import COMMAND_MODIFIERS
 from editor.shell.widgets import column, dialog_button, label, named, row, table
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
-_ELSEWHERE = "Panels"
+_NO_MENU = "Panels"
 
 
 class KeySheet(QDialog):
@@ -61,7 +64,7 @@ class KeySheet(QDialog):
         if key.isEmpty() or not self._listed:
             return
         command, name = self._listed[self.list.currentIndex().row()], key.toString(_NATIVE)
-        if reason := _refusal(command, key):
+        if reason := _why_key_is_refused(command, key):
             self.note.setText(f"{name} {reason}")
             return
         rivals = self._commands.rivals(command.id, key)
@@ -87,15 +90,15 @@ class KeySheet(QDialog):
 
 
 def in_menu_order(commands: Commands) -> list[Command]:
-    order = [*(title.replace("&", "") for title in MENUS), _ELSEWHERE]
+    order = [*(title.replace("&", "") for title in MENUS), _NO_MENU]
     return sorted(commands, key=lambda command: (order.index(menu_of(command)), command.group))
 
 
 def menu_of(command: Command) -> str:
-    return command.menu.partition("/")[0] or _ELSEWHERE
+    return command.menu.partition("/")[0] or _NO_MENU
 
 
-def _refusal(command: Command, key: QKeySequence) -> str | None:
+def _why_key_is_refused(command: Command, key: QKeySequence) -> str | None:
     """Why the command can't have this key, as the rest of a sentence about the key."""
     if command.scope is None and _is_for_typing(key):
         return "is needed for typing. Add Ctrl or Alt, or use a function key."
@@ -110,3 +113,22 @@ def _is_for_typing(key: QKeySequence) -> bool:
     is_function_key = Qt.Key.Key_F1 <= pressed.key() <= Qt.Key.Key_F35
     is_media_key = Qt.Key.Key_Back <= pressed.key() <= Qt.Key.Key_MediaTogglePlayPause
     return not (pressed.keyboardModifiers() & COMMAND_MODIFIERS or is_function_key or is_media_key)
+
+
+def help_commands(parent: QWidget, commands: Commands) -> Iterator[Command]:
+    command = partial(Command, menu="Help", needs_transcript=False)
+    yield command("help.keys", "&Keys…", lambda: KeySheet(parent, commands).open(), "F1")
+    yield command("help.about", "&About Stet", partial(_about, parent))
+
+
+def _about(parent: QWidget) -> None:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        name = f"Stet {version('stet-editor')}"
+    except PackageNotFoundError:
+        name = "Stet, run from its source"
+    purpose = "Restores the spaces, punctuation and capitals of transcripts, on your own computer."
+    QMessageBox.about(
+        parent, "About Stet", f"{name}\n\n{purpose}\n\nStet is the proofreader's “let it stand”."
+    )

@@ -23,7 +23,7 @@ _ON_A_MAC = {
 
 
 def mac_key(key: str) -> str:
-    """A Mac's key for a command. Option alone types a character or moves the caret there, so it gains Cmd."""
+    """Translate a key for a Mac. Option alone types or moves the caret there, so Cmd is added to it."""
     return _ON_A_MAC.get(key, f"Ctrl+{key}" if key.startswith("Alt+") else key)
 
 

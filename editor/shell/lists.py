@@ -24,14 +24,14 @@ _CHANGED_MEANWHILE = (
 
 
 class UserList(QObject, Generic[_Entry]):
-    """The list of the user, or of the open study. Its file is the only copy, since others edit it too."""
+    """A list file of the user or the open study. It is always read from disk, since others edit it too."""
 
     changed = Signal()
 
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent)
         self._parent, self._settings = parent, settings
-        self._seen: tuple[object, ...] | None = None
+        self._last_stamp: tuple[object, ...] | None = None
         """The file's stamp when it was last read."""
         parent.installEventFilter(self)
 
@@ -44,17 +44,17 @@ class UserList(QObject, Generic[_Entry]):
         return self.file.path
 
     def entries(self) -> tuple[_Entry, ...]:
-        """Raises `StetError` for a faulty list. Any thread may call it."""
+        """Read the list, from any thread. Raises `StetError` if it is faulty."""
         file = self.file
-        self._seen = file.stamp()
+        self._last_stamp = file.stamp()
         listed = file.read()
         self._settings.tell(listed.notices)
         return listed.entries
 
     def follow_file(self) -> None:
-        """Emit `changed` if it is another file now, or someone has changed it."""
-        if self._seen is not None and self._seen != self.file.stamp():
-            self._seen = None
+        """Emit `changed` if the list's file has been switched or edited since it was last read."""
+        if self._last_stamp is not None and self._last_stamp != self.file.stamp():
+            self._last_stamp = None
             self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -64,7 +64,7 @@ class UserList(QObject, Generic[_Entry]):
 
 
 @dataclass(frozen=True)
-class Wording:
+class ListDialogTexts:
     title: str
     heading: str
     advice: str
@@ -72,12 +72,12 @@ class Wording:
 
 
 class ListDialog(QDialog):
-    """It stays open, with the cause shown, if the list is faulty or can't be saved."""
+    """The dialog that edits a list. It stays open and shows the cause if the list can't be saved."""
 
-    def __init__(self, parent: QWidget, file: ListFile[Any], wording: Wording) -> None:
+    def __init__(self, parent: QWidget, file: ListFile[Any], wording: ListDialogTexts) -> None:
         super().__init__(parent)
         self._file = file
-        self._base = ""
+        self._text_as_read = ""
         """The file's text as this dialog last read it."""
         self.setWindowTitle(wording.title)
         self.text = QPlainTextEdit(placeholderText=wording.example, tabChangesFocus=True)
@@ -105,7 +105,7 @@ class ListDialog(QDialog):
         return button
 
     def entries(self) -> tuple[Any, ...]:
-        """Those that are typed in now."""
+        """Parse the entries that are in the text box now."""
         with blaming("The list"):
             return self._file.kind.parse(self.text.toPlainText())
 
@@ -117,8 +117,8 @@ class ListDialog(QDialog):
         self._attempt(self._save)
 
     def _load(self) -> None:
-        self._base = self._file.text()
-        self._show(self._base)
+        self._text_as_read = self._file.text()
+        self._show(self._text_as_read)
         self._show_copies(self._file.copies())
 
     def _save(self) -> None:
@@ -126,16 +126,16 @@ class ListDialog(QDialog):
         if self._take_in_changes():
             show_error(self, _CHANGED_MEANWHILE)
         else:
-            self._file.save(self.text.toPlainText(), self._base)
+            self._file.save(self.text.toPlainText(), self._text_as_read)
             super().accept()
 
     def _take_in_changes(self) -> bool:
         """Merge in what has been saved since the file was read. False if nothing has."""
-        stored = self._file.text(if_missing=self._base)
-        if stored == self._base:
+        stored = self._file.text(if_missing=self._text_as_read)
+        if stored == self._text_as_read:
             return False
-        self._show(self._file.kind.merged(self._base, self.text.toPlainText(), stored))
-        self._base = stored
+        self._show(self._file.kind.merged(self._text_as_read, self.text.toPlainText(), stored))
+        self._text_as_read = stored
         return True
 
     def _import(self) -> None:

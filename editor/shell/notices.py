@@ -21,7 +21,7 @@ class Notices(QWidget):
         super().__init__()
         self._theme = theme
         self._strips: dict[str, QFrame] = {}
-        """By topic."""
+        """The strips that are showing, by topic."""
         self._column = column(spacing=0)
         self.setLayout(self._column)
         self.warned.connect(self.post)
@@ -54,7 +54,7 @@ class Notices(QWidget):
         announce(self, text)
 
     def enter(self) -> None:
-        """Take the keyboard to the first button of the latest strip."""
+        """Move the keyboard focus to the first button of the latest strip."""
         for strip in list(self._strips.values())[-1:]:
             strip.findChildren(QAbstractButton)[0].setFocus(Qt.FocusReason.TabFocusReason)
 

@@ -28,20 +28,20 @@ RECOGNISER = Setting("audio.whisper", PARAKEET)
 """A model's name. Any other value stands for `RECOGNISER_FOLDER`."""
 RECOGNISER_FOLDER = Setting("audio.whisper_folder", "")
 
-_OF_A_STUDY = ("export.", PRESET.key)
+_STUDY_KEY_PREFIXES = ("export.", PRESET.key)
 _Value = TypeVar("_Value")
 
 
 class _Reports(QObject):
-    """What the user has to hear about their settings and lists. Any thread may emit these."""
+    """Signals that report problems with the user's settings and lists. Any thread may emit them."""
 
     failed = Signal(str, str)
-    """An error, and what follows from it."""
+    """Carries an error's message and a sentence on its consequence."""
     noticed = Signal(str)
 
 
 class Settings(SettingsFile):
-    """While a study is open, the preset, the export options and the lists are its own.
+    """The window's settings. While a study is open, it supplies the preset, export options and lists.
 
     There are three ways to store a value, which differ in what a failure does: `settings[X] = value` raises,
     `choose` shows an error, and `remember` posts one notice.
@@ -54,14 +54,14 @@ class Settings(SettingsFile):
         self.reports = _Reports()
         self._unsaved: dict[str, Any] = {}
         """By key, the state of the window that `remember` could not store."""
-        self._told: set[str] = set()
+        self._shown_notices: set[str] = set()
 
     @classmethod
     def load(cls) -> "Settings":
         return cls(user_config_path("Stet", appauthor=False))
 
     def __getitem__(self, setting: Setting[_Value]) -> _Value:
-        if self.study and setting.key.startswith(_OF_A_STUDY):
+        if self.study and setting.key.startswith(_STUDY_KEY_PREFIXES):
             return self.study.settings[setting]
         if setting.key in self._unsaved:
             return setting.parse(self._unsaved[setting.key])
@@ -69,7 +69,7 @@ class Settings(SettingsFile):
 
     def update(self, values: Mapping[Setting[Any], object]) -> None:
         own = dict(values)
-        if self.study and (shared := [it for it in values if it.key.startswith(_OF_A_STUDY)]):
+        if self.study and (shared := [it for it in values if it.key.startswith(_STUDY_KEY_PREFIXES)]):
             self.study.settings.update({setting: own.pop(setting) for setting in shared})
         if own:
             super().update(own)
@@ -83,7 +83,7 @@ class Settings(SettingsFile):
                 self.reports.failed.emit(str(error), "Your choice has not been saved.")
 
     def remember(self, setting: Setting[_Value], value: _Value) -> None:
-        """Store the state of the window, which is worth no interruption. Unsaved, it holds for this run."""
+        """Store the window's state. If that fails, the value is kept in memory and one notice is shown."""
         try:
             self[setting] = value
         except StetError as error:
@@ -94,14 +94,14 @@ class Settings(SettingsFile):
             self._unsaved.pop(setting.key, None)
 
     def tell(self, notices: Iterable[str]) -> None:
-        """Show the notices of a list that has been read, each once until `tell_anew`."""
+        """Show the notices of a list that has been read, each once until `forget_shown_notices`."""
         for notice in notices:
-            if notice not in self._told:
-                self._told.add(notice)
+            if notice not in self._shown_notices:
+                self._shown_notices.add(notice)
                 self.reports.noticed.emit(notice)
 
-    def tell_anew(self) -> None:
-        self._told.clear()
+    def forget_shown_notices(self) -> None:
+        self._shown_notices.clear()
 
     @property
     def device(self) -> str:
@@ -126,5 +126,5 @@ class Settings(SettingsFile):
 
     @property
     def home(self) -> Path:
-        """The folder from which a stored path may count."""
+        """The folder that relative paths in the settings start from."""
         return self.study.folder if self.study else self.folder

@@ -12,8 +12,8 @@ from editor.shell.jobs import Job, Scheduler
 from editor.shell.widgets import Pace, announce, button, debounced, label, named, row
 
 _MESSAGE_MS = 8000
-_STEPS = 1000
-_UNNOTICED_SECONDS = 0.1
+_PROGRESS_STEPS = 1000
+_SECONDS_BEFORE_WAIT_CURSOR = 0.1
 _POLL_MS = 15
 _Result = TypeVar("_Result")
 
@@ -50,7 +50,7 @@ class StatusBar(QStatusBar):
     def wait_for(self, doing: str, work: Callable[[], _Result]) -> _Result:
         """Run `work` on another thread and return its result. The window is painted, but input waits."""
         outcome = self._files_lane.submit(work)
-        if not wait([outcome], _UNNOTICED_SECONDS).done:
+        if not wait([outcome], _SECONDS_BEFORE_WAIT_CURSOR).done:
             loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)
             timer.timeout.connect(lambda: loop.quit() if outcome.done() else None)
             timer.start()
@@ -74,7 +74,7 @@ class StatusBar(QStatusBar):
         self._shown = job
 
     def _show_progress(self, share: float) -> None:
-        self.progress.setRange(0, _STEPS)
-        self.progress.setValue(round(share * _STEPS))
+        self.progress.setRange(0, _PROGRESS_STEPS)
+        self.progress.setValue(round(share * _PROGRESS_STEPS))
         if self._shown and not self._shown.cancelled.is_set():
             self.task.setText(f"{self._pace.with_time_left(self._shown.label, share)}…")

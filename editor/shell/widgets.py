@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-_PACE_SECONDS = 3
+_SECONDS_BETWEEN_SAMPLES = 3
 _Widget = TypeVar("_Widget", bound=QWidget)
 Item = QWidget | QLayout | int | None
-"""In a row or column, a number is a gap and None takes up the slack."""
+"""An item of a row or column. A number is a fixed gap, and None is a stretchable one."""
 
 
 def named(name: str, widget: _Widget) -> _Widget:
@@ -82,11 +82,11 @@ def frame(name: str, layout: QLayout) -> QFrame:
 
 
 def row(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
-    return _filled(QHBoxLayout(), items, spacing, margins)
+    return _fill_layout(QHBoxLayout(), items, spacing, margins)
 
 
 def column(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margins)
+    return _fill_layout(QVBoxLayout(), items, spacing, margins)
 
 
 def debounced(owner: QObject, milliseconds: int, run: Callable[[], object]) -> Callable[[], None]:
@@ -108,18 +108,18 @@ def lasting(seconds: float) -> str:
 
 
 class Pace:
-    """How fast a job has been getting on of late."""
+    """Estimates the time that a job has left from its recent progress."""
 
     def __init__(self) -> None:
-        self._marks = deque[tuple[float, float]](maxlen=40)
+        self._samples = deque[tuple[float, float]](maxlen=40)
         self._left = ""
 
     def with_time_left(self, doing: str, share: float) -> str:
         now = time.monotonic()
-        if not self._marks or now - self._marks[-1][0] > _PACE_SECONDS:
-            self._marks.append((now, share))
-            since, done = self._marks[0]
-            if len(self._marks) > 2 and share > done:
+        if not self._samples or now - self._samples[-1][0] > _SECONDS_BETWEEN_SAMPLES:
+            self._samples.append((now, share))
+            since, done = self._samples[0]
+            if len(self._samples) > 2 and share > done:
                 self._left = f", {lasting((1 - share) * (now - since) / (share - done))} left"
         return doing + self._left
 
@@ -138,7 +138,7 @@ def dropped_files(data: QMimeData) -> list[Path]:
 
 
 def table(name: str, *headings: str) -> QTreeWidget:
-    """A flat list whose first column takes up the slack. With one heading or none it has no header."""
+    """A table whose first column stretches. With one heading or none it has no header."""
     widget = named(name, QTreeWidget())
     widget.setRootIsDecorated(False)
     widget.setUniformRowHeights(True)
@@ -164,7 +164,7 @@ def refill(widget: QTreeWidget, items: list[QTreeWidgetItem]) -> None:
         widget.verticalScrollBar().setValue(scroll)
 
 
-def _filled(
+def _fill_layout(
     layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: tuple[int, int]
 ) -> QBoxLayout:
     layout.setSpacing(spacing)

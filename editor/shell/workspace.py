@@ -1,11 +1,21 @@
-"""How the window is laid out: the page with strips above and below it, and the side panels."""
+"""The window's layout: the toolbar, the page with strips above and below it, and the side panels."""
 
-from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QToolBar,
+    QWidget,
+)
 
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, named, row
+from editor.shell.theme import Theme
+from editor.shell.widgets import button, column, named, row, tool_button
 from engine.storage.settings import Setting
 
 _SIDE_WIDTH = 330
@@ -40,7 +50,7 @@ class Workspace(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._splitter)
         self.beside = row(self._stack, spacing=0)
-        """A study's list goes at its start."""
+        """The row that holds the page. The study's panel is inserted at its left."""
         layout = column(self.top, self.beside, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -54,7 +64,7 @@ class Workspace(QWidget):
                 icon="panel-right",
                 checked=lambda: not self.side.isHidden(),
             ),
-            Command("view.switch", "S&witch Between Text and Panel", self._switch, "F6", "View"),
+            Command("view.switch", "S&witch Between Text and Panel", self._switch_focus, "F6", "View"),
         )
 
     def set_welcome(self, welcome: QWidget) -> None:
@@ -75,7 +85,7 @@ class Workspace(QWidget):
         area.setWidget(panel)
         index = self.side.addTab(area, name)
         self._commands.add(
-            Command(f"view.{name.lower()}", f"&{name}", lambda: self._enter(index), keys, "View", 1)
+            Command(f"view.{name.lower()}", f"&{name}", lambda: self._focus_panel(index), keys, "View", 1)
         )
 
     def add_page_before(self, page: QWidget) -> None:
@@ -90,7 +100,7 @@ class Workspace(QWidget):
         self.side.setVisible(shown)
         self._settings.remember(_SHOWS_SIDE, shown)
 
-    def _enter(self, index: int) -> None:
+    def _focus_panel(self, index: int) -> None:
         self._show_side(True)
         self.side.setCurrentIndex(index)
         area = self.side.currentWidget()
@@ -98,8 +108,33 @@ class Workspace(QWidget):
         panel = area.widget()
         (panel if panel and panel.focusProxy() else self.side).setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _switch(self) -> None:
+    def _switch_focus(self) -> None:
         if self._text.hasFocus():
-            self._enter(self.side.currentIndex())
+            self._focus_panel(self.side.currentIndex())
         else:
             self._text.setFocus()
+
+
+class ToolBar(QToolBar):
+    def __init__(self, commands: Commands, theme: Theme, *beside_restore: QWidget) -> None:
+        super().__init__("Toolbar", movable=False)
+        self.setObjectName("toolbar")
+        self.setIconSize(QSize(18, 18))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.open = button(" Open", commands["file.open"], "tool")
+        self.restore = button(" Restore", commands["restore.all"], "primary")
+        self.export = button(" Export", commands["file.export"], "tool")
+        theme.give_icon(self.open, "folder-open")
+        theme.give_icon(self.restore, "wand-sparkles", "on_accent")
+        theme.give_icon(self.export, "file-output")
+        for group in ([self.open], [self.restore, *beside_restore], [self.export]):
+            for widget in group:
+                self.addWidget(widget)
+            self.addSeparator()
+        for id in ("edit.undo", "edit.redo"):
+            self.addWidget(tool_button(commands[id]))
+        slack = QWidget()
+        slack.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(slack)
+        for id in ("find.open", "view.original", "view.side"):
+            self.addWidget(tool_button(commands[id]))

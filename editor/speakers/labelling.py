@@ -31,7 +31,7 @@ def swatch(colour: QColor) -> QIcon:
     return icon
 
 
-class Labelling(QObject):
+class SpeakerEditor(QObject):
     def __init__(
         self,
         text: EditablePage,
@@ -39,7 +39,7 @@ class Labelling(QObject):
         say: Callable[[str], None],
         settle_check: Callable[[str | None, object], bool],
     ) -> None:
-        """`settle_check` gives a speaker the passage of the current speaker check, and is false with none."""
+        """`settle_check` assigns the current speaker check's passage, and returns False if there is none."""
         super().__init__(text)
         self._settle_check = settle_check
         self._text, self._session, self._commands, self._say = text, text.session, commands, say
@@ -54,7 +54,7 @@ class Labelling(QObject):
         return self._commands.key_text(f"speaker.give.{number + 1}") if number < KEYED_SPEAKERS else ""
 
     def give(self, name: str | None, group: object = None) -> None:
-        """Give the selection to a speaker or, with none, the caret's turn."""
+        """Give the selection to a speaker or, if nothing is selected, the caret's turn."""
         document, selection = self._session.document, self._text.selection
         if self._settle_check(name, group):
             return
@@ -70,11 +70,8 @@ class Labelling(QObject):
         new = ask_text(self._text, "Rename Speaker", prompt, old or "")
         if not new or new == old:
             return
-        if (
-            old is None
-            or new not in self.names
-            or ask(self._text, f"{new} speaks here too.", ["Merge the Two"])
-        ):
+        merges = old is not None and new in self.names
+        if not merges or ask(self._text, f"{new} speaks here too.", ["Merge the Two"]):
             self.merge(old, new)
 
     def merge(self, old: str | None, new: str) -> None:
@@ -100,7 +97,7 @@ class Labelling(QObject):
 
     def _own_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Speakers")
-        yield command("speaker.change", "&Change Speaker…", self._offer, "Ctrl+K")
+        yield command("speaker.change", "&Change Speaker…", self._show_speaker_menu, "Ctrl+K")
         for number in range(KEYED_SPEAKERS):
             give, digit = partial(self._give_to_number, number), number + 1
             numbered = partial(Command, menu="Speakers/&Give To", enabled=partial(self._can_give_to, number))
@@ -153,9 +150,9 @@ class Labelling(QObject):
         header = self._text.headers.rect(row)
         if header.contains(point) and point.x() < header.center().x():
             self._text.select(ViewPosition(row.turn, 0, 0))
-            self._offer()
+            self._show_speaker_menu()
 
-    def _offer(self) -> None:
+    def _show_speaker_menu(self) -> None:
         menu, speaker = self._text.new_menu(), self._speaker_here()
         self.fill(menu, self.give, keys=True)
         menu.addSeparator()

@@ -11,14 +11,14 @@ from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
 from editor.shell.widgets import button, counted, refill, row, table
-from editor.speakers.labelling import Labelling, swatch
+from editor.speakers.labelling import SpeakerEditor, swatch
 from engine.clock import clock
 from engine.transcript.editing.speakers import NUMBERED, talk
 
 
 class SpeakersPanel(ListPanel):
     def __init__(
-        self, text: EditablePage, labelling: Labelling, commands: Commands, play: Callable[[str], None]
+        self, text: EditablePage, labelling: SpeakerEditor, commands: Commands, play: Callable[[str], None]
     ) -> None:
         """`play` plays a sample of a speaker's voice."""
         super().__init__(text.session)
@@ -72,7 +72,7 @@ class SpeakersPanel(ListPanel):
         )
 
     def _rename(self, name: str) -> None:
-        """A voice that has only a number plays while its name is asked for, and then the next is up."""
+        """Rename a speaker. For an unnamed one, play a sample meanwhile and then select the next speaker."""
         is_numbered = NUMBERED.fullmatch(name)
         if is_numbered:
             self._play(name)

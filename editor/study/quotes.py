@@ -39,7 +39,7 @@ class StudyQuotesDialog(FormDialog):
         self.form.add_place("Save &as", self.target, self._browse)
         self.lay_out(self.form)
         self.form.changed.connect(self._follow_format)
-        self.form.keep_to_quotes()
+        self.form.limit_to_quotes()
 
     def act(self) -> None:
         path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111

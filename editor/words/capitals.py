@@ -9,7 +9,7 @@ from editor.shell.commands import Command
 from editor.shell.jobs import Job, Lane, Worker
 from engine.restore.request import Request
 from engine.transcript.blocks import make_turn
-from engine.transcript.editing.sentences import Mend, Shouting, switch_capitals
+from engine.transcript.editing.sentences import AllCapsWords, ViewEdit, switch_capitals
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
 from engine.transcript.view import render
@@ -23,7 +23,7 @@ class Capitals:
     text: EditablePage
     jobs: Lane
     engine: Callable[[], "Pipeline"]
-    """Called on the engine thread."""
+    """Returns the loaded engine. It is called on the models' lane."""
     say: Callable[[str], None]
 
     def command(self) -> Command:
@@ -33,30 +33,30 @@ class Capitals:
         document, (start, end) = self.text.session.document, self.text.shown_selection
         if start.turn != end.turn or end.block > start.block + 1:
             self.say("Select fewer words, within one turn.")
-        elif shouting := Shouting.find(document, start, end):
-            self._lower(shouting)
+        elif all_caps := AllCapsWords.find(document, start, end):
+            self._lower(all_caps)
         else:
-            self._mend(switch_capitals(document, start, end))
+            self._apply(switch_capitals(document, start, end))
 
-    def _lower(self, shouting: Shouting) -> None:
+    def _lower(self, all_caps: AllCapsWords) -> None:
         """Lower the words at once. The engine then finds the names among them, in the same step of undo."""
         session, step = self.text.session, object()
-        self._mend(shouting.lowered(), step)
+        self._apply(all_caps.lowered(), step)
         state = session.work, session.work.version, self.text.shown_selection
 
         def find_names(_: Worker) -> str:
-            context = Transcript((make_turn(shouting.context),))
+            context = Transcript((make_turn(all_caps.context),))
             (turn,) = self.engine().restore(context, Request(frozenset([Feature.CAPITALS]))).turns
             return "".join(render(block).text for block in turn.blocks)
 
         def raise_names(cased: str) -> None:
             if state == (session.work, session.work.version, self.text.shown_selection):
-                self._mend(shouting.raised(cased), step)
+                self._apply(all_caps.raised(cased), step)
 
         # Without an engine the words are still in lower case, which is no reason to interrupt.
         self.jobs.run(Job("", find_names, on_done=raise_names, on_error=lambda _: None))
 
-    def _mend(self, mends: list[Mend], step: object = None) -> None:
+    def _apply(self, view_edits: list[ViewEdit], step: object = None) -> None:
         selection = self.text.shown_selection
-        self.text.mend("Switch Capital", mends, step)
+        self.text.apply_edits("Switch Capital", view_edits, step)
         self.text.select(*selection)

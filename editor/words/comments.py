@@ -18,18 +18,18 @@ from engine.transcript.editing.comments import add_comment, change_comment, comm
 from engine.transcript.model import Comment, Position
 from engine.transcript.timing import time_span
 
-_LONGEST_QUOTE = 60
-_NARROWEST_MARGIN = 3.5
-"""In ems. A narrower margin has only a bar beside the passage, and not the comment's words."""
+_MAX_QUOTE_LENGTH = 60
+_MIN_MARGIN_EMS = 3.5
+"""A narrower margin shows only a bar beside the passage, without the comment's text."""
 
-Placed = tuple[int, int, Comment]
+PlacedComment = tuple[int, int, Comment]
 
 
 class CommentsPanel(ListPanel):
     def __init__(self, text: EditablePage, commands: Commands) -> None:
         super().__init__(text.session)
         self._text, self._commands = text, commands
-        self._listed: list[Placed] = []
+        self._listed: list[PlacedComment] = []
         self.list = named("Comments", QListWidget())
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -75,28 +75,28 @@ class CommentsPanel(ListPanel):
         )
         self._commands.refresh()
 
-    def _comments(self) -> list[Placed]:
+    def _comments(self) -> list[PlacedComment]:
         return [
             (turn, index, item)
             for turn, index, block in self.session.document.blocks()
             for item in block.comments
         ]
 
-    def _current(self) -> Placed | None:
+    def _current(self) -> PlacedComment | None:
         """The list's current comment, looked up afresh since the list lags a moment behind typing."""
         comments, number = self._comments(), self.list.currentRow()
         return comments[number] if 0 <= number < len(comments) else None
 
-    def _source(self, placed: Placed) -> str:
+    def _source(self, placed: PlacedComment) -> str:
         (turn, block, comment), turns = placed, self.session.document.turns
         span = time_span(turns, Position(turn, block, comment.start), Position(turn, block, comment.end))
         return "".join(f"{part}  " for part in (span and clock(span[0]), turns[turn].speaker) if part)
 
-    def _quote(self, placed: Placed) -> str:
+    def _quote(self, placed: PlacedComment) -> str:
         turn, block, comment = placed
         view = self.session.document.view(turn, block)
         words = " ".join(view.text[view.place(comment.start) : view.place(comment.end)].split())
-        return words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…"
+        return words if len(words) <= _MAX_QUOTE_LENGTH else words[:_MAX_QUOTE_LENGTH] + "…"
 
     def _show_passage(self) -> None:
         if self.list.hasFocus() and (placed := self._current()):
@@ -113,7 +113,7 @@ class CommentsPanel(ListPanel):
                 self.session.apply(change_comment(self.session.document, *placed, ""))
         self.refresh()
 
-    def _edit(self, placed: Placed) -> None:
+    def _edit(self, placed: PlacedComment) -> None:
         number = self._comments().index(placed)
         words = ask_text(self, "Edit Comment", "Comment (leave it empty to delete it):", placed[2].text)
         if words is not None and words != placed[2].text:
@@ -132,7 +132,7 @@ class CommentsPanel(ListPanel):
             painter.setPen(QPen(QColor(colours.marker), 3, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QLineF(x, boxes[0].top() + 2, x, boxes[-1].bottom() - 2))
             note = QRectF(x + em * 0.5, max(boxes[0].top(), free), room, em * 1.22)
-            if room >= em * _NARROWEST_MARGIN and note.bottom() <= row.rect.bottom():
+            if room >= em * _MIN_MARGIN_EMS and note.bottom() <= row.rect.bottom():
                 font = QApplication.font()
                 font.setPixelSize(round(em * 0.75))
                 painter.setFont(font)

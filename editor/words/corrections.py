@@ -9,14 +9,13 @@ from editor.page.editable import EditablePage
 from editor.shell.notices import Notices
 from editor.shell.widgets import counted, debounced
 from editor.words.glossary import Glossary
-from engine.transcript.change import BlockSplice, Change
+from engine.transcript.change import BlockSplice, Change, ChangeKind
 from engine.transcript.editing.corrections import Correction, correction_between
 from engine.transcript.editing.search import Match, Query, find, replace_matches
 from engine.transcript.model import Block, Place
 
 _TOPIC = "correction"
 _PAUSE_MS = 1500
-_BY_HAND = ("Typing", "Delete")
 
 
 class Corrections(QObject):
@@ -27,33 +26,34 @@ class Corrections(QObject):
         self._session, self._glossary, self._notices, self._say = text.session, glossary, notices, say
         self._typed_in: tuple[Place, Block] | None = None
         """The block that is being typed in, as it was before."""
-        self._look_soon = debounced(self, _PAUSE_MS, self._look)
+        self._offer_soon = debounced(self, _PAUSE_MS, self._offer_correction)
         self._session.changed.connect(self._follow)
         self._session.replaced.connect(self._forget)
         text.moved.connect(self._finish)
 
     def _follow(self, change: Change) -> None:
         splice = change.splices[-1]
-        is_typed = change.label in _BY_HAND and self._session.document.next_redo is None
-        if not (
-            is_typed and isinstance(splice, BlockSplice) and len(splice.before) == len(splice.after) == 1
-        ):
-            if self._typed_in and is_typed != (change.label in _BY_HAND):
-                self._notices.dismiss(_TOPIC)
+        is_typing = change.kind is ChangeKind.TYPING
+        is_undo = self._session.document.next_redo is not None
+        if is_typing and is_undo and self._typed_in:
+            self._notices.dismiss(_TOPIC)
+        in_one_block = isinstance(splice, BlockSplice) and len(splice.before) == len(splice.after) == 1
+        if is_undo or not is_typing or not in_one_block:
             self._forget()
             return
+        assert isinstance(splice, BlockSplice)
         if self._typed_in is None or self._typed_in[0] != (splice.turn, splice.index):
             self._typed_in = (splice.turn, splice.index), splice.before[0]
-        self._look_soon()
+        self._offer_soon()
 
     def _finish(self) -> None:
-        self._look()
+        self._offer_correction()
         self._forget()
 
     def _forget(self) -> None:
         self._typed_in = None
 
-    def _look(self) -> None:
+    def _offer_correction(self) -> None:
         if self._typed_in is None:
             return
         (place, before), document = self._typed_in, self._session.document
@@ -66,9 +66,10 @@ class Corrections(QObject):
         if uses:
             choices["Correct All"] = partial(self._correct, found)
         if is_new:
-            choices[f"{'Correct All and ' * bool(uses)}Add to the Glossary"] = partial(self._add, found)
+            text = "Correct All and Add to the Glossary" if uses else "Add to the Glossary"
+            choices[text] = partial(self._add, found)
         if choices:
-            others = f" “{found.wrong}” stands in {counted(uses, 'more place')}." * bool(uses)
+            others = f" “{found.wrong}” stands in {counted(uses, 'more place')}." if uses else ""
             self._notices.post(f"You wrote “{found.right}” for “{found.wrong}”.{others}", choices, _TOPIC)
 
     def _uses(self, found: Correction) -> list[Match]:

@@ -16,7 +16,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.widgets import button, column, counted, debounced, label, named, row, tool_button
 from engine.transcript.editing.search import Match, Query, find, replace_matches
 
-_LONGEST_SEED = 80
+_MAX_PREFILL_LENGTH = 80
 _FIELD_WIDTH = 280
 
 
@@ -48,7 +48,7 @@ class FindBar(QFrame):
         self.wanted.textChanged.connect(self._search_anew)
         self.wanted.returnPressed.connect(self._on_return)
         self.replacement.returnPressed.connect(self.replace_one)
-        self._session.updated.connect(self._forget)
+        self._session.updated.connect(self._invalidate_matches)
         self._session.replaced.connect(self.hide)
         text.layers.append(self._paint)
 
@@ -58,9 +58,14 @@ class FindBar(QFrame):
         return Query(self.wanted.text(), "find.case" in options, "find.word" in options, over_marks=True)
 
     def open(self, *, replacing: bool = False) -> None:
-        seed = self._text.selected_text
-        if seed and len(seed) <= _LONGEST_SEED and "\n" not in seed and self._selected() is None:
-            self.wanted.setText(seed)
+        selected_words = self._text.selected_text
+        if (
+            selected_words
+            and len(selected_words) <= _MAX_PREFILL_LENGTH
+            and "\n" not in selected_words
+            and self._selected() is None
+        ):
+            self.wanted.setText(selected_words)
         self._replacing.setVisible(replacing)
         self.show()
         self.wanted.setFocus()
@@ -77,7 +82,11 @@ class FindBar(QFrame):
         if not self.wanted.text():
             self.open()
         elif matches := self._matches():
-            index = self._next_index() + (-1 if back else self._selected() is not None)
+            index = self._next_index()
+            if back:
+                index -= 1
+            elif self._selected() is not None:
+                index += 1
             self._go(matches[index % len(matches)])
             self._say(f"Match {self.count.text()}.")
         else:
@@ -91,7 +100,7 @@ class FindBar(QFrame):
             self.step()
 
     def replace_all(self) -> None:
-        """Only exact matches, since "no one" also finds "No, one" and "were" finds "we're"."""
+        """Replace only the exact matches, since searching for "no one" also finds "No, one"."""
         matches = find(self._session.document, replace(self.query, over_marks=False))
         left = len(self._matches()) - len(matches)
         self._session.apply(replace_matches(self._session.document, matches, self.replacement.text()))
@@ -130,7 +139,7 @@ class FindBar(QFrame):
         self._found = None
         self._seek_soon()
 
-    def _forget(self) -> None:
+    def _invalidate_matches(self) -> None:
         self._found = None
         if self.isVisible():
             self._count_soon()
@@ -151,7 +160,7 @@ class FindBar(QFrame):
         return bisect_left(self._matches(), self._text.shown_selection[0], key=lambda match: match.start)
 
     def _selected(self) -> int | None:
-        """Which match is the selection, if it is one."""
+        """The index of the match that is selected, or None if the selection is no match."""
         matches, index = self._matches(), self._next_index()
         mirror, cursor = self._text.mirror, self._text.textCursor()
         if index == len(matches):

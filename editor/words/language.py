@@ -1,4 +1,4 @@
-"""The transcript's language: telling it as the text changes, and the status-bar button that sets it."""
+"""Detecting the transcript's language as the text changes, and the status-bar button that sets it."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from engine.transcript.change import Change, TurnSplice, blocks_of
 from engine.transcript.languages import Languages, languages_of
 
 _AFTER_TYPING_MS = 600
-_MOST_NAMED = 2
+_MAX_LANGUAGES_SHOWN = 2
 
 
 class LanguageTracker(QObject):
@@ -28,10 +28,10 @@ class LanguageTracker(QObject):
         super().__init__(session)
         self.session = session
         self.used: tuple[str, ...] = ()
-        """As in `Languages`. It is empty until the open transcript has been told."""
+        """The transcript's languages, the one with most text first. It is empty until they are detected."""
         self._turns: list[str] = []
         self._job = LatestJob(lane)
-        self._tell_soon = debounced(self, _AFTER_TYPING_MS, self._tell)
+        self._detect_soon = debounced(self, _AFTER_TYPING_MS, self._detect)
         session.replaced.connect(self._start_anew)
         session.changed.connect(self._follow)
 
@@ -40,15 +40,15 @@ class LanguageTracker(QObject):
 
     def choose(self, code: str | None) -> None:
         self.session.set_language(code)
-        self._tell()
+        self._detect()
 
     def _start_anew(self) -> None:
         self.used, self._turns = (), []
         self.changed.emit()
-        self._tell()
+        self._detect()
 
     def _follow(self, change: Change) -> None:
-        """New turns count as in the language of those that they replace, until they have been told."""
+        """Detect again after an edit. Until then, new turns keep the language of those that they replace."""
         is_edit = False
         for splice in change.splices:
             if isinstance(splice, TurnSplice) and self.used:
@@ -58,15 +58,15 @@ class LanguageTracker(QObject):
             is_edit |= isinstance(splice, TurnSplice) or before != after
         if is_edit:
             self._job.cancel()
-            (self._tell_soon if self.used else self._tell)()
+            (self._detect_soon if self.used else self._detect)()
 
-    def _tell(self) -> None:
+    def _detect(self) -> None:
         self._job.cancel()
         if self.session.is_open:
             snapshot = self.session.document.transcript
-            self._job.run(Job("", lambda _: languages_of(snapshot), on_done=self._take))
+            self._job.run(Job("", lambda _: languages_of(snapshot), on_done=self._store_languages))
 
-    def _take(self, languages: Languages) -> None:
+    def _store_languages(self, languages: Languages) -> None:
         if (languages.used, list(languages.turns)) != (self.used, self._turns):
             self.used, self._turns = languages.used, list(languages.turns)
             self.changed.emit()
@@ -82,8 +82,8 @@ class LanguageChooser:
 
     def _show_name(self) -> None:
         used = self._tracker.used
-        more = f" +{len(used) - _MOST_NAMED}" * (len(used) > _MOST_NAMED)
-        self.button.setText(", ".join(map(name_of, used[:_MOST_NAMED])) + more)
+        more = f" +{len(used) - _MAX_LANGUAGES_SHOWN}" if len(used) > _MAX_LANGUAGES_SHOWN else ""
+        self.button.setText(", ".join(map(name_of, used[:_MAX_LANGUAGES_SHOWN])) + more)
         self.button.setAccessibleName(f"Language: {names_of(used)}")
         self.button.setToolTip(f"In {names_of(used)}. Click to set one language for every turn.")
         self.button.setVisible(bool(used))
@@ -116,5 +116,6 @@ class LanguageChooser:
     def _choose(self, code: str | None) -> None:
         self._tracker.choose(code)
         meaning = f"Every turn counts as {name_of(code)}." if code else "Stet tells each turn's language."
-        again = " Restore again to renew the suggestions." * self._tracker.session.document.tally.any_pending
-        self._say(meaning + again)
+        if self._tracker.session.document.tally.any_pending:
+            meaning += " Restore again to renew the suggestions."
+        self._say(meaning)

@@ -26,8 +26,8 @@ from engine.transcript.stops import blocks_from
 if TYPE_CHECKING:
     from engine.proofing.spelling import Speller
 
-_WAVE = 2.5
-_REMEMBERED_BLOCKS = 256
+_WAVE_STEP_PIXELS = 2.5
+_CACHED_BLOCKS = 256
 _UNDERLINES = Setting("spelling.on", True)
 
 
@@ -46,11 +46,11 @@ class Misspellings(QObject):
         self._settings, self._say = settings, say
         self._languages = languages
         self._spellers: dict[str, Speller | None] = {}
-        """By language. None while one loads, and for a language with no dictionary."""
+        """The spell checker of each language. It is None while it loads, or if there is no dictionary."""
         self._ignored: set[str] = set()
         self._known: tuple[object, set[str]] = None, set()
         self._typing_at: ViewPosition | None = None
-        self._misspelt = lru_cache(_REMEMBERED_BLOCKS)(self._look_up)
+        self._misspelt = lru_cache(_CACHED_BLOCKS)(self._look_up)
         text.layers.append(self._paint)
         text.typed.connect(self._note_typing)
         text.moved.connect(self._finish_word)
@@ -80,11 +80,11 @@ class Misspellings(QObject):
         """Load the dictionaries that are needed now, and from now on those of other languages in use."""
         for code in {ENGLISH.code, *self._languages.used} - self._spellers.keys():
             self._spellers[code] = None
-            self._jobs.run(Job("", partial(_load_speller, code), on_done=partial(self._take, code)))
+            self._jobs.run(Job("", partial(_load_speller, code), on_done=partial(self._store_speller, code)))
 
     def step(self) -> None:
         """Select the next unknown word, and offer its corrections."""
-        found = next(self._ahead(), None)
+        found = next(self._unknown_words_ahead(), None)
         if found is None:
             from engine.proofing.spelling import has_dictionary
 
@@ -93,7 +93,7 @@ class Misspellings(QObject):
                 self._say("The dictionary is still loading. Try again in a moment.")
                 return
             lacking = [code for code in used if not has_dictionary(code)]
-            unchecked = f" Stet has no dictionary for {names_of(lacking)}." * bool(lacking)
+            unchecked = f" Stet has no dictionary for {names_of(lacking)}." if lacking else ""
             self._say(f"No misspellings found.{unchecked}")
             return
         self._text.select(*found)
@@ -103,7 +103,7 @@ class Misspellings(QObject):
         menu.setActiveAction(menu.actions()[0])
         self._text.pop_up(menu)
 
-    def _ahead(self) -> Iterator[tuple[ViewPosition, ViewPosition]]:
+    def _unknown_words_ahead(self) -> Iterator[tuple[ViewPosition, ViewPosition]]:
         turn, block, offset = self._text.shown_selection[1]
         for number, place in enumerate(blocks_from(self._text.session.document, turn, block, 1)):
             for start, end in self._unknown_in(place[0], self._text.session.document.view(*place).text):
@@ -169,7 +169,7 @@ class Misspellings(QObject):
             self.load()
         self._text.viewport().update()
 
-    def _take(self, code: str, speller: "Speller | None") -> None:
+    def _store_speller(self, code: str, speller: "Speller | None") -> None:
         self._spellers[code] = speller
         self._text.viewport().update()
 
@@ -189,9 +189,12 @@ class Misspellings(QObject):
                 continue
             painter.setPen(QPen(QColor(self._text.theme.colours.error), 1, j=Qt.PenJoinStyle.RoundJoin))
             for box in row.boxes(start, end):
-                steps = range(int(box.width() / _WAVE) + 1)
+                steps = range(int(box.width() / _WAVE_STEP_PIXELS) + 1)
                 painter.drawPolyline(
-                    [QPointF(box.left() + n * _WAVE, box.bottom() - 2.5 + n % 2 * 2) for n in steps]
+                    [
+                        QPointF(box.left() + n * _WAVE_STEP_PIXELS, box.bottom() - 2.5 + n % 2 * 2)
+                        for n in steps
+                    ]
                 )
 
 

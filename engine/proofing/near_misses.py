@@ -1,4 +1,4 @@
-"""A list of the phrases in a text that are almost a term of the glossary, each with its count."""
+"""Finding the phrases in a text that sound like a glossary term but are spelt differently."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,29 +18,29 @@ class NearMiss:
 
 
 def near_misses(texts: Iterable[str], terms: Sequence[str], report: Report = ignore) -> list[NearMiss]:
-    """The commonest first. A term that differs only in case is left to Restore."""
-    counts = _phrases(texts) if terms else Counter[str]()
+    """Find the near misses, commonest first. A term that differs only in case is left to Restore."""
+    counts = _count_phrases(texts) if terms else Counter[str]()
     keys = {phrase: tuple(key_of(phrase).split()) for phrase in counts}
     alike = sound_alikes(keys.values(), terms, english_frequency, report)
     found = (NearMiss(phrase, alike[key][0], counts[phrase]) for phrase, key in keys.items() if key in alike)
-    return sorted(_without_fragments(list(found)), key=lambda miss: (-miss.count, miss.found))
+    return sorted(_drop_partial_phrases(list(found)), key=lambda miss: (-miss.count, miss.found))
 
 
-def _phrases(texts: Iterable[str]) -> Counter[str]:
-    """Every run of a few words with only single spaces between them, less a possessive 's."""
+def _count_phrases(texts: Iterable[str]) -> Counter[str]:
+    """Count every run of a few words that only single spaces separate. A possessive 's is left off."""
     phrases: Counter[str] = Counter()
     for text in texts:
         starts: list[int] = []
         reached = 0
         for first, end in find_words(text):
             starts = [*starts[1 - MOST_WORDS :], first] if text[reached:first] == " " else [first]
-            reached = end - 2 * text.endswith(("'s", "’s"), first, end)
+            reached = end - 2 if text.endswith(("'s", "’s"), first, end) else end
             phrases.update(text[start:reached] for start in starts)
     return phrases
 
 
-def _without_fragments(misses: list[NearMiss]) -> list[NearMiss]:
-    """Leave out "qual" where it only ever stands in "qual tricks"."""
+def _drop_partial_phrases(misses: list[NearMiss]) -> list[NearMiss]:
+    """Drop a near miss that only occurs inside a longer one, such as "qual" in "qual tricks"."""
     inside: Counter[tuple[str, str]] = Counter()
     for miss in misses:
         for part in {miss.found.partition(" ")[2], miss.found.rpartition(" ")[0]}:

@@ -1,4 +1,4 @@
-"""Spelling, offline.
+"""Offline spell checking.
 
 The English dictionary is curated but American and short of names. The engine's lexicon has British
 spellings, names and jargon, but also every common slip. So a word of the lexicon passes unless it is one slip
@@ -19,12 +19,12 @@ from engine.text.words import Kind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 
 # In the lexicon's units: ten more is ten times as common.
-_FAR_COMMONER, _EVERYDAY, _FAMILIAR_NAME = 15, 40, 31
-_SHORTEST, _LONGEST = 3, 30
-_PART = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’][\p{L}\p{M}]+)*")
+_TYPO_FREQUENCY_GAP, _COMMON_WORD_FREQUENCY, _COMMON_NAME_FREQUENCY = 15, 40, 31
+_MIN_WORD_LENGTH, _MAX_WORD_LENGTH = 3, 30
+_WORD_PART = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’][\p{L}\p{M}]+)*")
 """Each part of a word with hyphens or slashes is looked up alone."""
-_DICTIONARIES = {"en": False, "de": True, "fr": False, "nl": True, "pt": False}
-"""For each language that has one, whether it writes compounds as one word.
+_JOINS_COMPOUNDS = {"en": False, "de": True, "fr": False, "nl": True, "pt": False}
+"""The languages that have a dictionary, and for each whether it writes compounds as one word.
 
 pyspellchecker has more, but its Spanish lacks one word in five of good text, and its Italian one in twenty.
 """
@@ -32,7 +32,7 @@ _ELISION = regex.compile(r"^(?:\w|\w*qu)'")
 
 
 def has_dictionary(code: str) -> bool:
-    return code in _DICTIONARIES
+    return code in _JOINS_COMPOUNDS
 
 
 @cache
@@ -44,23 +44,27 @@ class Speller:
     def __init__(self, code: str = ENGLISH.code) -> None:
         self._code, self._dictionary = code, SpellChecker(code, distance=1)
         self._lexicon = _lexicon_of("gru" if code == ENGLISH.code else "multilingual")
-        self._verdicts: dict[str, bool] = {}
+        self._correct_by_word: dict[str, bool] = {}
 
     def misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
-        """Where the unknown words are. `known` holds more words, as `known_form` gives them.
+        """Yield the start and end of each unknown word. `known` holds extra words, in their `known_form`.
 
         Figures, addresses, annotations, acronyms and other scripts are passed over.
         """
         for start, end in find_words(text, self._lexicon):
             word = text[start:end]
-            if self._verdicts.get(word) or kind_of(word) is not Kind.WORD or any(map(str.isdigit, word)):
+            if (
+                self._correct_by_word.get(word)
+                or kind_of(word) is not Kind.WORD
+                or any(map(str.isdigit, word))
+            ):
                 continue
-            for part in _PART.finditer(word):
-                if not self._passes(part[0]) and known_form(part[0]) not in known:
+            for part in _WORD_PART.finditer(word):
+                if not self._is_correct(part[0]) and known_form(part[0]) not in known:
                     yield start + part.start(), start + part.end()
 
     def corrections(self, word: str, limit: int = 5) -> list[str]:
-        """The likeliest words of the dictionary, nearest first."""
+        """Suggest words of the dictionary for a misspelt word, closest first."""
         counts = self._dictionary.word_frequency.dictionary
         near = process.extract(
             known_form(word), counts.keys(), scorer=OSA.distance, score_cutoff=2, limit=None
@@ -68,14 +72,18 @@ class Speller:
         near.sort(key=lambda item: (item[1], key_of(item[0]) != key_of(word), -counts[item[0]]))
         return [other.capitalize() if word[0].isupper() else other for other, _, _ in near[:limit]]
 
-    def _passes(self, word: str) -> bool:
-        if word not in self._verdicts:
-            self._verdicts[word] = self._judge(word)
-        return self._verdicts[word]
+    def _is_correct(self, word: str) -> bool:
+        if word not in self._correct_by_word:
+            self._correct_by_word[word] = self._look_up(word)
+        return self._correct_by_word[word]
 
-    def _judge(self, word: str) -> bool:
+    def _look_up(self, word: str) -> bool:
         plain, zipf = known_form(word), self._lexicon.zipf
-        if not _SHORTEST <= len(plain) <= _LONGEST or word.isupper() or plain in self._dictionary:
+        if (
+            not _MIN_WORD_LENGTH <= len(plain) <= _MAX_WORD_LENGTH
+            or word.isupper()
+            or plain in self._dictionary
+        ):
             return True
         if self._code != ENGLISH.code:
             stem = _ELISION.sub("", plain)
@@ -87,18 +95,18 @@ class Speller:
             return False
         rivals = [key_of(other) for other in self._dictionary.known(self._dictionary.edit_distance_1(plain))]
         if key in rivals:
-            # It has lost its apostrophe.
+            # The word is a dictionary word with its apostrophe missing.
             return False
-        if zipf[key] >= (_FAMILIAR_NAME if word[0].isupper() else _EVERYDAY):
+        if zipf[key] >= (_COMMON_NAME_FREQUENCY if word[0].isupper() else _COMMON_WORD_FREQUENCY):
             return True
-        return all(zipf.get(rival, 0) < zipf[key] + _FAR_COMMONER for rival in rivals)
+        return all(zipf.get(rival, 0) < zipf[key] + _TYPO_FREQUENCY_GAP for rival in rivals)
 
     def _is_made_of_words(self, word: str) -> bool:
-        """One word, or two where the language joins them, perhaps with an s between."""
+        """Whether it is a dictionary word, or a compound of two (perhaps with an s between them)."""
         known = self._dictionary
-        cuts = range(_SHORTEST, len(word) - _SHORTEST) if _DICTIONARIES[self._code] else ()
+        cuts = range(_MIN_WORD_LENGTH, len(word) - _MIN_WORD_LENGTH) if _JOINS_COMPOUNDS[self._code] else ()
         return (
-            len(word) < _SHORTEST
+            len(word) < _MIN_WORD_LENGTH
             or word in known
             or any(
                 word[at:] in known and (word[:at] in known or word[:at].removesuffix("s") in known)
@@ -108,9 +116,9 @@ class Speller:
 
 
 def known_form(word: str) -> str:
-    """In lower case, with a straight apostrophe and no possessive ending."""
+    """Normalise a word for look-up: lower case, a straight apostrophe and no possessive ending."""
     return spelling_of(word).removesuffix("'s")
 
 
 def known_forms(text: str) -> set[str]:
-    return {known_form(part) for part in _PART.findall(text)}
+    return {known_form(part) for part in _WORD_PART.findall(text)}

@@ -1,4 +1,4 @@
-"""Carrying word times, cues, comments and decisions on names from a block's old text to its new one."""
+"""Keeping a block's anchors (word times, cues, comments and name decisions) in place through an edit."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,7 +19,7 @@ _Passage = TypeVar("_Passage", Comment, NameDecision)
 
 
 class Edit(NamedTuple):
-    """`text` takes the place of what lies from `start` to `end`."""
+    """An edit replaces the characters from `start` to `end` with `text`."""
 
     start: int
     end: int
@@ -27,7 +27,7 @@ class Edit(NamedTuple):
 
 
 def carry(old: Block, text: str) -> Block:
-    """A block of `text`, with no suggestions, whose anchors lie on the words that they lay on in `old`.
+    """Make a block of `text`, without suggestions, that has the anchors of `old` on the same words.
 
     Words that took the place of others share their time, so a sentence that is retyped stays in sync.
     """
@@ -35,14 +35,17 @@ def carry(old: Block, text: str) -> Block:
         return Block(text)
     start = Prefix.similarity(old.text, text)
     end = len(old.text) - Postfix.similarity(old.text[start:], text[start:])
-    move = _mover(old.text, text, start, end)
+    move = _offset_mapper(old.text, text, start, end)
 
     def move_start(offset: int) -> int:
-        """What is typed just before a comment stays outside it."""
+        """Map a passage's start so that text typed just before it stays outside it."""
         return offset + len(text) - len(old.text) if offset == start == end else move(offset)
 
     words = _carry_words(old, text, start, end)
-    comments, names = _carried(old.comments, move_start, move), _carried(old.names, move_start, move)
+    comments, names = (
+        _move_passages(old.comments, move_start, move),
+        _move_passages(old.names, move_start, move),
+    )
     return Block(text, (), words, _carry_cues(old, move), comments, names=names)
 
 
@@ -61,7 +64,11 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: floa
         if not count or offset >= edits[count - 1].end:
             return offset + growths[count]
         start, end, new = edits[count - 1]
-        return start + growths[count - 1] + _mover(old.text[start:end], new, 0, end - start)(offset - start)
+        return (
+            start
+            + growths[count - 1]
+            + _offset_mapper(old.text[start:end], new, 0, end - start)(offset - start)
+        )
 
     def moved_word(word: TimedWord) -> TimedWord:
         start, end = move(word.start), move(word.end)
@@ -70,12 +77,12 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: floa
 
     moved = map(moved_word, old.words)
     words = tuple(word for word in moved if text[word.start : word.end].strip())
-    comments, names = _carried(old.comments, move, move), _carried(old.names, move, move)
+    comments, names = _move_passages(old.comments, move, move), _move_passages(old.names, move, move)
     return Block(text, (), words, _carry_cues(old, move), comments, names=names)
 
 
 def spread(spans: Sequence[tuple[int, int]], begins: float, ends: float) -> list[TimedWord]:
-    """Share a stretch of time among words by their place in the text."""
+    """Divide a span of time among words, in proportion to their positions in the text."""
     if not spans:
         return []
     first = spans[0][0]
@@ -86,8 +93,8 @@ def spread(spans: Sequence[tuple[int, int]], begins: float, ends: float) -> list
     ]
 
 
-def _mover(old: str, new: str, start: int, end: int) -> Callable[[int], int]:
-    """Maps offsets, given that the texts differ only from `start` to `end` of the old one."""
+def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], int]:
+    """Return a function from old offsets to new. The texts differ only from `start` to `end` of `old`."""
     growth = len(new) - len(old)
 
     @cache
@@ -107,7 +114,7 @@ def _mover(old: str, new: str, start: int, end: int) -> Callable[[int], int]:
         word = index - at_end
         for stretch in stretches:
             if word in stretch.first:
-                # A word that has no counterpart gives its place to the next.
+                # An offset in a deleted word moves to the start of the next word.
                 step = min(word - stretch.first.start, len(stretch.second))
                 target, is_kept = stretch.second.start + step, step < len(stretch.second)
                 if target < len(after):
@@ -122,7 +129,7 @@ def _carry_cues(old: Block, move: Callable[[int], int]) -> tuple[Cue, ...]:
     return tuple({(offset := move(cue.start)): replace(cue, start=offset) for cue in old.cues}.values())
 
 
-def _carried(
+def _move_passages(
     passages: Sequence[_Passage], move_start: Callable[[int], int], move_end: Callable[[int], int]
 ) -> tuple[_Passage, ...]:
     moved = (replace(item, start=move_start(item.start), end=move_end(item.end)) for item in passages)

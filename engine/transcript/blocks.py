@@ -16,7 +16,7 @@ from engine.transcript.suggestion import State, Suggestion, in_order
 BLOCK_LIMIT = 1500
 """The most characters in a newly cut block."""
 
-_Placed = TypeVar("_Placed", Suggestion, TimedWord, Cue, Comment, NameDecision)
+_Positioned = TypeVar("_Positioned", Suggestion, TimedWord, Cue, Comment, NameDecision)
 _BREAKS = (re.compile(r"\n+"), re.compile(rf"{SENTENCE_END.pattern}\s+"), re.compile(r"\s+"))
 
 
@@ -33,7 +33,7 @@ def make_turn(
 
 
 def join(blocks: Iterable[Block]) -> Block:
-    """One block that holds them all."""
+    """Join blocks into one, shifting their suggestions, times and comments to match."""
     placed, length = [], 0
     for block in blocks:
         placed.append((block, length))
@@ -42,7 +42,7 @@ def join(blocks: Iterable[Block]) -> Block:
     cues = {item.start + by: shifted(item, by) for block, by in placed for item in block.cues}
     return Block(
         "".join(block.text for block, _ in placed),
-        in_order(_suggestions_of(placed)),
+        in_order(_joined_suggestions(placed)),
         tuple(shifted(item, by) for block, by in placed for item in block.words),
         tuple(cues.values()),
         tuple(shifted(item, by) for block, by in placed for item in block.comments),
@@ -51,8 +51,8 @@ def join(blocks: Iterable[Block]) -> Block:
     )
 
 
-def _suggestions_of(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]:
-    """Those of blocks at these offsets. A replacement that Restore had to cut in two is one again."""
+def _joined_suggestions(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]:
+    """Shift each block's suggestions by its offset. A replacement that was cut in two is rejoined."""
     found: list[Suggestion] = []
     for block, by in placed:
         for item in block.suggestions:
@@ -67,15 +67,18 @@ def _suggestions_of(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]:
 
 
 def cut(block: Block) -> tuple[Block, ...]:
-    """Short blocks that end at a paragraph, else a sentence, else a word, counting suggested ones."""
+    """Cut a long block into short ones.
+
+    It cuts at a paragraph if it can, else at a sentence, else at a word. Suggested breaks count too.
+    """
     edges = [0]
     while len(block.text) - edges[-1] > BLOCK_LIMIT:
-        edges.append(_best_edge(block, edges[-1] + BLOCK_LIMIT // 5, edges[-1] + BLOCK_LIMIT))
+        edges.append(_best_cut_offset(block, edges[-1] + BLOCK_LIMIT // 5, edges[-1] + BLOCK_LIMIT))
     return split(block, edges[1:])
 
 
 def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
-    """The pieces between these offsets, none of which may lie inside a suggestion.
+    """Split a block at these offsets, none of which may lie inside a suggestion.
 
     An insertion at an edge closes the piece before it. A word or comment that crosses one is cut short.
     """
@@ -83,8 +86,8 @@ def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
         return (block,)
     starts = [0, *edges]
 
-    def by_piece(items: tuple[_Placed, ...]) -> list[list[_Placed]]:
-        pieces: list[list[_Placed]] = [[] for _ in starts]
+    def by_piece(items: tuple[_Positioned, ...]) -> list[list[_Positioned]]:
+        pieces: list[list[_Positioned]] = [[] for _ in starts]
         for item in items:
             inserts = isinstance(item, Suggestion) and not item.original
             index = (bisect_left if inserts else bisect_right)(edges, item.start)
@@ -106,14 +109,14 @@ def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
 
 
 def with_word_times(blocks: Sequence[Block], words: Iterable[TimedWord]) -> tuple[Block, ...]:
-    """The blocks with these times in the place of theirs. Offsets count from the first block's start."""
+    """Replace the blocks' word times. The offsets of `words` count from the first block's start."""
     edges = list(accumulate(len(block.text) for block in blocks[:-1]))
     pieces = split(Block("", words=tuple(words)), edges)
     return tuple(replace(block, words=piece.words) for block, piece in zip(blocks, pieces, strict=True))
 
 
-def shifted(item: _Placed, by: int) -> _Placed:
-    """The same suggestion, time or comment, `by` characters further on."""
+def shifted(item: _Positioned, by: int) -> _Positioned:
+    """Copy a suggestion, time or comment, moved `by` characters further on."""
     if not by:
         return item
     if isinstance(item, Suggestion):
@@ -125,7 +128,7 @@ def shifted(item: _Placed, by: int) -> _Placed:
     return replace(item, start=item.start + by, end=item.end + by)
 
 
-def _best_edge(block: Block, low: int, high: int) -> int:
+def _best_cut_offset(block: Block, low: int, high: int) -> int:
     first = bisect_left(block.suggestions, low - BLOCK_LIMIT, key=lambda item: item.start)
     last = bisect_right(block.suggestions, high, key=lambda item: item.start)
     near = block.suggestions[first:last]
@@ -142,8 +145,16 @@ def _best_edge(block: Block, low: int, high: int) -> int:
     paragraphs |= {item.end for item in live if item.feature is Feature.PARAGRAPHS}
     sentences |= words & {item.end + gap for item in live if item.proposed in SENTENCE_ENDS for gap in (0, 1)}
     # An edge within a comment would cut it short, so any other edge between words is better.
-    noted = {at for item in block.comments for at in range(max(item.start + 1, low), min(item.end, high + 1))}
-    for offsets in (paragraphs - noted, sentences - noted, words - noted, words, set(range(low, high + 1))):
+    in_comments = {
+        at for item in block.comments for at in range(max(item.start + 1, low), min(item.end, high + 1))
+    }
+    for offsets in (
+        paragraphs - in_comments,
+        sentences - in_comments,
+        words - in_comments,
+        words,
+        set(range(low, high + 1)),
+    ):
         if free := [offset for offset in offsets - inside if low <= offset <= high]:
             return max(free)
     return max(inside) + 1

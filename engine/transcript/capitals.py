@@ -19,7 +19,7 @@ _start = attrgetter("start")
 
 
 @dataclass(slots=True)
-class _Opening:
+class _WordStart:
     """The first character of a word, and what is suggested for it."""
 
     place: Place
@@ -31,7 +31,7 @@ class _Opening:
 
 
 def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None:
-    """Bring the next word into line now that a mark or removal has gone from `old` to `new`."""
+    """Update the next word's capital after a mark or removal has changed from `old` to `new`."""
     if new.is_removal:
         _follow_removal(draft, place, new)
     elif new.is_mark and not SENTENCE_ENDS.isdisjoint((old.proposed, new.proposed, new.original)):
@@ -46,17 +46,17 @@ def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None
 
 
 def follow_own_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
-    """Bring the next word into line with the text's own mark, or its lack of one, which the user has chosen.
+    """Update the next word's capital after the user chose to keep the text's own mark, or none.
 
-    A rejection alone gives the text back as it came, and a recogniser's capitals often belie its marks.
+    Rejecting alone would restore the original capital, which in ASR output often contradicts the mark.
     """
     if rejected.before_name or (word := _next_word(draft, place, rejected.end)) is None:
         return
     upper = rejected.original in SENTENCE_ENDS
     _recase(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
-    word = _opening(draft, word.place, word.offset)
+    word = _word_start_at(draft, word.place, word.offset)
     if word.capital and word.capital.state is State.ACCEPTED:
-        _set(draft, word, replace(word.capital, cause=None))
+        _put_capital(draft, word, replace(word.capital, cause=None))
 
 
 def open_sentence_after(draft: Draft, place: Place, removal: Suggestion) -> None:
@@ -68,7 +68,7 @@ def open_sentence_after(draft: Draft, place: Place, removal: Suggestion) -> None
     has_capital = word.capital is not None and word.capital.state is not State.REJECTED
     if letter.islower() and len(letter.upper()) == len(letter) and not has_capital:
         raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
-        _set(draft, word, replace(raised, state=State.ACCEPTED, cause=removal.feature))
+        _put_capital(draft, word, replace(raised, state=State.ACCEPTED, cause=removal.feature))
 
 
 def _ends_sentence(mark: Suggestion) -> bool:
@@ -86,21 +86,21 @@ def _follow_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
         _recase_after_removals(draft, word, upper=False)
 
 
-def _share_decision(draft: Draft, word: _Opening, cause: Suggestion) -> None:
-    """Accept the word's pending capital along with its cause, or else cut it loose from that cause."""
+def _share_decision(draft: Draft, word: _WordStart, cause: Suggestion) -> None:
+    """Accept the word's pending capital together with its cause, or make it a separate suggestion."""
     capital = word.capital
     if capital is None or capital.cause is None or capital.state is not State.PENDING:
         return
     if (capital.cause.slot is Slot.WORDS or cause.is_removal) and capital.cause is not cause.feature:
         return
     if cause.state is State.ACCEPTED and Feature.CAPITALS in draft.document.features:
-        _set(draft, word, capital.at(capital.start, State.ACCEPTED))
+        _put_capital(draft, word, capital.at(capital.start, State.ACCEPTED))
     else:
-        # Capitals are switched off, or the text's own mark calls for this one: it is now its own stop.
-        _set(draft, word, replace(capital, cause=None))
+        # Capitals are switched off, or the text's own mark needs this capital. It is decided separately.
+        _put_capital(draft, word, replace(capital, cause=None))
 
 
-def _recase(draft: Draft, word: _Opening, mark: Suggestion, *, upper: bool) -> None:
+def _recase(draft: Draft, word: _WordStart, mark: Suggestion, *, upper: bool) -> None:
     language, capital = draft.document.conventions(word.place[0]), word.capital
     letter = language.initial_of(word.text[word.offset : word.offset + 2])
     caused = capital is not None and capital.cause is not None
@@ -116,28 +116,28 @@ def _recase(draft: Draft, word: _Opening, mark: Suggestion, *, upper: bool) -> N
             rest = replace(
                 capital, original=capital.original[size:], proposed=capital.proposed[size:], cause=None
             )
-            _set(draft, word, rest.at(rest.start + size, rest.state))
+            _put_capital(draft, word, rest.at(rest.start + size, rest.state))
         return
     if wanted == letter or (caused and mark.state is State.REJECTED):
-        _reject(draft, word)
+        _reject_capital(draft, word)
         return
     if not upper and len(letter) == 1 and word.text[word.offset + 1 : word.offset + 2].isupper():
         # The word is in ALL CAPS, so lower its first letter only if the rest is being lowered too.
-        tail = _opening(draft, word.place, word.offset + 1).capital
+        tail = _word_start_at(draft, word.place, word.offset + 1).capital
         if tail is not None and tail.state is not State.REJECTED:
-            _set(draft, word, replace(tail, start=word.offset, original=letter, proposed=wanted))
+            _put_capital(draft, word, replace(tail, start=word.offset, original=letter, proposed=wanted))
     elif mark.state is not State.REJECTED:
         shown = Feature.CAPITALS in draft.document.features
         state, cause = (mark.state, mark.feature) if shown else (State.PENDING, None)
-        _set(
+        _put_capital(
             draft,
             word,
             Suggestion(Feature.CAPITALS, word.offset, letter, wanted, mark.confidence, state, cause),
         )
 
 
-def _recase_after_removals(draft: Draft, first: _Opening, *, upper: bool) -> None:
-    """A word that follows a removal opens the sentence in its place, or no longer does."""
+def _recase_after_removals(draft: Draft, first: _WordStart, *, upper: bool) -> None:
+    """Update the capital of the word after a removal, which may now start the sentence."""
     removals = [(first.place, removal) for removal in first.removals]
     while removals:
         place, removal = removals.pop()
@@ -155,39 +155,39 @@ def _recase_after_removals(draft: Draft, first: _Opening, *, upper: bool) -> Non
             and len(letter.upper()) == 1
         ):
             raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
-            _set(draft, word, replace(raised, state=removal.state, cause=removal.feature))
+            _put_capital(draft, word, replace(raised, state=removal.state, cause=removal.feature))
 
 
-def _withdraw_removals_capital(draft: Draft, word: _Opening, removal: Suggestion) -> None:
+def _withdraw_removals_capital(draft: Draft, word: _WordStart, removal: Suggestion) -> None:
     if word.capital and word.capital.cause is removal.feature:
-        _reject(draft, word)
+        _reject_capital(draft, word)
 
 
-def _reject(draft: Draft, word: _Opening) -> None:
+def _reject_capital(draft: Draft, word: _WordStart) -> None:
     if word.capital is not None:
-        _set(draft, word, word.capital.at(word.capital.start, State.REJECTED))
+        _put_capital(draft, word, word.capital.at(word.capital.start, State.REJECTED))
 
 
-def _set(draft: Draft, word: _Opening, capital: Suggestion) -> None:
+def _put_capital(draft: Draft, word: _WordStart, capital: Suggestion) -> None:
     if word.index is None:
         draft.add(word.place, capital)
     else:
         draft.put(word.place, word.index, capital)
 
 
-def _next_word(draft: Draft, start: Place, offset: int) -> _Opening | None:
-    for place in _speech_from(draft, start):
+def _next_word(draft: Draft, start: Place, offset: int) -> _WordStart | None:
+    for place in _same_speaker_blocks(draft, start):
         text = draft.document.block(*place).text
         if (found := next_word_start(text, offset)) is not None:
-            # After an edit the languages have to be told anew, so they are asked for only where it matters.
+            # Detecting the language after an edit is slow, so do it only where it can matter.
             if text[found + 1 : found + 2] == " " and text[found - 1 : found].strip():
                 found = draft.document.conventions(place[0]).capital_place(text, found)
-            return _opening(draft, place, found)
+            return _word_start_at(draft, place, found)
         offset = 0
     return None
 
 
-def _speech_from(draft: Draft, start: Place) -> Iterator[Place]:
+def _same_speaker_blocks(draft: Draft, start: Place) -> Iterator[Place]:
     turns = draft.document.turns
     first, block = start
     for turn in range(first, len(turns)):
@@ -196,15 +196,15 @@ def _speech_from(draft: Draft, start: Place) -> Iterator[Place]:
                 yield turn, index
 
 
-def _opening(draft: Draft, place: Place, offset: int) -> _Opening:
-    word = _Opening(place, offset, draft.document.block(*place).text)
+def _word_start_at(draft: Draft, place: Place, offset: int) -> _WordStart:
+    word = _WordStart(place, offset, draft.document.block(*place).text)
     suggestions = draft.suggestions(place)
     for index in range(bisect_right(suggestions, offset, key=_start) - 1, -1, -1):
         item = suggestions[index]
         if item.end > offset:
             if item.feature.slot is Slot.LETTERS:
                 word.index, word.capital = index, item
-            elif item.is_removal and item.state is not State.REJECTED and _opens(word, item):
+            elif item.is_removal and item.state is not State.REJECTED and _is_first_word_of(word, item):
                 word.removals.append(item)
         elif item.start < offset - 2:
             # A removal that takes this word begins no earlier than the gap before it.
@@ -212,6 +212,6 @@ def _opening(draft: Draft, place: Place, offset: int) -> _Opening:
     return word
 
 
-def _opens(word: _Opening, removal: Suggestion) -> bool:
-    """Whether this is the removal's first word."""
+def _is_first_word_of(word: _WordStart, removal: Suggestion) -> bool:
+    """Whether the removal begins with this word."""
     return next_word_start(word.text, removal.start) == word.offset

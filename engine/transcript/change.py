@@ -1,15 +1,16 @@
 """A change to a transcript as a value that can be applied, inverted and joined to the next."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from engine.transcript.model import Block, Place, Position, Turn
 
-_FEW = 4
+_MAX_SWAPPED_BLOCKS = 4
 
 
 @dataclass(frozen=True, slots=True)
 class BlockSplice:
-    """In one turn, `after` takes the place of the blocks `before`, the first of which is at `index`."""
+    """Replaces the blocks `before`, which start at `index` in one turn, with the blocks `after`."""
 
     turn: int
     index: int
@@ -19,7 +20,7 @@ class BlockSplice:
 
 @dataclass(frozen=True, slots=True)
 class TurnSplice:
-    """`after` takes the place of the turns `before`, the first of which is at `index`."""
+    """Replaces the turns `before`, which start at `index`, with the turns `after`."""
 
     index: int
     before: tuple[Turn, ...]
@@ -28,7 +29,7 @@ class TurnSplice:
 
 @dataclass(frozen=True, slots=True)
 class SpeakerSplice:
-    """The names that the user added become `after`."""
+    """Replaces the list of speakers that the user has added."""
 
     before: tuple[str, ...]
     after: tuple[str, ...]
@@ -41,37 +42,56 @@ def inverse(splice: Splice) -> Splice:
     return replace(splice, before=splice.after, after=splice.before)  # type: ignore[arg-type]
 
 
+class ChangeKind(Enum):
+    """What the user did, for the parts of the window that react to some changes only."""
+
+    OTHER = auto()
+    TYPING = auto()
+    """Text was typed, pasted or deleted."""
+    DECISION = auto()
+    """One suggestion or check was decided."""
+    PASSAGE_REASSIGNED = auto()
+    """A speaker check was decided by giving its passage to another speaker."""
+    SPEAKER_CORRECTED = auto()
+    """Words were given to another speaker, or two speakers were merged."""
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One step of the undo history. Each splice's indices hold once those before it are applied."""
+    """One step of the undo history. Its splices are applied in order, each to the result of the last."""
 
     label: str
-    """Completes "Undo …"."""
+    """The name shown after "Undo" in the Edit menu."""
     splices: tuple[Splice, ...]
     caret_before: Position | None = None
     caret_after: Position | None = None
-    """Where the caret belongs afterwards. With None, it stays beside the same text."""
+    """Where the caret goes after the change. With None, it stays beside the same text."""
     group: object = None
     """Changes in a row with the same group make one undo step."""
+    kind: ChangeKind = ChangeKind.OTHER
+
+    @property
+    def corrects_speaker(self) -> bool:
+        return self.kind in (ChangeKind.PASSAGE_REASSIGNED, ChangeKind.SPEAKER_CORRECTED)
 
     def __bool__(self) -> bool:
         return bool(self.splices)
 
     def inverted(self) -> "Change":
         splices = tuple(map(inverse, reversed(self.splices)))
-        return Change(self.label, splices, self.caret_after, self.caret_before)
+        return Change(self.label, splices, self.caret_after, self.caret_before, kind=self.kind)
 
     def swapped_blocks(self) -> list[Place]:
         """The blocks' places, if the change only replaces a few blocks one for one. Otherwise empty."""
         places = [
             (item.turn, item.index)
-            for item in self.splices[:_FEW]
+            for item in self.splices[:_MAX_SWAPPED_BLOCKS]
             if isinstance(item, BlockSplice) and len(item.before) == len(item.after) == 1
         ]
         return places if len(places) == len(self.splices) else []
 
     def then(self, other: "Change") -> "Change":
-        """This change and the next as one. A run of keystrokes keeps only its first and last block."""
+        """Merge this change with the next. A run of keystrokes keeps only its first and last block."""
         last, first = self.splices[-1], other.splices[0]
         seam: tuple[Splice, ...] = (last, first)
         if (

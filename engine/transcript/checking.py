@@ -1,4 +1,4 @@
-"""The queue of checks, and settling one.
+"""Stepping through checks, settling one, and finding the stops that ask the same question.
 
 A check is reviewed as a `Stop`. Where nothing is suggested, the stop holds the other reading instead, and
 settling stores that as accepted or rejected. So a settled check is a decision, which Restore respects.
@@ -7,29 +7,33 @@ settling stores that as accepted or rejected. So a settled check is a decision, 
 from collections.abc import Iterator, Set
 from enum import StrEnum
 
+import regex
+
 from engine.text.gaps import read_gap
 from engine.text.marks import SENTENCE_ENDS
-from engine.text.words import next_word_start, turned
+from engine.text.words import letters_of, next_word_start, turned
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.speaker_checks import asks_speaker, settle_speaker
+from engine.transcript.editing.speakers import asks_speaker, settle_speaker
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
 from engine.transcript.offers import is_offer, keep_words, removal_of, take_offer
 from engine.transcript.review import choose, decide
-from engine.transcript.stops import Stop
+from engine.transcript.stops import Stop, stops_in
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import View, in_effect
 
-_NEEDS = {
+_REQUIRED_FEATURE = {
     CheckKind.SENTENCE: Feature.PERIODS,
     CheckKind.WORD: Feature.CAPITALS,
     CheckKind.REMOVAL: Feature.DISFLUENCIES,
 }
 """A check of these kinds is open only while its feature is switched on."""
 _SPEAKER_WEIGHT = 2.5
-"""Words in the wrong mouth are worse than a wrong mark, so a speaker check is asked at a lower risk."""
+"""A wrong speaker is worse than a wrong mark, so a speaker check's risk counts this much more."""
+_WORD_BEFORE = regex.compile(r"(?r)(\w[\w'’-]*)\W*$")
+_REST_OF_WORD = regex.compile(r"[\w'’-]*")
 
 
 class Order(StrEnum):
@@ -38,7 +42,10 @@ class Order(StrEnum):
 
 
 def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> list[Check]:
-    """Those of this risk or more, less any on a word that is being removed or that now opens a sentence."""
+    """The block's checks with a risk of at least `least`.
+
+    Checks on a word that is being removed, or that now starts a sentence, are left out.
+    """
     checks = [check for check in block.checks if is_asked(check, features, least)]
     if not checks:
         return []
@@ -67,7 +74,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
-    needed = check.feature or _NEEDS[check.kind]
+    needed = check.feature or _REQUIRED_FEATURE[check.kind]
     return check.risk >= least and (check.heard is not None or needed in features)
 
 
@@ -87,12 +94,12 @@ def extent(stop: Stop, view: View) -> tuple[int, int]:
 
 def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     if check.kind is CheckKind.SPEAKER:
-        # Its other reading is a turn of its own. A break stands in for that, and is never stored.
+        # The alternative is a new turn. A paragraph break represents it here, and is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
     block = document.block(turn, index)
     if check.kind is CheckKind.REMOVAL:
         return Stop(turn, index, (), removal_of(block.text, check), check)
-    other = _other_reading(block.text, check)
+    other = _alternative_at(block.text, check)
     if check.kind is CheckKind.SENTENCE:
         slot, offsets = Slot.MARK, range(check.end, other.start + 1)
     elif check.heard is not None:
@@ -136,7 +143,7 @@ def shown_sign(stop: Stop) -> str:
 
 
 def keep(document: Document, stop: Stop) -> Change:
-    """Settle a check as right the way it is shown."""
+    """Settle a check by confirming the text as it is shown."""
     if asks_speaker(stop):
         return settle_speaker(document, stop, document.turns[stop.turn].speaker)
     if is_offer(stop):
@@ -145,18 +152,18 @@ def keep(document: Document, stop: Stop) -> Change:
 
 
 def overturn(document: Document, stop: Stop) -> Change:
-    """Settle a word check the other way, or take an offer."""
+    """Settle a check by choosing its alternative: the other case or words, or the offered removal."""
     if is_offer(stop):
         return take_offer(document, stop)
     return decide(document, stop, State.REJECTED if stop.indices else State.ACCEPTED)
 
 
 def go_on(document: Document, stop: Stop) -> Change:
-    """Settle that the sentence goes on. An end gives way to a comma if the engine would put one there."""
+    """Settle a check by continuing the sentence. Its end mark becomes a comma if the model prefers one."""
     if shown_sign(stop) not in SENTENCE_ENDS:
         return keep(document, stop)
     takes_comma = stop.check is not None and stop.check.comma and Feature.COMMAS in document.features
-    return choose(document, stop, "," * takes_comma)
+    return choose(document, stop, "," if takes_comma else "")
 
 
 _Rank = tuple[float, int, int, int, bool, int]
@@ -174,8 +181,8 @@ def _queue(document: Document, order: Order, least: float) -> Iterator[tuple[_Ra
                 yield _rank(turn, index, check, order), check
 
 
-def _other_reading(text: str, check: Check) -> Suggestion:
-    """What would overturn the block's own text at a check: other words, a capital, a period or none."""
+def _alternative_at(text: str, check: Check) -> Suggestion:
+    """The alternative to the block's own text at a check: other words, a capital, a period or none."""
     if check.heard is not None:
         own = text[check.start : check.end]
         return Suggestion(
@@ -190,3 +197,37 @@ def _other_reading(text: str, check: Check) -> Suggestion:
     other = "" if own in SENTENCE_ENDS else "."
     start = check.end + gap.at
     return Suggestion(CHOICES[other or own], start, own, other, check.risk, before_name=check.before_name)
+
+
+def word_of(document: Document, stop: Stop) -> str:
+    """The word that a stop changes or, for a mark or a space, the word before it."""
+    item, view = stop.suggestion, document.view(stop.turn, stop.block)
+    if item.replaces_words:
+        return item.original.strip(" ,")
+    spans = (span.start for span in view.spans if span.index in stop.indices)
+    end = next(spans, view.place(item.start))
+    if item.feature.slot not in (Slot.MARK, Slot.SPACE) and (rest := _REST_OF_WORD.match(view.text, end)):
+        end = rest.end()
+    return found[1] if (found := _WORD_BEFORE.match(view.text, 0, end)) else ""
+
+
+def alike(document: Document, stop: Stop) -> list[Stop]:
+    """The undecided stops with this one's feature and word. For a capital, word checks count too."""
+    feature, question, found = stop.suggestion.feature, _match_key(document, stop), list[Stop]()
+    for turn, index, block in document.blocks():
+        if question[0] not in letters_of(block.text):
+            continue
+        stops = stops_in(block, document.features, turn, index)
+        if feature.slot is Slot.LETTERS:
+            checks = (item for item in open_checks(block, document.features) if item.kind is CheckKind.WORD)
+            stops += (other for item in checks if not (other := stop_of(document, turn, index, item)).indices)
+        stops = [item for item in stops if item.suggestion.feature is feature]
+        found += (item for item in stops if _match_key(document, item) == question)
+    return found
+
+
+def _match_key(document: Document, stop: Stop) -> tuple[str, bool]:
+    """What two stops must share to be alike: the word, and whether they add or take away."""
+    proposed = stop.suggestion.proposed
+    takes_away = proposed.islower() if stop.suggestion.feature.slot is Slot.LETTERS else not proposed
+    return letters_of(word_of(document, stop)), takes_away

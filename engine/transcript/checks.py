@@ -14,11 +14,11 @@ LIKELY_RISK = 0.4
 
 class CheckKind(StrEnum):
     SENTENCE = "sentence"
-    """Whether the sentence goes on, ends or asks after a word. The check spans that word."""
+    """Asks whether the sentence continues, ends or is a question after the word that it spans."""
     WORD = "word"
-    """Whether a word is a name, and so has a capital, or whether some words were misheard."""
+    """Asks whether a word is a name that needs a capital, or whether some words were misheard."""
     SPEAKER = "speaker"
-    """Whether the turn's speaker said a passage. The check spans it."""
+    """Asks whether the turn's speaker really said the passage that it spans."""
     REMOVAL = "removal"
     """An offer to take out the words that the check spans. They stay unless the user takes it."""
 
@@ -35,21 +35,21 @@ class Check:
     before_name: bool = False
     """On a sentence check: the next word has a capital of its own, whatever precedes it."""
     heard: str | None = None
-    """On a check of words that may be misheard: their other reading, or "" if none is known."""
+    """On a check of words that may be misheard: what ASR heard instead, or "" if that is unknown."""
     feature: Feature | None = None
     """On an offer: the feature that its removal belongs to."""
 
     def fits(self, length: int) -> bool:
-        """Whether it makes sense in a text of that length. A stored one may be damaged."""
+        """Whether the check is valid in a text of that length. One read from a file may be damaged."""
         can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
         return 0 <= self.start < self.end <= length and 0 <= self.risk <= 1 and can_remove
 
     def shifted(self, by: int) -> "Check":
-        """Further on by so many characters. Of a word that begins in an earlier block, it keeps the end."""
+        """Copy the check, moved by this many characters. A start that would be negative becomes 0."""
         if not by:
             return self
         start, end = self.start + by, self.end + by
-        # The other reading is of all the words, so it does not fit a part of them.
+        # The alternative replaces all the words, so it is dropped if the check loses some of them.
         heard = "" if self.heard and start < 0 else self.heard
         return Check(
             max(start, 0), end, self.kind, self.risk, self.comma, self.before_name, heard, self.feature

@@ -24,11 +24,11 @@ class Document:
         self._title = transcript.title
         self._added_speakers = transcript.speakers
         self.features = frozenset(features)
-        """The switches: a filter over pending suggestions, and no part of the history."""
+        """The features that are switched on. They filter pending suggestions, and undo ignores them."""
         self.marks_by = transcript.marks_by
-        """Bears only on the next Restore, and is no part of the history either."""
+        """Who punctuated the text. It affects only the next Restore, and undo ignores it."""
         self.language = transcript.language
-        """The user's choice, if any. Nor is this part of the history."""
+        """The language that the user chose, if any. Undo ignores it."""
         self.tally = Tally()
         self.tally.exchange((), [block for _, _, block in self.blocks()])
         self._subscribers: list[Subscriber] = []
@@ -36,13 +36,13 @@ class Document:
         self._done: list[tuple[Change, int]] = []
         self._undone: list[tuple[Change, int]] = []
         self._open_group: object = None
-        self._told: tuple[str, ...] | None = None
-        """The language of each turn, until the text changes."""
-        self._viewed: tuple[Block, Set[Feature], View] | None = None
+        self._turn_languages: tuple[str, ...] | None = None
+        """A cache of each turn's detected language. It is cleared when the text changes."""
+        self._cached_view: tuple[Block, Set[Feature], View] | None = None
 
     @property
     def turns(self) -> Sequence[Turn]:
-        """The live turns. Take `transcript` for a snapshot."""
+        """The current turns, which later changes modify in place. Use `transcript` for a snapshot."""
         return self._turns
 
     @property
@@ -55,31 +55,31 @@ class Document:
 
     @property
     def revision(self) -> int:
-        """Names the present content: 0 as opened, new with each change, and the same again after undo."""
+        """A number that identifies the content: 0 as opened, new after each change, restored by undo."""
         return self._done[-1][1] if self._done else 0
 
     def block(self, turn: int, block: int) -> Block:
         return self._turns[turn].blocks[block]
 
     def blocks(self) -> Iterator[tuple[int, int, Block]]:
-        """Every block, after its turn's index and its own."""
+        """Yield the turn's index, the block's index and the block, for every block."""
         for turn_index, turn in enumerate(self._turns):
             for index, block in enumerate(turn.blocks):
                 yield turn_index, index, block
 
     def view(self, turn: int, block: int) -> View:
         """A block as the window shows it. The last one is cached, as a keystroke asks for it repeatedly."""
-        wanted, last = self.block(turn, block), self._viewed
+        wanted, last = self.block(turn, block), self._cached_view
         if last is None or last[0] is not wanted or last[1] != self.features:
-            last = self._viewed = wanted, self.features, render(wanted, self.features, keep_struck=True)
+            last = self._cached_view = wanted, self.features, render(wanted, self.features, keep_struck=True)
         return last[2]
 
     def conventions(self, turn: int) -> Language:
-        """The record of a turn's language."""
+        """The writing conventions of a turn's language."""
         if self.language:
             return conventions_of(self.language)
-        self._told = self._told or languages_of(self.transcript).turns
-        return conventions_of(self._told[turn])
+        self._turn_languages = self._turn_languages or languages_of(self.transcript).turns
+        return conventions_of(self._turn_languages[turn])
 
     def source(self, position: ViewPosition) -> Position:
         turn, block, offset = position
@@ -93,10 +93,10 @@ class Document:
         self._subscribers.remove(subscriber)
 
     def apply(self, change: Change) -> None:
-        """Make a change that was built from the present content. An empty one does nothing."""
+        """Apply a change that was built from the current content. An empty change does nothing."""
         if not change:
             return
-        self._splice(change)
+        self._apply_splices(change)
         step = change
         if change.group is not None and change.group is self._open_group:
             step = self._done.pop()[0].then(change)
@@ -115,14 +115,14 @@ class Document:
     def undo(self) -> None:
         if self._done:
             change = self._done[-1][0].inverted()
-            self._splice(change)
+            self._apply_splices(change)
             self._undone.append(self._done.pop())
             self._notify(change)
 
     def redo(self) -> None:
         if self._undone:
             change = self._undone[-1][0]
-            self._splice(change)
+            self._apply_splices(change)
             self._done.append(self._undone.pop())
             self._notify(change)
 
@@ -131,14 +131,14 @@ class Document:
         for subscriber in tuple(self._subscribers):
             subscriber(change)
 
-    def _splice(self, change: Change) -> None:
+    def _apply_splices(self, change: Change) -> None:
         for number, splice in enumerate(change.splices):
-            if not self._replace(splice):
+            if not self._try_splice(splice):
                 for made in reversed(change.splices[:number]):
-                    self._replace(inverse(made))
+                    self._try_splice(inverse(made))
                 raise ValueError(f"The change {change.label!r} was built from other content.")
 
-    def _replace(self, splice: Splice) -> bool:
+    def _try_splice(self, splice: Splice) -> bool:
         if isinstance(splice, BlockSplice):
             if splice.turn >= len(self._turns):
                 return False
@@ -157,5 +157,5 @@ class Document:
         before, after = blocks_of(splice)
         self.tally.exchange(before, after)
         if isinstance(splice, TurnSplice) or [it.text for it in before] != [it.text for it in after]:
-            self._told = None
+            self._turn_languages = None
         return True

@@ -12,25 +12,25 @@ from engine.transcript.suggestion import Suggestion
 
 
 class Draft:
-    """Reads see earlier writes; the document itself is left alone."""
+    """A scratch copy of the suggestions and checks. Editing it leaves the document unchanged."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._lists: dict[Place, list[Suggestion]] = {}
+        self._suggestions: dict[Place, list[Suggestion]] = {}
         self._checks: dict[Place, list[Check]] = {}
 
     def suggestions(self, place: Place) -> Sequence[Suggestion]:
-        return self._lists.get(place) or self.document.block(*place).suggestions
+        return self._suggestions.get(place) or self.document.block(*place).suggestions
 
     def put(self, place: Place, index: int, suggestion: Suggestion) -> None:
-        (self._lists.get(place) or self._own(place))[index] = suggestion
+        (self._suggestions.get(place) or self._editable_suggestions(place))[index] = suggestion
 
     def add(self, place: Place, suggestion: Suggestion) -> None:
-        insort(self._own(place), suggestion, key=lambda item: item.order)
+        insort(self._editable_suggestions(place), suggestion, key=lambda item: item.order)
 
     def occupy(self, place: Place, suggestion: Suggestion) -> int:
-        """Add a suggestion, in the place of any that has its slot. Returns its index."""
-        items = self._own(place)
+        """Add a suggestion, replacing any that is in the same slot, and return its index."""
+        items = self._editable_suggestions(place)
         index = bisect_left(items, suggestion.order, key=lambda item: item.order)
         taken = index < len(items) and items[index].order == suggestion.order
         items[index : index + taken] = [suggestion]
@@ -39,7 +39,7 @@ class Draft:
     def drop_checks(self, place: Place, is_settled: Callable[[Check], bool]) -> None:
         checks = self.checks(place)
         if len(kept := [check for check in checks if not is_settled(check)]) < len(checks):
-            self._own(place)
+            self._editable_suggestions(place)
             self._checks[place] = kept
 
     def checks(self, place: Place) -> Sequence[Check]:
@@ -47,17 +47,17 @@ class Draft:
 
     def block(self, place: Place) -> Block:
         block = self.document.block(*place)
-        if place not in self._lists:
+        if place not in self._suggestions:
             return block
-        return replace(block, suggestions=tuple(self._lists[place]), checks=tuple(self.checks(place)))
+        return replace(block, suggestions=tuple(self._suggestions[place]), checks=tuple(self.checks(place)))
 
     def splices(self) -> tuple[BlockSplice, ...]:
         return tuple(
             BlockSplice(*place, (self.document.block(*place),), (self.block(place),))
-            for place in sorted(self._lists)
+            for place in sorted(self._suggestions)
         )
 
-    def _own(self, place: Place) -> list[Suggestion]:
-        if place not in self._lists:
-            self._lists[place] = list(self.document.block(*place).suggestions)
-        return self._lists[place]
+    def _editable_suggestions(self, place: Place) -> list[Suggestion]:
+        if place not in self._suggestions:
+            self._suggestions[place] = list(self.document.block(*place).suggestions)
+        return self._suggestions[place]

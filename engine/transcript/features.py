@@ -14,45 +14,53 @@ class Slot(Enum):
     """In a gap, after its mark."""
     LETTERS = auto()
     WORDS = auto()
-    """Over whole words. Other suggestions may lie under it, shorter ones of this slot too, and are masked."""
+    """Covers whole words. It masks (hides) the suggestions inside them, even those of this slot."""
 
 
-class _Row(NamedTuple):
+class _FeatureSpec(NamedTuple):
     name: str
-    """In files and on the command line."""
+    """The name used in files and on the command line."""
     label: str
     slot: Slot
     light: str
     dark: str
-    """Its colours in the two themes."""
+    """`light` and `dark` are the feature's highlight colours in the two themes."""
     action: str = ""
-    """What the review says of its suggestions, if that is the same for all."""
+    """The review's description of its suggestions, if that is the same for all of them."""
     fallback: str | None = None
-    """While the feature is off, its suggestions stand as those of this one."""
+    """While this feature is off, its suggestions are shown as suggestions of the fallback feature."""
     alters_words: bool = False
-    """Such a feature is off by default."""
+    """Whether it adds, removes or replaces words. Such a feature is off by default."""
     rewords: bool = False
-    """It puts other words in the place of those that it lies over, and leaves the gaps beside them alone."""
+    """Whether it replaces words with other words, leaving the marks and spaces beside them alone."""
     layer: int = 0
     """Of two suggestions over the same words, the one in the higher layer masks the other."""
 
 
 class Feature(StrEnum):
-    SPACES = _Row("spaces", "Spaces", Slot.SPACE, "#0b7479", "#56c7cc", "Add a space")
-    PERIODS = _Row("periods", "Periods", Slot.MARK, "#1f62c9", "#7db1ff")
-    COMMAS = _Row("commas", "Commas", Slot.MARK, "#586779", "#a0aec0")
-    QUESTIONS = _Row("questions", "Question marks", Slot.MARK, "#ad2c86", "#ee8fd0", fallback="periods")
-    CAPITALS = _Row("capitals", "Capitals", Slot.LETTERS, "#2b7532", "#7bc882")
-    APOSTROPHES = _Row(
+    SPACES = _FeatureSpec("spaces", "Spaces", Slot.SPACE, "#0b7479", "#56c7cc", "Add a space")
+    PERIODS = _FeatureSpec("periods", "Periods", Slot.MARK, "#1f62c9", "#7db1ff")
+    COMMAS = _FeatureSpec("commas", "Commas", Slot.MARK, "#586779", "#a0aec0")
+    QUESTIONS = _FeatureSpec(
+        "questions", "Question marks", Slot.MARK, "#ad2c86", "#ee8fd0", fallback="periods"
+    )
+    CAPITALS = _FeatureSpec("capitals", "Capitals", Slot.LETTERS, "#2b7532", "#7bc882")
+    APOSTROPHES = _FeatureSpec(
         "apostrophes", "Apostrophes", Slot.APOSTROPHE, "#7046c9", "#b9a0f7", "Add an apostrophe"
     )
-    PARAGRAPHS = _Row("paragraphs", "Paragraphs", Slot.SPACE, "#a85400", "#f0a653", "Start a paragraph")
-    DISFLUENCIES = _Row(
+    PARAGRAPHS = _FeatureSpec(
+        "paragraphs", "Paragraphs", Slot.SPACE, "#a85400", "#f0a653", "Start a paragraph"
+    )
+    DISFLUENCIES = _FeatureSpec(
         "disfluencies", "Disfluencies", Slot.WORDS, "#bb3329", "#ff8f85", alters_words=True, layer=1
     )
-    CRUTCHES = _Row("crutches", "Crutches", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2)
-    NUMBERS = _Row("numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True)
-    WORDS = _Row("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True)
+    CRUTCHES = _FeatureSpec(
+        "crutches", "Crutches", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2
+    )
+    NUMBERS = _FeatureSpec(
+        "numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True
+    )
+    WORDS = _FeatureSpec("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True)
 
     def __new__(cls, name: str, *_: Any) -> "Feature":
         member = str.__new__(cls, name)
@@ -60,7 +68,7 @@ class Feature(StrEnum):
         return member
 
     def __init__(self, *columns: Any) -> None:
-        row = _Row(*columns)
+        row = _FeatureSpec(*columns)
         self.label, self.slot, self.action, self.layer = row.label, row.slot, row.action, row.layer
         self.alters_words, self.rewords = row.alters_words, row.rewords
         self.colours = {"light": row.light, "dark": row.dark}

@@ -10,7 +10,7 @@ _Time = TypeVar("_Time", TimedWord, Cue)
 
 
 def fitted(block: Block) -> Block:
-    """The block with only the suggestions and times that fit its text. A sound block comes back equal.
+    """Copy a block with only the suggestions and times that fit its text. An intact block is unchanged.
 
     A comment is the user's own words, so one that has lost its passage is put on the whole block.
     """
@@ -18,8 +18,8 @@ def fitted(block: Block) -> Block:
     return Block(
         block.text,
         tuple(_fitting_suggestions(block)),
-        tuple(_in_order(word for word in block.words if 0 <= word.start <= word.end <= length)),
-        tuple(_in_order(cue for cue in block.cues if 0 <= cue.start <= length)),
+        tuple(_drop_out_of_order(word for word in block.words if 0 <= word.start <= word.end <= length)),
+        tuple(_drop_out_of_order(cue for cue in block.cues if 0 <= cue.start <= length)),
         tuple(
             item if 0 <= item.start <= item.end <= length else Comment(0, length, item.text)
             for item in block.comments
@@ -30,7 +30,7 @@ def fitted(block: Block) -> Block:
 
 
 def _fitting_suggestions(block: Block) -> Iterator[Suggestion]:
-    """Those that match the text and overlap no other, unless a removal masks them or they are rejected."""
+    """Yield the suggestions that match the text and don't overlap. Masked or rejected ones may overlap."""
     text, rejected = block.text, State.REJECTED
     changed_to = 0
     for item in sorted(block.suggestions, key=lambda item: item.order):
@@ -44,7 +44,7 @@ def _fitting_suggestions(block: Block) -> Iterator[Suggestion]:
         yield item
 
 
-def _in_order(times: Iterable[_Time]) -> Iterator[_Time]:
+def _drop_out_of_order(times: Iterable[_Time]) -> Iterator[_Time]:
     reached = 0
     for item in times:
         if item.start >= reached:

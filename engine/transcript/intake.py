@@ -23,19 +23,19 @@ class BlockResult(Protocol):
 
 
 class Intake:
-    """One Restore. Its results make one undo step; those for blocks edited meanwhile are dropped."""
+    """Applies the results of one Restore as one undo step. Results for edited blocks are dropped."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
         # For a block's id, the ids of the blocks that it was edited from.
         self._ancestors: dict[int, set[int]] = {}
         # Holding on to every block that is known by its id stops Python from reusing that id.
-        self._held: list[Block] = []
+        self._kept_alive: list[Block] = []
         self._missed: dict[int, Block] = {}
-        document.subscribe(self._trace)
+        document.subscribe(self._track_ancestors)
 
     def close(self) -> None:
-        self._document.unsubscribe(self._trace)
+        self._document.unsubscribe(self._track_ancestors)
 
     def take(self, results: Iterable[BlockResult]) -> None:
         splices = []
@@ -43,7 +43,7 @@ class Intake:
         taken: dict[int, Place] = {}
         for result in results:
             place: Place | None = taken.get(id(result.before), (result.turn, result.block))
-            if id(result.before) not in taken and not self._holds(
+            if id(result.before) not in taken and not self._still_has(
                 result.turn, result.block, (result.before,)
             ):
                 if moved is None:
@@ -57,7 +57,7 @@ class Intake:
         self._document.apply(Change("Restore", tuple(splices), group=self))
 
     def missed(self) -> list[tuple[Position, Position]]:
-        """The stretches whose results were dropped since the last call, as they lie now."""
+        """The current ranges of the blocks whose results were dropped since the last call."""
         stretches: list[tuple[Position, Position]] = []
         extends = False
         for turn, index, block in self._document.blocks() if self._missed else ():
@@ -71,19 +71,19 @@ class Intake:
 
     def take_recut(self, splices: Iterable[BlockSplice]) -> None:
         """Apply what `recut` made of a snapshot, except in turns that have changed since."""
-        fresh = (item for item in splices if self._holds(item.turn, item.index, item.before))
+        fresh = (item for item in splices if self._still_has(item.turn, item.index, item.before))
         self._document.apply(Change("Restore", tuple(fresh), group=self))
 
-    def _holds(self, turn: int, index: int, blocks: tuple[Block, ...]) -> bool:
+    def _still_has(self, turn: int, index: int, blocks: tuple[Block, ...]) -> bool:
         turns = self._document.turns
         return turn < len(turns) and turns[turn].blocks[index : index + len(blocks)] == blocks
 
-    def _trace(self, change: Change) -> None:
+    def _track_ancestors(self, change: Change) -> None:
         if change.group is self:
             return
         for splice in change.splices:
             before, after = blocks_of(splice)
-            self._held += (*before, *after)
+            self._kept_alive += (*before, *after)
             ids = {id(block) for block in before}
             ancestors = ids.union(*(self._ancestors.get(each, ()) for each in ids))
             self._ancestors |= dict.fromkeys(map(id, after), ancestors)

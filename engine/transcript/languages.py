@@ -9,53 +9,53 @@ from engine.text.records import ENGLISH
 from engine.transcript.model import Transcript
 
 _EN = ENGLISH.code
-_SHORTEST_TURN, _SHORTEST_TEXT = 24, 8
-"""The letters that it takes to show another language than English: in one turn, and in a whole transcript."""
-_SURE = 0.7
-"""The model's chance from which its guess is taken among languages that are all possible."""
+_MIN_TURN_LETTERS, _MIN_TEXT_LETTERS = 24, 8
+"""The fewest letters needed to detect a language other than English, in a turn and in a transcript."""
+_MIN_PROBABILITY = 0.7
+"""The probability from which the language detector's guess for a turn is trusted."""
 
 
 @dataclass(frozen=True)
 class Languages:
-    """Each is an ISO 639 code. Text that is too short or too mixed to tell counts as English."""
+    """A transcript's languages as ISO 639 codes. Text too short or mixed to detect counts as English."""
 
     turns: tuple[str, ...]
     used: tuple[str, ...]
-    """Each once, starting with that of the most text."""
+    """The languages that occur, starting with the one that has the most text."""
 
 
 def languages_of(transcript: Transcript) -> Languages:
-    """The user's choice holds for every turn. Without one, the languages are told from the text."""
+    """Detect each turn's language, unless the user has chosen one for the whole transcript."""
     if transcript.language:
         return Languages((transcript.language,) * len(transcript.turns), (transcript.language,))
     texts = [turn.text for turn in transcript.turns]
     excerpts = [excerpt_of(text) for text in texts]
-    told = [item.guess if item.size >= _SHORTEST_TURN and item.is_foreign else None for item in excerpts]
+    told = [item.guess if item.size >= _MIN_TURN_LETTERS and item.is_foreign else None for item in excerpts]
     if not any(told):
         # Turns that are each too short to tell may be enough together.
         whole = excerpt_of("\n".join(texts))
-        if whole.size < _SHORTEST_TEXT or not whole.is_foreign:
+        if whole.size < _MIN_TEXT_LETTERS or not whole.is_foreign:
             return Languages((_EN,) * len(texts), (_EN,))
         told = [None if item.reads_as_english else whole.guess for item in excerpts]
     # The model confuses close relatives, so a second foreign language takes a sure guess.
-    foreign = next(iter(_by_size(told, texts)), _EN)
+    foreign = next(iter(_most_used_first(told, texts)), _EN)
     for number, item in enumerate(excerpts):
         if told[number]:
-            is_sure = item.size >= _SHORTEST_TURN and item.chance >= _SURE
+            is_sure = item.size >= _MIN_TURN_LETTERS and item.chance >= _MIN_PROBABILITY
             told[number] = item.guess if is_sure else foreign
         elif item.is_english:
             told[number] = _EN
-    turns = _filled_in(told, excerpts, texts, [turn.speaker for turn in transcript.turns])
-    return Languages(turns, _by_size(turns, texts))
+    turns = _fill_undetected(told, excerpts, texts, [turn.speaker for turn in transcript.turns])
+    return Languages(turns, _most_used_first(turns, texts))
 
 
-def _filled_in(
+def _fill_undetected(
     told: Sequence[str | None],
     excerpts: Sequence[Excerpt],
     texts: Sequence[str],
     speakers: Sequence[str | None],
 ) -> tuple[str, ...]:
-    """A turn that couldn't be told is in its speaker's usual language, unless it shows another that is used.
+    """Choose a language for each turn in which none was detected, usually its speaker's main language.
 
     It goes on in the language of the turn before if the speaker's is not known, or if they speak that one
     too and it is not English. To take a turn for English is the worse mistake: it can cost words like "um".
@@ -63,9 +63,9 @@ def _filled_in(
     spoken = defaultdict[str | None, list[int]](list)
     for number, speaker in enumerate(speakers):
         spoken[speaker].append(number)
-    known, used = dict[str | None, tuple[str, ...]](), _by_size(told, texts) or (_EN,)
+    known, used = dict[str | None, tuple[str, ...]](), _most_used_first(told, texts) or (_EN,)
     for speaker, numbers in spoken.items():
-        own = _by_size((told[number] for number in numbers), (texts[number] for number in numbers))
+        own = _most_used_first((told[number] for number in numbers), (texts[number] for number in numbers))
         # An interviewer's questions may each be too short to tell.
         rest = excerpt_of("\n".join(texts[number] for number in numbers if not told[number]))
         if rest.is_english:
@@ -83,19 +83,22 @@ def _filled_in(
 
 
 def _likeliest(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
-    """`is_usual` says whether the expected language is the speaker's own."""
+    """Choose a short turn's language. `is_usual` says whether `expected` is the speaker's own."""
     if len(used) == 1 or (is_usual and len(excerpt.words) > 1 and excerpt.guess == expected):
         return expected
     if excerpt.reads_as_english:
         # A lone "so" or "was" is as much German as English.
         has_phrase = len(excerpt.words) > 1 and excerpt.guess == _EN
         return _EN if _EN in used and (used[0] == _EN or has_phrase or not is_usual) else expected
-    if excerpt.guess in used and excerpt.odds_against(expected) > 1 + is_usual * 16 / excerpt.size:
-        return excerpt.guess
+    if excerpt.guess in used:
+        # The shorter the turn, the more evidence it takes to overrule the speaker's usual language.
+        needed_odds = 1 + 16 / excerpt.size if is_usual else 1
+        if excerpt.odds_against(expected) > needed_odds:
+            return excerpt.guess
     return expected if is_usual or used[0] != _EN or excerpt.odds_against(_EN) > 1 else _EN
 
 
-def _by_size(codes: Iterable[str | None], texts: Iterable[str]) -> tuple[str, ...]:
+def _most_used_first(codes: Iterable[str | None], texts: Iterable[str]) -> tuple[str, ...]:
     sizes = Counter[str]()
     for code, text in zip(codes, texts, strict=True):
         if code:

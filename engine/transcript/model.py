@@ -28,12 +28,12 @@ class ViewPosition(NamedTuple):
     offset: int
 
 
-TYPED, _SUREST = 1.0, 0.999
-"""Confidences: of a word that the user has corrected, and the most that a recogniser's can have."""
+TYPED, _MAX_ASR_CONFIDENCE = 1.0, 0.999
+"""The confidence of a word that the user typed, and the highest that a word from ASR is given."""
 
 
 def as_recognised(confidence: float | None) -> float | None:
-    return confidence and min(confidence, _SUREST)
+    return confidence and min(confidence, _MAX_ASR_CONFIDENCE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class TimedWord:
     begins: float
     ends: float
     confidence: float | None = field(default=None, compare=False)
-    """The chance that the word is right, if a recogniser wrote it and said so. `TYPED` if the user did."""
+    """The recogniser's probability for the word, if known. It is `TYPED` if the user typed the word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +71,14 @@ class NameDecision:
     start: int
     end: int
     name: str
-    """The text that it was made for, so that it does not pass to another word that is typed there."""
+    """The name that was decided, so that the decision doesn't apply to another word typed there."""
     stand_in: str | None
-    """None keeps the name."""
+    """The pseudonym to export, or None to keep the name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A few hundred words at most, so that no edit costs more in a long transcript than in a short one.
+    """A piece of a turn, a few hundred words at most, so that edits stay fast in a long transcript.
 
     `text` is what was opened or typed, with no suggestion applied, not even an accepted one: rejecting
     everything needs no work. Every offset counts code points of `text`, and each tuple is in order.
@@ -102,7 +102,7 @@ class Turn:
     begins: float | None = None
     ends: float | None = None
     is_guess: bool = False
-    """Stet chose the speaker by voice, and may choose again. One that a person or a file set stays."""
+    """Whether diarization chose the speaker. Only such a speaker may be relabelled automatically."""
 
     @property
     def text(self) -> str:
@@ -133,12 +133,12 @@ class Transcript:
     speakers: tuple[str, ...] = ()
     """Names that the user added, whether or not they have a turn yet."""
     marks_by: MarksBy = MarksBy.AUTO
-    """As its format shows or the user says."""
+    """Who punctuated the text, as the file's format implies or the user has said."""
     language: str | None = None
-    """The ISO 639 code that the user chose for all of it. With none, `languages_of` tells each turn's."""
+    """The ISO 639 code that the user chose for the whole text. With None, each turn's is detected."""
 
     @property
     def features(self) -> frozenset[Feature]:
-        """Those that it has suggestions of."""
+        """The features of which the transcript has at least one suggestion."""
         blocks = (block for turn in self.turns for block in turn.blocks)
         return frozenset(item.feature for block in blocks for item in block.suggestions)

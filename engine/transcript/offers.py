@@ -21,13 +21,11 @@ from engine.transcript.stops import Stop
 from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import in_effect, render
 
-TAKE_OFFER, KEEP_WORDS = "Remove Words", "Keep Words"
-
 _GAP_AFTER = regex.compile(r"(?:[ ,\-–—…]|\.{2,})*")
 _MARKS_AFTER = regex.compile(r"[,\-]*")
 _GAP_BEFORE = regex.compile(r"(?r)(?:[ ,\-–—…]|\.{2,})*")
 _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|(?<!\.)[.?!])[^\p{L}\p{N}]*")
-_FIRST_SIGN = regex.compile(r"[\p{L}\p{N}\n?!]|(?<!\.)\.(?!\.)|$")
+_NEXT_WORD_OR_END_MARK = regex.compile(r"[\p{L}\p{N}\n?!]|(?<!\.)\.(?!\.)|$")
 
 
 def is_offer(stop: Stop | None) -> bool:
@@ -35,24 +33,24 @@ def is_offer(stop: Stop | None) -> bool:
 
 
 def removal_of(text: str, check: Check) -> Suggestion:
-    """Of the offered words alone, without a gap."""
+    """The suggestion that removes just the offered words, without the spaces or marks around them."""
     feature = check.feature or Feature.DISFLUENCIES
     return Suggestion(feature, check.start, text[check.start : check.end], "", check.risk)
 
 
 def take_offer(document: Document, stop: Stop) -> Change:
-    """Take the words out with one of their gaps. If they opened a sentence, the next word does."""
+    """Remove the words and the gap on one side. If they began a sentence, capitalise the next word."""
     draft, place = _without_check(document, stop), (stop.turn, stop.block)
     block, features = document.block(*place), document.features
     removals = [item for _, item in in_effect(block, features) if item.is_removal]
-    start, end = _with_neighbours(block.text, stop.suggestion, removals)
+    start, end = _extend_over_removals(block.text, stop.suggestion, removals)
 
     view = render(block, features)
     shown_start, shown_end = view.stretch(stop.suggestion.start, stop.suggestion.end)
     opens = _SENTENCE_START.match(view.text, 0, shown_start) is not None
-    sign = _FIRST_SIGN.search(view.text, shown_end)
+    sign = _NEXT_WORD_OR_END_MARK.search(view.text, shown_end)
     closes = sign is not None and not sign[0].isalnum()
-    # A filler just before the words may already take a comma that was there for its sake alone.
+    # The removal of a filler just before these words may already include the comma before it.
     spares_comma = any(item.takes_gap_before and item.start < start < item.end for item in removals)
     takes_gap_before = (closes or spares_comma) and not opens
     if takes_gap_before:
@@ -77,18 +75,18 @@ def take_offer(document: Document, stop: Stop) -> Change:
     draft.occupy(place, removal)
     if opens and not closes:
         open_sentence_after(draft, place, removal)
-    return Change(TAKE_OFFER, draft.splices(), stop.position, stop.position)
+    return stop.decision("Remove Words", draft.splices())
 
 
 def keep_words(document: Document, stop: Stop) -> Change:
-    """Reject the removal of each offered word. A filler among them still goes."""
+    """Reject the removal of each offered word. A filler among them is still removed."""
     draft, place, offered = _without_check(document, stop), (stop.turn, stop.block), stop.suggestion
     block = document.block(*place)
     for start, end in find_words(offered.original):
         word = replace(offered, start=offered.start + start, original=offered.original[start:end])
-        if not _is_taken(block, word):
+        if not _is_already_removed(block, word):
             draft.occupy(place, word.at(word.start, State.REJECTED))
-    return Change(KEEP_WORDS, draft.splices(), stop.position, stop.position)
+    return stop.decision("Keep Words", draft.splices())
 
 
 def _without_check(document: Document, stop: Stop) -> Draft:
@@ -97,8 +95,8 @@ def _without_check(document: Document, stop: Stop) -> Draft:
     return draft
 
 
-def _with_neighbours(text: str, offered: Suggestion, removals: list[Suggestion]) -> tuple[int, int]:
-    """From the first to the last word, of the offer and of the removals that touch it."""
+def _extend_over_removals(text: str, offered: Suggestion, removals: list[Suggestion]) -> tuple[int, int]:
+    """The range of the offered words, extended over the removals that touch them."""
     start, end = offered.start, offered.end
     for item in removals:
         if item.end > end and _GAP_AFTER.fullmatch(text, end, max(item.start, end)):
@@ -109,7 +107,7 @@ def _with_neighbours(text: str, offered: Suggestion, removals: list[Suggestion])
     return start, end
 
 
-def _is_taken(block: Block, word: Suggestion) -> bool:
+def _is_already_removed(block: Block, word: Suggestion) -> bool:
     return any(
         item.is_removal and item.state is not State.REJECTED and item.start <= word.start < item.end
         for item in block.suggestions

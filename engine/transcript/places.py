@@ -1,4 +1,4 @@
-"""Finding positions, and following one through a change that gives no caret of its own."""
+"""Finding positions in a transcript, and following a position through a change."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from engine.transcript.model import Block, Place, Position, Turn
 
 
 def changed_turns(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[int, int]:
-    """How many turns at the start, and how many more at the end, are the very same in both."""
+    """Count the turns at the start, and then at the end, that are the same objects in both lists."""
     most = min(len(old), len(new))
     head = next((index for index in range(most) if old[index] is not new[index]), most)
     tail = next(
@@ -39,7 +39,7 @@ def relocate(old: Sequence[Turn], new: Sequence[Turn], position: Position) -> Po
 
 
 def locate(first: Place, blocks: Sequence[Block], offset: int) -> Position:
-    """The position of an offset that counts through `blocks`, the first of which is at `first`."""
+    """Convert an offset into the joined text of `blocks` to a position. They start at `first`."""
     turn, index = first
     for block in blocks[:-1]:
         if offset < len(block.text):

@@ -17,13 +17,13 @@ from engine.transcript.model import Place
 from engine.transcript.suggestion import State, Suggestion
 
 SPACED_MARKS = frozenset("?!;:")
-"""Those that French puts a space before."""
+"""The marks that French puts a space before."""
 _OWN_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))")
 
 
 @dataclass
 class _Sentence:
-    """What lies between two question marks or suggested ends. Each suggestion comes after its block."""
+    """A sentence's start, its signs and its end mark. Each suggestion is paired with its block's place."""
 
     start: tuple[Place, int]
     signs: list[tuple[Place, Suggestion]] = field(default_factory=list)
@@ -31,7 +31,7 @@ class _Sentence:
 
 
 def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
-    """Mend the signs after decisions on a block's marks. `chosen` says that one may newly call for some."""
+    """Update the signs after a block's marks were decided. With `chosen`, a new mark may need signs."""
     if not (chosen or draft.document.tally.signs):
         return
     turn, block = place
@@ -44,7 +44,7 @@ def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
 
 
 def follow_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
-    """The same within one block, for a mark that an edit is about to settle."""
+    """Update the signs within one block, for a mark that an edit is about to settle."""
     if draft.document.tally.signs:
         for sentence in list(_sentences(draft, [place], decided)):
             if sentence.end or any(item.end <= decided.start for _, item in sentence.signs):
@@ -58,7 +58,7 @@ def sign(
 
 
 def opener_places(text: str, language: Language, start: int = 0) -> tuple[int | None, int | None]:
-    """Where the text's last sentence has its opener or, if it has none, where one would go."""
+    """Return the offset of the last sentence's ¿ and None or, if it has none, None and where it belongs."""
     if not language.question_opener:
         return None, None
     for end in _OWN_END.finditer(text, start):
@@ -89,7 +89,7 @@ def _sentences(
 
 
 def _share_decision(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
-    """Give the signs the state of their mark, and reject those that it doesn't call for. Returns the rest."""
+    """Give the signs the state of their mark, reject those that it doesn't need, and return the rest."""
     end, mark = sentence.end or (None, None)
     kept = list[Suggestion]()
     for place, item in sentence.signs:

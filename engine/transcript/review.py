@@ -19,14 +19,12 @@ from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import filtered
 
 _VERBS = {State.ACCEPTED: "Accept", State.REJECTED: "Reject"}
-SINGLE_DECISIONS = (*_VERBS.values(), "Choose Mark")
-"""The labels of the changes that decide one stop."""
 
 
 def decide(document: Document, stop: Stop, state: State) -> Change:
     """Accept or reject one stop as it is shown: with questions off, a question mark as a period."""
     splices = decide_each(document, [stop], state).splices
-    return Change(_VERBS[state], splices, stop.position, stop.position)
+    return stop.decision(_VERBS[state], splices)
 
 
 def decide_each(document: Document, stops: Sequence[Stop], state: State) -> Change:
@@ -58,12 +56,12 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
         was_end = stop.suggestion.proposed in SENTENCE_ENDS
         if stop.check and stop.indices and was_end != (mark in SENTENCE_ENDS):
             follow_own_mark(draft, place, stop.suggestion)
-        return Change(_VERBS[State.REJECTED], draft.splices(), stop.position, stop.position)
+        return stop.decision(_VERBS[State.REJECTED], draft.splices())
     chosen = replace(stop.suggestion, feature=CHOICES[mark or stop.suggestion.original], proposed=mark)
     _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
     _settle_check(draft, place, chosen)
     keep_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
-    return Change("Choose Mark", draft.splices(), stop.position, stop.position)
+    return stop.decision("Choose Mark", draft.splices())
 
 
 def decide_all(
@@ -98,7 +96,7 @@ def decide_all(
                 continue
             if within is not None and not _lies_within(place, shown, *within):
                 continue
-            # Such a capital would be wrong if its removal were later switched off.
+            # A capital caused by a removal is accepted only with it, since the removal may be switched off.
             if accepting and shown.cause and shown.cause.slot is words:
                 continue
             if sweeping and shown.feature.slot is not words:
@@ -138,7 +136,7 @@ def _settle(draft: Draft, place: Place, index: int, shown: Suggestion, state: St
 
 
 def _withdraw_break(draft: Draft, place: Place, mark: int) -> None:
-    """No paragraph is to open after the mark with this index, since its sentence goes on."""
+    """Reject the paragraph break after the mark with this index, since the sentence now continues."""
     text, suggestions = draft.document.block(*place).text, draft.suggestions(place)
     for index in range(mark + 1, len(suggestions)):
         item = suggestions[index]
@@ -149,7 +147,7 @@ def _withdraw_break(draft: Draft, place: Place, mark: int) -> None:
 
 
 def _indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
-    """At a check with no suggestion, the other reading is stored first, as not taken."""
+    """The indices of a stop's suggestions. A check without any first stores its alternative as rejected."""
     untaken = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
     return stop.indices or (draft.occupy((stop.turn, stop.block), untaken),)
 

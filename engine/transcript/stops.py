@@ -4,6 +4,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from typing import Final
 
+from engine.transcript.change import Change, ChangeKind, Splice
 from engine.transcript.checks import Check
 from engine.transcript.document import Document
 from engine.transcript.features import Feature, Slot
@@ -21,15 +22,19 @@ class Stop:
     turn: Final[int]
     block: Final[int]
     indices: Final[tuple[int, ...]]
-    """Among the block's suggestions. There are several only for the pieces of one word's case."""
+    """The indices of the stop's suggestions in the block. Only a word's change of case has several."""
     suggestion: Final[Suggestion]
-    """The first of them, as it applies with the present switches."""
+    """The stop's first suggestion, as it is shown with the features that are switched on."""
     check: Final[Check | None] = None
-    """The check that the review has come for. If nothing is suggested there, `indices` is empty."""
+    """The check at this stop, if any. If nothing is suggested there, `indices` is empty."""
 
     @property
     def position(self) -> Position:
         return Position(self.turn, self.block, self.suggestion.start)
+
+    def decision(self, label: str, splices: tuple[Splice, ...]) -> Change:
+        """The change that decides this stop. Undoing it brings the caret back here."""
+        return Change(label, splices, self.position, self.position, kind=ChangeKind.DECISION)
 
 
 def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> list[Stop]:
@@ -50,7 +55,7 @@ def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> lis
 def step(
     document: Document, start: Stop | Position, *, back: bool = False, below: float = ANY, commas: bool = True
 ) -> Stop | None:
-    """The next stop less sure than `below`, or the previous one, going round at the end.
+    """The next (or previous) stop with a confidence under `below`, wrapping around at the end.
 
     `start` may be a stop that has just been decided. From a position, a stop right there is the next.
     """
@@ -78,7 +83,7 @@ def _is_comma(suggestion: Suggestion) -> bool:
 
 
 def blocks_from(document: Document, turn: int, index: int, direction: int) -> Iterator[Place]:
-    """Every block from this one on, and this one again at the end."""
+    """Yield the place of every block from this one on, wrapping around, and this one again at the end."""
     turns, start = document.turns, (turn, index)
     yield start
     while True:

@@ -25,7 +25,7 @@ _APOSTROPHE, _MARK, _WORDS = Slot.APOSTROPHE, Slot.MARK, Slot.WORDS
 
 @dataclass(slots=True, unsafe_hash=True)
 class Suggestion:
-    """Put `proposed` in the place of `original`, which stands at `start` in the block's own text.
+    """A suggestion replaces `original`, which is at `start` in the block's source text, with `proposed`.
 
     A mark's feature is that of the proposed mark or, if one is being taken out, of the original. A removal
     proposes nothing or, where the sentence's question mark goes with its words, a period.
@@ -39,14 +39,17 @@ class Suggestion:
     confidence: Final[float]
     state: Final[State] = State.PENDING
     cause: Final[Feature | None] = None
-    """Set on a first letter whose case follows from the mark or removal before it: that one's feature.
-    It is also set on a question mark's sign.
-    It shares the state and confidence of its cause, and is no stop of its own in the review."""
+    """For a capital or a question sign that only follows from a mark or removal: that one's feature.
+
+    Such a suggestion shares the state and confidence of its cause, and is not reviewed separately.
+    """
     before_name: Final[bool] = False
-    """On a mark or removal: the next word has a capital of its own ("Paris", "I"), whatever precedes it.
-    On a replacement: its own first word has."""
+    """On a mark or removal: the next word always has a capital, as "Paris" or "I" does.
+
+    On a replacement: its own first word always has one.
+    """
     takes_gap_before: Final[bool] = False
-    """On a removal: the words go with the gap before them rather than the gap after."""
+    """On a removal: it includes the gap before its words instead of the gap after them."""
 
     @property
     def end(self) -> int:
@@ -58,22 +61,22 @@ class Suggestion:
 
     @property
     def is_sign(self) -> bool:
-        """It goes with a question mark, as the Spanish ¿ or the French space."""
+        """Whether it accompanies a question mark, as the Spanish ¿ or the French space does."""
         return self.feature.slot is _MARK and self.cause is not None
 
     @property
     def is_opener(self) -> bool:
-        """It is a sign that belongs to the word after it."""
+        """Whether it is a sign that opens a question, such as the Spanish ¿."""
         return self.is_sign and not (self.original + self.proposed).isspace()
 
     @property
     def result(self) -> str:
-        """What stands here in its present state."""
+        """The text that results: the original if it is rejected, and otherwise the proposed text."""
         return self.original if self.state is State.REJECTED else self.proposed
 
     @property
     def replaces_words(self) -> bool:
-        """It lies over whole words, as a removal does, and masks the other suggestions among them."""
+        """Whether it removes or replaces whole words, and so masks the other suggestions among them."""
         return self.feature.slot is _WORDS
 
     @property
@@ -82,7 +85,7 @@ class Suggestion:
 
     @property
     def fallback(self) -> Feature | None:
-        """The feature that it stands as while its own is off, unless that would leave nothing to change."""
+        """The feature that it is shown as while its own is off. None if that would change nothing."""
         other = self.feature.fallback
         return (
             other
@@ -124,7 +127,7 @@ class Suggestion:
         )
 
     def masks(self, other: "Suggestion") -> bool:
-        """Whether this removal or replacement takes `other`, which sorts after it, along with its words.
+        """Whether this removal or replacement hides `other`, a later suggestion among its words.
 
         Nothing else ever overlaps.
         """
@@ -145,7 +148,7 @@ class Suggestion:
 
 
 def in_order(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
-    """Sorted, with one suggestion to a slot: a rejection gives way to what is shown there."""
+    """Sort suggestions, keeping one in each slot. A rejected one gives way to any other."""
     slots: dict[tuple[int, int, int], Suggestion] = {}
     rejected = State.REJECTED
     for item in suggestions:

@@ -8,15 +8,17 @@ from engine.transcript.model import Block
 from engine.transcript.suggestion import State, Suggestion
 
 _Masks = tuple[tuple[Feature | None, "_Masks"], ...]
-"""The removals and replacements over a suggestion: the feature of each, or None if it is accepted, and the
-masks over that one in turn."""
-_Kind = tuple[Feature, Feature | None, _Masks, Feature | None]
-"""All that decides whether the switches show a suggestion: its feature, cause, masks and fallback."""
+"""The removals and replacements that hide a suggestion.
+
+Each is given as its feature (None once accepted) and the masks that hide it in turn.
+"""
+_VisibilityKey = tuple[Feature, Feature | None, _Masks, Feature | None]
+"""Everything that decides whether a suggestion is shown: its feature, cause, masks and fallback."""
 
 
 class Tally:
     def __init__(self) -> None:
-        self._pending: defaultdict[_Kind, int] = defaultdict(int)
+        self._pending: defaultdict[_VisibilityKey, int] = defaultdict(int)
         self.decided = 0
         """How many stops have been accepted or rejected."""
         self.checks = 0
@@ -54,7 +56,7 @@ class Tally:
             for (feature, cause, masks, fallback), number in self._pending.items()
             if (feature if feature in features else fallback) in wanted
             and (cause is None or cause in causes)
-            and not _hidden(masks, features)
+            and not _is_masked(masks, features)
         )
 
     def _count(self, block: Block, sign: int) -> None:
@@ -92,8 +94,8 @@ class Tally:
             self._pending[feature, item.cause, masks, feature.fallback and item.fallback] += sign
 
 
-def _hidden(masks: _Masks, features: Set[Feature]) -> bool:
-    return any((by is None or by in features) and not _hidden(further, features) for by, further in masks)
+def _is_masked(masks: _Masks, features: Set[Feature]) -> bool:
+    return any((by is None or by in features) and not _is_masked(further, features) for by, further in masks)
 
 
 def same_word(block: Block, first: Suggestion, second: Suggestion) -> bool:

@@ -8,9 +8,9 @@ from engine.text.words import TOKEN
 from engine.transcript.model import Cue, Place, Position, TimedWord, Turn
 
 PACE = 15.0
-"""Characters a second in ordinary speech, for a stretch whose end is unknown."""
-_OVERLAP = 4
-"""How many turns back someone may still be talking."""
+"""Characters per second in ordinary speech, used to estimate times in a turn or cue with no end time."""
+_MAX_OVERLAPPING_TURNS = 4
+"""Speakers can overlap, so this many recent turns are searched for the word being spoken."""
 
 
 def timed_words(turns: Sequence[Turn], turn: int, index: int) -> Sequence[TimedWord]:
@@ -58,17 +58,17 @@ def time_span(turns: Sequence[Turn], start: Position, end: Position) -> tuple[fl
 
 
 def has_inner_times(turns: Sequence[Turn], turn: int) -> bool:
-    """Whether a time within a turn is more than a guess at the speaker's pace."""
-    is_bounded = turns[turn].begins is not None and _ends(turns, turn) is not None
+    """Whether times inside the turn rest on real timestamps, and not only on an assumed speaking rate."""
+    is_bounded = turns[turn].begins is not None and _end_time(turns, turn) is not None
     return is_bounded or any(block.words or block.cues[1:] for block in turns[turn].blocks)
 
 
 def word_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord] | None:
     """The turn, block and word being spoken, or in a pause the last one that was."""
-    latest = bisect_right(range(len(turns)), seconds, key=lambda turn: _begins_by(turns, turn)) - 1
+    latest = bisect_right(range(len(turns)), seconds, key=lambda turn: _latest_begin_time(turns, turn)) - 1
     found = []
-    timed = (turn for turn in range(latest, -1, -1) if _begins(turns[turn]) is not None)
-    for turn in islice(timed, _OVERLAP):
+    timed = (turn for turn in range(latest, -1, -1) if _begin_time(turns[turn]) is not None)
+    for turn in islice(timed, _MAX_OVERLAPPING_TURNS):
         blocks = range(len(turns[turn].blocks))
         begun = bisect_right(blocks, seconds, key=lambda at: time_at(turns, Position(turn, at, 0)) or 0.0)
         index = max(begun - 1, 0)
@@ -80,33 +80,33 @@ def word_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord]
 
 def duration(turns: Sequence[Turn], turn: int) -> float | None:
     """How long a turn lasts. One with no end of its own lasts until the next begins."""
-    begins, ends = turns[turn].begins, _ends(turns, turn)
+    begins, ends = turns[turn].begins, _end_time(turns, turn)
     if begins is None:
         return None
     return len(turns[turn].text) / PACE if ends is None else max(ends - begins, 0.0)
 
 
-def _begins_by(turns: Sequence[Turn], turn: int) -> float:
+def _latest_begin_time(turns: Sequence[Turn], turn: int) -> float:
     """When this turn begins or, if it is untimed, the nearest before it."""
     for earlier in range(turn, -1, -1):
-        if (begins := _begins(turns[earlier])) is not None:
+        if (begins := _begin_time(turns[earlier])) is not None:
             return begins
     return 0.0
 
 
-def _begins(turn: Turn) -> float | None:
+def _begin_time(turn: Turn) -> float | None:
     anchors: Sequence[TimedWord | Cue] = turn.blocks[0].words or turn.blocks[0].cues
     return anchors[0].begins if anchors else turn.begins
 
 
-def _ends(turns: Sequence[Turn], turn: int) -> float | None:
+def _end_time(turns: Sequence[Turn], turn: int) -> float | None:
     if turns[turn].ends is not None or turn + 1 == len(turns):
         return turns[turn].ends
     return turns[turn + 1].begins
 
 
 def _cue_spans(turns: Sequence[Turn], turn: int, index: int) -> list[tuple[int, int, float, float]]:
-    """For each cue that reaches into a block: its start and end there, when it begins, seconds a letter."""
+    """For each cue that overlaps a block: its start and end offsets, begin time and seconds per character."""
     blocks, begins = turns[turn].blocks, turns[turn].begins
     cues = list(blocks[index].cues)
     if not cues or cues[0].start > 0:
@@ -120,7 +120,7 @@ def _cue_spans(turns: Sequence[Turn], turn: int, index: int) -> list[tuple[int, 
             if begins is not None:
                 cues.insert(0, Cue(offset, begins, None))
     offset = len(blocks[index].text)
-    closing = _ends(turns, turn)
+    closing = _end_time(turns, turn)
     for block in blocks[index + 1 :]:
         if block.cues:
             offset, closing = offset + block.cues[0].start, block.cues[0].begins

@@ -18,18 +18,18 @@ _NO_SPEECH = " \n.,?"
 
 @dataclass(slots=True, unsafe_hash=True)
 class Span:
-    """Where a suggestion lies in a view's text. A pending replacement shows as two, the first struck."""
+    """Where a suggestion lies in a view. A pending replacement has two spans: old words, then new."""
 
     start: Final[int]
     end: Final[int]
     index: Final[int]
-    """Its place among the block's suggestions."""
+    """The suggestion's index in the block."""
     suggestion: Final[Suggestion]
-    """As it applies here: with `questions` off, a question mark has become a period."""
+    """The suggestion as it is shown. With `questions` off, a question mark has become a period."""
     struck: Final[bool] = False
-    """The span holds the original, which is to go."""
+    """Whether the span shows the original text struck out, because the suggestion would remove it."""
     spaces: Final[tuple[int, ...]] = ()
-    """In struck words, the offsets of the block's own text at which a restored space is shown."""
+    """The source offsets within struck-out words at which a suggested space is shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,10 @@ class View:
         return low, max(last.end if last else self.place(end - 1) + 1, low)
 
     def own_stretch(self, start: int, end: int) -> tuple[int, int]:
-        """The other way round. It leaves out removed words on either side, and takes replaced ones whole."""
+        """Map a range of this view to the source text, the reverse of `stretch`.
+
+        Removed words at either edge are left out, and replaced words are included whole.
+        """
         index = bisect_right(self.spans, start, key=lambda span: span.start) - 1
         first = self.spans[index] if index >= 0 else None
         if first and first.suggestion.feature.rewords and start < first.end:
@@ -86,7 +89,8 @@ class View:
             return span.suggestion.end
         own = span.suggestion.start + offset - span.start
         for space in span.spaces:
-            own -= space < own
+            if space < own:
+                own -= 1
         return min(own, span.suggestion.end)
 
 
@@ -103,7 +107,7 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
         parts.append(block.text[done : suggestion.start])
         done, shown = suggestion.end, suggestion.proposed
         if keep_struck and suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
-            struck, spaces = _struck(block, index, features)
+            struck, spaces = _struck_text(block, index, features)
             parts.append(struck)
             spans.append(Span(start, length := start + len(struck), index, suggestion, True, spaces))
             if not shown:
@@ -120,7 +124,7 @@ def shown_text(block: Block, features: Set[Feature]) -> str:
     for index, suggestion in in_effect(block, features):
         shown = suggestion.proposed
         if suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
-            shown = _struck(block, index, features)[0] + shown
+            shown = _struck_text(block, index, features)[0] + shown
         parts.append(text[done : suggestion.start] + shown)
         done = suggestion.start + len(suggestion.original)
     return "".join(parts) + text[done:]
@@ -136,7 +140,7 @@ def is_emptied(block: Block, features: Set[Feature]) -> bool:
     return removes and not block.text[done:].strip(_NO_SPEECH)
 
 
-def _struck(block: Block, index: int, features: Set[Feature]) -> tuple[str, tuple[int, ...]]:
+def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str, tuple[int, ...]]:
     """What a pending suggestion would take out, and where in the block's own text a space is added to it.
 
     A removal takes the restored spaces among its words along. They are shown, to keep the words apart.
@@ -154,11 +158,13 @@ def _struck(block: Block, index: int, features: Set[Feature]) -> tuple[str, tupl
             spaces.append(item.start)
     edges = pairwise((removal.start, *spaces, removal.end))
     struck = " ".join(block.text[start:end] for start, end in edges)
-    return struck + " " * (removal.feature.rewords and bool(removal.proposed)), tuple(spaces)
+    if removal.feature.rewords and removal.proposed:
+        struck += " "
+    return struck, tuple(spaces)
 
 
 def in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Suggestion]]:
-    """The suggestions that shape the text, each with its index. They never overlap."""
+    """Yield the index and suggestion of each one that affects the shown text. They never overlap."""
     removal: Suggestion | None = None
     for index, stored in enumerate(block.suggestions):
         state = stored.state
@@ -169,12 +175,12 @@ def in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Sugge
         if suggestion.feature.slot is _WORDS:
             removal = suggestion
             if suggestion.feature.rewords and suggestion.proposed:
-                suggestion = _recased(block, index, features)
+                suggestion = _replacement_with_case(block, index, features)
         yield index, suggestion
 
 
-def _recased(block: Block, index: int, features: Set[Feature]) -> Suggestion:
-    """A replacement takes on the change of case that is suggested for the first letter under it."""
+def _replacement_with_case(block: Block, index: int, features: Set[Feature]) -> Suggestion:
+    """Copy a replacement, giving it the capital that is suggested for the first letter that it replaces."""
     item = block.suggestions[index]
     for under in block.suggestions[index + 1 : index + 4]:
         is_first = under.start < item.end and not any(map(str.isalnum, block.text[item.start : under.start]))
@@ -186,7 +192,7 @@ def _recased(block: Block, index: int, features: Set[Feature]) -> Suggestion:
 
 
 def filtered(suggestion: Suggestion, features: Set[Feature]) -> Suggestion | None:
-    """The suggestion as it applies with these switches, or None if it is rejected or switched off."""
+    """The suggestion as it is shown with these features on, or None if it is rejected or switched off."""
     if suggestion.state is not _PENDING:
         return suggestion if suggestion.state is _ACCEPTED else None
     if suggestion.feature in features:

@@ -1,4 +1,4 @@
-"""Comments on a passage."""
+"""Adding, editing and deleting comments."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,7 +11,7 @@ from engine.transcript.model import Block, Comment, Position
 
 
 def add_comment(document: Document, start: Position, end: Position, text: str) -> Change:
-    """A comment on a passage or, with none, on the word there.
+    """Add a comment to the text from `start` to `end` or, if that is empty, to the word there.
 
     A comment lies in one block, so a passage's first two blocks become one. What lies beyond them, or in
     another turn, is left out.
@@ -31,7 +31,7 @@ def add_comment(document: Document, start: Position, end: Position, text: str) -
 
 
 def change_comment(document: Document, turn: int, index: int, comment: Comment, text: str) -> Change:
-    """Reword one of a block's comments. No text deletes it."""
+    """Change the text of one of a block's comments. Empty text deletes the comment."""
     block = document.block(turn, index)
     comments = list(block.comments)
     comments.remove(comment)

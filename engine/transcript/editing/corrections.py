@@ -1,4 +1,4 @@
-"""Telling, from a block before and after some typing, that a misheard word was put right."""
+"""Detecting that the user corrected a misheard word, by comparing a block before and after typing."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,11 @@ from engine.transcript.features import DEFAULT_FEATURES
 from engine.transcript.model import Block
 from engine.transcript.view import render
 
-_MOST_WORDS, _SHORTEST = 3, 3
-_LEAST_LIKENESS = 40
-"""Out of 100. Words that are less alike were rewritten, and not misheard."""
-_EVERYDAY = 45
-"""The frequency of a word that is right in most of its places, though it was wrong in one."""
+_MAX_WORDS, _MIN_LETTERS = 3, 3
+_MIN_SIMILARITY = 40
+"""Out of 100. An edit with less similarity than this is a rewording, not a correction."""
+_COMMON_WORD_FREQUENCY = 45
+"""A word at least this common is probably right elsewhere, even though it was wrong here."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Correction:
     is_term: bool
     """The new words look like a name or a term."""
     may_recur: bool
-    """The old ones are likely to be wrong elsewhere too."""
+    """The old words are likely to be wrong elsewhere too."""
 
 
 def correction_between(before: Block, after: Block, language: Language) -> Correction | None:
@@ -37,20 +37,24 @@ def correction_between(before: Block, after: Block, language: Language) -> Corre
     keys = [key_of(old[start:end]) for start, end in spans[0]], [key_of(new[a:b]) for a, b in spans[1]]
     same = Prefix.similarity(*keys)
     rest = Postfix.similarity(keys[0][same:], keys[1][same:])
-    gone, come = (found[same : len(found) - rest] for found in spans)
-    if not (0 < len(gone) <= _MOST_WORDS and 0 < len(come) <= _MOST_WORDS):
+    removed, added = (found[same : len(found) - rest] for found in spans)
+    if not (0 < len(removed) <= _MAX_WORDS and 0 < len(added) <= _MAX_WORDS):
         return None
-    wrong, right = old[gone[0][0] : gone[-1][1]], new[come[0][0] : come[-1][1]]
+    wrong, right = old[removed[0][0] : removed[-1][1]], new[added[0][0] : added[-1][1]]
     if wrong[-2:] in ("'s", "’s") and right[-2:] in ("'s", "’s"):
         wrong, right = wrong[:-2], right[:-2]
     letters = letters_of(wrong), letters_of(right)
-    if min(map(len, letters)) < _SHORTEST or fuzz.ratio(*letters) < _LEAST_LIKENESS or "\n" in wrong + right:
+    if (
+        min(map(len, letters)) < _MIN_LETTERS
+        or fuzz.ratio(*letters) < _MIN_SIMILARITY
+        or "\n" in wrong + right
+    ):
         return None
-    lead = new[: come[0][0]]
+    lead = new[: added[0][0]]
     is_name = right[0].isupper() and bool(lead.strip()) and not ends_sentence(lead)
     if language is not ENGLISH:
         return Correction(wrong, right, is_name, is_name)
     frequency = english_frequency(key_of(right.split()[-1]))
-    is_term = not frequency or (is_name and frequency < _EVERYDAY)
-    is_odd = len(gone) > 1 or english_frequency(key_of(wrong)) < _EVERYDAY
+    is_term = not frequency or (is_name and frequency < _COMMON_WORD_FREQUENCY)
+    is_odd = len(removed) > 1 or english_frequency(key_of(wrong)) < _COMMON_WORD_FREQUENCY
     return Correction(wrong, right, is_term, is_term or is_odd)

@@ -6,7 +6,7 @@ from engine.text.marks import SENTENCE_ENDS
 from engine.transcript import review
 from engine.transcript.anchors import Edit, carry
 from engine.transcript.blocks import BLOCK_LIMIT, cut, join
-from engine.transcript.change import BlockSplice, Change, Splice, TurnSplice
+from engine.transcript.change import BlockSplice, Change, ChangeKind, Splice, TurnSplice
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
 from engine.transcript.editing.rewriting import rewrite
@@ -17,15 +17,15 @@ from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State
 
 RECUT_LIMIT = BLOCK_LIMIT * 4 // 3
-"""An edited block is cut at this length. The slack keeps a full block from being cut at the first key."""
+"""An edited block is cut at this length. It is above `BLOCK_LIMIT`, so one keystroke cuts no block."""
 
 
 @dataclass(slots=True)
-class _Run:
-    """Keystrokes in a row at one place, and their undo group."""
+class _TypingRun:
+    """Consecutive keystrokes at one place, which are undone together."""
 
     origin: Block
-    """The block before any of them. Times are carried from here, so they outlast deleting and retyping."""
+    """The block before the first keystroke. Word times come from here, so they survive retyping."""
     deleting: bool
     latest: Block | None = None
     closed: bool = False
@@ -34,7 +34,7 @@ class _Run:
 def edit(
     document: Document, start: ViewPosition, end: ViewPosition, text: str, *, recut: bool = True
 ) -> Change:
-    """Put `text` in the place of what is shown from `start` to `end`, joining any turns in between."""
+    """Replace the shown text from `start` to `end` with `text`, joining any turns in between."""
     if start == end and not text:
         return Change("Typing", ())
     if special := _join_at_boundary(document, start, end, text) or _retype_mark(document, start, end, text):
@@ -49,7 +49,7 @@ def edit(
             draft, first, [Edit(start.offset, len(document.view(*first).text), text)], partial=True
         )
         edited = join((head.block, rewrite(draft, last, [Edit(0, end.offset, "")], partial=True).block))
-    run = _run(document, start, end, text)
+    run = _typing_run(document, start, end, text)
     block = replace(carry(run.origin, edited.text), suggestions=edited.suggestions, checks=edited.checks)
     blocks = cut(block) if recut and len(block.text) > RECUT_LIMIT else (block,)
     run.latest = blocks[0] if len(blocks) == 1 else None
@@ -57,10 +57,11 @@ def edit(
     splices = [splice for splice in draft.splices() if (splice.turn, splice.index) > last]
     return Change(
         "Typing" if text else "Delete",
-        (*splices, _splice(draft, start, end, blocks, keeps_first=head.caret > 0)),
+        (*splices, _edit_splice(draft, start, end, blocks, keeps_first=head.caret > 0)),
         document.source(end if not text else start),
         locate(first, blocks, head.caret),
         run,
+        ChangeKind.TYPING,
     )
 
 
@@ -92,7 +93,7 @@ def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition
 
 
 def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
-    """Typing a mark in the place of a suggested one is choosing it, so its capital and signs follow."""
+    """Treat typing over a suggested mark as choosing another mark, so that the next capital follows."""
     if start[:2] != end[:2] or text not in CHOICES:
         return None
     view, suggestions = document.view(*start[:2]), document.block(*start[:2]).suggestions
@@ -109,24 +110,28 @@ def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, tex
     return None
 
 
-def _run(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> _Run:
+def _typing_run(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> _TypingRun:
     last = document.next_undo
     earlier = last.group if last is not None and document.next_redo is None else None
-    if start[:2] == end[:2] and isinstance(earlier, _Run) and earlier.latest is document.block(*start[:2]):
+    if (
+        start[:2] == end[:2]
+        and isinstance(earlier, _TypingRun)
+        and earlier.latest is document.block(*start[:2])
+    ):
         adjacent = last is not None and last.caret_after in (document.source(start), document.source(end))
         single = end.offset - start.offset <= 2 and len(text) <= 2
         if adjacent and single and not earlier.closed and earlier.deleting == (not text):
             return earlier
-        return _Run(earlier.origin if adjacent else earlier.latest, not text)
+        return _TypingRun(earlier.origin if adjacent else earlier.latest, not text)
     blocks = [block for turn in document.turns[start.turn : end.turn + 1] for block in turn.blocks]
     spanned = blocks[start.block : len(blocks) - len(document.turns[end.turn].blocks) + end.block + 1]
     if len(spanned) > 8 and len(text) < BLOCK_LIMIT:
         # Keep only the times at the two ends: nobody retypes so long a stretch, and joining it is slow.
         spanned = [spanned[0], *spanned[-2:]]
-    return _Run(spanned[0] if len(spanned) == 1 else join(spanned), not text)
+    return _TypingRun(spanned[0] if len(spanned) == 1 else join(spanned), not text)
 
 
-def _splice(
+def _edit_splice(
     draft: Draft,
     start: ViewPosition,
     end: ViewPosition,

@@ -1,4 +1,4 @@
-"""Putting the speakers that were told by voice into a transcript's turns."""
+"""Applying the results of speaker diarization to a transcript's turns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,14 +22,14 @@ class Guess:
 
 
 def with_guesses(turns: Sequence[Turn], guesses: Sequence[Guess]) -> tuple[Turn, ...]:
-    """Each turn that has guesses is cut where they differ. Cuts that earlier guesses made may close again."""
+    """Split turns where the guessed speaker changes. Splits made by earlier guesses may be rejoined."""
     by_turn = {number: list(own) for number, own in groupby(guesses, lambda guess: guess.start.turn)}
     made: list[Turn] = []
     for number, turn in enumerate(turns):
         if number not in by_turn:
             made.append(turn)
             continue
-        first, *rest = _cut(_checked(turn, by_turn[number]), by_turn[number])
+        first, *rest = _split_at_speaker_changes(_with_speaker_checks(turn, by_turn[number]), by_turn[number])
         earlier = turns[number - 1]
         was_cut = (
             number - 1 in by_turn and earlier.is_guess and turn.is_guess and earlier.speaker != turn.speaker
@@ -41,14 +41,14 @@ def with_guesses(turns: Sequence[Turn], guesses: Sequence[Guess]) -> tuple[Turn,
 
 
 def take_speakers(document: Document, labelled: Transcript, label: str) -> Change:
-    """Take the turns of `labelled`, which was made from the document as it is now."""
+    """The change that adopts the turns of `labelled`, a diarized copy of the current document."""
     old, new = document.turns, labelled.turns
     head, tail = changed_turns(old, new)
     before, after = tuple(old[head : len(old) - tail]), new[head : len(new) - tail]
     return Change(label, (TurnSplice(head, before, after),) if before != after else ())
 
 
-def _checked(turn: Turn, guesses: Sequence[Guess]) -> Turn:
+def _with_speaker_checks(turn: Turn, guesses: Sequence[Guess]) -> Turn:
     blocks = list(turn.without_speaker_checks().blocks)
     for index, own in groupby(guesses, lambda guess: guess.start.block):
         checks = (*blocks[index].checks, *(guess.check for guess in own if guess.check))
@@ -56,9 +56,9 @@ def _checked(turn: Turn, guesses: Sequence[Guess]) -> Turn:
     return replace(turn, blocks=tuple(blocks), is_guess=True)
 
 
-def _cut(turn: Turn, guesses: Sequence[Guess]) -> Iterator[Turn]:
+def _split_at_speaker_changes(turn: Turn, guesses: Sequence[Guess]) -> Iterator[Turn]:
     pieces = []
-    # From the end, so that the positions which are still to come hold.
+    # Split from the end, so that the earlier positions stay valid.
     for before, guess in reversed(list(pairwise(guesses))):
         if before.speaker != guess.speaker:
             turn, *tail = divide([turn], guess.start._replace(turn=0))

@@ -10,7 +10,7 @@ from engine.transcript.model import NameDecision
 
 
 class Stretch(NamedTuple):
-    """A part of a turn's own text, by offsets that count through all its blocks."""
+    """A span of a turn's source text. Its offsets count from the start of the turn."""
 
     turn: int
     start: int
@@ -18,7 +18,7 @@ class Stretch(NamedTuple):
 
 
 def decide_name(document: Document, stretches: Iterable[Stretch], stand_in: str | None) -> Change:
-    """Give the name that lies here a stand-in, or with None, keep it."""
+    """Set the pseudonym for the name at each of these spans. With None, exports keep the name."""
     label = "Keep Name" if stand_in is None else "Replace Name"
     return Change(label, tuple(_splices(document, stretches, stand_in, decides=True)))
 

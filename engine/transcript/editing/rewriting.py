@@ -1,4 +1,4 @@
-"""A block's own text and suggestions after edits to the text that is shown, in one pass however many.
+"""Turning edits of the shown text into a block's new source text and suggestions, in one pass.
 
 What an edit touches is settled: the text that the user sees there becomes the block's own. A pending
 replacement shows both its wordings, and an edit keeps only one.
@@ -22,7 +22,7 @@ from engine.transcript.suggestion import CHOICES, State, Suggestion, in_order
 from engine.transcript.view import Span, View
 
 _REJECTABLE = CHOICES | {"'": Feature.APOSTROPHES, "’": Feature.APOSTROPHES}
-_SLOTS = 6
+_MAX_SPANS_AT_OFFSET = 6
 """The most spans that can meet at one offset: a removal, an apostrophe, a mark, its signs and a space."""
 
 
@@ -52,7 +52,7 @@ def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool 
     `partial` says that an edit goes on in another block. Capitals in later blocks are changed in `draft`.
     """
     page, own = draft.document.view(*place), draft.document.block(*place).text
-    view, seams = _paired(page)
+    view, seams = _merge_replacement_spans(page)
     patches = _patches(view.spans, edits)
     for patch in reversed(patches):
         for span in reversed(view.spans[patch.first : patch.last]):
@@ -70,26 +70,29 @@ def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool 
         start, end = low + _source_shift(view, patch.first), high + _source_shift(view, patch.last)
         length += start - done
         pairs = (span for span in touched if span.struck and span.start in seams)
-        new, unused = "", [_unused(span, seams[span.start], patch.edits) for span in pairs]
+        new, unused = "", [_discarded_wording(span, seams[span.start], patch.edits) for span in pairs]
         for edit in patch.edits:
-            # Replace All may have a match in the wording that goes. What the user types always stays.
+            # Replace All skips a match inside the dropped wording. What the user types is always kept.
             is_unused = len(edits) > 1 and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
-            new += _without(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
+            new += _text_excluding(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
             low, caret = edit.end, length + len(new)
             if not edit.text and not partial and _only_marks(view, edit):
                 rejections += _rejections(view, touched, edit, caret)
-        new += _without(view.text, low, high, unused)
+        new += _text_excluding(view.text, low, high, unused)
         own_edits.append(Edit(start, end, new))
         parts += (own[done:start], new)
         done, length = end, length + len(new)
-    kept = _survivors(draft.suggestions(place), view, patches, own_edits)
-    checks = in_reading_order(_untouched(draft.checks(place), own_edits))
+    kept = _remaining_suggestions(draft.suggestions(place), view, patches, own_edits)
+    checks = in_reading_order(_remaining_checks(draft.checks(place), own_edits))
     block = Block("".join(parts) + own[done:], in_order([*kept, *rejections]), checks=checks)
     return Rewritten(block, own_edits, caret)
 
 
-def _paired(view: View) -> tuple[View, dict[int, int]]:
-    """The view with each pending replacement as one span, and for its start, where its new words begin."""
+def _merge_replacement_spans(view: View) -> tuple[View, dict[int, int]]:
+    """Merge each pending replacement's old and new words into one span.
+
+    Also return a map from each such span's start to the offset where its new words begin.
+    """
     spans: list[Span] = []
     seams: dict[int, int] = {}
     for span in view.spans:
@@ -101,8 +104,8 @@ def _paired(view: View) -> tuple[View, dict[int, int]]:
     return View(view.text, tuple(spans)), seams
 
 
-def _unused(span: Span, seam: int, edits: Sequence[Edit]) -> range:
-    """The wording of a touched replacement that goes: the one that is deleted, or else not typed in."""
+def _discarded_wording(span: Span, seam: int, edits: Sequence[Edit]) -> range:
+    """Which wording of an edited replacement is dropped: the one deleted, or else the one not typed in."""
     old_end = seam - span.suggestion.feature.rewords
     in_old = [edit for edit in edits if edit.start < seam and span.start < edit.end]
     in_new = [edit for edit in edits if edit.start < span.end and seam <= max(edit.start, edit.end - 1)]
@@ -113,14 +116,14 @@ def _unused(span: Span, seam: int, edits: Sequence[Edit]) -> range:
     return range(old_end, span.end)
 
 
-def _without(text: str, start: int, end: int, unused: Sequence[range]) -> str:
+def _text_excluding(text: str, start: int, end: int, unused: Sequence[range]) -> str:
     if not unused:
         return text[start:end]
     return "".join(text[at] for at in range(start, end) if not any(at in part for part in unused))
 
 
 def _patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
-    """An edit touches a span that it overlaps or meets, but a struck one only by overlapping it."""
+    """Group edits with the spans that they overlap or adjoin. A struck-out span must be overlapped."""
     patches: list[_Patch] = []
     first = 0
     for edit in edits:
@@ -144,7 +147,7 @@ def _patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
 
 
 def _joins_spaces(deletion: Edit, before: Span, after: Span) -> bool:
-    """Whether it brings together the restored spaces at the edges of two struck removals.
+    """Whether a deletion brings together the restored spaces at the edges of two struck-out removals.
 
     A gap has one slot for a space, so the second removal must then be settled to keep its own.
     """
@@ -173,7 +176,7 @@ def _only_marks(view: View, edit: Edit) -> bool:
 def _settle_capital(
     draft: Draft, place: Place, view: View, span: Span, edits: Sequence[Edit], partial: bool
 ) -> None:
-    """Decide the capital after a touched mark or removal: it stays unless the edit deletes only its cause."""
+    """Decide the capital after an edited mark or removal. It stays unless only its cause is deleted."""
     old = span.suggestion
     if not old.is_mark and not old.is_removal:
         return
@@ -189,14 +192,14 @@ def _settle_capital(
         follow_edit(draft, place, new)
 
 
-def _survivors(
+def _remaining_suggestions(
     suggestions: Sequence[Suggestion], view: View, patches: Sequence[_Patch], own_edits: Sequence[Edit]
 ) -> Iterator[Suggestion]:
     """The suggestions that no edit has settled, at their new offsets."""
     number = growth = 0
     # A removal that takes the gap before it is stored ahead of the insertions in that gap.
     for item in sorted(suggestions, key=lambda item: (item.start, bool(item.original))):
-        # An insertion right at an edit's end is not counted as past it: `_insertion` picks its side.
+        # An insertion exactly at an edit's end is not past it: `_move_insertion` picks its side.
         passed = item.start if item.original else item.start - 1
         while number < len(own_edits) and own_edits[number].end <= passed:
             start, end, text = own_edits[number]
@@ -204,15 +207,15 @@ def _survivors(
         if number == len(own_edits) or max(item.start + 1, item.end) <= own_edits[number].start:
             yield shifted(item, growth)
         elif not item.original:
-            yield from _insertion(item, view, patches, own_edits, number, growth)
+            yield from _move_insertion(item, view, patches, own_edits, number, growth)
 
 
-def _untouched(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[Check]:
-    """An edit in a check's word, or in the gap after it, settles the check. The others move along."""
+def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[Check]:
+    """Drop the checks whose word, or the gap after it, was edited. Shift the others."""
     growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
     for check in checks:
         if check.kind is CheckKind.SPEAKER:
-            yield from _stretched(check, own_edits)
+            yield from _resize_speaker_check(check, own_edits)
             continue
         number = bisect_left(own_edits, check.start, key=lambda edit: edit.end)
         growth = growths[number]
@@ -220,11 +223,11 @@ def _untouched(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[C
             yield check.shifted(growth)
         elif check.kind is CheckKind.SENTENCE:
             beyond = bisect_right(own_edits, check.end + 1, number, key=lambda edit: edit.start)
-            yield from _respelt(check, own_edits[number:beyond], growth)
+            yield from _keep_if_respelt(check, own_edits[number:beyond], growth)
 
 
-def _respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:
-    """A mended spelling says nothing of the sentence, so the check stays if only letters change."""
+def _keep_if_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:
+    """Keep a sentence check if the edits only changed the spelling of its word."""
     end = check.end + sum(len(text) - (high - low) for low, high, text in edits)
     if end > check.start and all(
         check.start <= low and high <= check.end and (text.isalpha() or not text) for low, high, text in edits
@@ -232,19 +235,22 @@ def _respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check
         yield replace(check, start=check.start + growth, end=end + growth)
 
 
-def _stretched(check: Check, own_edits: Sequence[Edit]) -> Iterator[Check]:
-    """Mending a word does not settle who said it, so the passage keeps its check unless an end of it goes."""
+def _resize_speaker_check(check: Check, own_edits: Sequence[Edit]) -> Iterator[Check]:
+    """Resize a speaker check around the edits. It is dropped only if an edit crosses one of its ends."""
     start, end = check.start, check.end
     for low, high, text in own_edits:
         if low < check.start < high or low < check.end < high:
             return
         growth = len(text) - (high - low)
-        start, end = start + growth * (high <= check.start), end + growth * (low < check.end)
+        if high <= check.start:
+            start += growth
+        if low < check.end:
+            end += growth
     if start < end:
         yield replace(check, start=start, end=end)
 
 
-def _insertion(
+def _move_insertion(
     item: Suggestion,
     view: View,
     patches: Sequence[_Patch],
@@ -259,15 +265,15 @@ def _insertion(
         touched = view.spans[patch.first : patch.last]
         removals = [span.suggestion for span in touched if span.suggestion.replaces_words]
         if item.state is State.REJECTED:
-            # A rejected mark stays at the end of its word while that word is being mended.
+            # A rejected mark stays at the end of its word while that word is being corrected.
             if removals:
                 return
             changed = "".join(view.text[edit.start : edit.end] + edit.text for edit in patch.edits)
             stays_after = item.start == end and not any(map(str.isspace, changed))
             stays_before = item.start == start and not stays_after
         else:
-            earlier = view.spans[max(patch.first - _SLOTS, 0) : patch.first]
-            later = view.spans[patch.last : patch.last + _SLOTS]
+            earlier = view.spans[max(patch.first - _MAX_SPANS_AT_OFFSET, 0) : patch.first]
+            later = view.spans[patch.last : patch.last + _MAX_SPANS_AT_OFFSET]
             stays_after = item.start == end and _belongs_to(item, later)
             # Where two removals meet and both mask an insertion, it goes with the second.
             claimed = stays_after or any(removal.masks(item) for removal in removals)

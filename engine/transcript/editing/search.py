@@ -31,16 +31,16 @@ class Query:
     match_case: bool = False
     whole_word: bool = False
     over_marks: bool = False
-    """Pass over marks, apostrophes and struck words, unless `text` has a mark of its own."""
+    """Ignore marks, apostrophes and struck-out words when matching, unless `text` contains a mark."""
 
     def spans(self, blocks: Sequence[Block], features: Set[Feature]) -> list[tuple[int, int]]:
-        """Where it matches in what is shown of a run of blocks."""
+        """The start and end of each match in the shown text of consecutive blocks."""
         is_loose = self.over_marks and not _MARK.search(self.text)
         pattern = self._pattern(is_loose)
         found = [item.span() for item in pattern.finditer("".join(shown_text(b, features) for b in blocks))]
         if not (is_loose and _ONE_SPACE.search(self.text) and any(map(_may_have_struck_words, blocks))):
             return found
-        unstruck = "".join(_unstruck(block, features) for block in blocks)
+        unstruck = "".join(_text_without_struck_words(block, features) for block in blocks)
         merged: list[tuple[int, int]] = []
         for start, end in sorted({*found, *(item.span() for item in pattern.finditer(unstruck))}):
             if not merged or merged[-1][1] <= start:
@@ -48,7 +48,7 @@ class Query:
         return merged
 
     def _pattern(self, is_loose: bool) -> re.Pattern[str]:
-        # Nobody can tell from the page which apostrophe or space a file has.
+        # Any apostrophe or space matches, since they look the same on the page.
         def exact(char: str) -> str:
             return "['’]" if char in "'’" else r"\s" if char.isspace() else re.escape(char)
 
@@ -65,7 +65,7 @@ def _may_have_struck_words(block: Block) -> bool:
     return any(item.replaces_words and not item.proposed for item in block.suggestions)
 
 
-def _unstruck(block: Block, features: Set[Feature]) -> str:
+def _text_without_struck_words(block: Block, features: Set[Feature]) -> str:
     """What is shown of a block, with spaces in the place of what is struck out."""
     view = render(block, features, keep_struck=True)
     letters = list(view.text)
@@ -101,7 +101,7 @@ def find(document: Document, query: Query) -> list[Match]:
 
 
 def replace_matches(document: Document, matches: Sequence[Match], text: str | Sequence[str]) -> Change:
-    """Put `text`, or its own of several, in the place of each match, as one undo step. They are in order."""
+    """Replace each match with `text` as one undo step. A list gives one text for each match, in order."""
     edits: defaultdict[Place, list[Edit]] = defaultdict(list)
     continued: set[Place] = set()
     for match, new in zip(matches, [text] * len(matches) if isinstance(text, str) else text, strict=True):

@@ -1,4 +1,4 @@
-"""Mending by hand in one step: a mark together with the next word's case, or the case of words."""
+"""One-key corrections: setting a mark together with the next word's case, or switching case."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -17,21 +17,21 @@ from engine.transcript.model import ViewPosition
 from engine.transcript.question_signs import SPACED_MARKS, opener_places
 from engine.transcript.stops import blocks_from
 
-Mend = tuple[ViewPosition, ViewPosition, str]
-"""Arguments for `edit`. A list of them runs backwards, so that each leaves the others' positions true."""
+ViewEdit = tuple[ViewPosition, ViewPosition, str]
+"""The start, end and text of one `edit`. Lists of them run backwards, so positions stay valid."""
 
 _SPACED_TOKEN = regex.compile(r"\S+(?:\p{Zs}[?!;:]\S*)?")
 """A word with its marks, which in French stand after a space."""
 _MARKS = regex.compile(rf"((?:\p{{Zs}}(?=[?!;:]))?[.,?!;:]+)[{regex.escape(CLOSERS)}]*$")
 _NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘„«¿¡'’-]*(\p{{L}})")
 _WORD = regex.compile(r"(?<![\w'’])\p{L}[\w'’]*")
-"""A hyphen ends one, so that each half of a double name can be switched."""
-_WHOLE = regex.compile(r".+")
+"""A word ends at a hyphen, so that each half of a double name can be switched."""
+_ANY_TEXT = regex.compile(r".+")
 
 
 @dataclass(frozen=True)
-class _Around:
-    """What is shown of a block and its neighbours in the turn, as one text."""
+class _Context:
+    """The shown text of a block and of its two neighbours in the turn, as one string."""
 
     turn: int
     first: int
@@ -40,7 +40,7 @@ class _Around:
     language: Language
 
     @classmethod
-    def of(cls, document: Document, turn: int, block: int) -> "_Around":
+    def of(cls, document: Document, turn: int, block: int) -> "_Context":
         blocks = range(max(block - 1, 0), min(block + 2, len(document.turns[turn].blocks)))
         texts = [document.view(turn, index).text for index in blocks]
         starts = [0, *accumulate(map(len, texts[:-1]))]
@@ -50,23 +50,23 @@ class _Around:
         return self.starts[position.block - self.first] + position.offset
 
     def words(self, start: ViewPosition, end: ViewPosition) -> list[regex.Match[str]]:
-        """The words that begin in a stretch, or else the one that it lies in or after."""
+        """The words that begin between two positions or, if none does, the last word before them."""
         first, last = self.offset(start), self.offset(end)
         spans = self.language.parted(self.text, (word.span() for word in _WORD.finditer(self.text)))
-        words = [word for span in spans for word in _WHOLE.finditer(self.text, *span)]
+        words = [word for span in spans for word in _ANY_TEXT.finditer(self.text, *span)]
         chosen = [word for word in words if first <= word.start() < last]
         return chosen or [word for word in words if word.start() <= first][-1:]
 
-    def mend(self, start: int, end: int, text: str) -> Mend:
+    def edit_at(self, start: int, end: int, text: str) -> ViewEdit:
         # An insertion belongs to the word before it, and so to that word's block.
         index = bisect_right(self.starts, start - (start == end)) - 1
         place, base = (self.turn, self.first + index), self.starts[index]
         return ViewPosition(*place, start - base), ViewPosition(*place, end - base), text
 
 
-def punctuate(document: Document, position: ViewPosition, mark: str | None = None) -> list[Mend]:
+def punctuate(document: Document, position: ViewPosition, mark: str | None = None) -> list[ViewEdit]:
     """Put `mark` after the word that is at or before a position. With none, end the sentence or join it."""
-    around = _Around.of(document, *position[:2])
+    around = _Context.of(document, *position[:2])
     text, at, language = around.text, around.offset(position), around.language
     tokens = [token for token in _SPACED_TOKEN.finditer(text) if token.start() < at]
     if not tokens:
@@ -78,26 +78,28 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
     ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
     opened, due = opener_places(text[:start], language)
-    # A question that is parted in two makes two questions.
+    # Splitting a question in two makes two questions.
     parts_question = mark is None and opened is not None and not ended
     if mark is None:
         mark = "" if ended else "?" if parts_question else "."
     space = language.question_space(text) if mark in SPACED_MARKS else ""
-    marking = around.mend(start, end, space + mark)
+    marking = around.edit_at(start, end, space + mark)
     is_name = partial(_is_name, document, marking[0])
-    mends = [*_after_mark(around, tokens[-1].end(), mark, ended, opener * parts_question, is_name), marking]
+    next_opener = opener if parts_question else ""
+    view_edits = [*_after_mark(around, tokens[-1].end(), mark, ended, next_opener, is_name), marking]
     if mark == "?" and due is not None:
-        mends.append(around.mend(due, due, opener))
+        view_edits.append(around.edit_at(due, due, opener))
     elif opened is not None and asked and mark != "?":
-        removal = around.mend(opened, opened + 1, "")
-        mends += [] if _is_suggested(document, removal) else [removal]
-    return mends
+        removal = around.edit_at(opened, opened + 1, "")
+        if not _is_suggested(document, removal):
+            view_edits.append(removal)
+    return view_edits
 
 
 def _after_mark(
-    around: _Around, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
-) -> Iterator[Mend]:
-    """The next word's case and any `opener` before it, and a paragraph's break that no longer fits."""
+    around: _Context, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
+) -> Iterator[ViewEdit]:
+    """The edits after a new mark: the next word's case, its `opener`, and a needless paragraph break."""
     text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
     if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
         first = language.capital_place(text, following.start(1))
@@ -106,9 +108,9 @@ def _after_mark(
         word = "".join(takewhile(str.isalpha, text[first:]))
         is_own = text[after : after + 1].isupper() or language.always_capital.match(text, first)
         if wanted != initial and (ends or not (is_own or is_name(word))):
-            yield around.mend(first, after, wanted)
+            yield around.edit_at(first, after, wanted)
         if not ends and following[0].startswith("\n"):
-            yield around.mend(following.start(), following.start() + 1, " ")
+            yield around.edit_at(following.start(), following.start() + 1, " ")
 
 
 def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
@@ -126,42 +128,42 @@ def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
     return language.capital_nouns or regex.search(rf"\p{{Ll}}{{2}},? {word}\b", text) is not None
 
 
-def _is_suggested(document: Document, mend: Mend) -> bool:
-    """A sign that was suggested goes with its mark by itself."""
-    start, end, _ = mend
+def _is_suggested(document: Document, view_edit: ViewEdit) -> bool:
+    """Whether the sign is a suggestion, which is removed automatically along with its question mark."""
+    start, end, _ = view_edit
     return any(
         (span.start, span.end) == (start.offset, end.offset) for span in document.view(*start[:2]).spans
     )
 
 
-def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) -> list[Mend]:
+def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) -> list[ViewEdit]:
     """Raise the first letter of the word here or of each in the stretch; if all are up, lower them.
 
     A word in ALL CAPS keeps only its first capital if it stands alone, and is left as it is among others.
     The stretch may reach into the turn's next block, and no further.
     """
-    around = _Around.of(document, *start[:2])
+    around = _Context.of(document, *start[:2])
     words = around.words(start, end)
     if len(words) == 1 and _is_all_caps(words[0][0]):
-        return [around.mend(*words[0].span(), words[0][0].capitalize())]
+        return [around.edit_at(*words[0].span(), words[0][0].capitalize())]
     initial_of = around.language.initial_of
     letters = [(word.start(), initial_of(word[0])) for word in reversed(words) if not _is_all_caps(word[0])]
     case = str.upper if any(letter.islower() for _, letter in letters) else str.lower
     return [
-        around.mend(at, at + len(letter), case(letter)) for at, letter in letters if case(letter) != letter
+        around.edit_at(at, at + len(letter), case(letter)) for at, letter in letters if case(letter) != letter
     ]
 
 
 @dataclass(frozen=True)
-class Shouting:
-    """The words in capitals of a stretch that has two or more of them in a row."""
+class AllCapsWords:
+    """The ALL CAPS words of a selection that has at least two of them in a row."""
 
-    around: _Around
+    around: _Context
     words: list[regex.Match[str]]
 
     @classmethod
-    def find(cls, document: Document, start: ViewPosition, end: ViewPosition) -> "Shouting | None":
-        around = _Around.of(document, *start[:2])
+    def find(cls, document: Document, start: ViewPosition, end: ViewPosition) -> "AllCapsWords | None":
+        around = _Context.of(document, *start[:2])
         spoken = blank_annotations(around.text)
         words = [word for word in around.words(start, end) if spoken[word.start()] != " "]
         if not any(
@@ -175,22 +177,22 @@ class Shouting:
         """The text around the words, in lower case and of the same length, for an engine to find names in."""
         return _lower(self.around.text)
 
-    def lowered(self) -> list[Mend]:
+    def lowered(self) -> list[ViewEdit]:
         """Lower all but the capital of "I" and of a sentence's first word."""
-        return [self.around.mend(*word.span(), self._plain(word)) for word in reversed(self.words)]
+        return [self.around.edit_at(*word.span(), self._ordinary_case(word)) for word in reversed(self.words)]
 
-    def raised(self, cased: str) -> list[Mend]:
+    def raised(self, cased: str) -> list[ViewEdit]:
         """After `lowered`, give the words the capitals that they have in `cased`, a copy of `context`."""
         if _lower(cased) != self.context:
             return []
         found = ((word, cased[word.start() : word.end()]) for word in reversed(self.words))
         return [
-            self.around.mend(*word.span(), new)
+            self.around.edit_at(*word.span(), new)
             for word, new in found
-            if not new.islower() and new != self._plain(word)
+            if not new.islower() and new != self._ordinary_case(word)
         ]
 
-    def _plain(self, word: regex.Match[str]) -> str:
+    def _ordinary_case(self, word: regex.Match[str]) -> str:
         before = blank_annotations(self.around.text[: word.start()]).rstrip(' "“‘(')
         opens = not before or before.endswith("\n") or ends_sentence(before)
         kept = int(opens or bool(self.around.language.always_capital.match(word[0])))
@@ -202,5 +204,5 @@ def _is_all_caps(word: str) -> bool:
 
 
 def _lower(text: str) -> str:
-    """Of the same length, which `str.lower` alone is not for the Turkish dotted capital."""
+    """Lower the case without changing the length, as `str.lower` would for the Turkish dotted I."""
     return text.replace("İ", "i").lower()

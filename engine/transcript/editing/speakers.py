@@ -1,25 +1,25 @@
-"""Who speaks: the list with talk times, and changes to it."""
+"""The speakers and their talk times, renaming and reassigning them, and settling speaker checks."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from engine.transcript.change import Change, SpeakerSplice, Splice, TurnSplice
+from engine.transcript.change import Change, ChangeKind, SpeakerSplice, Splice, TurnSplice
+from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.turns import divide, joined
 from engine.transcript.model import Position, Turn
+from engine.transcript.stops import Stop
 from engine.transcript.timing import duration
 
 NUMBERED = re.compile(r"Speaker \d+")
 """What a speaker is called until they have a name."""
-KEEP_SPEAKER, GIVE_PASSAGE = "Keep Speaker", "Correct Speaker"
-"""The labels of the changes that settle a speaker check."""
-CORRECTIONS = (GIVE_PASSAGE, "Change Speaker", "Merge Speakers")
+CORRECTIONS = ("Correct Speaker", "Change Speaker", "Merge Speakers")
 """The labels of the changes by which a user says that a speaker was wrong."""
 
 
 @dataclass(frozen=True, slots=True)
-class Talk:
+class TalkTime:
     speaker: str
     turns: int
     words: int
@@ -28,19 +28,19 @@ class Talk:
 
 
 def names(document: Document) -> tuple[str, ...]:
-    """In the order that they first speak, then those who have no turn yet."""
+    """The speakers' names in order of first appearance, followed by those who have no turn yet."""
     speaking = (turn.speaker for turn in document.turns if turn.speaker is not None)
     return tuple(dict.fromkeys((*speaking, *document.added_speakers)))
 
 
-def talk(document: Document) -> list[Talk]:
+def talk(document: Document) -> list[TalkTime]:
     """How much each speaker says, in the order of `names`."""
-    totals = {name: Talk(name, 0, 0, None) for name in names(document)}
+    totals = {name: TalkTime(name, 0, 0, None) for name in names(document)}
     for index, turn in enumerate(document.turns):
         if turn.speaker is not None:
             old, seconds = totals[turn.speaker], duration(document.turns, index)
             seconds = old.seconds if seconds is None else seconds + (old.seconds or 0.0)
-            totals[turn.speaker] = Talk(
+            totals[turn.speaker] = TalkTime(
                 old.speaker, old.turns + 1, old.words + len(turn.text.split()), seconds
             )
     return list(totals.values())
@@ -54,17 +54,21 @@ def add_speaker(document: Document, name: str) -> Change:
 def rename_speaker(document: Document, old: str | None, new: str) -> Change:
     """Rename everywhere. If `new` is taken, the two speakers are merged."""
     own = ((index, turn) for index, turn in enumerate(document.turns) if turn.speaker == old)
-    splices = _replacing(document, {index: replace(turn, speaker=new) for index, turn in own})
+    splices = _replace_turns(document, {index: replace(turn, speaker=new) for index, turn in own})
     if old != new and new in names(document):
-        splices = _merging(document, old, new) or splices
+        splices = _merge_guessed_turns(document, old, new) or splices
     if old != new and old in (added := document.added_speakers):
         renamed = dict.fromkeys(new if name == old else name for name in added)
         splices += (SpeakerSplice(added, tuple(renamed)),)
-    return Change("Merge Speakers" if new in names(document) else "Rename Speaker", splices)
+    if new in names(document):
+        return Change("Merge Speakers", splices, kind=ChangeKind.SPEAKER_CORRECTED)
+    return Change("Rename Speaker", splices)
 
 
 def give_turn(document: Document, turn: int, speaker: str | None) -> Change:
-    return Change("Change Speaker", _given(document, {turn: speaker}))
+    return Change(
+        "Change Speaker", _set_speakers(document, {turn: speaker}), kind=ChangeKind.SPEAKER_CORRECTED
+    )
 
 
 def give_phrase(document: Document, start: Position, end: Position, speaker: str | None) -> Change:
@@ -82,21 +86,24 @@ def give_phrase(document: Document, start: Position, end: Position, speaker: str
         turns[first : first + 1] = opening
         stop += len(opening) - 1
         begin += len(opening) == 2 or _has_words_before(turns[first], start)
-    turns[begin:stop] = [_set_to(turn, speaker) for turn in turns[begin:stop]]
+    turns[begin:stop] = [_with_speaker(turn, speaker) for turn in turns[begin:stop]]
     before = tuple(document.turns[first : last + 1])
     after = tuple(turns[first : last + 1 + len(turns) - len(document.turns)])
     splices = (TurnSplice(first, before, after),) if begin < stop and before != after else ()
-    return Change("Change Speaker", splices, start, Position(begin, 0, 0))
+    return Change("Change Speaker", splices, start, Position(begin, 0, 0), kind=ChangeKind.SPEAKER_CORRECTED)
 
 
 def alternate(document: Document, turn: int, first: str, second: str) -> Change:
     """Label this turn `first`, the next `second`, and so on to the end."""
     speakers = {index: second if (index - turn) % 2 else first for index in range(turn, len(document.turns))}
-    return Change("Alternate Speakers", _given(document, speakers))
+    return Change("Alternate Speakers", _set_speakers(document, speakers))
 
 
-def _merging(document: Document, old: str | None, new: str) -> tuple[Splice, ...]:
-    """If Stet took one voice for these two, the cuts and the checks between them go too. Otherwise empty."""
+def _merge_guessed_turns(document: Document, old: str | None, new: str) -> tuple[Splice, ...]:
+    """Merge two speakers that diarization wrongly split, rejoining their turns and dropping the checks.
+
+    The result is empty if diarization chose none of the old speaker's turns.
+    """
     if not any(turn.is_guess and turn.speaker == old for turn in document.turns):
         return ()
     made: list[Turn] = []
@@ -113,15 +120,54 @@ def _has_words_before(turn: Turn, position: Position) -> bool:
     return position.block > 0 or bool(turn.blocks[0].text[: position.offset].strip())
 
 
-def _given(document: Document, speakers: Mapping[int, str | None]) -> tuple[Splice, ...]:
-    return _replacing(document, {at: _set_to(document.turns[at], name) for at, name in speakers.items()})
+def _set_speakers(document: Document, speakers: Mapping[int, str | None]) -> tuple[Splice, ...]:
+    return _replace_turns(
+        document, {at: _with_speaker(document.turns[at], name) for at, name in speakers.items()}
+    )
 
 
-def _set_to(turn: Turn, speaker: str | None) -> Turn:
-    """The turn with a speaker that a person has set, and so with none in doubt."""
+def _with_speaker(turn: Turn, speaker: str | None) -> Turn:
+    """Copy the turn with a speaker that the user has set, which also removes its speaker checks."""
     return replace(turn.without_speaker_checks(), speaker=speaker, is_guess=False)
 
 
-def _replacing(document: Document, turns: Mapping[int, Turn]) -> tuple[Splice, ...]:
+def _replace_turns(document: Document, turns: Mapping[int, Turn]) -> tuple[Splice, ...]:
     pairs = ((index, document.turns[index], new) for index, new in turns.items())
     return tuple(TurnSplice(index, (old,), (new,)) for index, old, new in pairs if old != new)
+
+
+def asks_speaker(stop: Stop | None) -> bool:
+    return stop is not None and stop.check is not None and stop.check.kind is CheckKind.SPEAKER
+
+
+def passage_of(stop: Stop) -> tuple[Position, Position]:
+    assert stop.check
+    return Position(stop.turn, stop.block, stop.check.start), Position(stop.turn, stop.block, stop.check.end)
+
+
+def settle_speaker(document: Document, stop: Stop, speaker: str | None) -> Change:
+    """Set who spoke a check's passage. A reassigned passage joins that speaker's adjacent turn."""
+    number, turn = stop.turn, document.turns[stop.turn]
+    change = give_phrase(document, *passage_of(stop), speaker) if speaker != turn.speaker else None
+    if not change:
+        kept = _without_check(turn, stop)
+        return stop.decision("Keep Speaker", (TurnSplice(number, (turn,), (kept,)),))
+    (splice,) = change.splices
+    assert isinstance(splice, TurnSplice)
+    first, end, pieces = number, number + 1, list(splice.after)
+    if end < len(document.turns) and pieces[-1].speaker == speaker == document.turns[end].speaker:
+        pieces[-1], end = joined((pieces[-1], document.turns[end])), end + 1
+    caret = change.caret_after
+    if first and pieces[0].speaker == speaker == document.turns[first - 1].speaker:
+        first, earlier = first - 1, document.turns[first - 1]
+        pieces[0] = joined((earlier, pieces[0]))
+        caret = Position(first, len(pieces[0].blocks) - 1, len(pieces[0].blocks[-1].text))
+    splice = TurnSplice(first, tuple(document.turns[first:end]), tuple(pieces))
+    return Change("Correct Speaker", (splice,), stop.position, caret, kind=ChangeKind.PASSAGE_REASSIGNED)
+
+
+def _without_check(turn: Turn, stop: Stop) -> Turn:
+    blocks = list(turn.blocks)
+    block = blocks[stop.block]
+    blocks[stop.block] = replace(block, checks=tuple(check for check in block.checks if check != stop.check))
+    return replace(turn, blocks=tuple(blocks), is_guess=False)

@@ -38,7 +38,7 @@ def join_turns(document: Document, turn: int) -> Change:
 
 
 def auto_merge(document: Document) -> Change:
-    """Join one speaker's turns in a row, and sentences cut in two by a cue's end or another's "yeah".
+    """Join a speaker's consecutive turns, and sentences that a cue's end or a "yeah" interrupted.
 
     Turns in different languages stay apart, since each turn is restored in one.
     """
@@ -46,7 +46,7 @@ def auto_merge(document: Document) -> Change:
     for number, turn in enumerate(document.turns):
         language = document.conventions(number)
         if groups and groups[-1][0].speaker == turn.speaker:
-            may_join = turn.speaker is not None or _unfinished(groups[-1][-1], document.features)
+            may_join = turn.speaker is not None or _ends_mid_sentence(groups[-1][-1], document.features)
             if may_join and language is document.conventions(number - 1):
                 groups[-1].append(turn)
                 continue
@@ -54,7 +54,7 @@ def auto_merge(document: Document) -> Change:
             len(groups) > 1
             and groups[-2][0].speaker == turn.speaker
             and language.is_backchannel(" ".join(other.text for other in groups[-1]))
-            and _unfinished(groups[-2][-1], document.features)
+            and _ends_mid_sentence(groups[-2][-1], document.features)
         ):
             groups[-2].append(turn)
             continue
@@ -66,7 +66,7 @@ def auto_merge(document: Document) -> Change:
 
 
 def append_turns(document: Document, turns: Sequence[Turn], group: object = None) -> Change:
-    """Add turns at the end, or in the place of an empty transcript's one turn."""
+    """Add turns at the end. In an empty transcript they replace its one empty turn."""
     empty = len(document.turns) == 1 and not document.turns[0].text
     before = tuple(document.turns) if empty else ()
     splice = TurnSplice(len(document.turns) - len(before), before, tuple(turns))
@@ -101,7 +101,7 @@ def divide(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
         if is_replacement and item.start < offset < item.end:
             offset = item.end
     low, high = len(block.text[:offset].rstrip()), len(block.text) - len(block.text[offset:].lstrip())
-    head, _, tail = split(_cleared(block, low, high), [low, high])
+    head, _, tail = split(_clear_gap(block, low, high), [low, high])
     heads = [item for item in (*turn.blocks[:index], head) if item.text]
     tails = [item for item in (tail, *turn.blocks[index + 1 :]) if item.text]
     if not (_has_speech(heads) and _has_speech(tails)):
@@ -126,7 +126,7 @@ def divide(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
     return replace(turn, blocks=tuple(heads), ends=ends), replace(turn, blocks=tuple(tails), begins=time)
 
 
-def _cleared(block: Block, low: int, high: int) -> Block:
+def _clear_gap(block: Block, low: int, high: int) -> Block:
     """The block with nothing but spaces from `low` to `high`, and no suggestion reaching across either."""
     removals = [
         item
@@ -138,7 +138,7 @@ def _cleared(block: Block, low: int, high: int) -> Block:
         if item.end < low or item.start > high:
             kept.append(item)
         elif item.original:
-            kept += _outside(item, low, high)
+            kept += _parts_outside(item, low, high)
         elif not item.proposed.isspace() and not any(removal.masks(item) for removal in removals):
             kept.append(item.at(low, item.state))
 
@@ -161,7 +161,7 @@ def _cleared(block: Block, low: int, high: int) -> Block:
     )
 
 
-def _outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
+def _parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
     """The parts of a suggestion before `low` and after `high`, if it can be taken apart."""
     for start, end in (item.start, min(item.end, low)), (max(item.start, high), item.end):
         if (start, end) == (item.start, item.end):
@@ -169,9 +169,8 @@ def _outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
         elif start < end and item.is_removal:
             # The period that a removal may leave in its place stays with the words before it.
             original = item.original[start - item.start : end - item.start]
-            yield replace(
-                item, start=start, original=original, proposed=item.proposed * (start == item.start)
-            )
+            proposed = item.proposed if start == item.start else ""
+            yield replace(item, start=start, original=original, proposed=proposed)
         elif start < end and len(item.proposed) in (0, len(item.original)) and not item.feature.rewords:
             part = slice(start - item.start, end - item.start)
             yield replace(item, start=start, original=item.original[part], proposed=item.proposed[part])
@@ -196,7 +195,7 @@ def joined(turns: Sequence[Turn]) -> Turn:
         seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
         gap = " " if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
         blocks += (*cut(join((last, Block(gap), first))), *rest)
-    # To join the turns of two speakers is to say who spoke them.
+    # If the user joins two speakers' turns, the speaker is no longer a guess.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
     return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess)
 
@@ -210,5 +209,5 @@ def _with_own_cue(turn: Turn) -> tuple[Block, ...]:
     return (replace(first, cues=(Cue(0, turn.begins, ends), *first.cues)), *turn.blocks[1:])
 
 
-def _unfinished(turn: Turn, features: Set[Feature]) -> bool:
+def _ends_mid_sentence(turn: Turn, features: Set[Feature]) -> bool:
     return not ends_sentence(render(turn.blocks[-1], features).text)

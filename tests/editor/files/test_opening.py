@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from editor.files.open_events import OpenEvents
+from editor.files.files import OpenEvents
 from tests.editor.files.desk import call_in, choosing, edited, error_shown, in_turn, pressing
 
 WORDS = """<?xml version="1.0"?>

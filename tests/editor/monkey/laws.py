@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from striprtf.striprtf import rtf_to_text
 
-from editor.page.layout import Edge
+from editor.page.layout import RowSpacing
 from engine.formats.options import ExportOptions
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, to_bytes
@@ -42,10 +42,15 @@ def letters(text):
 
 def page_equals_document(page, document):
     """`page` is Qt's text."""
-    ends = {Edge.TURN_END: "|", Edge.PARAGRAPH_END: "\n", Edge.NONE: "", Edge.FOLDED: "|"}
+    ends = {
+        RowSpacing.TURN_END: "|",
+        RowSpacing.PARAGRAPH_END: "\n",
+        RowSpacing.NONE: "",
+        RowSpacing.FOLDED: "|",
+    }
     row, parts = page.begin(), []
     while row.isValid():
-        parts += row.text(), ends[row.userState() & ~int(Edge.HEADER)]
+        parts += row.text(), ends[row.userState() & ~int(RowSpacing.HEADER)]
         row = row.next()
     turns = (_as_shown(turn, document.features) for turn in document.turns)
     same("The page equals the document", "".join(parts), "|".join([*turns, ""]).translate(_UNSHOWABLE))

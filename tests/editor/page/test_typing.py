@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QInputMethodEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
-from editor.page.layout import Edge
+from editor.page.layout import RowSpacing
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import TimedWord, Transcript
 from tests.engine.transcript.marked import exported, shown
@@ -19,8 +19,11 @@ def page_text(window):
     """Qt's own text, with what each row's end stands for: a turn's end, a paragraph's or nothing."""
     block, parts = window.text.document().begin(), []
     while block.isValid():
-        edge = Edge(block.userState())
-        parts += block.text(), "|" if Edge.TURN_END in edge else "\n" if Edge.PARAGRAPH_END in edge else ""
+        edge = RowSpacing(block.userState())
+        parts += (
+            block.text(),
+            "|" if RowSpacing.TURN_END in edge else "\n" if RowSpacing.PARAGRAPH_END in edge else "",
+        )
         block = block.next()
     return "".join(parts).removesuffix("|")
 

@@ -137,7 +137,7 @@ def test_restoring_a_selection_splits_a_hashtag_and_leaves_the_rest(user):
 
 def test_the_glossary_reaches_the_engine_and_the_next_start(user, new_window):
     user.open("we use qualtrix every day")
-    user.on_dialog(lambda dialog: (dialog.lines.setPlainText("QualTrix\n"), dialog.accept()))
+    user.on_dialog(lambda dialog: (dialog.text.setPlainText("QualTrix\n"), dialog.accept()))
     user.press("Ctrl+L")
     restore(user)
     assert "QualTrix" in user.sees

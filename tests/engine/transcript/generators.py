@@ -3,15 +3,15 @@
 import random
 
 from engine.transcript import checking, review
-from engine.transcript.alike import alike
 from engine.transcript.blocks import split
 from engine.transcript.change import Change
+from engine.transcript.checking import alike
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing import comments, speakers, turns
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.search import Query, find, replace_matches
-from engine.transcript.editing.speaker_checks import asks_speaker, settle_speaker
+from engine.transcript.editing.speakers import asks_speaker, settle_speaker
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn, ViewPosition
 from engine.transcript.stops import stops_in

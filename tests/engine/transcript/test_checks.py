@@ -5,12 +5,11 @@ import re
 import pytest
 
 from engine.transcript import checking, review
-from engine.transcript.alike import alike
-from engine.transcript.checking import Order
+from engine.transcript.checking import Order, alike
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.speaker_checks import asks_speaker, settle_speaker
+from engine.transcript.editing.speakers import asks_speaker, settle_speaker
 from engine.transcript.editing.turns import join_turns, split_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript, Turn, ViewPosition
