@@ -25,20 +25,23 @@ from rapidfuzz.distance import Levenshtein
 
 from engine.audio.alignment import forced
 from engine.audio.alignment.emissions import emissions
-from engine.audio.alignment.word_times import WordTimer
 from engine.audio.asr import transcription
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.whisper import Whisper
 from engine.audio.asr.whisper_conversion import converted
 from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
 from engine.audio.decoding import RATE, Recording, Samples, mono, probe
 from engine.audio.vad import FRAMES_PER_SECOND
-from engine.cli.downloading import fetch
+from engine.cli.running import fetch
+from engine.formats.projects.project import Project
 from engine.formats.reading import read_together
 from engine.progress import ignore
 from engine.text.spoken_forms import spoken
 from engine.text.words import TOKEN
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
+from engine.workflow.alignment import Align
+from engine.workflow.steps import Plan, finished
 
 T = TypeVar("T")
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
@@ -52,7 +55,8 @@ def align(audio: Path, references: list[Path]) -> None:
     import transformers.models.wav2vec2.modeling_wav2vec2  # noqa: F401  # So that it is not timed.
 
     fetch(ALIGNER)
-    result, seconds = _timed(lambda: WordTimer(bare).align(bare, recording, "cpu"))
+    step = Align(Plan(Transcriber("base", "cpu")))
+    result, seconds = _timed(lambda: finished([step], Project(bare, bare, audio)).transcript)
     print(f"{audio.name}: {_accuracy(result, starts)}; {recording.duration / seconds:.1f} times real time")
 
 

@@ -70,7 +70,7 @@ def spread(path: Path, most: int) -> list:
 
 
 def accuracy(tests: dict[str, list], name: str, device: str) -> Iterator[list[str]]:
-    from engine.cli.engines import open_engine
+    from engine.cli.running import open_engine
 
     engine = open_engine(name, device, None)
     for test, given in tests.items():

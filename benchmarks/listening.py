@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.recognisers import reference_of, word_errors
 from benchmarks.sentences import _decision, _f1, _risks, _shared, _words
 from engine.audio.alignment.from_asr import timed_from_asr
-from engine.cli.engines import open_engine
+from engine.cli.running import open_engine
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.stripping import Stripping, strip
 from engine.evaluation.tables import markdown_table

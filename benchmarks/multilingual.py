@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.cli.engines import open_engine
+from engine.cli.running import open_engine
 from engine.evaluation.references import Reference, corpus_reference, read_reference
 from engine.evaluation.stripping import Stripping
 from engine.evaluation.tables import markdown_table

@@ -20,14 +20,15 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.audio import _memory
 from engine.audio.asr.transcriber import Transcriber
-from engine.audio.asr.turns import TurnBuilder
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.audio.decoding import RATE, Recording, mono, probe
-from engine.cli.downloading import fetch
+from engine.cli.running import fetch
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, save_project
 from engine.text.records import conventions_of
 from engine.text.variants import plain_words
+from engine.workflow.recognition import transcription_steps
+from engine.workflow.steps import Plan, finished
 
 _OVERLAPPING = "de-roleplay-3"
 """Its two voices talk at once, so its words have no one order."""
@@ -93,16 +94,12 @@ def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
     transcriber.recogniser(model)
 
     def hear(recording: Recording, language: str) -> str:
-        built = TurnBuilder()
-        for phrase in transcriber.phrases(recording, language):
-            built.add(phrase)
+        steps = transcription_steps(Plan(transcriber, language))
+        project = finished(steps, Project.of_recording(recording.path))
         if keep:
             (keep / model).mkdir(parents=True, exist_ok=True)
-            project = Project(
-                built.transcript, built.transcript, recording.path, asr_result=transcriber.asr_result
-            )
             save_project(project, keep / model / f"{recording.path.stem}.stet")
-        return " ".join(turn.text for turn in built.turns)
+        return " ".join(turn.text for turn in project.transcript.turns)
 
     return hear
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.cli.engines import open_engine
+from engine.cli.running import open_engine
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.references import corpus_reference
 from engine.evaluation.stripping import Stripping, strip

@@ -30,7 +30,7 @@ from engine.audio.diarization.assignment import speech_by_frame
 from engine.audio.diarization.clustering import Prints, people
 from engine.audio.diarization.embedding import embed_speakers
 from engine.audio.diarization.labelling import find_speakers, relabel
-from engine.cli.downloading import fetch
+from engine.cli.running import fetch
 from engine.evaluation.tables import markdown_table
 from engine.text.words import letters_of
 from engine.transcript import checking

@@ -13,7 +13,7 @@ from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
 from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import WHISPERS
 from engine.audio.decoding import RATE, Samples, mono, probe
-from engine.cli.downloading import fetch
+from engine.cli.running import fetch
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
 from engine.names.gate import Gate

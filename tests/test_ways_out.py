@@ -19,12 +19,13 @@ ALLOWED = {
     "save_text": {"engine/names/lists.py", "engine/study/export_record.py"},
     "write_bytes": {"engine/study/index.py"},
     "write_text": set(),
-    "copyfile": set(),
+    # The engine that a study has learnt goes to its own folder.
+    "copyfile": {"engine/workflow/learning.py"},
     # Saving one's own work.
     "save_project": {
         "editor/files/saving.py",
         "engine/cli/exporting.py",
-        "engine/study/forward.py",
+        "engine/workflow/study_run.py",
         "engine/study/replacing.py",
     },
     # `stet names` and `stet search` show the user their own files.

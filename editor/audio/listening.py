@@ -1,4 +1,4 @@
-"""Listen and Restore: one hearing of the recording, which Restore then has beside the text."""
+"""Listen and Restore: speech recognition on the recording, whose result Restore compares with the text."""
 
 import time
 from collections.abc import Callable
@@ -12,11 +12,11 @@ from editor.shell.jobs import Job, Worker
 from editor.shell.widgets import lasting
 from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.clock import clock
-from engine.errors import StetError
 from engine.storage.settings import Setting
-from engine.transcript.asr_result import AsrResult
 from engine.transcript.editing.turns import retime
 from engine.transcript.languages import languages_of
+from engine.workflow.recognition import Recognise
+from engine.workflow.steps import Update
 
 if TYPE_CHECKING:
     from engine.audio.decoding import Recording
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _SPEEDS = {"parakeet": 12.0, "tiny": 16.0, "base": 9.0, "small": 3.0}
 """Times real time on two cores, until a model has been timed on this computer. Any other counts as 1."""
 _WORTH_TIMING = 120
-"""Seconds of sound. In less, loading the model takes most of the time."""
+"""Seconds of sound. In a shorter recording, loading the model takes most of the time."""
 
 
 @dataclass(eq=False)
@@ -32,7 +32,7 @@ class Listening(Task):
     restore: Callable[[], object]
 
     def offer(self) -> None:
-        """After a Restore that had no whole hearing, say what listening would add and how long it takes."""
+        """After a Restore with no finished ASR result, say what one would add and how long it takes."""
         recording, asr_result = self.session.recording, self.session.asr_result
         if (
             recording is None
@@ -53,56 +53,41 @@ class Listening(Task):
             show_error(self.parent, "There is no text to restore yet. Transcribe makes one.")
             return
         self.notices.dismiss(OFFER)
-        work, language = self.session.work, self._language()
-        transcriber = self._transcriber(self.settings.recogniser)
-        earlier = work.asr_result if transcriber.made(work.asr_result, recording, language) else None
+        work, step = self.session.work, Recognise(self._plan(recording))
+        project = work.project
+        is_timed = recording.duration > _WORTH_TIMING and step.reusable_result(project) is None
 
-        def listen(worker: Worker) -> AsrResult | None:
+        def recognise(worker: Worker) -> tuple[Update, float]:
             began = time.monotonic()
-            for _ in transcriber.phrases(recording, language, worker.report, earlier):
-                # A whole hearing by another model lasts until this one is whole too.
-                if not (work.asr_result and work.asr_result.is_finished):
-                    worker.send(transcriber.asr_result)
-            speeds.append(
-                (recording.duration - (earlier.reached if earlier else 0)) / (time.monotonic() - began)
-            )
-            return transcriber.asr_result
+            for update in step.run(project, worker.report):
+                if update.is_partial:
+                    worker.send(update.project.asr_result)
+            return update, time.monotonic() - began
 
-        def finish(asr_result: AsrResult) -> None:
-            if speeds and recording.duration > _WORTH_TIMING and not earlier:
-                self.settings.remember(_speed_of(asr_result.model), speeds[0])
-            self._time_and_restore(asr_result)
+        def finish(result: tuple[Update, float]) -> None:
+            asr_result, seconds = result[0].project.asr_result, result[1]
+            if is_timed and asr_result:
+                self.settings.remember(_speed_of(asr_result.model), recording.duration / seconds)
+            self.session.keep_hearing(asr_result)
+            # The text may have been edited meanwhile, so it is timed as it is now.
+            self._rework("Listening", [step], self._time_and_restore, self._has_same_turns)
 
         def end() -> None:
-            asr_result = self.session.work.asr_result
-            if (
-                job.cancelled.is_set()
-                and work is self.session.work
-                and asr_result
-                and not asr_result.is_finished
-            ):
-                kept = f"What was heard up to {clock(asr_result.reached)} is kept."
-                self.notices.post(kept, {"Go On": partial(self.start, recording)}, OFFER)
+            kept = work.asr_result
+            if job.cancelled.is_set() and work is self.session.work and kept and not kept.is_finished:
+                text = f"What was heard up to {clock(kept.reached)} is kept."
+                self.notices.post(text, {"Go On": partial(self.start, recording)}, OFFER)
 
-        speeds: list[float] = []
-        job = Job("Listening", listen, self.session.keep_hearing, finish, on_end=end)
-        if earlier and earlier.is_finished:
-            self._time_and_restore(earlier)
-        else:
-            self._hear(transcriber, language, job, partial(self.start, recording))
+        fail = partial(self._show_failure, "Listening")
+        job = Job(step.activity, recognise, self.session.keep_hearing, finish, fail, end)
+        self._with_models(step.models(project), partial(self._job.run, job))
 
-    def _time_and_restore(self, asr_result: AsrResult) -> None:
-        from engine.audio.alignment.from_asr import lacks_word_times, timed_from_asr
+    def _time_and_restore(self, update: Update) -> None:
+        from engine.audio.alignment.from_asr import lacks_word_times
 
         document = self.session.document
-        try:
-            timed = timed_from_asr(document.transcript, asr_result.words)
-        except StetError as error:
-            show_error(self.parent, f"Listening changed nothing: {error}.")
-            return
-        self.session.keep_hearing(asr_result)
         if lacks_word_times(document.transcript):
-            self.session.apply(retime(document, timed))
+            self.session.apply(retime(document, update.project.transcript))
         self.restore()
 
     def _language(self) -> str:

@@ -1,7 +1,7 @@
-"""What the work on a recording shares: one long job, which is cancelled if the recording is closed."""
+"""Running the workflow's steps on the open recording, as one job that ends if the recording is closed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QWidget
 from editor.session import Session
 from editor.shell.dialogs import show_error
 from editor.shell.downloads import with_model
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Lane, LatestJob, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
-from engine.audio.catalogue import RECOGNISERS, model_for
+from engine.audio.asr.transcriber import Transcriber
 from engine.errors import StetError
-from engine.models.hub import HubModel, NotDownloaded
+from engine.models.hub import HubModel
+from engine.transcript.model import Transcript
+from engine.workflow.steps import Plan, Step, Update, models_for, run_steps
 
 if TYPE_CHECKING:
-    from engine.audio.alignment.word_times import Fit, WordTimer
-    from engine.audio.asr.transcriber import Transcriber
     from engine.audio.decoding import Recording
 
 OFFER = "audio.offer"
@@ -30,65 +30,90 @@ OFFER = "audio.offer"
 class Task:
     parent: QWidget
     session: Session
-    jobs: Jobs
+    lane: Lane
     notices: Notices
     settings: Settings
     glossary: Callable[[], Sequence[str]]
 
     def __post_init__(self) -> None:
-        self._job: Job | None = None
+        self._job = LatestJob(self.lane)
         self._after_download: object = None
         self.session.recording_changed.connect(self._cancel)
 
     @property
     def is_running(self) -> bool:
-        return self._job in self.jobs
+        return self._job.is_running
 
     def _cancel(self) -> None:
         """Stop the job. A download goes on, since the model will be wanted again, but starts nothing."""
         self._after_download = None
-        if self._job and self.is_running:
-            self._job.cancel()
+        self._job.cancel()
 
-    def _with_model(self, model: HubModel | None, begin: Callable[[], object]) -> None:
-        self._after_download = begin
-        if model is None:
+    def _plan(self, recording: "Recording", model: str | None = None) -> Plan:
+        model, warn = model or self.settings.recogniser, self.notices.warned.emit
+        plan = Plan(Transcriber(model, self.settings.device, self.glossary(), warn=warn))
+        plan.use_recording(recording)
+        return plan
+
+    def _with_models(self, models: Sequence[HubModel], begin: Callable[[], object]) -> None:
+        """Call `begin` once the user has agreed to each download and it has finished."""
+        if not models:
             begin()
+            return
+        self._after_download = go_on = partial(self._with_models, models[1:], begin)
+        with_model(
+            self.parent,
+            self.lane,
+            self.notices,
+            models[0],
+            lambda _: go_on is self._after_download and go_on(),
+        )
+
+    def _rework(
+        self,
+        command: str,
+        steps: Sequence[Step],
+        store: Callable[[Update], object],
+        still_fits: Callable[[Update], bool] = lambda _: False,
+    ) -> None:
+        """Run steps on the text and `store` their last update, after another run if the text was edited.
+
+        Another run is quick, since what the models gave is kept. `command` is its name in messages.
+        """
+        latest = Update(self.session.work.project)
+
+        def work(transcript: Transcript, worker: Worker) -> Update:
+            nonlocal latest
+            latest = Update(replace(latest.project, transcript=transcript))
+            for update in run_steps(steps, latest.project, lambda _: worker.report):
+                latest = update
+                for warning in update.warnings:
+                    self.notices.warned.emit(warning)
+            return latest
+
+        def finish(update: Update) -> None:
+            self.session.keep_hearing(update.project.asr_result or self.session.work.asr_result)
+            self.session.work.voices = update.project.voices
+            store(update)
+
+        def start() -> None:
+            fail = partial(self._show_failure, command)
+            label = steps[-1].activity
+            self._job.run_on_current_text(
+                label, lambda: self.session.document, work, finish, fail, still_fits
+            )
+
+        self.notices.dismiss(OFFER)
+        try:
+            models = models_for(steps, latest.project)
+        except StetError as error:
+            show_error(self.parent, f"{command} can't start: {error}.")
         else:
-            asking = self.parent, self.jobs, self.notices
-            with_model(*asking, model, lambda _: begin is self._after_download and begin())
+            self._with_models(models, start)
 
-    def _transcriber(self, model: str) -> "Transcriber":
-        from engine.audio.asr.transcriber import Transcriber
+    def _has_same_turns(self, update: Update) -> bool:
+        """For word times, edits within a turn need no second run, since `retime` matches its words up."""
+        return len(update.project.transcript.turns) == len(self.session.document.turns)
 
-        return Transcriber(model, self.settings.device, self.glossary(), warn=self.notices.warned.emit)
-
-    def _hear(
-        self, transcriber: "Transcriber", language: str | None, job: Job, again: Callable[[], object]
-    ) -> None:
-        """Run a job of the listener's. If the speech turns out to need another model, fetch that first."""
-
-        def fail(error: StetError) -> None:
-            if isinstance(error, NotDownloaded):
-                self._with_model(error.model, again)
-            else:
-                show_error(self.parent, str(error))
-
-        job.on_error = fail
-        self._with_model(RECOGNISERS.get(model_for(transcriber.model, language)), partial(self._run, job))
-
-    def _time_words(
-        self, recording: "Recording", timer: "WordTimer", then: Callable[["Fit"], object]
-    ) -> None:
-        def listen(worker: Worker) -> "Fit":
-            return timer.listen(recording, self.settings.device, worker.report, self.notices.warned.emit)
-
-        def finish(fit: "Fit") -> None:
-            self.session.keep_hearing(timer.asr_result)
-            then(fit)
-
-        self._with_model(timer.model, lambda: self._run(Job("Aligning", listen, on_done=finish)))
-
-    def _run(self, job: Job) -> None:
-        self._job = job
-        self.jobs.run(job)
+    def _show_failure(self, command: str, error: StetError) -> None:
+        show_error(self.parent, f"{command} changed nothing: {error}.")

@@ -9,18 +9,19 @@ from editor.audio.task import OFFER, Task
 from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
-from engine.audio.catalogue import RECOGNISERS, model_for
-from engine.audio.diarization.needs import open_turns
+from engine.audio.asr.turns import Phrase, TurnBuilder
 from engine.clock import clock
+from engine.formats.projects.project import Project
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
 from engine.transcript.model import MarksBy
+from engine.workflow.diarization import open_turns
+from engine.workflow.recognition import transcription_steps
+from engine.workflow.steps import Plan, Step, Update, models_for
 
 if TYPE_CHECKING:
     from editor.audio.transcribe_dialog import Choices
-    from engine.audio.asr.turns import Phrase, TurnBuilder
     from engine.audio.decoding import Recording
-    from engine.transcript.asr_result import AsrResult
 
 
 _UNFINISHED = 5.0
@@ -31,7 +32,7 @@ _UNFINISHED = 5.0
 class Transcribing(Task):
     say: Callable[[str], None]
     may_close: Callable[[], bool]
-    find_speakers: Callable[["Recording", int | None], None]
+    find_speakers: Callable[[Plan, int | None], None]
 
     def start(self, recording: "Recording") -> None:
         """Ask how to transcribe. Any text that is here is either continued, or closed first as on Open."""
@@ -42,52 +43,65 @@ class Transcribing(Task):
         reached = ends if ends and ends < recording.duration - _UNFINISHED else None
         if run_dialog(dialog := TranscribeDialog(self.parent, self.settings, reached)):
             choices = dialog.choices
-            model = RECOGNISERS.get(model_for(choices.model, choices.language))
-            self._with_model(model, partial(self._transcribe, recording, choices))
+            plan = self._plan(recording, choices.model)
+            plan.language = choices.language
+            models = models_for(transcription_steps(plan, choices.after), self._snapshot(recording, choices))
+            self._with_models(models, partial(self._begin, plan, recording, choices))
 
-    def _transcribe(self, recording: "Recording", choices: "Choices") -> None:
+    def _snapshot(self, recording: "Recording", choices: "Choices") -> Project:
+        project = self.session.work.project if choices.after else Project.of_recording(recording.path)
+        return replace(project, transcript=replace(project.transcript, language=choices.language))
+
+    def _begin(self, plan: Plan, recording: "Recording", choices: "Choices") -> None:
         if not (choices.after or self.session.is_blank):
             if not self.may_close():
                 return
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
+        project = self._snapshot(recording, choices)
+        identify, transcribe = transcription_steps(plan, choices.after)
+
+        def go_on(_: object = None) -> None:
+            start = partial(self._transcribe, plan, transcribe, project, choices)
+            self._with_models(transcribe.models(project), start)
+
+        if identify.is_due(project):
+            self._job.run(
+                Job(identify.activity, lambda it: list(identify.run(project, it.report)), on_done=go_on)
+            )
+        else:
+            go_on()
+
+    def _transcribe(self, plan: Plan, step: Step, project: Project, choices: "Choices") -> None:
         appender, document = _PhraseAppender(self.session), self.session.document
-        transcriber, earlier = self._transcriber(choices.model), self.session.asr_result
-        # A hearing has no holes, so it is kept up only if it has got as far as the text.
-        is_heard = not choices.after or (earlier is not None and abs(earlier.reached - choices.after) < 1)
 
         def work(worker: Worker) -> None:
-            heard = earlier if choices.after else None
-            for phrase in transcriber.phrases(
-                recording, choices.language, worker.report, heard, choices.after
-            ):
-                worker.send((phrase, transcriber.asr_result))
+            for update in step.run(project, worker.report):
+                worker.send(update)
+            plan.transcriber.unload()
 
-        def take(item: "tuple[Phrase, AsrResult]") -> None:
-            appender.add(item[0])
-            if is_heard:
-                self.session.keep_hearing(item[1])
+        def take(update: Update) -> None:
+            if update.phrase:
+                appender.add(update.phrase)
+            if appender.reached is not None:
+                self.session.keep_hearing(update.project.asr_result)
 
         def finish(_: None) -> None:
             if appender.reached is None:
-                self.notices.post(f"No {'more ' * bool(choices.after)}speech was heard in the recording.")
+                speech = "more speech" if choices.after else "speech"
+                self.notices.post(f"No {speech} was heard in the recording.")
                 return
-            if is_heard:
-                self.session.keep_hearing(transcriber.asr_result)
             self.say("Transcribed.")
             if choices.finds_speakers and any(open_turns(document.transcript)):
-                self.find_speakers(recording, choices.speakers)
-
-        def again() -> None:
-            self._transcribe(recording, replace(choices, after=appender.reached or choices.after))
+                self.find_speakers(plan, choices.speakers)
 
         def end() -> None:
             if job.cancelled.is_set() and appender.reached and document is self.session.document:
                 reached = clock(appender.reached)
                 self.notices.post(f"The text up to {reached} is kept. Transcribe can go on from there.")
 
-        job = Job("Transcribing", work, take, finish, on_end=end)
-        self._hear(transcriber, choices.language, job, again)
+        job = Job(step.activity, work, take, finish, on_end=end)
+        self._job.run(job)
 
 
 class _PhraseAppender:
@@ -98,9 +112,7 @@ class _PhraseAppender:
         self._builder: TurnBuilder | None = None
         self.reached: float | None = None
 
-    def add(self, phrase: "Phrase") -> None:
-        from engine.audio.asr.turns import TurnBuilder
-
+    def add(self, phrase: Phrase) -> None:
         document, last = self._session.document, self._session.document.turns[-1]
         if self._session.is_blank:
             document.marks_by = MarksBy.RECOGNISER

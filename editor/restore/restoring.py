@@ -9,13 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from editor.page.editable import EditablePage
 from editor.restore.engines import Engines
 from editor.shell.commands import Command, Commands
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.widgets import counted
 from engine.restore.request import Batch, Request, Verdict
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.intake import Intake, recut
 from engine.transcript.model import Position
+from engine.workflow.restoring import Restore
 
 _MOST_ROUNDS = 3
 """Blocks that were edited during a round are restored in another. Steady typing would make that endless."""
@@ -25,12 +26,12 @@ class Restoring(QObject):
     finished = Signal()
     """A Restore of the whole transcript has run to its end."""
     judged = Signal(Verdict)
-    """It has judged whose marks the transcript has."""
+    """Restore has judged whether a person or a recogniser set the transcript's marks."""
 
     def __init__(
         self,
         text: EditablePage,
-        jobs: Jobs,
+        jobs: Lane,
         engines: Engines,
         commands: Commands,
         notices: Notices,
@@ -76,7 +77,7 @@ class Restoring(QObject):
         self._is_whole = within is None
         self._round(
             Intake(self._session.document),
-            [replace(request, asr_result=self._session.asr_result, first=self._text.top[:2])],
+            [replace(request, first=self._text.top[:2])],
             1,
         )
 
@@ -85,12 +86,13 @@ class Restoring(QObject):
             self._job.cancel()
 
     def _round(self, intake: Intake, requests: Sequence[Request], number: int) -> None:
-        snapshot, name = self._session.document.transcript, self._engines.chosen
+        snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
+        name = self._engines.chosen
 
         def work(worker: Worker) -> None:
             pipeline = self._engines.pipeline(name)
             for done, request in enumerate(requests):
-                for batch in pipeline.run(snapshot, request):
+                for batch in Restore(lambda _: pipeline, request).batches(snapshot):
                     worker.send(batch)
                     worker.report((done + batch.progress) / len(requests))
             # A GPU that ran out of memory has handed over to the CPU.
@@ -146,5 +148,7 @@ class Restoring(QObject):
 
     def _say_ready(self, label: str) -> None:
         if not self.is_running:
-            again = " Restore again for its suggestions; your decisions stay."
-            self._say(f"The {label} engine is ready.{again * self._session.document.tally.any_pending}")
+            text = f"The {label} engine is ready."
+            if self._session.document.tally.any_pending:
+                text += " Restore again for its suggestions; your decisions stay."
+            self._say(text)

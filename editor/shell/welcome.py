@@ -19,7 +19,7 @@ class Welcome(QFrame):
         self.open = button("Open a transcript…", commands["file.open"])
         self.sample = button("Try the sample", commands["file.sample"])
         self.study = button("Open a folder as a study…", commands["study.open"], "quiet")
-        self._hint = label("Choose a transcript from the list, or bring them all forward.")
+        self._hint = label("Choose a transcript from the list, or process them all.")
         lines = (
             label("Stet", "title"),
             label("From a recording or a rough transcript to one that you can hand over."),

@@ -1,1 +1,1 @@
-"""Working on a whole study: its list, search, replacing, bringing it forward, and learning from it."""
+"""Working on a whole study: its list, search, replacing, processing it, and learning from it."""

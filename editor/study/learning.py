@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from editor.restore.engines import Engines
 from editor.shell.commands import Command
 from editor.shell.dialogs import errors_shown
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import counted
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _TOPIC = "study.learn"
 _ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
-"""From which it is offered unasked."""
+"""Learning is offered once this many transcripts, with this many words, are done."""
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Learning:
     opened: OpenStudy
     settings: Settings
     engines: Engines
-    jobs: Jobs
+    jobs: Lane
     notices: Notices
     _job: Job | None = None
     _offered: "Study | None" = None

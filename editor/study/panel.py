@@ -12,8 +12,8 @@ from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, counted, frame, label, named, row
-from editor.study.forwarding import Forward
 from editor.study.opened import OpenStudy
+from editor.study.processing import Processing
 from editor.study.rows import Line, Rows
 from editor.study.searching import Search
 from editor.study.watching import Watching, some
@@ -31,7 +31,7 @@ class StudyPanel(QFrame):
         self,
         opened: OpenStudy,
         search: Search,
-        forward: Forward,
+        forward: Processing,
         watching: Watching,
         commands: Commands,
         theme: Theme,
@@ -60,7 +60,7 @@ class StudyPanel(QFrame):
         )
         for text in (self.name, self.doing):
             text.setMinimumWidth(1)
-        self.start = button("Bring all forward…", commands["file.batch"], "primary")
+        self.start = button("Process all…", commands["file.batch"], "primary")
         doing = row(self.doing, button("Stop", commands["study.stop"], "quiet"))
         doing.setStretch(0, 1)
         self._busy = frame("", column(doing, self.progress))

@@ -15,11 +15,11 @@ from editor.shell.jobs import Scheduler
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.study.forwarding import Forward
 from editor.study.learning import Learning
 from editor.study.opened import OpenStudy
 from editor.study.outside_changes import OutsideChanges
 from editor.study.panel import StudyPanel
+from editor.study.processing import Processing
 from editor.study.replacing import Replacing
 from editor.study.searching import Search
 from editor.study.watching import Watching
@@ -50,7 +50,7 @@ class Studies:
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
         self.watching = Watching(parent, opened, settings, notices, scheduler.study_exports)
-        self.forward = Forward(parent, opened, self.watching, text.session, settings, engines, notices)
+        self.forward = Processing(parent, opened, self.watching, text.session, settings, engines, notices)
         learning = Learning(parent, opened, settings, engines, scheduler.models, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())

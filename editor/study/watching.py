@@ -56,7 +56,7 @@ class Watching(QObject):
                 f"Moved from Exports to “{place}” for a listed name: {some(withdrawal.set_aside)}."
             )
         if withdrawal.deleted:
-            text = "An export with a name that is now listed was deleted. Bring All Forward writes it anew."
+            text = "An export with a name that is now listed was deleted. Process All writes it anew."
             self._notices.post(text)
         self._settings.tell(f"{fault}." for fault in withdrawal.faults)
 

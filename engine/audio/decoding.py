@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -26,8 +26,16 @@ _RUN_UP = 2.0
 """Seconds that a decoder gets to settle in, when it starts in mid-file."""
 _MAX_BAD_PACKETS = 200
 """This many in a row, about five seconds, mean a damaged file. Fewer are played as silence."""
+_CACHE_BYTES = 300_000_000
+"""The most memory for a recording's decoded samples: 78 minutes of mono. A longer one is decoded anew."""
 
 Samples = Floats
+
+
+@dataclass(eq=False)
+class Cache:
+    blocks: list[Samples] | None = None
+    """All of a recording's samples, once it has been decoded to its end, if they fit."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Recording:
     """Whether soundfile reads it, which for WAV and Ogg is two to six times as fast. PyAV reads the rest."""
     fingerprint: str = ""
     """Tells it from other recordings, wherever it is moved."""
+    cache: Cache | None = field(default=None, compare=False)
 
 
 def probe(path: Path) -> Recording:
@@ -55,8 +64,30 @@ def probe(path: Path) -> Recording:
     return replace(recording, fingerprint=_fingerprint(path))
 
 
+def with_cache(recording: Recording) -> Recording:
+    """A copy for work that reads the recording several times. It keeps the decoded samples."""
+    return replace(recording, cache=Cache())
+
+
 def stream(recording: Recording) -> Iterator[Samples]:
     """Blocks of shape (channels, samples) at `RATE`. Their places in time are those that a player shows."""
+    cache = recording.cache
+    if cache and cache.blocks is not None:
+        yield from cache.blocks
+        return
+    blocks, size = [], 0
+    for block in _decode(recording):
+        size += block.nbytes
+        if cache and size <= _CACHE_BYTES:
+            blocks.append(block)
+        else:
+            blocks.clear()
+        yield block
+    if cache and blocks:
+        cache.blocks = blocks
+
+
+def _decode(recording: Recording) -> Iterator[Samples]:
     held: list[Samples] = []
     length = total = 0
     with _reporting_faults(recording.path):

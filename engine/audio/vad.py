@@ -1,13 +1,14 @@
 """When there is sound that may be speech, and whether each speaker has a channel."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engine.arrays import Flags
-from engine.audio.decoding import RATE, Recording, Samples, mixed, regrouped, stream
+from engine.audio.decoding import RATE, Cache, Recording, Samples, mixed, regrouped, stream
 from engine.progress import Report
 
 FRAMES_PER_SECOND = 50
@@ -33,9 +34,16 @@ class Track:
     """What is heard here is another channel's speaker."""
 
 
+_cached_levels = WeakKeyDictionary[Cache, list[Samples]]()
+"""Levels are small, so they are kept even for a recording whose samples don't fit in its cache."""
+
+
 def tracks(recording: Recording, report: Report) -> list[Track]:
-    """A track for each channel that has a speaker of its own or, failing two such, one for the mix."""
-    *channels, mix = _levels(recording, report)
+    """A track for each channel if two or more have a speaker of their own; otherwise one for the mix."""
+    cache = recording.cache or Cache()
+    if cache not in _cached_levels:
+        _cached_levels[cache] = _levels(recording, report)
+    *channels, mix = _cached_levels[cache]
     if len(channels) > 1 and (separate := _separate(np.array(channels))):
         return separate
     return [Track(None, mix, _active(mix), np.zeros(len(mix), bool))]

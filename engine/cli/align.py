@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from engine.cli import exporting, read_as
-from engine.cli.downloading import fetch, progress_bar
 from engine.cli.language import Language, in_language, parse_language
+from engine.cli.running import Device, run, transcriber_for
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
-
-Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the model runs.")]
+from engine.workflow.alignment import Align
+from engine.workflow.steps import Plan
 
 
 def align(
@@ -33,34 +33,11 @@ def align(
     code = parse_language(language)
 
     def process(project: Project) -> Project:
-        return aligned(in_language(project, code), audio, device)
+        plan, project = Plan(transcriber_for(device)), replace(in_language(project, code), audio=audio)
+        return run([Align(plan)], project)
 
     target = exporting.destination([transcript], output, to)
     gate = gate_for_source(target, study_of([transcript], no_study), anyway)
     exporting.export(
         [transcript], target, ExportOptions(), gate, process, [audio], read_as=read_as.parse(way)
     )
-
-
-def aligned(project: Project, audio: Path, device: str) -> Project:
-    """Everything is checked before the model is downloaded. Progress goes to standard error."""
-    from engine.audio.alignment.word_times import WordTimer
-    from engine.audio.decoding import probe
-
-    recording, asr_result = probe(audio), project.asr_result
-    timer = WordTimer(
-        project.transcript,
-        asr_result if asr_result and asr_result.recording == recording.fingerprint else None,
-    )
-    from engine.models.device import require_device
-
-    require_device(device)
-    if timer.model:
-        fetch(timer.model)
-    with progress_bar("Aligning") as report:
-        result = timer.align(project.transcript, recording, device, report, exporting.say)
-    if missing := timer.untimed_words(result):
-        exporting.say(f"words that were not found in the recording, and have no times: {missing}")
-    if timer.notice:
-        exporting.say(timer.notice)
-    return replace(project, transcript=result, audio=audio, asr_result=timer.asr_result)

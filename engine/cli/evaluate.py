@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from engine.cli.downloading import progress_bar
-from engine.cli.engines import Base, open_engine
 from engine.cli.exporting import say
 from engine.cli.restore import parse_features
+from engine.cli.running import Base, open_engine, progress_bar
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings

@@ -1,21 +1,18 @@
 """`stet restore`: restore transcripts and write them out."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import DEFAULT_WHISPER
 from engine.audio.files import is_recording
 from engine.cli import exporting, read_as
-from engine.cli.align import aligned
-from engine.cli.downloading import progress_bar
-from engine.cli.engines import Base, open_engine
 from engine.cli.language import Language, in_language, parse_language
-from engine.cli.listening import MODELS, listened, transcribed, transcriber_for
+from engine.cli.running import MODELS, Base, Device, EngineName, open_engine, run, transcriber_for
 from engine.cli.shaping import given_options
 from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
 from engine.errors import StetError
@@ -23,13 +20,16 @@ from engine.formats.projects.project import PROJECT_EXTENSION, Project
 from engine.formats.reading import group_meetings
 from engine.formats.writers.cues import NO_TIMES, has_times
 from engine.formats.writing import FORMATS
-from engine.restore.catalogue import DEFAULT, ENGINES
-from engine.restore.request import Batch, Request
-from engine.study.study import Study
+from engine.restore.catalogue import DEFAULT
+from engine.restore.request import Request
 from engine.text.language_codes import AUTO, names_of
 from engine.transcript.features import DEFAULT_FEATURES, Feature, Preset
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy
+from engine.workflow.alignment import Align
+from engine.workflow.recognition import Recognise, transcription_steps
+from engine.workflow.restoring import Restore
+from engine.workflow.steps import Plan
 
 if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
@@ -42,13 +42,7 @@ def restore(
     inputs: exporting.Inputs,
     output: exporting.Output = None,
     to: exporting.To = None,
-    engine: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help=f"{', '.join(ENGINES)}, or a folder made by `stet train`. Default: {DEFAULT}.",
-        ),
-    ] = None,
+    engine: EngineName = None,
     base: Base = None,
     features: Annotated[
         str | None,
@@ -94,12 +88,10 @@ def restore(
         str | None,
         typer.Option(
             metavar="MODEL",
-            help=f"Hear the recording, for better marks and to find misheard words. It is {MODELS}.",
+            help=f"Recognise the speech, for better marks and to find misheard words. MODEL is {MODELS}.",
         ),
     ] = None,
-    device: Annotated[
-        Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")
-    ] = "auto",
+    device: Device = "auto",
     pseudonyms: exporting.Pseudonyms = None,
     way: read_as.Option = None,
     no_study: NoStudy = False,
@@ -132,31 +124,49 @@ def restore(
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
     spoken = None if code == AUTO else code or (study.language if study else None)
-    transcriber = transcriber_for("--listen", listen or DEFAULT_WHISPER, device, request.glossary)
-    restorer = _Restorer(
-        engine,
-        device,
-        base,
-        request,
-        code,
-        marks_by,
-        audio,
-        transcriber if listen else None,
-        needs_times,
-        study,
-    )
-    restorer.is_explicit = features is not None
+    plan = Plan(transcriber_for(device, listen or DEFAULT_WHISPER, request.glossary, "--listen"), spoken)
+    restoring, warnings = Restore(partial(_open_or_exit, engine, device, base), request), list[str]()
+
+    def transcribe(path: Path) -> Project:
+        return run(transcription_steps(plan), Project.of_recording(path))
+
+    def process(project: Project) -> Project:
+        project = replace(in_language(project, code, study), audio=audio or project.audio)
+        if marks_by is not MarksBy.AUTO:
+            project = replace(project, transcript=replace(project.transcript, marks_by=marks_by))
+        if listen and not project.audio:
+            raise StetError(_NO_RECORDING)
+        if listen or audio:
+            project = run([Recognise(plan) if listen else Align(plan)], project)
+        if needs_times and not has_times(project.transcript):
+            raise StetError(NO_TIMES)
+        plan.release_recording()
+        project = run([restoring], project, warnings.append)
+        if features is not None:
+            warnings.extend(_lacking(engine, request.features, languages_of(project.transcript).used))
+        return replace(project, features=request.features)
+
+    protected = [pseudonyms, glossary, replacements, audio]
     exporting.export(
-        inputs,
-        target,
-        options,
-        gate,
-        restorer,
-        [pseudonyms, glossary, replacements, audio],
-        restorer.warnings,
-        read_as.parse(way),
-        lambda path: transcribed(path, transcriber, spoken),
+        inputs, target, options, gate, process, protected, warnings, read_as.parse(way), transcribe
     )
+
+
+def _open_or_exit(engine: str, device: str, base: Path | None, language: str) -> "Pipeline":
+    """An engine that can't be opened ends a whole batch, since the next input would fare no better."""
+    try:
+        return open_engine(engine, device, base, language)
+    except StetError as error:
+        exporting.say(str(error))
+        raise typer.Exit(2) from error
+
+
+def _lacking(engine: str, listed: Set[Feature], languages: Sequence[str]) -> Iterator[str]:
+    """A warning, if the user has listed a feature that the engine does not have in these languages."""
+    from engine.restore.folders import EngineFolder
+
+    if lacking := EngineFolder.of(engine).lacking(languages) & listed:
+        yield f"This engine does not suggest {' or '.join(sorted(lacking))} in {names_of(languages)}."
 
 
 def _wanted(
@@ -181,69 +191,3 @@ def parse_features(listed: str | None) -> frozenset[Feature]:
         fault = f"there is no feature called {unknown[0]}" if unknown else "the list is empty"
         raise StetError(f"--features: {fault}; choose from {', '.join(Feature)}")
     return frozenset(map(Feature, names))
-
-
-@dataclass
-class _Restorer:
-    """Restores one input after another. The engine loads only once one has been read without fault."""
-
-    engine: str
-    device: str
-    base: Path | None
-    request: Request
-    language: str | None
-    marks_by: MarksBy
-    audio: Path | None
-    transcriber: Transcriber | None
-    needs_times: bool
-    study: Study | None
-    is_explicit: bool = False
-    """The user has listed the features, and so is told of one that can't be had."""
-    warnings: list[str] = field(default_factory=list)
-    _loaded: "Pipeline | None" = None
-
-    def _pipeline(self, language: str) -> "Pipeline":
-        try:
-            self._loaded = self._loaded or open_engine(self.engine, self.device, self.base, language)
-            return self._loaded
-        except StetError as error:
-            # It is no fault of this input, and the next would fare no better.
-            exporting.say(str(error))
-            raise typer.Exit(2) from error
-
-    def _tell_lacking(self, languages: Sequence[str]) -> None:
-        from engine.restore.folders import EngineFolder
-
-        if lacking := EngineFolder.of(self.engine).lacking(languages) & self.request.features:
-            names = " or ".join(sorted(lacking))
-            self.warnings.append(f"This engine does not suggest {names} in {names_of(languages)}.")
-
-    def __call__(self, project: Project) -> Project:
-        project = in_language(project, self.language, self.study)
-        if self.marks_by is not MarksBy.AUTO:
-            project = replace(project, transcript=replace(project.transcript, marks_by=self.marks_by))
-        if self.transcriber:
-            if not (audio := self.audio or project.audio):
-                raise StetError(_NO_RECORDING)
-            project = listened(project, audio, self.transcriber)
-        elif self.audio:
-            project = aligned(project, self.audio, self.device)
-        if self.needs_times and not has_times(project.transcript):
-            raise StetError(NO_TIMES)
-
-        languages = languages_of(project.transcript).used
-        pipeline = self._pipeline(languages[0])
-        if self.is_explicit:
-            self._tell_lacking(languages)
-        with progress_bar("Restoring") as advance:
-
-            def report(batch: Batch) -> None:
-                advance(batch.progress)
-                self.warnings += batch.warnings
-
-            transcript = pipeline.restore(
-                project.transcript, replace(self.request, asr_result=project.asr_result), report
-            )
-        return replace(
-            project, transcript=transcript, features=self.request.features, is_restored=True, is_unread=True
-        )

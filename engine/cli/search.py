@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from engine.cli import exporting
-from engine.cli.downloading import progress_bar
+from engine.cli.running import progress_bar
 from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.writers.turns import one_line, utf8

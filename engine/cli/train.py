@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from engine.cli.downloading import fetch
 from engine.cli.exporting import say
+from engine.cli.running import fetch
 from engine.errors import StetError
 
 if TYPE_CHECKING:

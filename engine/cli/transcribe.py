@@ -6,15 +6,9 @@ from typing import Annotated
 
 import typer
 
-from engine.audio.asr.transcriber import Transcriber
-from engine.audio.asr.turns import TurnBuilder
-from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET, SEGMENTATION
-from engine.audio.diarization.needs import open_turns
+from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET
 from engine.cli import exporting
-from engine.cli.align import Device
-from engine.cli.downloading import fetch
-from engine.cli.listening import MODELS, transcribed, transcriber_for
-from engine.cli.speakers import with_speakers
+from engine.cli.running import MODELS, Device, fetch, run, transcriber_for
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
@@ -23,6 +17,9 @@ from engine.formats.word_lists import GLOSSARY
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS
+from engine.workflow.diarization import diarization_steps
+from engine.workflow.recognition import transcription_steps
+from engine.workflow.steps import Plan, Step, Update, models_for
 
 
 def transcribe(
@@ -58,16 +55,19 @@ def transcribe(
     terms: tuple[str, ...] = ()
     if study:
         terms, language = study.request().glossary, language or study.language
-    transcriber = transcriber_for(
-        "--model", model, device, exporting.read_list(GLOSSARY, glossary) if glossary else terms
-    )
+    if glossary:
+        terms = exporting.read_list(GLOSSARY, glossary)
+    plan = Plan(transcriber_for(device, model, terms), language)
     if speakers not in (None, "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
         raise StetError(f"--speakers {speakers}: give auto, or a number from 1 to {MOST_SPEAKERS}")
     _require_device(model, device)
     failures = 0
     for number, (recording, path) in enumerate(zip(recordings, paths, strict=True), 1):
+        steps = transcription_steps(plan)
+        if speakers:
+            steps += diarization_steps(plan, None if speakers == "auto" else int(speakers))
         try:
-            _transcribe(recording, transcriber, language, speakers, path, target.extension, gate)
+            _transcribe(recording, steps, path, target.extension, gate)
             if path and len(recordings) > 1:
                 exporting.say(f"[{number}/{len(recordings)}] wrote {path}")
         except StetError as error:
@@ -89,33 +89,28 @@ def _require_device(model: str, device: str) -> None:
         device_for(device)
 
 
-def _transcribe(
-    audio: Path,
-    transcriber: Transcriber,
-    language: str | None,
-    speakers: str | None,
-    path: Path | None,
-    extension: str,
-    gate: Gate,
-) -> None:
+def _transcribe(audio: Path, steps: list[Step], path: Path | None, extension: str, gate: Gate) -> None:
     from engine.audio.decoding import probe
 
+    project = Project.of_recording(audio)
+
+    def keep(update: Update) -> None:
+        nonlocal project
+        project = update.project
+
     probe(audio)
-    if speakers:
-        fetch(SEGMENTATION)
-    done = TurnBuilder()
+    # A download that fails should do so before the long work.
+    for model in models_for(steps, project):
+        fetch(model)
     try:
-        project = transcribed(audio, transcriber, language, done)
-        if speakers and any(open_turns(project.transcript)):
-            project = with_speakers(project, audio, None if speakers == "auto" else int(speakers))
+        run(steps, project, store=keep)
     except (KeyboardInterrupt, StetError):
-        if done.turns:
+        if project.has_text:
             partial = path and _partial_name(path)
-            project = Project(done.transcript, done.transcript, audio, asr_result=transcriber.asr_result)
             exporting.write(project, [audio], partial, extension, ExportOptions(), gate)
             exporting.say(f"stopped early; what was done is in {partial or 'standard output'}")
         raise
-    if not done.turns:
+    if not project.has_text:
         if extension in FORMATS and FORMATS[extension].needs_times:
             raise StetError(f"{audio}: no speech was heard, so there are no subtitles to write")
         exporting.say(f"{audio}: no speech was heard, so the transcript is empty")

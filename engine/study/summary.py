@@ -12,7 +12,7 @@ from engine.text.words import letters_of
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.fitting import fitted
-from engine.transcript.model import Block, MarksBy, Transcript
+from engine.transcript.model import Block, Transcript
 from engine.transcript.tally import Tally
 
 _LEVELS_A_SECOND = 4
@@ -26,7 +26,7 @@ class Stage(StrEnum):
 
     @property
     def is_due(self) -> bool:
-        """Whether Bring All Forward has more to do than export."""
+        """Whether Process All has more to do than export."""
         return self in (Stage.NOT_TRANSCRIBED, Stage.NOT_RESTORED)
 
 
@@ -74,7 +74,7 @@ def summary_of(project: Project) -> Summary:
         str(project.audio or ""),
         heard.recording if heard else "",
         any(block.words or block.cues for block in blocks),
-        project.asr_result is not None and project.source.marks_by is MarksBy.RECOGNISER,
+        project.is_transcribed,
     )
 
 
@@ -119,19 +119,9 @@ def _times_in(block: Block) -> list[float]:
     return [float(cue.begins) for cue in block.cues] + [float(word.begins) for word in block.words]
 
 
-def awaits_transcribing(project: Project) -> bool:
-    """Whether it has no text, or its transcription stopped midway."""
-    turns, asr_result = project.transcript.turns, project.asr_result
-    if asr_result and asr_result.is_finished:
-        return False
-    if not any(turn.text.strip() for turn in turns):
-        return True
-    return bool(asr_result and abs(max(turn.ends or 0.0 for turn in turns) - asr_result.reached) < 1)
-
-
 def _stage(project: Project, checks: int) -> Stage:
     blocks = [block for turn in project.transcript.turns for block in turn.blocks]
-    if project.audio and awaits_transcribing(project):
+    if project.awaits_transcription:
         return Stage.NOT_TRANSCRIBED
     # A project from before there were studies does not say whether it was restored.
     has_results = any(

@@ -1,6 +1,6 @@
-"""What one pass of a recogniser over a recording gave. It is plain data, kept with the project.
+"""The result of speech recognition (ASR) on one recording. It is plain data, kept with the project.
 
-Transcribe, Align, Restore and Find Speakers all read it, so that nobody waits for a second pass.
+Transcribe, Align, Restore and Find Speakers all read it, so that a recording is recognised only once.
 """
 
 from collections.abc import Iterable
@@ -21,13 +21,15 @@ class AsrResult:
     recording: str
     """The fingerprint of the recording."""
     model: str
-    """By its name on the command line."""
+    """The model's name, as on the command line."""
     words: tuple[AsrWord, ...] = ()
     is_finished: bool = False
+    is_source: bool = False
+    """The project's text was transcribed from this recording, rather than opened or typed."""
 
     @property
     def reached(self) -> float:
-        """The second from which an unfinished one goes on."""
+        """The end of its last word, in seconds. An unfinished result is continued from there."""
         return max((word.ends for word in self.words), default=0.0)
 
     def extended(self, words: Iterable[AsrWord]) -> "AsrResult":

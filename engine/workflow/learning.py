@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
 
 from engine.evaluation.references import corpus_reference
 from engine.evaluation.stripping import Sample, Stripping
@@ -17,6 +16,7 @@ from engine.restore.catalogue import DEFAULT
 from engine.restore.folders import EngineFolder
 from engine.restore.request import Request
 from engine.storage.atomic import cannot_save
+from engine.study.study import Study
 from engine.training.loop import Progress
 from engine.training.material import material_of
 from engine.training.recipes.own import adapt, words_to_adapt
@@ -27,17 +27,6 @@ from engine.workflow.loading import load_engine
 _MINUTES = 10
 """The limit on training time. A few interviews take under one minute."""
 _IN_TURNS = Stripping(keep_turns=True)
-
-
-class Learner(Protocol):
-    """What learning needs of a study."""
-
-    folder: Path
-    learnt: Path
-    """The folder of its own engine."""
-
-    def forget(self) -> None:
-        """Delete that engine."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +44,7 @@ class Lesson:
 
 
 def learn(
-    study: Learner, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
+    study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
 ) -> Lesson:
     """Train an engine, and make it the study's if it does better than Fast on text that it has not seen."""
     material = material_of(finished, study.folder)
@@ -80,7 +69,7 @@ def differing_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") 
     return 100 * counts.errors / counts.places
 
 
-def _adopt(folder: Path, study: Learner) -> None:
+def _adopt(folder: Path, study: Study) -> None:
     """The manifest is copied last, so that a half-copied folder is not taken for an engine."""
     study.forget()
     try:

@@ -50,10 +50,11 @@ def require_words(transcript: Transcript) -> None:
         raise StetError("the transcript lacks the spaces between its words; restore it first, then align")
 
 
-def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> Transcript:
+def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> Transcript | None:
     """The same text, suggestions, cues and blocks, with new times. `letters` is what `emissions` gives.
 
     Words that the recording lacks get none, and a turn made only of such words is returned as it was.
+    The result is None if the recording has too few of the words to be that of the text.
     """
     words = list(_words(transcript))
     parts = [part for word in words for part in word.parts]
@@ -65,7 +66,7 @@ def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> T
         if found and found.matched >= 0.8 * len(part)
     )
     if clear <= 0.15 * shorter_side:
-        raise StetError("the transcript's words are not in this recording")
+        return None
     fits = with_crosstalk(parts, [word.turn for word in words for _ in word.parts], fits, letters)
     fits = with_mumbles(parts, fits, letters)
     times: list[Times] = []

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import regex
 
-from engine.errors import StetError
 from engine.text.alignment import matching_runs
 from engine.text.annotations import blank_annotations
 from engine.text.words import letters_of
@@ -25,17 +24,22 @@ _SLACK = 3
 Times = tuple[float, float]
 
 
-def timed_from_asr(transcript: Transcript, heard: Sequence[AsrWord]) -> Transcript:
-    """Misheard words share the time between their neighbours. Those that were never said get none."""
+def timed_from_asr(transcript: Transcript, heard: Sequence[AsrWord]) -> Transcript | None:
+    """None if the two have too few words in common to be of one recording.
+
+    Misrecognised words share the time between their neighbours. Those that were never said get none.
+    """
     theirs = [
         (letters_of(word.text[part.start : part.end]), (part.begins, part.ends))
         for word in heard
-        for part in spread(_spans(word.text), word.begins, word.ends)
+        for part in spread(word_spans(word.text), word.begins, word.ends)
     ]
     texts = [blank_annotations(turn.text) for turn in transcript.turns]
-    own = [(number, *span) for number, text in enumerate(texts) for span in _spans(text)]
+    own = [(number, *span) for number, text in enumerate(texts) for span in word_spans(text)]
     keys = [letters_of(texts[number][start:end]) for number, start, end in own]
     times = _times(keys, [key for key, _ in theirs], [span for _, span in theirs])
+    if not times:
+        return None
     by_turn: dict[int, list[TimedWord]] = {}
     for index in sorted(times):
         number, start, end = own[index]
@@ -56,12 +60,14 @@ def lacks_word_times(transcript: Transcript) -> bool:
 
 def untimed_words(transcript: Transcript) -> int:
     return sum(
-        len({start for start, _ in _spans(blank_annotations(whole.text))} - {w.start for w in whole.words})
+        len(
+            {start for start, _ in word_spans(blank_annotations(whole.text))} - {w.start for w in whole.words}
+        )
         for whole in (join(turn.blocks) for turn in transcript.turns)
     )
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
+def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _UNIT.finditer(text) if letters_of(match[0])]
 
 
@@ -70,7 +76,7 @@ def _times(own: list[str], heard: list[str], spans: list[Times]) -> dict[int, Ti
     runs = [(run.first.start, run.second.start, len(run.first)) for run in matching_runs(own, heard)]
     runs = [run for run in runs if run[2] > 1]
     if sum(size for _, _, size in runs) <= _LEAST_SHARED * min(len(own), len(heard)):
-        raise StetError("the transcript's words are not in this recording")
+        return {}
     times = {first + step: spans[theirs + step] for first, theirs, size in runs for step in range(size)}
     for (first, theirs, size), (end, their_end, _) in pairwise([(0, 0, 0), *runs, (len(own), len(heard), 0)]):
         first, theirs = first + size, theirs + size

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from engine.audio.asr.recogniser import OtherLanguage, RecognisedWord, Recognition
+from engine.audio.asr.recogniser import RecognisedWord, Recognition
 from engine.audio.decoding import RATE, Samples, mono, probe
 from engine.audio.spectrogram import normalised_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
@@ -17,7 +17,6 @@ from engine.models.device import Placement, choose_device
 from engine.models.fallback import Warn, cause, ignore_warning
 from engine.models.int8 import has_int8
 from engine.models.transducer import Token, Transducer
-from engine.text.identification import excerpt_of
 from engine.text.records import ENGLISH
 from resources import resource
 
@@ -30,8 +29,6 @@ _SPACE = "▁"
 _SAMPLE_SECONDS = 4
 _FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
 """For a token that begins a term, and for one that goes on with it. Two tokens in, the term is likely."""
-_TOLD_BY = 60
-"""The letters that it takes to tell the language."""
 
 
 class Parakeet:
@@ -49,7 +46,7 @@ class Parakeet:
 
     def require_language(self, language: str) -> None:
         if language != ENGLISH.code:
-            raise OtherLanguage(language)
+            raise StetError(f"{language}: Parakeet is used only for English")
 
     def steer(self, terms: Sequence[str]) -> None:
         encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
@@ -62,12 +59,6 @@ class Parakeet:
         for start, end in zip(edges[::2], edges[1::2], strict=True) if words else ():
             if end - start > _LONGEST_GAP:
                 words = tuple(sorted(words + self._heard(samples, start, end), key=lambda word: word.start))
-        if (
-            language is None
-            and (excerpt := excerpt_of("".join(word.text for word in words))).size >= _TOLD_BY
-        ):
-            language = excerpt.guess if excerpt.is_foreign else ENGLISH.code
-            self.require_language(language)
         return Recognition(words, len(samples) // FRAME, language)
 
     def _heard(self, samples: Samples, start: int, end: int) -> tuple[RecognisedWord, ...]:

@@ -37,10 +37,3 @@ class Recogniser(Protocol):
 
     def recognise(self, samples: Floats, language: str | None) -> Recognition:
         """The words in up to 30 seconds of sound, if any. With no `language`, the model tells it."""
-
-
-class OtherLanguage(Exception):
-    """Parakeet was given speech that is not English, which is for Whisper."""
-
-    def __init__(self, code: str) -> None:
-        self.code = code

@@ -36,7 +36,7 @@ SIZE_LIMIT = 500_000_000
 Fingerprint = NewType("Fingerprint", str)
 """The SHA-256 of a file when Stet last read or wrote it."""
 ABSENT = Fingerprint("")
-"""To expect of a project that is to be new, so that nobody else's is saved over."""
+"""The expected fingerprint of a new project: saving fails if a file has appeared in its place."""
 
 _SIGNATURE = re.compile(rb'[{,]\s*"stet_project"\s*:')
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
@@ -58,13 +58,38 @@ class Project:
     notice: str | None = field(default=None, compare=False)
     """What was left out when it was read from its file, to be said after that file's name."""
     voices: SpeakerEmbeddings | None = None
-    """They are personal data, so they lie beside the transcript, where no export reaches them."""
+    """Speaker embeddings are personal data, so they are kept outside the transcript, and never exported."""
     asr_result: AsrResult | None = None
-    """It has every name as it was said, so the same goes for it."""
+    """It has every real name that was said, so it is never exported either."""
     is_restored: bool = False
     """Restore has run over all of it, or the user has called it done."""
     is_unread: bool = False
     """Stet restored it unattended, and nobody has saved it since."""
+
+    @classmethod
+    def of_recording(cls, audio: Path) -> "Project":
+        """One with no text yet."""
+        return cls(Transcript(()), Transcript(()), audio)
+
+    @property
+    def has_text(self) -> bool:
+        return any(block.text.strip() for turn in self.transcript.turns for block in turn.blocks)
+
+    @property
+    def is_transcribed(self) -> bool:
+        """Whether Stet wrote its text from the recording."""
+        return self.asr_result is not None and self.asr_result.is_source
+
+    @property
+    def awaits_transcription(self) -> bool:
+        """Whether it has a recording and no text, or its transcription stopped midway."""
+        if self.audio is None or (self.asr_result and self.asr_result.is_finished):
+            return False
+        if not (self.has_text and self.asr_result and self.is_transcribed):
+            return not self.has_text
+        # If the text no longer ends where the transcription stopped, the user has taken it over.
+        ends = max(turn.ends or 0.0 for turn in self.transcript.turns)
+        return 0 < ends < self.asr_result.reached + 1
 
 
 @dataclass(frozen=True)
@@ -172,12 +197,17 @@ def parse_project(data: bytes, path: Path) -> Project:
     left_out = LeftOut()
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
     audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
-    features, voices = stored.features or frozenset(), valid_embeddings(stored.voices)
-    asr_result, states = (
-        valid_asr_result(stored.hearing),
-        (stored.is_restored is True, stored.is_unread is True),
+    return Project(
+        transcript,
+        source,
+        audio,
+        stored.features or frozenset(),
+        notice_of(left_out),
+        valid_embeddings(stored.voices),
+        valid_asr_result(stored.hearing, transcript, source),
+        stored.is_restored is True,
+        stored.is_unread is True,
     )
-    return Project(transcript, source, audio, features, notice_of(left_out), voices, asr_result, *states)
 
 
 def _refuse_too_large(size: int, path: Path) -> None:

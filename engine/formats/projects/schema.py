@@ -8,6 +8,7 @@ surrogate pair.
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct, convert
@@ -107,18 +108,25 @@ class StoredProject(Versioned):
     is_unread: object = False
 
 
-def valid_asr_result(stored: object) -> AsrResult | None:
-    """None if it is damaged, since listening again makes it anew."""
-    asr_result = next(_valid([stored], AsrResult), None)
-    words = asr_result.words if asr_result else ()
-    is_sound = all(
-        0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in words
-    )
-    return asr_result if is_sound else None
+def valid_asr_result(stored: object, transcript: Transcript, source: Transcript) -> AsrResult | None:
+    """None if it is damaged, since recognising the recording again makes it anew."""
+    result = next(_valid([stored], AsrResult), None)
+    if result is None or not all(
+        0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in result.words
+    ):
+        return None
+    if isinstance(stored, dict) and "is_source" in stored:
+        return result
+    # Older projects don't record it. The window left the source of a transcription empty.
+    if result.is_finished:
+        is_source = source.marks_by is MarksBy.RECOGNISER or not any(turn.text for turn in source.turns)
+    else:
+        is_source = abs(max((turn.ends or 0 for turn in transcript.turns), default=0) - result.reached) < 1
+    return replace(result, is_source=is_source)
 
 
 def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
-    """None if they are damaged, since listening again makes them anew."""
+    """None if they are damaged, since diarizing the recording again makes them anew."""
     voices = next(_valid([stored], SpeakerEmbeddings), None)
     if voices is None or not 0 <= voices.channels <= MOST_SPEAKERS:
         return None
@@ -128,8 +136,8 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
             item.window <= item.start <= item.window + WINDOW - len(item.activity)
             and 0 <= item.voice < MOST_SPEAKERS
         )
-        has_print = len(item.voice_print) == EMBEDDING_SIZE and 0 <= item.seconds < 60
-        if not (fits and has_print and reached <= item.window <= _LONGEST * FRAMES_PER_SECOND):
+        has_embedding = len(item.voice_print) == EMBEDDING_SIZE and 0 <= item.seconds < 60
+        if not (fits and has_embedding and reached <= item.window <= _LONGEST * FRAMES_PER_SECOND):
             return None
         reached = item.window
     return voices
@@ -138,7 +146,7 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
 def notice_of(left_out: LeftOut) -> str | None:
     """What to tell the user, after a file's name."""
     counts = ((noun, left_out[noun]) for noun in ("suggestion", "time", "comment", "check", "name decision"))
-    kinds = " and ".join(f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts if count)
+    kinds = " and ".join(f"{count:,} {noun if count == 1 else noun + 's'}" for noun, count in counts if count)
     return f"all the text is kept, but Stet left out {kinds} that didn't fit it" if kinds else None
 
 

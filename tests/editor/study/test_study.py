@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
-from editor.study.forwarding import UNFINISHED
+from editor.study.processing import UNFINISHED
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.formats.projects.project import load_project, save_project
 from engine.formats.reading import read

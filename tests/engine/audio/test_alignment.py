@@ -3,16 +3,18 @@ import pytest
 
 from engine.audio.alignment import forced
 from engine.audio.alignment.emissions import emissions
-from engine.audio.alignment.word_times import WordTimer
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import ALIGNER, WHISPERS
 from engine.audio.decoding import probe
-from engine.errors import StetError
+from engine.formats.projects.project import Project
 from engine.models.hub import download
 from engine.progress import ignore
 from engine.text.spoken_forms import spoken
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.transcript.timing import word_at
+from engine.workflow.alignment import Align
+from engine.workflow.steps import Plan
 from tests.engine.audio.sounds import said, speech, wav
 
 LINES = (1, 3, 10, 11, 12, 9)
@@ -53,8 +55,8 @@ def test_a_turn_in_another_language_is_passed_over_and_a_transcript_in_one_goes_
     result = aligned([said(3), german, said(12)], letters)
     assert beginnings(result) == [pytest.approx(starts[1], abs=0.2), None, pytest.approx(starts[4], abs=0.2)]
     assert forced.untimed_words(result) == 0
-    assert "German" in WordTimer(result).notice
-    assert WordTimer(Transcript((make_turn(german),))).model == WHISPERS["base"]
+    text = Transcript((make_turn(german),))
+    assert Align(Plan(Transcriber("tiny"))).models(Project(text, text)) == [WHISPERS["base"]]
 
 
 def test_a_numeral_is_timed_as_its_word_is(heard):
@@ -105,8 +107,8 @@ def test_a_long_recording_keeps_in_step_to_its_end(heard):
 
 
 def test_the_transcript_of_another_recording_is_refused(heard):
-    with pytest.raises(StetError, match="not in this recording"):
-        aligned(["quarterly revenue grew despite higher shipping costs across european markets"], heard[0])
+    other = make_turn("quarterly revenue grew despite higher shipping costs across european markets")
+    assert forced.timed(Transcript((other,)), heard[0]) is None
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from engine.audio.asr.recogniser import OtherLanguage
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import PARAKEET, model_for
 from engine.audio.decoding import probe
@@ -16,7 +15,7 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
     sound, starts = speech(1, 2, 4, 5, pause=1.5)
     recording = probe(wav(tmp_path / "a.wav", sound))
     transcriber = Transcriber(PARAKEET, "cpu", find=download)
-    words = transcriber.hear(recording, None).words
+    words = [word for phrase in transcriber.phrases(recording, None) for word in phrase.words]
     text = "".join(word.text for word in words)
     assert Levenshtein.distance(bare(text), bare(said(1, 2, 4, 5))) <= 2
     assert "Dublin" in text and "first?" in text
@@ -24,12 +23,10 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
     assert 0.9 < np.mean([word.confidence for word in words]) <= 1
 
     parakeet = transcriber.recogniser(PARAKEET)
-    assert transcriber.hear(probe(wav(tmp_path / "quiet.wav", silence(2))), "en").words == ()
+    assert not list(transcriber.phrases(probe(wav(tmp_path / "quiet.wav", silence(2))), "en"))
     parakeet.steer(["hives", "Metternich"])
     steered = "".join(word.text for word in parakeet.recognise(speech(2)[0], "en").words)
     assert "three hives behind her house" in steered and "Metternich" not in steered
-    with pytest.raises(OtherLanguage):
-        parakeet.require_language("de")
 
 
 def test_another_language_goes_to_whisper():

@@ -11,8 +11,6 @@ from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe
 from engine.audio.diarization.embedding import embed_speakers
 from engine.audio.diarization.labelling import find_speakers, relabel
-from engine.audio.diarization.needs import needs_aligning
-from engine.audio.diarization.summary import summary
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.transcript.blocks import make_turn
@@ -30,6 +28,7 @@ from engine.transcript.speaker_embeddings import (
 )
 from engine.transcript.view import render
 from engine.transcript.voice_sample import voice_sample
+from engine.workflow.diarization import needs_aligning, summary
 from tests.engine.audio import sounds
 from tests.engine.audio.sounds import (
     interview_turns,
@@ -194,8 +193,7 @@ def test_words_in_other_languages_take_the_times_at_which_they_were_heard(text, 
     timed = timed_from_asr(Transcript((make_turn(text),)), words)
     assert [word.begins for word in timed.turns[0].blocks[0].words] == starts
     assert untimed_words(timed) == 0
-    with pytest.raises(StetError, match="not in this recording"):
-        timed_from_asr(Transcript((make_turn("etwas ganz anderes"),)), words)
+    assert timed_from_asr(Transcript((make_turn("etwas ganz anderes"),)), words) is None
 
 
 def test_relabelling_leaves_a_join_and_a_turn_with_no_speaker():

@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.cli import evaluate
-from engine.cli.engines import open_engine
 from engine.cli.main import app
+from engine.cli.running import open_engine
 from engine.restore.catalogue import BASES
 from engine.restore.manifest import roberta_manifest, write_manifest
 from resources import resource

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from engine.audio.asr.transcriber import Transcriber
 from engine.formats.projects.project import save_project
-from engine.study.forward import Forwarding
 from engine.study.index import Index
 from engine.study.study import Study
+from engine.workflow.study_run import StudyRun
 
 ANA = """WEBVTT
 
@@ -61,7 +61,7 @@ def brought_forward(study, *, anyway=False):
     """Each row's outcome by its name, after a run such as the window makes at a new start."""
     study, outcomes = Study(study.opened), []
     entries = list(entries_of(study).values())
-    run = Forwarding(study, entries, Transcriber("tiny"), lambda _: Unchanging())
+    run = StudyRun(study, entries, Transcriber("tiny"), lambda _: Unchanging())
     readable = [entry for entry in entries if not entry.summary.fault]
-    run.bring_all(readable, lambda *_: None, outcomes.append, anyway=anyway)
+    run.process_all(readable, lambda *_: None, outcomes.append, anyway=anyway)
     return {outcome.entry.name: outcome for outcome in outcomes}

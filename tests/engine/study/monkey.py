@@ -26,6 +26,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.turns import Phrase
 from engine.errors import StetError
 from engine.formats.projects.project import save_project
@@ -33,13 +34,13 @@ from engine.storage import atomic
 from engine.study import steps
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
-from engine.study.forward import Forwarding
 from engine.study.index import Index
 from engine.study.left_out import counted_in, follow_left_out, leave_out_or_take_in
 from engine.study.settings import FINDS_SPEAKERS, FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
-from engine.transcript.asr_result import AsrResult, AsrWord
+from engine.transcript.asr_result import AsrWord
 from engine.transcript.blocks import make_turn
+from engine.workflow.study_run import StudyRun
 from tests.engine.study.folders import Unchanging
 
 PEOPLE = ("Odalys Zielinski", "Tobiah Okonkwo", "Yevgenia Brüggen", "Kwabena Ferreiro", "Ingeborg Nakashima")
@@ -79,23 +80,17 @@ class Disk:
             self.saves_left -= 1
 
 
-class Reciting:
+class Reciting(Transcriber):
     """Stands in for a recogniser. It hears three phrases, which differ from one recording to the next."""
 
-    asr_result = None
-
-    def phrases(self, recording, language, report, earlier=None):
-        self.asr_result = AsrResult(recording.fingerprint, "none", earlier.words if earlier else ())
+    def phrases(self, recording, language, report, after):
         said = (
             " we kept",
             " bees in",
             f" {token_of(int(recording.fingerprint[-6:], 16) % 900_000 + 100_000)}.",
         )
-        for second in range(len(self.asr_result.words), len(said)):
-            words = (AsrWord(said[second], second, second + 0.9),)
-            self.asr_result = self.asr_result.extended(words)
-            yield Phrase(None, words)
-        self.asr_result = self.asr_result.finished()
+        for second in range(round(after), len(said)):
+            yield Phrase(None, (AsrWord(said[second], second, second + 0.9),))
 
 
 def text_of(path):
@@ -177,8 +172,8 @@ class Monkey:
     def run(self, anyway=None):
         self.look()
         wanted = [it for it in self.entries if not it.summary.fault and anyway in (None, it.project)]
-        run, outcomes = Forwarding(self.study, self.entries, Reciting(), lambda _: Unchanging()), []
-        run.bring_all(wanted, lambda *_: None, outcomes.append, anyway=bool(anyway))
+        run, outcomes = StudyRun(self.study, self.entries, Reciting("none"), lambda _: Unchanging()), []
+        run.process_all(wanted, lambda *_: None, outcomes.append, anyway=bool(anyway))
         return outcomes
 
     # What the user does.

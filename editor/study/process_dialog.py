@@ -1,4 +1,4 @@
-"""The study's own options, which are also what Bring All Forward goes by."""
+"""The study's own options, which are also what Process All goes by."""
 
 from collections.abc import Sequence
 
@@ -26,9 +26,9 @@ from engine.text.language_codes import LISTED, name_of
 from engine.transcript.features import Preset
 
 
-class ForwardDialog(FormDialog):
+class ProcessDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, entries: Sequence[Entry], settings: Settings) -> None:
-        super().__init__(parent, "Bring All Forward", "&Start")
+        super().__init__(parent, "Process All", "&Start")
         self._study, self._stored, self._settings = study, study.settings, settings
         languages = {"": "Tell from each file"} | {
             code: name_of(code) for code in sorted(LISTED, key=name_of)

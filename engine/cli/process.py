@@ -1,0 +1,68 @@
+"""`stet process`: do what each file of a study still needs."""
+
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.audio.catalogue import PARAKEET
+from engine.cli.exporting import say
+from engine.cli.running import MODELS, Base, Device, EngineName, open_engine, progress_bar, transcriber_for
+from engine.cli.studies import Anyway
+from engine.restore.catalogue import DEFAULT
+from engine.study.index import Index
+from engine.study.left_out import counted_in
+from engine.study.settings import EXPORTS_ALL
+from engine.study.study import Study
+from engine.workflow.study_run import Outcome, StudyRun
+
+
+def process(
+    folder: Annotated[
+        Path, typer.Argument(readable=False, help="A study, or a folder of transcripts and recordings.")
+    ],
+    model: Annotated[str, typer.Option(metavar="NAME", help=f"For recordings: {MODELS}.")] = PARAKEET,
+    engine: EngineName = None,
+    base: Base = None,
+    device: Device = "auto",
+    anyway: Anyway = False,
+) -> None:
+    """Transcribe, label, restore and export whatever in a study still needs it, by the study's options."""
+    study = Study(folder)
+    transcriber = transcriber_for(device, model, study.request().glossary)
+    study.mark()
+    with closing(Index(study)) as index, progress_bar("Reading") as report:
+        index.refresh(lambda done, count: report(done / count))
+        all_entries, entries = index.entries, counted_in(study, index.entries)
+        for name, reason in index.unused.items():
+            say(f"passed over {study.folder / name}: {reason}")
+    load_engine = partial(open_engine, engine or study.engine_for(DEFAULT), device, base)
+    run, failures = StudyRun(study, all_entries, transcriber, load_engine), 0
+
+    def tell(outcome: Outcome) -> None:
+        nonlocal failures
+        name, problem = outcome.entry.name, outcome.fault or outcome.entry.summary.fault
+        if outcome.is_held_back:
+            problem = "not exported: decide its names in the window's Names panel, or give --export-anyway"
+        for note in filter(None, (outcome.entry.doubt, *outcome.notes)):
+            say(f"{name}: {note}")
+        say(f"{name}: {problem or ('in Exports' if study.settings[EXPORTS_ALL] else 'restored')}")
+        failures += bool(problem)
+
+    for entry in entries:
+        if entry.summary.fault:
+            tell(Outcome(entry))
+    readable = [entry for entry in entries if not entry.summary.fault]
+    with progress_bar("Processing") as report:
+        ending = run.process_all(readable, lambda progress: report(progress.share), tell, anyway=anyway)
+    withdrawal = ending.withdrawal
+    if withdrawal.set_aside:
+        say(f"moved to {study.set_aside} for a listed name: {', '.join(withdrawal.set_aside)}")
+    for fault in withdrawal.faults:
+        say(str(fault))
+    if ending.others:
+        say(f"{study.exports}: look for real names in what else is there: {', '.join(ending.others)}")
+    if failures or withdrawal.faults:
+        raise typer.Exit(2)

@@ -1,0 +1,126 @@
+"""The step that labels the speakers by their voices, and the steps that have to come before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from engine.audio.catalogue import SEGMENTATION
+from engine.formats.projects.project import Project
+from engine.models.hub import HubModel
+from engine.progress import Report
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
+from engine.transcript.timing import timed_words
+from engine.workflow.alignment import Align
+from engine.workflow.recognition import VerifyRecording
+from engine.workflow.steps import Activity, Plan, Step, Update
+
+_LONGEST_CUE = 200
+"""In characters. Within a longer cue or turn, a word's time can't be estimated from its place."""
+_USUALLY_UNTIMED = 0.03
+"""Any aligned text may have this share of words without a time. They go with their neighbours."""
+
+
+def diarization_steps(plan: Plan, count: int | None = None, *, everywhere: bool = False) -> list[Step]:
+    """Verify the recording, align the text if its times are too rough, and label it."""
+
+    def lacks_times(project: Project) -> bool:
+        return needs_aligning(project.transcript, everywhere=everywhere)
+
+    diarize = Diarize(plan, count, everywhere)
+    verify = VerifyRecording(plan, when=lambda project: diarize.is_due(project) and not lacks_times(project))
+    return [verify, Align(plan, when=lacks_times), diarize]
+
+
+@dataclass(eq=False)
+class Diarize(Step):
+    """The speaker embeddings are kept in the project, so labelling it again is quick."""
+
+    activity = Activity.DIARIZING
+    plan: Plan
+    count: int | None = None
+    """The number of speakers, if the user knows it."""
+    everywhere: bool = False
+    """Also label the turns that have a speaker."""
+
+    def has_work(self, project: Project) -> bool:
+        return project.awaits_transcription or any(open_turns(project.transcript, everywhere=self.everywhere))
+
+    def models(self, project: Project) -> list[HubModel]:
+        return [] if self._embeddings(project) else [SEGMENTATION]
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        from engine.audio.diarization.labelling import find_speakers
+
+        if (voices := self._embeddings(project)) is None:
+            from engine.audio.diarization.embedding import embed_speakers
+
+            folder = self.plan.transcriber.find(SEGMENTATION)
+            voices = embed_speakers(self.plan.recording(project), folder, report)
+        labelled = find_speakers(project.transcript, voices, self.count, everywhere=self.everywhere)
+        project = replace(project, transcript=labelled, voices=voices)
+        yield Update(project, summary=f"Stet {summary(labelled, voices, self.count)}.")
+
+    def _embeddings(self, project: Project) -> SpeakerEmbeddings | None:
+        voices = project.voices
+        return voices if voices and voices.recording == self.plan.recording(project).fingerprint else None
+
+
+class Relabel(Step):
+    """Labels the guessed turns again, learning from the turns whose speaker the user has set."""
+
+    activity = Activity.DIARIZING
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        from engine.audio.diarization.labelling import relabel
+
+        if project.voices:
+            yield Update(replace(project, transcript=relabel(project.transcript, project.voices)))
+
+
+def open_turns(transcript: Transcript, *, everywhere: bool = False) -> Iterator[Turn]:
+    """The turns with words whose speaker is missing or a guess. With `everywhere`, all turns with words."""
+    for turn in transcript.turns:
+        if (everywhere or turn.speaker is None or turn.is_guess) and any(map(str.isalnum, turn.text)):
+            yield turn
+
+
+def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
+    """Whether over a fifth of the text to label has no times, or only rough ones."""
+    rough = whole = 0
+    for turn in open_turns(transcript, everywhere=everywhere):
+        length = len(turn.text)
+        whole += length
+        stamps = sum(len(block.cues) for block in turn.blocks) or int(turn.begins is not None)
+        if not any(block.words for block in turn.blocks) and length > stamps * _LONGEST_CUE:
+            rough += length
+    return 5 * rough > whole
+
+
+def summary(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
+    """The result and its shortcomings, as a sentence without its subject and its period."""
+    found = len({turn.speaker for turn in labelled.turns} - {None})
+    said = "found 1 speaker" if found == 1 else f"found {found} speakers"
+    if voices.channels:
+        said += ", by their channels"
+    elif count and found < count:
+        said += f", as no more of the {count} could be told apart"
+    elif count and found > count:
+        said += ", with those that the transcript names"
+    elif not count and found == 1:
+        said += "; if more people speak, give their number"
+    if missing := _words_outside_recording(labelled, voices):
+        said += f"; about {missing:,} words are not in the recording, so their speakers are unknown"
+    return said
+
+
+def _words_outside_recording(labelled: Transcript, voices: SpeakerEmbeddings) -> int:
+    """The words that have no time, or one after the last speech. 0 if they are few."""
+    last = max(item.start + len(item.activity) for item in voices.heard) / FRAMES_PER_SECOND
+    missing = whole = 0
+    for turn in open_turns(labelled):
+        has_word_times = any(block.words for block in turn.blocks)
+        for index, block in enumerate(turn.blocks):
+            timed = block.words if has_word_times else timed_words([turn], 0, index)
+            whole += (words := len(block.text.split()))
+            missing += max(words - sum(word.begins <= last + 1 for word in timed), 0)
+    return missing if missing > max(_USUALLY_UNTIMED * whole, 2) else 0

@@ -1,0 +1,227 @@
+"""The steps that run speech recognition (ASR): to write a text, to compare with one, or to verify a pair."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.asr.turns import TurnBuilder
+from engine.audio.catalogue import PARAKEET, RECOGNISERS
+from engine.errors import StetError
+from engine.formats.projects.project import Project
+from engine.models.hub import HubModel, locate
+from engine.progress import Report
+from engine.text.identification import excerpt_of
+from engine.text.records import ENGLISH
+from engine.text.words import letters_of
+from engine.transcript.asr_result import AsrResult
+from engine.transcript.languages import languages_of
+from engine.transcript.model import MarksBy, Transcript
+from engine.workflow.steps import Activity, Plan, Step, Update, WrongRecording
+
+_LANGUAGE_SAMPLE, _FEWEST_LETTERS = 240, 60
+"""The characters that are recognised to identify a language, and the letters that it takes at least."""
+_FEWEST_SAMPLED, _MOST_SAMPLED = 20, 120
+"""How many words are recognised to verify a recording."""
+_LEAST_SHARED = 0.15
+"""A recording is wrong if the text has under this share of the word trigrams in the sample."""
+_EASY_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+"""Even the smallest Whisper recognises these well enough to verify a recording."""
+
+
+def transcription_steps(plan: Plan, after: float | None = None) -> list[Step]:
+    """With `after`, from that second on, whether or not the project awaits transcription."""
+
+    def is_wanted(project: Project) -> bool:
+        return after is not None or project.awaits_transcription
+
+    return [IdentifyLanguage(plan, when=is_wanted), Transcribe(plan, after, when=is_wanted)]
+
+
+@dataclass(eq=False)
+class IdentifyLanguage(Step):
+    """Finds the language of the first speech, where the choice of model depends on it."""
+
+    activity = Activity.IDENTIFYING_LANGUAGE
+    plan: Plan
+
+    def has_work(self, project: Project) -> bool:
+        return self.plan.transcriber.model == PARAKEET and self.plan.spoken_language(project) is None
+
+    def models(self, project: Project) -> list[HubModel]:
+        return self.plan.transcriber.downloads(None)
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        text = ""
+        for phrase in self.plan.transcriber.phrases(self.plan.recording(project), None, report):
+            text += "".join(word.text for word in phrase.words)
+            if len(text) >= _LANGUAGE_SAMPLE:
+                break
+        excerpt = excerpt_of(text)
+        is_foreign = excerpt.size >= _FEWEST_LETTERS and excerpt.is_foreign
+        self.plan.identified[project.audio] = excerpt.guess if is_foreign else ENGLISH.code
+        yield from ()
+
+
+@dataclass(eq=False)
+class Transcribe(Step):
+    """Appends what is said to the text, phrase by phrase."""
+
+    activity = Activity.TRANSCRIBING
+    plan: Plan
+    after: float | None = None
+    """The second to start at. By default, where an earlier transcription stopped."""
+
+    def models(self, project: Project) -> list[HubModel]:
+        return self.plan.transcriber.downloads(self.plan.spoken_language(project))
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        transcriber, recording = self.plan.transcriber, self.plan.recording(project)
+        language, built = self.plan.spoken_language(project), TurnBuilder()
+        earlier = self.plan.asr_result(project) if project.has_text else None
+        if self.after is None and project.has_text and earlier is None:
+            raise StetError("its recording was replaced before all of it was transcribed")
+        words = earlier.words if earlier else ()
+        result = AsrResult(recording.fingerprint, transcriber.name_for(language), words, is_source=True)
+        start = result.reached if self.after is None else self.after
+        # An ASR result has no holes, so it is kept only if it reaches to where this run starts.
+        keeps_result = abs(result.reached - start) < 1
+
+        def extended(transcript: Transcript) -> Transcript:
+            kept = (turn for turn in transcript.turns if turn.text.strip())
+            return replace(transcript, turns=(*kept, *built.turns), marks_by=MarksBy.RECOGNISER)
+
+        def with_result(result: AsrResult) -> Project:
+            return replace(
+                project,
+                transcript=extended(project.transcript),
+                source=extended(project.source),
+                asr_result=result if keeps_result else project.asr_result,
+            )
+
+        for phrase in transcriber.phrases(recording, language, report, start):
+            built.add(phrase)
+            result = result.extended(phrase.words)
+            yield Update(with_result(result), is_partial=True, phrase=phrase)
+        yield Update(with_result(result.finished()))
+
+
+@dataclass(eq=False)
+class Recognise(Step):
+    """Gives a text that exists an ASR result for Restore to compare with, and word times if it lacks them."""
+
+    activity = Activity.RECOGNISING
+    plan: Plan
+    accepts_any_model: bool = False
+    """A finished result serves even if another model than the plan's made it."""
+
+    def has_work(self, project: Project) -> bool:
+        return project.has_text
+
+    def reusable_result(self, project: Project) -> AsrResult | None:
+        """The project's result, if this step will use it or go on from it."""
+        result, model = self.plan.asr_result(project), self.plan.transcriber.name_for(_language(project))
+        is_reusable = result and (result.model == model or (result.is_finished and self.accepts_any_model))
+        return result if is_reusable else None
+
+    def models(self, project: Project) -> list[HubModel]:
+        result = self.reusable_result(project)
+        return [] if result and result.is_finished else self.plan.transcriber.downloads(_language(project))
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        from engine.audio.alignment.from_asr import lacks_word_times
+
+        transcriber, recording = self.plan.transcriber, self.plan.recording(project)
+        language, before = _language(project), project.asr_result
+        result = self.reusable_result(project)
+        result = result or AsrResult(recording.fingerprint, transcriber.name_for(language))
+        if not result.is_finished:
+            had_finished = before is not None and before.is_finished
+            result = replace(result, is_source=had_finished and project.is_transcribed)
+            for phrase in transcriber.phrases(recording, language, report, result.reached):
+                result = result.extended(phrase.words)
+                # A finished result is kept until the new one is finished too.
+                if not had_finished:
+                    yield Update(replace(project, asr_result=result), is_partial=True)
+        project = replace(project, asr_result=result.finished())
+        timed = timed_by_asr(self.plan, project)
+        yield Update(replace(project, transcript=timed) if lacks_word_times(project.transcript) else project)
+
+
+def timed_by_asr(plan: Plan, project: Project) -> Transcript:
+    """The text with the word times of the project's ASR result. Raises `WrongRecording` if they differ."""
+    from engine.audio.alignment.from_asr import timed_from_asr
+
+    timed = timed_from_asr(project.transcript, project.asr_result.words if project.asr_result else ())
+    if timed is None:
+        raise WrongRecording(plan.recording(project))
+    return timed
+
+
+@dataclass(eq=False)
+class VerifyRecording(Step):
+    """Recognises a sample of a timed text's recording, and raises `WrongRecording` if it has other words.
+
+    A text without times needs no such step, since aligning it shows the same.
+    """
+
+    activity = Activity.VERIFYING
+    plan: Plan
+
+    def has_work(self, project: Project) -> bool:
+        if not _turn_times(project.transcript):
+            return False
+        result, fingerprint = self.plan.asr_result(project), self.plan.recording(project).fingerprint
+        has_its_words = result is not None and (result.is_finished or result.is_source)
+        return not (has_its_words or (project.voices and project.voices.recording == fingerprint))
+
+    def models(self, project: Project) -> list[HubModel]:
+        transcriber = self._transcriber(_language(project))
+        return transcriber.downloads(_language(project)) if transcriber else []
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        recording, language = self.plan.recording(project), _language(project)
+        transcriber = self._transcriber(language)
+        if not (transcriber and transcriber.can_find(language)):
+            warning = "With no speech model, Stet could not check that the recording has these words."
+            yield Update(project, warnings=(warning,))
+            return
+        # The sample is from the middle, since all interviews of a study may begin with the same words.
+        times = _turn_times(project.transcript)
+        first, last = min(times), min(max(times), recording.duration)
+        sample: list[str] = []
+        for phrase in transcriber.phrases(recording, language, report, max((first + last) / 2 - 20, first)):
+            sample += (word.text for word in phrase.words if word.begins <= last)
+            if len(sample) >= _MOST_SAMPLED or phrase.words[-1].begins > last:
+                break
+        said, written = _trigrams(sample), _trigrams([turn.text for turn in project.transcript.turns])
+        if len(sample) >= _FEWEST_SAMPLED and len(said & written) < _LEAST_SHARED * len(said):
+            raise WrongRecording(recording)
+
+    def _transcriber(self, language: str) -> Transcriber | None:
+        """The plan's if its model is loaded or in a folder; else the smallest Whisper that will do."""
+        own = self.plan.transcriber
+        if own.is_loaded(language) or own.model not in RECOGNISERS:
+            return own
+        is_easy = language in _EASY_LANGUAGES
+        sizes = ("tiny", "base", "small", "turbo") if is_easy else ("small", "turbo")
+        for choice in (*(replace(own, model=size) for size in sizes), own):
+            is_good_enough = choice.name_for(language) in (*sizes, PARAKEET)
+            if is_good_enough and all(map(locate, choice.downloads(language))):
+                return own if choice.model == own.model else choice
+        # Only the smallest model is worth a download for this.
+        return replace(own, model=sizes[0]) if is_easy else None
+
+
+def _language(project: Project) -> str:
+    return languages_of(project.transcript).used[0]
+
+
+def _turn_times(transcript: Transcript) -> list[float]:
+    return [time for turn in transcript.turns for time in (turn.begins, turn.ends) if time is not None]
+
+
+def _trigrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
+    from engine.audio.alignment.from_asr import word_spans
+
+    words = [letters_of(text[start:end]) for text in texts for start, end in word_spans(text)]
+    return {tuple(words[start : start + 3]) for start in range(len(words) - 2)}

@@ -1,0 +1,47 @@
+"""The step that adds suggestions and checks to a text. Importing this does not import torch."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from engine.formats.projects.project import Project
+from engine.progress import Report
+from engine.restore.request import Batch, Request
+from engine.transcript.languages import languages_of
+from engine.workflow.steps import Activity, Step, Update
+
+if TYPE_CHECKING:
+    from engine.restore.pipeline import Pipeline
+
+
+@dataclass(eq=False)
+class Restore(Step):
+    """One serves any number of projects, and loads its engine for the first."""
+
+    activity = Activity.RESTORING
+    load_engine: Callable[[str], "Pipeline"]
+    """Is given the language of the first text."""
+    request: Request
+    _pipeline: "Pipeline | None" = None
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        warnings: list[str] = []
+
+        def take(batch: Batch) -> None:
+            warnings.extend(batch.warnings)
+            report(batch.progress)
+
+        restored = self._engine(project).restore(project.transcript, self._request(project), take)
+        project = replace(project, transcript=restored, is_restored=True, is_unread=True)
+        yield Update(project, warnings=tuple(warnings))
+
+    def batches(self, project: Project) -> Iterator[Batch]:
+        """The same work block by block, for a front end whose user edits the text meanwhile."""
+        return self._engine(project).run(project.transcript, self._request(project))
+
+    def _request(self, project: Project) -> Request:
+        return replace(self.request, asr_result=project.asr_result)
+
+    def _engine(self, project: Project) -> "Pipeline":
+        self._pipeline = self._pipeline or self.load_engine(languages_of(project.transcript).used[0])
+        return self._pipeline

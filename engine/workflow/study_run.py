@@ -1,0 +1,273 @@
+"""Process All: running the remaining steps of each row of a study, saving its project, and exporting it.
+
+What is due is read from the files alone, and each step is saved. So a stopped run goes on from where it
+was, and a finished one has nothing to do.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.audio.asr.transcriber import Transcriber
+from engine.errors import StetError
+from engine.formats.projects.project import Fingerprint, Project, save_project
+from engine.models.hub import HubModel
+from engine.names.gate import HeldBack
+from engine.progress import Report
+from engine.storage.atomic import cannot_read
+from engine.study.entries import Entry
+from engine.study.export_watch import Withdrawal
+from engine.study.exports import Exports
+from engine.study.left_out import follow_left_out, left_out_of
+from engine.study.pairing import OTHER_WORDS, misfit, pair_key
+from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
+from engine.study.study import Study
+from engine.study.summary import Summary, summary_of
+from engine.transcript.features import ALL_FEATURES
+from engine.workflow.diarization import Diarize, needs_aligning
+from engine.workflow.recognition import Recognise, VerifyRecording, transcription_steps
+from engine.workflow.restoring import Restore
+from engine.workflow.steps import Activity, Plan, Step, WrongRecording, run_steps
+
+if TYPE_CHECKING:
+    from engine.restore.pipeline import Pipeline
+
+_SAVE_SECONDS = 20
+"""How often a step's partial result is saved, and so the most work that a stop can cost."""
+_WEIGHT_OF_TEXT = 20
+"""For progress: restoring and exporting a text take about as long as ASR of so many seconds."""
+_SLOW = (Activity.TRANSCRIBING, Activity.RECOGNISING)
+
+
+class Held(Exception):
+    """The user has the file open."""
+
+
+class Hold:
+    """Keeps the run away from the project that is open. Once `take` returns, no save of it follows."""
+
+    def __init__(self) -> None:
+        self._lock, self.project = Lock(), ""
+
+    def take(self, project: str) -> None:
+        with self._lock:
+            self.project = project
+
+    @contextmanager
+    def free(self, project: str) -> Iterator[None]:
+        with self._lock:
+            if project == self.project:
+                raise Held
+            yield
+
+
+@dataclass(frozen=True)
+class Outcome:
+    entry: Entry
+    fault: StetError | None = None
+    notes: tuple[str, ...] = ()
+    is_held_back: bool = False
+    """It has names that nobody has decided on, so it was not exported."""
+
+
+@dataclass
+class Ending:
+    """What there is to say of a run besides its outcomes."""
+
+    left_open: list[Entry] = field(default_factory=list)
+    """Those that the user had open whenever their turn came."""
+    others: list[str] = field(default_factory=list)
+    """The files among the exports that the run can't vouch for."""
+    withdrawal: Withdrawal = field(default_factory=Withdrawal)
+
+
+class Progress(NamedTuple):
+    entry: Entry
+    activity: Activity
+    share: float
+    """Of the whole run."""
+
+
+@dataclass
+class _ProjectRun:
+    """Runs steps on one row's project, saving after each. Raises `Held` once the user opens that project."""
+
+    entry: Entry
+    path: Path
+    project: Project
+    fingerprint: Fingerprint
+    hold: Hold
+    tell: Callable[[Activity, float], object]
+    notes: list[str] = field(default_factory=list)
+
+    def run(self, steps: Sequence[Step]) -> None:
+        saved_at = time.monotonic()
+        for update in run_steps(steps, self.project, self._begin):
+            self.project = update.project
+            self.notes += update.warnings
+            if not update.is_partial or time.monotonic() - saved_at > _SAVE_SECONDS:
+                with self.hold.free(self.entry.project):
+                    self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
+                saved_at = time.monotonic()
+
+    def _begin(self, activity: Activity) -> Report:
+        def report(share: float) -> None:
+            with self.hold.free(self.entry.project):
+                self.tell(activity, share)
+
+        report(0.0)
+        return report
+
+
+class StudyRun:
+    """One run. It raises StetError at once if the study's settings or lists are faulty."""
+
+    def __init__(
+        self,
+        study: Study,
+        entries: Sequence[Entry],
+        transcriber: Transcriber,
+        load_engine: Callable[[str], "Pipeline"],
+    ) -> None:
+        """`entries` are all of the study's, including those that are left out."""
+        study.reload()
+        follow_left_out(study, entries)
+        settings = study.settings
+        self._study, self._entries, self.hold = study, entries, Hold()
+        self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
+        """The setting as it was last seen, and the rows that it leaves out."""
+        self._finds_speakers, self._recognises_all = settings[FINDS_SPEAKERS], settings[LISTENS]
+        self._plan = plan = Plan(transcriber, study.language)
+        self._transcription = transcription_steps(plan)
+        self._audio_steps = [
+            VerifyRecording(plan, when=self._uses_recording),
+            Recognise(plan, accepts_any_model=True, when=self._needs_asr),
+            Diarize(plan, settings[SPEAKER_COUNT] or None, when=self._needs_speakers),
+        ]
+        # Every feature is asked for, as in the window, so that a switch only has to filter.
+        self._restore = Restore(load_engine, replace(study.request(), features=ALL_FEATURES))
+        self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
+        self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
+
+    def models(self, entry: Entry) -> list[HubModel]:
+        """The speech models that the row needs, as far as is known before its language is identified."""
+        return [model for models in self._needs_of(entry).values() for model in models]
+
+    def process_all(
+        self,
+        entries: Sequence[Entry],
+        tell: Callable[[Progress], object],
+        take: Callable[[Outcome], object],
+        *,
+        anyway: bool = False,
+    ) -> Ending:
+        """`tell` may raise to stop the run. With `anyway`, the names now undecided hold back no export."""
+        weights = {entry: self._weight(entry) for entry in entries}
+        total, done, within_row = sum(weights.values()), 0.0, 0.0
+
+        def tell_of_row(activity: Activity, share: float) -> None:
+            nonlocal within_row
+            if activity in _SLOW:
+                within_row = max(within_row, 0.9 * share * weights[entry])
+            tell(Progress(entry, activity, (done + within_row) / total))
+
+        if self._exports:
+            self._exports.begin()
+        for _ in range(2):  # A project that is open gets a second turn at the end.
+            left_open = []
+            for entry in entries:
+                if self._is_left_out(entry):
+                    continue
+                within_row = 0.0
+                try:
+                    take(self._process(entry, tell_of_row, anyway))
+                    done += weights[entry]
+                except Held:
+                    left_open.append(entry)
+            entries = left_open
+        if self._exports is None:
+            return Ending(left_open)
+        others = self._exports.finish(left_out_of(self._study, self._entries))
+        return Ending(left_open, others, self._exports.withdrawal)
+
+    def _needs_speakers(self, project: Project) -> bool:
+        return self._finds_speakers and not any(turn.speaker for turn in project.transcript.turns)
+
+    def _uses_recording(self, project: Project) -> bool:
+        return self._recognises_all or self._needs_speakers(project)
+
+    def _needs_asr(self, project: Project) -> bool:
+        return self._recognises_all or (self._needs_speakers(project) and needs_aligning(project.transcript))
+
+    def _needs_of(self, entry: Entry) -> dict[Activity, list[HubModel]]:
+        """The steps on the recording that are due for a row, each with its models."""
+        if entry not in self._needs:
+            self._needs[entry] = {}
+            if entry.recording and entry.summary.stage.is_due:
+                with suppress(StetError, OSError):  # The fault is reported when the row's turn comes.
+                    project, _ = entry.load(self._study)
+                    due = (it for it in (*self._transcription, *self._audio_steps) if it.is_due(project))
+                    self._needs[entry] = {step.activity: step.models(project) for step in due}
+        return self._needs[entry]
+
+    def _weight(self, entry: Entry) -> float:
+        is_slow = any(activity in _SLOW for activity in self._needs_of(entry))
+        return _WEIGHT_OF_TEXT + (entry.summary.seconds if is_slow else 0)
+
+    def _is_left_out(self, entry: Entry) -> bool:
+        """The user may leave a row out while the run goes on."""
+        if (listed := self._study.settings[LEFT_OUT]) != self._left_out[0]:
+            self._left_out = listed, set(left_out_of(self._study, self._entries))
+        return entry in self._left_out[1]
+
+    def _process(self, entry: Entry, tell: Callable[[Activity, float], object], anyway: bool) -> Outcome:
+        """Raises `Held` if there is work on a project that is open."""
+        notes, path = list[str](), self._study.folder / entry.project
+        self._plan.release_recording()
+        try:
+            row = _ProjectRun(entry, path, *entry.load(self._study), self.hold, tell, notes)
+            if row.project.notice:
+                notes.append(f"{row.project.notice}.")
+            if summary_of(row.project).stage.is_due:
+                self._run_steps(row)
+            if self._exports:
+                tell(Activity.EXPORTING, 1.0)
+                self._exports.write(entry, row.project, row.fingerprint, anyway=anyway)
+        except HeldBack:
+            return Outcome(entry, None, tuple(notes), is_held_back=True)
+        except StetError as error:
+            return Outcome(entry, error)
+        except OSError as error:
+            return Outcome(entry, cannot_read(Path(error.filename or path), error))
+        return Outcome(entry, None, tuple(notes))
+
+    def _run_steps(self, row: _ProjectRun) -> None:
+        has_sound = row.project.audio is not None and row.project.audio.is_file()
+        row.run(self._transcription)
+        if not row.project.has_text:
+            raise StetError("no speech was heard in the recording" if has_sound else "it has no text")
+        if has_sound and self._uses_recording(row.project):
+            self._run_audio_steps(row)
+        row.run([self._restore])
+
+    def _run_audio_steps(self, row: _ProjectRun) -> None:
+        """If the recording is not that of the text, the row goes on without it."""
+        recording, text = self._plan.recording(row.project), summary_of(row.project)
+        sound = Summary(seconds=recording.duration, fingerprint=recording.fingerprint)
+        if reason := misfit(text, sound):
+            # The link in a saved project may be the user's own, so it stays.
+            if row.entry.file != row.entry.project:
+                row.project = replace(row.project, audio=None)
+        else:
+            try:
+                row.run(self._audio_steps)
+            except WrongRecording:
+                reason, settings = OTHER_WORDS, self._study.settings
+                settings[MISMATCHES] = [*settings[MISMATCHES], pair_key(text, sound)]
+                row.project = replace(row.project, audio=None, asr_result=None)
+        if reason:
+            row.notes.append(f"{recording.path.name} is not used with it, since {reason}.")
