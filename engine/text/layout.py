@@ -36,8 +36,8 @@ _INDEX_ENTRY = regex.compile(
 _LOG_ENTRY = regex.compile(r"\s*(?P<time>\d{1,2}(?::\d\d){1,2})\s+(?:[-–] )?\p{L}[^:]*")
 _DEFINITION = regex.compile(r"(?P<term>\S+(?: \S+){0,2}) [-–—=] \S.*")
 _SPOKEN = regex.compile(
-    r"(?i)\b(?:i|im|you|he|she|it|we|they|me|is|was|were|yes|yeah|ich|du|wir|sie|ja|je|tu|nous|vous|oui"
-    r"|ik|jij|wij|hij|yo|tú|sí|io|sì|eu|você|sim)\b"
+    r"(?i)\b(?:i|im|you|he|she|it|we|they|me|is|was|were|yes|yeah|so|well|okay|um|uh|then"
+    r"|ich|du|wir|sie|ja|je|tu|nous|vous|oui|ik|jij|wij|hij|yo|tú|sí|io|sì|eu|você|sim)\b"
 )
 """Words that talk is full of, and that lists seldom have."""
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
@@ -47,7 +47,7 @@ _LONGEST_ENTRY, _FEWEST_ENTRIES = 4, 6
 """An index has at most so many words before each reference, and at least so many references."""
 _FEWEST_LINES = 3
 """It takes so many lines in a row to make an index, a log, a glossary or a stanza."""
-_SHORTEST_TOPIC = 30
+_SHORTEST_TOPIC = 60
 """In seconds. A dozen words for so long a stretch of a recording sum it up, and are not what was said."""
 _FEWEST_CAPTIONS = 3
 """So many lines of capitals in a row are captions or shouting, and no headings."""

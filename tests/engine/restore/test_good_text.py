@@ -216,6 +216,7 @@ def test_a_contraction_that_fits_gets_its_apostrophe():
         "she left school in 1948\nwe met in 1953\nthe shop closed in 1980",
         "HE RETIRED AT 60\nI RETIRED AT 62\nSHE RETIRED AT 65",
         "- have you seen my keys\n- no\n- they were on the table\n- look again",
+        "so - um - right\nwell - no\nokay - fine",
         "1 where did you grow up\n2 in a village\n3 did you like it",
     ],
 )
