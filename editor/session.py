@@ -77,7 +77,7 @@ class Work:
 
     @property
     def project(self) -> Project:
-        """A snapshot, which any thread may read."""
+        """An immutable snapshot of the work, which any thread may read."""
         document = self.document
         return Project(
             document.transcript,
@@ -129,7 +129,7 @@ class Session(QObject):
     def __init__(
         self, parent: QObject, features: Callable[[], Set[Feature]] = lambda: DEFAULT_FEATURES
     ) -> None:
-        """`features` gives the switches that a new, empty transcript starts with."""
+        """`features` returns the features that are switched on for a new, empty transcript."""
         super().__init__(parent)
         self._features = features
         self.keeps_all: Callable[[], bool] = lambda: False

@@ -1,15 +1,14 @@
 """Exporting the open transcript."""
 
-import os
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from editor.files.form_dialog import FormDialog
-from editor.files.options_form import OptionsForm
+from editor.files.options_form import OptionsForm, TargetField
 from editor.files.saving import may_replace
 from editor.files.undecided import UndecidedNamesLabel
 from editor.session import Work
@@ -66,7 +65,7 @@ class ExportDialog(FormDialog):
         self.form.addRow("", self.anyway)
         self.title = named("Title", QLineEdit())
         self._own_title = transcript.title
-        self.target = named("File to write", QLineEdit())
+        self.target = TargetField()
         self._suggested = ""
         self.note = label(role="muted", wrap=True)
         self.form.addRow(OPTIONS["title"].label, self.title)
@@ -79,7 +78,7 @@ class ExportDialog(FormDialog):
         self.form.changed.emit()
 
     def act(self) -> None:
-        path, study = self._path(), self._settings.study
+        path, study = self.target.path(self._folder, self.form.extension), self._settings.study
         if study and path.parent == study.exports:
             make_folder(study.exports)
         check_output(path, self._work.protected)
@@ -119,23 +118,13 @@ class ExportDialog(FormDialog):
     def _options(self) -> ExportOptions:
         return replace(self.form.options, title=self.title.text().strip() or None)
 
-    def _path(self) -> Path:
-        """The file to write. A typed extension overrides the chosen format, as on the command line."""
-        typed = self.target.text().strip()
-        path = self._folder / os.path.expanduser(typed)  # noqa: PTH111
-        if not typed or os.path.isdir(path):  # noqa: PTH112
-            raise StetError("Give the file a name")
-        return path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
-
     def _follow_options(self) -> None:
         kind, gate = FORMATS[self.form.extension], Gate(self.form.listed)
         if self.target.text() == self._suggested:
             self._suggested = str(self._suggestion(gate))
             self.target.setText(self._suggested)
         else:
-            stem, extension = os.path.splitext(self.target.text())  # noqa: PTH122
-            if extension.lower() in FORMATS:
-                self.target.setText(stem + self.form.extension)
+            self.target.change_extension(self.form.extension)
         is_word = self.form.extension == ".docx"
         self.title.setEnabled(not kind.needs_times)
         self.confirm.setEnabled(self._has_times or not kind.needs_times)
@@ -175,17 +164,12 @@ class ExportDialog(FormDialog):
 
     def _browse(self) -> None:
         extension = self.form.extension
-        kinds = f"{FORMATS[extension].label} (*{extension})"
-        # Export itself asks before replacing a file, so this dialog need not.
-        quiet = QFileDialog.Option.DontConfirmOverwrite
-        name, _ = QFileDialog.getSaveFileName(self, "Export To", self.target.text(), kinds, options=quiet)
-        if name:
-            self.target.setText(name)
+        if self.target.browse(f"{FORMATS[extension].label} (*{extension})"):
             self.confirm.setFocus()
 
 
 class Omission(StrEnum):
-    """Each value fits the sentence "The export lacks …"."""
+    """A part of the work that an export can lack. Each value completes "The export lacks …"."""
 
     NAMES = "the real names"
     NAME_DECISIONS = "the decisions on single uses of names"

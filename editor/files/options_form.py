@@ -1,12 +1,13 @@
 """The choice of format and its options, as the export dialogs show and remember it."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWidget
 
 from editor.files import pseudonym_switch
 from editor.files.form_dialog import Form, choice_for, switch_for
@@ -40,6 +41,37 @@ _LIST_WORDING = ListDialogTexts(
     " Give nicknames lines of their own. Leeds = Leeds keeps a name.",
     "Ana Reyes = P1",
 )
+
+
+class TargetField(QLineEdit):
+    """The field for the file that an export dialog writes."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        self.setAccessibleName("File to write")
+
+    def change_extension(self, extension: str) -> None:
+        """Replace the typed extension, if it is that of an export format."""
+        stem, typed = os.path.splitext(self.text())  # noqa: PTH122
+        if typed.lower() in FORMATS:
+            self.setText(stem + extension)
+
+    def path(self, folder: Path, extension: str) -> Path:
+        """The file to write. A typed extension overrides the chosen one, as on the command line."""
+        typed = self.text().strip()
+        path = folder / os.path.expanduser(typed)  # noqa: PTH111
+        if not typed or os.path.isdir(path):  # noqa: PTH112
+            raise StetError("Give the file a name")
+        return path if path.suffix.lower() in FORMATS else Path(f"{path}{extension}")
+
+    def browse(self, file_filter: str = "") -> bool:
+        """Let the user choose the file, and return whether they did."""
+        # Export itself asks before replacing a file, so this dialog need not.
+        quiet = QFileDialog.Option.DontConfirmOverwrite
+        name, _ = QFileDialog.getSaveFileName(self, "Export To", self.text(), file_filter, options=quiet)
+        if name:
+            self.setText(name)
+        return bool(name)
 
 
 class OptionsForm(Form):
@@ -149,7 +181,7 @@ class OptionsForm(Form):
             self._was_on = on
 
     def remember(self) -> None:
-        """Raises StetError if the choices can't be stored."""
+        """Store the chosen format and options for next time. Raises StetError if that fails."""
         self.store_switch()
         if not self._base_options.quotes:
             study = self._settings.study

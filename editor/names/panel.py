@@ -152,7 +152,7 @@ class NamesPanel(ListPanel):
         return uses[index] if 0 <= index < len(uses) else None
 
     def _stretches(self, use: "Occurrence | None") -> Sequence[Stretch]:
-        """Where a use is, unless its turn has been edited since it was found."""
+        """The spans of a use of a name, or none if its turn has been edited since the search."""
         now, stretches = self.session.document.turns, use.stretches if use else ()
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
         return stretches if all(same) else ()

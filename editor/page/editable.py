@@ -137,7 +137,7 @@ class EditablePage(Page):
         super().focusOutEvent(event)
 
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        """Files that are dropped go on to the window, which opens them."""
+        """Refuse dropped files, so that the window receives and opens them."""
         return source.hasText() and not any(url.isLocalFile() for url in source.urls())
 
     def insertFromMimeData(self, source: QMimeData) -> None:

@@ -17,7 +17,7 @@ from engine.transcript.model import Position
 from engine.transcript.timing import has_inner_times, time_at
 
 Heading = tuple[str | None, float | None]
-"""A speaker and a time."""
+"""The speaker and the time that a header shows."""
 
 
 class Headers:

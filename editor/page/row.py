@@ -40,7 +40,7 @@ class Row:
         return (span for span in self.view.spans if span.start <= end and start < span.end)
 
     def in_sight(self) -> tuple[int, int]:
-        """The offsets of the view between which this row's lines are in sight."""
+        """The start and end, as offsets of the view, of this row's visible lines."""
         start, end = self.start, self.end
         top, bottom = ((y - self.rect.top()) / self.page.line_height for y in self.sight)
         if not self.lines.preeditAreaText():

@@ -25,11 +25,11 @@ _TICK_HEIGHT = 2
 @dataclass(frozen=True, slots=True)
 class BlockStops:
     block: Block
-    """Held so that its id is not used again while this is cached."""
+    """The block is kept alive so that Python can't reuse its id while this is cached."""
     confidences: list[float]
     """The stops' confidences in rising order. `places` and `features` are in the same order."""
     places: list[float]
-    """How far through the block each lies, from 0 to 1."""
+    """How far through the block each stop lies, from 0 to 1."""
     features: list[Feature]
     checks: list[Check]
     """The checks that the review will ask about, in reading order."""

@@ -83,7 +83,7 @@ class ReviewQueue(QObject):
     def next_suggestion(
         self, document: Document, start: Stop | Position, *, back: bool = False
     ) -> Stop | None:
-        """A comma is a stop only when the user goes through every suggestion."""
+        """The next suggestion to review. Commas are skipped unless the user goes through every suggestion."""
         below = self.threshold / 100 if self.only_doubtful and not self.by_checks else stops.ANY
         return stops.step(document, start, back=back, below=below, commas=not self.by_checks)
 

@@ -133,7 +133,7 @@ class Commands(QObject):
         ]
 
     def remap(self, id: str, keys: Sequence[QKeySequence]) -> None:
-        """Give a command these keys, taking them from its rivals."""
+        """Give a command these keys, and take them from any command that they would clash with."""
         for key in keys:
             for rival in self.rivals(id, key):
                 self._take_key(rival.id, key)

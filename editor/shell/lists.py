@@ -32,7 +32,7 @@ class UserList(QObject, Generic[_Entry]):
         super().__init__(parent)
         self._parent, self._settings = parent, settings
         self._last_stamp: tuple[object, ...] | None = None
-        """The file's stamp when it was last read."""
+        """The file's stamp at the last read, which shows whether it has changed since."""
         parent.installEventFilter(self)
 
     @property

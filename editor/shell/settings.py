@@ -25,7 +25,7 @@ DEVICES = {"auto": "&Automatic", "cpu": "&CPU"} | (
 
 DEVICE = Setting("engine.device", "auto", DEVICES)
 RECOGNISER = Setting("audio.whisper", PARAKEET)
-"""A model's name. Any other value stands for `RECOGNISER_FOLDER`."""
+"""The name of the ASR model. Any other value means the model in `RECOGNISER_FOLDER`."""
 RECOGNISER_FOLDER = Setting("audio.whisper_folder", "")
 
 _STUDY_KEY_PREFIXES = ("export.", PRESET.key)
@@ -105,18 +105,18 @@ class Settings(SettingsFile):
 
     @property
     def device(self) -> str:
-        """Where Restore, Align and Transcribe run, named as on the command line."""
+        """The device on which Restore, Align and Transcribe run, named as on the command line."""
         return self[DEVICE]
 
     @property
     def recogniser(self) -> str:
-        """What Transcribe and Listen use: a model's name, or the folder of a Whisper."""
+        """The ASR model that Transcribe and Listen use: its name, or the folder of a Whisper model."""
         name = self[RECOGNISER]
         return name if name in RECOGNISERS else self[RECOGNISER_FOLDER] or PARAKEET
 
     @property
     def preset(self) -> Preset:
-        """What the switches of a newly opened transcript are set to."""
+        """The preset that decides which features are on in a newly opened transcript."""
         return self[PRESET]
 
     @property

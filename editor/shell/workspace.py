@@ -30,7 +30,7 @@ class Workspace(QWidget):
         self.top = column(spacing=0)
         """Strips across the whole window, shown with or without a transcript."""
         self.above_page, self.below_page = column(spacing=0), column(spacing=0)
-        """Strips that leave the side panels their full height."""
+        """The strips above and below the page. They don't extend over the side panels."""
         self.pages = row(text, spacing=0)
         self.side = named("Side panels", QTabWidget(documentMode=True, usesScrollButtons=False))
         self.side.tabBar().setAccessibleName("Side panels")

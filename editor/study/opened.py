@@ -1,4 +1,4 @@
-"""The open study: keeping its list true to the folder, and moving between its transcripts."""
+"""The open study: keeping its list in step with its folder, and moving between its transcripts."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,22 +26,22 @@ if TYPE_CHECKING:
     from engine.study.index import Index
     from engine.study.study import Study
 
-_LOOK_MS = 3000
-"""The folder is looked at this often, since a synced or shared one gives no word of its changes."""
+_POLL_MS = 3000
+"""The folder is polled this often, since a synced or shared folder sends no change notifications."""
 
 
 class OpenStudy(QObject):
     switched = Signal()
-    """Another study is open, or none."""
+    """Another study was opened, or the open one was closed."""
     leaving = Signal()
     listed = Signal()
-    """The entries have changed, or the one that is open."""
+    """The entries have changed, or another one is open."""
     reading = Signal(int, int)
     files_changed = Signal()
     looked = Signal()
-    """The folder has just been looked at."""
+    """The folder has just been scanned."""
     taking = Signal(str)
-    """The project of this name is about to be opened, or with "" none is open any more."""
+    """The project with this name is about to be opened. An empty name means that none is open."""
 
     def __init__(
         self,
@@ -57,19 +57,19 @@ class OpenStudy(QObject):
         self._settings, self._notices = settings, notices
         self.index: Index | None = None
         self.jobs = lane
-        self._live: Entry | None = None
+        self._edited_entry: Entry | None = None
         self._left_out: dict[str, str] = {}
-        self._timer = QTimer(self, interval=_LOOK_MS)
+        self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
-        self._follow_soon = debounced(self, 700, self._follow_work)
+        self._update_open_entry_soon = debounced(self, 700, self._update_open_entry)
         files.saving.home = self.home_of
         session.keeps_all = lambda: self.current is not None
         files.folder_chosen.connect(self.open)
         files.opening.connect(self._enter_study_of)
-        session.replaced.connect(self._follow_work)
-        session.files_changed.connect(self._follow_soon)
+        session.replaced.connect(self._update_open_entry)
+        session.files_changed.connect(self._update_open_entry_soon)
         files.saving.saved.append(self.refresh)
-        session.updated.connect(self._follow_soon)
+        session.updated.connect(self._update_open_entry_soon)
 
     @property
     def study(self) -> "Study | None":
@@ -77,8 +77,8 @@ class OpenStudy(QObject):
 
     @property
     def all_entries(self) -> "list[Entry]":
-        """The open one is as it is on the page, saved or not."""
-        live = self._live
+        """Every entry of the study. That of the open transcript includes its unsaved changes."""
+        live = self._edited_entry
         return [
             live if live and it.project == live.project else it
             for it in (self.index.entries if self.index else ())
@@ -86,7 +86,7 @@ class OpenStudy(QObject):
 
     @property
     def entries(self) -> "list[Entry]":
-        """Without those that the user has left out."""
+        """The study's entries, without those that the user has left out."""
         from engine.study.left_out import counted_in
 
         return counted_in(self.study, self.all_entries) if self.study else []
@@ -133,7 +133,7 @@ class OpenStudy(QObject):
                 self.files_changed.emit()
             if changed or self._left_out != index.study.settings[LEFT_OUT]:
                 self._left_out = index.study.settings[LEFT_OUT]
-                self._follow_work()
+                self._update_open_entry()
             self.looked.emit()
 
         def fail(error: StetError) -> None:
@@ -146,32 +146,32 @@ class OpenStudy(QObject):
         from engine.study.left_out import follow_left_out
 
         if self.study:
-            # The rows are out all the same, and a run raises this fault before it exports anything.
+            # The entries are left out anyway, and processing reports this error before it exports anything.
             with suppress(StetError):
                 follow_left_out(self.study, self.all_entries)
 
     def catch_up(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
-        """Refresh at once, for work that needs the latest of every file."""
+        """Scan the folder and wait for it, for work that needs the latest version of every file."""
         if self.index and wait_for("Reading", self.index.refresh):
-            self._follow_work()
+            self._update_open_entry()
 
     def save(self) -> bool:
-        """Put the open transcript's work into its project, where work on the whole study finds it."""
+        """Save the open transcript to its project, which is what work on the whole study reads."""
         work = self._session.work
         return not (work.is_modified and self.home_of(work)) or self._files.saving.save()
 
     def show(self, entry: "Entry") -> bool:
-        """Open it, once the work on the one before is saved."""
+        """Open an entry after saving the one that is open, and return whether that worked."""
         if self.study is None:
             return False
         if (current := self.current) is None or current.project != entry.project:
             self.taking.emit(entry.project)
             self.read(entry)
-            self._follow_work()
+            self._update_open_entry()
         return (current := self.current) is not None and current.project == entry.project
 
     def read(self, entry: "Entry") -> None:
-        """Open its project, or while it has none, its first files."""
+        """Open an entry's project or, if it has none yet, its source files."""
         assert self.study
         folder = self.study.folder
         sources = [folder / name for name in entry.file.split("\n") if name != entry.recording]
@@ -197,17 +197,17 @@ class OpenStudy(QObject):
             except StetError as error:
                 self._notices.post(f"{error}.")
             self._files.recent.add([study.opened])
-        self._settings.study, self.index, self._live = study, Index(study) if study else None, None
+        self._settings.study, self.index, self._edited_entry = study, Index(study) if study else None, None
         (self._timer.start if study else self._timer.stop)()
         self.switched.emit()
         self.refresh()
 
     def _enter_study_of(self, path: Path) -> None:
-        """A file's own study holds for it, and no other, so that no name crosses from one to the next."""
+        """Switch to the study that a file belongs to, or to none, so that only its own pseudonyms apply."""
         from engine.study.study import Study
 
         study, folder = self.study, Study.folder_of(path)
-        # A study that is read-only has no folder of its own to be known by.
+        # A read-only study can't create its marker folder, so recognise its files by their path too.
         is_inside = study and path.is_relative_to(study.opened) and not path.is_relative_to(study.exports)
         if not (study and is_inside and folder in (None, study.folder)) and (study or folder):
             self._switch_to(Study(folder, may_be_faulty=True) if folder else None)
@@ -226,7 +226,7 @@ class OpenStudy(QObject):
         entry = self._entry_of(work)
         return self.study.folder / entry.project if self.study and entry else None
 
-    def _follow_work(self) -> None:
+    def _update_open_entry(self) -> None:
         if self.study is None:
             return
         from msgspec import structs
@@ -234,9 +234,9 @@ class OpenStudy(QObject):
         from engine.study.summary import summary_of
 
         entry, work = self.current, self._session.work
-        self._live = None
+        self._edited_entry = None
         if entry and work.is_modified:
-            self._live = replace(
+            self._edited_entry = replace(
                 entry, summary=structs.replace(summary_of(work.project), seconds=entry.summary.seconds)
             )
         self.taking.emit(entry.project if entry else "")

@@ -1,4 +1,4 @@
-"""Keeping the open transcript true to its project when something other than the page writes to that."""
+"""Updating the open transcript when something other than the page writes to its project file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +14,7 @@ from engine.formats.projects.project import fingerprint_of
 if TYPE_CHECKING:
     from engine.study.entries import Entry
 
-_TOPIC = "study.files"
+_NOTICE_TOPIC = "study.files"
 
 
 class OutsideChanges(QObject):
@@ -22,28 +22,28 @@ class OutsideChanges(QObject):
         super().__init__(opened)
         self._opened, self._session, self._notices = opened, session, notices
         self._was_offered = False
-        opened.files_changed.connect(self._follow_disk)
+        opened.files_changed.connect(self._reload_if_changed)
         opened.looked.connect(self._offer_project)
         session.replaced.connect(lambda: setattr(self, "_was_offered", False))
 
     def make(self, change: Callable[[], None], wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
-        """Do work on the projects once the open one is saved, and show that one as it is afterwards."""
+        """Run `change`, which rewrites the study's projects, and then reload the open transcript."""
         opened = self._opened
         current = opened.current if self._session.work.origin.project else None
         change()
         if opened.study and current and not (opened.study.folder / current.project).exists():
-            # An undoing has taken its project away, so it is read from its first file again.
+            # Undo has deleted the open project, so read the transcript from its source file again.
             self._session.close()
-            self._notices.dismiss(_TOPIC)
+            self._notices.dismiss(_NOTICE_TOPIC)
             opened.catch_up(wait_for)
             for entry in opened.all_entries:
                 if entry.project == current.project:
                     opened.show(entry)
-        self._follow_disk()
+        self._reload_if_changed()
         opened.refresh()
 
     def _offer_project(self) -> None:
-        """The open text may be the first file of a project, which has the user's work on it."""
+        """If the open file is the source of a project in the study, offer to open that project instead."""
         from engine.study.entries import TOGETHER
 
         opened, path = self._opened, self._session.work.path
@@ -51,11 +51,11 @@ class OutsideChanges(QObject):
             for entry in opened.all_entries:
                 if entry.source and path in (opened.study.folder / it for it in entry.source.split(TOGETHER)):
                     text = f"This is the text as it first came. The work on it is in {entry.project}."
-                    self._notices.post(text, {"Open That": partial(opened.show, entry)}, _TOPIC)
+                    self._notices.post(text, {"Open That": partial(opened.show, entry)}, _NOTICE_TOPIC)
                     self._was_offered = True
 
-    def _follow_disk(self) -> None:
-        """Take up what another program did to the open project, unless there is work here to lose."""
+    def _reload_if_changed(self) -> None:
+        """Reload the open project if another program changed it, unless that would lose unsaved work."""
         study, work, entry = self._opened.study, self._session.work, self._opened.current
         path = work.origin.project or self._opened.home_of(work)
         if study is None or path is None or not path.is_relative_to(study.folder):
@@ -66,7 +66,9 @@ class OutsideChanges(QObject):
             if work.origin.project and work.saved is not None:
                 work.saved = None
                 self._session.files_changed.emit()
-                self._notices.post(f"{path.name} was moved or deleted. Saving writes it again.", topic=_TOPIC)
+                self._notices.post(
+                    f"{path.name} was moved or deleted. Saving writes it again.", topic=_NOTICE_TOPIC
+                )
             return
         if is_same or entry is None:
             return
@@ -74,7 +76,7 @@ class OutsideChanges(QObject):
             work.saved = None
             text = f"{path.name} was changed by someone else. Saving will ask whether to overwrite that."
             choices = {"Drop My Changes": partial(self._read_again, entry)}
-            self._notices.post(text, {} if entry.summary.fault else choices, _TOPIC)
+            self._notices.post(text, {} if entry.summary.fault else choices, _NOTICE_TOPIC)
         else:
             self._opened.read(entry)
 

@@ -41,23 +41,18 @@ class StudyPanel(QFrame):
         self.setFixedWidth(_WIDTH)
         self._opened, self._search, self._forward, self._commands = opened, search, forward, commands
         self._watching = watching
-        self._counted: set[Entry] = set()
-        """The entries that are not left out."""
+        self._included: set[Entry] = set()
+        """The entries that the user has not left out."""
         self._entries: list[Entry] = []
         self._unused: list[tuple[str, str]] = []
-        """The files that are in no row, each with the reason. They are listed after the rows."""
-        self.name, self.summary, self.note = (
-            label(role="heading"),
-            label(role="muted"),
-            label(role="muted", wrap=True),
-        )
+        """The files that belong to no entry, each with the reason. They are listed after the entries."""
+        self.name, self.summary = label(role="heading"), label(role="muted")
+        self.note = label(role="muted", wrap=True)
         self.list = Rows("Transcripts", theme)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         commands.add(*self._own_commands())
-        self.doing, self.progress = (
-            label(role="muted", wrap=True),
-            named("Progress", QProgressBar(textVisible=False, maximum=_STEPS)),
-        )
+        self.doing = label(role="muted", wrap=True)
+        self.progress = named("Progress", QProgressBar(textVisible=False, maximum=_STEPS))
         for text in (self.name, self.doing):
             text.setMinimumWidth(1)
         self.start = button("Process all…", commands["file.batch"], "primary")
@@ -91,27 +86,30 @@ class StudyPanel(QFrame):
     def _own_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Study", needs_transcript=False, enabled=lambda: bool(self._entries))
         yield command("study.next", "&Next Transcript", partial(self._step, 1), "Ctrl+PgDown")
-        yield command("study.previous", "&Previous Transcript", partial(self._step, -1), "Ctrl+PgUp")
+        yield command("study.previous", "Pre&vious Transcript", partial(self._step, -1), "Ctrl+PgUp")
         yield command("study.list", "Go to the &List", self.setFocus, "Alt+Shift+L")
         in_list = partial(command, menu="", scope=self.list)
         yield in_list("study.show", "Open Transcript", self._open_chosen, ("Return", "Enter"))
         yield command("study.leave_out", "Le&ave Out, or Take Back In", self._leave_out)
         held = partial(command, group=2)
         yield held(
-            "study.names", "De&cide the Names", self._open_chosen, enabled=lambda: self._is_held(self._chosen)
+            "study.names",
+            "Dec&ide the Names",
+            self._open_chosen,
+            enabled=lambda: self._is_held_back(self._chosen),
         )
         yield held(
             "study.anyway",
             "Export An&yway",
             lambda: self._forward.export_anyway([self._chosen] if self._chosen else []),
-            enabled=lambda: self._is_held(self._chosen) and not self._forward.is_running,
+            enabled=lambda: self._is_held_back(self._chosen) and not self._forward.is_running,
         )
 
-    def _is_held(self, entry: "Entry | None") -> bool:
+    def _is_held_back(self, entry: "Entry | None") -> bool:
         from engine.study.export_record import Holding
 
         held = self._watching.held.get(entry.project) if entry else None
-        return held is not None and held.holding is Holding.UNDECIDED and entry in self._counted
+        return held is not None and held.holding is Holding.UNDECIDED and entry in self._included
 
     @property
     def _chosen(self) -> "Entry | None":
@@ -120,7 +118,7 @@ class StudyPanel(QFrame):
     def _open_chosen(self) -> None:
         if (entry := self._chosen) is None or entry.summary.fault:
             return
-        if self._is_held(entry):
+        if self._is_held_back(entry):
             self._show_names(entry)
         elif not self._opened.show(entry):
             self._show_entries()
@@ -131,10 +129,8 @@ class StudyPanel(QFrame):
         self._show_entries()
 
     def _step(self, by: int) -> None:
-        entries, current = (
-            [entry for entry in self._opened.entries if not entry.summary.fault],
-            self._opened.current,
-        )
+        entries = [entry for entry in self._opened.entries if not entry.summary.fault]
+        current = self._opened.current
         places = (
             number for number, entry in enumerate(entries) if current and entry.project == current.project
         )
@@ -153,7 +149,7 @@ class StudyPanel(QFrame):
         menu = QMenu(self.list)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addActions([self._commands["study.show"], self._commands["study.leave_out"]])
-        if self._is_held(self._chosen):
+        if self._is_held_back(self._chosen):
             menu.addAction(self._commands["study.anyway"])
         menu.popup(self.list.mapToGlobal(point))
 
@@ -180,9 +176,9 @@ class StudyPanel(QFrame):
         from engine.study.summary import Stage
 
         opened = self._opened
-        self._entries, self._counted = opened.all_entries, set(opened.entries)
+        self._entries, self._included = opened.all_entries, set(opened.entries)
         self._unused = list(opened.index.unused.items()) if opened.index else []
-        unused = (Line(self._shown(name), "not used", why, "disabled") for name, why in self._unused)
+        unused = (Line(self._relative_path(name), "not used", why, "disabled") for name, why in self._unused)
         self.list.show_lines([*map(self._line, self._entries), *unused])
         project = current.project if (current := opened.current) else ""
         if self._current != project or not (self.list.hasFocus() or self.held_back.underMouse()):
@@ -190,32 +186,31 @@ class StudyPanel(QFrame):
             self.list.setCurrentRow(
                 next((n for n, it in enumerate(self._entries) if it.project == project), -1)
             )
-        done = sum(entry.summary.stage is Stage.DONE for entry in self._counted)
+        done = sum(entry.summary.stage is Stage.DONE for entry in self._included)
         summary = (
-            f"{done:,} of {len(self._counted):,} done" if self._counted else "No transcript or recording yet"
+            f"{done:,} of {len(self._included):,} done"
+            if self._included
+            else "No transcript or recording yet"
         )
         self.summary.setText(f"{summary} · {len(self._unused):,} not used" if self._unused else summary)
         self._busy.setVisible(self._forward.is_running)
         self.start.setVisible(not self._forward.is_running)
         self._show_note()
 
-    def _shown(self, name: str) -> str:
-        """A path from the folder that was opened."""
+    def _relative_path(self, name: str) -> str:
+        """A file's path, relative to the folder that the user opened."""
         return name.removeprefix(self._opened.study.prefix) if self._opened.study else name
 
     def _line(self, entry: "Entry") -> Line:
         from engine.study.summary import Stage
 
-        name, summary, outcome = (
-            self._shown(entry.name),
-            entry.summary,
-            self._forward.outcomes.get(entry.project),
-        )
+        name, summary = self._relative_path(entry.name), entry.summary
+        outcome = self._forward.outcomes.get(entry.project)
         length = clock(summary.seconds) if summary.seconds else counted(summary.words, "word")
         if summary.is_in_cloud:
             length = "Not downloaded"
         detail = " · ".join(filter(None, (entry.doubt, length, ", ".join(summary.speakers))))
-        if entry not in self._counted:
+        if entry not in self._included:
             return Line(name, "left out", summary.fault or detail, "disabled")
         if fault := summary.fault or (outcome and outcome.fault):
             return Line(name, "can't be read" if summary.fault else "failed", str(fault), "error")
@@ -223,38 +218,38 @@ class StudyPanel(QFrame):
         if summary.stage is Stage.CHECKS_LEFT:
             state = f"{counted(summary.checks, 'check')} left" if summary.checks else "to review"
             colour = "text"
-        if self._is_held(entry):
+        if self._is_held_back(entry):
             return Line(name, "held back", f"Names to decide · {state} · {detail}", "error")
         if entry.project in self._watching.held:
             detail = f"Ready to export · {detail}"
         return Line(name, state, detail, colour)
 
     def _show_note(self) -> None:
-        """The whole of what a row has no room for."""
+        """Show the selected row's full details below the list."""
         is_shown, number = self.list.isVisibleTo(self), self.list.currentRow() - len(self._entries)
         entry, text = self._chosen if is_shown else None, ""
         if entry:
             text = self._note_on(entry)
         elif is_shown and 0 <= number < len(self._unused):
             name, reason = self._unused[number]
-            text = f"{self._shown(name)}: {reason}."
+            text = f"{self._relative_path(name)}: {reason}."
         self.note.setText(text)
         self.note.setVisible(bool(text))
-        self.held_back.setVisible(self._is_held(entry))
+        self.held_back.setVisible(self._is_held_back(entry))
         self._commands.refresh()
 
     def _note_on(self, entry: "Entry") -> str:
         outcome = self._forward.outcomes.get(entry.project)
         if fault := entry.summary.fault or (outcome and outcome.fault):
-            return f"{self._shown(entry.file)}: {fault}."
+            return f"{self._relative_path(entry.file)}: {fault}."
         sentences = [f"{entry.doubt}."] if entry.doubt else []
         sentences += outcome.notes if outcome else ()
-        if self._is_held(entry):
+        if self._is_held_back(entry):
             sentences.append(
                 f"Not exported. {self._watching.held[entry.project].names or 'Names are undecided'}."
             )
         if any(PurePosixPath(name).with_suffix("").as_posix() != entry.name for name in entry.files):
-            sentences.append(f"Its files are {some([self._shown(name) for name in entry.files])}.")
+            sentences.append(f"Its files are {some([self._relative_path(name) for name in entry.files])}.")
         return " ".join(dict.fromkeys(sentences))
 
     def _show_progress(self, doing: str, share: float) -> None:

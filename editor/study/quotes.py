@@ -1,21 +1,19 @@
 """Exporting a search's hits, or the comments of the whole study, as a table of quotes."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from editor.files.form_dialog import FormDialog
-from editor.files.options_form import OptionsForm
+from editor.files.options_form import OptionsForm, TargetField
 from editor.files.saving import may_replace
 from editor.shell.dialogs import ask
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import counted, named
+from editor.shell.widgets import counted
 from engine.formats.batch import make_folder
-from engine.formats.writing import FORMATS
 from engine.names.gate import Gate, HeldBack, Source
 from engine.study.exports import note_quotes
 from engine.study.study import Study
@@ -35,15 +33,14 @@ class StudyQuotesDialog(FormDialog):
         self._study, self._status, self._title, self._gather = study, status, title, gather
         self.form = OptionsForm(self, settings)
         self.form.has_decisions = True
-        self.target = named("File to write", QLineEdit(str(study.exports / f"{title}.docx")))
-        self.form.add_place("Save &as", self.target, self._browse)
+        self.target = TargetField(str(study.exports / f"{title}.docx"))
+        self.form.add_place("Save &as", self.target, self.target.browse)
         self.lay_out(self.form)
-        self.form.changed.connect(self._follow_format)
+        self.form.changed.connect(lambda: self.target.change_extension(self.form.extension))
         self.form.limit_to_quotes()
 
     def act(self) -> None:
-        path = self._study.exports / os.path.expanduser(self.target.text().strip())  # noqa: PTH111
-        path = path if path.suffix.lower() in FORMATS else Path(f"{path}{self.form.extension}")
+        path = self.target.path(self._study.exports, self.form.extension)
         self.form.store_switch()
         gate = self._study.gate()
         if not may_replace(self, path):
@@ -67,13 +64,3 @@ class StudyQuotesDialog(FormDialog):
         note_quotes(self._study, path, gate)
         self._status.say(f"Exported {counted(done.quotes, 'quote')} to {path}.")
         self.accept()
-
-    def _follow_format(self) -> None:
-        stem, extension = os.path.splitext(self.target.text())  # noqa: PTH122
-        if extension.lower() in FORMATS:
-            self.target.setText(stem + self.form.extension)
-
-    def _browse(self) -> None:
-        quiet = QFileDialog.Option.DontConfirmOverwrite
-        if name := QFileDialog.getSaveFileName(self, "Export To", self.target.text(), options=quiet)[0]:
-            self.target.setText(name)

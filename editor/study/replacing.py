@@ -22,9 +22,9 @@ from engine.errors import StetError
 if TYPE_CHECKING:
     from engine.study.replacing import Replacement, Use, Uses
 
-_TOPIC = "study.replace"
-_MOST_USES = 5000
-"""More than anyone would look through."""
+_NOTICE_TOPIC = "study.replace"
+_MAX_USES = 5000
+"""The most uses that can be replaced at once, since the user has to look through them all."""
 
 
 @dataclass
@@ -50,12 +50,8 @@ class Replacing:
     def _ask(self) -> None:
         from engine.study.replacing import Replacement, uses_in
 
-        study, index, phrase, speaker = (
-            self.opened.study,
-            self.opened.index,
-            self.search.phrase,
-            self.search.speaker,
-        )
+        study, index = self.opened.study, self.opened.index
+        phrase, speaker = self.search.phrase, self.search.speaker
         if not (study and index and self.opened.save()):
             return
 
@@ -64,9 +60,9 @@ class Replacing:
         def look() -> "list[Uses]":
             entries = self.opened.entries
             counts = index.count(f"{phrase} ", entries, speaker)
-            if sum(counts) > _MOST_USES:
+            if sum(counts) > _MAX_USES:
                 raise StetError(
-                    f"Up to {_MOST_USES:,} uses can be replaced at once, and these are {sum(counts):,}."
+                    f"Up to {_MAX_USES:,} uses can be replaced at once, and these are {sum(counts):,}."
                 )
             found = (
                 uses_in(study, entry, phrase, speaker)
@@ -92,7 +88,7 @@ class Replacing:
         text = " ".join(
             ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]
         )
-        self.notices.post(text, {"Undo": self._undo} if replacement.files else {}, _TOPIC)
+        self.notices.post(text, {"Undo": self._undo} if replacement.files else {}, _NOTICE_TOPIC)
 
 
 class ReplaceDialog(FormDialog):

@@ -17,12 +17,12 @@ _MARGIN = 6
 class Line(NamedTuple):
     heading: str
     aside: str
-    """At the right of the heading."""
+    """A short text at the right of the heading, such as a state or a time."""
     detail: str
     colour: str = "muted"
-    """Of the aside, by its name among the theme's colours."""
+    """The colour of `aside`, as the name of one of the theme's colours."""
     stressed: tuple[int, int] = (0, 0)
-    """The part of the detail that stands out."""
+    """The start and end of the part of `detail` that is highlighted."""
 
 
 class Rows(QListWidget):
@@ -31,11 +31,11 @@ class Rows(QListWidget):
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setItemDelegate(_Painter(self, theme, detail_lines))
+        self.setItemDelegate(_RowDelegate(self, theme, detail_lines))
         self.lines: list[Line] = []
 
     def show_lines(self, lines: Iterable[Line]) -> None:
-        """The rows that are there are kept, and so are the current one and the place scrolled to."""
+        """Update the rows in place, so that the selection and the scroll position are kept."""
         earlier, self.lines = self.lines, list(lines)
         while self.count() > len(self.lines):
             self.takeItem(self.count() - 1)
@@ -44,7 +44,7 @@ class Rows(QListWidget):
                 (self.item(number) or QListWidgetItem(self)).setText(". ".join(filter(None, line[:3])))
 
 
-class _Painter(QStyledItemDelegate):
+class _RowDelegate(QStyledItemDelegate):
     def __init__(self, rows: Rows, theme: Theme, detail_lines: int) -> None:
         super().__init__(rows)
         self._rows, self._theme, self._detail_lines = rows, theme, detail_lines
@@ -64,7 +64,7 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(QColor(colours.muted))
         room = round(area.width() * (self._detail_lines - 0.15 * (self._detail_lines - 1)))
         detail = metrics.elidedText(line.detail, Qt.TextElideMode.ElideRight, room)
-        self._laid_out(detail, line.stressed, area.width()).draw(
+        self._detail_layout(detail, line.stressed, area.width()).draw(
             painter, area.topLeft() + QPoint(0, top.height())
         )
         font = QFont(self._rows.font())
@@ -77,7 +77,7 @@ class _Painter(QStyledItemDelegate):
         )
         painter.restore()
 
-    def _laid_out(self, detail: str, stressed: tuple[int, int], width: int) -> QTextLayout:
+    def _detail_layout(self, detail: str, stressed: tuple[int, int], width: int) -> QTextLayout:
         layout, stress = QTextLayout(detail, self._rows.font()), QTextLayout.FormatRange()
         start, end = (units(detail, offset) for offset in stressed)
         stress.start, stress.length = start, end - start

@@ -20,14 +20,14 @@ from engine.transcript.places import locate
 if TYPE_CHECKING:
     from engine.study.index import Hit
 
-_PAGE = 100
-"""The hits that are listed at once. More follow as the list is scrolled."""
-_LEAD = 30
+_HITS_PER_PAGE = 100
+"""How many hits are listed at first. More are added as the list is scrolled."""
+_MAX_LEAD_LENGTH = 30
 """The most characters of a sentence that are shown before the phrase."""
 
 
 class Search(QWidget):
-    """It holds the hits. Its field stays in sight above the study's list."""
+    """The list of search hits. The study's panel shows `field` separately, above its own list."""
 
     def __init__(self, opened: OpenStudy, text: EditablePage, play: Callable[[Position], object]) -> None:
         super().__init__()
@@ -43,9 +43,9 @@ class Search(QWidget):
         self._to_play: Position | None = None
         self.field.textEdited.connect(opened.save)
         self.field.textChanged.connect(self._search)
-        self.field.returnPressed.connect(lambda: self._go(0))
+        self.field.returnPressed.connect(lambda: self._open_hit(0))
         self.speakers.activated.connect(self._search)
-        self.list.itemClicked.connect(self._go_to_chosen)
+        self.list.itemClicked.connect(self._open_chosen_hit)
         self.list.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
         opened.switched.connect(self.field.clear)
         opened.listed.connect(self._follow_entries)
@@ -61,9 +61,9 @@ class Search(QWidget):
 
     def commands(self) -> Iterator[Command]:
         command = partial(Command, needs_transcript=False, enabled=lambda: self._opened.study is not None)
-        yield command("study.search", "&Search the Study", self._enter, "Alt+Shift+F", "Study", 1)
-        yield command("study.clear", "Clear the Search", self._leave)
-        yield command("study.hit", "Open Hit", self._go_to_chosen, ("Return", "Enter"), scope=self.list)
+        yield command("study.search", "&Search the Study", self._focus_field, "Alt+Shift+F", "Study", 1)
+        yield command("study.clear", "Clear the Search", self._clear_search)
+        yield command("study.hit", "Open Hit", self._open_chosen_hit, ("Return", "Enter"), scope=self.list)
 
     def lay_out(self, commands: Commands) -> None:
         tools = row(
@@ -78,19 +78,19 @@ class Search(QWidget):
         return list(index.search(self.phrase, self._opened.entries, self.speaker)) if index else []
 
     def play_if_due(self) -> None:
-        """A hit's recording opens a moment after its text."""
+        """Play from the hit that was opened, if its recording has finished opening."""
         if self._to_play and self._text.session.recording:
             position, self._to_play = self._to_play, None
             self._play(position)
 
-    def _enter(self) -> None:
+    def _focus_field(self) -> None:
         if self._text.has_selection():
             self.field.setText(" ".join(self._text.selected_text.split())[:200])
         self._opened.save()
         self.field.selectAll()
         self.field.setFocus()
 
-    def _leave(self) -> None:
+    def _clear_search(self) -> None:
         self.field.clear()
         self._text.setFocus()
 
@@ -100,9 +100,8 @@ class Search(QWidget):
             self._searched, chosen = index.entries, self.speaker
             self.speakers.clear()
             self.speakers.addItem("Any speaker", "")
-            for name in sorted(
-                {name for entry in index.entries for name in entry.summary.speakers}, key=str.casefold
-            ):
+            names = {name for entry in index.entries for name in entry.summary.speakers}
+            for name in sorted(names, key=str.casefold):
                 self.speakers.addItem(name, name)
             self.speakers.setCurrentIndex(max(self.speakers.findData(chosen), 0))
             self._search(shown=len(self.hits))
@@ -117,14 +116,14 @@ class Search(QWidget):
             if with_hits
             else "No hits"
         )
-        self._list_more(max(shown, _PAGE))
+        self._list_more(max(shown, _HITS_PER_PAGE))
         if not shown:
             self.list.scrollToTop()
             self.list.setCurrentRow(-1)
 
     def _follow_scrolling(self, value: int) -> None:
         if value and value >= self.list.verticalScrollBar().maximum():
-            self._list_more(_PAGE)
+            self._list_more(_HITS_PER_PAGE)
 
     def _list_more(self, count: int) -> None:
         self.hits += islice(self._more, count)
@@ -136,9 +135,10 @@ class Search(QWidget):
         said = hit.sentence
         start, end = span_of(self.phrase, said.text)
         lead = said.text[:start]
-        if start > _LEAD:
-            lead = "…" + lead[-_LEAD:].split(" ", 1)[-1]
-        lead = f"{said.speaker}: " * bool(said.speaker) + lead
+        if start > _MAX_LEAD_LENGTH:
+            lead = "…" + lead[-_MAX_LEAD_LENGTH:].split(" ", 1)[-1]
+        if said.speaker:
+            lead = f"{said.speaker}: {lead}"
         return Line(
             hit.entry.name,
             "" if said.begins is None else clock(said.begins),
@@ -146,10 +146,10 @@ class Search(QWidget):
             stressed=(len(lead), len(lead) + end - start),
         )
 
-    def _go_to_chosen(self) -> None:
-        self._go(self.list.currentRow())
+    def _open_chosen_hit(self) -> None:
+        self._open_hit(self.list.currentRow())
 
-    def _go(self, number: int) -> None:
+    def _open_hit(self, number: int) -> None:
         if not 0 <= number < len(self.hits):
             return
         self.list.setCurrentRow(number)
@@ -159,11 +159,8 @@ class Search(QWidget):
         # The text may have been edited since it was searched.
         document = self._text.session.document
         turn = min(hit.sentence.turn, len(document.turns) - 1)
-        start = locate(
-            (turn, 0),
-            document.turns[turn].blocks,
-            min(hit.sentence.start + 1, len(document.turns[turn].text)),
-        )
+        offset = min(hit.sentence.start + 1, len(document.turns[turn].text))
+        start = locate((turn, 0), document.turns[turn].blocks, offset)
         shown = self._text.mirror.place(start)
         matches = find(document, Query(self.phrase.strip(), over_marks=True))
         if match := next((it for it in matches if it.end >= shown and it.start.turn == turn), None):

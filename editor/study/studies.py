@@ -59,7 +59,7 @@ class Studies:
         self.panel = StudyPanel(opened, self.search, self.forward, self.watching, commands, text.theme)
         opened.switched.connect(engines.changed)
         opened.listed.connect(learning.offer)
-        # The signal holds no reference to the object of a bound method.
+        # Qt's signals don't keep the object of a bound method alive, so keep these here.
         self._parts = learning, replacing
 
     def take_up_unfinished(self) -> None:
@@ -91,7 +91,7 @@ class Studies:
         return bool(name) and self.opened.open(Path(name))
 
     def _mark_done(self) -> None:
-        """Accept the rest. A transcript that came finished needs no Restore first."""
+        """Accept the pending suggestions, and mark the transcript as restored even if Restore never ran."""
         self._session.apply(decide_all(self._session.document, State.ACCEPTED))
         self._session.note_restored()
         if self.opened.current:

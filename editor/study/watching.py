@@ -18,13 +18,13 @@ from engine.storage.settings import MissingSettingsError
 if TYPE_CHECKING:
     from engine.study.export_watch import ExportWatch, HeldRow, Withdrawal
 
-_FAULT = "study.settings"
-_MOST_NAMED = 5
+_FAULT_TOPIC = "study.settings"
+_MAX_NAMES_LISTED = 5
 
 
 class Watching(QObject):
     changed = Signal()
-    """Other rows are held back than before."""
+    """The set of entries that are held back from export has changed."""
 
     def __init__(
         self, parent: QWidget, opened: OpenStudy, settings: Settings, notices: Notices, lane: Lane
@@ -34,20 +34,20 @@ class Watching(QObject):
         self._settings = settings
         self.jobs = lane
         self.held: dict[str, HeldRow] = {}
-        """By project."""
+        """The entries that are held back from export, by project name."""
         self._watch: ExportWatch | None = None
         self._fault = ""
-        """The one that the user was last told of, so that a notice that they dismiss stays away."""
+        """The last error that was shown, so that a notice which the user dismissed is not posted again."""
         opened.switched.connect(self._forget)
-        opened.looked.connect(self._look)
+        opened.looked.connect(self._check_exports)
 
     def tell_fault(self, error: StetError) -> None:
-        """With a way to go on, if a file is lost."""
+        """Post an error in the study's settings or lists. If a file is missing, offer to start a new one."""
         from engine.study.study import MissingListError
 
         ways = {MissingSettingsError: "Start Anew", MissingListError: "Start a New List"}
         choices = {text: self._start_anew for kind, text in ways.items() if isinstance(error, kind)}
-        self._notices.post(f"{error}.", choices, _FAULT)
+        self._notices.post(f"{error}.", choices, _FAULT_TOPIC)
 
     def tell_withdrawal(self, withdrawal: "Withdrawal") -> None:
         if (study := self._opened.study) and withdrawal.set_aside:
@@ -62,10 +62,10 @@ class Watching(QObject):
 
     def _forget(self) -> None:
         self.jobs.cancel_all()
-        self._notices.dismiss(_FAULT)
+        self._notices.dismiss(_FAULT_TOPIC)
         self._watch, self.held, self._fault = None, {}, ""
 
-    def _look(self) -> None:
+    def _check_exports(self) -> None:
         from engine.study.export_watch import ExportWatch
 
         if (study := self._opened.study) is None or self.jobs.waiting > 1:
@@ -83,7 +83,7 @@ class Watching(QObject):
     def _finish(self, found: "tuple[dict[str, HeldRow], list[str]]") -> None:
         held, notices = found
         if self._fault:
-            self._notices.dismiss(_FAULT)
+            self._notices.dismiss(_FAULT_TOPIC)
         self._fault = ""
         self._show_held(held)
         self._settings.tell(notices)
@@ -109,6 +109,6 @@ class Watching(QObject):
 
 
 def some(names: Sequence[str]) -> str:
-    """The first few, and how many more there are."""
-    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    """Join the first few names, and say how many more there are."""
+    more = f" and {len(names) - _MAX_NAMES_LISTED:,} more" if names[_MAX_NAMES_LISTED:] else ""
+    return ", ".join(names[:_MAX_NAMES_LISTED]) + more

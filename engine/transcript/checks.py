@@ -9,7 +9,7 @@ from engine.transcript.features import Feature
 LEAST_RISK = 0.05
 """A place that is less likely than this to be wrong gets no check."""
 LIKELY_RISK = 0.4
-"""Checks of less risk are left out unless the user asks for them, as there are several times as many."""
+"""Checks with a lower risk are shown only if the user asks, since there are several times as many."""
 
 
 class CheckKind(StrEnum):
@@ -37,7 +37,7 @@ class Check:
     heard: str | None = None
     """On a check of words that may be misheard: what ASR heard instead, or "" if that is unknown."""
     feature: Feature | None = None
-    """On an offer: the feature that its removal belongs to."""
+    """On a removal check: the feature that the removal belongs to."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of that length. One read from a file may be damaged."""

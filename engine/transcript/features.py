@@ -11,7 +11,7 @@ class Slot(Enum):
     APOSTROPHE = auto()
     MARK = auto()
     SPACE = auto()
-    """In a gap, after its mark."""
+    """A space or paragraph break between two words, after any mark."""
     LETTERS = auto()
     WORDS = auto()
     """Covers whole words. It masks (hides) the suggestions inside them, even those of this slot."""
@@ -84,7 +84,7 @@ DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alter
 
 
 class Preset(StrEnum):
-    """A setting of all the switches at once."""
+    """A named choice of which features are switched on."""
 
     VERBATIM = "verbatim"
     CLEAN = "clean"

@@ -118,10 +118,10 @@ class Turn:
 
 
 class MarksBy(StrEnum):
-    """Who set the marks that a text came with."""
+    """Who punctuated the text that was opened: a person or a speech recogniser."""
 
     AUTO = "auto"
-    """It is not known, so Restore judges by the marks themselves."""
+    """Unknown, so Restore decides from the punctuation itself."""
     PERSON = "person"
     RECOGNISER = "recogniser"
 

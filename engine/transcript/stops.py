@@ -14,7 +14,7 @@ from engine.transcript.tally import same_word
 from engine.transcript.view import in_effect
 
 ANY = float("inf")
-"""A level of confidence that every suggestion is below."""
+"""A confidence threshold that lets every suggestion through."""
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -87,7 +87,7 @@ def duration(turns: Sequence[Turn], turn: int) -> float | None:
 
 
 def _latest_begin_time(turns: Sequence[Turn], turn: int) -> float:
-    """When this turn begins or, if it is untimed, the nearest before it."""
+    """When this turn begins or, if it has no time, when the nearest timed turn before it does."""
     for earlier in range(turn, -1, -1):
         if (begins := _begin_time(turns[earlier])) is not None:
             return begins

@@ -26,9 +26,9 @@ class Correction:
     wrong: str
     right: str
     is_term: bool
-    """The new words look like a name or a term."""
+    """Whether the new words look like a name or a technical term."""
     may_recur: bool
-    """The old words are likely to be wrong elsewhere too."""
+    """Whether the old words are likely to be wrong elsewhere too."""
 
 
 def correction_between(before: Block, after: Block, language: Language) -> Correction | None:

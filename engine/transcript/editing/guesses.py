@@ -14,7 +14,7 @@ from engine.transcript.places import changed_turns
 
 @dataclass(frozen=True, slots=True)
 class Guess:
-    """Who speaks from `start` to the next guess, or to the turn's end."""
+    """Diarization's guess of who speaks from `start` to the next guess, or to the turn's end."""
 
     start: Position
     speaker: str

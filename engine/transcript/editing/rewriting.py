@@ -31,7 +31,7 @@ class Rewritten:
     block: Block
     """The new text, suggestions and checks, with no times or comments."""
     edits: list[Edit]
-    """What happened to the block's own text, in order."""
+    """The edits that were made to the block's source text, in order."""
     caret: int
     """The offset in the new text that follows the last edit."""
 

@@ -13,7 +13,7 @@ from engine.transcript.stops import Stop
 from engine.transcript.timing import duration
 
 NUMBERED = re.compile(r"Speaker \d+")
-"""What a speaker is called until they have a name."""
+"""Matches the placeholder name, such as "Speaker 2", of a speaker who has not been named."""
 CORRECTIONS = ("Correct Speaker", "Change Speaker", "Merge Speakers")
 """The labels of the changes by which a user says that a speaker was wrong."""
 
@@ -24,7 +24,7 @@ class TalkTime:
     turns: int
     words: int
     seconds: float | None
-    """None if none of their turns has times."""
+    """The total talk time, or None if none of the speaker's turns has times."""
 
 
 def names(document: Document) -> tuple[str, ...]:
