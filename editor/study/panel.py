@@ -86,11 +86,11 @@ class StudyPanel(QFrame):
     def _own_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Study", needs_transcript=False, enabled=lambda: bool(self._entries))
         yield command("study.next", "&Next Transcript", partial(self._step, 1), "Ctrl+PgDown")
-        yield command("study.previous", "Pre&vious Transcript", partial(self._step, -1), "Ctrl+PgUp")
+        yield command("study.previous", "&Previous Transcript", partial(self._step, -1), "Ctrl+PgUp")
         yield command("study.list", "Go to the &List", self.setFocus, "Alt+Shift+L")
         in_list = partial(command, menu="", scope=self.list)
         yield in_list("study.show", "Open Transcript", self._open_chosen, ("Return", "Enter"))
-        yield command("study.leave_out", "Le&ave Out, or Take Back In", self._leave_out)
+        yield command("study.leave_out", "Leave Out, or Ta&ke Back In", self._leave_out)
         held = partial(command, group=2)
         yield held(
             "study.names",
