@@ -18,7 +18,7 @@ class Reference:
 
 
 def read_reference(*paths: Path, warn: Callable[[str], None] | None = None) -> Reference:
-    """One file, or the AMI or ICSI files of one meeting."""
+    """Reads a reference from one file, or from the AMI or ICSI files of one meeting."""
     path = paths[0]
     name = meeting_name(path) or Path(path.name.removesuffix(".xz")).stem
     if path.name.endswith(".jsonl.xz"):

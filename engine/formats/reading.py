@@ -71,9 +71,9 @@ def read(path: Path) -> Transcript:
 
 
 def group_meetings(paths: Sequence[Path]) -> list[list[Path]]:
-    """Each path once, in order: those of one AMI or ICSI meeting in one folder together, any other alone.
+    """Groups the paths, putting the files of one AMI or ICSI meeting together and any other alone.
 
-    Never raises: a file that can't be opened stands alone, for `open_files` to report.
+    It never raises: a file that can't be opened stands alone, for `open_files` to report.
     """
     groups: dict[tuple[Path, str] | int, list[Path]] = {}
     for index, path in enumerate(dict.fromkeys(paths)):

@@ -90,7 +90,7 @@ def _score(experiment: Experiment, number: int, restored: Callable[[Order], Lett
 def runs_png(
     runs: Sequence[str], f1: Mapping[str, Sequence[float]], distances: Sequence[float], title: str
 ) -> bytes:
-    """For each run, the F1 of each feature and, beside them, the distance."""
+    """Draws bar charts of each run's F1 for each feature, and of its edit distance."""
     figure = Figure((11, 1.6 + 0.55 * len(runs)), layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
     rows, height = np.arange(len(runs)), 0.8 / len(f1)

@@ -27,7 +27,7 @@ _ERRNO_MESSAGES = {
     errno.ENAMETOOLONG: "its name is too long",
 }
 _LONGEST_NAME = 255
-"""In bytes, on the usual file systems."""
+"""The longest file name on the usual file systems, in bytes."""
 _RETRY_DELAYS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds before each new try at a file that another program has open."""
 _DRAFT_PATTERN = ".stet-????????????.tmp"

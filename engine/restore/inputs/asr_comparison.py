@@ -50,7 +50,7 @@ class Difference:
 
 
 class AsrComparison:
-    """Each array has an entry for each word of the text."""
+    """A text compared with an ASR result. Each array has an entry for each word of the text."""
 
     def __init__(self, words: WordTable, asr_result: AsrResult) -> None:
         language, heard = words.language, list(_asr_words(asr_result, words.language))

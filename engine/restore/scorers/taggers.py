@@ -19,7 +19,7 @@ from engine.restore.manifest import Gru, Roberta
 _GRU_WINDOWS = Windows(size=300, margin=20)
 
 WINDOWS = Windows(size=126, margin=13, cost=18)
-"""At four pieces a word, a window still fits RoBERTa's 512 positions."""
+"""RoBERTa's window, in words. At four pieces a word, it still fits the model's 512 positions."""
 
 
 class GruScorer:
