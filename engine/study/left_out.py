@@ -4,7 +4,6 @@ The settings list each file of such a row as `./PATH`, with the row's identity. 
 edited, by its name, and when it is renamed, by its identity. A name without `./` is that of a whole row.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from engine.study.entries import Entry
@@ -40,13 +39,13 @@ def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> No
     found = {key for own in keys.values() for key in own}
     # A file that is away, as in the middle of a sync, is still out when it comes back.
     stored = {key: identity for key, identity in listed.items() if key not in found}
-    users = Counter(entry.recording for entry in entries)
     out = {entry for entry in entries if (entry in keys) != (entry == switched)}
     # If a duplicate is left out and later deleted, the original must not be taken for it under a new name.
     shared = {entry.identity for entry in entries if entry not in out}
+    in_use = {entry.recording for entry in entries if entry not in out}
     for entry in (entry for entry in entries if entry in out):
         identity = entry.identity or next((listed[key] for key in keys.get(entry, ())), "")
-        own = (name for name in entry.files if users[name] < 2 or _FILE + name in listed)
+        own = (name for name in entry.files if name not in in_use)
         stored |= {_FILE + name: "" if identity in shared else identity for name in own}
     if stored != listed:
         study.settings[LEFT_OUT] = stored

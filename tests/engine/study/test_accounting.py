@@ -196,6 +196,16 @@ def test_deleting_a_duplicate_that_was_left_out_leaves_the_original_in(study):
     assert counted(study) == ["talk.txt"]
 
 
+def test_a_row_can_be_taken_in_although_it_shares_its_recording_with_one_that_is_left_out(study):
+    put(study, "talk.vtt", ANA)
+    record(study, "talk.wav")
+    for _ in range(2):  # The second time, the row "talk" is the new text's.
+        entries = entries_of(study)
+        leave_out_or_take_in(study, list(entries.values()), entries["talk"])
+        put(study, "talk.txt", BEN)
+    assert counted(study) == ["talk.txt"]
+
+
 def test_a_folder_in_a_study_is_a_part_of_it_however_deep(study, tmp_path):
     put(study, "a/b/c/d/e/talk.txt", BEN)
     put(study, "top.txt", BEN)
