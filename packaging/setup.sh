@@ -11,7 +11,8 @@ use_environment() {
 }
 use_environment "$root/.venv"
 
-TORCH=torch==2.13.0
+LOCK=$root/packaging/constraints.txt
+TORCH=$(grep -o '^torch==[0-9.]*' "$LOCK")
 TORCH_INDEXES=https://download.pytorch.org/whl
 TORCH_CPU_INDEX=${TORCH_CPU_INDEX:-$TORCH_INDEXES/cpu}
 
@@ -47,32 +48,41 @@ install_system_packages() {
         say "going on without them; if Stet fails, run as root: apt-get install ${missing[*]}"
 }
 
-is_new_python() { "$@" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+# Whether this command runs a Python that can install the locked packages. If not, the cause joins `refusals`.
+serves() {
+    local cause
+    cause=$("$@" "$root/packaging/check_python.py" 2>/dev/null) && return
+    [ -z "$cause" ] || refusals+="$*: $cause"$'\n'
+    return 1
+}
 
-# Sets the array `python` to a command that runs Python 3.11 or newer.
+# Sets the array `python` to a command that runs a Python that serves.
 find_python() {
-    local name
+    local command
+    refusals=
     if [ -n "${PYTHON:-}" ]; then
         # It is a path, which may have spaces, or else a command with arguments, such as `py -3.12`.
         python=("$PYTHON")
         command -v "$PYTHON" >/dev/null || read -ra python <<<"$PYTHON"
-        is_new_python "${python[@]}" && return
-        say "the variable PYTHON is $PYTHON, which does not run Python 3.11 or newer"
+        serves "${python[@]}" && return
+        say "the variable PYTHON names a Python that can't be used. ${refusals:-$PYTHON: it does not run}"
         exit 1
     fi
-    for name in python3 python3.13 python3.12 python3.11 python py; do
-        python=("$name")
-        is_new_python "$name" && return
+    # On Windows, the launcher `py` reaches versions that are not on the path.
+    for command in python3 python3.{14,13,12,11} python py "py -V:3."{14,13,12,11}; do
+        read -ra python <<<"$command"
+        serves "${python[@]}" && return
     done
     return 1
 }
 
 make_environment() {
+    local python refusals=
     # pip's own script holds the environment's path, so this also fails once the checkout has moved.
-    "$bin/pip" --version >/dev/null 2>&1 && return
-    local python
+    "$bin/pip" --version >/dev/null 2>&1 && serves "$bin/python" && return
     find_python || { install_system_packages python3 && find_python; } || {
-        say "Python 3.11 or newer is needed; install it, or name it in the variable PYTHON"
+        printf %s "$refusals" >&2
+        say "found no Python that can run Stet here; install one from 3.11 to 3.14, or name it in the variable PYTHON"
         exit 1
     }
     "${python[@]}" -c 'import ensurepip' 2>/dev/null || install_system_packages python3-venv
@@ -80,7 +90,7 @@ make_environment() {
     "${python[@]}" -m venv --clear "$venv"
 }
 
-pip_install() { "$bin/python" -m pip install --disable-pip-version-check "$@" >&2; }
+pip_install() { "$bin/python" -m pip install --disable-pip-version-check --constraint "$LOCK" "$@" >&2; }
 
 has_nvidia_card() { nvidia-smi --list-gpus >/dev/null 2>&1; }
 
@@ -109,7 +119,7 @@ check_path_length() {
 
 # Arguments go to pip.
 install_torch() {
-    "$bin/python" -m pip show --quiet torch 2>/dev/null && return
+    [[ $("$bin/python" -m pip show torch 2>/dev/null) == *"Version: ${TORCH#*==}"* ]] && return
     local build usual=cpu index=$TORCH_CPU_INDEX
     build=$(torch_build)
     if on_windows; then check_path_length "$build"; fi
@@ -125,7 +135,7 @@ install_torch() {
 
 install_dependencies() {
     local extras=$1 stamp=$venv/installed$1 wanted
-    wanted="$root $(cksum <"$root/pyproject.toml")"
+    wanted="$root $(cat "$root/pyproject.toml" "$LOCK" | cksum)"
     [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && return
     say "installing Python packages; the first time, this takes a few minutes"
     install_torch

@@ -5,16 +5,19 @@ import os
 
 import pytest
 
+pytest_plugins = ["tests.isolation", "tests.marks"]
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture
 def home(tmp_path_factory, monkeypatch):
     """Settings, recovery files and logs go to a folder of the test's own."""
+    from tests.isolation import home_variables
+
     folder = tmp_path_factory.mktemp("home")
-    for kind in ("CONFIG", "DATA", "STATE"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(folder / kind.lower()))
-    monkeypatch.setenv("STET_RECOVERY_DIR", str(folder / "recovery"))
+    for variable, value in home_variables(folder).items():
+        monkeypatch.setenv(variable, value)
     return folder
 
 

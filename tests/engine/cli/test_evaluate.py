@@ -4,15 +4,13 @@ import weakref
 
 import docx
 import pytest
-from typer.testing import CliRunner
 
 from engine.cli import evaluate
-from engine.cli.main import app
 from engine.cli.running import open_engine
 from engine.restore.catalogue import BASES
 from engine.restore.manifest import roberta_manifest, write_manifest
 from resources import resource
-from tests.engine.cli.terminal import refused_without_torch, stet
+from tests.engine.cli.terminal import in_process, refused_without_torch
 from tests.engine.formats.readers.corpora.test_meetings import saved, w
 
 TALK = (
@@ -41,7 +39,7 @@ def tables(printed):
 
 def test_engines_are_measured_side_by_side_and_the_report_is_whole(folder):
     shutil.copytree(resource("engines", "gru"), folder / "mine")
-    done = stet(folder, *"evaluate talk.txt marked.tsv --engine gru --engine mine --report out".split())
+    done = in_process(folder, *"evaluate talk.txt marked.tsv --engine gru --engine mine --report out".split())
     assert done.returncode == 0, done.stderr
     printed = tables(done.stdout)
     talk, marked = printed["talk, 35 words, restored by gru"], printed["marked, 6 words, restored by gru"]
@@ -65,7 +63,7 @@ def test_engines_are_measured_side_by_side_and_the_report_is_whole(folder):
 
 
 def test_with_everything_stripped_spaces_are_scored_and_only_the_features_asked_for(folder):
-    done = stet(
+    done = in_process(
         folder, *"evaluate talk.txt --strip-everything --keep-turns --features spaces,periods".split()
     )
     (rows,) = tables(done.stdout).values()
@@ -77,14 +75,10 @@ def test_with_everything_stripped_spaces_are_scored_and_only_the_features_asked_
     assert float(rows["space"][-2]) > 80
 
 
-def in_process(*arguments):
-    return CliRunner().invoke(app, ["evaluate", *map(str, arguments)])
-
-
 def test_the_files_of_a_meeting_are_one_reference(tmp_path):
     first = saved(tmp_path, "XY1.A", w("Ready", 1, 2), w("?", 2, 2, 'punc="true"'))
     second = saved(tmp_path, "XY1.B", w("Yes", 3, 4), w(".", 4, 4, 'punc="true"'))
-    rows = tables(in_process(first, second).stdout_bytes)["XY1, 2 words, restored by gru"]
+    rows = tables(in_process(tmp_path, "evaluate", first, second).stdout)["XY1, 2 words, restored by gru"]
     assert [rows[name][-1] for name in ("period", "question", "capital")] == ["1", "1", "2"]
 
 
@@ -97,20 +91,22 @@ def test_an_engine_is_gone_before_the_next_is_loaded(folder, monkeypatch):
         return engine
 
     monkeypatch.setattr(evaluate, "open_engine", watched)
-    done = in_process(folder / "talk.txt", "--engine", "gru", "--engine", resource("engines", "gru"))
-    assert (done.exit_code, alive) == (0, [0, 0])
-    assert "restored by gru-2" in done.stdout
+    done = in_process(
+        folder, "evaluate", "talk.txt", "--engine", "gru", "--engine", resource("engines", "gru")
+    )
+    assert (done.returncode, alive) == (0, [0, 0])
+    assert b"restored by gru-2" in done.stdout
 
 
 def test_every_engine_is_checked_before_the_first_runs(folder):
-    done = in_process(folder / "talk.txt", "--engine", "gru", "--engine", "bset")
-    assert (done.stdout, str(done.exception)[:20]) == ("", "bset: no such engine")
+    done = in_process(folder, "evaluate", "talk.txt", "--engine", "gru", "--engine", "bset")
+    assert (done.stdout, b"bset: no such engine" in done.stderr) == (b"", True)
     engines = []
     for number, base in enumerate(BASES):
         (engine := folder / str(number)).mkdir()
         write_manifest(engine, roberta_manifest(base, {}, {}))
         engines += ["--engine", engine]
-    assert "holds one model" in str(in_process(folder / "talk.txt", *engines, "--base", folder).exception)
+    assert b"holds one model" in in_process(folder, "evaluate", "talk.txt", *engines, "--base", folder).stderr
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from engine.paper.stage_training import BEST_ORDER
 from engine.workflow.loading import load_engine
-from tests.engine.cli.terminal import ROOT, refused_without_torch, stet
+from tests.engine.cli.terminal import ROOT, in_process, refused_without_torch
 from tests.engine.evaluation.little_brown import write_brown
 
 SMALL = "--corpora . --batch 8 --embedding 12 --layers 1 --window 24 --device cpu".split()
@@ -19,7 +19,7 @@ BOTH = [*ORDERS, "--order", "commas, periods, spaces, casing"]
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     write_brown(folder := tmp_path_factory.mktemp("orders"))
-    done = stet(folder, *BOTH, "-o", "out")
+    done = in_process(folder, *BOTH, "-o", "out")
     assert done.returncode == 0, done.stderr
     return folder, done
 
@@ -46,7 +46,7 @@ def test_a_killed_run_resumes_to_the_same_weights(finished, tmp_path):
         process.kill()
     first = tmp_path / "out" / "stages" / "periods.safetensors"
     trained_at = first.stat().st_mtime_ns
-    assert stet(tmp_path, *ORDERS, "-o", "out").returncode == 0
+    assert in_process(tmp_path, *ORDERS, "-o", "out").returncode == 0
     assert first.stat().st_mtime_ns == trained_at
     for path in (tmp_path / "out" / "stages").glob("*.safetensors"):
         assert path.read_bytes() == (finished[0] / "out" / "stages" / path.name).read_bytes()
@@ -54,14 +54,14 @@ def test_a_killed_run_resumes_to_the_same_weights(finished, tmp_path):
 
 def test_a_factor_trains_only_its_own_stage_for_longer(finished, tmp_path):
     shutil.copy(finished[0] / "brown.tar.xz", tmp_path)
-    assert stet(tmp_path, *ORDERS, "--capital-factor", "2", "-o", "out").returncode == 0
+    assert in_process(tmp_path, *ORDERS, "--capital-factor", "2", "-o", "out").returncode == 0
     changed = [
         path.stem
         for path in (tmp_path / "out" / "stages").glob("*.safetensors")
         if path.read_bytes() != (finished[0] / "out" / "stages" / path.name).read_bytes()
     ]
     assert changed == ["capitals-after-spaces-periods-commas"]
-    assert b"another budget for capitals (2)" in stet(tmp_path, *ORDERS, "-o", "out").stderr
+    assert b"another budget for capitals (2)" in in_process(tmp_path, *ORDERS, "-o", "out").stderr
 
 
 def test_an_order_scores_the_same_as_an_engine_under_evaluate(finished, tmp_path):
@@ -72,7 +72,7 @@ def test_an_order_scores_the_same_as_an_engine_under_evaluate(finished, tmp_path
         json.dumps(version_1)
     )
     options = f"--strip-everything --keep-turns --features {','.join(order['stages'])} --engine three".split()
-    printed = stet(tmp_path, "evaluate", folder / "brown.tar.xz", *options).stdout.decode()
+    printed = in_process(tmp_path, "evaluate", folder / "brown.tar.xz", *options).stdout.decode()
     rows = {f"{cells[0]}s": cells[-2:] for cells in map(str.split, printed.strip().splitlines())}
     for feature, figures in order["features"].items():
         assert list(map(float, rows[feature])) == pytest.approx([figures["f1"], figures["support"]], abs=0.06)
@@ -80,7 +80,7 @@ def test_an_order_scores_the_same_as_an_engine_under_evaluate(finished, tmp_path
 
 def test_train_paper_makes_an_engine_of_four_published_stages(tmp_path):
     write_brown(tmp_path)
-    done = stet(tmp_path, *"train paper --corpora . -o mine --minutes 0.001".split())
+    done = in_process(tmp_path, *"train paper --corpora . -o mine --minutes 0.001".split())
     assert done.returncode == 0, done.stderr
     assert json.loads((tmp_path / "mine" / "engine.json").read_text())["order"] == list(BEST_ORDER)
     config = json.loads((tmp_path / "mine" / f"{BEST_ORDER[0]}.json").read_text())
@@ -92,12 +92,12 @@ def test_a_damaged_stage_is_named(finished, tmp_path):
     shutil.copytree(finished[0], tmp_path, dirs_exist_ok=True)
     (tmp_path / "out" / "order-3.json").unlink()
     (tmp_path / "out" / "stages" / "periods.safetensors").write_bytes(b"cut off")
-    done = stet(tmp_path, *ORDERS, "-o", "out")
+    done = in_process(tmp_path, *ORDERS, "-o", "out")
     assert (done.returncode, b"periods.json: this stage is damaged" in done.stderr) == (2, True)
 
 
 def test_a_folder_is_not_shared_between_budgets(finished):
-    done = stet(finished[0], *BOTH, "--steps", "10", "-o", "out")
+    done = in_process(finished[0], *BOTH, "--steps", "10", "-o", "out")
     assert done.returncode == 2
     assert b"out: holds a run with another budget" in done.stderr
 
@@ -105,13 +105,13 @@ def test_a_folder_is_not_shared_between_budgets(finished):
 def test_a_grid_ranks_its_runs_on_a_part_of_the_training_paragraphs(tmp_path):
     write_brown(tmp_path)
     grid = ["experiment", "grid", *SMALL, *"--hidden 16 --rate 0.00001,0.03 --steps 60 -o out".split()]
-    done = stet(tmp_path, *grid)
+    done = in_process(tmp_path, *grid)
     stored = json.loads((tmp_path / "out" / "grid.json").read_text())
     best, worst = stored["runs"]
     assert stored["validation_paragraphs"] == 8
     assert (best["rate"], worst["rate"]) == (0.03, 0.00001)
     assert best["f1"] > 80 > worst["f1"]
-    again = stet(tmp_path, *grid)
+    again = in_process(tmp_path, *grid)
     assert (again.stdout, b"training" in again.stderr) == (done.stdout, False)
 
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from engine.formats.projects.project import load_project
-from tests.engine.cli.terminal import CUES, refused_without_torch, stet
+from tests.engine.cli.terminal import CUES, in_process, refused_without_torch, stet
 from tests.engine.formats.examples import pandoc
 
 SPEECH = "we went to london last week it rained all day did you go there too"
@@ -30,12 +30,12 @@ def test_piped_text_comes_back_restored_and_with_nothing_else(tmp_path):
 
 def test_a_warning_names_its_file(folder):
     (folder / "c.txt").write_text("vi pratade länge om den nya bron i går och ingen visste varför", "utf-8")
-    done = stet(folder, "restore", "a.txt", "c.txt", "-o", "out")
+    done = in_process(folder, "restore", "a.txt", "c.txt", "-o", "out")
     assert re.findall(r"(\S+) The text in Swedish was left as it is", done.stderr.decode()) == ["c.txt:"]
 
 
 def test_tracked_changes_can_all_be_rejected_in_word(folder):
-    assert stet(folder, "restore", "a.txt", "-o", "a.docx", "--track-changes").returncode == 0
+    assert in_process(folder, "restore", "a.txt", "-o", "a.docx", "--track-changes").returncode == 0
     data = (folder / "a.docx").read_bytes()
     assert pandoc(data, "--track-changes=reject") == [SPEECH]
     assert pandoc(data, "--track-changes=accept")[0].startswith("We went")
@@ -44,7 +44,7 @@ def test_tracked_changes_can_all_be_rejected_in_word(folder):
 def test_a_batch_keeps_to_the_features_and_glossary_and_passes_over_a_bad_file(folder):
     (folder / "terms.txt").write_text("LonDon\n")
     options = "-o out --to json --features capitals --glossary terms.txt"
-    done = stet(folder, "restore", "gone.txt", "a.txt", "b.srt", *options.split())
+    done = in_process(folder, "restore", "gone.txt", "a.txt", "b.srt", *options.split())
     assert done.returncode == 2
     for name in ("a.json", "b.json"):
         (turn,) = json.loads((folder / "out" / name).read_bytes())["turns"]
@@ -53,14 +53,14 @@ def test_a_batch_keeps_to_the_features_and_glossary_and_passes_over_a_bad_file(f
 
 
 def test_a_project_holds_the_source_and_the_suggestions_that_are_sure_enough(folder):
-    assert stet(folder, "restore", "a.txt", "-o", "a.stet", "--min-confidence", "0.6").returncode == 0
+    assert in_process(folder, "restore", "a.txt", "-o", "a.stet", "--min-confidence", "0.6").returncode == 0
     project, _ = load_project(folder / "a.stet")
     assert project.source.turns[0].text == project.transcript.turns[0].text == SPEECH
     assert min(item.confidence for item in project.transcript.turns[0].blocks[0].suggestions) >= 0.6
 
 
 def test_an_unknown_engine_ends_a_batch_with_one_line(folder):
-    done = stet(folder, "restore", "a.txt", "b.srt", "-o", "out", "--engine", "oracle")
+    done = in_process(folder, "restore", "a.txt", "b.srt", "-o", "out", "--engine", "oracle")
     (line,) = done.stderr.splitlines()
     assert (done.returncode, b"oracle" in line) == (2, True)
 
@@ -86,7 +86,7 @@ def test_a_preset_and_replacements_give_a_readable_transcript(tmp_path):
     (tmp_path / "mine.txt").write_text("gonna = going to\n")
     said = b"Um, we're gonna need twenty five chairs."
     (tmp_path / "talk.txt").write_bytes(said)
-    done = stet(tmp_path, "restore", "talk.txt", "--preset", "readable", "--replacements", "mine.txt")
+    done = in_process(tmp_path, "restore", "talk.txt", "--preset", "readable", "--replacements", "mine.txt")
     assert done.stdout == b"We're going to need 25 chairs.\n"
 
 

@@ -22,7 +22,7 @@ from engine.text.marks import Mark
 from engine.training.examples.labels import read_labels
 from engine.transcript.features import ALL_FEATURES
 from engine.workflow.loading import load_engine
-from tests.engine.cli.terminal import ROOT, stet
+from tests.engine.cli.terminal import ROOT, in_process
 from tests.engine.restore.restoring import as_transcript, bare, text_of
 from tests.engine.training.material import german, house_style, swedish, write_corpus
 
@@ -47,7 +47,7 @@ def held_out(done, name):
 def test_adapting_learns_a_house_style_and_reports_the_gain(tmp_path):
     transcripts(tmp_path, house_style(400))
     (tmp_path / "finished" / "raw.txt").write_text(bare(house_style(9)))
-    done = stet(tmp_path, "train", "adapt", "--corpora", "finished", "-o", "mine")
+    done = in_process(tmp_path, "train", "adapt", "--corpora", "finished", "-o", "mine")
     before, after = held_out(done, "capital")
     assert after > max(before, 95)
     assert b"raw.txt: it has hardly any punctuation" in done.stderr
@@ -72,26 +72,28 @@ def test_another_language_is_learnt_from_nothing_though_the_run_is_killed(tmp_pa
         ):
             time.sleep(0.05)
         run.kill()
-    assert stet(tmp_path, "restore", "-", "--engine", "mine", piped=b"x").returncode == 2
-    done = stet(tmp_path, *arguments, "--resume")
+    assert in_process(tmp_path, "restore", "-", "--engine", "mine", piped=b"x").returncode == 2
+    done = in_process(tmp_path, *arguments, "--resume")
     before, after = held_out(done, "all marks")
     assert after > max(before, 95)
     assert b"spaces:" not in done.stderr
     assert restored_by(tmp_path / "mine", bare(german(6, seed=1))) == german(6, seed=1)
-    assert b"has finished" in stet(tmp_path, *arguments, "--resume").stderr
+    assert b"has finished" in in_process(tmp_path, *arguments, "--resume").stderr
 
 
 def test_a_record_and_some_transcripts_add_a_language_to_those_of_fast(tmp_path):
     transcripts(tmp_path, swedish(500))
     (tmp_path / "sv.toml").write_text('name = "Swedish"\ncode = "sv"\nfillers = ["öh"]\n', encoding="utf-8")
-    done = stet(tmp_path, "train", "scratch", "--corpora", "finished", "-o", "mine", "--record", "sv.toml")
+    done = in_process(
+        tmp_path, "train", "scratch", "--corpora", "finished", "-o", "mine", "--record", "sv.toml"
+    )
     assert done.returncode == 0, done.stderr.decode()
     english = "Where did you go? We went to Paris with my sister."
     polish = "C: mieszkam tutaj od dziesięciu lat razem z rodziną"
     (tmp_path / "talk.txt").write_text(
         f"{polish}\nA: {bare(english)}\nB: {bare(swedish(6, seed=1))} öh", encoding="utf-8"
     )
-    done = stet(tmp_path, "restore", "talk.txt", "--engine", "mine", "--preset", "clean")
+    done = in_process(tmp_path, "restore", "talk.txt", "--engine", "mine", "--preset", "clean")
     assert done.stdout.decode().split("\n\n") == [polish, f"A: {english}", f"B: {swedish(6, seed=1)}\n"]
 
 
@@ -114,7 +116,7 @@ def trained(tmp_path, arguments, minutes=0.02):
     )
     stumbling = {"text": "Um, we we agree.", "labels": [["hesit"], ["reparandum"], [], []]}
     write_corpus(tmp_path / "corpora/disfluency/ami-train.jsonl.xz", [[stumbling] * 50])
-    done = stet(
+    done = in_process(
         tmp_path, "train", *arguments.split(), "--corpora", "corpora", "-o", "new", "--minutes", str(minutes)
     )
     assert done.returncode == 0, done.stderr.decode()
@@ -135,6 +137,7 @@ def test_the_gru_recipe_learns_the_corpus_from_nothing(tmp_path):
     assert restored_by(folder, bare(house_style(4, seed=9))) == house_style(4, seed=9)
 
 
+@pytest.mark.model
 def test_a_new_adapter_learns_where_sentences_end(tmp_path):
     base, words = download(ROBERTA_BASE), house_style(4, seed=9).split()
     adapter = load_adapter(trained(tmp_path, "transformer"), "adapter", base)
@@ -162,11 +165,13 @@ def test_a_gru_engine_grows_deeper_and_keeps_what_it_knew(tmp_path):
 )
 def test_a_depth_that_cannot_be_had_is_refused(tmp_path, recipe, cause):
     write_corpus(tmp_path / "train/minutes.jsonl.xz", [[{"speaker": "Ana", "text": house_style(5)}]])
-    done = stet(tmp_path, "train", recipe, *"--from gru --layers 2 --corpora . -o new".split())
+    done = in_process(tmp_path, "train", recipe, *"--from gru --layers 2 --corpora . -o new".split())
     assert (done.returncode, cause in done.stderr.decode(), (tmp_path / "new").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize(("name", "tagger"), [("gru", "words"), ("transformer", "adapter")])
+@pytest.mark.parametrize(
+    ("name", "tagger"), [("gru", "words"), pytest.param("transformer", "adapter", marks=pytest.mark.model)]
+)
 def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path, name, tagger):
     other = shutil.copytree(bundled := EngineFolder.of(name).path, tmp_path / "earlier")
     weights = load_file(bundled / f"{tagger}.safetensors")
@@ -182,7 +187,7 @@ def test_an_average_lies_a_third_of_the_way_to_the_other_engine(tmp_path, name, 
     ["--with multilingual", "--with best", "--from best --with gru", "--from best --with transformer"],
 )
 def test_unlike_engines_are_not_averaged(tmp_path, engines):
-    done = stet(tmp_path, *f"train average {engines} --corpora . -o other".split())
+    done = in_process(tmp_path, *f"train average {engines} --corpora . -o other".split())
     assert (done.returncode, b"can't be averaged" in done.stderr) == (2, True)
 
 
@@ -193,6 +198,7 @@ def test_the_tagger_for_other_languages_is_trained_further(tmp_path):
     assert restored_by(folder, bare(said)) == said
 
 
+@pytest.mark.model
 def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):
     trained(tmp_path, "distil --from transformer --labels kept").rename(tmp_path / "first")
     labels = {path: path.read_bytes() for path in (tmp_path / "kept").iterdir()}
@@ -211,10 +217,11 @@ def test_a_teachers_labels_are_kept_and_then_serve_with_no_teacher(tmp_path):
     ],
 )
 def test_a_teacher_that_cannot_be_used_is_refused(tmp_path, arguments, cause):
-    done = stet(tmp_path, "train", *arguments.split(), *"--corpora . -o new".split())
+    done = in_process(tmp_path, "train", *arguments.split(), *"--corpora . -o new".split())
     assert (done.returncode, cause in done.stderr.decode(), (tmp_path / "new").exists()) == (2, True, False)
 
 
+@pytest.mark.model
 def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
     # It needs several steps, since a batch of single sentences leaves no labels.
     trained(tmp_path, "transformer --from transformer --labels kept", minutes=0.4)
@@ -222,7 +229,7 @@ def test_an_adapter_leaves_labels_for_a_pupil_as_it_trains(tmp_path):
     is_read = lessons.mark >= 0
     assert (lessons.probabilities.argmax(axis=-1) == lessons.mark)[is_read].mean() > 0.8
     assert (lessons.probabilities[lessons.mark == Mark.PERIOD][:, Mark.PERIOD] > 0.5).mean() > 0.5
-    done = stet(tmp_path, *"train transformer --labels kept --corpora corpora -o other".split())
+    done = in_process(tmp_path, *"train transformer --labels kept --corpora corpora -o other".split())
     assert (done.returncode, b"--labels needs --from" in done.stderr) == (2, True)
 
 
@@ -237,12 +244,13 @@ def test_a_run_is_resumed_in_another_place_without_the_engine_that_it_started_fr
         run.kill()
     shutil.rmtree(here / "earlier")
     there = here.rename(tmp_path / "there")
-    before, after = held_out(stet(there, *arguments, "--resume"), "all marks")
+    before, after = held_out(in_process(there, *arguments, "--resume"), "all marks")
     assert after > max(before, 95)
     assert EngineFolder.of(there / "mine").manifest.language == "German"
     assert 0 < weights_moved(STORED, there / "mine", "words") < 0.5
 
 
+@pytest.mark.model
 def test_an_adapter_is_trained_further_from_the_weights_that_it_has(tmp_path):
     folder = trained(tmp_path, "transformer --from transformer", minutes=0.001)
     assert 0 < weights_moved(EngineFolder.of("transformer").path, folder, "adapter") < 0.002
@@ -259,7 +267,7 @@ def test_an_adapter_is_trained_further_from_the_weights_that_it_has(tmp_path):
     ],
 )
 def test_an_engine_that_does_not_suit_the_recipe_is_refused(tmp_path, recipe, earlier, cause):
-    done = stet(tmp_path, "train", recipe, "--corpora", ".", "-o", "new", "--from", earlier)
+    done = in_process(tmp_path, "train", recipe, "--corpora", ".", "-o", "new", "--from", earlier)
     assert done.returncode == 2
     assert cause in done.stderr.decode()
     assert not (tmp_path / "new").exists()
@@ -277,7 +285,7 @@ def test_an_engine_that_does_not_suit_the_recipe_is_refused(tmp_path, recipe, ea
 )
 def test_unfit_material_gets_a_clear_message(tmp_path, recipe, text, cause):
     transcripts(tmp_path, text)
-    done = stet(tmp_path, "train", recipe, "--corpora", "finished", "-o", "mine")
+    done = in_process(tmp_path, "train", recipe, "--corpora", "finished", "-o", "mine")
     assert done.returncode == 2
     assert cause in done.stderr.decode().splitlines()[-1]
     assert not (tmp_path / "mine").exists()

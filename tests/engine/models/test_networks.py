@@ -55,6 +55,7 @@ def test_a_stored_tagger_predicts_as_it_did(tmp_path, kind):
     torch.testing.assert_close(load_tagger(tmp_path, "words")(inputs), tagger(inputs), atol=0.02, rtol=0)
 
 
+@pytest.mark.model
 def test_a_stored_adapter_is_small_and_predicts_as_it_did_whatever_shares_its_batch(tmp_path):
     torch.manual_seed(0)
     base = download(ROBERTA_BASE)

@@ -1,6 +1,7 @@
 import json
 from unittest.mock import Mock
 
+import pytest
 import torch
 from transformers import RobertaModel
 
@@ -24,6 +25,7 @@ def test_no_native_code_is_fetched_for_a_model_even_in_training_or_if_its_folder
     assert (fetch.call_count, model.use_kernels) == (0, False)
 
 
+@pytest.mark.model
 def test_stets_roberta_gives_what_the_librarys_does():
     base, pieces = download(ROBERTA_BASE), torch.tensor([[0, 713, 16, 10, 1296, 2], [0, 9904, 2, 1, 1, 1]])
     with torch.inference_mode():

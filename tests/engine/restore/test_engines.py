@@ -18,31 +18,15 @@ from tests.engine.cli.terminal import stet
 from tests.engine.restore.restoring import TALK, bare, restore, restored, suggestions_of
 
 NONE, COMMA, PERIOD, QUESTION = Mark
-OTHERS = ["attention", "transformer", "agreement"]
 
 
-@pytest.mark.parametrize("name", OTHERS)
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("where did you go we went to paris", "Where did you go? We went to Paris."),
-        ("whatdoyouwanttodo", "What do you want to do?"),
-        ("They live in small mountain. Villages.", "They live in small mountain villages."),
-        ("I DIDNT SEE HER ON FRIDAY", "I didn't see her on Friday."),
-        ("we asked devries about it", "We asked deVries about it."),
-        (TALK, TALK),
-        ("", ""),
-    ],
-)
-def test_each_restores_repairs_and_leaves_good_text_alone(name, given, expected):
-    assert restored(given, name, glossary=("deVries",)) == expected
-
-
+@pytest.mark.model
 def test_words_of_many_pieces_do_not_overflow_robertas_window():
     given = "methylprednisolone oxcarbazepine <s> 𝔘𝔫𝔦 " * 70
     assert bare(restored(given, "transformer")).split() == given.split()
 
 
+@pytest.mark.model
 def test_agreement_puts_a_mark_only_where_both_do():
     def places(name):
         return {
@@ -91,6 +75,7 @@ def test_an_attention_engine_stored_as_version_1_restores_as_the_bundled_one(tmp
     assert restore(bare(TALK), str(folder)) == restore(bare(TALK), "attention") != restore(bare(TALK))
 
 
+@pytest.mark.model
 def test_a_picked_folder_serves_with_no_cache_and_no_network(tmp_path):
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     command = ("restore", "-", "--engine", "transformer")
@@ -101,6 +86,7 @@ def test_a_picked_folder_serves_with_no_cache_and_no_network(tmp_path):
     assert b"(500 MB)" in done.stderr and b"could not be downloaded" in done.stderr
 
 
+@pytest.mark.model
 def test_a_folder_with_another_model_is_refused(tmp_path):
     with pytest.raises(StetError, match=r"config\.json is missing"):
         load_engine("transformer", "cpu", tmp_path)

@@ -92,6 +92,7 @@ def test_a_second_restore_gives_the_same(transcript):
     assert restore(once, features=ALL_FEATURES) == once
 
 
+@pytest.mark.model
 @settings(law, max_examples=15)
 @given(transcripts)
 def test_roberta_alters_no_word_either(transcript):

@@ -13,7 +13,7 @@ from engine.transcript.document import Document
 from engine.transcript.features import Feature, Preset
 from engine.transcript.offers import is_offer
 from engine.transcript.suggestion import State
-from tests.engine.restore.eager import cleaned
+from tests.engine.restore.made_up import cleaned
 from tests.engine.restore.restoring import suggestions_of, text_of
 
 PLAIN = {

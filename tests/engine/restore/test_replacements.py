@@ -10,8 +10,8 @@ from engine.transcript.document import Document
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn
 from engine.transcript.suggestion import State
-from tests.engine.restore.eager import cleaned
-from tests.engine.restore.restoring import restore, restored, suggestions_of, text_of
+from tests.engine.restore.made_up import steered
+from tests.engine.restore.restoring import suggestions_of, text_of
 
 LISTED = (
     ("gonna", "going to"),
@@ -20,6 +20,10 @@ LISTED = (
     ("we'll", "we will"),
     ("in grid square", "in square"),
 )
+
+
+def restored(*texts, **request):
+    return text_of(steered(*texts, **request))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +69,7 @@ def test_a_range_changes_at_both_ends_or_neither():
         low, scale = chance.randrange(1, 99), chance.choice(["", "hundred", "thousand", "million", "percent"])
         ends = [num2words(low), f"{num2words(chance.randrange(low + 1, 100))} {scale}".strip()]
         given = f"It was {chance.choice([' or ', ' to ', ' or, um, ', ', ']).join(ends)} then."
-        result = text_of(cleaned(given, lambda *_: False, features={Feature.NUMBERS}))
+        result = text_of(steered(given, features={Feature.NUMBERS}))
         if result != given:
             changed += 1
             assert scale not in ("hundred", "thousand")
@@ -90,7 +94,8 @@ def test_the_users_replacements_take_whole_words_and_keep_a_capital(given, expec
 
 def test_a_replacement_gets_the_capital_and_the_mark_that_its_words_would():
     assert (
-        restored("gonna call in grid", features=ALL_FEATURES, replacements=LISTED) == "Going to call Ingrid."
+        restored("gonna call in grid", "Gonna call in grid.", features=ALL_FEATURES, replacements=LISTED)
+        == "Going to call Ingrid."
     )
 
 
@@ -102,11 +107,11 @@ def test_nothing_is_replaced_unasked():
 @pytest.mark.parametrize("state", [State.ACCEPTED, State.REJECTED])
 def test_a_decided_replacement_is_not_suggested_again(state):
     request = {"features": {Feature.WORDS, Feature.NUMBERS}, "replacements": LISTED}
-    doc = Document(restore("We're gonna need twenty five.", **request), ALL_FEATURES)
+    doc = Document(steered("We're gonna need twenty five.", **request), ALL_FEATURES)
     doc.apply(review.decide_all(doc, state))
-    assert [item.state for item in suggestions_of(restore(doc.transcript, **request))] == [state] * 2
+    assert [item.state for item in suggestions_of(steered(doc.transcript, **request))] == [state] * 2
 
 
 def test_a_number_across_two_blocks_is_written_once():
     given = Transcript((Turn(None, (Block("We came in twenty "), Block("nineteen."))),))
-    assert text_of(restore(given, features={Feature.NUMBERS})) == "We came in 2019."
+    assert text_of(steered(given, features={Feature.NUMBERS})) == "We came in 2019."

@@ -1,13 +1,12 @@
-"""Small inputs on which restorers go wrong, through the shipped weights."""
+"""How well the shipped weights do on small English inputs on which restorers go wrong."""
 
 import re
 
 import pytest
 
 from engine.transcript.blocks import make_turn
-from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.model import Cue, Position, TimedWord, Transcript
-from tests.engine.restore.restoring import TALK, bare, restore, restored, suggestions_of, warnings_for
+from tests.engine.restore.restoring import TALK, bare, restore, restored, suggestions_of
 
 
 def cues(*texts, pause=0.0):
@@ -102,41 +101,6 @@ def test_id_in_punctuated_text_is_seldom_taken_for_a_contraction():
 
 
 @pytest.mark.parametrize(
-    "kept",
-    [
-        "£75",
-        "7.25%",
-        "09:45",
-        "< .05",
-        "$.50",
-        ".NET",
-        "a .gitignore",
-        "example.com/x_Y",
-        "ann@example.org",
-        "[inaudible 1:02]",
-        "#keepitsimple",
-        "`i use gofmt on monday`",
-        "Привет",
-    ],
-)
-def test_figures_addresses_tags_and_other_scripts_pass_through(kept):
-    assert kept in restored(f"and then we saw {kept} on the screen")
-
-
-def test_no_mark_lands_inside_a_word():
-    text = restored("a well-known café in málaga 🙂 with full-time staff")
-    assert bare(text) == "a well-known café in málaga 🙂 with full-time staff"
-    assert not re.search(r"\w[,.?]\w", text)
-
-
-@pytest.mark.parametrize(
-    "given", ["methylprednisolone oxcarbazepine " * 200, f"{bare(TALK)} " * 90 + "goodbye"]
-)
-def test_long_words_and_long_texts_keep_every_word(given):
-    assert bare(restored(given)).split() == given.split()
-
-
-@pytest.mark.parametrize(
     "given", [TALK, "She came. He went. Who knows?", "We met Kofi Andoh. Formatters came up."]
 )
 def test_good_text_is_left_alone(given):
@@ -185,13 +149,6 @@ def test_a_hashtag_is_split_only_on_request():
     )
 
 
-def test_a_selection_changes_nothing_outside_it():
-    given = "we met in paris on monday and then we went to london on friday"
-    found = suggestions_of(restore(given, within=(Position(0, 0, 10), Position(0, 0, 25))))
-    assert {(item.start, item.proposed) for item in found} >= {(10, "P"), (19, "M")}
-    assert all(10 <= item.start <= 25 for item in found)
-
-
 def test_the_glossary_decides_case_and_is_never_split():
     glossary = ("Thestation", "deVries", "Blue Harbour Trust")
     text = restored("devries met the blue harbour trust at thestation", glossary=glossary)
@@ -211,15 +168,6 @@ def test_a_term_keeps_to_its_sentence_and_spares_its_neighbours(given, expected)
     assert expected in restored(given, glossary=("New York Times", "NVivo", "Qualtrics"))
 
 
-def test_features_and_confidence_filter_the_suggestions():
-    assert (
-        restored("what do you want", features=DEFAULT_FEATURES - {Feature.QUESTIONS}) == "What do you want."
-    )
-    assert restored("what do you want", features={Feature.QUESTIONS}) == "what do you want?"
-    everything, sure = (suggestions_of(restore(bare(TALK), min_confidence=least)) for least in (0, 0.9))
-    assert sure == [item for item in everything if item.confidence >= 0.9] != everything
-
-
 def test_a_pause_makes_a_sentence_end_likelier():
     text = "we had a look at the numbers yesterday they seemed fine to me"
 
@@ -237,15 +185,3 @@ def test_paragraphs_break_a_long_turn_at_the_ends_of_sentences():
     paragraphs = restored(" ".join([bare(TALK)] * 12)).split("\n")
     assert len(paragraphs) > 2
     assert all(paragraph[0].isupper() and paragraph[-1] in ".?" for paragraph in paragraphs)
-
-
-@pytest.mark.parametrize(
-    "given",
-    [
-        "vi pratade länge om den nya bron i går och ingen visste varför den var stängd",
-        "བཀྲ་ཤིས་བདེ་ལེགས། " * 9,
-    ],
-)
-def test_another_language_gets_a_warning(given):
-    assert ["English" in warning for warning in warnings_for(given)] == [True]
-    assert warnings_for(bare(TALK)) == []

@@ -57,7 +57,7 @@ INTERVIEWS = {
 }
 
 
-@pytest.mark.parametrize("name", ["gru", "transformer"])
+@pytest.mark.parametrize("name", ["gru", pytest.param("transformer", marks=pytest.mark.model)])
 def test_most_marks_and_capitals_of_an_interview_come_back(name):
     in_turns = Stripping(keep_turns=True)
     samples = [strip(talk(*lines), in_turns) for lines in INTERVIEWS.values()]

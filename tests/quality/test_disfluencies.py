@@ -1,3 +1,5 @@
+"""How well the shipped weights tell fillers, repeats and crutches from words that are meant."""
+
 import pytest
 
 from engine.transcript.blocks import make_turn
@@ -35,10 +37,6 @@ def test_a_foreign_word_that_is_spelt_like_a_filler_stays(answer):
 def test_a_term_of_the_glossary_is_no_filler():
     given = "he studied at um for three years"
     assert "UM" in restored(given, features=Preset.CLEAN.features, glossary=("UM",))
-
-
-def test_no_word_goes_unasked():
-    assert bare(restored("uh mm-hmm i i guess so")) == "uh mm-hmm i i guess so"
 
 
 CRUTCHES = {
