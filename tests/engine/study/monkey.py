@@ -31,7 +31,6 @@ from engine.audio.asr.turns import Phrase
 from engine.errors import StetError
 from engine.formats.projects.project import save_project
 from engine.storage import atomic
-from engine.study import steps
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
 from engine.study.index import Index
@@ -40,6 +39,7 @@ from engine.study.settings import FINDS_SPEAKERS, FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
 from engine.transcript.asr_result import AsrWord
 from engine.transcript.blocks import make_turn
+from engine.workflow import study_run
 from engine.workflow.study_run import StudyRun
 from tests.engine.study.folders import Unchanging
 
@@ -419,7 +419,7 @@ class Monkey:
 
 def main(seed, count):
     """A new study every 100 steps, so that a failure is quick to repeat with that study's seed."""
-    atomic._PAUSES, steps._SAVE_SECONDS = (), 0
+    atomic._PAUSES, study_run._SAVE_SECONDS = (), 0
     disk, counts = Disk(), Counter()
     for number, start in enumerate(range(0, count, 100), seed):
         with tempfile.TemporaryDirectory() as scratch:
