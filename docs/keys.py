@@ -1,6 +1,7 @@
 """Writes docs/reference/keys.md from the window's commands: python docs/keys.py"""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,19 +26,26 @@ or Windows PC.
 
 Accept, Reject and the marks act only while a suggestion is current; otherwise their keys type. The key of any
 other command that is greyed out does nothing. The keys of a list act while that list has the focus.
+
+On a Mac, Ctrl is Cmd and Alt is Cmd+Option, unless the table gives another key.
 """
 
 
 def page(commands: Commands) -> str:
     sections: dict[str, str] = {}
     for command in in_menu_order(commands):
-        if keys := " or ".join(f"`{QKeySequence(key).toString()}`" for key in command.key_names):
-            on_a_mac = " or ".join(f"`{_as_a_mac_says(mac_key(key))}`" for key in command.key_names)
-            heading = (
-                f"\n## {menu_of(command)}\n\n| Command | Linux and Windows | Mac |\n| --- | --- | --- |\n"
-            )
+        if command.key_names:
+            keys = _listed(QKeySequence(key).toString() for key in command.key_names)
+            on_a_mac = _listed(_as_a_mac_says(mac_key(key)) for key in command.key_names)
+            if on_a_mac == _as_a_mac_says(keys.replace("Alt", "Ctrl+Alt")):
+                on_a_mac = ""
+            heading = f"\n## {menu_of(command)}\n\n| Command | Key | On a Mac |\n| --- | --- | --- |\n"
             sections[heading] = sections.get(heading, "") + f"| {command.name} | {keys} | {on_a_mac} |\n"
     return _OPENING + "".join(heading + rows for heading, rows in sections.items())
+
+
+def _listed(keys: Iterable[str]) -> str:
+    return " or ".join(f"`{key}`" for key in keys)
 
 
 def _as_a_mac_says(key: str) -> str:
