@@ -27,7 +27,7 @@ from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, mono, probe
 from engine.audio.diarization.assignment import speech_by_frame
-from engine.audio.diarization.clustering import Prints, people
+from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers
 from engine.audio.diarization.embedding import embed_speakers
 from engine.audio.diarization.labelling import find_speakers, relabel
 from engine.cli.running import fetch
@@ -136,7 +136,7 @@ def recordings(corpora: Path, work: Path, _: object) -> Iterator[Row]:
     for audio in sorted((corpora / "recordings").glob("*.opus")):
         turns, voices = json.loads(audio.with_suffix(".json").read_bytes())["turns"], heard(audio)
         if (number := len({turn["speaker"] for turn in turns})) == 1:
-            yield [audio.stem, f"1 / {len(people(Prints(voices)))}", "", "", ""]
+            yield [audio.stem, f"1 / {len(cluster_speakers(EmbeddingTable(voices)))}", "", "", ""]
             continue
         transcript = transcribed(audio, work)
         truth = true_speakers(transcript, turns)
@@ -163,8 +163,10 @@ def meetings(corpora: Path, *_: object) -> Iterator[Row]:
     for title, is_told in ("Told the number", True), ("Not told", False):
         totals = np.zeros(4)
         for audio in sorted(folder.glob("*.opus")):
-            prints, own = Prints(heard(audio)), spans[audio.stem].values()
-            speech = speech_by_frame(prints, prints.membership(people(prints, len(own) if is_told else None)))
+            prints, own = EmbeddingTable(heard(audio)), spans[audio.stem].values()
+            speech = speech_by_frame(
+                prints, prints.membership(cluster_speakers(prints, len(own) if is_told else None))
+            )
             # As many speak in a frame as their chances add up to.
             given = (-speech).argsort(axis=1).argsort(axis=1) < np.rint(speech.sum(axis=1, keepdims=True))
             times = (np.arange(len(given)) + 0.5) / FRAMES_PER_SECOND

@@ -301,7 +301,9 @@ class MainWindow(QMainWindow):
         self.playback = Playback(
             text, self.player, commands, self.settings, say, lambda: self.reviewer.current, clip
         )
-        self.recordings = Recordings(text, self.player, commands, self.notices, say, self.files.folder)
+        self.recordings = Recordings(
+            text, self.player, commands, self.notices, say, self.files.folder, self.scheduler
+        )
         task = self, self.session, self.jobs, self.notices, self.settings, lambda: self.glossary.terms
         aligning = Aligning(*task, commands["restore.all"].trigger)
         finding = FindingSpeakers(*task, lambda: commands["view.speakers"].trigger(), say)

@@ -11,6 +11,7 @@ from editor.audio.player import SPEEDS, Player
 from editor.audio.waveform import Waveform
 from editor.page.editable import EditablePage
 from editor.shell.commands import Commands
+from editor.shell.jobs import Lane
 from editor.shell.widgets import button, column, label, named, row, tool_button
 from engine.audio.decoding import Recording
 from engine.clock import clock
@@ -20,11 +21,11 @@ _NAME_WIDTH = 214
 
 
 class PlayerBar(QFrame):
-    def __init__(self, player: Player, text: EditablePage, commands: Commands) -> None:
+    def __init__(self, player: Player, text: EditablePage, commands: Commands, lane: Lane) -> None:
         super().__init__()
         self.setObjectName("player")
         self._player, self._theme = player, text.theme
-        self.envelope = Envelope(self)
+        self.envelope = Envelope(self, lane)
         self.waveform = Waveform(player, self.envelope, text)
         self.play = button("", commands["audio.play"], "play")
         self.play.setFixedSize(40, 40)

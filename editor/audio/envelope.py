@@ -1,14 +1,33 @@
-"""A recording's amplitude envelope, for the waveform. A thread of its own reads it from start to end."""
+"""The amplitude envelope for the waveform. It is read in the background, and takes 4 MB for three hours."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from editor.shell.jobs import Job, Jobs, Worker
-from engine.audio.decoding import Recording, Samples
-from engine.audio.peaks import PEAKS_PER_SECOND, columns, peaks
+from editor.shell.jobs import Job, Lane, Worker
+from engine.audio.decoding import RATE, Recording, Samples, regrouped, stream
 
+PEAKS_PER_SECOND = 100
 _FAINTEST = 0.02
 """A recording that never gets louder than this is drawn as the near silence that it is."""
+
+
+def peaks(recording: Recording) -> Iterator[Samples]:
+    """The loudest sample of any channel in each hundredth of a second, a few seconds at a time."""
+    step = RATE // PEAKS_PER_SECOND
+    for block in regrouped(stream(recording), step):
+        yield np.abs(block).reshape(len(block), -1, step).max(axis=(0, 2))
+
+
+def columns(outline: Samples, begins: float, ends: float, count: int) -> Samples:
+    """The highest peak in each of `count` equal parts of this stretch. Beyond the outline they are zero."""
+    edges = (np.linspace(begins, ends, count + 1) * PEAKS_PER_SECOND).astype(np.int64).clip(0)
+    starts = edges[:-1][edges[:-1] < len(outline)]
+    heights = np.zeros(count, np.float32)
+    if len(starts):
+        heights[: len(starts)] = np.maximum.reduceat(outline[: edges[-1] + 1], starts)
+    return heights
 
 
 class Envelope(QObject):
@@ -16,9 +35,9 @@ class Envelope(QObject):
     measured = Signal(float)
     """The whole recording was read. Its real length can differ from what the file states."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, lane: Lane) -> None:
         super().__init__(parent)
-        self.jobs = Jobs(self)
+        self.jobs = lane
         self._redraw_timer = QTimer(self, singleShot=True, interval=120)
         self._redraw_timer.timeout.connect(self.grew)
         self.clear()

@@ -10,7 +10,6 @@ from editor.shell.dialogs import run_dialog, show_error
 from editor.shell.widgets import counted
 from engine.transcript.change import Change
 from engine.transcript.editing.guesses import take_speakers
-from engine.transcript.editing.speakers import CORRECTIONS
 from engine.transcript.model import Transcript
 from engine.workflow.diarization import Relabel, diarization_steps, open_turns
 from engine.workflow.steps import Plan, Update
@@ -74,7 +73,7 @@ class FindingSpeakers(Task):
         document = self.session.document
         if document.next_redo is not None:  # Something was undone, perhaps what the notice is about.
             self.notices.dismiss(_TOPIC)
-        elif change.label in CORRECTIONS and self.can_relabel and any(it.is_guess for it in document.turns):
+        elif change.corrects_speaker and self.can_relabel and any(it.is_guess for it in document.turns):
             offer = "Stet can learn from your corrections, and label the other turns again."
             self.notices.post(offer, {"Relabel the Rest": self.relabel}, _TOPIC)
 

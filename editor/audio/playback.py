@@ -117,10 +117,14 @@ class Playback(QObject):
         seconds = player.position if player.is_loaded else self._time_here()
         annotation = "[inaudible]" if seconds is None else f"[inaudible {clock(seconds)}]"
         before, after = _beside(text.textCursor())
-        text.insert(" " * bool(before.strip()) + annotation + " " * after.isalnum())
+        if before.strip():
+            annotation = " " + annotation
+        if after.isalnum():
+            annotation += " "
+        text.insert(annotation)
 
     def _time_here(self) -> float | None:
-        """When the selection's first word begins, or else the caret's."""
+        """The start time of the selection's first word, or else of the word at the caret."""
         turns, selection = self._text.session.document.turns, self._text.selection
         span = selection and time_span(turns, *selection)
         return span[0] if span else time_at(turns, selection[0] if selection else self._text.caret)

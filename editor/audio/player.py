@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 SPEEDS = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)
 SKIP = 3.0
 REWIND = 1.0
-"""Seconds that are heard again after a pause."""
+"""Seconds to rewind when playback resumes after a pause."""
 _TICK_MS = 30
 
 
@@ -45,7 +45,7 @@ class Player(QObject):
 
     @property
     def is_silent(self) -> bool:
-        """With no sound device, Qt plays on and reports nothing."""
+        """Qt reports no error when there is no sound device, so this has to be asked."""
         return self.media is not None and self.media.audioOutput().device().isNull()
 
     @property

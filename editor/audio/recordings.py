@@ -21,7 +21,7 @@ from editor.audio.transcribing import Transcribing
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import show_error
-from editor.shell.jobs import Job, Jobs
+from editor.shell.jobs import Job, Scheduler
 from editor.shell.notices import Notices
 from engine.audio.files import EXTENSIONS, recording_beside
 from resources import resource
@@ -45,13 +45,14 @@ class Recordings(QObject):
         notices: Notices,
         say: Callable[[str], None],
         folder: Callable[[], Path],
+        scheduler: Scheduler,
     ) -> None:
         super().__init__(text)
         self._text, self._session, self._player, self._commands = text, text.session, player, commands
         self._notices, self._say, self._folder = notices, say, folder
         self.bar: PlayerBar | None = None
-        # A thread of its own, so that a recording opens while the engine is busy.
-        self.opening = Jobs(self)
+        self.opening, self._waveform_lane = scheduler.recording, scheduler.waveform
+        self._waveform_lane.failed.connect(notices.post)
         self.opening.failed.connect(partial(show_error, text))
         player.failed.connect(notices.post)
         self._session.replaced.connect(self._find_recording)
@@ -127,11 +128,8 @@ class Recordings(QObject):
         self.opening.run(Job("Opening", probe, on_done=attach))
 
     def stop(self) -> None:
-        """Release the recording and wait for its threads, as the window closes."""
+        """Release the recording as the window closes."""
         self._detach()
-        self.opening.stop()
-        if self.bar is not None:
-            self.bar.envelope.jobs.stop()
 
     def _find_recording(self) -> None:
         """Open the recording that the new work links to, or offer one that lies beside its file."""
@@ -191,8 +189,7 @@ class Recordings(QObject):
         if self.bar is None:
             from editor.audio.bar import PlayerBar
 
-            self.bar = PlayerBar(self._player, self._text, self._commands)
-            self.bar.envelope.jobs.failed.connect(self._notices.post)
+            self.bar = PlayerBar(self._player, self._text, self._commands, self._waveform_lane)
             self.bar_made.emit(self.bar)
         return self.bar
 

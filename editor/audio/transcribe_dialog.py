@@ -37,12 +37,12 @@ _ABOUT = {
 @dataclass(frozen=True)
 class Choices:
     model: str
-    """Its name, or the folder of a Whisper."""
+    """The model's name, or the folder of a Whisper model."""
     language: str | None
     after: float
     finds_speakers: bool
     speakers: int | None
-    """Their number, if the user knows it."""
+    """The number of speakers, if the user knows it."""
 
 
 class TranscribeDialog(QDialog):

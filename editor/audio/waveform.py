@@ -48,7 +48,7 @@ class Waveform(QWidget):
         super().__init__()
         self._player, self._envelope, self._text = player, envelope, text
         self.begins, self.span = 0.0, _CLOSEST
-        """The seconds in sight."""
+        """The visible stretch of the recording, in seconds."""
         self._segments: list[_Segment] = []
         self._bars: dict[str | None, list[QLineF]] | None = None
         self._playhead = 0
@@ -68,7 +68,7 @@ class Waveform(QWidget):
         self._read_speakers()
 
     def zoom(self, factor: float, about: float | None = None) -> None:
-        """Keep the second `about`, by default the player's, at its place on screen."""
+        """Zoom around the time `about`, by default the player's, which keeps its place on screen."""
         about = self._player.position if about is None else about
         share = (about - self.begins) / self.span
         span = min(max(self.span / factor, _CLOSEST), self._player.duration)
@@ -198,7 +198,7 @@ class Waveform(QWidget):
                 painter.setPen(QColor(colours.muted))
                 painter.drawText(QPointF(x + 4, bottom - 5), clock(second))
         if self.span < self._player.duration:
-            # Where the part in sight lies in the whole.
+            # A marker for the visible part of the recording.
             scale = self._width / self._player.duration
             left = _INSET + self.begins * scale
             painter.setPen(QPen(QColor(colours.accent), 2, c=Qt.PenCapStyle.RoundCap))

@@ -13,7 +13,7 @@ from editor.session import Session
 from editor.shell.commands import Command
 from editor.shell.dialogs import run_dialog
 from editor.shell.downloads import ask_to_download
-from editor.shell.jobs import Job, Jobs, Worker
+from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.widgets import Pace, counted
@@ -51,11 +51,12 @@ class Processing(QObject):
         settings: Settings,
         engines: Engines,
         notices: Notices,
+        lane: Lane,
     ) -> None:
         super().__init__(parent)
         self._parent, self._opened, self._watching, self._session = parent, opened, watching, session
         self._settings, self._engines, self._notices = settings, engines, notices
-        self.jobs = Jobs(self)
+        self.jobs = lane
         self.outcomes: dict[str, Outcome] = {}
         """Each row's latest, by project."""
         self._hold: Hold | None = None
@@ -83,7 +84,7 @@ class Processing(QObject):
 
         command = partial(Command, menu="Study", group=2, needs_transcript=False)
         # Users' own keys are stored under this id.
-        yield command("file.batch", "Process &All…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running)
+        yield command("file.batch", "Process A&ll…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running)
         yield command("study.stop", "St&op", self._stop, enabled=lambda: self.is_running)
 
     def export_anyway(self, entries: "Sequence[Entry]") -> None:

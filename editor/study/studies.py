@@ -50,7 +50,9 @@ class Studies:
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
         self.watching = Watching(parent, opened, settings, notices, scheduler.study_exports)
-        self.forward = Processing(parent, opened, self.watching, text.session, settings, engines, notices)
+        self.forward = Processing(
+            parent, opened, self.watching, text.session, settings, engines, notices, scheduler.study_run
+        )
         learning = Learning(parent, opened, settings, engines, scheduler.models, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())

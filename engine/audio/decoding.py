@@ -47,7 +47,7 @@ class Recording:
     plain: bool
     """Whether soundfile reads it, which for WAV and Ogg is two to six times as fast. PyAV reads the rest."""
     fingerprint: str = ""
-    """Tells it from other recordings, wherever it is moved."""
+    """Identifies the file's content, so that it is recognised after a move."""
     cache: Cache | None = field(default=None, compare=False)
 
 

@@ -1,4 +1,4 @@
-"""Recordings by their names. Importing this loads no decoder."""
+"""Telling recordings by their file names. Importing this loads no decoder."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""When there is sound that may be speech, and whether each speaker has a channel."""
+"""Voice activity detection (VAD) by energy, and telling whether each speaker has a channel."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -31,7 +31,7 @@ class Track:
     """In decibels."""
     active: Flags
     muted: Flags
-    """What is heard here is another channel's speaker."""
+    """The sound in these frames is bleed from another channel's speaker."""
 
 
 _cached_levels = WeakKeyDictionary[Cache, list[Samples]]()
@@ -64,7 +64,7 @@ def _windows(values: Samples | Flags, reach: int) -> NDArray[np.float32 | np.boo
 
 
 def _levels(recording: Recording, report: Report) -> list[Samples]:
-    """Each channel's, and last the mix's."""
+    """The speech band's level in decibels, for each channel and last for the mix."""
     window = np.hanning(FRAME).astype(np.float32) / FRAME * 2
     parts, count = [], 0
     for block in regrouped(stream(recording), FRAME):

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli import exporting, read_as
-from engine.cli.language import Language, in_language, parse_language
+from engine.cli import exporting
+from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
 from engine.cli.running import Device, run, transcriber_for
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
 from engine.formats.options import ExportOptions
@@ -25,7 +25,7 @@ def align(
     to: exporting.To = None,
     language: Language = None,
     device: Device = "auto",
-    way: read_as.Option = None,
+    way: ReadAsOption = None,
     no_study: NoStudy = False,
     anyway: Anyway = False,
 ) -> None:
@@ -39,5 +39,5 @@ def align(
     target = exporting.destination([transcript], output, to)
     gate = gate_for_source(target, study_of([transcript], no_study), anyway)
     exporting.export(
-        [transcript], target, ExportOptions(), gate, process, [audio], read_as=read_as.parse(way)
+        [transcript], target, ExportOptions(), gate, process, [audio], read_as=parse_read_as(way)
     )

@@ -4,8 +4,8 @@ from functools import partial
 
 import typer
 
-from engine.cli import exporting, read_as
-from engine.cli.language import Language, in_language, parse_language
+from engine.cli import exporting
+from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
 from engine.cli.shaping import given_options
 from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
 
@@ -17,7 +17,7 @@ def convert(
     to: exporting.To = None,
     language: Language = None,
     pseudonyms: exporting.Pseudonyms = None,
-    way: read_as.Option = None,
+    way: ReadAsOption = None,
     no_study: NoStudy = False,
     anyway: Anyway = False,
 ) -> None:
@@ -28,5 +28,5 @@ def convert(
     gate = gate_for(target, study, anyway, pseudonyms)
     process = partial(in_language, code=parse_language(language), study=study)
     exporting.export(
-        inputs, target, options, gate, process, protected=[pseudonyms], read_as=read_as.parse(way)
+        inputs, target, options, gate, process, protected=[pseudonyms], read_as=parse_read_as(way)
     )

@@ -1,4 +1,4 @@
-"""What `convert` and `restore` share: their options, and the way from inputs to files or a pipe."""
+"""What the commands that write transcripts share: their options, and the way from inputs to outputs."""
 
 import os
 import sys
@@ -71,7 +71,7 @@ class Destination:
 
     @property
     def example(self) -> Path:
-        """The file, or one in the folder."""
+        """The output file, or an example of one in the output folder."""
         assert self.path
         return self.path / "*" if self.is_folder else self.path
 
@@ -120,7 +120,7 @@ def export(
     What `process` adds to `warnings` is said with the name of its input.
     """
 
-    def made(group: Sequence[Path]) -> Project:
+    def processed(group: Sequence[Path]) -> Project:
         project = (
             transcribe(group[0]) if transcribe and is_recording(group[0]) else open_input(group, read_as)
         )
@@ -141,7 +141,7 @@ def export(
                 check_output(path, [*inputs, *filter(None, protected)])
                 gate.check_name(path)
             progress = f"[{number}/{len(jobs)}]" if target.is_folder else ""
-            write(made(group), group, path, target.extension, options, gate, progress)
+            write(processed(group), group, path, target.extension, options, gate, progress)
         except StetError as error:
             say(str(error))
             failures += 1
@@ -169,7 +169,7 @@ def write(
     gate: Gate,
     progress: str = "",
 ) -> None:
-    """Through the gate, to a file or to standard output. `group` is what the project was made from."""
+    """Export through the gate, to a file or to standard output. `group` is what the project was made from."""
     options = batch.options_for(project, [each for each in group if each != STANDARD_INPUT], options)
     try:
         if path:
@@ -187,7 +187,7 @@ def write(
 
 
 def _keep_transcription(project: Project, source: Path) -> str:
-    """It took long to make, so it is saved as the study would save it. Returns a sentence that says so."""
+    """Save a study's transcription whose export was held back. Returns a sentence that says so."""
     path = source.with_suffix(PROJECT_EXTENSION)
     if is_recording(source) and Study.folder_of(source):
         with suppress(StetError):
@@ -204,7 +204,7 @@ def entries_of(listed: Listed[_Entry]) -> tuple[_Entry, ...]:
 
 
 def read_list(kind: ListKind[_Entry], path: Path) -> tuple[_Entry, ...]:
-    """One that is named on the command line."""
+    """Read a list that is named on the command line."""
     return entries_of(ListFile(kind, path, named_by_user=True).read())
 
 
@@ -226,7 +226,7 @@ def _name_of(group: Sequence[Path]) -> str:
 def say(message: str) -> None:
     """One line on standard error, whatever line ends or control characters a file's name holds."""
     line = "".join(sign if sign.isprintable() or sign == "\xa0" else ascii(sign)[1:-1] for sign in message)
-    # A batch goes on though whatever read its progress has stopped reading.
+    # A batch goes on even if standard error has been closed.
     with suppress(OSError):
         print(f"stet: {line}", file=sys.stderr)
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli import exporting, read_as
+from engine.cli import exporting
+from engine.cli.reading import ReadAsOption, parse_read_as
 from engine.cli.studies import NoStudy, study_of
 from engine.errors import StetError
 from engine.formats.batch import stem_of
@@ -25,11 +26,11 @@ def names(
         Path | None,
         typer.Option(metavar="FILE", readable=False, help="Also save each stand-in's real names, as CSV."),
     ] = None,
-    way: read_as.Option = None,
+    way: ReadAsOption = None,
     no_study: NoStudy = False,
 ) -> None:
     """List what could identify someone and has no pseudonym, as NAME<TAB>COUNT."""
-    reading = read_as.parse(way)
+    reading = parse_read_as(way)
     listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
     if not pseudonyms and (study := study_of(inputs, no_study)):
         pseudonyms = study.lists.pseudonyms

@@ -10,8 +10,8 @@ import typer
 
 from engine.audio.catalogue import DEFAULT_WHISPER
 from engine.audio.files import is_recording
-from engine.cli import exporting, read_as
-from engine.cli.language import Language, in_language, parse_language
+from engine.cli import exporting
+from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
 from engine.cli.running import MODELS, Base, Device, EngineName, open_engine, run, transcriber_for
 from engine.cli.shaping import given_options
 from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
@@ -93,7 +93,7 @@ def restore(
     ] = None,
     device: Device = "auto",
     pseudonyms: exporting.Pseudonyms = None,
-    way: read_as.Option = None,
+    way: ReadAsOption = None,
     no_study: NoStudy = False,
     anyway: Anyway = False,
 ) -> None:
@@ -148,7 +148,7 @@ def restore(
 
     protected = [pseudonyms, glossary, replacements, audio]
     exporting.export(
-        inputs, target, options, gate, process, protected, warnings, read_as.parse(way), transcribe
+        inputs, target, options, gate, process, protected, warnings, parse_read_as(way), transcribe
     )
 
 

@@ -33,14 +33,14 @@ def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
 
 
 def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Path | None = None) -> Gate:
-    """With the given list, that of the inputs' study, and that of a study whose exports are written to.
+    """A gate with the pseudonyms of `listed`, of the inputs' study, and of a study that is exported into.
 
     A project is the study's own work, so it keeps its names unless a list is given.
     """
     gate = Gate(entries_of(read_named_pseudonyms(listed)) if listed else None)
     if target.extension == PROJECT_EXTENSION and not listed:
         return gate
-    receiving = _with_exports(target)
+    receiving = _study_exported_into(target)
     for each in {it.folder: it for it in (study, receiving) if it}.values():
         own = each.gate()
         for notice in each.notices():
@@ -50,12 +50,12 @@ def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Pat
 
 
 def gate_for_source(target: Destination, study: Study | None, anyway: bool) -> Gate:
-    """For a command that times or makes a transcript. Written into its study, that is a source of it."""
+    """For a command that times or makes a transcript. Output that stays in its study keeps its names."""
     stays = study and target.path and Study.folder_of(target.example) == study.folder
     return Gate() if stays else gate_for(target, study, anyway)
 
 
-def _with_exports(target: Destination) -> Study | None:
+def _study_exported_into(target: Destination) -> Study | None:
     """The study that has this destination among its exports."""
     for path in (target.example.absolute(), target.example.resolve()) if target.path else ():
         for folder in path.parents:

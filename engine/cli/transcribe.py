@@ -38,7 +38,8 @@ def transcribe(
         typer.Option(metavar="auto|N", help="Label the speakers by their voices. N is how many there are."),
     ] = None,
     glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", readable=False, help="Names and terms to listen out for.")
+        Path | None,
+        typer.Option(metavar="FILE", readable=False, help="Names and terms that recognition should favour."),
     ] = None,
     device: Device = "auto",
     no_study: NoStudy = False,
@@ -78,7 +79,7 @@ def transcribe(
 
 
 def _require_device(model: str, device: str) -> None:
-    """Whisper's library has its own view of the GPU, and needs no torch."""
+    """Raise if the device can't be used. For Whisper, CTranslate2 is asked, so torch is not imported."""
     if model == PARAKEET:
         from engine.models.device import require_device
 
@@ -118,6 +119,6 @@ def _transcribe(audio: Path, steps: list[Step], path: Path | None, extension: st
 
 
 def _partial_name(path: Path) -> Path:
-    """A name of its own, so that no script takes a part for the whole, and no finished file is lost."""
+    """A new name for an unfinished transcript, so that it replaces no file and passes for no whole one."""
     names = (path.with_stem(f"{path.stem}.partial{number or ''}") for number in count())
     return next(name for name in names if not name.exists())

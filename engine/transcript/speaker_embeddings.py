@@ -1,13 +1,13 @@
-"""Who speaks when in a recording, as one pass over it heard. It is plain data, kept with the project.
+"""A recording's speech segments, with a speaker embedding for each. It is plain data, kept with the project.
 
-Nothing here names a speaker. Naming them from it takes no sound and hardly any time.
+Speakers are labelled from it quickly, without the recording. The fields' names are keys in project files.
 """
 
 from dataclasses import dataclass
 
 FRAMES_PER_SECOND = 20
 WINDOW = 10 * FRAMES_PER_SECOND
-"""The frames that are heard at once."""
+"""The frames that the segmentation model takes at once."""
 EMBEDDING_SIZE = 256
 MOST_SPEAKERS = 20
 
@@ -19,13 +19,13 @@ class SpeakerSegment:
     start: int
     """Its first frame."""
     activity: bytes
-    """For each of its frames, the chance that this voice speaks, from 0 to 255."""
+    """For each of its frames, the probability that this voice speaks, from 0 to 255."""
     voice_print: bytes
-    """A direction, which is alike for all speech of one person."""
+    """The speaker embedding, a byte for each dimension."""
     seconds: float
-    """How much speech the print was made from."""
+    """How much speech the embedding was made from."""
     window: int
-    """The first frame of the window that it was heard in. Windows overlap."""
+    """The first frame of the window that it was found in. Windows overlap."""
     voice: int
     """Its number among the voices of that window, which are likely to be different people."""
 
@@ -33,8 +33,8 @@ class SpeakerSegment:
 @dataclass(frozen=True, slots=True)
 class SpeakerEmbeddings:
     recording: str
-    """The fingerprint of the recording that they were heard in."""
+    """The fingerprint of the recording that they were computed from."""
     heard: tuple[SpeakerSegment, ...]
-    """In the order of their windows."""
+    """The segments, in the order of their windows."""
     channels: int = 0
-    """If each speaker has a channel, how many there are. A print then tells only the channel."""
+    """If each speaker has a channel, how many there are. An embedding then tells only the channel."""

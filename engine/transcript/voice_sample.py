@@ -1,4 +1,4 @@
-"""A few seconds of the recording by which to know a speaker's voice."""
+"""Choosing a few seconds of one speaker, to play when the user is asked for their name."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,7 @@ _GUARD = 0.3
 
 
 def voice_sample(turns: Sequence[Turn], speaker: str) -> tuple[float, float] | None:
-    """The start and end of their first long stretch that is not in doubt, or else of their longest."""
+    """The start and end of their first long stretch with no speaker check, or else of their longest."""
     best = None
     for number, turn in enumerate(turns):
         for begins, ends, is_clean in _stretches(turns, number) if turn.speaker == speaker else ():
@@ -24,15 +24,15 @@ def voice_sample(turns: Sequence[Turn], speaker: str) -> tuple[float, float] | N
 
 
 def _stretches(turns: Sequence[Turn], number: int) -> Iterator[tuple[float, float, bool]]:
-    """For each word, the stretch that runs up to its end with no pause, and whether that is all clean."""
+    """For each word, the stretch that runs up to its end with no pause, and whether it is surely theirs."""
     after = max((turn.ends or 0 for turn in turns[:number][-2:]), default=-_GUARD) + _GUARD
     before = next((turn.begins for turn in turns[number + 1 : number + 2]), None) or float("inf")
     begins, reached, was_clean = 0.0, -float("inf"), False
     for index, block in enumerate(turns[number].blocks):
-        doubts = [check for check in block.checks if check.kind is CheckKind.SPEAKER]
+        checks = [check for check in block.checks if check.kind is CheckKind.SPEAKER]
         for word in timed_words(turns, number, index):
             is_clean = after <= word.begins and word.ends <= before - _GUARD
-            is_clean &= not any(check.start <= word.start < check.end for check in doubts)
+            is_clean &= not any(check.start <= word.start < check.end for check in checks)
             if is_clean != was_clean or word.begins - reached > _LONGEST_PAUSE:
                 begins = word.begins
             reached, was_clean = word.ends, is_clean

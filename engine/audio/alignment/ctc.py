@@ -1,6 +1,6 @@
 """Fitting words to a CTC model's output, when either side may have stretches that the other lacks.
 
-Runs of words that the model heard just as they are written cut the problem into short pieces, so that time
+Runs of words that the model recognised exactly as written cut the problem into short pieces, so that time
 and memory grow with the length and not with its square. Each piece is then solved exactly.
 """
 
@@ -45,7 +45,7 @@ class Fit:
     last: int
     """The frames of the word's first and last letters."""
     matched: int
-    """How many of its letters the model heard there."""
+    """How many of its letters the model recognised there."""
 
 
 def fit(

@@ -1,4 +1,4 @@
-"""Word times for an English transcript, from the letters that were heard in its recording."""
+"""Forced alignment of an English transcript with a CTC model's emissions."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.audio.alignment.ctc import fit, greedy_words
-from engine.audio.alignment.second_pass import with_crosstalk, with_mumbles
+from engine.audio.alignment.second_pass import force_unclear_words, recover_overlapped_words
 from engine.audio.vad import FRAMES_PER_SECOND, runs
 from engine.errors import StetError
 from engine.progress import Report, ignore
@@ -50,16 +50,16 @@ def require_words(transcript: Transcript) -> None:
         raise StetError("the transcript lacks the spaces between its words; restore it first, then align")
 
 
-def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> Transcript | None:
-    """The same text, suggestions, cues and blocks, with new times. `letters` is what `emissions` gives.
+def timed(transcript: Transcript, emissions: Floats, report: Report = ignore) -> Transcript | None:
+    """The same text, suggestions, cues and blocks, with new times.
 
     Words that the recording lacks get none, and a turn made only of such words is returned as it was.
     The result is None if the recording has too few of the words to be that of the text.
     """
     words = list(_words(transcript))
     parts = [part for word in words for part in word.parts]
-    fits = fit(parts, letters, report)
-    shorter_side = min(sum(map(len, parts)), sum(len(word) for word, _, _ in greedy_words(letters)))
+    fits = fit(parts, emissions, report)
+    shorter_side = min(sum(map(len, parts)), sum(len(word) for word, _, _ in greedy_words(emissions)))
     clear = sum(
         len(part)
         for part, found in zip(parts, fits, strict=True)
@@ -67,8 +67,8 @@ def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> T
     )
     if clear <= 0.15 * shorter_side:
         return None
-    fits = with_crosstalk(parts, [word.turn for word in words for _ in word.parts], fits, letters)
-    fits = with_mumbles(parts, fits, letters)
+    fits = recover_overlapped_words(parts, [word.turn for word in words for _ in word.parts], fits, emissions)
+    fits = force_unclear_words(parts, fits, emissions)
     times: list[Times] = []
     remaining = iter(fits)
     for word in words:
@@ -76,7 +76,7 @@ def timed(transcript: Transcript, letters: Floats, report: Report = ignore) -> T
         times.append(
             (found[0].first / FRAMES_PER_SECOND, found[-1].last / FRAMES_PER_SECOND) if found else None
         )
-    times = _interpolated(_widened(times, len(letters) / FRAMES_PER_SECOND))
+    times = _interpolated(_widened(times, len(emissions) / FRAMES_PER_SECOND))
     anchors: dict[int, list[TimedWord]] = {}
     for word, span in zip(words, times, strict=True):
         if span:

@@ -1,4 +1,4 @@
-"""Word times from a hearing, in any language: each word takes the time at which it was heard."""
+"""Word times from an ASR result, in any language: each word takes the time of the one that it matches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,19 +19,19 @@ _UNIT = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s{_UNSPACED}]+")
 """A word or, in a script without spaces, a character."""
 _LEAST_SHARED = 0.25
 _SLACK = 3
-"""Between two runs that match, the text may have this many words more than twice those that were heard."""
+"""Between two runs that match, the text may have this many words more than twice the recognised ones."""
 
 Times = tuple[float, float]
 
 
-def timed_from_asr(transcript: Transcript, heard: Sequence[AsrWord]) -> Transcript | None:
+def timed_from_asr(transcript: Transcript, recognised: Sequence[AsrWord]) -> Transcript | None:
     """None if the two have too few words in common to be of one recording.
 
     Misrecognised words share the time between their neighbours. Those that were never said get none.
     """
     theirs = [
         (letters_of(word.text[part.start : part.end]), (part.begins, part.ends))
-        for word in heard
+        for word in recognised
         for part in spread(word_spans(word.text), word.begins, word.ends)
     ]
     texts = [blank_annotations(turn.text) for turn in transcript.turns]
@@ -53,9 +53,9 @@ def timed_from_asr(transcript: Transcript, heard: Sequence[AsrWord]) -> Transcri
 
 
 def lacks_word_times(transcript: Transcript) -> bool:
-    """Whether most of its text does."""
-    blocks = (block for turn in transcript.turns for block in turn.blocks)
-    return sum(-len(block.text) if block.words else len(block.text) for block in blocks) > 0
+    """Whether most of its text has no word times."""
+    blocks = [block for turn in transcript.turns for block in turn.blocks]
+    return sum(len(it.text) for it in blocks if not it.words) > sum(len(it.text) for it in blocks if it.words)
 
 
 def untimed_words(transcript: Transcript) -> int:
@@ -71,14 +71,16 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _UNIT.finditer(text) if letters_of(match[0])]
 
 
-def _times(own: list[str], heard: list[str], spans: list[Times]) -> dict[int, Times]:
+def _times(own: list[str], recognised: list[str], spans: list[Times]) -> dict[int, Times]:
     # One word alone may match by chance.
-    runs = [(run.first.start, run.second.start, len(run.first)) for run in matching_runs(own, heard)]
+    runs = [(run.first.start, run.second.start, len(run.first)) for run in matching_runs(own, recognised)]
     runs = [run for run in runs if run[2] > 1]
-    if sum(size for _, _, size in runs) <= _LEAST_SHARED * min(len(own), len(heard)):
+    if sum(size for _, _, size in runs) <= _LEAST_SHARED * min(len(own), len(recognised)):
         return {}
     times = {first + step: spans[theirs + step] for first, theirs, size in runs for step in range(size)}
-    for (first, theirs, size), (end, their_end, _) in pairwise([(0, 0, 0), *runs, (len(own), len(heard), 0)]):
+    for (first, theirs, size), (end, their_end, _) in pairwise(
+        [(0, 0, 0), *runs, (len(own), len(recognised), 0)]
+    ):
         first, theirs = first + size, theirs + size
         count, their_count = end - first, their_end - theirs
         if count <= 2 * their_count + _SLACK and their_count <= 4 * count + _SLACK:
@@ -90,7 +92,7 @@ def _times(own: list[str], heard: list[str], spans: list[Times]) -> dict[int, Ti
 
 
 def _time_at(spans: list[Times], place: float, *, is_end: bool) -> float:
-    """At a place that counts heard words. Between two words, an end is the earlier one's."""
-    index = min(max(int(place - 1e-6 * is_end), 0), len(spans) - 1)
+    """The time at a fractional word index. Between two words, an end time is the earlier word's."""
+    index = min(max(int(place - 1e-6 if is_end else place), 0), len(spans) - 1)
     begins, ends = spans[index]
     return begins + min(place - index, 1) * (ends - begins)

@@ -1,4 +1,4 @@
-"""A second try for words that were left out although there is unmatched speech near their place."""
+"""A second pass of forced alignment, for untimed words that have unmatched speech near their place."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -15,20 +15,22 @@ _NEIGHBOURS = 100
 Fits = list[Fit | None]
 
 
-def with_mumbles(words: Sequence[str], fits: Fits, letters: Floats) -> Fits:
+def force_unclear_words(words: Sequence[str], fits: Fits, emissions: Floats) -> Fits:
     """Force a few unclear words between two clear ones onto the speech there, if it is about as long."""
     result = list(fits)
     for first, after in _runs([not _is_clear(word, found) for word, found in zip(words, fits, strict=True)]):
         left, right = fits[first - 1] if first else None, fits[after] if after < len(fits) else None
         if left and right and after - first <= _MOST_WORDS and not all(fits[first:after]):
-            between, length = letters[left.last + 1 : right.first], sum(map(len, words[first:after]))
+            between, length = emissions[left.last + 1 : right.first], sum(map(len, words[first:after]))
             if length / 3 <= sum(len(word) for word, _, _ in greedy_words(between)) <= length * 2:
                 result[first:after] = force(words[first:after], between, left.last + 1)
     return result
 
 
-def with_crosstalk(words: Sequence[str], turns: Sequence[int], fits: Fits, letters: Floats) -> Fits:
-    """Look for a turn's missing first or last words out of order, as turns overlap. `turns` is by word."""
+def recover_overlapped_words(
+    words: Sequence[str], turns: Sequence[int], fits: Fits, emissions: Floats
+) -> Fits:
+    """Seek a turn's missing first or last words out of order, as turns overlap. `turns` has each word's."""
     result = list(fits)
     for first, after in _runs([found is None and turn + 1 for turn, found in zip(turns, fits, strict=True)]):
         before = [found for found in result[max(first - _NEIGHBOURS, 0) : first] if found]
@@ -37,10 +39,10 @@ def with_crosstalk(words: Sequence[str], turns: Sequence[int], fits: Fits, lette
         closes = after == len(words) or turns[after] != turns[first]
         if not (opens or closes) or after - first > _MOST_WORDS or not before:
             continue
-        start = max(before[-1].last + 1 - _REACH * opens, 0)
-        end = min(later[0].first if later and not closes else len(letters), before[-1].last + _REACH)
+        start = max(before[-1].last + 1 - (_REACH if opens else 0), 0)
+        end = min(later[0].first if later and not closes else len(emissions), before[-1].last + _REACH)
         run = words[first:after]
-        found = fit(run, _without(letters[start:end], start, before + later), offset=start)
+        found = fit(run, _without(emissions[start:end], start, before + later), offset=start)
         if sum(each.matched for each in found if each) >= max(0.7 * sum(map(len, run)), 8):
             result[first:after] = found
     return result
@@ -58,9 +60,9 @@ def _runs(keys: Sequence[int]) -> Iterator[tuple[int, int]]:
             yield run[0], run[-1] + 1
 
 
-def _without(letters: Floats, offset: int, taken: Sequence[Fit]) -> Floats:
+def _without(emissions: Floats, offset: int, taken: Sequence[Fit]) -> Floats:
     """A copy in which the frames of other words are silent."""
-    spare = letters.copy()
+    spare = emissions.copy()
     for found in taken:
         frames = slice(max(found.first - offset, 0), max(found.last + 1 - offset, 0))
         spare[frames], spare[frames, 0] = -99, 0

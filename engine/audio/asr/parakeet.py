@@ -22,9 +22,9 @@ from resources import resource
 
 _FRAMES_A_STEP = 4
 _LONGEST_GAP = 4 * FRAMES_PER_SECOND
-"""Between two words. Silence has been cut out, so a longer one has sound in it."""
+"""Silence has been cut out, so a longer gap between two words has sound that was skipped."""
 _TEMPO = 1.2
-"""The work goes by the length of the sound, and Parakeet hears it as well when it is this much faster."""
+"""The speech is sped up by this factor, which saves time and costs no accuracy."""
 _SPACE = "▁"
 _SAMPLE_SECONDS = 4
 _FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
@@ -48,20 +48,20 @@ class Parakeet:
         if language != ENGLISH.code:
             raise StetError(f"{language}: Parakeet is used only for English")
 
-    def steer(self, terms: Sequence[str]) -> None:
+    def bias_towards(self, terms: Sequence[str]) -> None:
         encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
         self._terms = _Terms(item.ids for item in encoded)
 
     def recognise(self, samples: Samples, language: str | None) -> Recognition:
-        words = self._heard(samples, 0, len(samples) // FRAME)
-        # Now and then it passes over a long stretch of speech, which it does hear when that comes alone.
+        words = self._decode(samples, 0, len(samples) // FRAME)
+        # Now and then it passes over a long stretch of speech, which it recognises when given that alone.
         edges = [0, *(edge for word in words for edge in (word.start, word.end)), len(samples) // FRAME]
         for start, end in zip(edges[::2], edges[1::2], strict=True) if words else ():
             if end - start > _LONGEST_GAP:
-                words = tuple(sorted(words + self._heard(samples, start, end), key=lambda word: word.start))
+                words = tuple(sorted(words + self._decode(samples, start, end), key=lambda word: word.start))
         return Recognition(words, len(samples) // FRAME, language)
 
-    def _heard(self, samples: Samples, start: int, end: int) -> tuple[RecognisedWord, ...]:
+    def _decode(self, samples: Samples, start: int, end: int) -> tuple[RecognisedWord, ...]:
         features = torch.from_numpy(normalised_mel(samples[start * FRAME : end * FRAME], _TEMPO))
         tokens = self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
         return self._words(tokens, start)

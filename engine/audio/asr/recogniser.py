@@ -15,7 +15,7 @@ class RecognisedWord:
     end: int
     """In frames from the start of the sound."""
     confidence: float
-    """The chance of its least likely token, marks aside."""
+    """The probability of its least likely token, not counting punctuation."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Recognition:
 
 class Recogniser(Protocol):
     margin: float
-    """The seconds of quiet that it wants on each side of speech."""
+    """The seconds of silence to keep on each side of speech."""
 
     def require_language(self, language: str) -> None: ...
 
-    def steer(self, terms: Sequence[str]) -> None:
-        """Lean towards these names and terms from now on."""
+    def bias_towards(self, terms: Sequence[str]) -> None:
+        """Favour these names and terms from now on."""
 
     def recognise(self, samples: Floats, language: str | None) -> Recognition:
-        """The words in up to 30 seconds of sound, if any. With no `language`, the model tells it."""
+        """The words in up to 30 seconds of sound, if any. With no `language`, the model identifies it."""

@@ -71,7 +71,7 @@ class Transcriber:
                 from engine.audio.asr.whisper import Whisper
 
                 self._loaded[model] = Whisper(folder, self.device, self.warn)
-            self._loaded[model].steer(self.glossary)
+            self._loaded[model].bias_towards(self.glossary)
         return self._loaded[model]
 
     def unload(self) -> None:

@@ -29,7 +29,7 @@ def transcribe(
 ) -> Iterator[Phrase]:
     """What is said from `after` seconds on, in order of time. A `TurnBuilder` makes turns of it.
 
-    With no `language`, it is told from the first speech.
+    With no `language`, Whisper identifies it from the first speech.
     """
     if language is not None:
         recogniser.require_language(language)
@@ -56,8 +56,8 @@ def _chunks(
     recording: Recording, track: Track, recogniser: Recogniser, language: str | None, report: Report
 ) -> Iterator[list[AsrWord]]:
     """The words of each chunk. Silence is left out, as Whisper invents words in it; cuts fall in pauses."""
-    is_heard = track.active & (track.level > np.percentile(track.level, 95) - _FAINT)
-    keep = widened(is_heard, round(recogniser.margin * FRAMES_PER_SECOND))
+    is_speech = track.active & (track.level > np.percentile(track.level, 95) - _FAINT)
+    keep = widened(is_speech, round(recogniser.margin * FRAMES_PER_SECOND))
     # From here on a position counts kept frames, and `kept` turns it back into a place in the recording.
     kept = np.flatnonzero(keep)
     level, active = np.where(track.muted, -100, track.level)[kept], track.active[kept]

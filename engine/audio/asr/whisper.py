@@ -22,8 +22,8 @@ from engine.models.fallback import Fallback, Warn, cause, ignore_warning
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
-_RESPELT = 16
-"""The most characters by which other spellings change the length of a chunk's text."""
+_MOST_LENGTH_CHANGE = 16
+"""The most characters by which a prompt may change the length of a chunk's text."""
 _LONGEST_PROMPT = 100
 """In tokens. The words of a chunk need the rest of Whisper's context."""
 _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
@@ -82,8 +82,8 @@ class Whisper:
         if not (known if self._model.is_multilingual else language == "en"):
             raise StetError(f"{language}: not a language that this model knows; give a code such as en or de")
 
-    def steer(self, terms: Sequence[str]) -> None:
-        """Whisper is told that the last of them, as many as fit, were just said."""
+    def bias_towards(self, terms: Sequence[str]) -> None:
+        """The last of the terms, as many as fit, become Whisper's prompt."""
         listed = self._tokenizer.encode(
             f" {', '.join(terms[-_LONGEST_PROMPT:])}.", add_special_tokens=False
         ).ids
@@ -109,9 +109,9 @@ class Whisper:
         tokens = self._decode(encoded, prompt)
         if self._terms and tokens:
             # Given terms, it may leave out whole sentences, or recite the terms.
-            steered = self._decode(encoded, self._terms + prompt)
-            counts = [len(self._text_of(each)) for each in (tokens, steered)]
-            tokens = steered if abs(counts[0] - counts[1]) <= _RESPELT else tokens
+            biased = self._decode(encoded, self._terms + prompt)
+            counts = [len(self._text_of(each)) for each in (tokens, biased)]
+            tokens = biased if abs(counts[0] - counts[1]) <= _MOST_LENGTH_CHANGE else tokens
         times = [index for index, token in enumerate(tokens) if token >= self._first_time]
         stop = frames
         if len(times) > 1 and tokens[times[-1]] - self._first_time >= FRAMES_PER_SECOND:
@@ -137,7 +137,7 @@ class Whisper:
         return token
 
     def _encode(self, samples: Samples) -> ctranslate2.StorageView:
-        # Whisper hears a faint recording better at an ordinary loudness.
+        # Whisper recognises a faint recording better at an ordinary loudness.
         gain = min(30.0, max(1.0, 0.5 / (float(np.abs(samples).max()) + 1e-9)))
         features = log_mel(samples * np.float32(gain), self._model.n_mels)[None]
         return self._model.encode(ctranslate2.StorageView.from_array(features))
@@ -163,7 +163,7 @@ class Whisper:
         return tokens
 
     def _words(
-        self, tokens: list[int], starts: list[int], chances: list[float], unspaced: bool
+        self, tokens: list[int], starts: list[int], probabilities: list[float], unspaced: bool
     ) -> tuple[RecognisedWord, ...]:
         words: list[RecognisedWord] = []
         first = 0
@@ -172,15 +172,17 @@ class Whisper:
             if piece.endswith("\ufffd") and last < len(tokens):
                 continue  # A character's bytes can lie in several tokens.
             is_mark = all(unicodedata.category(character)[0] in "PZ" for character in piece)
-            chance = 1.0 if is_mark else min(chances[first:last])
+            probability = 1.0 if is_mark else min(probabilities[first:last])
             if words and (is_mark or not unspaced) and not piece.startswith(" "):
                 # A mark's time is the pause after its word.
                 before = words.pop()
                 end = before.end if is_mark else starts[last]
                 words.append(
-                    RecognisedWord(before.text + piece, before.start, end, min(before.confidence, chance))
+                    RecognisedWord(
+                        before.text + piece, before.start, end, min(before.confidence, probability)
+                    )
                 )
             else:
-                words.append(RecognisedWord(piece, starts[first], starts[last], chance))
+                words.append(RecognisedWord(piece, starts[first], starts[last], probability))
             first = last
         return tuple(word for word in words if word.text.strip())

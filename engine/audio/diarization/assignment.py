@@ -1,26 +1,26 @@
-"""Which person said each word, from the sound under it and the text around it."""
+"""Assigning a speaker to each word, from the speech activity at its time and the text around it."""
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.audio.diarization.clustering import Prints
+from engine.audio.diarization.clustering import EmbeddingTable
 from engine.audio.diarization.words import SpeakerWords
 from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, WINDOW, SpeakerSegment
 
 _MARGIN = 1
 """Frames on each side of a word, as its times are not exact."""
 _FLOOR = 0.03
-"""The share of a word's sound that may be anyone's, whatever was heard."""
+"""Smoothing: the share of a word's probability that is spread evenly over all speakers."""
 _TAPER = 0.3 + np.hanning(WINDOW).astype(np.float32)
-"""The middle of a window is heard best."""
+"""Weights the middle of a window, where the segmentation is most accurate."""
 
 
 class Timeline:
     """The words' places among the frames of the recording."""
 
-    def __init__(self, prints: Prints, words: SpeakerWords) -> None:
-        self._prints = prints
-        self._length = prints.length
+    def __init__(self, table: EmbeddingTable, words: SpeakerWords) -> None:
+        self._table = table
+        self._length = table.length
         times = np.array([(word.begins, word.ends) for word in words.each]).reshape(-1, 2) * FRAMES_PER_SECOND
         first, last = (
             np.add(np.floor(times), (-_MARGIN, _MARGIN + 1)).clip(0, self._length).astype(np.int64).T
@@ -30,7 +30,7 @@ class Timeline:
     def speech(self, membership: Floats) -> Floats:
         """How much each person speaks during each word, from 0 to 1."""
         totals = np.cumsum(
-            np.pad(speech_by_frame(self._prints, membership), ((1, 0), (0, 0))), axis=0, dtype=np.float64
+            np.pad(speech_by_frame(self._table, membership), ((1, 0), (0, 0))), axis=0, dtype=np.float64
         )
         lengths = np.maximum(self._end - self._first, 1)[:, None]
         return np.asarray((totals[self._end] - totals[self._first]) / lengths, np.float32)
@@ -40,25 +40,25 @@ class Timeline:
 
         A word whose speaker is -1 counts for nobody.
         """
-        prints = self._prints
+        table = self._table
         frames = np.zeros((self._length, count), np.bool_)
         for word in np.flatnonzero(speakers >= 0):
             frames[self._first[word] : self._end[word], speakers[word]] = True
         shares = [
             activity @ frames[place] / max(activity.sum(), 1)
-            for place, activity in map(_placed, prints.segments)
+            for place, activity in map(_placed, table.segments)
         ]
         return np.array(shares, np.float32).reshape(-1, count)
 
 
-def speech_by_frame(prints: Prints, membership: Floats) -> Floats:
+def speech_by_frame(table: EmbeddingTable, membership: Floats) -> Floats:
     """How much each person speaks in each frame of the recording."""
-    speech = np.zeros((prints.length, membership.shape[1]), np.float32)
-    cover = np.zeros(prints.length, np.float32)
-    for segment, own in zip(prints.segments, membership, strict=True):
+    speech = np.zeros((table.length, membership.shape[1]), np.float32)
+    cover = np.zeros(table.length, np.float32)
+    for segment, own in zip(table.segments, membership, strict=True):
         place, activity = _placed(segment)
         speech[place] += np.outer(activity * _TAPER[segment.start - segment.window :][: len(activity)], own)
-    for start in {segment.window for segment in prints.segments}:
+    for start in {segment.window for segment in table.segments}:
         cover[start : start + WINDOW] += _TAPER
     return np.asarray(speech / cover.clip(1e-6)[:, None])
 
@@ -69,7 +69,7 @@ def _placed(segment: SpeakerSegment) -> tuple[slice, Floats]:
 
 
 def shares(speech: Floats) -> Floats:
-    """The chance that each person said each word, by its sound alone."""
+    """The probability that each person said each word, by its sound alone."""
     floored = speech.clip(0) + _FLOOR / speech.shape[1]
     return np.asarray(floored / floored.sum(axis=1, keepdims=True))
 

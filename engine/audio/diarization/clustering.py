@@ -1,4 +1,4 @@
-"""Grouping the voices of all windows into people, by their prints."""
+"""Clustering the speaker embeddings of all segments into speakers."""
 
 from itertools import groupby, permutations
 
@@ -9,35 +9,35 @@ from engine.arrays import Floats
 from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, MOST_SPEAKERS, WINDOW, SpeakerEmbeddings
 
 # The numbers were chosen on the talks of `benchmarks.speakers`. Seconds count twice, as windows overlap.
-_CLEAR = 1.5
-"""The seconds of speech from which a segment's print is steady enough to found a group."""
-_MOST_PRINTS = 3000
+_RELIABLE_SECONDS = 1.5
+"""The seconds of speech from which a segment's embedding is reliable enough to start a cluster."""
+_MOST_EMBEDDINGS = 3000
 """More are thinned out, since clustering takes memory by their square."""
 _FIRST_GROUPS = 30
 _SAME = 0.9
-"""Two groups are one person if their prints have this cosine."""
+"""Two clusters are one speaker if their centroids have this cosine similarity."""
 _NOISE = 2.0
-"""The squared error of a group's print, times its seconds."""
+"""The squared error of a group's centroid, times its seconds."""
 _LEAST_SPEECH, _LEAST_SHARE = 7.0, 0.005
 """A group with fewer seconds than this, or a smaller share of all speech, is taken for laughter or noise."""
 _DISTINCT = 0.8
 """A group that is less like any other than this needs only half as many seconds."""
 _SHARPNESS = 50.0
-"""The log odds that a unit of cosine gives, for a print of three seconds."""
-_TWIN, _RIVAL = 4.0, 0.2
-"""The odds for a person, if another segment of the same voice in the window is theirs, or one of another."""
+"""The log odds that a unit of cosine gives, for an embedding of three seconds."""
+_SAME_VOICE_ODDS, _OTHER_VOICE_ODDS = 4.0, 0.2
+"""Scale a speaker's odds if they have another segment in the window: of the same voice, or of another."""
 _ROUNDS = 3
 
 
-class Prints:
+class EmbeddingTable:
     """The segments of `SpeakerEmbeddings`, a row for each."""
 
     def __init__(self, voices: SpeakerEmbeddings) -> None:
         self.segments = heard = voices.heard
-        table = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(
+        stored = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(
             -1, EMBEDDING_SIZE
         )
-        self.vectors = unit(table.astype(np.float32))
+        self.vectors = unit(stored.astype(np.float32))
         self.seconds = np.array([item.seconds for item in heard], np.float32)
         self.length = max((item.window for item in heard), default=0) + WINDOW
         """In frames."""
@@ -46,73 +46,73 @@ class Prints:
             -1, 2
         )
         is_same = np.array([heard[first].voice == heard[second].voice for first, second in pairs], np.bool_)
-        self._twins, self._rivals = pairs[is_same], pairs[~is_same]
+        self._same_voice, self._other_voice = pairs[is_same], pairs[~is_same]
         """Pairs of rows, both ways round, that the segmentation took for one person, and for two."""
 
     def centres(self, membership: Floats) -> Floats:
-        """The mean print of each person, given each row's share in them."""
+        """The centroid of each person, given each row's share in them."""
         return unit((membership * self.seconds[:, None]).T @ self.vectors)
 
     def membership(self, centres: Floats) -> Floats:
-        """For each row, the chance that it is each person."""
+        """For each row, the probability of each speaker."""
         sharpness = _SHARPNESS * np.sqrt(self.seconds.clip(0.2, 3) / 3)
         odds = sharpness[:, None] * (self.vectors @ centres.T)
-        chances = _softmax(odds)
-        for pairs, factor in (self._twins, _TWIN), (self._rivals, _RIVAL):
+        probabilities = _softmax(odds)
+        for pairs, factor in (self._same_voice, _SAME_VOICE_ODDS), (self._other_voice, _OTHER_VOICE_ODDS):
             votes = np.zeros_like(odds)
-            np.add.at(votes, pairs[:, 0], np.log1p((factor - 1) * chances[pairs[:, 1]]))
+            np.add.at(votes, pairs[:, 0], np.log1p((factor - 1) * probabilities[pairs[:, 1]]))
             # The votes all rest on one verdict of the segmentation, so they count for less than their sum.
             odds += votes / np.sqrt(np.bincount(pairs[:, 0], minlength=len(odds)).clip(1))[:, None]
         return _softmax(odds)
 
 
-def people(prints: Prints, count: int | None = None) -> Floats:
-    """The mean print of each person: `count` of them if there is speech enough, or as many as are heard."""
-    rows = np.flatnonzero(prints.seconds >= _CLEAR)
+def cluster_speakers(table: EmbeddingTable, count: int | None = None) -> Floats:
+    """The centroid of each person: `count` of them if there is speech enough, or as many as found."""
+    rows = np.flatnonzero(table.seconds >= _RELIABLE_SECONDS)
     if len(rows) < 2 * (count or 1):
-        rows = np.arange(len(prints.seconds))
-    rows = rows[:: len(rows) // _MOST_PRINTS + 1]
+        rows = np.arange(len(table.seconds))
+    rows = rows[:: len(rows) // _MOST_EMBEDDINGS + 1]
     if len(rows) < 2:
-        return prints.vectors[rows]
-    tree = linkage(prints.vectors[rows], "ward")
+        return table.vectors[rows]
+    tree = linkage(table.vectors[rows], "ward")
 
     def groups(number: int) -> Floats:
-        """A column of ones and zeros for each."""
-        labels = np.zeros(len(prints.seconds), np.int64)
+        """A one-hot column for each cluster."""
+        labels = np.zeros(len(table.seconds), np.int64)
         labels[rows] = fcluster(tree, number, "maxclust")
         return np.asarray(labels[:, None] == np.arange(1, labels.max() + 1), np.float32)
 
-    merged = _merged(prints, groups(_FIRST_GROUPS))
+    merged = _merged(table, groups(_FIRST_GROUPS))
     starts = [merged[:, :MOST_SPEAKERS]] if count is None else [groups(count)]
     if count and merged.shape[1] >= count:
         starts.append(merged[:, :count])
-    # Of the ways to start, the one wins whose people fit all the speech best.
-    settled = (_settled(prints, members) for members in starts)
-    return max(settled, key=lambda centres: prints.seconds @ (prints.vectors @ centres.T).max(axis=1))
+    # Keep the initialisation whose centroids fit all the speech best.
+    refined = (_refined(table, members) for members in starts)
+    return max(refined, key=lambda centres: table.seconds @ (table.vectors @ centres.T).max(axis=1))
 
 
-def _settled(prints: Prints, members: Floats) -> Floats:
-    """The groups' prints, once every segment has gone to the nearest. No group is left empty."""
-    centres = prints.centres(members)
+def _refined(table: EmbeddingTable, members: Floats) -> Floats:
+    """The groups' centroids, once every segment has gone to the nearest. No group is left empty."""
+    centres = table.centres(members)
     for _ in range(_ROUNDS):
-        centres = prints.centres(prints.membership(centres) + 1e-3 * members)
+        centres = table.centres(table.membership(centres) + 1e-3 * members)
     return centres
 
 
-def _merged(prints: Prints, members: Floats) -> Floats:
+def _merged(table: EmbeddingTable, members: Floats) -> Floats:
     """Merge the likeliest two groups while any are alike, and drop the very small. The largest is first."""
     while True:
-        # A print from little speech is noisy, and so less like any other than it would be with more.
-        centres = prints.centres(members) * np.sqrt(1 + _NOISE / (prints.seconds @ members + 1))[:, None]
-        likeness = centres @ centres.T
-        np.fill_diagonal(likeness, -1)
-        if likeness.max() < _SAME:
+        # A centroid from little speech is noisy, and so less like any other than it would be with more.
+        centres = table.centres(members) * np.sqrt(1 + _NOISE / (table.seconds @ members + 1))[:, None]
+        similarity = centres @ centres.T
+        np.fill_diagonal(similarity, -1)
+        if similarity.max() < _SAME:
             break
-        first, second = np.unravel_index(likeness.argmax(), likeness.shape)
+        first, second = np.unravel_index(similarity.argmax(), similarity.shape)
         members[:, first] += members[:, second]
         members = np.delete(members, second, axis=1)
-    speech = prints.seconds @ members
-    least = np.where(likeness.max(axis=1) < _DISTINCT, _LEAST_SPEECH / 2, _LEAST_SPEECH)
+    speech = table.seconds @ members
+    least = np.where(similarity.max(axis=1) < _DISTINCT, _LEAST_SPEECH / 2, _LEAST_SPEECH)
     is_person = (speech >= least.clip(_LEAST_SHARE * speech.sum())) | (speech == speech.max())
     by_size = np.argsort(-speech, kind="stable")
     return members[:, by_size[is_person[by_size]]]
@@ -123,5 +123,5 @@ def unit(vectors: Floats) -> Floats:
 
 
 def _softmax(odds: Floats) -> Floats:
-    chances = np.exp(odds - odds.max(axis=1, keepdims=True, initial=-np.inf))
-    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+    probabilities = np.exp(odds - odds.max(axis=1, keepdims=True, initial=-np.inf))
+    return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))

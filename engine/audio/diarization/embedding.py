@@ -1,4 +1,4 @@
-"""One pass over a recording that finds the voices in each window of it, and takes their prints."""
+"""The slow half of diarization: segmenting a recording, and computing each segment's speaker embedding."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ from engine.transcript.speaker_embeddings import (
 
 _FRAME = RATE // FRAMES_PER_SECOND
 _STEP = WINDOW // 2
-"""Every moment is heard twice, so that none lies only at a window's edge."""
+"""Windows overlap by half, so that no moment lies only at a window's edge."""
 _BATCH = 8
 _FEWEST_FRAMES = 3
 _PAUSE, _SHORTEST, _LONGEST = 12, 24, 72
@@ -40,13 +40,13 @@ def embed_speakers(recording: Recording, folder: Path, report: Report = ignore) 
         if len(tracks) > 1:
             return SpeakerEmbeddings(recording.fingerprint, tuple(_by_channel(tracks)), len(tracks))
     segmentation, encoder = Segmentation(folder), SpeakerEncoder()
-    heard: list[SpeakerSegment] = []
+    segments: list[SpeakerSegment] = []
     windows = zip(count(0, _STEP), _windows(recording))
     while batch := list(islice(windows, _BATCH)):
-        heard += _segments_in(batch, segmentation, encoder)
+        segments += _segments_in(batch, segmentation, encoder)
         report(min(batch[-1][0] / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
     report(1.0)
-    return SpeakerEmbeddings(recording.fingerprint, tuple(heard))
+    return SpeakerEmbeddings(recording.fingerprint, tuple(segments))
 
 
 def _windows(recording: Recording) -> Iterator[Samples]:
@@ -65,8 +65,8 @@ def _segments_in(
 ) -> Iterator[SpeakerSegment]:
     found, speeches = [], []
     activities = segmentation.activity(np.stack([samples for _, samples in batch]), WINDOW)
-    for (window, samples), chances in zip(batch, activities, strict=True):
-        speaks = chances > 0.5
+    for (window, samples), probabilities in zip(batch, activities, strict=True):
+        speaks = probabilities > 0.5
         alone = speaks & (speaks.sum(axis=0) == 1)
         spectrogram = mel_power(samples, BANDS).T.reshape(WINDOW, -1, BANDS)
         powers = np.square(samples).reshape(WINDOW, -1).mean(axis=1)
@@ -77,10 +77,10 @@ def _segments_in(
                 gain = _LOUDNESS / max(powers[used].mean(), 1e-12)
                 speeches.append((spectrogram[used].reshape(-1, BANDS) * gain).astype(np.float32))
                 first, end = int(frames[0]), int(frames[-1]) + 1
-                own, seconds = _bytes(chances[voice, first:end]), len(clean) / FRAMES_PER_SECOND
+                own, seconds = _bytes(probabilities[voice, first:end]), len(clean) / FRAMES_PER_SECOND
                 found.append(SpeakerSegment(window + first, own, b"", seconds, window, voice))
-    for segment, direction in zip(found, encoder.embed(speeches) if found else (), strict=True):
-        yield replace(segment, voice_print=_bytes(direction / max(direction.max(), 1e-9)))
+    for segment, embedding in zip(found, encoder.embed(speeches) if found else (), strict=True):
+        yield replace(segment, voice_print=_bytes(embedding / max(embedding.max(), 1e-9)))
 
 
 def _cut(frames: Ints, powers: Floats) -> Iterator[Ints]:

@@ -1,4 +1,4 @@
-"""Naming the people in a recording after a transcript's speakers, and cutting its turns where they change."""
+"""Matching the speaker clusters to a transcript's names, and cutting its turns where the speaker changes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
 from engine.audio.diarization.assignment import Timeline, best_path, shares
-from engine.audio.diarization.clustering import Prints, people, unit
+from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers, unit
 from engine.audio.diarization.words import SpeakerWords, words_of
 from engine.errors import StetError
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
@@ -19,9 +19,10 @@ from engine.transcript.model import Transcript, Turn
 from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings
 
 _ROUNDS = 4
-_LEAST_HEARD = 0.5
-_ENOUGH = 3.0
-"""The seconds of speech at which the turns that are set count for half as much as they ever can."""
+_LEAST_COVERED = 0.5
+"""The share of the words that must lie on speech."""
+_HALF_WEIGHT_SECONDS = 3.0
+"""With this much speech, the turns whose speaker the user has set get half of their full weight."""
 _MOST_UNTIMED = 3
 """More words in a row than this with no time may well be someone else's."""
 _LONGEST_PASSAGE = 40
@@ -40,64 +41,64 @@ def find_speakers(
     turns = [
         replace(turn, is_guess=turn.speaker is not None) if everywhere else turn for turn in transcript.turns
     ]
-    scene = _Scene(replace(transcript, turns=tuple(turns)), voices)
+    diarization = _Diarization(replace(transcript, turns=tuple(turns)), voices)
     centres = np.eye(voices.channels, EMBEDDING_SIZE, dtype=np.float32) if voices.channels else None
-    centres = people(scene.prints, number) if centres is None else centres
-    speech = scene.timeline.speech(scene.prints.membership(centres))
-    if (speech.sum(axis=1) > 0.1).mean() < _LEAST_HEARD:
+    centres = cluster_speakers(diarization.table, number) if centres is None else centres
+    speech = diarization.timeline.speech(diarization.table.membership(centres))
+    if (speech.sum(axis=1) > 0.1).mean() < _LEAST_COVERED:
         raise StetError("its recording has no speech at most of its times")
-    path = best_path(speech, scene.words, np.full(len(speech), -1))
+    path = best_path(speech, diarization.words, np.full(len(speech), -1))
     # Only voices that get words are named, in the order in which they first speak.
     order = list(dict.fromkeys(path.tolist()))
-    overlap = np.zeros((len(centres), len(scene.names) + 1), np.float32)
-    np.add.at(overlap, (path, scene.named), 1)
-    # A number that an earlier try gave is no name, unless the user has gone on to use it.
+    overlap = np.zeros((len(centres), len(diarization.names) + 1), np.float32)
+    np.add.at(overlap, (path, diarization.named), 1)
+    # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
     set_names = {turn.speaker for turn in turns if not turn.is_guess}
-    is_name = [name in set_names or not NUMBERED.fullmatch(name) for name in scene.names]
+    is_name = [name in set_names or not NUMBERED.fullmatch(name) for name in diarization.names]
     matched = _matched(overlap[:, :-1] * np.array(is_name, np.float32))
-    taken = {scene.names[name] for name in matched.values()} | set_names
+    taken = {diarization.names[name] for name in matched.values()} | set_names
     fresh = (name for name in map("Speaker {}".format, count(1)) if name not in taken)
-    names = [scene.names[matched[voice]] if voice in matched else next(fresh) for voice in order]
-    labelled = replace(transcript, turns=scene.labelled(centres[order], names))
+    names = [diarization.names[matched[voice]] if voice in matched else next(fresh) for voice in order]
+    labelled = replace(transcript, turns=diarization.labelled(centres[order], names))
     # Turns that are set also tell apart people whose voices were too alike for the grouping.
-    return relabel(labelled, voices) if scene.is_set.any() and not voices.channels else labelled
+    return relabel(labelled, voices) if diarization.is_set.any() and not voices.channels else labelled
 
 
 def relabel(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
     """Guess again, learning each speaker's voice above all from the turns that a person has set."""
-    scene = _Scene(transcript, voices)
+    diarization = _Diarization(transcript, voices)
     # A turn that was left with no speaker on purpose stays so.
-    scene.is_set |= scene.named < 0
-    if not (scene.names and voices.heard):
+    diarization.is_set |= diarization.named < 0
+    if not (diarization.names and voices.heard):
         return transcript
-    prints, size = scene.prints, len(scene.names)
-    certain = scene.timeline.spoken_by(np.where(scene.is_set, scene.named, -1), size) ** 2
-    guessed = scene.timeline.spoken_by(np.where(scene.is_set, -1, scene.named), size) ** 2
-    evidence = (prints.seconds @ certain)[:, None]
-    anchors = prints.centres(certain) * evidence / (evidence + _ENOUGH)
+    table, size = diarization.table, len(diarization.names)
+    certain = diarization.timeline.spoken_by(np.where(diarization.is_set, diarization.named, -1), size) ** 2
+    guessed = diarization.timeline.spoken_by(np.where(diarization.is_set, -1, diarization.named), size) ** 2
+    evidence = (table.seconds @ certain)[:, None]
+    anchors = table.centres(certain) * evidence / (evidence + _HALF_WEIGHT_SECONDS)
     for _ in range(_ROUNDS):
-        centres = unit(np.add(anchors, prints.centres(guessed), dtype=np.float32))
-        guessed = prints.membership(centres) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
-    return replace(transcript, turns=scene.labelled(centres, scene.names))
+        centres = unit(np.add(anchors, table.centres(guessed), dtype=np.float32))
+        guessed = table.membership(centres) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
+    return replace(transcript, turns=diarization.labelled(centres, diarization.names))
 
 
 def _matched(overlap: Floats) -> dict[int, int]:
-    """For each voice that has one, a name of whose words it says over a quarter."""
+    """Pair clusters with names. A cluster gets a name only if it has over a quarter of that name's words."""
     pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
     return {
         int(voice): int(name) for voice, name in pairs if 4 * overlap[voice, name] > overlap[:, name].sum()
     }
 
 
-class _Scene:
-    """A transcript's words laid over what was heard."""
+class _Diarization:
+    """A transcript's timed words together with its recording's speaker embeddings."""
 
     def __init__(self, transcript: Transcript, voices: SpeakerEmbeddings) -> None:
         self._turns = turns = transcript.turns
-        self.words, self.prints = words_of(transcript), Prints(voices)
+        self.words, self.table = words_of(transcript), EmbeddingTable(voices)
         if not self.words.each:
             raise StetError("the transcript has no timed words")
-        self.timeline = Timeline(self.prints, self.words)
+        self.timeline = Timeline(self.table, self.words)
         self.names = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker is not None))
         numbers = {None: -1} | {name: number for number, name in enumerate(self.names)}
         self.named = np.array([numbers[turn.speaker] for turn in turns])[self.words.turns]
@@ -105,7 +106,7 @@ class _Scene:
         self.is_set = (self.named >= 0) & ~np.array([turn.is_guess for turn in turns])[self.words.turns]
 
     def labelled(self, centres: Floats, names: list[str]) -> tuple[Turn, ...]:
-        speech = self.timeline.speech(self.prints.membership(centres))
+        speech = self.timeline.speech(self.table.membership(centres))
         columns = np.array([*(names.index(name) if name in names else -1 for name in self.names), -1])
         path = best_path(speech, self.words, np.where(self.is_set, columns[self.named], -1))
         wrong = 1 - shares(speech)[np.arange(len(path)), path]
@@ -122,7 +123,7 @@ class _Scene:
 
 
 def _passages(words: SpeakerWords, path: Ints) -> Iterator[tuple[int, int]]:
-    """The first word of each, and the one after its last. Each has one speaker, and lies in one block."""
+    """Ranges of words, each of which has one speaker and lies in one block."""
     first, opens = 0, words.opens_passage
     for index, (before, word) in enumerate(pairwise(words.each), 1):
         is_apart = before.start[:2] != word.start[:2] or path[index - 1] != path[index]

@@ -35,9 +35,9 @@ class Segmentation:
             raise StetError(f"{folder}: the speaker model could not be loaded ({cause(error)})") from error
 
     def activity(self, windows: Samples, frames: int) -> Floats:
-        """Each voice's chance of speaking in windows of ten seconds, as (window, voice, frame)."""
-        (log_chances,) = self._session.run(None, {"input_values": windows[:, None]})
-        chances = np.exp(log_chances) @ _MEMBERS
+        """Each voice's probability of speaking in windows of ten seconds, as (window, voice, frame)."""
+        (log_probabilities,) = self._session.run(None, {"input_values": windows[:, None]})
+        probabilities = np.exp(log_probabilities) @ _MEMBERS
         middles = (np.arange(frames) + 0.5) * 10 * RATE / frames
-        nearest = np.rint((middles - _OFFSET / 2) / _STEP).astype(int).clip(0, chances.shape[1] - 1)
-        return np.asarray(chances[:, nearest].transpose(0, 2, 1))
+        nearest = np.rint((middles - _OFFSET / 2) / _STEP).astype(int).clip(0, probabilities.shape[1] - 1)
+        return np.asarray(probabilities[:, nearest].transpose(0, 2, 1))

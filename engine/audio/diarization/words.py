@@ -1,4 +1,4 @@
-"""A transcript's timed words in one row, with what the text says about a change of speaker before each."""
+"""A transcript's timed words in one list, each with the cost of a change of speaker before it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _AT_A_BREAK, _AT_A_SENTENCE, _AT_A_COMMA, _ELSEWHERE = 0.5, 1.5, 6.0, 9.0
 """The log odds against a change of speaker. A break is the start of a turn or a paragraph."""
 _PAUSE = 5.0
 """What a pause of a second takes off those odds."""
-_LONGEST_ASIDE = 2
+_LONGEST_BACKCHANNEL = 2
 """The most words in a listener's "mm-hmm"."""
 
 
@@ -31,7 +31,7 @@ class SpeakerWord:
     begins: float
     ends: float
     shown: str
-    """With its suggestions applied, and with all up to the next word."""
+    """Its text up to the next word, with suggestions applied."""
     opens_cue: bool
 
     @property
@@ -60,7 +60,7 @@ def words_of(transcript: Transcript) -> SpeakerWords:
     each = [word for number in range(len(turns)) for word in _words_in(turns, number)]
     costs = np.array([0, *(_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
     weights = np.ones(len(each), np.float32)
-    for first, end in _asides(each, languages_of(transcript).turns):
+    for first, end in _backchannels(each, languages_of(transcript).turns):
         weights[first:end] = 0
         costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
     return SpeakerWords(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
@@ -96,14 +96,14 @@ def _cost(before: SpeakerWord, word: SpeakerWord) -> float:
     return max(cost - _PAUSE * max(word.begins - before.ends, 0), _AT_A_SENTENCE)
 
 
-def _asides(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _backchannels(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last.
 
     `languages` has the code of each turn.
     """
     for first in range(1, len(words)):
         language = conventions_of(languages[words[first].start.turn])
-        for end in range(first + 1, min(first + _LONGEST_ASIDE + 1, len(words))):
+        for end in range(first + 1, min(first + _LONGEST_BACKCHANNEL + 1, len(words))):
             before, after = words[first - 1], words[end]
             if (
                 before.start.turn == after.start.turn

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from editor.audio.envelope import columns, peaks
 from engine.audio.decoding import RATE, mono, probe, stream
 from engine.audio.files import is_recording, recording_beside
-from engine.audio.peaks import columns, peaks
 from engine.errors import StetError
 from tests.engine.audio.sounds import encoded, pitch_of, silence, tone, wav
 

@@ -24,7 +24,7 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
 
     parakeet = transcriber.recogniser(PARAKEET)
     assert not list(transcriber.phrases(probe(wav(tmp_path / "quiet.wav", silence(2))), "en"))
-    parakeet.steer(["hives", "Metternich"])
+    parakeet.bias_towards(["hives", "Metternich"])
     steered = "".join(word.text for word in parakeet.recognise(speech(2)[0], "en").words)
     assert "three hives behind her house" in steered and "Metternich" not in steered
 

@@ -112,11 +112,11 @@ def test_the_spectrogram_is_the_one_that_whisper_was_trained_on():
 
 @pytest.mark.parametrize("terms", [["Metternich", "Olin", "Liberty Vittert"], said(1).split()[:8]])
 def test_a_glossary_takes_no_speech_away(whisper, turns_of, terms):
-    whisper.steer(terms)
+    whisper.bias_towards(terms)
     try:
         turns = turns_of(speech(1, 2, 3)[0])
     finally:
-        whisper.steer(())
+        whisper.bias_towards(())
     assert wrong_words(" ".join(turn.text for turn in turns), 1, 2, 3) <= 3
 
 

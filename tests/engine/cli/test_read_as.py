@@ -1,6 +1,6 @@
 import pytest
 
-from engine.cli.read_as import parse
+from engine.cli.reading import parse_read_as
 from engine.errors import StetError
 from engine.formats.readers.parts.outcome import ReadAs, Role
 from tests.engine.cli.terminal import stet
@@ -19,12 +19,12 @@ def test_a_doubt_goes_to_standard_error_and_the_option_settles_it(tmp_path):
 
 
 def test_the_ways_are_read_as_people_type_them():
-    assert parse("Prose") == ReadAs(prose=True)
-    assert parse('speakers = "Berg, Ola", Pete') == ReadAs(speakers=("Berg, Ola", "Pete"))
-    assert parse("columns=Start,,speech") == ReadAs(columns=(Role.START, Role.SKIP, Role.SPEECH))
+    assert parse_read_as("Prose") == ReadAs(prose=True)
+    assert parse_read_as('speakers = "Berg, Ola", Pete') == ReadAs(speakers=("Berg, Ola", "Pete"))
+    assert parse_read_as("columns=Start,,speech") == ReadAs(columns=(Role.START, Role.SKIP, Role.SPEECH))
 
 
 @pytest.mark.parametrize("way", ["poem", "speakers=", "prose=1", "columns=start,speaker", "columns=speech,x"])
 def test_an_unknown_way_is_refused(way):
     with pytest.raises(StetError, match="--read-as"):
-        parse(way)
+        parse_read_as(way)
