@@ -39,6 +39,7 @@ class Task:
         self._job = LatestJob(self.lane)
         self._after_download: object = None
         self.session.recording_changed.connect(self._cancel)
+        self.lane.changed.connect(self._forget_job)
 
     @property
     def is_running(self) -> bool:
@@ -49,6 +50,11 @@ class Task:
         self._after_download = None
         self._job.cancel()
 
+    def _forget_job(self) -> None:
+        """A job that has ended would otherwise keep its model and its decoded recording in memory."""
+        if not self.is_running:
+            self._job = LatestJob(self.lane)
+
     def _plan(self, recording: "Recording", model: str | None = None) -> Plan:
         model, warn = model or self.settings.recogniser, self.notices.warned.emit
         plan = Plan(Transcriber(model, self.settings.device, self.glossary(), warn=warn))
@@ -58,6 +64,7 @@ class Task:
     def _with_models(self, models: Sequence[HubModel], begin: Callable[[], object]) -> None:
         """Call `begin` once the user has agreed to each download and it has finished."""
         if not models:
+            self._after_download = None
             begin()
             return
         self._after_download = go_on = partial(self._with_models, models[1:], begin)

@@ -136,15 +136,20 @@ class Recognise(Step):
         result = result or AsrResult(recording.fingerprint, transcriber.name_for(language))
         if not result.is_finished:
             had_finished = before is not None and before.is_finished
-            result = replace(result, is_source=had_finished and project.is_transcribed)
+            # The text does not grow with this result, so a stopped transcription can't go on from it.
+            has_whole_source = had_finished and project.is_transcribed and bool(self.plan.asr_result(project))
+            result = replace(result, is_source=has_whole_source)
             for phrase in transcriber.phrases(recording, language, report, result.reached):
                 result = result.extended(phrase.words)
                 # A finished result is kept until the new one is finished too.
                 if not had_finished:
                     yield Update(replace(project, asr_result=result), is_partial=True)
-        project = replace(project, asr_result=result.finished())
-        timed = timed_by_asr(self.plan, project)
-        yield Update(replace(project, transcript=timed) if lacks_word_times(project.transcript) else project)
+            project = replace(project, asr_result=result.finished())
+        if lacks_word_times(project.transcript):
+            project = replace(project, transcript=timed_by_asr(self.plan, project))
+        elif not project.is_transcribed:
+            timed_by_asr(self.plan, project)  # Only to verify the recording.
+        yield Update(project)
 
 
 def timed_by_asr(plan: Plan, project: Project) -> Transcript:

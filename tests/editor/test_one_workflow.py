@@ -65,7 +65,7 @@ def check_first_words(self, transcript, request):
 
 @pytest.fixture(autouse=True)
 def stand_ins(monkeypatch, home):
-    monkeypatch.setattr("engine.models.hub._is_whole", lambda *_: True)
+    monkeypatch.setattr("engine.models.hub._is_complete", lambda *_: True)
     monkeypatch.setattr(Transcriber, "recogniser", lambda *_: Reciting(ENGLISH))
     monkeypatch.setattr("engine.audio.diarization.embedding.embed_speakers", two_voices)
     monkeypatch.setattr("engine.restore.pipeline.Pipeline.run", check_first_words)
