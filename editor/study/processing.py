@@ -84,8 +84,8 @@ class Processing(QObject):
 
         command = partial(Command, menu="Study", group=2, needs_transcript=False)
         # Users' own keys are stored under this id.
-        yield command("file.batch", "Pr&ocess All…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running)
-        yield command("study.stop", "S&top", self._stop, enabled=lambda: self.is_running)
+        yield command("file.batch", "Process &All…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running)
+        yield command("study.stop", "St&op", self._stop, enabled=lambda: self.is_running)
 
     def export_anyway(self, entries: "Sequence[Entry]") -> None:
         """In spite of their undecided names."""

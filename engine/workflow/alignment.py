@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER
-from engine.errors import StetError
+from engine.errors import StetError, counted
 from engine.formats.projects.project import Project
 from engine.models.hub import HubModel
 from engine.progress import Report
@@ -94,5 +94,4 @@ def _has_english(project: Project) -> bool:
 
 
 def _missing(count: int) -> str:
-    words = "1 word" if count == 1 else f"{count:,} words"
-    return f"{words} could not be found in the recording." if count else ""
+    return f"{counted(count, 'word')} could not be found in the recording." if count else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.audio.catalogue import SEGMENTATION
+from engine.errors import counted
 from engine.formats.projects.project import Project
 from engine.models.hub import HubModel
 from engine.progress import Report
@@ -99,7 +100,7 @@ def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
 def summary(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
     """The result and its shortcomings, as a sentence without its subject and its period."""
     found = len({turn.speaker for turn in labelled.turns} - {None})
-    said = "found 1 speaker" if found == 1 else f"found {found} speakers"
+    said = f"found {counted(found, 'speaker')}"
     if voices.channels:
         said += ", by their channels"
     elif count and found < count:

@@ -13,6 +13,7 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct, convert
 
+from engine.errors import counted
 from engine.text.language_codes import code_of
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.checks import Check
@@ -146,7 +147,7 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
 def notice_of(left_out: LeftOut) -> str | None:
     """What to tell the user, after a file's name."""
     counts = ((noun, left_out[noun]) for noun in ("suggestion", "time", "comment", "check", "name decision"))
-    kinds = " and ".join(f"{count:,} {noun if count == 1 else noun + 's'}" for noun, count in counts if count)
+    kinds = " and ".join(counted(count, noun) for noun, count in counts if count)
     return f"all the text is kept, but Stet left out {kinds} that didn't fit it" if kinds else None
 
 
