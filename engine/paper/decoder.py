@@ -1,7 +1,7 @@
-"""The model of Sivakumar et al. (2021) as an engine: its four stages in order, held to Stet's promises.
+"""The model of Sivakumar et al. (2021) as an engine: its four stages in order, kept from altering words.
 
-The stages know only Brown's letters, and would cut up words, numbers and addresses. So their say is limited
-to the places where a change can be right. On Brown with everything stripped, that is every place.
+The stages know only the Brown Corpus, and would split words, numbers and addresses. So they may act only
+where a change can be right. On Brown with everything stripped, that is everywhere.
 """
 
 from bisect import bisect_left, bisect_right
@@ -33,7 +33,7 @@ from engine.transcript.suggestion import State, Suggestion
 _LONGEST_WORD = 24
 """In text that has spaces, only a longer run of letters is split."""
 _SURE_TERM = 6
-"""A glossary's term of this many letters is taken to be that term wherever they stand."""
+"""A glossary term of at least this many letters is recognised wherever its letters occur."""
 _SIGNS = {Feature.PERIODS: ".", Feature.COMMAS: ",", Feature.SPACES: " "}
 
 
@@ -54,10 +54,10 @@ class PaperEngine:
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
         draft = _Draft(speech, request)
         for done, stage in enumerate(self._stages):
-            chances = np.zeros(len(draft.letters.last), np.float32)
-            for share in stage.predict(draft.letters, self.predictor, chances):
+            probabilities = np.zeros(len(draft.letters.last), np.float32)
+            for share in stage.predict(draft.letters, self.predictor, probabilities):
                 yield Proposal((done + share) / len(self._stages), warnings=self.predictor.take_warnings())
-            draft.decide(stage.feature, chances)
+            draft.decide(stage.feature, probabilities)
         yield Proposal(1.0, [*draft.insertions(), *draft.capitals()])
 
 
@@ -76,31 +76,32 @@ class _Draft:
         self._open_words(request)
         self._respect(speech.standing)
 
-    def decide(self, feature: Feature, chances: Floats) -> None:
+    def decide(self, feature: Feature, probabilities: Floats) -> None:
         if feature is Feature.SPACES:
-            chances[self._sure_spaces] = 1
-        chosen = (chances > 0.5) & self._allowed[feature] & self.letters.vacant(feature)
-        self._added[feature] |= zip(np.flatnonzero(chosen).tolist(), chances[chosen].tolist(), strict=True)
+            probabilities[self._sure_spaces] = 1
+        chosen = (probabilities > 0.5) & self._allowed[feature] & self.letters.vacant(feature)
+        letters = np.flatnonzero(chosen).tolist()
+        self._added[feature] |= zip(letters, probabilities[chosen].tolist(), strict=True)
         self.letters = self.letters.adding(feature, chosen)
 
     def insertions(self) -> Iterator[Suggestion]:
         for feature, sign in _SIGNS.items():
-            for letter, chance in self._added[feature].items():
-                yield Suggestion(feature, int(self._slots[letter]), "", sign, chance)
+            for letter, probability in self._added[feature].items():
+                yield Suggestion(feature, int(self._slots[letter]), "", sign, probability)
 
     def capitals(self) -> Iterator[Suggestion]:
         listed, periods = self._listed_letters(), self._added[Feature.PERIODS]
         wanted: dict[int, tuple[str, float, Feature | None]] = {
             place: (letter, 1.0, None) for place, letter in listed.items()
         }
-        for letter, chance in self._added[Feature.CAPITALS].items():
+        for letter, probability in self._added[Feature.CAPITALS].items():
             if (place := int(self.letters.positions[letter])) not in listed:
                 cause = Feature.PERIODS if letter - 1 in periods else None
-                wanted[place] = (self._text[place].upper(), periods.get(letter - 1, chance), cause)
-        for place, (proposed, chance, cause) in wanted.items():
+                wanted[place] = (self._text[place].upper(), periods.get(letter - 1, probability), cause)
+        for place, (proposed, probability, cause) in wanted.items():
             original = self._text[place]
             if proposed != original and len(proposed) == 1 and proposed.casefold() == original.casefold():
-                yield Suggestion(Feature.CAPITALS, place, original, proposed, chance, cause=cause)
+                yield Suggestion(Feature.CAPITALS, place, original, proposed, probability, cause=cause)
 
     def _open_words(self, request: Request) -> None:
         text, spaced = self._text, " " in self._text
@@ -141,7 +142,7 @@ class _Draft:
         self._sure_spaces[first : stop - 1] = sure
 
     def _respect(self, standing: Sequence[Suggestion]) -> None:
-        """Nothing is proposed where the user has decided, and the later stages read what was accepted."""
+        """Rules out suggestions where the user has decided, and shows accepted ones to the later stages."""
         for item in standing:
             letter = int(self.letters.positions.searchsorted(item.start)) - 1
             if letter >= 0 and (item.is_mark or item.feature is Feature.SPACES):
@@ -151,7 +152,7 @@ class _Draft:
                     self.letters.has[item.feature][letter] = True
 
     def _listed_letters(self) -> dict[int, str]:
-        """For each place in a glossary's term, the letter as listed."""
+        """Maps the offset of each letter of a glossary term in the text to that letter as listed."""
         cuts = sorted({int(self._slots[letter]) for feature in _SIGNS for letter in self._added[feature]})
         spans = [
             span

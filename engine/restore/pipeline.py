@@ -1,4 +1,4 @@
-"""What every engine shares: the order of work, the user's decisions, and the promises."""
+"""Runs an engine over a transcript in batches, respects the user's decisions, and guards the words."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ NOTATION = (
     "show how something was said. If that is wrong, say that the marks are a recogniser's and restore again."
 )
 SCREENFUL = 5000
-"""Characters in the quick first batch."""
+"""The number of characters in the quick first batch, which covers the visible text."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ class Engine(Protocol):
     predictor: Predictor
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
-        """Suggest changes, often enough for a quick Cancel. What the request rules out is dropped."""
+        """Yields proposals often enough for a prompt Cancel. The pipeline drops any that were not
+        requested."""
 
     def is_one_word(self, form: str) -> bool:
         """Whether this run of letters, standing between spaces, must never be split."""
@@ -59,7 +60,7 @@ class Pipeline:
     """Runs an engine over transcripts, and hands each language that it lacks to another."""
 
     def __init__(self, own: Opener, others: Mapping[str, Opener] = {}) -> None:
-        """`others` is by the codes of languages. An engine is loaded when a text first needs it."""
+        """`others` maps language codes to their engines. An engine is loaded when a text first needs it."""
         self._own, self._others = own, others
         self._loaded: dict[Opener, Engine] = {}
 
@@ -97,14 +98,14 @@ class Pipeline:
 
     def run(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
         """Restore batch by batch. To cancel, stop asking for the next."""
-        told, within = languages_of(transcript), request.within
-        reached = range(within[0].turn, within[1].turn + 1) if within else range(len(told.turns))
+        detected, within = languages_of(transcript), request.within
+        reached = range(within[0].turn, within[1].turn + 1) if within else range(len(detected.turns))
         unspoken, notated = unspoken_in(transcript), _notated(transcript)
         if not notated.isdisjoint(reached):
             yield _cleared(transcript, request, notated, NOTATION)
         turns = {
-            code: [at for at, own in enumerate(told.turns) if own == code and at not in notated]
-            for code in told.used
+            code: [at for at, own in enumerate(detected.turns) if own == code and at not in notated]
+            for code in detected.used
         }
         texts = {
             code: "\n".join(transcript.turns[at].text for at in numbers)
@@ -178,14 +179,15 @@ class Pipeline:
 
 
 def _notated(transcript: Transcript) -> set[int]:
-    """No recogniser writes in such a notation, so to say that the marks are one's overrules it."""
+    """Returns the turns in conversation-analysis notation, or none if the user says that ASR set the
+    marks."""
     if transcript.marks_by is MarksBy.RECOGNISER:
         return set()
     return notated_turns([turn.text for turn in transcript.turns])
 
 
 def _cleared(transcript: Transcript, request: Request, turns: Set[int], notice: str) -> Batch:
-    """The turns that are left out lose what an earlier Restore suggested there."""
+    """Returns a batch that removes the pending suggestions from turns that this Restore skips."""
     speech = Speech(transcript, request.within)
     cleared = (
         Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
@@ -196,7 +198,7 @@ def _cleared(transcript: Transcript, request: Request, turns: Set[int], notice: 
 
 
 def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position, Position] | None:
-    """The stretch from the block `first` on, or None if the whole is not much longer."""
+    """Returns a screenful of text from the block `first` on, or None if the transcript is short anyway."""
     if sum(len(block.text) for turn in transcript.turns for block in turn.blocks) < 3 * SCREENFUL:
         return None
     size, end = 0, Position(*first, 0)
@@ -234,12 +236,13 @@ def _merged(speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks
 
 
 def _slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:
-    """What a suggestion takes up: the characters that it replaces, and the places between them."""
+    """Returns the slots that a suggestion occupies: the characters it replaces, and the places between
+    them."""
     slot, characters = item.feature.slot, range(item.start, item.end)
     if item.is_sign:
         return [(item.feature, item.start)]
     if slot is Slot.WORDS:
-        # Those of different features may lie over one another.
+        # Word-level suggestions of different features may overlap.
         return [(item.feature, offset) for offset in characters]
     slots: list[tuple[Slot | Feature, int]] = [(Slot.LETTERS, offset) for offset in characters]
     slots += [

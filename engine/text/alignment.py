@@ -1,4 +1,4 @@
-"""The one aligner of two word sequences. It matches as many words as can be matched in order."""
+"""Aligns two word sequences, matching as many words in order as possible."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 _LARGEST_TABLE = 2_000_000_000
-"""Matching takes a bit of memory for each pair of words, so longer sequences are cut into pieces first."""
+"""The most pairs of words to align at once. Each takes a bit of memory, so longer input is split first."""
 _ANCHOR = 8
-"""So many matching words in a row are no accident."""
+"""The length of a run of matching words at which long input may safely be split."""
 
 
 class Stretch(NamedTuple):
-    """Places in the two sequences that correspond. Where they differ, one of the two may be empty."""
+    """Corresponding ranges of the two sequences. Where the sequences differ, one range may be empty."""
 
     first: range
     second: range
@@ -20,7 +20,7 @@ class Stretch(NamedTuple):
 
 
 def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
-    """Stretches that cover both sequences in order, the same and differing by turns."""
+    """Returns stretches that cover both sequences in order, alternately matching and differing."""
     stretches, done = list[Stretch](), (0, 0)
     for start, other_start, size in [*_matches(first, second), (len(first), len(second), 0)]:
         if (start, other_start) != done:
@@ -46,7 +46,7 @@ def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterator[
     """Where each run of matching words starts in the two sequences, and its length."""
     anchors = []
     if len(first) * len(second) > _LARGEST_TABLE:
-        # Edit distance needs little memory, but would rather swap words than find every match.
+        # Levenshtein needs little memory but misses some matches, so it is used only to find anchors.
         runs = Levenshtein.opcodes(first, second, score_hint=64).as_matching_blocks()
         anchors = [(run.a, run.b, run.size) for run in runs if run.size >= _ANCHOR]
     start = other_start = 0

@@ -1,4 +1,4 @@
-"""English contractions that have lost their apostrophe, and which of them can be nothing else."""
+"""Recognises English contractions that have lost their apostrophe."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ _NO_WORD = regex.compile(
     regex.VERBOSE,
 )
 _WITH_A_MODAL = frozenset("id wed shed ill well hell shell lets".split())
-"""As contractions, these need a verb after them."""
+"""Ambiguous words that need a verb after them if they are contractions."""
 _NEGATED = frozenset(("wont", "cant"))
 ALSO_WORDS = _WITH_A_MODAL | _NEGATED | {"were", "its"}
 """Contractions that are other words without their apostrophe."""
@@ -32,8 +32,8 @@ _SUBJECTS = frozenset("i he she we they".split())
 _PREPOSITIONS = frozenset("of in on at to for from with by into".split())
 _BEFORE_VERBS = "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
 _FEWEST_USES = 50
-_LEAST_OF_A_VERB = 0.015
-"""A verb, or an adverb that leads to one, has at least this share of its uses after one of those words."""
+_MIN_VERB_SHARE = 0.015
+"""A word may be a verb if at least this share of its uses follow one of `_BEFORE_VERBS`."""
 
 
 def lacks_apostrophe(word: str) -> bool:
@@ -72,4 +72,4 @@ def _may_be_a_verb(key: str) -> bool:
     usage = english_usage()
     counts = usage.counts(key)
     is_too_rare_to_tell = bool(key) and counts.name <= counts.word < _FEWEST_USES and not key[0].isdigit()
-    return is_too_rare_to_tell or usage.share_after(key, _BEFORE_VERBS) >= _LEAST_OF_A_VERB
+    return is_too_rare_to_tell or usage.share_after(key, _BEFORE_VERBS) >= _MIN_VERB_SHARE

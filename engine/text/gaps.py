@@ -1,4 +1,4 @@
-"""Reading what stands between two words: the mark that is there, and where one could go."""
+"""Parses the gap between two words: the mark that is there, and where one could go."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,37 +14,37 @@ from engine.text.marks import Mark
 class Gap:
     mark: Mark
     at: int
-    """Where the mark stands, or would go."""
+    """The offset in the gap at which the mark stands, or would be inserted."""
     open: bool
-    """There is no mark, or a lone comma, period or question mark, so the engine may change it."""
+    """Whether the engine may change the mark: there is none, or just a comma, period or question mark."""
     needs_capital: bool = False
-    """The next word surely starts a sentence."""
+    """Whether the next word is sure to start a sentence."""
     allows_capital: bool = False
-    """The next word may start one or not, as after a quotation mark, so its first letter is left as it is."""
+    """Whether the next word may or may not start a sentence, as after a quotation mark."""
     trails_off: bool = False
-    """It is an ellipsis or a dash."""
+    """Whether the gap has an ellipsis or a dash."""
     is_ellipsis: bool = False
     dotted: bool = False
-    """It begins with an abbreviation's dot, which is no mark."""
+    """Whether the gap begins with an abbreviation's dot, which does not count as a mark."""
     lacks_space: bool = False
 
     def mark_before(self, upcoming: str) -> Mark:
-        """The mark's class, given the next word. At a turn's end that is "", and a dash is a period."""
+        """Returns the mark's class, given the next word or "" at a turn's end, where a dash is a period."""
         ends = self.trails_off and (not upcoming or (self.is_ellipsis and upcoming[0].isupper()))
         return Mark.PERIOD if ends else self.mark
 
 
 _MARKS = regex.compile(r"[.,?!;:…—–‽。，？！、；：]+|--+|(?<=^ )-(?= )")
 _BEFORE_NEW_MARK = regex.compile(r"(?:[%°+#)\]»’]|'(?=[\s)\]]|$)|[\"”](?=[)\]]))*")
-"""A new mark goes after these. It goes inside a double quotation mark, which mostly closes speech."""
+"""Matches the signs that a new mark goes after. A closing double quotation mark mostly follows the mark."""
 _AFTER_NEW_MARK = regex.compile(r"[\"”“«]?(?:\s|$)")
-"""A mark stands next to a space or the end, so none goes after a cut-off "wh-" or before a "/"."""
+"""Matches what must follow a new mark: a space or the end. So none goes after "wh-" or before a "/"."""
 _END_OF_QUOTE = regex.compile(r"\S*[\"”’'“‘)«»]|\s»\s| [—–]")
 """After ? or !, these may lead back into the sentence that quotes them, as in: "Why?" she asked."""
 
 
 def gap_after(word: str, between: str, language: Language) -> Gap:
-    """What the text `between` this word and the next holds."""
+    """Parses the text `between` this word and the next."""
     return read_gap(between, between[:1] == "." and between[1:2] != "." and language.is_abbreviation(word))
 
 

@@ -1,4 +1,4 @@
-"""What Stet has to know of a language beyond what its taggers learn."""
+"""The language record: the rules and word lists that Stet needs besides what its taggers learn."""
 
 import unicodedata
 from collections import Counter
@@ -14,84 +14,86 @@ _BEFORE_QUESTION = regex.compile(r"(?<=\w)(\p{Zs}?)[?!](?!\w)")
 
 
 def composed_lower(word: str) -> str:
-    """In lower case, with each accent joined to its letter. Some programs save the two apart."""
+    """Lower-cases the word and composes its accents (NFC), which some programs save separately."""
     return unicodedata.normalize("NFC", word.lower())
 
 
 class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_unknown_fields=True):
-    """Words are listed in lower case, and abbreviations without their last dot."""
+    """A language's rules and word lists. Words are in lower case, and abbreviations lack their last dot."""
 
     name: str | None = None
     code: Annotated[str, Meta(pattern="^[a-z]{2,3}$")]
-    """As in ISO 639-1. It picks the spelling dictionary and the words for numbers."""
+    """The ISO 639 code. It selects the spelling dictionary and the words for numbers."""
     script: str = "Latin"
-    """By its name in Unicode. Words in other scripts, Latin aside, are left alone."""
+    """The script's Unicode name. Words in other scripts, except Latin, are left alone."""
     titles: frozenset[str] = frozenset()
     """Abbreviations that lead on to another word, and so never end a sentence."""
     abbreviations: frozenset[str] = frozenset()
-    """The other words whose dot need not be a period."""
+    """Other abbreviations, whose dot may or may not end a sentence."""
     short_for: dict[str, str] = field(default_factory=dict)
     """Abbreviations that are rare in the training text, each with the word that the taggers read instead."""
     capital_nouns: bool = False
-    """Every noun has a capital, as in German."""
+    """Whether every noun has a capital, as in German."""
     ordinals: regex.Pattern[str] = _NEVER
     """The figures and Roman numerals that a dot may make an ordinal, as in "3. Mai"."""
     one_letter_words: frozenset[str] = frozenset()
-    """Any other single letter before a dot is an initial."""
+    """The words of one letter. Any other single letter before a dot is an initial."""
     small_initials: frozenset[str] = frozenset()
     """Initials and short forms that stay in lower case, as in "9 a.m." and "Dr. med."."""
     elisions: regex.Pattern[str] = _NEVER
-    """What is a word of its own before an apostrophe, as in "l'homme"."""
+    """Matches the elided words that come before an apostrophe, such as the l of "l'homme"."""
     clipped: frozenset[str] = frozenset()
-    """What is left of a word after an apostrophe, as in "'s morgens". The next word takes its capital."""
+    """Clipped words that follow an apostrophe, as in "'s morgens". The next word takes their capital."""
     digraphs: tuple[str, ...] = ()
     """Pairs of letters that take a capital together, as in "IJssel"."""
     question_opener: str = ""
     """The sign before a question's first word."""
     space_before_question: str = ""
     always_capital: regex.Pattern[str] = _NEVER
-    """Matches at the start of a word that has its capital anywhere in a sentence, though it is no name."""
+    """Matches the start of a word that is always capitalised though it is no name, such as the English
+    "I"."""
     openers: frozenset[str] = frozenset()
     """Words that are hardly ever names, so that their capital shows a new sentence."""
     number_endings: regex.Pattern[str] = _NEVER
     """The letters after the figures of an ordinal or a decade, as they stand in ALL CAPS."""
     clitics: regex.Pattern[str] = _NEVER
-    """What may follow an acronym, and stays in lower case."""
+    """Matches the endings that stay in lower case after an acronym."""
     title_capitals: regex.Pattern[str] = regex.compile(r"^\w")
     """The letters that are capitals in any capitalised word: its first, and in English the one after Mc."""
     inner_capitals: regex.Pattern[str] = regex.compile(r"(?<=^|-)\w")
     """The letters that are capitals in an unknown name with several, such as Smith-Jones."""
     fillers: tuple[str, ...] = ()
-    """Any of their letters may be drawn out."""
+    """Hesitation sounds such as "um". They match with any of their letters repeated."""
     crutches: tuple[str, ...] = ()
-    """Phrases that are often said only to gain time. A tagger tells when. The longer of two comes first."""
+    """Phrases like "you know" that are often said only to gain time. List a longer one before its prefix."""
     hedges: frozenset[str] = frozenset()
-    """The crutches that soften the next word, and so have no commas around them. Alone they are answers."""
+    """The crutches that soften the next word, like "kind of". They have no commas, and alone are answers."""
     approximations: frozenset[str] = frozenset()
     """The crutches that mean "about" before a number: "for, like, twenty years"."""
     corrections: frozenset[str] = frozenset()
     """The crutches that may also take back what was just said, as in "fifteen, I mean, fifty"."""
     literal_crutches: regex.Pattern[str] = _NEVER
-    """Finds a crutch that may be meant. It reads the phrase in <angle brackets>, between its neighbours."""
+    """Matches a crutch that may be meant literally, in a string of the form "before <phrase> after"."""
     filler_homonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Fillers that may begin a name or be an acronym, each with the languages in which it is a word."""
     negations: regex.Pattern[str] = _NEVER
     before_letters: frozenset[str] = frozenset()
     """Words after which a letter is a label, as in "exhibit A" and "stage I"."""
     before_common_nouns: frozenset[str] = frozenset()
-    """Words after which a person's small letter is meant, though a name is spelt alike: "a docker"."""
+    """Words after which a lower-case word is a common noun, even if a name is spelt alike: "a docker"."""
     answers: frozenset[str] = frozenset()
     """Words that answer a question by themselves, besides the `backchannels` and the `negations`."""
     number_words: frozenset[str] = frozenset()
-    """Those that the library of numbers doesn't read as one when they stand alone."""
+    """Number words that the text_to_num library does not recognise on their own."""
     connectives: tuple[str, ...] = ()
-    """Such as "and", which opens many a spoken sentence and few edited ones. The commonest comes first."""
+    """Words such as "and", which open many spoken sentences and few edited ones, commonest first."""
     discourse_markers: tuple[str, ...] = ()
     replies: tuple[str, ...] = ()
     question_tags: tuple[str, ...] = ()
-    """Such as "well", "exactly" and "isn't it". Training puts all three into text that is too formal."""
+    """These three lists hold words like "well", "exactly" and "isn't it", which training adds to formal
+    text."""
     polite_forms: frozenset[str] = frozenset()
-    """Words for "you" that differ from those for "they" only by a capital. Debates are full of the former."""
+    """Polite words for "you" that differ from those for "they" only by a capital, such as the German Sie."""
     doubled: frozenset[str] = frozenset()
     """Words that are said twice on purpose."""
     doubled_by_grammar: frozenset[str] = frozenset()
@@ -101,16 +103,16 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     shorter_forms: dict[str, str] = field(default_factory=dict)
     """Words that a speaker may first try in another form, as "an" is tried as "a"."""
     backchannels: str = _NEVER.pattern
-    """A pattern for one murmur of assent, made while someone else speaks."""
+    """A regular expression for one backchannel: a sound of assent made while someone else speaks."""
     sounds: tuple[str, ...] = ()
-    """How the words begin that transcribers put in round brackets for what is not speech."""
+    """The beginnings of words for sounds that transcribers put in round brackets, as in (laughs)."""
     spoken_forms: dict[str, str] = field(default_factory=dict)
     """How signs and short forms are read aloud."""
 
     def parted(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The words of `find_words`, with each elided one parted from the word that it leans on.
+        """Adjusts the spans from `find_words`, splitting each elided word from the word that follows it.
 
-        The halves of a short form such as "sig.ra" are joined again.
+        The halves of an abbreviation such as "sig.ra" are joined again.
         """
         if self.elisions is _NEVER:
             return list(spans)
@@ -138,7 +140,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return following.end() if following and self.is_clipped(text, start, start + 1) else start
 
     def question_space(self, text: str) -> str:
-        """What goes before a question mark. A text that has some shows its own habit."""
+        """Returns the space that goes before a question mark: the text's own usual one, or the language's."""
         if not self.space_before_question:
             return ""
         habit = Counter(_BEFORE_QUESTION.findall(text)).most_common(1)
@@ -148,7 +150,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return composed_lower(word) in self.titles
 
     def is_abbreviation(self, word: str) -> bool:
-        """Whether a dot after the word may be its own."""
+        """Whether a dot after the word may belong to the word, as with an abbreviation or an ordinal."""
         word = composed_lower(word)
         if (is_ordinal := self.ordinals.fullmatch(word) is not None) or word.isdigit():
             return is_ordinal
@@ -165,7 +167,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return self._filler.fullmatch(composed_lower(word)) is not None
 
     def crutches_in(self, words: Sequence[str]) -> Iterator[range]:
-        """The places of the phrases that may be crutches, among words in lower case."""
+        """Yields the index ranges of the phrases that may be crutches. The words must be in lower case."""
         phrases = [phrase.split() for phrase in self.crutches]
         firsts, done = {phrase[0] for phrase in phrases}, 0
         for start, word in enumerate(words):

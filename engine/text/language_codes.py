@@ -9,12 +9,12 @@ from contextlib import suppress
 from engine.text.records import ENGLISH, RECORDED, conventions_of
 
 AUTO = "auto"
-"""On the command line and in JSON: the user has chosen no language."""
+"""The value, on the command line and in JSON, that means the language is detected automatically."""
 LISTED = tuple(
     "af ar bg ca cs cy da de el en es et fa fi fr gl he hi hr hu id is it ja ko lt lv ms nl no pl pt ro ru "
     "sk sl sr sv sw ta th tr uk ur vi zh".split()
 )
-"""Those that the window's menus offer."""
+"""The codes of the languages that the window's menus offer."""
 
 
 def name_of(code: str) -> str:
@@ -23,7 +23,7 @@ def name_of(code: str) -> str:
 
 
 def names_of(codes: Sequence[str]) -> str:
-    """As in "German, French and Polish"."""
+    """Lists the languages' names, as in "German, French and Polish"."""
     names = [name_of(code) for code in codes]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 

@@ -1,4 +1,4 @@
-"""Telling the lines of a text that are not running speech: lists, headings, indexes and verse."""
+"""Finds the lines of a text that are not running speech: lists, headings, indexes and verse."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ _MARKER = regex.compile(
     )""",
     regex.VERBOSE,
 )
-"""What opens an item of a list, or a numbered heading."""
+"""Matches the bullet or number that opens a list item or a numbered heading."""
 _PAGE_AND_LINE = regex.compile(r"(?<![\w:])\d{1,4}:\d{1,2}(?![\d:])[\d,;–-]*")
 _PAGES = r"(?P<page>\d{1,4})(?:[–:-]\d{1,4})?f{0,2}"
 _INDEX_ENTRY = regex.compile(
@@ -39,18 +39,18 @@ _SPOKEN = regex.compile(
     r"(?i)\b(?:i|im|you|he|she|it|we|they|me|is|was|were|yes|yeah|so|well|okay|um|uh|then"
     r"|ich|du|wir|sie|ja|je|tu|nous|vous|oui|ik|jij|wij|hij|yo|tú|sí|io|sì|eu|você|sim)\b"
 )
-"""Words that talk is full of, and that lists seldom have."""
+"""Matches words that are common in speech and rare in lists."""
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
 _SHORT, _LONGEST_ITEM = 12, 60
-"""In words. A heading is short. An item that is longer than the second is a numbered paragraph of speech."""
+"""The most words in a heading, and in a list item. A longer item is a numbered paragraph of speech."""
 _LONGEST_ENTRY, _FEWEST_ENTRIES = 4, 6
-"""An index has at most so many words before each reference, and at least so many references."""
+"""An index has at most `_LONGEST_ENTRY` words before each reference, and `_FEWEST_ENTRIES` references."""
 _FEWEST_LINES = 3
-"""It takes so many lines in a row to make an index, a log, a glossary or a stanza."""
+"""The fewest consecutive lines that make an index, a log, a glossary or a stanza."""
 _SHORTEST_TOPIC = 60
-"""In seconds. A dozen words for so long a stretch of a recording sum it up, and are not what was said."""
+"""The fewest seconds between a tape log's entries. A short line for so long is a summary, not speech."""
 _FEWEST_CAPTIONS = 3
-"""So many lines of capitals in a row are captions or shouting, and no headings."""
+"""This many consecutive lines in capitals are captions or shouting, and not headings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +59,11 @@ class Line:
 
     text: str
     has_speaker: bool = False
-    """It follows a speaker's name, so it is no heading."""
+    """Whether the line follows a speaker's name, which rules out a heading."""
     is_timed: bool = False
-    """It has times in a recording, so it was said."""
+    """Whether the line has times in a recording, which shows that it was spoken."""
     opens_turn: bool = False
-    """It has an empty line above it, if it has no speaker."""
+    """Whether the line is the first of its turn. Without a speaker, that means an empty line above it."""
 
     @property
     def length(self) -> int:
@@ -95,7 +95,7 @@ def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
 
 
 def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
-    """What opens each line as an item. "B." is an initial, unless there is an "A." or a "C." too."""
+    """Returns each line's list marker, if any. "B." is an initial, unless there is an "A." or a "C." too."""
     markers = [_MARKER.match(line) for line in lines]
     letters = {ord(marker["initial"][0]) for marker in markers if marker and marker["initial"]}
     has_roman = any(marker and marker[0].strip().lower() == "ii." for marker in markers)
@@ -107,7 +107,8 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
         return letters.isdisjoint((letter - 1, letter + 1))
 
     def is_quantity(number: int, marker: regex.Match[str]) -> bool:
-        """A number with no sign after it is an item's only if the line above or below counts with it."""
+        """Whether a bare number is a quantity. It is a marker only if an adjacent line continues the
+        count."""
         if not marker["count"]:
             return False
         own = int(marker["count"])
@@ -149,7 +150,7 @@ def log_entries(lines: Sequence[str]) -> set[int]:
 
 
 def _runs(length: int, belongs: Callable[[int], object], fewest: int = 1) -> Iterator[list[int]]:
-    """The numbers of lines that belong, in runs of at least the `fewest`."""
+    """Yields the runs of at least `fewest` consecutive line numbers for which `belongs` is true."""
     runs = (list(run) for is_member, run in groupby(range(length), lambda at: bool(belongs(at))) if is_member)
     return (run for run in runs if len(run) >= fewest)
 
@@ -166,13 +167,13 @@ def _sound_spoken(texts: Sequence[str]) -> bool:
 
 
 def _count_of(marker: regex.Match[str] | None) -> int | None:
-    """The first number in it: 2 for "2.1"."""
+    """Returns the first number in a list marker: 2 for "2.1"."""
     figures = regex.search(r"\d+", marker[0]) if marker else None
     return int(figures[0]) if figures else None
 
 
 def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
-    """Speech may end its lines in numbers too. An index sets its pages off, or is in order."""
+    """Whether lines that end in numbers are an index: its page numbers are set apart, or it is sorted."""
     terms = [entry["term"].lower() for entry in entries]
     if all(len(entry["gap"]) > 2 for entry in entries):
         return True
@@ -192,7 +193,7 @@ def _is_set_apart(line: Line) -> bool:
 
 
 def _stanzas(lines: Sequence[Line]) -> set[int]:
-    """The lines of turns that have only such lines. They don't show whether the rest is punctuated."""
+    """Returns the lines of turns that consist only of verse-like lines, which say nothing of punctuation."""
     starts = [number for number, line in enumerate(lines) if line.opens_turn]
     turns = (
         range(start, end) for start, end in pairwise([*starts, len(lines)]) if end - start >= _FEWEST_LINES
@@ -203,7 +204,7 @@ def _stanzas(lines: Sequence[Line]) -> set[int]:
 def _items(
     lines: Sequence[Line], markers: Sequence[regex.Match[str] | None], is_punctuated: bool
 ) -> Iterator[tuple[int, tuple[int, int]]]:
-    """A list's items. Of lines that are speech, only the markers. A run of them is all one or the other."""
+    """Yields the spans of list items or, where a run of marked lines is speech, only of their markers."""
     for run in _runs(len(lines), lambda at: markers[at]):
         marked = {at: marker for at in run if (marker := markers[at])}
         bodies = [lines[at].text[marker.end() :] for at, marker in marked.items()]
@@ -233,7 +234,7 @@ def _items(
 
 
 def _word_indexes(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
-    """A court record's word index, however its lines were joined."""
+    """Yields the spans of a court record's word index, however its lines were joined."""
     text = "\n".join(line.text for line in lines)
     starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
     for start, end in _runs_of_references(text):

@@ -17,9 +17,9 @@ _SHORT_WORD = {1: 65, 2: 52}
 @dataclass(frozen=True)
 class Lexicon:
     zipf: dict[str, int]
-    """For each key, commonest first: ten times the logarithm of its uses in a billion words."""
+    """Each word's Zipf frequency times ten, that is 10 * log10(uses per billion words), commonest first."""
     spellings: dict[str, str]
-    """For a key, its usual form when it is not in lower case, if that is mixed: iPhone, McDonald's."""
+    """The usual spelling of each word that has inner capitals, such as iPhone or McDonald's."""
 
     def __contains__(self, key: object) -> bool:
         return key in self.zipf
@@ -60,7 +60,7 @@ class Lexicon:
 
 
 def common_words(folder: Path, least: int) -> dict[str, int]:
-    """The start of a lexicon's `zipf`, down to that frequency. It loads far quicker than the whole."""
+    """Loads only the words of a lexicon that have at least this frequency, which is much quicker."""
     with lzma.open(folder / FILE_NAME, "rt", encoding="utf-8") as file:
         rows = ((key, int(zipf)) for key, zipf, _ in map(str.split, file))
         return dict(takewhile(lambda row: row[1] >= least, rows))

@@ -1,4 +1,4 @@
-"""Telling turns in a notation of conversation analysis, such as Jefferson's or GAT.
+"""Detects turns that are written in a notation of conversation analysis, such as Jefferson's or GAT.
 
 Their marks and capitals show pitch and stress, and have nothing to do with sentences.
 """
@@ -25,26 +25,26 @@ _SIGN = regex.compile(
     """,
     regex.VERBOSE,
 )
-"""A colon before a short ending is left out, for German's "Lehrer:in" and "jede:r"."""
+"""Matches the notation's signs. A colon before a short ending is none, as in German's "Lehrer:in"."""
 _ALSO_IN_PROSE = {"comment", "accent"}
-"""Any transcript may have ((laughs)) or macOS."""
-_WORDS_A_SIGN = 40
-"""A turn shows the notation if it has a sign for every so many words."""
-_LONGEST_LULL = 60
-"""The words that may lie between two such turns of one extract."""
+"""The kinds of sign that ordinary transcripts have too, as in ((laughs)) or macOS."""
+_WORDS_PER_SIGN = 40
+"""A turn counts as notated if it has at least one sign for this many words."""
+_MAX_WORDS_BETWEEN = 60
+"""The most words without signs that may lie between two notated turns of one extract."""
 
 
 def notated_turns(texts: Sequence[str]) -> set[int]:
-    """The numbers of the turns. If they hold most of the words, the notation is the whole transcript's.
+    """Returns the indices of the notated turns, or of all turns if those hold most of the words.
 
-    It takes two kinds of sign, since many a plain transcript has one, such as pauses.
+    Two kinds of sign are required, since many plain transcripts have one, such as pauses.
     """
     lengths = [len(text.split()) for text in texts]
     signs = [Counter(sign.lastgroup for sign in _SIGN.finditer(text)) for text in texts]
     extracts: list[list[int]] = []
     for number, own in enumerate(signs):
-        if own and own.total() * _WORDS_A_SIGN >= lengths[number]:
-            if not extracts or sum(lengths[extracts[-1][-1] + 1 : number]) > _LONGEST_LULL:
+        if own and own.total() * _WORDS_PER_SIGN >= lengths[number]:
+            if not extracts or sum(lengths[extracts[-1][-1] + 1 : number]) > _MAX_WORDS_BETWEEN:
                 extracts.append([])
             extracts[-1].append(number)
     found = set[int]()

@@ -15,7 +15,7 @@ class MarkedWord(NamedTuple):
     form: str
     mark: Mark
     end: int
-    """Its offset in the text."""
+    """The offset in the text at which the word ends."""
 
 
 def marked_words(text: str, language: Language) -> list[MarkedWord]:
@@ -28,6 +28,6 @@ def marked_words(text: str, language: Language) -> list[MarkedWord]:
 
 
 def shared_gaps(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
-    """For each word of `first` that `second` has too, and with the same word after it: its index there."""
+    """Maps each index of `first` to its index in `second`, where the word and the next one both match."""
     runs = matching_runs([key_of(word) for word in first], [key_of(word) for word in second])
     return {index: other for run in runs for index, other in zip(run.first[:-1], run.second, strict=False)}

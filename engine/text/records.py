@@ -29,7 +29,7 @@ def record_of(code: str) -> Language | None:
 
 @cache
 def conventions_of(code: str) -> Language:
-    """The language's record or, if it has none, one that assumes nothing."""
+    """Returns the language's record or, if it has none, an empty one."""
     return record_of(code) or Language(code=code)
 
 

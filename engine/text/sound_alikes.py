@@ -1,6 +1,6 @@
-"""Phrases that may be a glossary's term, as a recogniser mishears a name: "Mettenik" for Metternich.
+"""Finds phrases that may be a glossary term misheard by ASR, such as "Mettenik" for Metternich.
 
-A recogniser gets common words right, so the commoner a phrase is, the nearer it has to be to the term.
+ASR gets common words right, so the commoner a phrase is, the closer it has to be to the term.
 """
 
 from collections import defaultdict
@@ -19,23 +19,24 @@ Phrase = tuple[str, ...]
 
 MOST_WORDS = 4
 _SHORTEST_TERM = 4
-_EVERYDAY = 33
-"""The frequency in the lexicon from which a word is one that a recogniser knows well."""
+_EVERYDAY_ZIPF = 33
+"""The frequency in the lexicon from which ASR is assumed to know a word well."""
 _FOR_RARE, _FOR_EVERYDAY, _BESIDE_A_MATCH = 76, 88, 55
-"""The least likeness, out of 100: with a rare word, without one, and beside the term's other words."""
-_ROUGHLY = 55
-"""The likeness of the letters alone under which a phrase is not looked at."""
+"""The least similarity, out of 100: with a rare word, without one, and if the term's other words match."""
+_PREFILTER_CUTOFF = 55
+"""A phrase whose spelling is less similar than this, out of 100, is not considered."""
 _SOUNDS = [
     (regex.compile(pattern), plain)
     for pattern, plain in ((r"(?<=[aeiou])r(?![aeiouy])", ""), (r"ch\b|^ch(?=[lr])", "k"), (r"(?<=.)y", "i"))
 ]
-"""What Metaphone lacks for names: an r that many don't say, the hard ch, and a y that is a vowel."""
+"""Rules that Metaphone lacks for names: a silent r, the hard ch, and y as a vowel."""
 
 
 def sound_alikes(
     phrases: Iterable[Phrase], terms: Sequence[str], frequency: Callable[[str], int], report: Report = ignore
 ) -> dict[Phrase, tuple[str, float]]:
-    """For each phrase that is like a term and is none itself: the likest term, and how like, from 0 to 1."""
+    """Maps each phrase that resembles a term, but is none, to the closest term and its similarity (0 to
+    1)."""
     listed = {tuple(key_of(term[start:end]) for start, end in find_words(term)): term for term in terms}
     own_words = {word for keys in listed for word in keys}
     by_sound = defaultdict[str, dict[Phrase, str]](dict)
@@ -48,11 +49,11 @@ def sound_alikes(
         if len(letters := _letters(keys)) >= _SHORTEST_TERM:
             near = by_sound[_sound(keys[0])[:1]]
             for *_, phrase in process.extract(
-                letters, near, scorer=fuzz.ratio, score_cutoff=_ROUGHLY, limit=None
+                letters, near, scorer=fuzz.ratio, score_cutoff=_PREFILTER_CUTOFF, limit=None
             ):
                 if (likeness := _likeness(phrase, keys, frequency)) > best.get(phrase, ("", 0))[1]:
                     best[phrase] = term, likeness
-    # A miss with a stray word at either end is less like the term than the miss alone.
+    # Drop a match if it scores no better than the same phrase without its first or last word.
     return {
         phrase: found
         for phrase, found in best.items()
@@ -61,7 +62,7 @@ def sound_alikes(
 
 
 def _likeness(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> float:
-    """0 if it is too unlike."""
+    """Returns the phrase's similarity to the term from 0 to 1, or 0 if it is below the threshold."""
     said, meant = list(phrase), list(term)
     for end in (0, -1):
         while said and meant and said[end] == meant[end]:
@@ -73,10 +74,10 @@ def _likeness(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> 
         or (len(said) == 1 and said[0][:-1] == meant[0])
     ):
         return 0
-    is_rare = any(frequency(word) < _EVERYDAY for word in said)
+    is_rare = any(frequency(word) < _EVERYDAY_ZIPF for word in said)
     matched = len(_letters(term)) - len(_letters(meant))
     if matched >= _SHORTEST_TERM and len(said) == len(meant):
-        is_odd = is_rare or any(frequency(word) < _EVERYDAY for word in meant)
+        is_odd = is_rare or any(frequency(word) < _EVERYDAY_ZIPF for word in meant)
         least = _BESIDE_A_MATCH if is_odd and _sound(said[0])[:1] == _sound(meant[0])[:1] else _FOR_EVERYDAY
     elif len(phrase) == 1 and not is_rare and len(term) == 1:
         return 0
@@ -97,7 +98,7 @@ def _letters(words: Sequence[str]) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _sound(word: str) -> str:
-    """Any vowel at the start counts as an A."""
+    """Returns a Metaphone code in which any initial vowel counts as an A."""
     word = unaccented(word)
     for pattern, plain in _SOUNDS:
         word = pattern.sub(plain, word)

@@ -12,7 +12,7 @@ from engine.text.words import unaccented
 
 _NUMBER = re.compile(r"([$£€])?([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.([0-9]+))?(st|nd|rd|th)?")
 _PART = re.compile(r"[a-z]+(?:'[a-z]+)*|[^\s$£€]")
-"""A word or a sign. A currency is said only along with a number."""
+"""Matches a word or a sign, other than a currency sign, which is spoken only with a number."""
 
 
 def spoken(word: str) -> list[str]:
@@ -43,5 +43,5 @@ def _digit_by_digit(digits: str) -> str:
 
 
 def _in_words(digits: str, form: str = "cardinal") -> str:
-    """Without "and", which many speakers leave out. The alignment passes over speech that the text lacks."""
+    """Spells out a number without "and", which many speakers omit. The aligner skips any that is spoken."""
     return str(num2words(int(digits), lang=ENGLISH.code, to=form)).replace(" and ", " ")

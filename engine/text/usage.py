@@ -1,6 +1,6 @@
-"""How English uses each word, as a name or as an ordinary word, and the odds that one use is a name.
+"""Corpus counts of how English uses each word, as a name or as an ordinary word.
 
-These are counts from the training corpora, and need no model, so every export can ask them.
+They give the odds that one use is a name without any model, so every export can afford to check.
 """
 
 import lzma
@@ -20,7 +20,7 @@ from resources import resource
 
 FILE = resource("names", "usage.tsv.xz")
 NAMES, WORDS = "<names>", "<words>"
-"""The rows for the neighbours of all names, and of all uncommon words."""
+"""The keys of the rows that hold the contexts of all names, and of all uncommon words."""
 NEIGHBOURS = 800
 """This many of the commonest words are told apart as neighbours. The rest fall into a few classes."""
 OPENS = "."
@@ -45,7 +45,7 @@ class Use(NamedTuple):
     form: str
     key: str
     mark: str
-    """What stands before it: nothing, a comma, or `OPENS` wherever any word could have a capital."""
+    """The mark before the word: "", a comma, or `OPENS` where any word could have a capital."""
     possessive: bool
 
     @property
@@ -54,16 +54,16 @@ class Use(NamedTuple):
 
 
 class UseCounts(NamedTuple):
-    """Uses inside a sentence. The last three are among those with a capital."""
+    """Counts of a word's uses inside a sentence. The last three count only capitalised uses."""
 
     word: int = 0
     name: int = 0
     person: int = 0
-    """After a title, or beside a known first name or surname."""
+    """Uses after a title, or beside a known first name or surname."""
     place: int = 0
-    """After "in", "from" or "near"."""
+    """Uses after "in", "from" or "near"."""
     thing: int = 0
-    """After "the"."""
+    """Uses after "the"."""
 
     @property
     def is_personal(self) -> bool:
@@ -110,15 +110,17 @@ def _mark(last: str, between: str) -> str:
     ):
         return ""
     gap = gap_after(last, between, ENGLISH)
-    return OPENS if gap.needs_capital or gap.allows_capital else "," * bool(gap.mark)
+    if gap.needs_capital or gap.allows_capital:
+        return OPENS
+    return "," if gap.mark else ""
 
 
 @dataclass(frozen=True, eq=False)
 class Usage:
     rows: Mapping[str, str]
-    """For each key or pair of keys, commonest first: its `UseCounts`, a tab, and its neighbours' counts.
+    """Maps each word or word pair, commonest first, to its `UseCounts`, a tab, and its neighbours' counts.
 
-    They stay text until they are asked for, since few ever are.
+    The rows are parsed only on demand, since few are ever needed.
     """
     common: frozenset[str]
 
@@ -133,7 +135,8 @@ class Usage:
         return _counts(self.rows.get(key, "").partition("\t")[0])
 
     def neighbours(self, uses: Sequence[Use], index: int, punctuated: bool) -> tuple[str, str]:
-        """What stands before a use and after it: a mark if it can be trusted, else a word or its class."""
+        """Returns the context before and after a use: a mark if the text is punctuated, else a word or
+        class."""
         use, following = uses[index], uses[index + 1] if index + 1 < len(uses) else None
         before = use.mark if not index or (punctuated and use.mark) else self._class(uses[index - 1].key)
         if use.possessive:
@@ -145,7 +148,7 @@ class Usage:
         return "<" + before, ">" + after
 
     def fit(self, uses: Sequence[Use], index: int, punctuated: bool) -> float:
-        """How many times better the neighbours of a use suit a name than they suit this word."""
+        """Returns the likelihood ratio of a use's context for a name against this ordinary word."""
         names, words = _neighbours(self.rows[NAMES]), _neighbours(self.rows[WORDS])
         own, ratio = _neighbours(self.rows.get(uses[index].key, "")), 1.0
         for neighbour in self.neighbours(uses, index, punctuated):
@@ -160,7 +163,7 @@ class Usage:
         return sum(own.get(f"<{word}", 0) for word in words) / max(own.get("all", 0), 1)
 
     def rate(self, key: str) -> float:
-        """The share of all speech that this word makes up, where it is no name."""
+        """Returns the word's relative frequency as an ordinary word."""
         return self.counts(key).word / self.counts(WORDS).word
 
     def _class(self, key: str) -> str:

@@ -51,7 +51,7 @@ _REWRITES = [
         (r"'", ""),
     )
 ]
-"""Contractions, and British spellings."""
+"""Rewrite rules that expand contractions and turn British spellings into American ones."""
 _MURMUR = regex.compile(r"m+-?h*m+|h+m+|uh-?huh")
 
 
@@ -62,12 +62,12 @@ def plain_words(text: str, language: Language) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def plain_forms(word: str, language: Language) -> tuple[str, ...]:
-    """The same for one word, which may be said as several or as none."""
+    """Like `plain_words`, for one written word, which may be spoken as several words or as none."""
     if language.is_filler(word) or _MURMUR.fullmatch(word.lower()):
         return ()
     if language is not ENGLISH:
         return tuple(filter(None, map(letters_of, regex.split(r"[-'’]", word))))
-    from engine.text.spoken_forms import spoken  # Its library of numbers takes a while to import.
+    from engine.text.spoken_forms import spoken  # This is imported late, since num2words is slow to import.
 
     parts = []
     for part in spoken(word):
@@ -79,12 +79,12 @@ def plain_forms(word: str, language: Language) -> tuple[str, ...]:
 
 
 def is_same_number(one: Sequence[str], other: Sequence[str]) -> bool:
-    """Of two runs of plain English words, such as "twenty nineteen" and "two thousand and nineteen"."""
+    """Whether two wordings are one number, like "twenty nineteen" and "two thousand and nineteen"."""
     return _digits(one) == _digits(other) and not set(one).isdisjoint(other)
 
 
 def _digits(words: Sequence[str]) -> str:
-    """Without the noughts, which may be said or not."""
+    """Returns the digits of a spoken number without its zeros, which may or may not be said."""
     said = regex.sub(r"\ba (?=hundred|thousand|[mb]illion)", "one ", " ".join(words))
     return "".join(_digits_by_word().get(word, "") for word in said.split())
 
@@ -99,7 +99,8 @@ def _digits_by_word() -> dict[str, str]:
 
 
 def is_stumble(extra: Sequence[str], before: Sequence[str], after: Sequence[str]) -> bool:
-    """Whether words that only one wording has are said again right beside them, or are a cut-off start."""
+    """Whether the `extra` words that only one wording has are a repeat of nearby words, or a cut-off
+    start."""
     if len(extra) == 1 and after and len(extra[0]) < 3 and after[0].startswith(extra[0]):
         return True
     nearby = [*before[-_LONGEST_REPEAT:], *after[:_LONGEST_REPEAT]]

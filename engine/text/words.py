@@ -24,7 +24,7 @@ class Kind(IntEnum):
     FIGURE = 1
     """A number, address, tag or piece of code. A mark may follow it, but nothing in it changes."""
     FOREIGN = 2
-    """In another script. Neither it nor the gap after it changes."""
+    """A word in another script. Neither it nor the gap after it is ever changed."""
 
 
 TOKEN = re.compile(r"\S+")
@@ -32,10 +32,10 @@ TOKEN = re.compile(r"\S+")
 INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
 APOSTROPHES = "'’"
 APOSTROPHE_PLACES = 5
-"""None; after the last letter (dogs'); before the last (don't); before the last two (we're); o'clock."""
+"""The number of apostrophe classes: none, dogs', don't, we're and o'clock."""
 
 _LEADING_DOT = r"(?<![^\s(<>=~±$£€¥\"“-])\.(?!(?!Net)\p{Lu}\p{Ll})"
-"""As in ".5" and ".pdf". Before a capitalised word it is a period on the wrong side of its space."""
+"""Matches the dot of ".5" or ".pdf". Before a capitalised word, a dot is a misplaced period instead."""
 _CODE = r"(?<![\w`])`[^`\s][^`\n]{0,200}`(?![\w`])"
 """Markdown's code span, which counts as one word."""
 _RUN = regex.compile(
@@ -131,7 +131,7 @@ def has_small(word: str) -> bool:
 
 
 def recased(word: str, model: str) -> str:
-    """The word with capitals where the model has them, apostrophes aside, and small letters elsewhere."""
+    """Copies the case of `model` onto the word letter by letter, skipping apostrophes."""
 
     def counts(letter: str) -> bool:
         return letter not in APOSTROPHES and not unicodedata.combining(letter)
@@ -141,7 +141,7 @@ def recased(word: str, model: str) -> str:
 
 
 def turned(letter: str, upper: bool) -> str:
-    """The letter in the other case, unless that cannot be undone, as with ß. Its rare capital is lowered."""
+    """Changes a letter's case, unless that could not be undone, as with ß. The capital ẞ is lowered."""
     other = letter.upper() if upper else letter.lower()
     can_return = letter == "ẞ" or (other.lower() if upper else other.upper()) == letter
     return other if len(other) == 1 and can_return else letter
@@ -155,7 +155,7 @@ def with_initial(word: str, upper: bool, language: Language) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def kind_of(word: str, script: str = "Latin") -> Kind:
-    """`script` is the engine's own, by its name in Unicode."""
+    """Classifies a word. `script` is the Unicode name of the script that the engine reads."""
     if not word.isascii() and regex.search(
         rf"(?V1)[\p{{L}}--\p{{Latin}}--\p{{Common}}--\p{{{script}}}]", word
     ):
@@ -172,7 +172,9 @@ def apostrophe_place(word: str) -> int:
     at = word.replace("’", "'").rfind("'")
     if at < 0:
         return 0
-    return len(word) - at if len(word) - at <= 3 else 4 * (at == 1)
+    if len(word) - at <= 3:
+        return len(word) - at
+    return 4 if at == 1 else 0
 
 
 def apostrophe_offset(word: str, place: int) -> int:

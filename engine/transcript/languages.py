@@ -41,7 +41,7 @@ def languages_of(transcript: Transcript) -> Languages:
     foreign = next(iter(_most_used_first(told, texts)), _EN)
     for number, item in enumerate(excerpts):
         if told[number]:
-            is_sure = item.size >= _MIN_TURN_LETTERS and item.chance >= _MIN_PROBABILITY
+            is_sure = item.size >= _MIN_TURN_LETTERS and item.probability >= _MIN_PROBABILITY
             told[number] = item.guess if is_sure else foreign
         elif item.is_english:
             told[number] = _EN

@@ -1,4 +1,4 @@
-"""Checking a reading for what was dropped from the file, and for what stayed in the speech but isn't any."""
+"""Looks for signs that a file was misread: text that was dropped, and markup or labels left in the speech."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from engine.formats.readers.prose.label_forms import INLINE_LABEL, is_speaker, t
 from engine.transcript.model import Transcript
 
 _SAMPLE = 200_000
-"""Characters of speech that are checked. A layout shows itself long before that."""
+"""How many characters of speech are checked, which is ample to show a layout."""
 _MARKUP = re.compile(
     r"</[a-zA-Z][\w:]{0,20}>|<[a-zA-Z][\w:]{0,20}(?: [\w:-]{1,20}=|\s?/>)|<br>|&(?:[a-z]{2,6}|#\d{2,5});"
     r"|\\[a-z]{2,20}\{|\{\\[a-z]+|\*\*\w[^*\n]{0,60}\*\*|\]\(https?:|\[/[a-z]{1,8}\]|'''|\"\w{1,20}\": [\"\d]"
@@ -24,7 +24,7 @@ _STAMP = re.compile(
     re.M,
 )
 _NOTE_WITH_TIME = re.compile(r"[\[(][^\W\d][^\[\]()\n]{2,40}\d\d[\])]")
-"""Such as "[inaudible 00:12:03]", which belongs in the speech."""
+"""Matches a note such as "[inaudible 00:12:03]", whose time belongs in the speech."""
 _LABEL = re.compile(
     r"[\W_]{0,3}([^\W_][^:\t\n]{0,39}?)(?:[\])>*_]{0,2} ?(?:[:：\t|>=~/\\;]|[-–—]+ |  )|[\])>]|(?<![.,?!])$)"
 )
@@ -33,7 +33,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def checked(reading: Reading) -> Reading:
-    """With a doubt for any markup, table, times or repeated labels in its speech."""
+    """Adds a doubt (a warning of misreading) for any markup, table, times or labels left in the speech."""
     text = _NOTE_WITH_TIME.sub("…", "\n".join(reading.prose_lines)[:_SAMPLE] or _sample(reading.transcript))
     lines = [line for line in text.split("\n") if line.strip()]
     doubts = []
@@ -82,7 +82,7 @@ def _sample(transcript: Transcript) -> str:
 
 
 def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
-    """Short heads that open several lines or sentences, if there are enough to be speakers."""
+    """Returns the short labels that open several lines or sentences, if there are enough to be speakers."""
     heads = filter(None, (_LABEL.match(line, 0, 60) for line in lines))
     counts = Counter(head[1].strip() for head in heads if _is_label(head, has_speakers))
     counts.update(label for line in lines for label in INLINE_LABEL.findall(line) if is_speaker(label))
@@ -92,7 +92,7 @@ def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
 
 
 def _repeated_openings(lines: Sequence[str]) -> list[str]:
-    """The few words that open most lines by turns, whatever form such labels may have."""
+    """Returns the words that take turns at opening most lines, which may be labels in an unknown form."""
     words = [word[0] for line in lines if (word := _WORD.search(line, 0, 24))]
     counts = Counter(word for word in words if not sounds_spoken(word) and word.lower() not in ("the", "and"))
     common = {word: count for word, count in counts.most_common(6) if count > 1}
@@ -101,7 +101,7 @@ def _repeated_openings(lines: Sequence[str]) -> list[str]:
 
 
 def _is_label(head: re.Match[str], has_speakers: bool) -> bool:
-    """Where there are speakers, a word on a line of its own is an answer, and a name has a capital."""
+    """Whether a match is a label. If there are speakers already, a word alone on a line is an answer."""
     name = head[1].strip()
     if name.isdecimal():
         return False

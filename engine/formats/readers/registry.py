@@ -1,4 +1,4 @@
-"""The tables of readers. Each gives None for what isn't its own, and the first to answer wins."""
+"""The tables of readers. A reader returns None for other formats, and the first that succeeds is used."""
 
 import re
 from collections.abc import Callable, Collection, Sequence, Set
@@ -7,26 +7,17 @@ from xml.etree.ElementTree import Element
 
 from engine.formats.readers import doubts, stet_json
 from engine.formats.readers.corpora import (
+    annotation_tools,
     chat,
-    ctm,
-    elan,
-    exmaralda,
     marked_words,
+    nist,
     nite,
-    stm,
     tei,
     textgrid,
     transcriber,
 )
-from engine.formats.readers.documents import body, opendocument, otranscribe, pdf, rtf, web_page, word
-from engine.formats.readers.meetings import (
-    google_meet,
-    noscribe,
-    otter,
-    teams,
-    word_transcribe,
-    zoom_captions,
-)
+from engine.formats.readers.documents import body, opendocument, pdf, rtf, web_page, word
+from engine.formats.readers.meetings import google_meet, teams, transcription_apps, zoom_captions
 from engine.formats.readers.parts import json_tree, office
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Passages, assemble, is_finished
@@ -41,7 +32,6 @@ from engine.formats.readers.recognisers import (
     rev,
     vosk,
     whisper,
-    whisper_cpp,
     whisper_terminal,
 )
 from engine.formats.readers.subtitles import cue_files, podcast, substation, ttml, youtube
@@ -62,7 +52,7 @@ RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
     "Deepgram": deepgram.parse,
     "Google Speech-to-Text": google.parse,
     "Azure Speech": azure.parse,
-    "whisper.cpp": whisper_cpp.parse,
+    "whisper.cpp": whisper.parse_cpp,
     "Teams": teams.parse_json,
     "Vosk": vosk.parse,
     "Rev": rev.parse,
@@ -71,8 +61,8 @@ RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
 }
 # These also take the speakers or tiers that the user chose.
 XML_READERS: tuple[Callable[[Element, Collection[str]], Reading | None], ...] = (
-    elan.parse,
-    exmaralda.parse,
+    annotation_tools.parse_elan,
+    annotation_tools.parse_exmaralda,
     transcriber.parse,
     tei.parse,
     ttml.parse,
@@ -86,24 +76,24 @@ TEXT_READERS: tuple[Callable[[str, Collection[str]], Reading | None], ...] = (
 RECORD_READERS: dict[str, LineReader] = {
     "Whisper's terminal output": whisper_terminal.parse,
     "a punctuation benchmark": marked_words.parse,
-    "CTM": ctm.parse,
-    "STM": stm.parse,
+    "CTM": nist.parse_ctm,
+    "STM": nist.parse_stm,
 }
-"""Formats whose lines hold fields other than speech."""
+"""Readers of line formats that have other fields beside the speech."""
 LAYOUT_READERS: dict[str, LineReader] = {
     "Zoom captions": zoom_captions.parse,
     "the Teams pane": teams.parse_pane,
     "Teams": teams.parse_new,
     "Google Meet": google_meet.parse,
-    "Otter": otter.parse,
-    "noScribe": noscribe.parse,
-    "Word's Transcribe": word_transcribe.parse,
+    "Otter": transcription_apps.parse_otter,
+    "noScribe": transcription_apps.parse_noscribe,
+    "Word's Transcribe": transcription_apps.parse_word_transcribe,
     "the YouTube panel": youtube.parse_panel,
 }
-"""How tools lay a script out. The user is told of the lines that these drop."""
+"""Readers of particular tools' script layouts. The user is told of any lines that these drop."""
 
 _STOCK_HEADING = re.compile(r"\W*(?:Notes|Audio file)")
-"""What Google Meet and Word put above every transcript."""
+"""Matches the headings that Google Meet and Word put above every transcript."""
 _TITLE_ABOVE_DATA = re.compile(
     r"\s*+(?!LOG )(\w[^\r\n]{0,120}+)[\r\n]\s*+"
     r'(?=\{\s*+"\w++" ?:|<\?xml |<!DOCTYPE |<html|@UTF8|File type =|\[Script )'
@@ -114,7 +104,7 @@ _TEXT = "plain text"
 
 @dataclass(frozen=True)
 class _Markup:
-    """What a file's styles say of its lines."""
+    """The title, speakers and headings that a file's styles or Markdown identify."""
 
     title: str | None = None
     speakers: Set[str] = frozenset()
@@ -154,7 +144,8 @@ def parse_text(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
     markup = _Markup(title or named, markdown.bold_names(marked_up), markdown.headings(marked_up))
     kind = _TEXT if stripped is lines else "Markdown"
     found = _parse_lines(stripped, read_as, kind, markup)
-    return replace(found, left_out=("the front matter",) * (marked_up is not lines) + found.left_out)
+    front_matter = () if marked_up is lines else ("the front matter",)
+    return replace(found, left_out=front_matter + found.left_out)
 
 
 def _parse_data(text: str, read_as: ReadAs) -> Reading | None:
@@ -168,7 +159,7 @@ def _parse_data(text: str, read_as: ReadAs) -> Reading | None:
 
 
 def _parse_json(root: json_tree.Node, read_as: ReadAs) -> Reading:
-    if document := otranscribe.contents(root):
+    if document := web_page.otranscribe_contents(root):
         return _parse_document(document, read_as)
     for kind, reader in JSON_READERS.items():
         if transcript := reader(root):
@@ -200,12 +191,12 @@ def _parse_document(document: body.Document, read_as: ReadAs) -> Reading:
     if (table := body.main_table(items)) is None or not any(body.texts_of(table)):
         return found
     is_unread = len(table.rows) > 2 and not any(turn.speaker for turn in found.transcript.turns)
-    doubt = ("a table was read cell by cell, since its columns aren't clear",) * is_unread
+    doubt = ("a table was read cell by cell, since its columns aren't clear",) if is_unread else ()
     return replace(found, doubts=found.doubts + doubt, columns=columns.judge(table.rows).columns)
 
 
 def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Markup) -> Reading:
-    """A second title among `lines` joins that of the markup."""
+    """Reads lines as records, a script or prose. A title among them is appended to the markup's title."""
     title = markup.title
     found = None if read_as.prose else _parse_records(lines, read_as)
     if found is None:
@@ -239,7 +230,7 @@ def _parse_records(lines: Sequence[str], read_as: ReadAs) -> Reading | None:
 
 
 def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tuple[str, Transcript | None]:
-    """The name of the layout, if it has one, and the turns. None for prose."""
+    """Returns the layout's name, if it has one, and the transcript, which is None if the lines are prose."""
     if read_as.prose:
         return "", None
     if read_as.speakers:
@@ -251,7 +242,7 @@ def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tup
 
 
 def _topics(transcript: Transcript, headings: Set[str]) -> set[str]:
-    """The headings that have landed in a speaker's turn. A question may well have been asked, and stays."""
+    """Returns the headings that ended up inside a speaker's turn, except questions, which may be speech."""
     turns = (turn for turn in transcript.turns if turn.speaker) if headings else ()
     paragraphs = (paragraph for turn in turns for paragraph in turn.text.split("\n")[1:])
     return {text for text in paragraphs if text in headings and not is_finished(text)}

@@ -39,7 +39,7 @@ def parse(root: Node) -> Transcript | None:
         ends_turn = bool(spans) and not _LETTER.search(text, spans[-1].end)
         closing[speaker] = spans[-1].suggestion if ends_turn else None
         turns.append(Turn(speaker or None, cut(block), *item.times()))
-    # Word times are mostly a recogniser's, so they speak for a file that doesn't say who set its marks.
+    # If the file doesn't say who set its marks, word times suggest that it came from ASR.
     marks_by = (
         MarksBy.RECOGNISER if any(block.words for turn in turns for block in turn.blocks) else MarksBy.AUTO
     )
@@ -105,7 +105,7 @@ def _block(turn: Node, text: str, spans: list[Span]) -> Block:
     words: list[TimedWord] = []
     for word in _words(turn, text, spans):
         if words and word.start < words[-1].end:
-            # They are new words of one replacement, and what was said lasted as long as they do together.
+            # Overlapping words come from one replacement, so they merge into one word that spans their times.
             word = replace(word, start=words[-1].start, begins=words.pop().begins)
         words.append(word)
     return Block("".join(parts) + text[done:], tuple(span.suggestion for span in spans), tuple(words))
@@ -121,7 +121,8 @@ def _checks(turn: Node, view: View) -> Iterator[Check]:
         if check.fits(len(view.text)) and done <= check.end:
             start, end, done = view.source(check.start + 1) - 1, view.source(check.end), check.end
             if 0 <= start < end:
-                # The JSON has the risk of its text, and a check has that of the words first written.
+                # The JSON gives the risk of the text as shown, while a `Check` holds that of the original
+                # words.
                 is_applied = (
                     check.heard and view.text[check.start : check.end].casefold() == check.heard.casefold()
                 )

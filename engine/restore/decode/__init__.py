@@ -1,1 +1,1 @@
-"""From scores to suggestions."""
+"""Turns the scorers' probabilities into suggestions and checks."""

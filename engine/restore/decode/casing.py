@@ -1,13 +1,13 @@
-"""Each word's own case and apostrophe, and the capital that it owes to opening a sentence."""
+"""Decides each word's case and apostrophe, and the capitals at the start of sentences."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import regex
 
 from engine.arrays import Flags, Floats
-from engine.restore.decode.forms import differences, in_case, lost_apostrophe
 from engine.restore.decode.marks import SURE, Marks, certainties
 from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.habits import Habits
@@ -15,34 +15,36 @@ from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import COMMON, WordTable
 from engine.restore.request import Request
 from engine.text.contractions import ALSO_WORDS, fits_as_contraction
+from engine.text.language import Language
+from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
-from engine.text.words import Case, Kind, key_of, recased, turned, with_initial
+from engine.text.words import Case, Kind, apostrophe_offset, key_of, recased, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
 from engine.transcript.suggestion import Suggestion
 
-_TO_RAISE, _TO_RAISE_AMONG_CAPITALS = 0.45, 0.9
-"""The least chance at which a word in lower case gets a capital: in bare text, and in a person's."""
-_TO_OVERRULE = 0.85
-"""The least chance at which a word with a capital is given another case."""
-_TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD = 0.55, 0.7
-"""The least chance at which a word gets an apostrophe: one such as "dont", and one such as "id"."""
-_KNOWN = 30
-"""The frequency of a word that most people know."""
-_EVERYDAY = 55
-"""The frequency of a word so common that its capital inside a person's sentence may be a slip."""
+_CAPITAL_THRESHOLD, _CASED_TEXT_THRESHOLD = 0.45, 0.9
+"""The probability needed to capitalise a word: in text without capitals, and in text that a person cased."""
+_RECASE_THRESHOLD = 0.85
+"""The probability needed to change the case of a word that already has a capital."""
+_APOSTROPHE_THRESHOLD, _REAL_WORD_THRESHOLD = 0.55, 0.7
+"""The probability needed to add an apostrophe: to a non-word like "dont", and to a real word like "id"."""
+_KNOWN_ZIPF = 30
+"""The Zipf frequency, times ten, of a word that most people know."""
+_EVERYDAY_ZIPF = 55
+"""The Zipf frequency, times ten, from which a person's capital in mid-sentence may be a typo."""
 _LONG_ABSENCE = 30
-"""After this many words of others, a speaker starts a new sentence whatever became of the last."""
+"""After this many words by others, a speaker starts a new sentence even if their last was unfinished."""
 _GOES_ON_FROM = regex.compile(r"(?:\] |--|[—–…]|\.\.\.)$")
-"""In a person's text, what a small word may go on from: "[name] helped us", "--going to"."""
+"""Matches what a person may continue from in lower case, as in "[name] helped us" or "--going to"."""
 _WORDS_AHEAD = 5
 """How far to look for the word that follows a contraction, past fillers and repeats."""
 
 
 @dataclass(frozen=True, slots=True)
 class Opening:
-    """A word's reason to start with a capital, or with `opens` false, to lose one."""
+    """The reason why a word gains a sentence's capital or, if `opens` is false, loses it."""
 
     confidence: float
     cause: Feature | None = None
@@ -50,7 +52,8 @@ class Opening:
 
 
 class Casing:
-    """Each array has an entry for each word, which holds good once `choose` has passed it."""
+    """Chooses case and apostrophes. Its arrays have an entry for each word, valid once `choose` has set
+    it."""
 
     def __init__(self, words: WordTable, marks: Marks, terms: Terms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
@@ -60,7 +63,8 @@ class Casing:
         self._listed = {index: form for index, form in listed.items() if words.kinds[index] != Kind.FOREIGN}
         self._is_listed = np.isin(np.arange(len(words)), list(self._listed))
         self._own, self._apostrophe = np.zeros((2, len(words)), np.int64)
-        self._name_chance, self._own_chance, self._apostrophe_chance = np.zeros((3, len(words)))
+        self._name_probability, self._own_probability = np.zeros((2, len(words)))
+        self._apostrophe_probability = np.zeros(len(words))
         self.named: Flags = np.zeros(len(words), np.bool_)
         """Whether the word keeps its first letter as it is, whatever comes before it."""
         speech, ends = words.speech, np.array(words.ends)
@@ -73,26 +77,29 @@ class Casing:
     def choose(self, at: slice, case: Floats, apostrophe: Floats) -> None:
         habits, case = self._habits, self._guarded(at, case)
         self._choose_apostrophes(at, apostrophe, case)
-        self._name_chance[at] = 1 - case[:, Case.LOWER]
+        self._name_probability[at] = 1 - case[:, Case.LOWER]
         is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
-        # Among a person's capitals it is not enough that a word has some case: it has to be sure which.
+        # In text that a person cased, one particular case must be likely, not just any capital.
         is_name = np.where(
-            is_small, case[:, 1:].max(axis=1) >= _TO_RAISE_AMONG_CAPITALS, self._name_chance[at] >= _TO_RAISE
+            is_small,
+            case[:, 1:].max(axis=1) >= _CASED_TEXT_THRESHOLD,
+            self._name_probability[at] >= _CAPITAL_THRESHOLD,
         )
-        # "ID" is another word than "id", and a word that few know may be foreign or a term of the trade.
+        # A person's "id" is not turned into "ID", and a rare word is left alone as it may be foreign or
+        # jargon.
         alters = (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at]
-        is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN)))
+        is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN_ZIPF)))
         own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
-        self._own[at], self._own_chance[at] = own, case[np.arange(len(own)), own]
+        self._own[at], self._own_probability[at] = own, case[np.arange(len(own)), own]
         fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)
         self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
 
     def _choose_apostrophes(self, at: slice, apostrophe: Floats, case: Floats) -> None:
         """Where grammar rules a contraction out, `case` loses the capital that "I'd" or "I'll" would have."""
         habits = self._habits
-        self._apostrophe_chance[at] = apostrophe[:, 1:].max(axis=1)
-        least = np.where(habits.lost_apostrophe[at], _TO_ADD_APOSTROPHE, _TO_MAKE_ANOTHER_WORD)
-        gains = (self._apostrophe_chance[at] >= least) & ~habits.stays_a_word[at]
+        self._apostrophe_probability[at] = apostrophe[:, 1:].max(axis=1)
+        least = np.where(habits.lost_apostrophe[at], _APOSTROPHE_THRESHOLD, _REAL_WORD_THRESHOLD)
+        gains = (self._apostrophe_probability[at] >= least) & ~habits.stays_a_word[at]
         for place in np.flatnonzero(gains).tolist():
             if not self._may_be_contracted(at.start + place):
                 gains[place], case[place] = False, certainties(len(Case))[Case.LOWER]
@@ -110,26 +117,27 @@ class Casing:
         return fits_as_contraction(key_of(words.forms[index - 1]) if runs_on else "", word, spoken)
 
     def _guarded(self, at: slice, case: Floats) -> Floats:
-        """The chances, but with those cases settled that are not the taggers' to decide."""
+        """Returns the case probabilities, overridden where a rule or the writer's habit decides the case."""
         habits, case = self._habits, case.copy()
         certain = certainties(len(Case))
         is_small = self._words.evidence.case[at] == Case.LOWER
         stays_small = habits.common_noun[at] | (habits.usually_small[at] & is_small)
         case[self._words.in_murmur[at] | stays_small] = certain[Case.LOWER]
-        # A person may mean the letter, or a Roman numeral.
+        # In a person's text a lower-case "i" may be the letter or a Roman numeral, so it is not forced.
         case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
         return case
 
     def suggestions(self, at: slice, after_removals: Mapping[int, Opening]) -> Iterator[Suggestion]:
         words, before = self._words, self._words.previous[at]
-        # Most words stay as they are, and arrays tell which much sooner than `_for_word` would.
+        # Most words need no change, and array operations find the others much faster than `_for_word`.
         may_open = (before < 0) | ENDS[self._marks.chosen[before]] | (self._marks.ending[before] > 0.5)
         may_open |= words.ends_turn[before] | (self._marks.chosen[before] != self._marks.given[before])
         if words.language.clipped:
             may_open |= [self._is_clipped(index) for index in before.tolist()]
-        doubted = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0) | words.shouted[at]
-        doubted |= ENDS[self._marks.given[before]]
-        wanted = ((may_open | doubted) & (words.kinds[at] == Kind.WORD)) | self._is_listed[at]
+        may_change = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0)
+        may_change |= words.shouted[at]
+        may_change |= ENDS[self._marks.given[before]]
+        wanted = ((may_open | may_change) & (words.kinds[at] == Kind.WORD)) | self._is_listed[at]
         opened = [index for index in after_removals if at.start <= index < at.stop]
         for index in sorted({*(np.flatnonzero(wanted) + at.start).tolist(), *opened}):
             yield from self._for_word(index, self.opening(index) or after_removals.get(index))
@@ -142,13 +150,10 @@ class Casing:
                 yield Suggestion(Feature.CAPITALS, start, ending[0], ending[0].lower(), SURE)
 
     def checks(self, at: slice) -> Iterator[Check]:
-        """For words in lower case that may be names. A capital that the text has is taken as known.
-
-        So is the lack of one in a person's text.
-        """
-        words, chance = self._words, self._name_chance[at]
-        raised = (self._own[at] != Case.LOWER) & (self._own_chance[at] >= self._request.min_confidence)
-        risks = np.where(raised, 1 - chance, chance)
+        """Yields checks for lower-case words that may be names, except in text that a person has cased."""
+        words, probability = self._words, self._name_probability[at]
+        raised = (self._own[at] != Case.LOWER) & (self._own_probability[at] >= self._request.min_confidence)
+        risks = np.where(raised, 1 - probability, probability)
         wanted = (
             (words.evidence.case[at] == Case.LOWER) & (words.kinds[at] == Kind.WORD) & ~self._is_listed[at]
         )
@@ -198,7 +203,7 @@ class Casing:
             return True
         if self._habits.finished[index] and not words.ends_turn[index]:
             return False
-        # A murmur or a word such as "no" is a reply in itself, unless the others said only "yeah".
+        # A word like "mhm" or "no" is a sentence of its own, unless the others only said "yeah" in between.
         others = words.speech.text[words.starts[before + 1] : words.ends[index - 1]]
         is_reply = words.in_murmur[index] or (marks.chosen[index] != Mark.NONE and marks.ends(index - 1))
         return bool(is_reply and (words.in_murmur[index] or not words.language.is_backchannel(others)))
@@ -216,9 +221,9 @@ class Casing:
             if self._words.shouted[index]:
                 yield Suggestion(Feature.CAPITALS, start, word, word.lower(), SURE)
             return
-        apostrophe, chance = self._lost_apostrophe(index, listed)
+        apostrophe, probability = self._lost_apostrophe(index, listed)
         if apostrophe is not None:
-            yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(chance, 3))
+            yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(probability, 3))
 
         wanted, confidence = (word, 0.0) if listed else self._own_form(index, opening, apostrophe)
         cause = None
@@ -249,25 +254,26 @@ class Casing:
                 )
 
     def _own_form(self, index: int, opening: Opening | None, apostrophe: int | None) -> tuple[str, float]:
-        """The word as it would stand inside a sentence, and how sure that is."""
+        """Returns the word as it would be written inside a sentence, and the confidence in that."""
         words = self._words
         word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
-        chance = float(self._own_chance[index])
+        probability = float(self._own_probability[index])
         falls = own is Case.LOWER and not opening and self._is_inside_sentence(index)
         if self._habits.finished[index]:
-            falls = falls and self._may_be_a_slip(index)
-        overruled = given == Case.TITLE and chance >= _TO_OVERRULE and (own >= Case.UPPER or falls)
+            falls = falls and self._may_be_a_typo(index)
+        overruled = given == Case.TITLE and probability >= _RECASE_THRESHOLD and (own >= Case.UPPER or falls)
         if overruled or words.shouted[index] or (given == Case.LOWER and own):
             # The letters after an apostrophe may stay small, as in "CEO's".
             spelt = word if apostrophe is None else f"{word[:apostrophe]}'{word[apostrophe:]}"
-            return recased(word, in_case(spelt, own, words.lexicon, words.language)), chance
-        return word, chance
+            return recased(word, in_case(spelt, own, words.lexicon, words.language)), probability
+        return word, probability
 
-    def _may_be_a_slip(self, index: int) -> bool:
-        """Not so a person's capital on a rare word, among other capitals, or where a quotation may begin."""
+    def _may_be_a_typo(self, index: int) -> bool:
+        """Whether a person's capital may be a typo: it is on a common word, alone, and opens no quotation."""
         words = self._words
         among_capitals = np.count_nonzero(words.evidence.case[max(index - 1, 0) : index + 2]) > 1
-        return bool(words.zipf[index] >= _EVERYDAY and words.between[index - 1] == " " and not among_capitals)
+        is_everyday = words.zipf[index] >= _EVERYDAY_ZIPF
+        return bool(is_everyday and words.between[index - 1] == " " and not among_capitals)
 
     def _is_inside_sentence(self, index: int) -> bool:
         words, before = self._words, index - 1
@@ -290,8 +296,35 @@ class Casing:
         may_change = not listed and not self._habits.stays_a_word[index]
         usual = self._words.lexicon.spellings.get(key_of(word), "")
         if usual[1:2] in ("'", "’") and word.isalpha() and self._own[index] and may_change:
-            return 1, float(self._name_chance[index])
+            return 1, float(self._name_probability[index])
         place = int(self._apostrophe[index])
         if not place or listed or (place == 1 and self._words.between[index][:1] in ("'", "’")):
             return None, 0.0
-        return lost_apostrophe(word, place), float(self._apostrophe_chance[index])
+        return lost_apostrophe(word, place), float(self._apostrophe_probability[index])
+
+
+def in_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> str:
+    """Returns the word in that case. A spelling in the lexicon decides where a name's capitals go."""
+    lower = recased(word, "")
+    if case is Case.LOWER or lower in language.small_initials:
+        return lower
+    if usual := lexicon.spellings.get(key_of(lower)):
+        return recased(word, usual)
+    if case is Case.UPPER:
+        return recased(word, language.clitics.sub("", lower).upper())
+    capitals = language.inner_capitals if case is Case.MIXED else language.title_capitals
+    return with_initial(recased(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language)
+
+
+def lost_apostrophe(word: str, place: int) -> int | None:
+    """The offset of that place in the word, if the word has room for an apostrophe there."""
+    offset = apostrophe_offset(word, place)
+    return offset if word.isalpha() and 0 < offset <= len(word) else None
+
+
+def differences(word: str, wanted: str, apostrophe: int | None) -> Iterator[tuple[int, int]]:
+    """The stretches in which the two differ. None spans the place of a suggested apostrophe."""
+    changed = [offset for offset, (old, new) in enumerate(zip(word, wanted, strict=True)) if old != new]
+    for _, run in groupby(enumerate(changed), lambda pair: (pair[1] - pair[0], pair[1] < (apostrophe or 0))):
+        offsets = [offset for _, offset in run]
+        yield offsets[0], offsets[-1] + 1

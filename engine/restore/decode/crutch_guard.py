@@ -1,4 +1,4 @@
-"""The guard's rulings on crutches. Each listed phrase can also be meant, as in "kind of you"."""
+"""Decides whether a proposed crutch may be removed. Each can also be meant, as in "kind of you"."""
 
 from itertools import islice
 
@@ -10,9 +10,9 @@ from engine.restore.inputs.word_table import WordTable
 from engine.text.marks import Mark
 
 _SHORT_SENTENCE = 3
-"""In words. After "I mean", so few are likelier a correction than a new thought."""
+"""After "I mean", a sentence of at most this many words is more likely a correction than a new thought."""
 _LEADS_IN = frozenset(["and", "but", "so", "or", "because", "well", "now", "then"])
-"""Transcribers often leave out the comma between one of these and a crutch."""
+"""Words such as "and", after which transcribers often leave out the comma before a crutch."""
 
 
 class CrutchGuard:
@@ -23,7 +23,7 @@ class CrutchGuard:
         self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
 
     def on_crutch(self, phrase: range) -> Ruling:
-        """For a listed phrase that a tagger takes for a crutch."""
+        """Rules on a listed phrase that the tagger takes for a crutch."""
         language, said = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
         before, after = self._sentences.spoken_before(phrase.start), self._sentences.spoken_after(phrase[-1])
         around = f"{self._spelling(before)} <{said}> {self._spelling(after)}"
@@ -34,7 +34,7 @@ class CrutchGuard:
             and (before is None or self._sentences.spoken_before(before) is None)
             and self._opens_turn(phrase.start)
         ):
-            is_safe = False  # It is the whole answer, or nearly.
+            is_safe = False  # The phrase is the whole answer, or nearly.
         elif said in language.approximations and after is not None and self._protected.is_number(after):
             is_safe = False
         elif said in language.hedges:
@@ -46,7 +46,7 @@ class CrutchGuard:
         return Ruling.GO if is_safe else Ruling.OFFER
 
     def corrected(self, phrase: range) -> range:
-        """The phrase, with the number or name before it if another comes after: "fifteen, I mean, fifty"."""
+        """Extends the phrase over a number or name that it corrects, as in "fifteen, I mean, fifty"."""
         first, after = phrase.start, self._sentences.spoken_after(phrase[-1])
         if after is None or " ".join(self._spellings[first : phrase.stop]) not in self._language.corrections:
             return phrase
@@ -67,7 +67,7 @@ class CrutchGuard:
         if len(rest) <= _SHORT_SENTENCE or after in self._protected:
             return True
         if before is None:
-            # Where the sentence's end is only the tagger's guess, a word that comes back shows a correction.
+            # If the tagger only guessed the sentence's end, a repeated word shows that this is a correction.
             last = phrase.start - 1
             is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.is_suggested(last)
             return is_guess and self._spellings[after] in self._spellings[max(last - 2, 0) : last + 1]
@@ -81,7 +81,8 @@ class CrutchGuard:
         return False
 
     def _is_set_off(self, phrase: range) -> bool:
-        """A crutch stands outside the sentence's grammar, so a pause or a mark parts it from both sides."""
+        """Whether a mark, a filler or the sentence's edge separates the phrase from its neighbours on both
+        sides."""
         before, last = phrase.start - 1, phrase[-1]
         opens = (
             not self._sentences.continues(before)

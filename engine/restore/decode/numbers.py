@@ -1,6 +1,6 @@
-"""English numbers in figures: "twenty nineteen" is 2019.
+"""Writes English numbers in figures: "twenty nineteen" becomes 2019.
 
-The law: read aloud, the figures give the words that were said, and words that have two readings stay.
+Read aloud, the figures always give the words that were said. Words with two readings are left as they are.
 """
 
 import re
@@ -19,7 +19,7 @@ _SMALLEST = 10
 """Numbers below this are spelled out, as most style guides ask."""
 
 RANGE_WORDS = frozenset("to or and through till until over".split())
-"""One of these stands between the two ends of a range."""
+"""The words that may join the two ends of a range."""
 BESIDE_RANGE_WORDS = frozenset("about maybe perhaps even say up down the minus don't".split())
 _MONTHS = "january february march april may june july august september october november december".split()
 _DETERMINERS = frozenset("the this that my your his her its our their".split())
@@ -75,7 +75,7 @@ def goes_on(word: str, following: Sequence[str]) -> bool:
 
 
 def series_in_figures(series: Sequence[Spoken]) -> list[str]:
-    """For numbers that belong together, such as the ends of a range: the figures of them all, or of none."""
+    """Returns the figures of all the numbers in a series, such as a range, or of none if any is unclear."""
     written: list[str] = []
     for number in series:
         follows_year = bool(written) and re.fullmatch(r"(?:1[5-9]|20)\d\d", written[-1]) is not None
@@ -140,7 +140,7 @@ def _quantity(number: Spoken) -> str:
 
 
 def _is_surely_a_decimal(number: Spoken) -> bool:
-    """ "At one point five people left" has none, and nor has "at that point five percent did"."""
+    """Whether "point" is a decimal point, unlike in "at one point five people left"."""
     if number.words[0] == "point":
         is_measure = number.words[-1] == "percent" or len(number.words) > 2
         return is_measure and number.before not in _BEFORE_THE_NOUN_POINT
@@ -148,7 +148,7 @@ def _is_surely_a_decimal(number: Spoken) -> bool:
 
 
 def _is_surely_an_ordinal(number: Spoken) -> bool:
-    """ "Twenty first graders" has none, and "the thirty second clip" may have none."""
+    """Whether the words are an ordinal, unlike in "twenty first graders" or "the thirty second clip"."""
     if number.before in _MONTHS or number.after in ("of", "century"):
         return not is_number(number.before) and number.before != "a"
     is_second = number.words[-1] == "second"
@@ -156,7 +156,7 @@ def _is_surely_an_ordinal(number: Spoken) -> bool:
 
 
 def _is_surely_a_year(number: Spoken, year: str, follows_year: bool) -> bool:
-    """The same words may be a range of ages, a price or a time of day. Then their neighbours must tell."""
+    """Whether context shows a year, since the same words may be a range of ages, a price or a time of day."""
     if year.endswith("s") or "oh" in number.words:
         return True
     if number.after in _UNITS:
@@ -171,7 +171,8 @@ def _is_surely_a_year(number: Spoken, year: str, follows_year: bool) -> bool:
 
 
 def _may_be_a_range(year: str) -> bool:
-    """As in "eighteen nineteen years old" and "twenty thirty people"."""
+    """Whether the year's halves may be a range, as in "eighteen nineteen years old" or "twenty thirty
+    people"."""
     low, high = int(year[:2]), int(year[2:4])
     return 0 < high - low <= 2 or (low < high <= 50 and low % 5 == high % 5 == 0)
 
@@ -205,7 +206,7 @@ def _figures(said: str) -> str:
 
 
 def _read_aloud(figures: str) -> Iterator[list[str]]:
-    """Each way in which people say these figures. Another library than the one that wrote them reads them."""
+    """Yields each way to say these figures, using a different library from the one that wrote them."""
     parts = re.fullmatch(r"([\d,]+)(?:\.(\d+))?(st|nd|rd|th|s)?(%| \w+)?", figures)
     if parts is None or len(parts[1]) > 20:
         return
@@ -233,6 +234,6 @@ def _read_aloud(figures: str) -> Iterator[list[str]]:
 
 
 def _plain(said: Sequence[str]) -> list[str]:
-    """Without the differences that leave a number as it is: "a" for "one", "oh" for "zero", and "and"."""
+    """Normalises spoken numbers for comparison: "a" is "one", "oh" is "zero", and "and" is dropped."""
     same = {"a": "one", **dict.fromkeys(_ZEROS, "zero")}
     return [same.get(word, word) for word in re.findall(r"[a-z]+", " ".join(said)) if word != "and"]

@@ -16,21 +16,21 @@ LONG = 150
 """The fewest words in a paragraph that is worth breaking."""
 SHORT = 40
 """The fewest words in a paragraph that a break makes."""
-_LENGTHS, _CHANCES = (SHORT, 90, 150, 240), (0.5, 0.25, 0.1, 0.0)
-"""The longer a paragraph has grown, the less of a reason it takes to end it."""
+_LENGTHS, _THRESHOLDS = (SHORT, 90, 150, 240), (0.5, 0.25, 0.1, 0.0)
+"""The probability needed for a break at each paragraph length. It falls as the paragraph grows."""
 _SURE_END = 0.65
-"""A break waits for a sentence end that is this likely, so that it is seldom stranded by a rejection."""
+"""A break goes only at a sentence's end that is this likely, so that the user seldom rejects its period."""
 
 
 class Paragraphs:
     def __init__(self, words: WordTable, marks: Marks, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
-        self._chances = np.zeros(len(words))
+        self._probabilities = np.zeros(len(words))
         self._breaks = np.concatenate([[-1], np.flatnonzero(words.evidence.boundary >= Boundary.PARAGRAPH)])
         self._latest = -1
 
-    def choose(self, at: slice, chances: Floats) -> None:
-        self._chances[at] = chances[:, 1]
+    def choose(self, at: slice, probabilities: Floats) -> None:
+        self._probabilities[at] = probabilities[:, 1]
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
         words, marks = self._words, self._marks
@@ -40,7 +40,7 @@ class Paragraphs:
         roomy = (after - before >= LONG) & (after - ends >= SHORT)
         for index, opened in zip(ends[roomy].tolist(), before[roomy].tolist(), strict=True):
             length = index - max(opened, self._latest)
-            if length < SHORT or self._chances[index] < np.interp(length, _LENGTHS, _CHANCES):
+            if length < SHORT or self._probabilities[index] < np.interp(length, _LENGTHS, _THRESHOLDS):
                 continue
             space = words.between[index].find(" ")
             is_suggested = marks.cause(index) is not None
@@ -49,7 +49,7 @@ class Paragraphs:
             ):
                 continue
             self._latest = index
-            confidence = min(self._chances[index], marks.confidence[index])
+            confidence = min(self._probabilities[index], marks.confidence[index])
             yield Suggestion(
                 Feature.PARAGRAPHS, words.ends[index] + space, " ", "\n", round(float(confidence), 3)
             )

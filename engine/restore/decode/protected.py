@@ -13,11 +13,11 @@ from engine.text.words import Case, Kind, has_small, spelling_of
 
 _CAPITAL_OF_ITS_OWN = (Case.UPPER, Case.MIXED)
 _NEAR = 20
-"""In words."""
+"""How many words on each side are searched for lower case, to tell an acronym from an all-caps passage."""
 
 
 class ProtectedWords:
-    """Figures, number words, spelt letters, negations, acronyms, names and answers."""
+    """The set of protected words: figures, numbers, spelt letters, negations, acronyms, names and answers."""
 
     def __init__(self, words: WordTable, spellings: list[str], named: Flags, glossary: Iterable[str]) -> None:
         """`named` has the words that the tagger or the glossary gives a capital inside a sentence."""
@@ -39,7 +39,8 @@ class ProtectedWords:
         return words.kinds.item(index) != Kind.WORD or _is_number_word(word, words.language)
 
     def is_name(self, index: int) -> bool:
-        """An acronym counts as one. A capital that may only open a sentence does not."""
+        """Whether the word is a name or an acronym. A capital that may only open a sentence does not
+        count."""
         words, word, case = self._words, self._spellings[index], self._words.evidence.case.item(index)
         language = words.language
         if language.always_capital.match(word):
@@ -53,12 +54,13 @@ class ProtectedWords:
         if case == Case.TITLE and not self._may_open_sentence(index):
             return True
         if language.is_filler(word):
-            # As in "Um Kulthum sang", where a hesitation would have had its comma.
+            # As in "Um Kulthum sang". A filler would have had a comma after it.
             return case == Case.TITLE and self._leads_into_name(index)
         return bool(self._named[index]) and not language.capital_nouns
 
     def is_spelt_letter(self, index: int) -> bool:
-        """A letter that is also a word, such as "a", is spelt only in a row with others that are not."""
+        """Whether the word is a spelt letter. One that is also a word, like "a", counts only beside other
+        letters."""
         if len(self._spellings[index]) > 1:
             return False
         words, first, last = self._words, index, index
@@ -69,7 +71,7 @@ class ProtectedWords:
         return any(self._is_only_a_letter(at) for at in range(first, last + 1))
 
     def _is_shouted_among_small_letters(self, index: int) -> bool:
-        """Only in a passage that is all in capitals do they say nothing about a word."""
+        """Whether the word is in all caps with lower case nearby, so that it may be an acronym."""
         words = self._words
         return bool(words.shouted[index]) and any(
             map(has_small, words.forms[max(index - _NEAR, 0) : index + _NEAR])

@@ -13,21 +13,22 @@ from engine.transcript.question_signs import sign
 from engine.transcript.suggestion import Suggestion
 
 REACH = 60
-"""The most words from an opener to its question mark."""
+"""The most words between an opening ¿ and its question mark."""
 
 
 class QuestionSigns:
     def __init__(self, words: WordTable, marks: Marks) -> None:
         self._words, self._marks = words, marks
         self._space = words.language.question_space(words.speech.text)
-        self._chances = np.zeros(len(words))
-        """That a question begins at the word. Without a scorer for that, it begins with its sentence."""
+        self._probabilities = np.zeros(len(words))
+        """The probability that a question begins at each word. With no scorer for it, the ¿ opens the
+        sentence."""
 
-    def choose(self, at: slice, chances: Floats) -> None:
-        self._chances[at] = chances[:, 1]
+    def choose(self, at: slice, probabilities: Floats) -> None:
+        self._probabilities[at] = probabilities[:, 1]
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
-        """The marks have to be chosen for `REACH` words more."""
+        """Yields the signs for the words in `at`. The marks must already be chosen for `REACH` more words."""
         words, marks, ahead = self._words, self._marks, slice(at.start, at.stop + REACH)
         if not (words.language.question_opener or words.language.space_before_question):
             return
@@ -56,7 +57,10 @@ class QuestionSigns:
         if (own := text.rfind(opener, start, words.starts[last])) >= 0:
             if not asks and at.start <= np.searchsorted(words.starts, own) < at.stop:
                 yield sign(own, opener, "", confidence)
-        elif asks and at.start <= (index := first + int(self._chances[first : last + 1].argmax())) < at.stop:
+        elif (
+            asks
+            and at.start <= (index := first + int(self._probabilities[first : last + 1].argmax())) < at.stop
+        ):
             yield sign(words.starts[index], "", opener, confidence)
 
     def _parts(self, index: int) -> bool:

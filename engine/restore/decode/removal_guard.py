@@ -1,8 +1,7 @@
-"""The guard on removals. A tagger proposes words, and this decides which of them may go unasked.
+"""Decides which of the words that a tagger proposes to remove may be removed without asking the user.
 
-The law: only fillers, listed crutches, cut-off fragments and words that are said again at once go unasked,
-and never a `ProtectedWords` word. Any other proposal is at most offered to the user, as a check.
-`CrutchGuard` has the part of it that concerns crutches.
+Only fillers, listed crutches, cut-off fragments and immediate repeats are removed without asking, and never a
+word in `ProtectedWords`. Any other proposal is at most offered as a check. `CrutchGuard` rules on crutches.
 """
 
 from collections import Counter
@@ -25,32 +24,32 @@ from engine.text.words import key_of
 from resources import resource
 
 # Frequencies are on the lexicon's scale, where ten more is ten times as common.
-_REAL_WORD = 33
-"""A rarer run of letters may be the start of a word that was cut off."""
-_EVERYDAY = 42
-"""The language around a filler is in doubt only if a word near it is rarer than this."""
+_REAL_WORD_ZIPF = 33
+"""Letters with a lower frequency than this are not a real word, and may be a cut-off fragment."""
+_EVERYDAY_ZIPF = 42
+"""A filler is suspected of being a foreign word only if a nearby word has a lower frequency than this."""
 _FOREIGN, _FOREIGN_LEAD = 36, 10
 """A word is foreign if it is this common in the other six languages, and so much commoner than in English."""
-_STUTTERED = 57
-"""People stutter on the commonest words. Another that is doubled may be a name, or two items of a list."""
+_STUTTER_ZIPF = 57
+"""The frequency from which a doubled word is a stutter. A rarer one may be a name, or two list items."""
 
 LONGEST_REPEAT = 8
 _FRAGMENT_REACH = 3
-"""In words: how soon after a fragment the whole word may come."""
-_HABIT = 4
-"""A transcript with this many of a filler such as "er" shows that it is the way to spell a hesitation."""
+"""The most words between a cut-off fragment and the whole word."""
+_HABIT_USES = 4
+"""If a transcript has this many uses of an ambiguous filler such as "er", it is taken as a filler."""
 _SURE_END = 0.6
 """A word that is this likely to end its sentence was not abandoned."""
 _ARTICLES = ("the", "an")
 
 
 class Ruling(IntEnum):
-    """The more cautious is the greater."""
+    """The guard's decision on a proposed removal. A greater value is more cautious."""
 
     GO = auto()
     OFFER = auto()
     STAY = auto()
-    """It is so surely meant that it is not even offered."""
+    """The word is so surely meant that its removal is not even offered as a check."""
 
 
 class RemovalGuard:
@@ -62,9 +61,9 @@ class RemovalGuard:
         self._uses = Counter(self._spellings)
 
     def on_words(self, run: range, crutches: Flags) -> dict[int, Ruling]:
-        """For a run of words that a tagger would take out, but for the `crutches` among them."""
+        """Rules on a run of words that the tagger would remove, skipping the `crutches` among them."""
         rulings = {index: self._on_word(index) for index in run if not crutches[index]}
-        # From the last word back, so that each is compared with the words that will stand after it.
+        # Work backwards, so that each word is compared with the words that will remain after it.
         kept_after = self._kept_from(run.stop, crutches)
         undecided = [index for index, ruling in rulings.items() if ruling is not Ruling.GO]
         while undecided:
@@ -78,7 +77,8 @@ class RemovalGuard:
         return rulings
 
     def _on_word(self, index: int) -> Ruling:
-        """What holds for the word by itself. One that is offered may yet prove a repeat or a fragment."""
+        """Rules on a word without its context. One that is only offered may yet prove a repeat or a
+        fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
         if murmurs := self._murmurs_with(index):
             return Ruling.STAY if self._protected.is_name(index) else max(map(self._on_murmur, murmurs))
@@ -98,13 +98,14 @@ class RemovalGuard:
         return Ruling.OFFER
 
     def _murmurs_with(self, index: int) -> list[range]:
-        """Each way in which the word may be a murmur or half of one. In "hm hm hm" the second has two."""
+        """Returns each murmur such as "uh huh" that the word may be part of. In "hm hm hm" the second has
+        two."""
         firsts = (first for first in (index - 1, index) if first >= 0 and not self._words.ends_turn[first])
         places = [range(index, index + 1), *(range(first, first + 2) for first in firsts)]
         return [at for at in places if is_murmur(" ".join(self._spellings[at.start : at.stop]))]
 
     def _on_murmur(self, murmur: range) -> Ruling:
-        """The no "uh uh" is taken for two hesitations only where a comma parts them in mid-speech."""
+        """Rules on a murmur. "Uh uh" means no, and counts as two fillers only with a comma, in mid-speech."""
         first, last = murmur[0], murmur[-1]
         if first == last or not all(self._language.is_filler(self._spellings[index]) for index in murmur):
             return Ruling.STAY
@@ -119,7 +120,7 @@ class RemovalGuard:
         if self._protected.is_name(index) or (after is None and is_answer(word, self._language)):
             return Ruling.STAY
         if before is not None and self._protected.is_number(before) and self._sentences.runs_on(before):
-            # Without it two numbers would run together. And "10 um" may be micrometres.
+            # Removing it would run two numbers together. And "10 um" may be micrometres.
             is_unit = word in self._language.filler_homonyms and self._sentences.runs_on(index)
             if is_unit or (after is not None and self._protected.is_number(after)):
                 return Ruling.OFFER
@@ -133,30 +134,32 @@ class RemovalGuard:
         return Ruling.GO
 
     def _may_begin_name(self, index: int) -> bool:
-        """With no capitals to go by, "um kulthum" is told only by the rare name that follows."""
+        """Whether the filler may begin a name, as in "um kulthum", where only the rare next word shows it."""
         words = self._words
         return bool(
             self._sentences.runs_on(index)
             and words.forms[index + 1].islower()
-            and words.zipf[index + 1] < _EVERYDAY
+            and words.zipf[index + 1] < _EVERYDAY_ZIPF
             and self._protected.is_name(index + 1)
         )
 
     def _is_surely_a_hesitation(self, index: int) -> bool:
-        """With no capitals to go by, "er" may be the ER."""
+        """Whether an ambiguous filler is surely one. In text without capitals, "er" may be the ER."""
         words = self._words
         if not self._sentences.continues(index - 1) or "," in words.between[index - 1] + words.between[index]:
             return True
         if self._spellings[index - 1] in _ARTICLES:
             return self._spellings[index + 1 : index + 2] == [self._spellings[index - 1]]
-        return self._uses[self._spellings[index]] >= _HABIT
+        return self._uses[self._spellings[index]] >= _HABIT_USES
 
     def _is_in_foreign_speech(self, index: int) -> bool:
-        """People change language in mid-turn, and a short turn is taken to be in that of its neighbours."""
+        """Whether the words around a filler are foreign, which the turn's detected language may not show."""
         words = self._words
         first, end = np.searchsorted(words.turns, [words.turns[index], words.turns[index] + 1]).tolist()
         near = [at for at in range(max(index - 3, first), min(index + 4, end)) if at != index]
-        rare = [at for at in near if words.zipf[at] < _EVERYDAY and not self._sentences.is_hesitation(at)]
+        rare = [
+            at for at in near if words.zipf[at] < _EVERYDAY_ZIPF and not self._sentences.is_hesitation(at)
+        ]
         if self._language is not ENGLISH or not rare:
             return False
         is_set_off = not (self._sentences.runs_on(index - 1) or self._sentences.runs_on(index))
@@ -170,7 +173,7 @@ class RemovalGuard:
         return len(rare) > 1 and any(excerpt_of(" ".join(phrase)).is_foreign for phrase in phrases)
 
     def _kept_from(self, start: int, crutches: Flags) -> list[int]:
-        """The next words of the turn, but for fillers and crutches."""
+        """Returns the next few words of the turn, other than fillers and crutches."""
         kept: list[int] = []
         while len(kept) < LONGEST_REPEAT and not self._words.ends_turn[start - 1]:
             if not (crutches[start] or self._sentences.is_hesitation(start)):
@@ -179,7 +182,8 @@ class RemovalGuard:
         return kept
 
     def _repeated(self, tried: list[int], again: list[int], rulings: dict[int, Ruling]) -> int:
-        """How many of the last words that were `tried` are said `again` at once, and may go for that."""
+        """Returns how many of the last `tried` words are repeated at the start of `again` and may be
+        removed."""
         for count in range(min(len(tried), len(again)), 0, -1):
             first_try, second_try = tried[-count:], again[:count]
             if (
@@ -199,18 +203,18 @@ class RemovalGuard:
         return tried[:-1] == again[:-1] and tried[-1] in (again[-1], shorter)
 
     def _is_stutter(self, first: int, second: int) -> bool:
-        """Whether one word that is said twice is no name, expression ("so so") or grammar ("it is is")."""
+        """Whether a doubled word is a stutter, and not a name, an idiom ("so so") or grammar ("it is is")."""
         word = self._spellings[first]
         if second == first + 1 and word == self._spellings[second] and "-" not in self._words.between[first]:
             is_grammar = self._sentences.runs_on(first) and word in self._language.doubled_by_grammar
-            if is_grammar or self._words.zipf[first] < _STUTTERED:
+            if is_grammar or self._words.zipf[first] < _STUTTER_ZIPF:
                 return False
         return self._sentences.continues(second)
 
     def _is_fragment(self, index: int, kept_after: list[int]) -> bool:
         words, word = self._words, self._spellings[index]
         has_hyphen = words.between[index].startswith("-") and not words.between[index].startswith("--")
-        is_word = words.zipf[index] >= _REAL_WORD
+        is_word = words.zipf[index] >= _REAL_WORD_ZIPF
         if (
             self._sentences.is_hesitation(index)
             or self._protected.is_number(index)

@@ -1,1 +1,1 @@
-"""From a transcript to words, and from words to a tagger's inputs. Training uses the same encoders."""
+"""Turns a transcript into words, and words into a tagger's inputs. Training uses the same code."""

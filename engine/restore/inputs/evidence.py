@@ -1,4 +1,4 @@
-"""What the word taggers see of each word. Training and Restore both come through here."""
+"""Encodes each word's input features for the word taggers, in both training and Restore."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -17,7 +17,7 @@ class Boundary(IntEnum):
     NONE = 0
     CUE = 1
     PARAGRAPH = 2
-    """Also the end of a turn, when the same speaker has the next."""
+    """A paragraph's end, or a turn's end if the same speaker has the next turn."""
     TURN = 3
 
 
@@ -34,7 +34,7 @@ FIRST_PIECE = int(_FIELD_STARTS[-1])
 
 @dataclass(frozen=True)
 class Evidence:
-    """One value a word, along the last axis."""
+    """The input features of some words. Each array has a value for each word along its last axis."""
 
     spelling: Ints
     """The word's row in the table from `Vocabulary.table`."""
@@ -56,7 +56,7 @@ class Evidence:
         return Evidence(**columns, opens=opens)
 
     def unpunctuated(self, hidden: Flags | bool = True) -> "Evidence":
-        """Without the marks and case of these words, or of all."""
+        """Returns a copy without the marks and case of the `hidden` words, or of all words."""
         return replace(self, mark=np.where(hidden, 0, self.mark), case=np.where(hidden, 0, self.case))
 
 
@@ -67,11 +67,11 @@ def bare_words(spelling: Ints) -> Evidence:
 
 
 ENDS: Flags = np.array([mark.ends_sentence for mark in Mark])
-"""Indexed by an array of marks, it says which end a sentence. As a mask, it picks their chances."""
+"""For each `Mark`, whether it ends a sentence. Index it with marks, or use it as a mask on probabilities."""
 
 
 def usual_duration(letters: int | Ints) -> float | NDArray[np.float64]:
-    """In seconds, of a word of this length."""
+    """Returns the typical duration in seconds of a word with this many letters."""
     return 0.1 + 0.05 * letters
 
 
@@ -98,7 +98,8 @@ def _binned(seconds: Floats, edges: NDArray[np.float64]) -> Ints:
 
 
 def _repeats(spelling: Ints) -> tuple[Ints, Ints, Ints]:
-    """How soon the word comes again, how lately it came, and how soon it comes with the same next word.
+    """Returns the distances to the word's next use, its last use, and the next use of it with the same
+    successor.
 
     A speaker who starts again says nearly the same words, and a GRU is poor at noticing that by itself.
     """

@@ -1,4 +1,4 @@
-"""What a text shows of its writer's habits. Where it follows them, the taggers' taste does not count."""
+"""Detects a writer's habits of capitals and apostrophes, which then override the taggers."""
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from engine.text.contractions import lacks_apostrophe
 from engine.text.words import APOSTROPHES, Case, Kind
 from engine.transcript.model import MarksBy
 
-_HABIT = 3
-"""A word that is written in one way so many times is meant to be."""
+_HABIT_USES = 3
+"""A word that is written in one way this many times is taken to be meant that way."""
 _NEARBY = 100
-"""In words to each side."""
-_WORDS_A_NAME = 300
-"""A writer who gives names their capitals has one inside a sentence at least this often."""
+"""How many words on each side are searched for apostrophes."""
+_WORDS_PER_NAME = 300
+"""A writer is taken to capitalise names if there is a mid-sentence capital for every this many words."""
 
 
 class Habits:
-    """Each array has an entry for each word. The trust in the text's marks has to be set first."""
+    """Flags for each word that follow from the writer's habits. `words.trust` must be set first."""
 
     def __init__(self, words: WordTable) -> None:
         given, is_word = words.evidence, words.kinds == Kind.WORD
@@ -30,35 +30,36 @@ class Habits:
         self.finished = finished_words(words)
 
         def usual(flags: Flags, against: Flags) -> Flags:
-            """The words whose spelling has these flags often, and more often than the others."""
+            """Flags the words whose spelling has `flags` often, and more often than it has `against`."""
             own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
-            return np.asarray((own >= _HABIT) & (own > other))[given.spelling] & self.finished
+            return np.asarray((own >= _HABIT_USES) & (own > other))[given.spelling] & self.finished
 
         stems = [spelling.partition("'")[0] for spelling in words.spellings]
         is_pronoun = _each_spelling(words, [words.language.always_capital.fullmatch(stem) for stem in stems])
         self.always_capital: Flags = is_pronoun & is_word
-        """The English "I", alone or in a contraction."""
+        """Whether the word is always capitalised, like the English "I", alone or in a contraction."""
         names = np.count_nonzero(capital & ~opens & ~is_pronoun & self.finished)
-        has_names = names * _WORDS_A_NAME >= np.count_nonzero(self.finished) and names > 0
+        has_names = names * _WORDS_PER_NAME >= np.count_nonzero(self.finished) and names > 0
         self.usually_small: Flags = usual(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
-        """The writer gives names their capitals, and takes this word for none."""
+        """Whether the writer capitalises names, but usually not this word."""
         is_article = _each_spelling(
             words, [it in words.language.before_common_nouns for it in words.spellings]
         )
         self.common_noun: Flags = np.roll(is_article, 1) & small & ~opens & ~is_pronoun & self.finished
-        """The writer left it small after "a" or "an"."""
+        """Whether the writer left the word in lower case after "a" or "an"."""
         is_filler = _each_spelling(words, [words.language.is_filler(it) for it in words.spellings])
         sounds = (is_filler | words.in_murmur) & opens
         self.opens_small: Flags = usual(sounds & small, np.zeros_like(sounds)) & small
-        """It is a filler or a murmur that the writer leaves small even where it opens a sentence."""
+        """Whether the word is a filler or murmur that the writer leaves in lower case at a sentence's
+        start."""
 
         lost = _each_spelling(words, [lacks_apostrophe(it) for it in words.spellings])
         kept = _each_spelling(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
-        # Nearby, since only a part of a transcript may have been typed without apostrophes.
+        # The counts are local, since only a part of a transcript may have been typed without apostrophes.
         are_lost = counts_near(lost, -_NEARBY, _NEARBY) > counts_near(kept, -_NEARBY, _NEARBY)
         is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~are_lost
         self.lost_apostrophe: Flags = lost
-        """It is no word as it stands."""
+        """Whether the word is a contraction that is no word without its apostrophe, like "dont"."""
         is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)
         self.stays_a_word: Flags = ~lost & is_as_meant
         """Whether an apostrophe would make another word of one that was written on purpose."""
@@ -69,7 +70,7 @@ def finished_words(words: WordTable) -> Flags:
     capital = (words.kinds == Kind.WORD) & (words.evidence.case != Case.LOWER)
     near_capital = counts_near(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
     ends_soon = counts_near(words.evidence.mark > 0, 0, PUNCTUATED) > 0
-    return ~words.trust.doubted & ~words.shouted & ends_soon & near_capital
+    return ~words.trust.distrusted & ~words.shouted & ends_soon & near_capital
 
 
 def _each_spelling(words: WordTable, found: list[object]) -> Flags:

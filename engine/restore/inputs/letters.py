@@ -1,4 +1,4 @@
-"""What the spaces tagger sees of each letter. Training and Restore both come through here."""
+"""Encodes each letter's input features for the spaces tagger, in both training and Restore."""
 
 import unicodedata
 from functools import cache
@@ -51,9 +51,10 @@ def encode(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -> Ints:
 
 
 def _words_around(letters: str, spaces: Ints, lexicon: Lexicon) -> tuple[Ints, ...]:
-    """Read the letters as the likeliest run of lexicon words, once for a cut after each letter.
+    """Segments the letters into the likeliest lexicon words, once for a forced cut after each letter.
 
-    Gives how much worse each cut is than the best reading, then the words that it would end and begin.
+    Returns how much worse each cut is than the best segmentation, then features of the words on its two
+    sides.
     """
     size, zipf, prefixes = len(letters), lexicon.zipf, lexicon.prefixes
     known_space = spaces.tolist()

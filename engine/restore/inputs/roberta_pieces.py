@@ -1,4 +1,4 @@
-"""What RoBERTa sees of each word. Training and Restore both come through here."""
+"""Tokenises words for RoBERTa, in both training and Restore."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -24,31 +24,31 @@ _WINDOWS = Windows(size=240, margin=20)
 _CONTEXT_WORDS = 4
 _NEIGHBOURHOOD = 80
 """Text counts as unspaced where this many characters each way hold hardly a space."""
-_PLAIN_WORD = 30
-"""The frequency in the lexicon of a word that most people know."""
+_KNOWN_ZIPF = 30
+"""The Zipf frequency, times ten, of a word that most people know."""
 _LONGEST_ADDRESS = 100
 _CAMEL = regex.compile(r"\p{Ll}\p{Lu}")
 
 
-class Doubt(IntEnum):
+class SplitReason(IntEnum):
     """Why a run of letters may be more than one word."""
 
     NONE = 0
     UNKNOWN = 1
-    """It stands among spaced words, so it is split only if that is nearly sure to be right."""
+    """An unknown word among spaced words. It is split only if that is nearly sure to be right."""
     UNSPACED = 2
 
 
 @dataclass
 class _Letters:
-    """The doubted runs and the words around them, as one sequence."""
+    """The letters of the runs that may need splitting, and of the words around them, as one sequence."""
 
     symbols: str
     offsets: Ints
-    """Of each letter in the text."""
+    """The offset of each letter in the text."""
     runs: Ints
-    """The number of the run that it is in."""
-    doubts: Ints
+    """The index of the run that each letter is in."""
+    reasons: Ints
     parted: Ints
     """1 where a space, mark or hyphen follows."""
 
@@ -68,14 +68,14 @@ class Segmentation:
 
     def split(self, predictor: Predictor, tagger: str) -> Iterator[float]:
         """Add to `cuts` the spaces that the tagger finds, yielding the share done."""
-        if not any(doubts := self._doubts()):
+        if not any(reasons := self._split_reasons()):
             return
-        letters = self._letters(doubts)
-        chances = np.zeros(len(letters.symbols), np.float32)
-        for done, scores in predictor.sweep(tagger, len(chances), _WINDOWS, partial(self._inputs, letters)):
-            chances[done] = 1 / (1 + np.exp((scores["space"][:, 0] - scores["space"][:, 1]).clip(-30, 30)))
-            yield done.stop / len(chances)
-        self._cut(letters, self._overruled(letters, chances))
+        letters = self._letters(reasons)
+        probs = np.zeros(len(letters.symbols), np.float32)
+        for done, scores in predictor.sweep(tagger, len(probs), _WINDOWS, partial(self._inputs, letters)):
+            probs[done] = 1 / (1 + np.exp((scores["space"][:, 0] - scores["space"][:, 1]).clip(-30, 30)))
+            yield done.stop / len(probs)
+        self._cut(letters, self._overruled(letters, probs))
 
     def words(self) -> list[tuple[int, int]]:
         """Where each word starts and ends, once the missing spaces are in."""
@@ -92,17 +92,17 @@ class Segmentation:
         return words
 
     def cuts_in_hashtags(self) -> list[int]:
-        """A hashtag is one phrase, so it takes no mark between the words that it is split into."""
+        """Returns the cuts inside hashtags. A hashtag is one phrase, so no mark may go at them."""
         text = self._speech.text
         tags = (run for run in self._runs if text[run[0]] == "#" and not _is_passage(text[slice(*run)]))
         return [offset for tag in tags for offset in range(*tag) if offset in self.cuts]
 
-    def _doubts(self) -> list[Doubt]:
+    def _split_reasons(self) -> list[SplitReason]:
         text = self._speech.text
         forms = [text[start:end] for start, end in self._runs]
         unknown = {form for form in set(forms) if self._is_unknown(form)}
         run_together = {form for form in unknown if self._is_run_together(form)}
-        doubts = [Doubt.NONE] * len(forms)
+        reasons = [SplitReason.NONE] * len(forms)
         for number, form in enumerate(forms):
             if form not in unknown:
                 continue
@@ -114,10 +114,10 @@ class Segmentation:
             sparse = len(around) / len(around.split()) > (LONGEST_WORD if " " in around else 6)
             alone = picked and (form[0] == "#" or (start, end) == (self._speech.start, self._speech.end))
             if sparse or alone or (len(form) > LONGEST_WORD and _is_prose(form)):
-                doubts[number] = Doubt.UNSPACED
+                reasons[number] = SplitReason.UNSPACED
             elif form in run_together:
-                doubts[number] = Doubt.UNKNOWN
-        return doubts
+                reasons[number] = SplitReason.UNKNOWN
+        return reasons
 
     def _is_unknown(self, form: str) -> bool:
         if len(form) < 3 or key_of(form) in self._terms:
@@ -133,14 +133,14 @@ class Segmentation:
         return key in self._lexicon or key in self._terms or not any(map(str.isalpha, key))
 
     def _is_run_together(self, form: str) -> bool:
-        """Whether it could be plain words. Asking the tagger about every name would be slow."""
+        """Whether the run could be several common words. This spares asking the tagger about every name."""
         return not _CAMEL.search(form) and self._lexicon.reads(
-            key_of(form).replace("-", ""), _PLAIN_WORD, self._terms
+            key_of(form).replace("-", ""), _KNOWN_ZIPF, self._terms
         )
 
-    def _letters(self, doubts: list[Doubt]) -> _Letters:
+    def _letters(self, reasons: list[SplitReason]) -> _Letters:
         reach = np.ones(2 * _CONTEXT_WORDS + 1)
-        near = np.convolve(np.array(doubts) > 0, reach)[_CONTEXT_WORDS:-_CONTEXT_WORDS] > 0
+        near = np.convolve(np.array(reasons) > 0, reach)[_CONTEXT_WORDS:-_CONTEXT_WORDS] > 0
         text, offsets, runs = self._speech.text, [], []
         for number in np.flatnonzero(near).tolist():
             found = [offset for offset in range(*self._runs[number]) if text[offset].isalnum()]
@@ -151,7 +151,7 @@ class Segmentation:
         )
         letters = symbols("".join(text[offset] for offset in offsets))
         return _Letters(
-            letters, np.array(offsets), np.array(runs), np.array(doubts)[runs], parted.astype(np.int64)
+            letters, np.array(offsets), np.array(runs), np.array(reasons)[runs], parted.astype(np.int64)
         )
 
     def _inputs(self, letters: _Letters, places: Ints) -> Ints:
@@ -161,52 +161,50 @@ class Segmentation:
                 encode(
                     letters.symbols[at],
                     letters.parted[at],
-                    Doubt.UNSPACED not in letters.doubts[at],
+                    SplitReason.UNSPACED not in letters.reasons[at],
                     self._lexicon,
                 )
                 for at in windows
             ]
         )
 
-    def _overruled(self, letters: _Letters, chances: Floats) -> Floats:
-        """Heed what the tagger cannot see: a capital after a small letter, and the glossary."""
+    def _overruled(self, letters: _Letters, probs: Floats) -> Floats:
+        """Adjusts the probabilities by what the tagger cannot see: camelCase and the glossary's terms."""
         camels = [match.start() for match in _CAMEL.finditer(self._speech.text)]
         hinted = np.isin(letters.offsets, camels)
-        chances[hinted] = np.where(chances[hinted] > 0.02, np.maximum(chances[hinted], 0.9), chances[hinted])
-        chances[letters.parted > 0] = 1
+        probs[hinted] = np.where(probs[hinted] > 0.02, np.maximum(probs[hinted], 0.9), probs[hinted])
+        probs[letters.parted > 0] = 1
         for edges in self._terms.among(letters.symbols):
             first, last = edges[0] - 1, edges[-1] - 1
             # A short term may be a mere part of another word, as Ann is of "planning".
-            if last - first > 6 or min(chances[first], chances[last]) > 0.1:
-                takes_s = (
-                    letters.symbols[last + 1 : last + 2] == "s" and chances[last + 1] > 0.5 > chances[last]
-                )
-                chances[first + 1 : last + 1] = 0
-                chances[np.array(edges[: len(edges) - takes_s]) - 1] = 1
-        return chances
+            if last - first > 6 or min(probs[first], probs[last]) > 0.1:
+                takes_s = letters.symbols[last + 1 : last + 2] == "s" and probs[last + 1] > 0.5 > probs[last]
+                probs[first + 1 : last + 1] = 0
+                probs[np.array(edges[: len(edges) - takes_s]) - 1] = 1
+        return probs
 
-    def _cut(self, letters: _Letters, chances: Floats) -> None:
+    def _cut(self, letters: _Letters, probs: Floats) -> None:
         text = self._speech.text
-        wanted = np.flatnonzero((chances > 0.5) & (letters.doubts > 0) & (letters.parted == 0))
+        wanted = np.flatnonzero((probs > 0.5) & (letters.reasons > 0) & (letters.parted == 0))
         for number, places in groupby(wanted.tolist(), key=letters.runs.__getitem__):
             offsets = ((int(letters.offsets[place]) + 1, place) for place in places)
             cuts = {offset: place for offset, place in offsets if _can_part(text[offset - 1 : offset + 1])}
-            sure = {offset: round(float(chances[place]), 3) for offset, place in cuts.items()}
-            if any(letters.doubts[place] == Doubt.UNSPACED for place in cuts.values()) or (
+            sure = {offset: round(float(probs[place]), 3) for offset, place in cuts.items()}
+            if any(letters.reasons[place] == SplitReason.UNSPACED for place in cuts.values()) or (
                 sure and min(sure.values()) > 0.8 and self._are_words(self._runs[number], list(sure))
             ):
                 self.cuts |= {
-                    offset: chance for offset, chance in sure.items() if offset not in self._decided
+                    offset: probability for offset, probability in sure.items() if offset not in self._decided
                 }
 
     def _are_words(self, run: tuple[int, int], cuts: list[int]) -> bool:
-        """A capital may mark a name (Andoh, Formatters), so a capitalised word stays whole."""
+        """Whether the cuts give common words or terms. A capitalised run may be a name, so it stays whole."""
         parts = [self._speech.text[start:end] for start, end in pairwise([run[0], *cuts, run[1]])]
         zipf = self._lexicon.zipf
         if parts[0].istitle():
             return False
         keys = [key_of(piece) for part in parts for piece in part.split("-")]
-        return all(zipf.get(key, 0) >= _PLAIN_WORD or key in self._terms for key in keys)
+        return all(zipf.get(key, 0) >= _KNOWN_ZIPF or key in self._terms for key in keys)
 
 
 def _can_part(pair: str) -> bool:
@@ -214,11 +212,11 @@ def _can_part(pair: str) -> bool:
 
 
 def _is_passage(form: str) -> bool:
-    """Unspaced speech, though an address or a foreign word stands somewhere in it."""
+    """Whether a very long run is unspaced speech, even if an address or a foreign word is in it."""
     return len(form) > _LONGEST_ADDRESS and len(regex.findall(r"\p{Latin}", form)) > 0.93 * len(form)
 
 
 def _is_prose(form: str) -> bool:
-    """Not a code, or a chain of hyphenated words."""
+    """Whether a long run is unspaced prose, and not a code or a chain of hyphenated words."""
     longest = max(map(len, form.split("-")))
     return longest > LONGEST_WORD and sum(map(str.isalpha, form)) > 0.85 * len(form)

@@ -1,4 +1,4 @@
-"""The part of a transcript that one run reads, as a single text, and the way back into its blocks."""
+"""Joins the part of a transcript that Restore reads into one text, and maps offsets back to blocks."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -25,7 +25,7 @@ class PlacedBlock:
     index: int
     block: Block
     start: int
-    """In the speech's text."""
+    """The block's offset in `Speech.text`."""
 
     @property
     def end(self) -> int:
@@ -91,7 +91,7 @@ class Speech:
         self.opens = not self.blocks or self.blocks[0].index == 0
         """Whether the text begins where a turn does."""
         self.closes = high == len(everything)
-        """Whether it ends where the transcript does."""
+        """Whether the text ends where the transcript does."""
         self.start, self.end = (0, len(self.text)) if within is None else map(self._offset, within)
         self._starts = [placed.start for placed in self.blocks]
         self.standing = [
@@ -100,14 +100,15 @@ class Speech:
             for item in placed.block.suggestions
             if self.stands(placed, item)
         ]
-        """The suggestions that this run has to respect: those decided, and those out of its reach."""
+        """The existing suggestions that this run must keep: those decided, and those outside its range."""
 
     def reaches(self, start: int, end: int) -> bool:
-        """Whether a suggestion may lie here. As in selecting words, a mark at the start is left out."""
+        """Whether a span is inside the range to restore. A mark inserted at the very start is outside it."""
         return self.start <= start and self.start < end <= self.end
 
     def is_spoken(self, start: int, end: int) -> bool:
-        """Whether this stretch lies clear of all that is unspoken. A mark that would follow that does not."""
+        """Whether a span is outside all the unspoken parts. An insertion right after one counts as inside
+        it."""
         number = bisect_left(self._unspoken, max(end, start + 1), key=lambda part: part[0]) - 1
         if number < 0:
             return True

@@ -25,7 +25,7 @@ class Terms:
         return key in self._keys
 
     def spellings(self, words: Sequence[str], stops: Flags) -> dict[int, str]:
-        """The listed form of each word that is part of a term. It leaves out the ending of "Ann's".
+        """Maps the index of each word that is part of a term to its listed spelling, without any final 's.
 
         No term runs on past a word at which `stops` says that a sentence ends.
         """
@@ -50,7 +50,7 @@ class Terms:
         return found
 
     def among(self, letters: str) -> Iterator[list[int]]:
-        """For each place where a term's letters stand, the edges of its words. Longer terms come last."""
+        """Yields the word boundaries of each occurrence of a term in unspaced letters, longer terms last."""
         for words in sorted(self._listed.values(), key=lambda words: len("".join(words))):
             parts = [symbols("".join(filter(str.isalnum, word))) for word in words]
             wanted, start = "".join(parts), -1

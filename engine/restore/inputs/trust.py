@@ -1,7 +1,7 @@
-"""Judging, stretch by stretch, how far the marks that a text came with can be trusted.
+"""Judges how far a text's existing punctuation can be trusted, for each part of the text.
 
-A person's marks are shown to the taggers, which then change hardly any. A recogniser's are hidden from them,
-and count only as one more opinion, unless they are as sound as a person's.
+A person's marks are shown to the taggers, which then change hardly any. ASR marks are hidden from them, and
+count only as one more scorer, unless they are as good as a person's.
 """
 
 from dataclasses import dataclass, replace
@@ -16,91 +16,96 @@ from engine.text.words import Case
 from engine.transcript.model import MarksBy
 
 _SURE = 0.85
-"""The chance from which a tagger counts as sure that a gap has a mark, or that it has none."""
+"""The probability from which a tagger counts as sure that a gap has a mark, or that it has none."""
 CLOSE_BY = 14
-"""In words. With marks so near on both sides, a gap that has none was left so by whoever set them."""
+"""If marks are within this many words on both sides, an unmarked gap is taken to be intentional."""
 _STRETCH = 400
 PUNCTUATED = 30
-"""In words to each side: how far a stretch reaches, and how near marks must be for a gap not to be bare."""
+"""Words on each side: `_STRETCH` for local error rates, and `PUNCTUATED` for a gap to count as punctuated."""
 _PRIOR_MARKS, _PRIOR_SHARE = 40, 0.04
-"""A share of faults starts as if so many marks had shown that share. In a page or two, chance alone can
-make a person look like a recogniser."""
+"""The prior of an error rate, as a count of marks and their rate. It steadies the rate of a short text."""
 _PRIOR_OF_A_STRETCH = 15
-"""The same for a stretch, which starts from the whole text's share."""
+"""The weight, in marks, of the whole text's error rate as the prior of a local rate."""
 _MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
-"""The rates of faults that a person's marks stay under. Cues are more often a machine's, so less will do."""
+"""The highest error rates of a person's marks. The limit is lower in subtitles, which are often automatic."""
 _USUAL_STRAYS, _MOST_FOR_STRAYS = 0.06, 0.16
-"""The share of stray capitals that a person's text may have, and the most that more add to its rate of
-faults. A text with many headings or defined terms is not to be doubted for those alone."""
-WORDS_A_COMMA, _WORDS_A_SIGN, _LOOSE_STYLE = 25, 300, 0.5
-"""Recognisers that lose marks set few commas, and no dashes, colons or quotation marks. Where either comes
-this often, a missing mark is as likely a transcriber's loose style, and counts for only this much."""
+"""The share of stray capitals that is normal for a person, and the most that more add to the error rate.
+
+The cap keeps a text with many headings or defined terms from being distrusted for those alone.
+"""
+WORDS_PER_COMMA, _WORDS_PER_SIGN, _LOOSE_STYLE = 25, 300, 0.5
+"""With a comma or another sign per this many words, a missing mark counts as only `_LOOSE_STYLE` errors.
+
+ASR that loses marks sets few commas, and no dashes, colons or quotation marks.
+"""
 _UNLIKELY_END, _MOST_UNLIKELY, _MOST_UNLIKELY_ELSEWHERE = 0.2, 0.06, 0.15
-"""A recogniser's marks are sound if few of its stops stand where an end is less likely than the first number.
-In English, Whisper has about one in a hundred, and recognisers that go by pauses over one in ten. The taggers
-of other languages are weaker, and find up to the last share in a person's text."""
+"""ASR marks are sound if few of their periods are where an end is less likely than `_UNLIKELY_END`.
+
+In English, Whisper has about 1% of those, and systems that go by pauses over 10%. The taggers of other
+languages are weaker, and find up to `_MOST_UNLIKELY_ELSEWHERE` in a person's text.
+"""
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
-"""The fewer faults a recogniser's marks show, the more they weigh."""
+"""Interpolates from the error rate of ASR marks to their weight: the fewer errors, the more they weigh."""
 _LOST_TO_STRAYS = 0.7
-"""The share of their weight that its capitals lose if many are strays."""
+"""The share of their weight that ASR capitals lose if many are strays."""
 
 
 @dataclass(frozen=True)
 class Trust:
-    """The arrays have an entry for each word."""
+    """How far the text's own marks and capitals are trusted. The arrays have an entry for each word."""
 
-    doubted: Flags
-    """Its mark and case are taken for a recogniser's."""
+    distrusted: Flags
+    """Whether the word's mark and case are taken to come from ASR, and so are chosen afresh."""
     weight: Floats
-    """What that recogniser's choice adds to the logit of a mark. It is 0 where it set no marks at all."""
+    """What the ASR's mark adds to that mark's logit. It is 0 in passages that have no marks at all."""
     capitals: float = 1.0
-    """How much its capitals weigh, from 0 to 1."""
+    """The weight of the ASR's capitals, from 0 to 1."""
     is_bare: bool = False
-    """The text has too few marks for them to be a person's."""
+    """Whether the text has too few marks for them to be a person's."""
     sound: Flags | bool = False
-    """A recogniser set its mark, but so well that the words alone give no better ones."""
+    """Whether the word's mark is from ASR, but so good that the words alone give no better one."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
     def sparing_sound_marks(self) -> "Trust":
-        """The same, with sound marks trusted as a person's are."""
+        """Returns a copy in which sound ASR marks are trusted like a person's."""
         unsound = np.logical_not(self.sound)
-        return replace(self, doubted=self.doubted & unsound, weight=self.weight * unsound)
+        return replace(self, distrusted=self.distrusted & unsound, weight=self.weight * unsound)
 
     @property
     def verdict(self) -> Verdict | None:
-        if self.doubted.any():
-            return Verdict.RECOGNISER if self.doubted.all() else Verdict.MIXED
+        if self.distrusted.any():
+            return Verdict.RECOGNISER if self.distrusted.all() else Verdict.MIXED
         return None if self.is_bare else Verdict.PERSON
 
 
 def judge(
     evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats | None, marks_by: MarksBy
 ) -> Trust:
-    """`marks` and `cases` are a tagger's chances, from the text without its marks and case.
+    """Judges a text's marks by a tagger's probabilities `marks` and `cases` for the unpunctuated text.
 
-    The rate of faults is the share of sure marks that are missing, plus the share of stops that are false.
-    For the whole text, stray capitals add to it if there are `cases`.
+    The error rate is the share of sure marks that are missing, plus the share of periods that are false. For
+    the whole text, stray capitals add to it if there are `cases`.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
     punctuated = among_marks(given, PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
     missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
     strays = 0.0 if cases is None else _strays(evidence, open_gaps, cases)
-    in_whole, in_stretch = _worth_of_missing(given, open_gaps)
+    in_whole, in_stretch = _weight_of_missing(given, open_gaps)
     overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     damaged = (in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH) | (overall > most)
-    doubted = damaged | (marks_by is MarksBy.RECOGNISER)
-    weight = np.interp(local, _RATES, _WEIGHTS) * (doubted & (punctuated | (given != Mark.NONE)))
+    distrusted = damaged | (marks_by is MarksBy.RECOGNISER)
+    weight = np.interp(local, _RATES, _WEIGHTS) * (distrusted & (punctuated | (given != Mark.NONE)))
     capitals = 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS
     is_bare = bool(np.count_nonzero(given) * PUNCTUATED < len(given))
     unlikely = stops & (marks[:, ENDS].sum(axis=1) < _UNLIKELY_END)
     allowed = (_MOST_UNLIKELY_ELSEWHERE if cases is None else _MOST_UNLIKELY) * stops.sum()
-    sound = doubted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
-    return Trust(doubted, weight.astype(np.float32), capitals, is_bare, sound)
+    sound = distrusted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
+    return Trust(distrusted, weight.astype(np.float32), capitals, is_bare, sound)
 
 
 def among_marks(marks: Ints, reach: int) -> Flags:
@@ -109,19 +114,19 @@ def among_marks(marks: Ints, reach: int) -> Flags:
     return among
 
 
-def _worth_of_missing(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
-    """What a missing mark counts for as a fault: in the whole text, and in the stretch around each word."""
+def _weight_of_missing(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
+    """Returns the weight of a missing mark as an error: in the whole text, and locally around each word."""
     commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
-    is_loose = max(commas.sum() * WORDS_A_COMMA, signs.sum() * _WORDS_A_SIGN) >= len(marks)
+    is_loose = max(commas.sum() * WORDS_PER_COMMA, signs.sum() * _WORDS_PER_SIGN) >= len(marks)
     near_commas, near_signs, near_words = (
         counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
     )
-    loose = np.maximum(near_commas * WORDS_A_COMMA, near_signs * _WORDS_A_SIGN) >= near_words
+    loose = np.maximum(near_commas * WORDS_PER_COMMA, near_signs * _WORDS_PER_SIGN) >= near_words
     return _LOOSE_STYLE if is_loose else 1.0, np.where(loose, _LOOSE_STYLE, 1).astype(np.float32)
 
 
 def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
-    """What lone capitals on common words inside a sentence add to the rate of faults."""
+    """Returns what lone capitals on common words inside a sentence add to the error rate."""
     goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
     capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
     # A capital among others may be part of a title.
@@ -131,7 +136,8 @@ def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
 
 
 def _shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
-    """In the whole text, and in the stretch around each word."""
+    """Returns the smoothed share of `whole` that is `part`: in the whole text, and locally around each
+    word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
     parts, wholes = (counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
     local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)

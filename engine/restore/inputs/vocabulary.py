@@ -41,7 +41,7 @@ class Vocabulary:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
-        """With ß as ss. Swiss German has no ß, and before 1996 "dass" and "muss" had one."""
+        """Piece ids by case-folded piece, so that ß matches ss, as in Swiss or older German spelling."""
         return {piece.casefold(): index for piece, index in self._ids.items()}
 
     def split(self, word: str) -> list[int]:

@@ -1,13 +1,12 @@
-"""A speech as a table of words: what is written, what stands after each, and who goes on when."""
+"""A text as a table of words, with each word's spelling, following gap, speaker and timing."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
-from engine.restore.inputs.evidence import Boundary, Evidence
-from engine.restore.inputs.pauses import cue_starts, timing
+from engine.arrays import Flags, Floats, Ints
+from engine.restore.inputs.evidence import SHORTEST_PAUSE, Boundary, Evidence, usual_duration
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.trust import CLOSE_BY, Trust, among_marks
 from engine.restore.inputs.vocabulary import Vocabulary
@@ -18,9 +17,9 @@ from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, s
 
 _SPACE = read_gap(" ")
 COMMON = 48
-"""The frequency in the lexicon of a word that is no acronym, even in capitals."""
+"""The Zipf frequency, times ten, from which a word is not taken for an acronym, even in capitals."""
 _MOST_STRESSED = 4
-"""So many words in capitals, in a text that is mostly not, are a writer's emphasis."""
+"""Up to this many words in capitals, in a text that is mostly not, are taken for a writer's emphasis."""
 
 
 class WordTable:
@@ -50,7 +49,7 @@ class WordTable:
             self.turns
         ]
         self.previous, self.following = _neighbours(speakers)
-        """The same speaker's word before and after, or -1."""
+        """The index of the same speaker's previous and next word, or -1."""
 
         turn_ends = np.array([turn.end for turn in speech.turns], np.int64)[self.turns]
         gap_ends = np.where(self.ends_turn, turn_ends, np.roll(starts, -1)).tolist()
@@ -72,7 +71,7 @@ class WordTable:
                 self.gaps[index] = gap = read_gap(between, True) if self.in_spaced_form[index] else gap
                 marks[index] = gap.mark_before("" if self.ends_turn[index] else self.forms[index + 1])
                 self.open[index] = gap.open
-                boundary[index] = Boundary.PARAGRAPH * ("\n" in between)
+                boundary[index] = Boundary.PARAGRAPH if "\n" in between else Boundary.NONE
         before_cues = np.searchsorted(starts, cue_starts(speech)) - 1
         np.maximum.at(boundary, before_cues[before_cues >= 0], Boundary.CUE)
         goes_on = self.following == np.arange(len(spans)) + 1
@@ -92,7 +91,7 @@ class WordTable:
         self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
         self.murmur_goes_on: Flags = np.zeros(len(spans), np.bool_)
-        """Whether it is the first half."""
+        """Whether the word is the first half of a murmur of two words."""
         for murmur in self._murmurs():
             self.in_murmur[murmur.start : murmur.stop] = True
             self.murmur_goes_on[murmur.start : murmur.stop - 1] = True
@@ -105,7 +104,8 @@ class WordTable:
         case[self.shouted] = Case.LOWER
         self.evidence = Evidence(spelling, marks, case, boundary, pause, drawl, speech.opens)
         self.trust = Trust.full(len(spans))
-        """In the marks and case of `evidence`. The engine sets it once it has judged them."""
+        """How far the marks and case of `evidence` are trusted. The engine sets this once it has judged
+        them."""
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -129,7 +129,8 @@ class WordTable:
         return self._tables[vocabulary]
 
     def _murmurs(self) -> Iterator[range]:
-        """A recogniser may write "Mm. Hmm.", but "uh, uh" is two fillers. No murmur spans two lines."""
+        """Yields the murmurs. ASR may write one as "Mm. Hmm.", but "uh, uh" is two fillers. None spans
+        lines."""
         lower, start = [form.lower() for form in self.forms], 0
         for index, between in enumerate(self.between):
             if not self.ends_turn[index] and (
@@ -141,7 +142,8 @@ class WordTable:
             start = index + 1
 
     def _shouted(self, case: Ints, small: Flags) -> Flags:
-        """A run of capitals is shouted if it has plain words in it: three, or one if it fills its turns."""
+        """Flags all-caps passages: runs of capitals with three common words, or with one if they fill a
+        turn."""
         loud = (case == Case.UPPER) & (self.kinds == Kind.WORD)
         one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
         runs = np.cumsum(small)
@@ -162,3 +164,46 @@ def _neighbours(speakers: Ints) -> tuple[Ints, Ints]:
     previous[order[1:][same]] = order[:-1][same]
     following[order[:-1][same]] = order[1:][same]
     return previous, following
+
+
+def cue_starts(speech: Speech) -> list[int]:
+    return [placed.start + cue.start for placed in speech.blocks for cue in placed.block.cues]
+
+
+def timing(speech: Speech, starts: Ints, ends: Ints, following: Ints) -> tuple[Floats, Floats]:
+    """Returns each word's pause and drawl in seconds, or NaN. `following` is the speaker's next word, or
+    -1."""
+    began, ended = _word_times(speech, starts, ends)
+    drawl = ended - began - usual_duration(ends - starts)
+    pause = _pauses(began, ended, following)
+    # Most files let each cue last until the next, so a zero gap between cues is not used as a pause.
+    between_cues = _pauses(*_cue_times(speech, starts), following)
+    pause = np.where(np.isnan(pause) & (between_cues > SHORTEST_PAUSE), between_cues, pause)
+    return pause.astype(np.float32), drawl.astype(np.float32)
+
+
+def _pauses(began: Floats, ended: Floats, following: Ints) -> Floats:
+    return np.where(following >= 0, began[following] - ended, np.nan)
+
+
+def _word_times(speech: Speech, starts: Ints, ends: Ints) -> tuple[Floats, Floats]:
+    rows = [
+        (placed.start + word.start, placed.start + word.end, word.begins, word.ends)
+        for placed in speech.blocks
+        for word in placed.block.words
+    ]
+    first, last, begins, finishes = np.array([(-1, -1, np.nan, np.nan), *rows]).T
+    opening = np.searchsorted(first, starts, side="right") - 1
+    closing = np.searchsorted(first, ends) - 1
+    # Of several words with one time, only the first begins then and only the last ends then.
+    is_first = (starts < last[opening]) & (np.diff(opening, prepend=-1) != 0)
+    is_last = (ends <= last[closing]) & (np.diff(closing, append=-1) != 0)
+    return np.where(is_first, begins[opening], np.nan), np.where(is_last, finishes[closing], np.nan)
+
+
+def _cue_times(speech: Speech, starts: Ints) -> tuple[Floats, Floats]:
+    rows = [(cue.begins, cue.ends) for placed in speech.blocks for cue in placed.block.cues]
+    begins, finishes = np.array([(None, None), *rows], np.float64).T
+    cues = np.searchsorted(cue_starts(speech), starts, side="right")
+    is_first, is_last = np.diff(cues, prepend=-1) != 0, np.diff(cues, append=-1) != 0
+    return np.where(is_first, begins[cues], np.nan), np.where(is_last, finishes[cues], np.nan)

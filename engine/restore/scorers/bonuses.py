@@ -37,7 +37,7 @@ class GivenScorer:
         given, trust = words.evidence, words.trust
         # The first word of a sentence or a cue is capitalised anyway, so that is no evidence of a name.
         opens = np.concatenate([[True], ENDS[given.mark] | (given.boundary != Boundary.NONE)])[:-1]
-        case_evidence = trust.doubted & ~words.shouted & (~opens | (given.case >= Case.UPPER))
+        case_evidence = trust.distrusted & ~words.shouted & (~opens | (given.case >= Case.UPPER))
         # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
         case_weight = case_evidence * np.where(given.case == Case.LOWER, trust.weight / 4, trust.capitals)
         marks = np.eye(len(Mark), dtype=np.float32)[given.mark] * trust.weight[:, None]
@@ -80,7 +80,7 @@ class EndScorer:
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         is_bare = (words.evidence.mark == Mark.NONE) & ~words.among_marks
-        logits = np.outer(is_bare | words.trust.doubted, ENDS).astype(np.float32)
+        logits = np.outer(is_bare | words.trust.distrusted, ENDS).astype(np.float32)
         yield slice(0, len(words)), {Head.MARK: logits}
 
 

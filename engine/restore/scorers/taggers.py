@@ -30,7 +30,7 @@ class GruScorer:
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         if self._declared.words_alone:
             return self._sweep(words, bare_words(words.evidence.spelling))
-        return self._sweep(words, words.evidence.unpunctuated(words.trust.doubted))
+        return self._sweep(words, words.evidence.unpunctuated(words.trust.distrusted))
 
     def sweep_unpunctuated(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         return self._sweep(words, words.evidence.unpunctuated())

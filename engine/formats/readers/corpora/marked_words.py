@@ -30,7 +30,7 @@ def _column_of_marks(sample: Sequence[str], separator: str) -> int | None:
     marks = [(column, cell) for row in rows for column, cell in enumerate(row) if cell in _MARKS]
     counts = Counter(column for column, _ in marks)
     column = max(counts, key=lambda column: (counts[column], column), default=0)
-    # Without tabs it could be prose: "Jackie O".
+    # Without tabs, a single kind of label could be prose, as in "Jackie O".
     sure = separator == "\t" or len({cell for at, cell in marks if at == column}) > 1
     return column if sure and 2 * counts[column] > len(sample) else None
 
@@ -53,7 +53,8 @@ def _words(lines: Sequence[str], separator: str, column: int) -> list[str | None
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """Between tabs a quotation mark is speech, unless a spreadsheet has quoted every cell."""
+    """Splits a row into cells. In tab-separated text, quotation marks are speech unless every cell has
+    them."""
     if separator == " ":
         return line.split()
     quoted = '"' in line and len(line) < _LONGEST_ROW and (separator != "\t" or line.endswith('"'))

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from engine.formats.readers.parts.clock import number
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.timed_words import Word, by_time, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, speaker_name, utterances
 from engine.formats.readers.parts.xml_tree import attribute
 from engine.transcript.model import Transcript
 
@@ -18,7 +18,7 @@ KIND = "an AMI or ICSI meeting"
 _MEETING = re.compile(rb"<nite:root\s[^<>]*?nite:id=[\"']([^\"'.<>]+)\.[^\"'<>]*words[\"']")
 _STOPS = (",", ".", "!", "?")
 _SILENCE = 10.0
-"""Seconds without a word that end a turn, where the other speakers' files aren't there to end it."""
+"""Seconds of silence that end a turn when only one speaker's file is read."""
 _CLOSING = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.IGNORECASE)
 
 
@@ -51,7 +51,7 @@ def channel(root: Element) -> list[Passage]:
     """One speaker's utterances."""
     name = attribute(root, "id").split(".")
     speaker = speaker_name(name[1]) if len(name) > 2 else None
-    words: list[Word] = []
+    words: list[RawWord] = []
     parts: list[list[str]] = []
     joins_next = quoting = False
     for element in root.findall(".//w"):
@@ -79,7 +79,7 @@ def channel(root: Element) -> list[Passage]:
             if words[-1].begins is None and parts[-1][0] in '"([':
                 words[-1] = replace(words[-1], begins=begins)
         else:
-            words.append(Word("", begins, ends, speaker))
+            words.append(RawWord("", begins, ends, speaker))
             parts.append([spelled])
         joins_next = opens or kind == "HYPH"
     return utterances([replace(word, text="".join(part)) for word, part in zip(words, parts, strict=True)])

@@ -26,7 +26,7 @@ def parse(root: Element, _chosen: Collection[str]) -> Reading | None:
 
 
 def _speech(element: Element) -> Iterator[str]:
-    """Where each word is an element, the space around them is only layout."""
+    """Yields an element's speech. Where each word is an element, the white space around them is ignored."""
     has_words = element.find("{*}w") is not None
     yield "" if has_words else element.text or ""
     for child in element:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from engine.formats.readers.corpora.tiers import Tier, reading
 from engine.formats.readers.parts.clock import number
 from engine.formats.readers.parts.outcome import Reading
-from engine.formats.readers.parts.timed_words import Word
+from engine.formats.readers.parts.timed_words import RawWord
 from engine.storage.decoding import UnreadableError
 
 _START = re.compile(r'\s*+File type = "ooTextFile[ a-z]*"\s++(?:Object class = )?"TextGrid"')
@@ -36,5 +36,5 @@ def _tier(values: Iterator[str]) -> Tier:
     for _ in range(int(count)):
         begins = number(float(next(values)))
         ends = number(float(next(values))) if has_intervals else begins
-        items.append(Word(next(values).replace('""', '"'), begins, ends))
+        items.append(RawWord(next(values).replace('""', '"'), begins, ends))
     return Tier(name.replace('""', '"'), items, is_coded=not has_intervals)

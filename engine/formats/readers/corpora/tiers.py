@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from engine.formats.readers.parts.outcome import Reading, listed
 from engine.formats.readers.parts.passages import Passage, assemble
-from engine.formats.readers.parts.timed_words import Word, by_time, segment, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, utterances
 
 _SPEECH = re.compile(
     r"(?i)default|speech|text|tx[t]?|trs|trans[ck]ri\w+|utt(?:erances?)?|sentences?|phrases?|orth\w*|ort|ipus?"
@@ -19,17 +19,17 @@ _NOT_SPEECH = re.compile(
 )
 _PARTS = re.compile(r"\s*[-_@:\[\]() ]\s*")
 _NO_WORD = re.compile(r"sil|sp|spn|<(?:p:?|sil|eps)>|[#_+*]")
-"""How aligners mark a pause."""
+"""Matches the labels with which forced aligners mark a pause."""
 
 
 @dataclass(frozen=True)
 class Tier:
     name: str
-    items: Sequence[Word]
+    items: Sequence[RawWord]
     participant: str = ""
     parent: str | None = None
     is_coded: bool = False
-    """Its values come from a closed list, or mark mere points in time."""
+    """Whether the tier's values come from a closed list or mark points in time, and so are not speech."""
 
 
 def reading(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -> Reading:
@@ -40,12 +40,12 @@ def reading(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -> R
     likely = {tier.name: tier for tier in tiers if _may_be_speech(tier) or len(tiers) == 1}
     for tier in tiers:
         if tier.name in (chosen or likely):
-            # A tier below one of speech only describes that speech.
+            # A child of a speech tier only annotates that speech, so it belongs to the same speaker.
             groups.setdefault(_speaker(likely.get(tier.parent or "", tier)), []).append(tier)
     used: list[Tier] = []
     passages: list[Passage] = []
     for speaker, group in groups.items():
-        best = max(group, key=_as_speech)
+        best = max(group, key=_speech_rank)
         words = next((tier for tier in group if _is_of_words(tier) and not _is_of_words(best)), None)
         for tier in [tier for tier in group if tier is not words] if chosen else [best]:
             passages += _passages(tier, words if tier is best else None, speaker)
@@ -67,13 +67,14 @@ def _may_be_speech(tier: Tier) -> bool:
     if tier.is_coded or any(_NOT_SPEECH.fullmatch(part) for part in _parts(tier) if part != tier.participant):
         return False
     texts = [item.text for item in tier.items]
-    # Codes are a few values over and over. References and counters end in a number.
+    # A tier of codes repeats a few values. A tier of references or counters has values that end in a digit.
     is_closed = len(texts) >= 12 and len(set(texts)) <= min(len(texts) // 4, 12)
     return not is_closed and not all(text[-1].isdigit() and " " not in text for text in texts)
 
 
 def _parts(tier: Tier) -> list[str]:
-    """The parts of a name such as "tx@Ana". Initials are a person's, even if they spell a tier's code."""
+    """Splits a tier's name, such as "tx@Ana", into parts. Initials are dropped, as they may spell a tier
+    code."""
     return [part for part in _PARTS.split(tier.name[:200]) if part and not (len(part) < 4 and part.isupper())]
 
 
@@ -85,7 +86,7 @@ def _speaker(tier: Tier) -> str | None:
     return " ".join(name.split()) or None
 
 
-def _as_speech(tier: Tier) -> tuple[bool, bool, bool, int]:
+def _speech_rank(tier: Tier) -> tuple[bool, bool, bool, int]:
     is_named = any(map(_SPEECH.fullmatch, _parts(tier)))
     return not _is_of_words(tier), tier.parent is None, is_named, sum(len(item.text) for item in tier.items)
 
@@ -99,7 +100,7 @@ def _is_of_words(tier: Tier) -> bool:
 def _passages(tier: Tier, words: Tier | None, speaker: str | None) -> list[Passage]:
     items = sorted(tier.items, key=lambda item: item.begins or 0)
     if _is_of_words(tier):
-        return utterances([Word(item.text.strip(), item.begins, item.ends, speaker) for item in items])
+        return utterances([RawWord(item.text.strip(), item.begins, item.ends, speaker) for item in items])
     waiting = sorted(words.items if words else (), key=lambda word: word.begins or 0)[::-1]
     found = []
     for item in items:

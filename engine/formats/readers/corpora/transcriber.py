@@ -16,13 +16,14 @@ def parse(root: Element, _chosen: Collection[str]) -> Reading | None:
     names = {item.get("id", ""): " ".join(item.get("name", "").split()) for item in root.iter("Speaker")}
     passages = [passage for turn in root.iter("Turn") for passage in _passages(turn, names)]
     has_notes = any(root.find(f".//Turn/{tag}") is not None for tag in ("Comment", "Background"))
-    return Reading(assemble(passages), "Transcriber", ("the comments and background sounds",) * has_notes)
+    left_out = ("the comments and background sounds",) if has_notes else ()
+    return Reading(assemble(passages), "Transcriber", left_out)
 
 
 def _passages(turn: Element, names: dict[str, str]) -> Iterator[Passage]:
     voices = {str(at): names.get(key) or key for at, key in enumerate(turn.get("speaker", "").split(), 1)}
     speaker, begins = voices.get("1"), number(turn.get("startTime"))
-    waiting: list[Passage] = []  # Since the last sync point, and so with no end yet.
+    waiting: list[Passage] = []  # The passages since the last sync point, which have no end time yet.
     texts = [turn.text or ""]
     for element in (*turn, Element("Sync", time=turn.get("endTime", ""))):
         if element.tag in ("Sync", "Who"):
@@ -38,7 +39,7 @@ def _passages(turn: Element, names: dict[str, str]) -> Iterator[Passage]:
 
 
 def _is_sound(element: Element) -> bool:
-    """A laugh or a noise at one point. Other events only describe the words around them."""
+    """Whether the element is a laugh or a noise at one point. Other events only describe nearby words."""
     is_noise = element.tag == "Vocal" or (element.tag == "Event" and element.get("type", "noise") == "noise")
     return (
         is_noise and bool(element.get("desc")) and element.get("extent", "instantaneous") == "instantaneous"

@@ -14,7 +14,7 @@ _LONGEST_FIELD = 120
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     text: str
-    """A line break within it is a line feed."""
+    """The paragraph's text, with a line feed for each line break."""
     style: str = ""
     """The style's name in lower case, as Word has it: "title", "heading 1"."""
 
@@ -22,7 +22,7 @@ class Paragraph:
 @dataclass(frozen=True, slots=True)
 class Table:
     rows: list[list[str]]
-    """A line feed separates a cell's paragraphs."""
+    """The cells of each row. A line feed separates a cell's paragraphs."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,8 @@ def flat(items: Iterable[Paragraph | Table]) -> str:
 
 
 def split_title(items: Sequence[Paragraph | Table]) -> tuple[str | None, list[Paragraph | Table]]:
-    """A first paragraph in the title's style, or that is the only top heading, and the filled items below."""
+    """Splits off a first paragraph that has the title style or is the only top-level heading, as the
+    title."""
     filled = [item for item in items if isinstance(item, Table) or item.text.strip()]
     headings = [item for item in filled if isinstance(item, Paragraph) and item.style == "heading 1"]
     first = filled[0] if filled else None
@@ -69,7 +70,7 @@ def lines_of(items: Sequence[Paragraph | Table]) -> Iterator[str]:
 
 
 def read_tables(document: Document, chosen: Sequence[Role]) -> Reading | None:
-    """None unless most of the speech is in tables with a row for each turn, or the user says that it is."""
+    """Reads a document whose speech is mostly in tables with a row for each turn. Returns None otherwise."""
     title, items = split_title(document.items)
     tables = {at: item for at, item in enumerate(items) if isinstance(item, Table) and any(texts_of(item))}
     main = main_table(items)

@@ -14,7 +14,7 @@ _ASIDES = {"note": "the footnotes", "annotation": "the comments", "text-box": "t
 _UNSEEN = {*_ASIDES, "tracked-changes", "frame", "custom-shape", "ruby-text", "table-of-content"}
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_REPEATS = 16
-"""A count of spaces or cells is capped, so that a small file can't stand for a vast text."""
+"""The cap on a repeat count of spaces or cells, so that a small file can't expand to a vast text."""
 
 
 def unpacked(archive: Archive) -> Element | None:

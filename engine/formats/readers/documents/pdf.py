@@ -20,13 +20,13 @@ from engine.storage.decoding import UnreadableError
 SIGNATURE = re.compile(rb"\s{0,8}%PDF-")
 PAGE_LIMIT = 5000
 
-_EDGE = 4
+_MAX_HEADER_LINES = 4
 """The most lines in a header or footer."""
 _PAGE_NUMBER = re.compile(
     r"(?i)\W*(?:(?:page|seite|p[aá]gina|strona|p\.) ?)?#(?: ?(?:of|/|von|de|sur|z) ?#)?\W*"
 )
 _NUMBER = re.compile(r"(?<![\d:])\d++(?!:\d)")
-"""But not a time, which would make "Ana  0:04" and "Ana  9:30" alike."""
+"""Matches a number other than a time, so that "Ana  0:04" and "Ana  9:30" are not taken for one header."""
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _NO_TEXT = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff]")
@@ -43,7 +43,7 @@ def contents(data: bytes) -> Document:
         raise UnreadableError(
             "it is a PDF with no text, such as a scan; run text recognition (OCR) on it first"
         )
-    furniture = _remove_furniture(pages)
+    furniture = _remove_headers_and_footers(pages)
     lines = [line for page in pages for line in _trimmed(page)]
     unnumbered = without_line_numbers(lines)
     left_out = (
@@ -51,7 +51,7 @@ def contents(data: bytes) -> Document:
         *(["the line numbers"] if unnumbered else []),
         *listed("textless page", blank),
     )
-    text = "\n".join(_unhung(_single_spaced(unnumbered or lines)))
+    text = "\n".join(_with_tabs(_single_spaced(unnumbered or lines)))
     return Document("PDF", [Paragraph(text)], left_out)
 
 
@@ -84,7 +84,7 @@ def _pages(data: bytes) -> list[list[str]]:
     return [[line.rstrip() for line in _NO_TEXT.sub("", text).split("\n")] for text in plain]
 
 
-def _remove_furniture(pages: list[list[str]]) -> bool:
+def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
     """Blanks page numbers, and the lines that recur in one place at the pages' edges but not between them."""
     keys = [{at: _NUMBER.sub("#", " ".join(x.split())) for at, x in enumerate(page) if x} for page in pages]
     anywhere = Counter(key for page in keys for key in page.values())
@@ -92,13 +92,14 @@ def _remove_furniture(pages: list[list[str]]) -> bool:
     often = max(2, (len(pages) - 1) // 2)
     removed = False
     for step in (1, -1):
-        edges = [list(page.items())[::step][: _EDGE + 1] for page in keys]
+        edges = [list(page.items())[::step][: _MAX_HEADER_LINES + 1] for page in keys]
         places = Counter((depth, key) for edge in edges for depth, (_, key) in enumerate(edge))
         for page, edge in zip(pages, edges, strict=True):
-            for depth, ((at, key), (inner, _)) in enumerate(pairwise([*edge, (-9, "")][: _EDGE + 1])):
+            candidates = [*edge, (-9, "")][: _MAX_HEADER_LINES + 1]
+            for depth, ((at, key), (inner, _)) in enumerate(pairwise(candidates)):
                 recurs = places[depth, key] >= max(often, anywhere[key] - 1)
                 is_number = _PAGE_NUMBER.fullmatch(key) and (key != "#" or not depth)
-                # Two pages can start with "Yes." by chance, but speech doesn't stand apart.
+                # Two pages can start with "Yes." by accident, so a sentence counts only if it is set apart.
                 if not (is_number or (recurs and (abs(inner - at) > 2 or not is_finished(key)))):
                     break
                 page[at], removed = "", True
@@ -111,7 +112,8 @@ def _trimmed(page: list[str]) -> list[str]:
 
 
 def _single_spaced(lines: Sequence[str]) -> Iterator[str]:
-    """An empty line stays only where the gap is wider than those in mid-sentence."""
+    """Drops the empty lines of double spacing, keeping only gaps that are wider than those in
+    mid-sentence."""
     filled = [at for at, line in enumerate(lines) if line.strip()]
     within = sorted(
         after - at
@@ -125,8 +127,8 @@ def _single_spaced(lines: Sequence[str]) -> Iterator[str]:
             yield ""
 
 
-def _unhung(lines: Iterator[str]) -> Iterator[str]:
-    """A tab for each gap between columns. A line that hangs below the last column is joined to it."""
+def _with_tabs(lines: Iterator[str]) -> Iterator[str]:
+    """Turns wide gaps into tabs, and joins each line that is indented to the last column to the one above."""
     parts: list[str] = []
     column = 0
     for line in lines:
@@ -139,13 +141,13 @@ def _unhung(lines: Iterator[str]) -> Iterator[str]:
         # In a justified line every gap is wide.
         usual = median(len(gap[0]) for gap in gaps) if len(gaps) > 4 else 1
         wide = [gap for gap in gaps[:6] if len(gap[0]) >= 2 * usual + 2]
-        # Each page is spaced out to a scale of its own, so halfway there is near enough.
+        # Each page's text is spaced at its own scale, so an indent halfway to the column is enough.
         column = (indent + wide[-1].end()) // 2 + 2 if wide else 0
         cells = (line[start:end] for start, end in pairwise([0, *(gap.end() for gap in wide), len(line)]))
-        parts = ["\t".join(_closed_up(cell) for cell in cells)]
+        parts = ["\t".join(_collapse_spaces(cell) for cell in cells)]
     yield " ".join(parts)
 
 
-def _closed_up(text: str) -> str:
-    """With single spaces, but for the two by which "Ana  0:04" is known for a heading."""
+def _collapse_spaces(text: str) -> str:
+    """Collapses runs of spaces, except the two before a time, which mark "Ana  0:04" as a heading."""
     return re.sub(r" {2,}(?!\d+:\d\d| )", " ", text.strip())

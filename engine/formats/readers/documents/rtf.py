@@ -39,7 +39,7 @@ def contents(data: bytes) -> Document:
         text = rtf_to_text(_CONTROL.sub(_rewritten, remove_pict_groups(source)), errors="replace")
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UnreadableError("its RTF is damaged, or in a code page that Stet doesn't know") from error
-    # RTF writes an emoji as two halves.
+    # RTF writes an emoji as a surrogate pair, which is joined here.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = text.replace("\r", "\n").replace("\0", "").replace("\xad", "")
     left_out = tuple(name for name, sign in _ASIDES.items() if sign.search(source))

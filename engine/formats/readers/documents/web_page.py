@@ -1,4 +1,4 @@
-"""HTML: a saved web page, a podcast's transcript, noScribe's, or SAMI captions."""
+"""HTML: a saved web page, a podcast's transcript, noScribe's or oTranscribe's, or SAMI captions."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, flat
 from engine.formats.readers.parts.clock import CLOCK, number, span, stamp
+from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.xml_tree import DEPTH_LIMIT, nearest
 from engine.storage.decoding import UnreadableError
 
@@ -30,7 +31,7 @@ _FURNITURE = (
 )
 _NOSCRIBE_ANCHOR = re.compile(r"ts_(\d{1,10})_(\d{1,10})(?:_.*)?")
 _SYNC = re.compile(r"""(?i)<sync\s+start\s*=\s*["']?(\d{1,10})[^<>]{0,80}>""")
-"""SAMI captions are HTML with these tags, which are seldom closed and would nest ever deeper."""
+"""Matches the sync tags of SAMI captions, which are seldom closed and so would nest ever deeper."""
 _SHOWN_STAMP = re.compile(r" ?\[\d\d:\d\d:\d\d\]")
 _TIME = re.compile(rf"[\[(]?{CLOCK}[\])]?")
 _BRACKETED_STAMP = re.compile(r"[\[(] (\[[\d:.]{12}\]) [\])]")
@@ -51,7 +52,7 @@ def contents(text: str) -> Document | None:
 
 
 def parse_html(text: str) -> Element:
-    """No script runs, and nothing that the page links to is fetched."""
+    """Parses HTML without running scripts or fetching anything."""
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
@@ -120,7 +121,7 @@ def _pieces(element: Element) -> Iterator[str | Paragraph | Table]:
 
 
 def _table(table: Element) -> Table | None:
-    """None for one that only lays out the page."""
+    """Converts an HTML table. Returns None for one that only lays out the page."""
     rows = [list(nearest(row, ("td", "th"), ())) for row in nearest(table, ("tr",), ())]
     if len(rows) < 2 or table.find(".//table") is not None:
         return None
@@ -140,3 +141,13 @@ def _timed(element: Element) -> str | None:
         time = number(given)
         return f" {stamp((span(f'{given} {shown}')[0] or 0) if time is None else time)} "
     return None
+
+
+def otranscribe_contents(root: Node) -> Document | None:
+    """Reads oTranscribe's .otr: JSON around the HTML of its editor, with a span for each timestamp."""
+    page = root["text"].value
+    if not isinstance(page, str) or "segments" in root or "result" in root:
+        return None
+    if not ("media" in root or "media-time" in root or "data-timestamp" in page or "</p>" in page):
+        return None
+    return Document("oTranscribe", items(parse_html(f"<body>{root['text'].text}")))

@@ -1,4 +1,4 @@
-"""Word files: Stet's own by their styles, and any other as documents of all kinds are read."""
+"""Reads Word files: Stet's own exports by their styles, and others like any other document."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,18 +6,25 @@ from dataclasses import replace
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, texts_of
 from engine.formats.readers.documents.word_body import ANCHOR, comments, contents
-from engine.formats.readers.documents.word_comments import with_comments
-from engine.formats.readers.documents.word_stamps import with_cues
-from engine.formats.readers.parts.clock import CLOCK, span
+from engine.formats.readers.parts.clock import CLOCK, seconds, span
 from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
 from engine.formats.readers.tables import columns, rows
+from engine.transcript.anchors import Edit, carry_through
+from engine.transcript.blocks import cut, join
+from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
 
 _ASIDES = {"header": "the page headers", "footer": "the page footers", "footnotes": "the footnotes"}
 _DETAIL = re.compile(r"\w+:\t")
 _NUMBER_FIRST = re.compile(r"\A\s*\d+\.(?=\s|$)")
 _TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
+
+_WORD_BEFORE = re.compile(r"\S*\Z")
+_WORD_AFTER = re.compile(r"\s*\S*")
+_LONGEST_WORD = 80
+
+_STAMP = re.compile(rf"(?<=\s)\[({CLOCK})\] (?=\S)")
 
 
 def parse(
@@ -48,8 +55,8 @@ def _is_detail(item: Paragraph | Table) -> bool:
 
 
 def _asides(package: Package, drops_comments: bool) -> tuple[str, ...]:
-    """What has words but is no part of the body."""
-    found = ["the comments"] * drops_comments
+    """Names the parts of the file that have text but are not imported, such as headers and footnotes."""
+    found = ["the comments"] if drops_comments else []
     for kind, name in _ASIDES.items():
         parts = (package.part(part) for part in package.links(kind).values())
         runs = (run for part in parts if part is not None for run in part.iterfind(".//{*}t"))
@@ -61,7 +68,7 @@ def _asides(package: Package, drops_comments: bool) -> tuple[str, ...]:
 
 
 def _passages(items: Sequence[Paragraph | Table]) -> Iterator[Passage]:
-    """Whatever is not in the style of a speaker or a time is speech, in any style that an editor gave it."""
+    """Yields the passages of a Stet export. Any paragraph not styled as a speaker or a time is speech."""
     head, headed = Passage("", joint=Joint.TURN), False
     for item in items:
         if isinstance(item, Table):
@@ -93,3 +100,53 @@ def _with_heading(head: Passage, paragraph: Paragraph) -> Passage:
     if begins is not None:
         head = replace(head, begins=begins, ends=ends)
     return replace(head, speaker=" ".join(name.split()).removesuffix(":") or head.speaker)
+
+
+def with_comments(transcript: Transcript, texts: dict[str, str]) -> Transcript:
+    """Turns the comment anchors in the text into comments. One that spans several turns stays on the
+    first."""
+    pieces = [ANCHOR.split(turn.text) for turn in transcript.turns]
+    last_turns = {key: index for index, parts in enumerate(pieces) for key in parts[1::2]}
+    unplaced = dict(texts)
+    turns: list[Turn] = []
+    for index, (turn, parts) in enumerate(zip(transcript.turns, pieces, strict=True)):
+        text, offset = "".join(parts[::2]), 0
+        edges: dict[str, list[int]] = {}
+        for before, key in zip(parts[::2], parts[1::2], strict=False):
+            offset += len(before)
+            edges.setdefault(key, []).append(offset)
+        comments = [
+            _comment(
+                text, offsets[0], offsets[-1] if last_turns[key] == index else len(text), unplaced.pop(key)
+            )
+            for key, offsets in edges.items()
+            if key in unplaced
+        ]
+        comments.sort(key=lambda comment: (comment.start, comment.end))
+        turns.append(replace(turn, blocks=cut(Block(text, comments=tuple(comments)))) if edges else turn)
+    return replace(transcript, turns=tuple(turns))
+
+
+def _comment(text: str, start: int, end: int, note: str) -> Comment:
+    """Builds a comment. An empty range is widened to the word beside it."""
+    if start == end:
+        before = _WORD_BEFORE.search(text, max(start - _LONGEST_WORD, 0), start)
+        start = before.start() if before else start
+        after = _WORD_AFTER.match(text, start, end + _LONGEST_WORD)
+        end = after.end() if after else end
+    return Comment(start, end, note)
+
+
+def with_cues(transcript: Transcript) -> Transcript:
+    """Takes the timestamps out of the speech of a Word export, and keeps their times as cues."""
+    return replace(transcript, turns=tuple(map(_with_cues, transcript.turns)))
+
+
+def _with_cues(turn: Turn) -> Turn:
+    stamps = list(_STAMP.finditer(turn.text))
+    if not stamps or turn.begins is None:
+        return turn
+    cues = Cue(0, turn.begins, None), *(Cue(stamp.end(), seconds(stamp[1]), None) for stamp in stamps)
+    block = replace(join(turn.blocks), cues=cues)
+    edits = [Edit(*stamp.span(), "") for stamp in stamps]
+    return replace(turn, blocks=cut(carry_through(block, _STAMP.sub("", block.text), edits)))

@@ -13,7 +13,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
 _COMMENT_EDGES = ("commentRangeStart", "commentRangeEnd", "commentReference")
 ANCHOR = re.compile("\ufffe([^\uffff]*)\uffff")
-"""An edge of a comment's passage, with the comment's identifier. XML forbids both characters in text."""
+"""Matches a marker for the edge of a comment, with its id. XML forbids both characters in real text."""
 
 
 def contents(package: Package, *, anchored: bool = False) -> list[Paragraph | Table]:

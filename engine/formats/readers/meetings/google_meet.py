@@ -10,7 +10,7 @@ from engine.transcript.model import Transcript
 
 _STAMP = re.compile(r"\d\d:\d\d:\d\d")
 _WORD = r"Tran?s[ck]ri[pzç]\w{1,5}"
-"""Meet writes its headings in the account's language: Transcription, Transkript, Trascrizione."""
+"""Matches "Transcript" in the languages that Meet uses: Transcription, Transkript, Trascrizione."""
 _TITLE = re.compile(rf"(.{{1,200}}) [-–] {_WORD}")
 _HEADING = re.compile(rf"\W{{0,3}}{_WORD}")
 _END = re.compile(r"(?:Transcription|Meeting) ended after \d\d?:\d\d:\d\d\W*")

@@ -24,7 +24,7 @@ _FURNITURE = re.compile(r"[A-Z]{1,3}|.{1,80} (?:started|stopped) transcription")
 
 
 def parse_old(lines: Sequence[str]) -> Transcript | None:
-    """A range of times, a name and the speech, each on its line."""
+    """Reads the old Teams layout: a range of times, a name and the speech, each on its own line."""
     if not any(_RANGE.fullmatch(line.strip()) for line in islice(filter(str.strip, lines), 12)):
         return None
     above, entries = split_entries(lines, _RANGE)
@@ -44,7 +44,8 @@ def parse_old(lines: Sequence[str]) -> Transcript | None:
 
 
 def parse_new(lines: Sequence[str]) -> Transcript | None:
-    """A title, a date, "Ana started transcription", and then turns under `Ana   0:04`."""
+    """Reads the new Teams layout: a title, a date, "Ana started transcription", then turns under `Ana
+    0:04`."""
     filled = [(index, line.strip()) for index, line in enumerate(lines) if line.strip()]
     start = next((index for index, line in filled[:8] if _is_notice(line, "started transcription")), -1)
     if start < 0 and not any(_is_notice(line, "stopped transcription") for _, line in filled[-1:]):

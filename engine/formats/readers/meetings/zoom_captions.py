@@ -12,7 +12,7 @@ from engine.transcript.model import Transcript
 
 _HEADING = re.compile(r"\[(?P<name>.{0,100})\] +(?P<time>\d\d?:\d\d:\d\d)(?: ?(?P<half>[AP]M))?(?P<text>)")
 _BARE = re.compile(r"(?P<name>)(?P<half>)(?P<time>(?:0[5-9]|1\d|2[0-3]):\d\d:\d\d) +(?P<text>\S.*)")
-"""The older layout has no headings. A first time of 05:00 or later is taken for a time of day."""
+"""Matches a line of the older layout, which has no headings. A first time from 05:00 is a time of day."""
 _DAY = 86_400
 
 

@@ -9,7 +9,7 @@ CLOCK = r"[0-9]{1,4}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]{1,7})?"
 """A pattern for 0:04, 75:30, 1:15:30 and 00:00:04,120."""
 
 LOOSE_CLOCK = r"[0-9]{1,6}:[0-9]{1,2}(?::[0-9]{1,2})?(?:[.,:][0-9]{1,7})?"
-"""The same with unpadded fields, for use where an arrow leaves no doubt that it is a time."""
+"""Like `CLOCK` with unpadded fields, for use where an arrow shows that it is a time."""
 
 Times = tuple[float | None, float | None]
 """When something begins and ends, in seconds."""
@@ -66,7 +66,7 @@ def without_frames(texts: Sequence[str]) -> list[str]:
 
 
 def stamp(*times: float) -> str:
-    """One time or two, in the form that the reader of scripts knows."""
+    """Formats one time or two as a timestamp that the script reader understands."""
     return f"[{' - '.join(padded_clock(time, '.') for time in times)}]"
 
 

@@ -56,7 +56,7 @@ def could_be_title(line: str) -> bool:
 
 
 def is_surely_title(line: str, below: str) -> bool:
-    """Whether a first line that stands apart is a title, when only its wording can tell."""
+    """Whether a first line that stands apart is a title, judging by its wording alone."""
     if not could_be_title(line) or not line[:1].isupper() or _SPOKEN.search(line):
         return False
     if line.isupper() and below.isupper():
@@ -79,14 +79,15 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
             title, end = field["title"] or title, at + 1
         elif not _PERSON_FIELD.fullmatch(lines[at]):
             break
-        elif end == at > 0:  # Below the run, "Interviewer: Hello" would be speech.
+        # Directly below the fields this is one too. Further down, "Interviewer: Hello" would be speech.
+        elif end == at > 0:
             end += 1
     end = max(end, _end_of_form(lines))
     return title if end else None, end
 
 
 def _end_of_form(lines: Sequence[str]) -> int:
-    """Where a cover sheet ends, in any language: fields with short values, above labels that recur."""
+    """Returns where a cover sheet ends, in any language: fields with short values, above recurring labels."""
     counts = Counter(line.partition(":")[0] for line in lines if ":" in line[:41])
     if sum(count > 1 for count in counts.values()) < 2:
         return 0

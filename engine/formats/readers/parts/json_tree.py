@@ -1,4 +1,4 @@
-"""JSON as recognisers write it: one value or many in a row, with keys in any case.
+"""A lenient view of the JSON that ASR services write: one value or many in a row, with keys in any case.
 
 The layouts share too little for typed structs: each SDK respells the keys, and the types of values vary.
 """
@@ -16,9 +16,9 @@ _LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk).*+)*+\s*+"
 _START = re.compile(rf'{_LOG}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\[\s*+"[^"]*+"\s*+,)')
 _BETWEEN = re.compile(rf"\s*+,?{_LOG}")
 _DECIMAL_COMMA = re.compile(r'("(?:conf|start|end)" : \d++),(?=\d{6}\b)')
-"""Vosk prints its numbers as the locale does."""
+"""Matches a decimal comma, since Vosk prints its numbers as the locale does."""
 _CONFIDENCES = ("confidence", "probability", "conf", "p")
-"""WhisperX's "score" is left out, since it tells only how well a word was aligned."""
+"""The keys that hold a word's confidence. WhisperX's "score" is not one: it rates only the alignment."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -75,10 +75,10 @@ class Node:
 
     @property
     def confidence(self) -> float | None:
-        """A word's, by any of the names that recognisers give it. Google writes 0 where it has none."""
+        """A word's confidence, under any of the keys that ASR services use. Google's 0 means none."""
         for key in _CONFIDENCES if isinstance(self.value, dict) else ():
-            if (stated := self[key].value) is not None and (chance := number(stated)) and 0 < chance <= 1:
-                return round(chance, 3)
+            if (probability := number(self[key].value)) and probability <= 1:
+                return round(probability, 3)
         return None
 
     def time(self, per_second: float = 1) -> float | None:

@@ -46,7 +46,8 @@ def split_label(line: str) -> tuple[str | None, str]:
 
 
 def could_be_name(text: str) -> bool:
-    """Meeting tools show whatever people type: "jo's iPad", "Lee, Ana (she/her)", a phone number."""
+    """Whether the text could be a display name, such as "jo's iPad", "Lee, Ana (she/her)" or a phone
+    number."""
     return len(text) <= 80 and _could_be_name(text)
 
 
@@ -97,7 +98,7 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
 
 
 def _is_person(label: str) -> bool:
-    """Whether it is a full name, or a word that is mostly a name and no place's, as a lone label must be."""
+    """Whether a label is a full name, or a word that is usually a name and not a place's."""
     if " " in label:
         return True
     counts = english_usage().counts(label.lower())
@@ -105,6 +106,6 @@ def _is_person(label: str) -> bool:
 
 
 def _is_handle(label: str) -> bool:
-    """A name typed carelessly, "ana" or "Ana's iPad". "Two reasons" is how a sentence starts."""
+    """Whether a label is a carelessly typed name like "ana" or "Ana's iPad", and not like "Two reasons"."""
     first, *rest = _ASIDE.sub("", label).split() or [label]
     return not rest or (len(rest) == 1 and (first.islower() or not rest[0].islower()))

@@ -40,7 +40,8 @@ class Archive:
             raise UnreadableError(_DAMAGED)
         try:
             with self._zip.open(entry) as part:
-                xml = part.read(entry.file_size)  # No further, even if the stated size is false.
+                # This reads no more than the stated size, even if that is false.
+                xml = part.read(entry.file_size)
         except _DAMAGE as error:
             raise UnreadableError(_DAMAGED) from error
         return parse_xml(xml)

@@ -1,9 +1,10 @@
-"""What came of reading a file, and how a user asks for it to be read another way."""
+"""The result of reading a file, and the options with which a user asks for it to be read another way."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.errors import counted, plural
 from engine.transcript.model import Transcript
 
 _MOST_NAMED = 4
@@ -23,13 +24,13 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class ReadAs:
-    """At most one is set. With none, the file's content decides."""
+    """The user's choice of how to read a file. At most one field is set; with none, the content decides."""
 
     prose: bool = False
     speakers: tuple[str, ...] = ()
     """The labels that are speakers' names, or the tiers that are speech."""
     columns: tuple[Role, ...] = ()
-    """From the left. Any further columns are skipped."""
+    """The role of each column from the left. Any further columns are skipped."""
 
 
 AS_FOUND = ReadAs()
@@ -38,7 +39,7 @@ AS_FOUND = ReadAs()
 @dataclass(frozen=True)
 class Column:
     name: str
-    """Its heading, or else its first cell."""
+    """The column's heading, or else its first cell."""
     role: Role
 
 
@@ -46,13 +47,13 @@ class Column:
 class Reading:
     transcript: Transcript
     kind: str
-    """The format, as in "opened as WebVTT subtitles"."""
+    """The format's name, worded to follow "opened as"."""
     left_out: tuple[str, ...] = ()
-    """Each as in "left out the page headers"."""
+    """What was not imported, each worded to follow "left out", such as "the page headers"."""
     doubts: tuple[str, ...] = ()
-    """Signs that the file was misread, each a clause."""
+    """Signs that the file was misread, each worded as a clause."""
     labels: tuple[str, ...] | None = None
-    """What `ReadAs.speakers` might name. None if the format leaves no such choice."""
+    """The labels that the user could choose as speakers. None if the format offers no such choice."""
     tiers: tuple[str, ...] = ()
     """The tiers that were taken for speech, in a format that has tiers."""
     columns: tuple[Column, ...] = ()
@@ -60,7 +61,7 @@ class Reading:
     is_text: bool = False
     """Whether it can be read as prose."""
     prose_lines: tuple[str, ...] = ()
-    """The first lines of what was taken for prose. Joining them may have hidden their labels."""
+    """The first lines of a file that was read as prose, before joining them could hide any labels."""
 
     @property
     def has_choices(self) -> bool:
@@ -69,16 +70,16 @@ class Reading:
 
     @property
     def summary(self) -> str:
-        """As in "Zoom captions, 3 speakers, 52 minutes"."""
+        """A short description, such as "Zoom captions, 3 speakers, 52 minutes"."""
         turns = self.transcript.turns
         speakers = len({turn.speaker for turn in turns} - {None})
         times = (time for turn in turns for time in (turn.begins, turn.ends) if time is not None)
         cues = (cue.begins for turn in turns[-1:] for block in turn.blocks for cue in block.cues)
         last = max((*times, *cues), default=None)
-        parts = [self.kind, _counted(speakers, "speaker") if speakers else "no speakers"]
+        parts = [self.kind, counted(speakers, "speaker") if speakers else "no speakers"]
         if last is None:
             return ", ".join([*parts, "no times"])
-        length = _counted(round(last / 60), "minute") if last >= 60 else _counted(round(last), "second")
+        length = counted(round(last / 60), "minute") if last >= 60 else counted(round(last), "second")
         return ", ".join([*parts, length])
 
     @property
@@ -91,15 +92,12 @@ class Reading:
 def listed(noun: str, names: Iterable[str]) -> tuple[str, ...]:
     """An entry for `left_out`, such as "the tiers “gaze”, “notes”", or none if there are no names."""
     unique = list(dict.fromkeys(names))
-    return (f"the {noun}{'s' * (len(unique) > 1)} {quoted(unique)}",) if unique else ()
+    return (f"the {plural(len(unique), noun)} {quoted(unique)}",) if unique else ()
 
 
 def quoted(names: Iterable[str]) -> str:
-    """The first few, shortened and on one line."""
+    """Lists the first few names in quotation marks, shortened and on one line."""
     lines = [" ".join(name[:200].split()) for name in names]
-    shown = (f"“{line[:_LONGEST_NAMED]}{'…' * (len(line) > _LONGEST_NAMED)}”" for line in lines[:_MOST_NAMED])
+    shortened = (line if len(line) <= _LONGEST_NAMED else f"{line[:_LONGEST_NAMED]}…" for line in lines)
+    shown = [f"“{line}”" for line in shortened][:_MOST_NAMED]
     return ", ".join(shown) + (f" and {len(lines) - _MOST_NAMED:,} more" if lines[_MOST_NAMED:] else "")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,4 +1,4 @@
-"""What every reader finds, pieces of speech in order, and how they join into turns."""
+"""Passages, the pieces of speech that every reader produces, and how they are joined into turns."""
 
 import re
 from bisect import bisect_left
@@ -38,7 +38,7 @@ class Passage:
     words: tuple[TimedWord, ...] = ()
     joint: Joint = Joint.SPACE
     is_cue: bool = False
-    """Its boundary and times are to be kept for export."""
+    """Whether the passage is a subtitle cue, whose boundary and times are kept for export."""
 
 
 Passages = Iterable[Passage]

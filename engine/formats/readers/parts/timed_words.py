@@ -1,4 +1,4 @@
-"""Matching a recogniser's timed words to its text, and cutting them into utterances."""
+"""Matches the timed words of ASR output to its text, and groups them into utterances."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,7 @@ from engine.text.alignment import align
 from engine.transcript.model import TimedWord, as_recognised
 
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
-"""Chinese and Japanese, with their marks."""
+"""The ranges of Chinese and Japanese characters, with their punctuation."""
 _TIMED_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 _FALSE_SPACE = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _LETTER = re.compile(r"[^\W_]")
@@ -24,7 +24,7 @@ _LONGEST_OVERLAP = 1.0
 
 
 @dataclass(slots=True)
-class Word:
+class RawWord:
     """A word or piece of a word as a file gives it."""
 
     text: str
@@ -42,14 +42,14 @@ def speaker_name(label: str, kind: str = "Speaker") -> str | None:
 
 def segment(
     text: str,
-    words: Sequence[Word] = (),
+    words: Sequence[RawWord] = (),
     speaker: str | None = None,
     begins: float | None = None,
     ends: float | None = None,
 ) -> Passage:
-    """A recogniser's segment. Its `words` may be pieces, or the spoken form of what `text` displays.
+    """Builds a passage from an ASR segment, whose `words` may be word pieces or spoken forms of `text`.
 
-    Only one without word times is kept as a cue, since word times give better subtitles.
+    Only a segment without word times is kept as a cue, since word times give better subtitles.
     """
     text = " ".join((text.strip() or _FALSE_SPACE.sub("", " ".join(word.text for word in words))).split())
     timed = place(text, _interpolated(words, begins, ends))
@@ -59,10 +59,10 @@ def segment(
     return Passage(text, speaker, begins, ends, timed, is_cue=not timed)
 
 
-def utterances(words: Sequence[Word]) -> list[Passage]:
+def utterances(words: Sequence[RawWord]) -> list[Passage]:
     """Whole words in spoken order, cut at each change of speaker, sentence end and pause."""
     longest_pause = 2 * TURN_PAUSE if any(is_finished(word.text) for word in words) else _PAUSE
-    runs: list[list[Word]] = []
+    runs: list[list[RawWord]] = []
     for word in _interpolated(words, None, None) or words:
         if not runs or _starts_utterance(runs[-1][-1], word, longest_pause):
             runs.append([])
@@ -70,12 +70,12 @@ def utterances(words: Sequence[Word]) -> list[Passage]:
     return [segment("", run, run[0].speaker) for run in runs]
 
 
-def whole_words(pieces: Sequence[Word]) -> list[Word]:
+def whole_words(pieces: Sequence[RawWord]) -> list[RawWord]:
     """Join pieces (" o", "'clock"), where a leading space is what starts a word."""
     spaced = any(piece.text.startswith(" ") and piece.text.strip() for piece in pieces)
     if not spaced and all(piece.text == piece.text.strip() for piece in pieces):
         return [piece for piece in pieces if piece.text]
-    runs: list[list[Word]] = []
+    runs: list[list[RawWord]] = []
     for piece in pieces:
         if not (runs and spaced) or piece.text[:1].isspace() or runs[-1][-1].text[-1:].isspace():
             runs.append([])
@@ -84,7 +84,8 @@ def whole_words(pieces: Sequence[Word]) -> list[Word]:
     for run in runs:
         if voiced := [piece for piece in run if _letters(piece.text)] or [p for p in run if p.text.strip()]:
             text = "".join(piece.text for piece in run).strip()
-            words.append(replace(voiced[0], text=text, ends=voiced[-1].ends, confidence=_least(voiced)))
+            confidence = _lowest_confidence(voiced)
+            words.append(replace(voiced[0], text=text, ends=voiced[-1].ends, confidence=confidence))
     return words
 
 
@@ -116,7 +117,7 @@ def by_time(passages: Iterable[Passage]) -> list[Passage]:
 
 
 def _cut_for(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
-    """The word before which to let another speaker in: the one after the longest pause in the overlap."""
+    """Returns the word before which another speaker's turn goes: the one after the longest pause, if any."""
     late = bisect_right(words, other_begins + _LONGEST_OVERLAP, first + 1, key=lambda word: word.begins)
     if late >= len(words):
         return None
@@ -124,13 +125,13 @@ def _cut_for(other_begins: float, words: Sequence[TimedWord], first: int) -> int
     return max(choices, key=lambda at: words[at].begins - words[at - 1].ends, default=late)
 
 
-def _starts_utterance(before: Word, word: Word, longest_pause: float) -> bool:
+def _starts_utterance(before: RawWord, word: RawWord, longest_pause: float) -> bool:
     if before.speaker != word.speaker or is_finished(before.text):
         return True
     return before.ends is not None and word.begins is not None and word.begins - before.ends >= longest_pause
 
 
-def _interpolated(words: Sequence[Word], begins: float | None, ends: float | None) -> Sequence[Word]:
+def _interpolated(words: Sequence[RawWord], begins: float | None, ends: float | None) -> Sequence[RawWord]:
     """The words with each missing time set evenly between its neighbours; none if no word has a time."""
     times = [time for word in words for time in (word.begins, word.ends)]
     if None not in times:
@@ -154,7 +155,7 @@ def _interpolated(words: Sequence[Word], begins: float | None, ends: float | Non
     return [replace(word, begins=filled[2 * at], ends=filled[2 * at + 1]) for at, word in enumerate(words)]
 
 
-def _least(pieces: Sequence[Word]) -> float | None:
+def _lowest_confidence(pieces: Sequence[RawWord]) -> float | None:
     return min((piece.confidence for piece in pieces if piece.confidence is not None), default=None)
 
 
@@ -162,7 +163,7 @@ def _letters(text: str) -> str:
     return _NOT_LETTER.sub("", text.casefold())
 
 
-def place(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...]:
+def place(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]:
     """Times for the words of `text`, from spoken `words` that all have theirs."""
     if not words:
         return ()
@@ -175,13 +176,15 @@ def place(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...]:
     for shown, said in _matching_stretches(shown_keys, spoken_keys):
         times = _share_times(shown_keys[shown], spoken[said])
         is_same = shown_keys[shown] == spoken_keys[said]
-        chances = [word.confidence for word, _ in spoken[said]] if is_same else [None] * len(tokens[shown])
-        parts = zip(tokens[shown], times, chances, strict=True)
-        placed += (TimedWord(*span, *time, chance) for (span, _), time, chance in parts)
+        confidences = (
+            [word.confidence for word, _ in spoken[said]] if is_same else [None] * len(tokens[shown])
+        )
+        parts = zip(tokens[shown], times, confidences, strict=True)
+        placed += (TimedWord(*span, *time, confidence) for (span, _), time, confidence in parts)
     return tuple(placed)
 
 
-def _place_exactly(text: str, words: Sequence[Word]) -> tuple[TimedWord, ...] | None:
+def _place_exactly(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...] | None:
     """A shortcut for the usual case: the text is the words with a space between them."""
     tokens = text.split(" ")
     if tokens != [word.text for word in words] or len(text.split()) != len(tokens):
@@ -208,7 +211,7 @@ def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[s
             yield slice(first.start, first.stop), slice(second.start, second.stop)
 
 
-def _share_times(shown: list[str], spoken: list[tuple[Word, str]]) -> Iterator[tuple[float, float]]:
+def _share_times(shown: list[str], spoken: list[tuple[RawWord, str]]) -> Iterator[tuple[float, float]]:
     """Times for the shown words, by where their letters fall among the spoken ones."""
     edges = [0, *accumulate(len(key) for _, key in spoken)]
     total = sum(map(len, shown))

@@ -41,7 +41,7 @@ def _in_one_case(lines: list[Line]) -> list[Line]:
 
 
 def _whole_names(counts: Counter[str]) -> dict[str, str]:
-    """By surname, the whole names that are given once, before the surname alone takes over."""
+    """Maps surnames to the full names that are given once, before the surname alone takes over."""
     place = {label: at for at, label in enumerate(counts)}
     matches = [match for label in counts if (match := _WHOLE_NAME.fullmatch(label))]
     bearers = Counter(match[1] for match in matches)

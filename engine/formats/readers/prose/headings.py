@@ -19,7 +19,7 @@ Heading = tuple[str, Times, str]
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
-    """By line. "And so [0:04] we left" has this form too, so most times must have names that take turns."""
+    """Finds headings by line number. Most times must have names that alternate, as speech can look alike."""
     filled = [at for at, line in enumerate(lines) if line]
     timed = [at for at in filled if _HAS_TIME.search(lines[at], 0, 120)]
     for form in (_NAME_FIRST, _TIME_FIRST):

@@ -14,7 +14,7 @@ Split = tuple[str | None, str]
 """A line's label, if it has one, and the rest of the line."""
 
 INLINE_LABEL = re.compile(r"(?<=[.?!…] )([A-Z][\w'’-]{0,20}(?: [A-Z\d][\w'’-]{0,20}){0,2}): ")
-"""A name and a colon after a sentence."""
+"""Matches a name and a colon that follow a sentence within a line."""
 
 _NAME = r"([^\W\d_][^:\t]{0,39}?)"
 _FORMS = tuple(
@@ -65,7 +65,7 @@ def _opens_sentence(label: re.Match[str]) -> bool:
 
 
 def is_speaker(label: str) -> bool:
-    """Whether a label that has no colon to vouch for it could be a name, and is no sound or short answer."""
+    """Whether a label without a colon could be a name, and is not a sound or a short answer."""
     if len(label) < 3 and label.isupper():
         return label != "OK"
     return looks_like_name(label) and not sounds_spoken(label) and not _SOUND.search(label)

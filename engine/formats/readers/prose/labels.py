@@ -31,9 +31,9 @@ _NAME_AND_CLOCK = re.compile(rf"(\S.{{0,79}}?)([ \t\xa0]{{1,12}})({_SPAN})(?::?$
 _TEAMS_HEADING = re.compile(rf"(\S.{{0,79}}?)[ \xa0]{{3}}({CLOCK})(?![\d:]) ?")
 _STET_STAMP = re.compile(r"\[(?:0|[1-9]\d*)(?::\d\d){1,2}\] ")
 _NAME_LIKE_A_DATE = re.compile(rf"[A-Za-z]{{3,6}}\s{{2,}}{CLOCK}")
-"""Such as "April  0:04", which is a speaker and a time."""
+"""Matches a line such as "April  0:04", which is a speaker and a time and not a date."""
 _BULLET = re.compile(r"(?:>>+|[-•*])\s*")
-"""Live captioners put `>>` before a name, and some people a dash."""
+"""Matches the `>>` that live captioners put before a name, or a dash or bullet."""
 _COUNTED = re.compile(r"([^\W\d_]{1,12})[._-]?\d{1,5}")
 _HAS_CLOCK = re.compile(r"\d:\d\d")
 
@@ -46,10 +46,10 @@ class Line:
     speaker: str | None = None
     begins: float | None = None
     ends: float | None = None
-    doubtful: bool = False
-    """Its time has no brackets or the like, so it may have been spoken: "10:30 suits me"."""
+    ambiguous: bool = False
+    """Whether the time has no brackets or the like, and so may be speech: "10:30 suits me"."""
     in_stet_form: bool = False
-    """It opens as Stet's exports do, `[0:04] `, where a turn with no name is nobody's."""
+    """Whether the line opens like Stet's exports, `[0:04] `, in which a turn with no name has no speaker."""
 
     @property
     def names_nobody(self) -> bool:
@@ -121,7 +121,7 @@ def _split(text: str) -> tuple[str | None, str]:
 
 
 def _uncounted(labels: list[Split]) -> list[Split]:
-    """Some corpora count the turns in their labels: "A.1", "B.2", "A.3"."""
+    """Strips the turn numbers that some corpora put in their labels: "A.1", "B.2", "A.3"."""
     names = [label for label, _ in labels if label]
     counted = [_COUNTED.fullmatch(name) for name in names]
     stems = {match[0]: match[1] for match in counted if match}
@@ -131,7 +131,7 @@ def _uncounted(labels: list[Split]) -> list[Split]:
 
 
 def _with_fused_label(line: Line, speakers: Set[str]) -> Line:
-    """A known speaker needs no space after the colon: "I:Q2"."""
+    """Splits off a known speaker's label that has no space after its colon, as in "I:Q2"."""
     label, colon, rest = line.text.partition(":")
     return _labelled(line, label, rest) if colon and not line.speaker and label in speakers else line
 
@@ -175,14 +175,14 @@ def _with_times(lines: list[str]) -> list[Line]:
     parsed = [Line(line) if at in logged else _timed(line) for at, line in enumerate(lines)]
     if _are_stamps([line for line in parsed if line.text or line.opens]):
         return parsed
-    return [Line(text) if line.doubtful else line for text, line in zip(lines, parsed, strict=True)]
+    return [Line(text) if line.ambiguous else line for text, line in zip(lines, parsed, strict=True)]
 
 
 def _are_stamps(filled: list[Line]) -> bool:
-    """Whether the doubtful times count through a recording, rather than being said."""
-    doubtful = [line for line in filled if line.doubtful]
-    alone = not any(line.text for line in doubtful)
-    times = [line.begins for line in (filled if alone else doubtful) if line.begins is not None]
+    """Whether the ambiguous times are timestamps that count through a recording, and not spoken times."""
+    ambiguous = [line for line in filled if line.ambiguous]
+    alone = not any(line.text for line in ambiguous)
+    times = [line.begins for line in (filled if alone else ambiguous) if line.begins is not None]
     if len(times) < 2 or sum(after < before for before, after in pairwise(times)) > len(times) // 10:
         return False
     # Spoken times of day (10:30) tend to be multiples of five, and don't start with 0 as stamps do.
@@ -228,7 +228,7 @@ def _timed(line: str) -> Line:
         return Line(line[match.end() :], None, *span(match[1]), in_stet_form=bool(_STET_STAMP.match(line)))
     if match := _CLOCK_FIRST.match(line):
         sure = match[1].count(":") > 1 and match[1].startswith("0")
-        return Line(line[match.end() :], None, *span(match[1]), doubtful=not sure)
+        return Line(line[match.end() :], None, *span(match[1]), ambiguous=not sure)
     if is_date(line) and not _NAME_LIKE_A_DATE.fullmatch(line):
         return Line(line)
     if (match := _NAME_FIRST.match(line)) and ":" not in match[1]:
@@ -239,7 +239,7 @@ def _timed(line: str) -> Line:
         rest, set_off = line[match.end() :], match[2] != " "
         if looks_like_name(match[1]) or (set_off and not rest and could_be_name(match[1])):
             sure = is_role(match[1]) or (set_off and (not rest or match[3].startswith("0")))
-            return Line(rest, bare_name(match[1]), *span(match[3]), doubtful=not sure)
+            return Line(rest, bare_name(match[1]), *span(match[3]), ambiguous=not sure)
     if (match := _TEAMS_HEADING.match(line)) and looks_like_name(match[1]) and ":" not in match[1]:
         return Line(line[match.end() :], match[1], *span(match[2]))
     return Line(line)

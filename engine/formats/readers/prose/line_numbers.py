@@ -8,13 +8,13 @@ from engine.formats.readers.parts.names import split_label
 from engine.formats.readers.parts.passages import is_finished
 
 _NUMBER = re.compile(r"(?P<time>\{[\d:.]{4,12}\})?\s*+(?P<number>\d{1,5})(?:[ \t\xa0]|$)")
-"""FOLKER prints a line's time before its number."""
+"""Matches a line number, with the time that FOLKER prints before it."""
 
 
 def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
-    """None unless the lines are numbered: each, or every fifth, throughout or afresh on each page.
+    """Blanks out the line numbers, keeping indents, or returns None if the lines are not numbered.
 
-    Spaces take a number's place, so that indents stay as they were.
+    Every line or every fifth may be numbered, throughout or afresh on each page.
     """
     numbers = {at: match for at, line in enumerate(lines) if (match := _NUMBER.match(line))}
     filled = sum(bool(line.strip()) for line in lines)

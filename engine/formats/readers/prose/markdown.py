@@ -13,14 +13,14 @@ _BOLD_NAME = re.compile(
     r"(?:\d{1,7}\\?\. )?(?:\\?\[[\d:.]{1,16}\\?\] )?\*\*[^*\s].{0,120}?(?::\*\*|\*\*:|\*\* +\S*\d:\d\d)"
 )
 _PICTURE = re.compile(r"^!\[[^\[\]]{0,200}\]\([^()]*+\) *")
-"""Teams puts a portrait before each name."""
+"""Matches the portrait that Teams puts before each name."""
 _BOLD_LABEL = re.compile(r"(?:[^*]{0,30} )?\*\*([^*\s].{0,120}?)(?::\*\*|\*\*:)")
 _BOLD = re.compile(r"(?<!\\)\*\*(?=\S)(.{1,200}?)(?<!\\)\*\*")
 _INLINE = re.compile(
     r"`[^`]{1,200}`|(?<![\w\\*])([*_])(?P<italic>[^*_\s][^*_]{0,2000}?)(?<![\s\\])\1(?![\w*])"
     r"|(?<![\\!])\[(?P<link>[^\[\]]{1,200})\]\((?:https?:|[#/])[^()\s]{0,2000}\)"
 )
-"""Italics and links, and the code in which they mean nothing."""
+"""Matches italics and links, and code spans, inside which those are not markup."""
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _STAMP = re.compile(r"\[[\d:]{4,12}\] ")
 _ITALIC_STAMP = re.compile(r"\*(\[[\d:]{4,12}\])\*")
@@ -53,7 +53,7 @@ def strip_markup(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
     filled = [line for line in bare if line.strip()]
     title = _TITLE.fullmatch(filled[0].strip()) if len(filled) > 1 else None
     if title and title[1][0].islower() and bare[bare.index(filled[0]) + 1].strip():
-        title = None  # "# of people ..."
+        title = None  # A line like "# of people ..." is speech and not a title.
     named = sum(bool(_BOLD_NAME.match(line)) for line in filled)
     if not (title or named > 1 or (filled and _BOLD_NAME.match(filled[0])) or _is_escaped(filled)):
         return None, lines
@@ -62,7 +62,7 @@ def strip_markup(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
 
 
 def _run_on(lines: Sequence[str]) -> list[str]:
-    """A paragraph with a stamp in italics goes on with its turn, like the next line of plain text."""
+    """Joins each paragraph that opens with an italic timestamp to the turn above it."""
     found: list[str] = []
     for line in lines:
         if (stamp := _ITALIC_STAMP.match(line)) and found[-1:] == [""]:

@@ -9,7 +9,7 @@ from engine.text.layout import entries_among, list_markers
 from engine.transcript.model import Transcript
 
 _WIDTHS = range(24, 161)
-"""Where editors, mail programs and terminals wrap."""
+"""The line widths at which editors, mail programs and terminals wrap text."""
 
 
 def parse(lines: Sequence[str], title: str | None = None) -> Transcript:
@@ -22,7 +22,7 @@ def parse(lines: Sequence[str], title: str | None = None) -> Transcript:
 
 
 def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
-    """A title that is beyond doubt, and the lines below it and its date."""
+    """Splits off a certain title, and returns it with the lines below it and its date."""
     filled = (index for index, line in enumerate(lines) if line.strip())
     first, second = next(filled, None), next(filled, None)
     if first is None or second is None:
@@ -43,7 +43,8 @@ def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
     lengths = sorted(max(map(len, pair)) for pair in breaks)
     if not lengths:
         return None
-    width = lengths[len(lengths) * 19 // 20]  # Not the longest, which may be an address that can't wrap.
+    # The 95th percentile, since the longest line may be an address that can't wrap.
+    width = lengths[len(lengths) * 19 // 20]
     full = [line for line, after in breaks if _is_full(line, after, width)]
     # Two or three short lines can be of one length by chance.
     if width not in _WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):

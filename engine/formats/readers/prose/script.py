@@ -25,7 +25,7 @@ _MARKER = re.compile(
     r"(?:interview|tape|track|side|disc|recording|audio|file|session|transcript)\b[^\[\]()]*[\])])"
     r"|(?:(?:CROSS|DIRECT|REDIRECT)[- ])?EXAMINATION|BY M[RS]S?\. [A-Z'’ -]+:"
 )
-"""The lines with which archives and courts mark the parts of a recording."""
+"""Matches the lines with which archives and courts mark the parts of a recording."""
 _OVERLAP = re.compile(r"//(?:([^\s:/][^:/\n]{0,40}):)?")
 
 
@@ -69,7 +69,7 @@ def _passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
     runs = [[list(run) for filled, run in groupby(texts, bool) if filled] for _, texts in entries]
     width = wrap_width(run[1:] if len(run) > 2 else run for entry in runs for run in entry)
     speaker, waiting, apart, texts_before = None, None, False, [""]
-    # Only in Stet's own exports, where named turns open in the same way, is a turn with no name nobody's.
+    # In Stet's own exports, where named turns open in the same way, a turn with no name has no speaker.
     is_export = any(line.in_stet_form and line.speaker for line in lines)
     for (head, texts), entry in zip(entries, runs, strict=True):
         if head.begins is None and waiting is not None:
@@ -120,7 +120,7 @@ def _with_ends(passages: Iterable[Passage]) -> list[Passage]:
 
 
 def _with_overlaps(passages: list[Passage]) -> Iterator[Passage]:
-    """noScribe sets what another speaker puts in between slashes: "so we //S02: yes// left"."""
+    """Splits out the interjections that noScribe puts between slashes: "so we //S02: yes// left"."""
     speakers = {passage.speaker for passage in passages}
     guest: str | None = None
     for passage in passages:

@@ -8,7 +8,7 @@ from engine.formats.readers.parts.names import looks_like_name, split_label
 from engine.formats.readers.prose.label_forms import take_turns
 
 WITHIN = "→"
-"""Opens a stamp that follows speech, so that "Yes [→0:04]" is not taken for a name and its time."""
+"""Marks a timestamp that follows speech, so that "Yes [→0:04]" is not taken for a name and its time."""
 
 _F4 = re.compile(r"#(\d{1,2}:\d\d:\d\d)(?:[-.,](\d{1,3}))?#")
 _OTHER_BRACKETS = re.compile(
@@ -27,7 +27,7 @@ _FILE_TAG = re.compile(
     r"\[(?:ar|al|ti|au|by|re|ve|id|la|length|offset|tool):[^\]]*\]"
     r"|<(?:begin|end) subtitles>|@ This file written with .*"
 )
-"""The lines that lyrics files and Avid's captions have around the speech."""
+"""Matches the metadata lines of lyrics files and of Avid's captions."""
 _TIME_OF_DAY = re.compile(
     r"(?P<before>[^:\[(\d]{0,40}?(?: \d{1,2}(?= ))?)\s*+[\[(]?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? )?"
     r"(?P<hours>\d\d?):(?P<minutes>\d\d)(?::(?P<seconds>\d\d))?(?:\s?(?P<half>[AaPp])[Mm])?"
@@ -39,7 +39,8 @@ _DAY = 24 * 3600
 
 
 def respelled(lines: Sequence[str]) -> list[str]:
-    """The stamps of f4, Transana, MAXQDA, video editors and lyrics files, and times spelled out."""
+    """Rewrites the timestamps of f4, Transana, MAXQDA, video editors and lyrics files in the standard
+    form."""
     lines = without_frames(["" if _FILE_TAG.fullmatch(line) else line for line in _since_first(lines)])
     spelled = {at: time for at, line in enumerate(lines) if (time := _spelled_out(line)) is not None}
     times = list(spelled.values())
@@ -72,7 +73,7 @@ def _since_first(lines: Sequence[str]) -> list[str]:
 
 
 def _name_beside(time: re.Match[str]) -> str:
-    """Empty if there is none, or if nothing marks the time as one of day."""
+    """Returns the name beside a time of day, or "" if there is none or the time has no date, AM or PM."""
     name = time["before"] or split_label(time["after"].strip())[0] or ""
     return name if (time["date"] or time["half"]) and looks_like_name(name) else ""
 
@@ -83,7 +84,7 @@ def _seconds_of_day(time: re.Match[str]) -> int:
 
 
 def _respelled(line: str) -> str:
-    line = _F4.sub(lambda match: f"[{WITHIN * bool(match.start())}{match[1]}.{match[2] or 0}]", line)
+    line = _F4.sub(lambda match: f"[{WITHIN if match.start() else ''}{match[1]}.{match[2] or 0}]", line)
     line = _IN_AND_OUT.sub(r"[\1 - \2]", line)
     line = _TRANSANA.sub(lambda match: stamp(int(match[1]) / 1000), line)
     line = _FUSED.sub(lambda match: f"[{match[1].replace('-', '.')}] ", line)

@@ -1,1 +1,1 @@
-"""The output of speech recognisers."""
+"""Readers for the output of ASR systems."""

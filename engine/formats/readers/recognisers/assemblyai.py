@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Joint, Passages
-from engine.formats.readers.parts.timed_words import Word, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name, utterances
 from engine.storage.decoding import UnreadableError
 
 
@@ -36,7 +36,7 @@ def parse(root: Node) -> Passages | None:
 
 
 def _live(root: Node) -> Passages | None:
-    """A stream repeats each turn as it grows, so only its last message is read."""
+    """Reads a live stream. It repeats each turn as it grows, so only the turn's last message is used."""
     latest: dict[str, Node] = {}
     for item in root.each:
         if "turnorder" in item or ("messagetype" in item and "audiostart" in item):
@@ -51,9 +51,9 @@ def _live(root: Node) -> Passages | None:
     )
 
 
-def _words(part: Node) -> list[Word]:
+def _words(part: Node) -> list[RawWord]:
     return [
-        Word(item["text"].text, *item.times(per_second=1000), _speaker(item), item.confidence)
+        RawWord(item["text"].text, *item.times(per_second=1000), _speaker(item), item.confidence)
         for item in part["words"].items
     ]
 

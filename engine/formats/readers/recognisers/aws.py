@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, by_time, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name, utterances
 
 _CALL_TIMES = ("beginoffsetmillis", "endoffsetmillis", 1000)
 _OPENING_MARKS = ("¿", "¡")
@@ -22,7 +22,7 @@ def parse(root: Node) -> Passages | None:
 
 def _call_turn(turn: Node) -> Passage:
     words = [
-        Word(item["content"].text, *item.times(*_CALL_TIMES), confidence=item.confidence)
+        RawWord(item["content"].text, *item.times(*_CALL_TIMES), confidence=item.confidence)
         for item in turn["items"].items
         if not _is_mark(item)
     ]
@@ -31,7 +31,7 @@ def _call_turn(turn: Node) -> Passage:
 
 
 def _stream(results: list[Node]) -> Passages:
-    """A stream repeats each result as it grows, so only its last event is read."""
+    """Reads a live stream. It repeats each result as it grows, so only the result's last event is used."""
     latest = {result["resultid"].text: result for result in results}.values()
     several = len({result["channelid"].text for result in latest}) > 1
     passages = []
@@ -42,7 +42,7 @@ def _stream(results: list[Node]) -> Passages:
 
 
 def _batch(results: Node) -> Passages | None:
-    """Speakers and channels can be in any of several places."""
+    """Reads batch output, in which speakers and channels can be in any of several places."""
     if not any(key in results for key in ("transcripts", "items", "audiosegments", "channellabels")):
         return None
     labelled = results["speakerlabels"].each[0]["segments"].items if results["speakerlabels"] else []
@@ -78,8 +78,8 @@ def _label(item: Node) -> str | None:
     return (item["speakerlabel"] or item["channellabel"]).text or None
 
 
-def _words(items: list[Node], channel: str, stretches: list[tuple[float, str]]) -> list[Word]:
-    words: list[Word] = []
+def _words(items: list[Node], channel: str, stretches: list[tuple[float, str]]) -> list[RawWord]:
+    words: list[RawWord] = []
     opening = ""
     for item in items:
         text, begins = (item["alternatives"].first or item)["content"].text, item["starttime"].time()
@@ -93,6 +93,6 @@ def _words(items: list[Node], channel: str, stretches: list[tuple[float, str]]) 
         if not speaker and stretches and begins is not None:
             speaker = stretches[max(bisect_right(stretches, begins, key=lambda pair: pair[0]) - 1, 0)][1]
         confidence = (item["alternatives"].first or item).confidence
-        words.append(Word(opening + text, begins, item["endtime"].time(), speaker or None, confidence))
+        words.append(RawWord(opening + text, begins, item["endtime"].time(), speaker or None, confidence))
         opening = ""
     return words

@@ -5,7 +5,7 @@ import re
 from engine.formats.readers.parts.clock import Times, from_start, number
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, by_time, segment, speaker_name
+from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name
 
 _TICKS = 10_000_000
 _DURATION = re.compile(r"PT(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,7}(?:\.\d{1,9})?)S)?")
@@ -37,7 +37,7 @@ def _phrase(phrase: Node, unit: int, by_channel: bool) -> Passage:
     best = phrase["nbest"].first or phrase
     text = (best["display"] or phrase["displaytext"] or best["text"] or best["lexical"]).text
     words = [
-        Word(
+        RawWord(
             (item["displaytext"] or item["word"] or item["text"]).text,
             *_times(item, unit),
             confidence=item.confidence,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Joint, Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, by_time, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name, utterances
 
 
 def parse(root: Node) -> Passages | None:
@@ -59,7 +59,7 @@ def _passages(parts: list[Node], channel: str | None) -> Iterator[Passage]:
         for item in part["words"].items:
             text = (item["punctuatedword"] or item["word"]).text
             words.append(
-                Word(text, *item.times(), speaker(item["speaker"] or part["speaker"]), item.confidence)
+                RawWord(text, *item.times(), speaker(item["speaker"] or part["speaker"]), item.confidence)
             )
         untimed = part["transcript"].text
         yield from utterances(words) or [segment(untimed, (), speaker(part["speaker"]), *part.times())]

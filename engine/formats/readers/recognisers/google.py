@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engine.formats.readers.parts.clock import number
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, by_time, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name, utterances
 
 
 def parse(root: Node) -> Passages | None:
@@ -53,8 +53,8 @@ def _channel(results: list[Node], channel: str | None) -> Iterator[Passage]:
         before = ends
 
 
-def _repeats(last: list[Word], earlier: list[list[Word]], channel: str | None) -> bool:
-    """Whether the last result repeats all the words. With speakers on, v1 settles their speakers there."""
+def _repeats(last: list[RawWord], earlier: list[list[RawWord]], channel: str | None) -> bool:
+    """Whether the last result repeats all the words, which is how v1 reports speakers with diarization on."""
     if all(word.speaker == channel for word in last):
         return False
     first = next((words for words in earlier if words), [])
@@ -63,17 +63,18 @@ def _repeats(last: list[Word], earlier: list[list[Word]], channel: str | None) -
     return [(w.text, w.begins) for w in last[: len(first)]] == [(w.text, w.begins) for w in first]
 
 
-def _word(item: Node, channel: str | None) -> Word:
+def _word(item: Node, channel: str | None) -> RawWord:
     label = item["speakerlabel"].text or item["speakertag"].text.lstrip("0")  # A tag of 0 means none.
     begins = _time(item["starttime"] or item["startoffset"])
     ends = _time(item["endtime"] or item["endoffset"])
     if begins is None and ends is not None:
         begins = 0.0  # Protocol buffers leave out a zero.
-    return Word(item["word"].text, begins, ends, speaker_name(label) or channel, item.confidence)
+    return RawWord(item["word"].text, begins, ends, speaker_name(label) or channel, item.confidence)
 
 
 def _time(time: Node) -> float | None:
     if isinstance(time.value, dict):
-        seconds = time["seconds"]["low"] or time["seconds"]  # Node's library holds a long integer in halves.
+        # Node.js's client library stores a long integer as two halves.
+        seconds = time["seconds"]["low"] or time["seconds"]
         return number((seconds.time() or 0) + (time["nanos"].time(1e9) or 0))
     return number(time.text.removesuffix("s"))

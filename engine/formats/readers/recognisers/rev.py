@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.formats.readers.parts.clock import number, span
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Joint, Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, segment, speaker_name
+from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name
 
 
 def parse(root: Node) -> Passages | None:
@@ -23,7 +23,7 @@ def _monologue(monologue: Node, names: dict[str, str]) -> Passage:
         value, is_word = element["value"].text, element["type"].text != "punct"
         begins, ends = element["ts"] or element["timestamp"], element["endts"] or element["endtimestamp"]
         if is_word and any(map(str.isalnum, value)):
-            words.append(Word(value, _time(begins), _time(ends), confidence=element.confidence))
+            words.append(RawWord(value, _time(begins), _time(ends), confidence=element.confidence))
             parts.append(" " if after_word else "")  # With punctuation off, the spaces may be missing too.
         parts.append(value)
         after_word = value[-1:].isalnum()
@@ -33,5 +33,5 @@ def _monologue(monologue: Node, names: dict[str, str]) -> Passage:
 
 
 def _time(time: Node) -> float | None:
-    """Seconds from Rev AI, "00:00:01,250" from Rev's typists."""
+    """Parses a time: seconds from Rev AI, or "00:00:01,250" from Rev's human transcripts."""
     return span(time.text)[0] if ":" in time.text else number(time.value)

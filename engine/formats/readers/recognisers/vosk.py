@@ -2,7 +2,7 @@
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import Word, segment
+from engine.formats.readers.parts.timed_words import RawWord, segment
 
 _EXTRAS = ("confidence", "spk", "spkframes")
 
@@ -20,14 +20,14 @@ def parse(root: Node) -> Passages | None:
 
 
 def _is_bare(result: Node) -> bool:
-    """With word times off, a result has little but its text."""
+    """Whether a result has little but its text, as when word times are off."""
     return "text" in result and len(result.values) <= 1 + sum(key in result for key in _EXTRAS)
 
 
 def _unfinished(last: Node) -> Passage:
-    """A partial result is repeated by the next full one, unless the stream stopped first."""
+    """Returns the last partial result, which is present if the stream stopped before it was completed."""
     return segment(last["partial"].text, _words(last["partialresult"]))
 
 
-def _words(items: Node) -> list[Word]:
-    return [Word((i["word"] or i["text"]).text, *i.times(), confidence=i.confidence) for i in items.items]
+def _words(items: Node) -> list[RawWord]:
+    return [RawWord((i["word"] or i["text"]).text, *i.times(), confidence=i.confidence) for i in items.items]

@@ -1,9 +1,11 @@
-"""Whisper's JSON, in seconds: the original, OpenAI's API, WhisperX, whisper-timestamped and transformers."""
+"""The JSON of Whisper and its relatives: OpenAI's API, WhisperX, transformers, whisper.cpp and others."""
+
+from dataclasses import replace
 
 from engine.formats.readers.parts.clock import Times, from_start
 from engine.formats.readers.parts.json_tree import Node
-from engine.formats.readers.parts.passages import Passage, Passages, words_between
-from engine.formats.readers.parts.timed_words import Word, segment, speaker_name, utterances, whole_words
+from engine.formats.readers.parts.passages import Joint, Passage, Passages, words_between
+from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name, utterances, whole_words
 from engine.text.words import TOKEN
 
 
@@ -37,13 +39,13 @@ def _is_timed(item: Node) -> bool:
     return "words" in item or isinstance(item["timestamp"].value, list) or item["start"].time() is not None
 
 
-def _with_marks(text: str, words: list[Word]) -> list[Word]:
+def _with_marks(text: str, words: list[RawWord]) -> list[RawWord]:
     """The tokens of `text`, marks and all, with the times of the bare `words`."""
     passage = segment(text, words)
     found = []
     for token in TOKEN.finditer(passage.text):
         within = words_between(passage.words, *token.span())
-        found.append(Word(token[0], within[0].begins, within[-1].ends) if within else Word(token[0]))
+        found.append(RawWord(token[0], within[0].begins, within[-1].ends) if within else RawWord(token[0]))
     return found
 
 
@@ -58,12 +60,12 @@ def _by_speaker(item: Node) -> list[Passage]:
     return [segment(item["text"].text, whole_words(words), speaker, *_times(item))]
 
 
-def _words(items: Node) -> list[Word]:
+def _words(items: Node) -> list[RawWord]:
     return [_word(item) for item in items.items]
 
 
-def _word(item: Node) -> Word:
-    return Word((item["word"] or item["text"]).text, *_times(item), _speaker(item), item.confidence)
+def _word(item: Node) -> RawWord:
+    return RawWord((item["word"] or item["text"]).text, *_times(item), _speaker(item), item.confidence)
 
 
 def _speaker(item: Node) -> str | None:
@@ -75,3 +77,27 @@ def _times(item: Node) -> Times:
     if not ends and item["duration"]:
         return from_start(begins.time(), item["duration"].time())
     return begins.time(), ends.time()
+
+
+def parse_cpp(root: Node) -> Passages | None:
+    """Reads whisper.cpp's JSON, in milliseconds. `--output-json-full` and `--max-len 1` time pieces of
+    words."""
+    if not isinstance(root["transcription"].value, list):
+        return None
+    segments = root["transcription"].items
+    pieces = [_piece(item) for item in segments]
+    if len(pieces) > 1 and all(len(piece.text.split()) < 2 for piece in pieces):
+        return utterances(whole_words(pieces))
+    passages, joint = [], Joint.SPACE
+    for item, piece in zip(segments, pieces, strict=True):
+        tokens = [_piece(token) for token in item["tokens"].items if not token["text"].text.startswith("[_")]
+        timed = whole_words(tokens) if any(token.ends for token in tokens) else []
+        passage = segment(piece.text, timed, piece.speaker, piece.begins, piece.ends)
+        passages.append(replace(passage, joint=joint))
+        joint = Joint.TURN if item["speakerturnnext"].value is True else Joint.SPACE
+    return passages
+
+
+def _piece(item: Node) -> RawWord:
+    speaker = speaker_name(item["speaker"].text.strip("?"))
+    return RawWord(item["text"].text, *item["offsets"].times("from", "to", 1000), speaker, item.confidence)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from engine.formats.readers.parts.clock import CLOCK, seconds
 from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.passages import assemble
-from engine.formats.readers.parts.timed_words import Word, utterances, whole_words
+from engine.formats.readers.parts.timed_words import RawWord, utterances, whole_words
 from engine.formats.readers.subtitles import cues
 from engine.transcript.model import Transcript
 
@@ -27,7 +27,7 @@ def parse(lines: Sequence[str]) -> Transcript | None:
     elif len(others) > min(first, 3):
         return None
     title, above = split_header(others)
-    segments = [Word(match[3], seconds(match[1]), seconds(match[2])) for _, match in matches if match]
+    segments = [RawWord(match[3], seconds(match[1]), seconds(match[2])) for _, match in matches if match]
     # With --max-len 1, whisper.cpp prints pieces of words, and a space before each that starts one.
     are_pieces = all(len(item.text.split()) < 2 for item in segments)
     if are_pieces and any(item.text[:1] == " " for item in segments):

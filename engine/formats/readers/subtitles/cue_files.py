@@ -22,7 +22,7 @@ _CUT_OFF = re.compile(r"\d++:[\d:.,]*+(?: -{0,2}>? ?[\d:.,]*+)?")
 _UNPADDED = re.compile(r"\s*+\d:\d:")
 _SIGNATURE = re.compile(r"\s*+WEBVTT(?:\s|$)")
 _NAMED_CUE = re.compile(r'\d+ "([^"]{1,80})" \(\d+\)\s*')
-"""Webex names the speaker in a cue's identifier."""
+"""Matches a cue identifier from Webex, which has the speaker's name."""
 _VTT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$")
 
 
@@ -68,7 +68,8 @@ def _is_number(lines: Sequence[str], start: int) -> bool:
 
 
 def _check(lines: Sequence[str], starts: set[int]) -> None:
-    """Refuses broken times, and a file that stops in a line of times: a cut elsewhere leaves no sign."""
+    """Raises for a broken line of times, or a file that is cut off in one. A cut elsewhere can't be
+    detected."""
     last = len(lines) - 1
     after_cue = last - 1 not in starts and not all(map(str.strip, lines[-4:-1]))
     if last in starts or (after_cue and _CUT_OFF.fullmatch(lines[last].strip())):

@@ -11,7 +11,7 @@ from engine.formats.readers.parts.clock import LOOSE_CLOCK, seconds
 from engine.formats.readers.parts.names import looks_like_name, speakers_among, split_label
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.passages import Joint, Passage, assemble, excerpt, is_finished
-from engine.formats.readers.parts.timed_words import Word, place
+from engine.formats.readers.parts.timed_words import RawWord, place
 from engine.formats.readers.prose.label_forms import Split, chosen_form, find_form
 from engine.transcript.model import Transcript
 
@@ -34,7 +34,7 @@ _NOSCRIBE_CUE = re.compile(
 _NAME_LINE = re.compile(r"^\(([^<>]{1,80})\)\s*$")
 _SPACES = re.compile(r"[ \t]+")
 _LONGEST_WORD = 1.0
-"""Seconds. Captions time only a word's start, and a pause is no part of the word before it."""
+"""The most seconds that a word lasts. Captions time only its start, and a pause is not part of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,13 +42,14 @@ class RawCue:
     begins: float
     ends: float | None
     lines: list[str]
-    """With their tags."""
+    """The cue's lines, with their tags still in them."""
     is_literal: bool = False
-    """It has the `LITERAL` mark, so no `Name:`, `>>` or repeated line is looked for in it."""
+    """Whether the cue has the `LITERAL` tag, so that no `Name:`, `>>` or repeated line is looked for."""
 
     @property
     def is_instant(self) -> bool:
-        """YouTube holds each finished line for a hundredth of a second before it scrolls."""
+        """Whether the cue is too brief to see, like those with which YouTube holds a line before it
+        scrolls."""
         return self.ends is not None and self.ends - self.begins < 0.05
 
 
@@ -99,7 +100,8 @@ def _with_literal(cue: RawCue) -> RawCue:
 
 
 def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
-    """noScribe gives a pause, a stamp, and the name that was typed for a voice each a cue of its own."""
+    """Drops noScribe's extra cues for pauses, timestamps and typed names, and applies those names to
+    voices."""
     matches = [_NOSCRIBE_CUE.fullmatch(cue.lines[0]) if len(cue.lines) == 1 else None for cue in cues]
     kept, names = [], {}
     for cue, match, following in zip(cues, matches, [*cues[1:], None], strict=False):
@@ -115,7 +117,7 @@ def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
 
 
 def _without_highlights(cues: Sequence[RawCue]) -> Iterator[RawCue]:
-    """Whisper's tools can repeat a cue for each word, underlined or coloured. This merges and times them."""
+    """Merges the cues that Whisper's tools repeat with one word highlighted, and keeps the words' times."""
     lines = [line for cue in cues for line in cue.lines if "<" in line]
     tag = next((tag for tag, rule in _HIGHLIGHTS.items() if any(map(rule.search, lines))), "u")
     for text, group in groupby(cues, key=lambda cue: _HIGHLIGHTS[tag].sub("", "\n".join(cue.lines))):
@@ -137,7 +139,7 @@ def _without_highlights(cues: Sequence[RawCue]) -> Iterator[RawCue]:
 
 
 def _with_voices(cues: list[RawCue]) -> list[RawCue]:
-    """Google Meet's captions have "(Name)" on a line above the speech in every cue, unlike "(Laughter)"."""
+    """Turns Google Meet's "(Name)" lines into voice tags. Unlike "(Laughter)", one is in nearly every cue."""
     named = sum(len(cue.lines) > 1 and bool(_NAME_LINE.fullmatch(cue.lines[0])) for cue in cues)
     if named < 2 or named < 0.9 * len(cues):
         return cues
@@ -145,7 +147,8 @@ def _with_voices(cues: list[RawCue]) -> list[RawCue]:
 
 
 def _unrolled(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
-    """Each line once, where captions scroll: a cue then opens with the last lines of the one before."""
+    """Removes the repeats of scrolling captions, in which a cue opens with the last lines of the one
+    before."""
     filled = [[line for line in cue.lines if line.strip()] for cue in cues]
     shown = [
         [] if cue.is_literal else [_TAG.sub("", line).strip() for line in lines]
@@ -168,7 +171,7 @@ def _overlap(before: list[str], lines: list[str]) -> int:
 
 
 def _has_new_line(cue: RawCue) -> bool:
-    """YouTube puts a new line last, below the old one or a blank."""
+    """Whether the cue has a new line below a blank one, as YouTube writes it."""
     return len(cue.lines) > 1 and not cue.lines[0].strip() and bool(cue.lines[1].strip())
 
 
@@ -195,7 +198,7 @@ def _parts(cue: RawCue) -> list[_Part]:
 
 
 def _passage(part: _Part, timed: bool) -> Passage:
-    """The part with its lines still apart, since any of them may open with a name."""
+    """Converts a part to a passage. Its lines stay apart, since any of them may open with a name."""
     # A no-break space at a line's end is padding; within the line it is the writer's.
     lines = "".join(piece for _, piece in part.pieces).split("\n")
     text = _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, lines))))
@@ -210,7 +213,7 @@ def _passage(part: _Part, timed: bool) -> Passage:
         elif piece.strip():
             pieces.append((time, piece))
     words = [
-        Word(piece, begins, min(ends, begins + _LONGEST_WORD * len(piece.split())))
+        RawWord(piece, begins, min(ends, begins + _LONGEST_WORD * len(piece.split())))
         for (begins, piece), (ends, _) in pairwise([*pieces, (part.cue.ends, "")])
     ]
     return replace(passage, words=place(text, words))
@@ -230,7 +233,7 @@ def _named(passages: list[tuple[Passage, bool]], chosen: Collection[str]) -> Ite
     if not speakers and (form := _other_form([p.text for p, is_literal in passages if not is_literal])):
         split, labels = form, labels_by(form)
         speakers = set(filter(None, labels))
-    # Zoom names every cue that it can, so a bare one is nobody's. Captioners name only a change of speaker.
+    # Zoom names every cue that it can, so an unnamed one has no speaker. Captioners name only changes.
     names_each = any(one in speakers and one == other for one, other in pairwise(labels))
     speaker = None
     for (passage, is_literal), first in zip(passages, labels, strict=True):
@@ -253,7 +256,8 @@ def _named(passages: list[tuple[Passage, bool]], chosen: Collection[str]) -> Ite
 
 
 def _other_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
-    """Names with no colon, such as "[Ana] text". Unlike "[THUNDER]", they head speech from the start."""
+    """Finds a form of names with no colon, such as "[Ana] text". Unlike "[THUNDER]", it is used from the
+    start."""
     lines = [text.replace("\n", " ") for text in texts]
     form = find_form(lines)
     labelled = [(at, rest) for at, (label, rest) in enumerate(map(form, lines)) if label] if form else []
@@ -261,5 +265,5 @@ def _other_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
 
 
 def _label(line: str) -> tuple[str | None, str]:
-    """A dialogue dash may stand before the name."""
+    """Splits off a line's label, which may follow a dialogue dash."""
     return split_label(line.removeprefix("-").lstrip())

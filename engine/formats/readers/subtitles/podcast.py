@@ -2,7 +2,7 @@
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import assemble
-from engine.formats.readers.parts.timed_words import Word, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name, utterances
 from engine.transcript.model import Transcript
 
 
@@ -14,7 +14,7 @@ def parse(root: Node) -> Transcript | None:
         # Some hosts name a speaker only where there is a change.
         speaker = speaker_name(item["speaker"].text) or speaker
         if text := item["body"].text.strip():
-            parts.append(Word(text, *item.times("starttime", "endtime"), speaker))
+            parts.append(RawWord(text, *item.times("starttime", "endtime"), speaker))
     if len(parts) > 2 and 10 * sum(" " in part.text or len(part.text) > 25 for part in parts) < len(parts):
         return assemble(utterances(parts))
     return assemble(segment(part.text, (), part.speaker, part.begins, part.ends) for part in parts)

@@ -39,7 +39,8 @@ class _Document:
         }
 
     def cues(self, parent: Element, start: float, end: float | None, agent: str) -> Iterator[cues.RawCue]:
-        """Times count from the parent's start, or in a sequence from the end of the one before."""
+        """Yields the cues below an element. Times count from its start, or in a sequence from the previous
+        end."""
         for element in parent:
             if (tag := local_name(element.tag)) not in ("body", "div", "p"):
                 continue
@@ -87,7 +88,8 @@ class _Document:
 
 
 def _youtube_cues(root: Element) -> Iterator[cues.RawCue]:
-    """The older form counts seconds and escapes its text twice. The newer counts milliseconds."""
+    """Yields the cues of YouTube's XML. The old form has seconds and doubly escaped text; the new,
+    milliseconds."""
     for item in root.iterfind("text[@start]"):
         begins, ends = from_start(number(item.get("start")), number(item.get("dur")))
         yield cues.RawCue(begins or 0.0, ends, [_as_cue_text(unescape(item.text or ""))])

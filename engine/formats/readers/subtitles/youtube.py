@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from engine.clock import padded_clock
+from engine.errors import counted
 from engine.formats.readers.parts.clock import seconds
 from engine.formats.readers.parts.header import could_be_title, split_header
 from engine.formats.readers.parts.json_tree import Node
@@ -49,13 +50,14 @@ def parse_panel(lines: Sequence[str]) -> Transcript | None:
 def _after_label(text: str, time: float) -> str | None:
     """What follows the time spelled out for screen readers: "1 minute, 1 second" at 1:01."""
     counts = {"hour": int(time) // 3600, "minute": int(time) // 60 % 60, "second": int(time) % 60}
-    parts = [f"{count} {unit}{'s' * (count != 1)}" for unit, count in counts.items() if count]
+    parts = [counted(count, unit) for unit, count in counts.items() if count]
     label, text = ", ".join(parts) or "0 seconds", text.lstrip()
     return text[len(label) :].strip() if text[: len(label)].replace("\xa0", " ") == label else None
 
 
 def parse_json(root: Node) -> Transcript | None:
-    """json3, in milliseconds. In automatic captions, each piece of an event is a timed word."""
+    """Reads YouTube's json3, in milliseconds. In automatic captions, each piece of an event is a timed
+    word."""
     if "tstartms" not in root["events"].first:
         return None
     events = [

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, zip_longest
 
 from engine.formats.readers.parts.clock import LOOSE_CLOCK, number, span
@@ -12,7 +13,6 @@ from engine.formats.readers.parts.names import could_be_name, is_role, looks_lik
 from engine.formats.readers.parts.outcome import Column, Role
 from engine.formats.readers.parts.passages import is_finished
 from engine.formats.readers.prose.stamps import respelled
-from engine.formats.readers.tables.headings import role_of
 
 Row = Sequence[str]
 
@@ -24,16 +24,33 @@ _TIMES = re.compile(rf"[\[(]?{LOOSE_CLOCK}(?:\s*(?:-->|[-–—])\s*{LOOSE_CLOCK
 _NUMERAL = re.compile(r"\d{1,12}(?:[.,]\d{0,20})?(?:[eE][-+]?\d\d?)?s?")
 _NO_VALUE = re.compile(r"(?i)nan|n/?a|null|none|inf(?:inity)?|#\w+[!?]?|#N/A|[-–?]+")
 
+_HEADINGS = {
+    Role.START: r"time ?(?:span|stamp|code)?s?|(?:start|begin)s?(?: ?time)?|time ?(?:code)? (?:in|start)"
+    r"|from|in|onset|tmin|zeit(?:marke|stempel)?|beginn|anfang|temps|début|tiempo|in[ií][cz]io|tempo|tijd"
+    r"|czas|tid|время|начало|时间|時間|開始|开始",
+    Role.END: r"(?:end|stop)s?(?: ?time)?|time ?(?:code)? (?:out|end)|to|out|tmax|ende|fin|fim|fine|eind"
+    r"|koniec|slut|конец|終了|结束",
+    Role.DURATION: r"duration|dur|length|dauer|durée|duración|duração|durata|duur",
+    Role.SPEAKER: r"speaker(?: ?(?:name|id|label))?|name|who|participant|person|character|spk|voice"
+    r"|sprecher(?:in)?|locuteur|intervenant|hablante|orador|falante|parlante|spreker|mówca|talare"
+    r"|говорящий|спикер|说话人|話者",
+    Role.SPEECH: r"content|text|speech|transcript(?:ion)?|utterance|dialog(?:ue)?|inhalt|transkript"
+    r"|äußerung|texte|contenu|texto|contenido|testo|tekst|treść|текст|内容|発言",
+    Role.SKIP: r"#|no|nr|number|turn|id|index|(?:code|theme|topic|comment|note|memo|tag|section)s?"
+    r"|translation|file(?: ?name)?|date|language|confidence|sentiment|emotion|category",
+}
+_UNIT = re.compile(r"\(.*|\b(?:ms|msec|s|secs?|seconds|milliseconds)$| - .*")
+
 
 @dataclass(frozen=True)
 class Layout:
     columns: tuple[Column, ...]
     rows: Sequence[Row]
-    """Those below the headings."""
+    """The rows below the heading row."""
     above: Sequence[Row]
-    """Any that stand above the headings, such as a title."""
+    """Any rows above the heading row, such as a title."""
     is_sure: bool
-    """Whether this is beyond doubt a transcript's table."""
+    """Whether the table is certainly a transcript."""
     skipped: tuple[str, ...]
     """The names of the columns that hold words but have no role."""
 
@@ -45,9 +62,9 @@ class _Sample:
     at: int
     heading: Role | None
     cells: list[str]
-    """Only the filled ones."""
+    """The cells that are not empty."""
     times: dict[int, float]
-    """By row, the values of those that are clocks or numbers."""
+    """The values of the cells that are times or numbers, by row."""
     is_clock: bool
     is_numeric: bool
 
@@ -132,20 +149,20 @@ def _roles(samples: Sequence[_Sample], rows: int) -> dict[int, Role]:
     roles: dict[int, Role] = {}
     has_rival = any(sample.is_text and sample.heading is None for sample in samples)
     worded = (s for s in samples if s.heading is Role.SPEECH or (s.is_text and s.heading is not Role.SPEAKER))
-    speech = max(worded, key=lambda sample: _as_speech(sample, has_rival), default=None)
+    speech = max(worded, key=lambda sample: _speech_rank(sample, has_rival), default=None)
     if speech is None:
         return roles
     roles[speech.at] = Role.SPEECH
     others = [sample for sample in samples if sample is not speech]
     roles |= _time_roles(others)
     named = [s for s in others if s.at not in roles and (s.heading is Role.SPEAKER or _holds_names(s, rows))]
-    if speaker := max(named, key=lambda sample: _as_speaker(sample, speech), default=None):
+    if speaker := max(named, key=lambda sample: _speaker_rank(sample, speech), default=None):
         roles[speaker.at] = Role.SPEAKER
     return roles
 
 
-def _as_speech(sample: _Sample, has_rival: bool) -> tuple[bool, bool, int]:
-    """A column headed "Utterance" or "Transcript" may only number or name them, if another holds words."""
+def _speech_rank(sample: _Sample, has_rival: bool) -> tuple[bool, bool, int]:
+    """Ranks a column as the speech. One headed "Utterance" may only number them, if another holds words."""
     is_key = has_rival and len(sample.cells) > 2 and (sample.is_numeric or len(set(sample.cells)) == 1)
     return sample.heading is Role.SPEECH and not is_key, sample.heading is None, len("".join({*sample.cells}))
 
@@ -161,8 +178,9 @@ def _holds_names(sample: _Sample, rows: int) -> bool:
     return len(fit) >= 0.9 * len(names) and (len(sample.cells) < 12 or 2 * len(names) <= len(sample.cells))
 
 
-def _as_speaker(sample: _Sample, speech: _Sample) -> tuple[bool, bool, bool, bool, int, int]:
-    """Speakers take turns, where a file's name or a topic stays the same for many rows."""
+def _speaker_rank(sample: _Sample, speech: _Sample) -> tuple[bool, bool, bool, bool, int, int]:
+    """Ranks a column as the speakers, who take turns, whereas a file name or topic stays the same for
+    long."""
     changes = sum(one != other for one, other in pairwise(sample.cells))
     headed = sample.heading is Role.SPEAKER
     return headed and changes > 0, changes > 0, sample.is_text, sample.at < speech.at, changes, sample.at
@@ -200,7 +218,7 @@ def _counts_up(sample: _Sample, timed: Sequence[_Sample]) -> bool:
 
 
 def _rises(sample: _Sample) -> bool:
-    """Speakers who overlap may put it back now and then."""
+    """Whether the column's values mostly rise. Overlapping speakers may set them back now and then."""
     steps = [after - before for before, after in pairwise(sample.times.values())]
     return 10 * sum(step < 0 for step in steps) < len(steps) and max(steps) > 0
 
@@ -208,7 +226,8 @@ def _rises(sample: _Sample) -> bool:
 def _is_sure(samples: Sequence[_Sample], roles: dict[int, Role]) -> bool:
     by_role = {role: samples[at] for at, role in roles.items()}
     speech = by_role[Role.SPEECH].cells
-    if len(speech) >= 10 and len(set(speech)) < 4 and " " not in "".join(speech):  # Codes, and not words.
+    # A few repeated single words are codes, not speech.
+    if len(speech) >= 10 and len(set(speech)) < 4 and " " not in "".join(speech):
         return False
     if Role.START in by_role and (by_role[Role.START].is_clock or len(by_role) > 2):
         return True
@@ -221,3 +240,13 @@ def _is_sure(samples: Sequence[_Sample], roles: dict[int, Role]) -> bool:
     return (
         names.heading is Role.SPEAKER or len(set(names.cells)) < len(names.cells) or 2 * spoken > len(speech)
     )
+
+
+def role_of(heading: str) -> Role | None:
+    return _role_of(heading) if len(heading) < 60 else None
+
+
+@lru_cache(maxsize=256)
+def _role_of(heading: str) -> Role | None:
+    name = _UNIT.sub("", heading.lower().replace("_", " ")).strip(' :."*')
+    return next((role for role, rule in _HEADINGS.items() if re.fullmatch(rule, name)), None)

@@ -11,7 +11,7 @@ from engine.formats.readers.parts.outcome import Column, Reading, Role
 from engine.formats.readers.parts.passages import Passage
 from engine.formats.readers.parts.timed_words import segment, speaker_name
 from engine.formats.readers.tables import columns, rows
-from engine.formats.readers.tables.headings import role_of
+from engine.formats.readers.tables.columns import role_of
 from engine.storage.decoding import UnreadableError
 
 _SEPARATORS = "\t|;,"
@@ -19,8 +19,8 @@ _SAMPLE = 40
 _MARKDOWN_RULE = re.compile(r"[-:| ]*+(?<=[-:| ]{5})")
 _OPEN_QUOTATION = re.compile(r'\t"[^"\t]*+"[^"\t]')
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})*")
-_BRIEFEST_WORD = 0.03
-"""Seconds. If times read as milliseconds leave each word less than this, they are seconds."""
+_MIN_WORD_SECONDS = 0.03
+"""If reading times as milliseconds leaves each word fewer seconds than this, they are read as seconds."""
 
 
 def parse(lines: Sequence[str], chosen: Sequence[Role] = ()) -> Reading | None:
@@ -59,7 +59,7 @@ def _layouts(sample: list[str]) -> Iterator[tuple[str, columns.Layout]]:
 
 
 def _is_table(sample: list[str], separator: str, layout: columns.Layout) -> bool:
-    """Prose and scripts have commas and tabs too."""
+    """Whether the lines are really a table, since prose and scripts have commas and tabs too."""
     roles = [column.role for column in layout.columns]
     if not layout.is_sure or not {Role.START, Role.SPEAKER} & set(roles):
         return False
@@ -77,7 +77,7 @@ def _is_table(sample: list[str], separator: str, layout: columns.Layout) -> bool
 
 
 def _segments(names: list[str], table: Sequence[columns.Row]) -> Iterator[Passage]:
-    """A recogniser's rows are cues, which join into turns."""
+    """Yields the rows of an ASR system's table as cues, which are later joined into turns."""
     places = names.index("start"), names.index("end")
     if short := next((row for row in table if len(row) <= max(places)), None):
         raise UnreadableError(f"its table is cut off or damaged at the row {' '.join(short)[:40]!r}")
@@ -103,7 +103,7 @@ def _times(cells: list[str], words: float) -> list[float | None]:
     ):
         raise UnreadableError(f"its table has {wrong[:40]!r} in the place of a time")
     spoken = sum(ends - (begins or 0) for begins, ends in zip(counts[::2], counts[1::2], strict=True) if ends)
-    return counts if spoken >= words * _BRIEFEST_WORD else [number(numeral) for numeral in numerals]
+    return counts if spoken >= words * _MIN_WORD_SECONDS else [number(numeral) for numeral in numerals]
 
 
 def _rows(lines: Sequence[str], separator: str) -> list[list[str]]:

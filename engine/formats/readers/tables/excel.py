@@ -33,17 +33,17 @@ def parse(package: Package, chosen: Sequence[Role]) -> Reading:
     found = rows.reading(layout, "Excel", list(_rejoined(rows.passages(layout))))
     properties = package.part("docProps/core.xml")
     title = found.transcript.title or (None if properties is None else properties.findtext("{*}title"))
+    is_unclear = layout.skipped and not layout.is_sure
     return replace(
         found,
         transcript=replace(found.transcript, title=title or None),
         left_out=found.left_out + listed("sheet", (other for other in worded if other != name)),
-        doubts=("it isn't clear which column holds the speech",)
-        * bool(layout.skipped and not layout.is_sure),
+        doubts=("it isn't clear which column holds the speech",) if is_unclear else (),
     )
 
 
 def _rejoined(passages: list[Passage]) -> Iterator[Passage]:
-    """A turn that is too long for a cell goes on in the next row, which has no time."""
+    """Rejoins a turn that was too long for one cell and continues in the next row, which has no time."""
     before = ""
     for row in passages:
         # A cell ends in mid-word only if there was no space to end it at.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.outcome import Reading, Role
 from engine.formats.readers.tables import columns, rows
-from engine.formats.readers.tables.headings import role_of
+from engine.formats.readers.tables.columns import role_of
 
 Record = dict[str, object]
 
@@ -31,7 +31,7 @@ def _records(value: object) -> list[Record]:
 
 
 def _flattened(record: Record) -> list[Record]:
-    """A record with no speech of its own may hold its words, or alternatives with the best first."""
+    """Expands a record with no speech of its own into its words, or its best alternative."""
     if any(role_of(key) is Role.SPEECH and isinstance(value, str) for key, value in record.items()):
         return [record]
     inner = _records(record.get("alternatives"))[:1] or max(
@@ -42,6 +42,6 @@ def _flattened(record: Record) -> list[Record]:
 
 
 def _cell(value: object) -> str:
-    """A speaker may be an object with a name."""
+    """Converts a JSON value to a cell's text. An object, such as a speaker, gives its name."""
     value = value.get("name") if isinstance(value, dict) else value
     return "" if isinstance(value, list | dict) else Node(value).text.strip()

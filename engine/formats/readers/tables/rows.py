@@ -9,16 +9,16 @@ from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.names import speakers_among, split_label
 from engine.formats.readers.parts.outcome import Reading, Role, listed
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.timed_words import Word, by_time, utterances
+from engine.formats.readers.parts.timed_words import RawWord, by_time, utterances
 from engine.formats.readers.prose.stamps import respelled
 from engine.formats.readers.tables.columns import Layout, numeral
 
-_SLOWEST_WORD = 30.0
-"""Seconds. If numbers read as seconds give each word longer than this, they are milliseconds."""
+_MAX_WORD_SECONDS = 30.0
+"""If reading numbers as seconds gives each word more seconds than this, they are read as milliseconds."""
 
 
 def reading(layout: Layout, kind: str, found: Sequence[Passage] | None = None) -> Reading:
-    """A file that is this one table. `found` are its passages, if they aren't simply its rows."""
+    """Reads a file that is this one table. `found` overrides the passages that its rows would give."""
     lines = [" ".join(filter(None, row)) for row in layout.above]
     title, above = split_header(lines, may_be_speech=False)
     transcript = assemble([*above, *(passages(layout) if found is None else found)], title)
@@ -61,7 +61,7 @@ def _times(starts: list[str], ends: list[str], durations: list[str], texts: list
     numbers = [numeral(cell) for cell in (*starts, *ends) if cell and ":" not in cell]
     known = [value for value in numbers if value is not None]
     words = sum(len(text) / 5 + 1 for text in texts)
-    unit = 1000 if known and max(known) - min(known) > _SLOWEST_WORD * words else 1
+    unit = 1000 if known and max(known) - min(known) > _MAX_WORD_SECONDS * words else 1
 
     def read(cell: str) -> Times:
         return span(cell, LOOSE_CLOCK) if ":" in cell else (number(numeral(cell), unit), None)
@@ -81,19 +81,19 @@ def _is_by_speaker(found: list[Passage]) -> bool:
     return 1 < len(speakers) == len(set(speakers)) < len(found) and all(p.begins is not None for p in found)
 
 
-def _words(found: list[Passage]) -> list[Word]:
-    """A mark in a row of its own goes with the word before it."""
-    words: list[Word] = []
+def _words(found: list[Passage]) -> list[RawWord]:
+    """Converts rows to timed words. A mark in a row of its own is joined to the word before it."""
+    words: list[RawWord] = []
     for row in found:
         if words and not row.text.strip(".,?!;:…"):
             words[-1].text += row.text
         elif row.text:
-            words.append(Word(row.text, row.begins, row.ends, row.speaker))
+            words.append(RawWord(row.text, row.begins, row.ends, row.speaker))
     return words
 
 
 def _named(found: list[Passage]) -> list[Passage]:
-    """With no column for them, names may open the speech."""
+    """Takes the speakers from labels at the start of the speech, for a table with no column of names."""
     labels = [split_label(passage.text) for passage in found]
     speakers = speakers_among([label for label, _ in labels], timed=False)
     return [
