@@ -11,8 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.errors import StetError
 from engine.storage.settings import Setting, SettingsFile
-from engine.study.lists import Lists
-from engine.study.settings import PRESET
+from engine.study.settings import PRESET, Lists
 from engine.transcript.features import Preset
 
 if TYPE_CHECKING:

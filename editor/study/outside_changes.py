@@ -44,12 +44,14 @@ class OutsideChanges(QObject):
 
     def _offer_project(self) -> None:
         """If the open file is the source of a project in the study, offer to open that project instead."""
-        from engine.study.entries import TOGETHER
+        from engine.study.entries import NAME_SEPARATOR
 
         opened, path = self._opened, self._session.work.path
         if opened.study and path and not (self._was_offered or opened.current):
             for entry in opened.all_entries:
-                if entry.source and path in (opened.study.folder / it for it in entry.source.split(TOGETHER)):
+                if entry.source and path in (
+                    opened.study.folder / it for it in entry.source.split(NAME_SEPARATOR)
+                ):
                     text = f"This is the text as it first came. The work on it is in {entry.project}."
                     self._notices.post(text, {"Open That": partial(opened.show, entry)}, _NOTICE_TOPIC)
                     self._was_offered = True

@@ -209,7 +209,7 @@ class StudyPanel(QFrame):
         length = clock(summary.seconds) if summary.seconds else counted(summary.words, "word")
         if summary.is_in_cloud:
             length = "Not downloaded"
-        detail = " · ".join(filter(None, (entry.doubt, length, ", ".join(summary.speakers))))
+        detail = " · ".join(filter(None, (entry.warning, length, ", ".join(summary.speakers))))
         if entry not in self._included:
             return Line(name, "left out", summary.fault or detail, "disabled")
         if fault := summary.fault or (outcome and outcome.fault):
@@ -242,7 +242,7 @@ class StudyPanel(QFrame):
         outcome = self._forward.outcomes.get(entry.project)
         if fault := entry.summary.fault or (outcome and outcome.fault):
             return f"{self._relative_path(entry.file)}: {fault}."
-        sentences = [f"{entry.doubt}."] if entry.doubt else []
+        sentences = [f"{entry.warning}."] if entry.warning else []
         sentences += outcome.notes if outcome else ()
         if self._is_held_back(entry):
             sentences.append(

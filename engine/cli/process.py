@@ -46,7 +46,7 @@ def process(
         name, problem = outcome.entry.name, outcome.fault or outcome.entry.summary.fault
         if outcome.is_held_back:
             problem = "not exported: decide its names in the window's Names panel, or give --export-anyway"
-        for note in filter(None, (outcome.entry.doubt, *outcome.notes)):
+        for note in filter(None, (outcome.entry.warning, *outcome.notes)):
             say(f"{name}: {note}")
         say(f"{name}: {problem or ('in Exports' if study.settings[EXPORTS_ALL] else 'restored')}")
         failures += bool(problem)

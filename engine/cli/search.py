@@ -12,7 +12,7 @@ from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.writers.turns import one_line, utf8
 from engine.storage.settings import MissingSettingsError
-from engine.study.entries import TOGETHER
+from engine.study.entries import NAME_SEPARATOR
 from engine.study.index import Index
 from engine.study.left_out import counted_in
 from engine.study.sentences import keys_of
@@ -45,7 +45,7 @@ def search(
             exporting.say(f"passed over {folder / name.removeprefix(study.prefix)}: {reason}")
         lines = []
         for hit in index.search(phrase, entries, speaker):
-            said, file = hit.sentence, hit.entry.file.partition(TOGETHER)[0].removeprefix(study.prefix)
+            said, file = hit.sentence, hit.entry.file.partition(NAME_SEPARATOR)[0].removeprefix(study.prefix)
             cells = file, "" if said.begins is None else clock(said.begins), said.speaker, said.text
             lines.append("\t".join(map(one_line, cells)) + "\n")
     exporting.write_standard_output(utf8("".join(lines)))

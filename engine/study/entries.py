@@ -17,8 +17,8 @@ from engine.study.study import Study
 from engine.study.summary import Summary
 from engine.transcript.model import Transcript
 
-TOGETHER = "\n"
-"""Separates the names of the files of one meeting."""
+NAME_SEPARATOR = "\n"
+"""Joins the names of one meeting's files into a single name."""
 _CHANGED = " (changed)"
 
 
@@ -27,15 +27,15 @@ class Entry:
     """One row of a study. Files are named by their paths from the study's folder."""
 
     file: str
-    """The project if there is one, or else the transcript, or else the recording."""
+    """The row's main file: its project if there is one, or else the transcript, or else the recording."""
     project: str
-    """Where its project lies, or is to."""
+    """The path of the row's project file, which may not exist yet."""
     summary: Summary
     recording: str | None = None
     source: str | None = None
     """The transcript that its project was made from."""
-    doubt: str = ""
-    """Why a file that might belong to it does not."""
+    warning: str = ""
+    """A message on why a file that might belong to this row was not paired with it."""
 
     @property
     def name(self) -> str:
@@ -43,16 +43,16 @@ class Entry:
 
     @property
     def files(self) -> list[str]:
-        names = TOGETHER.join(filter(None, (self.file, self.source, self.recording)))
-        return list(dict.fromkeys(names.split(TOGETHER)))
+        names = NAME_SEPARATOR.join(filter(None, (self.file, self.source, self.recording)))
+        return list(dict.fromkeys(names.split(NAME_SEPARATOR)))
 
     @property
     def identity(self) -> str:
-        """What stays the same when its files are renamed."""
+        """A digest that identifies the row even after its files are renamed."""
         return self.summary.source or self.summary.fingerprint
 
     def load(self, study: Study) -> tuple[Project, Fingerprint]:
-        """Its work as it is on the disk now, and what to expect of its project when saving."""
+        """Loads the row as a project, with the fingerprint that its file must still have when it is saved."""
         from engine.formats.reading import open_files
 
         audio, path = study.folder / self.recording if self.recording else None, study.folder / self.project
@@ -62,7 +62,7 @@ class Entry:
         if self.file == self.recording:
             project = Project(Transcript(()), Transcript(()))
         else:
-            project = open_files([study.folder / name for name in self.file.split(TOGETHER)])
+            project = open_files([study.folder / name for name in self.file.split(NAME_SEPARATOR)])
         transcript, features = study.in_language(project.transcript), study.preset.features
         return replace(
             project, transcript=transcript, audio=audio, features=features | project.transcript.features
@@ -70,7 +70,7 @@ class Entry:
 
 
 def entries_of(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
-    """The rows in the order of their names, and each file that is in none with the reason."""
+    """Returns the rows sorted by name, and each file that is in no row with the reason."""
     recordings = Recordings(study.folder, summaries, study.settings[MISMATCHES])
     projects = sorted(name for name in summaries if name.lower().endswith(PROJECT_EXTENSION))
     texts = sorted(summaries.keys() - {*projects, *recordings.names})
@@ -78,14 +78,14 @@ def entries_of(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Ent
     taken, entries = set(map(folded, projects)), []
 
     def add(file: str, project: str, pairing: Pairing) -> None:
-        summary, doubts = summaries[file], [pairing.doubt]
+        summary, warnings = summaries[file], [pairing.warning]
         if pairing.recording and summaries[pairing.recording].seconds:
             summary = structs.replace(summary, seconds=summaries[pairing.recording].seconds)
         if file in changed:
-            doubts.insert(0, f"{PurePosixPath(changed[file]).name} has changed, and has a row of its own")
+            warnings.insert(0, f"{PurePosixPath(changed[file]).name} has changed, and has a row of its own")
         taken.add(folded(project))
-        doubt = "; ".join(filter(None, doubts))
-        entries.append(Entry(file, project, summary, pairing.recording, sources.get(file), doubt))
+        warning = "; ".join(filter(None, warnings))
+        entries.append(Entry(file, project, summary, pairing.recording, sources.get(file), warning))
 
     for name in projects:
         names = [name, sources[name]] if name in sources else [name]
@@ -113,8 +113,9 @@ def natural_order(name: str) -> list[str]:
 
 
 def _new_project(file: str, taken: set[str]) -> str:
-    """`ana.stet` for `ana.vtt`, or else `ana.vtt.stet`, or else `ana.vtt (changed).stet`."""
-    file = file.partition(TOGETHER)[0]
+    """Picks a free project name: for `ana.vtt`, `ana.stet`, then `ana.vtt.stet`, then `ana.vtt
+    (changed).stet`."""
+    file = file.partition(NAME_SEPARATOR)[0]
     stems = chain([stem_of(file)], (file + _CHANGED * times for times in count()))
     names = (shortened(stem, PROJECT_EXTENSION) for stem in stems)
     return next(name for name in names if folded(name) not in taken)
@@ -123,18 +124,18 @@ def _new_project(file: str, taken: set[str]) -> str:
 def _sources_of(
     projects: Sequence[str], texts: Sequence[str], summaries: Mapping[str, Summary]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """By project: the transcript that it was made from, and the one that has changed under it."""
+    """Returns two maps from projects: to their source transcript, and to a source that has since changed."""
     by_project = defaultdict[str, list[str]](list)
     for text in texts:
-        file = text.partition(TOGETHER)[0]
+        file = text.partition(NAME_SEPARATOR)[0]
         for stem in (file, stem_of(file)):
             by_project[folded(shortened(stem, PROJECT_EXTENSION))].append(text)
     namesakes = {
         name: by_project[folded(name).replace(_CHANGED, "")] or by_project[folded(name)] for name in projects
     }
     sources, free = dict[str, str](), set(texts)
-    # `ana.txt.stet` can only be from `ana.txt`, so it chooses before `ana.stet` does. A locked file's
-    # content is unknown, so it goes by its name, once the others have chosen.
+    # Longer names are matched first, since `ana.txt.stet` can only be from `ana.txt`. A locked file's content
+    # is unknown, so it is matched by name after the others.
     for is_tied in (_has_same_content, _may_have_same_content):
         for name in sorted(set(projects) - sources.keys(), key=lambda name: (-len(name), name)):
             tied = (it for it in namesakes[name] if it in free and is_tied(summaries[name], summaries[it]))
@@ -148,7 +149,7 @@ def _sources_of(
     for name in (name for name in projects if name not in sources and summaries[name].content):
         renamed = by_content[summaries[name].content]
         if namesakes[name] and not summaries[name].is_transcribed:
-            changed[name] = namesakes[name][0].partition(TOGETHER)[0]
+            changed[name] = namesakes[name][0].partition(NAME_SEPARATOR)[0]
         elif len(renamed) == 1:
             sources[name] = renamed.pop()
     return sources, changed

@@ -1,4 +1,4 @@
-"""What Stet has written to a study's exports, and what it holds back. The file has digests, and no names."""
+"""The record of which exports Stet has written or held back. It stores only digests, never names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,25 +19,26 @@ from engine.study.study import Study
 from engine.study.summary import digest
 
 VERSION = 2
-_changing = RLock()
+_lock = RLock()
 
 
 class Holding(StrEnum):
     UNDECIDED = "undecided"
     """The export is held back by names that nobody has decided on."""
     DECIDED = "decided"
-    """It was, and the next run will write it."""
+    """The names have since been decided, so the next run will write the export."""
 
 
 class Note(Struct, frozen=True, omit_defaults=True):
-    """On one export, which need not exist."""
+    """What is recorded about one export, which may not have been written yet."""
 
     checksum: str = ""
-    """Of the file as it was written."""
+    """The checksum of the file as Stet wrote it."""
     source: str = ""
     """The identity of the row that it was made from."""
     recipe: str = ""
-    """A digest of all that it was made from. One that the user made by hand has none."""
+    """A digest of all the export's inputs and options. It is empty for an export that the user made by
+    hand."""
     previous: str = ""
     """The checksum of the file that it replaces, which is still there if Stet was killed in between."""
     row: str = ""
@@ -45,7 +46,7 @@ class Note(Struct, frozen=True, omit_defaults=True):
     stem: str = ""
     """A digest of its name without the extension, in any case."""
     passed: str = ""
-    """A digest of the list of pseudonyms by which it was found to have no name."""
+    """A digest of the list of pseudonyms against which the file was last found free of names."""
     holding: Holding | None = None
     allowed: tuple[str, ...] = ()
     """Digests of the undecided names that the user has chosen to export."""
@@ -56,7 +57,8 @@ class Note(Struct, frozen=True, omit_defaults=True):
 
 
 class ExportRecord:
-    """Notes by the `key_of` their files. If it is lost or damaged, no export is replaced."""
+    """The notes on a study's exports, keyed by `key_of`. If it is lost or damaged, no export is
+    overwritten."""
 
     def __init__(self, study: Study) -> None:
         self._path = study.own / "exports.json"
@@ -88,12 +90,13 @@ class ExportRecord:
                 save_text(self._path, msgspec.json.encode({"version": VERSION, **notes}).decode())
 
     def locked(self) -> RLock:
-        """Held while an export and its note change together, since two threads look after them."""
-        return _changing
+        """Returns the lock to hold while an export and its note change, since two threads update them."""
+        return _lock
 
 
 def keys_by_project(notes: Mapping[str, Note], entries: Sequence[Entry]) -> dict[str, list[str]]:
-    """A note belongs to the row that it names or, if there is none, to those with its source."""
+    """Maps each project to its notes' keys. A note whose row is gone goes to the rows with the same
+    source."""
     by_row, by_source = {digest(it.project): it for it in entries}, defaultdict[str, list[Entry]](list)
     for entry in entries:
         by_source[entry.identity].append(entry)
@@ -106,13 +109,13 @@ def keys_by_project(notes: Mapping[str, Note], entries: Sequence[Entry]) -> dict
 
 
 def named_first(notes: Mapping[str, Note], keys: Iterable[str], entry: Entry) -> list[str]:
-    """Of a row's keys, those whose notes name it. Only if there are none, those that it has by its source."""
+    """Returns those of a row's keys whose notes name the row, or all of them if none does."""
     keys = list(keys)
     return [key for key in keys if notes[key].row == digest(entry.project)] or keys
 
 
 def key_of(study: Study, path: Path) -> str:
-    """Not the name itself, which may be a person's."""
+    """Returns the key of an export's note. It is a digest, since the file's name may be a person's."""
     return digest(path.relative_to(study.exports).as_posix())
 
 

@@ -1,4 +1,4 @@
-"""Keeping a study's exports true to its list of pseudonyms, as that and the files change."""
+"""Withdraws a study's exports that have listed names, as the list and the files change."""
 
 import os
 import shutil
@@ -38,13 +38,13 @@ from engine.study.study import Study
 from engine.study.summary import digest
 
 _SEARCHED = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
-"""Of any other file, such as a clip, only the name is searched."""
+"""The extensions of the files whose content is searched. Of any other, such as a clip, only the name is."""
 
 
 class HeldRow(NamedTuple):
     holding: Holding
     names: str = ""
-    """Which are undecided, as a sentence without its period."""
+    """A sentence on which names are undecided, without its period."""
 
 
 @dataclass
@@ -52,21 +52,21 @@ class Withdrawal:
     """What became of the files that had a listed name."""
 
     deleted: int = 0
-    """The next run can write these again."""
+    """How many were deleted, because the next run can write them again."""
     set_aside: list[str] = field(default_factory=list)
     faults: list[StetError] = field(default_factory=list)
-    """For each that is still there, or can't be searched."""
+    """An error for each file that could not be moved or searched."""
 
 
 @dataclass
 class ExportWatch:
-    """Each method may be called often, since it looks again only at what has changed."""
+    """Checks a study's exports. Its methods are cheap to repeat, since they recheck only what has changed."""
 
     study: Study
     _clean: set[tuple[Path, str, str]] = field(default_factory=set)
     """The files that have no listed name, each with its stamp and the list's digest."""
     _surveyed: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
-    """By project: a digest of what was surveyed, and the result."""
+    """For each project, a digest of what was surveyed, and the result."""
 
     def withdraw_named(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
         """Take each file that has a listed name out of the exports."""
@@ -90,14 +90,14 @@ class ExportWatch:
                         passed[key] = checksum_of(path) if key in notes else None
                 except StetError as error:
                     done.faults.append(error)
-        # This only saves the next search, so a full disk is no fault here.
+        # This record only saves time at the next search, so a failure to write it is ignored.
         with suppress(StetError), record.changing() as notes:
             for key in (key for key in passed.keys() & notes.keys() if passed[key] == notes[key].checksum):
                 notes[key] = structs.replace(notes[key], passed=listed)
         return done
 
     def held_rows(self, entries: Sequence[Entry]) -> dict[str, HeldRow]:
-        """By project, as was last recorded."""
+        """Returns the rows whose exports are recorded as held back, keyed by project."""
         names = {project: row.names for project, (_, row) in self._surveyed.items()}
         return {
             entry.project: HeldRow(note.holding, names.get(entry.project, ""))
@@ -106,7 +106,7 @@ class ExportWatch:
         }
 
     def survey_held(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
-        """Look whether their names have been decided since, and record that."""
+        """Checks whether the held rows' names have been decided since, and records the result."""
         gate, found = self.study.gate(), {}
         for entry, key, note in self._held(entries):
             report(0)
@@ -138,7 +138,7 @@ class ExportWatch:
         return held
 
     def _withdraw_if_named(self, path: Path, gate: Gate, entries: Sequence[Entry], done: Withdrawal) -> bool:
-        """False if the file may stay."""
+        """Deletes or moves the file if it has a listed name, and returns whether it did."""
         if not listed_names_in(path, gate):
             return False
         # A run may have written it just now, so the record is read again.
@@ -156,7 +156,7 @@ class ExportWatch:
 
 
 def files_in(study: Study, *, with_folders: bool = False) -> list[Path]:
-    """All that lie among the exports, however deep."""
+    """Returns all the files in the exports folder and its subfolders."""
     return [
         Path(parent, name)
         for parent, folders, names in os.walk(study.exports)
@@ -170,7 +170,7 @@ def list_digest(gate: Gate) -> str:
 
 
 def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) -> list[str]:
-    """In a file or its name, less the uses that the user has kept in the project."""
+    """Returns the listed names in a file or its name, except uses that the user kept in `made_from`."""
     search = LeakSearch(_names(gate.pseudonyms or ()))
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
@@ -182,13 +182,14 @@ def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) ->
             raise cannot_read(path, error) from error
         try:
             leaks = search.in_passages(passages(data, path.suffix.lower()))
-        except Exception:  # It is not what its name says, or is damaged, in any of the parsers' many ways.
+        # The file is damaged or has the wrong extension. The parsers raise many types of error.
+        except Exception:
             leaks = search.in_passages(passages(b" " + data, ".txt"))
     return [leak.name for leak in leaks]
 
 
 def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) -> dict[str, Candidate]:
-    """Those that hold a row's export back, by their digests."""
+    """Returns the undecided names that hold back a row's export, keyed by their digests."""
     if gate.pseudonyms is None:
         return {}
     options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)

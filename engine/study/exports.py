@@ -1,4 +1,4 @@
-"""Writing a study's exports. Stet replaces only what is as it left it, and an export keeps its name."""
+"""Writes a study's exports. Stet overwrites only files that it wrote, and an export keeps its name."""
 
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -40,12 +40,13 @@ from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import digest, digest_of
 
-_MOST_GAPS = 200
-"""How many free names of `P1`, `P1-2` and so on are tried, to find the one that a row already has."""
+_MAX_NAMES_TRIED = 200
+"""How many free names (`P1`, `P1-2` and so on) are tried in looking for the one that a row already has."""
 
 
 class Exports:
-    """Those of one run. It raises StetError at once if the study's settings or list are not to be trusted."""
+    """Writes the exports of one run. It raises StetError at once if the settings or the list are
+    unreliable."""
 
     def __init__(self, study: Study, entries: Sequence[Entry]) -> None:
         """`entries` are all of the study's, with those that are left out."""
@@ -60,9 +61,9 @@ class Exports:
             raise StetError(f"{study.settings.path}: “{FORMAT.key}” must be one of {', '.join(FORMATS)}")
         self._watch = ExportWatch(study)
         self._files: dict[str, Path] = {}
-        """Those in the folder, by their keys."""
+        """The files in the exports folder, keyed by `key_of`."""
         self._current: set[Path] = set()
-        """Those that were written, or found to be up to date."""
+        """The exports that this run wrote, or found to be up to date."""
         self.withdrawal = Withdrawal()
 
     def begin(self) -> None:
@@ -113,7 +114,8 @@ class Exports:
             cleared = gate.anyway().clear(project, path, options)
             note = structs.replace(note, allowed=tuple(sorted(undecided)))
         with self._record.locked():
-            # The note comes first, so that a kill can't leave a file that Stet doesn't know for its own.
+            # The note is saved first, so that a killed process can't leave an export that Stet doesn't
+            # recognise.
             written = checksum(cleared.data)
             note = structs.replace(note, checksum=written, previous=checksum_of(path) or "", recipe=recipe)
             self._settle(path, structs.replace(note, passed=list_digest(gate)), own)
@@ -145,7 +147,7 @@ class Exports:
     def _path_for(
         self, entry: Entry, notes: dict[str, Note], own: dict[str, Note], owned: Collection[str]
     ) -> Path:
-        """The row's name with its pseudonyms. If another export has that, a number is added."""
+        """Returns the export's path: the row's pseudonymised name, with a number added if that is taken."""
         base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
         mine = {notes[key].stem for key in named_first(notes, own, entry)}
         taken = {
@@ -159,7 +161,7 @@ class Exports:
                 if _stem_digest(stem) not in taken:
                     yield stem
 
-        tried = islice(free_stems(), _MOST_GAPS if mine else 0)
+        tried = islice(free_stems(), _MAX_NAMES_TRIED if mine else 0)
         stem = next((it for it in tried if _stem_digest(it) in mine), next(free_stems()))
         return self._study.exports / (stem + extension)
 
@@ -179,7 +181,7 @@ class Exports:
         with self._record.changing() as notes:
             for other_key in own.keys() & notes.keys():
                 notes[other_key] = structs.replace(notes[other_key], holding=None)
-            # A row that is gone, and has left no file, has no claim to the name if it comes back.
+            # A deleted row that has left no file gives up its name, even if it comes back later.
             gone += (it for it in notes if notes[it].stem == note.stem and it not in self._files)
             for other_key in gone:
                 notes.pop(other_key, None)
@@ -196,7 +198,7 @@ def _stem_digest(stem: str) -> str:
 
 
 def note_export(study: Study, path: Path, project: Project) -> None:
-    """For an export that the user made by hand, so that it may be brought up to date."""
+    """Records an export that the user made by hand, so that a later run may update it."""
     if path.parent != study.exports:
         return
     # Without a note, the file only counts as someone else's.
@@ -207,7 +209,7 @@ def note_export(study: Study, path: Path, project: Project) -> None:
 
 
 def note_quotes(study: Study, path: Path, gate: Gate) -> None:
-    """For a table of quotes that has just passed the gate."""
+    """Records a table of quotes that has just passed the gate."""
     if path.parent == study.exports:
         with suppress(StetError), ExportRecord(study).changing() as notes:
             notes[key_of(study, path)] = Note(checksum_of(path) or "", passed=list_digest(gate))

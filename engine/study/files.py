@@ -17,7 +17,7 @@ MOST_FILES = 10_000
 DEEPEST = 3
 """How many folders down a study's files may lie."""
 _MOST_NAMED = 20
-"""A folder that lies too deep and has more files than this is named as a whole."""
+"""A folder that lies too deep and has more files than this is reported as a whole."""
 _TEXTS = (
     "stet json jsonl vtt srt sbv ass ssa ttml dfxp lrc txt md docx odt rtf pdf html htm otr csv tsv xlsx eaf "
     "cha textgrid trs exb ctm stm nlp xml"
@@ -29,7 +29,7 @@ _ADVICE = {
     **dict.fromkeys((".zip", ".7z", ".rar", ".gz", ".tar"), "unpack it"),
 }
 CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
-"""What the system, an office program or Stet leaves in a folder. None of it is the user's."""
+"""Matches the files that the system, an office program or Stet leaves in a folder."""
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
 """FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
 _MACOS_DATALESS = 0x40000000
@@ -42,12 +42,12 @@ class Stamp:
     version: str
     """Changes whenever the file does."""
     is_in_cloud: bool = False
-    """Reading it would download it."""
+    """Whether the file is only a cloud placeholder, so that reading it would download it."""
 
 
 @dataclass
 class Scan:
-    """Every file is in one of the two, by its path from the study's folder."""
+    """A study's files, by their paths from its folder. Each is in either `stamps` or `unused`."""
 
     stamps: dict[str, Stamp] = field(default_factory=dict)
     """The transcripts, projects and recordings."""
@@ -56,7 +56,7 @@ class Scan:
 
 
 def scan(study: Study) -> Scan:
-    """Opens no file."""
+    """Lists a study's files without opening any."""
     found = Scan()
     try:
         _scan_folder(study, found, study.prefix, 0)

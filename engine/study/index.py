@@ -1,4 +1,4 @@
-"""A study's index: each file's summary and sentences. It is a cache, which is made anew if it is lost."""
+"""A study's search index, with each file's summary and sentences. It is a cache, and is rebuilt if lost."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ from platformdirs import user_state_path
 
 from engine.audio.files import is_recording
 from engine.errors import StetError
-from engine.study.entries import TOGETHER, Entry, entries_of
+from engine.study.entries import NAME_SEPARATOR, Entry, entries_of
 from engine.study.files import Scan, Stamp, scan
 from engine.study.sentences import Sentence, keys_of, sentences_of
 from engine.study.settings import MISMATCHES
@@ -26,7 +26,7 @@ from engine.study.summary import Summary, summary_of, summary_of_recording
 
 _VERSION = 2
 _KEPT_DAYS = 60
-"""An index has the study's whole text, so one that is no longer used is deleted."""
+"""Days after which an unused index is deleted, since it holds the study's whole text."""
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, summary BLOB);
@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS sentences (
     PRIMARY KEY (speech, place)
 ) WITHOUT ROWID;
 """
-"""`keys` has all that one speaker says in a file, and a sentence's `place` is where it begins there."""
+"""`keys` is all that one speaker says in a file, normalised. A sentence's `place` is its offset there."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Hit:
 
 
 class Index:
-    """One thread may refresh it while another searches."""
+    """The summaries and searchable text of a study. One thread may refresh it while another searches."""
 
     def __init__(self, study: Study) -> None:
         self.study, self._lock, self._refreshing = study, RLock(), RLock()
@@ -62,7 +62,7 @@ class Index:
         """Each file that is in no entry, with the reason."""
 
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
-        """Read what is new or changed, and say whether anything was. `report` gets how many of how many."""
+        """Reads new and changed files, and returns whether there were any. `report` gets (done, total)."""
         with self._refreshing:
             seen = scan(self.study), self.study.settings[MISMATCHES]
             is_changed = seen != self._seen
@@ -76,8 +76,8 @@ class Index:
             return is_changed
 
     def count(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> list[int]:
-        """How often the phrase is said in each."""
-        wanted = _wanted(phrase)
+        """Counts the uses of the phrase in each entry."""
+        wanted = _search_key(phrase)
         return [
             sum(keys.count(wanted) for _, _, keys in self._said(entry, speaker)) if wanted else 0
             for entry in entries
@@ -88,7 +88,7 @@ class Index:
 
         Its last word may be the start of one, unless a space or a mark follows it.
         """
-        for entry in entries if (wanted := _wanted(phrase)) else ():
+        for entry in entries if (wanted := _search_key(phrase)) else ():
             found = (self._sentences(*speech, wanted) for speech in self._said(entry, speaker))
             yield from (Hit(entry, sentence) for sentence in merge(*found, key=lambda item: item[:2]))
 
@@ -97,7 +97,7 @@ class Index:
             self._database.close()
 
     def _read_changed(self, found: Scan, report: Callable[[int, int], object]) -> bool:
-        """False if all is as it was, as when a file that was locked still is."""
+        """Rereads the files that have changed. Returns False if the result is the same as before."""
         stamps, before = _by_meeting(self.study, found.stamps), dict(self._files)
         self._seen, seen = None, self._seen  # If the reading is cut short, the next one must finish it.
         due = [name for name, stamp in stamps.items() if self._is_due(name, stamp)]
@@ -141,7 +141,7 @@ class Index:
                 yield Sentence(turn, first, rows[-1][2], speaker, begins, " ".join(row[4] for row in rows))
 
     def _read(self, name: str, stamp: Stamp) -> tuple[Summary, list[Sentence]]:
-        paths = [self.study.folder / part for part in name.split(TOGETHER)]
+        paths = [self.study.folder / part for part in name.split(NAME_SEPARATOR)]
         try:
             if is_recording(paths[0]):
                 return Summary(is_in_cloud=True) if stamp.is_in_cloud else summary_of_recording(paths[0]), []
@@ -150,9 +150,9 @@ class Index:
             project = open_files(paths)
         except StetError as error:
             fault = str(error).removeprefix(f"{paths[0]}: ")
-            if not _is_the_systems(error):
+            if not _is_system_error(error):
                 return Summary(fault=fault), []
-            # What was last known of it keeps it in its row.
+            # Keep the last known summary, so that the file stays in its row.
             known = self._files[name][1] if name in self._files else Summary()
             return structs.replace(known, fault=fault, is_locked=True), []
         return summary_of(project), list(sentences_of(project.transcript, project.features))
@@ -178,19 +178,19 @@ class Index:
             raise StetError(f"{path_of(self.study)}: the study's index can't be written ({error})") from error
 
 
-def _is_the_systems(error: BaseException | None) -> bool:
+def _is_system_error(error: BaseException | None) -> bool:
     """Whether the system refused to read the file, so that nothing is known of its content."""
-    return error is not None and (isinstance(error, OSError) or _is_the_systems(error.__cause__))
+    return error is not None and (isinstance(error, OSError) or _is_system_error(error.__cause__))
 
 
 def path_of(study: Study) -> Path:
     key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened))).hexdigest()[:20]
-    # Beside the recovery copies, and not among the models, since it has the user's text.
+    # The index holds the user's text, so it goes in the state folder and not in the models' cache.
     return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 
 
 def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
-    """With its rows of files. A damaged one is made anew, and one that can't be written is kept in memory."""
+    """Opens the index and reads its files. A damaged one is rebuilt; an unwritable one is kept in memory."""
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
@@ -232,14 +232,14 @@ def _store_speech(
     )
 
 
-def _wanted(phrase: str) -> bytes:
+def _search_key(phrase: str) -> bytes:
     keys = keys_of(phrase)
     ends_a_word = keys and not phrase[-1].isalnum() and phrase[-1] not in "'’"
     return (f"{keys} " if ends_a_word else keys).encode()
 
 
 def _by_meeting(study: Study, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
-    """The AMI or ICSI files of one meeting count as one."""
+    """Merges the stamps of one AMI or ICSI meeting's files, which count as one transcript."""
     names = {study.folder / name: name for name in sorted(stamps) if name.lower().endswith(".xml")}
     if not names:
         return stamps
@@ -247,6 +247,7 @@ def _by_meeting(study: Study, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
 
     groups = ([names[path] for path in group] for group in group_meetings(list(names)))
     meetings = {
-        TOGETHER.join(group): Stamp(" ".join(stamps[name].version for name in group)) for group in groups
+        NAME_SEPARATOR.join(group): Stamp(" ".join(stamps[name].version for name in group))
+        for group in groups
     }
     return {name: stamp for name, stamp in stamps.items() if not name.lower().endswith(".xml")} | meetings

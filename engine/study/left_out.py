@@ -28,7 +28,7 @@ def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -
 
 
 def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
-    """Store the present names and identities, so that a row is still known after its next change."""
+    """Updates the stored names and identities of left-out rows, so that they survive their next change."""
     _store(study, entries, None)
 
 
@@ -37,7 +37,7 @@ def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> No
     listed = study.settings[LEFT_OUT]
     keys = _keys_by_entry(study, entries, listed)
     found = {key for own in keys.values() for key in own}
-    # A file that is away, as in the middle of a sync, is still out when it comes back.
+    # A file that is missing for now, as during a sync, stays left out when it comes back.
     stored = {key: identity for key, identity in listed.items() if key not in found}
     out = {entry for entry in entries if (entry in keys) != (entry == switched)}
     # If a duplicate is left out and later deleted, the original must not be taken for it under a new name.
@@ -64,7 +64,7 @@ def _keys_by_entry(
             key = name if name in listed else spelt.get(folded(name))
             if key is None or (key != name and key in present):
                 continue
-            # A project's source never changes, so one with another identity has only taken over the name.
+            # A project's source never changes, so one with another identity is a new file with the old name.
             if name != _FILE + entry.project or entry.identity in ("", listed[key]) or not listed[key]:
                 keys.setdefault(entry, []).append(key)
     found = {key for own in keys.values() for key in own}

@@ -1,4 +1,4 @@
-"""Which recording belongs to which text. Where that is in doubt, none does."""
+"""Pairs recordings with their transcripts. If a match is uncertain, no recording is used."""
 
 import os
 import re
@@ -18,22 +18,22 @@ _TAG = re.compile(rf"\.(?:transcript|cc|(?:{'|'.join(LISTED)})(?:[-_](?:[a-z]{{2
 """What Zoom and subtitling tools add to a recording's name, as in `talk.en.vtt`."""
 _SLACK_SECONDS = 5
 """How far a text's times may run past the end of its recording."""
-_MOST_WORDS_A_SECOND = 7
+_MAX_WORDS_PER_SECOND = 7
 _SAME_SECONDS, _SAME_LOUDNESS = 1.0, 0.95
-"""Two files have one sound if their lengths are this close, and their loudness correlates this well."""
+"""Two files have the same sound if their lengths are this close and their loudness correlates this well."""
 
 
 class Pairing(NamedTuple):
     recording: str | None = None
-    doubt: str = ""
+    warning: str = ""
     """Why a recording that might be the text's is not used."""
 
 
 class Recordings:
-    """Those of a study, by their paths from its folder."""
+    """The recordings of a study, by their paths from its folder."""
 
     def __init__(self, folder: Path, summaries: Mapping[str, Summary], mismatches: Collection[str]) -> None:
-        """`mismatches` has a `pair_key` for each recording that was heard to have other words than a text."""
+        """`mismatches` has the `pair_key` of each recording that ASR found not to match its text."""
         self._summaries, self._mismatches = summaries, mismatches
         self.names = sorted(
             (name for name in summaries if _extension(name) in EXTENSIONS),
@@ -44,7 +44,8 @@ class Recordings:
         self._by_path |= {os.fspath(Path(root, name)): name for name in self.names}
         self._by_sound, self._by_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self.copies: dict[str, str] = {}
-        """By file: another with its name and its sound, as when Zoom saves a video and its sound."""
+        """Maps a recording to another with the same name and sound, as when Zoom saves both video and
+        audio."""
         for name in self.names:
             namesakes = self._by_name[folded(stem_of(name))]
             if first := next((it for it in namesakes if _same_sound(summaries[it], summaries[name])), None):
@@ -55,7 +56,8 @@ class Recordings:
             self._by_sound[summaries[name].fingerprint].append(name)
 
     def of_project(self, project: Summary, names: Sequence[str]) -> Pairing:
-        """The one that it has heard, by any name; or else the one that it links to; or one named like it."""
+        """Finds a project's recording: by the fingerprint that it stores, or else by its link, or else by
+        name."""
         linked = self._by_path.get(project.audio) or self._by_path.get(folded(project.audio))
         if project.fingerprint and (same := self._by_sound.get(project.fingerprint)):
             return Pairing(linked if linked in same else same[0])
@@ -72,32 +74,34 @@ class Recordings:
         return next((self._by_name[stem] for stem in stems if self._by_name.get(stem)), [])
 
     def _choose(self, text: Summary, candidates: Sequence[str]) -> Pairing:
-        doubts = {name: self._doubt(text, self._summaries[name]) for name in candidates}
-        fitting = [name for name in candidates if not doubts[name]]
+        reasons = {name: self._mismatch(text, self._summaries[name]) for name in candidates}
+        fitting = [name for name in candidates if not reasons[name]]
         if len(fitting) > 1:
             return Pairing(
                 None, f"{' and '.join(map(_own_name, fitting))} differ, so neither is used with it"
             )
         if fitting or not candidates:
             return Pairing(next(iter(fitting), None))
-        return Pairing(None, f"{_own_name(candidates[0])} is not used with it, since {doubts[candidates[0]]}")
+        return Pairing(
+            None, f"{_own_name(candidates[0])} is not used with it, since {reasons[candidates[0]]}"
+        )
 
-    def _doubt(self, text: Summary, recording: Summary) -> str | None:
+    def _mismatch(self, text: Summary, recording: Summary) -> str | None:
         if recording.is_locked or recording.is_in_cloud:
-            return None  # It is judged when it is needed.
+            return None  # A recording that can't be read now is checked when it is needed.
         if pair_key(text, recording) in self._mismatches:
             return OTHER_WORDS
         return misfit(text, recording)
 
 
 def misfit(text: Summary, recording: Summary) -> str | None:
-    """Why the recording can't be that of the text, as far as that shows without listening."""
+    """Returns why the recording can't belong to the text, if that shows without running ASR."""
     if recording.fault:
         return "it can't be read"
     if text.fingerprint:
         return None if text.fingerprint == recording.fingerprint else "it is not the one that Stet heard"
     length = recording.seconds + _SLACK_SECONDS
-    if text.seconds > length or text.words > length * _MOST_WORDS_A_SECOND:
+    if text.seconds > length or text.words > length * _MAX_WORDS_PER_SECOND:
         return "it is too short for the text"
     return None
 

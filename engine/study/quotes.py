@@ -20,7 +20,7 @@ def quotes_of_comments(study: Study, entries: Sequence[Entry]) -> Iterator[Sourc
 
 
 def quotes_of_hits(study: Study, hits: Sequence[Hit]) -> Iterator[Source]:
-    """Each hit is made a comment, since those keep their place when names are replaced."""
+    """Yields the transcripts with each hit as a comment, since comments survive the replacing of names."""
     for entry, own in groupby(hits, lambda hit: hit.entry):
         project = entry.load(study)[0]
         by_turn = {

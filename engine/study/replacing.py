@@ -27,7 +27,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Uses:
-    """Those in one transcript, as it was when they were found."""
+    """The uses of a phrase in one transcript, with the project as it was when they were found."""
 
     entry: Entry
     project: Project
@@ -36,7 +36,7 @@ class Uses:
 
 
 def uses_in(study: Study, entry: Entry, phrase: str, speaker: str | None = None) -> Uses:
-    """Of whole words, whatever their marks and case."""
+    """Finds the phrase as whole words, ignoring marks and case."""
     project, fingerprint = entry.load(study)
     document, uses = Document(project.transcript, project.features), []
     for match in find(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
@@ -49,13 +49,13 @@ def uses_in(study: Study, entry: Entry, phrase: str, speaker: str | None = None)
 
 @dataclass
 class Replacement:
-    """One use of Replace. A file that someone else has changed meanwhile is left, and named in `faults`."""
+    """One undoable run of Replace. A file that has changed meanwhile is skipped, and named in `faults`."""
 
     study: Study
     count: int = 0
     faults: list[str] = field(default_factory=list)
     _written: list[tuple[Path, bytes | None, Fingerprint]] = field(default_factory=list)
-    """Each project, with what it held before, if it was there, and what it holds now."""
+    """Each saved project's path, its earlier bytes if it existed, and its new fingerprint."""
 
     @property
     def files(self) -> int:

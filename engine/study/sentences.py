@@ -20,7 +20,7 @@ from engine.transcript.timing import time_at
 
 _BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
 _LONGEST = 300
-"""In characters. Text that has no marks yet is cut after so many."""
+"""Text without marks is cut into pieces of about this many characters."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _KEY = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
 
@@ -29,15 +29,15 @@ class Sentence(NamedTuple):
     turn: int
     start: int
     end: int
-    """In the turn's own text."""
+    """The sentence's start and end are offsets in the turn's stored text."""
     speaker: str
     begins: float | None
     text: str
-    """As it would be exported."""
+    """The sentence as it would be exported."""
 
 
 def keys_of(text: str) -> str:
-    """Its words without marks, case and accents, each after a space."""
+    """Normalises text for search: its words without marks, case or accents, each after a space."""
     plain = text.casefold().replace("'", "").replace("’", "")
     return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
 

@@ -14,8 +14,7 @@ from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
 from engine.storage.atomic import cannot_save, same_file
 from engine.storage.settings import MissingSettingsError, Setting, SettingsFile
-from engine.study.lists import Lists
-from engine.study.settings import DECLARED, HIDES_NAMES, LANGUAGE, PRESET
+from engine.study.settings import DECLARED, HIDES_NAMES, LANGUAGE, PRESET, Lists
 from engine.text.language_codes import code_of
 from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
@@ -33,7 +32,7 @@ class MissingListError(StetError):
 
 
 class _StudySettings(SettingsFile):
-    """A fault is kept in `fault`, so that the study can still be shown. Every write raises it."""
+    """A study's settings. A read error is kept in `fault`, so that the study can still be shown."""
 
     def reload(self) -> None:
         try:
@@ -58,7 +57,7 @@ class Study:
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
         self.folder, self.opened = _study_around(absolute) or (absolute, absolute)
         self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
-        """How the paths of the files in the opened folder begin."""
+        """The prefix of the paths of the files in the opened folder, from the study's folder."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
         self.lists = Lists(
             self.own / "glossary - REAL NAMES.txt",
@@ -74,12 +73,12 @@ class Study:
 
     @staticmethod
     def folder_of(path: Path) -> Path | None:
-        """That of the study which a file lies in, however deep. Its exports belong to none."""
+        """Returns the folder of the study that contains a file, at any depth. Exports belong to no study."""
         found = _study_around(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
 
     def mark(self, settings: Mapping[Setting[Any], object] = {}) -> None:
-        """Give a new study its own files. By them, the terminal and the window know it for one."""
+        """Creates a new study's own files, by which its folder is recognised as a study."""
         if self.is_new:
             refuse_among_exports(self.own)
             self.settings.update(settings)
@@ -87,7 +86,8 @@ class Study:
             self.begin_pseudonyms()
 
     def start_anew(self) -> None:
-        """After its settings or its list were lost. Pseudonyms are on, since they may have been."""
+        """Recreates lost settings or a lost list. Pseudonyms are switched on, since they may have been
+        before."""
         self.begin_pseudonyms()
         self._settings_file(must_exist=False).update({HIDES_NAMES: True})
         self.reload()
@@ -111,11 +111,11 @@ class Study:
         return (self.learnt / "engine.json").is_file()
 
     def engine_for(self, chosen: str) -> str:
-        """What it has learnt takes the place of Fast."""
+        """Returns the engine to use. The study's own adapted engine, if any, takes the place of Fast."""
         return str(self.learnt) if chosen == DEFAULT and self.has_learnt else chosen
 
     def forget(self) -> None:
-        """Drop what it has learnt."""
+        """Deletes the engine that was adapted to this study."""
         try:
             if self.learnt.exists():
                 shutil.rmtree(self.learnt)
@@ -123,7 +123,7 @@ class Study:
             raise cannot_save(self.learnt, error) from error
 
     def begin_pseudonyms(self) -> None:
-        """An empty list, since one that is missing is taken to be lost."""
+        """Creates an empty list of pseudonyms, since a missing one would be taken for lost."""
         self.pseudonym_list.create()
 
     @property
@@ -151,9 +151,9 @@ class Study:
         return stored_options(self.settings, self.folder)
 
     def gate(self) -> "Gate":
-        """What everything that leaves the study passes, by the settings and lists that are on the disk now.
+        """Returns the gate for the study's exports, from the settings and lists that are on disk now.
 
-        Raises StetError if it is not sure which names are to be hidden.
+        Raises StetError if it is not certain which names are to be hidden.
         """
         from engine.names.gate import Gate
 
@@ -176,7 +176,7 @@ class Study:
         return Gate(tuple(listed.values()), holds_undecided=True, drafts=self.own)
 
     def notices(self) -> list[str]:
-        """What the user must be told of its lists, such as that one has a conflicted copy."""
+        """Returns warnings about the study's lists, such as that one has a conflicted copy."""
         from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
         from engine.storage.lists import ListFile
 
@@ -185,7 +185,7 @@ class Study:
         return [notice for file in files if file.copies() for notice in file.read().notices]
 
     def _with_outer(self) -> Iterator["Study"]:
-        """This study, and each that it lies in. Their lists hold for it too."""
+        """Yields this study and each study that contains it, whose lists apply to it too."""
         yield self
         for folder in filter(_is_study, self.folder.parents):
             yield Study(folder, may_be_faulty=True)
@@ -208,7 +208,7 @@ def with_study_folders(stem: str, path: Path | None) -> str:
 
 
 def refuse_among_exports(path: Path) -> None:
-    """For a file that holds real names. A study's exports are what gets handed over."""
+    """Raises if a file that holds real names would be saved among a study's exports, which get shared."""
     spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
     for folder in (folder for spelling in spellings for folder in spelling.parents):
         is_named_so = folder.name.casefold() == EXPORTS.casefold() and _is_study(folder.parent)

@@ -1,4 +1,4 @@
-"""What the list of a study has to know of one file."""
+"""The summary of one file that a study's list of rows needs."""
 
 import hashlib
 from enum import StrEnum
@@ -15,7 +15,7 @@ from engine.transcript.fitting import fitted
 from engine.transcript.model import Block, Transcript
 from engine.transcript.tally import Tally
 
-_LEVELS_A_SECOND = 4
+_LEVELS_PER_SECOND = 4
 
 
 class Stage(StrEnum):
@@ -40,22 +40,23 @@ class Summary(Struct, frozen=True, array_like=True):
     source: str = ""
     """A digest of the words as they were first opened."""
     content: str = ""
-    """The same with their speakers, times and comments. It ties a project to its transcript."""
+    """A digest of the first words with their speakers, times and comments. It ties a project to its
+    source."""
     audio: str = ""
     """The path of the recording that a project links to."""
     fingerprint: str = ""
-    """A recording's own, or that of the one which a project has heard."""
+    """A recording's fingerprint or, for a project, that of the recording which it was processed with."""
     has_times: bool = False
-    """Finer than those of whole turns."""
+    """Whether there are times for words or cues, and not only for turns."""
     is_transcribed: bool = False
-    """Its first text came from a recogniser."""
+    """Whether Stet transcribed the project's first text from a recording."""
     loudness: bytes = b""
-    """Of a recording's first minute, in decibels. Another encoding of the same sound has much the same."""
+    """The decibel levels of a recording's first minute, by which another encoding of it is recognised."""
     fault: str = ""
     is_locked: bool = False
-    """The fault is the system's and may pass, so the file is tried again."""
+    """Whether `fault` is a system error that may pass, so that the file is tried again."""
     is_in_cloud: bool = False
-    """It is a recording that has not been downloaded, so nothing else is known of it."""
+    """Whether it is a recording that has not been downloaded, so that nothing else is known of it."""
 
 
 def summary_of(project: Project) -> Summary:
@@ -83,9 +84,9 @@ def summary_of_recording(path: Path) -> Summary:
 
     from engine.audio.decoding import RATE, mono, probe, regrouped
 
-    recording, size = probe(path), RATE // _LEVELS_A_SECOND
+    recording, size = probe(path), RATE // _LEVELS_PER_SECOND
     frames = (frame for block in regrouped(mono(recording), size) for frame in block.reshape(-1, size))
-    powers = np.array([np.square(frame).mean() for frame in islice(frames, 60 * _LEVELS_A_SECOND)])
+    powers = np.array([np.square(frame).mean() for frame in islice(frames, 60 * _LEVELS_PER_SECOND)])
     decibels = (10 * np.log10(powers + 1e-6) + 60).clip(0, 255).astype(np.uint8)
     return Summary(seconds=recording.duration, fingerprint=recording.fingerprint, loudness=decibels.tobytes())
 
@@ -95,7 +96,7 @@ def digest(*parts: object) -> str:
 
 
 def digest_of(transcript: Transcript) -> str:
-    """Of its words alone."""
+    """Returns a digest of the transcript's text alone, or "" if it has no words."""
     letters = "".join(turn.text for turn in transcript.turns)
     return digest(letters) if letters_of(letters[:1000]) else ""
 

@@ -69,7 +69,8 @@ def test_a_recording_that_is_too_short_for_its_text_has_its_own_row(study, text)
     record(study, "talk.wav", seconds=3)
     assert rows(study) == [["talk.txt"], ["talk.wav"]]
     assert (
-        entries_of(study)["talk"].doubt == "talk.wav is not used with it, since it is too short for the text"
+        entries_of(study)["talk"].warning
+        == "talk.wav is not used with it, since it is too short for the text"
     )
 
 
@@ -97,7 +98,7 @@ def test_a_source_whose_speakers_or_times_alone_are_corrected_is_noticed(study, 
     saved(study, "talk")
     put(study, "talk.vtt", ANA.replace(old, new))
     assert rows(study) == [["talk.stet"], ["talk.vtt"]]
-    assert entries_of(study)["talk"].doubt == "talk.vtt has changed, and has a row of its own"
+    assert entries_of(study)["talk"].warning == "talk.vtt has changed, and has a row of its own"
 
 
 def test_a_recording_that_is_replaced_after_it_was_heard_is_noticed(study):
@@ -107,7 +108,7 @@ def test_a_recording_that_is_replaced_after_it_was_heard_is_noticed(study):
     assert len(rows(study)) == 1
     record(study, "talk.wav", 2)
     assert rows(study) == [["talk.stet", "talk.vtt"], ["talk.wav"]]
-    assert "not the one that Stet heard" in entries_of(study)["talk"].doubt
+    assert "not the one that Stet heard" in entries_of(study)["talk"].warning
 
 
 def test_every_file_that_is_in_no_row_is_named_with_the_reason(study, tmp_path):
