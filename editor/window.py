@@ -280,7 +280,7 @@ class MainWindow(QMainWindow):
         opened.switched.connect(self.listing.changed)
         opened.switched.connect(lambda: self.welcome.set_in_study(opened.study is not None))
         self.recordings.attached.connect(studies.search.play_if_due)
-        self.closing.connect(studies.stop)
+        self.closing.connect(opened.stop)
 
     def _add_views(self) -> None:
         self.original = OriginalSidePage(self.text)

@@ -61,7 +61,7 @@ class Lane(QObject):
     failed = Signal(str)
     _called = Signal(object)
 
-    def __init__(self, parent: QObject, name: str = "") -> None:
+    def __init__(self, parent: QObject, name: str) -> None:
         super().__init__(parent)
         self._jobs: list[Job] = []
         self._thread = ThreadPoolExecutor(1, name)
@@ -151,9 +151,6 @@ class Lane(QObject):
         self._jobs.remove(job)
         job.on_end()
         self.changed.emit()
-
-
-Jobs = Lane
 
 
 class Scheduler(QObject):

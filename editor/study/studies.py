@@ -68,10 +68,6 @@ class Studies:
         if folder := self.forward.unfinished:
             self.opened.open(folder)
 
-    def stop(self) -> None:
-        self.forward.jobs.stop()
-        self.opened.stop()
-
     def _commands(self) -> Iterator[Command]:
         yield Command(
             "study.open", "Open Stud&y…", self._ask_open, "Ctrl+Shift+Y", "File", needs_transcript=False

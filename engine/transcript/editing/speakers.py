@@ -14,8 +14,6 @@ from engine.transcript.timing import duration
 
 NUMBERED = re.compile(r"Speaker \d+")
 """Matches the placeholder name, such as "Speaker 2", of a speaker who has not been named."""
-CORRECTIONS = ("Correct Speaker", "Change Speaker", "Merge Speakers")
-"""The labels of the changes by which a user says that a speaker was wrong."""
 
 
 @dataclass(frozen=True, slots=True)
