@@ -5,7 +5,7 @@ from functools import cache
 from engine.models.hub import download
 from engine.restore.request import Request
 from engine.transcript.blocks import join, make_turn
-from engine.transcript.model import Transcript
+from engine.transcript.model import MarksBy, Transcript
 from engine.transcript.view import render
 from engine.workflow.loading import load_engine
 
@@ -49,3 +49,8 @@ def suggestions_of(transcript):
 def warnings_for(given, pipeline=None):
     batches = (pipeline or engine()).run(as_transcript(given), Request())
     return [warning for batch in batches for warning in batch.warnings]
+
+
+def said(*texts, marks_by=MarksBy.AUTO):
+    turns = (make_turn(text, ("Ana", "Ben")[number % 2]) for number, text in enumerate(texts))
+    return Transcript(tuple(turns), marks_by=marks_by, language="en")
