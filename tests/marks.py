@@ -17,7 +17,7 @@ MARKED = {
         "engine/audio/*",
         "engine/cli/test_audio_commands.py*",
         "engine/cli/test_speakers_command.py*",
-        "engine/workflow/*",
+        "engine/workflow/test_study_run.py*",
     ],
     "slow": [
         "*monkey*",

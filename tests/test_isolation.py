@@ -15,10 +15,8 @@ from engine.models.hub import download
 from engine.restore.catalogue import ROBERTA_BASE
 
 
-@pytest.mark.parametrize("system", [Unix, MacOS, Windows])
+@pytest.mark.parametrize("system", [Windows] if sys.platform == "win32" else [Unix, MacOS])
 def test_on_every_system_stets_folders_are_temporary_ones(system):
-    if sys.platform == "win32" and system is not Windows:
-        pytest.skip("These folders need Unix paths")
     folders = system("Stet", appauthor=False)
     for kind in ("config", "state", "log", "cache"):
         assert "stet-tests-" in getattr(folders, f"user_{kind}_dir")
