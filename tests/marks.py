@@ -27,11 +27,17 @@ MARKED = {
         "engine/cli/test_encodings.py*",
         "engine/cli/test_evaluate.py::test_what_cannot_be_measured*",
         "engine/cli/test_experiment.py*",
+        "engine/cli/test_gate_in_a_study.py*",
+        "engine/cli/test_language_option.py*",
         "engine/cli/test_restore.py::test_a_fault_is_found_before*",
+        "engine/cli/test_study.py*",
         "engine/cli/test_train.py*",
         "engine/evaluation/test_word_files.py::test_a_sheet_that_cannot_be_counted*",
         "engine/formats/projects/test_project.py::test_a_hundred_kills*",
         "engine/formats/readers/test_mutated_files.py*",
+        "engine/formats/readers/test_reading_laws.py::*_read_soundly_or_refused*",
+        "engine/formats/writers/test_export_laws.py::test_subtitles_keep_every_word*",
+        "engine/models/test_hub.py::test_stet_ends_without_waiting*",
     ],
 }
 
