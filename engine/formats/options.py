@@ -22,6 +22,7 @@ _FEWEST_MINUTES, _MOST_MINUTES = 0.1, 1440
 
 class Layout(StrEnum):
     TEXT = "text"
+    COMPACT = "compact"
     TABLE = "table"
 
 
@@ -103,11 +104,15 @@ class ExportOptions:
     layout: Annotated[
         Layout,
         Option(
-            "In Word, running text or a table that NVivo imports. Default: text.",
+            "In Word: speech under each name, speech beside it, or a table for NVivo. Default: text.",
             "&Layout",
             first=Layout.TEXT.value,
             parse=Layout,
-            choices={Layout.TEXT: "Running text", Layout.TABLE: "Table, for NVivo"},
+            choices={
+                Layout.TEXT: "Running text",
+                Layout.COMPACT: "Compact, names beside the speech",
+                Layout.TABLE: "Table, for NVivo",
+            },
             word_only=True,
         ),
     ] = Layout.TEXT

@@ -1,4 +1,4 @@
-"""Word: running text under speakers' names, a table that NVivo imports, or a table of quotes.
+"""Word: running text under or beside speakers' names, a table that NVivo imports, or a table of quotes.
 
 The body is written as XML, since python-docx has no call for a tracked change and takes longer for each
 paragraph or row that a document already has.
@@ -18,7 +18,7 @@ from engine.formats.options import Details, ExportOptions, Layout, Quote
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns
-from engine.formats.writers.word_speech import SpeechWriter, paragraph, run
+from engine.formats.writers.word_speech import SpeechWriter, compact_text, paragraph, run
 from engine.formats.writers.word_styles import complete_styles
 from engine.formats.writers.word_template import blank_document, text_width
 from engine.transcript.languages import languages_of
@@ -51,6 +51,8 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         parts = _table_of_quotes(commented_quotes(transcript, options), options, width)
     elif options.layout is Layout.TABLE:
         parts = _table_of_turns(stamped_turns(transcript, options), writer, options, width)
+    elif options.layout is Layout.COMPACT:
+        parts = compact_text(stamped_turns(transcript, options), writer, options)
     else:
         parts = _running_text(stamped_turns(transcript, options), writer, options)
     block = _details_block(details) if options.details else ""

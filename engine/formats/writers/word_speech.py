@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -76,11 +76,16 @@ class SpeechWriter:
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
 
-    def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
-        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
+    def paragraphs(
+        self, turn: RenderedTurn, *, cut: bool = False, style: str = "Speech", label: str = ""
+    ) -> list[str]:
+        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them.
+
+        `label` is the XML of the runs that open the first paragraph.
+        """
         direction = "<w:bidi/>" if _RIGHT_TO_LEFT.match(turn.view.text) else ""
         parts: list[list[str]] = [[]]
-        runs: list[str] = []
+        runs = [label] if label else []
         for item in self._with_marks(turn):
             if isinstance(item, str):
                 runs.append(item)
@@ -88,7 +93,7 @@ class SpeechWriter:
                 runs.append(run(item.text, "Time"))
             elif isinstance(item, Stamp):
                 if runs or not parts[-1]:
-                    parts[-1].append(paragraph("Speech", "".join(runs), direction))
+                    parts[-1].append(paragraph(style, "".join(runs), direction))
                 parts.append([])
                 runs.clear()
             else:
@@ -97,11 +102,11 @@ class SpeechWriter:
                     if index:
                         # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
                         mark = item.change and f"<w:rPr>{self._tracked(item.change, '')}</w:rPr>"
-                        parts[-1].append(paragraph("Speech", "".join(runs), direction + mark))
+                        parts[-1].append(paragraph(style, "".join(runs), direction + mark))
                         runs.clear()
                     if content := run(line, tag=tag, language=self._languages[turn.number - 1]):
                         runs.append(self._tracked(item.change, content) if item.change else content)
-        parts[-1].append(paragraph("Speech", "".join(runs), direction))
+        parts[-1].append(paragraph(style, "".join(runs), direction))
         return list(map("".join, parts))
 
     def _tracked(self, change: _Change, content: str) -> str:
@@ -137,6 +142,18 @@ class SpeechWriter:
             )
             yield turn.view.place(comment.start), f"<w:commentRangeStart {key}/>"
             yield turn.view.place(comment.end), f"<w:commentRangeEnd {key}/>{reference}"
+
+
+def compact_text(
+    turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions
+) -> Iterator[str]:
+    """Yields each turn with its number, time and speaker at the start of its first paragraph."""
+    for turn in turns:
+        number = f"{turn.number}. " if options.turn_numbers else ""
+        time = turn.stamp(options) and f"[{turn.stamp(options)}] "
+        name = turn.speaker and f"{turn.speaker}: "
+        label = run(number, "TurnNumber") + run(time, "Time") + run(name, "SpeakerName")
+        yield from writer.paragraphs(turn, style="CompactSpeech", label=label)
 
 
 def _pieces(turn: RenderedTurn, options: ExportOptions) -> Iterator[_Piece]:

@@ -12,6 +12,14 @@ _KEPT_STYLES = {"Normal", "Default Paragraph Font", "Normal Table", "No List", "
 _KEPT_STYLES |= {"Heading 1", "Heading 1 Char", "Header", "Header Char", "Footer", "Footer Char"}
 
 
+class _Look(NamedTuple):
+    """How a style looks in Stet's own design. With a template, these are left to the template."""
+
+    size: float | None = None
+    colour: RGBColor | None = None
+    line_spacing: float | None = None
+
+
 class _Style(NamedTuple):
     """A Word style that exports need. Sizes and spacing are in points."""
 
@@ -20,20 +28,26 @@ class _Style(NamedTuple):
     """The spacing before and after a paragraph, or None for a character style."""
     bold: bool | None = None
     size: float | None = None
+    hanging_indent: int | None = None
+    followed_by: str | None = None
+    """The style of the next paragraph, with which this one stays on a page."""
+    look: _Look = _Look()
 
 
 _STYLES = (
-    _Style("Title", (0, 12), bold=True, size=18),
-    _Style("Details", (0, 2)),
-    _Style("Speech", (0, 8)),
-    _Style("Speaker", (10, 2), bold=True),
-    _Style("Table Heading", (0, 4), bold=True),
-    _Style("Table Text", (0, 4)),
-    _Style("Details Label", bold=True),
-    _Style("Time"),
-    _Style("Turn Number"),
+    _Style("Title", (0, 12), bold=True, size=18, look=_Look(22, _HEADING_COLOUR)),
+    _Style("Details", (0, 2), hanging_indent=90, look=_Look(line_spacing=1.0)),
+    _Style("Speech", (0, 8), look=_Look(line_spacing=1.15)),
+    _Style("Compact Speech", (0, 3), hanging_indent=36, look=_Look(line_spacing=1.0)),
+    _Style("Speaker", (10, 2), bold=True, followed_by="Speech", look=_Look(None, _HEADING_COLOUR, 1.0)),
+    _Style("Table Heading", (0, 4), bold=True, look=_Look(None, _HEADING_COLOUR, 1.0)),
+    _Style("Table Text", (0, 4), look=_Look(line_spacing=1.15)),
+    _Style("Speaker Name", bold=True, look=_Look(colour=_HEADING_COLOUR)),
+    _Style("Details Label", bold=True, look=_Look(colour=_HEADING_COLOUR)),
+    _Style("Time", look=_Look(9.5, _GREY)),
+    _Style("Turn Number", look=_Look(9.5, _GREY)),
     # python-docx's comments refer to these two.
-    _Style("Comment Text", (0, 0), size=10),
+    _Style("Comment Text", (0, 0), size=10, look=_Look(line_spacing=1.0)),
     _Style("Comment Reference", size=8),
 )
 
@@ -68,14 +82,14 @@ def add_default_styles(document: Document) -> None:
             style.delete()
     complete_styles(document)
     styles["Normal"].font.name = "Calibri"
-    for name, size in {"Normal": 11, "Title": 22, "Time": 9.5, "Turn Number": 9.5, "Footer": 9}.items():
-        styles[name].font.size = Pt(size)
-    for name in ("Title", "Speaker", "Table Heading", "Details Label"):
-        styles[name].font.color.rgb = _HEADING_COLOUR
-    for name in ("Time", "Turn Number", "Footer"):
-        styles[name].font.color.rgb = _GREY
-    for name in (wanted.name for wanted in _STYLES if wanted.spaces and wanted.name != "Title"):
-        styles[name].paragraph_format.line_spacing = 1.15 if name in ("Speech", "Table Text") else 1.0
+    looks = {"Normal": _Look(11), "Footer": _Look(9, _GREY)} | {style.name: style.look for style in _STYLES}
+    for name, look in looks.items():
+        if look.size:
+            styles[name].font.size = Pt(look.size)
+        if look.colour:
+            styles[name].font.color.rgb = look.colour
+        if look.line_spacing:
+            styles[name].paragraph_format.line_spacing = look.line_spacing
 
 
 def _add(styles: Any, wanted: _Style, kind: WD_STYLE_TYPE) -> Any:
@@ -86,9 +100,9 @@ def _add(styles: Any, wanted: _Style, kind: WD_STYLE_TYPE) -> Any:
         shape = style.paragraph_format
         shape.space_before, shape.space_after = map(Pt, wanted.spaces)
         shape.widow_control = True
-    if wanted.name == "Speaker":
+    if wanted.followed_by:
         style.paragraph_format.keep_with_next = True
-        style.next_paragraph_style = next((other for other in styles if other.name == "Speech"), None)
-    if wanted.name == "Details":
-        shape.left_indent, shape.first_line_indent = Pt(90), Pt(-90)
+        style.next_paragraph_style = next((it for it in styles if it.name == wanted.followed_by), None)
+    if wanted.hanging_indent:
+        shape.left_indent, shape.first_line_indent = Pt(wanted.hanging_indent), Pt(-wanted.hanging_indent)
     return style

@@ -31,7 +31,7 @@ _KEPT_PARTS = ("/styles", "/settings", "/theme", "/fontTable", "/webSettings", "
 """The endings of the relationship types that are kept. Other parts belong to the template's old text."""
 _DROPPED_SETTINGS = (
     *("attachedTemplate", "docVars", "documentProtection", "endnotePr", "footnotePr", "mailMerge"),
-    *("trackRevisions", "writeProtection"),
+    *("proofState", "trackRevisions", "writeProtection"),
 )
 _AFTER_LINE_NUMBERS = (
     *("pgNumType", "cols", "formProt", "vAlign", "noEndnote", "titlePg", "textDirection", "bidi"),

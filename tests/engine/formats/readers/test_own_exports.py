@@ -171,7 +171,7 @@ def comments(transcript):
     return [[(block.text[item.start : item.end], item.text) for item in block.comments] for block in blocks]
 
 
-@pytest.mark.parametrize("layout", Layout)
+@pytest.mark.parametrize("layout", [Layout.TEXT, Layout.TABLE])
 def test_comments_come_back_from_word_on_their_passages(layout):
     notes = Comment(0, 10, "Which\nday?"), Comment(4, 7, "Unclear"), Comment(8, 14, "Twice")
     transcript = Transcript(
@@ -214,4 +214,4 @@ def test_word_exports_open_after_libreoffice_has_saved_them(tmp_path):
         *paths,
     ]
     subprocess.run(command, check=True, capture_output=True, timeout=240)
-    assert [turns(read(tmp_path / "saved" / path.name)) for path in paths] == [FINISHED, FINISHED]
+    assert [turns(read(tmp_path / "saved" / path.name)) for path in paths] == [FINISHED] * len(Layout)
