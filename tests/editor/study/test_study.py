@@ -55,7 +55,7 @@ def search(user, phrase):
     return [(line.heading, line.aside) for line in user.window.studies.search.list.lines]
 
 
-def bring_forward(user, adjust=lambda dialog: None):
+def process_all(user, adjust=lambda dialog: None):
     started = []
     user.on_dialog(lambda dialog: (adjust(dialog), dialog.confirm.click(), started.append(True)))
     user.press("Ctrl+Shift+E")
@@ -208,7 +208,7 @@ def test_one_command_brings_all_forward_and_reports_each_failure(user, window, s
     download(WHISPERS["tiny"]), download(SEGMENTATION)
     wav(study.folder / "sam.wav", np.array(interview()[: 20 * 16_000]))
     (study.folder / "bad.txt").write_bytes(bytes(range(256)))
-    bring_forward(user, lambda dialog: dialog.model.setCurrentIndex(dialog.model.findData("tiny")))
+    process_all(user, lambda dialog: dialog.model.setCurrentIndex(dialog.model.findData("tiny")))
     assert notices(user) == "3 transcripts are in Exports. 1 failed; the list says why."
     assert sorted(path.name for path in study.exports.iterdir()) == ["ana.docx", "ben.docx", "sam.docx"]
     assert not {"not restored", "not transcribed"} & {state for _, state in listed(user)}
@@ -223,7 +223,7 @@ def test_the_run_follows_the_studys_preset_and_lists_and_leaves_the_open_work_al
     study.lists.replacements.write_text("born = raised\n")
     user.press("Ctrl+PgDown")
     user.type("So ")
-    bring_forward(user, adjust)
+    process_all(user, adjust)
     assert "was raised near" in (study.exports / "ben.txt").read_text()
     assert "ana is open, so it was left to you" in notices(user)
     assert user.sees.startswith("So Where")
@@ -232,7 +232,7 @@ def test_the_run_follows_the_studys_preset_and_lists_and_leaves_the_open_work_al
 def test_undecided_names_hold_an_export_back_also_after_a_restart_and_one_click_shows_them(
     user, window, study, new_window
 ):
-    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    process_all(user, lambda dialog: dialog.form.pseudonyms.click())
     assert notices(user) == "0 transcripts are in Exports. 2 are held back until you decide on the names."
     assert not study.exports.exists()
     later = new_window()
@@ -252,7 +252,7 @@ def test_undecided_names_hold_an_export_back_also_after_a_restart_and_one_click_
 
 
 def test_an_export_that_was_made_anyway_goes_once_a_name_in_it_is_listed(user, window, study):
-    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    process_all(user, lambda dialog: dialog.form.pseudonyms.click())
     window.studies.panel.list.setCurrentRow(0)
     window.commands["study.anyway"].trigger()
     user.qtbot.waitUntil((study.exports / "ana.docx").exists)
@@ -268,13 +268,13 @@ def test_the_export_of_a_row_that_is_left_out_goes_and_what_may_still_have_names
     user, window, study
 ):
     put(study, "form.txt", "I live at 12 Quay Street.")
-    bring_forward(user)
+    process_all(user)
     (study.exports / "ana.docx").write_text("as someone has edited it")
     study.lists.pseudonyms.write_text("Ben = P2\n")
     window.studies.panel.list.setCurrentRow(2)
     window.commands["study.leave_out"].trigger()
     (study.folder / "form.stet").rename(study.folder / "paper.stet")
-    bring_forward(user, lambda dialog: dialog.form.pseudonyms.click())
+    process_all(user, lambda dialog: dialog.form.pseudonyms.click())
     assert sorted(path.name for path in study.exports.iterdir()) == ["P2.docx", "ana.docx"]
     assert notices(user).endswith("Look for real names in what else is there: ana.docx.")
 
@@ -308,13 +308,13 @@ def test_a_subfolder_that_is_opened_as_a_study_has_the_studys_list(user, window,
     window.files.open_paths([study.folder / "2024"])
     assert listed(user) == [("cy", "not restored")]
     window.listing.set("cy", "P3")
-    bring_forward(user)
+    process_all(user)
     assert (study.exports / "2024 - P3.txt").read_text().startswith("P2: ")
 
 
 def test_what_nobody_has_read_is_not_done_and_its_first_file_leads_to_its_project(user, window, study):
     (study.folder / "cy.txt").write_text("Thank you very much.")
-    bring_forward(user)
+    process_all(user)
     assert listed(user)[2] == ("cy", "to review")
     window.files.open_paths([study.folder / "cy.txt"])
     settle(user)
