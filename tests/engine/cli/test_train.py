@@ -130,6 +130,7 @@ def weights_moved(old, new, name):
     return max(float((new[key] - old[key]).abs().max()) for key in old if old[key].is_floating_point())
 
 
+@pytest.mark.model
 def test_the_gru_recipe_learns_the_corpus_from_nothing(tmp_path):
     # It ends after twenty passes over so small a corpus, whatever the machine's speed.
     folder = trained(tmp_path, "gru", minutes=10)
