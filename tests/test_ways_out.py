@@ -15,7 +15,7 @@ ALLOWED = {
     "marked_quotes": {GATE},
     "clip_bytes": {"editor/quotes/clips.py"},
     # The key, which is to have the real names, and the study's own records.
-    "atomic_save": {GATE, "engine/names/key.py", "engine/study/replacing.py"},
+    "atomic_save": {GATE, "engine/names/lists.py", "engine/study/replacing.py"},
     "save_text": {"engine/names/lists.py", "engine/study/export_record.py"},
     "write_bytes": {"engine/study/index.py"},
     "write_text": set(),
