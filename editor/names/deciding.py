@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from editor.files.pseudonym_switch import HIDES_NAMES
 from editor.files.saving import may_replace
 from editor.page.page import Page
-from editor.shell.dialogs import ask_text, errors_shown, run_dialog
+from editor.shell.dialogs import ask, ask_text, errors_shown, run_dialog
 from editor.shell.lists import UserList
 from engine.errors import StetError
 from engine.storage.atomic import refuse_input
@@ -17,11 +17,11 @@ from engine.storage.lists import ListFile
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
 
 if TYPE_CHECKING:
-    from engine.names.finding.survey import Candidate
+    from engine.names.finding.survey import Candidate, Occurrence
+    from engine.names.matching import Pseudonym
 
 _MAX_NAME_LENGTH = 200
-if TYPE_CHECKING:
-    from engine.names.matching import Pseudonym
+_HIDE, _REVEAL = "Leave It Replaced", "Stop Replacing It"
 
 
 class UserPseudonyms(UserList["Pseudonym"]):
@@ -32,6 +32,11 @@ class UserPseudonyms(UserList["Pseudonym"]):
         from engine.names.lists import PSEUDONYMS
 
         return ListFile(PSEUDONYMS, self._settings.lists.pseudonyms)
+
+    @property
+    def scope(self) -> str:
+        """What the list applies to, for a message."""
+        return "this study" if self._settings.study else "every transcript"
 
     def set(self, name: str, stand_in: str | None) -> None:
         """Set a name's pseudonym in the list or, with None, remove the name."""
@@ -82,16 +87,34 @@ class NameDecider:
         )
         return next(unused_stand_ins((candidate.kind if candidate else Kind.PERSON).stand_in, taken))
 
+    def may_unlist(self, name: str) -> bool:
+        """Whether the name may be kept or made undecided. If it has a stand-in, the user is asked."""
+        for entry in self._listing.entries():
+            if entry.name.casefold() == name.casefold() and not entry.is_kept:
+                return self._may_reveal(name, entry.stand_in, f"in {self._listing.scope}")
+        return True
+
+    def may_keep(self, use: "Occurrence") -> bool:
+        """Whether a single use may be kept. If it is settled that it is replaced, the user is asked."""
+        return use.is_open or not use.stand_in or self._may_reveal(use.text, use.stand_in, "here")
+
+    def _may_reveal(self, name: str, stand_in: str, where: str) -> bool:
+        question = f"“{name}” becomes “{stand_in}” {where}. Stop replacing it?"
+        # The safe choice is the default, since Del and Return are pressed in turn in this panel.
+        return (
+            ask(self._text, question, (_HIDE, _REVEAL), "Exports could then have the real name.") == _REVEAL
+        )
+
     def set_name(self, name: str, stand_in: str | None) -> None:
         """Set a name's pseudonym everywhere. The name itself means "keep it", and None means "undecided"."""
         self._listing.set(name, stand_in)
         if stand_in is None:
             self._say(f"“{name}” is off the list of pseudonyms.")
         elif stand_in == name:
-            self._say(f"“{name}” is kept, in every transcript.")
+            self._say(f"“{name}” is kept, in {self._listing.scope}.")
         else:
             self._listing.use_in_exports()
-            self._say(f"“{name}” becomes “{stand_in}” in the exports of every transcript.")
+            self._say(f"“{name}” becomes “{stand_in}” in the exports of {self._listing.scope}.")
 
     def set_uses(self, stretches: Iterable[Stretch], stand_in: str | None) -> None:
         self._session.apply(decide_name(self._session.document, stretches, stand_in))

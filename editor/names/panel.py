@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QSizePolicy, QTreeWidget, QWidget
 
 from editor.names.deciding import NameDecider, UserPseudonyms
@@ -62,6 +62,8 @@ class NamesPanel(ListPanel):
         """The turns that `_found` was made from."""
         self._job = LatestJob(lane)
         self._has_failed = False
+        self._is_opening = True
+        """Whether the next search's result is to be shown at its first undecided name."""
         self.names = table("Names", "Name", "Becomes", "Uses")
         self.uses = table("Passages", "Passage", "Becomes")
         self.uses.setItemDelegateForColumn(0, PassageDelegate(self.uses))
@@ -112,6 +114,11 @@ class NamesPanel(ListPanel):
         if not self._turns:
             self.summary.setText("Looking…")
         self._job.run(Job("", work, on_done=partial(self._show, transcript.turns), on_error=self._fail))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._is_opening = True
+        super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._job.cancel()
@@ -176,6 +183,8 @@ class NamesPanel(ListPanel):
             keeps_part = (
                 verb is _Decision.KEEP and name.owners and all(use.stretches for use in undecided_uses)
             )
+            if verb is not _Decision.REPLACE and not keeps_part and not self._deciding.may_unlist(name.name):
+                return
             if keeps_part or (verb is _Decision.REPLACE and name.entry):
                 self._deciding.set_uses(stretches, None if keeps_part else stand_in)
             if not keeps_part:
@@ -184,8 +193,10 @@ class NamesPanel(ListPanel):
                 _select_next_undecided(self.names, [bool(item.open) for item in self._found])
 
     def _decide_use(self, verb: _Decision) -> None:
-        name, stretches = self._name, self._stretches(self._use)
-        assert name is not None
+        name, use, stretches = self._name, self._use, self._stretches(self._use)
+        assert name is not None and use is not None
+        if verb is _Decision.KEEP and not self._deciding.may_keep(use):
+            return
         with errors_shown(self):
             if verb is _Decision.UNDECIDE:
                 self._deciding.clear_uses(stretches)
@@ -208,12 +219,13 @@ class NamesPanel(ListPanel):
         self._has_failed = False
         self.names.blockSignals(True)
         refill(self.names, [name_row(item, self._text.theme) for item in found])
-        for index, item in enumerate(found):
-            if current and item.name == current.name:
-                self.names.setCurrentIndex(self.names.model().index(index, 0))
+        same = [index for index, item in enumerate(found) if current and item.name == current.name]
+        open_rows = [index for index, item in enumerate(found) if item.open]
+        if rows := open_rows + same if self._is_opening else same:
+            self.names.setCurrentIndex(self.names.model().index(rows[0], 0))
+        self._is_opening = not found
         self.names.blockSignals(False)
-        undecided = sum(bool(item.open) for item in found)
-        self.summary.setText(f"{undecided:,} undecided" if undecided else "None undecided")
+        self.summary.setText(f"{len(open_rows):,} undecided" if open_rows else "None undecided")
         self._show_hint()
         self._marks.set(turns, (use for item in found for use in item.occurrences))
         self._show_name(is_new=not (current and self._name and current.name == self._name.name))

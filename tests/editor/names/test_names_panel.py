@@ -1,4 +1,4 @@
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLabel
 
 from engine.study.study import Study
 from tests.editor.files.desk import in_turn, save_as
@@ -122,7 +122,7 @@ def test_keeping_a_part_that_is_also_a_word_keeps_only_the_uses_in_doubt(user, q
     (user.window.settings.folder / "pseudonyms.txt").write_text("Idris Stone = P1\n")
     (tmp_path / "02.txt").write_text("We saw Mr Stone. He likes the Stones.\n")
     user.window.files.open_paths([tmp_path / "02.txt"])
-    press(user, "Alt+Shift+P", "Down", "Del", "Ctrl+Shift+B")
+    press(user, "Alt+Shift+P", "Del", "Ctrl+Shift+B")
     qtbot.waitUntil(lambda: user.window.names_panel.summary.text() == "None undecided")
     assert preview_text(user) == "We saw Mr P1. He likes the Stones."
 
@@ -134,3 +134,30 @@ def test_a_name_in_a_folder_of_a_study_is_listed_since_the_export_is_named_after
     user.window.files.open_paths([folder / "02.txt"])
     press(user, "Alt+Shift+P")
     assert rows(user.window.names_panel.names) == [("Kwame", "Person?", "1")]
+
+
+def test_the_panel_opens_on_an_undecided_name_and_asks_before_a_stand_in_is_dropped(user, tmp_path):
+    (study := Study(tmp_path)).mark()
+    study.lists.pseudonyms.write_text("Will Turner = P2\n")
+    panel = opened(user, tmp_path)
+    assert panel.names.currentItem().text(0) == "Meera"
+    press(user, "Del")
+    assert "“Meera” is kept, in this study." in [it.text() for it in user.window.findChildren(QLabel)]
+    press(user, "Home")
+    for key in ("Del", "Shift+Del"):
+        user.on_dialog(lambda dialog: dialog.defaultButton().click())
+        press(user, key)
+        assert "Will Turner = P2" in study.lists.pseudonyms.read_text()
+    user.answer("Stop Replacing It")
+    press(user, "Del")
+    assert "Will Turner = Will Turner" in study.lists.pseudonyms.read_text()
+
+
+def test_stet_asks_before_it_keeps_one_use_of_a_replaced_name(user, tmp_path):
+    panel = opened(user, tmp_path)
+    press(user, "Down", "Return", "Up")
+    panel.uses.setFocus()
+    for answer, outcome in (("Cancel", "P1"), ("Stop Replacing It", "Kept")):
+        user.answer(answer)
+        press(user, "Del")
+        assert rows(panel.uses)[0][1] == outcome
