@@ -1,6 +1,6 @@
 """`stet process`: do what each file of a study still needs."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,11 @@ from engine.audio.catalogue import PARAKEET
 from engine.cli.exporting import say
 from engine.cli.running import MODELS, Base, Device, EngineName, open_engine, progress_bar, transcriber_for
 from engine.cli.studies import Anyway
+from engine.errors import StetError
+from engine.names.finding.survey import undecided_note
 from engine.restore.catalogue import DEFAULT
+from engine.study.entries import Entry
+from engine.study.export_watch import undecided_names
 from engine.study.index import Index
 from engine.study.left_out import counted_in
 from engine.study.settings import EXPORTS_ALL
@@ -38,6 +42,8 @@ def process(
         all_entries, entries = index.entries, counted_in(study, index.entries)
         for name, reason in index.unused.items():
             say(f"passed over {study.folder / name}: {reason}")
+    for notice in study.notices():
+        say(notice)
     load_engine = partial(open_engine, engine or study.engine_for(DEFAULT), device, base)
     run, failures = StudyRun(study, all_entries, transcriber, load_engine), 0
 
@@ -45,7 +51,7 @@ def process(
         nonlocal failures
         name, problem = outcome.entry.name, outcome.fault or outcome.entry.summary.fault
         if outcome.is_held_back:
-            problem = "not exported: decide its names in the window's Names panel, or give --export-anyway"
+            problem = _why_held_back(study, outcome.entry)
         for note in filter(None, (outcome.entry.warning, *outcome.notes)):
             say(f"{name}: {note}")
         say(f"{name}: {problem or ('in Exports' if study.settings[EXPORTS_ALL] else 'restored')}")
@@ -66,3 +72,14 @@ def process(
         say(f"{study.exports}: look for real names in what else is there: {', '.join(ending.others)}")
     if failures or withdrawal.faults:
         raise typer.Exit(2)
+
+
+def _why_held_back(study: Study, entry: Entry) -> str:
+    note = None
+    # The project or the list may have become unreadable since, which must not end the run.
+    with suppress(StetError):
+        note = undecided_note(undecided_names(study, entry, entry.load(study)[0], study.gate()).values())
+    return (
+        f"not exported, since {note or 'some names are undecided'}; decide its names in the window's Names"
+        " panel, or give --export-anyway"
+    )

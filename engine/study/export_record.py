@@ -50,6 +50,10 @@ class Note(Struct, frozen=True, omit_defaults=True):
     holding: Holding | None = None
     allowed: tuple[str, ...] = ()
     """Digests of the undecided names that the user has chosen to export."""
+    content: str = ""
+    """The row's `Summary.content`, which tells it from a row with the same words and other speakers."""
+    has_pseudonyms: bool = False
+    """Whether a run wrote it with pseudonyms on, and so with its names decided or allowed."""
 
     def is_of(self, path: Path) -> bool:
         """Whether the file is as Stet left it."""
@@ -94,17 +98,22 @@ class ExportRecord:
         return _lock
 
 
-def keys_by_project(notes: Mapping[str, Note], entries: Sequence[Entry]) -> dict[str, list[str]]:
-    """Maps each project to its notes' keys. A note whose row is gone goes to the rows with the same
-    source."""
+def keys_by_project(
+    study: Study, notes: Mapping[str, Note], entries: Sequence[Entry]
+) -> dict[str, list[str]]:
+    """Maps each project to its notes' keys. A renamed row is recognised by its source."""
     by_row, by_source = {digest(it.project): it for it in entries}, defaultdict[str, list[Entry]](list)
     for entry in entries:
         by_source[entry.identity].append(entry)
     keys: dict[str, list[str]] = {entry.project: [] for entry in entries}
     for key, note in notes.items():
-        named = by_row.get(note.row)
-        for entry in [named] if named else by_source[note.source] if note.source else ():
-            keys[entry.project].append(key)
+        if named := by_row.get(note.row):
+            keys[named.project].append(key)
+        # With only a subfolder open, a row that seems to be gone may lie in another folder.
+        elif note.source and not (study.prefix and (note.row or note.recipe)):
+            for entry in by_source[note.source]:
+                if note.content in ("", entry.summary.content):
+                    keys[entry.project].append(key)
     return keys
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from engine.errors import StetError
+from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.writing import FORMATS
 from engine.names.contents import passages
@@ -34,6 +35,7 @@ from engine.study.export_record import (
     named_first,
 )
 from engine.study.files import CLUTTER, folded
+from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import digest
 
@@ -107,10 +109,11 @@ class ExportWatch:
 
     def survey_held(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
         """Checks whether the held rows' names have been decided since, and records the result."""
-        gate, found = self.study.gate(), {}
+        gate, template, found = self.study.gate(), self.study.export_options().template, {}
         for entry, key, note in self._held(entries):
             report(0)
-            basis = digest(_stamp(self.study.folder / entry.project), list_digest(gate), note.allowed)
+            stamps = _stamp(self.study.folder / entry.project), template and _stamp(template)
+            basis = digest(stamps, self.study.settings[FORMAT], list_digest(gate), note.allowed)
             if self._surveyed.get(entry.project, ("",))[0] != basis:
                 try:
                     undecided = undecided_names(self.study, entry, entry.load(self.study)[0], gate)
@@ -131,7 +134,7 @@ class ExportWatch:
 
     def _held(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, Note]]:
         notes = ExportRecord(self.study).read()
-        owners, held = keys_by_project(notes, entries), []
+        owners, held = keys_by_project(self.study, notes, entries), []
         for entry in entries:
             keys = named_first(notes, owners[entry.project], entry)
             held += [(entry, key, notes[key]) for key in keys if notes[key].holding]
@@ -145,7 +148,7 @@ class ExportWatch:
         notes, key = ExportRecord(self.study).read(), key_of(self.study, path)
         if _has_passed(notes.get(key), path, list_digest(gate)):
             return False
-        owners = keys_by_project(notes, entries)
+        owners = keys_by_project(self.study, notes, entries)
         owner = next((entry for entry in entries if key in owners[entry.project]), None)
         # The user may have kept these uses of the names, which only the project shows.
         with suppress(StetError):
@@ -192,7 +195,7 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
     """Returns the undecided names that hold back a row's export, keyed by their digests."""
     if gate.pseudonyms is None:
         return {}
-    options, stem = replace(study.export_options(), features=project.features), export_stem(entry, gate)
+    options, stem = options_for(study, project), export_stem(entry, gate)
     found = names_inside(project.transcript, gate.pseudonyms, project.features)
     found += survey_heading(project.transcript, gate.pseudonyms, options, stem)
     undecided: dict[str, Candidate] = {}
@@ -200,6 +203,12 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
         if candidate.open:
             undecided.setdefault(digest(folded(candidate.name)), candidate)
     return undecided
+
+
+def options_for(study: Study, project: Project) -> ExportOptions:
+    """Returns the options of a row's export. The template's names count only in the format that uses it."""
+    options = replace(study.export_options(), features=project.features)
+    return options if study.settings[FORMAT] == ".docx" else replace(options, template=None)
 
 
 def export_stem(entry: Entry, gate: Gate) -> str:

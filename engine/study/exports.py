@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from msgspec import structs
@@ -33,12 +33,13 @@ from engine.study.export_watch import (
     files_in,
     list_digest,
     listed_names_in,
+    options_for,
     undecided_names,
 )
 from engine.study.files import folded
 from engine.study.settings import FORMAT
 from engine.study.study import Study
-from engine.study.summary import digest, digest_of
+from engine.study.summary import digest, digest_of, summary_of
 
 _MAX_NAMES_TRIED = 200
 """How many free names (`P1`, `P1-2` and so on) are tried in looking for the one that a row already has."""
@@ -83,17 +84,18 @@ class Exports:
         if (gate := self._study.gate()) != self._gate:  # The user may decide names during the run.
             self._gate = gate
         gate, notes = self._gate, self._record.read()
-        owners = keys_by_project(notes, self._entries)
+        owners = keys_by_project(self._study, notes, self._entries)
         own = {key: notes[key] for key in owners[entry.project]}
         path = self._path_for(entry, notes, own, {key for keys in owners.values() for key in keys})
         key = key_of(self._study, path)
-        options = replace(self._study.export_options(), features=project.features, name=Path(entry.name).name)
+        options = replace(options_for(self._study, project), name=Path(entry.name).name)
         template = options.template and checksum_of(options.template)
         recipe = digest(fingerprint, replace(options, features=frozenset()), list_digest(gate), template)
         note = structs.replace(
             notes.get(key, Note()),
             row=digest(entry.project),
             source=digest_of(project.source) or entry.identity,
+            content=summary_of(project).content,
             stem=_stem_digest(path.stem),
             allowed=tuple(sorted({name for it in own.values() for name in it.allowed})),
             holding=None,
@@ -101,7 +103,7 @@ class Exports:
         if os.path.lexists(path) and not note.is_of(path):
             raise StetError(f"{path.name} in Exports is not as Stet left it, or is open; move or close it")
         if (note.recipe, note.checksum) == (recipe, checksum_of(path)):
-            self._settle(path, note, own)
+            self._settle(path, structs.replace(note, has_pseudonyms=gate.is_on), own)
             self._current.add(path)
             return
         try:
@@ -118,7 +120,9 @@ class Exports:
             # recognise.
             written = checksum(cleared.data)
             note = structs.replace(note, checksum=written, previous=checksum_of(path) or "", recipe=recipe)
-            self._settle(path, structs.replace(note, passed=list_digest(gate)), own)
+            self._settle(
+                path, structs.replace(note, passed=list_digest(gate), has_pseudonyms=gate.is_on), own
+            )
             make_folder(path.parent)
             gate.save(cleared, path)
         self._files[key] = path
@@ -133,13 +137,17 @@ class Exports:
         later = self._watch.withdraw_named(self._entries)
         self.withdrawal = replace(later, set_aside=self.withdrawal.set_aside + later.set_aside)
         notes = self._record.read()
-        owners = keys_by_project(notes, self._entries)
+        owners = keys_by_project(self._study, notes, self._entries)
         unwanted = {key for entry in left_out for key in owners[entry.project]}
+        # The rows outside an opened subfolder are not in this run, but an earlier one may vouch for them.
+        elsewhere = notes.keys() - set(chain(*owners.values())) if self._study.prefix else set()
         others = []
         for path in sorted(set(files_in(self._study)) - self._current):
             if (key := key_of(self._study, path)) in unwanted and notes[key].is_of(path):
                 with suppress(OSError):
                     path.unlink()
+            if key in elsewhere and notes[key].has_pseudonyms and notes[key].checksum == checksum_of(path):
+                continue
             if path.exists() and self._gate.is_on:
                 others.append(path.relative_to(self._study.exports).as_posix())
         return others

@@ -5,8 +5,9 @@ import json
 import docx
 import pytest
 
+from engine.study.settings import HIDES_NAMES
 from tests.engine.cli.terminal import refused_without_torch, stet
-from tests.engine.study.folders import put, study_in
+from tests.engine.study.folders import put, saved, study_in
 
 TALK = "Ilse Brandt: We moved to Glasgow.\n\nInterviewer: When?\n"
 
@@ -63,3 +64,14 @@ def test_a_listed_name_is_refused_as_the_outputs_name(study):
 def test_the_key_is_kept_out_of_the_exports_by_any_spelling(study, folder):
     (study.folder / "link").symlink_to(study.exports)
     assert "real names" in refused_without_torch(study.folder, "names", DEEP, "--key", f"{folder}/key.csv")
+
+
+def test_processing_says_which_names_are_undecided_and_that_the_list_has_a_conflicted_copy(tmp_path, home):
+    study = study_in(tmp_path / "study", talk_txt=TALK)
+    for name in ("ana.vtt", "ben.txt"):
+        (study.folder / name).unlink()
+    saved(study, "talk", is_restored=True)
+    study.settings[HIDES_NAMES] = True
+    put(study, "Stet study/pseudonyms - REAL NAMES (Kim's conflicted copy).txt", "Ilse Brandt = P1\n")
+    said = stet(study.folder, "process", ".").stderr.decode()
+    assert "conflicted copy" in said and "1 possible name is undecided: Glasgow;" in said

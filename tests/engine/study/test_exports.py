@@ -10,6 +10,7 @@ from engine.errors import StetError
 from engine.formats.reading import read
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
+from engine.study.exports import Exports
 from engine.study.left_out import counted_in
 from engine.study.settings import FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
@@ -194,3 +195,27 @@ def test_an_export_stays_with_a_use_of_a_listed_name_that_the_user_has_kept(stud
     add_to_list(study, "Someone Else = P9")
     ExportWatch(study).withdraw_named(list(entries_of(study).values()))
     assert "Zielinski built" in exported(study)["P1.txt"]
+
+
+def test_a_run_on_one_folder_leaves_the_exports_of_the_others_alone_and_trusts_them(study):
+    add_to_list(study, "Uwe Lang = P2")
+    put(study, "a/visit.txt", "Ida Roth: we sold the hives")
+    brought_forward(study)
+    put(study, "b/visit.txt", "Uwe Lang: we sold the hives")
+    put(study, "Exports/notes.txt", "To do.")
+    part = Study(study.folder / "b")
+    [entry] = entries_of(part).values()
+    (exports := Exports(part, [entry])).begin()
+    exports.write(entry, *entry.load(part))
+    assert exports.finish([]) == ["notes.txt"]
+    assert sorted(exported(study)) == ["P1.txt", "a - visit.txt", "b - visit.txt", "notes.txt"]
+
+
+def test_another_persons_file_with_the_same_words_is_not_taken_for_a_renamed_one(study):
+    add_to_list(study, "Uwe Lang = P2")
+    brought_forward(study)
+    for name in ("Ida Roth.txt", "Ida Roth.stet"):
+        (study.folder / name).unlink()
+    put(study, "Uwe Lang.txt", IDA.replace("Ida Roth", "Uwe Lang"))
+    brought_forward(study)
+    assert sorted(exported(study)) == ["P1.txt", "P2.txt"]
