@@ -1,15 +1,22 @@
-"""Voice activity detection (VAD) by energy, and telling whether each speaker has a channel."""
+"""Voice activity detection (VAD), and telling whether each speaker has a channel.
 
+Energy finds the channels and the exact edges of sound. `SpeechDetector` tells speech from music and noise.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from engine.arrays import Flags
+from engine.arrays import Flags, Floats
 from engine.audio.decoding import RATE, Cache, Recording, Samples, mixed, regrouped, stream
-from engine.progress import Report
+from engine.audio.segmentation import Segmentation
+from engine.progress import Report, ignore
+from engine.transcript.asr_result import SpeechRegion
 
 FRAMES_PER_SECOND = 50
 FRAME = RATE // FRAMES_PER_SECOND
@@ -20,6 +27,11 @@ _SILENCE = -80.0
 _ABOVE_NOISE = 5.0
 _APART = 9.0
 """A channel that is this many decibels over the others has the sound to itself."""
+_WINDOW, _MARGIN = 10 * FRAMES_PER_SECOND, FRAMES_PER_SECOND
+"""In frames: what the detector hears at once, and how much of that on each side is only context."""
+SPEECH_THRESHOLD = 0.5
+_SHORTEST_PAUSE, _SHORTEST_SPEECH = 10, 5
+"""In frames: a shorter pause does not end a region of speech, and shorter speech makes none."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,54 @@ def tracks(recording: Recording, report: Report) -> list[Track]:
     if len(channels) > 1 and (separate := _separate(np.array(channels))):
         return separate
     return [Track(None, mix, _active(mix), np.zeros(len(mix), bool))]
+
+
+class SpeechDetector:
+    """pyannote's segmentation model, asked only whether anybody speaks."""
+
+    def __init__(self, folder: Path) -> None:
+        """`folder` holds the model of `catalogue.SEGMENTATION`."""
+        self._model = Segmentation(folder)
+
+    def probabilities(self, recording: Recording, track: Track, report: Report = ignore) -> Floats:
+        """The probability of speech in each frame of the track. It is 0 where the track is muted."""
+        step = _WINDOW - 2 * _MARGIN
+        found = np.zeros(len(track.level), np.float32)
+        windows = _overlapping_windows(recording, track.channel)
+        for start, window in zip(range(0, len(found), step), windows, strict=False):
+            part = found[start : start + step]
+            if track.active[start : start + step].any():
+                part[:] = self._model.speech(window[None], _WINDOW)[0, _MARGIN : _MARGIN + len(part)]
+            report(start / len(found))
+        found[track.muted] = 0
+        return found
+
+
+def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
+    """Where any track has speech, given each track's probabilities from `SpeechDetector`."""
+    is_speech = np.max(list(probabilities), axis=0) >= SPEECH_THRESHOLD
+    for start, end in runs(~is_speech):
+        if end - start < _SHORTEST_PAUSE and start > 0 and end < len(is_speech):
+            is_speech[start:end] = True
+    return tuple(
+        SpeechRegion(start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND)
+        for start, end in runs(is_speech)
+        if end - start >= _SHORTEST_SPEECH
+    )
+
+
+def _overlapping_windows(recording: Recording, channel: int | None) -> Iterator[Samples]:
+    """Windows whose middles follow one another from the recording's start. Silence fills out the ends."""
+    size, margin = _WINDOW * FRAME, _MARGIN * FRAME
+    held = np.zeros(margin, np.float32)
+    for block in stream(recording):
+        held = np.concatenate((held, mixed(block) if channel is None else block[channel]))
+        while len(held) >= size:
+            yield held[:size]
+            held = held[size - 2 * margin :]
+    while len(held) > margin:
+        yield np.pad(held, (0, size - len(held)))
+        held = held[size - 2 * margin :]
 
 
 def widened(mask: Flags, by: int) -> Flags:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from engine.names.matching import Names, joined
 from engine.names.mentions import Run, runs_of
 from engine.transcript.blocks import cut, join, split
+from engine.transcript.checks import CheckKind
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Comment, NameDecision, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
@@ -90,7 +91,12 @@ class _Rewrite:
             for item, shift in zip(self._mentions, self._shifts, strict=False)
             if item.stand_in
         )
-        return Block(self._text, suggestions, self._words(), cues, comments, names=stand_ins)
+        speech_checks = tuple(
+            replace(item, start=(place := self._new_start(item.start)), end=place, heard="")
+            for item in old.checks
+            if item.kind is CheckKind.SPEECH
+        )
+        return Block(self._text, suggestions, self._words(), cues, comments, speech_checks, stand_ins)
 
     def _around(self, offset: int) -> tuple[int, _Swap | None]:
         """Returns how many replacements end by this offset, and the one that it lies strictly inside, if
@@ -125,6 +131,12 @@ class _Rewrite:
                 yield replace(item, start=start, proposed=names.in_title(item.proposed))
             elif first == last:
                 yield item.at(start, item.state)
+            elif item.feature.rewords and item.original in item.proposed and start < end:
+                # Words that were inserted beside a name stay, unless its stand-in includes them already.
+                original = self._text[start:end]
+                proposed = original.join(map(names.in_title, item.proposed.split(item.original)))
+                if original != names.in_title(item.proposed):
+                    yield replace(item, start=start, original=original, proposed=proposed)
             elif item.is_removal and start < end:
                 yield replace(item, start=start, original=self._text[start:end])
 

@@ -16,6 +16,13 @@ class AsrWord(NamedTuple):
     confidence: float = 1.0
 
 
+class SpeechRegion(NamedTuple):
+    """A stretch of the recording in which the speech detector found speech, in seconds."""
+
+    begins: float
+    ends: float
+
+
 @dataclass(frozen=True, slots=True)
 class AsrResult:
     recording: str
@@ -26,6 +33,8 @@ class AsrResult:
     is_finished: bool = False
     is_source: bool = False
     """The project's text was transcribed from this recording, rather than opened or typed."""
+    speech: tuple[SpeechRegion, ...] = ()
+    """Where the recording has speech, whether or not words were made out. Older projects don't have it."""
 
     @property
     def reached(self) -> float:

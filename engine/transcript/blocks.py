@@ -100,7 +100,8 @@ def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
     parts = by_piece(block.suggestions), by_piece(block.words), by_piece(block.cues), by_piece(block.comments)
     checks: list[list[Check]] = [[] for _ in starts]
     for check in block.checks:
-        index = bisect_left(edges, check.end)
+        # A speech check spans nothing, and goes with the word after it if there is one.
+        index = bisect_left(edges, min(max(check.end, check.start + 1), len(block.text)))
         checks[index].append(check.shifted(-starts[index]))
     return tuple(
         Block(text, *map(tuple, lists))

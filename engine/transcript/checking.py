@@ -20,6 +20,7 @@ from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
 from engine.transcript.offers import is_offer, keep_words, removal_of, take_offer
 from engine.transcript.review import choose, decide
+from engine.transcript.speech_checks import asks_speech, insertion_of, settle_speech
 from engine.transcript.stops import Stop, stops_in
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import View, in_effect
@@ -60,7 +61,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
             raised.add(item.start)
 
     def is_open(check: Check) -> bool:
-        if check.kind is CheckKind.SPEAKER:
+        if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH):
             return True
         if check.kind is CheckKind.REMOVAL:
             return check.end not in gone
@@ -74,12 +75,16 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
+    if check.kind is CheckKind.SPEECH:
+        return check.risk >= least
     needed = check.feature or _REQUIRED_FEATURE[check.kind]
     return check.risk >= least and (check.heard is not None or needed in features)
 
 
 def shown_at(check: Check, view: View) -> tuple[int, int]:
     """Where the check's word lies in a view of its block. If it is replaced, that is the new words."""
+    if check.kind is CheckKind.SPEECH:
+        return (view.place(check.start),) * 2
     return view.stretch(check.start, check.end)
 
 
@@ -89,6 +94,8 @@ def extent(stop: Stop, view: View) -> tuple[int, int]:
         return spans[0].start, spans[-1].end
     assert stop.check
     start, end = shown_at(stop.check, view)
+    if asks_speech(stop):
+        return start, end
     return start, max(end, view.place(stop.suggestion.end - 1) + 1)
 
 
@@ -99,6 +106,8 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     block = document.block(turn, index)
     if check.kind is CheckKind.REMOVAL:
         return Stop(turn, index, (), removal_of(block.text, check), check)
+    if check.kind is CheckKind.SPEECH:
+        return Stop(turn, index, (), insertion_of(block, document.view(turn, index), check), check)
     other = _alternative_at(block.text, check)
     if check.kind is CheckKind.SENTENCE:
         slot, offsets = Slot.MARK, range(check.end, other.start + 1)
@@ -148,11 +157,15 @@ def keep(document: Document, stop: Stop) -> Change:
         return settle_speaker(document, stop, document.turns[stop.turn].speaker)
     if is_offer(stop):
         return keep_words(document, stop)
+    if asks_speech(stop):
+        return settle_speech(document, stop, State.REJECTED)
     return decide(document, stop, State.ACCEPTED if stop.indices else State.REJECTED)
 
 
 def overturn(document: Document, stop: Stop) -> Change:
-    """Settle a check by choosing its alternative: the other case or words, or the offered removal."""
+    """Settle a check by choosing its alternative: the other case or words, a removal or an insertion."""
+    if asks_speech(stop):
+        return settle_speech(document, stop, State.ACCEPTED)
     if is_offer(stop):
         return take_offer(document, stop)
     return decide(document, stop, State.REJECTED if stop.indices else State.ACCEPTED)

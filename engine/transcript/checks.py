@@ -10,6 +10,8 @@ LEAST_RISK = 0.05
 """A place that is less likely than this to be wrong gets no check."""
 LIKELY_RISK = 0.4
 """Checks with a lower risk are shown only if the user asks, since there are several times as many."""
+_LATEST = 1e12
+"""A time beyond this many seconds can only come from a damaged file."""
 
 
 class CheckKind(StrEnum):
@@ -21,6 +23,11 @@ class CheckKind(StrEnum):
     """Asks whether the turn's speaker really said the passage that it spans."""
     REMOVAL = "removal"
     """An offer to take out the words that the check spans. They stay unless the user takes it."""
+    SPEECH = "speech"
+    """The recording has speech here, and the text has none.
+
+    It spans nothing, and stands at the start of the word that follows or at the end of its turn.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +42,22 @@ class Check:
     before_name: bool = False
     """On a sentence check: the next word has a capital of its own, whatever precedes it."""
     heard: str | None = None
-    """On a check of words that may be misheard: what ASR heard instead, or "" if that is unknown."""
+    """On a speech check, or one of words that may be misheard: what ASR heard, or "" if that is unknown."""
     feature: Feature | None = None
     """On a removal check: the feature that the removal belongs to."""
+    begins: float | None = None
+    ends: float | None = None
+    """On a speech check: the stretch of the recording that has the speech, in seconds."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of that length. One read from a file may be damaged."""
         can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
-        return 0 <= self.start < self.end <= length and 0 <= self.risk <= 1 and can_remove
+        if self.kind is CheckKind.SPEECH:
+            is_placed = 0 <= self.start == self.end <= length and length > 0 and self.heard is not None
+        else:
+            is_placed = 0 <= self.start < self.end <= length
+        is_timed = 0 <= (self.begins or 0) <= (self.ends or 0) < _LATEST
+        return is_placed and is_timed and 0 <= self.risk <= 1 and can_remove
 
     def shifted(self, by: int) -> "Check":
         """Copy the check, moved by this many characters. A start that would be negative becomes 0."""
@@ -51,9 +66,8 @@ class Check:
         start, end = self.start + by, self.end + by
         # The alternative replaces all the words, so it is dropped if the check loses some of them.
         heard = "" if self.heard and start < 0 else self.heard
-        return Check(
-            max(start, 0), end, self.kind, self.risk, self.comma, self.before_name, heard, self.feature
-        )
+        rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends
+        return Check(max(start, 0), end, self.kind, self.risk, *rest)
 
 
 def in_reading_order(checks: Iterable[Check]) -> tuple[Check, ...]:

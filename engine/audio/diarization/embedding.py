@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.audio import vad
 from engine.audio.decoding import RATE, Recording, Samples, mono
-from engine.audio.diarization.segmentation import Segmentation
+from engine.audio.segmentation import Segmentation
 from engine.audio.spectrogram import mel_power
 from engine.models.speaker_encoder import BANDS, SpeakerEncoder
 from engine.progress import Report, ignore

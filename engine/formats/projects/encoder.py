@@ -96,7 +96,7 @@ def _block_json(block: Block) -> bytes:
                 del suggestion[name]
     for entry, name in (
         *product(fields["words"], ["confidence"]),
-        *product(fields["checks"], ["heard", "feature"]),
+        *product(fields["checks"], ["heard", "feature", "begins", "ends"]),
     ):
         if entry[name] is None:
             del entry[name]

@@ -116,6 +116,8 @@ def valid_asr_result(stored: object, transcript: Transcript, source: Transcript)
         0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in result.words
     ):
         return None
+    if not all(0 <= region.begins <= region.ends <= _LONGEST for region in result.speech):
+        return None
     if isinstance(stored, dict) and "is_source" in stored:
         return result
     # Older projects don't record it. The window left the source of a transcription empty.

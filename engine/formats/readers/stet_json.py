@@ -11,7 +11,7 @@ from engine.formats.readers.parts.json_tree import Node
 from engine.storage.decoding import UnreadableError
 from engine.text.language_codes import code_of
 from engine.transcript.blocks import cut
-from engine.transcript.checks import Check
+from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block, MarksBy, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
@@ -120,7 +120,9 @@ def _checks(turn: Node, view: View) -> Iterator[Check]:
             continue
         if check.fits(len(view.text)) and done <= check.end:
             start, end, done = view.source(check.start + 1) - 1, view.source(check.end), check.end
-            if 0 <= start < end:
+            if check.kind is CheckKind.SPEECH:
+                yield replace(check, start=end, end=end)
+            elif 0 <= start < end:
                 # The JSON gives the risk of the text as shown, while a `Check` holds that of the original
                 # words.
                 is_applied = (

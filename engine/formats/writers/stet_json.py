@@ -7,7 +7,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn, rendered_turns, utf8
 from engine.text.language_codes import AUTO
 from engine.transcript.checking import open_checks, shown_at
-from engine.transcript.checks import Check
+from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
@@ -61,6 +61,8 @@ def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
     fields = {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
     if check.feature:
         return fields | {"feature": check.feature}
+    if check.kind is CheckKind.SPEECH:
+        return fields | {"heard": check.heard, "begins": _seconds(check.begins), "ends": _seconds(check.ends)}
     if check.heard is None:
         return fields
     is_applied = check.heard and turn.view.text[start:end].casefold() == check.heard.casefold()

@@ -87,6 +87,7 @@ class Speech:
             texts.append("\n")
             offset += 1
         self.text = "".join(texts[:-1])
+        self.transcript = transcript
         self.marks_by, self.language = transcript.marks_by, transcript.language
         self.opens = not self.blocks or self.blocks[0].index == 0
         """Whether the text begins where a turn does."""
@@ -142,7 +143,8 @@ class Speech:
     def distribute_checks(self, checks: Iterable[Check], by_block: dict[int, list[Check]]) -> None:
         """Add each check to the list of its block, by that block's offsets."""
         for check in checks:
-            placed = self.blocks[number := bisect_left(self._starts, check.end) - 1]
+            # A speech check spans nothing, and goes with the word after it.
+            placed = self.blocks[number := bisect_left(self._starts, max(check.end, check.start + 1)) - 1]
             by_block.setdefault(number, []).append(check.shifted(-placed.start))
 
     def _offset(self, position: Position) -> int:

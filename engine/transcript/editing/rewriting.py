@@ -83,8 +83,10 @@ def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool 
         parts += (own[done:start], new)
         done, length = end, length + len(new)
     kept = _remaining_suggestions(draft.suggestions(place), view, patches, own_edits)
-    checks = in_reading_order(_remaining_checks(draft.checks(place), own_edits))
-    block = Block("".join(parts) + own[done:], in_order([*kept, *rejections]), checks=checks)
+    checks = in_reading_order(_remaining_checks(draft.checks(place), own_edits, own))
+    text = "".join(parts) + own[done:]
+    checks = tuple(check for check in checks if check.fits(len(text)))
+    block = Block(text, in_order([*kept, *rejections]), checks=checks)
     return Rewritten(block, own_edits, caret)
 
 
@@ -210,12 +212,15 @@ def _remaining_suggestions(
             yield from _move_insertion(item, view, patches, own_edits, number, growth)
 
 
-def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Iterator[Check]:
+def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
     """Drop the checks whose word, or the gap after it, was edited. Shift the others."""
     growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
     for check in checks:
         if check.kind is CheckKind.SPEAKER:
             yield from _resize_speaker_check(check, own_edits)
+            continue
+        if check.kind is CheckKind.SPEECH:
+            yield from _move_speech_check(check, own_edits, own)
             continue
         number = bisect_left(own_edits, check.start, key=lambda edit: edit.end)
         growth = growths[number]
@@ -224,6 +229,18 @@ def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit]) -> Ite
         elif check.kind is CheckKind.SENTENCE:
             beyond = bisect_right(own_edits, check.end + 1, number, key=lambda edit: edit.start)
             yield from _keep_if_respelt(check, own_edits[number:beyond], growth)
+
+
+def _move_speech_check(check: Check, own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
+    """Keep a speech check through all edits but typing words into its gap, which answers it."""
+    place = check.start
+    for low, high, text in own_edits:
+        is_in_gap = not any(map(str.isalnum, own[low : check.start] + own[check.start : high]))
+        if is_in_gap and any(map(str.isalnum, text)):
+            return
+        if low < check.start:
+            place += len(text) - (min(high, check.start) - low)
+    yield check.shifted(place - check.start)
 
 
 def _keep_if_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterator[Check]:

@@ -36,8 +36,15 @@ class Segmentation:
 
     def activity(self, windows: Samples, frames: int) -> Floats:
         """Each voice's probability of speaking in windows of ten seconds, as (window, voice, frame)."""
+        return np.asarray((self._classes(windows, frames) @ _MEMBERS).transpose(0, 2, 1))
+
+    def speech(self, windows: Samples, frames: int) -> Floats:
+        """The probability that anybody speaks in windows of ten seconds, as (window, frame)."""
+        return np.asarray(1 - self._classes(windows, frames)[..., 0])
+
+    def _classes(self, windows: Samples, frames: int) -> Floats:
         (log_probabilities,) = self._session.run(None, {"input_values": windows[:, None]})
-        probabilities = np.exp(log_probabilities) @ _MEMBERS
+        probabilities = np.exp(log_probabilities)
         middles = (np.arange(frames) + 0.5) * 10 * RATE / frames
         nearest = np.rint((middles - _OFFSET / 2) / _STEP).astype(int).clip(0, probabilities.shape[1] - 1)
-        return np.asarray(probabilities[:, nearest].transpose(0, 2, 1))
+        return np.asarray(probabilities[:, nearest])

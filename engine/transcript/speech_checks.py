@@ -1,0 +1,108 @@
+"""Settling a speech check: a place where the recording has speech and the text has no words for it.
+
+Either answer is stored as a decided replacement of a neighbouring word by itself and the heard words. So
+undo, tracked changes, Reject Everything and the next Restore treat it like any other suggestion.
+"""
+
+from dataclasses import replace
+
+import regex
+
+from engine.text.marks import SENTENCE_ENDS
+from engine.text.words import find_words
+from engine.transcript.change import Change
+from engine.transcript.checks import Check, CheckKind
+from engine.transcript.document import Document
+from engine.transcript.draft import Draft
+from engine.transcript.features import Feature
+from engine.transcript.model import Block, TimedWord
+from engine.transcript.stops import Stop
+from engine.transcript.suggestion import State, Suggestion
+from engine.transcript.view import View
+
+OMISSION = "[…]"
+"""Is inserted for speech in which no words were made out."""
+_LEADING_MARKS = regex.compile(r"[^\w\s]*")
+
+
+def asks_speech(stop: Stop | None) -> bool:
+    return stop is not None and stop.check is not None and stop.check.kind is CheckKind.SPEECH
+
+
+def insertion_of(block: Block, view: View, check: Check) -> Suggestion:
+    """The suggestion that adds the heard words. It keeps its neighbouring word as `view` shows it."""
+    heard = check.heard or OMISSION
+    start, end = _neighbour(block, check.start)
+    low, high = view.stretch(start, end)
+    # A pending replacement is rejected in favour of this one, so its word is taken from the source.
+    shown = block.text[start:end] if _word_suggestions(block, start, end) else view.text[low:high]
+    if start >= check.start:
+        proposed = f"{heard} {shown}"
+    else:
+        # The word's mark will follow the new words, so the word gets a copy and they give up their own.
+        marks = "".join(_LEADING_MARKS.findall(view.text, high)[:1])
+        mark = "".join(sign for sign in marks if sign == "," or sign in SENTENCE_ENDS)
+        proposed = f"{shown}{mark} {heard.rstrip(',.?!') if mark else heard}"
+    return Suggestion(Feature.WORDS, start, block.text[start:end], proposed, check.risk)
+
+
+def settle_speech(document: Document, stop: Stop, state: State) -> Change:
+    """Insert the heard words if `state` is accepted, and otherwise record that nothing is missing."""
+    draft, place, check = Draft(document), (stop.turn, stop.block), stop.check
+    assert check
+    block, insertion = document.block(*place), stop.suggestion.at(stop.suggestion.start, state)
+    draft.drop_checks(place, lambda other: other == check)
+    rivals = _word_suggestions(block, insertion.start, insertion.end)
+    if state is State.REJECTED:
+        if all(block.suggestions[index].order != insertion.order for index in rivals):
+            draft.occupy(place, insertion)
+        return stop.decision("Leave Speech Out", draft.splices())
+    for index in rivals:
+        draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
+    draft.occupy(place, insertion)
+    (splice,) = draft.splices()
+    words = tuple(_with_speech(word, insertion, check) for word in block.words)
+    return stop.decision(
+        "Insert Words", (replace(splice, after=(replace(draft.block(place), words=words),)),)
+    )
+
+
+def is_settled(block: Block, offset: int) -> bool:
+    """Whether the user has accepted or rejected words that would be added at this place."""
+    return any(
+        item.feature is Feature.WORDS
+        and item.state is not State.PENDING
+        and adds_words_at(block.text, item.start, item.end, item.proposed, offset)
+        for item in block.suggestions
+    )
+
+
+def adds_words_at(text: str, start: int, end: int, proposed: str, offset: int) -> bool:
+    """Whether replacing `start` to `end` by `proposed` makes more words, with no word up to `offset`."""
+    is_beside = not any(map(str.isalnum, text[end:offset] + text[offset:start]))
+    return is_beside and len(proposed.split()) > len(text[start:end].split())
+
+
+def _neighbour(block: Block, offset: int) -> tuple[int, int]:
+    """The word after a place or, if there is none or it may be removed or replaced, the word before."""
+    words = find_words(block.text)
+    after = [span for span in words if span[0] >= offset]
+    before = [span for span in words if span[0] < offset]
+    choices = [*after[:1], *before[-1:]] or [(0, len(block.text))]
+    return min(choices, key=lambda span: bool(_word_suggestions(block, *span)))
+
+
+def _word_suggestions(block: Block, start: int, end: int) -> list[int]:
+    """The indices of the removals and replacements over a stretch, except rejected ones."""
+    return [
+        index
+        for index, item in enumerate(block.suggestions)
+        if item.replaces_words and item.state is not State.REJECTED and item.start < end and start < item.end
+    ]
+
+
+def _with_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
+    """The replaced word's time, which the new words share, is stretched over their speech."""
+    if check.begins is None or check.ends is None or not word.start <= insertion.start < word.end:
+        return word
+    return replace(word, begins=min(word.begins, check.begins), ends=max(word.ends, check.ends))
