@@ -29,6 +29,8 @@ _APART = 9.0
 """A channel that is this many decibels over the others has the sound to itself."""
 _WINDOW, _MARGIN = 10 * FRAMES_PER_SECOND, FRAMES_PER_SECOND
 """In frames: what the detector hears at once, and how much of that on each side is only context."""
+_STEP = 4 * FRAMES_PER_SECOND
+"""Two windows judge each frame, since one alone may take music that leads into speech for a voice."""
 SPEECH_THRESHOLD = 0.5
 _SHORTEST_PAUSE, _SHORTEST_SPEECH = 10, 5
 """In frames: a shorter pause does not end a region of speech, and shorter speech makes none."""
@@ -70,16 +72,15 @@ class SpeechDetector:
 
     def probabilities(self, recording: Recording, track: Track, report: Report = ignore) -> Floats:
         """The probability of speech in each frame of the track. It is 0 where the track is muted."""
-        step = _WINDOW - 2 * _MARGIN
-        found = np.zeros(len(track.level), np.float32)
+        sums, counts = np.zeros((2, len(track.level)), np.float32)
         windows = _overlapping_windows(recording, track.channel)
-        for start, window in zip(range(0, len(found), step), windows, strict=False):
-            part = found[start : start + step]
-            if track.active[start : start + step].any():
-                part[:] = self._model.speech(window[None], _WINDOW)[0, _MARGIN : _MARGIN + len(part)]
-            report(start / len(found))
-        found[track.muted] = 0
-        return found
+        for start, window in zip(range(0, len(sums), _STEP), windows, strict=False):
+            middle = slice(start, start + _WINDOW - 2 * _MARGIN)
+            if track.active[middle].any():
+                sums[middle] += self._model.speech(window[None], _WINDOW)[0, _MARGIN:][: len(sums[middle])]
+            counts[middle] += 1
+            report(start / len(sums))
+        return np.where(track.muted, np.float32(0), sums / np.maximum(counts, 1))
 
 
 def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
@@ -96,17 +97,17 @@ def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
 
 
 def _overlapping_windows(recording: Recording, channel: int | None) -> Iterator[Samples]:
-    """Windows whose middles follow one another from the recording's start. Silence fills out the ends."""
+    """A window for each step, from one margin before the recording's start. Silence fills out the ends."""
     size, margin = _WINDOW * FRAME, _MARGIN * FRAME
     held = np.zeros(margin, np.float32)
     for block in stream(recording):
         held = np.concatenate((held, mixed(block) if channel is None else block[channel]))
         while len(held) >= size:
             yield held[:size]
-            held = held[size - 2 * margin :]
+            held = held[_STEP * FRAME :]
     while len(held) > margin:
         yield np.pad(held, (0, size - len(held)))
-        held = held[size - 2 * margin :]
+        held = held[_STEP * FRAME :]
 
 
 def widened(mask: Flags, by: int) -> Flags:
