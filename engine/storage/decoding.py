@@ -9,6 +9,9 @@ from engine.errors import StetError
 SIZE_LIMIT = 256 * 2**20
 """The largest file that Stet reads, in bytes."""
 
+TERMINAL_CODE = r"\x1b\[[\d;?]{0,40}[A-Za-z]"
+"""A pattern for the codes with which a terminal sets a colour or clears a line."""
+
 _OTHER_KINDS = (
     (rb"%PDF-", "it is a PDF; copy its text, or save it as .docx or plain text"),
     (rb"\{\\rtf", "it is an RTF file; save it as .docx or plain text"),
@@ -70,8 +73,9 @@ def decode(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
     for signature, cause in _OTHER_KINDS:
         if re.match(signature, data, re.DOTALL):
             raise UnreadableError(cause)
-    # CHAT's time marks are a control character, which chardet would take for a sign of a binary file.
+    # chardet would take the control characters of CHAT's time marks and a terminal's codes for binary data.
     sample = data.replace(b"\x15", b" ") if data.lstrip().startswith((b"@", b"*")) else data
+    sample = re.sub(TERMINAL_CODE.encode(), b" ", sample)
     found = detect(sample, max_bytes=SIZE_LIMIT, include_encodings=encodings, no_match_encoding="utf-8")
     if found["encoding"] is None:
         raise UnreadableError("it is binary, not text")

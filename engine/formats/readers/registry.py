@@ -28,15 +28,18 @@ from engine.formats.readers.recognisers import (
     aws,
     azure,
     deepgram,
+    elevenlabs,
+    gladia,
     google,
     rev,
+    speechmatics,
     vosk,
     whisper,
     whisper_terminal,
 )
 from engine.formats.readers.subtitles import cue_files, podcast, substation, ttml, youtube
 from engine.formats.readers.tables import columns, delimited, excel, records
-from engine.storage.decoding import UnreadableError, decode, split_lines
+from engine.storage.decoding import TERMINAL_CODE, UnreadableError, decode, split_lines
 from engine.transcript.model import MarksBy, Transcript
 
 LineReader = Callable[[Sequence[str]], Transcript | None]
@@ -48,6 +51,10 @@ JSON_READERS: dict[str, Callable[[json_tree.Node], Transcript | None]] = {
     "a podcast's JSON": podcast.parse,
 }
 RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
+    "Speechmatics": speechmatics.parse,
+    "Gladia": gladia.parse,
+    "ElevenLabs": elevenlabs.parse,
+    "OpenAI": whisper.parse_stream,
     "Amazon Transcribe": aws.parse,
     "Deepgram": deepgram.parse,
     "Google Speech-to-Text": google.parse,
@@ -98,7 +105,6 @@ _TITLE_ABOVE_DATA = re.compile(
     r"\s*+(?!LOG )(\w[^\r\n]{0,120}+)[\r\n]\s*+"
     r'(?=\{\s*+"\w++" ?:|<\?xml |<!DOCTYPE |<html|@UTF8|File type =|\[Script )'
 )
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _TEXT = "plain text"
 
 
@@ -127,7 +133,7 @@ def parse_bytes(data: bytes, read_as: ReadAs = AS_FOUND) -> Reading:
 
 
 def parse_text(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
-    text = markdown.unfenced(_TERMINAL_COLOUR.sub("", text.lstrip("\ufeff")))
+    text = markdown.unfenced(re.sub(TERMINAL_CODE, "", text.lstrip("\ufeff")))
     if not text.strip():
         raise UnreadableError("it is empty")
     if page := web_page.contents(text):

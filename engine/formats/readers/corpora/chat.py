@@ -12,14 +12,20 @@ from engine.storage.decoding import split_lines
 _HEADER = re.compile(r"^@(?:UTF8|Begin|Participants:)|^\*[A-Z\d]{1,7}:\t", re.MULTILINE)
 _UTTERANCE = re.compile(r"\*([^\s:]{1,20}):(.*)", re.DOTALL)
 _BULLET = re.compile(r"[\x15•](?:[^\x15•]{0,200}?_)??(\d{1,10})_(\d{1,10})-?[\x15•]")
+_DELIVERY = "⇗↗→↘⇘∞↑↓↻⌈⌉⌊⌋∆∇°◉▁▔☺♋⁎⁇∬∮§∙∾⤇⤆≠↫ˈˌ⁑〔〕"
+"""The marks for intonation, overlap, pace, loudness, voice and stress."""
 _CODES = tuple(
     (re.compile(code), plain)
     for code, plain in (
         (r"\x15[^\x15]*\x15|\[[^\[\]]*\]|\([\d:.]+\)", " "),  # Notes, retracings and pauses.
-        (r"(?<!\S)(?:&[=*{}]\S*|0\S*(?<![.?!])|\+[\"^<,+])(?!\S)", " "),  # Events, omitted words and linkers.
+        # Events, omitted words and linkers.
+        (r"(?<!\S)(?:&[=*{}]\S*|0\S*(?<![.?!])|\+[\"^<,+≈≋])(?!\S)", " "),
+        (r"↫[^↫\s]*↫", ""),  # The repeated sounds of a stutter, as in "↫b-b↫boat".
+        (f"[{_DELIVERY}]", ""),
+        (r"(?<![^\s<])www(?![^\s>])", " "),  # Speech that was not transcribed.
         (r"\+\.\.[.?]", "…"),
         (r"\+[/\"!.]*+(?:(\?)|(?<=\.))", r"\1"),
-        (r"(?<!\S)&[-+~]?|@[\w:$+]+|[()<>⌈⌉⌊⌋↑↓°∆∇≈≋∙☺ˈˌ^]|(?<=\w):+", ""),
+        (r"(?<!\S)&[-+~]?|@[\w:$+]+|[()<>‹›≈≋^]|(?<=\w):+", ""),
         (r"(?<=\w)[+_](?=\w)", " "),
         (r"[‡„]", ","),
         (r"(?<!\s)\s++(?=[.,?!;…])", ""),

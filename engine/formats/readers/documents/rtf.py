@@ -10,19 +10,22 @@ from engine.storage.decoding import UnreadableError
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 
 _LINE, _CELL, _ROW = "\u2028", "\ufffe", "\uffff"
-# striprtf would end a cell with a bar and a row or line like a paragraph, keep deleted text, and add each
-# link's address to its text. These words are rewritten so that it doesn't.
+# striprtf would end a cell with a bar and a row or line like a paragraph, and add each link's address to its
+# text. These words are rewritten so that it doesn't.
 _REWRITTEN = {
     "line": rf"{{\uc0\u{ord(_LINE)} }}",
     "cell": rf"{{\uc0\u{ord(_CELL)} }}",
     "nestcell": r"\par ",
     "row": rf"{{\uc0\u{ord(_ROW)} }}",
     "trowd": "",
-    "deleted": r"\*\deleted ",
     "fldinst": r"\fldinst ",
 }
 _CONTROL = re.compile(rf"\\(?:[\\{{}}]|({'|'.join(_REWRITTEN)})(?![a-z\d]) ?)|([\x80-\xff])")
 _BRACE = re.compile(r"\\.|([{}])")
+_TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
+_UNSEEN = {"deleted": "the deleted text", "v": "the hidden text"}
+"""The control words that hide text, which striprtf would keep."""
+_HAS_UNSEEN = re.compile(rf"\\(?:{'|'.join(_UNSEEN)})(?![a-z])")
 _ASIDES = {
     "the page headers and footers": re.compile(r"\{\\(?:header|footer)[lrf]?\b"),
     "the footnotes": re.compile(r"\\footnote\b"),
@@ -36,14 +39,15 @@ def contents(data: bytes) -> Document:
     source = data.removeprefix(b"\xef\xbb\xbf").decode("latin-1").strip("\0\r\n\t ")
     _check_braces(source)
     try:
-        text = rtf_to_text(_CONTROL.sub(_rewritten, remove_pict_groups(source)), errors="replace")
+        seen, unseen = _without_unseen(remove_pict_groups(source))
+        text = rtf_to_text(_CONTROL.sub(_rewritten, seen), errors="replace")
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UnreadableError("its RTF is damaged, or in a code page that Stet doesn't know") from error
     # RTF writes an emoji as a surrogate pair, which is joined here.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = text.replace("\r", "\n").replace("\0", "").replace("\xad", "")
     left_out = tuple(name for name, sign in _ASIDES.items() if sign.search(source))
-    return Document("RTF", _items(text), left_out)
+    return Document("RTF", _items(text), left_out + unseen)
 
 
 def _check_braces(source: str) -> None:
@@ -55,6 +59,35 @@ def _check_braces(source: str) -> None:
             raise UnreadableError(f"its RTF is nested deeper than the limit of {DEPTH_LIMIT} levels")
         if depths[-1] > 0:
             raise UnreadableError("its RTF is cut off")
+
+
+def _without_unseen(source: str) -> tuple[str, tuple[str, ...]]:
+    """The source less its deleted and hidden text, and which of the two it had.
+
+    Either lasts until its control word comes with a 0, until `\\plain`, or until its group ends.
+    """
+    from striprtf.striprtf import specialchars
+
+    if not _HAS_UNSEEN.search(source):
+        return source, ()
+    text_words = {"u", *specialchars} - {"cell", "nestcell", "row"}
+    kept, dropped = [], set[str]()
+    groups = [frozenset[str]()]  # The hiding words that are in force in each open group.
+    for token in _TOKEN.finditer(source):
+        word = token[1]
+        if token[0] == "{":
+            groups.append(groups[-1])
+        elif token[0] == "}":
+            groups = groups[:-1] or groups
+        elif word in _UNSEEN:
+            groups[-1] = groups[-1] - {word} if token[2] == "0" else groups[-1] | {word}
+        elif word == "plain":
+            groups[-1] = frozenset()
+        elif groups[-1] and (word in text_words if word else token[0] != "\\*"):
+            dropped.update(groups[-1] if token[0].strip() else ())
+            continue
+        kept.append(token[0])
+    return "".join(kept), tuple(name for word, name in _UNSEEN.items() if word in dropped)
 
 
 def _rewritten(match: re.Match[str]) -> str:

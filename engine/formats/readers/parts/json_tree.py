@@ -11,8 +11,9 @@ from functools import lru_cache
 from engine.formats.readers.parts.clock import Times, number
 from engine.storage.decoding import UnreadableError
 
-# A comment, or the log lines that land among Vosk's results when both streams go to one file.
-_LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk).*+)*+\s*+"
+# A comment, the log lines that land among Vosk's results when both streams go to one file, or the framing of
+# server-sent events.
+_LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk|event: |data: ?\[DONE\]).*+)*+\s*+(?:data: ?)?"
 _START = re.compile(rf'{_LOG}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\[\s*+"[^"]*+"\s*+,)')
 _BETWEEN = re.compile(rf"\s*+,?{_LOG}")
 _DECIMAL_COMMA = re.compile(r'("(?:conf|start|end)" : \d++),(?=\d{6}\b)')

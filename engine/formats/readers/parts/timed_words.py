@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, groupby
@@ -114,6 +114,23 @@ def by_time(passages: Iterable[Passage]) -> list[Passage]:
             heappush(queue, (words[cut].begins, order, passage, cut))
         merged.append(part)
     return merged
+
+
+def merge_channels(channels: Mapping[str, Sequence[Passage]]) -> list[Passage]:
+    """The passages of each labelled channel, merged by time. If there are several, they name the speakers.
+
+    Speakers are numbered afresh in each channel, so one with several voices has "Channel 1 Speaker 0".
+    """
+    if len(channels) < 2:
+        return [passage for passages in channels.values() for passage in passages]
+    named = []
+    for label, passages in channels.items():
+        channel = speaker_name(label, "Channel")
+        has_voices = len({passage.speaker for passage in passages} - {None}) > 1
+        for passage in passages:
+            names = (channel, passage.speaker) if has_voices or not channel else (channel,)
+            named.append(replace(passage, speaker=" ".join(filter(None, names)) or None))
+    return by_time(named)
 
 
 def _cut_for(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:

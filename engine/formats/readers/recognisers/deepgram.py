@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from engine.formats.readers.parts.json_tree import Node
 from engine.formats.readers.parts.passages import Joint, Passage, Passages
-from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    merge_channels,
+    segment,
+    speaker_name,
+    utterances,
+)
 
 
 def parse(root: Node) -> Passages | None:
@@ -33,33 +39,21 @@ def parse(root: Node) -> Passages | None:
         for channel in results["channels"].items
         for paragraph in channel["alternatives"].first["paragraphs"]["paragraphs"].items
     } - {None}
-    several = len(channels) > 1
-    passages = [
-        replace(passage, joint=Joint.PARAGRAPH) if passage.begins in paragraphs else passage
-        for index, parts in channels.items()
-        for passage in _passages(parts, speaker_name(index, "Channel") if several else None)
-    ]
-    return by_time(passages) if several else passages
+    return merge_channels({index: list(_passages(parts, paragraphs)) for index, parts in channels.items()})
 
 
 def _turn(item: Node) -> Passage:
     return segment(item["transcript"].text, (), None, *item.times("audiowindowstart", "audiowindowend"))
 
 
-def _passages(parts: list[Node], channel: str | None) -> Iterator[Passage]:
-    # Speakers are numbered afresh in each channel.
-    voices = {item["speaker"].text for part in parts for item in [part, *part["words"].items]} - {""}
-
-    def speaker(label: Node) -> str | None:
-        name = speaker_name(label.text)
-        return f"{channel} {name}" if channel and name and len(voices) > 1 else channel or name
-
+def _passages(parts: list[Node], paragraphs: set[float | None]) -> Iterator[Passage]:
+    """One channel's speech. `paragraphs` has the times at which paragraphs begin."""
     for part in parts:
         words = []
         for item in part["words"].items:
             text = (item["punctuatedword"] or item["word"]).text
-            words.append(
-                RawWord(text, *item.times(), speaker(item["speaker"] or part["speaker"]), item.confidence)
-            )
-        untimed = part["transcript"].text
-        yield from utterances(words) or [segment(untimed, (), speaker(part["speaker"]), *part.times())]
+            speaker = speaker_name((item["speaker"] or part["speaker"]).text)
+            words.append(RawWord(text, *item.times(), speaker, item.confidence))
+        untimed = part["transcript"].text, (), speaker_name(part["speaker"].text)
+        for passage in utterances(words) or [segment(*untimed, *part.times())]:
+            yield replace(passage, joint=Joint.PARAGRAPH) if passage.begins in paragraphs else passage

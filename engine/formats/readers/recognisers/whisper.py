@@ -79,6 +79,24 @@ def _times(item: Node) -> Times:
     return begins.time(), ends.time()
 
 
+def parse_stream(root: Node) -> Passages | None:
+    """Reads the events of OpenAI's stream, which gives the text up to three times: in pieces, in segments
+    with speakers, and whole."""
+    pieces, segments, whole = (
+        [event for event in root.each if event["type"].value == f"transcript.text.{kind}"]
+        for kind in ("delta", "segment", "done")
+    )
+    if not (pieces or segments or whole):
+        return None
+    passages = [passage for event in segments for passage in _by_speaker(event)]
+    if whole:
+        return passages or [segment(event["text"].text) for event in whole]
+    # The stream broke off, so its last pieces are in no segment.
+    complete = {"", *(event["id"].text for event in segments)} if segments else set()
+    rest = "".join(event["delta"].text for event in pieces if event["segmentid"].text not in complete)
+    return [*passages, segment(rest)]
+
+
 def parse_cpp(root: Node) -> Passages | None:
     """Reads whisper.cpp's JSON, in milliseconds. `--output-json-full` and `--max-len 1` time pieces of
     words."""

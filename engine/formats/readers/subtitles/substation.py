@@ -14,8 +14,9 @@ from engine.storage.decoding import UnreadableError, split_lines
 
 _START = re.compile(r"(?i)\s*+\[(?:Script Info|V4\+? Styles|Events)\]\s*?[\r\n]")
 _USUAL_FIELDS = "layer, start, end, style, name, marginl, marginr, marginv, effect, text"
-_OVERRIDE = re.compile(r"\{[^{}]*\}")
-_DRAWING = re.compile(r"\\p[1-9]")
+_OVERRIDE = re.compile(r"(\{[^{}]*\})")
+_DRAWING_SCALE = re.compile(r"\\p(\d+)")
+"""Matches the tag that starts a drawing or, with a 0, ends it."""
 
 
 def parse(text: str, chosen: Collection[str]) -> Reading | None:
@@ -34,14 +35,25 @@ def parse(text: str, chosen: Collection[str]) -> Reading | None:
             begins, ends = span(f"{event.get('start')} {event.get('end')}")
             if begins is None or ends is None or "text" not in event:
                 raise UnreadableError(f"line {at} of these subtitles is cut off or damaged")
-            if not _DRAWING.search(event["text"]):
-                found.append(cues.RawCue(begins, ends, _lines(event)))
+            if (said := _without_styling(event["text"])).strip():
+                name = event.get("name") or event.get("actor", "")
+                found.append(cues.RawCue(begins, ends, _lines(said, name.strip())))
     # The events may stand in any order.
     found.sort(key=lambda cue: cue.begins)
     return cues.reading("SubStation subtitles", found, chosen, listed("note", others))
 
 
-def _lines(event: dict[str, str]) -> list[str]:
-    name = (event.get("name") or event.get("actor", "")).strip()
-    text = escape(_OVERRIDE.sub("", event["text"]).replace("\\h", " "), quote=False)
+def _without_styling(text: str) -> str:
+    """An event's text less its override tags and the commands of its drawings."""
+    first, *rest = _OVERRIDE.split(text)
+    parts, is_drawing = [first], False
+    for tags, after in zip(rest[::2], rest[1::2], strict=True):
+        if scales := _DRAWING_SCALE.findall(tags):
+            is_drawing = bool(scales[-1].strip("0"))
+        parts.append(" " if is_drawing else after)
+    return "".join(parts)
+
+
+def _lines(said: str, name: str) -> list[str]:
+    text = escape(said.replace("\\h", " "), quote=False)
     return re.split(r"\\[Nn]", f"<v {escape(name)}>{text}" if name else text)

@@ -5,17 +5,20 @@ pysubs2 reads neither times in frames or ticks, which broadcasters use, nor the 
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.parts.clock import from_start, number
-from engine.formats.readers.parts.outcome import Reading
+from engine.formats.readers.parts.outcome import Reading, listed
 from engine.formats.readers.parts.xml_tree import attribute, local_name
 from engine.formats.readers.subtitles import cues
 from engine.storage.decoding import UnreadableError
 
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d{1,9})?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t|)")
+_LATEST_FIRST_CUE = 1800
+"""How many seconds into a programme its first cue may be."""
 
 
 def parse(root: Element, chosen: Collection[str]) -> Reading | None:
@@ -23,7 +26,19 @@ def parse(root: Element, chosen: Collection[str]) -> Reading | None:
         return cues.reading("YouTube captions", found, chosen)
     if local_name(root.tag) != "tt":
         return None
-    return cues.reading("TTML subtitles", list(_Document(root).cues(root, 0.0, None, "")), chosen)
+    document = _Document(root)
+    found = list(document.cues(root, 0.0, None, ""))
+    origin = document.origin([cue.begins for cue in found])
+    # Broadcasters put the programme's name and number in a cue before its start.
+    before = [cue for cue in found if origin and max(cue.begins, cue.ends or 0) < origin]
+    spoken = [_earlier(cue, origin) for cue in found if max(cue.begins, cue.ends or 0) >= origin]
+    left_out = listed("cue", (unescape(" ".join(cue.lines)) for cue in before))
+    return cues.reading("TTML subtitles", spoken, chosen, left_out)
+
+
+def _earlier(cue: cues.RawCue, seconds: float) -> cues.RawCue:
+    ends = None if cue.ends is None else number(cue.ends - seconds)
+    return replace(cue, begins=number(cue.begins - seconds) or 0.0, ends=ends)
 
 
 class _Document:
@@ -33,10 +48,29 @@ class _Document:
         frames = (stated or 30) * (factor[0] / factor[1] if len(factor) == 2 else 1)
         ticks = number(attribute(root, "tickRate")) or (frames if stated else 1)
         self._units = {"h": 3600, "m": 60, "s": 1, "": 1, "ms": 0.001, "f": 1 / frames, "t": 1 / ticks}
+        self._time_base = attribute(root, "timeBase")
+        self._frame_rate = stated or 30
+        self._drop_mode = attribute(root, "dropMode")
+        self._has_markers = self._time_base == "smpte" and attribute(root, "markerMode") != "continuous"
+        self._programme_start = (root.findtext(".//{*}documentStartOfProgramme") or "").strip()
         self._names = {
             attribute(agent, "id"): " ".join("".join(agent.itertext()).split())
             for agent in root.iterfind(".//{*}agent")
         }
+
+    def origin(self, starts: list[float]) -> float:
+        """The document's time at which the recording begins, given the times at which its cues do."""
+        if not starts:
+            return 0.0
+        if _CLOCK.fullmatch(self._programme_start) and (stated := self._seconds(self._programme_start)):
+            # A converter may have moved the cues and left this field as it was.
+            return stated if 2 * sum(start >= stated for start in starts) >= len(starts) else 0.0
+        if self._time_base == "clock":
+            return min(starts)
+        # By custom, a programme's timecode begins at ten hours or at one.
+        customs = ("10:00:00", "01:00:00") if self._time_base == "smpte" else ("10:00:00",)
+        times = (self._seconds(custom) or 0.0 for custom in customs)
+        return next((time for time in times if 0 <= min(starts) - time < _LATEST_FIRST_CUE), 0.0)
 
     def cues(self, parent: Element, start: float, end: float | None, agent: str) -> Iterator[cues.RawCue]:
         """Yields the cues below an element. Times count from its start, or in a sequence from the previous
@@ -58,9 +92,11 @@ class _Document:
                 start = begins if ends is None else ends
 
     def _times(self, element: Element, start: float, end: float | None) -> tuple[float, float | None]:
-        begins = start + (self._seconds(element.get("begin")) or 0)
-        until, lasts = self._seconds(element.get("end")), self._seconds(element.get("dur"))
-        ends = start + until if until is not None else begins + lasts if lasts is not None else end
+        offset, until, lasts = (self._seconds(element.get(name)) for name in ("begin", "end", "dur"))
+        # A timecode that marks a frame doesn't count from its parent's start.
+        zero = 0 if self._has_markers else start
+        begins = start if offset is None else zero + offset
+        ends = zero + until if until is not None else begins + lasts if lasts is not None else end
         return number(begins) or 0.0, number(ends)
 
     def _seconds(self, time: str | None) -> float | None:
@@ -70,8 +106,14 @@ class _Document:
             return float(offset[1]) * self._units[offset[2]]
         if not (clock := _CLOCK.fullmatch(time.strip())):
             raise UnreadableError(f"its TTML has {time[:40]!r} in the place of a time")
-        fields = zip(clock.groups("0"), "hmsf", strict=True)
-        return sum(float(field.replace(",", ".")) * self._units[unit] for field, unit in fields)
+        hours, minutes, seconds, frames = (float(field.replace(",", ".")) for field in clock.groups("0"))
+        minutes += 60 * hours
+        if self._time_base != "smpte":
+            return 60 * minutes + seconds + frames * self._units["f"]
+        # A timecode counts frames, and may skip some numbers to keep up with the clock.
+        skipped = {"dropNTSC": 2 * (minutes - minutes // 10), "dropPAL": 4 * (minutes // 2 - minutes // 20)}
+        frames += (60 * minutes + seconds) * self._frame_rate - skipped.get(self._drop_mode, 0)
+        return frames * self._units["f"]
 
     def _voice(self, agent: str) -> str:
         return f"<v {escape(self._names.get(agent) or agent)}>" if agent else ""

@@ -69,5 +69,6 @@ def test_sami_captions_are_not_held_to_the_limit_on_nesting():
 
 
 def test_colour_codes_from_a_terminal_are_no_part_of_a_name():
-    found = read_pasted("\x1b[32mOla:\x1b[0m Ready?\n\x1b[1;33mPete: No.\x1b[0m").transcript
-    assert turns(found) == [("Ola", None, "Ready?"), ("Pete", None, "No.")]
+    text = "\x1b[2K\x1b[32mOla:\x1b[0m Ready?\n\x1b[1;33mPete: No.\x1b[0m"
+    for found in (read_pasted(text).transcript, opened(text)):
+        assert turns(found) == [("Ola", None, "Ready?"), ("Pete", None, "No.")]

@@ -84,6 +84,7 @@ def test_a_textgrid_gives_its_utterances_with_the_times_of_their_words(tmp_path,
         ("+< no:: , xxx did you +/?", "no, xxx did you?"),
         ("we &+ro rowed\n\thome ! [+ exc]", "we ro rowed home!"),
         ('he said +"/.', "he said"),
+        ("+≈ the ↫b-b↫boat ◉sank◉ ↗ www .", "the boat sank."),
     ],
 )
 def test_chat_keeps_what_was_said_and_drops_the_codes(coded, spoken):

@@ -153,3 +153,18 @@ def test_a_pdf_past_a_limit_is_refused(monkeypatch):
     assert "limit of 2 pages" in refusal(pdf_file([["a"]] * 3))
     monkeypatch.setattr("engine.formats.readers.parts.office.UNPACKED_LIMIT", 100)
     assert "unpacks to more" in refusal(pdf_file([["row " * 50]]))
+
+
+@pytest.mark.parametrize(
+    ("marked", "named"),
+    [
+        (r"\deleted n\'e9ver \deleted0 ", "deleted"),
+        (r"\deleted1 never\par {\b at all}\plain ", "deleted"),
+        (r"{\deleted never {\deleted0 }\u8212?}", "deleted"),
+        (r"\v never \v0 ", "hidden"),
+    ],
+)
+def test_deleted_and_hidden_text_in_rtf_ends_where_it_is_switched_off(marked, named):
+    source = rf"{{\rtf1 Ola: We {marked}rowed.\par Pete: Far?\par}}"
+    assert turns(opened(source)) == [("Ola", None, "We rowed."), ("Pete", None, "Far?")]
+    assert f"the {named} text" in notice(source)

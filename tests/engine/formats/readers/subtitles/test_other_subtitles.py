@@ -1,4 +1,6 @@
-from tests.engine.formats.readers.opened import cues, opened, spans, turns, words
+import pytest
+
+from tests.engine.formats.readers.opened import cues, notice, opened, spans, turns, words
 
 
 def srt(*texts):
@@ -66,3 +68,44 @@ def test_a_podcasts_json_may_name_a_speaker_only_at_a_change():
     found = opened({"version": "1.0.0", "segments": segments})
     assert spans(found) == [("Ola", 1, 3, "We rowed all night."), ("Pete", 4, None, "Did you?")]
     assert found.marks_by == "auto"
+
+
+def broadcast(parameters, *starts, programme=""):
+    said = "".join(f'<p begin="{at}" dur="1s">Cue {number}.</p>' for number, at in enumerate(starts))
+    return (
+        f'<tt xmlns="http://www.w3.org/ns/ttml" xmlns:p="http://www.w3.org/ns/ttml#parameter" {parameters}>'
+        f'<head><metadata><documentStartOfProgramme xmlns="urn:ebu:tt:metadata">{programme}'
+        f"</documentStartOfProgramme></metadata></head><body><div>{said}</div></body></tt>"
+    )
+
+
+PAL = 'p:timeBase="smpte" p:frameRate="25"'
+NTSC = 'p:timeBase="smpte" p:frameRate="30" p:frameRateMultiplier="1000 1001"'
+
+
+@pytest.mark.parametrize(
+    ("source", "begins"),
+    [
+        (broadcast(PAL, "09:58:04:05", programme="09:58:00:00"), 4.2),
+        (broadcast(PAL, "00:00:04:05", programme="10:00:00:00"), 4.2),
+        (broadcast(PAL, "01:00:04:05"), 4.2),
+        (broadcast("", "10:00:04.200"), 4.2),
+        (broadcast("", "01:00:04.200"), 3604.2),
+        (broadcast('p:timeBase="clock"', "18:30:00"), 0),
+        (broadcast(NTSC, "00:10:00:00"), 600.6),
+        (broadcast(f'{NTSC} p:dropMode="dropNTSC"', "00:10:00:00"), 599.9994),
+    ],
+)
+def test_ttml_times_count_from_the_start_of_the_programme(source, begins):
+    assert opened(source).turns[0].begins == pytest.approx(begins)
+
+
+def test_a_cue_before_the_programme_is_left_out_and_named():
+    source = broadcast(PAL, "00:00:00:00", "10:00:02:00", programme="10:00:00:00")
+    assert spans(opened(source)) == [(None, 2, 3, "Cue 1.")]
+    assert "the cue “Cue 0.”" in notice(source)
+
+
+def test_words_beside_a_substation_drawing_are_kept():
+    event = r"Dialogue: 0,0:00:01.00,0:00:02.00,,,0,0,0,,Mind{\p1}m 0 0{\c&H0&}l 9 9{\p0\pos(1,2)}the rope."
+    assert spans(opened(f"[Events]\n{event}")) == [(None, 1, 2, "Mind the rope.")]

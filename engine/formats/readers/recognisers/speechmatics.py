@@ -1,0 +1,77 @@
+"""Speechmatics: the result of a batch job, or the messages of a live session."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.passages import Joint, Passage, Passages
+from engine.formats.readers.parts.timed_words import RawWord, merge_channels, speaker_name, utterances
+
+_UNKNOWN_SPEAKER = "UU"
+
+
+def parse(root: Node) -> Passages | None:
+    messages = [message for message in root.each if _is_transcript(message)]
+    if not messages:
+        return None
+    channels: dict[str, list[Node]] = {}
+    for message in messages:
+        if message["message"].value != "AddPartialTranscript":
+            for result in message["results"].items:
+                channels.setdefault((result["channel"] or message["channel"]).text, []).append(result)
+    return merge_channels({label: list(_passages(results)) for label, results in channels.items()})
+
+
+def _is_transcript(message: Node) -> bool:
+    results = message["results"]
+    if not isinstance(results.value, list):
+        return False
+    return "transcriptionconfig" in message["metadata"] or "content" in results.first["alternatives"].first
+
+
+def _passages(results: list[Node]) -> Iterator[Passage]:
+    """One channel's speech. A `speaker_change` starts a turn, but doesn't say whose."""
+    joint = Joint.SPACE
+    for is_change, run in groupby(results, lambda result: result["type"].value == "speaker_change"):
+        if is_change:
+            joint = Joint.TURN
+        elif found := utterances(_words(list(run))):
+            yield replace(found[0], joint=joint)
+            yield from found[1:]
+
+
+def _words(results: list[Node]) -> list[RawWord]:
+    """The words, each with the marks that attach to it."""
+    words: list[RawWord] = []
+    opening, joins_previous = "", False
+    for result in (part for whole in results for part in _written_parts(whole)):
+        best = result["alternatives"].first
+        text, is_mark = best["content"].text, result["type"].value == "punctuation"
+        # Older versions of the format have no `attaches_to`.
+        side = result["attachesto"].text or ("next" if text in "¿¡" else "previous") if is_mark else "none"
+        if words and not opening and (joins_previous or side in ("previous", "both")):
+            words[-1].text += text
+            if not is_mark:
+                words[-1].ends = result["endtime"].time()
+            joins_previous = side in ("next", "both")
+        elif side in ("next", "both"):
+            opening += text
+        elif text:
+            label = best["speaker"].text
+            speaker = None if label == _UNKNOWN_SPEAKER else speaker_name(label)
+            words.append(
+                RawWord(opening + text, *result.times("starttime", "endtime"), speaker, best.confidence)
+            )
+            opening = ""
+    if words:
+        words[-1].text += opening
+    return words
+
+
+def _written_parts(result: Node) -> list[Node]:
+    """The separately timed words of an entity such as "17th of May", if they spell out its text."""
+    parts = result["writtenform"].items
+    spelled = [part["alternatives"].first["content"].text for part in parts]
+    is_whole = parts and spelled == result["alternatives"].first["content"].text.split()
+    return parts if is_whole else [result]
