@@ -12,6 +12,7 @@ from editor.page.page import Page
 from editor.shell.dialogs import ask, ask_text, errors_shown, run_dialog
 from editor.shell.lists import UserList
 from engine.errors import StetError
+from engine.formats.options import SETTINGS, ExportOptions, from_stored
 from engine.storage.atomic import refuse_input
 from engine.storage.lists import ListFile
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
@@ -38,17 +39,20 @@ class UserPseudonyms(UserList["Pseudonym"]):
         """What the list applies to, for a message."""
         return "this study" if self._settings.study else "every transcript"
 
+    @property
+    def template(self) -> Path | None:
+        """The Word template of the exports, whose header and footer may have names too."""
+        stored = {"template": self._settings[SETTINGS["template"]]}
+        return ExportOptions(**from_stored(stored, self._settings.home)).template
+
     def set(self, name: str, stand_in: str | None) -> None:
         """Set a name's pseudonym in the list or, with None, remove the name."""
-        from engine.names.matching import Pseudonym
+        from engine.names.lists import set_stand_in
 
         # If the study's list is missing, a new one with only this name would let exports reveal the others.
         if self._settings.study and self._settings[HIDES_NAMES] and not self.path.exists():
             raise StetError(f"{self.path}: this list is gone; put it back, or begin a new one with Edit List")
-        if stand_in is None:
-            self.file.change(remove=[Pseudonym(name, name)])
-        else:
-            self.file.change(add=[Pseudonym(name, stand_in)])
+        set_stand_in(self.file, name, stand_in)
         self.changed.emit()
 
     def use_in_exports(self) -> None:

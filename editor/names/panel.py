@@ -103,13 +103,22 @@ class NamesPanel(ListPanel):
         document = self.session.document
         transcript, features = document.transcript, document.features
         path, stem, details = self.session.work.path, self.session.work.stem, self.session.work.details
+        template = self._listing.template
 
         def work(worker: Worker) -> "list[Candidate]":
             from engine.names.finding.survey import survey
             from engine.study.study import with_study_folders
 
             listed, file_stem = self._listing.entries(), with_study_folders(stem, path)
-            return survey(transcript, listed, features, worker.report, file_stem=file_stem, details=details)
+            return survey(
+                transcript,
+                listed,
+                features,
+                worker.report,
+                file_stem=file_stem,
+                details=details,
+                template=template,
+            )
 
         if not self._turns:
             self.summary.setText("Looking…")

@@ -32,8 +32,9 @@ def names(
     """List what could identify someone and has no pseudonym, as NAME<TAB>COUNT."""
     reading = parse_read_as(way)
     listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
+    template = None
     if not pseudonyms and (study := study_of(inputs, no_study)):
-        pseudonyms = study.lists.pseudonyms
+        pseudonyms, template = study.lists.pseudonyms, study.export_options().template
         listed = exporting.entries_of(ListFile(PSEUDONYMS, pseudonyms).read())
     if key:
         refuse_among_exports(key)
@@ -48,7 +49,8 @@ def names(
             failed = True
         else:
             stem = with_study_folders(stem_of(group), group[0])
-            found += survey(project.transcript, listed, project.features, file_stem=stem)
+            found += survey(project.transcript, listed, project.features, file_stem=stem, template=template)
+            template = None  # Its names are counted once.
             entries += replaced_once(project.transcript) if key else ()
     lines = (f"{one_line(name)}\t{count}\n" for name, count in missed_names(found))
     exporting.write_standard_output(utf8("".join(lines)))

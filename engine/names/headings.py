@@ -48,6 +48,11 @@ _WORDS = {
 }
 _PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _WORDS.items()}
 _COMPOUND = re.compile(r"(?<=\w\w)(?=(?:namen?|naam)\b)")
+_OTHER_NAMES = re.compile(
+    r"\b(nick ?names?|known as|goes by|a\.?k\.?a|(other|preferred|maiden|former|short) names?|spellings?|"
+    r"variants?|(spitz|ruf|kose|geburts)namen?|(bij|roep)na(am|men)|surnoms?|apodos?|soprannom[ei]|alcunhas?)\b",
+    re.IGNORECASE,
+)
 _OF_A_NAME = frozenset({_Meaning.NAME, _Meaning.GIVEN, _Meaning.FAMILY})
 _LONGEST_HEADING = 60
 
@@ -97,6 +102,12 @@ def may_be_headings(cells: Sequence[str]) -> bool:
     """Whether a row mentions names or pseudonyms, and so can't safely be taken for an entry."""
     headings = _headings(cells)
     return len(headings) > 1 and any(it.meanings & {_Meaning.NAME, _Meaning.PSEUDONYM} for it in headings)
+
+
+def nickname_columns(cells: Sequence[str], columns: Columns) -> tuple[int, ...]:
+    """Returns the further columns whose headings say that they hold other names of the same person."""
+    used = {*columns.name, columns.stand_in}
+    return tuple(index for index, cell in enumerate(cells) if index not in used and _OTHER_NAMES.search(cell))
 
 
 def columns_of(cells: Sequence[str]) -> Columns | None:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import StetError
-from engine.names.headings import Columns, columns_of, may_be_headings
+from engine.names.headings import Columns, columns_of, may_be_headings, nickname_columns
 from engine.names.matching import Pseudonym
 from engine.names.mentions import runs_of
+from engine.names.parts import is_name_anywhere, is_person, is_role
 from engine.storage.atomic import atomic_save
 from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 from engine.transcript.model import Transcript
@@ -24,6 +25,15 @@ _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
 """Matches a code such as P1, Participant 12 or [town]. "Speaker 1" is left out, as it may be replaced."""
 
+_SHORT_CODE = re.compile(r"[A-Z]{1,3}[ _#-]?\d+[a-z]?|\[.*\]")
+_NO_VALUE = re.compile(
+    r"(?i)n[/.]?a\.?|none|no|nil|same|unknown|keine?r?|geen|aucun|ninguno|nessuno|nenhuma?"
+)
+
+_BACKWARDS = Fault(
+    "seems to have the stand-in where the real name should be; write it as Ana Reyes = P1 or, if the code is"
+    " what should be replaced, put that in quotation marks"
+)
 _NOT_A_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
 _UNCLEAR_HEADINGS = Fault(
     "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
@@ -42,32 +52,56 @@ class _Table:
     separator: str
     columns: Columns
     width: int
+    nicknames: tuple[int, ...]
 
     def fits(self, line: str) -> bool:
         """Whether the line is a row of this table. Entries typed below a table may have another form."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
-    def entry(self, line: str) -> Pseudonym | Fault:
+    def entries(self, line: str) -> list[Pseudonym | Fault]:
+        """Returns an entry for each nickname in a row, and last the row's own, by which it is edited."""
         cells = _cells(line, self.separator) + [""] * self.width
         if any(cells[self.width :]):
-            return _NOT_A_PAIR
+            return [_NOT_A_PAIR]
         name = " ".join(cells[index] for index in self.columns.name).strip()
-        return _entry(name, cells[self.columns.stand_in])
+        entry = _entry(name, cells[self.columns.stand_in])
+        if isinstance(entry, Fault) or entry.is_kept:
+            return [entry]
+        filled = (cells[index] for index in self.nicknames if not _NO_VALUE.fullmatch(cells[index]))
+        others = (it.strip() for cell in filled for it in re.split(r"[,;/]| or ", cell))
+        nicknames = (it for it in others if any(map(str.isalpha, it)) and it not in (name, entry.stand_in))
+        return [*(Pseudonym(it, entry.stand_in) for it in nicknames), entry]
 
 
 def line_of(entry: Pseudonym) -> str:
     """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
-    cells = (entry.name, entry.stand_in)
-    return " = ".join(
-        '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells
-    )
+    name, stand_in = (_quoted(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in))
+    return f"{_quoted(entry.name) if _is_backwards(entry) else name} = {stand_in}"
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _is_backwards(entry: Pseudonym) -> bool:
+    """Whether a participant's code would become a person's name, unlike in `Ward 7 = Ward A`."""
+    name, stand_in = entry.name, entry.stand_in
+    if not _is_code(name) or _is_code(stand_in) or not (is_role(name) or _SHORT_CODE.fullmatch(name)):
+        return False
+    words = (word for word in stand_in.split() if word.isalpha() or word[0].isupper())
+    return is_person(stand_in) and not is_role(stand_in) and any(map(is_name_anywhere, words))
 
 
 def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
     """Parses a name and its stand-in from each line, or from the columns that a heading row names."""
     lines = [(number, _ARROW.sub("=", line)) for number, line in _rows(lines)]
-    entries = dict(_entries(lines))
-    # With "=" the user has stated the order. In columns it is inferred, so check for swapped columns.
+    parsed = list(_entries(lines))
+    entries, faults = dict(parsed), dict[int, Fault]()
+    for number, line in lines:
+        is_typed = "=" in line and not line.lstrip().startswith('"')
+        if is_typed and isinstance(entry := entries.get(number), Pseudonym) and _is_backwards(entry):
+            faults[number] = _BACKWARDS
+    # The order of columns is only inferred, so any code among the real names may show that they are swapped.
     rows = {
         number: entry
         for number, line in lines
@@ -75,8 +109,8 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
     }
     backwards = [number for number, it in rows.items() if _is_code(it.name) and not _is_code(it.stand_in)]
     if backwards and 2 * len(backwards) >= len(rows):
-        entries |= dict.fromkeys(backwards, _SWAPPED_COLUMNS)
-    return iter(entries.items())
+        faults |= dict.fromkeys(backwards, _SWAPPED_COLUMNS)
+    return iter(dict.fromkeys((number, faults.get(number, entry)) for number, entry in parsed))
 
 
 def _rows(lines: Sequence[Line]) -> Iterator[Line]:
@@ -105,7 +139,7 @@ def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
         elif (later := _table(line)) and later.columns.is_sure and "=" not in line:
             table = later
         elif table and table.fits(line):
-            yield number, table.entry(line)
+            yield from ((number, entry) for entry in table.entries(line))
         elif not table and index <= _MOST_TITLE_LINES and _looks_like_headings(line, lines[index + 1 :]):
             yield number, _UNCLEAR_HEADINGS
         else:
@@ -128,7 +162,9 @@ def _table(line: str) -> _Table | None:
         if separator in line and (columns := columns_of(cells := _cells(line, separator))):
             # "Ana = NAME" is an entry, and "Pseudonyms: pilot" is a title.
             is_table = columns.is_sure or not (separator == ":" or "=" in line)
-            return _Table(separator, columns, len(cells)) if is_table else None
+            return (
+                _Table(separator, columns, len(cells), nickname_columns(cells, columns)) if is_table else None
+            )
     return None
 
 
@@ -175,6 +211,19 @@ PSEUDONYMS = ListKind[Pseudonym](
     comment="#",
     warning=". This file has REAL NAMES: keep it to the study's own people.",
 )
+
+
+def set_stand_in(file: ListFile[Pseudonym], name: str, stand_in: str | None) -> None:
+    """Sets a name's stand-in or, with None, removes the name. The other names in its row stay listed."""
+    text, entry = file.text(), Pseudonym(name, stand_in or name)
+    listed = PSEUDONYMS.parse(text)
+    others = [it for it in listed if it.name.casefold() != name.casefold()]
+    same_person: list[Pseudonym] = []
+    # A table's row with nicknames can only be removed whole, so its other names get lines of their own.
+    if set(PSEUDONYMS.parse(PSEUDONYMS.edited(text, remove=[entry]))) != set(others):
+        old = {it.stand_in for it in listed if it not in others}
+        same_person = [it for it in others if it.stand_in in old]
+    file.change(add=[*same_person, entry] if stand_in else same_person, remove=[*same_person, entry])
 
 
 def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:

@@ -35,6 +35,7 @@ UNDECIDED = "[name]"
 """Replaces a name part that several listed people share. "P1 or P2" would reveal that they share it."""
 
 _ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
+_LETTERS = regex.compile(r"\p{Ll}+|\p{Lu}+(?!\p{Ll})")
 _LONGEST_ADDRESS = 200
 _MAX_MIDDLE_NAMES = 2
 """The most other listed names that may stand between a first name and a surname, as middle names."""
@@ -74,6 +75,8 @@ class Mention:
     """The part or inflection of the name that was found. Adding it to the list settles any question on it."""
     owners: tuple[Pseudonym, ...] = ()
     """The listed names that it could belong to."""
+    is_apart: bool = False
+    """Whether suggested spaces part it from the letters that it touches in the stored text."""
 
     @property
     def is_lookalike(self) -> bool:
@@ -127,7 +130,7 @@ class Names:
         return _replaced(text, self.plain_mentions(text))
 
     def in_file_name(self, stem: str) -> str:
-        result = _replaced(stem, self.file_name_mentions(stem))
+        result = _replaced(stem, self.file_name_mentions(stem), keeps_endings=False)
         return stem if result == stem else _NOT_IN_FILE_NAME.sub("-", result)
 
     def _in_prose(self, text: str, found: Found) -> Mention | None:
@@ -282,8 +285,13 @@ def outermost(mentions: Iterable[Mention]) -> list[Mention]:
     return kept
 
 
-def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
-    """A first name and a surname with the same stand-in become one mention: "P1", and not "P1 P1"."""
+def joined(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> list[Mention]:
+    """Fits the mentions' stand-ins into the text, ready for replacing.
+
+    A first name and a surname with the same stand-in become one mention: "P1", and not "P1 P1". A hyphen
+    keeps a stand-in from running into a letter or a digit, since "P1" and "1" would read as "P11". With
+    `keeps_endings`, a grammatical ending such as a plural's stays attached.
+    """
     found: list[Mention] = []
     for item in mentions:
         last = found[-1] if found else item
@@ -292,7 +300,27 @@ def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
             found[-1] = replace(item, start=last.start)
         else:
             found.append(item)
+    replaced_ends = {item.end for item in found if item.stand_in}
+    for index, item in enumerate(found):
+        if (stand_in := item.stand_in) and not item.is_apart:
+            before, after = text[max(item.start - 1, 0) : item.start], text[item.end : item.end + 1]
+            if item.start not in replaced_ends and _runs_into(stand_in[0], before):
+                stand_in = f"-{stand_in}"
+            if _runs_into(stand_in[-1], after) and not (keeps_endings and _is_ending(text, item.end)):
+                stand_in = f"{stand_in}-"
+            found[index] = replace(item, stand_in=stand_in)
     return found
+
+
+def _runs_into(edge: str, neighbour: str) -> bool:
+    """Scripts without capitals, such as Chinese and Arabic, attach to a name without hiding its edge."""
+    return edge.isalnum() and (neighbour.isdigit() or neighbour.islower() or neighbour.isupper())
+
+
+def _is_ending(text: str, offset: int) -> bool:
+    letters = _LETTERS.match(text, offset)
+    added = (it.written.removeprefix(it.replaces) for affixes in endings().values() for it in affixes)
+    return letters is not None and folded(letters[0]) in added
 
 
 def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
@@ -320,9 +348,9 @@ def _is_in_address(text: str, offset: int) -> bool:
     return _ADDRESS.match(text, start, offset + _LONGEST_ADDRESS) is not None
 
 
-def _replaced(text: str, mentions: Iterable[Mention]) -> str:
+def _replaced(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> str:
     parts, done = list[str](), 0
-    for mention in joined(text, mentions):
+    for mention in joined(text, mentions, keeps_endings=keeps_endings):
         if mention.stand_in is not None:
             parts += (text[done : mention.start], mention.stand_in)
             done = mention.end

@@ -36,7 +36,11 @@ class Run:
         for view in views.values():
             for item in names.mentions(view.text):
                 found.append(_in_own_text(item, view, names))
-        return outermost((*found, *self.decided()))
+        gaps = {item.start for item in whole.suggestions if not item.original and item.proposed.isspace()}
+        return [
+            replace(item, is_apart=True) if item.start in gaps or item.end in gaps else item
+            for item in outermost((*found, *self.decided()))
+        ]
 
     def parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
         """Splits a span of `whole` by turn, yielding each turn's index in the run and the offsets within

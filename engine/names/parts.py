@@ -1,6 +1,7 @@
 """The parts of a full name, and what can stand between and around them in a text."""
 
 from functools import lru_cache
+from itertools import takewhile
 
 import regex
 
@@ -53,6 +54,7 @@ def lone_parts(name: str) -> list[str]:
     ]
     parts += [word for word in words[-1:] if not ENGLISH.is_title(word) and word.lower() not in ("jr", "sr")]
     parts += [half for part in parts if "-" in part for half in part.split("-") if len(half) > 2]
+    parts += _surname_as_one_word(name)
     nameless = grammar.links | grammar.also_words | {folded(name)}
     # Particles such as Le and Das are surnames too, if they end the name.
     return [
@@ -95,7 +97,8 @@ def is_middle(between: str) -> bool:
 def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> tuple[int, int]:
     """Extends a part's span over the name's adjacent initials and particles: "O. Pryce", "van der Berg"."""
     words = name.split()
-    place = next((index for index, word in enumerate(words) if folded(part) in folded(word)), 0)
+    places = [index for index, word in enumerate(words) if folded(part) in folded(word)]
+    place = places[0] if places else len(words) - 1 if part in _surname_as_one_word(name) else 0
     for word in reversed(words[:place]):
         lead = f"{word} ".casefold()
         is_there = text[max(start - len(lead) - 1, 0) : start].casefold() in (lead, f" {lead}")
@@ -110,6 +113,14 @@ def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> 
     if after and _is_initial(after[1], bool(after[2]), later):
         end = after.end(1)
     return start, end
+
+
+def _surname_as_one_word(name: str) -> list[str]:
+    """Returns a surname joined to its particles, if it has any: "Vanderberg" for "Jan van der Berg"."""
+    *front, surname = regex.split(r"\s+|(?<=\b[AaEe]l)-", name.strip())
+    particles = list(takewhile(lambda word: folded(word) in any_grammar().particles, reversed(front)))
+    word = "".join((*reversed(particles), surname)).capitalize()
+    return [word] if particles and word.isalpha() and is_person(name) else []
 
 
 def _words(name: str) -> list[str]:

@@ -43,6 +43,21 @@ _PERHAPS_ADDRESS = regex.compile(r"(?<!\S)(?=\S*?[#@/_.]\w)\S+")
 _SHORTEST_HIDDEN, _LONGEST_HIDDEN, _PHONE_DIGITS = 5, 40, 7
 _SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
 
+_ABBREVIATIONS = [
+    (regex.compile(rf"(?i)\b(?:{short}|{full})\b{context}"), short, full)
+    for short, full, context in (
+        ("St", "Saint", r"(?=\.? \p{L})"),
+        ("Mt", "Mount", r"(?=\.? \p{L})"),
+        ("St", "Street", r"(?<= \w+)(?=\.?(?:,|$))"),
+        ("Rd", "Road", r"(?<= \w+)"),
+        ("Ave", "Avenue", r"(?<= \w+)"),
+    )
+]
+_JOINED_PARTICLES = regex.compile(r"(?i)\b(van|von)(de[rn])(?=\p{L}{3})")
+_PHONE = regex.compile(r"[+(]*\d[\d ().-]+")
+_INTERNATIONAL = regex.compile(r"(?:\+|\b00 ?)[1-9](?:[ ().-]{0,3}\d){7,16}")
+_COUNTRY_CODE_LENGTHS, _DIGITS_WITH_AREA_CODE = (1, 2, 3), 9
+
 _NUMBER = re.compile(r"\b([0-9]{1,15})(st|nd|rd|th)?\b")
 _DIGITS = "zero one two three four five six seven eight nine".split()
 
@@ -108,7 +123,7 @@ class Spellings:
         self._by_letters: dict[str, list[_Spelling]] = defaultdict(list)
         for number, name in enumerate(names):
             spelt_out = _written_out(name)
-            for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *with_numbers_respelt(name)}:
+            for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *_variants(name)}:
                 self._add(form, number)
             for form in _contracted(spelt_out):
                 self._add(form, number, folded(spelt_out))
@@ -124,6 +139,11 @@ class Spellings:
             for letters, prefix in self._opening(piece[0]):
                 if not _INSIDE_WORD.match(text, piece.start()):
                     yield from self._starting_at(text, pieces, first, letters, prefix)
+        for number in _INTERNATIONAL.finditer(text):
+            for digits in regex.finditer(r"\d+", text, pos=number.start(), endpos=number.end()):
+                for national in _national_numbers(text[number.start() : digits.end()]):
+                    for spelling in self._by_letters.get(national, ())[:1]:
+                        yield Found(number.start(), digits.end(), spelling.number)
         for token in _PERHAPS_ADDRESS.finditer(text):
             if is_address(token[0]):
                 yield from self.hidden_in(text, *token.span())
@@ -235,6 +255,28 @@ class Spellings:
     def _exactness(self, text: str, found: Found) -> int:
         name = self._names[found.number]
         return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
+
+
+def _variants(name: str) -> set[str]:
+    """Returns the other ways to write a name's numbers, dialling codes, abbreviations and particles."""
+    forms = {name, _JOINED_PARTICLES.sub(r"\1 \2 ", name)}
+    for pattern, *spellings in _ABBREVIATIONS:
+        forms |= {pattern.sub(spelling, form) for form in forms for spelling in spellings}
+    forms |= {trunk + number for number in _national_numbers(name) for trunk in ("", "0")}
+    return {respelt for form in forms for respelt in with_numbers_respelt(form)}
+
+
+def _national_numbers(phone: str) -> list[str]:
+    """Returns a phone number's digits without the country code or the leading 0. Any other text has none.
+
+    The length of a country code is not known, so each possible result is returned.
+    """
+    digits = regex.sub(r"\D", "", phone) if _PHONE.fullmatch(phone) else ""
+    if "+" in phone or digits.startswith("00"):
+        numbers = [digits.lstrip("0")[size:] for size in _COUNTRY_CODE_LENGTHS]
+    else:
+        numbers = [digits] if digits.startswith("0") or len(digits) >= _DIGITS_WITH_AREA_CODE else []
+    return [rest for number in numbers if len(rest := number.removeprefix("0")) >= _PHONE_DIGITS]
 
 
 def _written_out(name: str) -> str:

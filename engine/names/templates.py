@@ -1,13 +1,21 @@
-"""Replacing the names in a Word template's header and footer, which an earlier export may have filled in."""
+"""Finds and replaces the names in a Word template's header and footer, which may be another interview's."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote
 
 from docx.document import Document
 from docx.oxml.ns import qn
 
+from engine.errors import StetError
+from engine.formats.options import ExportOptions
 from engine.formats.writers.word_template import (
     PLACEHOLDER,
+    blank_document,
     header_footer_texts,
     headers_and_footers,
     rewrite,
@@ -15,6 +23,42 @@ from engine.formats.writers.word_template import (
 )
 from engine.names.contents import is_typed, without_stet_headings
 from engine.names.matching import Names, joined
+
+_DESCRIPTIONS = ("descr", "alt", "title", "tooltip", "string")
+"""The attributes that hold a picture's description, a link's tip or a watermark's words."""
+
+
+def template_texts(path: Path) -> tuple[str, ...]:
+    """Returns the texts that an export takes over from a template's headers and footers.
+
+    A template that can't be read has none: the export itself then fails, and says why.
+    """
+    try:
+        status = path.stat()
+        return _texts_in(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    except (OSError, StetError):
+        return ()
+
+
+@lru_cache(maxsize=1)
+def _texts_in(path: Path, stamp: tuple[int, ...]) -> tuple[str, ...]:
+    """`stamp` only keeps the cache up to date."""
+    texts: list[str] = []
+
+    def collect(template: Document) -> None:
+        texts.extend(map(_own_text, header_footer_texts(template)))
+        for part in headers_and_footers(template):
+            texts.extend(it.get(key, "") for it in part.element.iter("{*}*") for key in _DESCRIPTIONS)
+            texts.extend(unquote(link.target_ref) for link in part.rels.values() if link.is_external)
+
+    options = ExportOptions(template=path, adapt_template=collect)
+    blank_document(options, defaultdict(str), datetime.now(UTC))
+    return tuple(text for text in dict.fromkeys(texts) if text.strip())
+
+
+def _own_text(nodes: list[Any]) -> str:
+    """Returns a paragraph's text, with the placeholders and Stet's own headings masked."""
+    return PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of(nodes)))
 
 
 def replace_names(template: Document, names: Names, on_text: Callable[[str], None]) -> None:
@@ -25,8 +69,7 @@ def replace_names(template: Document, names: Names, on_text: Callable[[str], Non
         return names.in_title(text)
 
     for nodes in header_footer_texts(template):
-        text = PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of(nodes)))
-        on_text(text)
+        on_text(text := _own_text(nodes))
         mentions = joined(text, names.title_mentions(text))
         rewrite(nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None])
     for part in headers_and_footers(template):

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import contacts
 from engine.names.finding.finder import Finder, PossibleName, Settled
 from engine.names.finding.kinds import Kind, kind_of
+from engine.names.finding.labels import is_plain, without_usual_parts
 from engine.names.finding.proper import label_names
 from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals
 from engine.names.matching import Mention, Names, Pseudonym
@@ -27,7 +29,7 @@ from engine.transcript.view import View, render
 _BEFORE, _AFTER = 60, 60
 """How many characters of context are shown before and after a name."""
 _MOST_NAMED = 8
-_SPEAKER, _TITLE, _FILE_NAME = "speaker", "title", "file name"
+_SPEAKER, _TITLE, _FILE_NAME, _TEMPLATE = "speaker", "title", "file name", "template"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Occurrence:
     stretches: tuple[Stretch, ...] = ()
     """Its spans in the speech. This is empty for a use elsewhere."""
     place: str = ""
-    """For a use outside the speech, where it is: speaker, comment, title, details or file name."""
+    """For a use outside the speech, where it is: speaker, comment, title, details, template or file name."""
 
 
 @dataclass(slots=True)
@@ -93,6 +95,7 @@ def survey(
     *,
     file_stem: str = "",
     details: Details | None = None,
+    template: Path | None = None,
 ) -> list[Candidate]:
     """Returns all the possible names that an export could show: speakers first, then the commonest.
 
@@ -111,6 +114,7 @@ def survey(
         for comment in run.whole.comments:
             found.add_text("comment", comment.text, names.mentions(comment.text))
     found.add_heading(transcript.title, details, names.in_file_name(file_stem))
+    found.add_template(template)
     found.add_replaced_in_file_name(file_stem)
     for candidate in found.candidates.values():
         candidate.occurrences.sort(key=lambda use: use.is_word and not use.is_open)
@@ -120,11 +124,12 @@ def survey(
 def survey_heading(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> list[Candidate]:
-    """Like `survey`, for an export's text outside the transcript: the title, Word's details, the file
-    name."""
+    """Like `survey`, for an export's text outside the transcript: the title, Word's details, the
+    template's header and footer, and the file name."""
     finder = Finder(listed, _named_speakers(transcript), ())
     found = _Survey(Names(listed), finder, languages_of(transcript).used[0])
     found.add_heading(options.title or transcript.title, options.details, file_stem)
+    found.add_template(options.template)
     return list(found.candidates.values())
 
 
@@ -182,11 +187,21 @@ class _Survey:
         mentions = _without_lookalikes(mentions)
         for item in mentions:
             self._add_mention(item, Occurrence(*_passage(text, item.start, item.end), place=place))
-        # Titles and file names capitalise ordinary words too, so they are searched in lower case.
-        is_heading = place in (_TITLE, _FILE_NAME)
-        read = text.lower() if is_heading and len(text.lower()) == len(text) else text
+        is_label = place in (_FILE_NAME, _TEMPLATE)
+        # Titles and labels capitalise ordinary words too, so they are searched in lower case.
+        is_heading = is_label or place == _TITLE
+        read = without_usual_parts(text) if place == _TEMPLATE else text
+        spans = label_names(read) if is_label else ()
+        read = read.lower() if is_heading and len(read.lower()) == len(read) else read
         settled = list(self._settled(mentions))
-        for seen in self._finder.find(read, settled, partial(has_capitals, read), self._language):
+        found = list(self._finder.find(read, settled, partial(has_capitals, read), self._language))
+        if is_label:
+            found = [it for it in found if it.like or not is_plain(text[it.start : it.end], self._language)]
+        covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
+        for start, end in spans:
+            if not any(low < end and start < high for low, high in covered):
+                found.append(PossibleName(start, end, Kind.PERSON))
+        for seen in found:
             self._add(
                 Occurrence(*_passage(text, seen.start, seen.end), place=place), seen.kind, like=seen.like
             )
@@ -210,14 +225,16 @@ class _Survey:
         letters = list(stem)
         for item in Spellings([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
-        words = spaced_out("".join(letters))
-        self.add_text(_FILE_NAME, words, ())
-        seen = {
-            use.text for it in self.candidates.values() for use in it.occurrences if use.place == _FILE_NAME
-        }
-        for start, end in label_names(words):
-            if not any(words[start:end] in text for text in seen):
-                self._add(Occurrence(*_passage(words, start, end), place=_FILE_NAME), Kind.PERSON)
+        parts = map(spaced_out, without_usual_parts("".join(letters)).split(","))
+        self.add_text(_FILE_NAME, ", ".join(filter(None, parts)), ())
+
+    def add_template(self, path: Path | None) -> None:
+        if path:
+            # The Word library is slow to import.
+            from engine.names.templates import template_texts
+
+            for text in template_texts(path):
+                self.add_text(_TEMPLATE, text, self._names.title_mentions(text))
 
     def add_speech(self, run: Run, view: View, features: Set[Feature], languages: Sequence[str]) -> None:
         """Adds the names in a run of turns, which is searched in the commonest of the turns' `languages`."""

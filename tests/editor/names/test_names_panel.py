@@ -1,8 +1,10 @@
 from PySide6.QtWidgets import QFileDialog, QLabel
 
+from engine.formats.options import SETTINGS
 from engine.study.study import Study
 from tests.editor.files.desk import in_turn, save_as
 from tests.editor.files.test_export_dialog import export_dialog
+from tests.engine.names.test_labels import template_with
 
 TALK = """Interviewer: What will you do in Glasgow?
 Will Turner: See Meera. Meera knows Glasgow, and Meera is kind.
@@ -161,3 +163,12 @@ def test_stet_asks_before_it_keeps_one_use_of_a_replaced_name(user, tmp_path):
         user.answer(answer)
         press(user, "Del")
         assert rows(panel.uses)[0][1] == outcome
+
+
+def test_a_name_in_the_studys_template_is_decided_in_the_panel(user, tmp_path):
+    template_with(tmp_path / "house.dotx", "Typed by Kwame Osei", "")
+    Study(tmp_path).mark({SETTINGS["template"]: "house.dotx"})
+    (tmp_path / "02.txt").write_text("It rained.\n")
+    user.window.files.open_paths([tmp_path / "02.txt"])
+    press(user, "Alt+Shift+P", "Return")
+    assert rows(user.window.names_panel.names) == [("Kwame Osei", "P1", "1")]

@@ -175,3 +175,40 @@ def test_after_pseudonymising_a_listed_name_is_found_only_in_a_stand_in(seed):
         for item in names.mentions(text):
             assert item.stand_in is None or any(low <= item.start < high for low, high in spans), text
     assert [turn.text for turn in pseudonymise(result, names).turns] == [turn.text for turn in result.turns]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("07700 900456", "+44 7700 900456"),
+        ("07700 900456", "+447700900456"),
+        ("07700 900456", "0044 (0)7700 900 456"),
+        ("+49 30 9018204", "030 9018204"),
+        ("(212) 555-0188", "+1 212 555 0188"),
+        ("Piet van den Broek", "Vandenbroek"),
+        ("Piet van den Broek", "P. Vandenbroek"),
+        ("Piet Vandenbroek", "van den Broek"),
+        ("Samira el-Masri", "Elmasri"),
+        ("Rosa de la Fuente", "Delafuente"),
+        ("St Oswald's School", "Saint Oswald's School"),
+        ("Saint Oswald's School", "St. Oswald's School"),
+        ("4 Tanner Rd", "4 Tanner Road"),
+    ],
+)
+def test_dialling_codes_joined_particles_and_abbreviations_are_covered(name, written):
+    assert replaced(f"We had {written} on the form.", f"{name} = X1") == "We had X1 on the form."
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("noemi1", "P1-1"),
+        ("2Okonjo2024", "2-P1-2024"),
+        ("NoemiTadeusz", "P1-P2"),
+        ("TadeuszFinal", "P2-Final"),
+    ],
+)
+def test_a_stand_in_never_runs_into_a_letter_or_a_digit(text, wanted):
+    names = Names(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
+    assert names.in_file_name(text) == names.in_speaker(text) == wanted
+    assert pseudonymise(said(f"Mail @{text} now."), names).turns[0].text == f"Mail @{wanted} now."

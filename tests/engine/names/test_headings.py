@@ -5,8 +5,9 @@ from itertools import product
 import pytest
 
 from engine.errors import StetError
-from engine.names.lists import PSEUDONYMS
+from engine.names.lists import PSEUDONYMS, set_stand_in
 from engine.names.matching import Pseudonym
+from engine.storage.lists import ListFile
 
 # Stand-ins that look like names, so that only the headings can tell the columns apart.
 PAIRS = (Pseudonym("Odile Faure", "Marie"), Pseudonym("Joost", "Piet"))
@@ -87,3 +88,38 @@ def test_names_in_two_columns_and_tables_that_were_joined_are_read(text):
 )
 def test_an_entry_that_resembles_headings_is_an_entry(line):
     assert len(PSEUDONYMS.parse(f"{line}\nTom,P2")) == 2
+
+
+@pytest.mark.parametrize("line", ["P4 = Odile Faure", "Participant 2 -> Joost", "FG3 = Dr. Okonjo"])
+def test_a_typed_line_that_is_backwards_is_refused_unless_its_code_is_quoted(line):
+    with pytest.raises(StetError, match=r"line 2 .* write it as Ana Reyes = P1"):
+        PSEUDONYMS.parse(f"Tom = P2\n{line}\nIda = P3")
+    meant = Pseudonym(*line.replace("->", "=").split(" = "))
+    assert PSEUDONYMS.parse(PSEUDONYMS.line_of(meant)) == (meant,)
+
+
+@pytest.mark.parametrize("line", ["Ward 7 = Ward A", "M62 = the motorway", "P1 = Interviewer", "P1 = P1"])
+def test_a_code_may_be_replaced_by_what_is_no_persons_name(line):
+    assert PSEUDONYMS.parse(line) == (Pseudonym(*line.split(" = ")),)
+
+
+NICKNAMES = 'Name,Nickname,Pseudonym\nOdile Faure,"Didi, Lili",P1\nJoost,n/a,P2\n'
+
+
+@pytest.mark.parametrize("heading", ["Nickname", "Also known as", "Spitzname"])
+def test_nicknames_get_their_rows_stand_in(heading):
+    entries = PSEUDONYMS.parse(NICKNAMES.replace("Nickname", heading))
+    assert {it.name: it.stand_in for it in entries} == {
+        "Odile Faure": "P1",
+        "Didi": "P1",
+        "Lili": "P1",
+        "Joost": "P2",
+    }
+
+
+@pytest.mark.parametrize(("name", "stand_in"), [*product(("Odile Faure", "Didi", "Ute"), ("P9", None))])
+def test_changing_one_name_of_a_row_leaves_its_other_names_listed(tmp_path, name, stand_in):
+    (file := ListFile(PSEUDONYMS, tmp_path / "list.txt")).path.write_text(NICKNAMES)
+    wanted = {it.name: it.stand_in for it in file.read().entries} | {name: stand_in}
+    set_stand_in(file, name, stand_in)
+    assert {it.name: it.stand_in for it in file.read().entries} == {k: v for k, v in wanted.items() if v}

@@ -59,7 +59,10 @@ def test_a_listed_name_goes_in_every_spelling_and_setting(name):
             spelling = "".join(unicodedata.normalize("NFC", spelling).title().split())
         listed = chance.choice([name, name.lower(), name.upper(), unaccented(name)])
         result = Names([Pseudonym(listed, "P1")]).replace(f"We saw {setting.format(spelling)} today.")
-        assert result == f"We saw {setting.format('P1')} today.", (listed, spelling)
+        assert result == f"We saw {re.sub('P1(?=[A-Z0-9])', 'P1-', setting.format('P1'))} today.", (
+            listed,
+            spelling,
+        )
 
 
 @pytest.mark.parametrize("extension", [*FORMATS, ".stet"])
@@ -92,7 +95,7 @@ def test_no_format_has_a_name_in_any_spelling_in_speech_speaker_comment_or_title
         ("0161 496", "oh one six one, four nine six", "P1"),
         ("T1", "a tone", "a tone"),
         ("Müller", "ask Mueller or Muller", "ask P1 or P1"),
-        ("Tariq Noor", "see #tariqnoorrocks and /Tariq%20Noor.pdf", "see #P1rocks and /P1.pdf"),
+        ("Tariq Noor", "see #tariqnoorrocks and /Tariq%20Noor.pdf", "see #P1-rocks and /P1.pdf"),
         ("Noor", "it is spelt N-O-O-R", "it is spelt P1"),
         ("Tariq Noor", "Tariq, uh, Noor", "P1"),
         ("Meera", "Mee\xadra", "P1"),
@@ -174,8 +177,8 @@ def test_a_kept_name_shields_only_what_lies_inside_it():
     [
         ("02 Will Turner", "02 P-4"),
         ("will_turner_final", "P-4_final"),
-        ("WTurnerFinal", "WP-4Final"),
-        ("turnerinterview", "P-4interview"),
+        ("WTurnerFinal", "W-P-4-Final"),
+        ("turnerinterview", "P-4-interview"),
         ("school visit: 2", "school visit: 2"),
     ],
 )

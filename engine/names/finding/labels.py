@@ -1,0 +1,62 @@
+"""Tells the names in a file name or a page header from what is usual there: dates, codes and plain words."""
+
+import regex
+
+from engine.names.homonyms import is_word
+from engine.names.vocabulary import counts_of
+from engine.text.records import ENGLISH
+from engine.text.usage import english_usage
+
+_EXTENSION = regex.compile(
+    r"(?i)\.(?:txt|md|docx?|odt|rtf|pdf|html?|srt|vtt|sbv|json|[ct]sv|xlsx|xml|eaf|cha|trs|textgrid|stet"
+    r"|wav|mp[34]|m4[av]|aac|flac|ogg|opus|wma|webm|mov|mkv|avi)(?![\p{L}\d])"
+)
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+_TIME = r"[ _T-]{0,3}(?:[01]\d|2[0-3])[.:_h-]?[0-5]\d(?:[.:_-]?[0-5]\d)?"
+_DATE = regex.compile(
+    rf"(?<![\d+])(?:(?:{_YEAR}[ ./_-]?{_MONTH}[ ./_-]?{_DAY}|\d\d?[./_-]\d\d?[./_-]{_YEAR})(?:{_TIME})?"
+    rf"|[12]\d{_MONTH}{_DAY}[_-]\d{{3,6}})(?!\d)"
+)
+"""Matches a date with any time, or a recorder's short date with its counter, such as 240312_0015."""
+_SERIAL = regex.compile(r"(?i)(?<=audio|video)\d+|(?<!\d)\d{3,4}x\d{3,4}(?!\d)")
+"""Matches the number or the picture size in the name of a meeting's recording."""
+_WORD = regex.compile(r"(\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll}))([ _-]?\d{1,6}(?!\d))?")
+_USUAL_WORDS = frozenset(
+    "pilot wave site phase round cohort arm batch baseline session visit draft new final raw misc fieldwork "
+    "north south east zoom teams skype webex gmt utc rec int idi kii fgd "
+    "transkript transcriptie transcripción trascrizione transcrição gespräch gesprek entretien entrevista "
+    "intervista aufnahme opname enregistrement grabación registrazione gravação".split()
+)
+"""The words of research files, whether or not other texts use them as names."""
+_LONGEST_CODE = 3
+_RARELY_A_NAME = 0.15
+
+
+def without_usual_parts(label: str) -> str:
+    """Blanks out extensions, dates and times, codes such as FG2, and the words that files are sorted by."""
+    for pattern in (_EXTENSION, _DATE, _SERIAL):
+        label = pattern.sub(_blank, label)
+    return _WORD.sub(lambda found: _blank(found) if _is_usual(*found.groups()) else found[0], label)
+
+
+def is_plain(word: str, language: str) -> bool:
+    """Whether this is an ordinary word that hardly anyone is called, unlike Stone or Green."""
+    return not english_usage().counts(word.lower()).is_personal and any(
+        is_word(word, code) and counts_of(word, code).name_share < _RARELY_A_NAME
+        for code in {ENGLISH.code, language}
+    )
+
+
+def _blank(found: regex.Match[str]) -> str:
+    """The comma keeps the words on both sides from being read as one name."""
+    return ",".ljust(len(found[0]))
+
+
+def _is_usual(word: str, number: str | None) -> bool:
+    if word.lower() in _USUAL_WORDS:
+        return True
+    counts = english_usage().counts(word.lower())
+    if not number or len(word) > _LONGEST_CODE or not word.isascii() or counts.is_personal or word.istitle():
+        return False
+    has_vowel = not set("aeiouy").isdisjoint(word.lower())
+    return not has_vowel or (word.isupper() and counts.name <= counts.word)
