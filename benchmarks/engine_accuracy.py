@@ -20,7 +20,7 @@ from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.text.words import find_words
 from engine.training.examples.recognised import RECOGNISED
-from engine.training.examples.stream import chunk_numbers, disfluencies
+from engine.training.examples.stream import disfluency_labels, token_indices
 from engine.training.held_out import training_documents
 from engine.training.sources import MIX, UNSEEN
 from engine.transcript.blocks import join, make_turn
@@ -174,9 +174,9 @@ def removed_words(engine: Pipeline, documents: Iterable[list[CorpusTurn]]) -> li
                 gone[item.start : item.end] = True
             spans = find_words(passage.text)
             removed += [gone[start] for start, _ in spans]
-            due += map(bool, disfluencies(passage, spans))
+            due += map(bool, disfluency_labels(passage, spans))
             labelled += [
-                bool({FILLER, ABANDONED} & {*passage.labels[n]}) for n in chunk_numbers(passage.text, spans)
+                bool({FILLER, ABANDONED} & {*passage.labels[n]}) for n in token_indices(passage.text, spans)
             ]
     return [
         200 * np.sum(np.logical_and(removed, gold)) / (sum(removed) + sum(gold)) for gold in (due, labelled)

@@ -18,7 +18,7 @@ from benchmarks.sentences import _decision, _f1, _risks, _shared, _words
 from engine.audio.alignment.from_asr import timed_from_asr
 from engine.cli.running import open_engine
 from engine.evaluation.counts import calibration_error
-from engine.evaluation.stripping import Stripping, strip
+from engine.evaluation.stripping import Stripping, strip_reference
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, load_project
 from engine.restore.pipeline import Pipeline
@@ -61,7 +61,7 @@ def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
         rows, outcomes = [], []
         for reference, asr_result, _ in cases:
             due = _transcript(reference)
-            bare = strip(due, Stripping()).given
+            bare = strip_reference(due, Stripping()).given
             if listens:
                 bare = timed_from_asr(bare, asr_result.words)
             restored = engine.restore(bare, Request(asr_result=asr_result if listens else None))

@@ -26,7 +26,7 @@ from engine.cli.running import fetch
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, save_project
 from engine.text.records import conventions_of
-from engine.text.variants import plain_words
+from engine.text.variants import normalised_words
 from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan, finished
 
@@ -62,8 +62,8 @@ def reference_of(path: Path) -> dict:
 def word_errors(text: str, reference: dict) -> tuple[int, int]:
     """How many there are, and the reference's words."""
     language = conventions_of(reference["language"])
-    due = plain_words(" ".join(turn["text"] for turn in reference["turns"]), language)
-    return Levenshtein.distance(due, plain_words(text, language)), len(due)
+    due = normalised_words(" ".join(turn["text"] for turn in reference["turns"]), language)
+    return Levenshtein.distance(due, normalised_words(text, language)), len(due)
 
 
 def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]]:

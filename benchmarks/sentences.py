@@ -19,7 +19,7 @@ import numpy as np
 from engine.cli.running import open_engine
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.references import corpus_reference
-from engine.evaluation.stripping import Stripping, strip
+from engine.evaluation.stripping import Stripping, strip_reference
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn
 from engine.formats.readers.registry import parse_text
@@ -27,7 +27,7 @@ from engine.formats.reading import read
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request, Verdict
 from engine.text.marks import Mark
-from engine.text.pairing import MarkedWord, marked_words, shared_gaps
+from engine.text.pairing import MarkedWord, marked_words, match_gaps
 from engine.text.records import ENGLISH
 from engine.training.held_out import is_held_out, training_documents
 from engine.transcript.blocks import join, make_turn
@@ -69,7 +69,9 @@ def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
     decisions, risks = [], []
     for interview in _lines(corpora / "eval" / "interviews.jsonl.xz"):
         versions = {name: _transcript(turns) for name, turns in interview["transcribers"].items()}
-        restored = engine.restore(strip(versions["rev"], Stripping(keep_turns=True)).given, Request())
+        restored = engine.restore(
+            strip_reference(versions["rev"], Stripping(keep_turns=True)).given, Request()
+        )
         words, others = _words(restored), [_words(version) for version in versions.values()]
         places, risk = [_shared(words, other) for other in others], _risks(restored)
         for index, word in enumerate(words):
@@ -228,7 +230,7 @@ def _suggestions(transcript: Transcript) -> list:
 
 
 def _shared(first: list[MarkedWord], second: list[MarkedWord]) -> dict[int, int]:
-    return shared_gaps([word.form for word in first], [word.form for word in second])
+    return match_gaps([word.form for word in first], [word.form for word in second])
 
 
 def _decision(word: MarkedWord) -> Mark:

@@ -19,7 +19,7 @@ from engine.storage.atomic import blaming, save_files
 from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
-    from engine.evaluation.results import Result
+    from engine.evaluation.results import EngineResult
     from engine.evaluation.stripping import Sample, Stripping
     from engine.restore.pipeline import Pipeline
 
@@ -63,8 +63,8 @@ def evaluate(
     from engine.evaluation import figures, survey
     from engine.evaluation.comparison import scored_classes
     from engine.evaluation.references import read_reference
-    from engine.evaluation.report import distinct, figure_files, survey_files
-    from engine.evaluation.results import ReferenceResults, pooled
+    from engine.evaluation.report import figure_files, make_names_unique, survey_files
+    from engine.evaluation.results import ReferenceResults, pool_references
     from engine.evaluation.stripping import Stripping
     from engine.evaluation.trial import samples_of
     from engine.paper.brown import brown_reference
@@ -86,21 +86,25 @@ def evaluate(
         names.append(reference.name)
 
     chosen = list(dict.fromkeys(engines or [DEFAULT]))
-    _check_engines(chosen, base)
-    labels = distinct((n if n in ENGINES else Path(n).resolve().name for n in chosen), [survey.REFERENCE])
+    _check_engine_names(chosen, base)
+    labels = make_names_unique(
+        (n if n in ENGINES else Path(n).resolve().name for n in chosen), [survey.REFERENCE]
+    )
     if report:
         make_folder(report)
 
-    named, rows = dict(zip(distinct(names, [_TOGETHER]), texts, strict=True)), []
+    named, rows = dict(zip(make_names_unique(names, [_TOGETHER]), texts, strict=True)), []
     language = languages_of(texts[0][0].given).used[0]
     for label, name in zip(labels, chosen, strict=True):
-        rows.append(_measured(label, open_engine(name, device, base, language), named, stripping, request))
+        rows.append(
+            _evaluate_engine(label, open_engine(name, device, base, language), named, stripping, request)
+        )
         # An engine can take gigabytes, so it is freed before the next is loaded.
         gc.collect()
     contests = [ReferenceResults(name, results) for name, *results in zip(named, *rows, strict=True)]
-    together = [pooled(contests, _TOGETHER)] if len(contests) > 1 else []
+    together = [pool_references(contests, _TOGETHER)] if len(contests) > 1 else []
     for result in (result for contest in together for result in contest.results):
-        print(figures.printed(_TOGETHER, result), end="\n\n")
+        print(figures.scores_table(_TOGETHER, result), end="\n\n")
 
     if report:
         settings = {"keep_turns": keep_turns, "strip_everything": strip_everything}
@@ -115,7 +119,7 @@ def evaluate(
         )
 
 
-def _check_engines(names: Sequence[str], base: Path | None) -> None:
+def _check_engine_names(names: Sequence[str], base: Path | None) -> None:
     """Checks all the engines' names first, so that a typo is not reported only after a long run."""
     from engine.restore.folders import EngineFolder
 
@@ -124,19 +128,19 @@ def _check_engines(names: Sequence[str], base: Path | None) -> None:
         raise StetError(f"--base {base}: holds one model, and these engines need {' and '.join(models)}")
 
 
-def _measured(
+def _evaluate_engine(
     engine: str,
     pipeline: "Pipeline",
     references: Mapping[str, Sequence["Sample"]],
     stripping: "Stripping",
     request: Request,
-) -> list["Result"]:
+) -> list["EngineResult"]:
     """One engine's result on each reference, printed as it comes."""
-    from engine.evaluation.figures import printed
-    from engine.evaluation.results import Result
+    from engine.evaluation.figures import scores_table
+    from engine.evaluation.results import EngineResult
     from engine.evaluation.trial import trial
 
-    def measure(reference: str) -> Result:
+    def evaluate_on_reference(reference: str) -> EngineResult:
         warnings: dict[str, None] = {}
         with progress_bar("Restoring") as advance:
 
@@ -144,13 +148,15 @@ def _measured(
                 advance(batch.progress)
                 warnings.update(dict.fromkeys(batch.warnings))
 
-            result = Result(engine, [trial(pipeline, references[reference], stripping, request, on_batch)])
+            result = EngineResult(
+                engine, [trial(pipeline, references[reference], stripping, request, on_batch)]
+            )
         for warning in warnings:
             say(f"{reference}: {warning}")
-        print(printed(reference, result), end="\n\n", flush=True)
+        print(scores_table(reference, result), end="\n\n", flush=True)
         return result
 
-    return list(map(measure, references))
+    return list(map(evaluate_on_reference, references))
 
 
 def tally(
@@ -164,7 +170,7 @@ def tally(
     from engine.evaluation.tables import plain_table
 
     returned = list({sheet.resolve(): sheet for sheet in sheets}.values())
-    counted = survey.tally(key, returned)
+    counted = survey.count_votes(key, returned)
     rows = [[name, f"{won:.1f}", f"{won / counted.answers:.0%}"] for name, won in counted.votes.items()]
     print(plain_table([["punctuation", "votes", "share"], *rows]))
     print(f"Sheets: {len(returned)}. Passages answered: {counted.answers}. Skipped: {counted.skipped}.")

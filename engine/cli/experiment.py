@@ -14,7 +14,7 @@ from engine.cli.exporting import say
 from engine.cli.running import progress_bar
 from engine.errors import StetError
 from engine.evaluation.tables import plain_table
-from engine.paper.brown import FILE_NAME, Brown, read_brown
+from engine.paper.brown import FILE_NAME, BrownCorpus, read_brown
 from engine.paper.orders import parse_orders, parse_stage
 from engine.progress import Report
 from engine.transcript.features import Feature
@@ -75,15 +75,18 @@ def orders(
     device: Device = "auto",
 ) -> None:
     """Train and test orders of the stages for spaces, periods, commas and capitals."""
-    numbers, values = parse_orders(order or []), _parse_values(batch, hidden, embedding, layers, rate)
+    numbers, values = (
+        parse_orders(order or []),
+        _parse_hyperparameter_values(batch, hidden, embedding, layers, rate),
+    )
     if any(len(listed) > 1 for listed in values):
         raise StetError("orders takes one value for each size; `stet experiment grid` compares several")
-    brown = _checked_corpus(corpora, steps, minutes)
+    brown = _check_budget_and_read_corpus(corpora, steps, minutes)
 
-    from engine.paper.grid import combinations
+    from engine.paper.grid import sample_hyperparameters
     from engine.paper.order_search import run_orders, stages_needed
 
-    (settings,) = combinations([*values, [window]], 1)
+    (settings,) = sample_hyperparameters([*values, [window]], 1)
     factors = {Feature.COMMAS: comma_factor, Feature.CAPITALS: capital_factor}
     shares = sum(factors.get(stage.feature, 1) for stage in stages_needed(numbers))
     prepared = replace(_make_experiment(brown, output, steps, minutes, shares, device), factors=factors)
@@ -114,18 +117,18 @@ def grid(
     device: Device = "auto",
 ) -> None:
     """Search sizes and learning rates for one stage, on a validation split."""
-    feature, values = parse_stage(stage), _parse_values(batch, hidden, embedding, layers, rate)
-    brown = _checked_corpus(corpora, steps, minutes)
+    feature, values = parse_stage(stage), _parse_hyperparameter_values(batch, hidden, embedding, layers, rate)
+    brown = _check_budget_and_read_corpus(corpora, steps, minutes)
 
-    from engine.paper.grid import combinations, run_grid
+    from engine.paper.grid import run_grid, sample_hyperparameters
 
-    tried = combinations([*values, [window]], runs)
+    tried = sample_hyperparameters([*values, [window]], runs)
     prepared = _make_experiment(brown, output, steps, minutes, len(tried), device)
     print(plain_table(run_grid(prepared, feature, tried), labels=0))
     say(f"wrote grid.md and grid.json to {output}")
 
 
-def _parse_values(*lists: str) -> list[list[float]]:
+def _parse_hyperparameter_values(*lists: str) -> list[list[float]]:
     """Parses and checks the comma-separated values of each option in `_LIMITS`."""
     values = []
     for (name, limit), listed in zip(_LIMITS.items(), lists, strict=True):
@@ -141,7 +144,7 @@ def _parse_values(*lists: str) -> list[list[float]]:
     return values
 
 
-def _checked_corpus(corpora: Path, steps: int | None, minutes: float | None) -> Brown:
+def _check_budget_and_read_corpus(corpora: Path, steps: int | None, minutes: float | None) -> BrownCorpus:
     """Checks the options for the training budget, and then reads the corpus."""
     if minutes is not None and (steps or not 0 < minutes < math.inf):
         raise StetError(f"--minutes {minutes:g}: should be above 0, and given without --steps")
@@ -149,22 +152,22 @@ def _checked_corpus(corpora: Path, steps: int | None, minutes: float | None) -> 
 
 
 def _make_experiment(
-    brown: Brown, output: Path, steps: int | None, minutes: float | None, trainings: int, device: str
+    brown: BrownCorpus, output: Path, steps: int | None, minutes: float | None, trainings: int, device: str
 ) -> "Experiment":
     from engine.models.device import training_device
     from engine.paper.experiment import Experiment
-    from engine.paper.stage_training import Budget
+    from engine.paper.stage_training import TrainingBudget
 
     budget = (
-        Budget(60 * minutes / trainings, "CPU seconds")
+        TrainingBudget(60 * minutes / trainings, "CPU seconds")
         if minutes
-        else Budget(steps or _DEFAULT_STEPS, "steps")
+        else TrainingBudget(steps or _DEFAULT_STEPS, "steps")
     )
-    return Experiment(output, brown, budget, training_device(device, say), _task)
+    return Experiment(output, brown, budget, training_device(device, say), _labelled_progress_bar)
 
 
 @contextmanager
-def _task(label: str) -> Iterator[Report]:
+def _labelled_progress_bar(label: str) -> Iterator[Report]:
     say(label)
     with progress_bar("") as report:
         yield report

@@ -144,33 +144,38 @@ def train(
         raise StetError(f"--layers is for the recipe gru, not for {recipe}")
 
     from engine.models.device import training_device
-    from engine.training.run import Run, kept_start
+    from engine.training.run import Run, saved_starting_engine
 
-    kept = kept_start(output) if resume else None
-    if recipe == "distil" and earlier and not teacher and _recipe_of(earlier) in _TEACHERS:
+    kept = saved_starting_engine(output) if resume else None
+    if recipe == "distil" and earlier and not teacher and _recipe_for_engine(earlier) in _TEACHERS:
         # A RoBERTa engine can't be the student, so --from is taken to name the teacher.
         earlier, teacher = None, earlier
     earlier = earlier or _RECIPES[recipe].start
-    start = kept or (_start(recipe, earlier) if earlier else None)
+    start = kept or (_open_starting_engine(recipe, earlier) if earlier else None)
     if labels and not start:
         raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
     run = Run(
-        output, minutes or _RECIPES[recipe].minutes, resume, training_device(device, say), _Reporter(), start
+        output,
+        minutes or _RECIPES[recipe].minutes,
+        resume,
+        training_device(device, say),
+        _ProgressPrinter(),
+        start,
     )
     if recipe in ("adapt", "scratch"):
-        _train_on_own(corpora, run, recipe == "adapt", language, record, device)
+        _train_on_users_transcripts(corpora, run, recipe == "adapt", language, record, device)
     elif recipe == "distil":
-        _distil(corpora, run, teacher, labels)
+        _train_by_distillation(corpora, run, teacher, labels)
     elif other:
         from engine.training.recipes.average import train_average
 
-        train_average(corpora, _start(recipe, other, "--with"), run)
+        train_average(corpora, _open_starting_engine(recipe, other, "--with"), run)
     else:
         _train_on_corpora(recipe, corpora, labels, layers, run)
     say(f"the engine is ready; use it with --engine {output}")
 
 
-def _recipe_of(name: str) -> str | None:
+def _recipe_for_engine(name: str) -> str | None:
     """Returns the recipe that trains this kind of engine from scratch, or None if `name` is no engine."""
     from engine.restore.catalogue import ROBERTA_BASE, ROBERTA_LARGE
     from engine.restore.folders import EngineFolder, is_engine
@@ -186,11 +191,11 @@ def _recipe_of(name: str) -> str | None:
     return {None: "gru", ROBERTA_BASE: "transformer", ROBERTA_LARGE: "best"}[folder.base]
 
 
-def _start(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
+def _open_starting_engine(recipe: str, name: str, option: str = "--from") -> "EngineFolder":
     from engine.restore.folders import EngineFolder
 
     like = _RECIPES[recipe].like
-    if _recipe_of(name) not in (like, *_RECIPES[recipe].others):
+    if _recipe_for_engine(name) not in (like, *_RECIPES[recipe].others):
         bundled = "" if like == "paper" else f"{like}, or "
         raise StetError(f"{option} {name}: the recipe {recipe} needs {bundled}a folder trained as {like}")
     return EngineFolder.of(name)
@@ -221,17 +226,17 @@ def _train_on_corpora(
         train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
 
 
-def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
+def _train_by_distillation(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
     from engine.restore.folders import EngineFolder
     from engine.training.examples.labels import label_files
     from engine.training.recipes.distil import train_distilled
-    from engine.training.teacher import open_teacher, was_teaching
+    from engine.training.teacher import open_teacher, resumes_teacher_labelling
 
     teacher: Callable[[], Teacher] | None = None
-    if name or not labels or not label_files(labels) or was_teaching(run):
-        student = _recipe_of(str(run.start and run.start.path))
+    if name or not labels or not label_files(labels) or resumes_teacher_labelling(run):
+        student = _recipe_for_engine(str(run.start and run.start.path))
         teachers = [teacher for teacher, taught in _TEACHERS.items() if taught == student]
-        if _recipe_of(name := name or teachers[0]) not in teachers:
+        if _recipe_for_engine(name := name or teachers[0]) not in teachers:
             raise StetError(
                 f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
             )
@@ -239,7 +244,7 @@ def _distil(corpora: Path, run: "Run", name: str | None, labels: Path | None) ->
     train_distilled(corpora, teacher, labels, run)
 
 
-def _train_on_own(
+def _train_on_users_transcripts(
     folder: Path, run: "Run", adapts: bool, language: str | None, record: Path | None, device: str
 ) -> None:
     from engine.evaluation.references import corpus_reference
@@ -247,14 +252,14 @@ def _train_on_own(
     from engine.evaluation.tables import plain_table
     from engine.evaluation.trial import samples_of, trial
     from engine.restore.request import Request
-    from engine.text.records import read_record
+    from engine.text.records import read_language_file
     from engine.training.material import read_material
-    from engine.training.recipes.own import adapt, from_scratch
+    from engine.training.recipes.own import adapt, train_from_scratch
     from engine.workflow.loading import load_engine
 
     if run.output.resolve().is_relative_to(folder.resolve()):
         raise StetError(f"{run.output}: the engine's folder cannot lie among the transcripts")
-    material = read_material(folder, say, read_record(record) if record else None)
+    material = read_material(folder, say, read_language_file(record) if record else None)
     if adapts and run.start:
         run.start = run.start.for_language(material.code)
     samples = samples_of(corpus_reference("held out", material.held_out), Stripping())
@@ -263,7 +268,7 @@ def _train_on_own(
     if adapts:
         adapt(material, run)
     else:
-        from_scratch(material, language, record, run)
+        train_from_scratch(material, language, record, run)
     after = trial(load_engine(str(run.output), device), samples, Stripping(), Request()).counts
     rows = [
         [name, f"{before[name].f1:.1f}", f"{after[name].f1:.1f}", str(after[name].support)] for name in after
@@ -273,7 +278,7 @@ def _train_on_own(
         say("the earlier engine did better on this text; more transcripts or more minutes may help")
 
 
-class _Reporter:
+class _ProgressPrinter:
     """Prints a line of progress at every 5% of a stage, which suits both a log file and a terminal."""
 
     def __init__(self) -> None:

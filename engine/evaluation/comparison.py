@@ -12,7 +12,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from engine.arrays import Flags, Ints
 from engine.errors import StetError
 from engine.evaluation.counts import Counts, calibration_error
-from engine.evaluation.labels import Labels, gaps_of, letter_positions, read_labels
+from engine.evaluation.labels import LetterLabels, gaps_by_letter, letter_positions, read_labels
 from engine.evaluation.stripping import Sample, Stripping
 from engine.text.marks import Mark
 from engine.transcript.features import DEFAULT_FEATURES, Feature
@@ -37,8 +37,8 @@ _WHITE_SPACE = re.compile(r"\s+")
 
 @dataclass(frozen=True)
 class Comparison:
-    expected: Labels
-    output: Labels
+    expected: LetterLabels
+    output: LetterLabels
     classes: tuple[str, ...]
     """The names in `CLASSES` that are scored: those that were stripped from the input and requested."""
     places: Flags
@@ -48,16 +48,21 @@ class Comparison:
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
-        return {name: Counts(*self.tallies(name, np.zeros(1, int))[0].tolist()) for name in self.classes}
+        return {
+            name: Counts(*self.counts_per_run(name, np.zeros(1, int))[0].tolist()) for name in self.classes
+        }
 
-    def tallies(self, name: str, starts: Ints) -> Ints:
+    def counts_per_run(self, name: str, starts: Ints) -> Ints:
         """Returns a row of the fields of `Counts` for each run of letters that begins at one of `starts`."""
-        wanted, predicted = self._values(self.expected, name), self._values(self.output, name)
+        wanted, predicted = (
+            self._class_per_letter(self.expected, name),
+            self._class_per_letter(self.output, name),
+        )
         wrong = wanted != predicted
         fields = (~wrong & (wanted > 0), wrong & (predicted > 0), wrong & (wanted > 0), wrong, self.places)
         return np.stack([np.add.reduceat(field, starts, dtype=np.int64) for field in fields], axis=-1)
 
-    def _values(self, labels: Labels, name: str) -> Ints:
+    def _class_per_letter(self, labels: LetterLabels, name: str) -> Ints:
         if name in ("space", "capital", "apostrophe"):
             return np.asarray(getattr(labels, f"{name}s"), np.int8)
         marks = [
@@ -106,7 +111,7 @@ class Comparison:
         )
 
 
-def compare(
+def compare_transcripts(
     samples: Sequence[Sample],
     restored: Sequence[Transcript],
     stripping: Stripping,
@@ -141,7 +146,7 @@ def compare_texts(
     cased = expected != expected.lower()
     classes = scored_classes(features if cased else features - {Feature.CAPITALS}, stripping)
     output = output if cased else output.lower()
-    gaps = gaps_of(given)
+    gaps = gaps_by_letter(given)
     wanted, predicted = read_labels(expected, gaps), read_labels(output, gaps)
     if len(wanted.positions) != len(predicted.positions):
         raise StetError("the output has other letters than the reference, so the two can't be compared")

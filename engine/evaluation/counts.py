@@ -31,19 +31,19 @@ class Counts:
 
     @property
     def accuracy(self) -> float:
-        return _share(max(0, self.places - self.errors), self.places)
+        return _percentage(max(0, self.places - self.errors), self.places)
 
     @property
     def precision(self) -> float:
-        return _share(self.right, self.right + self.extra)
+        return _percentage(self.right, self.right + self.extra)
 
     @property
     def recall(self) -> float:
-        return _share(self.right, self.support)
+        return _percentage(self.right, self.support)
 
     @property
     def f1(self) -> float:
-        return _share(2 * self.right, 2 * self.right + self.extra + self.missed)
+        return _percentage(2 * self.right, 2 * self.right + self.extra + self.missed)
 
 
 def calibration_error(proposals: Sequence[tuple[float, bool]]) -> float | None:
@@ -55,5 +55,5 @@ def calibration_error(proposals: Sequence[tuple[float, bool]]) -> float | None:
     return 100 * float(np.abs(np.bincount(bins, confidence - right)).sum()) / len(proposals)
 
 
-def _share(part: int, whole: int) -> float:
+def _percentage(part: int, whole: int) -> float:
     return 100 * part / whole if whole else 0.0

@@ -5,17 +5,17 @@ from typing import Any
 
 from engine.evaluation.comparison import MARK_CLASSES
 from engine.evaluation.counts import MEASURES, Counts
-from engine.evaluation.results import LEVEL, RESAMPLES, Interval, ReferenceResults, Result
-from engine.evaluation.tables import escaped, markdown_table, plain_table
+from engine.evaluation.results import LEVEL, RESAMPLES, EngineResult, Interval, ReferenceResults
+from engine.evaluation.tables import escape_markdown, markdown_table, plain_table
 
 VERSION = 1
 CONFUSION_CLASSES = ("none", *MARK_CLASSES.values())
 
 
-def printed(reference: str, result: Result) -> str:
+def scores_table(reference: str, result: EngineResult) -> str:
     rows = [["class", "accuracy", "precision", "recall", "F1", "support"]]
     for name, counts in result.counts.items():
-        rows.append([name, *(_cell(counts, measure) for measure in MEASURES), str(counts.support)])
+        rows.append([name, *(_format_score(counts, measure) for measure in MEASURES), str(counts.support)])
     rates = f"{100 * result.distance / result.characters:.2f} per 100 characters"
     if result.turns > len(result.comparisons):
         rates += f", {result.distance / result.turns:.1f} per turn"
@@ -29,21 +29,25 @@ def printed(reference: str, result: Result) -> str:
     return "\n".join(lines)
 
 
-def side_by_side(contests: Sequence[ReferenceResults]) -> str:
+def comparison_markdown(contests: Sequence[ReferenceResults]) -> str:
     parts = ["# Engines side by side", f"F1, with its {LEVEL}% bootstrap interval."]
     for contest in contests:
         first = contest.results[0]
         rows = [["Class", "Support", *(result.engine for result in contest.results)]]
         for name, counts in first.counts.items():
             rows.append(
-                [name, f"{counts.support:,}", *(_f1_cell(result, name) for result in contest.results)]
+                [
+                    name,
+                    f"{counts.support:,}",
+                    *(_format_f1_with_interval(result, name) for result in contest.results),
+                ]
             )
         rows.append(["distance", "", *(f"{result.distance:,}" for result in contest.results)])
-        parts += [f"## {escaped(contest.reference)} ({first.words:,} words)", markdown_table(rows)]
+        parts += [f"## {escape_markdown(contest.reference)} ({first.words:,} words)", markdown_table(rows)]
     return "\n\n".join(parts) + "\n"
 
 
-def as_json(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> dict[str, Any]:
+def figures_json(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "version": VERSION,
         **settings,
@@ -66,14 +70,14 @@ def counts_json(counts: Counts) -> dict[str, Any]:
     return measures | {name: getattr(counts, name) for name in ("support", "right", "extra", "missed")}
 
 
-def _result_json(result: Result, first: Result) -> dict[str, Any]:
+def _result_json(result: EngineResult, first: EngineResult) -> dict[str, Any]:
     classes = {}
     for name, counts in result.counts.items():
-        intervals = {measure: _rounded(result.interval(name, measure)) for measure in MEASURES}
+        intervals = {measure: _round_interval(result.interval(name, measure)) for measure in MEASURES}
         classes[name] = counts_json(counts) | {"intervals": intervals}
         if result is not first:
             classes[name]["f1_gain"] = round(counts.f1 - first.counts[name].f1, 2)
-            intervals["f1_gain"] = _rounded(result.gain_interval(first, name))
+            intervals["f1_gain"] = _round_interval(result.gain_interval(first, name))
     error = result.calibration_error
     return {
         "name": result.engine,
@@ -84,15 +88,15 @@ def _result_json(result: Result, first: Result) -> dict[str, Any]:
     }
 
 
-def _cell(counts: Counts, measure: str) -> str:
+def _format_score(counts: Counts, measure: str) -> str:
     """Formats a score, or "-" for a class that occurs in neither text."""
     return f"{getattr(counts, measure):.1f}" if counts.support or counts.extra else "-"
 
 
-def _f1_cell(result: Result, name: str) -> str:
-    f1, (low, high) = _cell(result.counts[name], "f1"), result.interval(name, "f1")
+def _format_f1_with_interval(result: EngineResult, name: str) -> str:
+    f1, (low, high) = _format_score(result.counts[name], "f1"), result.interval(name, "f1")
     return f1 if f1 == "-" else f"{f1} ({low:.1f} to {high:.1f})"
 
 
-def _rounded(interval: Interval) -> list[float]:
+def _round_interval(interval: Interval) -> list[float]:
     return [round(end, 2) for end in interval]

@@ -16,7 +16,7 @@ _HEAD = re.compile(r"\s(\S*)\Z")
 
 
 @dataclass(frozen=True)
-class Labels:
+class LetterLabels:
     """The arrays have an entry for each letter or digit of `text`."""
 
     text: str
@@ -34,24 +34,24 @@ class Labels:
 
     def after(self, letter: int) -> str:
         """What stands between this letter and the next."""
-        return self.text[self.positions[letter] + 1 : self._position(letter + 1)]
+        return self.text[self.positions[letter] + 1 : self._offset_in_text(letter + 1)]
 
     def start_of(self, letter: int) -> int:
         """Returns the letter's offset in the text, or that of a symbol that begins its word, as in $5."""
         if letter == 0 or letter == len(self.positions):
-            return self._position(letter) if letter else 0
+            return self._offset_in_text(letter) if letter else 0
         head = _HEAD.search(self.after(letter - 1))
-        return self._position(letter) - (len(head[1]) if head else 0)
+        return self._offset_in_text(letter) - (len(head[1]) if head else 0)
 
-    def _position(self, letter: int) -> int:
+    def _offset_in_text(self, letter: int) -> int:
         return int(self.positions[letter]) if letter < len(self.positions) else len(self.text)
 
 
 def letter_positions(text: str) -> Ints:
-    return np.flatnonzero(np.strings.isalnum(_characters(text)))
+    return np.flatnonzero(np.strings.isalnum(_character_array(text)))
 
 
-def gaps_of(text: str) -> dict[int, str]:
+def gaps_by_letter(text: str) -> dict[int, str]:
     """Maps the index of each letter or digit to the spaces and punctuation after it, where there are any."""
     gaps, others = {}, 0
     for match in _GAP.finditer(text):
@@ -61,26 +61,29 @@ def gaps_of(text: str) -> dict[int, str]:
     return gaps
 
 
-def read_labels(text: str, given: dict[int, str]) -> Labels:
+def read_labels(text: str, given: dict[int, str]) -> LetterLabels:
     """Labels `text`, ignoring what the input already had in its `given` gaps, such as the comma of 1,000."""
-    characters, positions = _characters(text), letter_positions(text)
+    characters, positions = _character_array(text), letter_positions(text)
     added = np.zeros((len(positions), 3), np.int8)
-    found = {offset: _added(gap, given.get(offset, "")) for offset, gap in gaps_of(text).items()}
+    found = {
+        offset: _what_was_added_to_gap(gap, given.get(offset, ""))
+        for offset, gap in gaps_by_letter(text).items()
+    }
     if found:
         added[list(found)] = list(found.values())
     upper = np.flatnonzero(np.strings.isupper(characters[positions]))
     words = np.cumsum(np.strings.isspace(characters))[positions[upper]]
     capitals = np.zeros(len(positions), np.bool_)
     capitals[upper[np.diff(words, prepend=-1) > 0]] = True
-    return Labels(text, positions, added[:, 0], added[:, 1] > 0, added[:, 2] > 0, capitals)
+    return LetterLabels(text, positions, added[:, 0], added[:, 1] > 0, added[:, 2] > 0, capitals)
 
 
-def _characters(text: str) -> NDArray[np.str_]:
+def _character_array(text: str) -> NDArray[np.str_]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<U1")
 
 
 @lru_cache(maxsize=1 << 12)
-def _added(gap: str, given: str) -> tuple[Mark, bool, bool]:
+def _what_was_added_to_gap(gap: str, given: str) -> tuple[Mark, bool, bool]:
     for sign in given:
         gap = gap.replace(sign, "", 1)
     return read_gap(gap).mark, " " in gap and not re.search(r"\s", given), "'" in gap or "’" in gap

@@ -27,10 +27,12 @@ def read_reference(*paths: Path, warn: Callable[[str], None] | None = None) -> R
 
 
 def corpus_reference(name: str, documents: Iterable[Sequence[CorpusTurn]]) -> Reference:
-    return Reference(name, tuple(Transcript(tuple(map(_turn, document))) for document in documents))
+    return Reference(
+        name, tuple(Transcript(tuple(map(_to_transcript_turn, document))) for document in documents)
+    )
 
 
-def _turn(turn: CorpusTurn) -> Turn:
+def _to_transcript_turn(turn: CorpusTurn) -> Turn:
     timed = zip(TOKEN.finditer(turn.text), turn.times or (), strict=False)
     words = [
         TimedWord(*word.span(), begins, ends)

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from engine.arrays import Ints
 from engine.evaluation import survey
-from engine.evaluation.figures import CONFUSION_CLASSES, as_json, side_by_side
+from engine.evaluation.figures import CONFUSION_CLASSES, comparison_markdown, figures_json
 from engine.evaluation.results import ReferenceResults
-from engine.evaluation.word_files import marked_errors
+from engine.evaluation.word_files import marked_errors_docx
 
 Files = Iterable[tuple[str, bytes | str]]
 
@@ -21,27 +21,29 @@ _LONGEST_STEM = 50
 
 
 def figure_files(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> Files:
-    yield "figures.json", json.dumps(as_json(contests, settings), indent=2) + "\n"
-    yield "figures.md", side_by_side(contests)
-    for stem, contest in zip(_stems(contest.reference for contest in contests), contests, strict=True):
-        engines = _stems(result.engine for result in contest.results)
+    yield "figures.json", json.dumps(figures_json(contests, settings), indent=2) + "\n"
+    yield "figures.md", comparison_markdown(contests)
+    for stem, contest in zip(
+        _unique_file_stems(contest.reference for contest in contests), contests, strict=True
+    ):
+        engines = _unique_file_stems(result.engine for result in contest.results)
         for engine, result in zip(engines, contest.results, strict=True):
             title = f"{contest.reference}, restored by {result.engine}"
             yield f"{stem}.{engine}.confusion.png", confusion_png(result.confusion, CONFUSION_CLASSES, title)
             if len(result.comparisons) == 1:
-                yield f"{stem}.{engine}.errors.docx", marked_errors(result.comparisons[0], title)
+                yield f"{stem}.{engine}.errors.docx", marked_errors_docx(result.comparisons[0], title)
 
 
 def survey_files(passages: Sequence[survey.SurveyItem]) -> Files:
     """Yields the survey's sheet and key. Their names have its code, so a later report can't overwrite
     them."""
     if passages:
-        code = survey.code_of(passages)
-        yield f"survey-{code}.docx", survey.sheet(passages)
-        yield f"survey-{code}.key.json", survey.key(passages)
+        code = survey.survey_code(passages)
+        yield f"survey-{code}.docx", survey.sheet_docx(passages)
+        yield f"survey-{code}.key.json", survey.answer_key_json(passages)
 
 
-def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+def make_names_unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Makes the names unique, ignoring case, by adding -2, -3 and so on to repeats."""
     seen, found = set(taken), []
     for name in names:
@@ -53,8 +55,10 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return found
 
 
-def _stems(names: Iterable[str]) -> list[str]:
-    return distinct(re.sub(r"\W+", "-", name)[:_LONGEST_STEM].strip("-") or "unnamed" for name in names)
+def _unique_file_stems(names: Iterable[str]) -> list[str]:
+    return make_names_unique(
+        re.sub(r"\W+", "-", name)[:_LONGEST_STEM].strip("-") or "unnamed" for name in names
+    )
 
 
 def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
@@ -70,10 +74,10 @@ def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
     axes.set_yticks(range(len(classes)), classes)
     axes.set(xlabel="Restored (count, and share of the row)", ylabel="Reference")
     axes.set_title(title, parse_math=False)
-    return png(figure)
+    return render_png(figure)
 
 
-def png(figure: Figure) -> bytes:
+def render_png(figure: Figure) -> bytes:
     content = BytesIO()
     figure.savefig(content, format="png", dpi=120)
     return content.getvalue()

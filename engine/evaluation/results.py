@@ -22,7 +22,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Result:
+class EngineResult:
     engine: str
     comparisons: Sequence[Comparison]
 
@@ -58,18 +58,22 @@ class Result:
         return calibration_error([proposal for each in self.comparisons for proposal in each.proposals])
 
     def interval(self, name: str, measure: str) -> Interval:
-        return _percentile_interval(self._resampled[name][measure])
+        return _percentile_interval(self._bootstrap_measures[name][measure])
 
-    def gain_interval(self, other: "Result", name: str) -> Interval:
+    def gain_interval(self, other: "EngineResult", name: str) -> Interval:
         """The paired bootstrap interval of this engine's F1 minus the other's."""
-        return _percentile_interval(self._resampled[name]["f1"] - other._resampled[name]["f1"])
+        return _percentile_interval(
+            self._bootstrap_measures[name]["f1"] - other._bootstrap_measures[name]["f1"]
+        )
 
     @cached_property
-    def _resampled(self) -> dict[str, dict[str, NDArray[np.float64]]]:
+    def _bootstrap_measures(self) -> dict[str, dict[str, NDArray[np.float64]]]:
         """Each measure in every bootstrap sample. Errors cluster, so blocks of words are resampled."""
         step = max(1, min(_BLOCK_WORDS, self.words // _MIN_BLOCKS))
         tallies = {
-            name: np.concatenate([each.tallies(name, each.word_starts[::step]) for each in self.comparisons])
+            name: np.concatenate(
+                [each.counts_per_run(name, each.word_starts[::step]) for each in self.comparisons]
+            )
             for name in self.counts
         }
         size = sum(len(each.word_starts[::step]) for each in self.comparisons)
@@ -88,13 +92,14 @@ class ReferenceResults:
     """Every engine's result on the same text."""
 
     reference: str
-    results: Sequence[Result]
+    results: Sequence[EngineResult]
 
 
-def pooled(contests: Sequence[ReferenceResults], name: str) -> ReferenceResults:
+def pool_references(contests: Sequence[ReferenceResults], name: str) -> ReferenceResults:
     by_engine = zip(*(contest.results for contest in contests), strict=True)
     return ReferenceResults(
-        name, [Result(own[0].engine, [each for one in own for each in one.comparisons]) for own in by_engine]
+        name,
+        [EngineResult(own[0].engine, [each for one in own for each in one.comparisons]) for own in by_engine],
     )
 
 

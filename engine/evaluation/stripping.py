@@ -11,7 +11,7 @@ from engine.text.annotations import blank_annotations
 from engine.text.gaps import read_gap
 from engine.text.language import Language
 from engine.text.marks import Mark
-from engine.text.records import ENGLISH, record_of
+from engine.text.records import ENGLISH, bundled_language
 from engine.text.words import INITIALS
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.languages import languages_of
@@ -44,9 +44,9 @@ class Sample:
     mark."""
 
 
-def strip(reference: Transcript, stripping: Stripping) -> Sample:
-    # A language with no record is read as English, as in training.
-    records = (record_of(code) or ENGLISH for code in languages_of(reference).turns)
+def strip_reference(reference: Transcript, stripping: Stripping) -> Sample:
+    # A language with no file of rules is read as English, as in training.
+    records = (bundled_language(code) or ENGLISH for code in languages_of(reference).turns)
     stripped = (_strip_turn(turn, stripping, own) for turn, own in zip(reference.turns, records, strict=True))
     pairs = list(filter(None, stripped))
     if stripping.keep_turns:
@@ -66,7 +66,9 @@ def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[T
     before, cased = text[: spans[0][0]], text != text.lower()
     for (start, end), (following, _) in pairwise([*spans, (len(text), len(text))]):
         gap = text[end:following]
-        tail, mark = _ending(text[start:end], gap, text[following : following + 1], cased, language)
+        tail, mark = _trailing_symbols_and_mark(
+            text[start:end], gap, text[following : following + 1], cased, language
+        )
         word = _leading_symbol(before) + text[start:end] + tail
         bare.append(_JOINERS.sub("", word.lower()) if stripping.everything else word.lower())
         expected.append((_HYPHEN.sub(" ", word).strip() if stripping.everything else word) + mark.sign)
@@ -96,7 +98,9 @@ def _leading_symbol(before: str) -> str:
     return match[0] if (match := _SYMBOLS_BEFORE.search(before)) else ""
 
 
-def _ending(word: str, gap: str, upcoming: str, cased: bool, language: Language) -> tuple[str, Mark]:
+def _trailing_symbols_and_mark(
+    word: str, gap: str, upcoming: str, cased: bool, language: Language
+) -> tuple[str, Mark]:
     """The symbols that belong to the word (5%, dogs', the dot of Mr. or U.S.), and the mark after them."""
     if gap == " ":
         return "", Mark.NONE

@@ -14,7 +14,7 @@ from docx.shared import Mm
 
 from engine.errors import StetError
 from engine.evaluation.results import ReferenceResults
-from engine.evaluation.word_files import word_file
+from engine.evaluation.word_files import build_docx
 from engine.formats.readers.documents.body import Paragraph
 from engine.formats.readers.documents.word_body import contents
 from engine.formats.readers.parts.office import SIGNATURE, Package
@@ -46,7 +46,7 @@ _ANSWER_SEPARATORS = re.compile(r"\b(?:AND|OR|VERSIONS?)\b|[,;/&+=.!?()'\"“”
 
 
 @dataclass(frozen=True)
-class Version:
+class PassageVersion:
     text: str
     candidates: tuple[str, ...]
     """The engines, or the reference, that produced exactly this text."""
@@ -55,14 +55,14 @@ class Version:
 @dataclass(frozen=True)
 class SurveyItem:
     reference: str
-    versions: dict[str, Version]
+    versions: dict[str, PassageVersion]
     """The versions of the passage, keyed by their letter on the sheet."""
 
 
 def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int) -> list[SurveyItem]:
     """Picks up to `count` passages at random from those in which the candidates' punctuation differs."""
     random = Random(seed)
-    stretches = [(contest, stretch) for contest in contests for stretch in _stretches(contest)]
+    stretches = [(contest, stretch) for contest in contests for stretch in _passage_ranges(contest)]
     random.shuffle(stretches)
     passages = []
     for contest, (start, end) in stretches:
@@ -73,7 +73,7 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
             # Passages end where the reference's sentences do, so the final mark would reveal the reference.
             text = " ".join(own.between(start, end).lower().split()).rstrip(",.?")
             makers.setdefault(text, []).append(name)
-        versions = [Version(text, tuple(names)) for text, names in makers.items()]
+        versions = [PassageVersion(text, tuple(names)) for text, names in makers.items()]
         random.shuffle(versions)
         if len(versions) > 1:
             passages.append(
@@ -84,12 +84,12 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
     return passages
 
 
-def code_of(passages: Sequence[SurveyItem]) -> str:
+def survey_code(passages: Sequence[SurveyItem]) -> str:
     """Returns a short hash that matches a survey sheet with its key."""
     return hashlib.sha256(repr(passages).encode()).hexdigest()[:6]
 
 
-def key(passages: Sequence[SurveyItem]) -> str:
+def answer_key_json(passages: Sequence[SurveyItem]) -> str:
     listed = [
         {
             "number": number,
@@ -98,21 +98,23 @@ def key(passages: Sequence[SurveyItem]) -> str:
         }
         for number, passage in enumerate(passages, 1)
     ]
-    return json.dumps({"version": VERSION, "code": code_of(passages), "passages": listed}, indent=2) + "\n"
+    return (
+        json.dumps({"version": VERSION, "code": survey_code(passages), "passages": listed}, indent=2) + "\n"
+    )
 
 
-def sheet(passages: Sequence[SurveyItem]) -> bytes:
+def sheet_docx(passages: Sequence[SurveyItem]) -> bytes:
     parts = [paragraph("Speech", run(_INSTRUCTIONS))]
-    parts.append(paragraph("TableText", run(f"{CODE_LABEL} {code_of(passages)}", "Time")))
+    parts.append(paragraph("TableText", run(f"{CODE_LABEL} {survey_code(passages)}", "Time")))
     for number, passage in enumerate(passages, 1):
         parts.append(paragraph("Speaker", run(f"Passage {number}")))
         for letter, version in passage.versions.items():
             parts.append(paragraph("Speech", run(f"{letter}\t{version.text}"), _VERSION_SHAPE))
-        parts += [_answer_box(number), paragraph("TableText", "")]
-    return word_file("Which is easiest to read?", parts)
+        parts += [_answer_box_xml(number), paragraph("TableText", "")]
+    return build_docx("Which is easiest to read?", parts)
 
 
-def _answer_box(number: int) -> str:
+def _answer_box_xml(number: int) -> str:
     label, box = Mm(64).twips, Mm(32).twips
     return (
         '<w:tbl><w:tblPr><w:tblLayout w:type="fixed"/></w:tblPr>'
@@ -124,7 +126,7 @@ def _answer_box(number: int) -> str:
     )
 
 
-def _stretches(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
+def _passage_ranges(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
     """Yields passages of whole sentences, as ranges of letters. A very short reference is one passage."""
     comparison = contest.results[0].comparisons[0]
     starts = np.append(comparison.word_starts, len(comparison.expected.positions)).tolist()
@@ -138,16 +140,16 @@ def _stretches(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _KeyEntry:
     number: int
     versions: dict[str, list[str]]
     """The candidates behind each letter."""
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     code: str
-    passages: list[_Entry]
+    passages: list[_KeyEntry]
 
 
 @dataclass(frozen=True)
@@ -158,14 +160,14 @@ class VoteCount:
     skipped: int
 
 
-def tally(key_path: Path, sheets: Sequence[Path]) -> VoteCount:
+def count_votes(key_path: Path, sheets: Sequence[Path]) -> VoteCount:
     with blaming(key_path):
         key = _read_key(key_path)
     everyone = (name for entry in key.passages for names in entry.versions.values() for name in names)
     votes, answers = dict.fromkeys(sorted(everyone), 0.0), 0
     for path in sheets:
         with blaming(path):
-            for chosen in _choices(path, key):
+            for chosen in _read_chosen_candidates(path, key):
                 answers += 1
                 for name in chosen:
                     votes[name] += 1 / len(chosen)
@@ -173,18 +175,18 @@ def tally(key_path: Path, sheets: Sequence[Path]) -> VoteCount:
     return VoteCount(ranked, answers, len(sheets) * len(key.passages) - answers)
 
 
-def _read_key(path: Path) -> Key:
+def _read_key(path: Path) -> AnswerKey:
     try:
         stored = json.loads(load(path))
         if stored["version"] > VERSION:
             raise StetError("this key is from a later version of Stet")
-        return msgspec.convert(stored, Key)
+        return msgspec.convert(stored, AnswerKey)
     except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise StetError("not a survey's key; give the key first, then the sheets") from error
 
 
-def _choices(path: Path, key: Key) -> Iterator[list[str]]:
-    lines = _lines(path)
+def _read_chosen_candidates(path: Path, key: AnswerKey) -> Iterator[list[str]]:
+    lines = _read_docx_lines(path)
     codes = [match[1] for line in lines if (match := _CODE.match(line))]
     if not codes:
         raise StetError("not a survey sheet, or its survey code was deleted")
@@ -199,18 +201,18 @@ def _choices(path: Path, key: Key) -> Iterator[list[str]]:
         raise StetError("no answer box is filled in")
     for number, answer in answers:
         versions = passages[number]
-        if not (letters := _letters(answer)) or not letters <= set(versions):
+        if not (letters := _letters_in_answer(answer)) or not letters <= set(versions):
             raise StetError(f"passage {number}: “{answer}” should be one or more of {', '.join(versions)}")
         yield [name for letter in sorted(letters) for name in versions[letter]]
 
 
-def _letters(answer: str) -> set[str]:
+def _letters_in_answer(answer: str) -> set[str]:
     """Returns the letters that an answer names. "AC" is a tie, but a word like "bad" gives none."""
     parts = _ANSWER_SEPARATORS.sub(" ", answer.upper()).split()
     return set("".join(parts)) if all(list(part) == sorted(set(part)) for part in parts) else set()
 
 
-def _lines(path: Path) -> list[str]:
+def _read_docx_lines(path: Path) -> list[str]:
     """Returns the text of each paragraph and each table row in a Word file."""
     data = load(path)
     if not data.startswith(SIGNATURE):

@@ -20,10 +20,10 @@ def plain_table(rows: Rows, labels: int = 1) -> str:
 
 
 def markdown_table(rows: Rows, labels: int = 1) -> str:
-    heading, *body = ([escaped(cell) for cell in row] for row in rows)
+    heading, *body = ([escape_markdown(cell) for cell in row] for row in rows)
     rule = ["---" if column < labels else "---:" for column in range(len(heading))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *body))
 
 
-def escaped(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)

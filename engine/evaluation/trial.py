@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from engine.errors import StetError
-from engine.evaluation.comparison import Comparison, compare
+from engine.evaluation.comparison import Comparison, compare_transcripts
 from engine.evaluation.references import Reference
-from engine.evaluation.stripping import Sample, Stripping, strip
+from engine.evaluation.stripping import Sample, Stripping, strip_reference
 from engine.restore.request import Batch, Request
 from engine.transcript.model import Transcript
 
@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 
 def samples_of(reference: Reference, stripping: Stripping) -> list[Sample]:
-    samples = [sample for document in reference.documents if (sample := strip(document, stripping)).expected]
+    samples = [
+        sample
+        for document in reference.documents
+        if (sample := strip_reference(document, stripping)).expected
+    ]
     if not any(word[-1] in ",.?" for sample in samples for word in sample.expected.split()):
         raise StetError("it has no commas, periods or question marks to compare with")
     return samples
@@ -31,10 +35,10 @@ def trial(
     """Restores and scores the samples. `on_batch` gets the progress over all the samples together."""
     restored: list[Transcript] = []
 
-    def passed_on(batch: Batch) -> None:
+    def report_overall_progress(batch: Batch) -> None:
         if on_batch:
             on_batch(Batch(batch.blocks, (len(restored) + batch.progress) / len(samples), batch.warnings))
 
     for sample in samples:
-        restored.append(pipeline.restore(sample.given, request, passed_on))
-    return compare(samples, restored, stripping, request.features)
+        restored.append(pipeline.restore(sample.given, request, report_overall_progress))
+    return compare_transcripts(samples, restored, stripping, request.features)

@@ -18,7 +18,7 @@ from engine.formats.writers.word_template import blank_document
 from engine.text.marks import Mark
 
 _PARAGRAPH_LETTERS = 600
-# Brackets and braces tell the kinds apart without their colours.
+# A missed mark is shown in [brackets] and an extra one in {braces}, so that colour is not needed.
 _COLOURS = {"Missed": ("0B4A8B", "BFDDFB"), "Extra": ("9C1616", "FBC6C6"), "Swapped": ("5C4300", "FFE38A")}
 _LEGEND = (
     (Mark.COMMA, Mark.NONE, "the engine put no mark. The right one is in square brackets."),
@@ -28,7 +28,7 @@ _LEGEND = (
 _HANGING = '<w:ind w:left="1300" w:hanging="1300"/>'
 
 
-def word_file(
+def build_docx(
     title: str, parts: Iterable[str], colours: Mapping[str, tuple[str, str]] | None = None
 ) -> bytes:
     """Builds a Word file from XML `parts`. `colours` maps new style names to text and background colours."""
@@ -45,31 +45,35 @@ def word_file(
     return content.getvalue()
 
 
-def marked_errors(comparison: Comparison, title: str) -> bytes:
+def marked_errors_docx(comparison: Comparison, title: str) -> bytes:
     cells = comparison.confusion
     totals = (cells[1:, 0].sum(), cells[0, 1:].sum(), cells[1:, 1:].sum() - cells[1:, 1:].trace())
     parts = [paragraph("Speaker", run("Legend"))]
     for (wanted, predicted, meaning), total in zip(_LEGEND, totals, strict=True):
-        explained = run(f"\t{_kind(wanted, predicted)} ({total:,}): {meaning}")
-        parts.append(paragraph("TableText", run("word") + _error(wanted, predicted) + explained, _HANGING))
-    return word_file(title, [*parts, paragraph("Speaker", run("Output")), *_paragraphs(comparison)], _COLOURS)
-
-
-def _kind(wanted: Mark, predicted: Mark) -> str:
-    return "Swapped" if wanted and predicted else "Missed" if wanted else "Extra"
-
-
-def _error(wanted: Mark, predicted: Mark) -> str:
-    return run(
-        (f"{{{predicted.sign}}}" if predicted else "") + (f"[{wanted.sign}]" if wanted else ""),
-        _kind(wanted, predicted),
+        explained = run(f"\t{_error_style_name(wanted, predicted)} ({total:,}): {meaning}")
+        parts.append(
+            paragraph("TableText", run("word") + _error_run_xml(wanted, predicted) + explained, _HANGING)
+        )
+    return build_docx(
+        title, [*parts, paragraph("Speaker", run("Output")), *_marked_paragraphs_xml(comparison)], _COLOURS
     )
 
 
-def _paragraphs(comparison: Comparison) -> Iterator[str]:
+def _error_style_name(wanted: Mark, predicted: Mark) -> str:
+    return "Swapped" if wanted and predicted else "Missed" if wanted else "Extra"
+
+
+def _error_run_xml(wanted: Mark, predicted: Mark) -> str:
+    return run(
+        (f"{{{predicted.sign}}}" if predicted else "") + (f"[{wanted.sign}]" if wanted else ""),
+        _error_style_name(wanted, predicted),
+    )
+
+
+def _marked_paragraphs_xml(comparison: Comparison) -> Iterator[str]:
     expected, output = comparison.expected, comparison.output
     wrong = np.flatnonzero(expected.marks != output.marks)
-    for start, end in pairwise(_breaks(comparison)):
+    for start, end in pairwise(_paragraph_starts(comparison)):
         runs, done, text = [], 0, output.between(start, end).rstrip()
         origin = output.start_of(start)
         for letter in wrong[wrong.searchsorted(start) : wrong.searchsorted(end)].tolist():
@@ -77,12 +81,12 @@ def _paragraphs(comparison: Comparison) -> Iterator[str]:
             gap = output.after(letter)
             within = gap.rfind(predicted.sign) if predicted else len(gap.partition(" ")[0].rstrip())
             at = output.positions[letter] + 1 - origin + max(within, 0)
-            runs += [run(text[done:at]), _error(wanted, predicted)]
+            runs += [run(text[done:at]), _error_run_xml(wanted, predicted)]
             done = at + len(predicted.sign)
         yield paragraph("Speech", "".join(runs) + run(text[done:]))
 
 
-def _breaks(comparison: Comparison) -> list[int]:
+def _paragraph_starts(comparison: Comparison) -> list[int]:
     """Returns the letters that begin paragraphs: each turn's first, and sentence starts in long turns."""
     expected = comparison.expected
     breaks = [0]

@@ -43,7 +43,7 @@ def training_device(name: str, warn: Warn) -> torch.device:
     The test comes first because training can't switch devices midway.
     """
     fallback = Fallback(choose_device(name).type, warn)
-    fallback.run(lambda device: device == "cpu" or _layer_seconds(device, recurrent=True))
+    fallback.run(lambda device: device == "cpu" or _time_typical_layer(device, recurrent=True))
     if fallback.device == "cuda":
         # TF32 multiplies several times faster, and its rounding is far less than the noise of a gradient.
         torch.set_float32_matmul_precision("high")
@@ -53,12 +53,12 @@ def training_device(name: str, warn: Warn) -> torch.device:
 @cache
 def _mps_is_faster(recurrent: bool) -> bool:
     try:
-        return _layer_seconds("mps", recurrent) < _layer_seconds("cpu", recurrent)
+        return _time_typical_layer("mps", recurrent) < _time_typical_layer("cpu", recurrent)
     except Exception:  # Let the model try MPS anyway: its fallback to the CPU tells the user what went wrong.
         return True
 
 
-def _layer_seconds(device: str, recurrent: bool) -> float:
+def _time_typical_layer(device: str, recurrent: bool) -> float:
     """How long a typical layer takes over a batch: the best of three runs, as the first compiles kernels."""
     # Making a layer draws random numbers, which must not shift those of a seeded training.
     with torch.random.fork_rng(devices=[]):
@@ -93,9 +93,9 @@ class Placement:
         """`work` is given the module on `self.device`, and must bring its result to the CPU."""
         # cuDNN's default of TF32 would make a GPU's results differ from a CPU's.
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            return self._fallback.run(lambda device: work(self._placed(module, device)))
+            return self._fallback.run(lambda device: work(self._module_on_device(module, device)))
 
-    def _placed(self, module: nn.Module, device: str) -> nn.Module:
+    def _module_on_device(self, module: nn.Module, device: str) -> nn.Module:
         if device == "cpu":
             self._copies.clear()
             return module.cpu()

@@ -64,7 +64,7 @@ class NotDownloaded(StetError):
 
 def locate(model: HubModel) -> Path | None:
     """The model's folder if all of it is on this computer. Never touches the network."""
-    folder = _folder(model)
+    folder = _cache_folder(model)
     return folder if all(_is_complete(folder, file) for file in model.files) else None
 
 
@@ -83,18 +83,18 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
 
 def download(model: HubModel, report: Report = ignore) -> Path:
     """Downloads any missing files and returns the model's folder. An interrupted download is resumed."""
-    folder = _folder(model)
+    folder = _cache_folder(model)
 
-    def poll() -> None:
+    def report_progress() -> None:
         report(sum(_bytes_received(folder, file) for file in model.files) / model.size)
 
     try:
         if not locate(model):
             _configure_client()
-            with _locked(model, poll):
+            with _download_lock(model, report_progress):
                 for file in model.files:
                     if not _is_complete(folder, file):
-                        _fetch(model, file, poll)
+                        _download_file(model, file, report_progress)
     except Cancelled:
         raise
     except Exception as error:  # The HTTP client's errors share no base, and it changes between releases.
@@ -103,7 +103,7 @@ def download(model: HubModel, report: Report = ignore) -> Path:
     return folder
 
 
-def _folder(model: HubModel) -> Path:
+def _cache_folder(model: HubModel) -> Path:
     from huggingface_hub import constants
 
     repository = f"models--{model.repository.replace('/', '--')}"
@@ -115,13 +115,13 @@ def _is_complete(folder: Path, file: HubFile) -> bool:
     return path.is_file() and path.stat().st_size == file.size
 
 
-def _partial(folder: Path, file: HubFile) -> Path:
+def _partial_download_path(folder: Path, file: HubFile) -> Path:
     return folder / f"{file.name}.incomplete"
 
 
 def _bytes_received(folder: Path, file: HubFile) -> int:
     try:
-        return min(_partial(folder, file).stat().st_size, file.size)
+        return min(_partial_download_path(folder, file).stat().st_size, file.size)
     except FileNotFoundError:
         return file.size if _is_complete(folder, file) else 0
 
@@ -141,7 +141,7 @@ def _configure_client() -> None:
 
 
 @contextmanager
-def _locked(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
+def _download_lock(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
     """Waits while another Stet downloads this model, as the two would write to one file."""
     from filelock import FileLock, Timeout
     from huggingface_hub import constants
@@ -158,36 +158,39 @@ def _locked(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
         lock.release()
 
 
-def _fetch(model: HubModel, file: HubFile, poll: Callable[[], None]) -> None:
+def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> None:
     """Downloads one file, resuming a partial download, which `hf_hub_download` would discard."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    folder = _folder(model)
-    url, partial = hf_hub_url(model.repository, file.name, revision=model.revision), _partial(folder, file)
+    folder = _cache_folder(model)
+    url, partial = (
+        hf_hub_url(model.repository, file.name, revision=model.revision),
+        _partial_download_path(folder, file),
+    )
 
-    def transfer(output: BinaryIO) -> bool:
+    def download_remaining_bytes(output: BinaryIO) -> bool:
         if output.tell() < file.size:
             # Asked once and without retries, so that a computer with no network says so at once.
             get_hf_file_metadata(url, token=False, timeout=_TIMEOUT)
             headers = build_hf_headers(token=False)
             http_get(url, output, resume_size=output.tell(), headers=headers, expected_size=file.size)
             output.flush()
-        return output.tell() == file.size and file.sha256 in (None, _checksum(partial))
+        return output.tell() == file.size and file.sha256 in (None, _sha256_of_file(partial))
 
     partial.parent.mkdir(parents=True, exist_ok=True)
     # A file with no checksum is small, and is not resumed: the partial file may be a Wi-Fi sign-in page.
     with partial.open("ab" if file.sha256 else "wb") as output:
         # Cancelling closes the file, which ends the abandoned transfer at its next write.
-        is_intact = _in_background(lambda: transfer(output), poll)
+        is_intact = _run_in_thread_and_poll(lambda: download_remaining_bytes(output), poll)
     if not is_intact:
         partial.unlink()
         raise StetError(f"{file.name} arrived damaged")
     partial.replace(folder / file.name)
 
 
-def _in_background(work: Callable[[], bool], poll: Callable[[], None]) -> bool:
+def _run_in_thread_and_poll(work: Callable[[], bool], poll: Callable[[], None]) -> bool:
     """Calls `poll` until `work` is done. If `poll` raises, the work is abandoned.
 
     A read from a stalled connection can't be interrupted, so it is left to a daemon thread, which the
@@ -195,14 +198,14 @@ def _in_background(work: Callable[[], bool], poll: Callable[[], None]) -> bool:
     """
     outcome: Future[bool] = Future()
 
-    def run() -> None:
+    def run_and_store_outcome() -> None:
         try:
             outcome.set_result(work())
         except Exception as error:
             outcome.set_exception(error)
 
     poll()
-    Thread(target=run, name="download", daemon=True).start()
+    Thread(target=run_and_store_outcome, name="download", daemon=True).start()
     while not wait([outcome], _POLL_SECONDS).done:
         poll()
     return outcome.result()
@@ -225,6 +228,6 @@ def _failure_reason(error: Exception) -> str:
     return f"the connection to {constants.ENDPOINT} failed ({cause(error)})"
 
 
-def _checksum(path: Path) -> str:
+def _sha256_of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -44,7 +44,7 @@ class Predictor:
         return self._placement.device
 
     @property
-    def _steps(self) -> int:
+    def _steps_per_batch(self) -> int:
         return self._cpu_steps if self.device.type == "cpu" else self._gpu_steps
 
     def take_warnings(self) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class Predictor:
         edges = np.concatenate([[0], (starts[:-1] + size + starts[1:]) // 2, [length]])
         first = 0
         while first < len(starts):
-            count = max(self._steps // (size * windows.cost), 1)
+            count = max(self._steps_per_batch // (size * windows.cost), 1)
             places = starts[first : first + count, None] + np.arange(size)
             bounds = edges[first : first + count + 1, None]
             kept = (bounds[:-1] <= places) & (places < bounds[1:])
@@ -72,12 +72,14 @@ class Predictor:
             first += count
 
     def predict(self, name: str, inputs: Ints) -> Scores:
-        return self._placement.run(self.taggers[name], lambda tagger: self._in_batches(tagger, inputs))
+        return self._placement.run(
+            self.taggers[name], lambda tagger: self._predict_in_batches(tagger, inputs)
+        )
 
-    def _in_batches(self, tagger: nn.Module, inputs: Ints) -> Scores:
+    def _predict_in_batches(self, tagger: nn.Module, inputs: Ints) -> Scores:
         parts: list[Scores] = []
         while len(inputs):
-            batch = inputs[: max(self._steps // inputs.shape[1], 1)]
+            batch = inputs[: max(self._steps_per_batch // inputs.shape[1], 1)]
             try:
                 with torch.inference_mode():
                     logits = tagger(torch.from_numpy(batch).to(self.device))

@@ -48,7 +48,7 @@ def run_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
         nn.functional.linear(states.flip(0), reverse[0], reverse[2]),
     )
     weights, biases = (torch.stack([forward[index], reverse[index]]).to(dtype) for index in (1, 3))
-    read = _run(torch.stack(inputs, dim=1), weights, biases[:, None])
+    read = _apply_gru_function(torch.stack(inputs, dim=1), weights, biases[:, None])
     return torch.cat([read[:, 0], read[:, 1].flip(0)], dim=-1)
 
 
@@ -57,11 +57,11 @@ def run_unidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
     for names in gru._all_weights:
         weights, recurrent, biases, recurrent_biases = (getattr(gru, name).to(states.dtype) for name in names)
         inputs = nn.functional.linear(states, weights, biases)
-        states = _run(inputs[:, None], recurrent[None], recurrent_biases[None, None])[:, 0]
+        states = _apply_gru_function(inputs[:, None], recurrent[None], recurrent_biases[None, None])[:, 0]
     return states
 
 
-def _run(inputs: Tensor, weights: Tensor, biases: Tensor) -> Tensor:
+def _apply_gru_function(inputs: Tensor, weights: Tensor, biases: Tensor) -> Tensor:
     states: Tensor = _GruFunction.apply(inputs, weights, biases)  # type: ignore[no-untyped-call]
     return states
 

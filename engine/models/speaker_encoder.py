@@ -26,14 +26,14 @@ class SpeakerEncoder(nn.Module):
     @torch.inference_mode()
     def embed(self, speeches: Sequence[Floats]) -> Floats:
         """Returns a non-negative unit vector for each mel spectrogram of shape (frames, `BANDS`)."""
-        parts = [_partials(speech) for speech in speeches]
+        parts = [_split_into_partial_utterances(speech) for speech in speeches]
         _, (states, _) = self.lstm(torch.from_numpy(np.concatenate(parts)))
         each = nn.functional.normalize(self.linear(states[-1]).relu())
         means = [own.mean(dim=0) for own in torch.split(each, [len(own) for own in parts])]
         return np.asarray(nn.functional.normalize(torch.stack(means)))
 
 
-def _partials(speech: Floats) -> Floats:
+def _split_into_partial_utterances(speech: Floats) -> Floats:
     """Splits a spectrogram into evenly spaced parts of `_PARTIAL` frames. A shorter one is repeated."""
     count = max(round(len(speech) / _PARTIAL + 0.25), 1)
     starts = np.linspace(0, len(speech) - _PARTIAL, count).astype(int) if count > 1 else np.array([-_PARTIAL])

@@ -80,7 +80,7 @@ class Tagger(nn.Module):
     def forward(self, inputs: Tensor) -> dict[str, Tensor]:
         """Turns embedding indices (batch, step, field) into each head's logits (batch, step, class)."""
         batch, steps, fields = inputs.shape
-        states = self._embedded(inputs.transpose(0, 1).reshape(-1, fields)).view(steps, batch, -1)
+        states = self._embed_inputs(inputs.transpose(0, 1).reshape(-1, fields)).view(steps, batch, -1)
         if torch.is_autocast_enabled(states.device.type):
             states = states.to(torch.get_autocast_dtype(states.device.type))
         states = self._run_unidirectional(states) if self.config.plain else self._run_bidirectional(states)
@@ -92,7 +92,7 @@ class Tagger(nn.Module):
         self.embeddings.requires_grad_(embeddings)
 
     @torch.no_grad()
-    def deepen(self, layers: int) -> None:
+    def add_gru_layers(self, layers: int) -> None:
         """Inserts GRU layers until there are `layers`. They leave the output unchanged until trained."""
         hidden = self.config.hidden
         for added in range(layers - self.config.layers):
@@ -117,19 +117,19 @@ class Tagger(nn.Module):
     def _run_bidirectional(self, states: Tensor) -> Tensor:
         on_cpu = run_bidirectional if torch.is_grad_enabled() else predict_bidirectional
         for depth, (norm, gru) in enumerate(zip(self.norms, self.grus, strict=True)):
-            normed = self._dropped(norm(states))
+            normed = self._apply_dropout(norm(states))
             read = on_cpu(cast(nn.GRU, gru), normed) if states.is_cpu else gru(normed)[0]
             states = states + read if depth else read
         if self.attention:
             states = self.attention(states)
-        states = self._dropped(self.last_norm(states))
+        states = self._apply_dropout(self.last_norm(states))
         # A mark or space lies between two steps, so each decision sees the next step as well.
         own, following = self.blend.weight.chunk(2, dim=1)
         blended = nn.functional.linear(states, own, self.blend.bias)
         blended[:-1] += nn.functional.linear(states[1:], following)
         return nn.functional.gelu(blended)
 
-    def _embedded(self, inputs: Tensor) -> Tensor:
+    def _embed_inputs(self, inputs: Tensor) -> Tensor:
         if not self.training:
             return nn.functional.embedding_bag(inputs, self.embeddings.weight, mode="sum")
         # A few rows are in every input. Looking each up once keeps the sparse gradient small.
@@ -137,7 +137,7 @@ class Tagger(nn.Module):
         used = nn.functional.embedding(rows, self.embeddings.weight, padding_idx=0, sparse=True)
         return nn.functional.embedding_bag(places, used, mode="sum")
 
-    def _dropped(self, states: Tensor) -> Tensor:
+    def _apply_dropout(self, states: Tensor) -> Tensor:
         """Dropout with one mask for a whole window, since drawing one a step is slow on a CPU."""
         if not (self.training and self.dropout):
             return states

@@ -50,12 +50,12 @@ def save_adapter(tagger: EncoderTagger, folder: Path, name: str) -> None:
 
 def load_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
     """RoBERTa from `base` with the adapter folded in, in float32 on the CPU, ready to predict."""
-    tagger = trainable_adapter(folder, name, base)
+    tagger = load_trainable_adapter(folder, name, base)
     tagger.merge()
     return tagger.eval()
 
 
-def trainable_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
+def load_trainable_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
     tensors, config = read_tensors(folder, name)
     tagger = EncoderTagger(EncoderConfig(**config), base)
     added = {key: tensors[key] for key, value in tagger.named_parameters() if value.requires_grad}

@@ -25,22 +25,26 @@ _OTHER_MARKS = re.compile(r"[^A-Za-z0-9 ]")
 
 
 @dataclass(frozen=True)
-class Brown:
+class BrownCorpus:
     """The paragraphs for training and testing. Each is shuffled, so its first few are a fair sample."""
 
     train: tuple[str, ...]
     test: tuple[str, ...]
 
 
-def read_brown(path: Path) -> Brown:
+def read_brown(path: Path) -> BrownCorpus:
     """The paragraphs of an archive of tagged texts, as NLTK ships them."""
-    sentences, size = _sentences(path), SENTENCES_IN_A_PARAGRAPH
+    sentences, size = _read_tagged_sentences(path), SENTENCES_IN_A_PARAGRAPH
     starts = sorted(range(0, len(sentences), size), key=lambda start: hashlib.sha256(b"%d" % start).digest())
-    paragraphs = [text for start in starts if (text := clean(_tokens(sentences[start : start + size])))]
+    paragraphs = [
+        text
+        for start in starts
+        if (text := join_clean_tokens(_untagged_tokens(sentences[start : start + size])))
+    ]
     tested = round(len(paragraphs) * TEST_SHARE)
     if not tested:
         raise StetError(f"{path}: holds too little of the Brown Corpus (files ca01 to cr09) to split")
-    return Brown(tuple(paragraphs[tested:]), tuple(paragraphs[:tested]))
+    return BrownCorpus(tuple(paragraphs[tested:]), tuple(paragraphs[:tested]))
 
 
 def brown_reference(path: Path) -> Reference:
@@ -49,7 +53,7 @@ def brown_reference(path: Path) -> Reference:
     return Reference(name, (Transcript(tuple(map(make_turn, read_brown(path).test))),))
 
 
-def clean(tokens: Iterable[str]) -> str:
+def join_clean_tokens(tokens: Iterable[str]) -> str:
     """Joins tokens, keeping only letters, digits, spaces, and commas and periods that are whole tokens."""
     words: list[str] = []
     opens = False
@@ -65,11 +69,11 @@ def clean(tokens: Iterable[str]) -> str:
     return " ".join(words)
 
 
-def _tokens(sentences: Iterable[str]) -> list[str]:
+def _untagged_tokens(sentences: Iterable[str]) -> list[str]:
     return [tagged.rpartition("/")[0] for sentence in sentences for tagged in sentence.split()]
 
 
-def _sentences(path: Path) -> list[str]:
+def _read_tagged_sentences(path: Path) -> list[str]:
     texts = {}
     try:
         with tarfile.open(path) as archive:

@@ -17,7 +17,7 @@ from engine.models.predictor import Predictor
 from engine.models.weights import load_tagger
 from engine.paper.letters import FEATURES, Letters
 from engine.paper.stage import CPU_STEPS, stages_of
-from engine.restore.inputs.letters import symbols
+from engine.restore.inputs.letters import tagger_symbols
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
 from engine.restore.known_languages import KnownLanguages
@@ -52,7 +52,7 @@ class PaperEngine:
         return len(form) <= _LONGEST_WORD and not form.startswith("#")
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
-        draft = _Draft(speech, request)
+        draft = _LetterDraft(speech, request)
         for done, stage in enumerate(self._stages):
             probabilities = np.zeros(len(draft.letters.last), np.float32)
             for share in stage.predict(draft.letters, self.predictor, probabilities):
@@ -61,7 +61,7 @@ class PaperEngine:
         yield Proposal(1.0, [*draft.insertions(), *draft.capitals()])
 
 
-class _Draft:
+class _LetterDraft:
     """A speech's letters, where each feature may be added to them, and what the stages have added."""
 
     def __init__(self, speech: Speech, request: Request) -> None:
@@ -73,16 +73,16 @@ class _Draft:
         """Where a mark or space after each letter would go."""
         self._sure_spaces = np.zeros_like(self.letters.last)
         self._added: dict[Feature, dict[int, float]] = {feature: {} for feature in FEATURES}
-        self._open_words(request)
-        self._respect(speech.standing)
+        self._allow_features_in_words(request)
+        self._respect_user_decisions(speech.standing)
 
     def decide(self, feature: Feature, probabilities: Floats) -> None:
         if feature is Feature.SPACES:
             probabilities[self._sure_spaces] = 1
-        chosen = (probabilities > 0.5) & self._allowed[feature] & self.letters.vacant(feature)
+        chosen = (probabilities > 0.5) & self._allowed[feature] & self.letters.free_places_for(feature)
         letters = np.flatnonzero(chosen).tolist()
         self._added[feature] |= zip(letters, probabilities[chosen].tolist(), strict=True)
-        self.letters = self.letters.adding(feature, chosen)
+        self.letters = self.letters.with_feature(feature, chosen)
 
     def insertions(self) -> Iterator[Suggestion]:
         for feature, sign in _SIGNS.items():
@@ -90,7 +90,7 @@ class _Draft:
                 yield Suggestion(feature, int(self._slots[letter]), "", sign, probability)
 
     def capitals(self) -> Iterator[Suggestion]:
-        listed, periods = self._listed_letters(), self._added[Feature.PERIODS]
+        listed, periods = self._glossary_letters(), self._added[Feature.PERIODS]
         wanted: dict[int, tuple[str, float, Feature | None]] = {
             place: (letter, 1.0, None) for place, letter in listed.items()
         }
@@ -103,7 +103,7 @@ class _Draft:
             if proposed != original and len(proposed) == 1 and proposed.casefold() == original.casefold():
                 yield Suggestion(Feature.CAPITALS, place, original, proposed, probability, cause=cause)
 
-    def _open_words(self, request: Request) -> None:
+    def _allow_features_in_words(self, request: Request) -> None:
         text, spaced = self._text, " " in self._text
         bounds = self.letters.positions.searchsorted(np.array(self._words, int)).tolist()
         gap_ends = [*(start for start, _ in self._words[1:]), len(text)]
@@ -117,7 +117,7 @@ class _Draft:
                 self._allowed[Feature.PERIODS][stop - 1] = self._allowed[Feature.COMMAS][stop - 1] = True
             picked = request.split_hashtags and word.startswith("#")
             if picked or (not is_address(word) and (len(word) > _LONGEST_WORD or not spaced)):
-                self._open_run(first, stop)
+                self._allow_spaces_in_run(first, stop)
             else:
                 self._allowed[Feature.CAPITALS][first] = kind_of(word) is Kind.WORD and word.islower()
         # A murmur such as "uh huh" is one word.
@@ -128,10 +128,12 @@ class _Draft:
                 for feature in (Feature.PERIODS, Feature.COMMAS):
                     self._allowed[feature][bounds[first][1] - 1] = False
 
-    def _open_run(self, first: int, stop: int) -> None:
+    def _allow_spaces_in_run(self, first: int, stop: int) -> None:
         touching = np.diff(self.letters.positions[first:stop]) == 1
         cuts, sure = touching.copy(), np.zeros_like(touching)
-        for edges in self._terms.among(symbols("".join(self.letters.characters[first:stop]))):
+        for edges in self._terms.find_in_letters(
+            tagger_symbols("".join(self.letters.characters[first:stop]))
+        ):
             cuts[edges[0] : edges[-1] - 1] = sure[edges[0] : edges[-1] - 1] = False
             between = [edge - 1 for edge in edges if 0 < edge <= len(cuts)]
             cuts[between] = touching[between]
@@ -141,7 +143,7 @@ class _Draft:
         self._allowed[Feature.CAPITALS][first:stop] = True
         self._sure_spaces[first : stop - 1] = sure
 
-    def _respect(self, standing: Sequence[Suggestion]) -> None:
+    def _respect_user_decisions(self, standing: Sequence[Suggestion]) -> None:
         """Rules out suggestions where the user has decided, and shows accepted ones to the later stages."""
         for item in standing:
             letter = int(self.letters.positions.searchsorted(item.start)) - 1
@@ -151,7 +153,7 @@ class _Draft:
                 if item.state is not State.REJECTED and item.proposed and item.feature in _SIGNS:
                     self.letters.has[item.feature][letter] = True
 
-    def _listed_letters(self) -> dict[int, str]:
+    def _glossary_letters(self) -> dict[int, str]:
         """Maps the offset of each letter of a glossary term in the text to that letter as listed."""
         cuts = sorted({int(self._slots[letter]) for feature in _SIGNS for letter in self._added[feature]})
         spans = [

@@ -16,10 +16,10 @@ from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.models.predictor import Predictor
 from engine.models.weights import load_tagger
-from engine.paper.brown import Brown
+from engine.paper.brown import BrownCorpus
 from engine.paper.letters import Letters
 from engine.paper.stage import CPU_STEPS, Stage
-from engine.paper.stage_training import Budget, Hyperparameters, train_stage
+from engine.paper.stage_training import Hyperparameters, TrainingBudget, train_stage
 from engine.progress import Report
 from engine.storage.atomic import save_files
 from engine.transcript.features import Feature
@@ -35,8 +35,8 @@ _PLAN = "experiment.json"
 @dataclass(frozen=True)
 class Experiment:
     folder: Path
-    brown: Brown
-    budget: Budget
+    brown: BrownCorpus
+    budget: TrainingBudget
     device: torch.device
     task: Task
     factors: Mapping[Feature, int] = field(default_factory=dict)
@@ -95,4 +95,6 @@ class Experiment:
         probabilities = np.zeros(len(letters.last), np.float32)
         for share in stage.predict(letters, predictor, probabilities):
             report(share)
-        return letters.adding(stage.feature, (probabilities > 0.5) & letters.vacant(stage.feature))
+        return letters.with_feature(
+            stage.feature, (probabilities > 0.5) & letters.free_places_for(stage.feature)
+        )

@@ -25,7 +25,7 @@ _SEARCHED = ("batch", "hidden", "embedding", "layers", "rate")
 _SHOWN = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
-def combinations(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparameters]:
+def sample_hyperparameters(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparameters]:
     """Returns up to `most` combinations of the values for `Hyperparameters`, in a fixed random order."""
     every = [Hyperparameters(*chosen) for chosen in dict.fromkeys(product(*values))]
     Random(0).shuffle(every)
@@ -40,7 +40,7 @@ def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperpara
     validation, training = (Letters.of("\n".join(part)) for part in (paragraphs[:held], paragraphs[held:]))
     stage = Stage(feature, frozenset())
 
-    def score(settings: Hyperparameters, name: str, label: str) -> dict[str, Any]:
+    def train_and_score(settings: Hyperparameters, name: str, label: str) -> dict[str, Any]:
         experiment.train(stage, training, settings, name, f"{label} training {name}")
         with experiment.task(f"{label} validating {name}") as report:
             predicted = experiment.run(stage, validation.stripped(), name, report).has[feature]
@@ -55,7 +55,7 @@ def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperpara
         name = "-".join(f"{key}{value}" for key, value in asdict(settings).items())
         runs.append(
             experiment.cached_result(
-                f"{name}/score.json", partial(score, settings, name, f"[{done}/{len(tried)}]")
+                f"{name}/score.json", partial(train_and_score, settings, name, f"[{done}/{len(tried)}]")
             )
         )
     runs.sort(key=lambda run: -run["f1"])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Flags, Ints
-from engine.restore.inputs.letters import symbols
+from engine.restore.inputs.letters import tagger_symbols
 from engine.transcript.features import Feature
 
 FEATURES = (Feature.SPACES, Feature.PERIODS, Feature.COMMAS, Feature.CAPITALS)
@@ -54,7 +54,7 @@ class Letters:
             return flags[1:]
 
         kinds = sorted(set(filter(str.isalnum, set(text))))
-        codes = np.array([_LOWER.index(symbols(kind)) for kind in kinds], np.int8)
+        codes = np.array([_LOWER.index(tagger_symbols(kind)) for kind in kinds], np.int8)
         last = followed_by("\n")
         last[-1:] = True
         periods = followed_by(".!?:;")
@@ -69,10 +69,10 @@ class Letters:
     def stripped(self) -> "Letters":
         return replace(self, has=dict.fromkeys(FEATURES, np.zeros_like(self.last)))
 
-    def adding(self, feature: Feature, flags: Flags) -> "Letters":
+    def with_feature(self, feature: Feature, flags: Flags) -> "Letters":
         return replace(self, has={**self.has, feature: self.has[feature] | flags})
 
-    def vacant(self, feature: Feature) -> Flags:
+    def free_places_for(self, feature: Feature) -> Flags:
         """Flags where the feature could be added. A number is never split, and a gap holds one mark at
         most."""
         digits: Flags = self.symbols == _LOWER.index("0")

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from engine.evaluation.comparison import CLASSES, compare_texts
 from engine.evaluation.figures import counts_json
-from engine.evaluation.report import png
+from engine.evaluation.report import render_png
 from engine.evaluation.stripping import Stripping
 from engine.evaluation.tables import Rows, markdown_table
 from engine.paper.experiment import Experiment
@@ -37,9 +37,9 @@ def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperpa
     training, stages = Letters.of("\n".join(experiment.brown.train)), stages_needed(numbers)
     for done, stage in enumerate(stages, 1):
         experiment.train(stage, training, settings, _STAGES, f"[{done}/{len(stages)}] training {stage.name}")
-    restored = _restorer(experiment)
+    restored = _cached_stage_runner(experiment)
     scores = [
-        experiment.cached_result(f"order-{number}.json", partial(_score, experiment, number, restored))
+        experiment.cached_result(f"order-{number}.json", partial(_score_order, experiment, number, restored))
         for number in numbers
     ]
 
@@ -53,28 +53,28 @@ def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperpa
     files: list[tuple[str, bytes | str]] = [
         ("orders.json", json.dumps({**plan, "orders": scores}, indent=2) + "\n"),
         ("orders.md", markdown_table(rows, labels=2) + "\n"),
-        ("orders.png", runs_png(names, f1, [score["distance"] for score in scores], title)),
+        ("orders.png", scores_chart_png(names, f1, [score["distance"] for score in scores], title)),
     ]
     save_files(experiment.folder, files)
     return rows
 
 
-def _restorer(experiment: Experiment) -> Callable[[Order], Letters]:
+def _cached_stage_runner(experiment: Experiment) -> Callable[[Order], Letters]:
     """Returns a cached function that runs a sequence of stages on the test text, each on the last's
     output."""
 
     @cache
-    def restored(order: Order) -> Letters:
+    def run_stages(order: Order) -> Letters:
         if not order:
             return Letters.of("\n".join(experiment.brown.test)).stripped()
-        letters = restored(order[:-1])
+        letters = run_stages(order[:-1])
         with experiment.task(f"testing {', '.join(order)}") as report:
             return experiment.run(stages_of(order)[-1], letters, _STAGES, report)
 
-    return restored
+    return run_stages
 
 
-def _score(experiment: Experiment, number: int, restored: Callable[[Order], Letters]) -> dict[str, Any]:
+def _score_order(experiment: Experiment, number: int, restored: Callable[[Order], Letters]) -> dict[str, Any]:
     expected, order = "\n".join(experiment.brown.test), ORDERS[number]
     given, output = restored(()).text(), restored(order).text()
     comparison = compare_texts(given, expected, output, Stripping(True, True), set(order))
@@ -87,7 +87,7 @@ def _score(experiment: Experiment, number: int, restored: Callable[[Order], Lett
     }
 
 
-def runs_png(
+def scores_chart_png(
     runs: Sequence[str], f1: Mapping[str, Sequence[float]], distances: Sequence[float], title: str
 ) -> bytes:
     """Draws bar charts of each run's F1 for each feature, and of its edit distance."""
@@ -105,4 +105,4 @@ def runs_png(
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=len(f1), frameon=False)
     figure.suptitle(title)
-    return png(figure)
+    return render_png(figure)

@@ -25,12 +25,12 @@ ORDERS: dict[int, Order] = dict(enumerate(_EVERY, 1))
 
 
 def parse_orders(names: list[str]) -> list[int]:
-    """Each name is a number, `all`, or the four stages with commas between. With none, the paper's nine."""
+    """Parses order numbers, `all`, or four comma-separated stages. The default is the paper's nine orders."""
     numbers = {",".join(order): [number] for number, order in ORDERS.items()}
     numbers |= {str(number): [number] for number in ORDERS} | {"all": list(ORDERS)}
     chosen: set[int] = set()
     for name in names:
-        if (plain := ",".join(_words(name))) not in numbers:
+        if (plain := ",".join(_split_stage_names(name))) not in numbers:
             raise StetError(
                 f"--order {name}: give a number from 1 to 24, all, or a list like {','.join(ORDERS[3])}"
             )
@@ -39,11 +39,11 @@ def parse_orders(names: list[str]) -> list[int]:
 
 
 def parse_stage(name: str) -> Feature:
-    if _words(name) not in [[feature] for feature in ORDERS[1]]:
+    if _split_stage_names(name) not in [[feature] for feature in ORDERS[1]]:
         raise StetError(f"--stage {name}: choose one of {', '.join(ORDERS[1])}")
-    return Feature(*_words(name))
+    return Feature(*_split_stage_names(name))
 
 
-def _words(name: str) -> list[str]:
+def _split_stage_names(name: str) -> list[str]:
     """Splits a name into words, accepting the paper's term "casing" for "capitals"."""
     return name.lower().replace("casing", "capitals").replace(",", " ").split()

@@ -44,7 +44,7 @@ class Stage:
         log_odds = np.zeros(len(bigrams.rows), np.float32)
         for number in range(0, len(pieces), _PIECES_IN_A_BATCH):
             batch = pieces[number : number + _PIECES_IN_A_BATCH]
-            inputs = padded(bigrams.rows, [(lead, end) for lead, _, end in batch], 0)
+            inputs = pad_spans(bigrams.rows, [(lead, end) for lead, _, end in batch], 0)
             logits = predictor.predict(self.name, inputs[..., None])[HEAD]
             for (lead, start, end), (no, yes) in zip(batch, logits.transpose(0, 2, 1), strict=True):
                 log_odds[start:end] = (yes - no)[start - lead : end - lead]
@@ -56,7 +56,7 @@ def stages_of(order: Sequence[Feature]) -> list[Stage]:
     return [Stage(feature, frozenset(order[:index])) for index, feature in enumerate(order)]
 
 
-def padded(values: Ints, spans: Sequence[Sequence[int]], filling: int) -> Ints:
+def pad_spans(values: Ints, spans: Sequence[Sequence[int]], filling: int) -> Ints:
     """Returns a padded row for each span. A one-directional GRU is not affected by padding at the end."""
     rows = np.full((len(spans), max(end - start for start, end in spans)), filling)
     for row, (start, end) in zip(rows, spans, strict=True):

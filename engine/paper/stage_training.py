@@ -17,7 +17,7 @@ from engine.models.weights import load_tagger, save_tagger
 from engine.paper.brown import FILE_NAME, read_brown
 from engine.paper.letters import ROWS, Letters
 from engine.paper.orders import ORDERS
-from engine.paper.stage import HEAD, Stage, padded, stages_of
+from engine.paper.stage import HEAD, Stage, pad_spans, stages_of
 from engine.restore.folders import reading_engine
 from engine.restore.manifest import PaperManifest
 from engine.training.examples.stream import IGNORED
@@ -43,7 +43,7 @@ class Hyperparameters:
 
 
 @dataclass(frozen=True)
-class Budget:
+class TrainingBudget:
     """How long one stage may train."""
 
     amount: float
@@ -59,7 +59,7 @@ def train_stage(
     stage: Stage,
     letters: Letters,
     settings: Hyperparameters,
-    budget: Budget,
+    budget: TrainingBudget,
     folder: Path,
     device: torch.device,
     report: Callable[[Progress], None],
@@ -70,15 +70,15 @@ def train_stage(
     checkpoint = folder / f"{stage.name}.checkpoint"
     if (folder / f"{stage.name}.json").exists() and not checkpoint.exists():
         return
-    tagger = start or _untrained(settings, letters.has[stage.feature])
+    tagger = start or _new_tagger(settings, letters.has[stage.feature])
     schedule = Schedule(matrix_rate=None, rate=settings.rate, embedding_rate=settings.rate, seed=seed)
-    draw = _examples(stage, letters, settings)
+    draw = _batch_sampler(stage, letters, settings)
     train(tagger, draw, schedule, budget.amount, checkpoint, device, report, budget.clock())
     save_tagger(tagger, folder, stage.name)
     checkpoint.unlink()
 
 
-def _untrained(settings: Hyperparameters, wanted: Flags) -> Tagger:
+def _new_tagger(settings: Hyperparameters, wanted: Flags) -> Tagger:
     """Makes a new tagger whose output bias is the feature's prior. Without it, a rare mark is never
     learnt."""
     torch.manual_seed(0)
@@ -92,7 +92,7 @@ def _untrained(settings: Hyperparameters, wanted: Flags) -> Tagger:
     return tagger
 
 
-def _examples(
+def _batch_sampler(
     stage: Stage, letters: Letters, settings: Hyperparameters
 ) -> Callable[[np.random.Generator], Examples]:
     bigrams = letters.bigrams(stage.feature, stage.earlier)
@@ -104,15 +104,17 @@ def _examples(
     ]
     window = min(settings.window, len(labels))
 
-    def draw(random: np.random.Generator) -> Examples:
+    def draw_batch(random: np.random.Generator) -> Examples:
         if window:
             starts = random.integers(len(labels) - window + 1, size=settings.batch)
             spans = np.stack([starts, starts + window], axis=1).tolist()
         else:
             spans = batches[random.integers(len(batches))]
-        return Examples(padded(bigrams.rows, spans, 0)[..., None], {HEAD: padded(labels, spans, IGNORED)})
+        return Examples(
+            pad_spans(bigrams.rows, spans, 0)[..., None], {HEAD: pad_spans(labels, spans, IGNORED)}
+        )
 
-    return draw
+    return draw_batch
 
 
 def train_paper(corpora: Path, run: Run) -> None:
@@ -121,7 +123,7 @@ def train_paper(corpora: Path, run: Run) -> None:
     run.begin()
     earlier = run.start.manifest if run.start else None
     order = earlier.order if isinstance(earlier, PaperManifest) else BEST_ORDER
-    budget = Budget(run.seconds_left() / len(order), "seconds")
+    budget = TrainingBudget(run.seconds_left() / len(order), "seconds")
     for stage in stages_of(order):
         start, settings = None, Hyperparameters()
         if run.start:

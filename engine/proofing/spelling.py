@@ -36,18 +36,18 @@ def has_dictionary(code: str) -> bool:
 
 
 @cache
-def _lexicon_of(engine: str) -> Lexicon:
+def _load_lexicon(engine: str) -> Lexicon:
     return Lexicon.load(resource("engines", engine))
 
 
 class Speller:
     def __init__(self, code: str = ENGLISH.code) -> None:
         self._code, self._dictionary = code, SpellChecker(code, distance=1)
-        self._lexicon = _lexicon_of("gru" if code == ENGLISH.code else "multilingual")
+        self._lexicon = _load_lexicon("gru" if code == ENGLISH.code else "multilingual")
         self._correct_by_word: dict[str, bool] = {}
 
     def misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each unknown word. `known` holds extra words, in their `known_form`.
+        """Yield the start and end of each unknown word. `known` holds extra words, in their `lookup_form`.
 
         Figures, addresses, annotations, acronyms and other scripts are passed over.
         """
@@ -60,25 +60,25 @@ class Speller:
             ):
                 continue
             for part in _WORD_PART.finditer(word):
-                if not self._is_correct(part[0]) and known_form(part[0]) not in known:
+                if not self._is_correct(part[0]) and lookup_form(part[0]) not in known:
                     yield start + part.start(), start + part.end()
 
     def corrections(self, word: str, limit: int = 5) -> list[str]:
         """Suggest words of the dictionary for a misspelt word, closest first."""
         counts = self._dictionary.word_frequency.dictionary
         near = process.extract(
-            known_form(word), counts.keys(), scorer=OSA.distance, score_cutoff=2, limit=None
+            lookup_form(word), counts.keys(), scorer=OSA.distance, score_cutoff=2, limit=None
         )
         near.sort(key=lambda item: (item[1], key_of(item[0]) != key_of(word), -counts[item[0]]))
         return [other.capitalize() if word[0].isupper() else other for other, _, _ in near[:limit]]
 
     def _is_correct(self, word: str) -> bool:
         if word not in self._correct_by_word:
-            self._correct_by_word[word] = self._look_up(word)
+            self._correct_by_word[word] = self._is_known_word(word)
         return self._correct_by_word[word]
 
-    def _look_up(self, word: str) -> bool:
-        plain, zipf = known_form(word), self._lexicon.zipf
+    def _is_known_word(self, word: str) -> bool:
+        plain, zipf = lookup_form(word), self._lexicon.zipf
         if (
             not _MIN_WORD_LENGTH <= len(plain) <= _MAX_WORD_LENGTH
             or word.isupper()
@@ -115,10 +115,10 @@ class Speller:
         )
 
 
-def known_form(word: str) -> str:
+def lookup_form(word: str) -> str:
     """Normalise a word for look-up: lower case, a straight apostrophe and no possessive ending."""
     return spelling_of(word).removesuffix("'s")
 
 
 def known_forms(text: str) -> set[str]:
-    return {known_form(part) for part in _WORD_PART.findall(text)}
+    return {lookup_form(part) for part in _WORD_PART.findall(text)}

@@ -16,7 +16,7 @@ from engine.restore.catalogue import BASES, BUNDLED, ENGINES
 from engine.restore.manifest import FILE_NAME, RECORD_FILE, Manifest, PaperManifest, read_manifest
 from engine.text.language import Language
 from engine.text.language_codes import code_of
-from engine.text.records import ENGLISH, conventions_of, read_record, record_of
+from engine.text.records import ENGLISH, bundled_language, conventions_of, read_language_file
 from engine.transcript.features import ALL_FEATURES, Feature
 from resources import resource
 
@@ -55,11 +55,13 @@ class EngineFolder:
         if not isinstance(self.manifest, Manifest):
             return (ENGLISH,)
         if (self.path / RECORD_FILE).exists():
-            return (read_record(self.path / RECORD_FILE),)
+            return (read_language_file(self.path / RECORD_FILE),)
         if self.manifest.languages:
             return tuple(map(conventions_of, self.manifest.languages))
         name, code = self.manifest.language, code_of(self.manifest.language) or ""
-        return (record_of(code) or replace(ENGLISH, name=name, code=code, script=self.manifest.script),)
+        return (
+            bundled_language(code) or replace(ENGLISH, name=name, code=code, script=self.manifest.script),
+        )
 
     @cached_property
     def others(self) -> dict[str, "EngineFolder"]:

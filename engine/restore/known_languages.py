@@ -73,10 +73,13 @@ def screened(
             turn = replace(turn, speaker=f"{turn.speaker}\n{breaks[turn.speaker]}")
         shown.append(turn)
 
-    def placed(position: Position) -> Position:
+    def position_after_emptying(position: Position) -> Position:
         return position if position.turn in turns else position._replace(offset=0)
 
-    within = request.within and (placed(request.within[0]), placed(request.within[1]))
+    within = request.within and (
+        position_after_emptying(request.within[0]),
+        position_after_emptying(request.within[1]),
+    )
     return replace(transcript, turns=tuple(shown), language=code), replace(request, within=within)
 
 

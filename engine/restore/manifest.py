@@ -77,11 +77,11 @@ class Ends(Struct, frozen=True, tag_field="kind", tag="ends"):
 Declared = Gru | Roberta | Fillers | Ends
 
 
-class _Versioned(Struct, frozen=True, kw_only=True):
+class _ManifestVersion(Struct, frozen=True, kw_only=True):
     stet_engine: int = VERSION
 
 
-class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="words"):
+class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder", tag="words"):
     scorers: tuple[Declared, ...]
     second_opinion: Gru | None = None
     """A mark changes only if this scorer agrees."""
@@ -107,7 +107,7 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
                 return item
         raise ValueError("no GRU scores marks, case, apostrophes and paragraphs")
 
-    def tagged_by(self, tagger: str) -> "Manifest":
+    def with_tagger_of_marks(self, tagger: str) -> "Manifest":
         """Returns a copy for a self-contained engine folder in which `tagger` is the tagger of marks."""
         renamed = msgspec.structs.replace(self.tagger_of_marks, tagger=tagger)
         scorers = (renamed if item == self.tagger_of_marks else item for item in self.scorers)
@@ -134,7 +134,7 @@ class Manifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="
         return next((item for item in self.scorers if isinstance(item, Roberta)), None)
 
 
-class PaperManifest(_Versioned, frozen=True, kw_only=True, tag_field="decoder", tag="paper"):
+class PaperManifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder", tag="paper"):
     order: tuple[Feature, ...]
 
 
@@ -178,11 +178,11 @@ def roberta_manifest(base: str, roberta: Weights, gru: Weights, languages: Seque
 
 def read_manifest(folder: Path) -> Manifest | PaperManifest:
     content = (folder / FILE_NAME).read_bytes()
-    version = msgspec.json.decode(content, type=_Versioned).stet_engine
+    version = msgspec.json.decode(content, type=_ManifestVersion).stet_engine
     if version > VERSION:
         raise StetError(f"{folder}: a newer Stet trained this engine (version {version}); update Stet")
     if version == 1:
-        return msgspec.json.decode(content, type=_Version1).migrated()
+        return msgspec.json.decode(content, type=_Version1Manifest).migrated()
     manifest: Manifest | PaperManifest = msgspec.json.decode(content, type=Manifest | PaperManifest)
     return manifest
 
@@ -192,7 +192,7 @@ def write_manifest(folder: Path, manifest: Manifest | PaperManifest) -> None:
         file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
-class _Version1(Struct):
+class _Version1Manifest(Struct):
     kind: Literal["gru", "transformer", "paper"]
     stages: list[str]
     words: str = "words"

@@ -67,7 +67,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _put_in_place(draft, target)
+        _replace_target_with_draft(draft, target)
     except OSError as error:
         raise cannot_save(path, error) from error
     finally:
@@ -75,7 +75,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
             draft.unlink()
 
 
-def _put_in_place(draft: Path, target: Path) -> None:
+def _replace_target_with_draft(draft: Path, target: Path) -> None:
     try:
         retried(lambda: draft.replace(target))
     except OSError as error:

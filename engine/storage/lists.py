@@ -78,7 +78,7 @@ class ListKind(Generic[_Entry]):
     def parse(self, text: str) -> tuple[_Entry, ...]:
         """Returns the entries. An invalid line raises StetError, as skipping it would lose an entry."""
         found: dict[str, _Entry] = {}
-        for number, entry in self._numbered(text):
+        for number, entry in self._parse_numbered_lines(text):
             if isinstance(entry, Fault):
                 raise StetError(f"line {number} {entry.cause}")
             if fault := self.clash(found.setdefault(self.key(entry), entry), entry):
@@ -90,20 +90,24 @@ class ListKind(Generic[_Entry]):
 
         An added entry replaces any with the same key. Other lines stay as they were typed.
         """
-        keys, parsed = {self.key(entry) for entry in (*add, *remove)}, self._entries(text)
+        keys, parsed = {self.key(entry) for entry in (*add, *remove)}, self._valid_entries_by_line(text)
         gone = {number for number, entry in parsed.items() if self.key(entry) in keys}
-        result = _rewritten(text, gone, map(self.line_of, add))
+        result = _remove_and_append_lines(text, gone, map(self.line_of, add))
         wanted = [*(entry for number, entry in parsed.items() if number not in gone), *add]
-        read = self._entries(result).values()
-        if [_normalised(self.line_of(it)) for it in read] != [_normalised(self.line_of(it)) for it in wanted]:
+        read = self._valid_entries_by_line(result).values()
+        if [_normalise_line(self.line_of(it)) for it in read] != [
+            _normalise_line(self.line_of(it)) for it in wanted
+        ]:
             lines = ", ".join(f"“{self.line_of(entry)}”" for entry in add) or "the rest of the list"
             raise StetError(f"{lines} would be misread; edit the list itself")
         return result
 
     def appended(self, text: str, entries: Iterable[_Entry]) -> str:
         """Appends a line for each entry that `text` lacks. Conflicts are left for `parse` to report."""
-        present = set(self._entries(text).values())
-        return _rewritten(text, added=[self.line_of(entry) for entry in entries if entry not in present])
+        present = set(self._valid_entries_by_line(text).values())
+        return _remove_and_append_lines(
+            text, added=[self.line_of(entry) for entry in entries if entry not in present]
+        )
 
     def merged(self, base: str, mine: str, theirs: str) -> str:
         """A three-way merge: returns `mine` with the additions and deletions from `base` to `theirs`.
@@ -113,19 +117,21 @@ class ListKind(Generic[_Entry]):
         """
         if theirs == base or mine == base:
             return mine if theirs == base else theirs
-        before, own, other = (self._entries(text) for text in (base, mine, theirs))
+        before, own, other = (self._valid_entries_by_line(text) for text in (base, mine, theirs))
         removed = set(before.values()) - set(other.values())
         known, known_lines = {*before.values(), *own.values()}, {*split_lines(base), *split_lines(mine)}
-        faulty = {number for number, entry in self._numbered(theirs) if isinstance(entry, Fault)}
+        faulty = {number for number, entry in self._parse_numbered_lines(theirs) if isinstance(entry, Fault)}
         added = []
         for number, line in enumerate(split_lines(theirs), 1):
             if number in other and other[number] not in known:
                 added.append(self.line_of(other[number]))
             elif (number in faulty or self.is_comment(line)) and line not in known_lines:
                 added.append(line)
-        return _rewritten(mine, {number for number, entry in own.items() if entry in removed}, added)
+        return _remove_and_append_lines(
+            mine, {number for number, entry in own.items() if entry in removed}, added
+        )
 
-    def _numbered(self, text: str) -> Iterable[tuple[int, _Entry | Fault]]:
+    def _parse_numbered_lines(self, text: str) -> Iterable[tuple[int, _Entry | Fault]]:
         heading = re.match(rf"# Stet {self.name}, version (\d{{1,9}})", text)
         if heading and int(heading[1]) > VERSION:
             raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
@@ -138,9 +144,13 @@ class ListKind(Generic[_Entry]):
             raise StetError(f"this list may have {self.most_lines:,} lines at most")
         return self.parse_lines(lines)
 
-    def _entries(self, text: str) -> dict[int, _Entry]:
+    def _valid_entries_by_line(self, text: str) -> dict[int, _Entry]:
         """Returns the valid entries, keyed by line number."""
-        return {number: entry for number, entry in self._numbered(text) if not isinstance(entry, Fault)}
+        return {
+            number: entry
+            for number, entry in self._parse_numbered_lines(text)
+            if not isinstance(entry, Fault)
+        }
 
     def is_comment(self, line: str) -> bool:
         # A spreadsheet puts Stet's heading in quotation marks, and may begin the file with "sep=;".
@@ -171,11 +181,12 @@ class ListFile(Generic[_Entry]):
         """
         kind = self.kind
         found = {
-            kind.key(entry): entry for entry in self._parsed(self.path, must_exist or self.named_by_user)
+            kind.key(entry): entry
+            for entry in self._read_entries(self.path, must_exist or self.named_by_user)
         }
         notices = []
         for copy in self.copies():
-            for entry in self._parsed(copy, must_exist=False):
+            for entry in self._read_entries(copy, must_exist=False):
                 if kind.is_overridable(found.setdefault(kind.key(entry), entry)):
                     found[kind.key(entry)] = entry
             notices.append(
@@ -201,10 +212,12 @@ class ListFile(Generic[_Entry]):
         """Returns the text for the user to edit: without the heading, but with any invalid lines."""
         if not os.path.lexists(self.path):
             return if_missing
-        text = self._decoded(self.path, must_exist=True)
+        text = self._read_text(self.path, must_exist=True)
         with blaming(self.path):
             self.kind.edited(text)  # Raises if the list is too new or too long, which editing can't fix.
-        return _rewritten(re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _rewritten(text)))
+        return _remove_and_append_lines(
+            re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _remove_and_append_lines(text))
+        )
 
     def save(self, text: str, base: str) -> None:
         """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
@@ -214,7 +227,7 @@ class ListFile(Generic[_Entry]):
             with blaming(self.path):
                 text = self.kind.merged(base, text, theirs)
                 self.kind.parse(text)
-                text = self.kind.heading + _rewritten(text)
+                text = self.kind.heading + _remove_and_append_lines(text)
                 _check_size(len(text.encode(errors="replace")))
             save_text(self.path, text)
 
@@ -232,13 +245,15 @@ class ListFile(Generic[_Entry]):
         with _write_lock:
             kind, base, copies = self.kind, self.text(), self.copies()
             winning = dict.fromkeys(self.read().entries)
-            own = dict.fromkeys(self._parsed(self.path, must_exist=False))
-            every = own | dict.fromkeys(it for copy in copies for it in self._parsed(copy, must_exist=True))
+            own = dict.fromkeys(self._read_entries(self.path, must_exist=False))
+            every = own | dict.fromkeys(
+                it for copy in copies for it in self._read_entries(copy, must_exist=True)
+            )
             overruled = [f"# Overruled in a merge: {kind.line_of(it)}" for it in every if it not in winning]
             text = kind.edited(base, [entry for entry in winning if entry not in own])
             lines = (line for copy in copies for line in split_lines(ListFile(kind, copy).text()))
             comments = [line for line in dict.fromkeys(lines) if kind.is_comment(line) and line not in base]
-            self.save(_rewritten(text, added=[*comments, *overruled]), base)
+            self.save(_remove_and_append_lines(text, added=[*comments, *overruled]), base)
             for copy in copies:
                 try:
                     retried(copy.unlink)
@@ -250,12 +265,12 @@ class ListFile(Generic[_Entry]):
         if not os.path.lexists(self.path):
             self.change()
 
-    def _parsed(self, path: Path, must_exist: bool) -> tuple[_Entry, ...]:
-        text = self._decoded(path, must_exist)
+    def _read_entries(self, path: Path, must_exist: bool) -> tuple[_Entry, ...]:
+        text = self._read_text(path, must_exist)
         with blaming(path):
             return self.kind.parse(text)
 
-    def _decoded(self, path: Path, must_exist: bool) -> str:
+    def _read_text(self, path: Path, must_exist: bool) -> str:
         try:
             with retried(lambda: path.open("rb")) as file:
                 data = file.read(SIZE_LIMIT + 1)
@@ -278,7 +293,7 @@ def _check_size(size: int) -> None:
         raise StetError(f"a list can be {SIZE_LIMIT // 10**6} MB at most")
 
 
-def _rewritten(text: str, without: Iterable[int] = (), added: Iterable[str] = ()) -> str:
+def _remove_and_append_lines(text: str, without: Iterable[int] = (), added: Iterable[str] = ()) -> str:
     """Returns `text` without the lines numbered in `without`, and with the `added` lines at its end."""
     gone = set(without)
     kept = "\n".join(line for number, line in enumerate(split_lines(text), 1) if number not in gone)
@@ -290,7 +305,7 @@ def _without_invisible(line: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 
-def _normalised(line: str) -> str:
+def _normalise_line(line: str) -> str:
     return " ".join(_without_invisible(line).split())
 
 

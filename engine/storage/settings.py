@@ -78,7 +78,7 @@ class SettingsFile:
         self.reload()
 
     def __getitem__(self, setting: Setting[_Value]) -> _Value:
-        return self._value_in(self._values, setting)
+        return self._parse_stored_value(self._values, setting)
 
     def __contains__(self, setting: Setting[Any]) -> bool:
         """Whether a value has been stored."""
@@ -93,23 +93,23 @@ class SettingsFile:
         If that fails it raises StetError, and nothing has changed, on disk or in memory. With no values, it
         makes the file if there is none.
         """
-        self._write({setting.key: setting.parse(value) for setting, value in values.items()})
+        self._write_changes({setting.key: setting.parse(value) for setting, value in values.items()})
 
     def reload(self) -> None:
         """Rereads the file to pick up others' changes. Call it before a step that depends on a strict
         file."""
         try:
-            self._values, self.fault = self._read(), None
+            self._values, self.fault = self._read_stored_values(), None
         except StetError as error:
             if self._strict:
                 raise
             self.fault = error
 
-    def _write(self, changes: Mapping[str, object]) -> None:
+    def _write_changes(self, changes: Mapping[str, object]) -> None:
         with _write_lock:
             try:
-                stored = self._read()
-            except _DamagedError:
+                stored = self._read_stored_values()
+            except _DamagedFileError:
                 if self._strict:
                     raise
                 with suppress(OSError):
@@ -120,7 +120,7 @@ class SettingsFile:
                 save_text(self.path, text)
             self._values, self._must_exist = values, True
 
-    def _value_in(self, values: Mapping[str, object], setting: Setting[_Value]) -> _Value:
+    def _parse_stored_value(self, values: Mapping[str, object], setting: Setting[_Value]) -> _Value:
         if setting.key in values:
             try:
                 return setting.parse(values[setting.key])
@@ -132,7 +132,7 @@ class SettingsFile:
                     ) from error
         return deepcopy(setting.default)
 
-    def _read(self) -> dict[str, Any]:
+    def _read_stored_values(self) -> dict[str, Any]:
         try:
             values = json.loads(retried(self.path.read_bytes))
         except (FileNotFoundError, NotADirectoryError) as error:
@@ -144,13 +144,15 @@ class SettingsFile:
         except OSError as error:
             raise cannot_read(self.path, error) from error
         except (ValueError, RecursionError) as error:
-            raise _DamagedError(f"{self.path}: it is not valid JSON; mend it, or put back a copy") from error
+            raise _DamagedFileError(
+                f"{self.path}: it is not valid JSON; mend it, or put back a copy"
+            ) from error
         if not isinstance(values, dict):
-            raise _DamagedError(f"{self.path}: it holds no settings; mend it, or put back a copy")
+            raise _DamagedFileError(f"{self.path}: it holds no settings; mend it, or put back a copy")
         if self._strict and values.get("version", VERSION) not in (VERSION, str(VERSION)):
             raise StetError(f"{self.path}: a newer Stet wrote it (version {values['version']}); update Stet")
         for setting in self._declared:
-            self._value_in(values, setting)
+            self._parse_stored_value(values, setting)
         self._must_exist = True
         return values
 
@@ -159,5 +161,5 @@ class MissingSettingsError(StetError):
     """A strict settings file that should exist is missing."""
 
 
-class _DamagedError(StetError):
+class _DamagedFileError(StetError):
     """The file could be read, but is not a JSON object."""

@@ -22,7 +22,7 @@ class Stretch(NamedTuple):
 def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
     """Returns stretches that cover both sequences in order, alternately matching and differing."""
     stretches, done = list[Stretch](), (0, 0)
-    for start, other_start, size in [*_matches(first, second), (len(first), len(second), 0)]:
+    for start, other_start, size in [*_find_matching_blocks(first, second), (len(first), len(second), 0)]:
         if (start, other_start) != done:
             stretches.append(Stretch(range(done[0], start), range(done[1], other_start), False))
         done = start + size, other_start + size
@@ -42,8 +42,10 @@ def matching_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> lis
     return [pair for run in matching_runs(first, second) for pair in zip(run.first, run.second, strict=True)]
 
 
-def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterator[tuple[int, int, int]]:
-    """Where each run of matching words starts in the two sequences, and its length."""
+def _find_matching_blocks(
+    first: Sequence[Hashable], second: Sequence[Hashable]
+) -> Iterator[tuple[int, int, int]]:
+    """Yields (start in `first`, start in `second`, length) for each run of matching words."""
     anchors = []
     if len(first) * len(second) > _LARGEST_TABLE:
         # Levenshtein needs little memory but misses some matches, so it is used only to find anchors.

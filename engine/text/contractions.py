@@ -72,4 +72,4 @@ def _may_be_a_verb(key: str) -> bool:
     usage = english_usage()
     counts = usage.counts(key)
     is_too_rare_to_tell = bool(key) and counts.name <= counts.word < _FEWEST_USES and not key[0].isdigit()
-    return is_too_rare_to_tell or usage.share_after(key, _BEFORE_VERBS) >= _MIN_VERB_SHARE
+    return is_too_rare_to_tell or usage.share_of_uses_after(key, _BEFORE_VERBS) >= _MIN_VERB_SHARE

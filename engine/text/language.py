@@ -120,26 +120,26 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         for start, end in spans:
             if parts and text[parts[-1][0] : end].lower() in self.small_initials:
                 start = parts.pop()[0]
-            while elided := self._elided.match(text, start, end):
+            while elided := self._elision_pattern.match(text, start, end):
                 parts.append((start, elided.end() - 1))
                 start = elided.end()
             parts.append((start, end))
         return parts
 
-    def initial_of(self, word: str) -> str:
+    def initial_letters(self, word: str) -> str:
         """The letters that are capitals when the word opens a sentence."""
         return word[: 2 if word[:2].lower() in self.digraphs else 1]
 
-    def is_clipped(self, text: str, start: int, end: int) -> bool:
-        """Whether that word of the text is one of the `clipped`, with its apostrophe before it."""
+    def is_apostrophe_word(self, text: str, start: int, end: int) -> bool:
+        """Whether the word is a listed short form that follows an apostrophe, like the s of "'s morgens"."""
         return text[start:end].lower() in self.clipped and text.endswith(tuple("'’‘"), 0, start)
 
-    def capital_place(self, text: str, start: int) -> int:
+    def sentence_capital_offset(self, text: str, start: int) -> int:
         """Where the capital goes in a sentence whose first letter is at `start`."""
         following = _ONE_LETTER.match(text, start)
-        return following.end() if following and self.is_clipped(text, start, start + 1) else start
+        return following.end() if following and self.is_apostrophe_word(text, start, start + 1) else start
 
-    def question_space(self, text: str) -> str:
+    def space_for_question_mark(self, text: str) -> str:
         """Returns the space that goes before a question mark: the text's own usual one, or the language's."""
         if not self.space_before_question:
             return ""
@@ -158,13 +158,13 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
             return word.isalpha() and word not in self.one_letter_words
         return word in self.titles or word in self.abbreviations or _INITIALS.fullmatch(word) is not None
 
-    def is_spaced_form(self, first: str, second: str) -> bool:
+    def is_spaced_abbreviation(self, first: str, second: str) -> bool:
         """Whether these are the halves of a short form that was written with a space, as in "p. ex."."""
         whole = f"{first}.{second}"
         return self.is_title(whole) or whole in self.small_initials
 
     def is_filler(self, word: str) -> bool:
-        return self._filler.fullmatch(composed_lower(word)) is not None
+        return self._filler_pattern.fullmatch(composed_lower(word)) is not None
 
     def crutches_in(self, words: Sequence[str]) -> Iterator[range]:
         """Yields the index ranges of the phrases that may be crutches. The words must be in lower case."""
@@ -184,7 +184,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         for start, word in enumerate(words):
             if start < done:
                 continue
-            if _opens_murmur(word) and is_murmur(" ".join(words[start : start + 2])):
+            if _is_first_half_of_murmur(word) and is_murmur(" ".join(words[start : start + 2])):
                 following = words[start + 1 : start + 3]
                 if len(following) == 2 and is_murmur(" ".join(following)) and following[1] != word:
                     continue  # "Uh, uh huh" is a hesitation and a yes.
@@ -197,12 +197,12 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return regex.fullmatch(rf"(?i)\W*(?:(?:{self.backchannels})\b\W*){{1,3}}", text) is not None
 
     @cached_property
-    def _filler(self) -> regex.Pattern[str]:
+    def _filler_pattern(self) -> regex.Pattern[str]:
         drawn_out = ("".join(f"{regex.escape(letter)}+" for letter in word) for word in self.fillers)
         return regex.compile("|".join(drawn_out) or _NEVER.pattern)
 
     @cached_property
-    def _elided(self) -> regex.Pattern[str]:
+    def _elision_pattern(self) -> regex.Pattern[str]:
         return regex.compile(rf"(?i)(?:{self.elisions.pattern})['’](?=\p{{L}})")
 
 
@@ -226,7 +226,7 @@ _FIRST_HALF = regex.compile("|".join(first for first, _ in _MURMUR_HALVES))
 
 
 @lru_cache(maxsize=1 << 16)
-def _opens_murmur(word: str) -> bool:
+def _is_first_half_of_murmur(word: str) -> bool:
     return _FIRST_HALF.fullmatch(word) is not None
 
 

@@ -19,7 +19,7 @@ LISTED = tuple(
 
 def name_of(code: str) -> str:
     """The name in English, or the code itself if it has none."""
-    return conventions_of(code).name or _names().get(code) or code
+    return conventions_of(code).name or _english_names_by_code().get(code) or code
 
 
 def names_of(codes: Sequence[str]) -> str:
@@ -37,9 +37,9 @@ def code_of(given: str | None) -> str | None:
         return given
     if given == name_of(ENGLISH.code).lower():
         return ENGLISH.code
-    named = {name.lower(): code for code, name in _names().items()}.get(given, "")
+    named = {name.lower(): code for code, name in _english_names_by_code().items()}.get(given, "")
     codes = (item.replace("_", "-").partition("-")[0] for item in (given, named))
-    return next((code for code in codes if code in _names()), None)
+    return next((code for code in codes if code in _english_names_by_code()), None)
 
 
 def locale_of(code: str) -> str:
@@ -51,7 +51,7 @@ def locale_of(code: str) -> str:
     return code
 
 
-def _names() -> dict[str, str]:
+def _english_names_by_code() -> dict[str, str]:
     from babel import Locale
 
     return dict(Locale("en").languages)

@@ -75,10 +75,10 @@ class Line:
 
 
 def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
-    """For each stretch that is not running speech: its line's number, and its start and end in that line."""
+    """Yields (line number, start, end) for each heading, list item or other span that is not speech."""
     texts = [line.text for line in lines]
     markers, entries = list_markers(texts), entries_among(texts)
-    apart = entries | _stanzas(lines) | {number for number, marker in enumerate(markers) if marker}
+    apart = entries | _verse_line_numbers(lines) | {number for number, marker in enumerate(markers) if marker}
     prose = [
         line for number, line in enumerate(lines) if line.length > _LONGEST_ENTRY and number not in apart
     ]
@@ -86,10 +86,12 @@ def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
     whole = [number for number in entries if not lines[number].has_speaker]
     if is_punctuated:
         whole += (
-            number for run in _runs(len(lines), lambda at: _is_set_apart(lines[at]), 2) for number in run
+            number
+            for run in _runs_of_lines(len(lines), lambda at: _looks_like_verse_or_address(lines[at]), 2)
+            for number in run
         )
-    found = dict(_word_indexes(lines)) | dict(_items(lines, markers, is_punctuated))
-    for number in (*whole, *_headings(lines, {*found, *entries}, is_punctuated)):
+    found = dict(_word_index_spans(lines)) | dict(_list_item_spans(lines, markers, is_punctuated))
+    for number in (*whole, *_heading_line_numbers(lines, {*found, *entries}, is_punctuated)):
         found[number] = (0, len(texts[number]))
     return ((number, *found[number]) for number in sorted(found) if not lines[number].is_timed)
 
@@ -115,7 +117,9 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
         above = markers[number - 1] if number else None
         below = markers[number + 1] if number + 1 < len(markers) else None
         opens_section = below is not None and below[0].lstrip().startswith(f"{own}.")
-        return not (_count_of(above) == own - 1 or _count_of(below) == own + 1 or opens_section)
+        return not (
+            _number_in_marker(above) == own - 1 or _number_in_marker(below) == own + 1 or opens_section
+        )
 
     return [
         None if marker and (is_initial(marker) or is_quantity(number, marker)) else marker
@@ -126,12 +130,12 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
 def entries_among(lines: Sequence[str]) -> set[int]:
     """The numbers of the lines of an index, a table of contents, a glossary or a tape log."""
     found = log_entries(lines)
-    for entries in _matching_runs(lines, _INDEX_ENTRY):
+    for entries in _runs_of_matching_lines(lines, _INDEX_ENTRY):
         if _is_index(list(entries.values())):
             found.update(entries)
-    for entries in _matching_runs(lines, _DEFINITION):
+    for entries in _runs_of_matching_lines(lines, _DEFINITION):
         terms = [entry["term"] for entry in entries.values()]
-        if len(set(terms)) == len(terms) and not _sound_spoken(terms):
+        if len(set(terms)) == len(terms) and not _read_like_speech(terms):
             found.update(entries)
     return found
 
@@ -139,34 +143,36 @@ def entries_among(lines: Sequence[str]) -> set[int]:
 def log_entries(lines: Sequence[str]) -> set[int]:
     """The numbers of the lines of a tape log, such as "12:40 First job"."""
     found = set[int]()
-    for entries in _matching_runs(lines, _LOG_ENTRY):
+    for entries in _runs_of_matching_lines(lines, _LOG_ENTRY):
         times = [entry["time"].split(":")[::-1] for entry in entries.values()]
         seconds = [sum(int(field) * 60**place for place, field in enumerate(time)) for time in times]
         texts = [entry[0] for entry in entries.values()]
         is_sparse = median(after - before for before, after in pairwise(seconds)) >= _SHORTEST_TOPIC
-        if is_sparse and not _sound_spoken(texts) and not any(map(ends_sentence, texts)):
+        if is_sparse and not _read_like_speech(texts) and not any(map(ends_sentence, texts)):
             found.update(entries)
     return found
 
 
-def _runs(length: int, belongs: Callable[[int], object], fewest: int = 1) -> Iterator[list[int]]:
+def _runs_of_lines(length: int, belongs: Callable[[int], object], fewest: int = 1) -> Iterator[list[int]]:
     """Yields the runs of at least `fewest` consecutive line numbers for which `belongs` is true."""
     runs = (list(run) for is_member, run in groupby(range(length), lambda at: bool(belongs(at))) if is_member)
     return (run for run in runs if len(run) >= fewest)
 
 
-def _matching_runs(lines: Sequence[str], form: regex.Pattern[str]) -> Iterator[dict[int, regex.Match[str]]]:
-    """Runs of short lines of that form, by their numbers."""
+def _runs_of_matching_lines(
+    lines: Sequence[str], form: regex.Pattern[str]
+) -> Iterator[dict[int, regex.Match[str]]]:
+    """Yields each run of short lines that match `form`, as a map from line number to match."""
     short = ((at, line) for at, line in enumerate(lines) if len(line) < 200 and len(line.split()) <= _SHORT)
     matches = {at: match for at, line in short if (match := form.fullmatch(line))}
-    return ({at: matches[at] for at in run} for run in _runs(len(lines), matches.get, _FEWEST_LINES))
+    return ({at: matches[at] for at in run} for run in _runs_of_lines(len(lines), matches.get, _FEWEST_LINES))
 
 
-def _sound_spoken(texts: Sequence[str]) -> bool:
+def _read_like_speech(texts: Sequence[str]) -> bool:
     return 3 * sum(_SPOKEN.search(text) is not None for text in texts) > len(texts)
 
 
-def _count_of(marker: regex.Match[str] | None) -> int | None:
+def _number_in_marker(marker: regex.Match[str] | None) -> int | None:
     """Returns the first number in a list marker: 2 for "2.1"."""
     figures = regex.search(r"\d+", marker[0]) if marker else None
     return int(figures[0]) if figures else None
@@ -177,14 +183,14 @@ def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
     terms = [entry["term"].lower() for entry in entries]
     if all(len(entry["gap"]) > 2 for entry in entries):
         return True
-    if _sound_spoken(terms):
+    if _read_like_speech(terms):
         return False
     pages = [int(page) for entry in entries for page in entry.captures("page")[:1]]
     is_set_off = 2 * sum(entry["gap"] != " " for entry in entries) > len(entries)
     return is_set_off or (max(pages) < 1000 and (terms == sorted(terms) or pages == sorted(pages)))
 
 
-def _is_set_apart(line: Line) -> bool:
+def _looks_like_verse_or_address(line: Line) -> bool:
     """Whether it looks like a line of verse, of an address or of a list of names."""
     text = line.text.lstrip()
     if line.has_speaker or line.length > _SHORT or line.is_finished or _INNER_END.search(text):
@@ -192,20 +198,25 @@ def _is_set_apart(line: Line) -> bool:
     return text[0].isalnum() and not (text[0].islower() or text.isupper() or text.islower())
 
 
-def _stanzas(lines: Sequence[Line]) -> set[int]:
+def _verse_line_numbers(lines: Sequence[Line]) -> set[int]:
     """Returns the lines of turns that consist only of verse-like lines, which say nothing of punctuation."""
     starts = [number for number, line in enumerate(lines) if line.opens_turn]
     turns = (
         range(start, end) for start, end in pairwise([*starts, len(lines)]) if end - start >= _FEWEST_LINES
     )
-    return {number for turn in turns if all(_is_set_apart(lines[at]) for at in turn) for number in turn}
+    return {
+        number
+        for turn in turns
+        if all(_looks_like_verse_or_address(lines[at]) for at in turn)
+        for number in turn
+    }
 
 
-def _items(
+def _list_item_spans(
     lines: Sequence[Line], markers: Sequence[regex.Match[str] | None], is_punctuated: bool
 ) -> Iterator[tuple[int, tuple[int, int]]]:
     """Yields the spans of list items or, where a run of marked lines is speech, only of their markers."""
-    for run in _runs(len(lines), lambda at: markers[at]):
+    for run in _runs_of_lines(len(lines), lambda at: markers[at]):
         marked = {at: marker for at in run if (marker := markers[at])}
         bodies = [lines[at].text[marker.end() :] for at, marker in marked.items()]
         lengths = [len(body.split()) for body in bodies]
@@ -213,27 +224,27 @@ def _items(
         is_bare = lacks_marks and 2 * sum(body.islower() or body.isupper() for body in bodies) > len(run)
         is_speech = is_bare and max(lengths) > _SHORT
         if all(marker["dash"] for marker in marked.values()):
-            # A dash also opens a line of dialogue.
+            # A leading dash may open a line of dialogue, not a list item.
             above = lines[run[0] - 1] if run[0] else None
             has_colon = above is not None and above.text.endswith(":")
-            has_title = above is not None and _is_set_apart(above)
-            is_speech |= lacks_marks and not has_colon and _sound_spoken(bodies)
+            has_title = above is not None and _looks_like_verse_or_address(above)
+            is_speech |= lacks_marks and not has_colon and _read_like_speech(bodies)
             is_speech |= is_bare and not (has_colon or has_title) and median(lengths) > 3
             is_speech |= len(run) == 1 and not has_colon
         elif len(run) == 1 and lines[run[0]].has_speaker:
             continue
         elif all(marker["count"] for marker in marked.values()):
-            # Numbers with no sign also count the turns of a talk, or are answers.
+            # A number with no dot or bracket may be a turn's number or a spoken answer, not a list marker.
             if any(lines[at].has_speaker for at in run[1:]):
                 continue
-            is_speech |= is_bare and _sound_spoken(bodies)
+            is_speech |= is_bare and _read_like_speech(bodies)
         for (at, marker), length in zip(marked.items(), lengths, strict=True):
             runs_on = is_speech or length > _LONGEST_ITEM
             if not (marker["dash"] and (runs_on or lines[at].has_speaker)):
                 yield at, (0, marker.end() if runs_on else len(lines[at].text))
 
 
-def _word_indexes(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
+def _word_index_spans(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
     """Yields the spans of a court record's word index, however its lines were joined."""
     text = "\n".join(line.text for line in lines)
     starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
@@ -255,9 +266,9 @@ def _runs_of_references(text: str) -> Iterator[tuple[int, int]]:
     return ((run[0][0], run[-1][1]) for run in runs if len(run) >= _FEWEST_ENTRIES)
 
 
-def _headings(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> Iterator[int]:
+def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> Iterator[int]:
     """Short lines that stand out from the speech around them. `listed` are the lines of lists and indexes."""
-    captions = _captions(lines)
+    captions = _all_caps_speech_lines(lines)
     follows_an_end = True
     for number, line in enumerate(lines):
         if number in listed:
@@ -267,14 +278,14 @@ def _headings(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> I
         if line.has_speaker or len(words) > _SHORT or len(lines) == 1:
             is_heading = False
         elif not any(map(str.isalpha, line.text)):
-            is_heading = True  # A page number or a rule.
+            is_heading = True  # A page number or a horizontal line.
         elif line.text.isupper():
             is_heading = number not in captions and not line.text.endswith(".")
         elif ends_sentence(line.text) or _INNER_END.search(line.text):
             is_heading = False
         elif words[0].islower():
             is_alone = line.opens_turn and not is_last and lines[number + 1].opens_turn
-            is_heading = is_punctuated and follows_an_end and is_alone and not _sound_spoken([line.text])
+            is_heading = is_punctuated and follows_an_end and is_alone and not _read_like_speech([line.text])
             is_heading = is_heading and lines[number + 1].is_finished and not line.text.endswith(",")
         else:
             in_title_case = len(words) > 1 and not any(word.islower() for word in words if len(word) > 3)
@@ -287,11 +298,11 @@ def _headings(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> I
         follows_an_end = is_heading or line.is_finished
 
 
-def _captions(lines: Sequence[Line]) -> set[int]:
+def _all_caps_speech_lines(lines: Sequence[Line]) -> set[int]:
     """The lines in capitals that don't stand out, since the text or their neighbours are in capitals too."""
     sizes = [len(line.text) for line in lines if line.text.isupper()]
     if 3 * sum(sizes) > 2 * sum(len(line.text) for line in lines):
         return set(range(len(lines)))
-    runs = _runs(len(lines), lambda number: lines[number].text.isupper(), _FEWEST_CAPTIONS)
+    runs = _runs_of_lines(len(lines), lambda number: lines[number].text.isupper(), _FEWEST_CAPTIONS)
     # The title of a court record or of an interview may take several lines too.
     return {number for run in runs if run[0] for number in run}

@@ -24,14 +24,15 @@ class Lexicon:
     def __contains__(self, key: object) -> bool:
         return key in self.zipf
 
-    def reads(self, letters: str, least: int, also: Container[str] = ()) -> bool:
-        """Whether the letters are a run of words that are at least this common, or in `also`."""
+    def splits_into_words(self, letters: str, least: int, also: Container[str] = ()) -> bool:
+        """Whether the letters split into words that have a frequency of `least` or more, or are in `also`."""
         reached = [True, *[False] * len(letters)]
         for start in range(len(letters)):
             if reached[start]:
                 for end in range(start + 1, min(start + LONGEST_WORD, len(letters)) + 1):
                     word = letters[start:end]
-                    # Every letter, and most pairs of letters, are listed as some abbreviation.
+                    # Short keys prove little: the lexicon lists every letter, and most pairs, as an
+                    # abbreviation.
                     if (
                         self.zipf.get(word, -1) >= (least if len(word) > 2 else _SHORT_WORD[len(word)])
                         or word in also
@@ -59,7 +60,7 @@ class Lexicon:
         (folder / FILE_NAME).write_bytes(lzma.compress("".join(rows).encode()))
 
 
-def common_words(folder: Path, least: int) -> dict[str, int]:
+def load_common_words(folder: Path, least: int) -> dict[str, int]:
     """Loads only the words of a lexicon that have at least this frequency, which is much quicker."""
     with lzma.open(folder / FILE_NAME, "rt", encoding="utf-8") as file:
         rows = ((key, int(zipf)) for key, zipf, _ in map(str.split, file))

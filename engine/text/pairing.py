@@ -27,7 +27,7 @@ def marked_words(text: str, language: Language) -> list[MarkedWord]:
     return words
 
 
-def shared_gaps(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
+def match_gaps(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
     """Maps each index of `first` to its index in `second`, where the word and the next one both match."""
     runs = matching_runs([key_of(word) for word in first], [key_of(word) for word in second])
     return {index: other for run in runs for index, other in zip(run.first[:-1], run.second, strict=False)}

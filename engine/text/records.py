@@ -11,7 +11,7 @@ from engine.text.language import Language
 from resources import resource
 
 
-def read_record(path: Path) -> Language:
+def read_language_file(path: Path) -> Language:
     try:
         text = path.read_text(encoding="utf-8-sig")
         return msgspec.toml.decode(text, type=Language, dec_hook=lambda _, pattern: regex.compile(pattern))
@@ -22,15 +22,15 @@ def read_record(path: Path) -> Language:
 
 
 @cache
-def record_of(code: str) -> Language | None:
-    """The bundled record of the language with that ISO 639 code."""
-    return read_record(resource("languages", f"{code}.toml")) if code in RECORDED else None
+def bundled_language(code: str) -> Language | None:
+    """The rules and word lists that Stet ships for this ISO 639 code, if any."""
+    return read_language_file(resource("languages", f"{code}.toml")) if code in RECORDED else None
 
 
 @cache
 def conventions_of(code: str) -> Language:
-    """Returns the language's record or, if it has none, an empty one."""
-    return record_of(code) or Language(code=code)
+    """Returns the language's bundled rules and word lists, or empty ones if Stet ships none."""
+    return bundled_language(code) or Language(code=code)
 
 
 RECORDED = tuple(sorted(path.stem for path in resource("languages").glob("*.toml")))

@@ -42,16 +42,16 @@ def sound_alikes(
     by_sound = defaultdict[str, dict[Phrase, str]](dict)
     for phrase in phrases:
         if not own_words.issuperset(phrase):
-            by_sound[_sound(phrase[0])[:1]][phrase] = _letters(phrase)
+            by_sound[_metaphone_code(phrase[0])[:1]][phrase] = _unaccented_letters(phrase)
     best: dict[Phrase, tuple[str, float]] = {}
     for done, (keys, term) in enumerate(listed.items()):
         report(done / len(listed))
-        if len(letters := _letters(keys)) >= _SHORTEST_TERM:
-            near = by_sound[_sound(keys[0])[:1]]
+        if len(letters := _unaccented_letters(keys)) >= _SHORTEST_TERM:
+            near = by_sound[_metaphone_code(keys[0])[:1]]
             for *_, phrase in process.extract(
                 letters, near, scorer=fuzz.ratio, score_cutoff=_PREFILTER_CUTOFF, limit=None
             ):
-                if (likeness := _likeness(phrase, keys, frequency)) > best.get(phrase, ("", 0))[1]:
+                if (likeness := _similarity_to_term(phrase, keys, frequency)) > best.get(phrase, ("", 0))[1]:
                     best[phrase] = term, likeness
     # Drop a match if it scores no better than the same phrase without its first or last word.
     return {
@@ -61,13 +61,13 @@ def sound_alikes(
     }
 
 
-def _likeness(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> float:
+def _similarity_to_term(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> float:
     """Returns the phrase's similarity to the term from 0 to 1, or 0 if it is below the threshold."""
     said, meant = list(phrase), list(term)
     for end in (0, -1):
         while said and meant and said[end] == meant[end]:
             del said[end], meant[end]
-    # The term with an ending, such as a plural's, is no mishearing. Nor is a part of the term.
+    # An inflected form of the term, such as its plural, is not a mishearing. Nor is a part of the term.
     if (
         not (said and meant)
         or abs(len(said) - len(meant)) > 2
@@ -75,29 +75,37 @@ def _likeness(phrase: Phrase, term: Phrase, frequency: Callable[[str], int]) -> 
     ):
         return 0
     is_rare = any(frequency(word) < _EVERYDAY_ZIPF for word in said)
-    matched = len(_letters(term)) - len(_letters(meant))
+    matched = len(_unaccented_letters(term)) - len(_unaccented_letters(meant))
     if matched >= _SHORTEST_TERM and len(said) == len(meant):
         is_odd = is_rare or any(frequency(word) < _EVERYDAY_ZIPF for word in meant)
-        least = _BESIDE_A_MATCH if is_odd and _sound(said[0])[:1] == _sound(meant[0])[:1] else _FOR_EVERYDAY
+        least = (
+            _BESIDE_A_MATCH
+            if is_odd and _metaphone_code(said[0])[:1] == _metaphone_code(meant[0])[:1]
+            else _FOR_EVERYDAY
+        )
     elif len(phrase) == 1 and not is_rare and len(term) == 1:
         return 0
     else:
         least = _FOR_RARE if is_rare else _FOR_EVERYDAY
-    return _alike(phrase, term) / 100 if _alike(said, meant) >= least else 0
+    return (
+        _spelling_and_sound_similarity(phrase, term) / 100
+        if _spelling_and_sound_similarity(said, meant) >= least
+        else 0
+    )
 
 
-def _alike(first: Sequence[str], second: Sequence[str]) -> float:
+def _spelling_and_sound_similarity(first: Sequence[str], second: Sequence[str]) -> float:
     """The mean of how alike the two are spelt, and how alike they sound."""
-    one, other = _letters(first), _letters(second)
-    return (fuzz.ratio(one, other) + fuzz.ratio(_sound(one), _sound(other))) / 2
+    one, other = _unaccented_letters(first), _unaccented_letters(second)
+    return (fuzz.ratio(one, other) + fuzz.ratio(_metaphone_code(one), _metaphone_code(other))) / 2
 
 
-def _letters(words: Sequence[str]) -> str:
+def _unaccented_letters(words: Sequence[str]) -> str:
     return letters_of(unaccented("".join(words)))
 
 
 @lru_cache(maxsize=1 << 16)
-def _sound(word: str) -> str:
+def _metaphone_code(word: str) -> str:
     """Returns a Metaphone code in which any initial vowel counts as an A."""
     word = unaccented(word)
     for pattern, plain in _SOUNDS:

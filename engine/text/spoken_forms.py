@@ -18,13 +18,13 @@ _PART = re.compile(r"[a-z]+(?:'[a-z]+)*|[^\s$£€]")
 def spoken(word: str) -> list[str]:
     """`£40` gives FORTY and POUNDS. Marks alone, and words in other scripts, give nothing."""
     text = unaccented(word.casefold().replace("’", "'"))
-    text = _NUMBER.sub(_say_number, re.sub(r"(?<=[0-9]):00\b", "", text))
+    text = _NUMBER.sub(_spell_out_number, re.sub(r"(?<=[0-9]):00\b", "", text))
     text = re.sub(r"(?<=[a-z]{2})\.(?=[a-z]{2})", " dot ", text).replace("www", " double u" * 3 + " ")
     said = " ".join(ENGLISH.spoken_forms.get(part, part) for part in _PART.findall(text))
     return [part.upper() for part in said.split() if "a" <= part[0] <= "z"]
 
 
-def _say_number(match: re.Match[str]) -> str:
+def _spell_out_number(match: re.Match[str]) -> str:
     currency, written, decimals, ordinal = match.groups()
     digits, unit = written.replace(",", ""), ENGLISH.spoken_forms.get(currency, "")
     is_code = len(written) == len(digits) > 6 and not digits.endswith("000")
@@ -32,16 +32,16 @@ def _say_number(match: re.Match[str]) -> str:
         words = _digit_by_digit(digits)
     else:
         is_year = len(written) == 4 and not currency and 1100 <= int(digits) < 2100
-        words = _in_words(digits, "ordinal" if ordinal else "year" if is_year else "cardinal")
+        words = _number_in_words(digits, "ordinal" if ordinal else "year" if is_year else "cardinal")
     if currency and decimals and len(decimals) == 2:
-        return f" {words} {unit} {_in_words(decimals) if int(decimals) else ''} "
+        return f" {words} {unit} {_number_in_words(decimals) if int(decimals) else ''} "
     return f" {words} {'point ' + _digit_by_digit(decimals) if decimals else ''} {unit} "
 
 
 def _digit_by_digit(digits: str) -> str:
-    return " ".join("oh" if digit == "0" else _in_words(digit) for digit in digits)
+    return " ".join("oh" if digit == "0" else _number_in_words(digit) for digit in digits)
 
 
-def _in_words(digits: str, form: str = "cardinal") -> str:
+def _number_in_words(digits: str, form: str = "cardinal") -> str:
     """Spells out a number without "and", which many speakers omit. The aligner skips any that is spoken."""
     return str(num2words(int(digits), lang=ENGLISH.code, to=form)).replace(" and ", " ")

@@ -30,7 +30,7 @@ NO_NAMES = frozenset(
 )
 """Words whose capital does not show a name."""
 
-# Unlike `find_words`, this parts a word at hyphens and looks inside annotations: names hide in both.
+# Unlike `find_words`, this splits at hyphens and looks inside annotations, since both can hold names.
 _PART = regex.compile(r"(\p{L}[\p{L}\p{M}]*(?:['’‘ʼ](?![sS]\b)\p{L}[\p{L}\p{M}]*)*|\d+)(['’][sS]\b)?")
 _ENDING = re.compile(r"(?:ed|ing|ly|s)$")
 _SMOOTHING = 30
@@ -85,8 +85,8 @@ def uses_in(text: str) -> list[Use]:
     for match in _PART.finditer(text):
         (start, end), form = match.span(1), match[1]
         between = text[reached:start]
-        mark = "" if last and between in (" ", "-") else _mark(last, between)
-        found.append(Use(start, end, form, _key(form), mark, match.lastindex == 2))
+        mark = "" if last and between in (" ", "-") else _mark_before_word(last, between)
+        found.append(Use(start, end, form, _usage_key(form), mark, match.lastindex == 2))
         reached, last = match.end(), form
     return found
 
@@ -98,11 +98,11 @@ def is_shouted(uses: Sequence[Use], index: int) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _key(form: str) -> str:
+def _usage_key(form: str) -> str:
     return "0" if form.isdigit() else key_of(unaccented(form).replace("‘", "").replace("ʼ", ""))
 
 
-def _mark(last: str, between: str) -> str:
+def _mark_before_word(last: str, between: str) -> str:
     if not last or "\n" in between:
         return OPENS
     if between in (".", ". ") and (
@@ -116,7 +116,7 @@ def _mark(last: str, between: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Usage:
+class UsageTable:
     rows: Mapping[str, str]
     """Maps each word or word pair, commonest first, to its `UseCounts`, a tab, and its neighbours' counts.
 
@@ -125,48 +125,48 @@ class Usage:
     common: frozenset[str]
 
     @classmethod
-    def of(cls, rows: Mapping[str, str]) -> "Usage":
+    def of(cls, rows: Mapping[str, str]) -> "UsageTable":
         return cls(rows, frozenset(key for key, _ in zip(rows, range(NEIGHBOURS), strict=False)))
 
     def save(self, path: Path) -> None:
         path.write_bytes(lzma.compress("\n".join(map("\t".join, self.rows.items())).encode()))
 
     def counts(self, key: str) -> UseCounts:
-        return _counts(self.rows.get(key, "").partition("\t")[0])
+        return _parse_counts(self.rows.get(key, "").partition("\t")[0])
 
     def neighbours(self, uses: Sequence[Use], index: int, punctuated: bool) -> tuple[str, str]:
         """Returns the context before and after a use: a mark if the text is punctuated, else a word or
         class."""
         use, following = uses[index], uses[index + 1] if index + 1 < len(uses) else None
-        before = use.mark if not index or (punctuated and use.mark) else self._class(uses[index - 1].key)
+        before = use.mark if not index or (punctuated and use.mark) else self._word_class(uses[index - 1].key)
         if use.possessive:
             after = "'s"
         elif following is None or (punctuated and following.mark):
             after = following.mark if following else OPENS
         else:
-            after = self._class(following.key)
+            after = self._word_class(following.key)
         return "<" + before, ">" + after
 
     def fit(self, uses: Sequence[Use], index: int, punctuated: bool) -> float:
         """Returns the likelihood ratio of a use's context for a name against this ordinary word."""
-        names, words = _neighbours(self.rows[NAMES]), _neighbours(self.rows[WORDS])
-        own, ratio = _neighbours(self.rows.get(uses[index].key, "")), 1.0
+        names, words = _parse_neighbour_counts(self.rows[NAMES]), _parse_neighbour_counts(self.rows[WORDS])
+        own, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0
         for neighbour in self.neighbours(uses, index, punctuated):
             usual = (words.get(neighbour, 0) + 1) / words["all"]
             as_word = (own.get(neighbour, 0) + _SMOOTHING * usual) / (own.get("all", 0) + _SMOOTHING)
             ratio *= (names.get(neighbour, 0) + 1) / names["all"] / as_word
         return ratio
 
-    def share_after(self, key: str, words: Sequence[str]) -> float:
+    def share_of_uses_after(self, key: str, words: Sequence[str]) -> float:
         """The share of this word's uses that follow one of those common words."""
-        own = _neighbours(self.rows.get(key, ""))
+        own = _parse_neighbour_counts(self.rows.get(key, ""))
         return sum(own.get(f"<{word}", 0) for word in words) / max(own.get("all", 0), 1)
 
     def rate(self, key: str) -> float:
         """Returns the word's relative frequency as an ordinary word."""
         return self.counts(key).word / self.counts(WORDS).word
 
-    def _class(self, key: str) -> str:
+    def _word_class(self, key: str) -> str:
         if key in self.common:
             return key
         if (counts := self.counts(key)).name >= counts.word:
@@ -175,17 +175,17 @@ class Usage:
 
 
 @cache
-def english_usage() -> Usage:
+def english_usage() -> UsageTable:
     lines = lzma.decompress(FILE.read_bytes()).decode().split("\n")
-    return Usage.of(dict(line.split("\t", 1) for line in lines))
+    return UsageTable.of(dict(line.split("\t", 1) for line in lines))
 
 
 @lru_cache(maxsize=1 << 14)
-def _counts(cell: str) -> UseCounts:
+def _parse_counts(cell: str) -> UseCounts:
     return UseCounts(*map(int, cell.split()))
 
 
 @lru_cache(maxsize=1 << 12)
-def _neighbours(row: str) -> dict[str, int]:
+def _parse_neighbour_counts(row: str) -> dict[str, int]:
     cells = row.partition("\t")[2].split()
     return dict(zip(cells[::2], map(int, cells[1::2]), strict=True))

@@ -55,14 +55,14 @@ _REWRITES = [
 _MURMUR = regex.compile(r"m+-?h*m+|h+m+|uh-?huh")
 
 
-def plain_words(text: str, language: Language) -> list[str]:
+def normalised_words(text: str, language: Language) -> list[str]:
     """The words as they are said, each in one spelling, without fillers."""
     return [part for start, end in find_words(text) for part in plain_forms(text[start:end], language)]
 
 
 @lru_cache(maxsize=1 << 16)
 def plain_forms(word: str, language: Language) -> tuple[str, ...]:
-    """Like `plain_words`, for one written word, which may be spoken as several words or as none."""
+    """Like `normalised_words`, for one written word, which may be spoken as several words or as none."""
     if language.is_filler(word) or _MURMUR.fullmatch(word.lower()):
         return ()
     if language is not ENGLISH:
@@ -80,10 +80,10 @@ def plain_forms(word: str, language: Language) -> tuple[str, ...]:
 
 def is_same_number(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two wordings are one number, like "twenty nineteen" and "two thousand and nineteen"."""
-    return _digits(one) == _digits(other) and not set(one).isdisjoint(other)
+    return _nonzero_digits(one) == _nonzero_digits(other) and not set(one).isdisjoint(other)
 
 
-def _digits(words: Sequence[str]) -> str:
+def _nonzero_digits(words: Sequence[str]) -> str:
     """Returns the digits of a spoken number without its zeros, which may or may not be said."""
     said = regex.sub(r"\ba (?=hundred|thousand|[mb]illion)", "one ", " ".join(words))
     return "".join(_digits_by_word().get(word, "") for word in said.split())

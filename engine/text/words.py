@@ -67,7 +67,10 @@ def find_words(text: str, known: Container[str] = ()) -> list[tuple[int, int]]:
         if run.isalnum() or not _PARTING.search(run) or _ADDRESS.search(run):
             found.append(match.span())
         else:
-            found += [(match.start() + start, match.start() + end) for start, end in _parts(run, known)]
+            found += [
+                (match.start() + start, match.start() + end)
+                for start, end in _split_at_inner_marks(run, known)
+            ]
     return found
 
 
@@ -76,7 +79,7 @@ def next_word_start(text: str, offset: int) -> int | None:
     return match.start() if (match := _LETTER.search(text, offset)) else None
 
 
-def _parts(run: str, known: Container[str]) -> list[tuple[int, int]]:
+def _split_at_inner_marks(run: str, known: Container[str]) -> list[tuple[int, int]]:
     """The words of "rained.We" or "left,sadly". A dot between unknown words is part of a name: "os.path"."""
     marks = list(_PARTING.finditer(run))
     starts = [0, *(mark.end() for mark in marks)]
@@ -121,23 +124,25 @@ def case_of(word: str) -> Case:
         return Case.LOWER
     if word[1:] == word[1:].lower():
         return Case.TITLE
-    return Case.MIXED if has_small(word) else Case.UPPER
+    return Case.MIXED if has_lower_case(word) else Case.UPPER
 
 
-def has_small(word: str) -> bool:
+def has_lower_case(word: str) -> bool:
     """Whether it has a letter in lower case. Most writers leave ß as it is among capitals."""
     plain = word.replace("ß", "")
     return plain != plain.upper()
 
 
-def recased(word: str, model: str) -> str:
+def copy_case(word: str, model: str) -> str:
     """Copies the case of `model` onto the word letter by letter, skipping apostrophes."""
 
-    def counts(letter: str) -> bool:
+    def is_cased_position(letter: str) -> bool:
         return letter not in APOSTROPHES and not unicodedata.combining(letter)
 
-    capitals = (letter.isupper() for letter in model if counts(letter))
-    return "".join(turned(letter, next(capitals, False)) if counts(letter) else letter for letter in word)
+    capitals = (letter.isupper() for letter in model if is_cased_position(letter))
+    return "".join(
+        turned(letter, next(capitals, False)) if is_cased_position(letter) else letter for letter in word
+    )
 
 
 def turned(letter: str, upper: bool) -> str:
@@ -149,7 +154,7 @@ def turned(letter: str, upper: bool) -> str:
 
 def with_initial(word: str, upper: bool, language: Language) -> str:
     """The word with or without the capital that opens a sentence."""
-    initial = language.initial_of(word)
+    initial = language.initial_letters(word)
     return "".join(turned(letter, upper) for letter in initial) + word[len(initial) :]
 
 
@@ -168,7 +173,7 @@ def is_address(word: str) -> bool:
 
 
 def apostrophe_place(word: str) -> int:
-    """Which of the `APOSTROPHE_PLACES` the word has."""
+    """Returns the class of the word's apostrophe position, one of the `APOSTROPHE_PLACES`."""
     at = word.replace("’", "'").rfind("'")
     if at < 0:
         return 0
@@ -178,5 +183,5 @@ def apostrophe_place(word: str) -> int:
 
 
 def apostrophe_offset(word: str, place: int) -> int:
-    """Where that place lies in a word that has lost its apostrophe."""
+    """Returns the offset at which an apostrophe of the class `place` goes into a word that lacks it."""
     return 1 if place == 4 else len(word) + 1 - place

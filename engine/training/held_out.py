@@ -25,10 +25,12 @@ def training_documents(
 ) -> Iterator[list[CorpusTurn]]:
     """Yields a source's training or held-out documents, and stops once they total `most_words`."""
     documents = enumerate(read_documents(corpus_file(corpora, source)))
-    return at_most(most_words, (item for number, item in documents if is_held_out(number) == held_out))
+    return limit_total_words(
+        most_words, (item for number, item in documents if is_held_out(number) == held_out)
+    )
 
 
-def at_most(most_words: float, documents: Iterator[list[CorpusTurn]]) -> Iterator[list[CorpusTurn]]:
+def limit_total_words(most_words: float, documents: Iterator[list[CorpusTurn]]) -> Iterator[list[CorpusTurn]]:
     words = 0
     for document in documents:
         yield document

@@ -91,14 +91,16 @@ def train(
     tagger.prepare(
         schedule.dropout, embeddings=schedule.embedding_rate > 0, bfloat16=has_fast_bfloat16(device)
     )
-    optimisers = _optimisers(tagger, schedule)
-    progress = _resume(tagger, optimisers, checkpoint) if checkpoint.exists() else Progress(0, 0, 0, 0)
+    optimisers = _make_optimisers(tagger, schedule)
+    progress = (
+        _load_checkpoint(tagger, optimisers, checkpoint) if checkpoint.exists() else Progress(0, 0, 0, 0)
+    )
     # Resuming replaces the optimisers' parameter groups, so they must be looked up after it.
     rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
-    dense = [weight for name, weight in _trained(tagger).items() if name != TABLE]
+    dense = [weight for name, weight in _trainable_parameters(tagger).items() if name != TABLE]
     saved = progress.seconds
     rngs = (np.random.default_rng([step, schedule.seed]) for step in count(progress.steps + 1))
-    batches = map(draw, rngs) if device.type == "cpu" else prefetched(draw, rngs)
+    batches = map(draw, rngs) if device.type == "cpu" else prefetch_batches(draw, rngs)
 
     def share_left() -> float:
         return 1 - max(progress.seconds / seconds, progress.seen / schedule.most_seen)
@@ -108,7 +110,7 @@ def train(
         for group, rate in rates:
             group["lr"] = rate * min(steps / 40, 1, share_left() / 0.8)
         examples = next(batches)
-        loss = _loss(tagger, examples, schedule.loss_weights, device)
+        loss = _compute_loss(tagger, examples, schedule.loss_weights, device)
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(dense, 1.0)
         for optimiser in optimisers:
@@ -121,14 +123,14 @@ def train(
             progress.loss + (loss.item() - progress.loss) / min(steps, 100),
         )
         if progress.seconds - saved > min(CHECKPOINT_SECONDS, seconds / 5) or share_left() <= 0:
-            _save(tagger, optimisers, progress, checkpoint)
+            _save_checkpoint(tagger, optimisers, progress, checkpoint)
             saved = progress.seconds
         report(progress)
     tagger.cpu().eval()
     return progress
 
 
-def prefetched(
+def prefetch_batches(
     draw: Callable[[np.random.Generator], Examples], rngs: Iterator[np.random.Generator]
 ) -> Iterator[Examples]:
     """Yields the batches in order, prefetched in other threads so that a GPU need not wait for them."""
@@ -139,7 +141,7 @@ def prefetched(
             yield ahead.popleft().result()
 
 
-def _loss(
+def _compute_loss(
     tagger: Network, examples: Examples, weights: Mapping[str, float], device: torch.device
 ) -> torch.Tensor:
     with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16(device)):
@@ -149,7 +151,7 @@ def _loss(
     losses = [
         weights.get(head, 1.0)
         * nn.functional.cross_entropy(
-            logits[head].flatten(0, 1), _targets(labels).to(device), reduction="sum"
+            logits[head].flatten(0, 1), _flatten_labels(labels).to(device), reduction="sum"
         )
         for head, labels in examples.labels.items()
         if head in logits
@@ -157,17 +159,17 @@ def _loss(
     return torch.stack(losses).sum() / examples.inputs[..., 0].size
 
 
-def _targets(labels: Ints | Floats) -> torch.Tensor:
+def _flatten_labels(labels: Ints | Floats) -> torch.Tensor:
     targets = torch.from_numpy(labels).flatten(0, 1)
     return targets if targets.is_floating_point() else targets.long()
 
 
-def _trained(tagger: Network) -> dict[str, nn.Parameter]:
+def _trainable_parameters(tagger: Network) -> dict[str, nn.Parameter]:
     return {name: weight for name, weight in tagger.named_parameters() if weight.requires_grad}
 
 
-def _optimisers(tagger: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    weights = _trained(tagger)
+def _make_optimisers(tagger: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    weights = _trainable_parameters(tagger)
     table = weights.pop(TABLE, None)
     optimisers: list[torch.optim.Optimizer] = []
     if schedule.matrix_rate is not None:
@@ -179,8 +181,12 @@ def _optimisers(tagger: Network, schedule: Schedule) -> list[torch.optim.Optimiz
     return optimisers
 
 
-def _save(tagger: Network, optimisers: list[torch.optim.Optimizer], progress: Progress, path: Path) -> None:
-    tensors: dict[str, torch.Tensor] = {f"tagger/{name}": value for name, value in _trained(tagger).items()}
+def _save_checkpoint(
+    tagger: Network, optimisers: list[torch.optim.Optimizer], progress: Progress, path: Path
+) -> None:
+    tensors: dict[str, torch.Tensor] = {
+        f"tagger/{name}": value for name, value in _trainable_parameters(tagger).items()
+    }
     for number, optimiser in enumerate(optimisers):
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": torch.as_tensor(value) for name, value in state.items()}
@@ -190,10 +196,12 @@ def _save(tagger: Network, optimisers: list[torch.optim.Optimizer], progress: Pr
     partial.replace(path)
 
 
-def _resume(tagger: Network, optimisers: list[torch.optim.Optimizer], path: Path) -> Progress:
+def _load_checkpoint(tagger: Network, optimisers: list[torch.optim.Optimizer], path: Path) -> Progress:
     # Read whole, not mapped: Windows can't replace a mapped file with the next checkpoint.
     tensors = load(path.read_bytes())
-    tagger.load_state_dict({name: tensors[f"tagger/{name}"] for name in _trained(tagger)}, strict=False)
+    tagger.load_state_dict(
+        {name: tensors[f"tagger/{name}"] for name in _trainable_parameters(tagger)}, strict=False
+    )
     for number, optimiser in enumerate(optimisers):
         states: dict[int, dict[str, torch.Tensor | int]] = {}
         for key, value in tensors.items():

@@ -16,8 +16,8 @@ from engine.restore.inputs.evidence import ENDS
 from engine.study.study import OWN_FOLDER
 from engine.text.identification import excerpt_of
 from engine.text.language import Language
-from engine.text.records import ENGLISH, record_of
-from engine.training.examples.stream import Stream, build_stream
+from engine.text.records import ENGLISH, bundled_language
+from engine.training.examples.stream import WordStream, build_stream
 from engine.training.examples.words import OWN
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
@@ -34,15 +34,17 @@ _UNSPACED_SCRIPTS = ("Cjk", "Hiragana", "Katakana", "Khmer", "Lao", "Myanmar", "
 
 
 @dataclass(frozen=True)
-class Material:
-    stream: Stream
+class TrainingMaterial:
+    stream: WordStream
     held_out: list[list[CorpusTurn]]
     script: str
     code: str
     """The code of the language that was detected in the text."""
 
 
-def read_material(folder: Path, warn: Callable[[str], None], record: Language | None = None) -> Material:
+def read_material(
+    folder: Path, warn: Callable[[str], None], record: Language | None = None
+) -> TrainingMaterial:
     """Reads the transcripts in a folder. Unreadable or unpunctuated files are skipped with a warning.
 
     If no language `record` is given, the bundled one for the detected language is used, or else English's.
@@ -62,7 +64,7 @@ def read_material(folder: Path, warn: Callable[[str], None], record: Language | 
         transcript = decided(project.transcript, project.features)
         if len(transcript.turns) < len(project.transcript.turns):
             warn(f"{group[0]}: passed over the turns that have suggestions still to decide")
-        if _is_punctuated(list(_passages(transcript))):
+        if _is_punctuated(list(_paragraph_passages(transcript))):
             transcripts.append(transcript)
         elif transcript.turns:
             bare += 1
@@ -83,12 +85,16 @@ def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
     return replace(transcript, turns=tuple(filter(is_decided, transcript.turns)))
 
 
-def material_of(transcripts: Iterable[Transcript], folder: Path, record: Language | None = None) -> Material:
+def material_of(
+    transcripts: Iterable[Transcript], folder: Path, record: Language | None = None
+) -> TrainingMaterial:
     """Builds training data, applying only accepted suggestions. `folder` is used in error messages."""
-    texts = (list(_passages(transcript)) for transcript in transcripts)
-    pieces = [piece for passages in texts if _is_punctuated(passages) for piece in _chunks(passages)]
+    texts = (list(_paragraph_passages(transcript)) for transcript in transcripts)
+    pieces = [
+        piece for passages in texts if _is_punctuated(passages) for piece in _split_into_chunks(passages)
+    ]
     words = sum(len(passage.text.split()) for piece in pieces for passage in piece)
-    script = _script(pieces)
+    script = _commonest_script(pieces)
     if script in _UNSPACED_SCRIPTS:
         raise StetError(f"{folder}: Stet can learn only languages that put spaces between their words")
     if words < FEWEST_WORDS:
@@ -98,15 +104,15 @@ def material_of(transcripts: Iterable[Transcript], folder: Path, record: Languag
     every = max(min(10, len(pieces)), words // _MAX_HELD_OUT_WORDS)
     excerpt = excerpt_of(" ".join(turn.text for piece in pieces[every - 1 :: every] for turn in piece))
     code = excerpt.guess if excerpt.is_foreign else ENGLISH.code
-    language = record or record_of(code) or ENGLISH
+    language = record or bundled_language(code) or ENGLISH
     trained_on = (piece for number, piece in enumerate(pieces, 1) if number % every)
     stream = build_stream({OWN: trained_on}, lambda _: language)
     if np.mean(ENDS[stream.words["mark"]]) < _MIN_MARKS_PER_WORD / 5:
         raise StetError(f"{folder}: its transcripts have too few periods to learn from")
-    return Material(stream, pieces[every - 1 :: every], script, code)
+    return TrainingMaterial(stream, pieces[every - 1 :: every], script, code)
 
 
-def _passages(transcript: Transcript) -> Iterator[CorpusTurn]:
+def _paragraph_passages(transcript: Transcript) -> Iterator[CorpusTurn]:
     """Yields a passage for each paragraph."""
     for turn in transcript.turns:
         for paragraph in render(join(turn.blocks), frozenset()).text.split("\n"):
@@ -119,7 +125,7 @@ def _is_punctuated(passages: list[CorpusTurn]) -> bool:
     return marks > _MIN_MARKS_PER_WORD * sum(len(passage.text.split()) for passage in passages)
 
 
-def _chunks(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
+def _split_into_chunks(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
     """Splits at sentence ends into chunks of about `_CHUNK_WORDS` words, so part of one file can be held
     out."""
     piece, size = list[CorpusTurn](), 0
@@ -137,7 +143,7 @@ def _chunks(passages: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
         yield piece
 
 
-def _script(pieces: list[list[CorpusTurn]]) -> str:
+def _commonest_script(pieces: list[list[CorpusTurn]]) -> str:
     letters = filter(str.isalpha, "".join(piece[0].text[:200] for piece in pieces[:500]))
     scripts = Counter(unicodedata.name(letter, "LATIN").split()[0].title() for letter in letters)
     return max(scripts, key=scripts.__getitem__, default="Latin")

@@ -25,20 +25,20 @@ class Muon(torch.optim.Optimizer):
         # Matrices of equal width are orthogonalised in one batch, since many small GPU calls are slow.
         for width in {matrix.shape[1] for matrix in group["params"]}:
             matrices = [matrix for matrix in group["params"] if matrix.shape[1] == width]
-            gates = torch.cat(list(map(self._direction, matrices))).view(-1, self.rows, width)
-            steps = torch.split(_orthogonal(gates).flatten(0, 1), list(map(len, matrices)))
+            gates = torch.cat(list(map(self._update_direction, matrices))).view(-1, self.rows, width)
+            steps = torch.split(_orthogonalise(gates).flatten(0, 1), list(map(len, matrices)))
             # This scale makes a step as large as one of Adam's at the same rate.
             scale = 0.2 * max(self.rows, width) ** 0.5
             for matrix, step in zip(matrices, steps, strict=True):
                 matrix.mul_(1 - group["lr"] * _WEIGHT_DECAY).sub_(step, alpha=group["lr"] * scale)
 
-    def _direction(self, matrix: Tensor) -> Tensor:
+    def _update_direction(self, matrix: Tensor) -> Tensor:
         assert matrix.grad is not None
         momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
         return matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
 
 
-def _orthogonal(matrices: Tensor) -> Tensor:
+def _orthogonalise(matrices: Tensor) -> Tensor:
     linear, cubic, quintic = _QUINTIC
     matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-9)
     if has_fast_bfloat16(matrices.device):

@@ -69,20 +69,20 @@ class Run:
             raise StetError(f"{self.output}: its training has finished; leave out --resume to train it anew")
         make_folder(self.checkpoints)
         make_folder(self.engine)
-        if self.start and not kept_start(self.output):
-            make_folder(kept := _start_in(self.output))
+        if self.start and not saved_starting_engine(self.output):
+            make_folder(kept := _starting_engine_folder(self.output))
             for folder in reversed(self.start.folders):
-                _copy(folder, kept)
+                _copy_engine_files(folder, kept)
             write_manifest(kept, self.start.manifest)
-        self.start = self.start and kept_start(self.output)
+        self.start = self.start and saved_starting_engine(self.output)
 
-    def carry(self, *stems: str) -> None:
+    def copy_from_start(self, *stems: str) -> None:
         """Copies the files with these stems from the starting engine into the new one, unchanged."""
         for path in self.start.path.iterdir() if self.start else ():
             if path.name.partition(".")[0] in stems:
                 shutil.copyfile(path, self.engine / path.name)
 
-    def kept_vocabulary(self) -> Vocabulary | None:
+    def vocabulary_saved_for_resume(self) -> Vocabulary | None:
         """Returns the vocabulary saved before a resume, since learning it again would give other pieces."""
         is_kept = self.resume and (self.engine / PIECES_FILE).exists()
         return Vocabulary.load(self.engine) if is_kept else None
@@ -112,21 +112,25 @@ class Run:
     def finish(self, manifest: Manifest | PaperManifest) -> None:
         """Installs the engine in `output`. The manifest is written last, so a partial engine never loads."""
         (self.output / FILE_NAME).unlink(missing_ok=True)
-        _copy(self.engine, self.output)
+        _copy_engine_files(self.engine, self.output)
         write_manifest(self.output, manifest)
         shutil.rmtree(self.output / "unfinished")
 
 
-def kept_start(output: Path) -> EngineFolder | None:
+def saved_starting_engine(output: Path) -> EngineFolder | None:
     """Returns an unfinished run's copy of its starting engine, if it has one."""
-    return EngineFolder.of(_start_in(output)) if (_start_in(output) / FILE_NAME).exists() else None
+    return (
+        EngineFolder.of(_starting_engine_folder(output))
+        if (_starting_engine_folder(output) / FILE_NAME).exists()
+        else None
+    )
 
 
-def _start_in(output: Path) -> Path:
+def _starting_engine_folder(output: Path) -> Path:
     return output / "unfinished" / "start"
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy_engine_files(source: Path, target: Path) -> None:
     """Copies an engine's files without their permissions, since an installed engine may be read-only."""
     for path in source.iterdir():
         if path.is_file() and path.name not in (FILE_NAME, "README.md"):

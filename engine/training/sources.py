@@ -8,8 +8,8 @@ from engine.formats.corpora import CorpusTurn
 from engine.text.records import ENGLISH
 from engine.training.examples.languages import language_documents, language_of
 from engine.training.examples.recognised import RECOGNISED, recognised_documents, recognised_files
-from engine.training.examples.stream import Stream, build_stream
-from engine.training.held_out import at_most, corpus_file, training_documents
+from engine.training.examples.stream import WordStream, build_stream
+from engine.training.held_out import corpus_file, limit_total_words, training_documents
 from engine.training.run import Run
 
 MIX = {
@@ -34,7 +34,7 @@ _WORDS_PER_MINUTE = 1_000_000
 """An upper bound on a CPU's training speed, used so that a short run loads only part of the corpora."""
 
 
-def sources_of(corpora: Path) -> dict[str, float]:
+def english_source_weights(corpora: Path) -> dict[str, float]:
     names = sorted(path.name.removesuffix(".jsonl.xz") for path in (corpora / "train").glob("*.jsonl.xz"))
     if not names:
         raise StetError(
@@ -45,21 +45,22 @@ def sources_of(corpora: Path) -> dict[str, float]:
     return {name: MIX.get(name, _DEFAULT_WEIGHT) for name in used}
 
 
-def corpora_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> Stream:
+def load_or_build_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> WordStream:
     saved = run.checkpoints / "stream.npz"
     if not saved.exists():
         wanted = _WORDS_PER_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())
         sources = {
-            name: at_most(wanted * share, _documents(corpora, name, run.seed)) for name, share in mix.items()
+            name: limit_total_words(wanted * share, _read_source_documents(corpora, name, run.seed))
+            for name, share in mix.items()
         }
         stream = build_stream(sources, language_of)
         if missing := mix.keys() - stream.sources.keys():
             raise StetError(f"{corpus_file(corpora, min(missing))}: it has no words")
         stream.save(saved)
-    return Stream.load(saved)
+    return WordStream.load(saved)
 
 
-def _documents(corpora: Path, source: str, seed: int) -> Iterator[list[CorpusTurn]]:
+def _read_source_documents(corpora: Path, source: str, seed: int) -> Iterator[list[CorpusTurn]]:
     if language_of(source) is not ENGLISH:
         return language_documents(corpora, source, seed)
     return recognised_documents(corpora) if source == RECOGNISED else training_documents(corpora, source)

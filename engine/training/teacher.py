@@ -19,7 +19,7 @@ from engine.restore.scorers.taggers import open_encoder
 from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files
 from engine.training.examples.sampling import Sampler
-from engine.training.examples.stream import Stream
+from engine.training.examples.stream import WordStream
 from engine.training.loop import CHECKPOINT_SECONDS, Progress
 from engine.training.run import Run
 
@@ -29,7 +29,7 @@ Teacher = Callable[[Sequence[str]], Floats]
 """Takes the concatenated words of some windows, and returns the probability of each mark after each word."""
 
 
-def was_teaching(run: Run) -> bool:
+def resumes_teacher_labelling(run: Run) -> bool:
     return run.resume and (run.checkpoints / _SECONDS_FILE).exists()
 
 
@@ -40,15 +40,15 @@ def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device
         encoder = open_encoder(folder.holding(f"{scorer.tagger}.json"), scorer.tagger, base, device)
     predictor, pieces = Predictor({scorer.tagger: encoder}, device), RobertaPieces(base)
 
-    def read(words: Sequence[str]) -> Floats:
+    def predict_mark_probabilities(words: Sequence[str]) -> Floats:
         inputs = pieces.table(words).reshape(len(words) // WINDOW, WINDOW, -1)
         return softmax(predictor.predict(scorer.tagger, inputs)[Head.MARK])
 
-    return read
+    return predict_mark_probabilities
 
 
-def add_labels(
-    teacher: Teacher, stream: Stream, mix: dict[str, float], folder: Path, run: Run, seconds: float
+def add_teacher_labels(
+    teacher: Teacher, stream: WordStream, mix: dict[str, float], folder: Path, run: Run, seconds: float
 ) -> None:
     """Has the teacher label windows for `seconds` in all, including the time before a resume."""
     writer, clock = LabelWriter(folder), run.checkpoints / _SECONDS_FILE

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from engine.formats.corpora import CorpusTurn
 from engine.text.records import ENGLISH
-from engine.text.usage import FILE, NAMES, OPENS, WORDS, Usage, Use, UseCounts, uses_in
+from engine.text.usage import FILE, NAMES, OPENS, WORDS, UsageTable, Use, UseCounts, uses_in
 from engine.training.held_out import training_documents
-from engine.training.sources import sources_of
+from engine.training.sources import english_source_weights
 
 _WORDS_FOR_COUNTS, _WORDS_FOR_NEIGHBOURS = 3_000_000, 1_000_000
 """The most words that are read from each source."""
@@ -20,31 +20,31 @@ _OTHER_NAME_WEIGHT = 0.05
 """The weight of the context of names that are not people's. Most pseudonymised names are people's."""
 
 
-def count_usage(corpora: Path) -> Usage:
-    speakers = (turn.speaker or "" for turn in _turns(corpora, _WORDS_FOR_COUNTS))
+def count_usage(corpora: Path) -> UsageTable:
+    speakers = (turn.speaker or "" for turn in _training_turns(corpora, _WORDS_FOR_COUNTS))
     people = {
         use.key for name in set(speakers) for use in uses_in(name) if use.form.istitle() and use.key[2:]
     }
-    counts = _counts(corpora, people)
+    counts = _count_word_uses(corpora, people)
     rows = {key: " ".join(map(str, row if any(row[2:]) else row[:2])) for key, row in counts.items()}
     rows |= {NAMES: "", WORDS: str(sum(row.word for key, row in counts.items() if " " not in key))}
-    for key, found in _neighbours(corpora, Usage.of(rows)).items():
+    for key, found in _count_neighbours(corpora, UsageTable.of(rows)).items():
         if found["all"] >= _MIN_COUNT_FOR_NEIGHBOURS:
             kept = sorted((neighbour, round(count)) for neighbour, count in found.items() if count >= 2)
             rows[key] += "\t" + " ".join(f"{neighbour} {count}" for neighbour, count in kept)
-    return Usage.of(rows)
+    return UsageTable.of(rows)
 
 
-def _turns(corpora: Path, most_words: int) -> Iterator[CorpusTurn]:
-    for source in sources_of(corpora):
+def _training_turns(corpora: Path, most_words: int) -> Iterator[CorpusTurn]:
+    for source in english_source_weights(corpora):
         for document in training_documents(corpora, source, most_words=most_words):
             yield from document
 
 
-def _counts(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
+def _count_word_uses(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
     """Counts the uses of each word, and of each pair of words that is usually a name."""
     word, name, person, place, thing, pairs, lower_case_pairs = (Counter[str]() for _ in range(7))
-    for turn in _turns(corpora, _WORDS_FOR_COUNTS):
+    for turn in _training_turns(corpora, _WORDS_FOR_COUNTS):
         for before, use in pairwise(uses_in(turn.text)):
             if not use.is_capitalised:
                 word[use.key] += 1
@@ -68,12 +68,12 @@ def _counts(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
     }
 
 
-def _neighbours(corpora: Path, usage: Usage) -> dict[str, dict[str, float]]:
+def _count_neighbours(corpora: Path, usage: UsageTable) -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for turn in _turns(corpora, _WORDS_FOR_NEIGHBOURS):
+    for turn in _training_turns(corpora, _WORDS_FOR_NEIGHBOURS):
         uses = uses_in(turn.text)
         for index, use in enumerate(uses):
-            if rows := _rows_of(use, usage.counts(use.key)):
+            if rows := _weighted_row_keys(use, usage.counts(use.key)):
                 neighbours = {
                     "all",
                     *usage.neighbours(uses, index, True),
@@ -86,7 +86,7 @@ def _neighbours(corpora: Path, usage: Usage) -> dict[str, dict[str, float]]:
     return found
 
 
-def _rows_of(use: Use, counts: UseCounts) -> list[tuple[str, float]]:
+def _weighted_row_keys(use: Use, counts: UseCounts) -> list[tuple[str, float]]:
     """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
     if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
         own = [(use.key, 1.0)] if counts.word else []

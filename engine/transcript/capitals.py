@@ -33,15 +33,15 @@ class _WordStart:
 def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None:
     """Update the next word's capital after a mark or removal has changed from `old` to `new`."""
     if new.is_removal:
-        _follow_removal(draft, place, new)
+        _update_capital_after_removal(draft, place, new)
     elif new.is_mark and not SENTENCE_ENDS.isdisjoint((old.proposed, new.proposed, new.original)):
         word = _next_word(draft, place, new.end)
         if word is None:
             return
         if _ends_sentence(old) == _ends_sentence(new):
-            _share_decision(draft, word, new)
+            _decide_capital_with_its_cause(draft, word, new)
         else:
-            _recase(draft, word, new, upper=_ends_sentence(new))
+            _set_initial_case(draft, word, new, upper=_ends_sentence(new))
             _recase_after_removals(draft, word, upper=_ends_sentence(new))
 
 
@@ -53,18 +53,20 @@ def follow_own_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
     if rejected.before_name or (word := _next_word(draft, place, rejected.end)) is None:
         return
     upper = rejected.original in SENTENCE_ENDS
-    _recase(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
+    _set_initial_case(draft, word, rejected.at(rejected.start, State.ACCEPTED), upper=upper)
     word = _word_start_at(draft, word.place, word.offset)
     if word.capital and word.capital.state is State.ACCEPTED:
         _put_capital(draft, word, replace(word.capital, cause=None))
 
 
-def open_sentence_after(draft: Draft, place: Place, removal: Suggestion) -> None:
+def capitalise_word_after_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
     """Give the next word a capital, now that the user has removed the words that opened its sentence."""
     word = _next_word(draft, place, removal.end)
     if word is None or Feature.CAPITALS not in draft.document.features:
         return
-    letter = draft.document.conventions(word.place[0]).initial_of(word.text[word.offset : word.offset + 2])
+    letter = draft.document.conventions(word.place[0]).initial_letters(
+        word.text[word.offset : word.offset + 2]
+    )
     has_capital = word.capital is not None and word.capital.state is not State.REJECTED
     if letter.islower() and len(letter.upper()) == len(letter) and not has_capital:
         raised = Suggestion(Feature.CAPITALS, word.offset, letter, letter.upper(), removal.confidence)
@@ -75,18 +77,18 @@ def _ends_sentence(mark: Suggestion) -> bool:
     return mark.result in SENTENCE_ENDS
 
 
-def _follow_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
+def _update_capital_after_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
     word = _next_word(draft, place, removal.end)
     if word is None:
         return
     if removal.state is State.ACCEPTED:
-        _share_decision(draft, word, removal)
+        _decide_capital_with_its_cause(draft, word, removal)
     else:
-        _withdraw_removals_capital(draft, word, removal)
+        _withdraw_capital_caused_by_removal(draft, word, removal)
         _recase_after_removals(draft, word, upper=False)
 
 
-def _share_decision(draft: Draft, word: _WordStart, cause: Suggestion) -> None:
+def _decide_capital_with_its_cause(draft: Draft, word: _WordStart, cause: Suggestion) -> None:
     """Accept the word's pending capital together with its cause, or make it a separate suggestion."""
     capital = word.capital
     if capital is None or capital.cause is None or capital.state is not State.PENDING:
@@ -100,9 +102,9 @@ def _share_decision(draft: Draft, word: _WordStart, cause: Suggestion) -> None:
         _put_capital(draft, word, replace(capital, cause=None))
 
 
-def _recase(draft: Draft, word: _WordStart, mark: Suggestion, *, upper: bool) -> None:
+def _set_initial_case(draft: Draft, word: _WordStart, mark: Suggestion, *, upper: bool) -> None:
     language, capital = draft.document.conventions(word.place[0]), word.capital
-    letter = language.initial_of(word.text[word.offset : word.offset + 2])
+    letter = language.initial_letters(word.text[word.offset : word.offset + 2])
     caused = capital is not None and capital.cause is not None
     is_name = mark.before_name and not (capital is not None and capital.state is State.REJECTED)
     if not caused and (is_name or (not upper and language.always_capital.match(word.text, word.offset))):
@@ -147,7 +149,7 @@ def _recase_after_removals(draft: Draft, first: _WordStart, *, upper: bool) -> N
         removals += ((word.place, later) for later in word.removals)
         letter, capital = word.text[word.offset], word.capital
         if not upper:
-            _withdraw_removals_capital(draft, word, removal)
+            _withdraw_capital_caused_by_removal(draft, word, removal)
         elif (
             (capital is None or capital.cause is not None)
             and not removal.before_name
@@ -158,7 +160,7 @@ def _recase_after_removals(draft: Draft, first: _WordStart, *, upper: bool) -> N
             _put_capital(draft, word, replace(raised, state=removal.state, cause=removal.feature))
 
 
-def _withdraw_removals_capital(draft: Draft, word: _WordStart, removal: Suggestion) -> None:
+def _withdraw_capital_caused_by_removal(draft: Draft, word: _WordStart, removal: Suggestion) -> None:
     if word.capital and word.capital.cause is removal.feature:
         _reject_capital(draft, word)
 
@@ -181,7 +183,7 @@ def _next_word(draft: Draft, start: Place, offset: int) -> _WordStart | None:
         if (found := next_word_start(text, offset)) is not None:
             # Detecting the language after an edit is slow, so do it only where it can matter.
             if text[found + 1 : found + 2] == " " and text[found - 1 : found].strip():
-                found = draft.document.conventions(place[0]).capital_place(text, found)
+                found = draft.document.conventions(place[0]).sentence_capital_offset(text, found)
             return _word_start_at(draft, place, found)
         offset = 0
     return None
@@ -207,7 +209,7 @@ def _word_start_at(draft: Draft, place: Place, offset: int) -> _WordStart:
             elif item.is_removal and item.state is not State.REJECTED and _is_first_word_of(word, item):
                 word.removals.append(item)
         elif item.start < offset - 2:
-            # A removal that takes this word begins no earlier than the gap before it.
+            # A removal of this word can start no earlier than the gap before the word.
             break
     return word
 

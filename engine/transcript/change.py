@@ -38,7 +38,7 @@ class SpeakerSplice:
 Splice = BlockSplice | TurnSplice | SpeakerSplice
 
 
-def inverse(splice: Splice) -> Splice:
+def inverse_splice(splice: Splice) -> Splice:
     return replace(splice, before=splice.after, after=splice.before)  # type: ignore[arg-type]
 
 
@@ -78,7 +78,7 @@ class Change:
         return bool(self.splices)
 
     def inverted(self) -> "Change":
-        splices = tuple(map(inverse, reversed(self.splices)))
+        splices = tuple(map(inverse_splice, reversed(self.splices)))
         return Change(self.label, splices, self.caret_after, self.caret_before, kind=self.kind)
 
     def swapped_blocks(self) -> list[Place]:

@@ -5,7 +5,7 @@ from itertools import count
 
 from engine.text.language import Language
 from engine.text.records import conventions_of
-from engine.transcript.change import BlockSplice, Change, Splice, TurnSplice, blocks_of, inverse
+from engine.transcript.change import BlockSplice, Change, Splice, TurnSplice, blocks_of, inverse_splice
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, Position, Transcript, Turn, ViewPosition
@@ -19,7 +19,7 @@ class Document:
     """Other modules build a `Change` from a document, and `apply` is the only way to alter it."""
 
     def __init__(self, transcript: Transcript, features: Set[Feature] = DEFAULT_FEATURES) -> None:
-        # There is always a block to type in.
+        # An empty transcript gets one empty turn, so that there is always a block to type in.
         self._turns = list(transcript.turns) or [Turn(None, (Block(""),))]
         self._title = transcript.title
         self._added_speakers = transcript.speakers
@@ -102,7 +102,7 @@ class Document:
             step = self._done.pop()[0].then(change)
         self._done.append((step, next(self._revisions)))
         self._undone.clear()
-        self._notify(change)
+        self._notify_subscribers(change)
 
     @property
     def next_undo(self) -> Change | None:
@@ -117,16 +117,16 @@ class Document:
             change = self._done[-1][0].inverted()
             self._apply_splices(change)
             self._undone.append(self._done.pop())
-            self._notify(change)
+            self._notify_subscribers(change)
 
     def redo(self) -> None:
         if self._undone:
             change = self._undone[-1][0]
             self._apply_splices(change)
             self._done.append(self._undone.pop())
-            self._notify(change)
+            self._notify_subscribers(change)
 
-    def _notify(self, change: Change) -> None:
+    def _notify_subscribers(self, change: Change) -> None:
         self._open_group = change.group
         for subscriber in tuple(self._subscribers):
             subscriber(change)
@@ -135,7 +135,7 @@ class Document:
         for number, splice in enumerate(change.splices):
             if not self._try_splice(splice):
                 for made in reversed(change.splices[:number]):
-                    self._try_splice(inverse(made))
+                    self._try_splice(inverse_splice(made))
                 raise ValueError(f"The change {change.label!r} was built from other content.")
 
     def _try_splice(self, splice: Splice) -> bool:

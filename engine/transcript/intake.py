@@ -10,7 +10,7 @@ from engine.transcript.model import Block, Place, Position, Transcript
 
 
 class BlockResult(Protocol):
-    """A block of the snapshot, by its place there, and what the engine made of it."""
+    """One block before and after Restore, with its position in the snapshot that Restore was given."""
 
     @property
     def turn(self) -> int: ...
@@ -43,7 +43,7 @@ class Intake:
         taken: dict[int, Place] = {}
         for result in results:
             place: Place | None = taken.get(id(result.before), (result.turn, result.block))
-            if id(result.before) not in taken and not self._still_has(
+            if id(result.before) not in taken and not self._blocks_are_unchanged(
                 result.turn, result.block, (result.before,)
             ):
                 if moved is None:
@@ -71,10 +71,10 @@ class Intake:
 
     def take_recut(self, splices: Iterable[BlockSplice]) -> None:
         """Apply what `recut` made of a snapshot, except in turns that have changed since."""
-        fresh = (item for item in splices if self._still_has(item.turn, item.index, item.before))
+        fresh = (item for item in splices if self._blocks_are_unchanged(item.turn, item.index, item.before))
         self._document.apply(Change("Restore", tuple(fresh), group=self))
 
-    def _still_has(self, turn: int, index: int, blocks: tuple[Block, ...]) -> bool:
+    def _blocks_are_unchanged(self, turn: int, index: int, blocks: tuple[Block, ...]) -> bool:
         turns = self._document.turns
         return turn < len(turns) and turns[turn].blocks[index : index + len(blocks)] == blocks
 

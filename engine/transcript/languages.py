@@ -32,12 +32,12 @@ def languages_of(transcript: Transcript) -> Languages:
     excerpts = [excerpt_of(text) for text in texts]
     told = [item.guess if item.size >= _MIN_TURN_LETTERS and item.is_foreign else None for item in excerpts]
     if not any(told):
-        # Turns that are each too short to tell may be enough together.
+        # Turns that are each too short for detection may be long enough when joined.
         whole = excerpt_of("\n".join(texts))
         if whole.size < _MIN_TEXT_LETTERS or not whole.is_foreign:
             return Languages((_EN,) * len(texts), (_EN,))
         told = [None if item.reads_as_english else whole.guess for item in excerpts]
-    # The model confuses close relatives, so a second foreign language takes a sure guess.
+    # The model confuses related languages, so a second foreign one is accepted only with high confidence.
     foreign = next(iter(_most_used_first(told, texts)), _EN)
     for number, item in enumerate(excerpts):
         if told[number]:
@@ -45,11 +45,11 @@ def languages_of(transcript: Transcript) -> Languages:
             told[number] = item.guess if is_sure else foreign
         elif item.is_english:
             told[number] = _EN
-    turns = _fill_undetected(told, excerpts, texts, [turn.speaker for turn in transcript.turns])
+    turns = _fill_in_undetected_languages(told, excerpts, texts, [turn.speaker for turn in transcript.turns])
     return Languages(turns, _most_used_first(turns, texts))
 
 
-def _fill_undetected(
+def _fill_in_undetected_languages(
     told: Sequence[str | None],
     excerpts: Sequence[Excerpt],
     texts: Sequence[str],
@@ -66,7 +66,7 @@ def _fill_undetected(
     known, used = dict[str | None, tuple[str, ...]](), _most_used_first(told, texts) or (_EN,)
     for speaker, numbers in spoken.items():
         own = _most_used_first((told[number] for number in numbers), (texts[number] for number in numbers))
-        # An interviewer's questions may each be too short to tell.
+        # An interviewer's questions may each be too short for their language to be detected.
         rest = excerpt_of("\n".join(texts[number] for number in numbers if not told[number]))
         if rest.is_english:
             own, used = (*own, _EN), tuple(dict.fromkeys((*used, _EN)))
@@ -78,11 +78,11 @@ def _fill_undetected(
         expected = turns[-1] if turns else used[0]
         if speaker in known and (expected == _EN or expected not in known[speaker]):
             expected = known[speaker][0]
-        turns.append(code or _likeliest(excerpt, expected, used, is_usual=speaker in known))
+        turns.append(code or _likeliest_language(excerpt, expected, used, is_usual=speaker in known))
     return tuple(turns)
 
 
-def _likeliest(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
+def _likeliest_language(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
     """Choose a short turn's language. `is_usual` says whether `expected` is the speaker's own."""
     if len(used) == 1 or (is_usual and len(excerpt.words) > 1 and excerpt.guess == expected):
         return expected
@@ -93,9 +93,9 @@ def _likeliest(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual
     if excerpt.guess in used:
         # The shorter the turn, the more evidence it takes to overrule the speaker's usual language.
         needed_odds = 1 + 16 / excerpt.size if is_usual else 1
-        if excerpt.odds_against(expected) > needed_odds:
+        if excerpt.log_odds_against(expected) > needed_odds:
             return excerpt.guess
-    return expected if is_usual or used[0] != _EN or excerpt.odds_against(_EN) > 1 else _EN
+    return expected if is_usual or used[0] != _EN or excerpt.log_odds_against(_EN) > 1 else _EN
 
 
 def _most_used_first(codes: Iterable[str | None], texts: Iterable[str]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ import regex
 
 from engine.text.marks import SENTENCE_ENDS
 from engine.text.words import find_words, next_word_start
-from engine.transcript.capitals import open_sentence_after
+from engine.transcript.capitals import capitalise_word_after_removal
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
@@ -40,7 +40,7 @@ def removal_of(text: str, check: Check) -> Suggestion:
 
 def take_offer(document: Document, stop: Stop) -> Change:
     """Remove the words and the gap on one side. If they began a sentence, capitalise the next word."""
-    draft, place = _without_check(document, stop), (stop.turn, stop.block)
+    draft, place = _draft_without_check(document, stop), (stop.turn, stop.block)
     block, features = document.block(*place), document.features
     removals = [item for _, item in in_effect(block, features) if item.is_removal]
     start, end = _extend_over_removals(block.text, stop.suggestion, removals)
@@ -54,12 +54,12 @@ def take_offer(document: Document, stop: Stop) -> Change:
     spares_comma = any(item.takes_gap_before and item.start < start < item.end for item in removals)
     takes_gap_before = (closes or spares_comma) and not opens
     if takes_gap_before:
-        start -= _length(_GAP_BEFORE.match(block.text, 0, start))
-        end += _length(_MARKS_AFTER.match(block.text, end))
+        start -= _match_length(_GAP_BEFORE.match(block.text, 0, start))
+        end += _match_length(_MARKS_AFTER.match(block.text, end))
     else:
-        end += _length(_GAP_AFTER.match(block.text, end))
+        end += _match_length(_GAP_AFTER.match(block.text, end))
         if closes and block.text[end : end + 1] in SENTENCE_ENDS:
-            end += 1 + _length(_GAP_AFTER.match(block.text, end + 1))
+            end += 1 + _match_length(_GAP_AFTER.match(block.text, end + 1))
     removal = replace(
         stop.suggestion,
         start=start,
@@ -68,19 +68,19 @@ def take_offer(document: Document, stop: Stop) -> Change:
         takes_gap_before=takes_gap_before,
     )
     for index, item in enumerate(block.suggestions):
-        # Suggestions over words may lie inside one another, but never across an edge.
+        # One removal or replacement may contain another, but they must never overlap partly.
         crosses = item.start < start < item.end or item.start < end < item.end
         if item.replaces_words and crosses:
             draft.put(place, index, item.at(item.start, State.REJECTED))
     draft.occupy(place, removal)
     if opens and not closes:
-        open_sentence_after(draft, place, removal)
+        capitalise_word_after_removal(draft, place, removal)
     return stop.decision("Remove Words", draft.splices())
 
 
 def keep_words(document: Document, stop: Stop) -> Change:
     """Reject the removal of each offered word. A filler among them is still removed."""
-    draft, place, offered = _without_check(document, stop), (stop.turn, stop.block), stop.suggestion
+    draft, place, offered = _draft_without_check(document, stop), (stop.turn, stop.block), stop.suggestion
     block = document.block(*place)
     for start, end in find_words(offered.original):
         word = replace(offered, start=offered.start + start, original=offered.original[start:end])
@@ -89,7 +89,7 @@ def keep_words(document: Document, stop: Stop) -> Change:
     return stop.decision("Keep Words", draft.splices())
 
 
-def _without_check(document: Document, stop: Stop) -> Draft:
+def _draft_without_check(document: Document, stop: Stop) -> Draft:
     draft = Draft(document)
     draft.drop_checks((stop.turn, stop.block), lambda check: check == stop.check)
     return draft
@@ -114,5 +114,5 @@ def _is_already_removed(block: Block, word: Suggestion) -> bool:
     )
 
 
-def _length(match: regex.Match[str] | None) -> int:
+def _match_length(match: regex.Match[str] | None) -> int:
     return len(match[0]) if match else 0

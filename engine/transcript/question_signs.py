@@ -37,27 +37,29 @@ def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
     turn, block = place
     near = range(max(block - 1, 0), min(block + 2, len(draft.document.turns[turn].blocks)))
     language = draft.document.conventions(turn)
-    for sentence in list(_sentences(draft, [(turn, index) for index in near])):
+    for sentence in list(_find_sentences(draft, [(turn, index) for index in near])):
         if sentence.start[0] <= place and (sentence.end is None or place <= sentence.end[0]):
-            kept = _share_decision(draft, sentence)
-            _add_missing(draft, sentence, kept, language)
+            kept = _decide_signs_with_their_mark(draft, sentence)
+            _add_missing_signs(draft, sentence, kept, language)
 
 
 def follow_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
     """Update the signs within one block, for a mark that an edit is about to settle."""
     if draft.document.tally.signs:
-        for sentence in list(_sentences(draft, [place], decided)):
+        for sentence in list(_find_sentences(draft, [place], decided)):
             if sentence.end or any(item.end <= decided.start for _, item in sentence.signs):
-                _share_decision(draft, sentence)
+                _decide_signs_with_their_mark(draft, sentence)
 
 
-def sign(
+def question_sign_suggestion(
     start: int, original: str, proposed: str, confidence: float, state: State = State.PENDING
 ) -> Suggestion:
     return Suggestion(Feature.QUESTIONS, start, original, proposed, confidence, state, Feature.QUESTIONS)
 
 
-def opener_places(text: str, language: Language, start: int = 0) -> tuple[int | None, int | None]:
+def opening_question_mark_offsets(
+    text: str, language: Language, start: int = 0
+) -> tuple[int | None, int | None]:
     """Return the offset of the last sentence's ¿ and None or, if it has none, None and where it belongs."""
     if not language.question_opener:
         return None, None
@@ -67,13 +69,13 @@ def opener_places(text: str, language: Language, start: int = 0) -> tuple[int | 
     return (own, None) if own >= 0 else (None, next_word_start(text, start))
 
 
-def _sentences(
+def _find_sentences(
     draft: Draft, places: Sequence[Place], decided: Suggestion | None = None
 ) -> Iterator[_Sentence]:
     sentence, language = _Sentence((places[0], 0)), draft.document.conventions(places[0][0])
     ends = SENTENCE_ENDS | SPACED_MARKS if language.space_before_question else SENTENCE_ENDS
     for place in places:
-        # A question mark of the text's own counts as one that was kept.
+        # A question mark that the text already had is treated as one that the user chose to keep.
         own = (match.start() for match in regex.finditer(r"\?", draft.document.block(*place).text))
         kept = (Suggestion(Feature.QUESTIONS, at, "?", "?", 1.0, State.ACCEPTED) for at in own)
         stored = (item for item in draft.suggestions(place) if item.is_mark or item.is_sign)
@@ -88,7 +90,7 @@ def _sentences(
     yield sentence
 
 
-def _share_decision(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
+def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
     """Give the signs the state of their mark, reject those that it doesn't need, and return the rest."""
     end, mark = sentence.end or (None, None)
     kept = list[Suggestion]()
@@ -110,7 +112,9 @@ def _share_decision(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
     return kept
 
 
-def _add_missing(draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], language: Language) -> None:
+def _add_missing_signs(
+    draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], language: Language
+) -> None:
     if sentence.end is None:
         return
     place, mark = sentence.end
@@ -121,15 +125,17 @@ def _add_missing(draft: Draft, sentence: _Sentence, kept: Sequence[Suggestion], 
     if language.space_before_question and all(item.is_opener for item in kept):
         before = draft.document.block(*place).text[mark.start - 1 : mark.start]
         if asks and not before.isspace():
-            if space := language.question_space("\n".join(turn.text for turn in draft.document.turns)):
-                draft.occupy(place, sign(mark.start, "", space, mark.confidence, state))
+            if space := language.space_for_question_mark(
+                "\n".join(turn.text for turn in draft.document.turns)
+            ):
+                draft.occupy(place, question_sign_suggestion(mark.start, "", space, mark.confidence, state))
         elif not asks and before.isspace():
-            draft.occupy(place, sign(mark.start - 1, before, "", mark.confidence, state))
+            draft.occupy(place, question_sign_suggestion(mark.start - 1, before, "", mark.confidence, state))
     if (opener := language.question_opener) and not any(item.is_opener for item in kept):
         start = sentence.start[1] if sentence.start[0] == place else 0
         text = draft.document.block(*place).text[: mark.start]
-        own, due = opener_places(text, language, start)
+        own, due = opening_question_mark_offsets(text, language, start)
         if asks and due is not None:
-            draft.occupy(place, sign(due, "", opener, mark.confidence, state))
+            draft.occupy(place, question_sign_suggestion(due, "", opener, mark.confidence, state))
         elif not asks and own is not None:
-            draft.occupy(place, sign(own, opener, "", mark.confidence, state))
+            draft.occupy(place, question_sign_suggestion(own, opener, "", mark.confidence, state))

@@ -49,11 +49,13 @@ def time_span(turns: Sequence[Turn], start: Position, end: Position) -> tuple[fl
         if start[:2] <= (turn, index) <= end[:2]
     ]
 
-    def within(place: Place) -> list[TimedWord]:
+    def timed_words_in_passage(place: Place) -> list[TimedWord]:
         words = timed_words(turns, *place)
         return [word for word in words if start < (*place, word.end) and (*place, word.start) < end]
 
-    first, last = (next(filter(None, map(within, order)), []) for order in (places, reversed(places)))
+    first, last = (
+        next(filter(None, map(timed_words_in_passage, order)), []) for order in (places, reversed(places))
+    )
     return (first[0].begins, max(last[-1].ends, first[0].ends)) if first else None
 
 

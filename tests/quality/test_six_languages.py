@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 import pytest
 
-from engine.evaluation.stripping import Stripping, strip
+from engine.evaluation.stripping import Stripping, strip_reference
 from engine.evaluation.trial import trial
 from engine.restore.request import Request
 from engine.transcript.features import ALL_FEATURES, Feature
@@ -60,7 +60,7 @@ INTERVIEWS = {
 @pytest.mark.parametrize("name", ["gru", pytest.param("transformer", marks=pytest.mark.model)])
 def test_most_marks_and_capitals_of_an_interview_come_back(name):
     in_turns = Stripping(keep_turns=True)
-    samples = [strip(talk(*lines), in_turns) for lines in INTERVIEWS.values()]
+    samples = [strip_reference(talk(*lines), in_turns) for lines in INTERVIEWS.values()]
     counts = trial(engine(name, "de"), samples, in_turns, Request()).counts
     assert counts["all marks"].f1 > 78
     assert counts["question"].f1 > 80

@@ -8,9 +8,9 @@ import numpy as np
 import regex
 
 from engine.arrays import Flags, Floats
-from engine.restore.decode.marks import SURE, Marks, certainties
+from engine.restore.decode.marks import SURE, Marks, near_certain_probabilities
 from engine.restore.inputs.evidence import ENDS, Boundary
-from engine.restore.inputs.habits import Habits
+from engine.restore.inputs.habits import WriterHabits
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.word_table import COMMON, WordTable
 from engine.restore.request import Request
@@ -18,7 +18,7 @@ from engine.text.contractions import ALSO_WORDS, fits_as_contraction
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
-from engine.text.words import Case, Kind, apostrophe_offset, key_of, recased, turned, with_initial
+from engine.text.words import Case, Kind, apostrophe_offset, copy_case, key_of, turned, with_initial
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
@@ -43,7 +43,7 @@ _WORDS_AHEAD = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Opening:
+class SentenceOpening:
     """The reason why a word gains a sentence's capital or, if `opens` is false, loses it."""
 
     confidence: float
@@ -57,7 +57,7 @@ class Casing:
 
     def __init__(self, words: WordTable, marks: Marks, terms: Terms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
-        self._habits = Habits(words)
+        self._habits = WriterHabits(words)
         self._reads_as_a_word = (words.zipf >= COMMON) | (np.subtract(words.ends, words.starts) == 2)
         listed = terms.spellings(words.forms, ENDS[marks.given])
         self._listed = {index: form for index, form in listed.items() if words.kinds[index] != Kind.FOREIGN}
@@ -75,7 +75,7 @@ class Casing:
         self._sign = "’" if text.count("’") > text.count("'") else "'"
 
     def choose(self, at: slice, case: Floats, apostrophe: Floats) -> None:
-        habits, case = self._habits, self._guarded(at, case)
+        habits, case = self._habits, self._apply_case_rules(at, case)
         self._choose_apostrophes(at, apostrophe, case)
         self._name_probability[at] = 1 - case[:, Case.LOWER]
         is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
@@ -102,7 +102,7 @@ class Casing:
         gains = (self._apostrophe_probability[at] >= least) & ~habits.stays_a_word[at]
         for place in np.flatnonzero(gains).tolist():
             if not self._may_be_contracted(at.start + place):
-                gains[place], case[place] = False, certainties(len(Case))[Case.LOWER]
+                gains[place], case[place] = False, near_certain_probabilities(len(Case))[Case.LOWER]
         self._apostrophe[at] = np.where(gains, 1 + apostrophe[:, 1:].argmax(axis=1), 0)
 
     def _may_be_contracted(self, index: int) -> bool:
@@ -116,10 +116,10 @@ class Casing:
         spoken = (other for other in following if not words.language.is_filler(other))
         return fits_as_contraction(key_of(words.forms[index - 1]) if runs_on else "", word, spoken)
 
-    def _guarded(self, at: slice, case: Floats) -> Floats:
+    def _apply_case_rules(self, at: slice, case: Floats) -> Floats:
         """Returns the case probabilities, overridden where a rule or the writer's habit decides the case."""
         habits, case = self._habits, case.copy()
-        certain = certainties(len(Case))
+        certain = near_certain_probabilities(len(Case))
         is_small = self._words.evidence.case[at] == Case.LOWER
         stays_small = habits.common_noun[at] | (habits.usually_small[at] & is_small)
         case[self._words.in_murmur[at] | stays_small] = certain[Case.LOWER]
@@ -127,20 +127,20 @@ class Casing:
         case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
         return case
 
-    def suggestions(self, at: slice, after_removals: Mapping[int, Opening]) -> Iterator[Suggestion]:
+    def suggestions(self, at: slice, after_removals: Mapping[int, SentenceOpening]) -> Iterator[Suggestion]:
         words, before = self._words, self._words.previous[at]
-        # Most words need no change, and array operations find the others much faster than `_for_word`.
+        # Most words need no change, and array operations find the rest much faster than a loop would.
         may_open = (before < 0) | ENDS[self._marks.chosen[before]] | (self._marks.ending[before] > 0.5)
         may_open |= words.ends_turn[before] | (self._marks.chosen[before] != self._marks.given[before])
         if words.language.clipped:
-            may_open |= [self._is_clipped(index) for index in before.tolist()]
+            may_open |= [self._is_apostrophe_word(index) for index in before.tolist()]
         may_change = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0)
         may_change |= words.shouted[at]
         may_change |= ENDS[self._marks.given[before]]
         wanted = ((may_open | may_change) & (words.kinds[at] == Kind.WORD)) | self._is_listed[at]
         opened = [index for index in after_removals if at.start <= index < at.stop]
         for index in sorted({*(np.flatnonzero(wanted) + at.start).tolist(), *opened}):
-            yield from self._for_word(index, self.opening(index) or after_removals.get(index))
+            yield from self._suggestions_for_word(index, self.opening(index) or after_removals.get(index))
         beside_shouting = words.shouted[before] | words.shouted[words.following[at]]
         for index in (np.flatnonzero(beside_shouting & (words.kinds[at] == Kind.FIGURE)) + at.start).tolist():
             if not self._is_listed[index] and (
@@ -164,37 +164,41 @@ class Casing:
                 risk = round(float(risks[index - at.start]), 3)
                 yield Check(words.starts[index], words.ends[index], CheckKind.WORD, risk)
 
-    def opening(self, index: int) -> Opening | None:
+    def opening(self, index: int) -> SentenceOpening | None:
         words, marks = self._words, self._marks
         before = int(words.previous[index])
-        if before >= 0 and self._is_clipped(before) and not (self._is_clipped(index) or marks.ends(before)):
+        if (
+            before >= 0
+            and self._is_apostrophe_word(before)
+            and not (self._is_apostrophe_word(index) or marks.ends(before))
+        ):
             return self.opening(before)
-        if self._habits.opens_small[index] or self._goes_on(index, before):
+        if self._habits.opens_small[index] or self._continues_earlier_sentence(index, before):
             return None
-        if before < 0 or self._starts_afresh(index, before):
-            return Opening(SURE)
+        if before < 0 or self._starts_sentence_after_other_speaker(index, before):
+            return SentenceOpening(SURE)
         gap, ends = words.gaps[before], marks.ends(before)
         if cause := marks.cause(before):
-            return Opening(float(marks.confidence[before]), cause, ends)
+            return SentenceOpening(float(marks.confidence[before]), cause, ends)
         if ends and (gap.needs_capital or before in marks.standing):
-            return Opening(round(min(max(marks.ending[before], 0.5), SURE), 3))
+            return SentenceOpening(round(min(max(marks.ending[before], 0.5), SURE), 3))
         if (
             gap.dotted
             and not gap.mark
             and marks.ending[before] > 0.8
             and not (words.language.is_title(words.forms[before]) or words.in_spaced_form[before])
         ):
-            return Opening(round(marks.ending[before], 3))
+            return SentenceOpening(round(marks.ending[before], 3))
         return None
 
-    def _goes_on(self, index: int, before: int) -> bool:
+    def _continues_earlier_sentence(self, index: int, before: int) -> bool:
         """Whether a person's sentence began before this word, in brackets or in a turn that broke off."""
         if not self._habits.finished[index] or (before >= 0 and self._marks.cause(before)):
             return False
         start = self._words.starts[index]
         return _GOES_ON_FROM.search(self._words.speech.text, max(start - 3, 0), start) is not None
 
-    def _starts_afresh(self, index: int, before: int) -> bool:
+    def _starts_sentence_after_other_speaker(self, index: int, before: int) -> bool:
         """Whether a speaker who has let others speak begins a sentence, though their last has no sure end."""
         words, marks = self._words, self._marks
         if index - before == 1 or (marks.ends(before) and not words.gaps[before].trails_off):
@@ -208,27 +212,27 @@ class Casing:
         is_reply = words.in_murmur[index] or (marks.chosen[index] != Mark.NONE and marks.ends(index - 1))
         return bool(is_reply and (words.in_murmur[index] or not words.language.is_backchannel(others)))
 
-    def _is_clipped(self, index: int) -> bool:
+    def _is_apostrophe_word(self, index: int) -> bool:
         words = self._words
-        return words.language.is_clipped(words.speech.text, words.starts[index], words.ends[index])
+        return words.language.is_apostrophe_word(words.speech.text, words.starts[index], words.ends[index])
 
-    def _for_word(self, index: int, opening: Opening | None) -> Iterator[Suggestion]:
+    def _suggestions_for_word(self, index: int, opening: SentenceOpening | None) -> Iterator[Suggestion]:
         word, start = self._words.forms[index], self._words.starts[index]
         listed = self._listed.get(index)
         if listed is None and self._words.kinds.item(index) != Kind.WORD:
             return
-        if self._is_clipped(index):
+        if self._is_apostrophe_word(index):
             if self._words.shouted[index]:
                 yield Suggestion(Feature.CAPITALS, start, word, word.lower(), SURE)
             return
-        apostrophe, probability = self._lost_apostrophe(index, listed)
+        apostrophe, probability = self._find_missing_apostrophe(index, listed)
         if apostrophe is not None:
             yield Suggestion(Feature.APOSTROPHES, start + apostrophe, "", self._sign, round(probability, 3))
 
-        wanted, confidence = (word, 0.0) if listed else self._own_form(index, opening, apostrophe)
+        wanted, confidence = (word, 0.0) if listed else self._mid_sentence_form(index, opening, apostrophe)
         cause = None
         if listed:
-            wanted, confidence = recased(word, listed), 1.0
+            wanted, confidence = copy_case(word, listed), 1.0
         elif opening and not opening.opens:
             if not self.named[index] and word[1:] == wanted[1:]:
                 wanted, confidence, cause = (
@@ -243,7 +247,7 @@ class Casing:
             if wanted[0] != word[0]:
                 confidence, cause = opening.confidence, opening.cause
         if wanted != word:
-            for first, last in differences(word, wanted, apostrophe):
+            for first, last in differing_spans(word, wanted, apostrophe):
                 yield Suggestion(
                     Feature.CAPITALS,
                     start + first,
@@ -253,7 +257,9 @@ class Casing:
                     cause=cause,
                 )
 
-    def _own_form(self, index: int, opening: Opening | None, apostrophe: int | None) -> tuple[str, float]:
+    def _mid_sentence_form(
+        self, index: int, opening: SentenceOpening | None, apostrophe: int | None
+    ) -> tuple[str, float]:
         """Returns the word as it would be written inside a sentence, and the confidence in that."""
         words = self._words
         word, given, own = words.forms[index], words.evidence.case.item(index), Case(self._own.item(index))
@@ -263,9 +269,9 @@ class Casing:
             falls = falls and self._may_be_a_typo(index)
         overruled = given == Case.TITLE and probability >= _RECASE_THRESHOLD and (own >= Case.UPPER or falls)
         if overruled or words.shouted[index] or (given == Case.LOWER and own):
-            # The letters after an apostrophe may stay small, as in "CEO's".
+            # The letters after an apostrophe may stay in lower case, as in "CEO's".
             spelt = word if apostrophe is None else f"{word[:apostrophe]}'{word[apostrophe:]}"
-            return recased(word, in_case(spelt, own, words.lexicon, words.language)), probability
+            return copy_case(word, apply_case(spelt, own, words.lexicon, words.language)), probability
         return word, probability
 
     def _may_be_a_typo(self, index: int) -> bool:
@@ -289,7 +295,7 @@ class Casing:
             and words.between[before] in ("", " ", ", ")
         )
 
-    def _lost_apostrophe(self, index: int, listed: str | None) -> tuple[int | None, float]:
+    def _find_missing_apostrophe(self, index: int, listed: str | None) -> tuple[int | None, float]:
         word = self._words.forms[index]
         if listed and word.isalpha() and (offset := listed.replace("’", "'").find("'")) > 0:
             return offset, 1.0
@@ -300,30 +306,30 @@ class Casing:
         place = int(self._apostrophe[index])
         if not place or listed or (place == 1 and self._words.between[index][:1] in ("'", "’")):
             return None, 0.0
-        return lost_apostrophe(word, place), float(self._apostrophe_probability[index])
+        return missing_apostrophe_offset(word, place), float(self._apostrophe_probability[index])
 
 
-def in_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> str:
+def apply_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> str:
     """Returns the word in that case. A spelling in the lexicon decides where a name's capitals go."""
-    lower = recased(word, "")
+    lower = copy_case(word, "")
     if case is Case.LOWER or lower in language.small_initials:
         return lower
     if usual := lexicon.spellings.get(key_of(lower)):
-        return recased(word, usual)
+        return copy_case(word, usual)
     if case is Case.UPPER:
-        return recased(word, language.clitics.sub("", lower).upper())
+        return copy_case(word, language.clitics.sub("", lower).upper())
     capitals = language.inner_capitals if case is Case.MIXED else language.title_capitals
-    return with_initial(recased(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language)
+    return with_initial(copy_case(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language)
 
 
-def lost_apostrophe(word: str, place: int) -> int | None:
-    """The offset of that place in the word, if the word has room for an apostrophe there."""
+def missing_apostrophe_offset(word: str, place: int) -> int | None:
+    """The offset for an apostrophe of the class `place`, or None if the word can't have one there."""
     offset = apostrophe_offset(word, place)
     return offset if word.isalpha() and 0 < offset <= len(word) else None
 
 
-def differences(word: str, wanted: str, apostrophe: int | None) -> Iterator[tuple[int, int]]:
-    """The stretches in which the two differ. None spans the place of a suggested apostrophe."""
+def differing_spans(word: str, wanted: str, apostrophe: int | None) -> Iterator[tuple[int, int]]:
+    """Yields the spans in which `word` and `wanted` differ, split at any suggested apostrophe."""
     changed = [offset for offset, (old, new) in enumerate(zip(word, wanted, strict=True)) if old != new]
     for _, run in groupby(enumerate(changed), lambda pair: (pair[1] - pair[0], pair[1] < (apostrophe or 0))):
         offsets = [offset for _, offset in run]

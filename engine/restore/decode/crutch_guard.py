@@ -22,27 +22,27 @@ class CrutchGuard:
         self._words, self._marks, self._language = words, marks, words.language
         self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
 
-    def on_crutch(self, phrase: range) -> Ruling:
+    def rule_on_crutch(self, phrase: range) -> Ruling:
         """Rules on a listed phrase that the tagger takes for a crutch."""
         language, said = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
         before, after = self._sentences.spoken_before(phrase.start), self._sentences.spoken_after(phrase[-1])
-        around = f"{self._spelling(before)} <{said}> {self._spelling(after)}"
+        around = f"{self._spelling_or_empty(before)} <{said}> {self._spelling_or_empty(after)}"
         if language.literal_crutches.search(around) or any(map(self._protected.is_name, phrase)):
             return Ruling.STAY
         if (
             after is None
             and (before is None or self._sentences.spoken_before(before) is None)
-            and self._opens_turn(phrase.start)
+            and self._is_in_first_sentence_of_turn(phrase.start)
         ):
             is_safe = False  # The phrase is the whole answer, or nearly.
         elif said in language.approximations and after is not None and self._protected.is_number(after):
             is_safe = False
         elif said in language.hedges:
             is_safe = before is not None and after is not None and not self._qualifies_answer(phrase, after)
-        elif said in language.corrections and self._may_correct(phrase, before, after):
+        elif said in language.corrections and self._may_introduce_correction(phrase, before, after):
             is_safe = False
         else:
-            is_safe = self._is_set_off(phrase)
+            is_safe = self._is_set_off_on_both_sides(phrase)
         return Ruling.GO if is_safe else Ruling.OFFER
 
     def corrected(self, phrase: range) -> range:
@@ -59,11 +59,11 @@ class CrutchGuard:
                 first = before
         return range(first, phrase.stop)
 
-    def _may_correct(self, phrase: range, before: int | None, after: int | None) -> bool:
+    def _may_introduce_correction(self, phrase: range, before: int | None, after: int | None) -> bool:
         """Whether the words after "I mean" may take the place of those before it."""
         if after is None:
             return False
-        rest = list(islice(self._sentences.sentence_from(after), _SHORT_SENTENCE + 1))
+        rest = list(islice(self._sentences.rest_of_sentence(after), _SHORT_SENTENCE + 1))
         if len(rest) <= _SHORT_SENTENCE or after in self._protected:
             return True
         if before is None:
@@ -71,16 +71,16 @@ class CrutchGuard:
             last = phrase.start - 1
             is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.is_suggested(last)
             return is_guess and self._spellings[after] in self._spellings[max(last - 2, 0) : last + 1]
-        return not (self._is_lead_in(before) or self._restarts_at(before, after))
+        return not (self._is_lead_in(before) or self._words_repeat_from(before, after))
 
-    def _restarts_at(self, before: int, after: int) -> bool:
+    def _words_repeat_from(self, before: int, after: int) -> bool:
         """Whether the words up to `before` are said again from `after`, as in "she was, I mean, she was"."""
         for count in range(1, min(LONGEST_REPEAT, before + 1) + 1):
             if self._spellings[before + 1 - count : before + 1] == self._spellings[after : after + count]:
                 return True
         return False
 
-    def _is_set_off(self, phrase: range) -> bool:
+    def _is_set_off_on_both_sides(self, phrase: range) -> bool:
         """Whether a mark, a filler or the sentence's edge separates the phrase from its neighbours on both
         sides."""
         before, last = phrase.start - 1, phrase[-1]
@@ -109,7 +109,7 @@ class CrutchGuard:
         )
         return bool(replies) or self._sentences.spoken_after(after) is None
 
-    def _opens_turn(self, index: int) -> bool:
+    def _is_in_first_sentence_of_turn(self, index: int) -> bool:
         """Whether the word is in its turn's first sentence."""
         start = self._sentence_start(index)
         return not start or bool(self._words.ends_turn[start - 1])
@@ -119,5 +119,5 @@ class CrutchGuard:
             index -= 1
         return index
 
-    def _spelling(self, index: int | None) -> str:
+    def _spelling_or_empty(self, index: int | None) -> str:
         return "" if index is None else self._spellings[index]

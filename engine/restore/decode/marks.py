@@ -8,8 +8,8 @@ from engine.arrays import Flags, Floats, Ints
 from engine.restore.decode.protected import ProtectedWords
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.evidence import ENDS
-from engine.restore.inputs.habits import finished_words
-from engine.restore.inputs.trust import PUNCTUATED, WORDS_PER_COMMA, among_marks
+from engine.restore.inputs.habits import words_punctuated_by_person
+from engine.restore.inputs.trust import PUNCTUATED, WORDS_PER_COMMA, has_marks_on_both_sides
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
@@ -68,14 +68,16 @@ class Marks:
             _INSERT_THRESHOLD,
         )
         has_commas = np.count_nonzero(self.given == Mark.COMMA) * WORDS_PER_COMMA >= len(words)
-        self._has_own_commas = among_marks(self.given, PUNCTUATED) & ~words.trust.distrusted & has_commas
+        self._has_own_commas = (
+            has_marks_on_both_sides(self.given, PUNCTUATED) & ~words.trust.distrusted & has_commas
+        )
         self._risk, self._comma = np.zeros(len(words)), np.zeros(len(words), np.bool_)
         self._open = words.open.copy()
         self._ceiling = np.ones(len(words))
         self._removable = np.ones(len(words), np.bool_)
-        self._respect_spaces(cuts, Feature.SPACES in request.features)
-        self._respect_standing()
-        self._finished = finished_words(words)
+        self._cap_confidence_in_unspaced_gaps(cuts, Feature.SPACES in request.features)
+        self._respect_user_decisions()
+        self._finished = words_punctuated_by_person(words)
         self._spellings = [words.spellings[row] for row in words.evidence.spelling.tolist()]
         self._protected = ProtectedWords(words, self._spellings, np.zeros(len(words), np.bool_), ())
 
@@ -87,13 +89,15 @@ class Marks:
         return bool(self.chosen[index] != self.given[index] and self._open[index])
 
     def choose(self, at: slice, probs: Floats, second_opinion: Floats | None) -> None:
-        given, probs = self.given[at], self._constrained(at, probs)
-        chosen = self._choice(at, probs)
+        given, probs = self.given[at], self._without_impossible_marks(at, probs)
+        chosen = self._pick_marks(at, probs)
         if second_opinion is not None:
-            second_opinion = self._constrained(at, second_opinion)
-            chosen = agreed(given, chosen, self._choice(at, second_opinion), _best_end(probs))
+            second_opinion = self._without_impossible_marks(at, second_opinion)
+            chosen = combine_opinions(
+                given, chosen, self._pick_marks(at, second_opinion), _likeliest_end_mark(probs)
+            )
             probs = (probs + second_opinion) / 2
-        chosen = self._guarded(at, chosen, probs)
+        chosen = self._keep_question_marks(at, chosen, probs)
         for place in np.flatnonzero((chosen != given) & (given == Mark.NONE) & self._finished[at]).tolist():
             if self._would_change_meaning(at.start + place, Mark(chosen[place])):
                 chosen[place] = Mark.NONE
@@ -105,11 +109,11 @@ class Marks:
         self.ending[at] = probs[:, ENDS].sum(axis=1)
         confidence = probs[np.arange(len(probs)), self.chosen[at]].astype(np.float64).round(3)
         self.confidence[at] = np.minimum(confidence, self._ceiling[at])
-        for index in self._changed(at):
+        for index in self._indices_of_changed_marks(at):
             # An abbreviation's dot also serves as a period.
             if self._words.gaps[index].dotted and self.chosen[index] == Mark.PERIOD:
                 self.chosen[index] = self.given[index]
-        self._risk[at] = self._risks(at, probs)
+        self._risk[at] = self._error_probabilities(at, probs)
         unasked = (given == Mark.QUESTION) & (self.chosen[at] != Mark.QUESTION)
         self._risk[at] = np.maximum(self._risk[at], LIKELY_RISK * unasked)
         self._comma[at] = probs[:, Mark.COMMA] > probs[:, Mark.NONE]
@@ -130,7 +134,7 @@ class Marks:
     def suggestions(self, at: slice, named: Flags) -> Iterator[Suggestion]:
         """`named` says which words have a capital of their own."""
         words = self._words
-        for index in self._changed(at):
+        for index in self._indices_of_changed_marks(at):
             original, proposed = Mark(self.given[index]).sign, Mark(self.chosen[index]).sign
             following = words.following[index]
             yield Suggestion(
@@ -149,7 +153,7 @@ class Marks:
             return None
         return MARK_FEATURES[Mark(chosen or given).sign]
 
-    def _constrained(self, at: slice, probs: Floats) -> Floats:
+    def _without_impossible_marks(self, at: slice, probs: Floats) -> Floats:
         """Returns the probabilities with those of impossible marks moved to the possible ones.
 
         With questions off, and after a murmur such as "mhm", all the probability of an end goes to the
@@ -161,14 +165,14 @@ class Marks:
         end = np.where(self.given[at] == Mark.QUESTION, Mark.QUESTION, Mark.PERIOD)
         folded[np.arange(len(probs)), end] = probs[:, ENDS].sum(axis=1)
         probs = np.where(words.in_murmur[at, None] | (not self._asks), folded, probs)
-        certain = certainties(len(Mark))
+        certain = near_certain_probabilities(len(Mark))
         inside, alone = words.murmur_goes_on[at], words.is_lone_murmur[at] & (self.given[at] == Mark.NONE)
         is_recognised = words.trust.distrusted[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
         probs[inside] = certain[np.where(is_recognised, Mark.NONE, self.given[at])[inside]]
         probs[alone] = certain[Mark.PERIOD]
         return probs
 
-    def _guarded(self, at: slice, chosen: Ints, probs: Floats) -> Ints:
+    def _keep_question_marks(self, at: slice, chosen: Ints, probs: Floats) -> Ints:
         """Keeps an existing question mark, unless the sentence surely goes on and a check can flag the
         change."""
         goes_on = probs[:, ENDS].sum(axis=1) < _DROP_QUESTION_BELOW
@@ -187,7 +191,7 @@ class Marks:
         last_words = self._spellings[max(index - 1, 0) : index + 1]
         return any(crutch.stop == len(last_words) for crutch in words.language.crutches_in(last_words))
 
-    def _risks(self, at: slice, probs: Floats) -> Floats:
+    def _error_probabilities(self, at: slice, probs: Floats) -> Floats:
         """Returns the probability that the shown text is wrong about whether the sentence ends, or is a
         question."""
         features = self._request.features
@@ -201,8 +205,8 @@ class Marks:
         risks[[gap.dotted for gap in self._words.gaps[at]]] = 0
         return risks
 
-    def _choice(self, at: slice, probs: Floats) -> Ints:
-        given, ending, best_end = self.given[at], probs[:, ENDS].sum(axis=1), _best_end(probs)
+    def _pick_marks(self, at: slice, probs: Floats) -> Ints:
+        given, ending, best_end = self.given[at], probs[:, ENDS].sum(axis=1), _likeliest_end_mark(probs)
         comma = probs[:, Mark.COMMA]
         best_mark = np.where((ending > comma) & (ending >= _END_THRESHOLD), best_end, Mark.COMMA)
         inserts = np.maximum(ending, comma) >= self._thresholds[at]
@@ -223,13 +227,13 @@ class Marks:
             last & ~ENDS[chosen] & (given != Mark.COMMA), np.where(given, given, best_end), chosen
         )
 
-    def _changed(self, at: slice) -> list[int]:
+    def _indices_of_changed_marks(self, at: slice) -> list[int]:
         changed: list[int] = (
             np.flatnonzero((self.chosen[at] != self.given[at]) & self._open[at]) + at.start
         ).tolist()
         return changed
 
-    def _respect_spaces(self, cuts: Mapping[int, float], adds_spaces: bool) -> None:
+    def _cap_confidence_in_unspaced_gaps(self, cuts: Mapping[int, float], adds_spaces: bool) -> None:
         """Caps the confidence of a mark in a gap with no space, so that it is never shown without the
         space."""
         words = self._words
@@ -240,7 +244,7 @@ class Marks:
                 self._ceiling[index] = SURE
                 self._removable[index] = adds_spaces and words.kinds[index + 1] != Kind.FOREIGN
 
-    def _respect_standing(self) -> None:
+    def _respect_user_decisions(self) -> None:
         words, ends = self._words, np.array(self._words.ends)
         self._open &= (words.speech.start < ends) & (ends <= words.speech.end)
         for item in words.speech.standing:
@@ -250,7 +254,7 @@ class Marks:
                 self.chosen[index] = Mark.of(sign) if sign in SENTENCE_ENDS else Mark(bool(sign))
 
 
-def agreed(given: Ints, first: Ints, second: Ints, first_end: Ints) -> Ints:
+def combine_opinions(given: Ints, first: Ints, second: Ints, first_end: Ints) -> Ints:
     """Combines two scorers' marks. If either would leave the gap unchanged or empty, that is the result.
 
     Otherwise a sentence's end beats a comma, and it is the kind of end that the first thinks likelier.
@@ -263,13 +267,13 @@ def agreed(given: Ints, first: Ints, second: Ints, first_end: Ints) -> Ints:
     return np.select(rules, [given, Mark.NONE, first_end], Mark.COMMA)
 
 
-def certainties(classes: int) -> Floats:
+def near_certain_probabilities(classes: int) -> Floats:
     """Returns a matrix whose row for each class gives that class the probability `SURE`."""
     rows = np.full((classes, classes), (1 - SURE) / (classes - 1), np.float32)
     np.fill_diagonal(rows, SURE)
     return rows
 
 
-def _best_end(probs: Floats) -> Ints:
+def _likeliest_end_mark(probs: Floats) -> Ints:
     best: Ints = np.where(ENDS, probs, -1).argmax(axis=1)
     return best

@@ -37,7 +37,7 @@ _AFTER_ORDINAL_SECOND = ("", "of", "century", "birthday", "anniversary")
 
 
 @dataclass(frozen=True, slots=True)
-class Spoken:
+class SpokenNumber:
     """A run of number words, in lower case, with the words on either side of it in its sentence."""
 
     words: Sequence[str]
@@ -48,14 +48,14 @@ class Spoken:
 @lru_cache(maxsize=1 << 16)
 def is_number(word: str) -> bool:
     """Whether the word, in lower case, can begin a number or go on with one."""
-    return word in _SCALES or word.isdecimal() or bool(_figures(word.replace("ties", "ty")))
+    return word in _SCALES or word.isdecimal() or bool(_whole_number_in_figures(word.replace("ties", "ty")))
 
 
 def is_ordinal(word: str) -> bool:
-    return _figures(word)[-1:].isalpha()
+    return _whole_number_in_figures(word)[-1:].isalpha()
 
 
-def begins(words: Sequence[str], before: str) -> bool:
+def starts_number(words: Sequence[str], before: str) -> bool:
     """Whether a number starts with the first of these two words."""
     first, second = (*words, "")[:2]
     if first == "a":
@@ -65,7 +65,7 @@ def begins(words: Sequence[str], before: str) -> bool:
     return is_number(first) or (first in _ZEROS and second == "point" and not is_number(before))
 
 
-def goes_on(word: str, following: Sequence[str]) -> bool:
+def number_continues(word: str, following: Sequence[str]) -> bool:
     """Whether the first of the two words after this one belongs to the same number."""
     if not following or word == "percent" or is_ordinal(word):
         return False
@@ -74,7 +74,7 @@ def goes_on(word: str, following: Sequence[str]) -> bool:
     return is_number(following[0]) or following[0] == "percent"
 
 
-def series_in_figures(series: Sequence[Spoken]) -> list[str]:
+def series_in_figures(series: Sequence[SpokenNumber]) -> list[str]:
     """Returns the figures of all the numbers in a series, such as a range, or of none if any is unclear."""
     written: list[str] = []
     for number in series:
@@ -84,21 +84,28 @@ def series_in_figures(series: Sequence[Spoken]) -> list[str]:
         else:
             written.append(in_figures(number, follows_year=follows_year))
     pairs = zip(series, series[1:], written, strict=False)
-    if all(written) and not any(_read_together(first, second, figures) for first, second, figures in pairs):
+    if all(written) and not any(
+        _may_be_read_as_one_number(first, second, figures) for first, second, figures in pairs
+    ):
         return written
     return []
 
 
-def in_figures(number: Spoken, *, follows_year: bool = False) -> str:
+def in_figures(number: SpokenNumber, *, follows_year: bool = False) -> str:
     """How the words are written, or "" if they should stay."""
-    figures = _year(number.words)
+    figures = _year_in_figures(number.words)
     if figures and not _is_surely_a_year(number, figures, follows_year):
         return ""
-    figures = figures or _quantity(number)
-    return figures if figures and _plain(number.words) in map(_plain, _read_aloud(figures)) else ""
+    figures = figures or _quantity_in_figures(number)
+    return (
+        figures
+        if figures
+        and _normalise_number_words(number.words) in map(_normalise_number_words, _ways_to_say(figures))
+        else ""
+    )
 
 
-def _read_together(first: Spoken, second: Spoken, figures: str) -> bool:
+def _may_be_read_as_one_number(first: SpokenNumber, second: SpokenNumber, figures: str) -> bool:
     """Whether the first may share the second's scale ("two or three thousand"), or run on into it."""
     scales = [_SCALES[word] for word in second.words[-1:] if word in ("hundred", "thousand")]
     value = float(re.sub(r"[^\d.]", "", figures))
@@ -109,16 +116,16 @@ def _read_together(first: Spoken, second: Spoken, figures: str) -> bool:
     if second.words[-1] in _LARGE and first.words[-1] in _SCALES:
         return first.words[-1] != second.words[-1] and first.after != "and"
     whole = [*first.words, *second.words]
-    year = _year(whole) if first.after != "and" else ""
-    return bool(_figures(" ".join(whole))) or (bool(year) and not _may_be_a_range(year))
+    year = _year_in_figures(whole) if first.after != "and" else ""
+    return bool(_whole_number_in_figures(" ".join(whole))) or (bool(year) and not _may_be_a_range(year))
 
 
-def _quantity(number: Spoken) -> str:
+def _quantity_in_figures(number: SpokenNumber) -> str:
     *head, last = said = number.words
     if "point" in said and not _is_surely_a_decimal(number):
         return ""
     if "and" in said and number.before == "between" and number.after != "and":
-        return ""  # "Between one thousand and five hundred" is no 1500.
+        return ""  # "Between one thousand and five hundred" does not mean 1500.
     if "and" in said and last == "hundred":
         return ""  # "One thousand and one hundred" may be two amounts.
     if number.before in _MONTHS and "thousand" in said and list(said[:2]) != ["two", "thousand"]:
@@ -126,12 +133,12 @@ def _quantity(number: Spoken) -> str:
     if number.after in _ONE_UNIT and head and head[-1].endswith("ty"):
         return ""  # "Thirty one dollar stamps" may be thirty stamps.
     if last == "percent":
-        return f"{amount}%" if (amount := _amount(head)) else ""
+        return f"{amount}%" if (amount := _amount_in_figures(head)) else ""
     if head == ["a"]:
         return ""
-    if last in _LARGE and len(amount := _amount(head)) in range(1, 7) and "," not in amount:
+    if last in _LARGE and len(amount := _amount_in_figures(head)) in range(1, 7) and "," not in amount:
         return f"{amount} {last}"
-    amount = _amount(said)
+    amount = _amount_in_figures(said)
     if amount[-1:].isalpha():
         return amount if len(amount) > 3 and _is_surely_an_ordinal(number) else ""
     if any(word in _LARGE for word in said) and "thousand" not in said and last not in _LARGE:
@@ -139,7 +146,7 @@ def _quantity(number: Spoken) -> str:
     return "" if amount.isdigit() and int(amount) < _SMALLEST else amount
 
 
-def _is_surely_a_decimal(number: Spoken) -> bool:
+def _is_surely_a_decimal(number: SpokenNumber) -> bool:
     """Whether "point" is a decimal point, unlike in "at one point five people left"."""
     if number.words[0] == "point":
         is_measure = number.words[-1] == "percent" or len(number.words) > 2
@@ -147,7 +154,7 @@ def _is_surely_a_decimal(number: Spoken) -> bool:
     return (number.before, number.words[0]) != ("at", "one")
 
 
-def _is_surely_an_ordinal(number: Spoken) -> bool:
+def _is_surely_an_ordinal(number: SpokenNumber) -> bool:
     """Whether the words are an ordinal, unlike in "twenty first graders" or "the thirty second clip"."""
     if number.before in _MONTHS or number.after in ("of", "century"):
         return not is_number(number.before) and number.before != "a"
@@ -155,7 +162,7 @@ def _is_surely_an_ordinal(number: Spoken) -> bool:
     return number.before in _DETERMINERS and (not is_second or number.after in _AFTER_ORDINAL_SECOND)
 
 
-def _is_surely_a_year(number: Spoken, year: str, follows_year: bool) -> bool:
+def _is_surely_a_year(number: SpokenNumber, year: str, follows_year: bool) -> bool:
     """Whether context shows a year, since the same words may be a range of ages, a price or a time of day."""
     if year.endswith("s") or "oh" in number.words:
         return True
@@ -177,35 +184,37 @@ def _may_be_a_range(year: str) -> bool:
     return 0 < high - low <= 2 or (low < high <= 50 and low % 5 == high % 5 == 0)
 
 
-def _amount(said: Sequence[str]) -> str:
+def _amount_in_figures(said: Sequence[str]) -> str:
     if not said or said[0].startswith(tuple(_SCALES)) or said[-1].endswith("s"):
         return ""
     said = ["zero" if word in _ZEROS else word for word in said]
     if "point" in said:
         point = said.index("point")
-        whole, decimals = _amount(said[:point]) if point else "0", said[point + 1 :]
-        digits = _figures(" ".join(decimals)) or "".join(_figures(word) or "?" for word in decimals)
+        whole, decimals = _amount_in_figures(said[:point]) if point else "0", said[point + 1 :]
+        digits = _whole_number_in_figures(" ".join(decimals)) or "".join(
+            _whole_number_in_figures(word) or "?" for word in decimals
+        )
         return f"{whole}.{digits}" if whole and digits.isdigit() else ""
-    figures = _figures(" ".join(["one", *said[1:]] if said[0] == "a" else said))
-    # Four figures get no comma, since they may be a year.
+    figures = _whole_number_in_figures(" ".join(["one", *said[1:]] if said[0] == "a" else said))
+    # A four-digit number gets no comma, since it may be a year.
     return f"{int(figures):,}" if figures.isdigit() and len(figures) > 4 else figures
 
 
-def _year(said: Sequence[str]) -> str:
+def _year_in_figures(said: Sequence[str]) -> str:
     century, *rest = " ".join(said).replace("-", " ").split()
     spoken = " ".join(rest).replace("oh ", "zero ").replace("ties", "ty")
-    if century not in _CENTURIES or not re.fullmatch(r"\d\d", year := _figures(spoken)):
+    if century not in _CENTURIES or not re.fullmatch(r"\d\d", year := _whole_number_in_figures(spoken)):
         return ""
-    return _figures(century) + year + ("s" if rest[-1].endswith("ties") else "")
+    return _whole_number_in_figures(century) + year + ("s" if rest[-1].endswith("ties") else "")
 
 
-def _figures(said: str) -> str:
+def _whole_number_in_figures(said: str) -> str:
     """The one whole number or ordinal that the words make, or "" if they make none or several."""
     figures: str = alpha2digit(said, "en", 0)
     return figures if figures != said and re.fullmatch(r"\d+(?:st|nd|rd|th)?", figures) else ""
 
 
-def _read_aloud(figures: str) -> Iterator[list[str]]:
+def _ways_to_say(figures: str) -> Iterator[list[str]]:
     """Yields each way to say these figures, using a different library from the one that wrote them."""
     parts = re.fullmatch(r"([\d,]+)(?:\.(\d+))?(st|nd|rd|th|s)?(%| \w+)?", figures)
     if parts is None or len(parts[1]) > 20:
@@ -233,7 +242,7 @@ def _read_aloud(figures: str) -> Iterator[list[str]]:
             yield [said, fraction, unit.replace("%", "percent")]
 
 
-def _plain(said: Sequence[str]) -> list[str]:
+def _normalise_number_words(said: Sequence[str]) -> list[str]:
     """Normalises spoken numbers for comparison: "a" is "one", "oh" is "zero", and "and" is dropped."""
     same = {"a": "one", **dict.fromkeys(_ZEROS, "zero")}
     return [same.get(word, word) for word in re.findall(r"[a-z]+", " ".join(said)) if word != "and"]

@@ -9,7 +9,7 @@ from engine.arrays import Flags
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.records import ENGLISH, RECORDED
-from engine.text.words import Case, Kind, has_small, spelling_of
+from engine.text.words import Case, Kind, has_lower_case, spelling_of
 
 _CAPITAL_OF_ITS_OWN = (Case.UPPER, Case.MIXED)
 _NEAR = 20
@@ -47,7 +47,7 @@ class ProtectedWords:
             return False
         if self._named[index] and word in self._in_glossary:
             return True
-        if case in _CAPITAL_OF_ITS_OWN or self._is_shouted_among_small_letters(index):
+        if case in _CAPITAL_OF_ITS_OWN or self._is_all_caps_among_lower_case(index):
             return True
         if word in language.openers and len(word) > 1:
             return False
@@ -70,11 +70,11 @@ class ProtectedWords:
             last += 1
         return any(self._is_only_a_letter(at) for at in range(first, last + 1))
 
-    def _is_shouted_among_small_letters(self, index: int) -> bool:
+    def _is_all_caps_among_lower_case(self, index: int) -> bool:
         """Whether the word is in all caps with lower case nearby, so that it may be an acronym."""
         words = self._words
         return bool(words.shouted[index]) and any(
-            map(has_small, words.forms[max(index - _NEAR, 0) : index + _NEAR])
+            map(has_lower_case, words.forms[max(index - _NEAR, 0) : index + _NEAR])
         )
 
     def _is_only_a_letter(self, index: int) -> bool:

@@ -17,7 +17,7 @@ from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.word_table import WordTable
 from engine.text.identification import excerpt_of
 from engine.text.language import is_murmur
-from engine.text.lexicon import common_words
+from engine.text.lexicon import load_common_words
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
@@ -60,51 +60,53 @@ class RemovalGuard:
         self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
         self._uses = Counter(self._spellings)
 
-    def on_words(self, run: range, crutches: Flags) -> dict[int, Ruling]:
+    def rule_on_words(self, run: range, crutches: Flags) -> dict[int, Ruling]:
         """Rules on a run of words that the tagger would remove, skipping the `crutches` among them."""
-        rulings = {index: self._on_word(index) for index in run if not crutches[index]}
+        rulings = {index: self._rule_on_word(index) for index in run if not crutches[index]}
         # Work backwards, so that each word is compared with the words that will remain after it.
-        kept_after = self._kept_from(run.stop, crutches)
+        kept_after = self._next_kept_words(run.stop, crutches)
         undecided = [index for index, ruling in rulings.items() if ruling is not Ruling.GO]
         while undecided:
-            if count := self._repeated(undecided, kept_after, rulings):
+            if count := self._count_repeated_words(undecided, kept_after, rulings):
                 rulings |= dict.fromkeys(undecided[-count:], Ruling.GO)
                 del undecided[-count:]
-            elif not self._murmurs_with(undecided[-1]) and self._is_fragment(undecided[-1], kept_after):
+            elif not self._murmurs_containing(undecided[-1]) and self._is_word_fragment(
+                undecided[-1], kept_after
+            ):
                 rulings[undecided.pop()] = Ruling.GO
             else:
                 kept_after = [undecided.pop(), *kept_after[: LONGEST_REPEAT - 1]]
         return rulings
 
-    def _on_word(self, index: int) -> Ruling:
+    def _rule_on_word(self, index: int) -> Ruling:
         """Rules on a word without its context. One that is only offered may yet prove a repeat or a
         fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
-        if murmurs := self._murmurs_with(index):
-            return Ruling.STAY if self._protected.is_name(index) else max(map(self._on_murmur, murmurs))
+        if murmurs := self._murmurs_containing(index):
+            return Ruling.STAY if self._protected.is_name(index) else max(map(self._rule_on_murmur, murmurs))
         if self._language.question_opener and marks.chosen[index] == Mark.QUESTION:
             return Ruling.STAY  # As in "¿eh?".
         if self._language.is_filler(word):
-            return self._on_filler(index)
-        if self._protected.is_spelt_letter(index) and self._sentences.runs_on(index):
+            return self._rule_on_filler(index)
+        if self._protected.is_spelt_letter(index) and self._sentences.has_only_space_after(index):
             return Ruling.STAY
         if self._spellings[index + 1 : index + 2] == [word]:
             is_meant = word in self._language.doubled or (
-                self._sentences.runs_on(index) and index in self._protected
+                self._sentences.has_only_space_after(index) and index in self._protected
             )
             return Ruling.STAY if is_meant else Ruling.OFFER
         if (marks.ends(index) and marks.ending[index] > _SURE_END) or words.ends_turn[index]:
             return Ruling.STAY
         return Ruling.OFFER
 
-    def _murmurs_with(self, index: int) -> list[range]:
+    def _murmurs_containing(self, index: int) -> list[range]:
         """Returns each murmur such as "uh huh" that the word may be part of. In "hm hm hm" the second has
         two."""
         firsts = (first for first in (index - 1, index) if first >= 0 and not self._words.ends_turn[first])
         places = [range(index, index + 1), *(range(first, first + 2) for first in firsts)]
         return [at for at in places if is_murmur(" ".join(self._spellings[at.start : at.stop]))]
 
-    def _on_murmur(self, murmur: range) -> Ruling:
+    def _rule_on_murmur(self, murmur: range) -> Ruling:
         """Rules on a murmur. "Uh uh" means no, and counts as two fillers only with a comma, in mid-speech."""
         first, last = murmur[0], murmur[-1]
         if first == last or not all(self._language.is_filler(self._spellings[index]) for index in murmur):
@@ -114,14 +116,18 @@ class RemovalGuard:
         is_parted = bool(self._words.between[first].strip())
         return Ruling.GO if is_parted and not self._opens_turn(first) else Ruling.OFFER
 
-    def _on_filler(self, index: int) -> Ruling:
+    def _rule_on_filler(self, index: int) -> Ruling:
         word = self._spellings[index]
         before, after = self._sentences.spoken_before(index), self._sentences.spoken_after(index)
         if self._protected.is_name(index) or (after is None and is_answer(word, self._language)):
             return Ruling.STAY
-        if before is not None and self._protected.is_number(before) and self._sentences.runs_on(before):
+        if (
+            before is not None
+            and self._protected.is_number(before)
+            and self._sentences.has_only_space_after(before)
+        ):
             # Removing it would run two numbers together. And "10 um" may be micrometres.
-            is_unit = word in self._language.filler_homonyms and self._sentences.runs_on(index)
+            is_unit = word in self._language.filler_homonyms and self._sentences.has_only_space_after(index)
             if is_unit or (after is not None and self._protected.is_number(after)):
                 return Ruling.OFFER
         languages = self._language.filler_homonyms.get(word, ())
@@ -137,7 +143,7 @@ class RemovalGuard:
         """Whether the filler may begin a name, as in "um kulthum", where only the rare next word shows it."""
         words = self._words
         return bool(
-            self._sentences.runs_on(index)
+            self._sentences.has_only_space_after(index)
             and words.forms[index + 1].islower()
             and words.zipf[index + 1] < _EVERYDAY_ZIPF
             and self._protected.is_name(index + 1)
@@ -162,7 +168,9 @@ class RemovalGuard:
         ]
         if self._language is not ENGLISH or not rare:
             return False
-        is_set_off = not (self._sentences.runs_on(index - 1) or self._sentences.runs_on(index))
+        is_set_off = not (
+            self._sentences.has_only_space_after(index - 1) or self._sentences.has_only_space_after(index)
+        )
         if not is_set_off and any(_is_foreign_word(self._spellings[at], words.zipf[at]) for at in rare):
             return True
         phrases = (
@@ -172,7 +180,7 @@ class RemovalGuard:
         )
         return len(rare) > 1 and any(excerpt_of(" ".join(phrase)).is_foreign for phrase in phrases)
 
-    def _kept_from(self, start: int, crutches: Flags) -> list[int]:
+    def _next_kept_words(self, start: int, crutches: Flags) -> list[int]:
         """Returns the next few words of the turn, other than fillers and crutches."""
         kept: list[int] = []
         while len(kept) < LONGEST_REPEAT and not self._words.ends_turn[start - 1]:
@@ -181,7 +189,7 @@ class RemovalGuard:
             start += 1
         return kept
 
-    def _repeated(self, tried: list[int], again: list[int], rulings: dict[int, Ruling]) -> int:
+    def _count_repeated_words(self, tried: list[int], again: list[int], rulings: dict[int, Ruling]) -> int:
         """Returns how many of the last `tried` words are repeated at the start of `again` and may be
         removed."""
         for count in range(min(len(tried), len(again)), 0, -1):
@@ -206,12 +214,14 @@ class RemovalGuard:
         """Whether a doubled word is a stutter, and not a name, an idiom ("so so") or grammar ("it is is")."""
         word = self._spellings[first]
         if second == first + 1 and word == self._spellings[second] and "-" not in self._words.between[first]:
-            is_grammar = self._sentences.runs_on(first) and word in self._language.doubled_by_grammar
+            is_grammar = (
+                self._sentences.has_only_space_after(first) and word in self._language.doubled_by_grammar
+            )
             if is_grammar or self._words.zipf[first] < _STUTTER_ZIPF:
                 return False
         return self._sentences.continues(second)
 
-    def _is_fragment(self, index: int, kept_after: list[int]) -> bool:
+    def _is_word_fragment(self, index: int, kept_after: list[int]) -> bool:
         words, word = self._words, self._spellings[index]
         has_hyphen = words.between[index].startswith("-") and not words.between[index].startswith("--")
         is_word = words.zipf[index] >= _REAL_WORD_ZIPF
@@ -241,9 +251,9 @@ class RemovalGuard:
 
 
 def _is_foreign_word(word: str, english_frequency: int) -> bool:
-    return _other_languages().get(key_of(word), 0) >= english_frequency + _FOREIGN_LEAD
+    return _foreign_word_frequencies().get(key_of(word), 0) >= english_frequency + _FOREIGN_LEAD
 
 
 @cache
-def _other_languages() -> dict[str, int]:
-    return common_words(resource("engines", "multilingual"), _FOREIGN)
+def _foreign_word_frequencies() -> dict[str, int]:
+    return load_common_words(resource("engines", "multilingual"), _FOREIGN)

@@ -16,7 +16,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.models.predictor import Scores
-from engine.restore.decode.casing import Casing, Opening
+from engine.restore.decode.casing import Casing, SentenceOpening
 from engine.restore.decode.crutch_guard import CrutchGuard
 from engine.restore.decode.marks import Marks
 from engine.restore.decode.protected import ProtectedWords
@@ -45,14 +45,14 @@ _PLAIN_GAP = set(" ,.?-–—…")
 
 
 @dataclass(frozen=True, slots=True)
-class _Run:
+class _RemovalRun:
     feature: Feature
     first: int
     last: int
     confidence: float
 
 
-class _Layer:
+class _FeatureRemovals:
     """The words that one feature takes out."""
 
     def __init__(self, feature: Feature, words: WordTable, request: Request) -> None:
@@ -83,8 +83,8 @@ class Removals:
         self, words: WordTable, marks: Marks, casing: Casing, request: Request, reread: Reread
     ) -> None:
         self._words, self._marks, self._casing, self._reread = words, marks, casing, reread
-        self._disfluencies = _Layer(Feature.DISFLUENCIES, words, request)
-        self._crutches = _Layer(Feature.CRUTCHES, words, request)
+        self._disfluencies = _FeatureRemovals(Feature.DISFLUENCIES, words, request)
+        self._crutches = _FeatureRemovals(Feature.CRUTCHES, words, request)
         sentences = Sentences(words, marks)
         self._protected = protected = ProtectedWords(
             words, sentences.spellings, casing.named, request.glossary
@@ -102,7 +102,7 @@ class Removals:
         """Whether the tagger takes the word for part of a crutch, even if it will not be removed."""
         self._joined: set[int] = set()
         """The first word of each run that must be removed with the gap before it, not the gap after."""
-        self.openings: dict[int, Opening] = {}
+        self.openings: dict[int, SentenceOpening] = {}
         """The words that will open a sentence once the words before them are removed, by index."""
 
     def choose(self, at: slice, probabilities: Floats) -> None:
@@ -121,15 +121,17 @@ class Removals:
 
     def suggestions(self, at: slice) -> list[Suggestion]:
         disfluencies, crutches = self._disfluencies, self._crutches
-        self._ask_guard(at)
-        self._keep_first_tries(at)
-        disfluent_runs = list(self._runs(disfluencies, disfluencies.to_remove, at))
-        found = self._removals(disfluent_runs, disfluencies.to_remove)
+        self._apply_guard_rulings(at)
+        self._remove_repeat_instead_of_first_try(at)
+        disfluent_runs = list(self._runs_to_remove(disfluencies, disfluencies.to_remove, at))
+        found = self._suggest_removals(disfluent_runs, disfluencies.to_remove)
         if crutches.to_remove.any():
             to_remove = disfluencies.to_remove | crutches.to_remove
-            runs = self._runs(crutches, to_remove, at)
+            runs = self._runs_to_remove(crutches, to_remove, at)
             alone = crutches.to_remove & ~disfluencies.to_remove
-            found += self._removals([run for run in runs if alone[run.first : run.last + 1].any()], to_remove)
+            found += self._suggest_removals(
+                [run for run in runs if alone[run.first : run.last + 1].any()], to_remove
+            )
         return found
 
     def offers(self, at: slice) -> Iterator[Check]:
@@ -141,7 +143,7 @@ class Removals:
             while self._is_offered(index) or (offered and self._is_removed(index)):
                 if self._is_offered(index):
                     offered.append(index)
-                if not self._continues(index):
+                if not self._sentence_continues_after(index):
                     break
                 index += 1
             if offered:
@@ -157,7 +159,7 @@ class Removals:
     def _is_removed(self, index: int) -> bool:
         return bool(self._disfluencies.to_remove[index] or self._crutches.to_remove[index])
 
-    def _ask_guard(self, at: slice) -> None:
+    def _apply_guard_rulings(self, at: slice) -> None:
         """Has the guards rule on the proposals that start in `at`, including any part that extends past
         it."""
         disfluencies, crutches, end = self._disfluencies, self._crutches, max(at.stop, self._ruled)
@@ -166,15 +168,15 @@ class Removals:
         start, self._ruled = self._ruled, end
         edges = np.flatnonzero(np.diff(disfluencies.proposed[start:end], prepend=False, append=False)) + start
         for first, stop in edges.reshape(-1, 2).tolist():
-            for run in self._by_turn(range(first, stop)):
-                for index, ruling in self._guard.on_words(run, self._is_crutch).items():
+            for run in self._split_at_turn_ends(range(first, stop)):
+                for index, ruling in self._guard.rule_on_words(run, self._is_crutch).items():
                     disfluencies.to_remove[index] = ruling is Ruling.GO
                     disfluencies.offered[index] = ruling is Ruling.OFFER and not disfluencies.kept[index]
         while self._proposed_phrases and self._proposed_phrases[0].start < end:
             phrase = self._proposed_phrases.popleft()
             if not crutches.removable[phrase].all():
                 continue
-            ruling = self._crutch_guard.on_crutch(phrase)
+            ruling = self._crutch_guard.rule_on_crutch(phrase)
             crutches.to_remove[phrase] = ruling is Ruling.GO
             if ruling is not Ruling.OFFER:
                 continue
@@ -186,30 +188,30 @@ class Removals:
                 if index >= at.start and not is_taken:
                     crutches.offered[index], crutches.probabilities[index] = True, confidence
 
-    def _by_turn(self, run: range) -> Iterator[range]:
+    def _split_at_turn_ends(self, run: range) -> Iterator[range]:
         ends = (index + 1 for index in run[:-1] if self._words.ends_turn[index])
         return (range(*edges) for edges in pairwise([run.start, *ends, run.stop]))
 
-    def _runs(self, layer: _Layer, to_remove: Flags, at: slice) -> Iterator[_Run]:
+    def _runs_to_remove(self, layer: _FeatureRemovals, to_remove: Flags, at: slice) -> Iterator[_RemovalRun]:
         """Yields the runs of words to remove that start in `at`. A run may end after it."""
         for first in (np.flatnonzero(to_remove[at]) + at.start).tolist():
             if first >= layer.next_word:
                 last = first
-                while self._continues(last) and to_remove[last + 1]:
+                while self._sentence_continues_after(last) and to_remove[last + 1]:
                     last += 1
                 layer.next_word = last + 1
-                yield _Run(
+                yield _RemovalRun(
                     layer.feature, first, last, round(float(layer.probabilities[first : last + 1].mean()), 3)
                 )
 
-    def _keep_first_tries(self, at: slice) -> None:
+    def _remove_repeat_instead_of_first_try(self, at: slice) -> None:
         """Where words are repeated as if they began a sentence, removes the repeat instead of the first try.
 
         Captions have this at a cue's end: "if that's. That's useful" becomes "if that's useful".
         """
         words, layer = self._words, self._disfluencies
         for last in (np.flatnonzero(layer.to_remove[at]) + at.start).tolist():
-            if not self._is_plain(last) or layer.to_remove[last + 1] or last < layer.next_word:
+            if not self._has_removable_gap_after(last) or layer.to_remove[last + 1] or last < layer.next_word:
                 continue
             for count in range(min(_LONGEST_REPEAT, last - at.start + 1, last), 0, -1):
                 first = last + 1 - count
@@ -219,8 +221,13 @@ class Removals:
                     self._lower[tried] == self._lower[again]
                     and restarts
                     and (layer.to_remove[tried] & layer.removable[again] & ~layer.to_remove[again]).all()
-                    and all(map(self._continues, (*range(first - 1, last), *range(last + 1, last + count))))
-                    and not self._opening(first)
+                    and all(
+                        map(
+                            self._sentence_continues_after,
+                            (*range(first - 1, last), *range(last + 1, last + count)),
+                        )
+                    )
+                    and not self._why_word_opens_sentence(first)
                     and not layer.to_remove[first - 1]
                 ):
                     layer.to_remove[tried], layer.to_remove[again] = False, True
@@ -230,12 +237,12 @@ class Removals:
                     break
 
     def _is_inside_phrase(self, index: int) -> bool:
-        return self._continues(index) and not self._words.between[index].strip()
+        return self._sentence_continues_after(index) and not self._words.between[index].strip()
 
-    def _continues(self, index: int) -> bool:
-        return self._is_plain(index) and not self._marks.ends(index)
+    def _sentence_continues_after(self, index: int) -> bool:
+        return self._has_removable_gap_after(index) and not self._marks.ends(index)
 
-    def _is_plain(self, index: int) -> bool:
+    def _has_removable_gap_after(self, index: int) -> bool:
         """Whether the gap after the word lies inside a paragraph, and holds nothing that has to be kept."""
         return (
             index >= 0
@@ -243,17 +250,23 @@ class Removals:
             and _PLAIN_GAP.issuperset(self._words.between[index])
         )
 
-    def _opening(self, index: int) -> Opening | None:
+    def _why_word_opens_sentence(self, index: int) -> SentenceOpening | None:
         """Returns why the word opens a sentence, or None if it does not."""
         opening = self._casing.opening(index) or self.openings.get(index)
         return opening if opening and opening.opens else None
 
-    def _removals(self, runs: list[_Run], to_remove: Flags) -> list[Suggestion]:
-        self._joined |= self._needless_commas([run for run in runs if self._follows_comma(run)], to_remove)
-        return [self._removal(run) for run in runs]
+    def _suggest_removals(self, runs: list[_RemovalRun], to_remove: Flags) -> list[Suggestion]:
+        self._joined |= self._runs_after_needless_comma(
+            [run for run in runs if self._follows_comma(run)], to_remove
+        )
+        return [self._suggest_removal(run) for run in runs]
 
-    def _follows_comma(self, run: _Run) -> bool:
-        inside = self._continues(run.last) and self._is_plain(run.first - 1) and not self._opening(run.first)
+    def _follows_comma(self, run: _RemovalRun) -> bool:
+        inside = (
+            self._sentence_continues_after(run.last)
+            and self._has_removable_gap_after(run.first - 1)
+            and not self._why_word_opens_sentence(run.first)
+        )
         # A crutch that stays beside the run needs its comma.
         if not inside or self._is_crutch[[run.first - 1, run.last + 1]].any():
             return False
@@ -265,7 +278,7 @@ class Removals:
             return False
         return bool(self._marks.chosen[run.first - 1] == Mark.COMMA and self._words.open[run.first - 1])
 
-    def _needless_commas(self, runs: list[_Run], to_remove: Flags) -> set[int]:
+    def _runs_after_needless_comma(self, runs: list[_RemovalRun], to_remove: Flags) -> set[int]:
         """Finds the runs whose preceding comma is not needed once they are gone: "I think, um, that"."""
         if not runs or not len(kept := np.flatnonzero(~(to_remove | self._disfluencies.removed))):
             return set()
@@ -280,13 +293,17 @@ class Removals:
             if probability > _DROP_COMMA_THRESHOLD
         }
 
-    def _removal(self, run: _Run) -> Suggestion:
+    def _suggest_removal(self, run: _RemovalRun) -> Suggestion:
         """Returns the suggestion that removes the run and one of the two gaps beside it."""
         words, marks, first, last = self._words, self._marks, run.first, run.last
-        opening = None if first in self._joined else self._opening(first)
-        closes = not opening and self._continues(first - 1) and not self._continues(last)
+        opening = None if first in self._joined else self._why_word_opens_sentence(first)
+        closes = (
+            not opening
+            and self._sentence_continues_after(first - 1)
+            and not self._sentence_continues_after(last)
+        )
         takes_gap_before = closes or first in self._joined
-        start, end = self._with_gap_before(run) if takes_gap_before else self._with_gap_after(run)
+        start, end = self._span_with_gap_before(run) if takes_gap_before else self._span_with_gap_after(run)
         # The question mark of "It's hard, you know?" belongs to the crutch.
         asks = closes and self._crutches.to_remove[last] and marks.chosen[last] == Mark.QUESTION
         if asks := asks and run.feature is Feature.CRUTCHES and words.open[last]:
@@ -294,7 +311,7 @@ class Removals:
 
         following = int(words.following[last])
         if opening and following >= 0 and not marks.ends(last):
-            self.openings[following] = Opening(min(run.confidence, opening.confidence), run.feature)
+            self.openings[following] = SentenceOpening(min(run.confidence, opening.confidence), run.feature)
         return Suggestion(
             run.feature,
             start,
@@ -305,27 +322,29 @@ class Removals:
             takes_gap_before=takes_gap_before,
         )
 
-    def _with_gap_before(self, run: _Run) -> tuple[int, int]:
+    def _span_with_gap_before(self, run: _RemovalRun) -> tuple[int, int]:
         words, before, last = self._words, run.first - 1, run.last
         keeps_mark = ENDS[self._marks.given[last]] or (
-            words.gaps[last].trails_off and not self._continues(last)
+            words.gaps[last].trails_off and not self._sentence_continues_after(last)
         )
-        mark = "" if keeps_mark else _plain_start(words.between[last]).rstrip(" ")
+        mark = "" if keeps_mark else _removable_start_of_gap(words.between[last]).rstrip(" ")
         return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
 
-    def _with_gap_after(self, run: _Run) -> tuple[int, int]:
+    def _span_with_gap_after(self, run: _RemovalRun) -> tuple[int, int]:
         """Returns the span to remove. At a line's end it takes the space before too, or the whole emptied
         line."""
         words, before, last = self._words, run.first - 1, run.last
         start, after = words.starts[run.first], words.between[last]
-        end = words.ends[last] + len(plain := _plain_start(after))
+        end = words.ends[last] + len(plain := _removable_start_of_gap(after))
         if words.evidence.boundary[last] < Boundary.PARAGRAPH or after[len(plain) :].strip():
             return start, end
         if before < 0 or words.speech.text[start - 1] == "\n":
             return start, words.ends[last] + len(after)
         stays = not self._is_removed(before)
-        return start - (stays and self._is_plain(before) and words.between[before].endswith(" ")), end
+        return start - (
+            stays and self._has_removable_gap_after(before) and words.between[before].endswith(" ")
+        ), end
 
 
-def _plain_start(gap: str) -> str:
+def _removable_start_of_gap(gap: str) -> str:
     return gap[: len(gap) - len(gap.lstrip("".join(_PLAIN_GAP)))]

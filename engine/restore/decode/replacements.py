@@ -35,9 +35,9 @@ class _UserReplacement:
     def of(cls, said: str, written: str, language: Language) -> "_UserReplacement":
         spans = language.parted(said, find_words(said))
         edges = [0, *(edge for span in spans for edge in span), len(said)]
-        gaps = (_marks(said[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
+        gaps = (_marks_in_gap(said[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
         spellings = (spelling_of(said[start:end]) for start, end in spans)
-        return cls(tuple(spellings), tuple(gaps), _has_capital(said), written)
+        return cls(tuple(spellings), tuple(gaps), _starts_with_capital(said), written)
 
 
 class Replacements:
@@ -73,49 +73,51 @@ class Replacements:
             if first < self._next_word:
                 continue
             candidates = self._listed.get(spelling, ())
-            listed = filter(None, (self._user_replacement(first, item) for item in candidates))
+            listed = filter(None, (self._suggest_user_replacement(first, item) for item in candidates))
             if own := next(listed, None):
                 found = [own]
             elif self._figures and self._begins_number(first):
-                found = self._numbers(first)
+                found = self._suggest_figures_for_series(first)
             else:
                 continue
             for item in found:
                 if item.original != item.proposed and self._taken.isdisjoint(range(item.start, item.end)):
                     yield item
 
-    def _user_replacement(self, first: int, listed: _UserReplacement) -> Suggestion | None:
+    def _suggest_user_replacement(self, first: int, listed: _UserReplacement) -> Suggestion | None:
         words, text, stop = self._words, self._words.speech.text, first + len(listed.spellings)
         if tuple(self._spellings[first:stop]) != listed.spellings:
             return None
         opening, *inner, closing = listed.gaps
         start, end = max(words.starts[first] - len(opening), 0), words.ends[stop - 1] + len(closing)
         if (
-            _marks(text[start : words.starts[first]]) != opening
-            or _marks(text[words.ends[stop - 1] : end]) != closing
-            or not all(self._joins(index, gap) for index, gap in enumerate(inner, first))
+            _marks_in_gap(text[start : words.starts[first]]) != opening
+            or _marks_in_gap(text[words.ends[stop - 1] : end]) != closing
+            or not all(self._is_joined_to_next_word(index, gap) for index, gap in enumerate(inner, first))
         ):
             return None
         self._next_word, original, written = stop, text[start:end], listed.written
-        if _has_capital(original) and not listed.has_capital and written[1:] == written[1:].lower():
+        if _starts_with_capital(original) and not listed.has_capital and written[1:] == written[1:].lower():
             written = turned(written[0], True) + written[1:]
         return Suggestion(
             Feature.WORDS, start, original, written, SURE, before_name=listed.written[0].isupper()
         )
 
-    def _numbers(self, first: int) -> list[Suggestion]:
+    def _suggest_figures_for_series(self, first: int) -> list[Suggestion]:
         """The numbers of a range or a list that starts here change together, or not at all."""
-        runs = self._split_at_and(self._number_from(first))
+        runs = self._split_at_and(self._number_words_starting_at(first))
         is_whole = True
-        while len(runs) < _LONGEST_NUMBER and (following := self._next_in_series(runs[-1][-1])):
+        while len(runs) < _LONGEST_NUMBER and (
+            following := self._start_of_next_number_in_series(runs[-1][-1])
+        ):
             # With only a hesitation or "I mean" between them, they may be one number or a correction.
             between = self._spellings[runs[-1].stop : following]
             is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
-            runs += self._split_at_and(self._number_from(following))
+            runs += self._split_at_and(self._number_words_starting_at(following))
         self._next_word = runs[-1].stop
         if not (is_whole and all(map(self._may_be_rewritten, runs))):
             return []
-        words, written = self._words, numbers.series_in_figures([self._spoken(run) for run in runs])
+        words, written = self._words, numbers.series_in_figures([self._spoken_number_of(run) for run in runs])
         spans = ((words.starts[run[0]], words.ends[run[-1]]) for run in runs)
         return [
             Suggestion(Feature.NUMBERS, start, words.speech.text[start:end], figures, SURE)
@@ -124,32 +126,34 @@ class Replacements:
 
     def _begins_number(self, first: int) -> bool:
         words = self._spellings[first : first + 2]
-        if not numbers.begins(words, self._spellings[first - 1] if first else ""):
+        if not numbers.starts_number(words, self._spellings[first - 1] if first else ""):
             return False
-        return numbers.is_number(words[0]) or self._joins(first)
+        return numbers.is_number(words[0]) or self._is_joined_to_next_word(first)
 
-    def _number_from(self, first: int) -> range:
+    def _number_words_starting_at(self, first: int) -> range:
         said, last = self._spellings, first
         while (
             last - first < _LONGEST_NUMBER
-            and self._joins(last)
-            and numbers.goes_on(said[last], said[last + 1 : last + 2 + self._joins(last + 1)])
+            and self._is_joined_to_next_word(last)
+            and numbers.number_continues(
+                said[last], said[last + 1 : last + 2 + self._is_joined_to_next_word(last + 1)]
+            )
         ):
             last += 1
         return range(first, last + 1)
 
     def _split_at_and(self, run: range) -> list[range]:
         """Splits a run at "and" if it is not one number but both halves are numbers."""
-        if not numbers.in_figures(self._spoken(run)):
+        if not numbers.in_figures(self._spoken_number_of(run)):
             for index in run:
                 halves = [range(run.start, index), range(index + 1, run.stop)]
                 if self._spellings[index] == "and" and all(
-                    numbers.in_figures(self._spoken(half)) for half in halves
+                    numbers.in_figures(self._spoken_number_of(half)) for half in halves
                 ):
                     return halves
         return [run]
 
-    def _next_in_series(self, last: int) -> int | None:
+    def _start_of_next_number_in_series(self, last: int) -> int | None:
         """Where the next number starts, if only commas, fillers and words such as "or" come first."""
         for index in range(last + 1, last + 1 + _LONGEST_LINK):
             if not self._stays_in_sentence(index - 1):
@@ -167,12 +171,14 @@ class Replacements:
                 break
         return None
 
-    def _spoken(self, run: range) -> numbers.Spoken:
-        return numbers.Spoken(
-            self._spellings[run.start : run.stop], self._neighbour(run[0], -1), self._neighbour(run[-1], 1)
+    def _spoken_number_of(self, run: range) -> numbers.SpokenNumber:
+        return numbers.SpokenNumber(
+            self._spellings[run.start : run.stop],
+            self._neighbouring_word(run[0], -1),
+            self._neighbouring_word(run[-1], 1),
         )
 
-    def _neighbour(self, index: int, step: int) -> str:
+    def _neighbouring_word(self, index: int, step: int) -> str:
         """The word before or after in the same sentence, passing over fillers."""
         while self._stays_in_sentence(min(index, index + step)):
             index += step
@@ -183,25 +189,27 @@ class Replacements:
     def _may_be_rewritten(self, run: range) -> bool:
         """Whether the run may become figures. A capital inside a sentence shows a name: "Ocean's Eleven"."""
         words = self._words
-        inner = run if self._joins(run.start - 1) else run[1:]
+        inner = run if self._is_joined_to_next_word(run.start - 1) else run[1:]
         is_foreign = (words.kinds[run] == Kind.FOREIGN).any()
         return not (is_foreign or any(words.forms[index].istitle() for index in inner))
 
     def _stays_in_sentence(self, index: int) -> bool:
-        return any(self._joins(index, marks) for marks in ("", ",", "-", "--", "–", "—", "...", "…"))
+        return any(
+            self._is_joined_to_next_word(index, marks) for marks in ("", ",", "-", "--", "–", "—", "...", "…")
+        )
 
-    def _joins(self, index: int, marks: str = "") -> bool:
+    def _is_joined_to_next_word(self, index: int, marks: str = "") -> bool:
         """Whether the next word follows in the same sentence, with only these marks between."""
         words = self._words
         if index < 0 or words.ends_turn[index] or "\n" in words.between[index]:
             return False
         ends = self._marks.ends(index) and self._marks.ending[index] > _FIRM_PERIOD
-        return _marks(words.between[index]) == marks and (bool(marks) or not ends)
+        return _marks_in_gap(words.between[index]) == marks and (bool(marks) or not ends)
 
 
-def _marks(gap: str) -> str:
+def _marks_in_gap(gap: str) -> str:
     return gap.strip().replace("’", "'").replace("‘", "'")
 
 
-def _has_capital(text: str) -> bool:
+def _starts_with_capital(text: str) -> bool:
     return next(filter(str.isalpha, text), "").isupper()

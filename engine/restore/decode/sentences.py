@@ -29,7 +29,7 @@ class Sentences:
                 return index
         return None
 
-    def sentence_from(self, index: int | None) -> Iterator[int]:
+    def rest_of_sentence(self, index: int | None) -> Iterator[int]:
         while index is not None:
             yield index
             index = self.spoken_after(index)
@@ -40,7 +40,7 @@ class Sentences:
     def has_mark(self, index: int) -> bool:
         return bool(self._marks.chosen[index] != Mark.NONE)
 
-    def runs_on(self, index: int) -> bool:
+    def has_only_space_after(self, index: int) -> bool:
         """Whether the text has only a space between this word and the next."""
         return index >= 0 and not self._words.ends_turn[index] and self._words.between[index] == " "
 

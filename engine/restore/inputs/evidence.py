@@ -26,7 +26,7 @@ _PAUSES = np.array([SHORTEST_PAUSE, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2
 _DRAWLS = np.array([-0.2, -0.14, -0.09, -0.04, 0.02, 0.08, 0.16, 0.26, 0.4, 0.65, 1.1])
 _FIELDS: tuple[int, ...] = (len(Mark), len(Case), *[len(Boundary)] * 2, len(_PAUSES) + 2, len(_DRAWLS) + 2)
 _FIELDS += (*[REPEAT_REACH + 1] * 3, 9)
-"""How many values each field of `encode` takes."""
+"""How many values each field of `encode_words` takes."""
 _FIELD_STARTS = np.cumsum([1, *_FIELDS])
 FIRST_PIECE = int(_FIELD_STARTS[-1])
 """Row 0 of the embeddings is empty, the next rows are those of the fields, and the pieces follow."""
@@ -60,7 +60,7 @@ class Evidence:
         return replace(self, mark=np.where(hidden, 0, self.mark), case=np.where(hidden, 0, self.case))
 
 
-def bare_words(spelling: Ints) -> Evidence:
+def evidence_from_words_alone(spelling: Ints) -> Evidence:
     """Words with no marks, capitals, boundaries or times."""
     none, untimed = np.zeros(spelling.shape, np.int64), np.full(spelling.shape, np.nan, np.float32)
     return Evidence(spelling, none, none, none, untimed, untimed, opens=False)
@@ -75,7 +75,7 @@ def usual_duration(letters: int | Ints) -> float | NDArray[np.float64]:
     return 0.1 + 0.05 * letters
 
 
-def encode(evidence: Evidence, table: Ints) -> Ints:
+def encode_words(evidence: Evidence, table: Ints) -> Ints:
     """For each word, the rows of the embeddings that add up to its input."""
     words = table[evidence.spelling]
     before = np.roll(evidence.boundary, 1, axis=-1)
@@ -85,19 +85,19 @@ def encode(evidence: Evidence, table: Ints) -> Ints:
         evidence.case,
         evidence.boundary,
         before,
-        _binned(evidence.pause, _PAUSES),
-        _binned(evidence.drawl, _DRAWLS),
-        *_repeats(evidence.spelling),
+        _bin_seconds(evidence.pause, _PAUSES),
+        _bin_seconds(evidence.drawl, _DRAWLS),
+        *_distances_to_repeats(evidence.spelling),
         words[..., -1],
     )
     return np.concatenate([words[..., :-1], np.stack(fields, axis=-1) + _FIELD_STARTS[:-1]], axis=-1)
 
 
-def _binned(seconds: Floats, edges: NDArray[np.float64]) -> Ints:
+def _bin_seconds(seconds: Floats, edges: NDArray[np.float64]) -> Ints:
     return np.where(np.isnan(seconds), 0, 1 + np.digitize(seconds, edges))
 
 
-def _repeats(spelling: Ints) -> tuple[Ints, Ints, Ints]:
+def _distances_to_repeats(spelling: Ints) -> tuple[Ints, Ints, Ints]:
     """Returns the distances to the word's next use, its last use, and the next use of it with the same
     successor.
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.restore.inputs.evidence import ENDS, Boundary
-from engine.restore.inputs.trust import PUNCTUATED, counts_near
+from engine.restore.inputs.trust import PUNCTUATED, count_flags_nearby
 from engine.restore.inputs.word_table import WordTable
 from engine.text.contractions import lacks_apostrophe
 from engine.text.words import APOSTROPHES, Case, Kind
@@ -18,7 +18,7 @@ _WORDS_PER_NAME = 300
 """A writer is taken to capitalise names if there is a mid-sentence capital for every this many words."""
 
 
-class Habits:
+class WriterHabits:
     """Flags for each word that follow from the writer's habits. `words.trust` must be set first."""
 
     def __init__(self, words: WordTable) -> None:
@@ -27,36 +27,38 @@ class Habits:
         opens[:1] = True
         small, capital = is_word & (given.case == Case.LOWER), is_word & (given.case != Case.LOWER)
 
-        self.finished = finished_words(words)
+        self.finished = words_punctuated_by_person(words)
 
-        def usual(flags: Flags, against: Flags) -> Flags:
+        def usual_for_spelling(flags: Flags, against: Flags) -> Flags:
             """Flags the words whose spelling has `flags` often, and more often than it has `against`."""
             own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
             return np.asarray((own >= _HABIT_USES) & (own > other))[given.spelling] & self.finished
 
         stems = [spelling.partition("'")[0] for spelling in words.spellings]
-        is_pronoun = _each_spelling(words, [words.language.always_capital.fullmatch(stem) for stem in stems])
+        is_pronoun = _flags_per_word(words, [words.language.always_capital.fullmatch(stem) for stem in stems])
         self.always_capital: Flags = is_pronoun & is_word
         """Whether the word is always capitalised, like the English "I", alone or in a contraction."""
         names = np.count_nonzero(capital & ~opens & ~is_pronoun & self.finished)
         has_names = names * _WORDS_PER_NAME >= np.count_nonzero(self.finished) and names > 0
-        self.usually_small: Flags = usual(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
+        self.usually_small: Flags = (
+            usual_for_spelling(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
+        )
         """Whether the writer capitalises names, but usually not this word."""
-        is_article = _each_spelling(
+        is_article = _flags_per_word(
             words, [it in words.language.before_common_nouns for it in words.spellings]
         )
         self.common_noun: Flags = np.roll(is_article, 1) & small & ~opens & ~is_pronoun & self.finished
         """Whether the writer left the word in lower case after "a" or "an"."""
-        is_filler = _each_spelling(words, [words.language.is_filler(it) for it in words.spellings])
+        is_filler = _flags_per_word(words, [words.language.is_filler(it) for it in words.spellings])
         sounds = (is_filler | words.in_murmur) & opens
-        self.opens_small: Flags = usual(sounds & small, np.zeros_like(sounds)) & small
+        self.opens_small: Flags = usual_for_spelling(sounds & small, np.zeros_like(sounds)) & small
         """Whether the word is a filler or murmur that the writer leaves in lower case at a sentence's
         start."""
 
-        lost = _each_spelling(words, [lacks_apostrophe(it) for it in words.spellings])
-        kept = _each_spelling(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
+        lost = _flags_per_word(words, [lacks_apostrophe(it) for it in words.spellings])
+        kept = _flags_per_word(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
         # The counts are local, since only a part of a transcript may have been typed without apostrophes.
-        are_lost = counts_near(lost, -_NEARBY, _NEARBY) > counts_near(kept, -_NEARBY, _NEARBY)
+        are_lost = count_flags_nearby(lost, -_NEARBY, _NEARBY) > count_flags_nearby(kept, -_NEARBY, _NEARBY)
         is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~are_lost
         self.lost_apostrophe: Flags = lost
         """Whether the word is a contraction that is no word without its apostrophe, like "dont"."""
@@ -65,13 +67,13 @@ class Habits:
         """Whether an apostrophe would make another word of one that was written on purpose."""
 
 
-def finished_words(words: WordTable) -> Flags:
+def words_punctuated_by_person(words: WordTable) -> Flags:
     """Whether each word stands among marks and capitals that a person set."""
     capital = (words.kinds == Kind.WORD) & (words.evidence.case != Case.LOWER)
-    near_capital = counts_near(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
-    ends_soon = counts_near(words.evidence.mark > 0, 0, PUNCTUATED) > 0
+    near_capital = count_flags_nearby(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
+    ends_soon = count_flags_nearby(words.evidence.mark > 0, 0, PUNCTUATED) > 0
     return ~words.trust.distrusted & ~words.shouted & ends_soon & near_capital
 
 
-def _each_spelling(words: WordTable, found: list[object]) -> Flags:
+def _flags_per_word(words: WordTable, found: list[object]) -> Flags:
     return np.array([bool(item) for item in found], np.bool_)[words.evidence.spelling]

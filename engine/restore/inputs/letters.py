@@ -20,19 +20,21 @@ _FIELD_STARTS = np.cumsum([1, *_FIELDS])
 ROWS = int(_FIELD_STARTS[-1])
 
 
-def symbols(letters: str) -> str:
+def tagger_symbols(letters: str) -> str:
     """Letters as the tagger reads them: a to z, "0" for any digit, and "_" for anything else."""
-    return letters.lower() if letters.isascii() and letters.isalpha() else "".join(map(symbol, letters))
+    return (
+        letters.lower() if letters.isascii() and letters.isalpha() else "".join(map(tagger_symbol, letters))
+    )
 
 
 @cache
-def symbol(character: str) -> str:
+def tagger_symbol(character: str) -> str:
     plain = unicodedata.normalize("NFKD", character)[0].lower()
     return plain if len(plain) == 1 and "a" <= plain <= "z" else "0" if character.isdigit() else "_"
 
 
-def encode(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -> Ints:
-    """For each of the `symbols` in `letters`, the rows of the embeddings that add up to its input.
+def encode_letters(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -> Ints:
+    """For each of the `tagger_symbols` in `letters`, the rows of the embeddings that add up to its input.
 
     `spaces` is 1 where a space is already known to follow, and `spaced` says that most spaces are.
     """
@@ -44,13 +46,13 @@ def encode(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -> Ints:
         bigrams[1:],
         spaces,
         np.full_like(spaces, spaced),
-        *_words_around(letters, spaces, lexicon),
+        *_lexicon_features_per_cut(letters, spaces, lexicon),
     )
     rows: Ints = np.stack(fields, axis=-1) + _FIELD_STARTS[:-1]
     return rows
 
 
-def _words_around(letters: str, spaces: Ints, lexicon: Lexicon) -> tuple[Ints, ...]:
+def _lexicon_features_per_cut(letters: str, spaces: Ints, lexicon: Lexicon) -> tuple[Ints, ...]:
     """Segments the letters into the likeliest lexicon words, once for a forced cut after each letter.
 
     Returns how much worse each cut is than the best segmentation, then features of the words on its two

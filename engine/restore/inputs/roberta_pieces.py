@@ -27,11 +27,11 @@ class RobertaPieces:
         table = np.full((len(spellings), PIECES_PER_WORD), PAD)
         for row, word in zip(table, spellings, strict=True):
             cases = (word, word.capitalize(), word.upper())
-            pieces = min(map(self._split, cases), key=lambda split: (len(split), max(split)))
+            pieces = min(map(self._piece_ids, cases), key=lambda split: (len(split), max(split)))
             del pieces[PIECES_PER_WORD - 1 : -1]
             row[: len(pieces)] = pieces
         return table
 
-    def _split(self, word: str) -> list[int]:
+    def _piece_ids(self, word: str) -> list[int]:
         pieces: list[int] = self._tokenizer.encode(f" {word[:_LONGEST]}", add_special_tokens=False).ids
         return pieces

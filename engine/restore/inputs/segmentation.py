@@ -11,7 +11,7 @@ import regex
 
 from engine.arrays import Floats, Ints
 from engine.models.predictor import Predictor, Windows
-from engine.restore.inputs.letters import encode, symbols
+from engine.restore.inputs.letters import encode_letters, tagger_symbols
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
 from engine.restore.request import Request
@@ -40,7 +40,7 @@ class SplitReason(IntEnum):
 
 
 @dataclass
-class _Letters:
+class _LetterSequence:
     """The letters of the runs that may need splitting, and of the words around them, as one sequence."""
 
     symbols: str
@@ -70,12 +70,14 @@ class Segmentation:
         """Add to `cuts` the spaces that the tagger finds, yielding the share done."""
         if not any(reasons := self._split_reasons()):
             return
-        letters = self._letters(reasons)
+        letters = self._letters_to_tag(reasons)
         probs = np.zeros(len(letters.symbols), np.float32)
-        for done, scores in predictor.sweep(tagger, len(probs), _WINDOWS, partial(self._inputs, letters)):
+        for done, scores in predictor.sweep(
+            tagger, len(probs), _WINDOWS, partial(self._encode_windows, letters)
+        ):
             probs[done] = 1 / (1 + np.exp((scores["space"][:, 0] - scores["space"][:, 1]).clip(-30, 30)))
             yield done.stop / len(probs)
-        self._cut(letters, self._overruled(letters, probs))
+        self._add_cuts(letters, self._adjust_for_camel_case_and_terms(letters, probs))
 
     def words(self) -> list[tuple[int, int]]:
         """Where each word starts and ends, once the missing spaces are in."""
@@ -94,13 +96,15 @@ class Segmentation:
     def cuts_in_hashtags(self) -> list[int]:
         """Returns the cuts inside hashtags. A hashtag is one phrase, so no mark may go at them."""
         text = self._speech.text
-        tags = (run for run in self._runs if text[run[0]] == "#" and not _is_passage(text[slice(*run)]))
+        tags = (
+            run for run in self._runs if text[run[0]] == "#" and not _is_unspaced_speech(text[slice(*run)])
+        )
         return [offset for tag in tags for offset in range(*tag) if offset in self.cuts]
 
     def _split_reasons(self) -> list[SplitReason]:
         text = self._speech.text
         forms = [text[start:end] for start, end in self._runs]
-        unknown = {form for form in set(forms) if self._is_unknown(form)}
+        unknown = {form for form in set(forms) if self._is_unknown_word(form)}
         run_together = {form for form in unknown if self._is_run_together(form)}
         reasons = [SplitReason.NONE] * len(forms)
         for number, form in enumerate(forms):
@@ -108,37 +112,37 @@ class Segmentation:
                 continue
             start, end = self._runs[number]
             picked = self._request.split_hashtags and self._speech.reaches(start, end)
-            if is_address(form.removeprefix("#") if picked else form) and not _is_passage(form):
+            if is_address(form.removeprefix("#") if picked else form) and not _is_unspaced_speech(form):
                 continue
             around = text[max(start - _NEIGHBOURHOOD, 0) : end + _NEIGHBOURHOOD]
             sparse = len(around) / len(around.split()) > (LONGEST_WORD if " " in around else 6)
             alone = picked and (form[0] == "#" or (start, end) == (self._speech.start, self._speech.end))
-            if sparse or alone or (len(form) > LONGEST_WORD and _is_prose(form)):
+            if sparse or alone or (len(form) > LONGEST_WORD and _is_unspaced_prose(form)):
                 reasons[number] = SplitReason.UNSPACED
             elif form in run_together:
                 reasons[number] = SplitReason.UNKNOWN
         return reasons
 
-    def _is_unknown(self, form: str) -> bool:
+    def _is_unknown_word(self, form: str) -> bool:
         if len(form) < 3 or key_of(form) in self._terms:
             return False
         if kind_of(form) is Kind.FOREIGN:
-            return _is_passage(form)
+            return _is_unspaced_speech(form)
         return not all(
-            self._is_known(key_of(part)) or self._is_known(regex.sub(r"['’]s$", "", part.lower()))
+            self._is_known_word(key_of(part)) or self._is_known_word(regex.sub(r"['’]s$", "", part.lower()))
             for part in form.split("-")
         )
 
-    def _is_known(self, key: str) -> bool:
+    def _is_known_word(self, key: str) -> bool:
         return key in self._lexicon or key in self._terms or not any(map(str.isalpha, key))
 
     def _is_run_together(self, form: str) -> bool:
         """Whether the run could be several common words. This spares asking the tagger about every name."""
-        return not _CAMEL.search(form) and self._lexicon.reads(
+        return not _CAMEL.search(form) and self._lexicon.splits_into_words(
             key_of(form).replace("-", ""), _KNOWN_ZIPF, self._terms
         )
 
-    def _letters(self, reasons: list[SplitReason]) -> _Letters:
+    def _letters_to_tag(self, reasons: list[SplitReason]) -> _LetterSequence:
         reach = np.ones(2 * _CONTEXT_WORDS + 1)
         near = np.convolve(np.array(reasons) > 0, reach)[_CONTEXT_WORDS:-_CONTEXT_WORDS] > 0
         text, offsets, runs = self._speech.text, [], []
@@ -149,16 +153,16 @@ class Segmentation:
         parted = [text[offset + 1 : offset + 2] in "-/" for offset in offsets] | (
             np.diff(runs, append=-1) != 0
         )
-        letters = symbols("".join(text[offset] for offset in offsets))
-        return _Letters(
+        letters = tagger_symbols("".join(text[offset] for offset in offsets))
+        return _LetterSequence(
             letters, np.array(offsets), np.array(runs), np.array(reasons)[runs], parted.astype(np.int64)
         )
 
-    def _inputs(self, letters: _Letters, places: Ints) -> Ints:
+    def _encode_windows(self, letters: _LetterSequence, places: Ints) -> Ints:
         windows = (slice(row[0], row[-1] + 1) for row in places)
         return np.stack(
             [
-                encode(
+                encode_letters(
                     letters.symbols[at],
                     letters.parted[at],
                     SplitReason.UNSPACED not in letters.reasons[at],
@@ -168,13 +172,13 @@ class Segmentation:
             ]
         )
 
-    def _overruled(self, letters: _Letters, probs: Floats) -> Floats:
+    def _adjust_for_camel_case_and_terms(self, letters: _LetterSequence, probs: Floats) -> Floats:
         """Adjusts the probabilities by what the tagger cannot see: camelCase and the glossary's terms."""
         camels = [match.start() for match in _CAMEL.finditer(self._speech.text)]
         hinted = np.isin(letters.offsets, camels)
         probs[hinted] = np.where(probs[hinted] > 0.02, np.maximum(probs[hinted], 0.9), probs[hinted])
         probs[letters.parted > 0] = 1
-        for edges in self._terms.among(letters.symbols):
+        for edges in self._terms.find_in_letters(letters.symbols):
             first, last = edges[0] - 1, edges[-1] - 1
             # A short term may be a mere part of another word, as Ann is of "planning".
             if last - first > 6 or min(probs[first], probs[last]) > 0.1:
@@ -183,21 +187,27 @@ class Segmentation:
                 probs[np.array(edges[: len(edges) - takes_s]) - 1] = 1
         return probs
 
-    def _cut(self, letters: _Letters, probs: Floats) -> None:
+    def _add_cuts(self, letters: _LetterSequence, probs: Floats) -> None:
         text = self._speech.text
         wanted = np.flatnonzero((probs > 0.5) & (letters.reasons > 0) & (letters.parted == 0))
         for number, places in groupby(wanted.tolist(), key=letters.runs.__getitem__):
             offsets = ((int(letters.offsets[place]) + 1, place) for place in places)
-            cuts = {offset: place for offset, place in offsets if _can_part(text[offset - 1 : offset + 1])}
+            cuts = {
+                offset: place
+                for offset, place in offsets
+                if _can_split_between(text[offset - 1 : offset + 1])
+            }
             sure = {offset: round(float(probs[place]), 3) for offset, place in cuts.items()}
             if any(letters.reasons[place] == SplitReason.UNSPACED for place in cuts.values()) or (
-                sure and min(sure.values()) > 0.8 and self._are_words(self._runs[number], list(sure))
+                sure
+                and min(sure.values()) > 0.8
+                and self._cuts_give_known_words(self._runs[number], list(sure))
             ):
                 self.cuts |= {
                     offset: probability for offset, probability in sure.items() if offset not in self._decided
                 }
 
-    def _are_words(self, run: tuple[int, int], cuts: list[int]) -> bool:
+    def _cuts_give_known_words(self, run: tuple[int, int], cuts: list[int]) -> bool:
         """Whether the cuts give common words or terms. A capitalised run may be a name, so it stays whole."""
         parts = [self._speech.text[start:end] for start, end in pairwise([run[0], *cuts, run[1]])]
         zipf = self._lexicon.zipf
@@ -207,16 +217,16 @@ class Segmentation:
         return all(zipf.get(key, 0) >= _KNOWN_ZIPF or key in self._terms for key in keys)
 
 
-def _can_part(pair: str) -> bool:
+def _can_split_between(pair: str) -> bool:
     return pair.isalnum() and not pair.isdigit() and any(kind_of(sign) is not Kind.FOREIGN for sign in pair)
 
 
-def _is_passage(form: str) -> bool:
+def _is_unspaced_speech(form: str) -> bool:
     """Whether a very long run is unspaced speech, even if an address or a foreign word is in it."""
     return len(form) > _LONGEST_ADDRESS and len(regex.findall(r"\p{Latin}", form)) > 0.93 * len(form)
 
 
-def _is_prose(form: str) -> bool:
+def _is_unspaced_prose(form: str) -> bool:
     """Whether a long run is unspaced prose, and not a code or a chain of hyphenated words."""
     longest = max(map(len, form.split("-")))
     return longest > LONGEST_WORD and sum(map(str.isalpha, form)) > 0.85 * len(form)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from engine.arrays import Flags
-from engine.restore.inputs.letters import symbols
+from engine.restore.inputs.letters import tagger_symbols
 from engine.text.language import Language
 from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
@@ -49,10 +49,10 @@ class Terms:
                     found[index] = "-".join(self._listed.get((key_of(part),), [part])[0] for part in parts)
         return found
 
-    def among(self, letters: str) -> Iterator[list[int]]:
+    def find_in_letters(self, letters: str) -> Iterator[list[int]]:
         """Yields the word boundaries of each occurrence of a term in unspaced letters, longer terms last."""
         for words in sorted(self._listed.values(), key=lambda words: len("".join(words))):
-            parts = [symbols("".join(filter(str.isalnum, word))) for word in words]
+            parts = [tagger_symbols("".join(filter(str.isalnum, word))) for word in words]
             wanted, start = "".join(parts), -1
             while (start := letters.find(wanted, start + 1)) >= 0:
                 yield [start + len("".join(parts[:count])) for count in range(len(parts) + 1)]

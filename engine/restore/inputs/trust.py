@@ -90,11 +90,14 @@ def judge(
     the whole text, stray capitals add to it if there are `cases`.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
-    punctuated = among_marks(given, PUNCTUATED)
+    punctuated = has_marks_on_both_sides(given, PUNCTUATED)
     due, stops = (unmarked < 1 - _SURE) & punctuated & open_gaps, ENDS[given] & open_gaps
-    missing, false = _shares(due & (given == Mark.NONE), due), _shares(stops & (unmarked > _SURE), stops)
-    strays = 0.0 if cases is None else _strays(evidence, open_gaps, cases)
-    in_whole, in_stretch = _weight_of_missing(given, open_gaps)
+    missing, false = (
+        _overall_and_local_shares(due & (given == Mark.NONE), due),
+        _overall_and_local_shares(stops & (unmarked > _SURE), stops),
+    )
+    strays = 0.0 if cases is None else _stray_capital_error_rate(evidence, open_gaps, cases)
+    in_whole, in_stretch = _weight_of_missing_marks(given, open_gaps)
     overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
     most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
     damaged = (in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH) | (overall > most)
@@ -108,44 +111,46 @@ def judge(
     return Trust(distrusted, weight.astype(np.float32), capitals, is_bare, sound)
 
 
-def among_marks(marks: Ints, reach: int) -> Flags:
+def has_marks_on_both_sides(marks: Ints, reach: int) -> Flags:
     """For each gap, whether a mark is within reach on both sides. One in the gap counts as before it."""
-    among: Flags = (counts_near(marks > 0, -reach, 1) > 0) & (counts_near(marks > 0, 1, reach + 1) > 0)
+    among: Flags = (count_flags_nearby(marks > 0, -reach, 1) > 0) & (
+        count_flags_nearby(marks > 0, 1, reach + 1) > 0
+    )
     return among
 
 
-def _weight_of_missing(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
+def _weight_of_missing_marks(marks: Ints, open_gaps: Flags) -> tuple[float, Floats]:
     """Returns the weight of a missing mark as an error: in the whole text, and locally around each word."""
     commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
     is_loose = max(commas.sum() * WORDS_PER_COMMA, signs.sum() * _WORDS_PER_SIGN) >= len(marks)
     near_commas, near_signs, near_words = (
-        counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
+        count_flags_nearby(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
     )
     loose = np.maximum(near_commas * WORDS_PER_COMMA, near_signs * _WORDS_PER_SIGN) >= near_words
     return _LOOSE_STYLE if is_loose else 1.0, np.where(loose, _LOOSE_STYLE, 1).astype(np.float32)
 
 
-def _strays(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
+def _stray_capital_error_rate(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
     """Returns what lone capitals on common words inside a sentence add to the error rate."""
     goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
     capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
-    # A capital among others may be part of a title.
-    alone = counts_near(evidence.case != Case.LOWER, -1, 2) == 1
-    share, _ = _shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
+    # A capitalised word next to other capitalised words may be part of a title.
+    alone = count_flags_nearby(evidence.case != Case.LOWER, -1, 2) == 1
+    share, _ = _overall_and_local_shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
     return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
 
 
-def _shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
+def _overall_and_local_shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
     """Returns the smoothed share of `whole` that is `part`: in the whole text, and locally around each
     word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
-    parts, wholes = (counts_near(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
+    parts, wholes = (count_flags_nearby(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
     local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)
     return overall, local.astype(np.float32)
 
 
-def counts_near(flags: Flags, start: int, stop: int) -> Ints:
-    """How many flags are set from `start` to `stop`, counted from each place."""
+def count_flags_nearby(flags: Flags, start: int, stop: int) -> Ints:
+    """For each index i, counts the set flags from i + `start` up to i + `stop`."""
     before, places = np.concatenate([[0], np.cumsum(flags)]), np.arange(len(flags))
     counts: Ints = before.take(places + stop, mode="clip") - before.take(places + start, mode="clip")
     return counts

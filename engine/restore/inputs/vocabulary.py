@@ -40,7 +40,7 @@ class Vocabulary:
         return FIRST_PIECE + len(self.pieces)
 
     @cached_property
-    def _folded(self) -> dict[str, int]:
+    def _ids_by_casefolded_piece(self) -> dict[str, int]:
         """Piece ids by case-folded piece, so that ß matches ss, as in Swiss or older German spelling."""
         return {piece.casefold(): index for piece, index in self._ids.items()}
 
@@ -51,7 +51,7 @@ class Vocabulary:
         plain = unaccented(word[:80])
         if plain in self._ids:
             return [self._ids[plain]]
-        if (respelt := self._folded.get(word.casefold())) is not None:
+        if (respelt := self._ids_by_casefolded_piece.get(word.casefold())) is not None:
             return [respelt]
         parts = (part for part, _ in self._splitter.pre_tokenize_str(word[:80]))
         known = (part if part in self._ids else unaccented(part) for part in parts)

@@ -8,12 +8,12 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.restore.inputs.evidence import SHORTEST_PAUSE, Boundary, Evidence, usual_duration
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.trust import CLOSE_BY, Trust, among_marks
+from engine.restore.inputs.trust import CLOSE_BY, Trust, has_marks_on_both_sides
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.gaps import Gap, gap_after, read_gap
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
-from engine.text.words import Case, Kind, case_of, has_small, key_of, kind_of, spelling_of
+from engine.text.words import Case, Kind, case_of, has_lower_case, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
 COMMON = 48
@@ -48,7 +48,7 @@ class WordTable:
         speakers = np.array([names.setdefault(turn.speaker, len(names)) for turn in speech.turns], np.int64)[
             self.turns
         ]
-        self.previous, self.following = _neighbours(speakers)
+        self.previous, self.following = _same_speaker_neighbours(speakers)
         """The index of the same speaker's previous and next word, or -1."""
 
         turn_ends = np.array([turn.end for turn in speech.turns], np.int64)[self.turns]
@@ -63,7 +63,7 @@ class WordTable:
         """Whether the word is half of a short form such as "p. ex.", whose dots end no sentence."""
         for index, between in enumerate(self.between):
             if between == ". " and not self.ends_turn[index] and self.between[index + 1].startswith("."):
-                self.in_spaced_form[index : index + 2] |= language.is_spaced_form(
+                self.in_spaced_form[index : index + 2] |= language.is_spaced_abbreviation(
                     *self.forms[index : index + 2]
                 )
             if between != " ":
@@ -92,15 +92,15 @@ class WordTable:
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
         self.murmur_goes_on: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is the first half of a murmur of two words."""
-        for murmur in self._murmurs():
+        for murmur in self._find_murmurs():
             self.in_murmur[murmur.start : murmur.stop] = True
             self.murmur_goes_on[murmur.start : murmur.stop - 1] = True
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
-        small = np.array([has_small(word) for word in numbers], np.bool_)[form]
-        self.shouted: Flags = self._shouted(case, small & (self.kinds == Kind.WORD))
+        small = np.array([has_lower_case(word) for word in numbers], np.bool_)[form]
+        self.shouted: Flags = self._flag_all_caps_passages(case, small & (self.kinds == Kind.WORD))
         """Whether the word's capitals are only those of a passage in ALL CAPS."""
-        pause, drawl = timing(speech, starts, np.array(self.ends, np.int64), self.following)
+        pause, drawl = pauses_and_drawls(speech, starts, np.array(self.ends, np.int64), self.following)
         case[self.shouted] = Case.LOWER
         self.evidence = Evidence(spelling, marks, case, boundary, pause, drawl, speech.opens)
         self.trust = Trust.full(len(spans))
@@ -113,7 +113,7 @@ class WordTable:
     @cached_property
     def among_marks(self) -> Flags:
         """Whether the text has marks of its own close by, on both sides of the gap after the word."""
-        return among_marks(self.evidence.mark, CLOSE_BY)
+        return has_marks_on_both_sides(self.evidence.mark, CLOSE_BY)
 
     @cached_property
     def is_lone_murmur(self) -> Flags:
@@ -128,7 +128,7 @@ class WordTable:
             self._tables[vocabulary] = vocabulary.table(self.spellings)
         return self._tables[vocabulary]
 
-    def _murmurs(self) -> Iterator[range]:
+    def _find_murmurs(self) -> Iterator[range]:
         """Yields the murmurs. ASR may write one as "Mm. Hmm.", but "uh, uh" is two fillers. None spans
         lines."""
         lower, start = [form.lower() for form in self.forms], 0
@@ -141,7 +141,7 @@ class WordTable:
                 yield range(start + murmur.start, start + murmur.stop)
             start = index + 1
 
-    def _shouted(self, case: Ints, small: Flags) -> Flags:
+    def _flag_all_caps_passages(self, case: Ints, small: Flags) -> Flags:
         """Flags all-caps passages: runs of capitals with three common words, or with one if they fill a
         turn."""
         loud = (case == Case.UPPER) & (self.kinds == Kind.WORD)
@@ -157,7 +157,7 @@ class WordTable:
         return shouted & ~is_stressed if 2 * small.sum() > len(small) else shouted
 
 
-def _neighbours(speakers: Ints) -> tuple[Ints, Ints]:
+def _same_speaker_neighbours(speakers: Ints) -> tuple[Ints, Ints]:
     order = np.argsort(speakers, kind="stable")
     same = speakers[order[:-1]] == speakers[order[1:]]
     previous, following = np.full((2, len(speakers)), -1)
@@ -170,19 +170,19 @@ def cue_starts(speech: Speech) -> list[int]:
     return [placed.start + cue.start for placed in speech.blocks for cue in placed.block.cues]
 
 
-def timing(speech: Speech, starts: Ints, ends: Ints, following: Ints) -> tuple[Floats, Floats]:
+def pauses_and_drawls(speech: Speech, starts: Ints, ends: Ints, following: Ints) -> tuple[Floats, Floats]:
     """Returns each word's pause and drawl in seconds, or NaN. `following` is the speaker's next word, or
     -1."""
     began, ended = _word_times(speech, starts, ends)
     drawl = ended - began - usual_duration(ends - starts)
-    pause = _pauses(began, ended, following)
+    pause = _pauses_after_words(began, ended, following)
     # Most files let each cue last until the next, so a zero gap between cues is not used as a pause.
-    between_cues = _pauses(*_cue_times(speech, starts), following)
+    between_cues = _pauses_after_words(*_cue_times(speech, starts), following)
     pause = np.where(np.isnan(pause) & (between_cues > SHORTEST_PAUSE), between_cues, pause)
     return pause.astype(np.float32), drawl.astype(np.float32)
 
 
-def _pauses(began: Floats, ended: Floats, following: Ints) -> Floats:
+def _pauses_after_words(began: Floats, ended: Floats, following: Ints) -> Floats:
     return np.where(following >= 0, began[following] - ended, np.nan)
 
 
@@ -195,7 +195,7 @@ def _word_times(speech: Speech, starts: Ints, ends: Ints) -> tuple[Floats, Float
     first, last, begins, finishes = np.array([(-1, -1, np.nan, np.nan), *rows]).T
     opening = np.searchsorted(first, starts, side="right") - 1
     closing = np.searchsorted(first, ends) - 1
-    # Of several words with one time, only the first begins then and only the last ends then.
+    # If several words share one time span, its start goes to the first word and its end to the last.
     is_first = (starts < last[opening]) & (np.diff(opening, prepend=-1) != 0)
     is_last = (ends <= last[closing]) & (np.diff(closing, append=-1) != 0)
     return np.where(is_first, begins[opening], np.nan), np.where(is_last, finishes[closing], np.nan)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.models.predictor import Scores
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.evidence import ENDS, Boundary
-from engine.restore.inputs.trust import among_marks
+from engine.restore.inputs.trust import has_marks_on_both_sides
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head, Weights
 from engine.text.marks import Mark
@@ -58,7 +58,7 @@ class AsrScorer:
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         heard = self._asr
-        punctuated = among_marks(heard.mark, _NEARBY_MARK_WORDS) | (heard.mark > 0)
+        punctuated = has_marks_on_both_sides(heard.mark, _NEARBY_MARK_WORDS) | (heard.mark > 0)
         marks = _ASR_MARK_BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None] * trust_in(heard)
         # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
         case_evidence = np.select(
@@ -92,7 +92,7 @@ class FillerScorer:
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         listed = np.array([words.language.is_filler(word) for word in words.spellings], np.bool_)
-        # In capitals, such letters are an acronym: the EM, the UHM.
+        # A filler's spelling in all caps is an acronym, as in "the EM" or "the UHM".
         is_filler = listed[words.evidence.spelling] & (words.evidence.case != Case.UPPER)
         classes = np.where(is_filler, Disfluency.FILLER, Disfluency.NONE)
         yield (

@@ -24,11 +24,11 @@ class Probabilities:
 
     def __init__(self, words: WordTable, scorers: Sequence[Scorer]) -> None:
         self.heads = {head for scorer in scorers for head in scorer.weights}
-        self._sweeps = [_Sweep(scorer, words) for scorer in scorers]
+        self._sweeps = [_ScorerProgress(scorer, words) for scorer in scorers]
 
     def advance(self, beyond: int) -> int:
         """Runs every scorer past word number `beyond`, and returns how many words all of them have scored."""
-        return min(sweep.reach(beyond + 1) for sweep in self._sweeps)
+        return min(sweep.score_up_to(beyond + 1) for sweep in self._sweeps)
 
     def of(self, head: Head, at: slice) -> Floats:
         """Returns each class's probability for the words in `at`, which must have been scored already."""
@@ -36,13 +36,13 @@ class Probabilities:
         return softmax(np.sum(parts, axis=0))
 
 
-class _Sweep:
+class _ScorerProgress:
     def __init__(self, scorer: Scorer, words: WordTable) -> None:
         self._weights, self._stretches, self._length = scorer.weights, scorer.sweep(words), len(words)
         self._reached = 0
         self.logits: dict[Head, Floats] = {}
 
-    def reach(self, count: int) -> int:
+    def score_up_to(self, count: int) -> int:
         while self._reached < count:
             at, scores = next(self._stretches)
             for head, weight in self._weights.items():

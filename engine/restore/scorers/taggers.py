@@ -10,7 +10,7 @@ from engine.models.encoder import EncoderTagger
 from engine.models.int8 import has_int8
 from engine.models.predictor import Predictor, Scores, Windows
 from engine.models.weights import load_adapter
-from engine.restore.inputs.evidence import Evidence, bare_words, encode
+from engine.restore.inputs.evidence import Evidence, encode_words, evidence_from_words_alone
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.inputs.word_table import WordTable
@@ -29,21 +29,21 @@ class GruScorer:
 
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         if self._declared.words_alone:
-            return self._sweep(words, bare_words(words.evidence.spelling))
-        return self._sweep(words, words.evidence.unpunctuated(words.trust.distrusted))
+            return self._score_in_slices(words, evidence_from_words_alone(words.evidence.spelling))
+        return self._score_in_slices(words, words.evidence.unpunctuated(words.trust.distrusted))
 
     def sweep_unpunctuated(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
-        return self._sweep(words, words.evidence.unpunctuated())
+        return self._score_in_slices(words, words.evidence.unpunctuated())
 
     def reread(self, words: WordTable, places: Ints) -> Scores:
         """Scores windows of word indices, which need not be consecutive, ignoring their marks and case."""
-        inputs = encode(words.evidence.windows(places).unpunctuated(), words.pieces(self._vocabulary))
+        inputs = encode_words(words.evidence.windows(places).unpunctuated(), words.pieces(self._vocabulary))
         return self._predictor.predict(self._declared.tagger, inputs)
 
-    def _sweep(self, words: WordTable, evidence: Evidence) -> Iterator[tuple[slice, Scores]]:
+    def _score_in_slices(self, words: WordTable, evidence: Evidence) -> Iterator[tuple[slice, Scores]]:
         table, tagger = words.pieces(self._vocabulary), self._declared.tagger
         return self._predictor.sweep(
-            tagger, len(words), _GRU_WINDOWS, lambda at: encode(evidence.windows(at), table)
+            tagger, len(words), _GRU_WINDOWS, lambda at: encode_words(evidence.windows(at), table)
         )
 
 

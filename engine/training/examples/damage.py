@@ -46,7 +46,7 @@ class BatchRandom:
         return self.rng.uniform(low, high, (self.shape[0], 1))
 
 
-def cue_ends(draw: BatchRandom, mark: Ints) -> Flags:
+def draw_cue_ends(draw: BatchRandom, mark: Ints) -> Flags:
     """Draws random subtitle cue ends: by length alone in half the windows, and mostly at marks in the
     rest."""
     by_sense = np.array([0.045, 0.2, 0.55, 0.6])[mark] * draw.level(0.5, 1.5)

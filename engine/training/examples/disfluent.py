@@ -63,14 +63,14 @@ def disfluent_sources(corpora: Path) -> dict[str, Documents]:
             if not is_held_out(number)
         )
     if (path := folder / "disfl-qa.jsonl.xz").exists():
-        sources["disfl-qa"] = _corrections(read_documents(path))
+        sources["disfl-qa"] = _label_disfl_qa_corrections(read_documents(path))
     if (path := folder / "rev16-clean.jsonl.xz").exists() and (corpora / "train" / "rev16.jsonl.xz").exists():
         pairs = zip(read_documents(corpora / "train" / "rev16.jsonl.xz"), read_documents(path), strict=False)
         sources["rev16"] = (
-            _by_clean_copy(*pair) for number, pair in enumerate(pairs) if not is_held_out(number)
+            _label_from_clean_copy(*pair) for number, pair in enumerate(pairs) if not is_held_out(number)
         )
     if (path := folder / "earnings22-pairs.jsonl.xz").exists():
-        calls = map(_by_clean_copy, read_documents(path), read_documents(path, "clean"))
+        calls = map(_label_from_clean_copy, read_documents(path), read_documents(path, "clean"))
         sources["earnings22"] = islice(calls, TRAINING_CALLS)
     for name in ("changelog", "crd3", "whitehouse", "wikipedia"):
         if sources and (corpora / "train" / f"{name}.jsonl.xz").exists():
@@ -80,30 +80,34 @@ def disfluent_sources(corpora: Path) -> dict[str, Documents]:
     talks = [name for name in _TALKS if (corpora / "train" / f"{name}.jsonl.xz").exists()]
     if sources and talks:
         sources["meant"] = (
-            _literal_uses(document) for name in talks for document in training_documents(corpora, name)
+            _sentences_with_literal_crutches(document)
+            for name in talks
+            for document in training_documents(corpora, name)
         )
     return sources
 
 
-def _key(chunk: str) -> str:
+def _comparison_key(chunk: str) -> str:
     return chunk.lower() if chunk.isalnum() else regex.sub(r"\W", "", chunk.lower())
 
 
-def _labelled(passage: CorpusTurn, removed: Iterable[bool], left_out: Container[int] = ()) -> CorpusTurn:
+def _label_disfluencies(
+    passage: CorpusTurn, removed: Iterable[bool], left_out: Container[int] = ()
+) -> CorpusTurn:
     """Labels a passage's words. `left_out` has the indices of the words that an edited copy lacks."""
     chunks = passage.text.split()
-    keys = list(map(_key, chunks))
+    keys = list(map(_comparison_key, chunks))
     labels = [
         [FILLER] if ENGLISH.is_filler(key) else [ABANDONED] if goes else []
         for key, goes in zip(keys, removed, strict=True)
     ]
     for phrase in ENGLISH.crutches_in(keys):
-        if _is_aside(chunks, keys, phrase) or all(index in left_out for index in phrase):
+        if _is_clearly_a_crutch(chunks, keys, phrase) or all(index in left_out for index in phrase):
             labels[phrase.start : phrase.stop] = [[CRUTCH]] * len(phrase)
     return replace(passage, labels=labels)
 
 
-def _is_aside(chunks: list[str], keys: list[str], phrase: range) -> bool:
+def _is_clearly_a_crutch(chunks: list[str], keys: list[str], phrase: range) -> bool:
     """Whether punctuation and context show the phrase to be a crutch. Edited copies keep many crutches."""
     first, last = phrase[0], phrase[-1]
     follows_mark = not first or not chunks[first - 1][-1].isalnum()
@@ -116,25 +120,25 @@ def _is_aside(chunks: list[str], keys: list[str], phrase: range) -> bool:
 def _with_unsure_crutches(passage: CorpusTurn) -> CorpusTurn:
     """Labels possible crutches as `UNSURE`, since AMI has no label for them and seldom has their commas."""
     labels = list(passage.labels or ())
-    for phrase in ENGLISH.crutches_in(list(map(_key, passage.text.split()))):
+    for phrase in ENGLISH.crutches_in(list(map(_comparison_key, passage.text.split()))):
         for index in phrase if labels else ():
             labels[index] = [*labels[index], UNSURE]
     return replace(passage, labels=labels)
 
 
-def _literal_uses(document: list[CorpusTurn]) -> list[CorpusTurn]:
+def _sentences_with_literal_crutches(document: list[CorpusTurn]) -> list[CorpusTurn]:
     """Picks the sentences that use a crutch phrase literally, as in "I mean it". These are rare elsewhere."""
     passages = (passage for passage in document if _LITERAL.search(passage.text))
     sentences = (part for passage in passages for part in regex.split(r"(?<=[.?!]) ", passage.text))
     return [
-        _labelled(CorpusTurn(sentence), [False] * len(sentence.split()))
+        _label_disfluencies(CorpusTurn(sentence), [False] * len(sentence.split()))
         for sentence in sentences
         if _LITERAL.search(sentence) and len(sentence) < 140
         for _ in range(4 if _RARELY_LITERAL.search(sentence) else 1)
     ]
 
 
-def _left_out(spoken: list[str], clean: list[str]) -> Iterator[range]:
+def _ranges_missing_from_clean(spoken: list[str], clean: list[str]) -> Iterator[range]:
     """Yields the ranges of `spoken` that `clean` lacks. Of a repeated word, the first counts as removed."""
     for own, other, _ in align(spoken, clean):
         if not other:
@@ -144,27 +148,30 @@ def _left_out(spoken: list[str], clean: list[str]) -> Iterator[range]:
             yield range(start, end)
 
 
-def _corrections(documents: Documents) -> Iterator[list[CorpusTurn]]:
+def _label_disfl_qa_corrections(documents: Documents) -> Iterator[list[CorpusTurn]]:
     """Yields the Disfl-QA questions that become fluent when a single span is removed, with it labelled."""
     for (passage,) in documents:
         spoken, clean = (
-            [_key(chunk) for chunk in text.split()] for text in (passage.text, passage.fluent or "")
+            [_comparison_key(chunk) for chunk in text.split()]
+            for text in (passage.text, passage.fluent or "")
         )
-        cuts = list(_left_out(spoken, clean))
+        cuts = list(_ranges_missing_from_clean(spoken, clean))
         if len(cuts) == 1 and len(cuts[0]) == len(spoken) - len(clean):
-            yield [_labelled(passage, (index in cuts[0] for index in range(len(spoken))))]
+            yield [_label_disfluencies(passage, (index in cuts[0] for index in range(len(spoken))))]
 
 
-def _by_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[CorpusTurn]:
+def _label_from_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[CorpusTurn]:
     """Labels a verbatim transcript by comparing it with an edited copy.
 
     The copy also drops "so" and "yeah", so only crutches, repeats and broken-off words are labelled.
     """
     chunks = [chunk for passage in verbatim for chunk in passage.text.split()]
-    spoken = list(map(_key, chunks))
+    spoken = list(map(_comparison_key, chunks))
     in_crutch = {index for phrase in ENGLISH.crutches_in(spoken) for index in phrase}
     left_out, removed = set[int](), set[int]()
-    for cut in _left_out(spoken, [_key(chunk) for passage in clean for chunk in passage.text.split()]):
+    for cut in _ranges_missing_from_clean(
+        spoken, [_comparison_key(chunk) for passage in clean for chunk in passage.text.split()]
+    ):
         if len(cut) > 12:
             continue
         left_out.update(cut)
@@ -183,7 +190,7 @@ def _by_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[
     for passage in verbatim:
         places = range(start, start := start + len(passage.text.split()))
         lacking = {index - places.start for index in places if index in left_out}
-        passages.append(_labelled(passage, (index in removed for index in places), lacking))
+        passages.append(_label_disfluencies(passage, (index in removed for index in places), lacking))
     return passages
 
 
@@ -192,10 +199,10 @@ def _with_synthetic_disfluencies(documents: Documents, written: bool) -> Iterato
     for document in documents:
         starts = [passage.text.split()[:4] for passage in document]
         rate = 0 if written else rng.choice((0, 0.01, 0.03, 0.05))
-        yield [_with_disfluencies(passage, rate, starts, rng) for passage in document]
+        yield [_insert_disfluencies(passage, rate, starts, rng) for passage in document]
 
 
-def _with_disfluencies(
+def _insert_disfluencies(
     passage: CorpusTurn, rate: float, starts: list[list[str]], rng: random.Random
 ) -> CorpusTurn:
     chunks, spoken, added = passage.text.split(), list[tuple[str, bool]](), set[int]()
@@ -204,7 +211,7 @@ def _with_disfluencies(
         if rng.random() < rate * (3 if is_starter else 0.5):
             abandoned = [
                 regex.sub(r"[.,?!]+$", "", word)
-                for word in _abandoned(chunks[index : index + 4], starts, rng)
+                for word in _invent_false_start(chunks[index : index + 4], starts, rng)
             ]
             abandoned[-1] += "" if abandoned[-1].endswith("-") else rng.choice(("", "", ",", ",", "-"))
             spoken += [(word, True) for word in abandoned]
@@ -222,10 +229,10 @@ def _with_disfluencies(
         # Repeats that the original text already has are labelled too.
         spoken.append((chunk, is_starter and chunks[index + 1 : index + 2] == [chunk]))
     made = CorpusTurn(" ".join(word for word, _ in spoken), passage.speaker)
-    return _labelled(made, (goes for _, goes in spoken), added)
+    return _label_disfluencies(made, (goes for _, goes in spoken), added)
 
 
-def _abandoned(coming: list[str], starts: list[list[str]], rng: random.Random) -> list[str]:
+def _invent_false_start(coming: list[str], starts: list[list[str]], rng: random.Random) -> list[str]:
     """Invents a false start for the coming words: a repeat, a cut-off word or a different continuation."""
     words = coming[: rng.choice((1, 1, 1, 1, 1, 2, 2, 2, 3, 4))]
     way = rng.random()
@@ -233,7 +240,9 @@ def _abandoned(coming: list[str], starts: list[list[str]], rng: random.Random) -
         return [*words[:-1], words[-1][: rng.randint(1, len(words[-1]) // 2)] + "-"]
     if way < 0.4:
         alike = [
-            start for start in rng.choices(starts, k=30) if start[1:] and _key(start[0]) == _key(coming[0])
+            start
+            for start in rng.choices(starts, k=30)
+            if start[1:] and _comparison_key(start[0]) == _comparison_key(coming[0])
         ]
         if alike:
             return [coming[0], *alike[0][1 : rng.randint(2, 3)]]

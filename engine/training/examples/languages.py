@@ -13,8 +13,8 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats.corpora import CorpusTurn
 from engine.text.language import Language
-from engine.text.records import ENGLISH, conventions_of, record_of
-from engine.training.examples.talk import SENTENCE_BREAK, as_talk
+from engine.text.records import ENGLISH, bundled_language, conventions_of
+from engine.training.examples.talk import SENTENCE_BREAK, add_conversational_words
 from engine.training.held_out import corpus_file, training_documents
 
 _QUESTIONS = "questions"
@@ -41,11 +41,11 @@ def is_debate(source: str) -> bool:
     return "/" in source and not any(name in source for name in _NO_TURNS)
 
 
-def language_mix(corpora: Path) -> dict[str, float]:
+def source_sampling_weights(corpora: Path) -> dict[str, float]:
     """Returns sampling weights that sum to 100, equal for each language and larger for larger sources."""
     sizes = {
         source: corpus_file(corpora, source).stat().st_size ** 0.7 * (2 if source in _SPOKEN else 1)
-        for source in _sources(corpora)
+        for source in _list_sources(corpora)
     }
     codes, mix = languages_in(sizes), dict[str, float]()
     for code in codes:
@@ -60,9 +60,12 @@ def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[C
     """Yields a source's documents with conversational words added, at places that depend on `seed`."""
     language, rng = language_of(source), random.Random(f"{source} {seed}")
     if source.endswith(f"/{_QUESTIONS}"):
-        own = (name for name in _sources(corpora) if language_of(name) is language)
+        own = (name for name in _list_sources(corpora) if language_of(name) is language)
         pairs = [
-            pair for name in own for turns in training_documents(corpora, name) for pair in _asked(turns)
+            pair
+            for name in own
+            for turns in training_documents(corpora, name)
+            for pair in _questions_in_context(turns)
         ]
         if not pairs:
             raise StetError(f"{corpora / 'languages'}: the text in {language.name} has no questions")
@@ -70,24 +73,26 @@ def language_documents(corpora: Path, source: str, seed: int) -> Iterator[list[C
     else:
         documents = training_documents(corpora, source)
 
-    def spoken(turn: CorpusTurn) -> CorpusTurn:
+    def maybe_add_talk(turn: CorpusTurn) -> CorpusTurn:
         is_talkative = rng.random() < _TALKATIVE_TURNS
-        return replace(turn, text=as_talk(turn.text, language, rng)) if is_talkative else turn
+        return (
+            replace(turn, text=add_conversational_words(turn.text, language, rng)) if is_talkative else turn
+        )
 
-    return (list(map(spoken, turns)) for turns in documents)
+    return (list(map(maybe_add_talk, turns)) for turns in documents)
 
 
-def _sources(corpora: Path) -> list[str]:
+def _list_sources(corpora: Path) -> list[str]:
     paths = sorted((corpora / "languages" / "train").glob("*-*.jsonl.xz"))
     if not paths:
         raise StetError(f"{corpora}: it has no languages/train/CODE-NAME.jsonl.xz")
     for path in paths:
-        if not record_of(code := path.name.partition("-")[0]):
+        if not bundled_language(code := path.name.partition("-")[0]):
             raise StetError(f"{path}: there is no record of this language in resources/languages/{code}.toml")
     return [path.name.removesuffix(".jsonl.xz").replace("-", "/", 1) for path in paths]
 
 
-def _asked(turns: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
+def _questions_in_context(turns: list[CorpusTurn]) -> Iterator[list[CorpusTurn]]:
     """Yields each short question with the sentence before it and the one after."""
     sentences = [replace(turn, text=text) for turn in turns for text in SENTENCE_BREAK.split(turn.text)]
     for (before, question), (_, after) in pairwise(pairwise(sentences)):

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import regex
 
-from engine.restore.inputs.letters import encode, symbols
+from engine.restore.inputs.letters import encode_letters, tagger_symbols
 from engine.text.lexicon import Lexicon
 from engine.text.words import key_of
-from engine.training.examples.stream import IGNORED, Stream
+from engine.training.examples.stream import IGNORED, WordStream
 from engine.training.loop import Examples
 
 HEADS = {"space": 2}
@@ -17,7 +17,7 @@ _WINDOWS_PER_BATCH = 64
 
 
 class LetterExamples:
-    def __init__(self, stream: Stream, lexicon: Lexicon, mix: Mapping[str, float]) -> None:
+    def __init__(self, stream: WordStream, lexicon: Lexicon, mix: Mapping[str, float]) -> None:
         self.forms = stream.words["form"]
         self.marks = stream.words["mark"]
         self.lexicon = lexicon
@@ -25,7 +25,7 @@ class LetterExamples:
         self.shares = np.array(list(mix.values())) / sum(mix.values())
         # A lost hyphen should be restored as a space, while "3.5" and "U.S." stay whole.
         self.parts = [
-            [symbols(regex.sub(r"\W", "", part)) for part in regex.split(r"[-/]+", key_of(form))]
+            [tagger_symbols(regex.sub(r"\W", "", part)) for part in regex.split(r"[-/]+", key_of(form))]
             for form in stream.forms
         ]
         unknown = [any(len(part) > 4 and part not in lexicon for part in parts) for parts in self.parts]
@@ -33,12 +33,12 @@ class LetterExamples:
 
     def __call__(self, rng: np.random.Generator) -> Examples:
         low, high = self.spans[rng.choice(len(self.shares), _WINDOWS_PER_BATCH, p=self.shares)].T
-        windows = [self._window(rng, int(start)) for start in np.ravel(rng.integers(low, high))]
+        windows = [self._draw_window(rng, int(start)) for start in np.ravel(rng.integers(low, high))]
         return Examples(
             np.stack([inputs for inputs, _ in windows]), {"space": np.stack([gold for _, gold in windows])}
         )
 
-    def _window(self, rng: np.random.Generator, start: int) -> tuple[np.ndarray, np.ndarray]:
+    def _draw_window(self, rng: np.random.Generator, start: int) -> tuple[np.ndarray, np.ndarray]:
         spaced = rng.random() < 0.2
         if spaced and len(self.unknown_places):
             # In spaced text the tagger is asked only about unknown words: are they names, or joined words?
@@ -57,5 +57,5 @@ class LetterExamples:
         gold[ends] = 1
         given[ends] = (rng.random(len(ends)) > 0.06) if spaced else [marked for _, marked in words]
         # Letters past the window are read too, so that its last word is not taken for an unknown one.
-        inputs = encode(letters[: _WINDOW + 8], given[: _WINDOW + 8], spaced, self.lexicon)
+        inputs = encode_letters(letters[: _WINDOW + 8], given[: _WINDOW + 8], spaced, self.lexicon)
         return inputs[:_WINDOW], np.where(given, IGNORED, gold)[:_WINDOW]

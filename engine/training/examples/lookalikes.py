@@ -12,7 +12,7 @@ import regex
 from engine.arrays import Flags, Ints
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.words import Case, key_of
-from engine.training.examples.stream import Stream
+from engine.training.examples.stream import WordStream
 
 _CONTRACTION = regex.compile(r"([a-z]+)(?:d|ll|ve|re)")
 _MIN_STEM_ZIPF = 50
@@ -24,7 +24,7 @@ _HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 3, 100
 
 
 class Lookalikes:
-    def __init__(self, stream: Stream, vocabulary: Vocabulary) -> None:
+    def __init__(self, stream: WordStream, vocabulary: Vocabulary) -> None:
         counts = np.bincount(stream.words["form"], minlength=len(stream.forms))
         plain, contracted = Counter[str](), Counter[str]()
         for form, count in zip(stream.forms, counts.tolist(), strict=True):
@@ -35,7 +35,8 @@ class Lookalikes:
             is_typo = plain[word] < _MIN_SHARE * contracted[word]
             if not match or is_typo or vocabulary.lexicon.zipf.get(match[1], 0) < _MIN_STEM_ZIPF:
                 continue
-            # A word with a piece of its own, such as "named", is never mistaken unless it is a homograph.
+            # A word with a piece of its own, such as "named", can't be confused with another unless it is a
+            # homograph.
             is_homograph, is_split = contracted[word] >= _IN_COMMON_USE, len(vocabulary.split(word)) > 1
             weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
             if is_homograph and plain[word] < contracted[word]:

@@ -12,7 +12,7 @@ from engine.text.words import Case
 from engine.training.examples.damage import BatchRandom
 from engine.training.examples.labels import WINDOW, LabelWriter
 from engine.training.examples.sampling import Sampler
-from engine.training.examples.stream import IGNORED, Stream
+from engine.training.examples.stream import IGNORED, WordStream
 from engine.training.loop import Examples
 
 HEADS = {"mark": len(Mark), "case": len(Case)}
@@ -20,7 +20,7 @@ HEADS = {"mark": len(Mark), "case": len(Case)}
 
 class PieceExamples:
     def __init__(
-        self, stream: Stream, pieces: RobertaPieces, mix: Mapping[str, float], windows: int = 6
+        self, stream: WordStream, pieces: RobertaPieces, mix: Mapping[str, float], windows: int = 6
     ) -> None:
         self._stream, self._spellings, self._sources = stream, stream.spellings, list(mix)
         self._pieces = pieces.table(self._spellings.words)
@@ -28,7 +28,7 @@ class PieceExamples:
         self._writer: LabelWriter | None = None
         self._kept = np.zeros(len(mix), np.bool_)
 
-    def keep_answers(self, writer: LabelWriter, sources: Container[str]) -> None:
+    def save_predictions_to(self, writer: LabelWriter, sources: Container[str]) -> None:
         """Saves the tagger's predictions for windows from these sources, as labels for distillation."""
         self._writer, self._kept = writer, np.array([name in sources for name in self._sources])
 
@@ -49,10 +49,10 @@ class PieceExamples:
             "case": np.where(beyond | swapped, IGNORED, self._stream.own_case(words)),
         }
 
-        def keep(logits: Mapping[str, Tensor]) -> None:
+        def save_predictions(logits: Mapping[str, Tensor]) -> None:
             if self._writer and not whole and (kept := self._kept[sources]).any():
                 read = [self._spellings.words[number] for number in spelling[kept].flat]
                 probabilities = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
                 self._writer.add(read, labels["mark"][kept], labels["case"][kept], probabilities[kept])
 
-        return Examples(inputs, labels, padding=int(beyond.sum()), on_answer=keep)
+        return Examples(inputs, labels, padding=int(beyond.sum()), on_answer=save_predictions)

@@ -10,7 +10,7 @@ from engine.text.marks import Mark
 from engine.text.pairing import MarkedWord, marked_words
 from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
-from engine.training.examples.stream import chunk_numbers
+from engine.training.examples.stream import token_indices
 from engine.training.held_out import is_held_out
 
 RECOGNISED = "recognised"
@@ -30,20 +30,23 @@ def recognised_documents(corpora: Path) -> Iterator[list[CorpusTurn]]:
     for path in recognised_files(corpora):
         for name, heard in read_named_documents(path):
             if name in written:
-                yield list(corrected(heard, written[name]))
+                yield list(with_transcribers_marks(heard, written[name]))
 
 
-def corrected(heard: list[CorpusTurn], written: list[CorpusTurn]) -> Iterator[CorpusTurn]:
+def with_transcribers_marks(heard: list[CorpusTurn], written: list[CorpusTurn]) -> Iterator[CorpusTurn]:
     """Copies the transcriber's marks onto each ASR turn. The field `recognised` keeps the ASR's own."""
     turns = [marked_words(turn.text, ENGLISH) for turn in heard]
     reference = [word for turn in written for word in marked_words(turn.text, ENGLISH)]
     mended, done = _with_reference_marks([word for words in turns for word in words], reference), 0
     for turn, words in zip(heard, turns, strict=True):
         times = turn.times and [
-            turn.times[chunk] for chunk in chunk_numbers(turn.text, find_words(turn.text))
+            turn.times[chunk] for chunk in token_indices(turn.text, find_words(turn.text))
         ]
         yield replace(
-            turn, text=_text(mended[done : done + len(words)]), times=times, recognised=_text(words)
+            turn,
+            text=_join_marked_words(mended[done : done + len(words)]),
+            times=times,
+            recognised=_join_marked_words(words),
         )
         done += len(words)
 
@@ -64,5 +67,5 @@ def _with_reference_marks(heard: list[MarkedWord], reference: list[MarkedWord]) 
     return mended
 
 
-def _text(words: list[MarkedWord]) -> str:
+def _join_marked_words(words: list[MarkedWord]) -> str:
     return " ".join(word.form + word.mark.sign for word in words)

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from engine.arrays import Ints
 from engine.restore.inputs.evidence import ENDS
 from engine.training.examples.damage import BatchRandom
-from engine.training.examples.stream import Stream
+from engine.training.examples.stream import WordStream
 
 
 class Sampler:
-    def __init__(self, stream: Stream, mix: Mapping[str, float], batch: int, sizes: Sequence[int]) -> None:
+    def __init__(
+        self, stream: WordStream, mix: Mapping[str, float], batch: int, sizes: Sequence[int]
+    ) -> None:
         self._stream, self._batch, self._sizes = stream, batch, sizes
         self._spans = np.array([stream.sources[name] for name in mix])
         self._shares = np.array(list(mix.values())) / sum(mix.values())

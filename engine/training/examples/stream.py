@@ -58,7 +58,7 @@ class Spellings:
 
 
 @dataclass
-class Stream:
+class WordStream:
     forms: list[str]
     """The distinct words, as they were written."""
     words: NDArray[np.void]
@@ -85,18 +85,18 @@ class Stream:
         return np.array([case_of(form) for form in self.forms])
 
     @cached_property
-    def inner_counts(self) -> Ints:
+    def mid_sentence_counts(self) -> Ints:
         """How often each form occurs inside a sentence, where a capital is informative."""
         return np.bincount(self.words["form"][~self.words["first"]], minlength=len(self.forms))
 
     @cached_property
     def opening_case(self) -> Ints:
         """The true case of each form at a sentence's start, or IGNORED if it is ambiguous, as "Will" is."""
-        counts = dict(zip(self.forms, self.inner_counts.tolist(), strict=True))
+        counts = dict(zip(self.forms, self.mid_sentence_counts.tolist(), strict=True))
         lower = np.array([counts.get(form.lower(), 0) for form in self.forms])
-        share = lower / np.maximum(lower + self.inner_counts, 1)
+        share = lower / np.maximum(lower + self.mid_sentence_counts, 1)
         own = np.select(
-            [share > 0.8, (share < 0.1) & (self.inner_counts > 0)], [Case.LOWER, Case.TITLE], IGNORED
+            [share > 0.8, (share < 0.1) & (self.mid_sentence_counts > 0)], [Case.LOWER, Case.TITLE], IGNORED
         )
         return np.where(self.written_case == Case.TITLE, own, self.written_case)
 
@@ -118,7 +118,7 @@ class Stream:
             )
 
     @classmethod
-    def load(cls, path: Path) -> "Stream":
+    def load(cls, path: Path) -> "WordStream":
         with np.load(path) as saved:
             sources = dict(zip(saved["names"].tolist(), map(tuple, saved["spans"].tolist()), strict=True))
             return cls(saved["forms"].tobytes().decode().split("\n"), saved["words"], sources)
@@ -127,33 +127,33 @@ class Stream:
 def build_stream(
     sources: Mapping[str, Iterable[list[CorpusTurn]]],
     language_of: Callable[[str], Language] = lambda _: ENGLISH,
-) -> Stream:
+) -> WordStream:
     """Builds a stream from named sources. `language_of` gives the language for a source's name."""
     forms: dict[str, int] = {}
     parts, spans, length = [np.zeros(0, _RECORD)], {}, 0
     for name, documents in sources.items():
-        records = [_records(document, forms, language_of(name)) for document in documents]
+        records = [_word_rows(document, forms, language_of(name)) for document in documents]
         parts += records
         if size := sum(map(len, records)):
             spans[name] = (length, length := length + size)
-    return Stream(list(forms), np.concatenate(parts), spans)
+    return WordStream(list(forms), np.concatenate(parts), spans)
 
 
-def chunk_numbers(text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
+def token_indices(text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
     """Returns each word's index among the space-separated tokens, by which corpora give times and labels."""
     starts = [match.start() for match in regex.finditer(r"\S+", text)]
     return [bisect_right(starts, start) - 1 for start, _ in spans]
 
 
-def disfluencies(passage: CorpusTurn, spans: list[tuple[int, int]]) -> Iterator[int]:
+def disfluency_labels(passage: CorpusTurn, spans: list[tuple[int, int]]) -> Iterator[int]:
     """Yields each word's `Disfluency` or IGNORED. An unlabelled cut-off word counts as abandoned."""
-    for chunk, (_, end) in zip(chunk_numbers(passage.text, spans), spans, strict=True):
+    for chunk, (_, end) in zip(token_indices(passage.text, spans), spans, strict=True):
         labels = passage.labels[chunk] if passage.labels else []
         unlabelled = Disfluency.ABANDONED if _CUT_OFF.match(passage.text, end) else Disfluency.NONE
         yield next((number for label, number in _DISFLUENCIES.items() if label in labels), unlabelled)
 
 
-def _records(document: list[CorpusTurn], forms: dict[str, int], language: Language) -> NDArray[np.void]:
+def _word_rows(document: list[CorpusTurn], forms: dict[str, int], language: Language) -> NDArray[np.void]:
     numbers, ends, question_starts = array("i"), [], list[int]()
     disfluent: list[tuple[int, int]] = []
     recognised: list[tuple[int, tuple[str, int, bool]]] = []
@@ -167,16 +167,18 @@ def _records(document: list[CorpusTurn], forms: dict[str, int], language: Langua
             question_starts += (at for at, (start, _) in placed if passage.text.endswith(opener, 0, start))
         if passage.times:
             for offset, (chunk, (start, end)) in enumerate(
-                zip(chunk_numbers(passage.text, spans), spans, strict=True)
+                zip(token_indices(passage.text, spans), spans, strict=True)
             ):
                 began, ended = passage.times[chunk]
                 if began is not None and ended is not None:
                     timed.append((len(numbers) // 3 + offset, passage.speaker, began, ended, end - start))
         if passage.labels:
-            disfluent += enumerate(disfluencies(passage, spans), len(numbers) // 3)
+            disfluent += enumerate(disfluency_labels(passage, spans), len(numbers) // 3)
         if passage.recognised and len(theirs := find_words(passage.recognised)) == len(spans):
-            recognised += enumerate(_labelled(passage.recognised, theirs, language), len(numbers) // 3)
-        for word, mark, first in _labelled(passage.text, spans, language):
+            recognised += enumerate(
+                _words_with_marks(passage.recognised, theirs, language), len(numbers) // 3
+            )
+        for word, mark, first in _words_with_marks(passage.text, spans, language):
             numbers.extend((forms.setdefault(word, len(forms)), mark, first))
         goes_on = index + 1 < len(document) and document[index + 1].speaker == passage.speaker
         ends.append((len(numbers) // 3 - 1, Boundary.PARAGRAPH if goes_on else Boundary.TURN))
@@ -190,12 +192,14 @@ def _records(document: list[CorpusTurn], forms: dict[str, int], language: Langua
     records["recognised_mark"] = records["recognised_case"] = IGNORED
     for index, (word, mark, _) in recognised:
         records["recognised_mark"][index], records["recognised_case"][index] = mark, case_of(word)
-    records["pause"], records["drawl"] = _timing(timed, len(records))
+    records["pause"], records["drawl"] = _pauses_and_durations(timed, len(records))
     return records
 
 
-def _labelled(text: str, spans: list[tuple[int, int]], language: Language) -> Iterator[tuple[str, int, bool]]:
-    """Each word with the class of the mark after it, and whether it may start a sentence."""
+def _words_with_marks(
+    text: str, spans: list[tuple[int, int]], language: Language
+) -> Iterator[tuple[str, int, bool]]:
+    """Yields (word, class of the mark after it, whether it may start a sentence)."""
     first = True
     for (start, end), (following, beyond) in zip(spans, [*spans[1:], (len(text), len(text))], strict=True):
         word, between = text[start:end], text[end:following]
@@ -223,7 +227,9 @@ _CUT_OFF = regex.compile(r"-,? (?!and |or |to )")
 _OPENING_QUOTE = regex.compile(r"(?<!\w)['‘]\w")
 
 
-def _timing(timed: list[tuple[int, str | None, float, float, int]], length: int) -> tuple[Floats, Floats]:
+def _pauses_and_durations(
+    timed: list[tuple[int, str | None, float, float, int]], length: int
+) -> tuple[Floats, Floats]:
     pause, drawl = np.full((2, length), np.nan, np.float32)
     latest: dict[str | None, tuple[int, float]] = {}
     for index, speaker, began, ended, letters in timed:

@@ -22,11 +22,15 @@ _ABOUT_OTHERS = 0.8
 """The share of turns in which polite forms of address are lower-cased, so that they refer to others."""
 
 
-def as_talk(text: str, language: Language, rng: random.Random) -> str:
+def add_conversational_words(text: str, language: Language, rng: random.Random) -> str:
     """Adds fillers, connectives, discourse markers, replies and question tags from the language's record."""
     lead_ins = (*language.fillers, *language.discourse_markers, *language.replies)
     sentences, is_about_others = [], rng.random() < _ABOUT_OTHERS
-    cut = [part for sentence in SENTENCE_BREAK.split(text) for part in _cut(sentence, language, rng)]
+    cut = [
+        part
+        for sentence in SENTENCE_BREAK.split(text)
+        for part in _split_into_clauses(sentence, language, rng)
+    ]
     for number, sentence in enumerate(cut):
         if language.replies and rng.random() < (_REPLIES if number else _OPENING_REPLIES):
             reply = ", ".join(rng.choices(language.replies, k=rng.choice((1, 1, 2))))
@@ -34,25 +38,27 @@ def as_talk(text: str, language: Language, rng: random.Random) -> str:
         words = sentence.split(" ")
         if is_about_others and not sentence.endswith("?"):
             # The second word is left alone, since it may belong to a request: "Sehen Sie".
-            words[2:] = (_impersonal(word, language) for word in words[2:])
+            words[2:] = (_lower_if_polite_form(word, language) for word in words[2:])
         # Words are put in front only of a listed sentence opener, which is sure to lose its capital.
-        if _is_opener(words[0], language):
+        if _is_sentence_opener(words[0], language):
             opening = words[0].lower()
             if language.connectives and opening not in language.connectives and rng.random() < _CONNECTIVES:
-                opening = f"{_connective(language, rng)} {opening}"
+                opening = f"{_draw_connective(language, rng)} {opening}"
             if lead_ins and rng.random() < _LEAD_INS:
                 opening = f"{rng.choice(lead_ins)}, {opening}"
             words[0] = opening.capitalize()
         if language.question_tags and words[-1].endswith(".") and rng.random() < _TAGS:
             words[-1] = f"{words[-1][:-1]}, {language.question_opener}{rng.choice(language.question_tags)}?"
-        sentences.append(" ".join([*(_followed(word, language, rng) for word in words[:-1]), words[-1]]))
+        sentences.append(
+            " ".join([*(_maybe_append_filler(word, language, rng) for word in words[:-1]), words[-1]])
+        )
     return " ".join(sentences)
 
 
-def _cut(sentence: str, language: Language, rng: random.Random) -> Iterator[str]:
+def _split_into_clauses(sentence: str, language: Language, rng: random.Random) -> Iterator[str]:
     words, start = sentence.split(" "), 0
     for at in range(len(words) - _SHORTEST_CLAUSE if sentence.endswith(".") else 0):
-        joins = words[at] in language.connectives and _is_opener(words[at + 1], language)
+        joins = words[at] in language.connectives and _is_sentence_opener(words[at + 1], language)
         follows_clause = at - start >= _SHORTEST_CLAUSE and words[at - 1].endswith(",")
         if joins and follows_clause and rng.random() < _SPLIT_SHARE:
             yield " ".join(words[start:at]).removesuffix(",") + "."
@@ -60,23 +66,23 @@ def _cut(sentence: str, language: Language, rng: random.Random) -> Iterator[str]
     yield " ".join(words[start:])
 
 
-def _is_opener(word: str, language: Language) -> bool:
+def _is_sentence_opener(word: str, language: Language) -> bool:
     """Whether the word is a listed sentence opener, even elided as in "c'est", unless joined to a name."""
     first, *rest = _APOSTROPHE.split(word)
     return first.lower() in language.openers and all(map(str.islower, rest))
 
 
-def _impersonal(word: str, language: Language) -> str:
+def _lower_if_polite_form(word: str, language: Language) -> str:
     return word.lower() if word.lower().rstrip(".,") in language.polite_forms else word
 
 
-def _connective(language: Language, rng: random.Random) -> str:
+def _draw_connective(language: Language, rng: random.Random) -> str:
     """Draws a connective by a steep Zipf's law: "and" alone opens as many sentences as all the others."""
     weights = [rank**-1.5 for rank in range(1, len(language.connectives) + 1)]
     return rng.choices(language.connectives, weights)[0]
 
 
-def _followed(word: str, language: Language, rng: random.Random) -> str:
+def _maybe_append_filler(word: str, language: Language, rng: random.Random) -> str:
     """Returns the word, sometimes followed by a filler, or by a discourse marker between commas."""
     if word.endswith(",") and language.discourse_markers and rng.random() < _MARKERS_PER_COMMA:
         return f"{word} {rng.choice(language.discourse_markers)},"

@@ -6,16 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats, Ints
-from engine.restore.inputs.evidence import ENDS, SHORTEST_PAUSE, Boundary, Evidence, encode
+from engine.restore.inputs.evidence import ENDS, SHORTEST_PAUSE, Boundary, Evidence, encode_words
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import Disfluency
 from engine.text.marks import Mark
 from engine.text.words import APOSTROPHE_PLACES, Case, apostrophe_place
-from engine.training.examples.damage import SHARES, BatchRandom, Damage, corrupt, cue_ends, with_fewer_commas
+from engine.training.examples.damage import (
+    SHARES,
+    BatchRandom,
+    Damage,
+    corrupt,
+    draw_cue_ends,
+    with_fewer_commas,
+)
 from engine.training.examples.languages import is_debate
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.sampling import Sampler
-from engine.training.examples.stream import IGNORED, Stream
+from engine.training.examples.stream import IGNORED, WordStream
 from engine.training.loop import Examples
 
 HEADS = {"mark": len(Mark), "case": len(Case), "apostrophe": APOSTROPHE_PLACES, "paragraph": 2}
@@ -35,7 +42,7 @@ PARAGRAPHED = ("changelog", "whitehouse", "wikipedia", OWN)
 class WordExamples:
     def __init__(
         self,
-        stream: Stream,
+        stream: WordStream,
         vocabulary: Vocabulary,
         mix: Mapping[str, float],
         batch: int = WORDS_PER_BATCH,
@@ -54,7 +61,10 @@ class WordExamples:
         self.planted = np.array([spellings.index(word) for word in rare], np.int64)
         self.table = vocabulary.table(spellings)
         timed = stream.words[~np.isnan(stream.words["pause"])]
-        self.timings = [_times_of(timed[_situation(timed) == number]) for number in range(2 * len(Mark))]
+        self.timings = [
+            _stack_pause_and_duration(timed[_mark_and_boundary_class(timed) == number])
+            for number in range(2 * len(Mark))
+        ]
 
     def __call__(self, rng: np.random.Generator) -> Examples:
         sources, places, whole = self.sampler.windows(rng)
@@ -65,7 +75,7 @@ class WordExamples:
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
         misheard = draw.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * draw.level(0, 0.05)
         words = self.sampler.heard(draw, places, 0 if whole else misheard)
-        evidence, labels = self._corrupted(draw, words, damage, whole, drilled)
+        evidence, labels = self._damaged_input_and_labels(draw, words, damage, whole, drilled)
         if self.lookalikes:
             evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
         swapped = draw.words(misheard)
@@ -82,7 +92,7 @@ class WordExamples:
         labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)
-        return Examples(encode(evidence, self.table), labels)
+        return Examples(encode_words(evidence, self.table), labels)
 
     def disfluent(self, rng: np.random.Generator) -> Examples:
         """A batch for the disfluency tagger. No word is misheard, since a doubled one would be a repeat."""
@@ -91,10 +101,12 @@ class WordExamples:
         damage = rng.choice(
             [Damage.BARE, Damage.UNTOUCHED, Damage.CAPTIONS], (len(places), 1), p=(0.5, 0.4, 0.1)
         )
-        evidence, _ = self._corrupted(BatchRandom(rng, places.shape), words, damage, whole)
-        return Examples(encode(evidence, self.table), {"disfluency": words["disfluency"].astype(np.int64)})
+        evidence, _ = self._damaged_input_and_labels(BatchRandom(rng, places.shape), words, damage, whole)
+        return Examples(
+            encode_words(evidence, self.table), {"disfluency": words["disfluency"].astype(np.int64)}
+        )
 
-    def _corrupted(
+    def _damaged_input_and_labels(
         self,
         draw: BatchRandom,
         words: NDArray[np.void],
@@ -113,7 +125,7 @@ class WordExamples:
         has_turns = draw.windows(np.where(timed, 0.85, np.where(damage == Damage.BARE, 0.35, 0.65)))
         has_cues = draw.windows(np.where(damage == Damage.CAPTIONS, 0.7, 0.15))
         boundary = np.where(has_turns, words["boundary"], 0).astype(np.int64)
-        boundary[(boundary == 0) & cue_ends(draw, mark)] = Boundary.CUE
+        boundary[(boundary == 0) & draw_cue_ends(draw, mark)] = Boundary.CUE
         if whole:
             boundary[:, -1] = Boundary.TURN
         given, case = corrupt(draw, damage, mark, written, own, boundary, words["pause"])
@@ -125,7 +137,7 @@ class WordExamples:
             at_cue, np.where(draw.windows(0.08), Boundary.PARAGRAPH, Boundary.CUE) * has_cues, boundary
         )
         cue_gaps = has_cues & draw.windows(0.5) & (at_cue | (boundary > 0))
-        pause, drawl = self._times(draw, words, timed, cue_gaps)
+        pause, drawl = self._pauses_and_durations(draw, words, timed, cue_gaps)
 
         dropped = draw.windows(np.where(np.isin(damage, (Damage.BARE, Damage.SHOUTED)), 0.14, 0.02))
         dropped = dropped | no_apostrophes | draw.words(np.where(draw.windows(0.08), 0.3, 0.0))
@@ -138,12 +150,12 @@ class WordExamples:
         }
         return Evidence(spelling, given, case, boundary, pause, drawl, whole), labels
 
-    def _times(
+    def _pauses_and_durations(
         self, draw: BatchRandom, words: NDArray[np.void], timed: Flags, cue_gaps: Flags
     ) -> tuple[Floats, Floats]:
         """Returns pauses and durations. Untimed words borrow them from timed words with the same mark."""
-        times = _times_of(words)
-        untimed, situations = np.isnan(words["drawl"]), _situation(words)
+        times = _stack_pause_and_duration(words)
+        untimed, situations = np.isnan(words["drawl"]), _mark_and_boundary_class(words)
         for situation, pool in enumerate(self.timings):
             wanting = untimed & (situations == situation)
             if len(pool):
@@ -159,10 +171,10 @@ class WordExamples:
         )
 
 
-def _times_of(words: NDArray[np.void]) -> Floats:
+def _stack_pause_and_duration(words: NDArray[np.void]) -> Floats:
     return np.stack([words["pause"], words["drawl"]], axis=-1, dtype=np.float32)
 
 
-def _situation(words: NDArray[np.void]) -> Ints:
+def _mark_and_boundary_class(words: NDArray[np.void]) -> Ints:
     situation: Ints = words["mark"] + len(Mark) * (words["boundary"] > 0)
     return situation

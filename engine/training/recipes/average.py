@@ -13,7 +13,7 @@ from engine.errors import StetError
 from engine.models.weights import read_tensors, save_tagger, write_tensors
 from engine.restore.folders import EngineFolder, reading_engine
 from engine.restore.manifest import ADAPTER, DISFLUENCY_SCORER
-from engine.training.recipes.gru import Start, refit_disfluencies
+from engine.training.recipes.gru import StartingEngine, refit_disfluencies
 from engine.training.run import Run
 
 _EARLIER_WEIGHT = 1 / 3
@@ -46,7 +46,7 @@ def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> Non
 
 def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
     """Averages two GRU taggers, then refits the disfluency tagger, which shares their embeddings."""
-    start, theirs = Start.of(run), Start.of(replace(run, start=other))
+    start, theirs = StartingEngine.of(run), StartingEngine.of(replace(run, start=other))
     if (start.words.config, start.vocabulary.pieces) != (theirs.words.config, theirs.vocabulary.pieces):
         raise _mismatch_error(other)
     run.begin()
@@ -54,10 +54,10 @@ def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
     for own, weight in zip(start.words.parameters(), theirs.words.parameters(), strict=True):
         own.data.lerp_(weight.data, _EARLIER_WEIGHT)
     save_tagger(start.words, run.engine, "words")
-    run.carry("pieces", "lexicon", "spaces", "disfluencies", "language")
+    run.copy_from_start("pieces", "lexicon", "spaces", "disfluencies", "language")
     if DISFLUENCY_SCORER in start.manifest.scorers:
         refit_disfluencies(corpora, start, run)
-    run.finish(start.manifest.tagged_by("words"))
+    run.finish(start.manifest.with_tagger_of_marks("words"))
 
 
 def _mismatch_error(other: EngineFolder) -> StetError:

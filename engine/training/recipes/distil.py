@@ -8,18 +8,18 @@ import numpy as np
 import torch
 
 from engine.arrays import Ints
-from engine.restore.inputs.evidence import bare_words, encode
+from engine.restore.inputs.evidence import encode_words, evidence_from_words_alone
 from engine.text.marks import Mark
 from engine.training.examples.labels import TeacherLabels, read_labels
-from engine.training.examples.languages import language_mix
+from engine.training.examples.languages import source_sampling_weights
 from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Examples
-from engine.training.recipes.gru import WORDS, Start
-from engine.training.recipes.roberta import encoder_mix
+from engine.training.recipes.gru import WORDS, StartingEngine
+from engine.training.recipes.roberta import encoder_source_weights
 from engine.training.run import Run
-from engine.training.sources import corpora_stream, sources_of
-from engine.training.teacher import Teacher, add_labels
+from engine.training.sources import english_source_weights, load_or_build_stream
+from engine.training.teacher import Teacher, add_teacher_labels
 
 _SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
 """The student's schedule. Its embeddings are frozen, since the other taggers share them."""
@@ -36,29 +36,31 @@ def train_distilled(
 ) -> None:
     """Trains the student on the folder `labels`, after the teacher, if there is one, has added to it."""
     is_multilingual = run.start is not None and len(run.start.records) > 1
-    mix = language_mix(corpora) if is_multilingual else encoder_mix(corpora)
+    mix = source_sampling_weights(corpora) if is_multilingual else encoder_source_weights(corpora)
     run.begin()
     torch.manual_seed(0)
-    stream, labels = corpora_stream(corpora, mix, run), labels or run.checkpoints
+    stream, labels = load_or_build_stream(corpora, mix, run), labels or run.checkpoints
     seconds = run.seconds_left()
     if teacher:
-        add_labels(teacher(), stream, mix, labels, run, _TEACHER_TIME_SHARE * seconds)
+        add_teacher_labels(teacher(), stream, mix, labels, run, _TEACHER_TIME_SHARE * seconds)
         seconds *= 1 - _TEACHER_TIME_SHARE
-    student, teacher_labels = Start.of(run), read_labels(labels)
+    student, teacher_labels = StartingEngine.of(run), read_labels(labels)
     if is_multilingual:
         examples = WordExamples(stream, student.vocabulary, mix)
     else:
         lookalikes = Lookalikes(stream, student.vocabulary)
-        examples = WordExamples(stream, student.vocabulary, sources_of(corpora), lookalikes=lookalikes)
+        examples = WordExamples(
+            stream, student.vocabulary, english_source_weights(corpora), lookalikes=lookalikes
+        )
     table = student.vocabulary.table(teacher_labels.spellings)
 
-    def draw(rng: np.random.Generator) -> Examples:
+    def draw_batch(rng: np.random.Generator) -> Examples:
         is_distilled = rng.random() < _DISTILLED_SHARE
         return distilled_batch(teacher_labels, table, rng) if is_distilled else examples(rng)
 
     # A second pass over the teacher's labels was measured to give no gain.
     schedule = replace(_SCHEDULE, most_seen=teacher_labels.lengths.sum() / _DISTILLED_SHARE)
-    run.train("words", student.words, draw, schedule, seconds)
+    run.train("words", student.words, draw_batch, schedule, seconds)
     student.finish(run, student.vocabulary)
 
 
@@ -73,6 +75,6 @@ def distilled_batch(teacher_labels: TeacherLabels, table: Ints, rng: np.random.G
     taught = teacher_labels.probabilities[at].astype(np.float32)
     marks = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * written
     return Examples(
-        encode(bare_words(teacher_labels.spelling[at]), table),
+        encode_words(evidence_from_words_alone(teacher_labels.spelling[at]), table),
         {"mark": marks, "case": teacher_labels.case[at]},
     )

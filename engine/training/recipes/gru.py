@@ -17,12 +17,12 @@ from engine.restore.manifest import DISFLUENCY_SCORER, Manifest, english_manifes
 from engine.text.lexicon import Lexicon
 from engine.training.examples import disfluent, letters
 from engine.training.examples.lookalikes import Lookalikes
-from engine.training.examples.stream import Stream, build_stream
+from engine.training.examples.stream import WordStream, build_stream
 from engine.training.examples.words import DISFLUENCY_HEADS, HEADS, WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Schedule
 from engine.training.run import Run
-from engine.training.sources import corpora_stream, sources_of
-from engine.training.wordlists import build_lexicon, build_vocabulary, starting_embeddings
+from engine.training.sources import english_source_weights, load_or_build_stream
+from engine.training.wordlists import build_lexicon, build_vocabulary, embeddings_from_bert
 
 WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "paragraph": 0.3})
 FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.1)
@@ -42,7 +42,7 @@ MOST_PASSES = 20
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingEngine:
     """The parts of a trained GRU engine that a run continues from."""
 
     manifest: Manifest
@@ -51,7 +51,7 @@ class Start:
     spaces: Tagger | None
 
     @classmethod
-    def of(cls, run: Run) -> "Start":
+    def of(cls, run: Run) -> "StartingEngine":
         assert run.start and isinstance(run.start.manifest, Manifest)
         manifest = run.start.manifest
         with reading_engine(folder := run.start.path):
@@ -64,20 +64,24 @@ class Start:
         are."""
         vocabulary.save(run.engine)
         save_tagger(self.words, run.engine, "words")
-        run.carry("spaces", "disfluencies", "language")
-        run.finish(self.manifest.tagged_by("words"))
+        run.copy_from_start("spaces", "disfluencies", "language")
+        run.finish(self.manifest.with_tagger_of_marks("words"))
 
 
 def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: Run) -> None:
     """The recipe `gru`. `pretrained` fetches `wordlists.PRETRAINED`, which only a run from scratch needs."""
-    mix = sources_of(corpora)
-    if layers and run.start and layers < (present := Start.of(run).words.config.layers):
+    mix = english_source_weights(corpora)
+    if layers and run.start and layers < (present := StartingEngine.of(run).words.config.layers):
         raise StetError(f"--layers {layers}: the tagger has {present} already, and can only grow")
     run.begin()
     torch.manual_seed(0)
-    stream = corpora_stream(corpora, mix, run)
-    start = Start.of(run) if run.start else _untrained(stream, pretrained(), layers or _LAYERS)
-    start.words.deepen(layers or 0)
+    stream = load_or_build_stream(corpora, mix, run)
+    start = (
+        StartingEngine.of(run)
+        if run.start
+        else _new_untrained_engine(stream, pretrained(), layers or _LAYERS)
+    )
+    start.words.add_gru_layers(layers or 0)
     vocabulary, shares = start.vocabulary, _FURTHER_SHARES if run.start else _SHARES
     vocabulary.save(run.engine)
     examples = WordExamples(
@@ -100,17 +104,17 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
 
 def train_attention(corpora: Path, run: Run) -> None:
     """Adds attention to a tagger of marks. Its embeddings are frozen, so they are stored only once."""
-    mix = sources_of(corpora)
+    mix = english_source_weights(corpora)
     run.begin()
     torch.manual_seed(0)
-    start = Start.of(run)
+    start = StartingEngine.of(run)
     tagger = Tagger(replace(start.words.config, attention=True))
     tagger.load_state_dict(start.words.state_dict(), strict=False)
-    examples = WordExamples(corpora_stream(corpora, mix, run), start.vocabulary, mix)
+    examples = WordExamples(load_or_build_stream(corpora, mix, run), start.vocabulary, mix)
     run.train("attention", tagger, examples, _ATTENTION, run.seconds_left())
     save_tagger(tagger, run.engine, "attention", embeddings_of="words")
-    run.carry("pieces", "lexicon", "words", "spaces", "disfluencies")
-    run.finish(start.manifest.tagged_by("attention"))
+    run.copy_from_start("pieces", "lexicon", "words", "spaces", "disfluencies")
+    run.finish(start.manifest.with_tagger_of_marks("attention"))
 
 
 def train_disfluencies(corpora: Path, run: Run) -> None:
@@ -119,8 +123,8 @@ def train_disfluencies(corpora: Path, run: Run) -> None:
         raise StetError(f"{corpora}: it has no corpus of disfluencies; see docs/reference/training.md")
     run.begin()
     torch.manual_seed(0)
-    start = Start.of(run)
-    run.carry("pieces", "lexicon", "words", "attention", "spaces")
+    start = StartingEngine.of(run)
+    run.copy_from_start("pieces", "lexicon", "words", "attention", "spaces")
     refit_disfluencies(corpora, start, run)
     scorers = (*(item for item in start.manifest.scorers if item != DISFLUENCY_SCORER), DISFLUENCY_SCORER)
     run.finish(msgspec.structs.replace(start.manifest, scorers=scorers, borrows=()))
@@ -128,7 +132,7 @@ def train_disfluencies(corpora: Path, run: Run) -> None:
 
 def train_spaces(
     tagger: Tagger | None,
-    stream: Stream,
+    stream: WordStream,
     lexicon: Lexicon,
     mix: Mapping[str, float],
     run: Run,
@@ -143,14 +147,14 @@ def train_spaces(
     save_tagger(tagger, run.engine, "spaces")
 
 
-def _untrained(stream: Stream, pretrained: Path, layers: int) -> Start:
+def _new_untrained_engine(stream: WordStream, pretrained: Path, layers: int) -> StartingEngine:
     vocabulary = build_vocabulary(stream, build_lexicon(stream), pretrained)
     words = Tagger(TaggerConfig(vocabulary.rows, width=256, hidden=160, layers=layers, heads=HEADS))
-    words.embeddings.weight.data.copy_(starting_embeddings(vocabulary, words.config.width, pretrained))
-    return Start(english_manifest(), vocabulary, words, None)
+    words.embeddings.weight.data.copy_(embeddings_from_bert(vocabulary, words.config.width, pretrained))
+    return StartingEngine(english_manifest(), vocabulary, words, None)
 
 
-def refit_disfluencies(corpora: Path, start: Start, run: Run) -> None:
+def refit_disfluencies(corpora: Path, start: StartingEngine, run: Run) -> None:
     """Spend the run's time on the engine's tagger of disfluencies, with the embeddings of `start.words`."""
     tagger = start.words
     if run.start and DISFLUENCY_SCORER in start.manifest.scorers:

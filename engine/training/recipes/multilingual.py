@@ -12,13 +12,17 @@ from engine.models.weights import save_tagger
 from engine.restore.catalogue import XLM_ROBERTA
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import multilingual_manifest
-from engine.training.examples.languages import language_mix, languages_in
-from engine.training.examples.stream import Stream
+from engine.training.examples.languages import languages_in, source_sampling_weights
+from engine.training.examples.stream import WordStream
 from engine.training.examples.words import MULTILINGUAL_HEADS, WORDS_PER_BATCH, WordExamples
-from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, Start
+from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, StartingEngine
 from engine.training.run import Run
-from engine.training.sources import corpora_stream
-from engine.training.wordlists import own_vocabulary, shared_embeddings, shared_lexicon
+from engine.training.sources import load_or_build_stream
+from engine.training.wordlists import (
+    build_multilingual_lexicon,
+    embeddings_from_xlm_roberta,
+    vocabulary_from_stream,
+)
 
 _WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
 """How many whole words each language adds from the corpora, and from the lexicon with its everyday words."""
@@ -27,21 +31,21 @@ _FURTHER = replace(FURTHER, dropout=0.14)
 
 
 def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
-    mix = language_mix(corpora)
+    mix = source_sampling_weights(corpora)
     codes = languages_in(mix)
     run.begin()
     torch.manual_seed(0)
-    stream = corpora_stream(corpora, mix, run)
+    stream = load_or_build_stream(corpora, mix, run)
     if run.start:
-        start = Start.of(run)
+        start = StartingEngine.of(run)
         vocabulary, tagger = start.vocabulary, start.words
     else:
-        vocabulary = run.kept_vocabulary() or _vocabulary(stream, codes)
+        vocabulary = run.vocabulary_saved_for_resume() or _build_multilingual_vocabulary(stream, codes)
         tagger = Tagger(
             TaggerConfig(vocabulary.rows, width=192, hidden=160, layers=3, heads=MULTILINGUAL_HEADS)
         )
         tagger.embeddings.weight.data.copy_(
-            shared_embeddings(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
+            embeddings_from_xlm_roberta(vocabulary, tagger.config.width, fetch(XLM_ROBERTA))
         )
     vocabulary.save(run.engine)
     schedule = replace(_FURTHER if run.start else WORDS, most_seen=MOST_PASSES * len(stream.words))
@@ -51,6 +55,6 @@ def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Ru
     run.finish(multilingual_manifest(codes))
 
 
-def _vocabulary(stream: Stream, codes: Sequence[str]) -> Vocabulary:
-    lexicon = shared_lexicon(stream, codes)
-    return own_vocabulary(stream, lexicon, _WHOLE_WORDS * len(codes), _LISTED_WORDS * len(codes))
+def _build_multilingual_vocabulary(stream: WordStream, codes: Sequence[str]) -> Vocabulary:
+    lexicon = build_multilingual_lexicon(stream, codes)
+    return vocabulary_from_stream(stream, lexicon, _WHOLE_WORDS * len(codes), _LISTED_WORDS * len(codes))

@@ -14,12 +14,12 @@ from engine.restore.catalogue import DEFAULT
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import FILLER_SCORER, RECORD_FILE, Manifest, word_scorer
 from engine.text.language_codes import name_of
-from engine.text.records import ENGLISH, read_record
+from engine.text.records import ENGLISH, read_language_file
 from engine.training.examples.words import HEADS, OWN, WordExamples
-from engine.training.material import Material
-from engine.training.recipes.gru import WORDS, Start, train_spaces
+from engine.training.material import TrainingMaterial
+from engine.training.recipes.gru import WORDS, StartingEngine, train_spaces
 from engine.training.run import Run
-from engine.training.wordlists import own_lexicon, own_vocabulary
+from engine.training.wordlists import lexicon_from_stream, vocabulary_from_stream
 
 _BATCH = 1152
 _EXTRA_WORDS = 80_000
@@ -29,13 +29,13 @@ _ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropou
 _FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 
-def words_to_adapt(material: Material) -> int:
+def words_to_adapt(material: TrainingMaterial) -> int:
     return 3 * len(material.stream.words) + _EXTRA_WORDS
 
 
-def adapt(material: Material, run: Run) -> None:
-    stream, start = material.stream, _begin_from_start(material, run)
-    vocabulary = Vocabulary(start.vocabulary.pieces, own_lexicon(stream, start.vocabulary.lexicon))
+def adapt(material: TrainingMaterial, run: Run) -> None:
+    stream, start = material.stream, _begin_from_trained_engine(material, run)
+    vocabulary = Vocabulary(start.vocabulary.pieces, lexicon_from_stream(stream, start.vocabulary.lexicon))
     schedule = replace(_ADAPTING, most_seen=words_to_adapt(material))
     run.train(
         "words", start.words, WordExamples(stream, vocabulary, {OWN: 1}, _BATCH), schedule, run.seconds_left()
@@ -45,13 +45,15 @@ def adapt(material: Material, run: Run) -> None:
     replace(start, manifest=structs.replace(start.manifest, others=others)).finish(run, vocabulary)
 
 
-def from_scratch(material: Material, language: str | None, record: Path | None, run: Run) -> None:
+def train_from_scratch(
+    material: TrainingMaterial, language: str | None, record: Path | None, run: Run
+) -> None:
     """Trains a new engine on the material alone. With a language `record`, Fast handles other languages.
 
     The spaces tagger reads only the Latin script, so an engine for another script has none.
     """
     torch.manual_seed(0)
-    start = _begin_from_start(material, run) if run.start else _begin_untrained(material, run)
+    start = _begin_from_trained_engine(material, run) if run.start else _begin_untrained(material, run)
     stream, vocabulary, seconds = material.stream, start.vocabulary, run.seconds_left()
     vocabulary.save(run.engine)
     spaces = "spaces" if material.script == "Latin" else None
@@ -65,7 +67,7 @@ def from_scratch(material: Material, language: str | None, record: Path | None, 
     save_tagger(start.words, run.engine, "words")
     if record:
         shutil.copyfile(record, run.engine / RECORD_FILE)
-        language = read_record(record).name or language
+        language = read_language_file(record).name or language
     # An English engine that is retrained on another language must be relabelled, or it would skip that text.
     is_new = start.manifest.language == ENGLISH.name and material.code != ENGLISH.code
     manifest = Manifest(
@@ -78,16 +80,18 @@ def from_scratch(material: Material, language: str | None, record: Path | None, 
     run.finish(manifest)
 
 
-def _begin_from_start(material: Material, run: Run) -> Start:
+def _begin_from_trained_engine(material: TrainingMaterial, run: Run) -> StartingEngine:
     if run.start and getattr(run.start.manifest, "script", None) != material.script:
         raise StetError(f"that engine cannot read the {material.script} script; use the recipe scratch alone")
     run.begin()
-    return Start.of(run)
+    return StartingEngine.of(run)
 
 
-def _begin_untrained(material: Material, run: Run) -> Start:
+def _begin_untrained(material: TrainingMaterial, run: Run) -> StartingEngine:
     run.begin()
-    vocabulary = run.kept_vocabulary() or own_vocabulary(material.stream, own_lexicon(material.stream))
+    vocabulary = run.vocabulary_saved_for_resume() or vocabulary_from_stream(
+        material.stream, lexicon_from_stream(material.stream)
+    )
     words = Tagger(TaggerConfig(vocabulary.rows, width=96, hidden=96, layers=2, heads=HEADS))
     words.embeddings.weight.data[1:].normal_(std=0.1)
-    return Start(Manifest(scorers=(word_scorer(),), language=None), vocabulary, words, None)
+    return StartingEngine(Manifest(scorers=(word_scorer(),), language=None), vocabulary, words, None)

@@ -8,19 +8,19 @@ import torch
 
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import HubModel
-from engine.models.weights import save_adapter, trainable_adapter
+from engine.models.weights import load_trainable_adapter, save_adapter
 from engine.restore.catalogue import MULTILINGUAL_TRANSFORMER, ROBERTA_BASE, ROBERTA_LARGE, XLM_ROBERTA
 from engine.restore.folders import reading_engine
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER, Head, Weights, roberta_manifest
 from engine.training.examples.labels import LabelWriter
-from engine.training.examples.languages import language_mix, languages_in
+from engine.training.examples.languages import languages_in, source_sampling_weights
 from engine.training.examples.pieces import HEADS, PieceExamples
 from engine.training.examples.recognised import RECOGNISED
 from engine.training.held_out import corpus_file
 from engine.training.loop import Schedule
 from engine.training.run import Run
-from engine.training.sources import corpora_stream, sources_of
+from engine.training.sources import english_source_weights, load_or_build_stream
 
 MIX = {
     "whitehouse": 24,
@@ -84,8 +84,8 @@ RECIPES = {
 }
 
 
-def encoder_mix(corpora: Path) -> dict[str, float]:
-    return {name: MIX.get(name, share) for name, share in sources_of(corpora).items()}
+def encoder_source_weights(corpora: Path) -> dict[str, float]:
+    return {name: MIX.get(name, share) for name, share in english_source_weights(corpora).items()}
 
 
 def train_roberta(
@@ -93,11 +93,11 @@ def train_roberta(
 ) -> None:
     """Trains a RoBERTa adapter. With `labels`, it also saves its predictions there for distillation."""
     if recipe.base is XLM_ROBERTA:
-        own = language_mix(corpora)
+        own = source_sampling_weights(corpora)
         talk = {name: share for name, share in _ENGLISH_TALK.items() if corpus_file(corpora, name).exists()}
         mix, languages = own | talk, languages_in(own)
     else:
-        mix = own = encoder_mix(corpora)
+        mix = own = encoder_source_weights(corpora)
         languages = []
     base, writer = fetch(recipe.base), LabelWriter(labels) if labels else None
     run.begin()
@@ -107,13 +107,13 @@ def train_roberta(
         schedule = Schedule(recipe.rate, 0.4 * recipe.rate, 0, loss_weights=_LOSS_WEIGHTS)
     else:
         with reading_engine(run.start.path):
-            tagger, windows = trainable_adapter(run.start.path, ADAPTER, base), _FURTHER_WINDOWS
+            tagger, windows = load_trainable_adapter(run.start.path, ADAPTER, base), _FURTHER_WINDOWS
         schedule = Schedule(recipe.further_rate, 0.25 * recipe.further_rate, 0, loss_weights=_LOSS_WEIGHTS)
     examples = PieceExamples(
-        corpora_stream(corpora, mix, run), RobertaPieces(base), mix, run.batch_factor * windows
+        load_or_build_stream(corpora, mix, run), RobertaPieces(base), mix, run.batch_factor * windows
     )
     if writer:
-        examples.keep_answers(writer, own)
+        examples.save_predictions_to(writer, own)
     run.train(ADAPTER, tagger, examples, schedule, run.seconds_left())
     if writer:
         writer.flush()

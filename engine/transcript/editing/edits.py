@@ -49,7 +49,7 @@ def edit(
             draft, first, [Edit(start.offset, len(document.view(*first).text), text)], partial=True
         )
         edited = join((head.block, rewrite(draft, last, [Edit(0, end.offset, "")], partial=True).block))
-    run = _typing_run(document, start, end, text)
+    run = _continue_or_start_typing_run(document, start, end, text)
     block = replace(carry(run.origin, edited.text), suggestions=edited.suggestions, checks=edited.checks)
     blocks = cut(block) if recut and len(block.text) > RECUT_LIMIT else (block,)
     run.latest = blocks[0] if len(blocks) == 1 else None
@@ -110,7 +110,9 @@ def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, tex
     return None
 
 
-def _typing_run(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> _TypingRun:
+def _continue_or_start_typing_run(
+    document: Document, start: ViewPosition, end: ViewPosition, text: str
+) -> _TypingRun:
     last = document.next_undo
     earlier = last.group if last is not None and document.next_redo is None else None
     if (

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.checks import Check, in_reading_order
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import divide, joined
+from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Transcript, Turn
 from engine.transcript.places import changed_turns
 
@@ -35,7 +35,7 @@ def with_guesses(turns: Sequence[Turn], guesses: Sequence[Guess]) -> tuple[Turn,
             number - 1 in by_turn and earlier.is_guess and turn.is_guess and earlier.speaker != turn.speaker
         )
         if was_cut and made[-1].speaker == first.speaker:
-            first = joined((made.pop(), first))
+            first = concatenate_turns((made.pop(), first))
         made += (turn if first == turn else first, *rest)
     return tuple(made)
 
@@ -61,7 +61,7 @@ def _split_at_speaker_changes(turn: Turn, guesses: Sequence[Guess]) -> Iterator[
     # Split from the end, so that the earlier positions stay valid.
     for before, guess in reversed(list(pairwise(guesses))):
         if before.speaker != guess.speaker:
-            turn, *tail = divide([turn], guess.start._replace(turn=0))
+            turn, *tail = halves_of_turn([turn], guess.start._replace(turn=0))
             pieces += [replace(piece, speaker=guess.speaker) for piece in tail]
     yield replace(turn, speaker=guesses[0].speaker)
     yield from reversed(pieces)

@@ -20,14 +20,14 @@ class Stretch(NamedTuple):
 def decide_name(document: Document, stretches: Iterable[Stretch], stand_in: str | None) -> Change:
     """Set the pseudonym for the name at each of these spans. With None, exports keep the name."""
     label = "Keep Name" if stand_in is None else "Replace Name"
-    return Change(label, tuple(_splices(document, stretches, stand_in, decides=True)))
+    return Change(label, tuple(_name_decision_splices(document, stretches, stand_in, decides=True)))
 
 
 def undecide_name(document: Document, stretches: Iterable[Stretch]) -> Change:
-    return Change("Undecide Name", tuple(_splices(document, stretches, None, decides=False)))
+    return Change("Undecide Name", tuple(_name_decision_splices(document, stretches, None, decides=False)))
 
 
-def _splices(
+def _name_decision_splices(
     document: Document, stretches: Iterable[Stretch], stand_in: str | None, *, decides: bool
 ) -> Iterator[BlockSplice]:
     by_turn: dict[int, list[Stretch]] = {}

@@ -36,7 +36,7 @@ class Query:
     def spans(self, blocks: Sequence[Block], features: Set[Feature]) -> list[tuple[int, int]]:
         """The start and end of each match in the shown text of consecutive blocks."""
         is_loose = self.over_marks and not _MARK.search(self.text)
-        pattern = self._pattern(is_loose)
+        pattern = self._compile_pattern(is_loose)
         found = [item.span() for item in pattern.finditer("".join(shown_text(b, features) for b in blocks))]
         if not (is_loose and _ONE_SPACE.search(self.text) and any(map(_may_have_struck_words, blocks))):
             return found
@@ -47,15 +47,17 @@ class Query:
                 merged.append((start, end))
         return merged
 
-    def _pattern(self, is_loose: bool) -> re.Pattern[str]:
+    def _compile_pattern(self, is_loose: bool) -> re.Pattern[str]:
         # Any apostrophe or space matches, since they look the same on the page.
-        def exact(char: str) -> str:
+        def pattern_for_character(char: str) -> str:
             return "['’]" if char in "'’" else r"\s" if char.isspace() else re.escape(char)
 
         if is_loose:
-            body = r"\W+?".join("['’]?".join(map(exact, word)) for word in _ONE_SPACE.split(self.text))
+            body = r"\W+?".join(
+                "['’]?".join(map(pattern_for_character, word)) for word in _ONE_SPACE.split(self.text)
+            )
         else:
-            body = "".join(map(exact, self.text))
+            body = "".join(map(pattern_for_character, self.text))
         return re.compile(
             rf"(?<!\w){body}(?!\w)" if self.whole_word else body, 0 if self.match_case else re.I
         )

@@ -11,10 +11,10 @@ import regex
 from engine.text.annotations import ANNOTATION, blank_annotations
 from engine.text.language import Language
 from engine.text.marks import CLOSERS, SENTENCE_ENDS, ends_sentence
-from engine.text.words import has_small
+from engine.text.words import has_lower_case
 from engine.transcript.document import Document
 from engine.transcript.model import ViewPosition
-from engine.transcript.question_signs import SPACED_MARKS, opener_places
+from engine.transcript.question_signs import SPACED_MARKS, opening_question_mark_offsets
 from engine.transcript.stops import blocks_from
 
 ViewEdit = tuple[ViewPosition, ViewPosition, str]
@@ -30,7 +30,7 @@ _ANY_TEXT = regex.compile(r".+")
 
 
 @dataclass(frozen=True)
-class _Context:
+class _SurroundingText:
     """The shown text of a block and of its two neighbours in the turn, as one string."""
 
     turn: int
@@ -40,7 +40,7 @@ class _Context:
     language: Language
 
     @classmethod
-    def of(cls, document: Document, turn: int, block: int) -> "_Context":
+    def of(cls, document: Document, turn: int, block: int) -> "_SurroundingText":
         blocks = range(max(block - 1, 0), min(block + 2, len(document.turns[turn].blocks)))
         texts = [document.view(turn, index).text for index in blocks]
         starts = [0, *accumulate(map(len, texts[:-1]))]
@@ -66,7 +66,7 @@ class _Context:
 
 def punctuate(document: Document, position: ViewPosition, mark: str | None = None) -> list[ViewEdit]:
     """Put `mark` after the word that is at or before a position. With none, end the sentence or join it."""
-    around = _Context.of(document, *position[:2])
+    around = _SurroundingText.of(document, *position[:2])
     text, at, language = around.text, around.offset(position), around.language
     tokens = [token for token in _SPACED_TOKEN.finditer(text) if token.start() < at]
     if not tokens:
@@ -77,33 +77,33 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
         return []
     ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
-    opened, due = opener_places(text[:start], language)
+    opened, due = opening_question_mark_offsets(text[:start], language)
     # Splitting a question in two makes two questions.
     parts_question = mark is None and opened is not None and not ended
     if mark is None:
         mark = "" if ended else "?" if parts_question else "."
-    space = language.question_space(text) if mark in SPACED_MARKS else ""
+    space = language.space_for_question_mark(text) if mark in SPACED_MARKS else ""
     marking = around.edit_at(start, end, space + mark)
-    is_name = partial(_is_name, document, marking[0])
+    is_name = partial(_has_own_capital, document, marking[0])
     next_opener = opener if parts_question else ""
-    view_edits = [*_after_mark(around, tokens[-1].end(), mark, ended, next_opener, is_name), marking]
+    view_edits = [*_edits_after_mark(around, tokens[-1].end(), mark, ended, next_opener, is_name), marking]
     if mark == "?" and due is not None:
         view_edits.append(around.edit_at(due, due, opener))
     elif opened is not None and asked and mark != "?":
         removal = around.edit_at(opened, opened + 1, "")
-        if not _is_suggested(document, removal):
+        if not _is_suggested_sign(document, removal):
             view_edits.append(removal)
     return view_edits
 
 
-def _after_mark(
-    around: _Context, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
+def _edits_after_mark(
+    around: _SurroundingText, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
 ) -> Iterator[ViewEdit]:
     """The edits after a new mark: the next word's case, its `opener`, and a needless paragraph break."""
     text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
     if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
-        first = language.capital_place(text, following.start(1))
-        initial = language.initial_of(text[first : first + 2])
+        first = language.sentence_capital_offset(text, following.start(1))
+        initial = language.initial_letters(text[first : first + 2])
         after, wanted = first + len(initial), opener + initial.upper() if ends else initial.lower()
         word = "".join(takewhile(str.isalpha, text[first:]))
         is_own = text[after : after + 1].isupper() or language.always_capital.match(text, first)
@@ -113,7 +113,7 @@ def _after_mark(
             yield around.edit_at(following.start(), following.start() + 1, " ")
 
 
-def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
+def _has_own_capital(document: Document, gap: ViewPosition, word: str) -> bool:
     """Whether the word after a gap has a capital of its own, as a name or a German noun has.
 
     Restore may have said so. Otherwise the text shows it, by having the word nowhere in lower case.
@@ -128,7 +128,7 @@ def _is_name(document: Document, gap: ViewPosition, word: str) -> bool:
     return language.capital_nouns or regex.search(rf"\p{{Ll}}{{2}},? {word}\b", text) is not None
 
 
-def _is_suggested(document: Document, view_edit: ViewEdit) -> bool:
+def _is_suggested_sign(document: Document, view_edit: ViewEdit) -> bool:
     """Whether the sign is a suggestion, which is removed automatically along with its question mark."""
     start, end, _ = view_edit
     return any(
@@ -142,11 +142,11 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
     A word in ALL CAPS keeps only its first capital if it stands alone, and is left as it is among others.
     The stretch may reach into the turn's next block, and no further.
     """
-    around = _Context.of(document, *start[:2])
+    around = _SurroundingText.of(document, *start[:2])
     words = around.words(start, end)
     if len(words) == 1 and _is_all_caps(words[0][0]):
         return [around.edit_at(*words[0].span(), words[0][0].capitalize())]
-    initial_of = around.language.initial_of
+    initial_of = around.language.initial_letters
     letters = [(word.start(), initial_of(word[0])) for word in reversed(words) if not _is_all_caps(word[0])]
     case = str.upper if any(letter.islower() for _, letter in letters) else str.lower
     return [
@@ -158,24 +158,24 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
 class AllCapsWords:
     """The ALL CAPS words of a selection that has at least two of them in a row."""
 
-    around: _Context
+    around: _SurroundingText
     words: list[regex.Match[str]]
 
     @classmethod
     def find(cls, document: Document, start: ViewPosition, end: ViewPosition) -> "AllCapsWords | None":
-        around = _Context.of(document, *start[:2])
+        around = _SurroundingText.of(document, *start[:2])
         spoken = blank_annotations(around.text)
         words = [word for word in around.words(start, end) if spoken[word.start()] != " "]
         if not any(
             _is_all_caps(one[0] + other[0]) and len(one[0] + other[0]) > 2 for one, other in pairwise(words)
         ):
             return None
-        return cls(around, [word for word in words if not has_small(word[0])])
+        return cls(around, [word for word in words if not has_lower_case(word[0])])
 
     @property
     def context(self) -> str:
         """The text around the words, in lower case and of the same length, for an engine to find names in."""
-        return _lower(self.around.text)
+        return _lower_keeping_length(self.around.text)
 
     def lowered(self) -> list[ViewEdit]:
         """Lower all but the capital of "I" and of a sentence's first word."""
@@ -183,7 +183,7 @@ class AllCapsWords:
 
     def raised(self, cased: str) -> list[ViewEdit]:
         """After `lowered`, give the words the capitals that they have in `cased`, a copy of `context`."""
-        if _lower(cased) != self.context:
+        if _lower_keeping_length(cased) != self.context:
             return []
         found = ((word, cased[word.start() : word.end()]) for word in reversed(self.words))
         return [
@@ -196,13 +196,13 @@ class AllCapsWords:
         before = blank_annotations(self.around.text[: word.start()]).rstrip(' "“‘(')
         opens = not before or before.endswith("\n") or ends_sentence(before)
         kept = int(opens or bool(self.around.language.always_capital.match(word[0])))
-        return word[0][:kept] + _lower(word[0])[kept:]
+        return word[0][:kept] + _lower_keeping_length(word[0])[kept:]
 
 
 def _is_all_caps(word: str) -> bool:
-    return not has_small(word) and len(word) > 1 and word != word.lower()
+    return not has_lower_case(word) and len(word) > 1 and word != word.lower()
 
 
-def _lower(text: str) -> str:
+def _lower_keeping_length(text: str) -> str:
     """Lower the case without changing the length, as `str.lower` would for the Turkish dotted I."""
     return text.replace("İ", "i").lower()

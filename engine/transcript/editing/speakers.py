@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from engine.transcript.change import Change, ChangeKind, SpeakerSplice, Splice, TurnSplice
 from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import divide, joined
+from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Turn
 from engine.transcript.stops import Stop
 from engine.transcript.timing import duration
@@ -75,12 +75,12 @@ def give_phrase(document: Document, start: Position, end: Position, speaker: str
     first, last = start.turn, end.turn
     if start >= end:
         return give_turn(document, first, speaker)
-    closing = divide(turns, end)
+    closing = halves_of_turn(turns, end)
     turns[last : last + 1] = closing
     stop = last + 1 if len(closing) == 2 or _has_words_before(turns[last], end) else last
     begin = first
     if start.block < len(turns[first].blocks):
-        opening = divide(turns, start)
+        opening = halves_of_turn(turns, start)
         turns[first : first + 1] = opening
         stop += len(opening) - 1
         begin += len(opening) == 2 or _has_words_before(turns[first], start)
@@ -110,7 +110,7 @@ def _merge_guessed_turns(document: Document, old: str | None, new: str) -> tuple
         was_cut = (
             before and before.is_guess and turn.is_guess and {before.speaker, turn.speaker} == {old, new}
         )
-        made.append(joined((made.pop(), own)) if was_cut else own)
+        made.append(concatenate_turns((made.pop(), own)) if was_cut else own)
     return (TurnSplice(0, tuple(document.turns), tuple(made)),)
 
 
@@ -154,11 +154,11 @@ def settle_speaker(document: Document, stop: Stop, speaker: str | None) -> Chang
     assert isinstance(splice, TurnSplice)
     first, end, pieces = number, number + 1, list(splice.after)
     if end < len(document.turns) and pieces[-1].speaker == speaker == document.turns[end].speaker:
-        pieces[-1], end = joined((pieces[-1], document.turns[end])), end + 1
+        pieces[-1], end = concatenate_turns((pieces[-1], document.turns[end])), end + 1
     caret = change.caret_after
     if first and pieces[0].speaker == speaker == document.turns[first - 1].speaker:
         first, earlier = first - 1, document.turns[first - 1]
-        pieces[0] = joined((earlier, pieces[0]))
+        pieces[0] = concatenate_turns((earlier, pieces[0]))
         caret = Position(first, len(pieces[0].blocks) - 1, len(pieces[0].blocks[-1].text))
     splice = TurnSplice(first, tuple(document.turns[first:end]), tuple(pieces))
     return Change("Correct Speaker", (splice,), stop.position, caret, kind=ChangeKind.PASSAGE_REASSIGNED)

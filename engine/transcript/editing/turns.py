@@ -22,7 +22,7 @@ _Anchor = TypeVar("_Anchor", TimedWord, Cue, Comment)
 def split_turn(document: Document, position: Position) -> Change:
     """Begin a new turn of the same speaker here. At either end of a turn there is nothing to split."""
     turn = position.turn
-    halves = divide(document.turns, position)
+    halves = halves_of_turn(document.turns, position)
     splices = (TurnSplice(turn, (document.turns[turn],), halves),) if len(halves) == 2 else ()
     return Change("Split Turn", splices, position, Position(turn + 1, 0, 0))
 
@@ -32,7 +32,7 @@ def join_turns(document: Document, turn: int) -> Change:
     pair = tuple(document.turns[turn : turn + 2]) if turn >= 0 else ()
     if len(pair) < 2:
         return Change("Join Turns", ())
-    whole = joined(pair)
+    whole = concatenate_turns(pair)
     seam = locate((turn, 0), whole.blocks, len(whole.text) - len(pair[1].text))
     return Change("Join Turns", (TurnSplice(turn, pair, (whole,)),), Position(turn + 1, 0, 0), seam)
 
@@ -61,7 +61,7 @@ def auto_merge(document: Document) -> Change:
         groups.append([turn])
     if len(groups) == len(document.turns):
         return Change("Merge Turns", ())
-    merged = tuple(joined(group) for group in groups)
+    merged = tuple(concatenate_turns(group) for group in groups)
     return Change("Merge Turns", (TurnSplice(0, tuple(document.turns), merged),))
 
 
@@ -88,20 +88,20 @@ def retime(document: Document, timed: Transcript) -> Change:
     return Change("Align", (TurnSplice(0, tuple(document.turns), tuple(turns)),))
 
 
-def divide(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
+def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
     """The turn's two halves, without the gap between them, or the whole turn if one would be empty."""
     number, index, offset = position
     turn = turns[number]
     if offset == 0 and index:
         index, offset = index - 1, len(turn.blocks[index - 1].text)
     block = turn.blocks[index]
-    # A replacement can't be taken apart.
+    # A suggested replacement can't be split between two turns.
     for item in block.suggestions:
         is_replacement = item.replaces_words and item.proposed and item.state is not State.REJECTED
         if is_replacement and item.start < offset < item.end:
             offset = item.end
     low, high = len(block.text[:offset].rstrip()), len(block.text) - len(block.text[offset:].lstrip())
-    head, _, tail = split(_clear_gap(block, low, high), [low, high])
+    head, _, tail = split(_blank_out_gap(block, low, high), [low, high])
     heads = [item for item in (*turn.blocks[:index], head) if item.text]
     tails = [item for item in (tail, *turn.blocks[index + 1 :]) if item.text]
     if not (_has_speech(heads) and _has_speech(tails)):
@@ -112,7 +112,7 @@ def divide(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
     if cued:
         *others, cue = heads[cued[-1]].cues
         if time is not None and not (tails[0].cues and tails[0].cues[0].start == 0):
-            # After edits a word's time may lie outside its cue, and neither half may run backwards.
+            # After edits a word's time may lie outside its cue, and neither half may end before it begins.
             latest = [cue.ends, *(later.begins for item in tails for later in item.cues[:1])]
             middle = max(cue.begins, min([time, *(limit for limit in latest if limit is not None)]))
             tails[0] = replace(tails[0], cues=(Cue(0, middle, cue.ends), *tails[0].cues))
@@ -126,7 +126,7 @@ def divide(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
     return replace(turn, blocks=tuple(heads), ends=ends), replace(turn, blocks=tuple(tails), begins=time)
 
 
-def _clear_gap(block: Block, low: int, high: int) -> Block:
+def _blank_out_gap(block: Block, low: int, high: int) -> Block:
     """The block with nothing but spaces from `low` to `high`, and no suggestion reaching across either."""
     removals = [
         item
@@ -142,19 +142,21 @@ def _clear_gap(block: Block, low: int, high: int) -> Block:
         elif not item.proposed.isspace() and not any(removal.masks(item) for removal in removals):
             kept.append(item.at(low, item.state))
 
-    def moved(item: _Anchor) -> _Anchor:
+    def moved_past_gap(item: _Anchor) -> _Anchor:
         """What begins in the gap belongs to the words after it."""
         return replace(item, start=high) if low <= item.start < high else item
 
     comments = (
-        moved(item) if item.end > high or item.start < low else replace(item, start=max(low - 1, 0), end=low)
+        moved_past_gap(item)
+        if item.end > high or item.start < low
+        else replace(item, start=max(low - 1, 0), end=low)
         for item in block.comments
     )
     return Block(
         block.text,
         in_order(kept),
-        tuple(moved(word) for word in block.words if word.start < low or word.end > high),
-        tuple({cue.start: cue for cue in map(moved, block.cues)}.values()),
+        tuple(moved_past_gap(word) for word in block.words if word.start < low or word.end > high),
+        tuple({cue.start: cue for cue in map(moved_past_gap, block.cues)}.values()),
         tuple(comments),
         block.checks,
         block.names,
@@ -185,12 +187,12 @@ def _accepted_text(block: Block) -> str:
     return render(block, frozenset()).text
 
 
-def joined(turns: Sequence[Turn]) -> Turn:
+def concatenate_turns(turns: Sequence[Turn]) -> Turn:
     if len(turns) == 1:
         return turns[0]
-    blocks = list(_with_own_cue(turns[0]))
+    blocks = list(_blocks_with_turn_times_as_cue(turns[0]))
     for turn in turns[1:]:
-        last, (first, *rest) = blocks.pop(), _with_own_cue(turn)
+        last, (first, *rest) = blocks.pop(), _blocks_with_turn_times_as_cue(turn)
         # A space that an accepted removal takes out would not keep the words apart.
         seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
         gap = " " if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
@@ -200,7 +202,7 @@ def joined(turns: Sequence[Turn]) -> Turn:
     return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess)
 
 
-def _with_own_cue(turn: Turn) -> tuple[Block, ...]:
+def _blocks_with_turn_times_as_cue(turn: Turn) -> tuple[Block, ...]:
     """The turn's blocks, with its own times as a cue if they would otherwise be lost in a join."""
     first = turn.blocks[0]
     if turn.begins is None or first.words or (first.cues and first.cues[0].start == 0):

@@ -14,7 +14,7 @@ from engine.audio.diarization.embedding import embed_speakers
 from engine.formats.reading import read
 from engine.models.hub import download
 from engine.transcript.blocks import join
-from engine.transcript.editing.turns import joined
+from engine.transcript.editing.turns import concatenate_turns
 from engine.transcript.model import Transcript
 from resources import resource
 
@@ -96,7 +96,7 @@ def interview_turns():
 
 def unlabelled():
     """The interview as one turn, with its cues and no speaker."""
-    return Transcript((replace(joined(interview_turns()), speaker=None),))
+    return Transcript((replace(concatenate_turns(interview_turns()), speaker=None),))
 
 
 def word_speakers(transcript):

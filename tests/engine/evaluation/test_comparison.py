@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import DamerauLevenshtein
 
-from engine.evaluation.comparison import compare, compare_texts
+from engine.evaluation.comparison import compare_texts, compare_transcripts
 from engine.evaluation.counts import calibration_error
-from engine.evaluation.results import Result
-from engine.evaluation.stripping import Stripping, strip
+from engine.evaluation.results import EngineResult
+from engine.evaluation.stripping import Stripping, strip_reference
 from engine.transcript.blocks import make_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
@@ -19,7 +19,7 @@ WORDS, EVERYTHING = Stripping(), Stripping(everything=True)
 
 
 def compared(reference, output, stripping=WORDS, **options):
-    sample = strip(Transcript((make_turn(reference),)), stripping)
+    sample = strip_reference(Transcript((make_turn(reference),)), stripping)
     return compare_texts(sample.given.turns[0].text, sample.expected, output, stripping, **options)
 
 
@@ -75,7 +75,9 @@ def test_with_questions_off_a_period_is_right_for_a_question():
 
 
 def test_each_suggested_mark_is_judged_at_its_own_place():
-    sample = strip(Transcript((make_turn("Oh, 5%."), make_turn("Go on?"))), Stripping(keep_turns=True))
+    sample = strip_reference(
+        Transcript((make_turn("Oh, 5%."), make_turn("Go on?"))), Stripping(keep_turns=True)
+    )
     marks = [
         (Suggestion(Feature.COMMAS, 2, "", ",", 0.95), Suggestion(Feature.PERIODS, 5, "", ".", 0.91)),
         (Suggestion(Feature.PERIODS, 5, "", ".", 0.6),),
@@ -84,7 +86,7 @@ def test_each_suggested_mark_is_judged_at_its_own_place():
         replace(turn, blocks=(replace(turn.blocks[0], suggestions=own),))
         for turn, own in zip(sample.given.turns, marks, strict=True)
     )
-    comparison = compare([sample], [Transcript(tuple(turns))], Stripping(keep_turns=True))
+    comparison = compare_transcripts([sample], [Transcript(tuple(turns))], Stripping(keep_turns=True))
     assert comparison.proposals == ((0.95, True), (0.91, True), (0.6, False))
     assert comparison.calibration_error == pytest.approx(100 * (2 * 0.07 + 0.6) / 3)
 
@@ -114,12 +116,12 @@ def test_the_distance_summed_over_stretches_is_that_of_the_whole(seed):
 )
 def test_a_perfect_restorer_makes_no_error_on_any_text(text, keep_turns, everything):
     stripping = Stripping(keep_turns, everything)
-    sample = strip(Transcript((make_turn(text), make_turn("So, yes."))), stripping)
+    sample = strip_reference(Transcript((make_turn(text), make_turn("So, yes."))), stripping)
     bare = "\n".join(turn.text for turn in sample.given.turns)
     perfect = compare_texts(bare, sample.expected, sample.expected, stripping)
     assert perfect.distance == 0
     assert not any(counts.errors for counts in perfect.counts.values())
-    idle = compare([sample], [sample.given], stripping)
+    idle = compare_transcripts([sample], [sample.given], stripping)
     assert idle.counts["all marks"].missed == perfect.counts["all marks"].right
     assert not any(counts.right or counts.extra for name, counts in idle.counts.items() if name != "capital")
 
@@ -128,7 +130,7 @@ def test_an_interval_holds_the_score_and_narrows_with_more_text():
     def result(size, rate=0.3):
         random = Random(0)
         pairs = [("word,", "word" if random.random() < rate else "word,") for _ in range(size)]
-        return Result("", [compared(*(" ".join(side) for side in zip(*pairs, strict=True)))])
+        return EngineResult("", [compared(*(" ".join(side) for side in zip(*pairs, strict=True)))])
 
     short, long = result(200), result(3200)
     low, high = short.interval("comma", "recall")

@@ -5,15 +5,15 @@ import pytest
 
 from engine.errors import StetError
 from engine.evaluation.references import read_reference
-from engine.evaluation.stripping import Stripping, strip
-from engine.paper.brown import brown_reference, clean, read_brown
+from engine.evaluation.stripping import Stripping, strip_reference
+from engine.paper.brown import brown_reference, join_clean_tokens, read_brown
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
 from tests.engine.evaluation.little_brown import write_brown
 
 
 def stripped(text, **how):
-    sample = strip(Transcript((make_turn(text),)), Stripping(**how))
+    sample = strip_reference(Transcript((make_turn(text),)), Stripping(**how))
     return sample.given.turns[0].text, sample.expected
 
 
@@ -50,8 +50,10 @@ def test_turns_and_times_reach_the_engine_only_when_kept(tmp_path):
     (tmp_path / "talk.jsonl.xz").write_bytes(lzma.compress(json.dumps({"id": "1", "turns": turns}).encode()))
     reference = read_reference(tmp_path / "talk.jsonl.xz")
     assert reference.name == "talk"
-    assert strip(reference.documents[0], Stripping()).given.turns == (make_turn("well yes oh good"),)
-    kept = strip(reference.documents[0], Stripping(keep_turns=True)).given.turns
+    assert strip_reference(reference.documents[0], Stripping()).given.turns == (
+        make_turn("well yes oh good"),
+    )
+    kept = strip_reference(reference.documents[0], Stripping(keep_turns=True)).given.turns
     timed = [
         (turn.speaker, turn.text[w.start : w.end], w.begins) for turn in kept for w in turn.blocks[0].words
     ]
@@ -61,7 +63,7 @@ def test_turns_and_times_reach_the_engine_only_when_kept(tmp_path):
 def test_a_subtitles_cues_stay_with_their_words(tmp_path):
     cues = "1\n00:00:01,000 --> 00:00:02,000\nWell, we drove\n\n2\n00:00:02,000 --> 00:00:03,000\nto York.\n"
     (tmp_path / "trip.srt").write_text(cues)
-    (turn,) = strip(
+    (turn,) = strip_reference(
         read_reference(tmp_path / "trip.srt").documents[0], Stripping(keep_turns=True)
     ).given.turns
     assert [(turn.text[cue.start :], cue.begins) for cue in turn.blocks[0].cues] == [
@@ -72,7 +74,10 @@ def test_a_subtitles_cues_stay_with_their_words(tmp_path):
 
 def test_brown_is_cleaned_as_the_paper_says():
     tokens = "`` Why , Mr. O'Hara ? ? '' he asked -- half-smiling ; ; café prices rose 1,000% ( sic ) , ."
-    assert clean(tokens.split()) == "Why, Mr OHara. He asked half smiling. Cafe prices rose 1000 percent sic."
+    assert (
+        join_clean_tokens(tokens.split())
+        == "Why, Mr OHara. He asked half smiling. Cafe prices rose 1000 percent sic."
+    )
 
 
 def test_brown_comes_in_paragraphs_of_four_sentences_split_80_to_20(tmp_path):

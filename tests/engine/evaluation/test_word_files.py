@@ -10,10 +10,10 @@ from engine.errors import StetError
 from engine.evaluation import survey
 from engine.evaluation.comparison import compare_texts
 from engine.evaluation.report import survey_files
-from engine.evaluation.results import ReferenceResults, Result
+from engine.evaluation.results import EngineResult, ReferenceResults
 from engine.evaluation.stripping import Stripping
-from engine.evaluation.survey import tally
-from engine.evaluation.word_files import marked_errors
+from engine.evaluation.survey import count_votes
+from engine.evaluation.word_files import marked_errors_docx
 from engine.storage.atomic import save_files
 from tests.engine.cli.terminal import refused_without_torch, stet
 
@@ -21,7 +21,7 @@ from tests.engine.cli.terminal import refused_without_torch, stet
 def test_each_wrong_mark_is_in_its_kinds_colour_with_the_right_one_beside_it():
     bare, expected = "well it rose 5% did it\n$9 is <a&b>", "Well, it rose 5%. Did it?\n$9 is <a&b>."
     comparison = compare_texts(bare, expected, "Well it, rose 5% did it.\n$9 is <a&b>.", Stripping(True))
-    document = docx.Document(BytesIO(marked_errors(comparison, "talk")))
+    document = docx.Document(BytesIO(marked_errors_docx(comparison, "talk")))
     speech = [paragraph for paragraph in document.paragraphs if paragraph.style.name == "Speech"]
     assert [paragraph.text for paragraph in speech] == [
         "Well[,] it{,} rose 5%[.] did it{.}[?]",
@@ -39,7 +39,8 @@ def contest():
     outputs = {"terse": expected.replace(",", ""), "twin": expected, "breathless": expected.replace(".", "")}
     bare = expected.lower().replace(",", "").replace(".", "")
     results = [
-        Result(name, [compare_texts(bare, expected, text, Stripping())]) for name, text in outputs.items()
+        EngineResult(name, [compare_texts(bare, expected, text, Stripping())])
+        for name, text in outputs.items()
     ]
     return ReferenceResults("walks", results)
 
@@ -94,19 +95,19 @@ def test_votes_are_added_up_however_they_were_typed(drawn, tmp_path):
 def test_an_answer_that_is_no_plain_vote_is_not_guessed_at(drawn, tmp_path, answer):
     fill(drawn[0], "ann.docx", ["AC", answer])
     with pytest.raises(StetError, match=r"ann.docx: passage 2: .* should be one or more of A, B, C"):
-        tally(drawn[1], [tmp_path / "ann.docx"])
+        count_votes(drawn[1], [tmp_path / "ann.docx"])
 
 
 def test_a_sheet_of_dashes_has_no_answer(drawn, tmp_path):
     fill(drawn[0], "ann.docx", ["-", "—"])
     with pytest.raises(StetError, match="no answer box is filled in"):
-        tally(drawn[1], [tmp_path / "ann.docx"])
+        count_votes(drawn[1], [tmp_path / "ann.docx"])
 
 
 def test_a_sheet_that_cannot_be_counted_is_named_with_the_cause(drawn, tmp_path):
     sheet, key = drawn
     fill(sheet, "odd.docx", ["A", "the second"])
-    (tmp_path / "other.docx").write_bytes(survey.sheet(survey.choose_passages([contest()], 4, seed=1)))
+    (tmp_path / "other.docx").write_bytes(survey.sheet_docx(survey.choose_passages([contest()], 4, seed=1)))
     for arguments, cause in [
         ((key.name, "odd.docx"), "odd.docx: passage 2: “the second” should be one or more of A, B, C"),
         ((key.name, "other.docx"), "other.docx: this is a sheet of survey"),

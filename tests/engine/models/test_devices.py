@@ -35,7 +35,7 @@ def test_auto_takes_an_nvidia_card_if_there_is_one(computer, cuda, chosen):
 def test_on_a_mac_auto_times_each_kind_of_model_once_and_takes_the_faster_device(computer, monkeypatch):
     computer(mps=True)
     seconds = {("mps", True): 7, ("cpu", True): 1, ("mps", False): 1, ("cpu", False): 3}
-    monkeypatch.setattr(device, "_layer_seconds", lambda *key: seconds.pop(key))
+    monkeypatch.setattr(device, "_time_typical_layer", lambda *key: seconds.pop(key))
     for _ in range(2):
         assert (choose_device().type, choose_device(recurrent=False).type) == ("cpu", "mps")
     assert choose_device("mps").type == "mps"

@@ -36,7 +36,7 @@ def test_a_deepened_tagger_answers_as_it_did_and_its_new_layers_can_learn(tmp_pa
     tagger, inputs = Tagger(TaggerConfig(30, 8, 6, before, {"mark": 4})), torch.randint(30, (2, 7, 3))
     torch.nn.init.normal_(tagger.embeddings.weight)
     answers = tagger(inputs)
-    tagger.deepen(after)
+    tagger.add_gru_layers(after)
     torch.testing.assert_close(deeper := tagger(inputs), answers)
     deeper["mark"].square().sum().backward()
     assert [bool(gru.weight_ih_l0.grad.any()) for gru in tagger.grus] == [True] * after

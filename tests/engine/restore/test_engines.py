@@ -9,7 +9,7 @@ import pytest
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.restore.catalogue import ROBERTA_BASE
-from engine.restore.decode.marks import agreed
+from engine.restore.decode.marks import combine_opinions
 from engine.restore.folders import EngineFolder
 from engine.restore.manifest import Head, roberta_manifest
 from engine.text.marks import Mark
@@ -53,7 +53,7 @@ def test_agreement_puts_a_mark_only_where_both_do():
     ],
 )
 def test_the_rule_of_agreement(given, transformer, attention, likelier_end, expected):
-    assert agreed(*np.array([[given], [transformer], [attention], [likelier_end]])) == expected
+    assert combine_opinions(*np.array([[given], [transformer], [attention], [likelier_end]])) == expected
 
 
 def test_an_adapter_stored_as_version_1_keeps_its_blend(tmp_path):

@@ -4,7 +4,7 @@ import re
 import pytest
 from num2words import num2words
 
-from engine.restore.decode.numbers import Spoken, in_figures
+from engine.restore.decode.numbers import SpokenNumber, in_figures
 from engine.transcript import review
 from engine.transcript.document import Document
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
@@ -59,7 +59,9 @@ def test_any_whole_number_keeps_its_value():
     chance = random.Random(0)
     for _ in range(300):
         number = chance.randrange(10, 10 ** chance.randint(2, 10))
-        figures, _, scale = in_figures(Spoken(num2words(number).replace(",", "").split())).partition(" ")
+        figures, _, scale = in_figures(SpokenNumber(num2words(number).replace(",", "").split())).partition(
+            " "
+        )
         assert int(figures.replace(",", "")) * {"": 1, "million": 10**6, "billion": 10**9}[scale] == number
 
 

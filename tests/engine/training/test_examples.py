@@ -15,13 +15,13 @@ from engine.text.words import Case
 from engine.training.examples.damage import BatchRandom, Damage, corrupt, with_fewer_commas
 from engine.training.examples.labels import LabelWriter, read_labels
 from engine.training.examples.lookalikes import Lookalikes
-from engine.training.examples.recognised import corrected
+from engine.training.examples.recognised import with_transcribers_marks
 from engine.training.examples.stream import IGNORED, build_stream
-from engine.training.examples.talk import as_talk
+from engine.training.examples.talk import add_conversational_words
 from engine.training.examples.words import WordExamples
 from engine.training.recipes.distil import distilled_batch
 from engine.training.run import Run
-from engine.training.teacher import add_labels
+from engine.training.teacher import add_teacher_labels
 
 
 def stream_of(*passages):
@@ -53,7 +53,9 @@ def test_fillers_abandoned_and_cut_off_words_are_labelled():
 def test_a_recognisers_words_get_the_transcribers_marks_and_keep_their_own_as_evidence():
     heard = [CorpusTurn("we left. Early the tied was out", "A"), CorpusTurn("was it", "B")]
     written = [CorpusTurn("We left early, you see. The tide was out. Was it?")]
-    assert [(turn.speaker, turn.text, turn.recognised) for turn in corrected(heard, written)] == [
+    assert [
+        (turn.speaker, turn.text, turn.recognised) for turn in with_transcribers_marks(heard, written)
+    ] == [
         ("A", "We left early. The tied was out.", "we left. Early the tied was out"),
         ("B", "Was it?", "was it"),
     ]
@@ -79,7 +81,7 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
 
     run = Run(tmp_path, 1, False, None, lambda *_: None)
     run.begin()
-    add_labels(
+    add_teacher_labels(
         teacher, stream_of(CorpusTurn("Yes we left. " * 200)), {"talk": 1}, tmp_path / "kept", run, 1e-6
     )
     lessons, vocabulary = read_labels(tmp_path / "kept"), Vocabulary.load(EngineFolder.of("gru").path)
@@ -146,7 +148,7 @@ def test_a_rare_lookalike_is_planted_in_careful_text_as_a_word_that_needs_no_apo
 
 def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
     spanish, sentences = conventions_of("es"), ["La casa de Ana, en Lugo, arde.", "Marta llama ahora."]
-    text = as_talk(" ".join(sentences * 300), spanish, random.Random(0))
+    text = add_conversational_words(" ".join(sentences * 300), spanish, random.Random(0))
     words = iter(text.replace("La ", "la ").replace(",", "").replace(".", "").split())
     assert all(word in words for word in "la casa de Ana en Lugo arde Marta llama ahora".split() * 300)
     assert text.count("¿") == text.count("?") == text.count(", ¿") > 5
@@ -155,7 +157,9 @@ def test_talk_is_added_around_a_speech_whose_own_words_and_names_stay():
 
 def test_talk_opens_sentences_with_connectives_and_cuts_only_between_clauses():
     french, long = conventions_of("fr"), "Le train est parti très tôt, mais il est arrivé très tard."
-    text = as_talk(f"{long} L'Europe veut du pain, et du vin. C'est vrai. " * 300, french, random.Random(0))
+    text = add_conversational_words(
+        f"{long} L'Europe veut du pain, et du vin. C'est vrai. " * 300, french, random.Random(0)
+    )
     assert 60 < text.count("tôt. ") < 200
     assert "Et le train" in text and "Mais c'est vrai" in text
     assert "europe" not in text and "pain. " not in text
@@ -163,6 +167,6 @@ def test_talk_opens_sentences_with_connectives_and_cuts_only_between_clauses():
 
 def test_talk_mostly_speaks_of_others_where_a_debate_addresses_them_but_a_question_still_asks_you():
     speech, rng = "Das haben Sie gesagt. Sehen Sie das an. Was wollen Sie damit?", random.Random(0)
-    turns = [as_talk(speech, conventions_of("de"), rng) for _ in range(200)]
+    turns = [add_conversational_words(speech, conventions_of("de"), rng) for _ in range(200)]
     assert 120 < sum(" sie " in turn for turn in turns) < 190
     assert all(turn.count(" Sie") >= 2 for turn in turns)

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.training.loop import Schedule, prefetched, train
+from engine.training.loop import Schedule, prefetch_batches, train
 from tests.engine.models.small import KilledError, draw
 
 SCHEDULE = Schedule(1e-2, 1e-2, 1e-2)
@@ -39,7 +39,7 @@ def test_it_learns_and_a_killed_run_ends_where_a_whole_one_does(tmp_path):
 
 
 def test_batches_that_are_drawn_ahead_for_a_gpu_come_in_their_order():
-    batches = islice(prefetched(draw, map(np.random.default_rng, count())), 40)
+    batches = islice(prefetch_batches(draw, map(np.random.default_rng, count())), 40)
     expected = [draw(np.random.default_rng(seed)).inputs for seed in range(40)]
     np.testing.assert_array_equal([batch.inputs for batch in batches], expected)
 
