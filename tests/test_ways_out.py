@@ -25,6 +25,7 @@ ALLOWED = {
     "save_project": {
         "editor/files/saving.py",
         "engine/cli/exporting.py",
+        "engine/cli/merge.py",
         "engine/workflow/study_run.py",
         "engine/study/replacing.py",
     },

@@ -16,6 +16,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.autosave import Autosave
+from editor.files.merging import Merging
 from editor.files.recent import RecentFiles
 from editor.files.reopening import Reopener, Source
 from editor.files.saving import ProjectSaver
@@ -69,12 +70,14 @@ class Files(QObject):
         self.reopening = Reopener(parent, session, commands, status, notices, self._reopen)
         self.saving = ProjectSaver(parent, session, status, notices, self.recent, self.folder)
         self.autosave = Autosave(parent, session, notices, autosave_lane, self.saving.save)
+        self.merging = Merging(parent, session, settings, status, notices, self.folder)
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
             anytime("file.recover", "Recover &Unsaved Work…", self._ask_recovery),
             Command("file.save", "&Save", self.saving.save, "Ctrl+S", "File", 1),
             Command("file.save_as", "Save &As…", self.saving.save_as, "Ctrl+Shift+S", "File", 1),
             Command("file.export", "&Export…", self.ask_export, "Ctrl+E", "File", 2),
+            self.merging.command,
             Command("file.close", "&Close", self._close, "Ctrl+W", "File", 9),
         )
         if sys.platform == "darwin":

@@ -109,14 +109,17 @@ def _feature_commands(
     reviewer: Reviewer, session: Session, feature: Feature, number: int
 ) -> Iterator[Command]:
     def is_on() -> bool:
-        return feature in session.document.features
+        return feature is Feature.EDITS or feature in session.document.features
 
     def can_decide() -> bool:
         return is_on() and session.document.tally.pending(feature, session.document.features) > 0
 
     name, command = feature.label.title(), partial(Command, menu="Review/S&how", group=4)
     toggle, key = partial(session.toggle, feature), f"Alt+{number}" if number < 10 else ()
-    yield command(f"review.show.{feature}", f"Show {name}", toggle, key, checked=is_on)
+    if feature is Feature.EDITS:
+        yield command(f"review.show.{feature}", f"Show {name}", toggle, checked=is_on, enabled=lambda: False)
+    else:
+        yield command(f"review.show.{feature}", f"Show {name}", toggle, key, checked=is_on)
     for verb, state, icon, title in (
         ("Accept", _ACCEPT, "check", "Accept by &Feature"),
         ("Reject", _REJECT, "x", "Reject &by Feature"),

@@ -64,7 +64,7 @@ class CommentsPanel(ListPanel):
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems(
-            [f"{item[2].text}\n{self._source(item)}“{self._quote(item)}”" for item in self._listed]
+            [f"{_signed(item[2])}\n{self._source(item)}“{self._quote(item)}”" for item in self._listed]
         )
         self.list.setCurrentRow(current)
         self.list.blockSignals(False)
@@ -137,6 +137,12 @@ class CommentsPanel(ListPanel):
                 font.setPixelSize(round(em * 0.75))
                 painter.setFont(font)
                 painter.setPen(QColor(colours.muted))
-                words = painter.fontMetrics().elidedText(comment.text, Qt.TextElideMode.ElideRight, int(room))
+                words = painter.fontMetrics().elidedText(
+                    _signed(comment), Qt.TextElideMode.ElideRight, int(room)
+                )
                 painter.drawText(note, Qt.AlignmentFlag.AlignVCenter, words)
                 free = note.bottom()
+
+
+def _signed(comment: Comment) -> str:
+    return f"{comment.author}: {comment.text}" if comment.author else comment.text

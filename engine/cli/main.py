@@ -10,6 +10,7 @@ from engine.cli.convert import convert
 from engine.cli.evaluate import evaluate, tally
 from engine.cli.experiment import experiment
 from engine.cli.exporting import say
+from engine.cli.merge import merge
 from engine.cli.names import names
 from engine.cli.process import process
 from engine.cli.restore import restore
@@ -31,7 +32,7 @@ app = typer.Typer(
 # Each module imports torch inside its function, so that `--help` and `convert` start at once.
 app.command(cls=ShapedCommand)(restore)
 app.command(cls=ShapedCommand)(convert)
-for command in (process, names, search, transcribe, align, speakers, evaluate, tally, train):
+for command in (merge, process, names, search, transcribe, align, speakers, evaluate, tally, train):
     app.command()(command)
 app.add_typer(experiment)
 

@@ -23,7 +23,7 @@ from engine.formats.writing import FORMATS
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
 from engine.text.language_codes import AUTO, names_of
-from engine.transcript.features import DEFAULT_FEATURES, Feature, Preset
+from engine.transcript.features import DEFAULT_FEATURES, SWITCHES, Feature, Preset
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy
 from engine.workflow.alignment import Align
@@ -48,7 +48,7 @@ def restore(
         str | None,
         typer.Option(
             metavar="LIST",
-            help=f"Any of {', '.join(Feature)}, with commas between. Default: the first seven.",
+            help=f"Any of {', '.join(SWITCHES)}, with commas between. Default: the first seven.",
         ),
     ] = None,
     preset: Annotated[
@@ -186,8 +186,8 @@ def parse_features(listed: str | None) -> frozenset[Feature]:
     if listed is None:
         return DEFAULT_FEATURES
     names = listed.lower().replace(",", " ").split()
-    unknown = [name for name in names if name not in set(Feature)]
+    unknown = [name for name in names if name not in SWITCHES]
     if unknown or not names:
         fault = f"there is no feature called {unknown[0]}" if unknown else "the list is empty"
-        raise StetError(f"--features: {fault}; choose from {', '.join(Feature)}")
+        raise StetError(f"--features: {fault}; choose from {', '.join(SWITCHES)}")
     return frozenset(map(Feature, names))

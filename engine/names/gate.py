@@ -222,6 +222,13 @@ class Gate:
             with blaming(output):
                 data = to_bytes(transcript, extension, self._pseudonymised_options(options, path, search))
         self._check(search, passages(data, extension), output)
+        if extension == ".docx" and not options.quotes:
+            from engine.formats.word_record import with_record
+
+            # The record is read from the bytes that were just searched, so it holds nothing that they don't.
+            data = with_record(
+                data, project, options.features, _stand_ins(real, transcript) if self.is_on else ()
+            )
         return Cleared(data, undecided, notice)
 
     def _pseudonymised(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
@@ -282,6 +289,15 @@ def _refuse(leaks: Sequence[Leak], output: Path | str) -> None:
         named = ", ".join(f"“{leak.name}” in {leak.place}" for leak in leaks[:_MAX_NAMES_IN_MESSAGE])
         more = f", and {len(leaks) - _MAX_NAMES_IN_MESSAGE} more" if leaks[_MAX_NAMES_IN_MESSAGE:] else ""
         raise NameFound(f"{output}: stopped, since it would give away a listed name: {named}{more}")
+
+
+def _stand_ins(real: Transcript, pseudonymised: Transcript) -> list[str]:
+    """The stand-ins in the speech and among the speakers."""
+    found = {item.name for turn in pseudonymised.turns for block in turn.blocks for item in block.names}
+    for own, turn in zip(real.turns, pseudonymised.turns, strict=True):
+        if turn.speaker and turn.speaker != own.speaker:
+            found.add(turn.speaker)
+    return sorted(found)
 
 
 def _comment_count(transcript: Transcript) -> int:

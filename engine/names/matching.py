@@ -323,6 +323,14 @@ def _is_ending(text: str, offset: int) -> bool:
     return letters is not None and folded(letters[0]) in added
 
 
+def real_names(pseudonyms: Sequence[Pseudonym]) -> dict[str, list[str]]:
+    """Maps each stand-in to the names that are listed for it."""
+    names: dict[str, list[str]] = {}
+    for entry in (entry for entry in pseudonyms if not entry.is_kept):
+        names.setdefault(entry.stand_in, []).append(entry.name)
+    return names
+
+
 def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
     """Yields P1, P2 and so on for the pattern `P{}`, skipping those that are taken."""
     used = set(taken)

@@ -24,6 +24,8 @@ _TRAILING = re.compile(r"(?:['’][sS])?[^\w\s]*\s*")
 
 _REMOVED = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
 """A placeholder block for a turn that the export leaves out. The window hides it."""
+_ANY_AUTHOR = "Reviewer"
+"""Stands for whoever made an edit or comment. That may be the person interviewed, under any user name."""
 
 
 class _Swap(NamedTuple):
@@ -77,13 +79,18 @@ class _Rewrite:
     def block(self, names: Names) -> Block:
         old = self._old
         comments = tuple(
-            Comment(self._new_start(item.start), self._new_end(item.end), names.replace(item.text))
+            Comment(
+                self._new_start(item.start),
+                self._new_end(item.end),
+                names.replace(item.text),
+                item.author and _ANY_AUTHOR,
+            )
             for item in old.comments
         )
-        suggestions = tuple(self._suggestions(names))
+        suggestions = tuple(sorted(self._suggestions(names), key=lambda item: item.order))
         if not self._mentions:
             # The alternative reading of a misheard word may be a real name, so it is dropped.
-            checks = tuple(replace(item, heard="") if item.heard else item for item in old.checks)
+            checks = tuple(replace(item, heard=item.heard and "", author=None) for item in old.checks)
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._cue_start(cue.start)) for cue in old.cues)
         stand_ins = tuple(
@@ -122,6 +129,9 @@ class _Rewrite:
     def _suggestions(self, names: Names) -> Iterator[Suggestion]:
         for item in self._old.suggestions:
             (first, cut_start), (last, cut_end) = self._around(item.start), self._around(item.end)
+            if item.feature is Feature.EDITS:
+                yield self._edit(item, names)
+                continue
             if cut_start or cut_end:
                 continue
             start, end = self._new_start(item.start), self._new_start(item.end)
@@ -139,6 +149,20 @@ class _Rewrite:
                     yield replace(item, start=start, original=original, proposed=proposed)
             elif item.is_removal and start < end:
                 yield replace(item, start=start, original=self._text[start:end])
+
+    def _edit(self, item: Suggestion, names: Names) -> Suggestion:
+        """An edit with stand-ins in both its wordings. It grows to take in a name that it has a part of."""
+        text, (_, first), (_, last) = self._old.text, self._around(item.start), self._around(item.end)
+        low, high = first.start if first else item.start, last.end if last else item.end
+        proposed = text[low : item.start] + item.proposed + text[item.end : high]
+        for decision in self._old.names:
+            if decision.stand_in is not None and decision.start < high and low < decision.end:
+                for name in (decision.name, *decision.name.split()):
+                    stand_in = decision.stand_in.replace("\\", r"\\")
+                    proposed = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", stand_in, proposed)
+        start, end = self._new_start(low), self._new_start(high)
+        original, author = self._text[start:end], item.author and _ANY_AUTHOR
+        return replace(item, start=start, original=original, proposed=names.in_title(proposed), author=author)
 
     def _words(self) -> tuple[TimedWord, ...]:
         """Returns the timed words. Those of one name merge into a single word that spans all their times."""

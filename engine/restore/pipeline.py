@@ -15,7 +15,7 @@ from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, MarksBy, Position, Transcript
-from engine.transcript.suggestion import Suggestion, in_order
+from engine.transcript.suggestion import State, Suggestion, in_order
 from engine.transcript.view import filtered
 
 BROKEN_PROMISE = "Stet left a passage without suggestions, since one of them would have altered a word."
@@ -227,12 +227,23 @@ def _merged(speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks
     if kept := [item for item in block.suggestions if speech.stands(placed, item)]:
         taken = {slot for item in kept for slot in _slots(item)}
         fresh = [item for item in fresh if taken.isdisjoint(_slots(item))]
+    edits = [item for item in kept if item.feature is Feature.EDITS and item.state is not State.REJECTED]
+    for edit in edits:
+        # Another person's wording stays whole: nothing may hide it, take a part of it, or question it.
+        fresh = [item for item in fresh if not (item.replaces_words and _runs_over(item, edit))]
+        checks = [it for it in checks if it.kind is CheckKind.SPEECH or not edit.start < it.end <= edit.end]
     checks += [
         check
         for check in block.checks
-        if check.kind is CheckKind.SPEAKER or not speech.start < placed.start + check.end <= speech.end
+        if check.kind is CheckKind.SPEAKER
+        or check.author
+        or not speech.start < placed.start + check.end <= speech.end
     ]
     return replace(block, suggestions=in_order(kept + fresh), checks=in_reading_order(checks))
+
+
+def _runs_over(item: Suggestion, edit: Suggestion) -> bool:
+    return item.start < edit.end and edit.start < item.end
 
 
 def _slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:

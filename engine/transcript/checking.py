@@ -61,7 +61,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
             raised.add(item.start)
 
     def is_open(check: Check) -> bool:
-        if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH):
+        if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH) or check.author:
             return True
         if check.kind is CheckKind.REMOVAL:
             return check.end not in gone
@@ -109,6 +109,8 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     if check.kind is CheckKind.SPEECH:
         return Stop(turn, index, (), insertion_of(block, document.view(turn, index), check), check)
     other = _alternative_at(block.text, check)
+    if check.author:
+        return Stop(turn, index, (), other, check)
     if check.kind is CheckKind.SENTENCE:
         slot, offsets = Slot.MARK, range(check.end, other.start + 1)
     elif check.heard is not None:
@@ -196,6 +198,9 @@ def _queue(document: Document, order: Order, least: float) -> Iterator[tuple[_Ra
 
 def _alternative_at(text: str, check: Check) -> Suggestion:
     """The alternative to the block's own text at a check: other words, a capital, a period or none."""
+    if check.heard and check.author:
+        own = text[check.start : check.end]
+        return Suggestion(Feature.EDITS, check.start, own, check.heard, 1.0, author=check.author)
     if check.heard is not None:
         own = text[check.start : check.end]
         return Suggestion(

@@ -48,6 +48,8 @@ class Check:
     begins: float | None = None
     ends: float | None = None
     """On a speech check: the stretch of the recording that has the speech, in seconds."""
+    author: str | None = None
+    """On a check that a merge made: who changed this in Word. `heard` then has that person's words."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of that length. One read from a file may be damaged."""
@@ -66,7 +68,7 @@ class Check:
         start, end = self.start + by, self.end + by
         # The alternative replaces all the words, so it is dropped if the check loses some of them.
         heard = "" if self.heard and start < 0 else self.heard
-        rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends
+        rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends, self.author
         return Check(max(start, 0), end, self.kind, self.risk, *rest)
 
 

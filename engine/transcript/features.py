@@ -61,6 +61,10 @@ class Feature(StrEnum):
         "numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True
     )
     WORDS = _FeatureSpec("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True)
+    # Another person's changes in Word. No engine makes them, and they have no switch: they are always on.
+    EDITS = _FeatureSpec(
+        "edits", "Edits", Slot.WORDS, "#5a4fcf", "#a9a2ff", alters_words=True, rewords=True, layer=3
+    )
 
     def __new__(cls, name: str, *_: Any) -> "Feature":
         member = str.__new__(cls, name)
@@ -79,7 +83,9 @@ class Feature(StrEnum):
         return None if self._fallback is None else Feature(self._fallback)
 
 
-ALL_FEATURES = frozenset(Feature)
+SWITCHES = tuple(feature for feature in Feature if feature is not Feature.EDITS)
+"""The features that an engine suggests and that the user can switch off, in the order of the table."""
+ALL_FEATURES = frozenset(SWITCHES)
 DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words)
 
 

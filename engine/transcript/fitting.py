@@ -1,9 +1,10 @@
 """Dropping the suggestions and times that don't fit a block's text, so that a damaged project still opens."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
-from engine.transcript.model import Block, Comment, Cue, TimedWord
+from engine.transcript.model import Block, Cue, TimedWord
 from engine.transcript.suggestion import State, Suggestion
 
 _Time = TypeVar("_Time", TimedWord, Cue)
@@ -21,7 +22,7 @@ def fitted(block: Block) -> Block:
         tuple(_drop_out_of_order(word for word in block.words if 0 <= word.start <= word.end <= length)),
         tuple(_drop_out_of_order(cue for cue in block.cues if 0 <= cue.start <= length)),
         tuple(
-            item if 0 <= item.start <= item.end <= length else Comment(0, length, item.text)
+            item if 0 <= item.start <= item.end <= length else replace(item, start=0, end=length)
             for item in block.comments
         ),
         tuple(item for item in block.checks if item.fits(length)),

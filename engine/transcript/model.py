@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from engine.transcript.checks import Check, CheckKind
-from engine.transcript.features import Feature
+from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.suggestion import Suggestion
 
 Place = tuple[int, int]
@@ -62,6 +62,8 @@ class Comment:
     start: int
     end: int
     text: str
+    author: str | None = None
+    """Who wrote it in Word. The user's own comments have none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +141,6 @@ class Transcript:
 
     @property
     def features(self) -> frozenset[Feature]:
-        """The features of which the transcript has at least one suggestion."""
+        """The switchable features of which the transcript has at least one suggestion."""
         blocks = (block for turn in self.turns for block in turn.blocks)
-        return frozenset(item.feature for block in blocks for item in block.suggestions)
+        return frozenset(item.feature for block in blocks for item in block.suggestions) & ALL_FEATURES

@@ -50,6 +50,8 @@ class Suggestion:
     """
     takes_gap_before: Final[bool] = False
     """On a removal: it includes the gap before its words instead of the gap after them."""
+    author: Final[str | None] = None
+    """On an edit: who made it in Word."""
 
     @property
     def end(self) -> int:
@@ -124,6 +126,7 @@ class Suggestion:
             self.cause,
             self.before_name,
             self.takes_gap_before,
+            self.author,
         )
 
     def masks(self, other: "Suggestion") -> bool:
@@ -135,6 +138,9 @@ class Suggestion:
             return self.start <= other.start < self.end
         if other.is_opener:
             return False
+        if self.feature is Feature.EDITS:
+            # An edit has its last word's marks. If it deletes words, it has the space after them too.
+            return other.start == self.end and (other.feature.slot is not Slot.SPACE or not self.proposed)
         if self.feature.rewords:
             return other.start == self.end and other.feature.slot is _APOSTROPHE
         if other.start == self.start:

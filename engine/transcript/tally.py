@@ -41,9 +41,10 @@ class Tally:
 
     def stops(self, features: Set[Feature]) -> int:
         """How many decisions are left. A sentence's first capital is decided with its mark."""
-        return self._total(features, features, with_caused=False)
+        return self._total(features, {*features, Feature.EDITS}, with_caused=False)
 
     def _total(self, features: Set[Feature], wanted: Set[Feature], *, with_caused: bool) -> int:
+        features = {*features, Feature.EDITS}
         causes = {
             cause
             for cause in Feature

@@ -13,6 +13,7 @@ from engine.transcript.suggestion import State, Suggestion
 
 # Looking up an enum's member inside the loops below would double their time.
 _PENDING, _ACCEPTED, _WORDS = State.PENDING, State.ACCEPTED, Slot.WORDS
+_EDITS = Feature.EDITS
 _NO_SPEECH = " \n.,?"
 
 
@@ -132,11 +133,12 @@ def shown_text(block: Block, features: Set[Feature]) -> str:
 
 def is_emptied(block: Block, features: Set[Feature]) -> bool:
     """Whether removals take out all that the block has to read, as with a lone "Um."."""
-    done, removes = 0, False
+    # A turn that someone added in Word has no text of its own, and is gone once that edit is rejected.
+    done, removes = 0, not block.text and any(item.feature is _EDITS for item in block.suggestions)
     for _, item in in_effect(block, features):
         if (block.text[done : item.start] + item.proposed).strip(_NO_SPEECH):
             return False
-        done, removes = item.end, removes or item.is_removal
+        done, removes = item.end, removes or item.is_removal or item.feature is _EDITS
     return removes and not block.text[done:].strip(_NO_SPEECH)
 
 
@@ -158,7 +160,7 @@ def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str,
             spaces.append(item.start)
     edges = pairwise((removal.start, *spaces, removal.end))
     struck = " ".join(block.text[start:end] for start, end in edges)
-    if removal.feature.rewords and removal.proposed:
+    if removal.feature.rewords and removal.proposed and struck:
         struck += " "
     return struck, tuple(spaces)
 
@@ -174,7 +176,7 @@ def in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Sugge
             continue
         if suggestion.feature.slot is _WORDS:
             removal = suggestion
-            if suggestion.feature.rewords and suggestion.proposed:
+            if suggestion.feature.rewords and suggestion.proposed and suggestion.feature is not _EDITS:
                 suggestion = _replacement_with_case(block, index, features)
         yield index, suggestion
 
@@ -195,7 +197,7 @@ def filtered(suggestion: Suggestion, features: Set[Feature]) -> Suggestion | Non
     """The suggestion as it is shown with these features on, or None if it is rejected or switched off."""
     if suggestion.state is not _PENDING:
         return suggestion if suggestion.state is _ACCEPTED else None
-    if suggestion.feature in features:
+    if suggestion.feature in features or suggestion.feature is _EDITS:
         cause = suggestion.cause
         return suggestion if cause is None or cause in features or cause.fallback in features else None
     fallback = suggestion.fallback

@@ -12,7 +12,7 @@ from engine.formats.projects.schema import LeftOut, StoredBlock, valid_time
 from engine.transcript.model import Block, MarksBy, Transcript, Turn
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
-_OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before")
+_OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before", "author")
 """The fields of a suggestion that are written only if they are set."""
 _Part = TypeVar("_Part", Turn, Block)
 
@@ -96,7 +96,8 @@ def _block_json(block: Block) -> bytes:
                 del suggestion[name]
     for entry, name in (
         *product(fields["words"], ["confidence"]),
-        *product(fields["checks"], ["heard", "feature", "begins", "ends"]),
+        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author"]),
+        *product(fields["comments"], ["author"]),
     ):
         if entry[name] is None:
             del entry[name]

@@ -12,12 +12,13 @@ from engine.storage.decoding import UnreadableError
 from engine.text.language_codes import code_of
 from engine.transcript.blocks import cut
 from engine.transcript.checks import Check, CheckKind
-from engine.transcript.features import ALL_FEATURES, Feature, Slot
+from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, MarksBy, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import Span, View, render
 
 _VERSIONS = (1, 2)
+_FEATURES = frozenset(Feature)
 _LETTER = re.compile(r"\w")
 
 
@@ -52,7 +53,7 @@ def _spans(turn: Node, text: str) -> Iterator[Span]:
     done = growth = 0
     for index, item in enumerate(turn["suggestions"].items):
         start, end, original = item["start"].value, item["end"].value, item["original"].text
-        if item["feature"].text not in ALL_FEATURES or not (isinstance(start, int) and isinstance(end, int)):
+        if item["feature"].text not in _FEATURES or not (isinstance(start, int) and isinstance(end, int)):
             continue
         if not done <= start <= end <= len(text):
             continue
@@ -61,6 +62,8 @@ def _spans(turn: Node, text: str) -> Iterator[Span]:
         stated = item["confidence"].value
         confidence = float(stated) if isinstance(stated, int | float) and 0 <= stated <= 1 else 0.0
         suggestion = Suggestion(feature, start - growth, original, text[start:end], confidence, state)
+        if feature is Feature.EDITS:
+            suggestion = replace(suggestion, author=item["author"].text or None)
         if suggestion.is_removal and original[-1:].strip() and not original[:1].isalnum():
             suggestion = replace(suggestion, takes_gap_before=True)
         if feature is Feature.QUESTIONS and "?" not in original + suggestion.proposed:

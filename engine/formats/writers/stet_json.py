@@ -50,6 +50,7 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
                 "confidence": span.suggestion.confidence,
                 "state": span.suggestion.state,
             }
+            | ({"author": span.suggestion.author} if span.suggestion.author else {})
             for span in turn.view.spans
         ],
         "checks": [_check(check, turn) for check in open_checks(turn.block, features)],
@@ -59,6 +60,8 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
 def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
     start, end = shown_at(check, turn.view)
     fields = {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
+    if check.author:
+        fields["author"] = check.author
     if check.feature:
         return fields | {"feature": check.feature}
     if check.kind is CheckKind.SPEECH:

@@ -16,7 +16,7 @@ from docx.oxml.ns import qn
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.stamps import Stamp
-from engine.formats.writers.turns import RenderedTurn, printable
+from engine.formats.writers.turns import RenderedTurn, one_line, printable
 from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
 from engine.transcript.blocks import shifted
@@ -135,7 +135,9 @@ class SpeechWriter:
 
     def _comment_marks(self, turn: RenderedTurn) -> Iterator[tuple[int, str]]:
         for comment in turn.block.comments:
-            added = self._document.comments.add_comment(printable(comment.text), author=AUTHOR, initials=None)
+            added = self._document.comments.add_comment(
+                printable(comment.text), author=one_line(comment.author or AUTHOR), initials=None
+            )
             key = f'w:id="{added.comment_id}"'
             reference = (
                 f'<w:r><w:rPr><w:rStyle w:val="CommentReference"/></w:rPr><w:commentReference {key}/></w:r>'

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from engine.text.layout import Line, unspoken_parts
 from engine.transcript.checks import Check
+from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.suggestion import State, Suggestion
 
@@ -101,7 +102,7 @@ class Speech:
             for item in placed.block.suggestions
             if self.stands(placed, item)
         ]
-        """The existing suggestions that this run must keep: those decided, and those outside its range."""
+        """The existing suggestions that this run must keep: edits, those decided and those out of range."""
 
     def reaches(self, start: int, end: int) -> bool:
         """Whether a span is inside the range to restore. A mark inserted at the very start is outside it."""
@@ -119,7 +120,8 @@ class Speech:
         return self.reaches(shift + item.start, shift + max(item.end, item.start + item.is_opener))
 
     def stands(self, placed: PlacedBlock, item: Suggestion) -> bool:
-        return item.state is not State.PENDING or not self.may_suggest(item, placed.start)
+        is_settled = item.state is not State.PENDING or item.feature is Feature.EDITS
+        return is_settled or not self.may_suggest(item, placed.start)
 
     def distribute(self, suggestions: Iterable[Suggestion], by_block: dict[int, list[Suggestion]]) -> None:
         """Add each suggestion to the list of its block, by that block's offsets. One may span two blocks."""

@@ -12,7 +12,7 @@ from engine.transcript.editing import comments, speakers, turns
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.editing.speakers import asks_speaker, settle_speaker
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import ALL_FEATURES, SWITCHES, Feature
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn, ViewPosition
 from engine.transcript.stops import stops_in
 from engine.transcript.suggestion import CHOICES, MARK_FEATURES, State, Suggestion, in_order
@@ -167,7 +167,7 @@ def some_document(seed):
 
 
 def some_features(chance):
-    return ALL_FEATURES - set(chance.sample(list(Feature), chance.choice([0, 0, 1, 2, 5])))
+    return ALL_FEATURES - set(chance.sample(SWITCHES, chance.choice([0, 0, 1, 2, 5])))
 
 
 def all_stops(doc):

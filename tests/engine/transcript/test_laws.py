@@ -243,8 +243,8 @@ def test_the_generators_put_every_kind_of_thing_under_an_edit():
         for _ in range(3):
             reached |= set(met_by_edit(doc, *some.some_range(chance, doc)))
     wanted = {
-        *product(Feature, State),
-        *(("switched off", feature) for feature in Feature),
+        *product(ALL_FEATURES, State),
+        *(("switched off", feature) for feature in ALL_FEATURES),
         *product(["masked"], [True, False], [State.PENDING, State.ACCEPTED]),
         *product(
             ["caused by"], [Feature.PERIODS, Feature.QUESTIONS, Feature.DISFLUENCIES, Feature.CRUTCHES], State

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, texts_of
-from engine.formats.readers.documents.word_body import ANCHOR, comments, contents
+from engine.formats.readers.documents.word_body import ANCHOR, comments, contents, split_heading
+from engine.formats.readers.documents.word_review import STET
 from engine.formats.readers.parts.clock import CLOCK, seconds, span
 from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
@@ -17,8 +18,6 @@ from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
 
 _ASIDES = {"header": "the page headers", "footer": "the page footers", "footnotes": "the footnotes"}
 _DETAIL = re.compile(r"\w+:\t")
-_NUMBER_FIRST = re.compile(r"\A\s*\d+\.(?=\s|$)")
-_TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
 
 _WORD_BEFORE = re.compile(r"\S*\Z")
 _WORD_AFTER = re.compile(r"\s*\S*")
@@ -91,18 +90,14 @@ def _rows(table: Table) -> list[Passage]:
 
 
 def _with_heading(head: Passage, paragraph: Paragraph) -> Passage:
-    name, times = "", paragraph.text
-    if paragraph.style == "speaker":
-        name, times = _NUMBER_FIRST.sub("", paragraph.text).strip(), ""
-        if match := _TIME_LAST.search(name):
-            name, times = name[: match.start()], match[0]
+    name, times = split_heading(paragraph.text) if paragraph.style == "speaker" else ("", paragraph.text)
     begins, ends = span(times)
     if begins is not None:
         head = replace(head, begins=begins, ends=ends)
-    return replace(head, speaker=" ".join(name.split()).removesuffix(":") or head.speaker)
+    return replace(head, speaker=name or head.speaker)
 
 
-def with_comments(transcript: Transcript, texts: dict[str, str]) -> Transcript:
+def with_comments(transcript: Transcript, texts: dict[str, tuple[str, str]]) -> Transcript:
     """Turns the comment anchors in the text into comments. One that spans several turns stays on the
     first."""
     pieces = [ANCHOR.split(turn.text) for turn in transcript.turns]
@@ -127,14 +122,14 @@ def with_comments(transcript: Transcript, texts: dict[str, str]) -> Transcript:
     return replace(transcript, turns=tuple(turns))
 
 
-def _comment(text: str, start: int, end: int, note: str) -> Comment:
+def _comment(text: str, start: int, end: int, note: tuple[str, str]) -> Comment:
     """Builds a comment. An empty range is widened to the word beside it."""
     if start == end:
         before = _WORD_BEFORE.search(text, max(start - _LONGEST_WORD, 0), start)
         start = before.start() if before else start
         after = _WORD_AFTER.match(text, start, end + _LONGEST_WORD)
         end = after.end() if after else end
-    return Comment(start, end, note)
+    return Comment(start, end, note[0], None if note[1] in (STET, "") else note[1])
 
 
 def with_cues(transcript: Transcript) -> Transcript:

@@ -1,0 +1,194 @@
+"""A Word file as a reviewer left it: each word with its speaker, and who changed or commented on it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
+
+from engine.formats.readers.documents.word_body import CHARACTERS, comments, split_heading, style_names
+from engine.formats.readers.parts.office import Package
+from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
+from engine.transcript.merging.versions import Remark, Version, Word, words_in
+
+STET = "Stet"
+"""The author of the tracked changes and comments that Stet exports."""
+UNKNOWN_AUTHOR = "Unknown author"
+
+_INSERTED, _DELETED = ("ins", "moveTo"), ("del", "moveFrom")
+_BESIDE_THE_TEXT = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
+_COMMENT_EDGES = ("commentRangeStart", "commentRangeEnd", "commentReference")
+_NOT_SPEECH = ("title", "details")
+_COMPACT_LABEL = re.compile(r"(?:\d+\. )?(?:\[[\d:]+\] )?(?:([^\n]{1,200}?):(?:\s|$))?")
+_LABEL_STYLES = ("turn number", "time", "speaker name")
+
+
+@dataclass
+class _Paragraph:
+    text: str = ""
+    style: str = ""
+    changes: list[tuple[int, int, str]] = field(default_factory=list)
+    """The start, end and author of each tracked change. A deletion takes no room."""
+    comment_edges: list[tuple[int, str]] = field(default_factory=list)
+    label_styles: set[str] = field(default_factory=set)
+    """Which of the character styles of a compact layout's labels it has."""
+
+
+class Review:
+    """Reads the file with its tracked changes accepted or, if not `accepts`, with all but Stet's rejected."""
+
+    def __init__(self, package: Package, *, accepts: bool = True) -> None:
+        self._styles, self._accepts = style_names(package), accepts
+        self._words: list[Word] = []
+        self._speaker: str | None = None
+        self._speakers: set[str] = set()
+        self._turn = 0
+        self._next_author: str | None = None
+        """Who changed something since the last word, such as a name or a whole paragraph."""
+        self._commented: dict[str, list[int]] = {}
+        self._read(package.main)
+        last = len(self._words) - 1
+        remarks = []
+        for key, (text, author) in comments(package).items():
+            edges = self._commented.get(key, [0])
+            start = max(min(edges[0], last), 0)
+            remarks.append(
+                Remark(range(start, min(max(edges[-1], start + 1), last + 1)), text, author or UNKNOWN_AUTHOR)
+            )
+        if self._next_author and self._words:
+            self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
+        self.version = Version(self._words, remarks)
+
+    def _read(self, parent: Element) -> None:
+        for item in self._items(parent):
+            if not isinstance(item, _Paragraph):
+                self._read_table(item)
+            elif item.style == "speaker":
+                self._open_turn(split_heading(item.text)[0], item)
+            elif item.style in _NOT_SPEECH:
+                self._skip(item)
+            else:
+                self._add_speech(item, self._compact_label(item))
+
+    def _read_table(self, table: Element) -> None:
+        """Reads the table layout, whose speech is in the last column, with the speaker before it."""
+        for row in nearest(table, ("tr",), ()):
+            cells = [
+                [item for item in self._items(cell) if isinstance(item, _Paragraph)]
+                for cell in nearest(row, ("tc",), ())
+            ]
+            if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
+                self._next_author = _reviewer(gone[0]) or None
+                continue
+            if any(item.style == "table heading" for cell in cells for item in cell):
+                continue
+            names = cells[-2] if cells[1:] else []
+            self._open_turn(
+                " ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell)
+            )
+            for item in cells[-1] if cells else ():
+                self._add_speech(item)
+
+    def _compact_label(self, item: _Paragraph) -> int:
+        """Opens a turn if a paragraph of the compact layout begins with a label, and returns its length."""
+        label = _COMPACT_LABEL.match(item.text)
+        if not label or not (item.label_styles or item.style == "compact speech"):
+            return 0
+        name = label[1]
+        if name and ("speaker name" in item.label_styles or name in self._speakers):
+            self._open_turn(name)
+            return label.end()
+        if "turn number" in item.label_styles:
+            self._open_turn("")
+            return label.start(1) if name else label.end()
+        return 0
+
+    def _open_turn(self, name: str, *heading: _Paragraph) -> None:
+        self._speaker, self._turn = " ".join(name.split()) or None, self._turn + 1
+        self._speakers.add(self._speaker or "")
+        for item in heading:
+            self._skip(item)
+
+    def _skip(self, item: _Paragraph) -> None:
+        """Passes over a paragraph that is not speech. Its comments and changes go to the next word."""
+        self._add_speech(item, len(item.text))
+
+    def _add_speech(self, item: _Paragraph, start: int = 0) -> None:
+        words = list(words_in(" " * start + item.text[start:], self._speaker, self._turn))
+        starts, ends = [word.start for word in words], [word.end for word in words]
+        if words and self._next_author:
+            words[0], self._next_author = words[0]._replace(author=self._next_author), None
+        for low, high, author in item.changes:
+            first, stop = bisect_right(ends, low), bisect_left(starts, high)
+            if first >= stop:
+                # A deletion or a space belongs to the word that it touches, or else to the next.
+                first -= first > 0 and ends[first - 1] == low
+                stop = first + 1
+            words[first:stop] = [word._replace(author=author) for word in words[first:stop]]
+            if first >= len(words) or high > len(item.text):
+                self._next_author = author
+        for offset, key in item.comment_edges:
+            edges = self._commented.setdefault(key, [])
+            passed = (
+                bisect_left(starts, offset)
+                if edges
+                else bisect_left(ends, offset + (offset < len(item.text)))
+            )
+            edges.append(len(self._words) + passed)
+        self._words += words
+
+    def _items(self, parent: Element) -> Iterator[_Paragraph | Element]:
+        """Yields the paragraphs and tables. A paragraph whose end was deleted runs on into the next."""
+        item = _Paragraph()
+        for element in nearest(parent, ("p", "tbl"), _BESIDE_THE_TEXT):
+            if local_name(element.tag) == "tbl":
+                yield element
+                continue
+            style = self._style(element.find("{*}pPr/{*}pStyle"))
+            if not item.text.strip():
+                item.style = style
+            self._collect(element, item)
+            marks = [mark for mark in element.iterfind("{*}pPr/{*}rPr/*") if _reviewer(mark)]
+            item.changes += ((len(item.text), len(item.text) + 1, _reviewer(mark)) for mark in marks)
+            runs_on = any(map(self._is_left_out, element.iterfind("{*}pPr/{*}rPr/*")))
+            if not runs_on or (item.style == "speaker" and item.text.strip()):
+                yield item
+                item = _Paragraph()
+        if item.text or item.changes:
+            yield item
+
+    def _collect(self, parent: Element, item: _Paragraph, *, is_shown: bool = True) -> None:
+        for child in parent:
+            tag, start = local_name(child.tag), len(item.text)
+            if tag in _COMMENT_EDGES:
+                item.comment_edges.append((start, attribute(child, "id").strip()))
+            elif tag in ("t", "delText", *CHARACTERS):
+                item.text += CHARACTERS.get(tag, child.text or "") if is_shown else ""
+            elif tag not in _BESIDE_THE_TEXT:
+                self._collect(child, item, is_shown=is_shown and not self._is_left_out(child))
+                if author := _reviewer(child):
+                    item.changes.append((start, len(item.text), author))
+                elif tag == "r" and len(item.text) > start:
+                    style = self._style(child.find("{*}rPr/{*}rStyle"))
+                    if style in _LABEL_STYLES and ":" not in item.text[:start].rpartition("]")[2]:
+                        item.label_styles.add(style)
+
+    def _style(self, element: Element | None) -> str:
+        key = attribute(element, "val")
+        return self._styles.get(key, key).lower()
+
+    def _is_left_out(self, change: Element) -> bool:
+        return local_name(change.tag) in (_DELETED if self._accepts or not _reviewer(change) else _INSERTED)
+
+
+def _reviewer(element: Element) -> str:
+    """The author of a tracked change. It is empty for one of Stet's, and for any other element."""
+    if local_name(element.tag) not in (*_INSERTED, *_DELETED):
+        return ""
+    author = " ".join(attribute(element, "author").split()) or UNKNOWN_AUTHOR
+    return "" if author == STET else author
+
+
+def last_saved_by(package: Package) -> str:
+    properties = package.part("docProps/core.xml")
+    return "" if properties is None else " ".join(properties.findtext("{*}lastModifiedBy", "").split())

@@ -1,0 +1,80 @@
+"""Takes back a Word export that someone has edited: finds what was sent, and merges the changes."""
+
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property
+from pathlib import Path
+
+from engine.errors import StetError
+from engine.formats.projects.project import Project
+from engine.formats.readers.documents.word_review import STET, UNKNOWN_AUTHOR, Review, last_saved_by
+from engine.formats.readers.parts.office import SIGNATURE, Package
+from engine.formats.word_record import has_record, read_record
+from engine.storage.decoding import UnreadableError, load
+from engine.text.alignment import matching_runs
+from engine.transcript.features import Feature, Preset
+from engine.transcript.merging.merge import Merged, merge
+from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.unrecorded import presumably_sent
+from engine.transcript.merging.versions import Version, Word, likeness, words_of
+
+_ALIKE_WITH_RECORD, _ALIKE_WITHOUT_RECORD, _ALIKE_WITH_OTHER_RECORD = 0.1, 0.5, 0.8
+"""The least share of words that the file must have in common with the transcript that it is merged into."""
+
+
+class ReturnedFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            data = load(path)
+            if not data.startswith(SIGNATURE) or (package := Package(data)).is_workbook:
+                raise UnreadableError("it is not a Word file; save it in Word as .docx")
+            self._package, self._returned = package, Review(package).version
+            self.has_record, self._saved_by = has_record(package), last_saved_by(package)
+        except UnreadableError as error:
+            raise StetError(f"{path}: {error}") from error
+
+    def is_from(self, project: Project) -> bool:
+        """Whether it is an export of this project's transcript."""
+        if record := read_record(self._package, project):
+            return likeness(record.version.words, self._untracked) >= _ALIKE_WITH_RECORD
+        least = _ALIKE_WITH_OTHER_RECORD if self.has_record else _ALIKE_WITHOUT_RECORD
+        return likeness(self._likeliest_export(project)[1], self._untracked) >= least
+
+    def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
+        """`name` is the project's, for the refusal. `listed` maps stand-ins to real names."""
+        if not self.is_from(project):
+            raise StetError(f"{self.path}: it is not an export of {name}, so nothing was merged")
+        features: Set[Feature]
+        if record := read_record(self._package, project):
+            # The list counts only if the export had pseudonyms.
+            stand_ins = StandIns(record.stand_ins, listed if record.stand_ins else {})
+            features, sent = record.features, record.version
+        else:
+            stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
+            own_remarks = [remark for remark in self._returned.remarks if remark.author == STET]
+            words = presumably_sent(project.transcript, project.source, features, self._untracked, stand_ins)
+            sent = Version(words, own_remarks)
+        return merge(project.transcript.turns, features, sent, self._returned, stand_ins, self._author)
+
+    @cached_property
+    def _untracked(self) -> Sequence[Word]:
+        """The words with the reviewers' tracked changes rejected."""
+        return Review(self._package, accepts=False).version.words
+
+    @property
+    def _author(self) -> str:
+        """Who presumably made the untracked changes: the last to save the file, or its only reviewer."""
+        reviewers = {word.author for word in self._returned.words if word.author}
+        reviewers |= {remark.author for remark in self._returned.remarks} - {STET}
+        return self._saved_by or (reviewers.pop() if len(reviewers) == 1 else UNKNOWN_AUTHOR)
+
+    def _likeliest_export(self, project: Project) -> tuple[Set[Feature], list[Word]]:
+        """The features with which the transcript reads most like the file, and its words with those."""
+        texts = [word.text for word in self._untracked]
+
+        def distance(export: tuple[Set[Feature], list[Word]]) -> int:
+            runs = matching_runs([word.text for word in export[1]], texts)
+            return len(export[1]) - 2 * sum(len(run.first) for run in runs)
+
+        choices = dict.fromkeys([frozenset(project.features), *(it.features for it in Preset), frozenset()])
+        return min(((on, words_of(project.transcript.turns, on)) for on in choices), key=distance)

@@ -1,0 +1,137 @@
+"""The record in a Word export of what was exported, by which a merge tells who changed what.
+
+It holds only what the file showed when it was written. It is encrypted with a key made from the text that
+the project was opened from, so words that a reviewer deletes can't be read from it by whoever gets the file
+next. It lies in a custom XML part, which Word and LibreOffice keep when they save.
+"""
+
+import hashlib
+import hmac
+import secrets
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterable, Set
+from io import BytesIO
+
+import msgspec
+
+from engine.formats.projects.project import Project
+from engine.formats.readers.documents.word_review import Review
+from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
+from engine.formats.readers.parts.xml_tree import attribute
+from engine.transcript.features import Feature
+from engine.transcript.merging.versions import Remark, Version, Word, text_of, words_in
+
+_NAMESPACE = "urn:stet:export:1"
+_LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_PROPERTIES_TYPE = "application/vnd.openxmlformats-officedocument.customXmlProperties+xml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_BYTES_IN_AN_ELEMENT = 30_000
+
+
+class Record(msgspec.Struct, frozen=True):
+    features: frozenset[Feature]
+    stand_ins: tuple[str, ...]
+    turns: list[tuple[str | None, str]]
+    """Each turn's speaker and text."""
+    comments: list[str]
+
+    @property
+    def version(self) -> Version:
+        words = [word for at, (name, text) in enumerate(self.turns) for word in words_in(text, name, at)]
+        return Version(words, [Remark(range(0), text, "") for text in self.comments])
+
+
+def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins: Iterable[str]) -> bytes:
+    """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
+    if (key := _key(project)) is None:
+        return data
+    version, turns = Review(Package(data)).version, dict[int, list[Word]]()
+    for word in version.words:
+        turns.setdefault(word.turn, []).append(word)
+    texts = [(words[0].speaker, text_of(words)) for words in turns.values()]
+    record = Record(frozenset(features), tuple(stand_ins), texts, [remark.text for remark in version.remarks])
+    salt = secrets.token_bytes(16)
+    sealed = _ciphered(zlib.compress(msgspec.json.encode(record)), key, salt)
+    pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))
+    content = "".join(f'<data hex="{piece.hex()}"/>' for piece in pieces)
+    signature = hmac.digest(key, salt + sealed, "sha256").hex()
+    return _with_part(
+        data, f'<export xmlns="{_NAMESPACE}" salt="{salt.hex()}" hmac="{signature}">{content}</export>'
+    )
+
+
+def has_record(package: Package) -> bool:
+    return _sealed(package) is not None
+
+
+def read_record(package: Package, project: Project) -> Record | None:
+    """None if the file has no record, or one that another project made."""
+    key, found = _key(project), _sealed(package)
+    if key is None or found is None:
+        return None
+    salt, signature, sealed = found
+    if hmac.digest(key, salt + sealed, "sha256") != signature:
+        return None
+    try:
+        content = zlib.decompressobj().decompress(_ciphered(sealed, key, salt), UNPACKED_LIMIT)
+        return msgspec.json.decode(content, type=Record)
+    except (zlib.error, msgspec.DecodeError):
+        return None
+
+
+def _sealed(package: Package) -> tuple[bytes, bytes, bytes] | None:
+    """The salt, signature and encrypted content of the file's record."""
+    for part in map(package.part, package.links("customXml").values()):
+        if part is not None and part.tag == f"{{{_NAMESPACE}}}export":
+            fields = (
+                attribute(part, "salt"),
+                attribute(part, "hmac"),
+                "".join(attribute(it, "hex") for it in part),
+            )
+            try:
+                salt, signature, sealed = map(bytes.fromhex, fields)
+            except ValueError:
+                return None
+            return salt, signature, sealed
+    return None
+
+
+def _key(project: Project) -> bytes | None:
+    """A key that stays the same for all of a project's life, saved or not."""
+    opened = "\n".join(turn.text for turn in project.source.turns).strip()
+    secret = opened or (project.asr_result and str(project.asr_result.recording))
+    return hashlib.sha256(secret.encode(errors="replace")).digest() if secret else None
+
+
+def _ciphered(data: bytes, key: bytes, salt: bytes) -> bytes:
+    """Encrypts or decrypts, with SHAKE-256 as the key stream."""
+    stream = hashlib.shake_256(key + salt).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
+
+
+def _with_part(data: bytes, xml: str) -> bytes:
+    """Adds a custom XML part. The file has no other, since an export keeps none of a template's."""
+    link = f'<Relationship Id="stetExport" Type="{_LINKS}/customXml" Target="../customXml/item1.xml"/>'
+    kind = f'<Override PartName="/customXml/itemProps1.xml" ContentType="{_PROPERTIES_TYPE}"/>'
+    parts = {
+        "customXml/item1.xml": xml,
+        "customXml/itemProps1.xml": f'<ds:datastoreItem ds:itemID="{{{str(uuid.uuid4()).upper()}}}"'
+        ' xmlns:ds="http://schemas.openxmlformats.org/officeDocument/2006/customXml"/>',
+        "customXml/_rels/item1.xml.rels": '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/'
+        f'relationships"><Relationship Id="rId1" Type="{_LINKS}/customXmlProps" Target="itemProps1.xml"/>'
+        "</Relationships>",
+    }
+    result = BytesIO()
+    with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(result, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            content = old.read(name)
+            if name == "[Content_Types].xml":
+                content = content.replace(b"</Types>", f"{kind}</Types>".encode())
+            elif name.startswith("word/_rels/document"):
+                content = content.replace(b"</Relationships>", f"{link}</Relationships>".encode())
+            new.writestr(name, content)
+        for name, text in parts.items():
+            new.writestr(name, _DECLARATION + text)
+    return result.getvalue()

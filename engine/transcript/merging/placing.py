@@ -1,0 +1,186 @@
+"""Turning changes to a turn's shown text into suggestions and checks on its own text.
+
+An edit covers whole words with their marks, and wholly contains every other suggestion that it meets. So it
+hides them while it stands, and rejecting it brings them back untouched.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from engine.text.words import TOKEN
+from engine.transcript.blocks import join, split
+from engine.transcript.checks import Check, CheckKind, in_reading_order
+from engine.transcript.features import Feature
+from engine.transcript.model import Comment, Turn
+from engine.transcript.suggestion import State, Suggestion, in_order
+from engine.transcript.view import render
+
+CONFLICT_RISK = 0.5
+"""Two people changed the same words, and nothing says who is right."""
+
+
+class Rewording(NamedTuple):
+    """Someone replaced the shown text from `start` to `end` with `text`."""
+
+    start: int
+    end: int
+    text: str
+    author: str
+    is_conflict: bool = False
+
+
+@dataclass
+class _Group:
+    """The rewordings that become one edit, and the range of the turn's own text that it replaces."""
+
+    start: int
+    end: int
+    rewordings: list[Rewording]
+
+
+class ShownTurn:
+    """A turn as an export showed it."""
+
+    def __init__(self, turn: Turn, features: Set[Feature]) -> None:
+        self._turn, self._block = turn, join(turn.blocks)
+        self._view = render(self._block, features)
+        self.text = self._view.text
+        words = [self.own_range(*token.span()) for token in TOKEN.finditer(self.text)]
+        self._starts = sorted([0, *(start for start, _ in words)])
+        self._ends = sorted([*(end for _, end in words), len(self._block.text)])
+        live = (item for item in self._block.suggestions if item.state is not State.REJECTED)
+        self._over_words = [item for item in live if item.replaces_words]
+
+    def own_range(self, start: int, end: int) -> tuple[int, int]:
+        low, high = self._view.own_stretch(start, end)
+        return max(min(low, high), 0), high
+
+    def with_changes(self, rewordings: Iterable[Rewording], comments: Iterable[Comment]) -> Turn:
+        """The turn with an edit for each rewording, a check for each conflict, and these comments too."""
+        block, edits, checks = self._block, list[Suggestion](), list[Check]()
+        for group in self._groups(rewordings):
+            edit = self._edit(group)
+            if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
+                about = edit.start, edit.end, CheckKind.WORD, CONFLICT_RISK
+                checks.append(Check(*about, heard=edit.proposed, author=edit.author))
+            else:
+                edits.append(edit)
+        whole = replace(
+            block,
+            suggestions=in_order((*block.suggestions, *edits)),
+            checks=in_reading_order(dict.fromkeys((*block.checks, *checks))) if checks else block.checks,
+            comments=tuple(sorted((*block.comments, *comments), key=lambda item: (item.start, item.end))),
+        )
+        if whole == block:
+            return self._turn
+        passages: list[Suggestion | Check | Comment] = [*edits, *checks, *whole.comments]
+        uncut = [(item.start, item.end) for item in passages]
+        edges = accumulate(len(item.text) for item in self._turn.blocks[:-1])
+        kept = [edge for edge in edges if not any(start < edge < end for start, end in uncut)]
+        return replace(self._turn, blocks=split(whole, kept))
+
+    def _groups(self, rewordings: Iterable[Rewording]) -> list[_Group]:
+        groups: list[_Group] = []
+        for item in map(self._trimmed, sorted(rewordings)):
+            if self.text[item.start : item.end] == item.text:
+                continue
+            group = self._widened(_Group(*self._first_range(item), [item]))
+            while groups and groups[-1].end > group.start:
+                last = groups.pop()
+                start, end = min(last.start, group.start), max(last.end, group.end)
+                group = self._widened(_Group(start, end, last.rewordings + group.rewordings))
+            groups.append(group)
+        return groups
+
+    def _trimmed(self, item: Rewording) -> Rewording:
+        """Leaves out the characters at both ends that stay, but for those of a word that changes."""
+        old, new = self.text[item.start : item.end], item.text
+        head = Prefix.similarity(old, new)
+        while head and not old[head - 1].isspace():
+            head -= 1
+        is_deletion = old[head:].endswith(new[head:]) and head < len(old)
+        tail = Postfix.similarity(old[head:], new[head:])
+        while tail and not (old[-tail].isspace() or (is_deletion and old[-tail - 1].isspace())):
+            tail -= 1
+        return item._replace(start=item.start + head, end=item.end - tail, text=new[head : len(new) - tail])
+
+    def _first_range(self, item: Rewording) -> tuple[int, int]:
+        """The own range of the words that a rewording changes or, if it only adds some, of a neighbour."""
+        text, start, end = self.text, item.start, item.end
+        has_words = bool(text[start:end].strip())
+        opens_word = start < len(text) and not text[start].isspace() and not text[start - 1 : start].strip()
+        takes_gap = has_words and end < len(text) and text[end - 1].isspace()
+        if opens_word and takes_gap and not (item.text or item.is_conflict):
+            return self.own_range(start, end)[0], self.own_range(end, end + 1)[0]
+        if not opens_word:
+            start = len(text[:start].rstrip())
+            while start and not text[start - 1].isspace():
+                start -= 1
+        if (end == start or text[end - 1].isspace()) and (word := TOKEN.search(text, end)):
+            end = word.end()
+        return self.own_range(start, end) if start < end else (0, len(self._block.text))
+
+    def _widened(self, group: _Group) -> _Group:
+        """Widens the range word by word, until an edit there is exact and splits no other suggestion."""
+        start, end, length = group.start, group.end, len(self._block.text)
+        while (start, end) != (0, length):
+            edit = self._edit(_Group(start, end, group.rewordings))
+            low, high = self._shown_range(edit)
+            near = [item for item in self._over_words if item.start <= end and start <= item.end]
+            needs_left = low > group.rewordings[0].start or any(_covers_start(it, edit) for it in near)
+            needs_right = high < group.rewordings[-1].end or any(_covers_end(it, edit) for it in near)
+            # An earlier edit of just these words would lose its place to this one.
+            needs_either = start == end or any(item.order == edit.order for item in near)
+            if start and (needs_left or (needs_either and end == length)):
+                start = self._starts[bisect_left(self._starts, start) - 1]
+            elif end < length and (needs_right or needs_either):
+                end = self._ends[bisect_right(self._ends, end)]
+            else:
+                break
+        return _Group(start, end, group.rewordings)
+
+    def _edit(self, group: _Group) -> Suggestion:
+        first, last = group.rewordings[0], group.rewordings[-1]
+        author = ", ".join(dict.fromkeys(item.author for item in group.rewordings))
+        original = self._block.text[group.start : group.end]
+        edit = Suggestion(Feature.EDITS, group.start, original, "", 1.0, author=author)
+        # An edit with no words hides the space after it, and one with words doesn't.
+        if first is last and not first.text and self._shown_range(edit) == (first.start, first.end):
+            return edit
+        low, high = self._shown_range(replace(edit, proposed=" "))
+        return replace(edit, proposed="".join(self._reworded(low, high, group.rewordings)))
+
+    def _reworded(self, start: int, end: int, rewordings: Sequence[Rewording]) -> Iterator[str]:
+        for item in rewordings:
+            yield self.text[start : item.start] + item.text
+            start = item.end
+        yield self.text[start:end]
+
+    def _shown_range(self, edit: Suggestion) -> tuple[int, int]:
+        """The range of the shown text that this edit would take the place of."""
+        spans = self._view.spans
+        first = last = bisect_left(spans, edit.order, key=lambda span: span.suggestion.order)
+        while last < len(spans) and edit.masks(spans[last].suggestion):
+            last += 1
+
+        def shift(count: int) -> int:
+            return spans[count - 1].end - spans[count - 1].suggestion.end if count else 0
+
+        return edit.start + shift(first), edit.end + shift(last)
+
+
+def _covers_start(other: Suggestion, edit: Suggestion) -> bool:
+    return other.order < edit.order and other.start <= edit.start < other.end
+
+
+def _covers_end(other: Suggestion, edit: Suggestion) -> bool:
+    """Whether it reaches past the edit's end, or hides a space there that the edit would bring back."""
+    hides_space = (
+        other.end == edit.end and bool(edit.proposed) and not (other.proposed or other.takes_gap_before)
+    )
+    return other.start < edit.end and (edit.end < other.end or hides_space)

@@ -1,0 +1,85 @@
+"""Working out what was sent, for a returned file that has no record of it.
+
+Where the file, without its tracked changes, differs from the transcript, either the reviewer made a change
+without tracking it or the user made one after the export. Earlier states of the transcript tell which.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+
+from engine.text.alignment import matching_pairs, matching_runs
+from engine.text.words import letters_of
+from engine.transcript.features import Feature
+from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.versions import Word, compare, text_of, words_of
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.suggestion import State
+
+
+def presumably_sent(
+    now: Transcript, opened: Transcript, features: Set[Feature], theirs: Sequence[Word], stand_ins: StandIns
+) -> list[Word]:
+    """The transcript's words, but the file's where those are stand-ins or are what the user has changed."""
+    ours, source = words_of(now.turns, features), words_of(opened.turns, features)
+    undecided = words_of(list(_before_review(now.turns)), features)
+    as_undecided = _agreeing([word.text for word in theirs], [word.text for word in undecided])
+    letters = [[letters_of(word.text) for word in words] for words in (theirs, source)]
+    as_opened = _agreeing(*letters)
+    opened_speakers = {at: source[other].speaker for at, other in matching_pairs(*letters)}
+    stretches = compare(ours, theirs)
+    labels: defaultdict[str | None, Counter[str | None]] = defaultdict(Counter)
+    for run in (stretch for stretch in stretches if stretch.is_same):
+        for own, at in zip(run.first, run.second, strict=True):
+            labels[ours[own].speaker][theirs[at].speaker] += 1
+
+    def as_sent(word: Word) -> Word:
+        label = labels[word.speaker].most_common(1)[0][0] if labels[word.speaker] else None
+        return word._replace(speaker=label) if label and label in stand_ins else word
+
+    sent: list[Word] = []
+    for stretch in stretches:
+        own_words, their_words = [ours[at] for at in stretch.first], [theirs[at] for at in stretch.second]
+        if stretch.is_same:
+            for word, at in zip(own_words, stretch.second, strict=True):
+                other = theirs[at]
+                is_users_change = at in opened_speakers and opened_speakers[at] == other.speaker
+                word = other._replace(gap=word.gap) if is_users_change else as_sent(word)
+                # The table layout starts a row, and so a turn, wherever it has a timestamp.
+                opens_row = (
+                    at and other.turn != theirs[at - 1].turn and other.speaker == theirs[at - 1].speaker
+                )
+                sent.append(word._replace(gap=other.gap) if opens_row else word)
+            continue
+        own_text, their_text = text_of(own_words), text_of(their_words)
+        places = range(stretch.second.start, stretch.second.stop + 1)
+        is_typed_since = letters_of(own_text) != letters_of(their_text) and as_opened.issuperset(places)
+        if (
+            is_typed_since
+            or as_undecided.issuperset(places)
+            or stand_ins.is_by_the_list(their_text, own_text)
+        ):
+            sent += their_words
+        else:
+            sent += map(as_sent, own_words)
+    return sent
+
+
+def _agreeing(first: Sequence[str], second: Sequence[str]) -> set[int]:
+    """The places between words of `first`, counted from 0, around which `second` has the same words."""
+    places: set[int] = set()
+    for run in matching_runs(["\n", *first, "\n"], ["\n", *second, "\n"]):
+        places.update(range(run.first.start, run.first.stop - 1))
+    return places
+
+
+def _before_review(turns: Sequence[Turn]) -> Iterator[Turn]:
+    """The turns as Restore left them: with every suggestion pending, and no edits."""
+    for turn in turns:
+        blocks = []
+        for block in turn.blocks:
+            own = (item for item in block.suggestions if item.feature is not Feature.EDITS)
+            blocks.append(
+                replace(block, suggestions=tuple(item.at(item.start, State.PENDING) for item in own))
+            )
+        yield replace(turn, blocks=tuple(blocks))

@@ -1,0 +1,95 @@
+"""A version of a transcript as a list of words, and how the words of two versions correspond."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.text.alignment import Stretch, align, matching_pairs
+from engine.text.words import TOKEN, letters_of
+from engine.transcript.blocks import join
+from engine.transcript.features import Feature
+from engine.transcript.model import Turn
+from engine.transcript.view import render
+
+_TIMESTAMP = re.compile(r"\[\d+:\d\d(?::\d\d)?\]")
+
+
+class Word(NamedTuple):
+    """A run of characters between spaces, so a word together with its marks."""
+
+    text: str
+    gap: str
+    """What precedes it: a line feed if it opens a paragraph, and otherwise a space."""
+    speaker: str | None
+    turn: int
+    start: int = 0
+    """Its offset in the text that it was taken from."""
+    author: str | None = None
+    """Who made a tracked change in it, or deleted what stood beside it."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+class Remark(NamedTuple):
+    """A comment on some of a version's words."""
+
+    words: range
+    text: str
+    author: str
+
+
+@dataclass(frozen=True)
+class Version:
+    words: Sequence[Word]
+    remarks: Sequence[Remark] = ()
+
+
+def words_in(text: str, speaker: str | None, turn: int) -> Iterator[Word]:
+    """The words of a turn or paragraph, without the timestamps that an export puts among them."""
+    done = None
+    for token in TOKEN.finditer(text):
+        if not _TIMESTAMP.fullmatch(token[0]):
+            gap = "\n" if done is None or "\n" in text[done : token.start()] else text[token.start() - 1]
+            yield Word(token[0], gap, speaker, turn, token.start())
+            done = token.end()
+
+
+def words_of(turns: Sequence[Turn], features: Set[Feature]) -> list[Word]:
+    """The words that an export with these features has. Their offsets count in each turn's view."""
+    return [
+        word
+        for number, turn in enumerate(turns)
+        for word in words_in(render(join(turn.blocks), features).text, turn.speaker, number)
+    ]
+
+
+def text_of(words: Sequence[Word]) -> str:
+    return "".join(word.gap + word.text for word in words)[1:]
+
+
+def compare(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
+    """Aligns two versions. Of two ways to match a word, it takes the one that keeps speaker and paragraph."""
+
+    def keys(words: Sequence[Word]) -> list[object]:
+        return [key for word in words for key in (word.text, (word.text, word.gap, word.speaker))]
+
+    anchors = [(at // 2, other // 2) for at, other in matching_pairs(keys(first), keys(second)) if at % 2]
+    pairs, start, other_start = list[tuple[int, int]](), 0, 0
+    for end, other_end in [*anchors, (len(first), len(second))]:
+        if start < end and other_start < other_end:
+            texts = [it.text for it in first[start:end]], [it.text for it in second[other_start:other_end]]
+            pairs += ((start + at, other_start + other) for at, other in matching_pairs(*texts))
+        pairs.append((end, other_end))
+        start, other_start = end + 1, other_end + 1
+    # Giving each matched pair a key of its own turns the pairs into stretches.
+    partners = {other: at for at, other in pairs}
+    return align(range(len(first)), [partners.get(other, len(first)) for other in range(len(second))])
+
+
+def likeness(first: Sequence[Word], second: Sequence[Word]) -> float:
+    """The share of the longer version's words that the other has in the same order, whatever their marks."""
+    keys = ([letters_of(word.text) for word in words] for words in (first, second))
+    return len(matching_pairs(*keys)) / max(len(first), len(second), 1)
