@@ -206,6 +206,8 @@ class Gate:
         self, project: Project, extension: str, options: ExportOptions, path: Path | None, output: Path | str
     ) -> Cleared:
         real = replace(project.transcript, title=options.title or project.transcript.title)
+        if extension != ".docx":
+            options = replace(options, template=None)
         is_project = extension == PROJECT_EXTENSION and path is not None
         search, notice, stem = LeakSearch(self._names), None, path.stem if path else ""
         if self.is_on:

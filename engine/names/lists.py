@@ -11,7 +11,6 @@ from engine.errors import StetError
 from engine.names.headings import Columns, columns_of, may_be_headings, nickname_columns
 from engine.names.matching import Pseudonym
 from engine.names.mentions import runs_of
-from engine.names.parts import is_name_anywhere, is_person, is_role
 from engine.storage.atomic import atomic_save
 from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
 from engine.transcript.model import Transcript
@@ -25,15 +24,10 @@ _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
 """Matches a code such as P1, Participant 12 or [town]. "Speaker 1" is left out, as it may be replaced."""
 
-_SHORT_CODE = re.compile(r"[A-Z]{1,3}[ _#-]?\d+[a-z]?|\[.*\]")
 _NO_VALUE = re.compile(
     r"(?i)n[/.]?a\.?|none|no|nil|same|unknown|keine?r?|geen|aucun|ninguno|nessuno|nenhuma?"
 )
 
-_BACKWARDS = Fault(
-    "seems to have the stand-in where the real name should be; write it as Ana Reyes = P1 or, if the code is"
-    " what should be replaced, put that in quotation marks"
-)
 _NOT_A_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
 _UNCLEAR_HEADINGS = Fault(
     "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
@@ -76,20 +70,11 @@ class _Table:
 def line_of(entry: Pseudonym) -> str:
     """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
     name, stand_in = (_quoted(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in))
-    return f"{_quoted(entry.name) if _is_backwards(entry) else name} = {stand_in}"
+    return f"{name} = {stand_in}"
 
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
-
-
-def _is_backwards(entry: Pseudonym) -> bool:
-    """Whether a participant's code would become a person's name, unlike in `Ward 7 = Ward A`."""
-    name, stand_in = entry.name, entry.stand_in
-    if not _is_code(name) or _is_code(stand_in) or not (is_role(name) or _SHORT_CODE.fullmatch(name)):
-        return False
-    words = (word for word in stand_in.split() if word.isalpha() or word[0].isupper())
-    return is_person(stand_in) and not is_role(stand_in) and any(map(is_name_anywhere, words))
 
 
 def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
@@ -97,10 +82,6 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
     lines = [(number, _ARROW.sub("=", line)) for number, line in _rows(lines)]
     parsed = list(_entries(lines))
     entries, faults = dict(parsed), dict[int, Fault]()
-    for number, line in lines:
-        is_typed = "=" in line and not line.lstrip().startswith('"')
-        if is_typed and isinstance(entry := entries.get(number), Pseudonym) and _is_backwards(entry):
-            faults[number] = _BACKWARDS
     # The order of columns is only inferred, so any code among the real names may show that they are swapped.
     rows = {
         number: entry

@@ -90,16 +90,8 @@ def test_an_entry_that_resembles_headings_is_an_entry(line):
     assert len(PSEUDONYMS.parse(f"{line}\nTom,P2")) == 2
 
 
-@pytest.mark.parametrize("line", ["P4 = Odile Faure", "Participant 2 -> Joost", "FG3 = Dr. Okonjo"])
-def test_a_typed_line_that_is_backwards_is_refused_unless_its_code_is_quoted(line):
-    with pytest.raises(StetError, match=r"line 2 .* write it as Ana Reyes = P1"):
-        PSEUDONYMS.parse(f"Tom = P2\n{line}\nIda = P3")
-    meant = Pseudonym(*line.replace("->", "=").split(" = "))
-    assert PSEUDONYMS.parse(PSEUDONYMS.line_of(meant)) == (meant,)
-
-
-@pytest.mark.parametrize("line", ["Ward 7 = Ward A", "M62 = the motorway", "P1 = Interviewer", "P1 = P1"])
-def test_a_code_may_be_replaced_by_what_is_no_persons_name(line):
+@pytest.mark.parametrize("line", ["Ward 7 = Ward A", "M62 = the motorway", "P4 = Odile", "P1 = P1"])
+def test_a_typed_line_may_replace_a_code(line):
     assert PSEUDONYMS.parse(line) == (Pseudonym(*line.split(" = ")),)
 
 
