@@ -13,7 +13,7 @@ from typing import NamedTuple
 from engine.errors import counted
 from engine.text.alignment import Stretch
 from engine.transcript.checks import Check, CheckKind, in_reading_order
-from engine.transcript.editing.turns import divide
+from engine.transcript.editing.turns import halves_of_turn
 from engine.transcript.features import Feature
 from engine.transcript.merging.placing import CONFLICT_RISK, Rewording, ShownTurn
 from engine.transcript.merging.stand_ins import StandIns, Swaps
@@ -303,7 +303,7 @@ class _Merge:
             place = 0 if offset == 0 else 1
             if 0 < offset < len(shown.text):
                 own = shown.own_range(offset, offset + 1)[0]
-                turns[:1] = (halves := divide(turns, locate((0, 0), turns[0].blocks, own)))
+                turns[:1] = (halves := halves_of_turn(turns, locate((0, 0), turns[0].blocks, own)))
                 if len(halves) == 1:
                     turns[1:1] = changes.added.get(offset, ())
                     continue
