@@ -22,7 +22,7 @@ from engine.formats.readers.parts import json_tree, office
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Passages, assemble, is_finished
 from engine.formats.readers.parts.xml_tree import load_xml
-from engine.formats.readers.prose import line_numbers, markdown, plain, script, stamps
+from engine.formats.readers.prose import apparatus, line_numbers, markdown, plain, script, stamps
 from engine.formats.readers.recognisers import (
     assemblyai,
     aws,
@@ -32,8 +32,10 @@ from engine.formats.readers.recognisers import (
     gladia,
     google,
     rev,
+    soniox,
     speechmatics,
     vosk,
+    watson,
     whisper,
     whisper_terminal,
 )
@@ -54,6 +56,8 @@ RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
     "Speechmatics": speechmatics.parse,
     "Gladia": gladia.parse,
     "ElevenLabs": elevenlabs.parse,
+    "Soniox": soniox.parse,
+    "IBM Watson": watson.parse,
     "OpenAI": whisper.parse_stream,
     "Amazon Transcribe": aws.parse,
     "Deepgram": deepgram.parse,
@@ -145,6 +149,8 @@ def parse_text(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
     lines = split_lines(text)
     if read_as.prose:
         return _parse_lines(lines, read_as, _TEXT, _Markup())
+    if printed := pdf.printed_text(text):
+        return _parse_document(printed, read_as)
     named, marked_up = markdown.split_front_matter(lines)
     title, stripped = markdown.strip_markup(marked_up)
     markup = _Markup(title or named, markdown.bold_names(marked_up), markdown.headings(marked_up))
@@ -206,14 +212,18 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
     title = markup.title
     found = None if read_as.prose else _parse_records(lines, read_as)
     if found is None:
-        layout, transcript = _parse_script(lines, read_as, markup.speakers)
+        trimmed = apparatus.trim(lines)
+        layout, transcript = _parse_script(trimmed.lines, read_as, markup.speakers)
+        if transcript:
+            lines, title = trimmed.lines, title or trimmed.title
         if transcript and (topics := _topics(transcript, markup.headings)):
             kept = ["" if line in topics else line for line in lines]
             layout, transcript = _parse_script(kept, read_as, markup.speakers)
         prose = tuple(lines[:1000]) if transcript is None else ()
         if transcript is None:
             transcript, title = plain.parse(lines, (title or "") if read_as.prose else title), None
-        dropped = doubts.dropped_lines(stamps.respelled(lines), transcript)
+        dropped = () if prose else trimmed.left_out
+        dropped += doubts.dropped_lines(stamps.respelled(lines), transcript)
         if not (prose or layout) and line_numbers.without_line_numbers(lines):
             dropped += ("the line numbers",)
         found = Reading(transcript, layout or kind, dropped, prose_lines=prose)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from statistics import median
@@ -14,8 +15,9 @@ from engine.formats.readers.documents.body import Document, Paragraph
 from engine.formats.readers.parts.office import check_unpacked
 from engine.formats.readers.parts.outcome import listed
 from engine.formats.readers.parts.passages import is_finished
+from engine.formats.readers.prose.apparatus import without_covers
 from engine.formats.readers.prose.line_numbers import without_line_numbers
-from engine.storage.decoding import UnreadableError
+from engine.storage.decoding import UnreadableError, split_lines
 
 SIGNATURE = re.compile(rb"\s{0,8}%PDF-")
 PAGE_LIMIT = 5000
@@ -43,16 +45,29 @@ def contents(data: bytes) -> Document:
         raise UnreadableError(
             "it is a PDF with no text, such as a scan; run text recognition (OCR) on it first"
         )
-    furniture = _remove_headers_and_footers(pages)
-    lines = [line for page in pages for line in _trimmed(page)]
-    unnumbered = without_line_numbers(lines)
+    has_furniture = _remove_headers_and_footers(pages)
+    document = _document("PDF", pages, has_furniture)
+    return replace(document, left_out=document.left_out + listed("textless page", blank))
+
+
+def printed_text(text: str) -> Document | None:
+    """Text that was printed to a file or taken from a PDF, if it has form feeds and pages with furniture."""
+    pages = [[line.rstrip() for line in split_lines(page)] for page in text.split("\f") if page.strip()]
+    if len(pages) > 1 and _remove_headers_and_footers(pages):
+        return _document("plain text", pages, has_furniture=True)
+    return None
+
+
+def _document(kind: str, pages: list[list[str]], has_furniture: bool) -> Document:
+    record = without_covers([line for page in pages for line in _trimmed(page)])
+    unnumbered = without_line_numbers(record.lines)
     left_out = (
-        *(["the page headers and footers"] if furniture else []),
+        *(["the page headers and footers"] if has_furniture else []),
         *(["the line numbers"] if unnumbered else []),
-        *listed("textless page", blank),
+        *record.left_out,
     )
-    text = "\n".join(_with_tabs(_single_spaced(unnumbered or lines)))
-    return Document("PDF", [Paragraph(text)], left_out)
+    text = "\n".join(_with_tabs(_single_spaced(unnumbered or record.lines)))
+    return Document(kind, [Paragraph(text)], left_out)
 
 
 def _pages(data: bytes) -> list[list[str]]:
@@ -86,7 +101,7 @@ def _pages(data: bytes) -> list[list[str]]:
 
 def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
     """Blanks page numbers, and the lines that recur in one place at the pages' edges but not between them."""
-    keys = [{at: _NUMBER.sub("#", " ".join(x.split())) for at, x in enumerate(page) if x} for page in pages]
+    keys = [{at: _key(x, number) for at, x in enumerate(page) if x} for number, page in enumerate(pages)]
     anywhere = Counter(key for page in keys for key in page.values())
     # Odd and even pages may have different headers, and a first page none.
     often = max(2, (len(pages) - 1) // 2)
@@ -98,12 +113,24 @@ def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
             candidates = [*edge, (-9, "")][: _MAX_HEADER_LINES + 1]
             for depth, ((at, key), (inner, _)) in enumerate(pairwise(candidates)):
                 recurs = places[depth, key] >= max(often, anywhere[key] - 1)
-                is_number = _PAGE_NUMBER.fullmatch(key) and (key != "#" or not depth)
+                if page[at].strip().isdecimal():
+                    # Further in, it may number a line. A page's number rises with the pages.
+                    is_number = not depth or places[depth, key] >= often
+                else:
+                    is_number = bool(_PAGE_NUMBER.fullmatch(key))
                 # Two pages can start with "Yes." by accident, so a sentence counts only if it is set apart.
                 if not (is_number or (recurs and (abs(inner - at) > 2 or not is_finished(key)))):
                     break
                 page[at], removed = "", True
     return removed
+
+
+def _key(line: str, page: int) -> str:
+    """What a header or footer has in common with those of other pages."""
+    text = " ".join(line.split())
+    if text.isdecimal() and len(text) < 6:
+        return f"page {int(text) - page:+}"
+    return _NUMBER.sub("#", text)
 
 
 def _trimmed(page: list[str]) -> list[str]:

@@ -51,6 +51,11 @@ def sounds_spoken(text: str) -> bool:
     return bool(_SPOKEN.search(text))
 
 
+def names_a_document(text: str) -> bool:
+    """Whether the text has a word such as "interview" or "meeting"."""
+    return bool(_KIND.search(text))
+
+
 def could_be_title(line: str) -> bool:
     return len(line) <= 120 and len(line.split()) <= 16 and not line.endswith((".", "?", "!", ",", ":", "…"))
 

@@ -7,10 +7,17 @@ from functools import lru_cache
 
 from engine.text.usage import english_usage
 
-_LABEL = re.compile(r"([^\s:：][^:：\t]{0,79}?)(?::(?:\s+|$)|：\s*|:(?=[^\W\d_]{2}))")
+_LABEL = re.compile(r"([^\s:：][^:：\t]{0,179}?)(?::(?:\s+|$)|：\s*|:(?=[^\W\d_]{2}))")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _NUMBERED = re.compile(r"(?i)(?:speaker|spk|participant|person|channel|[spri])[ _-]?(?:\d+|(?<= )[a-z?])")
-_PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "el", "la", "le", "of", "van", "von"}
+_PARTICLE = re.compile(r"al|bin|d[aeiou]|das|de[lnr]|dos|el|heer|l[ae]|of|te[nr]|v[ao]n|zu|[a-z]{1,3}\.")
+"""Matches the words of a name or title that have no capital: "van", "de heer", "h. c."."""
+_TITLE = re.compile(r"\b[^\W\d_]{1,4}\.(?= )")
+_NAME_AND_OFFICE = re.compile(r"(?P<name>[^,:]{3,60}), (?P<office>[^:?!;]{2,120})")
+_OFFICE_AND_NAME = re.compile(
+    r"(?P<office>[^:?!;()]{2,120}) \((?P<name>[^():]{3,60})\)(?: \([^():]{1,20}\))?"
+)
+_LONGEST_LABEL = 180
 _ROLES = re.compile(r"(?i)interviewe[re]|moderator|host|guest|participant|respondent|speaker|chair|narrator")
 _NO_NAMES = re.compile(
     r"(?i)(?:notes?|n\.?b|p\.?s|warning|caution|important|tip|hint|example|update|edit|summary|abstract"
@@ -21,7 +28,11 @@ _NO_NAMES = re.compile(
     r"|actions?|action items?|decisions?|status|pros|cons|error|disclaimer|correction|keywords"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|dear .+"
     r"|(?:step|chapter|part|section|item|rule|day|week|lesson|episode|figure|table"
-    r"|option|phase|listing|appendix|exhibit|slide|page) \w+)\.?"
+    r"|option|phase|listing|appendix|exhibit|slide|page) \w+"
+    r"|(?:ers|zwei|drit|vier|fünf)tens|aber|deshalb|fazit|kurzum|übrigens|anmerkung|kontext"
+    r"|setting|context|(?:field |interview )notes|observations?|reflections?|comments?|memo|references"
+    r"|(?:fig|abb|afb|tab|tbl)\.? ?[\d.]+[a-z]?|(?:figu(?:ur|ra)|abbildung|afbeelding|tab(?:el|elle|leau|la)"
+    r"|photo|foto|image|bild|extract|excerpt|kapitel|chapitre|hoofdstuk|tagesordnungspunkt) [\d.]+[a-z]?)\.?"
 )
 _CLAUSE = re.compile(
     r"^(?:the|a|an|another)\s|\s(?:is|are|was|were|be|has|have|had|said|says|say|asked|asks|replied|answered"
@@ -36,7 +47,7 @@ def split_label(line: str) -> tuple[str | None, str]:
 
     "[SPEAKER_00]" and "(speaker 1)" need no colon.
     """
-    match = _LABEL.match(line) if ":" in line[:81] or "：" in line[:81] else None
+    match = _LABEL.match(line) if ":" in line[:_LONGEST_LABEL] or "：" in line[:_LONGEST_LABEL] else None
     if role := _BRACKETED_ROLE.match(line):
         return role[1], line[role.end() :]
     if match and could_be_name(match[1]):
@@ -48,7 +59,7 @@ def split_label(line: str) -> tuple[str | None, str]:
 def could_be_name(text: str) -> bool:
     """Whether the text could be a display name, such as "jo's iPad", "Lee, Ana (she/her)" or a phone
     number."""
-    return len(text) <= 80 and _could_be_name(text)
+    return (len(text) <= 80 and _could_be_name(text)) or _has_office(text)
 
 
 @lru_cache(maxsize=256)
@@ -58,15 +69,47 @@ def _could_be_name(text: str) -> bool:
     bare = _ASIDE.sub("", text).strip() or text
     if len(bare.split()) > 7 or _NO_NAMES.fullmatch(bare) or bare.startswith(("-", '"', "“")):
         return False
+    if "(" in bare:  # The colon is within a note: "(Shout from the floor: Never!)".
+        return False
     is_clause = _CLAUSE.search(bare.removesuffix(" I")) or re.search(r"[?!;]|\b[a-z]{3,}\. ", bare)
     return any(letter.isalnum() for letter in bare) and not is_clause
 
 
 def looks_like_name(text: str) -> bool:
-    words = _ASIDE.sub("", text).split() if could_be_name(text) else []
-    if not 0 < len(words) <= 5 or not any(letter.isalpha() for letter in text):
+    if _has_office(text):
+        return True
+    if not could_be_name(text) or not any(letter.isalpha() for letter in text):
         return False
-    return is_role(text) or all(not word[0].islower() or word in _PARTICLES for word in words)
+    words = _ASIDE.sub("", text).split()
+    untitled = _TITLE.sub("", " ".join(words)).split()
+    return bool(words) and len(untitled) <= 5 and (is_role(text) or _are_capitalised(words))
+
+
+def _are_capitalised(words: Sequence[str]) -> bool:
+    return all(not word[0].islower() or _PARTICLE.fullmatch(word) for word in words)
+
+
+def _has_office(text: str) -> bool:
+    """Whether this is a full name with an office, as a parliament's record has it: "Dr. Ola Berg, Minister
+    for Ports" or "The Minister for Ports (Ola Berg)"."""
+    match = _NAME_AND_OFFICE.fullmatch(text) or _OFFICE_AND_NAME.fullmatch(text)
+    if match is None:
+        return False
+    name, office = _ASIDE.sub("", match["name"]).split(), match["office"].split()
+    if not (1 < len(name) < 8 and office and _are_capitalised(name) and _could_be_name(" ".join(name))):
+        return False
+    is_office = office[0][0].isupper() and office[-1].lstrip("([")[:1].isupper()
+    return is_office and text[0].isalpha() and not _CLAUSE.search(match["office"])
+
+
+def is_person(label: str) -> bool:
+    """Whether a label is surely someone's name, and not a heading such as "Field Notes" or "Kontext"."""
+    words = _ASIDE.sub("", label).split()
+    counts = [english_usage().counts(word.strip(".,").lower()) for word in words]
+    if any(count.name > count.word and not count.is_place for count in counts):
+        return True
+    # A lone word that English doesn't have may be another language's.
+    return len(words) > 1 and (bool(_TITLE.match(label)) or any(not count.word for count in counts))
 
 
 def is_role(text: str) -> bool:
@@ -92,17 +135,11 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
     first = labels[0] if labels and labels[0] in named else None
     recurs = {label for label in named if counts[label] > 1}
     answered = len(named) > 1 and share >= 0.25
-    if len(recurs) > 1 or (first and (recurs or answered or (timed and (share == 1 or _is_person(first))))):
+    if len(recurs) > 1 or (
+        first and (recurs or answered or (timed and (share == 1 or " " in first or is_person(first))))
+    ):
         return named
     return {label for label in named if is_role(label)}
-
-
-def _is_person(label: str) -> bool:
-    """Whether a label is a full name, or a word that is usually a name and not a place's."""
-    if " " in label:
-        return True
-    counts = english_usage().counts(label.lower())
-    return counts.name > counts.word and not counts.is_place
 
 
 def _is_handle(label: str) -> bool:

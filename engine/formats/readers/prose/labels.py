@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.formats.readers.parts.clock import CLOCK, span
-from engine.formats.readers.parts.header import is_date
+from engine.formats.readers.parts.header import is_date, names_a_document
 from engine.formats.readers.parts.names import (
     could_be_name,
+    is_person,
     is_role,
     looks_like_name,
     speakers_among,
@@ -20,6 +21,7 @@ from engine.formats.readers.parts.names import (
 from engine.formats.readers.parts.passages import is_finished
 from engine.formats.readers.prose.headings import bare_name, find_headings
 from engine.formats.readers.prose.label_forms import Split, chosen_form, find_form, take_turns
+from engine.formats.readers.prose.label_habits import Use, impostors
 from engine.text.layout import log_entries
 
 _SPAN = rf"{CLOCK}(?: {{0,3}}(?:-->|[-–—]) {{0,3}}{CLOCK})?"
@@ -87,6 +89,7 @@ def label_lines(lines: list[str], known: Set[str]) -> list[Line]:
         timed = any(line.begins is not None or _STAMP_FIRST.match(rest) for line, (_, rest) in pairs)
         spoken = _spoken_labels(parsed, [label for label, _ in labels])
         speakers = set() if not timed and _are_prose(labels) else speakers_among(spoken, timed=timed)
+        speakers -= _impostors(parsed, labels, speakers)
     speakers |= known
     found = [
         _labelled(line, label, rest) if label and label in speakers else _with_fused_label(line, speakers)
@@ -118,6 +121,19 @@ def _split(text: str) -> tuple[str | None, str]:
     bullet = _BULLET.match(text)
     label, rest = split_label(text[bullet.end() :] if bullet else text)
     return (label, rest) if label else (None, text)
+
+
+def _impostors(parsed: list[Line], labels: list[Split], speakers: Set[str]) -> set[str]:
+    """The labels among `speakers` that don't behave like the rest. One with a time is always a speaker."""
+    uses, timed, above = [], set(), Line("")
+    for line, (label, rest) in zip(parsed, labels, strict=True):
+        if label and label in speakers:
+            uses.append(Use(label, not rest, above.text[-1:].isalnum() or above.text.endswith(",")))
+            if line.opens or (above.opens and not above.text) or _STAMP_FIRST.match(rest):
+                timed.add(label)
+        if line.text or line.opens:
+            above = line
+    return impostors(uses) - timed
 
 
 def _uncounted(labels: list[Split]) -> list[Split]:
@@ -182,6 +198,8 @@ def _are_stamps(filled: list[Line]) -> bool:
     """Whether the ambiguous times are timestamps that count through a recording, and not spoken times."""
     ambiguous = [line for line in filled if line.ambiguous]
     alone = not any(line.text for line in ambiguous)
+    if alone and len(ambiguous) == 1 and _opens_only_turn(filled):
+        return True
     times = [line.begins for line in (filled if alone else ambiguous) if line.begins is not None]
     if len(times) < 2 or sum(after < before for before, after in pairwise(times)) > len(times) // 10:
         return False
@@ -191,6 +209,20 @@ def _are_stamps(filled: list[Line]) -> bool:
     return 3 * len(times) >= len(filled) or (
         times[0] < 300 and any(line.begins is not None for line in filled[:4])
     )
+
+
+def _opens_only_turn(filled: list[Line]) -> bool:
+    """Whether the file's first time has someone's name beside or above it, and speech below."""
+    for above, line in pairwise([Line(""), *filled[:-1][:4]]):
+        if line.ambiguous:
+            # "John 3:16" is no turn, so a name on the time's own line must be a full one.
+            is_verse = line.speaker is not None and " " not in line.speaker
+            return not is_verse and _names_someone(line.speaker or above.text)
+    return False
+
+
+def _names_someone(text: str) -> bool:
+    return _is_heading(text) and is_person(text) and not names_a_document(text)
 
 
 def _with_headings(parsed: list[Line]) -> list[Line]:
@@ -209,7 +241,9 @@ def _with_headings(parsed: list[Line]) -> list[Line]:
     for places in (beside, {at: name for at, name in above.items() if name not in speech}):
         headings = {at: name for at, name in places.items() if _is_heading(parsed[name].text)}
         names = [parsed[name].text for name in headings.values()]
-        if 2 * len(names) > len(stamped) and (len(names) > 1 or is_role(names[0])):
+        if 2 * len(names) > len(stamped) and (
+            len(names) > 1 or is_role(names[0]) or _names_someone(names[0])
+        ):
             for (at, place), name in zip(headings.items(), names, strict=True):
                 time, parsed[place] = parsed[at], Line("")
                 parsed[at] = replace(time, text="", speaker=bare_name(name))

@@ -64,6 +64,9 @@ def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
     punctuated = any(map(is_finished, run))
     yield from run[:1]
     markers, entries = list_markers(run), entries_among(run)
+    # Where some lines plainly break in mid-sentence, a full one with no mark does too, even before a capital.
+    is_wrapped = punctuated and any(a[-1:].isalpha() and b.lstrip()[:1].islower() for a, b in pairwise(run))
+    longest = max(map(len, run), default=0)
     for number, (line, indented) in enumerate(pairwise(run), 1):
         after, marker = indented.lstrip(" \t"), markers[number]
         # A long dash may open a wrapped line by chance.
@@ -73,10 +76,12 @@ def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
             unspaced = len(line) >= _WIDTHS.start and " " not in line + after
             hyphenated = line.endswith("-") and line[-2:-1].isalpha() and after[:1].islower()
             yield after if unspaced or hyphenated else f" {after}"
-        elif (punctuated or width) and after[:1].islower() and _stops_mid_sentence(line):
-            yield f" {after}"
         else:
-            yield f"\n{indented}"
+            goes_on = (punctuated or width) and after[:1].islower() and _stops_mid_sentence(line)
+            is_cut = (
+                is_wrapped and longest in _WIDTHS and line[-1].isalpha() and _is_full(line, after, longest)
+            )
+            yield f" {after}" if goes_on or is_cut else f"\n{indented}"
 
 
 def _stops_mid_sentence(line: str) -> bool:

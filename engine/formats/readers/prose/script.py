@@ -24,8 +24,11 @@ _MARKER = re.compile(
     r"|(?i:[\[(](?:start|beginning|end) of (?:the )?"
     r"(?:interview|tape|track|side|disc|recording|audio|file|session|transcript)\b[^\[\]()]*[\])])"
     r"|(?:(?:CROSS|DIRECT|REDIRECT)[- ])?EXAMINATION|BY M[RS]S?\. [A-Z'’ -]+:"
+    r"|(?:ORAL|REBUTTAL) ARGUMENT OF [A-Z.,'’ -]+|ON BEHALF OF [A-Z.,'’ -]*(?:PETITION|RESPOND|APPELL)[A-Z]+"
+    r"|\(?(?i:begin|beginn|start|end|ende|schluss|schluß|aanvang|sluiting|début|fin)(?: der Sitzung)?"
+    r" ?: \d\d?[.:h] ?\d\d(?: ?(?i:uhr|uur|h|[ap]\.?m))?\.?\)?"
 )
-"""Matches the lines with which archives and courts mark the parts of a recording."""
+"""Matches the lines with which archives, courts and parliaments mark the parts of a record."""
 _OVERLAP = re.compile(r"//(?:([^\s:/][^:/\n]{0,40}):)?")
 
 

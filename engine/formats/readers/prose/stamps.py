@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from engine.formats.readers.parts.clock import CLOCK, stamp, without_frames
-from engine.formats.readers.parts.names import looks_like_name, split_label
+from engine.formats.readers.parts.names import is_person, looks_like_name, split_label
 from engine.formats.readers.prose.label_forms import take_turns
 
 WITHIN = "→"
@@ -19,9 +20,11 @@ _FUSED = re.compile(r"^(\d{1,2}:\d\d:\d\d[.-]\d{1,3})(?=[^\W\d_])")
 _SECONDS = re.compile(r"^[\[(](\d{1,5}\.\d{1,3}) ?s?(?: ?(?:--?>|[-–,]) ?(\d{1,5}\.\d{1,3}) ?s?|(?<=s))[\])]")
 _BARE_SECONDS = re.compile(r"^(\d{1,5}\.\d{2,6}) (?:[-–] )?(\d{1,5}\.\d{2,6})(?=\t|$)")
 _UNITS = re.compile(
-    r"(?i)[\[(]?(?=\d)(?:(\d{1,2}) ?h(?:ours?|rs?)?,? ?)?(?:(\d{1,3}) ?m(?:in(?:ute)?s?)?,? ?)?"
-    r"(?:(\d{1,2}) ?s(?:ec(?:ond)?s?)?)?[\])]?"
+    r"(?i)[\[(]?(?=\d)(?:(\d{1,2}) ?(?:h(?:ours?|rs?|eures?|oras?)?|stunden?|uur),? ?)?"
+    r"(?:(\d{1,3}) ?m(?:ins?|inuu?t[a-z]{0,2})?,? ?)?(?:(\d{1,2}) ?s(?:ecs?|e[cgk][ou]nd[a-z]{0,2})?)?[\])]?"
 )
+"""Matches a time such as "1 minute 4 seconds", in the main languages of western Europe."""
+_NAME_AND_UNITS = re.compile(rf"(\S.{{0,79}}?)\s++{_UNITS.pattern.removeprefix('(?i)')}", re.IGNORECASE)
 _IN_AND_OUT = re.compile(r"^(\d\d:\d\d:\d\d[.,]\d{1,3})\s+(\d\d:\d\d:\d\d[.,]\d{1,3})(?=\s|$)")
 _FILE_TAG = re.compile(
     r"\[(?:ar|al|ti|au|by|re|ve|id|la|length|offset|tool):[^\]]*\]"
@@ -42,15 +45,49 @@ def respelled(lines: Sequence[str]) -> list[str]:
     """Rewrites the timestamps of f4, Transana, MAXQDA, video editors and lyrics files in the standard
     form."""
     lines = without_frames(["" if _FILE_TAG.fullmatch(line) else line for line in _since_first(lines)])
-    spelled = {at: time for at, line in enumerate(lines) if (time := _spelled_out(line)) is not None}
-    times = list(spelled.values())
-    # "5 minutes" alone on a line may be an answer. Stamps count up, and some have seconds.
-    if len(times) < 2 or times != sorted(times) or not any(time % 60 for time in times):
-        spelled = {}
+    spelled = _spelled_stamps(lines)
     return [
-        stamp(spelled[at]) if at in spelled else _respelled(line) if _DIGIT.search(line) else line
+        spelled.get(at) or (_respelled(line) if _DIGIT.search(line) else line)
         for at, line in enumerate(lines)
     ]
+
+
+def _spelled_stamps(lines: Sequence[str]) -> dict[int, str]:
+    """Rewrites the lines that hold a time in words, alone or after a name: "Ana 1 minute 4 seconds"."""
+    short = {at: line.strip() for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)}
+    alone = {at: match for at, line in short.items() if (match := _UNITS.fullmatch(line))}
+    times = [_in_seconds(match.groups()) for match in alone.values()]
+    if _count_up(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
+        return dict(zip(alone, map(stamp, times), strict=True))
+    named = {at: match for at, line in short.items() if (match := _NAME_AND_UNITS.fullmatch(line))}
+    # "About 5 minutes" is an answer, so some name must have both minutes and seconds.
+    names = {match[1] for match in named.values() if match[3] and match[4] and looks_like_name(match[1])}
+    if names:
+        names |= {match[1] for match in named.values() if looks_like_name(match[1]) and is_person(match[1])}
+    named = {at: match for at, match in named.items() if match[1] in names and any(match.groups()[1:])}
+    times = [_in_seconds(match.groups()[1:]) for match in named.values()]
+    has_speech = 2 * len(named) <= sum(bool(line.strip()) for line in lines)
+    if not (has_speech and (_count_up(times) or len(times) == 1)):
+        return {}
+    return {at: f"{match[1]} {stamp(time)}" for (at, match), time in zip(named.items(), times, strict=True)}
+
+
+def _heads_only_turn(lines: Sequence[str], at: int) -> bool:
+    """Whether the only line above this one is someone's name, and there is speech below."""
+    above = [line.strip() for line in lines[:at] if line.strip()]
+    is_name = len(above) == 1 and ":" not in above[0] and looks_like_name(above[0]) and is_person(above[0])
+    return is_name and any(map(str.strip, lines[at + 1 :]))
+
+
+def _count_up(times: Sequence[int]) -> bool:
+    """Whether these are stamps and not answers. Stamps rise, but for overlaps, and some have seconds."""
+    falls = sum(after < before for before, after in pairwise(times))
+    return len(times) > 1 and falls <= len(times) // 10 and any(time % 60 for time in times)
+
+
+def _in_seconds(fields: Sequence[str | None]) -> int:
+    hours, minutes, whole = (int(field or 0) for field in fields)
+    return hours * 3600 + minutes * 60 + whole
 
 
 def _since_first(lines: Sequence[str]) -> list[str]:
@@ -91,11 +128,3 @@ def _respelled(line: str) -> str:
     for form in (_SECONDS, _BARE_SECONDS):
         line = form.sub(lambda match: stamp(*(float(time) for time in match.groups() if time)), line)
     return _OTHER_BRACKETS.sub(lambda match: f"[{match[match.lastindex or 0]}]", line)
-
-
-def _spelled_out(line: str) -> int | None:
-    match = _UNITS.fullmatch(line) if len(line) < 40 else None
-    if match is None:
-        return None
-    hours, minutes, whole = (int(field or 0) for field in match.groups())
-    return hours * 3600 + minutes * 60 + whole

@@ -1,4 +1,4 @@
-"""ElevenLabs' Scribe: the response for one channel or several, alone or in a webhook's message."""
+"""ElevenLabs' Scribe: the response for one channel or several, a webhook's message, or an export."""
 
 import math
 
@@ -14,6 +14,8 @@ from engine.formats.readers.parts.timed_words import (
 
 
 def parse(root: Node) -> Passages | None:
+    if "languagecode" in root and "starttime" in root["segments"].first:
+        return map(_exported, root["segments"].items)
     response = root["data"]["transcription"] or root
     if "languageprobability" in response["transcripts"].first:
         channels = response["transcripts"].items
@@ -27,6 +29,17 @@ def parse(root: Node) -> Passages | None:
         speaker_name(each["channelindex"].text or str(at), "Channel") for at, each in enumerate(channels)
     )
     return by_time(passage for found in map(_passages, channels, names) for passage in found)
+
+
+def _exported(item: Node) -> Passage:
+    """A segment of the JSON that the web app exports."""
+    words = [
+        RawWord(text, *word.times("starttime", "endtime"))
+        for word in item["words"].items
+        if (text := word["text"].text.strip())
+    ]
+    speaker = item["speaker"]["name"] or item["speaker"]["id"] or item["speaker"]
+    return segment(item["text"].text, words, speaker_name(speaker.text), *item.times("starttime", "endtime"))
 
 
 def _passages(channel: Node, name: str | None) -> list[Passage]:

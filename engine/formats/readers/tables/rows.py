@@ -10,6 +10,7 @@ from engine.formats.readers.parts.names import speakers_among, split_label
 from engine.formats.readers.parts.outcome import Reading, Role, listed
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
 from engine.formats.readers.parts.timed_words import RawWord, by_time, utterances
+from engine.formats.readers.prose.labels import label_lines
 from engine.formats.readers.prose.stamps import respelled
 from engine.formats.readers.tables.columns import Layout, numeral
 
@@ -53,7 +54,7 @@ def passages(layout: Layout) -> list[Passage]:
         found = by_time(found)
     if len(found) > 5 and all(p.ends is not None and " " not in p.text and len(p.text) < 30 for p in found):
         return utterances(_words(found))
-    return found if Role.SPEAKER in roles or len(roles) == 1 else _named(found)
+    return found if any(names) else _stamped(found) or _named(found)
 
 
 def _times(starts: list[str], ends: list[str], durations: list[str], texts: list[str]) -> list[Times]:
@@ -90,6 +91,21 @@ def _words(found: list[Passage]) -> list[RawWord]:
         elif row.text:
             words.append(RawWord(row.text, row.begins, row.ends, row.speaker))
     return words
+
+
+def _stamped(found: list[Passage]) -> list[Passage] | None:
+    """Takes times and speakers from the start of the speech, if most rows open like "(0:03) Ana: ..."."""
+    if any(passage.begins is not None for passage in found):
+        return None
+    lines = label_lines(respelled([passage.text for passage in found]), set())
+    if 2 * sum(line.begins is not None and bool(line.text) for line in lines) <= len(lines):
+        return None
+    return [
+        replace(passage, text=line.text, speaker=line.speaker, begins=line.begins, ends=line.ends)
+        if line.opens and line.text
+        else passage
+        for passage, line in zip(found, lines, strict=True)
+    ]
 
 
 def _named(found: list[Passage]) -> list[Passage]:

@@ -1,4 +1,4 @@
-"""Speechmatics, Gladia, ElevenLabs and OpenAI's stream, in the layouts that their makers document."""
+"""Speechmatics, Gladia, ElevenLabs, OpenAI, Soniox and Watson, in the layouts that their makers document."""
 
 import json
 
@@ -146,3 +146,34 @@ def test_openais_stream_is_read_once(content):
 def test_openais_stream_keeps_the_words_that_are_in_no_segment():
     assert turns(opened(lines(*EVENTS[:3]))) == [("Speaker A", 1, "Ready?"), (None, None, "No.")]
     assert turns(opened(lines(*EVENTS[::2]))) == [(None, None, "Ready? No.")]
+
+
+def test_the_export_of_elevenlabs_gives_its_speakers_names():
+    timed = [{"text": "Aye.", "start_time": 1, "end_time": 2}, {"text": " ", "start_time": 2, "end_time": 2}]
+    said = {**timed[0], "speaker": {"id": "speaker_0", "name": "Ola"}, "words": timed}
+    found = opened({"language_code": "eng", "segments": [said]})
+    assert (turns(found), words(found)) == ([("Ola", 1, "Aye.")], [("Aye.", 1, 2)])
+
+
+def test_the_pieces_of_soniox_become_words_without_drafts_or_translations():
+    def token(text, at, speaker="1", **more):
+        return {"text": text, "start_ms": at * 1000, "end_ms": at * 1000 + 500, "speaker": speaker, **more}
+
+    translated = {"text": " Bereit?", "translation_status": "translation"}
+    stream = lines(
+        {"tokens": [token("Rea", 1), token("l", 2, is_final=False)]},
+        {"tokens": [token("dy?", 2), translated, token("<end>", 3), token("No.", 4, "2")]},
+    )
+    assert turns(opened(stream)) == [("Speaker 1", 1, "Ready?"), ("Speaker 2", 4, "No.")]
+
+
+def test_watsons_speakers_are_joined_to_its_words_by_time():
+    best = {
+        "transcript": "ready no ",
+        "timestamps": [["ready", 1, 2], ["no", 3, 4]],
+        "word_confidence": [["ready", 0.9], ["no", 0.4]],
+    }
+    labels = [{"from": 1, "to": 2, "speaker": 0}, {"from": 3, "to": 4, "speaker": 1}]
+    found = opened({"results": [{"final": True, "alternatives": [best]}], "speaker_labels": labels})
+    assert turns(found) == [("Speaker 0", 1, "ready"), ("Speaker 1", 3, "no")]
+    assert confidences(found) == [0.9, 0.4]

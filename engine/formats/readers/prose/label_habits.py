@@ -1,0 +1,92 @@
+"""Weeds out labels that look like names, but don't behave as the file's other speakers do."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from engine.formats.readers.parts.names import is_person, is_role
+from engine.text.usage import english_usage
+
+_USUAL = 0.7
+"""The share of the speakers' labels that must have a trait for it to be the file's habit."""
+_RARE = 0.15
+"""A label with a larger share of the turns is a speaker, whatever its form."""
+_EVERYDAY = 20
+"""How often a word must occur in lower case in the usage table to be an everyday one."""
+
+
+class _Case(Enum):
+    CAPITALS = auto()
+    CAPITALISED = auto()
+    LOWER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """One line that opens with a label."""
+
+    label: str
+    stands_alone: bool
+    """Whether the speech begins only on the next line."""
+    in_mid_sentence: bool
+    """Whether the line above stops with no mark to end it or break it off."""
+
+
+def impostors(uses: Sequence[Use]) -> set[str]:
+    """The labels that are headings, or words of a sentence that a line break put before a colon.
+
+    A speaker who is heard only once is still labelled as the others are, and so is not among them.
+    """
+    places: dict[str, list[int]] = {}
+    for at, use in enumerate(uses):
+        places.setdefault(use.label.casefold(), []).append(at)
+    recurring = [at for at, use in enumerate(uses) if len(places[use.label.casefold()]) > 1]
+    if len(recurring) < 3:
+        return set()
+    usual_case, count = Counter(_case(use.label) for use in uses).most_common(1)[0]
+    usually_after_an_end = _mostly(
+        [not use.in_mid_sentence for use in uses if _case(use.label) is usual_case]
+    )
+    usually_alone = _mostly([uses[at].stands_alone for at in recurring])
+    usually_inline = _mostly([not uses[at].stands_alone for at in recurring])
+
+    def is_impostor(own: list[int]) -> bool:
+        label = uses[own[0]].label
+        if is_role(label) or len(own) >= max(3, _RARE * len(uses)):
+            return False
+        in_other_case = 2 * count > len(uses) and all(_case(uses[at].label) is not usual_case for at in own)
+        if in_other_case and usually_after_an_end and all(_goes_on(uses, at) for at in own):
+            return _case(label) is _Case.LOWER or (_case(label) is _Case.CAPITALISED and _is_plain(label))
+        if usually_alone:
+            is_odd = not any(uses[at].stands_alone for at in own)
+        else:
+            is_above_the_talk = own[0] < recurring[0]
+            oddities = (usually_inline and uses[own[0]].stands_alone, in_other_case, is_above_the_talk)
+            is_odd = len(own) == 1 and sum(oddities) > 1
+        return is_odd and not (_case(label) is usual_case is _Case.CAPITALS) and not is_person(label)
+
+    return {uses[at].label for own in places.values() if is_impostor(own) for at in own}
+
+
+def _goes_on(uses: Sequence[Use], at: int) -> bool:
+    """Whether a label may continue the line above. It doesn't if that line's speaker is the next to talk."""
+    neighbours = [use.label for use in (*uses[max(at - 1, 0) : at], *uses[at + 1 : at + 2])]
+    return uses[at].in_mid_sentence and len(set(neighbours)) == len(neighbours)
+
+
+def _is_plain(label: str) -> bool:
+    """Whether it consists of everyday English words, as "Court" does."""
+    return all(english_usage().counts(word.lower()).word >= _EVERYDAY for word in label.split())
+
+
+def _case(label: str) -> _Case:
+    # "MR. McKAY" and "ANA (laughing)" are in capitals too.
+    letters = [letter for letter in label.partition("(")[0] if letter.isalpha()]
+    if 3 * sum(map(str.isupper, letters)) > 2 * len(letters):
+        return _Case.CAPITALS
+    return _Case.LOWER if label[0].islower() else _Case.CAPITALISED
+
+
+def _mostly(traits: Sequence[bool]) -> bool:
+    return sum(traits) >= _USUAL * len(traits)

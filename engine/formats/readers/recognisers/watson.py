@@ -1,0 +1,28 @@
+"""IBM Watson's Speech to Text, which lists its speakers apart from the words, by their times."""
+
+from engine.formats.readers.parts.clock import number
+from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.passages import Passage, Passages
+from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name, utterances
+
+
+def parse(root: Node) -> Passages | None:
+    responses = [response for response in root.each if "final" in response["results"].first]
+    if not any("alternatives" in response["results"].first for response in responses):
+        return None
+    labels = (label for response in root.each for label in response["speakerlabels"].items)
+    speakers = {label["from"].time(): speaker_name(label["speaker"].text) for label in labels}
+    results = (result for response in responses for result in response["results"].items)
+    final = (result["alternatives"].first for result in results if result["final"].value is not False)
+    return [passage for best in final for passage in _passages(best, speakers)]
+
+
+def _passages(best: Node, speakers: dict[float | None, str | None]) -> list[Passage]:
+    words = []
+    for timed in best["timestamps"].items:
+        text, begins, ends, *_ = *timed.items, Node(), Node(), Node()
+        words.append(RawWord(text.text, begins.time(), ends.time(), speakers.get(begins.time())))
+    for word, rated in zip(words, best["wordconfidence"].items, strict=False):
+        confidence = next((number(field.value) for field in rated.items[1:]), None)
+        word.confidence = confidence and min(round(confidence, 3), 1)
+    return utterances(words) or [segment(best["transcript"].text)]
