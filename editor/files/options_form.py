@@ -20,6 +20,7 @@ from engine.errors import StetError
 from engine.formats.options import (
     OPTIONS,
     SETTINGS,
+    SUBTITLE_EXTENSIONS,
     Details,
     ExportOptions,
     Paper,
@@ -105,7 +106,8 @@ class OptionsForm(Form):
         self.format.currentIndexChanged.connect(self.changed)
         self.word_layout, self.stamps = self._choice("layout"), self._choice("stamps")
         self.track_changes, self.times = self._switch("track_changes"), self._switch("times")
-        self.turn_numbers = self._switch("turn_numbers")
+        self.track_checks, self.turn_numbers = self._switch("track_checks"), self._switch("turn_numbers")
+        self.line_length, self.no_speakers = self._choice("line_length"), self._switch("no_speakers")
         self.word_options = dialog_button("&Word Options…", self._ask_word_options)
         self.word_note = label(role="muted", wrap=True)
         self._was_on = pseudonym_switch.is_on(settings)
@@ -118,9 +120,10 @@ class OptionsForm(Form):
         self.addRow("&Format", self.format)
         self.add_pair(OPTIONS["layout"].label, self.word_layout, self.word_options)
         self.addRow("", self.word_note)
-        self.addRow(
-            "Include", column(self.track_changes, row(self.times, self.stamps, None), self.turn_numbers)
-        )
+        self.addRow(OPTIONS["line_length"].label, self.line_length)
+        self.addRow("", self.no_speakers)
+        tracking = self.track_changes, row(24, self.track_checks)
+        self.addRow("Include", column(*tracking, row(self.times, self.stamps, None), self.turn_numbers))
         self.addRow("Names", row(self.pseudonyms, None, self.edit_list))
         self.addRow("", self.names_note)
         self.changed.connect(self._show_what_applies)
@@ -165,7 +168,7 @@ class OptionsForm(Form):
         for index in reversed(range(self.format.count())):
             if not FORMATS[self.format.itemData(index)].has_quotes:
                 self.format.removeItem(index)
-        for widget in (self.track_changes, self.stamps, self.turn_numbers):
+        for widget in (self.track_changes, self.track_checks, self.stamps, self.turn_numbers):
             widget.hide()
         self.word_layout.setItemText(self.word_layout.currentIndex(), "Table of quotes")
         for index in reversed(range(self.word_layout.count())):
@@ -203,7 +206,11 @@ class OptionsForm(Form):
     def _show_what_applies(self) -> None:
         is_word, heads_turns = self.extension == ".docx", FORMATS[self.extension].heads_turns
         for name, control in self._controls.items():
-            control.setEnabled(is_word if OPTIONS[name].word_only else heads_turns)
+            if OPTIONS[name].subtitles_only:
+                self.setRowVisible(control, self.extension in SUBTITLE_EXTENSIONS)
+            else:
+                control.setEnabled(is_word if OPTIONS[name].word_only else heads_turns)
+        self.track_checks.setEnabled(self.track_changes.isChecked() and is_word)
         self.stamps.setEnabled(self.times.isChecked() and heads_turns)
         self.word_options.setEnabled(is_word)
         self.word_note.setText(_word_options_summary(self._base_options))

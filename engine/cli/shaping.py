@@ -8,7 +8,16 @@ from typer.core import TyperCommand
 from typer.main import get_command
 
 from engine.errors import StetError
-from engine.formats.options import DEFAULT_OPTIONS, DETAILS, OPTIONS, Details, ExportOptions, Layout, Option
+from engine.formats.options import (
+    DEFAULT_OPTIONS,
+    DETAILS,
+    OPTIONS,
+    SUBTITLE_EXTENSIONS,
+    Details,
+    ExportOptions,
+    Layout,
+    Option,
+)
 from engine.study.study import Study
 
 _FLAGS = {name: option for name, option in (OPTIONS | DETAILS).items() if option.help}
@@ -27,6 +36,8 @@ def given_options(context: typer.Context, study: Study | None) -> ExportOptions:
     given = {name: _parsed(name, context.meta[name]) for name in _FLAGS if context.meta.get(name) is not None}
     if details := {name: given.pop(name) for name in DETAILS if name in given}:
         given["details"] = Details(**details)
+    if "track_changes" in given or "track_checks" in given:
+        given |= {"track_changes": True, "track_checks": "track_checks" in given}
     if "template" in given:
         from engine.formats.writers.word_template import open_template
 
@@ -36,15 +47,22 @@ def given_options(context: typer.Context, study: Study | None) -> ExportOptions:
 
 def unused(options: ExportOptions, extension: str) -> str | None:
     """A warning about options that this format or layout has no use for."""
-    if extension == ".docx":
-        is_table = options.layout is Layout.TABLE or options.quotes
-        return (
-            "--line-numbers: Word numbers no lines in a table" if options.line_numbers and is_table else None
-        )
     changed = [name for name in OPTIONS if getattr(options, name) != getattr(DEFAULT_OPTIONS, name)]
     changed += [name for name in DETAILS if getattr(options.details, name, "")]
-    flags = [_flag(name) for name in changed if name in _FLAGS and _FLAGS[name].word_only]
-    return f"{', '.join(flags)}: such options shape only Word files" if flags else None
+    if options.track_checks:
+        # One flag sets both of these, and a study may store the second without the first.
+        changed.remove("track_changes" if options.track_changes else "track_checks")
+    given = {_flag(name): _FLAGS[name] for name in changed if name in _FLAGS}
+    warnings = []
+    if extension != ".docx":
+        if flags := [flag for flag, option in given.items() if option.word_only]:
+            warnings.append(f"{', '.join(flags)}: such options shape only Word files")
+    elif options.line_numbers and (options.layout is Layout.TABLE or options.quotes):
+        warnings.append("--line-numbers: Word numbers no lines in a table")
+    flags = [flag for flag, option in given.items() if option.subtitles_only]
+    if flags and extension not in SUBTITLE_EXTENSIONS:
+        warnings.append(f"{', '.join(flags)}: such options shape only subtitles")
+    return "; ".join(warnings) or None
 
 
 def _flag(name: str) -> str:

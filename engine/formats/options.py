@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from docx.document import Document
 
 _FEWEST_MINUTES, _MOST_MINUTES = 0.1, 1440
+_SHORTEST_LINE, _LONGEST_LINE = 16, 200
+SUBTITLE_EXTENSIONS = (".srt", ".vtt")
 
 
 class Layout(StrEnum):
@@ -54,6 +56,7 @@ class Option:
     choices: Mapping[str, str] = field(default_factory=dict)
     """The values that a dialog offers, each with its label."""
     word_only: bool = False
+    subtitles_only: bool = False
 
 
 def _stamps(text: str) -> Stamps | float:
@@ -62,6 +65,12 @@ def _stamps(text: str) -> Stamps | float:
     if not _FEWEST_MINUTES <= float(text) <= _MOST_MINUTES:
         raise ValueError(text)
     return float(text)
+
+
+def _line_length(text: str) -> int:
+    if not _SHORTEST_LINE <= int(text) <= _LONGEST_LINE:
+        raise ValueError(text)
+    return int(text)
 
 
 @dataclass(frozen=True)
@@ -101,6 +110,16 @@ class ExportOptions:
             word_only=True,
         ),
     ] = False
+    track_checks: Annotated[
+        bool,
+        Option(
+            "In Word, track only changes of words and the places with a check, and apply the rest.",
+            "Only changes of words, and places with a chec&k",
+            first=True,
+            word_only=True,
+        ),
+    ] = False
+    """Narrows `track_changes`, and does nothing without it. The flag switches both on."""
     layout: Annotated[
         Layout,
         Option(
@@ -165,6 +184,32 @@ class ExportOptions:
     line_numbers: Annotated[
         bool, Option("In Word, number the lines.", "&Line numbers", first=False, word_only=True)
     ] = False
+    no_speakers: Annotated[
+        bool,
+        Option(
+            "In subtitles, leave out the speakers' names.",
+            "No &speakers' names",
+            first=False,
+            subtitles_only=True,
+        ),
+    ] = False
+    line_length: Annotated[
+        int | None,
+        Option(
+            "In subtitles, cut all cues anew, with lines of N characters at most."
+            " Default: 42, and cues that were opened stay.",
+            "Line len&gth",
+            first="",
+            parse=_line_length,
+            metavar="N",
+            expects=f"a whole number from {_SHORTEST_LINE} to {_LONGEST_LINE}",
+            choices={
+                "": "42 characters, or the cues as opened",
+                **{str(length): f"{length} characters, cut anew" for length in (32, 37, 42, 50, 60)},
+            },
+            subtitles_only=True,
+        ),
+    ] = None
     details: Annotated[Details | None, Option(label="&Details under the title", first=False)] = None
     """The date, place and participants. They differ by transcript, so settings store only on or off."""
 

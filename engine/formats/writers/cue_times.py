@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,16 +18,26 @@ Times = tuple[float, float]
 """When a cue begins and ends."""
 
 
-def playable(times: Sequence[Times]) -> Iterator[Times]:
-    """Yields the times rounded to milliseconds, with each cue given a duration and sorted after the last."""
-    last_start, last_end = 0, math.inf
-    for begins, ends in _in_order(times):
-        start, end = max(round(begins * 1000), last_start), round(ends * 1000)
-        # Of two cues that begin together, a player takes the longer first.
-        shortest = round(SHORTEST * 1000)
-        start += start == last_start and (end if end > start else start + shortest) > last_end
-        last_start, last_end = start, end if end > start else start + shortest
-        yield last_start / 1000, last_end / 1000
+def playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times]:
+    """Returns the times rounded to milliseconds, with each cue given a duration and begun after the last.
+
+    `speakers` has those of each cue. A cue ends when the next one of the same speaker begins, at the latest.
+    """
+    shortest = round(SHORTEST * 1000)
+    starts: list[int] = []
+    ends: list[int] = []
+    latest: dict[str, int] = {}  # The index of each speaker's last cue.
+    for index, ((begins, finishes), names) in enumerate(zip(_in_order(times), speakers, strict=True)):
+        own = [latest[name] for name in names if name in latest]
+        # A cue waits until the speaker's last one has been seen, and never begins together with another.
+        seen = (min(ends[at], starts[at] + shortest) for at in own)
+        start, end = max(round(begins * 1000), starts[-1] + 1 if starts else 0, *seen), round(finishes * 1000)
+        for at in own:
+            ends[at] = min(ends[at], start)
+        starts.append(start)
+        ends.append(end if end > start else start + shortest)
+        latest |= dict.fromkeys(names, index)
+    return [(start / 1000, end / 1000) for start, end in zip(starts, ends, strict=True)]
 
 
 def _in_order(times: Sequence[Times]) -> Iterator[Times]:

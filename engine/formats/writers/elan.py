@@ -7,6 +7,7 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from engine.formats.options import ExportOptions
+from engine.formats.writers.cue_breaks import LINE_LENGTH, Breaker
 from engine.formats.writers.cues import subtitles
 from engine.transcript.model import Cue, Transcript, Turn
 
@@ -62,7 +63,9 @@ def _tiers(transcript: Transcript, options: ExportOptions) -> dict[str, list[_An
     """Returns each speaker's annotations, adjusted so that none start together or overlap within a tier."""
     tiers: dict[str, list[_Annotation]] = {}
     begins = -1
-    for cue in subtitles(transcript, options):
+    # An annotation is to be true to the times, and need not read well as a subtitle.
+    breaker = Breaker(LINE_LENGTH, (), spans_pauses=False)
+    for cue in subtitles(transcript, options, breaker, as_given=True):
         for voice in cue.voices:
             tier = tiers.setdefault(voice.speaker, [])
             begins = max(round(cue.begins * 1000), begins + 1)

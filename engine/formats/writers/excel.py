@@ -1,6 +1,7 @@
 """Writes Excel files with a row for each turn or quote. Times are numbers, and speech is never a formula."""
 
 from collections.abc import Iterator
+from enum import Enum
 from io import BytesIO
 
 from xlsxwriter import Workbook
@@ -15,22 +16,40 @@ _SECONDS_A_DAY = 86_400
 _CELL_LIMIT = 32_767
 """The most UTF-16 units that a cell holds."""
 _ROW_LIMIT = 1_048_576
-_WIDTHS = {"Turn": 7, "Start": 10, "End": 10, "Speaker": 22, "Speech": 100}
-_WIDTHS |= {"Quote": 70, "Comment": 40, "File": 24}
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409
 """The height of a line of text and Excel's maximum row height, in points."""
 
-_Row = dict[str, str | float | None]
-"""One row's cell values, keyed by column heading."""
+
+class _Column(Enum):
+    """The columns in their order, each with its heading and its width in characters."""
+
+    TURN = "Turn", 7
+    START = "Start", 10
+    END = "End", 10
+    SPEAKER = "Speaker", 22
+    SPEECH = "Speech", 100
+    QUOTE = "Quote", 70
+    COMMENT = "Comment", 40
+    FILE = "File", 24
+
+    def __init__(self, heading: str, width: int) -> None:
+        self.heading, self.width = heading, width
+
+
+_Row = dict[_Column, str | float | None]
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     rows = list(_quote_rows(transcript, options) if options.quotes else _turn_rows(transcript, options))
-    filled = {heading for row in rows for heading, value in row.items() if value not in (None, "")}
-    timed = options.times and "Start" in filled
-    wanted = {"Turn": options.turn_numbers, "Start": timed, "End": timed, "Speech": True}
-    wanted |= {"Turn": False, "Speech": False} if options.quotes else {}
-    columns = [heading for heading in _WIDTHS if wanted.get(heading, heading in filled)]
+    filled = {column for row in rows for column, value in row.items() if value not in (None, "")}
+    timed = options.times and _Column.START in filled
+    wanted = {
+        _Column.TURN: options.turn_numbers and not options.quotes,
+        _Column.START: timed,
+        _Column.END: timed,
+        _Column.SPEECH: not options.quotes,
+    }
+    columns = [column for column in _Column if wanted.get(column, column in filled)]
     # XlsxWriter would leave out what doesn't fit, with no error.
     if len(rows) >= _ROW_LIMIT or any(
         len(str(value)) > _CELL_LIMIT for row in rows for value in row.values()
@@ -45,9 +64,10 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         words = book.add_format({"valign": "top", "text_wrap": True, "num_format": "@"})
         time = book.add_format({"valign": "top", "align": "left", "num_format": "[h]:mm:ss"})
         count = book.add_format({"valign": "top", "align": "left"})
-        sheet.write_row(0, 0, columns, book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEF1F5"}))
-        for column, heading in enumerate(columns):
-            sheet.set_column(column, column, _WIDTHS[heading])
+        headings = [column.heading for column in columns]
+        sheet.write_row(0, 0, headings, book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEF1F5"}))
+        for index, column in enumerate(columns):
+            sheet.set_column(index, index, column.width)
 
         def write_text(row: int, column: int, text: str) -> None:
             # XlsxWriter treats a string in these tags as raw XML, unless it is written as rich text.
@@ -58,13 +78,13 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
         for number, row in enumerate(rows, 1):
             sheet.set_row(number, _height(row))
-            for column, heading in enumerate(columns):
-                if isinstance(value := row.get(heading), str):
-                    write_text(number, column, value)
-                elif heading == "Turn":
-                    sheet.write_number(number, column, value, count)
+            for index, column in enumerate(columns):
+                if isinstance(value := row.get(column), str):
+                    write_text(number, index, value)
+                elif column is _Column.TURN:
+                    sheet.write_number(number, index, value, count)
                 elif value is not None:
-                    sheet.write_number(number, column, value / _SECONDS_A_DAY, time)
+                    sheet.write_number(number, index, value / _SECONDS_A_DAY, time)
 
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows), len(columns) - 1)
@@ -77,28 +97,33 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 def _turn_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row]:
     for turn in stamped_turns(transcript, options):
         for text, begins, ends in turn.stretches():
-            times: _Row = {"Start": begins, "End": ends}
+            times: _Row = {_Column.START: begins, _Column.END: ends}
             for part in _cell_texts(printable(text.strip() if turn.stamps else text)):
-                yield {"Turn": turn.number, **times, "Speaker": turn.speaker, "Speech": part}
+                yield {
+                    _Column.TURN: turn.number,
+                    **times,
+                    _Column.SPEAKER: turn.speaker,
+                    _Column.SPEECH: part,
+                }
                 times = {}
 
 
 def _quote_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row]:
     for quote in commented_quotes(transcript, options):
         source: _Row = {
-            "Start": quote.begins,
-            "End": quote.ends,
-            "Speaker": quote.speaker,
-            "File": quote.file or options.name,
+            _Column.START: quote.begins,
+            _Column.END: quote.ends,
+            _Column.SPEAKER: quote.speaker,
+            _Column.FILE: quote.file or options.name,
         }
-        yield {**source, "Quote": quote.words, "Comment": quote.comment}
+        yield {**source, _Column.QUOTE: quote.words, _Column.COMMENT: quote.comment}
 
 
 def _height(row: _Row) -> int:
     """Estimates the row's height, since LibreOffice doesn't fit rows to wrapped text on opening a file."""
     lines = max(
-        sum(len(paragraph) // _WIDTHS[heading] + 1 for paragraph in text.split("\n"))
-        for heading, text in row.items()
+        sum(len(paragraph) // column.width + 1 for paragraph in text.split("\n"))
+        for column, text in row.items()
         if isinstance(text, str)
     )
     return min(lines * _LINE_HEIGHT, _TALLEST_ROW)

@@ -7,15 +7,19 @@ players hide and which tells Stet's reader to take the line as it is.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from html import escape
 from itertools import pairwise
+from typing import NamedTuple
 
 from engine.clock import padded_clock
 from engine.formats.options import ExportOptions
 from engine.formats.readers.registry import parse_text
 from engine.formats.readers.subtitles.cues import LITERAL
-from engine.formats.writers.cues import Subtitle, Voice, lines, subtitles
+from engine.formats.writers.cue_breaks import Breaker
+from engine.formats.writers.cues import Subtitle, breaker_for, label, subtitles
 from engine.formats.writers.turns import utf8
 from engine.storage.decoding import UnreadableError
 from engine.transcript.blocks import join
@@ -29,20 +33,33 @@ _Key = tuple[int, int]
 """A cue's times in milliseconds."""
 
 
+class _Form(NamedTuple):
+    """How a cue is written so that Stet reads it back."""
+
+    mark: str
+    """What goes before each line of speech: `LITERAL` or nothing."""
+    repeats_name: bool
+    """Whether the speaker is named even if the cue before has the same one."""
+
+
+_CueWriter = Callable[[int, Subtitle, _Form, Breaker], str]
+
+
 def write_srt(transcript: Transcript, options: ExportOptions) -> bytes:
-    return _file("", subtitles(transcript, options, shows_names=True), _srt_cue)
+    return _file("", transcript, options, _srt_cue, shows_names=not options.no_speakers)
 
 
 def write_vtt(transcript: Transcript, options: ExportOptions) -> bytes:
-    return _file("WEBVTT\n\n", subtitles(transcript, options), _vtt_cue)
+    return _file("WEBVTT\n\n", transcript, options, _vtt_cue, shows_names=False)
 
 
-def _srt_cue(number: int, cue: Subtitle, mark: str) -> str:
-    """SubRip has no place for a speaker, so the name opens the speech."""
+def _srt_cue(number: int, cue: Subtitle, form: _Form, breaker: Breaker) -> str:
+    """SubRip has no place for a speaker, so a name opens the speech where the speaker changes."""
     rows = [str(number), f"{padded_clock(cue.begins, ',')} --> {padded_clock(cue.ends, ',')}"]
     for voice in cue.voices:
-        name = voice.speaker and f"{voice.speaker}: "
-        rows.append(_escaped(name) + "\n".join(mark + _escaped(row) for row in lines(voice.text, len(name))))
+        name = label(voice.speaker) if voice.is_new or form.repeats_name else ""
+        first, *rest = (form.mark + _escaped(row) for row in breaker.lines(voice.text, len(name)))
+        rows += (_escaped(name) + first).rstrip(), *rest
     return "\n".join(rows) + "\n\n"
 
 
@@ -50,10 +67,11 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda match: _ENTITIES[match[0]], text)
 
 
-def _vtt_cue(_number: int, cue: Subtitle, mark: str) -> str:
+def _vtt_cue(_number: int, cue: Subtitle, form: _Form, breaker: Breaker) -> str:
+    """A voice tag is not shown and ends with its cue, so every cue has one."""
     rows = [f"{padded_clock(cue.begins, '.')} --> {padded_clock(cue.ends, '.')}"]
     for voice in cue.voices:
-        text = "\n".join(mark + escape(row, quote=False) for row in lines(voice.text))
+        text = "\n".join(form.mark + escape(row, quote=False) for row in breaker.lines(voice.text))
         # A name that ends in two dashes would make an arrow with the tag's bracket, and end the cue.
         name = escape(voice.speaker, quote=False)
         if name.endswith("--"):
@@ -62,38 +80,58 @@ def _vtt_cue(_number: int, cue: Subtitle, mark: str) -> str:
     return "\n".join(rows) + "\n\n"
 
 
-def _file(heading: str, cues: Sequence[Subtitle], cue_text: Callable[[int, Subtitle, str], str]) -> bytes:
+def _file(
+    heading: str, transcript: Transcript, options: ExportOptions, cue_text: _CueWriter, *, shows_names: bool
+) -> bytes:
     """Builds the file, marking cues until it reads back right. `cue_text` formats one cue."""
-    keys = [_key(cue.begins, cue.ends) for cue in cues]
-    meant = _words_by_cue((key, voice) for key, cue in zip(keys, cues, strict=True) for voice in cue.voices)
+    breaker = breaker_for(transcript, options)
+    cues = subtitles(transcript, options, breaker, shows_names=shows_names)
+    if options.no_speakers:
+        cues = [replace(cue, voices=[replace(voice, speaker="") for voice in cue.voices]) for cue in cues]
 
-    def text(literal: set[_Key]) -> str:
-        marks = (LITERAL if key in literal else "" for key in keys)
-        return heading + "".join(map(cue_text, range(1, len(cues) + 1), cues, marks))
+    @cache
+    def written(index: int, form: _Form) -> str:
+        return cue_text(index + 1, cues[index], form, breaker)
 
-    literal: set[_Key] = set()
-    # Marking some cues can change what the reader makes of the others.
-    for _ in range(3):
-        content = text(literal)
-        found = _words_by_cue(_read_back(content))
-        if not (misread := {key for key in meant if found[key] != meant[key]}):
-            return utf8(content)
-        literal |= misread
-    return utf8(text(set(keys)))
+    def text(literal: Container[int], plain: _Form) -> str:
+        marked = _Form(LITERAL, repeats_name=True)
+        return heading + "".join(written(at, marked if at in literal else plain) for at in range(len(cues)))
+
+    # A reader that finds one name in two cues running expects a name in all, so that is the second try.
+    for plain in (_Form("", repeats_name=False), _Form("", repeats_name=True)):
+        literal: set[int] = set()
+        # Marking some cues can change what the reader makes of the others.
+        for _ in range(4):
+            content = text(literal, plain)
+            if not (misread := _misread(content, cues)):
+                return utf8(content)
+            if not plain.repeats_name:
+                # A cue with no name is misread along with the one that it takes its speaker from.
+                misread = {at for at in misread if cues[at].voices[0].is_new or at - 1 not in misread}
+                misread |= {at for at, cue in enumerate(cues) if cue.voices[1:] and cue.voices[-1].speaker}
+            literal |= misread
+    return utf8(text(range(len(cues)), plain))
+
+
+def _misread(content: str, cues: Sequence[Subtitle]) -> set[int]:
+    """The indexes of the cues that Stet would read from `content` with other words or speakers."""
+    found: dict[_Key, list[tuple[str, str]]] = defaultdict(list)
+    for key, speaker, text in _read_back(content):
+        found[key] += [(speaker, word) for word in text.split()]
+    return {
+        index
+        for index, cue in enumerate(cues)
+        if found[_key(cue.begins, cue.ends)]
+        != [(voice.speaker, word) for voice in cue.voices for word in voice.text.split()]
+    }
 
 
 def _key(begins: float, ends: float) -> _Key:
     return round(begins * 1000), round(ends * 1000)
 
 
-def _words_by_cue(voices: Iterator[tuple[_Key, Voice]]) -> dict[_Key, list[tuple[str, str]]]:
-    words: dict[_Key, list[tuple[str, str]]] = defaultdict(list)
-    for key, voice in voices:
-        words[key] += [(voice.speaker, word) for word in voice.text.split()]
-    return words
-
-
-def _read_back(content: str) -> Iterator[tuple[_Key, Voice]]:
+def _read_back(content: str) -> Iterator[tuple[_Key, str, str]]:
+    """Yields the times, speaker and text of each cue."""
     try:
         turns = parse_text(content).transcript.turns
     except UnreadableError:
@@ -102,4 +140,4 @@ def _read_back(content: str) -> Iterator[tuple[_Key, Voice]]:
         block = join(turn.blocks)
         edges = pairwise([*(cue.start for cue in block.cues), len(block.text)])
         for cue, (start, end) in zip(block.cues, edges, strict=True):
-            yield _key(cue.begins, cue.ends or 0), Voice(turn.speaker or "", block.text[start:end])
+            yield _key(cue.begins, cue.ends or 0), turn.speaker or "", block.text[start:end]

@@ -1,7 +1,6 @@
 """Writes a turn's speech as Word paragraphs, with timestamps, tracked changes, comments and its language."""
 
 import re
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,14 +15,11 @@ from docx.oxml.ns import qn
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.stamps import Stamp
+from engine.formats.writers.tracked_changes import tracked_changes
 from engine.formats.writers.turns import RenderedTurn, one_line, printable
 from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
-from engine.transcript.blocks import shifted
 from engine.transcript.languages import Languages
-from engine.transcript.model import Block
-from engine.transcript.suggestion import State
-from engine.transcript.view import Span, render
 
 AUTHOR = "Stet"
 
@@ -46,6 +42,13 @@ class _Change(StrEnum):
 class _Piece:
     text: str
     change: _Change = _Change.NONE
+
+
+@dataclass(frozen=True, slots=True)
+class _Break:
+    """A paragraph break within a turn."""
+
+    change: _Change
 
 
 def run(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
@@ -76,40 +79,53 @@ class SpeechWriter:
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
 
-    def paragraphs(
-        self, turn: RenderedTurn, *, cut: bool = False, style: str = "Speech", label: str = ""
-    ) -> list[str]:
-        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them.
-
-        `label` is the XML of the runs that open the first paragraph.
-        """
-        direction = "<w:bidi/>" if _RIGHT_TO_LEFT.match(turn.view.text) else ""
+    def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
+        """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
+        direction = _direction(turn)
         parts: list[list[str]] = [[]]
-        runs = [label] if label else []
-        for item in self._with_marks(turn):
-            if isinstance(item, str):
-                runs.append(item)
-            elif isinstance(item, Stamp) and not cut:
-                runs.append(run(item.text, "Time"))
-            elif isinstance(item, Stamp):
+        runs: list[str] = []
+        for item in self._content(turn):
+            if isinstance(item, _Break):
+                # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
+                mark = item.change and f"<w:rPr>{self._tracked(item.change, '')}</w:rPr>"
+                parts[-1].append(paragraph("Speech", "".join(runs), direction + mark))
+                runs.clear()
+            elif isinstance(item, Stamp) and cut:
                 if runs or not parts[-1]:
-                    parts[-1].append(paragraph(style, "".join(runs), direction))
+                    parts[-1].append(paragraph("Speech", "".join(runs), direction))
                 parts.append([])
                 runs.clear()
             else:
-                tag = "w:delText" if item.change is _Change.DELETED else "w:t"
-                for index, line in enumerate(item.text.split("\n")):
-                    if index:
-                        # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
-                        mark = item.change and f"<w:rPr>{self._tracked(item.change, '')}</w:rPr>"
-                        parts[-1].append(paragraph(style, "".join(runs), direction + mark))
-                        runs.clear()
-                    if content := run(line, tag=tag, language=self._languages[turn.number - 1]):
-                        runs.append(self._tracked(item.change, content) if item.change else content)
-        parts[-1].append(paragraph(style, "".join(runs), direction))
+                runs.append(self._inline(item))
+        parts[-1].append(paragraph("Speech", "".join(runs), direction))
         return list(map("".join, parts))
 
+    def compact_paragraph(self, turn: RenderedTurn, label: str) -> str:
+        """Returns the whole turn as one paragraph that opens with `label`, the XML of some runs."""
+        runs = map(self._inline, self._content(turn))
+        return paragraph("CompactSpeech", label + "".join(runs), _direction(turn))
+
+    def _content(self, turn: RenderedTurn) -> Iterator[str | Stamp | _Break]:
+        """Yields the XML of the turn's runs and comment marks, and its stamps and paragraph breaks."""
+        for item in self._with_marks(turn):
+            if not isinstance(item, _Piece):
+                yield item
+                continue
+            tag = "w:delText" if item.change is _Change.DELETED else "w:t"
+            for index, line in enumerate(item.text.split("\n")):
+                if index:
+                    yield _Break(item.change)
+                if content := run(line, tag=tag, language=self._languages[turn.number - 1]):
+                    yield self._tracked(item.change, content)
+
+    def _inline(self, item: str | Stamp | _Break) -> str:
+        if isinstance(item, _Break):
+            return self._tracked(item.change, "<w:r><w:br/></w:r>")
+        return run(item.text, "Time") if isinstance(item, Stamp) else item
+
     def _tracked(self, change: _Change, content: str) -> str:
+        if change is _Change.NONE:
+            return content
         return f'<w:{change} w:id="{next(self._ids)}" {self._signature}>{content}</w:{change}>'
 
     def _with_marks(self, turn: RenderedTurn) -> Iterator[_Piece | Stamp | str]:
@@ -119,8 +135,8 @@ class SpeechWriter:
         offset = 0
         for piece in _pieces(turn, self._options):
             if piece.change is _Change.DELETED:
-                # The timestamp goes first, or rejecting a capital in Word would leave a letter before it.
-                if marks and marks[0][0] == offset and isinstance(marks[0][1], Stamp):
+                # A timestamp or the start of a comment stays before the word if the change is rejected.
+                while piece.text and marks and marks[0][0] == offset:
                     yield marks.popleft()[1]
                 yield piece
                 continue
@@ -149,39 +165,28 @@ class SpeechWriter:
 def compact_text(
     turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions
 ) -> Iterator[str]:
-    """Yields each turn with its number, time and speaker at the start of its first paragraph."""
+    """Yields a paragraph for each turn, which opens with its number, time and speaker."""
     for turn in turns:
         number = f"{turn.number}. " if options.turn_numbers else ""
         time = turn.stamp(options) and f"[{turn.stamp(options)}] "
         name = turn.speaker and f"{turn.speaker}: "
         label = run(number, "TurnNumber") + run(time, "Time") + run(name, "SpeakerName")
-        yield from writer.paragraphs(turn, style="CompactSpeech", label=label)
+        yield writer.compact_paragraph(turn, label)
+
+
+def _direction(turn: RenderedTurn) -> str:
+    return "<w:bidi/>" if _RIGHT_TO_LEFT.match(turn.view.text) else ""
 
 
 def _pieces(turn: RenderedTurn, options: ExportOptions) -> Iterator[_Piece]:
-    """The text, with each pending suggestion as a deletion and an insertion if changes are tracked."""
+    """The text, with each tracked change as a deletion and an insertion."""
     text, done = turn.view.text, 0
-    for span in turn.view.spans if options.track_changes else ():
-        if span.suggestion.state is State.PENDING:
-            yield _Piece(text[done : span.start])
-            yield _Piece(_replaced(turn.block, span), _Change.DELETED)
-            yield _Piece(text[span.start : span.end], _Change.INSERTED)
-            done = span.end
+    for change in tracked_changes(turn, options):
+        yield _Piece(text[done : change.start])
+        yield _Piece(change.old, _Change.DELETED)
+        yield _Piece(text[change.start : change.end], _Change.INSERTED)
+        done = change.end
     yield _Piece(text[done:])
-
-
-def _replaced(block: Block, span: Span) -> str:
-    """The text that rejecting a change in Word restores, with any suggestions accepted within it."""
-    change = span.suggestion
-    if not change.replaces_words:
-        return change.original
-    last = bisect_left(block.suggestions, change.end + 1, key=lambda item: item.start)
-    masked = (
-        shifted(item, -change.start)
-        for item in block.suggestions[span.index + 1 : last]
-        if change.masks(item)
-    )
-    return render(Block(change.original, tuple(masked)), frozenset()).text
 
 
 def set_languages(document: Document, languages: Languages) -> list[str]:

@@ -38,7 +38,7 @@ _STYLES = (
     _Style("Title", (0, 12), bold=True, size=18, look=_Look(22, _HEADING_COLOUR)),
     _Style("Details", (0, 2), hanging_indent=90, look=_Look(line_spacing=1.0)),
     _Style("Speech", (0, 8), look=_Look(line_spacing=1.15)),
-    _Style("Compact Speech", (0, 3), hanging_indent=36, look=_Look(line_spacing=1.0)),
+    _Style("Compact Speech", (0, 2), hanging_indent=36, look=_Look(10, line_spacing=1.0)),
     _Style("Speaker", (10, 2), bold=True, followed_by="Speech", look=_Look(None, _HEADING_COLOUR, 1.0)),
     _Style("Table Heading", (0, 4), bold=True, look=_Look(None, _HEADING_COLOUR, 1.0)),
     _Style("Table Text", (0, 4), look=_Look(line_spacing=1.15)),

@@ -64,7 +64,10 @@ def test_tracked_changes_reach_word_and_the_options_are_remembered(user, new_win
     user.open("it rained{>.}")
     dialog = export_dialog(user.window)
     assert dialog.note.text() == "1 pending suggestion will be written as if accepted."
+    assert not dialog.form.track_checks.isEnabled()
     dialog.form.track_changes.click()
+    assert dialog.form.options.track_checks
+    dialog.form.track_checks.click()
     dialog.form.times.click()
     dialog.target.setText(str(tmp_path / "notes v1.2"))
     dialog.confirm.click()
@@ -74,7 +77,7 @@ def test_tracked_changes_reach_word_and_the_options_are_remembered(user, new_win
         ["it rained"],
     ]
     options = export_dialog(new_window()).form.options
-    assert (options.track_changes, options.times) == (True, False)
+    assert (options.track_changes, options.track_checks, options.times) == (True, False, False)
 
 
 def test_subtitles_cant_be_chosen_without_times(user):

@@ -6,7 +6,7 @@ import pytest
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.transcript.features import ALL_FEATURES, Feature
 from tests.engine.cli.terminal import CUES, refused_without_torch, stet
-from tests.engine.formats.examples import INTERVIEW
+from tests.engine.formats.examples import INTERVIEW, pandoc, said
 
 
 @pytest.fixture
@@ -45,6 +45,29 @@ def test_word_options_and_pseudonyms_reach_the_file(folder):
     document = docx.Document(folder / "out.docx")
     assert document.paragraphs[0].text == "P1"
     assert [cell.text for cell in document.tables[0].rows[2].cells] == ["2", "Tom", "hello P1"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "rejected"), [("--track-changes", "it rained"), ("--track-checks", "It rained.")]
+)
+def test_either_tracking_flag_tracks_by_itself(tmp_path, flag, rejected):
+    transcript = said("{i>I}t {um >}rained{>.}")
+    save_project(Project(transcript, transcript, features=ALL_FEATURES), tmp_path / "a.stet")
+    assert stet(tmp_path, "convert", "a.stet", "-o", "a.docx", flag).returncode == 0
+    assert pandoc((tmp_path / "a.docx").read_bytes(), "--track-changes=reject") == [
+        rejected.replace(" ", " um ")
+    ]
+
+
+def test_the_flags_for_subtitles_shape_them_and_are_noted_elsewhere(folder):
+    (folder / "c.txt").write_text(
+        "[0:01] Ines: we rowed out to the island\n\n[0:05] Tom: and then back again\n"
+    )
+    flags = "--no-speakers", "--line-length", "20"
+    assert stet(folder, "convert", "c.txt", "-o", "c.srt", *flags).stderr == b""
+    assert (folder / "c.srt").read_text().splitlines()[2:4] == ["we rowed out", "to the island"]
+    assert b"shape only subtitles" in stet(folder, "convert", "c.txt", "-o", "c.md", *flags).stderr
+    assert b"from 16 to 200" in stet(folder, "convert", "c.txt", "-o", "c.srt", "--line-length", "2").stderr
 
 
 def test_a_batch_goes_on_past_a_bad_file_and_ends_with_status_2(folder):

@@ -40,3 +40,9 @@ def test_f4_text_has_a_stamp_at_the_end_of_each_paragraph():
     ]
     assert spans(opened(data))[0] == ("Zoë", 0, 69, "Łódź {or} C:\\ <b>?\nA second paragraph.")
     assert "Fine 🚀" in opened(data).turns[1].text
+
+
+def test_an_elan_annotation_never_runs_on_over_a_pause():
+    text = ";; a call\ncall A 1 0.5 the\ncall A 20 1 boat\n"
+    content = to_bytes(opened(text), ".eaf").decode()
+    assert ">the<" in content and ">boat<" in content

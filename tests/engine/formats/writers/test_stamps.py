@@ -75,7 +75,7 @@ def test_rejecting_a_tracked_capital_leaves_the_stamp_before_its_word():
     transcript = Transcript((Turn("Ida", turn.blocks, 0, 160),))
     data = exported(transcript, ".docx", stamps=Stamps.PARAGRAPH, track_changes=True)
     last = docx.Document(BytesIO(data)).paragraphs[-1]._p
-    assert last.xpath(".//w:t/text() | .//w:delText/text()") == ["[1:30] ", "w", "W", "e left"]
+    assert last.xpath(".//w:t/text() | .//w:delText/text()") == ["[1:30] ", "we", "We", " left"]
 
 
 @pytest.mark.parametrize("extension", [".txt", ".md", ".docx"])

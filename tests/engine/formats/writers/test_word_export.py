@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from io import BytesIO
 
@@ -6,11 +7,13 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from engine.formats.options import ExportOptions, Layout
+from engine.formats.options import ExportOptions, Layout, Stamps
 from engine.formats.reading import open_bytes
 from engine.formats.writing import to_bytes
+from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import ALL_FEATURES, Feature
-from engine.transcript.model import Transcript, Turn
+from engine.transcript.model import Block, Cue, Transcript, Turn
+from engine.transcript.suggestion import Suggestion
 from engine.transcript.view import render
 from tests.engine.formats.examples import INTERVIEW, everything_in, marked, pandoc, reviewed, said
 
@@ -98,6 +101,96 @@ def test_accepting_all_in_word_gives_the_export_and_rejecting_all_gives_what_was
         texts = ("".join(render(block, applied).text for block in turn.blocks) for turn in turns)
         expected = [" ".join(line.split()) for text in texts for line in text.split("\n")]
         assert pandoc(data, f"--track-changes={choice}") == expected
+
+
+def as_tracked(transcript, **options):
+    """The speech with [deleted] and {inserted} text."""
+    lines = []
+    for paragraph in opened(transcript, track_changes=True, times=False, **options).paragraphs[1:]:
+        forms = {"del": "[{}]", "ins": "{{{}}}"}
+        parts = (
+            forms.get(part.tag.rpartition("}")[2], "{}").format("".join(node.text or "" for node in nodes))
+            for part in paragraph._p
+            if (nodes := list(part.iter("{*}t", "{*}delText")))
+        )
+        lines.append("".join(parts))
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("{o>O}kay{>.} {s>S}o", "[okay]{Okay.} [so]{So}"),
+        ("well{>,} it{>'}s {um >}fine", "well{,} [its]{it's} [um ]fine"),
+        ("top of{> }the hill", "top [ofthe]{of the} hill"),
+        ("the dogs{>'} mc{d>D}onald-hall", "the [dogs]{dogs'} [mcdonald-hall]{mcDonald-hall}"),
+    ],
+)
+def test_a_tracked_change_covers_whole_words(markup, expected):
+    assert as_tracked(said(markup)) == expected
+
+
+@settings(max_examples=25, derandomize=True, deadline=None, phases=[Phase.generate])
+@given(st.lists(reviewed(), min_size=4, max_size=6), st.booleans())
+def test_no_tracked_change_begins_or_ends_inside_a_word(turns, track_checks):
+    text = as_tracked(Transcript(tuple(turns)), track_checks=track_checks)
+    for left_out in (r"\[.*?\]", r"\{.*?\}"):
+        assert not re.search(r"\w[][{}]+\w", re.sub(left_out, "", text))
+
+
+def test_tracking_checks_tracks_changed_words_and_likely_checks_and_applies_the_rest():
+    def suggested(feature, start, original, proposed, cause=None):
+        return Suggestion(feature, start, original, proposed, 0.8, cause=cause)
+
+    suggestions = (
+        suggested(Feature.DISFLUENCIES, 0, "um ", ""),
+        suggested(Feature.CAPITALS, 0, "u", "U"),
+        suggested(Feature.COMMAS, 2, "", ","),
+        suggested(Feature.CAPITALS, 3, "w", "W", Feature.DISFLUENCIES),
+        suggested(Feature.PERIODS, 10, "", "."),
+        suggested(Feature.CAPITALS, 11, "i", "I", Feature.PERIODS),
+        suggested(Feature.PERIODS, 20, "", "."),
+        suggested(Feature.CAPITALS, 21, "s", "S", Feature.PERIODS),
+        suggested(Feature.CAPITALS, 24, "r", "R"),
+        suggested(Feature.PERIODS, 33, "", "."),
+    )
+    checks = (
+        Check(6, 10, CheckKind.SENTENCE, 0.1),
+        Check(14, 20, CheckKind.SENTENCE, 0.5),
+        Check(24, 28, CheckKind.WORD, 0.5),
+    )
+    block = Block("um we left it rained so rose said", suggestions, checks=checks)
+    assert as_tracked(Transcript((Turn(None, (block,)),)), track_checks=True) == (
+        "[Um, we]{We} left. It rained[ so]{. So} [rose]{Rose} said."
+    )
+
+
+def test_the_compact_layout_has_each_turn_in_one_paragraph_with_a_hanging_indent():
+    paragraphs = opened(INTERVIEW, layout=Layout.COMPACT).paragraphs[1:]
+    assert [paragraph.text for paragraph in paragraphs] == [
+        "[0:04] Ines Varga: When did you move?",
+        "[1:15:30] Tom: In spring.\nIt rained.",
+    ]
+    shape = paragraphs[0].style.paragraph_format
+    assert shape.left_indent == -shape.first_line_indent > 0
+
+
+def test_a_compact_file_with_stamped_paragraphs_opens_again_with_its_speakers():
+    long = Turn("Bo", (Block("We left.\nIt rained.", cues=(Cue(0, 9, 11), Cue(9, 70, 72))),), 9, 72)
+    transcript = Transcript((Turn("Ann", (Block("And then?"),), 4), long, Turn("Ann", (Block("Oh."),), 75)))
+    data = word_file(transcript, layout=Layout.COMPACT, stamps=Stamps.PARAGRAPH)
+    assert "[1:10]" in everything_in(data)
+    turns = open_bytes(data, "again.docx").transcript.turns
+    assert [(turn.speaker, turn.begins, turn.text.split()) for turn in turns] == [
+        (turn.speaker, turn.begins, turn.text.split()) for turn in transcript.turns
+    ]
+
+
+def test_no_export_claims_to_be_spell_checked(tmp_path):
+    docx.Document().save(template := tmp_path / "client.docx")
+    assert "proofState" in docx.Document(template).settings.element.xml
+    for options in ({}, {"template": template}):
+        assert "proofState" not in everything_in(word_file(INTERVIEW, **options))
 
 
 @pytest.mark.parametrize("track_changes", [False, True])

@@ -1,0 +1,245 @@
+"""Chooses where a subtitle's lines and cues end.
+
+Words that belong together, such as an article and its noun, are first joined into phrases. Lines and cues
+then end only between phrases.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import regex
+
+from engine.text.language import composed_lower
+from engine.text.marks import ends_sentence
+from engine.text.records import conventions_of
+from engine.text.words import TOKEN
+from engine.transcript.model import TimedWord
+
+LINE_LENGTH = 42
+"""The most characters on a line, unless the user chooses another number."""
+SECONDS_LIMIT = 7.0
+
+_ARTICLES = {
+    "de": "der die das den dem des ein eine einen einem einer eines am im ans ins vom zum zur beim",
+    "en": "a an the",
+    "es": "el la los las lo un una unos unas al del",
+    "fr": "le la les un une des du au aux",
+    "it": "il lo la i gli le un uno una del dello della dei degli delle al allo alla ai agli alle"
+    " dal dallo dalla dai dagli dalle nel nello nella nei negli nelle sul sullo sulla sui sugli sulle",
+    "nl": "de het een 't",
+    "pt": "o a os as um uma uns umas ao à aos às do da dos das no na nos nas pelo pela pelos pelas num numa",
+}
+"""Each language's articles, with those that have merged with a preposition."""
+_TITLES_IN_FULL = {
+    "de": "herr herrn frau doktor professor professorin präsident präsidentin minister ministerin",
+    "en": "mister miss madam sir dame lord lady doctor professor president vice senator governor judge"
+    " justice general captain secretary mayor reverend saint",
+    "es": "señor señora señorita don doña doctor doctora profesor profesora presidente presidenta san santa",
+    "fr": "m monsieur madame mademoiselle docteur professeur maître président présidente saint sainte",
+    "it": "signor signore signora signorina dottor dottoressa professor professoressa presidente onorevole"
+    " san",
+    "nl": "meneer mijnheer heer mevrouw dokter professor president minister sint",
+    "pt": "senhor senhora dom dona doutor doutora professor professora presidente são santa",
+}
+"""Words that are titles before a name. The abbreviated titles are in each language's record."""
+
+_WORD_AND_MARKS = regex.compile(r"(?s)[^\w']*+(.*\w)?(.*)")
+_OPENING_SIGNS, _CLOSING_SIGNS = set("«„“¿¡(["), set("»”?!:;,.)]")
+_CLAUSE_ENDS = tuple(",;:–—，、；།")
+_SMALL_WORD = regex.compile(r"\W*(?:[\p{Latin}\d]\W*){1,3}")
+
+_PAUSE_SECONDS, _BRIEF_SECONDS = 1.0, 0.8
+# What each flaw costs. The cues of a turn are those with the lowest sum.
+_EACH_CUE = 8
+_UNFILLED = 10
+"""The cost of an empty cue. It falls with the square of the room left, so cues come out of similar size."""
+_BREAK_AT_CLAUSE, _BREAK_BEFORE_CONNECTIVE, _BREAK_BEFORE_SMALL_WORD = 4, 8, 11
+_BREAK_IN_CLAUSE, _BREAK_AFTER_SMALL_WORD, _BREAK_IN_NAME = 17, 22, 28
+_LINE_BREAK_SHARE = 0.5
+"""A break between a cue's lines costs this share of one between cues."""
+_SENTENCE_BEGUN_IN_CUE = 10
+_BRIEF_CUE, _ONE_WORD = 10, 20
+_SPANS_GIVEN_BREAK, _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST = 40, 20, 80
+_SMALL_SENTENCE_ALONE, _TOO_LONG, _SMALL_WORD_ALONE = 200, 400, 10_000
+"""In this order, so that a "No." between long silences keeps its time, and a stray "to" joins its phrase."""
+
+
+class Breaker:
+    """Breaks text in some languages, given by their codes, into lines of at most `length` characters."""
+
+    def __init__(self, length: int, codes: Collection[str], *, spans_pauses: bool = True) -> None:
+        """With `spans_pauses`, a cue may run on over a pause to keep a small word with its phrase."""
+        self.length, self._spans_pauses = length, spans_pauses
+        # Close relatives are mistaken for one another, so with an unknown language all the lists apply.
+        known = codes if all(code in _ARTICLES for code in codes) else _ARTICLES
+        self._articles = {word for code in known for word in _ARTICLES[code].split()}
+        self._titles_in_full = {word for code in known for word in _TITLES_IN_FULL[code].split()}
+        self._titles = {word for code in known for word in conventions_of(code).titles}
+        self._connectives = {word for code in known for word in conventions_of(code).connectives}
+
+    def lines(self, text: str, indent: int = 0) -> list[str]:
+        """Wraps a cue into two lines at most. `indent` is the width of a name at the start of the first.
+
+        The first line is empty if the speech fits only below the name.
+        """
+        if indent + len(text) <= self.length:
+            return [text]
+        phrases = self._phrases(text, (TimedWord(*word.span(), 0, 0) for word in TOKEN.finditer(text)))
+        options = [
+            (text[: one.end], text[other.start :], self._break_cost(text, one, other))
+            for one, other in pairwise(phrases)
+        ]
+        if indent and len(text) <= self.length:
+            options.append(("", text, math.inf))
+
+        def flaws(option: tuple[str, str, float]) -> tuple[int, float]:
+            first, second, cost = option
+            widths = indent + len(first), len(second)
+            overflow = max(widths if first else widths[1:]) - self.length
+            return max(overflow, 0), cost + abs(widths[0] - widths[1]) / 2
+
+        return list(min(options, key=flaws)[:2]) if options else [text]
+
+    def cues(
+        self, text: str, words: Iterable[TimedWord], indent: int, given_breaks: Collection[int]
+    ) -> Iterator[TimedWord]:
+        """Groups a turn's words into cues that `lines` can wrap, by dynamic programming.
+
+        `indent` is the width of a name in the first cue. `given_breaks` are the offsets of words that open
+        a cue in the transcript itself, and should do so again.
+        """
+        phrases = self._phrases(text, words)
+        gaps = [self._gap_cost(text, one, other, given_breaks) for one, other in pairwise(phrases)] + [0]
+        breaks = [self._break_cost(text, one, other) for one, other in pairwise(phrases)] + [0]
+        starts = [phrase.start for phrase in phrases]
+        costs, firsts = [0.0] + [math.inf] * len(phrases), [0] * (len(phrases) + 1)
+        for first, head in enumerate(phrases):
+            spanned, has_sentence_end = 0.0, False
+            second, stop = self._line_ends(text, phrases, first, 0 if first else indent)
+            for last in range(first, stop):
+                tail = phrases[last]
+                room = max(1 - (tail.end - head.start) / (2 * self.length), 0)
+                cost = costs[first] + spanned + _EACH_CUE + _UNFILLED * room**2
+                if breaks[last] and not gaps[last]:
+                    cost += breaks[last] + (_SENTENCE_BEGUN_IN_CUE if has_sentence_end else 0)
+                if first < second <= last:
+                    earliest = bisect_left(starts, tail.end - self.length, first + 1, second)
+                    cost += min(breaks[earliest - 1 : second]) * _LINE_BREAK_SHARE
+                if last == first:
+                    cost += self._cost_alone(text[head.start : head.end], not breaks[first - 1])
+                elif tail.ends - head.begins > SECONDS_LIMIT:
+                    cost += _TOO_LONG * (last - first)
+                if tail.ends - head.begins < _BRIEF_SECONDS:
+                    cost += _BRIEF_CUE
+                if cost < costs[last + 1]:
+                    costs[last + 1], firsts[last + 1] = cost, first
+                spanned, has_sentence_end = spanned + gaps[last], has_sentence_end or not breaks[last]
+        edges = [len(phrases)]
+        while edges[-1]:
+            edges.append(firsts[edges[-1]])
+        return (_joined(phrases[first:stop]) for first, stop in pairwise(reversed(edges)))
+
+    def _phrases(self, text: str, words: Iterable[TimedWord]) -> list[TimedWord]:
+        """Joins each word to the next if they belong together, as long as they fit on a line."""
+        phrases: list[TimedWord] = []
+        run: list[TimedWord] = []
+        for word in words:
+            if run and not self._belong_together(text, run[-1], word):
+                phrases += self._fitted(run)
+                run = []
+            run.append(word)
+        return phrases + self._fitted(run)
+
+    def _fitted(self, run: Sequence[TimedWord]) -> list[TimedWord]:
+        parts: list[list[TimedWord]] = []
+        for word in run:
+            if parts and word.end - parts[-1][0].start <= self.length:
+                parts[-1].append(word)
+            else:
+                parts.append([word])
+        return list(map(_joined, parts))
+
+    def _belong_together(self, text: str, one: TimedWord, other: TimedWord) -> bool:
+        first, second = text[one.start : one.end], text[other.start : other.end]
+        if text[one.end : other.start] in ("\xa0", "\u202f"):
+            return True
+        if _OPENING_SIGNS.issuperset(first) or _CLOSING_SIGNS.issuperset(second):
+            return True
+        word, marks = _word_and_marks(first)
+        if word in self._articles and not ends_sentence(marks):
+            return True
+        if word in self._titles:
+            return marks in ("", ".")
+        is_title = word in self._titles_in_full and marks == ("." if len(word) == 1 else "")
+        return is_title and second[0].isupper()
+
+    def _break_cost(self, text: str, one: TimedWord, other: TimedWord) -> float:
+        """What it costs to end a line or cue between two phrases. It is 0 only at a sentence's end."""
+        before, after = text[one.start : one.end], text[other.start : other.end]
+        if _ends_sentence(before):
+            return 0
+        if before.endswith(_CLAUSE_ENDS):
+            return _BREAK_AT_CLAUSE
+        if _SMALL_WORD.fullmatch(before):
+            return _BREAK_AFTER_SMALL_WORD
+        following = after.split()[0]
+        if before.split()[-1].istitle() and following.istitle():
+            return _BREAK_IN_NAME
+        if _word_and_marks(following)[0] in self._connectives:
+            return _BREAK_BEFORE_CONNECTIVE
+        opens_phrase = following.isalpha() and _SMALL_WORD.fullmatch(following)
+        return _BREAK_BEFORE_SMALL_WORD if opens_phrase else _BREAK_IN_CLAUSE
+
+    def _gap_cost(self, text: str, one: TimedWord, other: TimedWord, given_breaks: Collection[int]) -> float:
+        """What it costs to keep two phrases in one cue, across a pause, a paragraph or a given break."""
+        is_given = other.start in given_breaks or "\n" in text[one.end : other.start]
+        cost = _SPANS_GIVEN_BREAK if is_given else 0
+        if (pause := other.begins - one.ends) < _PAUSE_SECONDS:
+            return cost
+        if not self._spans_pauses:
+            return math.inf
+        return max(cost, min(pause * _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST))
+
+    def _line_ends(self, text: str, phrases: Sequence[TimedWord], first: int, indent: int) -> tuple[int, int]:
+        """The index after the last phrase that fits on each line of a cue. Its `first` always fits."""
+
+        def line_end(start: int, room: int) -> int:
+            stop = start
+            while stop < len(phrases) and phrases[stop].end - phrases[start].start <= room:
+                stop += 1
+            return stop
+
+        second = line_end(first, self.length - indent)
+        # A line break is read back as a space, so a script without spaces gets one line.
+        if first < second < len(phrases) and not text[phrases[second - 1].end : phrases[second].start]:
+            return second, second
+        return second, max(line_end(second, self.length), first + 1)
+
+    @staticmethod
+    def _cost_alone(phrase: str, opens_sentence: bool) -> float:
+        if not _SMALL_WORD.fullmatch(phrase):
+            return _ONE_WORD
+        return _SMALL_SENTENCE_ALONE if opens_sentence and _ends_sentence(phrase) else _SMALL_WORD_ALONE
+
+
+def _word_and_marks(token: str) -> tuple[str, str]:
+    """Splits a token into its word, in lower case, and the marks after it."""
+    match = _WORD_AND_MARKS.fullmatch(composed_lower(token).replace("’", "'"))
+    assert match
+    return match[1] or "", match[2]
+
+
+def _ends_sentence(text: str) -> bool:
+    return ends_sentence(text.replace("…", "."))
+
+
+def _joined(words: Sequence[TimedWord]) -> TimedWord:
+    """Joins words. If they last too long, those beyond the longest pause are shown with the others."""
+    timed = words
+    while len(timed) > 1 and timed[-1].ends - timed[0].begins > SECONDS_LIMIT:
+        cut = max(range(1, len(timed)), key=lambda at: timed[at].begins - timed[at - 1].ends)
+        timed = max(timed[cut:], timed[:cut], key=lambda part: part[-1].end - part[0].start)
+    return replace(words[0], end=words[-1].end, begins=timed[0].begins, ends=timed[-1].ends)

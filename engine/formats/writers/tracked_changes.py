@@ -1,0 +1,123 @@
+"""Chooses the pending suggestions that a Word export tracks, and groups them into changes of whole words."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import NamedTuple
+
+import regex
+
+from engine.formats.options import ExportOptions
+from engine.formats.writers.turns import RenderedTurn
+from engine.text.words import next_word_start
+from engine.transcript.blocks import shifted
+from engine.transcript.checking import open_checks
+from engine.transcript.checks import LIKELY_RISK, CheckKind
+from engine.transcript.features import Feature, Slot
+from engine.transcript.model import Block
+from engine.transcript.suggestion import State, Suggestion
+from engine.transcript.view import Span, render
+
+_IN_WORD = regex.compile(r"[\w'’-]")
+_LETTERS_AFTER = regex.compile(rf"{_IN_WORD.pattern}*")
+_LETTERS_BEFORE = regex.compile(rf"(?r){_IN_WORD.pattern}*")
+
+
+class TrackedChange(NamedTuple):
+    """The rendered text from `start` to `end` is inserted, and `old` is deleted before it."""
+
+    start: int
+    end: int
+    old: str
+    follows: bool = False
+    """Whether it only follows from the change before it, as a capital does from a period."""
+
+
+def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedChange]:
+    """Returns the turn's changes in order. None of them begins or ends inside a word."""
+    if not options.track_changes:
+        return []
+    spans = [span for span in turn.view.spans if span.suggestion.state is State.PENDING]
+    applied: Set[Feature] = frozenset()
+    if options.track_checks:
+        spans = list(_worth_review(spans, turn, options.features))
+        applied = {feature for feature in options.features if feature.slot is not Slot.WORDS}
+    changes = (
+        TrackedChange(span.start, span.end, _replaced(turn.block, span, applied), _follows(span.suggestion))
+        for span in spans
+    )
+    return _joined(_widened(_joined(changes, turn), turn.view.text), turn)
+
+
+def _follows(suggestion: Suggestion) -> bool:
+    return suggestion.cause is not None and not suggestion.is_opener
+
+
+def _worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
+    """Yields the changes of words, the suggestions that a check asks about, and what follows from either."""
+    text, asked, next_words = turn.block.text, set[int](), set[int]()
+    for check in open_checks(turn.block, features, LIKELY_RISK):
+        if check.kind is CheckKind.SENTENCE:
+            following = next_word_start(text, check.end) or len(text)
+            asked.update(range(check.end, following))
+            next_words.add(following)
+        elif check.kind is CheckKind.WORD:
+            asked.update(range(check.start, check.end))
+    for span in spans:
+        item = span.suggestion
+        follows = item.cause is not None and (item.cause.slot is Slot.WORDS or item.start in next_words)
+        # A mark that is added at the end of the text, or between words that touch, lies at no gap.
+        is_asked = item.start in asked or (item.start in next_words and not item.original)
+        if item.replaces_words or follows or is_asked:
+            yield span
+
+
+def _replaced(block: Block, span: Span, applied: Set[Feature]) -> str:
+    """The text that rejecting a suggestion restores. Those within it apply if accepted or `applied`."""
+    change = span.suggestion
+    if not change.replaces_words:
+        return change.original
+    last = bisect_left(block.suggestions, change.end + 1, key=lambda item: item.start)
+    masked = (
+        shifted(item, -change.start)
+        for item in block.suggestions[span.index + 1 : last]
+        if change.masks(item)
+    )
+    return render(Block(change.original, tuple(masked)), applied).text
+
+
+def _widened(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedChange]:
+    """Widens each change that would split a word, in the old text or the new, as far as the next change."""
+    done = 0
+    limits = [*(change.start for change in changes[1:]), len(text)]
+    for (start, end, old, follows), limit in zip(changes, limits, strict=False):
+        low, high, sides = start, end, (old, text[start:end])
+        if any(_IN_WORD.match(side + text[end : end + 1]) for side in sides):
+            low -= len(_letters(_LETTERS_BEFORE, text, done, start))
+        if any(_IN_WORD.match((text[start - 1 : start] + side)[-1:]) for side in sides):
+            high += len(_letters(_LETTERS_AFTER, text, end, limit))
+        yield TrackedChange(low, high, text[low:start] + old + text[end:high], follows)
+        done = high
+
+
+def _letters(pattern: regex.Pattern[str], text: str, start: int, end: int) -> str:
+    return match[0] if (match := pattern.match(text, start, end)) else ""
+
+
+def _joined(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:
+    """Joins changes that touch, or that are one decision with a space between.
+
+    A paragraph break stays a change of its own, and a timestamp stays between the words that it parts.
+    """
+    stamps = [stamp.offset for stamp in turn.stamps]
+    joined: list[TrackedChange] = []
+    for change in changes:
+        if joined:
+            last = joined[-1]
+            gap = turn.view.text[last.end : change.start]
+            is_parted = bisect_right(stamps, last.start) < bisect_right(stamps, change.start)
+            is_parted |= "\n" in last.old + change.old + turn.view.text[last.start : change.end]
+            if not is_parted and (not gap or (change.follows and gap == " ")):
+                joined[-1] = last._replace(end=change.end, old=last.old + gap + change.old)
+                continue
+        joined.append(change)
+    return joined
