@@ -14,7 +14,7 @@ from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block
-from engine.transcript.suggestion import State, Suggestion
+from engine.transcript.suggestion import State
 from engine.transcript.view import Span, render
 
 _IN_WORD = regex.compile(r"[\w'’-]")
@@ -28,7 +28,9 @@ class TrackedChange(NamedTuple):
     start: int
     end: int
     old: str
-    follows: bool = False
+    author: str | None
+    """Who made it, if it was taken back from a Word file."""
+    follows: bool
     """Whether it only follows from the change before it, as a capital does from a period."""
 
 
@@ -41,15 +43,14 @@ def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedC
     if options.track_checks:
         spans = list(_worth_review(spans, turn, options.features))
         applied = {feature for feature in options.features if feature.slot is not Slot.WORDS}
-    changes = (
-        TrackedChange(span.start, span.end, _replaced(turn.block, span, applied), _follows(span.suggestion))
-        for span in spans
-    )
+    changes = (_change_of(span, turn.block, applied) for span in spans)
     return _joined(_widened(_joined(changes, turn), turn.view.text), turn)
 
 
-def _follows(suggestion: Suggestion) -> bool:
-    return suggestion.cause is not None and not suggestion.is_opener
+def _change_of(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
+    item = span.suggestion
+    follows = item.cause is not None and not item.is_opener
+    return TrackedChange(span.start, span.end, _replaced(block, span, applied), item.author, follows)
 
 
 def _worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
@@ -89,13 +90,13 @@ def _widened(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedCha
     """Widens each change that would split a word, in the old text or the new, as far as the next change."""
     done = 0
     limits = [*(change.start for change in changes[1:]), len(text)]
-    for (start, end, old, follows), limit in zip(changes, limits, strict=False):
+    for (start, end, old, author, follows), limit in zip(changes, limits, strict=False):
         low, high, sides = start, end, (old, text[start:end])
         if any(_IN_WORD.match(side + text[end : end + 1]) for side in sides):
             low -= len(_letters(_LETTERS_BEFORE, text, done, start))
         if any(_IN_WORD.match((text[start - 1 : start] + side)[-1:]) for side in sides):
             high += len(_letters(_LETTERS_AFTER, text, end, limit))
-        yield TrackedChange(low, high, text[low:start] + old + text[end:high], follows)
+        yield TrackedChange(low, high, text[low:start] + old + text[end:high], author, follows)
         done = high
 
 
@@ -116,7 +117,11 @@ def _joined(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[Tracke
             gap = turn.view.text[last.end : change.start]
             is_parted = bisect_right(stamps, last.start) < bisect_right(stamps, change.start)
             is_parted |= "\n" in last.old + change.old + turn.view.text[last.start : change.end]
-            if not is_parted and (not gap or (change.follows and gap == " ")):
+            if (
+                not is_parted
+                and last.author == change.author
+                and (not gap or (change.follows and gap == " "))
+            ):
                 joined[-1] = last._replace(end=change.end, old=last.old + gap + change.old)
                 continue
         joined.append(change)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import count
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 import regex
 from docx.document import Document
@@ -42,13 +42,15 @@ class _Change(StrEnum):
 class _Piece:
     text: str
     change: _Change = _Change.NONE
+    author: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Break:
     """A paragraph break within a turn."""
 
-    change: _Change
+    piece: _Piece
+    """The text that it is in."""
 
 
 def run(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
@@ -75,7 +77,7 @@ class SpeechWriter:
     ) -> None:
         self._languages = set_languages(document, languages)
         self._document, self._options = document, options
-        self._signature = f'w:author="{AUTHOR}" w:date="{now:%Y-%m-%dT%H:%M:%SZ}"'
+        self._date = f"{now:%Y-%m-%dT%H:%M:%SZ}"
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
 
@@ -87,7 +89,7 @@ class SpeechWriter:
         for item in self._content(turn):
             if isinstance(item, _Break):
                 # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
-                mark = item.change and f"<w:rPr>{self._tracked(item.change, '')}</w:rPr>"
+                mark = item.piece.change and f"<w:rPr>{self._tracked(item.piece, '')}</w:rPr>"
                 parts[-1].append(paragraph("Speech", "".join(runs), direction + mark))
                 runs.clear()
             elif isinstance(item, Stamp) and cut:
@@ -114,19 +116,20 @@ class SpeechWriter:
             tag = "w:delText" if item.change is _Change.DELETED else "w:t"
             for index, line in enumerate(item.text.split("\n")):
                 if index:
-                    yield _Break(item.change)
+                    yield _Break(item)
                 if content := run(line, tag=tag, language=self._languages[turn.number - 1]):
-                    yield self._tracked(item.change, content)
+                    yield self._tracked(item, content)
 
     def _inline(self, item: str | Stamp | _Break) -> str:
         if isinstance(item, _Break):
-            return self._tracked(item.change, "<w:r><w:br/></w:r>")
+            return self._tracked(item.piece, "<w:r><w:br/></w:r>")
         return run(item.text, "Time") if isinstance(item, Stamp) else item
 
-    def _tracked(self, change: _Change, content: str) -> str:
-        if change is _Change.NONE:
+    def _tracked(self, piece: _Piece, content: str) -> str:
+        if piece.change is _Change.NONE:
             return content
-        return f'<w:{change} w:id="{next(self._ids)}" {self._signature}>{content}</w:{change}>'
+        signature = f'w:author={quoteattr(one_line(piece.author or AUTHOR))} w:date="{self._date}"'
+        return f'<w:{piece.change} w:id="{next(self._ids)}" {signature}>{content}</w:{piece.change}>'
 
     def _with_marks(self, turn: RenderedTurn) -> Iterator[_Piece | Stamp | str]:
         """The pieces of text, and between them the stamps and the XML that opens and closes each comment."""
@@ -183,8 +186,8 @@ def _pieces(turn: RenderedTurn, options: ExportOptions) -> Iterator[_Piece]:
     text, done = turn.view.text, 0
     for change in tracked_changes(turn, options):
         yield _Piece(text[done : change.start])
-        yield _Piece(change.old, _Change.DELETED)
-        yield _Piece(text[change.start : change.end], _Change.INSERTED)
+        yield _Piece(change.old, _Change.DELETED, change.author)
+        yield _Piece(text[change.start : change.end], _Change.INSERTED, change.author)
         done = change.end
     yield _Piece(text[done:])
 

@@ -165,6 +165,13 @@ def test_tracking_checks_tracks_changed_words_and_likely_checks_and_applies_the_
     )
 
 
+def test_a_colleagues_pending_edit_is_tracked_under_their_name():
+    edit = Suggestion(Feature.EDITS, 3, "left", "rowed", 1.0, author='Bo "B" <Lund>')
+    transcript = Transcript((Turn(None, (Block("we left", (edit,)),)),))
+    document = opened(transcript, track_changes=True, track_checks=True, features={Feature.EDITS})
+    assert document.element.xpath("//w:ins/@w:author | //w:del/@w:author") == ['Bo "B" <Lund>'] * 2
+
+
 def test_the_compact_layout_has_each_turn_in_one_paragraph_with_a_hanging_indent():
     paragraphs = opened(INTERVIEW, layout=Layout.COMPACT).paragraphs[1:]
     assert [paragraph.text for paragraph in paragraphs] == [
