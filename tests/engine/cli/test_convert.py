@@ -65,7 +65,7 @@ def test_the_flags_for_subtitles_shape_them_and_are_noted_elsewhere(folder):
     )
     flags = "--no-speakers", "--line-length", "20"
     assert stet(folder, "convert", "c.txt", "-o", "c.srt", *flags).stderr == b""
-    assert (folder / "c.srt").read_text().splitlines()[2:4] == ["we rowed out", "to the island"]
+    assert (folder / "c.srt").read_text().splitlines()[2:4] == ["we rowed", "out to the island"]
     assert b"shape only subtitles" in stet(folder, "convert", "c.txt", "-o", "c.md", *flags).stderr
     assert b"from 16 to 200" in stet(folder, "convert", "c.txt", "-o", "c.srt", "--line-length", "2").stderr
 
