@@ -46,7 +46,7 @@ _ANSWER_SEPARATORS = re.compile(r"\b(?:AND|OR|VERSIONS?)\b|[,;/&+=.!?()'\"“”
 
 
 @dataclass(frozen=True)
-class PassageVersion:
+class Version:
     text: str
     candidates: tuple[str, ...]
     """The engines, or the reference, that produced exactly this text."""
@@ -55,7 +55,7 @@ class PassageVersion:
 @dataclass(frozen=True)
 class SurveyItem:
     reference: str
-    versions: dict[str, PassageVersion]
+    versions: dict[str, Version]
     """The versions of the passage, keyed by their letter on the sheet."""
 
 
@@ -73,7 +73,7 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
             # Passages end where the reference's sentences do, so the final mark would reveal the reference.
             text = " ".join(own.between(start, end).lower().split()).rstrip(",.?")
             makers.setdefault(text, []).append(name)
-        versions = [PassageVersion(text, tuple(names)) for text, names in makers.items()]
+        versions = [Version(text, tuple(names)) for text, names in makers.items()]
         random.shuffle(versions)
         if len(versions) > 1:
             passages.append(
