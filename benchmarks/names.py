@@ -23,14 +23,14 @@ from scipy.optimize import minimize
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import read_documents
 from engine.names.finding.kinds import Kind
-from engine.names.finding.nouns import Nouns, weights_file
+from engine.names.finding.nouns import NameOrNounClassifier, weights_file
 from engine.names.finding.survey import survey
 from engine.names.homonyms import ASK_RANGE
 from engine.names.matching import Names, Pseudonym
 from engine.names.spellings import folded
-from engine.names.vocabulary import counts_of
+from engine.names.vocabulary import word_counts
 from engine.restore.request import Request
-from engine.text.usage import uses_in
+from engine.text.usage import word_uses_in
 from engine.training.held_out import is_held_out, training_documents
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
@@ -114,15 +114,15 @@ def examples_of(
     document: dict, form: Callable[[str], str], language: str
 ) -> Iterator[tuple[dict, bool, float]]:
     """For each word that may be a name: its features, whether it is one, and how much it counts."""
-    texts = [uses_in(form(turn)) for turn in document["turns"]]
-    nouns, cased = Nouns(language, texts), form is as_written
+    texts = [word_uses_in(form(turn)) for turn in document["turns"]]
+    nouns, cased = NameOrNounClassifier(language, texts), form is as_written
     names = {word for name, _ in document["names"] for word in words_of(name)}
     counts = Counter(use.key for uses in texts for use in uses)
     for uses in texts:
         for index, use in enumerate(uses):
             if nouns.may_be_name(use, cased) and not (cased and use.form.islower()):
                 yield nouns.features(uses, index), use.key in names, 1 / counts[use.key]
-                if sum(counts_of(use.form, language)) < RARE:
+                if sum(word_counts(use.form, language)) < RARE:
                     yield nouns.features(uses, index, is_counted=False), use.key in names, 1 / counts[use.key]
 
 
@@ -139,7 +139,7 @@ def transcript(texts: Iterator[str]) -> Transcript:
 
 
 def words_of(name: str) -> set[str]:
-    return {use.key for use in uses_in(name) if len(use.key) > 1 and use.key not in ("the", "of", "and")}
+    return {use.key for use in word_uses_in(name) if len(use.key) > 1 and use.key not in ("the", "of", "and")}
 
 
 def reference(document: dict) -> dict[str, tuple[str, Kind]]:

@@ -76,11 +76,11 @@ _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 def passages(data: bytes, extension: str) -> Iterator[Passage]:
     """Yields a file's text. An unknown format is searched as plain text, or part by part if it is a zip."""
     if data.startswith(b"PK\x03\x04"):
-        yield from _package(data)
+        yield from _zip_passages(data)
     elif extension == ".eaf":
-        yield from _xml(BytesIO(data), _TEXT)
+        yield from _xml_passages(BytesIO(data), _TEXT)
     elif extension in (".json", ".stet"):
-        yield from _json(data)
+        yield from _json_passages(data)
     else:
         text = _UNESCAPE.get(extension, str)(data.decode(errors="replace"))
         yield Passage(_TEXT, _TIMES_AND_NUMBERS.sub(" ", text))
@@ -100,55 +100,55 @@ def without_stet_headings(text: str) -> str:
     return _STET_HEADINGS.sub(lambda words: " " * len(words[0]), text)
 
 
-def is_typed(element: str, attribute: str) -> bool:
+def is_typed_by_person(element: str, attribute: str) -> bool:
     """Whether an XML attribute holds what a person typed, such as a picture's description."""
     element, attribute = (name.rpartition("}")[2] for name in (element, attribute))
     return attribute in _TYPED_ATTRIBUTES or (attribute in ("val", "name") and element in _NAMED_ELEMENTS)
 
 
-def _binary(place: str, data: bytes) -> Passage:
+def _strings_in_binary(place: str, data: bytes) -> Passage:
     """Extracts the printable strings of binary data. Dropping zero bytes also reveals Latin text in
     UTF-16."""
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
     return Passage(place, SEPARATOR.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
 
 
-def _from_markdown(text: str) -> str:
+def _markdown_text(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text)
 
 
-def _from_subtitles(text: str) -> str:
+def _subtitle_text(text: str) -> str:
     """Returns a subtitle file's text, joining one speaker's consecutive cues so that split names are
     found."""
     text = re.sub(r"<v ([^>]*)>|</?[a-z]>", lambda tag: f"{tag[1]}: " if tag[1] else "", text)
     speaker = ""
 
-    def once(cue: re.Match[str]) -> str:
+    def name_speaker_once(cue: re.Match[str]) -> str:
         nonlocal speaker
         previous, speaker = speaker, cue[1] or ""
         return "\n" if speaker == previous else SEPARATOR + speaker
 
-    return html.unescape(_CUE_START.sub(once, text.removeprefix("WEBVTT")))
+    return html.unescape(_CUE_START.sub(name_speaker_once, text.removeprefix("WEBVTT")))
 
 
-def _from_rtf(text: str) -> str:
-    def plain(code: re.Match[str]) -> str:
+def _rtf_text(text: str) -> str:
+    def decode_control_word(code: re.Match[str]) -> str:
         if code[1]:
             return chr(int(code[1]) % 0x10000)
         return bytes.fromhex(code[2]).decode("cp1252", "replace") if code[2] else code[3] or ""
 
-    units = _RTF_CODE.sub(plain, _RTF_HEADING.sub("", text))
+    units = _RTF_CODE.sub(decode_control_word, _RTF_HEADING.sub("", text))
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-_UNESCAPE = {".md": _from_markdown, ".srt": _from_subtitles, ".vtt": _from_subtitles, ".rtf": _from_rtf}
+_UNESCAPE = {".md": _markdown_text, ".srt": _subtitle_text, ".vtt": _subtitle_text, ".rtf": _rtf_text}
 
 
-def _json(data: bytes) -> Iterator[Passage]:
+def _json_passages(data: bytes) -> Iterator[Passage]:
     """Yields a passage for each field of each kind of object, such as all turns' text or all words' text."""
     fields: dict[tuple[str, str], list[str]] = defaultdict(list)
 
-    def take(pairs: list[tuple[str, Any]]) -> None:
+    def collect_strings(pairs: list[tuple[str, Any]]) -> None:
         for key, value in pairs:
             for text in value if isinstance(value, list) else [value]:
                 # A single letter comes from a suggested capital, and is not a word.
@@ -159,7 +159,7 @@ def _json(data: bytes) -> Iterator[Passage]:
                 ):
                     fields[pairs[0][0], key].append(text)
 
-    json.loads(data, object_pairs_hook=take)
+    json.loads(data, object_pairs_hook=collect_strings)
     for (_, key), texts in fields.items():
         if key in _JSON_LABELS:
             yield Passage(_JSON_LABELS[key], SEPARATOR.join(dict.fromkeys(texts)), Kind.LABEL)
@@ -167,7 +167,7 @@ def _json(data: bytes) -> Iterator[Passage]:
             yield Passage(_TEXT if key == "text" else f"the field “{key}”", SEPARATOR.join(texts))
 
 
-def _package(data: bytes) -> Iterator[Passage]:
+def _zip_passages(data: bytes) -> Iterator[Passage]:
     with zipfile.ZipFile(BytesIO(data)) as package:
         names = SEPARATOR.join([*package.namelist(), package.comment.decode(errors="replace")])
         yield Passage("the name of a part of the file", names, Kind.MARKUP)
@@ -175,18 +175,18 @@ def _package(data: bytes) -> Iterator[Passage]:
             place = next((_PLACES[start] for start in _PLACES if name.startswith(start)), f"its part {name}")
             with package.open(name) as part:
                 if not name.endswith((".xml", ".rels")):
-                    yield _binary(place, part.read())
+                    yield _strings_in_binary(place, part.read())
                 elif name == "docProps/app.xml":
-                    # It holds only the program's name and those of the sheets.
-                    yield from (found._replace(kind=Kind.MARKUP) for found in _xml(part, place))
+                    # This part holds only the names of the program and of the sheets.
+                    yield from (found._replace(kind=Kind.MARKUP) for found in _xml_passages(part, place))
                 else:
-                    yield from _xml(part, place)
+                    yield from _xml_passages(part, place)
 
 
-def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
+def _xml_passages(part: IO[bytes], place: str) -> Iterator[Passage]:
     from lxml import etree
 
-    target = _XmlText()
+    target = _XmlTextCollector()
     etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
     kind = Kind.SPEECH if place in _WITH_SPEECH else Kind.LABEL
     for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
@@ -195,7 +195,7 @@ def _xml(part: IO[bytes], place: str) -> Iterator[Passage]:
     yield Passage(place, SEPARATOR.join(target.markup), Kind.MARKUP)
 
 
-class _XmlText:
+class _XmlTextCollector:
     """An lxml parser target that collects text, joining each paragraph's runs, without building a tree."""
 
     def __init__(self) -> None:
@@ -208,11 +208,13 @@ class _XmlText:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._open.append(name := tag.rpartition("}")[2])
         if name == "tab" and self._open[-2:-1] == ["r"]:
-            self._add("\t")
+            self._append_text("\t")
         elif name == "style":
             self._in_custom_style = any(key.endswith("customStyle") for key in attributes)
         for key, value in attributes.items():
-            if is_typed(name, key) or (key == "Target" and attributes.get("TargetMode") == "External"):
+            if is_typed_by_person(name, key) or (
+                key == "Target" and attributes.get("TargetMode") == "External"
+            ):
                 self.labels[value] = None
             elif name == "name" and self._in_custom_style:
                 self.labels.update((word, None) for word in value.split() if not is_word(word))
@@ -224,16 +226,16 @@ class _XmlText:
         if name == "instrText":
             (self.labels if "@" in text or "/" in text else self.markup)[text] = None
         elif name not in _OWN_PROPERTIES and (name in ("t", "delText") or not text.isspace()):
-            self._add(text)
+            self._append_text(text)
 
     def end(self, tag: str) -> None:
         name = self._open.pop()
         if name == "p":
-            self._add("\n")
+            self._append_text("\n")
         elif name in ("si", "tc", "comment", "TIER") or self._open == ["coreProperties"]:
-            self._add(SEPARATOR)
+            self._append_text(SEPARATOR)
         elif name in ("br", "ANNOTATION_VALUE"):
-            self._add(" ")
+            self._append_text(" ")
 
     def comment(self, text: str) -> None:
         self.labels[text] = None
@@ -241,7 +243,7 @@ class _XmlText:
     def close(self) -> None:
         pass
 
-    def _add(self, text: str) -> None:
+    def _append_text(self, text: str) -> None:
         if "del" not in self._open:
             self.accepted.append(text)
         if "ins" not in self._open:

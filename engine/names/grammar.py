@@ -49,7 +49,7 @@ class Grammar:
 
 
 @cache
-def _tables() -> dict[str, dict[str, str | dict[str, str]]]:
+def _load_grammar_tables() -> dict[str, dict[str, str | dict[str, str]]]:
     return tomllib.loads(resource("names", "grammar.toml").read_text(encoding="utf-8"))
 
 
@@ -57,31 +57,31 @@ def _tables() -> dict[str, dict[str, str | dict[str, str]]]:
 def grammar_of(code: str) -> Grammar:
     words = {
         key: frozenset(map(folded, value.split()))
-        for key, value in _tables().get(code, {}).items()
+        for key, value in _load_grammar_tables().get(code, {}).items()
         if isinstance(value, str) and key != "common"
     }
     return Grammar(**words)
 
 
 @cache
-def any_grammar() -> Grammar:
+def all_languages_grammar() -> Grammar:
     """Returns the word lists of all languages merged, for listed names, whose language is unknown."""
     words = defaultdict[str, frozenset[str]](frozenset)
-    for code in _tables():
+    for code in _load_grammar_tables():
         for key, value in vars(grammar_of(code)).items():
             words[key] |= value
     return Grammar(**words)
 
 
 @cache
-def endings() -> Mapping[str, list[Affix]]:
+def all_name_endings() -> Mapping[str, list[Affix]]:
     """Returns the endings that names take in any language, keyed by their written form."""
-    return _by_letters(_affixes("inflections"), _affixes("derivations"))
+    return _group_by_written_form(_read_affixes("inflections"), _read_affixes("derivations"))
 
 
 @cache
-def prefixes() -> Mapping[str, list[Affix]]:
-    return _by_letters(_affixes("prefixes"))
+def all_name_prefixes() -> Mapping[str, list[Affix]]:
+    return _group_by_written_form(_read_affixes("prefixes"))
 
 
 def language_near(text: str, offset: int) -> str:
@@ -89,7 +89,7 @@ def language_near(text: str, offset: int) -> str:
 
     Unlike `languages_of`, this works on a short text, and is fast enough to call for every name.
     """
-    languages, votes = _common_words(), Counter({ENGLISH.code: 0})
+    languages, votes = _languages_by_common_word(), Counter({ENGLISH.code: 0})
     for word in _WORD.findall(text[max(offset - _SURROUNDINGS, 0) : offset + _SURROUNDINGS].lower()):
         if word in languages:
             votes.update(languages[word])
@@ -102,33 +102,33 @@ def word_before(text: str, offset: int) -> str:
     if found is None:
         return ""
     word = folded(found[1])
-    return "" if "." in found[2] and not (word in any_grammar().titles and len(word) <= 4) else word
+    return "" if "." in found[2] and not (word in all_languages_grammar().titles and len(word) <= 4) else word
 
 
 def follows_title(text: str, offset: int) -> bool:
     word = word_before(text, offset)
-    return word in any_grammar().titles and word in grammar_of(language_near(text, offset)).titles
+    return word in all_languages_grammar().titles and word in grammar_of(language_near(text, offset)).titles
 
 
 @cache
-def _common_words() -> dict[str, list[str]]:
+def _languages_by_common_word() -> dict[str, list[str]]:
     languages = defaultdict[str, list[str]](list)
-    for code, table in _tables().items():
+    for code, table in _load_grammar_tables().items():
         for word in str(table.get("common", "")).split():
             languages[word].append(code)
     return dict(languages)
 
 
-def _affixes(key: str) -> Iterator[Affix]:
+def _read_affixes(key: str) -> Iterator[Affix]:
     """Yields the affixes of the tables named `key`, which map a name's end or start to its replacements."""
-    for code, table in _tables().items():
+    for code, table in _load_grammar_tables().items():
         if isinstance(rules := table.get(key), dict):
             for own, forms in rules.items():
                 for form in forms.split():
                     yield Affix(folded(form), folded(own), code, is_derivation=key == "derivations")
 
 
-def _by_letters(*groups: Iterator[Affix]) -> dict[str, list[Affix]]:
+def _group_by_written_form(*groups: Iterator[Affix]) -> dict[str, list[Affix]]:
     found = defaultdict[str, list[Affix]](list)
     for group in groups:
         for affix in group:

@@ -100,7 +100,7 @@ class _Heading:
 
 def may_be_headings(cells: Sequence[str]) -> bool:
     """Whether a row mentions names or pseudonyms, and so can't safely be taken for an entry."""
-    headings = _headings(cells)
+    headings = _classify_headings(cells)
     return len(headings) > 1 and any(it.meanings & {_Meaning.NAME, _Meaning.PSEUDONYM} for it in headings)
 
 
@@ -110,9 +110,9 @@ def nickname_columns(cells: Sequence[str], columns: Columns) -> tuple[int, ...]:
     return tuple(index for index, cell in enumerate(cells) if index not in used and _OTHER_NAMES.search(cell))
 
 
-def columns_of(cells: Sequence[str]) -> Columns | None:
+def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
     """Returns the columns that a heading row names, or None if it is no heading row or is ambiguous."""
-    headings = _headings(cells)
+    headings = _classify_headings(cells)
     if len(headings) < 2:
         return None
     rank = max(it.stand_in_rank for it in headings)
@@ -123,7 +123,7 @@ def columns_of(cells: Sequence[str]) -> Columns | None:
         people = [
             it for it in others if it.is_known and _Meaning.PERSON in it.meanings and not it.stand_in_rank
         ]
-        if columns := _name_columns(names or people):
+        if columns := _choose_name_columns(names or people):
             return Columns(columns, stand_ins[0].index, is_sure=True)
         if len(others) == 1 and stand_ins[0].is_known and _Meaning.PSEUDONYM in stand_ins[0].meanings:
             return Columns((others[0].index,), stand_ins[0].index, is_sure=False)
@@ -136,14 +136,14 @@ def _by_name_alone(first: _Heading, second: _Heading) -> Columns | None:
             continue
         if {_Meaning.REAL, _Meaning.NAME} <= name.meanings and other.place_in_name in (0, name.place_in_name):
             return Columns((name.index,), other.index, is_sure=other.is_known)
-        # "Ana, NAME" may be an entry, and "Name in the report" is no real name.
+        # "Ana, NAME" may be an entry, and a column "Name in the report" doesn't hold real names.
         is_plain = _Meaning.NAME in name.meanings and not other.meanings & _OF_A_NAME
         if is_plain and (name is first or other.is_known):
             return Columns((name.index,), other.index, is_sure=other.is_known)
     return None
 
 
-def _name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
+def _choose_name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
     full_names = [it for it in names if _Meaning.FULL in it.meanings]
     names = sorted(full_names or names, key=lambda it: it.place_in_name)
     if len(names) == 1 or (len(names) == 2 and names[0].place_in_name != names[1].place_in_name):
@@ -151,12 +151,12 @@ def _name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
     return ()
 
 
-def _headings(cells: Sequence[str]) -> list[_Heading]:
+def _classify_headings(cells: Sequence[str]) -> list[_Heading]:
     """Classifies each cell of the row that is not empty."""
-    return [_heading(index, cell) for index, cell in enumerate(cells) if cell]
+    return [_classify_heading(index, cell) for index, cell in enumerate(cells) if cell]
 
 
-def _heading(index: int, cell: str) -> _Heading:
+def _classify_heading(index: int, cell: str) -> _Heading:
     # "Pseudonym 3" and "[name]" are stand-ins.
     if len(cell) > _LONGEST_HEADING or re.search(r"\d|^[\[<{(]", cell):
         return _Heading(index, frozenset(), is_known=False)

@@ -6,9 +6,9 @@ import regex
 
 from engine.names.grammar import follows_title, grammar_of, language_near, word_before
 from engine.names.spellings import Affix, folded
-from engine.names.vocabulary import counts_of, dictionary_of, is_declined, rate_of
+from engine.names.vocabulary import dictionary_of, has_noun_case_ending, ordinary_word_rate, word_counts
 from engine.text.records import ENGLISH, RECORDED, conventions_of
-from engine.text.usage import OPENS, Use, english_usage, is_shouted, uses_in
+from engine.text.usage import OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
 
 REPLACE_THRESHOLD = 0.25
 """A word is replaced from this probability of being the name. It is low, since a leak is the worse error."""
@@ -48,7 +48,7 @@ _MARK = regex.compile(r"[.,?!](?:\s|$)")
 
 def is_word(form: str, language: str = ENGLISH.code) -> bool:
     """Whether the language also has this as an ordinary word."""
-    counts = counts_of(form, language)
+    counts = word_counts(form, language)
     return counts.word >= _MIN_WORD_USES and counts.name_share < _MAX_NAME_SHARE
 
 
@@ -56,7 +56,7 @@ def is_punctuated(text: str, offset: int) -> bool:
     return _MARK.search(text, max(offset - _SURROUNDINGS, 0), offset + _SURROUNDINGS) is not None
 
 
-def has_capitals(text: str, offset: int) -> bool:
+def has_capitals_nearby(text: str, offset: int) -> bool:
     """Whether sentences near here start with a capital, so that a name would have one too."""
     opening = _OPENING_CAPITAL.search(text, max(offset - _SURROUNDINGS, 0), offset + _SURROUNDINGS)
     return opening is not None and is_punctuated(text, offset)
@@ -73,10 +73,12 @@ def name_probability(text: str, start: int, end: int, language: str, *, is_infle
     """Returns the probability that this word is the listed one-word name that it matches."""
     if not is_word(text[start:end], language):
         return 1.0
-    return _bayes_probability(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
+    return _name_probability_by_bayes(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
 
 
-def part_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
+def name_part_probability(
+    text: str, start: int, end: int, language: str, *, is_inflected: bool = False
+) -> float:
     """Returns the probability that this word is the first name or surname of a listed person."""
     word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
@@ -88,12 +90,12 @@ def part_probability(text: str, start: int, end: int, language: str, *, is_infle
         # It starts another name, such as Rose Street, which the name finder reports separately.
         return 0.0
     share = _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
-    probability = _bayes_probability(text, start, end, language, share)
-    name_share = counts_of(word, language).name_share
+    probability = _name_probability_by_bayes(text, start, end, language, share)
+    name_share = word_counts(word, language).name_share
     if word.islower():
         has_evidence = name_share >= _EVEN_SHARE or probability >= ASK_RANGE[1] or follows_title(text, start)
         has_determiner = _follows_determiner(text, start, language)
-        is_like_word = has_capitals(text, start) or has_determiner or not has_evidence
+        is_like_word = has_capitals_nearby(text, start) or has_determiner or not has_evidence
     else:
         is_like_word = has_noun_capitals and _follows_determiner(text, start, language)
     if is_like_word:
@@ -102,13 +104,13 @@ def part_probability(text: str, start: int, end: int, language: str, *, is_infle
 
 
 def _rare_part_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
-    """Like `part_probability`, for a word too rare in the corpora, such as "potter". It uses the
+    """Like `name_part_probability`, for a word too rare in the corpora, such as "potter". It uses the
     dictionary."""
     word, has_determiner = text[start:end], _follows_determiner(text, start, language)
     if conventions_of(language).capital_nouns:
-        return UNLIKELY if has_determiner and is_declined(word, language) else 1.0
-    if word.islower() and has_capitals(text, start):
-        is_like_word = has_determiner or counts_of(word, language).name_share < _MAX_NAME_SHARE
+        return UNLIKELY if has_determiner and has_noun_case_ending(word, language) else 1.0
+    if word.islower() and has_capitals_nearby(text, start):
+        is_like_word = has_determiner or word_counts(word, language).name_share < _MAX_NAME_SHARE
     else:
         is_like_word = word.islower() and has_determiner and not is_inflected
     if is_like_word and word in dictionary_of(language):
@@ -125,7 +127,7 @@ def _follows_determiner(text: str, start: int, language: str) -> bool:
     return before in grammar.articles or before in grammar.determiners
 
 
-def thing_probability(word: str, language: str) -> float:
+def place_or_organisation_probability(word: str, language: str) -> float:
     """Returns the probability that this word alone refers to the listed place or organisation that has it."""
     return 0.0 if is_word(word, language) else _unless_well_known(word)
 
@@ -133,24 +135,25 @@ def thing_probability(word: str, language: str) -> float:
 def _unless_well_known(word: str) -> float:
     """Discounts well-known names: "Leeds" may be the city, and "American" is seldom American Express."""
     counts = english_usage().counts(word.lower())
-    if counts.is_personal:
+    if counts.is_often_a_person:
         return 1.0
     if counts.thing > _FAMOUS_THING_USES:
         return UNLIKELY
     return LIKELY if counts.is_place else 1.0
 
 
-def form_probability(
+def inflected_name_probability(
     word: str, name: str, affix: Affix | None, language: str, *, is_titled: bool = False
 ) -> float:
     """Returns the probability that a word is an inflection or respelling of the name, ignoring context."""
     if affix is None:
-        # Arabic's final letters are often confused, but they are also all that tells the name Ali from "on".
+        # Arabic's final letters are often mixed up, yet they alone distinguish the name Ali from the word for
+        # "on".
         differs = word[-1] != name[-1] and _ARABIC.match(word)
-        return UNLIKELY if differs and _is_everyday(word, "ar") else 1.0
+        return UNLIKELY if differs and _is_everyday_word(word, "ar") else 1.0
     if affix.language not in RECORDED:
         return _other_script_probability(word, name, affix) if len(name) >= _SHORTEST_STEM else 0.0
-    counts = counts_of(word, language)
+    counts = word_counts(word, language)
     if affix.language != language and affix.written != "s":
         is_unknown = not any(counts) and word.lower() not in dictionary_of(language)
         if not is_unknown or len(name) < _SHORTEST_FOREIGN_STEM:
@@ -160,10 +163,14 @@ def form_probability(
             return 0.0
         if word.islower():
             return UNLIKELY if is_word(name, language) or word in dictionary_of(language) else LIKELY
-        return UNLIKELY if is_declined(word, language) and is_declined(name, language) else LIKELY
+        return (
+            UNLIKELY
+            if has_noun_case_ending(word, language) and has_noun_case_ending(name, language)
+            else LIKELY
+        )
     if word.islower() and is_word(name, language) and not is_word(word, language):
         return UNLIKELY
-    is_own_name = counts.name >= max(_OWN_NAME_USES, counts_of(name, language).name * _OWN_NAME_SHARE)
+    is_own_name = counts.name >= max(_OWN_NAME_USES, word_counts(name, language).name * _OWN_NAME_SHARE)
     if is_own_name and not is_word(word, language):
         return UNLIKELY if is_titled else LIKELY
     return 1.0
@@ -172,7 +179,7 @@ def form_probability(
 def _other_script_probability(word: str, name: str, affix: Affix) -> float:
     if word[0].isupper():
         return 1.0
-    if _is_everyday(word, affix.language):
+    if _is_everyday_word(word, affix.language):
         return UNLIKELY
     dictionary = dictionary_of(affix.language)
     if not dictionary:
@@ -181,7 +188,7 @@ def _other_script_probability(word: str, name: str, affix: Affix) -> float:
     return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _OWN_NAME_SHARE else 1.0
 
 
-def _is_everyday(word: str, language: str) -> bool:
+def _is_everyday_word(word: str, language: str) -> bool:
     return dictionary_of(language).get(word, 0) > _EVERYDAY_FREQUENCY * _dictionary_size(language)
 
 
@@ -190,22 +197,22 @@ def _dictionary_size(language: str) -> int:
     return sum(dictionary_of(language).values())
 
 
-def _bayes_probability(text: str, start: int, end: int, language: str, share: float) -> float:
+def _name_probability_by_bayes(text: str, start: int, end: int, language: str, share: float) -> float:
     """Applies Bayes' rule to the word's frequency, its case, and the words or marks on each side.
 
     `share` is how often the name takes this form.
     """
     low = max(start - _NEIGHBOURS, 0)
-    uses = uses_in(text[low : end + _NEIGHBOURS])
+    uses = word_uses_in(text[low : end + _NEIGHBOURS])
     index = next((at for at, use in enumerate(uses) if use.start <= start - low < use.end), None)
     if index is None or (uses[index].end != end - low) or not _starts_word(text, start):
         # It is part of a longer word, as in CamelCase.
         return 1.0
     use = uses[index]._replace(form=text[start:end])
-    if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
+    if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
         has_noun_capitals = conventions_of(language).capital_nouns
-        return _noun_probability(text, start, end, language) if has_noun_capitals else 1.0
-    is_lower = use.form.islower() and has_capitals(text, start)
+        return _name_probability_among_nouns(text, start, end, language) if has_noun_capitals else 1.0
+    is_lower = use.form.islower() and has_capitals_nearby(text, start)
     odds = _NAME_RATE * share * (_LOWER_CASE_SHARE if is_lower else 1.0)
     if language == ENGLISH.code:
         ratio = _context_likelihood_ratio(uses, index, is_punctuated(text, start))
@@ -216,7 +223,7 @@ def _bayes_probability(text: str, start: int, end: int, language: str, share: fl
         odds *= _AFTER_TITLE_ODDS
     elif _follows_determiner(text, start, language):
         odds *= _NON_PERSON_PENALTY
-    odds /= rate_of(use.form, language)
+    odds /= ordinary_word_rate(use.form, language)
     return min(odds / (1 + odds), UNLIKELY if is_lower else LIKELY)
 
 
@@ -224,7 +231,7 @@ def _starts_word(text: str, start: int) -> bool:
     return not text[max(start - 1, 0) : start].isalpha()
 
 
-def _context_likelihood_ratio(uses: list[Use], index: int, punctuated: bool) -> float:
+def _context_likelihood_ratio(uses: list[WordUse], index: int, punctuated: bool) -> float:
     """Returns the likelihood ratio of the word's context for a person's name against the ordinary word."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
@@ -232,8 +239,8 @@ def _context_likelihood_ratio(uses: list[Use], index: int, punctuated: bool) -> 
     return usage.fit(uses, index, punctuated) * (_NON_PERSON_PENALTY if is_unlike else 1.0)
 
 
-def _noun_probability(text: str, start: int, end: int, language: str) -> float:
+def _name_probability_among_nouns(text: str, start: int, end: int, language: str) -> float:
     """Returns the probability of a name for a capitalised word, in a language that capitalises all nouns."""
-    if not counts_of(text[start:end], language).noun or follows_title(text, start):
+    if not word_counts(text[start:end], language).noun or follows_title(text, start):
         return 1.0
     return UNLIKELY if word_before(text, start) in grammar_of(language).determiners else LIKELY

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import StetError
-from engine.names.headings import Columns, columns_of, may_be_headings, nickname_columns
+from engine.names.headings import Columns, columns_from_heading_row, may_be_headings, nickname_columns
 from engine.names.matching import Pseudonym
 from engine.names.mentions import runs_of
 from engine.storage.atomic import atomic_save
@@ -40,7 +40,7 @@ _SWAPPED_COLUMNS = Fault(
 
 
 @dataclass(frozen=True)
-class _Table:
+class _TableLayout:
     """The layout of a table in the list, as its heading row gives it."""
 
     separator: str
@@ -54,11 +54,11 @@ class _Table:
 
     def entries(self, line: str) -> list[Pseudonym | Fault]:
         """Returns an entry for each nickname in a row, and last the row's own, by which it is edited."""
-        cells = _cells(line, self.separator) + [""] * self.width
+        cells = _split_cells(line, self.separator) + [""] * self.width
         if any(cells[self.width :]):
             return [_NOT_A_PAIR]
         name = " ".join(cells[index] for index in self.columns.name).strip()
-        entry = _entry(name, cells[self.columns.stand_in])
+        entry = _validated_pseudonym(name, cells[self.columns.stand_in])
         if isinstance(entry, Fault) or entry.is_kept:
             return [entry]
         filled = (cells[index] for index in self.nicknames if not _NO_VALUE.fullmatch(cells[index]))
@@ -67,7 +67,7 @@ class _Table:
         return [*(Pseudonym(it, entry.stand_in) for it in nicknames), entry]
 
 
-def line_of(entry: Pseudonym) -> str:
+def format_pseudonym_line(entry: Pseudonym) -> str:
     """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
     name, stand_in = (_quoted(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in))
     return f"{name} = {stand_in}"
@@ -77,10 +77,10 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+def _parse_pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
     """Parses a name and its stand-in from each line, or from the columns that a heading row names."""
-    lines = [(number, _ARROW.sub("=", line)) for number, line in _rows(lines)]
-    parsed = list(_entries(lines))
+    lines = [(number, _ARROW.sub("=", line)) for number, line in _join_multiline_rows(lines)]
+    parsed = list(_parse_entries(lines))
     entries, faults = dict(parsed), dict[int, Fault]()
     # The order of columns is only inferred, so any code among the real names may show that they are swapped.
     rows = {
@@ -88,13 +88,17 @@ def _pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]
         for number, line in lines
         if "=" not in line and isinstance(entry := entries.get(number), Pseudonym)
     }
-    backwards = [number for number, it in rows.items() if _is_code(it.name) and not _is_code(it.stand_in)]
+    backwards = [
+        number
+        for number, it in rows.items()
+        if _is_participant_code(it.name) and not _is_participant_code(it.stand_in)
+    ]
     if backwards and 2 * len(backwards) >= len(rows):
         faults |= dict.fromkeys(backwards, _SWAPPED_COLUMNS)
     return iter(dict.fromkeys((number, faults.get(number, entry)) for number, entry in parsed))
 
 
-def _rows(lines: Sequence[Line]) -> Iterator[Line]:
+def _join_multiline_rows(lines: Sequence[Line]) -> Iterator[Line]:
     """Joins the lines of a spreadsheet row that has a line break inside a cell."""
     start = 0
     while start < len(lines):
@@ -108,68 +112,72 @@ def _rows(lines: Sequence[Line]) -> Iterator[Line]:
         start = end + 1
 
 
-def _entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
-    start, table = _first_table(lines)
+def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+    start, table = _find_heading_row(lines)
     for index, (number, line) in enumerate(lines):
         if index < start:
             # Above the heading row, a line that is not an entry is taken for a title and skipped.
-            if isinstance(entry := _pair(line), Pseudonym):
+            if isinstance(entry := _parse_pseudonym_line(line), Pseudonym):
                 yield number, entry
         elif table and index == start:
             continue
-        elif (later := _table(line)) and later.columns.is_sure and "=" not in line:
+        elif (later := _table_from_heading_row(line)) and later.columns.is_sure and "=" not in line:
             table = later
         elif table and table.fits(line):
             yield from ((number, entry) for entry in table.entries(line))
         elif not table and index <= _MOST_TITLE_LINES and _looks_like_headings(line, lines[index + 1 :]):
             yield number, _UNCLEAR_HEADINGS
         else:
-            yield number, _pair(line)
+            yield number, _parse_pseudonym_line(line)
 
 
-def _first_table(lines: Sequence[Line]) -> tuple[int, _Table | None]:
+def _find_heading_row(lines: Sequence[Line]) -> tuple[int, _TableLayout | None]:
     """Finds a heading row near the top, with its index. An ambiguous one counts only before any entry."""
     top = [line for _, line in lines[: _MOST_TITLE_LINES + 1]]
-    tables = [(index, table) for index, line in enumerate(top) if (table := _table(line))]
+    tables = [(index, table) for index, line in enumerate(top) if (table := _table_from_heading_row(line))]
     for index, table in sorted(tables, key=lambda found: not found[1].columns.is_sure):
-        is_first_row = not any(isinstance(_pair(line), Pseudonym) for line in top[:index])
+        is_first_row = not any(isinstance(_parse_pseudonym_line(line), Pseudonym) for line in top[:index])
         if is_first_row if table.separator == "=" else (table.columns.is_sure or is_first_row):
             return index, table
     return 0, None
 
 
-def _table(line: str) -> _Table | None:
+def _table_from_heading_row(line: str) -> _TableLayout | None:
     for separator in _SEPARATORS:
-        if separator in line and (columns := columns_of(cells := _cells(line, separator))):
+        if separator in line and (
+            columns := columns_from_heading_row(cells := _split_cells(line, separator))
+        ):
             # "Ana = NAME" is an entry, and "Pseudonyms: pilot" is a title.
             is_table = columns.is_sure or not (separator == ":" or "=" in line)
             return (
-                _Table(separator, columns, len(cells), nickname_columns(cells, columns)) if is_table else None
+                _TableLayout(separator, columns, len(cells), nickname_columns(cells, columns))
+                if is_table
+                else None
             )
     return None
 
 
 def _looks_like_headings(line: str, below: Sequence[Line]) -> bool:
     """Whether a line mentions names or pseudonyms, and rows with the same separator follow it."""
-    separators = [it for it in _SEPARATORS if "=" not in line and may_be_headings(_cells(line, it))]
+    separators = [it for it in _SEPARATORS if "=" not in line and may_be_headings(_split_cells(line, it))]
     return any(separator in row and "=" not in row for separator in separators for _, row in below)
 
 
-def _pair(line: str) -> Pseudonym | Fault:
+def _parse_pseudonym_line(line: str) -> Pseudonym | Fault:
     # A spreadsheet pads short rows with separators.
-    rows = (list(filter(None, _cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
-    return next((_entry(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
+    rows = (list(filter(None, _split_cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
+    return next((_validated_pseudonym(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
 
 
-def _entry(name: str, stand_in: str) -> Pseudonym | Fault:
+def _validated_pseudonym(name: str, stand_in: str) -> Pseudonym | Fault:
     return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NOT_A_PAIR
 
 
-def _is_code(cell: str) -> bool:
+def _is_participant_code(cell: str) -> bool:
     return bool(_CODE.fullmatch(cell))
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _split_cells(line: str, separator: str) -> list[str]:
     try:
         row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
@@ -177,16 +185,16 @@ def _cells(line: str, separator: str) -> list[str]:
     return [" ".join(cell.split()) for cell in row]
 
 
-def _clash(first: Pseudonym, second: Pseudonym) -> Fault | None:
+def _conflicting_stand_in_error(first: Pseudonym, second: Pseudonym) -> Fault | None:
     return None if first.stand_in == second.stand_in else Fault(f"gives {second.name} a second stand-in")
 
 
 PSEUDONYMS = ListKind[Pseudonym](
     "pseudonyms",
-    _pseudonyms,
-    line_of,
+    _parse_pseudonyms,
+    format_pseudonym_line,
     key=lambda entry: entry.name.casefold(),
-    clash=_clash,
+    clash=_conflicting_stand_in_error,
     # If one person kept a name and another replaced it, it is replaced.
     is_overridable=lambda entry: entry.is_kept,
     comment="#",
@@ -220,7 +228,7 @@ def replaced_once(transcript: Transcript) -> list[Pseudonym]:
     return [
         Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
         for run in runs_of(transcript)
-        for item in run.decided()
+        for item in run.decided_mentions()
         if item.stand_in
     ]
 
@@ -234,12 +242,14 @@ def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
     if not names:
         raise StetError(f"{path}: no name has a stand-in, so there is no key to save")
     table = io.StringIO()
-    rows = ((_as_text(stand_in), _as_text(name)) for stand_in in names for name in names[stand_in])
+    rows = (
+        (_escape_formula(stand_in), _escape_formula(name)) for stand_in in names for name in names[stand_in]
+    )
     csv.writer(table).writerows((("Stand-in", "Real name"), *rows))
     with atomic_save(path) as file:
         file.write(table.getvalue().encode("utf-8-sig", "replace"))
 
 
-def _as_text(cell: str) -> str:
+def _escape_formula(cell: str) -> str:
     """Prefixes an apostrophe where a spreadsheet would take the cell for a formula, as with +44 113."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

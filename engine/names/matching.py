@@ -7,28 +7,28 @@ from itertools import count
 
 import regex
 
-from engine.names.grammar import any_grammar, endings, follows_title, prefixes
+from engine.names.grammar import all_languages_grammar, all_name_endings, all_name_prefixes, follows_title
 from engine.names.homonyms import (
     ASK_RANGE,
     LIKELY,
     REPLACE_THRESHOLD,
-    form_probability,
+    inflected_name_probability,
     is_word,
     language_of_word,
+    name_part_probability,
     name_probability,
-    part_probability,
-    thing_probability,
+    place_or_organisation_probability,
 )
 from engine.names.parts import (
-    comes_before,
-    is_middle,
+    extend_over_initials_and_particles,
+    fits_inside_full_name,
+    has_parts_in_order,
     is_name_anywhere,
-    is_person,
     is_role,
-    lone_parts,
-    with_surroundings,
+    may_be_personal_name,
+    parts_used_alone,
 )
-from engine.names.spellings import Found, Spellings, folded, has_number
+from engine.names.spellings import NameMatch, SpellingIndex, folded, has_number
 from engine.text.records import ENGLISH
 
 UNDECIDED = "[name]"
@@ -93,142 +93,148 @@ class Names:
         """Maps each `folded` name part to the entries that have it, with the kept entries last."""
         parts: dict[str, str] = {}
         for entry in self.entries:
-            for part in () if entry.is_term else dict.fromkeys(lone_parts(entry.name)):
+            for part in () if entry.is_term else dict.fromkeys(parts_used_alone(entry.name)):
                 self._owners[key := folded(part)].append(entry)
                 if not entry.is_kept:
                     parts.setdefault(key, part)
         self._sought = [*(entry.name for entry in self.entries), *parts.values()]
-        self._spellings = Spellings(self._sought, endings(), prefixes())
+        self._spellings = SpellingIndex(self._sought, all_name_endings(), all_name_prefixes())
         self._stand_ins: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
         """Returns all the mentions in order, including those that stay: kept names and ordinary words."""
-        found = (self._in_prose(text, item) for item in self._spellings.find(text))
+        found = (self._mention_in_prose(text, item) for item in self._spellings.find(text))
         return self._merged_mentions(text, filter(None, found))
 
     def replace(self, text: str) -> str:
-        return _replaced(text, self.mentions(text))
+        return _replace_mentions(text, self.mentions(text))
 
     def plain_mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in a label, such as a speaker's, where a match is never an ordinary word."""
-        return self._in_label(text, self._spellings.find(text))
+        return self._mentions_in_label(text, self._spellings.find(text))
 
     def title_mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in a title, where any capitalised match counts as the name."""
         capitalised = (item for item in self.plain_mentions(text) if text[item.start].isupper())
-        return outermost((*capitalised, *self.mentions(text)))
+        return outermost_mentions((*capitalised, *self.mentions(text)))
 
     def file_name_mentions(self, stem: str) -> list[Mention]:
         """Returns the mentions in a file name, including names inside longer words."""
-        hidden = self._spellings.hidden_in(stem, 0, len(stem))
-        return self._in_label(stem, (*self._spellings.find(stem), *hidden))
+        hidden = self._spellings.find_inside_word(stem, 0, len(stem))
+        return self._mentions_in_label(stem, (*self._spellings.find(stem), *hidden))
 
     def in_title(self, text: str) -> str:
-        return _replaced(text, self.title_mentions(text))
+        return _replace_mentions(text, self.title_mentions(text))
 
     def in_speaker(self, text: str) -> str:
-        return _replaced(text, self.plain_mentions(text))
+        return _replace_mentions(text, self.plain_mentions(text))
 
     def in_file_name(self, stem: str) -> str:
-        result = _replaced(stem, self.file_name_mentions(stem), keeps_endings=False)
+        result = _replace_mentions(stem, self.file_name_mentions(stem), keeps_endings=False)
         return stem if result == stem else _NOT_IN_FILE_NAME.sub("-", result)
 
-    def _in_prose(self, text: str, found: Found) -> Mention | None:
-        name, entry = self._sought[found.number], self._entry(found)
+    def _mention_in_prose(self, text: str, found: NameMatch) -> Mention | None:
+        name, entry = self._sought[found.number], self._matched_entry(found)
         if entry and entry.is_kept and _is_other_name(text, found, name):
             return None
         if found.word is None:
-            return self._mention(found, 1.0) if entry or is_name_anywhere(name) else None
+            return self._make_mention(found, 1.0) if entry or is_name_anywhere(name) else None
         word, language = text[slice(*found.word)], language_of_word(text, *found.word)
         is_inflected = found.affix is not None
         is_titled = is_inflected and follows_title(text, found.start)
-        as_form = form_probability(word, name, found.affix, language, is_titled=is_titled)
+        as_form = inflected_name_probability(word, name, found.affix, language, is_titled=is_titled)
         if entry and entry.is_term:
-            return self._mention(found, 1.0) if as_form > LIKELY else None
+            return self._make_mention(found, 1.0) if as_form > LIKELY else None
         if not as_form or (" " in name and is_word(word, language)):
             # The name "Tom B" must not match the word "tomb".
-            return self._mention(found, 0.0, word)
+            return self._make_mention(found, 0.0, word)
         if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
             probability = 1.0
         elif entry:
             probability = name_probability(text, *found.word, language, is_inflected=is_inflected)
-        elif any(is_person(owner.name) for owner in self._owners[folded(name)]):
-            probability = part_probability(text, *found.word, language, is_inflected=is_inflected)
+        elif any(may_be_personal_name(owner.name) for owner in self._owners[folded(name)]):
+            probability = name_part_probability(text, *found.word, language, is_inflected=is_inflected)
         else:
-            probability = thing_probability(word, language) if is_person(word) else 0.0
-        return self._mention(found, min(probability, as_form), word if as_form < 1 else "")
+            probability = (
+                place_or_organisation_probability(word, language) if may_be_personal_name(word) else 0.0
+            )
+        return self._make_mention(found, min(probability, as_form), word if as_form < 1 else "")
 
-    def _in_label(self, text: str, found: Iterable[Found]) -> list[Mention]:
+    def _mentions_in_label(self, text: str, found: Iterable[NameMatch]) -> list[Mention]:
         mentions = []
         for item in found:
-            name, entry = self._sought[item.number], self._entry(item)
+            name, entry = self._sought[item.number], self._matched_entry(item)
             word = text[slice(*item.word)] if item.word else ""
-            probability = form_probability(word, name, item.affix, ENGLISH.code) if word else 1.0
+            probability = inflected_name_probability(word, name, item.affix, ENGLISH.code) if word else 1.0
             if entry and entry.is_kept and item.affix:
                 continue
             if not entry and not is_name_anywhere(name) and not follows_title(text, item.start):
-                is_personal = any(is_person(owner.name) for owner in self._owners[folded(name)])
+                is_personal = any(may_be_personal_name(owner.name) for owner in self._owners[folded(name)])
                 is_called_so = word == text.strip() or (word.istitle() and not item.affix)
                 probability = min(probability, LIKELY if is_personal and is_called_so else 0.0)
-            mentions.append(self._mention(item, probability, word if item.affix and probability < 1 else ""))
+            mentions.append(
+                self._make_mention(item, probability, word if item.affix and probability < 1 else "")
+            )
         return self._merged_mentions(text, mentions)
 
-    def _entry(self, found: Found) -> Pseudonym | None:
+    def _matched_entry(self, found: NameMatch) -> Pseudonym | None:
         """Returns the list entry that was matched, or None if only a part of a name was."""
         return self.entries[found.number] if found.number < len(self.entries) else None
 
-    def _mention(self, found: Found, probability: float, form: str = "") -> Mention:
-        name, entry = self._sought[found.number], self._entry(found)
+    def _make_mention(self, found: NameMatch, probability: float, form: str = "") -> Mention:
+        name, entry = self._sought[found.number], self._matched_entry(found)
         owners = tuple(self._owners.get(folded(name), ()))
         if entry:
-            stand_in = None if entry.is_kept or probability < REPLACE_THRESHOLD else self._stand_in(entry)
+            stand_in = (
+                None if entry.is_kept or probability < REPLACE_THRESHOLD else self._resolve_stand_in(entry)
+            )
             return Mention(
                 found.start, found.end, stand_in, entry.name, probability, False, form, (entry, *owners)
             )
-        return self._part_mention(found.start, found.end, owners, probability, form or name)
+        return self._make_part_mention(found.start, found.end, owners, probability, form or name)
 
-    def _part_mention(
+    def _make_part_mention(
         self, start: int, end: int, owners: Sequence[Pseudonym], probability: float, form: str
     ) -> Mention:
         """Builds the mention of a name part. It is uncertain unless all its owners have the same stand-in."""
         stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
         if len(stand_ins) > 1 or owners[-1].is_kept:
             probability = min(probability, LIKELY)
-        stand_in = self._stand_in(owners[0]) if len(stand_ins) == 1 else UNDECIDED
+        stand_in = self._resolve_stand_in(owners[0]) if len(stand_ins) == 1 else UNDECIDED
         shown = stand_in if probability >= REPLACE_THRESHOLD else None
         return Mention(start, end, shown, owners[0].name, probability, False, form, tuple(owners))
 
-    def _stand_in(self, entry: Pseudonym) -> str:
+    def _resolve_stand_in(self, entry: Pseudonym) -> str:
         """Returns the entry's stand-in. In a description such as "Ana's mother", listed names are replaced
         too."""
         typed = entry.stand_in
         if typed not in self._stand_ins:
             # This placeholder stops the recursion if a stand-in refers back to itself.
             self._stand_ins[typed] = UNDECIDED
-            particles = any_grammar().particles
+            particles = all_languages_grammar().particles
             is_description = any(word.islower() and word not in particles for word in typed.split())
             inside = self.mentions(typed) if is_description else ()
             names = (item for item in inside if not typed[item.start].islower())
-            self._stand_ins[typed] = _replaced(typed, names)
+            self._stand_ins[typed] = _replace_mentions(typed, names)
         return self._stand_ins[typed]
 
     def _merged_mentions(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
         """Sorts the mentions, and merges each person's adjacent parts, initials and middle names into one."""
         found: list[Mention] = []
-        for item in outermost(mentions):
+        for item in outermost_mentions(mentions):
             for back in range(1, min(_MAX_MIDDLE_NAMES + 1, len(found)) + 1):
-                if full := self._full_name(text, found[-back], item):
+                if full := self._merge_into_full_name(text, found[-back], item):
                     found[-back:] = [full]
                     break
             else:
                 found.append(item)
-        return outermost(self._with_initials(text, item) for item in found)
+        return outermost_mentions(self._extend_over_initials(text, item) for item in found)
 
-    def _full_name(self, text: str, first: Mention, last: Mention) -> Mention | None:
+    def _merge_into_full_name(self, text: str, first: Mention, last: Mention) -> Mention | None:
         """Merges two mentions if they are parts of one person's name, as in "Owen T. Pryce" or "Pryce
         Owen"."""
         between = text[first.end : last.start]
-        if not is_middle(between):
+        if not fits_inside_full_name(between):
             return None
         one, other = first.form or first.name, last.form or last.name
         owners = [
@@ -238,28 +244,28 @@ class Names:
         ]
         both_replaced = first.stand_in is not None and last.stand_in is not None
         has_capitals = text[first.start].isupper(), text[last.start].isupper()
-        in_order = [owner for owner in owners if comes_before(one, other, owner.name)]
+        in_order = [owner for owner in owners if has_parts_in_order(one, other, owner.name)]
         if in_order:
             one_replaced = first.stand_in is not None or last.stand_in is not None
             owners = in_order
             is_one = both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals))
         else:
-            is_reversed = any(comes_before(other, one, owner.name) for owner in owners)
+            is_reversed = any(has_parts_in_order(other, one, owner.name) for owner in owners)
             is_one = both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
         # Without its number, "Dock Street" is not "35 Dock Street".
         if not is_one or all(has_number(owner.name) for owner in owners):
             return None
         form = " ".join(text[first.start : last.end].split())
-        return self._part_mention(first.start, last.end, owners, 1.0, form)
+        return self._make_part_mention(first.start, last.end, owners, 1.0, form)
 
-    def _with_initials(self, text: str, item: Mention) -> Mention:
+    def _extend_over_initials(self, text: str, item: Mention) -> Mention:
         """Extends a mention over an adjacent initial, which also tells whose name it is."""
         part = item.form or item.name
         if item.stand_in is None and not text[item.start].isupper():
             return item
         own = item.start, item.end
         stretches = {
-            owner: with_surroundings(text, *own, part, owner.name)
+            owner: extend_over_initials_and_particles(text, *own, part, owner.name)
             for owner in item.owners
             if not owner.is_kept and owner.name != part
         }
@@ -267,10 +273,10 @@ class Names:
         if (start, end) == own:
             return item
         owners = [owner for owner, stretch in stretches.items() if stretch == (start, end)]
-        return self._part_mention(start, end, owners, 1.0, text[start:end])
+        return self._make_part_mention(start, end, owners, 1.0, text[start:end])
 
 
-def outermost(mentions: Iterable[Mention]) -> list[Mention]:
+def outermost_mentions(mentions: Iterable[Mention]) -> list[Mention]:
     """Sorts the mentions and drops those inside another, unless the outer one is only a lookalike.
 
     Of mentions with the same span, a user's decision wins, and then the likeliest name.
@@ -319,7 +325,9 @@ def _runs_into(edge: str, neighbour: str) -> bool:
 
 def _is_ending(text: str, offset: int) -> bool:
     letters = _LETTERS.match(text, offset)
-    added = (it.written.removeprefix(it.replaces) for affixes in endings().values() for it in affixes)
+    added = (
+        it.written.removeprefix(it.replaces) for affixes in all_name_endings().values() for it in affixes
+    )
     return letters is not None and folded(letters[0]) in added
 
 
@@ -345,7 +353,7 @@ def pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) ->
     return list(map(Pseudonym, unlisted.values(), stand_ins))
 
 
-def _is_other_name(text: str, found: Found, kept: str) -> bool:
+def _is_other_name(text: str, found: NameMatch, kept: str) -> bool:
     """Whether a match differs from the kept name: keeping William does not keep Williams, nor #ana Ana."""
     return found.affix is not None or (kept.startswith(("#", "@")) and text[found.start] != kept[0])
 
@@ -356,7 +364,7 @@ def _is_in_address(text: str, offset: int) -> bool:
     return _ADDRESS.match(text, start, offset + _LONGEST_ADDRESS) is not None
 
 
-def _replaced(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> str:
+def _replace_mentions(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> str:
     parts, done = list[str](), 0
     for mention in joined(text, mentions, keeps_endings=keeps_endings):
         if mention.stand_in is not None:

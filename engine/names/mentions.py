@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from rapidfuzz import fuzz
 
-from engine.names.matching import Mention, Names, outermost
+from engine.names.matching import Mention, Names, outermost_mentions
 from engine.names.spellings import folded
 from engine.transcript.blocks import join
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
@@ -39,7 +39,7 @@ class Run:
         gaps = {item.start for item in whole.suggestions if not item.original and item.proposed.isspace()}
         return [
             replace(item, is_apart=True) if item.start in gaps or item.end in gaps else item
-            for item in outermost((*found, *self.decided()))
+            for item in outermost_mentions((*found, *self.decided_mentions()))
         ]
 
     def parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
@@ -51,12 +51,12 @@ class Run:
                 yield index, start - self.starts[index], stop - self.starts[index]
             start = self.starts[index + 1]
 
-    def decided(self) -> list[Mention]:
+    def decided_mentions(self) -> list[Mention]:
         """Returns the user's decisions as mentions, merging the two halves of a name that spans two
         blocks."""
         text, found = self.whole.text, list[Mention]()
         for item in self.whole.names:
-            if not holds(item, text):
+            if not decision_still_applies(item, text):
                 continue
             if found and item.stand_in == found[-1].stand_in and not text[found[-1].end : item.start].strip():
                 found[-1] = replace(found[-1], end=item.end)
@@ -81,7 +81,7 @@ def _in_own_text(mention: Mention, view: View, names: Names) -> Mention:
     return replace(mention, start=start, end=end, stand_in=stand_in)
 
 
-def holds(decision: NameDecision, text: str) -> bool:
+def decision_still_applies(decision: NameDecision, text: str) -> bool:
     """Whether a decision still applies: one to keep needs the same name, one to replace a similar
     spelling."""
     was, now = folded(decision.name), folded(text[decision.start : decision.end])

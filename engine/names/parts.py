@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import regex
 
-from engine.names.grammar import any_grammar
+from engine.names.grammar import all_languages_grammar
 from engine.names.homonyms import is_word
 from engine.names.spellings import folded, has_number, pieces_of
 from engine.text.records import ENGLISH
@@ -40,14 +40,14 @@ def is_role(speaker: str) -> bool:
 
 def name_parts(name: str) -> list[str]:
     """The first names and surnames in a full name."""
-    return [word for word in _words(name) if not _is_no_name(folded(word))]
+    return [word for word in _words_of_name(name) if not _is_no_name(folded(word))]
 
 
-def lone_parts(name: str) -> list[str]:
+def parts_used_alone(name: str) -> list[str]:
     """Returns the parts that may be used alone for a name, with the halves of a double-barrelled one."""
     if _ADDRESS.search(name) or len(name.split()) > _MOST_WORDS:
         return []
-    grammar, words = any_grammar(), [_ELIDED.sub("", word) for word in _words(name)]
+    grammar, words = all_languages_grammar(), [_ELIDED.sub("", word) for word in _words_of_name(name)]
     # Judge and Lord are titles in front, and surnames at the end.
     parts = [
         word for word in words[:-1] if not _is_no_name(key := folded(word)) and key not in grammar.titles
@@ -67,9 +67,9 @@ def lone_parts(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def is_person(name: str) -> bool:
+def may_be_personal_name(name: str) -> bool:
     """Whether the name may be a person's, unlike "12 Oak Road", "Hillcrest School" or "Bank of Spain"."""
-    grammar = any_grammar()
+    grammar = all_languages_grammar()
     things = (
         (grammar.places | grammar.organisations | grammar.links) - grammar.also_surnames - grammar.particles
     )
@@ -79,22 +79,24 @@ def is_person(name: str) -> bool:
 def is_name_anywhere(part: str) -> bool:
     """Whether the part is taken for a name even without any context."""
     is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
-    return is_person(part) and (is_often_name or not is_word(part))
+    return may_be_personal_name(part) and (is_often_name or not is_word(part))
 
 
-def comes_before(first: str, second: str, name: str) -> bool:
+def has_parts_in_order(first: str, second: str, name: str) -> bool:
     """Whether the name has both parts, in this order."""
     letters, first, second = folded(name), folded(first), folded(second)
     return first in letters and second in letters[letters.index(first) + len(first) :]
 
 
-def is_middle(between: str) -> bool:
+def fits_inside_full_name(between: str) -> bool:
     """Whether this can stand inside a full name: a space, with any initials and middle names."""
     found = _MIDDLE.fullmatch(between) if len(between) <= _NEARBY else None
     return found is not None and all(map(_is_middle_word, found.captures(1)))
 
 
-def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> tuple[int, int]:
+def extend_over_initials_and_particles(
+    text: str, start: int, end: int, part: str, name: str
+) -> tuple[int, int]:
     """Extends a part's span over the name's adjacent initials and particles: "O. Pryce", "van der Berg"."""
     words = name.split()
     places = [index for index, word in enumerate(words) if folded(part) in folded(word)]
@@ -102,10 +104,10 @@ def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> 
     for word in reversed(words[:place]):
         lead = f"{word} ".casefold()
         is_there = text[max(start - len(lead) - 1, 0) : start].casefold() in (lead, f" {lead}")
-        if not (is_there and folded(word) in any_grammar().particles):
+        if not (is_there and folded(word) in all_languages_grammar().particles):
             break
         start -= len(lead)
-    earlier, later = _initials(words[:place]), _initials(words[place + 1 :])
+    earlier, later = _initial_letters(words[:place]), _initial_letters(words[place + 1 :])
     before = _INITIALS_BEFORE.search(text, max(start - _NEARBY, 0), start)
     if before and _is_initial(before[0][0], before[0][1] == ".", earlier):
         start = before.start()
@@ -118,19 +120,21 @@ def with_surroundings(text: str, start: int, end: int, part: str, name: str) -> 
 def _surname_as_one_word(name: str) -> list[str]:
     """Returns a surname joined to its particles, if it has any: "Vanderberg" for "Jan van der Berg"."""
     *front, surname = regex.split(r"\s+|(?<=\b[AaEe]l)-", name.strip())
-    particles = list(takewhile(lambda word: folded(word) in any_grammar().particles, reversed(front)))
+    particles = list(
+        takewhile(lambda word: folded(word) in all_languages_grammar().particles, reversed(front))
+    )
     word = "".join((*reversed(particles), surname)).capitalize()
-    return [word] if particles and word.isalpha() and is_person(name) else []
+    return [word] if particles and word.isalpha() and may_be_personal_name(name) else []
 
 
-def _words(name: str) -> list[str]:
+def _words_of_name(name: str) -> list[str]:
     """Returns a name's words. If it has capitals, lower-case words are taken as links and dropped."""
     words = _WORD.findall(name)
     return words if name.islower() else [word for word in words if not word.islower()]
 
 
-def _initials(words: list[str]) -> set[str]:
-    return {folded(word)[:1] for word in words if folded(word) not in any_grammar().titles}
+def _initial_letters(words: list[str]) -> set[str]:
+    return {folded(word)[:1] for word in words if folded(word) not in all_languages_grammar().titles}
 
 
 def _is_initial(letter: str, has_dot: bool, initials: set[str]) -> bool:
@@ -143,8 +147,8 @@ def _is_middle_word(word: str) -> bool:
         return word.endswith(".") or (word.isascii() and word not in "aeiouyI")
     counts = english_usage().counts(key)
     if word.istitle():
-        return key not in any_grammar().titles and is_name_anywhere(word)
-    return counts.is_personal and counts.name_share > _MOSTLY_A_NAME
+        return key not in all_languages_grammar().titles and is_name_anywhere(word)
+    return counts.is_often_a_person and counts.name_share > _MOSTLY_A_NAME
 
 
 def _is_no_name(letters: str) -> bool:

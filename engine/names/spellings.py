@@ -12,7 +12,7 @@ import regex
 from text_to_num import alpha2digit
 
 from engine.text.records import ENGLISH
-from engine.text.words import is_address
+from engine.text.words import is_web_or_email_address
 
 # Scripts that are written without spaces have no word boundaries, so each character is a piece.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
@@ -73,7 +73,7 @@ class Affix(NamedTuple):
     """Whether the affix makes a new word of the name, such as a diminutive, and does not just inflect it."""
 
 
-class Found(NamedTuple):
+class NameMatch(NamedTuple):
     start: int
     end: int
     """The span leaves out an affix that is only added to the name, such as a plural's "s"."""
@@ -94,15 +94,15 @@ class _Spelling(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def _folded(piece: str) -> str:
+def _fold_piece(piece: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFKD", piece).casefold()).translate(_PLAIN_LETTERS)
 
 
 def pieces_of(text: str) -> list[str]:
-    return [_folded(piece) for piece in _PIECE.findall(text)]
+    return [_fold_piece(piece) for piece in _PIECE.findall(text)]
 
 
-def spaced_out(text: str) -> str:
+def split_into_spaced_words(text: str) -> str:
     """Returns only the text's words and numbers, separated by spaces, with CamelCase split."""
     return " ".join(_PIECE.findall(text))
 
@@ -112,7 +112,7 @@ def folded(text: str) -> str:
     return "".join(pieces_of(text))
 
 
-class Spellings:
+class SpellingIndex:
     """An index of names by spelling. If several match, the one spelt as in the text wins, or else the
     first."""
 
@@ -122,36 +122,36 @@ class Spellings:
         self._names, self._endings, self._prefixes = names, endings, prefixes
         self._by_letters: dict[str, list[_Spelling]] = defaultdict(list)
         for number, name in enumerate(names):
-            spelt_out = _written_out(name)
+            spelt_out = _expand_umlauts(name)
             for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *_variants(name)}:
-                self._add(form, number)
-            for form in _contracted(spelt_out):
-                self._add(form, number, folded(spelt_out))
+                self._index_spelling(form, number)
+            for form in _contracted_umlaut_variants(spelt_out):
+                self._index_spelling(form, number, folded(spelt_out))
         self._starts = {letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)}
         self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
 
-    def find(self, text: str) -> Iterator[Found]:
+    def find(self, text: str) -> Iterator[NameMatch]:
         """Yields every name that occurs as whole words or inside an address. Matches may overlap."""
         if not self._by_letters:
             return
         pieces = list(_PIECE.finditer(text))
         for first, piece in enumerate(pieces):
-            for letters, prefix in self._opening(piece[0]):
+            for letters, prefix in self._possible_name_starts(piece[0]):
                 if not _INSIDE_WORD.match(text, piece.start()):
-                    yield from self._starting_at(text, pieces, first, letters, prefix)
+                    yield from self._matches_starting_at(text, pieces, first, letters, prefix)
         for number in _INTERNATIONAL.finditer(text):
             for digits in regex.finditer(r"\d+", text, pos=number.start(), endpos=number.end()):
                 for national in _national_numbers(text[number.start() : digits.end()]):
                     for spelling in self._by_letters.get(national, ())[:1]:
-                        yield Found(number.start(), digits.end(), spelling.number)
+                        yield NameMatch(number.start(), digits.end(), spelling.number)
         for token in _PERHAPS_ADDRESS.finditer(text):
-            if is_address(token[0]):
-                yield from self.hidden_in(text, *token.span())
+            if is_web_or_email_address(token[0]):
+                yield from self.find_inside_word(text, *token.span())
 
-    def hidden_in(self, text: str, start: int, end: int) -> Iterator[Found]:
+    def find_inside_word(self, text: str, start: int, end: int) -> Iterator[NameMatch]:
         """Yields the longer names that occur inside other letters, as in "#anareyesrocks"."""
         for piece in _PIECE.finditer(text, start, end):
-            if len(letters := _folded(piece[0])) == len(piece[0]):
+            if len(letters := _fold_piece(piece[0])) == len(piece[0]):
                 for first in range(len(letters)):
                     for last in range(
                         first + _SHORTEST_HIDDEN, min(first + _LONGEST_HIDDEN, len(letters)) + 1
@@ -160,18 +160,18 @@ class Spellings:
                             break
                         if part in self._by_letters and not part.isdigit():
                             number = self._by_letters[part][0].number
-                            yield Found(piece.start() + first, piece.start() + last, number)
+                            yield NameMatch(piece.start() + first, piece.start() + last, number)
 
-    def _add(self, form: str, number: int, written_out: str | None = None) -> None:
+    def _index_spelling(self, form: str, number: int, written_out: str | None = None) -> None:
         if letters := "".join(pieces := pieces_of(form)):
             is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
             break_points = set(accumulate(map(len, letters if is_phone else pieces)))
             self._by_letters[letters].append(_Spelling(number, break_points, written_out))
 
-    def _opening(self, piece: str) -> list[tuple[str, Affix | None]]:
+    def _possible_name_starts(self, piece: str) -> list[tuple[str, Affix | None]]:
         """Returns each way that a name may start with this word, as (letters without the prefix, prefix)."""
         if (found := self._openings.get(piece)) is None:
-            letters = _folded(piece)
+            letters = _fold_piece(piece)
             readings: list[tuple[str, Affix | None]] = [(letters, None)]
             if letters not in self._by_letters:
                 for size in range(1, min(_LONGEST_AFFIX, len(letters)) + 1):
@@ -179,23 +179,25 @@ class Spellings:
                         if len(rest := prefix.replaces + letters[size:]) > _SHORTEST_STEM:
                             readings.append((rest, prefix))
             found = self._openings[piece] = [
-                (rest, prefix) for rest, prefix in readings if rest in self._starts or any(self._stems(rest))
+                (rest, prefix)
+                for rest, prefix in readings
+                if rest in self._starts or any(self._uninflected_forms(rest))
             ]
         return found
 
-    def _stems(self, letters: str) -> Iterator[tuple[str, Affix]]:
+    def _uninflected_forms(self, letters: str) -> Iterator[tuple[str, Affix]]:
         """Yields the names that these letters are an inflection of, each with its ending."""
         for size in range(1, min(_LONGEST_AFFIX, len(letters) - _SHORTEST_STEM) + 1):
             for ending in self._endings.get(letters[-size:], ()):
                 if (stem := letters[:-size] + ending.replaces) in self._by_letters:
                     yield stem, ending
 
-    def _starting_at(
+    def _matches_starting_at(
         self, text: str, pieces: Sequence[regex.Match[str]], first: int, letters: str, prefix: Affix | None
-    ) -> Iterator[Found]:
+    ) -> Iterator[NameMatch]:
         start, break_points, spelt_out = pieces[first].start(), set[int](), True
         if prefix and not prefix.replaces:
-            start += _length_of(pieces[first][0], len(prefix.written))
+            start += _character_count_for_letters(pieces[first][0], len(prefix.written))
         for index in range(first, len(pieces)):
             piece = pieces[index]
             if index > first:
@@ -203,56 +205,65 @@ class Spellings:
                     if not _GAP.fullmatch(gap):
                         return
                     break_points.add(len(letters))
-                    if ENGLISH.is_filler(piece[0]) and letters + _folded(piece[0]) not in self._starts:
+                    if ENGLISH.is_filler(piece[0]) and letters + _fold_piece(piece[0]) not in self._starts:
                         continue
-                letters += _folded(piece[0])
+                letters += _fold_piece(piece[0])
             spelt_out &= len(piece[0]) == 1
             breaks = set() if spelt_out and len(letters) > 2 else break_points
             word = piece.span() if index == first else None
             if not _NEGATION.match(text, piece.end()):
-                for stem, end, ending in self._readings(letters, piece):
+                for stem, end, ending in self._possible_names(letters, piece):
                     # Without this test, "doNot" would match a diminutive of Don.
                     if word or break_points or not (ending and ending.is_derivation):
-                        found = Found(start, end, 0, word, prefix or ending)
-                        yield from self._best(text, found, self._by_letters[stem], breaks)
+                        found = NameMatch(start, end, 0, word, prefix or ending)
+                        yield from self._best_fitting_match(text, found, self._by_letters[stem], breaks)
             if letters not in self._starts:
                 return
 
-    def _readings(self, letters: str, last: regex.Match[str]) -> Iterator[tuple[str, int, Affix | None]]:
+    def _possible_names(
+        self, letters: str, last: regex.Match[str]
+    ) -> Iterator[tuple[str, int, Affix | None]]:
         """Yields each name that the letters may be, with its end offset in the text and its ending, if
         any."""
         if letters in self._by_letters:
             yield letters, last.end(), None
             if not all(item.written_out for item in self._by_letters[letters]):
                 return
-        size = len(_folded(last[0]))
-        for stem, ending in self._stems(letters):
+        size = len(_fold_piece(last[0]))
+        for stem, ending in self._uninflected_forms(letters):
             if len(ending.written) < size:
                 is_added = letters.startswith(stem) and not ending.is_derivation
-                own = _length_of(last[0], size - len(letters) + len(stem)) if is_added else len(last[0])
+                own = (
+                    _character_count_for_letters(last[0], size - len(letters) + len(stem))
+                    if is_added
+                    else len(last[0])
+                )
                 yield stem, last.start() + own, ending
 
-    def _best(
-        self, text: str, found: Found, spellings: Iterable[_Spelling], breaks: set[int]
-    ) -> Iterator[Found]:
+    def _best_fitting_match(
+        self, text: str, found: NameMatch, spellings: Iterable[_Spelling], breaks: set[int]
+    ) -> Iterator[NameMatch]:
         """Yields the match for the spelling that fits the text best, if any fits."""
         written = text[found.start : found.end]
         numbers = [
             item.number
             for item in spellings
             if breaks <= item.break_points
-            and (item.written_out is None or folded(_written_out(written)).startswith(item.written_out))
+            and (item.written_out is None or folded(_expand_umlauts(written)).startswith(item.written_out))
         ]
         if numbers:
-            options = (found._replace(start=self._start(text, found.start, n), number=n) for n in numbers)
-            yield max(options, key=lambda item: self._exactness(text, item))
+            options = (
+                found._replace(start=self._start_with_leading_signs(text, found.start, n), number=n)
+                for n in numbers
+            )
+            yield max(options, key=lambda item: self._exact_match_length(text, item))
 
-    def _start(self, text: str, start: int, number: int) -> int:
+    def _start_with_leading_signs(self, text: str, start: int, number: int) -> int:
         """Moves the start back over the name's leading signs, as in +44 or @ana, if the text has them too."""
         signs = _LEADING_SIGNS.findall(self._names[number])[0]
         return start - len(signs) if text.endswith(signs, 0, start) else start
 
-    def _exactness(self, text: str, found: Found) -> int:
+    def _exact_match_length(self, text: str, found: NameMatch) -> int:
         name = self._names[found.number]
         return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
 
@@ -279,21 +290,21 @@ def _national_numbers(phone: str) -> list[str]:
     return [rest for number in numbers if len(rest := number.removeprefix("0")) >= _PHONE_DIGITS]
 
 
-def _written_out(name: str) -> str:
+def _expand_umlauts(name: str) -> str:
     """Spells umlauts and similar letters as two, such as "ue" for "ü"."""
     return unicodedata.normalize("NFC", name).translate(_WRITTEN_OUT)
 
 
-def _contracted(name: str) -> list[str]:
+def _contracted_umlaut_variants(name: str) -> list[str]:
     """Returns the name's variants in which some or all pairs such as "ue" are shortened to one letter."""
     runs = _DIGRAPH.split(name, _MOST_DIGRAPHS)
     choices = ((run, run[0]) if index % 2 else (run,) for index, run in enumerate(runs))
     return ["".join(choice) for choice in product(*choices)][1:]
 
 
-def _length_of(word: str, letters: int) -> int:
+def _character_count_for_letters(word: str, letters: int) -> int:
     """Returns how many characters of the word, with their accents, make up its first `letters` letters."""
-    return next(size for size in range(len(word), -1, -1) if len(_folded(word[:size])) <= letters)
+    return next(size for size in range(len(word), -1, -1) if len(_fold_piece(word[:size])) <= letters)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -304,7 +315,7 @@ def with_numbers_respelt(name: str) -> frozenset[str]:
     forms = [name, figures]
     if _NUMBER.search(figures):
         for way in ("cardinal", "year", "digits"):
-            said = _in_words(figures, way)
+            said = _spell_out_numbers(figures, way)
             forms += (said, said.replace(" and ", " "), said.replace("zero", "oh"))
     return frozenset(forms)
 
@@ -314,14 +325,14 @@ def has_number(name: str) -> bool:
     return any(letter.isdigit() for form in with_numbers_respelt(name) for letter in form)
 
 
-def _in_words(name: str, way: str) -> str:
+def _spell_out_numbers(name: str, way: str) -> str:
     # num2words is slow to import, and few lists need it.
     from num2words import num2words
 
-    def say(number: re.Match[str]) -> str:
+    def spell_out_number(number: re.Match[str]) -> str:
         digits, is_ordinal = number.groups()
         if way == "digits" and not is_ordinal:
             return " ".join(_DIGITS[int(digit)] for digit in digits)
         return str(num2words(int(digits), to="ordinal" if is_ordinal else way))
 
-    return _NUMBER.sub(say, name)
+    return _NUMBER.sub(spell_out_number, name)

@@ -21,7 +21,7 @@ from engine.formats.writers.word_template import (
     rewrite,
     text_of,
 )
-from engine.names.contents import is_typed, without_stet_headings
+from engine.names.contents import is_typed_by_person, without_stet_headings
 from engine.names.matching import Names, joined
 
 _DESCRIPTIONS = ("descr", "alt", "title", "tooltip", "string")
@@ -64,7 +64,7 @@ def _own_text(nodes: list[Any]) -> str:
 def replace_names(template: Document, names: Names, on_text: Callable[[str], None]) -> None:
     """Replaces names in the text, links, descriptions and watermarks. `on_text` gets each original text."""
 
-    def replaced(text: str) -> str:
+    def report_and_replace(text: str) -> str:
         on_text(text)
         return names.in_title(text)
 
@@ -78,10 +78,10 @@ def replace_names(template: Document, names: Names, on_text: Callable[[str], Non
             deletion.getparent().remove(deletion)
         for element in part.element.iter("{*}*"):
             for key, value in element.items():
-                if is_typed(element.tag, key):
-                    element.set(key, replaced(value))
+                if is_typed_by_person(element.tag, key):
+                    element.set(key, report_and_replace(value))
             if element.tag == qn("w:instrText") and "HYPERLINK" in (element.text or ""):
-                element.text = replaced(element.text)
+                element.text = report_and_replace(element.text)
         for link in part.rels.values():
-            if link.is_external and (new := replaced(old := unquote(link.target_ref))) != old:
+            if link.is_external and (new := report_and_replace(old := unquote(link.target_ref))) != old:
                 link._target = quote(new, safe=":/?#@&=+,;")

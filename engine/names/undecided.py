@@ -59,7 +59,7 @@ def undecided_in_citation(
     }
     part = replace(transcript, turns=tuple(turns), title=transcript.title if "{title}" in form else None)
     speakers = [turn.speaker or "" for turn in turns if "{speaker}" in form]
-    inside = _within(names_inside(part, listed, features), passages, speakers)
+    inside = _keep_only_quoted_uses(names_inside(part, listed, features), passages, speakers)
     return undecided_note(
         (*inside, *survey_heading(part, listed, ExportOptions(), file if "{file}" in form else ""))
     )
@@ -74,10 +74,14 @@ def names_inside(
         return found
     comments = (join(turn.blocks).comments for turn in transcript.turns)
     passages = {number: [(it.start, it.end) for it in own] for number, own in enumerate(comments) if own}
-    return list(_within(found, passages, [transcript.turns[number].speaker or "" for number in passages]))
+    return list(
+        _keep_only_quoted_uses(
+            found, passages, [transcript.turns[number].speaker or "" for number in passages]
+        )
+    )
 
 
-def _within(
+def _keep_only_quoted_uses(
     found: Iterable[Candidate], passages: Mapping[int, Sequence[tuple[int, int]]], speakers: Sequence[str]
 ) -> Iterator[Candidate]:
     """Keeps only the uses that the quotes show. `passages` maps turn numbers to their quoted spans."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engine.names.grammar import grammar_of
 from engine.names.spellings import folded
-from engine.text.language import composed_lower
+from engine.text.language import lower_nfc
 from engine.text.usage import WORDS, english_usage
 from resources import resource
 
@@ -40,21 +40,21 @@ def counts_file(language: str) -> Path:
     return resource("names", f"{language}.tsv.xz")
 
 
-def counts_of(word: str, language: str) -> Counts:
+def word_counts(word: str, language: str) -> Counts:
     if language not in COUNTED:
         counts = english_usage().counts(word.lower())
         return Counts(counts.word, 0, counts.name)
-    return Counts(*map(int, _rows(language).get(folded(word), "").split()))
+    return Counts(*map(int, _load_count_rows(language).get(folded(word), "").split()))
 
 
-def rate_of(word: str, language: str) -> float:
+def ordinary_word_rate(word: str, language: str) -> float:
     """Returns the word's relative frequency as an ordinary word."""
-    return counts_of(word, language).word / int(_rows(language)[WORDS])
+    return word_counts(word, language).word / int(_load_count_rows(language)[WORDS])
 
 
-def is_declined(word: str, language: str) -> bool:
+def has_noun_case_ending(word: str, language: str) -> bool:
     """Whether the dictionary has the word with a case ending that nouns take and names don't."""
-    dictionary, stem = dictionary_of(language), composed_lower(word)
+    dictionary, stem = dictionary_of(language), lower_nfc(word)
     forms = (stem + ending for ending in grammar_of(language).case_endings)
     return stem in dictionary and any(form in dictionary for form in forms)
 
@@ -71,6 +71,6 @@ def dictionary_of(language: str) -> dict[str, int]:
 
 
 @cache
-def _rows(language: str) -> dict[str, str]:
+def _load_count_rows(language: str) -> dict[str, str]:
     lines = lzma.decompress(counts_file(language).read_bytes()).decode().split("\n")
     return dict(line.split("\t") for line in lines)

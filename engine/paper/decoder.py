@@ -26,7 +26,7 @@ from engine.restore.request import Request
 from engine.text.gaps import gap_after
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
-from engine.text.words import Kind, find_words, is_address, kind_of
+from engine.text.words import Kind, find_words, is_web_or_email_address, kind_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
@@ -116,7 +116,7 @@ class _LetterDraft:
                 self._slots[stop - 1] = end + gap.at
                 self._allowed[Feature.PERIODS][stop - 1] = self._allowed[Feature.COMMAS][stop - 1] = True
             picked = request.split_hashtags and word.startswith("#")
-            if picked or (not is_address(word) and (len(word) > _LONGEST_WORD or not spaced)):
+            if picked or (not is_web_or_email_address(word) and (len(word) > _LONGEST_WORD or not spaced)):
                 self._allow_spaces_in_run(first, stop)
             else:
                 self._allowed[Feature.CAPITALS][first] = kind_of(word) is Kind.WORD and word.islower()

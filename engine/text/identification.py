@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from engine.text.annotations import blank_annotations
-from engine.text.language import composed_lower
+from engine.text.language import lower_nfc
 from engine.text.lexicon import load_common_words
 from engine.text.records import ENGLISH
 from resources import resource
@@ -133,7 +133,7 @@ def excerpt_of(text: str) -> Excerpt:
 def _build_cached_excerpt(text: str) -> Excerpt:
     """Builds an excerpt. It is cached, since the window detects every turn's language after each edit."""
     prose = _NAMES.sub(" ", _ADDRESS.sub(" ", blank_annotations(text)))
-    words = dict.fromkeys(_WORD.findall(composed_lower(prose).replace("’", "'")))
+    words = dict.fromkeys(_WORD.findall(lower_nfc(prose).replace("’", "'")))
     return Excerpt(tuple(word for word in words if _is_not_filler_or_murmur(word)))
 
 

@@ -13,7 +13,7 @@ _NEVER = regex.compile("(?!)")
 _BEFORE_QUESTION = regex.compile(r"(?<=\w)(\p{Zs}?)[?!](?!\w)")
 
 
-def composed_lower(word: str) -> str:
+def lower_nfc(word: str) -> str:
     """Lower-cases the word and composes its accents (NFC), which some programs save separately."""
     return unicodedata.normalize("NFC", word.lower())
 
@@ -147,11 +147,11 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return habit[0][0] if habit else self.space_before_question
 
     def is_title(self, word: str) -> bool:
-        return composed_lower(word) in self.titles
+        return lower_nfc(word) in self.titles
 
     def is_abbreviation(self, word: str) -> bool:
         """Whether a dot after the word may belong to the word, as with an abbreviation or an ordinal."""
-        word = composed_lower(word)
+        word = lower_nfc(word)
         if (is_ordinal := self.ordinals.fullmatch(word) is not None) or word.isdigit():
             return is_ordinal
         if len(word) == 1:
@@ -164,7 +164,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
         return self.is_title(whole) or whole in self.small_initials
 
     def is_filler(self, word: str) -> bool:
-        return self._filler_pattern.fullmatch(composed_lower(word)) is not None
+        return self._filler_pattern.fullmatch(lower_nfc(word)) is not None
 
     def crutches_in(self, words: Sequence[str]) -> Iterator[range]:
         """Yields the index ranges of the phrases that may be crutches. The words must be in lower case."""
@@ -233,4 +233,4 @@ def _is_first_half_of_murmur(word: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def is_murmur(spelling: str) -> bool:
     """Whether one word, or two with a space between them, are a murmur that means yes or no."""
-    return _MURMUR.fullmatch(regex.sub(r"\p{Pd}", "-", composed_lower(spelling))) is not None
+    return _MURMUR.fullmatch(regex.sub(r"\p{Pd}", "-", lower_nfc(spelling))) is not None

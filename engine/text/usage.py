@@ -37,7 +37,7 @@ _SMOOTHING = 30
 """How many uses of a word it takes for its own neighbours to count as much as those of all words."""
 
 
-class Use(NamedTuple):
+class WordUse(NamedTuple):
     """A word of a text, without its possessive ending."""
 
     start: int
@@ -66,7 +66,7 @@ class UseCounts(NamedTuple):
     """Uses after "the"."""
 
     @property
-    def is_personal(self) -> bool:
+    def is_often_a_person(self) -> bool:
         """Whether, as a name, it is often a person's."""
         return self.person > self.name / 8
 
@@ -80,18 +80,18 @@ class UseCounts(NamedTuple):
         return self.name / max(self.name + self.word, 1)
 
 
-def uses_in(text: str) -> list[Use]:
+def word_uses_in(text: str) -> list[WordUse]:
     found, reached, last = [], 0, ""
     for match in _PART.finditer(text):
         (start, end), form = match.span(1), match[1]
         between = text[reached:start]
         mark = "" if last and between in (" ", "-") else _mark_before_word(last, between)
-        found.append(Use(start, end, form, _usage_key(form), mark, match.lastindex == 2))
+        found.append(WordUse(start, end, form, _usage_key(form), mark, match.lastindex == 2))
         reached, last = match.end(), form
     return found
 
 
-def is_shouted(uses: Sequence[Use], index: int) -> bool:
+def is_in_all_caps_run(uses: Sequence[WordUse], index: int) -> bool:
     """Whether the word and one beside it are in ALL CAPS, so that its capital says nothing."""
     beside = (*uses[max(index - 1, 0) : index], *uses[index + 1 : index + 2])
     return uses[index].form.isupper() and any(use.form.isupper() and use.form[1:] for use in beside)
@@ -134,7 +134,7 @@ class UsageTable:
     def counts(self, key: str) -> UseCounts:
         return _parse_counts(self.rows.get(key, "").partition("\t")[0])
 
-    def neighbours(self, uses: Sequence[Use], index: int, punctuated: bool) -> tuple[str, str]:
+    def neighbours(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> tuple[str, str]:
         """Returns the context before and after a use: a mark if the text is punctuated, else a word or
         class."""
         use, following = uses[index], uses[index + 1] if index + 1 < len(uses) else None
@@ -147,7 +147,7 @@ class UsageTable:
             after = self._word_class(following.key)
         return "<" + before, ">" + after
 
-    def fit(self, uses: Sequence[Use], index: int, punctuated: bool) -> float:
+    def fit(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> float:
         """Returns the likelihood ratio of a use's context for a name against this ordinary word."""
         names, words = _parse_neighbour_counts(self.rows[NAMES]), _parse_neighbour_counts(self.rows[WORDS])
         own, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0

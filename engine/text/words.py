@@ -9,7 +9,7 @@ from functools import lru_cache
 import regex
 
 from engine.text.annotations import ANNOTATION
-from engine.text.language import Language, composed_lower
+from engine.text.language import Language, lower_nfc
 
 
 class Case(IntEnum):
@@ -100,12 +100,12 @@ def _split_at_inner_marks(run: str, known: Container[str]) -> list[tuple[int, in
 
 def spelling_of(word: str) -> str:
     """The word as the taggers read it: in lower case, with a straight apostrophe, and none at its end."""
-    return composed_lower(word).replace("’", "'").removesuffix("'")
+    return lower_nfc(word).replace("’", "'").removesuffix("'")
 
 
 def key_of(word: str) -> str:
     """The word as the lexicon lists it: in lower case, with no apostrophe."""
-    return composed_lower(word).replace("'", "").replace("’", "")
+    return lower_nfc(word).replace("'", "").replace("’", "")
 
 
 def letters_of(text: str) -> str:
@@ -165,10 +165,10 @@ def kind_of(word: str, script: str = "Latin") -> Kind:
         rf"(?V1)[\p{{L}}--\p{{Latin}}--\p{{Common}}--\p{{{script}}}]", word
     ):
         return Kind.FOREIGN
-    return Kind.FIGURE if not word[0].isalpha() or is_address(word) else Kind.WORD
+    return Kind.FIGURE if not word[0].isalpha() or is_web_or_email_address(word) else Kind.WORD
 
 
-def is_address(word: str) -> bool:
+def is_web_or_email_address(word: str) -> bool:
     return _ADDRESS.search(word) is not None
 
 

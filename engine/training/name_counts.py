@@ -15,7 +15,7 @@ from pathlib import Path
 
 from engine.names.spellings import folded
 from engine.names.vocabulary import COUNTED, Counts, counts_file
-from engine.text.usage import OPENS, WORDS, is_shouted, uses_in
+from engine.text.usage import OPENS, WORDS, is_in_all_caps_run, word_uses_in
 from engine.training.examples.languages import source_sampling_weights
 from engine.training.held_out import corpus_file, training_documents
 
@@ -41,11 +41,11 @@ def count_names(corpora: Path, language: str) -> dict[str, Counts]:
 
 def _classify_by_capitals(texts: Iterable[str]) -> Iterator[_Occurrence]:
     for text in texts:
-        uses = uses_in(_APOSTROPHE.sub(" ", text))
+        uses = word_uses_in(_APOSTROPHE.sub(" ", text))
         for index, use in enumerate(uses):
             if use.form.islower():
                 yield use.form, "lower"
-            elif use.mark != OPENS and use.form.isalpha() and not is_shouted(uses, index):
+            elif use.mark != OPENS and use.form.isalpha() and not is_in_all_caps_run(uses, index):
                 yield use.form, "name"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.formats.corpora import CorpusTurn
 from engine.text.records import ENGLISH
-from engine.text.usage import FILE, NAMES, OPENS, WORDS, UsageTable, Use, UseCounts, uses_in
+from engine.text.usage import FILE, NAMES, OPENS, WORDS, UsageTable, UseCounts, WordUse, word_uses_in
 from engine.training.held_out import training_documents
 from engine.training.sources import english_source_weights
 
@@ -23,7 +23,7 @@ _OTHER_NAME_WEIGHT = 0.05
 def count_usage(corpora: Path) -> UsageTable:
     speakers = (turn.speaker or "" for turn in _training_turns(corpora, _WORDS_FOR_COUNTS))
     people = {
-        use.key for name in set(speakers) for use in uses_in(name) if use.form.istitle() and use.key[2:]
+        use.key for name in set(speakers) for use in word_uses_in(name) if use.form.istitle() and use.key[2:]
     }
     counts = _count_word_uses(corpora, people)
     rows = {key: " ".join(map(str, row if any(row[2:]) else row[:2])) for key, row in counts.items()}
@@ -45,7 +45,7 @@ def _count_word_uses(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
     """Counts the uses of each word, and of each pair of words that is usually a name."""
     word, name, person, place, thing, pairs, lower_case_pairs = (Counter[str]() for _ in range(7))
     for turn in _training_turns(corpora, _WORDS_FOR_COUNTS):
-        for before, use in pairwise(uses_in(turn.text)):
+        for before, use in pairwise(word_uses_in(turn.text)):
             if not use.is_capitalised:
                 word[use.key] += 1
                 if not use.mark and (pair := f"{before.key} {use.key}") in pairs:
@@ -71,7 +71,7 @@ def _count_word_uses(corpora: Path, people: set[str]) -> dict[str, UseCounts]:
 def _count_neighbours(corpora: Path, usage: UsageTable) -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for turn in _training_turns(corpora, _WORDS_FOR_NEIGHBOURS):
-        uses = uses_in(turn.text)
+        uses = word_uses_in(turn.text)
         for index, use in enumerate(uses):
             if rows := _weighted_row_keys(use, usage.counts(use.key)):
                 neighbours = {
@@ -86,7 +86,7 @@ def _count_neighbours(corpora: Path, usage: UsageTable) -> dict[str, dict[str, f
     return found
 
 
-def _weighted_row_keys(use: Use, counts: UseCounts) -> list[tuple[str, float]]:
+def _weighted_row_keys(use: WordUse, counts: UseCounts) -> list[tuple[str, float]]:
     """Returns the keys of the table rows that this use of a word is counted in, each with a weight."""
     if not use.is_capitalised or (use.mark == OPENS and counts.name_share < 0.1):
         own = [(use.key, 1.0)] if counts.word else []

@@ -28,7 +28,7 @@ _NO_PHONE = regex.compile(r"(?:(?:19|20)\d\d\W*)+|\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?
 """Matches years, dates and decimals, which can look like phone numbers."""
 
 
-def contacts(text: str) -> Iterator[tuple[int, int, Kind]]:
+def find_contact_details(text: str) -> Iterator[tuple[int, int, Kind]]:
     for match in _CONTACT.finditer(text):
         if not _NO_PHONE.fullmatch(match[0]):
             yield *match.span(), list(_RULES)[(match.lastindex or 1) - 1]

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from engine.names.grammar import grammar_of
 from engine.text.records import ENGLISH
-from engine.text.usage import Use, english_usage
+from engine.text.usage import WordUse, english_usage
 
 
 class Kind(StrEnum):
@@ -28,7 +28,7 @@ HEADS = dict.fromkeys(_ENGLISH.places, Kind.PLACE) | dict.fromkeys(_ENGLISH.orga
 _BEFORE_PLACE = frozenset(("in", "from", "near"))
 
 
-def kind_of(name: Sequence[Use], before: str) -> Kind:
+def guess_name_kind(name: Sequence[WordUse], before: str) -> Kind:
     """Guesses what kind of thing a name refers to. `before` is the key of the previous word."""
     if ENGLISH.is_title(before):
         return Kind.PERSON
@@ -38,7 +38,7 @@ def kind_of(name: Sequence[Use], before: str) -> Kind:
     counts = [usage.counts(use.key) for use in name]
     if any(item.is_place for item in counts):
         return Kind.PLACE
-    if any(item.is_personal and item.name_share > 0.2 for item in counts):
+    if any(item.is_often_a_person and item.name_share > 0.2 for item in counts):
         return Kind.PERSON
     if before in _BEFORE_PLACE:
         return Kind.PLACE

@@ -3,7 +3,7 @@
 import regex
 
 from engine.names.homonyms import is_word
-from engine.names.vocabulary import counts_of
+from engine.names.vocabulary import word_counts
 from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
 
@@ -41,8 +41,8 @@ def without_usual_parts(label: str) -> str:
 
 def is_plain(word: str, language: str) -> bool:
     """Whether this is an ordinary word that hardly anyone is called, unlike Stone or Green."""
-    return not english_usage().counts(word.lower()).is_personal and any(
-        is_word(word, code) and counts_of(word, code).name_share < _RARELY_A_NAME
+    return not english_usage().counts(word.lower()).is_often_a_person and any(
+        is_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
         for code in {ENGLISH.code, language}
     )
 
@@ -56,7 +56,13 @@ def _is_usual(word: str, number: str | None) -> bool:
     if word.lower() in _USUAL_WORDS:
         return True
     counts = english_usage().counts(word.lower())
-    if not number or len(word) > _LONGEST_CODE or not word.isascii() or counts.is_personal or word.istitle():
+    if (
+        not number
+        or len(word) > _LONGEST_CODE
+        or not word.isascii()
+        or counts.is_often_a_person
+        or word.istitle()
+    ):
         return False
     has_vowel = not set("aeiouy").isdisjoint(word.lower())
     return not has_vowel or (word.isupper() and counts.name <= counts.word)

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from engine.names.matching import Pseudonym
 from engine.names.spellings import folded
-from engine.text.usage import Use, english_usage
+from engine.text.usage import WordUse, english_usage
 
 _SPELT_ALIKE, _SOUNDS_ALIKE = 80, 50
 """The least string similarity, out of 100, for a match by spelling alone and for one that sounds alike."""
@@ -22,11 +22,11 @@ class Mishearings:
         self._entries = {key: entry for entry in entries if (key := folded(entry.name)).isalpha() and key[2:]}
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         for letters in self._entries:
-            self._by_sound[_sound(letters)].append(letters)
+            self._by_sound[_metaphone_code(letters)].append(letters)
         self._long = [letters for letters in self._entries if len(letters) >= _LONG_NAME - 1]
         self._seen: dict[str, tuple[float, str]] = {}
 
-    def find(self, uses: Sequence[Use]) -> Iterator[tuple[range, Pseudonym]]:
+    def find(self, uses: Sequence[WordUse]) -> Iterator[tuple[range, Pseudonym]]:
         """Yields runs of words that resemble a listed name, best match first, without overlaps."""
         usage, found = english_usage(), []
         for first in range(len(uses) if self._entries else 0):
@@ -38,7 +38,7 @@ class Mishearings:
                     is_odd = usage.rate(keys[0]) < _EVERYDAY_FREQUENCY and len(keys[0]) > 2
                 else:
                     is_odd = not usage.common.issuperset(keys) and sum(map(len, keys)) >= _LONG_NAME
-                if is_odd and (best := self._nearest("".join(keys)))[1]:
+                if is_odd and (best := self._closest_listed_name("".join(keys)))[1]:
                     found.append((-best[0], first, last, best[1]))
         taken: set[int] = set()
         for _, first, last, letters in sorted(found):
@@ -46,9 +46,9 @@ class Mishearings:
                 taken.update(words)
                 yield words, self._entries[letters]
 
-    def _nearest(self, letters: str) -> tuple[float, str]:
+    def _closest_listed_name(self, letters: str) -> tuple[float, str]:
         if letters not in self._seen:
-            sounding = self._by_sound.get(_sound(letters), [])
+            sounding = self._by_sound.get(_metaphone_code(letters), [])
             best = process.extractOne(letters, sounding, scorer=fuzz.ratio, score_cutoff=_SOUNDS_ALIKE)
             best = best or process.extractOne(
                 letters, self._long, scorer=fuzz.ratio, score_cutoff=_SPELT_ALIKE
@@ -57,6 +57,6 @@ class Mishearings:
         return self._seen[letters]
 
 
-def _sound(letters: str) -> str:
+def _metaphone_code(letters: str) -> str:
     """Returns a Metaphone code. An inner Y is read as I, so that "Reyes" and "rays" get the same code."""
     return metaphone(letters[:1] + letters[1:].replace("y", "i"))

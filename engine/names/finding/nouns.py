@@ -14,10 +14,10 @@ from pathlib import Path
 
 from engine.names.grammar import Grammar, grammar_of
 from engine.names.spellings import folded
-from engine.names.vocabulary import Counts, counts_of, dictionary_of, is_declined
-from engine.text.language import composed_lower
+from engine.names.vocabulary import Counts, dictionary_of, has_noun_case_ending, word_counts
+from engine.text.language import lower_nfc
 from engine.text.records import conventions_of
-from engine.text.usage import OPENS, Use, english_usage, is_shouted
+from engine.text.usage import OPENS, WordUse, english_usage, is_in_all_caps_run
 from resources import resource
 
 Features = dict[str, float]
@@ -41,7 +41,7 @@ def weights_file(language: str) -> Path:
     return resource("names", f"{language}-weights.json")
 
 
-def _word_before(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
+def _word_before(uses: Sequence[WordUse], index: int, grammar: Grammar) -> str:
     """Returns the `folded` word before this one, or the determiner before its adjectives."""
     for before in range(index - 1, max(index - 2 - _MOST_ADJECTIVES, -1), -1):
         key = _key(uses[before].form)
@@ -55,10 +55,10 @@ def _word_before(uses: Sequence[Use], index: int, grammar: Grammar) -> str:
     return ""
 
 
-class Nouns:
+class NameOrNounClassifier:
     """Tells names from capitalised nouns in the texts of one transcript."""
 
-    def __init__(self, language: str, texts: Iterable[Sequence[Use]]) -> None:
+    def __init__(self, language: str, texts: Iterable[Sequence[WordUse]]) -> None:
         self._language, self._grammar = language, grammar_of(language)
         self._titles = tuple(title for title in self._grammar.titles if len(title) > _SHORTEST_HEAD + 1)
         self._uses, self._after_article, self._after_determiner = (Counter[str]() for _ in range(3))
@@ -72,9 +72,9 @@ class Nouns:
                 if use.form.istitle() and leader in self._grammar.titles:
                     self._titled.add(use.key)
 
-    def name_words(self, text: str, uses: Sequence[Use], is_cased: Callable[[int], bool]) -> set[int]:
+    def name_words(self, text: str, uses: Sequence[WordUse], is_cased: Callable[[int], bool]) -> set[int]:
         """Returns the indices in `uses` of the words that may be names, or parts of one."""
-        odds = {index: self._log_odds(uses, index, is_cased) for index in range(len(uses))}
+        odds = {index: self._name_log_odds(uses, index, is_cased) for index in range(len(uses))}
         found = {index for index, value in odds.items() if value >= _LEAST_LOG_ODDS}
         heads = self._grammar.places | self._grammar.organisations
         for index in range(1, len(uses)):
@@ -86,14 +86,14 @@ class Nouns:
                     found.add(index)
         return found
 
-    def _is_genitive(self, use: Use) -> bool:
+    def _is_genitive(self, use: WordUse) -> bool:
         """Whether the word is a name with a genitive s: true for "Annas", but not for "Thomas"."""
         stem = use.form.removesuffix("s")
-        return counts_of(stem, self._language).name > counts_of(use.form, self._language).name
+        return word_counts(stem, self._language).name > word_counts(use.form, self._language).name
 
-    def _log_odds(self, uses: Sequence[Use], index: int, is_cased: Callable[[int], bool]) -> float:
+    def _name_log_odds(self, uses: Sequence[WordUse], index: int, is_cased: Callable[[int], bool]) -> float:
         use = uses[index]
-        cased = not use.form.islower() and (not is_shouted(uses, index) or is_cased(use.start))
+        cased = not use.form.islower() and (not is_in_all_caps_run(uses, index) or is_cased(use.start))
         if not self.may_be_name(use, cased) or (not cased and is_cased(use.start)):
             return -inf
         is_titled = (
@@ -102,30 +102,30 @@ class Nouns:
         )
         if cased and is_titled:
             return inf
-        weights = _weights(self._language)["cased" if cased else "bare"]
+        weights = _load_regression_weights(self._language)["cased" if cased else "bare"]
         return sum(weights[name] * value for name, value in self.features(uses, index).items())
 
-    def may_be_name(self, use: Use, cased: bool) -> bool:
+    def may_be_name(self, use: WordUse, cased: bool) -> bool:
         key = _key(use.form)
         if len(key) < 2 or use.key == "0" or key in self._grammar.titles or key.endswith(self._titles):
             return False
         if key in conventions_of(self._language).polite_forms or key in self._grammar.no_names:
             return False
-        return (cased and use.mark != OPENS) or counts_of(key, self._language).lower < _EVERYDAY_USES
+        return (cased and use.mark != OPENS) or word_counts(key, self._language).lower < _EVERYDAY_USES
 
-    def features(self, uses: Sequence[Use], index: int, *, is_counted: bool = True) -> Features:
+    def features(self, uses: Sequence[WordUse], index: int, *, is_counted: bool = True) -> Features:
         """Returns the word's features. With `is_counted` false, as in fitting, it is treated as an unseen
         word."""
         use, grammar = uses[index], self._grammar
         leader, total = _word_before(uses, index, grammar), self._uses[use.key] + 1
         before = uses[index - 1] if index and not use.mark else None
         after = uses[index + 1] if index + 1 < len(uses) and not uses[index + 1].mark else None
-        return _word_features(composed_lower(use.form), self._language, is_counted) | {
+        return _word_features(lower_nfc(use.form), self._language, is_counted) | {
             "opens": use.mark == OPENS,
-            "inner capitals": use.form[1:] != use.form[1:].lower() and not is_shouted(uses, index),
+            "inner capitals": use.form[1:] != use.form[1:].lower() and not is_in_all_caps_run(uses, index),
             "acronym": use.form.isupper()
             and len(use.form) <= _LONGEST_ACRONYM
-            and not is_shouted(uses, index),
+            and not is_in_all_caps_run(uses, index),
             "after title": leader in grammar.titles,
             "after place word": leader in grammar.before_names,
             "after adjective": bool(before and before.form.islower() and _ADJECTIVE.fullmatch(before.key)),
@@ -136,11 +136,11 @@ class Nouns:
             "name after": self._name_share(after),
         }
 
-    def _name_share(self, use: Use | None) -> float:
+    def _name_share(self, use: WordUse | None) -> float:
         if use is None or _key(use.form) in self._grammar.titles:
             return 0.0
-        counts, english = counts_of(use.form, self._language), english_usage().counts(use.key)
-        if english.is_personal and not counts.word:
+        counts, english = word_counts(use.form, self._language), english_usage().counts(use.key)
+        if english.is_often_a_person and not counts.word:
             return english.name_share
         return counts.name / (counts.name + counts.word + 1)
 
@@ -149,50 +149,50 @@ class Nouns:
 def _word_features(word: str, language: str, is_counted: bool) -> Features:
     word = word[-_LONGEST_WORD:]
     key, grammar, dictionary = folded(word), grammar_of(language), dictionary_of(language)
-    counts = counts_of(key, language) if is_counted else Counts()
+    counts = word_counts(key, language) if is_counted else Counts()
     english = english_usage().counts(key)
-    stems = [counts_of(key.removesuffix(ending), language) for ending in _PLURALS if key.endswith(ending)]
-    plurals = [counts_of(key + ending, language) for ending in _PLURALS if ending != "s"]
+    stems = [word_counts(key.removesuffix(ending), language) for ending in _PLURALS if key.endswith(ending)]
+    plurals = [word_counts(key + ending, language) for ending in _PLURALS if ending != "s"]
     cuts = range(_SHORTEST_FRONT, len(key) - _SHORTEST_HEAD + 1)
-    cut = next((cut for cut in cuts if counts_of(key[cut:], language).noun > 1), None)
-    front = counts_of(key[:cut].removesuffix("s"), language) if cut else Counts()
+    cut = next((cut for cut in cuts if word_counts(key[cut:], language).noun > 1), None)
+    front = word_counts(key[:cut].removesuffix("s"), language) if cut else Counts()
     return {
         "bias": 1.0,
         "unseen": not any(counts),
-        "lower": _scaled(counts.lower),
-        "noun": _scaled(counts.noun),
-        "name": _scaled(counts.name),
+        "lower": _scaled_log_count(counts.lower),
+        "noun": _scaled_log_count(counts.noun),
+        "name": _scaled_log_count(counts.name),
         "name share": counts.name / (sum(counts) + 1),
-        "genitive of name": _is_name(key.removesuffix("s"), language) and key.endswith("s"),
-        "stem is word": _scaled(sum(item.word for item in stems)),
-        "stem is name": _scaled(sum(item.name for item in stems)),
-        "plural is word": _scaled(sum(item.word for item in plurals)),
+        "genitive of name": _is_usually_a_name(key.removesuffix("s"), language) and key.endswith("s"),
+        "stem is word": _scaled_log_count(sum(item.word for item in stems)),
+        "stem is name": _scaled_log_count(sum(item.name for item in stems)),
+        "plural is word": _scaled_log_count(sum(item.word for item in plurals)),
         "compound": cut is not None,
-        "starts with word": _scaled(front.word),
-        "starts with name": _scaled(front.name),
+        "starts with word": _scaled_log_count(front.word),
+        "starts with name": _scaled_log_count(front.name),
         "noun ending": key.endswith(tuple(grammar.noun_endings)),
         "name ending": key.endswith(tuple(grammar.name_endings)) and key not in grammar.name_endings,
         "in dictionary": word in dictionary,
-        "declined": is_declined(word, language),
+        "declined": has_noun_case_ending(word, language),
         "length": min(len(key), 16) / 8,
-        "english name": _scaled(english.name),
-        "english word": _scaled(english.word),
-        "english person": english.is_personal and english.name_share > 0.8,
-        "place": key in _places(language),
+        "english name": _scaled_log_count(english.name),
+        "english word": _scaled_log_count(english.word),
+        "english person": english.is_often_a_person and english.name_share > 0.8,
+        "place": key in _place_names(language),
     }
 
 
-def _is_name(key: str, language: str) -> bool:
-    counts = counts_of(key, language)
-    return counts.name > counts.word + 1 or key in _places(language)
+def _is_usually_a_name(key: str, language: str) -> bool:
+    counts = word_counts(key, language)
+    return counts.name > counts.word + 1 or key in _place_names(language)
 
 
-def _scaled(count: int) -> float:
+def _scaled_log_count(count: int) -> float:
     return min(log1p(count), _MAX_LOG_COUNT) / 2
 
 
 @cache
-def _places(language: str) -> frozenset[str]:
+def _place_names(language: str) -> frozenset[str]:
     """Returns the names of countries and large cities, which often take an article as a noun does."""
     from babel import Locale
 
@@ -202,6 +202,6 @@ def _places(language: str) -> frozenset[str]:
 
 
 @cache
-def _weights(language: str) -> dict[str, Features]:
+def _load_regression_weights(language: str) -> dict[str, Features]:
     weights: dict[str, Features] = json.loads(weights_file(language).read_bytes())
     return weights

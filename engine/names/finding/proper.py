@@ -5,12 +5,12 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from engine.names.finding.kinds import HEADS
-from engine.names.grammar import any_grammar
+from engine.names.grammar import all_languages_grammar
 from engine.names.homonyms import is_punctuated, is_word
 from engine.names.parts import OFTEN_A_NAME, is_role
-from engine.names.vocabulary import COUNTED, counts_of, dictionary_of
+from engine.names.vocabulary import COUNTED, dictionary_of, word_counts
 from engine.text.records import ENGLISH
-from engine.text.usage import NO_NAMES, OPENS, Use, english_usage, is_shouted, uses_in
+from engine.text.usage import NO_NAMES, OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
 
 _REPORT_ODDS = 0.5
 """The odds of being a name from which a word is reported."""
@@ -38,16 +38,16 @@ _RARE_NAME_SHARE = 0.02
 _LINKS = frozenset((" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon "))
 
 
-def capitalised(uses: Sequence[Use]) -> Iterator[int]:
+def capitalised_mid_sentence(uses: Sequence[WordUse]) -> Iterator[int]:
     """Yields the indices of the words that have a capital inside a sentence."""
     for index, use in enumerate(uses):
-        if use.is_capitalised and use.mark != OPENS and not is_shouted(uses, index):
+        if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
             yield index
 
 
-def name_words(
+def possible_name_indices(
     text: str,
-    uses: Sequence[Use],
+    uses: Sequence[WordUse],
     sure: Iterable[int],
     known: Container[str],
     is_cased: Callable[[int], bool],
@@ -59,7 +59,7 @@ def name_words(
     """
     usage, found, odds = english_usage(), set(sure), dict[int, float]()
     for index, use in enumerate(uses):
-        prior = _prior_odds(use.key)
+        prior = _prior_odds_of_name(use.key)
         if index in found or prior < _MIN_PRIOR_ODDS or text.startswith("- ", use.end):
             continue
         prior *= usage.fit(uses, index, is_punctuated(text, use.start)) ** _CONTEXT_EXPONENT
@@ -80,20 +80,22 @@ def name_words(
         for one, other in ((index - 1, index), (index, index - 1)):
             is_head = one == index and use.key in HEADS and other in found
             belongs = (is_pair or is_head) and (uses[one].is_capitalised or not is_cased(use.start))
-            if belongs or (other in seeds and _may_join(uses[one], odds.get(one, 0))):
+            if belongs or (other in seeds and _may_extend_name(uses[one], odds.get(one, 0))):
                 found.add(one)
     return found
 
 
-def is_plain_word(use: Use, language: str) -> bool:
+def is_plain_word(use: WordUse, language: str) -> bool:
     """Whether the counts of a language other than English show that this word, in cased text, is no name."""
     word = re.split("['’]", use.form)[-1]
-    if language not in COUNTED or not is_word(word, language) or use.key in any_grammar().particles:
+    if language not in COUNTED or not is_word(word, language) or use.key in all_languages_grammar().particles:
         return False
-    return word.islower() or counts_of(word, language).name_share < _RARE_NAME_SHARE
+    return word.islower() or word_counts(word, language).name_share < _RARE_NAME_SHARE
 
 
-def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Container[int]) -> Iterator[range]:
+def group_into_names(
+    text: str, uses: Sequence[WordUse], words: Iterable[int], parts: Container[int]
+) -> Iterator[range]:
     """Groups the words into whole names without titles, such as "Ana Reyes" or "Bank of Spain".
 
     The words in `parts` belong to a known name, so they count however ordinary they look.
@@ -104,7 +106,7 @@ def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Contain
         between = text[last.end : uses[index].start] if last else ""
         is_next = bool(found) and found[-1].stop == index and not uses[index].mark and not between[3:]
         # The dot after a single letter may end a sentence, as in "N-O-O-R. We".
-        is_next &= not ("." in between and uses[index].key[1:] and _is_everyday(uses[index].key))
+        is_next &= not ("." in between and uses[index].key[1:] and _is_everyday_word(uses[index].key))
         if is_next or between in _LINKS:
             found[-1] = range(found[-1].start, index + 1)
         elif not (ENGLISH.is_title(uses[index].key) and uses[index].key not in ("st", "mt")):
@@ -112,44 +114,46 @@ def phrases(text: str, uses: Sequence[Use], words: Iterable[int], parts: Contain
     return (item for item in found if any(index in parts or _could_identify(uses, index) for index in item))
 
 
-def label_names(words: str) -> Iterator[tuple[int, int]]:
+def names_in_file_name(words: str) -> Iterator[tuple[int, int]]:
     """Yields further possible names in a file name: capitalised ones like "Rose", and non-ASCII words."""
-    for use in uses_in(words):
+    for use in word_uses_in(words):
         counts = english_usage().counts(use.key)
-        is_personal = use.form.istitle() and counts.is_personal and counts.name_share > OFTEN_A_NAME
+        is_personal = use.form.istitle() and counts.is_often_a_person and counts.name_share > OFTEN_A_NAME
         is_unknown = not use.key.isascii() and len(use.key) > 1
         if (is_personal or is_unknown) and use.key not in HEADS and not is_role(use.form):
             yield use.start, use.end
 
 
-def _may_join(use: Use, odds: float) -> bool:
-    return odds * _BESIDE_NAME_FACTOR >= _REPORT_ODDS and _prior_odds(use.key) >= _LEAST_PRIOR_BESIDE
+def _may_extend_name(use: WordUse, odds: float) -> bool:
+    return odds * _BESIDE_NAME_FACTOR >= _REPORT_ODDS and _prior_odds_of_name(use.key) >= _LEAST_PRIOR_BESIDE
 
 
-def _could_identify(uses: Sequence[Use], index: int) -> bool:
+def _could_identify(uses: Sequence[WordUse], index: int) -> bool:
     """Whether a word could identify someone: "Mrs Hill" and "ask Will" do, but "School" or "So" do not."""
     use = uses[index]
     is_titled = index > 0 and use.is_capitalised and ENGLISH.is_title(uses[index - 1].key)
     if use.mark != OPENS and (is_titled or use.form == "Will"):
         return not is_role(use.form)
-    is_everyday = _is_everyday(use.key)
+    is_everyday = _is_everyday_word(use.key)
     is_day = use.key.removesuffix("s") in NO_NAMES
     return not (is_everyday or is_day or use.key in HEADS or is_role(use.form) or ENGLISH.is_filler(use.key))
 
 
-def _is_everyday(key: str) -> bool:
-    return key in english_usage().common and _prior_odds(key) < _MIN_PRIOR_ODDS
+def _is_everyday_word(key: str) -> bool:
+    return key in english_usage().common and _prior_odds_of_name(key) < _MIN_PRIOR_ODDS
 
 
 @lru_cache(maxsize=1 << 16)
-def _prior_odds(key: str) -> float:
+def _prior_odds_of_name(key: str) -> float:
     if len(key) < 2 or key in NO_NAMES or not key.isascii() or ENGLISH.is_backchannel(key):
         return 0.0
-    counts, (name, word) = english_usage().counts(key), _SMOOTHING[key in _dictionary()]
+    counts, (name, word) = english_usage().counts(key), _SMOOTHING[key in _english_dictionary()]
     odds = (counts.name + name) / (counts.word + word)
-    return odds * _DICTIONARY_FACTOR if key in _dictionary() and not counts.is_personal else odds
+    return (
+        odds * _DICTIONARY_FACTOR if key in _english_dictionary() and not counts.is_often_a_person else odds
+    )
 
 
 @cache
-def _dictionary() -> frozenset[str]:
+def _english_dictionary() -> frozenset[str]:
     return frozenset(word.replace("'", "") for word in dictionary_of(ENGLISH.code))

@@ -8,18 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from engine.formats.options import Details, ExportOptions
-from engine.names.finding.contacts import contacts
-from engine.names.finding.finder import Finder, PossibleName, Settled
-from engine.names.finding.kinds import Kind, kind_of
+from engine.names.finding.contacts import find_contact_details
+from engine.names.finding.finder import NameFinder, PossibleName, SettledSpan
+from engine.names.finding.kinds import Kind, guess_name_kind
 from engine.names.finding.labels import is_plain, without_usual_parts
-from engine.names.finding.proper import label_names
-from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals
+from engine.names.finding.proper import names_in_file_name
+from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals_nearby
 from engine.names.matching import Mention, Names, Pseudonym
 from engine.names.mentions import Run, runs_of
 from engine.names.parts import is_role, name_parts
-from engine.names.spellings import Spellings, folded, spaced_out
+from engine.names.spellings import SpellingIndex, folded, split_into_spaced_words
 from engine.progress import Report, ignore
-from engine.text.usage import uses_in
+from engine.text.usage import word_uses_in
 from engine.transcript.editing.names import Stretch
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.languages import languages_of
@@ -105,7 +105,9 @@ def survey(
     speakers = _named_speakers(transcript)
     names = Names(listed)
     languages = languages_of(transcript)
-    found = _Survey(names, Finder(listed, speakers, (view.text for _, view in runs)), languages.used[0])
+    found = _CandidateCollector(
+        names, NameFinder(listed, speakers, (view.text for _, view in runs)), languages.used[0]
+    )
     for speaker in speakers:
         found.add_speaker(speaker)
     for done, (run, view) in enumerate(runs):
@@ -126,8 +128,8 @@ def survey_heading(
 ) -> list[Candidate]:
     """Like `survey`, for an export's text outside the transcript: the title, Word's details, the
     template's header and footer, and the file name."""
-    finder = Finder(listed, _named_speakers(transcript), ())
-    found = _Survey(Names(listed), finder, languages_of(transcript).used[0])
+    finder = NameFinder(listed, _named_speakers(transcript), ())
+    found = _CandidateCollector(Names(listed), finder, languages_of(transcript).used[0])
     found.add_heading(options.title or transcript.title, options.details, file_stem)
     found.add_template(options.template)
     return list(found.candidates.values())
@@ -143,7 +145,7 @@ def undecided_note(candidates: Iterable[Candidate]) -> str | None:
     labels: dict[str, str] = {}
     for item in candidates:
         if item.open:
-            labels.setdefault(_key(item.name), item.label)
+            labels.setdefault(_spelling_independent_key(item.name), item.label)
     names = list(labels.values())
     if not names:
         return None
@@ -156,12 +158,12 @@ def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
     """Counts the names that an export would show although nobody chose to keep them, commonest first."""
     counts, spelling = Counter[str](), dict[str, str]()
     for item in candidates:
-        counts[spelling.setdefault(_key(item.name), item.name)] += item.missed
+        counts[spelling.setdefault(_spelling_independent_key(item.name), item.name)] += item.missed
     return sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
-class _Survey:
-    def __init__(self, names: Names, finder: Finder, language: str) -> None:
+class _CandidateCollector:
+    def __init__(self, names: Names, finder: NameFinder, language: str) -> None:
         """`language` is the transcript's main language, which is used for all text other than speech."""
         self._names, self._finder, self._language = names, finder, language
         self._entries = {entry.name: entry for entry in names.entries}
@@ -170,7 +172,9 @@ class _Survey:
     def add_speaker(self, label: str) -> None:
         mentions = _without_lookalikes(self._names.plain_mentions(label))
         for item in mentions:
-            self._add_mention(item, Occurrence(*_passage(label, item.start, item.end), place=_SPEAKER))
+            self._add_mention(
+                item, Occurrence(*_span_with_context(label, item.start, item.end), place=_SPEAKER)
+            )
         edges = [0, *(edge for item in mentions for edge in (item.start, item.end)), len(label)]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             rest = label[start:end]
@@ -180,21 +184,21 @@ class _Survey:
             if rest:
                 start = label.index(rest, start)
                 like = next((self._entries[item.name] for item in mentions if item.stand_in), None)
-                use = Occurrence(*_passage(label, start, start + len(rest)), place=_SPEAKER)
-                self._add(use, Kind.PERSON, like=like)
+                use = Occurrence(*_span_with_context(label, start, start + len(rest)), place=_SPEAKER)
+                self._add_occurrence(use, Kind.PERSON, like=like)
 
     def add_text(self, place: str, text: str, mentions: Sequence[Mention]) -> None:
         mentions = _without_lookalikes(mentions)
         for item in mentions:
-            self._add_mention(item, Occurrence(*_passage(text, item.start, item.end), place=place))
+            self._add_mention(item, Occurrence(*_span_with_context(text, item.start, item.end), place=place))
         is_label = place in (_FILE_NAME, _TEMPLATE)
         # Titles and labels capitalise ordinary words too, so they are searched in lower case.
         is_heading = is_label or place == _TITLE
         read = without_usual_parts(text) if place == _TEMPLATE else text
-        spans = label_names(read) if is_label else ()
+        spans = names_in_file_name(read) if is_label else ()
         read = read.lower() if is_heading and len(read.lower()) == len(read) else read
-        settled = list(self._settled(mentions))
-        found = list(self._finder.find(read, settled, partial(has_capitals, read), self._language))
+        settled = list(self._settled_spans(mentions))
+        found = list(self._finder.find(read, settled, partial(has_capitals_nearby, read), self._language))
         if is_label:
             found = [it for it in found if it.like or not is_plain(text[it.start : it.end], self._language)]
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
@@ -202,8 +206,10 @@ class _Survey:
             if not any(low < end and start < high for low, high in covered):
                 found.append(PossibleName(start, end, Kind.PERSON))
         for seen in found:
-            self._add(
-                Occurrence(*_passage(text, seen.start, seen.end), place=place), seen.kind, like=seen.like
+            self._add_occurrence(
+                Occurrence(*_span_with_context(text, seen.start, seen.end), place=place),
+                seen.kind,
+                like=seen.like,
             )
 
     def add_heading(self, title: str | None, details: Details | None, export_stem: str) -> None:
@@ -216,16 +222,16 @@ class _Survey:
         """Adds the listed names in the input's file name. They need no decision, since exports replace
         them."""
         for item in _without_lookalikes(self._names.file_name_mentions(stem)):
-            use = Occurrence(*_passage(stem, item.start, item.end), place=_FILE_NAME)
+            use = Occurrence(*_span_with_context(stem, item.start, item.end), place=_FILE_NAME)
             self._add_mention(replace(item, form=""), use)
 
     def _add_export_name(self, stem: str) -> None:
         """Adds the names in the export's own file name. Stand-ins are skipped, and listed names are
         undecided."""
         letters = list(stem)
-        for item in Spellings([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
+        for item in SpellingIndex([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
-        parts = map(spaced_out, without_usual_parts("".join(letters)).split(","))
+        parts = map(split_into_spaced_words, without_usual_parts("".join(letters)).split(","))
         self.add_text(_FILE_NAME, ", ".join(filter(None, parts)), ())
 
     def add_template(self, path: Path | None) -> None:
@@ -240,56 +246,63 @@ class _Survey:
         """Adds the names in a run of turns, which is searched in the commonest of the turns' `languages`."""
         language = Counter(languages).most_common(1)[0][0]
 
-        def stretches(start: int, end: int) -> tuple[Stretch, ...]:
+        def spans_by_turn(start: int, end: int) -> tuple[Stretch, ...]:
             return tuple(Stretch(run.first + index, *offsets) for index, *offsets in run.parts(start, end))
 
         mentions = _without_lookalikes(run.mentions(self._names, features))
         for item in mentions:
             start, end = view.stretch(item.start, item.end)
-            before, text, after = _passage(view.text, start, end)
+            before, text, after = _span_with_context(view.text, start, end)
             if folded(text) != folded(own := run.whole.text[item.start : item.end]):
                 text = " ".join(own.split())
             self._add_mention(
-                item, Occurrence(before, text, after, stretches=stretches(item.start, item.end))
+                item, Occurrence(before, text, after, stretches=spans_by_turn(item.start, item.end))
             )
         settled = [
-            Settled(*view.stretch(item.start, item.end), item.entry) for item in self._settled(mentions)
+            SettledSpan(*view.stretch(item.start, item.end), item.entry)
+            for item in self._settled_spans(mentions)
         ]
         own, listed = run.whole.text, set[int]()
         for seen in self._finder.find(
-            view.text, settled, lambda at: has_capitals(own, view.source(at)), language
+            view.text, settled, lambda at: has_capitals_nearby(own, view.source(at)), language
         ):
             start, end = view.own_stretch(seen.start, seen.end)
             listed.update(range(start, end))
-            use = Occurrence(*_passage(view.text, seen.start, seen.end), stretches=stretches(start, end))
-            self._add(use, seen.kind, like=seen.like)
-        for start, end, kind, like in self._hidden(own, view, list(self._settled(mentions)), language):
+            use = Occurrence(
+                *_span_with_context(view.text, seen.start, seen.end), stretches=spans_by_turn(start, end)
+            )
+            self._add_occurrence(use, seen.kind, like=seen.like)
+        for start, end, kind, like in self._names_hidden_by_suggestions(
+            own, view, list(self._settled_spans(mentions)), language
+        ):
             if listed.isdisjoint(range(start, end)):
                 listed.update(range(start, end))
-                use = Occurrence(*_passage(own, start, end), stretches=stretches(start, end))
-                self._add(use, kind, like=like)
+                use = Occurrence(*_span_with_context(own, start, end), stretches=spans_by_turn(start, end))
+                self._add_occurrence(use, kind, like=like)
 
-    def _hidden(
-        self, own: str, view: View, settled: Sequence[Settled], language: str
+    def _names_hidden_by_suggestions(
+        self, own: str, view: View, settled: Sequence[SettledSpan], language: str
     ) -> Iterator[PossibleName]:
         """Finds what the suggestions may hide from the rendered text, by offsets in the stored text.
 
         Added commas can break up a phone number, and tracked changes, JSON and projects contain removed
         words.
         """
-        broken = [(start, end) for start, end, _ in contacts(own)] if view.spans else []
+        broken = [(start, end) for start, end, _ in find_contact_details(own)] if view.spans else []
         struck = [(item.start, item.end) for span in view.spans if (item := span.suggestion).replaces_words]
         for start, end in (*broken, *struck):
             first = bisect_right(settled, start, key=lambda item: item.end)
             last = bisect_left(settled, end, key=lambda item: item.start)
-            inside = [Settled(low - start, high - start, entry) for low, high, entry in settled[first:last]]
+            inside = [
+                SettledSpan(low - start, high - start, entry) for low, high, entry in settled[first:last]
+            ]
             # A few words out of context are judged as text without capitals.
             for seen in self._finder.find(own[start:end], inside, lambda _: False, language):
                 yield seen._replace(start=start + seen.start, end=start + seen.end)
 
-    def _settled(self, mentions: Iterable[Mention]) -> Iterator[Settled]:
+    def _settled_spans(self, mentions: Iterable[Mention]) -> Iterator[SettledSpan]:
         for item in mentions:
-            yield Settled(
+            yield SettledSpan(
                 item.start, item.end, Pseudonym(item.name, item.stand_in) if item.stand_in else None
             )
 
@@ -308,14 +321,14 @@ class _Survey:
                 is_decided=mention.is_decided,
                 is_word=is_word,
             )
-            uses = uses_in(use.text)
-            kind = kind_of(uses, "") if uses and use.place != _SPEAKER else Kind.PERSON
+            uses = word_uses_in(use.text)
+            kind = guess_name_kind(uses, "") if uses and use.place != _SPEAKER else Kind.PERSON
             if is_open and mention.form:
-                self._add(use, kind, like=entry, name=mention.form).owners = mention.owners
+                self._add_occurrence(use, kind, like=entry, name=mention.form).owners = mention.owners
             else:
-                self._add(use, kind, entry)
+                self._add_occurrence(use, kind, entry)
 
-    def _add(
+    def _add_occurrence(
         self,
         use: Occurrence,
         kind: Kind,
@@ -324,7 +337,7 @@ class _Survey:
         name: str = "",
     ) -> Candidate:
         name = entry.name if entry else name or use.text
-        candidate = self.candidates.setdefault(_key(name), Candidate(name, kind))
+        candidate = self.candidates.setdefault(_spelling_independent_key(name), Candidate(name, kind))
         candidate.entry, candidate.like = candidate.entry or entry, candidate.like or like
         if candidate.name.islower() or entry:
             candidate.name = name
@@ -336,13 +349,13 @@ def _without_lookalikes(mentions: Iterable[Mention]) -> list[Mention]:
     return [item for item in mentions if not item.is_lookalike]
 
 
-def _key(name: str) -> str:
+def _spelling_independent_key(name: str) -> str:
     """Returns a key that is the same for every spelling of a name. A #tag or @handle has its own key."""
     sign = name[0] if name.startswith(("#", "@")) else ""
     return sign + folded(name)
 
 
-def _passage(text: str, start: int, end: int) -> tuple[str, str, str]:
+def _span_with_context(text: str, start: int, end: int) -> tuple[str, str, str]:
     """Returns the text before, of and after a span, cut at whole words and on one line."""
     before, after = text[max(start - _BEFORE, 0) : start], text[end : end + _AFTER]
     if start > _BEFORE:

@@ -45,7 +45,7 @@ class CrutchGuard:
             is_safe = self._is_set_off_on_both_sides(phrase)
         return Ruling.GO if is_safe else Ruling.OFFER
 
-    def corrected(self, phrase: range) -> range:
+    def extend_over_corrected_words(self, phrase: range) -> range:
         """Extends the phrase over a number or name that it corrects, as in "fifteen, I mean, fifty"."""
         first, after = phrase.start, self._sentences.spoken_after(phrase[-1])
         if after is None or " ".join(self._spellings[first : phrase.stop]) not in self._language.corrections:
@@ -69,7 +69,7 @@ class CrutchGuard:
         if before is None:
             # If the tagger only guessed the sentence's end, a repeated word shows that this is a correction.
             last = phrase.start - 1
-            is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.is_suggested(last)
+            is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.has_suggested_mark(last)
             return is_guess and self._spellings[after] in self._spellings[max(last - 2, 0) : last + 1]
         return not (self._is_lead_in(before) or self._words_repeat_from(before, after))
 

@@ -85,7 +85,7 @@ class Marks:
         """Whether the mark chosen for this word ends a sentence."""
         return bool(ENDS[self.chosen[index]])
 
-    def is_suggested(self, index: int) -> bool:
+    def has_suggested_mark(self, index: int) -> bool:
         return bool(self.chosen[index] != self.given[index] and self._open[index])
 
     def choose(self, at: slice, probs: Floats, second_opinion: Floats | None) -> None:
@@ -166,7 +166,10 @@ class Marks:
         folded[np.arange(len(probs)), end] = probs[:, ENDS].sum(axis=1)
         probs = np.where(words.in_murmur[at, None] | (not self._asks), folded, probs)
         certain = near_certain_probabilities(len(Mark))
-        inside, alone = words.murmur_goes_on[at], words.is_lone_murmur[at] & (self.given[at] == Mark.NONE)
+        inside, alone = (
+            words.murmur_goes_on[at],
+            words.ends_murmur_only_turn[at] & (self.given[at] == Mark.NONE),
+        )
         is_recognised = words.trust.distrusted[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
         probs[inside] = certain[np.where(is_recognised, Mark.NONE, self.given[at])[inside]]
         probs[alone] = certain[Mark.PERIOD]

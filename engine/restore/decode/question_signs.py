@@ -34,7 +34,7 @@ class QuestionSigns:
             return
         changed = (marks.chosen[ahead] == Mark.QUESTION) != (marks.given[ahead] == Mark.QUESTION)
         for index in (np.flatnonzero(changed) + at.start).tolist():
-            if marks.is_suggested(index):
+            if marks.has_suggested_mark(index):
                 asks, confidence = marks.chosen[index] == Mark.QUESTION, float(marks.confidence[index])
                 if index < at.stop and words.language.space_before_question:
                     yield from self._suggest_space_before_mark(index, asks, confidence)

@@ -181,7 +181,7 @@ class Removals:
             if ruling is not Ruling.OFFER:
                 continue
             confidence = crutches.probabilities[phrase].mean()
-            for index in self._crutch_guard.corrected(phrase):
+            for index in self._crutch_guard.extend_over_corrected_words(phrase):
                 is_taken = (
                     disfluencies.to_remove[index] or crutches.kept[index] or not crutches.removable[index]
                 )

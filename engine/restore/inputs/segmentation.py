@@ -16,7 +16,7 @@ from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
 from engine.restore.request import Request
 from engine.text.lexicon import LONGEST_WORD, Lexicon
-from engine.text.words import Kind, find_words, is_address, key_of, kind_of
+from engine.text.words import Kind, find_words, is_web_or_email_address, key_of, kind_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State
 
@@ -112,7 +112,9 @@ class Segmentation:
                 continue
             start, end = self._runs[number]
             picked = self._request.split_hashtags and self._speech.reaches(start, end)
-            if is_address(form.removeprefix("#") if picked else form) and not _is_unspaced_speech(form):
+            if is_web_or_email_address(
+                form.removeprefix("#") if picked else form
+            ) and not _is_unspaced_speech(form):
                 continue
             around = text[max(start - _NEIGHBOURHOOD, 0) : end + _NEIGHBOURHOOD]
             sparse = len(around) / len(around.split()) > (LONGEST_WORD if " " in around else 6)

@@ -116,7 +116,7 @@ class WordTable:
         return has_marks_on_both_sides(self.evidence.mark, CLOSE_BY)
 
     @cached_property
-    def is_lone_murmur(self) -> Flags:
+    def ends_murmur_only_turn(self) -> Flags:
         """Whether the word ends a murmur that is all of its turn."""
         opens_turn = np.roll(self.ends_turn, 1)
         alone: Flags = self.ends_turn & self.in_murmur
