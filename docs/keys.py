@@ -17,7 +17,7 @@ from editor.window import MainWindow
 PAGE = Path(__file__).parent / "reference" / "keys.md"
 _OPENING = """# Keys
 
-**Help > Keys** (F1) lists every command and changes its key: choose one, press Enter, then press the new key.
+**Help > Keyboard Shortcuts** (F1) lists every command and changes its key: choose one, press Enter, then press the new key.
 Menus open with Alt and their underlined letter, and Tab reaches every control.
 
 Option on a Mac, AltGr, and Alt codes on Windows' number pad type their characters, unless you give that very

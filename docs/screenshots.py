@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QRect
+from PySide6.QtCore import QEventLoop, QRect, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -32,9 +32,15 @@ TABLE = """Zeit;Wer;Gesagt;Notiz
 
 
 def settle(window: MainWindow) -> None:
-    bar = window.recordings.bar
-    threads = window.jobs, window.languages.jobs, window.recordings.opening, window.studies.opened.jobs
-    while not all(jobs.idle for jobs in threads) or (bar and not bar.envelope.jobs.idle):
+    scheduler = window.scheduler
+    lanes = (
+        scheduler.models,
+        scheduler.language,
+        scheduler.recording,
+        scheduler.waveform,
+        scheduler.study_index,
+    )
+    while not all(lane.idle for lane in lanes):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QTest.qWait(800)
 
@@ -54,18 +60,28 @@ def draw(window: MainWindow) -> None:
         settle(window)
         window.status.message.clear()
 
-    run("view.theme.light", "engine.choose")
-    popup = QApplication.activePopupWidget()
-    save(popup, "engines")
-    popup.close()
+    def save_dialog(name: str) -> None:
+        dialog = QApplication.activeModalWidget()
+        save(dialog, name)
+        dialog.close()
 
-    run("file.sample")
+    run("view.theme.light", "audio.each_check", "file.sample")
     run("restore.all", "review.preset.clean")
     window.notices.clear()
     window.activateWindow()
-    window.text.select((1, 0, 0))
-    run("review.next", "review.next")
+    run("review.previous")
+    window.text.verticalScrollBar().setValue(0)
+    run()
     save(window, "window")
+
+    window.reviewer.clear_current()
+    window.player.seek(10.5)
+    run()
+    save(window.recordings.bar, "audio")
+
+    run("audio.each_check")
+    QTimer.singleShot(500, partial(save_dialog, "settings"))
+    run("file.settings", "audio.each_check")
 
     dialog = ExportDialog(window, window.session.work, window.files.folder(), window.settings, window.status)
     dialog.target.setText("~/Interviews/interview.docx")
@@ -137,7 +153,7 @@ def main() -> None:
         IMAGES.mkdir(exist_ok=True)
         app = application()
         window = MainWindow(Settings(Path(folder)))
-        window.resize(1180, 830)
+        window.resize(1280, 720)
         window.show()
         draw(window)
         draw_study(window, Path(folder, "Beekeepers"))

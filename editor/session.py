@@ -145,6 +145,12 @@ class Session(QObject):
     def is_blank(self) -> bool:
         return not any(block.text.strip() for _, _, block in self.document.blocks())
 
+    @property
+    def has_been_restored(self) -> bool:
+        """Whether Restore has run on this text, or it was opened with suggestions."""
+        tally = self.document.tally
+        return self.work.is_restored or tally.any_pending or tally.decided > 0
+
     def open(self, project: Project, origin: Origin | None = None, *, is_saved: bool = True) -> None:
         self._replace(project, origin or Origin(), is_open=True, is_saved=is_saved)
 

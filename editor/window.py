@@ -30,27 +30,30 @@ from editor.quotes.clips import save_clip_as
 from editor.quotes.quoting import QuoteCommands
 from editor.restore.chooser import EngineChooser
 from editor.restore.engines import Engines
-from editor.restore.marks_by import MarksByChooser
+from editor.restore.marks_by import MarksByChoice
 from editor.restore.restoring import Restoring
 from editor.review.actions import ExtraAnswerGuard, review_commands
 from editor.review.layer import ReviewLayer
+from editor.review.next_step import NextStep
 from editor.review.panel import ReviewPanel, preset_commands
 from editor.review.pending import PendingCounts, ScrollTicks
 from editor.review.queue import ReviewQueue
 from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import show_error
+from editor.shell.dialogs import run_dialog, show_error
 from editor.shell.error_reporter import ErrorReporter
 from editor.shell.jobs import Scheduler
 from editor.shell.key_sheet import help_commands
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
+from editor.shell.settings_dialog import SettingsDialog
 from editor.shell.status import StatusBar
 from editor.shell.theme import Theme
+from editor.shell.toolbar import ToolBar
 from editor.shell.welcome import Welcome
 from editor.shell.widgets import dropped_files
-from editor.shell.workspace import ToolBar, Workspace
+from editor.shell.workspace import Workspace
 from editor.speakers.labelling import SpeakerEditor
 from editor.speakers.panel import SpeakersPanel
 from editor.study.studies import Studies
@@ -86,7 +89,7 @@ class MainWindow(QMainWindow):
         self.text = EditablePage(self.session, self.theme)
         self.commands = Commands(self, self.menuBar(), settings, self.theme, lambda: self.session.is_open)
         self.workspace = Workspace(self.text, self.commands, settings)
-        self.notices = Notices(self.theme)
+        self.notices = Notices(self.workspace, self.text, self.theme)
         self._add_frame()
         self._add_files()
         self._add_restoring()
@@ -100,8 +103,9 @@ class MainWindow(QMainWindow):
         self.error_reporter = ErrorReporter(self, self._recover_from_error)
         self.welcome = Welcome(self.commands, self.files.recent.links)
         self.workspace.set_welcome(self.welcome)
-        self.toolbar = ToolBar(self.commands, self.theme, self.engine_chooser.button, self.marks_by.button)
+        self.toolbar = ToolBar(self.commands, self.theme, self.engine_chooser.button)
         self.addToolBar(self.toolbar)
+        NextStep(self.toolbar, self.session, self.jobs, self.reviewer.queue, self._pending)
         self.setAcceptDrops(True)
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.92))
         self.restoreGeometry(QByteArray.fromBase64(settings[_GEOMETRY].encode()))
@@ -114,7 +118,9 @@ class MainWindow(QMainWindow):
                 pseudonym_switch.switch(self.settings, pseudonym_switch.is_on(self.settings))
                 self.settings.reload()
         self.files.open_paths(transcripts)
-        if audio is not None:
+        if audio is not None and self.session.is_open:
+            self.recordings.open(audio)
+        elif audio is not None:
             self.files.open_paths([audio])
         self.misspellings.load()
         self.engines.warm_up()
@@ -149,14 +155,14 @@ class MainWindow(QMainWindow):
             while_busy("job.cancel", "&Cancel Running Job", jobs.cancel, "Ctrl+.", "Review", 6),
             anytime("view.escape", "Back to the Text", self._escape, "Esc"),
             anytime("view.notice", "Go to Not&ice", self.notices.enter, "Alt+Shift+N", "View"),
+            anytime("file.settings", "Settin&gs…", self._show_settings, "Ctrl+,", "File", 8, "settings"),
             anytime("file.quit", "&Quit", self.close, "Ctrl+Q", "File", 10),
         )
         self.status = StatusBar(self.scheduler, commands["job.cancel"])
         self.caret_label = caret_label(self.text)
-        self.status.insertPermanentWidget(2, self.caret_label)
+        self.status.addPermanentWidget(self.caret_label)
         self.setStatusBar(self.status)
         self.setCentralWidget(self.workspace)
-        self.workspace.top.addWidget(self.notices)
         commands.starting.connect(self.text.composition.finish)
         self.session.replaced.connect(lambda: self.workspace.show_transcript(self.session.is_open))
         self.session.replaced.connect(self.notices.clear)
@@ -170,6 +176,13 @@ class MainWindow(QMainWindow):
         reports.failed.connect(self._show_failure, queued)
         reports.noticed.connect(self.notices.warned, queued)
         self.session.replaced.connect(self.settings.forget_shown_notices)
+
+    def _show_settings(self) -> None:
+        threshold = self.reviewer.queue.threshold_box()
+        dialog = SettingsDialog(self, self.commands, self.marks_by.verdict, threshold)
+        self.engines.described.connect(dialog.describe_engine)
+        self.engines.describe()
+        run_dialog(dialog)
 
     def _show_failure(self, text: str, detail: str) -> None:
         show_error(self, text, detail)
@@ -208,9 +221,9 @@ class MainWindow(QMainWindow):
         )
         self.commands.add(*self.restoring.commands(), self.replacements.command())
         self.engine_chooser = EngineChooser(self.engines, self.commands, self.theme)
-        self.marks_by = MarksByChooser(self.session, self.commands, self.theme, self.status.say)
-        self.restoring.judged.connect(self.marks_by.show_verdict)
-        self.engines.device_found.connect(self.status.device.setText)
+        self.marks_by = MarksByChoice(self.session, self.status.say)
+        self.commands.add(*self.marks_by.commands())
+        self.restoring.judged.connect(self.marks_by.note_verdict)
 
     def _languages(self) -> Sequence[str]:
         return languages_of(self.session.document.transcript).used
@@ -222,19 +235,35 @@ class MainWindow(QMainWindow):
         queue = ReviewQueue(self, self.settings)
         self.reviewer = Reviewer(self.session, self.text, queue)
         self._pending = pending = PendingCounts(self.session, queue)
-        ReviewLayer(self.text, self.reviewer, pending)
-        self.commands.add(*review_commands(self.reviewer, pending, self.session, self.text))
+        layer = ReviewLayer(self.text, self.reviewer, pending, self.settings)
+        self.commands.add(layer.command(), *review_commands(self.reviewer, pending, self.session, self.text))
         ExtraAnswerGuard(self.text, self.reviewer, self.commands)
         self.commands.add(*preset_commands(self.session, self.settings))
         pending.counted.connect(self.commands.refresh)
         self.review_panel = ReviewPanel(self.session, self.reviewer, pending, self.commands, self.theme)
+        self.review_panel.pointed.connect(layer.pick_out)
         self.scroll_ticks = ScrollTicks(self.text, queue, pending)
         self.workspace.pages.addWidget(self.scroll_ticks)
         self.workspace.add_panel("Review", self.review_panel, "Alt+Shift+R")
+        start = Command(
+            "review.start", "Review", self._start_review, enabled=lambda: self.session.has_been_restored
+        )
+        self.commands.add(start)
+        self.reviewer.stepped.connect(self._show_check)
         self.reviewer.current_changed.connect(self.commands.refresh)
         self.reviewer.stepped.connect(self.playback.follow_review)
         self.reviewer.said.connect(self.status.say)
         self.jobs.changed.connect(lambda: self.review_panel.card.set_restoring(self.restoring.is_running))
+
+    def _start_review(self) -> None:
+        self.commands["view.review"].trigger()
+        self.text.setFocus()
+        self.reviewer.step()
+
+    def _show_check(self) -> None:
+        """A check's answers are in the Review panel, so that comes forward."""
+        if self.reviewer.current and self.reviewer.current.check:
+            self.workspace.bring_forward(self.review_panel)
 
     def _add_tools(self) -> None:
         text, commands, say = self.text, self.commands, self.status.say
@@ -244,7 +273,7 @@ class MainWindow(QMainWindow):
         commands.add(capitals.command())
         self.languages = LanguageTracker(self.session, self.scheduler.language)
         self.language_chooser = LanguageChooser(self.languages, commands, say)
-        self.status.insertPermanentWidget(3, self.language_chooser.button)
+        self.status.addPermanentWidget(self.language_chooser.button)
         for changed in (self.languages.changed, self.engines.changed):
             changed.connect(lambda: self.review_panel.show_lacking(self.engines.lacking(self.languages.used)))
         self.misspellings = Misspellings(text, self.languages, self.glossary, self.jobs, self.settings, say)
@@ -302,17 +331,19 @@ class MainWindow(QMainWindow):
             text, self.player, commands, self.settings, say, lambda: self.reviewer.current, clip
         )
         self.recordings = Recordings(
-            text, self.player, commands, self.notices, say, self.files.folder, self.scheduler
+            text, self.player, commands, self.notices, say, self.files.folder, self.scheduler, self.settings
         )
         task = self, self.session, self.jobs, self.notices, self.settings, lambda: self.glossary.terms
+        restore = self.restoring.restore
         aligning = Aligning(*task, commands["restore.all"].trigger)
         finding = FindingSpeakers(*task, lambda: commands["view.speakers"].trigger(), say)
-        transcribing = Transcribing(*task, say, self.files.may_close, finding.find)
-        listening = Listening(*task, self.restoring.restore)
+        transcribing = Transcribing(*task, say, self.files.may_close, finding.find, restore)
+        listening = Listening(*task, restore)
         self.restoring.finished.connect(listening.offer)
         commands.add(*self.playback.commands())
         commands.add(*self.recordings.commands(aligning, transcribing, finding, listening))
-        self.files.recording_chosen.connect(self.recordings.open)
+        self.files.recording_chosen.connect(self.recordings.open_chosen)
+        self.recordings.new_work_wanted.connect(self.files.open_recording_anew)
         self.recordings.bar_made.connect(self.workspace.below_page.addWidget)
         self.closing.connect(self.recordings.stop)
 
@@ -325,7 +356,7 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.session.work.is_modified)
 
     def _escape(self) -> None:
-        """Handle Esc: leave the side panel, the current suggestion or the find bar, or else clear notices."""
+        """Handle Esc: leave the side panel, the current suggestion or the find bar, or else the notice."""
         if self.workspace.side.isAncestorOf(self.focusWidget() or self):
             self.text.setFocus()
         elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.reached_end):
@@ -333,7 +364,7 @@ class MainWindow(QMainWindow):
         elif self.find_bar.isVisible():
             self.find_bar.close_bar()
         else:
-            self.notices.clear()
+            self.notices.dismiss_shown()
             self.text.setFocus()
 
     def _recover_from_error(self) -> None:

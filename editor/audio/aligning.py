@@ -18,9 +18,11 @@ class Aligning(Task):
     restore: Callable[[], object]
 
     def start(self, recording: "Recording") -> None:
-        self._rework("Align", [Align(self._plan(recording))], self._store, self._has_same_turns)
+        self._rework("Matching", [Align(self._plan(recording))], self._store, self._has_same_turns)
 
     def _store(self, update: Update) -> None:
         self.session.apply(retime(self.session.document, update.project.transcript))
-        sentences = filter(None, ("Aligned.", update.summary, "Restore can now use the pauses."))
+        sentences = filter(
+            None, ("The text now follows the recording.", update.summary, "Restore can now use the pauses.")
+        )
         self.notices.post(" ".join(sentences), {"Restore": self.restore})

@@ -1,4 +1,4 @@
-"""The strip under the page: the player's buttons, the waveform, and Align and Transcribe."""
+"""The strip under the page: a video's picture, the player's buttons and the waveform."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from PySide6.QtGui import QActionGroup, QFont
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
 from editor.audio.envelope import Envelope
+from editor.audio.picture import Picture
 from editor.audio.player import SPEEDS, Player
 from editor.audio.waveform import Waveform
 from editor.page.editable import EditablePage
@@ -27,6 +28,8 @@ class PlayerBar(QFrame):
         self._player, self._theme = player, text.theme
         self.envelope = Envelope(self, lane)
         self.waveform = Waveform(player, self.envelope, text)
+        self.picture = Picture(player, text)
+        self.picture.found.connect(commands.refresh)
         self.play = button("", commands["audio.play"], "play")
         self.play.setFixedSize(40, 40)
         self.play.setIconSize(QSize(18, 18))
@@ -40,19 +43,19 @@ class PlayerBar(QFrame):
         back, forward, closer, farther = (
             tool_button(commands[f"audio.{id}"]) for id in ("back", "forward", "zoom_in", "zoom_out")
         )
-        align = button(" Align", commands["audio.align"], "quiet")
-        transcribe = button(" Transcribe", commands["audio.transcribe"], "quiet")
-        self._theme.give_icon(align, "audio-lines", "accent")
-        self._theme.give_icon(transcribe, "mic", "accent")
+        self.video = button("", commands["view.video"], "quiet")
+        self.picture.found.connect(self._show_video_button)
         transport = column(None, row(None, back, self.play, forward, None), self.time, None, spacing=5)
         tools = column(
+            None,
             self.name,
             row(self.speed, farther, closer, None, spacing=2),
-            row(align, transcribe, None, spacing=0),
+            row(self.video, None),
+            None,
             spacing=1,
         )
-        layout = row(transport, self.waveform, tools, spacing=14, margins=(16, 9))
-        layout.setStretch(1, 1)
+        layout = row(self.picture, transport, self.waveform, tools, spacing=14, margins=(16, 9))
+        layout.setStretchFactor(self.waveform, 1)
         self.setLayout(layout)
         player.moved.connect(self._show_time)
         player.playing_changed.connect(self._show_playing)
@@ -66,6 +69,7 @@ class PlayerBar(QFrame):
         name = "Sample (synthesised speech)" if path.parent == resource("sample") else path.name
         self.name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
         self.envelope.read(recording)
+        self.picture.follow_recording()
         self._show_length()
         self.show()
 
@@ -81,6 +85,10 @@ class PlayerBar(QFrame):
             action.setCheckable(True)
             action.triggered.connect(partial(self._player.set_speed, offered))
         return speed
+
+    def _show_video_button(self) -> None:
+        self.video.setVisible(self.picture.is_available)
+        self.video.setText("Show video" if self.picture.isHidden() else "Hide video")
 
     def _take_length(self, seconds: float) -> None:
         if abs(seconds - self._player.duration) > 0.5:

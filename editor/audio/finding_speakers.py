@@ -45,12 +45,21 @@ class FindingSpeakers(Task):
         if run_dialog(dialog):
             self.find(self._plan(recording), dialog.count.number, everywhere=dialog.everywhere.isChecked())
 
-    def find(self, plan: Plan, count: int | None, *, everywhere: bool = False) -> None:
+    def find(
+        self,
+        plan: Plan,
+        count: int | None,
+        then: Callable[[], object] | None = None,
+        *,
+        everywhere: bool = False,
+    ) -> None:
         def store(update: Update) -> None:
             self.session.apply(take_speakers(self.session.document, update.project.transcript, _FIND))
             if update.summary:
                 choices = {"Name Them": self.show_speakers, "Another Number…": self._start_again}
                 self.notices.post(update.summary, choices, _TOPIC)
+            if then:
+                then()
 
         self.notices.dismiss(_TOPIC)
         self._rework(_FIND, diarization_steps(plan, count, everywhere=everywhere), store)

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from editor.audio.task import OFFER, Task
 from editor.shell.dialogs import show_error
 from editor.shell.jobs import Job, Worker
+from editor.shell.notices import Urgency
 from editor.shell.widgets import lasting
 from engine.audio.catalogue import RECOGNISERS, model_for
 from engine.clock import clock
+from engine.models.hub import locate
 from engine.storage.settings import Setting
 from engine.transcript.editing.turns import retime
 from engine.transcript.languages import languages_of
@@ -44,9 +46,12 @@ class Listening(Task):
         model = model_for(self.settings.recogniser, self._language())
         left = recording.duration - (asr_result.reached if asr_result else 0)
         wait = lasting(left / self.settings[_speed_of(model)])
-        text = "Listening to the recording gets more marks right, and finds misheard words."
-        text += f" With {RECOGNISERS[model].name if model in RECOGNISERS else 'Whisper'} it takes {wait}."
-        self.notices.post(text, {"Listen": partial(self.start, recording)}, OFFER)
+        text = (
+            f"Stet can listen to the recording, to punctuate better and find misheard words. It takes {wait}"
+        )
+        if model in RECOGNISERS and not locate(RECOGNISERS[model]):
+            text += f", after a download of {RECOGNISERS[model].size_text}"
+        self.notices.post(f"{text}.", {"Listen": partial(self.start, recording)}, OFFER, Urgency.OFFER)
 
     def start(self, recording: "Recording") -> None:
         if self.session.is_blank:
@@ -76,7 +81,7 @@ class Listening(Task):
             kept = work.asr_result
             if job.cancelled.is_set() and work is self.session.work and kept and not kept.is_finished:
                 text = f"What was heard up to {clock(kept.reached)} is kept."
-                self.notices.post(text, {"Go On": partial(self.start, recording)}, OFFER)
+                self.notices.post(text, {"Continue": partial(self.start, recording)}, OFFER)
 
         fail = partial(self._show_failure, "Listening")
         job = Job(step.activity, recognise, self.session.keep_hearing, finish, fail, end)

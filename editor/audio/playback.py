@@ -30,6 +30,7 @@ _SPEED = Setting("audio.speed", 1.0)
 _REWINDS = Setting("audio.rewind", True)
 _FOLLOWS = Setting("audio.follow", True)
 _PLAYS_EACH_STEP = Setting("audio.each_step", False)
+_PLAYS_EACH_CHECK = Setting("audio.each_check", True)
 
 
 class Playback(QObject):
@@ -61,7 +62,7 @@ class Playback(QObject):
         command = partial(Command, menu="Audio", group=1, enabled=lambda: player.is_loaded)
         yield command("audio.play", "&Play or Pause", player.toggle, ("F4", "Ctrl+Space", "Media Play"))
         yield command("audio.play_here", "Play from &Here", lambda: self._play(self._time_here()), "Shift+F4")
-        yield command("audio.play_around", "Play Around the &Suggestion", self.play_around, "F5")
+        yield command("audio.play_around", "Play Around Thi&s Place", self.play_around, "F5", icon="play")
         selecting = partial(command, enabled=lambda: player.is_loaded and self._text.has_selection())
         yield selecting("audio.play_selection", "Pla&y Selection", self._play_selection, "Alt+P")
         yield command(
@@ -83,12 +84,13 @@ class Playback(QObject):
 
         yield Command("audio.inaudible", "Mark as &Inaudible", self.mark_inaudible, "Ctrl+I", "Audio", 3)
         for option, name, keys in (
-            (_PLAYS_EACH_STEP, "Play at Each Step of the Re&view", "Shift+F5"),
+            (_PLAYS_EACH_CHECK, "Play at Each Check", ()),
+            (_PLAYS_EACH_STEP, "Play at E&very Suggestion Too", "Shift+F5"),
             (_FOLLOWS, "&Keep the Spoken Word in Sight", "Ctrl+F5"),
             (_REWINDS, "Rewi&nd on Resuming", ()),
         ):
             switch, is_on = partial(self._switch, option), partial(self._is_on, option)
-            yield Command(option.key, name, switch, keys, "Audio", 4, checked=is_on)
+            yield Command(option.key, name, switch, keys, "Audio", 4, checked=is_on, needs_transcript=False)
 
     def play_from(self, position: Position) -> None:
         if self._player.is_loaded:
@@ -96,9 +98,9 @@ class Playback(QObject):
 
     def play_around(self) -> None:
         """Play around the current suggestion or, with none, the caret or the selection's start."""
-        stop, turns = self._current(), self._text.session.document.turns
-        if stop and asks_speaker(stop) and (span := time_span(turns, *passage_of(stop))):
-            self._play(span[0] - AROUND, span[1] + _MARGIN)
+        stop = self._current()
+        if stop and (span := self._span_of(stop)):
+            self._play(span[0] - AROUND, span[1] + (_MARGIN if asks_speaker(stop) else AROUND))
             return
         middle = self._time_at(stop.position if stop else (self._text.selection or [self._text.caret])[0])
         if middle is None:
@@ -122,6 +124,14 @@ class Playback(QObject):
         if after.isalnum():
             annotation += " "
         text.insert(annotation)
+
+    def _span_of(self, stop: Stop) -> tuple[float, float] | None:
+        """The stretch of the recording that a check asks about, if that is known."""
+        if stop.check is None:
+            return None
+        if stop.check.begins is not None and stop.check.ends is not None:
+            return stop.check.begins, stop.check.ends
+        return time_span(self._text.session.document.turns, *passage_of(stop))
 
     def _time_here(self) -> float | None:
         """The start time of the selection's first word, or else of the word at the caret."""
@@ -198,7 +208,7 @@ class Playback(QObject):
         """Whether the recording has this time. If not, the user is told why."""
         if begins is None:
             key = self._commands.key_text("audio.align")
-            self._say(f"This text has no times. Align ({key}) finds them in the recording.")
+            self._say(f"This text has no times. Press {key} to match it to the recording.")
         elif begins >= self._player.duration:
             self._say(f"The recording ends before {clock(begins)}.")
         return begins is not None and begins < self._player.duration
@@ -206,7 +216,10 @@ class Playback(QObject):
     def follow_review(self) -> None:
         """The review has stepped to a suggestion: keep the page there, and play it if that is switched on."""
         self.following.hold()
-        if self._player.is_loaded and self._is_on(_PLAYS_EACH_STEP):
+        stop = self._current()
+        if stop is None or not self._player.is_loaded:
+            return
+        if self._is_on(_PLAYS_EACH_STEP) or (self._is_on(_PLAYS_EACH_CHECK) and self._span_of(stop)):
             self.play_around()
 
     def _warn_if_silent(self, playing: bool) -> None:

@@ -20,20 +20,26 @@ from editor.audio.task import OFFER
 from editor.audio.transcribing import Transcribing
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
-from editor.shell.dialogs import show_error
+from editor.shell.dialogs import ask, show_error
 from editor.shell.jobs import Job, Scheduler
-from editor.shell.notices import Notices
+from editor.shell.notices import Notices, Urgency
+from editor.shell.settings import Settings
 from engine.audio.files import EXTENSIONS, recording_beside
+from engine.storage.settings import Setting
 from resources import resource
 
 if TYPE_CHECKING:
     from editor.audio.bar import PlayerBar
     from engine.audio.decoding import Recording
 
+_SHOWS_VIDEO = Setting("view.video", True)
+
 
 class Recordings(QObject):
     bar_made = Signal(QWidget)
     """The player's bar, which is made when a recording is first opened."""
+    new_work_wanted = Signal(Path)
+    """The user wants to close the open transcript, and start one for this recording."""
     attached = Signal()
     """A recording is ready to play."""
 
@@ -46,10 +52,11 @@ class Recordings(QObject):
         say: Callable[[str], None],
         folder: Callable[[], Path],
         scheduler: Scheduler,
+        settings: Settings,
     ) -> None:
         super().__init__(text)
         self._text, self._session, self._player, self._commands = text, text.session, player, commands
-        self._notices, self._say, self._folder = notices, say, folder
+        self._notices, self._say, self._folder, self._settings = notices, say, folder, settings
         self.bar: PlayerBar | None = None
         self.opening, self._waveform_lane = scheduler.recording, scheduler.waveform
         self._waveform_lane.failed.connect(notices.post)
@@ -70,11 +77,11 @@ class Recordings(QObject):
             assert session.recording is not None
             task.start(session.recording)
 
-        def transcribe() -> None:
+        def transcribe(begin: Callable[["Recording"], None]) -> None:
             if session.recording is None:
-                self._ask_open("Transcribe a Recording", transcribe)
+                self._ask_open("Transcribe a Recording", partial(transcribe, begin))
             else:
-                start(transcribing)
+                begin(session.recording)
 
         command = partial(Command, menu="Audio")
         yield command(
@@ -85,16 +92,25 @@ class Recordings(QObject):
         closer, farther = partial(self._zoom, 2), partial(self._zoom, 0.5)
         yield zoom("audio.zoom_in", "&Zoom In on the Waveform", closer, "Alt+Up", icon="zoom-in")
         yield zoom("audio.zoom_out", "Zoom O&ut of the Waveform", farther, "Alt+Down", icon="zoom-out")
-        task = partial(command, group=5, enabled=is_free)
-        yield task("audio.align", "&Align Words", partial(start, aligning), "Ctrl+Shift+L")
-        yield task(
-            "audio.transcribe",
-            "&Transcribe…",
-            transcribe,
-            "Ctrl+Shift+T",
-            enabled=lambda: session.recording is None or is_free(),
-            needs_transcript=False,
+        yield Command(
+            "view.video",
+            "&Video",
+            self._switch_video,
+            "Alt+Shift+V",
+            "View",
+            enabled=lambda: self.bar is not None and self.bar.picture.is_available,
+            checked=lambda: self._settings[_SHOWS_VIDEO],
         )
+        task = partial(command, group=5, enabled=is_free)
+        yield task(
+            "audio.align", "&Match the Text to the Recording", partial(start, aligning), "Ctrl+Shift+L"
+        )
+        any_time = partial(
+            task, enabled=lambda: session.recording is None or is_free(), needs_transcript=False
+        )
+        yield any_time("audio.transcribe_now", "&Transcribe", partial(transcribe, transcribing.start_at_once))
+        with_options = partial(transcribe, transcribing.start)
+        yield any_time("audio.transcribe", "Transcribe with Options…", with_options, "Ctrl+Shift+T")
         yield task(
             "audio.listen",
             "Listen and Restore",
@@ -126,6 +142,20 @@ class Recordings(QObject):
 
         self.opening.cancel()
         self.opening.run(Job("Opening", probe, on_done=attach))
+
+    def open_chosen(self, path: Path, is_alone: bool) -> None:
+        """Open a recording that was chosen or dropped. If it came alone, it may not be this text's."""
+        session, work = self._session, self._session.work
+        is_known = path.absolute() in (work.audio, work.path and recording_beside(work.path))
+        if not is_alone or session.is_blank or is_known:
+            self.open(path)
+            return
+        anew, attach = "No, Start a New Transcript", "Yes, Play It with This Text"
+        choice = ask(self._text, f"Is {path.name} the recording of {work.name}?", [anew, attach])
+        if choice == attach:
+            self.open(path)
+        elif choice == anew:
+            self.new_work_wanted.emit(path)
 
     def stop(self) -> None:
         """Release the recording as the window closes."""
@@ -164,11 +194,11 @@ class Recordings(QObject):
         self._made_bar().show_recording(recording)
         commands.refresh()
         if session.is_blank:
-            blank = "Type as you listen, or let Stet write a draft."
-            self._offer(blank, "Transcribe…", commands["audio.transcribe"].trigger)
+            blank = "Click Transcribe and Stet writes the text, or type it yourself as you listen."
+            self._offer(blank, "Transcribe with Options…", commands["audio.transcribe"].trigger)
         elif all(turn.begins is None for turn in session.document.turns):
             untimed = "This text has no times, so it can't follow the recording yet."
-            self._offer(untimed, "Align", commands["audio.align"].trigger)
+            self._offer(untimed, "Match It to the Recording", commands["audio.align"].trigger)
         elif not any(turn.speaker for turn in session.document.turns):
             self._offer(
                 "This text does not say who speaks.", "Find Speakers…", commands["speaker.find"].trigger
@@ -190,11 +220,12 @@ class Recordings(QObject):
             from editor.audio.bar import PlayerBar
 
             self.bar = PlayerBar(self._player, self._text, self._commands, self._waveform_lane)
+            self.bar.picture.set_wanted(self._settings[_SHOWS_VIDEO])
             self.bar_made.emit(self.bar)
         return self.bar
 
     def _offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
-        self._notices.post(text, {choice: run}, OFFER)
+        self._notices.post(text, {choice: run}, OFFER, Urgency.OFFER)
 
     def _ask_open(self, title: str = "Open Recording", then: Callable[[], object] | None = None) -> None:
         kinds = f"Recordings ({' '.join('*' + extension for extension in EXTENSIONS)});;All files (*)"
@@ -205,6 +236,10 @@ class Recordings(QObject):
     def _close(self) -> None:
         self._detach()
         self._session.link_audio(None)
+
+    def _switch_video(self) -> None:
+        self._settings.remember(_SHOWS_VIDEO, not self._settings[_SHOWS_VIDEO])
+        self._made_bar().picture.set_wanted(self._settings[_SHOWS_VIDEO])
 
     def _zoom(self, factor: float) -> None:
         self._made_bar().waveform.zoom(factor)

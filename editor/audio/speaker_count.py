@@ -10,7 +10,7 @@ class SpeakerCount(QComboBox):
     def __init__(self) -> None:
         super().__init__(maxVisibleItems=12)
         named("Number of speakers", self)
-        self.addItem("Tell their number from the sound", None)
+        self.addItem("Let Stet count them", None)
         for number in range(1, MOST_SPEAKERS + 1):
             self.addItem(counted(number, "speaker"), number)
 
@@ -25,7 +25,7 @@ class FindSpeakersDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Find Speakers")
         self.count = SpeakerCount()
-        self.everywhere = QCheckBox("Label &all turns anew, even those that have a speaker", self)
+        self.everywhere = QCheckBox("Label &all turns again, even those that have a speaker", self)
         self.everywhere.setHidden(not has_named)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         find = buttons.addButton("Find Speakers", QDialogButtonBox.ButtonRole.AcceptRole)

@@ -30,7 +30,7 @@ _ABOUT = {
     "tiny": "Whisper, for a rough draft",
     "base": "Whisper, for clear speech",
     "small": "Whisper, more accurate and slower",
-    "turbo": "Whisper at its best; slow without a GPU",
+    "turbo": "Whisper at its best; slow without a graphics card",
 }
 
 
@@ -70,7 +70,7 @@ class TranscribeDialog(QDialog):
         self.own.clicked.connect(self._ask_folder)
 
         self.language = named("Language", QComboBox(maxVisibleItems=16))
-        self.language.addItem("Tell from the speech", "")
+        self.language.addItem("Detect automatically", "")
         codes = {name_of(code): code for code in LISTED}
         for name, code in sorted(codes.items()):
             self.language.addItem(name, code)
@@ -87,8 +87,8 @@ class TranscribeDialog(QDialog):
         buttons.addButton("Transcribe", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        note = label("The model runs on this computer. The recording is never sent anywhere.", "muted")
-        models, spoken = label("Model", "section"), label("Language", "section")
+        note = label("This runs on your computer. The recording is never sent anywhere.", "muted")
+        models, spoken = label("Speech recognition", "section"), label("Language", "section")
         who = label("Speakers", "section"), row(self.finds_speakers, self.count, None, spacing=14)
         parts = models, grid, 8, spoken, row(self.language, None), 8, *who, self.go_on, 8, note, 4, buttons
         self.setLayout(column(*parts, spacing=8, margins=(22, 18)))

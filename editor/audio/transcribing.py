@@ -10,8 +10,10 @@ from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
 from engine.audio.asr.turns import Phrase, TurnBuilder
+from engine.audio.catalogue import RECOGNISERS
 from engine.clock import clock
 from engine.formats.projects.project import Project
+from engine.models.hub import locate
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
 from engine.transcript.model import MarksBy
@@ -32,7 +34,19 @@ _UNFINISHED = 5.0
 class Transcribing(Task):
     say: Callable[[str], None]
     may_close: Callable[[], bool]
-    find_speakers: Callable[[Plan, int | None], None]
+    find_speakers: Callable[[Plan, int | None, Callable[[], object]], None]
+    """Its last argument is what to do afterwards."""
+    restore: Callable[[], object]
+
+    def start_at_once(self, recording: "Recording") -> None:
+        """Ask nothing, unless there is text to lose or a model to choose and download."""
+        from editor.audio.transcribe_dialog import Choices
+
+        model = self.settings.recogniser
+        if not self.session.is_blank or (model in RECOGNISERS and not locate(RECOGNISERS[model])):
+            self.start(recording)
+        else:
+            self._start_with(recording, Choices(model, None, 0.0, finds_speakers=True, speakers=None))
 
     def start(self, recording: "Recording") -> None:
         """Ask how to transcribe. Any text that is here is either continued, or closed first as on Open."""
@@ -42,11 +56,13 @@ class Transcribing(Task):
         ends = None if session.is_blank else max(turn.ends or 0 for turn in session.document.turns)
         reached = ends if ends and ends < recording.duration - _UNFINISHED else None
         if run_dialog(dialog := TranscribeDialog(self.parent, self.settings, reached)):
-            choices = dialog.choices
-            plan = self._plan(recording, choices.model)
-            plan.language = choices.language
-            models = models_for(transcription_steps(plan, choices.after), self._snapshot(recording, choices))
-            self._with_models(models, partial(self._begin, plan, recording, choices))
+            self._start_with(recording, dialog.choices)
+
+    def _start_with(self, recording: "Recording", choices: "Choices") -> None:
+        plan = self._plan(recording, choices.model)
+        plan.language = choices.language
+        models = models_for(transcription_steps(plan, choices.after), self._snapshot(recording, choices))
+        self._with_models(models, partial(self._begin, plan, recording, choices))
 
     def _snapshot(self, recording: "Recording", choices: "Choices") -> Project:
         project = self.session.work.project if choices.after else Project.of_recording(recording.path)
@@ -93,7 +109,9 @@ class Transcribing(Task):
                 return
             self.say("Transcribed.")
             if choices.finds_speakers and any(open_turns(document.transcript)):
-                self.find_speakers(plan, choices.speakers)
+                self.find_speakers(plan, choices.speakers, self.restore)
+            else:
+                self.restore()
 
         def end() -> None:
             if job.cancelled.is_set() and appender.reached and document is self.session.document:

@@ -15,7 +15,7 @@ from editor.session import Work
 from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import counted, label, named
+from editor.shell.widgets import label, named
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import OPTIONS, ExportOptions
@@ -67,6 +67,7 @@ class ExportDialog(FormDialog):
         self._own_title = transcript.title
         self.target = TargetField()
         self._suggested = ""
+        self.exported: Path | None = None
         self.note = label(role="muted", wrap=True)
         self.form.addRow(OPTIONS["title"].label, self.title)
         self.form.add_place("Save &as", self.target, self._browse)
@@ -103,6 +104,7 @@ class ExportDialog(FormDialog):
             note_quotes(study, path, gate)
         elif study:
             note_export(study, path, self._work.project)
+        self.exported = path
         self.accept()
         with errors_shown(
             self.parentWidget() or self, "The file was exported, but these options are not remembered."
@@ -155,12 +157,13 @@ class ExportDialog(FormDialog):
 
     def _note_on_contents(self, tracked: bool) -> str:
         if not self.confirm.isEnabled():
-            return "ELAN and subtitles need times, and this transcript has none. Align it with its recording."
+            return "This format needs times. Choose Audio > Match the Text to the Recording first."
         document = self._work.document
-        if pending := document.tally.stops(document.features):
-            fate = "can be accepted or rejected in Word" if tracked else "will be written as if accepted"
-            return f"{counted(pending, 'pending suggestion')} {fate}."
-        return "No suggestion is pending."
+        if not document.tally.stops(document.features):
+            return ""
+        if tracked:
+            return "The highlighted changes can be accepted or rejected in Word."
+        return "The highlighted changes go into the file, with no highlights."
 
     def _browse(self) -> None:
         extension = self.form.extension
@@ -169,16 +172,16 @@ class ExportDialog(FormDialog):
 
 
 class Omission(StrEnum):
-    """A part of the work that an export can lack. Each value completes "The export lacks …"."""
+    """A part of the work that an export can lack. Each value completes "If you close it now, you lose …"."""
 
     NAMES = "the real names"
-    NAME_DECISIONS = "the decisions on single uses of names"
+    NAME_DECISIONS = "your choices for single uses of names"
     COMMENTS = "the comments"
     TIMES = "the times"
-    WORD_TIMES = "the word times"
+    WORD_TIMES = "the time of each word"
     PARAGRAPHS = "the paragraphs"
     SPEAKERS = "the speakers who have no turn yet"
-    REVIEW = "which suggestions are still to review"
+    REVIEW = "your place in the review"
 
 
 def omissions(

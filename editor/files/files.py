@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QObject, QStandardPaths, QTimer, Signal
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QObject, QStandardPaths, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QFileOpenEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.files.autosave import Autosave
@@ -39,13 +39,15 @@ if TYPE_CHECKING:
     from engine.formats.projects.recovery import Abandoned
 
 _SAMPLE = resource("sample", "interview.vtt")
+_EXPORTED = "export"
+"""The topic of the notice that follows an export."""
 _Opened = tuple[Project, Origin, Source | None]
 """What reading a file gives. A project has no `Source`, since it can be read in only one way."""
 
 
 class Files(QObject):
-    recording_chosen = Signal(Path)
-    """A recording was among the files to open."""
+    recording_chosen = Signal(Path, bool)
+    """A recording was among the files to open. The flag says that no transcript came with it."""
     folder_chosen = Signal(Path)
     """The user chose a folder, which is to be opened as a study."""
     opening = Signal(Path)
@@ -80,6 +82,7 @@ class Files(QObject):
             self.merging.command,
             Command("file.close", "&Close", self._close, "Ctrl+W", "File", 9),
         )
+        session.changed.connect(lambda: notices.dismiss(_EXPORTED))
         if sys.platform == "darwin":
             OpenEvents(self, self.open_paths)
 
@@ -113,7 +116,13 @@ class Files(QObject):
                 return
             if not self._session.is_open:
                 self.opening.emit(recordings[0].absolute())
-            self.recording_chosen.emit(recordings[0])
+            self.recording_chosen.emit(recordings[0], not transcripts)
+
+    def open_recording_anew(self, path: Path) -> None:
+        """Close the open transcript, if the user agrees, and open a recording with no text."""
+        if self.may_close():
+            self._session.close()
+            self.open_paths([path])
 
     def open_work(self, texts: Sequence[Path], audio: Path | None) -> None:
         """Open one of a study's transcripts with its recording, or a recording that has no text yet."""
@@ -162,7 +171,8 @@ class Files(QObject):
             del ways["Export…"]
             question += "."
         elif work.exported == work.version:
-            question += f", and the export lacks {' and '.join(sorted(work.unexported))}."
+            left_out = " and ".join(sorted(work.unexported))
+            question = f"{work.name} is exported, but not saved. If you close it now, you lose {left_out}."
         else:
             question += " or exported."
         choice = ask(self._parent, question, list(ways), "Saving keeps it as a project, to go on with later.")
@@ -174,8 +184,19 @@ class Files(QObject):
         folder = self._settings.study.exports if self._settings.study else self.folder()
         with errors_shown(self._parent, "Nothing was exported."):
             work = self._session.work
-            return run_dialog(ExportDialog(self._parent, work, folder, self._settings, self._status))
+            dialog = ExportDialog(self._parent, work, folder, self._settings, self._status)
+            if run_dialog(dialog) and dialog.exported:
+                self._offer_to_open(dialog.exported)
+                return True
         return False
+
+    def _offer_to_open(self, path: Path) -> None:
+        ways = {"Open It": partial(self._launch, path), "Show Its Folder": partial(self._launch, path.parent)}
+        self._notices.post(f"Exported {path.name}.", ways, _EXPORTED)
+
+    def _launch(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self._notices.post(f"No program on this computer opens {path}.", topic=_EXPORTED)
 
     def _open_transcript(self, paths: Sequence[Path]) -> None:
         from engine.formats.reading import group_meetings

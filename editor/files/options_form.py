@@ -37,7 +37,7 @@ from engine.study.settings import FORMAT
 
 _LIST_WORDING = ListDialogTexts(
     "Pseudonyms",
-    "Names and their stand-ins, one pair on each line",
+    "Names and their pseudonyms, one pair on each line",
     "Each is replaced in speech, speakers, comments, the title and the file's name."
     " Give nicknames lines of their own. Leeds = Leeds keeps a name.",
     "Ana Reyes = P1",

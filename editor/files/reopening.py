@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import run_dialog
-from editor.shell.notices import Notices
+from editor.shell.notices import Notices, Urgency
 from editor.shell.status import StatusBar
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 
@@ -50,9 +50,9 @@ class Reopener:
         """Post what was recognised, what was left out, and what may have been misread."""
         if self._source:
             text = " ".join([f"Opened as {self._source.reading.summary}.", *self._source.reading.remarks])
-            self._notices.post(
-                text, {"Reopen As…": self._ask} if self._has_choices() else None, _NOTICE_TOPIC
-            )
+            choices = {"Reopen As…": self._ask} if self._has_choices() else None
+            urgency = Urgency.USUAL if self._source.reading.remarks else Urgency.ASIDE
+            self._notices.post(text, choices, _NOTICE_TOPIC, urgency)
 
     def _has_choices(self) -> bool:
         return self._source is not None and self._source.reading.has_choices

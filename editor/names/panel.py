@@ -30,14 +30,14 @@ if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate, Occurrence
 
 _HINT = "Only exports change. Stet can miss a name, so read each before you share it."
-_ENGLISH_ONLY = " Names are told best by English usage, so in {} more are missed, or listed wrongly."
+_ENGLISH_ONLY = " Stet finds names best in English, so in {} more are missed, or listed wrongly."
 _MIN_LIST_HEIGHT = 110
 
 
 class _Decision(StrEnum):
     REPLACE = "Replace"
     KEEP = "Keep"
-    UNDECIDE = "Undecide"
+    UNDECIDE = "Undo choice"
 
 
 _KEYS = {_Decision.REPLACE: "Return", _Decision.KEEP: "Del", _Decision.UNDECIDE: "Shift+Del"}

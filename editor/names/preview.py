@@ -41,7 +41,7 @@ class ExportPreview(SidePage):
 
     def command(self) -> Command:
         return Command(
-            "view.exported", "As E&xported Beside", self.toggle, "Ctrl+Shift+B", "View", checked=self.is_on
+            "view.exported", "Preview the E&xport", self.toggle, "Ctrl+Shift+B", "View", checked=self.is_on
         )
 
     def toggle(self) -> None:

@@ -104,7 +104,7 @@ class OriginalSidePage(SidePage):
     def command(self) -> Command:
         return Command(
             "view.original",
-            "&Original Beside",
+            "Compare with the &Original",
             self.toggle,
             "Ctrl+D",
             "View",

@@ -28,7 +28,7 @@ _EXAMPLE = Quote("We mended the nets ourselves.", "Ana", 723, 726, "")
 
 class QuoteFormDialog(FormDialog):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
-        super().__init__(parent, "Form of Quotes", "&Save")
+        super().__init__(parent, "Format of Quotes", "&Save")
         self._settings, self._was_on = settings, pseudonym_switch.is_on(settings)
         self.text = named("Form", QPlainTextEdit(settings[FORM], tabChangesFocus=True))
         self.text.setFixedHeight(self.fontMetrics().lineSpacing() * 4)
@@ -41,7 +41,7 @@ class QuoteFormDialog(FormDialog):
         advice = label(
             f"Copy with Source fills in {fields}. What is unknown is left out.", "muted", wrap=True
         )
-        reset = dialog_button("&Usual Form", lambda: self.text.setPlainText(DEFAULT_FORM))
+        reset = dialog_button("&Usual Format", lambda: self.text.setPlainText(DEFAULT_FORM))
         self.lay_out(column(advice, self.text, self.example, 4, self.pseudonyms, spacing=10), reset)
         self.text.textChanged.connect(self._show_example)
         self._show_example()

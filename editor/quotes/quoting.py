@@ -31,7 +31,7 @@ class QuoteCommands:
         yield command(
             "quote.copy", "Copy wit&h Source", self._copy, "Ctrl+Shift+C", enabled=self.text.has_selection
         )
-        yield command("quote.form", "Form of &Quotes…", self._ask_form)
+        yield command("quote.form", "Format of &Quotes…", self._ask_form)
         yield Command("quote.table", "Export Quo&tes…", self._ask_export, menu="File", group=2)
 
     def _copy(self) -> None:

@@ -1,4 +1,4 @@
-"""The button beside Restore that names the engine, and its list of engines with their download sizes."""
+"""The toolbar's button that names the engine, and its list of engines with their download sizes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -35,7 +35,7 @@ class EngineChooser:
         if engines.picked != engines.chosen:
             name += ", in this study's style"
         short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_PIXELS)
-        self.button.setText(menu_text(short))
+        self.button.setText(f"Engine: {menu_text(short)}")
         self.button.setAccessibleName(f"Engine: {name}")
 
     def _open(self) -> None:
@@ -43,11 +43,9 @@ class EngineChooser:
         for name, item in engines.offered.items():
             run = partial(engines.choose, name)
             choices.add(item.label, item.about, self._cost(name), run, chosen=name == engines.picked)
-        own = engines.picked not in ENGINES
-        folder = self.button.text().replace("&&", "&") if own else ""
-        choices.add(
-            "Trained engine…", "A folder made by stet train.", folder, engines.ask_trained, chosen=own
-        )
+        if engines.picked not in ENGINES:
+            about = "An engine that was trained on this computer."
+            choices.add(label_of(engines.picked), about, "", engines.ask_trained, chosen=True)
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
     def _cost(self, name: str) -> str:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
 ENGINE = Setting("engine.name", DEFAULT)
+_CAUTIOUS = "agreement"
 _USE_FOLDER = "Use a Folder…"
 _FAILURE_TOPIC = "engine.failure"
 """The topic of the notice that an engine could not be made ready."""
@@ -53,6 +54,8 @@ class Engines(QObject):
     dropped = Signal()
     """The chosen engine could not be made ready."""
     device_found = Signal(str)
+    described = Signal(str, str)
+    """Carries a sentence on the engine, and the name of its device."""
 
     def __init__(
         self,
@@ -69,6 +72,10 @@ class Engines(QObject):
         self._loaded: dict[str, Pipeline] = {}
         self._loaded_device = ""
         self._loading: tuple[str, Job] | None = None
+        self.device = ""
+        """The name of the device that the engine last ran on."""
+        self.device_found.connect(self._note_device)
+        self.changed.connect(self.describe)
 
     @property
     def chosen(self) -> str:
@@ -84,27 +91,27 @@ class Engines(QObject):
 
     @property
     def offered(self) -> dict[str, Description]:
-        """The bundled engines that the window lists. A normally hidden one is listed while it is chosen."""
-        return {name: item for name, item in ENGINES.items() if item.in_window or name == self.chosen}
+        """The engines in the toolbar's list. One that only Settings has is there too while it is chosen."""
+        usual = (name for name, item in ENGINES.items() if item.in_window and name != _CAUTIOUS)
+        return {name: ENGINES[name] for name in (*usual, self.picked) if name in ENGINES}
+
+    def describe(self) -> None:
+        about = ENGINES[self.picked].about if self.picked in ENGINES else f"The engine in {self.picked}."
+        self.described.emit(about, self.device)
 
     def commands(self, open_list: Callable[[], None]) -> Iterator[Command]:
-        choice = partial(
-            Command,
-            menu="Review/&Engine",
-            group=5,
-            enabled=lambda: self._jobs.shown is None,
-            needs_transcript=False,
-        )
-        for name, item in self.offered.items():
-            is_chosen = partial(self._is_chosen, name)
-            yield choice(f"engine.{name}", item.label, partial(self.choose, name), checked=is_chosen)
+        choice = partial(Command, enabled=lambda: self._jobs.shown is None, needs_transcript=False)
+        for name, item in ENGINES.items():
+            if item.in_window or name == self.picked:
+                is_chosen = partial(self._is_chosen, name)
+                yield choice(f"engine.{name}", item.label, partial(self.choose, name), checked=is_chosen)
         yield choice(
-            "engine.folder", "&Trained Engine…", self.ask_trained, checked=lambda: self.picked not in ENGINES
+            "engine.folder", "Trained engine…", self.ask_trained, checked=lambda: self.picked not in ENGINES
         )
         for name, label in DEVICES.items():
             use, is_used = partial(self._use_device, name), partial(self._is_device, name)
-            yield choice(f"device.{name}", label, use, menu="Review/Dev&ice", checked=is_used)
-        yield choice("engine.choose", "&Choose Engine…", open_list, "Alt+Shift+E", group=4)
+            yield choice(f"device.{name}", label, use, checked=is_used)
+        yield choice("engine.choose", "Choose &Engine…", open_list, "Alt+Shift+E", "Review", 5)
 
     def folder_of(self, model: HubModel) -> Path | None:
         """The folder that the user picked for a model, or else its finished download."""
@@ -176,10 +183,14 @@ class Engines(QObject):
     def _required_folder(self, name: str, model: HubModel) -> Path:
         if folder := self.folder_of(model):
             return folder
-        raise StetError(f"{label_of(name)} needs {model.name}: choose it again beside Restore")
+        raise StetError(f"{label_of(name)} needs {model.name}: choose that engine again")
 
     def _is_chosen(self, name: str) -> bool:
         return self.picked == name
+
+    def _note_device(self, name: str) -> None:
+        self.device = name
+        self.describe()
 
     def _is_device(self, name: str) -> bool:
         return self._settings.device == name

@@ -141,9 +141,10 @@ class Restoring(QObject):
 
     def _outcome(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")
-        counts = {"suggestion": document.tally.stops(document.features), "check": self._count_checks()}
-        if found := " and ".join(counted(count, what) for what, count in counts.items() if count):
-            return f"{found}. Press {key} to start the review."
+        if checks := self._count_checks():
+            return f"Restored, with {counted(checks, 'check')} for you. Click Review, or press {key}."
+        if document.tally.stops(document.features):
+            return "Restored. The changes are highlighted, and none needs a check."
         return "Restore found nothing to suggest."
 
     def _say_ready(self, label: str) -> None:

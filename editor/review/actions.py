@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QWidget
 from editor.review.pending import PendingCounts
 from editor.review.queue import ORDERS, ReviewQueue
 from editor.review.reviewer import Reviewer
-from editor.review.wording import MARK_NAMES, describe_alike
+from editor.review.wording import MARK_NAMES, describe_alike, may_have_alike
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask
 from editor.shell.keyboard import COMMAND_MODIFIERS
 from engine.transcript.checking import alike
-from engine.transcript.checks import CheckKind
-from engine.transcript.features import Feature, Slot
+from engine.transcript.features import SWITCHES, Feature, Slot
+from engine.transcript.review import DASH
 from engine.transcript.suggestion import State
 
 _ACCEPT, _REJECT = State.ACCEPTED, State.REJECTED
@@ -38,7 +38,7 @@ def review_commands(
 
     def has_alike() -> bool:
         stop = reviewer.current
-        return stop is not None and (stop.check is None or stop.check.kind is CheckKind.WORD)
+        return stop is not None and may_have_alike(stop)
 
     def has_current() -> bool:
         return reviewer.current is not None
@@ -58,7 +58,8 @@ def review_commands(
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
     choice = partial(single, menu="Review/Choose &Mark", enabled=takes_mark)
     for mark, name in MARK_NAMES.items():
-        yield choice(mark_id(mark), f"Choose {name.title()}", partial(reviewer.choose, mark), mark)
+        key = "-" if mark == DASH else mark
+        yield choice(mark_id(mark), f"Choose {name.title()}", partial(reviewer.choose, mark), key)
     everywhere = partial(decide_alike, text, session, reviewer)
     yield single("review.alike", "&Decide All Like This…", everywhere, "Shift+Return", enabled=has_alike)
 
@@ -82,13 +83,13 @@ def _queue_commands(queue: ReviewQueue) -> Iterator[Command]:
     def is_chosen(order: str) -> bool:
         return queue.order == order
 
-    option = partial(Command, menu="Review/Step Throu&gh", group=1, needs_transcript=False)
+    option = partial(Command, menu="Review/&Go Through", group=1, needs_transcript=False)
     for order, name in ORDERS.items():
         choose = partial(queue.set_order, order)
         yield option(f"review.order.{order}", name, choose, checked=partial(is_chosen, order))
     yield option(
         "review.unlikely",
-        "Include &Unlikely Checks",
+        "Also Check Less &Likely Mistakes",
         queue.toggle_unlikely,
         group=2,
         enabled=lambda: queue.by_checks,
@@ -114,11 +115,12 @@ def _feature_commands(
     def can_decide() -> bool:
         return is_on() and session.document.tally.pending(feature, session.document.features) > 0
 
-    name, command = feature.label.title(), partial(Command, menu="Review/S&how", group=4)
+    name, command = (
+        feature.label.title().replace(" And ", " and "),
+        partial(Command, menu="Review/S&how", group=4),
+    )
     toggle, key = partial(session.toggle, feature), f"Alt+{number}" if number < 10 else ()
-    if feature is Feature.EDITS:
-        yield command(f"review.show.{feature}", f"Show {name}", toggle, checked=is_on, enabled=lambda: False)
-    else:
+    if feature in SWITCHES:
         yield command(f"review.show.{feature}", f"Show {name}", toggle, key, checked=is_on)
     for verb, state, icon, title in (
         ("Accept", _ACCEPT, "check", "Accept by &Feature"),

@@ -1,6 +1,8 @@
-"""The card that shows the current question: a suggestion to accept or reject, or a check to settle."""
+"""The card that shows the current check or suggestion, with each answer as the text that it gives."""
 
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from editor.review import wording
 from editor.review.actions import mark_id
@@ -8,45 +10,128 @@ from editor.review.pending import PendingCounts
 from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Commands
-from editor.shell.widgets import button, column, frame, label, row, tool_button
-from engine.transcript.checking import shown_sign
-from engine.transcript.editing.speakers import asks_speaker
-from engine.transcript.offers import is_offer
-from engine.transcript.suggestion import CHOICES
+from editor.shell.theme import Theme
+from editor.shell.widgets import button, column, counted, label, row, set_property, tool_button
+from engine.transcript.answers import Answer, Reply
 
-_KEY_SIGNS = {"Return": "↵", "Backspace": "⌫"}
+_MOST_ANSWERS = 4
+_ANSWER_HEIGHT, _GAP = 29, 3
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class AnswerButton(QPushButton):
+    """One answer: its text with the words in question in bold, what it means, and its key."""
+
+    def __init__(self, commands: Commands, theme: Theme) -> None:
+        super().__init__()
+        self._commands, self._theme = commands, theme
+        self.answer = Answer(Reply.KEEP, False, "", "", "")
+        self.meaning = self.key = self._command = ""
+        self.setProperty("role", "answer")
+        self.setAccessibleName("Answer")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(max(_ANSWER_HEIGHT, self.fontMetrics().height() + 8))
+        self.clicked.connect(lambda: commands[self._command].trigger())
+
+    def show_answer(self, answer: Answer, meaning: str) -> None:
+        if answer.is_shown:
+            self._command = "review.accept"
+        else:
+            self._command = "review.reject" if answer.reply is Reply.CHANGE else mark_id(answer.reply.value)
+        key = self._commands.key_text(self._command)
+        self.answer, self.meaning, self.key = answer, meaning, key.replace("Return", "Enter")
+        self.setAccessibleName(": ".join(filter(None, (meaning, answer.text))))
+        self.setAccessibleDescription(key)
+        self.setToolTip(f"Press {key}" if key else "")
+        set_property(self, "shown", answer.is_shown)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colours, area = self._theme.colours, self.rect().adjusted(9, 0, -5, 0)
+        small = QFont(self.font())
+        small.setPointSizeF(small.pointSizeF() * 0.88)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(small)
+            if self.key:
+                width = max(painter.fontMetrics().horizontalAdvance(self.key) + 10, 22)
+                cap = QRectF(area.right() - width, 5, width, self.height() - 10)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colours.hover))
+                painter.drawRoundedRect(cap, 4, 4)
+                painter.setPen(QColor(colours.text))
+                painter.setFont(small if len(self.key) > 1 else self._bold())
+                painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self.key)
+                area.setRight(area.right() - width - 7)
+            painter.setFont(small)
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(area, _RIGHT, self.meaning)
+            area.setRight(area.right() - painter.fontMetrics().horizontalAdvance(self.meaning) - 6)
+            painter.setPen(QColor(colours.text))
+            self._write_text(painter, area)
+
+    def _write_text(self, painter: QPainter, area: QRect) -> None:
+        """The words in question get the room that they need, and their context shares the rest."""
+        plain, bold, elide = self.fontMetrics(), QFontMetrics(self._bold()), Qt.TextElideMode
+        before, words, after = (
+            text.replace("\n", " ¶ ") for text in (self.answer.before, self.answer.words, self.answer.after)
+        )
+        words = bold.elidedText(words, elide.ElideMiddle, area.width())
+        room = area.width() - bold.horizontalAdvance(words)
+        before = plain.elidedText(
+            before, elide.ElideLeft, max(room // 2, room - plain.horizontalAdvance(after))
+        )
+        after = plain.elidedText(after, elide.ElideRight, room - plain.horizontalAdvance(before))
+        for text, font in ((before, self.font()), (words, self._bold()), (after, self.font())):
+            painter.setFont(font)
+            painter.drawText(area, _LEFT, text)
+            area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text))
+
+    def _bold(self) -> QFont:
+        font = QFont(self.font())
+        font.setWeight(QFont.Weight.Bold)
+        return font
 
 
 class QuestionCard(QFrame):
+    """Its height never changes, so that nothing below it moves during the review."""
+
     def __init__(
-        self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands
+        self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands, theme: Theme
     ) -> None:
         super().__init__()
         self.setObjectName("card")
         self._session, self._reviewer, self._pending, self._commands = session, reviewer, pending, commands
         self._restoring = False
         self.what, self.hint = label(role="heading"), label(role="muted")
-        for text in (self.what, self.hint):
+        self.advice = label(role="muted", wrap=True)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for text in (self.what, self.hint, self.advice):
             # Long text must not widen the panel.
             text.setMinimumWidth(1)
-        self.accept, self.reject = (button("", commands[f"review.{verb}"]) for verb in ("accept", "reject"))
-        self.goes_on, self.ends, self.asks = (
-            button("", commands[id], "answer") for id in ("review.reject", mark_id("."), mark_id("?"))
-        )
-        self.alike = button("All like this…", commands["review.alike"], "mark")
-        self.start = button("", commands["review.next"], "primary")
-        steps = (tool_button(commands[id]) for id in ("review.previous", "review.next"))
-        heading = row(column(self.what, self.hint, spacing=0), *steps, spacing=0)
+        self.answers = [AnswerButton(commands, theme) for _ in range(_MOST_ANSWERS)]
+        self.alike = button("Decide all like this…", commands["review.alike"], "quiet")
+        self.start = button("Start the review", commands["review.next"])
+        self.accept_rest = button("", commands["review.accept_all"])
+        self.accept_sure = button("", commands["review.accept_sure"])
+        self.listen = tool_button(commands["audio.play_around"])
+        self._steps = [tool_button(commands[id]) for id in ("review.previous", "review.next")]
+        heading = row(self.what, self.listen, *self._steps, spacing=0)
         heading.setStretch(0, 1)
-        marks = (button(mark, commands[mark_id(mark)], "mark") for mark in CHOICES)
-        self._accept_or_reject = frame("", row(self.accept, self.reject))
-        self._sentence = frame("", row(self.goes_on, self.ends, self.asks, spacing=4))
-        others = row(*marks, self.alike, spacing=3)
-        others.setStretch(len(CHOICES), 1)
-        self._others, self.listen = frame("", others), button("", commands["audio.play_around"], "mark")
-        answers = self.start, self._accept_or_reject, self._sentence, self._others, self.listen
-        self.setLayout(column(heading, 2, *answers, margins=(12, 11)))
-        for signal in (session.updated, reviewer.current_changed, pending.counted, commands.remapped):
+        idle_buttons = row(self.start, self.accept_rest, self.accept_sure)
+        parts = heading, self.hint, 2, self.advice, *self.answers, None, self.alike, idle_buttons
+        self.setLayout(column(*parts, spacing=_GAP, margins=(11, 8)))
+        self.what.setFixedHeight(self.listen.sizeHint().height() - 4)
+        for tool in (self.listen, *self._steps):
+            tool.setFixedHeight(self.what.height())
+        answers_height = _MOST_ANSWERS * (self.answers[0].height() + _GAP)
+        self.setFixedHeight(self.what.height() + self.hint.sizeHint().height() + answers_height + 26)
+        for signal in (session.updated, session.recording_changed, session.files_changed):
+            signal.connect(self._show)
+        for signal in (reviewer.current_changed, pending.counted, commands.remapped):
             signal.connect(self._show)
         self._show()
 
@@ -55,64 +140,53 @@ class QuestionCard(QFrame):
         self._show()
 
     def _show(self) -> None:
-        document, stop = self._session.document, self._reviewer.current
-        what, hint = (
-            self._idle_texts() if stop is None else (wording.describe(document, stop), wording.hint(stop))
-        )
-        self.what.setText(what)
-        self.hint.setText(hint)
-        invites = stop is None and self._pending.checks > 0 and self._reviewer.queue.by_checks
-        asks_sentence = stop is not None and stop.check is not None and stop.suggestion.is_mark
-        misheard = stop is not None and stop.check is not None and stop.check.heard is not None
-        has_recording = self._session.recording is not None
-        # Hiding comes first, so that the card never grows for a moment.
-        parts = {
-            self.start: invites,
-            self._sentence: asks_sentence,
-            self._accept_or_reject: not (invites or asks_sentence),
-            self._others: not (asks_speaker(stop) or misheard or is_offer(stop)),
-            self.listen: asks_speaker(stop) or ((misheard or is_offer(stop)) and has_recording),
+        document, stop, queue = self._session.document, self._reviewer.current, self._reviewer.queue
+        choices = wording.choices(document, stop) if stop else []
+        for widget, choice in zip(self.answers, choices, strict=False):
+            widget.show_answer(*choice)
+        if stop:
+            self.what.setText(wording.describe(document, stop))
+            self.hint.setText(wording.hint(stop))
+        else:
+            what, advice = self._idle_texts()
+            self.what.setText(what)
+            self.advice.setText(advice)
+        is_idle, has_suggestions = stop is None, document.tally.stops(document.features) > 0
+        has_checks = queue.by_checks and self._pending.checks > 0
+        self.accept_rest.setText("Accept all" if has_checks else "Accept the rest")
+        self.accept_sure.setText(f"Accept {counted(self._pending.sure, 'sure one')}")
+        parts: dict[QWidget, bool] = {
+            **{answer: number < len(choices) for number, answer in enumerate(self.answers)},
+            **dict.fromkeys((self.hint, *self._steps), not is_idle),
+            self.listen: not is_idle and self._session.recording is not None,
+            self.alike: stop is not None and wording.may_have_alike(stop),
+            self.advice: is_idle,
+            self.start: is_idle and (has_checks or (has_suggestions and not queue.by_checks)),
+            self.accept_rest: is_idle and has_suggestions and queue.by_checks,
+            self.accept_sure: is_idle and has_suggestions and not queue.by_checks,
         }
-        for part in sorted(parts, key=parts.__getitem__):
-            part.setVisible(parts[part])
-        self._set_button_text(self.start, "Start checking", "review.next")
-        self._set_button_text(self.listen, "Listen", "audio.play_around")
-        if stop is not None and asks_sentence:
-            self._show_answers(wording.answer_of(shown_sign(stop)))
-        verbs = ("Keep", "Change") if stop is not None and stop.check else ("Accept", "Reject")
-        if misheard and stop is not None:
-            verbs = ("Change", "Keep") if stop.indices else ("Keep", "Change")
-        elif is_offer(stop):
-            verbs = ("Keep", "Remove")
-        self._set_button_text(self.accept, verbs[0], "review.accept")
-        self._set_button_text(self.reject, verbs[1], "review.reject")
-
-    def _show_answers(self, shown: wording.Answer) -> None:
-        """The answer that the page shows now is outlined, and names the key that keeps it."""
-        answers = (self.goes_on, "review.reject"), (self.ends, mark_id(".")), (self.asks, mark_id("?"))
-        for name, (widget, id) in zip(wording.Answer, answers, strict=True):
-            self._set_button_text(widget, name.capitalize(), "review.accept" if name is shown else id)
-            widget.setAccessibleName(f"The sentence {name}")
-            if widget.property("shown") != (name is shown):
-                widget.setProperty("shown", name is shown)
-                widget.style().polish(widget)
-
-    def _set_button_text(self, widget: QPushButton, text: str, id: str) -> None:
-        key = self._commands.key_text(id)
-        widget.setText(f"{text}  {_KEY_SIGNS.get(key, key)}".strip())
+        for part, is_shown in parts.items():
+            part.setVisible(is_shown)
 
     def _idle_texts(self) -> tuple[str, str]:
-        document, key = self._session.document, self._commands.key_text
-        if self._restoring and not document.tally.any_pending:
-            return "Restoring…", "You can go on typing"
-        if self._reviewer.queue.by_checks and self._pending.checks:
-            return "Worth a look", "One key settles each"
-        if document.tally.stops(document.features):
-            if self._reviewer.queue.by_checks:
-                return "No checks left", f"Accept the rest, or press {key('review.next')}"
-            return "One by one", f"Press {key('review.next')} or click a highlight"
-        if document.tally.decided:
-            if document.tally.any_pending:
-                return "Ready to export", "Features that are off stay out"
-            return "Ready to export", "Every suggestion is decided"
-        return "No suggestions", f"Restore with {key('restore.all')}"
+        session, by_checks = self._session, self._reviewer.queue.by_checks
+        tally, key = session.document.tally, self._commands.key_text("review.next")
+        if self._restoring:
+            return "Restoring…", "You can go on reading and typing."
+        if by_checks and self._pending.checks:
+            return "Check where Stet is unsure", (
+                f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
+            )
+        if tally.stops(session.document.features):
+            if by_checks:
+                return "Ready to export", (
+                    "The highlighted changes go into the export as they are. Click one to reject it."
+                )
+            return "One by one", f"Press {key}, or click a highlight, to accept or reject a suggestion."
+        if session.has_been_restored:
+            return "Ready to export", "Nothing is left to decide. Export writes a Word file, or another kind."
+        if session.is_blank and session.recording:
+            return "Start with Transcribe", "Stet writes down the words, finds the speakers and punctuates."
+        return "Start with Restore", (
+            "Stet suggests punctuation, capitals and paragraphs, and highlights each. You can reject any."
+        )

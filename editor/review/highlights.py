@@ -1,17 +1,26 @@
 """Painting suggestions and checks. Each kind has its own shape, so colour is never the only cue.
 
 An addition is underlined, a space is a small bracket, a paragraph is a pilcrow, and a removal is struck
-through or crossed out. Anything that needs attention has a tinted box with a dotted frame. A check on a gap
+through or crossed out. A doubtful suggestion has a dotted frame, and a check a solid one. A check on a gap
 with no mark is a proofreader's caret, and a passage whose speaker is uncertain has a dashed line.
 """
 
+from enum import Enum, auto
 from functools import cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from editor.page.row import Row
-from editor.shell.colours import CHECK_TINT, DOUBTFUL_TINT, SPOTLIGHT_TINT, SURE_TINT, Colours, tint
+from editor.shell.colours import (
+    CHECK_TINT,
+    DOUBTFUL_TINT,
+    PLAIN_TINT,
+    SPOTLIGHT_TINT,
+    SURE_TINT,
+    Colours,
+    tint,
+)
 from editor.shell.theme import PROSE_FAMILY
 from engine.transcript.checking import shown_at
 from engine.transcript.checks import Check, CheckKind
@@ -38,22 +47,40 @@ def boxes_of(row: Row, span: Span) -> list[QRectF]:
 def check_boxes(row: Row, check: Check) -> list[QRectF]:
     """Where a check is painted and can be clicked: over its word or passage, or else the gap after it."""
     start, end = shown_at(check, row.view)
+    em = row.page.em
+    if check.kind is CheckKind.SPEECH:
+        if row.view.text[start : start + 1].strip():
+            edges = [box.translated(-em * 0.36, 0) for box in row.boxes(start, start + 1)]
+        else:
+            edges = [box.translated(box.width() + em * 0.1, 0) for box in row.boxes(start - 1, start)]
+        return [QRectF(box.left(), box.top(), em * 0.32, box.height()) for box in edges]
     if check.kind is not CheckKind.SENTENCE:
         return row.boxes(start, end)
-    em = row.page.em
     width = em * (0.55 if row.view.text[end : end + 1] == "?" else 0.42 if _has_mark(row, end) else 0.26)
     return [QRectF(box.right(), box.top(), width, box.height()) for box in row.boxes(end - 1, end)]
 
 
-def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours, *, doubtful: bool) -> None:
+class Emphasis(Enum):
+    CALM = auto()
+    """Only a hairline."""
+    PLAIN = auto()
+    """Tinted and underlined."""
+    STRONG = auto()
+    """Framed as well: a doubtful suggestion, or one whose feature is pointed at."""
+
+
+def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours, emphasis: Emphasis) -> None:
     item, em = span.suggestion, box.height() / 1.22
     crossed = span.struck and (item.is_mark or item.is_sign)
     colour = colours.error if crossed else colours.feature(item.feature)
     stroke, hairline = _pens(colour, round(em))
-    if doubtful:
+    if emphasis is Emphasis.STRONG:
         _paint_box(painter, box, colour, DOUBTFUL_TINT, framed=True)
+    elif emphasis is Emphasis.PLAIN:
+        _paint_box(painter, box, colour, PLAIN_TINT, framed=False)
     elif span.struck or item.replaces_words:
         _paint_box(painter, box, colour, SURE_TINT, framed=False)
+    line = hairline if emphasis is Emphasis.CALM else stroke
     painter.setPen(stroke)
     if crossed:
         # Above the mark, since a stroke through a period makes it read as a comma.
@@ -65,17 +92,17 @@ def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours
         painter.drawLine(QLineF(box.left(), y, box.right(), y))
     elif item.feature is _SPACES:
         left, right, y = box.left() + 0.6, box.right() - 0.6, box.top() + em * 1.04
-        painter.setPen(hairline)
+        painter.setPen(line)
         corners = (left, y - em * 0.15), (left, y), (right, y), (right, y - em * 0.15)
         painter.drawPolyline([QPointF(*corner) for corner in corners])
     elif item.feature is _PARAGRAPHS:
         font = QFont(PROSE_FAMILY)
         font.setPixelSize(round(em * 0.85))
         painter.setFont(font)
-        painter.setPen(hairline)
+        painter.setPen(line)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "¶")
-    elif not doubtful:
-        painter.setPen(hairline)
+    else:
+        painter.setPen(line)
         painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
 
 
@@ -86,9 +113,12 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
         for box in check_boxes(row, check):
             painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()).translated(0, em * 0.12))
         return
-    is_bare = check.kind is CheckKind.SENTENCE and not _has_mark(row, shown_at(check, row.view)[1])
+    lacks_mark = check.kind is CheckKind.SENTENCE and not _has_mark(row, shown_at(check, row.view)[1])
+    is_bare = lacks_mark or check.kind is CheckKind.SPEECH
     for box in check_boxes(row, check):
-        _paint_box(painter, box, colours.check, CHECK_TINT / 2 if is_bare else CHECK_TINT, framed=not is_bare)
+        painter.setPen(QPen(QColor(colours.check), max(em / 12, 1)))
+        painter.setBrush(tint(colours.check, CHECK_TINT))
+        painter.drawRoundedRect(box.adjusted(-1, -2, 1, 2), 3, 3)
         if is_bare:
             x, y = box.center().x(), box.bottom()
             painter.setPen(_pens(colours.check, round(em))[0])
@@ -127,6 +157,6 @@ def _paint_box(painter: QPainter, box: QRectF, colour: str, strength: float, *, 
 def _pens(colour: str, em: int) -> tuple[QPen, QPen]:
     """A normal pen, and a thinner and paler one."""
     flat = Qt.PenCapStyle.FlatCap
-    return QPen(QColor(colour), max(em / 12, 1), c=flat), QPen(
+    return QPen(QColor(colour), max(em / 10, 1), c=flat), QPen(
         tint(colour, _PALE_OPACITY), max(em / 16, 1), c=flat
     )

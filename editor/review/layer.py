@@ -7,44 +7,87 @@ from PySide6.QtGui import QPainter
 
 from editor.page.editable import EditablePage
 from editor.page.row import Row
-from editor.review.highlights import boxes_of, check_boxes, paint_check, paint_highlight, paint_spotlight
+from editor.review.highlights import (
+    Emphasis,
+    boxes_of,
+    check_boxes,
+    paint_check,
+    paint_highlight,
+    paint_spotlight,
+)
 from editor.review.pending import PendingCounts
 from editor.review.reviewer import Reviewer
+from editor.shell.commands import Command
+from editor.shell.settings import Settings
+from engine.storage.settings import Setting
 from engine.transcript.checking import extent, stop_of
 from engine.transcript.checks import Check, CheckKind
+from engine.transcript.features import Feature
 from engine.transcript.stops import Stop, step
-from engine.transcript.suggestion import State
+from engine.transcript.suggestion import State, Suggestion
 
 _CLICK_TOLERANCE = 2
+_CALM = Setting("view.calm", False)
 
 
 class ReviewLayer(QObject):
-    def __init__(self, text: EditablePage, reviewer: Reviewer, pending: PendingCounts) -> None:
+    def __init__(
+        self, text: EditablePage, reviewer: Reviewer, pending: PendingCounts, settings: Settings
+    ) -> None:
         super().__init__(text)
         self._text, self._session, self._reviewer, self._pending = text, text.session, reviewer, pending
+        self._settings, self._is_calm = settings, settings[_CALM]
+        self._picked_out: Feature | None = None
         text.layers.append(self._paint)
         text.clicked.connect(self._pick)
         reviewer.queue.changed.connect(text.viewport().update)
+
+    def command(self) -> Command:
+        return Command(
+            "view.calm",
+            "Calmer &Highlights",
+            self._switch_calm,
+            (),
+            "View",
+            3,
+            checked=lambda: self._is_calm,
+            needs_transcript=False,
+        )
+
+    def pick_out(self, feature: Feature | None) -> None:
+        """Make one feature's suggestions stand out from the others or, with None, show all alike."""
+        self._picked_out = feature
+        self._text.viewport().update()
+
+    def _switch_calm(self) -> None:
+        self._is_calm = not self._is_calm
+        self._settings.remember(_CALM, self._is_calm)
+        self._text.viewport().update()
+
+    def _emphasis(self, item: Suggestion) -> Emphasis:
+        queue = self._reviewer.queue
+        if self._picked_out in self._session.document.features or self._picked_out is Feature.EDITS:
+            return Emphasis.STRONG if item.feature is self._picked_out else Emphasis.CALM
+        if not queue.by_checks and item.cause is None and item.confidence < queue.threshold / 100:
+            return Emphasis.STRONG
+        return Emphasis.CALM if self._is_calm else Emphasis.PLAIN
 
     def _checks(self, row: Row) -> Iterator[Check]:
         if self._reviewer.queue.by_checks:
             start, end = map(row.view.source, row.in_sight())
             checks = self._pending.checks_of(self._session.document.block(row.turn, row.block))
-            yield from (check for check in checks if start < check.end and check.start < end)
+            yield from (check for check in checks if start <= check.end and check.start <= end)
 
     def _paint(self, painter: QPainter, row: Row) -> None:
-        colours, current, queue = self._text.theme.colours, self._reviewer.current, self._reviewer.queue
+        colours, current = self._text.theme.colours, self._reviewer.current
         if current is not None and (current.turn, current.block) == (row.turn, row.block):
             paint_spotlight(painter, row, *extent(current, row.view), colours.accent)
         for check in self._checks(row):
             paint_check(painter, row, check, colours)
-        threshold, pending = 0 if queue.by_checks else queue.threshold / 100, State.PENDING
         for span in row.spans():
-            item = span.suggestion
-            if item.state is pending:
-                doubtful = item.cause is None and item.confidence < threshold
+            if span.suggestion.state is State.PENDING:
                 for box in boxes_of(row, span):
-                    paint_highlight(painter, box, span, colours, doubtful=doubtful)
+                    paint_highlight(painter, box, span, colours, self._emphasis(span.suggestion))
 
     def _pick(self, point: QPointF) -> None:
         row, point = self._text.row_under(point)

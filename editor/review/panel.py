@@ -3,35 +3,29 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QGridLayout,
-    QLayout,
-    QProgressBar,
-    QPushButton,
-    QSizePolicy,
-    QSlider,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFrame, QProgressBar, QPushButton, QWidget
 
 from editor.review import wording
 from editor.review.card import QuestionCard
 from editor.review.pending import PendingCounts
-from editor.review.queue import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, ORDERS
 from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, counted, frame, label, named, row, tool_button
+from editor.shell.widgets import bind_check_box, button, column, counted, label, named, row, tool_button
 from engine.study.settings import PRESET
-from engine.transcript.features import Feature, Preset
+from engine.transcript.features import SWITCHES, Feature, Preset
 
-_ROW_HEIGHT = 26
-"""Small enough that every feature's row fits in a window of the default size."""
+_ROW_HEIGHT = 25
+"""Small enough that the rows fit in a window that is 720 pixels high."""
+_PRESET_NOTES = {
+    Preset.VERBATIM: "Keeps every word, even “um”.",
+    Preset.CLEAN: "Drops ums, repeats and filler phrases.",
+    Preset.READABLE: "Clean, with numbers and words tidied too.",
+}
 
 
 class Switch(QCheckBox):
@@ -44,7 +38,7 @@ class Switch(QCheckBox):
         self._feature, self._theme, self._hint = feature, theme, action.toolTip()
         self.setAccessibleName(action.iconText())
         self.setToolTip(self._hint)
-        _bind_check_box(self, action)
+        bind_check_box(self, action)
 
     def set_lacking(self, reason: str) -> None:
         if reason or not self.isEnabled():
@@ -78,135 +72,119 @@ class Switch(QCheckBox):
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, self.text())
 
 
+class FeatureRow(QFrame):
+    """A feature's switch and count, and its buttons that accept or reject all its suggestions."""
+
+    pointed = Signal(object)
+    """Carries the feature while the pointer or the keyboard's focus is on the row, and then None."""
+
+    def __init__(self, feature: Feature, commands: Commands, theme: Theme) -> None:
+        super().__init__()
+        self.setObjectName("feature")
+        self._feature = feature
+        self.switch = (
+            Switch(feature, commands[f"review.show.{feature}"], theme) if feature in SWITCHES else None
+        )
+        name, self.count = self.switch or label(f"{feature.label} from Word"), label(role="muted")
+        decide = [tool_button(commands[f"review.{verb}_all.{feature}"]) for verb in ("accept", "reject")]
+        self.setLayout(row(name, None, self.count, 8, *decide, spacing=2, margins=(2, 0)))
+        self.setFixedHeight(max(_ROW_HEIGHT, self.fontMetrics().height() + 4))
+        for control in (self, name, *decide):
+            control.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = QEvent.Type
+        arrives, leaves = (kind.Enter, kind.Leave) if watched is self else (kind.FocusIn, kind.FocusOut)
+        if event.type() in (arrives, leaves):
+            self.pointed.emit(self._feature if event.type() == arrives else None)
+        return False
+
+
 class ReviewPanel(QWidget):
+    pointed = Signal(object)
+    """Carries the feature whose row is pointed at, or None."""
+
     def __init__(
         self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands, theme: Theme
     ) -> None:
         super().__init__()
-        self._session, self._queue, self._pending, self._commands = session, reviewer.queue, pending, commands
-        self.left, self.beside, self.faults = label(role="heading"), label(role="muted"), label(role="muted")
+        self._session, self._queue, self._pending = session, reviewer.queue, pending
+        self.left, self.beside = label(role="heading"), label(role="muted")
         self.progress = named("Progress through the review", QProgressBar(textVisible=False))
-        self._most_checks = 0
+        self._most_left = 0
         self._lacking: Mapping[Feature, str] = {}
-        self.card = QuestionCard(session, reviewer, pending, commands)
-        self.order = named("Step through", QComboBox())
-        for order, name in ORDERS.items():
-            self.order.addItem(name.capitalize(), order)
-        self.order.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.order.activated.connect(lambda: commands[f"review.order.{self.order.currentData()}"].trigger())
-        self.only_doubtful = named("Step through only the doubtful", QCheckBox("Only doubtful"))
-        _bind_check_box(self.only_doubtful, commands["review.only_doubtful"])
-        self.accept_rest = button("Accept the rest", commands["review.accept_all"])
-        self.presets = PresetBar(commands)
-        self.switches = {item: Switch(item, commands[f"review.show.{item}"], theme) for item in Feature}
-        self.counts = {item: label(role="muted") for item in Feature}
-        self._threshold_controls = frame("", self._confidence())
-        progress = row(self.left, None, self.beside), self.progress, self.faults
-        stepping = row(self.order, self.only_doubtful)
-        sections = (
-            self.card,
-            stepping,
-            self.accept_rest,
-            self._threshold_controls,
-            4,
-            self.presets,
-            self._features(),
-        )
-        self.setLayout(column(*progress, 2, *sections, None, margins=(16, 12)))
-        session.replaced.connect(self._reset_progress)
+        self._in_sight: set[Feature] = set()
+        """The features that have had suggestions. A row stays once decided, so that the others don't move."""
+        self.card = QuestionCard(session, reviewer, pending, commands, theme)
+        self.presets, self.style_note = PresetBar(commands), label(role="muted")
+        self.style_note.setMinimumWidth(1)
+        self.rows = {feature: FeatureRow(feature, commands, theme) for feature in Feature}
+        self.switches = {feature: item.switch for feature, item in self.rows.items() if item.switch}
+        self.counts = {feature: item.count for feature, item in self.rows.items()}
+        self.more = QPushButton()
+        self.more.setCheckable(True)
+        self.more.setProperty("role", "quiet")
+        self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.more.toggled.connect(self._show_counts)
+        for item in self.rows.values():
+            item.pointed.connect(self.pointed)
+        features = column(*self.rows.values(), row(self.more, None), spacing=0)
+        heading = row(self.left, None, self.beside)
+        parts = heading, self.progress, 2, self.card, 2, self.presets, self.style_note, features
+        self.setLayout(column(*parts, None, margins=(16, 10)))
+        session.replaced.connect(self._start_afresh)
         session.updated.connect(self._show_counts)
-        pending.counted.connect(self._show_queue)
+        session.files_changed.connect(self._show_progress)
+        reviewer.queue.changed.connect(self._reset_progress)
+        pending.counted.connect(self._show_progress)
         self._show_counts()
-        self._show_queue()
 
     def show_lacking(self, reasons: Mapping[Feature, str]) -> None:
         """Disable the features that the engine lacks for this transcript, unless some are pending."""
         self._lacking = reasons
         self._show_counts()
 
-    def _features(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setHorizontalSpacing(2)
-        grid.setVerticalSpacing(0)
-        grid.setColumnStretch(0, 1)
-        for number, feature in enumerate(Feature):
-            self.counts[feature].setContentsMargins(0, 0, 8, 0)
-            grid.addWidget(self.switches[feature], number, 0)
-            grid.addWidget(self.counts[feature], number, 1, Qt.AlignmentFlag.AlignRight)
-            for place, verb in enumerate(("accept", "reject"), 2):
-                decide = tool_button(self._commands[f"review.{verb}_all.{feature}"])
-                decide.setFixedHeight(_ROW_HEIGHT)
-                grid.addWidget(decide, number, place)
-        self.counts[Feature.CAPITALS].setToolTip("A sentence's first capital is decided with its period")
-        return grid
-
-    def _confidence(self) -> QLayout:
-        self.threshold = named("Doubtful below this percentage", QSlider(Qt.Orientation.Horizontal))
-        self.threshold.setRange(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
-        self.threshold.setPageStep(5)
-        self.threshold.setValue(self._queue.threshold)
-        self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.threshold.valueChanged.connect(self._queue.set_threshold)
-        self.threshold_text, self.doubtful = label(role="heading"), label(role="muted")
-        # A count that changed its width would move the slider under the mouse.
-        self.doubtful.setMinimumWidth(self.doubtful.fontMetrics().horizontalAdvance("00,000"))
-        self.doubtful.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.accept_sure = button("", self._commands["review.accept_sure"])
-        return column(row(self.threshold_text, self.threshold, self.doubtful), self.accept_sure)
+    def _start_afresh(self) -> None:
+        self._in_sight.clear()
+        self._reset_progress()
 
     def _reset_progress(self) -> None:
-        self._most_checks = 0
+        self._most_left = 0
+        self._show_progress()
 
     def _show_counts(self) -> None:
-        document = self._session.document
-        for feature, count in self.counts.items():
+        document, is_unfolded = self._session.document, self.more.isChecked()
+        for feature, item in self.rows.items():
             pending = document.tally.pending(feature, document.features)
             reason = "" if pending else self._lacking.get(feature, "")
-            count.setText("–" if reason else f"{pending:,}")
-            self.switches[feature].set_lacking(reason)
+            item.count.setText("–" if reason else f"{pending:,}")
+            if item.switch:
+                item.switch.set_lacking(reason)
+            if pending:
+                self._in_sight.add(feature)
+            item.setVisible(feature in self._in_sight or (is_unfolded and feature in SWITCHES))
+        notes = (note for preset, note in _PRESET_NOTES.items() if preset.features == document.features)
+        self.style_note.setText(next(notes, "Your own choice of changes."))
+        self.more.setText("Show fewer" if is_unfolded else "Show all kinds of change")
+        self.more.setVisible(not self._in_sight.issuperset(SWITCHES))
         self._show_progress()
 
     def _show_progress(self) -> None:
-        document = self._session.document
-        checks = self._pending.checks if self._queue.by_checks else 0
-        left, done = document.tally.stops(document.features), document.tally.decided
-        self._most_checks = max(self._most_checks, checks)
-        if checks:
-            self.left.setText(counted(checks, "check"))
-            self.beside.setText(wording.effort(checks, self._queue.seconds_a_check))
-            left, done = checks, self._most_checks - checks
-        elif left and self._most_checks and self._queue.by_checks:
-            self.left.setText("Checks done")
-            self.beside.setText(f"{counted(left, 'suggestion')} left")
-            left, done = 0, self._most_checks
+        """The one count of what is left: the checks or, for a user who goes through all, the suggestions."""
+        document, by_checks = self._session.document, self._queue.by_checks
+        tally = document.tally
+        left = self._pending.checks if by_checks else tally.highlighted(document.features)
+        self._most_left = max(self._most_left, left)
+        has_begun = self._session.has_been_restored
+        if left:
+            self.left.setText(f"{counted(left, 'check' if by_checks else 'suggestion')} left")
+        elif has_begun:
+            self.left.setText("No checks left" if tally.stops(document.features) else "All decided")
         else:
-            self.left.setText(
-                f"{left:,} to review" if left else "All decided" if done else "Nothing to review"
-            )
-            self.beside.setText(f"{done:,} decided" if done else "")
-        self.progress.setMaximum(max(left + done, 1))
-        self.progress.setValue(done)
-
-    def _show_queue(self) -> None:
-        queue, sure, faults = self._queue, self._pending.sure, round(self._pending.faults)
-        self.order.setCurrentIndex(self.order.findData(queue.order))
-        self.faults.setText(f"Probably {counted(faults, 'fault')} left" if faults else " ")
-        self.accept_rest.setVisible(queue.by_checks)
-        self.only_doubtful.setVisible(not queue.by_checks)
-        self._threshold_controls.setVisible(not queue.by_checks)
-        self.threshold_text.setText(f"Doubtful below {queue.threshold}%")
-        self.doubtful.setText(f"{self._pending.doubtful:,}")
-        self.accept_sure.setText(f"Accept {counted(sure, 'sure one')}" if sure else "Accept the sure ones")
-        self._show_progress()
-
-
-def _bind_check_box(box: QCheckBox, action: QAction) -> None:
-    """Have a check box run a command and show its state."""
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setChecked(action.isChecked())
-    box.clicked.connect(action.trigger)
-    action.toggled.connect(box.setChecked)
+            self.left.setText("Not restored yet")
+        self.beside.setText(wording.effort(left, self._queue.seconds_a_check) if left and by_checks else "")
+        self.progress.setMaximum(max(self._most_left, 1))
+        self.progress.setValue(self._most_left - left if self._most_left else int(has_begun))
 
 
 def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
@@ -230,7 +208,7 @@ class PresetBar(QWidget):
         super().__init__()
         self.buttons = {preset: _preset_button(commands, preset) for preset in Preset}
         self.setLayout(row(*self.buttons.values(), spacing=4))
-        named("Presets", self)
+        named("Style of transcript", self)
 
 
 def _preset_button(commands: Commands, preset: Preset) -> QPushButton:

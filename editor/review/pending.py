@@ -13,7 +13,7 @@ from editor.review.queue import ReviewQueue
 from editor.session import Session
 from editor.shell.widgets import debounced
 from engine.transcript.change import Change
-from engine.transcript.checking import is_asked, open_checks
+from engine.transcript.checking import open_checks
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.model import Block
@@ -33,12 +33,10 @@ class BlockStops:
     features: list[Feature]
     checks: list[Check]
     """The checks that the review will ask about, in reading order."""
-    risk: float
-    """The sum over all open checks, the unlikely ones too: the number of faults to expect."""
 
 
 class PendingCounts(QObject):
-    """Counts the checks, and the sure and the doubtful suggestions, once typing pauses."""
+    """Counts the checks and the sure suggestions, once typing pauses."""
 
     counted = Signal()
 
@@ -47,8 +45,7 @@ class PendingCounts(QObject):
         self._session, self._queue = session, queue
         self._cache: dict[int, BlockStops] = {}
         """Summaries by the block's id. Blocks are immutable, so only new ones need summarising."""
-        self.sure = self.doubtful = self.checks = 0
-        self.faults = 0.0
+        self.sure = self.checks = 0
         self.has_sure = False
         """Whether a sure suggestion is pending.
 
@@ -81,15 +78,13 @@ class PendingCounts(QObject):
     def _count(self) -> None:
         found, threshold = self.by_block(), self._queue.threshold / 100
         blocks = [stops.confidences for stops in found]
-        self.checks, self.faults = sum(len(item.checks) for item in found), sum(item.risk for item in found)
-        self.doubtful = sum(bisect_left(confidences, threshold) for confidences in blocks)
-        self.sure = sum(map(len, blocks)) - self.doubtful
+        self.checks = sum(len(item.checks) for item in found)
+        self.sure = sum(len(confidences) - bisect_left(confidences, threshold) for confidences in blocks)
         self.has_sure = self.sure > 0
         self.counted.emit()
 
     def _reset_counts(self) -> None:
-        self.sure = self.doubtful = self.checks = 0
-        self.faults = 0.0
+        self.sure = self.checks = 0
 
     def _clear_cache(self) -> None:
         self._cache, self.has_sure = {}, self._session.document.tally.any_pending
@@ -106,14 +101,13 @@ class PendingCounts(QObject):
         stops = stops_in(block, self._session.document.features, 0, 0)
         items = sorted((stop.suggestion for stop in stops), key=lambda item: item.confidence)
         features = self._session.document.features
-        length, checks = max(len(block.text), 1), open_checks(block, features)
+        length = max(len(block.text), 1)
         return BlockStops(
             block,
             [item.confidence for item in items],
             [item.start / length for item in items],
             [item.feature for item in items],
-            [check for check in checks if is_asked(check, features, self._queue.least_risk)],
-            sum(check.risk for check in checks),
+            open_checks(block, features, self._queue.least_risk),
         )
 
 

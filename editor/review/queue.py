@@ -6,8 +6,10 @@ from collections import deque
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QSpinBox
 
 from editor.shell.settings import Settings
+from editor.shell.widgets import named
 from engine.storage.settings import Setting
 from engine.transcript import checking, stops
 from engine.transcript.checking import Order
@@ -19,7 +21,7 @@ from engine.transcript.stops import Stop
 LOWEST_THRESHOLD, DEFAULT_THRESHOLD, HIGHEST_THRESHOLD = 50, 80, 99
 EVERY = "every"
 ORDERS = {
-    Order.WORST_FIRST: "Checks, Worst First",
+    Order.WORST_FIRST: "Checks, Most Important First",
     Order.READING: "Checks in Reading Order",
     EVERY: "Every Suggestion",
 }
@@ -86,6 +88,13 @@ class ReviewQueue(QObject):
         """The next suggestion to review. Commas are skipped unless the user goes through every suggestion."""
         below = self.threshold / 100 if self.only_doubtful and not self.by_checks else stops.ANY
         return stops.step(document, start, back=back, below=below, commas=not self.by_checks)
+
+    def threshold_box(self) -> QSpinBox:
+        box = named("Doubtful below this percentage", QSpinBox(suffix="% sure"))
+        box.setRange(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
+        box.setValue(self.threshold)
+        box.valueChanged.connect(self.set_threshold)
+        return box
 
     def note_arrival(self) -> None:
         self._arrived = time.monotonic()

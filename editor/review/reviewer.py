@@ -11,6 +11,7 @@ from editor.review.queue import ReviewQueue
 from editor.session import Session
 from editor.shell.widgets import announce, counted
 from engine.transcript import checking, review
+from engine.transcript.answers import Reply, settle
 from engine.transcript.change import Change, ChangeKind
 from engine.transcript.checks import CheckKind
 from engine.transcript.editing.sentences import punctuate
@@ -44,7 +45,7 @@ class Reviewer(QObject):
         text.moved.connect(self.clear_current)
         text.typed.connect(self.clear_current)
         text.selectionChanged.connect(self._clear_on_selection)
-        session.replaced.connect(self.clear_current)
+        session.replacing.connect(self.clear_current)
         session.toggled.connect(self._find_again)
         session.changed.connect(self._follow_change)
 
@@ -89,7 +90,7 @@ class Reviewer(QObject):
             if not (len(others) == 1 and self.give(others[0])):
                 self.speaker_wanted.emit()
             return
-        if stop.check and stop.check.heard == "" and state is State.REJECTED:
+        if wording.needs_typing(stop) and state is State.REJECTED:
             # No other reading is known, so the words are selected for the user to type theirs.
             start, end = checking.extent(stop, self._text.mirror.view(stop.turn, stop.block))
             self._text.select(
@@ -97,13 +98,9 @@ class Reviewer(QObject):
             )
             self.clear_current()
             return
-        if stop.check is None:
-            change = review.decide(document, stop, state)
-        elif state is State.ACCEPTED:
-            change = checking.keep(document, stop)
-        else:
-            change = (checking.go_on if stop.suggestion.is_mark else checking.overturn)(document, stop)
-        self._apply_and_step(stop, change)
+        self._apply_and_step(
+            stop, settle(document, stop, Reply.KEEP if state is State.ACCEPTED else Reply.CHANGE)
+        )
 
     def give(self, speaker: str | None, group: object = None) -> bool:
         """Settle the current stop with this speaker. False if it is no speaker check."""
@@ -158,13 +155,11 @@ class Reviewer(QObject):
 
     def _apply_in_bulk(self, change: Change, state: State) -> None:
         document = self._session.document
-        before = document.tally.stops(document.features)
+        before = document.tally.highlighted(document.features)
         self._session.apply(change)
-        left = document.tally.stops(document.features)
+        left = document.tally.highlighted(document.features)
         decided = counted(before - left, "suggestion") if before > left else "them"
-        self.said.emit(
-            f"{state.capitalize()} {decided}; {left:,} left." if change else "Nothing to decide there."
-        )
+        self.said.emit(f"{state.capitalize()} {decided}." if change else "Nothing to decide there.")
 
     def _apply_and_step(self, stop: Stop, change: Change) -> None:
         self._set_current(None)

@@ -1,15 +1,18 @@
 """The texts that describe suggestions and checks to the user."""
 
 from dataclasses import replace
-from enum import StrEnum
 
 from editor.shell.widgets import counted
-from engine.text.marks import SENTENCE_ENDS
-from engine.transcript.checking import extent, shown_sign, word_of
+from engine.clock import clock
+from engine.transcript.answers import Answer, Reply, answers, asks_sentence, shown_reply
+from engine.transcript.checking import extent, word_of
+from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import asks_speaker
+from engine.transcript.editing.speakers import asks_speaker, names
 from engine.transcript.features import Slot
 from engine.transcript.offers import is_offer
+from engine.transcript.review import DASH
+from engine.transcript.speech_checks import asks_speech
 from engine.transcript.stops import Stop
 
 MARK_NAMES = {
@@ -19,23 +22,29 @@ MARK_NAMES = {
     "!": "exclamation mark",
     ";": "semicolon",
     ":": "colon",
+    DASH: "dash",
 }
+_SENTENCE_MEANINGS = {
+    Reply.CHANGE: "goes on",
+    Reply.END: "ends",
+    Reply.ASK: "asks",
+    Reply.BREAK_OFF: "breaks off",
+}
+"""Each completes "The sentence …"."""
 _CONTEXT_LENGTH = 30
 _MAX_QUOTE_LENGTH = 22
-
-
-class Answer(StrEnum):
-    """The answers to a sentence check. Each value completes "The sentence …"."""
-
-    GOES_ON = "goes on"
-    ENDS = "ends"
-    ASKS = "asks"
 
 
 def describe(document: Document, stop: Stop) -> str:
     item = stop.suggestion
     if asks_speaker(stop):
         return f"Is this {_shortened(document.turns[stop.turn].speaker or 'the same speaker')}?"
+    if asks_speech(stop):
+        return "Are words missing here?"
+    if stop.check and stop.check.author:
+        return "You both changed this"
+    if item.author:
+        return f"{_shortened(item.author)} changed this"
     if is_offer(stop):
         return f"Remove “{_shortened(item.original)}”?"
     if stop.check and stop.check.heard is not None:
@@ -44,7 +53,7 @@ def describe(document: Document, stop: Stop) -> str:
     if stop.check:
         word = _shortened(word_of(document, stop))
         if item.is_mark:
-            return f"After “{word}”"
+            return "Does the sentence end here?"
         return f"“{word}” or “{word.capitalize() if word.islower() else word.lower()}”?"
     old, new = (MARK_NAMES.get(mark, f"“{mark}”") for mark in (item.original, item.proposed))
     if item.is_mark and item.original:
@@ -71,16 +80,54 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
     return f"{what}: {counted(count, 'place')}."
 
 
-def answer_of(sign: str) -> Answer:
-    """The answer to a sentence check that this mark implies."""
-    if sign == "?":
-        return Answer.ASKS
-    return Answer.ENDS if sign in SENTENCE_ENDS else Answer.GOES_ON
+def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
+    """The answers that the card offers, each with a word or two on what it means."""
+    if asks_speaker(stop):
+        own = document.turns[stop.turn].speaker
+        others = [name for name in names(document) if name != own]
+        return [
+            (Answer(Reply.KEEP, True, "", own or "The same speaker", ""), "keep"),
+            (Answer(Reply.CHANGE, False, "", others[0] if len(others) == 1 else "Someone else…", ""), ""),
+        ]
+    found = answers(document, stop)
+    if asks_sentence(stop):
+        return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
+    if needs_typing(stop):
+        return [(found[0], "keep"), (Answer(Reply.CHANGE, False, "Type other words…", "", ""), "")]
+    return list(zip(found, _meanings(stop), strict=True))
+
+
+def _meanings(stop: Stop) -> tuple[str, str]:
+    if stop.check is None:
+        return "accept", "reject"
+    if stop.check.author:
+        return "yours", "theirs"
+    if asks_speech(stop):
+        return "keep", "insert"
+    return "keep", "remove" if is_offer(stop) else "change"
+
+
+def needs_typing(stop: Stop) -> bool:
+    """Whether the check doubts some words but has no other reading to offer."""
+    return stop.check is not None and stop.check.heard == "" and not asks_speech(stop)
+
+
+def may_have_alike(stop: Stop) -> bool:
+    if stop.check is None:
+        return stop.suggestion.author is None
+    return stop.check.kind is CheckKind.WORD and stop.check.author is None
 
 
 def hint(stop: Stop) -> str:
+    if stop.check and stop.check.author:
+        return f"{_shortened(stop.check.author)} changed it in Word"
+    if stop.suggestion.author:
+        return "From the Word file that came back"
+    if stop.check and asks_speech(stop):
+        when = "" if stop.check.begins is None else f" at {clock(stop.check.begins)}"
+        return f"The recording has speech{when}"
     if is_offer(stop):
-        return "It may be a slip, or may be meant"
+        return "It may be a slip of the tongue, or meant"
     if stop.check and stop.check.heard is not None:
         return f"{round(stop.check.risk * 100)}% likely to be misheard"
     if stop.check:
@@ -104,8 +151,8 @@ def announcement(document: Document, stop: Stop) -> str:
     """What a screen reader says on arriving at a suggestion."""
     before, changed, after = surroundings(document, stop)
     what = describe(document, stop)
-    if stop.check and stop.suggestion.is_mark:
-        what += f" the sentence {answer_of(shown_sign(stop))}"
+    if asks_sentence(stop):
+        what += f" After “{word_of(document, stop)}” it {_SENTENCE_MEANINGS[shown_reply(stop)]}"
     return f"{what}, {hint(stop)}: {before}{changed}{after}"
 
 

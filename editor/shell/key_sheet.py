@@ -12,7 +12,7 @@ from editor.shell.keyboard import COMMAND_MODIFIERS
 from editor.shell.widgets import column, dialog_button, label, named, row, table
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
-_NO_MENU = "Panels"
+_NO_MENU = "Panels and Settings"
 
 
 class KeySheet(QDialog):
@@ -20,7 +20,7 @@ class KeySheet(QDialog):
         super().__init__(parent)
         self._commands = commands
         self._listed: list[Command] = []
-        self.setWindowTitle("Keys")
+        self.setWindowTitle("Keyboard Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.filter = named("Find a command or key", QLineEdit(placeholderText="Find a command or key"))
         self.list = table("Commands and their keys", "Command", "Menu", "Keys")
@@ -117,7 +117,7 @@ def _is_for_typing(key: QKeySequence) -> bool:
 
 def help_commands(parent: QWidget, commands: Commands) -> Iterator[Command]:
     command = partial(Command, menu="Help", needs_transcript=False)
-    yield command("help.keys", "&Keys…", lambda: KeySheet(parent, commands).open(), "F1")
+    yield command("help.keys", "&Keyboard Shortcuts…", lambda: KeySheet(parent, commands).open(), "F1")
     yield command("help.about", "&About Stet", partial(_about, parent))
 
 

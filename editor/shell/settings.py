@@ -17,8 +17,8 @@ from engine.transcript.features import Preset
 if TYPE_CHECKING:
     from engine.study.study import Study
 
-DEVICES = {"auto": "&Automatic", "cpu": "&CPU"} | (
-    {"mps": "Apple's &GPU"} if sys.platform == "darwin" else {}
+DEVICES = {"auto": "The graphics card, if there is one", "cpu": "The processor (CPU)"} | (
+    {"mps": "Apple's graphics (GPU)"} if sys.platform == "darwin" else {}
 )
 """CUDA is not listed, since `auto` always takes it. Apple's GPU is, since `auto` may find it slower."""
 

@@ -1,4 +1,4 @@
-"""The status bar: messages, the running job with its Cancel, and the device."""
+"""The status bar: messages, and the running job with its Cancel."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -24,9 +24,8 @@ class StatusBar(QStatusBar):
         self._jobs, self._files_lane = scheduler.models, scheduler.files
         self._shown: Job | None = None
         self._pace = Pace()
-        self.message, self.task, self.device = label(role="muted"), label(role="muted"), label(role="muted")
+        self.message, self.task = label(role="muted"), label(role="muted")
         self.message.setMinimumWidth(1)
-        self.device.setToolTip("Where the engine runs")
         self.progress = named("Progress", QProgressBar(textVisible=False))
         self.progress.setFixedWidth(160)
         self._busy = QWidget()
@@ -35,7 +34,6 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self._busy.sizeHint().height() + 6)
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self._busy)
-        self.addPermanentWidget(self.device)
         self._busy.hide()
         self._clear_later = debounced(self, _MESSAGE_MS, self.message.clear)
         self._jobs.changed.connect(self._show_job)

@@ -15,7 +15,7 @@ class Welcome(QFrame):
         self.setObjectName("welcome")
         logo = QSvgWidget(str(resource("icons", "stet.svg")))
         logo.setFixedSize(84, 84)
-        self.transcribe = button("Transcribe a recording…", commands["audio.transcribe"], "primary")
+        self.transcribe = button("Transcribe a recording…", commands["audio.transcribe_now"], "primary")
         self.open = button("Open a transcript…", commands["file.open"])
         self.sample = button("Try the sample", commands["file.sample"])
         self.study = button("Open a folder as a study…", commands["study.open"], "quiet")

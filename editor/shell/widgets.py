@@ -10,6 +10,7 @@ from PySide6.QtCore import QMimeData, QObject, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
@@ -57,6 +58,21 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
     action.changed.connect(follow)
     follow()
     return widget
+
+
+def bind_check_box(box: QCheckBox, action: QAction) -> None:
+    """Have a check box run a command and show its state."""
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.setChecked(action.isChecked())
+    box.clicked.connect(action.trigger)
+    action.toggled.connect(box.setChecked)
+
+
+def set_property(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet reads, and restyle the widget."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
 
 
 def dialog_button(text: str, run: Callable[[], object]) -> QPushButton:

@@ -1,21 +1,18 @@
-"""The window's layout: the toolbar, the page with strips above and below it, and the side panels."""
+"""The window's layout: the page with strips above and below it, and the side panels."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import (
     QFrame,
     QScrollArea,
-    QSizePolicy,
     QSplitter,
     QStackedWidget,
     QTabWidget,
-    QToolBar,
     QWidget,
 )
 
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
-from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, named, row, tool_button
+from editor.shell.widgets import column, named, row
 from engine.storage.settings import Setting
 
 _SIDE_WIDTH = 330
@@ -27,8 +24,6 @@ class Workspace(QWidget):
     def __init__(self, text: QWidget, commands: Commands, settings: Settings) -> None:
         super().__init__()
         self._text, self._commands, self._settings = text, commands, settings
-        self.top = column(spacing=0)
-        """Strips across the whole window, shown with or without a transcript."""
         self.above_page, self.below_page = column(spacing=0), column(spacing=0)
         """The strips above and below the page. They don't extend over the side panels."""
         self.pages = row(text, spacing=0)
@@ -51,9 +46,7 @@ class Workspace(QWidget):
         self._stack.addWidget(self._splitter)
         self.beside = row(self._stack, spacing=0)
         """The row that holds the page. The study's panel is inserted at its left."""
-        layout = column(self.top, self.beside, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(self.beside)
         commands.add(
             Command(
                 "view.side",
@@ -88,6 +81,12 @@ class Workspace(QWidget):
             Command(f"view.{name.lower()}", f"&{name}", lambda: self._focus_panel(index), keys, "View", 1)
         )
 
+    def bring_forward(self, panel: QWidget) -> None:
+        """Show a panel's tab, and leave the keyboard's focus where it is."""
+        for index in range(self.side.count()):
+            if (area := self.side.widget(index)) and area.isAncestorOf(panel):
+                self.side.setCurrentIndex(index)
+
     def add_page_before(self, page: QWidget) -> None:
         """Put another page to the left of the text, and as wide."""
         self.pages.insertWidget(0, page, 1)
@@ -113,28 +112,3 @@ class Workspace(QWidget):
             self._focus_panel(self.side.currentIndex())
         else:
             self._text.setFocus()
-
-
-class ToolBar(QToolBar):
-    def __init__(self, commands: Commands, theme: Theme, *beside_restore: QWidget) -> None:
-        super().__init__("Toolbar", movable=False)
-        self.setObjectName("toolbar")
-        self.setIconSize(QSize(18, 18))
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.open = button(" Open", commands["file.open"], "tool")
-        self.restore = button(" Restore", commands["restore.all"], "primary")
-        self.export = button(" Export", commands["file.export"], "tool")
-        theme.give_icon(self.open, "folder-open")
-        theme.give_icon(self.restore, "wand-sparkles", "on_accent")
-        theme.give_icon(self.export, "file-output")
-        for group in ([self.open], [self.restore, *beside_restore], [self.export]):
-            for widget in group:
-                self.addWidget(widget)
-            self.addSeparator()
-        for id in ("edit.undo", "edit.redo"):
-            self.addWidget(tool_button(commands[id]))
-        slack = QWidget()
-        slack.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(slack)
-        for id in ("find.open", "view.original", "view.side"):
-            self.addWidget(tool_button(commands[id]))

@@ -49,7 +49,7 @@ class Learning:
 
         command = partial(Command, menu="Study", group=3, needs_transcript=False)
         yield command("study.learn", "L&earn from This Study", self._learn, enabled=can_learn)
-        yield command("study.forget", "Drop &What Was Learnt", self._drop, enabled=has_learnt)
+        yield command("study.forget", "Forget &What Was Learnt", self._drop, enabled=has_learnt)
 
     def offer(self) -> None:
         """Once for each study, when enough is done and some of it is still to restore or to review."""
@@ -96,14 +96,14 @@ class Learning:
 
         def tell(lesson: "Lesson") -> None:
             figures = (
-                f"Stet learnt from {counted(len(done), 'transcript')}, less {lesson.held_out:,} words. "
-                f"On those it differed from you at {lesson.before:.1f} in 100 gaps before, "
-                f"and at {lesson.after:.1f} after."
+                f"Stet learnt from {counted(len(done), 'transcript')}, and tested itself on "
+                f"{lesson.held_out:,} of their words that it had set aside. It differed from you "
+                f"{lesson.before:.1f} times in 100 words before, and {lesson.after:.1f} times after."
             )
             if lesson.is_better:
                 self.engines.reload()
                 self.notices.post(
-                    f"{figures} Fast now follows this study's style.", {"Drop It": self._drop}, _TOPIC
+                    f"{figures} Fast now follows this study's style.", {"Forget It": self._drop}, _TOPIC
                 )
             else:
                 self.notices.post(f"{figures} That is no better, so nothing changes.", topic=_TOPIC)

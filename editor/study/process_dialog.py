@@ -30,7 +30,7 @@ class ProcessDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, entries: Sequence[Entry], settings: Settings) -> None:
         super().__init__(parent, "Process All", "&Start")
         self._study, self._stored, self._settings = study, study.settings, settings
-        languages = {"": "Tell from each file"} | {
+        languages = {"": "Detect for each file"} | {
             code: name_of(code) for code in sorted(LISTED, key=name_of)
         }
         self.language = _choice("Language", languages, study.language or "")
@@ -39,19 +39,19 @@ class ProcessDialog(FormDialog):
             "Model", {settings.recogniser: "Whisper, from your folder"} | models, settings.recogniser
         )
         self.preset = _choice(
-            "Preset", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
+            "Style", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
         )
         self.speakers, self.count = self._switch(FINDS_SPEAKERS, "La&bel them"), SpeakerCount()
         self.count.setCurrentIndex(min(max(self._stored[SPEAKER_COUNT], 0), self.count.count() - 1))
         self.listen = self._switch(LISTENS, "Listen &to those that have a transcript too")
-        self.export = self._switch(EXPORTS_ALL, "E&xport each to the study's folder Exports")
+        self.export = self._switch(EXPORTS_ALL, "E&xport each to the study's Exports folder")
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
         # The names come later, once there are transcripts to find them in.
         form.has_decisions = True
         rows: list[tuple[str, QWidget]] = [
             ("Lan&guage", self.language),
-            ("Pr&eset", self.preset),
+            ("Styl&e", self.preset),
             ("", self.export),
         ]
         if any(entry.recording for entry in entries):

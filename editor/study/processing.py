@@ -234,5 +234,5 @@ class Processing(QObject):
         if ending.others:
             sentences.append(f"Look for real names in what else is there: {some(ending.others)}.")
         if lacking := [fault.model for fault in faults if isinstance(fault, NotDownloaded)]:
-            choices["Download and Go On"] = partial(self._once_read, partial(self._start, *lacking))
+            choices["Download and Continue"] = partial(self._once_read, partial(self._start, *lacking))
         self._notices.post(" ".join(sentences), choices, _TOPIC)

@@ -45,7 +45,7 @@ class Watching(QObject):
         """Post an error in the study's settings or lists. If a file is missing, offer to start a new one."""
         from engine.study.study import MissingListError
 
-        ways = {MissingSettingsError: "Start Anew", MissingListError: "Start a New List"}
+        ways = {MissingSettingsError: "Start Again", MissingListError: "Start a New List"}
         choices = {text: self._start_anew for kind, text in ways.items() if isinstance(error, kind)}
         self._notices.post(f"{error}.", choices, _FAULT_TOPIC)
 
@@ -56,7 +56,7 @@ class Watching(QObject):
                 f"Moved from Exports to “{place}” for a listed name: {some(withdrawal.set_aside)}."
             )
         if withdrawal.deleted:
-            text = "An export with a name that is now listed was deleted. Process All writes it anew."
+            text = "An export with a name that is now listed was deleted. Process All writes it again."
             self._notices.post(text)
         self._settings.tell(f"{fault}." for fault in withdrawal.faults)
 

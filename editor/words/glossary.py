@@ -23,7 +23,7 @@ _GLOSSARY_WORDING = ListDialogTexts(
 _REPLACEMENTS_WORDING = ListDialogTexts(
     "Replacements",
     "Your own replacements, one on each line",
-    "Such as: gonna = going to. Restore suggests them, and the switch Words shows them.",
+    "Such as: gonna = going to. Restore suggests them, and the Words switch in the Review panel shows them.",
     "gonna = going to",
 )
 

@@ -35,16 +35,16 @@ class GlossaryPanel(ListPanel):
         self._misses: list[NearMiss] = []
         self._left_alone: set[tuple[str, str]] = set()
         self._job = LatestJob(lane)
-        self.list = table("Near misses", "In the text", "Term", "Uses")
+        self.list = table("Possible misspellings of terms", "In the text", "Term", "Uses")
         in_menu = partial(Command, menu="Edit", group=4)
         selecting = partial(in_menu, enabled=text.has_selection)
         in_list = partial(Command, enabled=lambda: bool(self._misses), scope=self.list)
         commands.add(
             in_menu("glossary.edit", "&Glossary…", glossary.edit, "Ctrl+L", needs_transcript=False),
             selecting("glossary.add", "Add &Selection to the Glossary", self._add, "Ctrl+Shift+G"),
-            in_list("terms.replace", "Replace Near Miss Everywhere", self._replace, "Return"),
-            in_list("terms.show", "Show Next Use of Near Miss", self._show_next, "Space"),
-            in_list("terms.leave", "Leave Near Miss Alone", self._leave, "Del"),
+            in_list("terms.replace", "Replace Misspelt Term Everywhere", self._replace, "Return"),
+            in_list("terms.show", "Show Next Use of Misspelt Term", self._show_next, "Space"),
+            in_list("terms.leave", "Leave Misspelt Term Alone", self._leave, "Del"),
         )
         verbs = {"replace": "Replace all", "show": "Show", "leave": "Leave"}
         buttons = row(*(button(name, commands[f"terms.{verb}"]) for verb, name in verbs.items()))
@@ -74,7 +74,7 @@ class GlossaryPanel(ListPanel):
         if self._misses:
             self.hint.setText("These look like terms of your glossary. Nothing changes until you confirm it.")
         elif self._glossary.terms:
-            self.hint.setText("No word here is a near miss of a term.")
+            self.hint.setText("No word here looks like a misspelt term.")
         else:
             self.hint.setText(
                 "List the names and terms of your field. Words that nearly match them appear here."

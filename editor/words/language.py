@@ -97,7 +97,7 @@ class LanguageChooser:
         group = QActionGroup(menu)
 
         def add(to: QMenu, code: str | None) -> None:
-            action = group.addAction(name_of(code) if code else "Tell from the Text")
+            action = group.addAction(name_of(code) if code else "Detect Automatically")
             action.setCheckable(True)
             action.setChecked(code == chosen)
             action.triggered.connect(lambda: self._choose(code))
@@ -115,7 +115,7 @@ class LanguageChooser:
 
     def _choose(self, code: str | None) -> None:
         self._tracker.choose(code)
-        meaning = f"Every turn counts as {name_of(code)}." if code else "Stet tells each turn's language."
+        meaning = f"Every turn counts as {name_of(code)}." if code else "Stet detects each turn's language."
         if self._tracker.session.document.tally.any_pending:
             meaning += " Restore again to renew the suggestions."
         self._say(meaning)

@@ -1,6 +1,9 @@
 """Telling recordings by their file names. Importing this loads no decoder."""
 
+import re
 from pathlib import Path
+
+from engine.text.language_codes import LISTED
 
 EXTENSIONS = (
     *(".wav", ".flac", ".m4a", ".mp3", ".ogg", ".oga", ".opus", ".aac", ".wma", ".aiff", ".aif", ".caf"),
@@ -10,6 +13,8 @@ EXTENSIONS = (
 """In order of preference: sound alone is quicker to read than video."""
 CLIP_FORMATS = {".wav": "WAV", ".mp3": "MP3", ".flac": "FLAC"}
 """What a clip can be saved as, by soundfile's names."""
+NAME_TAG = re.compile(rf"\.(?:transcript|cc|(?:{'|'.join(LISTED)})(?:[-_](?:[a-z]{{2}}|orig))?)$")
+"""What Zoom and subtitling tools add to a recording's name, as in `talk.en.vtt`."""
 
 
 def is_recording(path: Path) -> bool:
@@ -27,9 +32,8 @@ def recording_beside(transcript: Path) -> Path | None:
         return None
     recordings.sort(key=lambda path: EXTENSIONS.index(path.suffix.lower()))
     name = transcript.stem.casefold()
-    shorter, _, tag = name.rpartition(".")
-    # A number after the dot is part of the name: `tape.2.vtt` is not the transcript of `tape.mp3`.
-    for wanted in (name, shorter) if tag[:1].isalpha() else (name,):
+    # Any other ending is part of the name: `tape.ana.vtt` is not the transcript of `tape.mp3`.
+    for wanted in (name, NAME_TAG.sub("", name)):
         for path in recordings:
             if wanted in (path.stem.casefold(), path.name.casefold()):
                 return path

@@ -185,8 +185,16 @@ _Rank = tuple[float, int, int, int, bool, int]
 
 
 def _rank(turn: int, index: int, check: Check, order: Order) -> _Rank:
-    risk = check.risk if order is Order.WORST_FIRST else 0
-    return -risk, turn, index, check.end, check.kind is CheckKind.SENTENCE, check.start
+    # A risk is at most 1, so it orders only the checks of one priority.
+    place = 2 * _priority(check) - check.risk if order is Order.WORST_FIRST else 0
+    return place, turn, index, check.end, check.kind is CheckKind.SENTENCE, check.start
+
+
+def _priority(check: Check) -> int:
+    """What matters most comes first: missing speech, words, speakers, capitals, and then sentence ends."""
+    if check.kind is CheckKind.WORD:
+        return 3 if check.heard is None else 1
+    return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)
 
 
 def _queue(document: Document, order: Order, least: float) -> Iterator[tuple[_Rank, Check]]:

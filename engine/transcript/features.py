@@ -52,10 +52,10 @@ class Feature(StrEnum):
         "paragraphs", "Paragraphs", Slot.SPACE, "#a85400", "#f0a653", "Start a paragraph"
     )
     DISFLUENCIES = _FeatureSpec(
-        "disfluencies", "Disfluencies", Slot.WORDS, "#bb3329", "#ff8f85", alters_words=True, layer=1
+        "disfluencies", "Ums and repeats", Slot.WORDS, "#bb3329", "#ff8f85", alters_words=True, layer=1
     )
     CRUTCHES = _FeatureSpec(
-        "crutches", "Crutches", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2
+        "crutches", "Filler phrases", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2
     )
     NUMBERS = _FeatureSpec(
         "numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True
@@ -102,7 +102,7 @@ class Preset(StrEnum):
 
     @property
     def summary(self) -> str:
-        changes = {Preset.VERBATIM: "Keep Every Word", Preset.CLEAN: "Drop Disfluencies and Crutches"}
+        changes = {Preset.VERBATIM: "Keep Every Word", Preset.CLEAN: "Drop Ums, Repeats and Filler Phrases"}
         return changes.get(self, "Also Change Numbers and Words")
 
     @property

@@ -18,6 +18,8 @@ from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import filtered
 
+DASH = "—"
+"""The mark of a sentence that breaks off. Only the user puts it."""
 _VERBS = {State.ACCEPTED: "Accept", State.REJECTED: "Reject"}
 
 
@@ -47,7 +49,7 @@ def _decide_in(draft: Draft, stops: Sequence[Stop], state: State) -> None:
 
 
 def choose(document: Document, stop: Stop, mark: str) -> Change:
-    """Put one of `CHOICES`, or none, at a stop. Choosing the text's own mark rejects the suggestion."""
+    """Put one of `CHOICES`, a dash or no mark at a stop. The text's own mark rejects the suggestion."""
     if not stop.suggestion.is_mark:
         return Change("Choose Mark", ())
     draft, place = Draft(document), (stop.turn, stop.block)
@@ -57,7 +59,8 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
         if stop.check and stop.indices and was_end != (mark in SENTENCE_ENDS):
             follow_own_mark(draft, place, stop.suggestion)
         return stop.decision(_VERBS[State.REJECTED], draft.splices())
-    chosen = replace(stop.suggestion, feature=CHOICES[mark or stop.suggestion.original], proposed=mark)
+    feature = Feature.COMMAS if mark == DASH else CHOICES[mark or stop.suggestion.original]
+    chosen = replace(stop.suggestion, feature=feature, proposed=mark)
     _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
     _settle_check(draft, place, chosen)
     keep_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))

@@ -39,6 +39,10 @@ class Tally:
         """How many suggestions of `feature` are highlighted, or would be if it were switched on."""
         return self._total({*features, feature}, {feature}, with_caused=True)
 
+    def highlighted(self, features: Set[Feature]) -> int:
+        """How many suggestions are highlighted in all: the sum of `pending` over these features."""
+        return self._total(features, {*features, Feature.EDITS}, with_caused=True)
+
     def stops(self, features: Set[Feature]) -> int:
         """How many decisions are left. A sentence's first capital is decided with its mark."""
         return self._total(features, {*features, Feature.EDITS}, with_caused=False)

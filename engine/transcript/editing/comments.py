@@ -13,21 +13,38 @@ from engine.transcript.model import Block, Comment, Position
 def add_comment(document: Document, start: Position, end: Position, text: str) -> Change:
     """Add a comment to the text from `start` to `end` or, if that is empty, to the word there.
 
-    A comment lies in one block, so a passage's first two blocks become one. What lies beyond them, or in
-    another turn, is left out.
+    A comment lies in one block. So a passage gets one in each of its turns, and in a long turn one for
+    every two blocks, which are joined.
     """
+    places = [
+        (turn, index)
+        for turn in range(start.turn, end.turn + 1)
+        for index in range(start.block if turn == start.turn else 0, len(document.turns[turn].blocks), 2)
+        if (turn, index) == start[:2] or (turn, index, 0) < end
+    ]
+    # Backwards, since joining two blocks renumbers those after them.
+    pieces = (max(start, Position(*place, 0)) for place in reversed(places))
+    splices = (_comment_piece(document, piece, end, text, on_word=start == end) for piece in pieces)
+    return Change("Add Comment", tuple(splice for splice in splices if splice))
+
+
+def _comment_piece(
+    document: Document, start: Position, end: Position, text: str, *, on_word: bool
+) -> BlockSplice | None:
+    """Comment on as much of a passage as lies in its first two blocks."""
     turn, index, low = start
     blocks = document.turns[turn].blocks[index : index + (1 if end <= (turn, index + 1, 0) else 2)]
     block = join(blocks) if blocks[1:] else blocks[0]
     beyond = len(blocks[-1].text) - end.offset if end[:2] == (turn, index + len(blocks) - 1) else 0
     high = len(block.text) - beyond
-    if low == high:
+    if on_word:
         spans = (token.span() for token in TOKEN.finditer(block.text))
         low, high = next((span for span in spans if span[0] <= low <= span[1]), (low, high))
     if low == high:
-        return Change("Add Comment", ())
-    after = _with_comments(block, (*block.comments, Comment(low, high, text)))
-    return Change("Add Comment", (BlockSplice(turn, index, blocks, (after,)),))
+        return None
+    return BlockSplice(
+        turn, index, blocks, (_with_comments(block, (*block.comments, Comment(low, high, text))),)
+    )
 
 
 def change_comment(document: Document, turn: int, index: int, comment: Comment, text: str) -> Change:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QPushButton
 
+from engine.audio.files import is_recording
 from tests.engine.audio.sounds import tone, wav
 
 CUES = """WEBVTT
@@ -15,7 +16,11 @@ CUES = """WEBVTT
 
 
 def open_files(user, *paths):
-    user.window.files.open_paths(paths)
+    """A recording that comes alone is for the open text, as with Audio > Open Recording."""
+    if len(paths) == 1 and is_recording(paths[0]):
+        user.window.recordings.open(paths[0])
+    else:
+        user.window.files.open_paths(paths)
     settle(user)
 
 

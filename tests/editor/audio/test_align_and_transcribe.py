@@ -23,7 +23,7 @@ def test_align_times_the_text_as_it_is_when_done_and_can_be_undone(user, tmp_pat
     sound, starts = speech(4, 5)
     user.open(f"Ana: {said(4, 5)}")
     open_files(user, wav(tmp_path / "a.wav", sound))
-    take_offer(user, "Align")
+    take_offer(user, "Match It to the Recording")
     user.go_before("oh yes")
     user.press("Ctrl+Return")
     user.wait_for_jobs()
@@ -39,7 +39,9 @@ def test_a_recording_is_transcribed_as_one_step_of_undo(user, tmp_path):
     transcribe(user)
     user.wait_for_jobs()
     assert bare(user.sees) == bare(said(4, 8))
-    assert user.window.isWindowModified()
+    assert user.window.isWindowModified() and user.window.session.work.is_restored
+    while user.window.session.document.next_undo.label != "Transcribe":
+        user.press("Ctrl+Z")
     user.press("Ctrl+Z")
     assert user.sees == ""
 

@@ -29,7 +29,7 @@ def test_restore_offers_to_listen_and_a_misheard_word_is_played_and_changed_with
     user.open(f"Ana: {said(4, 8, 9).replace('ordinary', 'ornery')}", features=DEFAULT_FEATURES)
     open_files(user, wav(tmp_path / "a.wav", speech(4, 8, 9)[0]))
     restore(user)
-    assert "With Whisper tiny it takes under a minute" in notices(user)
+    assert "It takes under a minute" in notices(user)
     take_offer(user, "Listen")
     user.wait_for_jobs()
     assert (notices(user), window.session.document.turns[0].begins) == ("", pytest.approx(0.5, abs=0.3))
@@ -69,7 +69,7 @@ def test_a_hearing_that_was_cancelled_goes_on_where_it_stopped(user, window, tmp
     user.wait_for_jobs()
     begun = window.session.work.asr_result
     assert (begun.is_finished, window.isWindowModified()) == (False, True)
-    take_offer(user, "Go On")
+    take_offer(user, "Continue")
     user.wait_for_jobs()
     whole = window.session.work.asr_result
     assert whole.is_finished and whole.words[: len(begun.words)] == begun.words
@@ -84,8 +84,7 @@ def test_the_welcome_page_starts_from_a_recording_and_restore_then_needs_no_seco
     user, window, tmp_path
 ):
     path = wav(tmp_path / "a.wav", speech(4, 8)[0])
-    in_turn(user, choosing(path), lambda dialog: (dialog.finds_speakers.setChecked(False), dialog.accept()))
+    in_turn(user, choosing(path))
     window.welcome.transcribe.click()
-    user.qtbot.waitUntil(lambda: "ordinary" in user.sees and window.jobs.idle, timeout=120_000)
-    restore(user)
-    assert (window.session.work.asr_result.is_finished, notices(user)) == (True, "")
+    user.qtbot.waitUntil(lambda: window.session.work.is_restored, timeout=120_000)
+    assert window.session.work.asr_result.is_finished and "Stet can listen" not in notices(user)

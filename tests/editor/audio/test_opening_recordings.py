@@ -28,6 +28,7 @@ def test_a_recording_dropped_later_joins_the_open_transcript(user, tmp_path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(wav(tmp_path / "a #1.wav", tone(1)))])
     modifiers = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    user.answer("Yes, Play It with This Text")
     user.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, *modifiers))
     settle(user)
     assert (user.sees, user.window.session.work.audio.name) == ("it rained", "a #1.wav")
@@ -36,7 +37,7 @@ def test_a_recording_dropped_later_joins_the_open_transcript(user, tmp_path):
 
 def test_a_recording_alone_opens_a_page_to_type_on(user, tmp_path):
     open_files(user, wav(tmp_path / "tape.wav", tone(1)))
-    assert "let Stet write a draft" in notices(user)
+    assert "Stet writes the text" in notices(user)
     assert user.window.player.is_loaded
     assert not user.window.isWindowModified()
     user.type("hello")

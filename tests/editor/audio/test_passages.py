@@ -66,7 +66,7 @@ def test_untimed_text_says_why_it_cant_be_played(user, tmp_path):
     player = open_talk(user, tmp_path, "no times here")
     user.select("times")
     user.press("Alt+L")
-    assert not player.playing and "Align" in user.told
+    assert not player.playing and "match it to the recording" in user.told
 
 
 def test_going_to_a_time_moves_the_caret_and_the_player(user, player):

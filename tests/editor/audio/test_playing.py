@@ -131,7 +131,7 @@ def test_untimed_text_says_how_to_get_times(user, tmp_path):
     player = open_talk(user, tmp_path, "we drove to the coast")
     user.click("coast", CTRL)
     assert not player.playing
-    assert "Align" in user.told
+    assert "match it to the recording" in user.told
 
 
 def suggest_a_period_after_coast(user):

@@ -41,9 +41,9 @@ def review_half(user):
     [
         (comment, [".txt"], "the comments"),
         (comment, [".docx", ".txt"], None),
-        (time_words, [".docx"], "the word times"),
+        (time_words, [".docx"], "the time of each word"),
         (time_words, [".json"], None),
-        (review_half, [".md"], "which suggestions are still to review"),
+        (review_half, [".md"], "your place in the review"),
         (add_speaker, [".docx"], "the speakers who have no turn yet"),
         (lambda user: user.press("Return"), [".srt"], "the paragraphs"),
     ],
@@ -54,7 +54,7 @@ def test_closing_names_what_the_exports_lack(user, tmp_path, work, extensions, l
     for extension in extensions:
         user.export(tmp_path / f"out{extension}")
     question = question_on_closing(user)
-    assert f"the export lacks {lacking}." in question if lacking else question is None
+    assert f"you lose {lacking}." in question if lacking else question is None
 
 
 def test_an_export_with_pseudonyms_leaves_the_question_and_the_recovery_copy(user, tmp_path, home):
@@ -62,7 +62,7 @@ def test_an_export_with_pseudonyms_leaves_the_question_and_the_recovery_copy(use
     (tmp_path / "names.csv").write_text("Tom,P1\n")
     user.window.files.autosave.flush()
     user.export(tmp_path / "out.docx", pseudonyms=read_named_pseudonyms(tmp_path / "names.csv").entries)
-    assert "the export lacks the real names." in question_on_closing(user)
+    assert "you lose the real names." in question_on_closing(user)
     assert any(b"so where" in path.read_bytes() for path in (home / "recovery").rglob("*") if path.is_file())
 
 
@@ -72,4 +72,4 @@ def test_exporting_from_the_question_asks_again_if_some_work_is_left_out(user, t
     seen = []
     in_turn(user, pressing("Export…"), pressing("Export"), pressing("Cancel", seen))
     assert not user.window.close()
-    assert "the export lacks" in seen[0] and (tmp_path / "call.docx").exists()
+    assert "you lose" in seen[0] and (tmp_path / "call.docx").exists()

@@ -63,8 +63,8 @@ def test_an_existing_file_is_replaced_only_on_request(user, tmp_path, answer, is
 def test_tracked_changes_reach_word_and_the_options_are_remembered(user, new_window, tmp_path):
     user.open("it rained{>.}")
     dialog = export_dialog(user.window)
-    assert dialog.note.text() == "1 pending suggestion will be written as if accepted."
     assert not dialog.form.track_checks.isEnabled()
+    assert dialog.note.text() == "The highlighted changes go into the file, with no highlights."
     dialog.form.track_changes.click()
     assert dialog.form.options.track_checks
     dialog.form.track_checks.click()
@@ -83,7 +83,7 @@ def test_tracked_changes_reach_word_and_the_options_are_remembered(user, new_win
 def test_subtitles_cant_be_chosen_without_times(user):
     user.open("no times here")
     dialog = export_dialog(user.window, ".srt")
-    assert not dialog.confirm.isEnabled() and "need times" in dialog.note.text()
+    assert not dialog.confirm.isEnabled() and "needs times" in dialog.note.text()
 
 
 def test_the_speakers_become_pseudonyms_in_the_text_and_the_files_name(user, tmp_path):

@@ -56,7 +56,7 @@ def choose(user, label):
 
 
 def named(user):
-    return user.window.engine_chooser.button.text()
+    return user.window.engine_chooser.button.text().removeprefix("Engine: ")
 
 
 def test_the_list_says_what_each_engine_costs(user, server):
@@ -64,8 +64,8 @@ def test_the_list_says_what_each_engine_costs(user, server):
     said = {text.partition(".")[0]: text for text in texts}
     assert said["Fast, chosen"].endswith("Built in")
     assert said["Accurate"] == f"Accurate. {ENGINES['transformer'].about} 500 MB download"
-    assert said["Most accurate"].endswith("1.4 GB download") and said["Cautious"].endswith("MB download")
-    assert "Fast, with attention" not in said
+    assert said["Most accurate"].endswith("1.4 GB download")
+    assert list(said) == ["Fast, chosen", "Accurate", "Most accurate"]
     QTest.keyClick(shown, Qt.Key.Key_Escape)
     assert (QApplication.activePopupWidget(), server.requests) == (None, 0)
 
@@ -141,7 +141,7 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_which_can_be_chosen_for_good(user
         user.open("we went to london")
         user.press("Ctrl+R")
         user.wait_for_jobs()
-        return "London" in user.sees and user.window.status.device.text() == "CPU"
+        return "London" in user.sees and user.window.engines.device == "CPU"
 
     assert restored(user) and "no kernel image" in notices(user)
     user.window.commands["device.cpu"].trigger()
@@ -180,11 +180,11 @@ def test_a_remembered_engine_whose_model_has_gone_is_not_fetched_unasked(user, s
 
 def test_a_trained_engine_is_used_and_remembered_only_if_it_loads(user, new_window, tmp_path, monkeypatch):
     pick_folder(monkeypatch, tmp_path / "R&D")
-    choose(user, "Trained engine…")
+    user.window.commands["engine.folder"].trigger()
     user.wait_for_jobs()
     assert "no such engine" in notices(user) and user.window.commands["engine.gru"].isChecked()
     shutil.copytree(resource("engines", "gru"), tmp_path / "R&D")
-    choose(user, "Trained engine…")
+    user.window.commands["engine.folder"].trigger()
     user.open("we went to london")
     user.press("Ctrl+R")
     user.wait_for_jobs()
@@ -197,7 +197,7 @@ def test_a_trained_engine_asks_for_the_model_that_it_was_trained_on(user, server
     pick_folder(monkeypatch, tmp_path)
     asked = []
     user.on_dialog(lambda dialog: (asked.append(dialog.text()), dialog.reject()))
-    choose(user, "Trained engine…")
+    user.window.commands["engine.folder"].trigger()
     assert "1.4 GB" in asked[0] and (named(user), server.requests) == ("Fast", 0)
 
 

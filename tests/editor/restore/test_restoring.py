@@ -12,6 +12,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from editor.shell.jobs import Job
+from editor.shell.toolbar import Step
 from engine.transcript.features import Feature
 from resources import resource
 
@@ -47,7 +48,7 @@ def test_from_open_to_the_exported_file(user, window, tmp_path):
     restore(user)
     first, second = user.sees.split("|")
     assert first.startswith("I didn't go to London on Monday") and "where were we" in second
-    assert window.status.device.text().startswith(("CPU", "GPU"))
+    assert window.engines.device.startswith(("CPU", "GPU"))
     user.press("F8", "Backspace", "Ctrl+Shift+A")
     assert window.review_panel.left.text() == "All decided"
     user.export(tmp_path / "talk.docx")
@@ -62,7 +63,7 @@ def test_the_sample_restores_in_one_undo_step_and_rejecting_gives_it_back(user, 
     opened = user.sees
     restore(user)
     assert min(pending(window, feature) for feature in (Feature.PERIODS, Feature.CAPITALS)) > 5
-    assert user.told.endswith("Press F8 to start the review.")
+    assert user.told.endswith("Click Review, or press F8.")
     user.press("Ctrl+Shift+X")
     assert user.sees == opened
     user.press("Ctrl+Z", "Ctrl+Z")
@@ -74,7 +75,7 @@ def test_with_nothing_to_suggest_restore_counts_the_checks_that_the_review_will_
     for count in ("1 check", "2 checks"):
         user.press("Ctrl+Home", "Shift+End")
         restore(user, "Ctrl+Shift+R")
-        assert user.told == f"{count}. Press F8 to start the review."
+        assert user.told == f"Restored, with {count} for you. Click Review, or press F8."
         window.commands["review.unlikely"].trigger()
 
 
@@ -111,11 +112,11 @@ def test_the_text_in_sight_fills_in_first(user, window):
 def test_cancel_leaves_the_text_and_frees_the_button(user, window, gate):
     user.open("we went to london")
     user.press("Ctrl+R")
-    assert not window.toolbar.restore.isEnabled()
+    assert not window.toolbar.steps[Step.RESTORE].isEnabled()
     user.press("Ctrl+.")
     gate.set()
     user.wait_for_jobs()
-    assert (user.sees, window.toolbar.restore.isEnabled()) == ("we went to london", True)
+    assert (user.sees, window.toolbar.steps[Step.RESTORE].isEnabled()) == ("we went to london", True)
 
 
 def test_results_never_reach_a_transcript_that_was_opened_meanwhile(user, gate):

@@ -17,7 +17,7 @@ def test_a_preset_sets_the_switches_and_is_remembered_for_the_next_transcript(us
         window.review_panel.presets.buttons[Preset.CLEAN].click()
         assert down(window) == [Preset.CLEAN]
     switches = window.review_panel.switches
-    assert [item for item in Feature if not switches[item].isChecked()] == [Feature.NUMBERS, Feature.WORDS]
+    assert [item for item in switches if not switches[item].isChecked()] == [Feature.NUMBERS, Feature.WORDS]
     user.press("Alt+9")
     assert down(window) == []
     later = new_window()
@@ -76,9 +76,12 @@ def test_a_correction_is_offered_and_stays_until_the_user_removes_it(user, windo
     user.press("Ctrl+R")
     user.wait_for_jobs()
     card = window.review_panel.card
-    qtbot.waitUntil(lambda: window.review_panel.left.text() == "2 checks")
+    qtbot.waitUntil(lambda: window.review_panel.left.text() == "2 checks left")
     user.click("twelve")
-    assert (card.what.text(), card.reject.text()) == ("Remove “twelve, I mean”?", "Remove  ⌫")
+    assert (card.what.text(), card.answers[1].answer.text) == (
+        "Remove “twelve, I mean”?",
+        "Take twenty drops. It",
+    )
     user.press("Backspace")
     assert user.sees == said.replace("twelve, I mean, ", "")
     user.press("Ctrl+Z")

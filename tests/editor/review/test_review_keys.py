@@ -6,6 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from editor.review import reviewer
+from editor.shell.widgets import counted
 from engine.transcript.features import Feature
 from tests.engine.transcript.marked import exported
 
@@ -32,10 +33,8 @@ def test_f8_steps_and_one_key_decides(user, window):
     assert user.sees == "Well it rained, we left.|Why?"
     user.press("Shift+F8")
     assert current(window) == "Add a question mark"
-    assert (window.review_panel.left.text(), window.review_panel.beside.text()) == (
-        "3 to review",
-        "3 decided",
-    )
+    rows = sum(int(count.text()) for count in window.review_panel.counts.values())
+    assert (window.review_panel.left.text(), rows) == ("3 suggestions left", 3)
 
 
 def test_undoing_a_decision_brings_its_suggestion_back_as_the_current_one(user, window):
@@ -81,20 +80,20 @@ def test_a_feature_a_turn_and_a_selection_are_decided_in_bulk(user, window):
     assert user.sees == "Well it rained we left.|Why?"
     user.go_before("hy")
     user.press("F9")
-    assert user.told == "Accepted 2 suggestions; 2 left."
+    assert user.told == "Accepted 2 suggestions."
 
 
 def test_accepting_the_sure_ones_leaves_only_the_doubtful(user, window, qtbot):
     user.open(*SPEECH)
     user.press("Ctrl+Shift+Return")
-    assert (user.told, current(window)) == ("Accepted 4 suggestions; 2 left.", "Add a comma")
-    qtbot.waitUntil(lambda: not window.review_panel.accept_sure.isEnabled())
+    assert (user.told, current(window)) == ("Accepted 5 suggestions.", "Add a comma")
+    qtbot.waitUntil(lambda: not window.review_panel.card.accept_sure.isEnabled())
     assert not window.commands["review.accept_sure"].isEnabled()
     user.press("Ctrl+Z")
     assert window.commands["review.accept_sure"].isEnabled()
-    window.review_panel.threshold.setValue(50)
-    assert window.review_panel.accept_sure.text() == "Accept 6 sure ones"
-    assert window.review_panel.accept_sure.isEnabled()
+    window.reviewer.queue.threshold_box().setValue(50)
+    assert window.review_panel.card.accept_sure.text() == "Accept 6 sure ones"
+    assert window.review_panel.card.accept_sure.isEnabled()
 
 
 def test_stepping_can_skip_what_is_sure(user, window):
@@ -154,4 +153,6 @@ def test_a_mark_chosen_at_a_capital_goes_before_its_word(user, window, mark, wan
     user.open("streaming {W>w}e have it{>.}")
     user.press("F8", mark)
     assert user.sees == f"{wanted} have it."
-    assert window.review_panel.left.text() == f"{left} to review" and window.reviewer.current
+    assert (
+        window.review_panel.left.text() == f"{counted(left, 'suggestion')} left" and window.reviewer.current
+    )

@@ -119,7 +119,7 @@ def test_a_key_is_remapped_in_the_sheet_and_remembered(user, window, new_window,
     later.open("one{>,} two")
     later.window.commands["review.order.every"].trigger()
     later.press("F8")
-    assert later.window.review_panel.card.hint.text() == "Press F9 or click a highlight"
+    assert later.window.review_panel.card.advice.text().startswith("Press F9, or click")
     later.press("F9")
     assert later.window.review_panel.card.what.text() == "Add a comma"
 
@@ -142,7 +142,7 @@ def test_size_theme_level_and_place_are_remembered(user, window, new_window, tmp
     user.go_before("line 150")
     user.press("Ctrl+=", "Ctrl+\\")
     window.commands["view.theme.dark"].trigger()
-    window.review_panel.threshold.setValue(91)
+    window.reviewer.queue.set_threshold(91)
     assert window.close()
     later = new_window()
     later.files.open_paths([path])

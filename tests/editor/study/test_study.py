@@ -287,7 +287,7 @@ def test_with_its_settings_lost_a_study_says_so_exports_nothing_and_can_start_an
     settle(user)
     assert "settings are missing" in notices(user)
     assert not (study.exports.exists() or study.settings.path.exists())
-    take_offer(user, "Start Anew")
+    take_offer(user, "Start Again")
     settle(user)
     assert (window.settings[HIDES_NAMES], "missing" in notices(user)) == (True, False)
 
@@ -368,7 +368,7 @@ def test_learning_is_offered_used_if_it_is_better_and_can_be_dropped(user, windo
     settle(user)
     assert "now follows this study's style" in notices(user)
     assert window.engines.chosen == str(study.learnt)
-    take_offer(user, "Drop It")
+    take_offer(user, "Forget It")
     assert (window.engines.chosen, study.learnt.exists()) == ("gru", False)
 
 

@@ -54,7 +54,7 @@ def test_a_choice_steers_restore_and_is_saved_with_the_project(user, window, tmp
     window.session.close()
     window.files.open_paths([path])
     assert shown(user) == "Danish"
-    choose(user, "Tell from the Text")
+    choose(user, "Detect Automatically")
     assert shown(user) == "Polish"
 
 
@@ -120,7 +120,7 @@ def test_each_turn_is_spelt_in_its_language_and_one_with_no_dictionary_is_not(us
 def test_the_names_panel_says_that_it_knows_only_english(user, window, qtbot):
     user.open_transcript(talk(GERMAN))
     user.press("Alt+Shift+P")
-    qtbot.waitUntil(lambda: "English usage, so in German" in window.names_panel.hint.text())
+    qtbot.waitUntil(lambda: "best in English, so in German" in window.names_panel.hint.text())
 
 
 def test_typing_goes_on_after_a_mark_that_is_typed_over_a_suggested_one(user):

@@ -123,6 +123,7 @@ def test_the_waveform_shows_a_short_sound_in_its_place_at_any_zoom(tmp_path):
         ("talk.en.vtt", "talk.MP3"),
         ("talk.mp4.json", "talk.mp4"),
         ("talk.2.txt", None),
+        ("talk.ana.vtt", None),
     ],
 )
 def test_the_recording_of_the_same_name_is_found(tmp_path, transcript, recording):

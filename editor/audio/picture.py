@@ -1,0 +1,103 @@
+"""A video's picture, shown small beside the player."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from editor.audio.player import Player
+from editor.page.editable import EditablePage
+from editor.shell.widgets import debounced, named
+from engine.transcript.timing import time_at
+
+_SIZE = QSize(224, 126)
+_SEEK_DELAY_MS = 80
+
+
+class Picture(QWidget):
+    """Follows the player. While that is paused, it shows the moment of the word that the user clicks."""
+
+    found = Signal()
+    """It is now known whether the recording has a picture."""
+
+    def __init__(self, player: Player, text: EditablePage) -> None:
+        super().__init__()
+        named("Video", self)
+        self.setFixedSize(_SIZE)
+        self._player, self._text = player, text
+        self._is_wanted = True
+        self._seconds = 0.0
+        self._seek_soon = debounced(self, _SEEK_DELAY_MS, self._seek)
+        player.moved.connect(self._show_moment)
+        text.moved.connect(self._show_caret)
+        self.hide()
+
+    @property
+    def is_available(self) -> bool:
+        return self._player.media is not None and self._player.media.hasVideo()
+
+    @property
+    def image(self) -> QImage:
+        """The current frame. Only one that is painted is converted."""
+        sink = self._player.media.videoSink() if self._player.media else None
+        return sink.videoFrame().toImage() if sink else QImage()
+
+    def follow_recording(self) -> None:
+        """Call this once the player has loaded another recording."""
+        self._seconds = 0.0
+        if media := self._player.media:
+            media.hasVideoChanged.connect(self._connect)
+        self._connect()
+
+    def set_wanted(self, is_wanted: bool) -> None:
+        self._is_wanted = is_wanted
+        self._connect()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        outline, image = QPainterPath(), self.image
+        outline.addRoundedRect(QRectF(self.rect()), 8, 8)
+        area = QRectF(0, 0, *image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple())
+        area.moveCenter(QRectF(self.rect()).center())
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.fillPath(outline, Qt.GlobalColor.black)
+            painter.setClipPath(outline)
+            painter.drawImage(area, image)
+
+    def _connect(self) -> None:
+        """Give the player somewhere to put its frames. With nowhere, it decodes none."""
+        media, is_shown = self._player.media, self._is_wanted and self.is_available
+        self.setVisible(is_shown)
+        if media and is_shown and not media.videoSink():
+            from PySide6.QtMultimedia import QVideoSink
+
+            sink = QVideoSink(media)
+            sink.videoFrameChanged.connect(self._repaint)
+            media.setVideoOutput(sink)
+            self._seek_soon()
+        elif media and not is_shown and (sink := media.videoSink()):
+            media.setVideoOutput(None)  # type: ignore[arg-type]
+            sink.deleteLater()
+        self.found.emit()
+
+    def _repaint(self) -> None:
+        self.update()
+
+    def _show_caret(self) -> None:
+        if (
+            self.isVisible()
+            and (seconds := time_at(self._text.session.document.turns, self._text.caret)) is not None
+        ):
+            self._show_moment(seconds)
+
+    def _show_moment(self, seconds: float) -> None:
+        self._seconds = seconds
+        if self.isVisible() and not self._player.playing:
+            self._seek_soon()
+
+    def _seek(self) -> None:
+        """The player keeps its own place, and goes back to it when it plays."""
+        if (media := self._player.media) and not self._player.playing:
+            media.pause()
+            media.setPosition(round(self._seconds * 1000))

@@ -1,0 +1,37 @@
+"""Telling which step of the main job comes next, and showing that in the toolbar."""
+
+from PySide6.QtCore import QObject
+
+from editor.review.pending import PendingCounts
+from editor.review.queue import ReviewQueue
+from editor.session import Session
+from editor.shell.jobs import Lane
+from editor.shell.toolbar import Step, ToolBar
+
+
+class NextStep(QObject):
+    def __init__(
+        self, toolbar: ToolBar, session: Session, jobs: Lane, queue: ReviewQueue, pending: PendingCounts
+    ) -> None:
+        super().__init__(toolbar)
+        self._toolbar, self._session, self._jobs = toolbar, session, jobs
+        self._queue, self._pending = queue, pending
+        for signal in (session.replaced, session.files_changed, session.recording_changed):
+            signal.connect(self._show)
+        for signal in (pending.counted, jobs.changed):
+            signal.connect(self._show)
+
+    def _show(self) -> None:
+        # While a job runs there is nothing to press yet.
+        step = self._step() if self._session.is_open and self._jobs.shown is None else None
+        if step is not self._toolbar.next_step:
+            self._toolbar.show_next(step)
+
+    def _step(self) -> Step | None:
+        session, document = self._session, self._session.document
+        if session.is_blank:
+            return Step.TRANSCRIBE if session.recording else None
+        if not session.has_been_restored:
+            return Step.RESTORE
+        left = self._pending.checks if self._queue.by_checks else document.tally.stops(document.features)
+        return Step.REVIEW if left else Step.EXPORT

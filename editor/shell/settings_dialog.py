@@ -1,0 +1,84 @@
+"""The Settings dialog. Its controls run commands, so a choice applies at once."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from editor.shell.commands import Commands
+from editor.shell.widgets import bind_check_box, column, label, named, row
+
+
+class CommandChoice(QComboBox):
+    """A list of commands of which one is checked. Choosing one runs it."""
+
+    def __init__(self, commands: Commands, prefix: str) -> None:
+        """It lists the commands that can be checked, and whose id starts with `prefix`."""
+        super().__init__()
+        listed = [command for command in commands if command.id.startswith(prefix) and command.checked]
+        self._actions = [commands[command.id] for command in listed]
+        # A menu's entries are in title case, which a list's are not.
+        self.addItems([item.name.capitalize() if item.menu else item.label for item in listed])
+        for action in self._actions:
+            action.changed.connect(self._follow)
+        self.activated.connect(self._choose)
+        self._follow()
+
+    def _choose(self, index: int) -> None:
+        self._actions[index].trigger()
+        self._follow()
+
+    def _follow(self) -> None:
+        checked = [action.isChecked() for action in self._actions]
+        self.setCurrentIndex(checked.index(True) if any(checked) else -1)
+        self.setEnabled(any(action.isEnabled() for action in self._actions))
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, commands: Commands, verdict: str, threshold: QWidget) -> None:
+        """`verdict` says who Restore thinks punctuated the text. `threshold` sets what counts as doubtful."""
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
+        self._commands, self._form = commands, QFormLayout(horizontalSpacing=14, verticalSpacing=7)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignRight)
+        self.engine_note, self.device_note = label(role="muted", wrap=True), label(role="muted")
+        self.verdict, self.threshold = label(verdict, "muted"), threshold
+
+        self._form.addRow(label("Restore", "section"))
+        self.engine = self._add_choice("&Engine", "engine.")
+        self._form.addRow("", self.engine_note)
+        self.marks_by = self._add_choice("This text was &punctuated by", "restore.marks_by.")
+        self._form.addRow("", self.verdict)
+        self._form.setRowVisible(self.verdict, bool(verdict))
+        self.device = self._add_choice("&Run on", "device.")
+        self._form.addRow("", self.device_note)
+        self._form.addRow(label("Review", "section"))
+        self.order = self._add_choice("&Go through", "review.order.")
+        self._add_switch("Also check less &likely mistakes", "review.unlikely")
+        self._form.addRow("&Doubtful below", self.threshold)
+        self._add_switch("Play the recording at each &check", "audio.each_check")
+        self._form.addRow(label("Look", "section"))
+        self._add_choice("&Theme", "view.theme.")
+        self._add_switch("Calmer &highlights", "view.calm")
+
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(self._form, None, row(None, buttons), spacing=10, margins=(22, 18)))
+        self.setMinimumWidth(600)
+        commands["review.order.every"].toggled.connect(self._show_threshold)
+        self._show_threshold()
+
+    def describe_engine(self, about: str, device: str) -> None:
+        self.engine_note.setText(about)
+        self.device_note.setText(f"In use now: {device or 'none yet'}")
+
+    def _add_choice(self, text: str, prefix: str) -> CommandChoice:
+        choice = named(text.replace("&", ""), CommandChoice(self._commands, prefix))
+        self._form.addRow(text, choice)
+        return choice
+
+    def _add_switch(self, text: str, id: str) -> None:
+        box = QCheckBox(text)
+        bind_check_box(box, self._commands[id])
+        self._form.addRow("", box)
+
+    def _show_threshold(self) -> None:
+        self._form.setRowVisible(self.threshold, self._commands["review.order.every"].isChecked())

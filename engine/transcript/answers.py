@@ -1,0 +1,143 @@
+"""The answers to a check or a suggestion, each with the text that it would give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import takewhile
+
+import regex
+
+from engine.text.marks import SENTENCE_ENDS
+from engine.transcript import checking, review
+from engine.transcript.change import Change
+from engine.transcript.document import Document
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.stops import Stop
+from engine.transcript.suggestion import State
+from engine.transcript.view import View, render
+
+_WORD_WITH_MARK = regex.compile(r"\S*(?:\p{Zs}[?!;:])?")
+_TWO_WORDS_AFTER = regex.compile(r"(?:\s+\S+){0,2}")
+_TWO_WORDS_BEFORE = regex.compile(r"(?r)(?:\S+\s+){0,2}")
+_REST_OF_WORD = regex.compile(r"\S*")
+_START_OF_WORD = regex.compile(r"(?r)\S*")
+
+
+class Reply(Enum):
+    """A way to settle a stop. The value of one that puts a mark is that mark."""
+
+    KEEP = "keep"
+    """Confirm the text as the page shows it."""
+    CHANGE = "change"
+    """Take the other reading. At a sentence check, the sentence goes on."""
+    END = "."
+    ASK = "?"
+    BREAK_OFF = review.DASH
+
+
+_SENTENCE_REPLIES = Reply.CHANGE, Reply.END, Reply.ASK, Reply.BREAK_OFF
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    is_shown: bool
+    """Whether the page has this reading now."""
+    before: str
+    words: str
+    after: str
+    """`words` are those in question, as they would read. `before` and `after` are their context."""
+
+    @property
+    def text(self) -> str:
+        return " ".join((self.before + self.words + self.after).split())
+
+
+def asks_sentence(stop: Stop) -> bool:
+    return stop.check is not None and stop.suggestion.is_mark
+
+
+def settle(document: Document, stop: Stop, reply: Reply) -> Change:
+    """The change that a reply makes. Giving a passage to another speaker is not among them."""
+    if reply not in (Reply.KEEP, Reply.CHANGE):
+        return review.choose(document, stop, reply.value)
+    if stop.check is None:
+        return review.decide(document, stop, State.ACCEPTED if reply is Reply.KEEP else State.REJECTED)
+    if reply is Reply.KEEP:
+        return checking.keep(document, stop)
+    return checking.go_on(document, stop) if asks_sentence(stop) else checking.overturn(document, stop)
+
+
+def answers(document: Document, stop: Stop) -> list[Answer]:
+    """Each answer is tried on a copy, so its text is exactly what choosing it gives."""
+    if asks_sentence(stop):
+        return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
+    replies = Reply.KEEP, Reply.CHANGE
+    texts = [_tried(document, stop, reply)[0].text for reply in replies]
+    start, tail = _shared_ends(texts)
+    if texts[0] == texts[1]:
+        first, last = _own_range(stop)
+        start, end = _tried(document, stop, Reply.KEEP)[0].stretch(first, last)
+        tail = max(len(texts[0]) - end, 0)
+    return [
+        _excerpt(reply, text, start, len(text) - tail) for reply, text in zip(replies, texts, strict=True)
+    ]
+
+
+def shown_reply(stop: Stop) -> Reply:
+    """The answer to a sentence check that the page shows now."""
+    sign = checking.shown_sign(stop)
+    if sign == "?":
+        return Reply.ASK
+    return Reply.END if sign in SENTENCE_ENDS else Reply.CHANGE
+
+
+def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
+    is_shown = reply is shown_reply(stop)
+    view, following = _tried(document, stop, Reply.KEEP if is_shown else reply)
+    text, start = view.text + following, view.stretch(*_own_range(stop))[0]
+    end = _end_of(_WORD_WITH_MARK, text, start)
+    return Answer(reply, is_shown, "", text[start:end], text[end : _end_of(_TWO_WORDS_AFTER, text, end)])
+
+
+def _tried(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
+    """The stop's block after this reply, and the text of the turn's next block."""
+    turn = document.turns[stop.turn]
+    nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + 2])
+    copy = Document(Transcript((nearby,), language=document.conventions(stop.turn).code), document.features)
+    copy.apply(settle(copy, replace(stop, turn=0, block=0), reply))
+    view, *later = (render(block, copy.features) for _, _, block in copy.blocks())
+    return view, "".join(item.text for item in later)
+
+
+def _own_range(stop: Stop) -> tuple[int, int]:
+    place = stop.check or stop.suggestion
+    return place.start, place.end
+
+
+def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:
+    """How many characters the texts have in common at their start, and how many more at their end."""
+    start = _common_length(texts)
+    return start, _common_length([text[start:][::-1] for text in texts])
+
+
+def _common_length(texts: Sequence[str]) -> int:
+    return sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False)))
+
+
+def _excerpt(reply: Reply, text: str, start: int, end: int) -> Answer:
+    """The whole words from `start` to `end`, and up to two on each side."""
+    start = _start_of(_START_OF_WORD, text, start)
+    if start < end and not text[end - 1].isspace():
+        end = _end_of(_REST_OF_WORD, text, end)
+    rest = _end_of(_TWO_WORDS_AFTER, text, _end_of(_REST_OF_WORD, text, end))
+    before = text[_start_of(_TWO_WORDS_BEFORE, text, start) : start]
+    return Answer(reply, reply is Reply.KEEP, before, text[start:end], text[end:rest])
+
+
+def _end_of(pattern: regex.Pattern[str], text: str, start: int) -> int:
+    return found.end() if (found := pattern.match(text, start)) else start
+
+
+def _start_of(pattern: regex.Pattern[str], text: str, end: int) -> int:
+    return found.start() if (found := pattern.match(text, 0, end)) else end
