@@ -63,6 +63,7 @@ from editor.words.corrections import Corrections
 from editor.words.find_bar import FindBar
 from editor.words.glossary import Glossary, Replacements
 from editor.words.glossary_panel import GlossaryPanel
+from editor.words.headings import HeadingEditor
 from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
 from engine.errors import StetError
@@ -270,7 +271,7 @@ class MainWindow(QMainWindow):
         self.find_bar = FindBar(text, commands, say)
         self.workspace.above_page.addWidget(self.find_bar)
         capitals = Capitals(text, self.jobs, lambda: self.engines.pipeline(self.engines.chosen), say)
-        commands.add(capitals.command())
+        commands.add(capitals.command(), HeadingEditor(text).command)
         self.languages = LanguageTracker(self.session, self.scheduler.language)
         self.language_chooser = LanguageChooser(self.languages, commands, say)
         self.status.addPermanentWidget(self.language_chooser.button)

@@ -1,4 +1,4 @@
-"""The speaker's name and the time above each turn, and the time beside each of its later paragraphs."""
+"""The headings, speaker's name and time above each turn, and the time beside its later paragraphs."""
 
 from collections.abc import Callable
 
@@ -18,6 +18,8 @@ from engine.transcript.timing import has_inner_times, time_at
 
 Heading = tuple[str | None, float | None]
 """The speaker and the time that a header shows."""
+_HEADING_SIZES = (1.3, 1.12, 1.0)
+"""The size of a section's heading at each level, in ems."""
 
 
 class Headers:
@@ -44,8 +46,27 @@ class Headers:
             return QRectF()
         return QRectF(row.rect.left(), row.rect.top() - height, row.rect.width(), height)
 
+    def heading_rects(self, row: Row) -> list[QRectF]:
+        """Where each heading of the row's turn is, above its header."""
+        count = len(self._session.document.turns[row.turn].headings) if row.opens_turn else 0
+        height = row.page.heading_height
+        top = row.rect.top() - self.rect(row).height() - count * height
+        return [QRectF(row.rect.left(), top + at * height, row.rect.width(), height) for at in range(count)]
+
+    def _paint_headings(self, painter: QPainter, row: Row) -> None:
+        headings = self._session.document.turns[row.turn].headings
+        for heading, area in zip(headings, self.heading_rects(row), strict=False):
+            font = QApplication.font()
+            font.setPixelSize(round(row.page.em * _HEADING_SIZES[heading.level - 1]))
+            font.setWeight(QFont.Weight.Bold)
+            painter.setFont(font)
+            painter.setPen(QColor(self._theme.colours.text))
+            text = QFontMetricsF(font).elidedText(heading.text, Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
     def paint(self, painter: QPainter, row: Row) -> None:
         em = row.page.em
+        self._paint_headings(painter, row)
         if not (rect := self.rect(row)).isEmpty():
             turn = self._session.document.turns[row.turn]
             self.write(painter, rect, em, turn.speaker, turn.begins)

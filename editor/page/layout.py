@@ -38,6 +38,8 @@ class RowSpacing(IntFlag):
     TURN_END = 4
     FOLDED = 8
     """Accepted removals have emptied the row, so it is hidden."""
+    HEADING = 16
+    """This is added once for each heading above the row's header."""
 
 
 class PageLayout(QAbstractTextDocumentLayout):
@@ -69,6 +71,7 @@ class PageLayout(QAbstractTextDocumentLayout):
         if (width, em) != (self.width, self.em):
             self.width, self.em = width, em
             self.line_height, self.header_height = round(em * _LINE_HEIGHT), round(em * 1.35)
+            self.heading_height = round(em * 2.2)
             self.baseline = round((self.line_height + metrics.capHeight()) / 2)
             self._heights, self._shaped = [], []
             self.documentChanged(0, 0, self._page.characterCount())
@@ -201,10 +204,12 @@ class PageLayout(QAbstractTextDocumentLayout):
             self.documentSizeChanged.emit(self.documentSize())
 
     def _header(self, state: int) -> int:
-        return self.header_height if state > 0 and state & RowSpacing.HEADER.value else 0
+        headings, flags = divmod(max(state, 0), RowSpacing.HEADING.value)
+        return headings * self.heading_height + (self.header_height if flags & RowSpacing.HEADER.value else 0)
 
     def _height(self, lines: int, state: int) -> float:
-        if state >= RowSpacing.FOLDED:
+        flags = max(state, 0) % RowSpacing.HEADING.value
+        if flags >= RowSpacing.FOLDED:
             return 0.0
-        gap = 0.0 if state < RowSpacing.PARAGRAPH_END else 0.65 if state < RowSpacing.TURN_END else 1.0
+        gap = 0.0 if flags < RowSpacing.PARAGRAPH_END else 0.65 if flags < RowSpacing.TURN_END else 1.0
         return self._header(state) + lines * self.line_height + round(gap * self.em)

@@ -46,7 +46,8 @@ class ShownBlock:
     """A block together with the rows that represent it in Qt's text."""
 
     block: Block
-    headed: bool
+    above: int
+    """The `RowSpacing` of the header and headings above its first row."""
     closes_turn: bool
     rows: list[str]
     edges: list[int]
@@ -77,9 +78,7 @@ class Mirror:
             for turn, index in swapped:
                 at = self._turn_starts[turn] + index
                 old = self.shown[at]
-                self._replace(
-                    at, at + 1, [self._show(turns[turn].blocks[index], old.headed, old.closes_turn)]
-                )
+                self._replace(at, at + 1, [self._show(turns[turn].blocks[index], old.above, old.closes_turn)])
             return
         head, tail = changed_turns(self.turns, turns)
         first, end = self._turn_starts[head], self._turn_starts[len(self.turns) - tail]
@@ -169,12 +168,13 @@ class Mirror:
     def _show_turns(self, turns: Sequence[Turn], known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
         for turn in turns:
             has_header = turn.speaker is not None or turn.begins is not None
+            above = (_HEADER if has_header else _NONE) + len(turn.headings) * RowSpacing.HEADING.value
             for index, block in enumerate(turn.blocks):
-                ends = has_header and index == 0, index == len(turn.blocks) - 1
+                ends = _NONE if index else above, index == len(turn.blocks) - 1
                 old = known.get(id(block))
-                yield old if old and (old.headed, old.closes_turn) == ends else self._show(block, *ends)
+                yield old if old and (old.above, old.closes_turn) == ends else self._show(block, *ends)
 
-    def _show(self, block: Block, headed: bool, closes_turn: bool) -> ShownBlock:
+    def _show(self, block: Block, above: int, closes_turn: bool) -> ShownBlock:
         text = block.text if self.features is None else shown_text(block, self.features)
         rows = _UNSHOWABLE.sub("\u2060", text).split("\n")
         edges = [_PARAGRAPH_END] * len(rows)
@@ -184,11 +184,11 @@ class Mirror:
             del rows[-1], edges[-1]
         else:
             edges[-1] = _NONE
-        if closes_turn and not text.strip() and is_emptied(block, frozenset()):
+        if closes_turn and above < RowSpacing.HEADING and not text.strip() and is_emptied(block, frozenset()):
             edges = [int(RowSpacing.FOLDED)] * len(rows)
-        elif headed:
-            edges[0] |= _HEADER
-        return ShownBlock(block, headed, closes_turn, rows, edges)
+        else:
+            edges[0] |= above
+        return ShownBlock(block, above, closes_turn, rows, edges)
 
     def _replace(self, first: int, end: int, new: list[ShownBlock]) -> None:
         old, row = self.shown[first:end], self._row_starts[first]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.projects.project import Project
-from engine.formats.readers.documents.word_review import STET, UNKNOWN_AUTHOR, Review, last_saved_by
+from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review, last_saved_by
 from engine.formats.readers.parts.office import SIGNATURE, Package
 from engine.formats.word_record import has_record, read_record
 from engine.storage.decoding import UnreadableError, load
@@ -51,7 +51,7 @@ class ReturnedFile:
             features, sent = record.features, record.version
         else:
             stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
-            own_remarks = [remark for remark in self._returned.remarks if remark.author == STET]
+            own_remarks = [remark for remark in self._returned.remarks if remark.author is None]
             words = presumably_sent(project.transcript, project.source, features, self._untracked, stand_ins)
             sent = Version(words, own_remarks)
         return merge(project.transcript.turns, features, sent, self._returned, stand_ins, self._author)
@@ -65,7 +65,7 @@ class ReturnedFile:
     def _author(self) -> str:
         """Who presumably made the untracked changes: the last to save the file, or its only reviewer."""
         reviewers = {word.author for word in self._returned.words if word.author}
-        reviewers |= {remark.author for remark in self._returned.remarks} - {STET}
+        reviewers |= {remark.author for remark in self._returned.remarks if remark.author}
         return self._saved_by or (reviewers.pop() if len(reviewers) == 1 else UNKNOWN_AUTHOR)
 
     def _likeliest_export(self, project: Project) -> tuple[Set[Feature], list[Word]]:

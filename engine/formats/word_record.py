@@ -22,6 +22,7 @@ from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
 from engine.formats.readers.parts.xml_tree import attribute
 from engine.transcript.features import Feature
 from engine.transcript.merging.versions import Remark, Version, Word, text_of, words_in
+from engine.transcript.model import Heading
 
 _NAMESPACE = "urn:stet:export:1"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -35,12 +36,15 @@ class Record(msgspec.Struct, frozen=True):
     stand_ins: tuple[str, ...]
     turns: list[tuple[str | None, str]]
     """Each turn's speaker and text."""
-    comments: list[str]
+    comments: list[tuple[str, str | None]]
+    """Each comment's text and author."""
+    headings: list[Heading]
 
     @property
     def version(self) -> Version:
         words = [word for at, (name, text) in enumerate(self.turns) for word in words_in(text, name, at)]
-        return Version(words, [Remark(range(0), text, "") for text in self.comments])
+        remarks = [Remark(range(0), text, author) for text, author in self.comments]
+        return Version(words, remarks, [(0, heading) for heading in self.headings])
 
 
 def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins: Iterable[str]) -> bytes:
@@ -51,7 +55,10 @@ def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins
     for word in version.words:
         turns.setdefault(word.turn, []).append(word)
     texts = [(words[0].speaker, text_of(words)) for words in turns.values()]
-    record = Record(frozenset(features), tuple(stand_ins), texts, [remark.text for remark in version.remarks])
+    comments = [(remark.text, remark.author) for remark in version.remarks]
+    record = Record(
+        frozenset(features), tuple(stand_ins), texts, comments, [it for _, it in version.headings]
+    )
     salt = secrets.token_bytes(16)
     sealed = _ciphered(zlib.compress(msgspec.json.encode(record)), key, salt)
     pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))

@@ -27,6 +27,7 @@ class Format:
     heads_turns: bool = True
     """Whether it follows the options for times and turn numbers."""
     has_quotes: bool = False
+    has_headings: bool = False
 
 
 def _lazy_writer(module: str) -> Writer:
@@ -40,9 +41,9 @@ def _lazy_writer(module: str) -> Writer:
 
 
 FORMATS = {
-    ".docx": Format("Word", _lazy_writer("word"), binary=True, has_quotes=True),
-    ".txt": Format("Plain text", text.write),
-    ".md": Format("Markdown", markdown.write),
+    ".docx": Format("Word", _lazy_writer("word"), binary=True, has_headings=True, has_quotes=True),
+    ".txt": Format("Plain text", text.write, has_headings=True),
+    ".md": Format("Markdown", markdown.write, has_headings=True),
     ".xlsx": Format("Excel", _lazy_writer("excel"), binary=True, has_quotes=True),
     ".srt": Format("SubRip subtitles", subtitles.write_srt, needs_times=True, heads_turns=False),
     ".vtt": Format("WebVTT subtitles", subtitles.write_vtt, needs_times=True, heads_turns=False),
@@ -102,7 +103,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _without_emptied(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
-    """Drops turns whose words are all removed, unless the format shows their removals or comments."""
+    """Drops turns whose words are all removed, unless the format shows their removals or notes."""
     if extension == ".json":
         return transcript
     is_word = extension == ".docx"
@@ -110,6 +111,7 @@ def _without_emptied(transcript: Transcript, extension: str, options: ExportOpti
     turns = (
         turn
         for turn in transcript.turns
-        if not all(is_emptied(block, features) and not (is_word and block.comments) for block in turn.blocks)
+        if (turn.headings and FORMATS[extension].has_headings)
+        or not all(is_emptied(block, features) and not (is_word and block.comments) for block in turn.blocks)
     )
     return replace(transcript, turns=tuple(turns) or transcript.turns)

@@ -58,7 +58,8 @@ class LeakSearch:
         for speaker in filter(None, speakers):
             self._allow(speaker, self._names.plain_mentions(speaker))
         proposed = {it.proposed for block in blocks for it in block.suggestions if it.feature.rewords}
-        for text in (transcript.title or "", *proposed):
+        headings = (heading.text for turn in transcript.turns for heading in turn.headings)
+        for text in (transcript.title or "", *proposed, *headings):
             self.allow_label(text)
 
     def allow_label(self, text: str) -> None:

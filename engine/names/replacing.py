@@ -35,7 +35,7 @@ class _Swap(NamedTuple):
 
 
 def pseudonymise(transcript: Transcript, names: Names, features: Set[Feature] = ALL_FEATURES) -> Transcript:
-    """Returns the transcript with stand-ins in its speech, speakers, comments and title.
+    """Returns the transcript with stand-ins in its speech, speakers, comments, headings and title.
 
     Each stand-in in the result is marked as a kept name, so that it can be highlighted and is not replaced
     again.
@@ -44,7 +44,9 @@ def pseudonymise(transcript: Transcript, names: Names, features: Set[Feature] = 
     for run in runs_of(transcript):
         speaker = run.turns[0].speaker and names.in_speaker(run.turns[0].speaker)
         for turn, block, swaps in zip(run.turns, run.blocks, _swaps(run, names, features), strict=True):
-            turns.append(replace(turn, speaker=speaker, blocks=cut(_Rewrite(block, swaps).block(names))))
+            headings = tuple(replace(item, text=names.in_title(item.text)) for item in turn.headings)
+            blocks = cut(_Rewrite(block, swaps).block(names))
+            turns.append(replace(turn, speaker=speaker, blocks=blocks, headings=headings))
     title = transcript.title and names.in_title(transcript.title)
     speakers = tuple(map(names.in_speaker, transcript.speakers))
     return replace(transcript, turns=tuple(turns), title=title, speakers=speakers)

@@ -46,7 +46,7 @@ def undecided_in_citation(
     """Like `undecided_in`, for Copy with Source. It searches only the passage and the fields in `form`."""
     start, end = passage
     turns = [
-        replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks))
+        replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks), headings=())
         for turn in transcript.turns[start.turn : end.turn + 1]
     ]
     first, last = (

@@ -1,6 +1,7 @@
 """The transcript being worked on, with its feature switches and its one undo history."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import replace
 from itertools import count
 
 from engine.text.language import Language
@@ -146,7 +147,7 @@ class Document:
             if turn.blocks[splice.index : end] != splice.before:
                 return False
             blocks = turn.blocks[: splice.index] + splice.after + turn.blocks[end:]
-            self._turns[splice.turn] = Turn(turn.speaker, blocks, turn.begins, turn.ends, turn.is_guess)
+            self._turns[splice.turn] = replace(turn, blocks=blocks)
         elif isinstance(splice, TurnSplice):
             end = splice.index + len(splice.before)
             if tuple(self._turns[splice.index : end]) != splice.before:

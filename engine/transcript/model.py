@@ -95,6 +95,23 @@ class Block:
     names: tuple[NameDecision, ...] = ()
 
 
+HEADING_LEVELS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """The name of a section. It is not speech, so Restore, subtitles and the recording leave it out."""
+
+    text: str
+    level: int = 1
+    """From 1, the highest, to `HEADING_LEVELS`."""
+
+    @classmethod
+    def of(cls, text: str, level: int) -> "Heading":
+        """A heading as a file gives it, put on one line and at the nearest level that Stet has."""
+        return cls(" ".join(text.split()), min(max(level, 1), HEADING_LEVELS))
+
+
 @dataclass(frozen=True, slots=True)
 class Turn:
     """One speaker's stretch of speech. It has at least one block, and nothing stands between two blocks."""
@@ -105,6 +122,8 @@ class Turn:
     ends: float | None = None
     is_guess: bool = False
     """Whether diarization chose the speaker. Only such a speaker may be relabelled automatically."""
+    headings: tuple[Heading, ...] = ()
+    """The headings that stand above the turn."""
 
     @property
     def text(self) -> str:

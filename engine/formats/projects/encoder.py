@@ -77,7 +77,9 @@ def _metadata(transcript: Transcript) -> dict[str, object]:
 def _turn_piece(turn: Turn) -> _Piece:
     left_out = LeftOut()
     begins, ends = valid_time(turn.begins, left_out), valid_time(turn.ends, left_out)
-    fields = {"speaker": turn.speaker, "begins": begins, "ends": ends}
+    fields: dict[str, object] = {"speaker": turn.speaker, "begins": begins, "ends": ends}
+    if turn.headings:
+        fields["headings"] = to_builtins(turn.headings)
     return _Piece(turn, _unclosed(fields | ({"is_guess": True} if turn.is_guess else {})), +left_out)
 
 

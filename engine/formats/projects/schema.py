@@ -19,7 +19,17 @@ from engine.transcript.asr_result import AsrResult
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.fitting import fitted
-from engine.transcript.model import Block, Comment, Cue, MarksBy, NameDecision, TimedWord, Transcript, Turn
+from engine.transcript.model import (
+    Block,
+    Comment,
+    Cue,
+    Heading,
+    MarksBy,
+    NameDecision,
+    TimedWord,
+    Transcript,
+    Turn,
+)
 from engine.transcript.speaker_embeddings import (
     EMBEDDING_SIZE,
     FRAMES_PER_SECOND,
@@ -73,11 +83,13 @@ class StoredTurn(Struct):
     begins: object = None
     ends: object = None
     is_guess: object = False
+    headings: tuple[Heading, ...] = ()
 
     def turn(self, left_out: LeftOut) -> Turn:
         blocks = tuple(stored.block(left_out) for stored in self.blocks)
         begins, ends = valid_time(self.begins, left_out), valid_time(self.ends, left_out)
-        return Turn(self.speaker, blocks, begins, ends, self.is_guess is True)
+        headings = tuple(Heading.of(it.text, it.level) for it in self.headings)
+        return Turn(self.speaker, blocks, begins, ends, self.is_guess is True, headings)
 
 
 class StoredTranscript(Struct):

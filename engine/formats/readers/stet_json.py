@@ -13,7 +13,7 @@ from engine.text.language_codes import code_of
 from engine.transcript.blocks import cut
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature, Slot
-from engine.transcript.model import Block, MarksBy, TimedWord, Transcript, Turn
+from engine.transcript.model import Block, Heading, MarksBy, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import Span, View, render
 
@@ -39,7 +39,7 @@ def parse(root: Node) -> Transcript | None:
             block = replace(block, checks=tuple(_checks(item, View(text, tuple(spans)))))
         ends_turn = bool(spans) and not _LETTER.search(text, spans[-1].end)
         closing[speaker] = spans[-1].suggestion if ends_turn else None
-        turns.append(Turn(speaker or None, cut(block), *item.times()))
+        turns.append(Turn(speaker or None, cut(block), *item.times(), headings=tuple(_headings(item))))
     # If the file doesn't say who set its marks, word times suggest that it came from ASR.
     marks_by = (
         MarksBy.RECOGNISER if any(block.words for turn in turns for block in turn.blocks) else MarksBy.AUTO
@@ -47,6 +47,12 @@ def parse(root: Node) -> Transcript | None:
     marks_by = next((known for known in MarksBy if known == root["marksby"].text), marks_by)
     language = code_of(root["language"].text)
     return Transcript(tuple(turns), root["title"].text or None, marks_by=marks_by, language=language)
+
+
+def _headings(turn: Node) -> Iterator[Heading]:
+    for item in turn["headings"].items:
+        level = item["level"].value
+        yield Heading.of(item["text"].text, level if isinstance(level, int) else 1)
 
 
 def _spans(turn: Node, text: str) -> Iterator[Span]:

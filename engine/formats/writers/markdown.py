@@ -13,11 +13,13 @@ _OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     paragraphs = [f"# {_escaped(one_line(transcript.title))}"] if transcript.title else []
     for turn in stamped_turns(transcript, options):
+        # The title has the highest level.
+        paragraphs += (f"#{'#' * it.level} {_escaped(one_line(it.text))}" for it in turn.original.headings)
         number = f"{turn.number}\\. " if options.turn_numbers else ""
         stamp = turn.stamp(options)
-        heading = number + (stamp and f"[{stamp}] ") + (turn.speaker and f"**{_escaped(turn.speaker)}:** ")
+        label = number + (stamp and f"[{stamp}] ") + (turn.speaker and f"**{_escaped(turn.speaker)}:** ")
         first, *rest = _lines(turn)
-        paragraphs += [(heading + first).rstrip(), *rest]
+        paragraphs += [(label + first).rstrip(), *rest]
     return utf8("\n\n".join(filter(None, paragraphs)) + "\n")
 
 

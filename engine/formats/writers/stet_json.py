@@ -30,7 +30,8 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str, object]:
     text = turn.view.text
-    return {
+    headings = [{"text": item.text, "level": item.level} for item in turn.original.headings]
+    return ({"headings": headings} if headings else {}) | {
         "speaker": turn.original.speaker,
         "start": _seconds(turn.begins),
         "end": _seconds(turn.ends),

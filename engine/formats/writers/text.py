@@ -8,7 +8,11 @@ from engine.transcript.model import Transcript
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     turns = stamped_turns(transcript, options)
-    paragraphs = [_heading(turn, options) + _speech(turn) for turn in turns]
+    paragraphs = []
+    for turn in turns:
+        headings = (one_line(heading.text) for heading in turn.original.headings)
+        paragraphs += [f"{heading}\n{'-' * max(len(heading), 3)}" for heading in headings]
+        paragraphs.append(_label(turn, options) + _speech(turn))
     if title := one_line(transcript.title or ""):
         is_script = any(turn.speaker or turn.stamp(options) for turn in turns)
         # Above text with no names or times, some titles would be read back as speech unless underlined.
@@ -23,7 +27,7 @@ def _speech(turn: RenderedTurn) -> str:
     return first.text + "".join(stamp.text + part.text for stamp, part in zip(turn.stamps, rest, strict=True))
 
 
-def _heading(turn: RenderedTurn, options: ExportOptions) -> str:
+def _label(turn: RenderedTurn, options: ExportOptions) -> str:
     number = f"{turn.number}. " if options.turn_numbers else ""
     stamp = turn.stamp(options)
     return number + (stamp and f"[{stamp}] ") + (turn.speaker and f"{turn.speaker}: ")

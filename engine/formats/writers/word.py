@@ -18,7 +18,7 @@ from engine.formats.options import Details, ExportOptions, Layout, Quote
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns
-from engine.formats.writers.word_speech import SpeechWriter, compact_text, paragraph, run
+from engine.formats.writers.word_speech import SpeechWriter, compact_text, headings_above, paragraph, run
 from engine.formats.writers.word_styles import complete_styles
 from engine.formats.writers.word_template import blank_document, text_width
 from engine.transcript.languages import languages_of
@@ -101,6 +101,7 @@ def _running_text(
         number = f"{turn.number}." if options.turn_numbers else ""
         parts = run(number, "TurnNumber"), run(turn.speaker), run(turn.stamp(options), "Time")
         heading = run("  ").join(filter(None, parts))
+        yield headings_above(turn)
         # Even an empty heading is written, or the turn would read as part of the previous speaker's.
         if heading or headed:
             yield paragraph("Speaker", heading)
@@ -118,11 +119,11 @@ def _table_of_turns(
             "Turn": paragraph("TableText", run(str(turn.number), "TurnNumber")),
             "Timespan": paragraph("TableText", run(_timespan(begins, ends), "Time")),
             "Speaker": paragraph("Speaker", run(turn.speaker), _IN_A_CELL),
-            "Content": content,
+            "Content": content if row else headings_above(turn) + content,
         }
         for turn in turns
-        for (_, begins, ends), content in zip(
-            turn.stretches(), writer.paragraphs(turn, cut=True), strict=True
+        for row, ((_, begins, ends), content) in enumerate(
+            zip(turn.stretches(), writer.paragraphs(turn, cut=True), strict=True)
         )
     )
     return _table(wanted, rows, width)

@@ -65,6 +65,10 @@ def run(text: str, style: str | None = None, *, tag: str = "w:t", language: str 
     return content and f"<w:r>{properties and f'<w:rPr>{properties}</w:rPr>'}{content}</w:r>"
 
 
+def headings_above(turn: RenderedTurn) -> str:
+    return "".join(paragraph(f"Heading{it.level}", run(one_line(it.text))) for it in turn.original.headings)
+
+
 def paragraph(style: str, runs: str, properties: str = "") -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>'
 
@@ -174,6 +178,7 @@ def compact_text(
         time = turn.stamp(options) and f"[{turn.stamp(options)}] "
         name = turn.speaker and f"{turn.speaker}: "
         label = run(number, "TurnNumber") + run(time, "Time") + run(name, "SpeakerName")
+        yield headings_above(turn)
         yield writer.compact_paragraph(turn, label)
 
 

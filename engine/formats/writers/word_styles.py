@@ -9,7 +9,8 @@ from docx.shared import Pt, RGBColor
 _HEADING_COLOUR = RGBColor(0x1F, 0x3A, 0x5F)
 _GREY = RGBColor(0x5F, 0x66, 0x70)
 _KEPT_STYLES = {"Normal", "Default Paragraph Font", "Normal Table", "No List", "Title", "Title Char"}
-_KEPT_STYLES |= {"Heading 1", "Heading 1 Char", "Header", "Header Char", "Footer", "Footer Char"}
+_KEPT_STYLES |= {"Header", "Header Char", "Footer", "Footer Char"}
+_KEPT_STYLES |= {f"Heading {level}{kind}" for level in (1, 2, 3) for kind in ("", " Char")}
 
 
 class _Look(NamedTuple):
@@ -40,6 +41,9 @@ _STYLES = (
     _Style("Speech", (0, 8), look=_Look(line_spacing=1.15)),
     _Style("Compact Speech", (0, 2), hanging_indent=36, look=_Look(10, line_spacing=1.0)),
     _Style("Speaker", (10, 2), bold=True, followed_by="Speech", look=_Look(None, _HEADING_COLOUR, 1.0)),
+    _Style("Heading 1", (18, 4), bold=True, size=15, followed_by="Speech", look=_Look(15, _HEADING_COLOUR)),
+    _Style("Heading 2", (14, 4), bold=True, size=13, followed_by="Speech", look=_Look(13, _HEADING_COLOUR)),
+    _Style("Heading 3", (12, 2), bold=True, size=12, followed_by="Speech", look=_Look(12, _HEADING_COLOUR)),
     _Style("Table Heading", (0, 4), bold=True, look=_Look(None, _HEADING_COLOUR, 1.0)),
     _Style("Table Text", (0, 4), look=_Look(line_spacing=1.15)),
     _Style("Speaker Name", bold=True, look=_Look(colour=_HEADING_COLOUR)),

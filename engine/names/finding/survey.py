@@ -48,7 +48,7 @@ class Occurrence:
     stretches: tuple[Stretch, ...] = ()
     """Its spans in the speech. This is empty for a use elsewhere."""
     place: str = ""
-    """For a use outside the speech, where it is: speaker, comment, title, details, template or file name."""
+    """For a use outside the speech, where it is: speaker, comment, heading, title, details and so on."""
 
 
 @dataclass(slots=True)
@@ -115,6 +115,8 @@ def survey(
         found.add_speech(run, view, features, languages.turns[run.first : run.first + len(run.turns)])
         for comment in run.whole.comments:
             found.add_text("comment", comment.text, names.mentions(comment.text))
+        for heading in (heading for turn in run.turns for heading in turn.headings):
+            found.add_text("heading", heading.text, names.title_mentions(heading.text))
     found.add_heading(transcript.title, details, names.in_file_name(file_stem))
     found.add_template(template)
     found.add_replaced_in_file_name(file_stem)

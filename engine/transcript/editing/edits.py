@@ -152,5 +152,6 @@ def _edit_splice(
     # When whole turns are deleted, the words that are left keep their own speaker.
     owner = first if keeps_first or start.block or not any(block.text for block in blocks) else last
     ends = last.ends if last.ends is not None else first.ends
-    turn = Turn(owner.speaker, blocks, owner.begins, ends, owner.is_guess)
+    headings = owner.headings or first.headings
+    turn = Turn(owner.speaker, blocks, owner.begins, ends, owner.is_guess, headings)
     return TurnSplice(start.turn, (*earlier, last), (turn,))

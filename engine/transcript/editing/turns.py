@@ -40,11 +40,14 @@ def join_turns(document: Document, turn: int) -> Change:
 def auto_merge(document: Document) -> Change:
     """Join a speaker's consecutive turns, and sentences that a cue's end or a "yeah" interrupted.
 
-    Turns in different languages stay apart, since each turn is restored in one.
+    Turns in different languages stay apart, since each turn is restored in one. So do those of two sections.
     """
     groups: list[list[Turn]] = []
     for number, turn in enumerate(document.turns):
         language = document.conventions(number)
+        if turn.headings:
+            groups.append([turn])
+            continue
         if groups and groups[-1][0].speaker == turn.speaker:
             may_join = turn.speaker is not None or _ends_mid_sentence(groups[-1][-1], document.features)
             if may_join and language is document.conventions(number - 1):
@@ -52,6 +55,7 @@ def auto_merge(document: Document) -> Change:
                 continue
         elif (
             len(groups) > 1
+            and not groups[-1][0].headings
             and groups[-2][0].speaker == turn.speaker
             and language.is_backchannel(" ".join(other.text for other in groups[-1]))
             and _ends_mid_sentence(groups[-2][-1], document.features)
@@ -123,7 +127,8 @@ def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...
         ends = max(ends, turn.begins)
     if time is not None and turn.ends is not None:
         time = min(time, turn.ends)
-    return replace(turn, blocks=tuple(heads), ends=ends), replace(turn, blocks=tuple(tails), begins=time)
+    second = replace(turn, blocks=tuple(tails), begins=time, headings=())
+    return replace(turn, blocks=tuple(heads), ends=ends), second
 
 
 def _blank_out_gap(block: Block, low: int, high: int) -> Block:
@@ -199,7 +204,8 @@ def concatenate_turns(turns: Sequence[Turn]) -> Turn:
         blocks += (*cut(join((last, Block(gap), first))), *rest)
     # If the user joins two speakers' turns, the speaker is no longer a guess.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
-    return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess)
+    headings = tuple(heading for turn in turns for heading in turn.headings)
+    return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess, headings)
 
 
 def _blocks_with_turn_times_as_cue(turn: Turn) -> tuple[Block, ...]:

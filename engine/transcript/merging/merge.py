@@ -15,9 +15,10 @@ from engine.text.alignment import Stretch
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.editing.turns import halves_of_turn
 from engine.transcript.features import Feature
+from engine.transcript.merging.notes import has_comment, with_notes
 from engine.transcript.merging.placing import CONFLICT_RISK, Rewording, ShownTurn
 from engine.transcript.merging.stand_ins import StandIns, Swaps
-from engine.transcript.merging.versions import Remark, Version, Word, compare, text_of, words_of
+from engine.transcript.merging.versions import Version, Word, compare, text_of, words_of
 from engine.transcript.model import Block, Comment, Turn
 from engine.transcript.places import locate
 from engine.transcript.suggestion import Suggestion
@@ -28,13 +29,19 @@ class Merged:
     turns: tuple[Turn, ...]
     edits: int
     comments: int
+    headings: int
     speakers: int
     """How many passages have another speaker now."""
     conflicts: int
 
     @property
     def summary(self) -> str:
-        counts = {"edit": self.edits, "comment": self.comments, "changed speaker": self.speakers}
+        counts = {
+            "edit": self.edits,
+            "comment": self.comments,
+            "heading": self.headings,
+            "changed speaker": self.speakers,
+        }
         parts = [counted(count, noun) for noun, count in counts.items() if count]
         if self.conflicts:
             parts.append(f"{counted(self.conflicts, 'check')} where you both changed the same thing")
@@ -81,10 +88,17 @@ def merge(
     author: str,
 ) -> Merged:
     """`features` are those of the export. `author` is named for the changes that were not tracked."""
-    return _Merge(turns, features, sent, returned, stand_ins, author).result()
+    words = _WordMerge(turns, features, sent, returned, stand_ins, author)
+    merged = with_notes(words.turns(), features, sent, returned, stand_ins)
+    edits, comments, conflicts = (new - old for new, old in zip(_counts(merged), _counts(turns), strict=True))
+    old, new = (Counter(item for turn in version for item in turn.headings) for version in (turns, merged))
+    headings = max((new - old).total(), (old - new).total())
+    return Merged(
+        merged, edits, comments, headings, words.changed_speakers, conflicts + words.speaker_conflicts
+    )
 
 
-class _Merge:
+class _WordMerge:
     def __init__(
         self,
         turns: Sequence[Turn],
@@ -98,7 +112,7 @@ class _Merge:
         self._ours, self._sent, self._theirs = words_of(turns, features), sent.words, returned.words
         self._shown_turns: dict[int, ShownTurn] = {}
         self._changes: defaultdict[int, _TurnChanges] = defaultdict(_TurnChanges)
-        self._changed_speakers = self._speaker_conflicts = 0
+        self.changed_speakers = self.speaker_conflicts = 0
         to_ours, to_theirs = compare(self._sent, self._ours), compare(self._sent, self._theirs)
         in_ours, in_theirs = _partners(to_ours), _partners(to_theirs)
         self._real_speakers = self._learn_speakers(in_ours)
@@ -110,22 +124,13 @@ class _Merge:
             if at in in_ours and in_theirs[at] not in reworded
         }
         """For each returned word that nobody changed, its index in what was sent and in the transcript."""
-        self._counterparts = _counterparts(compare(self._theirs, self._ours)) if returned.remarks else []
-        known = {remark.text for remark in sent.remarks}
-        self._remarks = [remark for remark in returned.remarks if remark.text not in known]
 
-    def result(self) -> Merged:
+    def turns(self) -> tuple[Turn, ...]:
         for region in self._regions:
             self._take_words(region)
         self._take_paragraphs()
         self._take_speakers()
-        for remark in self._remarks:
-            self._take_comment(remark)
-        turns = tuple(made for number in range(len(self._turns)) for made in self._changed(number))
-        edits, comments, conflicts = (
-            after - before for after, before in zip(_counts(turns), _counts(self._turns), strict=True)
-        )
-        return Merged(turns, edits, comments, self._changed_speakers, conflicts + self._speaker_conflicts)
+        return tuple(made for number in range(len(self._turns)) for made in self._changed(number))
 
     def _shown(self, turn: int) -> ShownTurn:
         if turn not in self._shown_turns:
@@ -266,32 +271,16 @@ class _Merge:
     def _give(self, turn: int, offset: int, speaker: str | None, author: str | None) -> None:
         changes = self._changes[turn]
         changes.speakers[offset], changes.speaker_check = speaker, author
-        self._changed_speakers += speaker != self._turns[turn].speaker
+        self.changed_speakers += speaker != self._turns[turn].speaker
 
     def _question_speaker(self, word: Word, wanted: str | None, author: str) -> None:
         """The user's speaker stays, with a check, and with a comment that names the other."""
-        if self._comment(word, word, f"Changed the speaker to {wanted or 'nobody'}.", author):
+        start, end = self._shown(word.turn).own_range(word.start, word.end)
+        comment = Comment(start, end, f"Changed the speaker to {wanted or 'nobody'}.", author)
+        if not has_comment(self._turns[word.turn], comment):
+            self._changes[word.turn].comments.append(comment)
             self._changes[word.turn].speaker_check = author
-            self._speaker_conflicts += 1
-
-    def _take_comment(self, remark: Remark) -> None:
-        if not self._ours:
-            return
-        last_word = len(self._ours) - 1
-        places = [self._counterparts[at] for at in remark.words] or [range(last_word, last_word + 1)]
-        first = self._ours[min(places[0].start, last_word)]
-        words = self._ours[places[0].start : places[-1].stop]
-        last = [first, *(word for word in words if word.turn == first.turn)][-1]
-        self._comment(first, last, self._stand_ins.with_real_names(remark.text), remark.author)
-
-    def _comment(self, first: Word, last: Word, text: str, author: str) -> bool:
-        """Adds a comment, unless the turn already has it. Returns whether it was added."""
-        own = (comment for block in self._turns[first.turn].blocks for comment in block.comments)
-        if any(comment.text == text and comment.author in (author, None) for comment in own):
-            return False
-        start, end = self._shown(first.turn).own_range(first.start, last.end)
-        self._changes[first.turn].comments.append(Comment(start, end, text, author))
-        return True
+            self.speaker_conflicts += 1
 
     def _changed(self, number: int) -> list[Turn]:
         """The turn with its changes. Other speakers' passages and new turns split it."""
@@ -342,15 +331,6 @@ def _partners(stretches: Sequence[Stretch]) -> dict[int, int]:
     return {
         at: other for it in stretches if it.is_same for at, other in zip(it.first, it.second, strict=True)
     }
-
-
-def _counterparts(stretches: Sequence[Stretch]) -> list[range]:
-    """For each word of the first version, the words of the second that it is or that it replaced."""
-    return [
-        it.second[step : step + 1] if it.is_same else it.second
-        for it in stretches
-        for step in range(len(it.first))
-    ]
 
 
 def _within(words: Sequence[Word], indices: range) -> Sequence[Word]:

@@ -9,7 +9,7 @@ from engine.text.alignment import Stretch, align, matching_pairs
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
-from engine.transcript.model import Turn
+from engine.transcript.model import Heading, Turn
 from engine.transcript.view import render
 
 _TIMESTAMP = re.compile(r"\[\d+:\d\d(?::\d\d)?\]")
@@ -38,13 +38,18 @@ class Remark(NamedTuple):
 
     words: range
     text: str
-    author: str
+    author: str | None
+    """It is None for a comment that Stet exported as the user's own."""
+    margins: tuple[int, int] = (0, 0)
+    """How many characters of the first word precede the passage, and how many of the last follow it."""
 
 
 @dataclass(frozen=True)
 class Version:
     words: Sequence[Word]
     remarks: Sequence[Remark] = ()
+    headings: Sequence[tuple[int, Heading]] = ()
+    """Each heading, with the index of the word that follows it."""
 
 
 def words_in(text: str, speaker: str | None, turn: int) -> Iterator[Word]:
@@ -87,6 +92,15 @@ def compare(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
     # Giving each matched pair a key of its own turns the pairs into stretches.
     partners = {other: at for at, other in pairs}
     return align(range(len(first)), [partners.get(other, len(first)) for other in range(len(second))])
+
+
+def counterparts(first: Sequence[Word], second: Sequence[Word]) -> list[range]:
+    """For each word of the first version, the words of the second that it is or that it replaced."""
+    return [
+        stretch.second[step : step + 1] if stretch.is_same else stretch.second
+        for stretch in compare(first, second)
+        for step in range(len(stretch.first))
+    ]
 
 
 def likeness(first: Sequence[Word], second: Sequence[Word]) -> float:

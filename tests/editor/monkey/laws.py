@@ -50,7 +50,7 @@ def page_equals_document(page, document):
     }
     row, parts = page.begin(), []
     while row.isValid():
-        parts += row.text(), ends[row.userState() & ~int(RowSpacing.HEADER)]
+        parts += row.text(), ends[row.userState() % RowSpacing.HEADING.value & ~int(RowSpacing.HEADER)]
         row = row.next()
     turns = (_as_shown(turn, document.features) for turn in document.turns)
     same("The page equals the document", "".join(parts), "|".join([*turns, ""]).translate(_UNSHOWABLE))

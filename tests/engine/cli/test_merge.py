@@ -94,7 +94,7 @@ def test_edits_and_comments_come_back_with_their_author_and_my_later_work_stays(
     assert edits(document) == [("sheep", "cows", "Dana Roy"), ("a few ", "", "Dana Roy")]
     last = document.block(3, 0)
     assert [(last.text[it.start : it.end], it.text, it.author) for it in last.comments] == [
-        ("the boat.", "Which one?", "Dana Roy")
+        ("the boat", "Which one?", "Dana Roy")
     ]
     assert [(it.speaker, it.begins, it.text) for it in document.turns] == [
         (it.speaker, it.begins, it.text) for it in before.turns

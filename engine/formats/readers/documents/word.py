@@ -1,28 +1,40 @@
-"""Reads Word files: Stet's own exports by their styles, and others like any other document."""
+"""Reads Word files: Stet's own exports by their styles, and others like any other document.
+
+Tracked changes become pending edits, and comments and headings are put back at their words.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 
 from engine.formats.readers.documents.body import Document, Paragraph, Table, texts_of
-from engine.formats.readers.documents.word_body import ANCHOR, comments, contents, split_heading
-from engine.formats.readers.documents.word_review import STET
+from engine.formats.readers.documents.word_body import (
+    comments,
+    contents,
+    has_tracked_changes,
+    split_heading,
+    style_names,
+)
+from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review
 from engine.formats.readers.parts.clock import CLOCK, seconds, span
 from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
+from engine.formats.readers.parts.xml_tree import attribute
 from engine.formats.readers.tables import columns, rows
 from engine.transcript.anchors import Edit, carry_through
 from engine.transcript.blocks import cut, join
-from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
+from engine.transcript.merging.merge import merge
+from engine.transcript.merging.notes import with_notes
+from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.versions import Version, Word, counterparts, words_of
+from engine.transcript.model import Cue, Heading, Transcript, Turn
 
 _ASIDES = {"header": "the page headers", "footer": "the page footers", "footnotes": "the footnotes"}
 _DETAIL = re.compile(r"\w+:\t")
 
-_WORD_BEFORE = re.compile(r"\S*\Z")
-_WORD_AFTER = re.compile(r"\s*\S*")
-_LONGEST_WORD = 80
-
+_LABEL_END = re.compile(r":\s")
 _STAMP = re.compile(rf"(?<=\s)\[({CLOCK})\] (?=\S)")
 
 
@@ -30,22 +42,71 @@ def parse(
     package: Package, read_as: ReadAs, parse_document: Callable[[Document, ReadAs], Reading]
 ) -> Reading:
     """`parse_document` reads a file that doesn't have Stet's styles."""
-    notes = comments(package) if read_as == AS_FOUND else {}
-    body = [item for item in contents(package, anchored=bool(notes)) if not _is_detail(item)]
-    is_styled = any(isinstance(item, Paragraph) and item.style == "speech" for item in body)
-    if read_as == AS_FOUND and is_styled:
-        items = [item for item in body if isinstance(item, Table) or item.text.strip() or item.style]
-        title = None
-        if isinstance(items[0], Paragraph) and items[0].style == "title":
-            title, items = " ".join(items[0].text.split()), items[1:]
-        found = Reading(assemble(_passages(items), title), "Word", is_text=True)
+
+    def read(*, accepts: bool = True, without: Container[str] = ()) -> Reading:
+        body = [item for item in contents(package, accepts=accepts, without=without) if not _is_detail(item)]
+        is_styled = any(isinstance(item, Paragraph) and item.style == "speech" for item in body)
+        if read_as == AS_FOUND and is_styled:
+            found = _parse_export(body)
+        else:
+            found = parse_document(Document("Word", body, _asides(package)), read_as)
+        return replace(found, transcript=with_cues(found.transcript)) if is_styled else found
+
+    found, is_tracked = read(), has_tracked_changes(package)
+    if not (is_tracked or comments(package) or _has_headings(package)):
+        return found
+    marked = Review(package, is_export=False).version
+    headings = _section_headings(marked.headings, found.transcript)
+    without = {heading.text for _, heading in headings}
+    # A program's own layout, such as that of Word's Transcribe, may be known only by its headings.
+    if without and (rest := read(without=without)).transcript.turns and rest.kind == found.kind:
+        found = rest
     else:
-        anchored = any(ANCHOR.search(text) for item in body for text in texts_of(item))
-        found = parse_document(
-            Document("Word", body, _asides(package, bool(notes) and not anchored)), read_as
+        headings, without = [], set()
+    if is_tracked and (rejected := read(accepts=False, without=without)).transcript.turns:
+        turns = _with_edits(rejected.transcript, found.transcript, marked.words)
+        found = replace(
+            found if found.transcript.turns else rejected, transcript=replace(found.transcript, turns=turns)
         )
-    transcript = with_comments(found.transcript, notes) if notes else found.transcript
-    return replace(found, transcript=with_cues(transcript) if is_styled else transcript)
+    notes = replace(marked, headings=headings)
+    turns = with_notes(found.transcript.turns, frozenset(), Version(()), notes, StandIns((), {}))
+    return replace(found, transcript=replace(found.transcript, turns=turns))
+
+
+def _parse_export(body: Sequence[Paragraph | Table]) -> Reading:
+    items, title = [item for item in body if isinstance(item, Table) or item.text.strip() or item.style], None
+    if isinstance(items[0], Paragraph) and items[0].style == "title":
+        title, items = " ".join(items[0].text.split()), items[1:]
+    return Reading(assemble(_passages(items), title), "Word", is_text=True)
+
+
+def _has_headings(package: Package) -> bool:
+    keys = {key for key, name in style_names(package).items() if name.lower().startswith("heading")}
+    return any(attribute(use, "val") in keys for use in package.main.iterfind(".//{*}pStyle"))
+
+
+def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript) -> list[tuple[int, Heading]]:
+    """Leaves out those that begin with a speaker's label, and one that was read as the title."""
+    speakers = {turn.speaker.casefold() for turn in read.turns if turn.speaker}
+    levels = Counter(heading.level for _, heading in headings)
+
+    def names_a_section(heading: Heading) -> bool:
+        label = split_heading(_LABEL_END.split(heading.text)[0])[0]
+        is_title = levels[heading.level] == 1 and (read.title or "").startswith(heading.text)
+        return not is_title and label.casefold() not in speakers
+
+    return [(at, heading) for at, heading in headings if names_a_section(heading)]
+
+
+def _with_edits(rejected: Transcript, accepted: Transcript, marked: Sequence[Word]) -> tuple[Turn, ...]:
+    """The turns as they were before the tracked changes, with those as pending edits."""
+    words = words_of(accepted.turns, frozenset())
+    for word, place in zip(marked, counterparts(marked, words), strict=True):
+        # A change in a speaker's label is credited to the word after it.
+        for index in (place or range(len(words))[place.start : place.start + 1]) if word.author else ():
+            words[index] = words[index]._replace(author=word.author)
+    sent = Version(words_of(rejected.turns, frozenset()))
+    return merge(rejected.turns, frozenset(), sent, Version(words), StandIns((), {}), UNKNOWN_AUTHOR).turns
 
 
 def _is_detail(item: Paragraph | Table) -> bool:
@@ -53,9 +114,9 @@ def _is_detail(item: Paragraph | Table) -> bool:
     return isinstance(item, Paragraph) and item.style == "details" and bool(_DETAIL.match(item.text))
 
 
-def _asides(package: Package, drops_comments: bool) -> tuple[str, ...]:
+def _asides(package: Package) -> tuple[str, ...]:
     """Names the parts of the file that have text but are not imported, such as headers and footnotes."""
-    found = ["the comments"] if drops_comments else []
+    found = []
     for kind, name in _ASIDES.items():
         parts = (package.part(part) for part in package.links(kind).values())
         runs = (run for part in parts if part is not None for run in part.iterfind(".//{*}t"))
@@ -95,41 +156,6 @@ def _with_heading(head: Passage, paragraph: Paragraph) -> Passage:
     if begins is not None:
         head = replace(head, begins=begins, ends=ends)
     return replace(head, speaker=name or head.speaker)
-
-
-def with_comments(transcript: Transcript, texts: dict[str, tuple[str, str]]) -> Transcript:
-    """Turns the comment anchors in the text into comments. One that spans several turns stays on the
-    first."""
-    pieces = [ANCHOR.split(turn.text) for turn in transcript.turns]
-    last_turns = {key: index for index, parts in enumerate(pieces) for key in parts[1::2]}
-    unplaced = dict(texts)
-    turns: list[Turn] = []
-    for index, (turn, parts) in enumerate(zip(transcript.turns, pieces, strict=True)):
-        text, offset = "".join(parts[::2]), 0
-        edges: dict[str, list[int]] = {}
-        for before, key in zip(parts[::2], parts[1::2], strict=False):
-            offset += len(before)
-            edges.setdefault(key, []).append(offset)
-        comments = [
-            _comment(
-                text, offsets[0], offsets[-1] if last_turns[key] == index else len(text), unplaced.pop(key)
-            )
-            for key, offsets in edges.items()
-            if key in unplaced
-        ]
-        comments.sort(key=lambda comment: (comment.start, comment.end))
-        turns.append(replace(turn, blocks=cut(Block(text, comments=tuple(comments)))) if edges else turn)
-    return replace(transcript, turns=tuple(turns))
-
-
-def _comment(text: str, start: int, end: int, note: tuple[str, str]) -> Comment:
-    """Builds a comment. An empty range is widened to the word beside it."""
-    if start == end:
-        before = _WORD_BEFORE.search(text, max(start - _LONGEST_WORD, 0), start)
-        start = before.start() if before else start
-        after = _WORD_AFTER.match(text, start, end + _LONGEST_WORD)
-        end = after.end() if after else end
-    return Comment(start, end, note[0], None if note[1] in (STET, "") else note[1])
 
 
 def with_cues(transcript: Transcript) -> Transcript:

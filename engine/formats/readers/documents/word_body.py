@@ -1,7 +1,7 @@
-"""The paragraphs and tables of a .docx file, as they read with every tracked change accepted."""
+"""The paragraphs and tables of a .docx file, as they read with every tracked change accepted, or rejected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.body import Paragraph, Table, flat
@@ -10,22 +10,22 @@ from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
 
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
-# Deleted text, the properties whose `tab` is a tab stop, and what floats beside the text.
-_UNSEEN = {"del", "moveFrom", "pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
-_COMMENT_EDGES = ("commentRangeStart", "commentRangeEnd", "commentReference")
+INSERTED, DELETED = ("ins", "moveTo"), ("del", "moveFrom")
+BESIDE_THE_TEXT = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
+"""The properties, whose `tab` is a tab stop, and what floats beside the text."""
 _NUMBER_FIRST = re.compile(r"\A\s*\d+\.(?=\s|$)")
 _TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
-ANCHOR = re.compile("\ufffe([^\uffff]*)\uffff")
-"""Matches a marker for the edge of a comment, with its id. XML forbids both characters in real text."""
 
 
-def contents(package: Package, *, anchored: bool = False) -> list[Paragraph | Table]:
-    """The body in order. Page headers, footers, footnotes and comments are in other parts, and stay there.
+def contents(
+    package: Package, *, accepts: bool = True, without: Container[str] = ()
+) -> list[Paragraph | Table]:
+    """The body in order, without these headings. Headers, footnotes and comments are in other parts."""
+    return list(_body(package.main, style_names(package), DELETED if accepts else INSERTED, without))
 
-    If `anchored`, paragraphs in the style Speech have an ANCHOR at each edge of a comment. An edge in any
-    other paragraph, such as a speaker's, goes to the start of the speech that follows.
-    """
-    return list(_body(package.main, style_names(package), [] if anchored else None))
+
+def has_tracked_changes(package: Package) -> bool:
+    return any(package.main.find(f".//{{*}}{tag}") is not None for tag in (*INSERTED, *DELETED))
 
 
 def style_names(package: Package) -> dict[str, str]:
@@ -51,49 +51,38 @@ def comments(package: Package) -> dict[str, tuple[str, str]]:
     return {
         attribute(comment, "id").strip(): (text, " ".join(attribute(comment, "author").split()))
         for comment in found
-        if (text := flat(_body(comment, {}, None)))
+        if (text := flat(_body(comment, {}, DELETED)))
     }
 
 
-def _within(parent: Element, *tags: str) -> Iterator[Element]:
-    """The nearest descendants with these tags, through content controls and other wrappers."""
-    return nearest(parent, tags, _UNSEEN)
+def _body(
+    parent: Element, names: dict[str, str], left_out: tuple[str, ...], headings: Container[str] = ()
+) -> Iterator[Paragraph | Table]:
+    """`left_out` has the tags of the tracked changes whose content is not read."""
+    unseen, text = {*BESIDE_THE_TEXT, *left_out}, ""
 
+    def is_left_out(changes: Iterable[Element]) -> bool:
+        return any(local_name(change.tag) in left_out for change in changes)
 
-def _body(parent: Element, names: dict[str, str], waiting: list[str] | None) -> Iterator[Paragraph | Table]:
-    """`waiting` collects anchors for the next paragraph of speech. It is None if comments are ignored."""
-    carried: list[str] = []
-    edges = () if waiting is None else _COMMENT_EDGES
-    for element in _within(parent, "p", "tbl"):
+    for element in nearest(parent, ("p", "tbl"), unseen):
         if local_name(element.tag) == "tbl":
-            if carried:
-                yield _paragraph(carried, "", waiting)
-                carried = []
-            rows = (row for row in _within(element, "tr") if row.find("{*}trPr/{*}del") is None)
-            yield Table([[flat(_body(cell, names, waiting)) for cell in _within(row, "tc")] for row in rows])
+            if text:
+                yield Paragraph(text)
+                text = ""
+            rows = (
+                row for row in nearest(element, ("tr",), unseen) if not is_left_out(row.iterfind("{*}trPr/*"))
+            )
+            cells = (nearest(row, ("tc",), unseen) for row in rows)
+            yield Table([[flat(_body(cell, names, left_out, headings)) for cell in row] for row in cells])
             continue
-        for run in _within(element, "t", *CHARACTERS, *edges):
-            if (tag := local_name(run.tag)) in edges:
-                carried.append(f"\ufffe{attribute(run, 'id').strip()}\uffff")
-            else:
-                carried.append(CHARACTERS.get(tag, run.text or ""))
-        mark = element.find("{*}pPr/{*}rPr")
-        if mark is None or not any(local_name(change.tag) in ("del", "moveFrom") for change in mark):
-            style = attribute(element.find("{*}pPr/{*}pStyle"), "val")
-            yield _paragraph(carried, names.get(style, style).lower(), waiting)
-            carried = []
-    if carried:
-        yield _paragraph(carried, "", waiting)
-
-
-def _paragraph(parts: list[str], style: str, waiting: list[str] | None) -> Paragraph:
-    text = "".join(parts)
-    if waiting is None:
-        return Paragraph(text, style)
-    bare = ANCHOR.sub("", text)
-    if style != "speech" or not bare.strip():
-        waiting += (anchor[0] for anchor in ANCHOR.finditer(text))
-        return Paragraph(bare, style)
-    text = "".join(waiting) + text
-    waiting.clear()
-    return Paragraph(text, style)
+        runs = nearest(element, ("t", "delText", *CHARACTERS), unseen)
+        text += "".join(CHARACTERS.get(local_name(run.tag), run.text or "") for run in runs)
+        # A paragraph whose end is left out runs on into the next.
+        if not is_left_out(element.iterfind("{*}pPr/{*}rPr/*")):
+            key = attribute(element.find("{*}pPr/{*}pStyle"), "val")
+            style = names.get(key, key).lower()
+            if not (style.startswith("heading") and " ".join(text.split()) in headings):
+                yield Paragraph(text, style)
+            text = ""
+    if text:
+        yield Paragraph(text)

@@ -6,20 +6,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.documents.word_body import CHARACTERS, comments, split_heading, style_names
+from engine.formats.readers.documents.word_body import (
+    BESIDE_THE_TEXT,
+    CHARACTERS,
+    DELETED,
+    INSERTED,
+    comments,
+    split_heading,
+    style_names,
+)
 from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
 from engine.transcript.merging.versions import Remark, Version, Word, words_in
+from engine.transcript.model import Heading
 
 STET = "Stet"
 """The author of the tracked changes and comments that Stet exports."""
 UNKNOWN_AUTHOR = "Unknown author"
 
-_INSERTED, _DELETED = ("ins", "moveTo"), ("del", "moveFrom")
-_BESIDE_THE_TEXT = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
 _COMMENT_EDGES = ("commentRangeStart", "commentRangeEnd", "commentReference")
 _NOT_SPEECH = ("title", "details")
 _COMPACT_LABEL = re.compile(r"(?:\d+\. )?(?:\[[\d:]+\] )?(?:([^\n]{1,200}?):(?:\s|$))?")
+_HEADING_STYLE = re.compile(r"heading ?(\d)")
 _LABEL_STYLES = ("turn number", "time", "speaker name")
 
 
@@ -35,29 +43,38 @@ class _Paragraph:
 
 
 class Review:
-    """Reads the file with its tracked changes accepted or, if not `accepts`, with all but Stet's rejected."""
+    """Reads the file with its tracked changes accepted or, if not `accepts`, rejected.
 
-    def __init__(self, package: Package, *, accepts: bool = True) -> None:
-        self._styles, self._accepts = style_names(package), accepts
+    An export is read by its styles, and Stet's own tracked changes count as what was sent. If not
+    `is_export`, all the text counts as speech, and Stet as one more author.
+    """
+
+    def __init__(self, package: Package, *, accepts: bool = True, is_export: bool = True) -> None:
+        self._styles, self._accepts, self._is_export = style_names(package), accepts, is_export
         self._words: list[Word] = []
+        self._headings: list[tuple[int, Heading]] = []
         self._speaker: str | None = None
         self._speakers: set[str] = set()
         self._turn = 0
         self._next_author: str | None = None
         """Who changed something since the last word, such as a name or a whole paragraph."""
-        self._commented: dict[str, list[int]] = {}
+        self._commented: dict[str, list[tuple[int, int]]] = {}
+        """For each comment, its edges: a word's index, and how many of its characters lie outside."""
         self._read(package.main)
-        last = len(self._words) - 1
-        remarks = []
-        for key, (text, author) in comments(package).items():
-            edges = self._commented.get(key, [0])
-            start = max(min(edges[0], last), 0)
-            remarks.append(
-                Remark(range(start, min(max(edges[-1], start + 1), last + 1)), text, author or UNKNOWN_AUTHOR)
-            )
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
-        self.version = Version(self._words, remarks)
+        remarks = [self._remark(key, *comment) for key, comment in comments(package).items()]
+        self.version = Version(self._words, remarks, self._headings)
+
+    def _remark(self, key: str, text: str, author: str) -> Remark:
+        """A comment on no word goes on the word beside it."""
+        edges, count = self._commented.get(key, [(0, 0)]), len(self._words)
+        (start, head), (stop, tail) = edges[0], edges[min(len(edges), 2) - 1]
+        signed = None if author == STET else author or UNKNOWN_AUTHOR
+        if start < stop:
+            return Remark(range(start, stop), text, signed, (head, tail))
+        start = max(min(start, count - 1), 0)
+        return Remark(range(start, min(start + 1, count)), text, signed)
 
     def _read(self, parent: Element) -> None:
         for item in self._items(parent):
@@ -67,8 +84,16 @@ class Review:
                 self._open_turn(split_heading(item.text)[0], item)
             elif item.style in _NOT_SPEECH:
                 self._skip(item)
-            else:
+            elif not self._add_heading(item):
                 self._add_speech(item, self._compact_label(item))
+
+    def _add_heading(self, item: _Paragraph) -> bool:
+        """Returns False if the paragraph is no heading."""
+        style = _HEADING_STYLE.fullmatch(item.style)
+        if style and item.text.strip():
+            self._headings.append((len(self._words), Heading.of(item.text, int(style[1]))))
+            self._skip(item)
+        return style is not None
 
     def _read_table(self, table: Element) -> None:
         """Reads the table layout, whose speech is in the last column, with the speaker before it."""
@@ -78,7 +103,11 @@ class Review:
                 for cell in nearest(row, ("tc",), ())
             ]
             if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
-                self._next_author = _reviewer(gone[0]) or None
+                self._next_author = self._reviewer(gone[0]) or None
+                continue
+            if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
+                for item in (item for cell in cells for item in cell):
+                    self._add_speech(item)
                 continue
             if any(item.style == "table heading" for cell in cells for item in cell):
                 continue
@@ -87,7 +116,8 @@ class Review:
                 " ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell)
             )
             for item in cells[-1] if cells else ():
-                self._add_speech(item)
+                if not self._add_heading(item):
+                    self._add_speech(item)
 
     def _compact_label(self, item: _Paragraph) -> int:
         """Opens a turn if a paragraph of the compact layout begins with a label, and returns its length."""
@@ -129,18 +159,19 @@ class Review:
                 self._next_author = author
         for offset, key in item.comment_edges:
             edges = self._commented.setdefault(key, [])
-            passed = (
-                bisect_left(starts, offset)
-                if edges
-                else bisect_left(ends, offset + (offset < len(item.text)))
-            )
-            edges.append(len(self._words) + passed)
+            if edges:
+                passed = bisect_left(starts, offset)
+                outside = ends[passed - 1] - offset if passed else 0
+            else:
+                passed = bisect_left(ends, offset + (offset < len(item.text)))
+                outside = offset - starts[passed] if passed < len(words) else 0
+            edges.append((len(self._words) + passed, max(outside, 0)))
         self._words += words
 
     def _items(self, parent: Element) -> Iterator[_Paragraph | Element]:
         """Yields the paragraphs and tables. A paragraph whose end was deleted runs on into the next."""
         item = _Paragraph()
-        for element in nearest(parent, ("p", "tbl"), _BESIDE_THE_TEXT):
+        for element in nearest(parent, ("p", "tbl"), BESIDE_THE_TEXT):
             if local_name(element.tag) == "tbl":
                 yield element
                 continue
@@ -148,8 +179,8 @@ class Review:
             if not item.text.strip():
                 item.style = style
             self._collect(element, item)
-            marks = [mark for mark in element.iterfind("{*}pPr/{*}rPr/*") if _reviewer(mark)]
-            item.changes += ((len(item.text), len(item.text) + 1, _reviewer(mark)) for mark in marks)
+            marks = [mark for mark in element.iterfind("{*}pPr/{*}rPr/*") if self._reviewer(mark)]
+            item.changes += ((len(item.text), len(item.text) + 1, self._reviewer(mark)) for mark in marks)
             runs_on = any(map(self._is_left_out, element.iterfind("{*}pPr/{*}rPr/*")))
             if not runs_on or (item.style == "speaker" and item.text.strip()):
                 yield item
@@ -164,9 +195,9 @@ class Review:
                 item.comment_edges.append((start, attribute(child, "id").strip()))
             elif tag in ("t", "delText", *CHARACTERS):
                 item.text += CHARACTERS.get(tag, child.text or "") if is_shown else ""
-            elif tag not in _BESIDE_THE_TEXT:
+            elif tag not in BESIDE_THE_TEXT:
                 self._collect(child, item, is_shown=is_shown and not self._is_left_out(child))
-                if author := _reviewer(child):
+                if author := self._reviewer(child):
                     item.changes.append((start, len(item.text), author))
                 elif tag == "r" and len(item.text) > start:
                     style = self._style(child.find("{*}rPr/{*}rStyle"))
@@ -177,16 +208,17 @@ class Review:
         key = attribute(element, "val")
         return self._styles.get(key, key).lower()
 
+    def _reviewer(self, element: Element) -> str:
+        """The author of a tracked change. It is empty for any other element, and for what Stet sent."""
+        if local_name(element.tag) not in (*INSERTED, *DELETED):
+            return ""
+        author = " ".join(attribute(element, "author").split()) or UNKNOWN_AUTHOR
+        return "" if author == STET and self._is_export else author
+
     def _is_left_out(self, change: Element) -> bool:
-        return local_name(change.tag) in (_DELETED if self._accepts or not _reviewer(change) else _INSERTED)
-
-
-def _reviewer(element: Element) -> str:
-    """The author of a tracked change. It is empty for one of Stet's, and for any other element."""
-    if local_name(element.tag) not in (*_INSERTED, *_DELETED):
-        return ""
-    author = " ".join(attribute(element, "author").split()) or UNKNOWN_AUTHOR
-    return "" if author == STET else author
+        return local_name(change.tag) in (
+            DELETED if self._accepts or not self._reviewer(change) else INSERTED
+        )
 
 
 def last_saved_by(package: Package) -> str:

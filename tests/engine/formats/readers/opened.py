@@ -8,6 +8,8 @@ from engine.errors import StetError
 from engine.formats.readers.parts.outcome import ReadAs
 from engine.formats.reading import open_bytes
 from engine.transcript.blocks import join
+from engine.transcript.model import Block
+from engine.transcript.view import render
 
 
 def opened(content):
@@ -35,7 +37,12 @@ def spans(transcript):
 
 
 def turns(transcript):
-    return [(turn.speaker, turn.begins, turn.text) for turn in transcript.turns]
+    return [(turn.speaker, turn.begins, _with_tracked_changes(turn)) for turn in transcript.turns]
+
+
+def _with_tracked_changes(turn):
+    edits = tuple(item for item in join(turn.blocks).suggestions if item.author)
+    return render(Block(turn.text, edits)).text
 
 
 def words(transcript):

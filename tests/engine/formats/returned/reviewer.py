@@ -53,8 +53,8 @@ class Reviewer:
             else:
                 run.getparent().remove(run)
 
-    def comment(self, words, text):
-        paragraph, start, end = self.find(words)
+    def comment(self, words, text, *styles):
+        paragraph, start, end = self.find(words, *styles)
         runs = [Run(run, paragraph) for run in self._runs(paragraph, start, end)]
         self.document.add_comment(runs, text, author=self.name)
         return self

@@ -3,6 +3,7 @@ import io
 import docx
 
 from benchmarks.reading_files import word_file
+from engine.formats.writing import to_bytes
 from tests.engine.formats.readers.opened import cues, opened, turns
 
 
@@ -67,11 +68,13 @@ def test_a_table_gives_a_turn_a_row_with_or_without_headings():
         assert turns(opened(saved(document))) == [("Ola", 4, "We start."), ("Pete", 60, "Good.")]
 
 
-def test_tracked_changes_read_as_accepted():
+def test_tracked_changes_are_pending_edits():
     body = (
         f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('we ')}<w:del>{run('walked', 'delText')}</w:del>"
         f"<w:ins>{run('rowed')}</w:ins><w:moveFrom>{run(' home')}</w:moveFrom></w:p>"
         f"<w:p><w:hyperlink>{run(' slowly')}</w:hyperlink><w:moveTo>{run(' home')}</w:moveTo>"
         f"{run('PAGE', 'instrText')}</w:p>"
     )
-    assert turns(opened(word_file(body))) == [(None, None, "we rowed slowly home")]
+    transcript = opened(word_file(body))
+    assert [turn.text for turn in transcript.turns] == ["we walked home", " slowly"]
+    assert to_bytes(transcript, ".txt").split() == b"we rowed slowly home".split()
