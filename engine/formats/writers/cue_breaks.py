@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import regex
 
-from engine.text.language import composed_lower
+from engine.text.language import lower_nfc
 from engine.text.marks import ends_sentence
 from engine.text.records import conventions_of
 from engine.text.words import TOKEN
@@ -227,7 +227,7 @@ class Breaker:
 
 def _word_and_marks(token: str) -> tuple[str, str]:
     """Splits a token into its word, in lower case, and the marks after it."""
-    match = _WORD_AND_MARKS.fullmatch(composed_lower(token).replace("’", "'"))
+    match = _WORD_AND_MARKS.fullmatch(lower_nfc(token).replace("’", "'"))
     assert match
     return match[1] or "", match[2]
 
