@@ -20,7 +20,7 @@ class Reviewer:
         return [item for item in found if item.style.name in (styles or ("Speech", "Compact Speech"))]
 
     def text(self, paragraph):
-        return "".join(node.text or "" for node in paragraph._p.iter(qn("w:t")))
+        return "".join(text for _, _, text in self._placed(paragraph))
 
     def speech_start(self, paragraph):
         """Where the speech begins, after the label of the compact layout."""
@@ -91,7 +91,8 @@ class Reviewer:
     def _placed(self, paragraph):
         placed, offset = [], 0
         for run in paragraph._p.iter(qn("w:r")):
-            placed.append((run, offset, text := "".join(node.text or "" for node in run.findall(qn("w:t")))))
+            text = "" if run.xpath("ancestor::w:del") else run.text
+            placed.append((run, offset, text))
             offset += len(text)
         return placed
 
