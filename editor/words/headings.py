@@ -13,7 +13,7 @@ class HeadingEditor(QObject):
     def __init__(self, text: EditablePage) -> None:
         super().__init__(text)
         self._text, self._session = text, text.session
-        self.command = Command("edit.heading", "&Heading…", self._at_caret, (), "Edit", 5)
+        self.command = Command("edit.heading", "Heading…", self._at_caret, (), "Edit", 5)
         text.clicked.connect(self._on_click)
 
     def _at_caret(self) -> None:
