@@ -1,8 +1,9 @@
 """Accuracy, speed and memory of alignment, transcription and the waveform.
 
-    python -m benchmarks.audio align RECORDING REFERENCE...
+    python -m benchmarks.audio align RECORDING REFERENCE... [--model parakeet]
+    python -m benchmarks.audio speech PROJECT...
     python -m benchmarks.audio transcribe RECORDING REFERENCE... [--model base] [--compare]
-    python -m benchmarks.audio long RECORDING REFERENCE...
+    python -m benchmarks.audio long RECORDING
 
 A REFERENCE is a transcript of the recording with word times, or the AMI files of one meeting. Speeds are
 the recording's length over the CPU time, without loading; set OMP_NUM_THREADS=1 to compare them.
@@ -11,9 +12,9 @@ the recording's length over the CPU time, without loading; set OMP_NUM_THREADS=1
 import os
 import tempfile
 import time
+from bisect import bisect_left
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from typing import TypeVar
@@ -23,21 +24,19 @@ import soundfile
 import typer
 from rapidfuzz.distance import Levenshtein
 
-from engine.audio.alignment import forced
-from engine.audio.alignment.emissions import emissions
 from engine.audio.asr import transcription
-from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.whisper import Whisper
 from engine.audio.asr.whisper_conversion import converted
-from engine.audio.catalogue import ALIGNER, DEFAULT_WHISPER, WHISPERS
-from engine.audio.decoding import RATE, Recording, Samples, mono, probe
-from engine.audio.vad import FRAMES_PER_SECOND
-from engine.cli.running import fetch
-from engine.formats.projects.project import Project
+from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET, WHISPERS
+from engine.audio.decoding import RATE, Recording, mono, probe
+from engine.cli.running import fetch, transcriber_for
+from engine.formats.projects.project import Project, load_project
 from engine.formats.reading import read_together
-from engine.progress import ignore
+from engine.restore.decode.missing_speech import speech_checks
+from engine.text.alignment import align as align_words
 from engine.text.spoken_forms import spoken
-from engine.text.words import TOKEN
+from engine.text.words import TOKEN, letters_of
+from engine.transcript.asr_alignment import text_words
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.workflow.alignment import Align
@@ -48,16 +47,30 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
 
 
 @app.command()
-def align(audio: Path, references: list[Path]) -> None:
+def align(audio: Path, references: list[Path], model: str = PARAKEET) -> None:
     """How near to the reference's times the words of its bare text are placed."""
-    recording = probe(audio)
-    bare, starts = _reference(references, recording)
-    import transformers.models.wav2vec2.modeling_wav2vec2  # noqa: F401  # So that it is not timed.
+    bare, starts = _reference(references, probe(audio))
+    result = finished([Align(Plan(transcriber_for("cpu", model)))], Project(bare, bare, audio))
+    print(f"{audio.name}: {_accuracy(result.transcript, starts)}")
 
-    fetch(ALIGNER)
-    step = Align(Plan(Transcriber("base", "cpu")))
-    result, seconds = _timed(lambda: finished([step], Project(bare, bare, audio)).transcript)
-    print(f"{audio.name}: {_accuracy(result, starts)}; {recording.duration / seconds:.1f} times real time")
+
+@app.command()
+def speech(projects: list[Path]) -> None:
+    """Checks for missing speech in transcriptions, against the JSON transcript beside each recording."""
+    right = checks = in_references = words = 0
+    for project in (load_project(path)[0] for path in projects):
+        assert project.audio and project.asr_result
+        reference = read_together([project.audio.with_suffix(".json")])
+        own, said = list(text_words(project.transcript)), list(text_words(reference))
+        stretches = align_words(*([letters_of(word.text) for word in side] for side in (own, said)))
+        holes = [stretch.first for stretch in stretches if len(stretch.second) > len(stretch.first)]
+        for turn, check in speech_checks(project.transcript, project.asr_result):
+            index = bisect_left(own, (turn, check.start), key=lambda word: word[:2])
+            right += any(hole.start - 1 <= index <= hole.stop + 1 for hole in holes)
+            checks += 1
+        in_references += len(list(speech_checks(reference, project.asr_result)))
+        words += len(said)
+    print(f"{right} of {checks} checks are right; the person's {words} words get {in_references}")
 
 
 @app.command()
@@ -73,11 +86,9 @@ def transcribe(
 
 
 @app.command()
-def long(audio: Path, references: list[Path]) -> None:
-    """The recording over and over: the alignment of an hour, and three hours in the window."""
+def long(audio: Path) -> None:
+    """The recording over and over, as three hours in the window."""
     recording = probe(audio)
-    bare, starts = _reference(references, recording)
-    print(_fresh(_hour, bare, starts, emissions(recording, fetch(ALIGNER), "cpu", ignore)), flush=True)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "long.wav")
         with soundfile.SoundFile(path, "w", RATE, 1) as file:
@@ -103,17 +114,6 @@ def _score(
     rate = Levenshtein.distance(wanted, _spoken_words(text)) / len(wanted)
     speed = recording.duration / seconds
     return f"WER {rate:.1%} of {len(wanted)} words; {speed:.1f} times real time; peak {_memory('HWM'):.0f} MB"
-
-
-def _hour(bare: Transcript, starts: list[list[float]], letters: Samples) -> str:
-    """The model hears 18 seconds at a time, so only the fitting of words to its output grows with length."""
-    length = len(letters) / FRAMES_PER_SECOND
-    copies = int(3600 / length) + 1
-    before = _memory("RSS")
-    whole = replace(bare, turns=bare.turns * copies)
-    result, seconds = _timed(lambda: forced.timed(whole, np.tile(letters, (copies, 1))))
-    moved = [[start + copy * length for start in turn] for copy in range(copies) for turn in starts]
-    return f"Fitting an hour: {seconds:.1f} s, {_memory('HWM') - before:.0f} MB; {_accuracy(result, moved)}"
 
 
 def _in_the_window(path: Path) -> str:

@@ -2,21 +2,6 @@
 
 from engine.models.hub import HubFile, HubModel
 
-ALIGNER = HubModel(
-    "The alignment model (wav2vec2)",
-    "facebook/wav2vec2-base-960h",
-    "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
-    (
-        HubFile("config.json", 1596),
-        HubFile("vocab.json", 291),
-        HubFile(
-            "model.safetensors",
-            377_607_901,
-            "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a",
-        ),
-    ),
-)
-
 SEGMENTATION = HubModel(
     "The speaker model (pyannote)",
     "onnx-community/pyannote-segmentation-3.0",

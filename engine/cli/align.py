@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from engine.audio.catalogue import PARAKEET
 from engine.cli import exporting
 from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
 from engine.cli.running import Device, run, transcriber_for
@@ -23,6 +24,9 @@ def align(
     audio: Annotated[Path, typer.Argument(readable=False, help="Its recording: a sound or video file.")],
     output: exporting.Output = None,
     to: exporting.To = None,
+    model: Annotated[
+        str, typer.Option(help="The recogniser that hears the words, as for transcribe.")
+    ] = PARAKEET,
     language: Language = None,
     device: Device = "auto",
     way: ReadAsOption = None,
@@ -33,7 +37,7 @@ def align(
     code = parse_language(language)
 
     def process(project: Project) -> Project:
-        plan, project = Plan(transcriber_for(device)), replace(in_language(project, code), audio=audio)
+        plan, project = Plan(transcriber_for(device, model)), replace(in_language(project, code), audio=audio)
         return run([Align(plan)], project)
 
     target = exporting.destination([transcript], output, to)

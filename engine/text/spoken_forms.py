@@ -1,4 +1,4 @@
-"""Written words as they are read aloud, in the letters A to Z that the alignment model knows.
+"""Written words as they are read aloud, in the letters A to Z.
 
 It need only come close: the alignment bears a few wrong letters.
 """
@@ -43,5 +43,5 @@ def _digit_by_digit(digits: str) -> str:
 
 
 def _number_in_words(digits: str, form: str = "cardinal") -> str:
-    """Spells out a number without "and", which many speakers omit. The aligner skips any that is spoken."""
+    """Spells out a number without "and", which many speakers omit."""
     return str(num2words(int(digits), lang=ENGLISH.code, to=form)).replace(" and ", " ")

@@ -156,7 +156,8 @@ def timed_by_asr(plan: Plan, project: Project) -> Transcript:
     """The text with the word times of the project's ASR result. Raises `WrongRecording` if they differ."""
     from engine.audio.alignment.from_asr import timed_from_asr
 
-    timed = timed_from_asr(project.transcript, project.asr_result.words if project.asr_result else ())
+    result = project.asr_result
+    timed = timed_from_asr(project.transcript, result.words, result.speech) if result else None
     if timed is None:
         raise WrongRecording(plan.recording(project))
     return timed
@@ -226,7 +227,7 @@ def _turn_times(transcript: Transcript) -> list[float]:
 
 
 def _trigrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
-    from engine.audio.alignment.from_asr import word_spans
+    from engine.transcript.asr_alignment import word_spans
 
     words = [letters_of(text[start:end]) for text in texts for start, end in word_spans(text)]
     return {tuple(words[start : start + 3]) for start in range(len(words) - 2)}

@@ -1,1 +1,1 @@
-"""Word times for a transcript, by forced alignment or from a recogniser's result."""
+"""Word times for a transcript, from a recogniser's result."""

@@ -7,6 +7,7 @@ import regex
 from engine.restore.decode.casing import Casing
 from engine.restore.decode.marks import SURE, Marks
 from engine.restore.decode.misheard import Misheard
+from engine.restore.decode.missing_speech import MissingSpeech
 from engine.restore.decode.paragraphs import Paragraphs
 from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
@@ -52,6 +53,7 @@ class Decoder:
         self._removals = Removals(words, self._marks, self._casing, request, reread)
         self._replacements = Replacements(words, self._marks, request)
         self._misheard = Misheard(words, request, heard)
+        self._missing = MissingSpeech(words.speech, request.asr_result)
         self._scored = 0
         self.done = 0
         """The number of words whose suggestions have been returned."""
@@ -84,7 +86,13 @@ class Decoder:
             *self._casing.suggestions(at, self._removals.openings),
         ]
         offers = [it for it in self._removals.offers(at) if taken.isdisjoint((it.start - 1, it.end))]
-        return suggestions, [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.named)]
+        checks = [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.named)]
+        return suggestions, self._missing.added_to(checks, self._reached())
+
+    def _reached(self) -> int:
+        """The last offset that belongs to the words that are done, or to the gap after them."""
+        words = self._words
+        return words.starts[self.done] - 1 if self.done < len(words) else len(words.speech.text)
 
     def _choose(self, at: slice) -> None:
         probabilities, second = self._probabilities, self._second_opinion

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from editor.shell.downloads import with_model
-from engine.audio.catalogue import ALIGNER, WHISPERS
+from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download, locate
 from tests.editor.audio.listener import notices, open_files, take_offer
 from tests.engine.audio.sounds import bare, interview, said, silence, speech, wav
@@ -19,7 +19,8 @@ def transcribe(user):
 
 
 def test_align_times_the_text_as_it_is_when_done_and_can_be_undone(user, tmp_path):
-    download(ALIGNER)
+    download(WHISPERS["tiny"])
+    user.window.settings.recogniser = "tiny"
     sound, starts = speech(4, 5)
     user.open(f"Ana: {said(4, 5)}")
     open_files(user, wav(tmp_path / "a.wav", sound))
@@ -91,7 +92,7 @@ def test_the_size_is_shown_before_a_download_and_nothing_is_fetched_on_cancel(us
         user.on_dialog(lambda dialog: (asked.append(dialog.text()), dialog.reject()))
         user.press("Ctrl+Shift+L")
         user.wait_for_jobs()
-    assert "378 MB" in asked[0]
+    assert "2.5 GB" in asked[0]
     assert server.requests == 0
 
 

@@ -1,27 +1,14 @@
-"""Align and Transcribe with a mock of a GPU that fails. The CPU that takes over runs the real models."""
+"""Transcribe with a mock of a GPU that fails. The CPU that takes over runs the real models."""
 
 from unittest.mock import Mock
 
 import ctranslate2
 import pytest
-import torch
 
-from engine.audio.alignment.ctc import greedy_words
-from engine.audio.alignment.emissions import emissions
 from engine.audio.asr.whisper import Whisper
-from engine.audio.catalogue import ALIGNER, WHISPERS
-from engine.audio.decoding import probe
+from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download
-from engine.progress import ignore
-from tests.engine.audio.sounds import bare, line, said, wav
-
-
-def test_align_goes_on_on_the_cpu_and_says_so(tmp_path, monkeypatch):
-    folder, warnings = download(ALIGNER), []
-    monkeypatch.setattr("engine.models.device.choose_device", lambda *_, **__: torch.device("meta"))
-    letters = emissions(probe(wav(tmp_path / "a.wav", line(4))), folder, "auto", ignore, warnings.append)
-    assert {word.lower() for word, _, _ in greedy_words(letters)} & set(bare(said(4)))
-    assert len(warnings) == 1 and "using the CPU" in warnings[0]
+from tests.engine.audio.sounds import bare, line, said
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from tests.engine.cli.terminal import refused_without_torch, stet
 def test_align_gives_each_word_of_plain_text_its_time(tmp_path):
     sound, starts = speech(4, 5)
     wav(tmp_path / "a.wav", sound)
-    done = stet(tmp_path, "align", "-", "a.wav", "-o", "a.json", piped=said(4, 5).encode())
+    done = stet(tmp_path, "align", "-", "a.wav", "--model", "tiny", "-o", "a.json", piped=said(4, 5).encode())
     assert done.returncode == 0, done.stderr
     (turn,) = json.loads((tmp_path / "a.json").read_bytes())["turns"]
     assert [word["text"] for word in turn["words"]] == said(4, 5).split()

@@ -1,6 +1,5 @@
 """An NVIDIA card against the CPU. The downloaded models are built small and untrained, so none is needed."""
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -11,14 +10,11 @@ import pytest
 import torch
 import transformers
 
-from engine.audio.alignment.ctc import LETTERS
-from engine.audio.alignment.emissions import emissions
 from engine.models.device import Placement, choose_device, describe
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.predictor import Predictor, Windows
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.transducer import Transducer
-from engine.progress import ignore
 from engine.restore.request import Request
 from engine.training.loop import Schedule, train
 from engine.transcript.features import ALL_FEATURES
@@ -85,18 +81,6 @@ def test_a_card_with_little_memory_left_takes_smaller_batches():
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
     assert (predictor.device, predictor.take_warnings()) == (CUDA, ())
-
-
-def test_align_hears_the_same_letters(tmp_path, monkeypatch):
-    tokens = ["<pad>" if letter == "_" else letter.replace(" ", "|") for letter in LETTERS]
-    config = transformers.Wav2Vec2Config(vocab_size=len(tokens), num_hidden_layers=2)
-    transformers.Wav2Vec2ForCTC(config).save_pretrained(tmp_path)
-    (tmp_path / "vocab.json").write_text(json.dumps({token: row for row, token in enumerate(tokens)}))
-    noise, warn = np.random.default_rng(0).normal(0, 0.1, 20 * 16_000).astype(np.float32), Mock()
-    monkeypatch.setattr("engine.audio.alignment.emissions.mono", lambda _: iter([noise]))
-    expected, found = (emissions(Mock(duration=20), tmp_path, name, ignore, warn) for name in ("cpu", "cuda"))
-    np.testing.assert_allclose(found, expected, atol=1e-3)
-    warn.assert_not_called()
 
 
 def test_parakeet_hears_the_same_tokens(tmp_path):

@@ -1,0 +1,179 @@
+"""Finds where the recording has speech and the text has none. It is a guard, and asks no model.
+
+The law: a place between two words gets a check that the review shows by default if it has `LEAST_SECONDS` of
+speech that no word accounts for, an utterance of `LEAST_ALONE` seconds between two pauses, or `LEAST_WORDS`
+recognised words that the text lacks. Only fillers, repeats and what an annotation marks are excused.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from engine.restore.inputs.speech import Speech
+from engine.text.annotations import ANNOTATION
+from engine.text.variants import is_stumble, normalised_words
+from engine.transcript.asr_alignment import AsrAlignment, Times, merged, seconds_in, without
+from engine.transcript.asr_result import AsrResult, AsrWord
+from engine.transcript.checks import LIKELY_RISK, Check, CheckKind
+from engine.transcript.model import Transcript
+from engine.transcript.speech_checks import adds_words_at, is_settled
+
+LEAST_SECONDS, LEAST_ALONE, LEAST_WORDS = 0.8, 0.3, 3
+_MARGIN = 0.15
+"""A word accounts for this many seconds of speech on either side, since its times are inexact."""
+_LONGEST_WORD = 1.5
+"""In seconds. A recogniser that skips speech may stretch the word before it over all of that."""
+_LONGEST_MISHEARING = 8
+"""Where more heard words in a row are unlike the text's, they are other speech, and not a mishearing."""
+_RISK = 0.55
+"""The share of these checks at which words are really missing, as `benchmarks.audio speech` measures it."""
+
+
+class MissingSpeech:
+    """The speech checks for one Restore, by offsets in `Speech.text`."""
+
+    def __init__(self, speech: Speech, result: AsrResult | None) -> None:
+        self._text, self._due = speech.text, list[Check]()
+        turn_starts: dict[int, int] = {}
+        for placed in speech.blocks:
+            earlier = speech.transcript.turns[placed.turn].blocks[: placed.index]
+            turn_starts.setdefault(placed.turn, placed.start - sum(len(block.text) for block in earlier))
+        for turn, check in speech_checks(speech.transcript, result) if result else ():
+            if turn in turn_starts and speech.start <= turn_starts[turn] + check.start <= speech.end:
+                self._due.append(check.shifted(turn_starts[turn]))
+        self._speech = speech
+
+    def added_to(self, checks: Sequence[Check], reached: int) -> list[Check]:
+        """The other checks, and those for speech up to the offset `reached`. No place gets two."""
+        found = list(checks)
+        while self._due and self._due[0].start <= reached:
+            own = self._due.pop(0)
+            rivals = [check for check in found if self._adds_words(check, own.start)]
+            if not any(check.risk >= LIKELY_RISK for check in rivals):
+                found = [check for check in found if check not in rivals]
+                found.append(replace(own, heard=own.heard or _heard_by(rivals)))
+        return [check for check in found if check.kind is not CheckKind.SPEECH or self._is_new(check)]
+
+    def _adds_words(self, check: Check, offset: int) -> bool:
+        proposed = check.heard or ("…" if check.kind is CheckKind.SPEECH else "")
+        return adds_words_at(self._text, check.start, check.end, proposed, offset)
+
+    def _is_new(self, check: Check) -> bool:
+        """False if the user has answered it, or at the very start, where Restore keeps the old check."""
+        for placed in self._speech.blocks:
+            if placed.start <= check.start <= placed.end:
+                offset = check.start - placed.start
+                is_kept = check.start == self._speech.start and any(
+                    old.kind is CheckKind.SPEECH and old.start == offset for old in placed.block.checks
+                )
+                if is_kept or is_settled(placed.block, offset):
+                    return False
+        return True
+
+
+def _heard_by(checks: Sequence[Check]) -> str:
+    return next((check.heard or "" for check in checks if check.kind is CheckKind.SPEECH), "")
+
+
+@dataclass
+class _Gap:
+    """What the recording has between two words of the text."""
+
+    speech: list[Times] = field(default_factory=list)
+    words: list[AsrWord] = field(default_factory=list)
+
+
+def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[int, Check]]:
+    """Each check with its turn, in reading order and by offsets in the turn's text."""
+    alignment = AsrAlignment(transcript, result.words, result.speech)
+    if not alignment.pairings:
+        return
+    regions = set(alignment.speech)
+    for before, gap in sorted(_gaps(alignment).items()):
+        said = normalised_words("".join(word.text for word in gap.words), alignment.language)
+        has_words = len(said) >= LEAST_WORDS
+        is_alone = any(it in regions and seconds_in([it]) >= LEAST_ALONE for it in gap.speech)
+        is_enough = has_words or is_alone or seconds_in(gap.speech) >= LEAST_SECONDS
+        if not is_enough or _is_repeat(said, before, alignment):
+            continue
+        stretches = merged([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
+        begins, ends = round(stretches[0][0], 3), round(stretches[-1][1], 3)
+        skipped = _text_after(before, alignment, transcript)
+        # An emptied turn is in another language, and an annotation may say that nothing could be made out.
+        if skipped is None or (not has_words and ANNOTATION.search(skipped)):
+            continue
+        turn, offset = _place(before, (begins, ends), alignment, transcript)
+        heard = "".join(word.text for word in gap.words).strip()
+        yield turn, Check(offset, offset, CheckKind.SPEECH, _RISK, heard=heard, begins=begins, ends=ends)
+
+
+def _gaps(alignment: AsrAlignment) -> dict[int, _Gap]:
+    """By the index of the text's word that was said before it, which is -1 at the start."""
+    lacking, times = _lacking(alignment), dict(alignment.times)
+    for pairing in alignment.pairings:
+        if pairing.heard.start in lacking:
+            for index in pairing.own:
+                del times[index]
+    order = sorted(times, key=lambda index: (times[index][0], index))
+    heard = [alignment.heard[index] for index in sorted(lacking)]
+    fillers = [(it.begins, it.ends) for it in heard if not normalised_words(it.text, alignment.language)]
+    spoken = [*times.values(), *fillers]
+    covered = merged(
+        (begins - _MARGIN, min(ends, begins + _LONGEST_WORD) + _MARGIN) for begins, ends in spoken
+    )
+    gaps: dict[int, _Gap] = {}
+
+    def gap_at(seconds: float) -> _Gap:
+        count = bisect_right(order, seconds, key=lambda index: times[index][0])
+        return gaps.setdefault(order[count - 1] if count else -1, _Gap())
+
+    for stretch in without(alignment.speech, covered):
+        gap_at(stretch[0]).speech.append(stretch)
+    for word in heard:
+        gap_at(word.begins).words.append(word)
+    return gaps
+
+
+def _lacking(alignment: AsrAlignment) -> set[int]:
+    """The indices of the heard words that the text has nothing for."""
+    everything = range(len(alignment.heard))
+    lacking = set(everything).difference(*(pairing.heard for pairing in alignment.pairings))
+    alike = {index for pairing in alignment.pairings if pairing.is_alike for index in pairing.heard}
+    # One word alone may be alike by chance.
+    for is_shared, indices in groupby(everything, lambda at: at in alike and bool({at - 1, at + 1} & alike)):
+        if not is_shared and len(run := list(indices)) > _LONGEST_MISHEARING:
+            lacking.update(run)
+    return lacking
+
+
+def _is_repeat(said: list[str], before: int, alignment: AsrAlignment) -> bool:
+    """Whether the words only repeat those beside them, which a typist leaves out."""
+    earlier, later = (
+        alignment.words[max(before - 3, 0) : before + 1],
+        alignment.words[before + 1 : before + 5],
+    )
+    sides = (
+        normalised_words(" ".join(it.text for it in side), alignment.language) for side in (earlier, later)
+    )
+    return bool(said) and is_stumble(said, *sides)
+
+
+def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) -> str | None:
+    """What the text has between a word and the next. None if an empty turn lies there."""
+    words, turns = alignment.words, transcript.turns
+    first, start = (words[before].turn, words[before].end) if before >= 0 else (0, 0)
+    last, end = words[before + 1][:2] if before + 1 < len(words) else (len(turns) - 1, len(turns[-1].text))
+    texts = [turn.text for turn in turns[first : last + 1]]
+    return "".join([*texts[:-1], texts[-1][:end]])[start:] if all(texts) else None
+
+
+def _place(before: int, stretch: Times, alignment: AsrAlignment, transcript: Transcript) -> tuple[int, int]:
+    """The turn and offset of a check. Between two turns, it goes to the one that is nearer in time."""
+    words, times = alignment.words, alignment.times
+    if before + 1 < len(words):
+        if before < 0 or words[before].turn == words[before + 1].turn:
+            return words[before + 1][:2]
+        if before + 1 in times and times[before + 1][0] - stretch[1] < stretch[0] - times[before][1]:
+            return words[before + 1][:2]
+    return words[before].turn, len(transcript.turns[words[before].turn].text.rstrip())

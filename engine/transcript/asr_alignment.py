@@ -1,0 +1,209 @@
+"""When each word of a text was said, by an ASR result, and which speech the text has no words for."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import regex
+
+from engine.text.annotations import blank_annotations
+from engine.text.language import Language
+from engine.text.marks import ends_sentence
+from engine.text.records import conventions_of
+from engine.text.variants import normalised_words
+from engine.text.word_matching import Pairing, pair_words
+from engine.text.words import letters_of
+from engine.transcript.anchors import spread
+from engine.transcript.asr_result import AsrWord, SpeechRegion
+from engine.transcript.blocks import join
+from engine.transcript.features import Feature
+from engine.transcript.languages import languages_of
+from engine.transcript.model import Transcript
+from engine.transcript.suggestion import State
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_UNIT = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
+"""A word or, in a script without spaces, a character."""
+_MOST_MUMBLED = 3
+"""Up to this many unheard words in a row were likely mumbled. More need speech that has no other words."""
+_FASTEST, _SLOWEST = 35, 6
+"""The limits of speech, in letters a second."""
+_SHORTEST_WORD = 0.2
+"""In seconds. Less spare speech than this is only the edge of another word."""
+_EARLIEST = 0.3
+"""A recogniser may place a word in the silence before it, ending this many seconds before it sounds."""
+
+Times = tuple[float, float]
+
+
+class TextWord(NamedTuple):
+    turn: int
+    start: int
+    end: int
+    """Offsets in the turn's text. Words that an accepted suggestion put in share those that it replaced."""
+    text: str
+
+
+class AsrAlignment:
+    """A text's words matched with an ASR result's."""
+
+    def __init__(
+        self, transcript: Transcript, recognised: Sequence[AsrWord], speech: Sequence[SpeechRegion] = ()
+    ) -> None:
+        self.language = conventions_of(languages_of(transcript).used[0])
+        self.words = list(text_words(transcript))
+        self.heard = _at_onsets(list(_parted(recognised)), speech)
+        self._keys = [_key(word.text, self.language) for word in self.words]
+        starts = set(filter(self._opens_sentence, range(1, len(self.words))))
+        self.pairings = pair_words(self._keys, [_key(it.text, self.language) for it in self.heard], starts)
+        """Empty if the two have too few words in common to be of one recording."""
+        self.times: dict[int, Times] = {}
+        """By the index of each word that was found."""
+        for pairing in self.pairings:
+            self._time_paired(pairing)
+        self.speech = merged([*speech, *((word.begins, word.ends) for word in self.heard)])
+        """Where the detector found speech or the recogniser words."""
+        if self.pairings:
+            self._time_unheard()
+
+    def _time_paired(self, pairing: Pairing) -> None:
+        first, last = self.heard[pairing.heard[0]], self.heard[pairing.heard[-1]]
+        self._spread(pairing.own, [(first.begins, max(last.ends, first.begins))])
+
+    def _time_unheard(self) -> None:
+        """Words that the recogniser missed share the spare speech between their neighbours, if it fits."""
+        spare = without(self.speech, merged(self.times.values()))
+        unheard = groupby(range(len(self.words)), key=lambda index: index not in self.times)
+        for run in [list(indices) for is_unheard, indices in unheard if is_unheard]:
+            before, after = self.times.get(run[0] - 1), self.times.get(run[-1] + 1)
+            low = before[1] if before else 0.0
+            high = max(after[0] if after else self.speech[-1][1], low)
+            room, letters = within(spare, low, high), sum(len(self._keys[index]) for index in run)
+            room = [stretch for stretch in room if seconds_in([stretch]) >= _SHORTEST_WORD] or room
+            if seconds_in(room) >= letters / _FASTEST:
+                goes_on = before and not self._opens_sentence(run[0])
+                leads_on = after and not (goes_on or self._opens_sentence(run[-1] + 1))
+                self._spread(run, _cut_to(room, letters / _SLOWEST, from_end=bool(leads_on or not before)))
+            elif before and after and len(run) <= _MOST_MUMBLED:
+                self._spread(run, _cut_to([(low, high)], letters / _SLOWEST, from_end=False))
+
+    def _opens_sentence(self, index: int) -> bool:
+        before = self.words[index - 1]
+        return before.turn != self.words[index].turn or ends_sentence(before.text)
+
+    def _spread(self, indices: Sequence[int], room: Sequence[Times]) -> None:
+        times = shares_of(room, [len(self._keys[index]) for index in indices])
+        self.times.update(zip(indices, times, strict=True))
+
+
+def text_words(transcript: Transcript) -> Iterator[TextWord]:
+    """Without annotations. A suggested space parts words, and accepted words count as the text's own."""
+    for number, turn in enumerate(transcript.turns):
+        whole = join(turn.blocks)
+        text = blank_annotations(whole.text)
+        live = [item for item in whole.suggestions if item.state is not State.REJECTED]
+        breaks = {item.start for item in live if item.feature is Feature.SPACES}
+        accepted = {
+            item.start: item
+            for item in live
+            if item.feature is Feature.WORDS and item.state is State.ACCEPTED
+        }
+        for low, high in word_spans(text):
+            inner = [offset for offset in range(low + 1, high) if offset in breaks] if breaks else []
+            for start, end in pairwise([low, *inner, high]):
+                shown = text[start:end]
+                item = next(filter(None, map(accepted.get, range(start, end))), None) if accepted else None
+                if item and item.end <= end:
+                    shown = blank_annotations(text[start : item.start] + item.proposed + text[item.end : end])
+                yield from (TextWord(number, start, end, shown[a:b]) for a, b in word_spans(shown))
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _UNIT.finditer(text) if letters_of(match[0])]
+
+
+def merged(stretches: Iterable[Times], pause: float = 0.0) -> list[Times]:
+    """The stretches in order, joined wherever no more than `pause` lies between them."""
+    found: list[Times] = []
+    for begins, ends in sorted(stretches):
+        if found and begins <= found[-1][1] + pause:
+            found[-1] = found[-1][0], max(found[-1][1], ends)
+        else:
+            found.append((begins, ends))
+    return found
+
+
+def within(stretches: Sequence[Times], low: float, high: float) -> list[Times]:
+    """The parts between two times of stretches that are in order and don't overlap."""
+    first = bisect_right(stretches, low, key=lambda stretch: stretch[1])
+    last = bisect_left(stretches, high, key=lambda stretch: stretch[0])
+    return [(max(begins, low), min(ends, high)) for begins, ends in stretches[first:last]]
+
+
+def without(stretches: Sequence[Times], others: Sequence[Times]) -> list[Times]:
+    """The parts of `stretches` outside `others`. Each is in order and has no overlaps."""
+    edges = [(0.0, 0.0), *others, (float("inf"), 0.0)]
+    between = ((low, high) for (_, low), (high, _) in pairwise(edges) if low < high)
+    return [part for low, high in between for part in within(stretches, low, high)]
+
+
+def seconds_in(stretches: Iterable[Times]) -> float:
+    return sum(ends - begins for begins, ends in stretches)
+
+
+def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
+    """Divide stretches of time in proportion to `sizes`. No share begins in a pause between two of them."""
+    pace, done = seconds_in(room) / max(sum(sizes), 1), 0
+
+    def time_at(spent: float) -> float:
+        for begins, ends in room:
+            if spent < ends - begins:
+                return begins + max(spent, 0)
+            spent -= ends - begins
+        return room[-1][1]
+
+    for size in sizes:
+        begins = time_at(done * pace + 1e-9)
+        done += size
+        yield begins, max(time_at(done * pace - 1e-9), begins)
+
+
+def _cut_to(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
+    """No more than that many seconds of the stretches, from their start or their end."""
+    kept = []
+    for begins, ends in reversed(room) if from_end else room:
+        length = min(ends - begins, seconds)
+        kept.append((ends - length, ends) if from_end else (begins, begins + length))
+        if (seconds := seconds - length) <= 0:
+            break
+    return sorted(kept)
+
+
+def _key(word: str, language: Language) -> str:
+    """The word's letters as it is said, so that "40" matches "forty"."""
+    has_figures = any(map(str.isdigit, word))
+    return (has_figures and "".join(normalised_words(word, language))) or letters_of(word)
+
+
+def _parted(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
+    """One entry for each word as the text counts them. Only the first of a word's parts keeps its space."""
+    for word in recognised:
+        for number, part in enumerate(spread(word_spans(word.text), word.begins, word.ends)):
+            start = part.start - (word.text[part.start - 1 : part.start] == " ") if number else 0
+            yield AsrWord(word.text[start : part.end], part.begins, part.ends, word.confidence)
+
+
+def _at_onsets(words: list[AsrWord], speech: Sequence[SpeechRegion]) -> list[AsrWord]:
+    """Move each word that lies mostly in a silence to where speech starts again."""
+    for index, word in enumerate(words):
+        following = bisect_right(speech, word.begins, key=lambda region: region.begins)
+        if following == len(speech):
+            break
+        onset = speech[following].begins
+        before = speech[following - 1].ends - word.begins if following else 0.0
+        limit = words[index + 1].begins if index + 1 < len(words) else float("inf")
+        if before < (word.ends - word.begins) / 2 and onset < min(word.ends + _EARLIEST, limit):
+            ends = max(word.ends, min(onset + word.ends - word.begins, limit) if word.ends < onset else 0)
+            words[index] = word._replace(begins=onset, ends=ends)
+    return words
