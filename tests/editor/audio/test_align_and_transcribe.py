@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from editor.shell.downloads import with_model
+from editor.shell.settings import RECOGNISER
 from engine.audio.catalogue import WHISPERS
 from engine.models.hub import download, locate
 from tests.editor.audio.listener import notices, open_files, take_offer
@@ -20,7 +21,7 @@ def transcribe(user):
 
 def test_align_times_the_text_as_it_is_when_done_and_can_be_undone(user, tmp_path):
     download(WHISPERS["tiny"])
-    user.window.settings.recogniser = "tiny"
+    user.window.settings[RECOGNISER] = "tiny"
     sound, starts = speech(4, 5)
     user.open(f"Ana: {said(4, 5)}")
     open_files(user, wav(tmp_path / "a.wav", sound))
