@@ -171,7 +171,7 @@ def comments(transcript):
     return [[(block.text[item.start : item.end], item.text) for item in block.comments] for block in blocks]
 
 
-@pytest.mark.parametrize("layout", [Layout.TEXT, Layout.TABLE])
+@pytest.mark.parametrize("layout", Layout)
 def test_comments_come_back_from_word_on_their_passages(layout):
     notes = Comment(0, 10, "Which\nday?"), Comment(4, 7, "Unclear"), Comment(8, 14, "Twice")
     transcript = Transcript(
