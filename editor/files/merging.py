@@ -37,6 +37,8 @@ class Merging:
 
     def take_back(self, path: Path) -> bool:
         """Merge the file as one undo step. Returns False, after saying why, if that is not possible."""
+        from engine.study.returns import note_merged
+
         work = self._session.work
         with errors_shown(self._parent):
             while True:
@@ -49,6 +51,8 @@ class Merging:
                 splice = TurnSplice(0, project.transcript.turns, merged.turns)
                 work.document.apply(Change("Take Changes Back", (splice,)))
             self._notices.post(f"{path.name}: {merged.summary}.", topic="merge")
+            if study := self._settings.study:
+                note_merged(study, path)
             return True
         return False
 

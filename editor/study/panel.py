@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from editor.shell.commands import Command, Commands
@@ -27,6 +27,9 @@ _STEPS = 1000
 
 
 class StudyPanel(QFrame):
+    file_chosen = Signal(str)
+    """The user chose a file that belongs to no entry."""
+
     def __init__(
         self,
         opened: OpenStudy,
@@ -116,6 +119,8 @@ class StudyPanel(QFrame):
         return self._entries[number] if 0 <= (number := self.list.currentRow()) < len(self._entries) else None
 
     def _open_chosen(self) -> None:
+        if 0 <= (number := self.list.currentRow() - len(self._entries)) < len(self._unused):
+            self.file_chosen.emit(self._unused[number][0])
         if (entry := self._chosen) is None or entry.summary.fault:
             return
         if self._is_held_back(entry):
@@ -178,7 +183,7 @@ class StudyPanel(QFrame):
         opened = self._opened
         self._entries, self._included = opened.all_entries, set(opened.entries)
         self._unused = list(opened.index.unused.items()) if opened.index else []
-        unused = (Line(self._relative_path(name), "not used", why, "disabled") for name, why in self._unused)
+        unused = (self._unused_line(name, why) for name, why in self._unused)
         self.list.show_lines([*map(self._line, self._entries), *unused])
         project = current.project if (current := opened.current) else ""
         if self._current != project or not (self.list.hasFocus() or self.held_back.underMouse()):
@@ -200,6 +205,13 @@ class StudyPanel(QFrame):
     def _relative_path(self, name: str) -> str:
         """A file's path, relative to the folder that the user opened."""
         return name.removeprefix(self._opened.study.prefix) if self._opened.study else name
+
+    def _unused_line(self, name: str, why: str) -> Line:
+        from engine.study.returns import ReturnState
+
+        found = self._opened.index.returned.get(name) if self._opened.index else None
+        colour = "accent" if found and found.state is ReturnState.WAITING else "disabled"
+        return Line(self._relative_path(name), found.state if found else "not used", why, colour)
 
     def _line(self, entry: "Entry") -> Line:
         from engine.study.summary import Stage

@@ -21,6 +21,7 @@ from editor.study.outside_changes import OutsideChanges
 from editor.study.panel import StudyPanel
 from editor.study.processing import Processing
 from editor.study.replacing import Replacing
+from editor.study.returns import ReturnOffers
 from editor.study.searching import Search
 from editor.study.watching import Watching
 from engine.transcript.model import Position
@@ -59,6 +60,7 @@ class Studies:
         commands.add(*self.forward.commands(self._ask_open), *learning.commands())
         self.search.lay_out(commands)
         self.panel = StudyPanel(opened, self.search, self.forward, self.watching, commands, text.theme)
+        self.panel.file_chosen.connect(ReturnOffers(opened, files.merging, notices).offer)
         opened.switched.connect(engines.changed)
         opened.listed.connect(learning.offer)
         # Qt's signals don't keep the object of a bound method alive, so keep these here.

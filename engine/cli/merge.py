@@ -14,6 +14,7 @@ from engine.formats.projects.project import Project, is_project_file, load_proje
 from engine.names.lists import read_named_pseudonyms
 from engine.names.matching import real_names
 from engine.storage.atomic import same_file
+from engine.study.returns import note_merged
 
 
 def merge(
@@ -62,3 +63,5 @@ def merge(
         opened, fingerprint = load_project(project)
         if (changed := process(opened)) != opened:
             save_project(changed, project, fingerprint)
+        if study:
+            note_merged(study, returned)

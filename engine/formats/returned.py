@@ -6,16 +6,17 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.projects.project import Project
+from engine.formats.readers.documents.word_body import styles_in_use
 from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review, last_saved_by
 from engine.formats.readers.parts.office import SIGNATURE, Package
-from engine.formats.word_record import has_record, read_record
+from engine.formats.word_record import Record, has_record, read_record
 from engine.storage.decoding import UnreadableError, load
 from engine.text.alignment import matching_runs
 from engine.transcript.features import Feature, Preset
 from engine.transcript.merging.merge import Merged, merge
 from engine.transcript.merging.stand_ins import StandIns
 from engine.transcript.merging.unrecorded import presumably_sent
-from engine.transcript.merging.versions import Version, Word, likeness, words_of
+from engine.transcript.merging.versions import Version, Word, likeness, text_of, words_of
 
 _ALIKE_WITH_RECORD, _ALIKE_WITHOUT_RECORD, _ALIKE_WITH_OTHER_RECORD = 0.1, 0.5, 0.8
 """The least share of words that the file must have in common with the transcript that it is merged into."""
@@ -32,6 +33,25 @@ class ReturnedFile:
             self.has_record, self._saved_by = has_record(package), last_saved_by(package)
         except UnreadableError as error:
             raise StetError(f"{path}: {error}") from error
+
+    @property
+    def is_export(self) -> bool:
+        """Whether Stet wrote it, as its record or its styles show."""
+        return self.has_record or any(style.endswith("speech") for style in styles_in_use(self._package))
+
+    @property
+    def text(self) -> str:
+        return text_of(self._returned.words)
+
+    def has_record_of(self, project: Project) -> bool:
+        return read_record(self._package, project) is not None
+
+    def is_edited(self, project: Project) -> bool:
+        """Whether it differs from what was sent or, if that is not recorded, from the transcript."""
+        record = read_record(self._package, project)
+        if record is None:
+            return self.merged_into(project, "").turns != project.transcript.turns
+        return record != Record.of(self._returned, record.features, record.stand_ins)
 
     def is_from(self, project: Project) -> bool:
         """Whether it is an export of this project's transcript."""

@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Set
 from io import BytesIO
+from itertools import groupby
 
 import msgspec
 
@@ -21,7 +22,7 @@ from engine.formats.readers.documents.word_review import Review
 from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
 from engine.formats.readers.parts.xml_tree import attribute
 from engine.transcript.features import Feature
-from engine.transcript.merging.versions import Remark, Version, Word, text_of, words_in
+from engine.transcript.merging.versions import Remark, Version, text_of, words_in
 from engine.transcript.model import Heading
 
 _NAMESPACE = "urn:stet:export:1"
@@ -40,6 +41,13 @@ class Record(msgspec.Struct, frozen=True):
     """Each comment's text and author."""
     headings: list[Heading]
 
+    @classmethod
+    def of(cls, version: Version, features: Set[Feature], stand_ins: Iterable[str]) -> "Record":
+        turns = (list(words) for _, words in groupby(version.words, key=lambda word: word.turn))
+        texts = [(words[0].speaker, text_of(words)) for words in turns]
+        comments = sorted(((remark.text, remark.author) for remark in version.remarks), key=str)
+        return cls(frozenset(features), tuple(stand_ins), texts, comments, [it for _, it in version.headings])
+
     @property
     def version(self) -> Version:
         words = [word for at, (name, text) in enumerate(self.turns) for word in words_in(text, name, at)]
@@ -51,14 +59,7 @@ def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins
     """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
     if (key := _key(project)) is None:
         return data
-    version, turns = Review(Package(data)).version, dict[int, list[Word]]()
-    for word in version.words:
-        turns.setdefault(word.turn, []).append(word)
-    texts = [(words[0].speaker, text_of(words)) for words in turns.values()]
-    comments = [(remark.text, remark.author) for remark in version.remarks]
-    record = Record(
-        frozenset(features), tuple(stand_ins), texts, comments, [it for _, it in version.headings]
-    )
+    record = Record.of(Review(Package(data)).version, features, stand_ins)
     salt = secrets.token_bytes(16)
     sealed = _ciphered(zlib.compress(msgspec.json.encode(record)), key, salt)
     pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))

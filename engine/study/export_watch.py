@@ -230,17 +230,22 @@ def _withdraw(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -
             path.unlink()
             done.deleted += 1
             return
-        study.set_aside.mkdir(exist_ok=True)
-        names = (file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
-        place = study.set_aside / path.name
-        while os.path.lexists(place):
-            place = study.set_aside / next(names)
-        shutil.move(path, place)
+        set_aside(study, path)
     except OSError as error:
         raise StetError(
             f"{path}: it has a listed name, and can't be moved ({error.strerror}); close it, or move it away"
         ) from error
     done.set_aside.append(path.name)
+
+
+def set_aside(study: Study, path: Path) -> None:
+    """Moves a file out of the exports, to the study's own folder. Raises OSError if that fails."""
+    study.set_aside.mkdir(exist_ok=True)
+    names = (file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
+    place = study.set_aside / path.name
+    while os.path.lexists(place):
+        place = study.set_aside / next(names)
+    shutil.move(path, place)
 
 
 def _stamp(path: Path) -> str:

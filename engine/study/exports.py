@@ -34,15 +34,21 @@ from engine.study.export_watch import (
     list_digest,
     listed_names_in,
     options_for,
+    set_aside,
     undecided_names,
 )
 from engine.study.files import folded
+from engine.study.returns import ReturnState, state_of
 from engine.study.settings import FORMAT
 from engine.study.study import Study
 from engine.study.summary import digest, digest_of, summary_of
 
 _MAX_NAMES_TRIED = 200
 """How many free names (`P1`, `P1-2` and so on) are tried in looking for the one that a row already has."""
+
+
+class AwaitsMerging(StetError):
+    """The row's export was not written again, since it has changes that the user has yet to merge."""
 
 
 class Exports:
@@ -80,7 +86,10 @@ class Exports:
     def write(
         self, entry: Entry, project: Project, fingerprint: Fingerprint, *, anyway: bool = False
     ) -> None:
-        """`fingerprint` is the saved project's. Raises `HeldBack` for undecided names, unless `anyway`."""
+        """`fingerprint` is the saved project's. Raises `HeldBack` for undecided names, unless `anyway`.
+
+        Raises `AwaitsMerging` if someone has edited the earlier export in Word.
+        """
         if (gate := self._study.gate()) != self._gate:  # The user may decide names during the run.
             self._gate = gate
         gate, notes = self._gate, self._record.read()
@@ -101,7 +110,7 @@ class Exports:
             holding=None,
         )
         if os.path.lexists(path) and not note.is_of(path):
-            raise StetError(f"{path.name} in Exports is not as Stet left it, or is open; move or close it")
+            self._make_room(path, project)
         if (note.recipe, note.checksum) == (recipe, checksum_of(path)):
             self._settle(path, structs.replace(note, has_pseudonyms=gate.is_on), own)
             self._current.add(path)
@@ -127,6 +136,17 @@ class Exports:
             gate.save(cleared, path)
         self._files[key] = path
         self._current.add(path)
+
+    def _make_room(self, path: Path, project: Project) -> None:
+        """Moves a changed export aside if it has been merged. Otherwise it stays, and this raises."""
+        state = state_of(self._study, path, project)
+        if state is ReturnState.WAITING:
+            raise AwaitsMerging(f"{path.name} in Exports has changes from Word, so it is left as it is")
+        if state is ReturnState.MERGED:
+            with suppress(OSError):
+                set_aside(self._study, path)
+                return
+        raise StetError(f"{path.name} in Exports is not as Stet left it, or is open; move or close it")
 
     def finish(self, left_out: Sequence[Entry]) -> list[str]:
         """Delete what Stet made of rows that are now left out.

@@ -19,12 +19,13 @@ from engine.audio.files import is_recording
 from engine.errors import StetError
 from engine.study.entries import NAME_SEPARATOR, Entry, entries_of
 from engine.study.files import Scan, Stamp, scan
+from engine.study.returns import Return, Returns
 from engine.study.sentences import Sentence, keys_of, sentences_of
-from engine.study.settings import MISMATCHES
+from engine.study.settings import MERGED, MISMATCHES
 from engine.study.study import Study
-from engine.study.summary import Summary, summary_of, summary_of_recording
+from engine.study.summary import Summary, sketch_of, summary_of, summary_of_recording
 
-_VERSION = 2
+_VERSION = 3
 _KEPT_DAYS = 60
 """Days after which an unused index is deleted, since it holds the study's whole text."""
 _SCHEMA = """
@@ -56,22 +57,32 @@ class Index:
             name: (stamp, msgspec.msgpack.decode(data, type=Summary)) for name, stamp, data in rows
         }
         self._speech: dict[str, list[tuple[int, str, bytes]]] = {}
-        self._seen: tuple[Scan, list[str]] | None = None
+        self._seen: tuple[Scan, dict[str, str], list[str], list[str]] | None = None
         self.entries: list[Entry] = []
         self.unused: dict[str, str] = {}
         """Each file that is in no entry, with the reason."""
+        self.returned: dict[str, Return] = {}
+        """Those of the unused files that are Word exports of an entry."""
+        self._returns = Returns(study)
 
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
         """Reads new and changed files, and returns whether there were any. `report` gets (done, total)."""
         with self._refreshing:
-            seen = scan(self.study), self.study.settings[MISMATCHES]
+            settings = self.study.settings
+            seen = scan(self.study), self._returns.among_exports(), settings[MISMATCHES], settings[MERGED]
             is_changed = seen != self._seen
             if is_changed or any(summary.is_locked for _, summary in self._files.values()):
                 is_changed |= self._read_changed(seen[0], report)
             if is_changed:
                 summaries = {name: summary for name, (_, summary) in self._files.items()}
-                self.entries, copies = entries_of(self.study, summaries)
-                self.unused = dict(sorted((seen[0].unused | copies).items()))
+                entries, copies = entries_of(self.study, summaries)
+                versions = {name: version for name, (version, _) in self._files.items()}
+                if returned := self._returns.find(entries, versions, seen[1]):
+                    rest = {name: summary for name, summary in summaries.items() if name not in returned}
+                    entries, copies = entries_of(self.study, rest)
+                reasons = {name: found.reason for name, found in returned.items()}
+                self.entries, self.returned = entries, returned
+                self.unused = dict(sorted((seen[0].unused | copies | reasons).items()))
                 self._seen = seen
             return is_changed
 
@@ -155,7 +166,9 @@ class Index:
             # Keep the last known summary, so that the file stays in its row.
             known = self._files[name][1] if name in self._files else Summary()
             return structs.replace(known, fault=fault, is_locked=True), []
-        return summary_of(project), list(sentences_of(project.transcript, project.features))
+        sentences = list(sentences_of(project.transcript, project.features))
+        sketch = sketch_of(" ".join(sentence.text for sentence in sentences))
+        return structs.replace(summary_of(project), sketch=sketch), sentences
 
     def _store(self, name: str, file: tuple[str, Summary] | None, sentences: Sequence[Sentence]) -> None:
         try:

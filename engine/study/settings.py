@@ -18,6 +18,8 @@ OFFERED_LEARNING = Setting("study.offered_learning", False)
 LEFT_OUT = Setting("study.left_out", dict[str, str]())
 MISMATCHES = Setting("study.mismatches", list[str]())
 """The pairs of a text and a recording that ASR found to have different words."""
+MERGED = Setting("study.merged", list[str]())
+"""The checksums of the returned Word files whose changes have been taken."""
 
 PRESET = Setting("review.preset", next(iter(Preset)))
 FORMAT = Setting("export.format", ".docx")
@@ -25,7 +27,7 @@ HIDES_NAMES = Setting("export.pseudonyms", False)
 
 DECLARED = (
     *(LANGUAGE, FINDS_SPEAKERS, SPEAKER_COUNT, LISTENS, EXPORTS_ALL, OFFERED_LEARNING, LEFT_OUT, MISMATCHES),
-    *(PRESET, FORMAT, HIDES_NAMES),
+    *(MERGED, PRESET, FORMAT, HIDES_NAMES),
 )
 """The settings that are validated on reading. A bad value for any of them makes the file an error."""
 

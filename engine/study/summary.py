@@ -1,8 +1,10 @@
 """The summary of one file that a study's list of rows needs."""
 
 import hashlib
+import heapq
+import zlib
 from enum import StrEnum
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,11 +13,13 @@ from engine.formats.projects.project import Project
 from engine.text.words import letters_of
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
+from engine.transcript.features import Feature
 from engine.transcript.fitting import fitted
 from engine.transcript.model import Block, Transcript
 from engine.transcript.tally import Tally
 
 _LEVELS_PER_SECOND = 4
+_SKETCH_SIZE = 64
 
 
 class Stage(StrEnum):
@@ -57,6 +61,8 @@ class Summary(Struct, frozen=True, array_like=True):
     """Whether `fault` is a system error that may pass, so that the file is tried again."""
     is_in_cloud: bool = False
     """Whether it is a recording that has not been downloaded, so that nothing else is known of it."""
+    sketch: tuple[int, ...] = ()
+    """A sample of its wording, from `sketch_of`."""
 
 
 def summary_of(project: Project) -> Summary:
@@ -77,6 +83,13 @@ def summary_of(project: Project) -> Summary:
         any(block.words or block.cues for block in blocks),
         project.is_transcribed,
     )
+
+
+def sketch_of(text: str) -> tuple[int, ...]:
+    """The lowest hashes of a text's pairs of words. Two versions of one text have most of them in common."""
+    pairs = pairwise(filter(None, map(letters_of, text.split())))
+    hashes = {zlib.crc32(" ".join(pair).encode(errors="replace")) for pair in pairs}
+    return tuple(heapq.nsmallest(_SKETCH_SIZE, hashes))
 
 
 def summary_of_recording(path: Path) -> Summary:
@@ -126,7 +139,8 @@ def _stage(project: Project, checks: int) -> Stage:
         return Stage.NOT_TRANSCRIBED
     # A project from before there were studies does not say whether it was restored.
     has_results = any(
-        block.suggestions or any(check.kind is not CheckKind.SPEAKER for check in block.checks)
+        any(item.feature is not Feature.EDITS for item in block.suggestions)
+        or any(check.kind is not CheckKind.SPEAKER and not check.author for check in block.checks)
         for block in blocks
     )
     if not (project.is_restored or has_results):

@@ -21,7 +21,7 @@ from engine.progress import Report
 from engine.storage.atomic import cannot_read
 from engine.study.entries import Entry
 from engine.study.export_watch import Withdrawal
-from engine.study.exports import Exports
+from engine.study.exports import AwaitsMerging, Exports
 from engine.study.left_out import follow_left_out, left_out_of
 from engine.study.pairing import OTHER_WORDS, misfit, pair_key
 from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
@@ -239,6 +239,8 @@ class StudyRun:
                 self._exports.write(entry, row.project, row.fingerprint, anyway=anyway)
         except HeldBack:
             return Outcome(entry, None, tuple(notes), is_held_back=True)
+        except AwaitsMerging as waiting:
+            notes.append(f"{waiting}.")
         except StetError as error:
             return Outcome(entry, error)
         except OSError as error:

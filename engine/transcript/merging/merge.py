@@ -21,7 +21,7 @@ from engine.transcript.merging.stand_ins import StandIns, Swaps
 from engine.transcript.merging.versions import Version, Word, compare, text_of, words_of
 from engine.transcript.model import Block, Comment, Turn
 from engine.transcript.places import locate
-from engine.transcript.suggestion import Suggestion
+from engine.transcript.suggestion import State, Suggestion
 
 
 @dataclass(frozen=True)
@@ -230,6 +230,9 @@ class _WordMerge:
         text = self._stand_ins.with_real_names(text_of(words))
         edit = Suggestion(Feature.EDITS, 0, "", text, 1.0, author=author)
         turn = Turn(self._real_speaker(words[0].speaker), (Block("", (edit,)),))
+        rejected = Block("", (edit.at(0, State.REJECTED),))
+        if any(rejected in own.blocks for own in self._turns[latest + 1 : after.turn if after else None]):
+            return
         if after and after.turn == latest:
             number, offset = latest, after.start
         else:

@@ -65,6 +65,8 @@ class ShownTurn:
         block, edits, checks = self._block, list[Suggestion](), list[Check]()
         for group in self._groups(rewordings):
             edit = self._edit(group)
+            if edit.at(edit.start, State.REJECTED) in block.suggestions:
+                continue  # An earlier merge brought it, and the user has turned it down.
             if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
                 about = edit.start, edit.end, CheckKind.WORD, CONFLICT_RISK
                 checks.append(Check(*about, heard=edit.proposed, author=edit.author))

@@ -100,6 +100,8 @@ def test_edits_and_comments_come_back_with_their_author_and_my_later_work_stays(
         (it.speaker, it.begins, it.text) for it in before.turns
     ]
     assert merged(folder, reviewer).transcript == document.transcript
+    change_project(folder, review.revert)
+    assert not merged(folder, reviewer).tally.any_pending
 
 
 @pytest.mark.parametrize("has_record", [True, False])

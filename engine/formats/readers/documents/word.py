@@ -14,14 +14,13 @@ from engine.formats.readers.documents.word_body import (
     contents,
     has_tracked_changes,
     split_heading,
-    style_names,
+    styles_in_use,
 )
 from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review
 from engine.formats.readers.parts.clock import CLOCK, seconds, span
 from engine.formats.readers.parts.office import Package
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.xml_tree import attribute
 from engine.formats.readers.tables import columns, rows
 from engine.transcript.anchors import Edit, carry_through
 from engine.transcript.blocks import cut, join
@@ -53,7 +52,8 @@ def parse(
         return replace(found, transcript=with_cues(found.transcript)) if is_styled else found
 
     found, is_tracked = read(), has_tracked_changes(package)
-    if not (is_tracked or comments(package) or _has_headings(package)):
+    has_headings = any(style.startswith("heading") for style in styles_in_use(package))
+    if not (is_tracked or has_headings or comments(package)):
         return found
     marked = Review(package, is_export=False).version
     headings = _section_headings(marked.headings, found.transcript)
@@ -78,11 +78,6 @@ def _parse_export(body: Sequence[Paragraph | Table]) -> Reading:
     if isinstance(items[0], Paragraph) and items[0].style == "title":
         title, items = " ".join(items[0].text.split()), items[1:]
     return Reading(assemble(_passages(items), title), "Word", is_text=True)
-
-
-def _has_headings(package: Package) -> bool:
-    keys = {key for key, name in style_names(package).items() if name.lower().startswith("heading")}
-    return any(attribute(use, "val") in keys for use in package.main.iterfind(".//{*}pStyle"))
 
 
 def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript) -> list[tuple[int, Heading]]:

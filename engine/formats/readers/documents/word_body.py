@@ -36,6 +36,15 @@ def style_names(package: Package) -> dict[str, str]:
     }
 
 
+def styles_in_use(package: Package) -> set[str]:
+    """The names of the paragraphs' styles, in lower case."""
+    names, keys = (
+        style_names(package),
+        {attribute(use, "val") for use in package.main.iterfind(".//{*}pStyle")},
+    )
+    return {names.get(key, key).lower() for key in keys}
+
+
 def split_heading(text: str) -> tuple[str, str]:
     """The name and the times in a paragraph of the style Speaker."""
     name, times = _NUMBER_FIRST.sub("", text).strip(), ""
