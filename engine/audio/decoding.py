@@ -2,16 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from pathlib import Path
 
 import av
 import numpy as np
 import soundfile
 from av.container import InputContainer
+from av.stream import Disposition
 
 from engine.arrays import Floats
 from engine.errors import StetError
@@ -22,10 +23,13 @@ MAX_HOURS = 24
 _MAX_CHANNELS = 8
 _BLOCK = 4 * RATE
 _FRAMES_AT_ONCE = 16
+_TRACKS_RATE = 48_000
+"""The rate at which several sound tracks come together for a clip."""
 _RUN_UP = 2.0
 """Seconds that a decoder gets to settle in, when it starts in mid-file."""
 _MAX_BAD_PACKETS = 200
 """This many in a row, about five seconds, mean a damaged file. Fewer are played as silence."""
+_ALTERNATIVE = Disposition.dub | Disposition.comment | Disposition.visual_impaired
 _CACHE_BYTES = 300_000_000
 """The most memory for a recording's decoded samples: 78 minutes of mono. A longer one is decoded anew."""
 
@@ -48,6 +52,8 @@ class Recording:
     """Whether soundfile reads it, which for WAV and Ogg is two to six times as fast. PyAV reads the rest."""
     fingerprint: str = ""
     """Identifies the file's content, so that it is recognised after a move."""
+    tracks: tuple[int, ...] = (0,)
+    """The file's sound tracks that are in use. Of several, each is mixed down to one of the channels."""
     cache: Cache | None = field(default=None, compare=False)
 
 
@@ -178,7 +184,24 @@ def _probe_container(path: Path) -> Recording:
         else:  # What a browser records states no length.
             packets = container.demux(sound)
             duration = max((float(p.pts * p.time_base) for p in packets if p.pts and p.time_base), default=0)
-        return Recording(path, duration, _channels_kept(sound.channels), plain=False)
+        tracks = _sides(container.streams.audio)
+        channels = len(tracks) if len(tracks) > 1 else _channels_kept(sound.channels)
+        return Recording(path, duration, channels, plain=False, tracks=tracks)
+
+
+def _sides(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
+    """The first track, and those that may have another side of the same talk: no dub and no commentary."""
+    return tuple(
+        index
+        for index, sound in enumerate(sounds[:_MAX_CHANNELS])
+        if not index
+        or (
+            sound.codec_context is not None
+            and sound.channels
+            and not sound.disposition & _ALTERNATIVE
+            and len({sound.language, sounds[0].language} - {None, "und"}) < 2
+        )
+    )
 
 
 def _channels_kept(channels: int) -> int:
@@ -222,11 +245,28 @@ def _read_plain(recording: Recording) -> Iterator[Samples]:
 
 
 def _read_container(recording: Recording) -> Iterator[Samples]:
-    for (rate, _), pieces in groupby(decoded(recording), lambda piece: (piece[0], len(piece[1]))):
-        resampler = Resampler(rate, recording.channels)
+    if len(recording.tracks) > 1:
+        return _side_by_side(recording, RATE)
+    return _resampled(decoded(recording), recording.channels, RATE)
+
+
+def _resampled(stretches: Iterator[tuple[int, Samples]], channels: int, to: int) -> Iterator[Samples]:
+    for (rate, _), pieces in groupby(stretches, lambda piece: (piece[0], len(piece[1]))):
+        resampler = Resampler(rate, channels, to)
         while blocks := [block for _, block in islice(pieces, _FRAMES_AT_ONCE)]:
             yield resampler.convert(np.concatenate(blocks, axis=1))
         yield resampler.convert(None)
+
+
+def _side_by_side(recording: Recording, rate: int, since: float = 0.0) -> Iterator[Samples]:
+    """A second at a time, with a row for each sound track. One that ends early goes on in silence."""
+
+    def seconds_of(track: int) -> Iterator[Samples]:
+        for block in regrouped(_resampled(_decoded_track(recording, track, since), 1, rate), rate):
+            yield from block.reshape(-1, rate)
+
+    for rows in zip_longest(*map(seconds_of, recording.tracks), fillvalue=np.zeros(rate, np.float32)):
+        yield np.stack(rows)
 
 
 def decoded(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Samples]]:
@@ -234,11 +274,19 @@ def decoded(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Sam
 
     To save time, what lies well before the second `since` is not decoded, and comes as silence.
     """
+    if len(recording.tracks) > 1:
+        return ((_TRACKS_RATE, block) for block in _side_by_side(recording, _TRACKS_RATE, since))
+    return _decoded_track(recording, 0, since)
+
+
+def _decoded_track(recording: Recording, track: int, since: float) -> Iterator[tuple[int, Samples]]:
     with _reporting_faults(recording.path), _open(recording.path) as container:
         origin = (container.start_time or 0) / av.time_base
         position, first_rate = 0.0, 0
         form, floats = None, av.AudioResampler()
-        for frame in _frames(container, recording.path, origin + min(since, recording.duration) - _RUN_UP):
+        for frame in _frames(
+            container, recording.path, track, origin + min(since, recording.duration) - _RUN_UP
+        ):
             rate, channels = frame.sample_rate, frame.layout.nb_channels
             # A bare stream has no clock. FFmpeg counts one at the first rate, which is wrong for any other.
             first_rate = first_rate or rate
@@ -256,9 +304,9 @@ def decoded(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Sam
                 yield rate, converted.to_ndarray().astype(np.float32, copy=False).reshape(-1, channels).T
 
 
-def _frames(container: InputContainer, path: Path, since: float) -> Iterator[av.AudioFrame]:
+def _frames(container: InputContainer, path: Path, track: int, since: float) -> Iterator[av.AudioFrame]:
     bad = 0
-    for packet in container.demux(container.streams.audio[0]):
+    for packet in container.demux(container.streams.audio[track]):
         if packet.pts is not None and packet.time_base and packet.pts * packet.time_base < since:
             continue
         try:

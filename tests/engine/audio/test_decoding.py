@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -130,3 +131,24 @@ def test_the_recording_of_the_same_name_is_found(tmp_path, transcript, recording
     for name in ("talk.MP3", "talk.mp4", "other.wav", transcript):
         (tmp_path / name).touch()
     assert recording_beside(tmp_path / transcript) == (recording and tmp_path / recording)
+
+
+def two_tracks(path, languages):
+    """Each track has a tone while the other is silent, and they have different rates."""
+    with av.open(str(path), "w") as container:
+        sounds = [container.add_stream("flac", rate=rate, layout="mono") for rate in (16_000, 44_100)]
+        for sound, language in zip(sounds, languages, strict=True):
+            sound.metadata["language"] = language
+        for number, sound in enumerate(sounds):
+            parts = silence(2 * number, sound.rate), tone(1.5, 440 * (number + 1), sound.rate)
+            frame = av.AudioFrame.from_ndarray(np.concatenate(parts)[None], "flt", "mono")
+            frame.sample_rate, frame.pts = sound.rate, 0
+            container.mux([*sound.encode(frame), *sound.encode(None)])
+    return probe(path)
+
+
+def test_each_sound_track_is_a_channel_unless_it_is_in_another_language(tmp_path):
+    first, second = np.concatenate(list(stream(two_tracks(tmp_path / "a.mkv", ("eng", "und")))), axis=1)
+    assert (pitch_of(first[:RATE]), pitch_of(second[2 * RATE : 3 * RATE])) == (440, 880)
+    assert np.abs(second[:RATE]).max() < 0.01 and np.abs(first[2 * RATE :]).max() < 0.01
+    assert two_tracks(tmp_path / "b.mkv", ("eng", "deu")).channels == 1
