@@ -26,6 +26,7 @@ from engine.names.undecided import undecided_in, undecided_in_citation, undecide
 from engine.storage.atomic import atomic_save, blaming, refuse_input
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript
+from engine.transcript.typed_times import with_typed_times
 
 if TYPE_CHECKING:
     from docx.document import Document
@@ -205,7 +206,8 @@ class Gate:
     def _cleared(
         self, project: Project, extension: str, options: ExportOptions, path: Path | None, output: Path | str
     ) -> Cleared:
-        real = replace(project.transcript, title=options.title or project.transcript.title)
+        timed = with_typed_times(project.transcript, project.asr_result)
+        real = replace(timed, title=options.title or timed.title)
         if extension != ".docx":
             options = replace(options, template=None)
         is_project = extension == PROJECT_EXTENSION and path is not None

@@ -1,0 +1,87 @@
+"""Times for words typed into timed text. Editing itself can only squeeze them in beside their neighbours."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from engine.text.words import letters_of
+from engine.transcript.asr_alignment import AsrAlignment, Times, shares_of
+from engine.transcript.asr_result import AsrResult
+from engine.transcript.blocks import join, with_word_times
+from engine.transcript.model import TYPED, TimedWord, Transcript
+from engine.transcript.timing import PACE
+
+_SLOWEST, _FASTEST = PACE / 2, PACE * 3
+"""In characters a second: typed words take no more of a long pause than the one, and beyond the other they
+are squeezed."""
+
+
+def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transcript:
+    """Time each run of typed words by the ASR result or else by the pause between the words around it.
+
+    A corrected word keeps its time, as do all words that were not typed.
+    """
+    if not any(it.confidence == TYPED for turn in transcript.turns for b in turn.blocks for it in b.words):
+        return transcript
+    words = [
+        (number, word) for number, turn in enumerate(transcript.turns) for word in join(turn.blocks).words
+    ]
+    heard = _heard_times(transcript, result) if result else {}
+    retimed: dict[int, Times] = {}
+    for run in _typed_runs(words, [turn.text for turn in transcript.turns]):
+        own = [words[index][1] for index in run]
+        times = [time for index in run if (time := heard.get((words[index][0], words[index][1].start)))]
+        if len(run) == 1 or len(times) < len(run):
+            if all(word.ends - word.begins >= (word.end - word.start) / _FASTEST for word in own):
+                continue
+            before = words[run[0] - 1][1].ends if run[0] else None
+            after = words[run[-1] + 1][1].begins if run[-1] + 1 < len(words) else None
+            ends_turn = after is not None and words[run[-1]][0] != words[run[-1] + 1][0]
+            opens_turn = not run[0] or words[run[0] - 1][0] != words[run[0]][0]
+            times = _in_pause(own, before, after, leads_on=opens_turn and not ends_turn)
+        retimed.update(zip(run, times, strict=True))
+    turns = list(transcript.turns)
+    for number, indices in groupby(range(len(words)), lambda index: words[index][0]):
+        if retimed.keys().isdisjoint(in_turn := list(indices)):
+            continue
+        own = [_at(words[index][1], retimed.get(index)) for index in in_turn]
+        begins, ends = min(word.begins for word in own), max(word.ends for word in own)
+        blocks = with_word_times(turns[number].blocks, own)
+        turns[number] = replace(turns[number], blocks=blocks, begins=begins, ends=ends)
+    return replace(transcript, turns=tuple(turns))
+
+
+def _typed_runs(words: list[tuple[int, TimedWord]], texts: list[str]) -> Iterator[range]:
+    """The indices of typed words that follow one another.
+
+    If a run ends like the words before it, editing can't tell which of the two were typed, so both count.
+    """
+    keys = [letters_of(texts[turn][word.start : word.end]) for turn, word in words]
+    for is_typed, indices in groupby(range(len(words)), lambda index: words[index][1].confidence == TYPED):
+        if is_typed:
+            run = list(indices)
+            first = run[0]
+            while first and len(run) > 1 and keys[first - 1] == keys[first - 1 + len(run)]:
+                first -= 1
+            yield range(first, run[-1] + 1)
+
+
+def _heard_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, int], Times]:
+    """By each word's turn and offset."""
+    alignment = AsrAlignment(transcript, result.words, result.speech)
+    return {alignment.words[index][:2]: times for index, times in alignment.times.items()}
+
+
+def _in_pause(
+    words: list[TimedWord], before: float | None, after: float | None, *, leads_on: bool
+) -> list[Times]:
+    """`before` and `after` are the pause's ends. Words that lead on to the next take its last part."""
+    sizes = [word.end - word.start + 1 for word in words]
+    low = 0.0 if before is None else before
+    high = low + sum(sizes) / PACE if after is None else max(after, low)
+    length = min(high - low, sum(sizes) / _SLOWEST)
+    return list(shares_of([(high - length, high) if leads_on else (low, low + length)], sizes))
+
+
+def _at(word: TimedWord, times: Times | None) -> TimedWord:
+    return replace(word, begins=round(times[0], 3), ends=round(times[1], 3)) if times else word
