@@ -6,6 +6,7 @@ from typing import Protocol
 
 from engine.models.device import describe
 from engine.models.predictor import Predictor
+from engine.restore.decode.missing_speech import MissingSpeech
 from engine.restore.inputs.speech import PlacedBlock, Speech, Unspoken, unspoken_in
 from engine.restore.known_languages import KnownLanguages, left_alone, screened
 from engine.restore.promise import Promise
@@ -189,9 +190,12 @@ def _notated(transcript: Transcript) -> set[int]:
 def _cleared(transcript: Transcript, request: Request, turns: Set[int], notice: str) -> Batch:
     """Returns a batch that removes the pending suggestions from turns that this Restore skips."""
     speech = Speech(transcript, request.within)
+    # Missing speech is found without an engine, so these turns get their checks for it too.
+    checks: dict[int, list[Check]] = {}
+    speech.distribute_checks(MissingSpeech(speech, request.asr_result).added_to((), len(speech.text)), checks)
     cleared = (
-        Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], []))
-        for placed in speech.blocks
+        Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], checks.get(number, [])))
+        for number, placed in enumerate(speech.blocks)
         if placed.turn in turns
     )
     return Batch(tuple(cleared), 0.0, (notice,))

@@ -104,3 +104,14 @@ def test_a_turn_in_another_language_is_not_taken_for_missing_speech():
     german = "Wir haben gestern lange über die neue Brücke gesprochen."
     text = replace(transcript_of(FERRY, german, WEATHER), language=None)
     assert not found_in(restore(text, asr_result=result_of(f"{FERRY} {german} {WEATHER}".split())))
+
+
+def test_a_language_that_restore_leaves_alone_gets_the_check_too():
+    before, lacking, after = (
+        "Wczoraj długo rozmawialiśmy o nowym moście.",
+        "Nikt nie przyszedł.",
+        "Potem padało.",
+    )
+    text = replace(transcript_of(f"{before} {after}"), language="pl")
+    restored = restore(text, asr_result=result_of(f"{before} {lacking} {after}".split()))
+    assert [check.heard for check in found_in(restored)] == [lacking]
