@@ -82,11 +82,12 @@ def looks_like_name(text: str) -> bool:
         return False
     words = _ASIDE.sub("", text).split()
     untitled = _TITLE.sub("", " ".join(words)).split()
-    return bool(words) and len(untitled) <= 5 and (is_role(text) or _are_capitalised(words))
+    return len(untitled) <= 5 and (is_role(text) or _are_capitalised(words))
 
 
 def _are_capitalised(words: Sequence[str]) -> bool:
-    return all(not word[0].islower() or _PARTICLE.fullmatch(word) for word in words)
+    lower = [word for word in words if word[0].islower()]
+    return len(lower) < len(words) and all(map(_PARTICLE.fullmatch, lower))
 
 
 def _has_office(text: str) -> bool:

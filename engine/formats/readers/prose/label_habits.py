@@ -33,16 +33,18 @@ class Use:
     """Whether the line above stops with no mark to end it or break it off."""
 
 
-def impostors(uses: Sequence[Use]) -> set[str]:
+def impostors(uses: Sequence[Use], *, is_wrapped: bool) -> set[str]:
     """The labels that are headings, or words of a sentence that a line break put before a colon.
 
     A speaker who is heard only once is still labelled as the others are, and so is not among them.
+    `is_wrapped` says that the file's lines plainly break in mid-sentence.
     """
     places: dict[str, list[int]] = {}
     for at, use in enumerate(uses):
         places.setdefault(use.label.casefold(), []).append(at)
     recurring = [at for at, use in enumerate(uses) if len(places[use.label.casefold()]) > 1]
-    if len(recurring) < 3:
+    has_regulars = len(recurring) > 2
+    if not uses or not (has_regulars or is_wrapped):
         return set()
     usual_case, count = Counter(_case(use.label) for use in uses).most_common(1)[0]
     usually_after_an_end = _mostly(
@@ -56,8 +58,12 @@ def impostors(uses: Sequence[Use]) -> set[str]:
         if is_role(label) or len(own) >= max(3, _RARE * len(uses)):
             return False
         in_other_case = 2 * count > len(uses) and all(_case(uses[at].label) is not usual_case for at in own)
-        if in_other_case and usually_after_an_end and all(_goes_on(uses, at) for at in own):
-            return _case(label) is _Case.LOWER or (_case(label) is _Case.CAPITALISED and _is_plain(label))
+        goes_on = all(uses[at].in_mid_sentence and (is_wrapped or not _answers(uses, at)) for at in own)
+        if in_other_case and usually_after_an_end and goes_on:
+            is_word = _is_plain(label) or (is_wrapped and not is_person(label))
+            return _case(label) is _Case.LOWER or (_case(label) is _Case.CAPITALISED and is_word)
+        if not has_regulars:
+            return False
         if usually_alone:
             is_odd = not any(uses[at].stands_alone for at in own)
         else:
@@ -69,10 +75,9 @@ def impostors(uses: Sequence[Use]) -> set[str]:
     return {uses[at].label for own in places.values() if is_impostor(own) for at in own}
 
 
-def _goes_on(uses: Sequence[Use], at: int) -> bool:
-    """Whether a label may continue the line above. It doesn't if that line's speaker is the next to talk."""
-    neighbours = [use.label for use in (*uses[max(at - 1, 0) : at], *uses[at + 1 : at + 2])]
-    return uses[at].in_mid_sentence and len(set(neighbours)) == len(neighbours)
+def _answers(uses: Sequence[Use], at: int) -> bool:
+    """Whether a label comes between two turns of one speaker, as a reply does."""
+    return 0 < at < len(uses) - 1 and uses[at - 1].label == uses[at + 1].label
 
 
 def _is_plain(label: str) -> bool:

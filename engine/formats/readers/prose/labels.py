@@ -125,15 +125,18 @@ def _split(text: str) -> tuple[str | None, str]:
 
 def _impostors(parsed: list[Line], labels: list[Split], speakers: Set[str]) -> set[str]:
     """The labels among `speakers` that don't behave like the rest. One with a time is always a speaker."""
-    uses, timed, above = [], set(), Line("")
+    uses, timed, above, wrapped = [], set(), Line(""), 0
     for line, (label, rest) in zip(parsed, labels, strict=True):
+        in_mid_sentence = above.text[-1:].isalnum() or above.text.endswith(",")
         if label and label in speakers:
-            uses.append(Use(label, not rest, above.text[-1:].isalnum() or above.text.endswith(",")))
+            uses.append(Use(label, not rest, in_mid_sentence))
             if line.opens or (above.opens and not above.text) or _STAMP_FIRST.match(rest):
                 timed.add(label)
+        elif in_mid_sentence and line.text[:1].islower():
+            wrapped += 1
         if line.text or line.opens:
             above = line
-    return impostors(uses) - timed
+    return impostors(uses, is_wrapped=wrapped > max(2, len(uses) / 4)) - timed
 
 
 def _uncounted(labels: list[Split]) -> list[Split]:

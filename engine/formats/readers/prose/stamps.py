@@ -54,7 +54,9 @@ def respelled(lines: Sequence[str]) -> list[str]:
 
 def _spelled_stamps(lines: Sequence[str]) -> dict[int, str]:
     """Rewrites the lines that hold a time in words, alone or after a name: "Ana 1 minute 4 seconds"."""
-    short = {at: line.strip() for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)}
+    short = {
+        at: " ".join(line.split()) for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)
+    }
     alone = {at: match for at, line in short.items() if (match := _UNITS.fullmatch(line))}
     times = [_in_seconds(match.groups()) for match in alone.values()]
     if _count_up(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):

@@ -54,7 +54,9 @@ def passages(layout: Layout) -> list[Passage]:
         found = by_time(found)
     if len(found) > 5 and all(p.ends is not None and " " not in p.text and len(p.text) < 30 for p in found):
         return utterances(_words(found))
-    return found if any(names) else _stamped(found) or _named(found)
+    if len(set(names)) == 1 and (stamped := _stamped(found)):
+        return stamped
+    return found if any(names) else _named(found)
 
 
 def _times(starts: list[str], ends: list[str], durations: list[str], texts: list[str]) -> list[Times]:
@@ -101,7 +103,13 @@ def _stamped(found: list[Passage]) -> list[Passage] | None:
     if 2 * sum(line.begins is not None and bool(line.text) for line in lines) <= len(lines):
         return None
     return [
-        replace(passage, text=line.text, speaker=line.speaker, begins=line.begins, ends=line.ends)
+        replace(
+            passage,
+            text=line.text,
+            speaker=line.speaker or passage.speaker,
+            begins=line.begins,
+            ends=line.ends,
+        )
         if line.opens and line.text
         else passage
         for passage, line in zip(found, lines, strict=True)

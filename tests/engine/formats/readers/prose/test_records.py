@@ -64,6 +64,14 @@ def test_words_that_a_line_break_puts_before_a_colon_are_no_speaker(end):
     assert [name for name, *_ in turns(opened(text))] == ["MS. BERG", "THE COURT"] * 2
 
 
+def test_in_wrapped_lines_a_word_of_any_language_may_land_before_a_colon():
+    lines = (
+        "Wir lagen im Hafen\nund warteten auf Wind,\nund am Abend\nblieb die eine\nFrage: Wann fahren wir?"
+    )
+    text = f"OLA: {lines}\nPETE: Und dann?\nOLA: Dann kam er."
+    assert [name for name, *_ in turns(opened(text))] == ["OLA", "PETE", "OLA"]
+
+
 @pytest.mark.parametrize("name", ["jo", "Mother"])
 def test_one_who_answers_unpunctuated_questions_is_a_speaker(name):
     text = f"INT: how old\n{name}: Two.\nINT: and now\n{name}: Three.\nINT: thanks"
@@ -134,7 +142,8 @@ def test_fathoms_links_and_notes_are_left_out_and_named(kind):
 
 
 @pytest.mark.parametrize(
-    "heading", ["Ola Berg\n12:07", "Ola Berg 12:07", "Ola Berg\n12 minutes 7 seconds", "Ola Berg 12 min 7 s"]
+    "heading",
+    ["Ola Berg\n12:07", "Ola Berg 12:07", "Ola Berg\n12 minutes 7 seconds", "Ola Berg 12\xa0min 7\xa0s"],
 )
 def test_a_single_turn_has_its_speaker_and_time(heading):
     assert turns(opened(f"{heading}\nWe rowed.")) == [("Ola Berg", 727, "We rowed.")]
