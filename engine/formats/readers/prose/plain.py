@@ -57,7 +57,7 @@ def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
 
 def unwrap(run: Sequence[str], width: int | None) -> str:
     """Lines as paragraphs. A line runs on if it was wrapped, or if it stops in mid-sentence."""
-    return "".join(_joined(run, width))
+    return run[0] if len(run) == 1 else "".join(_joined(run, width))
 
 
 def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
