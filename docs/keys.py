@@ -17,8 +17,8 @@ from editor.window import MainWindow
 PAGE = Path(__file__).parent / "reference" / "keys.md"
 _OPENING = """# Keys
 
-**Help > Keyboard Shortcuts** (F1) lists every command and changes its key: choose one, press Enter, then press the new key.
-Menus open with Alt and their underlined letter, and Tab reaches every control.
+**Help > Keyboard Shortcuts** (F1) lists every command and changes its key: choose one, press Enter,
+then press the new key. Menus open with Alt and their underlined letter, and Tab reaches every control.
 
 Option on a Mac, AltGr, and Alt codes on Windows' number pad type their characters, unless you give that very
 key to a command. This and the Mac's keys are tested with simulated key events, and are untried on a real Mac

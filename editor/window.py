@@ -254,7 +254,11 @@ class MainWindow(QMainWindow):
         self.reviewer.current_changed.connect(self.commands.refresh)
         self.reviewer.stepped.connect(self.playback.follow_review)
         self.reviewer.said.connect(self.status.say)
-        self.jobs.changed.connect(lambda: self.review_panel.card.set_restoring(self.restoring.is_running))
+        self.jobs.changed.connect(self._show_activity)
+
+    def _show_activity(self) -> None:
+        job, is_under_way = self.jobs.shown, self.restoring.is_running or not self.session.has_been_restored
+        self.review_panel.card.set_activity(job.label if job and is_under_way else "")
 
     def _start_review(self) -> None:
         self.commands["view.review"].trigger()
@@ -299,11 +303,13 @@ class MainWindow(QMainWindow):
             self.text, listing, self.languages, self.commands, self.jobs, self.status.say
         )
         self.workspace.add_panel("Names", self.names_panel, "Alt+Shift+P")
+        self.files.names_wanted.connect(self.commands["view.names"].trigger)
 
     def _add_study(self) -> None:
         parts = self.commands, self.settings, self.engines, self.scheduler, self.status, self.notices
         self.studies = studies = Studies(self, self.text, self.files, *parts, self.playback.play_from)
         self.workspace.beside.insertWidget(0, studies.panel)
+        self.session.replaced.connect(lambda: studies.panel.set_leading(not self.session.is_open))
         opened = studies.opened
         for changed in (opened.switched, opened.looked):
             changed.connect(self.glossary.follow_file)

@@ -15,7 +15,7 @@ from editor.session import Work
 from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import label, named
+from editor.shell.widgets import dialog_button, label, named, row
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import OPTIONS, ExportOptions
@@ -26,6 +26,8 @@ from engine.names.gate import Gate, HeldBack
 from engine.storage.atomic import file_name, same_file
 from engine.study.exports import note_export, note_quotes
 from engine.study.study import refuse_among_exports
+from engine.transcript.checking import open_checks
+from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.model import Transcript
 from engine.transcript.suggestion import State
 from engine.transcript.view import shown_text
@@ -61,6 +63,10 @@ class ExportDialog(FormDialog):
         self.undecided = UndecidedNamesLabel(work.document, status)
         self.form.has_decisions = self.undecided.replaces_some
         self.form.addRow("", self.undecided)
+        self.wants_names = False
+        self.decide_names = dialog_button("Decide the Names First", self._leave_for_names)
+        self._decide_row = row(self.decide_names, None)
+        self.form.addRow("", self._decide_row)
         self.anyway = QCheckBox("Export an&yway, with these names undecided")
         self.form.addRow("", self.anyway)
         self.title = named("Title", QLineEdit())
@@ -111,6 +117,10 @@ class ExportDialog(FormDialog):
         ):
             self.form.remember()
 
+    def _leave_for_names(self) -> None:
+        self.wants_names = True
+        self.reject()
+
     def _refuse_other_exports(self, path: Path) -> None:
         """Refuse to write into another study's Exports folder, whose own pseudonyms would be bypassed."""
         study = self._settings.study
@@ -143,6 +153,7 @@ class ExportDialog(FormDialog):
             self.undecided.describe(self.form.gate, self._options(), stem)
         except StetError as error:
             self.undecided.show_fault(error)
+        self.form.setRowVisible(self._decide_row, self.undecided.has_open)
         self.form.setRowVisible(self.anyway, self.undecided.has_open and self._settings.study is not None)
         self.form.setRowVisible(self.undecided, bool(self.undecided.text()))
         if self.isVisible():
@@ -159,11 +170,15 @@ class ExportDialog(FormDialog):
         if not self.confirm.isEnabled():
             return "This format needs times. Choose Audio > Match the Text to the Recording first."
         document = self._work.document
-        if not document.tally.stops(document.features):
-            return ""
-        if tracked:
-            return "The highlighted changes can be accepted or rejected in Word."
-        return "The highlighted changes go into the file, with no highlights."
+        notes = []
+        if any(open_checks(block, document.features, LIKELY_RISK) for _, _, block in document.blocks()):
+            notes.append("Some checks are still open.")
+        if document.tally.stops(document.features):
+            fate = (
+                "can be accepted or rejected in Word" if tracked else "go into the file, with no highlights"
+            )
+            notes.append(f"The highlighted changes {fate}.")
+        return " ".join(notes)
 
     def _browse(self) -> None:
         extension = self.form.extension

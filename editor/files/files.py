@@ -50,6 +50,8 @@ class Files(QObject):
     """A recording was among the files to open. The flag says that no transcript came with it."""
     folder_chosen = Signal(Path)
     """The user chose a folder, which is to be opened as a study."""
+    names_wanted = Signal()
+    """The user left the Export dialog to decide on names."""
     opening = Signal(Path)
     """This file is about to replace the open work, which the user has agreed to close."""
 
@@ -188,10 +190,13 @@ class Files(QObject):
             if run_dialog(dialog) and dialog.exported:
                 self._offer_to_open(dialog.exported)
                 return True
+            if dialog.wants_names:
+                self.names_wanted.emit()
         return False
 
     def _offer_to_open(self, path: Path) -> None:
         ways = {"Open It": partial(self._launch, path), "Show Its Folder": partial(self._launch, path.parent)}
+        self._notices.drop_offers()
         self._notices.post(f"Exported {path.name}.", ways, _EXPORTED)
 
     def _launch(self, path: Path) -> None:

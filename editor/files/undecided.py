@@ -43,7 +43,7 @@ class UndecidedNamesLabel(QLabel):
             (*self._found[listed], *survey_heading(transcript, listed, options, file_stem))
         ):
             self.has_open = True
-            self._say(f"{note}. The Names panel lists those of the transcript.", True)
+            self._say(f"{note}.", True)
         else:
             self._say("Every name that Stet found is decided. It can miss some, so read the export.", False)
 

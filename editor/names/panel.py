@@ -71,18 +71,21 @@ class NamesPanel(ListPanel):
         for rows in (self.names, self.uses):
             rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             rows.setMinimumHeight(_MIN_LIST_HEIGHT)
-        self.stand_in = named("Stand-in", QLineEdit(placeholderText="Stand-in"))
+        self.stand_in = named("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
         commands.add(*self._own_commands())
         self.lay_out(
             button("Edit list…", commands["names.list"]),
             self.names,
-            row(label("Stand-in", "muted"), self.stand_in),
+            row(label("Pseudonym", "muted"), self.stand_in),
             row(label("All uses", "muted"), None, *self._buttons("names")),
             4,
             self.uses,
             row(label("This use", "muted"), None, *self._buttons("use")),
             4,
-            row(button("As exported", commands["view.exported"]), button("Save key…", commands["names.key"])),
+            row(
+                button("Preview export", commands["view.exported"]),
+                button("Save key…", commands["names.key"]),
+            ),
         )
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)

@@ -1,5 +1,7 @@
 """The card that shows the current check or suggestion, with each answer as the text that it gives."""
 
+from html import escape
+
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
@@ -14,8 +16,11 @@ from editor.shell.theme import Theme
 from editor.shell.widgets import button, column, counted, label, row, set_property, tool_button
 from engine.transcript.answers import Answer, Reply
 
+_NAMES_ADVICE = "To hide real names, use the Names tab first."
 _MOST_ANSWERS = 4
 _ANSWER_HEIGHT, _GAP = 29, 3
+_USUAL_TEXT_WIDTH = 150
+"""The pixels that an answer's text has beside its meaning and key, in a panel of the usual width."""
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -32,10 +37,13 @@ class AnswerButton(QPushButton):
         self.setAccessibleName("Answer")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(max(_ANSWER_HEIGHT, self.fontMetrics().height() + 8))
+        self._one_line = max(_ANSWER_HEIGHT, self.fontMetrics().height() + 8)
+        self._lines = 1
+        self.setFixedHeight(self._one_line)
         self.clicked.connect(lambda: commands[self._command].trigger())
 
-    def show_answer(self, answer: Answer, meaning: str) -> None:
+    def show_answer(self, answer: Answer, meaning: str, most_lines: int) -> None:
+        """Words in question that are too long for one line get up to `most_lines`."""
         if answer.is_shown:
             self._command = "review.accept"
         else:
@@ -44,7 +52,10 @@ class AnswerButton(QPushButton):
         self.answer, self.meaning, self.key = answer, meaning, key.replace("Return", "Enter")
         self.setAccessibleName(": ".join(filter(None, (meaning, answer.text))))
         self.setAccessibleDescription(key)
-        self.setToolTip(f"Press {key}" if key else "")
+        self.setToolTip(f"<p>{escape(answer.text)}</p>")
+        bold = QFontMetrics(self._bold())
+        self._lines = min(bold.horizontalAdvance(answer.words) // _USUAL_TEXT_WIDTH + 1, most_lines)
+        self.setFixedHeight(self._one_line + (self._lines - 1) * (bold.height() - 4))
         set_property(self, "shown", answer.is_shown)
         self.update()
 
@@ -58,7 +69,8 @@ class AnswerButton(QPushButton):
             painter.setFont(small)
             if self.key:
                 width = max(painter.fontMetrics().horizontalAdvance(self.key) + 10, 22)
-                cap = QRectF(area.right() - width, 5, width, self.height() - 10)
+                cap = QRectF(area.right() - width, 0, width, self._one_line - 10)
+                cap.moveTop((self.height() - cap.height()) / 2)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.hover))
                 painter.drawRoundedRect(cap, 4, 4)
@@ -79,6 +91,12 @@ class AnswerButton(QPushButton):
         before, words, after = (
             text.replace("\n", " ¶ ") for text in (self.answer.before, self.answer.words, self.answer.after)
         )
+        if self._lines > 1:
+            # Wrapping wastes the end of each line.
+            words = bold.elidedText(words, elide.ElideMiddle, round(area.width() * self._lines * 0.85))
+            painter.setFont(self._bold())
+            painter.drawText(area, _LEFT | Qt.TextFlag.TextWordWrap, words)
+            return
         words = bold.elidedText(words, elide.ElideMiddle, area.width())
         room = area.width() - bold.horizontalAdvance(words)
         before = plain.elidedText(
@@ -105,7 +123,7 @@ class QuestionCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._session, self._reviewer, self._pending, self._commands = session, reviewer, pending, commands
-        self._restoring = False
+        self._activity = ""
         self.what, self.hint = label(role="heading"), label(role="muted")
         self.advice = label(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -135,15 +153,18 @@ class QuestionCard(QFrame):
             signal.connect(self._show)
         self._show()
 
-    def set_restoring(self, restoring: bool) -> None:
-        self._restoring = restoring
+    def set_activity(self, activity: str) -> None:
+        """Say what Stet is doing on the way to a restored text. "" means nothing."""
+        self._activity = activity
         self._show()
 
     def _show(self) -> None:
         document, stop, queue = self._session.document, self._reviewer.current, self._reviewer.queue
         choices = wording.choices(document, stop) if stop else []
-        for widget, choice in zip(self.answers, choices, strict=False):
-            widget.show_answer(*choice)
+        has_alike = stop is not None and wording.may_have_alike(stop)
+        most_lines = 1 if len(choices) == _MOST_ANSWERS else 2 if has_alike else 3
+        for widget, (answer, meaning) in zip(self.answers, choices, strict=False):
+            widget.show_answer(answer, meaning, most_lines)
         if stop:
             self.what.setText(wording.describe(document, stop))
             self.hint.setText(wording.hint(stop))
@@ -159,7 +180,7 @@ class QuestionCard(QFrame):
             **{answer: number < len(choices) for number, answer in enumerate(self.answers)},
             **dict.fromkeys((self.hint, *self._steps), not is_idle),
             self.listen: not is_idle and self._session.recording is not None,
-            self.alike: stop is not None and wording.may_have_alike(stop),
+            self.alike: has_alike,
             self.advice: is_idle,
             self.start: is_idle and (has_checks or (has_suggestions and not queue.by_checks)),
             self.accept_rest: is_idle and has_suggestions and queue.by_checks,
@@ -171,8 +192,8 @@ class QuestionCard(QFrame):
     def _idle_texts(self) -> tuple[str, str]:
         session, by_checks = self._session, self._reviewer.queue.by_checks
         tally, key = session.document.tally, self._commands.key_text("review.next")
-        if self._restoring:
-            return "Restoring…", "You can go on reading and typing."
+        if self._activity:
+            return f"{self._activity}…", "You can go on reading and typing."
         if by_checks and self._pending.checks:
             return "Check where Stet is unsure", (
                 f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
@@ -180,11 +201,11 @@ class QuestionCard(QFrame):
         if tally.stops(session.document.features):
             if by_checks:
                 return "Ready to export", (
-                    "The highlighted changes go into the export as they are. Click one to reject it."
+                    f"The highlighted changes go into the export. Click one to reject it.\n\n{_NAMES_ADVICE}"
                 )
             return "One by one", f"Press {key}, or click a highlight, to accept or reject a suggestion."
         if session.has_been_restored:
-            return "Ready to export", "Nothing is left to decide. Export writes a Word file, or another kind."
+            return "Ready to export", f"Export writes a Word file, or another kind.\n\n{_NAMES_ADVICE}"
         if session.is_blank and session.recording:
             return "Start with Transcribe", "Stet writes down the words, finds the speakers and punctuates."
         return "Start with Restore", (

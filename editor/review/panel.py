@@ -179,7 +179,9 @@ class ReviewPanel(QWidget):
         if left:
             self.left.setText(f"{counted(left, 'check' if by_checks else 'suggestion')} left")
         elif has_begun:
-            self.left.setText("No checks left" if tally.stops(document.features) else "All decided")
+            self.left.setText(
+                "All decided" if tally.decided and not tally.stops(document.features) else "No checks left"
+            )
         else:
             self.left.setText("Not restored yet")
         self.beside.setText(wording.effort(left, self._queue.seconds_a_check) if left and by_checks else "")

@@ -93,6 +93,11 @@ class Notices(QFrame):
         if self._notices:
             self.dismiss(next(reversed(self._notices)))
 
+    def drop_offers(self) -> None:
+        """Dismiss all that only offers or remarks, once the user has moved on."""
+        self._notices = {topic: it for topic, it in self._notices.items() if it.urgency is Urgency.USUAL}
+        self._show_latest()
+
     def clear(self) -> None:
         self._notices.clear()
         self._show_latest()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, counted, frame, label, named, row
+from editor.shell.widgets import button, column, counted, frame, label, named, row, set_property
 from editor.study.opened import OpenStudy
 from editor.study.processing import Processing
 from editor.study.rows import Line, Rows
@@ -85,6 +85,10 @@ class StudyPanel(QFrame):
         forward.names_wanted.connect(self._show_names)
         forward.progressed.connect(self._show_progress)
         self._show_study()
+
+    def set_leading(self, is_leading: bool) -> None:
+        """Process All is the brightest button only while no transcript has a next step of its own."""
+        set_property(self.start, "role", "primary" if is_leading else "")
 
     def _own_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Study", needs_transcript=False, enabled=lambda: bool(self._entries))

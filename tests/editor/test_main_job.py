@@ -192,3 +192,11 @@ def test_a_video_is_shown_in_step_with_the_text_and_can_be_hidden(user, window, 
     qtbot.waitUntil(lambda: picture.isVisible() and shows("blue"), timeout=30_000)
     open_talk(user, tmp_path)
     assert picture.isHidden()
+
+
+def test_the_export_dialog_leads_to_the_names_that_are_undecided(user, window):
+    user.open("Ana: We met Priya Raman in Leeds.")
+    window.listing.set("Ana", "P1")
+    user.answer("Decide the Names First")
+    user.press("Ctrl+E")
+    assert window.names_panel.isVisible()
