@@ -4,17 +4,18 @@ Either answer is stored as a decided replacement of a neighbouring word by itsel
 undo, tracked changes, Reject Everything and the next Restore treat it like any other suggestion.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import regex
 
-from engine.text.marks import SENTENCE_ENDS
+from engine.text.marks import ends_sentence
 from engine.text.words import find_words
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
-from engine.transcript.features import Feature
+from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, TimedWord
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import State, Suggestion
@@ -39,10 +40,11 @@ def insertion_of(block: Block, view: View, check: Check) -> Suggestion:
     if start >= check.start:
         proposed = f"{heard} {shown}"
     else:
-        # The word's mark will follow the new words, so the word gets a copy and they give up their own.
-        marks = "".join(_LEADING_MARKS.findall(view.text, high)[:1])
-        mark = "".join(sign for sign in marks if sign == "," or sign in SENTENCE_ENDS)
-        proposed = f"{shown}{mark} {heard.rstrip(',.?!') if mark else heard}"
+        # The word's marks are replaced with it, so that the new words can end with a mark of their own.
+        marks = _marks_at(view.text, high)
+        end += len(_marks_at(block.text, end))
+        closing = "." if ends_sentence(marks) and not ends_sentence(heard) else ""
+        proposed = f"{shown}{marks} {heard}{closing}"
     return Suggestion(Feature.WORDS, start, block.text[start:end], proposed, check.risk)
 
 
@@ -57,7 +59,7 @@ def settle_speech(document: Document, stop: Stop, state: State) -> Change:
         if all(block.suggestions[index].order != insertion.order for index in rivals):
             draft.occupy(place, insertion)
         return stop.decision("Leave Speech Out", draft.splices())
-    for index in rivals:
+    for index in (*rivals, *_absorbed(block, insertion, check)):
         draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
     draft.occupy(place, insertion)
     (splice,) = draft.splices()
@@ -81,6 +83,20 @@ def adds_words_at(text: str, start: int, end: int, proposed: str, offset: int) -
     """Whether replacing `start` to `end` by `proposed` makes more words, with no word up to `offset`."""
     is_beside = not any(map(str.isalnum, text[end:offset] + text[offset:start]))
     return is_beside and len(proposed.split()) > len(text[start:end].split())
+
+
+def _marks_at(text: str, offset: int) -> str:
+    return "".join(_LEADING_MARKS.findall(text, offset)[:1])
+
+
+def _absorbed(block: Block, insertion: Suggestion, check: Check) -> Iterator[int]:
+    """The indices of suggestions that the insertion includes, and that would otherwise be applied twice."""
+    for index, item in enumerate(block.suggestions):
+        if insertion.start >= check.start:
+            if item.start == insertion.start and item.feature.slot is Slot.LETTERS and not item.cause:
+                yield index
+        elif item.start == insertion.end and item.is_mark:
+            yield index
 
 
 def _neighbour(block: Block, offset: int) -> tuple[int, int]:

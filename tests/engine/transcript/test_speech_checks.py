@@ -40,6 +40,9 @@ def with_check(marked, before, heard):
         ("We left.", "We", "Yes.", "Yes. We left."),
         ("We left.", None, "Nobody came.", "We left. Nobody came."),
         ("we left{>.}", None, "Nobody came.", "we left. Nobody came."),
+        ("Did you go?", None, "Yes.", "Did you go? Yes."),
+        ("did you go{>?}", None, "Yes.", "did you go? Yes."),
+        ("so {i>I} left", "i l", "then", "so then I left"),
         ("We left early.", "early", "", "We left […] early."),
     ],
 )
