@@ -137,9 +137,7 @@ class CommentsPanel(ListPanel):
                 font.setPixelSize(round(em * 0.75))
                 painter.setFont(font)
                 painter.setPen(QColor(colours.muted))
-                words = painter.fontMetrics().elidedText(
-                    _signed(comment), Qt.TextElideMode.ElideRight, int(room)
-                )
+                words = painter.fontMetrics().elidedText(comment.text, Qt.TextElideMode.ElideRight, int(room))
                 painter.drawText(note, Qt.AlignmentFlag.AlignVCenter, words)
                 free = note.bottom()
 

@@ -173,6 +173,11 @@ def _parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion
     for start, end in (item.start, min(item.end, low)), (max(item.start, high), item.end):
         if (start, end) == (item.start, item.end):
             yield item
+        elif start < end and item.feature is Feature.EDITS:
+            # The new words go with the first part.
+            original = item.original[start - item.start : end - item.start]
+            is_first = start == item.start or item.start >= low
+            yield replace(item, start=start, original=original, proposed=item.proposed if is_first else "")
         elif start < end and item.is_removal:
             # The period that a removal may leave in its place stays with the words before it.
             original = item.original[start - item.start : end - item.start]

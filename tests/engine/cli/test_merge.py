@@ -3,6 +3,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,9 @@ from engine.transcript import checking, review
 from engine.transcript.document import Document
 from engine.transcript.editing.search import Query, find, replace_matches
 from engine.transcript.editing.speakers import give_turn
+from engine.transcript.editing.turns import split_turn
 from engine.transcript.features import Feature
+from engine.transcript.model import Position
 from engine.transcript.suggestion import State, Suggestion
 from tests.engine.cli.terminal import in_process
 from tests.engine.formats.returned.reviewer import Reviewer
@@ -191,3 +194,16 @@ def test_a_file_of_another_transcript_is_refused_by_name(folder, has_record):
     done = in_process(folder, "merge", "other.stet", "sent.docx")
     assert (done.returncode, before) == (2, (folder / "other.stet").read_bytes())
     assert done.stderr == b"stet: sent.docx: it is not an export of other.stet, so nothing was merged\n"
+
+
+def test_splitting_a_turn_among_deleted_words_keeps_them_deleted(folder):
+    document = merged(folder, sent(folder).change("near the coast. ", ""))
+    document.apply(split_turn(document, Position(1, 0, len("On a farm near"))))
+    assert "On a farm |We kept" in exported(document)
+
+
+def test_a_file_with_the_first_version_of_the_record_is_merged_by_it(folder):
+    stored = Path(__file__).parents[1] / "formats" / "fixtures" / "returned-version-1.docx"
+    retype(folder, "spring", "autumn")
+    # Only the record can tell that both changed this word.
+    assert b"1 check where you both" in in_process(folder, "merge", "talk.stet", stored).stderr
