@@ -246,10 +246,7 @@ class MainWindow(QMainWindow):
         self.scroll_ticks = ScrollTicks(self.text, queue, pending)
         self.workspace.pages.addWidget(self.scroll_ticks)
         self.workspace.add_panel("Review", self.review_panel, "Alt+Shift+R")
-        start = Command(
-            "review.start", "Review", self._start_review, enabled=lambda: self.session.has_been_restored
-        )
-        self.commands.add(start)
+        self.commands.add(Command("review.start", "Review", self._start_review, enabled=self._has_review))
         self.reviewer.stepped.connect(self._show_check)
         self.reviewer.current_changed.connect(self.commands.refresh)
         self.reviewer.stepped.connect(self.playback.follow_review)
@@ -259,6 +256,9 @@ class MainWindow(QMainWindow):
     def _show_activity(self) -> None:
         job, is_under_way = self.jobs.shown, self.restoring.is_running or not self.session.has_been_restored
         self.review_panel.card.set_activity(job.label if job and is_under_way else "")
+
+    def _has_review(self) -> bool:
+        return self.session.has_been_restored or self.session.document.tally.checks > 0
 
     def _start_review(self) -> None:
         self.commands["view.review"].trigger()

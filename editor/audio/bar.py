@@ -39,6 +39,7 @@ class PlayerBar(QFrame):
         self.time.setFont(font)
         self.time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.name.setContentsMargins(8, 0, 0, 0)
+        self.name.setMinimumWidth(1)
         self.speed = self._speed_button()
         back, forward, closer, farther = (
             tool_button(commands[f"audio.{id}"]) for id in ("back", "forward", "zoom_in", "zoom_out")

@@ -10,6 +10,8 @@ from editor.shell.widgets import debounced, named
 from engine.transcript.timing import time_at
 
 _SIZE = QSize(224, 126)
+_LEAST_WIDTH = 96
+"""In a narrow window the picture shrinks, so that it does not widen the window."""
 _SEEK_DELAY_MS = 80
 
 
@@ -22,7 +24,8 @@ class Picture(QWidget):
     def __init__(self, player: Player, text: EditablePage) -> None:
         super().__init__()
         named("Video", self)
-        self.setFixedSize(_SIZE)
+        self.setFixedHeight(_SIZE.height())
+        self.setMinimumWidth(_LEAST_WIDTH)
         self._player, self._text = player, text
         self._is_wanted = True
         self._seconds = 0.0
@@ -51,6 +54,9 @@ class Picture(QWidget):
     def set_wanted(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
         self._connect()
+
+    def sizeHint(self) -> QSize:
+        return _SIZE
 
     def paintEvent(self, event: QPaintEvent) -> None:
         outline, image = QPainterPath(), self.image

@@ -55,7 +55,7 @@ class AnswerButton(QPushButton):
         self.setToolTip(f"<p>{escape(answer.text)}</p>")
         bold = QFontMetrics(self._bold())
         self._lines = min(bold.horizontalAdvance(answer.words) // _USUAL_TEXT_WIDTH + 1, most_lines)
-        self.setFixedHeight(self._one_line + (self._lines - 1) * (bold.height() - 4))
+        self.setFixedHeight(self._one_line + (self._lines - 1) * (bold.height() - 3))
         set_property(self, "shown", answer.is_shown)
         self.update()
 

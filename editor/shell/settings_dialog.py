@@ -40,6 +40,7 @@ class SettingsDialog(QDialog):
         self._commands, self._form = commands, QFormLayout(horizontalSpacing=14, verticalSpacing=7)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignRight)
         self.engine_note, self.device_note = label(role="muted", wrap=True), label(role="muted")
+        self.engine_note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdict, self.threshold = label(verdict, "muted"), threshold
 
         self._form.addRow(label("Restore", "section"))

@@ -18,3 +18,13 @@ def test_the_speaker_stays_in_sight_once_the_header_has_scrolled_away(user):
     text.scroll_line_to(Position(0, 0, text.session.document.block(0, 0).text.index("Row 20 ")), -2)
     assert text.pinned.heading() == ("Ida", 240)
     assert text.pinned.isVisible() and not text.pinned.geometry().intersects(text.viewport().geometry())
+
+
+def test_a_speakers_name_is_pinned_only_once_its_own_header_is_out_of_sight(user, window):
+    user.open("Ana: " + "we went over in June. " * 200)
+    page = window.text
+    header = page.headers.rect(page.row(0))
+    page.verticalScrollBar().setValue(round(header.bottom() - page.page_layout.em / 2))
+    assert page.pinned.heading() is None
+    page.verticalScrollBar().setValue(round(header.bottom()) + 1)
+    assert page.pinned.heading() == ("Ana", None)
