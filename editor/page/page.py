@@ -210,7 +210,7 @@ class Page(QTextEdit):
         """The speaker and time to pin above the page, or None if the top turn's own header is visible."""
         turns, (row, point) = self.mirror.turns, self.row_under(QPointF())
         is_last = row.block == len(turns[row.turn].blocks) - 1 and row.end == len(row.view.text)
-        if row.opens_turn and point.y() < row.rect.top():
+        if row.opens_turn and point.y() < row.rect.top() - self.page_layout.em * 0.3:
             return None
         if is_last and point.y() > row.rect.bottom() - self.page_layout.em * 0.5:
             return None
