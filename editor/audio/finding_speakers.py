@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from editor.audio.speaker_count import FindSpeakersDialog
 from editor.audio.task import Task
 from editor.shell.dialogs import run_dialog, show_error
-from editor.shell.notices import Urgency
 from editor.shell.widgets import counted
 from engine.transcript.change import Change
 from engine.transcript.editing.guesses import take_speakers
@@ -58,7 +57,7 @@ class FindingSpeakers(Task):
             self.session.apply(take_speakers(self.session.document, update.project.transcript, _FIND))
             if update.summary:
                 choices = {"Name Them": self.show_speakers, "Another Number…": self._start_again}
-                self.notices.post(update.summary, choices, _TOPIC, Urgency.OFFER)
+                self.notices.post(update.summary, choices, _TOPIC)
             if then:
                 then()
 
@@ -85,7 +84,7 @@ class FindingSpeakers(Task):
             self.notices.dismiss(_TOPIC)
         elif change.corrects_speaker and self.can_relabel and any(it.is_guess for it in document.turns):
             offer = "Stet can learn from your corrections, and label the other turns again."
-            self.notices.post(offer, {"Relabel the Rest": self.relabel}, _TOPIC, Urgency.OFFER)
+            self.notices.post(offer, {"Relabel the Rest": self.relabel}, _TOPIC)
 
 
 def _words_moved(before: Transcript, after: Transcript) -> int:
