@@ -27,8 +27,9 @@ from rapidfuzz.distance import Levenshtein
 from engine.audio.asr import transcription
 from engine.audio.asr.whisper import Whisper
 from engine.audio.asr.whisper_conversion import converted
-from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET, WHISPERS
+from engine.audio.catalogue import PARAKEET, SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, Recording, mono, probe
+from engine.audio.vad import SpeechDetector
 from engine.cli.running import fetch, transcriber_for
 from engine.formats.projects.project import Project, load_project
 from engine.formats.reading import read_together
@@ -74,9 +75,7 @@ def speech(projects: list[Path]) -> None:
 
 
 @app.command()
-def transcribe(
-    audio: Path, references: list[Path], model: str = DEFAULT_WHISPER, compare: bool = False
-) -> None:
+def transcribe(audio: Path, references: list[Path], model: str = "base", compare: bool = False) -> None:
     """Word error rate and speed; with --compare, of transformers on the same weights too."""
     recording, folder = probe(audio), fetch(WHISPERS[model])
     wanted = _spoken_words(_text(_reference(references, recording)[0]))
@@ -148,7 +147,8 @@ def _ctranslate2(folder: Path, recording: Recording) -> Callable[[], str]:
     whisper = Whisper(folder, "cpu")
 
     def run() -> str:
-        phrases = transcription.transcribe(recording, whisper, "en")
+        found = transcription.find_speech(recording, SpeechDetector(fetch(SEGMENTATION)))
+        phrases = transcription.transcribe(recording, found, whisper, "en")
         return "".join(word.text for phrase in phrases for word in phrase.words)
 
     return run

@@ -1,41 +1,45 @@
-"""What listening adds to Restore: better marks, and checks on misheard words.
+"""What the recording adds to Restore: checks on wrong and missing words, and better marks.
 
-    python -m benchmarks.listening CORPORA FOLDER [--engine NAME] [--listen MODEL] [--only PREFIX...]
+    python -m benchmarks.listening CORPORA FOLDER [--engine NAME] [--marks]
 
-FOLDER is what `benchmarks.recognisers CORPORA parakeet base --keep FOLDER` wrote.
-docs/measurements/audio.md gives the method.
+FOLDER keeps the recognisers' transcripts, as with `stet train speech`. Each recording's checks come from a
+model of risk that was fitted on all the others. docs/measurements/audio.md gives the method.
 """
 
 import argparse
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
-from benchmarks.recognisers import reference_of, word_errors
+from benchmarks.recognisers import reference_of
 from benchmarks.sentences import _decision, _f1, _risks, _shared, _words
 from engine.audio.alignment.from_asr import timed_from_asr
 from engine.cli.running import open_engine
+from engine.cli.train_speech import transcribed
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.stripping import Stripping, strip_reference
 from engine.evaluation.tables import markdown_table
-from engine.formats.projects.project import Project, load_project
+from engine.formats.projects.project import Project
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.text.marks import Mark
-from engine.text.records import ENGLISH
-from engine.text.variants import plain_forms
 from engine.text.words import find_words
+from engine.training.speech import Faults, Heard, RiskExamples, fit_risk
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
-from engine.transcript.view import render
 
 Case = tuple[dict, AsrResult, Project]
-"""A recording's reference, the hearing that Restore is given, and whisper-base's transcript."""
+"""A recording's reference, Parakeet's result, and whisper-base's transcript."""
+_WITH_MARKS = ("townhall", "weekly", "gap", "phone")
+"""The English references that have marks, and that no engine was trained on."""
+_LOW_RISK = 0.2
 
 
 def main() -> None:
@@ -43,17 +47,21 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--engine", default="gru")
-    parser.add_argument("--listen", default="parakeet")
-    parser.add_argument("--only", nargs="+", default=[""])
+    parser.add_argument("--marks", action="store_true", help="Score the marks instead of the checks.")
     options = parser.parse_args()
-    cases = [
-        (reference, load_project(path)[0].asr_result, load_project(options.folder / "base" / path.name)[0])
-        for path in sorted((options.folder / options.listen).glob("*.stet"))
-        if (reference := reference_of(options.corpora / "recordings" / path.name))["language"] == "en"
-        and path.name.startswith(tuple(options.only))
-    ]
+    recordings = list(transcribed(options.corpora, options.folder, "cpu"))
     engine = open_engine(options.engine, "cpu")
-    print(markdown_table([["Measure", "Result"], *marks(engine, cases), *misheard(engine, cases)]))
+    if options.marks:
+        cases = [
+            (reference_of(options.corpora / "recordings" / it.name), it.parakeet.asr_result, it.whisper)
+            for it in recordings
+            if it.name.startswith(_WITH_MARKS)
+        ]
+        print(markdown_table([["Measure", "Result"], *marks(engine, cases)]))
+    else:
+        heading = ["Text", "Word errors", "From risk", "Faults with a check", "Checks right"]
+        heading += ["Checks in 100 words", "Words under a check", "Calibration error"]
+        print(markdown_table([heading, *checks(engine, recordings)]))
 
 
 def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
@@ -101,74 +109,66 @@ def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
     ]
 
 
-def misheard(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
-    for listens in (False, True):
-        wrong = caught = before = after = 0
-        checks: list[tuple[float, bool]] = []
-        for reference, asr_result, project in cases:
-            request = Request({Feature.WORDS}, asr_result=asr_result if listens else None)
-            whole = [join(turn.blocks) for turn in engine.restore(project.transcript, request).turns]
-            errors, gaps = _errors([block.text for block in whole], reference)
-            spans = [
-                (number, it)
-                for number, block in enumerate(whole)
-                for it in block.checks
-                if it.heard is not None
-            ]
-            covered = [{(number, at) for at in range(it.start, it.end)} for number, it in spans]
-            checks += [
-                (it.risk, bool(places & (errors | gaps)))
-                for (_, it), places in zip(spans, covered, strict=True)
-            ]
-            wrong, caught = wrong + len(errors), caught + len(errors & set().union(*covered))
-            before += word_errors(" ".join(block.text for block in whole), reference)[0]
-            after += word_errors(" ".join(render(block).text for block in whole), reference)[0]
-        how = "Listening" if listens else "By its confidence alone"
-        right, asked = (
-            [is_right for risk, is_right in checks if risk >= least] for least in (0, LIKELY_RISK)
-        )
-        yield [f"{how}: whisper-base's {wrong} wrong words that get a check", f"{caught / wrong:.1%}"]
-        yield [
-            f"{how}: right checks, of {len(right)} / of {len(asked)} asked",
-            f"{np.mean(right):.1%} / {np.mean(asked):.1%}",
+@dataclass
+class Tally:
+    """The checks of words in some transcripts."""
+
+    words: int = 0
+    faults: list[float] = field(default_factory=list)
+    """For each wrong or missing word, the highest risk of a check on it."""
+    checks: list[tuple[float, bool, int]] = field(default_factory=list)
+    """Each one's risk, whether it is right, and how many words it spans."""
+
+    def add(self, restored: Transcript, heard: Heard) -> None:
+        forms, found = [], []
+        for block in (join(turn.blocks) for turn in restored.turns):
+            spans = heard.language.parted(block.text, find_words(block.text))
+            for check in (it for it in block.checks if it.heard is not None):
+                start = len(forms) + sum(end <= check.start for _, end in spans)
+                found.append((check.risk, start, len(forms) + sum(start < check.end for start, _ in spans)))
+            forms += (block.text[start:end] for start, end in spans)
+        faults = Faults(forms, heard.reference, heard.language)
+        on_words, on_gaps = np.zeros(len(forms)), np.zeros(len(forms) + 1)
+        for risk, start, stop in found:
+            for covered in (on_words[start:stop], on_gaps[faults.gaps_of(start, stop)]):
+                np.maximum(covered, risk, out=covered)
+            self.checks.append((risk, faults.has_any(start, stop), stop - start))
+        self.faults += [*np.repeat(on_words, faults.wrong), *np.repeat(on_gaps, faults.missing)]
+        self.words += faults.due
+
+    def row(self, least: float) -> list[str]:
+        shown = [check for check in self.checks if check[0] >= least]
+        return [
+            f"{len(self.faults) / self.words:.1%}",
+            str(least),
+            f"{np.mean(np.array(self.faults or [0]) >= least):.0%}",
+            f"{np.mean([check[1] for check in shown] or [0]):.0%} of {len(shown)}",
+            f"{100 * len(shown) / self.words:.1f}",
+            f"{sum(check[2] for check in shown) / self.words:.0%}",
+            f"{calibration_error([check[:2] for check in shown]) or 0:.1f}",
         ]
-        yield [f"{how}: calibration error of their risk", f"{calibration_error(checks):.1f}"]
-    yield [
-        "Word errors, before and after all `words` suggestions",
-        f"{before} / {after} ({1 - after / before:.1%} fewer)",
-    ]
-    good = [
-        (engine.restore(_transcript(due), Request({Feature.WORDS}, asr_result=heard)))
-        for due, heard, _ in cases
-    ]
-    count = sum(len(block.suggestions) for it in good for turn in it.turns for block in turn.blocks)
-    yield [
-        "`words` suggestions in 100 of a person's words",
-        f"{100 * count / sum(len(_words(it)) for it in good):.2f}",
-    ]
 
 
-def _errors(texts: list[str], reference: dict) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
-    """Where the wrong words start, by turn and offset, and the words beside any that are missing."""
-    placed = [
-        (part, (number, start))
-        for number, text in enumerate(texts)
-        for start, end in find_words(text)
-        for part in plain_forms(text[start:end], ENGLISH)
-    ]
-    due = [
-        part
-        for turn in reference["turns"]
-        for word in turn["text"].split()
-        for part in plain_forms(word, ENGLISH)
-    ]
-    errors, gaps = set(), set()
-    for step in Levenshtein.editops([part for part, _ in placed], due):
-        if step.tag == "insert":
-            gaps |= {place for _, place in placed[max(step.src_pos - 1, 0) : step.src_pos + 1]}
-        else:
-            errors.add(placed[step.src_pos][1])
-    return errors, gaps
+def checks(engine: Pipeline, recordings: list[Heard]) -> Iterator[list[str]]:
+    examples = {heard.name: RiskExamples(heard) for heard in recordings}
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    for heard in recordings:
+        model = fit_risk([each for name, each in examples.items() if name != heard.name])
+        own, result = heard.parakeet.transcript, heard.parakeet.asr_result
+        texts = {"Parakeet's, German and French": (own, result)}
+        if heard.whisper:
+            texts = {
+                "Parakeet's, English": (own, result),
+                "Parakeet's, with only its confidences": (own, None),
+                "whisper-base's, with only its confidences": (heard.whisper.transcript, None),
+                "whisper-base's, listened to": (heard.whisper.transcript, result),
+                "A person's, listened to": (Transcript(tuple(map(make_turn, heard.reference))), result),
+            }
+        with patch("engine.restore.word_engine.shipped_model", return_value=model):
+            for name, (text, listened) in texts.items():
+                tallies[name].add(engine.restore(text, Request({Feature.WORDS}, asr_result=listened)), heard)
+    for name, tally in tallies.items():
+        yield from ([name, *tally.row(least)] for least in (_LOW_RISK, LIKELY_RISK))
 
 
 def _transcript(reference: dict) -> Transcript:

@@ -3,7 +3,7 @@
     python -m benchmarks.recognisers CORPORA MODEL... [--only PREFIX] [--keep FOLDER]
 
 A MODEL is one that `stet transcribe` takes, or `plain` for Parakeet in transformers in float32. FOLDER gets
-MODEL/NAME.stet, which `benchmarks.listening` reads. Speeds are the recordings' length over the CPU time,
+MODEL/NAME.stet, which `benchmarks.listening` can use. Speeds are the recordings' length over the CPU time,
 without loading; set OMP_NUM_THREADS=1 to compare them. docs/measurements/audio.md gives the method.
 """
 
@@ -71,7 +71,7 @@ def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]
     results = {}
     for path in paths:
         reference, recording = reference_of(path), probe(path)
-        if reference["language"] == "en" or model not in (PARAKEET, "plain"):
+        if reference["language"] == "en" or model != "plain":
             began = time.process_time()
             errors, words = word_errors(hear(recording, reference["language"]), reference)
             results[path.stem] = np.array([errors, words, recording.duration, time.process_time() - began])

@@ -26,7 +26,7 @@ from engine.text.language_codes import LISTED, name_of
 _LANGUAGE = Setting("audio.language", "")
 _FINDS_SPEAKERS = Setting("audio.speakers", True)
 _ABOUT = {
-    PARAKEET: f"Recommended for English. Other languages go to Whisper {FOR_OTHER_LANGUAGES}",
+    PARAKEET: f"Recommended for English and six more languages. Others go to Whisper {FOR_OTHER_LANGUAGES}",
     "tiny": "Whisper, for a rough draft",
     "base": "Whisper, for clear speech",
     "small": "Whisper, more accurate and slower",

@@ -75,16 +75,17 @@ class Transcribing(Task):
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
         project = self._snapshot(recording, choices)
-        identify, transcribe = transcription_steps(plan, choices.after)
+        self._run_steps(plan, transcription_steps(plan, choices.after), project, choices)
 
-        def go_on(_: object = None) -> None:
-            start = partial(self._transcribe, plan, transcribe, project, choices)
-            self._with_models(transcribe.models(project), start)
-
-        if identify.is_due(project):
-            self._job.run(
-                Job(identify.activity, lambda it: list(identify.run(project, it.report)), on_done=go_on)
-            )
+    def _run_steps(self, plan: Plan, steps: list[Step], project: Project, choices: "Choices") -> None:
+        """The last step transcribes. Those before it identify the language, and so the model to ask for."""
+        step, *later = steps
+        go_on = partial(self._run_steps, plan, later, project, choices)
+        if not later:
+            self._with_models(step.models(project), partial(self._transcribe, plan, step, project, choices))
+        elif step.is_due(project):
+            job = Job(step.activity, lambda it: list(step.run(project, it.report)), on_done=lambda _: go_on())
+            self._with_models(step.models(project), partial(self._job.run, job))
         else:
             go_on()
 

@@ -51,7 +51,6 @@ WHISPERS = {
         "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1",
     ),
 }
-DEFAULT_WHISPER = "base"
 PARAKEET = "parakeet"
 RECOGNISERS = {
     PARAKEET: HubModel(
@@ -70,10 +69,11 @@ RECOGNISERS = {
     ),
     **WHISPERS,
 }
+PARAKEET_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 FOR_OTHER_LANGUAGES = "small"
-"""Takes Parakeet's place where the speech is not English."""
+"""The Whisper that takes Parakeet's place in any other language."""
 
 
 def model_for(name: str, language: str | None) -> str:
-    """Parakeet's language can't be set, and in spontaneous French or German it slides into English."""
-    return FOR_OTHER_LANGUAGES if name == PARAKEET and language not in (None, "en") else name
+    """The model that recognises a language when `name` was chosen."""
+    return FOR_OTHER_LANGUAGES if name == PARAKEET and language not in (None, *PARAKEET_LANGUAGES) else name

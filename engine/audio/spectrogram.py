@@ -17,16 +17,11 @@ def log_mel(samples: Samples, bands: int) -> Samples:
     return np.ascontiguousarray((np.maximum(mel, mel.max() - 8) + 4) / 4, dtype=np.float32)
 
 
-def normalised_mel(samples: Samples, tempo: float = 1.0) -> Samples:
-    """What Parakeet reads: shape (frames, 128), with each band's mean and spread taken out.
-
-    At a higher `tempo` the frames lie further apart, so the speech seems faster at the same pitch.
-    """
+def normalised_mel(samples: Samples) -> Samples:
+    """What Parakeet reads: shape (frames, 128), with each band's mean and spread taken out."""
     samples = np.pad(samples, (0, max(_SHORTEST - len(samples), 0)))
     emphasised = np.pad(np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1]), _WINDOW // 2)
-    frames = sliding_window_view(emphasised, _WINDOW)[:: round(_HOP * tempo)][:-1] * np.hanning(
-        _WINDOW
-    ).astype(np.float32)
+    frames = sliding_window_view(emphasised, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW).astype(np.float32)
     mel = np.log(np.square(np.abs(np.fft.rfft(frames, 512))) @ _filters(128, 512).T + 2**-24)
     return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + 1e-5), np.float32)
 

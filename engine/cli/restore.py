@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.audio.catalogue import DEFAULT_WHISPER
+from engine.audio.catalogue import PARAKEET
 from engine.audio.files import is_recording
 from engine.cli import exporting
 from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
@@ -124,7 +124,7 @@ def restore(
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
     spoken = None if code == AUTO else code or (study.language if study else None)
-    plan = Plan(transcriber_for(device, listen or DEFAULT_WHISPER, request.glossary, "--listen"), spoken)
+    plan = Plan(transcriber_for(device, listen or PARAKEET, request.glossary, "--listen"), spoken)
     restoring, warnings = Restore(partial(_open_or_exit, engine, device, base), request), list[str]()
 
     def transcribe(path: Path) -> Project:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from engine.audio.asr.transcriber import Transcriber
-from engine.audio.catalogue import DEFAULT_WHISPER, RECOGNISERS
+from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.cli.exporting import say
 from engine.errors import StetError
 from engine.formats.projects.project import Project
@@ -65,7 +65,7 @@ def open_engine(name: str, device: str, base: Path | None = None, language: str 
 
 
 def transcriber_for(
-    device: str, model: str = DEFAULT_WHISPER, glossary: tuple[str, ...] = (), option: str = "--model"
+    device: str, model: str = PARAKEET, glossary: tuple[str, ...] = (), option: str = "--model"
 ) -> Transcriber:
     """`option` is the flag that named the model."""
     if model not in RECOGNISERS and not Path(model).is_dir():

@@ -66,6 +66,7 @@ def train(
             "adapt",
             "scratch",
             "paper",
+            "speech",
         ],
         typer.Argument(
             metavar="RECIPE",
@@ -73,7 +74,8 @@ def train(
             "multilingual-transformer: gru and transformer for other languages. disfluencies: only gru's "
             "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. average: the mean of "
             "an engine and the one that it was trained from. adapt: gru in the style of your transcripts. "
-            "scratch: a new engine from them alone. paper: Sivakumar et al.'s model.",
+            "scratch: a new engine from them alone. paper: Sivakumar et al.'s model. speech: no engine, "
+            "but the risk of misheard words, from recordings.",
         ),
     ],
     corpora: Annotated[
@@ -142,6 +144,12 @@ def train(
         raise StetError(f"--record is for the recipe scratch, not for {recipe}")
     if layers and recipe != "gru":
         raise StetError(f"--layers is for the recipe gru, not for {recipe}")
+    if recipe == "speech":
+        from engine.cli.train_speech import train_speech
+
+        _require_wordfreq()
+        train_speech(corpora, output, device)
+        return
 
     from engine.models.device import training_device
     from engine.training.run import Run, saved_starting_engine
@@ -218,12 +226,18 @@ def _train_on_corpora(
         train_disfluencies(corpora, run)
     elif recipe == "paper":
         train_paper(corpora, run)
-    elif not (run.start or find_spec("wordfreq")):
-        raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
-    elif recipe == "multilingual":
-        train_multilingual(corpora, fetch, run)
     else:
-        train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
+        if not run.start:
+            _require_wordfreq()
+        if recipe == "multilingual":
+            train_multilingual(corpora, fetch, run)
+        else:
+            train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
+
+
+def _require_wordfreq() -> None:
+    if not find_spec("wordfreq"):
+        raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
 
 
 def _train_by_distillation(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:

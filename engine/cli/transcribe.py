@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from engine.audio.catalogue import DEFAULT_WHISPER, PARAKEET
+from engine.audio.catalogue import PARAKEET
 from engine.cli import exporting
 from engine.cli.running import MODELS, Device, fetch, run, transcriber_for
 from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
@@ -28,7 +28,7 @@ def transcribe(
     ],
     output: exporting.Output = None,
     to: exporting.To = None,
-    model: Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS}.")] = DEFAULT_WHISPER,
+    model: Annotated[str, typer.Option(metavar="NAME", help=f"{MODELS}.")] = PARAKEET,
     language: Annotated[
         str | None,
         typer.Option(metavar="CODE", help="Such as en or de. By default it is told from the first speech."),
@@ -45,7 +45,7 @@ def transcribe(
     no_study: NoStudy = False,
     anyway: Anyway = False,
 ) -> None:
-    """Turn recordings into timed transcripts, with Whisper or Parakeet."""
+    """Turn recordings into timed transcripts, with Parakeet or Whisper."""
     target, recordings = exporting.destination(audio, output, to), list(dict.fromkeys(audio))
     study = study_of(recordings, no_study)
     gate = gate_for_source(target, study, anyway)
@@ -80,6 +80,8 @@ def transcribe(
 
 def _require_device(model: str, device: str) -> None:
     """Raise if the device can't be used. For Whisper, CTranslate2 is asked, so torch is not imported."""
+    if device in ("auto", "cpu"):  # They always can, and a faulty recording is reported sooner without torch.
+        return
     if model == PARAKEET:
         from engine.models.device import require_device
 

@@ -1,7 +1,7 @@
 """Parakeet's network: a token-and-duration transducer (Xu et al. 2023), decoded greedily."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
+from engine.arrays import Floats
 from engine.models.conformer import Block, Subsampling, linear_of
 from engine.models.int8 import quantise
 
 Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
 """Given the tokens so far, what to add to the logits of some that may come next."""
-_Memory = list[tuple[Tensor, Tensor] | None]
-"""The hidden and cell state of each LSTM layer."""
+Confidence = Callable[[int, Floats], float]
+"""Given a token and the probabilities of all, how sure it is."""
 
 
 class Token(NamedTuple):
@@ -24,6 +25,18 @@ class Token(NamedTuple):
     end: int
     """The token's start and end are counted in encoder steps."""
     probability: float
+    """Among the tokens, without the blank and before any bias."""
+    confidence: float = 1.0
+
+
+class Decoding(NamedTuple):
+    """One way to decode one chunk."""
+
+    encoded: Tensor
+    blank_penalty: float = 0.0
+    """Is taken from the blank's logit, so that more tokens are emitted."""
+    bias: Tensor | None = None
+    """Is added to the tokens' logits. It can change which token is emitted, but never whether one is."""
 
 
 class Transducer(nn.Module):
@@ -49,7 +62,7 @@ class Transducer(nn.Module):
             states = None if states is None else quantise(block, states)
         self.encoder.append(linear_of(**weights("encoder_projector.")))
 
-        # The decoder stays in float32. It handles one row at a time, where int8 is no faster.
+        # The decoder stays in float32, since its probabilities are evidence for checks.
         decoder = weights("decoder.")
         self.embeddings = nn.Parameter(decoder["embedding.weight"])
         self.cells = nn.ModuleList()
@@ -62,37 +75,59 @@ class Transducer(nn.Module):
         self.requires_grad_(False)
 
     @torch.no_grad()
-    def forward(self, features: Tensor, bonuses: Bonuses) -> list[Token]:
-        """Decodes a spectrogram of shape (frame, band) into tokens."""
-        return list(self._decoded(self.encoder(features.to(self.embeddings.device)), bonuses))
+    def forward(self, features: Tensor) -> Tensor:
+        """Encodes a spectrogram of shape (frame, band). The result has a row for each step."""
+        encoded: Tensor = self.encoder(features.to(self.embeddings.device))
+        return encoded.cpu()
 
-    def _decoded(self, encoded: Tensor, bonuses: Bonuses) -> Iterator[Token]:
-        memory: _Memory = [None] * len(self.cells)
-        prediction, emitted, step, tokens_at_step = self._predict(self._blank, memory), list[int](), 0, 0
-        while step < len(encoded):
-            logits = self.joint((encoded[step] + prediction).relu_()).cpu()
-            tokens, duration = (
-                logits[: self._blank + 1],
-                self._durations[int(logits[self._blank + 1 :].argmax())],
-            )
-            if (token := int(tokens.argmax())) != self._blank:
-                probabilities = tokens[: self._blank].softmax(dim=0)
-                # A bonus can change which token is emitted, but never whether one is emitted.
-                if extra := bonuses(emitted):
-                    tokens[list(extra)] += torch.tensor(list(extra.values()))
-                    token = int(tokens[: self._blank].argmax())
-                yield Token(token, step, step + duration, float(probabilities[token]))
-                emitted.append(token)
-                prediction = self._predict(token, memory)
-            tokens_at_step = 0 if duration else tokens_at_step + 1
-            if not duration and (token == self._blank or tokens_at_step >= self._max_symbols_per_step):
-                duration, tokens_at_step = 1, 0
-            step += duration
+    @torch.no_grad()
+    def decode(
+        self, decodings: Sequence[Decoding], bonuses: Bonuses, confidence: Confidence
+    ) -> list[list[Token]]:
+        """The tokens of each decoding. They advance in step, which is several times faster than in turn."""
+        device, blank, count = self.embeddings.device, self._blank, len(decodings)
+        encoded = nn.utils.rnn.pad_sequence([it.encoded for it in decodings], batch_first=True).to(device)
+        # The hidden and the cell state of each LSTM layer, for each decoding.
+        memory = torch.zeros(len(self.cells), 2, count, self.embeddings.shape[1], device=device)
+        predictions = self._predict([blank] * count, list(range(count)), memory)
+        found: list[list[Token]] = [[] for _ in decodings]
+        steps, tokens_at_step = [0] * count, [0] * count
+        while rows := [row for row in range(count) if steps[row] < len(decodings[row].encoded)]:
+            states = encoded[rows, [steps[row] for row in rows]] + predictions[rows]
+            logits = self.joint(states.relu_()).cpu()
+            margins = (logits[:, :blank].amax(dim=1) - logits[:, blank]).tolist()
+            durations = [self._durations[it] for it in logits[:, blank + 1 :].argmax(dim=1).tolist()]
+            emitting = []
+            for row, scores, margin, duration in zip(
+                rows, logits[:, :blank], margins, durations, strict=True
+            ):
+                if emits := margin + decodings[row].blank_penalty > 0:
+                    token = _choose(scores, decodings[row].bias, bonuses, found[row])
+                    chances, span = scores.softmax(dim=0).numpy(), (steps[row], steps[row] + duration)
+                    found[row].append(Token(token, *span, float(chances[token]), confidence(token, chances)))
+                    emitting.append(row)
+                tokens_at_step[row] = 0 if duration else tokens_at_step[row] + 1
+                if not duration and (not emits or tokens_at_step[row] >= self._max_symbols_per_step):
+                    duration, tokens_at_step[row] = 1, 0
+                steps[row] += duration
+            if emitting:
+                predictions[emitting] = self._predict(
+                    [found[row][-1].id for row in emitting], emitting, memory
+                )
+        return found
 
-    def _predict(self, token: int, memory: _Memory) -> Tensor:
-        """Feeds a token to the prediction network, updates `memory`, and returns the network's output."""
-        state = self.embeddings[token]
-        for depth, cell in enumerate(self.cells):
-            state, _ = memory[depth] = cell(state, memory[depth])
+    def _predict(self, tokens: list[int], rows: list[int], memory: Tensor) -> Tensor:
+        """Feeds a token to the prediction network for each of the rows, and updates their `memory`."""
+        state = self.embeddings[tokens]
+        for cell, (hidden, cell_state) in zip(self.cells, memory, strict=True):
+            state, cell_state[rows] = cell(state, (hidden[rows], cell_state[rows]))
+            hidden[rows] = state
         prediction: Tensor = self.project(state)
         return prediction
+
+
+def _choose(scores: Tensor, bias: Tensor | None, bonuses: Bonuses, before: list[Token]) -> int:
+    biased = scores.clone() if bias is None else scores + bias
+    if extra := bonuses([token.id for token in before]):
+        biased[list(extra)] += torch.tensor(list(extra.values()))
+    return int(biased.numpy().argmax())

@@ -14,6 +14,7 @@ from engine.models.tagger import Tagger
 from engine.models.weights import load_tagger
 from engine.restore.catalogue import BASES
 from engine.restore.decode.decoder import Decoder
+from engine.restore.decode.misheard import Misheard
 from engine.restore.folders import EngineFolder
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.segmentation import Segmentation
@@ -21,6 +22,7 @@ from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import Terms
 from engine.restore.inputs.trust import judge
 from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
+from engine.restore.inputs.word_risk import shipped_model
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.known_languages import KnownLanguages, language_warnings
 from engine.restore.manifest import Declared, Disfluency, Ends, Fillers, Gru, Head, Manifest
@@ -95,6 +97,7 @@ class WordEngine:
 
         bonuses: list[Scorer] = [self._given]
         asr = AsrComparison(words, request.asr_result) if request.asr_result else None
+        misheard = Misheard(words, request, asr, shipped_model())
         if asr and asr.is_source_of(words):
             # The text came from this ASR result, so its own marks already hold that evidence, with any
             # corrections.
@@ -125,6 +128,7 @@ class WordEngine:
             second_opinion,
             partial(self._rereader.reread, words),
             asr,
+            misheard,
         )
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()

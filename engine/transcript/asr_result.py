@@ -14,6 +14,13 @@ class AsrWord(NamedTuple):
     begins: float
     ends: float
     confidence: float = 1.0
+    readings: tuple[str, ...] = ()
+    """What other decodings of the same sound have in its place, from the least willing to emit to the most.
+
+    Each has no word, one or several. It is empty if they all agree with this word, or if none was made.
+    """
+    is_off_language: bool = False
+    """The model wrote English here although the speech seems to be in another language."""
 
 
 class SpeechRegion(NamedTuple):
@@ -44,5 +51,5 @@ class AsrResult:
     def extended(self, words: Iterable[AsrWord]) -> "AsrResult":
         return replace(self, words=(*self.words, *words))
 
-    def finished(self) -> "AsrResult":
-        return replace(self, is_finished=True)
+    def finished(self, speech: tuple[SpeechRegion, ...] = ()) -> "AsrResult":
+        return replace(self, is_finished=True, speech=speech)

@@ -1,11 +1,14 @@
 """The steps that run speech recognition (ASR): to write a text, to compare with one, or to verify a pair."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+from pathlib import Path
+from statistics import fmean
 
 from engine.audio.asr.transcriber import Transcriber
-from engine.audio.asr.turns import TurnBuilder
-from engine.audio.catalogue import PARAKEET, RECOGNISERS
+from engine.audio.asr.turns import Phrase, TurnBuilder
+from engine.audio.catalogue import FOR_OTHER_LANGUAGES, PARAKEET, PARAKEET_LANGUAGES, RECOGNISERS, model_for
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.models.hub import HubModel, locate
@@ -13,18 +16,25 @@ from engine.progress import Report
 from engine.text.identification import excerpt_of
 from engine.text.records import ENGLISH
 from engine.text.words import letters_of
-from engine.transcript.asr_result import AsrResult
+from engine.transcript.asr_alignment import seconds_in, within, word_spans
+from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy, Transcript
 from engine.workflow.steps import Activity, Plan, Step, Update, WrongRecording
 
 _LANGUAGE_SAMPLE, _FEWEST_LETTERS = 240, 60
 """The characters that are recognised to identify a language, and the letters that it takes at least."""
+_LEAST_CONFIDENCE, _SLOWEST_SPEECH = 0.75, 1.0
+"""With a lower mean confidence, or fewer words a second, the language may be one that Parakeet lacks."""
+_LEAST_SPEECH, _LANGUAGE_SECONDS = 5, 60
+"""In seconds: the speech that it takes for Whisper to be asked for the language, and how much it hears."""
 _FEWEST_SAMPLED, _MOST_SAMPLED = 20, 120
 """How many words are recognised to verify a recording."""
+_LONGEST_SAMPLE = 300
+"""The seconds of the recording in which those words are looked for."""
 _LEAST_SHARED = 0.15
 """A recording is wrong if the text has under this share of the word trigrams in the sample."""
-_EASY_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+_EASY_LANGUAGES = PARAKEET_LANGUAGES
 """Even the smallest Whisper recognises these well enough to verify a recording."""
 
 
@@ -34,7 +44,8 @@ def transcription_steps(plan: Plan, after: float | None = None) -> list[Step]:
     def is_wanted(project: Project) -> bool:
         return after is not None or project.awaits_transcription
 
-    return [IdentifyLanguage(plan, when=is_wanted), Transcribe(plan, after, when=is_wanted)]
+    first = IdentifyLanguage(plan, when=is_wanted)
+    return [first, IdentifyByWhisper(first, when=is_wanted), Transcribe(plan, after, when=is_wanted)]
 
 
 @dataclass(eq=False)
@@ -43,6 +54,8 @@ class IdentifyLanguage(Step):
 
     activity = Activity.IDENTIFYING_LANGUAGE
     plan: Plan
+    unsure: set[Path | None] = field(default_factory=set, init=False)
+    """The recordings in which Parakeet made out too little, or another language than its seven."""
 
     def has_work(self, project: Project) -> bool:
         return self.plan.transcriber.model == PARAKEET and self.plan.spoken_language(project) is None
@@ -51,15 +64,58 @@ class IdentifyLanguage(Step):
         return self.plan.transcriber.downloads(None)
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        text = ""
-        for phrase in self.plan.transcriber.phrases(self.plan.recording(project), None, report):
-            text += "".join(word.text for word in phrase.words)
-            if len(text) >= _LANGUAGE_SAMPLE:
-                break
-        excerpt = excerpt_of(text)
-        is_foreign = excerpt.size >= _FEWEST_LETTERS and excerpt.is_foreign
-        self.plan.identified[project.audio] = excerpt.guess if is_foreign else ENGLISH.code
+        transcriber, recording = self.plan.transcriber, self.plan.recording(project)
+        words = _first_words(transcriber.phrases(recording, None, report))
+        end = words[-1].ends if _is_enough(words) else inf
+        seconds = seconds_in(within(transcriber.speech(recording), 0, end))
+        language, confidence = _language_of(words), fmean([word.confidence for word in words] or [0])
+        is_clear = len(words) >= _SLOWEST_SPEECH * seconds and confidence >= _LEAST_CONFIDENCE
+        if seconds < _LEAST_SPEECH or (is_clear and language in PARAKEET_LANGUAGES):
+            self.plan.identified[project.audio] = language
+        else:
+            self.unsure.add(project.audio)
         yield from ()
+
+
+@dataclass(eq=False)
+class IdentifyByWhisper(Step):
+    """Parakeet writes nonsense or nothing for a language that it doesn't know. Whisper knows many more."""
+
+    activity = Activity.IDENTIFYING_LANGUAGE
+    first: IdentifyLanguage
+
+    def has_work(self, project: Project) -> bool:
+        return project.audio in self.first.unsure and self.first.has_work(project)
+
+    def models(self, project: Project) -> list[HubModel]:
+        return [RECOGNISERS[FOR_OTHER_LANGUAGES]]
+
+    def run(self, project: Project, report: Report) -> Iterator[Update]:
+        plan = self.first.plan
+        recording = plan.recording(project)
+        whisper = replace(plan.transcriber, model=FOR_OTHER_LANGUAGES, glossary=())
+        start = plan.transcriber.speech(recording)[0].begins
+        phrases = whisper.phrases(recording, None, report, start, start + _LANGUAGE_SECONDS)
+        plan.identified[project.audio] = _language_of(_first_words(phrases))
+        yield from ()
+
+
+def _first_words(phrases: Iterable[Phrase]) -> list[AsrWord]:
+    words: list[AsrWord] = []
+    for phrase in phrases:
+        words += phrase.words
+        if _is_enough(words):
+            break
+    return words
+
+
+def _is_enough(words: Sequence[AsrWord]) -> bool:
+    return sum(len(word.text) for word in words) >= _LANGUAGE_SAMPLE
+
+
+def _language_of(words: Sequence[AsrWord]) -> str:
+    excerpt = excerpt_of("".join(word.text for word in words))
+    return excerpt.guess if excerpt.size >= _FEWEST_LETTERS and excerpt.is_foreign else ENGLISH.code
 
 
 @dataclass(eq=False)
@@ -102,7 +158,7 @@ class Transcribe(Step):
             built.add(phrase)
             result = result.extended(phrase.words)
             yield Update(with_result(result), is_partial=True, phrase=phrase)
-        yield Update(with_result(result.finished()))
+        yield Update(with_result(result.finished(transcriber.speech(recording))))
 
 
 @dataclass(eq=False)
@@ -144,7 +200,7 @@ class Recognise(Step):
                 # A finished result is kept until the new one is finished too.
                 if not had_finished:
                     yield Update(replace(project, asr_result=result), is_partial=True)
-            project = replace(project, asr_result=result.finished())
+            project = replace(project, asr_result=result.finished(transcriber.speech(recording)))
         if lacks_word_times(project.transcript):
             project = replace(project, transcript=timed_by_asr(self.plan, project))
         elif not project.is_transcribed:
@@ -195,7 +251,8 @@ class VerifyRecording(Step):
         times = _turn_times(project.transcript)
         first, last = min(times), min(max(times), recording.duration)
         sample: list[str] = []
-        for phrase in transcriber.phrases(recording, language, report, max((first + last) / 2 - 20, first)):
+        start = max((first + last) / 2 - 20, first)
+        for phrase in transcriber.phrases(recording, language, report, start, start + _LONGEST_SAMPLE):
             sample += (word.text for word in phrase.words if word.begins <= last)
             if len(sample) >= _MOST_SAMPLED or phrase.words[-1].begins > last:
                 break
@@ -212,7 +269,7 @@ class VerifyRecording(Step):
         sizes = ("tiny", "base", "small", "turbo") if is_easy else ("small", "turbo")
         for choice in (*(replace(own, model=size) for size in sizes), own):
             is_good_enough = choice.name_for(language) in (*sizes, PARAKEET)
-            if is_good_enough and all(map(locate, choice.downloads(language))):
+            if is_good_enough and locate(RECOGNISERS[model_for(choice.model, language)]):
                 return own if choice.model == own.model else choice
         # Only the smallest model is worth a download for this.
         return replace(own, model=sizes[0]) if is_easy else None
@@ -227,7 +284,5 @@ def _turn_times(transcript: Transcript) -> list[float]:
 
 
 def _trigrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
-    from engine.transcript.asr_alignment import word_spans
-
     words = [letters_of(text[start:end]) for text in texts for start, end in word_spans(text)]
     return {tuple(words[start : start + 3]) for start in range(len(words) - 2)}

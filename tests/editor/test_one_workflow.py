@@ -26,25 +26,30 @@ ENGLISH = (
     " We took the night boat to the island and stayed there until the spring."
 )
 GERMAN = "wir haben gestern lange über die neue Brücke gesprochen und dann sind wir alle nach Hause gegangen."
+POLISH = "wczoraj długo rozmawialiśmy o nowym moście, a potem wszyscy poszliśmy do domu przez ciemny las."
+JAPANESE = "昨日は新しい橋について長い間話してから、みんなで家に帰りました。"
 OTHER = "the ferry ran twice a day until the bridge was built and after that nobody bought a ticket"
 
 
 class Reciting:
     """Spreads its words evenly over whatever sound it is given."""
 
-    margin = 0.1
+    margin, chunk_seconds, batch_size = 0.1, 29, 1
 
-    def __init__(self, text):
-        self.words = text.split()
+    def __init__(self, text, confidence=0.9):
+        self.words, self.confidence = text.split(), confidence
 
     def require_language(self, language):
         pass
 
-    def recognise(self, samples, language):
-        frames = len(samples) // 320
+    def recognise(self, chunks, language):
+        frames = len(chunks[0]) // 320
         step = frames // len(self.words)
-        words = (RecognisedWord(f" {it}", n * step, (n + 1) * step, 0.9) for n, it in enumerate(self.words))
-        return Recognition(tuple(words), frames, language)
+        words = [
+            RecognisedWord(f" {it}", n * step, (n + 1) * step, self.confidence)
+            for n, it in enumerate(self.words)
+        ]
+        return [Recognition(tuple(words), frames, language)]
 
 
 def two_voices(recording, folder, report):
@@ -67,6 +72,7 @@ def check_first_words(self, transcript, request):
 def stand_ins(monkeypatch, home):
     monkeypatch.setattr("engine.models.hub._is_complete", lambda *_: True)
     monkeypatch.setattr(Transcriber, "recogniser", lambda *_: Reciting(ENGLISH))
+    monkeypatch.setattr(Transcriber, "_detector", lambda _: None)
     monkeypatch.setattr("engine.audio.diarization.embedding.embed_speakers", two_voices)
     monkeypatch.setattr("engine.restore.pipeline.Pipeline.run", check_first_words)
 
@@ -131,13 +137,25 @@ def test_all_three_refuse_to_find_speakers_in_the_wrong_recording(user, window, 
     assert (window.session.document.turns[0].speaker, window.session.work.voices) == (None, None)
 
 
-def test_speech_in_another_language_goes_to_whisper_before_any_is_transcribed(
-    recording, tmp_path, monkeypatch
+@pytest.mark.parametrize(
+    ("parakeet", "whisper", "model"),
+    [
+        (Reciting(GERMAN), None, "parakeet"),
+        (Reciting(POLISH), Reciting(POLISH), "small"),
+        (Reciting(ENGLISH, confidence=0.4), Reciting(JAPANESE), "small"),
+        (Reciting("Yeah."), Reciting(JAPANESE), "small"),
+        (Reciting(ENGLISH, confidence=0.4), Reciting(OTHER), "parakeet"),
+    ],
+)
+def test_only_speech_outside_the_seven_languages_goes_to_whisper(
+    recording, tmp_path, monkeypatch, parakeet, whisper, model
 ):
-    monkeypatch.setattr(Transcriber, "recogniser", lambda _, model: Reciting(f"{GERMAN} {model}"))
-    stet("transcribe", recording, "-o", tmp_path / "a.stet", "--model", "parakeet")
+    models = {"parakeet": parakeet, "small": whisper}
+    monkeypatch.setattr(Transcriber, "recogniser", lambda _, name: models[name])
+    stet("transcribe", recording, "-o", tmp_path / "a.stet")
     result = load_project(tmp_path / "a.stet")[0].asr_result
-    assert (result.model, "".join(word.text for word in result.words)) == ("small", f" {GERMAN} small")
+    assert (result.model, [word.text.strip() for word in result.words]) == (model, models[model].words)
+    assert result.speech
 
 
 def test_a_recording_is_decoded_once_if_it_fits_in_memory(recording, tmp_path, monkeypatch):

@@ -1,14 +1,26 @@
-"""Parakeet on up to 30 seconds of English."""
+"""Parakeet on chunks of speech: held to their language, and read several times to find its faults.
 
-from collections.abc import Iterable, Mapping, Sequence
+Parakeet can't be told a language. In spontaneous speech it may slide into English, or pass over a stretch.
+It does both less in a shorter chunk, so a chunk that shows signs of either is tried again in halves.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
+from math import log
 from pathlib import Path
+from statistics import fmean
+from typing import cast
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from engine.audio.asr.recogniser import RecognisedWord, Recognition
+from engine.audio.asr.parakeet_tokens import FRAMES_A_STEP, Spelling, Terms
+from engine.audio.asr.readings import with_readings
+from engine.audio.asr.recogniser import RecognisedWord, Recognition, quietest
+from engine.audio.asr.token_languages import TokenLanguages
+from engine.audio.catalogue import PARAKEET_LANGUAGES
 from engine.audio.decoding import RATE, Samples, mono, probe
 from engine.audio.spectrogram import normalised_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
@@ -16,95 +28,174 @@ from engine.errors import StetError
 from engine.models.device import Placement, choose_device
 from engine.models.fallback import Warn, cause, ignore_warning
 from engine.models.int8 import has_int8
-from engine.models.transducer import Token, Transducer
+from engine.models.transducer import Decoding, Token, Transducer
 from engine.text.records import ENGLISH
 from resources import resource
 
-_FRAMES_A_STEP = 4
-_LONGEST_GAP = 4 * FRAMES_PER_SECOND
-"""Silence has been cut out, so a longer gap between two words has sound that was skipped."""
-_TEMPO = 1.2
-"""The speech is sped up by this factor, which saves time and costs no accuracy."""
-_SPACE = "▁"
+_BLANK_PENALTY = 1.0
+"""Without it, Parakeet drops more words of natural talk than it adds with it."""
+_OTHER_PENALTIES = (-1.0, 2.0, 3.5)
+"""For the other readings, in the order of `AsrWord.readings`: one is less willing to emit, and two more."""
+_LONGEST_GAP = 2 * FRAMES_PER_SECOND
+"""Silence has been cut out, so a longer gap between two tokens has sound that was skipped."""
+_SHORTEST_HALVED = 4 * FRAMES_PER_SECOND
+_SURE, _UNSURE = -0.1, -0.2
+"""Mean log probabilities of a chunk's tokens. Speech that slid into English is seldom over the second."""
+_LANGUAGE_ODDS = 12.0
+"""The log odds from which a chunk's tokens show its language."""
 _SAMPLE_SECONDS = 4
-_FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
-"""For a token that begins a term, and for one that goes on with it. Two tokens in, the term is likely."""
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A chunk or a part of one, decoded."""
+
+    samples: Samples
+    decoding: Decoding
+    tokens: list[Token]
+    language: str
+    """The language that it is held to."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.samples) // FRAME
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for token in self.tokens]
+
+    @property
+    def log_probability(self) -> float:
+        return fmean([log(max(token.probability, 1e-9)) for token in self.tokens] or [0])
+
+    @property
+    def longest_gap(self) -> int:
+        ends = (0, *(token.end * FRAMES_A_STEP for token in self.tokens))
+        starts = (*(token.start * FRAMES_A_STEP for token in self.tokens), self.frames)
+        return max(start - end for end, start in zip(ends, starts, strict=True))
+
+    @property
+    def halves(self) -> list[Samples]:
+        """Its sound, cut in the best pause near the middle."""
+        level = np.log10(np.square(self.samples).reshape(-1, FRAME).mean(axis=1) + 1e-10)
+        cut = quietest(level, self.frames // 3, self.frames * 2 // 3) * FRAME
+        return [self.samples[:cut], self.samples[cut:]]
 
 
 class Parakeet:
     margin = 0.16
+    chunk_seconds = 12
+    batch_size = 6
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
         self._placement = Placement(choose_device(device, recurrent=False), warn)
-        self._terms = _Terms(())
+        self._terms, self._languages = Terms(()), TokenLanguages(resource("speech"))
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._network = Transducer(folder, _sample() if has_int8(self._placement.device) else None)
         except Exception as error:  # tokenizers raises a bare Exception.
             raise StetError(f"{folder}: Parakeet could not be loaded ({cause(error)})") from error
+        self._spelling = Spelling(
+            [self._tokenizer.id_to_token(it) or "" for it in range(self._languages.size)]
+        )
 
     def require_language(self, language: str) -> None:
-        if language != ENGLISH.code:
-            raise StetError(f"{language}: Parakeet is used only for English")
+        if language not in PARAKEET_LANGUAGES:
+            raise StetError(f"{language}: Parakeet is used only for {', '.join(PARAKEET_LANGUAGES)}")
 
     def bias_towards(self, terms: Sequence[str]) -> None:
         encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
-        self._terms = _Terms(item.ids for item in encoded)
+        self._terms = Terms(item.ids for item in encoded)
 
-    def recognise(self, samples: Samples, language: str | None) -> Recognition:
-        words = self._decode(samples, 0, len(samples) // FRAME)
-        # Now and then it passes over a long stretch of speech, which it recognises when given that alone.
-        edges = [0, *(edge for word in words for edge in (word.start, word.end)), len(samples) // FRAME]
-        for start, end in zip(edges[::2], edges[1::2], strict=True) if words else ():
-            if end - start > _LONGEST_GAP:
-                words = tuple(sorted(words + self._decode(samples, start, end), key=lambda word: word.start))
-        return Recognition(words, len(samples) // FRAME, language)
-
-    def _decode(self, samples: Samples, start: int, end: int) -> tuple[RecognisedWord, ...]:
-        features = torch.from_numpy(normalised_mel(samples[start * FRAME : end * FRAME], _TEMPO))
-        tokens = self._placement.run(self._network, lambda network: network(features, self._terms.bonuses))
-        return self._words(tokens, start)
-
-    def _words(self, tokens: Sequence[Token], first: int) -> tuple[RecognisedWord, ...]:
-        words: list[RecognisedWord] = []
-        for token in tokens:
-            piece = (self._tokenizer.id_to_token(token.id) or "").replace(_SPACE, " ")
-            steps = token.start, max(token.end, token.start + 1)
-            start, end = (first + round(step * _FRAMES_A_STEP * _TEMPO) for step in steps)
-            if piece.startswith("<"):  # Such as <unk>.
-                continue
-            if not words or piece.startswith(" "):
-                words.append(RecognisedWord(" " + piece.lstrip(), start, end, token.probability))
-            elif any(map(str.isalnum, piece)):
-                last = words.pop()
-                words.append(
-                    RecognisedWord(
-                        last.text + piece, last.start, end, min(last.confidence, token.probability)
-                    )
-                )
-            else:  # A mark's time is the pause after its word.
-                last = words.pop()
-                words.append(RecognisedWord(last.text + piece, last.start, last.end, last.confidence))
-        return tuple(word for word in words if any(map(str.isalnum, word.text)))
-
-
-class _Terms:
-    """The tokens of the glossary's terms, by what comes before them in their term."""
-
-    def __init__(self, terms: Iterable[Sequence[int]]) -> None:
-        self._following: dict[tuple[int, ...], dict[int, float]] = {}
-        for term in terms:
-            for count, token in enumerate(term):
-                bonus = _LATER_BONUS if count > 1 else _FIRST_BONUS * (1 + count / 2)
-                self._following.setdefault(tuple(term[:count]), {})[token] = bonus
-        self._longest = max(map(len, self._following), default=0)
-
-    def bonuses(self, said: Sequence[int]) -> Mapping[int, float]:
-        found: dict[int, float] = {}
-        for count in range(min(self._longest, len(said)) + 1):
-            found |= self._following.get(tuple(said[len(said) - count :]), {})
+    def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
+        """`language` holds until a chunk is plainly in another."""
+        divided = self._mended(self._read([(chunks, language or ENGLISH.code)]))
+        decodings = [
+            piece.decoding._replace(blank_penalty=penalty)
+            for pieces in divided
+            for piece in pieces
+            for penalty in _OTHER_PENALTIES
+        ]
+        readings, found = iter(self._decode(decodings)), []
+        for pieces in divided:
+            words, first = list[RecognisedWord](), 0
+            for piece in pieces:
+                others = [self._spelling.words(next(readings), first) for _ in _OTHER_PENALTIES]
+                is_off = self._is_off_language(piece)
+                compared = with_readings(self._spelling.words(piece.tokens, first), others)
+                words += (replace(word, is_off_language=is_off) for word in compared)
+                first += piece.frames
+            found.append(Recognition(tuple(words), first, pieces[-1].language))
         return found
+
+    def _read(self, groups: Sequence[tuple[Sequence[Samples], str]]) -> list[_Piece]:
+        """Decodes each sound freely, to see its language, and again held to that if it is not English.
+
+        A group is some consecutive sounds, and the language to expect in the first.
+        """
+        free = [Decoding(self._encode(sound), _BLANK_PENALTY) for sounds, _ in groups for sound in sounds]
+        decoded, pieces = zip(free, self._decode(free), strict=True), []
+        for sounds, language in groups:
+            for sound in sounds:
+                piece = _Piece(sound, *next(decoded), language)
+                language = self._plain_language(piece) or language
+                pieces.append(replace(piece, language=language))
+        held = {
+            index: piece.decoding._replace(bias=torch.from_numpy(self._languages.bias(piece.language)))
+            for index, piece in enumerate(pieces)
+            if piece.language != ENGLISH.code
+        }
+        for index, tokens in zip(held, self._decode(list(held.values())), strict=True):
+            pieces[index] = replace(pieces[index], decoding=held[index], tokens=tokens)
+        return pieces
+
+    def _plain_language(self, piece: _Piece) -> str | None:
+        """Its language, if that is beyond doubt. English must also be sure, since it may be a translation."""
+        language, odds = self._languages.identify(piece.ids)
+        is_sure = language != ENGLISH.code or piece.log_probability > _SURE
+        return language if is_sure and odds > _LANGUAGE_ODDS else None
+
+    def _mended(self, pieces: list[_Piece]) -> list[list[_Piece]]:
+        """Each piece alone or, if it shows signs of failing and they read better, its parts."""
+        mended = [[piece] for piece in pieces]
+        if failing := [index for index, piece in enumerate(pieces) if self._may_have_failed(piece)]:
+            halves = self._mended(self._read([(pieces[at].halves, pieces[at].language) for at in failing]))
+            for index, first, second in zip(failing, halves[::2], halves[1::2], strict=True):
+                if self._reads_better(first + second, pieces[index]):
+                    mended[index] = first + second
+        return mended
+
+    def _may_have_failed(self, piece: _Piece) -> bool:
+        has_english = self._languages.count_english(piece.ids, piece.language) > 1
+        has_signs = has_english or piece.log_probability < _UNSURE or piece.longest_gap > _LONGEST_GAP
+        return has_signs and piece.frames >= _SHORTEST_HALVED
+
+    def _reads_better(self, parts: list[_Piece], whole: _Piece) -> bool:
+        was_translated = whole.language == ENGLISH.code and any(it.language != ENGLISH.code for it in parts)
+        return was_translated or sum(map(self._worth, parts)) > self._worth(whole)
+
+    def _worth(self, piece: _Piece) -> float:
+        """Roughly its right tokens less its wrong ones."""
+        english = self._languages.count_english(piece.ids, piece.language)
+        return sum(2 * token.probability - 1 for token in piece.tokens) - 2 * english
+
+    def _is_off_language(self, piece: _Piece) -> bool:
+        has_english = self._languages.count_english(piece.ids, piece.language) > 1
+        return has_english and self._languages.identify(piece.ids)[0] == ENGLISH.code
+
+    def _encode(self, samples: Samples) -> torch.Tensor:
+        features = torch.from_numpy(normalised_mel(samples))
+        encoded: torch.Tensor = self._placement.run(self._network, lambda network: network(features))
+        return encoded
+
+    def _decode(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
+        if not decodings:
+            return []
+        bonuses, confidence = self._terms.bonuses, self._spelling.confidence
+        return self._placement.run(
+            self._network, lambda network: cast(Transducer, network).decode(decodings, bonuses, confidence)
+        )
 
 
 def _sample() -> torch.Tensor:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from engine.arrays import Floats
 
 
@@ -16,6 +18,9 @@ class RecognisedWord:
     """In frames from the start of the sound."""
     confidence: float
     """The probability of its least likely token, not counting punctuation."""
+    readings: tuple[str, ...] = ()
+    is_off_language: bool = False
+    """These two are as in `AsrWord`."""
 
 
 @dataclass(frozen=True)
@@ -24,16 +29,31 @@ class Recognition:
     stop: int
     """The frame at which the model says that it stopped. Whisper sometimes does so before the speech does."""
     language: str | None
+    """The language to expect in what follows."""
 
 
 class Recogniser(Protocol):
     margin: float
     """The seconds of silence to keep on each side of speech."""
+    chunk_seconds: int
+    """The longest chunk that it should be given."""
+    batch_size: int
+    """How many chunks it should be given at once. A model that may stop early takes one."""
 
     def require_language(self, language: str) -> None: ...
 
     def bias_towards(self, terms: Sequence[str]) -> None:
         """Favour these names and terms from now on."""
 
-    def recognise(self, samples: Floats, language: str | None) -> Recognition:
-        """The words in up to 30 seconds of sound, if any. With no `language`, the model identifies it."""
+    def recognise(self, chunks: Sequence[Floats], language: str | None) -> list[Recognition]:
+        """The words in consecutive chunks of sound. With no `language`, the model identifies it."""
+
+
+def quietest(level: Floats, low: int, high: int) -> int:
+    """The middle of the best pause between two frames, given each frame's level in decibels.
+
+    A long pause beats a deep one, which may be the stop before a `t`.
+    """
+    window = np.hanning(21)
+    part = level[low - 10 : high + 10]
+    return low + int(np.convolve(part, window, mode="valid").argmin())

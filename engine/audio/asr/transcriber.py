@@ -6,16 +6,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.audio.asr.turns import Phrase
-from engine.audio.catalogue import PARAKEET, RECOGNISERS, model_for
+from engine.audio.catalogue import PARAKEET, RECOGNISERS, SEGMENTATION, model_for
 from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.hub import HubModel, model_folder
 from engine.progress import Report, ignore
 from engine.text.language_codes import name_of
+from engine.transcript.asr_result import SpeechRegion
 
 if TYPE_CHECKING:
     from engine.audio.asr.recogniser import Recogniser
+    from engine.audio.asr.transcription import SpeechTrack
     from engine.audio.decoding import Recording
+    from engine.audio.vad import SpeechDetector
+
+_DETECTION_SHARE = 0.1
+"""The share of the work that finding the speech takes."""
 
 
 @dataclass
@@ -30,6 +36,8 @@ class Transcriber:
     """Gives a model's folder. It may download the model first."""
     warn: Warn = ignore_warning
     _loaded: "dict[str, Recogniser]" = field(default_factory=dict, init=False)
+    _speech: "dict[str, list[SpeechTrack]]" = field(default_factory=dict, init=False)
+    """The speech of the last recording, by its fingerprint."""
 
     def name_for(self, language: str | None) -> str:
         """The name of the model that recognises this language, as an `AsrResult` records it."""
@@ -37,7 +45,7 @@ class Transcriber:
 
     def downloads(self, language: str | None) -> list[HubModel]:
         model = model_for(self.model, language)
-        return [RECOGNISERS[model]] if model in RECOGNISERS else []
+        return [RECOGNISERS[model], SEGMENTATION] if model in RECOGNISERS else []
 
     def can_find(self, language: str | None) -> bool:
         try:
@@ -49,15 +57,51 @@ class Transcriber:
         return model_for(self.model, language) in self._loaded
 
     def phrases(
-        self, recording: "Recording", language: str | None, report: Report = ignore, after: float = 0.0
+        self,
+        recording: "Recording",
+        language: str | None,
+        report: Report = ignore,
+        after: float = 0.0,
+        until: float | None = None,
     ) -> Iterator[Phrase]:
-        """What is said from the second `after` on."""
-        from engine.audio.asr.transcription import transcribe
+        """What is said from the second `after` on, to the end or `until` another."""
+        from engine.audio.asr.transcription import find_speech, transcribe
 
         model = model_for(self.model, language)
         if model != self.model:
             self.warn(f"The speech is {name_of(language or '')}, so Whisper {model} takes Parakeet's place.")
-        return transcribe(recording, self.recogniser(model), language, report, after)
+        recogniser = self.recogniser(model)
+        if language is not None:
+            recogniser.require_language(language)
+        found = self._speech.get(recording.fingerprint)
+        if found is None:
+            detector, within = self._detector(), None if until is None else (after, until)
+            found = find_speech(recording, detector, lambda share: report(share * _DETECTION_SHARE), within)
+            self._speech = {} if within else {recording.fingerprint: found}
+
+        def advance(share: float) -> None:
+            report(_DETECTION_SHARE + (1 - _DETECTION_SHARE) * share)
+
+        return transcribe(recording, found, recogniser, language, advance, after)
+
+    def speech(self, recording: "Recording") -> tuple[SpeechRegion, ...]:
+        """Where `phrases` found speech, if it has just been through all of this recording."""
+        from engine.audio.vad import speech_regions
+
+        found = self._speech.get(recording.fingerprint)
+        return speech_regions(track.speech for track in found) if found else ()
+
+    def _detector(self) -> "SpeechDetector | None":
+        """A model in a folder is for computers that download nothing, so it does without if it must."""
+        from engine.audio.vad import SpeechDetector
+
+        try:
+            return SpeechDetector(self.find(SEGMENTATION))
+        except StetError as error:
+            if self.model in RECOGNISERS:
+                raise
+            self.warn(f"{error}, so music may be taken for speech.")
+            return None
 
     def recogniser(self, model: str) -> "Recogniser":
         if model not in self._loaded:

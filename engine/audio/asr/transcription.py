@@ -1,27 +1,74 @@
 """A recording as a timed transcript, a stretch of speech at a time."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags
-from engine.audio.asr.recogniser import RecognisedWord, Recogniser
+from engine.arrays import Flags, Floats, Ints
+from engine.audio.asr.recogniser import RecognisedWord, Recogniser, quietest
 from engine.audio.asr.turns import Phrase, phrases
 from engine.audio.decoding import Recording, Samples, mixed, regrouped, stream
-from engine.audio.vad import FRAME, FRAMES_PER_SECOND, Track, runs, tracks, widened
+from engine.audio.vad import (
+    FRAME,
+    FRAMES_PER_SECOND,
+    SPEECH_THRESHOLD,
+    SpeechDetector,
+    Track,
+    runs,
+    tracks,
+    widened,
+)
 from engine.progress import Report, ignore
 from engine.transcript.asr_result import AsrWord
 
-_CHUNK = 29 * FRAMES_PER_SECOND
-_FAINT = 40
-"""Sound that is so many decibels under the loud speech is a breath or a rustle."""
-_DETECTION_SHARE = 0.03
-"""The share of the work that finding the speech takes."""
+_NEAR_SPEECH = FRAMES_PER_SECOND // 2
+"""Sound within this many frames of detected speech is recognised too, since it may be a word's faint edge."""
+_WORD_EDGE = 5
+"""A word's time reaches no more than this many frames beyond detected speech."""
+_FIRST_BATCH = 2
+"""In chunks. It is small, so that the first words come soon."""
+_LEVELS_SHARE = 0.2
+"""The share of finding the speech that measuring its level takes."""
+
+
+class SpeechTrack(NamedTuple):
+    track: Track
+    speech: Floats
+    """The probability of speech in each frame."""
+
+
+def find_speech(
+    recording: Recording,
+    detector: SpeechDetector | None,
+    report: Report = ignore,
+    within: tuple[float, float] | None = None,
+) -> list[SpeechTrack]:
+    """The speech in each track: all of it, or only that `within` two times in seconds.
+
+    With no `detector`, all sound counts as speech.
+    """
+    found = tracks(recording, lambda share: report(share * _LEVELS_SHARE))
+    speech_tracks: list[SpeechTrack] = []
+
+    def advance(share: float) -> None:
+        report(_LEVELS_SHARE + (1 - _LEVELS_SHARE) * (len(speech_tracks) + share) / len(found))
+
+    for track in found:
+        if within:
+            start, end = (round(second * FRAMES_PER_SECOND) for second in within)
+            for outside in (slice(start), slice(end, None)):
+                track.active[outside], track.muted[outside] = False, True
+        speech = detector.probabilities(recording, track, advance) if detector else track.active
+        speech_tracks.append(SpeechTrack(track, speech.astype(np.float32)))
+    return speech_tracks
 
 
 def transcribe(
     recording: Recording,
+    found: Sequence[SpeechTrack],
     recogniser: Recogniser,
     language: str | None = None,
     report: Report = ignore,
@@ -29,67 +76,85 @@ def transcribe(
 ) -> Iterator[Phrase]:
     """What is said from `after` seconds on, in order of time. A `TurnBuilder` makes turns of it.
 
-    With no `language`, Whisper identifies it from the first speech.
+    With no `language`, the model identifies it from the first speech.
     """
-    if language is not None:
-        recogniser.require_language(language)
-    found = tracks(recording, lambda share: report(share * _DETECTION_SHARE))
-    for track in found:
-        before = slice(round(after * FRAMES_PER_SECOND))
-        track.active[before], track.muted[before] = False, True
     done = [0.0] * len(found)
 
     def track_phrases(index: int) -> Iterator[Phrase]:
         def advance(share: float) -> None:
             done[index] = share
-            report(_DETECTION_SHARE + (1 - _DETECTION_SHARE) * sum(done) / len(done))
+            report(sum(done) / len(done))
 
         speaker = f"Speaker {index + 1}" if len(found) > 1 else None
-        for words in _chunks(recording, found[index], recogniser, language, advance):
+        keep = _frames_to_recognise(found[index], recogniser.margin)
+        keep[: round(after * FRAMES_PER_SECOND)] = False
+        for words in _chunks(recording, found[index], keep, recogniser, language, advance):
             yield from phrases(words, speaker)
 
     yield from heapq.merge(*map(track_phrases, range(len(found))), key=lambda phrase: phrase.words[0].begins)
     report(1.0)
 
 
+def _frames_to_recognise(found: SpeechTrack, margin: float) -> Flags:
+    """Silence, music and noise are left out, since models invent words in them."""
+    is_speech = found.speech >= SPEECH_THRESHOLD
+    sounding = found.track.active & widened(is_speech, _NEAR_SPEECH)
+    return widened(sounding, round(margin * FRAMES_PER_SECOND)) | is_speech
+
+
 def _chunks(
-    recording: Recording, track: Track, recogniser: Recogniser, language: str | None, report: Report
+    recording: Recording,
+    found: SpeechTrack,
+    keep: Flags,
+    recogniser: Recogniser,
+    language: str | None,
+    report: Report,
 ) -> Iterator[list[AsrWord]]:
-    """The words of each chunk. Silence is left out, as Whisper invents words in it; cuts fall in pauses."""
-    is_speech = track.active & (track.level > np.percentile(track.level, 95) - _FAINT)
-    keep = widened(is_speech, round(recogniser.margin * FRAMES_PER_SECOND))
+    """The words of each chunk of the frames to `keep`."""
     # From here on a position counts kept frames, and `kept` turns it back into a place in the recording.
-    kept = np.flatnonzero(keep)
+    track, kept = found.track, np.flatnonzero(keep)
     level, active = np.where(track.muted, -100, track.level)[kept], track.active[kept]
+    is_speech = found.speech[kept] >= SPEECH_THRESHOLD
+    is_voiced = active & widened(is_speech, _WORD_EDGE) if len(kept) else active
     position = 0
     source = _kept_frames(recording, track, keep, lambda: report(position / len(kept)))
     held = np.zeros((0, FRAME), np.float32)
-    while active[position:].any():
-        end = len(kept)
-        if end - position > _CHUNK:
-            end = _quietest(level, position + _CHUNK * 3 // 5, position + _CHUNK)
-        while len(held) < end - position and (more := next(source, None)) is not None:
+    while is_speech[position:].any():
+        cuts = _cuts(level, position, recogniser)
+        while len(held) < cuts[-1] - position and (more := next(source, None)) is not None:
             held = np.concatenate((held, more))
-        result = recogniser.recognise(held[: end - position].ravel(), language)
-        if len(result.words) > 5:
-            language = result.language
-        if result.words and end - position - result.stop > FRAMES_PER_SECOND:
-            stop = position + max(result.stop, result.words[-1].end)
-            if active[stop:end].sum() > FRAMES_PER_SECOND * 0.7:
-                end = _quietest(level, stop - 10, stop + 15)
-        frames = [_frames_of(word, active[position:end]) for word in result.words]
-        times = kept[position + np.array(frames, int).reshape(-1, 2)]
-        yield [
-            AsrWord(
-                word.text,
-                first / FRAMES_PER_SECOND,
-                (last + 1) / FRAMES_PER_SECOND,
-                round(word.confidence, 3),
-            )
-            for word, (first, last) in zip(result.words, times.tolist(), strict=True)
-        ]
-        held, position = held[end - position :], end
-        report(position / len(kept))
+        sounds = [held[start - position : end - position].ravel() for start, end in pairwise(cuts)]
+        for result, end in zip(recogniser.recognise(sounds, language), cuts[1:], strict=True):
+            if len(result.words) > 5:
+                language = result.language
+            if result.words and end - position - result.stop > FRAMES_PER_SECOND:
+                stop = position + max(result.stop, result.words[-1].end)
+                if active[stop:end].sum() > FRAMES_PER_SECOND * 0.7:
+                    end = quietest(level, stop - 10, stop + 15)
+            yield [_placed(word, kept[position:end], is_voiced[position:end]) for word in result.words]
+            held, position = held[end - position :], end
+            report(position / len(kept))
+
+
+def _cuts(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
+    """The edges of the next batch of chunks. They fall in pauses."""
+    cuts, longest = [start], recogniser.chunk_seconds * FRAMES_PER_SECOND
+    count = recogniser.batch_size if start else min(recogniser.batch_size, _FIRST_BATCH)
+    while len(cuts) <= count and (left := len(level) - cuts[-1]):
+        # The last chunk is not left so short that it lacks context.
+        latest = min(longest, left - longest // 5)
+        is_last = left <= longest
+        cuts.append(
+            len(level) if is_last else quietest(level, cuts[-1] + longest * 3 // 5, cuts[-1] + latest)
+        )
+    return cuts
+
+
+def _placed(word: RecognisedWord, places: Ints, active: Flags) -> AsrWord:
+    """The word with its times. `places` has the place in the recording of each of its chunk's frames."""
+    first, last = places[list(_frames_of(word, active))].tolist()
+    begins, ends = first / FRAMES_PER_SECOND, (last + 1) / FRAMES_PER_SECOND
+    return AsrWord(word.text, begins, ends, round(word.confidence, 3), word.readings, word.is_off_language)
 
 
 def _kept_frames(
@@ -103,13 +168,6 @@ def _kept_frames(
         yield np.where(track.muted[here, None], np.float32(0), frames)[keep[here]]
         at += len(frames)
         keep_alive()
-
-
-def _quietest(level: Samples, low: int, high: int) -> int:
-    """The middle of the best pause. A long one beats a deep one, which may be the stop before a `t`."""
-    window = np.hanning(21)
-    part = level[low - 10 : high + 10]
-    return low + int(np.convolve(part, window, mode="valid").argmin())
 
 
 def _frames_of(word: RecognisedWord, active: Flags) -> tuple[int, int]:

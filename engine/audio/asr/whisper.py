@@ -50,6 +50,8 @@ def _load_cublas() -> None:
 
 class Whisper:
     margin = 0.3
+    chunk_seconds = 29
+    batch_size = 1
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
@@ -89,10 +91,10 @@ class Whisper:
         ).ids
         self._terms = [self._token("startofprev"), *listed[-_LONGEST_PROMPT:]] if terms else []
 
-    def recognise(self, samples: Samples, language: str | None) -> Recognition:
-        def work(device: str) -> Recognition:
+    def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
+        def work(device: str) -> list[Recognition]:
             self._load(device)
-            return self._recognise(samples, language)
+            return [self._recognise(samples, language) for samples in chunks]
 
         try:
             return self._fallback.run(work)

@@ -42,6 +42,7 @@ class Decoder:
         second_opinion: Probabilities | None,
         reread: Reread,
         heard: AsrComparison | None,
+        misheard: Misheard,
     ) -> None:
         """`cuts` has the confidence of each space that was found missing, by its offset."""
         self._words, self._cuts = words, cuts
@@ -52,7 +53,7 @@ class Decoder:
         self._paragraphs = Paragraphs(words, self._marks, request)
         self._removals = Removals(words, self._marks, self._casing, request, reread)
         self._replacements = Replacements(words, self._marks, request)
-        self._misheard = Misheard(words, request, heard)
+        self._misheard = misheard
         self._missing = MissingSpeech(words.speech, request.asr_result)
         self._scored = 0
         self.done = 0

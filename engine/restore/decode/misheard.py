@@ -1,46 +1,33 @@
 """Finds words that may be misheard. Each gets a check and, if another reading is likelier, a suggestion.
 
-There are three signs: an ASR result that differs from the text, low confidence from the ASR system that wrote
-the text, and a glossary term that sounds alike.
+The signs are: other readings by the model that wrote the text, another ASR result that differs from the
+text, low confidence, and a glossary term that sounds alike. The `RiskModel` weighs all but the last.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import chain
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.restore.inputs.asr_comparison import AsrComparison, ComparedWord, Difference
+from engine.restore.inputs.other_readings import OtherReadings, Passage, passage_signs
+from engine.restore.inputs.word_evidence import confidence_signs, confidences_of, difference_signs
+from engine.restore.inputs.word_risk import Place, RiskModel
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import ends_sentence
-from engine.text.variants import plain_forms
-from engine.text.words import Case, Kind, case_of, key_of, with_initial
-from engine.transcript.checks import LEAST_RISK, Check, CheckKind
+from engine.text.words import Case, Kind, case_of, find_words, key_of, with_initial
+from engine.transcript.checks import LEAST_RISK, LIKELY_RISK, Check, CheckKind
 from engine.transcript.features import Feature
-from engine.transcript.model import TYPED, MarksBy
+from engine.transcript.model import TYPED
 from engine.transcript.suggestion import Suggestion
 
 _MAX_REPLACED_WORDS = 4
 _REPLACE_THRESHOLD = 0.5
 _EVERYDAY_ZIPF = 35
 """The Zipf frequency, times ten, from which a capitalised word at a sentence's start is not a name."""
-_LOW_CONFIDENCE, _CONFIRMING_CONFIDENCE = 0.5, 0.9
-"""A word gets a check if its confidence is under the first value, and any second ASR's under the second."""
-_RISK_AT_ZERO_CONFIDENCE = 0.6
-"""The probability that a word is wrong if its ASR confidence is zero."""
-_DIFFERENCE_RATES, _ERROR_ODDS = (0.008, 0.02), (0.25, 2.0)
-"""Interpolates from the rate of differing words to the odds that the text is wrong at a difference.
-
-Good ASR differs from a correct text at about one word in a hundred. Any more are errors in the text.
-"""
-_MIN_ODDS_FOR_ASR_TEXT = 1.0
-"""The lowest value of those odds for a text that is known to come from ASR."""
-_GOOD_ASR_UNCERTAINTY = 0.03
-"""One minus the mean word confidence of a good ASR model. The odds are lowered for a less sure model."""
-_USUAL_CONFIDENCE = 0.7
-"""The typical ASR confidence in a disputed word. It is used where a file gives no confidence."""
 _SOUND_ALIKE_RISK = 0.8
 """The probability that a phrase is wrong if it sounds exactly like a glossary term."""
 
@@ -54,12 +41,15 @@ class _Suspect:
     is_name: bool = False
     possessive: int = 0
     """The length of a final 's, which is not replaced."""
+    may_suggest: bool = True
+    """False where `other` is no likelier right than the text, however risky that is."""
 
 
 class Misheard:
-    def __init__(self, words: WordTable, request: Request, heard: AsrComparison | None) -> None:
-        """`heard` compares the text with an ASR result that it was not transcribed from."""
-        self._words, self._confidence = words, _confidences(words)
+    def __init__(
+        self, words: WordTable, request: Request, heard: AsrComparison | None, model: RiskModel
+    ) -> None:
+        self._words, self._model, self._confidence = words, model, confidences_of(words)
         self._is_free = self._confidence != TYPED
         for item in words.speech.standing:
             if item.feature.rewords:
@@ -67,9 +57,15 @@ class Misheard:
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
                 ] = False
         self._suspects: dict[int, _Suspect] = {}
-        self._odds = _odds_of_error(words, heard) if heard else 1.0
-        differing = filter(None, map(self._of_difference, heard.differences if heard else ()))
-        for suspect in (*self._sound_alikes(request), *differing, *self._low_confidence(heard)):
+        self._omissions: dict[int, list[Check]] = {}
+        """The speech checks, by the word that each stands beside."""
+        if not (heard and self._was_written_by(heard)):
+            by_sound = chain(self._of_differences(heard) if heard else (), self._of_confidence(heard))
+        elif any(word.readings or word.is_off_language for word in heard.result.words):
+            by_sound = chain(self._of_readings(heard))
+        else:
+            by_sound = chain(self._of_confidence(None))
+        for suspect in chain(self._sound_alikes(request), by_sound):
             covered = slice(suspect.first, suspect.last + 1)
             reached = words.speech.reaches(words.starts[suspect.first], words.ends[suspect.last])
             if reached and suspect.risk >= LEAST_RISK and self._is_free[covered].all():
@@ -77,7 +73,7 @@ class Misheard:
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
         for suspect, start, end in self._within(at):
-            if suspect.other and suspect.risk >= _REPLACE_THRESHOLD:
+            if suspect.other and suspect.may_suggest and suspect.risk >= _REPLACE_THRESHOLD:
                 original = self._words.speech.text[start:end]
                 yield Suggestion(
                     Feature.WORDS, start, original, suspect.other, suspect.risk, before_name=suspect.is_name
@@ -88,12 +84,63 @@ class Misheard:
             yield Check(
                 start, end, CheckKind.WORD, suspect.risk, before_name=suspect.is_name, heard=suspect.other
             )
+        for index in range(at.start, at.stop) if self._omissions else ():
+            yield from self._omissions.get(index, ())
 
     def _within(self, at: slice) -> Iterator[tuple[_Suspect, int, int]]:
         words = self._words
         for index in range(at.start, at.stop) if self._suspects else ():
             if suspect := self._suspects.get(index):
                 yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
+
+    def _was_written_by(self, heard: AsrComparison) -> bool:
+        """Whether the text is that ASR result's own. However much it was edited, its confidences show it."""
+        has_its_confidence = np.abs(self._confidence - heard.confidence)[heard.same] < 0.002
+        unsure = heard.confidence[heard.same] < 0.9
+        return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
+
+    def _of_readings(self, heard: AsrComparison) -> Iterator[_Suspect]:
+        """Yields the risky passages. One that is only a gap between two words is kept as a speech check."""
+        words, passages = self._words, OtherReadings(self._words, heard).passages(self._model)
+        risks = _rounded(self._model.risks(Place.PASSAGE, passage_signs(passages)))
+        for passage, risk in zip(passages, risks, strict=True):
+            first, last = passage.start, passage.stop - 1
+            if passage.is_off_language:  # A guard: it is shown whatever the model says.
+                risk = max(risk, LIKELY_RISK)
+            if risk < LIKELY_RISK:  # Three in four of these would be false alarms.
+                continue
+            if first > last:
+                self._add_omission(passage, risk)
+                continue
+            spans, other = find_words(passage.other), ""
+            if spans and not any("\n" in gap or "[" in gap for gap in words.between[first:last]):
+                other = passage.other[spans[0][0] : spans[-1][1]]
+                other = self._cased_for(first, other)
+            is_name = other[:1].isupper() and not self._opens(first)
+            yield _Suspect(first, last, risk, other, is_name, may_suggest=False)
+
+    def _add_omission(self, gap: Passage, risk: float) -> None:
+        words, before = self._words, gap.start - 1
+        if gap.trails and words.ends_turn[before]:
+            beside, offset = before, words.ends[before] + len(words.between[before].rstrip())
+        else:
+            beside, offset = gap.start, words.starts[gap.start]
+        if words.speech.reaches(words.starts[beside], words.ends[beside]):
+            check = Check(offset, offset, CheckKind.SPEECH, risk, heard=gap.other)
+            self._omissions.setdefault(beside, []).append(check)
+
+    def _of_differences(self, heard: AsrComparison) -> Iterator[_Suspect]:
+        signs = difference_signs(self._words, self._confidence, heard)
+        risks = _rounded(self._model.risks(Place.DIFFERENCE, signs))
+        return filter(None, map(self._of_difference, heard.differences, risks))
+
+    def _of_confidence(self, heard: AsrComparison | None) -> Iterator[_Suspect]:
+        indices, signs = confidence_signs(self._words, self._confidence, heard)
+        for index, risk in zip(
+            indices.tolist(), _rounded(self._model.risks(Place.CONFIDENCE, signs)), strict=True
+        ):
+            if risk >= LIKELY_RISK:  # Otherwise a third of some texts' words would have a check.
+                yield _Suspect(index, index, risk)
 
     def _sound_alikes(self, request: Request) -> list[_Suspect]:
         if not request.glossary:
@@ -125,10 +172,10 @@ class Misheard:
                 self._is_free[first : last + 1] = False
         return sorted(found, key=lambda suspect: -suspect.risk)
 
-    def _of_difference(self, difference: Difference) -> _Suspect | None:
+    def _of_difference(self, difference: Difference, risk: float) -> _Suspect | None:
         """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
         words, first, last = self._words, difference.start, difference.stop - 1
-        forms, own = self._written(difference.heard, goes_on=first > last), self._confidence[first : last + 1]
+        forms = self._written(difference.heard, goes_on=first > last)
         if not (forms and first <= last):
             if last + 1 < len(words) and (first > last or words.between[last] == " "):
                 last += 1
@@ -145,26 +192,15 @@ class Misheard:
                 return None
         if words.turns[first] != words.turns[last] or (words.kinds[first : last + 1] == Kind.FOREIGN).any():
             return None
-        theirs = fmean([word.confidence for word in difference.heard] or [_USUAL_CONFIDENCE])
-        mine = np.nan_to_num(own, nan=_USUAL_CONFIDENCE).min() if len(own) else _USUAL_CONFIDENCE
-        odds = self._odds * (_odds(theirs) / _odds(mine)) ** 0.5
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
         can_replace = is_plain and max(len(forms), last + 1 - first) <= _MAX_REPLACED_WORDS
         other = " ".join(forms) if can_replace else ""
-        is_name = other[:1].isupper()
-        if other and self._opens(first) and words.forms[first][0].isupper():
-            other = with_initial(other, True, words.language)
-        return _Suspect(first, last, round(float(odds / (1 + odds)), 3), other, is_name)
+        return _Suspect(first, last, risk, self._cased_for(first, other), other[:1].isupper())
 
-    def _low_confidence(self, heard: AsrComparison | None) -> Iterator[_Suspect]:
-        """Yields the words of low confidence, except those that a second ASR result confirms confidently."""
-        words, risks = self._words, _RISK_AT_ZERO_CONFIDENCE * (1 - self._confidence)
-        unsure = self._confidence < _LOW_CONFIDENCE
-        if heard:
-            unsure &= np.where(heard.same, heard.confidence < _CONFIRMING_CONFIDENCE, ~heard.has_gap)
-        for index in np.flatnonzero(unsure).tolist():
-            if plain_forms(words.forms[index], words.language):
-                yield _Suspect(index, index, round(float(risks[index]), 3))
+    def _cased_for(self, index: int, other: str) -> str:
+        """Words that replace a sentence's first get its capital."""
+        has_capital = self._opens(index) and self._words.forms[index][0].isupper()
+        return with_initial(other, True, self._words.language) if other and has_capital else other
 
     def _written(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
         """Returns the ASR words, each with its mark. The last keeps its mark only if the text `goes_on`."""
@@ -186,28 +222,5 @@ class Misheard:
         )
 
 
-def _odds_of_error(words: WordTable, heard: AsrComparison) -> float:
-    swapped = sum(item.start < item.stop and bool(item.heard) for item in heard.differences)
-    odds = float(np.interp(swapped / max(heard.same.sum(), 200), _DIFFERENCE_RATES, _ERROR_ODDS))
-    least = _MIN_ODDS_FOR_ASR_TEXT if words.speech.marks_by is MarksBy.RECOGNISER else 0.0
-    return max(odds, least) * _GOOD_ASR_UNCERTAINTY / max(1 - heard.usual_confidence, _GOOD_ASR_UNCERTAINTY)
-
-
-def _confidences(words: WordTable) -> Floats:
-    """Returns each word's confidence from the ASR system that wrote it, or NaN if it has none."""
-    confidences = np.full(len(words), np.nan, np.float32)
-    timed = [
-        (placed.start + word.start, word.confidence)
-        for placed in words.speech.blocks
-        for word in placed.block.words
-        if word.confidence is not None
-    ]
-    if timed and len(words):
-        starts, values = zip(*timed, strict=True)
-        confidences[np.searchsorted(words.ends, starts, "right").clip(max=len(words) - 1)] = values
-    return confidences
-
-
-def _odds(probability: float) -> float:
-    probability = min(max(probability, 0.05), 0.98)
-    return probability / (1 - probability)
+def _rounded(risks: Floats) -> list[float]:
+    return [round(risk, 3) for risk in risks.tolist()]

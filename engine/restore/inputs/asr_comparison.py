@@ -38,6 +38,8 @@ class ComparedWord:
     opens: bool
     """Whether the word begins a sentence, so that its capital is no evidence of a name."""
     confidence: float
+    source: int
+    """The index of the ASR word that it is, or is part of."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,9 @@ class AsrComparison:
         """The word's case in the ASR result, or -1 if that is unknown."""
         self.confidence: Floats = np.zeros(len(words), np.float32)
         self.differences: list[Difference] = []
+        self.result = asr_result
+        self.places: dict[int, range] = {}
+        """The text's words for each ASR word that it has too, by that word's index."""
         self.usual_confidence = fmean([word.confidence for word in heard] or [0])
 
         own, own_words = _spoken_parts(words.forms, language)
@@ -86,6 +91,7 @@ class AsrComparison:
             word = heard[other]
             self.confidence[index] = word.confidence
             self.case[index] = -1 if word.opens else case_of(word.form)
+            self.places[word.source] = range(self.places.get(word.source, [index])[0], index + 1)
         if whole and 0 < min(whole[0]) <= max(whole[0]) <= _LONGEST_OPENING:
             self._add_difference(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
         for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
@@ -137,12 +143,12 @@ class AsrComparison:
 
 def _asr_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWord]:
     opens = True
-    for text, _, _, confidence in asr_result.words:
+    for source, (text, _, _, confidence, *_) in enumerate(asr_result.words):
         spans = language.parted(text, find_words(text))
         for (start, end), (following, _) in pairwise([*spans, (len(text), 0)]):
             gap = gap_after(text[start:end], text[end:following], language)
             if not (language is ENGLISH and _CUT_OFF.fullmatch(text, start, end)):
-                yield ComparedWord(text[start:end], gap.mark, opens, confidence)
+                yield ComparedWord(text[start:end], gap.mark, opens, confidence, source)
             opens = gap.mark.ends_sentence or gap.trails_off
 
 

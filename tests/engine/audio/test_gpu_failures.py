@@ -34,7 +34,7 @@ def test_whisper_loads_on_the_cpu_if_the_gpu_has_no_room(card, device):
 def test_whisper_goes_on_on_the_cpu_if_cublas_is_missed_at_first_use(card):
     card.return_value.n_mels, warnings = 80, []
     card.return_value.encode.side_effect = RuntimeError("Library libcublas.so.12 is not found")
-    asr_result = Whisper(download(WHISPERS["tiny"]), "auto", warnings.append).recognise(line(4), "en")
+    (asr_result,) = Whisper(download(WHISPERS["tiny"]), "auto", warnings.append).recognise([line(4)], "en")
     assert set(bare("".join(word.text for word in asr_result.words))) & set(bare(said(4)))
     assert len(warnings) == 1 and "libcublas.so.12" in warnings[0]
 

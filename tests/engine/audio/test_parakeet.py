@@ -5,7 +5,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from engine.audio.asr.transcriber import Transcriber
-from engine.audio.catalogue import PARAKEET, model_for
+from engine.audio.catalogue import PARAKEET
 from engine.audio.decoding import probe
 from engine.models.hub import download
 from tests.engine.audio.sounds import bare, said, silence, speech, wav
@@ -25,10 +25,10 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
     parakeet = transcriber.recogniser(PARAKEET)
     assert not list(transcriber.phrases(probe(wav(tmp_path / "quiet.wav", silence(2))), "en"))
     parakeet.bias_towards(["hives", "Metternich"])
-    steered = "".join(word.text for word in parakeet.recognise(speech(2)[0], "en").words)
+    steered = "".join(word.text for word in parakeet.recognise([speech(2)[0]], "en")[0].words)
     assert "three hives behind her house" in steered and "Metternich" not in steered
 
-
-def test_another_language_goes_to_whisper():
-    assert [model_for(PARAKEET, code) for code in (None, "en", "de")] == [PARAKEET, PARAKEET, "small"]
-    assert model_for("tiny", "de") == "tiny"
+    # Told to expect German, it still writes plain English as it is, and expects more of it.
+    (english,) = parakeet.recognise([speech(1, 2)[0]], "de")
+    assert Levenshtein.distance(bare("".join(word.text for word in english.words)), bare(said(1, 2))) <= 2
+    assert english.language == "en"

@@ -7,9 +7,10 @@ from rapidfuzz.distance import Levenshtein
 from engine.audio.asr import transcription
 from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
 from engine.audio.asr.whisper import Whisper
-from engine.audio.catalogue import WHISPERS
+from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, probe
 from engine.audio.spectrogram import log_mel
+from engine.audio.vad import SpeechDetector
 from engine.errors import StetError
 from engine.models.hub import download
 from tests.engine.audio.sounds import bare, line, said, silence, speech, tone, wav
@@ -20,11 +21,16 @@ def whisper():
     return Whisper(download(WHISPERS["tiny"]), "cpu")
 
 
+def transcribed(recording, recogniser, language=None):
+    found = transcription.find_speech(recording, SpeechDetector(download(SEGMENTATION)))
+    return transcription.transcribe(recording, found, recogniser, language)
+
+
 @pytest.fixture
 def turns_of(whisper, tmp_path):
     def run(*channels):
         recording, builder = probe(wav(tmp_path / "a.wav", *channels)), TurnBuilder()
-        for phrase in transcription.transcribe(recording, whisper):
+        for phrase in transcribed(recording, whisper):
             builder.add(phrase)
         return builder.turns
 
@@ -64,7 +70,7 @@ def test_it_takes_a_longer_pause_to_end_a_turn_in_the_middle_of_a_sentence(last,
 def test_words_keep_their_times_in_a_file_that_understates_its_length_or_is_out_of_phase(whisper, tmp_path):
     sound, starts = speech(4, pause=3)
     recording = replace(probe(wav(tmp_path / "a.wav", sound, -sound)), duration=1)
-    (phrase,) = transcription.transcribe(recording, whisper, "en")
+    (phrase,) = transcribed(recording, whisper, "en")
     assert phrase.words[0].begins == pytest.approx(starts[0], abs=0.4)
     assert phrase.words[-1].ends == pytest.approx(len(sound) / RATE - 0.5, abs=0.4)
 
@@ -89,6 +95,14 @@ def noise(seconds):
 )
 def test_no_words_are_invented_where_nobody_speaks(turns_of, sound):
     assert turns_of(sound) == []
+
+
+def test_music_around_speech_gets_no_words_and_shifts_none(turns_of):
+    notes = [(tone(0.3, pitch) + tone(0.3, pitch * 1.5)) / 4 for pitch in (262, 330, 392, 330) * 7]
+    tune = np.concatenate([part for note in notes for part in (note, silence(0.1))])
+    (turn,) = turns_of(np.concatenate((tune, line(4), tune)))
+    assert wrong_words(turn.text, 4) <= 1
+    assert turn.begins == pytest.approx(len(tune) / RATE, abs=0.6)
 
 
 def test_no_word_is_lost_or_doubled_where_chunks_meet_even_with_no_pause_between_lines(turns_of):

@@ -25,7 +25,7 @@ def test_align_gives_each_word_of_plain_text_its_time(tmp_path):
 def test_restore_with_a_recording_makes_subtitles_of_untimed_text(tmp_path):
     wav(tmp_path / "a.wav", speech(4, 5, pause=2.2)[0])
     (tmp_path / "a.txt").write_text(said(4, 5))
-    done = stet(tmp_path, "restore", "a.txt", "--audio", "a.wav", "-o", "a.srt")
+    done = stet(tmp_path, "restore", "a.txt", "--audio", "a.wav", "--listen", "tiny", "-o", "a.srt")
     assert done.returncode == 0, done.stderr
     subtitles = (tmp_path / "a.srt").read_text()
     assert subtitles.startswith("1\n00:00:02,")
@@ -35,8 +35,9 @@ def test_restore_with_a_recording_makes_subtitles_of_untimed_text(tmp_path):
 def test_transcribe_works_offline_from_a_folder_and_a_project_links_the_recording(tmp_path):
     audio = wav(tmp_path / "a.wav", speech(4)[0])
     folder = str(download(WHISPERS["tiny"]))
-    done = stet(tmp_path, "transcribe", "a.wav", "-o", "a.stet", "--model", folder, HF_HUB_OFFLINE="1")
-    assert (done.returncode, done.stderr) == (0, b"")
+    empty = {"HF_HUB_CACHE": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1"}
+    done = stet(tmp_path, "transcribe", "a.wav", "-o", "a.stet", "--model", folder, **empty)
+    assert (done.returncode, b"music may be taken for speech" in done.stderr) == (0, True)
     project, _ = load_project(tmp_path / "a.stet")
     assert bare(project.transcript.turns[0].text) == bare(said(4))
     assert project.audio == audio
@@ -55,7 +56,7 @@ def test_the_size_is_given_before_a_download_and_a_failure_says_why(tmp_path):
     done = stet(tmp_path, "transcribe", "a.wav", "-o", "a.txt", **empty)
     size, reason = done.stderr.decode().splitlines()
     assert done.returncode == 2
-    assert "whisper-base (293 MB)" in size
+    assert "parakeet-tdt-0.6b-v3 (2.5 GB)" in size
     assert reason.endswith("could not be downloaded: HF_HUB_OFFLINE is set")
 
 

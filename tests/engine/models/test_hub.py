@@ -97,9 +97,9 @@ import signal
 from engine.cli.main import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.argv[1:] = ["transcribe", "a.wav"]
-from engine.audio.catalogue import WHISPERS
+from engine.audio.catalogue import RECOGNISERS
 from tests.engine.audio.sounds import silence, wav
-WHISPERS["base"] = MODEL
+RECOGNISERS["parakeet"] = MODEL
 wav(Path("a.wav"), silence(1))
 main()
 """

@@ -8,6 +8,7 @@ from engine.audio.alignment.from_asr import timed_from_asr
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.names.matching import Names, Pseudonym
 from engine.names.replacing import pseudonymise
+from engine.text.words import find_words
 from engine.transcript import checking
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.blocks import make_turn
@@ -137,7 +138,10 @@ def test_a_settled_check_lasts_through_a_project_and_the_next_restore(tmp_path, 
 
 def test_a_word_that_its_recogniser_doubted_gets_a_check_unless_it_was_heard_clearly():
     text = "We sold the barrow last week to a man from the town."
-    words = [TimedWord(0, 2, 0, 1, 0.99), TimedWord(12, 18, 1, 2, 0.2)]
+    words = [
+        TimedWord(start, end, start, end, 0.2 if text[start:end] == "barrow" else 0.99)
+        for start, end in find_words(text)
+    ]
     given = Transcript((make_turn(text, words=words),), marks_by=MarksBy.RECOGNISER)
     assert doubts(restore(given)) == {"barrow": ""}
     assert doubts(restore(given, asr_result=asr_result(bare(text)))) == {}

@@ -1,0 +1,68 @@
+"""`stet train speech`: transcribes recordings that a person has transcribed too, and fits on the result."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from engine.audio.asr.transcriber import Transcriber
+from engine.audio.catalogue import PARAKEET, PARAKEET_LANGUAGES, RECOGNISERS
+from engine.cli.exporting import say
+from engine.cli.running import fetch, run, transcriber_for
+from engine.errors import StetError
+from engine.formats.projects.project import Project, load_project, save_project
+from engine.text.records import ENGLISH, conventions_of
+from engine.training.speech import Heard, RiskExamples, fit_risk, write_token_frequencies
+from engine.workflow.recognition import transcription_steps
+from engine.workflow.steps import Plan
+
+_OTHER_RECOGNISER = "base"
+_LEFT_OUT = ("osce-", "de-roleplay-3")
+"""The first are acted, and would outweigh the natural talk. In the last, two voices talk at once."""
+
+
+class _Turn(msgspec.Struct):
+    text: str
+
+
+class _Reference(msgspec.Struct):
+    language: str
+    turns: list[_Turn]
+
+
+def train_speech(corpora: Path, output: Path, device: str) -> None:
+    recordings = list(transcribed(corpora, output, device))
+    if not any(heard.whisper for heard in recordings):
+        raise StetError(f"{corpora / 'recordings'}: it has no English NAME.opus with its NAME.json")
+    fit_risk([RiskExamples(heard) for heard in recordings]).save(output)
+    write_token_frequencies(fetch(RECOGNISERS[PARAKEET]), output)
+    say(f"the two files in {output} take the place of those in resources/speech")
+
+
+def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[Heard]:
+    """Each recording's transcripts. They are kept as `folder`/MODEL/NAME.stet, and those there are used."""
+    parakeet, whisper = (transcriber_for(device, model) for model in (PARAKEET, _OTHER_RECOGNISER))
+    for path in sorted((corpora / "recordings").glob("*.opus")):
+        if path.name.startswith(_LEFT_OUT):
+            continue
+        reference = _reference_of(path.with_suffix(".json"))
+        if (code := reference.language) in PARAKEET_LANGUAGES:
+            own = _project(parakeet, path, code, folder)
+            other = _project(whisper, path, code, folder) if code == ENGLISH.code else None
+            yield Heard(path.stem, conventions_of(code), tuple(it.text for it in reference.turns), own, other)
+
+
+def _reference_of(path: Path) -> _Reference:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Reference)
+    except (OSError, msgspec.DecodeError) as error:
+        raise StetError(f"{path}: not a transcript with a language and turns ({error})") from error
+
+
+def _project(transcriber: Transcriber, recording: Path, language: str, folder: Path) -> Project:
+    path = folder / transcriber.model / f"{recording.stem}.stet"
+    if not path.exists():
+        project = run(transcription_steps(Plan(transcriber, language)), Project.of_recording(recording))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_project(project, path)
+    return load_project(path)[0]

@@ -1,0 +1,217 @@
+"""The signs that Parakeet's own text is wrong: where its other readings differ, and what it was unsure of.
+
+Words and the gaps between them take turns as *slots*: slot `2 * n` is the gap before word `n`, and the next
+slot is that word. Fillers are not counted as words.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+from engine.restore.inputs.asr_comparison import AsrComparison
+from engine.restore.inputs.word_risk import Place, RiskModel, Signs, log_odds, mean_nearby
+from engine.restore.inputs.word_table import WordTable
+from engine.text.language import Language
+from engine.text.marks import ends_sentence
+from engine.text.variants import normalised_words, plain_forms
+from engine.transcript.asr_alignment import merged, seconds_in, within, without
+from engine.transcript.asr_result import AsrResult, AsrWord
+
+_RELUCTANT, _WILLING, _EAGER = _READINGS = range(3)
+"""The order of `AsrWord.readings`."""
+_NEARBY, _AROUND = 4, 25
+_RISKY = 0.1
+"""A slot that is this likely to be wrong is part of a passage."""
+_LONGEST_BRIDGE, _LONGEST_PASSAGE = 4, 12
+"""In slots: how far apart two risky ones may be in one passage, and how long that may get."""
+
+
+class _Reading(NamedTuple):
+    """What another reading has before a word, in its place and after it."""
+
+    before: str
+    word: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The text's words from `start` to `stop`. If those are equal, it is only the gap before that word."""
+
+    start: int
+    stop: int
+    other: str
+    """What another reading has there, or "" if none differs."""
+    chance: float
+    """That any of its slots is wrong, if they were independent."""
+    is_off_language: bool = False
+    trails: bool = False
+    """For a gap: its words belong with the word before it."""
+
+
+class OtherReadings:
+    def __init__(self, words: WordTable, comparison: AsrComparison) -> None:
+        """`comparison` is of the text with the result that it was transcribed from."""
+        self._table, result = words, comparison.result
+        self._said: list[AsrWord] = []
+        self._changed: list[list[str]] = []
+        """For each word, what each reading has in its place."""
+        self._inserted: list[list[str]] = [["" for _ in _READINGS]]
+        """For each gap, what each reading has in it."""
+        self._trailing: set[int] = set()
+        self.places: list[range] = []
+        """For each word, its words in the text. There are none if the user has changed it."""
+        for number, word in enumerate(result.words):
+            self._add(word, comparison.places.get(number, range(0)))
+        self.is_intact = self._intact_slots()
+        """For each slot, whether the text still has it as it was recognised."""
+        self._unheard = _unheard_seconds(self._said, result)
+
+    def _add(self, word: AsrWord, place: range) -> None:
+        language = self._table.language
+        texts = word.readings if len(word.readings) == len(_READINGS) else [word.text] * len(_READINGS)
+        readings = [_split(word.text, text, language) for text in texts]
+        self._inserted[-1] = [
+            _joined(*pair) for pair in zip(self._inserted[-1], (it.before for it in readings), strict=True)
+        ]
+        if normalised_words(word.text, language):
+            self._said.append(word)
+            self.places.append(place)
+            self._changed.append([reading.word for reading in readings])
+            self._inserted.append([reading.after for reading in readings])
+            if any(self._inserted[-1]):
+                self._trailing.add(len(self._said))
+
+    def _intact_slots(self) -> Flags:
+        table, intact = self._table, np.zeros(2 * len(self._said) + 1, np.bool_)
+        intact[1::2] = [bool(place) for place in self.places]
+        if self.places:
+            edges = [range(-1, 0), *self.places, range(len(table), len(table) + 1)]
+            intact[::2] = [
+                bool(before and after)
+                and not any(
+                    plain_forms(form, table.language) for form in table.forms[before.stop : after.start]
+                )
+                for before, after in pairwise(edges)
+            ]
+        return intact
+
+    def signs(self) -> dict[Place, Signs]:
+        """The signs for each word, and for each gap."""
+        said, language = self._said, self._table.language
+        keys = ["".join(normalised_words(word.text, language)) for word in said]
+        changed = np.array(
+            [[it != word.text for it in row] for word, row in zip(said, self._changed, strict=True)]
+        )
+        inserted = np.array([list(map(bool, row)) for row in self._inserted])
+        confidence = np.array([word.confidence for word in said])
+        around = mean_nearby(changed.any(axis=1) | inserted[:-1].any(axis=1), _AROUND)
+        neighbours = (keys[max(at - 2, 0) : at] + keys[at + 1 : at + 3] for at in range(len(keys)))
+        padded = np.pad(confidence, 1, mode="edge")
+        words: Signs = {
+            "confidence": log_odds(confidence),
+            "confidence nearby": mean_nearby(log_odds(confidence), _NEARBY),
+            "reluctant reading differs": changed[:, _RELUCTANT],
+            "willing reading differs": changed[:, _WILLING],
+            "eager reading differs": changed[:, _EAGER],
+            "differences around": around,
+            "repeated": [key in others for key, others in zip(keys, neighbours, strict=True)],
+            "letters": np.log([len(key) for key in keys]),
+        }
+        gaps: Signs = {
+            "willing reading inserts": inserted[:, _WILLING],
+            "eager reading inserts": inserted[:, _EAGER],
+            "speech without words": np.sqrt(self._unheard),
+            "confidence": log_odds(np.minimum(padded[:-1], padded[1:])),
+            "differences around": np.append(around, around[-1]),
+            "after a comma": [False, *(word.text.endswith(",") for word in said)],
+        }
+        return {Place.WORD: words, Place.GAP: gaps}
+
+    def passages(self, model: RiskModel) -> list[Passage]:
+        """The risky slots, gathered. A word that is off its language is always among them."""
+        if not self._said:
+            return []
+        signs, risks = self.signs(), np.zeros(len(self.is_intact), np.float32)
+        risks[::2], risks[1::2] = (model.risks(place, signs[place]) for place in (Place.GAP, Place.WORD))
+        risks *= self.is_intact
+        is_risky = risks >= _RISKY
+        is_risky[1::2] |= self.is_intact[1::2] & [word.is_off_language for word in self._said]
+        return [self._passage(first, last, risks) for first, last in self._runs(is_risky)]
+
+    def _runs(self, is_risky: Flags) -> Iterator[tuple[int, int]]:
+        """The first and last slot of each passage. None reaches over a change by the user or a turn's end."""
+        is_break = ~self.is_intact
+        is_break[2::2] |= [bool(place) and bool(self._table.ends_turn[place[-1]]) for place in self.places]
+        run: list[int] = []
+        for slot in np.flatnonzero(is_risky).tolist():
+            is_near = run and slot - run[-1] <= _LONGEST_BRIDGE and slot - run[0] <= _LONGEST_PASSAGE
+            if run and (not is_near or is_break[run[0] + 1 : slot].any()):
+                yield run[0], run[-1]
+                run = []
+            run.append(slot)
+        if run:
+            yield run[0], run[-1]
+
+    def _passage(self, first: int, last: int, risks: Floats) -> Passage:
+        start, stop = first // 2, (last + 1) // 2
+        chance = float(1 - np.prod(1 - risks[2 * start : 2 * stop + 1]))
+        if start == stop:
+            trails = start in self._trailing or start == len(self._said)
+            index = self.places[start - 1].stop if trails else self.places[start].start
+            heard = self._inserted[start][_WILLING] or self._inserted[start][_EAGER]
+            return Passage(index, index, heard, chance, trails=trails)
+        own = _joined(*(word.text for word in self._said[start:stop]))
+        others = (self._text_of(start, stop, reading) for reading in (_WILLING, _EAGER))
+        other = next((text for text in others if text != own), "")
+        is_off_language = any(word.is_off_language for word in self._said[start:stop])
+        return Passage(self.places[start].start, self.places[stop - 1].stop, other, chance, is_off_language)
+
+    def _text_of(self, start: int, stop: int, reading: int) -> str:
+        """What a reading has for some words, with what it inserts at their edges inside the sentence."""
+        parts = []
+        for index in range(start, stop + 1):
+            is_edge = index in (start, stop)
+            if not (is_edge and index and ends_sentence(self._said[index - 1].text)):
+                parts.append(self._inserted[index][reading])
+            if index < stop:
+                parts.append(self._changed[index][reading])
+        return _joined(*parts)
+
+
+def passage_signs(passages: list[Passage]) -> Signs:
+    return {
+        "chance": log_odds([passage.chance for passage in passages]),
+        "length": np.log1p([passage.stop - passage.start for passage in passages]),
+    }
+
+
+def _split(own: str, other: str, language: Language) -> _Reading:
+    """Finds a word in what another reading has for it. If it is there, the result has `own` for it."""
+    if other == own or (plain := normalised_words(own, language)) == normalised_words(other, language):
+        return _Reading("", own, "")
+    said = [part for part in other.split() if normalised_words(part, language)]
+    if not plain:
+        return _Reading(_joined(*said), own, "")
+    for at, part in enumerate(said):
+        if normalised_words(part, language) == plain:
+            return _Reading(_joined(*said[:at]), own, _joined(*said[at + 1 :]))
+    return _Reading("", _joined(*said), "")
+
+
+def _joined(*texts: str) -> str:
+    return " ".join(filter(None, map(str.strip, texts)))
+
+
+def _unheard_seconds(said: list[AsrWord], result: AsrResult) -> Floats:
+    """For each gap, how long the speech detector heard speech in it that not even a filler accounts for."""
+    edges = np.array([0, *(time for word in said for time in (word.begins, word.ends)), np.inf])
+    spoken = [(word.begins, word.ends) for word in result.words]
+    unheard = without(result.speech, merged(spoken))
+    return np.array(
+        [seconds_in(within(unheard, low, high)) for low, high in edges.reshape(-1, 2)], np.float32
+    )

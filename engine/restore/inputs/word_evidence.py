@@ -1,0 +1,73 @@
+"""The signs that a word is misheard, in a text that has no other readings of its own."""
+
+from statistics import fmean
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.restore.inputs.asr_comparison import AsrComparison
+from engine.restore.inputs.word_risk import Signs, log_odds, mean_nearby
+from engine.restore.inputs.word_table import WordTable
+from engine.text.variants import plain_forms
+from engine.transcript.model import TYPED, MarksBy
+
+_NEARBY = 4
+_FEWEST_COMPARED = 200
+"""A shorter text's rate of differences is counted as if it had this many words, since a few tell little."""
+
+
+def confidences_of(words: WordTable) -> Floats:
+    """Returns each word's confidence from the ASR system that wrote it, or NaN if it has none."""
+    confidences = np.full(len(words), np.nan, np.float32)
+    timed = [
+        (placed.start + word.start, word.confidence)
+        for placed in words.speech.blocks
+        for word in placed.block.words
+        if word.confidence is not None
+    ]
+    if timed and len(words):
+        starts, values = zip(*timed, strict=True)
+        confidences[np.searchsorted(words.ends, starts, "right").clip(max=len(words) - 1)] = values
+    return confidences
+
+
+def confidence_signs(
+    words: WordTable, confidences: Floats, heard: AsrComparison | None
+) -> tuple[Ints, Signs]:
+    """The words that have a confidence and lie in no difference from `heard`, and the signs for each."""
+    is_said = np.array([bool(plain_forms(form, words.language)) for form in words.forms], np.bool_)
+    is_rated = is_said & (confidences < TYPED)
+    for difference in heard.differences if heard else ():
+        is_rated[difference.start : difference.stop] = False
+    indices = np.flatnonzero(is_rated)
+    own = confidences[indices]
+    is_confirmed = heard.same[indices] if heard else np.zeros(len(indices), np.bool_)
+    return indices, {
+        "confidence": log_odds(own),
+        "confidence nearby": mean_nearby(log_odds(own), _NEARBY),
+        # Recognisers differ in how sure they are of everything.
+        "usual confidence": log_odds(own).mean() if len(own) else 0,
+        "confirmed": is_confirmed,
+        "confidence of the confirmation": is_confirmed * log_odds(heard.confidence[indices] if heard else 0),
+    }
+
+
+def difference_signs(words: WordTable, confidences: Floats, heard: AsrComparison) -> Signs:
+    """The signs for each of `heard.differences` that it is the text that is wrong."""
+    differences = heard.differences
+    own = np.array([confidences[it.start : it.stop].min(initial=TYPED) for it in differences])
+    theirs = np.array([fmean([word.confidence for word in it.heard] or [0.5]) for it in differences])
+    swapped = sum(it.start < it.stop and bool(it.heard) for it in differences)
+    rate = (swapped + 1) / max(heard.same.sum(), _FEWEST_COMPARED)
+    is_recognised = words.speech.marks_by is MarksBy.RECOGNISER
+    return {
+        "text is from a recogniser": is_recognised,
+        # A text of unknown origin is likelier wrong the more it differs, beyond the result's own errors.
+        "rate of differences": 0 if is_recognised else np.log(rate / max(1 - heard.usual_confidence, 0.01)),
+        "has confidence": own < TYPED,
+        "confidence": np.where(own < TYPED, log_odds(own), 0),
+        "confidence of what was heard": log_odds(theirs),
+        "only heard": [it.start == it.stop for it in differences],
+        "only written": [not it.heard for it in differences],
+        "length": np.log([max(it.stop - it.start, len(it.heard), 1) for it in differences]),
+    }
