@@ -35,7 +35,7 @@ from engine.formats.projects.project import Project, load_project
 from engine.formats.reading import read_together
 from engine.restore.decode.missing_speech import speech_checks
 from engine.text.alignment import align as align_words
-from engine.text.spoken_forms import spoken
+from engine.text.spoken_forms import spell_out
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.asr_alignment import text_words
 from engine.transcript.blocks import join, make_turn
@@ -206,7 +206,7 @@ def _text(transcript: Transcript) -> str:
 
 
 def _spoken_words(text: str) -> list[str]:
-    return [part for word in text.split() for part in spoken(word)]
+    return [part for word in text.split() for part in spell_out(word)]
 
 
 def _timed(work: Callable[[], T]) -> tuple[T, float]:

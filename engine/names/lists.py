@@ -69,11 +69,13 @@ class _TableLayout:
 
 def format_pseudonym_line(entry: Pseudonym) -> str:
     """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
-    name, stand_in = (_quoted(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in))
+    name, stand_in = (
+        _quote_csv_cell(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in)
+    )
     return f"{name} = {stand_in}"
 
 
-def _quoted(cell: str) -> str:
+def _quote_csv_cell(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 

@@ -310,20 +310,22 @@ def joined(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True
     for index, item in enumerate(found):
         if (stand_in := item.stand_in) and not item.is_apart:
             before, after = text[max(item.start - 1, 0) : item.start], text[item.end : item.end + 1]
-            if item.start not in replaced_ends and _runs_into(stand_in[0], before):
+            if item.start not in replaced_ends and _runs_into_neighbour(stand_in[0], before):
                 stand_in = f"-{stand_in}"
-            if _runs_into(stand_in[-1], after) and not (keeps_endings and _is_ending(text, item.end)):
+            if _runs_into_neighbour(stand_in[-1], after) and not (
+                keeps_endings and _name_ending_follows(text, item.end)
+            ):
                 stand_in = f"{stand_in}-"
             found[index] = replace(item, stand_in=stand_in)
     return found
 
 
-def _runs_into(edge: str, neighbour: str) -> bool:
+def _runs_into_neighbour(edge: str, neighbour: str) -> bool:
     """Scripts without capitals, such as Chinese and Arabic, attach to a name without hiding its edge."""
     return edge.isalnum() and (neighbour.isdigit() or neighbour.islower() or neighbour.isupper())
 
 
-def _is_ending(text: str, offset: int) -> bool:
+def _name_ending_follows(text: str, offset: int) -> bool:
     letters = _LETTERS.match(text, offset)
     added = (
         it.written.removeprefix(it.replaces) for affixes in all_name_endings().values() for it in affixes

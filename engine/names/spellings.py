@@ -123,7 +123,7 @@ class SpellingIndex:
         self._by_letters: dict[str, list[_Spelling]] = defaultdict(list)
         for number, name in enumerate(names):
             spelt_out = _expand_umlauts(name)
-            for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *_variants(name)}:
+            for form in {spelt_out, _AFTER_ARABIC_PREFIX.sub(" ", name), *_written_variants(name)}:
                 self._index_spelling(form, number)
             for form in _contracted_umlaut_variants(spelt_out):
                 self._index_spelling(form, number, folded(spelt_out))
@@ -268,7 +268,7 @@ class SpellingIndex:
         return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
 
 
-def _variants(name: str) -> set[str]:
+def _written_variants(name: str) -> set[str]:
     """Returns the other ways to write a name's numbers, dialling codes, abbreviations and particles."""
     forms = {name, _JOINED_PARTICLES.sub(r"\1 \2 ", name)}
     for pattern, *spellings in _ABBREVIATIONS:

@@ -35,28 +35,28 @@ def template_texts(path: Path) -> tuple[str, ...]:
     """
     try:
         status = path.stat()
-        return _texts_in(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return _read_template_texts(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     except (OSError, StetError):
         return ()
 
 
 @lru_cache(maxsize=1)
-def _texts_in(path: Path, stamp: tuple[int, ...]) -> tuple[str, ...]:
+def _read_template_texts(path: Path, stamp: tuple[int, ...]) -> tuple[str, ...]:
     """`stamp` only keeps the cache up to date."""
     texts: list[str] = []
 
-    def collect(template: Document) -> None:
-        texts.extend(map(_own_text, header_footer_texts(template)))
+    def collect_texts(template: Document) -> None:
+        texts.extend(map(_text_with_placeholders_masked, header_footer_texts(template)))
         for part in headers_and_footers(template):
             texts.extend(it.get(key, "") for it in part.element.iter("{*}*") for key in _DESCRIPTIONS)
             texts.extend(unquote(link.target_ref) for link in part.rels.values() if link.is_external)
 
-    options = ExportOptions(template=path, adapt_template=collect)
+    options = ExportOptions(template=path, adapt_template=collect_texts)
     blank_document(options, defaultdict(str), datetime.now(UTC))
     return tuple(text for text in dict.fromkeys(texts) if text.strip())
 
 
-def _own_text(nodes: list[Any]) -> str:
+def _text_with_placeholders_masked(nodes: list[Any]) -> str:
     """Returns a paragraph's text, with the placeholders and Stet's own headings masked."""
     return PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of(nodes)))
 
@@ -69,7 +69,7 @@ def replace_names(template: Document, names: Names, on_text: Callable[[str], Non
         return names.in_title(text)
 
     for nodes in header_footer_texts(template):
-        on_text(text := _own_text(nodes))
+        on_text(text := _text_with_placeholders_masked(nodes))
         mentions = joined(text, names.title_mentions(text))
         rewrite(nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None])
     for part in headers_and_footers(template):

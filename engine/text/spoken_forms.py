@@ -15,7 +15,7 @@ _PART = re.compile(r"[a-z]+(?:'[a-z]+)*|[^\s$£€]")
 """Matches a word or a sign, other than a currency sign, which is spoken only with a number."""
 
 
-def spoken(word: str) -> list[str]:
+def spell_out(word: str) -> list[str]:
     """`£40` gives FORTY and POUNDS. Marks alone, and words in other scripts, give nothing."""
     text = unaccented(word.casefold().replace("’", "'"))
     text = _NUMBER.sub(_spell_out_number, re.sub(r"(?<=[0-9]):00\b", "", text))

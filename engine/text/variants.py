@@ -67,10 +67,12 @@ def plain_forms(word: str, language: Language) -> tuple[str, ...]:
         return ()
     if language is not ENGLISH:
         return tuple(filter(None, map(letters_of, regex.split(r"[-'’]", word))))
-    from engine.text.spoken_forms import spoken  # This is imported late, since num2words is slow to import.
+    from engine.text.spoken_forms import (
+        spell_out,  # This is imported late, since num2words is slow to import.
+    )
 
     parts = []
-    for part in spoken(word):
+    for part in spell_out(word):
         part = _IN_FULL.get(part, part)
         for pattern, plain in _REWRITES:
             part = pattern.sub(plain, part)

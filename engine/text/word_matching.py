@@ -38,9 +38,11 @@ def pair_words(own: Sequence[str], heard: Sequence[str], sentence_starts: Contai
 
     `sentence_starts` has the indices of the text's words that open a sentence or a turn.
     """
-    matches = _gathered(dict(matching_pairs(own, heard)), own, heard, sentence_starts)
+    matches = _move_matches_into_their_sentences(
+        dict(matching_pairs(own, heard)), own, heard, sentence_starts
+    )
     # One word alone may match by chance.
-    runs = [run for run in _runs(matches) if len(run) > 1 or own == heard]
+    runs = [run for run in _consecutive_matches(matches) if len(run) > 1 or own == heard]
     if sum(map(len, runs)) <= _LEAST_SHARED * min(len(own), len(heard)):
         return []
     sure = (run for run in runs if sum(len(own[index]) for index in run) >= _FEWEST_LETTERS)
@@ -55,11 +57,11 @@ def pair_words(own: Sequence[str], heard: Sequence[str], sentence_starts: Contai
     pairings = [Pairing(range(index, index + 1), range(other, other + 1)) for index, other in matches.items()]
     for mine, theirs in gaps:
         rest = [index for index in mine if index not in matches], [at for at in theirs if at not in taken]
-        pairings += _misheard(own, heard, *rest)
+        pairings += _pair_by_spelling(own, heard, *rest)
     return sorted(pairings, key=lambda pairing: pairing.own.start)
 
 
-def _gathered(
+def _move_matches_into_their_sentences(
     matches: dict[int, int], own: Sequence[str], heard: Sequence[str], sentence_starts: Container[int]
 ) -> dict[int, int]:
     """Where either side has a word more than once, match the one beside the rest of its sentence."""
@@ -76,7 +78,7 @@ def _gathered(
     return dict(sorted(matches.items()))
 
 
-def _runs(matches: dict[int, int]) -> Iterator[list[int]]:
+def _consecutive_matches(matches: dict[int, int]) -> Iterator[list[int]]:
     """The text's indices, in groups that follow one another on both sides."""
     run: list[int] = []
     for index, other in matches.items():
@@ -100,12 +102,14 @@ def _out_of_order(
             yield from ((mine[a], near[b]) for a, b in zip(run.first, run.second, strict=True))
 
 
-def _misheard(own: Sequence[str], heard: Sequence[str], mine: list[int], theirs: list[int]) -> list[Pairing]:
+def _pair_by_spelling(
+    own: Sequence[str], heard: Sequence[str], mine: list[int], theirs: list[int]
+) -> list[Pairing]:
     """Pair the words between two matches by their spelling."""
     if not theirs or len(mine) * len(theirs) > _LARGEST_TABLE:
         return []
     pairings = []
-    for own_part, their_part in _cheapest([own[at] for at in mine], [heard[at] for at in theirs]):
+    for own_part, their_part in _closest_word_groups([own[at] for at in mine], [heard[at] for at in theirs]):
         first = range(mine[own_part.start], mine[own_part.stop - 1] + 1)
         second = range(theirs[their_part.start], theirs[their_part.stop - 1] + 1)
         if (len(first), len(second)) == (len(own_part), len(their_part)):
@@ -118,7 +122,7 @@ def _misheard(own: Sequence[str], heard: Sequence[str], mine: list[int], theirs:
     return pairings
 
 
-def _cheapest(own: list[str], heard: list[str]) -> Iterator[tuple[range, range]]:
+def _closest_word_groups(own: list[str], heard: list[str]) -> Iterator[tuple[range, range]]:
     """The pairs of groups of words, last first, that leave the fewest letters differing."""
     best = {(0, 0): (0.0, 0, 0)}
     for end in range(len(own) + 1):

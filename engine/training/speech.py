@@ -139,16 +139,19 @@ def fit_risk(recordings: Sequence[RiskExamples]) -> RiskModel:
     """Passages come last, since the risks of words and gaps decide what they are."""
     places = (place for place in Place if place is not Place.PASSAGE)
     slots = RiskModel(
-        {at: _regression([it for each in recordings for it in each.by_place[at]]) for at in places}
+        {
+            at: _fit_logistic_regression([it for each in recordings for it in each.by_place[at]])
+            for at in places
+        }
     )
-    passages = _regression([recording.passages(slots) for recording in recordings])
+    passages = _fit_logistic_regression([recording.passages(slots) for recording in recordings])
     return RiskModel({**slots.weights, Place.PASSAGE: passages})
 
 
-def _regression(examples: Sequence[_Examples]) -> dict[str, float]:
+def _fit_logistic_regression(examples: Sequence[_Examples]) -> dict[str, float]:
     """Logistic regression with a ridge penalty, by Newton's method."""
     names = [INTERCEPT, *examples[0][0]]
-    rows = np.vstack([_matrix({INTERCEPT: 1, **signs}, len(wrong)) for signs, wrong in examples])
+    rows = np.vstack([_feature_matrix({INTERCEPT: 1, **signs}, len(wrong)) for signs, wrong in examples])
     outcomes = np.concatenate([wrong for _, wrong in examples])
     weights, ridge = np.zeros(len(names)), np.diag([_RIDGE / 100] + [_RIDGE] * (len(names) - 1))
     for _ in range(_NEWTON_STEPS):
@@ -158,7 +161,7 @@ def _regression(examples: Sequence[_Examples]) -> dict[str, float]:
     return dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
-def _matrix(signs: Signs, count: int) -> Floats:
+def _feature_matrix(signs: Signs, count: int) -> Floats:
     return np.stack([np.broadcast_to(np.asarray(it, np.float32), count) for it in signs.values()], axis=1)
 
 

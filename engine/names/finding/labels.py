@@ -35,11 +35,13 @@ _RARELY_A_NAME = 0.15
 def without_usual_parts(label: str) -> str:
     """Blanks out extensions, dates and times, codes such as FG2, and the words that files are sorted by."""
     for pattern in (_EXTENSION, _DATE, _SERIAL):
-        label = pattern.sub(_blank, label)
-    return _WORD.sub(lambda found: _blank(found) if _is_usual(*found.groups()) else found[0], label)
+        label = pattern.sub(_blank_out_match, label)
+    return _WORD.sub(
+        lambda found: _blank_out_match(found) if _is_usual_label_word(*found.groups()) else found[0], label
+    )
 
 
-def is_plain(word: str, language: str) -> bool:
+def is_plain_word(word: str, language: str) -> bool:
     """Whether this is an ordinary word that hardly anyone is called, unlike Stone or Green."""
     return not english_usage().counts(word.lower()).is_often_a_person and any(
         is_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
@@ -47,12 +49,12 @@ def is_plain(word: str, language: str) -> bool:
     )
 
 
-def _blank(found: regex.Match[str]) -> str:
+def _blank_out_match(found: regex.Match[str]) -> str:
     """The comma keeps the words on both sides from being read as one name."""
     return ",".ljust(len(found[0]))
 
 
-def _is_usual(word: str, number: str | None) -> bool:
+def _is_usual_label_word(word: str, number: str | None) -> bool:
     if word.lower() in _USUAL_WORDS:
         return True
     counts = english_usage().counts(word.lower())

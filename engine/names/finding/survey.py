@@ -11,7 +11,7 @@ from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import find_contact_details
 from engine.names.finding.finder import NameFinder, PossibleName, SettledSpan
 from engine.names.finding.kinds import Kind, guess_name_kind
-from engine.names.finding.labels import is_plain, without_usual_parts
+from engine.names.finding.labels import is_plain_word, without_usual_parts
 from engine.names.finding.proper import names_in_file_name
 from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals_nearby
 from engine.names.matching import Mention, Names, Pseudonym
@@ -202,7 +202,9 @@ class _CandidateCollector:
         settled = list(self._settled_spans(mentions))
         found = list(self._finder.find(read, settled, partial(has_capitals_nearby, read), self._language))
         if is_label:
-            found = [it for it in found if it.like or not is_plain(text[it.start : it.end], self._language)]
+            found = [
+                it for it in found if it.like or not is_plain_word(text[it.start : it.end], self._language)
+            ]
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
         for start, end in spans:
             if not any(low < end and start < high for low, high in covered):

@@ -4,7 +4,7 @@ import pytest
 
 from engine.audio.alignment.from_asr import require_words, timed_from_asr, untimed_words
 from engine.errors import StetError
-from engine.text.spoken_forms import spoken
+from engine.text.spoken_forms import spell_out
 from engine.transcript.asr_result import AsrWord, SpeechRegion
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
@@ -113,4 +113,4 @@ def test_a_text_that_cannot_be_aligned_is_refused_with_the_cause(text, cause):
     ],
 )
 def test_written_forms_are_spelt_as_they_are_said(written, words):
-    assert spoken(written) == words.upper().split()
+    assert spell_out(written) == words.upper().split()
