@@ -32,7 +32,7 @@ def names(document: Document) -> tuple[str, ...]:
 
 
 def talk(document: Document) -> list[TalkTime]:
-    """How much each speaker says, in the order of `speaker_names`."""
+    """How much each speaker says, in order of first appearance."""
     totals = {name: TalkTime(name, 0, 0, None) for name in names(document)}
     for index, turn in enumerate(document.turns):
         if turn.speaker is not None:
