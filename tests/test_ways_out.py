@@ -24,6 +24,7 @@ ALLOWED = {
     # Saving one's own work.
     "save_project": {
         "editor/files/saving.py",
+        "engine/cli/train_speech.py",  # Its cache of transcribed training recordings.
         "engine/cli/exporting.py",
         "engine/cli/merge.py",
         "engine/workflow/study_run.py",

@@ -212,7 +212,8 @@ def omissions(
     is_half_reviewed = any(item.state is not State.PENDING for item in suggestions) and any(
         item.state is State.PENDING and item.feature in options.features for item in suggestions
     )
-    keeps_pending = extension == ".json" or (extension == ".docx" and options.track_changes)
+    tracks_everything = options.track_changes and not options.track_checks
+    keeps_pending = extension == ".json" or (extension == ".docx" and tracks_everything)
     drops_times = kind.heads_turns and not options.times
     lacks = {
         Omission.NAMES: hides_names,

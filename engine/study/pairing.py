@@ -1,21 +1,17 @@
 """Pairs recordings with their transcripts. If a match is uncertain, no recording is used."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from statistics import StatisticsError, correlation
 from typing import NamedTuple
 
-from engine.audio.files import EXTENSIONS
+from engine.audio.files import EXTENSIONS, NAME_TAG
 from engine.study.files import folded, stem_of
 from engine.study.summary import Summary
-from engine.text.language_codes import LISTED
 
 OTHER_WORDS = "it has other words"
-_TAG = re.compile(rf"\.(?:transcript|cc|(?:{'|'.join(LISTED)})(?:[-_](?:[a-z]{{2}}|orig))?)$")
-"""What Zoom and subtitling tools add to a recording's name, as in `talk.en.vtt`."""
 _SLACK_SECONDS = 5
 """How far a text's times may run past the end of its recording."""
 _MAX_WORDS_PER_SECOND = 7
@@ -70,7 +66,7 @@ class Recordings:
     def _named_like(self, texts: Sequence[str]) -> list[str]:
         """In a text's own folder: `talk.mp3` for `talk.vtt`, `talk.mp3.json` and `talk.en.vtt`."""
         stems = [folded(stem_of(text)) for text in texts]
-        stems += [_TAG.sub("", stem) for stem in stems]
+        stems += [NAME_TAG.sub("", stem) for stem in stems]
         return next((self._by_name[stem] for stem in stems if self._by_name.get(stem)), [])
 
     def _choose(self, text: Summary, candidates: Sequence[str]) -> Pairing:
