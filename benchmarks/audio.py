@@ -26,11 +26,11 @@ from rapidfuzz.distance import Levenshtein
 
 from engine.audio.asr import transcription
 from engine.audio.asr.whisper import Whisper
-from engine.audio.asr.whisper_conversion import converted
+from engine.audio.asr.whisper_conversion import ctranslate2_folder
 from engine.audio.catalogue import PARAKEET, SEGMENTATION, WHISPERS
-from engine.audio.decoding import RATE, Recording, mono, probe
+from engine.audio.decoding import RATE, Recording, probe, stream_mono
 from engine.audio.vad import SpeechDetector
-from engine.cli.running import fetch, transcriber_for
+from engine.cli.running import find_or_download_model, transcriber_for
 from engine.formats.projects.project import Project, load_project
 from engine.formats.reading import read_together
 from engine.restore.decode.missing_speech import speech_checks
@@ -41,7 +41,7 @@ from engine.transcript.asr_alignment import text_words
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.workflow.alignment import Align
-from engine.workflow.steps import Plan, finished
+from engine.workflow.steps import Plan, run_to_completion
 
 T = TypeVar("T")
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
@@ -51,7 +51,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
 def align(audio: Path, references: list[Path], model: str = PARAKEET) -> None:
     """How near to the reference's times the words of its bare text are placed."""
     bare, starts = _reference(references, probe(audio))
-    result = finished([Align(Plan(transcriber_for("cpu", model)))], Project(bare, bare, audio))
+    result = run_to_completion([Align(Plan(transcriber_for("cpu", model)))], Project(bare, bare, audio))
     print(f"{audio.name}: {_accuracy(result.transcript, starts)}")
 
 
@@ -77,9 +77,9 @@ def speech(projects: list[Path]) -> None:
 @app.command()
 def transcribe(audio: Path, references: list[Path], model: str = "base", compare: bool = False) -> None:
     """Word error rate and speed; with --compare, of transformers on the same weights too."""
-    recording, folder = probe(audio), fetch(WHISPERS[model])
+    recording, folder = probe(audio), find_or_download_model(WHISPERS[model])
     wanted = _spoken_words(_text(_reference(references, recording)[0]))
-    converted(folder)
+    ctranslate2_folder(folder)
     for load in (_ctranslate2, _transformers)[: 1 + compare]:
         print(f"{model}, {load.__name__[1:]}: {_fresh(_score, load, folder, recording, wanted)}", flush=True)
 
@@ -91,7 +91,7 @@ def long(audio: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "long.wav")
         with soundfile.SoundFile(path, "w", RATE, 1) as file:
-            sound = np.concatenate(list(mono(recording)))
+            sound = np.concatenate(list(stream_mono(recording)))
             while file.frames < 3 * 3600 * RATE:
                 file.write(sound)
         print(_fresh(_in_the_window, path))
@@ -147,7 +147,7 @@ def _ctranslate2(folder: Path, recording: Recording) -> Callable[[], str]:
     whisper = Whisper(folder, "cpu")
 
     def run() -> str:
-        found = transcription.find_speech(recording, SpeechDetector(fetch(SEGMENTATION)))
+        found = transcription.find_speech(recording, SpeechDetector(find_or_download_model(SEGMENTATION)))
         phrases = transcription.transcribe(recording, found, whisper, "en")
         return "".join(word.text for phrase in phrases for word in phrase.words)
 
@@ -164,7 +164,7 @@ def _transformers(folder: Path, recording: Recording) -> Callable[[], str]:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def run() -> str:
-        sound = np.concatenate(list(mono(recording)))
+        sound = np.concatenate(list(stream_mono(recording)))
         inputs = extractor(
             sound, sampling_rate=RATE, truncation=False, return_attention_mask=True, return_tensors="pt"
         )

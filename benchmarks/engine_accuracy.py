@@ -12,8 +12,8 @@ from rapidfuzz.distance import Levenshtein
 
 from engine.evaluation.comparison import ALL_MARKS, Comparison, compare_texts
 from engine.evaluation.references import Reference, corpus_reference, read_reference
-from engine.evaluation.stripping import Sample, Stripping
-from engine.evaluation.trial import samples_of, trial
+from engine.evaluation.stripping import Sample, StripOptions
+from engine.evaluation.trial import make_samples, restore_and_score
 from engine.formats.corpora import ABANDONED, FILLER, CorpusTurn, read_documents
 from engine.paper.brown import brown_reference
 from engine.restore.pipeline import Pipeline
@@ -26,10 +26,10 @@ from engine.training.sources import MIX, UNSEEN
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Transcript
-from engine.transcript.view import in_effect, render
+from engine.transcript.view import render, suggestions_in_effect
 from engine.workflow.loading import load_engine
 
-WORDS_ALONE = Stripping()
+WORDS_ALONE = StripOptions()
 STRETCH = 150
 _DAMAGES = {
     "lower case": str.lower,
@@ -43,9 +43,9 @@ def rows(corpora: Path, name: str, device: str) -> Iterator[list[str]]:
     engine = load_engine(name, device)
 
     def run(
-        reference: Reference, stripping: Stripping = WORDS_ALONE, features=DEFAULT_FEATURES
+        reference: Reference, stripping: StripOptions = WORDS_ALONE, features=DEFAULT_FEATURES
     ) -> Comparison:
-        return trial(engine, samples_of(reference, stripping), stripping, Request(features))
+        return restore_and_score(engine, make_samples(reference, stripping), stripping, Request(features))
 
     tests = {
         test: run(read_reference(corpora / "eval" / f"{test}.tsv"))
@@ -60,7 +60,9 @@ def rows(corpora: Path, name: str, device: str) -> Iterator[list[str]]:
         _f1(tests["icsi"], "comma", "period", "question"),
     ]
     meetings = read_reference(corpora / "eval" / "icsi-timed.jsonl.xz")
-    alone, timed = (run(meetings, Stripping(keep_turns=keep)).counts[ALL_MARKS].f1 for keep in (False, True))
+    alone, timed = (
+        run(meetings, StripOptions(keep_turns=keep)).counts[ALL_MARKS].f1 for keep in (False, True)
+    )
     yield [
         "icsi-timed: all marks with turns and pauses, over words alone",
         f"{timed - alone:+.1f} ({timed:.1f})",
@@ -76,12 +78,12 @@ def rows(corpora: Path, name: str, device: str) -> Iterator[list[str]]:
             _f1(tests[source], ALL_MARKS, "capital"),
         ]
     for source, reference in references.items():
-        result = run(replace(reference, documents=reference.documents[::3]), Stripping(everything=True))
+        result = run(replace(reference, documents=reference.documents[::3]), StripOptions(everything=True))
         measure = f"No spaces, {source}: spaces / capitals / periods / commas"
         yield [measure, _f1(result, "space", "capital", "period", "comma")]
     brown = run(
         brown_reference(corpora / "brown.tar.xz"),
-        Stripping(keep_turns=True, everything=True),
+        StripOptions(keep_turns=True, everything=True),
         _BROWN_FEATURES,
     )
     yield [
@@ -149,7 +151,7 @@ def needless(engine: Pipeline, reference: Reference) -> float:
 
 def half_stripped(engine: Pipeline, reference: Reference) -> float:
     """F1 over the whole text, so marks that were left in count, and so does any harm to them."""
-    samples = samples_of(reference, WORDS_ALONE)
+    samples = make_samples(reference, WORDS_ALONE)
     outputs = []
     for sample in samples:
         pairs = enumerate(zip(_bare(sample).split(" "), sample.expected.split(" "), strict=True))
@@ -170,7 +172,7 @@ def removed_words(engine: Pipeline, documents: Iterable[list[CorpusTurn]]) -> li
         given = Transcript(tuple(make_turn(passage.text, passage.speaker) for passage in bare))
         for passage, turn in zip(bare, engine.restore(given, Request(ALL_FEATURES)).turns, strict=True):
             gone = np.zeros(len(passage.text), bool)
-            for _, item in in_effect(join(turn.blocks), {Feature.DISFLUENCIES}):
+            for _, item in suggestions_in_effect(join(turn.blocks), {Feature.DISFLUENCIES}):
                 gone[item.start : item.end] = True
             spans = find_words(passage.text)
             removed += [gone[start] for start, _ in spans]

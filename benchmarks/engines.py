@@ -54,12 +54,12 @@ def samples(corpora: Path, most: int) -> Iterator[tuple[str, list]]:
 def spread(path: Path, most: int) -> list:
     """The whole reference or, if it is longer than `most` words, stretches at even intervals through it."""
     from engine.evaluation.references import read_reference
-    from engine.evaluation.stripping import Sample, Stripping
-    from engine.evaluation.trial import samples_of
+    from engine.evaluation.stripping import Sample, StripOptions
+    from engine.evaluation.trial import make_samples
     from engine.transcript.blocks import make_turn
     from engine.transcript.model import Transcript
 
-    whole = samples_of(read_reference(path), Stripping())
+    whole = make_samples(read_reference(path), StripOptions())
     given = [word for sample in whole for word in sample.given.turns[0].text.split(" ")]
     expected = [word for sample in whole for word in sample.expected.split(" ")]
     if len(given) <= most:
@@ -134,11 +134,11 @@ def plain_pipeline(words: list[str]) -> float:
 
 
 def _scored(engine, given: list):
-    from engine.evaluation.stripping import Stripping
-    from engine.evaluation.trial import trial
+    from engine.evaluation.stripping import StripOptions
+    from engine.evaluation.trial import restore_and_score
     from engine.restore.request import Request
 
-    return trial(engine, given, Stripping(), Request())
+    return restore_and_score(engine, given, StripOptions(), Request())
 
 
 if __name__ == "__main__":

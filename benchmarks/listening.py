@@ -21,7 +21,7 @@ from engine.audio.alignment.from_asr import timed_from_asr
 from engine.cli.running import open_engine
 from engine.cli.train_speech import transcribed
 from engine.evaluation.counts import calibration_error
-from engine.evaluation.stripping import Stripping, strip_reference
+from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project
 from engine.restore.pipeline import Pipeline
@@ -69,7 +69,7 @@ def marks(engine: Pipeline, cases: list[Case]) -> Iterator[list[str]]:
         rows, outcomes = [], []
         for reference, asr_result, _ in cases:
             due = _transcript(reference)
-            bare = strip_reference(due, Stripping()).given
+            bare = strip_reference(due, StripOptions()).given
             if listens:
                 bare = timed_from_asr(bare, asr_result.words)
             restored = engine.restore(bare, Request(asr_result=asr_result if listens else None))
@@ -122,7 +122,7 @@ class Tally:
     def add(self, restored: Transcript, heard: Heard) -> None:
         forms, found = [], []
         for block in (join(turn.blocks) for turn in restored.turns):
-            spans = heard.language.parted(block.text, find_words(block.text))
+            spans = heard.language.split_elisions(block.text, find_words(block.text))
             for check in (it for it in block.checks if it.heard is not None):
                 start = len(forms) + sum(end <= check.start for _, end in spans)
                 found.append((check.risk, start, len(forms) + sum(start < check.end for start, _ in spans)))

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from engine.cli.running import open_engine
 from engine.evaluation.references import Reference, corpus_reference, read_reference
-from engine.evaluation.stripping import Stripping
+from engine.evaluation.stripping import StripOptions
 from engine.evaluation.tables import markdown_table
-from engine.evaluation.trial import samples_of, trial
+from engine.evaluation.trial import make_samples, restore_and_score
 from engine.formats.corpora import CorpusTurn
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
@@ -61,7 +61,9 @@ def held_out(corpora: Path) -> Iterator[Reference]:
 
 
 def row(engine: Pipeline, reference: Reference) -> list[str]:
-    counts = trial(engine, samples_of(reference, Stripping()), Stripping(), Request()).counts
+    counts = restore_and_score(
+        engine, make_samples(reference, StripOptions()), StripOptions(), Request()
+    ).counts
     rate = needless(engine, reference.documents)
     return [reference.name, *(f"{counts[name].f1:.1f}" for name in _SCORED), f"{rate:.2f}"]
 

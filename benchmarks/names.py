@@ -22,11 +22,11 @@ from scipy.optimize import minimize
 
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import read_documents
-from engine.names.finding.kinds import Kind
+from engine.names.finding.kinds import NameKind
 from engine.names.finding.nouns import NameOrNounClassifier, weights_file
-from engine.names.finding.survey import survey
+from engine.names.finding.survey import find_name_candidates
 from engine.names.homonyms import ASK_RANGE
-from engine.names.matching import Names, Pseudonym
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.spellings import folded
 from engine.names.vocabulary import word_counts
 from engine.restore.request import Request
@@ -45,7 +45,7 @@ SURE = 0.8
 PENALTY, RARE = 0.5, 30
 WINDOW = 900
 """How many characters the labeller reads at once."""
-KINDS = {"PER": Kind.PERSON, "LOC": Kind.PLACE, "ORG": Kind.ORGANISATION}
+KINDS = {"PER": NameKind.PERSON, "LOC": NameKind.PLACE, "ORG": NameKind.ORGANISATION}
 HOMONYMS = "Will Mark Rose Bill Hope Grace May Pat Frank Sue Rob Joy Art Dawn Baker Brown Young Long".split()
 SURNAME = "Okonjo"
 
@@ -142,7 +142,7 @@ def words_of(name: str) -> set[str]:
     return {use.key for use in word_uses_in(name) if len(use.key) > 1 and use.key not in ("the", "of", "and")}
 
 
-def reference(document: dict) -> dict[str, tuple[str, Kind]]:
+def reference(document: dict) -> dict[str, tuple[str, NameKind]]:
     """Its distinct people, places and organisations. The transcriber too has given each a capital."""
     names = ((name, KINDS[kind]) for name, kind in document["names"] if kind in KINDS)
     return {folded(name): (name, kind) for name, kind in names if name != name.lower() and words_of(name)}
@@ -152,7 +152,7 @@ def finding(found: list[dict], given: list[Transcript]) -> list[str]:
     """A name is listed if all its words are. A listed item is a name if it shares a word with one."""
     tally, start = Counter(), time.process_time()
     for document, item in zip(found, given, strict=True):
-        listed, names = survey(item), reference(document)
+        listed, names = find_name_candidates(item), reference(document)
         listed_words = {word for candidate in listed for word in words_of(candidate.name)}
         name_words = {word for name, _ in names.values() for word in words_of(name)}
         kinds = [(names[key][1], it.kind) for it in listed if (key := folded(it.name)) in names]
@@ -182,11 +182,11 @@ def telling(found: list[dict], form: Callable[[str], str], surname: str = "") ->
     names, words = [], []
     for document in found:
         people = [
-            name for name, kind in reference(document).values() if kind is Kind.PERSON and name.isalpha()
+            name for name, kind in reference(document).values() if kind is NameKind.PERSON and name.isalpha()
         ]
         person = regex.compile(r"(?<!\p{Lu}\w+ )\b\L<people>\b(?! \p{Lu}\w)", people=[*people, "\0"])
         for homonym in HOMONYMS:
-            listed = Names([Pseudonym(f"{homonym} {surname}".strip(), "P1")])
+            listed = NameMatcher([Pseudonym(f"{homonym} {surname}".strip(), "P1")])
             for turn in document["turns"]:
                 if len(pieces := person.split(turn)) > 1:
                     marked = form("Xqx".join(pieces))

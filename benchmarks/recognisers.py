@@ -21,14 +21,14 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.audio import _memory
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
-from engine.audio.decoding import RATE, Recording, mono, probe
-from engine.cli.running import fetch
+from engine.audio.decoding import RATE, Recording, probe, stream_mono
+from engine.cli.running import find_or_download_model
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, save_project
 from engine.text.records import conventions_of
 from engine.text.variants import normalised_words
 from engine.workflow.recognition import transcription_steps
-from engine.workflow.steps import Plan, finished
+from engine.workflow.steps import Plan, run_to_completion
 
 _OVERLAPPING = "de-roleplay-3"
 """Its two voices talk at once, so its words have no one order."""
@@ -90,12 +90,12 @@ def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]
 
 
 def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
-    transcriber = Transcriber(model, "cpu", find=fetch)
+    transcriber = Transcriber(model, "cpu", find=find_or_download_model)
     transcriber.recogniser(model)
 
     def hear(recording: Recording, language: str) -> str:
         steps = transcription_steps(Plan(transcriber, language))
-        project = finished(steps, Project.of_recording(recording.path))
+        project = run_to_completion(steps, Project.of_recording(recording.path))
         if keep:
             (keep / model).mkdir(parents=True, exist_ok=True)
             save_project(project, keep / model / f"{recording.path.stem}.stet")
@@ -113,7 +113,7 @@ def _plain() -> Callable[[Recording, str], str]:
     model = ParakeetForTDT.from_pretrained(hub.repository, revision=hub.revision, dtype="float32")
 
     def hear(recording: Recording, _: str) -> str:
-        sound = np.concatenate(list(mono(recording)))
+        sound = np.concatenate(list(stream_mono(recording)))
         chunks = np.array_split(sound, len(sound) // (30 * RATE) + 1)
         heard = (model.generate(**processor(chunk, sampling_rate=RATE)).sequences for chunk in chunks)
         return " ".join(processor.decode(tokens[0], skip_special_tokens=True) for tokens in heard)

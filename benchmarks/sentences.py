@@ -19,7 +19,7 @@ import numpy as np
 from engine.cli.running import open_engine
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.references import corpus_reference
-from engine.evaluation.stripping import Stripping, strip_reference
+from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn
 from engine.formats.readers.registry import parse_text
@@ -70,7 +70,7 @@ def interviews(corpora: Path, engine: Pipeline) -> Iterator[list[str]]:
     for interview in _lines(corpora / "eval" / "interviews.jsonl.xz"):
         versions = {name: _transcript(turns) for name, turns in interview["transcribers"].items()}
         restored = engine.restore(
-            strip_reference(versions["rev"], Stripping(keep_turns=True)).given, Request()
+            strip_reference(versions["rev"], StripOptions(keep_turns=True)).given, Request()
         )
         words, others = _words(restored), [_words(version) for version in versions.values()]
         places, risk = [_shared(words, other) for other in others], _risks(restored)

@@ -25,17 +25,17 @@ from benchmarks.talks import mix, readers, transcribed
 from engine.audio.asr.transcription import transcribe
 from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
-from engine.audio.decoding import RATE, mono, probe
+from engine.audio.decoding import RATE, probe, stream_mono
 from engine.audio.diarization.assignment import speech_by_frame
 from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers
 from engine.audio.diarization.embedding import embed_speakers
-from engine.audio.diarization.labelling import find_speakers, relabel
-from engine.cli.running import fetch
+from engine.audio.diarization.labelling import find_speakers, relabel_guessed_turns
+from engine.cli.running import find_or_download_model
 from engine.evaluation.tables import markdown_table
 from engine.text.words import letters_of
 from engine.transcript import checking
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import settle_speaker
+from engine.transcript.editing.speakers import settle_speaker_check
 from engine.transcript.model import Transcript
 from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
 
@@ -47,7 +47,7 @@ Truth = Sequence[str | None]
 
 @cache
 def heard(audio: Path) -> SpeakerEmbeddings:
-    return embed_speakers(probe(audio), fetch(SEGMENTATION))
+    return embed_speakers(probe(audio), find_or_download_model(SEGMENTATION))
 
 
 def labels(transcript: Transcript) -> list[str | None]:
@@ -82,13 +82,13 @@ def checked(transcript: Transcript, truth: Truth) -> Transcript:
     words = (word for _, _, block in document.blocks() for word in block.words)
     due = {word.begins: true for word, true in zip(words, truth, strict=True)}
     for _ in range(CHECKS):
-        if not (stop := checking.step(document, None, checking.Order.WORST_FIRST, 0)):
+        if not (stop := checking.next_check_stop(document, None, checking.Order.WORST_FIRST, 0)):
             break
         words = document.block(stop.turn, stop.block).words
         said = [due[word.begins] for word in words if stop.check.start <= word.start < stop.check.end]
         true = max(filter(None, said), key=said.count, default=None)
         speaker = names.get(true, true) if true else document.turns[stop.turn].speaker
-        document.apply(settle_speaker(document, stop, speaker))
+        document.apply(settle_speaker_check(document, stop, speaker))
     return document.transcript
 
 
@@ -141,7 +141,7 @@ def recordings(corpora: Path, work: Path, _: object) -> Iterator[Row]:
         transcript = transcribed(audio, work)
         truth = true_speakers(transcript, turns)
         told, untold = (find_speakers(transcript, voices, count) for count in (number, None))
-        stages = untold, (settled := checked(untold, truth)), relabel(settled, voices)
+        stages = untold, (settled := checked(untold, truth)), relabel_guessed_turns(settled, voices)
         figures.append(
             [right(told, truth), right(untold, truth), *(wrong_words(each, truth) for each in stages)]
         )
@@ -186,7 +186,7 @@ def speed(corpora: Path, work: Path, _: object) -> Iterator[Row]:
     audio = corpora / "recordings" / "osce-car0002.opus"
     recording, transcript = probe(audio), transcribed(audio, work)
     yield ["Work", "Minutes of sound", "CPU seconds", "Of which labelling", "Peak memory, MB"]
-    samples = np.concatenate(list(mono(recording)))
+    samples = np.concatenate(list(stream_mono(recording)))
     for copies in 1, -(-3 * 3600 // int(recording.duration)):
         with soundfile.SoundFile(long := work / "long.wav", "w", RATE, 1) as file:
             for _ in range(copies):
@@ -207,7 +207,7 @@ def speed(corpora: Path, work: Path, _: object) -> Iterator[Row]:
             f"{peak:.0f}",
         ]
     soundfile.write(long, samples, RATE)
-    whisper, start = Whisper(fetch(WHISPERS["base"]), "cpu"), time.process_time()
+    whisper, start = Whisper(find_or_download_model(WHISPERS["base"]), "cpu"), time.process_time()
     list(transcribe(probe(long), whisper))
     yield ["whisper-base", f"{recording.duration / 60:.0f}", f"{time.process_time() - start:.0f}", "", ""]
     long.unlink()

@@ -25,13 +25,13 @@ from editor.main import application
 from editor.shell.settings import Settings
 from editor.window import SIZE, MainWindow
 from engine.evaluation.references import Reference
-from engine.evaluation.stripping import Stripping
+from engine.evaluation.stripping import StripOptions
 from engine.evaluation.tables import markdown_table
-from engine.evaluation.trial import samples_of
+from engine.evaluation.trial import make_samples
 from engine.formats.corpora import read_documents
 from engine.restore.catalogue import DEFAULT
 from engine.study.study import Study
-from engine.workflow.learning import differing_gaps, learn
+from engine.workflow.learning import errors_per_100_gaps, learn_from_study
 
 _FILES, _WORDS = 200, 9000
 _PHRASES = {"a rare phrase": "supply chain issues", "a common one": "you know", "one letter": "t"}
@@ -125,11 +125,11 @@ def learning(corpora: Path, folder: Path) -> Iterator[list[str]]:
         study.mark()
         study.forget()
         began = time.process_time()
-        learn(study, finished, "cpu")
+        learn_from_study(study, finished, "cpu")
         spent = time.process_time() - began
         rest = Reference("rest", (*texts[:first], *texts[first + 3 :]))
-        samples = samples_of(rest, Stripping(keep_turns=True))
-        before, after = (differing_gaps(name, samples) for name in (DEFAULT, study.engine_for(DEFAULT)))
+        samples = make_samples(rest, StripOptions(keep_turns=True))
+        before, after = (errors_per_100_gaps(name, samples) for name in (DEFAULT, study.engine_for(DEFAULT)))
         words = sum(len(turn.text.split()) for text in finished for turn in text.turns)
         figures = f"{words:,}", f"{spent:.0f}", f"{before:.1f}", f"{after:.1f}", f"{1 - after / before:.1%}"
         yield [f"Interviews {first + 1} to {first + 3}", *figures]

@@ -9,11 +9,11 @@ import soundfile
 from scipy.signal import butter, fftconvolve, sosfilt
 
 from engine.audio.asr.transcription import transcribe
-from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
+from engine.audio.asr.turns import AsrWord, TurnBuilder, group_into_phrases
 from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import WHISPERS
-from engine.audio.decoding import RATE, Samples, mono, probe
-from engine.cli.running import fetch
+from engine.audio.decoding import RATE, Samples, probe, stream_mono
+from engine.cli.running import find_or_download_model
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, load_project
 from engine.names.gate import Gate
@@ -45,7 +45,7 @@ def transcribed(audio: Path, work: Path) -> Transcript:
     path = work / f"{audio.stem}.stet"
     if not path.exists():
         builder = TurnBuilder()
-        for phrase in transcribe(probe(audio), Whisper(fetch(WHISPERS["base"]), "cpu")):
+        for phrase in transcribe(probe(audio), Whisper(find_or_download_model(WHISPERS["base"]), "cpu")):
             builder.add(phrase)
         transcript = Transcript(tuple(builder.turns))
         Gate().export(Project(transcript, transcript), path, ExportOptions())
@@ -66,7 +66,7 @@ def readers(corpora: Path, work: Path) -> dict[str, list[Clip]]:
     found = {}
     paths = sorted((corpora / "voices" / "librispeech").glob("*.opus"))
     for reader, own in groupby(paths, lambda path: path.name.split("-")[0]):
-        samples = np.concatenate([block for path in own for block in mono(probe(path))])
+        samples = np.concatenate([block for path in own for block in stream_mono(probe(path))])
         soundfile.write(audio := work / f"reader-{reader}.wav", samples, RATE)
         found[reader] = _clips(samples, spoken(transcribed(audio, work)))
     return found
@@ -129,7 +129,7 @@ def _in_a_room(samples: Samples, random: np.random.Generator) -> Samples:
 
 def _in_turns(words: list[AsrWord]) -> Transcript:
     builder = TurnBuilder()
-    for phrase in phrases(words, None):
+    for phrase in group_into_phrases(words, None):
         builder.add(phrase)
     return Transcript(tuple(builder.turns))
 

@@ -28,8 +28,8 @@ from editor.main import application
 from editor.shell.settings import Settings
 from editor.window import SIZE, MainWindow
 from engine.formats.projects.project import Project, save_project
-from engine.transcript.blocks import cut
-from engine.transcript.editing.search import Query, find, replace_matches
+from engine.transcript.blocks import cut_long_block
+from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
@@ -94,7 +94,7 @@ def accepted_line(words: int, gap: str) -> Transcript:
         for feature, start, original, proposed in changes:
             suggestions.append(Suggestion(feature, offset + start, original, proposed, 0.9, State.ACCEPTED))
         offset += len(word + gap)
-    return Transcript((Turn(None, cut(Block(gap.join(spoken), tuple(suggestions)))),))
+    return Transcript((Turn(None, cut_long_block(Block(gap.join(spoken), tuple(suggestions)))),))
 
 
 def timed(
@@ -154,7 +154,7 @@ def measure_replacing(window: MainWindow, folder: Path, sizes: list[int], clock:
     session, path = window.session, folder / "reviewed.stet"
 
     def replace_all() -> None:
-        session.apply(replace_matches(session.document, find(session.document, Query("e")), "x"))
+        session.apply(replace_matches(session.document, find_matches(session.document, Query("e")), "x"))
 
     print("| Reviewed line | Words | Open | Replace all | Ratio |", "| --- |" + " ---: |" * 4, sep="\n")
     for shape, gap in ("with spaces", " "), ("no spaces", ""):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 
 from editor.main import application
 from editor.shell.commands import Commands
-from editor.shell.key_sheet import in_menu_order, menu_of
+from editor.shell.key_sheet import in_menu_order, top_menu_name
 from editor.shell.keyboard import mac_key
 from editor.shell.settings import Settings
 from editor.window import MainWindow
@@ -39,7 +39,7 @@ def page(commands: Commands) -> str:
             on_a_mac = _listed(_as_a_mac_says(mac_key(key)) for key in command.key_names)
             if on_a_mac == _as_a_mac_says(keys.replace("Alt", "Ctrl+Alt")):
                 on_a_mac = ""
-            heading = f"\n## {menu_of(command)}\n\n| Command | Key | On a Mac |\n| --- | --- | --- |\n"
+            heading = f"\n## {top_menu_name(command)}\n\n| Command | Key | On a Mac |\n| --- | --- | --- |\n"
             sections[heading] = sections.get(heading, "") + f"| {command.name} | {keys} | {on_a_mac} |\n"
     return _OPENING + "".join(heading + rows for heading, rows in sections.items())
 

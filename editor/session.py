@@ -152,14 +152,14 @@ class Session(QObject):
         return self.work.is_restored or tally.any_pending or tally.decided > 0
 
     def open(self, project: Project, origin: Origin | None = None, *, is_saved: bool = True) -> None:
-        self._replace(project, origin or Origin(), is_open=True, is_saved=is_saved)
+        self._replace_work(project, origin or Origin(), is_open=True, is_saved=is_saved)
 
     def open_blank(self, audio: Path) -> None:
         """Open an empty transcript for a recording."""
         self.open(replace(_BLANK, audio=audio, features=self._features()))
 
     def close(self) -> None:
-        self._replace(_BLANK, Origin(), is_open=False, is_saved=True)
+        self._replace_work(_BLANK, Origin(), is_open=False, is_saved=True)
 
     def set_recording(self, recording: "Recording | None") -> None:
         self.recording = recording
@@ -187,7 +187,7 @@ class Session(QObject):
             None if asr_result and recording and asr_result.recording != recording.fingerprint else asr_result
         )
 
-    def keep_hearing(self, asr_result: AsrResult | None) -> None:
+    def store_asr_result(self, asr_result: AsrResult | None) -> None:
         """Store an ASR result. It takes minutes to compute, so it counts as unsaved work."""
         if asr_result is not self.work.asr_result:
             self.work.asr_result, self.work.saved = asr_result, None
@@ -220,7 +220,7 @@ class Session(QObject):
         self.document.marks_by = choice
         self.updated.emit()
 
-    def _replace(self, project: Project, origin: Origin, *, is_open: bool, is_saved: bool) -> None:
+    def _replace_work(self, project: Project, origin: Origin, *, is_open: bool, is_saved: bool) -> None:
         self.replacing.emit()
         document = Document(project.transcript, project.features)
         self.work = Work(

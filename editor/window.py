@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self, self.menuBar(), settings, self.theme, lambda: self.session.is_open)
         self.workspace = Workspace(self.text, self.commands, settings)
         self.notices = Notices(self.workspace, self.text, self.theme)
-        self._add_frame()
+        self._add_window_commands()
         self._add_files()
         self._add_restoring()
         self._add_audio()
@@ -116,7 +116,9 @@ class MainWindow(QMainWindow):
         if fault := self.settings.fault:
             # While the settings can't be read, pseudonyms count as on. Store that in the new settings file.
             with suppress(StetError):
-                pseudonym_switch.switch(self.settings, pseudonym_switch.is_on(self.settings))
+                pseudonym_switch.switch_pseudonyms(
+                    self.settings, pseudonym_switch.pseudonyms_are_on(self.settings)
+                )
                 self.settings.reload()
         self.files.open_paths(transcripts)
         if audio is not None and self.session.is_open:
@@ -148,13 +150,13 @@ class MainWindow(QMainWindow):
         self.bookmarks.remember()
         self.closing.emit()
 
-    def _add_frame(self) -> None:
+    def _add_window_commands(self) -> None:
         commands, jobs = self.commands, self.jobs
         anytime = partial(Command, needs_transcript=False)
         while_busy = partial(anytime, enabled=lambda: jobs.shown is not None)
         commands.add(
             while_busy("job.cancel", "&Cancel Running Job", jobs.cancel, "Ctrl+.", "Review", 6),
-            anytime("view.escape", "Back to the Text", self._escape, "Esc"),
+            anytime("view.escape", "Back to the Text", self._handle_escape, "Esc"),
             anytime("view.notice", "Go to Not&ice", self.notices.enter, "Alt+Shift+N", "View"),
             anytime("file.settings", "Settin&gs…", self._show_settings, "Ctrl+,", "File", 8, "settings"),
             anytime("file.quit", "&Quit", self.close, "Ctrl+Q", "File", 10),
@@ -207,7 +209,7 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def _add_restoring(self) -> None:
-        self.engines = Engines(self, self.settings, self.jobs, self.notices, self._languages)
+        self.engines = Engines(self, self.settings, self.jobs, self.notices, self._languages_in_use)
         self.glossary = Glossary(self, self.settings)
         self.replacements = Replacements(self, self.session, self.settings, self.status.say)
         self.restoring = Restoring(
@@ -226,7 +228,7 @@ class MainWindow(QMainWindow):
         self.commands.add(*self.marks_by.commands())
         self.restoring.judged.connect(self.marks_by.note_verdict)
 
-    def _languages(self) -> Sequence[str]:
+    def _languages_in_use(self) -> Sequence[str]:
         return languages_of(self.session.document.transcript).used
 
     def _restore_request(self) -> Request:
@@ -362,7 +364,7 @@ class MainWindow(QMainWindow):
             self.setWindowTitle(title)
         self.setWindowModified(self.session.work.is_modified)
 
-    def _escape(self) -> None:
+    def _handle_escape(self) -> None:
         """Handle Esc: leave the side panel, the current suggestion or the find bar, or else the notice."""
         if self.workspace.side.isAncestorOf(self.focusWidget() or self):
             self.text.setFocus()

@@ -7,13 +7,13 @@ _TYPED = re.compile(r"[\[(]?(?:(?:([0-9]{1,3}):)?([0-9]{1,5}):)?([0-9]{1,6}(?:[.
 
 def clock(seconds: float) -> str:
     """`0:04`, `12:03` or `1:15:30`, rounded down as a player's display is."""
-    hours, minutes, whole, _ = _parts(seconds)
+    hours, minutes, whole, _ = _hours_minutes_seconds_ms(seconds)
     return f"{hours}:{minutes:02}:{whole:02}" if hours else f"{minutes}:{whole:02}"
 
 
 def padded_clock(seconds: float, decimal: str | None = None) -> str:
     """`01:15:30`, or with a `decimal` sign the milliseconds too: `01:15:30,250`."""
-    hours, minutes, whole, milliseconds = _parts(seconds)
+    hours, minutes, whole, milliseconds = _hours_minutes_seconds_ms(seconds)
     return f"{hours:02}:{minutes:02}:{whole:02}" + (f"{decimal}{milliseconds:03}" if decimal else "")
 
 
@@ -26,6 +26,6 @@ def parse_clock(text: str) -> float | None:
     return int(match[1] or 0) * 3600 + int(match[2] or 0) * 60 + float(match[3].replace(",", "."))
 
 
-def _parts(seconds: float) -> tuple[int, int, int, int]:
+def _hours_minutes_seconds_ms(seconds: float) -> tuple[int, int, int, int]:
     whole, milliseconds = divmod(max(0, round(seconds * 1000)), 1000)
     return whole // 3600, whole // 60 % 60, whole % 60, milliseconds

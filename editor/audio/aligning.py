@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from editor.audio.task import Task
-from engine.transcript.editing.turns import retime
+from engine.transcript.editing.turns import copy_word_times
 from engine.workflow.alignment import Align
 from engine.workflow.steps import Update
 
@@ -18,10 +18,10 @@ class Aligning(Task):
     restore: Callable[[], object]
 
     def start(self, recording: "Recording") -> None:
-        self._rework("Matching", [Align(self._plan(recording))], self._store, self._has_same_turns)
+        self._rework("Matching", [Align(self._plan(recording))], self._apply_word_times, self._has_same_turns)
 
-    def _store(self, update: Update) -> None:
-        self.session.apply(retime(self.session.document, update.project.transcript))
+    def _apply_word_times(self, update: Update) -> None:
+        self.session.apply(copy_word_times(self.session.document, update.project.transcript))
         sentences = filter(
             None, ("The text now follows the recording.", update.summary, "Restore can now use the pauses.")
         )

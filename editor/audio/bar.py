@@ -13,7 +13,7 @@ from editor.audio.waveform import Waveform
 from editor.page.editable import EditablePage
 from editor.shell.commands import Commands
 from editor.shell.jobs import Lane
-from editor.shell.widgets import button, column, label, named, row, tool_button
+from editor.shell.widgets import button, column, label, row, tool_button, with_accessible_name
 from engine.audio.decoding import Recording
 from engine.clock import clock
 from resources import resource
@@ -40,7 +40,7 @@ class PlayerBar(QFrame):
         self.time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.name.setContentsMargins(8, 0, 0, 0)
         self.name.setMinimumWidth(1)
-        self.speed = self._speed_button()
+        self.speed = self._make_speed_button()
         back, forward, closer, farther = (
             tool_button(commands[f"audio.{id}"]) for id in ("back", "forward", "zoom_in", "zoom_out")
         )
@@ -61,7 +61,7 @@ class PlayerBar(QFrame):
         player.moved.connect(self._show_time)
         player.playing_changed.connect(self._show_playing)
         player.speed_changed.connect(self._show_speed)
-        self.envelope.measured.connect(self._take_length)
+        self.envelope.measured.connect(self._adopt_measured_duration)
         self._show_playing(False)
         self._show_speed(player.speed)
 
@@ -71,11 +71,13 @@ class PlayerBar(QFrame):
         self.name.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH))
         self.envelope.read(recording)
         self.picture.follow_recording()
-        self._show_length()
+        self._show_duration()
         self.show()
 
-    def _speed_button(self) -> QToolButton:
-        speed = named("Speed", QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+    def _make_speed_button(self) -> QToolButton:
+        speed = with_accessible_name(
+            "Speed", QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        )
         speed.setObjectName("speed")
         speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         speed.setToolTip("Speed")
@@ -91,12 +93,12 @@ class PlayerBar(QFrame):
         self.video.setVisible(self.picture.is_available)
         self.video.setText("Show video" if self.picture.isHidden() else "Hide video")
 
-    def _take_length(self, seconds: float) -> None:
+    def _adopt_measured_duration(self, seconds: float) -> None:
         if abs(seconds - self._player.duration) > 0.5:
             self._player.duration = seconds
-            self._show_length()
+            self._show_duration()
 
-    def _show_length(self) -> None:
+    def _show_duration(self) -> None:
         length = clock(self._player.duration)
         self.time.setMinimumWidth(self.time.fontMetrics().horizontalAdvance(f" {length} / {length} "))
         self._show_time(self._player.position)

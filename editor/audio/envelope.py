@@ -6,21 +6,21 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from editor.shell.jobs import Job, Lane, Worker
-from engine.audio.decoding import RATE, Recording, Samples, regrouped, stream
+from engine.audio.decoding import RATE, Recording, Samples, regroup_into_multiples, stream
 
 PEAKS_PER_SECOND = 100
 _FAINTEST = 0.02
 """A recording that never gets louder than this is drawn as the near silence that it is."""
 
 
-def peaks(recording: Recording) -> Iterator[Samples]:
+def stream_peaks(recording: Recording) -> Iterator[Samples]:
     """The loudest sample of any channel in each hundredth of a second, a few seconds at a time."""
     step = RATE // PEAKS_PER_SECOND
-    for block in regrouped(stream(recording), step):
+    for block in regroup_into_multiples(stream(recording), step):
         yield np.abs(block).reshape(len(block), -1, step).max(axis=(0, 2))
 
 
-def columns(outline: Samples, begins: float, ends: float, count: int) -> Samples:
+def peaks_per_column(outline: Samples, begins: float, ends: float, count: int) -> Samples:
     """The highest peak in each of `count` equal parts of this stretch. Beyond the outline they are zero."""
     edges = (np.linspace(begins, ends, count + 1) * PEAKS_PER_SECOND).astype(np.int64).clip(0)
     starts = edges[:-1][edges[:-1] < len(outline)]
@@ -48,19 +48,19 @@ class Envelope(QObject):
         self._count, self._loudest = 0, _FAINTEST
 
     def read(self, recording: Recording) -> None:
-        def work(worker: Worker) -> None:
-            for part in peaks(recording):
+        def send_peaks(worker: Worker) -> None:
+            for part in stream_peaks(recording):
                 worker.send(part)
 
         self.clear()
-        self.jobs.run(Job("Drawing the waveform", work, self._add, self._finish))
+        self.jobs.run(Job("Drawing the waveform", send_peaks, self._append_peaks, self._finish_reading))
 
     def heights(self, begins: float, ends: float, count: int) -> list[float]:
         """The heights of `count` bars, from 0 to 1. The scale is compressed, so that quiet speech shows."""
-        highest = columns(self._peaks[: self._count], begins, ends, count)
+        highest = peaks_per_column(self._peaks[: self._count], begins, ends, count)
         return list(map(float, (highest / self._loudest) ** 0.75))
 
-    def _add(self, part: Samples) -> None:
+    def _append_peaks(self, part: Samples) -> None:
         end = self._count + len(part)
         if end > len(self._peaks):
             self._peaks = np.pad(self._peaks, (0, end))
@@ -70,6 +70,6 @@ class Envelope(QObject):
         if not self._redraw_timer.isActive():
             self._redraw_timer.start()
 
-    def _finish(self, _: None) -> None:
+    def _finish_reading(self, _: None) -> None:
         self.measured.emit(self._count / PEAKS_PER_SECOND)
         self.grew.emit()

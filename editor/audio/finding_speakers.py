@@ -9,9 +9,9 @@ from editor.audio.task import Task
 from editor.shell.dialogs import run_dialog, show_error
 from editor.shell.widgets import counted
 from engine.transcript.change import Change
-from engine.transcript.editing.guesses import take_speakers
+from engine.transcript.editing.guesses import adopt_diarized_turns
 from engine.transcript.model import Transcript
-from engine.workflow.diarization import Relabel, diarization_steps, open_turns
+from engine.workflow.diarization import Relabel, diarization_steps, turns_to_label
 from engine.workflow.steps import Plan, Update
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ class FindingSpeakers(Task):
             show_error(self.parent, "There is no text to label yet. Transcribe finds the speakers as well.")
             return
         has_named = any(turn.speaker is not None and not turn.is_guess for turn in transcript.turns)
-        dialog = FindSpeakersDialog(self.parent, has_named=has_named, has_open=any(open_turns(transcript)))
+        dialog = FindSpeakersDialog(
+            self.parent, has_named=has_named, has_open=any(turns_to_label(transcript))
+        )
         if run_dialog(dialog):
             self.find(self._plan(recording), dialog.count.number, everywhere=dialog.everywhere.isChecked())
 
@@ -53,8 +55,8 @@ class FindingSpeakers(Task):
         *,
         everywhere: bool = False,
     ) -> None:
-        def store(update: Update) -> None:
-            self.session.apply(take_speakers(self.session.document, update.project.transcript, _FIND))
+        def apply_speakers(update: Update) -> None:
+            self.session.apply(adopt_diarized_turns(self.session.document, update.project.transcript, _FIND))
             if update.summary:
                 choices = {"Name Them": self.show_speakers, "Another Number…": self._start_again}
                 self.notices.post(update.summary, choices, _TOPIC)
@@ -62,17 +64,17 @@ class FindingSpeakers(Task):
                 then()
 
         self.notices.dismiss(_TOPIC)
-        self._rework(_FIND, diarization_steps(plan, count, everywhere=everywhere), store)
+        self._rework(_FIND, diarization_steps(plan, count, everywhere=everywhere), apply_speakers)
 
     def relabel(self) -> None:
-        def store(update: Update) -> None:
+        def apply_speakers(update: Update) -> None:
             document, labelled = self.session.document, update.project.transcript
-            moved = _words_moved(document.transcript, labelled)
-            self.session.apply(take_speakers(document, labelled, _RELABEL))
+            moved = _count_reassigned_words(document.transcript, labelled)
+            self.session.apply(adopt_diarized_turns(document, labelled, _RELABEL))
             self.say(f"{counted(moved, 'word')} went to another speaker." if moved else "No speaker changed.")
 
         self.notices.dismiss(_TOPIC)
-        self._rework(_RELABEL, [Relabel()], store)
+        self._rework(_RELABEL, [Relabel()], apply_speakers)
 
     def _start_again(self) -> None:
         if self.session.recording and not self.is_running:
@@ -87,6 +89,6 @@ class FindingSpeakers(Task):
             self.notices.post(offer, {"Relabel the Rest": self.relabel}, _TOPIC)
 
 
-def _words_moved(before: Transcript, after: Transcript) -> int:
+def _count_reassigned_words(before: Transcript, after: Transcript) -> int:
     old, new = ([turn.speaker for turn in each.turns for _ in turn.text.split()] for each in (before, after))
     return sum(first != second for first, second in zip(old, new, strict=False))

@@ -10,7 +10,7 @@ from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.shell.colours import MARKER_TINT, tint
 from engine.transcript.model import Position
-from engine.transcript.timing import word_at
+from engine.transcript.timing import word_spoken_at
 
 PATIENCE = 4.0
 """Seconds after the user's last key or scroll before the page may follow again."""
@@ -18,7 +18,7 @@ _LINGER = 2.0
 """How long into a silence the last word stays highlighted."""
 
 
-class Following(QObject):
+class PlaybackFollower(QObject):
     def __init__(self, player: Player, text: EditablePage) -> None:
         super().__init__(text)
         self._player, self._text = player, text
@@ -28,12 +28,12 @@ class Following(QObject):
         self._started = False
         self._held_since: float | None = None
         self._timed: bool | None = None
-        text.layers.insert(text.layers.index(text.headers.paint) + 1, self._paint)
-        player.sought.connect(self._start)
-        player.moved.connect(self._follow)
-        player.ended.connect(self._stop)
-        text.session.replaced.connect(self._stop)
-        text.session.updated.connect(self._take_change)
+        text.layers.insert(text.layers.index(text.headers.paint) + 1, self._paint_spoken_word)
+        player.sought.connect(self._start_following)
+        player.moved.connect(self._follow_playhead)
+        player.ended.connect(self._stop_following)
+        text.session.replaced.connect(self._stop_following)
+        text.session.updated.connect(self._refresh_after_edit)
         for signal in (text.typed, text.moved, text.verticalScrollBar().actionTriggered):
             signal.connect(self.hold)
 
@@ -41,46 +41,46 @@ class Following(QObject):
         """Leave the page where the user has it, until they are idle with the spoken word in sight."""
         self._held_since = monotonic()
 
-    def _start(self) -> None:
+    def _start_following(self) -> None:
         self._started = True
         if self._player.in_excerpt:
             self.hold()
         else:
             self._held_since = None
-        self._highlight()
-        self._scroll()
+        self._highlight_spoken_word()
+        self._scroll_to_spoken_word()
 
-    def _stop(self) -> None:
+    def _stop_following(self) -> None:
         self._started = False
-        self._highlight()
+        self._highlight_spoken_word()
 
-    def _take_change(self) -> None:
+    def _refresh_after_edit(self) -> None:
         self._timed = None
-        self._highlight()
+        self._highlight_spoken_word()
 
-    def _follow(self) -> None:
+    def _follow_playhead(self) -> None:
         before = self.spoken
-        self._highlight()
+        self._highlight_spoken_word()
         if self.spoken != before:
-            self._scroll()
+            self._scroll_to_spoken_word()
 
-    def _highlight(self) -> None:
-        before, self.spoken = self.spoken, self._word() if self._started else None
+    def _highlight_spoken_word(self) -> None:
+        before, self.spoken = self.spoken, self._word_at_playhead() if self._started else None
         if self.spoken != before:
             for turn, block, _, _ in filter(None, (before, self.spoken)):
                 self._text.repaint_block(turn, block)
 
-    def _word(self) -> tuple[int, int, int, int] | None:
+    def _word_at_playhead(self) -> tuple[int, int, int, int] | None:
         turns, seconds = self._text.session.document.turns, self._player.position
         if self._timed is None:
             self._timed = any(turn.begins is not None for turn in turns)
-        found = word_at(turns, seconds + 0.001) if self._timed else None
+        found = word_spoken_at(turns, seconds + 0.001) if self._timed else None
         if found is None or seconds > found[2].ends + _LINGER:
             return None
         turn, block, word = found
         return turn, block, word.start, word.end
 
-    def _scroll(self) -> None:
+    def _scroll_to_spoken_word(self) -> None:
         if self.spoken is None or not self.scrolls:
             return
         position, height = Position(*self.spoken[:3]), self._text.viewport().height()
@@ -93,7 +93,7 @@ class Following(QObject):
         if not 0 <= y < height * 0.8:
             self._text.scroll_line_to(position, height // 4)
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_spoken_word(self, painter: QPainter, row: Row) -> None:
         if self.spoken is not None and self.spoken[:2] == (row.turn, row.block):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(tint(self._text.theme.colours.accent, MARKER_TINT * 0.75))

@@ -10,12 +10,12 @@ from editor.audio.task import OFFER, Task
 from editor.shell.dialogs import show_error
 from editor.shell.jobs import Job, Worker
 from editor.shell.notices import Urgency
-from editor.shell.widgets import lasting
-from engine.audio.catalogue import RECOGNISERS, model_for
+from editor.shell.widgets import describe_duration
+from engine.audio.catalogue import RECOGNISERS, model_for_language
 from engine.clock import clock
-from engine.models.hub import locate
+from engine.models.hub import find_cached_model
 from engine.storage.settings import Setting
-from engine.transcript.editing.turns import retime
+from engine.transcript.editing.turns import copy_word_times
 from engine.transcript.languages import languages_of
 from engine.workflow.recognition import Recognise
 from engine.workflow.steps import Update
@@ -43,13 +43,13 @@ class Listening(Task):
             or (asr_result and asr_result.is_finished)
         ):
             return
-        model = model_for(self.settings.recogniser, self._language())
+        model = model_for_language(self.settings.recogniser, self._main_language())
         left = recording.duration - (asr_result.reached if asr_result else 0)
-        wait = lasting(left / self.settings[_speed_of(model)])
+        wait = describe_duration(left / self.settings[_speed_setting_of(model)])
         text = (
             f"Stet can listen to the recording, to punctuate better and find misheard words. It takes {wait}"
         )
-        if model in RECOGNISERS and not locate(RECOGNISERS[model]):
+        if model in RECOGNISERS and not find_cached_model(RECOGNISERS[model]):
             text += f", after a download of {RECOGNISERS[model].size_text}"
         self.notices.post(f"{text}.", {"Listen": partial(self.start, recording)}, OFFER, Urgency.OFFER)
 
@@ -69,22 +69,29 @@ class Listening(Task):
                     worker.send(update.project.asr_result)
             return update, time.monotonic() - began
 
-        def finish(result: tuple[Update, float]) -> None:
+        def store_result_and_restore(result: tuple[Update, float]) -> None:
             asr_result, seconds = result[0].project.asr_result, result[1]
             if is_timed and asr_result:
-                self.settings.remember(_speed_of(asr_result.model), recording.duration / seconds)
-            self.session.keep_hearing(asr_result)
+                self.settings.remember(_speed_setting_of(asr_result.model), recording.duration / seconds)
+            self.session.store_asr_result(asr_result)
             # The text may have been edited meanwhile, so it is timed as it is now.
             self._rework("Listening", [step], self._time_and_restore, self._has_same_turns)
 
-        def end() -> None:
+        def tell_if_cancelled() -> None:
             kept = work.asr_result
             if job.cancelled.is_set() and work is self.session.work and kept and not kept.is_finished:
                 text = f"What was heard up to {clock(kept.reached)} is kept."
                 self.notices.post(text, {"Continue": partial(self.start, recording)}, OFFER)
 
         fail = partial(self._show_failure, "Listening")
-        job = Job(step.activity, recognise, self.session.keep_hearing, finish, fail, end)
+        job = Job(
+            step.activity,
+            recognise,
+            self.session.store_asr_result,
+            store_result_and_restore,
+            fail,
+            tell_if_cancelled,
+        )
         self._with_models(step.models(project), partial(self._job.run, job))
 
     def _time_and_restore(self, update: Update) -> None:
@@ -92,12 +99,12 @@ class Listening(Task):
 
         document = self.session.document
         if lacks_word_times(document.transcript):
-            self.session.apply(retime(document, update.project.transcript))
+            self.session.apply(copy_word_times(document, update.project.transcript))
         self.restore()
 
-    def _language(self) -> str:
+    def _main_language(self) -> str:
         return languages_of(self.session.document.transcript).used[0]
 
 
-def _speed_of(model: str) -> Setting[float]:
+def _speed_setting_of(model: str) -> Setting[float]:
     return Setting(f"audio.speed.{model}", _SPEEDS.get(model, 1.0))

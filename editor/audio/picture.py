@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from editor.audio.player import Player
 from editor.page.editable import EditablePage
-from editor.shell.widgets import debounced, named
+from editor.shell.widgets import debounced, with_accessible_name
 from engine.transcript.timing import time_at
 
 _SIZE = QSize(224, 126)
@@ -23,7 +23,7 @@ class Picture(QWidget):
 
     def __init__(self, player: Player, text: EditablePage) -> None:
         super().__init__()
-        named("Video", self)
+        with_accessible_name("Video", self)
         self.setFixedHeight(_SIZE.height())
         self.setMinimumWidth(_LEAST_WIDTH)
         self._player, self._text = player, text
@@ -48,12 +48,12 @@ class Picture(QWidget):
         """Call this once the player has loaded another recording."""
         self._seconds = 0.0
         if media := self._player.media:
-            media.hasVideoChanged.connect(self._connect)
-        self._connect()
+            media.hasVideoChanged.connect(self._connect_video_sink)
+        self._connect_video_sink()
 
     def set_wanted(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
-        self._connect()
+        self._connect_video_sink()
 
     def sizeHint(self) -> QSize:
         return _SIZE
@@ -71,7 +71,7 @@ class Picture(QWidget):
             painter.setClipPath(outline)
             painter.drawImage(area, image)
 
-    def _connect(self) -> None:
+    def _connect_video_sink(self) -> None:
         """Give the player somewhere to put its frames. With nowhere, it decodes none."""
         media, is_shown = self._player.media, self._is_wanted and self.is_available
         self.setVisible(is_shown)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QTextCursor
 
-from editor.audio.following import Following
+from editor.audio.following import PlaybackFollower
 from editor.audio.player import Player
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
@@ -15,10 +15,10 @@ from editor.shell.dialogs import ask_text
 from editor.shell.settings import Settings
 from engine.clock import clock, parse_clock
 from engine.storage.settings import Setting
-from engine.transcript.editing.speakers import asks_speaker, passage_of
+from engine.transcript.editing.speakers import is_speaker_check, span_of_check
 from engine.transcript.model import Position
 from engine.transcript.stops import Stop
-from engine.transcript.timing import time_at, time_span, timed_words, word_at
+from engine.transcript.timing import time_at, time_span, timed_words, word_spoken_at
 from engine.transcript.voice_sample import voice_sample
 
 AROUND = 1.0
@@ -48,10 +48,10 @@ class Playback(QObject):
         super().__init__(text)
         self._text, self._player, self._commands = text, player, commands
         self._settings, self._say, self._current, self._clip = settings, say, current, save_clip
-        self.following = Following(player, text)
+        self.following = PlaybackFollower(player, text)
         self._apply_options()
         player.set_speed(settings[_SPEED])
-        player.speed_changed.connect(self._keep_speed)
+        player.speed_changed.connect(self._remember_speed)
         player.playing_changed.connect(self._warn_if_silent)
         player.playing_changed.connect(commands.refresh)
         text.ctrl_clicked.connect(self.play_from)
@@ -61,14 +61,19 @@ class Playback(QObject):
         player = self._player
         command = partial(Command, menu="Audio", group=1, enabled=lambda: player.is_loaded)
         yield command("audio.play", "&Play or Pause", player.toggle, ("F4", "Ctrl+Space", "Media Play"))
-        yield command("audio.play_here", "Play from &Here", lambda: self._play(self._time_here()), "Shift+F4")
+        yield command(
+            "audio.play_here",
+            "Play from &Here",
+            lambda: self._play_if_possible(self._time_at_caret()),
+            "Shift+F4",
+        )
         yield command("audio.play_around", "Play Around Thi&s Place", self.play_around, "F5", icon="play")
         selecting = partial(command, enabled=lambda: player.is_loaded and self._text.has_selection())
         yield selecting("audio.play_selection", "Pla&y Selection", self._play_selection, "Alt+P")
         yield command(
             "audio.loop",
             "&Loop Selection",
-            self._loop,
+            self._toggle_loop,
             "Alt+L",
             enabled=lambda: player.is_looping or (player.is_loaded and self._text.has_selection()),
         )
@@ -89,36 +94,38 @@ class Playback(QObject):
             (_FOLLOWS, "&Keep the Spoken Word in Sight", "Ctrl+F5"),
             (_REWINDS, "Rewi&nd on Resuming", ()),
         ):
-            switch, is_on = partial(self._switch, option), partial(self._is_on, option)
+            switch, is_on = partial(self._toggle_option, option), partial(self._is_option_on, option)
             yield Command(option.key, name, switch, keys, "Audio", 4, checked=is_on, needs_transcript=False)
 
     def play_from(self, position: Position) -> None:
         if self._player.is_loaded:
-            self._play(time_at(self._text.session.document.turns, position))
+            self._play_if_possible(time_at(self._text.session.document.turns, position))
 
     def play_around(self) -> None:
         """Play around the current suggestion or, with none, the caret or the selection's start."""
         stop = self._current()
         if stop and (span := self._span_of(stop)):
-            self._play(span[0] - AROUND, span[1] + (_MARGIN if asks_speaker(stop) else AROUND))
+            self._play_if_possible(
+                span[0] - AROUND, span[1] + (_MARGIN if is_speaker_check(stop) else AROUND)
+            )
             return
         middle = self._time_at(stop.position if stop else (self._text.selection or [self._text.caret])[0])
         if middle is None:
-            self._play(None)
+            self._play_if_possible(None)
         else:
-            self._play(middle - AROUND, middle + AROUND)
+            self._play_if_possible(middle - AROUND, middle + AROUND)
 
     def play_voice(self, speaker: str) -> None:
         begins, ends = voice_sample(self._text.session.document.turns, speaker) or (None, None)
         if self._player.is_loaded:
-            self._play(begins, ends)
+            self._play_if_possible(begins, ends)
 
     def mark_inaudible(self) -> None:
         """Type an annotation with the player's time or, with no recording, that of the caret's word."""
         text, player = self._text, self._player
-        seconds = player.position if player.is_loaded else self._time_here()
+        seconds = player.position if player.is_loaded else self._time_at_caret()
         annotation = "[inaudible]" if seconds is None else f"[inaudible {clock(seconds)}]"
-        before, after = _beside(text.textCursor())
+        before, after = _characters_around_selection(text.textCursor())
         if before.strip():
             annotation = " " + annotation
         if after.isalnum():
@@ -131,35 +138,35 @@ class Playback(QObject):
             return None
         if stop.check.begins is not None and stop.check.ends is not None:
             return stop.check.begins, stop.check.ends
-        return time_span(self._text.session.document.turns, *passage_of(stop))
+        return time_span(self._text.session.document.turns, *span_of_check(stop))
 
-    def _time_here(self) -> float | None:
+    def _time_at_caret(self) -> float | None:
         """The start time of the selection's first word, or else of the word at the caret."""
         turns, selection = self._text.session.document.turns, self._text.selection
         span = selection and time_span(turns, *selection)
         return span[0] if span else time_at(turns, selection[0] if selection else self._text.caret)
 
-    def _excerpt(self) -> tuple[float, float] | None:
+    def _selected_time_span(self) -> tuple[float, float] | None:
         """The selection's stretch of the recording. If it has none, the user is told why."""
         selection = self._text.selection
         span = selection and time_span(self._text.session.document.turns, *selection)
-        if not self._can_play(span[0] if span else None) or not span:
+        if not self._recording_has_time(span[0] if span else None) or not span:
             return None
         return max(span[0] - _MARGIN, 0.0), min(span[1] + _MARGIN, self._player.duration)
 
     def _play_selection(self) -> None:
-        if excerpt := self._excerpt():
+        if excerpt := self._selected_time_span():
             self._player.play(*excerpt)
 
-    def _loop(self) -> None:
+    def _toggle_loop(self) -> None:
         if self._player.is_looping:
             self._player.pause()
-        elif excerpt := self._excerpt():
+        elif excerpt := self._selected_time_span():
             self._say(f"Looping, even while you type. {self._commands.key_text('audio.loop')} stops it.")
             self._player.play(*excerpt, loop=True)
 
     def _save_clip(self) -> None:
-        if excerpt := self._excerpt():
+        if excerpt := self._selected_time_span():
             self._clip(self._settings, *excerpt)
 
     def _go_to_time(self) -> None:
@@ -171,8 +178,10 @@ class Playback(QObject):
             return
         turns, player = self._text.session.document.turns, self._player
         # Times are shown rounded down, so 12:03 means the first word that begins in that second, if any.
-        found = word_at(turns, seconds + 0.999) if seconds.is_integer() else word_at(turns, seconds)
-        if player.is_loaded and not self._can_play(seconds):
+        found = (
+            word_spoken_at(turns, seconds + 0.999) if seconds.is_integer() else word_spoken_at(turns, seconds)
+        )
+        if player.is_loaded and not self._recording_has_time(seconds):
             return
         if found:
             turn, block, word = found
@@ -200,11 +209,11 @@ class Playback(QObject):
             return word.begins + share * (word.ends - word.begins)
         return time_at(turns, position)
 
-    def _play(self, begins: float | None, ends: float | None = None) -> None:
-        if self._can_play(begins) and begins is not None:
+    def _play_if_possible(self, begins: float | None, ends: float | None = None) -> None:
+        if self._recording_has_time(begins) and begins is not None:
             self._player.play(begins, ends)
 
-    def _can_play(self, begins: float | None) -> bool:
+    def _recording_has_time(self, begins: float | None) -> bool:
         """Whether the recording has this time. If not, the user is told why."""
         if begins is None:
             key = self._commands.key_text("audio.align")
@@ -219,31 +228,35 @@ class Playback(QObject):
         stop = self._current()
         if stop is None or not self._player.is_loaded:
             return
-        if self._is_on(_PLAYS_EACH_STEP) or (self._is_on(_PLAYS_EACH_CHECK) and self._span_of(stop)):
+        if self._is_option_on(_PLAYS_EACH_STEP) or (
+            self._is_option_on(_PLAYS_EACH_CHECK) and self._span_of(stop)
+        ):
             self.play_around()
 
     def _warn_if_silent(self, playing: bool) -> None:
         if playing and self._player.is_silent:
             self._say("No speakers or headphones were found, so nothing can be heard.")
 
-    def _keep_speed(self, speed: float) -> None:
+    def _remember_speed(self, speed: float) -> None:
         self._settings.remember(_SPEED, speed)
         self._say(f"Speed {speed:g}×.")
 
-    def _is_on(self, option: Setting[bool]) -> bool:
+    def _is_option_on(self, option: Setting[bool]) -> bool:
         return self._settings[option]
 
-    def _switch(self, option: Setting[bool]) -> None:
-        self._settings.remember(option, not self._is_on(option))
-        self._say(f"{self._commands[option.key].iconText()}: {'on' if self._is_on(option) else 'off'}.")
+    def _toggle_option(self, option: Setting[bool]) -> None:
+        self._settings.remember(option, not self._is_option_on(option))
+        self._say(
+            f"{self._commands[option.key].iconText()}: {'on' if self._is_option_on(option) else 'off'}."
+        )
         self._apply_options()
 
     def _apply_options(self) -> None:
-        self._player.rewinds = self._is_on(_REWINDS)
-        self.following.scrolls = self._is_on(_FOLLOWS)
+        self._player.rewinds = self._is_option_on(_REWINDS)
+        self.following.scrolls = self._is_option_on(_FOLLOWS)
 
 
-def _beside(cursor: QTextCursor) -> tuple[str, str]:
+def _characters_around_selection(cursor: QTextCursor) -> tuple[str, str]:
     """The characters on each side of a selection."""
     page, start = cursor.document(), cursor.selectionStart()
     return page.characterAt(start - 1) if start else "", page.characterAt(cursor.selectionEnd())

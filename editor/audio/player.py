@@ -37,7 +37,7 @@ class Player(QObject):
         self._stop_at: float | None = None
         self._loop_from: float | None = None
         self._timer = QTimer(self, interval=_TICK_MS)
-        self._timer.timeout.connect(self._tick)
+        self._timer.timeout.connect(self._poll_position)
 
     @property
     def is_loaded(self) -> bool:
@@ -73,14 +73,14 @@ class Player(QObject):
         self.media = QMediaPlayer(self)
         output = QAudioOutput(self.media)
         self.media.setAudioOutput(output)
-        # Headphones that are plugged in later take over.
+        # Follow the system's default output, so that headphones plugged in later are used.
         QMediaDevices(output).audioOutputsChanged.connect(
             lambda: output.setDevice(QMediaDevices.defaultAudioOutput())
         )
         self.media.setPitchCompensation(True)
         self.media.setPlaybackRate(self.speed)
-        self.media.mediaStatusChanged.connect(self._status_changed)
-        self.media.errorOccurred.connect(self._error_occurred)
+        self.media.mediaStatusChanged.connect(self._on_media_status_changed)
+        self.media.errorOccurred.connect(self._on_media_error)
         self.media.setSource(QUrl.fromLocalFile(path.absolute()))
 
     def unload(self) -> None:
@@ -93,7 +93,7 @@ class Player(QObject):
             media.deleteLater()
         self.duration = 0.0
         self._paused_here = False
-        self._move(0.0)
+        self._update_position(0.0)
         self.ended.emit()
 
     def toggle(self) -> None:
@@ -107,7 +107,7 @@ class Player(QObject):
     def play(self, begins: float, ends: float | None = None, *, loop: bool = False) -> None:
         if self.media is None:
             return
-        self._go(begins)
+        self._jump_to(begins)
         self._stop_at, self._loop_from = ends, begins if loop else None
         if not self.playing:
             self._timer.start()
@@ -124,7 +124,7 @@ class Player(QObject):
             self.playing_changed.emit(False)
 
     def seek(self, seconds: float) -> None:
-        self._go(seconds)
+        self._jump_to(seconds)
         self._stop_at = None
         self.sought.emit()
 
@@ -140,13 +140,13 @@ class Player(QObject):
     def step_speed(self, direction: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + direction, 0), len(SPEEDS) - 1)])
 
-    def _go(self, seconds: float) -> None:
+    def _jump_to(self, seconds: float) -> None:
         self._paused_here = False
-        self._move(min(max(seconds, 0.0), self.duration))
+        self._update_position(min(max(seconds, 0.0), self.duration))
         if self.media and self.media.isPlaying():
             self.media.setPosition(round(self.position * 1000))
 
-    def _move(self, seconds: float) -> None:
+    def _update_position(self, seconds: float) -> None:
         self.position = seconds
         self.moved.emit(seconds)
 
@@ -158,32 +158,32 @@ class Player(QObject):
             media.play()
 
     @Slot()
-    def _tick(self) -> None:
+    def _poll_position(self) -> None:
         if self.media is None:
             return
         if self.media.isPlaying():
-            self._move(min(self.media.position() / 1000, self.duration))
+            self._update_position(min(self.media.position() / 1000, self.duration))
         else:
             self._start_when_ready()
         if self._stop_at is not None and self.position >= self._stop_at:
-            self._finish()
+            self._loop_or_pause_at_end()
 
     @Slot()
-    def _status_changed(self) -> None:
+    def _on_media_status_changed(self) -> None:
         if self.media and self.media.mediaStatus() == self.media.MediaStatus.EndOfMedia:
-            self._move(self.duration)
-            self._finish()
+            self._update_position(self.duration)
+            self._loop_or_pause_at_end()
 
-    def _finish(self) -> None:
+    def _loop_or_pause_at_end(self) -> None:
         """The excerpt or the recording has reached its end."""
         if self.in_excerpt and self._loop_from is not None:
-            self._go(self._loop_from)
+            self._jump_to(self._loop_from)
         else:
             self.pause()
             self.ended.emit()
 
     @Slot()
-    def _error_occurred(self) -> None:
+    def _on_media_error(self) -> None:
         if self.media:
             self.pause()
             self.failed.emit(f"The recording can't be played ({self.media.errorString()}).")

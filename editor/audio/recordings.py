@@ -69,27 +69,29 @@ class Recordings(QObject):
     ) -> Iterator[Command]:
         session = self._session
 
-        def is_free() -> bool:
+        def can_start_task() -> bool:
             is_busy = any(task.is_running for task in (aligning, transcribing, finding, listening))
             return session.recording is not None and not is_busy
 
-        def start(task: Aligning | Transcribing | FindingSpeakers | Listening) -> None:
+        def start_task(task: Aligning | Transcribing | FindingSpeakers | Listening) -> None:
             assert session.recording is not None
             task.start(session.recording)
 
         def transcribe(begin: Callable[["Recording"], None]) -> None:
             if session.recording is None:
-                self._ask_open("Transcribe a Recording", partial(transcribe, begin))
+                self._ask_for_recording("Transcribe a Recording", partial(transcribe, begin))
             else:
                 begin(session.recording)
 
         command = partial(Command, menu="Audio")
         yield command(
-            "audio.open", "&Open Recording…", self._ask_open, "Ctrl+Shift+O", needs_transcript=False
+            "audio.open", "&Open Recording…", self._ask_for_recording, "Ctrl+Shift+O", needs_transcript=False
         )
-        yield command("audio.close", "&Close Recording", self._close, enabled=lambda: bool(session.recording))
+        yield command(
+            "audio.close", "&Close Recording", self._close_recording, enabled=lambda: bool(session.recording)
+        )
         zoom = partial(command, group=2, enabled=lambda: self._player.is_loaded)
-        closer, farther = partial(self._zoom, 2), partial(self._zoom, 0.5)
+        closer, farther = partial(self._zoom_waveform, 2), partial(self._zoom_waveform, 0.5)
         yield zoom("audio.zoom_in", "&Zoom In on the Waveform", closer, "Alt+Up", icon="zoom-in")
         yield zoom("audio.zoom_out", "Zoom O&ut of the Waveform", farther, "Alt+Down", icon="zoom-out")
         yield Command(
@@ -101,12 +103,12 @@ class Recordings(QObject):
             enabled=lambda: self.bar is not None and self.bar.picture.is_available,
             checked=lambda: self._settings[_SHOWS_VIDEO],
         )
-        task = partial(command, group=5, enabled=is_free)
+        task = partial(command, group=5, enabled=can_start_task)
         yield task(
-            "audio.align", "&Match the Text to the Recording", partial(start, aligning), "Ctrl+Shift+L"
+            "audio.align", "&Match the Text to the Recording", partial(start_task, aligning), "Ctrl+Shift+L"
         )
         any_time = partial(
-            task, enabled=lambda: session.recording is None or is_free(), needs_transcript=False
+            task, enabled=lambda: session.recording is None or can_start_task(), needs_transcript=False
         )
         yield any_time("audio.transcribe_now", "&Transcribe", partial(transcribe, transcribing.start_at_once))
         with_options = partial(transcribe, transcribing.start)
@@ -114,14 +116,18 @@ class Recordings(QObject):
         yield task(
             "audio.listen",
             "Listen and Restore",
-            partial(start, listening),
+            partial(start_task, listening),
             "Ctrl+Shift+H",
             menu="Review",
             group=0,
         )
         by_voice = partial(Command, menu="Speakers", group=-1)
         yield by_voice(
-            "speaker.find", "&Find Speakers…", partial(start, finding), "Ctrl+Shift+F", enabled=is_free
+            "speaker.find",
+            "&Find Speakers…",
+            partial(start_task, finding),
+            "Ctrl+Shift+F",
+            enabled=can_start_task,
         )
         yield by_voice(
             "speaker.relabel", "Relabel the R&est", finding.relabel, enabled=lambda: finding.can_relabel
@@ -130,18 +136,18 @@ class Recordings(QObject):
     def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
         """Give the transcript this recording. If it is faulty, everything stays as it was."""
 
-        def probe(_: object) -> "Recording":
+        def probe_recording(_: object) -> "Recording":
             from engine.audio import decoding
 
             return decoding.probe(path.absolute())
 
-        def attach(recording: "Recording") -> None:
-            self._attach(recording)
+        def attach_and_continue(recording: "Recording") -> None:
+            self._attach_recording(recording)
             if then:
                 QTimer.singleShot(0, self, then)
 
         self.opening.cancel()
-        self.opening.run(Job("Opening", probe, on_done=attach))
+        self.opening.run(Job("Opening", probe_recording, on_done=attach_and_continue))
 
     def open_chosen(self, path: Path, is_alone: bool) -> None:
         """Open a recording that was chosen or dropped. If it came alone, it may not be this text's."""
@@ -159,54 +165,54 @@ class Recordings(QObject):
 
     def stop(self) -> None:
         """Release the recording as the window closes."""
-        self._detach()
+        self._detach_recording()
 
     def _find_recording(self) -> None:
         """Open the recording that the new work links to, or offer one that lies beside its file."""
         work, recording = self._session.work, self._session.recording
-        self._detach()
+        self._detach_recording()
         if recording and recording.path == work.audio:
-            self._attach(recording)
+            self._attach_recording(recording)
         elif work.audio and os.path.isfile(work.audio):  # noqa: PTH113
             self.open(work.audio)
         elif work.audio:
             missing = f"The recording {work.audio.name} is no longer in {work.audio.parent}."
-            self._offer(missing, "Find It…", partial(self._ask_open, f"Find {work.audio.name}"))
+            self._post_offer(missing, "Find It…", partial(self._ask_for_recording, f"Find {work.audio.name}"))
         elif work.path and (beside := recording_beside(work.path)):
             if beside.parent == resource("sample"):
                 self.open(beside)
             else:
                 found = f"The recording {beside.name} is in the same folder."
-                self._offer(found, "Open It", partial(self.open, beside))
+                self._post_offer(found, "Open It", partial(self.open, beside))
 
-    def _attach(self, recording: "Recording") -> None:
+    def _attach_recording(self, recording: "Recording") -> None:
         session, commands = self._session, self._commands
-        self._detach()
+        self._detach_recording()
         session.set_recording(recording)
         if not session.is_open:
-            # This comes back here by way of `_find_recording`.
+            # Opening the blank transcript calls `_find_recording`, which attaches the recording again.
             session.open_blank(recording.path)
             return
         session.link_audio(recording.path)
         if session.work.voices and session.work.voices.recording != recording.fingerprint:
             session.work.voices = None
         self._player.load(recording.path, recording.duration)
-        self._made_bar().show_recording(recording)
+        self._get_or_make_bar().show_recording(recording)
         commands.refresh()
         if session.is_blank:
             blank = "Click Transcribe and Stet writes the text, or type it yourself as you listen."
-            self._offer(blank, "Transcribe with Options…", commands["audio.transcribe"].trigger)
+            self._post_offer(blank, "Transcribe with Options…", commands["audio.transcribe"].trigger)
         elif all(turn.begins is None for turn in session.document.turns):
             untimed = "This text has no times, so it can't follow the recording yet."
-            self._offer(untimed, "Match It to the Recording", commands["audio.align"].trigger)
+            self._post_offer(untimed, "Match It to the Recording", commands["audio.align"].trigger)
         elif not any(turn.speaker for turn in session.document.turns):
-            self._offer(
+            self._post_offer(
                 "This text does not say who speaks.", "Find Speakers…", commands["speaker.find"].trigger
             )
         self._say(f"{commands.key_text('audio.play')} plays and pauses, even while you type.")
         self.attached.emit()
 
-    def _detach(self) -> None:
+    def _detach_recording(self) -> None:
         self.opening.cancel()
         self._notices.dismiss(OFFER)
         self._session.set_recording(None)
@@ -215,7 +221,7 @@ class Recordings(QObject):
             self.bar.envelope.clear()
             self.bar.hide()
 
-    def _made_bar(self) -> "PlayerBar":
+    def _get_or_make_bar(self) -> "PlayerBar":
         if self.bar is None:
             from editor.audio.bar import PlayerBar
 
@@ -224,22 +230,24 @@ class Recordings(QObject):
             self.bar_made.emit(self.bar)
         return self.bar
 
-    def _offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
+    def _post_offer(self, text: str, choice: str, run: Callable[[], object]) -> None:
         self._notices.post(text, {choice: run}, OFFER, Urgency.OFFER)
 
-    def _ask_open(self, title: str = "Open Recording", then: Callable[[], object] | None = None) -> None:
+    def _ask_for_recording(
+        self, title: str = "Open Recording", then: Callable[[], object] | None = None
+    ) -> None:
         kinds = f"Recordings ({' '.join('*' + extension for extension in EXTENSIONS)});;All files (*)"
         name, _ = QFileDialog.getOpenFileName(self._text, title, str(self._folder()), kinds)
         if name:
             self.open(Path(name), then)
 
-    def _close(self) -> None:
-        self._detach()
+    def _close_recording(self) -> None:
+        self._detach_recording()
         self._session.link_audio(None)
 
     def _switch_video(self) -> None:
         self._settings.remember(_SHOWS_VIDEO, not self._settings[_SHOWS_VIDEO])
-        self._made_bar().picture.set_wanted(self._settings[_SHOWS_VIDEO])
+        self._get_or_make_bar().picture.set_wanted(self._settings[_SHOWS_VIDEO])
 
-    def _zoom(self, factor: float) -> None:
-        self._made_bar().waveform.zoom(factor)
+    def _zoom_waveform(self, factor: float) -> None:
+        self._get_or_make_bar().waveform.zoom(factor)

@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QWidget
 
-from editor.shell.widgets import column, counted, label, named, row
+from editor.shell.widgets import column, counted, label, row, with_accessible_name
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 
 
 class SpeakerCount(QComboBox):
     def __init__(self) -> None:
         super().__init__(maxVisibleItems=12)
-        named("Number of speakers", self)
+        with_accessible_name("Number of speakers", self)
         self.addItem("Let Stet count them", None)
         for number in range(1, MOST_SPEAKERS + 1):
             self.addItem(counted(number, "speaker"), number)

@@ -38,14 +38,14 @@ class Task:
     def __post_init__(self) -> None:
         self._job = LatestJob(self.lane)
         self._after_download: object = None
-        self.session.recording_changed.connect(self._cancel)
+        self.session.recording_changed.connect(self._cancel_job)
         self.lane.changed.connect(self._forget_job)
 
     @property
     def is_running(self) -> bool:
         return self._job.is_running
 
-    def _cancel(self) -> None:
+    def _cancel_job(self) -> None:
         """Stop the job. A download goes on, since the model will be wanted again, but starts nothing."""
         self._after_download = None
         self._job.cancel()
@@ -89,7 +89,7 @@ class Task:
         """
         latest = Update(self.session.work.project)
 
-        def work(transcript: Transcript, worker: Worker) -> Update:
+        def run_on_snapshot(transcript: Transcript, worker: Worker) -> Update:
             nonlocal latest
             latest = Update(replace(latest.project, transcript=transcript))
             for update in run_steps(steps, latest.project, lambda _: worker.report):
@@ -98,16 +98,16 @@ class Task:
                     self.notices.warned.emit(warning)
             return latest
 
-        def finish(update: Update) -> None:
-            self.session.keep_hearing(update.project.asr_result or self.session.work.asr_result)
+        def store_update(update: Update) -> None:
+            self.session.store_asr_result(update.project.asr_result or self.session.work.asr_result)
             self.session.work.voices = update.project.voices
             store(update)
 
-        def start() -> None:
+        def start_job() -> None:
             fail = partial(self._show_failure, command)
             label = steps[-1].activity
             self._job.run_on_current_text(
-                label, lambda: self.session.document, work, finish, fail, still_fits
+                label, lambda: self.session.document, run_on_snapshot, store_update, fail, still_fits
             )
 
         self.notices.dismiss(OFFER)
@@ -116,10 +116,10 @@ class Task:
         except StetError as error:
             show_error(self.parent, f"{command} can't start: {error}.")
         else:
-            self._with_models(models, start)
+            self._with_models(models, start_job)
 
     def _has_same_turns(self, update: Update) -> bool:
-        """For word times, edits within a turn need no second run, since `retime` matches its words up."""
+        """For word times, edits within a turn need no second run, since its words are matched up again."""
         return len(update.project.transcript.turns) == len(self.session.document.turns)
 
     def _show_failure(self, command: str, error: StetError) -> None:

@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 
 from editor.audio.speaker_count import SpeakerCount
 from editor.shell.settings import RECOGNISER, RECOGNISER_FOLDER, Settings
-from editor.shell.widgets import column, label, named, row
+from editor.shell.widgets import column, label, row, with_accessible_name
 from engine.audio.catalogue import FOR_OTHER_LANGUAGES, PARAKEET, RECOGNISERS
 from engine.clock import clock
-from engine.models.hub import locate
+from engine.models.hub import find_cached_model
 from engine.storage.settings import Setting
-from engine.text.language_codes import LISTED, name_of
+from engine.text.language_codes import LISTED, language_name
 
 _LANGUAGE = Setting("audio.language", "")
 _FINDS_SPEAKERS = Setting("audio.speakers", True)
@@ -35,7 +35,7 @@ _ABOUT = {
 
 
 @dataclass(frozen=True)
-class Choices:
+class TranscribeChoices:
     model: str
     """The model's name, or the folder of a Whisper model."""
     language: str | None
@@ -60,18 +60,18 @@ class TranscribeDialog(QDialog):
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(9)
         for number, (size, model) in enumerate(RECOGNISERS.items()):
-            state = "On this computer" if locate(model) else f"{model.size_text} download"
+            state = "On this computer" if find_cached_model(model) else f"{model.size_text} download"
             self.sizes[size].setAccessibleDescription(f"{_ABOUT[size]}. {state}.")
             for place, widget in enumerate((self.sizes[size], label(_ABOUT[size]), label(state, "muted"))):
                 grid.addWidget(widget, number, place)
         grid.addWidget(self.own, len(RECOGNISERS), 0)
         grid.addWidget(self._own_name, len(RECOGNISERS), 1, 1, 2)
         self.sizes.get(settings[RECOGNISER], self.own).setChecked(True)
-        self.own.clicked.connect(self._ask_folder)
+        self.own.clicked.connect(self._ask_for_model_folder)
 
-        self.language = named("Language", QComboBox(maxVisibleItems=16))
+        self.language = with_accessible_name("Language", QComboBox(maxVisibleItems=16))
         self.language.addItem("Detect automatically", "")
-        codes = {name_of(code): code for code in LISTED}
+        codes = {language_name(code): code for code in LISTED}
         for name, code in sorted(codes.items()):
             self.language.addItem(name, code)
         self.language.setCurrentIndex(max(self.language.findData(settings[_LANGUAGE]), 0))
@@ -94,19 +94,19 @@ class TranscribeDialog(QDialog):
         self.setLayout(column(*parts, spacing=8, margins=(22, 18)))
 
     @property
-    def choices(self) -> Choices:
-        model = self._size if self._size in RECOGNISERS else self._folder
+    def choices(self) -> TranscribeChoices:
+        model = self._chosen_model if self._chosen_model in RECOGNISERS else self._folder
         language = self.language.currentData() or None
         after = self._reached if self.go_on.isChecked() else 0.0
-        return Choices(model, language, after, self.finds_speakers.isChecked(), self.count.number)
+        return TranscribeChoices(model, language, after, self.finds_speakers.isChecked(), self.count.number)
 
     def accept(self) -> None:
         if self.own.isChecked() and not self._folder:
-            self._ask_folder()
+            self._ask_for_model_folder()
             return
         self._settings.choose(
             {
-                RECOGNISER: self._size,
+                RECOGNISER: self._chosen_model,
                 RECOGNISER_FOLDER: self._folder,
                 _LANGUAGE: self.language.currentData(),
                 _FINDS_SPEAKERS: self.finds_speakers.isChecked(),
@@ -115,10 +115,10 @@ class TranscribeDialog(QDialog):
         super().accept()
 
     @property
-    def _size(self) -> str:
+    def _chosen_model(self) -> str:
         return next((size for size, choice in self.sizes.items() if choice.isChecked()), "folder")
 
-    def _ask_folder(self) -> None:
+    def _ask_for_model_folder(self) -> None:
         chosen = QFileDialog.getExistingDirectory(self, "Choose a Folder with a Whisper Model", self._folder)
         self._folder = chosen or self._folder
         self._own_name.setText(Path(self._folder).name)

@@ -13,16 +13,16 @@ from engine.audio.asr.turns import Phrase, TurnBuilder
 from engine.audio.catalogue import RECOGNISERS
 from engine.clock import clock
 from engine.formats.projects.project import Project
-from engine.models.hub import locate
+from engine.models.hub import find_cached_model
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
 from engine.transcript.model import MarksBy
-from engine.workflow.diarization import open_turns
+from engine.workflow.diarization import turns_to_label
 from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan, Step, Update, models_for
 
 if TYPE_CHECKING:
-    from editor.audio.transcribe_dialog import Choices
+    from editor.audio.transcribe_dialog import TranscribeChoices
     from engine.audio.decoding import Recording
 
 
@@ -40,13 +40,15 @@ class Transcribing(Task):
 
     def start_at_once(self, recording: "Recording") -> None:
         """Ask nothing, unless there is text to lose or a model to choose and download."""
-        from editor.audio.transcribe_dialog import Choices
+        from editor.audio.transcribe_dialog import TranscribeChoices
 
         model = self.settings.recogniser
-        if not self.session.is_blank or (model in RECOGNISERS and not locate(RECOGNISERS[model])):
+        if not self.session.is_blank or (model in RECOGNISERS and not find_cached_model(RECOGNISERS[model])):
             self.start(recording)
         else:
-            self._start_with(recording, Choices(model, None, 0.0, finds_speakers=True, speakers=None))
+            self._start_with(
+                recording, TranscribeChoices(model, None, 0.0, finds_speakers=True, speakers=None)
+            )
 
     def start(self, recording: "Recording") -> None:
         """Ask how to transcribe. Any text that is here is either continued, or closed first as on Open."""
@@ -58,68 +60,76 @@ class Transcribing(Task):
         if run_dialog(dialog := TranscribeDialog(self.parent, self.settings, reached)):
             self._start_with(recording, dialog.choices)
 
-    def _start_with(self, recording: "Recording", choices: "Choices") -> None:
+    def _start_with(self, recording: "Recording", choices: "TranscribeChoices") -> None:
         plan = self._plan(recording, choices.model)
         plan.language = choices.language
-        models = models_for(transcription_steps(plan, choices.after), self._snapshot(recording, choices))
-        self._with_models(models, partial(self._begin, plan, recording, choices))
+        models = models_for(
+            transcription_steps(plan, choices.after), self._project_to_transcribe(recording, choices)
+        )
+        self._with_models(models, partial(self._begin_transcription, plan, recording, choices))
 
-    def _snapshot(self, recording: "Recording", choices: "Choices") -> Project:
+    def _project_to_transcribe(self, recording: "Recording", choices: "TranscribeChoices") -> Project:
         project = self.session.work.project if choices.after else Project.of_recording(recording.path)
         return replace(project, transcript=replace(project.transcript, language=choices.language))
 
-    def _begin(self, plan: Plan, recording: "Recording", choices: "Choices") -> None:
+    def _begin_transcription(self, plan: Plan, recording: "Recording", choices: "TranscribeChoices") -> None:
         if not (choices.after or self.session.is_blank):
             if not self.may_close():
                 return
             self.session.open_blank(recording.path)
         self.notices.dismiss(OFFER)
-        project = self._snapshot(recording, choices)
+        project = self._project_to_transcribe(recording, choices)
         self._run_steps(plan, transcription_steps(plan, choices.after), project, choices)
 
-    def _run_steps(self, plan: Plan, steps: list[Step], project: Project, choices: "Choices") -> None:
+    def _run_steps(
+        self, plan: Plan, steps: list[Step], project: Project, choices: "TranscribeChoices"
+    ) -> None:
         """The last step transcribes. Those before it identify the language, and so the model to ask for."""
         step, *later = steps
         go_on = partial(self._run_steps, plan, later, project, choices)
         if not later:
-            self._with_models(step.models(project), partial(self._transcribe, plan, step, project, choices))
+            self._with_models(
+                step.models(project), partial(self._run_transcription_job, plan, step, project, choices)
+            )
         elif step.is_due(project):
             job = Job(step.activity, lambda it: list(step.run(project, it.report)), on_done=lambda _: go_on())
             self._with_models(step.models(project), partial(self._job.run, job))
         else:
             go_on()
 
-    def _transcribe(self, plan: Plan, step: Step, project: Project, choices: "Choices") -> None:
+    def _run_transcription_job(
+        self, plan: Plan, step: Step, project: Project, choices: "TranscribeChoices"
+    ) -> None:
         appender, document = _PhraseAppender(self.session), self.session.document
 
-        def work(worker: Worker) -> None:
+        def send_updates(worker: Worker) -> None:
             for update in step.run(project, worker.report):
                 worker.send(update)
             plan.transcriber.unload()
 
-        def take(update: Update) -> None:
+        def append_update(update: Update) -> None:
             if update.phrase:
                 appender.add(update.phrase)
             if appender.reached is not None:
-                self.session.keep_hearing(update.project.asr_result)
+                self.session.store_asr_result(update.project.asr_result)
 
-        def finish(_: None) -> None:
+        def finish_transcription(_: None) -> None:
             if appender.reached is None:
                 speech = "more speech" if choices.after else "speech"
                 self.notices.post(f"No {speech} was heard in the recording.")
                 return
             self.say("Transcribed.")
-            if choices.finds_speakers and any(open_turns(document.transcript)):
+            if choices.finds_speakers and any(turns_to_label(document.transcript)):
                 self.find_speakers(plan, choices.speakers, self.restore)
             else:
                 self.restore()
 
-        def end() -> None:
+        def tell_if_cancelled() -> None:
             if job.cancelled.is_set() and appender.reached and document is self.session.document:
                 reached = clock(appender.reached)
                 self.notices.post(f"The text up to {reached} is kept. Transcribe can go on from there.")
 
-        job = Job(step.activity, work, take, finish, on_end=end)
+        job = Job(step.activity, send_updates, append_update, finish_transcription, on_end=tell_if_cancelled)
         self._job.run(job)
 
 

@@ -25,7 +25,7 @@ from editor.audio.player import Player
 from editor.page.editable import EditablePage
 from editor.shell.widgets import debounced
 from engine.clock import clock
-from engine.transcript.timing import duration
+from engine.transcript.timing import turn_duration
 
 _PITCH, _STROKE = 3, 2
 """Pixels from one bar to the next, and across a bar."""
@@ -37,7 +37,7 @@ _UNPLAYED_OPACITY = 0.5
 
 
 @dataclass(frozen=True)
-class _Segment:
+class _SpeakerSegment:
     begins: float
     ends: float
     speaker: str
@@ -49,7 +49,7 @@ class Waveform(QWidget):
         self._player, self._envelope, self._text = player, envelope, text
         self.begins, self.span = 0.0, _CLOSEST
         """The visible stretch of the recording, in seconds."""
-        self._segments: list[_Segment] = []
+        self._segments: list[_SpeakerSegment] = []
         self._bars: dict[str | None, list[QLineF]] | None = None
         self._playhead = 0
         self.setAccessibleName("Waveform")
@@ -58,27 +58,27 @@ class Waveform(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(80)
         self.setMinimumWidth(160)
-        player.moved.connect(self._follow)
+        player.moved.connect(self._follow_playhead)
         player.sought.connect(self._bring_playhead_into_sight)
         envelope.grew.connect(self._redraw)
-        text.session.updated.connect(debounced(self, 300, self._read_speakers))
+        text.session.updated.connect(debounced(self, 300, self._rebuild_speaker_segments))
 
     def show_all(self) -> None:
-        self._show(0, self._player.duration)
-        self._read_speakers()
+        self._show_time_range(0, self._player.duration)
+        self._rebuild_speaker_segments()
 
     def zoom(self, factor: float, about: float | None = None) -> None:
         """Zoom around the time `about`, by default the player's, which keeps its place on screen."""
         about = self._player.position if about is None else about
         share = (about - self.begins) / self.span
         span = min(max(self.span / factor, _CLOSEST), self._player.duration)
-        self._show(about - span * (share if 0 <= share <= 1 else 0.5), span)
+        self._show_time_range(about - span * (share if 0 <= share <= 1 else 0.5), span)
 
     def x_of(self, seconds: float) -> float:
-        return _INSET + (seconds - self.begins) / self.span * self._width
+        return _INSET + (seconds - self.begins) / self.span * self._drawable_width
 
     def time_at(self, x: float) -> float:
-        return self.begins + min(max((x - _INSET) / self._width, 0), 1) * self.span
+        return self.begins + min(max((x - _INSET) / self._drawable_width, 0), 1) * self.span
 
     def speaker_at(self, seconds: float) -> str | None:
         """Who speaks at this time. Where speakers overlap, the one who began last."""
@@ -96,7 +96,7 @@ class Waveform(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         across, up = event.angleDelta().x(), event.angleDelta().y()
         if abs(across) > abs(up) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._show(self.begins - (across or up) / 120 * self.span / 8, self.span)
+            self._show_time_range(self.begins - (across or up) / 120 * self.span / 8, self.span)
         else:
             self.zoom(1.4 ** (up / 120), self.time_at(event.position().x()))
 
@@ -145,12 +145,12 @@ class Waveform(QWidget):
                 painter.drawEllipse(QPointF(head, _NAMES), 2.2, 2.2)
 
     @property
-    def _width(self) -> int:
+    def _drawable_width(self) -> int:
         return max(self.width() - 2 * _INSET, _PITCH)
 
     def _paint_bars(self, painter: QPainter, head: float) -> None:
         if self._bars is None:
-            self._bars = self._lay_bars()
+            self._bars = self._lay_out_bars()
         for left, right, opacity in ((0, head, 1.0), (head, self.width(), _UNPLAYED_OPACITY)):
             painter.save()
             painter.setClipRect(QRectF(left, 0, max(right - left, 0), self.height()))
@@ -162,9 +162,9 @@ class Waveform(QWidget):
                 painter.drawLines(lines)
             painter.restore()
 
-    def _lay_bars(self) -> dict[str | None, list[QLineF]]:
-        count, reach = self._width // _PITCH, (self.height() - _NAMES - _RULER) / 2 - 2
-        middle, step = _NAMES + 2 + reach, self.span * _PITCH / self._width
+    def _lay_out_bars(self) -> dict[str | None, list[QLineF]]:
+        count, reach = self._drawable_width // _PITCH, (self.height() - _NAMES - _RULER) / 2 - 2
+        middle, step = _NAMES + 2 + reach, self.span * _PITCH / self._drawable_width
         bars = defaultdict(list)
         for number, height in enumerate(
             self._envelope.heights(self.begins, self.begins + count * step, count)
@@ -176,7 +176,7 @@ class Waveform(QWidget):
 
     def _paint_names(self, painter: QPainter) -> None:
         """Write each speaker's name where they begin, if their segment is wide enough for it."""
-        free, shortest = 0.0, self.span * 16 / self._width
+        free, shortest = 0.0, self.span * 16 / self._drawable_width
         for segment in self._segments:
             if segment.ends - segment.begins >= shortest and segment.ends > self.begins:
                 left = max(self.x_of(segment.begins), _INSET)
@@ -189,7 +189,7 @@ class Waveform(QWidget):
 
     def _paint_ruler(self, painter: QPainter) -> None:
         colours, bottom = self._text.theme.colours, self.height()
-        step = next((step for step in _STEPS if step / self.span * self._width >= 70), _STEPS[-1])
+        step = next((step for step in _STEPS if step / self.span * self._drawable_width >= 70), _STEPS[-1])
         for second in range(math.ceil(self.begins / step) * step, int(self.begins + self.span) + 1, step):
             x = round(self.x_of(second)) + 0.5
             painter.setPen(QColor(colours.outline))
@@ -199,25 +199,25 @@ class Waveform(QWidget):
                 painter.drawText(QPointF(x + 4, bottom - 5), clock(second))
         if self.span < self._player.duration:
             # A marker for the visible part of the recording.
-            scale = self._width / self._player.duration
+            scale = self._drawable_width / self._player.duration
             left = _INSET + self.begins * scale
             painter.setPen(QPen(QColor(colours.accent), 2, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QLineF(left, bottom - 1.5, left + max(self.span * scale, 4), bottom - 1.5))
 
-    def _read_speakers(self) -> None:
+    def _rebuild_speaker_segments(self) -> None:
         turns = self._text.session.document.turns
-        segments: list[_Segment] = []
+        segments: list[_SpeakerSegment] = []
         for number, turn in enumerate(turns):
             if turn.speaker is not None and turn.begins is not None:
-                begins, ends = turn.begins, turn.begins + (duration(turns, number) or 0)
+                begins, ends = turn.begins, turn.begins + (turn_duration(turns, number) or 0)
                 last = segments[-1] if segments else None
                 if last and last.speaker == turn.speaker and 0 <= begins - last.ends < 2:
                     begins = segments.pop().begins
-                segments.append(_Segment(begins, ends, turn.speaker))
+                segments.append(_SpeakerSegment(begins, ends, turn.speaker))
         self._segments = sorted(segments, key=lambda segment: segment.begins)
         self._redraw()
 
-    def _show(self, begins: float, span: float) -> None:
+    def _show_time_range(self, begins: float, span: float) -> None:
         self.span = max(span, 0.01)
         self.begins = max(min(begins, self._player.duration - self.span), 0)
         self._redraw()
@@ -226,7 +226,7 @@ class Waveform(QWidget):
         self._bars, self._playhead = None, round(self.x_of(self._player.position))
         self.update()
 
-    def _follow(self, seconds: float) -> None:
+    def _follow_playhead(self, seconds: float) -> None:
         """Scroll on as the playhead crosses the right edge. If it was already out of sight, stay put."""
         head, edge = round(self.x_of(seconds)), self.width() - _INSET
         if self._playhead <= edge < head:
@@ -237,4 +237,4 @@ class Waveform(QWidget):
 
     def _bring_playhead_into_sight(self) -> None:
         if not self.begins <= self._player.position <= self.begins + self.span:
-            self._show(self._player.position - self.span / 10, self.span)
+            self._show_time_range(self._player.position - self.span / 10, self.span)

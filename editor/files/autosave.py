@@ -38,19 +38,19 @@ class Autosave(QObject):
         self._fault = ""
         self._notice: str | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
-        self._timer.timeout.connect(self._write)
-        self._written.connect(self._report, Qt.ConnectionType.QueuedConnection)
+        self._timer.timeout.connect(self._write_copy_when_idle)
+        self._written.connect(self._report_outcome, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._remove_copy)
-        session.updated.connect(self._schedule)
-        session.files_changed.connect(self._schedule)
+        session.updated.connect(self._schedule_copy)
+        session.files_changed.connect(self._schedule_copy)
 
     @cached_property
-    def _store(self) -> "RecoveryStore":
+    def _recovery_store(self) -> "RecoveryStore":
         from engine.formats.projects.recovery import RecoveryStore
 
         return RecoveryStore()
 
-    def _schedule(self) -> None:
+    def _schedule_copy(self) -> None:
         """Update the copy soon. Typing doesn't put that off, or steady typing would never be kept."""
         if not self._session.work.is_modified:
             self._remove_copy()
@@ -62,7 +62,7 @@ class Autosave(QObject):
         self._timer.stop()
         if self._has_copy and not self._closed:
             self._has_copy = False
-            self._queue(self._store.clear)
+            self._queue_on_lane(self._recovery_store.clear)
 
     def flush(self) -> None:
         """Return once the copy is up to date, or has failed to be."""
@@ -73,11 +73,11 @@ class Autosave(QObject):
         self._remove_copy()
         self._closed = True
         self._lane.stop()
-        self._store.close()
+        self._recovery_store.close()
 
     def offer(self, recover: "Callable[[Abandoned], object]") -> bool:
         """Offer each crash's copy, newest first, until one isn't discarded. False if there is none."""
-        found = [work for work in self._store.abandoned() if work not in self._recovered]
+        found = [work for work in self._recovery_store.abandoned() if work not in self._recovered]
         for number, work in enumerate(found, 1):
             name = work.origin.path.name if work.origin.path else "an untitled transcript"
             detail = f"A copy was kept at {work.saved:%H:%M} on {work.saved.day} {work.saved:%B %Y}."
@@ -97,7 +97,7 @@ class Autosave(QObject):
         self._recovered.append(copy)
         self._queue_copy()
 
-    def _write(self) -> None:
+    def _write_copy_when_idle(self) -> None:
         if self._last is None or self._last.done():
             self._queue_copy()
         else:
@@ -105,23 +105,25 @@ class Autosave(QObject):
 
     def _queue_copy(self) -> Future[str | None]:
         work, self._has_copy = self._session.work, True
-        return self._queue(partial(self._store.save, work.project, work.origin, work.encoder))
+        return self._queue_on_lane(
+            partial(self._recovery_store.save, work.project, work.origin, work.encoder)
+        )
 
-    def _queue(self, step: Callable[[], str | None]) -> Future[str | None]:
+    def _queue_on_lane(self, step: Callable[[], str | None]) -> Future[str | None]:
         recovered = tuple(self._recovered)
 
-        def run() -> str | None:
+        def run_and_discard_recovered() -> str | None:
             notice = step()
             for work in recovered:
                 work.discard()
             return notice
 
-        self._last = self._lane.submit(run)
+        self._last = self._lane.submit(run_and_discard_recovered)
         self._last.add_done_callback(self._written.emit)
         return self._last
 
     @Slot(object)
-    def _report(self, outcome: Future[str | None]) -> None:
+    def _report_outcome(self, outcome: Future[str | None]) -> None:
         try:
             notice = outcome.result()
         except StetError as error:
@@ -129,7 +131,7 @@ class Autosave(QObject):
             if fault != self._fault:
                 self._notices.post(fault, {"Save": self._save})
             self._fault = fault
-            self._schedule()
+            self._schedule_copy()
         else:
             self._notices.dismiss(self._fault)
             self._fault = ""

@@ -15,7 +15,7 @@ from editor.session import Work
 from editor.shell.dialogs import errors_shown
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import dialog_button, label, named, row
+from editor.shell.widgets import dialog_button, label, row, with_accessible_name
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.options import OPTIONS, ExportOptions
@@ -23,7 +23,7 @@ from engine.formats.projects.project import PROJECT_EXTENSION
 from engine.formats.writers.cues import has_times
 from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate, HeldBack
-from engine.storage.atomic import file_name, same_file
+from engine.storage.atomic import fit_file_name, same_file
 from engine.study.exports import note_export, note_quotes
 from engine.study.study import refuse_among_exports
 from engine.transcript.checking import open_checks
@@ -33,7 +33,7 @@ from engine.transcript.suggestion import State
 from engine.transcript.view import shown_text
 
 
-def export(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
+def export_work(work: Work, status: StatusBar, path: Path, options: ExportOptions, gate: Gate) -> None:
     version, project = work.version, work.project
     check_output(path, work.protected)
     options = replace(options, features=project.features, name=work.stem)
@@ -43,7 +43,7 @@ def export(work: Work, status: StatusBar, path: Path, options: ExportOptions, ga
         has_input = bool(work.origin.inputs)
         work.note_export(
             version,
-            omissions(
+            parts_omitted_by_export(
                 project.transcript, path.suffix.lower(), options, has_input=has_input, hides_names=gate.is_on
             ),
         )
@@ -69,19 +69,19 @@ class ExportDialog(FormDialog):
         self.form.addRow("", self._decide_row)
         self.anyway = QCheckBox("Export an&yway, with these names undecided")
         self.form.addRow("", self.anyway)
-        self.title = named("Title", QLineEdit())
+        self.title = with_accessible_name("Title", QLineEdit())
         self._own_title = transcript.title
         self.target = TargetField()
         self._suggested = ""
         self.exported: Path | None = None
         self.note = label(role="muted", wrap=True)
         self.form.addRow(OPTIONS["title"].label, self.title)
-        self.form.add_place("Save &as", self.target, self._browse)
+        self.form.add_place("Save &as", self.target, self._browse_for_target)
         self.form.addRow("", self.note)
         self.lay_out(self.form)
-        self.form.changed.connect(self._follow_options)
+        self.form.changed.connect(self._update_for_options)
         for changed in (self.form.changed, self.title.textEdited, self.target.textEdited):
-            changed.connect(self._describe_names)
+            changed.connect(self._show_undecided_names)
         self.form.changed.emit()
 
     def act(self) -> None:
@@ -90,7 +90,7 @@ class ExportDialog(FormDialog):
             make_folder(study.exports)
         check_output(path, self._work.protected)
         self._refuse_other_exports(path)
-        options, gate = self._options(), self.form.gate
+        options, gate = self._chosen_options(), self.form.gate
         if not may_replace(self, path):
             return
         if study:
@@ -98,11 +98,15 @@ class ExportDialog(FormDialog):
             self.form.store_switch()
             gate = study.gate()
         try:
-            export(
-                self._work, self._status, path, options, gate.anyway() if self.anyway.isChecked() else gate
+            export_work(
+                self._work,
+                self._status,
+                path,
+                options,
+                gate.allowing_undecided() if self.anyway.isChecked() else gate,
             )
         except HeldBack as held:
-            self._describe_names()
+            self._show_undecided_names()
             raise StetError(
                 "Nothing was exported. Decide those names in the Names panel, or export anyway"
             ) from held
@@ -127,10 +131,10 @@ class ExportDialog(FormDialog):
         if not (study and any(same_file(folder, study.exports) for folder in path.resolve().parents)):
             refuse_among_exports(path)
 
-    def _options(self) -> ExportOptions:
+    def _chosen_options(self) -> ExportOptions:
         return replace(self.form.options, title=self.title.text().strip() or None)
 
-    def _follow_options(self) -> None:
+    def _update_for_options(self) -> None:
         kind, gate = FORMATS[self.form.extension], Gate(self.form.listed)
         if self.target.text() == self._suggested:
             self._suggested = str(self._suggestion(gate))
@@ -142,7 +146,7 @@ class ExportDialog(FormDialog):
         self.confirm.setEnabled(self._has_times or not kind.needs_times)
         self.note.setText(self._note_on_contents(is_word and self.form.track_changes.isChecked()))
 
-    def _describe_names(self) -> None:
+    def _show_undecided_names(self) -> None:
         self.undecided.clear()
         self.fault.hide()
         stem, is_word = Path(self.target.text()).stem, self.form.extension == ".docx"
@@ -150,7 +154,7 @@ class ExportDialog(FormDialog):
         own_title = self._own_title and Gate(self.form.listed).title(self._own_title)
         self.title.setPlaceholderText(own_title or (last_resort if is_word else ""))
         try:
-            self.undecided.describe(self.form.gate, self._options(), stem)
+            self.undecided.describe(self.form.gate, self._chosen_options(), stem)
         except StetError as error:
             self.undecided.show_fault(error)
         self.form.setRowVisible(self._decide_row, self.undecided.has_open)
@@ -162,7 +166,7 @@ class ExportDialog(FormDialog):
     def _suggestion(self, gate: Gate) -> Path:
         # A file's name can identify a person too, so pseudonyms apply to it.
         stem = gate.file_stem(self._work.stem)
-        path = self._folder / file_name(stem, self.form.extension)
+        path = self._folder / fit_file_name(stem, self.form.extension)
         is_input = any(same_file(path, other) for other in self._work.protected)
         return path.with_stem(f"{stem} (edited)") if is_input else path
 
@@ -180,7 +184,7 @@ class ExportDialog(FormDialog):
             notes.append(f"The highlighted changes {fate}.")
         return " ".join(notes)
 
-    def _browse(self) -> None:
+    def _browse_for_target(self) -> None:
         extension = self.form.extension
         if self.target.browse(f"{FORMATS[extension].label} (*{extension})"):
             self.confirm.setFocus()
@@ -199,7 +203,7 @@ class Omission(StrEnum):
     REVIEW = "your place in the review"
 
 
-def omissions(
+def parts_omitted_by_export(
     transcript: Transcript, extension: str, options: ExportOptions, *, has_input: bool, hides_names: bool
 ) -> frozenset[Omission]:
     """What this export omits. With `has_input`, the input file still holds the turns' and cues' times."""

@@ -69,20 +69,20 @@ class Files(QObject):
         self._parent, self._session, self._settings = parent, session, settings
         self._status, self._notices = status, notices
         anytime = partial(Command, menu="File", needs_transcript=False)
-        commands.add(anytime("file.open", "&Open…", self._ask_open, "Ctrl+O"))
+        commands.add(anytime("file.open", "&Open…", self._ask_for_files, "Ctrl+O"))
         self.recent = RecentFiles(commands.menu("File/Open &Recent"), settings, self.open_paths)
-        self.reopening = Reopener(parent, session, commands, status, notices, self._reopen)
+        self.reopening = Reopener(parent, session, commands, status, notices, self._reopen_source)
         self.saving = ProjectSaver(parent, session, status, notices, self.recent, self.folder)
         self.autosave = Autosave(parent, session, notices, autosave_lane, self.saving.save)
         self.merging = Merging(parent, session, settings, status, notices, self.folder)
         commands.add(
             anytime("file.sample", "Open the Sa&mple", self.open_sample),
-            anytime("file.recover", "Recover &Unsaved Work…", self._ask_recovery),
+            anytime("file.recover", "Recover &Unsaved Work…", self._offer_recovery_or_say_none),
             Command("file.save", "&Save", self.saving.save, "Ctrl+S", "File", 1),
             Command("file.save_as", "Save &As…", self.saving.save_as, "Ctrl+Shift+S", "File", 1),
             Command("file.export", "&Export…", self.ask_export, "Ctrl+E", "File", 2),
             self.merging.command,
-            Command("file.close", "&Close", self._close, "Ctrl+W", "File", 9),
+            Command("file.close", "&Close", self._close_transcript, "Ctrl+W", "File", 9),
         )
         session.changed.connect(lambda: notices.dismiss(_EXPORTED))
         if sys.platform == "darwin":
@@ -129,13 +129,13 @@ class Files(QObject):
     def open_work(self, texts: Sequence[Path], audio: Path | None) -> None:
         """Open one of a study's transcripts with its recording, or a recording that has no text yet."""
 
-        def read() -> _Opened:
+        def read_files() -> _Opened:
             project, origin, source = (
                 _read_files(texts) if texts else (_new_project(Transcript(())), Origin(), None)
             )
             return replace(project, audio=audio or project.audio), origin, source
 
-        self._open(read)
+        self._read_and_open(read_files)
 
     def open_data(self, data: QMimeData) -> None:
         """Open what was dropped or pasted."""
@@ -147,14 +147,14 @@ class Files(QObject):
     def open_text(self, text: str) -> None:
         from engine.formats.reading import read_pasted
 
-        self._open(lambda: _from_source(partial(read_pasted, text), Origin()))
+        self._read_and_open(lambda: _project_from_source(partial(read_pasted, text), Origin()))
 
     def open_sample(self) -> None:
         self.open_paths([_SAMPLE])
 
     def offer_recovery(self) -> bool:
         """Offer the work that a crash left. False if there is none."""
-        return self.autosave.offer(self._recover)
+        return self.autosave.offer(self._recover_copy)
 
     def may_close(self) -> bool:
         """Whether the open transcript may be closed. The user is asked first if that would lose work."""
@@ -209,7 +209,7 @@ class Files(QObject):
         groups = group_meetings(list(dict.fromkeys(path.absolute() for path in paths)))
         if len(groups) > 1 and not self._ask_to_open_first(groups[0][0], len(groups), "transcripts"):
             return
-        if self._open(partial(_read_files, groups[0])) and groups[0] != [_SAMPLE]:
+        if self._read_and_open(partial(_read_files, groups[0])) and groups[0] != [_SAMPLE]:
             self.recent.add(groups[0])
         elif not all(map(os.path.exists, groups[0])):
             self.recent.remove(groups[0])
@@ -222,7 +222,7 @@ class Files(QObject):
             self.folder_chosen.emit(first.absolute().parent)
         return choice == only_first
 
-    def _open(self, read: Callable[[], _Opened]) -> bool:
+    def _read_and_open(self, read: Callable[[], _Opened]) -> bool:
         with errors_shown(self._parent):
             project, origin, source = self._status.wait_for("Opening", read)
             if self.may_close():
@@ -235,7 +235,7 @@ class Files(QObject):
                     project = replace(project, features=project.features | self._settings.preset.features)
                 if study := self._settings.study:
                     project = replace(project, transcript=study.in_language(project.transcript))
-                self._show(project, origin)
+                self._show_project(project, origin)
                 if source:
                     self.reopening.remember(source)
                     # Say how the file was read if there are remarks, or if it is an ordinary file outside a
@@ -245,34 +245,34 @@ class Files(QObject):
                 return True
         return False
 
-    def _reopen(self, source: Source) -> None:
+    def _reopen_source(self, source: Source) -> None:
         work = self._session.work
         project = replace(_new_project(source.reading.transcript), audio=work.audio)
-        self._open(lambda: (project, Origin(work.origin.inputs), source))
+        self._read_and_open(lambda: (project, Origin(work.origin.inputs), source))
 
-    def _recover(self, copy: "Abandoned") -> None:
+    def _recover_copy(self, copy: "Abandoned") -> None:
         with errors_shown(self._parent):
             project = self._status.wait_for("Recovering", copy.load)
             if self.may_close():
                 if path := copy.origin.path or project.audio:
                     self.opening.emit(path)
-                self._show(project, copy.origin, is_saved=False)
+                self._show_project(project, copy.origin, is_saved=False)
                 self.autosave.take_over(copy)
 
-    def _show(self, project: Project, origin: Origin, *, is_saved: bool = True) -> None:
+    def _show_project(self, project: Project, origin: Origin, *, is_saved: bool = True) -> None:
         self._session.open(project, origin, is_saved=is_saved)
         if project.notice:
             self._notices.post(f"{self._session.work.name}: {project.notice}.")
 
-    def _close(self) -> None:
+    def _close_transcript(self) -> None:
         if self.may_close():
             self._session.close()
 
-    def _ask_open(self) -> None:
+    def _ask_for_files(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self._parent, "Open", str(self.folder()))
         self.open_paths([Path(name) for name in names])
 
-    def _ask_recovery(self) -> None:
+    def _offer_recovery_or_say_none(self) -> None:
         if not self.offer_recovery():
             self._status.say("There is no unsaved work to recover.")
 
@@ -282,7 +282,7 @@ def _new_project(transcript: Transcript) -> Project:
     return Project(transcript, transcript, None, DEFAULT_FEATURES | transcript.features)
 
 
-def _from_source(read: Callable[[ReadAs], Reading], origin: Origin) -> _Opened:
+def _project_from_source(read: Callable[[ReadAs], Reading], origin: Origin) -> _Opened:
     reading = read(AS_FOUND)
     return _new_project(reading.transcript), origin, Source(read, reading)
 
@@ -293,7 +293,7 @@ def _read_files(paths: Sequence[Path]) -> _Opened:
     if len(paths) == 1 and is_project_file(paths[0]):
         project, fingerprint = load_project(paths[0])
         return project, Origin((), paths[0], fingerprint), None
-    return _from_source(partial(read_files, paths), Origin(tuple(paths)))
+    return _project_from_source(partial(read_files, paths), Origin(tuple(paths)))
 
 
 class OpenEvents(QObject):
@@ -309,12 +309,12 @@ class OpenEvents(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent) or not event.file():
             return False
-        # Files that were chosen together come one by one.
+        # macOS sends a separate event for each of the files that were chosen together.
         if not self._paths:
-            QTimer.singleShot(0, self, self._open)
+            QTimer.singleShot(0, self, self._read_and_open)
         self._paths.append(Path(event.file()))
         return True
 
-    def _open(self) -> None:
+    def _read_and_open(self) -> None:
         paths, self._paths = self._paths, []
         self._open_paths(paths)

@@ -15,29 +15,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from editor.shell.widgets import announce, column, dialog_button, label, named, row
+from editor.shell.widgets import announce, column, dialog_button, label, row, with_accessible_name
 from engine.errors import StetError
 from engine.formats.options import Option
 
 _WIDTH = 560
 
 
-def switch_for(option: Option, on: bool) -> QCheckBox:
+def checkbox_for(option: Option, on: bool) -> QCheckBox:
     box = QCheckBox(option.label)
     box.setChecked(on)
     return box
 
 
-def choice_for(option: Option, chosen: str) -> QComboBox:
-    box = named(option.label.replace("&", ""), QComboBox())
+def combo_box_for(option: Option, chosen: str) -> QComboBox:
+    box = with_accessible_name(option.label.replace("&", ""), QComboBox())
     for value, text in option.choices.items():
         box.addItem(text, str(value))
     box.setCurrentIndex(max(box.findData(chosen), 0))
     return box
 
 
-def field_for(option: Option, text: str, hint: str = "") -> QLineEdit:
-    return named(
+def line_edit_for(option: Option, text: str, hint: str = "") -> QLineEdit:
+    return with_accessible_name(
         option.label.replace("&", ""), QLineEdit(text, placeholderText=hint, clearButtonEnabled=True)
     )
 

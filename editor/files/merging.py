@@ -33,7 +33,9 @@ class Merging:
     ) -> None:
         self._parent, self._session, self._settings = parent, session, settings
         self._status, self._notices, self._folder = status, notices, folder
-        self.command = Command("file.merge", "Take Changes &Back from Word…", self._ask, menu="File", group=2)
+        self.command = Command(
+            "file.merge", "Take Changes &Back from Word…", self._ask_for_word_file, menu="File", group=2
+        )
 
     def take_back(self, path: Path) -> bool:
         """Merge the file as one undo step. Returns False, after saying why, if that is not possible."""
@@ -43,7 +45,9 @@ class Merging:
         with errors_shown(self._parent):
             while True:
                 project, revision = work.project, work.document.revision
-                merged = self._status.wait_for("Comparing", partial(self._merged, path, project, work.name))
+                merged = self._status.wait_for(
+                    "Comparing", partial(self._merge_word_file, path, project, work.name)
+                )
                 # A running job may have changed the text meanwhile.
                 if revision == work.document.revision:
                     break
@@ -56,7 +60,7 @@ class Merging:
             return True
         return False
 
-    def _merged(self, path: Path, project: Project, name: str) -> "Merged":
+    def _merge_word_file(self, path: Path, project: Project, name: str) -> "Merged":
         from engine.formats.returned import ReturnedFile
         from engine.names.lists import PSEUDONYMS
         from engine.names.matching import real_names
@@ -64,7 +68,7 @@ class Merging:
         listed = ListFile(PSEUDONYMS, self._settings.lists.pseudonyms).read().entries
         return ReturnedFile(path).merged_into(project, name, real_names(listed))
 
-    def _ask(self) -> None:
+    def _ask_for_word_file(self) -> None:
         title, folder = "Take Changes Back from Word", str(self._folder())
         name, _ = QFileDialog.getOpenFileName(self._parent, title, folder, "Word (*.docx)")
         if name:

@@ -10,12 +10,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWidget
 
 from editor.files import pseudonym_switch
-from editor.files.form_dialog import Form, choice_for, switch_for
+from editor.files.form_dialog import Form, checkbox_for, combo_box_for
 from editor.files.word_dialog import WordDialog
 from editor.shell.dialogs import run_dialog
 from editor.shell.lists import ListDialog, ListDialogTexts
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, counted, dialog_button, label, named, row
+from editor.shell.widgets import column, counted, dialog_button, label, row, with_accessible_name
 from engine.errors import StetError
 from engine.formats.options import (
     OPTIONS,
@@ -31,7 +31,7 @@ from engine.formats.options import (
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate
 from engine.names.lists import PSEUDONYMS
-from engine.names.matching import Pseudonym, pseudonyms_for
+from engine.names.matching import Pseudonym, numbered_pseudonyms_for
 from engine.storage.lists import ListFile
 from engine.study.settings import FORMAT
 
@@ -98,24 +98,32 @@ class OptionsForm(Form):
         self._base_options = replace(stored, details=stored.details and (details or stored.details))
         """The options that have no control in this form."""
         self._controls: dict[str, QCheckBox | QComboBox] = {}
-        self.format = named("Format", QComboBox())
+        self.format = with_accessible_name("Format", QComboBox())
         self.format.setObjectName(FORMAT.key)
         for extension, kind in FORMATS.items():
             self.format.addItem(f"{kind.label} ({extension})", extension)
         self.format.setCurrentIndex(max(self.format.findData(settings[FORMAT]), 0))
         self.format.currentIndexChanged.connect(self.changed)
-        self.word_layout, self.stamps = self._choice("layout"), self._choice("stamps")
-        self.track_changes, self.times = self._switch("track_changes"), self._switch("times")
-        self.track_checks, self.turn_numbers = self._switch("track_checks"), self._switch("turn_numbers")
-        self.line_length, self.no_speakers = self._choice("line_length"), self._switch("no_speakers")
+        self.word_layout, self.stamps = self._make_combo_box("layout"), self._make_combo_box("stamps")
+        self.track_changes, self.times = self._make_checkbox("track_changes"), self._make_checkbox("times")
+        self.track_checks, self.turn_numbers = (
+            self._make_checkbox("track_checks"),
+            self._make_checkbox("turn_numbers"),
+        )
+        self.line_length, self.no_speakers = (
+            self._make_combo_box("line_length"),
+            self._make_checkbox("no_speakers"),
+        )
         self.word_options = dialog_button("&Word Options…", self._ask_word_options)
         self.word_note = label(role="muted", wrap=True)
-        self._was_on = pseudonym_switch.is_on(settings)
+        self._was_on = pseudonym_switch.pseudonyms_are_on(settings)
         self.pseudonyms = QCheckBox("Replace with &pseudonyms")
         self.pseudonyms.setChecked(self._was_on)
         self.pseudonyms.toggled.connect(self.changed)
-        self.edit_list = dialog_button("E&dit List…", self._edit_list)
-        self.pseudonyms.clicked.connect(lambda on: self._edit_list() if on and self._lacks_names else None)
+        self.edit_list = dialog_button("E&dit List…", self._edit_pseudonym_list)
+        self.pseudonyms.clicked.connect(
+            lambda on: self._edit_pseudonym_list() if on and self._lacks_names else None
+        )
         self.names_note = label(role="muted", wrap=True)
         self.addRow("&Format", self.format)
         self.add_pair(OPTIONS["layout"].label, self.word_layout, self.word_options)
@@ -149,7 +157,9 @@ class OptionsForm(Form):
         study, on = self._settings.study, self.pseudonyms.isChecked()
         if study and on == self._was_on and ((gate := study.gate()).is_on or not on):
             return gate
-        return pseudonym_switch.gate_if(self._settings, on, has_decisions=self.has_decisions or bool(study))
+        return pseudonym_switch.gate_for_switch(
+            self._settings, on, has_decisions=self.has_decisions or bool(study)
+        )
 
     @property
     def listed(self) -> tuple[Pseudonym, ...]:
@@ -179,8 +189,8 @@ class OptionsForm(Form):
     def store_switch(self) -> None:
         """Store the pseudonym setting. It is turned off only if the user unticked it in this dialog."""
         on = self.pseudonyms.isChecked()
-        if on != self._was_on or (on and not pseudonym_switch.is_on(self._settings)):
-            pseudonym_switch.switch(self._settings, on)
+        if on != self._was_on or (on and not pseudonym_switch.pseudonyms_are_on(self._settings)):
+            pseudonym_switch.switch_pseudonyms(self._settings, on)
             self._was_on = on
 
     def remember(self) -> None:
@@ -193,13 +203,13 @@ class OptionsForm(Form):
             if any(self._settings[setting] != value for setting, value in values.items()):
                 self._settings.update(values)
 
-    def _choice(self, name: str) -> QComboBox:
-        self._controls[name] = box = choice_for(OPTIONS[name], self._settings[SETTINGS[name]])
+    def _make_combo_box(self, name: str) -> QComboBox:
+        self._controls[name] = box = combo_box_for(OPTIONS[name], self._settings[SETTINGS[name]])
         box.currentIndexChanged.connect(self.changed)
         return box
 
-    def _switch(self, name: str) -> QCheckBox:
-        self._controls[name] = box = switch_for(OPTIONS[name], self._settings[SETTINGS[name]])
+    def _make_checkbox(self, name: str) -> QCheckBox:
+        self._controls[name] = box = checkbox_for(OPTIONS[name], self._settings[SETTINGS[name]])
         box.toggled.connect(self.changed)
         return box
 
@@ -233,8 +243,8 @@ class OptionsForm(Form):
             self._base_options = dialog.options
             self.changed.emit()
 
-    def _edit_list(self) -> None:
-        if run_dialog(PseudonymList(self._dialog, self._settings.lists.pseudonyms, self._speakers)):
+    def _edit_pseudonym_list(self) -> None:
+        if run_dialog(PseudonymListDialog(self._dialog, self._settings.lists.pseudonyms, self._speakers)):
             self.pseudonyms.setChecked(True)
         if self._lacks_names and not self._was_on:
             self.pseudonyms.setChecked(False)
@@ -255,10 +265,10 @@ def _word_options_summary(shape: ExportOptions) -> str:
     return f"With {', '.join(parts)}." if parts else ""
 
 
-class PseudonymList(ListDialog):
+class PseudonymListDialog(ListDialog):
     def __init__(self, parent: QWidget, path: Path, speakers: Sequence[str]) -> None:
         super().__init__(parent, ListFile(PSEUDONYMS, path), _LIST_WORDING)
         self.add_speakers = self.add_tool(
-            "&Add the Speakers", lambda: self.append(pseudonyms_for(speakers, self.entries()))
+            "&Add the Speakers", lambda: self.append(numbered_pseudonyms_for(speakers, self.entries()))
         )
         self.add_speakers.setEnabled(bool(speakers))

@@ -16,7 +16,7 @@ _OLD_QUOTE_SWITCH = Setting("quote.pseudonyms", False)
 """Earlier releases stored a separate switch for quotes. If it is on, pseudonyms count as on."""
 
 
-def is_on(settings: Settings) -> bool:
+def pseudonyms_are_on(settings: Settings) -> bool:
     if settings.study:
         return settings[HIDES_NAMES]
     # Unreadable settings may have had pseudonyms on, so assume that they did.
@@ -24,13 +24,13 @@ def is_on(settings: Settings) -> bool:
     return settings[HIDES_NAMES] or settings[_OLD_QUOTE_SWITCH] or is_unknown
 
 
-def switch(settings: Settings, on: bool) -> None:
+def switch_pseudonyms(settings: Settings, on: bool) -> None:
     """Turn pseudonyms on or off. Raises StetError if the setting can't be stored."""
     if not settings.study:
         settings.update({HIDES_NAMES: on, _OLD_QUOTE_SWITCH: False})
         return
     if on and not settings[HIDES_NAMES]:
-        settings.study.begin_pseudonyms()
+        settings.study.create_pseudonym_list()
     settings[HIDES_NAMES] = on
 
 
@@ -39,11 +39,11 @@ def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
     if settings.study:
         return settings.study.gate()
     settings.reload()
-    return gate_if(settings, is_on(settings), has_decisions=has_decisions)
+    return gate_for_switch(settings, pseudonyms_are_on(settings), has_decisions=has_decisions)
 
 
-def gate_if(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
-    """The gate with pseudonyms on or off. A transcript that `has_decisions` needs no list."""
+def gate_for_switch(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
+    """The gate with pseudonyms on or off. A transcript that `has_name_decisions` needs no list."""
     from engine.names.gate import Gate
     from engine.names.lists import PSEUDONYMS
     from engine.storage.lists import ListFile
@@ -58,6 +58,6 @@ def gate_if(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
     return Gate(listed.entries)
 
 
-def has_decisions(document: Document) -> bool:
+def has_name_decisions(document: Document) -> bool:
     """Whether the user has replaced single uses of names."""
     return any(item.stand_in for _, _, block in document.blocks() for item in block.names)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from editor.page.page import Page
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, label, menu_text, named
+from editor.shell.widgets import column, escape_menu_text, label, with_accessible_name
 from engine.storage.settings import Setting
 from engine.transcript.model import Position
 
@@ -39,15 +39,15 @@ class RecentFiles(QObject):
         return [[Path(str(name)) for name in entry] for entry in stored if isinstance(entry, list) and entry]
 
     def add(self, paths: Sequence[Path]) -> None:
-        self._store([list(paths), *self._entries_except(paths)][:_MAX_ENTRIES])
+        self._store_entries([list(paths), *self._entries_except(paths)][:_MAX_ENTRIES])
 
     def remove(self, paths: Sequence[Path]) -> None:
-        self._store(self._entries_except(paths))
+        self._store_entries(self._entries_except(paths))
 
     def _entries_except(self, paths: Sequence[Path]) -> list[list[Path]]:
         return [entry for entry in self.entries if set(entry) != set(paths)]
 
-    def _store(self, entries: Sequence[Sequence[Path]]) -> None:
+    def _store_entries(self, entries: Sequence[Sequence[Path]]) -> None:
         stored: list[object] = [[str(path) for path in entry] for entry in entries]
         self._settings.remember(_RECENT, stored)
         self._fill_menu()
@@ -61,7 +61,7 @@ class RecentFiles(QObject):
         for number, entry in enumerate(self.entries, 1):
             self._menu.addAction(f"&{number}  {self._text(entry)}", partial(self._open, entry))
         self._menu.addSeparator()
-        self._menu.addAction("&Clear the List", partial(self._store, []))
+        self._menu.addAction("&Clear the List", partial(self._store_entries, []))
         self._menu.setEnabled(bool(self.entries))
 
     def _fill_links(self) -> None:
@@ -71,10 +71,10 @@ class RecentFiles(QObject):
         if self.entries:
             self.links.addWidget(label("Recent", "section"), alignment=Qt.AlignmentFlag.AlignHCenter)
         for entry in self.entries[:_MAX_ON_WELCOME]:
-            self.links.addWidget(self._button(entry))
+            self.links.addWidget(self._make_entry_button(entry))
 
-    def _button(self, entry: list[Path]) -> QPushButton:
-        button = named(f"Open {entry[0].name}", QPushButton(self._text(entry)))
+    def _make_entry_button(self, entry: list[Path]) -> QPushButton:
+        button = with_accessible_name(f"Open {entry[0].name}", QPushButton(self._text(entry)))
         button.setProperty("role", "quiet")
         button.clicked.connect(lambda: self._open(entry))
         return button
@@ -82,7 +82,7 @@ class RecentFiles(QObject):
     def _text(self, entry: Sequence[Path]) -> str:
         more = f" and {len(entry) - 1} more" if len(entry) > 1 else ""
         text = " ".join(f"{entry[0].name}{more} — {entry[0].parent.name or entry[0].parent}".split())
-        return menu_text(
+        return escape_menu_text(
             self._menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH)
         )
 
@@ -96,7 +96,7 @@ class Bookmarks:
         text.session.replaced.connect(self._restore_position)
 
     def remember(self) -> None:
-        if key := self._key():
+        if key := self._hashed_path():
             text = self._text
             place = text.caret if text.is_caret_in_sight() else text.top
             others = [item for item in self._settings[_BOOKMARKS].items() if item[0] != key]
@@ -104,11 +104,11 @@ class Bookmarks:
 
     def _restore_position(self) -> None:
         turns = self._text.session.document.turns
-        match self._settings[_BOOKMARKS].get(self._key()):
+        match self._settings[_BOOKMARKS].get(self._hashed_path()):
             case [int(turn), int(block), int(offset)] if 0 <= turn < len(turns) and min(block, offset) >= 0:
                 block = min(block, len(turns[turn].blocks) - 1)
                 self._text.move_caret(Position(turn, block, min(offset, len(turns[turn].blocks[block].text))))
 
-    def _key(self) -> str:
+    def _hashed_path(self) -> str:
         path = self._text.session.work.path
         return sha256(os.fsencode(path.absolute())).hexdigest()[:16] if path else ""

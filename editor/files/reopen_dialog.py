@@ -15,10 +15,18 @@ from PySide6.QtWidgets import (
 
 from editor.files.form_dialog import FormDialog
 from editor.shell.status import StatusBar
-from editor.shell.widgets import column, debounced, label, named, refill, row, table
+from editor.shell.widgets import (
+    column,
+    debounced,
+    label,
+    replace_table_rows,
+    row,
+    table,
+    with_accessible_name,
+)
 from engine.clock import clock
 from engine.errors import StetError
-from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quoted
+from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quote_names
 
 _ROLES = {
     Role.SPEECH: "Speech",
@@ -56,13 +64,13 @@ class ReopenDialog(FormDialog):
             "With these &tiers as speech" if reading.tiers else "With these &labels as speakers"
         )
         self.with_columns = QRadioButton("With these &columns")
-        self.labels = named("Labels, one on each line", QPlainTextEdit(tabChangesFocus=True))
-        self.roles = [named(f"Column {item.name}", QComboBox()) for item in reading.columns]
+        self.labels = with_accessible_name("Labels, one on each line", QPlainTextEdit(tabChangesFocus=True))
+        self.roles = [with_accessible_name(f"Column {item.name}", QComboBox()) for item in reading.columns]
         self.preview = table("Preview", "Time", "Speaker", "Speech")
         self.summary = label(wrap=True)
         self.preview.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self.preview.header().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
-        self._labels_box, self._columns_box = self._label_choices(), self._column_choices()
+        self._labels_box, self._columns_box = self._make_label_choices(), self._make_column_choices()
         ways = column(
             self.as_found,
             self.as_prose,
@@ -74,7 +82,7 @@ class ReopenDialog(FormDialog):
         self.lay_out(column(ways, 4, label("Preview", "section"), self.preview, self.summary, spacing=8))
         self.resize(760, 620)
         self._show_applicable_choices()
-        refresh = partial(self.attempt, self._refresh)
+        refresh = partial(self.attempt, self._refresh_preview)
         for way in (self.as_found, self.as_prose, self.with_labels, self.with_columns):
             way.toggled.connect(lambda on: refresh() if on else None)
         for box in self.roles:
@@ -83,7 +91,7 @@ class ReopenDialog(FormDialog):
         refresh()
 
     def act(self) -> None:
-        self._refresh()
+        self._refresh_preview()
         self.accept()
 
     def _show_applicable_choices(self) -> None:
@@ -96,7 +104,7 @@ class ReopenDialog(FormDialog):
         self.with_labels.setChecked(bool(self.read_as.speakers))
         self.with_columns.setChecked(bool(self.read_as.columns))
 
-    def _label_choices(self) -> QWidget:
+    def _make_label_choices(self) -> QWidget:
         reading, labels = self.reading, self.reading.labels or ()
         speakers = (turn.speaker for turn in reading.transcript.turns if turn.speaker)
         names = self.read_as.speakers or reading.tiers or tuple(dict.fromkeys([*speakers, *labels]))
@@ -105,17 +113,17 @@ class ReopenDialog(FormDialog):
         others = [name for name in labels if name not in names]
         advice = "One on each line, as the file spells it."
         if others:
-            advice += f" It also has {quoted(others)}."
+            advice += f" It also has {quote_names(others)}."
         box = QWidget()
         box.setLayout(row(22, column(self.labels, label(advice, "muted", wrap=True), spacing=4)))
         return box
 
-    def _column_choices(self) -> QWidget:
+    def _make_column_choices(self) -> QWidget:
         choices = []
         for box, item in zip(self.roles, self.reading.columns, strict=True):
             box.addItems(list(_ROLES.values()))
             box.setCurrentText(_ROLES[item.role])
-            choices.append(column(label(quoted([item.name[:18]]), "muted"), box, spacing=2))
+            choices.append(column(label(quote_names([item.name[:18]]), "muted"), box, spacing=2))
         strip, area = QWidget(), QScrollArea(widgetResizable=True)
         strip.setLayout(row(22, *choices, None, spacing=8))
         area.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -123,7 +131,7 @@ class ReopenDialog(FormDialog):
         area.setFixedHeight(strip.sizeHint().height() + area.horizontalScrollBar().sizeHint().height())
         return area
 
-    def _chosen(self) -> ReadAs:
+    def _chosen_read_as(self) -> ReadAs:
         if self.with_labels.isChecked():
             names = tuple(filter(None, map(str.strip, self.labels.toPlainText().splitlines())))
             if not names:
@@ -136,17 +144,17 @@ class ReopenDialog(FormDialog):
             return ReadAs(columns=roles)
         return ReadAs(prose=self.as_prose.isChecked())
 
-    def _refresh(self) -> None:
+    def _refresh_preview(self) -> None:
         self._labels_box.setVisible(self.with_labels.isChecked())
         self._columns_box.setVisible(self.with_columns.isChecked())
         self.preview.clear()
         self.summary.clear()
-        if (chosen := self._chosen()) != self.read_as:
+        if (chosen := self._chosen_read_as()) != self.read_as:
             self.reading, self.read_as = self._status.wait_for("Reading", partial(self._read, chosen)), chosen
         items = []
         for turn in self.reading.transcript.turns[:_TURNS_SHOWN]:
             time = "" if turn.begins is None else clock(turn.begins)
             speech = turn.blocks[0].text[:_LETTERS_SHOWN].replace("\n", " ¶ ").replace("\t", " ⇥ ")
             items.append(QTreeWidgetItem([time, (turn.speaker or "")[:40], speech]))
-        refill(self.preview, items)
+        replace_table_rows(self.preview, items)
         self.summary.setText(" ".join([f"Read as {self.reading.summary}.", *self.reading.remarks]))

@@ -37,8 +37,12 @@ class Reopener:
         self._parent, self._status, self._notices = parent, status, notices
         self._commands, self._replace_work = commands, replace_work
         self._source: Source | None = None
-        commands.add(Command("file.reopen", "Reope&n As…", self._ask, menu="File", enabled=self._has_choices))
-        session.replacing.connect(self._forget)
+        commands.add(
+            Command(
+                "file.reopen", "Reope&n As…", self._ask_how_to_reopen, menu="File", enabled=self._has_choices
+            )
+        )
+        session.replacing.connect(self._forget_source)
         session.changed.connect(self._dismiss_plain_notice)
 
     def remember(self, source: Source) -> None:
@@ -50,14 +54,14 @@ class Reopener:
         """Post what was recognised, what was left out, and what may have been misread."""
         if self._source:
             text = " ".join([f"Opened as {self._source.reading.summary}.", *self._source.reading.remarks])
-            choices = {"Reopen As…": self._ask} if self._has_choices() else None
+            choices = {"Reopen As…": self._ask_how_to_reopen} if self._has_choices() else None
             urgency = Urgency.USUAL if self._source.reading.remarks else Urgency.ASIDE
             self._notices.post(text, choices, _NOTICE_TOPIC, urgency)
 
     def _has_choices(self) -> bool:
         return self._source is not None and self._source.reading.has_choices
 
-    def _forget(self) -> None:
+    def _forget_source(self) -> None:
         self._source = None
 
     def _dismiss_plain_notice(self) -> None:
@@ -65,7 +69,7 @@ class Reopener:
         if self._source and not self._source.reading.doubts:
             self._notices.dismiss(_NOTICE_TOPIC)
 
-    def _ask(self) -> None:
+    def _ask_how_to_reopen(self) -> None:
         from editor.files.reopen_dialog import ReopenDialog
 
         if source := self._source:

@@ -21,7 +21,7 @@ from engine.formats.projects.project import (
     Fingerprint,
     save_project,
 )
-from engine.storage.atomic import file_name, refuse_input, same_file
+from engine.storage.atomic import fit_file_name, refuse_to_overwrite_input, same_file
 
 _OVERWRITE = "Overwrite It"
 
@@ -47,12 +47,12 @@ class ProjectSaver:
     def save(self) -> bool:
         work = self.session.work
         if work.origin.project:
-            return self._write(work.origin.project, work.origin.fingerprint)
-        return self._write(home, ABSENT) if (home := self.home(work)) else self.save_as()
+            return self._write_project(work.origin.project, work.origin.fingerprint)
+        return self._write_project(home, ABSENT) if (home := self.home(work)) else self.save_as()
 
     def save_as(self) -> bool:
         work = self.session.work
-        start = self.folder() / file_name(work.stem, PROJECT_EXTENSION)
+        start = self.folder() / fit_file_name(work.stem, PROJECT_EXTENSION)
         name, _ = QFileDialog.getSaveFileName(
             self.parent, "Save Project", str(start), "Stet projects (*.stet)"
         )
@@ -64,15 +64,15 @@ class ProjectSaver:
             if not may_replace(self.parent, path):
                 return False
         is_own = work.origin.project is not None and same_file(path, work.origin.project)
-        return self._write(path, work.origin.fingerprint if is_own else None)
+        return self._write_project(path, work.origin.fingerprint if is_own else None)
 
-    def _write(self, path: Path, expected: Fingerprint | None) -> bool:
+    def _write_project(self, path: Path, expected: Fingerprint | None) -> bool:
         from engine.study.study import refuse_among_exports
 
         work = self.session.work
         version, write = work.version, partial(save_project, work.project, path, expected, work.encoder)
         try:
-            refuse_input(path, work.origin.inputs)
+            refuse_to_overwrite_input(path, work.origin.inputs)
             refuse_among_exports(path)
             saved = self.status.wait_for("Saving", write)
         except StetError as error:
@@ -83,7 +83,7 @@ class ProjectSaver:
                 self.parent, f"{error}.", choices, "That file is as it was, and your work is still open."
             )
             if choice == _OVERWRITE:
-                return self._write(path, None)
+                return self._write_project(path, None)
             return choice is not None and self.save_as()
         work.origin, work.saved = replace(work.origin, project=path, fingerprint=saved.fingerprint), version
         if not self.home(work):

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from editor.files.pseudonym_switch import has_decisions
+from editor.files.pseudonym_switch import has_name_decisions
 from editor.shell.status import StatusBar
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.names.finding.survey import Candidate, survey_heading, undecided_note
+from engine.names.finding.survey import Candidate, find_candidates_in_heading, undecided_note
 from engine.names.gate import Gate
 from engine.names.matching import Pseudonym
-from engine.names.undecided import names_inside
+from engine.names.undecided import find_names_in_transcript
 from engine.transcript.document import Document
 
 
@@ -21,7 +21,7 @@ class UndecidedNamesLabel(QLabel):
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self._status, self._transcript, self._features = status, document.transcript, document.features
         self._found: dict[tuple[Pseudonym, ...], list[Candidate]] = {}
-        self.replaces_some = has_decisions(document)
+        self.replaces_some = has_name_decisions(document)
         self.has_open = False
         """Whether the last search found undecided names."""
 
@@ -34,24 +34,28 @@ class UndecidedNamesLabel(QLabel):
         self.has_open = False
         if listed is None:
             if self.replaces_some:
-                self._say("This export has the real names, even those that you replaced.", True)
+                self._show_message("This export has the real names, even those that you replaced.", True)
             return
         if listed not in self._found:
-            search = partial(names_inside, transcript, listed, self._features, only_quotes=options.quotes)
+            search = partial(
+                find_names_in_transcript, transcript, listed, self._features, only_quotes=options.quotes
+            )
             self._found[listed] = self._status.wait_for("Looking for names", search)
         if note := undecided_note(
-            (*self._found[listed], *survey_heading(transcript, listed, options, file_stem))
+            (*self._found[listed], *find_candidates_in_heading(transcript, listed, options, file_stem))
         ):
             self.has_open = True
-            self._say(f"{note}.", True)
+            self._show_message(f"{note}.", True)
         else:
-            self._say("Every name that Stet found is decided. It can miss some, so read the export.", False)
+            self._show_message(
+                "Every name that Stet found is decided. It can miss some, so read the export.", False
+            )
 
     def show_fault(self, error: StetError) -> None:
         self.has_open = False
-        self._say(f"{error}.", True)
+        self._show_message(f"{error}.", True)
 
-    def _say(self, text: str, is_warning: bool) -> None:
+    def _show_message(self, text: str, is_warning: bool) -> None:
         self.setText(text)
         self.setProperty("role", "error" if is_warning else "muted")
         self.style().polish(self)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from editor.files.form_dialog import Form, FormDialog, choice_for, field_for, switch_for
+from editor.files.form_dialog import Form, FormDialog, checkbox_for, combo_box_for, line_edit_for
 from engine.formats.options import DETAILS, OPTIONS, Details, ExportOptions, Layout, Paper
 
 
@@ -16,17 +16,21 @@ class WordDialog(FormDialog):
     def __init__(self, parent: QWidget, options: ExportOptions) -> None:
         super().__init__(parent, "Word Options", "&OK")
         self.options, details = options, options.details or Details()
-        self.template = field_for(OPTIONS["template"], str(options.template or ""), "None: Stet’s own look")
-        self.paper = choice_for(OPTIONS["paper"], "")
-        self.line_numbers = switch_for(OPTIONS["line_numbers"], options.line_numbers)
+        self.template = line_edit_for(
+            OPTIONS["template"], str(options.template or ""), "None: Stet’s own look"
+        )
+        self.paper = combo_box_for(OPTIONS["paper"], "")
+        self.line_numbers = checkbox_for(OPTIONS["line_numbers"], options.line_numbers)
         if options.layout is Layout.TABLE or options.quotes:
             self.line_numbers.setText(f"{self.line_numbers.text()} (Word shows none in a table)")
-        self.has_details = switch_for(OPTIONS["details"], options.details is not None)
-        self._details = {name: field_for(option, getattr(details, name)) for name, option in DETAILS.items()}
+        self.has_details = checkbox_for(OPTIONS["details"], options.details is not None)
+        self._details = {
+            name: line_edit_for(option, getattr(details, name)) for name, option in DETAILS.items()
+        }
         self.date, self.place, self.participants = self._details.values()
         self.participants.setPlaceholderText("The speakers")
         form = Form()
-        form.add_place(OPTIONS["template"].label, self.template, self._browse)
+        form.add_place(OPTIONS["template"].label, self.template, self._browse_for_template)
         form.addRow(OPTIONS["paper"].label, self.paper)
         form.addRow("Include", self.line_numbers)
         form.addRow("", self.has_details)
@@ -35,9 +39,9 @@ class WordDialog(FormDialog):
             field.setEnabled(self.has_details.isChecked())
             self.has_details.toggled.connect(field.setEnabled)
         self.lay_out(form)
-        self._offer_papers()
+        self._list_paper_sizes()
         self.paper.setCurrentIndex(max(self.paper.findData(options.paper and options.paper.value), 0))
-        self.template.textChanged.connect(self._offer_papers)
+        self.template.textChanged.connect(self._list_paper_sizes)
 
     def act(self) -> None:
         from engine.formats.writers.word_template import open_template
@@ -56,7 +60,7 @@ class WordDialog(FormDialog):
         )
         self.accept()
 
-    def _offer_papers(self) -> None:
+    def _list_paper_sizes(self) -> None:
         papers = {str(paper): name for paper, name in OPTIONS["paper"].choices.items()}
         if self.template.text().strip():
             papers = {"": "As in the template", **papers}
@@ -65,7 +69,7 @@ class WordDialog(FormDialog):
             for value, name in papers.items():
                 self.paper.addItem(name, value)
 
-    def _browse(self) -> None:
+    def _browse_for_template(self) -> None:
         kinds = "Word files (*.docx *.dotx)"
         if name := QFileDialog.getOpenFileName(self, "Template", self.template.text(), kinds)[0]:
             self.template.setText(name)

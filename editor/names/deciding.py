@@ -13,7 +13,7 @@ from editor.shell.dialogs import ask, ask_text, errors_shown, run_dialog
 from editor.shell.lists import UserList
 from engine.errors import StetError
 from engine.formats.options import SETTINGS, ExportOptions, from_stored
-from engine.storage.atomic import refuse_input
+from engine.storage.atomic import refuse_to_overwrite_input
 from engine.storage.lists import ListFile
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
 
@@ -60,9 +60,9 @@ class UserPseudonyms(UserList["Pseudonym"]):
         self._settings.choose({HIDES_NAMES: True})
 
     def edit(self, speakers: list[str]) -> None:
-        from editor.files.options_form import PseudonymList
+        from editor.files.options_form import PseudonymListDialog
 
-        if run_dialog(PseudonymList(self._parent, self.path, speakers)):
+        if run_dialog(PseudonymListDialog(self._parent, self.path, speakers)):
             self.changed.emit()
 
 
@@ -72,7 +72,7 @@ class NameDecider:
 
     def offer(self, candidate: "Candidate | None") -> str:
         """Suggest a pseudonym: the name's current one, that of a similar name, or else an unused one."""
-        from engine.names.finding.kinds import Kind
+        from engine.names.finding.kinds import NameKind
         from engine.names.matching import unused_stand_ins
 
         if candidate:
@@ -89,20 +89,20 @@ class NameDecider:
             *decided,
             *self._text.headers.speakers,
         )
-        return next(unused_stand_ins((candidate.kind if candidate else Kind.PERSON).stand_in, taken))
+        return next(unused_stand_ins((candidate.kind if candidate else NameKind.PERSON).stand_in, taken))
 
-    def may_unlist(self, name: str) -> bool:
+    def confirm_unlisting(self, name: str) -> bool:
         """Whether the name may be kept or made undecided. If it has a stand-in, the user is asked."""
         for entry in self._listing.entries():
             if entry.name.casefold() == name.casefold() and not entry.is_kept:
-                return self._may_reveal(name, entry.stand_in, f"in {self._listing.scope}")
+                return self._confirm_revealing_name(name, entry.stand_in, f"in {self._listing.scope}")
         return True
 
-    def may_keep(self, use: "Occurrence") -> bool:
+    def confirm_keeping_use(self, use: "Occurrence") -> bool:
         """Whether a single use may be kept. If it is settled that it is replaced, the user is asked."""
-        return use.is_open or not use.stand_in or self._may_reveal(use.text, use.stand_in, "here")
+        return use.is_open or not use.stand_in or self._confirm_revealing_name(use.text, use.stand_in, "here")
 
-    def _may_reveal(self, name: str, stand_in: str, where: str) -> bool:
+    def _confirm_revealing_name(self, name: str, stand_in: str, where: str) -> bool:
         question = f"“{name}” becomes “{stand_in}” {where}. Stop replacing it?"
         # The safe choice is the default, since Del and Return are pressed in turn in this panel.
         return (
@@ -142,7 +142,7 @@ class NameDecider:
 
     def save_key(self) -> None:
         """Save the table of names and pseudonyms. The dialog starts in the home folder, away from exports."""
-        from engine.names.lists import replaced_once, write_key
+        from engine.names.lists import names_replaced_individually, write_key_csv
         from engine.study.study import refuse_among_exports
 
         start, title = Path.home() / "Key to the pseudonyms.csv", "Save the Key, Apart From the Exports"
@@ -150,7 +150,13 @@ class NameDecider:
         path = Path(name if name.lower().endswith(".csv") else f"{name}.csv")
         if name and (path == Path(name) or may_replace(self._text, path)):
             with errors_shown(self._text):
-                refuse_input(path, self._session.work.protected)
+                refuse_to_overwrite_input(path, self._session.work.protected)
                 refuse_among_exports(path)
-                write_key(path, (*self._listing.entries(), *replaced_once(self._session.document.transcript)))
+                write_key_csv(
+                    path,
+                    (
+                        *self._listing.entries(),
+                        *names_replaced_individually(self._session.document.transcript),
+                    ),
+                )
                 self._say(f"Saved the key as {path}. It has the real names, so keep it to yourself.")

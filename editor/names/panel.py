@@ -17,14 +17,14 @@ from editor.page.page import Page
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.jobs import Job, Lane, LatestJob, Worker
-from editor.shell.widgets import button, label, named, refill, row, table
+from editor.shell.widgets import button, label, replace_table_rows, row, table, with_accessible_name
 from editor.words.language import LanguageTracker
 from engine.errors import StetError
-from engine.text.language_codes import names_of
+from engine.text.language_codes import language_names
 from engine.text.records import ENGLISH
 from engine.transcript.editing.names import Stretch
 from engine.transcript.model import Turn
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 
 if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate, Occurrence
@@ -71,16 +71,16 @@ class NamesPanel(ListPanel):
         for rows in (self.names, self.uses):
             rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             rows.setMinimumHeight(_MIN_LIST_HEIGHT)
-        self.stand_in = named("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
+        self.stand_in = with_accessible_name("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
         commands.add(*self._own_commands())
         self.lay_out(
             button("Edit list…", commands["names.list"]),
             self.names,
             row(label("Pseudonym", "muted"), self.stand_in),
-            row(label("All uses", "muted"), None, *self._buttons("names")),
+            row(label("All uses", "muted"), None, *self._make_decision_buttons("names")),
             4,
             self.uses,
-            row(label("This use", "muted"), None, *self._buttons("use")),
+            row(label("This use", "muted"), None, *self._make_decision_buttons("use")),
             4,
             row(
                 button("Preview export", commands["view.exported"]),
@@ -93,14 +93,14 @@ class NamesPanel(ListPanel):
         layout.setStretchFactor(self.uses, 4)
         self.stand_in.returnPressed.connect(commands["names.replace"].trigger)
         self.stand_in.returnPressed.connect(self.names.setFocus)
-        self.names.currentItemChanged.connect(lambda: self._show_name(is_new=True))
-        self.uses.currentItemChanged.connect(self._visit_use)
-        self.names.clicked.connect(self._visit_use)
-        self.uses.clicked.connect(self._visit_use)
+        self.names.currentItemChanged.connect(lambda: self._show_uses_of_name(is_new=True))
+        self.uses.currentItemChanged.connect(self._select_use_on_page)
+        self.names.clicked.connect(self._select_use_on_page)
+        self.uses.clicked.connect(self._select_use_on_page)
         listing.changed.connect(self._refresh_if_shown)
         self.session.files_changed.connect(self._refresh_if_shown)
         languages.changed.connect(self._show_hint)
-        self.session.replacing.connect(lambda: self._show((), []))
+        self.session.replacing.connect(lambda: self._show_candidates((), []))
 
     def refresh(self) -> None:
         document = self.session.document
@@ -108,12 +108,12 @@ class NamesPanel(ListPanel):
         path, stem, details = self.session.work.path, self.session.work.stem, self.session.work.details
         template = self._listing.template
 
-        def work(worker: Worker) -> "list[Candidate]":
-            from engine.names.finding.survey import survey
+        def search_for_names(worker: Worker) -> "list[Candidate]":
+            from engine.names.finding.survey import find_name_candidates
             from engine.study.study import with_study_folders
 
             listed, file_stem = self._listing.entries(), with_study_folders(stem, path)
-            return survey(
+            return find_name_candidates(
                 transcript,
                 listed,
                 features,
@@ -125,7 +125,14 @@ class NamesPanel(ListPanel):
 
         if not self._turns:
             self.summary.setText("Looking…")
-        self._job.run(Job("", work, on_done=partial(self._show, transcript.turns), on_error=self._fail))
+        self._job.run(
+            Job(
+                "",
+                search_for_names,
+                on_done=partial(self._show_candidates, transcript.turns),
+                on_error=self._show_error,
+            )
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -138,7 +145,7 @@ class NamesPanel(ListPanel):
 
     def _own_commands(self) -> Iterator[Command]:
         in_menu = partial(Command, menu="Edit", group=5)
-        yield in_menu("names.list", "Pseudon&yms…", self._edit_list, needs_transcript=False)
+        yield in_menu("names.list", "Pseudon&yms…", self._edit_pseudonym_list, needs_transcript=False)
         yield in_menu(
             "names.selection",
             "G&ive Selection a Pseudonym…",
@@ -155,47 +162,58 @@ class NamesPanel(ListPanel):
                 run, can = partial(act, verb), partial(enabled, verb)
                 yield Command(f"{id}.{verb.lower()}", f"{verb} {noun}", run, key, enabled=can, scope=scope)
 
-    def _edit_list(self) -> None:
+    def _edit_pseudonym_list(self) -> None:
         self._listing.edit(self._text.headers.speakers)
 
-    def _buttons(self, id: str) -> Iterator[QWidget]:
+    def _make_decision_buttons(self, id: str) -> Iterator[QWidget]:
         return (button(verb, self._commands[f"{id}.{verb.lower()}"], "compact") for verb in _Decision)
 
     @property
-    def _name(self) -> "Candidate | None":
+    def _selected_name(self) -> "Candidate | None":
         return self._found[self.names.currentIndex().row()] if self._found else None
 
     @property
-    def _use(self) -> "Occurrence | None":
-        index, uses = self.uses.currentIndex().row(), self._name.occurrences if self._name else ()
+    def _selected_use(self) -> "Occurrence | None":
+        index, uses = (
+            self.uses.currentIndex().row(),
+            self._selected_name.occurrences if self._selected_name else (),
+        )
         return uses[index] if 0 <= index < len(uses) else None
 
-    def _stretches(self, use: "Occurrence | None") -> Sequence[Stretch]:
+    def _current_spans_of(self, use: "Occurrence | None") -> Sequence[Stretch]:
         """The spans of a use of a name, or none if its turn has been edited since the search."""
         now, stretches = self.session.document.turns, use.stretches if use else ()
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
         return stretches if all(same) else ()
 
     def _can_decide_name(self, verb: _Decision) -> bool:
-        return self._name is not None and (verb is not _Decision.UNDECIDE or self._name.entry is not None)
+        return self._selected_name is not None and (
+            verb is not _Decision.UNDECIDE or self._selected_name.entry is not None
+        )
 
     def _can_decide_use(self, verb: _Decision) -> bool:
-        return (use := self._use) is not None and (
+        return (use := self._selected_use) is not None and (
             use.is_decided if verb is _Decision.UNDECIDE else bool(use.stretches)
         )
 
     def _decide_name(self, verb: _Decision) -> None:
-        name = self._name
+        name = self._selected_name
         assert name is not None
         with errors_shown(self):
-            stand_in = {_Decision.REPLACE: self._stand_in(), _Decision.KEEP: name.name}.get(verb)
+            stand_in = {_Decision.REPLACE: self._typed_or_offered_stand_in(), _Decision.KEEP: name.name}.get(
+                verb
+            )
             undecided_uses = [use for use in name.occurrences if use.is_open]
-            stretches = [item for use in undecided_uses for item in self._stretches(use)]
+            stretches = [item for use in undecided_uses for item in self._current_spans_of(use)]
             # Listing "Stone" as kept would also reveal every "Mr Stone", so only this row's uses are kept.
             keeps_part = (
                 verb is _Decision.KEEP and name.owners and all(use.stretches for use in undecided_uses)
             )
-            if verb is not _Decision.REPLACE and not keeps_part and not self._deciding.may_unlist(name.name):
+            if (
+                verb is not _Decision.REPLACE
+                and not keeps_part
+                and not self._deciding.confirm_unlisting(name.name)
+            ):
                 return
             if keeps_part or (verb is _Decision.REPLACE and name.entry):
                 self._deciding.set_uses(stretches, None if keeps_part else stand_in)
@@ -205,32 +223,38 @@ class NamesPanel(ListPanel):
                 _select_next_undecided(self.names, [bool(item.open) for item in self._found])
 
     def _decide_use(self, verb: _Decision) -> None:
-        name, use, stretches = self._name, self._use, self._stretches(self._use)
+        name, use, stretches = (
+            self._selected_name,
+            self._selected_use,
+            self._current_spans_of(self._selected_use),
+        )
         assert name is not None and use is not None
-        if verb is _Decision.KEEP and not self._deciding.may_keep(use):
+        if verb is _Decision.KEEP and not self._deciding.confirm_keeping_use(use):
             return
         with errors_shown(self):
             if verb is _Decision.UNDECIDE:
                 self._deciding.clear_uses(stretches)
             elif stretches:
-                self._deciding.set_uses(stretches, self._stand_in() if verb is _Decision.REPLACE else None)
+                self._deciding.set_uses(
+                    stretches, self._typed_or_offered_stand_in() if verb is _Decision.REPLACE else None
+                )
                 _select_next_undecided(self.uses, [use.is_open for use in name.occurrences])
         self._refresh_if_shown()
 
-    def _stand_in(self) -> str:
-        return " ".join(self.stand_in.text().split()) or self._deciding.offer(self._name)
+    def _typed_or_offered_stand_in(self) -> str:
+        return " ".join(self.stand_in.text().split()) or self._deciding.offer(self._selected_name)
 
-    def _fail(self, error: StetError) -> None:
-        self._show((), [])
+    def _show_error(self, error: StetError) -> None:
+        self._show_candidates((), [])
         self._has_failed = True
         self.summary.setText("Can't check")
         self.hint.setText(f"{error}.")
 
-    def _show(self, turns: Sequence[Turn], found: "list[Candidate]") -> None:
-        current, self._turns, self._found = self._name, turns, found
+    def _show_candidates(self, turns: Sequence[Turn], found: "list[Candidate]") -> None:
+        current, self._turns, self._found = self._selected_name, turns, found
         self._has_failed = False
         self.names.blockSignals(True)
-        refill(self.names, [name_row(item, self._text.theme) for item in found])
+        replace_table_rows(self.names, [name_row(item, self._text.theme) for item in found])
         same = [index for index, item in enumerate(found) if current and item.name == current.name]
         open_rows = [index for index, item in enumerate(found) if item.open]
         if rows := open_rows + same if self._is_opening else same:
@@ -240,33 +264,37 @@ class NamesPanel(ListPanel):
         self.summary.setText(f"{len(open_rows):,} undecided" if open_rows else "None undecided")
         self._show_hint()
         self._marks.set(turns, (use for item in found for use in item.occurrences))
-        self._show_name(is_new=not (current and self._name and current.name == self._name.name))
+        self._show_uses_of_name(
+            is_new=not (current and self._selected_name and current.name == self._selected_name.name)
+        )
 
     def _show_hint(self) -> None:
         others = [code for code in self._languages.used if code != ENGLISH.code]
         if not self._has_failed:
-            self.hint.setText(_HINT + (_ENGLISH_ONLY.format(names_of(others)) if others else ""))
+            self.hint.setText(_HINT + (_ENGLISH_ONLY.format(language_names(others)) if others else ""))
 
-    def _show_name(self, *, is_new: bool) -> None:
-        name = self._name
+    def _show_uses_of_name(self, *, is_new: bool) -> None:
+        name = self._selected_name
         self.uses.blockSignals(True)
         if is_new:
             self.uses.clear()
-        refill(self.uses, [use_row(use, self._text.theme) for use in (name.occurrences if name else ())])
+        replace_table_rows(
+            self.uses, [use_row(use, self._text.theme) for use in (name.occurrences if name else ())]
+        )
         self.uses.blockSignals(False)
         # What the user has typed stays until they go to another name.
         if is_new or not self.stand_in.isModified():
             with suppress(StetError):
                 self.stand_in.setText(self._deciding.offer(name) if name else "")
         if is_new and self.names.hasFocus():
-            self._visit_use()
+            self._select_use_on_page()
         self._commands.refresh()
 
-    def _visit_use(self) -> None:
-        if stretches := self._stretches(self._use):
+    def _select_use_on_page(self) -> None:
+        if stretches := self._current_spans_of(self._selected_use):
             turns, (turn, start, _), (last, _, end) = self.session.document.turns, stretches[0], stretches[-1]
-            first = self._text.mirror.place(locate((turn, 0), turns[turn].blocks, start))
-            final = self._text.mirror.place(locate((last, 0), turns[last].blocks, end - 1))
+            first = self._text.mirror.place(position_at_offset((turn, 0), turns[turn].blocks, start))
+            final = self._text.mirror.place(position_at_offset((last, 0), turns[last].blocks, end - 1))
             length = len(self._text.mirror.view(*final[:2]).text)
             self._text.select(first, final._replace(offset=min(final.offset + 1, length)))
         self._commands.refresh()

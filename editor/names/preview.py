@@ -20,7 +20,7 @@ from editor.shell.widgets import debounced
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.transcript.model import Block, Transcript, Turn
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 
 _QUIET_MS = 300
 _NOTE = "with pseudonyms and suggestions"
@@ -36,8 +36,8 @@ class ExportPreview(SidePage):
         self._headers = Headers(self._session, text.theme)
         self._job = LatestJob(lane)
         text.session.replaced.connect(self._session.close)
-        text.session.updated.connect(debounced(self, _QUIET_MS, self._refresh))
-        listing.changed.connect(self._refresh)
+        text.session.updated.connect(debounced(self, _QUIET_MS, self._rebuild_preview))
+        listing.changed.connect(self._rebuild_preview)
 
     def command(self) -> Command:
         return Command(
@@ -47,44 +47,46 @@ class ExportPreview(SidePage):
     def toggle(self) -> None:
         super().toggle()
         self._session.close()
-        self._refresh()
+        self._rebuild_preview()
 
     def make_page(self) -> Page:
         page = Page(self._session, self.text.theme, self._headers)
         page.setAccessibleName("Text as exported")
-        page.layers.append(self._paint)
+        page.layers.append(self._paint_names)
         return page
 
-    def _refresh(self) -> None:
+    def _rebuild_preview(self) -> None:
         self._job.cancel()
         if self.page is None:
             return
         document = self.text.session.document
         transcript, features = document.transcript, document.features
 
-        def work(_: Worker) -> Transcript:
-            from engine.names.matching import Names
+        def build_exported_copy(_: Worker) -> Transcript:
+            from engine.names.matching import NameMatcher
             from engine.names.replacing import as_exported
 
-            return as_exported(transcript, Names(self._listing.entries()), features)
+            return as_exported(transcript, NameMatcher(self._listing.entries()), features)
 
-        self._job.run(Job("", work, on_done=self._show, on_error=self._fail))
+        self._job.run(Job("", build_exported_copy, on_done=self._show_transcript, on_error=self._show_error))
 
-    def _show(self, transcript: Transcript) -> None:
+    def _show_transcript(self, transcript: Transcript) -> None:
         self.note.setText(_NOTE)
         self._session.open(Project(transcript, replace(transcript, turns=())))
         self.follow()
 
-    def _fail(self, error: StetError) -> None:
+    def _show_error(self, error: StetError) -> None:
         self.note.setText(f"{error}.")
         self._session.close()
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_names(self, painter: QPainter, row: Row) -> None:
         for item in self._session.document.block(row.turn, row.block).names:
-            mark(painter, row, item.start, item.end, self.text.theme.colours.accent)
+            paint_name_highlight(painter, row, item.start, item.end, self.text.theme.colours.accent)
 
 
-def mark(painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False) -> None:
+def paint_name_highlight(
+    painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False
+) -> None:
     """Highlight a name with a tint or, if it is undecided, a dashed frame, so as not to rely on colour."""
     painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine) if is_open else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if is_open else tint(colour, MARKER_TINT))
@@ -98,20 +100,22 @@ class NameHighlights:
     def __init__(self, text: Page) -> None:
         self._text = text
         self._by_block: dict[int, tuple[Block, list[tuple[int, int, bool]]]] = {}
-        text.layers.append(self._paint)
+        text.layers.append(self._paint_names)
 
     def set(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
         self._by_block = {}
         for use in uses:
             for turn, start, end in use.stretches if use.is_open or use.stand_in else ():
-                _, index, offset = locate((turn, 0), turns[turn].blocks, start)
+                _, index, offset = position_at_offset((turn, 0), turns[turn].blocks, start)
                 block = turns[turn].blocks[index]
                 span = offset, min(offset + end - start, len(block.text)), use.is_open
                 self._by_block.setdefault(id(block), (block, []))[1].append(span)
         self._text.viewport().update()
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_names(self, painter: QPainter, row: Row) -> None:
         colours, block = self._text.theme.colours, self._text.mirror.turns[row.turn].blocks[row.block]
         for start, end, is_open in self._by_block.get(id(block), (block, ()))[1]:
             shown = row.view.place(start), row.view.place(end - 1) + 1
-            mark(painter, row, *shown, colours.error if is_open else colours.accent, is_open=is_open)
+            paint_name_highlight(
+                painter, row, *shown, colours.error if is_open else colours.accent, is_open=is_open
+            )

@@ -20,15 +20,15 @@ def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
     if name.entry:
         outcome = "Kept" if name.entry.is_kept else name.entry.stand_in
     elif name.open:
-        outcome = f"{_guess(name)}?"
+        outcome = f"{_guess_label(name)}?"
     else:
         outcomes = {use.stand_in or "Kept" for use in name.occurrences}
         outcome = outcomes.pop() if len(outcomes) == 1 else "One by one"
     doubted = f" ({name.open:,}?)" if name.entry and name.open else ""
-    return _row(name.name, outcome, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
+    return _make_row(name.name, outcome, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
 
 
-def _guess(name: "Candidate") -> str:
+def _guess_label(name: "Candidate") -> str:
     stand_ins = list(dict.fromkeys(owner.stand_in for owner in name.owners if not owner.is_kept))
     if stand_ins:
         return " or ".join(stand_ins)
@@ -41,7 +41,7 @@ def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
     place = f"{use.place.capitalize()}: " if use.place else ""
     outcome = use.stand_in or ("A word" if use.is_word else "" if use.is_open else "Kept")
     parts = [place + use.before, use.text, use.after]
-    item = _row(
+    item = _make_row(
         "".join(parts),
         f"{outcome}?" if use.is_open else outcome,
         is_open=use.is_open,
@@ -80,7 +80,7 @@ class PassageDelegate(QStyledItemDelegate):
         painter.restore()
 
 
-def _row(
+def _make_row(
     first: str, outcome: str, *rest: str, is_open: bool, theme: Theme, bold: bool = True
 ) -> QTreeWidgetItem:
     item = QTreeWidgetItem(

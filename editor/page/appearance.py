@@ -27,13 +27,13 @@ def size_commands(text: Page, settings: Settings, *resized: Callable[[], None]) 
         for follow in resized:
             follow()
 
-    def step(by: int) -> None:
+    def step_size(by: int) -> None:
         set_size(SIZES[min(max(SIZES.index(text.text_size) + by, 0), len(SIZES) - 1)])
 
     text.set_text_size(settings[TEXT_SIZE])
     command = partial(Command, menu="View", group=2)
-    yield command("view.larger", "&Larger Text", partial(step, 1), ("Ctrl+=", "Ctrl++"))
-    yield command("view.smaller", "S&maller Text", partial(step, -1), "Ctrl+-")
+    yield command("view.larger", "&Larger Text", partial(step_size, 1), ("Ctrl+=", "Ctrl++"))
+    yield command("view.smaller", "S&maller Text", partial(step_size, -1), "Ctrl+-")
     yield command("view.usual_size", "&Usual Text Size", partial(set_size, DEFAULT_SIZE), "Ctrl+0")
 
 
@@ -51,13 +51,13 @@ def caret_label(text: Page) -> QLabel:
     widget = label(role="muted")
     widget.setContentsMargins(8, 0, 8, 0)
 
-    def show() -> None:
+    def update_label() -> None:
         turns, caret = text.session.document.turns, text.caret
         speaker, seconds = turns[caret[0]].speaker or "", time_at(turns, caret)
         name = widget.fontMetrics().elidedText(speaker, Qt.TextElideMode.ElideRight, _MAX_NAME_PIXELS)
         widget.setText("  ".join(filter(None, (name, "" if seconds is None else clock(seconds)))))
 
-    show_soon = debounced(widget, 150, show)
+    show_soon = debounced(widget, 150, update_label)
     text.cursorPositionChanged.connect(show_soon)
     text.session.updated.connect(show_soon)
     return widget

@@ -58,7 +58,7 @@ class Composition:
         self.hide()
 
     @contextmanager
-    def lifted(self) -> Iterator[None]:
+    def temporarily_removed(self) -> Iterator[None]:
         """Take the unfinished text off while the page is rewritten, and put it back at the caret."""
         shown = self._shown
         self.hide()

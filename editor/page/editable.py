@@ -61,7 +61,7 @@ class EditablePage(Page):
 
     def insert(self, text: str) -> None:
         """Put text in the place of the selection, as typing does."""
-        self._edit(self.textCursor(), text)
+        self._replace_selection(self.textCursor(), text)
 
     def apply_edits(self, label: str, view_edits: Iterable[ViewEdit], step: object = None) -> None:
         """Apply several edits. Consecutive calls with the same `step` are undone together."""
@@ -94,9 +94,9 @@ class EditablePage(Page):
             self.composition.finish()
         move = next((move for key, move in _DELETIONS.items() if event.matches(key)), None)
         if move is not None:
-            self._delete(move)
+            self._delete_by_cursor_move(move)
         elif event.key() == Qt.Key.Key_Backspace:
-            self._delete(_Move.PreviousCharacter)
+            self._delete_by_cursor_move(_Move.PreviousCharacter)
         elif text := typed_text(event):
             self.insert(text)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -126,7 +126,7 @@ class EditablePage(Page):
             or event.replacementLength()
             or (event.preeditString() and cursor.hasSelection())
         ):
-            self._edit(cursor, event.commitString())
+            self._replace_selection(cursor, event.commitString())
         elif event.preeditString():
             self.typed.emit()
         self.composition.show(event)
@@ -181,23 +181,25 @@ class EditablePage(Page):
 
     @contextmanager
     def _keeping_place(self, *, by_caret: bool = False) -> Iterator[None]:
-        with self.composition.lifted(), super()._keeping_place(by_caret=by_caret):
+        with self.composition.temporarily_removed(), super()._keeping_place(by_caret=by_caret):
             yield
 
-    def _edit(self, cursor: QTextCursor, text: str) -> None:
+    def _replace_selection(self, cursor: QTextCursor, text: str) -> None:
         start, end = self.mirror.from_qt(cursor.selectionStart()), self.mirror.from_qt(cursor.selectionEnd())
         self.session.apply(edit(self.session.document, start, end, text))
         self.typed.emit()
 
-    def _delete(self, move: QTextCursor.MoveOperation) -> None:
+    def _delete_by_cursor_move(self, move: QTextCursor.MoveOperation) -> None:
         cursor = self.textCursor()
         # The break between two blocks is only for display, so go on until there is text to delete.
-        while not self._holds_text(cursor) and cursor.movePosition(move, QTextCursor.MoveMode.KeepAnchor):
+        while not self._selection_holds_text(cursor) and cursor.movePosition(
+            move, QTextCursor.MoveMode.KeepAnchor
+        ):
             pass
-        if self._holds_text(cursor):
-            self._edit(cursor, "")
+        if self._selection_holds_text(cursor):
+            self._replace_selection(cursor, "")
 
-    def _holds_text(self, cursor: QTextCursor) -> bool:
+    def _selection_holds_text(self, cursor: QTextCursor) -> bool:
         start, end = self.mirror.from_qt(cursor.selectionStart()), self.mirror.from_qt(cursor.selectionEnd())
         return start[0] != end[0] or bool(text_between(self.session.document, start, end))
 
@@ -213,7 +215,7 @@ class EditablePage(Page):
             return
         self._qt_has_edited = False
         self.composition.hide()
-        if change := self.mirror.qt_edit():
+        if change := self.mirror.edit_made_by_qt():
             caret = self.textCursor().position()
             self.mirror.load(self.mirror.turns, self.features)
             self.session.apply(edit(self.session.document, *change))

@@ -47,14 +47,14 @@ def editing_commands(
         text.insert("")
 
     def paste() -> None:
-        # Some systems give no data at all for an empty clipboard.
+        # On some systems an empty clipboard gives None.
         if data := QApplication.clipboard().mimeData():
             (text.insertFromMimeData if session.is_open else paste_as_new)(data)
 
     def end_or_join() -> None:
         text.apply_edits("Punctuate", punctuate(session.document, text.shown_selection[1]))
 
-    def merge() -> None:
+    def merge_turns() -> None:
         before = len(session.document.turns)
         session.apply(turns.auto_merge(session.document))
         after = len(session.document.turns)
@@ -64,7 +64,7 @@ def editing_commands(
             else "No turns need merging."
         )
 
-    def step(by: int) -> None:
+    def step_to_turn(by: int) -> None:
         turn, block, offset = text.caret
         inside = by < 0 and (block, offset) != (0, 0)
         text.select(ViewPosition(min(max(turn + by + inside, 0), len(session.document.turns) - 1), 0, 0))
@@ -101,6 +101,6 @@ def editing_commands(
         lambda: session.apply(turns.join_turns(session.document, text.caret[0] - 1)),
         "Ctrl+J",
     )
-    yield turn("turn.merge", "Auto-&merge Turns", merge, "Ctrl+Shift+J")
-    yield turn("turn.next", "&Next Turn", partial(step, 1), "Ctrl+Down", group=3)
-    yield turn("turn.previous", "&Previous Turn", partial(step, -1), "Ctrl+Up", group=3)
+    yield turn("turn.merge", "Auto-&merge Turns", merge_turns, "Ctrl+Shift+J")
+    yield turn("turn.next", "&Next Turn", partial(step_to_turn, 1), "Ctrl+Down", group=3)
+    yield turn("turn.previous", "&Previous Turn", partial(step_to_turn, -1), "Ctrl+Up", group=3)

@@ -12,9 +12,9 @@ from editor.session import Session
 from editor.shell.theme import Theme
 from engine.clock import clock
 from engine.transcript.change import BlockSplice, Change
-from engine.transcript.editing.speakers import names
+from engine.transcript.editing.speakers import speaker_names
 from engine.transcript.model import Position
-from engine.transcript.timing import has_inner_times, time_at
+from engine.transcript.timing import has_timestamps_inside_turn, time_at
 
 Heading = tuple[str | None, float | None]
 """The speaker and the time that a header shows."""
@@ -81,7 +81,7 @@ class Headers:
     def margin_time(self, row: Row) -> float | None:
         """The time shown in the margin beside a turn's later rows, or None if there is none to show."""
         turns, indent = self._session.document.turns, len(row.text) - len(row.text.lstrip())
-        if row.opens_turn or indent == len(row.text) or not has_inner_times(turns, row.turn):
+        if row.opens_turn or indent == len(row.text) or not has_timestamps_inside_turn(turns, row.turn):
             return None
         return time_at(turns, Position(row.turn, row.block, row.view.source(row.start + indent)))
 
@@ -105,24 +105,24 @@ class Headers:
             painter.drawText(pen, clock(seconds))
 
     def _number_speakers(self) -> None:
-        self._numbers = {name: number for number, name in enumerate(self._names())}
+        self._numbers = {name: number for number, name in enumerate(self._speaker_names())}
 
     def _renumber_speakers(self, change: Change) -> None:
         if all(isinstance(splice, BlockSplice) for splice in change.splices):
             return
-        present = dict.fromkeys(self._names())
+        present = dict.fromkeys(self._speaker_names())
         new = [name for name in present if name not in self._numbers]
-        # A new name takes the place of one that has gone: that is a renaming.
+        # If a name appeared and another vanished, the speaker was renamed, and keeps their number.
         order = [name if name in present or not new else new.pop(0) for name in self._numbers] + new
         self._numbers = {
             name: number for number, name in enumerate(name for name in order if name in present)
         }
 
-    def _names(self) -> list[str]:
+    def _speaker_names(self) -> list[str]:
         """The transcript's own speakers, then those that the user added."""
         document = self._session.document
         added = document.added_speakers
-        return [*(name for name in names(document) if name not in added), *added]
+        return [*(name for name in speaker_names(document) if name not in added), *added]
 
 
 class PinnedHeader(QWidget):

@@ -91,15 +91,15 @@ class PageLayout(QAbstractTextDocumentLayout):
     def rows_in(self, top: float, bottom: float) -> range:
         return range(self.row_at(top), self.row_at(bottom) + 1)
 
-    def shape_around(self, top: float, bottom: float) -> float:
+    def lay_out_rows_between(self, top: float, bottom: float) -> float:
         """Lay out the rows from `top` to `bottom`, and return how far that moved the other rows there."""
         rows = self.rows_in(top, bottom)
         fixed = next((row for row in rows if self._shaped[row]), rows.start)
         before = self.tops[fixed]
         for row in rows:
             if not self._shaped[row]:
-                self._shape(row, self._page.findBlockByNumber(row))
-        self._announce_size()
+                self._lay_out_row(row, self._page.findBlockByNumber(row))
+        self._emit_document_size()
         return self.tops[fixed] - before
 
     def documentChanged(self, start: int, removed: int, added: int) -> None:
@@ -113,14 +113,14 @@ class PageLayout(QAbstractTextDocumentLayout):
             estimates = []
             for _ in range(first, end):
                 lines = ceil(block.length() * self._advance * 1.03 / self.width)
-                estimates.append(self._height(lines, block.userState()))
+                estimates.append(self._row_height(lines, block.userState()))
                 block = block.next()
             self._heights[first:old_end], self._tops = estimates, None
         if end - first <= _MAX_ROWS_SHAPED_AT_ONCE:
             for row in range(first, end):
-                self._shape(row, page.findBlockByNumber(row))
+                self._lay_out_row(row, page.findBlockByNumber(row))
         in_place = self._tops is not None and end - first <= _MAX_ROWS_SHAPED_AT_ONCE
-        self._announce_size()
+        self._emit_document_size()
         top = self.tops[first]
         self.rewritten.emit(top, self.tops[end] if in_place else inf)
 
@@ -129,9 +129,9 @@ class PageLayout(QAbstractTextDocumentLayout):
         if not 0 <= row < len(self._heights):
             return QRectF()
         if not self._shaped[row]:
-            self._shape(row, block)
-            self._announce_size()
-        top = self.tops[row] + self._header(block.userState())
+            self._lay_out_row(row, block)
+            self._emit_document_size()
+        top = self.tops[row] + self._header_height_of(block.userState())
         return QRectF(self.left, top, self.width, block.layout().lineCount() * self.line_height)
 
     def hitTest(self, point: QPointF, accuracy: Qt.HitTestAccuracy) -> int:  # type: ignore[override]
@@ -178,7 +178,7 @@ class PageLayout(QAbstractTextDocumentLayout):
     def pageCount(self) -> int:
         return 1
 
-    def _shape(self, row: int, block: QTextBlock) -> None:
+    def _lay_out_row(self, row: int, block: QTextBlock) -> None:
         layout, lines = block.layout(), 0
         direction, side = block.textDirection(), Qt.AlignmentFlag
         self._option.setTextDirection(direction)
@@ -196,20 +196,20 @@ class PageLayout(QAbstractTextDocumentLayout):
             lines += 1
         layout.endLayout()
         self._shaped[row] = True
-        if (height := self._height(lines, block.userState())) != self._heights[row]:
+        if (height := self._row_height(lines, block.userState())) != self._heights[row]:
             self._heights[row], self._tops = height, None
 
-    def _announce_size(self) -> None:
+    def _emit_document_size(self) -> None:
         if self._tops is None:
             self.documentSizeChanged.emit(self.documentSize())
 
-    def _header(self, state: int) -> int:
+    def _header_height_of(self, state: int) -> int:
         headings, flags = divmod(max(state, 0), RowSpacing.HEADING.value)
         return headings * self.heading_height + (self.header_height if flags & RowSpacing.HEADER.value else 0)
 
-    def _height(self, lines: int, state: int) -> float:
+    def _row_height(self, lines: int, state: int) -> float:
         flags = max(state, 0) % RowSpacing.HEADING.value
         if flags >= RowSpacing.FOLDED:
             return 0.0
         gap = 0.0 if flags < RowSpacing.PARAGRAPH_END else 0.65 if flags < RowSpacing.TURN_END else 1.0
-        return self._header(state) + lines * self.line_height + round(gap * self.em)
+        return self._header_height_of(state) + lines * self.line_height + round(gap * self.em)

@@ -17,7 +17,7 @@ from editor.page.layout import RowSpacing
 from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Turn, ViewPosition
-from engine.transcript.places import changed_turns
+from engine.transcript.places import count_unchanged_end_turns
 from engine.transcript.view import View, is_emptied, render, shown_text
 
 ROW_BREAK = "\u2029"
@@ -28,13 +28,13 @@ _NONE, _HEADER, _PARAGRAPH_END, _TURN_END = map(
 _UNSHOWABLE = re.compile("[\0\r\u2029\ufdd0\ufdd1\ufeff\ufffc\ufffe\ud800-\udfff]")
 
 
-def units(text: str, offset: int | None = None) -> int:
+def utf16_length(text: str, offset: int | None = None) -> int:
     """The length of `text[:offset]` as Qt counts it, in UTF-16 units."""
     part = text[:offset]
     return len(part) if part.isascii() else len(part.encode("utf-16-le")) // 2
 
 
-def code_points(text: str, count: int) -> int:
+def offset_from_utf16(text: str, count: int) -> int:
     """The offset in `text` that lies `count` UTF-16 units in."""
     if text.isascii():
         return min(count, len(text))
@@ -68,9 +68,9 @@ class Mirror:
 
     def load(self, turns: Sequence[Turn], features: Set[Feature] | None) -> None:
         self.turns, self.features = list(turns), features
-        self.shown = list(self._show_turns(turns, {}))
-        self._index()
-        self._write(0, self._page.toRawText(), self.shown)
+        self.shown = list(self._make_shown_blocks(turns, {}))
+        self._rebuild_start_indices()
+        self._write_to_qt_document(0, self._page.toRawText(), self.shown)
 
     def follow(self, turns: Sequence[Turn], change: Change) -> None:
         if swapped := change.swapped_blocks():
@@ -78,27 +78,32 @@ class Mirror:
             for turn, index in swapped:
                 at = self._turn_starts[turn] + index
                 old = self.shown[at]
-                self._replace(at, at + 1, [self._show(turns[turn].blocks[index], old.above, old.closes_turn)])
+                self._replace_blocks(
+                    at,
+                    at + 1,
+                    [self._make_shown_block(turns[turn].blocks[index], old.above, old.closes_turn)],
+                )
             return
-        head, tail = changed_turns(self.turns, turns)
+        head, tail = count_unchanged_end_turns(self.turns, turns)
         first, end = self._turn_starts[head], self._turn_starts[len(self.turns) - tail]
         known = {id(item.block): item for item in self.shown[first:end]}
         self.turns = list(turns)
-        new = list(self._show_turns(turns[head : len(turns) - tail], known))
+        new = list(self._make_shown_blocks(turns[head : len(turns) - tail], known))
         if not new or first == end:
-            # Whole turns came or went. Include a neighbouring block, since a rewrite needs a row to start at.
+            # Whole turns were added or removed. Include a neighbouring block, since a rewrite needs a row to
+            # start at.
             if first:
                 first -= 1
                 new.insert(0, self.shown[first])
             elif end < len(self.shown):
                 new.append(self.shown[end])
                 end += 1
-        self._replace(first, end, new)
-        self._index()
+        self._replace_blocks(first, end, new)
+        self._rebuild_start_indices()
 
     @property
     def text(self) -> str:
-        return _joined(self.shown)
+        return _join_rows(self.shown)
 
     def view(self, turn: int, block: int) -> View:
         item = self.shown[self._turn_starts[turn] + block]
@@ -123,7 +128,7 @@ class Mirror:
         at = self._turn_starts[turn] + block
         for number, text in enumerate(self.shown[at].rows, self._row_starts[at]):
             if offset <= len(text):
-                return number, units(text, offset)
+                return number, utf16_length(text, offset)
             offset -= len(text) + 1
         return self._row_starts[at + 1], 0
 
@@ -131,7 +136,7 @@ class Mirror:
         at = self._turn_starts[turn] + block
         return range(self._row_starts[at], self._row_starts[at + 1])
 
-    def extents(self) -> Iterator[tuple[int, int]]:
+    def row_ranges(self) -> Iterator[tuple[int, int]]:
         """For each block, its first row and the row after its last."""
         return pairwise(self._row_starts)
 
@@ -142,7 +147,7 @@ class Mirror:
     def from_qt(self, position: int) -> ViewPosition:
         qt_block = self._page.findBlock(position)
         (turn, block, start), text = self.row(qt_block.blockNumber())
-        return ViewPosition(turn, block, start + code_points(text, position - qt_block.position()))
+        return ViewPosition(turn, block, start + offset_from_utf16(text, position - qt_block.position()))
 
     def source(self, position: ViewPosition) -> Position:
         turn, block, offset = position
@@ -152,29 +157,37 @@ class Mirror:
         turn, block, offset = position
         return ViewPosition(turn, block, self.view(turn, block).place(offset))
 
-    def qt_edit(self) -> tuple[ViewPosition, ViewPosition, str] | None:
+    def edit_made_by_qt(self) -> tuple[ViewPosition, ViewPosition, str] | None:
         """What Qt has changed on its own, as a range of the document and the text that took its place."""
         old, new = self.text, self._page.toRawText()
         if old == new:
             return None
-        head, tail = _common_ends(old, new)
+        head, tail = _common_prefix_and_suffix_lengths(old, new)
 
-        def position(offset: int) -> ViewPosition:
+        def position_of_offset(offset: int) -> ViewPosition:
             (turn, block, start), _ = self.row(old.count(ROW_BREAK, 0, offset))
             return ViewPosition(turn, block, start + offset - old.rfind(ROW_BREAK, 0, offset) - 1)
 
-        return position(head), position(len(old) - tail), new[head : len(new) - tail].replace(ROW_BREAK, "\n")
+        return (
+            position_of_offset(head),
+            position_of_offset(len(old) - tail),
+            new[head : len(new) - tail].replace(ROW_BREAK, "\n"),
+        )
 
-    def _show_turns(self, turns: Sequence[Turn], known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
+    def _make_shown_blocks(self, turns: Sequence[Turn], known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
         for turn in turns:
             has_header = turn.speaker is not None or turn.begins is not None
             above = (_HEADER if has_header else _NONE) + len(turn.headings) * RowSpacing.HEADING.value
             for index, block in enumerate(turn.blocks):
                 ends = _NONE if index else above, index == len(turn.blocks) - 1
                 old = known.get(id(block))
-                yield old if old and (old.above, old.closes_turn) == ends else self._show(block, *ends)
+                yield (
+                    old
+                    if old and (old.above, old.closes_turn) == ends
+                    else self._make_shown_block(block, *ends)
+                )
 
-    def _show(self, block: Block, above: int, closes_turn: bool) -> ShownBlock:
+    def _make_shown_block(self, block: Block, above: int, closes_turn: bool) -> ShownBlock:
         text = block.text if self.features is None else shown_text(block, self.features)
         rows = _UNSHOWABLE.sub("\u2060", text).split("\n")
         edges = [_PARAGRAPH_END] * len(rows)
@@ -190,29 +203,29 @@ class Mirror:
             edges[0] |= above
         return ShownBlock(block, above, closes_turn, rows, edges)
 
-    def _replace(self, first: int, end: int, new: list[ShownBlock]) -> None:
+    def _replace_blocks(self, first: int, end: int, new: list[ShownBlock]) -> None:
         old, row = self.shown[first:end], self._row_starts[first]
         self.shown[first:end] = new
         if len(old) == len(new) == 1 and len(old[0].rows) != len(new[0].rows):
-            self._index()
+            self._rebuild_start_indices()
         if [(item.rows, item.edges) for item in old] != [(item.rows, item.edges) for item in new]:
-            self._write(row, _joined(old), new)
+            self._write_to_qt_document(row, _join_rows(old), new)
 
-    def _index(self) -> None:
+    def _rebuild_start_indices(self) -> None:
         self._turn_starts = list(accumulate((len(turn.blocks) for turn in self.turns), initial=0))
         self._row_starts = list(accumulate((len(item.rows) for item in self.shown), initial=0))
 
-    def _write(self, row: int, old: str, shown: list[ShownBlock]) -> None:
+    def _write_to_qt_document(self, row: int, old: str, shown: list[ShownBlock]) -> None:
         """Replace the text `old`, which begins at `row`, with the text of `shown`."""
-        new = _joined(shown)
-        head, tail = _common_ends(old, new)
+        new = _join_rows(shown)
+        head, tail = _common_prefix_and_suffix_lengths(old, new)
         start = self._page.findBlockByNumber(row).position()
         cursor = QTextCursor(self._page)
         self.is_writing = True
         self.writes += 1
         cursor.beginEditBlock()
-        cursor.setPosition(start + units(old, head))
-        cursor.setPosition(start + units(old, len(old) - tail), QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(start + utf16_length(old, head))
+        cursor.setPosition(start + utf16_length(old, len(old) - tail), QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(new[head : len(new) - tail])
         qt_block, moved = self._page.findBlockByNumber(row), []
         for item in shown:
@@ -229,10 +242,10 @@ class Mirror:
         self.is_writing = False
 
 
-def _joined(shown: Sequence[ShownBlock]) -> str:
+def _join_rows(shown: Sequence[ShownBlock]) -> str:
     return ROW_BREAK.join(row for item in shown for row in item.rows)
 
 
-def _common_ends(old: str, new: str) -> tuple[int, int]:
+def _common_prefix_and_suffix_lengths(old: str, new: str) -> tuple[int, int]:
     head = Prefix.similarity(old, new)
     return head, Postfix.similarity(old[head:], new[head:])

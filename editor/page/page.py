@@ -18,8 +18,8 @@ from editor.shell.theme import PROSE_FAMILY, Theme
 from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Position, ViewPosition
-from engine.transcript.places import relocate
-from engine.transcript.timing import has_inner_times, time_at
+from engine.transcript.places import relocate_position
+from engine.transcript.timing import has_timestamps_inside_turn, time_at
 from engine.transcript.view import View
 
 DEFAULT_SIZE = 18
@@ -42,7 +42,7 @@ class Page(QTextEdit):
         self.mirror = Mirror(text)
         self.headers = headers
         self.layers: list[Layer] = [self.headers.paint]
-        self.pinned = PinnedHeader(self, self.page_layout, headers, theme, self._hidden_heading)
+        self.pinned = PinnedHeader(self, self.page_layout, headers, theme, self._heading_to_pin)
         self.setObjectName("page")
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
@@ -51,15 +51,15 @@ class Page(QTextEdit):
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self._load()
-        self._recolour()
+        self._load_document()
+        self._apply_theme_colours()
         self.set_text_size(DEFAULT_SIZE)
-        self.page_layout.rewritten.connect(self._repaint)
-        session.replaced.connect(self._load)
+        self.page_layout.rewritten.connect(self._repaint_between)
+        session.replaced.connect(self._load_document)
         session.toggled.connect(self.reload)
         session.changed.connect(self._follow)
         session.updated.connect(self.pinned.update)
-        theme.changed.connect(self._recolour)
+        theme.changed.connect(self._apply_theme_colours)
 
     @property
     def features(self) -> Set[Feature] | None:
@@ -143,7 +143,7 @@ class Page(QTextEdit):
         bar = self.verticalScrollBar()
         distance = self.y_of(position) - y
         bar.setValue(bar.value() + distance)
-        self._shape_visible()
+        self._lay_out_visible_rows()
 
     def set_text_size(self, pixels: int) -> None:
         font = QFont(PROSE_FAMILY)
@@ -155,7 +155,7 @@ class Page(QTextEdit):
             self.setFont(font)
             self.document().setDefaultFont(font)
             self.setViewportMargins(0, round(pixels * 1.5), 0, 0)
-            self._fit()
+            self._fit_to_viewport()
 
     def row(self, number: int, sight: tuple[float, float] = (-inf, inf)) -> Row:
         (turn, block, start), text = self.mirror.row(number)
@@ -172,7 +172,7 @@ class Page(QTextEdit):
     def repaint_block(self, turn: int, block: int) -> None:
         if turn < len(self.mirror.turns) and block < len(self.mirror.turns[turn].blocks):
             rows, tops = self.mirror.rows_of(turn, block), self.page_layout.tops
-            self._repaint(tops[rows.start], tops[rows.stop])
+            self._repaint_between(tops[rows.start], tops[rows.stop])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scroll = self.verticalScrollBar().value()
@@ -189,24 +189,24 @@ class Page(QTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         with self._keeping_place():
             super().resizeEvent(event)
-            self._fit()
+            self._fit_to_viewport()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.pinned.update()
         self.viewport().update()
-        self._shape_visible()
+        self._lay_out_visible_rows()
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = QMimeData()
         data.setText(self.selected_text)
         return data
 
-    def _fit(self) -> None:
+    def _fit_to_viewport(self) -> None:
         self.page_layout.fit(self.viewport().width())
         self.pinned.setGeometry(0, 0, self.viewport().width(), self.viewportMargins().top())
         self.pinned.update()
 
-    def _hidden_heading(self) -> Heading | None:
+    def _heading_to_pin(self) -> Heading | None:
         """The speaker and time to pin above the page, or None if the top turn's own header is visible."""
         turns, (row, point) = self.mirror.turns, self.row_under(QPointF())
         is_last = row.block == len(turns[row.turn].blocks) - 1 and row.end == len(row.view.text)
@@ -214,11 +214,15 @@ class Page(QTextEdit):
             return None
         if is_last and point.y() > row.rect.bottom() - self.page_layout.em * 0.5:
             return None
-        seconds = time_at(turns, self.top) if has_inner_times(turns, row.turn) else turns[row.turn].begins
+        seconds = (
+            time_at(turns, self.top)
+            if has_timestamps_inside_turn(turns, row.turn)
+            else turns[row.turn].begins
+        )
         heading = turns[row.turn].speaker, seconds
         return None if heading == (None, None) else heading
 
-    def _repaint(self, top: float, bottom: float) -> None:
+    def _repaint_between(self, top: float, bottom: float) -> None:
         scroll, viewport = self.verticalScrollBar().value(), self.viewport()
         top, bottom = (
             max(top - scroll - _HIGHLIGHT_OVERHANG, 0),
@@ -227,12 +231,12 @@ class Page(QTextEdit):
         if top < bottom:
             viewport.update(0, int(top), viewport.width(), int(bottom - top) + 1)
 
-    def _load(self) -> None:
+    def _load_document(self) -> None:
         self.setTextCursor(QTextCursor(self.document()))
         self.mirror.load(self.session.document.turns, self.features)
         self.setTextCursor(QTextCursor(self.document()))
         self.verticalScrollBar().setValue(0)
-        self._shape_visible()
+        self._lay_out_visible_rows()
         self.viewport().update()
 
     def reload(self) -> None:
@@ -260,11 +264,11 @@ class Page(QTextEdit):
         ends = [mirror.source(mirror.from_qt(end)) for end in (cursor.anchor(), cursor.position())]
         yield
         if mirror.writes != writes:
-            self._set_cursor(*(mirror.place(relocate(turns, mirror.turns, end)) for end in ends))
+            self._set_cursor(*(mirror.place(relocate_position(turns, mirror.turns, end)) for end in ends))
         if scroll:
-            self.scroll_line_to(relocate(turns, mirror.turns, fixed), y)
+            self.scroll_line_to(relocate_position(turns, mirror.turns, fixed), y)
         else:
-            self._shape_visible()
+            self._lay_out_visible_rows()
 
     def _set_cursor(self, anchor: ViewPosition, position: ViewPosition) -> None:
         """Move the selection without scrolling."""
@@ -295,7 +299,7 @@ class Page(QTextEdit):
             wanted = min(max(y, low), high) if -line < y < height + line else height // 3
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + round(y - wanted))
 
-    def _shape_visible(self) -> None:
+    def _lay_out_visible_rows(self) -> None:
         """Lay out the rows in sight. As real heights replace estimates, scroll to keep the text still."""
         if self._shaping:
             return
@@ -304,11 +308,11 @@ class Page(QTextEdit):
         # Rows that turn out shorter than their estimate bring more rows into sight.
         for _ in range(2):
             top, at_end = bar.value(), 0 < bar.value() == bar.maximum()
-            moved = self.page_layout.shape_around(top, top + self.viewport().height())
+            moved = self.page_layout.lay_out_rows_between(top, top + self.viewport().height())
             bar.setValue(bar.maximum() if at_end else top and top + round(moved))
         self._shaping = False
 
-    def _recolour(self) -> None:
+    def _apply_theme_colours(self) -> None:
         colours = self.theme.colours
         self.page_layout.ink = QColor(colours.text)
         self.page_layout.selection = tint(colours.accent, MARKER_TINT)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTextLayout
 
 from editor.page.layout import PageLayout
-from editor.page.mirror import code_points, units
+from editor.page.mirror import offset_from_utf16, utf16_length
 from engine.transcript.view import Span, View
 
 
@@ -53,10 +53,13 @@ class Row:
         if start > self.end or end <= self.start:
             return []
         lines, page, boxes = self.lines, self.page, []
-        first, last = units(self.text, max(start - self.start, 0)), units(self.text, end - self.start)
+        first, last = (
+            utf16_length(self.text, max(start - self.start, 0)),
+            utf16_length(self.text, end - self.start),
+        )
         # An input method's unfinished text is laid out in the row, though it is no part of it.
         if (composing := lines.preeditAreaPosition()) >= 0:
-            extra = units(lines.preeditAreaText())
+            extra = utf16_length(lines.preeditAreaText())
             if composing <= first:
                 first += extra
             if composing < last:
@@ -75,7 +78,7 @@ class Row:
 
     def _line_start(self, number: float) -> int:
         line = self.lines.lineAt(min(max(int(number), 0), self.lines.lineCount() - 1))
-        return self.start + code_points(self.text, line.textStart())
+        return self.start + offset_from_utf16(self.text, line.textStart())
 
 
 Layer = Callable[[QPainter, Row], None]

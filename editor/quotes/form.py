@@ -10,14 +10,14 @@ from editor.files.form_dialog import FormDialog
 from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import column, counted, dialog_button, label, named
+from editor.shell.widgets import column, counted, dialog_button, label, with_accessible_name
 from engine.errors import StetError
 from engine.formats.options import Quote
 from engine.formats.writers.quotes import (
     DEFAULT_FORM,
     FIELDS,
-    check_form,
-    cite,
+    check_citation_template,
+    format_citation,
 )
 from engine.names.gate import Gate
 from engine.storage.settings import Setting
@@ -29,8 +29,8 @@ _EXAMPLE = Quote("We mended the nets ourselves.", "Ana", 723, 726, "")
 class QuoteFormDialog(FormDialog):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent, "Format of Quotes", "&Save")
-        self._settings, self._was_on = settings, pseudonym_switch.is_on(settings)
-        self.text = named("Form", QPlainTextEdit(settings[FORM], tabChangesFocus=True))
+        self._settings, self._was_on = settings, pseudonym_switch.pseudonyms_are_on(settings)
+        self.text = with_accessible_name("Form", QPlainTextEdit(settings[FORM], tabChangesFocus=True))
         self.text.setFixedHeight(self.fontMetrics().lineSpacing() * 4)
         self.example = label(wrap=True)
         self.pseudonyms = QCheckBox("Replace names with &pseudonyms, here and in exports")
@@ -47,16 +47,18 @@ class QuoteFormDialog(FormDialog):
         self._show_example()
 
     def act(self) -> None:
-        check_form(self.text.toPlainText())
+        check_citation_template(self.text.toPlainText())
         if (on := self.pseudonyms.isChecked()) != self._was_on:
             if on and not (self._settings.study or self._settings.lists.pseudonyms.exists()):
                 raise StetError("There is no list of pseudonyms yet; make one in File > Export")
-            pseudonym_switch.switch(self._settings, on)
+            pseudonym_switch.switch_pseudonyms(self._settings, on)
         self._settings[FORM] = self.text.toPlainText()
         self.accept()
 
     def _show_example(self) -> None:
-        self.example.setText(cite(_EXAMPLE, self.text.toPlainText(), "harbour.vtt", "At the harbour"))
+        self.example.setText(
+            format_citation(_EXAMPLE, self.text.toPlainText(), "harbour.vtt", "At the harbour")
+        )
 
 
 class QuotesDialog(ExportDialog):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication
 
-from editor.files.pseudonym_switch import current_gate, has_decisions
+from editor.files.pseudonym_switch import current_gate, has_name_decisions
 from editor.page.page import Page
 from editor.shell.commands import Command
 from editor.shell.dialogs import ask, errors_shown, run_dialog
@@ -29,31 +29,35 @@ class QuoteCommands:
     def commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Edit", group=1)
         yield command(
-            "quote.copy", "Copy wit&h Source", self._copy, "Ctrl+Shift+C", enabled=self.text.has_selection
+            "quote.copy",
+            "Copy wit&h Source",
+            self._copy_with_source,
+            "Ctrl+Shift+C",
+            enabled=self.text.has_selection,
         )
-        yield command("quote.form", "Format of &Quotes…", self._ask_form)
-        yield Command("quote.table", "Export Quo&tes…", self._ask_export, menu="File", group=2)
+        yield command("quote.form", "Format of &Quotes…", self._ask_for_citation_template)
+        yield Command("quote.table", "Export Quo&tes…", self._ask_to_export_quotes, menu="File", group=2)
 
-    def _copy(self) -> None:
+    def _copy_with_source(self) -> None:
         from engine.names.gate import HeldBack
 
         with errors_shown(self.text, "Nothing was copied."):
-            gate = current_gate(self.settings, has_decisions=has_decisions(self.text.session.document))
+            gate = current_gate(self.settings, has_decisions=has_name_decisions(self.text.session.document))
             try:
-                self._copy_through(gate)
+                self._copy_through_gate(gate)
             except HeldBack as held:
                 if ask(
                     self.text, f"In this quote, {held.note}.", ["Copy Anyway"], "The Names panel lists them."
                 ):
-                    self._copy_through(gate.anyway())
+                    self._copy_through_gate(gate.allowing_undecided())
 
-    def _copy_through(self, gate: "Gate") -> None:
+    def _copy_through_gate(self, gate: "Gate") -> None:
         from editor.quotes.form import FORM
-        from engine.formats.writers.quotes import check_form
+        from engine.formats.writers.quotes import check_citation_template
         from engine.names.gate import Source
 
         work, selection, form = self.text.session.work, self.text.selection, self.settings[FORM]
-        check_form(form)
+        check_citation_template(form)
         file = work.stem if gate.is_on else work.name
         source = Source(
             file if work.path or work.audio else "", work.document.transcript, work.document.features
@@ -66,13 +70,13 @@ class QuoteCommands:
         done = "Copied with its source, and with pseudonyms." if gate.is_on else "Copied with its source."
         self.status.say(f"{done} In it, {quote.warning}." if quote.warning else done)
 
-    def _ask_form(self) -> None:
+    def _ask_for_citation_template(self) -> None:
         from editor.quotes.form import QuoteFormDialog
 
         with errors_shown(self.text):
             run_dialog(QuoteFormDialog(self.text, self.settings))
 
-    def _ask_export(self) -> None:
+    def _ask_to_export_quotes(self) -> None:
         from editor.quotes.form import QuotesDialog
 
         work = self.text.session.work

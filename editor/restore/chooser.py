@@ -7,10 +7,10 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
-from editor.restore.engines import Engines, bases_of, label_of
+from editor.restore.engines import Engines, engine_label, pretrained_models_for
 from editor.shell.commands import Commands
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, label, menu_text, named, row
+from editor.shell.widgets import button, column, escape_menu_text, label, row, with_accessible_name
 from engine.restore.catalogue import ENGINES
 from engine.text.records import ENGLISH
 
@@ -21,37 +21,39 @@ _MAX_NAME_PIXELS = 180
 class EngineChooser:
     def __init__(self, engines: Engines, commands: Commands, theme: Theme) -> None:
         self._engines, self._theme = engines, theme
-        commands.add(*engines.commands(self._open))
+        commands.add(*engines.commands(self._open_engine_list))
         self.button = button("", commands["engine.choose"], "tool")
         # This puts the arrow after the name.
         self.button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         theme.give_icon(self.button, "chevron-down", "muted")
-        engines.changed.connect(self._show_name)
-        self._show_name()
+        engines.changed.connect(self._show_engine_name)
+        self._show_engine_name()
 
-    def _show_name(self) -> None:
+    def _show_engine_name(self) -> None:
         engines = self._engines
-        name = label_of(engines.picked)
+        name = engine_label(engines.picked)
         if engines.picked != engines.chosen:
             name += ", in this study's style"
         short = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_PIXELS)
-        self.button.setText(f"Engine: {menu_text(short)}")
+        self.button.setText(f"Engine: {escape_menu_text(short)}")
         self.button.setAccessibleName(f"Engine: {name}")
 
-    def _open(self) -> None:
+    def _open_engine_list(self) -> None:
         engines, choices = self._engines, EngineList(self.button, self._theme)
         for name, item in engines.offered.items():
             run = partial(engines.choose, name)
-            choices.add(item.label, item.about, self._cost(name), run, chosen=name == engines.picked)
+            choices.add(
+                item.label, item.about, self._download_size_label(name), run, chosen=name == engines.picked
+            )
         if engines.picked not in ENGINES:
             about = "An engine that was trained on this computer."
-            choices.add(label_of(engines.picked), about, "", engines.ask_trained, chosen=True)
+            choices.add(engine_label(engines.picked), about, "", engines.ask_trained, chosen=True)
         choices.pop_up(self.button.mapToGlobal(QPoint(0, self.button.height() + 2)))
 
-    def _cost(self, name: str) -> str:
+    def _download_size_label(self, name: str) -> str:
         if missing := self._engines.missing(name):
             return f"{' and '.join(model.size_text for model in missing)} download"
-        return "On this computer" if bases_of(name, [ENGLISH.code]) else "Built in"
+        return "On this computer" if pretrained_models_for(name, [ENGLISH.code]) else "Built in"
 
 
 class EngineList(QFrame):
@@ -64,7 +66,7 @@ class EngineList(QFrame):
         self._callbacks: list[Callable[[], object]] = []
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
-        self.list = named("Engines", QListWidget())
+        self.list = with_accessible_name("Engines", QListWidget())
         self.list.setMouseTracking(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

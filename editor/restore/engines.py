@@ -10,16 +10,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.shell.commands import Command
-from editor.shell.downloads import DOWNLOAD, ask_to_download, download_job, sentence
+from editor.shell.downloads import DOWNLOAD, ask_to_download, download_job, error_as_sentence
 from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import DEVICE, DEVICES, Settings
 from engine.errors import StetError
-from engine.models.hub import HubModel, locate
-from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, Description
+from engine.models.hub import HubModel, find_cached_model
+from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, EngineDescription
 from engine.restore.folders import EngineFolder
 from engine.storage.settings import Setting
-from engine.text.language_codes import name_of, names_of
+from engine.text.language_codes import language_name, language_names
 from engine.transcript.features import Feature
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ _FAILURE_TOPIC = "engine.failure"
 """The topic of the notice that an engine could not be made ready."""
 
 
-def label_of(name: str) -> str:
+def engine_label(name: str) -> str:
     """The catalogue's label, or the folder's name for an engine made by `stet train`."""
     return ENGINES[name].label if name in ENGINES else Path(name).name
 
 
-def bases_of(name: str, languages: Iterable[str]) -> dict[HubModel, str]:
+def pretrained_models_for(name: str, languages: Iterable[str]) -> dict[HubModel, str]:
     """The pretrained models that an engine needs, each with a language. Faults are reported on loading."""
     with suppress(StetError):
         folder = EngineFolder.of(name)
@@ -90,7 +90,7 @@ class Engines(QObject):
         return self._loading[0] if self._loading else self._settings[ENGINE]
 
     @property
-    def offered(self) -> dict[str, Description]:
+    def offered(self) -> dict[str, EngineDescription]:
         """The engines in the toolbar's list. One that only Settings has is there too while it is chosen."""
         usual = (name for name, item in ENGINES.items() if item.in_window and name != _CAUTIOUS)
         return {name: ENGINES[name] for name in (*usual, self.picked) if name in ENGINES}
@@ -109,23 +109,23 @@ class Engines(QObject):
             "engine.folder", "Trained engine…", self.ask_trained, checked=lambda: self.picked not in ENGINES
         )
         for name, label in DEVICES.items():
-            use, is_used = partial(self._use_device, name), partial(self._is_device, name)
+            use, is_used = partial(self._use_device, name), partial(self._is_chosen_device, name)
             yield choice(f"device.{name}", label, use, checked=is_used)
         yield choice("engine.choose", "Choose &Engine…", open_list, "Alt+Shift+E", "Review", 5)
 
     def folder_of(self, model: HubModel) -> Path | None:
         """The folder that the user picked for a model, or else its finished download."""
         picked = self._settings[_folder_setting(model)]
-        return Path(picked) if picked and Path(picked).is_dir() else locate(model)
+        return Path(picked) if picked and Path(picked).is_dir() else find_cached_model(model)
 
     def missing(self, name: str) -> list[HubModel]:
         """What has to be downloaded before the engine can restore the open transcript."""
-        return [model for model in self._bases(name) if not self.folder_of(model)]
+        return [model for model in self._pretrained_models(name) if not self.folder_of(model)]
 
     def lacking(self, languages: Sequence[str]) -> dict[Feature, str]:
         """The features that the chosen engine has for none of these languages, each with the reason."""
         with suppress(StetError):
-            reason = f"This engine does not suggest these in {names_of(languages)}"
+            reason = f"This engine does not suggest these in {language_names(languages)}"
             return dict.fromkeys(EngineFolder.of(self.chosen).lacking(languages), reason)
         return {}
 
@@ -143,7 +143,7 @@ class Engines(QObject):
     def warm_up(self) -> None:
         """Load the engine while the user is reading. A failure is not shown until they restore."""
         name = self.chosen
-        language = next(iter(self._bases(name).values()), "")
+        language = next(iter(self._pretrained_models(name).values()), "")
         self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
 
     def reload(self) -> None:
@@ -161,29 +161,31 @@ class Engines(QObject):
         return True
 
     def choose(self, name: str) -> None:
-        bases, missing = self._bases(name), self.missing(name)
+        bases, missing = self._pretrained_models(name), self.missing(name)
         if not missing:
-            self._load(name, next(iter(bases), None))
+            self._load_engine(name, next(iter(bases), None))
         for model in missing:
-            language = f"For {name_of(bases[model])}, the" if model is XLM_ROBERTA else "The"
-            answer = ask_to_download(self._parent, f"{language} {label_of(name)} engine", model, _USE_FOLDER)
+            language = f"For {language_name(bases[model])}, the" if model is XLM_ROBERTA else "The"
+            answer = ask_to_download(
+                self._parent, f"{language} {engine_label(name)} engine", model, _USE_FOLDER
+            )
             if answer is None:
                 break
-            (self._download if answer == DOWNLOAD else self._ask_model_folder)(name, model)
+            (self._download_model if answer == DOWNLOAD else self._ask_model_folder)(name, model)
 
     def ask_trained(self) -> None:
         title, start = "Choose a Folder Made by stet train", "" if self.picked in ENGINES else self.chosen
         if folder := QFileDialog.getExistingDirectory(self._parent, title, start):
             self.choose(folder)
 
-    def _bases(self, name: str) -> dict[HubModel, str]:
+    def _pretrained_models(self, name: str) -> dict[HubModel, str]:
         # Detecting languages takes time, and the Fast engine needs no pretrained model for any of them.
-        return bases_of(name, self._languages()) if name != DEFAULT else {}
+        return pretrained_models_for(name, self._languages()) if name != DEFAULT else {}
 
     def _required_folder(self, name: str, model: HubModel) -> Path:
         if folder := self.folder_of(model):
             return folder
-        raise StetError(f"{label_of(name)} needs {model.name}: choose that engine again")
+        raise StetError(f"{engine_label(name)} needs {model.name}: choose that engine again")
 
     def _is_chosen(self, name: str) -> bool:
         return self.picked == name
@@ -192,7 +194,7 @@ class Engines(QObject):
         self.device = name
         self.describe()
 
-    def _is_device(self, name: str) -> bool:
+    def _is_chosen_device(self, name: str) -> bool:
         return self._settings.device == name
 
     def _use_device(self, name: str) -> None:
@@ -203,27 +205,27 @@ class Engines(QObject):
         if folder := QFileDialog.getExistingDirectory(
             self._parent, f"Choose a Folder with {model.repository}"
         ):
-            self._load(name, model, Path(folder))
+            self._load_engine(name, model, Path(folder))
 
-    def _download(self, name: str, model: HubModel) -> None:
+    def _download_model(self, name: str, model: HubModel) -> None:
         ways = {
-            "Try Again": partial(self._download, name, model),
+            "Try Again": partial(self._download_model, name, model),
             _USE_FOLDER: partial(self._ask_model_folder, name, model),
         }
-        load = partial(self.pipeline, name, language=self._bases(name).get(model, ""))
+        load = partial(self.pipeline, name, language=self._pretrained_models(name).get(model, ""))
         job = download_job(model, partial(self._report_failure, ways), load)
         self._run_load_job(name, job, {_folder_setting(model): ""})
 
-    def _load(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
+    def _load_engine(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
         ways = dict[str, Callable[[], object]]()
-        language = self._bases(name).get(model, "") if model else ""
-        if model and (picked or self.folder_of(model)) != locate(model):
-            ways[f"{DOWNLOAD} {model.size_text}"] = partial(self._download, name, model)
+        language = self._pretrained_models(name).get(model, "") if model else ""
+        if model and (picked or self.folder_of(model)) != find_cached_model(model):
+            ways[f"{DOWNLOAD} {model.size_text}"] = partial(self._download_model, name, model)
             ways[_USE_FOLDER] = partial(self._ask_model_folder, name, model)
         job = Job(
             "Loading the engine",
             lambda _: self.pipeline(name, picked, language),
-            on_error=lambda error: self._report_failure(ways, sentence(error)),
+            on_error=lambda error: self._report_failure(ways, error_as_sentence(error)),
         )
         self._run_load_job(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
 
@@ -231,27 +233,27 @@ class Engines(QObject):
         """Run the job that makes an engine ready. Only then are its name and `stored` remembered."""
         loading, on_end = (name, job), job.on_end
 
-        def adopt(_: object) -> None:
+        def store_choice(_: object) -> None:
             self._settings.choose({**stored, ENGINE: name})
             if self._loading is loading and self._settings[ENGINE] == name:
                 self._loading = None
-                self.adopted.emit(label_of(name))
+                self.adopted.emit(engine_label(name))
 
-        def end() -> None:
+        def revert_if_not_loaded() -> None:
             on_end()
             if self._loading is loading:
                 self._loading = None
                 self.dropped.emit()
                 self.changed.emit()
 
-        job.on_done, job.on_end, self._loading = adopt, end, loading
+        job.on_done, job.on_end, self._loading = store_choice, revert_if_not_loaded, loading
         self._notices.dismiss(_FAILURE_TOPIC)
         self._jobs.run(job)
         self.changed.emit()
 
     def _report_failure(self, ways: Mapping[str, Callable[[], object]], text: str) -> None:
         self._notices.post(
-            text, {f"Use {label_of(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE_TOPIC
+            text, {f"Use {engine_label(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE_TOPIC
         )
 
 

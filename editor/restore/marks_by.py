@@ -29,7 +29,7 @@ class MarksByChoice:
 
     def commands(self) -> Iterator[Command]:
         for choice, label in _LABELS.items():
-            choose, is_chosen = partial(self._choose, choice), partial(self._is_chosen, choice)
+            choose, is_chosen = partial(self._set_marks_by, choice), partial(self._is_chosen, choice)
             yield Command(f"restore.marks_by.{choice}", label, choose, checked=is_chosen)
 
     def note_verdict(self, verdict: Verdict | None) -> None:
@@ -38,7 +38,7 @@ class MarksByChoice:
     def _is_chosen(self, choice: MarksBy) -> bool:
         return self._session.document.marks_by is choice
 
-    def _choose(self, choice: MarksBy) -> None:
+    def _set_marks_by(self, choice: MarksBy) -> None:
         self._session.set_marks_by(choice)
         if self._session.document.tally.any_pending:
             self._say("Restore again for this to take effect; your decisions stay.")

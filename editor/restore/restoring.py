@@ -14,7 +14,7 @@ from editor.shell.notices import Notices
 from editor.shell.widgets import counted
 from engine.restore.request import Batch, Request, Verdict
 from engine.transcript.features import ALL_FEATURES
-from engine.transcript.intake import Intake, recut
+from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
 
@@ -50,7 +50,7 @@ class Restoring(QObject):
         """Those already shown in this Restore, so that later rounds don't repeat them."""
         self._session.replaced.connect(self.cancel)
         engines.dropped.connect(self.cancel)
-        engines.adopted.connect(self._say_ready)
+        engines.adopted.connect(self._say_engine_is_ready)
 
     @property
     def is_running(self) -> bool:
@@ -72,11 +72,11 @@ class Restoring(QObject):
             return
         while self._warnings:
             self._notices.dismiss(self._warnings.pop())
-        # Every feature is asked for, so that a switch only has to filter.
+        # Every feature is requested, so that switching one on later needs no new Restore.
         request = replace(self._lists(), features=ALL_FEATURES, within=within, split_hashtags=bool(within))
         self._is_whole = within is None
-        self._round(
-            Intake(self._session.document),
+        self._run_round(
+            RestoreIntake(self._session.document),
             [replace(request, first=self._text.top[:2])],
             1,
         )
@@ -85,11 +85,11 @@ class Restoring(QObject):
         if self._job is not None:
             self._job.cancel()
 
-    def _round(self, intake: Intake, requests: Sequence[Request], number: int) -> None:
+    def _run_round(self, intake: RestoreIntake, requests: Sequence[Request], number: int) -> None:
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
         name = self._engines.chosen
 
-        def work(worker: Worker) -> None:
+        def send_batches(worker: Worker) -> None:
             pipeline = self._engines.pipeline(name)
             for done, request in enumerate(requests):
                 for batch in Restore(lambda _: pipeline, request).batches(snapshot):
@@ -98,7 +98,7 @@ class Restoring(QObject):
             # A GPU that ran out of memory has handed over to the CPU.
             self._engines.device_found.emit(pipeline.device_name)
 
-        def take(batch: Batch) -> None:
+        def apply_batch(batch: Batch) -> None:
             intake.take(batch.blocks)
             if batch.judged and requests[0].within is None:
                 self.judged.emit(batch.judged)
@@ -107,39 +107,39 @@ class Restoring(QObject):
                     self._warnings.add(warning)
                     self._notices.post(warning)
 
-        def go_on(_: None) -> None:
+        def redo_missed_or_finish(_: None) -> None:
             # A selection that was typed in meanwhile has no known bounds, so it is left as typed.
             whole = number > 1 or requests[0].within is None
             if whole and number < _MOST_ROUNDS and (missed := intake.missed()):
-                self._round(
+                self._run_round(
                     intake, [replace(requests[0], within=item, first=None) for item in missed], number + 1
                 )
             else:
-                self._recut(intake)
+                self._recut_long_turns(intake)
 
-        self._run(intake, Job("Restoring", work, take, go_on))
+        self._queue_job(intake, Job("Restoring", send_batches, apply_batch, redo_missed_or_finish))
 
-    def _recut(self, intake: Intake) -> None:
+    def _recut_long_turns(self, intake: RestoreIntake) -> None:
         snapshot = self._session.document.transcript
-        job = Job("Restoring", lambda _: list(recut(snapshot)), on_done=intake.take_recut)
-        self._run(intake, job, last=True)
+        job = Job("Restoring", lambda _: list(recut_long_turns(snapshot)), on_done=intake.take_recut)
+        self._queue_job(intake, job, last=True)
 
-    def _run(self, intake: Intake, job: Job, *, last: bool = False) -> None:
-        job.on_end = partial(self._end, intake, job, last)
+    def _queue_job(self, intake: RestoreIntake, job: Job, *, last: bool = False) -> None:
+        job.on_end = partial(self._on_job_end, intake, job, last)
         self._job = job
         self._jobs.run(job)
 
-    def _end(self, intake: Intake, job: Job, last: bool) -> None:
+    def _on_job_end(self, intake: RestoreIntake, job: Job, last: bool) -> None:
         if self._job is job:
             self._job = None
             intake.close()
             if last and not job.cancelled.is_set():
-                self._say(self._outcome())
+                self._say(self._outcome_message())
                 if self._is_whole:
                     self._session.note_restored()
                     self.finished.emit()
 
-    def _outcome(self) -> str:
+    def _outcome_message(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")
         if checks := self._count_checks():
             return f"Restored, with {counted(checks, 'check')} for you. Click Review, or press {key}."
@@ -147,7 +147,7 @@ class Restoring(QObject):
             return "Restored. The changes are highlighted, and none needs a check."
         return "Restore found nothing to suggest."
 
-    def _say_ready(self, label: str) -> None:
+    def _say_engine_is_ready(self, label: str) -> None:
         if not self.is_running:
             text = f"The {label} engine is ready."
             if self._session.document.tally.any_pending:

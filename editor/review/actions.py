@@ -15,7 +15,7 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask
 from editor.shell.keyboard import COMMAND_MODIFIERS
-from engine.transcript.checking import alike
+from engine.transcript.checking import similar_stops
 from engine.transcript.features import SWITCHES, Feature, Slot
 from engine.transcript.review import DASH
 from engine.transcript.suggestion import State
@@ -23,27 +23,27 @@ from engine.transcript.suggestion import State
 _ACCEPT, _REJECT = State.ACCEPTED, State.REJECTED
 
 
-def mark_id(mark: str) -> str:
+def mark_command_id(mark: str) -> str:
     return f"review.choose.{MARK_NAMES[mark].split()[0]}"
 
 
 def review_commands(
     reviewer: Reviewer, pending: PendingCounts, session: Session, text: QWidget
 ) -> Iterator[Command]:
-    def any_left() -> bool:
+    def any_pending() -> bool:
         return session.document.tally.any_pending
 
     def can_step() -> bool:
-        return any_left() or session.document.tally.checks > 0
+        return any_pending() or session.document.tally.checks > 0
 
-    def has_alike() -> bool:
+    def can_decide_alike() -> bool:
         stop = reviewer.current
         return stop is not None and may_have_alike(stop)
 
-    def has_current() -> bool:
+    def has_current_stop() -> bool:
         return reviewer.current is not None
 
-    def takes_mark() -> bool:
+    def can_choose_mark() -> bool:
         item = reviewer.current.suggestion if reviewer.current else None
         return item is not None and (item.is_mark or item.feature.slot is Slot.LETTERS)
 
@@ -53,15 +53,17 @@ def review_commands(
     yield stepping("review.previous", "&Previous Check or Suggestion", back, "Shift+F8", icon="chevron-left")
     yield from _queue_commands(reviewer.queue)
 
-    single = partial(Command, menu="Review", group=2, enabled=has_current, scope=text)
+    single = partial(Command, menu="Review", group=2, enabled=has_current_stop, scope=text)
     yield single("review.accept", "&Accept", partial(reviewer.decide, _ACCEPT), ("Return", "Enter"))
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
-    choice = partial(single, menu="Review/Choose &Mark", enabled=takes_mark)
+    choice = partial(single, menu="Review/Choose &Mark", enabled=can_choose_mark)
     for mark, name in MARK_NAMES.items():
         key = "-" if mark == DASH else mark
-        yield choice(mark_id(mark), f"Choose {name.title()}", partial(reviewer.choose, mark), key)
+        yield choice(mark_command_id(mark), f"Choose {name.title()}", partial(reviewer.choose, mark), key)
     everywhere = partial(decide_alike, text, session, reviewer)
-    yield single("review.alike", "&Decide All Like This…", everywhere, "Shift+Return", enabled=has_alike)
+    yield single(
+        "review.alike", "&Decide All Like This…", everywhere, "Shift+Return", enabled=can_decide_alike
+    )
 
     bulk = partial(Command, menu="Review", group=3, enabled=can_step)
     yield bulk(
@@ -70,7 +72,7 @@ def review_commands(
     yield bulk(
         "review.reject_here", "Reject Selection or T&urn", partial(reviewer.decide_here, _REJECT), "Shift+F9"
     )
-    sure = partial(bulk, enabled=lambda: pending.has_sure and any_left())
+    sure = partial(bulk, enabled=lambda: pending.has_sure and any_pending())
     yield sure("review.accept_sure", "Accept the &Sure Ones", reviewer.accept_sure, "Ctrl+Shift+Return")
     yield bulk("review.accept_all", "Accept A&ll", partial(reviewer.decide_all, _ACCEPT), "Ctrl+Shift+A")
     yield bulk("review.reject_all", "Reject All", partial(reviewer.decide_all, _REJECT), "Ctrl+Shift+X")
@@ -136,7 +138,7 @@ def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
     if (stop := reviewer.current) is None:
         return
     document, revision = session.document, session.document.revision
-    stops = alike(document, stop)
+    stops = similar_stops(document, stop)
     count = "" if len(stops) == 1 else f" All {len(stops):,}"
     states = {f"Accept{count}": State.ACCEPTED, f"Reject{count}": State.REJECTED}
     answer = ask(parent, describe_alike(document, stop, len(stops)), list(states))
@@ -156,7 +158,7 @@ class ExtraAnswerGuard(QObject):
         text.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and self._reviewer.reached_end and self._is_answer(event)):
+        if not (isinstance(event, QKeyEvent) and self._reviewer.reached_end and self._is_answer_key(event)):
             return False
         if event.type() == QEvent.Type.KeyPress:
             self._reviewer.said.emit("That was the last one. Press Esc or click in the text to type.")
@@ -164,8 +166,8 @@ class ExtraAnswerGuard(QObject):
         event.accept()
         return True
 
-    def _is_answer(self, event: QKeyEvent) -> bool:
+    def _is_answer_key(self, event: QKeyEvent) -> bool:
         # Shift is ignored, since typing a mark may need it.
         key = QKeySequence(event.keyCombination() if event.modifiers() & COMMAND_MODIFIERS else event.key())
-        answers = "review.accept", "review.reject", *map(mark_id, MARK_NAMES)
+        answers = "review.accept", "review.reject", *map(mark_command_id, MARK_NAMES)
         return any(key in self._commands[id].shortcuts() for id in answers)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from editor.review import wording
-from editor.review.actions import mark_id
+from editor.review.actions import mark_command_id
 from editor.review.pending import PendingCounts
 from editor.review.reviewer import Reviewer
 from editor.session import Session
@@ -47,13 +47,15 @@ class AnswerButton(QPushButton):
         if answer.is_shown:
             self._command = "review.accept"
         else:
-            self._command = "review.reject" if answer.reply is Reply.CHANGE else mark_id(answer.reply.value)
+            self._command = (
+                "review.reject" if answer.reply is Reply.CHANGE else mark_command_id(answer.reply.value)
+            )
         key = self._commands.key_text(self._command)
         self.answer, self.meaning, self.key = answer, meaning, key.replace("Return", "Enter")
         self.setAccessibleName(": ".join(filter(None, (meaning, answer.text))))
         self.setAccessibleDescription(key)
         self.setToolTip(f"<p>{escape(answer.text)}</p>")
-        bold = QFontMetrics(self._bold())
+        bold = QFontMetrics(self._bold_font())
         self._lines = min(bold.horizontalAdvance(answer.words) // _USUAL_TEXT_WIDTH + 1, most_lines)
         self.setFixedHeight(self._one_line + (self._lines - 1) * (bold.height() - 3))
         set_property(self, "shown", answer.is_shown)
@@ -75,7 +77,7 @@ class AnswerButton(QPushButton):
                 painter.setBrush(QColor(colours.hover))
                 painter.drawRoundedRect(cap, 4, 4)
                 painter.setPen(QColor(colours.text))
-                painter.setFont(small if len(self.key) > 1 else self._bold())
+                painter.setFont(small if len(self.key) > 1 else self._bold_font())
                 painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self.key)
                 area.setRight(area.right() - width - 7)
             painter.setFont(small)
@@ -87,14 +89,14 @@ class AnswerButton(QPushButton):
 
     def _write_text(self, painter: QPainter, area: QRect) -> None:
         """The words in question get the room that they need, and their context shares the rest."""
-        plain, bold, elide = self.fontMetrics(), QFontMetrics(self._bold()), Qt.TextElideMode
+        plain, bold, elide = self.fontMetrics(), QFontMetrics(self._bold_font()), Qt.TextElideMode
         before, words, after = (
             text.replace("\n", " ¶ ") for text in (self.answer.before, self.answer.words, self.answer.after)
         )
         if self._lines > 1:
             # Wrapping wastes the end of each line.
             words = bold.elidedText(words, elide.ElideMiddle, round(area.width() * self._lines * 0.85))
-            painter.setFont(self._bold())
+            painter.setFont(self._bold_font())
             painter.drawText(area, _LEFT | Qt.TextFlag.TextWordWrap, words)
             return
         words = bold.elidedText(words, elide.ElideMiddle, area.width())
@@ -103,12 +105,12 @@ class AnswerButton(QPushButton):
             before, elide.ElideLeft, max(room // 2, room - plain.horizontalAdvance(after))
         )
         after = plain.elidedText(after, elide.ElideRight, room - plain.horizontalAdvance(before))
-        for text, font in ((before, self.font()), (words, self._bold()), (after, self.font())):
+        for text, font in ((before, self.font()), (words, self._bold_font()), (after, self.font())):
             painter.setFont(font)
             painter.drawText(area, _LEFT, text)
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(text))
 
-    def _bold(self) -> QFont:
+    def _bold_font(self) -> QFont:
         font = QFont(self.font())
         font.setWeight(QFont.Weight.Bold)
         return font
@@ -148,17 +150,17 @@ class QuestionCard(QFrame):
         answers_height = _MOST_ANSWERS * (self.answers[0].height() + _GAP)
         self.setFixedHeight(self.what.height() + self.hint.sizeHint().height() + answers_height + 26)
         for signal in (session.updated, session.recording_changed, session.files_changed):
-            signal.connect(self._show)
+            signal.connect(self._show_current_question)
         for signal in (reviewer.current_changed, pending.counted, commands.remapped):
-            signal.connect(self._show)
-        self._show()
+            signal.connect(self._show_current_question)
+        self._show_current_question()
 
     def set_activity(self, activity: str) -> None:
         """Say what Stet is doing on the way to a restored text. "" means nothing."""
         self._activity = activity
-        self._show()
+        self._show_current_question()
 
-    def _show(self) -> None:
+    def _show_current_question(self) -> None:
         document, stop, queue = self._session.document, self._reviewer.current, self._reviewer.queue
         choices = wording.choices(document, stop) if stop else []
         has_alike = stop is not None and wording.may_have_alike(stop)
@@ -166,10 +168,10 @@ class QuestionCard(QFrame):
         for widget, (answer, meaning) in zip(self.answers, choices, strict=False):
             widget.show_answer(answer, meaning, most_lines)
         if stop:
-            self.what.setText(wording.describe(document, stop))
-            self.hint.setText(wording.hint(stop))
+            self.what.setText(wording.describe_stop(document, stop))
+            self.hint.setText(wording.hint_for(stop))
         else:
-            what, advice = self._idle_texts()
+            what, advice = self._texts_when_nothing_selected()
             self.what.setText(what)
             self.advice.setText(advice)
         is_idle, has_suggestions = stop is None, document.tally.stops(document.features) > 0
@@ -189,7 +191,7 @@ class QuestionCard(QFrame):
         for part, is_shown in parts.items():
             part.setVisible(is_shown)
 
-    def _idle_texts(self) -> tuple[str, str]:
+    def _texts_when_nothing_selected(self) -> tuple[str, str]:
         session, by_checks = self._session, self._reviewer.queue.by_checks
         tally, key = session.document.tally, self._commands.key_text("review.next")
         if self._activity:

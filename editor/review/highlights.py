@@ -22,7 +22,7 @@ from editor.shell.colours import (
     tint,
 )
 from editor.shell.theme import PROSE_FAMILY
-from engine.transcript.checking import shown_at
+from engine.transcript.checking import check_span_in_view
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import CHOICES
@@ -33,7 +33,7 @@ _PALE_OPACITY = 0.6
 _SPACES, _PARAGRAPHS = Feature.SPACES, Feature.PARAGRAPHS
 
 
-def boxes_of(row: Row, span: Span) -> list[QRectF]:
+def suggestion_boxes(row: Row, span: Span) -> list[QRectF]:
     """Where a suggestion is painted and can be clicked. A narrow mark gets a little room."""
     em, boxes = row.page.em, row.boxes(span.start, span.end)
     for box in boxes:
@@ -46,7 +46,7 @@ def boxes_of(row: Row, span: Span) -> list[QRectF]:
 
 def check_boxes(row: Row, check: Check) -> list[QRectF]:
     """Where a check is painted and can be clicked: over its word or passage, or else the gap after it."""
-    start, end = shown_at(check, row.view)
+    start, end = check_span_in_view(check, row.view)
     em = row.page.em
     if check.kind is CheckKind.SPEECH:
         if row.view.text[start : start + 1].strip():
@@ -56,7 +56,7 @@ def check_boxes(row: Row, check: Check) -> list[QRectF]:
         return [QRectF(box.left(), box.top(), em * 0.32, box.height()) for box in edges]
     if check.kind is not CheckKind.SENTENCE:
         return row.boxes(start, end)
-    width = em * (0.55 if row.view.text[end : end + 1] == "?" else 0.42 if _has_mark(row, end) else 0.26)
+    width = em * (0.55 if row.view.text[end : end + 1] == "?" else 0.42 if _has_mark_at(row, end) else 0.26)
     return [QRectF(box.right(), box.top(), width, box.height()) for box in row.boxes(end - 1, end)]
 
 
@@ -73,7 +73,7 @@ def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours
     item, em = span.suggestion, box.height() / 1.22
     crossed = span.struck and (item.is_mark or item.is_sign)
     colour = colours.error if crossed else colours.feature(item.feature)
-    stroke, hairline = _pens(colour, round(em))
+    stroke, hairline = _normal_and_faint_pens(colour, round(em))
     if emphasis is Emphasis.STRONG:
         _paint_box(painter, box, colour, DOUBTFUL_TINT, framed=True)
     elif emphasis is Emphasis.PLAIN:
@@ -113,7 +113,9 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
         for box in check_boxes(row, check):
             painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()).translated(0, em * 0.12))
         return
-    lacks_mark = check.kind is CheckKind.SENTENCE and not _has_mark(row, shown_at(check, row.view)[1])
+    lacks_mark = check.kind is CheckKind.SENTENCE and not _has_mark_at(
+        row, check_span_in_view(check, row.view)[1]
+    )
     is_bare = lacks_mark or check.kind is CheckKind.SPEECH
     for box in check_boxes(row, check):
         painter.setPen(QPen(QColor(colours.check), max(em / 12, 1)))
@@ -121,12 +123,12 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
         painter.drawRoundedRect(box.adjusted(-1, -2, 1, 2), 3, 3)
         if is_bare:
             x, y = box.center().x(), box.bottom()
-            painter.setPen(_pens(colours.check, round(em))[0])
+            painter.setPen(_normal_and_faint_pens(colours.check, round(em))[0])
             corners = (x - em * 0.15, y), (x, y - em * 0.26), (x + em * 0.15, y)
             painter.drawPolyline([QPointF(*corner) for corner in corners])
 
 
-def paint_spotlight(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
+def paint_current_frame(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
     """Frame the current suggestion along with its word: a comma alone is too small to find at a glance."""
     text = row.view.text
     limits = max(start - _MAX_WORD_EXTENSION, 0), min(end + _MAX_WORD_EXTENSION, len(text))
@@ -143,7 +145,7 @@ def paint_spotlight(painter: QPainter, row: Row, start: int, end: int, colour: s
         painter.drawRoundedRect(box.adjusted(-3, -2, 3.5 + pilcrow, 3), 5, 5)
 
 
-def _has_mark(row: Row, offset: int) -> bool:
+def _has_mark_at(row: Row, offset: int) -> bool:
     return row.view.text[offset : offset + 2].lstrip("\u202f\u00a0")[:1] in CHOICES
 
 
@@ -154,7 +156,7 @@ def _paint_box(painter: QPainter, box: QRectF, colour: str, strength: float, *, 
 
 
 @cache
-def _pens(colour: str, em: int) -> tuple[QPen, QPen]:
+def _normal_and_faint_pens(colour: str, em: int) -> tuple[QPen, QPen]:
     """A normal pen, and a thinner and paler one."""
     flat = Qt.PenCapStyle.FlatCap
     return QPen(QColor(colour), max(em / 10, 1), c=flat), QPen(

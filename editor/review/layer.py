@@ -9,21 +9,21 @@ from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.review.highlights import (
     Emphasis,
-    boxes_of,
     check_boxes,
     paint_check,
+    paint_current_frame,
     paint_highlight,
-    paint_spotlight,
+    suggestion_boxes,
 )
 from editor.review.pending import PendingCounts
 from editor.review.reviewer import Reviewer
 from editor.shell.commands import Command
 from editor.shell.settings import Settings
 from engine.storage.settings import Setting
-from engine.transcript.checking import extent, stop_of
+from engine.transcript.checking import stop_for_check, stop_span_in_view
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
-from engine.transcript.stops import Stop, step
+from engine.transcript.stops import Stop, next_suggestion_stop
 from engine.transcript.suggestion import State, Suggestion
 
 _CLICK_TOLERANCE = 2
@@ -38,8 +38,8 @@ class ReviewLayer(QObject):
         self._text, self._session, self._reviewer, self._pending = text, text.session, reviewer, pending
         self._settings, self._is_calm = settings, settings[_CALM]
         self._picked_out: Feature | None = None
-        text.layers.append(self._paint)
-        text.clicked.connect(self._pick)
+        text.layers.append(self._paint_highlights)
+        text.clicked.connect(self._pick_stop_at)
         reviewer.queue.changed.connect(text.viewport().update)
 
     def command(self) -> Command:
@@ -64,7 +64,7 @@ class ReviewLayer(QObject):
         self._settings.remember(_CALM, self._is_calm)
         self._text.viewport().update()
 
-    def _emphasis(self, item: Suggestion) -> Emphasis:
+    def _emphasis_for(self, item: Suggestion) -> Emphasis:
         queue = self._reviewer.queue
         if self._picked_out in self._session.document.features or self._picked_out is Feature.EDITS:
             return Emphasis.STRONG if item.feature is self._picked_out else Emphasis.CALM
@@ -72,24 +72,24 @@ class ReviewLayer(QObject):
             return Emphasis.STRONG
         return Emphasis.CALM if self._is_calm else Emphasis.PLAIN
 
-    def _checks(self, row: Row) -> Iterator[Check]:
+    def _visible_checks(self, row: Row) -> Iterator[Check]:
         if self._reviewer.queue.by_checks:
             start, end = map(row.view.source, row.in_sight())
             checks = self._pending.checks_of(self._session.document.block(row.turn, row.block))
             yield from (check for check in checks if start <= check.end and check.start <= end)
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_highlights(self, painter: QPainter, row: Row) -> None:
         colours, current = self._text.theme.colours, self._reviewer.current
         if current is not None and (current.turn, current.block) == (row.turn, row.block):
-            paint_spotlight(painter, row, *extent(current, row.view), colours.accent)
-        for check in self._checks(row):
+            paint_current_frame(painter, row, *stop_span_in_view(current, row.view), colours.accent)
+        for check in self._visible_checks(row):
             paint_check(painter, row, check, colours)
         for span in row.spans():
             if span.suggestion.state is State.PENDING:
-                for box in boxes_of(row, span):
-                    paint_highlight(painter, box, span, colours, self._emphasis(span.suggestion))
+                for box in suggestion_boxes(row, span):
+                    paint_highlight(painter, box, span, colours, self._emphasis_for(span.suggestion))
 
-    def _pick(self, point: QPointF) -> None:
+    def _pick_stop_at(self, point: QPointF) -> None:
         row, point = self._text.row_under(point)
         stops = {
             index: stop for stop in self._reviewer.stops_in(row.turn, row.block) for index in stop.indices
@@ -98,20 +98,20 @@ class ReviewLayer(QObject):
             (abs(box.center().x() - point.x()), span)
             for span in row.spans()
             if span.suggestion.state is State.PENDING
-            for box in boxes_of(row, span)
+            for box in suggestion_boxes(row, span)
             if box.adjusted(
                 -_CLICK_TOLERANCE, -_CLICK_TOLERANCE, _CLICK_TOLERANCE, _CLICK_TOLERANCE
             ).contains(point)
         ]
         checks = (
             item
-            for item in self._checks(row)
+            for item in self._visible_checks(row)
             # A speaker check covers a whole passage, where a click should only place the caret.
             if item.kind is not CheckKind.SPEAKER
             and any(box.contains(point) for box in check_boxes(row, item))
         )
         if check := next(checks, None):
-            self._reviewer.pick(stop_of(self._session.document, row.turn, row.block, check))
+            self._reviewer.pick(stop_for_check(self._session.document, row.turn, row.block, check))
         elif near:
             span = min(near, key=lambda item: item[0])[1]
             self._reviewer.pick(stops.get(span.index) or self._causing_stop(row, span.index))
@@ -126,7 +126,7 @@ class ReviewLayer(QObject):
             asking = (it for it in later if "?" in it.suggestion.original + it.suggestion.proposed)
             return next((it for it in asking if it.suggestion.start >= capital.start), None)
         for _ in range(3):
-            stop = stop and step(document, stop, back=True)
+            stop = stop and next_suggestion_stop(document, stop, back=True)
             if stop and (stop.suggestion.is_mark or stop.suggestion.feature is capital.cause):
                 return stop
         return None

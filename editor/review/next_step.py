@@ -17,17 +17,17 @@ class NextStep(QObject):
         self._toolbar, self._session, self._jobs = toolbar, session, jobs
         self._queue, self._pending = queue, pending
         for signal in (session.replaced, session.files_changed, session.recording_changed):
-            signal.connect(self._show)
+            signal.connect(self._show_next_step)
         for signal in (pending.counted, jobs.changed):
-            signal.connect(self._show)
+            signal.connect(self._show_next_step)
 
-    def _show(self) -> None:
+    def _show_next_step(self) -> None:
         # While a job runs there is nothing to press yet.
-        step = self._step() if self._session.is_open and self._jobs.shown is None else None
+        step = self._choose_next_step() if self._session.is_open and self._jobs.shown is None else None
         if step is not self._toolbar.next_step:
             self._toolbar.show_next(step)
 
-    def _step(self) -> Step | None:
+    def _choose_next_step(self) -> Step | None:
         session, document = self._session, self._session.document
         if session.is_blank:
             return Step.TRANSCRIBE if session.recording else None

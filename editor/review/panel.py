@@ -15,7 +15,16 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
-from editor.shell.widgets import bind_check_box, button, column, counted, label, named, row, tool_button
+from editor.shell.widgets import (
+    bind_check_box,
+    button,
+    column,
+    counted,
+    label,
+    row,
+    tool_button,
+    with_accessible_name,
+)
 from engine.study.settings import PRESET
 from engine.transcript.features import SWITCHES, Feature, Preset
 
@@ -28,7 +37,7 @@ _PRESET_NOTES = {
 }
 
 
-class Switch(QCheckBox):
+class FeatureSwitch(QCheckBox):
     """Turns a feature on or off. It is drawn in the feature's colour."""
 
     _TRACK = QSize(28, 16)
@@ -83,7 +92,7 @@ class FeatureRow(QFrame):
         self.setObjectName("feature")
         self._feature = feature
         self.switch = (
-            Switch(feature, commands[f"review.show.{feature}"], theme) if feature in SWITCHES else None
+            FeatureSwitch(feature, commands[f"review.show.{feature}"], theme) if feature in SWITCHES else None
         )
         name, self.count = self.switch or label(f"{feature.label} from Word"), label(role="muted")
         decide = [tool_button(commands[f"review.{verb}_all.{feature}"]) for verb in ("accept", "reject")]
@@ -110,7 +119,7 @@ class ReviewPanel(QWidget):
         super().__init__()
         self._session, self._queue, self._pending = session, reviewer.queue, pending
         self.left, self.beside = label(role="heading"), label(role="muted")
-        self.progress = named("Progress through the review", QProgressBar(textVisible=False))
+        self.progress = with_accessible_name("Progress through the review", QProgressBar(textVisible=False))
         self._most_left = 0
         self._lacking: Mapping[Feature, str] = {}
         self._in_sight: set[Feature] = set()
@@ -184,22 +193,24 @@ class ReviewPanel(QWidget):
             )
         else:
             self.left.setText("Not restored yet")
-        self.beside.setText(wording.effort(left, self._queue.seconds_a_check) if left and by_checks else "")
+        self.beside.setText(
+            wording.time_estimate(left, self._queue.seconds_a_check) if left and by_checks else ""
+        )
         self.progress.setMaximum(max(self._most_left, 1))
         self.progress.setValue(self._most_left - left if self._most_left else int(has_begun))
 
 
 def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
-    def choose(preset: Preset) -> None:
+    def choose_preset(preset: Preset) -> None:
         settings.choose({PRESET: preset})
         session.switch_to(preset.features)
 
-    def is_set(preset: Preset) -> bool:
+    def is_preset_active(preset: Preset) -> bool:
         return session.document.features == preset.features
 
     for preset in Preset:
         name = f"&{preset.label}: {preset.summary}"
-        run, checked = partial(choose, preset), partial(is_set, preset)
+        run, checked = partial(choose_preset, preset), partial(is_preset_active, preset)
         yield Command(f"review.preset.{preset}", name, run, (), "Review/S&how", 3, checked=checked)
 
 
@@ -210,7 +221,7 @@ class PresetBar(QWidget):
         super().__init__()
         self.buttons = {preset: _preset_button(commands, preset) for preset in Preset}
         self.setLayout(row(*self.buttons.values(), spacing=4))
-        named("Style of transcript", self)
+        with_accessible_name("Style of transcript", self)
 
 
 def _preset_button(commands: Commands, preset: Preset) -> QPushButton:
@@ -218,11 +229,11 @@ def _preset_button(commands: Commands, preset: Preset) -> QPushButton:
     widget = button(preset.label, action, "preset")
     widget.setCheckable(True)
 
-    def follow() -> None:
+    def sync_checked_state() -> None:
         widget.setChecked(action.isChecked())
 
     # Clicking the pressed button would release it although its preset still applies.
-    widget.clicked.connect(follow)
-    action.toggled.connect(follow)
-    follow()
+    widget.clicked.connect(sync_checked_state)
+    action.toggled.connect(sync_checked_state)
+    sync_checked_state()
     return widget

@@ -55,9 +55,9 @@ class PendingCounts(QObject):
         session.replaced.connect(self._clear_cache)
         session.replaced.connect(self._reset_counts)
         session.changed.connect(self._update_has_sure)
-        session.updated.connect(debounced(self, 150, self._count))
+        session.updated.connect(debounced(self, 150, self._recount))
         queue.changed.connect(self._clear_cache)
-        queue.changed.connect(self._count)
+        queue.changed.connect(self._recount)
 
     def checks_of(self, block: Block) -> list[Check]:
         if known := self._cache.get(id(block)):
@@ -66,16 +66,16 @@ class PendingCounts(QObject):
 
     def checks_now(self) -> int:
         """Count the checks now, without waiting for typing to pause."""
-        self._count()
+        self._recount()
         return self.checks
 
     def by_block(self) -> list[BlockStops]:
         cache, blocks = self._cache, (block for turn in self._session.document.turns for block in turn.blocks)
-        found = [cache.get(id(block)) or self._summarise(block) for block in blocks]
+        found = [cache.get(id(block)) or self._summarise_block(block) for block in blocks]
         self._cache = {id(stops.block): stops for stops in found}
         return found
 
-    def _count(self) -> None:
+    def _recount(self) -> None:
         found, threshold = self.by_block(), self._queue.threshold / 100
         blocks = [stops.confidences for stops in found]
         self.checks = sum(len(item.checks) for item in found)
@@ -92,12 +92,14 @@ class PendingCounts(QObject):
     def _update_has_sure(self, change: Change) -> None:
         document, threshold = self._session.document, self._queue.threshold / 100
         if not self.has_sure and document.tally.any_pending:
-            changed = [self._summarise(document.block(*place)) for place in change.swapped_blocks() or ()]
+            changed = [
+                self._summarise_block(document.block(*place)) for place in change.swapped_blocks() or ()
+            ]
             self.has_sure = any(
                 max(item.confidences, default=0) >= threshold for item in changed or self.by_block()
             )
 
-    def _summarise(self, block: Block) -> BlockStops:
+    def _summarise_block(self, block: Block) -> BlockStops:
         stops = stops_in(block, self._session.document.features, 0, 0)
         items = sorted((stop.suggestion for stop in stops), key=lambda item: item.confidence)
         features = self._session.document.features
@@ -146,7 +148,7 @@ class ScrollTicks(QWidget):
         layout, pitch = self._text.page_layout, _TICK_HEIGHT + 1
         ticks: dict[int, tuple[float, Feature | None]] = {}
         tops, scale = layout.tops, self.height() / max(layout.documentSize().height(), self.height()) / pitch
-        for stops, (first, end) in zip(self._pending.by_block(), self._text.mirror.extents(), strict=True):
+        for stops, (first, end) in zip(self._pending.by_block(), self._text.mirror.row_ranges(), strict=True):
             top, height = tops[first] * scale, (tops[end] - tops[first]) * scale
             for confidence, place, feature in self._ticks_of(stops):
                 y = int(top + place * height) * pitch

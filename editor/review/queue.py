@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QSpinBox
 
 from editor.shell.settings import Settings
-from editor.shell.widgets import named
+from editor.shell.widgets import with_accessible_name
 from engine.storage.settings import Setting
 from engine.transcript import checking, stops
 from engine.transcript.checking import Order
@@ -63,34 +63,34 @@ class ReviewQueue(QObject):
 
     def set_order(self, order: str) -> None:
         self.order = order
-        self._store(_ORDER, order)
+        self._store_setting(_ORDER, order)
 
     def set_threshold(self, threshold: int) -> None:
         self.threshold = threshold
-        self._store(_THRESHOLD, threshold)
+        self._store_setting(_THRESHOLD, threshold)
 
     def toggle_only_doubtful(self) -> None:
         self.only_doubtful = not self.only_doubtful
-        self._store(_ONLY_DOUBTFUL, self.only_doubtful)
+        self._store_setting(_ONLY_DOUBTFUL, self.only_doubtful)
 
     def toggle_unlikely(self) -> None:
         self.with_unlikely = not self.with_unlikely
-        self._store(_WITH_UNLIKELY, self.with_unlikely)
+        self._store_setting(_WITH_UNLIKELY, self.with_unlikely)
 
     def next_check(self, document: Document, start: Stop | Position, *, back: bool = False) -> Stop | None:
         if not self.by_checks:
             return None
-        return checking.step(document, start, Order(self.order), self.least_risk, back=back)
+        return checking.next_check_stop(document, start, Order(self.order), self.least_risk, back=back)
 
     def next_suggestion(
         self, document: Document, start: Stop | Position, *, back: bool = False
     ) -> Stop | None:
         """The next suggestion to review. Commas are skipped unless the user goes through every suggestion."""
         below = self.threshold / 100 if self.only_doubtful and not self.by_checks else stops.ANY
-        return stops.step(document, start, back=back, below=below, commas=not self.by_checks)
+        return stops.next_suggestion_stop(document, start, back=back, below=below, commas=not self.by_checks)
 
     def threshold_box(self) -> QSpinBox:
-        box = named("Doubtful below this percentage", QSpinBox(suffix="% sure"))
+        box = with_accessible_name("Doubtful below this percentage", QSpinBox(suffix="% sure"))
         box.setRange(LOWEST_THRESHOLD, HIGHEST_THRESHOLD)
         box.setValue(self.threshold)
         box.valueChanged.connect(self.set_threshold)
@@ -103,6 +103,6 @@ class ReviewQueue(QObject):
         if (spent := time.monotonic() - self._arrived) < _MAX_CHECK_SECONDS:
             self._check_durations.append(spent)
 
-    def _store(self, setting: Setting[_Value], value: _Value) -> None:
+    def _store_setting(self, setting: Setting[_Value], value: _Value) -> None:
         self._settings.remember(setting, value)
         self.changed.emit()

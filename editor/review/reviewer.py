@@ -15,10 +15,10 @@ from engine.transcript.answers import Reply, settle
 from engine.transcript.change import Change, ChangeKind
 from engine.transcript.checks import CheckKind
 from engine.transcript.editing.sentences import punctuate
-from engine.transcript.editing.speakers import asks_speaker, names, settle_speaker
+from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check, speaker_names
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, ViewPosition
-from engine.transcript.stops import Stop, step, stops_in
+from engine.transcript.stops import Stop, next_suggestion_stop, stops_in
 from engine.transcript.suggestion import State
 
 _SINGLE_DECISIONS = (ChangeKind.DECISION, ChangeKind.PASSAGE_REASSIGNED)
@@ -46,7 +46,7 @@ class Reviewer(QObject):
         text.typed.connect(self.clear_current)
         text.selectionChanged.connect(self._clear_on_selection)
         session.replacing.connect(self.clear_current)
-        session.toggled.connect(self._find_again)
+        session.toggled.connect(self._relocate_current_stop)
         session.changed.connect(self._follow_change)
 
     def step(self, *, back: bool = False, start: Stop | None = None) -> None:
@@ -57,7 +57,7 @@ class Reviewer(QObject):
         # After the last check the review halts, so that the user can accept the rest.
         if stop is None and not (start and start.check):
             stop = queue.next_suggestion(document, origin, back=back)
-        self._go_to(stop)
+        self._go_to_stop(stop)
         if stop is not None:
             return
         self.reached_end = start is not None
@@ -70,7 +70,7 @@ class Reviewer(QObject):
 
     def pick(self, stop: Stop | None) -> None:
         """Go to a stop that the user clicked."""
-        self._go_to(stop and self._with_check(stop))
+        self._go_to_stop(stop and self._with_its_check(stop))
         self._was_picked = True
 
     def stops_in(self, turn: int, block: int) -> list[Stop]:
@@ -85,14 +85,14 @@ class Reviewer(QObject):
         document, stop = self._session.document, self.current
         if stop is None:
             return
-        if asks_speaker(stop) and state is State.REJECTED:
-            others = [name for name in names(document) if name != document.turns[stop.turn].speaker]
+        if is_speaker_check(stop) and state is State.REJECTED:
+            others = [name for name in speaker_names(document) if name != document.turns[stop.turn].speaker]
             if not (len(others) == 1 and self.give(others[0])):
                 self.speaker_wanted.emit()
             return
         if wording.needs_typing(stop) and state is State.REJECTED:
             # No other reading is known, so the words are selected for the user to type theirs.
-            start, end = checking.extent(stop, self._text.mirror.view(stop.turn, stop.block))
+            start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             self._text.select(
                 ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
             )
@@ -104,9 +104,9 @@ class Reviewer(QObject):
 
     def give(self, speaker: str | None, group: object = None) -> bool:
         """Settle the current stop with this speaker. False if it is no speaker check."""
-        if (stop := self.current) is None or not asks_speaker(stop):
+        if (stop := self.current) is None or not is_speaker_check(stop):
             return False
-        change = settle_speaker(self._session.document, stop, speaker)
+        change = settle_speaker_check(self._session.document, stop, speaker)
         self._apply_and_step(stop, replace(change, group=group))
         return True
 
@@ -151,7 +151,7 @@ class Reviewer(QObject):
         document = self._session.document
         level, top = self.queue.threshold / 100, Position(0, 0, 0)
         self._apply_in_bulk(review.decide_all(document, State.ACCEPTED, at_least=level), State.ACCEPTED)
-        self._go_to(self.queue.next_check(document, top) or self.queue.next_suggestion(document, top))
+        self._go_to_stop(self.queue.next_check(document, top) or self.queue.next_suggestion(document, top))
 
     def _apply_in_bulk(self, change: Change, state: State) -> None:
         document = self._session.document
@@ -173,17 +173,17 @@ class Reviewer(QObject):
         if not (self._was_picked and self.queue.by_checks):
             self.step(start=stop)
 
-    def _go_to(self, stop: Stop | None) -> None:
+    def _go_to_stop(self, stop: Stop | None) -> None:
         self._was_picked = False
         if stop is not None:
-            start, end = checking.extent(stop, self._text.mirror.view(stop.turn, stop.block))
+            start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             paragraph = stop.suggestion.feature is Feature.PARAGRAPHS
             self._text.select(ViewPosition(stop.turn, stop.block, start if paragraph else end))
             self._text.setFocus()
             self.queue.note_arrival()
         self._set_current(stop)
         if stop is not None:
-            announce(self._text, wording.announcement(self._session.document, stop))
+            announce(self._text, wording.screen_reader_text(self._session.document, stop))
             self.stepped.emit()
 
     def _set_current(self, stop: Stop | None) -> None:
@@ -203,41 +203,47 @@ class Reviewer(QObject):
     def _follow_change(self, change: Change) -> None:
         self.reached_end = False
         if change.caret_after is None:
-            self._find_again()
+            self._relocate_current_stop()
         elif change.kind in _SINGLE_DECISIONS and self._session.document.next_redo is not None:
             # A decision was undone: go back to its stop.
             place = change.caret_after
-            checked = (stop for stop in self._checks_in(*place[:2]) if stop.position == place)
-            self._go_to(next(checked, None) or step(self._session.document, place))
+            checked = (stop for stop in self._check_stops_in_block(*place[:2]) if stop.position == place)
+            self._go_to_stop(next(checked, None) or next_suggestion_stop(self._session.document, place))
         else:
             self.clear_current()
 
-    def _find_again(self) -> None:
+    def _relocate_current_stop(self) -> None:
         """Find the current stop again, after the engine or a switch has changed its block."""
         if (old := self.current) is None:
             return
         turn, block, offset = self._text.caret
         same = (
             stop
-            for stop in (self._checks_in if old.check else self.stops_in)(turn, block)
+            for stop in (self._check_stops_in_block if old.check else self.stops_in)(turn, block)
             if stop.suggestion.feature is old.suggestion.feature
             and stop.suggestion.start <= offset
-            and offset - stop.suggestion.end <= self._extent(old)
+            and offset - stop.suggestion.end <= self._length_beyond_first_suggestion(old)
         )
         self._set_current(next(same, None))
 
-    def _extent(self, stop: Stop) -> int:
+    def _length_beyond_first_suggestion(self, stop: Stop) -> int:
         """How far a stop extends beyond the end of its first suggestion."""
         if stop.check and stop.check.kind is not CheckKind.SENTENCE:
             return stop.check.end - stop.check.start
         last = self._block.suggestions[stop.indices[-1]] if self._block and stop.indices else stop.suggestion
         return last.end - stop.suggestion.end
 
-    def _checks_in(self, turn: int, block: int) -> list[Stop]:
+    def _check_stops_in_block(self, turn: int, block: int) -> list[Stop]:
         document = self._session.document
         checks = checking.open_checks(document.block(turn, block), document.features, self.queue.least_risk)
-        return [checking.stop_of(document, turn, block, check) for check in checks if self.queue.by_checks]
+        return [
+            checking.stop_for_check(document, turn, block, check) for check in checks if self.queue.by_checks
+        ]
 
-    def _with_check(self, stop: Stop) -> Stop:
-        checked = (item for item in self._checks_in(stop.turn, stop.block) if item.position == stop.position)
+    def _with_its_check(self, stop: Stop) -> Stop:
+        checked = (
+            item
+            for item in self._check_stops_in_block(stop.turn, stop.block)
+            if item.position == stop.position
+        )
         return next((item for item in checked if item.indices == stop.indices), stop)

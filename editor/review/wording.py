@@ -5,14 +5,14 @@ from dataclasses import replace
 from editor.shell.widgets import counted
 from engine.clock import clock
 from engine.transcript.answers import Answer, Reply, answers, asks_sentence, shown_reply
-from engine.transcript.checking import extent, word_of
+from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import asks_speaker, names
+from engine.transcript.editing.speakers import is_speaker_check, speaker_names
 from engine.transcript.features import Slot
-from engine.transcript.offers import is_offer
+from engine.transcript.offers import is_removal_offer
 from engine.transcript.review import DASH
-from engine.transcript.speech_checks import asks_speech
+from engine.transcript.speech_checks import is_missing_speech_check
 from engine.transcript.stops import Stop
 
 MARK_NAMES = {
@@ -35,23 +35,23 @@ _CONTEXT_LENGTH = 30
 _MAX_QUOTE_LENGTH = 22
 
 
-def describe(document: Document, stop: Stop) -> str:
+def describe_stop(document: Document, stop: Stop) -> str:
     item = stop.suggestion
-    if asks_speaker(stop):
-        return f"Is this {_shortened(document.turns[stop.turn].speaker or 'the same speaker')}?"
-    if asks_speech(stop):
+    if is_speaker_check(stop):
+        return f"Is this {_shorten_quote(document.turns[stop.turn].speaker or 'the same speaker')}?"
+    if is_missing_speech_check(stop):
         return "Are words missing here?"
     if stop.check and stop.check.author:
         return "You both changed this"
     if item.author:
-        return f"{_shortened(item.author)} changed this"
-    if is_offer(stop):
-        return f"Remove “{_shortened(item.original)}”?"
+        return f"{_shorten_quote(item.author)} changed this"
+    if is_removal_offer(stop):
+        return f"Remove “{_shorten_quote(item.original)}”?"
     if stop.check and stop.check.heard is not None:
-        own, other = _shortened(item.original), _shortened(stop.check.heard)
+        own, other = _shorten_quote(item.original), _shorten_quote(stop.check.heard)
         return f"“{own}” or “{other}”?" if other else f"Is “{own}” right?"
     if stop.check:
-        word = _shortened(word_of(document, stop))
+        word = _shorten_quote(word_at_stop(document, stop))
         if item.is_mark:
             return "Does the sentence end here?"
         return f"“{word}” or “{word.capitalize() if word.islower() else word.lower()}”?"
@@ -61,20 +61,20 @@ def describe(document: Document, stop: Stop) -> str:
     if item.is_mark:
         return f"Add a {new}"
     if item.feature.slot is Slot.LETTERS:
-        before, changed, after = surroundings(document, stop)
+        before, changed, after = words_around_stop(document, stop)
         word = before.rpartition(" ")[2] + changed + after.partition(" ")[0]
-        return f"Write “{_shortened(word.strip('.,?!;:…'))}”"
+        return f"Write “{_shorten_quote(word.strip('.,?!;:…'))}”"
     if item.feature.rewords and item.proposed:
-        return f"Write “{_shortened(item.proposed)}”"
-    return item.feature.action or f"Remove “{_shortened(item.original.strip(' ,'))}”"
+        return f"Write “{_shorten_quote(item.proposed)}”"
+    return item.feature.action or f"Remove “{_shorten_quote(item.original.strip(' ,'))}”"
 
 
 def describe_alike(document: Document, stop: Stop, count: int) -> str:
-    item, word = stop.suggestion, _shortened(word_of(document, stop))
+    item, word = stop.suggestion, _shorten_quote(word_at_stop(document, stop))
     if item.feature.slot is Slot.LETTERS and not stop.indices:
         what = f"Write “{item.proposed}{word[1:]}”"
     else:
-        what = describe(document, replace(stop, check=None))
+        what = describe_stop(document, replace(stop, check=None))
     if item.feature.slot in (Slot.MARK, Slot.SPACE, Slot.APOSTROPHE):
         what += f" {'in' if item.feature.slot is Slot.APOSTROPHE else 'after'} “{word}”"
     return f"{what}: {counted(count, 'place')}."
@@ -82,9 +82,9 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
 
 def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
     """The answers that the card offers, each with a word or two on what it means."""
-    if asks_speaker(stop):
+    if is_speaker_check(stop):
         own = document.turns[stop.turn].speaker
-        others = [name for name in names(document) if name != own]
+        others = [name for name in speaker_names(document) if name != own]
         return [
             (Answer(Reply.KEEP, True, "", own or "The same speaker", ""), "keep"),
             (Answer(Reply.CHANGE, False, "", others[0] if len(others) == 1 else "Someone else…", ""), ""),
@@ -94,22 +94,22 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
         return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
     if needs_typing(stop):
         return [(found[0], "keep"), (Answer(Reply.CHANGE, False, "Type other words…", "", ""), "")]
-    return list(zip(found, _meanings(stop), strict=True))
+    return list(zip(found, _accept_and_reject_labels(stop), strict=True))
 
 
-def _meanings(stop: Stop) -> tuple[str, str]:
+def _accept_and_reject_labels(stop: Stop) -> tuple[str, str]:
     if stop.check is None:
         return "accept", "reject"
     if stop.check.author:
         return "yours", "theirs"
-    if asks_speech(stop):
+    if is_missing_speech_check(stop):
         return "keep", "insert"
-    return "keep", "remove" if is_offer(stop) else "change"
+    return "keep", "remove" if is_removal_offer(stop) else "change"
 
 
 def needs_typing(stop: Stop) -> bool:
     """Whether the check doubts some words but has no other reading to offer."""
-    return stop.check is not None and stop.check.heard == "" and not asks_speech(stop)
+    return stop.check is not None and stop.check.heard == "" and not is_missing_speech_check(stop)
 
 
 def may_have_alike(stop: Stop) -> bool:
@@ -118,15 +118,15 @@ def may_have_alike(stop: Stop) -> bool:
     return stop.check.kind is CheckKind.WORD and stop.check.author is None
 
 
-def hint(stop: Stop) -> str:
+def hint_for(stop: Stop) -> str:
     if stop.check and stop.check.author:
-        return f"{_shortened(stop.check.author)} changed it in Word"
+        return f"{_shorten_quote(stop.check.author)} changed it in Word"
     if stop.suggestion.author:
         return "From the Word file that came back"
-    if stop.check and asks_speech(stop):
+    if stop.check and is_missing_speech_check(stop):
         when = "" if stop.check.begins is None else f" at {clock(stop.check.begins)}"
         return f"The recording has speech{when}"
-    if is_offer(stop):
+    if is_removal_offer(stop):
         return "It may be a slip of the tongue, or meant"
     if stop.check and stop.check.heard is not None:
         return f"{round(stop.check.risk * 100)}% likely to be misheard"
@@ -135,10 +135,10 @@ def hint(stop: Stop) -> str:
     return f"{min(int(stop.suggestion.confidence * 100), 99)}% sure"
 
 
-def surroundings(document: Document, stop: Stop) -> tuple[str, str, str]:
+def words_around_stop(document: Document, stop: Stop) -> tuple[str, str, str]:
     """A few words before the suggestion, the suggestion as it is shown, and a few words after."""
     view = document.view(stop.turn, stop.block)
-    (start, end), text = extent(stop, view), view.text.replace("\n", " ")
+    (start, end), text = stop_span_in_view(stop, view), view.text.replace("\n", " ")
     before, after = text[max(start - _CONTEXT_LENGTH, 0) : start], text[end : end + _CONTEXT_LENGTH]
     if start > _CONTEXT_LENGTH:
         before = before.partition(" ")[2] or before
@@ -147,19 +147,19 @@ def surroundings(document: Document, stop: Stop) -> tuple[str, str, str]:
     return before, text[start:end], after
 
 
-def announcement(document: Document, stop: Stop) -> str:
+def screen_reader_text(document: Document, stop: Stop) -> str:
     """What a screen reader says on arriving at a suggestion."""
-    before, changed, after = surroundings(document, stop)
-    what = describe(document, stop)
+    before, changed, after = words_around_stop(document, stop)
+    what = describe_stop(document, stop)
     if asks_sentence(stop):
-        what += f" After “{word_of(document, stop)}” it {_SENTENCE_MEANINGS[shown_reply(stop)]}"
-    return f"{what}, {hint(stop)}: {before}{changed}{after}"
+        what += f" After “{word_at_stop(document, stop)}” it {_SENTENCE_MEANINGS[shown_reply(stop)]}"
+    return f"{what}, {hint_for(stop)}: {before}{changed}{after}"
 
 
-def effort(checks: int, seconds_each: float) -> str:
+def time_estimate(checks: int, seconds_each: float) -> str:
     minutes = round(checks * seconds_each / 60)
     return f"about {minutes:,} min" if minutes else "under a minute"
 
 
-def _shortened(text: str) -> str:
+def _shorten_quote(text: str) -> str:
     return text if len(text) <= _MAX_QUOTE_LENGTH else text[: _MAX_QUOTE_LENGTH - 1] + "…"

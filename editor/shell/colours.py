@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 
 from engine.transcript.features import Feature
 
-# How much of a colour is laid behind the text.
+# The opacities of the tints that are painted behind the text.
 SURE_TINT, PLAIN_TINT, DOUBTFUL_TINT, SPOTLIGHT_TINT = 0.11, 0.18, 0.32, 0.07
 MARKER_TINT, CHECK_TINT = 0.32, 0.24
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
-from editor.shell.keyboard import COMMAND_MODIFIERS, is_alt_code, typed_text, usual_key
+from editor.shell.keyboard import COMMAND_MODIFIERS, is_alt_code, platform_key, typed_text
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
 from engine.storage.settings import Setting
@@ -46,7 +46,7 @@ class Command:
 
     @property
     def default_keys(self) -> list[QKeySequence]:
-        return [QKeySequence(usual_key(key)) for key in self.key_names]
+        return [QKeySequence(platform_key(key)) for key in self.key_names]
 
 
 class Commands(QObject):
@@ -88,40 +88,40 @@ class Commands(QObject):
             action = QAction(command.label, self, checkable=command.checked is not None)
             action.setObjectName(command.id)
             action.setIconVisibleInMenu(False)
-            action.triggered.connect(lambda _=False, command=command: self._run(command))
+            action.triggered.connect(lambda _=False, command=command: self._run_command(command))
             self._table[command.id] = command, action
             stored = remapped.get(command.id)
             keys = [QKeySequence(str(key)) for key in stored] if isinstance(stored, list) else None
             self._set_keys(command.id, command.default_keys if keys is None else keys)
             if remapped:
-                self._prefer_remapped(command.id, remapped.keys())
+                self._prefer_users_key(command.id, remapped.keys())
             if command.icon:
                 self._theme.give_icon(action, command.icon)
             if command.scope:
                 action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             (command.scope or self._parent).addAction(action)
             if command.menu:
-                _insert(self.menu(command.menu, command.group), action, command.group)
-            self._refresh(command, action)
+                _insert_in_group(self.menu(command.menu, command.group), action, command.group)
+            self._refresh_action(command, action)
 
     def menu(self, path: str, group: int = 0) -> QMenu:
         """A menu, or a submenu that is made in `group` of its parent when it is first asked for."""
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             self._menus[path] = QMenu(title, self._parent)
-            _insert(self.menu(parent), self._menus[path].menuAction(), group)
+            _insert_in_group(self.menu(parent), self._menus[path].menuAction(), group)
         self._menus[path].menuAction().setVisible(True)
         return self._menus[path]
 
     def refresh(self) -> None:
         """Ask each command again whether it is enabled and checked."""
         for command, action in self._table.values():
-            self._refresh(command, action)
+            self._refresh_action(command, action)
 
     def key_text(self, id: str) -> str:
         return self[id].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
-    def rivals(self, id: str, key: QKeySequence) -> list[Command]:
+    def conflicting_commands(self, id: str, key: QKeySequence) -> list[Command]:
         """The other commands that have this key and could be reached by it at the same time."""
         scope = self._table[id][0].scope
         return [
@@ -135,8 +135,8 @@ class Commands(QObject):
     def remap(self, id: str, keys: Sequence[QKeySequence]) -> None:
         """Give a command these keys, and take them from any command that they would clash with."""
         for key in keys:
-            for rival in self.rivals(id, key):
-                self._take_key(rival.id, key)
+            for rival in self.conflicting_commands(id, key):
+                self._remove_key_from(rival.id, key)
         self._set_keys(id, keys)
         self._store_keys()
 
@@ -167,13 +167,13 @@ class Commands(QObject):
             self._key_sink.setShortcut(key)
         return False
 
-    def _prefer_remapped(self, id: str, remapped: Container[str]) -> None:
+    def _prefer_users_key(self, id: str, remapped: Container[str]) -> None:
         """Settle a clash in favour of the user's key, which a later release may give to another command."""
         for key in self._keys[id]:
-            for rival in self.rivals(id, key):
-                self._take_key(rival.id if id in remapped else id, key)
+            for rival in self.conflicting_commands(id, key):
+                self._remove_key_from(rival.id if id in remapped else id, key)
 
-    def _take_key(self, id: str, key: QKeySequence) -> None:
+    def _remove_key_from(self, id: str, key: QKeySequence) -> None:
         self._set_keys(id, [other for other in self._keys[id] if other != key])
 
     def _store_keys(self) -> None:
@@ -191,25 +191,25 @@ class Commands(QObject):
         action.setShortcuts(self._keys[id])
         action.setToolTip(f"{command.name} ({self.key_text(id)})" if keys else command.name)
 
-    def _run(self, command: Command) -> None:
+    def _run_command(self, command: Command) -> None:
         self.starting.emit()
         # Text that an input method has just committed can have disabled it.
         if self[command.id].isEnabled():
             command.run()
         self.refresh()
 
-    def _refresh(self, command: Command, action: QAction) -> None:
+    def _refresh_action(self, command: Command, action: QAction) -> None:
         possible = self._has_transcript() or not command.needs_transcript
         action.setEnabled(possible and (command.enabled is None or command.enabled()))
         if command.checked is not None:
             action.setChecked(command.checked())
 
 
-def _insert(menu: QMenu, action: QAction, group: int) -> None:
+def _insert_in_group(menu: QMenu, action: QAction, group: int) -> None:
     later = next((other for other in menu.actions() if (other.property("group") or 0) > group), None)
     items = [action]
     if all(other.property("group") != group for other in menu.actions()):
-        # Each group begins with a line. The menu hides the one at its top.
+        # Each group begins with a separator. Qt hides the one at the top of the menu.
         items.insert(0, QAction(menu))
         items[0].setSeparator(True)
     for item in items:

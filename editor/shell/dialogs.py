@@ -18,7 +18,7 @@ def run_dialog(dialog: QDialog) -> bool:
 
 def show_error(parent: QWidget, text: str, detail: str = "") -> QDialog:
     """Show an error without blocking. The dialog stays until it is dismissed."""
-    box = _box(parent, QMessageBox.Icon.Warning, text, detail)
+    box = _make_message_box(parent, QMessageBox.Icon.Warning, text, detail)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
@@ -35,7 +35,7 @@ def errors_shown(parent: QWidget, detail: str = "") -> Iterator[None]:
 
 def ask(parent: QWidget, text: str, choices: Sequence[str], detail: str = "") -> str | None:
     """Ask a question, and return the chosen button's text or None for Cancel. The first is the default."""
-    box = _box(parent, QMessageBox.Icon.NoIcon, text, detail)
+    box = _make_message_box(parent, QMessageBox.Icon.NoIcon, text, detail)
     buttons = [box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])
@@ -56,7 +56,7 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | 
     return " ".join(dialog.textValue().split()) if run_dialog(dialog) else None
 
 
-def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, detail: str) -> QMessageBox:
+def _make_message_box(parent: QWidget, icon: QMessageBox.Icon, text: str, detail: str) -> QMessageBox:
     box = QMessageBox(icon, "Stet", f"{text}\n\n{detail}".strip(), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box

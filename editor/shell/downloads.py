@@ -10,7 +10,7 @@ from editor.shell.dialogs import ask
 from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from engine.errors import StetError
-from engine.models.hub import HubModel, download, locate
+from engine.models.hub import HubModel, download, find_cached_model
 
 DOWNLOAD = "Download"
 
@@ -31,13 +31,13 @@ def download_job(
     job = Job(
         f"Downloading {model.size_text}",
         lambda worker: prepare(download(model, worker.report)),
-        on_error=lambda error: on_failure(sentence(error)),
+        on_error=lambda error: on_failure(error_as_sentence(error)),
     )
     job.on_end = lambda: job.cancelled.is_set() and on_failure(f"The download of {model.name} was cancelled.")
     return job
 
 
-def sentence(error: StetError) -> str:
+def error_as_sentence(error: StetError) -> str:
     return f"{str(error).removesuffix('.')}."
 
 
@@ -46,12 +46,12 @@ def with_model(
 ) -> None:
     """Call `use` with the model's folder, first downloading it if it is missing and the user agrees."""
 
-    def start() -> None:
-        job = download_job(model, partial(notices.post, choices={"Try Again": start}), Path)
+    def start_download() -> None:
+        job = download_job(model, partial(notices.post, choices={"Try Again": start_download}), Path)
         job.on_done = use
         jobs.run(job)
 
-    if folder := locate(model):
+    if folder := find_cached_model(model):
         use(folder)
     elif ask_to_download(parent, model.name, model):
-        start()
+        start_download()

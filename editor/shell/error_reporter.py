@@ -29,30 +29,32 @@ class ErrorReporter(QObject):
         self._explained: set[str] = set()
         self.log = user_log_path("Stet", appauthor=False) / "errors.log"
         # An error can come in the middle of painting, when no dialog may open.
-        self._unexpected_error.connect(self._report, Qt.ConnectionType.QueuedConnection)
-        self._user_error.connect(self._explain, Qt.ConnectionType.QueuedConnection)
+        self._unexpected_error.connect(self._log_and_show_crash, Qt.ConnectionType.QueuedConnection)
+        self._user_error.connect(self._show_user_error, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
-        sys.excepthook = self._catch
+        sys.excepthook = self._handle_uncaught_exception
 
-    def _catch(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def _handle_uncaught_exception(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
         if isinstance(error, StetError):
             self._user_error.emit(str(error))
             return
-        report = "".join(_traceback(error))
+        report = "".join(_traceback_without_messages(error))
         if report not in self._seen:
             self._seen.add(report)
             self._unexpected_error.emit(report)
 
     @Slot(str)
-    def _explain(self, message: str) -> None:
+    def _show_user_error(self, message: str) -> None:
         """A `StetError` is written for the user, so it is shown as it is, in one dialog at a time."""
         if message not in self._explained:
             self._explained.add(message)
             show_error(self._parent, message).finished.connect(lambda: self._explained.discard(message))
 
     @Slot(str)
-    def _report(self, report: str) -> None:
+    def _log_and_show_crash(self, report: str) -> None:
         heading = f"{datetime.now():%Y-%m-%d %H:%M:%S} Python {platform.python_version()} Qt {qt_version}"
         where = "The log could not be written."
         with suppress(OSError):
@@ -64,7 +66,7 @@ class ErrorReporter(QObject):
         self._keep_work()
 
 
-def _traceback(error: BaseException | None) -> Iterator[str]:
+def _traceback_without_messages(error: BaseException | None) -> Iterator[str]:
     """Each exception's type and where it passed. Messages are left out, since they can quote the text."""
     while error is not None:
         yield f"{type(error).__name__}\n"

@@ -17,7 +17,7 @@ from engine.transcript.model import Transcript
 _Result = TypeVar("_Result")
 
 
-def _ignore(*_: object) -> None:
+def _do_nothing(*_: object) -> None:
     pass
 
 
@@ -28,13 +28,13 @@ class Job:
     label: str
     """The status bar shows it for a job of the models' lane, with a Cancel button. It may be empty."""
     work: Callable[["Worker"], Any]
-    on_item: Callable[[Any], object] = _ignore
+    on_item: Callable[[Any], object] = _do_nothing
     """Receives each partial result that `work` passes to `Worker.send`."""
-    on_done: Callable[[Any], object] = _ignore
+    on_done: Callable[[Any], object] = _do_nothing
     """Receives what `work` returned, unless it failed or was cancelled."""
     on_error: Callable[[StetError], object] | None = None
     """Handles a failure. Without it, the lane emits `failed`."""
-    on_end: Callable[[], object] = _ignore
+    on_end: Callable[[], object] = _do_nothing
     """Is called last, whether the job finished, failed or was cancelled."""
     cancelled: Event = field(default_factory=Event)
 
@@ -66,7 +66,7 @@ class Lane(QObject):
         self._jobs: list[Job] = []
         self._thread = ThreadPoolExecutor(1, name)
         self._is_stopped = False
-        self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._called.connect(self._invoke_callback, Qt.ConnectionType.QueuedConnection)
 
     @property
     def shown(self) -> Job | None:
@@ -90,7 +90,7 @@ class Lane(QObject):
         """Queue a job. A lane that has been stopped ignores it."""
         if not self._is_stopped:
             self._jobs.append(job)
-            self._thread.submit(self._execute, job)
+            self._thread.submit(self._run_on_thread, job)
             self.changed.emit()
         return job
 
@@ -115,29 +115,32 @@ class Lane(QObject):
         self.cancel_all()
         self._thread.shutdown()
 
-    def _execute(self, job: Job) -> None:
-        progressed = self.progressed.emit if job.label else _ignore
-        worker = Worker(partial(self._post, job, progressed), partial(self._post, job, job.on_item))
+    def _run_on_thread(self, job: Job) -> None:
+        progressed = self.progressed.emit if job.label else _do_nothing
+        worker = Worker(
+            partial(self._post_to_window_thread, job, progressed),
+            partial(self._post_to_window_thread, job, job.on_item),
+        )
         try:
             if not job.cancelled.is_set():
-                self._post(job, job.on_done, job.work(worker))
+                self._post_to_window_thread(job, job.on_done, job.work(worker))
         except Cancelled:
             pass
         except Exception as error:
-            self._called.emit(partial(self._fail, job, error))
-        self._called.emit(partial(self._end, job))
+            self._called.emit(partial(self._handle_job_error, job, error))
+        self._called.emit(partial(self._finish_job, job))
 
-    def _post(self, job: Job, callback: Callable[[Any], object], value: Any) -> None:
+    def _post_to_window_thread(self, job: Job, callback: Callable[[Any], object], value: Any) -> None:
         """Have the window's thread call `callback`, unless the job is cancelled before then."""
         if job.cancelled.is_set():
             raise Cancelled
         self._called.emit(lambda: job.cancelled.is_set() or callback(value))
 
     @Slot(object)
-    def _call(self, callback: Callable[[], object]) -> None:
+    def _invoke_callback(self, callback: Callable[[], object]) -> None:
         callback()
 
-    def _fail(self, job: Job, error: Exception) -> None:
+    def _handle_job_error(self, job: Job, error: Exception) -> None:
         if not isinstance(error, StetError):
             raise error
         if job.cancelled.is_set():
@@ -147,7 +150,7 @@ class Lane(QObject):
         else:
             job.on_error(error)
 
-    def _end(self, job: Job) -> None:
+    def _finish_job(self, job: Job) -> None:
         self._jobs.remove(job)
         job.on_end()
         self.changed.emit()
@@ -226,7 +229,7 @@ class LatestJob:
         document = open_document()
         revision = document.revision
 
-        def finish(result: _Result) -> None:
+        def accept_or_rerun(result: _Result) -> None:
             if document is not open_document():
                 return
             if document.revision == revision or still_fits(result):
@@ -234,4 +237,4 @@ class LatestJob:
             else:
                 self.run_on_current_text(label, open_document, work, on_done, on_error, still_fits)
 
-        self.run(Job(label, partial(work, document.transcript), on_done=finish, on_error=on_error))
+        self.run(Job(label, partial(work, document.transcript), on_done=accept_or_rerun, on_error=on_error))

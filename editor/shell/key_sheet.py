@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QMessageBox,
 
 from editor.shell.commands import MENUS, Command, Commands
 from editor.shell.keyboard import COMMAND_MODIFIERS
-from editor.shell.widgets import column, dialog_button, label, named, row, table
+from editor.shell.widgets import column, dialog_button, label, row, table, with_accessible_name
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 _NO_MENU = "Panels and Settings"
@@ -22,43 +22,47 @@ class KeySheet(QDialog):
         self._listed: list[Command] = []
         self.setWindowTitle("Keyboard Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.filter = named("Find a command or key", QLineEdit(placeholderText="Find a command or key"))
+        self.filter = with_accessible_name(
+            "Find a command or key", QLineEdit(placeholderText="Find a command or key")
+        )
         self.list = table("Commands and their keys", "Command", "Menu", "Keys")
-        self.key = named("New key", QKeySequenceEdit(maximumSequenceLength=1))
+        self.key = with_accessible_name("New key", QKeySequenceEdit(maximumSequenceLength=1))
         for line in self.key.findChildren(QLineEdit):
             line.setAccessibleName("New key")
             line.setPlaceholderText("Press the new key")
         self.note = label("Choose a command and press Enter, then its new key.", "muted", wrap=True)
         buttons = (
-            dialog_button("Re&move key", lambda: self._remap([])),
-            dialog_button("&Reset all", self._reset),
+            dialog_button("Re&move key", lambda: self._remap_selected_command([])),
+            dialog_button("&Reset all", self._reset_all_keys),
             16,
             dialog_button("Close", self.accept),
         )
         foot = row(self.key, *buttons)
         self.setLayout(column(self.filter, self.list, self.note, foot, spacing=8, margins=(18, 16)))
         self.resize(660, 620)
-        self.filter.textChanged.connect(self._fill)
+        self.filter.textChanged.connect(self._fill_list)
         self.filter.returnPressed.connect(self.list.setFocus)
         self.list.activated.connect(lambda: self.key.setFocus())
-        self.key.editingFinished.connect(self._take_key)
-        self._fill()
+        self.key.editingFinished.connect(self._assign_pressed_key)
+        self._fill_list()
 
-    def _fill(self) -> None:
+    def _fill_list(self) -> None:
         wanted = self.filter.text().casefold().split()
         by_menu = in_menu_order(self._commands)
         self._listed = [
-            item for item in by_menu if all(word in " ".join(self._cells(item)).casefold() for word in wanted)
+            item
+            for item in by_menu
+            if all(word in " ".join(self._row_texts(item)).casefold() for word in wanted)
         ]
         self.list.clear()
-        self.list.addTopLevelItems([QTreeWidgetItem(self._cells(command)) for command in self._listed])
+        self.list.addTopLevelItems([QTreeWidgetItem(self._row_texts(command)) for command in self._listed])
         self.list.setCurrentIndex(self.list.model().index(0, 0))
 
-    def _cells(self, command: Command) -> list[str]:
+    def _row_texts(self, command: Command) -> list[str]:
         keys = self._commands[command.id].shortcuts()
-        return [command.name, menu_of(command), "  or  ".join(key.toString(_NATIVE) for key in keys)]
+        return [command.name, top_menu_name(command), "  or  ".join(key.toString(_NATIVE) for key in keys)]
 
-    def _take_key(self) -> None:
+    def _assign_pressed_key(self) -> None:
         key = self.key.keySequence()
         self.key.clear()
         if key.isEmpty() or not self._listed:
@@ -67,18 +71,18 @@ class KeySheet(QDialog):
         if reason := _why_key_is_refused(command, key):
             self.note.setText(f"{name} {reason}")
             return
-        rivals = self._commands.rivals(command.id, key)
-        self._remap([key])
+        rivals = self._commands.conflicting_commands(command.id, key)
+        self._remap_selected_command([key])
         taken = "".join(f" “{rival.name}” no longer has it." for rival in rivals)
         self.note.setText(f"“{command.name}” is now {name}.{taken}")
         self.list.setFocus()
 
-    def _remap(self, keys: list[QKeySequence]) -> None:
+    def _remap_selected_command(self, keys: list[QKeySequence]) -> None:
         if self._listed:
             self._commands.remap(self._listed[self.list.currentIndex().row()].id, keys)
             self._show_keys()
 
-    def _reset(self) -> None:
+    def _reset_all_keys(self) -> None:
         self._commands.reset_keys()
         self._show_keys()
         self.note.setText("Every command has its usual keys again.")
@@ -86,15 +90,15 @@ class KeySheet(QDialog):
     def _show_keys(self) -> None:
         for number, command in enumerate(self._listed):
             if item := self.list.topLevelItem(number):
-                item.setText(2, self._cells(command)[2])
+                item.setText(2, self._row_texts(command)[2])
 
 
 def in_menu_order(commands: Commands) -> list[Command]:
     order = [*(title.replace("&", "") for title in MENUS), _NO_MENU]
-    return sorted(commands, key=lambda command: (order.index(menu_of(command)), command.group))
+    return sorted(commands, key=lambda command: (order.index(top_menu_name(command)), command.group))
 
 
-def menu_of(command: Command) -> str:
+def top_menu_name(command: Command) -> str:
     return command.menu.partition("/")[0] or _NO_MENU
 
 
@@ -118,10 +122,10 @@ def _is_for_typing(key: QKeySequence) -> bool:
 def help_commands(parent: QWidget, commands: Commands) -> Iterator[Command]:
     command = partial(Command, menu="Help", needs_transcript=False)
     yield command("help.keys", "&Keyboard Shortcuts…", lambda: KeySheet(parent, commands).open(), "F1")
-    yield command("help.about", "&About Stet", partial(_about, parent))
+    yield command("help.about", "&About Stet", partial(_show_about_dialog, parent))
 
 
-def _about(parent: QWidget) -> None:
+def _show_about_dialog(parent: QWidget) -> None:
     from importlib.metadata import PackageNotFoundError, version
 
     try:

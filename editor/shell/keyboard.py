@@ -27,7 +27,7 @@ def mac_key(key: str) -> str:
     return _ON_A_MAC.get(key, f"Ctrl+{key}" if key.startswith("Alt+") else key)
 
 
-def usual_key(key: str) -> str:
+def platform_key(key: str) -> str:
     """This system's key for a command that has `key` on Linux and Windows."""
     return mac_key(key) if SYSTEM == "darwin" else key
 

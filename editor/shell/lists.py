@@ -13,7 +13,7 @@ from editor.shell.dialogs import show_error
 from editor.shell.settings import Settings
 from editor.shell.widgets import announce, column, dialog_button, label, row
 from engine.errors import StetError
-from engine.storage.atomic import blaming
+from engine.storage.atomic import errors_prefixed_with
 from engine.storage.lists import ListFile
 
 _Entry = TypeVar("_Entry")
@@ -84,7 +84,7 @@ class ListDialog(QDialog):
         self.text.setAccessibleName(wording.heading)
         self.fault, self.note = label(role="error", wrap=True), label(wrap=True)
         self._tools = row()
-        self.add_file = self.add_tool("&Import…", self._import)
+        self.add_file = self.add_tool("&Import…", self._import_from_file)
         self.merge = self.add_tool("&Merge the Copies", self._merge_copies)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton("&Save", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -96,32 +96,32 @@ class ListDialog(QDialog):
         self.setLayout(column(*texts, self.text, self.note, self.fault, 4, foot, spacing=8, margins=(20, 18)))
         self.confirm.setDefault(True)
         self.resize(560, 480)
-        self._show_copies([])
-        self._attempt(self._load)
+        self._show_conflicted_copies([])
+        self._run_and_show_errors(self._load_list)
 
     def add_tool(self, text: str, step: Callable[[], object]) -> QPushButton:
-        button = dialog_button(text, lambda: self._attempt(step))
+        button = dialog_button(text, lambda: self._run_and_show_errors(step))
         self._tools.addWidget(button)
         return button
 
     def entries(self) -> tuple[Any, ...]:
         """Parse the entries that are in the text box now."""
-        with blaming("The list"):
+        with errors_prefixed_with("The list"):
             return self._file.kind.parse(self.text.toPlainText())
 
     def append(self, entries: Iterable[Any]) -> None:
-        self._show(self._file.kind.appended(self.text.toPlainText(), entries))
+        self._show_text(self._file.kind.appended(self.text.toPlainText(), entries))
         self.text.setFocus()
 
     def accept(self) -> None:
-        self._attempt(self._save)
+        self._run_and_show_errors(self._save_list)
 
-    def _load(self) -> None:
+    def _load_list(self) -> None:
         self._text_as_read = self._file.text()
-        self._show(self._text_as_read)
-        self._show_copies(self._file.copies())
+        self._show_text(self._text_as_read)
+        self._show_conflicted_copies(self._file.copies())
 
-    def _save(self) -> None:
+    def _save_list(self) -> None:
         self.entries()
         if self._take_in_changes():
             show_error(self, _CHANGED_MEANWHILE)
@@ -134,11 +134,11 @@ class ListDialog(QDialog):
         stored = self._file.text(if_missing=self._text_as_read)
         if stored == self._text_as_read:
             return False
-        self._show(self._file.kind.merged(self._text_as_read, self.text.toPlainText(), stored))
+        self._show_text(self._file.kind.merged(self._text_as_read, self.text.toPlainText(), stored))
         self._text_as_read = stored
         return True
 
-    def _import(self) -> None:
+    def _import_from_file(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self, "Import", "", "Lists (*.txt *.csv *.tsv);;All files (*)")
         if name:
             listed = ListFile(self._file.kind, Path(name), named_by_user=True).read()
@@ -149,13 +149,13 @@ class ListDialog(QDialog):
     def _merge_copies(self) -> None:
         self._file.merge_copies()
         self._take_in_changes()
-        self._show_copies(self._file.copies())
+        self._show_conflicted_copies(self._file.copies())
 
-    def _show(self, text: str) -> None:
+    def _show_text(self, text: str) -> None:
         self.text.setPlainText(text)
         self.text.moveCursor(QTextCursor.MoveOperation.End)
 
-    def _show_copies(self, copies: list[Path]) -> None:
+    def _show_conflicted_copies(self, copies: list[Path]) -> None:
         names = ", ".join(f"“{copy.name}”" for copy in copies)
         self.note.setText(
             f"The entries of these conflicted copies count too: {names}."
@@ -164,7 +164,7 @@ class ListDialog(QDialog):
         self.note.setVisible(bool(copies))
         self.merge.setVisible(bool(copies))
 
-    def _attempt(self, step: Callable[[], object]) -> None:
+    def _run_and_show_errors(self, step: Callable[[], object]) -> None:
         self.fault.hide()
         try:
             step()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtWidgets import QAbstractButton, QFrame, QPushButton, QToolButton, QWidget
 
 from editor.shell.theme import Theme
-from editor.shell.widgets import announce, label, named, row
+from editor.shell.widgets import announce, label, row, with_accessible_name
 
 _MAX_WIDTH, _MARGIN = 820, 12
 
@@ -46,7 +46,7 @@ class Notices(QFrame):
         """By topic. The last is the one that shows."""
         self._buttons: list[QAbstractButton] = []
         self.message = label(wrap=True)
-        self._close = named("Dismiss", QToolButton())
+        self._close = with_accessible_name("Dismiss", QToolButton())
         self._close.setToolTip("Dismiss (Esc)")
         self._close.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._close.clicked.connect(self.dismiss_shown)
@@ -104,7 +104,7 @@ class Notices(QFrame):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide) and self._notices:
-            self._place()
+            self._position_over_page()
         return False
 
     def _show_latest(self) -> None:
@@ -121,10 +121,10 @@ class Notices(QFrame):
         topic, notice = next(reversed(self._notices.items()))
         self.message.setText(notice.text)
         for name, run in notice.choices.items():
-            self._add_button(name, partial(self._answer, topic, run))
+            self._add_button(name, partial(self._dismiss_and_run, topic, run))
         if len(self._notices) > 1:
             self._add_button(f"{len(self._notices) - 1} more", self._show_another, "quiet")
-        self._place()
+        self._position_over_page()
 
     def _add_button(self, text: str, run: Callable[[], object], role: str = "") -> None:
         button = QPushButton(text, autoDefault=True)
@@ -137,7 +137,7 @@ class Notices(QFrame):
         QWidget.setTabOrder(self._close, button)
         QWidget.setTabOrder(button, self._close)
 
-    def _place(self) -> None:
+    def _position_over_page(self) -> None:
         area = self._parent.rect()
         if self._page.isVisibleTo(self._parent):
             area = QRect(self._page.mapTo(self._parent, QPoint()), self._page.size())
@@ -157,6 +157,6 @@ class Notices(QFrame):
         if had_focus:
             self._buttons[-1].setFocus(Qt.FocusReason.TabFocusReason)
 
-    def _answer(self, topic: str, run: Callable[[], object]) -> None:
+    def _dismiss_and_run(self, topic: str, run: Callable[[], object]) -> None:
         self.dismiss(topic)
         run()

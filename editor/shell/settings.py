@@ -31,7 +31,7 @@ _STUDY_KEY_PREFIXES = ("export.", PRESET.key)
 _Value = TypeVar("_Value")
 
 
-class _Reports(QObject):
+class _ProblemSignals(QObject):
     """Signals that report problems with the user's settings and lists. Any thread may emit them."""
 
     failed = Signal(str, str)
@@ -50,7 +50,7 @@ class Settings(SettingsFile):
         super().__init__(folder / "settings.json")
         self.folder = folder
         self.study: Study | None = None
-        self.reports = _Reports()
+        self.reports = _ProblemSignals()
         self._unsaved: dict[str, Any] = {}
         """By key, the state of the window that `remember` could not store."""
         self._shown_notices: set[str] = set()

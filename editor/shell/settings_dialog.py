@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from editor.shell.commands import Commands
-from editor.shell.widgets import bind_check_box, column, label, named, row
+from editor.shell.widgets import bind_check_box, column, label, row, with_accessible_name
 
 
 class CommandChoice(QComboBox):
@@ -18,15 +18,15 @@ class CommandChoice(QComboBox):
         # A menu's entries are in title case, which a list's are not.
         self.addItems([item.name.capitalize() if item.menu else item.label for item in listed])
         for action in self._actions:
-            action.changed.connect(self._follow)
-        self.activated.connect(self._choose)
-        self._follow()
+            action.changed.connect(self._show_checked_action)
+        self.activated.connect(self._trigger_chosen_action)
+        self._show_checked_action()
 
-    def _choose(self, index: int) -> None:
+    def _trigger_chosen_action(self, index: int) -> None:
         self._actions[index].trigger()
-        self._follow()
+        self._show_checked_action()
 
-    def _follow(self) -> None:
+    def _show_checked_action(self) -> None:
         checked = [action.isChecked() for action in self._actions]
         self.setCurrentIndex(checked.index(True) if any(checked) else -1)
         self.setEnabled(any(action.isEnabled() for action in self._actions))
@@ -72,7 +72,7 @@ class SettingsDialog(QDialog):
         self.device_note.setText(f"In use now: {device or 'none yet'}")
 
     def _add_choice(self, text: str, prefix: str) -> CommandChoice:
-        choice = named(text.replace("&", ""), CommandChoice(self._commands, prefix))
+        choice = with_accessible_name(text.replace("&", ""), CommandChoice(self._commands, prefix))
         self._form.addRow(text, choice)
         return choice
 

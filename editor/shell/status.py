@@ -9,7 +9,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QProgressBar, QStatusBar, QWidget
 
 from editor.shell.jobs import Job, Scheduler
-from editor.shell.widgets import Pace, announce, button, debounced, label, named, row
+from editor.shell.widgets import (
+    TimeLeftEstimator,
+    announce,
+    button,
+    debounced,
+    label,
+    row,
+    with_accessible_name,
+)
 
 _MESSAGE_MS = 8000
 _PROGRESS_STEPS = 1000
@@ -23,10 +31,10 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._jobs, self._files_lane = scheduler.models, scheduler.files
         self._shown: Job | None = None
-        self._pace = Pace()
+        self._pace = TimeLeftEstimator()
         self.message, self.task = label(role="muted"), label(role="muted")
         self.message.setMinimumWidth(1)
-        self.progress = named("Progress", QProgressBar(textVisible=False))
+        self.progress = with_accessible_name("Progress", QProgressBar(textVisible=False))
         self.progress.setFixedWidth(160)
         self._busy = QWidget()
         self._busy.setLayout(row(self.task, self.progress, button("Cancel", cancel, "quiet"), spacing=10))
@@ -68,7 +76,7 @@ class StatusBar(QStatusBar):
             if self._shown is None or job.label != self._shown.label:
                 self.progress.setRange(0, 0)
         if job is not self._shown:
-            self._pace = Pace()
+            self._pace = TimeLeftEstimator()
         self._shown = job
 
     def _show_progress(self, share: float) -> None:

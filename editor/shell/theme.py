@@ -37,8 +37,8 @@ class Theme(QObject):
         self._settings = settings
         self._icons: dict[QAction | QAbstractButton, tuple[str, str]] = {}
         _set_up_application()
-        self._apply()
-        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply_theme()
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
     @property
     def mode(self) -> str:
@@ -46,7 +46,7 @@ class Theme(QObject):
 
     def set_mode(self, mode: str) -> None:
         self._settings.remember(THEME, mode)
-        self._apply()
+        self._apply_theme()
 
     def give_icon(self, target: QAction | QAbstractButton, name: str, colour: str = "text") -> None:
         """Give `target` resources/icons/NAME.svg in one of `Colours`, now and after each change of theme."""
@@ -56,16 +56,16 @@ class Theme(QObject):
         target.setIcon(self.icon(name, colour))
 
     def icon(self, name: str, colour: str = "text") -> QIcon:
-        return _icon(name, getattr(self.colours, colour), self.colours.disabled)
+        return _load_tinted_icon(name, getattr(self.colours, colour), self.colours.disabled)
 
-    def _apply(self) -> None:
+    def _apply_theme(self) -> None:
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.colours = DARK if self.mode == "dark" or (self.mode == "system" and system_is_dark) else LIGHT
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         sheet = Template(resource("style.qss").read_text("utf-8")).substitute(asdict(self.colours))
         if app.styleSheet() != sheet:
-            app.setPalette(_palette(self.colours))
+            app.setPalette(_make_palette(self.colours))
             app.setStyleSheet(sheet)
         for target, (name, colour) in self._icons.items():
             self.give_icon(target, name, colour)
@@ -80,13 +80,13 @@ def _set_up_application() -> None:
         QFontDatabase.addApplicationFont(str(path))
     font = QApplication.font()
     font.setFamilies([_INTERFACE_FAMILY, font.family()])
-    # Source Sans is small for its size.
+    # Source Sans looks smaller than other fonts of the same point size.
     font.setPointSizeF(max(font.pointSizeF() * 1.08, 10.5))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     QApplication.setFont(font)
 
 
-def _palette(colours: Colours) -> QPalette:
+def _make_palette(colours: Colours) -> QPalette:
     palette = QPalette(QColor(colours.raised), QColor(colours.panel))
     for name, roles in _ROLES.items():
         for role in roles:
@@ -97,7 +97,7 @@ def _palette(colours: Colours) -> QPalette:
 
 
 @cache
-def _icon(name: str, colour: str, disabled: str) -> QIcon:
+def _load_tinted_icon(name: str, colour: str, disabled: str) -> QIcon:
     source, icon = resource("icons", f"{name}.svg").read_text("utf-8"), QIcon()
     for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
         renderer = QSvgRenderer(source.replace("currentColor", ink).encode())

@@ -30,7 +30,7 @@ Item = QWidget | QLayout | int | None
 """An item of a row or column. A number is a fixed gap, and None is a stretchable one."""
 
 
-def named(name: str, widget: _Widget) -> _Widget:
+def with_accessible_name(name: str, widget: _Widget) -> _Widget:
     """Give a control the name that a screen reader says."""
     widget.setAccessibleName(name)
     return widget
@@ -50,13 +50,13 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(action.trigger)
 
-    def follow() -> None:
+    def sync_with_action() -> None:
         widget.setEnabled(action.isEnabled())
         widget.setToolTip(action.toolTip())
 
     widget.setAccessibleName(action.iconText())
-    action.changed.connect(follow)
-    follow()
+    action.changed.connect(sync_with_action)
+    sync_with_action()
     return widget
 
 
@@ -83,7 +83,7 @@ def dialog_button(text: str, run: Callable[[], object]) -> QPushButton:
 
 
 def tool_button(action: QAction) -> QToolButton:
-    widget = named(action.iconText(), QToolButton())
+    widget = with_accessible_name(action.iconText(), QToolButton())
     widget.setDefaultAction(action)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
@@ -117,13 +117,13 @@ def announce(widget: QWidget, text: str) -> None:
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
-def lasting(seconds: float) -> str:
+def describe_duration(seconds: float) -> str:
     if (minutes := round(seconds / 60)) < 90:
         return f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
     return f"about {minutes / 60:.1f} hours".replace(".0", "")
 
 
-class Pace:
+class TimeLeftEstimator:
     """Estimates the time that a job has left from its recent progress."""
 
     def __init__(self) -> None:
@@ -136,7 +136,7 @@ class Pace:
             self._samples.append((now, share))
             since, done = self._samples[0]
             if len(self._samples) > 2 and share > done:
-                self._left = f", {lasting((1 - share) * (now - since) / (share - done))} left"
+                self._left = f", {describe_duration((1 - share) * (now - since) / (share - done))} left"
         return doing + self._left
 
 
@@ -144,7 +144,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def menu_text(text: str) -> str:
+def escape_menu_text(text: str) -> str:
     """Escape a user's words, so that a menu reads no shortcut in them."""
     return text.replace("&", "&&").replace("\t", " ")
 
@@ -155,7 +155,7 @@ def dropped_files(data: QMimeData) -> list[Path]:
 
 def table(name: str, *headings: str) -> QTreeWidget:
     """A table whose first column stretches. With one heading or none it has no header."""
-    widget = named(name, QTreeWidget())
+    widget = with_accessible_name(name, QTreeWidget())
     widget.setRootIsDecorated(False)
     widget.setUniformRowHeights(True)
     widget.setAllColumnsShowFocus(True)
@@ -170,7 +170,7 @@ def table(name: str, *headings: str) -> QTreeWidget:
     return widget
 
 
-def refill(widget: QTreeWidget, items: list[QTreeWidgetItem]) -> None:
+def replace_table_rows(widget: QTreeWidget, items: list[QTreeWidgetItem]) -> None:
     """Replace a table's rows, and keep the current one's place."""
     current, scroll = widget.currentIndex().row(), widget.verticalScrollBar().value()
     widget.clear()

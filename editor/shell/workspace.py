@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, named, row
+from editor.shell.widgets import column, row, with_accessible_name
 from engine.storage.settings import Setting
 
 _SIDE_WIDTH = 330
@@ -27,7 +27,9 @@ class Workspace(QWidget):
         self.above_page, self.below_page = column(spacing=0), column(spacing=0)
         """The strips above and below the page. They don't extend over the side panels."""
         self.pages = row(text, spacing=0)
-        self.side = named("Side panels", QTabWidget(documentMode=True, usesScrollButtons=False))
+        self.side = with_accessible_name(
+            "Side panels", QTabWidget(documentMode=True, usesScrollButtons=False)
+        )
         self.side.tabBar().setAccessibleName("Side panels")
         self.side.tabBar().setDrawBase(False)
         self.side.setMinimumWidth(_SIDE_WIDTH)
@@ -51,7 +53,7 @@ class Workspace(QWidget):
             Command(
                 "view.side",
                 "Side &Panel",
-                lambda: self._show_side(self.side.isHidden()),
+                lambda: self._show_side_panel(self.side.isHidden()),
                 "Ctrl+\\",
                 "View",
                 icon="panel-right",
@@ -95,12 +97,12 @@ class Workspace(QWidget):
     def remember(self) -> None:
         self._settings.remember(_SPLIT, bytes(self._splitter.saveState().toBase64().data()).decode())
 
-    def _show_side(self, shown: bool) -> None:
+    def _show_side_panel(self, shown: bool) -> None:
         self.side.setVisible(shown)
         self._settings.remember(_SHOWS_SIDE, shown)
 
     def _focus_panel(self, index: int) -> None:
-        self._show_side(True)
+        self._show_side_panel(True)
         self.side.setCurrentIndex(index)
         area = self.side.currentWidget()
         assert isinstance(area, QScrollArea)

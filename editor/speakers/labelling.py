@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QMenu
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask, ask_text
-from editor.shell.widgets import menu_text
+from editor.shell.widgets import escape_menu_text
 from engine.transcript.editing import speakers
 from engine.transcript.model import ViewPosition
 
 KEYED_SPEAKERS = 9
 
 
-def swatch(colour: QColor) -> QIcon:
+def colour_swatch_icon(colour: QColor) -> QIcon:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -59,9 +59,9 @@ class SpeakerEditor(QObject):
         if self._settle_check(name, group):
             return
         if selection:
-            change = speakers.give_phrase(document, *selection, name)
+            change = speakers.assign_phrase_to_speaker(document, *selection, name)
         else:
-            change = speakers.give_turn(document, self._text.caret[0], name)
+            change = speakers.assign_turn_to_speaker(document, self._text.caret[0], name)
         self._session.apply(replace(change, group=group))
         self._say(f"Given to {name}." if name else "The turn has no speaker now.")
 
@@ -90,7 +90,9 @@ class SpeakerEditor(QObject):
         for number, name in enumerate(self.names):
             if name != but:
                 action = menu.addAction(
-                    swatch(self._text.headers.colour(name)), menu_text(name), partial(run, name)
+                    colour_swatch_icon(self._text.headers.colour(name)),
+                    escape_menu_text(name),
+                    partial(run, name),
                 )
                 action.setShortcut(QKeySequence(self.key_text(number) if keys else ""))
                 action.setShortcutVisibleInContextMenu(True)
@@ -103,12 +105,12 @@ class SpeakerEditor(QObject):
             numbered = partial(Command, menu="Speakers/&Give To", enabled=partial(self._can_give_to, number))
             yield numbered(f"speaker.give.{digit}", f"Give to Speaker &{digit}", give, f"Ctrl+{digit}")
         yield command(
-            "speaker.alternate", "A&lternate Two Speakers from Here", self._alternate, "Ctrl+Shift+K"
+            "speaker.alternate", "A&lternate Two Speakers from Here", self._alternate_speakers, "Ctrl+Shift+K"
         )
         yield command(
             "speaker.rename",
             "&Rename This Speaker…",
-            lambda: self.rename(self._speaker_here()),
+            lambda: self.rename(self._speaker_at_caret()),
             "F2",
             group=1,
         )
@@ -118,10 +120,10 @@ class SpeakerEditor(QObject):
         """Whether this speaker exists or would be the next to be added. The first two always count."""
         return number <= max(len(self.names), 1)
 
-    def _speaker_here(self) -> str | None:
+    def _speaker_at_caret(self) -> str | None:
         return self._session.document.turns[self._text.caret[0]].speaker
 
-    def _add_numbered(self, count: int, group: object) -> None:
+    def _add_numbered_speakers(self, count: int, group: object) -> None:
         """Add numbered speakers until there are this many."""
         number = len(self.names)
         while len(self.names) < count:
@@ -130,19 +132,19 @@ class SpeakerEditor(QObject):
             self._session.apply(replace(change, label="Change Speaker", group=group))
 
     def _give_to_number(self, number: int) -> None:
-        self._add_numbered(number + 1, step := object())
+        self._add_numbered_speakers(number + 1, step := object())
         self.give(self.names[number], step)
 
-    def _alternate(self) -> None:
+    def _alternate_speakers(self) -> None:
         """From this turn on, alternate between its speaker and the last other one to speak before it."""
-        self._add_numbered(2, step := object())
+        self._add_numbered_speakers(2, step := object())
         document, turn = self._session.document, self._text.caret[0]
         earlier = [item.speaker for item in reversed(document.turns[:turn]) if item.speaker]
-        first = self._speaker_here() or next(
+        first = self._speaker_at_caret() or next(
             name for name in (*earlier, *self.names) if [name] != earlier[:1]
         )
         second = next(name for name in (*earlier, *self.names) if name != first)
-        self._session.apply(replace(speakers.alternate(document, turn, first, second), group=step))
+        self._session.apply(replace(speakers.alternate_speakers(document, turn, first, second), group=step))
         self._say(f"{first} and {second} alternate from here on.")
 
     def _on_click(self, point: QPointF) -> None:
@@ -153,11 +155,11 @@ class SpeakerEditor(QObject):
             self._show_speaker_menu()
 
     def _show_speaker_menu(self) -> None:
-        menu, speaker = self._text.new_menu(), self._speaker_here()
+        menu, speaker = self._text.new_menu(), self._speaker_at_caret()
         self.fill(menu, self.give, keys=True)
         menu.addSeparator()
         menu.addAction("&New Speaker…", partial(self.add, give=True))
         if speaker is not None:
             menu.addAction("No &Speaker", partial(self.give, None))
-            menu.addAction(f"&Rename {menu_text(speaker)}…", partial(self.rename, speaker))
+            menu.addAction(f"&Rename {escape_menu_text(speaker)}…", partial(self.rename, speaker))
         self._text.pop_up(menu)

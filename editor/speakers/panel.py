@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import button, counted, refill, row, table
-from editor.speakers.labelling import SpeakerEditor, swatch
+from editor.shell.widgets import button, counted, replace_table_rows, row, table
+from editor.speakers.labelling import SpeakerEditor, colour_swatch_icon
 from engine.clock import clock
-from engine.transcript.editing.speakers import NUMBERED, talk
+from engine.transcript.editing.speakers import NUMBERED, talk_times
 
 
 class SpeakersPanel(ListPanel):
@@ -25,11 +25,15 @@ class SpeakersPanel(ListPanel):
         self._text, self._labelling, self._commands = text, labelling, commands
         self.list = table("Speakers", "Name", "Talk", "Key")
         self._play = play
-        playing = self._command("speakers.play", "Play Listed Speaker", play, "Space", fewest=1)
+        playing = self._make_speaker_command("speakers.play", "Play Listed Speaker", play, "Space", fewest=1)
         commands.add(
-            self._command("speakers.rename", "Rename Listed Speaker", self._rename, "Return", fewest=1),
+            self._make_speaker_command(
+                "speakers.rename", "Rename Listed Speaker", self._rename_speaker, "Return", fewest=1
+            ),
             replace(playing, enabled=lambda: bool(self.session.recording and labelling.names)),
-            self._command("speakers.merge", "Merge Listed Speaker", self._offer_merge, "Del", fewest=2),
+            self._make_speaker_command(
+                "speakers.merge", "Merge Listed Speaker", self._offer_merge, "Del", fewest=2
+            ),
         )
         listed = ("Play", "play"), ("Rename…", "rename"), ("Merge…", "merge")
         buttons = row(*(button(name, commands[f"speakers.{id}"]) for name, id in listed))
@@ -41,37 +45,44 @@ class SpeakersPanel(ListPanel):
         commands.remapped.connect(self._refresh_if_shown)
 
     def refresh(self) -> None:
-        totals = {item.speaker: item for item in talk(self.session.document)}
+        totals = {item.speaker: item for item in talk_times(self.session.document)}
         items = []
         for number, name in enumerate(self._labelling.names):
             total = totals[name]
             amount = counted(total.words, "word") if total.seconds is None else clock(total.seconds)
             item = QTreeWidgetItem([name, amount, self._labelling.key_text(number)])
-            item.setIcon(0, swatch(self._text.headers.colour(name)))
+            item.setIcon(0, colour_swatch_icon(self._text.headers.colour(name)))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setToolTip(1, f"{counted(total.turns, 'turn')}, {counted(total.words, 'word')}")
             items.append(item)
-        refill(self.list, items)
+        replace_table_rows(self.list, items)
         self.summary.setText(counted(len(items), "speaker") if items else "No speakers")
         first = self._labelling.key_text(0)
         self.hint.setText(
             f"A speaker's key, such as {first}, gives them the selection or the turn that you are in."
         )
 
-    def _command(self, id: str, name: str, run: Callable[[str], None], key: str, fewest: int) -> Command:
+    def _make_speaker_command(
+        self, id: str, name: str, run: Callable[[str], None], key: str, fewest: int
+    ) -> Command:
         """A command on the list's current speaker, enabled while there are at least `fewest` speakers."""
 
-        def act() -> None:
+        def run_on_selected_speaker() -> None:
             self.refresh()
             if item := self.list.currentItem():
                 run(item.text(0))
                 self.refresh()
 
         return Command(
-            id, name, act, key, enabled=lambda: len(self._labelling.names) >= fewest, scope=self.list
+            id,
+            name,
+            run_on_selected_speaker,
+            key,
+            enabled=lambda: len(self._labelling.names) >= fewest,
+            scope=self.list,
         )
 
-    def _rename(self, name: str) -> None:
+    def _rename_speaker(self, name: str) -> None:
         """Rename a speaker. For an unnamed one, play a sample meanwhile and then select the next speaker."""
         is_numbered = NUMBERED.fullmatch(name)
         if is_numbered:

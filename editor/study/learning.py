@@ -22,7 +22,7 @@ from engine.study.settings import OFFERED_LEARNING
 if TYPE_CHECKING:
     from engine.study.entries import Entry
     from engine.study.study import Study
-    from engine.workflow.learning import Lesson
+    from engine.workflow.learning import LearningResult
 
 _TOPIC = "study.learn"
 _ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
@@ -48,15 +48,17 @@ class Learning:
             return self.opened.study is not None and self.engines.chosen == str(self.opened.study.learnt)
 
         command = partial(Command, menu="Study", group=3, needs_transcript=False)
-        yield command("study.learn", "L&earn from This Study", self._learn, enabled=can_learn)
-        yield command("study.forget", "Forget &What Was Learnt", self._drop, enabled=has_learnt)
+        yield command("study.learn", "L&earn from This Study", self._start_learning, enabled=can_learn)
+        yield command(
+            "study.forget", "Forget &What Was Learnt", self._forget_learnt_engine, enabled=has_learnt
+        )
 
     def offer(self) -> None:
-        """Once for each study, when enough is done and some of it is still to restore or to review."""
+        """Offer once to learn the study's style, when enough transcripts are done and others remain."""
         study = self.opened.study
         if study is None or study.settings[OFFERED_LEARNING] or self._offered is study:
             return
-        done = self._done()
+        done = self._finished_entries()
         if (
             _ENOUGH_TRANSCRIPTS <= len(done) < len(self.opened.entries)
             and sum(it.summary.words for it in done) >= _ENOUGH_WORDS
@@ -67,17 +69,17 @@ class Learning:
             text = (
                 f"{len(done)} transcripts are done. In a minute or two, Stet can learn your style from them."
             )
-            self.notices.post(text, {"Learn": self._learn}, _TOPIC)
+            self.notices.post(text, {"Learn": self._start_learning}, _TOPIC)
 
-    def _done(self) -> "list[Entry]":
+    def _finished_entries(self) -> "list[Entry]":
         from engine.study.summary import Stage
 
         return [entry for entry in self.opened.entries if entry.summary.stage is Stage.DONE]
 
-    def _learn(self) -> None:
+    def _start_learning(self) -> None:
         if (study := self.opened.study) is None or not self.opened.save():
             return
-        if not (done := self._done()):
+        if not (done := self._finished_entries()):
             how = "Accept the rest of its suggestions, or choose Study > Mark as Done."
             self.notices.post(
                 f"Stet learns from the transcripts that are done, and none is yet. {how}", topic=_TOPIC
@@ -85,16 +87,19 @@ class Learning:
             return
         device = self.settings.device
 
-        def work(worker: Worker) -> "Lesson":
-            from engine.training.material import decided
-            from engine.workflow.learning import learn
+        def train_on_finished(worker: Worker) -> "LearningResult":
+            from engine.training.material import without_pending_turns
+            from engine.workflow.learning import learn_from_study
 
             projects = (entry.load(study)[0] for entry in done)
-            return learn(
-                study, [decided(it.transcript, it.features) for it in projects], device, worker.report
+            return learn_from_study(
+                study,
+                [without_pending_turns(it.transcript, it.features) for it in projects],
+                device,
+                worker.report,
             )
 
-        def tell(lesson: "Lesson") -> None:
+        def report_result(lesson: "LearningResult") -> None:
             figures = (
                 f"Stet learnt from {counted(len(done), 'transcript')}, and tested itself on "
                 f"{lesson.held_out:,} of their words that it had set aside. It differed from you "
@@ -103,15 +108,17 @@ class Learning:
             if lesson.is_better:
                 self.engines.reload()
                 self.notices.post(
-                    f"{figures} Fast now follows this study's style.", {"Forget It": self._drop}, _TOPIC
+                    f"{figures} Fast now follows this study's style.",
+                    {"Forget It": self._forget_learnt_engine},
+                    _TOPIC,
                 )
             else:
                 self.notices.post(f"{figures} That is no better, so nothing changes.", topic=_TOPIC)
 
         self.notices.dismiss(_TOPIC)
-        self._job = self.jobs.run(Job("Learning", work, on_done=tell))
+        self._job = self.jobs.run(Job("Learning", train_on_finished, on_done=report_result))
 
-    def _drop(self) -> None:
+    def _forget_learnt_engine(self) -> None:
         if study := self.opened.study:
             with errors_shown(self.parent):
                 study.forget()

@@ -62,7 +62,7 @@ class OpenStudy(QObject):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(lambda: self.refresh() if self.jobs.idle else None)
         self._update_open_entry_soon = debounced(self, 700, self._update_open_entry)
-        files.saving.home = self.home_of
+        files.saving.home = self.project_path_of
         session.keeps_all = lambda: self.current is not None
         files.folder_chosen.connect(self.open)
         files.opening.connect(self._enter_study_of)
@@ -87,23 +87,23 @@ class OpenStudy(QObject):
     @property
     def entries(self) -> "list[Entry]":
         """The study's entries, without those that the user has left out."""
-        from engine.study.left_out import counted_in
+        from engine.study.left_out import included_entries
 
-        return counted_in(self.study, self.all_entries) if self.study else []
+        return included_entries(self.study, self.all_entries) if self.study else []
 
     @property
     def current(self) -> "Entry | None":
         return self._entry_of(self._session.work) if self._session.is_open else None
 
     def open(self, folder: Path) -> bool:
-        from engine.study.files import scan
+        from engine.study.files import scan_study
         from engine.study.study import OWN_FOLDER, Study, refuse_among_exports
 
         if self.study and self.study.opened == folder.absolute():
             return True
         with errors_shown(self._parent):
             refuse_among_exports(folder / OWN_FOLDER)
-            scan(study := Study(folder, may_be_faulty=True))
+            scan_study(study := Study(folder, may_be_faulty=True))
             if self._files.may_close():
                 self._session.close()
                 self._switch_to(study)
@@ -122,11 +122,11 @@ class OpenStudy(QObject):
         if (index := self.index) is None:
             return
 
-        def work(worker: Worker) -> bool:
+        def refresh_index(worker: Worker) -> bool:
             index.study.settings.reload()
             return index.refresh(lambda *progress: worker.send(progress))
 
-        def done(changed: bool) -> None:
+        def on_refreshed(changed: bool) -> None:
             self._notices.dismiss("study.fault")
             if changed:
                 self._follow_left_out()
@@ -136,11 +136,13 @@ class OpenStudy(QObject):
                 self._update_open_entry()
             self.looked.emit()
 
-        def fail(error: StetError) -> None:
+        def show_fault(error: StetError) -> None:
             if f"{error}." not in self._notices.texts:
                 self._notices.post(f"{error}.", topic="study.fault")
 
-        self.jobs.run(Job("", work, lambda progress: self.reading.emit(*progress), done, fail))
+        self.jobs.run(
+            Job("", refresh_index, lambda progress: self.reading.emit(*progress), on_refreshed, show_fault)
+        )
 
     def _follow_left_out(self) -> None:
         from engine.study.left_out import follow_left_out
@@ -150,7 +152,7 @@ class OpenStudy(QObject):
             with suppress(StetError):
                 follow_left_out(self.study, self.all_entries)
 
-    def catch_up(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
+    def refresh_and_wait(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
         """Scan the folder and wait for it, for work that needs the latest version of every file."""
         if self.index and wait_for("Reading", self.index.refresh):
             self._update_open_entry()
@@ -158,7 +160,7 @@ class OpenStudy(QObject):
     def save(self) -> bool:
         """Save the open transcript to its project, which is what work on the whole study reads."""
         work = self._session.work
-        return not (work.is_modified and self.home_of(work)) or self._files.saving.save()
+        return not (work.is_modified and self.project_path_of(work)) or self._files.saving.save()
 
     def show(self, entry: "Entry") -> bool:
         """Open an entry after saving the one that is open, and return whether that worked."""
@@ -222,7 +224,7 @@ class OpenStudy(QObject):
                 return entry
         return None
 
-    def home_of(self, work: Work) -> Path | None:
+    def project_path_of(self, work: Work) -> Path | None:
         entry = self._entry_of(work)
         return self.study.folder / entry.project if self.study and entry else None
 

@@ -35,7 +35,7 @@ class OutsideChanges(QObject):
             # Undo has deleted the open project, so read the transcript from its source file again.
             self._session.close()
             self._notices.dismiss(_NOTICE_TOPIC)
-            opened.catch_up(wait_for)
+            opened.refresh_and_wait(wait_for)
             for entry in opened.all_entries:
                 if entry.project == current.project:
                     opened.show(entry)
@@ -59,7 +59,7 @@ class OutsideChanges(QObject):
     def _reload_if_changed(self) -> None:
         """Reload the open project if another program changed it, unless that would lose unsaved work."""
         study, work, entry = self._opened.study, self._session.work, self._opened.current
-        path = work.origin.project or self._opened.home_of(work)
+        path = work.origin.project or self._opened.project_path_of(work)
         if study is None or path is None or not path.is_relative_to(study.folder):
             return
         try:
@@ -77,11 +77,11 @@ class OutsideChanges(QObject):
         if work.is_modified or entry.summary.fault:
             work.saved = None
             text = f"{path.name} was changed by someone else. Saving will ask whether to overwrite that."
-            choices = {"Drop My Changes": partial(self._read_again, entry)}
+            choices = {"Drop My Changes": partial(self._reopen_entry, entry)}
             self._notices.post(text, {} if entry.summary.fault else choices, _NOTICE_TOPIC)
         else:
             self._opened.read(entry)
 
-    def _read_again(self, entry: "Entry") -> None:
+    def _reopen_entry(self, entry: "Entry") -> None:
         self._session.close()
         self._opened.show(entry)

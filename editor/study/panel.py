@@ -11,12 +11,21 @@ from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, counted, frame, label, named, row, set_property
+from editor.shell.widgets import (
+    button,
+    column,
+    counted,
+    frame,
+    label,
+    row,
+    set_property,
+    with_accessible_name,
+)
 from editor.study.opened import OpenStudy
 from editor.study.processing import Processing
 from editor.study.rows import Line, Rows
 from editor.study.searching import Search
-from editor.study.watching import Watching, some
+from editor.study.watching import ExportWatcher, join_first_few
 from engine.clock import clock
 
 if TYPE_CHECKING:
@@ -35,7 +44,7 @@ class StudyPanel(QFrame):
         opened: OpenStudy,
         search: Search,
         forward: Processing,
-        watching: Watching,
+        watching: ExportWatcher,
         commands: Commands,
         theme: Theme,
     ) -> None:
@@ -55,7 +64,7 @@ class StudyPanel(QFrame):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         commands.add(*self._own_commands())
         self.doing = label(role="muted", wrap=True)
-        self.progress = named("Progress", QProgressBar(textVisible=False, maximum=_STEPS))
+        self.progress = with_accessible_name("Progress", QProgressBar(textVisible=False, maximum=_STEPS))
         for text in (self.name, self.doing):
             text.setMinimumWidth(1)
         self.start = button("Process all…", commands["file.batch"], "primary")
@@ -73,16 +82,16 @@ class StudyPanel(QFrame):
             layout.setStretchFactor(widget, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.list)
-        self.list.itemClicked.connect(self._open_chosen)
+        self.list.itemClicked.connect(self._open_selected_entry)
         self.list.customContextMenuRequested.connect(self._show_menu)
         self.list.currentRowChanged.connect(self._show_note)
         opened.switched.connect(self._show_study)
-        opened.reading.connect(self._show_reading)
+        opened.reading.connect(self._show_reading_progress)
         opened.listed.connect(self._show_entries)
         search.field.textChanged.connect(self._show_list_or_hits)
         forward.changed.connect(self._show_entries)
         watching.changed.connect(self._show_entries)
-        forward.names_wanted.connect(self._show_names)
+        forward.names_wanted.connect(self._open_names_panel)
         forward.progressed.connect(self._show_progress)
         self._show_study()
 
@@ -92,24 +101,26 @@ class StudyPanel(QFrame):
 
     def _own_commands(self) -> Iterator[Command]:
         command = partial(Command, menu="Study", needs_transcript=False, enabled=lambda: bool(self._entries))
-        yield command("study.next", "&Next Transcript", partial(self._step, 1), "Ctrl+PgDown")
-        yield command("study.previous", "&Previous Transcript", partial(self._step, -1), "Ctrl+PgUp")
+        yield command("study.next", "&Next Transcript", partial(self._open_adjacent_entry, 1), "Ctrl+PgDown")
+        yield command(
+            "study.previous", "&Previous Transcript", partial(self._open_adjacent_entry, -1), "Ctrl+PgUp"
+        )
         yield command("study.list", "Go to the &List", self.setFocus, "Alt+Shift+L")
         in_list = partial(command, menu="", scope=self.list)
-        yield in_list("study.show", "Open Transcript", self._open_chosen, ("Return", "Enter"))
-        yield command("study.leave_out", "Leave Out, or Ta&ke Back In", self._leave_out)
+        yield in_list("study.show", "Open Transcript", self._open_selected_entry, ("Return", "Enter"))
+        yield command("study.leave_out", "Leave Out, or Ta&ke Back In", self._toggle_left_out)
         held = partial(command, group=2)
         yield held(
             "study.names",
             "Dec&ide the Names",
-            self._open_chosen,
-            enabled=lambda: self._is_held_back(self._chosen),
+            self._open_selected_entry,
+            enabled=lambda: self._is_held_back(self._selected_entry),
         )
         yield held(
             "study.anyway",
             "Export An&yway",
-            lambda: self._forward.export_anyway([self._chosen] if self._chosen else []),
-            enabled=lambda: self._is_held_back(self._chosen) and not self._forward.is_running,
+            lambda: self._forward.export_anyway([self._selected_entry] if self._selected_entry else []),
+            enabled=lambda: self._is_held_back(self._selected_entry) and not self._forward.is_running,
         )
 
     def _is_held_back(self, entry: "Entry | None") -> bool:
@@ -119,25 +130,25 @@ class StudyPanel(QFrame):
         return held is not None and held.holding is Holding.UNDECIDED and entry in self._included
 
     @property
-    def _chosen(self) -> "Entry | None":
+    def _selected_entry(self) -> "Entry | None":
         return self._entries[number] if 0 <= (number := self.list.currentRow()) < len(self._entries) else None
 
-    def _open_chosen(self) -> None:
+    def _open_selected_entry(self) -> None:
         if 0 <= (number := self.list.currentRow() - len(self._entries)) < len(self._unused):
             self.file_chosen.emit(self._unused[number][0])
-        if (entry := self._chosen) is None or entry.summary.fault:
+        if (entry := self._selected_entry) is None or entry.summary.fault:
             return
         if self._is_held_back(entry):
-            self._show_names(entry)
+            self._open_names_panel(entry)
         elif not self._opened.show(entry):
             self._show_entries()
 
-    def _show_names(self, entry: "Entry") -> None:
+    def _open_names_panel(self, entry: "Entry") -> None:
         if self._opened.show(entry):
             self._commands["view.names"].trigger()
         self._show_entries()
 
-    def _step(self, by: int) -> None:
+    def _open_adjacent_entry(self, by: int) -> None:
         entries = [entry for entry in self._opened.entries if not entry.summary.fault]
         current = self._opened.current
         places = (
@@ -146,10 +157,10 @@ class StudyPanel(QFrame):
         if entries:
             self._opened.show(entries[(next(places, -1 if by > 0 else 0) + by) % len(entries)])
 
-    def _leave_out(self) -> None:
+    def _toggle_left_out(self) -> None:
         from engine.study.left_out import leave_out_or_take_in
 
-        if (entry := self._chosen) and (study := self._opened.study):
+        if (entry := self._selected_entry) and (study := self._opened.study):
             with errors_shown(self):
                 leave_out_or_take_in(study, self._entries, entry)
             self._show_entries()
@@ -158,7 +169,7 @@ class StudyPanel(QFrame):
         menu = QMenu(self.list)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addActions([self._commands["study.show"], self._commands["study.leave_out"]])
-        if self._is_held_back(self._chosen):
+        if self._is_held_back(self._selected_entry):
             menu.addAction(self._commands["study.anyway"])
         menu.popup(self.list.mapToGlobal(point))
 
@@ -172,7 +183,7 @@ class StudyPanel(QFrame):
         self._show_list_or_hits()
         self.summary.setText("Reading…")
 
-    def _show_reading(self, done: int, count: int) -> None:
+    def _show_reading_progress(self, done: int, count: int) -> None:
         if count > 3:
             self.summary.setText(f"Reading {done + 1:,} of {count:,}…")
 
@@ -188,7 +199,7 @@ class StudyPanel(QFrame):
         self._entries, self._included = opened.all_entries, set(opened.entries)
         self._unused = list(opened.index.unused.items()) if opened.index else []
         unused = (self._unused_line(name, why) for name, why in self._unused)
-        self.list.show_lines([*map(self._line, self._entries), *unused])
+        self.list.show_lines([*map(self._list_line_for, self._entries), *unused])
         project = current.project if (current := opened.current) else ""
         if self._current != project or not (self.list.hasFocus() or self.held_back.underMouse()):
             self._current = project
@@ -217,7 +228,7 @@ class StudyPanel(QFrame):
         colour = "accent" if found and found.state is ReturnState.WAITING else "disabled"
         return Line(self._relative_path(name), found.state if found else "not used", why, colour)
 
-    def _line(self, entry: "Entry") -> Line:
+    def _list_line_for(self, entry: "Entry") -> Line:
         from engine.study.summary import Stage
 
         name, summary = self._relative_path(entry.name), entry.summary
@@ -243,9 +254,9 @@ class StudyPanel(QFrame):
     def _show_note(self) -> None:
         """Show the selected row's full details below the list."""
         is_shown, number = self.list.isVisibleTo(self), self.list.currentRow() - len(self._entries)
-        entry, text = self._chosen if is_shown else None, ""
+        entry, text = self._selected_entry if is_shown else None, ""
         if entry:
-            text = self._note_on(entry)
+            text = self._details_for(entry)
         elif is_shown and 0 <= number < len(self._unused):
             name, reason = self._unused[number]
             text = f"{self._relative_path(name)}: {reason}."
@@ -254,7 +265,7 @@ class StudyPanel(QFrame):
         self.held_back.setVisible(self._is_held_back(entry))
         self._commands.refresh()
 
-    def _note_on(self, entry: "Entry") -> str:
+    def _details_for(self, entry: "Entry") -> str:
         outcome = self._forward.outcomes.get(entry.project)
         if fault := entry.summary.fault or (outcome and outcome.fault):
             return f"{self._relative_path(entry.file)}: {fault}."
@@ -265,7 +276,9 @@ class StudyPanel(QFrame):
                 f"Not exported. {self._watching.held[entry.project].names or 'Names are undecided'}."
             )
         if any(PurePosixPath(name).with_suffix("").as_posix() != entry.name for name in entry.files):
-            sentences.append(f"Its files are {some([self._relative_path(name) for name in entry.files])}.")
+            sentences.append(
+                f"Its files are {join_first_few([self._relative_path(name) for name in entry.files])}."
+            )
         return " ".join(dict.fromkeys(sentences))
 
     def _show_progress(self, doing: str, share: float) -> None:

@@ -8,7 +8,7 @@ from editor.audio.speaker_count import SpeakerCount
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm
 from editor.shell.settings import RECOGNISER, Settings
-from editor.shell.widgets import column, counted, dialog_button, label, named, row
+from editor.shell.widgets import column, counted, dialog_button, label, row, with_accessible_name
 from engine.audio.catalogue import RECOGNISERS
 from engine.storage.settings import Setting
 from engine.study.entries import Entry
@@ -22,7 +22,7 @@ from engine.study.settings import (
 )
 from engine.study.study import Study
 from engine.study.summary import Stage
-from engine.text.language_codes import LISTED, name_of
+from engine.text.language_codes import LISTED, language_name
 from engine.transcript.features import Preset
 
 
@@ -31,23 +31,23 @@ class ProcessDialog(FormDialog):
         super().__init__(parent, "Process All", "&Start")
         self._study, self._stored, self._settings = study, study.settings, settings
         languages = {"": "Detect for each file"} | {
-            code: name_of(code) for code in sorted(LISTED, key=name_of)
+            code: language_name(code) for code in sorted(LISTED, key=language_name)
         }
-        self.language = _choice("Language", languages, study.language or "")
+        self.language = _make_combo_box("Language", languages, study.language or "")
         models = {name: model.name for name, model in RECOGNISERS.items()}
-        self.model = _choice(
+        self.model = _make_combo_box(
             "Model", {settings.recogniser: "Whisper, from your folder"} | models, settings.recogniser
         )
-        self.preset = _choice(
+        self.preset = _make_combo_box(
             "Style", {it.value: f"{it.label}: {it.summary.lower()}" for it in Preset}, study.preset.value
         )
-        self.speakers, self.count = self._switch(FINDS_SPEAKERS, "La&bel them"), SpeakerCount()
+        self.speakers, self.count = self._make_checkbox(FINDS_SPEAKERS, "La&bel them"), SpeakerCount()
         self.count.setCurrentIndex(min(max(self._stored[SPEAKER_COUNT], 0), self.count.count() - 1))
-        self.listen = self._switch(LISTENS, "Listen &to those that have a transcript too")
-        self.export = self._switch(EXPORTS_ALL, "E&xport each to the study's Exports folder")
+        self.listen = self._make_checkbox(LISTENS, "Listen &to those that have a transcript too")
+        self.export = self._make_checkbox(EXPORTS_ALL, "E&xport each to the study's Exports folder")
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
-        # The names come later, once there are transcripts to find them in.
+        # The list may be empty here: names are added later, once there are transcripts to search.
         form.has_decisions = True
         rows: list[tuple[str, QWidget]] = [
             ("Lan&guage", self.language),
@@ -79,7 +79,7 @@ class ProcessDialog(FormDialog):
         self.starts = False
 
     def act(self) -> None:
-        self._store()
+        self._store_choices()
         self.starts = True
         self.accept()
 
@@ -87,7 +87,7 @@ class ProcessDialog(FormDialog):
         self.attempt(self.act)
         self.starts = False
 
-    def _store(self) -> None:
+    def _store_choices(self) -> None:
         self._study.reload()
         self.form.remember()
         self._stored.update(
@@ -104,14 +104,14 @@ class ProcessDialog(FormDialog):
         if self.model.currentData() in RECOGNISERS:
             self._settings.choose({RECOGNISER: self.model.currentData()})
 
-    def _switch(self, setting: Setting[bool], text: str) -> QCheckBox:
+    def _make_checkbox(self, setting: Setting[bool], text: str) -> QCheckBox:
         box = QCheckBox(text)
         box.setChecked(self._stored[setting])
         return box
 
 
-def _choice(name: str, choices: dict[str, str], chosen: str) -> QComboBox:
-    box = named(name, QComboBox(maxVisibleItems=16))
+def _make_combo_box(name: str, choices: dict[str, str], chosen: str) -> QComboBox:
+    box = with_accessible_name(name, QComboBox(maxVisibleItems=16))
     for value, text in choices.items():
         box.addItem(text, value)
     box.setCurrentIndex(max(box.findData(chosen), 0))

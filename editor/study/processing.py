@@ -16,9 +16,9 @@ from editor.shell.downloads import ask_to_download
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
-from editor.shell.widgets import Pace, counted
+from editor.shell.widgets import TimeLeftEstimator, counted
 from editor.study.opened import OpenStudy
-from editor.study.watching import Watching, some
+from editor.study.watching import ExportWatcher, join_first_few
 from engine.audio.asr.transcriber import Transcriber
 from engine.errors import StetError
 from engine.models.hub import HubModel, NotDownloaded, download, model_folder
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
     from engine.study.entries import Entry
     from engine.study.study import Study
-    from engine.workflow.study_run import Ending, Hold, Outcome, StudyRun
+    from engine.workflow.study_run import OpenProjectLock, Outcome, RunSummary, StudyRun
 
 UNFINISHED = Setting("forward.unfinished", "")
 """Among the user's own settings: the folder of a study whose run was cut short."""
@@ -46,7 +46,7 @@ class Processing(QObject):
         self,
         parent: QWidget,
         opened: OpenStudy,
-        watching: Watching,
+        watching: ExportWatcher,
         session: Session,
         settings: Settings,
         engines: Engines,
@@ -59,13 +59,13 @@ class Processing(QObject):
         self.jobs = lane
         self.outcomes: dict[str, Outcome] = {}
         """Each row's latest, by project."""
-        self._hold: Hold | None = None
+        self._hold: OpenProjectLock | None = None
         self._after_reading: Callable[[], object] | None = None
         self.jobs.changed.connect(self.changed)
         self.jobs.failed.connect(lambda text: notices.post(f"{text}.", topic=_TOPIC))
         opened.leaving.connect(self.jobs.cancel)
         opened.switched.connect(self._resume_unfinished)
-        opened.looked.connect(self._go_on)
+        opened.looked.connect(self._run_waiting_callback)
         opened.taking.connect(lambda project: self._hold and self._hold.take(project))
 
     @property
@@ -78,36 +78,44 @@ class Processing(QObject):
         return Path(folder) if folder and Path(folder).is_dir() else None
 
     def commands(self, ask_study: Callable[[], bool]) -> Iterator[Command]:
-        def ask() -> None:
+        def ask_for_study_and_options() -> None:
             if self._opened.study or ask_study():
-                self._once_read(self._ask)
+                self._run_after_index_refresh(self._ask_for_options)
 
         command = partial(Command, menu="Study", group=2, needs_transcript=False)
-        # Users' own keys are stored under this id.
-        yield command("file.batch", "Process &All…", ask, "Ctrl+Shift+E", enabled=lambda: not self.is_running)
-        yield command("study.stop", "St&op", self._stop, enabled=lambda: self.is_running)
+        # Don't rename this id: users' custom shortcuts are stored under it.
+        yield command(
+            "file.batch",
+            "Process &All…",
+            ask_for_study_and_options,
+            "Ctrl+Shift+E",
+            enabled=lambda: not self.is_running,
+        )
+        yield command("study.stop", "St&op", self._stop_processing, enabled=lambda: self.is_running)
 
     def export_anyway(self, entries: "Sequence[Entry]") -> None:
-        """In spite of their undecided names."""
-        self._once_read(partial(self._start, anyway={entry.project for entry in entries}))
+        """Export these entries in spite of their undecided names."""
+        self._run_after_index_refresh(
+            partial(self._start_processing, anyway={entry.project for entry in entries})
+        )
 
     def _resume_unfinished(self) -> None:
         self.outcomes, self._after_reading = {}, None
         if self._opened.study and self._opened.study.opened == self.unfinished:
-            self._after_reading = self._start
+            self._after_reading = self._start_processing
 
-    def _once_read(self, then: Callable[[], object]) -> None:
-        """Go on when the list has the latest of every file."""
+    def _run_after_index_refresh(self, then: Callable[[], object]) -> None:
+        """Call `then` once the study's index is up to date with every file."""
         if self._opened.save():
             self._after_reading = then
             self._opened.refresh()
 
-    def _go_on(self) -> None:
+    def _run_waiting_callback(self) -> None:
         if self._after_reading and self._opened.jobs.waiting < 2:
             then, self._after_reading = self._after_reading, None
             then()
 
-    def _ask(self) -> None:
+    def _ask_for_options(self) -> None:
         from editor.study.process_dialog import ProcessDialog
 
         if (study := self._opened.study) and study.settings.fault:
@@ -115,13 +123,13 @@ class Processing(QObject):
         elif study:
             dialog = ProcessDialog(self._parent, study, self._opened.entries, self._settings)
             if run_dialog(dialog) and dialog.starts:
-                self._start()
+                self._start_processing()
 
-    def _stop(self) -> None:
+    def _stop_processing(self) -> None:
         self.jobs.cancel()
         self._settings.remember(UNFINISHED, "")
 
-    def _start(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
+    def _start_processing(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
         """With `anyway`, only the rows with those projects are processed."""
         if (study := self._opened.study) is None or self.is_running:
             return
@@ -132,7 +140,7 @@ class Processing(QObject):
             if not entry.summary.fault and (anyway is None or entry.project in anyway)
         ]
         try:
-            run = self._run_for(study)
+            run = self._make_study_run(study)
         except StetError as error:
             self._settings.remember(UNFINISHED, "")
             self._watching.tell_fault(error)
@@ -145,44 +153,44 @@ class Processing(QObject):
                 models += run.models(entry)
             return list(dict.fromkeys(models))
 
-        def begin(models: list[HubModel]) -> None:
+        def confirm_downloads_and_process(models: list[HubModel]) -> None:
             missing = [model for model in models if not self._engines.folder_of(model)]
             if all(ask_to_download(self._parent, model.name, model) for model in missing):
-                self._process(run, entries, missing, anyway is not None)
+                self._run_processing_job(run, entries, missing, anyway is not None)
             else:
                 self._settings.remember(UNFINISHED, "")
 
         if anyway is None:
             self._settings.remember(UNFINISHED, str(study.opened))
-        self.jobs.run(Job("Processing", list_models, on_done=begin))
+        self.jobs.run(Job("Processing", list_models, on_done=confirm_downloads_and_process))
 
-    def _process(
+    def _run_processing_job(
         self, run: "StudyRun", entries: "list[Entry]", missing: list[HubModel], anyway: bool
     ) -> None:
-        current, is_touched = self._opened.current, self._session.is_open and self._is_touched()
+        current, is_touched = self._opened.current, self._session.is_open and self._has_been_edited()
         due = {entry.project for entry in entries if entry.summary.stage.is_due}
         # An open transcript that the user has not begun on is closed, so that the run can process it.
         if current and current.project in due and not is_touched:
             self._session.close()
         run.hold.take(current.project if current and self._session.is_open else "")
-        self._hold, outcomes, pace = run.hold, list["Outcome"](), Pace()
+        self._hold, outcomes, pace = run.hold, list["Outcome"](), TimeLeftEstimator()
         if not anyway:
             self.outcomes = {}
 
-        def work(worker: Worker) -> "Ending":
-            def show(text: str, share: float) -> None:
+        def download_and_process(worker: Worker) -> "RunSummary":
+            def send_progress(text: str, share: float) -> None:
                 worker.send((text, share))
 
             for model in missing:
-                download(model, partial(show, f"Downloading {model.size_text}"))
+                download(model, partial(send_progress, f"Downloading {model.size_text}"))
             return run.process_all(
                 entries,
-                lambda it: show(f"{it.activity}: {it.entry.name}", it.share),
+                lambda it: send_progress(f"{it.activity}: {it.entry.name}", it.share),
                 worker.send,
                 anyway=anyway,
             )
 
-        def take(item: "Outcome | tuple[str, float]") -> None:
+        def show_progress_or_outcome(item: "Outcome | tuple[str, float]") -> None:
             if isinstance(item, tuple):
                 self.progressed.emit(pace.with_time_left(*item), item[1])
             else:
@@ -191,31 +199,39 @@ class Processing(QObject):
                 self._opened.refresh()
                 self.changed.emit()
 
-        finish = partial(self._finish, outcomes)
-        self.jobs.run(Job("Processing", work, take, finish, on_end=self._opened.refresh))
+        finish = partial(self._report_run_results, outcomes)
+        self.jobs.run(
+            Job(
+                "Processing",
+                download_and_process,
+                show_progress_or_outcome,
+                finish,
+                on_end=self._opened.refresh,
+            )
+        )
 
-    def _is_touched(self) -> bool:
+    def _has_been_edited(self) -> bool:
         return bool(self._session.work.is_modified or self._session.document.next_undo)
 
-    def _run_for(self, study: "Study") -> "StudyRun":
+    def _make_study_run(self, study: "Study") -> "StudyRun":
         from engine.workflow.study_run import StudyRun
 
         name, device, glossary = self._engines.chosen, self._settings.device, study.request().glossary
 
-        def find(model: HubModel) -> Path:
+        def find_model_folder(model: HubModel) -> Path:
             return self._engines.folder_of(model) or model_folder(model)
 
-        def load(language: str) -> "Pipeline":
+        def load_pipeline(language: str) -> "Pipeline":
             from engine.workflow.loading import load_engine
 
-            return load_engine(name, device, None, language, find)
+            return load_engine(name, device, None, language, find_model_folder)
 
         transcriber = Transcriber(
-            self._settings.recogniser, device, glossary, find, self._notices.warned.emit
+            self._settings.recogniser, device, glossary, find_model_folder, self._notices.warned.emit
         )
-        return StudyRun(study, self._opened.all_entries, transcriber, load)
+        return StudyRun(study, self._opened.all_entries, transcriber, load_pipeline)
 
-    def _finish(self, outcomes: "list[Outcome]", ending: "Ending") -> None:
+    def _report_run_results(self, outcomes: "list[Outcome]", ending: "RunSummary") -> None:
         self._settings.remember(UNFINISHED, "")
         self._watching.tell_withdrawal(ending.withdrawal)
         faults = [item.fault for item in outcomes if item.fault]
@@ -232,7 +248,9 @@ class Processing(QObject):
         if ending.left_open:
             sentences.append(f"{ending.left_open[0].name} is open, so it was left to you.")
         if ending.others:
-            sentences.append(f"Look for real names in what else is there: {some(ending.others)}.")
+            sentences.append(f"Look for real names in what else is there: {join_first_few(ending.others)}.")
         if lacking := [fault.model for fault in faults if isinstance(fault, NotDownloaded)]:
-            choices["Download and Continue"] = partial(self._once_read, partial(self._start, *lacking))
+            choices["Download and Continue"] = partial(
+                self._run_after_index_refresh, partial(self._start_processing, *lacking)
+            )
         self._notices.post(" ".join(sentences), choices, _TOPIC)

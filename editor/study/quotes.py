@@ -46,7 +46,7 @@ class StudyQuotesDialog(FormDialog):
         if not may_replace(self, path):
             return
         try:
-            self._export(gate, path)
+            self._export_quotes(gate, path)
         except HeldBack as held:
             if ask(
                 self,
@@ -54,9 +54,9 @@ class StudyQuotesDialog(FormDialog):
                 ["Export Anyway"],
                 "They would be exported as they are.",
             ):
-                self._export(gate.anyway(), path)
+                self._export_quotes(gate.allowing_undecided(), path)
 
-    def _export(self, gate: Gate, path: Path) -> None:
+    def _export_quotes(self, gate: Gate, path: Path) -> None:
         options = replace(self.form.options, title=self._title)
         if path.parent == self._study.exports:
             make_folder(path.parent)

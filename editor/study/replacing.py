@@ -13,14 +13,14 @@ from editor.shell.commands import Command
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
-from editor.shell.widgets import column, counted, label, named, table
+from editor.shell.widgets import column, counted, label, table, with_accessible_name
 from editor.study.opened import OpenStudy
 from editor.study.outside_changes import OutsideChanges
 from editor.study.searching import Search
 from engine.errors import StetError
 
 if TYPE_CHECKING:
-    from engine.study.replacing import Replacement, Use, Uses
+    from engine.study.replacing import PhraseUse, Replacement, TranscriptUses
 
 _NOTICE_TOPIC = "study.replace"
 _MAX_USES = 5000
@@ -43,21 +43,24 @@ class Replacing:
 
         command = partial(Command, menu="Study", group=1, needs_transcript=False)
         yield command(
-            "study.replace", "&Replace the Hits…", self._ask, enabled=lambda: self.opened.study is not None
+            "study.replace",
+            "&Replace the Hits…",
+            self._ask_for_replacement,
+            enabled=lambda: self.opened.study is not None,
         )
-        yield command("study.undo_replace", "&Undo Replacing", self._undo, enabled=can_undo)
+        yield command("study.undo_replace", "&Undo Replacing", self._undo_last_replacement, enabled=can_undo)
 
-    def _ask(self) -> None:
-        from engine.study.replacing import Replacement, uses_in
+    def _ask_for_replacement(self) -> None:
+        from engine.study.replacing import Replacement, find_phrase_uses
 
         study, index = self.opened.study, self.opened.index
         phrase, speaker = self.search.phrase, self.search.speaker
         if not (study and index and self.opened.save()):
             return
 
-        self.opened.catch_up(self.status.wait_for)
+        self.opened.refresh_and_wait(self.status.wait_for)
 
-        def look() -> "list[Uses]":
+        def find_uses() -> "list[TranscriptUses]":
             entries = self.opened.entries
             counts = index.count(f"{phrase} ", entries, speaker)
             if sum(counts) > _MAX_USES:
@@ -65,37 +68,46 @@ class Replacing:
                     f"Up to {_MAX_USES:,} uses can be replaced at once, and these are {sum(counts):,}."
                 )
             found = (
-                uses_in(study, entry, phrase, speaker)
+                find_phrase_uses(study, entry, phrase, speaker)
                 for entry, count in zip(entries, counts, strict=True)
                 if count
             )
             return [each for each in found if each.uses]
 
         with errors_shown(self.parent):
-            if not (found := self.status.wait_for("Looking", look)):
+            if not (found := self.status.wait_for("Looking", find_uses)):
                 self.status.say("Search for the whole words that are to be replaced.")
             elif run_dialog(dialog := ReplaceDialog(self.parent, phrase.strip(), found)):
                 self._last = last = Replacement(study)
-                self._finish(partial(last.make, found, dialog.chosen, dialog.text), last, undone=False)
+                self._apply_and_report(
+                    partial(last.make, found, dialog.chosen, dialog.text), last, undone=False
+                )
 
-    def _undo(self) -> None:
+    def _undo_last_replacement(self) -> None:
         if self._last and self.opened.save():
-            self._finish(self._last.undo, self._last, undone=True)
+            self._apply_and_report(self._last.undo, self._last, undone=True)
 
-    def _finish(self, work: Callable[[], None], replacement: "Replacement", *, undone: bool) -> None:
+    def _apply_and_report(
+        self, work: Callable[[], None], replacement: "Replacement", *, undone: bool
+    ) -> None:
         self.changes.make(lambda: self.status.wait_for("Replacing", work), self.status.wait_for)
         made = f"Replaced {counted(replacement.count, 'use')} in {counted(replacement.files, 'transcript')}."
         text = " ".join(
             ["The replacing is undone." if undone else made, *(f"{it}." for it in replacement.faults)]
         )
-        self.notices.post(text, {"Undo": self._undo} if replacement.files else {}, _NOTICE_TOPIC)
+        self.notices.post(
+            text, {"Undo": self._undo_last_replacement} if replacement.files else {}, _NOTICE_TOPIC
+        )
 
 
 class ReplaceDialog(FormDialog):
-    def __init__(self, parent: QWidget, phrase: str, found: "Sequence[Uses]") -> None:
+    def __init__(self, parent: QWidget, phrase: str, found: "Sequence[TranscriptUses]") -> None:
         super().__init__(parent, "Replace in the Study", "&Replace")
-        self.field, self.list = named("Replace with", QLineEdit()), table("Uses", "In the text", "Transcript")
-        self._rows: dict[Use, QTreeWidgetItem] = {}
+        self.field, self.list = (
+            with_accessible_name("Replace with", QLineEdit()),
+            table("Uses", "In the text", "Transcript"),
+        )
+        self._rows: dict[PhraseUse, QTreeWidgetItem] = {}
         for each in found:
             for use in each.uses:
                 passage = " ".join(f"…{use.before}[{use.found}]{use.after}…".split())
@@ -112,7 +124,7 @@ class ReplaceDialog(FormDialog):
         return " ".join(self.field.text().split())
 
     @property
-    def chosen(self) -> "set[Use]":
+    def chosen(self) -> "set[PhraseUse]":
         return {use for use, item in self._rows.items() if item.checkState(0) == Qt.CheckState.Checked}
 
     def act(self) -> None:

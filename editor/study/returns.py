@@ -25,7 +25,9 @@ class ReturnOffers(QObject):
         if self._opened.index and (found := self._opened.index.returned.get(name)):
             self._offered.add(name)
             text = f"{PurePosixPath(name).name}: {found.reason}."
-            self._notices.post(text, {"Take Changes Back": partial(self._take, name, found.row)}, _TOPIC)
+            self._notices.post(
+                text, {"Take Changes Back": partial(self._take_back_returned_file, name, found.row)}, _TOPIC
+            )
 
     def _offer_next(self) -> None:
         """Offer a file that is new to the user. The others wait in the study's list."""
@@ -39,7 +41,7 @@ class ReturnOffers(QObject):
         self._offered.clear()
         self._offered.update(waiting)
 
-    def _take(self, name: str, row: str) -> None:
+    def _take_back_returned_file(self, name: str, row: str) -> None:
         study = self._opened.study
         entry = next((it for it in self._opened.all_entries if row in it.files), None)
         if study and entry and self._opened.show(entry) and self._merging.take_back(study.folder / name):

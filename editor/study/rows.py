@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QPointF, 
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from editor.page.mirror import units
+from editor.page.mirror import utf16_length
 from editor.shell.theme import Theme
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -79,7 +79,7 @@ class _RowDelegate(QStyledItemDelegate):
 
     def _detail_layout(self, detail: str, stressed: tuple[int, int], width: int) -> QTextLayout:
         layout, stress = QTextLayout(detail, self._rows.font()), QTextLayout.FormatRange()
-        start, end = (units(detail, offset) for offset in stressed)
+        start, end = (utf16_length(detail, offset) for offset in stressed)
         stress.start, stress.length = start, end - start
         style = QTextCharFormat()
         style.setForeground(QColor(self._theme.colours.accent))

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import button, column, counted, label, named, row
+from editor.shell.widgets import button, column, counted, label, row, with_accessible_name
 from editor.study.opened import OpenStudy
 from editor.study.rows import Line, Rows
 from engine.clock import clock
-from engine.transcript.editing.search import Query, find
+from engine.transcript.editing.search import Query, find_matches
 from engine.transcript.model import Position
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 
 if TYPE_CHECKING:
-    from engine.study.index import Hit
+    from engine.study.index import SearchHit
 
 _HITS_PER_PAGE = 100
 """How many hits are listed at first. More are added as the list is scrolled."""
@@ -32,23 +32,26 @@ class Search(QWidget):
     def __init__(self, opened: OpenStudy, text: EditablePage, play: Callable[[Position], object]) -> None:
         super().__init__()
         self._opened, self._text, self._play = opened, text, play
-        self.field = named("Search the study", QLineEdit(placeholderText="Search the study"))
-        self.speakers, self.count = named("Speaker", QComboBox(maxVisibleItems=16)), label(role="muted")
+        self.field = with_accessible_name("Search the study", QLineEdit(placeholderText="Search the study"))
+        self.speakers, self.count = (
+            with_accessible_name("Speaker", QComboBox(maxVisibleItems=16)),
+            label(role="muted"),
+        )
         self.speakers.setMinimumWidth(1)
         self.speakers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.list = Rows("Hits", text.theme, detail_lines=2)
-        self.hits: list[Hit] = []
-        self._more: Iterator[Hit] = iter(())
+        self.hits: list[SearchHit] = []
+        self._more: Iterator[SearchHit] = iter(())
         self._searched: object = None
         self._to_play: Position | None = None
         self.field.textEdited.connect(opened.save)
-        self.field.textChanged.connect(self._search)
+        self.field.textChanged.connect(self._run_search)
         self.field.returnPressed.connect(lambda: self._open_hit(0))
-        self.speakers.activated.connect(self._search)
+        self.speakers.activated.connect(self._run_search)
         self.list.itemClicked.connect(self._open_chosen_hit)
-        self.list.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
+        self.list.verticalScrollBar().valueChanged.connect(self._list_more_at_bottom)
         opened.switched.connect(self.field.clear)
-        opened.listed.connect(self._follow_entries)
+        opened.listed.connect(self._refresh_for_new_entries)
         text.session.replacing.connect(lambda: setattr(self, "_to_play", None))
 
     @property
@@ -73,7 +76,7 @@ class Search(QWidget):
         )
         self.setLayout(column(self.speakers, self.count, self.list, tools))
 
-    def all_hits(self) -> "list[Hit]":
+    def all_hits(self) -> "list[SearchHit]":
         index = self._opened.index
         return list(index.search(self.phrase, self._opened.entries, self.speaker)) if index else []
 
@@ -94,7 +97,7 @@ class Search(QWidget):
         self.field.clear()
         self._text.setFocus()
 
-    def _follow_entries(self) -> None:
+    def _refresh_for_new_entries(self) -> None:
         index = self._opened.index
         if index and self._searched is not index.entries:
             self._searched, chosen = index.entries, self.speaker
@@ -104,9 +107,9 @@ class Search(QWidget):
             for name in sorted(names, key=str.casefold):
                 self.speakers.addItem(name, name)
             self.speakers.setCurrentIndex(max(self.speakers.findData(chosen), 0))
-            self._search(shown=len(self.hits))
+            self._run_search(shown=len(self.hits))
 
-    def _search(self, *_: object, shown: int = 0) -> None:
+    def _run_search(self, *_: object, shown: int = 0) -> None:
         index, entries = self._opened.index, self._opened.entries
         counts = index.count(self.phrase, entries, self.speaker) if index else []
         with_hits = [entry for entry, count in zip(entries, counts, strict=False) if count]
@@ -116,24 +119,24 @@ class Search(QWidget):
             if with_hits
             else "No hits"
         )
-        self._list_more(max(shown, _HITS_PER_PAGE))
+        self._list_more_hits(max(shown, _HITS_PER_PAGE))
         if not shown:
             self.list.scrollToTop()
             self.list.setCurrentRow(-1)
 
-    def _follow_scrolling(self, value: int) -> None:
+    def _list_more_at_bottom(self, value: int) -> None:
         if value and value >= self.list.verticalScrollBar().maximum():
-            self._list_more(_HITS_PER_PAGE)
+            self._list_more_hits(_HITS_PER_PAGE)
 
-    def _list_more(self, count: int) -> None:
+    def _list_more_hits(self, count: int) -> None:
         self.hits += islice(self._more, count)
-        self.list.show_lines(map(self._line, self.hits))
+        self.list.show_lines(map(self._list_line_for, self.hits))
 
-    def _line(self, hit: "Hit") -> Line:
-        from engine.study.sentences import span_of
+    def _list_line_for(self, hit: "SearchHit") -> Line:
+        from engine.study.sentences import span_of_phrase
 
         said = hit.sentence
-        start, end = span_of(self.phrase, said.text)
+        start, end = span_of_phrase(self.phrase, said.text)
         lead = said.text[:start]
         if start > _MAX_LEAD_LENGTH:
             lead = "…" + lead[-_MAX_LEAD_LENGTH:].split(" ", 1)[-1]
@@ -160,9 +163,9 @@ class Search(QWidget):
         document = self._text.session.document
         turn = min(hit.sentence.turn, len(document.turns) - 1)
         offset = min(hit.sentence.start + 1, len(document.turns[turn].text))
-        start = locate((turn, 0), document.turns[turn].blocks, offset)
+        start = position_at_offset((turn, 0), document.turns[turn].blocks, offset)
         shown = self._text.mirror.place(start)
-        matches = find(document, Query(self.phrase.strip(), over_marks=True))
+        matches = find_matches(document, Query(self.phrase.strip(), over_marks=True))
         if match := next((it for it in matches if it.end >= shown and it.start.turn == turn), None):
             self._text.select(match.start, match.end)
         else:

@@ -23,7 +23,7 @@ from editor.study.processing import Processing
 from editor.study.replacing import Replacing
 from editor.study.returns import ReturnOffers
 from editor.study.searching import Search
-from editor.study.watching import Watching
+from editor.study.watching import ExportWatcher
 from engine.transcript.model import Position
 from engine.transcript.review import decide_all
 from engine.transcript.suggestion import State
@@ -50,14 +50,14 @@ class Studies:
         )
         changes = OutsideChanges(opened, text.session, notices)
         self.search = Search(opened, text, play)
-        self.watching = Watching(parent, opened, settings, notices, scheduler.study_exports)
+        self.watching = ExportWatcher(parent, opened, settings, notices, scheduler.study_exports)
         self.forward = Processing(
             parent, opened, self.watching, text.session, settings, engines, notices, scheduler.study_run
         )
         learning = Learning(parent, opened, settings, engines, scheduler.models, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
-        commands.add(*self.forward.commands(self._ask_open), *learning.commands())
+        commands.add(*self.forward.commands(self._ask_for_study_folder), *learning.commands())
         self.search.lay_out(commands)
         self.panel = StudyPanel(opened, self.search, self.forward, self.watching, commands, text.theme)
         self.panel.file_chosen.connect(ReturnOffers(opened, files.merging, notices).offer)
@@ -72,19 +72,29 @@ class Studies:
 
     def _commands(self) -> Iterator[Command]:
         yield Command(
-            "study.open", "Open Stud&y…", self._ask_open, "Ctrl+Shift+Y", "File", needs_transcript=False
+            "study.open",
+            "Open Stud&y…",
+            self._ask_for_study_folder,
+            "Ctrl+Shift+Y",
+            "File",
+            needs_transcript=False,
         )
         command = partial(
             Command, menu="Study", needs_transcript=False, enabled=lambda: self.opened.study is not None
         )
-        yield command("study.export_hits", "Export the &Hits…", partial(self._export, hits=True), group=1)
         yield command(
-            "study.export_comments", "Export All Co&mments…", partial(self._export, hits=False), group=1
+            "study.export_hits", "Export the &Hits…", partial(self._export_quotes, hits=True), group=1
+        )
+        yield command(
+            "study.export_comments",
+            "Export All Co&mments…",
+            partial(self._export_quotes, hits=False),
+            group=1,
         )
         yield command("study.done", "Mark as &Done", self._mark_done, needs_transcript=True)
         yield command("study.close", "&Close Study", self.opened.close, group=9)
 
-    def _ask_open(self) -> bool:
+    def _ask_for_study_folder(self) -> bool:
         name = QFileDialog.getExistingDirectory(
             self._parent, "Open a Folder as a Study", str(self._files.folder())
         )
@@ -98,14 +108,14 @@ class Studies:
             self._session.work.saved = None  # Saving also records that someone has read it.
         self.opened.save()
 
-    def _export(self, *, hits: bool) -> None:
+    def _export_quotes(self, *, hits: bool) -> None:
         from editor.study.quotes import StudyQuotesDialog
         from engine.study.quotes import quotes_of_comments, quotes_of_hits
 
         study, index = self.opened.study, self.opened.index
         if not (study and index and self.opened.save()):
             return
-        self.opened.catch_up(self._status.wait_for)
+        self.opened.refresh_and_wait(self._status.wait_for)
         if hits and (found := self.search.all_hits()):
             title, gather = "Hits", partial(quotes_of_hits, study, found)
         elif not hits and any(entry.summary.comments for entry in self.opened.entries):

@@ -22,7 +22,7 @@ _FAULT_TOPIC = "study.settings"
 _MAX_NAMES_LISTED = 5
 
 
-class Watching(QObject):
+class ExportWatcher(QObject):
     changed = Signal()
     """The set of entries that are held back from export has changed."""
 
@@ -38,7 +38,7 @@ class Watching(QObject):
         self._watch: ExportWatch | None = None
         self._fault = ""
         """The last error that was shown, so that a notice which the user dismissed is not posted again."""
-        opened.switched.connect(self._forget)
+        opened.switched.connect(self._forget_study)
         opened.looked.connect(self._check_exports)
 
     def tell_fault(self, error: StetError) -> None:
@@ -46,21 +46,21 @@ class Watching(QObject):
         from engine.study.study import MissingListError
 
         ways = {MissingSettingsError: "Start Again", MissingListError: "Start a New List"}
-        choices = {text: self._start_anew for kind, text in ways.items() if isinstance(error, kind)}
+        choices = {text: self._recreate_lost_files for kind, text in ways.items() if isinstance(error, kind)}
         self._notices.post(f"{error}.", choices, _FAULT_TOPIC)
 
     def tell_withdrawal(self, withdrawal: "Withdrawal") -> None:
         if (study := self._opened.study) and withdrawal.set_aside:
             place = study.set_aside.relative_to(study.folder)
             self._notices.post(
-                f"Moved from Exports to “{place}” for a listed name: {some(withdrawal.set_aside)}."
+                f"Moved from Exports to “{place}” for a listed name: {join_first_few(withdrawal.set_aside)}."
             )
         if withdrawal.deleted:
             text = "An export with a name that is now listed was deleted. Process All writes it again."
             self._notices.post(text)
         self._settings.tell(f"{fault}." for fault in withdrawal.faults)
 
-    def _forget(self) -> None:
+    def _forget_study(self) -> None:
         self.jobs.cancel_all()
         self._notices.dismiss(_FAULT_TOPIC)
         self._watch, self.held, self._fault = None, {}, ""
@@ -73,42 +73,46 @@ class Watching(QObject):
         self._watch = watch = self._watch or ExportWatch(study)
         entries = self._opened.all_entries
 
-        def work(worker: Worker) -> "tuple[dict[str, HeldRow], list[str]]":
-            worker.send(partial(self._show_held, watch.held_rows(entries)))
-            worker.send(partial(self.tell_withdrawal, watch.withdraw_named(entries, worker.report)))
-            return watch.survey_held(entries, worker.report), study.notices()
+        def check_exports(worker: Worker) -> "tuple[dict[str, HeldRow], list[str]]":
+            worker.send(partial(self._update_held_rows, watch.held_rows(entries)))
+            worker.send(
+                partial(self.tell_withdrawal, watch.withdraw_files_with_names(entries, worker.report))
+            )
+            return watch.recheck_held_rows(entries, worker.report), study.notices()
 
-        self.jobs.run(Job("", work, lambda show: show(), self._finish, self._fail))
+        self.jobs.run(
+            Job("", check_exports, lambda show: show(), self._show_check_results, self._report_new_fault)
+        )
 
-    def _finish(self, found: "tuple[dict[str, HeldRow], list[str]]") -> None:
+    def _show_check_results(self, found: "tuple[dict[str, HeldRow], list[str]]") -> None:
         held, notices = found
         if self._fault:
             self._notices.dismiss(_FAULT_TOPIC)
         self._fault = ""
-        self._show_held(held)
+        self._update_held_rows(held)
         self._settings.tell(notices)
 
-    def _fail(self, error: StetError) -> None:
+    def _report_new_fault(self, error: StetError) -> None:
         if str(error) != self._fault:
             self._fault = str(error)
             self.tell_fault(error)
 
-    def _show_held(self, held: "dict[str, HeldRow]") -> None:
+    def _update_held_rows(self, held: "dict[str, HeldRow]") -> None:
         if held != self.held:
             self.held = held
             self.changed.emit()
 
-    def _start_anew(self) -> None:
+    def _recreate_lost_files(self) -> None:
         if study := self._opened.study:
             with errors_shown(self._parent):
-                study.start_anew()
+                study.recreate_lost_files()
                 self._notices.post(
                     "Pseudonyms are on. Look over the study's options, its list and the rows to leave out."
                 )
             self._opened.refresh()
 
 
-def some(names: Sequence[str]) -> str:
+def join_first_few(names: Sequence[str]) -> str:
     """Join the first few names, and say how many more there are."""
     more = f" and {len(names) - _MAX_NAMES_LISTED:,} more" if names[_MAX_NAMES_LISTED:] else ""
     return ", ".join(names[:_MAX_NAMES_LISTED]) + more

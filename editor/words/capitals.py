@@ -27,21 +27,21 @@ class Capitals:
     say: Callable[[str], None]
 
     def command(self) -> Command:
-        return Command("edit.capital", "S&witch Capital", self._switch, "Ctrl+U", "Edit", 3)
+        return Command("edit.capital", "S&witch Capital", self._switch_capitals, "Ctrl+U", "Edit", 3)
 
-    def _switch(self) -> None:
+    def _switch_capitals(self) -> None:
         document, (start, end) = self.text.session.document, self.text.shown_selection
         if start.turn != end.turn or end.block > start.block + 1:
             self.say("Select fewer words, within one turn.")
         elif all_caps := AllCapsWords.find(document, start, end):
-            self._lower(all_caps)
+            self._lower_all_caps(all_caps)
         else:
-            self._apply(switch_capitals(document, start, end))
+            self._apply_keeping_selection(switch_capitals(document, start, end))
 
-    def _lower(self, all_caps: AllCapsWords) -> None:
+    def _lower_all_caps(self, all_caps: AllCapsWords) -> None:
         """Lower the words at once. The engine then finds the names among them, in the same step of undo."""
         session, step = self.text.session, object()
-        self._apply(all_caps.lowered(), step)
+        self._apply_keeping_selection(all_caps.lowered(), step)
         state = session.work, session.work.version, self.text.shown_selection
 
         def find_names(_: Worker) -> str:
@@ -49,14 +49,14 @@ class Capitals:
             (turn,) = self.engine().restore(context, Request(frozenset([Feature.CAPITALS]))).turns
             return "".join(render(block).text for block in turn.blocks)
 
-        def raise_names(cased: str) -> None:
+        def capitalise_names(cased: str) -> None:
             if state == (session.work, session.work.version, self.text.shown_selection):
-                self._apply(all_caps.raised(cased), step)
+                self._apply_keeping_selection(all_caps.raised(cased), step)
 
-        # Without an engine the words are still in lower case, which is no reason to interrupt.
-        self.jobs.run(Job("", find_names, on_done=raise_names, on_error=lambda _: None))
+        # If the engine fails, the words simply stay in lower case, so no error is shown.
+        self.jobs.run(Job("", find_names, on_done=capitalise_names, on_error=lambda _: None))
 
-    def _apply(self, view_edits: list[ViewEdit], step: object = None) -> None:
+    def _apply_keeping_selection(self, view_edits: list[ViewEdit], step: object = None) -> None:
         selection = self.text.shown_selection
         self.text.apply_edits("Switch Capital", view_edits, step)
         self.text.select(*selection)

@@ -11,7 +11,7 @@ from editor.shell.widgets import counted, debounced
 from editor.words.glossary import Glossary
 from engine.transcript.change import BlockSplice, Change, ChangeKind
 from engine.transcript.editing.corrections import Correction, correction_between
-from engine.transcript.editing.search import Match, Query, find, replace_matches
+from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 from engine.transcript.model import Block, Place
 
 _TOPIC = "correction"
@@ -27,11 +27,11 @@ class Corrections(QObject):
         self._typed_in: tuple[Place, Block] | None = None
         """The block that is being typed in, as it was before."""
         self._offer_soon = debounced(self, _PAUSE_MS, self._offer_correction)
-        self._session.changed.connect(self._follow)
-        self._session.replaced.connect(self._forget)
-        text.moved.connect(self._finish)
+        self._session.changed.connect(self._track_typing)
+        self._session.replaced.connect(self._forget_typing)
+        text.moved.connect(self._finish_typing)
 
-    def _follow(self, change: Change) -> None:
+    def _track_typing(self, change: Change) -> None:
         splice = change.splices[-1]
         is_typing = change.kind is ChangeKind.TYPING
         is_undo = self._session.document.next_redo is not None
@@ -39,18 +39,18 @@ class Corrections(QObject):
             self._notices.dismiss(_TOPIC)
         in_one_block = isinstance(splice, BlockSplice) and len(splice.before) == len(splice.after) == 1
         if is_undo or not is_typing or not in_one_block:
-            self._forget()
+            self._forget_typing()
             return
         assert isinstance(splice, BlockSplice)
         if self._typed_in is None or self._typed_in[0] != (splice.turn, splice.index):
             self._typed_in = (splice.turn, splice.index), splice.before[0]
         self._offer_soon()
 
-    def _finish(self) -> None:
+    def _finish_typing(self) -> None:
         self._offer_correction()
-        self._forget()
+        self._forget_typing()
 
-    def _forget(self) -> None:
+    def _forget_typing(self) -> None:
         self._typed_in = None
 
     def _offer_correction(self) -> None:
@@ -60,26 +60,30 @@ class Corrections(QObject):
         found = correction_between(before, document.block(*place), document.conventions(place[0]))
         if found is None:
             return
-        uses = len(self._uses(found))
+        uses = len(self._other_uses_of(found))
         is_new = found.is_term and found.right not in self._glossary.terms
         choices = {}
         if uses:
-            choices["Correct All"] = partial(self._correct, found)
+            choices["Correct All"] = partial(self._correct_everywhere, found)
         if is_new:
             text = "Correct All and Add to the Glossary" if uses else "Add to the Glossary"
-            choices[text] = partial(self._add, found)
+            choices[text] = partial(self._add_to_glossary_and_correct, found)
         if choices:
             others = f" “{found.wrong}” stands in {counted(uses, 'more place')}." if uses else ""
             self._notices.post(f"You wrote “{found.right}” for “{found.wrong}”.{others}", choices, _TOPIC)
 
-    def _uses(self, found: Correction) -> list[Match]:
-        return find(self._session.document, Query(found.wrong, whole_word=True)) if found.may_recur else []
+    def _other_uses_of(self, found: Correction) -> list[Match]:
+        return (
+            find_matches(self._session.document, Query(found.wrong, whole_word=True))
+            if found.may_recur
+            else []
+        )
 
-    def _correct(self, found: Correction) -> None:
-        if uses := self._uses(found):
+    def _correct_everywhere(self, found: Correction) -> None:
+        if uses := self._other_uses_of(found):
             self._session.apply(replace_matches(self._session.document, uses, found.right))
             self._say(f"Replaced {counted(len(uses), 'use')} of “{found.wrong}” with “{found.right}”.")
 
-    def _add(self, found: Correction) -> None:
+    def _add_to_glossary_and_correct(self, found: Correction) -> None:
         self._glossary.add(found.right)
-        self._correct(found)
+        self._correct_everywhere(found)

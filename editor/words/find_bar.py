@@ -13,8 +13,17 @@ from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.shell.colours import MARKER_TINT, tint
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import button, column, counted, debounced, label, named, row, tool_button
-from engine.transcript.editing.search import Match, Query, find, replace_matches
+from editor.shell.widgets import (
+    button,
+    column,
+    counted,
+    debounced,
+    label,
+    row,
+    tool_button,
+    with_accessible_name,
+)
+from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 
 _MAX_PREFILL_LENGTH = 80
 _FIELD_WIDTH = 280
@@ -27,7 +36,7 @@ class FindBar(QFrame):
         self._text, self._session, self._say = text, text.session, say
         self._options: set[str] = set()
         self._found: list[Match] | None = None
-        self.wanted, self.replacement = _field("Find"), _field("Replace with")
+        self.wanted, self.replacement = _make_line_edit("Find"), _make_line_edit("Replace with")
         self.count = label(role="muted")
         commands.add(*self._commands())
         finding = (tool_button(commands[f"find.{id}"]) for id in ("case", "word", "previous", "next"))
@@ -44,13 +53,13 @@ class FindBar(QFrame):
         self.setTabOrder(self.wanted, self.replacement)
         self.hide()
         self._count_soon = debounced(self, 120, self._show_count)
-        self._seek_soon = debounced(self, 60, self._seek)
-        self.wanted.textChanged.connect(self._search_anew)
+        self._seek_soon = debounced(self, 60, self._go_to_nearest_match)
+        self.wanted.textChanged.connect(self._restart_search)
         self.wanted.returnPressed.connect(self._on_return)
         self.replacement.returnPressed.connect(self.replace_one)
         self._session.updated.connect(self._invalidate_matches)
         self._session.replaced.connect(self.hide)
-        text.layers.append(self._paint)
+        text.layers.append(self._paint_matches)
 
     @property
     def query(self) -> Query:
@@ -63,7 +72,7 @@ class FindBar(QFrame):
             selected_words
             and len(selected_words) <= _MAX_PREFILL_LENGTH
             and "\n" not in selected_words
-            and self._selected() is None
+            and self._selected_match_index() is None
         ):
             self.wanted.setText(selected_words)
         self._replacing.setVisible(replacing)
@@ -81,28 +90,28 @@ class FindBar(QFrame):
     def step(self, *, back: bool = False) -> None:
         if not self.wanted.text():
             self.open()
-        elif matches := self._matches():
-            index = self._next_index()
+        elif matches := self._all_matches():
+            index = self._next_match_index()
             if back:
                 index -= 1
-            elif self._selected() is not None:
+            elif self._selected_match_index() is not None:
                 index += 1
-            self._go(matches[index % len(matches)])
+            self._select_match(matches[index % len(matches)])
             self._say(f"Match {self.count.text()}.")
         else:
             self._say("No matches.")
 
     def replace_one(self) -> None:
-        if (index := self._selected()) is not None:
+        if (index := self._selected_match_index()) is not None:
             self._text.insert(self.replacement.text())
             self._found = None
-        if index is None or self._matches():
+        if index is None or self._all_matches():
             self.step()
 
     def replace_all(self) -> None:
         """Replace only the exact matches, since searching for "no one" also finds "No, one"."""
-        matches = find(self._session.document, replace(self.query, over_marks=False))
-        left = len(self._matches()) - len(matches)
+        matches = find_matches(self._session.document, replace(self.query, over_marks=False))
+        left = len(self._all_matches()) - len(matches)
         self._session.apply(replace_matches(self._session.document, matches, self.replacement.text()))
         rest = f" Left {left:,} with marks inside, to replace one by one." if left > 0 else ""
         self._say(f"Replaced {counted(len(matches), 'match', 'matches')}.{rest}")
@@ -113,20 +122,26 @@ class FindBar(QFrame):
         yield in_menu("find.replace", "Find and R&eplace…", partial(self.open, replacing=True), "Ctrl+H")
         yield in_menu("find.next", "Find &Next", self.step, ("F3", "Ctrl+G"), icon="chevron-down")
         yield in_menu("find.previous", "Find Pre&vious", back, "Shift+F3", icon="chevron-up")
-        yield self._option("find.case", "Match Case", "Alt+C", "case-sensitive")
-        yield self._option("find.word", "Whole Word", "Alt+W", "whole-word")
+        yield self._make_option_command("find.case", "Match Case", "Alt+C", "case-sensitive")
+        yield self._make_option_command("find.word", "Whole Word", "Alt+W", "whole-word")
         yield Command("find.close", "Close Find", self.close_bar, icon="x", enabled=self.isVisible)
         replacing = partial(Command, enabled=self._is_replacing)
         yield replacing("find.replace_one", "Replace This Match", self.replace_one)
         yield replacing("find.replace_all", "Replace All Matches", self.replace_all, "Alt+Return")
 
-    def _option(self, id: str, name: str, key: str, icon: str) -> Command:
-        def toggle() -> None:
+    def _make_option_command(self, id: str, name: str, key: str, icon: str) -> Command:
+        def toggle_option() -> None:
             self._options ^= {id}
-            self._search_anew()
+            self._restart_search()
 
         return Command(
-            id, name, toggle, key, icon=icon, enabled=self.isVisible, checked=lambda: id in self._options
+            id,
+            name,
+            toggle_option,
+            key,
+            icon=icon,
+            enabled=self.isVisible,
+            checked=lambda: id in self._options,
         )
 
     def _is_replacing(self) -> bool:
@@ -135,7 +150,7 @@ class FindBar(QFrame):
     def _on_return(self) -> None:
         self.step(back=bool(QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier))
 
-    def _search_anew(self) -> None:
+    def _restart_search(self) -> None:
         self._found = None
         self._seek_soon()
 
@@ -144,40 +159,40 @@ class FindBar(QFrame):
         if self.isVisible():
             self._count_soon()
 
-    def _seek(self) -> None:
+    def _go_to_nearest_match(self) -> None:
         """Go to the match that the selection begins at, or else the next."""
-        if self.isVisible() and not self._text.hasFocus() and (matches := self._matches()):
-            self._go(matches[self._next_index() % len(matches)])
+        if self.isVisible() and not self._text.hasFocus() and (matches := self._all_matches()):
+            self._select_match(matches[self._next_match_index() % len(matches)])
         self._show_count()
         self._text.viewport().update()
 
-    def _matches(self) -> list[Match]:
+    def _all_matches(self) -> list[Match]:
         if self._found is None:
-            self._found = find(self._session.document, self.query)
+            self._found = find_matches(self._session.document, self.query)
         return self._found
 
-    def _next_index(self) -> int:
-        return bisect_left(self._matches(), self._text.shown_selection[0], key=lambda match: match.start)
+    def _next_match_index(self) -> int:
+        return bisect_left(self._all_matches(), self._text.shown_selection[0], key=lambda match: match.start)
 
-    def _selected(self) -> int | None:
+    def _selected_match_index(self) -> int | None:
         """The index of the match that is selected, or None if the selection is no match."""
-        matches, index = self._matches(), self._next_index()
+        matches, index = self._all_matches(), self._next_match_index()
         mirror, cursor = self._text.mirror, self._text.textCursor()
         if index == len(matches):
             return None
         ends = mirror.to_qt(matches[index].start), mirror.to_qt(matches[index].end)
         return index if ends == (cursor.selectionStart(), cursor.selectionEnd()) else None
 
-    def _go(self, match: Match) -> None:
+    def _select_match(self, match: Match) -> None:
         self._text.select(match.start, match.end)
         self._show_count()
 
     def _show_count(self) -> None:
-        total, index = len(self._matches()), self._selected()
+        total, index = len(self._all_matches()), self._selected_match_index()
         found = counted(total, "match", "matches") if index is None else f"{index + 1:,} of {total:,}"
         self.count.setText(found if total else "No matches" if self.wanted.text() else "")
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_matches(self, painter: QPainter, row: Row) -> None:
         if self.isVisible() and self.wanted.text():
             marker, (start, end) = self._text.theme.colours.marker, self._text.shown_selection
             document = self._session.document
@@ -190,7 +205,7 @@ class FindBar(QFrame):
                     painter.drawRoundedRect(box, 3, 3)
 
 
-def _field(name: str) -> QLineEdit:
-    field = named(name, QLineEdit(placeholderText=name))
+def _make_line_edit(name: str) -> QLineEdit:
+    field = with_accessible_name(name, QLineEdit(placeholderText=name))
     field.setFixedWidth(_FIELD_WIDTH)
     return field

@@ -32,7 +32,7 @@ class Glossary(UserList[str]):
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent, settings)
         self._terms: tuple[str, ...] | None = None
-        self.changed.connect(self._forget)
+        self.changed.connect(self._clear_cached_terms)
 
     @property
     def file(self) -> ListFile[str]:
@@ -56,7 +56,7 @@ class Glossary(UserList[str]):
         if run_dialog(ListDialog(self._parent, self.file, _GLOSSARY_WORDING)):
             self.changed.emit()
 
-    def _forget(self) -> None:
+    def _clear_cached_terms(self) -> None:
         self._terms = None
 
 
@@ -73,7 +73,13 @@ class Replacements(UserList[Replacement]):
 
     def command(self) -> Command:
         return Command(
-            "replacements.edit", "Replacements…", self._edit, (), "Edit", 4, needs_transcript=False
+            "replacements.edit",
+            "Replacements…",
+            self._edit_replacements,
+            (),
+            "Edit",
+            4,
+            needs_transcript=False,
         )
 
     def read(self) -> tuple[Replacement, ...]:
@@ -81,7 +87,7 @@ class Replacements(UserList[Replacement]):
             return self.entries()
         return ()
 
-    def _edit(self) -> None:
+    def _edit_replacements(self) -> None:
         if run_dialog(ListDialog(self._parent, self.file, _REPLACEMENTS_WORDING)):
             count = len(self.read())
             if count and self._session.is_open:

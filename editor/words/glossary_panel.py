@@ -10,9 +10,9 @@ from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Lane, LatestJob, Worker
-from editor.shell.widgets import button, counted, refill, row, table
+from editor.shell.widgets import button, counted, replace_table_rows, row, table
 from editor.words.glossary import Glossary
-from engine.transcript.editing.search import Match, Query, find, replace_matches
+from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 from engine.transcript.suggestion import CHOICES
 from engine.transcript.view import shown_text
 
@@ -41,15 +41,20 @@ class GlossaryPanel(ListPanel):
         in_list = partial(Command, enabled=lambda: bool(self._misses), scope=self.list)
         commands.add(
             in_menu("glossary.edit", "&Glossary…", glossary.edit, "Ctrl+L", needs_transcript=False),
-            selecting("glossary.add", "Add &Selection to the Glossary", self._add, "Ctrl+Shift+G"),
-            in_list("terms.replace", "Replace Misspelt Term Everywhere", self._replace, "Return"),
-            in_list("terms.show", "Show Next Use of Misspelt Term", self._show_next, "Space"),
-            in_list("terms.leave", "Leave Misspelt Term Alone", self._leave, "Del"),
+            selecting(
+                "glossary.add",
+                "Add &Selection to the Glossary",
+                self._add_selection_to_glossary,
+                "Ctrl+Shift+G",
+            ),
+            in_list("terms.replace", "Replace Misspelt Term Everywhere", self._replace_with_term, "Return"),
+            in_list("terms.show", "Show Next Use of Misspelt Term", self._select_next_use, "Space"),
+            in_list("terms.leave", "Leave Misspelt Term Alone", self._dismiss_near_miss, "Del"),
         )
         verbs = {"replace": "Replace all", "show": "Show", "leave": "Leave"}
         buttons = row(*(button(name, commands[f"terms.{verb}"]) for verb, name in verbs.items()))
         self.lay_out(button("Edit…", commands["glossary.edit"]), self.list, buttons)
-        self.list.clicked.connect(self._show_next)
+        self.list.clicked.connect(self._select_next_use)
         glossary.changed.connect(self._refresh_if_shown)
         self.session.replaced.connect(self._left_alone.clear)
 
@@ -57,18 +62,18 @@ class GlossaryPanel(ListPanel):
         document, terms = self.session.document, self._glossary.terms
         turns, features = document.transcript.turns, document.features
 
-        def work(worker: Worker) -> "list[NearMiss]":
-            from engine.proofing.near_misses import near_misses
+        def search_for_near_misses(worker: Worker) -> "list[NearMiss]":
+            from engine.proofing.near_misses import find_near_misses
 
             texts = ("".join(shown_text(block, features) for block in turn.blocks) for turn in turns)
-            return near_misses(texts, terms, worker.report)
+            return find_near_misses(texts, terms, worker.report)
 
         self.summary.setText(counted(len(terms), "term") if terms else "No terms yet")
-        self._job.run(Job("", work, on_done=self._show))
+        self._job.run(Job("", search_for_near_misses, on_done=self._show_near_misses))
 
-    def _show(self, misses: "list[NearMiss]") -> None:
+    def _show_near_misses(self, misses: "list[NearMiss]") -> None:
         self._misses = [miss for miss in misses if (miss.found, miss.term) not in self._left_alone]
-        refill(
+        replace_table_rows(
             self.list, [QTreeWidgetItem([miss.found, miss.term, f"{miss.count:,}"]) for miss in self._misses]
         )
         if self._misses:
@@ -81,28 +86,30 @@ class GlossaryPanel(ListPanel):
             )
         self._commands.refresh()
 
-    def _add(self) -> None:
+    def _add_selection_to_glossary(self) -> None:
         self._glossary.add(" ".join(self._text.selected_text.split()).strip("".join(CHOICES)))
         self._say(f"The glossary has {counted(len(self._glossary.terms), 'term')}.")
 
     @property
-    def _current(self) -> "NearMiss":
+    def _selected_near_miss(self) -> "NearMiss":
         return self._misses[self.list.currentIndex().row()]
 
-    def _uses(self) -> list[Match]:
-        return find(self.session.document, Query(self._current.found, match_case=True, whole_word=True))
+    def _uses_of_selected(self) -> list[Match]:
+        return find_matches(
+            self.session.document, Query(self._selected_near_miss.found, match_case=True, whole_word=True)
+        )
 
-    def _show_next(self) -> None:
-        if uses := self._uses():
+    def _select_next_use(self) -> None:
+        if uses := self._uses_of_selected():
             use = next((use for use in uses if use.start >= self._text.shown_selection[1]), uses[0])
             self._text.select(use.start, use.end)
 
-    def _replace(self) -> None:
-        miss, uses = self._current, self._uses()
+    def _replace_with_term(self) -> None:
+        miss, uses = self._selected_near_miss, self._uses_of_selected()
         self.session.apply(replace_matches(self.session.document, uses, miss.term))
         self._say(f"Replaced {counted(len(uses), 'use')} of “{miss.found}” with “{miss.term}”.")
-        self._show([other for other in self._misses if other != miss])
+        self._show_near_misses([other for other in self._misses if other != miss])
 
-    def _leave(self) -> None:
-        self._left_alone.add((self._current.found, self._current.term))
-        self._show(self._misses)
+    def _dismiss_near_miss(self) -> None:
+        self._left_alone.add((self._selected_near_miss.found, self._selected_near_miss.term))
+        self._show_near_misses(self._misses)

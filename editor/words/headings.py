@@ -21,14 +21,14 @@ class HeadingEditor(QObject):
         document, (turn, block, offset) = self._session.document, self._text.caret
         start = self._text.mirror.view(turn, block).text.rfind("\n", 0, offset) + 1
         if block == start == 0 and (own := document.turns[turn].headings):
-            self._change(turn, len(own) - 1)
+            self._edit_heading(turn, len(own) - 1)
         elif words := ask_text(self._text, "Add Heading", "Heading:"):
             # It goes on from the level of the heading before it.
             levels = [heading.level for item in document.turns[: turn + 1] for heading in item.headings]
             position = self._text.mirror.source(ViewPosition(turn, block, start))
             self._session.apply(add_heading(document, position, Heading(words, levels[-1] if levels else 1)))
 
-    def _change(self, turn: int, index: int) -> None:
+    def _edit_heading(self, turn: int, index: int) -> None:
         document = self._session.document
         old = document.turns[turn].headings[index]
         words = ask_text(self._text, "Edit Heading", "Heading (leave it empty to delete it):", old.text)
@@ -39,4 +39,4 @@ class HeadingEditor(QObject):
         row, point = self._text.row_under(point)
         for index, area in enumerate(self._text.headers.heading_rects(row)):
             if area.contains(point):
-                self._change(row.turn, index)
+                self._edit_heading(row.turn, index)

@@ -10,9 +10,9 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Lane, LatestJob
 from editor.shell.widgets import button, debounced
-from engine.text.language_codes import LISTED, name_of, names_of
+from engine.text.language_codes import LISTED, language_name, language_names
 from engine.text.records import RECORDED
-from engine.transcript.change import Change, TurnSplice, blocks_of
+from engine.transcript.change import Change, TurnSplice, removed_and_added_blocks
 from engine.transcript.languages import Languages, languages_of
 
 _AFTER_TYPING_MS = 600
@@ -31,36 +31,36 @@ class LanguageTracker(QObject):
         """The transcript's languages, the one with most text first. It is empty until they are detected."""
         self._turns: list[str] = []
         self._job = LatestJob(lane)
-        self._detect_soon = debounced(self, _AFTER_TYPING_MS, self._detect)
-        session.replaced.connect(self._start_anew)
-        session.changed.connect(self._follow)
+        self._detect_soon = debounced(self, _AFTER_TYPING_MS, self._detect_languages)
+        session.replaced.connect(self._reset_and_detect)
+        session.changed.connect(self._update_after_edit)
 
     def of_turn(self, turn: int) -> str | None:
         return self._turns[turn] if turn < len(self._turns) else None
 
     def choose(self, code: str | None) -> None:
         self.session.set_language(code)
-        self._detect()
+        self._detect_languages()
 
-    def _start_anew(self) -> None:
+    def _reset_and_detect(self) -> None:
         self.used, self._turns = (), []
         self.changed.emit()
-        self._detect()
+        self._detect_languages()
 
-    def _follow(self, change: Change) -> None:
+    def _update_after_edit(self, change: Change) -> None:
         """Detect again after an edit. Until then, new turns keep the language of those that they replace."""
         is_edit = False
         for splice in change.splices:
             if isinstance(splice, TurnSplice) and self.used:
                 code = self.of_turn(splice.index) or self.used[0]
                 self._turns[splice.index : splice.index + len(splice.before)] = [code] * len(splice.after)
-            before, after = ([block.text for block in blocks] for blocks in blocks_of(splice))
+            before, after = ([block.text for block in blocks] for blocks in removed_and_added_blocks(splice))
             is_edit |= isinstance(splice, TurnSplice) or before != after
         if is_edit:
             self._job.cancel()
-            (self._detect_soon if self.used else self._detect)()
+            (self._detect_soon if self.used else self._detect_languages)()
 
-    def _detect(self) -> None:
+    def _detect_languages(self) -> None:
         self._job.cancel()
         if self.session.is_open:
             snapshot = self.session.document.transcript
@@ -75,47 +75,53 @@ class LanguageTracker(QObject):
 class LanguageChooser:
     def __init__(self, tracker: LanguageTracker, commands: Commands, say: Callable[[str], None]) -> None:
         self._tracker, self._say = tracker, say
-        commands.add(Command("language.choose", "Language…", self._open, menu="Review", group=4))
+        commands.add(
+            Command("language.choose", "Language…", self._open_language_menu, menu="Review", group=4)
+        )
         self.button = button("", commands["language.choose"], "quiet")
-        tracker.changed.connect(self._show_name)
-        self._show_name()
+        tracker.changed.connect(self._show_language_name)
+        self._show_language_name()
 
-    def _show_name(self) -> None:
+    def _show_language_name(self) -> None:
         used = self._tracker.used
         more = f" +{len(used) - _MAX_LANGUAGES_SHOWN}" if len(used) > _MAX_LANGUAGES_SHOWN else ""
-        self.button.setText(", ".join(map(name_of, used[:_MAX_LANGUAGES_SHOWN])) + more)
-        self.button.setAccessibleName(f"Language: {names_of(used)}")
-        self.button.setToolTip(f"In {names_of(used)}. Click to set one language for every turn.")
+        self.button.setText(", ".join(map(language_name, used[:_MAX_LANGUAGES_SHOWN])) + more)
+        self.button.setAccessibleName(f"Language: {language_names(used)}")
+        self.button.setToolTip(f"In {language_names(used)}. Click to set one language for every turn.")
         self.button.setVisible(bool(used))
 
-    def _open(self) -> None:
+    def _open_language_menu(self) -> None:
         """The text's languages and those that Stet restores come first. The rest are in a submenu."""
         chosen = self._tracker.session.document.language
-        likely = dict.fromkeys(filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=name_of))))
+        likely = dict.fromkeys(
+            filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=language_name)))
+        )
         menu = QMenu(self.button)
         menu.aboutToHide.connect(menu.deleteLater)
         group = QActionGroup(menu)
 
-        def add(to: QMenu, code: str | None) -> None:
-            action = group.addAction(name_of(code) if code else "Detect Automatically")
+        def add_language_action(to: QMenu, code: str | None) -> None:
+            action = group.addAction(language_name(code) if code else "Detect Automatically")
             action.setCheckable(True)
             action.setChecked(code == chosen)
-            action.triggered.connect(lambda: self._choose(code))
+            action.triggered.connect(lambda: self._choose_language(code))
             to.addAction(action)
 
-        add(menu, None)
+        add_language_action(menu, None)
         menu.addSeparator()
         for code in likely:
-            add(menu, code)
+            add_language_action(menu, code)
         others = menu.addMenu("Another Language")
-        for code in sorted(set(LISTED) - likely.keys(), key=name_of):
-            add(others, code)
+        for code in sorted(set(LISTED) - likely.keys(), key=language_name):
+            add_language_action(others, code)
         menu.setActiveAction(group.checkedAction())
         menu.popup(self.button.mapToGlobal(QPoint(0, -menu.sizeHint().height())))
 
-    def _choose(self, code: str | None) -> None:
+    def _choose_language(self, code: str | None) -> None:
         self._tracker.choose(code)
-        meaning = f"Every turn counts as {name_of(code)}." if code else "Stet detects each turn's language."
+        meaning = (
+            f"Every turn counts as {language_name(code)}." if code else "Stet detects each turn's language."
+        )
         if self._tracker.session.document.tally.any_pending:
             meaning += " Restore again to renew the suggestions."
         self._say(meaning)

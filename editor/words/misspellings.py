@@ -13,14 +13,14 @@ from editor.page.row import Row
 from editor.shell.commands import Command
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.settings import Settings
-from editor.shell.widgets import menu_text
+from editor.shell.widgets import escape_menu_text
 from editor.words.glossary import Glossary
 from editor.words.language import LanguageTracker
 from engine.storage.settings import Setting
-from engine.text.language_codes import names_of
+from engine.text.language_codes import language_names
 from engine.text.records import ENGLISH
 from engine.transcript.model import Position, Turn, ViewPosition
-from engine.transcript.places import relocate
+from engine.transcript.places import relocate_position
 from engine.transcript.stops import blocks_from
 
 if TYPE_CHECKING:
@@ -50,10 +50,10 @@ class Misspellings(QObject):
         self._ignored: set[str] = set()
         self._known: tuple[object, set[str]] = None, set()
         self._typing_at: ViewPosition | None = None
-        self._misspelt = lru_cache(_CACHED_BLOCKS)(self._look_up)
-        text.layers.append(self._paint)
+        self._misspelt = lru_cache(_CACHED_BLOCKS)(self._find_misspelt_spans)
+        text.layers.append(self._paint_underlines)
         text.typed.connect(self._note_typing)
-        text.moved.connect(self._finish_word)
+        text.moved.connect(self._repaint_finished_word)
         text.menu_opening.connect(self._fill_menu)
         languages.changed.connect(self._follow_language)
         glossary.changed.connect(text.viewport().update)
@@ -73,7 +73,11 @@ class Misspellings(QObject):
             enabled=lambda: any(self._spellers.values()),
         )
         yield command(
-            "spelling.on", "Underline Misspe&llings", self._toggle, "Shift+F7", checked=lambda: self.is_on
+            "spelling.on",
+            "Underline Misspe&llings",
+            self._toggle_underlines,
+            "Shift+F7",
+            checked=lambda: self.is_on,
         )
 
     def load(self) -> None:
@@ -93,7 +97,7 @@ class Misspellings(QObject):
                 self._say("The dictionary is still loading. Try again in a moment.")
                 return
             lacking = [code for code in used if not has_dictionary(code)]
-            unchecked = f" Stet has no dictionary for {names_of(lacking)}." if lacking else ""
+            unchecked = f" Stet has no dictionary for {language_names(lacking)}." if lacking else ""
             self._say(f"No misspellings found.{unchecked}")
             return
         self._text.select(*found)
@@ -106,32 +110,32 @@ class Misspellings(QObject):
     def _unknown_words_ahead(self) -> Iterator[tuple[ViewPosition, ViewPosition]]:
         turn, block, offset = self._text.shown_selection[1]
         for number, place in enumerate(blocks_from(self._text.session.document, turn, block, 1)):
-            for start, end in self._unknown_in(place[0], self._text.session.document.view(*place).text):
+            for start, end in self._unknown_words_in(place[0], self._text.session.document.view(*place).text):
                 if number or end > offset:
                     yield ViewPosition(*place, start), ViewPosition(*place, end)
 
     def _speller_of(self, turn: int) -> "Speller | None":
         return self._spellers.get(self._languages.of_turn(turn) or "")
 
-    def _unknown_in(self, turn: int, text: str) -> list[tuple[int, int]]:
+    def _unknown_words_in(self, turn: int, text: str) -> list[tuple[int, int]]:
         """A block's unknown words. The glossary, the speakers' names and ignored words are known."""
         if (speller := self._speller_of(turn)) is None:
             return []
         sources = self._glossary.terms, self._text.headers.speakers, len(self._ignored)
         if sources != self._known[0]:
-            from engine.proofing.spelling import known_forms
+            from engine.proofing.spelling import lookup_forms
 
-            self._known = sources, known_forms(" ".join((*sources[0], *sources[1], *self._ignored)))
+            self._known = sources, lookup_forms(" ".join((*sources[0], *sources[1], *self._ignored)))
             self._misspelt.cache_clear()
         return self._misspelt(speller, text)
 
-    def _look_up(self, speller: "Speller", text: str) -> list[tuple[int, int]]:
-        return list(speller.misspelt(text, self._known[1]))
+    def _find_misspelt_spans(self, speller: "Speller", text: str) -> list[tuple[int, int]]:
+        return list(speller.find_misspelt(text, self._known[1]))
 
     def _fill_menu(self, menu: QMenu) -> None:
         (turn, block, first), last = self._text.shown_selection
         text = self._text.mirror.view(turn, block).text
-        speller, spans = self._speller_of(turn), self._unknown_in(turn, text)
+        speller, spans = self._speller_of(turn), self._unknown_words_in(turn, text)
         span = next((span for span in spans if span[0] <= first and last <= (turn, block, span[1])), None)
         if span is None or speller is None:
             return
@@ -139,16 +143,18 @@ class Misspellings(QObject):
         turns = self._text.session.document.transcript.turns
         start = self._text.mirror.source(ViewPosition(turn, block, span[0]))
         for correction in speller.corrections(word):
-            menu.addAction(menu_text(correction), partial(self._correct, turns, start, word, correction))
+            menu.addAction(
+                escape_menu_text(correction), partial(self._apply_correction, turns, start, word, correction)
+            )
         menu.addSeparator()
-        menu.addAction(f"&Add “{menu_text(word)}” to the Glossary", partial(self._glossary.add, word))
-        menu.addAction("&Ignore in This Transcript", partial(self._ignore, word))
+        menu.addAction(f"&Add “{escape_menu_text(word)}” to the Glossary", partial(self._glossary.add, word))
+        menu.addAction("&Ignore in This Transcript", partial(self._ignore_word, word))
         menu.addSeparator()
 
-    def _correct(self, turns: Sequence[Turn], start: Position, word: str, correction: str) -> None:
+    def _apply_correction(self, turns: Sequence[Turn], start: Position, word: str, correction: str) -> None:
         """Correct the word that was at `start` in `turns`. Restore may have moved it since."""
         mirror = self._text.mirror
-        turn, block, first = mirror.place(relocate(turns, mirror.turns, start))
+        turn, block, first = mirror.place(relocate_position(turns, mirror.turns, start))
         last = first + len(word)
         if mirror.view(turn, block).text[first:last].casefold() == word.casefold():
             self._text.select(ViewPosition(turn, block, first), ViewPosition(turn, block, last))
@@ -156,11 +162,11 @@ class Misspellings(QObject):
         else:
             self._say(f"Restore has just changed “{word}”, so it was not corrected.")
 
-    def _ignore(self, word: str) -> None:
+    def _ignore_word(self, word: str) -> None:
         self._ignored.add(word)
         self._text.viewport().update()
 
-    def _toggle(self) -> None:
+    def _toggle_underlines(self) -> None:
         self._settings.remember(_UNDERLINES, not self.is_on)
         self._text.viewport().update()
 
@@ -176,15 +182,15 @@ class Misspellings(QObject):
     def _note_typing(self) -> None:
         self._typing_at = self._text.shown_selection[0]
 
-    def _finish_word(self) -> None:
+    def _repaint_finished_word(self) -> None:
         if self._typing_at is not None:
             self._text.repaint_block(*self._typing_at[:2])
             self._typing_at = None
 
-    def _paint(self, painter: QPainter, row: Row) -> None:
+    def _paint_underlines(self, painter: QPainter, row: Row) -> None:
         if not self.is_on:
             return
-        for start, end in self._unknown_in(row.turn, row.view.text):
+        for start, end in self._unknown_words_in(row.turn, row.view.text):
             if (row.turn, row.block, end) == self._typing_at:
                 continue
             painter.setPen(QPen(QColor(self._text.theme.colours.error), 1, j=Qt.PenJoinStyle.RoundJoin))

@@ -14,7 +14,7 @@ SEGMENTATION = HubModel(
 )
 
 
-def _whisper(size: str, revision: str, sizes: tuple[int, int, int, int], sha256: str) -> HubModel:
+def _whisper_hub_model(size: str, revision: str, sizes: tuple[int, int, int, int], sha256: str) -> HubModel:
     config, generation, tokenizer, weights = sizes
     files = (
         HubFile("config.json", config),
@@ -26,25 +26,25 @@ def _whisper(size: str, revision: str, sizes: tuple[int, int, int, int], sha256:
 
 
 WHISPERS = {
-    "tiny": _whisper(
+    "tiny": _whisper_hub_model(
         "tiny",
         "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
         (1983, 3747, 2_480_466, 151_061_672),
         "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395",
     ),
-    "base": _whisper(
+    "base": _whisper_hub_model(
         "base",
         "e37978b90ca9030d5170a5c07aadb050351a65bb",
         (1983, 3807, 2_480_466, 290_403_936),
         "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
     ),
-    "small": _whisper(
+    "small": _whisper_hub_model(
         "small",
         "973afd24965f72e36ca33b3055d56a652f456b4d",
         (1967, 3868, 2_480_466, 966_995_080),
         "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
     ),
-    "turbo": _whisper(
+    "turbo": _whisper_hub_model(
         "large-v3-turbo",
         "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
         (1256, 3772, 2_710_337, 1_617_824_864),
@@ -74,6 +74,6 @@ FOR_OTHER_LANGUAGES = "small"
 """The Whisper that takes Parakeet's place in any other language."""
 
 
-def model_for(name: str, language: str | None) -> str:
+def model_for_language(name: str, language: str | None) -> str:
     """The model that recognises a language when `name` was chosen."""
     return FOR_OTHER_LANGUAGES if name == PARAKEET and language not in (None, *PARAKEET_LANGUAGES) else name

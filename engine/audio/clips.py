@@ -6,7 +6,7 @@ from itertools import chain
 
 import soundfile
 
-from engine.audio.decoding import Recording, Resampler, Samples, decoded
+from engine.audio.decoding import Recording, Resampler, Samples, decode_at_own_rate
 from engine.audio.files import CLIP_FORMATS
 from engine.clock import clock
 from engine.errors import StetError
@@ -20,7 +20,7 @@ def clip_bytes(recording: Recording, begins: float, ends: float, extension: str)
     More than two channels become one. None of the recording's tags are copied.
     """
     kind, channels = CLIP_FORMATS[extension.lower()], recording.channels if recording.channels <= 2 else 1
-    pieces = _pieces(recording, begins, ends)
+    pieces = _samples_between(recording, begins, ends)
     if (first := next(pieces, None)) is None:
         raise StetError(f"{recording.path}: its sound ends before {clock(begins)}")
     source_rate = first[0]
@@ -36,9 +36,9 @@ def clip_bytes(recording: Recording, begins: float, ends: float, extension: str)
     return content.getvalue()
 
 
-def _pieces(recording: Recording, begins: float, ends: float) -> Iterator[tuple[int, Samples]]:
+def _samples_between(recording: Recording, begins: float, ends: float) -> Iterator[tuple[int, Samples]]:
     position = 0.0
-    for rate, samples in decoded(recording, begins):
+    for rate, samples in decode_at_own_rate(recording, begins):
         first, last = (max(round((edge - position) * rate), 0) for edge in (begins, ends))
         if (kept := samples[:, first:last]).size:
             yield rate, kept

@@ -37,7 +37,7 @@ Samples = Floats
 
 
 @dataclass(eq=False)
-class Cache:
+class SampleCache:
     blocks: list[Samples] | None = None
     """All of a recording's samples, once it has been decoded to its end, if they fit."""
 
@@ -54,25 +54,25 @@ class Recording:
     """Identifies the file's content, so that it is recognised after a move."""
     tracks: tuple[int, ...] = (0,)
     """The file's sound tracks that are in use. Of several, each is mixed down to one of the channels."""
-    cache: Cache | None = field(default=None, compare=False)
+    cache: SampleCache | None = field(default=None, compare=False)
 
 
 def probe(path: Path) -> Recording:
     """Check that the file has sound that can be decoded, without reading all of it."""
-    with _reporting_faults(path):
+    with _explain_decoding_errors(path):
         if path.stat().st_size == 0:
             raise StetError(f"{path}: the file is empty")
-        recording = _probe_plain(path) or _probe_container(path)
+        recording = _probe_with_soundfile(path) or _probe_with_ffmpeg(path)
     if recording.duration > MAX_HOURS * 3600:
         raise StetError(f"{path}: the recording is longer than {MAX_HOURS} hours")
     if next(stream(recording), None) is None:
         raise StetError(f"{path}: the file has no sound")
-    return replace(recording, fingerprint=_fingerprint(path))
+    return replace(recording, fingerprint=_file_fingerprint(path))
 
 
 def with_cache(recording: Recording) -> Recording:
     """A copy for work that reads the recording several times. It keeps the decoded samples."""
-    return replace(recording, cache=Cache())
+    return replace(recording, cache=SampleCache())
 
 
 def stream(recording: Recording) -> Iterator[Samples]:
@@ -82,7 +82,7 @@ def stream(recording: Recording) -> Iterator[Samples]:
         yield from cache.blocks
         return
     blocks, size = [], 0
-    for block in _decode(recording):
+    for block in _decode_in_blocks(recording):
         size += block.nbytes
         if cache and size <= _CACHE_BYTES:
             blocks.append(block)
@@ -93,11 +93,11 @@ def stream(recording: Recording) -> Iterator[Samples]:
         cache.blocks = blocks
 
 
-def _decode(recording: Recording) -> Iterator[Samples]:
+def _decode_in_blocks(recording: Recording) -> Iterator[Samples]:
     held: list[Samples] = []
     length = total = 0
-    with _reporting_faults(recording.path):
-        for piece in _read_plain(recording) if recording.plain else _read_container(recording):
+    with _explain_decoding_errors(recording.path):
+        for piece in _read_with_soundfile(recording) if recording.plain else _read_with_ffmpeg(recording):
             held.append(piece)
             length += piece.shape[1]
             total += piece.shape[1]
@@ -110,11 +110,11 @@ def _decode(recording: Recording) -> Iterator[Samples]:
         yield np.nan_to_num(np.concatenate(held, axis=1), posinf=1, neginf=-1)
 
 
-def mono(recording: Recording) -> Iterator[Samples]:
-    return map(mixed, stream(recording))
+def stream_mono(recording: Recording) -> Iterator[Samples]:
+    return map(mix_to_mono, stream(recording))
 
 
-def mixed(block: Samples) -> Samples:
+def mix_to_mono(block: Samples) -> Samples:
     """The channels as one. Two in opposite phase, as a miswired microphone gives, don't cancel out."""
     mean: Samples = block.mean(axis=0)
     if len(block) == 2 and np.square(side := block[0] - mean).sum() > 10 * np.square(mean).sum():
@@ -122,7 +122,7 @@ def mixed(block: Samples) -> Samples:
     return mean
 
 
-def regrouped(blocks: Iterator[Samples], size: int) -> Iterator[Samples]:
+def regroup_into_multiples(blocks: Iterator[Samples], size: int) -> Iterator[Samples]:
     """The same samples in blocks whose lengths are multiples of `size`. Silence fills out the last."""
     rest: Samples | None = None
     for block in blocks:
@@ -136,7 +136,7 @@ def regrouped(blocks: Iterator[Samples], size: int) -> Iterator[Samples]:
 
 
 @contextmanager
-def _reporting_faults(path: Path) -> Iterator[None]:
+def _explain_decoding_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (av.FFmpegError, soundfile.SoundFileError) as error:
@@ -145,15 +145,15 @@ def _reporting_faults(path: Path) -> Iterator[None]:
         raise StetError(f"{path}: {error.strerror}") from error
 
 
-def _fingerprint(path: Path) -> str:
+def _file_fingerprint(path: Path) -> str:
     """The file's size, and a hash of the megabyte in its middle."""
-    with _reporting_faults(path), path.open("rb") as file:
+    with _explain_decoding_errors(path), path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - (1 << 20), 0) // 2)
         return f"{size}-{hashlib.sha256(file.read(1 << 20)).hexdigest()[:16]}"
 
 
-def _probe_plain(path: Path) -> Recording | None:
+def _probe_with_soundfile(path: Path) -> Recording | None:
     with path.open("rb") as file:
         # libsndfile guesses the length of many MP3 files, and stops reading at its guess.
         opening = file.read(3)
@@ -166,14 +166,14 @@ def _probe_plain(path: Path) -> Recording | None:
                 if not 0 < sound.frames < 1 << 62:
                     return None
                 return Recording(
-                    path, sound.frames / sound.samplerate, _channels_kept(sound.channels), plain=True
+                    path, sound.frames / sound.samplerate, _count_channels_to_keep(sound.channels), plain=True
                 )
         except (soundfile.SoundFileError, TypeError):
             return None
 
 
-def _probe_container(path: Path) -> Recording:
-    with _open(path) as container:
+def _probe_with_ffmpeg(path: Path) -> Recording:
+    with _open_container(path) as container:
         if not container.streams.audio:
             raise StetError(f"{path}: the file has no sound")
         sound = container.streams.audio[0]
@@ -181,15 +181,15 @@ def _probe_container(path: Path) -> Recording:
             raise StetError(f"{path}: the sound is damaged, or in an unknown encoding")
         if container.duration:
             duration = container.duration / av.time_base
-        else:  # What a browser records states no length.
+        else:  # A file recorded by a browser doesn't state its duration.
             packets = container.demux(sound)
             duration = max((float(p.pts * p.time_base) for p in packets if p.pts and p.time_base), default=0)
-        tracks = _sides(container.streams.audio)
-        channels = len(tracks) if len(tracks) > 1 else _channels_kept(sound.channels)
+        tracks = _conversation_tracks(container.streams.audio)
+        channels = len(tracks) if len(tracks) > 1 else _count_channels_to_keep(sound.channels)
         return Recording(path, duration, channels, plain=False, tracks=tracks)
 
 
-def _sides(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
+def _conversation_tracks(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
     """The first track, and those that may have another side of the same talk: no dub and no commentary."""
     return tuple(
         index
@@ -204,11 +204,11 @@ def _sides(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
     )
 
 
-def _channels_kept(channels: int) -> int:
+def _count_channels_to_keep(channels: int) -> int:
     return channels if channels <= _MAX_CHANNELS else 1
 
 
-def _open(path: Path) -> InputContainer:
+def _open_container(path: Path) -> InputContainer:
     # Only local files are allowed, since a playlist could otherwise make FFmpeg fetch a URL.
     return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
 
@@ -236,7 +236,7 @@ class Resampler:
         return np.array(rows, dtype=np.float32)
 
 
-def _read_plain(recording: Recording) -> Iterator[Samples]:
+def _read_with_soundfile(recording: Recording) -> Iterator[Samples]:
     with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
         resampler = Resampler(sound.samplerate, recording.channels)
         while len(block := sound.read(1 << 16, dtype="float32", always_2d=True)):
@@ -244,13 +244,15 @@ def _read_plain(recording: Recording) -> Iterator[Samples]:
         yield resampler.convert(None)
 
 
-def _read_container(recording: Recording) -> Iterator[Samples]:
+def _read_with_ffmpeg(recording: Recording) -> Iterator[Samples]:
     if len(recording.tracks) > 1:
         return _side_by_side(recording, RATE)
-    return _resampled(decoded(recording), recording.channels, RATE)
+    return _resample_stretches(decode_at_own_rate(recording), recording.channels, RATE)
 
 
-def _resampled(stretches: Iterator[tuple[int, Samples]], channels: int, to: int) -> Iterator[Samples]:
+def _resample_stretches(
+    stretches: Iterator[tuple[int, Samples]], channels: int, to: int
+) -> Iterator[Samples]:
     for (rate, _), pieces in groupby(stretches, lambda piece: (piece[0], len(piece[1]))):
         resampler = Resampler(rate, channels, to)
         while blocks := [block for _, block in islice(pieces, _FRAMES_AT_ONCE)]:
@@ -262,14 +264,16 @@ def _side_by_side(recording: Recording, rate: int, since: float = 0.0) -> Iterat
     """A second at a time, with a row for each sound track. One that ends early goes on in silence."""
 
     def seconds_of(track: int) -> Iterator[Samples]:
-        for block in regrouped(_resampled(_decoded_track(recording, track, since), 1, rate), rate):
+        for block in regroup_into_multiples(
+            _resample_stretches(_decoded_track(recording, track, since), 1, rate), rate
+        ):
             yield from block.reshape(-1, rate)
 
     for rows in zip_longest(*map(seconds_of, recording.tracks), fillvalue=np.zeros(rate, np.float32)):
         yield np.stack(rows)
 
 
-def decoded(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Samples]]:
+def decode_at_own_rate(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Samples]]:
     """Each stretch's own rate and samples, with silence wherever the file's clock skips ahead.
 
     To save time, what lies well before the second `since` is not decoded, and comes as silence.
@@ -280,15 +284,16 @@ def decoded(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Sam
 
 
 def _decoded_track(recording: Recording, track: int, since: float) -> Iterator[tuple[int, Samples]]:
-    with _reporting_faults(recording.path), _open(recording.path) as container:
+    with _explain_decoding_errors(recording.path), _open_container(recording.path) as container:
         origin = (container.start_time or 0) / av.time_base
         position, first_rate = 0.0, 0
         form, floats = None, av.AudioResampler()
-        for frame in _frames(
+        for frame in _decode_frames(
             container, recording.path, track, origin + min(since, recording.duration) - _RUN_UP
         ):
             rate, channels = frame.sample_rate, frame.layout.nb_channels
-            # A bare stream has no clock. FFmpeg counts one at the first rate, which is wrong for any other.
+            # A raw stream has no timestamps. FFmpeg derives them from the first sample rate, so they are
+            # wrong if the rate changes.
             first_rate = first_rate or rate
             while (
                 rate == first_rate
@@ -298,13 +303,15 @@ def _decoded_track(recording: Recording, track: int, since: float) -> Iterator[t
                 yield rate, np.zeros((channels, round(min(gap, 4) * rate)), np.float32)
                 position += min(gap, 4)
             position += frame.samples / rate
-            if form != (frame.format.name, frame.layout.name, rate):  # Joined files change form midway.
+            if form != (frame.format.name, frame.layout.name, rate):  # Joined files may change format.
                 form, floats = (frame.format.name, frame.layout.name, rate), av.AudioResampler("flt")
             for converted in floats.resample(frame):
                 yield rate, converted.to_ndarray().astype(np.float32, copy=False).reshape(-1, channels).T
 
 
-def _frames(container: InputContainer, path: Path, track: int, since: float) -> Iterator[av.AudioFrame]:
+def _decode_frames(
+    container: InputContainer, path: Path, track: int, since: float
+) -> Iterator[av.AudioFrame]:
     bad = 0
     for packet in container.demux(container.streams.audio[track]):
         if packet.pts is not None and packet.time_base and packet.pts * packet.time_base < since:

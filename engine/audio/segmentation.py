@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.audio.decoding import RATE, Samples
 from engine.errors import StetError
-from engine.models.fallback import cause
+from engine.models.fallback import first_line_of_error
 
 _OFFSET, _STEP = 990, 270
 """In samples: how much a frame of its output covers, and the distance from one to the next."""
@@ -32,17 +32,19 @@ class Segmentation:
             model = (folder / "onnx" / "model.onnx").read_bytes()
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base.
-            raise StetError(f"{folder}: the speaker model could not be loaded ({cause(error)})") from error
+            raise StetError(
+                f"{folder}: the speaker model could not be loaded ({first_line_of_error(error)})"
+            ) from error
 
     def activity(self, windows: Samples, frames: int) -> Floats:
         """Each voice's probability of speaking in windows of ten seconds, as (window, voice, frame)."""
-        return np.asarray((self._classes(windows, frames) @ _MEMBERS).transpose(0, 2, 1))
+        return np.asarray((self._class_probabilities(windows, frames) @ _MEMBERS).transpose(0, 2, 1))
 
     def speech(self, windows: Samples, frames: int) -> Floats:
         """The probability that anybody speaks in windows of ten seconds, as (window, frame)."""
-        return np.asarray(1 - self._classes(windows, frames)[..., 0])
+        return np.asarray(1 - self._class_probabilities(windows, frames)[..., 0])
 
-    def _classes(self, windows: Samples, frames: int) -> Floats:
+    def _class_probabilities(self, windows: Samples, frames: int) -> Floats:
         (log_probabilities,) = self._session.run(None, {"input_values": windows[:, None]})
         probabilities = np.exp(log_probabilities)
         middles = (np.arange(frames) + 0.5) * 10 * RATE / frames

@@ -22,7 +22,7 @@ def normalised_mel(samples: Samples) -> Samples:
     samples = np.pad(samples, (0, max(_SHORTEST - len(samples), 0)))
     emphasised = np.pad(np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1]), _WINDOW // 2)
     frames = sliding_window_view(emphasised, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW).astype(np.float32)
-    mel = np.log(np.square(np.abs(np.fft.rfft(frames, 512))) @ _filters(128, 512).T + 2**-24)
+    mel = np.log(np.square(np.abs(np.fft.rfft(frames, 512))) @ _mel_filter_bank(128, 512).T + 2**-24)
     return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + 1e-5), np.float32)
 
 
@@ -30,11 +30,11 @@ def mel_power(samples: Samples, bands: int) -> Samples:
     """Shape (bands, frames), with a frame every 10 ms."""
     padded = np.pad(samples, _WINDOW // 2, mode="reflect")
     frames = sliding_window_view(padded, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW + 1)[:-1]
-    return np.asarray(_filters(bands) @ (np.abs(np.fft.rfft(frames)) ** 2).T)
+    return np.asarray(_mel_filter_bank(bands) @ (np.abs(np.fft.rfft(frames)) ** 2).T)
 
 
 @cache
-def _filters(bands: int, points: int = _WINDOW) -> Samples:
+def _mel_filter_bank(bands: int, points: int = _WINDOW) -> Samples:
     """Triangles of equal area on Slaney's scale: linear up to 1000 Hz (15 mel), then logarithmic."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)

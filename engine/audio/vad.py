@@ -13,7 +13,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats
-from engine.audio.decoding import RATE, Cache, Recording, Samples, mixed, regrouped, stream
+from engine.audio.decoding import (
+    RATE,
+    Recording,
+    SampleCache,
+    Samples,
+    mix_to_mono,
+    regroup_into_multiples,
+    stream,
+)
 from engine.audio.segmentation import Segmentation
 from engine.progress import Report, ignore
 from engine.transcript.asr_result import SpeechRegion
@@ -48,19 +56,19 @@ class Track:
     """The sound in these frames is bleed from another channel's speaker."""
 
 
-_cached_levels = WeakKeyDictionary[Cache, list[Samples]]()
+_cached_levels = WeakKeyDictionary[SampleCache, list[Samples]]()
 """Levels are small, so they are kept even for a recording whose samples don't fit in its cache."""
 
 
-def tracks(recording: Recording, report: Report) -> list[Track]:
+def find_speaker_tracks(recording: Recording, report: Report) -> list[Track]:
     """A track for each channel if two or more have a speaker of their own; otherwise one for the mix."""
-    cache = recording.cache or Cache()
+    cache = recording.cache or SampleCache()
     if cache not in _cached_levels:
-        _cached_levels[cache] = _levels(recording, report)
+        _cached_levels[cache] = _speech_band_levels(recording, report)
     *channels, mix = _cached_levels[cache]
-    if len(channels) > 1 and (separate := _separate(np.array(channels))):
+    if len(channels) > 1 and (separate := _separate_speaker_tracks(np.array(channels))):
         return separate
-    return [Track(None, mix, _active(mix), np.zeros(len(mix), bool))]
+    return [Track(None, mix, _frames_above_background(mix), np.zeros(len(mix), bool))]
 
 
 class SpeechDetector:
@@ -86,12 +94,12 @@ class SpeechDetector:
 def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
     """Where any track has speech, given each track's probabilities from `SpeechDetector`."""
     is_speech = np.max(list(probabilities), axis=0) >= SPEECH_THRESHOLD
-    for start, end in runs(~is_speech):
+    for start, end in true_runs(~is_speech):
         if end - start < _SHORTEST_PAUSE and start > 0 and end < len(is_speech):
             is_speech[start:end] = True
     return tuple(
         SpeechRegion(start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND)
-        for start, end in runs(is_speech)
+        for start, end in true_runs(is_speech)
         if end - start >= _SHORTEST_SPEECH
     )
 
@@ -101,7 +109,7 @@ def _overlapping_windows(recording: Recording, channel: int | None) -> Iterator[
     size, margin = _WINDOW * FRAME, _MARGIN * FRAME
     held = np.zeros(margin, np.float32)
     for block in stream(recording):
-        held = np.concatenate((held, mixed(block) if channel is None else block[channel]))
+        held = np.concatenate((held, mix_to_mono(block) if channel is None else block[channel]))
         while len(held) >= size:
             yield held[:size]
             held = held[_STEP * FRAME :]
@@ -110,48 +118,51 @@ def _overlapping_windows(recording: Recording, channel: int | None) -> Iterator[
         held = held[_STEP * FRAME :]
 
 
-def widened(mask: Flags, by: int) -> Flags:
-    return np.asarray(_windows(mask, by).any(axis=-1))
+def widen_mask(mask: Flags, by: int) -> Flags:
+    return np.asarray(_sliding_windows(mask, by).any(axis=-1))
 
 
-def runs(mask: Flags) -> list[tuple[int, int]]:
+def true_runs(mask: Flags) -> list[tuple[int, int]]:
     """The start and end of each stretch that is true."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
-def _windows(values: Samples | Flags, reach: int) -> NDArray[np.float32 | np.bool_]:
+def _sliding_windows(values: Samples | Flags, reach: int) -> NDArray[np.float32 | np.bool_]:
     return sliding_window_view(np.pad(values, reach, mode="edge"), 2 * reach + 1)
 
 
-def _levels(recording: Recording, report: Report) -> list[Samples]:
+def _speech_band_levels(recording: Recording, report: Report) -> list[Samples]:
     """The speech band's level in decibels, for each channel and last for the mix."""
     window = np.hanning(FRAME).astype(np.float32) / FRAME * 2
     parts, count = [], 0
-    for block in regrouped(stream(recording), FRAME):
-        frames = np.vstack((block, mixed(block))).reshape(len(block) + 1, -1, FRAME)
+    for block in regroup_into_multiples(stream(recording), FRAME):
+        frames = np.vstack((block, mix_to_mono(block))).reshape(len(block) + 1, -1, FRAME)
         parts.append((np.abs(np.fft.rfft(frames * window)[..., _SPEECH_BAND]) ** 2).sum(axis=-1))
         count += frames.shape[1]
         report(min(1.0, count / FRAMES_PER_SECOND / max(recording.duration, 1)))
     powers = np.concatenate(parts, axis=1)
-    return [10 * np.log10(_windows(power, 1).mean(axis=-1, dtype=np.float32) + 1e-10) for power in powers]
+    return [
+        10 * np.log10(_sliding_windows(power, 1).mean(axis=-1, dtype=np.float32) + 1e-10) for power in powers
+    ]
 
 
-def _active(level: Samples) -> Flags:
-    # Speech drops to the background within any few seconds. What never drops is the background.
+def _frames_above_background(level: Samples) -> Flags:
+    # Speech pauses every few seconds, so the lowest level in a few seconds is the background noise.
     reach = 2 * FRAMES_PER_SECOND
-    background = _windows(_windows(level, reach).min(axis=-1), reach).max(axis=-1)
+    background = _sliding_windows(_sliding_windows(level, reach).min(axis=-1), reach).max(axis=-1)
     active = (level > background + _ABOVE_NOISE) & (level > _SILENCE)
-    for start, end in runs(active):
+    for start, end in true_runs(active):
         if end - start < 5:  # A click.
             active[start:end] = False
     return np.asarray(active)
 
 
-def _separate(levels: Samples) -> list[Track]:
-    active = np.array([_active(level) for level in levels])
-    # Over a third of a second, so that a room's echo stays with the speaker who caused it.
-    peaks = np.array([_windows(level, 8).max(axis=-1) for level in levels])
+def _separate_speaker_tracks(levels: Samples) -> list[Track]:
+    active = np.array([_frames_above_background(level) for level in levels])
+    # The peaks are taken over a third of a second, so that a room's echo stays with the speaker who caused
+    # it.
+    peaks = np.array([_sliding_windows(level, 8).max(axis=-1) for level in levels])
     ranked = np.sort(peaks, axis=0)
     own = active & (peaks >= ranked[-2] + _APART)
     speakers = [channel for channel in range(len(levels)) if own[channel].sum() >= FRAMES_PER_SECOND]
@@ -163,6 +174,6 @@ def _separate(levels: Samples) -> list[Track]:
         for other in set(speakers) - {channel}:
             # Whatever rises above the usual bleed from the other's voice is someone talking over them.
             bleed = np.median((peaks[channel] - peaks[other])[own[other]])
-            muted |= widened(active[other], 8) & (peaks[channel] - peaks[other] < min(bleed + 6, -3))
+            muted |= widen_mask(active[other], 8) & (peaks[channel] - peaks[other] < min(bleed + 6, -3))
         found.append(Track(channel, levels[channel], active[channel] & ~muted, muted))
     return found

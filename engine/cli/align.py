@@ -8,9 +8,9 @@ import typer
 
 from engine.audio.catalogue import PARAKEET
 from engine.cli import exporting
-from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
-from engine.cli.running import Device, run, transcriber_for
-from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
+from engine.cli.reading import Language, ReadAsOption, parse_language, parse_read_as, with_chosen_language
+from engine.cli.running import Device, run_steps_with_progress, transcriber_for
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_containing
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.workflow.alignment import Align
@@ -36,12 +36,15 @@ def align(
     """Give each word of a transcript its time in the recording."""
     code = parse_language(language)
 
-    def process(project: Project) -> Project:
-        plan, project = Plan(transcriber_for(device, model)), replace(in_language(project, code), audio=audio)
-        return run([Align(plan)], project)
+    def align_project(project: Project) -> Project:
+        plan, project = (
+            Plan(transcriber_for(device, model)),
+            replace(with_chosen_language(project, code), audio=audio),
+        )
+        return run_steps_with_progress([Align(plan)], project)
 
-    target = exporting.destination([transcript], output, to)
-    gate = gate_for_source(target, study_of([transcript], no_study), anyway)
-    exporting.export(
-        [transcript], target, ExportOptions(), gate, process, [audio], read_as=parse_read_as(way)
+    target = exporting.resolve_destination([transcript], output, to)
+    gate = gate_for_source(target, study_containing([transcript], no_study), anyway)
+    exporting.export_inputs(
+        [transcript], target, ExportOptions(), gate, align_project, [audio], read_as=parse_read_as(way)
     )

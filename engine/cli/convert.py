@@ -5,9 +5,9 @@ from functools import partial
 import typer
 
 from engine.cli import exporting
-from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
-from engine.cli.shaping import given_options
-from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
+from engine.cli.reading import Language, ReadAsOption, parse_language, parse_read_as, with_chosen_language
+from engine.cli.shaping import given_export_options
+from engine.cli.studies import Anyway, NoStudy, export_gate_for, study_containing
 
 
 def convert(
@@ -22,11 +22,11 @@ def convert(
     anyway: Anyway = False,
 ) -> None:
     """Write transcripts in another format, leaving their text as it is."""
-    study = study_of(inputs, no_study)
-    options = given_options(context, study)
-    target = exporting.destination(inputs, output, to)
-    gate = gate_for(target, study, anyway, pseudonyms)
-    process = partial(in_language, code=parse_language(language), study=study)
-    exporting.export(
+    study = study_containing(inputs, no_study)
+    options = given_export_options(context, study)
+    target = exporting.resolve_destination(inputs, output, to)
+    gate = export_gate_for(target, study, anyway, pseudonyms)
+    process = partial(with_chosen_language, code=parse_language(language), study=study)
+    exporting.export_inputs(
         inputs, target, options, gate, process, protected=[pseudonyms], read_as=parse_read_as(way)
     )

@@ -15,12 +15,12 @@ from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.restore.request import Batch, Request
-from engine.storage.atomic import blaming, save_files
+from engine.storage.atomic import errors_prefixed_with, save_files
 from engine.transcript.languages import languages_of
 
 if TYPE_CHECKING:
     from engine.evaluation.results import EngineResult
-    from engine.evaluation.stripping import Sample, Stripping
+    from engine.evaluation.stripping import Sample, StripOptions
     from engine.restore.pipeline import Pipeline
 
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")]
@@ -65,11 +65,11 @@ def evaluate(
     from engine.evaluation.references import read_reference
     from engine.evaluation.report import figure_files, make_names_unique, survey_files
     from engine.evaluation.results import ReferenceResults, pool_references
-    from engine.evaluation.stripping import Stripping
-    from engine.evaluation.trial import samples_of
+    from engine.evaluation.stripping import StripOptions
+    from engine.evaluation.trial import make_samples
     from engine.paper.brown import brown_reference
 
-    request, stripping = Request(parse_features(features)), Stripping(keep_turns, strip_everything)
+    request, stripping = Request(parse_features(features)), StripOptions(keep_turns, strip_everything)
     if altering := next((feature for feature in request.features if feature.alters_words), None):
         raise StetError(f"--features: {altering} can't be measured here, since the words must stay the same")
     if not scored_classes(request.features, stripping):
@@ -81,8 +81,8 @@ def evaluate(
             if paths[0].name.endswith(".tar.xz")
             else read_reference(*paths, warn=say)
         )
-        with blaming(paths[0]):
-            texts.append(samples_of(reference, stripping))
+        with errors_prefixed_with(paths[0]):
+            texts.append(make_samples(reference, stripping))
         names.append(reference.name)
 
     chosen = list(dict.fromkeys(engines or [DEFAULT]))
@@ -132,13 +132,13 @@ def _evaluate_engine(
     engine: str,
     pipeline: "Pipeline",
     references: Mapping[str, Sequence["Sample"]],
-    stripping: "Stripping",
+    stripping: "StripOptions",
     request: Request,
 ) -> list["EngineResult"]:
     """One engine's result on each reference, printed as it comes."""
     from engine.evaluation.figures import scores_table
     from engine.evaluation.results import EngineResult
-    from engine.evaluation.trial import trial
+    from engine.evaluation.trial import restore_and_score
 
     def evaluate_on_reference(reference: str) -> EngineResult:
         warnings: dict[str, None] = {}
@@ -149,7 +149,7 @@ def _evaluate_engine(
                 warnings.update(dict.fromkeys(batch.warnings))
 
             result = EngineResult(
-                engine, [trial(pipeline, references[reference], stripping, request, on_batch)]
+                engine, [restore_and_score(pipeline, references[reference], stripping, request, on_batch)]
             )
         for warning in warnings:
             say(f"{reference}: {warning}")

@@ -11,7 +11,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from engine.audio.files import is_recording
-from engine.cli.shaping import unused
+from engine.cli.shaping import unused_options_warning
 from engine.errors import StetError
 from engine.formats import batch
 from engine.formats.options import ExportOptions
@@ -25,8 +25,8 @@ from engine.formats.writing import (
     known_extension,
 )
 from engine.names.gate import Gate, HeldBack
-from engine.storage.atomic import blaming, cannot_save
-from engine.storage.lists import Listed, ListFile, ListKind
+from engine.storage.atomic import errors_prefixed_with, save_error
+from engine.storage.lists import ListContents, ListFile, ListKind
 from engine.study.study import Study, refuse_among_exports
 
 STANDARD_INPUT = Path("-")
@@ -76,7 +76,7 @@ class Destination:
         return self.path / "*" if self.is_folder else self.path
 
 
-def destination(inputs: Sequence[Path], output: str | None, to: str | None) -> Destination:
+def resolve_destination(inputs: Sequence[Path], output: str | None, to: str | None) -> Destination:
     """Where `-o` and `--to` send these inputs. Raises if they make no sense together."""
     extension = known_extension(to, f"--to {to}") if to is not None else None
     several = len(group_meetings(inputs)) > 1
@@ -104,7 +104,7 @@ def destination(inputs: Sequence[Path], output: str | None, to: str | None) -> D
     return Destination(path, path.suffix.lower())
 
 
-def export(
+def export_inputs(
     inputs: Sequence[Path],
     target: Destination,
     options: ExportOptions,
@@ -120,28 +120,30 @@ def export(
     What `process` adds to `warnings` is said with the name of its input.
     """
 
-    def processed(group: Sequence[Path]) -> Project:
+    def open_and_process(group: Sequence[Path]) -> Project:
         project = (
             transcribe(group[0]) if transcribe and is_recording(group[0]) else open_input(group, read_as)
         )
         try:
-            with blaming(_name_of(group)):
+            with errors_prefixed_with(_input_name(group)):
                 return process(project) if process else project
         finally:
             while warnings:
-                say(f"{_name_of(group)}: {warnings.pop(0)}")
+                say(f"{_input_name(group)}: {warnings.pop(0)}")
 
     check_quotes(target.extension, options)
-    if warning := unused(options, target.extension):
+    if warning := unused_options_warning(options, target.extension):
         say(warning)
-    jobs, failures = plan(inputs, target, gate), 0
+    jobs, failures = plan_outputs(inputs, target, gate), 0
     for number, (group, path) in enumerate(jobs, 1):
         try:
             if path:
                 check_output(path, [*inputs, *filter(None, protected)])
                 gate.check_name(path)
             progress = f"[{number}/{len(jobs)}]" if target.is_folder else ""
-            write(processed(group), group, path, target.extension, options, gate, progress)
+            write_through_gate(
+                open_and_process(group), group, path, target.extension, options, gate, progress
+            )
         except StetError as error:
             say(str(error))
             failures += 1
@@ -149,18 +151,20 @@ def export(
         raise typer.Exit(2)
 
 
-def plan(inputs: Sequence[Path], target: Destination, gate: Gate) -> list[tuple[Sequence[Path], Path | None]]:
+def plan_outputs(
+    inputs: Sequence[Path], target: Destination, gate: Gate
+) -> list[tuple[Sequence[Path], Path | None]]:
     """Each input or meeting, with the file that it goes to. A missing folder is made."""
     if target.path and target.extension == PROJECT_EXTENSION and not gate.is_on:
         refuse_among_exports(target.example)
     if not (target.path and target.is_folder):
         return [(group, target.path) for group in group_meetings(inputs)]
     batch.make_folder(target.path)
-    jobs = batch.plan(inputs, target.path, target.extension, gate.file_stem)
+    jobs = batch.plan_jobs(inputs, target.path, target.extension, gate.file_stem)
     return [(job.inputs, job.output) for job in jobs]
 
 
-def write(
+def write_through_gate(
     project: Project,
     group: Sequence[Path],
     path: Path | None,
@@ -170,12 +174,12 @@ def write(
     progress: str = "",
 ) -> None:
     """Export through the gate, to a file or to standard output. `group` is what the project was made from."""
-    options = batch.options_for(project, [each for each in group if each != STANDARD_INPUT], options)
+    options = batch.export_options_for(project, [each for each in group if each != STANDARD_INPUT], options)
     try:
         if path:
             cleared = gate.export(project, path, options)
         else:
-            cleared = gate.stream(project, extension, options, _name_of(group))
+            cleared = gate.stream(project, extension, options, _input_name(group))
             write_standard_output(cleared.data)
     except HeldBack as error:
         advice = "Decide them in the window's Names panel or the list of pseudonyms, or give --export-anyway"
@@ -183,7 +187,7 @@ def write(
     if progress:
         say(f"{progress} wrote {path}")
     for remark in filter(None, (cleared.notice, cleared.warning)):
-        say(f"{path or _name_of(group)}: {remark}")
+        say(f"{path or _input_name(group)}: {remark}")
 
 
 def _keep_transcription(project: Project, source: Path) -> str:
@@ -196,7 +200,7 @@ def _keep_transcription(project: Project, source: Path) -> str:
     return ""
 
 
-def entries_of(listed: Listed[_Entry]) -> tuple[_Entry, ...]:
+def entries_after_printing_notices(listed: ListContents[_Entry]) -> tuple[_Entry, ...]:
     """Says what the user must know of a list, such as that it has a conflicted copy."""
     for notice in listed.notices:
         say(notice)
@@ -205,7 +209,7 @@ def entries_of(listed: Listed[_Entry]) -> tuple[_Entry, ...]:
 
 def read_list(kind: ListKind[_Entry], path: Path) -> tuple[_Entry, ...]:
     """Read a list that is named on the command line."""
-    return entries_of(ListFile(kind, path, named_by_user=True).read())
+    return entries_after_printing_notices(ListFile(kind, path, named_by_user=True).read())
 
 
 def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
@@ -215,11 +219,11 @@ def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
     else:
         project = open_bytes(sys.stdin.buffer.read(SIZE_LIMIT + 1), "standard input", read_as)
     if project.notice:
-        say(f"{_name_of(group)}: {project.notice}")
+        say(f"{_input_name(group)}: {project.notice}")
     return project
 
 
-def _name_of(group: Sequence[Path]) -> str:
+def _input_name(group: Sequence[Path]) -> str:
     return "standard input" if group[0] == STANDARD_INPUT else str(group[0])
 
 
@@ -241,4 +245,4 @@ def write_standard_output(data: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             raise typer.Exit from None
-        raise cannot_save(Path("standard output"), error) from error
+        raise save_error(Path("standard output"), error) from error

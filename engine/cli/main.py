@@ -15,7 +15,7 @@ from engine.cli.names import names
 from engine.cli.process import process
 from engine.cli.restore import restore
 from engine.cli.search import search
-from engine.cli.shaping import ShapedCommand
+from engine.cli.shaping import CommandWithExportFlags
 from engine.cli.speakers import speakers
 from engine.cli.train import train
 from engine.cli.transcribe import transcribe
@@ -30,8 +30,8 @@ app = typer.Typer(
 )
 
 # Each module imports torch inside its function, so that `--help` and `convert` start at once.
-app.command(cls=ShapedCommand)(restore)
-app.command(cls=ShapedCommand)(convert)
+app.command(cls=CommandWithExportFlags)(restore)
+app.command(cls=CommandWithExportFlags)(convert)
 for command in (merge, process, names, search, transcribe, align, speakers, evaluate, tally, train):
     app.command()(command)
 app.add_typer(experiment)

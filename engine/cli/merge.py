@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from engine.cli import exporting
-from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
+from engine.cli.studies import Anyway, NoStudy, export_gate_for, study_containing
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project, is_project_file, load_project, save_project
@@ -44,24 +44,26 @@ def merge(
     """Take the edits, comments and speakers of a returned Word file into the project, as suggestions."""
     from engine.formats.returned import ReturnedFile
 
-    study, file = study_of([project], no_study), ReturnedFile(returned)
-    listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
+    study, file = study_containing([project], no_study), ReturnedFile(returned)
+    listed = exporting.entries_after_printing_notices(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
     names = real_names([*listed, *((study.gate().pseudonyms or ()) if study else ())])
 
-    def process(opened: Project) -> Project:
+    def merge_into_project(opened: Project) -> Project:
         merged = file.merged_into(opened, project.name, names)
         exporting.say(f"{returned}: {merged.summary}")
         return replace(opened, transcript=replace(opened.transcript, turns=merged.turns))
 
     if to is not None or not (output is None or same_file(Path(output), project)):
-        target = exporting.destination([project], output, to)
-        gate = gate_for(target, study, anyway)
-        exporting.export([project], target, ExportOptions(), gate, process, [returned, pseudonyms])
+        target = exporting.resolve_destination([project], output, to)
+        gate = export_gate_for(target, study, anyway)
+        exporting.export_inputs(
+            [project], target, ExportOptions(), gate, merge_into_project, [returned, pseudonyms]
+        )
     elif project.is_file() and not is_project_file(project):
         raise StetError(f"{project}: it is no project, so name a file for the result with -o")
     else:
         opened, fingerprint = load_project(project)
-        if (changed := process(opened)) != opened:
+        if (changed := merge_into_project(opened)) != opened:
             save_project(changed, project, fingerprint)
         if study:
             note_merged(study, returned)

@@ -7,14 +7,14 @@ import typer
 
 from engine.cli import exporting
 from engine.cli.reading import ReadAsOption, parse_read_as
-from engine.cli.studies import NoStudy, study_of
+from engine.cli.studies import NoStudy, study_containing
 from engine.errors import StetError
-from engine.formats.batch import stem_of
+from engine.formats.batch import stem_of_inputs
 from engine.formats.reading import group_meetings
-from engine.formats.writers.turns import one_line, utf8
-from engine.names.finding.survey import Candidate, missed_names, survey
-from engine.names.lists import PSEUDONYMS, read_named_pseudonyms, replaced_once, write_key
-from engine.storage.atomic import refuse_input
+from engine.formats.writers.turns import encode_utf8, one_line
+from engine.names.finding.survey import Candidate, find_name_candidates, missed_names
+from engine.names.lists import PSEUDONYMS, names_replaced_individually, read_named_pseudonyms, write_key_csv
+from engine.storage.atomic import refuse_to_overwrite_input
 from engine.storage.lists import ListFile
 from engine.study.study import refuse_among_exports, with_study_folders
 
@@ -31,14 +31,14 @@ def names(
 ) -> None:
     """List what could identify someone and has no pseudonym, as NAME<TAB>COUNT."""
     reading = parse_read_as(way)
-    listed = exporting.entries_of(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
+    listed = exporting.entries_after_printing_notices(read_named_pseudonyms(pseudonyms)) if pseudonyms else ()
     template = None
-    if not pseudonyms and (study := study_of(inputs, no_study)):
+    if not pseudonyms and (study := study_containing(inputs, no_study)):
         pseudonyms, template = study.lists.pseudonyms, study.export_options().template
-        listed = exporting.entries_of(ListFile(PSEUDONYMS, pseudonyms).read())
+        listed = exporting.entries_after_printing_notices(ListFile(PSEUDONYMS, pseudonyms).read())
     if key:
         refuse_among_exports(key)
-        refuse_input(key, filter(None, (*inputs, pseudonyms)))
+        refuse_to_overwrite_input(key, filter(None, (*inputs, pseudonyms)))
     found: list[Candidate] = []
     entries, failed = list(listed), False
     for group in group_meetings(inputs):
@@ -48,13 +48,15 @@ def names(
             exporting.say(str(error))
             failed = True
         else:
-            stem = with_study_folders(stem_of(group), group[0])
-            found += survey(project.transcript, listed, project.features, file_stem=stem, template=template)
-            template = None  # Its names are counted once.
-            entries += replaced_once(project.transcript) if key else ()
+            stem = with_study_folders(stem_of_inputs(group), group[0])
+            found += find_name_candidates(
+                project.transcript, listed, project.features, file_stem=stem, template=template
+            )
+            template = None  # The template's names are counted only once.
+            entries += names_replaced_individually(project.transcript) if key else ()
     lines = (f"{one_line(name)}\t{count}\n" for name, count in missed_names(found))
-    exporting.write_standard_output(utf8("".join(lines)))
+    exporting.write_standard_output(encode_utf8("".join(lines)))
     if failed:
         raise typer.Exit(2)
     if key:
-        write_key(key, entries)
+        write_key_csv(key, entries)

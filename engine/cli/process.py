@@ -17,7 +17,7 @@ from engine.restore.catalogue import DEFAULT
 from engine.study.entries import Entry
 from engine.study.export_watch import undecided_names
 from engine.study.index import Index
-from engine.study.left_out import counted_in
+from engine.study.left_out import included_entries
 from engine.study.settings import EXPORTS_ALL
 from engine.study.study import Study
 from engine.workflow.study_run import Outcome, StudyRun
@@ -39,7 +39,7 @@ def process(
     study.mark()
     with closing(Index(study)) as index, progress_bar("Reading") as report:
         index.refresh(lambda done, count: report(done / count))
-        all_entries, entries = index.entries, counted_in(study, index.entries)
+        all_entries, entries = index.entries, included_entries(study, index.entries)
         for name, reason in index.unused.items():
             say(f"passed over {study.folder / name}: {reason}")
     for notice in study.notices():
@@ -47,7 +47,7 @@ def process(
     load_engine = partial(open_engine, engine or study.engine_for(DEFAULT), device, base)
     run, failures = StudyRun(study, all_entries, transcriber, load_engine), 0
 
-    def tell(outcome: Outcome) -> None:
+    def print_outcome(outcome: Outcome) -> None:
         nonlocal failures
         name, problem = outcome.entry.name, outcome.fault or outcome.entry.summary.fault
         if outcome.is_held_back:
@@ -59,10 +59,12 @@ def process(
 
     for entry in entries:
         if entry.summary.fault:
-            tell(Outcome(entry))
+            print_outcome(Outcome(entry))
     readable = [entry for entry in entries if not entry.summary.fault]
     with progress_bar("Processing") as report:
-        ending = run.process_all(readable, lambda progress: report(progress.share), tell, anyway=anyway)
+        ending = run.process_all(
+            readable, lambda progress: report(progress.share), print_outcome, anyway=anyway
+        )
     withdrawal = ending.withdrawal
     if withdrawal.set_aside:
         say(f"moved to {study.set_aside} for a listed name: {', '.join(withdrawal.set_aside)}")

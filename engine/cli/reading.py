@@ -10,7 +10,7 @@ from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Role
 from engine.study.study import Study
-from engine.text.language_codes import AUTO, code_of
+from engine.text.language_codes import AUTO, language_code
 
 Language = Annotated[
     str | None,
@@ -34,13 +34,13 @@ def parse_language(given: str | None) -> str | None:
     """A code, `AUTO`, or None if the option was not given."""
     if given is None:
         return None
-    if code := AUTO if given.lower() == AUTO else code_of(given):
+    if code := AUTO if given.lower() == AUTO else language_code(given):
         return code
     raise StetError(f"--language {given}: not a language; give a code such as en or de, or auto")
 
 
-def in_language(project: Project, code: str | None, study: Study | None = None) -> Project:
-    """`code` is what `parse_language` gave."""
+def with_chosen_language(project: Project, code: str | None, study: Study | None = None) -> Project:
+    """Sets the project's language from `code`, the result of `parse_language`, or from the study."""
     if code is None:
         return replace(project, transcript=study.in_language(project.transcript)) if study else project
     return replace(project, transcript=replace(project.transcript, language=None if code == AUTO else code))

@@ -11,10 +11,18 @@ import typer
 from engine.audio.catalogue import PARAKEET
 from engine.audio.files import is_recording
 from engine.cli import exporting
-from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
-from engine.cli.running import MODELS, Base, Device, EngineName, open_engine, run, transcriber_for
-from engine.cli.shaping import given_options
-from engine.cli.studies import Anyway, NoStudy, gate_for, study_of
+from engine.cli.reading import Language, ReadAsOption, parse_language, parse_read_as, with_chosen_language
+from engine.cli.running import (
+    MODELS,
+    Base,
+    Device,
+    EngineName,
+    open_engine,
+    run_steps_with_progress,
+    transcriber_for,
+)
+from engine.cli.shaping import given_export_options
+from engine.cli.studies import Anyway, NoStudy, export_gate_for, study_containing
 from engine.errors import StetError
 from engine.formats.projects.project import PROJECT_EXTENSION, Project
 from engine.formats.reading import group_meetings
@@ -22,7 +30,7 @@ from engine.formats.writers.cues import NO_TIMES, has_times
 from engine.formats.writing import FORMATS
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
-from engine.text.language_codes import AUTO, names_of
+from engine.text.language_codes import AUTO, language_names
 from engine.transcript.features import DEFAULT_FEATURES, SWITCHES, Feature, Preset
 from engine.transcript.languages import languages_of
 from engine.transcript.model import MarksBy
@@ -100,9 +108,9 @@ def restore(
     """Restore the spaces, marks and capitals of transcripts. A recording is transcribed first."""
     from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
 
-    study = study_of(inputs, no_study)
-    options = given_options(context, study)
-    target = exporting.destination(inputs, output, to)
+    study = study_containing(inputs, no_study)
+    options = given_export_options(context, study)
+    target = exporting.resolve_destination(inputs, output, to)
     if not 0 <= min_confidence <= 1:
         raise StetError(f"--min-confidence {min_confidence:g}: should be from 0 to 1, such as 0.9")
     if audio and len(group_meetings(inputs)) > 1:
@@ -114,12 +122,12 @@ def restore(
         raise StetError(_NO_RECORDING)
     own = study.request() if study else Request()
     request = Request(
-        _wanted(features, preset, own.features, replaces=replacements is not None),
+        _requested_features(features, preset, own.features, replaces=replacements is not None),
         min_confidence,
         exporting.read_list(GLOSSARY, glossary) if glossary else own.glossary,
         replacements=exporting.read_list(REPLACEMENTS, replacements) if replacements else own.replacements,
     )
-    gate = gate_for(target, study, anyway, pseudonyms)
+    gate = export_gate_for(target, study, anyway, pseudonyms)
     engine = engine or (study.engine_for(DEFAULT) if study else DEFAULT)
     needs_times = target.extension in FORMATS and FORMATS[target.extension].needs_times
     code = parse_language(language)
@@ -127,28 +135,38 @@ def restore(
     plan = Plan(transcriber_for(device, listen or PARAKEET, request.glossary, "--listen"), spoken)
     restoring, warnings = Restore(partial(_open_or_exit, engine, device, base), request), list[str]()
 
-    def transcribe(path: Path) -> Project:
-        return run(transcription_steps(plan), Project.of_recording(path))
+    def transcribe_recording(path: Path) -> Project:
+        return run_steps_with_progress(transcription_steps(plan), Project.of_recording(path))
 
-    def process(project: Project) -> Project:
-        project = replace(in_language(project, code, study), audio=audio or project.audio)
+    def restore_project(project: Project) -> Project:
+        project = replace(with_chosen_language(project, code, study), audio=audio or project.audio)
         if marks_by is not MarksBy.AUTO:
             project = replace(project, transcript=replace(project.transcript, marks_by=marks_by))
         if listen and not project.audio:
             raise StetError(_NO_RECORDING)
         if listen or audio:
-            project = run([Recognise(plan) if listen else Align(plan)], project)
+            project = run_steps_with_progress([Recognise(plan) if listen else Align(plan)], project)
         if needs_times and not has_times(project.transcript):
             raise StetError(NO_TIMES)
         plan.release_recording()
-        project = run([restoring], project, warnings.append)
+        project = run_steps_with_progress([restoring], project, warnings.append)
         if features is not None:
-            warnings.extend(_lacking(engine, request.features, languages_of(project.transcript).used))
+            warnings.extend(
+                _unsupported_feature_warnings(engine, request.features, languages_of(project.transcript).used)
+            )
         return replace(project, features=request.features)
 
     protected = [pseudonyms, glossary, replacements, audio]
-    exporting.export(
-        inputs, target, options, gate, process, protected, warnings, parse_read_as(way), transcribe
+    exporting.export_inputs(
+        inputs,
+        target,
+        options,
+        gate,
+        restore_project,
+        protected,
+        warnings,
+        parse_read_as(way),
+        transcribe_recording,
     )
 
 
@@ -161,15 +179,17 @@ def _open_or_exit(engine: str, device: str, base: Path | None, language: str) ->
         raise typer.Exit(2) from error
 
 
-def _lacking(engine: str, listed: Set[Feature], languages: Sequence[str]) -> Iterator[str]:
+def _unsupported_feature_warnings(
+    engine: str, listed: Set[Feature], languages: Sequence[str]
+) -> Iterator[str]:
     """A warning, if the user has listed a feature that the engine does not have in these languages."""
     from engine.restore.folders import EngineFolder
 
     if lacking := EngineFolder.of(engine).lacking(languages) & listed:
-        yield f"This engine does not suggest {' or '.join(sorted(lacking))} in {names_of(languages)}."
+        yield f"This engine does not suggest {' or '.join(sorted(lacking))} in {language_names(languages)}."
 
 
-def _wanted(
+def _requested_features(
     listed: str | None, preset: Preset | None, usual: Set[Feature], *, replaces: bool
 ) -> frozenset[Feature]:
     """Giving replacements switches `words` on, unless the features are listed."""

@@ -13,7 +13,7 @@ from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.cli.exporting import say
 from engine.errors import StetError
 from engine.formats.projects.project import Project
-from engine.models.hub import HubModel, download, locate
+from engine.models.hub import HubModel, download, find_cached_model
 from engine.progress import Report
 from engine.restore.catalogue import DEFAULT, ENGINES
 from engine.workflow.steps import Step, Update, run_steps
@@ -46,9 +46,9 @@ def progress_bar(label: str) -> Iterator[Report]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def fetch(model: HubModel) -> Path:
+def find_or_download_model(model: HubModel) -> Path:
     """The model's folder. If it has to be downloaded, the size is given first."""
-    if folder := locate(model):
+    if folder := find_cached_model(model):
         return folder
     print(f"Downloading {model.repository} ({model.size_text}) from Hugging Face, once.", file=sys.stderr)
     with progress_bar("Downloading") as report:
@@ -56,12 +56,12 @@ def fetch(model: HubModel) -> Path:
 
 
 def open_engine(name: str, device: str, base: Path | None = None, language: str = "") -> "Pipeline":
-    """`language` is that of the first text to come."""
+    """Loads the engine, ready for `language`, which is that of the first text to restore."""
     from engine.models.device import require_device
     from engine.workflow.loading import load_engine
 
     require_device(device)
-    return load_engine(name, device, base, language, fetch)
+    return load_engine(name, device, base, language, find_or_download_model)
 
 
 def transcriber_for(
@@ -70,10 +70,10 @@ def transcriber_for(
     """`option` is the flag that named the model."""
     if model not in RECOGNISERS and not Path(model).is_dir():
         raise StetError(f"{option} {model}: neither a folder nor one of {', '.join(RECOGNISERS)}")
-    return Transcriber(model, device, glossary, fetch, say)
+    return Transcriber(model, device, glossary, find_or_download_model, say)
 
 
-def run(
+def run_steps_with_progress(
     steps: Iterable[Step],
     project: Project,
     warn: Callable[[str], object] = say,

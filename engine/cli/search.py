@@ -10,12 +10,12 @@ from engine.cli import exporting
 from engine.cli.running import progress_bar
 from engine.clock import clock
 from engine.errors import StetError
-from engine.formats.writers.turns import one_line, utf8
+from engine.formats.writers.turns import encode_utf8, one_line
 from engine.storage.settings import MissingSettingsError
 from engine.study.entries import NAME_SEPARATOR
 from engine.study.index import Index
-from engine.study.left_out import counted_in
-from engine.study.sentences import keys_of
+from engine.study.left_out import included_entries
+from engine.study.sentences import normalise_for_search
 from engine.study.study import Study
 
 
@@ -27,7 +27,7 @@ def search(
     ] = None,
 ) -> None:
     """Find a phrase in a folder's transcripts, as FILE<TAB>TIME<TAB>SPEAKER<TAB>SENTENCE."""
-    if not keys_of(phrase):
+    if not normalise_for_search(phrase):
         raise StetError("the phrase has no words to search for")
     study = Study(folder, may_be_faulty=True)
     # A search exports nothing, and any folder may happen to have one called Exports.
@@ -36,7 +36,7 @@ def search(
     with closing(Index(study)) as index:
         with progress_bar("Reading") as report:
             index.refresh(lambda done, count: report(done / count))
-        entries = counted_in(study, index.entries)
+        entries = included_entries(study, index.entries)
         speakers = sorted({name for entry in entries for name in entry.summary.speakers})
         if speaker and speaker.casefold() not in map(str.casefold, speakers):
             exporting.say(f"no speaker is called {speaker}; there are {', '.join(speakers) or 'none'}")
@@ -48,4 +48,4 @@ def search(
             said, file = hit.sentence, hit.entry.file.partition(NAME_SEPARATOR)[0].removeprefix(study.prefix)
             cells = file, "" if said.begins is None else clock(said.begins), said.speaker, said.text
             lines.append("\t".join(map(one_line, cells)) + "\n")
-    exporting.write_standard_output(utf8("".join(lines)))
+    exporting.write_standard_output(encode_utf8("".join(lines)))

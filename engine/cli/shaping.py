@@ -23,17 +23,21 @@ from engine.study.study import Study
 _FLAGS = {name: option for name, option in (OPTIONS | DETAILS).items() if option.help}
 
 
-class ShapedCommand(TyperCommand):
-    """A command with these flags after its own. Its function reads them with `given_options`."""
+class CommandWithExportFlags(TyperCommand):
+    """A command with these flags after its own. Its function reads them with `given_export_options`."""
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
-        self.params += (_parameter(name, option) for name, option in _FLAGS.items())
+        self.params += (_make_typer_parameter(name, option) for name, option in _FLAGS.items())
 
 
-def given_options(context: typer.Context, study: Study | None) -> ExportOptions:
+def given_export_options(context: typer.Context, study: Study | None) -> ExportOptions:
     """A study's options stand in for those that were not given."""
-    given = {name: _parsed(name, context.meta[name]) for name in _FLAGS if context.meta.get(name) is not None}
+    given = {
+        name: _parse_option_value(name, context.meta[name])
+        for name in _FLAGS
+        if context.meta.get(name) is not None
+    }
     if details := {name: given.pop(name) for name in DETAILS if name in given}:
         given["details"] = Details(**details)
     if "track_changes" in given or "track_checks" in given:
@@ -45,14 +49,14 @@ def given_options(context: typer.Context, study: Study | None) -> ExportOptions:
     return replace(study.export_options() if study else DEFAULT_OPTIONS, **given)
 
 
-def unused(options: ExportOptions, extension: str) -> str | None:
+def unused_options_warning(options: ExportOptions, extension: str) -> str | None:
     """A warning about options that this format or layout has no use for."""
     changed = [name for name in OPTIONS if getattr(options, name) != getattr(DEFAULT_OPTIONS, name)]
     changed += [name for name in DETAILS if getattr(options.details, name, "")]
     if options.track_checks:
         # One flag sets both of these, and a study may store the second without the first.
         changed.remove("track_changes" if options.track_changes else "track_checks")
-    given = {_flag(name): _FLAGS[name] for name in changed if name in _FLAGS}
+    given = {_flag_for_option(name): _FLAGS[name] for name in changed if name in _FLAGS}
     warnings = []
     if extension != ".docx":
         if flags := [flag for flag, option in given.items() if option.word_only]:
@@ -65,43 +69,45 @@ def unused(options: ExportOptions, extension: str) -> str | None:
     return "; ".join(warnings) or None
 
 
-def _flag(name: str) -> str:
+def _flag_for_option(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _parameter(name: str, option: Option) -> Any:
+def _make_typer_parameter(name: str, option: Option) -> Any:
     """Typer makes a parameter only from a function's, so each flag has a function of its own."""
 
-    def note(context: typer.Context, value: object) -> None:
+    def store_value(context: typer.Context, value: object) -> None:
         context.meta[name] = value
 
-    flags = _flag(name) + (f"/{_flag(f'no_{name}')}" if getattr(DEFAULT_OPTIONS, name, None) is True else "")
+    flags = _flag_for_option(name) + (
+        f"/{_flag_for_option(f'no_{name}')}" if getattr(DEFAULT_OPTIONS, name, None) is True else ""
+    )
     metavar = "|".join(option.choices) if option.choices and not option.expects else option.metavar
     declared = typer.Option(
         None,
         flags,
         help=option.help,
         metavar=metavar if option.parse else None,
-        callback=note,
+        callback=store_value,
         expose_value=False,
     )
 
-    def switch(value: bool | None = declared) -> None: ...
+    def switch_signature(value: bool | None = declared) -> None: ...
 
-    def text(value: str | None = declared) -> None: ...
+    def text_signature(value: str | None = declared) -> None: ...
 
     holder = typer.Typer(add_completion=False)
-    holder.command()(text if option.parse else switch)
+    holder.command()(text_signature if option.parse else switch_signature)
     parameter = get_command(holder).params[0]
     parameter.name = name
     return parameter
 
 
-def _parsed(name: str, typed: Any) -> Any:
+def _parse_option_value(name: str, typed: Any) -> Any:
     option = _FLAGS[name]
     try:
         return option.parse(typed) if option.parse else typed
     except ValueError as error:
         raise StetError(
-            f"{_flag(name)} {typed}: should be {option.expects or ' or '.join(option.choices)}"
+            f"{_flag_for_option(name)} {typed}: should be {option.expects or ' or '.join(option.choices)}"
         ) from error

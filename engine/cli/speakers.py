@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from engine.cli import exporting
-from engine.cli.reading import Language, ReadAsOption, in_language, parse_language, parse_read_as
-from engine.cli.running import Device, run, transcriber_for
-from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
+from engine.cli.reading import Language, ReadAsOption, parse_language, parse_read_as, with_chosen_language
+from engine.cli.running import Device, run_steps_with_progress, transcriber_for
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_containing
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS
-from engine.workflow.diarization import diarization_steps, open_turns
+from engine.workflow.diarization import diarization_steps, turns_to_label
 from engine.workflow.steps import Plan
 
 
@@ -40,17 +40,17 @@ def speakers(
     """Label a transcript's speakers by their voices, aligning it first if it has no times."""
     code = parse_language(language)
 
-    def process(project: Project) -> Project:
-        plan, project = Plan(transcriber_for(device)), in_language(project, code)
+    def label_speakers(project: Project) -> Project:
+        plan, project = Plan(transcriber_for(device)), with_chosen_language(project, code)
         linked = replace(project, audio=audio)
         plan.recording(linked)  # A faulty recording is an error even if there is nothing to label.
-        if not any(open_turns(project.transcript, everywhere=everywhere)):
+        if not any(turns_to_label(project.transcript, everywhere=everywhere)):
             exporting.say("no turn lacks a speaker, so nothing was labelled; --all labels every turn anew")
             return project
-        return run(diarization_steps(plan, count, everywhere=everywhere), linked)
+        return run_steps_with_progress(diarization_steps(plan, count, everywhere=everywhere), linked)
 
-    target = exporting.destination([transcript], output, to)
-    gate = gate_for_source(target, study_of([transcript], no_study), anyway)
-    exporting.export(
-        [transcript], target, ExportOptions(), gate, process, [audio], read_as=parse_read_as(way)
+    target = exporting.resolve_destination([transcript], output, to)
+    gate = gate_for_source(target, study_containing([transcript], no_study), anyway)
+    exporting.export_inputs(
+        [transcript], target, ExportOptions(), gate, label_speakers, [audio], read_as=parse_read_as(way)
     )

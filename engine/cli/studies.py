@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.exporting import Destination, entries_of, say
+from engine.cli.exporting import Destination, entries_after_printing_notices, say
 from engine.errors import StetError
 from engine.formats.projects.project import PROJECT_EXTENSION
 from engine.names.gate import Gate
@@ -24,7 +24,7 @@ Anyway = Annotated[
 ]
 
 
-def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
+def study_containing(inputs: Sequence[Path], ignored: bool) -> Study | None:
     folders = {None if path == Path("-") or ignored else Study.folder_of(path) for path in inputs}
     if len(folders) > 1:
         study = next(filter(None, folders))
@@ -32,12 +32,14 @@ def study_of(inputs: Sequence[Path], ignored: bool) -> Study | None:
     return Study(folder) if (folder := folders.pop()) else None
 
 
-def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Path | None = None) -> Gate:
+def export_gate_for(
+    target: Destination, study: Study | None, anyway: bool, listed: Path | None = None
+) -> Gate:
     """A gate with the pseudonyms of `listed`, of the inputs' study, and of a study that is exported into.
 
     A project is the study's own work, so it keeps its names unless a list is given.
     """
-    gate = Gate(entries_of(read_named_pseudonyms(listed)) if listed else None)
+    gate = Gate(entries_after_printing_notices(read_named_pseudonyms(listed)) if listed else None)
     if target.extension == PROJECT_EXTENSION and not listed:
         return gate
     receiving = _study_exported_into(target)
@@ -45,14 +47,14 @@ def gate_for(target: Destination, study: Study | None, anyway: bool, listed: Pat
         own = each.gate()
         for notice in each.notices():
             say(notice)
-        gate = replace(gate.joined(own), holds_undecided=not anyway, drafts=own.drafts)
+        gate = replace(gate.merged_with(own), holds_undecided=not anyway, drafts=own.drafts)
     return gate
 
 
 def gate_for_source(target: Destination, study: Study | None, anyway: bool) -> Gate:
     """For a command that times or makes a transcript. Output that stays in its study keeps its names."""
     stays = study and target.path and Study.folder_of(target.example) == study.folder
-    return Gate() if stays else gate_for(target, study, anyway)
+    return Gate() if stays else export_gate_for(target, study, anyway)
 
 
 def _study_exported_into(target: Destination) -> Study | None:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from engine.cli.exporting import say
-from engine.cli.running import fetch
+from engine.cli.running import find_or_download_model
 from engine.errors import StetError
 
 if TYPE_CHECKING:
     from engine.restore.folders import EngineFolder
     from engine.training.loop import Progress
-    from engine.training.run import Run
+    from engine.training.run import TrainingRun
     from engine.training.teacher import Teacher
 
 
@@ -152,7 +152,7 @@ def train(
         return
 
     from engine.models.device import training_device
-    from engine.training.run import Run, saved_starting_engine
+    from engine.training.run import TrainingRun, saved_starting_engine
 
     kept = saved_starting_engine(output) if resume else None
     if recipe == "distil" and earlier and not teacher and _recipe_for_engine(earlier) in _TEACHERS:
@@ -162,7 +162,7 @@ def train(
     start = kept or (_open_starting_engine(recipe, earlier) if earlier else None)
     if labels and not start:
         raise StetError("--labels needs --from: an adapter that starts from nothing has nothing to teach yet")
-    run = Run(
+    run = TrainingRun(
         output,
         minutes or _RECIPES[recipe].minutes,
         resume,
@@ -210,7 +210,7 @@ def _open_starting_engine(recipe: str, name: str, option: str = "--from") -> "En
 
 
 def _train_on_corpora(
-    recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "Run"
+    recipe: str, corpora: Path, labels: Path | None, layers: int | None, run: "TrainingRun"
 ) -> None:
     from engine.paper.stage_training import train_paper
     from engine.training.recipes.gru import train_attention, train_disfluencies, train_gru
@@ -219,7 +219,7 @@ def _train_on_corpora(
     from engine.training.wordlists import PRETRAINED
 
     if recipe in RECIPES:
-        train_roberta(RECIPES[recipe], corpora, fetch, labels, run)
+        train_roberta(RECIPES[recipe], corpora, find_or_download_model, labels, run)
     elif recipe == "attention":
         train_attention(corpora, run)
     elif recipe == "disfluencies":
@@ -230,9 +230,9 @@ def _train_on_corpora(
         if not run.start:
             _require_wordfreq()
         if recipe == "multilingual":
-            train_multilingual(corpora, fetch, run)
+            train_multilingual(corpora, find_or_download_model, run)
         else:
-            train_gru(corpora, lambda: fetch(PRETRAINED), layers, run)
+            train_gru(corpora, lambda: find_or_download_model(PRETRAINED), layers, run)
 
 
 def _require_wordfreq() -> None:
@@ -240,7 +240,7 @@ def _require_wordfreq() -> None:
         raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
 
 
-def _train_by_distillation(corpora: Path, run: "Run", name: str | None, labels: Path | None) -> None:
+def _train_by_distillation(corpora: Path, run: "TrainingRun", name: str | None, labels: Path | None) -> None:
     from engine.restore.folders import EngineFolder
     from engine.training.examples.labels import label_files
     from engine.training.recipes.distil import train_distilled
@@ -254,21 +254,21 @@ def _train_by_distillation(corpora: Path, run: "Run", name: str | None, labels: 
             raise StetError(
                 f"{name}: a teacher has to be {' or '.join(teachers)}, or a folder trained as one"
             )
-        teacher = partial(open_teacher, EngineFolder.of(name), fetch, run.device)
+        teacher = partial(open_teacher, EngineFolder.of(name), find_or_download_model, run.device)
     train_distilled(corpora, teacher, labels, run)
 
 
 def _train_on_users_transcripts(
-    folder: Path, run: "Run", adapts: bool, language: str | None, record: Path | None, device: str
+    folder: Path, run: "TrainingRun", adapts: bool, language: str | None, record: Path | None, device: str
 ) -> None:
     from engine.evaluation.references import corpus_reference
-    from engine.evaluation.stripping import Stripping
+    from engine.evaluation.stripping import StripOptions
     from engine.evaluation.tables import plain_table
-    from engine.evaluation.trial import samples_of, trial
+    from engine.evaluation.trial import make_samples, restore_and_score
     from engine.restore.request import Request
     from engine.text.records import read_language_file
     from engine.training.material import read_material
-    from engine.training.recipes.own import adapt, train_from_scratch
+    from engine.training.recipes.own import adapt_engine, train_from_scratch
     from engine.workflow.loading import load_engine
 
     if run.output.resolve().is_relative_to(folder.resolve()):
@@ -276,14 +276,14 @@ def _train_on_users_transcripts(
     material = read_material(folder, say, read_language_file(record) if record else None)
     if adapts and run.start:
         run.start = run.start.for_language(material.code)
-    samples = samples_of(corpus_reference("held out", material.held_out), Stripping())
+    samples = make_samples(corpus_reference("held out", material.held_out), StripOptions())
     earlier = load_engine(str(run.start.path) if run.start else "gru", device, language=material.code)
-    before = trial(earlier, samples, Stripping(), Request()).counts
+    before = restore_and_score(earlier, samples, StripOptions(), Request()).counts
     if adapts:
-        adapt(material, run)
+        adapt_engine(material, run)
     else:
         train_from_scratch(material, language, record, run)
-    after = trial(load_engine(str(run.output), device), samples, Stripping(), Request()).counts
+    after = restore_and_score(load_engine(str(run.output), device), samples, StripOptions(), Request()).counts
     rows = [
         [name, f"{before[name].f1:.1f}", f"{after[name].f1:.1f}", str(after[name].support)] for name in after
     ]

@@ -8,7 +8,7 @@ import msgspec
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import PARAKEET, PARAKEET_LANGUAGES, RECOGNISERS
 from engine.cli.exporting import say
-from engine.cli.running import fetch, run, transcriber_for
+from engine.cli.running import find_or_download_model, run_steps_with_progress, transcriber_for
 from engine.errors import StetError
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.text.records import ENGLISH, conventions_of
@@ -35,7 +35,7 @@ def train_speech(corpora: Path, output: Path, device: str) -> None:
     if not any(heard.whisper for heard in recordings):
         raise StetError(f"{corpora / 'recordings'}: it has no English NAME.opus with its NAME.json")
     fit_risk([RiskExamples(heard) for heard in recordings]).save(output)
-    write_token_frequencies(fetch(RECOGNISERS[PARAKEET]), output)
+    write_token_frequencies(find_or_download_model(RECOGNISERS[PARAKEET]), output)
     say(f"the two files in {output} take the place of those in resources/speech")
 
 
@@ -47,8 +47,8 @@ def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[Heard]:
             continue
         reference = _reference_of(path.with_suffix(".json"))
         if (code := reference.language) in PARAKEET_LANGUAGES:
-            own = _project(parakeet, path, code, folder)
-            other = _project(whisper, path, code, folder) if code == ENGLISH.code else None
+            own = _load_or_transcribe_project(parakeet, path, code, folder)
+            other = _load_or_transcribe_project(whisper, path, code, folder) if code == ENGLISH.code else None
             yield Heard(path.stem, conventions_of(code), tuple(it.text for it in reference.turns), own, other)
 
 
@@ -59,10 +59,14 @@ def _reference_of(path: Path) -> _Reference:
         raise StetError(f"{path}: not a transcript with a language and turns ({error})") from error
 
 
-def _project(transcriber: Transcriber, recording: Path, language: str, folder: Path) -> Project:
+def _load_or_transcribe_project(
+    transcriber: Transcriber, recording: Path, language: str, folder: Path
+) -> Project:
     path = folder / transcriber.model / f"{recording.stem}.stet"
     if not path.exists():
-        project = run(transcription_steps(Plan(transcriber, language)), Project.of_recording(recording))
+        project = run_steps_with_progress(
+            transcription_steps(Plan(transcriber, language)), Project.of_recording(recording)
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         save_project(project, path)
     return load_project(path)[0]

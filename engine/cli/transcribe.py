@@ -8,8 +8,14 @@ import typer
 
 from engine.audio.catalogue import PARAKEET
 from engine.cli import exporting
-from engine.cli.running import MODELS, Device, fetch, run, transcriber_for
-from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_of
+from engine.cli.running import (
+    MODELS,
+    Device,
+    find_or_download_model,
+    run_steps_with_progress,
+    transcriber_for,
+)
+from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_containing
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
@@ -46,10 +52,10 @@ def transcribe(
     anyway: Anyway = False,
 ) -> None:
     """Turn recordings into timed transcripts, with Parakeet or Whisper."""
-    target, recordings = exporting.destination(audio, output, to), list(dict.fromkeys(audio))
-    study = study_of(recordings, no_study)
+    target, recordings = exporting.resolve_destination(audio, output, to), list(dict.fromkeys(audio))
+    study = study_containing(recordings, no_study)
     gate = gate_for_source(target, study, anyway)
-    paths = [path for _, path in exporting.plan(recordings, target, gate)]
+    paths = [path for _, path in exporting.plan_outputs(recordings, target, gate)]
     for named in filter(None, paths):
         check_output(named, [*recordings, *filter(None, [glossary])])
         gate.check_name(named)
@@ -68,7 +74,7 @@ def transcribe(
         if speakers:
             steps += diarization_steps(plan, None if speakers == "auto" else int(speakers))
         try:
-            _transcribe(recording, steps, path, target.extension, gate)
+            _transcribe_to_file(recording, steps, path, target.extension, gate)
             if path and len(recordings) > 1:
                 exporting.say(f"[{number}/{len(recordings)}] wrote {path}")
         except StetError as error:
@@ -87,40 +93,42 @@ def _require_device(model: str, device: str) -> None:
 
         require_device(device)
     else:
-        from engine.audio.asr.whisper import device_for
+        from engine.audio.asr.whisper import whisper_device
 
-        device_for(device)
+        whisper_device(device)
 
 
-def _transcribe(audio: Path, steps: list[Step], path: Path | None, extension: str, gate: Gate) -> None:
+def _transcribe_to_file(
+    audio: Path, steps: list[Step], path: Path | None, extension: str, gate: Gate
+) -> None:
     from engine.audio.decoding import probe
 
     project = Project.of_recording(audio)
 
-    def keep(update: Update) -> None:
+    def keep_latest_project(update: Update) -> None:
         nonlocal project
         project = update.project
 
     probe(audio)
     # A download that fails should do so before the long work.
     for model in models_for(steps, project):
-        fetch(model)
+        find_or_download_model(model)
     try:
-        run(steps, project, store=keep)
+        run_steps_with_progress(steps, project, store=keep_latest_project)
     except (KeyboardInterrupt, StetError):
         if project.has_text:
-            partial = path and _partial_name(path)
-            exporting.write(project, [audio], partial, extension, ExportOptions(), gate)
+            partial = path and _unfinished_transcript_path(path)
+            exporting.write_through_gate(project, [audio], partial, extension, ExportOptions(), gate)
             exporting.say(f"stopped early; what was done is in {partial or 'standard output'}")
         raise
     if not project.has_text:
         if extension in FORMATS and FORMATS[extension].needs_times:
             raise StetError(f"{audio}: no speech was heard, so there are no subtitles to write")
         exporting.say(f"{audio}: no speech was heard, so the transcript is empty")
-    exporting.write(project, [audio], path, extension, ExportOptions(), gate)
+    exporting.write_through_gate(project, [audio], path, extension, ExportOptions(), gate)
 
 
-def _partial_name(path: Path) -> Path:
+def _unfinished_transcript_path(path: Path) -> Path:
     """A new name for an unfinished transcript, so that it replaces no file and passes for no whole one."""
     names = (path.with_stem(f"{path.stem}.partial{number or ''}") for number in count())
     return next(name for name in names if not name.exists())

@@ -13,11 +13,11 @@ from engine.arrays import Flags, Ints
 from engine.errors import StetError
 from engine.evaluation.counts import Counts, calibration_error
 from engine.evaluation.labels import LetterLabels, gaps_by_letter, letter_positions, read_labels
-from engine.evaluation.stripping import Sample, Stripping
+from engine.evaluation.stripping import Sample, StripOptions
 from engine.text.marks import Mark
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.model import Transcript
-from engine.transcript.view import in_effect, render
+from engine.transcript.view import render, suggestions_in_effect
 
 ALL_MARKS = "all marks"
 MARK_CLASSES = {Mark.COMMA: "comma", Mark.PERIOD: "period", Mark.QUESTION: "question"}
@@ -114,7 +114,7 @@ class Comparison:
 def compare_transcripts(
     samples: Sequence[Sample],
     restored: Sequence[Transcript],
-    stripping: Stripping,
+    stripping: StripOptions,
     features: Set[Feature] = DEFAULT_FEATURES,
 ) -> Comparison:
     """Scores each transcript in `restored`, which is a sample's input with suggestions, against that
@@ -129,7 +129,7 @@ def compare_transcripts(
     letters_before, start, proposals = letter_positions(given), 0, []
     for turn in turns:
         for block in turn.blocks:
-            for _, suggestion in in_effect(block, features):
+            for _, suggestion in suggestions_in_effect(block, features):
                 if suggestion.is_mark and suggestion.proposed:
                     letter = letters_before.searchsorted(start + suggestion.start) - 1
                     wanted = comparison.expected.marks[letter]
@@ -140,7 +140,7 @@ def compare_transcripts(
 
 
 def compare_texts(
-    given: str, expected: str, output: str, stripping: Stripping, features: Set[Feature] = DEFAULT_FEATURES
+    given: str, expected: str, output: str, stripping: StripOptions, features: Set[Feature] = DEFAULT_FEATURES
 ) -> Comparison:
     """Scores `output` against `expected`. Marks and spaces that the input `given` has are not scored."""
     cased = expected != expected.lower()
@@ -157,7 +157,7 @@ def compare_texts(
     return Comparison(wanted, predicted, classes, places)
 
 
-def scored_classes(features: Set[Feature], stripping: Stripping) -> tuple[str, ...]:
+def scored_classes(features: Set[Feature], stripping: StripOptions) -> tuple[str, ...]:
     scored = features if stripping.everything else features - {Feature.SPACES, Feature.APOSTROPHES}
     has_marks = any(CLASSES[name] in scored for name in MARK_CLASSES.values())
     return tuple(name for name, feature in CLASSES.items() if (feature in scored if feature else has_marks))

@@ -27,7 +27,7 @@ _JOINERS = regex.compile(r"[-‐‑'’ ]")
 
 
 @dataclass(frozen=True)
-class Stripping:
+class StripOptions:
     """What to strip from a reference. By default only the words remain, in lower case, as one turn."""
 
     keep_turns: bool = False
@@ -44,7 +44,7 @@ class Sample:
     mark."""
 
 
-def strip_reference(reference: Transcript, stripping: Stripping) -> Sample:
+def strip_reference(reference: Transcript, stripping: StripOptions) -> Sample:
     # A language with no file of rules is read as English, as in training.
     records = (bundled_language(code) or ENGLISH for code in languages_of(reference).turns)
     stripped = (_strip_turn(turn, stripping, own) for turn, own in zip(reference.turns, records, strict=True))
@@ -55,7 +55,7 @@ def strip_reference(reference: Transcript, stripping: Stripping) -> Sample:
     return Sample(Transcript((make_turn(stream),) if pairs else ()), " ".join(text for _, text in pairs))
 
 
-def _strip_turn(turn: Turn, stripping: Stripping, language: Language) -> tuple[Turn, str] | None:
+def _strip_turn(turn: Turn, stripping: StripOptions, language: Language) -> tuple[Turn, str] | None:
     block = join(turn.blocks)
     view = render(block)
     text = blank_annotations(view.text)

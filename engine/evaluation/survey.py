@@ -16,11 +16,11 @@ from engine.errors import StetError
 from engine.evaluation.results import ReferenceResults
 from engine.evaluation.word_files import build_docx
 from engine.formats.readers.documents.body import Paragraph
-from engine.formats.readers.documents.word_body import contents
-from engine.formats.readers.parts.office import SIGNATURE, Package
-from engine.formats.writers.word_speech import paragraph, run
-from engine.storage.atomic import blaming
-from engine.storage.decoding import load
+from engine.formats.readers.documents.word_body import parse_contents
+from engine.formats.readers.parts.office import SIGNATURE, OfficePackage
+from engine.formats.writers.word_speech import paragraph_xml, run_xml
+from engine.storage.atomic import errors_prefixed_with
+from engine.storage.decoding import read_file_bytes
 from engine.text.marks import Mark
 
 VERSION = 1
@@ -104,13 +104,13 @@ def answer_key_json(passages: Sequence[SurveyItem]) -> str:
 
 
 def sheet_docx(passages: Sequence[SurveyItem]) -> bytes:
-    parts = [paragraph("Speech", run(_INSTRUCTIONS))]
-    parts.append(paragraph("TableText", run(f"{CODE_LABEL} {survey_code(passages)}", "Time")))
+    parts = [paragraph_xml("Speech", run_xml(_INSTRUCTIONS))]
+    parts.append(paragraph_xml("TableText", run_xml(f"{CODE_LABEL} {survey_code(passages)}", "Time")))
     for number, passage in enumerate(passages, 1):
-        parts.append(paragraph("Speaker", run(f"Passage {number}")))
+        parts.append(paragraph_xml("Speaker", run_xml(f"Passage {number}")))
         for letter, version in passage.versions.items():
-            parts.append(paragraph("Speech", run(f"{letter}\t{version.text}"), _VERSION_SHAPE))
-        parts += [_answer_box_xml(number), paragraph("TableText", "")]
+            parts.append(paragraph_xml("Speech", run_xml(f"{letter}\t{version.text}"), _VERSION_SHAPE))
+        parts += [_answer_box_xml(number), paragraph_xml("TableText", "")]
     return build_docx("Which is easiest to read?", parts)
 
 
@@ -120,9 +120,9 @@ def _answer_box_xml(number: int) -> str:
         '<w:tbl><w:tblPr><w:tblLayout w:type="fixed"/></w:tblPr>'
         f'<w:tblGrid><w:gridCol w:w="{label}"/><w:gridCol w:w="{box}"/></w:tblGrid><w:tr>'
         f'<w:tc><w:tcPr><w:tcW w:w="{label}" w:type="dxa"/></w:tcPr>'
-        f"{paragraph('TableHeading', run(VOTE_LABEL.format(number)))}</w:tc>"
+        f"{paragraph_xml('TableHeading', run_xml(VOTE_LABEL.format(number)))}</w:tc>"
         f'<w:tc><w:tcPr><w:tcW w:w="{box}" w:type="dxa"/><w:tcBorders>{_BOX}</w:tcBorders></w:tcPr>'
-        f"{paragraph('TableText', '')}</w:tc></w:tr></w:tbl>"
+        f"{paragraph_xml('TableText', '')}</w:tc></w:tr></w:tbl>"
     )
 
 
@@ -161,12 +161,12 @@ class VoteCount:
 
 
 def count_votes(key_path: Path, sheets: Sequence[Path]) -> VoteCount:
-    with blaming(key_path):
+    with errors_prefixed_with(key_path):
         key = _read_key(key_path)
     everyone = (name for entry in key.passages for names in entry.versions.values() for name in names)
     votes, answers = dict.fromkeys(sorted(everyone), 0.0), 0
     for path in sheets:
-        with blaming(path):
+        with errors_prefixed_with(path):
             for chosen in _read_chosen_candidates(path, key):
                 answers += 1
                 for name in chosen:
@@ -177,7 +177,7 @@ def count_votes(key_path: Path, sheets: Sequence[Path]) -> VoteCount:
 
 def _read_key(path: Path) -> AnswerKey:
     try:
-        stored = json.loads(load(path))
+        stored = json.loads(read_file_bytes(path))
         if stored["version"] > VERSION:
             raise StetError("this key is from a later version of Stet")
         return msgspec.convert(stored, AnswerKey)
@@ -214,10 +214,10 @@ def _letters_in_answer(answer: str) -> set[str]:
 
 def _read_docx_lines(path: Path) -> list[str]:
     """Returns the text of each paragraph and each table row in a Word file."""
-    data = load(path)
+    data = read_file_bytes(path)
     if not data.startswith(SIGNATURE):
         raise StetError("it is not a Word file; save the sheet as .docx")
-    items = contents(Package(data))
+    items = parse_contents(OfficePackage(data))
     return [
         line
         for item in items

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from engine.errors import StetError
 from engine.evaluation.comparison import Comparison, compare_transcripts
 from engine.evaluation.references import Reference
-from engine.evaluation.stripping import Sample, Stripping, strip_reference
+from engine.evaluation.stripping import Sample, StripOptions, strip_reference
 from engine.restore.request import Batch, Request
 from engine.transcript.model import Transcript
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
 
-def samples_of(reference: Reference, stripping: Stripping) -> list[Sample]:
+def make_samples(reference: Reference, stripping: StripOptions) -> list[Sample]:
     samples = [
         sample
         for document in reference.documents
@@ -25,10 +25,10 @@ def samples_of(reference: Reference, stripping: Stripping) -> list[Sample]:
     return samples
 
 
-def trial(
+def restore_and_score(
     pipeline: "Pipeline",
     samples: Sequence[Sample],
-    stripping: Stripping,
+    stripping: StripOptions,
     request: Request,
     on_batch: Callable[[Batch], None] | None = None,
 ) -> Comparison:

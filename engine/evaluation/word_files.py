@@ -13,7 +13,7 @@ from docx.shared import Pt, RGBColor
 
 from engine.evaluation.comparison import Comparison
 from engine.formats.options import DEFAULT_OPTIONS
-from engine.formats.writers.word_speech import paragraph, run
+from engine.formats.writers.word_speech import paragraph_xml, run_xml
 from engine.formats.writers.word_template import blank_document
 from engine.text.marks import Mark
 
@@ -38,7 +38,7 @@ def build_docx(
         style.font.bold, style.font.size, style.font.color.rgb = True, Pt(13), RGBColor.from_string(ink)
         style.element.rPr.append(parse_xml(f'<w:shd {nsdecls("w")} w:val="clear" w:fill="{shade}"/>'))
     end = document.element.body.sectPr
-    for part in (paragraph("Title", run(title)), *parts):
+    for part in (paragraph_xml("Title", run_xml(title)), *parts):
         end.addprevious(parse_xml(f"<w:body {nsdecls('w')}>{part}</w:body>")[0])
     content = BytesIO()
     document.save(content)
@@ -48,14 +48,18 @@ def build_docx(
 def marked_errors_docx(comparison: Comparison, title: str) -> bytes:
     cells = comparison.confusion
     totals = (cells[1:, 0].sum(), cells[0, 1:].sum(), cells[1:, 1:].sum() - cells[1:, 1:].trace())
-    parts = [paragraph("Speaker", run("Legend"))]
+    parts = [paragraph_xml("Speaker", run_xml("Legend"))]
     for (wanted, predicted, meaning), total in zip(_LEGEND, totals, strict=True):
-        explained = run(f"\t{_error_style_name(wanted, predicted)} ({total:,}): {meaning}")
+        explained = run_xml(f"\t{_error_style_name(wanted, predicted)} ({total:,}): {meaning}")
         parts.append(
-            paragraph("TableText", run("word") + _error_run_xml(wanted, predicted) + explained, _HANGING)
+            paragraph_xml(
+                "TableText", run_xml("word") + _error_run_xml(wanted, predicted) + explained, _HANGING
+            )
         )
     return build_docx(
-        title, [*parts, paragraph("Speaker", run("Output")), *_marked_paragraphs_xml(comparison)], _COLOURS
+        title,
+        [*parts, paragraph_xml("Speaker", run_xml("Output")), *_marked_paragraphs_xml(comparison)],
+        _COLOURS,
     )
 
 
@@ -64,7 +68,7 @@ def _error_style_name(wanted: Mark, predicted: Mark) -> str:
 
 
 def _error_run_xml(wanted: Mark, predicted: Mark) -> str:
-    return run(
+    return run_xml(
         (f"{{{predicted.sign}}}" if predicted else "") + (f"[{wanted.sign}]" if wanted else ""),
         _error_style_name(wanted, predicted),
     )
@@ -81,9 +85,9 @@ def _marked_paragraphs_xml(comparison: Comparison) -> Iterator[str]:
             gap = output.after(letter)
             within = gap.rfind(predicted.sign) if predicted else len(gap.partition(" ")[0].rstrip())
             at = output.positions[letter] + 1 - origin + max(within, 0)
-            runs += [run(text[done:at]), _error_run_xml(wanted, predicted)]
+            runs += [run_xml(text[done:at]), _error_run_xml(wanted, predicted)]
             done = at + len(predicted.sign)
-        yield paragraph("Speech", "".join(runs) + run(text[done:]))
+        yield paragraph_xml("Speech", "".join(runs) + run_xml(text[done:]))
 
 
 def _paragraph_starts(comparison: Comparison) -> list[int]:

@@ -59,7 +59,7 @@ class Option:
     subtitles_only: bool = False
 
 
-def _stamps(text: str) -> Stamps | float:
+def _parse_stamps_option(text: str) -> Stamps | float:
     with suppress(ValueError):
         return Stamps(text)
     if not _FEWEST_MINUTES <= float(text) <= _MOST_MINUTES:
@@ -67,7 +67,7 @@ def _stamps(text: str) -> Stamps | float:
     return float(text)
 
 
-def _line_length(text: str) -> int:
+def _parse_line_length(text: str) -> int:
     if not _SHORTEST_LINE <= int(text) <= _LONGEST_LINE:
         raise ValueError(text)
     return int(text)
@@ -142,7 +142,7 @@ class ExportOptions:
             "Show the time at each paragraph too, or every N minutes. Default: turn.",
             "Stamps",
             first=Stamps.PARAGRAPH.value,
-            parse=_stamps,
+            parse=_parse_stamps_option,
             metavar="turn|paragraph|N",
             expects=f"turn, paragraph, or a number of minutes from {_FEWEST_MINUTES} to {_MOST_MINUTES}",
             choices={
@@ -200,7 +200,7 @@ class ExportOptions:
             " Default: 42, and cues that were opened stay.",
             "Line len&gth",
             first="",
-            parse=_line_length,
+            parse=_parse_line_length,
             metavar="N",
             expects=f"a whole number from {_SHORTEST_LINE} to {_LONGEST_LINE}",
             choices={
@@ -224,21 +224,23 @@ class ExportOptions:
 DEFAULT_OPTIONS = ExportOptions()
 
 
-def _declared(kind: type) -> dict[str, Option]:
+def _options_declared_in(kind: type) -> dict[str, Option]:
     notes = ((item.name, note) for item in fields(kind) for note in get_args(item.type))
     return {name: note for name, note in notes if isinstance(note, Option)}
 
 
-OPTIONS, DETAILS = _declared(ExportOptions), _declared(Details)
+OPTIONS, DETAILS = _options_declared_in(ExportOptions), _options_declared_in(Details)
 """The declared options of `ExportOptions` and of `Details`, keyed by field name."""
 
 
-def _setting(name: str, option: Option) -> Setting[Any]:
+def _setting_for_option(name: str, option: Option) -> Setting[Any]:
     choices = [option.first, *option.choices] if option.choices else None
     return Setting(f"export.{name}", option.first, choices)
 
 
-SETTINGS = {name: _setting(name, option) for name, option in OPTIONS.items() if option.first is not None}
+SETTINGS = {
+    name: _setting_for_option(name, option) for name, option in OPTIONS.items() if option.first is not None
+}
 """The setting that stores each export option, keyed by field name."""
 
 

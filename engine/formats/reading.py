@@ -10,52 +10,60 @@ from engine.errors import StetError
 from engine.formats.projects.project import Project, is_project, is_project_file, load_project, parse_project
 from engine.formats.readers import doubts
 from engine.formats.readers.corpora import nite
-from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quoted
+from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quote_names
 from engine.formats.readers.parts.xml_tree import parse_xml
 from engine.formats.readers.registry import parse_bytes, parse_text
-from engine.storage.decoding import UnreadableError, check_size, decode, load, peek
+from engine.storage.decoding import (
+    UnreadableError,
+    check_size,
+    decode_text,
+    peek_first_bytes,
+    read_file_bytes,
+)
 from engine.transcript.features import DEFAULT_FEATURES
 from engine.transcript.model import Transcript
 
 
 def open_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
     """Opens a saved project, or makes a new one from a transcript or the files of an AMI or ICSI meeting."""
-    paths = _one_transcript(paths)
+    paths = _require_one_transcript(paths)
     if len(paths) > 1:
         return _new_project(read_files(paths, read_as))
     if is_project_file(paths[0]):
         return load_project(paths[0])[0]
-    with _reading(paths[0]):
-        data = load(paths[0])
+    with _reading_file(paths[0]):
+        data = read_file_bytes(paths[0])
     return open_bytes(data, paths[0], read_as)
 
 
 def open_bytes(data: bytes, name: Path | str, read_as: ReadAs = AS_FOUND) -> Project:
     """Like `open_files`, but for bytes in memory, such as standard input."""
-    with _reading(name):
+    with _reading_file(name):
         if is_project(data):
             return parse_project(data, Path(name))
         check_size(len(data))
-        return _new_project(_checked(parse_bytes(data, read_as), read_as))
+        return _new_project(_check_reading(parse_bytes(data, read_as), read_as))
 
 
 def read_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Reading:
     """Reads a transcript that is not a saved project, with the reader's remarks on how it was understood."""
-    paths = _one_transcript(paths)
+    paths = _require_one_transcript(paths)
     channels = []
     for path in paths:
-        with _reading(path):
+        with _reading_file(path):
             if len(paths) == 1:
-                return _checked(parse_bytes(load(path), read_as), read_as)
-            channels.append(nite.channel(parse_xml(decode(load(path)).lstrip().encode(), "utf-8")))
-    with _reading(paths[0]):
-        return _checked(Reading(nite.merge(channels), nite.KIND), read_as)
+                return _check_reading(parse_bytes(read_file_bytes(path), read_as), read_as)
+            channels.append(
+                nite.parse_channel(parse_xml(decode_text(read_file_bytes(path)).lstrip().encode(), "utf-8"))
+            )
+    with _reading_file(paths[0]):
+        return _check_reading(Reading(nite.merge_channels(channels), nite.KIND), read_as)
 
 
 def read_pasted(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
-    with _reading("The pasted text"):
+    with _reading_file("The pasted text"):
         check_size(len(text))
-        return _checked(parse_text(text, read_as), read_as)
+        return _check_reading(parse_text(text, read_as), read_as)
 
 
 def read_together(paths: Sequence[Path], warn: Callable[[str], None] | None = None) -> Transcript:
@@ -84,10 +92,10 @@ def group_meetings(paths: Sequence[Path]) -> list[list[Path]]:
 
 def meeting_name(path: Path) -> str | None:
     """The meeting ("ES2003a") that an AMI or ICSI file belongs to; None for any other file."""
-    return nite.meeting(peek(path))
+    return nite.meeting_name_in(peek_first_bytes(path))
 
 
-def _one_transcript(paths: Sequence[Path]) -> list[Path]:
+def _require_one_transcript(paths: Sequence[Path]) -> list[Path]:
     groups = group_meetings(paths)
     if len(groups) != 1:
         names = ", ".join(path.name for path in dict.fromkeys(paths))
@@ -95,7 +103,7 @@ def _one_transcript(paths: Sequence[Path]) -> list[Path]:
     return groups[0]
 
 
-def _checked(reading: Reading, read_as: ReadAs) -> Reading:
+def _check_reading(reading: Reading, read_as: ReadAs) -> Reading:
     """Raises if `read_as` doesn't fit the file. Unless prose was asked for, adds signs of misreading."""
     if read_as.prose and not reading.is_text:
         raise UnreadableError(f"it is {reading.kind}, which can't be read as prose")
@@ -106,10 +114,10 @@ def _checked(reading: Reading, read_as: ReadAs) -> Reading:
             raise UnreadableError(f"it is {reading.kind}, which has no labels to choose speakers from")
         found = {*reading.tiers, *(turn.speaker for turn in reading.transcript.turns)}
         if found.isdisjoint(read_as.speakers):
-            raise UnreadableError(f"it has no label or tier {quoted(read_as.speakers)}")
+            raise UnreadableError(f"it has no label or tier {quote_names(read_as.speakers)}")
     if not reading.transcript.turns:
         raise UnreadableError(" ".join(["there is no speech in it.", *reading.remarks]).removesuffix("."))
-    return replace(reading, doubts=()) if read_as.prose else doubts.checked(reading)
+    return replace(reading, doubts=()) if read_as.prose else doubts.with_misreading_warnings(reading)
 
 
 def _new_project(reading: Reading) -> Project:
@@ -122,7 +130,7 @@ def _new_project(reading: Reading) -> Project:
 
 
 @contextmanager
-def _reading(name: Path | str) -> Iterator[None]:
+def _reading_file(name: Path | str) -> Iterator[None]:
     """Adds the file's name to errors, and pauses garbage collection, which slows down reading large files."""
     collecting = gc.isenabled()
     gc.disable()

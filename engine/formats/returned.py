@@ -7,16 +7,16 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.formats.readers.documents.word_body import styles_in_use
-from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review, last_saved_by
-from engine.formats.readers.parts.office import SIGNATURE, Package
-from engine.formats.word_record import Record, has_record, read_record
-from engine.storage.decoding import UnreadableError, load
+from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, ReviewedWordFile, last_saved_by
+from engine.formats.readers.parts.office import SIGNATURE, OfficePackage
+from engine.formats.word_record import ExportedTextRecord, has_record, read_record
+from engine.storage.decoding import UnreadableError, read_file_bytes
 from engine.text.alignment import matching_runs
 from engine.transcript.features import Feature, Preset
 from engine.transcript.merging.merge import Merged, merge
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.unrecorded import presumably_sent
-from engine.transcript.merging.versions import Version, Word, likeness, text_of, words_of
+from engine.transcript.merging.unrecorded import guess_exported_words
+from engine.transcript.merging.versions import Version, Word, share_of_common_words, text_of, words_of
 
 _ALIKE_WITH_RECORD, _ALIKE_WITHOUT_RECORD, _ALIKE_WITH_OTHER_RECORD = 0.1, 0.5, 0.8
 """The least share of words that the file must have in common with the transcript that it is merged into."""
@@ -26,10 +26,10 @@ class ReturnedFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            data = load(path)
-            if not data.startswith(SIGNATURE) or (package := Package(data)).is_workbook:
+            data = read_file_bytes(path)
+            if not data.startswith(SIGNATURE) or (package := OfficePackage(data)).is_workbook:
                 raise UnreadableError("it is not a Word file; save it in Word as .docx")
-            self._package, self._returned = package, Review(package).version
+            self._package, self._returned = package, ReviewedWordFile(package).version
             self.has_record, self._saved_by = has_record(package), last_saved_by(package)
         except UnreadableError as error:
             raise StetError(f"{path}: {error}") from error
@@ -51,14 +51,20 @@ class ReturnedFile:
         record = read_record(self._package, project)
         if record is None:
             return self.merged_into(project, "").turns != project.transcript.turns
-        return record != Record.of(self._returned, record.features, record.stand_ins)
+        return record != ExportedTextRecord.of(self._returned, record.features, record.stand_ins)
 
     def is_from(self, project: Project) -> bool:
         """Whether it is an export of this project's transcript."""
         if record := read_record(self._package, project):
-            return likeness(record.version.words, self._untracked) >= _ALIKE_WITH_RECORD
+            return (
+                share_of_common_words(record.version.words, self._words_without_tracked_changes)
+                >= _ALIKE_WITH_RECORD
+            )
         least = _ALIKE_WITH_OTHER_RECORD if self.has_record else _ALIKE_WITHOUT_RECORD
-        return likeness(self._likeliest_export(project)[1], self._untracked) >= least
+        return (
+            share_of_common_words(self._likeliest_export(project)[1], self._words_without_tracked_changes)
+            >= least
+        )
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
         """`name` is the project's, for the refusal. `listed` maps stand-ins to real names."""
@@ -72,17 +78,26 @@ class ReturnedFile:
         else:
             stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
             own_remarks = [remark for remark in self._returned.remarks if remark.author is None]
-            words = presumably_sent(project.transcript, project.source, features, self._untracked, stand_ins)
+            words = guess_exported_words(
+                project.transcript, project.source, features, self._words_without_tracked_changes, stand_ins
+            )
             sent = Version(words, own_remarks)
-        return merge(project.transcript.turns, features, sent, self._returned, stand_ins, self._author)
+        return merge(
+            project.transcript.turns,
+            features,
+            sent,
+            self._returned,
+            stand_ins,
+            self._author_of_untracked_changes,
+        )
 
     @cached_property
-    def _untracked(self) -> Sequence[Word]:
+    def _words_without_tracked_changes(self) -> Sequence[Word]:
         """The words with the reviewers' tracked changes rejected."""
-        return Review(self._package, accepts=False).version.words
+        return ReviewedWordFile(self._package, accepts=False).version.words
 
     @property
-    def _author(self) -> str:
+    def _author_of_untracked_changes(self) -> str:
         """Who presumably made the untracked changes: the last to save the file, or its only reviewer."""
         reviewers = {word.author for word in self._returned.words if word.author}
         reviewers |= {remark.author for remark in self._returned.remarks if remark.author}
@@ -90,11 +105,11 @@ class ReturnedFile:
 
     def _likeliest_export(self, project: Project) -> tuple[Set[Feature], list[Word]]:
         """The features with which the transcript reads most like the file, and its words with those."""
-        texts = [word.text for word in self._untracked]
+        texts = [word.text for word in self._words_without_tracked_changes]
 
-        def distance(export: tuple[Set[Feature], list[Word]]) -> int:
+        def distance_from_file(export: tuple[Set[Feature], list[Word]]) -> int:
             runs = matching_runs([word.text for word in export[1]], texts)
             return len(export[1]) - 2 * sum(len(run.first) for run in runs)
 
         choices = dict.fromkeys([frozenset(project.features), *(it.features for it in Preset), frozenset()])
-        return min(((on, words_of(project.transcript.turns, on)) for on in choices), key=distance)
+        return min(((on, words_of(project.transcript.turns, on)) for on in choices), key=distance_from_file)

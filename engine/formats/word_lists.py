@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.storage.lists import Fault, Line, ListKind
+from engine.storage.lists import InvalidLine, Line, ListKind
 from engine.text.words import find_words
 
 LONGEST_TERM = 200
@@ -17,42 +17,42 @@ Replacement = tuple[str, str]
 """What is said, and what is to be written for it."""
 
 
-def _terms(lines: Sequence[Line]) -> Iterator[tuple[int, str | Fault]]:
+def _parse_glossary_lines(lines: Sequence[Line]) -> Iterator[tuple[int, str | InvalidLine]]:
     """Yields the term on each line, without any quotation marks, bullets and commas around it."""
     for number, line in lines:
         term = re.sub(r"^[-*•] ", "", " ".join(line.split())).strip(',;"“” ')
         if len(term) > LONGEST_TERM:
-            yield number, Fault(f"is over {LONGEST_TERM} characters long; put one term on each line")
+            yield number, InvalidLine(f"is over {LONGEST_TERM} characters long; put one term on each line")
         elif any(map(str.isalnum, term)):
             yield number, term
 
 
-GLOSSARY = ListKind[str]("glossary", _terms, line_of=str, key=str)
+GLOSSARY = ListKind[str]("glossary", _parse_glossary_lines, line_of=str, key=str)
 
 
-def _replacements(lines: Sequence[Line]) -> Iterator[tuple[int, Replacement | Fault]]:
-    return ((number, _replacement(line)) for number, line in lines)
+def _parse_replacement_lines(lines: Sequence[Line]) -> Iterator[tuple[int, Replacement | InvalidLine]]:
+    return ((number, _parse_replacement_line(line)) for number, line in lines)
 
 
-def _replacement(line: str) -> Replacement | Fault:
+def _parse_replacement_line(line: str) -> Replacement | InvalidLine:
     if len(line) > LONGEST_LINE:
-        return Fault(f"is over {LONGEST_LINE} characters long")
+        return InvalidLine(f"is over {LONGEST_LINE} characters long")
     sides = (" ".join(side.split()).strip('"“”') for side in _SIGN.split(re.sub(r"^\s*[-*•] ", "", line)))
     match [side.strip() for side in sides if side.strip()]:
         case [said, written] if find_words(said):
             return said, written
-    return Fault("should have words on both sides of one =, as in gonna = going to")
+    return InvalidLine("should have words on both sides of one =, as in gonna = going to")
 
 
-def _clash(first: Replacement, second: Replacement) -> Fault | None:
-    return None if first[1] == second[1] else Fault(f"gives “{second[0]}” a second replacement")
+def _conflicting_replacement_error(first: Replacement, second: Replacement) -> InvalidLine | None:
+    return None if first[1] == second[1] else InvalidLine(f"gives “{second[0]}” a second replacement")
 
 
 REPLACEMENTS = ListKind[Replacement](
     "replacements",
-    _replacements,
+    _parse_replacement_lines,
     line_of=" = ".join,
     key=lambda entry: entry[0].casefold().replace("’", "'"),
-    clash=_clash,
+    clash=_conflicting_replacement_error,
     most_lines=MOST_LINES,
 )

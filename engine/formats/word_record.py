@@ -18,9 +18,9 @@ from itertools import groupby
 import msgspec
 
 from engine.formats.projects.project import Project
-from engine.formats.readers.documents.word_review import Review
-from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
-from engine.formats.readers.parts.xml_tree import attribute
+from engine.formats.readers.documents.word_review import ReviewedWordFile
+from engine.formats.readers.parts.office import UNPACKED_LIMIT, OfficePackage
+from engine.formats.readers.parts.xml_tree import attribute_value
 from engine.transcript.features import Feature
 from engine.transcript.merging.versions import Remark, Version, text_of, words_in
 from engine.transcript.model import Heading
@@ -32,7 +32,7 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _BYTES_IN_AN_ELEMENT = 30_000
 
 
-class Record(msgspec.Struct, frozen=True):
+class ExportedTextRecord(msgspec.Struct, frozen=True):
     features: frozenset[Feature]
     stand_ins: tuple[str, ...]
     turns: list[tuple[str | None, str]]
@@ -42,7 +42,7 @@ class Record(msgspec.Struct, frozen=True):
     headings: list[Heading]
 
     @classmethod
-    def of(cls, version: Version, features: Set[Feature], stand_ins: Iterable[str]) -> "Record":
+    def of(cls, version: Version, features: Set[Feature], stand_ins: Iterable[str]) -> "ExportedTextRecord":
         turns = (list(words) for _, words in groupby(version.words, key=lambda word: word.turn))
         texts = [(words[0].speaker, text_of(words)) for words in turns]
         comments = sorted(((remark.text, remark.author) for remark in version.remarks), key=str)
@@ -57,46 +57,46 @@ class Record(msgspec.Struct, frozen=True):
 
 def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins: Iterable[str]) -> bytes:
     """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
-    if (key := _key(project)) is None:
+    if (key := _encryption_key(project)) is None:
         return data
-    record = Record.of(Review(Package(data)).version, features, stand_ins)
+    record = ExportedTextRecord.of(ReviewedWordFile(OfficePackage(data)).version, features, stand_ins)
     salt = secrets.token_bytes(16)
-    sealed = _ciphered(zlib.compress(msgspec.json.encode(record)), key, salt)
+    sealed = _apply_stream_cipher(zlib.compress(msgspec.json.encode(record)), key, salt)
     pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))
     content = "".join(f'<data hex="{piece.hex()}"/>' for piece in pieces)
     signature = hmac.digest(key, salt + sealed, "sha256").hex()
-    return _with_part(
+    return _add_custom_xml_part(
         data, f'<export xmlns="{_NAMESPACE}" salt="{salt.hex()}" hmac="{signature}">{content}</export>'
     )
 
 
-def has_record(package: Package) -> bool:
-    return _sealed(package) is not None
+def has_record(package: OfficePackage) -> bool:
+    return _read_sealed_record(package) is not None
 
 
-def read_record(package: Package, project: Project) -> Record | None:
+def read_record(package: OfficePackage, project: Project) -> ExportedTextRecord | None:
     """None if the file has no record, or one that another project made."""
-    key, found = _key(project), _sealed(package)
+    key, found = _encryption_key(project), _read_sealed_record(package)
     if key is None or found is None:
         return None
     salt, signature, sealed = found
     if hmac.digest(key, salt + sealed, "sha256") != signature:
         return None
     try:
-        content = zlib.decompressobj().decompress(_ciphered(sealed, key, salt), UNPACKED_LIMIT)
-        return msgspec.json.decode(content, type=Record)
+        content = zlib.decompressobj().decompress(_apply_stream_cipher(sealed, key, salt), UNPACKED_LIMIT)
+        return msgspec.json.decode(content, type=ExportedTextRecord)
     except (zlib.error, msgspec.DecodeError):
         return None
 
 
-def _sealed(package: Package) -> tuple[bytes, bytes, bytes] | None:
+def _read_sealed_record(package: OfficePackage) -> tuple[bytes, bytes, bytes] | None:
     """The salt, signature and encrypted content of the file's record."""
-    for part in map(package.part, package.links("customXml").values()):
+    for part in map(package.part, package.related_part_names("customXml").values()):
         if part is not None and part.tag == f"{{{_NAMESPACE}}}export":
             fields = (
-                attribute(part, "salt"),
-                attribute(part, "hmac"),
-                "".join(attribute(it, "hex") for it in part),
+                attribute_value(part, "salt"),
+                attribute_value(part, "hmac"),
+                "".join(attribute_value(it, "hex") for it in part),
             )
             try:
                 salt, signature, sealed = map(bytes.fromhex, fields)
@@ -106,20 +106,20 @@ def _sealed(package: Package) -> tuple[bytes, bytes, bytes] | None:
     return None
 
 
-def _key(project: Project) -> bytes | None:
+def _encryption_key(project: Project) -> bytes | None:
     """A key that stays the same for all of a project's life, saved or not."""
     opened = "\n".join(turn.text for turn in project.source.turns).strip()
     secret = opened or (project.asr_result and str(project.asr_result.recording))
     return hashlib.sha256(secret.encode(errors="replace")).digest() if secret else None
 
 
-def _ciphered(data: bytes, key: bytes, salt: bytes) -> bytes:
+def _apply_stream_cipher(data: bytes, key: bytes, salt: bytes) -> bytes:
     """Encrypts or decrypts, with SHAKE-256 as the key stream."""
     stream = hashlib.shake_256(key + salt).digest(len(data))
     return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
 
 
-def _with_part(data: bytes, xml: str) -> bytes:
+def _add_custom_xml_part(data: bytes, xml: str) -> bytes:
     """Adds a custom XML part. The file has no other, since an export keeps none of a template's."""
     link = f'<Relationship Id="stetExport" Type="{_LINKS}/customXml" Target="../customXml/item1.xml"/>'
     kind = f'<Override PartName="/customXml/itemProps1.xml" ContentType="{_PROPERTIES_TYPE}"/>'

@@ -10,7 +10,7 @@ from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
 from engine.formats.projects.project import PROJECT_EXTENSION, SIZE_LIMIT, Project, encode_project
 from engine.formats.writers import elan, f4, markdown, stet_json, subtitles, text
-from engine.storage.atomic import refuse_input
+from engine.storage.atomic import refuse_to_overwrite_input
 from engine.transcript.model import Transcript
 from engine.transcript.view import is_emptied
 
@@ -59,7 +59,7 @@ def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DE
     if chosen is None:
         raise StetError("a project can only be written to a file")
     titled = replace(transcript, title=options.title or transcript.title)
-    return chosen.writer(_without_emptied(titled, known_extension(extension), options), options)
+    return chosen.writer(_without_emptied_turns(titled, known_extension(extension), options), options)
 
 
 def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
@@ -92,7 +92,7 @@ def check_quotes(extension: str, options: ExportOptions) -> None:
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Raise now, before any slow work, if `path` can't be written or is one of `inputs`."""
     known_extension(path.suffix, path)
-    refuse_input(path, inputs)
+    refuse_to_overwrite_input(path, inputs)
     # os.path answers False where pathlib would raise, as for a name that is too long.
     if os.path.isdir(path):  # noqa: PTH112
         raise StetError(f"{path}: can't be saved: it is a folder")
@@ -102,7 +102,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise StetError(f"{path}: can't be saved: its folder is read-only")
 
 
-def _without_emptied(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
+def _without_emptied_turns(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
     """Drops turns whose words are all removed, unless the format shows their removals or notes."""
     if extension == ".json":
         return transcript

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from engine.errors import StetError
-from engine.models.fallback import Fallback, Warn
+from engine.models.fallback import CpuFallback, Warn
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -42,7 +42,7 @@ def training_device(name: str, warn: Warn) -> torch.device:
 
     The test comes first because training can't switch devices midway.
     """
-    fallback = Fallback(choose_device(name).type, warn)
+    fallback = CpuFallback(choose_device(name).type, warn)
     fallback.run(lambda device: device == "cpu" or _time_typical_layer(device, recurrent=True))
     if fallback.device == "cuda":
         # TF32 multiplies several times faster, and its rounding is far less than the noise of a gradient.
@@ -75,14 +75,14 @@ def _time_typical_layer(device: str, recurrent: bool) -> float:
     return min(times)
 
 
-class Placement:
+class DeviceRunner:
     """Runs torch modules on a device, and on the CPU after that device has failed.
 
     The GPU gets a copy of each module, because weights may be impossible to fetch back from a failed GPU.
     """
 
     def __init__(self, device: torch.device, warn: Warn) -> None:
-        self._fallback = Fallback(str(device), warn)
+        self._fallback = CpuFallback(str(device), warn)
         self._copies: dict[nn.Module, nn.Module] = {}
 
     @property
@@ -104,7 +104,7 @@ class Placement:
         return self._copies[module]
 
 
-def describe(device: torch.device) -> str:
+def describe_device(device: torch.device) -> str:
     """Returns the device's name for the status bar."""
     if device.type == "cuda":
         # Asking for the name starts CUDA. If that fails, the first model to run says so.

@@ -16,7 +16,7 @@ def ignore_warning(warning: str) -> None:
     """A `Warn` callback that discards the warning."""
 
 
-class Fallback:
+class CpuFallback:
     """Runs work on a device until it fails there, and on the CPU from then on."""
 
     def __init__(self, device: str, warn: Warn) -> None:
@@ -33,7 +33,11 @@ class Fallback:
             # do with the GPU will be raised again on the CPU.
             except Exception as error:
                 self.device = "cpu"
-                fault = "ran out of memory" if is_out_of_memory(error) else f"failed ({cause(error)})"
+                fault = (
+                    "ran out of memory"
+                    if is_out_of_memory(error)
+                    else f"failed ({first_line_of_error(error)})"
+                )
                 self._warn(f"The GPU {fault}, so Stet is using the CPU instead.")
         return work("cpu")
 
@@ -43,6 +47,6 @@ def is_out_of_memory(error: Exception) -> bool:
     return any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED"))
 
 
-def cause(error: Exception) -> str:
+def first_line_of_error(error: Exception) -> str:
     """The first line of a library's error."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -17,7 +17,7 @@ from threading import Thread
 from typing import BinaryIO
 
 from engine.errors import StetError
-from engine.models.fallback import cause
+from engine.models.fallback import first_line_of_error
 from engine.progress import Cancelled, Report, ignore
 
 _SAFE_ENDINGS = (".safetensors", ".onnx", ".json", ".txt")
@@ -62,7 +62,7 @@ class NotDownloaded(StetError):
         self.model = model
 
 
-def locate(model: HubModel) -> Path | None:
+def find_cached_model(model: HubModel) -> Path | None:
     """The model's folder if all of it is on this computer. Never touches the network."""
     folder = _cache_folder(model)
     return folder if all(_is_complete(folder, file) for file in model.files) else None
@@ -71,7 +71,7 @@ def locate(model: HubModel) -> Path | None:
 def model_folder(model: HubModel, picked: Path | None = None) -> Path:
     """Returns the folder that the user picked, after checking its files, or else the cached folder."""
     if picked is None:
-        if folder := locate(model):
+        if folder := find_cached_model(model):
             return folder
         raise NotDownloaded(model)
     for file in model.files:
@@ -89,7 +89,7 @@ def download(model: HubModel, report: Report = ignore) -> Path:
         report(sum(_bytes_received(folder, file) for file in model.files) / model.size)
 
     try:
-        if not locate(model):
+        if not find_cached_model(model):
             _configure_client()
             with _download_lock(model, report_progress):
                 for file in model.files:
@@ -225,7 +225,7 @@ def _failure_reason(error: Exception) -> str:
         return f"the disk that holds {constants.HF_HUB_CACHE} is full"
     if isinstance(error, OSError) and error.filename:
         return f"{constants.HF_HUB_CACHE} can't be written ({error.strerror})"
-    return f"the connection to {constants.ENDPOINT} failed ({cause(error)})"
+    return f"the connection to {constants.ENDPOINT} failed ({first_line_of_error(error)})"
 
 
 def _sha256_of_file(path: Path) -> str:

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from engine.arrays import Floats, Ints
-from engine.models.device import Placement
+from engine.models.device import DeviceRunner
 from engine.models.fallback import is_out_of_memory
 
 Scores = dict[str, Floats]
@@ -36,7 +36,7 @@ class Predictor:
     ) -> None:
         self.taggers = taggers
         self._warnings: list[str] = []
-        self._placement = Placement(device, self._warnings.append)
+        self._placement = DeviceRunner(device, self._warnings.append)
         self._cpu_steps, self._gpu_steps = cpu_steps, GPU_STEPS
 
     @property

@@ -10,7 +10,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from engine.arrays import Floats
-from engine.models.conformer import Block, Subsampling, linear_of
+from engine.models.conformer import ConformerBlock, Subsampling, linear_from_weights
 from engine.models.int8 import quantise
 
 Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
@@ -48,30 +48,34 @@ class Transducer(nn.Module):
         self._blank, self._durations = config["blank_token_id"], config["durations"]
         self._max_symbols_per_step = config["max_symbols_per_step"]
 
-        def weights(prefix: str, keep: bool = True) -> dict[str, Tensor]:
+        def load_weights(prefix: str, keep: bool = True) -> dict[str, Tensor]:
             # The file is reopened for each part, since mapped pages that were read count as used memory.
             with safe_open(folder / "model.safetensors", "pt") as file:
                 names = (name for name in file.keys() if name.startswith(prefix))  # noqa: SIM118
                 found = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
             return {name: value.clone() for name, value in found.items()} if keep else found
 
-        self.encoder = nn.Sequential(Subsampling(weights("encoder.subsampling.")))
+        self.encoder = nn.Sequential(Subsampling(load_weights("encoder.subsampling.")))
         states = None if sample is None else self.encoder(sample)
         for depth in range(config["encoder_config"]["num_hidden_layers"]):
-            self.encoder.append(block := Block(weights(f"encoder.layers.{depth}.", keep=states is None)))
+            self.encoder.append(
+                block := ConformerBlock(load_weights(f"encoder.layers.{depth}.", keep=states is None))
+            )
             states = None if states is None else quantise(block, states)
-        self.encoder.append(linear_of(**weights("encoder_projector.")))
+        self.encoder.append(linear_from_weights(**load_weights("encoder_projector.")))
 
         # The decoder stays in float32, since its probabilities are evidence for checks.
-        decoder = weights("decoder.")
+        decoder = load_weights("decoder.")
         self.embeddings = nn.Parameter(decoder["embedding.weight"])
         self.cells = nn.ModuleList()
         for depth in range(config["num_decoder_layers"]):
             cell = nn.LSTMCell(self.embeddings.shape[1], self.embeddings.shape[1])
             cell.load_state_dict({name: decoder[f"lstm.{name}_l{depth}"] for name in cell.state_dict()})
             self.cells.append(cell)
-        self.project = linear_of(decoder["decoder_projector.weight"], decoder["decoder_projector.bias"])
-        self.joint = linear_of(**weights("joint.head."))
+        self.project = linear_from_weights(
+            decoder["decoder_projector.weight"], decoder["decoder_projector.bias"]
+        )
+        self.joint = linear_from_weights(**load_weights("joint.head."))
         self.requires_grad_(False)
 
     @torch.no_grad()
@@ -89,7 +93,7 @@ class Transducer(nn.Module):
         encoded = nn.utils.rnn.pad_sequence([it.encoded for it in decodings], batch_first=True).to(device)
         # The hidden and the cell state of each LSTM layer, for each decoding.
         memory = torch.zeros(len(self.cells), 2, count, self.embeddings.shape[1], device=device)
-        predictions = self._predict([blank] * count, list(range(count)), memory)
+        predictions = self._run_prediction_network([blank] * count, list(range(count)), memory)
         found: list[list[Token]] = [[] for _ in decodings]
         steps, tokens_at_step = [0] * count, [0] * count
         while rows := [row for row in range(count) if steps[row] < len(decodings[row].encoded)]:
@@ -102,7 +106,7 @@ class Transducer(nn.Module):
                 rows, logits[:, :blank], margins, durations, strict=True
             ):
                 if emits := margin + decodings[row].blank_penalty > 0:
-                    token = _choose(scores, decodings[row].bias, bonuses, found[row])
+                    token = _choose_token(scores, decodings[row].bias, bonuses, found[row])
                     chances, span = scores.softmax(dim=0).numpy(), (steps[row], steps[row] + duration)
                     found[row].append(Token(token, *span, float(chances[token]), confidence(token, chances)))
                     emitting.append(row)
@@ -111,12 +115,12 @@ class Transducer(nn.Module):
                     duration, tokens_at_step[row] = 1, 0
                 steps[row] += duration
             if emitting:
-                predictions[emitting] = self._predict(
+                predictions[emitting] = self._run_prediction_network(
                     [found[row][-1].id for row in emitting], emitting, memory
                 )
         return found
 
-    def _predict(self, tokens: list[int], rows: list[int], memory: Tensor) -> Tensor:
+    def _run_prediction_network(self, tokens: list[int], rows: list[int], memory: Tensor) -> Tensor:
         """Feeds a token to the prediction network for each of the rows, and updates their `memory`."""
         state = self.embeddings[tokens]
         for cell, (hidden, cell_state) in zip(self.cells, memory, strict=True):
@@ -126,7 +130,7 @@ class Transducer(nn.Module):
         return prediction
 
 
-def _choose(scores: Tensor, bias: Tensor | None, bonuses: Bonuses, before: list[Token]) -> int:
+def _choose_token(scores: Tensor, bias: Tensor | None, bonuses: Bonuses, before: list[Token]) -> int:
     biased = scores.clone() if bias is None else scores + bias
     if extra := bonuses([token.id for token in before]):
         biased[list(extra)] += torch.tensor(list(extra.values()))

@@ -13,10 +13,10 @@ from enum import Enum, auto
 from io import BytesIO
 from typing import IO, Any, NamedTuple
 
-from engine.names.homonyms import is_word
+from engine.names.homonyms import is_also_ordinary_word
 
 
-class Kind(Enum):
+class PassageKind(Enum):
     SPEECH = auto()
     """Sentences, perhaps with speakers' names between them."""
     LABEL = auto()
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
     place: str
     """Where in the file the text is, worded to complete "The name is in …"."""
     text: str
-    kind: Kind = Kind.SPEECH
+    kind: PassageKind = PassageKind.SPEECH
 
 
 SEPARATOR = "\n* * * *\n"
@@ -73,7 +73,7 @@ _WITH_SPEECH = (_TEXT, "a comment")
 _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 
 
-def passages(data: bytes, extension: str) -> Iterator[Passage]:
+def extract_passages(data: bytes, extension: str) -> Iterator[Passage]:
     """Yields a file's text. An unknown format is searched as plain text, or part by part if it is a zip."""
     if data.startswith(b"PK\x03\x04"):
         yield from _zip_passages(data)
@@ -92,7 +92,7 @@ def sound_tags(data: bytes) -> Passage:
     with soundfile.SoundFile(BytesIO(data)) as sound:
         tags = sound.copy_metadata()
     text = SEPARATOR.join(tags[key] for key in tags if key != "software")
-    return Passage("the clip's tags", text, Kind.LABEL)
+    return Passage("the clip's tags", text, PassageKind.LABEL)
 
 
 def without_stet_headings(text: str) -> str:
@@ -110,7 +110,7 @@ def _strings_in_binary(place: str, data: bytes) -> Passage:
     """Extracts the printable strings of binary data. Dropping zero bytes also reveals Latin text in
     UTF-16."""
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
-    return Passage(place, SEPARATOR.encode().join(strings).decode(errors="replace"), Kind.MARKUP)
+    return Passage(place, SEPARATOR.encode().join(strings).decode(errors="replace"), PassageKind.MARKUP)
 
 
 def _markdown_text(text: str) -> str:
@@ -162,7 +162,7 @@ def _json_passages(data: bytes) -> Iterator[Passage]:
     json.loads(data, object_pairs_hook=collect_strings)
     for (_, key), texts in fields.items():
         if key in _JSON_LABELS:
-            yield Passage(_JSON_LABELS[key], SEPARATOR.join(dict.fromkeys(texts)), Kind.LABEL)
+            yield Passage(_JSON_LABELS[key], SEPARATOR.join(dict.fromkeys(texts)), PassageKind.LABEL)
         else:
             yield Passage(_TEXT if key == "text" else f"the field “{key}”", SEPARATOR.join(texts))
 
@@ -170,7 +170,7 @@ def _json_passages(data: bytes) -> Iterator[Passage]:
 def _zip_passages(data: bytes) -> Iterator[Passage]:
     with zipfile.ZipFile(BytesIO(data)) as package:
         names = SEPARATOR.join([*package.namelist(), package.comment.decode(errors="replace")])
-        yield Passage("the name of a part of the file", names, Kind.MARKUP)
+        yield Passage("the name of a part of the file", names, PassageKind.MARKUP)
         for name in package.namelist():
             place = next((_PLACES[start] for start in _PLACES if name.startswith(start)), f"its part {name}")
             with package.open(name) as part:
@@ -178,7 +178,9 @@ def _zip_passages(data: bytes) -> Iterator[Passage]:
                     yield _strings_in_binary(place, part.read())
                 elif name == "docProps/app.xml":
                     # This part holds only the names of the program and of the sheets.
-                    yield from (found._replace(kind=Kind.MARKUP) for found in _xml_passages(part, place))
+                    yield from (
+                        found._replace(kind=PassageKind.MARKUP) for found in _xml_passages(part, place)
+                    )
                 else:
                     yield from _xml_passages(part, place)
 
@@ -188,11 +190,11 @@ def _xml_passages(part: IO[bytes], place: str) -> Iterator[Passage]:
 
     target = _XmlTextCollector()
     etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
-    kind = Kind.SPEECH if place in _WITH_SPEECH else Kind.LABEL
+    kind = PassageKind.SPEECH if place in _WITH_SPEECH else PassageKind.LABEL
     for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
         yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", without_stet_headings(reading)), kind)
-    yield Passage(place, without_stet_headings(SEPARATOR.join(target.labels)), Kind.LABEL)
-    yield Passage(place, SEPARATOR.join(target.markup), Kind.MARKUP)
+    yield Passage(place, without_stet_headings(SEPARATOR.join(target.labels)), PassageKind.LABEL)
+    yield Passage(place, SEPARATOR.join(target.markup), PassageKind.MARKUP)
 
 
 class _XmlTextCollector:
@@ -217,7 +219,7 @@ class _XmlTextCollector:
             ):
                 self.labels[value] = None
             elif name == "name" and self._in_custom_style:
-                self.labels.update((word, None) for word in value.split() if not is_word(word))
+                self.labels.update((word, None) for word in value.split() if not is_also_ordinary_word(word))
             if not (value.isalnum() and (value.islower() or value.isdigit())):
                 self.markup[value] = None
 

@@ -15,15 +15,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, Details, ExportOptions, Quote
 from engine.formats.projects.project import PROJECT_EXTENSION, Project
-from engine.formats.writers.quotes import cite, commented_quotes, marked_quotes, with_ends_marked
-from engine.formats.writers.turns import utf8
+from engine.formats.writers.quotes import commented_quotes, format_citation, marked_quotes, with_ends_marked
+from engine.formats.writers.turns import encode_utf8
 from engine.formats.writing import check_quotes, known_extension, project_bytes, to_bytes
-from engine.names.contents import Passage, passages, sound_tags
+from engine.names.contents import Passage, extract_passages, sound_tags
 from engine.names.leaks import Leak, LeakSearch
-from engine.names.matching import Names, Pseudonym
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
-from engine.names.undecided import undecided_in, undecided_in_citation, undecided_in_quotes
-from engine.storage.atomic import atomic_save, blaming, refuse_input
+from engine.names.undecided import undecided_in_citation, undecided_in_quotes, undecided_names_warning
+from engine.storage.atomic import atomic_save, errors_prefixed_with, refuse_to_overwrite_input
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.typed_times import with_typed_times
@@ -86,11 +86,11 @@ class Gate:
     def is_on(self) -> bool:
         return self.pseudonyms is not None
 
-    def anyway(self) -> "Gate":
+    def allowing_undecided(self) -> "Gate":
         """Returns a gate that lets undecided names through. A listed name still can't pass."""
         return replace(self, holds_undecided=False)
 
-    def joined(self, other: "Gate") -> "Gate":
+    def merged_with(self, other: "Gate") -> "Gate":
         """Merges another gate's list into this one's. This one wins, unless it keeps a name the other
         replaces."""
         if other.pseudonyms is None:
@@ -103,14 +103,14 @@ class Gate:
 
     def file_stem(self, stem: str) -> str:
         """Returns the stem with names replaced, for naming an export. The result passes `check_name`."""
-        stem = self._names.in_file_name(stem)
+        stem = self._name_matcher.in_file_name(stem)
         # Where names were run together, replacing one can expose another.
-        while spans := LeakSearch(self._names).spans_in_file_name(stem):
+        while spans := LeakSearch(self._name_matcher).spans_in_file_name(stem):
             stem = f"{stem[: spans[0][0]]}-{stem[spans[0][1] :]}"
         return stem
 
     def title(self, text: str) -> str:
-        return self._names.in_title(text)
+        return self._name_matcher.replace_in_title(text)
 
     def export(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
         """Write a project or its transcript, in the format that the extension names."""
@@ -120,39 +120,41 @@ class Gate:
 
     def clear(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
         """Builds and checks an export without writing it. Pass the result to `save`."""
-        refuse_input(path, filter(None, [options.template]))
-        with blaming(path):
+        refuse_to_overwrite_input(path, filter(None, [options.template]))
+        with errors_prefixed_with(path):
             check_quotes(path.suffix, options)
         extension = known_extension(path.suffix, path)
-        return self._cleared(project, extension, options, path, path)
+        return self._build_and_check_export(project, extension, options, path, path)
 
     def stream(self, project: Project, extension: str, options: ExportOptions, name: str) -> Cleared:
         """Builds and checks an export for standard output. `name` identifies the input in error messages."""
-        return self._cleared(project, known_extension(extension), options, None, name)
+        return self._build_and_check_export(project, known_extension(extension), options, None, name)
 
     def export_quotes(self, sources: Iterable[Source], path: Path, options: ExportOptions) -> Cleared:
         """Writes one table of the commented passages of several transcripts."""
         options = replace(options, quotes=True)
         named = [source._replace(name=self.file_stem(source.name)) for source in sources]
-        refuse_input(path, filter(None, [options.template]))
-        search, quotes = LeakSearch(self._names), list[Quote]()
+        refuse_to_overwrite_input(path, filter(None, [options.template]))
+        search, quotes = LeakSearch(self._name_matcher), list[Quote]()
         for name, transcript, features in named:
             if count := _comment_count(transcript):
                 search.allow_speech(transcript, features, count)
                 search.allow_label(name)
-                own = commented_quotes(self._pseudonymised(transcript, features), ExportOptions(features))
+                own = commented_quotes(
+                    self._pseudonymised_transcript(transcript, features), ExportOptions(features)
+                )
                 quotes += (replace(quote, file=name) for quote in own)
         if not quotes:
             raise StetError("There is nothing to export")
-        self._check_name(search, path)
+        self._check_file_name(search, path)
         undecided = self._check_undecided(
             lambda listed: undecided_in_quotes(named, listed, options, path.stem), path
         )
-        with blaming(path):
+        with errors_prefixed_with(path):
             check_quotes(path.suffix, options)
             shaped = replace(self._pseudonymised_options(options, path, search), gathered=tuple(quotes))
             data = to_bytes(Transcript(()), path.suffix, shaped)
-        self._check(search, passages(data, path.suffix.lower()), path)
+        self._check_for_leaks(search, extract_passages(data, path.suffix.lower()), path)
         self.save(cleared := Cleared(data, undecided, quotes=len(quotes)), path)
         return cleared
 
@@ -164,46 +166,49 @@ class Gate:
             "The quote",
         )
         marked = with_ends_marked(real, start, end)
-        transcript = self._pseudonymised(marked, features)
+        transcript = self._pseudonymised_transcript(marked, features)
         quotes = marked_quotes(transcript, ExportOptions(features))
-        data = utf8("\n\n".join(cite(quote, form, file, transcript.title or "") for quote in quotes))
-        search = LeakSearch(self._names)
+        data = encode_utf8(
+            "\n\n".join(format_citation(quote, form, file, transcript.title or "") for quote in quotes)
+        )
+        search = LeakSearch(self._name_matcher)
         search.allow_speech(marked, features, form.count("{words}"))
         for text in (form, file):
             search.allow_label(text)
-        self._check(search, passages(data, ".txt"), "The quote")
+        self._check_for_leaks(search, extract_passages(data, ".txt"), "The quote")
         return Cleared(data, undecided)
 
     def export_clip(self, sound: bytes, source: Source, span: tuple[float, float], path: Path) -> None:
         """Writes the audio clip of the times `span`. It is refused if a listed name is spoken in it."""
         if self.is_on:
-            search = LeakSearch(self._names)
-            spoken = search.in_sound(source.transcript, source.features, *span)
-            _refuse(
-                [*search.in_file_name(path.stem), *search.in_passages([sound_tags(sound)]), *spoken], path
+            search = LeakSearch(self._name_matcher)
+            spoken = search.leaks_in_clip(source.transcript, source.features, *span)
+            _raise_if_leaked(
+                [*search.in_file_name(path.stem), *search.leaks_in_passages([sound_tags(sound)]), *spoken],
+                path,
             )
         self.save(Cleared(sound), path)
 
     def check_name(self, path: Path) -> None:
         """Raise now, before any slow work, if the file's name has a listed name."""
-        self._check_name(LeakSearch(self._names), path)
+        self._check_file_name(LeakSearch(self._name_matcher), path)
 
     def save(self, cleared: Cleared, path: Path) -> None:
         """Replaces `path` atomically. The temporary file is kept out of its folder where possible."""
-        with atomic_save(path, drafts=self._drafts()) as file:
+        with atomic_save(path, drafts=self._temporary_folder()) as file:
             file.write(cleared.data)
 
-    def _drafts(self) -> Path | None:
+    def _temporary_folder(self) -> Path | None:
         """Returns the folder for temporary files: the study's or, for pseudonymised content, the system's."""
         if self.drafts and os.access(self.drafts, os.W_OK):
             return self.drafts
         return Path(tempfile.gettempdir()) if self.is_on else None
 
     @cached_property
-    def _names(self) -> Names:
-        return Names(self.pseudonyms or ())
+    def _name_matcher(self) -> NameMatcher:
+        return NameMatcher(self.pseudonyms or ())
 
-    def _cleared(
+    def _build_and_check_export(
         self, project: Project, extension: str, options: ExportOptions, path: Path | None, output: Path | str
     ) -> Cleared:
         timed = with_typed_times(project.transcript, project.asr_result)
@@ -211,38 +216,40 @@ class Gate:
         if extension != ".docx":
             options = replace(options, template=None)
         is_project = extension == PROJECT_EXTENSION and path is not None
-        search, notice, stem = LeakSearch(self._names), None, path.stem if path else ""
+        search, notice, stem = LeakSearch(self._name_matcher), None, path.stem if path else ""
         if self.is_on:
             # A project holds its text twice, and quotes can overlap.
             copies = 2 if is_project else _comment_count(real) if options.quotes else 1
             search.allow_speech(real, options.features, copies)
         if path:
-            self._check_name(search, path)
-        undecided = self._check_undecided(lambda listed: undecided_in(real, listed, options, stem), output)
-        transcript = self._pseudonymised(real, options.features)
+            self._check_file_name(search, path)
+        undecided = self._check_undecided(
+            lambda listed: undecided_names_warning(real, listed, options, stem), output
+        )
+        transcript = self._pseudonymised_transcript(real, options.features)
         if is_project and path:
             data, notice = project_bytes(self._pseudonymised_project(project, transcript), path)
         else:
-            with blaming(output):
+            with errors_prefixed_with(output):
                 data = to_bytes(transcript, extension, self._pseudonymised_options(options, path, search))
-        self._check(search, passages(data, extension), output)
+        self._check_for_leaks(search, extract_passages(data, extension), output)
         if extension == ".docx" and not options.quotes:
             from engine.formats.word_record import with_record
 
             # The record is read from the bytes that were just searched, so it holds nothing that they don't.
             data = with_record(
-                data, project, options.features, _stand_ins(real, transcript) if self.is_on else ()
+                data, project, options.features, _stand_ins_used(real, transcript) if self.is_on else ()
             )
         return Cleared(data, undecided, notice)
 
-    def _pseudonymised(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
-        return pseudonymise(transcript, self._names, features) if self.is_on else transcript
+    def _pseudonymised_transcript(self, transcript: Transcript, features: Set[Feature]) -> Transcript:
+        return pseudonymise(transcript, self._name_matcher, features) if self.is_on else transcript
 
     def _pseudonymised_project(self, project: Project, transcript: Transcript) -> Project:
         if not self.is_on:
             return replace(project, transcript=transcript)
         # The source, the recording's path and the voices are left out, as each could give a person away.
-        return Project(transcript, _unrestored(transcript), None, project.features)
+        return Project(transcript, _without_suggestions(transcript), None, project.features)
 
     def _pseudonymised_options(
         self, options: ExportOptions, path: Path | None, search: LeakSearch
@@ -254,13 +261,13 @@ class Gate:
         details = options.details and Details(
             self.title(options.details.date),
             self.title(options.details.place),
-            self._names.in_speaker(options.details.participants),
+            self._name_matcher.replace_in_speaker_label(options.details.participants),
         )
 
         def adapt_template(template: "Document") -> None:
             from engine.names.templates import replace_names
 
-            replace_names(template, self._names, search.allow_label)
+            replace_names(template, self._name_matcher, search.allow_label)
 
         # The input's file name is not used, since it can hide a name in ways no list foresees: "AReyesFinal".
         name = path.stem if path and path.suffix.lower() == ".docx" else None
@@ -279,23 +286,23 @@ class Gate:
             raise HeldBack(output, note)
         return lambda: None
 
-    def _check_name(self, search: LeakSearch, path: Path) -> None:
+    def _check_file_name(self, search: LeakSearch, path: Path) -> None:
         if self.is_on:
-            _refuse(search.in_file_name(path.stem), path)
+            _raise_if_leaked(search.in_file_name(path.stem), path)
 
-    def _check(self, search: LeakSearch, found: Iterable[Passage], output: Path | str) -> None:
+    def _check_for_leaks(self, search: LeakSearch, found: Iterable[Passage], output: Path | str) -> None:
         if self.is_on:
-            _refuse(search.in_passages(found), output)
+            _raise_if_leaked(search.leaks_in_passages(found), output)
 
 
-def _refuse(leaks: Sequence[Leak], output: Path | str) -> None:
+def _raise_if_leaked(leaks: Sequence[Leak], output: Path | str) -> None:
     if leaks:
         named = ", ".join(f"“{leak.name}” in {leak.place}" for leak in leaks[:_MAX_NAMES_IN_MESSAGE])
         more = f", and {len(leaks) - _MAX_NAMES_IN_MESSAGE} more" if leaks[_MAX_NAMES_IN_MESSAGE:] else ""
         raise NameFound(f"{output}: stopped, since it would give away a listed name: {named}{more}")
 
 
-def _stand_ins(real: Transcript, pseudonymised: Transcript) -> list[str]:
+def _stand_ins_used(real: Transcript, pseudonymised: Transcript) -> list[str]:
     """The stand-ins in the speech and among the speakers."""
     found = {item.name for turn in pseudonymised.turns for block in turn.blocks for item in block.names}
     for own, turn in zip(real.turns, pseudonymised.turns, strict=True):
@@ -308,7 +315,7 @@ def _comment_count(transcript: Transcript) -> int:
     return sum(len(block.comments) for turn in transcript.turns for block in turn.blocks)
 
 
-def _unrestored(transcript: Transcript) -> Transcript:
+def _without_suggestions(transcript: Transcript) -> Transcript:
     turns = (
         replace(turn, blocks=tuple(Block(block.text, (), block.words, block.cues) for block in turn.blocks))
         for turn in transcript.turns

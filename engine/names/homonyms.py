@@ -46,7 +46,7 @@ _ARABIC = regex.compile(r"\p{Arabic}")
 _MARK = regex.compile(r"[.,?!](?:\s|$)")
 
 
-def is_word(form: str, language: str = ENGLISH.code) -> bool:
+def is_also_ordinary_word(form: str, language: str = ENGLISH.code) -> bool:
     """Whether the language also has this as an ordinary word."""
     counts = word_counts(form, language)
     return counts.word >= _MIN_WORD_USES and counts.name_share < _MAX_NAME_SHARE
@@ -65,13 +65,18 @@ def has_capitals_nearby(text: str, offset: int) -> bool:
 def language_of_word(text: str, start: int, end: int) -> str:
     """Returns the language around a word, or English if only English has it, as borrowed words are common."""
     language, word = language_near(text, start), text[start:end]
-    is_english = language != ENGLISH.code and word.islower() and is_word(word) and not is_word(word, language)
+    is_english = (
+        language != ENGLISH.code
+        and word.islower()
+        and is_also_ordinary_word(word)
+        and not is_also_ordinary_word(word, language)
+    )
     return ENGLISH.code if is_english else language
 
 
 def name_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
     """Returns the probability that this word is the listed one-word name that it matches."""
-    if not is_word(text[start:end], language):
+    if not is_also_ordinary_word(text[start:end], language):
         return 1.0
     return _name_probability_by_bayes(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
 
@@ -83,7 +88,7 @@ def name_part_probability(
     word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
         return 1.0
-    if not is_word(word, language):
+    if not is_also_ordinary_word(word, language):
         return _rare_part_probability(text, start, end, language, is_inflected=is_inflected)
     has_noun_capitals = conventions_of(language).capital_nouns
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
@@ -129,7 +134,7 @@ def _follows_determiner(text: str, start: int, language: str) -> bool:
 
 def place_or_organisation_probability(word: str, language: str) -> float:
     """Returns the probability that this word alone refers to the listed place or organisation that has it."""
-    return 0.0 if is_word(word, language) else _unless_well_known(word)
+    return 0.0 if is_also_ordinary_word(word, language) else _unless_well_known(word)
 
 
 def _unless_well_known(word: str) -> float:
@@ -159,19 +164,23 @@ def inflected_name_probability(
         if not is_unknown or len(name) < _SHORTEST_FOREIGN_STEM:
             return 0.0
     if affix.is_derivation:
-        if is_word(word, language) or len(name) < _SHORTEST_STEM:
+        if is_also_ordinary_word(word, language) or len(name) < _SHORTEST_STEM:
             return 0.0
         if word.islower():
-            return UNLIKELY if is_word(name, language) or word in dictionary_of(language) else LIKELY
+            return (
+                UNLIKELY
+                if is_also_ordinary_word(name, language) or word in dictionary_of(language)
+                else LIKELY
+            )
         return (
             UNLIKELY
             if has_noun_case_ending(word, language) and has_noun_case_ending(name, language)
             else LIKELY
         )
-    if word.islower() and is_word(name, language) and not is_word(word, language):
+    if word.islower() and is_also_ordinary_word(name, language) and not is_also_ordinary_word(word, language):
         return UNLIKELY
     is_own_name = counts.name >= max(_OWN_NAME_USES, word_counts(name, language).name * _OWN_NAME_SHARE)
-    if is_own_name and not is_word(word, language):
+    if is_own_name and not is_also_ordinary_word(word, language):
         return UNLIKELY if is_titled else LIKELY
     return 1.0
 

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.clock import clock
-from engine.names.contents import Kind, Passage
-from engine.names.homonyms import is_word
-from engine.names.matching import Mention, Names
-from engine.names.mentions import runs_of
-from engine.names.spellings import folded, pieces_of
+from engine.names.contents import Passage, PassageKind
+from engine.names.homonyms import is_also_ordinary_word
+from engine.names.matching import Mention, NameMatcher
+from engine.names.mentions import speaker_runs
+from engine.names.spellings import folded, folded_pieces
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_span
 
 _CHUNK, _OVERLAP = 50_000, 400
@@ -42,7 +42,7 @@ class Leak:
 class LeakSearch:
     """Searches one exported file for leaks. Call the `allow_` methods first, with what it was made from."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: NameMatcher) -> None:
         self._names = names
         self._kept = {entry.name for entry in names.entries if entry.is_kept}
         self._stand_ins = {entry.stand_in for entry in names.entries if not entry.is_kept}
@@ -56,7 +56,7 @@ class LeakSearch:
         self._stand_ins.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
         speakers = {turn.speaker for turn in transcript.turns} | set(transcript.speakers)
         for speaker in filter(None, speakers):
-            self._allow(speaker, self._names.plain_mentions(speaker))
+            self._allow_kept_mentions(speaker, self._names.label_mentions(speaker))
         proposed = {it.proposed for block in blocks for it in block.suggestions if it.feature.rewords}
         headings = (heading.text for turn in transcript.turns for heading in turn.headings)
         for text in (transcript.title or "", *proposed, *headings):
@@ -65,7 +65,7 @@ class LeakSearch:
     def allow_label(self, text: str) -> None:
         """Allows the names that rightly stay in a title or similar text, given before its names were
         replaced."""
-        self._allow(text, self._names.title_mentions(text))
+        self._allow_kept_mentions(text, self._names.title_mentions(text))
 
     def in_file_name(self, stem: str) -> list[Leak]:
         return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
@@ -79,9 +79,9 @@ class LeakSearch:
             if (words := re.findall(r"\w+", stand_in)) and words[0] in rest:
                 pattern = r"(?<![^\W\d_]){}(?![a-z])".format(r"\W*".join(map(re.escape, words)))
                 rest = re.sub(pattern, lambda found: "*" * len(found[0]), rest)
-        whole = self._names.plain_mentions(rest)
+        whole = self._names.label_mentions(rest)
         # A name may be run together with others, but "Roman" is not in "romance".
-        ordinary = [word.span() for word in _WORD.finditer(rest) if is_word(word[0])]
+        ordinary = [word.span() for word in _WORD.finditer(rest) if is_also_ordinary_word(word[0])]
         return [
             (item.start, item.end)
             for item in self._names.file_name_mentions(rest)
@@ -89,15 +89,18 @@ class LeakSearch:
             and (item in whole or not any(start <= item.start < end for start, end in ordinary))
         ]
 
-    def in_sound(
+    def leaks_in_clip(
         self, transcript: Transcript, features: Set[Feature], begins: float, ends: float
     ) -> list[Leak]:
         """Returns the names that are spoken between these times and that an export would replace."""
         leaks = []
-        for run in runs_of(transcript):
+        for run in speaker_runs(transcript):
             for item in (it for it in run.mentions(self._names, features) if it.stand_in is not None):
-                for index, *offsets in run.parts(item.start, item.end):
-                    edges = (locate((run.first + index, 0), run.turns[index].blocks, at) for at in offsets)
+                for index, *offsets in run.split_span_by_turn(item.start, item.end):
+                    edges = (
+                        position_at_offset((run.first + index, 0), run.turns[index].blocks, at)
+                        for at in offsets
+                    )
                     span = time_span(transcript.turns, *edges)
                     # A clip includes a little of the words on each side, so a slight overlap does not count.
                     if span and (
@@ -108,29 +111,31 @@ class LeakSearch:
                         leaks.append(Leak(name, f"the sound at {clock(span[0])}"))
         return leaks
 
-    def in_passages(self, passages: Iterable[Passage]) -> list[Leak]:
-        return list(dict.fromkeys(leak for passage in passages for leak in self._in_passage(passage)))
+    def leaks_in_passages(self, passages: Iterable[Passage]) -> list[Leak]:
+        return list(dict.fromkeys(leak for passage in passages for leak in self._leaks_in_passage(passage)))
 
-    def _in_passage(self, passage: Passage) -> Iterator[Leak]:
+    def _leaks_in_passage(self, passage: Passage) -> Iterator[Leak]:
         counts, suspects = Counter[tuple[str, str]](), dict[tuple[str, str], None]()
-        is_speech = passage.kind is Kind.SPEECH
-        for spelling, mention in self._mentions(passage):
+        is_speech = passage.kind is PassageKind.SPEECH
+        for spelling, mention in self._mentions_in_passage(passage):
             if self._is_allowed(spelling) or (
-                passage.kind is Kind.MARKUP and not _is_full_name(spelling, mention.name)
+                passage.kind is PassageKind.MARKUP and not _is_full_name(spelling, mention.name)
             ):
                 continue
-            counts.update(_keys(mention.name, spelling))
+            counts.update(_counting_keys(mention.name, spelling))
             # On a line of its own, as a speaker's label, a name can be mistaken for a word, so capitals count
             # too.
             is_replaced = mention.stand_in is not None
             if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
                 suspects[mention.name, spelling] = None
         for name, spelling in suspects:
-            if not is_speech or all(counts[key] > self._allowed_counts[key] for key in _keys(name, spelling)):
+            if not is_speech or all(
+                counts[key] > self._allowed_counts[key] for key in _counting_keys(name, spelling)
+            ):
                 yield Leak(" ".join(spelling.split()), passage.place)
 
-    def _mentions(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
-        find = self._names.mentions if passage.kind is Kind.SPEECH else self._names.title_mentions
+    def _mentions_in_passage(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
+        find = self._names.mentions if passage.kind is PassageKind.SPEECH else self._names.title_mentions
         whole = self._without_stand_ins(passage.text)
         for start in range(0, len(whole), _CHUNK):
             lead = min(start, _OVERLAP)
@@ -148,9 +153,9 @@ class LeakSearch:
 
     @cached_property
     def _stand_ins_with_names(self) -> list[str]:
-        return sorted(filter(self._names.plain_mentions, self._stand_ins), key=len, reverse=True)
+        return sorted(filter(self._names.label_mentions, self._stand_ins), key=len, reverse=True)
 
-    def _allow(self, text: str, mentions: Iterable[Mention]) -> None:
+    def _allow_kept_mentions(self, text: str, mentions: Iterable[Mention]) -> None:
         self._in_labels.update(text[item.start : item.end] for item in mentions if item.stand_in is None)
 
     def _is_allowed(self, spelling: str) -> bool:
@@ -164,28 +169,30 @@ class LeakSearch:
             folded(text[item.start : item.end])
             for stand_in in self._stand_ins
             for text in {stand_in, *stand_in.split()}
-            for item in self._names.plain_mentions(text)
+            for item in self._names.label_mentions(text)
         }
 
     @cached_property
     def _allowed_counts(self) -> Counter[tuple[str, str]]:
-        """How many uses of each name rightly stay in the speech and comments, keyed as `_keys` gives."""
+        """How many uses of each name may stay in the speech and comments, by `_counting_keys`."""
         counts = Counter[tuple[str, str]]()
         for transcript, features, copies in self._sources:
-            for key in (key for use in self._allowed_uses(transcript, features) for key in _keys(*use)):
+            for key in (
+                key for use in self._allowed_uses(transcript, features) for key in _counting_keys(*use)
+            ):
                 counts[key] += copies
         return counts
 
     def _allowed_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
         """Yields the listed name and the spelling of each use that is not replaced."""
-        for run in runs_of(transcript):
+        for run in speaker_runs(transcript):
             found = [(run.whole.text, run.mentions(self._names, features))]
             found += ((note.text, self._names.mentions(note.text)) for note in run.whole.comments)
             for text, mentions in found:
                 for item in (item for item in mentions if item.stand_in is None):
                     spelling = text[item.start : item.end]
                     if item.is_decided:
-                        inner = self._names.plain_mentions(spelling)
+                        inner = self._names.label_mentions(spelling)
                         yield from ((it.name, spelling[it.start : it.end]) for it in inner)
                     else:
                         yield item.name, spelling
@@ -193,12 +200,12 @@ class LeakSearch:
 
 def _is_full_name(spelling: str, listed: str) -> bool:
     """Whether the spelling has every word of the listed name, and not just one like "Times" or "Roman"."""
-    wanted = set(pieces_of(listed))
-    is_whole = len(wanted) > 1 and wanted <= set(pieces_of(spelling))
+    wanted = set(folded_pieces(listed))
+    is_whole = len(wanted) > 1 and wanted <= set(folded_pieces(spelling))
     return is_whole and not spelling.isalnum() and sum(map(len, wanted)) >= _SHORTEST_IN_MARKUP
 
 
-def _keys(name: str, spelling: str) -> list[tuple[str, str]]:
+def _counting_keys(name: str, spelling: str) -> list[tuple[str, str]]:
     """Returns the keys that a use is counted under: its name and each word, since table cells can split
     it."""
     return [("name", name), *(("word", folded(word)) for word in re.findall(r"\w+", spelling))]

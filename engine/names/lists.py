@@ -10,9 +10,9 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.names.headings import Columns, columns_from_heading_row, may_be_headings, nickname_columns
 from engine.names.matching import Pseudonym
-from engine.names.mentions import runs_of
+from engine.names.mentions import speaker_runs
 from engine.storage.atomic import atomic_save
-from engine.storage.lists import Fault, Line, Listed, ListFile, ListKind
+from engine.storage.lists import InvalidLine, Line, ListContents, ListFile, ListKind
 from engine.transcript.model import Transcript
 
 _SEPARATORS = ("\t", "=", ";", ",", ":")
@@ -28,12 +28,12 @@ _NO_VALUE = re.compile(
     r"(?i)n[/.]?a\.?|none|no|nil|same|unknown|keine?r?|geen|aucun|ninguno|nessuno|nenhuma?"
 )
 
-_NOT_A_PAIR = Fault("should be a name and its stand-in, such as: Ana Reyes, P1")
-_UNCLEAR_HEADINGS = Fault(
+_NOT_A_PAIR = InvalidLine("should be a name and its stand-in, such as: Ana Reyes, P1")
+_UNCLEAR_HEADINGS = InvalidLine(
     "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
-_SWAPPED_COLUMNS = Fault(
+_SWAPPED_COLUMNS = InvalidLine(
     "seems to have the stand-in where the real name should be; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
@@ -52,14 +52,14 @@ class _TableLayout:
         """Whether the line is a row of this table. Entries typed below a table may have another form."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
-    def entries(self, line: str) -> list[Pseudonym | Fault]:
+    def entries(self, line: str) -> list[Pseudonym | InvalidLine]:
         """Returns an entry for each nickname in a row, and last the row's own, by which it is edited."""
         cells = _split_cells(line, self.separator) + [""] * self.width
         if any(cells[self.width :]):
             return [_NOT_A_PAIR]
         name = " ".join(cells[index] for index in self.columns.name).strip()
         entry = _validated_pseudonym(name, cells[self.columns.stand_in])
-        if isinstance(entry, Fault) or entry.is_kept:
+        if isinstance(entry, InvalidLine) or entry.is_kept:
             return [entry]
         filled = (cells[index] for index in self.nicknames if not _NO_VALUE.fullmatch(cells[index]))
         others = (it.strip() for cell in filled for it in re.split(r"[,;/]| or ", cell))
@@ -79,11 +79,11 @@ def _quote_csv_cell(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def _parse_pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+def _parse_pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | InvalidLine]]:
     """Parses a name and its stand-in from each line, or from the columns that a heading row names."""
     lines = [(number, _ARROW.sub("=", line)) for number, line in _join_multiline_rows(lines)]
     parsed = list(_parse_entries(lines))
-    entries, faults = dict(parsed), dict[int, Fault]()
+    entries, faults = dict(parsed), dict[int, InvalidLine]()
     # The order of columns is only inferred, so any code among the real names may show that they are swapped.
     rows = {
         number: entry
@@ -114,7 +114,7 @@ def _join_multiline_rows(lines: Sequence[Line]) -> Iterator[Line]:
         start = end + 1
 
 
-def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Fault]]:
+def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | InvalidLine]]:
     start, table = _find_heading_row(lines)
     for index, (number, line) in enumerate(lines):
         if index < start:
@@ -165,13 +165,13 @@ def _looks_like_headings(line: str, below: Sequence[Line]) -> bool:
     return any(separator in row and "=" not in row for separator in separators for _, row in below)
 
 
-def _parse_pseudonym_line(line: str) -> Pseudonym | Fault:
+def _parse_pseudonym_line(line: str) -> Pseudonym | InvalidLine:
     # A spreadsheet pads short rows with separators.
     rows = (list(filter(None, _split_cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
     return next((_validated_pseudonym(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
 
 
-def _validated_pseudonym(name: str, stand_in: str) -> Pseudonym | Fault:
+def _validated_pseudonym(name: str, stand_in: str) -> Pseudonym | InvalidLine:
     return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NOT_A_PAIR
 
 
@@ -187,8 +187,10 @@ def _split_cells(line: str, separator: str) -> list[str]:
     return [" ".join(cell.split()) for cell in row]
 
 
-def _conflicting_stand_in_error(first: Pseudonym, second: Pseudonym) -> Fault | None:
-    return None if first.stand_in == second.stand_in else Fault(f"gives {second.name} a second stand-in")
+def _conflicting_stand_in_error(first: Pseudonym, second: Pseudonym) -> InvalidLine | None:
+    return (
+        None if first.stand_in == second.stand_in else InvalidLine(f"gives {second.name} a second stand-in")
+    )
 
 
 PSEUDONYMS = ListKind[Pseudonym](
@@ -217,7 +219,7 @@ def set_stand_in(file: ListFile[Pseudonym], name: str, stand_in: str | None) -> 
     file.change(add=[*same_person, entry] if stand_in else same_person, remove=[*same_person, entry])
 
 
-def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
+def read_named_pseudonyms(path: Path) -> ListContents[Pseudonym]:
     """Reads a list whose path the user gave. It must not be empty. Callers must show the result's notices."""
     listed = ListFile(PSEUDONYMS, path, named_by_user=True).read()
     if not listed.entries:
@@ -225,17 +227,17 @@ def read_named_pseudonyms(path: Path) -> Listed[Pseudonym]:
     return listed
 
 
-def replaced_once(transcript: Transcript) -> list[Pseudonym]:
+def names_replaced_individually(transcript: Transcript) -> list[Pseudonym]:
     """Returns the names that the user has replaced in single places, and not through the list."""
     return [
         Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
-        for run in runs_of(transcript)
+        for run in speaker_runs(transcript)
         for item in run.decided_mentions()
         if item.stand_in
     ]
 
 
-def write_key(path: Path, entries: Iterable[Pseudonym]) -> None:
+def write_key_csv(path: Path, entries: Iterable[Pseudonym]) -> None:
     """Writes the key as a CSV file, grouped by stand-in."""
     names: dict[str, dict[str, None]] = {}
     for entry in entries:

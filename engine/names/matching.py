@@ -13,7 +13,7 @@ from engine.names.homonyms import (
     LIKELY,
     REPLACE_THRESHOLD,
     inflected_name_probability,
-    is_word,
+    is_also_ordinary_word,
     language_of_word,
     name_part_probability,
     name_probability,
@@ -84,7 +84,7 @@ class Mention:
         return bool(self.form) and self.probability <= ASK_RANGE[0]
 
 
-class Names:
+class NameMatcher:
     """Finds listed names in any spelling or form, and their parts alone. The longest match wins."""
 
     def __init__(self, pseudonyms: Sequence[Pseudonym]) -> None:
@@ -109,13 +109,13 @@ class Names:
     def replace(self, text: str) -> str:
         return _replace_mentions(text, self.mentions(text))
 
-    def plain_mentions(self, text: str) -> list[Mention]:
+    def label_mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in a label, such as a speaker's, where a match is never an ordinary word."""
         return self._mentions_in_label(text, self._spellings.find(text))
 
     def title_mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in a title, where any capitalised match counts as the name."""
-        capitalised = (item for item in self.plain_mentions(text) if text[item.start].isupper())
+        capitalised = (item for item in self.label_mentions(text) if text[item.start].isupper())
         return outermost_mentions((*capitalised, *self.mentions(text)))
 
     def file_name_mentions(self, stem: str) -> list[Mention]:
@@ -123,11 +123,11 @@ class Names:
         hidden = self._spellings.find_inside_word(stem, 0, len(stem))
         return self._mentions_in_label(stem, (*self._spellings.find(stem), *hidden))
 
-    def in_title(self, text: str) -> str:
+    def replace_in_title(self, text: str) -> str:
         return _replace_mentions(text, self.title_mentions(text))
 
-    def in_speaker(self, text: str) -> str:
-        return _replace_mentions(text, self.plain_mentions(text))
+    def replace_in_speaker_label(self, text: str) -> str:
+        return _replace_mentions(text, self.label_mentions(text))
 
     def in_file_name(self, stem: str) -> str:
         result = _replace_mentions(stem, self.file_name_mentions(stem), keeps_endings=False)
@@ -145,7 +145,7 @@ class Names:
         as_form = inflected_name_probability(word, name, found.affix, language, is_titled=is_titled)
         if entry and entry.is_term:
             return self._make_mention(found, 1.0) if as_form > LIKELY else None
-        if not as_form or (" " in name and is_word(word, language)):
+        if not as_form or (" " in name and is_also_ordinary_word(word, language)):
             # The name "Tom B" must not match the word "tomb".
             return self._make_mention(found, 0.0, word)
         if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
@@ -291,7 +291,9 @@ def outermost_mentions(mentions: Iterable[Mention]) -> list[Mention]:
     return kept
 
 
-def joined(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> list[Mention]:
+def join_adjacent_mentions(
+    text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True
+) -> list[Mention]:
     """Fits the mentions' stand-ins into the text, ready for replacing.
 
     A first name and a surname with the same stand-in become one mention: "P1", and not "P1 P1". A hyphen
@@ -347,7 +349,7 @@ def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
     return (stand_in for number in count(1) if (stand_in := pattern.format(number)) not in used)
 
 
-def pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) -> list[Pseudonym]:
+def numbered_pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) -> list[Pseudonym]:
     """New entries that make each unlisted speaker P1, P2 and so on."""
     speakers, names = list(speakers), {folded(entry.name) for entry in listed}
     stand_ins = unused_stand_ins("P{}", (*speakers, *(entry.stand_in for entry in listed)))
@@ -368,7 +370,7 @@ def _is_in_address(text: str, offset: int) -> bool:
 
 def _replace_mentions(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> str:
     parts, done = list[str](), 0
-    for mention in joined(text, mentions, keeps_endings=keeps_endings):
+    for mention in join_adjacent_mentions(text, mentions, keeps_endings=keeps_endings):
         if mention.stand_in is not None:
             parts += (text[done : mention.start], mention.stand_in)
             done = mention.end

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from rapidfuzz import fuzz
 
-from engine.names.matching import Mention, Names, outermost_mentions
+from engine.names.matching import Mention, NameMatcher, outermost_mentions
 from engine.names.spellings import folded
 from engine.transcript.blocks import join
 from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
@@ -17,7 +17,7 @@ from engine.transcript.view import View, render
 _MIN_SIMILARITY = 50
 
 
-class Run:
+class SpeakerRun:
     """One speaker's consecutive turns, joined into one block, since a name can be split across them."""
 
     def __init__(self, first: int, turns: Sequence[Turn]) -> None:
@@ -26,7 +26,7 @@ class Run:
         self.whole = join(part for block in self.blocks for part in (block, Block("\n")))
         self.starts = [0, *accumulate(len(block.text) + 1 for block in self.blocks)]
 
-    def mentions(self, names: Names, features: Set[Feature]) -> list[Mention]:
+    def mentions(self, names: NameMatcher, features: Set[Feature]) -> list[Mention]:
         """Returns the mentions by offsets in `whole`, found both with and without the suggestions applied."""
         whole = self.whole
         switches = {frozenset(), frozenset(features), DEFAULT_FEATURES, ALL_FEATURES}
@@ -42,7 +42,7 @@ class Run:
             for item in outermost_mentions((*found, *self.decided_mentions()))
         ]
 
-    def parts(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+    def split_span_by_turn(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
         """Splits a span of `whole` by turn, yielding each turn's index in the run and the offsets within
         it."""
         while start < end:
@@ -65,19 +65,21 @@ class Run:
         return found
 
 
-def runs_of(transcript: Transcript) -> Iterator[Run]:
+def speaker_runs(transcript: Transcript) -> Iterator[SpeakerRun]:
     first = 0
     for _, group in groupby(transcript.turns, key=lambda turn: turn.speaker):
-        yield (run := Run(first, list(group)))
+        yield (run := SpeakerRun(first, list(group)))
         first += len(run.turns)
 
 
-def _in_own_text(mention: Mention, view: View, names: Names) -> Mention:
+def _in_own_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
     """Maps a mention in rendered text back to the stored text, widened to any whole replacement it is in."""
-    start, end = view.own_stretch(mention.start, mention.end)
+    start, end = view.source_span(mention.start, mention.end)
     low, high = view.stretch(start, end)
     before, after = view.text[low : mention.start], view.text[mention.end : high]
-    stand_in = mention.stand_in and names.in_title(before) + mention.stand_in + names.in_title(after)
+    stand_in = mention.stand_in and names.replace_in_title(
+        before
+    ) + mention.stand_in + names.replace_in_title(after)
     return replace(mention, start=start, end=end, stand_in=stand_in)
 
 

@@ -6,8 +6,8 @@ from itertools import takewhile
 import regex
 
 from engine.names.grammar import all_languages_grammar
-from engine.names.homonyms import is_word
-from engine.names.spellings import folded, has_number, pieces_of
+from engine.names.homonyms import is_also_ordinary_word
+from engine.names.spellings import folded, folded_pieces, has_number
 from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
 
@@ -35,7 +35,7 @@ OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
 
 def is_role(speaker: str) -> bool:
     """Whether a speaker's label names nobody, like Interviewer, Speaker 2 or P1."""
-    return all(_is_no_name(piece) or piece.isdigit() for piece in pieces_of(speaker))
+    return all(_is_no_name(piece) or piece.isdigit() for piece in folded_pieces(speaker))
 
 
 def name_parts(name: str) -> list[str]:
@@ -73,13 +73,13 @@ def may_be_personal_name(name: str) -> bool:
     things = (
         (grammar.places | grammar.organisations | grammar.links) - grammar.also_surnames - grammar.particles
     )
-    return things.isdisjoint(pieces_of(name)) and not has_number(name)
+    return things.isdisjoint(folded_pieces(name)) and not has_number(name)
 
 
 def is_name_anywhere(part: str) -> bool:
     """Whether the part is taken for a name even without any context."""
     is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
-    return may_be_personal_name(part) and (is_often_name or not is_word(part))
+    return may_be_personal_name(part) and (is_often_name or not is_also_ordinary_word(part))
 
 
 def has_parts_in_order(first: str, second: str, name: str) -> bool:

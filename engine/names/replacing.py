@@ -11,9 +11,9 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from engine.names.matching import Names, joined
-from engine.names.mentions import Run, runs_of
-from engine.transcript.blocks import cut, join, split
+from engine.names.matching import NameMatcher, join_adjacent_mentions
+from engine.names.mentions import SpeakerRun, speaker_runs
+from engine.transcript.blocks import cut_long_block, join, split_block
 from engine.transcript.checks import CheckKind
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Comment, NameDecision, TimedWord, Transcript, Turn
@@ -28,47 +28,53 @@ _ANY_AUTHOR = "Reviewer"
 """Stands for whoever made an edit or comment. That may be the person interviewed, under any user name."""
 
 
-class _Swap(NamedTuple):
+class _NameReplacement(NamedTuple):
     start: int
     end: int
     stand_in: str
 
 
-def pseudonymise(transcript: Transcript, names: Names, features: Set[Feature] = ALL_FEATURES) -> Transcript:
+def pseudonymise(
+    transcript: Transcript, names: NameMatcher, features: Set[Feature] = ALL_FEATURES
+) -> Transcript:
     """Returns the transcript with stand-ins in its speech, speakers, comments, headings and title.
 
     Each stand-in in the result is marked as a kept name, so that it can be highlighted and is not replaced
     again.
     """
     turns: list[Turn] = []
-    for run in runs_of(transcript):
-        speaker = run.turns[0].speaker and names.in_speaker(run.turns[0].speaker)
-        for turn, block, swaps in zip(run.turns, run.blocks, _swaps(run, names, features), strict=True):
-            headings = tuple(replace(item, text=names.in_title(item.text)) for item in turn.headings)
-            blocks = cut(_Rewrite(block, swaps).block(names))
+    for run in speaker_runs(transcript):
+        speaker = run.turns[0].speaker and names.replace_in_speaker_label(run.turns[0].speaker)
+        for turn, block, swaps in zip(
+            run.turns, run.blocks, _replacements_by_turn(run, names, features), strict=True
+        ):
+            headings = tuple(replace(item, text=names.replace_in_title(item.text)) for item in turn.headings)
+            blocks = cut_long_block(_BlockRewriter(block, swaps).block(names))
             turns.append(replace(turn, speaker=speaker, blocks=blocks, headings=headings))
-    title = transcript.title and names.in_title(transcript.title)
-    speakers = tuple(map(names.in_speaker, transcript.speakers))
+    title = transcript.title and names.replace_in_title(transcript.title)
+    speakers = tuple(map(names.replace_in_speaker_label, transcript.speakers))
     return replace(transcript, turns=tuple(turns), title=title, speakers=speakers)
 
 
-def _swaps(run: Run, names: Names, features: Set[Feature]) -> list[list[_Swap]]:
+def _replacements_by_turn(
+    run: SpeakerRun, names: NameMatcher, features: Set[Feature]
+) -> list[list[_NameReplacement]]:
     """Returns each turn's replacements, without overlaps. A name across turns is replaced in the first."""
-    by_turn: list[list[_Swap]] = [[] for _ in run.turns]
+    by_turn: list[list[_NameReplacement]] = [[] for _ in run.turns]
     done = 0
-    for mention in joined(run.whole.text, run.mentions(names, features)):
+    for mention in join_adjacent_mentions(run.whole.text, run.mentions(names, features)):
         if (stand_in := mention.stand_in) is not None:
-            for index, start, end in run.parts(max(mention.start, done), mention.end):
-                by_turn[index].append(_Swap(start, end, stand_in))
+            for index, start, end in run.split_span_by_turn(max(mention.start, done), mention.end):
+                by_turn[index].append(_NameReplacement(start, end, stand_in))
                 stand_in = ""
             done = mention.end
     return by_turn
 
 
-class _Rewrite:
+class _BlockRewriter:
     """Replaces the names in a block's text, and maps the block's old offsets to the new text."""
 
-    def __init__(self, block: Block, mentions: Sequence[_Swap]) -> None:
+    def __init__(self, block: Block, mentions: Sequence[_NameReplacement]) -> None:
         self._old, self._mentions = block, mentions
         self._shifts = [0, *accumulate(len(item.stand_in) - (item.end - item.start) for item in mentions)]
         parts: list[str] = []
@@ -78,7 +84,7 @@ class _Rewrite:
             done = mention.end
         self._text = "".join(parts) + block.text[done:]
 
-    def block(self, names: Names) -> Block:
+    def block(self, names: NameMatcher) -> Block:
         old = self._old
         comments = tuple(
             Comment(
@@ -89,12 +95,12 @@ class _Rewrite:
             )
             for item in old.comments
         )
-        suggestions = tuple(sorted(self._suggestions(names), key=lambda item: item.order))
+        suggestions = tuple(sorted(self._remapped_suggestions(names), key=lambda item: item.order))
         if not self._mentions:
             # The alternative reading of a misheard word may be a real name, so it is dropped.
             checks = tuple(replace(item, heard=item.heard and "", author=None) for item in old.checks)
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
-        cues = tuple(replace(cue, start=self._cue_start(cue.start)) for cue in old.cues)
+        cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)
         stand_ins = tuple(
             NameDecision(start := item.start + shift, start + len(item.stand_in), item.stand_in, None)
             for item, shift in zip(self._mentions, self._shifts, strict=False)
@@ -105,9 +111,11 @@ class _Rewrite:
             for item in old.checks
             if item.kind is CheckKind.SPEECH
         )
-        return Block(self._text, suggestions, self._words(), cues, comments, speech_checks, stand_ins)
+        return Block(
+            self._text, suggestions, self._remapped_words(), cues, comments, speech_checks, stand_ins
+        )
 
-    def _around(self, offset: int) -> tuple[int, _Swap | None]:
+    def _locate_among_replacements(self, offset: int) -> tuple[int, _NameReplacement | None]:
         """Returns how many replacements end by this offset, and the one that it lies strictly inside, if
         any."""
         index = bisect_right(self._mentions, offset, key=lambda mention: mention.end)
@@ -115,24 +123,27 @@ class _Rewrite:
         return index, self._mentions[index] if inside else None
 
     def _new_start(self, offset: int) -> int:
-        index, mention = self._around(offset)
+        index, mention = self._locate_among_replacements(offset)
         return (mention.start if mention else offset) + self._shifts[index]
 
     def _new_end(self, offset: int) -> int:
-        _, mention = self._around(offset)
+        _, mention = self._locate_among_replacements(offset)
         return self._new_start(offset) + (len(mention.stand_in) if mention else 0)
 
-    def _cue_start(self, offset: int) -> int:
+    def _new_cue_start(self, offset: int) -> int:
         """A cue that began in mid-name now begins after the stand-in and any 's or mark on it."""
         start = self._new_end(offset)
-        trailing = self._around(offset)[1] and _TRAILING.match(self._text, start)
+        trailing = self._locate_among_replacements(offset)[1] and _TRAILING.match(self._text, start)
         return trailing.end() if trailing else start
 
-    def _suggestions(self, names: Names) -> Iterator[Suggestion]:
+    def _remapped_suggestions(self, names: NameMatcher) -> Iterator[Suggestion]:
         for item in self._old.suggestions:
-            (first, cut_start), (last, cut_end) = self._around(item.start), self._around(item.end)
+            (first, cut_start), (last, cut_end) = (
+                self._locate_among_replacements(item.start),
+                self._locate_among_replacements(item.end),
+            )
             if item.feature is Feature.EDITS:
-                yield self._edit(item, names)
+                yield self._pseudonymised_edit(item, names)
                 continue
             if cut_start or cut_end:
                 continue
@@ -140,21 +151,25 @@ class _Rewrite:
             if first == last and item.feature.rewords:
                 # Even a rejected replacement is saved in a project, so its proposed text is pseudonymised
                 # too.
-                yield replace(item, start=start, proposed=names.in_title(item.proposed))
+                yield replace(item, start=start, proposed=names.replace_in_title(item.proposed))
             elif first == last:
                 yield item.at(start, item.state)
             elif item.feature.rewords and item.original in item.proposed and start < end:
                 # Words that were inserted beside a name stay, unless its stand-in includes them already.
                 original = self._text[start:end]
-                proposed = original.join(map(names.in_title, item.proposed.split(item.original)))
-                if original != names.in_title(item.proposed):
+                proposed = original.join(map(names.replace_in_title, item.proposed.split(item.original)))
+                if original != names.replace_in_title(item.proposed):
                     yield replace(item, start=start, original=original, proposed=proposed)
             elif item.is_removal and start < end:
                 yield replace(item, start=start, original=self._text[start:end])
 
-    def _edit(self, item: Suggestion, names: Names) -> Suggestion:
+    def _pseudonymised_edit(self, item: Suggestion, names: NameMatcher) -> Suggestion:
         """An edit with stand-ins in both its wordings. It grows to take in a name that it has a part of."""
-        text, (_, first), (_, last) = self._old.text, self._around(item.start), self._around(item.end)
+        text, (_, first), (_, last) = (
+            self._old.text,
+            self._locate_among_replacements(item.start),
+            self._locate_among_replacements(item.end),
+        )
         low, high = first.start if first else item.start, last.end if last else item.end
         proposed = text[low : item.start] + item.proposed + text[item.end : high]
         for decision in self._old.names:
@@ -164,9 +179,11 @@ class _Rewrite:
                     proposed = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", stand_in, proposed)
         start, end = self._new_start(low), self._new_start(high)
         original, author = self._text[start:end], item.author and _ANY_AUTHOR
-        return replace(item, start=start, original=original, proposed=names.in_title(proposed), author=author)
+        return replace(
+            item, start=start, original=original, proposed=names.replace_in_title(proposed), author=author
+        )
 
-    def _words(self) -> tuple[TimedWord, ...]:
+    def _remapped_words(self) -> tuple[TimedWord, ...]:
         """Returns the timed words. Those of one name merge into a single word that spans all their times."""
         words: list[TimedWord] = []
         for word in self._old.words:
@@ -178,7 +195,7 @@ class _Rewrite:
         return tuple(words)
 
 
-def as_exported(transcript: Transcript, names: Names, features: Set[Feature]) -> Transcript:
+def as_exported(transcript: Transcript, names: NameMatcher, features: Set[Feature]) -> Transcript:
     """Returns the transcript as exported, block for block, with each block's `names` marking its
     stand-ins."""
     # An empty comment shows where each block's start ends up.
@@ -188,10 +205,10 @@ def as_exported(transcript: Transcript, names: Names, features: Set[Feature]) ->
         for turn in transcript.turns
     )
     result = pseudonymise(replace(transcript, turns=tuple(turns)), names, features)
-    return replace(result, turns=tuple(_applied(turn, features) for turn in result.turns))
+    return replace(result, turns=tuple(_with_suggestions_applied(turn, features) for turn in result.turns))
 
 
-def _applied(turn: Turn, features: Set[Feature]) -> Turn:
+def _with_suggestions_applied(turn: Turn, features: Set[Feature]) -> Turn:
     whole = join(turn.blocks)
     if is_emptied(whole, features):
         return replace(turn, blocks=(_REMOVED,) * len(whole.comments))
@@ -207,4 +224,4 @@ def _applied(turn: Turn, features: Set[Feature]) -> Turn:
             if place(item.start) < place(item.end)
         ),
     )
-    return replace(turn, blocks=split(shown, [place(comment.start) for comment in whole.comments[1:]]))
+    return replace(turn, blocks=split_block(shown, [place(comment.start) for comment in whole.comments[1:]]))

@@ -98,7 +98,7 @@ def _fold_piece(piece: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFKD", piece).casefold()).translate(_PLAIN_LETTERS)
 
 
-def pieces_of(text: str) -> list[str]:
+def folded_pieces(text: str) -> list[str]:
     return [_fold_piece(piece) for piece in _PIECE.findall(text)]
 
 
@@ -109,7 +109,7 @@ def split_into_spaced_words(text: str) -> str:
 
 def folded(text: str) -> str:
     """Normalises a name for comparison: only its letters and digits, without case or accents."""
-    return "".join(pieces_of(text))
+    return "".join(folded_pieces(text))
 
 
 class SpellingIndex:
@@ -163,7 +163,7 @@ class SpellingIndex:
                             yield NameMatch(piece.start() + first, piece.start() + last, number)
 
     def _index_spelling(self, form: str, number: int, written_out: str | None = None) -> None:
-        if letters := "".join(pieces := pieces_of(form)):
+        if letters := "".join(pieces := folded_pieces(form)):
             is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
             break_points = set(accumulate(map(len, letters if is_phone else pieces)))
             self._by_letters[letters].append(_Spelling(number, break_points, written_out))

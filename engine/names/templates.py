@@ -16,13 +16,13 @@ from engine.formats.options import ExportOptions
 from engine.formats.writers.word_template import (
     PLACEHOLDER,
     blank_document,
+    edit_text_nodes,
     header_footer_texts,
     headers_and_footers,
-    rewrite,
-    text_of,
+    text_of_nodes,
 )
 from engine.names.contents import is_typed_by_person, without_stet_headings
-from engine.names.matching import Names, joined
+from engine.names.matching import NameMatcher, join_adjacent_mentions
 
 _DESCRIPTIONS = ("descr", "alt", "title", "tooltip", "string")
 """The attributes that hold a picture's description, a link's tip or a watermark's words."""
@@ -58,20 +58,22 @@ def _read_template_texts(path: Path, stamp: tuple[int, ...]) -> tuple[str, ...]:
 
 def _text_with_placeholders_masked(nodes: list[Any]) -> str:
     """Returns a paragraph's text, with the placeholders and Stet's own headings masked."""
-    return PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of(nodes)))
+    return PLACEHOLDER.sub(lambda found: "*" * len(found[0]), without_stet_headings(text_of_nodes(nodes)))
 
 
-def replace_names(template: Document, names: Names, on_text: Callable[[str], None]) -> None:
+def replace_names(template: Document, names: NameMatcher, on_text: Callable[[str], None]) -> None:
     """Replaces names in the text, links, descriptions and watermarks. `on_text` gets each original text."""
 
     def report_and_replace(text: str) -> str:
         on_text(text)
-        return names.in_title(text)
+        return names.replace_in_title(text)
 
     for nodes in header_footer_texts(template):
         on_text(text := _text_with_placeholders_masked(nodes))
-        mentions = joined(text, names.title_mentions(text))
-        rewrite(nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None])
+        mentions = join_adjacent_mentions(text, names.title_mentions(text))
+        edit_text_nodes(
+            nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None]
+        )
     for part in headers_and_footers(template):
         # A tracked deletion is not shown, but its words are still in the file.
         for deletion in list(part.element.iter(qn("w:del"))):

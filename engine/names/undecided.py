@@ -4,20 +4,26 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from engine.formats.options import ExportOptions
-from engine.names.finding.survey import Candidate, Occurrence, survey, survey_heading, undecided_note
+from engine.names.finding.survey import (
+    Candidate,
+    Occurrence,
+    find_candidates_in_heading,
+    find_name_candidates,
+    undecided_note,
+)
 from engine.names.matching import Pseudonym
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
 from engine.transcript.model import Position, Transcript
 
 
-def undecided_in(
+def undecided_names_warning(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> str | None:
     """Returns a warning about an export's undecided names, without a final period, or None if there are
     none."""
-    inside = names_inside(transcript, listed, options.features, only_quotes=options.quotes)
-    return undecided_note((*inside, *survey_heading(transcript, listed, options, file_stem)))
+    inside = find_names_in_transcript(transcript, listed, options.features, only_quotes=options.quotes)
+    return undecided_note((*inside, *find_candidates_in_heading(transcript, listed, options, file_stem)))
 
 
 def undecided_in_quotes(
@@ -26,12 +32,12 @@ def undecided_in_quotes(
     options: ExportOptions,
     file_stem: str,
 ) -> str | None:
-    """Like `undecided_in`, for a table of quotes from several transcripts, each with its name in the
+    """The same warning for a table of quotes from several transcripts, each with its name in the
     table."""
-    found = survey_heading(Transcript(()), listed, options, file_stem)
+    found = find_candidates_in_heading(Transcript(()), listed, options, file_stem)
     for name, transcript, features in sources:
-        found += names_inside(transcript, listed, features, only_quotes=True)
-        found += survey_heading(replace(transcript, title=None), listed, ExportOptions(), name)
+        found += find_names_in_transcript(transcript, listed, features, only_quotes=True)
+        found += find_candidates_in_heading(replace(transcript, title=None), listed, ExportOptions(), name)
     return undecided_note(found)
 
 
@@ -43,7 +49,7 @@ def undecided_in_citation(
     form: str,
     file: str,
 ) -> str | None:
-    """Like `undecided_in`, for Copy with Source. It searches only the passage and the fields in `form`."""
+    """The undecided-names warning for Copy with Source. It covers the passage and the fields in `form`."""
     start, end = passage
     turns = [
         replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks), headings=())
@@ -59,17 +65,20 @@ def undecided_in_citation(
     }
     part = replace(transcript, turns=tuple(turns), title=transcript.title if "{title}" in form else None)
     speakers = [turn.speaker or "" for turn in turns if "{speaker}" in form]
-    inside = _keep_only_quoted_uses(names_inside(part, listed, features), passages, speakers)
+    inside = _keep_only_quoted_uses(find_names_in_transcript(part, listed, features), passages, speakers)
     return undecided_note(
-        (*inside, *survey_heading(part, listed, ExportOptions(), file if "{file}" in form else ""))
+        (
+            *inside,
+            *find_candidates_in_heading(part, listed, ExportOptions(), file if "{file}" in form else ""),
+        )
     )
 
 
-def names_inside(
+def find_names_in_transcript(
     transcript: Transcript, listed: Sequence[Pseudonym], features: Set[Feature], *, only_quotes: bool = False
 ) -> list[Candidate]:
     """Finds the possible names in the speech, the speakers and the comments. This is the slow part."""
-    found = survey(replace(transcript, title=None), listed, features)
+    found = find_name_candidates(replace(transcript, title=None), listed, features)
     if not only_quotes:
         return found
     comments = (join(turn.blocks).comments for turn in transcript.turns)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.evaluation.references import Reference
-from engine.storage.atomic import cannot_read
+from engine.storage.atomic import read_error
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
 
@@ -82,7 +82,7 @@ def _read_tagged_sentences(path: Path) -> list[str]:
                 if member.isfile() and _TEXT_NAME.fullmatch(name) and (file := archive.extractfile(member)):
                     texts[name] = file.read().decode()
     except OSError as error:
-        raise cannot_read(path, error) from error
+        raise read_error(path, error) from error
     except (tarfile.TarError, lzma.LZMAError, EOFError, UnicodeDecodeError) as error:
         raise StetError(f"{path}: not an archive of the Brown Corpus") from error
     return [line for name in sorted(texts) for line in texts[name].splitlines() if line.strip()]

@@ -19,14 +19,14 @@ from engine.paper.letters import FEATURES, Letters
 from engine.paper.stage import CPU_STEPS, stages_of
 from engine.restore.inputs.letters import tagger_symbols
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.terms import Terms
+from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.known_languages import KnownLanguages
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
 from engine.text.gaps import gap_after
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
-from engine.text.words import Kind, find_words, is_web_or_email_address, kind_of
+from engine.text.words import WordKind, find_words, is_web_or_email_address, kind_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
@@ -66,7 +66,7 @@ class _LetterDraft:
 
     def __init__(self, speech: Speech, request: Request) -> None:
         self.letters = Letters.of(speech.text)
-        self._text, self._terms = speech.text, Terms(request.glossary)
+        self._text, self._terms = speech.text, GlossaryTerms(request.glossary)
         self._words = find_words(speech.text)
         self._allowed = {feature: np.zeros_like(self.letters.last) for feature in FEATURES}
         self._slots = self.letters.positions + 1
@@ -109,7 +109,7 @@ class _LetterDraft:
         gap_ends = [*(start for start, _ in self._words[1:]), len(text)]
         for (start, end), (first, stop), gap_end in zip(self._words, bounds, gap_ends, strict=False):
             word = text[start:end]
-            if first == stop or kind_of(word) is Kind.FOREIGN:
+            if first == stop or kind_of(word) is WordKind.FOREIGN:
                 continue
             gap = gap_after(word, text[end:gap_end], ENGLISH)
             if gap.open and gap.mark is Mark.NONE:
@@ -119,7 +119,7 @@ class _LetterDraft:
             if picked or (not is_web_or_email_address(word) and (len(word) > _LONGEST_WORD or not spaced)):
                 self._allow_spaces_in_run(first, stop)
             else:
-                self._allowed[Feature.CAPITALS][first] = kind_of(word) is Kind.WORD and word.islower()
+                self._allowed[Feature.CAPITALS][first] = kind_of(word) is WordKind.WORD and word.islower()
         # A murmur such as "uh huh" is one word.
         for murmur in ENGLISH.murmurs_in([text[start:end].lower() for start, end in self._words]):
             first, last = murmur[0], murmur[-1]

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from engine.evaluation.comparison import CLASSES, compare_texts
 from engine.evaluation.figures import counts_json
 from engine.evaluation.report import render_png
-from engine.evaluation.stripping import Stripping
+from engine.evaluation.stripping import StripOptions
 from engine.evaluation.tables import Rows, markdown_table
 from engine.paper.experiment import Experiment
 from engine.paper.letters import FEATURES, Letters
@@ -77,7 +77,7 @@ def _cached_stage_runner(experiment: Experiment) -> Callable[[Order], Letters]:
 def _score_order(experiment: Experiment, number: int, restored: Callable[[Order], Letters]) -> dict[str, Any]:
     expected, order = "\n".join(experiment.brown.test), ORDERS[number]
     given, output = restored(()).text(), restored(order).text()
-    comparison = compare_texts(given, expected, output, Stripping(True, True), set(order))
+    comparison = compare_texts(given, expected, output, StripOptions(True, True), set(order))
     counts = {CLASSES[name]: counts for name, counts in comparison.counts.items()}
     return {
         "order": number,

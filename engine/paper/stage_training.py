@@ -18,11 +18,11 @@ from engine.paper.brown import FILE_NAME, read_brown
 from engine.paper.letters import ROWS, Letters
 from engine.paper.orders import ORDERS
 from engine.paper.stage import HEAD, Stage, pad_spans, stages_of
-from engine.restore.folders import reading_engine
+from engine.restore.folders import explain_engine_file_errors
 from engine.restore.manifest import PaperManifest
 from engine.training.examples.stream import IGNORED
 from engine.training.loop import Examples, Progress, Schedule, train
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 
 _EMBEDDING_SCALE = 0.3
 """Shrinks the random initial embeddings, so that a short training run can outweigh them."""
@@ -117,7 +117,7 @@ def _batch_sampler(
     return draw_batch
 
 
-def train_paper(corpora: Path, run: Run) -> None:
+def train_paper(corpora: Path, run: TrainingRun) -> None:
     """The recipe `paper`: trains the four stages on the Brown Corpus, each on its own."""
     letters = Letters.of("\n".join(read_brown(corpora / FILE_NAME).train))
     run.begin()
@@ -127,7 +127,7 @@ def train_paper(corpora: Path, run: Run) -> None:
     for stage in stages_of(order):
         start, settings = None, Hyperparameters()
         if run.start:
-            with reading_engine(run.start.path):
+            with explain_engine_file_errors(run.start.path):
                 start = load_tagger(run.start.path, stage.name)
             settings = Hyperparameters(rate=settings.rate / 2)
         on_step = partial(run.report, stage.feature, budget.amount)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.progress import Report, ignore
 from engine.text.identification import english_frequency
-from engine.text.sound_alikes import MOST_WORDS, sound_alikes
+from engine.text.sound_alikes import MOST_WORDS, find_sound_alikes
 from engine.text.words import find_words, key_of
 
 
@@ -17,11 +17,11 @@ class NearMiss:
     count: int
 
 
-def near_misses(texts: Iterable[str], terms: Sequence[str], report: Report = ignore) -> list[NearMiss]:
+def find_near_misses(texts: Iterable[str], terms: Sequence[str], report: Report = ignore) -> list[NearMiss]:
     """Find the near misses, commonest first. A term that differs only in case is left to Restore."""
     counts = _count_phrases(texts) if terms else Counter[str]()
     keys = {phrase: tuple(key_of(phrase).split()) for phrase in counts}
-    alike = sound_alikes(keys.values(), terms, english_frequency, report)
+    alike = find_sound_alikes(keys.values(), terms, english_frequency, report)
     found = (NearMiss(phrase, alike[key][0], counts[phrase]) for phrase, key in keys.items() if key in alike)
     return sorted(_drop_partial_phrases(list(found)), key=lambda miss: (-miss.count, miss.found))
 

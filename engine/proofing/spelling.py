@@ -15,7 +15,7 @@ from spellchecker import SpellChecker
 
 from engine.text.lexicon import Lexicon
 from engine.text.records import ENGLISH, conventions_of
-from engine.text.words import Kind, find_words, key_of, kind_of, spelling_of
+from engine.text.words import WordKind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 
 # In the lexicon's units: ten more is ten times as common.
@@ -46,7 +46,7 @@ class Speller:
         self._lexicon = _load_lexicon("gru" if code == ENGLISH.code else "multilingual")
         self._correct_by_word: dict[str, bool] = {}
 
-    def misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
+    def find_misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
         """Yield the start and end of each unknown word. `known` holds extra words, in their `lookup_form`.
 
         Figures, addresses, annotations, acronyms and other scripts are passed over.
@@ -55,7 +55,7 @@ class Speller:
             word = text[start:end]
             if (
                 self._correct_by_word.get(word)
-                or kind_of(word) is not Kind.WORD
+                or kind_of(word) is not WordKind.WORD
                 or any(map(str.isdigit, word))
             ):
                 continue
@@ -120,5 +120,5 @@ def lookup_form(word: str) -> str:
     return spelling_of(word).removesuffix("'s")
 
 
-def known_forms(text: str) -> set[str]:
+def lookup_forms(text: str) -> set[str]:
     return {lookup_form(part) for part in _WORD_PART.findall(text)}

@@ -51,7 +51,7 @@ BASES = {model.repository: model for model in (ROBERTA_BASE, ROBERTA_LARGE, XLM_
 
 
 @dataclass(frozen=True)
-class Description:
+class EngineDescription:
     label: str
     """The engine's name in the window."""
     about: str
@@ -61,16 +61,16 @@ class Description:
 
 DEFAULT = "gru"
 ENGINES = {
-    DEFAULT: Description("Fast", "An hour of speech takes about a second."),
-    "transformer": Description("Accurate", "Fewer mistakes. An hour of speech takes about 15 seconds."),
-    "best": Description(
+    DEFAULT: EngineDescription("Fast", "An hour of speech takes about a second."),
+    "transformer": EngineDescription("Accurate", "Fewer mistakes. An hour of speech takes about 15 seconds."),
+    "best": EngineDescription(
         "Most accurate",
         "The fewest mistakes in English, at about 40 seconds an hour. In other languages it is Accurate.",
     ),
-    "agreement": Description(
+    "agreement": EngineDescription(
         "Cautious", "Suggests a mark only where two engines want one. In other languages it is Accurate."
     ),
-    "attention": Description(
+    "attention": EngineDescription(
         "Fast, with attention", "A second opinion that is nearly as quick as Fast.", in_window=False
     ),
 }

@@ -15,7 +15,7 @@ from engine.models.hub import HubModel
 from engine.restore.catalogue import BASES, BUNDLED, ENGINES
 from engine.restore.manifest import FILE_NAME, RECORD_FILE, Manifest, PaperManifest, read_manifest
 from engine.text.language import Language
-from engine.text.language_codes import code_of
+from engine.text.language_codes import language_code
 from engine.text.records import ENGLISH, bundled_language, conventions_of, read_language_file
 from engine.transcript.features import ALL_FEATURES, Feature
 from resources import resource
@@ -33,14 +33,16 @@ class EngineFolder:
             raise StetError(
                 f"{name}: no such engine; give {', '.join(ENGINES)} or a folder made by `stet train`"
             )
-        with reading_engine(path := resource("engines", str(name)) if name in BUNDLED else Path(name)):
+        with explain_engine_file_errors(
+            path := resource("engines", str(name)) if name in BUNDLED else Path(name)
+        ):
             return cls(path, read_manifest(path))
 
     @property
     def base(self) -> HubModel | None:
         """The pretrained model that the engine needs beside its own weights."""
         roberta = self.manifest.roberta if isinstance(self.manifest, Manifest) else None
-        with reading_engine(self.path):
+        with explain_engine_file_errors(self.path):
             return BASES[roberta.base] if roberta else None
 
     @property
@@ -58,7 +60,7 @@ class EngineFolder:
             return (read_language_file(self.path / RECORD_FILE),)
         if self.manifest.languages:
             return tuple(map(conventions_of, self.manifest.languages))
-        name, code = self.manifest.language, code_of(self.manifest.language) or ""
+        name, code = self.manifest.language, language_code(self.manifest.language) or ""
         return (
             bundled_language(code) or replace(ENGLISH, name=name, code=code, script=self.manifest.script),
         )
@@ -82,7 +84,7 @@ class EngineFolder:
         features = (item.features if isinstance(item, Manifest) else ALL_FEATURES for item in manifests)
         return ALL_FEATURES.difference(*features) if codes else frozenset()
 
-    def holding(self, file_name: str) -> Path:
+    def folder_with_file(self, file_name: str) -> Path:
         return next((folder for folder in self.folders if (folder / file_name).exists()), self.path)
 
 
@@ -91,7 +93,7 @@ def is_engine(name: str | Path) -> bool:
 
 
 @contextmanager
-def reading_engine(folder: Path) -> Iterator[None]:
+def explain_engine_file_errors(folder: Path) -> Iterator[None]:
     """Turns errors from missing or damaged engine files into a one-line StetError."""
     try:
         yield

@@ -11,10 +11,10 @@ from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.identification import excerpt_of
 from engine.text.language import Language
-from engine.text.language_codes import names_of
+from engine.text.language_codes import language_names
 from engine.text.lexicon import LONGEST_WORD, Lexicon
 from engine.text.records import ENGLISH
-from engine.text.words import Kind, find_words, key_of, kind_of
+from engine.text.words import WordKind, find_words, key_of, kind_of
 from engine.transcript.model import Block, Position, Transcript
 
 _COMMON_ZIPF = 56
@@ -31,16 +31,16 @@ class KnownLanguages:
     records: tuple[Language, ...]
     lexicon: Lexicon | None = None
 
-    def record_for(self, code: str | None) -> Language:
+    def rules_for_language(self, code: str | None) -> Language:
         return next((record for record in self.records if record.code == code), self.records[0])
 
-    def include(self, code: str, text: str) -> bool:
+    def can_restore(self, code: str, text: str) -> bool:
         """Whether the engine may restore this text, which was detected to be in the language `code`.
 
         A user's own engine may be for a dialect, or for a language that is unnamed or can't be detected. Such
         an engine gets any text unless its lexicon shows that the text is in another language.
         """
-        own = self.record_for(code)
+        own = self.rules_for_language(code)
         if code == own.code:
             return True
         if own is ENGLISH or len(self.records) > 1 or self.lexicon is None:
@@ -49,7 +49,7 @@ class KnownLanguages:
             return True
         spans = find_words(text[:_SAMPLE_CHARACTERS])
         words = [text[start:end] for start, end in spans if end - start <= LONGEST_WORD]
-        if sum(kind_of(word, own.script) is Kind.FOREIGN for word in words) > len(words) / 2:
+        if sum(kind_of(word, own.script) is WordKind.FOREIGN for word in words) > len(words) / 2:
             return False
         # If the engine's language is detectable, even a short text detected as another one must be tested.
         is_too_short = len(words) < _MIN_WORDS and detected_as != own.code
@@ -59,7 +59,7 @@ class KnownLanguages:
         return common > _MIN_COMMON_SHARE * len(words)
 
 
-def screened(
+def keep_only_turns(
     transcript: Transcript, request: Request, turns: Container[int], code: str
 ) -> tuple[Transcript, Request]:
     """Returns the transcript and request for one language, with all turns but `turns` emptied."""
@@ -83,21 +83,21 @@ def screened(
     return replace(transcript, turns=tuple(shown), language=code), replace(request, within=within)
 
 
-def left_alone(codes: Sequence[str], known: Sequence[str]) -> str:
+def skipped_languages_notice(codes: Sequence[str], known: Sequence[str]) -> str:
     """Returns the notice that text in the languages `codes` was skipped by an engine that knows `known`."""
     cause = (
-        f"this engine knows only {names_of(known)}"
+        f"this engine knows only {language_names(known)}"
         if known
         else "this engine was trained on another language"
     )
-    return f"The text in {names_of(codes)} was left as it is, since {cause}. {_IF_WRONG}"
+    return f"The text in {language_names(codes)} was left as it is, since {cause}. {_IF_WRONG}"
 
 
 def language_warnings(words: WordTable) -> tuple[str, ...]:
     """Warns if the words do not look like the engine's language, as when the wrong one was chosen."""
     letters = np.subtract(words.ends, words.starts)
-    other_script = letters[words.kinds == Kind.FOREIGN].sum() > letters.sum() / 2
-    zipf = words.zipf[words.kinds == Kind.WORD]
+    other_script = letters[words.kinds == WordKind.FOREIGN].sum() > letters.sum() / 2
+    zipf = words.zipf[words.kinds == WordKind.WORD]
     if not other_script and (len(zipf) < _MIN_WORDS or np.mean(zipf >= _COMMON_ZIPF) > _MIN_COMMON_SHARE):
         return ()
     name = words.language.name

@@ -11,7 +11,7 @@ from msgspec import Struct
 from engine.errors import StetError
 from engine.restore.catalogue import DEFAULT, MULTILINGUAL, MULTILINGUAL_TRANSFORMER
 from engine.storage.atomic import atomic_save
-from engine.text.language_codes import code_of
+from engine.text.language_codes import language_code
 from engine.text.records import ENGLISH
 from engine.transcript.features import ALL_FEATURES, Feature
 
@@ -115,7 +115,7 @@ class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder",
 
     @property
     def codes(self) -> tuple[str, ...]:
-        return self.languages or tuple(filter(None, [code_of(self.language)]))
+        return self.languages or tuple(filter(None, [language_code(self.language)]))
 
     @property
     def features(self) -> frozenset[Feature]:

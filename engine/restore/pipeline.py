@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from engine.models.device import describe
+from engine.models.device import describe_device
 from engine.models.predictor import Predictor
 from engine.restore.decode.missing_speech import MissingSpeech
-from engine.restore.inputs.speech import PlacedBlock, Speech, Unspoken, unspoken_in
-from engine.restore.known_languages import KnownLanguages, left_alone, screened
-from engine.restore.promise import Promise
-from engine.restore.request import Batch, Request, Restored, Verdict
-from engine.text.notation import notated_turns
+from engine.restore.inputs.speech import PlacedBlock, Speech, Unspoken, find_unspoken_parts
+from engine.restore.known_languages import KnownLanguages, keep_only_turns, skipped_languages_notice
+from engine.restore.promise import WordsKeptCheck
+from engine.restore.request import Batch, Request, RestoredBlock, Verdict
+from engine.text.notation import turns_in_transcription_notation
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, MarksBy, Position, Transcript
-from engine.transcript.suggestion import State, Suggestion, in_order
-from engine.transcript.view import filtered
+from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
+from engine.transcript.view import as_shown_with
 
 BROKEN_PROMISE = "Stet left a passage without suggestions, since one of them would have altered a word."
 NOTATION = (
@@ -77,7 +77,7 @@ class Pipeline:
 
     @property
     def device_name(self) -> str:
-        return describe(next(reversed(self._loaded.values())).predictor.device)
+        return describe_device(next(reversed(self._loaded.values())).predictor.device)
 
     def restore(
         self, transcript: Transcript, request: Request, on_batch: Callable[[Batch], None] | None = None
@@ -101,9 +101,9 @@ class Pipeline:
         """Restore batch by batch. To cancel, stop asking for the next."""
         detected, within = languages_of(transcript), request.within
         reached = range(within[0].turn, within[1].turn + 1) if within else range(len(detected.turns))
-        unspoken, notated = unspoken_in(transcript), _notated(transcript)
+        unspoken, notated = find_unspoken_parts(transcript), _turns_in_notation(transcript)
         if not notated.isdisjoint(reached):
-            yield _cleared(transcript, request, notated, NOTATION)
+            yield _clear_skipped_turns(transcript, request, notated, NOTATION)
         turns = {
             code: [at for at, own in enumerate(detected.turns) if own == code and at not in notated]
             for code in detected.used
@@ -116,32 +116,34 @@ class Pipeline:
         known = {
             code: len(text) + 1
             for code, text in texts.items()
-            if code in self._others or self.engine.languages.include(code, text)
+            if code in self._others or self.engine.languages.can_restore(code, text)
         }
         if unknown := [code for code in texts if code not in known]:
             names = [record.name for record in self.engine.languages.records if record.name]
-            notice = left_alone(unknown, names and [*names, *self._others])
-            yield _cleared(transcript, request, {at for code in unknown for at in turns[code]}, notice)
+            notice = skipped_languages_notice(unknown, names and [*names, *self._others])
+            yield _clear_skipped_turns(
+                transcript, request, {at for code in unknown for at in turns[code]}, notice
+            )
         done, total = 0, sum(known.values())
         for code, size in known.items():
             own = set(turns[code])
-            shown, asked = screened(transcript, request, own, code)
-            for batch in self._run(self.engine_for(code), shown, asked, unspoken):
+            shown, asked = keep_only_turns(transcript, request, own, code)
+            for batch in self._run_engine(self.engine_for(code), shown, asked, unspoken):
                 blocks = tuple(item for item in batch.blocks if item.turn in own)
                 yield replace(batch, blocks=blocks, progress=(done + size * batch.progress) / total)
             done += size
         if not known:
             yield Batch((), 1.0)
 
-    def _run(
+    def _run_engine(
         self, engine: Engine, transcript: Transcript, request: Request, unspoken: Unspoken
     ) -> Iterator[Batch]:
         previewed: dict[tuple[int, int], Block] = {}
-        if request.first and not request.within and (screen := _screenful(transcript, request.first)):
-            for batch in self._sweep(engine, Speech(transcript, screen, unspoken), request):
+        if request.first and not request.within and (screen := _first_screenful(transcript, request.first)):
+            for batch in self._restore_in_batches(engine, Speech(transcript, screen, unspoken), request):
                 previewed |= {(item.turn, item.block): item.after for item in batch.blocks}
                 yield Batch(batch.blocks, 0.0)
-        for batch in self._sweep(engine, Speech(transcript, request.within, unspoken), request):
+        for batch in self._restore_in_batches(engine, Speech(transcript, request.within, unspoken), request):
             if previewed:
                 blocks = (
                     replace(item, before=previewed.get((item.turn, item.block), item.before))
@@ -150,58 +152,65 @@ class Pipeline:
                 batch = replace(batch, blocks=tuple(blocks))
             yield batch
 
-    def _sweep(self, engine: Engine, speech: Speech, request: Request) -> Iterator[Batch]:
-        promise = Promise(speech.text, engine.is_one_word)
+    def _restore_in_batches(self, engine: Engine, speech: Speech, request: Request) -> Iterator[Batch]:
+        promise = WordsKeptCheck(speech.text, engine.is_one_word)
         fresh: dict[int, list[Suggestion]] = {}
         checks: dict[int, list[Check]] = {}
         breaches: dict[int, list[Suggestion]] = {}
         done = 0
 
-        def finish(offset: int) -> tuple[Restored, ...]:
+        def finish_blocks_before(offset: int) -> tuple[RestoredBlock, ...]:
             nonlocal done
             restored = []
             while done < len(speech.blocks) and (placed := speech.blocks[done]).end < offset:
                 if speech.start <= placed.end and placed.start <= speech.end:
                     found = ([], []) if done in breaches else (fresh.pop(done, []), checks.pop(done, []))
-                    after = _merged(speech, placed, *found)
-                    restored.append(Restored(placed.turn, placed.index, placed.block, after))
+                    after = _merge_into_block(speech, placed, *found)
+                    restored.append(RestoredBlock(placed.turn, placed.index, placed.block, after))
                 done += 1
             return tuple(restored)
 
         for proposal in engine.propose(speech, request):
-            wanted = list(_wanted(proposal.suggestions, speech, request))
-            speech.distribute(wanted, fresh)
+            wanted = list(_filter_requested(proposal.suggestions, speech, request))
+            speech.distribute_to_blocks(wanted, fresh)
             speech.distribute_checks(
                 (it for it in proposal.checks if speech.is_spoken(it.start, it.end)), checks
             )
-            speech.distribute(promise.breaches(wanted), breaches)
-            yield Batch(finish(proposal.finished), proposal.progress, proposal.warnings, proposal.judged)
-        yield Batch(finish(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if breaches else ())
+            speech.distribute_to_blocks(promise.breaches(wanted), breaches)
+            yield Batch(
+                finish_blocks_before(proposal.finished), proposal.progress, proposal.warnings, proposal.judged
+            )
+        yield Batch(finish_blocks_before(len(speech.text) + 1), 1.0, (BROKEN_PROMISE,) if breaches else ())
 
 
-def _notated(transcript: Transcript) -> set[int]:
+def _turns_in_notation(transcript: Transcript) -> set[int]:
     """Returns the turns in conversation-analysis notation, or none if the user says that ASR set the
     marks."""
     if transcript.marks_by is MarksBy.RECOGNISER:
         return set()
-    return notated_turns([turn.text for turn in transcript.turns])
+    return turns_in_transcription_notation([turn.text for turn in transcript.turns])
 
 
-def _cleared(transcript: Transcript, request: Request, turns: Set[int], notice: str) -> Batch:
+def _clear_skipped_turns(transcript: Transcript, request: Request, turns: Set[int], notice: str) -> Batch:
     """Returns a batch that removes the pending suggestions from turns that this Restore skips."""
     speech = Speech(transcript, request.within)
     # Missing speech is found without an engine, so these turns get their checks for it too.
     checks: dict[int, list[Check]] = {}
     speech.distribute_checks(MissingSpeech(speech, request.asr_result).added_to((), len(speech.text)), checks)
     cleared = (
-        Restored(placed.turn, placed.index, placed.block, _merged(speech, placed, [], checks.get(number, [])))
+        RestoredBlock(
+            placed.turn,
+            placed.index,
+            placed.block,
+            _merge_into_block(speech, placed, [], checks.get(number, [])),
+        )
         for number, placed in enumerate(speech.blocks)
         if placed.turn in turns
     )
     return Batch(tuple(cleared), 0.0, (notice,))
 
 
-def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position, Position] | None:
+def _first_screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position, Position] | None:
     """Returns a screenful of text from the block `first` on, or None if the transcript is short anyway."""
     if sum(len(block.text) for turn in transcript.turns for block in turn.blocks) < 3 * SCREENFUL:
         return None
@@ -215,26 +224,30 @@ def _screenful(transcript: Transcript, first: tuple[int, int]) -> tuple[Position
     return Position(*first, 0), end
 
 
-def _wanted(suggestions: Iterable[Suggestion], speech: Speech, request: Request) -> Iterator[Suggestion]:
+def _filter_requested(
+    suggestions: Iterable[Suggestion], speech: Speech, request: Request
+) -> Iterator[Suggestion]:
     for item in suggestions:
         wanted = item.confidence >= request.min_confidence and speech.may_suggest(item)
         if (
             wanted
             and speech.is_spoken(item.start, item.end + item.is_opener)
-            and (shown := filtered(item, request.features))
+            and (shown := as_shown_with(item, request.features))
         ):
             yield shown
 
 
-def _merged(speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks: list[Check]) -> Block:
+def _merge_into_block(
+    speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks: list[Check]
+) -> Block:
     block = placed.block
-    if kept := [item for item in block.suggestions if speech.stands(placed, item)]:
-        taken = {slot for item in kept for slot in _slots(item)}
-        fresh = [item for item in fresh if taken.isdisjoint(_slots(item))]
+    if kept := [item for item in block.suggestions if speech.is_kept_by_restore(placed, item)]:
+        taken = {slot for item in kept for slot in _occupied_slots(item)}
+        fresh = [item for item in fresh if taken.isdisjoint(_occupied_slots(item))]
     edits = [item for item in kept if item.feature is Feature.EDITS and item.state is not State.REJECTED]
     for edit in edits:
         # Another person's wording stays whole: nothing may hide it, take a part of it, or question it.
-        fresh = [item for item in fresh if not (item.replaces_words and _runs_over(item, edit))]
+        fresh = [item for item in fresh if not (item.replaces_words and _overlaps_edit(item, edit))]
         checks = [it for it in checks if it.kind is CheckKind.SPEECH or not edit.start < it.end <= edit.end]
     checks += [
         check
@@ -243,14 +256,14 @@ def _merged(speech: Speech, placed: PlacedBlock, fresh: list[Suggestion], checks
         or check.author
         or not speech.start < placed.start + check.end <= speech.end
     ]
-    return replace(block, suggestions=in_order(kept + fresh), checks=in_reading_order(checks))
+    return replace(block, suggestions=sort_one_per_slot(kept + fresh), checks=in_reading_order(checks))
 
 
-def _runs_over(item: Suggestion, edit: Suggestion) -> bool:
+def _overlaps_edit(item: Suggestion, edit: Suggestion) -> bool:
     return item.start < edit.end and edit.start < item.end
 
 
-def _slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:
+def _occupied_slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:
     """Returns the slots that a suggestion occupies: the characters it replaces, and the places between
     them."""
     slot, characters = item.feature.slot, range(item.start, item.end)

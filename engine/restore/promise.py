@@ -10,7 +10,7 @@ from engine.transcript.suggestion import CHOICES, Suggestion
 _GAP_SIGNS = "".join(CHOICES) + " \n"
 
 
-class Promise:
+class WordsKeptCheck:
     """Checks that suggestions keep a text's words. A word may only change case or gain an apostrophe."""
 
     def __init__(self, text: str, is_one_word: Callable[[str], bool]) -> None:
@@ -32,7 +32,11 @@ class Promise:
         signs = item.original + item.proposed
         match item.feature.slot:
             case Slot.WORDS:
-                return self._is_edge(item.start) and self._is_edge(item.end) and _may_propose(item)
+                return (
+                    self._is_word_boundary(item.start)
+                    and self._is_word_boundary(item.end)
+                    and _may_propose(item)
+                )
             case Slot.LETTERS:
                 return item.original.casefold() == item.proposed.casefold()
             case Slot.APOSTROPHE:
@@ -47,7 +51,7 @@ class Promise:
         empties_gap = number >= 0 and (item.start, item.end) == (end, following) and not item.proposed
         return gains_space or not empties_gap
 
-    def _is_edge(self, offset: int) -> bool:
+    def _is_word_boundary(self, offset: int) -> bool:
         """Whether a word may begin or end here."""
         number = bisect_right(self._starts, offset - 1) - 1
         start, end = self._words[number] if number >= 0 else (0, 0)

@@ -28,7 +28,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Restored:
+class RestoredBlock:
     """`after` is `before` with new pending suggestions in the place of its old ones. Decisions are kept.
 
     `turn` and `block` are its place in the transcript that was given. A block can come in two batches;
@@ -51,7 +51,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class Batch:
-    blocks: tuple[Restored, ...]
+    blocks: tuple[RestoredBlock, ...]
     progress: float
     """The share of the work that is done, from 0 to 1."""
     warnings: tuple[str, ...] = ()

@@ -19,8 +19,8 @@ from engine.restore.folders import EngineFolder
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.segmentation import Segmentation
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.terms import Terms
-from engine.restore.inputs.trust import judge
+from engine.restore.inputs.terms import GlossaryTerms
+from engine.restore.inputs.trust import judge_existing_marks
 from engine.restore.inputs.vocabulary import PIECES_FILE, Vocabulary
 from engine.restore.inputs.word_risk import shipped_model
 from engine.restore.inputs.word_table import WordTable
@@ -28,9 +28,15 @@ from engine.restore.known_languages import KnownLanguages, language_warnings
 from engine.restore.manifest import Declared, Disfluency, Ends, Fillers, Gru, Head, Manifest
 from engine.restore.pipeline import Proposal
 from engine.restore.request import Request
-from engine.restore.scorers.bonuses import AsrScorer, EndScorer, FillerScorer, GivenScorer, trust_in
+from engine.restore.scorers.bonuses import (
+    AsrScorer,
+    ExistingMarksScorer,
+    FillerScorer,
+    SentenceEndScorer,
+    asr_mark_weight,
+)
 from engine.restore.scorers.probabilities import Probabilities, Scorer, softmax
-from engine.restore.scorers.taggers import GruScorer, RobertaScorer, open_encoder
+from engine.restore.scorers.taggers import GruScorer, RobertaScorer, load_encoder
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
 from engine.transcript.features import Feature
@@ -49,11 +55,11 @@ class WordEngine:
     ) -> None:
         self.predictor = Predictor({}, device)
         self._folder, self._base, self._spaces = folder, base, manifest.spaces
-        self._vocabulary = Vocabulary.load(folder.holding(PIECES_FILE))
+        self._vocabulary = Vocabulary.load(folder.folder_with_file(PIECES_FILE))
         self.languages = KnownLanguages(folder.records, self._vocabulary.lexicon)
-        self._scorers = [self._scorer(item) for item in manifest.scorers]
-        self._given, self._asr_weights = GivenScorer(manifest.given), manifest.heard
-        self._second_opinion = [self._scorer(item) for item in [manifest.second_opinion] if item]
+        self._scorers = [self._make_scorer(item) for item in manifest.scorers]
+        self._given, self._asr_weights = ExistingMarksScorer(manifest.given), manifest.heard
+        self._second_opinion = [self._make_scorer(item) for item in [manifest.second_opinion] if item]
         self._rereader = GruScorer(manifest.tagger_of_marks, self.predictor, self._vocabulary)
         if self._spaces:
             self._load_gru(self._spaces)
@@ -70,15 +76,15 @@ class WordEngine:
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
         request = replace(request, features=self.features & request.features)
-        language = self.languages.record_for(speech.language)
-        lexicon, terms = self._vocabulary.lexicon, Terms(request.glossary, language)
+        language = self.languages.rules_for_language(speech.language)
+        lexicon, terms = self._vocabulary.lexicon, GlossaryTerms(request.glossary, language)
         segmentation = Segmentation(speech, request, lexicon, terms)
-        # Finding the words is most of the work in text with few spaces.
+        # In text with few spaces, splitting it into words takes most of the time.
         share = 0.05 if speech.text.count(" ") > len(speech.text) / 20 else 0.8
         if self._spaces and Feature.SPACES in request.features:
             for done in segmentation.split(self.predictor, self._spaces):
                 yield Proposal(share * done)
-        spans = language.parted(speech.text, segmentation.words())
+        spans = language.split_elisions(speech.text, segmentation.words())
         words = WordTable(speech, spans, lexicon, language, segmentation.cuts_in_hashtags())
         yield Proposal(share, warnings=language_warnings(words))
         if speech.marks_by is not MarksBy.PERSON and words.evidence.mark.any():
@@ -92,7 +98,9 @@ class WordEngine:
             )
             # Only the English tagger knows enough names to tell them from stray capitals.
             reliable_cases = cases if language.code == ENGLISH.code else None
-            words.trust = judge(words.evidence, words.open, marks, reliable_cases, speech.marks_by)
+            words.trust = judge_existing_marks(
+                words.evidence, words.open, marks, reliable_cases, speech.marks_by
+            )
             yield Proposal(share, judged=words.trust.verdict)
 
         bonuses: list[Scorer] = [self._given]
@@ -101,7 +109,7 @@ class WordEngine:
         if asr and asr.is_source_of(words):
             # The text came from this ASR result, so its own marks already hold that evidence, with any
             # corrections.
-            weight = self._asr_weights.get(Head.MARK, 0) * trust_in(asr)
+            weight = self._asr_weights.get(Head.MARK, 0) * asr_mark_weight(asr)
             words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
             asr = None
         elif asr:
@@ -109,7 +117,7 @@ class WordEngine:
                 yield Proposal(share, warnings=(_WRONG_RECORDING,))
             bonuses.append(AsrScorer(self._asr_weights, asr))
         if not asr:
-            words.trust = words.trust.sparing_sound_marks()
+            words.trust = words.trust.trusting_reliable_asr_marks()
 
         removes = not request.features.isdisjoint((Feature.DISFLUENCIES, Feature.CRUTCHES))
         heads = set(Head) if removes else set(Head) - {Head.DISFLUENCY}
@@ -126,7 +134,7 @@ class WordEngine:
             request,
             probabilities,
             second_opinion,
-            partial(self._rereader.reread, words),
+            partial(self._rereader.score_windows_unpunctuated, words),
             asr,
             misheard,
         )
@@ -136,17 +144,17 @@ class WordEngine:
             progress = share + (1 - share) * decoder.done / len(words)
             yield Proposal(progress, suggestions, finished, self.predictor.take_warnings(), checks)
 
-    def _scorer(self, declared: Declared) -> Scorer:
+    def _make_scorer(self, declared: Declared) -> Scorer:
         if isinstance(declared, Ends):
-            return EndScorer(declared.weights)
+            return SentenceEndScorer(declared.weights)
         if isinstance(declared, Fillers):
             return FillerScorer(declared.weights)
         if isinstance(declared, Gru):
             self._load_gru(declared.tagger)
             return GruScorer(declared, self.predictor, self._vocabulary)
         base = model_folder(BASES[declared.base], self._base)
-        folder = self._folder.holding(f"{declared.tagger}.json")
-        self.predictor.taggers[declared.tagger] = open_encoder(
+        folder = self._folder.folder_with_file(f"{declared.tagger}.json")
+        self.predictor.taggers[declared.tagger] = load_encoder(
             folder, declared.tagger, base, self.predictor.device
         )
         return RobertaScorer(declared, self.predictor, base)
@@ -154,5 +162,7 @@ class WordEngine:
     def _load_gru(self, name: str) -> Tagger:
         tagger = self.predictor.taggers.get(name)
         if not isinstance(tagger, Tagger):
-            tagger = self.predictor.taggers[name] = load_tagger(self._folder.holding(f"{name}.json"), name)
+            tagger = self.predictor.taggers[name] = load_tagger(
+                self._folder.folder_with_file(f"{name}.json"), name
+            )
         return tagger

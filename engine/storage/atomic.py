@@ -69,7 +69,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
             os.fsync(file.fileno())
         _replace_target_with_draft(draft, target)
     except OSError as error:
-        raise cannot_save(path, error) from error
+        raise save_error(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -77,7 +77,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
 
 def _replace_target_with_draft(draft: Path, target: Path) -> None:
     try:
-        retried(lambda: draft.replace(target))
+        retry_while_locked(lambda: draft.replace(target))
     except OSError as error:
         if error.errno != errno.EXDEV or draft.parent == target.parent:
             raise
@@ -86,7 +86,7 @@ def _replace_target_with_draft(draft: Path, target: Path) -> None:
             shutil.copyfileobj(finished, file)
 
 
-def retried(action: Callable[[], _Result]) -> _Result:
+def retry_while_locked(action: Callable[[], _Result]) -> _Result:
     """Retries after a PermissionError: on Windows, scanners and sync programs lock files briefly."""
     for pause in _RETRY_DELAYS:
         with suppress(PermissionError):
@@ -104,7 +104,7 @@ def remove_drafts(folder: Path, *, older_than: float = _STALE_AFTER) -> None:
                     draft.unlink()
 
 
-def file_name(stem: str, ending: str) -> str:
+def fit_file_name(stem: str, ending: str) -> str:
     """Returns `stem + ending`, shortened if too long for a file name. Different stems stay different."""
     if len(os.fsencode(stem + ending)) <= _LONGEST_NAME:
         return stem + ending
@@ -118,7 +118,7 @@ def save_text(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise cannot_save(path, error) from error
+        raise save_error(path, error) from error
     with atomic_save(path) as file:
         file.write(text.encode(errors="replace"))
 
@@ -130,18 +130,18 @@ def save_files(folder: Path, files: Iterable[tuple[str, bytes | str]]) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
 
 
-def cannot_save(path: Path, error: OSError) -> StetError:
+def save_error(path: Path, error: OSError) -> StetError:
     """Returns the error to show the user when writing to `path` has failed."""
     cause = _ERRNO_MESSAGES.get(error.errno or 0) or (error.strerror or str(error)).lower()
     return StetError(f"{path}: can't be saved: {cause}")
 
 
-def cannot_read(path: Path, error: OSError) -> StetError:
+def read_error(path: Path, error: OSError) -> StetError:
     return StetError(f"{path}: can't be read: {(error.strerror or str(error)).lower()}")
 
 
 @contextmanager
-def blaming(name: Path | str) -> Iterator[None]:
+def errors_prefixed_with(name: Path | str) -> Iterator[None]:
     """Prefixes the message of any StetError that is raised in the block with this file name."""
     try:
         yield
@@ -149,7 +149,7 @@ def blaming(name: Path | str) -> Iterator[None]:
         raise StetError(f"{name}: {error}") from error
 
 
-def refuse_input(output: Path, inputs: Iterable[Path]) -> None:
+def refuse_to_overwrite_input(output: Path, inputs: Iterable[Path]) -> None:
     if any(same_file(output, other) for other in inputs):
         raise StetError(f"{output}: is an input too, and Stet never overwrites one; choose another output")
 

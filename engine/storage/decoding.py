@@ -42,7 +42,7 @@ def check_size(size: int) -> None:
         raise UnreadableError(f"it is larger than the limit of {SIZE_LIMIT // 2**20} MB")
 
 
-def load(path: Path) -> bytes:
+def read_file_bytes(path: Path) -> bytes:
     try:
         check_size(path.stat().st_size)
         chunks: list[bytes] = []
@@ -58,7 +58,7 @@ def load(path: Path) -> bytes:
     return b"".join(chunks)
 
 
-def peek(path: Path) -> bytes:
+def peek_first_bytes(path: Path) -> bytes:
     """A file's first bytes. Empty if it can't be read, or is a pipe, which can be read only once."""
     with suppress(OSError, ValueError):
         if path.is_file():
@@ -67,7 +67,7 @@ def peek(path: Path) -> bytes:
     return b""
 
 
-def decode(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
+def decode_text(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
     from chardet import detect
 
     for signature, cause in _OTHER_KINDS:

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from engine.errors import StetError
-from engine.storage.atomic import blaming, cannot_read, retried, save_text
-from engine.storage.decoding import LIST_ENCODINGS, UnreadableError, decode, split_lines
+from engine.storage.atomic import errors_prefixed_with, read_error, retry_while_locked, save_text
+from engine.storage.decoding import LIST_ENCODINGS, UnreadableError, decode_text, split_lines
 
 VERSION = 1
 """The format version of all lists. A list with no heading line counts as version 1."""
@@ -46,7 +46,7 @@ _CONFLICT_ENDINGS = (
 
 
 @dataclass(frozen=True)
-class Fault:
+class InvalidLine:
     """The reason why a line is invalid, worded to follow "line 7" in a message."""
 
     cause: str
@@ -56,13 +56,13 @@ class Fault:
 class ListKind(Generic[_Entry]):
     name: str
     """The list's name in the file's heading, as in "# Stet glossary, version 1"."""
-    parse_lines: Callable[[Sequence[Line]], Iterable[tuple[int, _Entry | Fault]]]
+    parse_lines: Callable[[Sequence[Line]], Iterable[tuple[int, _Entry | InvalidLine]]]
     """Parses the lines that are not blank or comments. It skips lines that hold no entry."""
     line_of: Callable[[_Entry], str]
     key: Callable[[_Entry], str]
     """Identifies an entry: entries with the same key are duplicates or conflict."""
-    clash: Callable[[_Entry, _Entry], Fault | None] = lambda first, second: None
-    """Returns a `Fault` if two entries with the same key contradict each other."""
+    clash: Callable[[_Entry, _Entry], InvalidLine | None] = lambda first, second: None
+    """Returns a `InvalidLine` if two entries with the same key contradict each other."""
     is_overridable: Callable[[_Entry], bool] = lambda entry: False
     """Whether a conflicting entry in a sync service's copy of the file should override this entry."""
     most_lines: int = 100_000
@@ -79,7 +79,7 @@ class ListKind(Generic[_Entry]):
         """Returns the entries. An invalid line raises StetError, as skipping it would lose an entry."""
         found: dict[str, _Entry] = {}
         for number, entry in self._parse_numbered_lines(text):
-            if isinstance(entry, Fault):
+            if isinstance(entry, InvalidLine):
                 raise StetError(f"line {number} {entry.cause}")
             if fault := self.clash(found.setdefault(self.key(entry), entry), entry):
                 raise StetError(f"line {number} {fault.cause}")
@@ -120,7 +120,9 @@ class ListKind(Generic[_Entry]):
         before, own, other = (self._valid_entries_by_line(text) for text in (base, mine, theirs))
         removed = set(before.values()) - set(other.values())
         known, known_lines = {*before.values(), *own.values()}, {*split_lines(base), *split_lines(mine)}
-        faulty = {number for number, entry in self._parse_numbered_lines(theirs) if isinstance(entry, Fault)}
+        faulty = {
+            number for number, entry in self._parse_numbered_lines(theirs) if isinstance(entry, InvalidLine)
+        }
         added = []
         for number, line in enumerate(split_lines(theirs), 1):
             if number in other and other[number] not in known:
@@ -131,7 +133,7 @@ class ListKind(Generic[_Entry]):
             mine, {number for number, entry in own.items() if entry in removed}, added
         )
 
-    def _parse_numbered_lines(self, text: str) -> Iterable[tuple[int, _Entry | Fault]]:
+    def _parse_numbered_lines(self, text: str) -> Iterable[tuple[int, _Entry | InvalidLine]]:
         heading = re.match(rf"# Stet {self.name}, version (\d{{1,9}})", text)
         if heading and int(heading[1]) > VERSION:
             raise StetError(f"a newer Stet wrote this list (version {heading[1]}); update Stet")
@@ -149,7 +151,7 @@ class ListKind(Generic[_Entry]):
         return {
             number: entry
             for number, entry in self._parse_numbered_lines(text)
-            if not isinstance(entry, Fault)
+            if not isinstance(entry, InvalidLine)
         }
 
     def is_comment(self, line: str) -> bool:
@@ -158,7 +160,7 @@ class ListKind(Generic[_Entry]):
 
 
 @dataclass(frozen=True)
-class Listed(Generic[_Entry]):
+class ListContents(Generic[_Entry]):
     entries: tuple[_Entry, ...]
     notices: tuple[str, ...] = ()
     """Warnings that the caller must show to the user."""
@@ -174,7 +176,7 @@ class ListFile(Generic[_Entry]):
     """True for a path from the command line. It must exist, and similar names beside it may be other
     lists."""
 
-    def read(self, *, must_exist: bool = False) -> Listed[_Entry]:
+    def read(self, *, must_exist: bool = False) -> ListContents[_Entry]:
         """The entries, with those of any conflicted copy that a sync service has left beside the file.
 
         Callers must show the result's notices: in the window as a notice, in the terminal as a warning.
@@ -193,7 +195,7 @@ class ListFile(Generic[_Entry]):
                 f"“{copy.name}” looks like a conflicted copy of “{self.path.name}”, so its entries count too."
                 " Merge the two in the list's dialog, or move the copy out of that folder."
             )
-        return Listed(tuple(found.values()), tuple(notices))
+        return ListContents(tuple(found.values()), tuple(notices))
 
     def copies(self) -> list[Path]:
         return conflicted_copies(self.path, any_ending=not self.named_by_user)
@@ -213,7 +215,7 @@ class ListFile(Generic[_Entry]):
         if not os.path.lexists(self.path):
             return if_missing
         text = self._read_text(self.path, must_exist=True)
-        with blaming(self.path):
+        with errors_prefixed_with(self.path):
             self.kind.edited(text)  # Raises if the list is too new or too long, which editing can't fix.
         return _remove_and_append_lines(
             re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _remove_and_append_lines(text))
@@ -224,7 +226,7 @@ class ListFile(Generic[_Entry]):
         with _write_lock:
             # A missing file is treated as unchanged, not as if someone had deleted every entry.
             theirs = self.text(if_missing=base)
-            with blaming(self.path):
+            with errors_prefixed_with(self.path):
                 text = self.kind.merged(base, text, theirs)
                 self.kind.parse(text)
                 text = self.kind.heading + _remove_and_append_lines(text)
@@ -256,7 +258,7 @@ class ListFile(Generic[_Entry]):
             self.save(_remove_and_append_lines(text, added=[*comments, *overruled]), base)
             for copy in copies:
                 try:
-                    retried(copy.unlink)
+                    retry_while_locked(copy.unlink)
                 except OSError as error:
                     raise StetError(f"{copy}: it is merged, but can't be deleted") from error
 
@@ -267,23 +269,23 @@ class ListFile(Generic[_Entry]):
 
     def _read_entries(self, path: Path, must_exist: bool) -> tuple[_Entry, ...]:
         text = self._read_text(path, must_exist)
-        with blaming(path):
+        with errors_prefixed_with(path):
             return self.kind.parse(text)
 
     def _read_text(self, path: Path, must_exist: bool) -> str:
         try:
-            with retried(lambda: path.open("rb")) as file:
+            with retry_while_locked(lambda: path.open("rb")) as file:
                 data = file.read(SIZE_LIMIT + 1)
         except (FileNotFoundError, NotADirectoryError) as error:
             if must_exist or path.is_symlink():
                 raise StetError(f"{path}: there is no such file") from error
             return ""
         except OSError as error:
-            raise cannot_read(path, error) from error
-        with blaming(path):
+            raise read_error(path, error) from error
+        with errors_prefixed_with(path):
             _check_size(len(data))
             try:
-                return decode(data, LIST_ENCODINGS)
+                return decode_text(data, LIST_ENCODINGS)
             except UnreadableError as error:
                 raise StetError("not a text file; save the list as plain text or CSV, in UTF-8") from error
 
@@ -326,4 +328,4 @@ def conflicted_copies(path: Path, *, any_ending: bool = False) -> list[Path]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise cannot_read(path.parent, error) from error
+        raise read_error(path.parent, error) from error

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from engine.errors import StetError
-from engine.storage.atomic import cannot_read, retried, save_text
+from engine.storage.atomic import read_error, retry_while_locked, save_text
 
 VERSION = 1
 
@@ -134,7 +134,7 @@ class SettingsFile:
 
     def _read_stored_values(self) -> dict[str, Any]:
         try:
-            values = json.loads(retried(self.path.read_bytes))
+            values = json.loads(retry_while_locked(self.path.read_bytes))
         except (FileNotFoundError, NotADirectoryError) as error:
             if self._strict and self._must_exist:
                 raise MissingSettingsError(
@@ -142,7 +142,7 @@ class SettingsFile:
                 ) from error
             return {}
         except OSError as error:
-            raise cannot_read(self.path, error) from error
+            raise read_error(self.path, error) from error
         except (ValueError, RecursionError) as error:
             raise _DamagedFileError(
                 f"{self.path}: it is not valid JSON; mend it, or put back a copy"

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from engine.formats.projects.project import ABSENT, PROJECT_EXTENSION, Fingerprint, Project, load_project
-from engine.study.files import folded, shortened, stem_of
+from engine.study.files import case_insensitive_name, fit_path_name, stem_of
 from engine.study.pairing import Pairing, Recordings
 from engine.study.settings import MISMATCHES
 from engine.study.study import Study
@@ -69,59 +69,65 @@ class Entry:
         ), ABSENT
 
 
-def entries_of(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
+def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
     """Returns the rows sorted by name, and each file that is in no row with the reason."""
     recordings = Recordings(study.folder, summaries, study.settings[MISMATCHES])
     projects = sorted(name for name in summaries if name.lower().endswith(PROJECT_EXTENSION))
     texts = sorted(summaries.keys() - {*projects, *recordings.names})
-    sources, changed = _sources_of(projects, texts, summaries)
-    taken, entries = set(map(folded, projects)), []
+    sources, changed = _match_projects_to_sources(projects, texts, summaries)
+    taken, entries = set(map(case_insensitive_name, projects)), []
 
-    def add(file: str, project: str, pairing: Pairing) -> None:
+    def add_entry(file: str, project: str, pairing: Pairing) -> None:
         summary, warnings = summaries[file], [pairing.warning]
         if pairing.recording and summaries[pairing.recording].seconds:
             summary = structs.replace(summary, seconds=summaries[pairing.recording].seconds)
         if file in changed:
             warnings.insert(0, f"{PurePosixPath(changed[file]).name} has changed, and has a row of its own")
-        taken.add(folded(project))
+        taken.add(case_insensitive_name(project))
         warning = "; ".join(filter(None, warnings))
         entries.append(Entry(file, project, summary, pairing.recording, sources.get(file), warning))
 
     for name in projects:
         names = [name, sources[name]] if name in sources else [name]
-        add(name, name, recordings.of_project(summaries[name], names))
+        add_entry(name, name, recordings.pair_with_project(summaries[name], names))
     in_projects = set(sources.values())
     for name in (name for name in texts if name not in in_projects):
         summary = summaries[name]
         is_damaged = summary.fault and not summary.is_locked
-        add(name, _new_project(name, taken), Pairing() if is_damaged else recordings.of_text(summary, name))
+        add_entry(
+            name,
+            _free_project_name(name, taken),
+            Pairing() if is_damaged else recordings.pair_with_text(summary, name),
+        )
     used = {entry.recording for entry in entries}
     sounds = {recordings.copies.get(name, name): name for name in used if name}
     unused = {}
     for name in (name for name in recordings.names if name not in used):
         sound = recordings.copies.get(name, name)
         if sounds.setdefault(sound, name) == name:
-            add(name, _new_project(name, taken), Pairing(name))
+            add_entry(name, _free_project_name(name, taken), Pairing(name))
         else:
             unused[name] = f"it has the same sound as {PurePosixPath(sounds[sound]).name}"
-    return sorted(entries, key=lambda entry: natural_order(entry.name)), unused
+    return sorted(entries, key=lambda entry: natural_sort_key(entry.name)), unused
 
 
-def natural_order(name: str) -> list[str]:
+def natural_sort_key(name: str) -> list[str]:
     """A key that sorts 2 before 10."""
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", folded(name))]
+    return [
+        part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", case_insensitive_name(name))
+    ]
 
 
-def _new_project(file: str, taken: set[str]) -> str:
+def _free_project_name(file: str, taken: set[str]) -> str:
     """Picks a free project name: for `ana.vtt`, `ana.stet`, then `ana.vtt.stet`, then `ana.vtt
     (changed).stet`."""
     file = file.partition(NAME_SEPARATOR)[0]
     stems = chain([stem_of(file)], (file + _CHANGED * times for times in count()))
-    names = (shortened(stem, PROJECT_EXTENSION) for stem in stems)
-    return next(name for name in names if folded(name) not in taken)
+    names = (fit_path_name(stem, PROJECT_EXTENSION) for stem in stems)
+    return next(name for name in names if case_insensitive_name(name) not in taken)
 
 
-def _sources_of(
+def _match_projects_to_sources(
     projects: Sequence[str], texts: Sequence[str], summaries: Mapping[str, Summary]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Returns two maps from projects: to their source transcript, and to a source that has since changed."""
@@ -129,9 +135,11 @@ def _sources_of(
     for text in texts:
         file = text.partition(NAME_SEPARATOR)[0]
         for stem in (file, stem_of(file)):
-            by_project[folded(shortened(stem, PROJECT_EXTENSION))].append(text)
+            by_project[case_insensitive_name(fit_path_name(stem, PROJECT_EXTENSION))].append(text)
     namesakes = {
-        name: by_project[folded(name).replace(_CHANGED, "")] or by_project[folded(name)] for name in projects
+        name: by_project[case_insensitive_name(name).replace(_CHANGED, "")]
+        or by_project[case_insensitive_name(name)]
+        for name in projects
     }
     sources, free = dict[str, str](), set(texts)
     # Longer names are matched first, since `ana.txt.stet` can only be from `ana.txt`. A locked file's content

@@ -13,10 +13,10 @@ import msgspec
 from msgspec import Struct
 
 from engine.errors import StetError
-from engine.storage.atomic import cannot_read, retried, save_text
+from engine.storage.atomic import read_error, retry_while_locked, save_text
 from engine.study.entries import Entry
 from engine.study.study import Study
-from engine.study.summary import digest
+from engine.study.summary import short_hash
 
 VERSION = 2
 _lock = RLock()
@@ -29,7 +29,7 @@ class Holding(StrEnum):
     """The names have since been decided, so the next run will write the export."""
 
 
-class Note(Struct, frozen=True, omit_defaults=True):
+class ExportNote(Struct, frozen=True, omit_defaults=True):
     """What is recorded about one export, which may not have been written yet."""
 
     checksum: str = ""
@@ -55,37 +55,37 @@ class Note(Struct, frozen=True, omit_defaults=True):
     has_pseudonyms: bool = False
     """Whether a run wrote it with pseudonyms on, and so with its names decided or allowed."""
 
-    def is_of(self, path: Path) -> bool:
+    def matches_file(self, path: Path) -> bool:
         """Whether the file is as Stet left it."""
-        return checksum_of(path) in (self.checksum, self.previous)
+        return file_checksum(path) in (self.checksum, self.previous)
 
 
 class ExportRecord:
-    """The notes on a study's exports, keyed by `key_of`. If it is lost or damaged, no export is
+    """The notes on a study's exports, keyed by `export_note_key`. If it is lost or damaged, no export is
     overwritten."""
 
     def __init__(self, study: Study) -> None:
         self._path = study.own / "exports.json"
 
-    def read(self) -> dict[str, Note]:
+    def read(self) -> dict[str, ExportNote]:
         try:
-            data = retried(self._path.read_bytes)
+            data = retry_while_locked(self._path.read_bytes)
         except FileNotFoundError:
             return {}
         except OSError as error:
-            raise cannot_read(self._path, error) from error
+            raise read_error(self._path, error) from error
         with suppress(msgspec.DecodeError, TypeError):
             stored = msgspec.json.decode(data, type=dict[str, Any])
             if (version := stored.pop("version", 1)) > VERSION:
                 raise StetError(f"{self._path}: a newer Stet wrote it (version {version}); update Stet")
             if version == VERSION:
-                return msgspec.convert(stored, dict[str, Note])
+                return msgspec.convert(stored, dict[str, ExportNote])
             rows = msgspec.convert(stored, dict[str, tuple[str, str, str]])
-            return {key: Note(*row) for key, row in rows.items()}
+            return {key: ExportNote(*row) for key, row in rows.items()}
         return {}
 
     @contextmanager
-    def changing(self) -> Iterator[dict[str, Note]]:
+    def edit_notes(self) -> Iterator[dict[str, ExportNote]]:
         """The notes, to be changed in place. They are stored unless the block raises."""
         with self.locked():
             before = self.read()
@@ -99,10 +99,10 @@ class ExportRecord:
 
 
 def keys_by_project(
-    study: Study, notes: Mapping[str, Note], entries: Sequence[Entry]
+    study: Study, notes: Mapping[str, ExportNote], entries: Sequence[Entry]
 ) -> dict[str, list[str]]:
     """Maps each project to its notes' keys. A renamed row is recognised by its source."""
-    by_row, by_source = {digest(it.project): it for it in entries}, defaultdict[str, list[Entry]](list)
+    by_row, by_source = {short_hash(it.project): it for it in entries}, defaultdict[str, list[Entry]](list)
     for entry in entries:
         by_source[entry.identity].append(entry)
     keys: dict[str, list[str]] = {entry.project: [] for entry in entries}
@@ -117,22 +117,22 @@ def keys_by_project(
     return keys
 
 
-def named_first(notes: Mapping[str, Note], keys: Iterable[str], entry: Entry) -> list[str]:
+def keys_that_name_row(notes: Mapping[str, ExportNote], keys: Iterable[str], entry: Entry) -> list[str]:
     """Returns those of a row's keys whose notes name the row, or all of them if none does."""
     keys = list(keys)
-    return [key for key in keys if notes[key].row == digest(entry.project)] or keys
+    return [key for key in keys if notes[key].row == short_hash(entry.project)] or keys
 
 
-def key_of(study: Study, path: Path) -> str:
+def export_note_key(study: Study, path: Path) -> str:
     """Returns the key of an export's note. It is a digest, since the file's name may be a person's."""
-    return digest(path.relative_to(study.exports).as_posix())
+    return short_hash(path.relative_to(study.exports).as_posix())
 
 
 def checksum(data: bytes) -> str:
     return sha256(data).hexdigest()[:20]
 
 
-def checksum_of(path: Path) -> str | None:
+def file_checksum(path: Path) -> str | None:
     try:
         return checksum(path.read_bytes())
     except OSError:

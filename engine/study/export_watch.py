@@ -16,28 +16,28 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.formats.writing import FORMATS
-from engine.names.contents import passages
-from engine.names.finding.survey import Candidate, survey_heading, undecided_note
+from engine.names.contents import extract_passages
+from engine.names.finding.survey import Candidate, find_candidates_in_heading, undecided_note
 from engine.names.gate import Gate
 from engine.names.leaks import LeakSearch
-from engine.names.matching import Names, Pseudonym
-from engine.names.undecided import names_inside
+from engine.names.matching import NameMatcher, Pseudonym
+from engine.names.undecided import find_names_in_transcript
 from engine.progress import Report, ignore
-from engine.storage.atomic import cannot_read, file_name, remove_drafts
+from engine.storage.atomic import fit_file_name, read_error, remove_drafts
 from engine.study.entries import Entry
 from engine.study.export_record import (
+    ExportNote,
     ExportRecord,
     Holding,
-    Note,
-    checksum_of,
-    key_of,
+    export_note_key,
+    file_checksum,
     keys_by_project,
-    named_first,
+    keys_that_name_row,
 )
-from engine.study.files import CLUTTER, folded
+from engine.study.files import CLUTTER, case_insensitive_name
 from engine.study.settings import FORMAT
 from engine.study.study import Study
-from engine.study.summary import digest
+from engine.study.summary import short_hash
 
 _SEARCHED = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
 """The extensions of the files whose content is searched. Of any other, such as a clip, only the name is."""
@@ -70,30 +70,32 @@ class ExportWatch:
     _surveyed: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
     """For each project, a digest of what was surveyed, and the result."""
 
-    def withdraw_named(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
+    def withdraw_files_with_names(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
         """Take each file that has a listed name out of the exports."""
         study, gate, record = self.study, self.study.gate(), ExportRecord(self.study)
         remove_drafts(study.exports, older_than=60)
         if not gate.is_on:
             return Withdrawal()
-        listed, notes = list_digest(gate), record.read()
+        listed, notes = pseudonym_list_digest(gate), record.read()
         done, passed = Withdrawal(), {}
-        for path in sorted(files_in(study, with_folders=True)):
+        for path in sorted(files_in_exports(study, with_folders=True)):
             report(0)
-            key = key_of(study, path)
+            key = export_note_key(study, path)
             with record.locked():
-                if (state := (path, _stamp(path), listed)) in self._clean or not os.path.lexists(path):
+                if (state := (path, _size_and_times_of(path), listed)) in self._clean or not os.path.lexists(
+                    path
+                ):
                     continue
                 try:
-                    if _has_passed(notes.get(key), path, listed) or not self._withdraw_if_named(
+                    if _already_passed_gate(notes.get(key), path, listed) or not self._withdraw_if_named(
                         path, gate, entries, done
                     ):
                         self._clean.add(state)
-                        passed[key] = checksum_of(path) if key in notes else None
+                        passed[key] = file_checksum(path) if key in notes else None
                 except StetError as error:
                     done.faults.append(error)
         # This record only saves time at the next search, so a failure to write it is ignored.
-        with suppress(StetError), record.changing() as notes:
+        with suppress(StetError), record.edit_notes() as notes:
             for key in (key for key in passed.keys() & notes.keys() if passed[key] == notes[key].checksum):
                 notes[key] = structs.replace(notes[key], passed=listed)
         return done
@@ -103,21 +105,24 @@ class ExportWatch:
         names = {project: row.names for project, (_, row) in self._surveyed.items()}
         return {
             entry.project: HeldRow(note.holding, names.get(entry.project, ""))
-            for entry, _, note in self._held(entries)
+            for entry, _, note in self._held_back_entries(entries)
             if note.holding is not None
         }
 
-    def survey_held(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
+    def recheck_held_rows(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
         """Checks whether the held rows' names have been decided since, and records the result."""
         gate, template, found = self.study.gate(), self.study.export_options().template, {}
-        for entry, key, note in self._held(entries):
+        for entry, key, note in self._held_back_entries(entries):
             report(0)
-            stamps = _stamp(self.study.folder / entry.project), template and _stamp(template)
-            basis = digest(stamps, self.study.settings[FORMAT], list_digest(gate), note.allowed)
+            stamps = (
+                _size_and_times_of(self.study.folder / entry.project),
+                template and _size_and_times_of(template),
+            )
+            basis = short_hash(stamps, self.study.settings[FORMAT], pseudonym_list_digest(gate), note.allowed)
             if self._surveyed.get(entry.project, ("",))[0] != basis:
                 try:
                     undecided = undecided_names(self.study, entry, entry.load(self.study)[0], gate)
-                except StetError:  # The row shows that fault.
+                except StetError:  # The error is already shown on the row.
                     found[entry.project] = HeldRow(Holding.UNDECIDED)
                     continue
                 holding = Holding.DECIDED if undecided.keys() <= set(note.allowed) else Holding.UNDECIDED
@@ -127,16 +132,16 @@ class ExportWatch:
                 )
             found[entry.project] = row = self._surveyed[entry.project][1]
             if row.holding is not note.holding:
-                with suppress(StetError), ExportRecord(self.study).changing() as notes:
+                with suppress(StetError), ExportRecord(self.study).edit_notes() as notes:
                     if notes.get(key) == note:
                         notes[key] = structs.replace(note, holding=row.holding)
         return found
 
-    def _held(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, Note]]:
+    def _held_back_entries(self, entries: Sequence[Entry]) -> list[tuple[Entry, str, ExportNote]]:
         notes = ExportRecord(self.study).read()
         owners, held = keys_by_project(self.study, notes, entries), []
         for entry in entries:
-            keys = named_first(notes, owners[entry.project], entry)
+            keys = keys_that_name_row(notes, owners[entry.project], entry)
             held += [(entry, key, notes[key]) for key in keys if notes[key].holding]
         return held
 
@@ -145,8 +150,8 @@ class ExportWatch:
         if not listed_names_in(path, gate):
             return False
         # A run may have written it just now, so the record is read again.
-        notes, key = ExportRecord(self.study).read(), key_of(self.study, path)
-        if _has_passed(notes.get(key), path, list_digest(gate)):
+        notes, key = ExportRecord(self.study).read(), export_note_key(self.study, path)
+        if _already_passed_gate(notes.get(key), path, pseudonym_list_digest(gate)):
             return False
         owners = keys_by_project(self.study, notes, entries)
         owner = next((entry for entry in entries if key in owners[entry.project]), None)
@@ -154,11 +159,13 @@ class ExportWatch:
         with suppress(StetError):
             if owner and not listed_names_in(path, gate, owner.load(self.study)[0]):
                 return False
-        _withdraw(self.study, path, bool(owner and notes[key].recipe and notes[key].is_of(path)), done)
+        _delete_or_set_aside(
+            self.study, path, bool(owner and notes[key].recipe and notes[key].matches_file(path)), done
+        )
         return True
 
 
-def files_in(study: Study, *, with_folders: bool = False) -> list[Path]:
+def files_in_exports(study: Study, *, with_folders: bool = False) -> list[Path]:
     """Returns all the files in the exports folder and its subfolders."""
     return [
         Path(parent, name)
@@ -168,13 +175,13 @@ def files_in(study: Study, *, with_folders: bool = False) -> list[Path]:
     ]
 
 
-def list_digest(gate: Gate) -> str:
-    return digest(gate.pseudonyms) if gate.is_on else ""
+def pseudonym_list_digest(gate: Gate) -> str:
+    return short_hash(gate.pseudonyms) if gate.is_on else ""
 
 
 def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) -> list[str]:
     """Returns the listed names in a file or its name, except uses that the user kept in `made_from`."""
-    search = LeakSearch(_names(gate.pseudonyms or ()))
+    search = LeakSearch(_name_matcher(gate.pseudonyms or ()))
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
     leaks = search.in_file_name(path.stem if path.suffix[1:].isalnum() else path.name)
@@ -182,12 +189,12 @@ def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) ->
         try:
             data = path.read_bytes()
         except OSError as error:
-            raise cannot_read(path, error) from error
+            raise read_error(path, error) from error
         try:
-            leaks = search.in_passages(passages(data, path.suffix.lower()))
+            leaks = search.leaks_in_passages(extract_passages(data, path.suffix.lower()))
         # The file is damaged or has the wrong extension. The parsers raise many types of error.
         except Exception:
-            leaks = search.in_passages(passages(b" " + data, ".txt"))
+            leaks = search.leaks_in_passages(extract_passages(b" " + data, ".txt"))
     return [leak.name for leak in leaks]
 
 
@@ -195,17 +202,17 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
     """Returns the undecided names that hold back a row's export, keyed by their digests."""
     if gate.pseudonyms is None:
         return {}
-    options, stem = options_for(study, project), export_stem(entry, gate)
-    found = names_inside(project.transcript, gate.pseudonyms, project.features)
-    found += survey_heading(project.transcript, gate.pseudonyms, options, stem)
+    options, stem = row_export_options(study, project), export_stem(entry, gate)
+    found = find_names_in_transcript(project.transcript, gate.pseudonyms, project.features)
+    found += find_candidates_in_heading(project.transcript, gate.pseudonyms, options, stem)
     undecided: dict[str, Candidate] = {}
     for candidate in found:
         if candidate.open:
-            undecided.setdefault(digest(folded(candidate.name)), candidate)
+            undecided.setdefault(short_hash(case_insensitive_name(candidate.name)), candidate)
     return undecided
 
 
-def options_for(study: Study, project: Project) -> ExportOptions:
+def row_export_options(study: Study, project: Project) -> ExportOptions:
     """Returns the options of a row's export. The template's names count only in the format that uses it."""
     options = replace(study.export_options(), features=project.features)
     return options if study.settings[FORMAT] == ".docx" else replace(options, template=None)
@@ -215,16 +222,16 @@ def export_stem(entry: Entry, gate: Gate) -> str:
     return gate.file_stem(entry.name.replace("/", " - "))
 
 
-def _has_passed(note: Note | None, path: Path, listed: str) -> bool:
-    return note is not None and note.passed == listed and note.checksum == checksum_of(path)
+def _already_passed_gate(note: ExportNote | None, path: Path, listed: str) -> bool:
+    return note is not None and note.passed == listed and note.checksum == file_checksum(path)
 
 
 @lru_cache(maxsize=1)
-def _names(listed: tuple[Pseudonym, ...]) -> Names:
-    return Names(listed)
+def _name_matcher(listed: tuple[Pseudonym, ...]) -> NameMatcher:
+    return NameMatcher(listed)
 
 
-def _withdraw(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -> None:
+def _delete_or_set_aside(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -> None:
     try:
         if can_be_remade:
             path.unlink()
@@ -241,14 +248,14 @@ def _withdraw(study: Study, path: Path, can_be_remade: bool, done: Withdrawal) -
 def set_aside(study: Study, path: Path) -> None:
     """Moves a file out of the exports, to the study's own folder. Raises OSError if that fails."""
     study.set_aside.mkdir(exist_ok=True)
-    names = (file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
+    names = (fit_file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
     place = study.set_aside / path.name
     while os.path.lexists(place):
         place = study.set_aside / next(names)
     shutil.move(path, place)
 
 
-def _stamp(path: Path) -> str:
+def _size_and_times_of(path: Path) -> str:
     with suppress(OSError):
         status = path.stat()
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

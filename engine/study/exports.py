@@ -14,34 +14,34 @@ from engine.formats.batch import make_folder
 from engine.formats.projects.project import Fingerprint, Project
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate, HeldBack
-from engine.storage.atomic import cannot_save, file_name, remove_drafts
+from engine.storage.atomic import fit_file_name, remove_drafts, save_error
 from engine.study.entries import Entry
 from engine.study.export_record import (
+    ExportNote,
     ExportRecord,
     Holding,
-    Note,
     checksum,
-    checksum_of,
-    key_of,
+    export_note_key,
+    file_checksum,
     keys_by_project,
-    named_first,
+    keys_that_name_row,
 )
 from engine.study.export_watch import (
     ExportWatch,
     Withdrawal,
     export_stem,
-    files_in,
-    list_digest,
+    files_in_exports,
     listed_names_in,
-    options_for,
+    pseudonym_list_digest,
+    row_export_options,
     set_aside,
     undecided_names,
 )
-from engine.study.files import folded
+from engine.study.files import case_insensitive_name
 from engine.study.returns import ReturnState, state_of
 from engine.study.settings import FORMAT
 from engine.study.study import Study
-from engine.study.summary import digest, digest_of, summary_of
+from engine.study.summary import short_hash, summary_of, text_digest
 
 _MAX_NAMES_TRIED = 200
 """How many free names (`P1`, `P1-2` and so on) are tried in looking for the one that a row already has."""
@@ -68,7 +68,7 @@ class Exports:
             raise StetError(f"{study.settings.path}: “{FORMAT.key}” must be one of {', '.join(FORMATS)}")
         self._watch = ExportWatch(study)
         self._files: dict[str, Path] = {}
-        """The files in the exports folder, keyed by `key_of`."""
+        """The files in the exports folder, keyed by `export_note_key`."""
         self._current: set[Path] = set()
         """The exports that this run wrote, or found to be up to date."""
         self.withdrawal = Withdrawal()
@@ -76,9 +76,9 @@ class Exports:
     def begin(self) -> None:
         """Clear out what must not be there, before anything is written."""
         remove_drafts(self._study.exports, older_than=0)
-        self.withdrawal = self._watch.withdraw_named(self._entries)
-        self._files = {key_of(self._study, path): path for path in files_in(self._study)}
-        with self._record.changing() as notes:
+        self.withdrawal = self._watch.withdraw_files_with_names(self._entries)
+        self._files = {export_note_key(self._study, path): path for path in files_in_exports(self._study)}
+        with self._record.edit_notes() as notes:
             for key, path in self._files.items():
                 if key in notes:
                     notes[key] = structs.replace(notes[key], stem=_stem_digest(path.stem))
@@ -95,24 +95,26 @@ class Exports:
         gate, notes = self._gate, self._record.read()
         owners = keys_by_project(self._study, notes, self._entries)
         own = {key: notes[key] for key in owners[entry.project]}
-        path = self._path_for(entry, notes, own, {key for keys in owners.values() for key in keys})
-        key = key_of(self._study, path)
-        options = replace(options_for(self._study, project), name=Path(entry.name).name)
-        template = options.template and checksum_of(options.template)
-        recipe = digest(fingerprint, replace(options, features=frozenset()), list_digest(gate), template)
+        path = self._export_path_for(entry, notes, own, {key for keys in owners.values() for key in keys})
+        key = export_note_key(self._study, path)
+        options = replace(row_export_options(self._study, project), name=Path(entry.name).name)
+        template = options.template and file_checksum(options.template)
+        recipe = short_hash(
+            fingerprint, replace(options, features=frozenset()), pseudonym_list_digest(gate), template
+        )
         note = structs.replace(
-            notes.get(key, Note()),
-            row=digest(entry.project),
-            source=digest_of(project.source) or entry.identity,
+            notes.get(key, ExportNote()),
+            row=short_hash(entry.project),
+            source=text_digest(project.source) or entry.identity,
             content=summary_of(project).content,
             stem=_stem_digest(path.stem),
             allowed=tuple(sorted({name for it in own.values() for name in it.allowed})),
             holding=None,
         )
-        if os.path.lexists(path) and not note.is_of(path):
+        if os.path.lexists(path) and not note.matches_file(path):
             self._make_room(path, project)
-        if (note.recipe, note.checksum) == (recipe, checksum_of(path)):
-            self._settle(path, structs.replace(note, has_pseudonyms=gate.is_on), own)
+        if (note.recipe, note.checksum) == (recipe, file_checksum(path)):
+            self._record_export_and_delete_older(path, structs.replace(note, has_pseudonyms=gate.is_on), own)
             self._current.add(path)
             return
         try:
@@ -120,17 +122,21 @@ class Exports:
         except HeldBack:
             undecided = undecided_names(self._study, entry, project, gate).keys()
             if not (anyway or undecided <= set(note.allowed)):
-                self._settle(path, structs.replace(note, holding=Holding.UNDECIDED), own)
+                self._record_export_and_delete_older(
+                    path, structs.replace(note, holding=Holding.UNDECIDED), own
+                )
                 raise
-            cleared = gate.anyway().clear(project, path, options)
+            cleared = gate.allowing_undecided().clear(project, path, options)
             note = structs.replace(note, allowed=tuple(sorted(undecided)))
         with self._record.locked():
             # The note is saved first, so that a killed process can't leave an export that Stet doesn't
             # recognise.
             written = checksum(cleared.data)
-            note = structs.replace(note, checksum=written, previous=checksum_of(path) or "", recipe=recipe)
-            self._settle(
-                path, structs.replace(note, passed=list_digest(gate), has_pseudonyms=gate.is_on), own
+            note = structs.replace(note, checksum=written, previous=file_checksum(path) or "", recipe=recipe)
+            self._record_export_and_delete_older(
+                path,
+                structs.replace(note, passed=pseudonym_list_digest(gate), has_pseudonyms=gate.is_on),
+                own,
             )
             make_folder(path.parent)
             gate.save(cleared, path)
@@ -153,8 +159,9 @@ class Exports:
 
         With pseudonyms on, it returns the names of the other files there, which may have undecided names.
         """
-        # The list may have grown during the run. What was deleted before it has been written anew.
-        later = self._watch.withdraw_named(self._entries)
+        # The list may have grown during the run. Files that were deleted at its start have since been
+        # rewritten.
+        later = self._watch.withdraw_files_with_names(self._entries)
         self.withdrawal = replace(later, set_aside=self.withdrawal.set_aside + later.set_aside)
         notes = self._record.read()
         owners = keys_by_project(self._study, notes, self._entries)
@@ -162,22 +169,22 @@ class Exports:
         # The rows outside an opened subfolder are not in this run, but an earlier one may vouch for them.
         elsewhere = notes.keys() - set(chain(*owners.values())) if self._study.prefix else set()
         others = []
-        for path in sorted(set(files_in(self._study)) - self._current):
-            if (key := key_of(self._study, path)) in unwanted and notes[key].is_of(path):
+        for path in sorted(set(files_in_exports(self._study)) - self._current):
+            if (key := export_note_key(self._study, path)) in unwanted and notes[key].matches_file(path):
                 with suppress(OSError):
                     path.unlink()
-            if key in elsewhere and notes[key].has_pseudonyms and notes[key].checksum == checksum_of(path):
+            if key in elsewhere and notes[key].has_pseudonyms and notes[key].checksum == file_checksum(path):
                 continue
             if path.exists() and self._gate.is_on:
                 others.append(path.relative_to(self._study.exports).as_posix())
         return others
 
-    def _path_for(
-        self, entry: Entry, notes: dict[str, Note], own: dict[str, Note], owned: Collection[str]
+    def _export_path_for(
+        self, entry: Entry, notes: dict[str, ExportNote], own: dict[str, ExportNote], owned: Collection[str]
     ) -> Path:
         """Returns the export's path: the row's pseudonymised name, with a number added if that is taken."""
         base, extension = export_stem(entry, self._gate), self._study.settings[FORMAT]
-        mine = {notes[key].stem for key in named_first(notes, own, entry)}
+        mine = {notes[key].stem for key in keys_that_name_row(notes, own, entry)}
         taken = {
             it.stem for key, it in notes.items() if key not in own and (key in owned or key in self._files)
         }
@@ -185,7 +192,7 @@ class Exports:
         def free_stems() -> Iterator[str]:
             for number in count(1):
                 # A long name is cut for the longest extension, so that it is the same in every format.
-                stem = file_name(base, f"-{number}.docx" if number > 1 else ".docx").removesuffix(".docx")
+                stem = fit_file_name(base, f"-{number}.docx" if number > 1 else ".docx").removesuffix(".docx")
                 if _stem_digest(stem) not in taken:
                     yield stem
 
@@ -193,20 +200,22 @@ class Exports:
         stem = next((it for it in tried if _stem_digest(it) in mine), next(free_stems()))
         return self._study.exports / (stem + extension)
 
-    def _settle(self, path: Path, note: Note, own: dict[str, Note]) -> None:
+    def _record_export_and_delete_older(
+        self, path: Path, note: ExportNote, own: dict[str, ExportNote]
+    ) -> None:
         """Store the note on a row's export, and delete its earlier exports, which may have real names."""
-        key, gone = key_of(self._study, path), []
+        key, gone = export_note_key(self._study, path), []
         for other_key, earlier in own.items():
             other = self._files.get(other_key)
             if other is None or not other.exists():
                 gone.append(other_key)
-            elif earlier.recipe and earlier.is_of(other) and self._is_outdated(other, path, note):
+            elif earlier.recipe and earlier.matches_file(other) and self._is_outdated(other, path, note):
                 try:
                     other.unlink()
                 except OSError as error:
-                    raise cannot_save(other, error) from error
+                    raise save_error(other, error) from error
                 gone.append(other_key)
-        with self._record.changing() as notes:
+        with self._record.edit_notes() as notes:
             for other_key in own.keys() & notes.keys():
                 notes[other_key] = structs.replace(notes[other_key], holding=None)
             # A deleted row that has left no file gives up its name, even if it comes back later.
@@ -215,29 +224,33 @@ class Exports:
                 notes.pop(other_key, None)
             notes[key] = note
 
-    def _is_outdated(self, other: Path, path: Path, note: Note) -> bool:
+    def _is_outdated(self, other: Path, path: Path, note: ExportNote) -> bool:
         if other == path:
             return note.holding is not None
         return other not in self._current and (other.suffix == path.suffix or self._gate.is_on)
 
 
 def _stem_digest(stem: str) -> str:
-    return digest(folded(stem))
+    return short_hash(case_insensitive_name(stem))
 
 
 def note_export(study: Study, path: Path, project: Project) -> None:
     """Records an export that the user made by hand, so that a later run may update it."""
     if path.parent != study.exports:
         return
-    # Without a note, the file only counts as someone else's.
-    with suppress(StetError), ExportRecord(study).changing() as notes:
+    # A failure is harmless: a file with no note is treated as not Stet's, and left alone.
+    with suppress(StetError), ExportRecord(study).edit_notes() as notes:
         gate = study.gate()
-        passed = "" if listed_names_in(path, gate, project) else list_digest(gate)
-        notes[key_of(study, path)] = Note(checksum_of(path) or "", digest_of(project.source), passed=passed)
+        passed = "" if listed_names_in(path, gate, project) else pseudonym_list_digest(gate)
+        notes[export_note_key(study, path)] = ExportNote(
+            file_checksum(path) or "", text_digest(project.source), passed=passed
+        )
 
 
 def note_quotes(study: Study, path: Path, gate: Gate) -> None:
     """Records a table of quotes that has just passed the gate."""
     if path.parent == study.exports:
-        with suppress(StetError), ExportRecord(study).changing() as notes:
-            notes[key_of(study, path)] = Note(checksum_of(path) or "", passed=list_digest(gate))
+        with suppress(StetError), ExportRecord(study).edit_notes() as notes:
+            notes[export_note_key(study, path)] = ExportNote(
+                file_checksum(path) or "", passed=pseudonym_list_digest(gate)
+            )

@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from engine.audio.files import EXTENSIONS
 from engine.errors import StetError
-from engine.storage.atomic import cannot_read, file_name
-from engine.study.study import OWN_FOLDER, Study, is_exports
+from engine.storage.atomic import fit_file_name, read_error
+from engine.study.study import OWN_FOLDER, Study, is_exports_folder
 
 MOST_FILES = 10_000
 DEEPEST = 3
@@ -38,7 +38,7 @@ _INLINE_BYTES = 4096
 
 
 @dataclass(frozen=True)
-class Stamp:
+class FileStamp:
     version: str
     """Changes whenever the file does."""
     is_in_cloud: bool = False
@@ -46,26 +46,26 @@ class Stamp:
 
 
 @dataclass
-class Scan:
+class FolderScan:
     """A study's files, by their paths from its folder. Each is in either `stamps` or `unused`."""
 
-    stamps: dict[str, Stamp] = field(default_factory=dict)
+    stamps: dict[str, FileStamp] = field(default_factory=dict)
     """The transcripts, projects and recordings."""
     unused: dict[str, str] = field(default_factory=dict)
     """The rest, each with the reason. A folder's name ends in a slash, and stands for all that is in it."""
 
 
-def scan(study: Study) -> Scan:
+def scan_study(study: Study) -> FolderScan:
     """Lists a study's files without opening any."""
-    found = Scan()
+    found = FolderScan()
     try:
         _scan_folder(study, found, study.prefix, 0)
     except OSError as error:
-        raise cannot_read(study.opened, error) from error
+        raise read_error(study.opened, error) from error
     return found
 
 
-def folded(name: str) -> str:
+def case_insensitive_name(name: str) -> str:
     """A name as Windows and macOS compare it, whatever its case and however its accents are stored."""
     return unicodedata.normalize("NFC", name.casefold())
 
@@ -74,13 +74,13 @@ def stem_of(name: str) -> str:
     return name.rpartition(".")[0]
 
 
-def shortened(name: str, ending: str) -> str:
+def fit_path_name(name: str, ending: str) -> str:
     """`name + ending`, with the file's own name cut to what a disk can hold."""
     folder, slash, own = name.rpartition("/")
-    return folder + slash + file_name(own, ending)
+    return folder + slash + fit_file_name(own, ending)
 
 
-def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
+def _scan_folder(study: Study, found: FolderScan, prefix: str, depth: int) -> None:
     with os.scandir(study.folder / prefix) as listing:
         items = [item for item in listing if not CLUTTER.fullmatch(item.name)]
     if depth and any(item.name == OWN_FOLDER for item in items):
@@ -88,10 +88,10 @@ def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
         return
     for item in items:
         name = prefix + item.name
-        if not prefix and (name == OWN_FOLDER or is_exports(study.folder, name)):
+        if not prefix and (name == OWN_FOLDER or is_exports_folder(study.folder, name)):
             continue
         is_folder = item.is_dir(follow_symlinks=False)
-        shown = _printable(name) + ("/" if is_folder else "")
+        shown = _printable_file_name(name) + ("/" if is_folder else "")
         try:
             if reason := _reason_in_name(item.name, is_folder):
                 found.unused[shown] = reason
@@ -100,7 +100,7 @@ def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
             elif depth < DEEPEST:
                 _scan_folder(study, found, shown, depth + 1)
             else:
-                found.unused |= _too_deep(study.folder, name)
+                found.unused |= _files_nested_too_deep(study.folder, name)
         except OSError as error:
             if os.path.lexists(item.path):
                 found.unused[shown] = f"it can't be read: {(error.strerror or str(error)).lower()}"
@@ -111,7 +111,7 @@ def _scan_folder(study: Study, found: Scan, prefix: str, depth: int) -> None:
 
 
 def _reason_in_name(name: str, is_folder: bool) -> str | None:
-    if _printable(name) != name:
+    if _printable_file_name(name) != name:
         return "its name has a character that Stet can't store; rename it"
     if name.startswith(".") and name.endswith(".icloud"):
         return "it has not been downloaded from iCloud"
@@ -122,7 +122,7 @@ def _reason_in_name(name: str, is_folder: bool) -> str | None:
     return None
 
 
-def _add_file(found: Scan, name: str, status: os.stat_result) -> None:
+def _add_file(found: FolderScan, name: str, status: os.stat_result) -> None:
     extension = PurePosixPath(name).suffix.lower()
     if stat.S_ISDIR(status.st_mode):
         found.unused[f"{name}/"] = "it is a link to a folder, which a study does not follow"
@@ -130,7 +130,7 @@ def _add_file(found: Scan, name: str, status: os.stat_result) -> None:
         found.unused[name] = "it is not an ordinary file"
     elif extension in _WANTED:
         version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        found.stamps[name] = Stamp(version, _is_in_cloud(status))
+        found.stamps[name] = FileStamp(version, _is_in_cloud(status))
     elif extension in _ADVICE:
         found.unused[name] = f"Stet can't read {extension} files; {_ADVICE[extension]}"
     else:
@@ -145,18 +145,20 @@ def _is_in_cloud(status: os.stat_result) -> bool:
     )
 
 
-def _too_deep(root: Path, folder: str) -> dict[str, str]:
+def _files_nested_too_deep(root: Path, folder: str) -> dict[str, str]:
     paths = (
         Path(parent, name)
         for parent, _, names in os.walk(root / folder)
         for name in names
         if not CLUTTER.fullmatch(name)
     )
-    names = [_printable(path.relative_to(root).as_posix()) for path in islice(paths, _MOST_NAMED + 1)]
+    names = [
+        _printable_file_name(path.relative_to(root).as_posix()) for path in islice(paths, _MOST_NAMED + 1)
+    ]
     reason = f"it lies more than {DEEPEST} folders down; move it up, or open its folder as a study"
     return dict.fromkeys(names if len(names) <= _MOST_NAMED else [f"{folder}/"], reason)
 
 
-def _printable(name: str) -> str:
+def _printable_file_name(name: str) -> str:
     """With a question mark for a line break, and for each byte that is no valid text."""
     return name.encode(errors="replace").decode().replace("\n", "?")

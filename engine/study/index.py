@@ -17,10 +17,10 @@ from platformdirs import user_state_path
 
 from engine.audio.files import is_recording
 from engine.errors import StetError
-from engine.study.entries import NAME_SEPARATOR, Entry, entries_of
-from engine.study.files import Scan, Stamp, scan
+from engine.study.entries import NAME_SEPARATOR, Entry, build_entries
+from engine.study.files import FileStamp, FolderScan, scan_study
 from engine.study.returns import Return, Returns
-from engine.study.sentences import Sentence, keys_of, sentences_of
+from engine.study.sentences import Sentence, normalise_for_search, sentences_of
 from engine.study.settings import MERGED, MISMATCHES
 from engine.study.study import Study
 from engine.study.summary import Summary, sketch_of, summary_of, summary_of_recording
@@ -42,7 +42,7 @@ CREATE TABLE IF NOT EXISTS sentences (
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     entry: Entry
     sentence: Sentence
 
@@ -52,12 +52,12 @@ class Index:
 
     def __init__(self, study: Study) -> None:
         self.study, self._lock, self._refreshing = study, RLock(), RLock()
-        self._database, rows = _opened(path_of(study))
+        self._database, rows = _open_or_rebuild_database(index_path(study))
         self._files = {
             name: (stamp, msgspec.msgpack.decode(data, type=Summary)) for name, stamp, data in rows
         }
         self._speech: dict[str, list[tuple[int, str, bytes]]] = {}
-        self._seen: tuple[Scan, dict[str, str], list[str], list[str]] | None = None
+        self._seen: tuple[FolderScan, dict[str, str], list[str], list[str]] | None = None
         self.entries: list[Entry] = []
         self.unused: dict[str, str] = {}
         """Each file that is in no entry, with the reason."""
@@ -69,17 +69,22 @@ class Index:
         """Reads new and changed files, and returns whether there were any. `report` gets (done, total)."""
         with self._refreshing:
             settings = self.study.settings
-            seen = scan(self.study), self._returns.among_exports(), settings[MISMATCHES], settings[MERGED]
+            seen = (
+                scan_study(self.study),
+                self._returns.among_exports(),
+                settings[MISMATCHES],
+                settings[MERGED],
+            )
             is_changed = seen != self._seen
             if is_changed or any(summary.is_locked for _, summary in self._files.values()):
-                is_changed |= self._read_changed(seen[0], report)
+                is_changed |= self._reread_changed_files(seen[0], report)
             if is_changed:
                 summaries = {name: summary for name, (_, summary) in self._files.items()}
-                entries, copies = entries_of(self.study, summaries)
+                entries, copies = build_entries(self.study, summaries)
                 versions = {name: version for name, (version, _) in self._files.items()}
                 if returned := self._returns.find(entries, versions, seen[1]):
                     rest = {name: summary for name, summary in summaries.items() if name not in returned}
-                    entries, copies = entries_of(self.study, rest)
+                    entries, copies = build_entries(self.study, rest)
                 reasons = {name: found.reason for name, found in returned.items()}
                 self.entries, self.returned = entries, returned
                 self.unused = dict(sorted((seen[0].unused | copies | reasons).items()))
@@ -90,45 +95,49 @@ class Index:
         """Counts the uses of the phrase in each entry."""
         wanted = _search_key(phrase)
         return [
-            sum(keys.count(wanted) for _, _, keys in self._said(entry, speaker)) if wanted else 0
+            sum(keys.count(wanted) for _, _, keys in self._speech_rows(entry, speaker)) if wanted else 0
             for entry in entries
         ]
 
-    def search(self, phrase: str, entries: Sequence[Entry], speaker: str | None = None) -> Iterator[Hit]:
+    def search(
+        self, phrase: str, entries: Sequence[Entry], speaker: str | None = None
+    ) -> Iterator[SearchHit]:
         """Each sentence that has the phrase, once. Marks, case and accents don't count.
 
         Its last word may be the start of one, unless a space or a mark follows it.
         """
         for entry in entries if (wanted := _search_key(phrase)) else ():
-            found = (self._sentences(*speech, wanted) for speech in self._said(entry, speaker))
-            yield from (Hit(entry, sentence) for sentence in merge(*found, key=lambda item: item[:2]))
+            found = (
+                self._matching_sentences(*speech, wanted) for speech in self._speech_rows(entry, speaker)
+            )
+            yield from (SearchHit(entry, sentence) for sentence in merge(*found, key=lambda item: item[:2]))
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
 
-    def _read_changed(self, found: Scan, report: Callable[[int, int], object]) -> bool:
+    def _reread_changed_files(self, found: FolderScan, report: Callable[[int, int], object]) -> bool:
         """Rereads the files that have changed. Returns False if the result is the same as before."""
-        stamps, before = _by_meeting(self.study, found.stamps), dict(self._files)
+        stamps, before = _merge_meeting_stamps(self.study, found.stamps), dict(self._files)
         self._seen, seen = None, self._seen  # If the reading is cut short, the next one must finish it.
-        due = [name for name, stamp in stamps.items() if self._is_due(name, stamp)]
+        due = [name for name, stamp in stamps.items() if self._needs_rereading(name, stamp)]
         for name in self._files.keys() - stamps.keys():
-            self._store(name, None, ())
+            self._store_file(name, None, ())
         for done, name in enumerate(due):
             report(done, len(due))
-            summary, sentences = self._read(name, stamps[name])
+            summary, sentences = self._read_summary_and_sentences(name, stamps[name])
             if (file := (stamps[name].version, summary)) != before.get(name):
-                self._store(name, file, sentences)
+                self._store_file(name, file, sentences)
         self._seen = seen
         return self._files != before
 
-    def _is_due(self, name: str, stamp: Stamp) -> bool:
+    def _needs_rereading(self, name: str, stamp: FileStamp) -> bool:
         version, summary = self._files.get(name, (None, Summary()))
         return (
             version != stamp.version or summary.is_locked or (summary.is_in_cloud and not stamp.is_in_cloud)
         )
 
-    def _said(self, entry: Entry, speaker: str | None) -> list[tuple[int, str, bytes]]:
+    def _speech_rows(self, entry: Entry, speaker: str | None) -> list[tuple[int, str, bytes]]:
         with self._lock:
             if entry.file not in self._speech:
                 query = "SELECT id, speaker, keys FROM speech WHERE file = ?"
@@ -138,7 +147,9 @@ class Index:
             speech if speaker is None else [row for row in speech if row[1].casefold() == speaker.casefold()]
         )
 
-    def _sentences(self, speech: int, speaker: str, keys: bytes, wanted: bytes) -> Iterator[Sentence]:
+    def _matching_sentences(
+        self, speech: int, speaker: str, keys: bytes, wanted: bytes
+    ) -> Iterator[Sentence]:
         query = """SELECT turn, first, last, begins, text FROM sentences
             WHERE speech = :speech AND place < :end
             AND place >= (SELECT max(place) FROM sentences WHERE speech = :speech AND place <= :start)"""
@@ -151,7 +162,7 @@ class Index:
                 (turn, first, _, begins, _), latest = rows[0], rows
                 yield Sentence(turn, first, rows[-1][2], speaker, begins, " ".join(row[4] for row in rows))
 
-    def _read(self, name: str, stamp: Stamp) -> tuple[Summary, list[Sentence]]:
+    def _read_summary_and_sentences(self, name: str, stamp: FileStamp) -> tuple[Summary, list[Sentence]]:
         paths = [self.study.folder / part for part in name.split(NAME_SEPARATOR)]
         try:
             if is_recording(paths[0]):
@@ -170,7 +181,7 @@ class Index:
         sketch = sketch_of(" ".join(sentence.text for sentence in sentences))
         return structs.replace(summary_of(project), sketch=sketch), sentences
 
-    def _store(self, name: str, file: tuple[str, Summary] | None, sentences: Sequence[Sentence]) -> None:
+    def _store_file(self, name: str, file: tuple[str, Summary] | None, sentences: Sequence[Sentence]) -> None:
         try:
             with self._lock, self._database as database:
                 database.execute(
@@ -188,7 +199,9 @@ class Index:
                         _store_speech(database, name, speaker, sentences)
                     self._files[name] = file
         except sqlite3.Error as error:
-            raise StetError(f"{path_of(self.study)}: the study's index can't be written ({error})") from error
+            raise StetError(
+                f"{index_path(self.study)}: the study's index can't be written ({error})"
+            ) from error
 
 
 def _is_system_error(error: BaseException | None) -> bool:
@@ -196,13 +209,13 @@ def _is_system_error(error: BaseException | None) -> bool:
     return error is not None and (isinstance(error, OSError) or _is_system_error(error.__cause__))
 
 
-def path_of(study: Study) -> Path:
+def index_path(study: Study) -> Path:
     key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened))).hexdigest()[:20]
     # The index holds the user's text, so it goes in the state folder and not in the models' cache.
     return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 
 
-def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
+def _open_or_rebuild_database(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
     """Opens the index and reads its files. A damaged one is rebuilt; an unwritable one is kept in memory."""
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -213,13 +226,13 @@ def _opened(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]
                 other.unlink()
     for _ in range(2):
         with suppress(sqlite3.Error):
-            return _connected(path)
+            return _connect_and_list_files(path)
         with suppress(OSError):
             path.write_bytes(b"")
-    return _connected(":memory:")
+    return _connect_and_list_files(":memory:")
 
 
-def _connected(place: Path | str) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
+def _connect_and_list_files(place: Path | str) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
     database = sqlite3.connect(place, timeout=30, check_same_thread=False)
     database.executescript(_SCHEMA)
     return database, database.execute("SELECT name, stamp, summary FROM files").fetchall()
@@ -230,7 +243,7 @@ def _store_speech(
 ) -> None:
     keys, rows, turn = bytearray(), [], -1
     for sentence in sentences:
-        if sentence.speaker == speaker and (said := keys_of(sentence.text).encode()):
+        if sentence.speaker == speaker and (said := normalise_for_search(sentence.text).encode()):
             # A phrase may run on into the speaker's next turn, unless someone else speaks between.
             if sentence.turn > turn + 1:
                 keys += b" \n"
@@ -246,12 +259,12 @@ def _store_speech(
 
 
 def _search_key(phrase: str) -> bytes:
-    keys = keys_of(phrase)
+    keys = normalise_for_search(phrase)
     ends_a_word = keys and not phrase[-1].isalnum() and phrase[-1] not in "'’"
     return (f"{keys} " if ends_a_word else keys).encode()
 
 
-def _by_meeting(study: Study, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
+def _merge_meeting_stamps(study: Study, stamps: dict[str, FileStamp]) -> dict[str, FileStamp]:
     """Merges the stamps of one AMI or ICSI meeting's files, which count as one transcript."""
     names = {study.folder / name: name for name in sorted(stamps) if name.lower().endswith(".xml")}
     if not names:
@@ -260,7 +273,7 @@ def _by_meeting(study: Study, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
 
     groups = ([names[path] for path in group] for group in group_meetings(list(names)))
     meetings = {
-        NAME_SEPARATOR.join(group): Stamp(" ".join(stamps[name].version for name in group))
+        NAME_SEPARATOR.join(group): FileStamp(" ".join(stamps[name].version for name in group))
         for group in groups
     }
     return {name: stamp for name, stamp in stamps.items() if not name.lower().endswith(".xml")} | meetings

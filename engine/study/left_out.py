@@ -7,7 +7,7 @@ edited, by its name, and when it is renamed, by its identity. A name without `./
 from collections.abc import Mapping, Sequence
 
 from engine.study.entries import Entry
-from engine.study.files import folded
+from engine.study.files import case_insensitive_name
 from engine.study.settings import LEFT_OUT
 from engine.study.study import Study
 
@@ -18,21 +18,21 @@ def left_out_of(study: Study, entries: Sequence[Entry]) -> list[Entry]:
     return list(_keys_by_entry(study, entries, study.settings[LEFT_OUT]))
 
 
-def counted_in(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+def included_entries(study: Study, entries: Sequence[Entry]) -> list[Entry]:
     left_out = set(left_out_of(study, entries))
     return [entry for entry in entries if entry not in left_out]
 
 
 def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -> None:
-    _store(study, entries, entry)
+    _store_left_out(study, entries, entry)
 
 
 def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
     """Updates the stored names and identities of left-out rows, so that they survive their next change."""
-    _store(study, entries, None)
+    _store_left_out(study, entries, None)
 
 
-def _store(study: Study, entries: Sequence[Entry], switched: Entry | None) -> None:
+def _store_left_out(study: Study, entries: Sequence[Entry], switched: Entry | None) -> None:
     study.reload()
     listed = study.settings[LEFT_OUT]
     keys = _keys_by_entry(study, entries, listed)
@@ -57,11 +57,11 @@ def _keys_by_entry(
     """For each row that is left out, the keys that say so."""
     if not listed:
         return {}
-    spelt = {folded(key): key for key in listed}
+    spelt = {case_insensitive_name(key): key for key in listed}
     keys, present = dict[Entry, list[str]](), {_FILE + name for entry in entries for name in entry.files}
     for entry in entries:
         for name in (entry.name, *(_FILE + name for name in entry.files)):
-            key = name if name in listed else spelt.get(folded(name))
+            key = name if name in listed else spelt.get(case_insensitive_name(name))
             if key is None or (key != name and key in present):
                 continue
             # A project's source never changes, so one with another identity is a new file with the old name.

@@ -8,7 +8,7 @@ from statistics import StatisticsError, correlation
 from typing import NamedTuple
 
 from engine.audio.files import EXTENSIONS, NAME_TAG
-from engine.study.files import folded, stem_of
+from engine.study.files import case_insensitive_name, stem_of
 from engine.study.summary import Summary
 
 OTHER_WORDS = "it has other words"
@@ -32,65 +32,67 @@ class Recordings:
         """`mismatches` has the `pair_key` of each recording that ASR found not to match its text."""
         self._summaries, self._mismatches = summaries, mismatches
         self.names = sorted(
-            (name for name in summaries if _extension(name) in EXTENSIONS),
-            key=lambda name: (EXTENSIONS.index(_extension(name)), name),
+            (name for name in summaries if _lower_case_extension(name) in EXTENSIONS),
+            key=lambda name: (EXTENSIONS.index(_lower_case_extension(name)), name),
         )
         root = os.path.realpath(folder)
-        self._by_path = {folded(os.fspath(Path(root, name))): name for name in self.names}
+        self._by_path = {case_insensitive_name(os.fspath(Path(root, name))): name for name in self.names}
         self._by_path |= {os.fspath(Path(root, name)): name for name in self.names}
         self._by_sound, self._by_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self.copies: dict[str, str] = {}
         """Maps a recording to another with the same name and sound, as when Zoom saves both video and
         audio."""
         for name in self.names:
-            namesakes = self._by_name[folded(stem_of(name))]
-            if first := next((it for it in namesakes if _same_sound(summaries[it], summaries[name])), None):
+            namesakes = self._by_name[case_insensitive_name(stem_of(name))]
+            if first := next(
+                (it for it in namesakes if _have_same_sound(summaries[it], summaries[name])), None
+            ):
                 self.copies[name] = first
             else:
                 namesakes.append(name)
-            self._by_name[folded(name)].append(name)
+            self._by_name[case_insensitive_name(name)].append(name)
             self._by_sound[summaries[name].fingerprint].append(name)
 
-    def of_project(self, project: Summary, names: Sequence[str]) -> Pairing:
+    def pair_with_project(self, project: Summary, names: Sequence[str]) -> Pairing:
         """Finds a project's recording: by the fingerprint that it stores, or else by its link, or else by
         name."""
-        linked = self._by_path.get(project.audio) or self._by_path.get(folded(project.audio))
+        linked = self._by_path.get(project.audio) or self._by_path.get(case_insensitive_name(project.audio))
         if project.fingerprint and (same := self._by_sound.get(project.fingerprint)):
             return Pairing(linked if linked in same else same[0])
-        candidates = [linked] if linked else self._named_like(names)
-        return self._choose(project, candidates)
+        candidates = [linked] if linked else self._recordings_named_like(names)
+        return self._choose_recording(project, candidates)
 
-    def of_text(self, text: Summary, name: str) -> Pairing:
-        return self._choose(text, self._named_like([name]))
+    def pair_with_text(self, text: Summary, name: str) -> Pairing:
+        return self._choose_recording(text, self._recordings_named_like([name]))
 
-    def _named_like(self, texts: Sequence[str]) -> list[str]:
+    def _recordings_named_like(self, texts: Sequence[str]) -> list[str]:
         """In a text's own folder: `talk.mp3` for `talk.vtt`, `talk.mp3.json` and `talk.en.vtt`."""
-        stems = [folded(stem_of(text)) for text in texts]
+        stems = [case_insensitive_name(stem_of(text)) for text in texts]
         stems += [NAME_TAG.sub("", stem) for stem in stems]
         return next((self._by_name[stem] for stem in stems if self._by_name.get(stem)), [])
 
-    def _choose(self, text: Summary, candidates: Sequence[str]) -> Pairing:
-        reasons = {name: self._mismatch(text, self._summaries[name]) for name in candidates}
+    def _choose_recording(self, text: Summary, candidates: Sequence[str]) -> Pairing:
+        reasons = {name: self._mismatch_reason(text, self._summaries[name]) for name in candidates}
         fitting = [name for name in candidates if not reasons[name]]
         if len(fitting) > 1:
             return Pairing(
-                None, f"{' and '.join(map(_own_name, fitting))} differ, so neither is used with it"
+                None, f"{' and '.join(map(_base_name, fitting))} differ, so neither is used with it"
             )
         if fitting or not candidates:
             return Pairing(next(iter(fitting), None))
         return Pairing(
-            None, f"{_own_name(candidates[0])} is not used with it, since {reasons[candidates[0]]}"
+            None, f"{_base_name(candidates[0])} is not used with it, since {reasons[candidates[0]]}"
         )
 
-    def _mismatch(self, text: Summary, recording: Summary) -> str | None:
+    def _mismatch_reason(self, text: Summary, recording: Summary) -> str | None:
         if recording.is_locked or recording.is_in_cloud:
             return None  # A recording that can't be read now is checked when it is needed.
         if pair_key(text, recording) in self._mismatches:
             return OTHER_WORDS
-        return misfit(text, recording)
+        return obvious_mismatch_reason(text, recording)
 
 
-def misfit(text: Summary, recording: Summary) -> str | None:
+def obvious_mismatch_reason(text: Summary, recording: Summary) -> str | None:
     """Returns why the recording can't belong to the text, if that shows without running ASR."""
     if recording.fault:
         return "it can't be read"
@@ -106,7 +108,7 @@ def pair_key(text: Summary, recording: Summary) -> str:
     return f"{text.source} {recording.fingerprint}"
 
 
-def _same_sound(first: Summary, second: Summary) -> bool:
+def _have_same_sound(first: Summary, second: Summary) -> bool:
     if not first.fingerprint or abs(first.seconds - second.seconds) > _SAME_SECONDS:
         return False
     length = min(len(first.loudness), len(second.loudness))
@@ -116,9 +118,9 @@ def _same_sound(first: Summary, second: Summary) -> bool:
         return False
 
 
-def _own_name(name: str) -> str:
+def _base_name(name: str) -> str:
     return PurePosixPath(name).name
 
 
-def _extension(name: str) -> str:
+def _lower_case_extension(name: str) -> str:
     return PurePosixPath(name).suffix.lower()

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from engine.names.gate import Source
 from engine.study.entries import Entry
-from engine.study.index import Hit
+from engine.study.index import SearchHit
 from engine.study.study import Study
 from engine.transcript.blocks import join
 from engine.transcript.model import Comment
@@ -19,7 +19,7 @@ def quotes_of_comments(study: Study, entries: Sequence[Entry]) -> Iterator[Sourc
             yield Source(entry.name, project.transcript, project.features)
 
 
-def quotes_of_hits(study: Study, hits: Sequence[Hit]) -> Iterator[Source]:
+def quotes_of_hits(study: Study, hits: Sequence[SearchHit]) -> Iterator[Source]:
     """Yields the transcripts with each hit as a comment, since comments survive the replacing of names."""
     for entry, own in groupby(hits, lambda hit: hit.entry):
         project = entry.load(study)[0]

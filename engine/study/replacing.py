@@ -6,19 +6,19 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.projects.project import Fingerprint, Project, fingerprint_of, save_project
-from engine.storage.atomic import atomic_save, cannot_read, cannot_save
+from engine.storage.atomic import atomic_save, read_error, save_error
 from engine.study.entries import Entry
 from engine.study.study import Study
-from engine.text.words import turned
+from engine.text.words import change_letter_case
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import text_between
-from engine.transcript.editing.search import Match, Query, find, replace_matches
+from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 
 _AROUND = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
+class PhraseUse:
     match: Match
     before: str
     found: str
@@ -26,25 +26,25 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Uses:
+class TranscriptUses:
     """The uses of a phrase in one transcript, with the project as it was when they were found."""
 
     entry: Entry
     project: Project
     fingerprint: Fingerprint
-    uses: tuple[Use, ...]
+    uses: tuple[PhraseUse, ...]
 
 
-def uses_in(study: Study, entry: Entry, phrase: str, speaker: str | None = None) -> Uses:
+def find_phrase_uses(study: Study, entry: Entry, phrase: str, speaker: str | None = None) -> TranscriptUses:
     """Finds the phrase as whole words, ignoring marks and case."""
     project, fingerprint = entry.load(study)
     document, uses = Document(project.transcript, project.features), []
-    for match in find(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
+    for match in find_matches(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
         if speaker in (None, document.turns[match.start.turn].speaker):
             before = document.view(*match.start[:2]).text[: match.start.offset][-_AROUND:]
             after = document.view(*match.end[:2]).text[match.end.offset :][:_AROUND]
-            uses.append(Use(match, before, text_between(document, match.start, match.end), after))
-    return Uses(entry, project, fingerprint, tuple(uses))
+            uses.append(PhraseUse(match, before, text_between(document, match.start, match.end), after))
+    return TranscriptUses(entry, project, fingerprint, tuple(uses))
 
 
 @dataclass
@@ -61,11 +61,11 @@ class Replacement:
     def files(self) -> int:
         return len(self._written)
 
-    def make(self, found: Sequence[Uses], chosen: Container[Use], text: str) -> None:
+    def make(self, found: Sequence[TranscriptUses], chosen: Container[PhraseUse], text: str) -> None:
         for each in found:
             if uses := [use for use in each.uses if use in chosen]:
                 try:
-                    self._replace_in(each, uses, text)
+                    self._replace_in_transcript(each, uses, text)
                 except StetError as error:
                     self.faults.append(str(error))
 
@@ -73,28 +73,31 @@ class Replacement:
         self.faults = []
         while self._written:
             try:
-                _put_back(*self._written.pop())
+                _restore_earlier_content(*self._written.pop())
             except StetError as error:
                 self.faults.append(str(error))
 
-    def _replace_in(self, each: Uses, uses: Sequence[Use], text: str) -> None:
+    def _replace_in_transcript(self, each: TranscriptUses, uses: Sequence[PhraseUse], text: str) -> None:
         document = Document(each.project.transcript, each.project.features)
         # Words in lower case keep the capital that opens a sentence.
-        texts = [turned(text[0], True) + text[1:] if text.islower() and _opens(use) else text for use in uses]
+        texts = [
+            change_letter_case(text[0], True) + text[1:] if text.islower() and _opens_sentence(use) else text
+            for use in uses
+        ]
         document.apply(replace_matches(document, [use.match for use in uses], texts))
         path = self.study.folder / each.entry.project
-        before = _content(path) if path.exists() else None
+        before = _read_bytes(path) if path.exists() else None
         saved = save_project(replace(each.project, transcript=document.transcript), path, each.fingerprint)
         self._written.append((path, before, saved.fingerprint))
         self.count += len(uses)
 
 
-def _opens(use: Use) -> bool:
+def _opens_sentence(use: PhraseUse) -> bool:
     return use.found[0].isupper() and use.before.rstrip(' "“¿')[-1:] in ".?!\n"
 
 
-def _put_back(path: Path, before: bytes | None, written: Fingerprint) -> None:
-    if fingerprint_of(_content(path)) != written:
+def _restore_earlier_content(path: Path, before: bytes | None, written: Fingerprint) -> None:
+    if fingerprint_of(_read_bytes(path)) != written:
         raise StetError(f"{path.name} has been changed since, so it is left as it is")
     if before is not None:
         with atomic_save(path) as file:
@@ -103,11 +106,11 @@ def _put_back(path: Path, before: bytes | None, written: Fingerprint) -> None:
     try:
         path.unlink()
     except OSError as error:
-        raise cannot_save(path, error) from error
+        raise save_error(path, error) from error
 
 
-def _content(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise cannot_read(path, error) from error
+        raise read_error(path, error) from error

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.study.entries import Entry
-from engine.study.export_record import ExportRecord, Note, checksum_of, key_of
+from engine.study.export_record import ExportNote, ExportRecord, export_note_key, file_checksum
 from engine.study.files import CLUTTER, stem_of
 from engine.study.settings import MERGED
 from engine.study.study import Study
@@ -65,7 +65,7 @@ class Returns:
                         own = path.relative_to(self._study.folder).as_posix()
                         versions[own] = f"{status.st_size} {status.st_mtime_ns}"
         states, known = set(versions.items()), self._as_written
-        notes: dict[str, Note] = {}
+        notes: dict[str, ExportNote] = {}
         # A run reports a faulty record.
         with suppress(StetError):
             notes = ExportRecord(self._study).read() if states - known.keys() else {}
@@ -74,10 +74,14 @@ class Returns:
         }
         return {name: version for name, version in versions.items() if not self._as_written[name, version]}
 
-    def _is_as_written(self, name: str, notes: Mapping[str, Note]) -> bool:
+    def _is_as_written(self, name: str, notes: Mapping[str, ExportNote]) -> bool:
         path = self._study.folder / name
-        note = notes.get(key_of(self._study, path)) if path.is_relative_to(self._study.exports) else None
-        return note is not None and note.is_of(path)
+        note = (
+            notes.get(export_note_key(self._study, path))
+            if path.is_relative_to(self._study.exports)
+            else None
+        )
+        return note is not None and note.matches_file(path)
 
     def find(
         self, entries: Sequence[Entry], versions: Mapping[str, str], exports: Mapping[str, str]
@@ -91,7 +95,7 @@ class Returns:
             key = name, version, state_of_rows
             if key not in known:
                 others = [it for it in rows if it.file != name and it.file not in found]
-                known[key] = self._owner(name, loose.get(name), others)
+                known[key] = self._find_owning_row(name, loose.get(name), others)
             self._owners[key] = owner = known[key]
             if owner:
                 row, is_edited, checksum = owner
@@ -101,24 +105,26 @@ class Returns:
                     found[name] = Return(row, state)
         return found
 
-    def _owner(self, name: str, own: Entry | None, rows: Sequence[Entry]) -> tuple[str, bool, str] | None:
+    def _find_owning_row(
+        self, name: str, own: Entry | None, rows: Sequence[Entry]
+    ) -> tuple[str, bool, str] | None:
         path = self._study.folder / name
-        if own and not _likeliest(own.summary.sketch, rows):
+        if own and not _most_similar_rows(own.summary.sketch, rows):
             return None
         from engine.formats.returned import ReturnedFile
 
         with suppress(StetError):
             file = ReturnedFile(path)
-            for entry in _likeliest(sketch_of(file.text), rows) if file.is_export else ():
+            for entry in _most_similar_rows(sketch_of(file.text), rows) if file.is_export else ():
                 project = entry.load(self._study)[0]
                 # Of two Word files with no project, the one with a record of the other is the returned one.
                 is_sure = file.has_record_of(project) or not entry.file.lower().endswith(_WORD)
                 if is_sure and file.is_from(project):
-                    return entry.file, file.is_edited(project), checksum_of(path) or ""
+                    return entry.file, file.is_edited(project), file_checksum(path) or ""
         return None
 
 
-def _likeliest(sketch: Sequence[int], rows: Sequence[Entry]) -> list[Entry]:
+def _most_similar_rows(sketch: Sequence[int], rows: Sequence[Entry]) -> list[Entry]:
     own = set(sketch)
     shared = {row: len(own.intersection(row.summary.sketch)) for row in rows}
     alike = (row for row in rows if shared[row] and shared[row] >= _LEAST_SHARED * len(own))
@@ -130,7 +136,7 @@ def state_of(study: Study, path: Path, project: Project) -> ReturnState | None:
     from engine.formats.returned import ReturnedFile
 
     with suppress(StetError):
-        if checksum_of(path) in study.settings[MERGED]:
+        if file_checksum(path) in study.settings[MERGED]:
             return ReturnState.MERGED
         if (file := ReturnedFile(path)).is_from(project):
             return ReturnState.WAITING if file.is_edited(project) else ReturnState.UNCHANGED
@@ -140,5 +146,5 @@ def state_of(study: Study, path: Path, project: Project) -> ReturnState | None:
 def note_merged(study: Study, path: Path) -> None:
     """Records that the file's changes have been taken, so that it is not offered again."""
     study.reload()
-    if (checksum := checksum_of(path)) and checksum not in study.settings[MERGED]:
+    if (checksum := file_checksum(path)) and checksum not in study.settings[MERGED]:
         study.settings[MERGED] = [*study.settings[MERGED], checksum]

@@ -15,7 +15,7 @@ from engine.text.words import unaccented
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_at
 
 _BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
@@ -36,17 +36,20 @@ class Sentence(NamedTuple):
     """The sentence as it would be exported."""
 
 
-def keys_of(text: str) -> str:
+def normalise_for_search(text: str) -> str:
     """Normalises text for search: its words without marks, case or accents, each after a space."""
     plain = text.casefold().replace("'", "").replace("’", "")
     return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
 
 
-def span_of(phrase: str, text: str) -> tuple[int, int]:
+def span_of_phrase(phrase: str, text: str) -> tuple[int, int]:
     """The words of the text in which a search first finds the phrase, or an empty span."""
-    # To a search, an apostrophe doesn't part a word.
+    # In a search, an apostrophe doesn't split a word.
     words = [found.span() for found in _KEY.finditer(regex.sub("['’]", "x", text))]
-    keys, wanted = [keys_of(text[start:end]) for start, end in words], keys_of(phrase)
+    keys, wanted = (
+        [normalise_for_search(text[start:end]) for start, end in words],
+        normalise_for_search(phrase),
+    )
     if not wanted or (start := "".join(keys).find(wanted)) < 0:
         return 0, 0
     ends = list(accumulate(map(len, keys)))
@@ -56,15 +59,17 @@ def span_of(phrase: str, text: str) -> tuple[int, int]:
 def sentences_of(transcript: Transcript, features: Set[Feature]) -> Iterator[Sentence]:
     turns = zip(rendered_turns(transcript, features), languages_of(transcript).turns, strict=True)
     for number, (turn, code) in enumerate(turns):
-        for start, end in _spans(turn.view.text, conventions_of(code)):
-            first, last = turn.view.own_stretch(start, end)
-            begins = time_at(transcript.turns, locate((number, 0), turn.original.blocks, first + 1))
+        for start, end in _sentence_spans(turn.view.text, conventions_of(code)):
+            first, last = turn.view.source_span(start, end)
+            begins = time_at(
+                transcript.turns, position_at_offset((number, 0), turn.original.blocks, first + 1)
+            )
             yield Sentence(
                 number, first, last, turn.speaker, begins, " ".join(turn.view.text[start:end].split())
             )
 
 
-def _spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
+def _sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
     start = 0
     for found in (*_BREAK.finditer(text), None):
         end = len(text) if found is None else found.end(1) if found[1] else found.start()

@@ -12,10 +12,10 @@ from engine.errors import StetError
 from engine.formats.options import SETTINGS, ExportOptions, stored_options
 from engine.restore.catalogue import DEFAULT
 from engine.restore.request import Request
-from engine.storage.atomic import cannot_save, same_file
+from engine.storage.atomic import same_file, save_error
 from engine.storage.settings import MissingSettingsError, Setting, SettingsFile
 from engine.study.settings import DECLARED, HIDES_NAMES, LANGUAGE, PRESET, Lists
-from engine.text.language_codes import code_of
+from engine.text.language_codes import language_code
 from engine.transcript.features import Preset
 from engine.transcript.model import Transcript
 
@@ -55,7 +55,7 @@ class Study:
         if not os.path.isdir(folder):  # noqa: PTH112
             raise StetError(f"{folder}: there is no such folder")
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
-        self.folder, self.opened = _study_around(absolute) or (absolute, absolute)
+        self.folder, self.opened = _enclosing_study(absolute) or (absolute, absolute)
         self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
         """The prefix of the paths of the files in the opened folder, from the study's folder."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
@@ -74,7 +74,7 @@ class Study:
     @staticmethod
     def folder_of(path: Path) -> Path | None:
         """Returns the folder of the study that contains a file, at any depth. Exports belong to no study."""
-        found = _study_around(Path(os.path.abspath(path)))  # noqa: PTH100
+        found = _enclosing_study(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
 
     def mark(self, settings: Mapping[Setting[Any], object] = {}) -> None:
@@ -83,12 +83,12 @@ class Study:
             refuse_among_exports(self.own)
             self.settings.update(settings)
             self.is_new = False
-            self.begin_pseudonyms()
+            self.create_pseudonym_list()
 
-    def start_anew(self) -> None:
+    def recreate_lost_files(self) -> None:
         """Recreates lost settings or a lost list. Pseudonyms are switched on, since they may have been
         before."""
-        self.begin_pseudonyms()
+        self.create_pseudonym_list()
         self._settings_file(must_exist=False).update({HIDES_NAMES: True})
         self.reload()
 
@@ -100,19 +100,19 @@ class Study:
 
     @property
     def language(self) -> str | None:
-        return code_of(self.settings[LANGUAGE])
+        return language_code(self.settings[LANGUAGE])
 
     @property
     def preset(self) -> Preset:
         return self.settings[PRESET]
 
     @property
-    def has_learnt(self) -> bool:
+    def has_adapted_engine(self) -> bool:
         return (self.learnt / "engine.json").is_file()
 
     def engine_for(self, chosen: str) -> str:
         """Returns the engine to use. The study's own adapted engine, if any, takes the place of Fast."""
-        return str(self.learnt) if chosen == DEFAULT and self.has_learnt else chosen
+        return str(self.learnt) if chosen == DEFAULT and self.has_adapted_engine else chosen
 
     def forget(self) -> None:
         """Deletes the engine that was adapted to this study."""
@@ -120,9 +120,9 @@ class Study:
             if self.learnt.exists():
                 shutil.rmtree(self.learnt)
         except OSError as error:
-            raise cannot_save(self.learnt, error) from error
+            raise save_error(self.learnt, error) from error
 
-    def begin_pseudonyms(self) -> None:
+    def create_pseudonym_list(self) -> None:
         """Creates an empty list of pseudonyms, since a missing one would be taken for lost."""
         self.pseudonym_list.create()
 
@@ -141,7 +141,7 @@ class Study:
         from engine.storage.lists import ListFile
 
         terms, pairs = dict[str, str](), dict[str, tuple[str, str]]()
-        for study in reversed(list(self._with_outer())):
+        for study in reversed(list(self._self_and_enclosing_studies())):
             terms |= {it: it for it in ListFile(GLOSSARY, study.lists.glossary).read().entries}
             listed = ListFile(REPLACEMENTS, study.lists.replacements).read().entries
             pairs |= {REPLACEMENTS.key(it): it for it in listed}
@@ -157,7 +157,7 @@ class Study:
         """
         from engine.names.gate import Gate
 
-        studies = list(self._with_outer())
+        studies = list(self._self_and_enclosing_studies())
         for study in studies:
             study.reload()
         if not any(study.settings[HIDES_NAMES] for study in studies):
@@ -181,10 +181,13 @@ class Study:
         from engine.storage.lists import ListFile
 
         others = ListFile(GLOSSARY, self.lists.glossary), ListFile(REPLACEMENTS, self.lists.replacements)
-        files: list[ListFile[Any]] = [*(study.pseudonym_list for study in self._with_outer()), *others]
+        files: list[ListFile[Any]] = [
+            *(study.pseudonym_list for study in self._self_and_enclosing_studies()),
+            *others,
+        ]
         return [notice for file in files if file.copies() for notice in file.read().notices]
 
-    def _with_outer(self) -> Iterator["Study"]:
+    def _self_and_enclosing_studies(self) -> Iterator["Study"]:
         """Yields this study and each study that contains it, whose lists apply to it too."""
         yield self
         for folder in filter(_is_study, self.folder.parents):
@@ -217,7 +220,7 @@ def refuse_among_exports(path: Path) -> None:
             raise StetError(f"{path}: it would hold real names, so it can't lie among the study's exports")
 
 
-def is_exports(study: Path, name: str) -> bool:
+def is_exports_folder(study: Path, name: str) -> bool:
     """Whether this name in a study's folder leads to its exports, as `exports` does on most disks."""
     is_named_so = name.casefold() == EXPORTS.casefold()
     return name == EXPORTS or (is_named_so and same_file(study / name, study / EXPORTS))
@@ -233,10 +236,10 @@ def _is_study(folder: Path) -> bool:
     return os.path.isdir(folder / OWN_FOLDER)  # noqa: PTH112
 
 
-def _study_around(path: Path) -> tuple[Path, Path] | None:
+def _enclosing_study(path: Path) -> tuple[Path, Path] | None:
     """The nearest study's folder, and `path` as it lies in that one, which may be by way of a link."""
     for spelling in (path, Path(os.path.realpath(path))):
         for folder in filter(_is_study, (spelling, *spelling.parents)):
             inside = spelling.relative_to(folder).parts
-            return None if inside and is_exports(folder, inside[0]) else (folder, spelling)
+            return None if inside and is_exports_folder(folder, inside[0]) else (folder, spelling)
     return None

@@ -14,7 +14,7 @@ from engine.text.words import letters_of
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.features import Feature
-from engine.transcript.fitting import fitted
+from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import Block, Transcript
 from engine.transcript.tally import Tally
 
@@ -70,14 +70,14 @@ def summary_of(project: Project) -> Summary:
     blocks = [block for turn in turns for block in turn.blocks]
     checks = sum(len(open_checks(block, project.features, LIKELY_RISK)) for block in blocks)
     return Summary(
-        _stage(project, checks),
+        _stage_of_project(project, checks),
         checks,
         max((turn.ends or turn.begins or 0.0 for turn in turns), default=0.0),
         sum(len(block.text.split()) for block in blocks),
         tuple(dict.fromkeys(turn.speaker for turn in turns if turn.speaker)),
         sum(len(block.comments) for block in blocks),
-        digest_of(project.source),
-        _content_of(project.source),
+        text_digest(project.source),
+        _content_digest(project.source),
         str(project.audio or ""),
         heard.recording if heard else "",
         any(block.words or block.cues for block in blocks),
@@ -95,45 +95,49 @@ def sketch_of(text: str) -> tuple[int, ...]:
 def summary_of_recording(path: Path) -> Summary:
     import numpy as np
 
-    from engine.audio.decoding import RATE, mono, probe, regrouped
+    from engine.audio.decoding import RATE, probe, regroup_into_multiples, stream_mono
 
     recording, size = probe(path), RATE // _LEVELS_PER_SECOND
-    frames = (frame for block in regrouped(mono(recording), size) for frame in block.reshape(-1, size))
+    frames = (
+        frame
+        for block in regroup_into_multiples(stream_mono(recording), size)
+        for frame in block.reshape(-1, size)
+    )
     powers = np.array([np.square(frame).mean() for frame in islice(frames, 60 * _LEVELS_PER_SECOND)])
     decibels = (10 * np.log10(powers + 1e-6) + 60).clip(0, 255).astype(np.uint8)
     return Summary(seconds=recording.duration, fingerprint=recording.fingerprint, loudness=decibels.tobytes())
 
 
-def digest(*parts: object) -> str:
+def short_hash(*parts: object) -> str:
     return hashlib.sha256("".join(map(str, parts)).encode(errors="replace")).hexdigest()[:20]
 
 
-def digest_of(transcript: Transcript) -> str:
+def text_digest(transcript: Transcript) -> str:
     """Returns a digest of the transcript's text alone, or "" if it has no words."""
     letters = "".join(turn.text for turn in transcript.turns)
-    return digest(letters) if letters_of(letters[:1000]) else ""
+    return short_hash(letters) if letters_of(letters[:1000]) else ""
 
 
-def _content_of(transcript: Transcript) -> str:
+def _content_digest(transcript: Transcript) -> str:
     turns = [
         (
             turn.speaker,
             turn.text,
             [float(time or 0) for time in (turn.begins, turn.ends)],
             # A project holds only the times that fit its text.
-            [time for block in turn.blocks for time in _times_in(fitted(block))],
+            [time for block in turn.blocks for time in _start_times_in(drop_what_does_not_fit(block))],
             [comment.text for block in turn.blocks for comment in block.comments],
         )
         for turn in transcript.turns
     ]
-    return digest(turns) if any(turn.text.strip() for turn in transcript.turns) else ""
+    return short_hash(turns) if any(turn.text.strip() for turn in transcript.turns) else ""
 
 
-def _times_in(block: Block) -> list[float]:
+def _start_times_in(block: Block) -> list[float]:
     return [float(cue.begins) for cue in block.cues] + [float(word.begins) for word in block.words]
 
 
-def _stage(project: Project, checks: int) -> Stage:
+def _stage_of_project(project: Project, checks: int) -> Stage:
     blocks = [block for turn in project.transcript.turns for block in turn.blocks]
     if project.awaits_transcription:
         return Stage.NOT_TRANSCRIBED
@@ -146,6 +150,6 @@ def _stage(project: Project, checks: int) -> Stage:
     if not (project.is_restored or has_results):
         return Stage.NOT_RESTORED
     tally = Tally()
-    tally.exchange((), blocks)
+    tally.replace_blocks((), blocks)
     is_open = project.is_unread or checks or tally.stops(project.features)
     return Stage.CHECKS_LEFT if is_open else Stage.DONE

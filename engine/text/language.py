@@ -109,7 +109,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     spoken_forms: dict[str, str] = field(default_factory=dict)
     """How signs and short forms are read aloud."""
 
-    def parted(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    def split_elisions(self, text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         """Adjusts the spans from `find_words`, splitting each elided word from the word that follows it.
 
         The halves of an abbreviation such as "sig.ra" are joined again.

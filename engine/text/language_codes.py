@@ -17,25 +17,25 @@ LISTED = tuple(
 """The codes of the languages that the window's menus offer."""
 
 
-def name_of(code: str) -> str:
+def language_name(code: str) -> str:
     """The name in English, or the code itself if it has none."""
     return conventions_of(code).name or _english_names_by_code().get(code) or code
 
 
-def names_of(codes: Sequence[str]) -> str:
+def language_names(codes: Sequence[str]) -> str:
     """Lists the languages' names, as in "German, French and Polish"."""
-    names = [name_of(code) for code in codes]
+    names = [language_name(code) for code in codes]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def code_of(given: str | None) -> str | None:
+def language_code(given: str | None) -> str | None:
     """`de` for `de`, `de-AT` or `German`, in any case. None if it names no language."""
     given = (given or AUTO).strip().lower()
     if given == AUTO:
         return None
     if given in RECORDED:
         return given
-    if given == name_of(ENGLISH.code).lower():
+    if given == language_name(ENGLISH.code).lower():
         return ENGLISH.code
     named = {name.lower(): code for code, name in _english_names_by_code().items()}.get(given, "")
     codes = (item.replace("_", "-").partition("-")[0] for item in (given, named))

@@ -77,7 +77,7 @@ class Line:
 def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
     """Yields (line number, start, end) for each heading, list item or other span that is not speech."""
     texts = [line.text for line in lines]
-    markers, entries = list_markers(texts), entries_among(texts)
+    markers, entries = list_markers(texts), index_line_numbers(texts)
     apart = entries | _verse_line_numbers(lines) | {number for number, marker in enumerate(markers) if marker}
     prose = [
         line for number, line in enumerate(lines) if line.length > _LONGEST_ENTRY and number not in apart
@@ -127,9 +127,9 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
     ]
 
 
-def entries_among(lines: Sequence[str]) -> set[int]:
+def index_line_numbers(lines: Sequence[str]) -> set[int]:
     """The numbers of the lines of an index, a table of contents, a glossary or a tape log."""
-    found = log_entries(lines)
+    found = tape_log_line_numbers(lines)
     for entries in _runs_of_matching_lines(lines, _INDEX_ENTRY):
         if _is_index(list(entries.values())):
             found.update(entries)
@@ -140,7 +140,7 @@ def entries_among(lines: Sequence[str]) -> set[int]:
     return found
 
 
-def log_entries(lines: Sequence[str]) -> set[int]:
+def tape_log_line_numbers(lines: Sequence[str]) -> set[int]:
     """The numbers of the lines of a tape log, such as "12:40 First job"."""
     found = set[int]()
     for entries in _runs_of_matching_lines(lines, _LOG_ENTRY):

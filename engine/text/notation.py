@@ -34,7 +34,7 @@ _MAX_WORDS_BETWEEN = 60
 """The most words without signs that may lie between two notated turns of one extract."""
 
 
-def notated_turns(texts: Sequence[str]) -> set[int]:
+def turns_in_transcription_notation(texts: Sequence[str]) -> set[int]:
     """Returns the indices of the notated turns, or of all turns if those hold most of the words.
 
     Two kinds of sign are required, since many plain transcripts have one, such as pauses.

@@ -32,7 +32,7 @@ _SOUNDS = [
 """Rules that Metaphone lacks for names: a silent r, the hard ch, and y as a vowel."""
 
 
-def sound_alikes(
+def find_sound_alikes(
     phrases: Iterable[Phrase], terms: Sequence[str], frequency: Callable[[str], int], report: Report = ignore
 ) -> dict[Phrase, tuple[str, float]]:
     """Maps each phrase that resembles a term, but is none, to the closest term and its similarity (0 to

@@ -57,11 +57,11 @@ _MURMUR = regex.compile(r"m+-?h*m+|h+m+|uh-?huh")
 
 def normalised_words(text: str, language: Language) -> list[str]:
     """The words as they are said, each in one spelling, without fillers."""
-    return [part for start, end in find_words(text) for part in plain_forms(text[start:end], language)]
+    return [part for start, end in find_words(text) for part in normalised_forms(text[start:end], language)]
 
 
 @lru_cache(maxsize=1 << 16)
-def plain_forms(word: str, language: Language) -> tuple[str, ...]:
+def normalised_forms(word: str, language: Language) -> tuple[str, ...]:
     """Like `normalised_words`, for one written word, which may be spoken as several words or as none."""
     if language.is_filler(word) or _MURMUR.fullmatch(word.lower()):
         return ()
@@ -95,7 +95,7 @@ def _nonzero_digits(words: Sequence[str]) -> str:
 def _digits_by_word() -> dict[str, str]:
     numbers = (*range(1, 20), *range(20, 100, 10))
     written = ((f"{number}{ending}", number) for number in numbers for ending in ("", "th"))
-    said = {plain_forms(word, ENGLISH)[0]: str(number).strip("0") for word, number in written}
+    said = {normalised_forms(word, ENGLISH)[0]: str(number).strip("0") for word, number in written}
     decades = {f"{word[:-1]}ies": digits for word, digits in said.items() if word.endswith("ty")}
     return {**said, **decades, "half": "5"}
 

@@ -19,7 +19,7 @@ class Case(IntEnum):
     MIXED = 3
 
 
-class Kind(IntEnum):
+class WordKind(IntEnum):
     WORD = 0
     FIGURE = 1
     """A number, address, tag or piece of code. A mark may follow it, but nothing in it changes."""
@@ -141,31 +141,32 @@ def copy_case(word: str, model: str) -> str:
 
     capitals = (letter.isupper() for letter in model if is_cased_position(letter))
     return "".join(
-        turned(letter, next(capitals, False)) if is_cased_position(letter) else letter for letter in word
+        change_letter_case(letter, next(capitals, False)) if is_cased_position(letter) else letter
+        for letter in word
     )
 
 
-def turned(letter: str, upper: bool) -> str:
+def change_letter_case(letter: str, upper: bool) -> str:
     """Changes a letter's case, unless that could not be undone, as with ß. The capital ẞ is lowered."""
     other = letter.upper() if upper else letter.lower()
     can_return = letter == "ẞ" or (other.lower() if upper else other.upper()) == letter
     return other if len(other) == 1 and can_return else letter
 
 
-def with_initial(word: str, upper: bool, language: Language) -> str:
+def set_initial_case(word: str, upper: bool, language: Language) -> str:
     """The word with or without the capital that opens a sentence."""
     initial = language.initial_letters(word)
-    return "".join(turned(letter, upper) for letter in initial) + word[len(initial) :]
+    return "".join(change_letter_case(letter, upper) for letter in initial) + word[len(initial) :]
 
 
 @lru_cache(maxsize=1 << 16)
-def kind_of(word: str, script: str = "Latin") -> Kind:
+def kind_of(word: str, script: str = "Latin") -> WordKind:
     """Classifies a word. `script` is the Unicode name of the script that the engine reads."""
     if not word.isascii() and regex.search(
         rf"(?V1)[\p{{L}}--\p{{Latin}}--\p{{Common}}--\p{{{script}}}]", word
     ):
-        return Kind.FOREIGN
-    return Kind.FIGURE if not word[0].isalpha() or is_web_or_email_address(word) else Kind.WORD
+        return WordKind.FOREIGN
+    return WordKind.FIGURE if not word[0].isalpha() or is_web_or_email_address(word) else WordKind.WORD
 
 
 def is_web_or_email_address(word: str) -> bool:

@@ -23,7 +23,7 @@ from engine.transcript.blocks import join
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.suggestion import State
-from engine.transcript.view import in_effect, render
+from engine.transcript.view import render, suggestions_in_effect
 
 FEWEST_WORDS = 2000
 _MIN_MARKS_PER_WORD = 0.02
@@ -61,7 +61,7 @@ def read_material(
             continue
         if project.notice:
             warn(f"{group[0]}: {project.notice}")
-        transcript = decided(project.transcript, project.features)
+        transcript = without_pending_turns(project.transcript, project.features)
         if len(transcript.turns) < len(project.transcript.turns):
             warn(f"{group[0]}: passed over the turns that have suggestions still to decide")
         if _is_punctuated(list(_paragraph_passages(transcript))):
@@ -72,20 +72,20 @@ def read_material(
     if not transcripts:
         wanted = "punctuated transcripts" if bare else "transcripts"
         raise StetError(f"{folder}: it holds no {wanted} to learn from")
-    return material_of(transcripts, folder, record)
+    return build_material(transcripts, folder, record)
 
 
-def decided(transcript: Transcript, features: Set[Feature]) -> Transcript:
+def without_pending_turns(transcript: Transcript, features: Set[Feature]) -> Transcript:
     """Drops the turns that have pending suggestions of these features, since nobody has checked them."""
 
     def is_decided(turn: Turn) -> bool:
-        shown = (item for block in turn.blocks for _, item in in_effect(block, features))
+        shown = (item for block in turn.blocks for _, item in suggestions_in_effect(block, features))
         return all(item.state is not State.PENDING for item in shown)
 
     return replace(transcript, turns=tuple(filter(is_decided, transcript.turns)))
 
 
-def material_of(
+def build_material(
     transcripts: Iterable[Transcript], folder: Path, record: Language | None = None
 ) -> TrainingMaterial:
     """Builds training data, applying only accepted suggestions. `folder` is used in error messages."""

@@ -29,7 +29,7 @@ _MAX_BATCH_FACTOR, _BYTES_PER_BATCH = 16, 3 * 2**30
 
 
 @dataclass
-class Run:
+class TrainingRun:
     output: Path
     minutes: float
     resume: bool

@@ -10,7 +10,7 @@ from engine.training.examples.languages import language_documents, language_of
 from engine.training.examples.recognised import RECOGNISED, recognised_documents, recognised_files
 from engine.training.examples.stream import WordStream, build_stream
 from engine.training.held_out import corpus_file, limit_total_words, training_documents
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 
 MIX = {
     "changelog": 31,
@@ -45,7 +45,7 @@ def english_source_weights(corpora: Path) -> dict[str, float]:
     return {name: MIX.get(name, _DEFAULT_WEIGHT) for name in used}
 
 
-def load_or_build_stream(corpora: Path, mix: Mapping[str, float], run: Run) -> WordStream:
+def load_or_build_stream(corpora: Path, mix: Mapping[str, float], run: TrainingRun) -> WordStream:
     saved = run.checkpoints / "stream.npz"
     if not saved.exists():
         wanted = _WORDS_PER_MINUTE * run.minutes * (1 if run.device.type == "cpu" else 10) / sum(mix.values())

@@ -23,7 +23,7 @@ from engine.restore.inputs.word_risk import INTERCEPT, Place, RiskModel, Signs
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
-from engine.text.variants import normalised_words, plain_forms
+from engine.text.variants import normalised_forms, normalised_words
 from engine.text.words import find_words
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import MarksBy, Transcript
@@ -39,7 +39,9 @@ class Faults:
     """Where some words differ from a person's transcript, without case, marks or fillers."""
 
     def __init__(self, forms: Sequence[str], reference: Sequence[str], language: Language) -> None:
-        parts = [(part, index) for index, form in enumerate(forms) for part in plain_forms(form, language)]
+        parts = [
+            (part, index) for index, form in enumerate(forms) for part in normalised_forms(form, language)
+        ]
         owners = [*(index for _, index in parts), len(forms)]
         self.wrong: Ints = np.zeros(len(forms), np.int64)
         """For each word, how many of its spoken words are wrong."""
@@ -96,7 +98,7 @@ class RiskExamples:
 
     def _judged(self, transcript: Transcript) -> tuple[WordTable, Faults]:
         speech, language = Speech(transcript), self._heard.language
-        spans = language.parted(speech.text, find_words(speech.text))
+        spans = language.split_elisions(speech.text, find_words(speech.text))
         words = WordTable(speech, spans, Lexicon({}, {}), language, ())
         return words, Faults(words.forms, self._heard.reference, language)
 

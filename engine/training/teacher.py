@@ -11,17 +11,17 @@ import torch
 from engine.arrays import Floats
 from engine.models.hub import HubModel
 from engine.models.predictor import Predictor
-from engine.restore.folders import EngineFolder, reading_engine
+from engine.restore.folders import EngineFolder, explain_engine_file_errors
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
 from engine.restore.scorers.probabilities import softmax
-from engine.restore.scorers.taggers import open_encoder
+from engine.restore.scorers.taggers import load_encoder
 from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files
 from engine.training.examples.sampling import Sampler
 from engine.training.examples.stream import WordStream
 from engine.training.loop import CHECKPOINT_SECONDS, Progress
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 
 _SECONDS_FILE = "teacher.seconds"
 
@@ -29,15 +29,15 @@ Teacher = Callable[[Sequence[str]], Floats]
 """Takes the concatenated words of some windows, and returns the probability of each mark after each word."""
 
 
-def resumes_teacher_labelling(run: Run) -> bool:
+def resumes_teacher_labelling(run: TrainingRun) -> bool:
     return run.resume and (run.checkpoints / _SECONDS_FILE).exists()
 
 
 def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device: torch.device) -> Teacher:
     assert isinstance(folder.manifest, Manifest) and folder.manifest.roberta and folder.base
     scorer, base = folder.manifest.roberta, fetch(folder.base)
-    with reading_engine(folder.path):
-        encoder = open_encoder(folder.holding(f"{scorer.tagger}.json"), scorer.tagger, base, device)
+    with explain_engine_file_errors(folder.path):
+        encoder = load_encoder(folder.folder_with_file(f"{scorer.tagger}.json"), scorer.tagger, base, device)
     predictor, pieces = Predictor({scorer.tagger: encoder}, device), RobertaPieces(base)
 
     def predict_mark_probabilities(words: Sequence[str]) -> Floats:
@@ -48,7 +48,12 @@ def open_teacher(folder: EngineFolder, fetch: Callable[[HubModel], Path], device
 
 
 def add_teacher_labels(
-    teacher: Teacher, stream: WordStream, mix: dict[str, float], folder: Path, run: Run, seconds: float
+    teacher: Teacher,
+    stream: WordStream,
+    mix: dict[str, float],
+    folder: Path,
+    run: TrainingRun,
+    seconds: float,
 ) -> None:
     """Has the teacher label windows for `seconds` in all, including the time before a resume."""
     writer, clock = LabelWriter(folder), run.checkpoints / _SECONDS_FILE

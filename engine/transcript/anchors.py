@@ -26,7 +26,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def carry(old: Block, text: str) -> Block:
+def carry_anchors(old: Block, text: str) -> Block:
     """Make a block of `text`, without suggestions, that has the anchors of `old` on the same words.
 
     Words that took the place of others share their time, so a sentence that is retyped stays in sync.
@@ -49,8 +49,10 @@ def carry(old: Block, text: str) -> Block:
     return Block(text, (), words, _carry_cues(old, move), comments, names=names)
 
 
-def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: float | None = None) -> Block:
-    """Like `carry`, when the edits that made `text` are known: the anchors between them only shift.
+def carry_anchors_through_edits(
+    old: Block, text: str, edits: Sequence[Edit], confidence: float | None = None
+) -> Block:
+    """Like `carry_anchors`, when the edits that made `text` are known: the anchors between them only shift.
 
     The words that change get that `confidence`.
     """
@@ -59,7 +61,7 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: floa
     starts = [edit.start for edit in edits]
     growths = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in edits)]
 
-    def move(offset: int) -> int:
+    def map_offset(offset: int) -> int:
         count = bisect_left(starts, offset)
         if not count or offset >= edits[count - 1].end:
             return offset + growths[count]
@@ -71,17 +73,20 @@ def carry_through(old: Block, text: str, edits: Sequence[Edit], confidence: floa
         )
 
     def moved_word(word: TimedWord) -> TimedWord:
-        start, end = move(word.start), move(word.end)
+        start, end = map_offset(word.start), map_offset(word.end)
         is_same = text[start:end] == old.text[word.start : word.end]
         return TimedWord(start, end, word.begins, word.ends, word.confidence if is_same else confidence)
 
     moved = map(moved_word, old.words)
     words = tuple(word for word in moved if text[word.start : word.end].strip())
-    comments, names = _move_passages(old.comments, move, move), _move_passages(old.names, move, move)
-    return Block(text, (), words, _carry_cues(old, move), comments, names=names)
+    comments, names = (
+        _move_passages(old.comments, map_offset, map_offset),
+        _move_passages(old.names, map_offset, map_offset),
+    )
+    return Block(text, (), words, _carry_cues(old, map_offset), comments, names=names)
 
 
-def spread(spans: Sequence[tuple[int, int]], begins: float, ends: float) -> list[TimedWord]:
+def spread_times_over_words(spans: Sequence[tuple[int, int]], begins: float, ends: float) -> list[TimedWord]:
     """Divide a span of time among words, in proportion to their positions in the text."""
     if not spans:
         return []
@@ -98,17 +103,17 @@ def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], 
     growth = len(new) - len(old)
 
     @cache
-    def matched() -> tuple[list[re.Match[str]], list[re.Match[str]], list[Stretch]]:
+    def align_tokens() -> tuple[list[re.Match[str]], list[re.Match[str]], list[Stretch]]:
         before, after = list(TOKEN.finditer(old, start, end)), list(TOKEN.finditer(new, start, end + growth))
         keys = [letters_of(match[0]) for match in before], [letters_of(match[0]) for match in after]
         return before, after, align(*keys)
 
-    def move(offset: int) -> int:
+    def map_offset(offset: int) -> int:
         if offset <= start:
             return offset
         if offset >= end:
             return offset + growth
-        before, after, stretches = matched()
+        before, after, stretches = align_tokens()
         index = bisect_right(before, offset, key=lambda match: match.end())
         at_end = index > 0 and before[index - 1].end() == offset
         word = index - at_end
@@ -121,7 +126,7 @@ def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], 
                     return after[target].end() if at_end and is_kept else after[target].start()
         return end + growth
 
-    return move
+    return map_offset
 
 
 def _carry_cues(old: Block, move: Callable[[int], int]) -> tuple[Cue, ...]:
@@ -163,5 +168,5 @@ def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord
             following = first + stretch.first.start
             begins = old.words[following - 1].ends if following else old.words[0].begins
             ends = old.words[following].begins if following < len(old.words) else begins
-        words += (replace(word, confidence=TYPED) for word in spread(typed, begins, ends))
+        words += (replace(word, confidence=TYPED) for word in spread_times_over_words(typed, begins, ends))
     return (*words, *(shifted(word, growth) for word in old.words[last:]))

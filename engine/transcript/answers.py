@@ -64,8 +64,12 @@ def settle(document: Document, stop: Stop, reply: Reply) -> Change:
     if stop.check is None:
         return review.decide(document, stop, State.ACCEPTED if reply is Reply.KEEP else State.REJECTED)
     if reply is Reply.KEEP:
-        return checking.keep(document, stop)
-    return checking.go_on(document, stop) if asks_sentence(stop) else checking.overturn(document, stop)
+        return checking.confirm_as_shown(document, stop)
+    return (
+        checking.continue_sentence(document, stop)
+        if asks_sentence(stop)
+        else checking.choose_alternative(document, stop)
+    )
 
 
 def answers(document: Document, stop: Stop) -> list[Answer]:
@@ -73,14 +77,15 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
     if asks_sentence(stop):
         return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
     replies = Reply.KEEP, Reply.CHANGE
-    texts = [_tried(document, stop, reply)[0].text for reply in replies]
+    texts = [_view_after_reply(document, stop, reply)[0].text for reply in replies]
     start, tail = _shared_ends(texts)
     if texts[0] == texts[1]:
         first, last = _own_range(stop)
-        start, end = _tried(document, stop, Reply.KEEP)[0].stretch(first, last)
+        start, end = _view_after_reply(document, stop, Reply.KEEP)[0].stretch(first, last)
         tail = max(len(texts[0]) - end, 0)
     return [
-        _excerpt(reply, text, start, len(text) - tail) for reply, text in zip(replies, texts, strict=True)
+        _answer_with_context(reply, text, start, len(text) - tail)
+        for reply, text in zip(replies, texts, strict=True)
     ]
 
 
@@ -94,13 +99,13 @@ def shown_reply(stop: Stop) -> Reply:
 
 def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
     is_shown = reply is shown_reply(stop)
-    view, following = _tried(document, stop, Reply.KEEP if is_shown else reply)
+    view, following = _view_after_reply(document, stop, Reply.KEEP if is_shown else reply)
     text, start = view.text + following, view.stretch(*_own_range(stop))[0]
     end = _end_of(_WORD_WITH_MARK, text, start)
     return Answer(reply, is_shown, "", text[start:end], text[end : _end_of(_TWO_WORDS_AFTER, text, end)])
 
 
-def _tried(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
+def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
     """The stop's block after this reply, and the text of the turn's next block."""
     turn = document.turns[stop.turn]
     nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + 2])
@@ -125,7 +130,7 @@ def _common_length(texts: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False)))
 
 
-def _excerpt(reply: Reply, text: str, start: int, end: int) -> Answer:
+def _answer_with_context(reply: Reply, text: str, start: int, end: int) -> Answer:
     """The whole words from `start` to `end`, and up to two on each side."""
     start = _start_of(_START_OF_WORD, text, start)
     if start < end and not text[end - 1].isspace():

@@ -14,7 +14,7 @@ from engine.text.records import conventions_of
 from engine.text.variants import normalised_words
 from engine.text.word_matching import Pairing, pair_words
 from engine.text.words import letters_of
-from engine.transcript.anchors import spread
+from engine.transcript.anchors import spread_times_over_words
 from engine.transcript.asr_result import AsrWord, SpeechRegion
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
@@ -53,10 +53,12 @@ class AsrAlignment:
     ) -> None:
         self.language = conventions_of(languages_of(transcript).used[0])
         self.words = list(text_words(transcript))
-        self.heard = _at_onsets(list(_parted(recognised)), speech)
-        self._keys = [_key(word.text, self.language) for word in self.words]
+        self.heard = _at_onsets(list(_split_like_text_words(recognised)), speech)
+        self._keys = [_spoken_letters(word.text, self.language) for word in self.words]
         starts = set(filter(self._opens_sentence, range(1, len(self.words))))
-        self.pairings = pair_words(self._keys, [_key(it.text, self.language) for it in self.heard], starts)
+        self.pairings = pair_words(
+            self._keys, [_spoken_letters(it.text, self.language) for it in self.heard], starts
+        )
         """Empty if the two have too few words in common to be of one recording."""
         self.times: dict[int, Times] = {}
         """By the index of each word that was found."""
@@ -69,7 +71,7 @@ class AsrAlignment:
 
     def _time_paired(self, pairing: Pairing) -> None:
         first, last = self.heard[pairing.heard[0]], self.heard[pairing.heard[-1]]
-        self._spread(pairing.own, [(first.begins, max(last.ends, first.begins))])
+        self._spread_times_over(pairing.own, [(first.begins, max(last.ends, first.begins))])
 
     def _time_unheard(self) -> None:
         """Words that the recogniser missed share the spare speech between their neighbours, if it fits."""
@@ -84,15 +86,17 @@ class AsrAlignment:
             if seconds_in(room) >= letters / _FASTEST:
                 goes_on = before and not self._opens_sentence(run[0])
                 leads_on = after and not (goes_on or self._opens_sentence(run[-1] + 1))
-                self._spread(run, _cut_to(room, letters / _SLOWEST, from_end=bool(leads_on or not before)))
+                self._spread_times_over(
+                    run, _cut_to(room, letters / _SLOWEST, from_end=bool(leads_on or not before))
+                )
             elif before and after and len(run) <= _MOST_MUMBLED:
-                self._spread(run, _cut_to([(low, high)], letters / _SLOWEST, from_end=False))
+                self._spread_times_over(run, _cut_to([(low, high)], letters / _SLOWEST, from_end=False))
 
     def _opens_sentence(self, index: int) -> bool:
         before = self.words[index - 1]
         return before.turn != self.words[index].turn or ends_sentence(before.text)
 
-    def _spread(self, indices: Sequence[int], room: Sequence[Times]) -> None:
+    def _spread_times_over(self, indices: Sequence[int], room: Sequence[Times]) -> None:
         times = shares_of(room, [len(self._keys[index]) for index in indices])
         self.times.update(zip(indices, times, strict=True))
 
@@ -180,16 +184,16 @@ def _cut_to(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Ti
     return sorted(kept)
 
 
-def _key(word: str, language: Language) -> str:
+def _spoken_letters(word: str, language: Language) -> str:
     """The word's letters as it is said, so that "40" matches "forty"."""
     has_figures = any(map(str.isdigit, word))
     return (has_figures and "".join(normalised_words(word, language))) or letters_of(word)
 
 
-def _parted(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
+def _split_like_text_words(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
     """One entry for each word as the text counts them. Only the first of a word's parts keeps its space."""
     for word in recognised:
-        for number, part in enumerate(spread(word_spans(word.text), word.begins, word.ends)):
+        for number, part in enumerate(spread_times_over_words(word_spans(word.text), word.begins, word.ends)):
             start = part.start - (word.text[part.start - 1 : part.start] == " ") if number else 0
             yield AsrWord(word.text[start : part.end], part.begins, part.ends, word.confidence)
 

@@ -11,7 +11,7 @@ from engine.text.marks import SENTENCE_END, SENTENCE_ENDS
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, NameDecision, TimedWord, Turn
-from engine.transcript.suggestion import State, Suggestion, in_order
+from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 
 BLOCK_LIMIT = 1500
 """The most characters in a newly cut block."""
@@ -29,7 +29,7 @@ def make_turn(
     cues: Sequence[Cue] = (),
 ) -> Turn:
     """A turn of any length. The offsets of `words` and `cues` count from the start of `text`."""
-    return Turn(speaker, cut(Block(text, words=tuple(words), cues=tuple(cues))), begins, ends)
+    return Turn(speaker, cut_long_block(Block(text, words=tuple(words), cues=tuple(cues))), begins, ends)
 
 
 def join(blocks: Iterable[Block]) -> Block:
@@ -42,7 +42,7 @@ def join(blocks: Iterable[Block]) -> Block:
     cues = {item.start + by: shifted(item, by) for block, by in placed for item in block.cues}
     return Block(
         "".join(block.text for block, _ in placed),
-        in_order(_joined_suggestions(placed)),
+        sort_one_per_slot(_joined_suggestions(placed)),
         tuple(shifted(item, by) for block, by in placed for item in block.words),
         tuple(cues.values()),
         tuple(shifted(item, by) for block, by in placed for item in block.comments),
@@ -66,7 +66,7 @@ def _joined_suggestions(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]
     return found
 
 
-def cut(block: Block) -> tuple[Block, ...]:
+def cut_long_block(block: Block) -> tuple[Block, ...]:
     """Cut a long block into short ones.
 
     It cuts at a paragraph if it can, else at a sentence, else at a word. Suggested breaks count too.
@@ -74,10 +74,10 @@ def cut(block: Block) -> tuple[Block, ...]:
     edges = [0]
     while len(block.text) - edges[-1] > BLOCK_LIMIT:
         edges.append(_best_cut_offset(block, edges[-1] + BLOCK_LIMIT // 5, edges[-1] + BLOCK_LIMIT))
-    return split(block, edges[1:])
+    return split_block(block, edges[1:])
 
 
-def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
+def split_block(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
     """Split a block at these offsets, none of which may lie inside a suggestion.
 
     An insertion at an edge closes the piece before it. A word or comment that crosses one is cut short.
@@ -86,7 +86,7 @@ def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
         return (block,)
     starts = [0, *edges]
 
-    def by_piece(items: tuple[_Positioned, ...]) -> list[list[_Positioned]]:
+    def group_by_piece(items: tuple[_Positioned, ...]) -> list[list[_Positioned]]:
         pieces: list[list[_Positioned]] = [[] for _ in starts]
         for item in items:
             inserts = isinstance(item, Suggestion) and not item.original
@@ -97,22 +97,27 @@ def split(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
         return pieces
 
     texts = [block.text[start:end] for start, end in pairwise([*starts, len(block.text)])]
-    parts = by_piece(block.suggestions), by_piece(block.words), by_piece(block.cues), by_piece(block.comments)
+    parts = (
+        group_by_piece(block.suggestions),
+        group_by_piece(block.words),
+        group_by_piece(block.cues),
+        group_by_piece(block.comments),
+    )
     checks: list[list[Check]] = [[] for _ in starts]
     for check in block.checks:
-        # A speech check spans nothing, and goes with the word after it if there is one.
+        # A check for missing speech has an empty span, and belongs to the word after it if there is one.
         index = bisect_left(edges, min(max(check.end, check.start + 1), len(block.text)))
         checks[index].append(check.shifted(-starts[index]))
     return tuple(
         Block(text, *map(tuple, lists))
-        for text, *lists in zip(texts, *parts, checks, by_piece(block.names), strict=True)
+        for text, *lists in zip(texts, *parts, checks, group_by_piece(block.names), strict=True)
     )
 
 
 def with_word_times(blocks: Sequence[Block], words: Iterable[TimedWord]) -> tuple[Block, ...]:
     """Replace the blocks' word times. The offsets of `words` count from the first block's start."""
     edges = list(accumulate(len(block.text) for block in blocks[:-1]))
-    pieces = split(Block("", words=tuple(words)), edges)
+    pieces = split_block(Block("", words=tuple(words)), edges)
     return tuple(replace(block, words=piece.words) for block, piece in zip(blocks, pieces, strict=True))
 
 

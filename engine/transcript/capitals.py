@@ -30,7 +30,7 @@ class _WordStart:
     removals: list[Suggestion] = field(default_factory=list)
 
 
-def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None:
+def update_next_capital(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None:
     """Update the next word's capital after a mark or removal has changed from `old` to `new`."""
     if new.is_removal:
         _update_capital_after_removal(draft, place, new)
@@ -45,7 +45,7 @@ def follow(draft: Draft, place: Place, old: Suggestion, new: Suggestion) -> None
             _recase_after_removals(draft, word, upper=_ends_sentence(new))
 
 
-def follow_own_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
+def update_capital_after_kept_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
     """Update the next word's capital after the user chose to keep the text's own mark, or none.
 
     Rejecting alone would restore the original capital, which in ASR output often contradicts the mark.

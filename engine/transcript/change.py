@@ -104,7 +104,7 @@ class Change:
         return replace(self, splices=splices, caret_after=other.caret_after)
 
 
-def blocks_of(splice: Splice) -> tuple[tuple[Block, ...], tuple[Block, ...]]:
+def removed_and_added_blocks(splice: Splice) -> tuple[tuple[Block, ...], tuple[Block, ...]]:
     """The blocks that a splice takes out and those that it puts in."""
     if isinstance(splice, BlockSplice):
         return splice.before, splice.after

@@ -11,19 +11,28 @@ import regex
 
 from engine.text.gaps import read_gap
 from engine.text.marks import SENTENCE_ENDS
-from engine.text.words import letters_of, next_word_start, turned
+from engine.text.words import change_letter_case, letters_of, next_word_start
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import asks_speaker, settle_speaker
+from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
-from engine.transcript.offers import is_offer, keep_words, removal_of, take_offer
+from engine.transcript.offers import (
+    accept_removal_offer,
+    is_removal_offer,
+    offered_removal,
+    reject_removal_offer,
+)
 from engine.transcript.review import choose, decide
-from engine.transcript.speech_checks import asks_speech, insertion_of, settle_speech
+from engine.transcript.speech_checks import (
+    insertion_of_heard_words,
+    is_missing_speech_check,
+    settle_speech_check,
+)
 from engine.transcript.stops import Stop, stops_in
 from engine.transcript.suggestion import CHOICES, State, Suggestion
-from engine.transcript.view import View, in_effect
+from engine.transcript.view import View, suggestions_in_effect
 
 _REQUIRED_FEATURE = {
     CheckKind.SENTENCE: Feature.PERIODS,
@@ -47,11 +56,11 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 
     Checks on a word that is being removed, or that now starts a sentence, are left out.
     """
-    checks = [check for check in block.checks if is_asked(check, features, least)]
+    checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
     if not checks:
         return []
     removed, raised, gone = set[int](), set[int](), set[int]()
-    for _, item in in_effect(block, features):
+    for _, item in suggestions_in_effect(block, features):
         if item.replaces_words:
             removed.update(range(item.start + 1, item.end + item.is_removal))
             raised.update(range(item.start, item.end))
@@ -72,7 +81,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
     return list(filter(is_open, checks))
 
 
-def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
+def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
     if check.kind is CheckKind.SPEECH:
@@ -81,33 +90,35 @@ def is_asked(check: Check, features: Set[Feature], least: float) -> bool:
     return check.risk >= least and (check.heard is not None or needed in features)
 
 
-def shown_at(check: Check, view: View) -> tuple[int, int]:
+def check_span_in_view(check: Check, view: View) -> tuple[int, int]:
     """Where the check's word lies in a view of its block. If it is replaced, that is the new words."""
     if check.kind is CheckKind.SPEECH:
         return (view.place(check.start),) * 2
     return view.stretch(check.start, check.end)
 
 
-def extent(stop: Stop, view: View) -> tuple[int, int]:
+def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
     """Where a stop's suggestions lie in a view of its block or, if it has none, its check's word."""
     if spans := [span for span in view.spans if span.index in stop.indices]:
         return spans[0].start, spans[-1].end
     assert stop.check
-    start, end = shown_at(stop.check, view)
-    if asks_speech(stop):
+    start, end = check_span_in_view(stop.check, view)
+    if is_missing_speech_check(stop):
         return start, end
     return start, max(end, view.place(stop.suggestion.end - 1) + 1)
 
 
-def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
+def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:
     if check.kind is CheckKind.SPEAKER:
         # The alternative is a new turn. A paragraph break represents it here, and is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
     block = document.block(turn, index)
     if check.kind is CheckKind.REMOVAL:
-        return Stop(turn, index, (), removal_of(block.text, check), check)
+        return Stop(turn, index, (), offered_removal(block.text, check), check)
     if check.kind is CheckKind.SPEECH:
-        return Stop(turn, index, (), insertion_of(block, document.view(turn, index), check), check)
+        return Stop(
+            turn, index, (), insertion_of_heard_words(block, document.view(turn, index), check), check
+        )
     other = _alternative_at(block.text, check)
     if check.author:
         return Stop(turn, index, (), other, check)
@@ -128,23 +139,23 @@ def stop_of(document: Document, turn: int, index: int, check: Check) -> Stop:
     return Stop(turn, index, indices, spans[0].suggestion if spans else other, check)
 
 
-def step(
+def next_check_stop(
     document: Document, start: Stop | Position | None, order: Order, least: float, *, back: bool = False
 ) -> Stop | None:
     """The next open check in that order, or the previous one, going round at the end.
 
     `start` may have just been settled. Only the reading order goes on from a position in the text.
     """
-    queue = sorted(_queue(document, order, least), key=lambda item: item[0], reverse=back)
+    queue = sorted(_ranked_checks(document, order, least), key=lambda item: item[0], reverse=back)
     after: tuple[float, ...] | None = None
     if isinstance(start, Stop) and start.check:
-        after = _rank(start.turn, start.block, start.check, order)
+        after = _review_sort_key(start.turn, start.block, start.check, order)
     elif start is not None and order is Order.READING:
         after = (0, *(start.position if isinstance(start, Stop) else start), -1)
     beyond = [item for item in queue if after is None or (item[0] < after if back else item[0] > after)]
     for (_, turn, index, *_), check in beyond + queue:
         if check in open_checks(document.block(turn, index), document.features, check.risk):
-            return stop_of(document, turn, index, check)
+            return stop_for_check(document, turn, index, check)
     return None
 
 
@@ -153,30 +164,30 @@ def shown_sign(stop: Stop) -> str:
     return stop.suggestion.proposed if stop.indices else stop.suggestion.original
 
 
-def keep(document: Document, stop: Stop) -> Change:
+def confirm_as_shown(document: Document, stop: Stop) -> Change:
     """Settle a check by confirming the text as it is shown."""
-    if asks_speaker(stop):
-        return settle_speaker(document, stop, document.turns[stop.turn].speaker)
-    if is_offer(stop):
-        return keep_words(document, stop)
-    if asks_speech(stop):
-        return settle_speech(document, stop, State.REJECTED)
+    if is_speaker_check(stop):
+        return settle_speaker_check(document, stop, document.turns[stop.turn].speaker)
+    if is_removal_offer(stop):
+        return reject_removal_offer(document, stop)
+    if is_missing_speech_check(stop):
+        return settle_speech_check(document, stop, State.REJECTED)
     return decide(document, stop, State.ACCEPTED if stop.indices else State.REJECTED)
 
 
-def overturn(document: Document, stop: Stop) -> Change:
+def choose_alternative(document: Document, stop: Stop) -> Change:
     """Settle a check by choosing its alternative: the other case or words, a removal or an insertion."""
-    if asks_speech(stop):
-        return settle_speech(document, stop, State.ACCEPTED)
-    if is_offer(stop):
-        return take_offer(document, stop)
+    if is_missing_speech_check(stop):
+        return settle_speech_check(document, stop, State.ACCEPTED)
+    if is_removal_offer(stop):
+        return accept_removal_offer(document, stop)
     return decide(document, stop, State.REJECTED if stop.indices else State.ACCEPTED)
 
 
-def go_on(document: Document, stop: Stop) -> Change:
+def continue_sentence(document: Document, stop: Stop) -> Change:
     """Settle a check by continuing the sentence. Its end mark becomes a comma if the model prefers one."""
     if shown_sign(stop) not in SENTENCE_ENDS:
-        return keep(document, stop)
+        return confirm_as_shown(document, stop)
     takes_comma = stop.check is not None and stop.check.comma and Feature.COMMAS in document.features
     return choose(document, stop, "," if takes_comma else "")
 
@@ -184,24 +195,24 @@ def go_on(document: Document, stop: Stop) -> Change:
 _Rank = tuple[float, int, int, int, bool, int]
 
 
-def _rank(turn: int, index: int, check: Check, order: Order) -> _Rank:
+def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _Rank:
     # A risk is at most 1, so it orders only the checks of one priority.
-    place = 2 * _priority(check) - check.risk if order is Order.WORST_FIRST else 0
+    place = 2 * _priority_of_kind(check) - check.risk if order is Order.WORST_FIRST else 0
     return place, turn, index, check.end, check.kind is CheckKind.SENTENCE, check.start
 
 
-def _priority(check: Check) -> int:
+def _priority_of_kind(check: Check) -> int:
     """What matters most comes first: missing speech, words, speakers, capitals, and then sentence ends."""
     if check.kind is CheckKind.WORD:
         return 3 if check.heard is None else 1
     return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)
 
 
-def _queue(document: Document, order: Order, least: float) -> Iterator[tuple[_Rank, Check]]:
+def _ranked_checks(document: Document, order: Order, least: float) -> Iterator[tuple[_Rank, Check]]:
     for turn, index, block in document.blocks():
         for check in block.checks:
-            if is_asked(check, document.features, least):
-                yield _rank(turn, index, check, order), check
+            if should_be_reviewed(check, document.features, least):
+                yield _review_sort_key(turn, index, check, order), check
 
 
 def _alternative_at(text: str, check: Check) -> Suggestion:
@@ -216,7 +227,9 @@ def _alternative_at(text: str, check: Check) -> Suggestion:
         )
     if check.kind is CheckKind.WORD:
         letter = text[check.start]
-        return Suggestion(Feature.CAPITALS, check.start, letter, turned(letter, letter.islower()), check.risk)
+        return Suggestion(
+            Feature.CAPITALS, check.start, letter, change_letter_case(letter, letter.islower()), check.risk
+        )
     between = text[check.end : next_word_start(text, check.end)]
     gap = read_gap(between)
     own = between[gap.at] if gap.mark and between[gap.at] in CHOICES else ""
@@ -225,7 +238,7 @@ def _alternative_at(text: str, check: Check) -> Suggestion:
     return Suggestion(CHOICES[other or own], start, own, other, check.risk, before_name=check.before_name)
 
 
-def word_of(document: Document, stop: Stop) -> str:
+def word_at_stop(document: Document, stop: Stop) -> str:
     """The word that a stop changes or, for a mark or a space, the word before it."""
     item, view = stop.suggestion, document.view(stop.turn, stop.block)
     if item.replaces_words:
@@ -237,7 +250,7 @@ def word_of(document: Document, stop: Stop) -> str:
     return found[1] if (found := _WORD_BEFORE.match(view.text, 0, end)) else ""
 
 
-def alike(document: Document, stop: Stop) -> list[Stop]:
+def similar_stops(document: Document, stop: Stop) -> list[Stop]:
     """The undecided stops with this one's feature and word. For a capital, word checks count too."""
     feature, question, found = stop.suggestion.feature, _match_key(document, stop), list[Stop]()
     for turn, index, block in document.blocks():
@@ -246,7 +259,9 @@ def alike(document: Document, stop: Stop) -> list[Stop]:
         stops = stops_in(block, document.features, turn, index)
         if feature.slot is Slot.LETTERS:
             checks = (item for item in open_checks(block, document.features) if item.kind is CheckKind.WORD)
-            stops += (other for item in checks if not (other := stop_of(document, turn, index, item)).indices)
+            stops += (
+                other for item in checks if not (other := stop_for_check(document, turn, index, item)).indices
+            )
         stops = [item for item in stops if item.suggestion.feature is feature]
         found += (item for item in stops if _match_key(document, item) == question)
     return found
@@ -256,4 +271,4 @@ def _match_key(document: Document, stop: Stop) -> tuple[str, bool]:
     """What two stops must share to be alike: the word, and whether they add or take away."""
     proposed = stop.suggestion.proposed
     takes_away = proposed.islower() if stop.suggestion.feature.slot is Slot.LETTERS else not proposed
-    return letters_of(word_of(document, stop)), takes_away
+    return letters_of(word_at_stop(document, stop)), takes_away

@@ -6,7 +6,14 @@ from itertools import count
 
 from engine.text.language import Language
 from engine.text.records import conventions_of
-from engine.transcript.change import BlockSplice, Change, Splice, TurnSplice, blocks_of, inverse_splice
+from engine.transcript.change import (
+    BlockSplice,
+    Change,
+    Splice,
+    TurnSplice,
+    inverse_splice,
+    removed_and_added_blocks,
+)
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Block, Position, Transcript, Turn, ViewPosition
@@ -31,7 +38,7 @@ class Document:
         self.language = transcript.language
         """The language that the user chose, if any. Undo ignores it."""
         self.tally = Tally()
-        self.tally.exchange((), [block for _, _, block in self.blocks()])
+        self.tally.replace_blocks((), [block for _, _, block in self.blocks()])
         self._subscribers: list[Subscriber] = []
         self._revisions = count(1)
         self._done: list[tuple[Change, int]] = []
@@ -155,8 +162,8 @@ class Document:
             self._turns[splice.index : end] = splice.after
         else:
             self._added_speakers = splice.after
-        before, after = blocks_of(splice)
-        self.tally.exchange(before, after)
+        before, after = removed_and_added_blocks(splice)
+        self.tally.replace_blocks(before, after)
         if isinstance(splice, TurnSplice) or [it.text for it in before] != [it.text for it in after]:
             self._turn_languages = None
         return True

@@ -28,7 +28,7 @@ class Draft:
     def add(self, place: Place, suggestion: Suggestion) -> None:
         insort(self._editable_suggestions(place), suggestion, key=lambda item: item.order)
 
-    def occupy(self, place: Place, suggestion: Suggestion) -> int:
+    def add_or_replace(self, place: Place, suggestion: Suggestion) -> int:
         """Add a suggestion, replacing any that is in the same slot, and return its index."""
         items = self._editable_suggestions(place)
         index = bisect_left(items, suggestion.order, key=lambda item: item.order)

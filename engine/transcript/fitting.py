@@ -10,7 +10,7 @@ from engine.transcript.suggestion import State, Suggestion
 _Time = TypeVar("_Time", TimedWord, Cue)
 
 
-def fitted(block: Block) -> Block:
+def drop_what_does_not_fit(block: Block) -> Block:
     """Copy a block with only the suggestions and times that fit its text. An intact block is unchanged.
 
     A comment is the user's own words, so one that has lost its passage is put on the whole block.

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from engine.transcript.blocks import cut, join
-from engine.transcript.change import BlockSplice, Change, blocks_of
+from engine.transcript.blocks import cut_long_block, join
+from engine.transcript.change import BlockSplice, Change, removed_and_added_blocks
 from engine.transcript.document import Document
 from engine.transcript.model import Block, Place, Position, Transcript
 
@@ -22,7 +22,7 @@ class BlockResult(Protocol):
     def after(self) -> Block: ...
 
 
-class Intake:
+class RestoreIntake:
     """Applies the results of one Restore as one undo step. Results for edited blocks are dropped."""
 
     def __init__(self, document: Document) -> None:
@@ -70,7 +70,7 @@ class Intake:
         return stretches
 
     def take_recut(self, splices: Iterable[BlockSplice]) -> None:
-        """Apply what `recut` made of a snapshot, except in turns that have changed since."""
+        """Apply what `recut_long_turns` made of a snapshot, except in turns that have changed since."""
         fresh = (item for item in splices if self._blocks_are_unchanged(item.turn, item.index, item.before))
         self._document.apply(Change("Restore", tuple(fresh), group=self))
 
@@ -82,17 +82,17 @@ class Intake:
         if change.group is self:
             return
         for splice in change.splices:
-            before, after = blocks_of(splice)
+            before, after = removed_and_added_blocks(splice)
             self._kept_alive += (*before, *after)
             ids = {id(block) for block in before}
             ancestors = ids.union(*(self._ancestors.get(each, ()) for each in ids))
             self._ancestors |= dict.fromkeys(map(id, after), ancestors)
 
 
-def recut(transcript: Transcript) -> Iterator[BlockSplice]:
+def recut_long_turns(transcript: Transcript) -> Iterator[BlockSplice]:
     """Cut long turns anew, so that their blocks end at the paragraphs and sentences now suggested."""
     for number, turn in enumerate(transcript.turns):
         if len(turn.blocks) > 1:
-            blocks = cut(join(turn.blocks))
+            blocks = cut_long_block(join(turn.blocks))
             if [len(block.text) for block in blocks] != [len(block.text) for block in turn.blocks]:
                 yield BlockSplice(number, 0, turn.blocks, blocks)

@@ -32,7 +32,7 @@ TYPED, _MAX_ASR_CONFIDENCE = 1.0, 0.999
 """The confidence of a word that the user typed, and the highest that a word from ASR is given."""
 
 
-def as_recognised(confidence: float | None) -> float | None:
+def capped_asr_confidence(confidence: float | None) -> float | None:
     return confidence and min(confidence, _MAX_ASR_CONFIDENCE)
 
 

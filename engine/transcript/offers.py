@@ -19,7 +19,7 @@ from engine.transcript.features import Feature
 from engine.transcript.model import Block
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import State, Suggestion
-from engine.transcript.view import in_effect, render
+from engine.transcript.view import render, suggestions_in_effect
 
 _GAP_AFTER = regex.compile(r"(?:[ ,\-–—…]|\.{2,})*")
 _MARKS_AFTER = regex.compile(r"[,\-]*")
@@ -28,21 +28,21 @@ _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|(?<!\.)[.?!])[^\p{L}\p{N}]*")
 _NEXT_WORD_OR_END_MARK = regex.compile(r"[\p{L}\p{N}\n?!]|(?<!\.)\.(?!\.)|$")
 
 
-def is_offer(stop: Stop | None) -> bool:
+def is_removal_offer(stop: Stop | None) -> bool:
     return stop is not None and stop.check is not None and stop.check.kind is CheckKind.REMOVAL
 
 
-def removal_of(text: str, check: Check) -> Suggestion:
+def offered_removal(text: str, check: Check) -> Suggestion:
     """The suggestion that removes just the offered words, without the spaces or marks around them."""
     feature = check.feature or Feature.DISFLUENCIES
     return Suggestion(feature, check.start, text[check.start : check.end], "", check.risk)
 
 
-def take_offer(document: Document, stop: Stop) -> Change:
+def accept_removal_offer(document: Document, stop: Stop) -> Change:
     """Remove the words and the gap on one side. If they began a sentence, capitalise the next word."""
     draft, place = _draft_without_check(document, stop), (stop.turn, stop.block)
     block, features = document.block(*place), document.features
-    removals = [item for _, item in in_effect(block, features) if item.is_removal]
+    removals = [item for _, item in suggestions_in_effect(block, features) if item.is_removal]
     start, end = _extend_over_removals(block.text, stop.suggestion, removals)
 
     view = render(block, features)
@@ -72,20 +72,20 @@ def take_offer(document: Document, stop: Stop) -> Change:
         crosses = item.start < start < item.end or item.start < end < item.end
         if item.replaces_words and crosses:
             draft.put(place, index, item.at(item.start, State.REJECTED))
-    draft.occupy(place, removal)
+    draft.add_or_replace(place, removal)
     if opens and not closes:
         capitalise_word_after_removal(draft, place, removal)
     return stop.decision("Remove Words", draft.splices())
 
 
-def keep_words(document: Document, stop: Stop) -> Change:
+def reject_removal_offer(document: Document, stop: Stop) -> Change:
     """Reject the removal of each offered word. A filler among them is still removed."""
     draft, place, offered = _draft_without_check(document, stop), (stop.turn, stop.block), stop.suggestion
     block = document.block(*place)
     for start, end in find_words(offered.original):
         word = replace(offered, start=offered.start + start, original=offered.original[start:end])
         if not _is_already_removed(block, word):
-            draft.occupy(place, word.at(word.start, State.REJECTED))
+            draft.add_or_replace(place, word.at(word.start, State.REJECTED))
     return stop.decision("Keep Words", draft.splices())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.transcript.model import Block, Place, Position, Turn
 
 
-def changed_turns(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[int, int]:
+def count_unchanged_end_turns(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[int, int]:
     """Count the turns at the start, and then at the end, that are the same objects in both lists."""
     most = min(len(old), len(new))
     head = next((index for index in range(most) if old[index] is not new[index]), most)
@@ -15,12 +15,12 @@ def changed_turns(old: Sequence[Turn], new: Sequence[Turn]) -> tuple[int, int]:
     return head, tail
 
 
-def relocate(old: Sequence[Turn], new: Sequence[Turn], position: Position) -> Position:
+def relocate_position(old: Sequence[Turn], new: Sequence[Turn], position: Position) -> Position:
     """Where a position in `old` lies in `new`: exactly if the text is only cut differently, else nearby."""
     turn, block, offset = position
     first, last = turn, turn + 1
     if len(old) != len(new):
-        first, tail = changed_turns(old, new)
+        first, tail = count_unchanged_end_turns(old, new)
         last = len(new) - tail
         if turn < first:
             return position
@@ -33,12 +33,12 @@ def relocate(old: Sequence[Turn], new: Sequence[Turn], position: Position) -> Po
     for number in range(first, last):
         length = len(new[number].text)
         if distance <= length:
-            return locate((number, 0), new[number].blocks, distance)
+            return position_at_offset((number, 0), new[number].blocks, distance)
         distance -= length + 1
-    return end_of(new, max(last - 1, 0))
+    return end_of_turn(new, max(last - 1, 0))
 
 
-def locate(first: Place, blocks: Sequence[Block], offset: int) -> Position:
+def position_at_offset(first: Place, blocks: Sequence[Block], offset: int) -> Position:
     """Convert an offset into the joined text of `blocks` to a position. They start at `first`."""
     turn, index = first
     for block in blocks[:-1]:
@@ -48,6 +48,6 @@ def locate(first: Place, blocks: Sequence[Block], offset: int) -> Position:
     return Position(turn, index, offset)
 
 
-def end_of(turns: Sequence[Turn], turn: int) -> Position:
+def end_of_turn(turns: Sequence[Turn], turn: int) -> Position:
     blocks = turns[turn].blocks
     return Position(turn, len(blocks) - 1, len(blocks[-1].text))

@@ -30,7 +30,7 @@ class _Sentence:
     end: tuple[Place, Suggestion] | None = None
 
 
-def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
+def update_question_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
     """Update the signs after a block's marks were decided. With `chosen`, a new mark may need signs."""
     if not (chosen or draft.document.tally.signs):
         return
@@ -43,7 +43,7 @@ def keep_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
             _add_missing_signs(draft, sentence, kept, language)
 
 
-def follow_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
+def update_signs_for_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
     """Update the signs within one block, for a mark that an edit is about to settle."""
     if draft.document.tally.signs:
         for sentence in list(_find_sentences(draft, [place], decided)):
@@ -108,7 +108,7 @@ def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Sug
             state = State.PENDING if mark.state is State.PENDING else State.ACCEPTED
             kept.append(item)
         if state is not item.state:
-            draft.occupy(place, item.at(item.start, state))
+            draft.add_or_replace(place, item.at(item.start, state))
     return kept
 
 
@@ -128,14 +128,18 @@ def _add_missing_signs(
             if space := language.space_for_question_mark(
                 "\n".join(turn.text for turn in draft.document.turns)
             ):
-                draft.occupy(place, question_sign_suggestion(mark.start, "", space, mark.confidence, state))
+                draft.add_or_replace(
+                    place, question_sign_suggestion(mark.start, "", space, mark.confidence, state)
+                )
         elif not asks and before.isspace():
-            draft.occupy(place, question_sign_suggestion(mark.start - 1, before, "", mark.confidence, state))
+            draft.add_or_replace(
+                place, question_sign_suggestion(mark.start - 1, before, "", mark.confidence, state)
+            )
     if (opener := language.question_opener) and not any(item.is_opener for item in kept):
         start = sentence.start[1] if sentence.start[0] == place else 0
         text = draft.document.block(*place).text[: mark.start]
         own, due = opening_question_mark_offsets(text, language, start)
         if asks and due is not None:
-            draft.occupy(place, question_sign_suggestion(due, "", opener, mark.confidence, state))
+            draft.add_or_replace(place, question_sign_suggestion(due, "", opener, mark.confidence, state))
         elif not asks and own is not None:
-            draft.occupy(place, question_sign_suggestion(own, opener, "", mark.confidence, state))
+            draft.add_or_replace(place, question_sign_suggestion(own, opener, "", mark.confidence, state))

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 
 from engine.text.marks import SENTENCE_ENDS
-from engine.transcript.capitals import follow, follow_own_mark
+from engine.transcript.capitals import update_capital_after_kept_mark, update_next_capital
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
-from engine.transcript.places import end_of
-from engine.transcript.question_signs import SPACED_MARKS, keep_signs
+from engine.transcript.places import end_of_turn
+from engine.transcript.question_signs import SPACED_MARKS, update_question_signs
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
-from engine.transcript.view import filtered
+from engine.transcript.view import as_shown_with
 
 DASH = "—"
 """The mark of a sentence that breaks off. Only the user puts it."""
@@ -31,21 +31,23 @@ def decide(document: Document, stop: Stop, state: State) -> Change:
 
 def decide_each(document: Document, stops: Sequence[Stop], state: State) -> Change:
     draft = Draft(document)
-    _decide_in(draft, stops, state)
+    _decide_in_draft(draft, stops, state)
     return Change(f"{_VERBS[state]} All Like This", draft.splices())
 
 
-def _decide_in(draft: Draft, stops: Sequence[Stop], state: State) -> None:
+def _decide_in_draft(draft: Draft, stops: Sequence[Stop], state: State) -> None:
     features = draft.document.features
     # Backwards, since deciding a stop can add a capital after it.
     for stop in sorted(stops, key=lambda stop: (stop.turn, stop.block, stop.suggestion.order), reverse=True):
         place = stop.turn, stop.block
-        for index in reversed(_indices(draft, stop)):
+        for index in reversed(_suggestion_indices(draft, stop)):
             stored = draft.suggestions(place)[index]
-            _settle(draft, place, index, filtered(stored, features) or stop.suggestion, state)
-        _settle_check(draft, place, stop.suggestion)
+            _set_suggestion_state(
+                draft, place, index, as_shown_with(stored, features) or stop.suggestion, state
+            )
+        _drop_answered_check(draft, place, stop.suggestion)
     for place in {(stop.turn, stop.block) for stop in stops}:
-        keep_signs(draft, place)
+        update_question_signs(draft, place)
 
 
 def choose(document: Document, stop: Stop, mark: str) -> Change:
@@ -54,16 +56,16 @@ def choose(document: Document, stop: Stop, mark: str) -> Change:
         return Change("Choose Mark", ())
     draft, place = Draft(document), (stop.turn, stop.block)
     if mark == stop.suggestion.original:
-        _decide_in(draft, [stop], State.REJECTED)
+        _decide_in_draft(draft, [stop], State.REJECTED)
         was_end = stop.suggestion.proposed in SENTENCE_ENDS
         if stop.check and stop.indices and was_end != (mark in SENTENCE_ENDS):
-            follow_own_mark(draft, place, stop.suggestion)
+            update_capital_after_kept_mark(draft, place, stop.suggestion)
         return stop.decision(_VERBS[State.REJECTED], draft.splices())
     feature = Feature.COMMAS if mark == DASH else CHOICES[mark or stop.suggestion.original]
     chosen = replace(stop.suggestion, feature=feature, proposed=mark)
-    _settle(draft, place, _indices(draft, stop)[0], chosen, State.ACCEPTED)
-    _settle_check(draft, place, chosen)
-    keep_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
+    _set_suggestion_state(draft, place, _suggestion_indices(draft, stop)[0], chosen, State.ACCEPTED)
+    _drop_answered_check(draft, place, chosen)
+    update_question_signs(draft, place, chosen=not SPACED_MARKS.isdisjoint((mark, chosen.original)))
     return stop.decision("Choose Mark", draft.splices())
 
 
@@ -84,9 +86,9 @@ def decide_all(
     features = document.features if feature is None else document.features | {feature}
     stored_as = {other for other in Feature if feature in (other, other.fallback)}
     pending, words, accepting = State.PENDING, Slot.WORDS, state is State.ACCEPTED
-    # When everything is accepted, the loop reaches each first capital itself, so marks skip `follow`.
+    # When everything is accepted, the loop reaches each first capital itself, so marks don't update it.
     sweeping = accepting and feature is None and within is None and Feature.CAPITALS in features
-    for place in reversed(places := _places(document, within)):
+    for place in reversed(places := _blocks_to_decide(document, within)):
         suggestions = draft.suggestions(place)
         if feature is None and not at_least:
             draft.drop_checks(place, partial(_ends_within, place, within))
@@ -94,7 +96,7 @@ def decide_all(
             stored = suggestions[index]
             if stored.state is not pending or (feature is not None and stored.feature not in stored_as):
                 continue
-            shown = filtered(stored, features)
+            shown = as_shown_with(stored, features)
             if shown is None or shown.confidence < at_least or (feature and shown.feature is not feature):
                 continue
             if within is not None and not _lies_within(place, shown, *within):
@@ -105,16 +107,16 @@ def decide_all(
             if sweeping and shown.feature.slot is not words:
                 draft.put(place, index, shown.at(shown.start, state))
             else:
-                _settle(draft, place, index, shown, state)
+                _set_suggestion_state(draft, place, index, shown, state)
                 if not accepting and feature is not Feature.COMMAS:
-                    _settle_check(draft, place, shown)
+                    _drop_answered_check(draft, place, shown)
     for place in places:
-        keep_signs(draft, place)
+        update_question_signs(draft, place)
     return Change(f"{_VERBS[state]} {'the Sure Ones' if at_least else 'All'}", draft.splices())
 
 
 def decide_turn(document: Document, turn: int, state: State) -> Change:
-    within = Position(turn, 0, 0), end_of(document.turns, turn)
+    within = Position(turn, 0, 0), end_of_turn(document.turns, turn)
     return replace(decide_all(document, state, within=within), label=f"{_VERBS[state]} Turn")
 
 
@@ -129,16 +131,16 @@ def revert(document: Document) -> Change:
     return Change("Reject Everything", draft.splices())
 
 
-def _settle(draft: Draft, place: Place, index: int, shown: Suggestion, state: State) -> None:
+def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggestion, state: State) -> None:
     old = draft.suggestions(place)[index]
     new = (shown if state is State.ACCEPTED else old).at(old.start, state)
     draft.put(place, index, new)
-    follow(draft, place, old, new)
+    update_next_capital(draft, place, old, new)
     if new.is_mark and old.result in SENTENCE_ENDS and new.result not in SENTENCE_ENDS:
-        _withdraw_break(draft, place, index)
+        _reject_paragraph_break_after(draft, place, index)
 
 
-def _withdraw_break(draft: Draft, place: Place, mark: int) -> None:
+def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None:
     """Reject the paragraph break after the mark with this index, since the sentence now continues."""
     text, suggestions = draft.document.block(*place).text, draft.suggestions(place)
     for index in range(mark + 1, len(suggestions)):
@@ -149,13 +151,13 @@ def _withdraw_break(draft: Draft, place: Place, mark: int) -> None:
             draft.put(place, index, item.at(item.start, State.REJECTED))
 
 
-def _indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
+def _suggestion_indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
     """The indices of a stop's suggestions. A check without any first stores its alternative as rejected."""
     untaken = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
-    return stop.indices or (draft.occupy((stop.turn, stop.block), untaken),)
+    return stop.indices or (draft.add_or_replace((stop.turn, stop.block), untaken),)
 
 
-def _settle_check(draft: Draft, place: Place, decided: Suggestion) -> None:
+def _drop_answered_check(draft: Draft, place: Place, decided: Suggestion) -> None:
     """Drop the check that asks about this mark or capital."""
     text, start = draft.document.block(*place).text, decided.start
 
@@ -175,7 +177,7 @@ def _ends_within(place: Place, within: tuple[Position, Position] | None, check: 
     return within is None or within[0] < (*place, check.end) <= within[1]
 
 
-def _places(document: Document, within: tuple[Position, Position] | None) -> list[Place]:
+def _blocks_to_decide(document: Document, within: tuple[Position, Position] | None) -> list[Place]:
     if within is None:
         return [
             (turn, index) for turn, index, block in document.blocks() if block.suggestions or block.checks

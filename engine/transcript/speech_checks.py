@@ -26,17 +26,17 @@ OMISSION = "[…]"
 _LEADING_MARKS = regex.compile(r"[^\w\s]*")
 
 
-def asks_speech(stop: Stop | None) -> bool:
+def is_missing_speech_check(stop: Stop | None) -> bool:
     return stop is not None and stop.check is not None and stop.check.kind is CheckKind.SPEECH
 
 
-def insertion_of(block: Block, view: View, check: Check) -> Suggestion:
+def insertion_of_heard_words(block: Block, view: View, check: Check) -> Suggestion:
     """The suggestion that adds the heard words. It keeps its neighbouring word as `view` shows it."""
     heard = check.heard or OMISSION
-    start, end = _neighbour(block, check.start)
+    start, end = _neighbouring_word_span(block, check.start)
     low, high = view.stretch(start, end)
     # A pending replacement is rejected in favour of this one, so its word is taken from the source.
-    shown = block.text[start:end] if _word_suggestions(block, start, end) else view.text[low:high]
+    shown = block.text[start:end] if _indices_of_word_changes(block, start, end) else view.text[low:high]
     if start >= check.start:
         proposed = f"{heard} {shown}"
     else:
@@ -48,28 +48,28 @@ def insertion_of(block: Block, view: View, check: Check) -> Suggestion:
     return Suggestion(Feature.WORDS, start, block.text[start:end], proposed, check.risk)
 
 
-def settle_speech(document: Document, stop: Stop, state: State) -> Change:
+def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
     """Insert the heard words if `state` is accepted, and otherwise record that nothing is missing."""
     draft, place, check = Draft(document), (stop.turn, stop.block), stop.check
     assert check
     block, insertion = document.block(*place), stop.suggestion.at(stop.suggestion.start, state)
     draft.drop_checks(place, lambda other: other == check)
-    rivals = _word_suggestions(block, insertion.start, insertion.end)
+    rivals = _indices_of_word_changes(block, insertion.start, insertion.end)
     if state is State.REJECTED:
         if all(block.suggestions[index].order != insertion.order for index in rivals):
-            draft.occupy(place, insertion)
+            draft.add_or_replace(place, insertion)
         return stop.decision("Leave Speech Out", draft.splices())
     for index in (*rivals, *_absorbed(block, insertion, check)):
         draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
-    draft.occupy(place, insertion)
+    draft.add_or_replace(place, insertion)
     (splice,) = draft.splices()
-    words = tuple(_with_speech(word, insertion, check) for word in block.words)
+    words = tuple(_stretch_over_inserted_speech(word, insertion, check) for word in block.words)
     return stop.decision(
         "Insert Words", (replace(splice, after=(replace(draft.block(place), words=words),)),)
     )
 
 
-def is_settled(block: Block, offset: int) -> bool:
+def has_decided_insertion_at(block: Block, offset: int) -> bool:
     """Whether the user has accepted or rejected words that would be added at this place."""
     return any(
         item.feature is Feature.WORDS
@@ -99,16 +99,16 @@ def _absorbed(block: Block, insertion: Suggestion, check: Check) -> Iterator[int
             yield index
 
 
-def _neighbour(block: Block, offset: int) -> tuple[int, int]:
+def _neighbouring_word_span(block: Block, offset: int) -> tuple[int, int]:
     """The word after a place or, if there is none or it may be removed or replaced, the word before."""
     words = find_words(block.text)
     after = [span for span in words if span[0] >= offset]
     before = [span for span in words if span[0] < offset]
     choices = [*after[:1], *before[-1:]] or [(0, len(block.text))]
-    return min(choices, key=lambda span: bool(_word_suggestions(block, *span)))
+    return min(choices, key=lambda span: bool(_indices_of_word_changes(block, *span)))
 
 
-def _word_suggestions(block: Block, start: int, end: int) -> list[int]:
+def _indices_of_word_changes(block: Block, start: int, end: int) -> list[int]:
     """The indices of the removals and replacements over a stretch, except rejected ones."""
     return [
         index
@@ -117,7 +117,7 @@ def _word_suggestions(block: Block, start: int, end: int) -> list[int]:
     ]
 
 
-def _with_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
+def _stretch_over_inserted_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
     """The replaced word's time, which the new words share, is stretched over their speech."""
     if check.begins is None or check.ends is None or not word.start <= insertion.start < word.end:
         return word

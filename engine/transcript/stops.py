@@ -10,8 +10,8 @@ from engine.transcript.document import Document
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Place, Position
 from engine.transcript.suggestion import State, Suggestion
-from engine.transcript.tally import same_word
-from engine.transcript.view import in_effect
+from engine.transcript.tally import are_in_same_word
+from engine.transcript.view import suggestions_in_effect
 
 ANY = float("inf")
 """A confidence threshold that lets every suggestion through."""
@@ -40,11 +40,11 @@ class Stop:
 def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> list[Stop]:
     stops: list[Stop] = []
     word: int | None = None  # The latest stop for a change of case, which later pieces of its word join.
-    for number, item in in_effect(block, features):
+    for number, item in suggestions_in_effect(block, features):
         if item.state is not State.PENDING or item.cause is not None:
             continue
         if item.feature.slot is Slot.LETTERS:
-            if word is not None and same_word(block, block.suggestions[stops[word].indices[-1]], item):
+            if word is not None and are_in_same_word(block, block.suggestions[stops[word].indices[-1]], item):
                 stops[word] = replace(stops[word], indices=(*stops[word].indices, number))
                 continue
             word = len(stops)
@@ -52,7 +52,7 @@ def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> lis
     return stops
 
 
-def step(
+def next_suggestion_stop(
     document: Document, start: Stop | Position, *, back: bool = False, below: float = ANY, commas: bool = True
 ) -> Stop | None:
     """The next (or previous) stop with a confidence under `below`, wrapping around at the end.

@@ -153,7 +153,7 @@ class Suggestion:
         return False
 
 
-def in_order(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
+def sort_one_per_slot(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
     """Sort suggestions, keeping one in each slot. A rejected one gives way to any other."""
     slots: dict[tuple[int, int, int], Suggestion] = {}
     rejected = State.REJECTED

@@ -25,11 +25,11 @@ class Tally:
         self.signs = 0
         """How many suggestions go with a question mark, in any state."""
 
-    def exchange(self, old: Iterable[Block], new: Iterable[Block]) -> None:
+    def replace_blocks(self, old: Iterable[Block], new: Iterable[Block]) -> None:
         for block in old:
-            self._count(block, -1)
+            self._add_block_counts(block, -1)
         for block in new:
-            self._count(block, 1)
+            self._add_block_counts(block, 1)
 
     @property
     def any_pending(self) -> bool:
@@ -37,17 +37,17 @@ class Tally:
 
     def pending(self, feature: Feature, features: Set[Feature]) -> int:
         """How many suggestions of `feature` are highlighted, or would be if it were switched on."""
-        return self._total({*features, feature}, {feature}, with_caused=True)
+        return self._count_pending({*features, feature}, {feature}, with_caused=True)
 
     def highlighted(self, features: Set[Feature]) -> int:
         """How many suggestions are highlighted in all: the sum of `pending` over these features."""
-        return self._total(features, {*features, Feature.EDITS}, with_caused=True)
+        return self._count_pending(features, {*features, Feature.EDITS}, with_caused=True)
 
     def stops(self, features: Set[Feature]) -> int:
         """How many decisions are left. A sentence's first capital is decided with its mark."""
-        return self._total(features, {*features, Feature.EDITS}, with_caused=False)
+        return self._count_pending(features, {*features, Feature.EDITS}, with_caused=False)
 
-    def _total(self, features: Set[Feature], wanted: Set[Feature], *, with_caused: bool) -> int:
+    def _count_pending(self, features: Set[Feature], wanted: Set[Feature], *, with_caused: bool) -> int:
         features = {*features, Feature.EDITS}
         causes = {
             cause
@@ -64,7 +64,7 @@ class Tally:
             and not _is_masked(masks, features)
         )
 
-    def _count(self, block: Block, sign: int) -> None:
+    def _add_block_counts(self, block: Block, sign: int) -> None:
         self.checks += sign * len(block.checks)
         # This loop runs twice over every suggestion in an Accept all, so the enum members are looked up once.
         pending, rejected = State.PENDING, State.REJECTED
@@ -94,7 +94,7 @@ class Tally:
                 continue
             if feature.slot is letters and item.cause is None:
                 piece, earlier = item, piece
-                if earlier is not None and same_word(block, earlier, item):
+                if earlier is not None and are_in_same_word(block, earlier, item):
                     continue
             self._pending[feature, item.cause, masks, feature.fallback and item.fallback] += sign
 
@@ -103,7 +103,7 @@ def _is_masked(masks: _Masks, features: Set[Feature]) -> bool:
     return any((by is None or by in features) and not _is_masked(further, features) for by, further in masks)
 
 
-def same_word(block: Block, first: Suggestion, second: Suggestion) -> bool:
+def are_in_same_word(block: Block, first: Suggestion, second: Suggestion) -> bool:
     """Whether two changes of case are pieces of one word, as on either side of an apostrophe."""
     between = block.text[first.end : second.start]
     if between and not between.replace("'", "a").replace("’", "a").isalpha():

@@ -59,13 +59,13 @@ def time_span(turns: Sequence[Turn], start: Position, end: Position) -> tuple[fl
     return (first[0].begins, max(last[-1].ends, first[0].ends)) if first else None
 
 
-def has_inner_times(turns: Sequence[Turn], turn: int) -> bool:
+def has_timestamps_inside_turn(turns: Sequence[Turn], turn: int) -> bool:
     """Whether times inside the turn rest on real timestamps, and not only on an assumed speaking rate."""
     is_bounded = turns[turn].begins is not None and _end_time(turns, turn) is not None
     return is_bounded or any(block.words or block.cues[1:] for block in turns[turn].blocks)
 
 
-def word_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord] | None:
+def word_spoken_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord] | None:
     """The turn, block and word being spoken, or in a pause the last one that was."""
     latest = bisect_right(range(len(turns)), seconds, key=lambda turn: _latest_begin_time(turns, turn)) - 1
     found = []
@@ -80,7 +80,7 @@ def word_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord]
     return max(found, key=lambda item: min(item[2].ends, seconds), default=None)
 
 
-def duration(turns: Sequence[Turn], turn: int) -> float | None:
+def turn_duration(turns: Sequence[Turn], turn: int) -> float | None:
     """How long a turn lasts. One with no end of its own lasts until the next begins."""
     begins, ends = turns[turn].begins, _end_time(turns, turn)
     if begins is None:

@@ -44,7 +44,7 @@ def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transc
     for number, indices in groupby(range(len(words)), lambda index: words[index][0]):
         if retimed.keys().isdisjoint(in_turn := list(indices)):
             continue
-        own = [_at(words[index][1], retimed.get(index)) for index in in_turn]
+        own = [_with_times(words[index][1], retimed.get(index)) for index in in_turn]
         begins, ends = min(word.begins for word in own), max(word.ends for word in own)
         blocks = with_word_times(turns[number].blocks, own)
         turns[number] = replace(turns[number], blocks=blocks, begins=begins, ends=ends)
@@ -83,5 +83,5 @@ def _in_pause(
     return list(shares_of([(high - length, high) if leads_on else (low, low + length)], sizes))
 
 
-def _at(word: TimedWord, times: Times | None) -> TimedWord:
+def _with_times(word: TimedWord, times: Times | None) -> TimedWord:
     return replace(word, begins=round(times[0], 3), ends=round(times[1], 3)) if times else word

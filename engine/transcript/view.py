@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
 
-from engine.text.words import turned
+from engine.text.words import change_letter_case
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block
 from engine.transcript.suggestion import State, Suggestion
@@ -62,7 +62,7 @@ class View:
         low = first.start if first else self.place(start)
         return low, max(last.end if last else self.place(end - 1) + 1, low)
 
-    def own_stretch(self, start: int, end: int) -> tuple[int, int]:
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
         """Map a range of this view to the source text, the reverse of `stretch`.
 
         Removed words at either edge are left out, and replaced words are included whole.
@@ -103,7 +103,7 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
     parts: list[str] = []
     spans: list[Span] = []
     done = length = 0
-    for index, suggestion in in_effect(block, features):
+    for index, suggestion in suggestions_in_effect(block, features):
         start = length + suggestion.start - done
         parts.append(block.text[done : suggestion.start])
         done, shown = suggestion.end, suggestion.proposed
@@ -122,7 +122,7 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
 def shown_text(block: Block, features: Set[Feature]) -> str:
     """The text of `render` with `keep_struck`, without the cost of its spans."""
     text, parts, done = block.text, [], 0
-    for index, suggestion in in_effect(block, features):
+    for index, suggestion in suggestions_in_effect(block, features):
         shown = suggestion.proposed
         if suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
             shown = _struck_text(block, index, features)[0] + shown
@@ -135,7 +135,7 @@ def is_emptied(block: Block, features: Set[Feature]) -> bool:
     """Whether removals take out all that the block has to read, as with a lone "Um."."""
     # A turn that someone added in Word has no text of its own, and is gone once that edit is rejected.
     done, removes = 0, not block.text and any(item.feature is _EDITS for item in block.suggestions)
-    for _, item in in_effect(block, features):
+    for _, item in suggestions_in_effect(block, features):
         if (block.text[done : item.start] + item.proposed).strip(_NO_SPEECH):
             return False
         done, removes = item.end, removes or item.is_removal or item.feature is _EDITS
@@ -153,10 +153,15 @@ def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str,
         return removal.original, ()
     for later in range(index + 1, len(block.suggestions)):
         item = block.suggestions[later]
-        is_next = item.feature.slot is _WORDS and item.start >= removal.end and filtered(item, features)
+        is_next = item.feature.slot is _WORDS and item.start >= removal.end and as_shown_with(item, features)
         if item.start > removal.end or is_next:
             break
-        if item.proposed.isspace() and not item.original and removal.masks(item) and filtered(item, features):
+        if (
+            item.proposed.isspace()
+            and not item.original
+            and removal.masks(item)
+            and as_shown_with(item, features)
+        ):
             spaces.append(item.start)
     edges = pairwise((removal.start, *spaces, removal.end))
     struck = " ".join(block.text[start:end] for start, end in edges)
@@ -165,13 +170,13 @@ def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str,
     return struck, tuple(spaces)
 
 
-def in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Suggestion]]:
+def suggestions_in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Suggestion]]:
     """Yield the index and suggestion of each one that affects the shown text. They never overlap."""
     removal: Suggestion | None = None
     for index, stored in enumerate(block.suggestions):
         state = stored.state
         plain = state is _ACCEPTED or (state is _PENDING and stored.feature in features and not stored.cause)
-        suggestion = stored if plain else filtered(stored, features)
+        suggestion = stored if plain else as_shown_with(stored, features)
         if suggestion is None or (removal is not None and removal.masks(suggestion)):
             continue
         if suggestion.feature.slot is _WORDS:
@@ -186,14 +191,14 @@ def _replacement_with_case(block: Block, index: int, features: Set[Feature]) -> 
     item = block.suggestions[index]
     for under in block.suggestions[index + 1 : index + 4]:
         is_first = under.start < item.end and not any(map(str.isalnum, block.text[item.start : under.start]))
-        if is_first and under.feature.slot is Slot.LETTERS and filtered(under, features):
+        if is_first and under.feature.slot is Slot.LETTERS and as_shown_with(under, features):
             upper = under.proposed[:1].isupper()
             if upper or not item.before_name:
-                return replace(item, proposed=turned(item.proposed[0], upper) + item.proposed[1:])
+                return replace(item, proposed=change_letter_case(item.proposed[0], upper) + item.proposed[1:])
     return item
 
 
-def filtered(suggestion: Suggestion, features: Set[Feature]) -> Suggestion | None:
+def as_shown_with(suggestion: Suggestion, features: Set[Feature]) -> Suggestion | None:
     """The suggestion as it is shown with these features on, or None if it is rejected or switched off."""
     if suggestion.state is not _PENDING:
         return suggestion if suggestion.state is _ACCEPTED else None

@@ -13,17 +13,17 @@ _GUARD = 0.3
 
 
 def voice_sample(turns: Sequence[Turn], speaker: str) -> tuple[float, float] | None:
-    """The start and end of their first long stretch with no speaker check, or else of their longest."""
+    """The times of the speaker's first long stretch with no speaker check, or else of their longest."""
     best = None
     for number, turn in enumerate(turns):
-        for begins, ends, is_clean in _stretches(turns, number) if turn.speaker == speaker else ():
+        for begins, ends, is_clean in _unbroken_stretches(turns, number) if turn.speaker == speaker else ():
             if is_clean and ends - begins >= _SECONDS:
                 return begins, ends
             best = max(best or (False, 0.0, begins, ends), (is_clean, ends - begins, begins, ends))
     return best and best[2:]
 
 
-def _stretches(turns: Sequence[Turn], number: int) -> Iterator[tuple[float, float, bool]]:
+def _unbroken_stretches(turns: Sequence[Turn], number: int) -> Iterator[tuple[float, float, bool]]:
     """For each word, the stretch that runs up to its end with no pause, and whether it is surely theirs."""
     after = max((turn.ends or 0 for turn in turns[:number][-2:]), default=-_GUARD) + _GUARD
     before = next((turn.begins for turn in turns[number + 1 : number + 2]), None) or float("inf")

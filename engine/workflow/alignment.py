@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from engine.audio.alignment.from_asr import require_words, untimed_words
+from engine.audio.alignment.from_asr import count_untimed_words, require_words
 from engine.errors import counted
 from engine.formats.projects.project import Project
 from engine.models.hub import HubModel
@@ -30,6 +30,6 @@ class Align(Step):
         for update in Recognise(self.plan, accepts_any_model=True).run(project, report):
             project = replace(project, asr_result=update.project.asr_result)
         aligned = timed_by_asr(self.plan, project)
-        missing = untimed_words(aligned)
+        missing = count_untimed_words(aligned)
         summary = f"{counted(missing, 'word')} could not be found in the recording." if missing else ""
         yield Update(replace(project, transcript=aligned), summary=summary)

@@ -34,7 +34,7 @@ def diarization_steps(plan: Plan, count: int | None = None, *, everywhere: bool 
 
 @dataclass(eq=False)
 class Diarize(Step):
-    """The speaker embeddings are kept in the project, so labelling it again is quick."""
+    """The step that labels speakers. It keeps their embeddings in the project, so a rerun is quick."""
 
     activity = Activity.DIARIZING
     plan: Plan
@@ -44,24 +44,26 @@ class Diarize(Step):
     """Also label the turns that have a speaker."""
 
     def has_work(self, project: Project) -> bool:
-        return project.awaits_transcription or any(open_turns(project.transcript, everywhere=self.everywhere))
+        return project.awaits_transcription or any(
+            turns_to_label(project.transcript, everywhere=self.everywhere)
+        )
 
     def models(self, project: Project) -> list[HubModel]:
-        return [] if self._embeddings(project) else [SEGMENTATION]
+        return [] if self._reusable_embeddings(project) else [SEGMENTATION]
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         from engine.audio.diarization.labelling import find_speakers
 
-        if (voices := self._embeddings(project)) is None:
+        if (voices := self._reusable_embeddings(project)) is None:
             from engine.audio.diarization.embedding import embed_speakers
 
             folder = self.plan.transcriber.find(SEGMENTATION)
             voices = embed_speakers(self.plan.recording(project), folder, report)
         labelled = find_speakers(project.transcript, voices, self.count, everywhere=self.everywhere)
         project = replace(project, transcript=labelled, voices=voices)
-        yield Update(project, summary=f"Stet {summary(labelled, voices, self.count)}.")
+        yield Update(project, summary=f"Stet {describe_labelling(labelled, voices, self.count)}.")
 
-    def _embeddings(self, project: Project) -> SpeakerEmbeddings | None:
+    def _reusable_embeddings(self, project: Project) -> SpeakerEmbeddings | None:
         voices = project.voices
         return voices if voices and voices.recording == self.plan.recording(project).fingerprint else None
 
@@ -72,13 +74,15 @@ class Relabel(Step):
     activity = Activity.DIARIZING
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        from engine.audio.diarization.labelling import relabel
+        from engine.audio.diarization.labelling import relabel_guessed_turns
 
         if project.voices:
-            yield Update(replace(project, transcript=relabel(project.transcript, project.voices)))
+            yield Update(
+                replace(project, transcript=relabel_guessed_turns(project.transcript, project.voices))
+            )
 
 
-def open_turns(transcript: Transcript, *, everywhere: bool = False) -> Iterator[Turn]:
+def turns_to_label(transcript: Transcript, *, everywhere: bool = False) -> Iterator[Turn]:
     """The turns with words whose speaker is missing or a guess. With `everywhere`, all turns with words."""
     for turn in transcript.turns:
         if (everywhere or turn.speaker is None or turn.is_guess) and any(map(str.isalnum, turn.text)):
@@ -88,7 +92,7 @@ def open_turns(transcript: Transcript, *, everywhere: bool = False) -> Iterator[
 def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
     """Whether over a fifth of the text to label has no times, or only rough ones."""
     rough = whole = 0
-    for turn in open_turns(transcript, everywhere=everywhere):
+    for turn in turns_to_label(transcript, everywhere=everywhere):
         length = len(turn.text)
         whole += length
         stamps = sum(len(block.cues) for block in turn.blocks) or int(turn.begins is not None)
@@ -97,7 +101,7 @@ def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
     return 5 * rough > whole
 
 
-def summary(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
+def describe_labelling(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
     """The result and its shortcomings, as a sentence without its subject and its period."""
     found = len({turn.speaker for turn in labelled.turns} - {None})
     said = f"found {counted(found, 'speaker')}"
@@ -118,7 +122,7 @@ def _words_outside_recording(labelled: Transcript, voices: SpeakerEmbeddings) ->
     """The words that have no time, or one after the last speech. 0 if they are few."""
     last = max(item.start + len(item.activity) for item in voices.heard) / FRAMES_PER_SECOND
     missing = whole = 0
-    for turn in open_turns(labelled):
+    for turn in turns_to_label(labelled):
         has_word_times = any(block.words for block in turn.blocks)
         for index, block in enumerate(turn.blocks):
             timed = block.words if has_word_times else timed_words([turn], 0, index)

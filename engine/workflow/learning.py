@@ -7,30 +7,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine.evaluation.references import corpus_reference
-from engine.evaluation.stripping import Sample, Stripping
-from engine.evaluation.trial import samples_of, trial
+from engine.evaluation.stripping import Sample, StripOptions
+from engine.evaluation.trial import make_samples, restore_and_score
 from engine.models.device import training_device
 from engine.models.fallback import ignore_warning
 from engine.progress import Report, ignore
 from engine.restore.catalogue import DEFAULT
 from engine.restore.folders import EngineFolder
 from engine.restore.request import Request
-from engine.storage.atomic import cannot_save
+from engine.storage.atomic import save_error
 from engine.study.study import Study
 from engine.training.loop import Progress
-from engine.training.material import material_of
-from engine.training.recipes.own import adapt, words_to_adapt
-from engine.training.run import Run
+from engine.training.material import build_material
+from engine.training.recipes.own import adapt_engine, words_to_adapt
+from engine.training.run import TrainingRun
 from engine.transcript.model import Transcript
 from engine.workflow.loading import load_engine
 
 _MINUTES = 10
 """The limit on training time. A few interviews take under one minute."""
-_IN_TURNS = Stripping(keep_turns=True)
+_IN_TURNS = StripOptions(keep_turns=True)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LearningResult:
     """Errors per 100 gaps on held-out text, with the user's marks as the reference."""
 
     before: float
@@ -43,33 +43,43 @@ class Lesson:
         return self.after < self.before
 
 
-def learn(
+def learn_from_study(
     study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
-) -> Lesson:
+) -> LearningResult:
     """Train an engine, and make it the study's if it does better than Fast on text that it has not seen."""
-    material = material_of(finished, study.folder)
-    samples = samples_of(corpus_reference("held out", material.held_out), _IN_TURNS)
-    before = differing_gaps(DEFAULT, samples, device)
+    material = build_material(finished, study.folder)
+    samples = make_samples(corpus_reference("held out", material.held_out), _IN_TURNS)
+    before = errors_per_100_gaps(DEFAULT, samples, device)
 
-    def trained(_: str, seconds: float, progress: Progress) -> None:
+    def report_training_progress(_: str, seconds: float, progress: Progress) -> None:
         report(min(max(progress.seconds / seconds, progress.seen / words_to_adapt(material)), 1))
 
     with TemporaryDirectory() as scratch:
         folder, start = Path(scratch, "engine"), EngineFolder.of(DEFAULT).for_language(material.code)
-        adapt(material, Run(folder, _MINUTES, False, training_device(device, ignore_warning), trained, start))
+        adapt_engine(
+            material,
+            TrainingRun(
+                folder,
+                _MINUTES,
+                False,
+                training_device(device, ignore_warning),
+                report_training_progress,
+                start,
+            ),
+        )
         words = sum(len(sample.expected.split()) for sample in samples)
-        lesson = Lesson(before, differing_gaps(str(folder), samples, device), words)
+        lesson = LearningResult(before, errors_per_100_gaps(str(folder), samples, device), words)
         if lesson.is_better:
-            _adopt(folder, study)
+            _install_in_study(folder, study)
     return lesson
 
 
-def differing_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") -> float:
-    counts = trial(load_engine(engine, device), samples, _IN_TURNS, Request()).counts["all marks"]
+def errors_per_100_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") -> float:
+    counts = restore_and_score(load_engine(engine, device), samples, _IN_TURNS, Request()).counts["all marks"]
     return 100 * counts.errors / counts.places
 
 
-def _adopt(folder: Path, study: Study) -> None:
+def _install_in_study(folder: Path, study: Study) -> None:
     """The manifest is copied last, so that a half-copied folder is not taken for an engine."""
     study.forget()
     try:
@@ -77,4 +87,4 @@ def _adopt(folder: Path, study: Study) -> None:
         for path in sorted(folder.iterdir(), key=lambda path: path.name == "engine.json"):
             shutil.copyfile(path, study.learnt / path.name)
     except OSError as error:
-        raise cannot_save(study.learnt, error) from error
+        raise save_error(study.learnt, error) from error

@@ -8,7 +8,7 @@ from engine.models.device import choose_device
 from engine.models.hub import HubModel, model_folder
 from engine.paper.decoder import PaperEngine
 from engine.restore.catalogue import DEFAULT
-from engine.restore.folders import EngineFolder, reading_engine
+from engine.restore.folders import EngineFolder, explain_engine_file_errors
 from engine.restore.manifest import PaperManifest
 from engine.restore.pipeline import Engine, Pipeline
 from engine.restore.word_engine import WordEngine
@@ -28,16 +28,16 @@ def load_engine(
     """
     folder = EngineFolder.of(name)
 
-    def opened(part: EngineFolder) -> Engine:
+    def load_part(part: EngineFolder) -> Engine:
         chosen = choose_device(device, recurrent=part.base is None)
         picked = base if part.path == folder.for_language(language).path else None
         pretrained = picked or (find(part.base) if part.base else None)
-        with reading_engine(part.path):
+        with explain_engine_file_errors(part.path):
             if isinstance(part.manifest, PaperManifest):
                 return PaperEngine(part.path, part.manifest.order, chosen)
             return WordEngine(part, part.manifest, chosen, pretrained)
 
-    openers = {part.path: partial(opened, part) for part in (folder, *folder.others.values())}
+    openers = {part.path: partial(load_part, part) for part in (folder, *folder.others.values())}
     pipeline = Pipeline(
         openers[folder.path], {code: openers[part.path] for code, part in folder.others.items()}
     )

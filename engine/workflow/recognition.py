@@ -8,10 +8,16 @@ from statistics import fmean
 
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.turns import Phrase, TurnBuilder
-from engine.audio.catalogue import FOR_OTHER_LANGUAGES, PARAKEET, PARAKEET_LANGUAGES, RECOGNISERS, model_for
+from engine.audio.catalogue import (
+    FOR_OTHER_LANGUAGES,
+    PARAKEET,
+    PARAKEET_LANGUAGES,
+    RECOGNISERS,
+    model_for_language,
+)
 from engine.errors import StetError
 from engine.formats.projects.project import Project
-from engine.models.hub import HubModel, locate
+from engine.models.hub import HubModel, find_cached_model
 from engine.progress import Report
 from engine.text.identification import excerpt_of
 from engine.text.records import ENGLISH
@@ -61,7 +67,7 @@ class IdentifyLanguage(Step):
         return self.plan.transcriber.model == PARAKEET and self.plan.spoken_language(project) is None
 
     def models(self, project: Project) -> list[HubModel]:
-        return self.plan.transcriber.downloads(None)
+        return self.plan.transcriber.required_models(None)
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
@@ -128,7 +134,7 @@ class Transcribe(Step):
     """The second to start at. By default, where an earlier transcription stopped."""
 
     def models(self, project: Project) -> list[HubModel]:
-        return self.plan.transcriber.downloads(self.plan.spoken_language(project))
+        return self.plan.transcriber.required_models(self.plan.spoken_language(project))
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
@@ -137,20 +143,20 @@ class Transcribe(Step):
         if self.after is None and project.has_text and earlier is None:
             raise StetError("its recording was replaced before all of it was transcribed")
         words = earlier.words if earlier else ()
-        result = AsrResult(recording.fingerprint, transcriber.name_for(language), words, is_source=True)
+        result = AsrResult(recording.fingerprint, transcriber.model_name_for(language), words, is_source=True)
         start = result.reached if self.after is None else self.after
-        # An ASR result has no holes, so it is kept only if it reaches to where this run starts.
+        # An ASR result must have no gaps, so the old one is kept only if it reaches the start of this run.
         keeps_result = abs(result.reached - start) < 1
 
-        def extended(transcript: Transcript) -> Transcript:
+        def with_new_turns(transcript: Transcript) -> Transcript:
             kept = (turn for turn in transcript.turns if turn.text.strip())
             return replace(transcript, turns=(*kept, *built.turns), marks_by=MarksBy.RECOGNISER)
 
         def with_result(result: AsrResult) -> Project:
             return replace(
                 project,
-                transcript=extended(project.transcript),
-                source=extended(project.source),
+                transcript=with_new_turns(project.transcript),
+                source=with_new_turns(project.source),
                 asr_result=result if keeps_result else project.asr_result,
             )
 
@@ -175,21 +181,28 @@ class Recognise(Step):
 
     def reusable_result(self, project: Project) -> AsrResult | None:
         """The project's result, if this step will use it or go on from it."""
-        result, model = self.plan.asr_result(project), self.plan.transcriber.name_for(_language(project))
+        result, model = (
+            self.plan.asr_result(project),
+            self.plan.transcriber.model_name_for(_main_language(project)),
+        )
         is_reusable = result and (result.model == model or (result.is_finished and self.accepts_any_model))
         return result if is_reusable else None
 
     def models(self, project: Project) -> list[HubModel]:
         result = self.reusable_result(project)
-        return [] if result and result.is_finished else self.plan.transcriber.downloads(_language(project))
+        return (
+            []
+            if result and result.is_finished
+            else self.plan.transcriber.required_models(_main_language(project))
+        )
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         from engine.audio.alignment.from_asr import lacks_word_times
 
         transcriber, recording = self.plan.transcriber, self.plan.recording(project)
-        language, before = _language(project), project.asr_result
+        language, before = _main_language(project), project.asr_result
         result = self.reusable_result(project)
-        result = result or AsrResult(recording.fingerprint, transcriber.name_for(language))
+        result = result or AsrResult(recording.fingerprint, transcriber.model_name_for(language))
         if not result.is_finished:
             had_finished = before is not None and before.is_finished
             # The text does not grow with this result, so a stopped transcription can't go on from it.
@@ -237,13 +250,13 @@ class VerifyRecording(Step):
         return not (has_its_words or (project.voices and project.voices.recording == fingerprint))
 
     def models(self, project: Project) -> list[HubModel]:
-        transcriber = self._transcriber(_language(project))
-        return transcriber.downloads(_language(project)) if transcriber else []
+        transcriber = self._transcriber_for_sample(_main_language(project))
+        return transcriber.required_models(_main_language(project)) if transcriber else []
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        recording, language = self.plan.recording(project), _language(project)
-        transcriber = self._transcriber(language)
-        if not (transcriber and transcriber.can_find(language)):
+        recording, language = self.plan.recording(project), _main_language(project)
+        transcriber = self._transcriber_for_sample(language)
+        if not (transcriber and transcriber.has_models_for(language)):
             warning = "With no speech model, Stet could not check that the recording has these words."
             yield Update(project, warnings=(warning,))
             return
@@ -256,26 +269,29 @@ class VerifyRecording(Step):
             sample += (word.text for word in phrase.words if word.begins <= last)
             if len(sample) >= _MOST_SAMPLED or phrase.words[-1].begins > last:
                 break
-        said, written = _trigrams(sample), _trigrams([turn.text for turn in project.transcript.turns])
+        said, written = (
+            _word_trigrams(sample),
+            _word_trigrams([turn.text for turn in project.transcript.turns]),
+        )
         if len(sample) >= _FEWEST_SAMPLED and len(said & written) < _LEAST_SHARED * len(said):
             raise WrongRecording(recording)
 
-    def _transcriber(self, language: str) -> Transcriber | None:
-        """The plan's if its model is loaded or in a folder; else the smallest Whisper that will do."""
+    def _transcriber_for_sample(self, language: str) -> Transcriber | None:
+        """The plan's transcriber if its model is loaded or local, or else the smallest suitable Whisper."""
         own = self.plan.transcriber
         if own.is_loaded(language) or own.model not in RECOGNISERS:
             return own
         is_easy = language in _EASY_LANGUAGES
         sizes = ("tiny", "base", "small", "turbo") if is_easy else ("small", "turbo")
         for choice in (*(replace(own, model=size) for size in sizes), own):
-            is_good_enough = choice.name_for(language) in (*sizes, PARAKEET)
-            if is_good_enough and locate(RECOGNISERS[model_for(choice.model, language)]):
+            is_good_enough = choice.model_name_for(language) in (*sizes, PARAKEET)
+            if is_good_enough and find_cached_model(RECOGNISERS[model_for_language(choice.model, language)]):
                 return own if choice.model == own.model else choice
         # Only the smallest model is worth a download for this.
         return replace(own, model=sizes[0]) if is_easy else None
 
 
-def _language(project: Project) -> str:
+def _main_language(project: Project) -> str:
     return languages_of(project.transcript).used[0]
 
 
@@ -283,6 +299,6 @@ def _turn_times(transcript: Transcript) -> list[float]:
     return [time for turn in transcript.turns for time in (turn.begins, turn.ends) if time is not None]
 
 
-def _trigrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
+def _word_trigrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
     words = [letters_of(text[start:end]) for text in texts for start, end in word_spans(text)]
     return {tuple(words[start : start + 3]) for start in range(len(words) - 2)}

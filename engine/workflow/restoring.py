@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Restore(Step):
-    """One serves any number of projects, and loads its engine for the first."""
+    """The step that restores the text. It loads its engine once, and can serve many projects."""
 
     activity = Activity.RESTORING
     load_engine: Callable[[str], "Pipeline"]
@@ -27,21 +27,23 @@ class Restore(Step):
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         warnings: list[str] = []
 
-        def take(batch: Batch) -> None:
+        def collect_warnings_and_report(batch: Batch) -> None:
             warnings.extend(batch.warnings)
             report(batch.progress)
 
-        restored = self._engine(project).restore(project.transcript, self._request(project), take)
+        restored = self._loaded_pipeline(project).restore(
+            project.transcript, self._request_for(project), collect_warnings_and_report
+        )
         project = replace(project, transcript=restored, is_restored=True, is_unread=True)
         yield Update(project, warnings=tuple(warnings))
 
     def batches(self, project: Project) -> Iterator[Batch]:
         """The same work block by block, for a front end whose user edits the text meanwhile."""
-        return self._engine(project).run(project.transcript, self._request(project))
+        return self._loaded_pipeline(project).run(project.transcript, self._request_for(project))
 
-    def _request(self, project: Project) -> Request:
+    def _request_for(self, project: Project) -> Request:
         return replace(self.request, asr_result=project.asr_result)
 
-    def _engine(self, project: Project) -> "Pipeline":
+    def _loaded_pipeline(self, project: Project) -> "Pipeline":
         self._pipeline = self._pipeline or self.load_engine(languages_of(project.transcript).used[0])
         return self._pipeline

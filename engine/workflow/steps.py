@@ -65,7 +65,7 @@ class Plan:
         return self._recording
 
     def use_recording(self, recording: "Recording") -> "Recording":
-        """Take one that has been probed already."""
+        """Use a recording that has been probed already."""
         from engine.audio.decoding import with_cache
 
         self._recording = with_cache(recording)
@@ -82,7 +82,7 @@ class Plan:
         self._recording = None
 
     def asr_result(self, project: Project) -> AsrResult | None:
-        """The project's, if it was made from the recording that the project has now."""
+        """The project's ASR result, if it was made from the project's current recording."""
         result = project.asr_result
         return result if result and result.recording == self.recording(project).fingerprint else None
 
@@ -142,7 +142,7 @@ def models_for(steps: Iterable[Step], project: Project) -> list[HubModel]:
     )
 
 
-def finished(steps: Iterable[Step], project: Project) -> Project:
+def run_to_completion(steps: Iterable[Step], project: Project) -> Project:
     """The project after all the steps, for a caller that shows no progress."""
     for update in run_steps(steps, project):
         project = update.project

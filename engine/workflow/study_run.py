@@ -18,12 +18,12 @@ from engine.formats.projects.project import Fingerprint, Project, save_project
 from engine.models.hub import HubModel
 from engine.names.gate import HeldBack
 from engine.progress import Report
-from engine.storage.atomic import cannot_read
+from engine.storage.atomic import read_error
 from engine.study.entries import Entry
 from engine.study.export_watch import Withdrawal
 from engine.study.exports import AwaitsMerging, Exports
 from engine.study.left_out import follow_left_out, left_out_of
-from engine.study.pairing import OTHER_WORDS, misfit, pair_key
+from engine.study.pairing import OTHER_WORDS, obvious_mismatch_reason, pair_key
 from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
 from engine.study.study import Study
 from engine.study.summary import Summary, summary_of
@@ -43,11 +43,11 @@ _WEIGHT_OF_TEXT = 20
 _SLOW = (Activity.TRANSCRIBING, Activity.RECOGNISING)
 
 
-class Held(Exception):
+class ProjectIsOpen(Exception):
     """The user has the file open."""
 
 
-class Hold:
+class OpenProjectLock:
     """Keeps the run away from the project that is open. Once `take` returns, no save of it follows."""
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Hold:
     def free(self, project: str) -> Iterator[None]:
         with self._lock:
             if project == self.project:
-                raise Held
+                raise ProjectIsOpen
             yield
 
 
@@ -75,7 +75,7 @@ class Outcome:
 
 
 @dataclass
-class Ending:
+class RunSummary:
     """What there is to say of a run besides its outcomes."""
 
     left_open: list[Entry] = field(default_factory=list)
@@ -94,19 +94,19 @@ class Progress(NamedTuple):
 
 @dataclass
 class _ProjectRun:
-    """Runs steps on one row's project, saving after each. Raises `Held` once the user opens that project."""
+    """Runs steps on one row's project, saving after each. Raises `ProjectIsOpen` if the user opens it."""
 
     entry: Entry
     path: Path
     project: Project
     fingerprint: Fingerprint
-    hold: Hold
+    hold: OpenProjectLock
     tell: Callable[[Activity, float], object]
     notes: list[str] = field(default_factory=list)
 
     def run(self, steps: Sequence[Step]) -> None:
         saved_at = time.monotonic()
-        for update in run_steps(steps, self.project, self._begin):
+        for update in run_steps(steps, self.project, self._start_reporting):
             self.project = update.project
             self.notes += update.warnings
             if not update.is_partial or time.monotonic() - saved_at > _SAVE_SECONDS:
@@ -114,7 +114,7 @@ class _ProjectRun:
                     self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
                 saved_at = time.monotonic()
 
-    def _begin(self, activity: Activity) -> Report:
+    def _start_reporting(self, activity: Activity) -> Report:
         def report(share: float) -> None:
             with self.hold.free(self.entry.project):
                 self.tell(activity, share)
@@ -137,7 +137,7 @@ class StudyRun:
         study.reload()
         follow_left_out(study, entries)
         settings = study.settings
-        self._study, self._entries, self.hold = study, entries, Hold()
+        self._study, self._entries, self.hold = study, entries, OpenProjectLock()
         self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
         """The setting as it was last seen, and the rows that it leaves out."""
         self._finds_speakers, self._recognises_all = settings[FINDS_SPEAKERS], settings[LISTENS]
@@ -148,14 +148,14 @@ class StudyRun:
             Recognise(plan, accepts_any_model=True, when=self._needs_asr),
             Diarize(plan, settings[SPEAKER_COUNT] or None, when=self._needs_speakers),
         ]
-        # Every feature is asked for, as in the window, so that a switch only has to filter.
+        # As in the window, every feature is requested, so that switching one on later needs no new Restore.
         self._restore = Restore(load_engine, replace(study.request(), features=ALL_FEATURES))
         self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
         self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
 
     def models(self, entry: Entry) -> list[HubModel]:
         """The speech models that the row needs, as far as is known before its language is identified."""
-        return [model for models in self._needs_of(entry).values() for model in models]
+        return [model for models in self._due_steps_and_models(entry).values() for model in models]
 
     def process_all(
         self,
@@ -164,9 +164,9 @@ class StudyRun:
         take: Callable[[Outcome], object],
         *,
         anyway: bool = False,
-    ) -> Ending:
+    ) -> RunSummary:
         """`tell` may raise to stop the run. With `anyway`, the names now undecided hold back no export."""
-        weights = {entry: self._weight(entry) for entry in entries}
+        weights = {entry: self._share_of_progress(entry) for entry in entries}
         total, done, within_row = sum(weights.values()), 0.0, 0.0
 
         def tell_of_row(activity: Activity, share: float) -> None:
@@ -177,22 +177,22 @@ class StudyRun:
 
         if self._exports:
             self._exports.begin()
-        for _ in range(2):  # A project that is open gets a second turn at the end.
+        for _ in range(2):  # A project that was open is tried again at the end.
             left_open = []
             for entry in entries:
                 if self._is_left_out(entry):
                     continue
                 within_row = 0.0
                 try:
-                    take(self._process(entry, tell_of_row, anyway))
+                    take(self._process_entry(entry, tell_of_row, anyway))
                     done += weights[entry]
-                except Held:
+                except ProjectIsOpen:
                     left_open.append(entry)
             entries = left_open
         if self._exports is None:
-            return Ending(left_open)
+            return RunSummary(left_open)
         others = self._exports.finish(left_out_of(self._study, self._entries))
-        return Ending(left_open, others, self._exports.withdrawal)
+        return RunSummary(left_open, others, self._exports.withdrawal)
 
     def _needs_speakers(self, project: Project) -> bool:
         return self._finds_speakers and not any(turn.speaker for turn in project.transcript.turns)
@@ -203,19 +203,19 @@ class StudyRun:
     def _needs_asr(self, project: Project) -> bool:
         return self._recognises_all or (self._needs_speakers(project) and needs_aligning(project.transcript))
 
-    def _needs_of(self, entry: Entry) -> dict[Activity, list[HubModel]]:
+    def _due_steps_and_models(self, entry: Entry) -> dict[Activity, list[HubModel]]:
         """The steps on the recording that are due for a row, each with its models."""
         if entry not in self._needs:
             self._needs[entry] = {}
             if entry.recording and entry.summary.stage.is_due:
-                with suppress(StetError, OSError):  # The fault is reported when the row's turn comes.
+                with suppress(StetError, OSError):  # The error is reported when the row is processed.
                     project, _ = entry.load(self._study)
                     due = (it for it in (*self._transcription, *self._audio_steps) if it.is_due(project))
                     self._needs[entry] = {step.activity: step.models(project) for step in due}
         return self._needs[entry]
 
-    def _weight(self, entry: Entry) -> float:
-        is_slow = any(activity in _SLOW for activity in self._needs_of(entry))
+    def _share_of_progress(self, entry: Entry) -> float:
+        is_slow = any(activity in _SLOW for activity in self._due_steps_and_models(entry))
         return _WEIGHT_OF_TEXT + (entry.summary.seconds if is_slow else 0)
 
     def _is_left_out(self, entry: Entry) -> bool:
@@ -224,8 +224,10 @@ class StudyRun:
             self._left_out = listed, set(left_out_of(self._study, self._entries))
         return entry in self._left_out[1]
 
-    def _process(self, entry: Entry, tell: Callable[[Activity, float], object], anyway: bool) -> Outcome:
-        """Raises `Held` if there is work on a project that is open."""
+    def _process_entry(
+        self, entry: Entry, tell: Callable[[Activity, float], object], anyway: bool
+    ) -> Outcome:
+        """Raises `ProjectIsOpen` if there is work on a project that is open."""
         notes, path = list[str](), self._study.folder / entry.project
         self._plan.release_recording()
         try:
@@ -244,7 +246,7 @@ class StudyRun:
         except StetError as error:
             return Outcome(entry, error)
         except OSError as error:
-            return Outcome(entry, cannot_read(Path(error.filename or path), error))
+            return Outcome(entry, read_error(Path(error.filename or path), error))
         return Outcome(entry, None, tuple(notes))
 
     def _run_steps(self, row: _ProjectRun) -> None:
@@ -260,7 +262,7 @@ class StudyRun:
         """If the recording is not that of the text, the row goes on without it."""
         recording, text = self._plan.recording(row.project), summary_of(row.project)
         sound = Summary(seconds=recording.duration, fingerprint=recording.fingerprint)
-        if reason := misfit(text, sound):
+        if reason := obvious_mismatch_reason(text, sound):
             # The link in a saved project may be the user's own, so it stays.
             if row.entry.file != row.entry.project:
                 row.project = replace(row.project, audio=None)

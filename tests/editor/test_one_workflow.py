@@ -13,7 +13,7 @@ from engine.audio.asr.recogniser import RecognisedWord, Recognition
 from engine.audio.asr.transcriber import Transcriber
 from engine.cli.main import app
 from engine.formats.projects.project import load_project
-from engine.restore.request import Batch, Restored
+from engine.restore.request import Batch, RestoredBlock
 from engine.transcript.blocks import join
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings, SpeakerSegment
@@ -65,7 +65,9 @@ def check_first_words(self, transcript, request):
     """An engine's run, whose result shows whether it was given the ASR result."""
     check = Check(0, 2, next(iter(CheckKind)), 0.5 if request.asr_result else 0.25)
     blocks = [(number, turn.blocks[0]) for number, turn in enumerate(transcript.turns)]
-    yield Batch(tuple(Restored(n, 0, block, replace(block, checks=(check,))) for n, block in blocks), 1.0)
+    yield Batch(
+        tuple(RestoredBlock(n, 0, block, replace(block, checks=(check,))) for n, block in blocks), 1.0
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -159,7 +161,7 @@ def test_only_speech_outside_the_seven_languages_goes_to_whisper(
 
 
 def test_a_recording_is_decoded_once_if_it_fits_in_memory(recording, tmp_path, monkeypatch):
-    decode, passes = decoding._decode, []
+    decode, passes = decoding._decode_in_blocks, []
 
     def counted(recording):
         yield from decode(recording)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from editor.files.export_dialog import export
+from editor.files.export_dialog import export_work
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.names.gate import Gate
@@ -26,7 +26,9 @@ class User:
 
     def export(self, path, pseudonyms=None, **options):
         """Export with no dialog."""
-        export(self.window.session.work, self.window.status, path, ExportOptions(**options), Gate(pseudonyms))
+        export_work(
+            self.window.session.work, self.window.status, path, ExportOptions(**options), Gate(pseudonyms)
+        )
 
     @property
     def sees(self):

@@ -4,8 +4,8 @@ from unicodedata import normalize
 
 import pytest
 
-from engine.evaluation.stripping import Stripping, strip_reference
-from engine.evaluation.trial import trial
+from engine.evaluation.stripping import StripOptions, strip_reference
+from engine.evaluation.trial import restore_and_score
 from engine.restore.request import Request
 from engine.transcript.features import ALL_FEATURES, Feature
 from tests.engine.restore.restoring import bare, engine, restore, restored, suggestions_of, text_of
@@ -59,9 +59,9 @@ INTERVIEWS = {
 
 @pytest.mark.parametrize("name", ["gru", pytest.param("transformer", marks=pytest.mark.model)])
 def test_most_marks_and_capitals_of_an_interview_come_back(name):
-    in_turns = Stripping(keep_turns=True)
+    in_turns = StripOptions(keep_turns=True)
     samples = [strip_reference(talk(*lines), in_turns) for lines in INTERVIEWS.values()]
-    counts = trial(engine(name, "de"), samples, in_turns, Request()).counts
+    counts = restore_and_score(engine(name, "de"), samples, in_turns, Request()).counts
     assert counts["all marks"].f1 > 78
     assert counts["question"].f1 > 80
     assert counts["capital"].f1 > 88

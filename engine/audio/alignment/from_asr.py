@@ -53,6 +53,6 @@ def lacks_word_times(transcript: Transcript) -> bool:
     return sum(len(it.text) for it in blocks if not it.words) > sum(len(it.text) for it in blocks if it.words)
 
 
-def untimed_words(transcript: Transcript) -> int:
+def count_untimed_words(transcript: Transcript) -> int:
     starts = [{word.start for word in join(turn.blocks).words} for turn in transcript.turns]
     return sum(word.start not in starts[word.turn] for word in text_words(transcript))

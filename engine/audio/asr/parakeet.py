@@ -21,12 +21,12 @@ from engine.audio.asr.readings import with_readings
 from engine.audio.asr.recogniser import RecognisedWord, Recognition, quietest
 from engine.audio.asr.token_languages import TokenLanguages
 from engine.audio.catalogue import PARAKEET_LANGUAGES
-from engine.audio.decoding import RATE, Samples, mono, probe
+from engine.audio.decoding import RATE, Samples, probe, stream_mono
 from engine.audio.spectrogram import normalised_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
-from engine.models.device import Placement, choose_device
-from engine.models.fallback import Warn, cause, ignore_warning
+from engine.models.device import DeviceRunner, choose_device
+from engine.models.fallback import Warn, first_line_of_error, ignore_warning
 from engine.models.int8 import has_int8
 from engine.models.transducer import Decoding, Token, Transducer
 from engine.text.records import ENGLISH
@@ -89,13 +89,17 @@ class Parakeet:
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
-        self._placement = Placement(choose_device(device, recurrent=False), warn)
+        self._placement = DeviceRunner(choose_device(device, recurrent=False), warn)
         self._terms, self._languages = Terms(()), TokenLanguages(resource("speech"))
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._network = Transducer(folder, _sample() if has_int8(self._placement.device) else None)
+            self._network = Transducer(
+                folder, _calibration_spectrogram() if has_int8(self._placement.device) else None
+            )
         except Exception as error:  # tokenizers raises a bare Exception.
-            raise StetError(f"{folder}: Parakeet could not be loaded ({cause(error)})") from error
+            raise StetError(
+                f"{folder}: Parakeet could not be loaded ({first_line_of_error(error)})"
+            ) from error
         self._spelling = Spelling(
             [self._tokenizer.id_to_token(it) or "" for it in range(self._languages.size)]
         )
@@ -110,14 +114,14 @@ class Parakeet:
 
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
         """`language` holds until a chunk is plainly in another."""
-        divided = self._mended(self._read([(chunks, language or ENGLISH.code)]))
+        divided = self._split_failed_pieces(self._decode_groups([(chunks, language or ENGLISH.code)]))
         decodings = [
             piece.decoding._replace(blank_penalty=penalty)
             for pieces in divided
             for piece in pieces
             for penalty in _OTHER_PENALTIES
         ]
-        readings, found = iter(self._decode(decodings)), []
+        readings, found = iter(self._recognise_frames(decodings)), []
         for pieces in divided:
             words, first = list[RecognisedWord](), 0
             for piece in pieces:
@@ -129,13 +133,15 @@ class Parakeet:
             found.append(Recognition(tuple(words), first, pieces[-1].language))
         return found
 
-    def _read(self, groups: Sequence[tuple[Sequence[Samples], str]]) -> list[_Piece]:
+    def _decode_groups(self, groups: Sequence[tuple[Sequence[Samples], str]]) -> list[_Piece]:
         """Decodes each sound freely, to see its language, and again held to that if it is not English.
 
         A group is some consecutive sounds, and the language to expect in the first.
         """
-        free = [Decoding(self._encode(sound), _BLANK_PENALTY) for sounds, _ in groups for sound in sounds]
-        decoded, pieces = zip(free, self._decode(free), strict=True), []
+        free = [
+            Decoding(self._run_encoder(sound), _BLANK_PENALTY) for sounds, _ in groups for sound in sounds
+        ]
+        decoded, pieces = zip(free, self._recognise_frames(free), strict=True), []
         for sounds, language in groups:
             for sound in sounds:
                 piece = _Piece(sound, *next(decoded), language)
@@ -146,7 +152,7 @@ class Parakeet:
             for index, piece in enumerate(pieces)
             if piece.language != ENGLISH.code
         }
-        for index, tokens in zip(held, self._decode(list(held.values())), strict=True):
+        for index, tokens in zip(held, self._recognise_frames(list(held.values())), strict=True):
             pieces[index] = replace(pieces[index], decoding=held[index], tokens=tokens)
         return pieces
 
@@ -156,11 +162,13 @@ class Parakeet:
         is_sure = language != ENGLISH.code or piece.log_probability > _SURE
         return language if is_sure and odds > _LANGUAGE_ODDS else None
 
-    def _mended(self, pieces: list[_Piece]) -> list[list[_Piece]]:
+    def _split_failed_pieces(self, pieces: list[_Piece]) -> list[list[_Piece]]:
         """Each piece alone or, if it shows signs of failing and they read better, its parts."""
         mended = [[piece] for piece in pieces]
         if failing := [index for index, piece in enumerate(pieces) if self._may_have_failed(piece)]:
-            halves = self._mended(self._read([(pieces[at].halves, pieces[at].language) for at in failing]))
+            halves = self._split_failed_pieces(
+                self._decode_groups([(pieces[at].halves, pieces[at].language) for at in failing])
+            )
             for index, first, second in zip(failing, halves[::2], halves[1::2], strict=True):
                 if self._reads_better(first + second, pieces[index]):
                     mended[index] = first + second
@@ -173,9 +181,11 @@ class Parakeet:
 
     def _reads_better(self, parts: list[_Piece], whole: _Piece) -> bool:
         was_translated = whole.language == ENGLISH.code and any(it.language != ENGLISH.code for it in parts)
-        return was_translated or sum(map(self._worth, parts)) > self._worth(whole)
+        return was_translated or sum(
+            map(self._estimated_net_right_tokens, parts)
+        ) > self._estimated_net_right_tokens(whole)
 
-    def _worth(self, piece: _Piece) -> float:
+    def _estimated_net_right_tokens(self, piece: _Piece) -> float:
         """Roughly its right tokens less its wrong ones."""
         english = self._languages.count_english(piece.ids, piece.language)
         return sum(2 * token.probability - 1 for token in piece.tokens) - 2 * english
@@ -184,12 +194,12 @@ class Parakeet:
         has_english = self._languages.count_english(piece.ids, piece.language) > 1
         return has_english and self._languages.identify(piece.ids)[0] == ENGLISH.code
 
-    def _encode(self, samples: Samples) -> torch.Tensor:
+    def _run_encoder(self, samples: Samples) -> torch.Tensor:
         features = torch.from_numpy(normalised_mel(samples))
         encoded: torch.Tensor = self._placement.run(self._network, lambda network: network(features))
         return encoded
 
-    def _decode(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
+    def _recognise_frames(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
         if not decodings:
             return []
         bonuses, confidence = self._terms.bonuses, self._spelling.confidence
@@ -198,6 +208,6 @@ class Parakeet:
         )
 
 
-def _sample() -> torch.Tensor:
-    sound = np.concatenate(list(islice(mono(probe(resource("sample", "interview.opus"))), 2)))
+def _calibration_spectrogram() -> torch.Tensor:
+    sound = np.concatenate(list(islice(stream_mono(probe(resource("sample", "interview.opus"))), 2)))
     return torch.from_numpy(normalised_mel(sound[: _SAMPLE_SECONDS * RATE]))

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.audio.asr.turns import Phrase
-from engine.audio.catalogue import PARAKEET, RECOGNISERS, SEGMENTATION, model_for
+from engine.audio.catalogue import PARAKEET, RECOGNISERS, SEGMENTATION, model_for_language
 from engine.errors import StetError
 from engine.models.fallback import Warn, ignore_warning
 from engine.models.hub import HubModel, model_folder
 from engine.progress import Report, ignore
-from engine.text.language_codes import name_of
+from engine.text.language_codes import language_name
 from engine.transcript.asr_result import SpeechRegion
 
 if TYPE_CHECKING:
@@ -39,22 +39,22 @@ class Transcriber:
     _speech: "dict[str, list[SpeechTrack]]" = field(default_factory=dict, init=False)
     """The speech of the last recording, by its fingerprint."""
 
-    def name_for(self, language: str | None) -> str:
+    def model_name_for(self, language: str | None) -> str:
         """The name of the model that recognises this language, as an `AsrResult` records it."""
-        return Path(model_for(self.model, language)).name
+        return Path(model_for_language(self.model, language)).name
 
-    def downloads(self, language: str | None) -> list[HubModel]:
-        model = model_for(self.model, language)
+    def required_models(self, language: str | None) -> list[HubModel]:
+        model = model_for_language(self.model, language)
         return [RECOGNISERS[model], SEGMENTATION] if model in RECOGNISERS else []
 
-    def can_find(self, language: str | None) -> bool:
+    def has_models_for(self, language: str | None) -> bool:
         try:
-            return all(self.find(model) for model in self.downloads(language))
+            return all(self.find(model) for model in self.required_models(language))
         except StetError:
             return False
 
     def is_loaded(self, language: str | None) -> bool:
-        return model_for(self.model, language) in self._loaded
+        return model_for_language(self.model, language) in self._loaded
 
     def phrases(
         self,
@@ -67,9 +67,11 @@ class Transcriber:
         """What is said from the second `after` on, to the end or `until` another."""
         from engine.audio.asr.transcription import find_speech, transcribe
 
-        model = model_for(self.model, language)
+        model = model_for_language(self.model, language)
         if model != self.model:
-            self.warn(f"The speech is {name_of(language or '')}, so Whisper {model} takes Parakeet's place.")
+            self.warn(
+                f"The speech is {language_name(language or '')}, so Whisper {model} takes Parakeet's place."
+            )
         recogniser = self.recogniser(model)
         if language is not None:
             recogniser.require_language(language)

@@ -9,17 +9,17 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.audio.asr.recogniser import RecognisedWord, Recogniser, quietest
-from engine.audio.asr.turns import Phrase, phrases
-from engine.audio.decoding import Recording, Samples, mixed, regrouped, stream
+from engine.audio.asr.turns import Phrase, group_into_phrases
+from engine.audio.decoding import Recording, Samples, mix_to_mono, regroup_into_multiples, stream
 from engine.audio.vad import (
     FRAME,
     FRAMES_PER_SECOND,
     SPEECH_THRESHOLD,
     SpeechDetector,
     Track,
-    runs,
-    tracks,
-    widened,
+    find_speaker_tracks,
+    true_runs,
+    widen_mask,
 )
 from engine.progress import Report, ignore
 from engine.transcript.asr_result import AsrWord
@@ -50,10 +50,10 @@ def find_speech(
 
     With no `detector`, all sound counts as speech.
     """
-    found = tracks(recording, lambda share: report(share * _LEVELS_SHARE))
+    found = find_speaker_tracks(recording, lambda share: report(share * _LEVELS_SHARE))
     speech_tracks: list[SpeechTrack] = []
 
-    def advance(share: float) -> None:
+    def report_track_progress(share: float) -> None:
         report(_LEVELS_SHARE + (1 - _LEVELS_SHARE) * (len(speech_tracks) + share) / len(found))
 
     for track in found:
@@ -61,7 +61,7 @@ def find_speech(
             start, end = (round(second * FRAMES_PER_SECOND) for second in within)
             for outside in (slice(start), slice(end, None)):
                 track.active[outside], track.muted[outside] = False, True
-        speech = detector.probabilities(recording, track, advance) if detector else track.active
+        speech = detector.probabilities(recording, track, report_track_progress) if detector else track.active
         speech_tracks.append(SpeechTrack(track, speech.astype(np.float32)))
     return speech_tracks
 
@@ -81,15 +81,17 @@ def transcribe(
     done = [0.0] * len(found)
 
     def track_phrases(index: int) -> Iterator[Phrase]:
-        def advance(share: float) -> None:
+        def report_track_progress(share: float) -> None:
             done[index] = share
             report(sum(done) / len(done))
 
         speaker = f"Speaker {index + 1}" if len(found) > 1 else None
         keep = _frames_to_recognise(found[index], recogniser.margin)
         keep[: round(after * FRAMES_PER_SECOND)] = False
-        for words in _chunks(recording, found[index], keep, recogniser, language, advance):
-            yield from phrases(words, speaker)
+        for words in _recognise_chunks(
+            recording, found[index], keep, recogniser, language, report_track_progress
+        ):
+            yield from group_into_phrases(words, speaker)
 
     yield from heapq.merge(*map(track_phrases, range(len(found))), key=lambda phrase: phrase.words[0].begins)
     report(1.0)
@@ -98,11 +100,11 @@ def transcribe(
 def _frames_to_recognise(found: SpeechTrack, margin: float) -> Flags:
     """Silence, music and noise are left out, since models invent words in them."""
     is_speech = found.speech >= SPEECH_THRESHOLD
-    sounding = found.track.active & widened(is_speech, _NEAR_SPEECH)
-    return widened(sounding, round(margin * FRAMES_PER_SECOND)) | is_speech
+    sounding = found.track.active & widen_mask(is_speech, _NEAR_SPEECH)
+    return widen_mask(sounding, round(margin * FRAMES_PER_SECOND)) | is_speech
 
 
-def _chunks(
+def _recognise_chunks(
     recording: Recording,
     found: SpeechTrack,
     keep: Flags,
@@ -115,12 +117,12 @@ def _chunks(
     track, kept = found.track, np.flatnonzero(keep)
     level, active = np.where(track.muted, -100, track.level)[kept], track.active[kept]
     is_speech = found.speech[kept] >= SPEECH_THRESHOLD
-    is_voiced = active & widened(is_speech, _WORD_EDGE) if len(kept) else active
+    is_voiced = active & widen_mask(is_speech, _WORD_EDGE) if len(kept) else active
     position = 0
-    source = _kept_frames(recording, track, keep, lambda: report(position / len(kept)))
+    source = _stream_kept_frames(recording, track, keep, lambda: report(position / len(kept)))
     held = np.zeros((0, FRAME), np.float32)
     while is_speech[position:].any():
-        cuts = _cuts(level, position, recogniser)
+        cuts = _next_chunk_edges(level, position, recogniser)
         while len(held) < cuts[-1] - position and (more := next(source, None)) is not None:
             held = np.concatenate((held, more))
         sounds = [held[start - position : end - position].ravel() for start, end in pairwise(cuts)]
@@ -131,12 +133,15 @@ def _chunks(
                 stop = position + max(result.stop, result.words[-1].end)
                 if active[stop:end].sum() > FRAMES_PER_SECOND * 0.7:
                     end = quietest(level, stop - 10, stop + 15)
-            yield [_placed(word, kept[position:end], is_voiced[position:end]) for word in result.words]
+            yield [
+                _with_recording_times(word, kept[position:end], is_voiced[position:end])
+                for word in result.words
+            ]
             held, position = held[end - position :], end
             report(position / len(kept))
 
 
-def _cuts(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
+def _next_chunk_edges(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
     """The edges of the next batch of chunks. They fall in pauses."""
     cuts, longest = [start], recogniser.chunk_seconds * FRAMES_PER_SECOND
     count = recogniser.batch_size if start else min(recogniser.batch_size, _FIRST_BATCH)
@@ -150,19 +155,19 @@ def _cuts(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
     return cuts
 
 
-def _placed(word: RecognisedWord, places: Ints, active: Flags) -> AsrWord:
+def _with_recording_times(word: RecognisedWord, places: Ints, active: Flags) -> AsrWord:
     """The word with its times. `places` has the place in the recording of each of its chunk's frames."""
-    first, last = places[list(_frames_of(word, active))].tolist()
+    first, last = places[list(_frames_of_word(word, active))].tolist()
     begins, ends = first / FRAMES_PER_SECOND, (last + 1) / FRAMES_PER_SECOND
     return AsrWord(word.text, begins, ends, round(word.confidence, 3), word.readings, word.is_off_language)
 
 
-def _kept_frames(
+def _stream_kept_frames(
     recording: Recording, track: Track, keep: Flags, keep_alive: Callable[[], None]
 ) -> Iterator[Samples]:
     at = 0
-    for block in regrouped(stream(recording), FRAME):
-        frames = (mixed(block) if track.channel is None else block[track.channel]).reshape(-1, FRAME)
+    for block in regroup_into_multiples(stream(recording), FRAME):
+        frames = (mix_to_mono(block) if track.channel is None else block[track.channel]).reshape(-1, FRAME)
         here = slice(at, at + len(frames))
         frames = frames[: len(keep[here])]  # The file may still be growing.
         yield np.where(track.muted[here, None], np.float32(0), frames)[keep[here]]
@@ -170,12 +175,12 @@ def _kept_frames(
         keep_alive()
 
 
-def _frames_of(word: RecognisedWord, active: Flags) -> tuple[int, int]:
+def _frames_of_word(word: RecognisedWord, active: Flags) -> tuple[int, int]:
     """The word's first and last frames. Whisper counts a pause as part of a word beside it; this does not."""
     start = min(word.start, len(active) - 1)
     end = min(max(word.end, start + 1), len(active))
     inside = active[start:end]
-    pieces = runs(widened(inside, 5))
+    pieces = true_runs(widen_mask(inside, 5))
     if not pieces:
         return start, end - 1
     low, high = max(pieces, key=lambda piece: int(inside[piece[0] : piece[1]].sum()))

@@ -7,7 +7,7 @@ from engine.text.marks import ends_sentence
 from engine.text.records import ENGLISH
 from engine.transcript.asr_result import AsrWord
 from engine.transcript.blocks import make_turn
-from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, as_recognised
+from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, capped_asr_confidence
 
 _PHRASE_PAUSE = 0.7
 _TURN_PAUSE = 1.5
@@ -24,7 +24,7 @@ class Phrase:
     words: tuple[AsrWord, ...]
 
 
-def phrases(words: Sequence[AsrWord], speaker: str | None) -> Iterator[Phrase]:
+def group_into_phrases(words: Sequence[AsrWord], speaker: str | None) -> Iterator[Phrase]:
     first = 0
     for after, word in enumerate(words, 1):
         closes = after == len(words) or ends_sentence(word.text)
@@ -44,14 +44,14 @@ class TurnBuilder:
 
     def add(self, phrase: Phrase) -> None:
         """Lengthen the last turn, or begin another."""
-        if self.turns and self._continues(phrase):
+        if self.turns and self._continues_last_turn(phrase):
             self.turns.pop()
         else:
             self._open = []
         self._open += phrase.words
-        self.turns.append(_turn(self._open, phrase.speaker))
+        self.turns.append(_make_timed_turn(self._open, phrase.speaker))
 
-    def _continues(self, phrase: Phrase) -> bool:
+    def _continues_last_turn(self, phrase: Phrase) -> bool:
         last = self._open[-1]
         pause, length = phrase.words[0].begins - last.ends, last.ends - self._open[0].begins
         if phrase.speaker != self.turns[-1].speaker or length > 2 * _LONG_TURN:
@@ -63,14 +63,18 @@ class TurnBuilder:
         return pause < 2 * _TURN_PAUSE
 
 
-def _turn(words: Sequence[AsrWord], speaker: str | None) -> Turn:
+def _make_timed_turn(words: Sequence[AsrWord], speaker: str | None) -> Turn:
     text, timed = "", []
     for word in words:
         bare = word.text.strip()
         text += (" " if text and word.text[0].isspace() else "") + bare
         timed.append(
             TimedWord(
-                len(text) - len(bare), len(text), word.begins, word.ends, as_recognised(word.confidence)
+                len(text) - len(bare),
+                len(text),
+                word.begins,
+                word.ends,
+                capped_asr_confidence(word.confidence),
             )
         )
     return make_turn(text, speaker, timed[0].begins, timed[-1].ends, timed)

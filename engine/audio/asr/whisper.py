@@ -13,12 +13,12 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from engine.audio.asr.recogniser import RecognisedWord, Recognition
-from engine.audio.asr.whisper_conversion import converted
+from engine.audio.asr.whisper_conversion import ctranslate2_folder
 from engine.audio.decoding import Samples
 from engine.audio.spectrogram import log_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
-from engine.models.fallback import Fallback, Warn, cause, ignore_warning
+from engine.models.fallback import CpuFallback, Warn, first_line_of_error, ignore_warning
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
@@ -30,7 +30,7 @@ _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
 """Where pip puts CUDA 12's cuBLAS: inside torch's CUDA 12 build for Windows, or else in NVIDIA's package."""
 
 
-def device_for(name: str) -> str:
+def whisper_device(name: str) -> str:
     """`cuda` or `cpu`. CTranslate2 is asked rather than torch, which may be a build without CUDA."""
     if name not in ("auto", "cpu", "cuda", "mps"):
         raise StetError(f"{name}: not a device; choose auto, cpu, cuda or mps")
@@ -55,19 +55,21 @@ class Whisper:
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
-        self._fallback, self._loaded_on = Fallback(device_for(device), warn), ""
-        self._folder, self._terms = converted(folder), list[int]()
+        self._fallback, self._loaded_on = CpuFallback(whisper_device(device), warn), ""
+        self._folder, self._terms = ctranslate2_folder(folder), list[int]()
         if device == "mps":
             warn("Whisper runs on the CPU rather than on Apple's GPU.")
         try:
             self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-            self._end = self._token("endoftext")
-            self._first_time = self._token("notimestamps") + 1
-            self._fallback.run(self._load)
+            self._end = self._special_token_id("endoftext")
+            self._first_time = self._special_token_id("notimestamps") + 1
+            self._fallback.run(self._load_model_on)
         except Exception as error:  # tokenizers raises a bare Exception.
-            raise StetError(f"{folder}: the Whisper model could not be loaded ({cause(error)})") from error
+            raise StetError(
+                f"{folder}: the Whisper model could not be loaded ({first_line_of_error(error)})"
+            ) from error
 
-    def _load(self, device: str) -> None:
+    def _load_model_on(self, device: str) -> None:
         if device == self._loaded_on:
             return
         if device == "cuda":
@@ -89,35 +91,35 @@ class Whisper:
         listed = self._tokenizer.encode(
             f" {', '.join(terms[-_LONGEST_PROMPT:])}.", add_special_tokens=False
         ).ids
-        self._terms = [self._token("startofprev"), *listed[-_LONGEST_PROMPT:]] if terms else []
+        self._terms = [self._special_token_id("startofprev"), *listed[-_LONGEST_PROMPT:]] if terms else []
 
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
-        def work(device: str) -> list[Recognition]:
-            self._load(device)
-            return [self._recognise(samples, language) for samples in chunks]
+        def recognise_on(device: str) -> list[Recognition]:
+            self._load_model_on(device)
+            return [self._recognise_with_loaded_model(samples, language) for samples in chunks]
 
         try:
-            return self._fallback.run(work)
+            return self._fallback.run(recognise_on)
         except RuntimeError as error:
-            raise StetError(f"Whisper failed ({cause(error)})") from error
+            raise StetError(f"Whisper failed ({first_line_of_error(error)})") from error
 
-    def _recognise(self, samples: Samples, language: str | None) -> Recognition:
+    def _recognise_with_loaded_model(self, samples: Samples, language: str | None) -> Recognition:
         frames = len(samples) // FRAME
-        encoded = self._encode(samples)
-        prompt = [self._token("startoftranscript")]
+        encoded = self._run_encoder(samples)
+        prompt = [self._special_token_id("startoftranscript")]
         if self._model.is_multilingual:
             language = language or self._model.detect_language(encoded)[0][0][0].strip("<|>")
-            prompt += [self._token(language), self._token("transcribe")]
-        tokens = self._decode(encoded, prompt)
+            prompt += [self._special_token_id(language), self._special_token_id("transcribe")]
+        tokens = self._generate_tokens(encoded, prompt)
         if self._terms and tokens:
-            # Given terms, it may leave out whole sentences, or recite the terms.
-            biased = self._decode(encoded, self._terms + prompt)
-            counts = [len(self._text_of(each)) for each in (tokens, biased)]
+            # With glossary terms as its prompt, Whisper may skip whole sentences, or just repeat the terms.
+            biased = self._generate_tokens(encoded, self._terms + prompt)
+            counts = [len(self._tokens_to_text(each)) for each in (tokens, biased)]
             tokens = biased if abs(counts[0] - counts[1]) <= _MOST_LENGTH_CHANGE else tokens
         times = [index for index, token in enumerate(tokens) if token >= self._first_time]
         stop = frames
         if len(times) > 1 and tokens[times[-1]] - self._first_time >= FRAMES_PER_SECOND:
-            # What follows the last time, if anything, was cut short. The next chunk starts there.
+            # Any text after the last timestamp was cut short. The next chunk starts there.
             stop = min(frames, tokens[times[-1]] - self._first_time)
             tokens = tokens[: times[-1]] if stop < frames - FRAMES_PER_SECOND else tokens
         text = [token for token in tokens if token < self._end]
@@ -127,25 +129,28 @@ class Whisper:
         aligned = self._model.align(encoded, prompt, [text], 2 * length)[0]
         path = np.array(aligned.alignments).reshape(-1, 2)
         starts = np.append(path[:, 1], length)[np.searchsorted(path[:, 0], np.arange(len(text) + 1))]
-        words = self._words(text, starts.tolist(), aligned.text_token_probs, language in _UNSPACED)
+        words = self._join_tokens_into_words(
+            text, starts.tolist(), aligned.text_token_probs, language in _UNSPACED
+        )
         return Recognition(words, stop, language)
 
-    def _text_of(self, tokens: list[int]) -> str:
+    def _tokens_to_text(self, tokens: list[int]) -> str:
         return self._tokenizer.decode([token for token in tokens if token < self._end])
 
-    def _token(self, name: str) -> int:
+    def _special_token_id(self, name: str) -> int:
         if (token := self._tokenizer.token_to_id(f"<|{name}|>")) is None:
             raise StetError(f"this model's tokenizer is not Whisper's: it lacks <|{name}|>")
         return token
 
-    def _encode(self, samples: Samples) -> ctranslate2.StorageView:
+    def _run_encoder(self, samples: Samples) -> ctranslate2.StorageView:
         # Whisper recognises a faint recording better at an ordinary loudness.
         gain = min(30.0, max(1.0, 0.5 / (float(np.abs(samples).max()) + 1e-9)))
         features = log_mel(samples * np.float32(gain), self._model.n_mels)[None]
         return self._model.encode(ctranslate2.StorageView.from_array(features))
 
-    def _decode(self, encoded: ctranslate2.StorageView, prompt: list[int]) -> list[int]:
-        # Text that compresses well is a loop. The second try forbids repeats, even those really said.
+    def _generate_tokens(self, encoded: ctranslate2.StorageView, prompt: list[int]) -> list[int]:
+        # Text that compresses well means that Whisper is repeating itself. The second try forbids repeats,
+        # even those really said.
         for ngram in (0, 4):
             result = self._model.generate(
                 encoded,
@@ -156,7 +161,7 @@ class Whisper:
                 return_no_speech_prob=True,
             )[0]
             tokens: list[int] = result.sequences_ids[0]
-            text = self._text_of(tokens).encode()
+            text = self._tokens_to_text(tokens).encode()
             # Over noise Whisper is either unsure of its words, or sure of a stock phrase such as "Thank you."
             if result.no_speech_prob > 0.6 and (result.scores[0] < -1 or len(text) < 30):
                 return []
@@ -164,7 +169,7 @@ class Whisper:
                 break
         return tokens
 
-    def _words(
+    def _join_tokens_into_words(
         self, tokens: list[int], starts: list[int], probabilities: list[float], unspaced: bool
     ) -> tuple[RecognisedWord, ...]:
         words: list[RecognisedWord] = []

@@ -10,14 +10,14 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from engine.errors import StetError
-from engine.models.fallback import cause
+from engine.models.fallback import first_line_of_error
 from engine.models.pretrained import load_pretrained
 
 _VERSION = 1
 _NEEDED = ("config.json", "generation_config.json", "tokenizer.json")
 
 
-def converted(folder: Path) -> Path:
+def ctranslate2_folder(folder: Path) -> Path:
     """A CTranslate2 folder for this one, which holds either such a model or Whisper in safetensors."""
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
@@ -34,16 +34,16 @@ def converted(folder: Path) -> Path:
     target = user_cache_path("stet", appauthor=False) / f"whisper-{_VERSION}" / key
     if not target.is_dir():
         try:
-            _convert(folder, target)
+            _convert_to_ctranslate2(folder, target)
         except Exception as error:  # A user's folder can fail the loader in any way.
             if not target.is_dir():  # Unless another process got there first.
                 raise StetError(
-                    f"{folder}: the Whisper model could not be prepared ({cause(error)})"
+                    f"{folder}: the Whisper model could not be prepared ({first_line_of_error(error)})"
                 ) from error
     return target
 
 
-def _convert(folder: Path, target: Path) -> None:
+def _convert_to_ctranslate2(folder: Path, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
     class Converter(TransformersConverter):  # type: ignore[misc]

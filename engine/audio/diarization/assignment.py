@@ -35,7 +35,7 @@ class Timeline:
         lengths = np.maximum(self._end - self._first, 1)[:, None]
         return np.asarray((totals[self._end] - totals[self._first]) / lengths, np.float32)
 
-    def spoken_by(self, speakers: Ints, count: int) -> Floats:
+    def share_under_each_speaker(self, speakers: Ints, count: int) -> Floats:
         """For each segment, the share of its speech that lies under each person's words.
 
         A word whose speaker is -1 counts for nobody.
@@ -46,7 +46,7 @@ class Timeline:
             frames[self._first[word] : self._end[word], speakers[word]] = True
         shares = [
             activity @ frames[place] / max(activity.sum(), 1)
-            for place, activity in map(_placed, table.segments)
+            for place, activity in map(_frames_and_activity, table.segments)
         ]
         return np.array(shares, np.float32).reshape(-1, count)
 
@@ -56,27 +56,27 @@ def speech_by_frame(table: EmbeddingTable, membership: Floats) -> Floats:
     speech = np.zeros((table.length, membership.shape[1]), np.float32)
     cover = np.zeros(table.length, np.float32)
     for segment, own in zip(table.segments, membership, strict=True):
-        place, activity = _placed(segment)
+        place, activity = _frames_and_activity(segment)
         speech[place] += np.outer(activity * _TAPER[segment.start - segment.window :][: len(activity)], own)
     for start in {segment.window for segment in table.segments}:
         cover[start : start + WINDOW] += _TAPER
     return np.asarray(speech / cover.clip(1e-6)[:, None])
 
 
-def _placed(segment: SpeakerSegment) -> tuple[slice, Floats]:
+def _frames_and_activity(segment: SpeakerSegment) -> tuple[slice, Floats]:
     activity = np.divide(np.frombuffer(segment.activity, np.uint8), 255, dtype=np.float32)
     return slice(segment.start, segment.start + len(activity)), activity
 
 
-def shares(speech: Floats) -> Floats:
+def speaker_probabilities(speech: Floats) -> Floats:
     """The probability that each person said each word, by its sound alone."""
     floored = speech.clip(0) + _FLOOR / speech.shape[1]
     return np.asarray(floored / floored.sum(axis=1, keepdims=True))
 
 
-def best_path(speech: Floats, words: SpeakerWords, known: Ints) -> Ints:
+def likeliest_speakers(speech: Floats, words: SpeakerWords, known: Ints) -> Ints:
     """The likeliest speaker of each word (Viterbi). `known` has those that are set, and elsewhere -1."""
-    scores = np.log(shares(speech)) * words.weights[:, None]
+    scores = np.log(speaker_probabilities(speech)) * words.weights[:, None]
     scores[known >= 0] = -1e4
     scores[known >= 0, known[known >= 0]] = 0
     totals = np.zeros(speech.shape[1])

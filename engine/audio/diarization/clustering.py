@@ -37,7 +37,7 @@ class EmbeddingTable:
         stored = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(
             -1, EMBEDDING_SIZE
         )
-        self.vectors = unit(stored.astype(np.float32))
+        self.vectors = to_unit_length(stored.astype(np.float32))
         self.seconds = np.array([item.seconds for item in heard], np.float32)
         self.length = max((item.window for item in heard), default=0) + WINDOW
         """In frames."""
@@ -51,7 +51,7 @@ class EmbeddingTable:
 
     def centres(self, membership: Floats) -> Floats:
         """The centroid of each person, given each row's share in them."""
-        return unit((membership * self.seconds[:, None]).T @ self.vectors)
+        return to_unit_length((membership * self.seconds[:, None]).T @ self.vectors)
 
     def membership(self, centres: Floats) -> Floats:
         """For each row, the probability of each speaker."""
@@ -76,22 +76,22 @@ def cluster_speakers(table: EmbeddingTable, count: int | None = None) -> Floats:
         return table.vectors[rows]
     tree = linkage(table.vectors[rows], "ward")
 
-    def groups(number: int) -> Floats:
+    def one_hot_clusters(number: int) -> Floats:
         """A one-hot column for each cluster."""
         labels = np.zeros(len(table.seconds), np.int64)
         labels[rows] = fcluster(tree, number, "maxclust")
         return np.asarray(labels[:, None] == np.arange(1, labels.max() + 1), np.float32)
 
-    merged = _merged(table, groups(_FIRST_GROUPS))
-    starts = [merged[:, :MOST_SPEAKERS]] if count is None else [groups(count)]
+    merged = _merge_similar_clusters(table, one_hot_clusters(_FIRST_GROUPS))
+    starts = [merged[:, :MOST_SPEAKERS]] if count is None else [one_hot_clusters(count)]
     if count and merged.shape[1] >= count:
         starts.append(merged[:, :count])
     # Keep the initialisation whose centroids fit all the speech best.
-    refined = (_refined(table, members) for members in starts)
+    refined = (_refine_centroids(table, members) for members in starts)
     return max(refined, key=lambda centres: table.seconds @ (table.vectors @ centres.T).max(axis=1))
 
 
-def _refined(table: EmbeddingTable, members: Floats) -> Floats:
+def _refine_centroids(table: EmbeddingTable, members: Floats) -> Floats:
     """The groups' centroids, once every segment has gone to the nearest. No group is left empty."""
     centres = table.centres(members)
     for _ in range(_ROUNDS):
@@ -99,7 +99,7 @@ def _refined(table: EmbeddingTable, members: Floats) -> Floats:
     return centres
 
 
-def _merged(table: EmbeddingTable, members: Floats) -> Floats:
+def _merge_similar_clusters(table: EmbeddingTable, members: Floats) -> Floats:
     """Merge the likeliest two groups while any are alike, and drop the very small. The largest is first."""
     while True:
         # A centroid from little speech is noisy, and so less like any other than it would be with more.
@@ -118,7 +118,7 @@ def _merged(table: EmbeddingTable, members: Floats) -> Floats:
     return members[:, by_size[is_person[by_size]]]
 
 
-def unit(vectors: Floats) -> Floats:
+def to_unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9))
 
 

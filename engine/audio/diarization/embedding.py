@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.audio import vad
-from engine.audio.decoding import RATE, Recording, Samples, mono
+from engine.audio.decoding import RATE, Recording, Samples, stream_mono
 from engine.audio.segmentation import Segmentation
 from engine.audio.spectrogram import mel_power
 from engine.models.speaker_encoder import BANDS, SpeakerEncoder
@@ -36,22 +36,24 @@ _LOUDNESS = 1e-3
 def embed_speakers(recording: Recording, folder: Path, report: Report = ignore) -> SpeakerEmbeddings:
     """`folder` holds the model of `catalogue.SEGMENTATION`. Memory does not grow with the sound."""
     if recording.channels > 1:
-        tracks = vad.tracks(recording, lambda share: report(0.0))
+        tracks = vad.find_speaker_tracks(recording, lambda share: report(0.0))
         if len(tracks) > 1:
-            return SpeakerEmbeddings(recording.fingerprint, tuple(_by_channel(tracks)), len(tracks))
+            return SpeakerEmbeddings(
+                recording.fingerprint, tuple(_segments_from_channels(tracks)), len(tracks)
+            )
     segmentation, encoder = Segmentation(folder), SpeakerEncoder()
     segments: list[SpeakerSegment] = []
-    windows = zip(count(0, _STEP), _windows(recording))
+    windows = zip(count(0, _STEP), _sample_windows(recording))
     while batch := list(islice(windows, _BATCH)):
-        segments += _segments_in(batch, segmentation, encoder)
+        segments += _embed_segments_in_batch(batch, segmentation, encoder)
         report(min(batch[-1][0] / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
     report(1.0)
     return SpeakerEmbeddings(recording.fingerprint, tuple(segments))
 
 
-def _windows(recording: Recording) -> Iterator[Samples]:
+def _sample_windows(recording: Recording) -> Iterator[Samples]:
     size, held, is_first = WINDOW * _FRAME, np.zeros(0, np.float32), True
-    for block in mono(recording):
+    for block in stream_mono(recording):
         held = np.concatenate((held, block))
         while len(held) >= size:
             yield held[:size]
@@ -60,7 +62,7 @@ def _windows(recording: Recording) -> Iterator[Samples]:
         yield np.pad(held, (0, size - len(held)))
 
 
-def _segments_in(
+def _embed_segments_in_batch(
     batch: list[tuple[int, Samples]], segmentation: Segmentation, encoder: SpeakerEncoder
 ) -> Iterator[SpeakerSegment]:
     found, speeches = [], []
@@ -71,19 +73,22 @@ def _segments_in(
         spectrogram = mel_power(samples, BANDS).T.reshape(WINDOW, -1, BANDS)
         powers = np.square(samples).reshape(WINDOW, -1).mean(axis=1)
         for voice in np.flatnonzero(speaks.sum(axis=1) >= _FEWEST_FRAMES).tolist():
-            for frames in _cut(np.flatnonzero(speaks[voice]), powers):
+            for frames in _split_at_pauses(np.flatnonzero(speaks[voice]), powers):
                 clean = frames[alone[voice, frames]]
                 used = clean if len(clean) >= 2 * _FEWEST_FRAMES else frames
                 gain = _LOUDNESS / max(powers[used].mean(), 1e-12)
                 speeches.append((spectrogram[used].reshape(-1, BANDS) * gain).astype(np.float32))
                 first, end = int(frames[0]), int(frames[-1]) + 1
-                own, seconds = _bytes(probabilities[voice, first:end]), len(clean) / FRAMES_PER_SECOND
+                own, seconds = (
+                    _quantise_to_bytes(probabilities[voice, first:end]),
+                    len(clean) / FRAMES_PER_SECOND,
+                )
                 found.append(SpeakerSegment(window + first, own, b"", seconds, window, voice))
     for segment, embedding in zip(found, encoder.embed(speeches) if found else (), strict=True):
-        yield replace(segment, voice_print=_bytes(embedding / max(embedding.max(), 1e-9)))
+        yield replace(segment, voice_print=_quantise_to_bytes(embedding / max(embedding.max(), 1e-9)))
 
 
-def _cut(frames: Ints, powers: Floats) -> Iterator[Ints]:
+def _split_at_pauses(frames: Ints, powers: Floats) -> Iterator[Ints]:
     """A voice's frames in short runs, cut at pauses, since the segmentation may take two people for one."""
     gaps = np.diff(frames)
     if gaps.max(initial=0) > _PAUSE:
@@ -94,19 +99,19 @@ def _cut(frames: Ints, powers: Floats) -> Iterator[Ints]:
     else:
         yield frames
         return
-    yield from _cut(frames[:at], powers)
-    yield from _cut(frames[at:], powers)
+    yield from _split_at_pauses(frames[:at], powers)
+    yield from _split_at_pauses(frames[at:], powers)
 
 
-def _by_channel(tracks: list[vad.Track]) -> Iterator[SpeakerSegment]:
+def _segments_from_channels(tracks: list[vad.Track]) -> Iterator[SpeakerSegment]:
     for window in range(0, len(tracks[0].active) * FRAMES_PER_SECOND // vad.FRAMES_PER_SECOND, WINDOW):
         frames = (window + np.arange(WINDOW)) * vad.FRAMES_PER_SECOND // FRAMES_PER_SECOND
         for number, track in enumerate(tracks):
             speaks = track.active.take(frames, mode="clip") & (frames < len(track.active))
             if seconds := int(speaks.sum()) / FRAMES_PER_SECOND:
-                channel = _bytes(np.arange(EMBEDDING_SIZE) == number)
-                yield SpeakerSegment(window, _bytes(speaks), channel, seconds, window, number)
+                channel = _quantise_to_bytes(np.arange(EMBEDDING_SIZE) == number)
+                yield SpeakerSegment(window, _quantise_to_bytes(speaks), channel, seconds, window, number)
 
 
-def _bytes(shares: Floats | Flags) -> bytes:
+def _quantise_to_bytes(shares: Floats | Flags) -> bytes:
     return bytes(np.rint(shares.clip(0, 1) * 255.0).astype(np.uint8))

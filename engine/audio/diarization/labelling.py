@@ -8,12 +8,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
-from engine.audio.diarization.assignment import Timeline, best_path, shares
-from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers, unit
-from engine.audio.diarization.words import SpeakerWords, words_of
+from engine.audio.diarization.assignment import Timeline, likeliest_speakers, speaker_probabilities
+from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers, to_unit_length
+from engine.audio.diarization.words import SpeakerWords, collect_speaker_words
 from engine.errors import StetError
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
-from engine.transcript.editing.guesses import Guess, with_guesses
+from engine.transcript.editing.guesses import SpeakerGuess, apply_speaker_guesses
 from engine.transcript.editing.speakers import NUMBERED
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings
@@ -47,7 +47,7 @@ def find_speakers(
     speech = diarization.timeline.speech(diarization.table.membership(centres))
     if (speech.sum(axis=1) > 0.1).mean() < _LEAST_COVERED:
         raise StetError("its recording has no speech at most of its times")
-    path = best_path(speech, diarization.words, np.full(len(speech), -1))
+    path = likeliest_speakers(speech, diarization.words, np.full(len(speech), -1))
     # Only voices that get words are named, in the order in which they first speak.
     order = list(dict.fromkeys(path.tolist()))
     overlap = np.zeros((len(centres), len(diarization.names) + 1), np.float32)
@@ -55,16 +55,20 @@ def find_speakers(
     # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
     set_names = {turn.speaker for turn in turns if not turn.is_guess}
     is_name = [name in set_names or not NUMBERED.fullmatch(name) for name in diarization.names]
-    matched = _matched(overlap[:, :-1] * np.array(is_name, np.float32))
+    matched = _match_clusters_to_names(overlap[:, :-1] * np.array(is_name, np.float32))
     taken = {diarization.names[name] for name in matched.values()} | set_names
     fresh = (name for name in map("Speaker {}".format, count(1)) if name not in taken)
     names = [diarization.names[matched[voice]] if voice in matched else next(fresh) for voice in order]
-    labelled = replace(transcript, turns=diarization.labelled(centres[order], names))
-    # Turns that are set also tell apart people whose voices were too alike for the grouping.
-    return relabel(labelled, voices) if diarization.is_set.any() and not voices.channels else labelled
+    labelled = replace(transcript, turns=diarization.labelled_turns(centres[order], names))
+    # Turns whose speaker the user has set also separate voices that clustering merged.
+    return (
+        relabel_guessed_turns(labelled, voices)
+        if diarization.is_set.any() and not voices.channels
+        else labelled
+    )
 
 
-def relabel(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
+def relabel_guessed_turns(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
     """Guess again, learning each speaker's voice above all from the turns that a person has set."""
     diarization = _Diarization(transcript, voices)
     # A turn that was left with no speaker on purpose stays so.
@@ -72,17 +76,27 @@ def relabel(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
     if not (diarization.names and voices.heard):
         return transcript
     table, size = diarization.table, len(diarization.names)
-    certain = diarization.timeline.spoken_by(np.where(diarization.is_set, diarization.named, -1), size) ** 2
-    guessed = diarization.timeline.spoken_by(np.where(diarization.is_set, -1, diarization.named), size) ** 2
+    certain = (
+        diarization.timeline.share_under_each_speaker(
+            np.where(diarization.is_set, diarization.named, -1), size
+        )
+        ** 2
+    )
+    guessed = (
+        diarization.timeline.share_under_each_speaker(
+            np.where(diarization.is_set, -1, diarization.named), size
+        )
+        ** 2
+    )
     evidence = (table.seconds @ certain)[:, None]
     anchors = table.centres(certain) * evidence / (evidence + _HALF_WEIGHT_SECONDS)
     for _ in range(_ROUNDS):
-        centres = unit(np.add(anchors, table.centres(guessed), dtype=np.float32))
+        centres = to_unit_length(np.add(anchors, table.centres(guessed), dtype=np.float32))
         guessed = table.membership(centres) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
-    return replace(transcript, turns=diarization.labelled(centres, diarization.names))
+    return replace(transcript, turns=diarization.labelled_turns(centres, diarization.names))
 
 
-def _matched(overlap: Floats) -> dict[int, int]:
+def _match_clusters_to_names(overlap: Floats) -> dict[int, int]:
     """Pair clusters with names. A cluster gets a name only if it has over a quarter of that name's words."""
     pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
     return {
@@ -95,7 +109,7 @@ class _Diarization:
 
     def __init__(self, transcript: Transcript, voices: SpeakerEmbeddings) -> None:
         self._turns = turns = transcript.turns
-        self.words, self.table = words_of(transcript), EmbeddingTable(voices)
+        self.words, self.table = collect_speaker_words(transcript), EmbeddingTable(voices)
         if not self.words.each:
             raise StetError("the transcript has no timed words")
         self.timeline = Timeline(self.table, self.words)
@@ -105,24 +119,24 @@ class _Diarization:
         """For each word, its speaker's place in `names`, or -1."""
         self.is_set = (self.named >= 0) & ~np.array([turn.is_guess for turn in turns])[self.words.turns]
 
-    def labelled(self, centres: Floats, names: list[str]) -> tuple[Turn, ...]:
+    def labelled_turns(self, centres: Floats, names: list[str]) -> tuple[Turn, ...]:
         speech = self.timeline.speech(self.table.membership(centres))
         columns = np.array([*(names.index(name) if name in names else -1 for name in self.names), -1])
-        path = best_path(speech, self.words, np.where(self.is_set, columns[self.named], -1))
-        wrong = 1 - shares(speech)[np.arange(len(path)), path]
+        path = likeliest_speakers(speech, self.words, np.where(self.is_set, columns[self.named], -1))
+        wrong = 1 - speaker_probabilities(speech)[np.arange(len(path)), path]
         guesses = []
-        for first, end in _passages(self.words, path):
+        for first, end in _single_speaker_ranges(self.words, path):
             if not self.is_set[first]:
                 start, risk = self.words.each[first].start, round(float(wrong[first:end].mean()), 3)
-                if any(word.untimed > _MOST_UNTIMED for word in self.words.each[first:end]):
+                if any(word.untimed_word_count > _MOST_UNTIMED for word in self.words.each[first:end]):
                     risk = max(risk, 0.5)
                 check = Check(start.offset, self.words.each[end - 1].end, CheckKind.SPEAKER, risk)
                 is_doubtful = risk >= LEAST_RISK and check.start < check.end and len(set(names)) > 1
-                guesses.append(Guess(start, names[path[first]], check if is_doubtful else None))
-        return with_guesses(self._turns, guesses)
+                guesses.append(SpeakerGuess(start, names[path[first]], check if is_doubtful else None))
+        return apply_speaker_guesses(self._turns, guesses)
 
 
-def _passages(words: SpeakerWords, path: Ints) -> Iterator[tuple[int, int]]:
+def _single_speaker_ranges(words: SpeakerWords, path: Ints) -> Iterator[tuple[int, int]]:
     """Ranges of words, each of which has one speaker and lies in one block."""
     first, opens = 0, words.opens_passage
     for index, (before, word) in enumerate(pairwise(words.each), 1):

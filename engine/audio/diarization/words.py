@@ -35,8 +35,8 @@ class SpeakerWord:
     opens_cue: bool
 
     @property
-    def untimed(self) -> int:
-        """How many words that have no time go with it."""
+    def untimed_word_count(self) -> int:
+        """How many untimed words are attached to this one."""
         return len(self.shown.split()) - 1
 
 
@@ -51,22 +51,22 @@ class SpeakerWords:
 
     @property
     def opens_passage(self) -> list[bool]:
-        """Whether a change of speaker before each would be no surprise."""
+        """For each word, whether a change of speaker before it is plausible."""
         return list(self.costs <= (_AT_A_SENTENCE + _AT_A_COMMA) / 2)
 
 
-def words_of(transcript: Transcript) -> SpeakerWords:
+def collect_speaker_words(transcript: Transcript) -> SpeakerWords:
     turns = transcript.turns
-    each = [word for number in range(len(turns)) for word in _words_in(turns, number)]
-    costs = np.array([0, *(_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
+    each = [word for number in range(len(turns)) for word in _words_in_turn(turns, number)]
+    costs = np.array([0, *(_speaker_change_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
     weights = np.ones(len(each), np.float32)
-    for first, end in _backchannels(each, languages_of(transcript).turns):
+    for first, end in _find_backchannels(each, languages_of(transcript).turns):
         weights[first:end] = 0
         costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
     return SpeakerWords(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
 
 
-def _words_in(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
+def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
     for index, block in enumerate(turns[number].blocks):
         timed, view, cues = timed_words(turns, number, index), render(block), {c.start for c in block.cues}
         # An opening quote goes with the word after it, and a word that has no time with the one before.
@@ -86,7 +86,7 @@ def _words_in(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
                 start = after
 
 
-def _cost(before: SpeakerWord, word: SpeakerWord) -> float:
+def _speaker_change_cost(before: SpeakerWord, word: SpeakerWord) -> float:
     if before.start.turn != word.start.turn or "\n" in before.shown:
         return _AT_A_BREAK
     if ends_sentence(before.shown):
@@ -96,7 +96,7 @@ def _cost(before: SpeakerWord, word: SpeakerWord) -> float:
     return max(cost - _PAUSE * max(word.begins - before.ends, 0), _AT_A_SENTENCE)
 
 
-def _backchannels(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _find_backchannels(words: Sequence[SpeakerWord], languages: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Each "mm-hmm" that a sentence goes on after, as its first word and the one after its last.
 
     `languages` has the code of each turn.

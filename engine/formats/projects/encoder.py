@@ -18,7 +18,7 @@ _Part = TypeVar("_Part", Turn, Block)
 
 
 @dataclass(frozen=True, slots=True)
-class _Piece:
+class _CachedJson:
     """The cached JSON of a block, or of a turn without its blocks, checked to load back unchanged."""
 
     part: Turn | Block
@@ -34,7 +34,7 @@ class Encoder:
     """
 
     def __init__(self) -> None:
-        self._last: dict[int, _Piece] = {}
+        self._last: dict[int, _CachedJson] = {}
 
     def pieces(
         self, heading: Mapping[str, object], parts: Mapping[str, Transcript], left_out: LeftOut
@@ -43,9 +43,9 @@ class Encoder:
 
         Data that the loader would reject is not written, and is counted in `left_out`.
         """
-        last, used = self._last, dict[int, _Piece]()
+        last, used = self._last, dict[int, _CachedJson]()
 
-        def encoded(part: _Part, encode: Callable[[_Part], _Piece]) -> bytes:
+        def cached_or_encoded(part: _Part, encode: Callable[[_Part], _CachedJson]) -> bytes:
             key = id(part)
             if key not in used:
                 used[key] = last.get(key) or encode(part)
@@ -55,39 +55,45 @@ class Encoder:
 
         pieces: list[bytes] = []
         for key, transcript in parts.items():
-            about = _unclosed(_metadata(transcript))
-            pieces.append(b',\n%s: %s, "turns": [' % (_bytes(key), about))
+            about = _json_without_closing_brace(_transcript_metadata(transcript))
+            pieces.append(b',\n%s: %s, "turns": [' % (_json_bytes(key), about))
             for number, turn in enumerate(transcript.turns):
-                pieces += (b",\n" if number else b"\n", encoded(turn, _turn_piece), b', "blocks": [')
+                pieces += (
+                    b",\n" if number else b"\n",
+                    cached_or_encoded(turn, _encode_turn),
+                    b', "blocks": [',
+                )
                 for index, block in enumerate(turn.blocks or (Block(""),)):
-                    pieces += (b", " if index else b"", encoded(block, _block_piece))
+                    pieces += (b", " if index else b"", cached_or_encoded(block, _encode_and_verify_block))
                 pieces.append(b"]}")
             pieces.append(b"]}")
         self._last = used
-        return [_unclosed(heading), *pieces, b"}\n"]
+        return [_json_without_closing_brace(heading), *pieces, b"}\n"]
 
 
-def _metadata(transcript: Transcript) -> dict[str, object]:
+def _transcript_metadata(transcript: Transcript) -> dict[str, object]:
     """Returns the transcript's fields other than its turns. Settings left on automatic are omitted."""
     choices = {"marks_by": transcript.marks_by, "language": transcript.language}
     made = {name: value for name, value in choices.items() if value not in (MarksBy.AUTO, None)}
     return {"title": transcript.title, "speakers": transcript.speakers, **made}
 
 
-def _turn_piece(turn: Turn) -> _Piece:
+def _encode_turn(turn: Turn) -> _CachedJson:
     left_out = LeftOut()
     begins, ends = valid_time(turn.begins, left_out), valid_time(turn.ends, left_out)
     fields: dict[str, object] = {"speaker": turn.speaker, "begins": begins, "ends": ends}
     if turn.headings:
         fields["headings"] = to_builtins(turn.headings)
-    return _Piece(turn, _unclosed(fields | ({"is_guess": True} if turn.is_guess else {})), +left_out)
+    return _CachedJson(
+        turn, _json_without_closing_brace(fields | ({"is_guess": True} if turn.is_guess else {})), +left_out
+    )
 
 
-def _block_piece(block: Block) -> _Piece:
+def _encode_and_verify_block(block: Block) -> _CachedJson:
     """Encodes the block and reads it back. If that loses anything, what was read is written instead."""
     left_out, data = LeftOut(), _block_json(block)
     read = convert(json.loads(data), StoredBlock).block(left_out)
-    return _Piece(block, data if read == block else _block_json(read), +left_out)
+    return _CachedJson(block, data if read == block else _block_json(read), +left_out)
 
 
 def _block_json(block: Block) -> bytes:
@@ -103,13 +109,13 @@ def _block_json(block: Block) -> bytes:
     ):
         if entry[name] is None:
             del entry[name]
-    return _bytes({name: value for name, value in fields.items() if value or name == "text"})
+    return _json_bytes({name: value for name, value in fields.items() if value or name == "text"})
 
 
-def _bytes(content: object) -> bytes:
+def _json_bytes(content: object) -> bytes:
     # Half a surrogate pair, which UTF-8 can't hold, comes out as its JSON escape.
     return _json(content).encode(errors="backslashreplace")
 
 
-def _unclosed(fields: Mapping[str, object]) -> bytes:
-    return _bytes(fields).removesuffix(b"}")
+def _json_without_closing_brace(fields: Mapping[str, object]) -> bytes:
+    return _json_bytes(fields).removesuffix(b"}")

@@ -15,15 +15,15 @@ from engine.errors import StetError
 from engine.formats.projects.encoder import Encoder
 from engine.formats.projects.schema import (
     LeftOut,
+    ProjectVersion,
     StoredProject,
-    Versioned,
-    is_path,
-    notice_of,
+    is_valid_path,
+    left_out_notice,
     valid_asr_result,
     valid_embeddings,
 )
-from engine.storage.atomic import atomic_save, cannot_read
-from engine.storage.decoding import peek
+from engine.storage.atomic import atomic_save, read_error
+from engine.storage.decoding import peek_first_bytes
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.model import Transcript
@@ -68,7 +68,7 @@ class Project:
 
     @classmethod
     def of_recording(cls, audio: Path) -> "Project":
-        """One with no text yet."""
+        """A project for this recording, with no text yet."""
         return cls(Transcript(()), Transcript(()), audio)
 
     @property
@@ -93,7 +93,7 @@ class Project:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SaveResult:
     fingerprint: Fingerprint
     notice: str | None
     """What was left out of the file, to be said after its name."""
@@ -120,7 +120,7 @@ def is_project(data: bytes) -> bool:
 
 def is_project_file(path: Path) -> bool:
     """Whether `load_project` is the way to open this file, by its name or how it begins."""
-    return path.suffix.lower() == PROJECT_EXTENSION or is_project(peek(path))
+    return path.suffix.lower() == PROJECT_EXTENSION or is_project(peek_first_bytes(path))
 
 
 def load_project(path: Path) -> tuple[Project, Fingerprint]:
@@ -129,13 +129,13 @@ def load_project(path: Path) -> tuple[Project, Fingerprint]:
             raise StetError(f"{path}: a project can be {SIZE_LIMIT // 1_000_000} MB at most")
         data = path.read_bytes()
     except OSError as error:
-        raise cannot_read(path, error) from error
+        raise read_error(path, error) from error
     return parse_project(data, path), fingerprint_of(data)
 
 
 def save_project(
     project: Project, path: Path, expected: Fingerprint | None = None, encoder: Encoder | None = None
-) -> Saved:
+) -> SaveResult:
     """Replace `path` atomically, unless it exists and its content is no longer what was `expected`."""
     # The text alone is quick to measure, and a project is never smaller than that.
     turns = (*project.transcript.turns, *project.source.turns)
@@ -150,7 +150,7 @@ def save_project(
         # Checked last, to leave another program the least time to slip in.
         if expected is not None and path.exists() and fingerprint_of(path.read_bytes()) != expected:
             raise ChangedOnDisk(f"{path}: another program has changed it since Stet opened or saved it")
-    return Saved(Fingerprint(digest.hexdigest()), notice)
+    return SaveResult(Fingerprint(digest.hexdigest()), notice)
 
 
 def encode_project(
@@ -172,7 +172,7 @@ def encode_project(
     parts = {"transcript": project.transcript, "source": project.source}
     left_out = LeftOut()
     pieces = (encoder or Encoder()).pieces(heading, parts, left_out)
-    return pieces, notice_of(left_out)
+    return pieces, left_out_notice(left_out)
 
 
 def parse_project(data: bytes, path: Path) -> Project:
@@ -184,7 +184,7 @@ def parse_project(data: bytes, path: Path) -> Project:
     except (ValueError, RecursionError) as error:
         raise StetError(f"{path}: the project is damaged: it is cut off, or is not valid JSON") from error
     try:
-        if (version := convert(content, Versioned).stet_project) > VERSION:
+        if (version := convert(content, ProjectVersion).stet_project) > VERSION:
             raise StetError(
                 f"{path}: saved by a newer Stet (project version {version}; this one reads up to {VERSION})."
                 " Update Stet to open it"
@@ -192,17 +192,17 @@ def parse_project(data: bytes, path: Path) -> Project:
         stored = convert(content, StoredProject)
     except ValueError as error:
         raise StetError(f"{path}: the project is damaged: {error}") from error
-    if not is_path(stored.audio or ""):
+    if not is_valid_path(stored.audio or ""):
         raise StetError(f'{path}: the project is damaged: "audio" is not a path')
     left_out = LeftOut()
     transcript, source = stored.transcript.transcript(left_out), stored.source.transcript(left_out)
-    audio = Path(os.path.normpath(_folder(path) / stored.audio)) if stored.audio else None
+    audio = Path(os.path.normpath(_real_parent_folder(path) / stored.audio)) if stored.audio else None
     return Project(
         transcript,
         source,
         audio,
         stored.features or frozenset(),
-        notice_of(left_out),
+        left_out_notice(left_out),
         valid_embeddings(stored.voices),
         valid_asr_result(stored.hearing, transcript, source),
         stored.is_restored is True,
@@ -218,14 +218,14 @@ def _refuse_too_large(size: int, path: Path) -> None:
         )
 
 
-def _folder(path: Path) -> Path:
+def _real_parent_folder(path: Path) -> Path:
     return Path(os.path.realpath(path)).parent
 
 
 def _relative_path(audio: Path, path: Path) -> str:
     located = Path(os.path.realpath(audio.parent), audio.name)
     try:
-        return Path(os.path.relpath(located, _folder(path))).as_posix()
+        return Path(os.path.relpath(located, _real_parent_folder(path))).as_posix()
     except ValueError:
         # On Windows no relative path leads to another drive.
         return located.as_posix()

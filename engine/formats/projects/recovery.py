@@ -20,8 +20,8 @@ from platformdirs import user_state_path
 
 from engine.formats.projects.encoder import Encoder
 from engine.formats.projects.project import Fingerprint, Origin, Project, encode_project, parse_project
-from engine.formats.projects.schema import is_path
-from engine.storage.atomic import atomic_save, cannot_read, cannot_save
+from engine.formats.projects.schema import is_valid_path
+from engine.storage.atomic import atomic_save, read_error, save_error
 
 VERSION = 3
 """The snapshot format's version. It rises with the project format's, so older releases skip new ones."""
@@ -31,7 +31,7 @@ _SNAPSHOT = "snapshot"
 _PREFIX = "window-"
 
 
-class _Header(Struct):
+class _SnapshotHeader(Struct):
     """A snapshot's first line: its version, and the `Origin` of the project below it."""
 
     stet_recovery: int
@@ -53,11 +53,11 @@ class Abandoned:
         try:
             data = self.path.read_bytes()
         except OSError as error:
-            raise cannot_read(self.path, error) from error
+            raise read_error(self.path, error) from error
         return parse_project(data.partition(b"\n")[2], self.path)
 
     def discard(self) -> None:
-        _remove(self.path.parent, self._lock)
+        _remove_snapshot_and_lock(self.path.parent, self._lock)
 
 
 class RecoveryStore:
@@ -80,7 +80,7 @@ class RecoveryStore:
         pieces, notice = encode_project(project, path, encoder)
         inputs = tuple(str(item.absolute()) for item in origin.inputs)
         saved_as = str(origin.project.absolute()) if origin.project else None
-        header = _Header(VERSION, inputs, saved_as, origin.fingerprint)
+        header = _SnapshotHeader(VERSION, inputs, saved_as, origin.fingerprint)
         with self._busy:
             if self._closed:
                 return None
@@ -91,7 +91,7 @@ class RecoveryStore:
                     self._lock.acquire()
                 self._folder.mkdir(0o700, exist_ok=True)
             except OSError as error:
-                raise cannot_save(self._root, error) from error
+                raise save_error(self._root, error) from error
             with atomic_save(path) as file:
                 file.write(json.dumps(to_builtins(header)).encode() + b"\n")
                 file.writelines(pieces)
@@ -100,14 +100,14 @@ class RecoveryStore:
     def clear(self) -> None:
         """Deletes the snapshot, because the work has been saved or discarded."""
         with self._busy:
-            _remove(self._folder, self._lock)
+            _remove_snapshot_and_lock(self._folder, self._lock)
 
     def close(self) -> None:
         """On a clean exit, deletes the snapshot and releases any claimed snapshots for other windows to
         offer."""
         with self._busy:
             self._closed = True
-            _remove(self._folder, self._lock)
+            _remove_snapshot_and_lock(self._folder, self._lock)
             for work in self._claimed:
                 work._lock.release()
             self._claimed.clear()
@@ -117,12 +117,12 @@ class RecoveryStore:
         with self._busy:
             with suppress(OSError):
                 folders = [path for path in self._root.glob(f"{_PREFIX}*") if path.is_dir()]
-                self._claimed += filter(None, map(_claim, folders))
+                self._claimed += filter(None, map(_claim_snapshot, folders))
             self._claimed = [work for work in self._claimed if work._lock.is_locked]
             return sorted(self._claimed, key=lambda work: work.saved, reverse=True)
 
 
-def _claim(folder: Path) -> Abandoned | None:
+def _claim_snapshot(folder: Path) -> Abandoned | None:
     lock, path = _lock_for(folder), folder / _SNAPSHOT
     try:
         lock.acquire()
@@ -130,12 +130,12 @@ def _claim(folder: Path) -> Abandoned | None:
         return None
     try:
         with path.open("rb") as file:
-            origin = _origin(file.readline())
+            origin = _parse_origin(file.readline())
         if origin is not None:
             return Abandoned(origin, datetime.fromtimestamp(path.stat().st_mtime).astimezone(), path, lock)
     except FileNotFoundError:
         # The window crashed during its first save, so there is nothing to recover.
-        _remove(folder, lock)
+        _remove_snapshot_and_lock(folder, lock)
     except OSError:
         pass
     # A snapshot from a newer Stet stays on disk for that version to offer.
@@ -143,7 +143,7 @@ def _claim(folder: Path) -> Abandoned | None:
     return None
 
 
-def _origin(line: bytes) -> Origin | None:
+def _parse_origin(line: bytes) -> Origin | None:
     """Parses a snapshot's header line. Returns None if a newer Stet wrote it.
 
     If the line is damaged, the work below it is still worth offering, as an untitled transcript.
@@ -152,8 +152,8 @@ def _origin(line: bytes) -> Origin | None:
         fields = convert(json.loads(line), dict[str, object])
         if convert(fields.get("stet_recovery"), int) > VERSION:
             return None
-        header = convert(fields, _Header)
-        if all(map(is_path, (*header.inputs, header.project or ""))):
+        header = convert(fields, _SnapshotHeader)
+        if all(map(is_valid_path, (*header.inputs, header.project or ""))):
             project = Path(header.project) if header.project else None
             return Origin(tuple(map(Path, header.inputs)), project, header.fingerprint or None)
     return Origin()
@@ -163,7 +163,7 @@ def _lock_for(folder: Path) -> BaseFileLock:
     return FileLock(folder.with_suffix(".lock"), blocking=False, thread_local=False)
 
 
-def _remove(folder: Path, lock: BaseFileLock) -> None:
+def _remove_snapshot_and_lock(folder: Path, lock: BaseFileLock) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     lock.release()
     with suppress(OSError):

@@ -14,11 +14,11 @@ from typing import Annotated, TypeVar
 from msgspec import Meta, Struct, convert
 
 from engine.errors import counted
-from engine.text.language_codes import code_of
+from engine.text.language_codes import language_code
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
-from engine.transcript.fitting import fitted
+from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import (
     Block,
     Comment,
@@ -57,16 +57,16 @@ class StoredBlock(Struct):
     names: list[object] | None = None
 
     def block(self, left_out: LeftOut) -> Block:
-        words, cues = _valid(self.words, TimedWord), _valid(self.cues, Cue)
-        block = fitted(
+        words, cues = _valid_entries(self.words, TimedWord), _valid_entries(self.cues, Cue)
+        block = drop_what_does_not_fit(
             Block(
                 self.text,
-                tuple(_valid(self.suggestions, Suggestion)),
-                tuple(word for word in words if _is_time(word.begins) and _is_time(word.ends)),
-                tuple(cue for cue in cues if _is_time(cue.begins) and _is_time(cue.ends or 0)),
-                tuple(_valid(self.comments, Comment)),
-                tuple(_valid(self.checks, Check)),
-                tuple(_valid(self.names, NameDecision)),
+                tuple(_valid_entries(self.suggestions, Suggestion)),
+                tuple(word for word in words if _is_valid_time(word.begins) and _is_valid_time(word.ends)),
+                tuple(cue for cue in cues if _is_valid_time(cue.begins) and _is_valid_time(cue.ends or 0)),
+                tuple(_valid_entries(self.comments, Comment)),
+                tuple(_valid_entries(self.checks, Check)),
+                tuple(_valid_entries(self.names, NameDecision)),
             )
         )
         left_out["suggestion"] += len(self.suggestions or ()) - len(block.suggestions)
@@ -101,16 +101,16 @@ class StoredTranscript(Struct):
 
     def transcript(self, left_out: LeftOut) -> Transcript:
         turns = tuple(item.turn(left_out) for item in self.turns)
-        return Transcript(turns, self.title, self.speakers or (), self.marks_by, code_of(self.language))
+        return Transcript(turns, self.title, self.speakers or (), self.marks_by, language_code(self.language))
 
 
-class Versioned(Struct):
+class ProjectVersion(Struct):
     """Read first, since a later version may have other fields."""
 
     stet_project: Annotated[int, Meta(ge=1)]
 
 
-class StoredProject(Versioned):
+class StoredProject(ProjectVersion):
     transcript: StoredTranscript
     source: StoredTranscript
     audio: str | None = None
@@ -123,7 +123,7 @@ class StoredProject(Versioned):
 
 def valid_asr_result(stored: object, transcript: Transcript, source: Transcript) -> AsrResult | None:
     """None if it is damaged, since recognising the recording again makes it anew."""
-    result = next(_valid([stored], AsrResult), None)
+    result = next(_valid_entries([stored], AsrResult), None)
     if result is None or not all(
         0 <= it.begins <= it.ends <= _LONGEST and 0 <= it.confidence <= 1 and it.text for it in result.words
     ):
@@ -132,7 +132,7 @@ def valid_asr_result(stored: object, transcript: Transcript, source: Transcript)
         return None
     if isinstance(stored, dict) and "is_source" in stored:
         return result
-    # Older projects don't record it. The window left the source of a transcription empty.
+    # Older projects don't record this. In them, an empty source shows that Stet transcribed the text.
     if result.is_finished:
         is_source = source.marks_by is MarksBy.RECOGNISER or not any(turn.text for turn in source.turns)
     else:
@@ -142,7 +142,7 @@ def valid_asr_result(stored: object, transcript: Transcript, source: Transcript)
 
 def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
     """None if they are damaged, since diarizing the recording again makes them anew."""
-    voices = next(_valid([stored], SpeakerEmbeddings), None)
+    voices = next(_valid_entries([stored], SpeakerEmbeddings), None)
     if voices is None or not 0 <= voices.channels <= MOST_SPEAKERS:
         return None
     reached = 0
@@ -158,14 +158,14 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
     return voices
 
 
-def notice_of(left_out: LeftOut) -> str | None:
+def left_out_notice(left_out: LeftOut) -> str | None:
     """What to tell the user, after a file's name."""
     counts = ((noun, left_out[noun]) for noun in ("suggestion", "time", "comment", "check", "name decision"))
     kinds = " and ".join(counted(count, noun) for noun, count in counts if count)
     return f"all the text is kept, but Stet left out {kinds} that didn't fit it" if kinds else None
 
 
-def is_path(text: str) -> bool:
+def is_valid_path(text: str) -> bool:
     """Whether this system could have a file of that name."""
     try:
         return b"\0" not in os.fsencode(text)
@@ -173,19 +173,19 @@ def is_path(text: str) -> bool:
         return False
 
 
-def _is_time(seconds: float) -> bool:
+def _is_valid_time(seconds: float) -> bool:
     """False for NaN, and for a number too large to do sums with."""
     return abs(seconds) < 1e12
 
 
 def valid_time(value: object, left_out: LeftOut) -> float | None:
-    if isinstance(value, int | float) and not isinstance(value, bool) and _is_time(value):
+    if isinstance(value, int | float) and not isinstance(value, bool) and _is_valid_time(value):
         return float(value)
     left_out["time"] += value is not None
     return None
 
 
-def _valid(entries: list[object] | None, kind: type[_Entry]) -> Iterator[_Entry]:
+def _valid_entries(entries: list[object] | None, kind: type[_Entry]) -> Iterator[_Entry]:
     """The entries that have the fields of the dataclass `kind`, whose names are thus part of the format."""
     for entry in entries or ():
         try:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from engine.formats.readers.parts.header import sounds_spoken
+from engine.formats.readers.parts.header import reads_like_speech
 from engine.formats.readers.parts.names import could_be_name
-from engine.formats.readers.parts.outcome import Reading, listed, quoted
-from engine.formats.readers.prose.label_forms import INLINE_LABEL, is_speaker, take_turns
+from engine.formats.readers.parts.outcome import Reading, describe_left_out, quote_names
+from engine.formats.readers.prose.label_forms import INLINE_LABEL, alternate_like_speakers, could_be_speaker
 from engine.transcript.model import Transcript
 
 _SAMPLE = 200_000
@@ -32,30 +32,32 @@ _SEPARATOR = re.compile(r"\t|\||[;,](?! )")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-def checked(reading: Reading) -> Reading:
+def with_misreading_warnings(reading: Reading) -> Reading:
     """Adds a doubt (a warning of misreading) for any markup, table, times or labels left in the speech."""
-    text = _NOTE_WITH_TIME.sub("…", "\n".join(reading.prose_lines)[:_SAMPLE] or _sample(reading.transcript))
+    text = _NOTE_WITH_TIME.sub(
+        "…", "\n".join(reading.prose_lines)[:_SAMPLE] or _sample_of_speech(reading.transcript)
+    )
     lines = [line for line in text.split("\n") if line.strip()]
     doubts = []
     if len(markup := _MARKUP.findall(text)) > 2:
-        doubts.append(f"markup such as {quoted(markup[:1])} is left in the speech")
+        doubts.append(f"markup such as {quote_names(markup[:1])} is left in the speech")
     widths = Counter(len(_SEPARATOR.findall(line)) for line in lines)
     if any(width and count > 2 and 2 * count > len(lines) for width, count in widths.items()):
         doubts.append("the speech looks like the rows of a table")
     stamps = _STAMP.findall(text)
     if len(stamps) > 2 and 20 * len(stamps) > len(lines):
-        doubts.append(f"times such as {quoted(stamps[:1])} are left in the speech")
+        doubts.append(f"times such as {quote_names(stamps[:1])} are left in the speech")
     speakers = [turn.speaker for turn in reading.transcript.turns if turn.speaker]
     if len(set(speakers)) > max(0.8 * len(speakers), 11):
         doubts.append("nearly every turn has a speaker of its own, so some of these may not be names")
     labels = _repeated_labels(lines, bool(speakers)) or ([] if speakers else _repeated_openings(lines))
     if labels:
-        doubts.append(f"repeated labels are left in the speech: {quoted(labels)}")
+        doubts.append(f"repeated labels are left in the speech: {quote_names(labels)}")
     choices = None if reading.labels is None else tuple(dict.fromkeys([*reading.labels, *labels]))
     return replace(reading, doubts=(*reading.doubts, *doubts), labels=choices)
 
 
-def dropped_lines(lines: Sequence[str], transcript: Transcript) -> tuple[str, ...]:
+def describe_dropped_lines(lines: Sequence[str], transcript: Transcript) -> tuple[str, ...]:
     """An entry for `left_out` with the lines whose words are in no turn, name or title."""
     missing = Counter(_WORD.findall("\n".join(lines)))
     kept = (transcript.title or "", *(turn.text for turn in transcript.turns))
@@ -69,10 +71,10 @@ def dropped_lines(lines: Sequence[str], transcript: Transcript) -> tuple[str, ..
         if words and all(missing[word] > 0 for word in words):
             missing.subtract(words)
             dropped.append(line)
-    return listed("line", dropped)
+    return describe_left_out("line", dropped)
 
 
-def _sample(transcript: Transcript) -> str:
+def _sample_of_speech(transcript: Transcript) -> str:
     texts, size = [], 0
     for turn in transcript.turns:
         texts.append("".join(block.text for block in islice(turn.blocks, _SAMPLE // 1000)))
@@ -84,8 +86,8 @@ def _sample(transcript: Transcript) -> str:
 def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
     """Returns the short labels that open several lines or sentences, if there are enough to be speakers."""
     heads = filter(None, (_LABEL.match(line, 0, 60) for line in lines))
-    counts = Counter(head[1].strip() for head in heads if _is_label(head, has_speakers))
-    counts.update(label for line in lines for label in INLINE_LABEL.findall(line) if is_speaker(label))
+    counts = Counter(head[1].strip() for head in heads if _is_speaker_label(head, has_speakers))
+    counts.update(label for line in lines for label in INLINE_LABEL.findall(line) if could_be_speaker(label))
     repeated = {label: count for label, count in counts.most_common(40) if count > 1}
     total = sum(repeated.values())
     return list(repeated) if total > 2 and 25 * total > len(lines) else []
@@ -94,17 +96,23 @@ def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
 def _repeated_openings(lines: Sequence[str]) -> list[str]:
     """Returns the words that take turns at opening most lines, which may be labels in an unknown form."""
     words = [word[0] for line in lines if (word := _WORD.search(line, 0, 24))]
-    counts = Counter(word for word in words if not sounds_spoken(word) and word.lower() not in ("the", "and"))
+    counts = Counter(
+        word for word in words if not reads_like_speech(word) and word.lower() not in ("the", "and")
+    )
     common = {word: count for word, count in counts.most_common(6) if count > 1}
     opening = [word for word in words if word in common]
-    return list(common) if 5 * len(opening) > 3 * len(lines) and take_turns(opening, len(lines)) else []
+    return (
+        list(common)
+        if 5 * len(opening) > 3 * len(lines) and alternate_like_speakers(opening, len(lines))
+        else []
+    )
 
 
-def _is_label(head: re.Match[str], has_speakers: bool) -> bool:
+def _is_speaker_label(head: re.Match[str], has_speakers: bool) -> bool:
     """Whether a match is a label. If there are speakers already, a word alone on a line is an answer."""
     name = head[1].strip()
     if name.isdecimal():
         return False
     if head.end(1) == head.end():
-        return not has_speakers and is_speaker(name)
-    return could_be_name(name) if ":" in head[0] else is_speaker(name if has_speakers else name.title())
+        return not has_speakers and could_be_speaker(name)
+    return could_be_name(name) if ":" in head[0] else could_be_speaker(name if has_speakers else name.title())

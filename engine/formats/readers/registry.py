@@ -20,7 +20,7 @@ from engine.formats.readers.documents import body, opendocument, pdf, rtf, web_p
 from engine.formats.readers.meetings import google_meet, teams, transcription_apps, zoom_captions
 from engine.formats.readers.parts import json_tree, office
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
-from engine.formats.readers.parts.passages import Passages, assemble, is_finished
+from engine.formats.readers.parts.passages import Passages, assemble_transcript, ends_full_sentence
 from engine.formats.readers.parts.xml_tree import load_xml
 from engine.formats.readers.prose import apparatus, line_numbers, markdown, plain, script, stamps
 from engine.formats.readers.recognisers import (
@@ -41,18 +41,18 @@ from engine.formats.readers.recognisers import (
 )
 from engine.formats.readers.subtitles import cue_files, podcast, substation, ttml, youtube
 from engine.formats.readers.tables import columns, delimited, excel, records
-from engine.storage.decoding import TERMINAL_CODE, UnreadableError, decode, split_lines
+from engine.storage.decoding import TERMINAL_CODE, UnreadableError, decode_text, split_lines
 from engine.transcript.model import MarksBy, Transcript
 
 LineReader = Callable[[Sequence[str]], Transcript | None]
 
 # A table's keys name its formats, as in "opened as YouTube captions".
-JSON_READERS: dict[str, Callable[[json_tree.Node], Transcript | None]] = {
+JSON_READERS: dict[str, Callable[[json_tree.JsonNode], Transcript | None]] = {
     "Stet's JSON": stet_json.parse,
     "YouTube captions": youtube.parse_json,
     "a podcast's JSON": podcast.parse,
 }
-RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
+RECOGNISERS: dict[str, Callable[[json_tree.JsonNode], Passages | None]] = {
     "Speechmatics": speechmatics.parse,
     "Gladia": gladia.parse,
     "ElevenLabs": elevenlabs.parse,
@@ -63,7 +63,7 @@ RECOGNISERS: dict[str, Callable[[json_tree.Node], Passages | None]] = {
     "Deepgram": deepgram.parse,
     "Google Speech-to-Text": google.parse,
     "Azure Speech": azure.parse,
-    "whisper.cpp": whisper.parse_cpp,
+    "whisper.cpp": whisper.parse_whisper_cpp,
     "Teams": teams.parse_json,
     "Vosk": vosk.parse,
     "Rev": rev.parse,
@@ -94,12 +94,12 @@ RECORD_READERS: dict[str, LineReader] = {
 LAYOUT_READERS: dict[str, LineReader] = {
     "Zoom captions": zoom_captions.parse,
     "the Teams pane": teams.parse_pane,
-    "Teams": teams.parse_new,
+    "Teams": teams.parse_new_layout,
     "Google Meet": google_meet.parse,
     "Otter": transcription_apps.parse_otter,
     "noScribe": transcription_apps.parse_noscribe,
     "Word's Transcribe": transcription_apps.parse_word_transcribe,
-    "the YouTube panel": youtube.parse_panel,
+    "the YouTube panel": youtube.parse_transcript_panel,
 }
 """Readers of particular tools' script layouts. The user is told of any lines that these drop."""
 
@@ -123,54 +123,54 @@ class _Markup:
 
 def parse_bytes(data: bytes, read_as: ReadAs = AS_FOUND) -> Reading:
     if pdf.SIGNATURE.match(data):
-        return _parse_document(pdf.contents(data), read_as)
+        return _parse_document(pdf.parse_contents(data), read_as)
     if rtf.SIGNATURE.match(data):
-        return _parse_document(rtf.contents(data), read_as)
+        return _parse_document(rtf.parse_contents(data), read_as)
     if not data.startswith(office.SIGNATURE):
-        return parse_text(decode(data), read_as)
-    if (root := opendocument.unpacked(office.Archive(data))) is not None:
+        return parse_text(decode_text(data), read_as)
+    if (root := opendocument.read_content_xml(office.Archive(data))) is not None:
         return _parse_xml(root, read_as)
-    package = office.Package(data)
+    package = office.OfficePackage(data)
     if package.is_workbook:
         return excel.parse(package, read_as.columns)
     return word.parse(package, read_as, _parse_document)
 
 
 def parse_text(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
-    text = markdown.unfenced(re.sub(TERMINAL_CODE, "", text.lstrip("\ufeff")))
+    text = markdown.strip_code_fence(re.sub(TERMINAL_CODE, "", text.lstrip("\ufeff")))
     if not text.strip():
         raise UnreadableError("it is empty")
-    if page := web_page.contents(text):
+    if page := web_page.parse_contents(text):
         return _parse_document(page, read_as)
     if not read_as.prose:
         titled = _TITLE_ABOVE_DATA.match(text)
-        if found := _parse_data(text[titled.end() :] if titled else text, read_as):
+        if found := _parse_html_json_or_xml(text[titled.end() :] if titled else text, read_as):
             return _with_title(found, found.transcript.title or (titled[1].strip() if titled else None))
     lines = split_lines(text)
     if read_as.prose:
         return _parse_lines(lines, read_as, _TEXT, _Markup())
-    if printed := pdf.printed_text(text):
+    if printed := pdf.parse_printed_text(text):
         return _parse_document(printed, read_as)
     named, marked_up = markdown.split_front_matter(lines)
     title, stripped = markdown.strip_markup(marked_up)
-    markup = _Markup(title or named, markdown.bold_names(marked_up), markdown.headings(marked_up))
+    markup = _Markup(title or named, markdown.bold_names(marked_up), markdown.heading_texts(marked_up))
     kind = _TEXT if stripped is lines else "Markdown"
     found = _parse_lines(stripped, read_as, kind, markup)
     front_matter = () if marked_up is lines else ("the front matter",)
     return replace(found, left_out=front_matter + found.left_out)
 
 
-def _parse_data(text: str, read_as: ReadAs) -> Reading | None:
-    if page := web_page.contents(text):
+def _parse_html_json_or_xml(text: str, read_as: ReadAs) -> Reading | None:
+    if page := web_page.parse_contents(text):
         return _parse_document(page, read_as)
-    if (tree := json_tree.load(text)) is not None:
+    if (tree := json_tree.load_json(text)) is not None:
         return _parse_json(tree, read_as)
     if (root := load_xml(text)) is not None:
         return _parse_xml(root, read_as)
     return next(filter(None, (reader(text, read_as.speakers) for reader in TEXT_READERS)), None)
 
 
-def _parse_json(root: json_tree.Node, read_as: ReadAs) -> Reading:
+def _parse_json(root: json_tree.JsonNode, read_as: ReadAs) -> Reading:
     if document := web_page.otranscribe_contents(root):
         return _parse_document(document, read_as)
     for kind, reader in JSON_READERS.items():
@@ -178,14 +178,16 @@ def _parse_json(root: json_tree.Node, read_as: ReadAs) -> Reading:
             return Reading(transcript, kind)
     for kind, recogniser in RECOGNISERS.items():
         if (passages := recogniser(root)) is not None:
-            return Reading(replace(assemble(passages), marks_by=MarksBy.RECOGNISER), f"{kind} JSON")
+            return Reading(
+                replace(assemble_transcript(passages), marks_by=MarksBy.RECOGNISER), f"{kind} JSON"
+            )
     if found := records.parse(root, read_as.columns):
         return found
     raise UnreadableError("it is JSON, but not a transcript in a layout that Stet knows")
 
 
 def _parse_xml(root: Element, read_as: ReadAs) -> Reading:
-    if document := opendocument.contents(root):
+    if document := opendocument.parse_contents(root):
         return _parse_document(document, read_as)
     if found := next(filter(None, (reader(root, read_as.speakers) for reader in XML_READERS)), None):
         return found
@@ -197,14 +199,17 @@ def _parse_document(document: body.Document, read_as: ReadAs) -> Reading:
         return found
     title, items = body.split_title(document.items)
     found = _parse_lines(
-        list(body.lines_of(items)), read_as, document.kind, _Markup(title, headings=body.headings(items))
+        list(body.to_plain_lines(items)),
+        read_as,
+        document.kind,
+        _Markup(title, headings=body.heading_texts(items)),
     )
     found = replace(found, left_out=document.left_out + found.left_out)
-    if (table := body.main_table(items)) is None or not any(body.texts_of(table)):
+    if (table := body.main_table(items)) is None or not any(body.texts_of_item(table)):
         return found
     is_unread = len(table.rows) > 2 and not any(turn.speaker for turn in found.transcript.turns)
     doubt = ("a table was read cell by cell, since its columns aren't clear",) if is_unread else ()
-    return replace(found, doubts=found.doubts + doubt, columns=columns.judge(table.rows).columns)
+    return replace(found, doubts=found.doubts + doubt, columns=columns.infer_layout(table.rows).columns)
 
 
 def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Markup) -> Reading:
@@ -212,18 +217,18 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
     title = markup.title
     found = None if read_as.prose else _parse_records(lines, read_as)
     if found is None:
-        trimmed = apparatus.trim(lines)
+        trimmed = apparatus.trim_apparatus(lines)
         layout, transcript = _parse_script(trimmed.lines, read_as, markup.speakers)
         if transcript:
             lines, title = trimmed.lines, title or trimmed.title
-        if transcript and (topics := _topics(transcript, markup.headings)):
+        if transcript and (topics := _headings_inside_turns(transcript, markup.headings)):
             kept = ["" if line in topics else line for line in lines]
             layout, transcript = _parse_script(kept, read_as, markup.speakers)
         prose = tuple(lines[:1000]) if transcript is None else ()
         if transcript is None:
             transcript, title = plain.parse(lines, (title or "") if read_as.prose else title), None
         dropped = () if prose else trimmed.left_out
-        dropped += doubts.dropped_lines(stamps.respelled(lines), transcript)
+        dropped += doubts.describe_dropped_lines(stamps.standardise_stamps(lines), transcript)
         if not (prose or layout) and line_numbers.without_line_numbers(lines):
             dropped += ("the line numbers",)
         found = Reading(transcript, layout or kind, dropped, prose_lines=prose)
@@ -235,7 +240,7 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
 def _parse_records(lines: Sequence[str], read_as: ReadAs) -> Reading | None:
     if read_as.columns:
         return delimited.parse(lines, read_as.columns)
-    if transcript := teams.parse_old(lines):
+    if transcript := teams.parse_old_layout(lines):
         return Reading(transcript, "Teams")
     if (found := cue_files.parse(lines, read_as.speakers)) or read_as.speakers:
         return found
@@ -254,14 +259,14 @@ def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tup
     for kind, reader in LAYOUT_READERS.items():
         if transcript := reader(lines):
             return kind, transcript
-    return "", None if line_numbers.quotes_extracts(lines) else script.parse(lines, known)
+    return "", None if line_numbers.is_prose_with_numbered_extracts(lines) else script.parse(lines, known)
 
 
-def _topics(transcript: Transcript, headings: Set[str]) -> set[str]:
+def _headings_inside_turns(transcript: Transcript, headings: Set[str]) -> set[str]:
     """Returns the headings that ended up inside a speaker's turn, except questions, which may be speech."""
     turns = (turn for turn in transcript.turns if turn.speaker) if headings else ()
     paragraphs = (paragraph for turn in turns for paragraph in turn.text.split("\n")[1:])
-    return {text for text in paragraphs if text in headings and not is_finished(text)}
+    return {text for text in paragraphs if text in headings and not ends_full_sentence(text)}
 
 
 def _with_title(reading: Reading, title: str | None) -> Reading:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from msgspec import convert
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.storage.decoding import UnreadableError
-from engine.text.language_codes import code_of
-from engine.transcript.blocks import cut
+from engine.text.language_codes import language_code
+from engine.transcript.blocks import cut_long_block
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Heading, MarksBy, TimedWord, Transcript, Turn
@@ -22,7 +22,7 @@ _FEATURES = frozenset(Feature)
 _LETTER = re.compile(r"\w")
 
 
-def parse(root: Node) -> Transcript | None:
+def parse(root: JsonNode) -> Transcript | None:
     if "version" not in root or "turns" not in root:
         return None
     if root["version"].value not in _VERSIONS:
@@ -31,31 +31,33 @@ def parse(root: Node) -> Transcript | None:
     closing: dict[str, Suggestion | None] = {}
     for item in root["turns"].items:
         text, speaker = item["text"].text, item["speaker"].text
-        spans = list(_with_causes(text, list(_spans(item, text)), closing.get(speaker)))
-        block = _block(item, text, spans)
+        spans = list(_infer_causes(text, list(_parse_suggestion_spans(item, text)), closing.get(speaker)))
+        block = _parse_block(item, text, spans)
         if render(block).text != text:  # A script has changed the text and left the offsets behind.
-            spans, block = [], _block(item, text, [])
+            spans, block = [], _parse_block(item, text, [])
         else:
-            block = replace(block, checks=tuple(_checks(item, View(text, tuple(spans)))))
+            block = replace(block, checks=tuple(_parse_checks(item, View(text, tuple(spans)))))
         ends_turn = bool(spans) and not _LETTER.search(text, spans[-1].end)
         closing[speaker] = spans[-1].suggestion if ends_turn else None
-        turns.append(Turn(speaker or None, cut(block), *item.times(), headings=tuple(_headings(item))))
+        turns.append(
+            Turn(speaker or None, cut_long_block(block), *item.times(), headings=tuple(_parse_headings(item)))
+        )
     # If the file doesn't say who set its marks, word times suggest that it came from ASR.
     marks_by = (
         MarksBy.RECOGNISER if any(block.words for turn in turns for block in turn.blocks) else MarksBy.AUTO
     )
     marks_by = next((known for known in MarksBy if known == root["marksby"].text), marks_by)
-    language = code_of(root["language"].text)
+    language = language_code(root["language"].text)
     return Transcript(tuple(turns), root["title"].text or None, marks_by=marks_by, language=language)
 
 
-def _headings(turn: Node) -> Iterator[Heading]:
+def _parse_headings(turn: JsonNode) -> Iterator[Heading]:
     for item in turn["headings"].items:
         level = item["level"].value
         yield Heading.of(item["text"].text, level if isinstance(level, int) else 1)
 
 
-def _spans(turn: Node, text: str) -> Iterator[Span]:
+def _parse_suggestion_spans(turn: JsonNode, text: str) -> Iterator[Span]:
     done = growth = 0
     for index, item in enumerate(turn["suggestions"].items):
         start, end, original = item["start"].value, item["end"].value, item["original"].text
@@ -78,7 +80,7 @@ def _spans(turn: Node, text: str) -> Iterator[Span]:
         done, growth = end, growth + end - start - len(original)
 
 
-def _with_causes(text: str, spans: list[Span], closing: Suggestion | None) -> Iterator[Span]:
+def _infer_causes(text: str, spans: list[Span], closing: Suggestion | None) -> Iterator[Span]:
     """Works out `cause` and `before_name`, which the JSON doesn't hold.
 
     A capital was caused by the mark or removal before its word if both have the same confidence. `closing`
@@ -105,14 +107,14 @@ def _with_causes(text: str, spans: list[Span], closing: Suggestion | None) -> It
         yield replace(span, suggestion=item)
 
 
-def _block(turn: Node, text: str, spans: list[Span]) -> Block:
+def _parse_block(turn: JsonNode, text: str, spans: list[Span]) -> Block:
     parts: list[str] = []
     done = 0
     for span in spans:
         parts += (text[done : span.start], span.suggestion.original)
         done = span.end
     words: list[TimedWord] = []
-    for word in _words(turn, text, spans):
+    for word in _parse_timed_words(turn, text, spans):
         if words and word.start < words[-1].end:
             # Overlapping words come from one replacement, so they merge into one word that spans their times.
             word = replace(word, start=words[-1].start, begins=words.pop().begins)
@@ -120,7 +122,7 @@ def _block(turn: Node, text: str, spans: list[Span]) -> Block:
     return Block("".join(parts) + text[done:], tuple(span.suggestion for span in spans), tuple(words))
 
 
-def _checks(turn: Node, view: View) -> Iterator[Check]:
+def _parse_checks(turn: JsonNode, view: View) -> Iterator[Check]:
     done = 0
     for item in turn["checks"].items:
         try:
@@ -142,7 +144,7 @@ def _checks(turn: Node, view: View) -> Iterator[Check]:
                 )
 
 
-def _words(turn: Node, text: str, spans: list[Span]) -> Iterator[TimedWord]:
+def _parse_timed_words(turn: JsonNode, text: str, spans: list[Span]) -> Iterator[TimedWord]:
     view = View(text, tuple(spans))
     done = 0
     for item in turn["words"].items:
@@ -151,6 +153,6 @@ def _words(turn: Node, text: str, spans: list[Span]) -> Iterator[TimedWord]:
         if start < 0:
             return
         done = start + len(word)
-        first, last = view.own_stretch(start, done)
+        first, last = view.source_span(start, done)
         if begins is not None and ends is not None and 0 <= first < last:
             yield TimedWord(first, last, begins, max(begins, ends), item.confidence)

@@ -67,7 +67,7 @@ _SMALL_SENTENCE_ALONE, _TOO_LONG, _SMALL_WORD_ALONE = 200, 400, 10_000
 """In this order, so that a "No." between long silences keeps its time, and a stray "to" joins its phrase."""
 
 
-class Breaker:
+class CueBreaker:
     """Breaks text in some languages, given by their codes, into lines of at most `length` characters."""
 
     def __init__(self, length: int, codes: Collection[str], *, spans_pauses: bool = True) -> None:
@@ -87,7 +87,9 @@ class Breaker:
         """
         if indent + len(text) <= self.length:
             return [text]
-        phrases = self._phrases(text, (TimedWord(*word.span(), 0, 0) for word in TOKEN.finditer(text)))
+        phrases = self._join_into_phrases(
+            text, (TimedWord(*word.span(), 0, 0) for word in TOKEN.finditer(text))
+        )
         options = [
             (text[: one.end], text[other.start :], self._break_cost(text, one, other))
             for one, other in pairwise(phrases)
@@ -95,13 +97,13 @@ class Breaker:
         if indent and len(text) <= self.length:
             options.append(("", text, math.inf))
 
-        def flaws(option: tuple[str, str, float]) -> tuple[int, float]:
+        def overflow_and_cost(option: tuple[str, str, float]) -> tuple[int, float]:
             first, second, cost = option
             widths = indent + len(first), len(second)
             overflow = max(widths if first else widths[1:]) - self.length
             return max(overflow, 0), cost + abs(widths[0] - widths[1]) / 2
 
-        return list(min(options, key=flaws)[:2]) if options else [text]
+        return list(min(options, key=overflow_and_cost)[:2]) if options else [text]
 
     def cues(
         self, text: str, words: Iterable[TimedWord], indent: int, given_breaks: Collection[int]
@@ -111,7 +113,7 @@ class Breaker:
         `indent` is the width of a name in the first cue. `given_breaks` are the offsets of words that open
         a cue in the transcript itself, and should do so again.
         """
-        phrases = self._phrases(text, words)
+        phrases = self._join_into_phrases(text, words)
         gaps = [self._gap_cost(text, one, other, given_breaks) for one, other in pairwise(phrases)] + [0]
         breaks = [self._break_cost(text, one, other) for one, other in pairwise(phrases)] + [0]
         starts = [phrase.start for phrase in phrases]
@@ -129,7 +131,7 @@ class Breaker:
                     earliest = bisect_left(starts, tail.end - self.length, first + 1, second)
                     cost += min(breaks[earliest - 1 : second]) * _LINE_BREAK_SHARE
                 if last == first:
-                    cost += self._cost_alone(text[head.start : head.end], not breaks[first - 1])
+                    cost += self._cost_of_standing_alone(text[head.start : head.end], not breaks[first - 1])
                 elif tail.ends - head.begins > SECONDS_LIMIT:
                     cost += _TOO_LONG * (last - first)
                 if tail.ends - head.begins < _BRIEF_SECONDS:
@@ -140,27 +142,27 @@ class Breaker:
         edges = [len(phrases)]
         while edges[-1]:
             edges.append(firsts[edges[-1]])
-        return (_joined(phrases[first:stop]) for first, stop in pairwise(reversed(edges)))
+        return (_join_timed_words(phrases[first:stop]) for first, stop in pairwise(reversed(edges)))
 
-    def _phrases(self, text: str, words: Iterable[TimedWord]) -> list[TimedWord]:
+    def _join_into_phrases(self, text: str, words: Iterable[TimedWord]) -> list[TimedWord]:
         """Joins each word to the next if they belong together, as long as they fit on a line."""
         phrases: list[TimedWord] = []
         run: list[TimedWord] = []
         for word in words:
             if run and not self._belong_together(text, run[-1], word):
-                phrases += self._fitted(run)
+                phrases += self._join_as_far_as_fits(run)
                 run = []
             run.append(word)
-        return phrases + self._fitted(run)
+        return phrases + self._join_as_far_as_fits(run)
 
-    def _fitted(self, run: Sequence[TimedWord]) -> list[TimedWord]:
+    def _join_as_far_as_fits(self, run: Sequence[TimedWord]) -> list[TimedWord]:
         parts: list[list[TimedWord]] = []
         for word in run:
             if parts and word.end - parts[-1][0].start <= self.length:
                 parts[-1].append(word)
             else:
                 parts.append([word])
-        return list(map(_joined, parts))
+        return list(map(_join_timed_words, parts))
 
     def _belong_together(self, text: str, one: TimedWord, other: TimedWord) -> bool:
         first, second = text[one.start : one.end], text[other.start : other.end]
@@ -219,7 +221,7 @@ class Breaker:
         return second, max(line_end(second, self.length), first + 1)
 
     @staticmethod
-    def _cost_alone(phrase: str, opens_sentence: bool) -> float:
+    def _cost_of_standing_alone(phrase: str, opens_sentence: bool) -> float:
         if not _SMALL_WORD.fullmatch(phrase):
             return _ONE_WORD
         return _SMALL_SENTENCE_ALONE if opens_sentence and _ends_sentence(phrase) else _SMALL_WORD_ALONE
@@ -236,7 +238,7 @@ def _ends_sentence(text: str) -> bool:
     return ends_sentence(text.replace("…", "."))
 
 
-def _joined(words: Sequence[TimedWord]) -> TimedWord:
+def _join_timed_words(words: Sequence[TimedWord]) -> TimedWord:
     """Joins words. If they last too long, those beyond the longest pause are shown with the others."""
     timed = words
     while len(timed) > 1 and timed[-1].ends - timed[0].begins > SECONDS_LIMIT:

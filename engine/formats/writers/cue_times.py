@@ -18,7 +18,7 @@ Times = tuple[float, float]
 """When a cue begins and ends."""
 
 
-def playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times]:
+def make_times_playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times]:
     """Returns the times rounded to milliseconds, with each cue given a duration and begun after the last.
 
     `speakers` has those of each cue. A cue ends when the next one of the same speaker begins, at the latest.
@@ -27,7 +27,9 @@ def playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times
     starts: list[int] = []
     ends: list[int] = []
     latest: dict[str, int] = {}  # The index of each speaker's last cue.
-    for index, ((begins, finishes), names) in enumerate(zip(_in_order(times), speakers, strict=True)):
+    for index, ((begins, finishes), names) in enumerate(
+        zip(_force_ascending_starts(times), speakers, strict=True)
+    ):
         own = [latest[name] for name in names if name in latest]
         # A cue waits until the speaker's last one has been seen, and never begins together with another.
         seen = (min(ends[at], starts[at] + shortest) for at in own)
@@ -40,18 +42,22 @@ def playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times
     return [(start / 1000, end / 1000) for start, end in zip(starts, ends, strict=True)]
 
 
-def _in_order(times: Sequence[Times]) -> Iterator[Times]:
+def _force_ascending_starts(times: Sequence[Times]) -> Iterator[Times]:
     """Yields the times, adjusted so that no cue begins before the previous one.
 
     As many as possible stay as they are, so that one wrong time moves one cue and not all that follow.
     """
-    for before, after in pairwise([-1, *_longest_ascending([begins for begins, _ in times]), len(times)]):
+    for before, after in pairwise(
+        [-1, *_longest_ascending_subsequence([begins for begins, _ in times]), len(times)]
+    ):
         limit = times[after][0] if after < len(times) else math.inf
-        yield from _fitted(times[before + 1 : after], times[before] if before >= 0 else (0.0, 0.0), limit)
+        yield from _fit_strays_between(
+            times[before + 1 : after], times[before] if before >= 0 else (0.0, 0.0), limit
+        )
         yield from times[after : after + 1]
 
 
-def _fitted(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Times]:
+def _fit_strays_between(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Times]:
     """Moves out-of-order cues to between the cue `before` and `limit`, into a silence if there is one."""
     if not strays:
         return
@@ -63,7 +69,7 @@ def _fitted(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Ti
         earliest = moved + step
 
 
-def _longest_ascending(values: Sequence[float]) -> list[int]:
+def _longest_ascending_subsequence(values: Sequence[float]) -> list[int]:
     """The indexes of a longest non-decreasing subsequence, by patience sorting."""
     tails: list[int] = []  # For each length, the index of the lowest value that ends a subsequence so long.
     previous: list[int] = []
@@ -84,7 +90,7 @@ def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
         if before and _clock_restarts(before, turn):
             delay = latest
         latest = max(latest, delay + (turn.ends or 0))
-        yield _delayed(turn, delay) if delay else turn
+        yield _shift_turn_times(turn, delay) if delay else turn
 
 
 def _clock_restarts(before: RenderedTurn, turn: RenderedTurn) -> bool:
@@ -95,12 +101,12 @@ def _clock_restarts(before: RenderedTurn, turn: RenderedTurn) -> bool:
     return 2 * (turn.begins or 0) + _ORDER_TOLERANCE < (reached or 0)
 
 
-def _delayed(turn: RenderedTurn, delay: float) -> RenderedTurn:
-    def later(time: float | None) -> float | None:
+def _shift_turn_times(turn: RenderedTurn, delay: float) -> RenderedTurn:
+    def add_delay(time: float | None) -> float | None:
         return None if time is None else time + delay
 
     original, block = turn.original, turn.block
     words = tuple(replace(word, begins=word.begins + delay, ends=word.ends + delay) for word in block.words)
-    cues = tuple(replace(cue, begins=cue.begins + delay, ends=later(cue.ends)) for cue in block.cues)
-    original = replace(original, begins=later(original.begins), ends=later(original.ends))
+    cues = tuple(replace(cue, begins=cue.begins + delay, ends=add_delay(cue.ends)) for cue in block.cues)
+    original = replace(original, begins=add_delay(original.begins), ends=add_delay(original.ends))
     return replace(turn, original=original, block=replace(block, words=words, cues=cues))

@@ -12,9 +12,9 @@ import regex
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.readers.parts.passages import words_between
-from engine.formats.writers.cue_breaks import LINE_LENGTH, Breaker
-from engine.formats.writers.cue_times import SHORTEST, end_to_end, playable
-from engine.formats.writers.turns import RenderedTurn, printable, rendered_turns
+from engine.formats.writers.cue_breaks import LINE_LENGTH, CueBreaker
+from engine.formats.writers.cue_times import SHORTEST, end_to_end, make_times_playable
+from engine.formats.writers.turns import RenderedTurn, rendered_turns, strip_control_characters
 from engine.text.words import TOKEN
 from engine.transcript.languages import languages_of
 from engine.transcript.model import TimedWord, Transcript
@@ -70,14 +70,14 @@ def has_times(transcript: Transcript) -> bool:
     )
 
 
-def breaker_for(transcript: Transcript, options: ExportOptions) -> Breaker:
-    return Breaker(options.line_length or LINE_LENGTH, languages_of(transcript).used)
+def breaker_for(transcript: Transcript, options: ExportOptions) -> CueBreaker:
+    return CueBreaker(options.line_length or LINE_LENGTH, languages_of(transcript).used)
 
 
-def subtitles(
+def make_subtitles(
     transcript: Transcript,
     options: ExportOptions,
-    breaker: Breaker,
+    breaker: CueBreaker,
     *,
     shows_names: bool = False,
     as_given: bool = False,
@@ -90,60 +90,62 @@ def subtitles(
     if not has_times(transcript):
         raise StetError(NO_TIMES)
     turns = end_to_end(rendered_turns(transcript, options.features))
-    stretches = [part for turn in turns for part in _stretches(turn)]
-    keeps_cues = as_given or (options.line_length is None and _are_subtitles(stretches))
-    cues = _cut(stretches, breaker, shows_names, keeps_cues)
+    stretches = [part for turn in turns for part in _split_turn_at_cues(turn)]
+    keeps_cues = as_given or (options.line_length is None and _cues_are_subtitle_sized(stretches))
+    cues = _cut_into_cues(stretches, breaker, shows_names, keeps_cues)
     speakers = [set() if as_given else {voice.speaker for voice in cue.voices} for cue in cues]
-    times = playable([(cue.begins, cue.ends) for cue in cues], speakers)
+    times = make_times_playable([(cue.begins, cue.ends) for cue in cues], speakers)
     return [Subtitle(*time, cue.voices) for cue, time in zip(cues, times, strict=True)]
 
 
-def _are_subtitles(stretches: Sequence[_Stretch]) -> bool:
+def _cues_are_subtitle_sized(stretches: Sequence[_Stretch]) -> bool:
     overlong = [part.end - part.start > 2 * (LINE_LENGTH + 1) for part in stretches if part.is_cue]
     return sum(overlong) <= _MOST_OVERLONG * len(overlong)
 
 
-def _cut(
-    stretches: Sequence[_Stretch], breaker: Breaker, shows_names: bool, keeps_cues: bool
+def _cut_into_cues(
+    stretches: Sequence[_Stretch], breaker: CueBreaker, shows_names: bool, keeps_cues: bool
 ) -> list[Subtitle]:
     """The cues with the times that the transcript gives them, which may be out of order."""
-    times = list(_times(stretches))
+    times = list(_fill_in_stretch_times(stretches))
     result: list[Subtitle] = []
 
-    def is_new(speaker: str) -> bool:
+    def is_new_speaker(speaker: str) -> bool:
         return not result or result[-1].voices[-1].speaker != speaker
 
-    def add(turn: RenderedTurn, part: TimedWord, *, shares_cue: bool = False) -> None:
-        if text := _GAP.sub(" ", printable(turn.view.text[part.start : part.end])).strip():
-            voice = Voice(turn.speaker, text, is_new(turn.speaker))
+    def add_to_cues(turn: RenderedTurn, part: TimedWord, *, shares_cue: bool = False) -> None:
+        if text := _GAP.sub(" ", strip_control_characters(turn.view.text[part.start : part.end])).strip():
+            voice = Voice(turn.speaker, text, is_new_speaker(turn.speaker))
             if not shares_cue:
                 result.append(Subtitle(part.begins, part.ends, []))
             result[-1].voices.append(voice)
 
-    def run_of(index: int) -> tuple[int, bool]:
+    def grouping_key(index: int) -> tuple[int, bool]:
         return stretches[index].turn.number, keeps_cues and stretches[index].is_cue
 
     words: dict[int, list[TimedWord]] = {}
-    for (number, is_kept), group in groupby(range(len(stretches)), key=run_of):
+    for (number, is_kept), group in groupby(range(len(stretches)), key=grouping_key):
         indexes = list(group)
         turn = stretches[indexes[0]].turn
         if is_kept:
             for at in indexes:
                 part = TimedWord(stretches[at].start, stretches[at].end, *times[at])
-                add(turn, part, shares_cue=bool(result) and _shares_cue(stretches[at], result[-1]))
+                add_to_cues(turn, part, shares_cue=bool(result) and _shares_cue(stretches[at], result[-1]))
             continue
         if number not in words:
             words[number] = list(turn.words())
-        runs = [list(_tokens(stretches[at], words[number], *times[at], breaker.length)) for at in indexes]
-        indent = len(label(turn.speaker)) if shows_names and is_new(turn.speaker) else 0
+        runs = [
+            list(_timed_tokens(stretches[at], words[number], *times[at], breaker.length)) for at in indexes
+        ]
+        indent = len(speaker_prefix(turn.speaker)) if shows_names and is_new_speaker(turn.speaker) else 0
         parts = breaker.cues(turn.view.text, chain(*runs), indent, {run[0].start for run in runs if run})
         following = times[indexes[-1] + 1][0] if indexes[-1] + 1 < len(times) else math.inf
-        for part in _lengthened(list(parts), following):
-            add(turn, part)
+        for part in _lengthen_brief_cues(list(parts), following):
+            add_to_cues(turn, part)
     return result
 
 
-def label(speaker: str) -> str:
+def speaker_prefix(speaker: str) -> str:
     """What stands before the speech in a cue that shows its speaker."""
     return speaker and f"{speaker}: "
 
@@ -154,21 +156,21 @@ def _shares_cue(stretch: _Stretch, before: Subtitle) -> bool:
     return same and stretch.start == 0 and bool(stretch.turn.speaker or not before.voices[-1].speaker)
 
 
-def _stretches(turn: RenderedTurn) -> Iterator[_Stretch]:
+def _split_turn_at_cues(turn: RenderedTurn) -> Iterator[_Stretch]:
     cues, length = turn.block.cues, len(turn.view.text)
     if not cues:
         yield _Stretch(turn, 0, length, turn.begins, turn.ends)
         return
     # What was typed before the first cue joins it.
-    edges = [0, *_between_words(turn.view.text, [turn.view.place(cue.start) for cue in cues[1:]]), length]
+    edges = [0, *_move_to_word_ends(turn.view.text, [turn.view.place(cue.start) for cue in cues[1:]]), length]
     for cue, (start, end) in zip(cues, pairwise(edges), strict=True):
         # A line with only a timestamp has no end time and may run for minutes, so it is not kept as one cue.
         yield _Stretch(turn, start, end, cue.begins, cue.ends, is_cue=cue.ends is not None)
 
 
-def _between_words(text: str, offsets: Iterable[int]) -> Iterator[int]:
+def _move_to_word_ends(text: str, offsets: Iterable[int]) -> Iterator[int]:
     """Moves each offset that lies inside a word to its end, since an edit can join words across two cues."""
-    words = _unbreakable(text, 0, len(text), LINE_LENGTH)
+    words = _unbreakable_spans(text, 0, len(text), LINE_LENGTH)
     start = end = 0
     for offset in offsets:
         while end < offset:
@@ -176,7 +178,7 @@ def _between_words(text: str, offsets: Iterable[int]) -> Iterator[int]:
         yield end if start < offset else offset
 
 
-def _times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
+def _fill_in_stretch_times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
     """Yields each stretch's start and end. A missing end is estimated from the text and the next start."""
     # For each stretch: the next known start, and the characters to be said from its own start until then.
     ahead: list[tuple[float | None, int]] = []
@@ -203,7 +205,7 @@ def _times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
         yield begins, ends
 
 
-def _tokens(
+def _timed_tokens(
     stretch: _Stretch, words: Sequence[TimedWord], begins: float, ends: float, length: int
 ) -> Iterator[TimedWord]:
     """Yields each token with its times, which are interpolated for tokens that have none."""
@@ -214,17 +216,20 @@ def _tokens(
     known.append((stretch.end, max(ends, known[-1][1])))
     offsets = [offset for offset, _ in known]
 
-    def time(offset: int, index: int) -> float:
+    def interpolate_time(offset: int, index: int) -> float:
         (low, earlier), (high, later) = known[index - 1], known[index]
         return earlier + (later - earlier) * (offset - low) / (high - low)
 
-    for start, end in _unbreakable(stretch.turn.view.text, stretch.start, stretch.end, length):
+    for start, end in _unbreakable_spans(stretch.turn.view.text, stretch.start, stretch.end, length):
         yield TimedWord(
-            start, end, time(start, bisect_right(offsets, start)), time(end, bisect_left(offsets, end))
+            start,
+            end,
+            interpolate_time(start, bisect_right(offsets, start)),
+            interpolate_time(end, bisect_left(offsets, end)),
         )
 
 
-def _unbreakable(text: str, start: int, end: int, length: int) -> Iterator[tuple[int, int]]:
+def _unbreakable_spans(text: str, start: int, end: int, length: int) -> Iterator[tuple[int, int]]:
     """Yields the spans that a cue must not split: words, or pieces of a script without spaces."""
     # With no place to break, a piece ends after a line's length, but never inside a word of a spaced script.
     pieces = (
@@ -238,7 +243,7 @@ def _unbreakable(text: str, start: int, end: int, length: int) -> Iterator[tuple
             yield from (piece.span() for piece in regex.compile(pieces).finditer(text, *run.span()))
 
 
-def _lengthened(cues: list[TimedWord], following: float) -> Iterator[TimedWord]:
+def _lengthen_brief_cues(cues: list[TimedWord], following: float) -> Iterator[TimedWord]:
     """Extends cues that are too brief to read, but not into the next cue."""
     for cue, limit in zip(cues, [*(cue.begins for cue in cues[1:]), following], strict=False):
         yield replace(cue, ends=max(cue.ends, min(cue.begins + SHORTEST, limit)))

@@ -7,8 +7,8 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from engine.formats.options import ExportOptions
-from engine.formats.writers.cue_breaks import LINE_LENGTH, Breaker
-from engine.formats.writers.cues import subtitles
+from engine.formats.writers.cue_breaks import LINE_LENGTH, CueBreaker
+from engine.formats.writers.cues import make_subtitles
 from engine.transcript.model import Cue, Transcript, Turn
 
 _TYPE = "utterance"
@@ -22,7 +22,7 @@ _Annotation = tuple[int, int, str]
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
-    tiers = _tiers(replace(transcript, turns=tuple(_with_turn_cues(transcript))), options)
+    tiers = _annotations_by_speaker(replace(transcript, turns=tuple(_with_turn_cues(transcript))), options)
     date = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
@@ -59,13 +59,13 @@ def _with_turn_cues(transcript: Transcript) -> Iterator[Turn]:
         yield turn
 
 
-def _tiers(transcript: Transcript, options: ExportOptions) -> dict[str, list[_Annotation]]:
+def _annotations_by_speaker(transcript: Transcript, options: ExportOptions) -> dict[str, list[_Annotation]]:
     """Returns each speaker's annotations, adjusted so that none start together or overlap within a tier."""
     tiers: dict[str, list[_Annotation]] = {}
     begins = -1
     # An annotation is to be true to the times, and need not read well as a subtitle.
-    breaker = Breaker(LINE_LENGTH, (), spans_pauses=False)
-    for cue in subtitles(transcript, options, breaker, as_given=True):
+    breaker = CueBreaker(LINE_LENGTH, (), spans_pauses=False)
+    for cue in make_subtitles(transcript, options, breaker, as_given=True):
         for voice in cue.voices:
             tier = tiers.setdefault(voice.speaker, [])
             begins = max(round(cue.begins * 1000), begins + 1)

@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
 from engine.formats.writers.quotes import commented_quotes
-from engine.formats.writers.turns import one_line, printable, stamped_turns
+from engine.formats.writers.turns import one_line, stamped_turns, strip_control_characters
 from engine.transcript.model import Transcript
 
 _SECONDS_A_DAY = 86_400
@@ -77,7 +77,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
                 sheet.write_string(row, column, text, words)
 
         for number, row in enumerate(rows, 1):
-            sheet.set_row(number, _height(row))
+            sheet.set_row(number, _estimate_row_height(row))
             for index, column in enumerate(columns):
                 if isinstance(value := row.get(column), str):
                     write_text(number, index, value)
@@ -98,7 +98,7 @@ def _turn_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row]
     for turn in stamped_turns(transcript, options):
         for text, begins, ends in turn.stretches():
             times: _Row = {_Column.START: begins, _Column.END: ends}
-            for part in _cell_texts(printable(text.strip() if turn.stamps else text)):
+            for part in _split_to_fit_cells(strip_control_characters(text.strip() if turn.stamps else text)):
                 yield {
                     _Column.TURN: turn.number,
                     **times,
@@ -119,7 +119,7 @@ def _quote_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row
         yield {**source, _Column.QUOTE: quote.words, _Column.COMMENT: quote.comment}
 
 
-def _height(row: _Row) -> int:
+def _estimate_row_height(row: _Row) -> int:
     """Estimates the row's height, since LibreOffice doesn't fit rows to wrapped text on opening a file."""
     lines = max(
         sum(len(paragraph) // column.width + 1 for paragraph in text.split("\n"))
@@ -129,7 +129,7 @@ def _height(row: _Row) -> int:
     return min(lines * _LINE_HEIGHT, _TALLEST_ROW)
 
 
-def _cell_texts(text: str) -> Iterator[str]:
+def _split_to_fit_cells(text: str) -> Iterator[str]:
     """Splits text that is too long for one cell into parts, between words."""
     limit = _CELL_LIMIT if max(text, default="") <= "\uffff" else _CELL_LIMIT // 2
     start = 0

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from engine.clock import padded_clock
 from engine.formats.options import ExportOptions
-from engine.formats.writers.turns import RenderedTurn, printable, rendered_turns
+from engine.formats.writers.turns import RenderedTurn, rendered_turns, strip_control_characters
 from engine.transcript.model import Transcript
 
 _OPENING = "{\\rtf1\\ansi\\ansicpg1252\\deff0{\\fonttbl{\\f0\\fswiss\\fcharset0 Arial;}}\\uc1\\f0\\fs22\n"
@@ -21,17 +21,17 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         # These programs also take a timestamp as the start of the next paragraph.
         ends = following.begins if turn.ends is None and following else turn.ends
         name = turn.speaker and f"{turn.speaker}: "
-        for text, time in _paragraphs(turn, ends):
+        for text, time in _paragraphs_with_end_times(turn, ends):
             latest = max(latest, time or 0)
             stamp = "" if time is None else f" #{padded_clock(latest, '-')[:-2]}#"
-            paragraphs.append(_SPECIAL.sub(_escaped, name + printable(text)) + stamp)
+            paragraphs.append(_SPECIAL.sub(_escape_for_rtf, name + strip_control_characters(text)) + stamp)
             name = ""
     return (_OPENING + "".join(f"{paragraph}\\par\\par\n" for paragraph in paragraphs) + "}\n").encode(
         "ascii"
     )
 
 
-def _paragraphs(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, float | None]]:
+def _paragraphs_with_end_times(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, float | None]]:
     """Yields each paragraph with its end time: the start of the next paragraph, or the end of the turn."""
     anchors = turn.block.words or turn.block.cues
     starts = {turn.view.place(anchor.start): anchor.begins for anchor in anchors}
@@ -40,7 +40,7 @@ def _paragraphs(turn: RenderedTurn, ends: float | None) -> Iterator[tuple[str, f
         yield paragraph[1], ends if is_last else starts.get(paragraph.end())
 
 
-def _escaped(match: re.Match[str]) -> str:
+def _escape_for_rtf(match: re.Match[str]) -> str:
     """Escapes a character for RTF, as signed UTF-16 units, each with "?" as the fallback character."""
     if match[0] in "\\{}":
         return f"\\{match[0]}"

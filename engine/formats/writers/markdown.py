@@ -3,7 +3,13 @@
 import re
 
 from engine.formats.options import ExportOptions
-from engine.formats.writers.turns import RenderedTurn, one_line, printable, stamped_turns, utf8
+from engine.formats.writers.turns import (
+    RenderedTurn,
+    encode_utf8,
+    one_line,
+    stamped_turns,
+    strip_control_characters,
+)
 from engine.transcript.model import Transcript
 
 _INLINE = re.compile(r"[\\`*_\[\]<>|~^$#]|&(?=#?\w+;)")
@@ -11,22 +17,26 @@ _OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
-    paragraphs = [f"# {_escaped(one_line(transcript.title))}"] if transcript.title else []
+    paragraphs = [f"# {_escape_markdown(one_line(transcript.title))}"] if transcript.title else []
     for turn in stamped_turns(transcript, options):
         # The title has the highest level.
-        paragraphs += (f"#{'#' * it.level} {_escaped(one_line(it.text))}" for it in turn.original.headings)
+        paragraphs += (
+            f"#{'#' * it.level} {_escape_markdown(one_line(it.text))}" for it in turn.original.headings
+        )
         number = f"{turn.number}\\. " if options.turn_numbers else ""
         stamp = turn.stamp(options)
-        label = number + (stamp and f"[{stamp}] ") + (turn.speaker and f"**{_escaped(turn.speaker)}:** ")
-        first, *rest = _lines(turn)
+        label = (
+            number + (stamp and f"[{stamp}] ") + (turn.speaker and f"**{_escape_markdown(turn.speaker)}:** ")
+        )
+        first, *rest = _turn_lines(turn)
         paragraphs += [(label + first).rstrip(), *rest]
-    return utf8("\n\n".join(filter(None, paragraphs)) + "\n")
+    return encode_utf8("\n\n".join(filter(None, paragraphs)) + "\n")
 
 
-def _lines(turn: RenderedTurn) -> list[str]:
-    # `printable` leaves no NUL in speech, so one can hold each stamp's place while the rest is escaped.
-    text = "\0".join(printable(stretch.text) for stretch in turn.stretches())
-    parts = "\n".join(_escaped(line.strip()) for line in text.strip().split("\n")).split("\0")
+def _turn_lines(turn: RenderedTurn) -> list[str]:
+    # Speech has had any NUL removed, so a NUL can hold each stamp's place while the rest is escaped.
+    text = "\0".join(strip_control_characters(stretch.text) for stretch in turn.stretches())
+    parts = "\n".join(_escape_markdown(line.strip()) for line in text.strip().split("\n")).split("\0")
     for index, stamp in enumerate(turn.stamps):
         # Italics keep a paragraph's timestamp from being read back as the start of an unnamed turn.
         goes_on = turn.speaker and parts[index].endswith("\n")
@@ -34,5 +44,5 @@ def _lines(turn: RenderedTurn) -> list[str]:
     return "".join(parts).split("\n")
 
 
-def _escaped(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", _INLINE.sub(r"\\\g<0>", text))

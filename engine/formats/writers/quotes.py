@@ -7,9 +7,9 @@ from dataclasses import replace
 from engine.clock import clock
 from engine.errors import StetError
 from engine.formats.options import ExportOptions, Quote
-from engine.formats.writers.turns import RenderedTurn, one_line, printable, rendered_turns
+from engine.formats.writers.turns import RenderedTurn, one_line, rendered_turns, strip_control_characters
 from engine.transcript.model import Comment, Position, Transcript, Turn
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_span
 
 FIELDS = ("words", "speaker", "time", "end", "file", "title")
@@ -22,7 +22,7 @@ _SEPARATOR = r"[ \t,;:|·/@–—-]"
 def commented_quotes(transcript: Transcript, options: ExportOptions) -> list[Quote]:
     """Returns a quote for each commented passage, with its text as it would be exported."""
     quotes = list(options.gathered) or [
-        _quote(transcript.turns, turn, comment)
+        _make_quote(transcript.turns, turn, comment)
         for turn in rendered_turns(transcript, options.features)
         for comment in turn.block.comments
     ]
@@ -37,7 +37,7 @@ def with_ends_marked(transcript: Transcript, start: Position, end: Position) -> 
     Comments keep their place when names are replaced, so `marked_quotes` finds the passage afterwards.
     """
 
-    def marked(number: int, turn: Turn) -> Turn:
+    def mark_ends_in_turn(number: int, turn: Turn) -> Turn:
         blocks = []
         for index, block in enumerate(turn.blocks):
             ends = (Comment(at.offset, at.offset, "") for at in (start, end) if at[:2] == (number, index))
@@ -45,7 +45,7 @@ def with_ends_marked(transcript: Transcript, start: Position, end: Position) -> 
             blocks.append(replace(block, comments=marks) if marks or block.comments else block)
         return replace(turn, blocks=tuple(blocks))
 
-    return replace(transcript, turns=tuple(marked(*item) for item in enumerate(transcript.turns)))
+    return replace(transcript, turns=tuple(mark_ends_in_turn(*item) for item in enumerate(transcript.turns)))
 
 
 def marked_quotes(transcript: Transcript, options: ExportOptions) -> Iterator[Quote]:
@@ -56,11 +56,11 @@ def marked_quotes(transcript: Transcript, options: ExportOptions) -> Iterator[Qu
         turn = RenderedTurn.of(turns, number, options.features)
         start = min(mark.start for mark in turn.block.comments) if number == numbers[0] else 0
         end = max(mark.end for mark in turn.block.comments) if number == numbers[-1] else len(turn.block.text)
-        if (quote := _quote(turns, turn, Comment(start, end, ""))).words:
+        if (quote := _make_quote(turns, turn, Comment(start, end, ""))).words:
             yield quote
 
 
-def check_form(form: str) -> None:
+def check_citation_template(form: str) -> None:
     named = _FIELD.findall(form)
     if unknown := [name for name in named if name not in FIELDS]:
         raise StetError(f"There is no {{{unknown[0]}}}; use {', '.join(f'{{{name}}}' for name in FIELDS)}")
@@ -68,7 +68,7 @@ def check_form(form: str) -> None:
         raise StetError("The form needs {words}")
 
 
-def cite(quote: Quote, form: str, file: str, title: str) -> str:
+def format_citation(quote: Quote, form: str, file: str, title: str) -> str:
     """Fills in a citation template. An empty field is dropped with its separator and any empty brackets."""
     time, end = ("" if seconds is None else clock(seconds) for seconds in (quote.begins, quote.ends))
     values = dict(zip(FIELDS, (quote.words, quote.speaker, time, end, file, title), strict=True))
@@ -80,11 +80,17 @@ def cite(quote: Quote, form: str, file: str, title: str) -> str:
     return _FIELD.sub(lambda field: values.get(field[1], field[0]), form.strip())
 
 
-def _quote(turns: Sequence[Turn], turn: RenderedTurn, comment: Comment) -> Quote:
+def _make_quote(turns: Sequence[Turn], turn: RenderedTurn, comment: Comment) -> Quote:
     view, place = turn.view, (turn.number - 1, 0)
-    words = printable(view.text[view.place(comment.start) : view.place(comment.end)])
-    ends = (locate(place, turn.original.blocks, offset) for offset in (comment.start, comment.end))
+    words = strip_control_characters(view.text[view.place(comment.start) : view.place(comment.end)])
+    ends = (
+        position_at_offset(place, turn.original.blocks, offset) for offset in (comment.start, comment.end)
+    )
     begins, finishes = time_span(turns, *ends) or (None, None)
     return Quote(
-        words.strip().rstrip(",;"), one_line(turn.speaker), begins, finishes, printable(comment.text)
+        words.strip().rstrip(",;"),
+        one_line(turn.speaker),
+        begins,
+        finishes,
+        strip_control_characters(comment.text),
     )

@@ -11,8 +11,8 @@ from engine.text.marks import ends_sentence
 from engine.text.records import ENGLISH
 from engine.text.words import TOKEN
 from engine.transcript.model import Turn
-from engine.transcript.places import locate
-from engine.transcript.timing import has_inner_times, time_at
+from engine.transcript.places import position_at_offset
+from engine.transcript.timing import has_timestamps_inside_turn, time_at
 from engine.transcript.view import View
 
 _PARAGRAPH = re.compile(r"\S[^\S\n]*\n\s*+(?=\S)")
@@ -34,20 +34,20 @@ class Stamp:
 def stamps_within(turns: Sequence[Turn], turn: int, view: View, options: ExportOptions) -> tuple[Stamp, ...]:
     """Returns the timestamps inside a turn, other than its start. `view` is the whole turn's rendered
     text."""
-    if not options.times or options.stamps is Stamps.TURN or not has_inner_times(turns, turn):
+    if not options.times or options.stamps is Stamps.TURN or not has_timestamps_inside_turn(turns, turn):
         return ()
 
-    def time(offset: int) -> float:
-        return time_at(turns, locate((turn, 0), turns[turn].blocks, view.source(offset))) or 0.0
+    def time_at_offset(offset: int) -> float:
+        return time_at(turns, position_at_offset((turn, 0), turns[turn].blocks, view.source(offset))) or 0.0
 
     if isinstance(options.stamps, Stamps):
         offsets = [match.end() for match in _PARAGRAPH.finditer(view.text)]
     else:
-        offsets = list(_at_intervals(view.text, time, options.stamps * 60))
-    return tuple(Stamp(offset, seconds) for offset in offsets if (seconds := time(offset)))
+        offsets = list(_offsets_at_intervals(view.text, time_at_offset, options.stamps * 60))
+    return tuple(Stamp(offset, seconds) for offset in offsets if (seconds := time_at_offset(offset)))
 
 
-def _at_intervals(text: str, time: Callable[[int], float], interval: float) -> Iterator[int]:
+def _offsets_at_intervals(text: str, time: Callable[[int], float], interval: float) -> Iterator[int]:
     """Yields the offset of the next sentence after each multiple of `interval` seconds."""
     words = list(TOKEN.finditer(text))
     starts = [word.start() for word in words]

@@ -4,9 +4,9 @@ import json
 from collections.abc import Set
 
 from engine.formats.options import ExportOptions
-from engine.formats.writers.turns import RenderedTurn, rendered_turns, utf8
+from engine.formats.writers.turns import RenderedTurn, encode_utf8, rendered_turns
 from engine.text.language_codes import AUTO
-from engine.transcript.checking import open_checks, shown_at
+from engine.transcript.checking import check_span_in_view, open_checks
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
@@ -23,22 +23,26 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         "title": transcript.title,
         "marks_by": transcript.marks_by,
         "language": transcript.language or AUTO,
-        "turns": [_turn(turn, language, options.features) for turn, language in pairs],
+        "turns": [_turn_json(turn, language, options.features) for turn, language in pairs],
     }
-    return utf8(json.dumps(content, ensure_ascii=False) + "\n")
+    return encode_utf8(json.dumps(content, ensure_ascii=False) + "\n")
 
 
-def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str, object]:
+def _turn_json(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str, object]:
     text = turn.view.text
     headings = [{"text": item.text, "level": item.level} for item in turn.original.headings]
     return ({"headings": headings} if headings else {}) | {
         "speaker": turn.original.speaker,
-        "start": _seconds(turn.begins),
-        "end": _seconds(turn.ends),
+        "start": _round_seconds(turn.begins),
+        "end": _round_seconds(turn.ends),
         "language": language,
         "text": text,
         "words": [
-            {"text": text[word.start : word.end], "start": _seconds(word.begins), "end": _seconds(word.ends)}
+            {
+                "text": text[word.start : word.end],
+                "start": _round_seconds(word.begins),
+                "end": _round_seconds(word.ends),
+            }
             | ({} if word.confidence is None else {"confidence": word.confidence})
             for word in turn.words()
         ],
@@ -54,25 +58,29 @@ def _turn(turn: RenderedTurn, language: str, features: Set[Feature]) -> dict[str
             | ({"author": span.suggestion.author} if span.suggestion.author else {})
             for span in turn.view.spans
         ],
-        "checks": [_check(check, turn) for check in open_checks(turn.block, features)],
+        "checks": [_check_json(check, turn) for check in open_checks(turn.block, features)],
     }
 
 
-def _check(check: Check, turn: RenderedTurn) -> dict[str, object]:
-    start, end = shown_at(check, turn.view)
+def _check_json(check: Check, turn: RenderedTurn) -> dict[str, object]:
+    start, end = check_span_in_view(check, turn.view)
     fields = {"kind": check.kind, "start": start, "end": end, "risk": check.risk}
     if check.author:
         fields["author"] = check.author
     if check.feature:
         return fields | {"feature": check.feature}
     if check.kind is CheckKind.SPEECH:
-        return fields | {"heard": check.heard, "begins": _seconds(check.begins), "ends": _seconds(check.ends)}
+        return fields | {
+            "heard": check.heard,
+            "begins": _round_seconds(check.begins),
+            "ends": _round_seconds(check.ends),
+        }
     if check.heard is None:
         return fields
     is_applied = check.heard and turn.view.text[start:end].casefold() == check.heard.casefold()
     return fields | {"heard": check.heard, "risk": round(1 - check.risk, 3) if is_applied else check.risk}
 
 
-def _seconds(time: float | None) -> float | None:
+def _round_seconds(time: float | None) -> float | None:
     """Rounds away floating-point noise: 0.3, not 0.30000000000000004."""
     return None if time is None else round(time, 6)

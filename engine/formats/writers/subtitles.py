@@ -18,9 +18,9 @@ from engine.clock import padded_clock
 from engine.formats.options import ExportOptions
 from engine.formats.readers.registry import parse_text
 from engine.formats.readers.subtitles.cues import LITERAL
-from engine.formats.writers.cue_breaks import Breaker
-from engine.formats.writers.cues import Subtitle, breaker_for, label, subtitles
-from engine.formats.writers.turns import utf8
+from engine.formats.writers.cue_breaks import CueBreaker
+from engine.formats.writers.cues import Subtitle, breaker_for, make_subtitles, speaker_prefix
+from engine.formats.writers.turns import encode_utf8
 from engine.storage.decoding import UnreadableError
 from engine.transcript.blocks import join
 from engine.transcript.model import Transcript
@@ -33,7 +33,7 @@ _Key = tuple[int, int]
 """A cue's times in milliseconds."""
 
 
-class _Form(NamedTuple):
+class _CueForm(NamedTuple):
     """How a cue is written so that Stet reads it back."""
 
     mark: str
@@ -42,32 +42,32 @@ class _Form(NamedTuple):
     """Whether the speaker is named even if the cue before has the same one."""
 
 
-_CueWriter = Callable[[int, Subtitle, _Form, Breaker], str]
+_CueWriter = Callable[[int, Subtitle, _CueForm, CueBreaker], str]
 
 
 def write_srt(transcript: Transcript, options: ExportOptions) -> bytes:
-    return _file("", transcript, options, _srt_cue, shows_names=not options.no_speakers)
+    return _build_subtitle_file("", transcript, options, _format_srt_cue, shows_names=not options.no_speakers)
 
 
 def write_vtt(transcript: Transcript, options: ExportOptions) -> bytes:
-    return _file("WEBVTT\n\n", transcript, options, _vtt_cue, shows_names=False)
+    return _build_subtitle_file("WEBVTT\n\n", transcript, options, _format_vtt_cue, shows_names=False)
 
 
-def _srt_cue(number: int, cue: Subtitle, form: _Form, breaker: Breaker) -> str:
+def _format_srt_cue(number: int, cue: Subtitle, form: _CueForm, breaker: CueBreaker) -> str:
     """SubRip has no place for a speaker, so a name opens the speech where the speaker changes."""
     rows = [str(number), f"{padded_clock(cue.begins, ',')} --> {padded_clock(cue.ends, ',')}"]
     for voice in cue.voices:
-        name = label(voice.speaker) if voice.is_new or form.repeats_name else ""
-        first, *rest = (form.mark + _escaped(row) for row in breaker.lines(voice.text, len(name)))
-        rows += (_escaped(name) + first).rstrip(), *rest
+        name = speaker_prefix(voice.speaker) if voice.is_new or form.repeats_name else ""
+        first, *rest = (form.mark + _escape_markup(row) for row in breaker.lines(voice.text, len(name)))
+        rows += (_escape_markup(name) + first).rstrip(), *rest
     return "\n".join(rows) + "\n\n"
 
 
-def _escaped(text: str) -> str:
+def _escape_markup(text: str) -> str:
     return _MARKUP.sub(lambda match: _ENTITIES[match[0]], text)
 
 
-def _vtt_cue(_number: int, cue: Subtitle, form: _Form, breaker: Breaker) -> str:
+def _format_vtt_cue(_number: int, cue: Subtitle, form: _CueForm, breaker: CueBreaker) -> str:
     """A voice tag is not shown and ends with its cue, so every cue has one."""
     rows = [f"{padded_clock(cue.begins, '.')} --> {padded_clock(cue.ends, '.')}"]
     for voice in cue.voices:
@@ -80,57 +80,59 @@ def _vtt_cue(_number: int, cue: Subtitle, form: _Form, breaker: Breaker) -> str:
     return "\n".join(rows) + "\n\n"
 
 
-def _file(
+def _build_subtitle_file(
     heading: str, transcript: Transcript, options: ExportOptions, cue_text: _CueWriter, *, shows_names: bool
 ) -> bytes:
     """Builds the file, marking cues until it reads back right. `cue_text` formats one cue."""
     breaker = breaker_for(transcript, options)
-    cues = subtitles(transcript, options, breaker, shows_names=shows_names)
+    cues = make_subtitles(transcript, options, breaker, shows_names=shows_names)
     if options.no_speakers:
         cues = [replace(cue, voices=[replace(voice, speaker="") for voice in cue.voices]) for cue in cues]
 
     @cache
-    def written(index: int, form: _Form) -> str:
+    def format_cue(index: int, form: _CueForm) -> str:
         return cue_text(index + 1, cues[index], form, breaker)
 
-    def text(literal: Container[int], plain: _Form) -> str:
-        marked = _Form(LITERAL, repeats_name=True)
-        return heading + "".join(written(at, marked if at in literal else plain) for at in range(len(cues)))
+    def file_text(literal: Container[int], plain: _CueForm) -> str:
+        marked = _CueForm(LITERAL, repeats_name=True)
+        return heading + "".join(
+            format_cue(at, marked if at in literal else plain) for at in range(len(cues))
+        )
 
     # A reader that finds one name in two cues running expects a name in all, so that is the second try.
-    for plain in (_Form("", repeats_name=False), _Form("", repeats_name=True)):
+    for plain in (_CueForm("", repeats_name=False), _CueForm("", repeats_name=True)):
         literal: set[int] = set()
         # Marking some cues can change what the reader makes of the others.
         for _ in range(4):
-            content = text(literal, plain)
-            if not (misread := _misread(content, cues)):
-                return utf8(content)
+            content = file_text(literal, plain)
+            if not (misread := _indices_of_misread_cues(content, cues)):
+                return encode_utf8(content)
             if not plain.repeats_name:
                 # A cue with no name is misread along with the one that it takes its speaker from.
                 misread = {at for at in misread if cues[at].voices[0].is_new or at - 1 not in misread}
                 misread |= {at for at, cue in enumerate(cues) if cue.voices[1:] and cue.voices[-1].speaker}
             literal |= misread
-    return utf8(text(range(len(cues)), plain))
+    return encode_utf8(file_text(range(len(cues)), plain))
 
 
-def _misread(content: str, cues: Sequence[Subtitle]) -> set[int]:
+def _indices_of_misread_cues(content: str, cues: Sequence[Subtitle]) -> set[int]:
     """The indexes of the cues that Stet would read from `content` with other words or speakers."""
     found: dict[_Key, list[tuple[str, str]]] = defaultdict(list)
-    for key, speaker, text in _read_back(content):
+    for key, speaker, text in _read_back_voices(content):
         found[key] += [(speaker, word) for word in text.split()]
     return {
         index
         for index, cue in enumerate(cues)
-        if found[_key(cue.begins, cue.ends)]
+        if found[_cue_key_in_milliseconds(cue.begins, cue.ends)]
         != [(voice.speaker, word) for voice in cue.voices for word in voice.text.split()]
     }
 
 
-def _key(begins: float, ends: float) -> _Key:
+def _cue_key_in_milliseconds(begins: float, ends: float) -> _Key:
     return round(begins * 1000), round(ends * 1000)
 
 
-def _read_back(content: str) -> Iterator[tuple[_Key, str, str]]:
+def _read_back_voices(content: str) -> Iterator[tuple[_Key, str, str]]:
     """Yields the times, speaker and text of each cue."""
     try:
         turns = parse_text(content).transcript.turns
@@ -140,4 +142,8 @@ def _read_back(content: str) -> Iterator[tuple[_Key, str, str]]:
         block = join(turn.blocks)
         edges = pairwise([*(cue.start for cue in block.cues), len(block.text)])
         for cue, (start, end) in zip(block.cues, edges, strict=True):
-            yield _key(cue.begins, cue.ends or 0), turn.speaker or "", block.text[start:end]
+            yield (
+                _cue_key_in_milliseconds(cue.begins, cue.ends or 0),
+                turn.speaker or "",
+                block.text[start:end],
+            )

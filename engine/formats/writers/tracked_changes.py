@@ -41,19 +41,21 @@ def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedC
     spans = [span for span in turn.view.spans if span.suggestion.state is State.PENDING]
     applied: Set[Feature] = frozenset()
     if options.track_checks:
-        spans = list(_worth_review(spans, turn, options.features))
+        spans = list(_spans_worth_review(spans, turn, options.features))
         applied = {feature for feature in options.features if feature.slot is not Slot.WORDS}
-    changes = (_change_of(span, turn.block, applied) for span in spans)
-    return _joined(_widened(_joined(changes, turn), turn.view.text), turn)
+    changes = (_change_for_span(span, turn.block, applied) for span in spans)
+    return _join_adjacent_changes(
+        _widen_to_whole_words(_join_adjacent_changes(changes, turn), turn.view.text), turn
+    )
 
 
-def _change_of(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
+def _change_for_span(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
     item = span.suggestion
     follows = item.cause is not None and not item.is_opener
-    return TrackedChange(span.start, span.end, _replaced(block, span, applied), item.author, follows)
+    return TrackedChange(span.start, span.end, _text_if_rejected(block, span, applied), item.author, follows)
 
 
-def _worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
+def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
     """Yields the changes of words, the suggestions that a check asks about, and what follows from either."""
     text, asked, next_words = turn.block.text, set[int](), set[int]()
     for check in open_checks(turn.block, features, LIKELY_RISK):
@@ -72,7 +74,7 @@ def _worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Featu
             yield span
 
 
-def _replaced(block: Block, span: Span, applied: Set[Feature]) -> str:
+def _text_if_rejected(block: Block, span: Span, applied: Set[Feature]) -> str:
     """The text that rejecting a suggestion restores. Those within it apply if accepted or `applied`."""
     change = span.suggestion
     if not change.replaces_words:
@@ -86,25 +88,25 @@ def _replaced(block: Block, span: Span, applied: Set[Feature]) -> str:
     return render(Block(change.original, tuple(masked)), applied).text
 
 
-def _widened(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedChange]:
+def _widen_to_whole_words(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedChange]:
     """Widens each change that would split a word, in the old text or the new, as far as the next change."""
     done = 0
     limits = [*(change.start for change in changes[1:]), len(text)]
     for (start, end, old, author, follows), limit in zip(changes, limits, strict=False):
         low, high, sides = start, end, (old, text[start:end])
         if any(_IN_WORD.match(side + text[end : end + 1]) for side in sides):
-            low -= len(_letters(_LETTERS_BEFORE, text, done, start))
+            low -= len(_matched_text(_LETTERS_BEFORE, text, done, start))
         if any(_IN_WORD.match((text[start - 1 : start] + side)[-1:]) for side in sides):
-            high += len(_letters(_LETTERS_AFTER, text, end, limit))
+            high += len(_matched_text(_LETTERS_AFTER, text, end, limit))
         yield TrackedChange(low, high, text[low:start] + old + text[end:high], author, follows)
         done = high
 
 
-def _letters(pattern: regex.Pattern[str], text: str, start: int, end: int) -> str:
+def _matched_text(pattern: regex.Pattern[str], text: str, start: int, end: int) -> str:
     return match[0] if (match := pattern.match(text, start, end)) else ""
 
 
-def _joined(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:
+def _join_adjacent_changes(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:
     """Joins changes that touch, or that are one decision with a space between.
 
     A paragraph break stays a change of its own, and a timestamp stays between the words that it parts.

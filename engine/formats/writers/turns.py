@@ -11,7 +11,7 @@ from engine.clock import clock
 from engine.formats.options import ExportOptions
 from engine.formats.writers.stamps import Stamp, stamps_within
 from engine.text.words import TOKEN
-from engine.transcript.anchors import spread
+from engine.transcript.anchors import spread_times_over_words
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, TimedWord, Transcript, Turn
@@ -71,7 +71,7 @@ class RenderedTurn:
     def words(self) -> Iterator[TimedWord]:
         """Yields the remaining timed words with offsets in the rendered text, each with the marks after
         it."""
-        text, (words, reworded) = self.view.text, self._spoken()
+        text, (words, reworded) = self.view.text, self._merge_replaced_words()
         starts = [*(self.view.place(word.start) for word in words), len(text)]
         for word, start, limit in zip(words, starts, starts[1:], strict=False):
             shown = text[start : self.view.place(word.end)]
@@ -82,13 +82,13 @@ class RenderedTurn:
                 end += 1
             if word.start in reworded:
                 tokens = [token.span() for token in TOKEN.finditer(text, start, end)]
-                yield from spread(tokens, word.begins, word.ends)
+                yield from spread_times_over_words(tokens, word.begins, word.ends)
             elif start < end:
                 yield TimedWord(
                     end - len(text[start:end].lstrip()), end, word.begins, word.ends, word.confidence
                 )
 
-    def _spoken(self) -> tuple[list[TimedWord], set[int]]:
+    def _merge_replaced_words(self) -> tuple[list[TimedWord], set[int]]:
         """Returns the timed words, merging those that one replacement covers, and the merged words'
         offsets."""
         words, reworded = list(self.block.words), set[int]()
@@ -116,15 +116,15 @@ def stamped_turns(transcript: Transcript, options: ExportOptions) -> list[Render
     ]
 
 
-def printable(text: str) -> str:
+def strip_control_characters(text: str) -> str:
     """Removes the characters that XML forbids. Those that separate words become a space."""
     return _SURROGATE.sub("\ufffd", _CONTROL.sub("", _LINE_BREAKING.sub(" ", text)))
 
 
 def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+    return " ".join(strip_control_characters(text).split())
 
 
-def utf8(text: str) -> bytes:
+def encode_utf8(text: str) -> bytes:
     """Encodes as UTF-8. A lone surrogate, which JSON input can hold, becomes the replacement character."""
     return _SURROGATE.sub("\ufffd", text).encode()

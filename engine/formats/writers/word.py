@@ -18,8 +18,14 @@ from engine.formats.options import Details, ExportOptions, Layout, Quote
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.writers.quotes import commented_quotes
 from engine.formats.writers.turns import RenderedTurn, one_line, stamped_turns
-from engine.formats.writers.word_speech import SpeechWriter, compact_text, headings_above, paragraph, run
-from engine.formats.writers.word_styles import complete_styles
+from engine.formats.writers.word_speech import (
+    SpeechWriter,
+    compact_layout_xml,
+    headings_above,
+    paragraph_xml,
+    run_xml,
+)
+from engine.formats.writers.word_styles import add_missing_styles
 from engine.formats.writers.word_template import blank_document, text_width
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
@@ -42,21 +48,21 @@ _IN_A_CELL = '<w:keepNext w:val="0"/><w:spacing w:before="0" w:line="276" w:line
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     now = datetime.now(UTC).replace(microsecond=0)
-    details = _details(transcript, options.details or Details())
+    details = _detail_texts(transcript, options.details or Details())
     title = one_line(transcript.title or options.name or "Transcript")
     document = blank_document(options, {"title": title, **details}, now)
-    style_ids, width = complete_styles(document), text_width(document)
+    style_ids, width = add_missing_styles(document), text_width(document)
     writer = SpeechWriter(document, options, now, languages_of(transcript))
     if options.quotes:
         parts = _table_of_quotes(commented_quotes(transcript, options), options, width)
     elif options.layout is Layout.TABLE:
         parts = _table_of_turns(stamped_turns(transcript, options), writer, options, width)
     elif options.layout is Layout.COMPACT:
-        parts = compact_text(stamped_turns(transcript, options), writer, options)
+        parts = compact_layout_xml(stamped_turns(transcript, options), writer, options)
     else:
-        parts = _running_text(stamped_turns(transcript, options), writer, options)
-    block = _details_block(details) if options.details else ""
-    body = paragraph("Title", run(title), _NO_LINE_NUMBER) + block + "".join(parts)
+        parts = _running_text_xml(stamped_turns(transcript, options), writer, options)
+    block = _details_block_xml(details) if options.details else ""
+    body = paragraph_xml("Title", run_xml(title), _NO_LINE_NUMBER) + block + "".join(parts)
     if len(body.encode()) > _BODY_LIMIT:
         raise StetError(
             f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
@@ -74,7 +80,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     return content.getvalue()
 
 
-def _details(transcript: Transcript, details: Details) -> dict[str, str]:
+def _detail_texts(transcript: Transcript, details: Details) -> dict[str, str]:
     speakers = dict.fromkeys([*(turn.speaker for turn in transcript.turns), *transcript.speakers])
     named = [name for name in speakers if name]
     listed = ("; " if any("," in name for name in named) else ", ").join(named)
@@ -82,29 +88,31 @@ def _details(transcript: Transcript, details: Details) -> dict[str, str]:
     return {field: one_line(text) for field, text in asdict(details).items()}
 
 
-def _details_block(details: Mapping[str, str]) -> str:
+def _details_block_xml(details: Mapping[str, str]) -> str:
     lines = [
-        run(f"{name.capitalize()}:\t", "DetailsLabel") + run(text) for name, text in details.items() if text
+        run_xml(f"{name.capitalize()}:\t", "DetailsLabel") + run_xml(text)
+        for name, text in details.items()
+        if text
     ]
     last = _NO_LINE_NUMBER + '<w:spacing w:after="280"/>'
     return "".join(
-        paragraph("Details", line, last if number == len(lines) else _NO_LINE_NUMBER)
+        paragraph_xml("Details", line, last if number == len(lines) else _NO_LINE_NUMBER)
         for number, line in enumerate(lines, 1)
     )
 
 
-def _running_text(
+def _running_text_xml(
     turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions
 ) -> Iterator[str]:
     headed = False
     for turn in turns:
         number = f"{turn.number}." if options.turn_numbers else ""
-        parts = run(number, "TurnNumber"), run(turn.speaker), run(turn.stamp(options), "Time")
-        heading = run("  ").join(filter(None, parts))
+        parts = run_xml(number, "TurnNumber"), run_xml(turn.speaker), run_xml(turn.stamp(options), "Time")
+        heading = run_xml("  ").join(filter(None, parts))
         yield headings_above(turn)
         # Even an empty heading is written, or the turn would read as part of the previous speaker's.
         if heading or headed:
-            yield paragraph("Speaker", heading)
+            yield paragraph_xml("Speaker", heading)
         headed = bool(heading)
         yield from writer.paragraphs(turn)
 
@@ -116,9 +124,9 @@ def _table_of_turns(
     wanted = {"Turn": options.turn_numbers, "Timespan": options.times, "Speaker": True, "Content": True}
     rows = (
         {
-            "Turn": paragraph("TableText", run(str(turn.number), "TurnNumber")),
-            "Timespan": paragraph("TableText", run(_timespan(begins, ends), "Time")),
-            "Speaker": paragraph("Speaker", run(turn.speaker), _IN_A_CELL),
+            "Turn": paragraph_xml("TableText", run_xml(str(turn.number), "TurnNumber")),
+            "Timespan": paragraph_xml("TableText", run_xml(_format_timespan(begins, ends), "Time")),
+            "Speaker": paragraph_xml("Speaker", run_xml(turn.speaker), _IN_A_CELL),
             "Content": content if row else headings_above(turn) + content,
         }
         for turn in turns
@@ -126,12 +134,12 @@ def _table_of_turns(
             zip(turn.stretches(), writer.paragraphs(turn, cut=True), strict=True)
         )
     )
-    return _table(wanted, rows, width)
+    return _table_xml(wanted, rows, width)
 
 
 def _table_of_quotes(quotes: Sequence[Quote], options: ExportOptions, width: int) -> Iterator[str]:
-    def lines(style: str, text: str) -> str:
-        return "".join(paragraph(style, run(line)) for line in text.split("\n"))
+    def paragraphs_xml(style: str, text: str) -> str:
+        return "".join(paragraph_xml(style, run_xml(line)) for line in text.split("\n"))
 
     timed = options.times and any(quote.begins is not None for quote in quotes)
     wanted = {
@@ -143,41 +151,45 @@ def _table_of_quotes(quotes: Sequence[Quote], options: ExportOptions, width: int
     }
     rows = (
         {
-            "Time": paragraph("TableText", "" if quote.begins is None else run(clock(quote.begins), "Time")),
-            "File": lines("TableText", one_line(quote.file)),
-            "Speaker": paragraph("Speaker", run(quote.speaker), _IN_A_CELL),
-            "Quote": lines("Speech", quote.words),
-            "Comment": lines("TableText", quote.comment),
+            "Time": paragraph_xml(
+                "TableText", "" if quote.begins is None else run_xml(clock(quote.begins), "Time")
+            ),
+            "File": paragraphs_xml("TableText", one_line(quote.file)),
+            "Speaker": paragraph_xml("Speaker", run_xml(quote.speaker), _IN_A_CELL),
+            "Quote": paragraphs_xml("Speech", quote.words),
+            "Comment": paragraphs_xml("TableText", quote.comment),
         }
         for quote in quotes
     )
-    return _table(wanted, rows, width)
+    return _table_xml(wanted, rows, width)
 
 
-def _table(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], width: int) -> Iterator[str]:
+def _table_xml(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], width: int) -> Iterator[str]:
     """Yields a table's XML. `wanted` says which columns to show; each row maps headings to paragraphs."""
     columns = [heading for heading in wanted if wanted[heading]]
     rest = max(width - sum(_WIDTHS.get(heading, 0) for heading in columns), width // 3)
     widths = {heading: _WIDTHS.get(heading, rest) for heading in columns}
 
-    def cells(contents: Mapping[str, str], shading: str = "") -> str:
+    def row_cells_xml(contents: Mapping[str, str], shading: str = "") -> str:
         return "".join(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{shading}</w:tcPr>{contents[heading]}</w:tc>'
             for heading, width in widths.items()
         )
 
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths.values())
-    headings = cells({heading: paragraph("TableHeading", run(heading)) for heading in widths}, _SHADED)
+    headings = row_cells_xml(
+        {heading: paragraph_xml("TableHeading", run_xml(heading)) for heading in widths}, _SHADED
+    )
     yield f'<w:tbl><w:tblPr><w:tblW w:w="{width}" w:type="dxa"/>{_TABLE}</w:tblPr>'
     yield f"<w:tblGrid>{grid}</w:tblGrid>"
     yield f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{headings}</w:tr>"
     for row in rows:
-        yield f"<w:tr>{cells(row)}</w:tr>"
+        yield f"<w:tr>{row_cells_xml(row)}</w:tr>"
     # Word wants a paragraph after a table.
     yield "</w:tbl><w:p/>"
 
 
-def _timespan(begins: float | None, ends: float | None) -> str:
+def _format_timespan(begins: float | None, ends: float | None) -> str:
     if begins is None:
         return ""
     if ends is None:

@@ -16,7 +16,7 @@ from docx.oxml.ns import qn
 from engine.formats.options import ExportOptions
 from engine.formats.writers.stamps import Stamp
 from engine.formats.writers.tracked_changes import tracked_changes
-from engine.formats.writers.turns import RenderedTurn, one_line, printable
+from engine.formats.writers.turns import RenderedTurn, one_line, strip_control_characters
 from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
 from engine.transcript.languages import Languages
@@ -32,44 +32,46 @@ _COMPLEX = "ar arz bn ckb dv fa gu he hi km kn lo ml mr my ne pa ps sd si ta te 
 """Word stores three proofing languages: for East Asian scripts, complex scripts and all others."""
 
 
-class _Change(StrEnum):
+class _TrackedChange(StrEnum):
     NONE = ""
     INSERTED = "ins"
     DELETED = "del"
 
 
 @dataclass(frozen=True, slots=True)
-class _Piece:
+class _TextPiece:
     text: str
-    change: _Change = _Change.NONE
+    change: _TrackedChange = _TrackedChange.NONE
     author: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class _Break:
+class _ParagraphBreak:
     """A paragraph break within a turn."""
 
-    piece: _Piece
+    piece: _TextPiece
     """The text that it is in."""
 
 
-def run(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
+def run_xml(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
     """Returns the XML of a Word run. `style` is a character style's id, and `language` a `w:lang` element."""
     properties = f'<w:rStyle w:val="{style}"/>' if style else ""
     properties += "<w:rtl/>" if _RIGHT_TO_LEFT.match(text) else ""
     properties += language
     content = "".join(
         "<w:tab/>" if part == "\t" else f'<{tag} xml:space="preserve">{escape(part)}</{tag}>'
-        for part in _TEXT_NODE.findall(printable(text))
+        for part in _TEXT_NODE.findall(strip_control_characters(text))
     )
     return content and f"<w:r>{properties and f'<w:rPr>{properties}</w:rPr>'}{content}</w:r>"
 
 
 def headings_above(turn: RenderedTurn) -> str:
-    return "".join(paragraph(f"Heading{it.level}", run(one_line(it.text))) for it in turn.original.headings)
+    return "".join(
+        paragraph_xml(f"Heading{it.level}", run_xml(one_line(it.text))) for it in turn.original.headings
+    )
 
 
-def paragraph(style: str, runs: str, properties: str = "") -> str:
+def paragraph_xml(style: str, runs: str, properties: str = "") -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>'
 
 
@@ -87,61 +89,61 @@ class SpeechWriter:
 
     def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
         """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
-        direction = _direction(turn)
+        direction = _text_direction_xml(turn)
         parts: list[list[str]] = [[]]
         runs: list[str] = []
-        for item in self._content(turn):
-            if isinstance(item, _Break):
+        for item in self._runs_stamps_and_breaks(turn):
+            if isinstance(item, _ParagraphBreak):
                 # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
-                mark = item.piece.change and f"<w:rPr>{self._tracked(item.piece, '')}</w:rPr>"
-                parts[-1].append(paragraph("Speech", "".join(runs), direction + mark))
+                mark = item.piece.change and f"<w:rPr>{self._tracked_change_xml(item.piece, '')}</w:rPr>"
+                parts[-1].append(paragraph_xml("Speech", "".join(runs), direction + mark))
                 runs.clear()
             elif isinstance(item, Stamp) and cut:
                 if runs or not parts[-1]:
-                    parts[-1].append(paragraph("Speech", "".join(runs), direction))
+                    parts[-1].append(paragraph_xml("Speech", "".join(runs), direction))
                 parts.append([])
                 runs.clear()
             else:
-                runs.append(self._inline(item))
-        parts[-1].append(paragraph("Speech", "".join(runs), direction))
+                runs.append(self._inline_xml(item))
+        parts[-1].append(paragraph_xml("Speech", "".join(runs), direction))
         return list(map("".join, parts))
 
     def compact_paragraph(self, turn: RenderedTurn, label: str) -> str:
         """Returns the whole turn as one paragraph that opens with `label`, the XML of some runs."""
-        runs = map(self._inline, self._content(turn))
-        return paragraph("CompactSpeech", label + "".join(runs), _direction(turn))
+        runs = map(self._inline_xml, self._runs_stamps_and_breaks(turn))
+        return paragraph_xml("CompactSpeech", label + "".join(runs), _text_direction_xml(turn))
 
-    def _content(self, turn: RenderedTurn) -> Iterator[str | Stamp | _Break]:
+    def _runs_stamps_and_breaks(self, turn: RenderedTurn) -> Iterator[str | Stamp | _ParagraphBreak]:
         """Yields the XML of the turn's runs and comment marks, and its stamps and paragraph breaks."""
-        for item in self._with_marks(turn):
-            if not isinstance(item, _Piece):
+        for item in self._pieces_with_stamps_and_comments(turn):
+            if not isinstance(item, _TextPiece):
                 yield item
                 continue
-            tag = "w:delText" if item.change is _Change.DELETED else "w:t"
+            tag = "w:delText" if item.change is _TrackedChange.DELETED else "w:t"
             for index, line in enumerate(item.text.split("\n")):
                 if index:
-                    yield _Break(item)
-                if content := run(line, tag=tag, language=self._languages[turn.number - 1]):
-                    yield self._tracked(item, content)
+                    yield _ParagraphBreak(item)
+                if content := run_xml(line, tag=tag, language=self._languages[turn.number - 1]):
+                    yield self._tracked_change_xml(item, content)
 
-    def _inline(self, item: str | Stamp | _Break) -> str:
-        if isinstance(item, _Break):
-            return self._tracked(item.piece, "<w:r><w:br/></w:r>")
-        return run(item.text, "Time") if isinstance(item, Stamp) else item
+    def _inline_xml(self, item: str | Stamp | _ParagraphBreak) -> str:
+        if isinstance(item, _ParagraphBreak):
+            return self._tracked_change_xml(item.piece, "<w:r><w:br/></w:r>")
+        return run_xml(item.text, "Time") if isinstance(item, Stamp) else item
 
-    def _tracked(self, piece: _Piece, content: str) -> str:
-        if piece.change is _Change.NONE:
+    def _tracked_change_xml(self, piece: _TextPiece, content: str) -> str:
+        if piece.change is _TrackedChange.NONE:
             return content
         signature = f'w:author={quoteattr(one_line(piece.author or AUTHOR))} w:date="{self._date}"'
         return f'<w:{piece.change} w:id="{next(self._ids)}" {signature}>{content}</w:{piece.change}>'
 
-    def _with_marks(self, turn: RenderedTurn) -> Iterator[_Piece | Stamp | str]:
+    def _pieces_with_stamps_and_comments(self, turn: RenderedTurn) -> Iterator[_TextPiece | Stamp | str]:
         """The pieces of text, and between them the stamps and the XML that opens and closes each comment."""
         stamps: list[tuple[int, Stamp | str]] = [(stamp.offset, stamp) for stamp in turn.stamps]
-        marks = deque(sorted([*stamps, *self._comment_marks(turn)], key=lambda mark: mark[0]))
+        marks = deque(sorted([*stamps, *self._comment_range_xml(turn)], key=lambda mark: mark[0]))
         offset = 0
-        for piece in _pieces(turn, self._options):
-            if piece.change is _Change.DELETED:
+        for piece in _split_at_tracked_changes(turn, self._options):
+            if piece.change is _TrackedChange.DELETED:
                 # A timestamp or the start of a comment stays before the word if the change is rejected.
                 while piece.text and marks and marks[0][0] == offset:
                     yield marks.popleft()[1]
@@ -156,10 +158,12 @@ class SpeechWriter:
             offset += len(piece.text)
         yield from (xml for _, xml in marks)
 
-    def _comment_marks(self, turn: RenderedTurn) -> Iterator[tuple[int, str]]:
+    def _comment_range_xml(self, turn: RenderedTurn) -> Iterator[tuple[int, str]]:
         for comment in turn.block.comments:
             added = self._document.comments.add_comment(
-                printable(comment.text), author=one_line(comment.author or AUTHOR), initials=None
+                strip_control_characters(comment.text),
+                author=one_line(comment.author or AUTHOR),
+                initials=None,
             )
             key = f'w:id="{added.comment_id}"'
             reference = (
@@ -169,7 +173,7 @@ class SpeechWriter:
             yield turn.view.place(comment.end), f"<w:commentRangeEnd {key}/>{reference}"
 
 
-def compact_text(
+def compact_layout_xml(
     turns: Sequence[RenderedTurn], writer: SpeechWriter, options: ExportOptions
 ) -> Iterator[str]:
     """Yields a paragraph for each turn, which opens with its number, time and speaker."""
@@ -177,24 +181,24 @@ def compact_text(
         number = f"{turn.number}. " if options.turn_numbers else ""
         time = turn.stamp(options) and f"[{turn.stamp(options)}] "
         name = turn.speaker and f"{turn.speaker}: "
-        label = run(number, "TurnNumber") + run(time, "Time") + run(name, "SpeakerName")
+        label = run_xml(number, "TurnNumber") + run_xml(time, "Time") + run_xml(name, "SpeakerName")
         yield headings_above(turn)
         yield writer.compact_paragraph(turn, label)
 
 
-def _direction(turn: RenderedTurn) -> str:
+def _text_direction_xml(turn: RenderedTurn) -> str:
     return "<w:bidi/>" if _RIGHT_TO_LEFT.match(turn.view.text) else ""
 
 
-def _pieces(turn: RenderedTurn, options: ExportOptions) -> Iterator[_Piece]:
+def _split_at_tracked_changes(turn: RenderedTurn, options: ExportOptions) -> Iterator[_TextPiece]:
     """The text, with each tracked change as a deletion and an insertion."""
     text, done = turn.view.text, 0
     for change in tracked_changes(turn, options):
-        yield _Piece(text[done : change.start])
-        yield _Piece(change.old, _Change.DELETED, change.author)
-        yield _Piece(text[change.start : change.end], _Change.INSERTED, change.author)
+        yield _TextPiece(text[done : change.start])
+        yield _TextPiece(change.old, _TrackedChange.DELETED, change.author)
+        yield _TextPiece(text[change.start : change.end], _TrackedChange.INSERTED, change.author)
         done = change.end
-    yield _Piece(text[done:])
+    yield _TextPiece(text[done:])
 
 
 def set_languages(document: Document, languages: Languages) -> list[str]:
@@ -203,14 +207,14 @@ def set_languages(document: Document, languages: Languages) -> list[str]:
     # The last element takes effect: a template's Normal style overrides the file's defaults.
     defaults = document.styles.element.xpath("w:docDefaults//w:lang | w:style[@w:styleId='Normal']//w:lang")
     if defaults:
-        kind, locale = _setting(main := own.pop(0))
+        kind, locale = _language_attribute(main := own.pop(0))
         # A template's own variety, such as en-GB or de-AT, stays.
         if defaults[-1].get(qn(kind), "").partition("-")[0] != main:
             defaults[-1].set(qn(kind), locale)
-    elements = {code: '<w:lang {}="{}"/>'.format(*_setting(code)) for code in own}
+    elements = {code: '<w:lang {}="{}"/>'.format(*_language_attribute(code)) for code in own}
     return [elements.get(code, "") for code in languages.turns]
 
 
-def _setting(code: str) -> tuple[str, str]:
+def _language_attribute(code: str) -> tuple[str, str]:
     kind = "w:eastAsia" if code in _EAST_ASIAN else "w:bidi" if code in _COMPLEX else "w:val"
     return kind, "en-US" if code == ENGLISH.code else locale_of(code)

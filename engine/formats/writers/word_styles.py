@@ -13,7 +13,7 @@ _KEPT_STYLES |= {"Header", "Header Char", "Footer", "Footer Char"}
 _KEPT_STYLES |= {f"Heading {level}{kind}" for level in (1, 2, 3) for kind in ("", " Char")}
 
 
-class _Look(NamedTuple):
+class _DefaultAppearance(NamedTuple):
     """How a style looks in Stet's own design. With a template, these are left to the template."""
 
     size: float | None = None
@@ -32,31 +32,58 @@ class _Style(NamedTuple):
     hanging_indent: int | None = None
     followed_by: str | None = None
     """The style of the next paragraph, with which this one stays on a page."""
-    look: _Look = _Look()
+    look: _DefaultAppearance = _DefaultAppearance()
 
 
 _STYLES = (
-    _Style("Title", (0, 12), bold=True, size=18, look=_Look(22, _HEADING_COLOUR)),
-    _Style("Details", (0, 2), hanging_indent=90, look=_Look(line_spacing=1.0)),
-    _Style("Speech", (0, 8), look=_Look(line_spacing=1.15)),
-    _Style("Compact Speech", (0, 2), hanging_indent=36, look=_Look(10, line_spacing=1.0)),
-    _Style("Speaker", (10, 2), bold=True, followed_by="Speech", look=_Look(None, _HEADING_COLOUR, 1.0)),
-    _Style("Heading 1", (18, 4), bold=True, size=15, followed_by="Speech", look=_Look(15, _HEADING_COLOUR)),
-    _Style("Heading 2", (14, 4), bold=True, size=13, followed_by="Speech", look=_Look(13, _HEADING_COLOUR)),
-    _Style("Heading 3", (12, 2), bold=True, size=12, followed_by="Speech", look=_Look(12, _HEADING_COLOUR)),
-    _Style("Table Heading", (0, 4), bold=True, look=_Look(None, _HEADING_COLOUR, 1.0)),
-    _Style("Table Text", (0, 4), look=_Look(line_spacing=1.15)),
-    _Style("Speaker Name", bold=True, look=_Look(colour=_HEADING_COLOUR)),
-    _Style("Details Label", bold=True, look=_Look(colour=_HEADING_COLOUR)),
-    _Style("Time", look=_Look(9.5, _GREY)),
-    _Style("Turn Number", look=_Look(9.5, _GREY)),
+    _Style("Title", (0, 12), bold=True, size=18, look=_DefaultAppearance(22, _HEADING_COLOUR)),
+    _Style("Details", (0, 2), hanging_indent=90, look=_DefaultAppearance(line_spacing=1.0)),
+    _Style("Speech", (0, 8), look=_DefaultAppearance(line_spacing=1.15)),
+    _Style("Compact Speech", (0, 2), hanging_indent=36, look=_DefaultAppearance(10, line_spacing=1.0)),
+    _Style(
+        "Speaker",
+        (10, 2),
+        bold=True,
+        followed_by="Speech",
+        look=_DefaultAppearance(None, _HEADING_COLOUR, 1.0),
+    ),
+    _Style(
+        "Heading 1",
+        (18, 4),
+        bold=True,
+        size=15,
+        followed_by="Speech",
+        look=_DefaultAppearance(15, _HEADING_COLOUR),
+    ),
+    _Style(
+        "Heading 2",
+        (14, 4),
+        bold=True,
+        size=13,
+        followed_by="Speech",
+        look=_DefaultAppearance(13, _HEADING_COLOUR),
+    ),
+    _Style(
+        "Heading 3",
+        (12, 2),
+        bold=True,
+        size=12,
+        followed_by="Speech",
+        look=_DefaultAppearance(12, _HEADING_COLOUR),
+    ),
+    _Style("Table Heading", (0, 4), bold=True, look=_DefaultAppearance(None, _HEADING_COLOUR, 1.0)),
+    _Style("Table Text", (0, 4), look=_DefaultAppearance(line_spacing=1.15)),
+    _Style("Speaker Name", bold=True, look=_DefaultAppearance(colour=_HEADING_COLOUR)),
+    _Style("Details Label", bold=True, look=_DefaultAppearance(colour=_HEADING_COLOUR)),
+    _Style("Time", look=_DefaultAppearance(9.5, _GREY)),
+    _Style("Turn Number", look=_DefaultAppearance(9.5, _GREY)),
     # python-docx's comments refer to these two.
-    _Style("Comment Text", (0, 0), size=10, look=_Look(line_spacing=1.0)),
+    _Style("Comment Text", (0, 0), size=10, look=_DefaultAppearance(line_spacing=1.0)),
     _Style("Comment Reference", size=8),
 )
 
 
-def complete_styles(document: Document) -> dict[str, str]:
+def add_missing_styles(document: Document) -> dict[str, str]:
     """Adds the styles that the document lacks, in its own font and colour.
 
     Returns a map from the style ids that the writers use to those in this document, since localised versions
@@ -72,7 +99,7 @@ def complete_styles(document: Document) -> dict[str, str]:
         if style is not None and style.type is not kind:
             style.name, style = f"{style.name} (template)", None
         if style is None:
-            style = _add(styles, wanted, kind)
+            style = _add_style(styles, wanted, kind)
             style.style_id = f"Stet{key}" if key in taken else key
         ids[key] = style.style_id
     return ids
@@ -84,9 +111,11 @@ def add_default_styles(document: Document) -> None:
     for style in list(styles):
         if style.name not in _KEPT_STYLES:
             style.delete()
-    complete_styles(document)
+    add_missing_styles(document)
     styles["Normal"].font.name = "Calibri"
-    looks = {"Normal": _Look(11), "Footer": _Look(9, _GREY)} | {style.name: style.look for style in _STYLES}
+    looks = {"Normal": _DefaultAppearance(11), "Footer": _DefaultAppearance(9, _GREY)} | {
+        style.name: style.look for style in _STYLES
+    }
     for name, look in looks.items():
         if look.size:
             styles[name].font.size = Pt(look.size)
@@ -96,7 +125,7 @@ def add_default_styles(document: Document) -> None:
             styles[name].paragraph_format.line_spacing = look.line_spacing
 
 
-def _add(styles: Any, wanted: _Style, kind: WD_STYLE_TYPE) -> Any:
+def _add_style(styles: Any, wanted: _Style, kind: WD_STYLE_TYPE) -> Any:
     style = styles.add_style(wanted.name, kind)
     style.font.bold, style.font.size = wanted.bold, wanted.size and Pt(wanted.size)
     if wanted.spaces:

@@ -24,7 +24,7 @@ from engine.errors import StetError
 from engine.formats.options import ExportOptions, Paper
 from engine.formats.readers.parts.office import UNPACKED_LIMIT
 from engine.formats.writers.word_styles import add_default_styles
-from engine.storage.atomic import cannot_read
+from engine.storage.atomic import read_error
 
 _PAPERS = {Paper.A4: (Mm(210), Mm(297)), Paper.LETTER: (Inches(8.5), Inches(11))}
 _KEPT_PARTS = ("/styles", "/settings", "/theme", "/fontTable", "/webSettings", "/header", "/footer")
@@ -62,7 +62,7 @@ def blank_document(options: ExportOptions, fields: Mapping[str, str], now: datet
             options.adapt_template(document)
         _fill_placeholders(document, fields)
         for node in old_titles:
-            node.text = _shortened(fields["title"])
+            node.text = _shorten_for_footer(fields["title"])
     else:
         _add_footer(document, fields["title"])
     if options.line_numbers and section._sectPr.find(qn("w:lnNumType")) is None:
@@ -93,10 +93,10 @@ def open_template(path: Path) -> Document:
             part = Package.open(file).main_document_part
         part._content_type = CONTENT_TYPE.WML_DOCUMENT_MAIN
         document: Document = part.document
-        _empty(document)
+        _remove_all_content(document)
         text_width(document)
     except OSError as error:
-        raise cannot_read(path, error) from error
+        raise read_error(path, error) from error
     except StetError:
         raise
     except Exception as error:  # python-docx has no error of its own for a file that is not as it expects.
@@ -106,7 +106,7 @@ def open_template(path: Path) -> Document:
 
 def _default_document() -> Document:
     document = docx.Document()
-    _empty(document, keep_numbering=False)
+    _remove_all_content(document, keep_numbering=False)
     add_default_styles(document)
     # With a version below 15, Word opens the file in Compatibility Mode.
     for setting in document.settings.element.iter(qn("w:compatSetting")):
@@ -117,7 +117,7 @@ def _default_document() -> Document:
     return document
 
 
-def _empty(document: Document, *, keep_numbering: bool = True) -> None:
+def _remove_all_content(document: Document, *, keep_numbering: bool = True) -> None:
     """Removes the document's text, and all that could reveal it: comments, notes, pictures and preview."""
     body = document.element.body
     last = body.get_or_add_sectPr()
@@ -153,10 +153,10 @@ def _add_footer(document: Document, title: str) -> None:
     stops.clear_all()
     stops.add_tab_stop(Twips(text_width(document)), WD_TAB_ALIGNMENT.RIGHT)
     footer = document.sections[0].footer.paragraphs[0]
-    footer.add_run(_shortened(title) + "\tPage ")
-    footer._p.append(parse_xml(_field("PAGE")))
+    footer.add_run(_shorten_for_footer(title) + "\tPage ")
+    footer._p.append(parse_xml(_field_xml("PAGE")))
     footer.add_run(" of ")
-    footer._p.append(parse_xml(_field("NUMPAGES")))
+    footer._p.append(parse_xml(_field_xml("NUMPAGES")))
 
 
 def _without_old_title(document: Document) -> list[Any]:
@@ -164,7 +164,7 @@ def _without_old_title(document: Document) -> list[Any]:
 
     Returns the text nodes that held it.
     """
-    old_title = _shortened(document.core_properties.title) if "Speech" in document.styles else ""
+    old_title = _shorten_for_footer(document.core_properties.title) if "Speech" in document.styles else ""
     nodes = [nodes[0] for nodes in header_footer_texts(document) if old_title and nodes[0].text == old_title]
     for node in nodes:
         node.text = ""
@@ -173,8 +173,8 @@ def _without_old_title(document: Document) -> list[Any]:
 
 def _fill_placeholders(document: Document, fields: Mapping[str, str]) -> None:
     for nodes in header_footer_texts(document):
-        found = PLACEHOLDER.finditer(text_of(nodes))
-        rewrite(nodes, [(*match.span(), fields[match[1].lower()]) for match in found])
+        found = PLACEHOLDER.finditer(text_of_nodes(nodes))
+        edit_text_nodes(nodes, [(*match.span(), fields[match[1].lower()]) for match in found])
 
 
 def headers_and_footers(document: Document) -> list[Any]:
@@ -193,31 +193,31 @@ def header_footer_texts(document: Document) -> Iterator[list[Any]]:
         yield from paragraphs.values()
 
 
-def text_of(nodes: Sequence[Any]) -> str:
-    return "".join(map(_letters, nodes))
+def text_of_nodes(nodes: Sequence[Any]) -> str:
+    return "".join(map(_node_text, nodes))
 
 
-def rewrite(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]]) -> None:
+def edit_text_nodes(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]]) -> None:
     """Applies (start, end, text) edits to `text_of(nodes)`. An edit may span several of Word's runs."""
-    letters = list(text_of(nodes))
+    letters = list(text_of_nodes(nodes))
     for start, end, text in edits:
         letters[start:end] = [text, *[""] * (end - start - 1)]
     done = 0
     for node in nodes:
-        own = letters[done : (done := done + len(_letters(node)))]
+        own = letters[done : (done := done + len(_node_text(node)))]
         if node.tag.endswith("}t"):
             node.text = "".join(own)
         if node.tag == qn("w:t"):
             node.set(qn("xml:space"), "preserve")
 
 
-def _letters(node: Any) -> str:
+def _node_text(node: Any) -> str:
     return (node.text or "") if node.tag.endswith("}t") else "\t"
 
 
-def _shortened(title: str) -> str:
+def _shorten_for_footer(title: str) -> str:
     return title if len(title) <= _FOOTER_LIMIT else title[:_FOOTER_LIMIT] + "…"
 
 
-def _field(code: str) -> str:
+def _field_xml(code: str) -> str:
     return f'<w:fldSimple {nsdecls("w")} w:instr="{code}"><w:r><w:t>1</w:t></w:r></w:fldSimple>'

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from engine.names.finding.kinds import Kind
+from engine.names.finding.kinds import NameKind
 
 _SINGLE = r"(?:zero|oh|o|nought|one|two|three|four|five|six|seven|eight|nine)"
 _DIGIT = rf"(?:(?:double|triple)[,.]? )?{_SINGLE}(?: hundred)?"
@@ -12,14 +12,14 @@ _PAIR = r"(?:ten|eleven|twelve|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:
 _ENDING = r"(?:com|org|net|edu|gov|info|io|co|ac|nhs|uk|ie|eu|de|fr|es|nl|ch|ca|au|nz)"
 _SPOKEN_HOST = rf"[\w-]+(?: dot [\w-]+){{0,2}}? dot {_ENDING}(?: dot {_ENDING})?"
 _RULES = {
-    Kind.EMAIL: rf"(?<![\w.+-])(?:[\w.+'-]{{1,64}}@[\w-]+(?:\.[\w-]+)+"
+    NameKind.EMAIL: rf"(?<![\w.+-])(?:[\w.+'-]{{1,64}}@[\w-]+(?:\.[\w-]+)+"
     rf"|[\w.]{{1,64}}(?: (?:dot|underscore|dash) \w+){{0,3}} at (?!www)"
     rf"(?:{_SPOKEN_HOST}|(?:[\w-]+\.)+{_ENDING})\b)",
-    Kind.WEB: rf"(?<![\w.@#-])(?:(?:https?://|www\.)\S*[\w/]|(?:[\w-]+\.){{1,5}}{_ENDING}\b(?:/\S*[\w/])?"
+    NameKind.WEB: rf"(?<![\w.@#-])(?:(?:https?://|www\.)\S*[\w/]|(?:[\w-]+\.){{1,5}}{_ENDING}\b(?:/\S*[\w/])?"
     rf"|{_SPOKEN_HOST}\b|[@#]\p{{L}}[\w.]*\w)",
-    Kind.PHONE: r"(?<![\w$£€.,:/])\(?\+?\d(?:(?:[ .-]|[ -]?\(|\)[ -]?)?\d){6,14}(?![\w%]|[.,:]\d)"
+    NameKind.PHONE: r"(?<![\w$£€.,:/])\(?\+?\d(?:(?:[ .-]|[ -]?\(|\)[ -]?)?\d){6,14}(?![\w%]|[.,:]\d)"
     rf"|\b{_DIGIT}(?:[,. -]+{_DIGIT}\b){{2}}(?:[,. -]+(?:{_DIGIT}|{_PAIR})\b){{3,}}",
-    Kind.PLACE: r"\b[a-z]{1,2}\d[a-z\d]? \d(?!am|pm|st|nd|rd|th)[a-z]{2}\b"
+    NameKind.PLACE: r"\b[a-z]{1,2}\d[a-z\d]? \d(?!am|pm|st|nd|rd|th)[a-z]{2}\b"
     r"|(?<![\w.,:])\d{1,4}[a-z]? (?:(?!(?:the|a|on|in|of|to|miles?) )[\p{L}'’]+ ){1,2}"
     r"(?:street|road|avenue|lane|boulevard)\b",
 }
@@ -28,7 +28,7 @@ _NO_PHONE = regex.compile(r"(?:(?:19|20)\d\d\W*)+|\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?
 """Matches years, dates and decimals, which can look like phone numbers."""
 
 
-def find_contact_details(text: str) -> Iterator[tuple[int, int, Kind]]:
+def find_contact_details(text: str) -> Iterator[tuple[int, int, NameKind]]:
     for match in _CONTACT.finditer(text):
         if not _NO_PHONE.fullmatch(match[0]):
             yield *match.span(), list(_RULES)[(match.lastindex or 1) - 1]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from engine.names.finding.contacts import find_contact_details
-from engine.names.finding.kinds import HEADS, Kind, guess_name_kind
+from engine.names.finding.kinds import HEADS, NameKind, guess_name_kind
 from engine.names.finding.mishearings import Mishearings
 from engine.names.finding.nouns import NameOrNounClassifier
 from engine.names.finding.proper import (
@@ -14,8 +14,8 @@ from engine.names.finding.proper import (
     is_plain_word,
     possible_name_indices,
 )
-from engine.names.homonyms import is_word
-from engine.names.matching import Names, Pseudonym
+from engine.names.homonyms import is_also_ordinary_word
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.parts import name_parts, parts_used_alone
 from engine.text.records import conventions_of
 from engine.text.usage import WordUse, word_uses_in
@@ -24,7 +24,7 @@ from engine.text.usage import WordUse, word_uses_in
 class PossibleName(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: NameKind
     like: Pseudonym | None = None
     """The listed name that it is a part of, sounds like or stands next to."""
 
@@ -45,7 +45,7 @@ class NameFinder:
         replaced = [entry for entry in listed if not entry.is_kept and not entry.is_term]
         self._whole = {part: entry for entry in replaced for part in _name_and_its_parts(entry.name)}
         parts = {*self._whole, *(part for speaker in speakers for part in (speaker, *name_parts(speaker)))}
-        self._parts = Names([Pseudonym(part, str(number)) for number, part in enumerate(sorted(parts))])
+        self._parts = NameMatcher([Pseudonym(part, str(number)) for number, part in enumerate(sorted(parts))])
         self._mishearings = Mishearings(Pseudonym(part, "") for part in self._whole)
         self._uses = {text: word_uses_in(text) for text in texts}
         self._known = {
@@ -87,7 +87,7 @@ class NameFinder:
         likes: dict[int, Pseudonym | None] = {}
         for words, part in self._mishearings.find(uses):
             first = uses[words.start]
-            is_mere_word = len(words) == 1 and not first.is_capitalised and is_word(first.key)
+            is_mere_word = len(words) == 1 and not first.is_capitalised and is_also_ordinary_word(first.key)
             are_plain = all(is_plain_word(uses[index], language) for index in words)
             if not ((are_plain or is_mere_word) and is_cased(first.start)):
                 likes |= dict.fromkeys(words, self._whole[part.name])

@@ -8,7 +8,7 @@ from engine.text.records import ENGLISH
 from engine.text.usage import WordUse, english_usage
 
 
-class Kind(StrEnum):
+class NameKind(StrEnum):
     PERSON = "Person"
     PLACE = "Place"
     ORGANISATION = "Organisation"
@@ -19,30 +19,32 @@ class Kind(StrEnum):
     @property
     def stand_in(self) -> str:
         """The pattern of the stand-ins that are offered."""
-        return "P{}" if self is Kind.PERSON else f"[{self.lower()} {{}}]"
+        return "P{}" if self is NameKind.PERSON else f"[{self.lower()} {{}}]"
 
 
 _ENGLISH = grammar_of(ENGLISH.code)
-HEADS = dict.fromkeys(_ENGLISH.places, Kind.PLACE) | dict.fromkeys(_ENGLISH.organisations, Kind.ORGANISATION)
+HEADS = dict.fromkeys(_ENGLISH.places, NameKind.PLACE) | dict.fromkeys(
+    _ENGLISH.organisations, NameKind.ORGANISATION
+)
 """Words that end a name and tell its kind."""
 _BEFORE_PLACE = frozenset(("in", "from", "near"))
 
 
-def guess_name_kind(name: Sequence[WordUse], before: str) -> Kind:
+def guess_name_kind(name: Sequence[WordUse], before: str) -> NameKind:
     """Guesses what kind of thing a name refers to. `before` is the key of the previous word."""
     if ENGLISH.is_title(before):
-        return Kind.PERSON
+        return NameKind.PERSON
     if head := next((HEADS[use.key] for use in reversed(name) if use.key in HEADS), None):
         return head
     usage = english_usage()
     counts = [usage.counts(use.key) for use in name]
     if any(item.is_place for item in counts):
-        return Kind.PLACE
+        return NameKind.PLACE
     if any(item.is_often_a_person and item.name_share > 0.2 for item in counts):
-        return Kind.PERSON
+        return NameKind.PERSON
     if before in _BEFORE_PLACE:
-        return Kind.PLACE
+        return NameKind.PLACE
     is_acronym = name[0].form.isupper() and len(name) == 1
     if is_acronym or before == "the" or all(item.word > item.name or item.name > 40 for item in counts):
-        return Kind.ORGANISATION
-    return Kind.PERSON
+        return NameKind.ORGANISATION
+    return NameKind.PERSON

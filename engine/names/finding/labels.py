@@ -2,7 +2,7 @@
 
 import regex
 
-from engine.names.homonyms import is_word
+from engine.names.homonyms import is_also_ordinary_word
 from engine.names.vocabulary import word_counts
 from engine.text.records import ENGLISH
 from engine.text.usage import english_usage
@@ -44,7 +44,7 @@ def without_usual_parts(label: str) -> str:
 def is_plain_word(word: str, language: str) -> bool:
     """Whether this is an ordinary word that hardly anyone is called, unlike Stone or Green."""
     return not english_usage().counts(word.lower()).is_often_a_person and any(
-        is_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
+        is_also_ordinary_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
         for code in {ENGLISH.code, language}
     )
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from engine.names.finding.kinds import HEADS
 from engine.names.grammar import all_languages_grammar
-from engine.names.homonyms import is_punctuated, is_word
+from engine.names.homonyms import is_also_ordinary_word, is_punctuated
 from engine.names.parts import OFTEN_A_NAME, is_role
 from engine.names.vocabulary import COUNTED, dictionary_of, word_counts
 from engine.text.records import ENGLISH
@@ -88,7 +88,11 @@ def possible_name_indices(
 def is_plain_word(use: WordUse, language: str) -> bool:
     """Whether the counts of a language other than English show that this word, in cased text, is no name."""
     word = re.split("['’]", use.form)[-1]
-    if language not in COUNTED or not is_word(word, language) or use.key in all_languages_grammar().particles:
+    if (
+        language not in COUNTED
+        or not is_also_ordinary_word(word, language)
+        or use.key in all_languages_grammar().particles
+    ):
         return False
     return word.islower() or word_counts(word, language).name_share < _RARE_NAME_SHARE
 

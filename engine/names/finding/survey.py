@@ -10,12 +10,12 @@ from pathlib import Path
 from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import find_contact_details
 from engine.names.finding.finder import NameFinder, PossibleName, SettledSpan
-from engine.names.finding.kinds import Kind, guess_name_kind
+from engine.names.finding.kinds import NameKind, guess_name_kind
 from engine.names.finding.labels import is_plain_word, without_usual_parts
 from engine.names.finding.proper import names_in_file_name
 from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals_nearby
-from engine.names.matching import Mention, Names, Pseudonym
-from engine.names.mentions import Run, runs_of
+from engine.names.matching import Mention, NameMatcher, Pseudonym
+from engine.names.mentions import SpeakerRun, speaker_runs
 from engine.names.parts import is_role, name_parts
 from engine.names.spellings import SpellingIndex, folded, split_into_spaced_words
 from engine.progress import Report, ignore
@@ -54,7 +54,7 @@ class Occurrence:
 @dataclass(slots=True)
 class Candidate:
     name: str
-    kind: Kind
+    kind: NameKind
     entry: Pseudonym | None = None
     """The name's entry in the list of pseudonyms, if it has one."""
     like: Pseudonym | None = None
@@ -87,7 +87,7 @@ class Candidate:
         return sum(item.is_open or not item.is_word for item in self.occurrences)
 
 
-def survey(
+def find_name_candidates(
     transcript: Transcript,
     listed: Sequence[Pseudonym] = (),
     features: Set[Feature] = ALL_FEATURES,
@@ -101,9 +101,9 @@ def survey(
 
     `file_stem` is the file name that exports are named after, with any real names still in it.
     """
-    runs = [(run, render(run.whole, features)) for run in runs_of(transcript)]
+    runs = [(run, render(run.whole, features)) for run in speaker_runs(transcript)]
     speakers = _named_speakers(transcript)
-    names = Names(listed)
+    names = NameMatcher(listed)
     languages = languages_of(transcript)
     found = _CandidateCollector(
         names, NameFinder(listed, speakers, (view.text for _, view in runs)), languages.used[0]
@@ -125,13 +125,13 @@ def survey(
     return sorted(found.candidates.values(), key=lambda item: (not item.is_speaker, -item.count, item.name))
 
 
-def survey_heading(
+def find_candidates_in_heading(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> list[Candidate]:
-    """Like `survey`, for an export's text outside the transcript: the title, Word's details, the
+    """The same search, for an export's text outside the transcript: the title, Word's details, the
     template's header and footer, and the file name."""
     finder = NameFinder(listed, _named_speakers(transcript), ())
-    found = _CandidateCollector(Names(listed), finder, languages_of(transcript).used[0])
+    found = _CandidateCollector(NameMatcher(listed), finder, languages_of(transcript).used[0])
     found.add_heading(options.title or transcript.title, options.details, file_stem)
     found.add_template(options.template)
     return list(found.candidates.values())
@@ -165,14 +165,14 @@ def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
 
 
 class _CandidateCollector:
-    def __init__(self, names: Names, finder: NameFinder, language: str) -> None:
+    def __init__(self, names: NameMatcher, finder: NameFinder, language: str) -> None:
         """`language` is the transcript's main language, which is used for all text other than speech."""
         self._names, self._finder, self._language = names, finder, language
         self._entries = {entry.name: entry for entry in names.entries}
         self.candidates: dict[str, Candidate] = {}
 
     def add_speaker(self, label: str) -> None:
-        mentions = _without_lookalikes(self._names.plain_mentions(label))
+        mentions = _without_lookalikes(self._names.label_mentions(label))
         for item in mentions:
             self._add_mention(
                 item, Occurrence(*_span_with_context(label, item.start, item.end), place=_SPEAKER)
@@ -187,7 +187,7 @@ class _CandidateCollector:
                 start = label.index(rest, start)
                 like = next((self._entries[item.name] for item in mentions if item.stand_in), None)
                 use = Occurrence(*_span_with_context(label, start, start + len(rest)), place=_SPEAKER)
-                self._add_occurrence(use, Kind.PERSON, like=like)
+                self._add_occurrence(use, NameKind.PERSON, like=like)
 
     def add_text(self, place: str, text: str, mentions: Sequence[Mention]) -> None:
         mentions = _without_lookalikes(mentions)
@@ -208,7 +208,7 @@ class _CandidateCollector:
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
         for start, end in spans:
             if not any(low < end and start < high for low, high in covered):
-                found.append(PossibleName(start, end, Kind.PERSON))
+                found.append(PossibleName(start, end, NameKind.PERSON))
         for seen in found:
             self._add_occurrence(
                 Occurrence(*_span_with_context(text, seen.start, seen.end), place=place),
@@ -246,12 +246,16 @@ class _CandidateCollector:
             for text in template_texts(path):
                 self.add_text(_TEMPLATE, text, self._names.title_mentions(text))
 
-    def add_speech(self, run: Run, view: View, features: Set[Feature], languages: Sequence[str]) -> None:
+    def add_speech(
+        self, run: SpeakerRun, view: View, features: Set[Feature], languages: Sequence[str]
+    ) -> None:
         """Adds the names in a run of turns, which is searched in the commonest of the turns' `languages`."""
         language = Counter(languages).most_common(1)[0][0]
 
         def spans_by_turn(start: int, end: int) -> tuple[Stretch, ...]:
-            return tuple(Stretch(run.first + index, *offsets) for index, *offsets in run.parts(start, end))
+            return tuple(
+                Stretch(run.first + index, *offsets) for index, *offsets in run.split_span_by_turn(start, end)
+            )
 
         mentions = _without_lookalikes(run.mentions(self._names, features))
         for item in mentions:
@@ -270,7 +274,7 @@ class _CandidateCollector:
         for seen in self._finder.find(
             view.text, settled, lambda at: has_capitals_nearby(own, view.source(at)), language
         ):
-            start, end = view.own_stretch(seen.start, seen.end)
+            start, end = view.source_span(seen.start, seen.end)
             listed.update(range(start, end))
             use = Occurrence(
                 *_span_with_context(view.text, seen.start, seen.end), stretches=spans_by_turn(start, end)
@@ -326,7 +330,7 @@ class _CandidateCollector:
                 is_word=is_word,
             )
             uses = word_uses_in(use.text)
-            kind = guess_name_kind(uses, "") if uses and use.place != _SPEAKER else Kind.PERSON
+            kind = guess_name_kind(uses, "") if uses and use.place != _SPEAKER else NameKind.PERSON
             if is_open and mention.form:
                 self._add_occurrence(use, kind, like=entry, name=mention.form).owners = mention.owners
             else:
@@ -335,7 +339,7 @@ class _CandidateCollector:
     def _add_occurrence(
         self,
         use: Occurrence,
-        kind: Kind,
+        kind: NameKind,
         entry: Pseudonym | None = None,
         like: Pseudonym | None = None,
         name: str = "",

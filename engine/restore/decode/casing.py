@@ -11,14 +11,22 @@ from engine.arrays import Flags, Floats
 from engine.restore.decode.marks import SURE, Marks, near_certain_probabilities
 from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.habits import WriterHabits
-from engine.restore.inputs.terms import Terms
+from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.inputs.word_table import COMMON, WordTable
 from engine.restore.request import Request
 from engine.text.contractions import ALSO_WORDS, fits_as_contraction
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
 from engine.text.marks import Mark
-from engine.text.words import Case, Kind, apostrophe_offset, copy_case, key_of, turned, with_initial
+from engine.text.words import (
+    Case,
+    WordKind,
+    apostrophe_offset,
+    change_letter_case,
+    copy_case,
+    key_of,
+    set_initial_case,
+)
 from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
@@ -55,12 +63,14 @@ class Casing:
     """Chooses case and apostrophes. Its arrays have an entry for each word, valid once `choose` has set
     it."""
 
-    def __init__(self, words: WordTable, marks: Marks, terms: Terms, request: Request) -> None:
+    def __init__(self, words: WordTable, marks: Marks, terms: GlossaryTerms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
         self._habits = WriterHabits(words)
         self._reads_as_a_word = (words.zipf >= COMMON) | (np.subtract(words.ends, words.starts) == 2)
         listed = terms.spellings(words.forms, ENDS[marks.given])
-        self._listed = {index: form for index, form in listed.items() if words.kinds[index] != Kind.FOREIGN}
+        self._listed = {
+            index: form for index, form in listed.items() if words.kinds[index] != WordKind.FOREIGN
+        }
         self._is_listed = np.isin(np.arange(len(words)), list(self._listed))
         self._own, self._apostrophe = np.zeros((2, len(words)), np.int64)
         self._name_probability, self._own_probability = np.zeros((2, len(words)))
@@ -91,7 +101,7 @@ class Casing:
         is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN_ZIPF)))
         own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)
         self._own[at], self._own_probability[at] = own, case[np.arange(len(own)), own]
-        fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != Kind.WORD)
+        fixed = (self._words.evidence.case[at] >= Case.UPPER) | (self._words.kinds[at] != WordKind.WORD)
         self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
 
     def _choose_apostrophes(self, at: slice, apostrophe: Floats, case: Floats) -> None:
@@ -137,12 +147,14 @@ class Casing:
         may_change = (self._own[at] != words.evidence.case[at]) | (self._apostrophe[at] > 0)
         may_change |= words.shouted[at]
         may_change |= ENDS[self._marks.given[before]]
-        wanted = ((may_open | may_change) & (words.kinds[at] == Kind.WORD)) | self._is_listed[at]
+        wanted = ((may_open | may_change) & (words.kinds[at] == WordKind.WORD)) | self._is_listed[at]
         opened = [index for index in after_removals if at.start <= index < at.stop]
         for index in sorted({*(np.flatnonzero(wanted) + at.start).tolist(), *opened}):
             yield from self._suggestions_for_word(index, self.opening(index) or after_removals.get(index))
         beside_shouting = words.shouted[before] | words.shouted[words.following[at]]
-        for index in (np.flatnonzero(beside_shouting & (words.kinds[at] == Kind.FIGURE)) + at.start).tolist():
+        for index in (
+            np.flatnonzero(beside_shouting & (words.kinds[at] == WordKind.FIGURE)) + at.start
+        ).tolist():
             if not self._is_listed[index] and (
                 ending := words.language.number_endings.search(words.forms[index])
             ):
@@ -155,7 +167,9 @@ class Casing:
         raised = (self._own[at] != Case.LOWER) & (self._own_probability[at] >= self._request.min_confidence)
         risks = np.where(raised, 1 - probability, probability)
         wanted = (
-            (words.evidence.case[at] == Case.LOWER) & (words.kinds[at] == Kind.WORD) & ~self._is_listed[at]
+            (words.evidence.case[at] == Case.LOWER)
+            & (words.kinds[at] == WordKind.WORD)
+            & ~self._is_listed[at]
         )
         wanted &= ~self._habits.finished[at] | (words.speech.marks_by is MarksBy.RECOGNISER)
         wanted &= (risks >= LEAST_RISK) & self._undecided[at] & (Feature.CAPITALS in self._request.features)
@@ -219,7 +233,7 @@ class Casing:
     def _suggestions_for_word(self, index: int, opening: SentenceOpening | None) -> Iterator[Suggestion]:
         word, start = self._words.forms[index], self._words.starts[index]
         listed = self._listed.get(index)
-        if listed is None and self._words.kinds.item(index) != Kind.WORD:
+        if listed is None and self._words.kinds.item(index) != WordKind.WORD:
             return
         if self._is_apostrophe_word(index):
             if self._words.shouted[index]:
@@ -236,14 +250,14 @@ class Casing:
         elif opening and not opening.opens:
             if not self.named[index] and word[1:] == wanted[1:]:
                 wanted, confidence, cause = (
-                    turned(word[0], False) + word[1:],
+                    change_letter_case(word[0], False) + word[1:],
                     opening.confidence,
                     opening.cause,
                 )
         elif opening and wanted[0].isupper():
             confidence = max(confidence, opening.confidence) if wanted[1:] == word[1:] else confidence
         elif opening and wanted[1:].islower() | (len(word) == 1) | wanted.islower():
-            wanted = with_initial(wanted, True, self._words.language)
+            wanted = set_initial_case(wanted, True, self._words.language)
             if wanted[0] != word[0]:
                 confidence, cause = opening.confidence, opening.cause
         if wanted != word:
@@ -286,7 +300,7 @@ class Casing:
         if (
             before < 0
             or words.evidence.boundary.item(before) >= Boundary.PARAGRAPH
-            or words.kinds.item(before) == Kind.FOREIGN
+            or words.kinds.item(before) == WordKind.FOREIGN
         ):
             return False
         return (
@@ -319,7 +333,9 @@ def apply_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> s
     if case is Case.UPPER:
         return copy_case(word, language.clitics.sub("", lower).upper())
     capitals = language.inner_capitals if case is Case.MIXED else language.title_capitals
-    return with_initial(copy_case(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language)
+    return set_initial_case(
+        copy_case(word, capitals.sub(lambda match: match[0].upper(), lower)), True, language
+    )
 
 
 def missing_apostrophe_offset(word: str, place: int) -> int | None:

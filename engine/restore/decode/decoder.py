@@ -13,12 +13,12 @@ from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
 from engine.restore.decode.replacements import Replacements
 from engine.restore.inputs.asr_comparison import AsrComparison
-from engine.restore.inputs.terms import Terms
+from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head
 from engine.restore.request import Request
 from engine.restore.scorers.probabilities import Probabilities
-from engine.text.words import Kind
+from engine.text.words import WordKind
 from engine.transcript.checks import Check
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
@@ -36,7 +36,7 @@ class Decoder:
         self,
         words: WordTable,
         cuts: Mapping[int, float],
-        terms: Terms,
+        terms: GlossaryTerms,
         request: Request,
         probabilities: Probabilities,
         second_opinion: Probabilities | None,
@@ -63,7 +63,7 @@ class Decoder:
         """The suggestions and checks for the next stretch of words."""
         opinions = filter(None, (self._probabilities, self._second_opinion))
         scored = min(probabilities.advance(self._scored) for probabilities in opinions)
-        self._choose(slice(self._scored, scored))
+        self._make_choices(slice(self._scored, scored))
         at = slice(self.done, scored if scored == len(self._words) else max(scored - _LOOK_AHEAD, self.done))
         self._scored, self.done = scored, at.stop
         replacements = list(self._replacements.suggestions(at))
@@ -78,7 +78,7 @@ class Decoder:
         checked_offsets = {offset for check in word_checks for offset in range(check.start, check.end)}
         names = [check for check in self._casing.checks(at) if check.start not in checked_offsets]
         suggestions = [
-            *self._spaces(at),
+            *self._suggest_spaces(at),
             *self._marks.suggestions(at, self._casing.named),
             *self._signs.suggestions(at),
             *self._paragraphs.suggestions(at),
@@ -86,16 +86,18 @@ class Decoder:
             *replacements,
             *self._casing.suggestions(at, self._removals.openings),
         ]
-        offers = [it for it in self._removals.offers(at) if taken.isdisjoint((it.start - 1, it.end))]
+        offers = [
+            it for it in self._removals.removal_offer_checks(at) if taken.isdisjoint((it.start - 1, it.end))
+        ]
         checks = [*word_checks, *names, *offers, *self._marks.checks(at, self._casing.named)]
-        return suggestions, self._missing.added_to(checks, self._reached())
+        return suggestions, self._missing.added_to(checks, self._last_decoded_offset())
 
-    def _reached(self) -> int:
+    def _last_decoded_offset(self) -> int:
         """The last offset that belongs to the words that are done, or to the gap after them."""
         words = self._words
         return words.starts[self.done] - 1 if self.done < len(words) else len(words.speech.text)
 
-    def _choose(self, at: slice) -> None:
+    def _make_choices(self, at: slice) -> None:
         probabilities, second = self._probabilities, self._second_opinion
         self._marks.choose(at, probabilities.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
         self._casing.choose(at, probabilities.of(Head.CASE, at), probabilities.of(Head.APOSTROPHE, at))
@@ -105,17 +107,17 @@ class Decoder:
         if Head.DISFLUENCY in probabilities.heads:
             self._removals.choose(at, probabilities.of(Head.DISFLUENCY, at))
 
-    def _spaces(self, at: slice) -> Iterator[Suggestion]:
+    def _suggest_spaces(self, at: slice) -> Iterator[Suggestion]:
         """Suggests adding spaces that are missing between words or after a mark, and removing stray ones."""
         words = self._words
         strays = _SPACE_BEFORE_COMMA_OR_PERIOD if words.language.space_before_question else _SPACE_BEFORE_MARK
         for index, between in enumerate(words.between[at], at.start):
-            if between == " " or words.kinds[index] == Kind.FOREIGN:
+            if between == " " or words.kinds[index] == WordKind.FOREIGN:
                 continue
             end, is_last = words.ends[index], words.ends_turn[index]
             if end in self._cuts and not between:
                 yield Suggestion(Feature.SPACES, end, "", " ", self._cuts[end])
-            elif words.gaps[index].lacks_space and not is_last and words.kinds[index + 1] != Kind.FOREIGN:
+            elif words.gaps[index].lacks_space and not is_last and words.kinds[index + 1] != WordKind.FOREIGN:
                 yield Suggestion(Feature.SPACES, end + len(between), "", " ", SURE)
             elif (stray := strays.match(between)) and (len(between) > stray.end() + 1 or is_last):
                 yield Suggestion(Feature.SPACES, end, stray[0], "", SURE)

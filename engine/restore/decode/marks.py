@@ -13,7 +13,7 @@ from engine.restore.inputs.trust import PUNCTUATED, WORDS_PER_COMMA, has_marks_o
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import SENTENCE_ENDS, Mark
-from engine.text.words import Kind
+from engine.text.words import WordKind
 from engine.transcript.checks import LEAST_RISK, LIKELY_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import MarksBy
@@ -245,7 +245,7 @@ class Marks:
                 self._ceiling[index] = cuts.get(words.ends[index], 1.0)
             elif words.gaps[index].lacks_space and not words.ends_turn[index]:
                 self._ceiling[index] = SURE
-                self._removable[index] = adds_spaces and words.kinds[index + 1] != Kind.FOREIGN
+                self._removable[index] = adds_spaces and words.kinds[index + 1] != WordKind.FOREIGN
 
     def _respect_user_decisions(self) -> None:
         words, ends = self._words, np.array(self._words.ends)

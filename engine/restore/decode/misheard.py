@@ -18,7 +18,7 @@ from engine.restore.inputs.word_risk import Place, RiskModel
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.marks import ends_sentence
-from engine.text.words import Case, Kind, case_of, find_words, key_of, with_initial
+from engine.text.words import Case, WordKind, case_of, find_words, key_of, set_initial_case
 from engine.transcript.checks import LEAST_RISK, LIKELY_RISK, Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.model import TYPED
@@ -33,7 +33,7 @@ _SOUND_ALIKE_RISK = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class _Suspect:
+class _SuspectWords:
     first: int
     last: int
     risk: float
@@ -56,7 +56,7 @@ class Misheard:
                 self._is_free[
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
                 ] = False
-        self._suspects: dict[int, _Suspect] = {}
+        self._suspects: dict[int, _SuspectWords] = {}
         self._omissions: dict[int, list[Check]] = {}
         """The speech checks, by the word that each stands beside."""
         if not (heard and self._was_written_by(heard)):
@@ -65,14 +65,14 @@ class Misheard:
             by_sound = chain(self._of_readings(heard))
         else:
             by_sound = chain(self._of_confidence(None))
-        for suspect in chain(self._sound_alikes(request), by_sound):
+        for suspect in chain(self._glossary_sound_alikes(request), by_sound):
             covered = slice(suspect.first, suspect.last + 1)
-            reached = words.speech.reaches(words.starts[suspect.first], words.ends[suspect.last])
+            reached = words.speech.is_in_restore_range(words.starts[suspect.first], words.ends[suspect.last])
             if reached and suspect.risk >= LEAST_RISK and self._is_free[covered].all():
                 self._suspects[suspect.first], self._is_free[covered] = suspect, False
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
-        for suspect, start, end in self._within(at):
+        for suspect, start, end in self._suspects_within(at):
             if suspect.other and suspect.may_suggest and suspect.risk >= _REPLACE_THRESHOLD:
                 original = self._words.speech.text[start:end]
                 yield Suggestion(
@@ -80,14 +80,14 @@ class Misheard:
                 )
 
     def checks(self, at: slice) -> Iterator[Check]:
-        for suspect, start, end in self._within(at):
+        for suspect, start, end in self._suspects_within(at):
             yield Check(
                 start, end, CheckKind.WORD, suspect.risk, before_name=suspect.is_name, heard=suspect.other
             )
         for index in range(at.start, at.stop) if self._omissions else ():
             yield from self._omissions.get(index, ())
 
-    def _within(self, at: slice) -> Iterator[tuple[_Suspect, int, int]]:
+    def _suspects_within(self, at: slice) -> Iterator[tuple[_SuspectWords, int, int]]:
         words = self._words
         for index in range(at.start, at.stop) if self._suspects else ():
             if suspect := self._suspects.get(index):
@@ -99,10 +99,10 @@ class Misheard:
         unsure = heard.confidence[heard.same] < 0.9
         return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
 
-    def _of_readings(self, heard: AsrComparison) -> Iterator[_Suspect]:
+    def _of_readings(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
         """Yields the risky passages. One that is only a gap between two words is kept as a speech check."""
         words, passages = self._words, OtherReadings(self._words, heard).passages(self._model)
-        risks = _rounded(self._model.risks(Place.PASSAGE, passage_signs(passages)))
+        risks = _round_risks(self._model.risks(Place.PASSAGE, passage_signs(passages)))
         for passage, risk in zip(passages, risks, strict=True):
             first, last = passage.start, passage.stop - 1
             if passage.is_off_language:  # A guard: it is shown whatever the model says.
@@ -116,8 +116,8 @@ class Misheard:
             if spans and not any("\n" in gap or "[" in gap for gap in words.between[first:last]):
                 other = passage.other[spans[0][0] : spans[-1][1]]
                 other = self._cased_for(first, other)
-            is_name = other[:1].isupper() and not self._opens(first)
-            yield _Suspect(first, last, risk, other, is_name, may_suggest=False)
+            is_name = other[:1].isupper() and not self._opens_sentence(first)
+            yield _SuspectWords(first, last, risk, other, is_name, may_suggest=False)
 
     def _add_omission(self, gap: Passage, risk: float) -> None:
         words, before = self._words, gap.start - 1
@@ -125,43 +125,43 @@ class Misheard:
             beside, offset = before, words.ends[before] + len(words.between[before].rstrip())
         else:
             beside, offset = gap.start, words.starts[gap.start]
-        if words.speech.reaches(words.starts[beside], words.ends[beside]):
+        if words.speech.is_in_restore_range(words.starts[beside], words.ends[beside]):
             check = Check(offset, offset, CheckKind.SPEECH, risk, heard=gap.other)
             self._omissions.setdefault(beside, []).append(check)
 
-    def _of_differences(self, heard: AsrComparison) -> Iterator[_Suspect]:
+    def _of_differences(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
         signs = difference_signs(self._words, self._confidence, heard)
-        risks = _rounded(self._model.risks(Place.DIFFERENCE, signs))
-        return filter(None, map(self._of_difference, heard.differences, risks))
+        risks = _round_risks(self._model.risks(Place.DIFFERENCE, signs))
+        return filter(None, map(self._suspect_from_difference, heard.differences, risks))
 
-    def _of_confidence(self, heard: AsrComparison | None) -> Iterator[_Suspect]:
+    def _of_confidence(self, heard: AsrComparison | None) -> Iterator[_SuspectWords]:
         indices, signs = confidence_signs(self._words, self._confidence, heard)
         for index, risk in zip(
-            indices.tolist(), _rounded(self._model.risks(Place.CONFIDENCE, signs)), strict=True
+            indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, signs)), strict=True
         ):
             if risk >= LIKELY_RISK:  # Otherwise a third of some texts' words would have a check.
-                yield _Suspect(index, index, risk)
+                yield _SuspectWords(index, index, risk)
 
-    def _sound_alikes(self, request: Request) -> list[_Suspect]:
+    def _glossary_sound_alikes(self, request: Request) -> list[_SuspectWords]:
         if not request.glossary:
             return []
-        from engine.text.sound_alikes import MOST_WORDS, sound_alikes
+        from engine.text.sound_alikes import MOST_WORDS, find_sound_alikes
 
         words, places = self._words, dict[tuple[int, int], tuple[str, ...]]()
         endings = [2 * form.lower().endswith(("'s", "’s")) for form in words.forms]
         keys = [key_of(form[: len(form) - ending]) for form, ending in zip(words.forms, endings, strict=True)]
         for first in range(len(words)):
             for last in range(first, min(first + MOST_WORDS, len(words))):
-                if words.kinds[last] != Kind.WORD:
+                if words.kinds[last] != WordKind.WORD:
                     break
                 places[first, last] = tuple(keys[first : last + 1])
                 if words.between[last] != " " or endings[last]:
                     break
-        alike = sound_alikes(
+        alike = find_sound_alikes(
             set(places.values()), request.glossary, lambda key: words.lexicon.zipf.get(key, 0)
         )
         found = [
-            _Suspect(first, last, round(_SOUND_ALIKE_RISK * likeness, 3), term, True, endings[last])
+            _SuspectWords(first, last, round(_SOUND_ALIKE_RISK * likeness, 3), term, True, endings[last])
             for (first, last), phrase in places.items()
             for term, likeness in filter(None, [alike.get(phrase)])
         ]
@@ -172,55 +172,58 @@ class Misheard:
                 self._is_free[first : last + 1] = False
         return sorted(found, key=lambda suspect: -suspect.risk)
 
-    def _of_difference(self, difference: Difference, risk: float) -> _Suspect | None:
+    def _suspect_from_difference(self, difference: Difference, risk: float) -> _SuspectWords | None:
         """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
         words, first, last = self._words, difference.start, difference.stop - 1
-        forms = self._written(difference.heard, goes_on=first > last)
+        forms = self._asr_words_with_marks(difference.heard, goes_on=first > last)
         if not (forms and first <= last):
             if last + 1 < len(words) and (first > last or words.between[last] == " "):
                 last += 1
                 forms.append(words.forms[last])
                 # The capital of a sentence's first word moves to the word that now opens it.
                 if first == last and ends_sentence(forms[-2]):
-                    forms[-1] = with_initial(forms[-1], True, words.language)
-                elif first == last and self._opens(last):
-                    forms[-1] = self._inside_sentence(forms[-1])
+                    forms[-1] = set_initial_case(forms[-1], True, words.language)
+                elif first == last and self._opens_sentence(last):
+                    forms[-1] = self._mid_sentence_form(forms[-1])
             elif first and words.between[first - 1] in (" ", ", ") and not forms:
                 first -= 1
                 forms.insert(0, words.forms[first])
             else:
                 return None
-        if words.turns[first] != words.turns[last] or (words.kinds[first : last + 1] == Kind.FOREIGN).any():
+        if (
+            words.turns[first] != words.turns[last]
+            or (words.kinds[first : last + 1] == WordKind.FOREIGN).any()
+        ):
             return None
         is_plain = all(gap in (" ", ", ") for gap in words.between[first:last])
         can_replace = is_plain and max(len(forms), last + 1 - first) <= _MAX_REPLACED_WORDS
         other = " ".join(forms) if can_replace else ""
-        return _Suspect(first, last, risk, self._cased_for(first, other), other[:1].isupper())
+        return _SuspectWords(first, last, risk, self._cased_for(first, other), other[:1].isupper())
 
     def _cased_for(self, index: int, other: str) -> str:
         """Words that replace a sentence's first get its capital."""
-        has_capital = self._opens(index) and self._words.forms[index][0].isupper()
-        return with_initial(other, True, self._words.language) if other and has_capital else other
+        has_capital = self._opens_sentence(index) and self._words.forms[index][0].isupper()
+        return set_initial_case(other, True, self._words.language) if other and has_capital else other
 
-    def _written(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
+    def _asr_words_with_marks(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
         """Returns the ASR words, each with its mark. The last keeps its mark only if the text `goes_on`."""
         forms = [
             word.form + word.mark.sign if goes_on or word is not heard[-1] else word.form for word in heard
         ]
-        return [self._inside_sentence(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
+        return [self._mid_sentence_form(forms[0]), *forms[1:]] if heard and heard[0].opens else forms
 
-    def _inside_sentence(self, form: str) -> str:
+    def _mid_sentence_form(self, form: str) -> str:
         language, zipf = self._words.language, self._words.lexicon.zipf.get(key_of(form.rstrip(",.?")), 0)
         is_plain = (
             case_of(form) is Case.TITLE and zipf >= _EVERYDAY_ZIPF and not language.always_capital.match(form)
         )
-        return with_initial(form, False, language) if is_plain else form
+        return set_initial_case(form, False, language) if is_plain else form
 
-    def _opens(self, index: int) -> bool:
+    def _opens_sentence(self, index: int) -> bool:
         return (
             not index or bool(self._words.ends_turn[index - 1]) or self._words.gaps[index - 1].needs_capital
         )
 
 
-def _rounded(risks: Floats) -> list[float]:
+def _round_risks(risks: Floats) -> list[float]:
     return [round(risk, 3) for risk in risks.tolist()]

@@ -17,7 +17,7 @@ from engine.transcript.asr_alignment import AsrAlignment, Times, merged, seconds
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.checks import LIKELY_RISK, Check, CheckKind
 from engine.transcript.model import Transcript
-from engine.transcript.speech_checks import adds_words_at, is_settled
+from engine.transcript.speech_checks import adds_words_at, has_decided_insertion_at
 
 LEAST_SECONDS, LEAST_ALONE, LEAST_WORDS = 0.8, 0.3, 3
 _MARGIN = 0.15
@@ -67,7 +67,7 @@ class MissingSpeech:
                 is_kept = check.start == self._speech.start and any(
                     old.kind is CheckKind.SPEECH and old.start == offset for old in placed.block.checks
                 )
-                if is_kept or is_settled(placed.block, offset):
+                if is_kept or has_decided_insertion_at(placed.block, offset):
                     return False
         return True
 
@@ -90,7 +90,7 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
     if not alignment.pairings:
         return
     regions = set(alignment.speech)
-    for before, gap in sorted(_gaps(alignment).items()):
+    for before, gap in sorted(_gaps_by_preceding_word(alignment).items()):
         said = normalised_words("".join(word.text for word in gap.words), alignment.language)
         has_words = len(said) >= LEAST_WORDS
         is_alone = any(it in regions and seconds_in([it]) >= LEAST_ALONE for it in gap.speech)
@@ -103,14 +103,14 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
         # An emptied turn is in another language, and an annotation may say that nothing could be made out.
         if skipped is None or (not has_words and ANNOTATION.search(skipped)):
             continue
-        turn, offset = _place(before, (begins, ends), alignment, transcript)
+        turn, offset = _position_of_check(before, (begins, ends), alignment, transcript)
         heard = "".join(word.text for word in gap.words).strip()
         yield turn, Check(offset, offset, CheckKind.SPEECH, _RISK, heard=heard, begins=begins, ends=ends)
 
 
-def _gaps(alignment: AsrAlignment) -> dict[int, _Gap]:
+def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
     """By the index of the text's word that was said before it, which is -1 at the start."""
-    lacking, times = _lacking(alignment), dict(alignment.times)
+    lacking, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
     for pairing in alignment.pairings:
         if pairing.heard.start in lacking:
             for index in pairing.own:
@@ -135,7 +135,7 @@ def _gaps(alignment: AsrAlignment) -> dict[int, _Gap]:
     return gaps
 
 
-def _lacking(alignment: AsrAlignment) -> set[int]:
+def _heard_words_missing_from_text(alignment: AsrAlignment) -> set[int]:
     """The indices of the heard words that the text has nothing for."""
     everything = range(len(alignment.heard))
     lacking = set(everything).difference(*(pairing.heard for pairing in alignment.pairings))
@@ -168,7 +168,9 @@ def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) ->
     return "".join([*texts[:-1], texts[-1][:end]])[start:] if all(texts) else None
 
 
-def _place(before: int, stretch: Times, alignment: AsrAlignment, transcript: Transcript) -> tuple[int, int]:
+def _position_of_check(
+    before: int, stretch: Times, alignment: AsrAlignment, transcript: Transcript
+) -> tuple[int, int]:
     """The turn and offset of a check. Between two turns, it goes to the one that is nearer in time."""
     words, times = alignment.words, alignment.times
     if before + 1 < len(words):

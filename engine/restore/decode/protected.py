@@ -9,7 +9,7 @@ from engine.arrays import Flags
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.records import ENGLISH, RECORDED
-from engine.text.words import Case, Kind, has_lower_case, spelling_of
+from engine.text.words import Case, WordKind, has_lower_case, spelling_of
 
 _CAPITAL_OF_ITS_OWN = (Case.UPPER, Case.MIXED)
 _NEAR = 20
@@ -36,7 +36,7 @@ class ProtectedWords:
 
     def is_number(self, index: int) -> bool:
         word, words = self._spellings[index], self._words
-        return words.kinds.item(index) != Kind.WORD or _is_number_word(word, words.language)
+        return words.kinds.item(index) != WordKind.WORD or _is_number_word(word, words.language)
 
     def is_name(self, index: int) -> bool:
         """Whether the word is a name or an acronym. A capital that may only open a sentence does not

@@ -28,7 +28,7 @@ from engine.restore.manifest import Disfluency, Head
 from engine.restore.request import Request
 from engine.restore.scorers.probabilities import softmax
 from engine.text.marks import Mark
-from engine.text.words import Kind
+from engine.text.words import WordKind
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
@@ -58,7 +58,7 @@ class _FeatureRemovals:
     def __init__(self, feature: Feature, words: WordTable, request: Request) -> None:
         self.feature = feature
         starts, speech = np.array(words.starts), words.speech
-        self.removable = (words.kinds != Kind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
+        self.removable = (words.kinds != WordKind.FOREIGN) & (speech.start <= starts) & (starts < speech.end)
         """Whether this Restore is allowed to remove the word."""
         self.removable &= feature in request.features
         self.proposed, self.to_remove, self.offered, self.removed = np.zeros((4, len(words)), np.bool_)
@@ -134,7 +134,7 @@ class Removals:
             )
         return found
 
-    def offers(self, at: slice) -> Iterator[Check]:
+    def removal_offer_checks(self, at: slice) -> Iterator[Check]:
         """Yields a check for each run of proposed words in `at` that may be removed only if the user
         agrees."""
         words, disfluencies, crutches = self._words, self._disfluencies, self._crutches

@@ -9,7 +9,7 @@ from engine.restore.decode.marks import SURE, Marks
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.language import Language
-from engine.text.words import Kind, find_words, spelling_of, turned
+from engine.text.words import WordKind, change_letter_case, find_words, spelling_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
@@ -33,7 +33,7 @@ class _UserReplacement:
 
     @classmethod
     def of(cls, said: str, written: str, language: Language) -> "_UserReplacement":
-        spans = language.parted(said, find_words(said))
+        spans = language.split_elisions(said, find_words(said))
         edges = [0, *(edge for span in spans for edge in span), len(said)]
         gaps = (_marks_in_gap(said[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
         spellings = (spelling_of(said[start:end]) for start, end in spans)
@@ -98,7 +98,7 @@ class Replacements:
             return None
         self._next_word, original, written = stop, text[start:end], listed.written
         if _starts_with_capital(original) and not listed.has_capital and written[1:] == written[1:].lower():
-            written = turned(written[0], True) + written[1:]
+            written = change_letter_case(written[0], True) + written[1:]
         return Suggestion(
             Feature.WORDS, start, original, written, SURE, before_name=listed.written[0].isupper()
         )
@@ -190,7 +190,7 @@ class Replacements:
         """Whether the run may become figures. A capital inside a sentence shows a name: "Ocean's Eleven"."""
         words = self._words
         inner = run if self._is_joined_to_next_word(run.start - 1) else run[1:]
-        is_foreign = (words.kinds[run] == Kind.FOREIGN).any()
+        is_foreign = (words.kinds[run] == WordKind.FOREIGN).any()
         return not (is_foreign or any(words.forms[index].istitle() for index in inner))
 
     def _stays_in_sentence(self, index: int) -> bool:

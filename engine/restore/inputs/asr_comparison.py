@@ -16,7 +16,7 @@ from engine.text.gaps import gap_after
 from engine.text.language import Language
 from engine.text.marks import Mark
 from engine.text.records import ENGLISH
-from engine.text.variants import is_same_number, is_stumble, plain_forms
+from engine.text.variants import is_same_number, is_stumble, normalised_forms
 from engine.text.words import case_of, find_words
 from engine.transcript.asr_result import AsrResult
 
@@ -74,7 +74,7 @@ class AsrComparison:
         theirs, their_words = _spoken_parts([word.form for word in heard], language)
         shift, end = _covered_range(own, theirs)
         places = [(index, shift + other) for index, other in matching_pairs(own, theirs[shift:end])]
-        whole = _whole_words(places, own_words, their_words)
+        whole = _fully_matched_words(places, own_words, their_words)
         self.same[[index for index, _ in whole]] = True
         nearby = np.ones(2 * _NEARBY + 1)
         shared, counted = (
@@ -96,17 +96,19 @@ class AsrComparison:
             self._add_difference(words, range(whole[0][0]), heard[: whole[0][1]], whole[0][0])
         for (index, other), (after, other_after) in pairwise([*whole, (len(words), len(heard))]):
             if index < after <= index + _LONGEST_DIFFERENCE and other_after <= other + _LONGEST_DIFFERENCE:
-                self._compare(words, range(index, after), heard[other:other_after], language)
+                self._compare_between_matches(words, range(index, after), heard[other:other_after], language)
         self.differences = [item for item in self.differences if not _is_stumble(item, words, language)]
 
-    def _compare(
+    def _compare_between_matches(
         self, words: WordTable, own: range, heard: Sequence[ComparedWord], language: Language
     ) -> None:
         """Records the marks and any difference between one matching word and the next."""
         if not heard:  # Two words of the text were heard as one.
             return
-        said = [index for index in own[1:] if plain_forms(words.forms[index], language)]
-        others = [number for number, word in enumerate(heard) if number and plain_forms(word.form, language)]
+        said = [index for index in own[1:] if normalised_forms(words.forms[index], language)]
+        others = [
+            number for number, word in enumerate(heard) if number and normalised_forms(word.form, language)
+        ]
         # If only the ASR result has a filler, the marks on both sides of it belong to one gap of the text.
         ends = [*others, len(heard)]
         marks = [max(word.mark for word in heard[start:end]) for start, end in pairwise([0, *ends])]
@@ -127,10 +129,12 @@ class AsrComparison:
     ) -> None:
         """Add a difference, unless it is only of fillers or spelling."""
         language = words.language
-        said = [index for index in own if plain_forms(words.forms[index], language)]
+        said = [index for index in own if normalised_forms(words.forms[index], language)]
         mine = [words.forms[index] for index in said]
-        theirs = [word for word in heard if plain_forms(word.form, language)]
-        if _letters(mine, language) != _letters([word.form for word in theirs], language):
+        theirs = [word for word in heard if normalised_forms(word.form, language)]
+        if _normalised_letters(mine, language) != _normalised_letters(
+            [word.form for word in theirs], language
+        ):
             start, stop = (said[0], said[-1] + 1) if said else (following, following)
             self.differences.append(Difference(start, stop, theirs))
 
@@ -144,7 +148,7 @@ class AsrComparison:
 def _asr_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWord]:
     opens = True
     for source, (text, _, _, confidence, *_) in enumerate(asr_result.words):
-        spans = language.parted(text, find_words(text))
+        spans = language.split_elisions(text, find_words(text))
         for (start, end), (following, _) in pairwise([*spans, (len(text), 0)]):
             gap = gap_after(text[start:end], text[end:following], language)
             if not (language is ENGLISH and _CUT_OFF.fullmatch(text, start, end)):
@@ -154,11 +158,15 @@ def _asr_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWo
 
 def _spoken_parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
     """Splits written words into spoken words. Returns those, and the index of each one's written word."""
-    numbered = [(part, number) for number, form in enumerate(forms) for part in plain_forms(form, language)]
+    numbered = [
+        (part, number) for number, form in enumerate(forms) for part in normalised_forms(form, language)
+    ]
     return [part for part, _ in numbered], [number for _, number in numbered]
 
 
-def _whole_words(places: list[tuple[int, int]], own: list[int], theirs: list[int]) -> list[tuple[int, int]]:
+def _fully_matched_words(
+    places: list[tuple[int, int]], own: list[int], theirs: list[int]
+) -> list[tuple[int, int]]:
     """Returns the index pairs of the written words whose spoken parts all match."""
     sizes, their_sizes = Counter(own), Counter(theirs)
     pairs = Counter((own[place], theirs[other]) for place, other in places)
@@ -178,8 +186,8 @@ def _covered_range(own: list[str], theirs: list[str]) -> tuple[int, int]:
     return max(first - _MARGIN, 0), last + len(own) + _MARGIN
 
 
-def _letters(forms: Sequence[str], language: Language) -> str:
-    return "".join(part for form in forms for part in plain_forms(form, language))
+def _normalised_letters(forms: Sequence[str], language: Language) -> str:
+    return "".join(part for form in forms for part in normalised_forms(form, language))
 
 
 def _is_stumble(difference: Difference, words: WordTable, language: Language) -> bool:

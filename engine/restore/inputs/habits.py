@@ -7,7 +7,7 @@ from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.trust import PUNCTUATED, count_flags_nearby
 from engine.restore.inputs.word_table import WordTable
 from engine.text.contractions import lacks_apostrophe
-from engine.text.words import APOSTROPHES, Case, Kind
+from engine.text.words import APOSTROPHES, Case, WordKind
 from engine.transcript.model import MarksBy
 
 _HABIT_USES = 3
@@ -22,7 +22,7 @@ class WriterHabits:
     """Flags for each word that follow from the writer's habits. `words.trust` must be set first."""
 
     def __init__(self, words: WordTable) -> None:
-        given, is_word = words.evidence, words.kinds == Kind.WORD
+        given, is_word = words.evidence, words.kinds == WordKind.WORD
         opens = np.roll(ENDS[given.mark] | (given.boundary >= Boundary.PARAGRAPH), 1)
         opens[:1] = True
         small, capital = is_word & (given.case == Case.LOWER), is_word & (given.case != Case.LOWER)
@@ -69,7 +69,7 @@ class WriterHabits:
 
 def words_punctuated_by_person(words: WordTable) -> Flags:
     """Whether each word stands among marks and capitals that a person set."""
-    capital = (words.kinds == Kind.WORD) & (words.evidence.case != Case.LOWER)
+    capital = (words.kinds == WordKind.WORD) & (words.evidence.case != Case.LOWER)
     near_capital = count_flags_nearby(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
     ends_soon = count_flags_nearby(words.evidence.mark > 0, 0, PUNCTUATED) > 0
     return ~words.trust.distrusted & ~words.shouted & ends_soon & near_capital

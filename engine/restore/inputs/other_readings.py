@@ -17,7 +17,7 @@ from engine.restore.inputs.word_risk import Place, RiskModel, Signs, log_odds, m
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.marks import ends_sentence
-from engine.text.variants import normalised_words, plain_forms
+from engine.text.variants import normalised_forms, normalised_words
 from engine.transcript.asr_alignment import merged, seconds_in, within, without
 from engine.transcript.asr_result import AsrResult, AsrWord
 
@@ -66,17 +66,18 @@ class OtherReadings:
         self.places: list[range] = []
         """For each word, its words in the text. There are none if the user has changed it."""
         for number, word in enumerate(result.words):
-            self._add(word, comparison.places.get(number, range(0)))
+            self._add_word_readings(word, comparison.places.get(number, range(0)))
         self.is_intact = self._intact_slots()
         """For each slot, whether the text still has it as it was recognised."""
         self._unheard = _unheard_seconds(self._said, result)
 
-    def _add(self, word: AsrWord, place: range) -> None:
+    def _add_word_readings(self, word: AsrWord, place: range) -> None:
         language = self._table.language
         texts = word.readings if len(word.readings) == len(_READINGS) else [word.text] * len(_READINGS)
-        readings = [_split(word.text, text, language) for text in texts]
+        readings = [_split_reading_at_word(word.text, text, language) for text in texts]
         self._inserted[-1] = [
-            _joined(*pair) for pair in zip(self._inserted[-1], (it.before for it in readings), strict=True)
+            _join_non_empty(*pair)
+            for pair in zip(self._inserted[-1], (it.before for it in readings), strict=True)
         ]
         if normalised_words(word.text, language):
             self._said.append(word)
@@ -94,7 +95,7 @@ class OtherReadings:
             intact[::2] = [
                 bool(before and after)
                 and not any(
-                    plain_forms(form, table.language) for form in table.forms[before.stop : after.start]
+                    normalised_forms(form, table.language) for form in table.forms[before.stop : after.start]
                 )
                 for before, after in pairwise(edges)
             ]
@@ -141,9 +142,9 @@ class OtherReadings:
         risks *= self.is_intact
         is_risky = risks >= _RISKY
         is_risky[1::2] |= self.is_intact[1::2] & [word.is_off_language for word in self._said]
-        return [self._passage(first, last, risks) for first, last in self._runs(is_risky)]
+        return [self._make_passage(first, last, risks) for first, last in self._risky_slot_ranges(is_risky)]
 
-    def _runs(self, is_risky: Flags) -> Iterator[tuple[int, int]]:
+    def _risky_slot_ranges(self, is_risky: Flags) -> Iterator[tuple[int, int]]:
         """The first and last slot of each passage. None reaches over a change by the user or a turn's end."""
         is_break = ~self.is_intact
         is_break[2::2] |= [bool(place) and bool(self._table.ends_turn[place[-1]]) for place in self.places]
@@ -157,7 +158,7 @@ class OtherReadings:
         if run:
             yield run[0], run[-1]
 
-    def _passage(self, first: int, last: int, risks: Floats) -> Passage:
+    def _make_passage(self, first: int, last: int, risks: Floats) -> Passage:
         start, stop = first // 2, (last + 1) // 2
         chance = float(1 - np.prod(1 - risks[2 * start : 2 * stop + 1]))
         if start == stop:
@@ -165,7 +166,7 @@ class OtherReadings:
             index = self.places[start - 1].stop if trails else self.places[start].start
             heard = self._inserted[start][_WILLING] or self._inserted[start][_EAGER]
             return Passage(index, index, heard, chance, trails=trails)
-        own = _joined(*(word.text for word in self._said[start:stop]))
+        own = _join_non_empty(*(word.text for word in self._said[start:stop]))
         others = (self._text_of(start, stop, reading) for reading in (_WILLING, _EAGER))
         other = next((text for text in others if text != own), "")
         is_off_language = any(word.is_off_language for word in self._said[start:stop])
@@ -180,7 +181,7 @@ class OtherReadings:
                 parts.append(self._inserted[index][reading])
             if index < stop:
                 parts.append(self._changed[index][reading])
-        return _joined(*parts)
+        return _join_non_empty(*parts)
 
 
 def passage_signs(passages: list[Passage]) -> Signs:
@@ -190,20 +191,20 @@ def passage_signs(passages: list[Passage]) -> Signs:
     }
 
 
-def _split(own: str, other: str, language: Language) -> _Reading:
+def _split_reading_at_word(own: str, other: str, language: Language) -> _Reading:
     """Finds a word in what another reading has for it. If it is there, the result has `own` for it."""
     if other == own or (plain := normalised_words(own, language)) == normalised_words(other, language):
         return _Reading("", own, "")
     said = [part for part in other.split() if normalised_words(part, language)]
     if not plain:
-        return _Reading(_joined(*said), own, "")
+        return _Reading(_join_non_empty(*said), own, "")
     for at, part in enumerate(said):
         if normalised_words(part, language) == plain:
-            return _Reading(_joined(*said[:at]), own, _joined(*said[at + 1 :]))
-    return _Reading("", _joined(*said), "")
+            return _Reading(_join_non_empty(*said[:at]), own, _join_non_empty(*said[at + 1 :]))
+    return _Reading("", _join_non_empty(*said), "")
 
 
-def _joined(*texts: str) -> str:
+def _join_non_empty(*texts: str) -> str:
     return " ".join(filter(None, map(str.strip, texts)))
 
 

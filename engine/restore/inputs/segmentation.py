@@ -13,10 +13,10 @@ from engine.arrays import Floats, Ints
 from engine.models.predictor import Predictor, Windows
 from engine.restore.inputs.letters import encode_letters, tagger_symbols
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.terms import Terms
+from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.request import Request
 from engine.text.lexicon import LONGEST_WORD, Lexicon
-from engine.text.words import Kind, find_words, is_web_or_email_address, key_of, kind_of
+from engine.text.words import WordKind, find_words, is_web_or_email_address, key_of, kind_of
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import State
 
@@ -54,7 +54,7 @@ class _LetterSequence:
 
 
 class Segmentation:
-    def __init__(self, speech: Speech, request: Request, lexicon: Lexicon, terms: Terms) -> None:
+    def __init__(self, speech: Speech, request: Request, lexicon: Lexicon, terms: GlossaryTerms) -> None:
         self._speech, self._request, self._lexicon, self._terms = speech, request, lexicon, terms
         self._runs = [
             (turn.start + start, turn.start + end)
@@ -111,7 +111,7 @@ class Segmentation:
             if form not in unknown:
                 continue
             start, end = self._runs[number]
-            picked = self._request.split_hashtags and self._speech.reaches(start, end)
+            picked = self._request.split_hashtags and self._speech.is_in_restore_range(start, end)
             if is_web_or_email_address(
                 form.removeprefix("#") if picked else form
             ) and not _is_unspaced_speech(form):
@@ -128,7 +128,7 @@ class Segmentation:
     def _is_unknown_word(self, form: str) -> bool:
         if len(form) < 3 or key_of(form) in self._terms:
             return False
-        if kind_of(form) is Kind.FOREIGN:
+        if kind_of(form) is WordKind.FOREIGN:
             return _is_unspaced_speech(form)
         return not all(
             self._is_known_word(key_of(part)) or self._is_known_word(regex.sub(r"['’]s$", "", part.lower()))
@@ -220,7 +220,9 @@ class Segmentation:
 
 
 def _can_split_between(pair: str) -> bool:
-    return pair.isalnum() and not pair.isdigit() and any(kind_of(sign) is not Kind.FOREIGN for sign in pair)
+    return (
+        pair.isalnum() and not pair.isdigit() and any(kind_of(sign) is not WordKind.FOREIGN for sign in pair)
+    )
 
 
 def _is_unspaced_speech(form: str) -> bool:

@@ -62,9 +62,14 @@ class Speech:
         ]
         low, high = 0, len(everything)
         if within is not None:
-            low = _reach(everything, bisect_left(everything, within[0][:2], key=lambda item: item[:2]), -1)
+            low = _furthest_context_block(
+                everything, bisect_left(everything, within[0][:2], key=lambda item: item[:2]), -1
+            )
             high = (
-                _reach(everything, bisect_left(everything, within[1][:2], key=lambda item: item[:2]), 1) + 1
+                _furthest_context_block(
+                    everything, bisect_left(everything, within[1][:2], key=lambda item: item[:2]), 1
+                )
+                + 1
             )
 
         self.blocks: list[PlacedBlock] = []
@@ -84,7 +89,7 @@ class Speech:
             ]
             parts = [(at, end) for at, end in parts if at < end]
             self._unspoken += parts
-            self.turns += _around(parts, PlacedTurn(turn.speaker, start, offset))
+            self.turns += _spoken_stretches_around(parts, PlacedTurn(turn.speaker, start, offset))
             texts.append("\n")
             offset += 1
         self.text = "".join(texts[:-1])
@@ -94,17 +99,19 @@ class Speech:
         """Whether the text begins where a turn does."""
         self.closes = high == len(everything)
         """Whether the text ends where the transcript does."""
-        self.start, self.end = (0, len(self.text)) if within is None else map(self._offset, within)
+        self.start, self.end = (
+            (0, len(self.text)) if within is None else map(self._offset_of_position, within)
+        )
         self._starts = [placed.start for placed in self.blocks]
         self.standing = [
             item.at(placed.start + item.start, item.state)
             for placed in self.blocks
             for item in placed.block.suggestions
-            if self.stands(placed, item)
+            if self.is_kept_by_restore(placed, item)
         ]
         """The existing suggestions that this run must keep: edits, those decided and those out of range."""
 
-    def reaches(self, start: int, end: int) -> bool:
+    def is_in_restore_range(self, start: int, end: int) -> bool:
         """Whether a span is inside the range to restore. A mark inserted at the very start is outside it."""
         return self.start <= start and self.start < end <= self.end
 
@@ -117,13 +124,17 @@ class Speech:
         return start >= self._unspoken[number][1] + (start == end)
 
     def may_suggest(self, item: Suggestion, shift: int = 0) -> bool:
-        return self.reaches(shift + item.start, shift + max(item.end, item.start + item.is_opener))
+        return self.is_in_restore_range(
+            shift + item.start, shift + max(item.end, item.start + item.is_opener)
+        )
 
-    def stands(self, placed: PlacedBlock, item: Suggestion) -> bool:
+    def is_kept_by_restore(self, placed: PlacedBlock, item: Suggestion) -> bool:
         is_settled = item.state is not State.PENDING or item.feature is Feature.EDITS
         return is_settled or not self.may_suggest(item, placed.start)
 
-    def distribute(self, suggestions: Iterable[Suggestion], by_block: dict[int, list[Suggestion]]) -> None:
+    def distribute_to_blocks(
+        self, suggestions: Iterable[Suggestion], by_block: dict[int, list[Suggestion]]
+    ) -> None:
         """Add each suggestion to the list of its block, by that block's offsets. One may span two blocks."""
         for item in suggestions:
             number = bisect_right(self._starts, item.start - (not item.original and not item.is_opener)) - 1
@@ -145,16 +156,16 @@ class Speech:
     def distribute_checks(self, checks: Iterable[Check], by_block: dict[int, list[Check]]) -> None:
         """Add each check to the list of its block, by that block's offsets."""
         for check in checks:
-            # A speech check spans nothing, and goes with the word after it.
+            # A check for missing speech has an empty span, and belongs to the word after it.
             placed = self.blocks[number := bisect_left(self._starts, max(check.end, check.start + 1)) - 1]
             by_block.setdefault(number, []).append(check.shifted(-placed.start))
 
-    def _offset(self, position: Position) -> int:
+    def _offset_of_position(self, position: Position) -> int:
         number = bisect_left(self.blocks, position[:2], key=lambda placed: (placed.turn, placed.index))
         return self.blocks[number].start + position[2]
 
 
-def unspoken_in(transcript: Transcript) -> Unspoken:
+def find_unspoken_parts(transcript: Transcript) -> Unspoken:
     lines, places = [], []
     for number, turn in enumerate(transcript.turns):
         timed, shift = list[int](), 0
@@ -173,7 +184,7 @@ def unspoken_in(transcript: Transcript) -> Unspoken:
     return found
 
 
-def _around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
+def _spoken_stretches_around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
     """What is left of the turn before, between and after these parts of it."""
     start = turn.start
     for end, following in parts:
@@ -185,7 +196,7 @@ def _around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[Plac
         yield PlacedTurn(turn.speaker, start, turn.end)
 
 
-def _reach(blocks: Sequence[tuple[int, int, Block]], number: int, direction: int) -> int:
+def _furthest_context_block(blocks: Sequence[tuple[int, int, Block]], number: int, direction: int) -> int:
     read = 0
     while read < CONTEXT and 0 <= number + direction < len(blocks):
         number += direction

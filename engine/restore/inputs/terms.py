@@ -9,11 +9,11 @@ from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
 
 
-class Terms:
+class GlossaryTerms:
     def __init__(self, glossary: Iterable[str], language: Language = ENGLISH) -> None:
         self._listed: dict[tuple[str, ...], list[str]] = {}
         for term in glossary:
-            if words := [term[start:end] for start, end in language.parted(term, find_words(term))]:
+            if words := [term[start:end] for start, end in language.split_elisions(term, find_words(term))]:
                 self._listed[tuple(map(key_of, words))] = words
                 # Recognisers write "Smith-Jones" as two words.
                 parts = [part for word in words for part in word.split("-") if part]

@@ -69,7 +69,7 @@ class Trust:
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
-    def sparing_sound_marks(self) -> "Trust":
+    def trusting_reliable_asr_marks(self) -> "Trust":
         """Returns a copy in which sound ASR marks are trusted like a person's."""
         unsound = np.logical_not(self.sound)
         return replace(self, distrusted=self.distrusted & unsound, weight=self.weight * unsound)
@@ -81,7 +81,7 @@ class Trust:
         return None if self.is_bare else Verdict.PERSON
 
 
-def judge(
+def judge_existing_marks(
     evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats | None, marks_by: MarksBy
 ) -> Trust:
     """Judges a text's marks by a tagger's probabilities `marks` and `cases` for the unpunctuated text.

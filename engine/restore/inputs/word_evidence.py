@@ -8,7 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.word_risk import Signs, log_odds, mean_nearby
 from engine.restore.inputs.word_table import WordTable
-from engine.text.variants import plain_forms
+from engine.text.variants import normalised_forms
 from engine.transcript.model import TYPED, MarksBy
 
 _NEARBY = 4
@@ -35,7 +35,7 @@ def confidence_signs(
     words: WordTable, confidences: Floats, heard: AsrComparison | None
 ) -> tuple[Ints, Signs]:
     """The words that have a confidence and lie in no difference from `heard`, and the signs for each."""
-    is_said = np.array([bool(plain_forms(form, words.language)) for form in words.forms], np.bool_)
+    is_said = np.array([bool(normalised_forms(form, words.language)) for form in words.forms], np.bool_)
     is_rated = is_said & (confidences < TYPED)
     for difference in heard.differences if heard else ():
         is_rated[difference.start : difference.stop] = False

@@ -13,7 +13,7 @@ from engine.restore.inputs.vocabulary import Vocabulary
 from engine.text.gaps import Gap, gap_after, read_gap
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
-from engine.text.words import Case, Kind, case_of, has_lower_case, key_of, kind_of, spelling_of
+from engine.text.words import Case, WordKind, case_of, has_lower_case, key_of, kind_of, spelling_of
 
 _SPACE = read_gap(" ")
 COMMON = 48
@@ -86,7 +86,7 @@ class WordTable:
         """Each different word once, in the order of `evidence.spelling`."""
         self._tables: dict[Vocabulary, Ints] = {}
         self.kinds: Ints = np.array([kind_of(word, language.script) for word in numbers], np.int64)[form]
-        self.open &= self.kinds != Kind.FOREIGN
+        self.open &= self.kinds != WordKind.FOREIGN
         self.open &= ~np.isin(self.ends, joined)
         self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
@@ -98,7 +98,7 @@ class WordTable:
         self.zipf: Ints = np.array([lexicon.zipf.get(key_of(word), 0) for word in numbers], np.int64)[form]
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
         small = np.array([has_lower_case(word) for word in numbers], np.bool_)[form]
-        self.shouted: Flags = self._flag_all_caps_passages(case, small & (self.kinds == Kind.WORD))
+        self.shouted: Flags = self._flag_all_caps_passages(case, small & (self.kinds == WordKind.WORD))
         """Whether the word's capitals are only those of a passage in ALL CAPS."""
         pause, drawl = pauses_and_drawls(speech, starts, np.array(self.ends, np.int64), self.following)
         case[self.shouted] = Case.LOWER
@@ -144,14 +144,16 @@ class WordTable:
     def _flag_all_caps_passages(self, case: Ints, small: Flags) -> Flags:
         """Flags all-caps passages: runs of capitals with three common words, or with one if they fill a
         turn."""
-        loud = (case == Case.UPPER) & (self.kinds == Kind.WORD)
+        loud = (case == Case.UPPER) & (self.kinds == WordKind.WORD)
         one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
         runs = np.cumsum(small)
         plain = np.bincount(runs, (loud | one_letter) & (self.zipf >= COMMON))[runs]
         quiet_turns = np.bincount(self.turns, small)[self.turns] > 0
         long_enough = np.bincount(self.turns, loud * (np.subtract(self.ends, self.starts)))[self.turns] > 3
         shouted: Flags = (
-            ~small & (self.kinds == Kind.WORD) & ((plain >= 3) | ((plain >= 1) & ~quiet_turns & long_enough))
+            ~small
+            & (self.kinds == WordKind.WORD)
+            & ((plain >= 3) | ((plain >= 1) & ~quiet_turns & long_enough))
         )
         is_stressed = np.bincount(runs, ~small)[runs] <= _MOST_STRESSED
         return shouted & ~is_stressed if 2 * small.sum() > len(small) else shouted

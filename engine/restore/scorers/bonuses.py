@@ -27,7 +27,7 @@ _NEARBY_MARK_WORDS = 30
 _FILLER_LOGIT = 4.0
 
 
-class GivenScorer:
+class ExistingMarksScorer:
     """Favours the marks and capitals that the text already has, where an ASR system wrote them."""
 
     def __init__(self, weights: Weights) -> None:
@@ -45,7 +45,7 @@ class GivenScorer:
         yield slice(0, len(words)), {Head.MARK: marks, Head.CASE: cases.astype(np.float32)}
 
 
-def trust_in(heard: AsrComparison) -> float:
+def asr_mark_weight(heard: AsrComparison) -> float:
     """Returns a weight for the ASR's marks. A model that is less sure of its words has worse marks too."""
     return float(np.interp(heard.usual_confidence, (0.87, 0.97), (0.6, 1.0)))
 
@@ -59,7 +59,7 @@ class AsrScorer:
     def sweep(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         heard = self._asr
         punctuated = has_marks_on_both_sides(heard.mark, _NEARBY_MARK_WORDS) | (heard.mark > 0)
-        marks = _ASR_MARK_BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None] * trust_in(heard)
+        marks = _ASR_MARK_BONUSES[heard.mark] * (heard.has_gap & punctuated)[:, None] * asr_mark_weight(heard)
         # A capital from ASR is strong evidence of a name. Lower case is weaker, as it may have missed one.
         case_evidence = np.select(
             [heard.case > Case.LOWER, heard.case == Case.LOWER], [1, 0.5 * punctuated], 0
@@ -68,7 +68,7 @@ class AsrScorer:
         yield slice(0, len(words)), {Head.MARK: marks, Head.CASE: cases.astype(np.float32)}
 
 
-class EndScorer:
+class SentenceEndScorer:
     """Favours ending a sentence, for taggers that were trained on edited records of debates.
 
     Stenographers join with a comma what a transcriber of conversation writes as two sentences. In a debate

@@ -35,7 +35,7 @@ class GruScorer:
     def sweep_unpunctuated(self, words: WordTable) -> Iterator[tuple[slice, Scores]]:
         return self._score_in_slices(words, words.evidence.unpunctuated())
 
-    def reread(self, words: WordTable, places: Ints) -> Scores:
+    def score_windows_unpunctuated(self, words: WordTable, places: Ints) -> Scores:
         """Scores windows of word indices, which need not be consecutive, ignoring their marks and case."""
         inputs = encode_words(words.evidence.windows(places).unpunctuated(), words.pieces(self._vocabulary))
         return self._predictor.predict(self._declared.tagger, inputs)
@@ -59,7 +59,7 @@ class RobertaScorer:
         return self._predictor.sweep(self._tagger, len(words), WINDOWS, pieces.__getitem__)
 
 
-def open_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:
+def load_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:
     encoder = load_adapter(folder, name, base)
     if has_int8(device):
         encoder.quantise()

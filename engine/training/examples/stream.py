@@ -159,7 +159,7 @@ def _word_rows(document: list[CorpusTurn], forms: dict[str, int], language: Lang
     recognised: list[tuple[int, tuple[str, int, bool]]] = []
     timed: list[tuple[int, str | None, float, float, int]] = []
     for index, passage in enumerate(document):
-        spans = language.parted(passage.text, find_words(passage.text))
+        spans = language.split_elisions(passage.text, find_words(passage.text))
         if not spans:
             continue
         if opener := language.question_opener:

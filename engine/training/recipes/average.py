@@ -11,16 +11,16 @@ import torch
 
 from engine.errors import StetError
 from engine.models.weights import read_tensors, save_tagger, write_tensors
-from engine.restore.folders import EngineFolder, reading_engine
+from engine.restore.folders import EngineFolder, explain_engine_file_errors
 from engine.restore.manifest import ADAPTER, DISFLUENCY_SCORER
 from engine.training.recipes.gru import StartingEngine, refit_disfluencies
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 
 _EARLIER_WEIGHT = 1 / 3
 """The earlier engine's weight in the average. The later engine has learnt more, so it gets the rest."""
 
 
-def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
+def train_average(corpora: Path, other: EngineFolder, run: TrainingRun) -> None:
     assert run.start
     if run.start.base != other.base:
         raise _mismatch_error(other)
@@ -30,11 +30,11 @@ def train_average(corpora: Path, other: EngineFolder, run: Run) -> None:
         _average_grus(corpora, other, run)
 
 
-def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> None:
+def _average_adapters(start: EngineFolder, other: EngineFolder, run: TrainingRun) -> None:
     """Averages each of the LoRA matrices separately, which is a good approximation for similar adapters."""
-    with reading_engine(start.path):
+    with explain_engine_file_errors(start.path):
         own, config = read_tensors(start.path, ADAPTER)
-    with reading_engine(other.path):
+    with explain_engine_file_errors(other.path):
         theirs, their_config = read_tensors(other.path, ADAPTER)
     if config != their_config:
         raise _mismatch_error(other)
@@ -44,7 +44,7 @@ def _average_adapters(start: EngineFolder, other: EngineFolder, run: Run) -> Non
     run.finish(start.manifest)
 
 
-def _average_grus(corpora: Path, other: EngineFolder, run: Run) -> None:
+def _average_grus(corpora: Path, other: EngineFolder, run: TrainingRun) -> None:
     """Averages two GRU taggers, then refits the disfluency tagger, which shares their embeddings."""
     start, theirs = StartingEngine.of(run), StartingEngine.of(replace(run, start=other))
     if (start.words.config, start.vocabulary.pieces) != (theirs.words.config, theirs.vocabulary.pieces):

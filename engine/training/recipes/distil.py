@@ -17,7 +17,7 @@ from engine.training.examples.words import WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Examples
 from engine.training.recipes.gru import WORDS, StartingEngine
 from engine.training.recipes.roberta import encoder_source_weights
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.sources import english_source_weights, load_or_build_stream
 from engine.training.teacher import Teacher, add_teacher_labels
 
@@ -32,7 +32,7 @@ _TEACHER_WEIGHT = 0.7
 
 
 def train_distilled(
-    corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: Run
+    corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: TrainingRun
 ) -> None:
     """Trains the student on the folder `labels`, after the teacher, if there is one, has added to it."""
     is_multilingual = run.start is not None and len(run.start.records) > 1

@@ -10,7 +10,7 @@ import torch
 from engine.errors import StetError
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import load_tagger, save_tagger
-from engine.restore.folders import reading_engine
+from engine.restore.folders import explain_engine_file_errors
 from engine.restore.inputs.letters import ROWS
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import DISFLUENCY_SCORER, Manifest, english_manifest
@@ -20,7 +20,7 @@ from engine.training.examples.lookalikes import Lookalikes
 from engine.training.examples.stream import WordStream, build_stream
 from engine.training.examples.words import DISFLUENCY_HEADS, HEADS, WORDS_PER_BATCH, WordExamples
 from engine.training.loop import Schedule
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.sources import english_source_weights, load_or_build_stream
 from engine.training.wordlists import build_lexicon, build_vocabulary, embeddings_from_bert
 
@@ -51,15 +51,15 @@ class StartingEngine:
     spaces: Tagger | None
 
     @classmethod
-    def of(cls, run: Run) -> "StartingEngine":
+    def of(cls, run: TrainingRun) -> "StartingEngine":
         assert run.start and isinstance(run.start.manifest, Manifest)
         manifest = run.start.manifest
-        with reading_engine(folder := run.start.path):
+        with explain_engine_file_errors(folder := run.start.path):
             words = load_tagger(folder, manifest.tagger_of_marks.tagger)
             spaces = load_tagger(folder, manifest.spaces) if manifest.spaces else None
             return cls(manifest, Vocabulary.load(folder), words, spaces)
 
-    def finish(self, run: Run, vocabulary: Vocabulary) -> None:
+    def finish(self, run: TrainingRun, vocabulary: Vocabulary) -> None:
         """Ends a run that trained `words` with frozen embeddings, so the other taggers are copied as they
         are."""
         vocabulary.save(run.engine)
@@ -68,7 +68,7 @@ class StartingEngine:
         run.finish(self.manifest.with_tagger_of_marks("words"))
 
 
-def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: Run) -> None:
+def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: TrainingRun) -> None:
     """The recipe `gru`. `pretrained` fetches `wordlists.PRETRAINED`, which only a run from scratch needs."""
     mix = english_source_weights(corpora)
     if layers and run.start and layers < (present := StartingEngine.of(run).words.config.layers):
@@ -102,7 +102,7 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
     )
 
 
-def train_attention(corpora: Path, run: Run) -> None:
+def train_attention(corpora: Path, run: TrainingRun) -> None:
     """Adds attention to a tagger of marks. Its embeddings are frozen, so they are stored only once."""
     mix = english_source_weights(corpora)
     run.begin()
@@ -117,7 +117,7 @@ def train_attention(corpora: Path, run: Run) -> None:
     run.finish(start.manifest.with_tagger_of_marks("attention"))
 
 
-def train_disfluencies(corpora: Path, run: Run) -> None:
+def train_disfluencies(corpora: Path, run: TrainingRun) -> None:
     """Trains only the disfluency tagger: further if it has a class for crutches, and otherwise anew."""
     if not disfluent.disfluent_sources(corpora):
         raise StetError(f"{corpora}: it has no corpus of disfluencies; see docs/reference/training.md")
@@ -135,7 +135,7 @@ def train_spaces(
     stream: WordStream,
     lexicon: Lexicon,
     mix: Mapping[str, float],
-    run: Run,
+    run: TrainingRun,
     seconds: float,
 ) -> None:
     """Train the tagger further or, if there is none, a new one."""
@@ -154,18 +154,20 @@ def _new_untrained_engine(stream: WordStream, pretrained: Path, layers: int) -> 
     return StartingEngine(english_manifest(), vocabulary, words, None)
 
 
-def refit_disfluencies(corpora: Path, start: StartingEngine, run: Run) -> None:
+def refit_disfluencies(corpora: Path, start: StartingEngine, run: TrainingRun) -> None:
     """Spend the run's time on the engine's tagger of disfluencies, with the embeddings of `start.words`."""
     tagger = start.words
     if run.start and DISFLUENCY_SCORER in start.manifest.scorers:
-        with reading_engine(run.start.path):
+        with explain_engine_file_errors(run.start.path):
             earlier = load_tagger(run.start.path, DISFLUENCY_SCORER.tagger)
         earlier.embeddings.weight.data.copy_(start.words.embeddings.weight.data)
         tagger = earlier if earlier.config.heads == DISFLUENCY_HEADS else tagger
     _fit_disfluencies(corpora, tagger, start.vocabulary, run, run.seconds_left())
 
 
-def _fit_disfluencies(corpora: Path, start: Tagger, vocabulary: Vocabulary, run: Run, seconds: float) -> bool:
+def _fit_disfluencies(
+    corpora: Path, start: Tagger, vocabulary: Vocabulary, run: TrainingRun, seconds: float
+) -> bool:
     """Trains the disfluency tagger from the weights of `start`. Returns False if there is no labelled
     data."""
     sources = disfluent.disfluent_sources(corpora)

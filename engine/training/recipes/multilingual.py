@@ -16,7 +16,7 @@ from engine.training.examples.languages import languages_in, source_sampling_wei
 from engine.training.examples.stream import WordStream
 from engine.training.examples.words import MULTILINGUAL_HEADS, WORDS_PER_BATCH, WordExamples
 from engine.training.recipes.gru import FURTHER, MOST_PASSES, WORDS, StartingEngine
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.sources import load_or_build_stream
 from engine.training.wordlists import (
     build_multilingual_lexicon,
@@ -30,7 +30,7 @@ _FURTHER = replace(FURTHER, dropout=0.14)
 """The schedule for further training. It has more dropout, since each language has less text than English."""
 
 
-def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: Run) -> None:
+def train_multilingual(corpora: Path, fetch: Callable[[HubModel], Path], run: TrainingRun) -> None:
     mix = source_sampling_weights(corpora)
     codes = languages_in(mix)
     run.begin()

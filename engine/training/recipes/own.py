@@ -13,12 +13,12 @@ from engine.models.weights import save_tagger
 from engine.restore.catalogue import DEFAULT
 from engine.restore.inputs.vocabulary import Vocabulary
 from engine.restore.manifest import FILLER_SCORER, RECORD_FILE, Manifest, word_scorer
-from engine.text.language_codes import name_of
+from engine.text.language_codes import language_name
 from engine.text.records import ENGLISH, read_language_file
 from engine.training.examples.words import HEADS, OWN, WordExamples
 from engine.training.material import TrainingMaterial
 from engine.training.recipes.gru import WORDS, StartingEngine, train_spaces
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.wordlists import lexicon_from_stream, vocabulary_from_stream
 
 _BATCH = 1152
@@ -33,7 +33,7 @@ def words_to_adapt(material: TrainingMaterial) -> int:
     return 3 * len(material.stream.words) + _EXTRA_WORDS
 
 
-def adapt(material: TrainingMaterial, run: Run) -> None:
+def adapt_engine(material: TrainingMaterial, run: TrainingRun) -> None:
     stream, start = material.stream, _begin_from_trained_engine(material, run)
     vocabulary = Vocabulary(start.vocabulary.pieces, lexicon_from_stream(stream, start.vocabulary.lexicon))
     schedule = replace(_ADAPTING, most_seen=words_to_adapt(material))
@@ -46,7 +46,7 @@ def adapt(material: TrainingMaterial, run: Run) -> None:
 
 
 def train_from_scratch(
-    material: TrainingMaterial, language: str | None, record: Path | None, run: Run
+    material: TrainingMaterial, language: str | None, record: Path | None, run: TrainingRun
 ) -> None:
     """Trains a new engine on the material alone. With a language `record`, Fast handles other languages.
 
@@ -73,21 +73,21 @@ def train_from_scratch(
     manifest = Manifest(
         scorers=(word_scorer(), FILLER_SCORER) if record else (word_scorer(),),
         spaces=spaces,
-        language=language or (name_of(material.code) if is_new else start.manifest.language),
+        language=language or (language_name(material.code) if is_new else start.manifest.language),
         script=material.script,
         others=DEFAULT if record else None,
     )
     run.finish(manifest)
 
 
-def _begin_from_trained_engine(material: TrainingMaterial, run: Run) -> StartingEngine:
+def _begin_from_trained_engine(material: TrainingMaterial, run: TrainingRun) -> StartingEngine:
     if run.start and getattr(run.start.manifest, "script", None) != material.script:
         raise StetError(f"that engine cannot read the {material.script} script; use the recipe scratch alone")
     run.begin()
     return StartingEngine.of(run)
 
 
-def _begin_untrained(material: TrainingMaterial, run: Run) -> StartingEngine:
+def _begin_untrained(material: TrainingMaterial, run: TrainingRun) -> StartingEngine:
     run.begin()
     vocabulary = run.vocabulary_saved_for_resume() or vocabulary_from_stream(
         material.stream, lexicon_from_stream(material.stream)

@@ -10,7 +10,7 @@ from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import HubModel
 from engine.models.weights import load_trainable_adapter, save_adapter
 from engine.restore.catalogue import MULTILINGUAL_TRANSFORMER, ROBERTA_BASE, ROBERTA_LARGE, XLM_ROBERTA
-from engine.restore.folders import reading_engine
+from engine.restore.folders import explain_engine_file_errors
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER, Head, Weights, roberta_manifest
 from engine.training.examples.labels import LabelWriter
@@ -19,7 +19,7 @@ from engine.training.examples.pieces import HEADS, PieceExamples
 from engine.training.examples.recognised import RECOGNISED
 from engine.training.held_out import corpus_file
 from engine.training.loop import Schedule
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.sources import english_source_weights, load_or_build_stream
 
 MIX = {
@@ -89,7 +89,7 @@ def encoder_source_weights(corpora: Path) -> dict[str, float]:
 
 
 def train_roberta(
-    recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], labels: Path | None, run: Run
+    recipe: Recipe, corpora: Path, fetch: Callable[[HubModel], Path], labels: Path | None, run: TrainingRun
 ) -> None:
     """Trains a RoBERTa adapter. With `labels`, it also saves its predictions there for distillation."""
     if recipe.base is XLM_ROBERTA:
@@ -106,7 +106,7 @@ def train_roberta(
         tagger, windows = EncoderTagger(EncoderConfig(HEADS, recipe.first_adapted), base), recipe.windows
         schedule = Schedule(recipe.rate, 0.4 * recipe.rate, 0, loss_weights=_LOSS_WEIGHTS)
     else:
-        with reading_engine(run.start.path):
+        with explain_engine_file_errors(run.start.path):
             tagger, windows = load_trainable_adapter(run.start.path, ADAPTER, base), _FURTHER_WINDOWS
         schedule = Schedule(recipe.further_rate, 0.25 * recipe.further_rate, 0, loss_weights=_LOSS_WEIGHTS)
     examples = PieceExamples(

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 from engine.text.marks import SENTENCE_ENDS
 from engine.transcript import review
-from engine.transcript.anchors import Edit, carry
-from engine.transcript.blocks import BLOCK_LIMIT, cut, join
+from engine.transcript.anchors import Edit, carry_anchors
+from engine.transcript.blocks import BLOCK_LIMIT, cut_long_block, join
 from engine.transcript.change import BlockSplice, Change, ChangeKind, Splice, TurnSplice
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
-from engine.transcript.editing.rewriting import rewrite
+from engine.transcript.editing.rewriting import rewrite_block
 from engine.transcript.editing.turns import join_turns
 from engine.transcript.model import Block, Turn, ViewPosition
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State
 
@@ -42,16 +42,18 @@ def edit(
     first, last = start[:2], end[:2]
     draft = Draft(document)
     if first == last:
-        head = rewrite(draft, first, [Edit(start.offset, end.offset, text)])
+        head = rewrite_block(draft, first, [Edit(start.offset, end.offset, text)])
         edited = head.block
     else:
-        head = rewrite(
+        head = rewrite_block(
             draft, first, [Edit(start.offset, len(document.view(*first).text), text)], partial=True
         )
-        edited = join((head.block, rewrite(draft, last, [Edit(0, end.offset, "")], partial=True).block))
+        edited = join((head.block, rewrite_block(draft, last, [Edit(0, end.offset, "")], partial=True).block))
     run = _continue_or_start_typing_run(document, start, end, text)
-    block = replace(carry(run.origin, edited.text), suggestions=edited.suggestions, checks=edited.checks)
-    blocks = cut(block) if recut and len(block.text) > RECUT_LIMIT else (block,)
+    block = replace(
+        carry_anchors(run.origin, edited.text), suggestions=edited.suggestions, checks=edited.checks
+    )
+    blocks = cut_long_block(block) if recut and len(block.text) > RECUT_LIMIT else (block,)
     run.latest = blocks[0] if len(blocks) == 1 else None
     run.closed = len(text) > 2 or text == "\n" or text in SENTENCE_ENDS
     splices = [splice for splice in draft.splices() if (splice.turn, splice.index) > last]
@@ -59,7 +61,7 @@ def edit(
         "Typing" if text else "Delete",
         (*splices, _edit_splice(draft, start, end, blocks, keeps_first=head.caret > 0)),
         document.source(end if not text else start),
-        locate(first, blocks, head.caret),
+        position_at_offset(first, blocks, head.caret),
         run,
         ChangeKind.TYPING,
     )

@@ -9,11 +9,11 @@ from engine.transcript.checks import Check, in_reading_order
 from engine.transcript.document import Document
 from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Transcript, Turn
-from engine.transcript.places import changed_turns
+from engine.transcript.places import count_unchanged_end_turns
 
 
 @dataclass(frozen=True, slots=True)
-class Guess:
+class SpeakerGuess:
     """Diarization's guess of who speaks from `start` to the next guess, or to the turn's end."""
 
     start: Position
@@ -21,7 +21,7 @@ class Guess:
     check: Check | None
 
 
-def with_guesses(turns: Sequence[Turn], guesses: Sequence[Guess]) -> tuple[Turn, ...]:
+def apply_speaker_guesses(turns: Sequence[Turn], guesses: Sequence[SpeakerGuess]) -> tuple[Turn, ...]:
     """Split turns where the guessed speaker changes. Splits made by earlier guesses may be rejoined."""
     by_turn = {number: list(own) for number, own in groupby(guesses, lambda guess: guess.start.turn)}
     made: list[Turn] = []
@@ -40,15 +40,15 @@ def with_guesses(turns: Sequence[Turn], guesses: Sequence[Guess]) -> tuple[Turn,
     return tuple(made)
 
 
-def take_speakers(document: Document, labelled: Transcript, label: str) -> Change:
+def adopt_diarized_turns(document: Document, labelled: Transcript, label: str) -> Change:
     """The change that adopts the turns of `labelled`, a diarized copy of the current document."""
     old, new = document.turns, labelled.turns
-    head, tail = changed_turns(old, new)
+    head, tail = count_unchanged_end_turns(old, new)
     before, after = tuple(old[head : len(old) - tail]), new[head : len(new) - tail]
     return Change(label, (TurnSplice(head, before, after),) if before != after else ())
 
 
-def _with_speaker_checks(turn: Turn, guesses: Sequence[Guess]) -> Turn:
+def _with_speaker_checks(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Turn:
     blocks = list(turn.without_speaker_checks().blocks)
     for index, own in groupby(guesses, lambda guess: guess.start.block):
         checks = (*blocks[index].checks, *(guess.check for guess in own if guess.check))
@@ -56,7 +56,7 @@ def _with_speaker_checks(turn: Turn, guesses: Sequence[Guess]) -> Turn:
     return replace(turn, blocks=tuple(blocks), is_guess=True)
 
 
-def _split_at_speaker_changes(turn: Turn, guesses: Sequence[Guess]) -> Iterator[Turn]:
+def _split_at_speaker_changes(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Iterator[Turn]:
     pieces = []
     # Split from the end, so that the earlier positions stay valid.
     for before, guess in reversed(list(pairwise(guesses))):

@@ -12,13 +12,13 @@ from itertools import accumulate
 from engine.text.marks import SENTENCE_ENDS
 from engine.transcript.anchors import Edit
 from engine.transcript.blocks import shifted
-from engine.transcript.capitals import follow
+from engine.transcript.capitals import update_next_capital
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.draft import Draft
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Place
-from engine.transcript.question_signs import follow_edit
-from engine.transcript.suggestion import CHOICES, State, Suggestion, in_order
+from engine.transcript.question_signs import update_signs_for_edit
+from engine.transcript.suggestion import CHOICES, State, Suggestion, sort_one_per_slot
 from engine.transcript.view import Span, View
 
 _REJECTABLE = CHOICES | {"'": Feature.APOSTROPHES, "’": Feature.APOSTROPHES}
@@ -27,7 +27,7 @@ _MAX_SPANS_AT_OFFSET = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Rewritten:
+class RewrittenBlock:
     block: Block
     """The new text, suggestions and checks, with no times or comments."""
     edits: list[Edit]
@@ -46,14 +46,16 @@ class _Patch:
     """The spans are those of the view from `first` up to, but not including, `last`."""
 
 
-def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool = False) -> Rewritten:
+def rewrite_block(
+    draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool = False
+) -> RewrittenBlock:
     """Make `edits`, whose offsets are in the block's view. They are in order, and don't overlap.
 
     `partial` says that an edit goes on in another block. Capitals in later blocks are changed in `draft`.
     """
     page, own = draft.document.view(*place), draft.document.block(*place).text
     view, seams = _merge_replacement_spans(page)
-    patches = _patches(view.spans, edits)
+    patches = _group_into_patches(view.spans, edits)
     for patch in reversed(patches):
         for span in reversed(view.spans[patch.first : patch.last]):
             _settle_capital(draft, place, view, span, patch.edits, partial)
@@ -76,8 +78,8 @@ def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool 
             is_unused = len(edits) > 1 and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
             new += _text_excluding(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
             low, caret = edit.end, length + len(new)
-            if not edit.text and not partial and _only_marks(view, edit):
-                rejections += _rejections(view, touched, edit, caret)
+            if not edit.text and not partial and _edit_covers_only_marks(view, edit):
+                rejections += _rejections_for_deleted_text(view, touched, edit, caret)
         new += _text_excluding(view.text, low, high, unused)
         own_edits.append(Edit(start, end, new))
         parts += (own[done:start], new)
@@ -86,8 +88,8 @@ def rewrite(draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool 
     checks = in_reading_order(_remaining_checks(draft.checks(place), own_edits, own))
     text = "".join(parts) + own[done:]
     checks = tuple(check for check in checks if check.fits(len(text)))
-    block = Block(text, in_order([*kept, *rejections]), checks=checks)
-    return Rewritten(block, own_edits, caret)
+    block = Block(text, sort_one_per_slot([*kept, *rejections]), checks=checks)
+    return RewrittenBlock(block, own_edits, caret)
 
 
 def _merge_replacement_spans(view: View) -> tuple[View, dict[int, int]]:
@@ -124,7 +126,7 @@ def _text_excluding(text: str, start: int, end: int, unused: Sequence[range]) ->
     return "".join(text[at] for at in range(start, end) if not any(at in part for part in unused))
 
 
-def _patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
+def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
     """Group edits with the spans that they overlap or adjoin. A struck-out span must be overlapped."""
     patches: list[_Patch] = []
     first = 0
@@ -171,7 +173,7 @@ def _source_shift(view: View, count: int) -> int:
     return span.suggestion.end - span.end
 
 
-def _only_marks(view: View, edit: Edit) -> bool:
+def _edit_covers_only_marks(view: View, edit: Edit) -> bool:
     return not any(map(str.isalnum, view.text[edit.start : edit.end]))
 
 
@@ -188,10 +190,12 @@ def _settle_capital(
     elif over is None or partial or span.start == span.end:
         accepted = True
     else:
-        accepted = not _only_marks(view, over) or over.text.strip() in SENTENCE_ENDS
-    follow(draft, place, old, new := old.at(old.start, State.ACCEPTED if accepted else State.REJECTED))
+        accepted = not _edit_covers_only_marks(view, over) or over.text.strip() in SENTENCE_ENDS
+    update_next_capital(
+        draft, place, old, new := old.at(old.start, State.ACCEPTED if accepted else State.REJECTED)
+    )
     if old.is_mark:
-        follow_edit(draft, place, new)
+        update_signs_for_edit(draft, place, new)
 
 
 def _remaining_suggestions(
@@ -291,10 +295,10 @@ def _move_insertion(
         else:
             earlier = view.spans[max(patch.first - _MAX_SPANS_AT_OFFSET, 0) : patch.first]
             later = view.spans[patch.last : patch.last + _MAX_SPANS_AT_OFFSET]
-            stays_after = item.start == end and _belongs_to(item, later)
+            stays_after = item.start == end and _insertion_belongs_to_spans(item, later)
             # Where two removals meet and both mask an insertion, it goes with the second.
             claimed = stays_after or any(removal.masks(item) for removal in removals)
-            stays_before = item.start == start and not claimed and _belongs_to(item, earlier)
+            stays_before = item.start == start and not claimed and _insertion_belongs_to_spans(item, earlier)
         if stays_before:
             break
         if not stays_after:
@@ -303,7 +307,7 @@ def _move_insertion(
     yield shifted(item, growth)
 
 
-def _belongs_to(item: Suggestion, spans: Sequence[Span]) -> bool:
+def _insertion_belongs_to_spans(item: Suggestion, spans: Sequence[Span]) -> bool:
     """Whether one of these spans shows the insertion, or is a removal that masks it."""
     for span in spans:
         shown = span.suggestion
@@ -312,7 +316,9 @@ def _belongs_to(item: Suggestion, spans: Sequence[Span]) -> bool:
     return False
 
 
-def _rejections(view: View, touched: Sequence[Span], edit: Edit, offset: int) -> Iterator[Suggestion]:
+def _rejections_for_deleted_text(
+    view: View, touched: Sequence[Span], edit: Edit, offset: int
+) -> Iterator[Suggestion]:
     """Rejections that keep the next Restore from putting back what was deleted by hand."""
     suggested = {span.start: span.suggestion for span in touched if span.start < span.end}
     for place, char in enumerate(view.text[edit.start : edit.end], edit.start):

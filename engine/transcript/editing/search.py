@@ -10,13 +10,13 @@ from operator import attrgetter
 
 import regex
 
-from engine.transcript.anchors import Edit, carry_through
-from engine.transcript.blocks import cut, join
+from engine.transcript.anchors import Edit, carry_anchors_through_edits
+from engine.transcript.blocks import cut_long_block, join
 from engine.transcript.change import BlockSplice, Change
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
 from engine.transcript.editing.edits import RECUT_LIMIT
-from engine.transcript.editing.rewriting import rewrite
+from engine.transcript.editing.rewriting import rewrite_block
 from engine.transcript.features import Feature
 from engine.transcript.model import TYPED, Block, Place, ViewPosition
 from engine.transcript.view import render, shown_text
@@ -83,7 +83,7 @@ class Match:
     end: ViewPosition
 
 
-def find(document: Document, query: Query) -> list[Match]:
+def find_matches(document: Document, query: Query) -> list[Match]:
     """Every match in order. One may cross blocks, but not turns."""
     if not query.text:
         return []
@@ -119,13 +119,13 @@ def replace_matches(document: Document, matches: Sequence[Match], text: str | Se
     run: list[Block] = []
     for place, found in edits.items():
         turn, index = place
-        result = rewrite(draft, place, found, partial=bool(run) or place in continued)
-        block = carry_through(document.block(*place), result.block.text, result.edits, TYPED)
+        result = rewrite_block(draft, place, found, partial=bool(run) or place in continued)
+        block = carry_anchors_through_edits(document.block(*place), result.block.text, result.edits, TYPED)
         run.append(replace(block, suggestions=result.block.suggestions, checks=result.block.checks))
         if place not in continued:
             # Blocks that a match runs across become one, so that its replacement stays in one piece.
             first, block = index + 1 - len(run), run[0] if len(run) == 1 else join(run)
-            after = cut(block) if len(block.text) > RECUT_LIMIT else (block,)
+            after = cut_long_block(block) if len(block.text) > RECUT_LIMIT else (block,)
             splices.append(BlockSplice(turn, first, document.turns[turn].blocks[first : index + 1], after))
             run = []
     splices += (splice for splice in draft.splices() if (splice.turn, splice.index) not in edits)

@@ -52,7 +52,7 @@ class _SurroundingText:
     def words(self, start: ViewPosition, end: ViewPosition) -> list[regex.Match[str]]:
         """The words that begin between two positions or, if none does, the last word before them."""
         first, last = self.offset(start), self.offset(end)
-        spans = self.language.parted(self.text, (word.span() for word in _WORD.finditer(self.text)))
+        spans = self.language.split_elisions(self.text, (word.span() for word in _WORD.finditer(self.text)))
         words = [word for span in spans for word in _ANY_TEXT.finditer(self.text, *span)]
         chosen = [word for word in words if first <= word.start() < last]
         return chosen or [word for word in words if word.start() <= first][-1:]

@@ -10,7 +10,7 @@ from engine.transcript.document import Document
 from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Turn
 from engine.transcript.stops import Stop
-from engine.transcript.timing import duration
+from engine.transcript.timing import turn_duration
 
 NUMBERED = re.compile(r"Speaker \d+")
 """Matches the placeholder name, such as "Speaker 2", of a speaker who has not been named."""
@@ -25,18 +25,18 @@ class TalkTime:
     """The total talk time, or None if none of the speaker's turns has times."""
 
 
-def names(document: Document) -> tuple[str, ...]:
+def speaker_names(document: Document) -> tuple[str, ...]:
     """The speakers' names in order of first appearance, followed by those who have no turn yet."""
     speaking = (turn.speaker for turn in document.turns if turn.speaker is not None)
     return tuple(dict.fromkeys((*speaking, *document.added_speakers)))
 
 
-def talk(document: Document) -> list[TalkTime]:
+def talk_times(document: Document) -> list[TalkTime]:
     """How much each speaker says, in order of first appearance."""
-    totals = {name: TalkTime(name, 0, 0, None) for name in names(document)}
+    totals = {name: TalkTime(name, 0, 0, None) for name in speaker_names(document)}
     for index, turn in enumerate(document.turns):
         if turn.speaker is not None:
-            old, seconds = totals[turn.speaker], duration(document.turns, index)
+            old, seconds = totals[turn.speaker], turn_duration(document.turns, index)
             seconds = old.seconds if seconds is None else seconds + (old.seconds or 0.0)
             totals[turn.speaker] = TalkTime(
                 old.speaker, old.turns + 1, old.words + len(turn.text.split()), seconds
@@ -46,35 +46,39 @@ def talk(document: Document) -> list[TalkTime]:
 
 def add_speaker(document: Document, name: str) -> Change:
     added = document.added_speakers
-    return Change("Add Speaker", () if name in names(document) else (SpeakerSplice(added, (*added, name)),))
+    return Change(
+        "Add Speaker", () if name in speaker_names(document) else (SpeakerSplice(added, (*added, name)),)
+    )
 
 
 def rename_speaker(document: Document, old: str | None, new: str) -> Change:
     """Rename everywhere. If `new` is taken, the two speakers are merged."""
     own = ((index, turn) for index, turn in enumerate(document.turns) if turn.speaker == old)
     splices = _replace_turns(document, {index: replace(turn, speaker=new) for index, turn in own})
-    if old != new and new in names(document):
+    if old != new and new in speaker_names(document):
         splices = _merge_guessed_turns(document, old, new) or splices
     if old != new and old in (added := document.added_speakers):
         renamed = dict.fromkeys(new if name == old else name for name in added)
         splices += (SpeakerSplice(added, tuple(renamed)),)
-    if new in names(document):
+    if new in speaker_names(document):
         return Change("Merge Speakers", splices, kind=ChangeKind.SPEAKER_CORRECTED)
     return Change("Rename Speaker", splices)
 
 
-def give_turn(document: Document, turn: int, speaker: str | None) -> Change:
+def assign_turn_to_speaker(document: Document, turn: int, speaker: str | None) -> Change:
     return Change(
         "Change Speaker", _set_speakers(document, {turn: speaker}), kind=ChangeKind.SPEAKER_CORRECTED
     )
 
 
-def give_phrase(document: Document, start: Position, end: Position, speaker: str | None) -> Change:
+def assign_phrase_to_speaker(
+    document: Document, start: Position, end: Position, speaker: str | None
+) -> Change:
     """Give the words between two positions to a speaker, splitting the turns that they lie in."""
     turns = list(document.turns)
     first, last = start.turn, end.turn
     if start >= end:
-        return give_turn(document, first, speaker)
+        return assign_turn_to_speaker(document, first, speaker)
     closing = halves_of_turn(turns, end)
     turns[last : last + 1] = closing
     stop = last + 1 if len(closing) == 2 or _has_words_before(turns[last], end) else last
@@ -91,7 +95,7 @@ def give_phrase(document: Document, start: Position, end: Position, speaker: str
     return Change("Change Speaker", splices, start, Position(begin, 0, 0), kind=ChangeKind.SPEAKER_CORRECTED)
 
 
-def alternate(document: Document, turn: int, first: str, second: str) -> Change:
+def alternate_speakers(document: Document, turn: int, first: str, second: str) -> Change:
     """Label this turn `first`, the next `second`, and so on to the end."""
     speakers = {index: second if (index - turn) % 2 else first for index in range(turn, len(document.turns))}
     return Change("Alternate Speakers", _set_speakers(document, speakers))
@@ -134,19 +138,21 @@ def _replace_turns(document: Document, turns: Mapping[int, Turn]) -> tuple[Splic
     return tuple(TurnSplice(index, (old,), (new,)) for index, old, new in pairs if old != new)
 
 
-def asks_speaker(stop: Stop | None) -> bool:
+def is_speaker_check(stop: Stop | None) -> bool:
     return stop is not None and stop.check is not None and stop.check.kind is CheckKind.SPEAKER
 
 
-def passage_of(stop: Stop) -> tuple[Position, Position]:
+def span_of_check(stop: Stop) -> tuple[Position, Position]:
     assert stop.check
     return Position(stop.turn, stop.block, stop.check.start), Position(stop.turn, stop.block, stop.check.end)
 
 
-def settle_speaker(document: Document, stop: Stop, speaker: str | None) -> Change:
+def settle_speaker_check(document: Document, stop: Stop, speaker: str | None) -> Change:
     """Set who spoke a check's passage. A reassigned passage joins that speaker's adjacent turn."""
     number, turn = stop.turn, document.turns[stop.turn]
-    change = give_phrase(document, *passage_of(stop), speaker) if speaker != turn.speaker else None
+    change = (
+        assign_phrase_to_speaker(document, *span_of_check(stop), speaker) if speaker != turn.speaker else None
+    )
     if not change:
         kept = _without_check(turn, stop)
         return stop.decision("Keep Speaker", (TurnSplice(number, (turn,), (kept,)),))

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import TypeVar
 
 from engine.text.marks import ends_sentence
-from engine.transcript.anchors import carry
-from engine.transcript.blocks import cut, join, split, with_word_times
+from engine.transcript.anchors import carry_anchors
+from engine.transcript.blocks import cut_long_block, join, split_block, with_word_times
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.document import Document
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, Position, TimedWord, Transcript, Turn
-from engine.transcript.places import locate
-from engine.transcript.suggestion import State, Suggestion, in_order
+from engine.transcript.places import position_at_offset
+from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 from engine.transcript.timing import time_at
 from engine.transcript.view import render
 
@@ -33,7 +33,7 @@ def join_turns(document: Document, turn: int) -> Change:
     if len(pair) < 2:
         return Change("Join Turns", ())
     whole = concatenate_turns(pair)
-    seam = locate((turn, 0), whole.blocks, len(whole.text) - len(pair[1].text))
+    seam = position_at_offset((turn, 0), whole.blocks, len(whole.text) - len(pair[1].text))
     return Change("Join Turns", (TurnSplice(turn, pair, (whole,)),), Position(turn + 1, 0, 0), seam)
 
 
@@ -77,7 +77,7 @@ def append_turns(document: Document, turns: Sequence[Turn], group: object = None
     return Change("Transcribe", (splice,) if turns else (), group=group)
 
 
-def retime(document: Document, timed: Transcript) -> Change:
+def copy_word_times(document: Document, timed: Transcript) -> Change:
     """Take the times of `timed`, an aligned copy of this transcript, and keep the text and review.
 
     Words edited since the copy was made are matched up. Raises ValueError if turns were split or joined.
@@ -86,7 +86,7 @@ def retime(document: Document, timed: Transcript) -> Change:
     for turn, source in zip(document.turns, timed.turns, strict=True):
         whole = join(replace(block, suggestions=()) for block in source.blocks)
         if whole.text != turn.text:
-            whole = carry(whole, turn.text)
+            whole = carry_anchors(whole, turn.text)
         blocks = with_word_times(turn.blocks, whole.words)
         turns.append(replace(turn, blocks=blocks, begins=source.begins, ends=source.ends))
     return Change("Align", (TurnSplice(0, tuple(document.turns), tuple(turns)),))
@@ -105,7 +105,7 @@ def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...
         if is_replacement and item.start < offset < item.end:
             offset = item.end
     low, high = len(block.text[:offset].rstrip()), len(block.text) - len(block.text[offset:].lstrip())
-    head, _, tail = split(_blank_out_gap(block, low, high), [low, high])
+    head, _, tail = split_block(_blank_out_gap(block, low, high), [low, high])
     heads = [item for item in (*turn.blocks[:index], head) if item.text]
     tails = [item for item in (tail, *turn.blocks[index + 1 :]) if item.text]
     if not (_has_speech(heads) and _has_speech(tails)):
@@ -159,7 +159,7 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
     )
     return Block(
         block.text,
-        in_order(kept),
+        sort_one_per_slot(kept),
         tuple(moved_past_gap(word) for word in block.words if word.start < low or word.end > high),
         tuple({cue.start: cue for cue in map(moved_past_gap, block.cues)}.values()),
         tuple(comments),
@@ -206,7 +206,7 @@ def concatenate_turns(turns: Sequence[Turn]) -> Turn:
         # A space that an accepted removal takes out would not keep the words apart.
         seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
         gap = " " if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
-        blocks += (*cut(join((last, Block(gap), first))), *rest)
+        blocks += (*cut_long_block(join((last, Block(gap), first))), *rest)
     # If the user joins two speakers' turns, the speaker is no longer a guess.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
     headings = tuple(heading for turn in turns for heading in turn.headings)

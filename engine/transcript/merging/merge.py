@@ -18,9 +18,9 @@ from engine.transcript.features import Feature
 from engine.transcript.merging.notes import has_comment, with_notes
 from engine.transcript.merging.placing import CONFLICT_RISK, Rewording, ShownTurn
 from engine.transcript.merging.stand_ins import StandIns, Swaps
-from engine.transcript.merging.versions import Version, Word, compare, text_of, words_of
+from engine.transcript.merging.versions import Version, Word, align_versions, text_of, words_of
 from engine.transcript.model import Block, Comment, Turn
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 from engine.transcript.suggestion import State, Suggestion
 
 
@@ -48,7 +48,7 @@ class Merged:
         return ", ".join(parts) or "no changes that the transcript lacks"
 
 
-class _Region(NamedTuple):
+class _ChangedRegion(NamedTuple):
     """Corresponding words of the transcript and of the returned version, where those were changed."""
 
     ours: range
@@ -90,7 +90,12 @@ def merge(
     """`features` are those of the export. `author` is named for the changes that were not tracked."""
     words = _WordMerge(turns, features, sent, returned, stand_ins, author)
     merged = with_notes(words.turns(), features, sent, returned, stand_ins)
-    edits, comments, conflicts = (new - old for new, old in zip(_counts(merged), _counts(turns), strict=True))
+    edits, comments, conflicts = (
+        new - old
+        for new, old in zip(
+            _count_edits_comments_conflicts(merged), _count_edits_comments_conflicts(turns), strict=True
+        )
+    )
     old, new = (Counter(item for turn in version for item in turn.headings) for version in (turns, merged))
     headings = max((new - old).total(), (old - new).total())
     return Merged(
@@ -113,8 +118,8 @@ class _WordMerge:
         self._shown_turns: dict[int, ShownTurn] = {}
         self._changes: defaultdict[int, _TurnChanges] = defaultdict(_TurnChanges)
         self.changed_speakers = self.speaker_conflicts = 0
-        to_ours, to_theirs = compare(self._sent, self._ours), compare(self._sent, self._theirs)
-        in_ours, in_theirs = _partners(to_ours), _partners(to_theirs)
+        to_ours, to_theirs = align_versions(self._sent, self._ours), align_versions(self._sent, self._theirs)
+        in_ours, in_theirs = _matching_word_indices(to_ours), _matching_word_indices(to_theirs)
         self._real_speakers = self._learn_speakers(in_ours)
         self._regions = list(self._changed_regions(to_ours, to_theirs))
         reworded = {index for region in self._regions for index in region.theirs}
@@ -130,9 +135,9 @@ class _WordMerge:
             self._take_words(region)
         self._take_paragraphs()
         self._take_speakers()
-        return tuple(made for number in range(len(self._turns)) for made in self._changed(number))
+        return tuple(made for number in range(len(self._turns)) for made in self._turn_with_changes(number))
 
-    def _shown(self, turn: int) -> ShownTurn:
+    def _shown_turn(self, turn: int) -> ShownTurn:
         if turn not in self._shown_turns:
             self._shown_turns[turn] = ShownTurn(self._turns[turn], self._features)
         return self._shown_turns[turn]
@@ -149,19 +154,22 @@ class _WordMerge:
     def _real_speaker(self, name: str | None) -> str | None:
         return self._real_speakers.get(name) or (name and self._stand_ins.with_real_names(name))
 
-    def _changed_regions(self, to_ours: list[Stretch], to_theirs: list[Stretch]) -> Iterator[_Region]:
+    def _changed_regions(self, to_ours: list[Stretch], to_theirs: list[Stretch]) -> Iterator[_ChangedRegion]:
         differences = [
             _Difference(it.first, len(it.second) - len(it.first), True, [])
             for it in to_theirs
             if not it.is_same
         ]
         for it in (stretch for stretch in to_ours if not stretch.is_same):
-            texts = text_of(_within(self._sent, it.first)), text_of(_within(self._ours, it.second))
+            texts = (
+                text_of(_words_in_range(self._sent, it.first)),
+                text_of(_words_in_range(self._ours, it.second)),
+            )
             differences.append(
                 _Difference(it.first, len(it.second) - len(it.first), False, self._stand_ins.learn(*texts))
             )
         own_shift = their_shift = 0
-        for cluster in _overlapping(differences):
+        for cluster in _group_overlapping(differences):
             start, stop = cluster[0].sent.start, max(item.sent.stop for item in cluster)
             own = [item for item in cluster if not item.is_theirs]
             ours = range(start + own_shift, stop + (own_shift := own_shift + sum(it.growth for it in own)))
@@ -169,18 +177,18 @@ class _WordMerge:
             theirs = range(start + their_shift, stop + (their_shift := their_shift + growth))
             if len(own) < len(cluster):
                 swaps = [swap for item in own for swap in item.swaps]
-                yield _Region(ours, theirs, any(not item.swaps for item in own), swaps)
+                yield _ChangedRegion(ours, theirs, any(not item.swaps for item in own), swaps)
 
-    def _take_words(self, region: _Region) -> None:
+    def _take_words(self, region: _ChangedRegion) -> None:
         """Makes a rewording in each turn that the region touches."""
-        old, new = _within(self._ours, region.ours), _within(self._theirs, region.theirs)
+        old, new = _words_in_range(self._ours, region.ours), _words_in_range(self._theirs, region.theirs)
         if self._stand_ins.with_real_names(text_of(new), region.swaps) == text_of(old):
             return
-        before, after = _neighbours(self._ours, region.ours)
-        their_before, their_after = _neighbours(self._theirs, region.theirs)
+        before, after = _words_around_range(self._ours, region.ours)
+        their_before, their_after = _words_around_range(self._theirs, region.theirs)
         author = _author_of(new or filter(None, (their_before, their_after))) or self._author
         for turn, words in self._by_turn(region, author).items():
-            start, end = 0, len(self._shown(turn).text)
+            start, end = 0, len(self._shown_turn(turn).text)
             text = self._stand_ins.with_real_names(text_of(words), region.swaps)
             if before and before.turn == turn:
                 start, text = before.end, words[0].gap + text if words else ""
@@ -191,13 +199,13 @@ class _WordMerge:
             item = Rewording(start, end, text, _author_of(words) or author, region.is_conflict)
             self._changes[turn].rewordings.append(item)
 
-    def _by_turn(self, region: _Region, author: str) -> dict[int, list[Word]]:
+    def _by_turn(self, region: _ChangedRegion, author: str) -> dict[int, list[Word]]:
         """Shares a region's new words among the turns that it touches, and makes new turns of the rest."""
-        before, after = _neighbours(self._ours, region.ours)
-        their_before, their_after = _neighbours(self._theirs, region.theirs)
-        shares: dict[int, list[Word]] = {word.turn: [] for word in _within(self._ours, region.ours)}
+        before, after = _words_around_range(self._ours, region.ours)
+        their_before, their_after = _words_around_range(self._theirs, region.theirs)
+        shares: dict[int, list[Word]] = {word.turn: [] for word in _words_in_range(self._ours, region.ours)}
         latest, limit = before.turn if before else -1, after.turn if after else len(self._turns)
-        new, closing = list(_within(self._theirs, region.theirs)), list[Word]()
+        new, closing = list(_words_in_range(self._theirs, region.theirs)), list[Word]()
         # The start of the paragraph that the region ends in belongs to the same turn as the rest of it.
         openings = [at for at, word in enumerate(new) if word.gap == "\n"]
         if openings and after and their_after and their_after.gap != "\n":
@@ -217,7 +225,7 @@ class _WordMerge:
             elif fitting:
                 latest = fitting[0]
                 if self._turns[latest].speaker != speaker and not region.is_conflict:
-                    self._give(latest, 0, speaker, author)
+                    self._assign_speaker_from(latest, 0, speaker, author)
             else:
                 self._add_turn(words, latest, after, _author_of(words) or author)
                 continue
@@ -236,7 +244,7 @@ class _WordMerge:
         if after and after.turn == latest:
             number, offset = latest, after.start
         else:
-            number, offset = (latest, len(self._shown(latest).text)) if latest >= 0 else (0, 0)
+            number, offset = (latest, len(self._shown_turn(latest).text)) if latest >= 0 else (0, 0)
         self._changes[number].added.setdefault(offset, []).append(turn)
 
     def _take_paragraphs(self) -> None:
@@ -268,34 +276,38 @@ class _WordMerge:
                     wanted = own
                 if wanted != speaking:
                     is_renamed = fates[old] == {new} and new not in fates
-                    self._give(turn, ours.start if number else 0, wanted, None if is_renamed else author)
+                    self._assign_speaker_from(
+                        turn, ours.start if number else 0, wanted, None if is_renamed else author
+                    )
                     speaking = wanted
 
-    def _give(self, turn: int, offset: int, speaker: str | None, author: str | None) -> None:
+    def _assign_speaker_from(self, turn: int, offset: int, speaker: str | None, author: str | None) -> None:
         changes = self._changes[turn]
         changes.speakers[offset], changes.speaker_check = speaker, author
         self.changed_speakers += speaker != self._turns[turn].speaker
 
     def _question_speaker(self, word: Word, wanted: str | None, author: str) -> None:
         """The user's speaker stays, with a check, and with a comment that names the other."""
-        start, end = self._shown(word.turn).own_range(word.start, word.end)
+        start, end = self._shown_turn(word.turn).own_range(word.start, word.end)
         comment = Comment(start, end, f"Changed the speaker to {wanted or 'nobody'}.", author)
         if not has_comment(self._turns[word.turn], comment):
             self._changes[word.turn].comments.append(comment)
             self._changes[word.turn].speaker_check = author
             self.speaker_conflicts += 1
 
-    def _changed(self, number: int) -> list[Turn]:
+    def _turn_with_changes(self, number: int) -> list[Turn]:
         """The turn with its changes. Other speakers' passages and new turns split it."""
         if number not in self._changes:
             return [self._turns[number]]
-        changes, shown = self._changes[number], self._shown(number)
+        changes, shown = self._changes[number], self._shown_turn(number)
         turns = [shown.with_changes(changes.rewordings, changes.comments)]
         for offset in sorted({*changes.speakers, *changes.added}, reverse=True):
             place = 0 if offset == 0 else 1
             if 0 < offset < len(shown.text):
                 own = shown.own_range(offset, offset + 1)[0]
-                turns[:1] = (halves := halves_of_turn(turns, locate((0, 0), turns[0].blocks, own)))
+                turns[:1] = (
+                    halves := halves_of_turn(turns, position_at_offset((0, 0), turns[0].blocks, own))
+                )
                 if len(halves) == 1:
                     turns[1:1] = changes.added.get(offset, ())
                     continue
@@ -316,7 +328,7 @@ def _with_speaker_check(turn: Turn, author: str | None) -> Turn:
     return replace(turn, blocks=(replace(first, checks=in_reading_order((*first.checks, check))), *rest))
 
 
-def _overlapping(differences: Sequence[_Difference]) -> list[list[_Difference]]:
+def _group_overlapping(differences: Sequence[_Difference]) -> list[list[_Difference]]:
     """Groups the differences that share a word, or that add words at the same place."""
     clusters: list[list[_Difference]] = []
     reached = -1
@@ -330,17 +342,17 @@ def _overlapping(differences: Sequence[_Difference]) -> list[list[_Difference]]:
     return clusters
 
 
-def _partners(stretches: Sequence[Stretch]) -> dict[int, int]:
+def _matching_word_indices(stretches: Sequence[Stretch]) -> dict[int, int]:
     return {
         at: other for it in stretches if it.is_same for at, other in zip(it.first, it.second, strict=True)
     }
 
 
-def _within(words: Sequence[Word], indices: range) -> Sequence[Word]:
+def _words_in_range(words: Sequence[Word], indices: range) -> Sequence[Word]:
     return words[indices.start : indices.stop]
 
 
-def _neighbours(words: Sequence[Word], indices: range) -> tuple[Word | None, Word | None]:
+def _words_around_range(words: Sequence[Word], indices: range) -> tuple[Word | None, Word | None]:
     before = words[indices.start - 1] if indices.start else None
     return before, words[indices.stop] if indices.stop < len(words) else None
 
@@ -349,7 +361,7 @@ def _author_of(words: Iterable[Word]) -> str:
     return ", ".join(dict.fromkeys(word.author for word in words if word.author))
 
 
-def _counts(turns: Sequence[Turn]) -> tuple[int, int, int]:
+def _count_edits_comments_conflicts(turns: Sequence[Turn]) -> tuple[int, int, int]:
     """How many edits, comments and checks of conflicting words there are."""
     blocks = [block for turn in turns for block in turn.blocks]
     return (

@@ -11,7 +11,7 @@ from engine.transcript.merging.placing import ShownTurn
 from engine.transcript.merging.stand_ins import StandIns
 from engine.transcript.merging.versions import Remark, Version, Word, counterparts, words_of
 from engine.transcript.model import Comment, Heading, Turn
-from engine.transcript.places import locate
+from engine.transcript.places import position_at_offset
 
 
 def with_notes(
@@ -91,5 +91,5 @@ def _with_headings(turn: Turn, headings: Sequence[tuple[int, Heading]]) -> list[
     turns, length = [turn], len(turn.text)
     for start, heading in headings:
         offset = max(start - (length - len(turns[-1].text)), 0)
-        turns[-1:] = with_heading(turns[-1:], locate((0, 0), turns[-1].blocks, offset), heading)
+        turns[-1:] = with_heading(turns[-1:], position_at_offset((0, 0), turns[-1].blocks, offset), heading)
     return turns

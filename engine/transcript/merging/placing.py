@@ -13,11 +13,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from engine.text.words import TOKEN
-from engine.transcript.blocks import join, split
+from engine.transcript.blocks import join, split_block
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature
 from engine.transcript.model import Comment, Turn
-from engine.transcript.suggestion import State, Suggestion, in_order
+from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 from engine.transcript.view import render
 
 CONFLICT_RISK = 0.5
@@ -35,7 +35,7 @@ class Rewording(NamedTuple):
 
 
 @dataclass
-class _Group:
+class _RewordingGroup:
     """The rewordings that become one edit, and the range of the turn's own text that it replaces."""
 
     start: int
@@ -57,14 +57,14 @@ class ShownTurn:
         self._over_words = [item for item in live if item.replaces_words]
 
     def own_range(self, start: int, end: int) -> tuple[int, int]:
-        low, high = self._view.own_stretch(start, end)
+        low, high = self._view.source_span(start, end)
         return max(min(low, high), 0), high
 
     def with_changes(self, rewordings: Iterable[Rewording], comments: Iterable[Comment]) -> Turn:
         """The turn with an edit for each rewording, a check for each conflict, and these comments too."""
         block, edits, checks = self._block, list[Suggestion](), list[Check]()
-        for group in self._groups(rewordings):
-            edit = self._edit(group)
+        for group in self._group_rewordings(rewordings):
+            edit = self._make_edit(group)
             if edit.at(edit.start, State.REJECTED) in block.suggestions:
                 continue  # An earlier merge brought it, and the user has turned it down.
             if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
@@ -74,7 +74,7 @@ class ShownTurn:
                 edits.append(edit)
         whole = replace(
             block,
-            suggestions=in_order((*block.suggestions, *edits)),
+            suggestions=sort_one_per_slot((*block.suggestions, *edits)),
             checks=in_reading_order(dict.fromkeys((*block.checks, *checks))) if checks else block.checks,
             comments=tuple(sorted((*block.comments, *comments), key=lambda item: (item.start, item.end))),
         )
@@ -84,22 +84,24 @@ class ShownTurn:
         uncut = [(item.start, item.end) for item in passages]
         edges = accumulate(len(item.text) for item in self._turn.blocks[:-1])
         kept = [edge for edge in edges if not any(start < edge < end for start, end in uncut)]
-        return replace(self._turn, blocks=split(whole, kept))
+        return replace(self._turn, blocks=split_block(whole, kept))
 
-    def _groups(self, rewordings: Iterable[Rewording]) -> list[_Group]:
-        groups: list[_Group] = []
-        for item in map(self._trimmed, sorted(rewordings)):
+    def _group_rewordings(self, rewordings: Iterable[Rewording]) -> list[_RewordingGroup]:
+        groups: list[_RewordingGroup] = []
+        for item in map(self._trim_unchanged_ends, sorted(rewordings)):
             if self.text[item.start : item.end] == item.text:
                 continue
-            group = self._widened(_Group(*self._first_range(item), [item]))
+            group = self._widen_until_exact(_RewordingGroup(*self._initial_source_range(item), [item]))
             while groups and groups[-1].end > group.start:
                 last = groups.pop()
                 start, end = min(last.start, group.start), max(last.end, group.end)
-                group = self._widened(_Group(start, end, last.rewordings + group.rewordings))
+                group = self._widen_until_exact(
+                    _RewordingGroup(start, end, last.rewordings + group.rewordings)
+                )
             groups.append(group)
         return groups
 
-    def _trimmed(self, item: Rewording) -> Rewording:
+    def _trim_unchanged_ends(self, item: Rewording) -> Rewording:
         """Leaves out the characters at both ends that stay, but for those of a word that changes."""
         old, new = self.text[item.start : item.end], item.text
         head = Prefix.similarity(old, new)
@@ -111,7 +113,7 @@ class ShownTurn:
             tail -= 1
         return item._replace(start=item.start + head, end=item.end - tail, text=new[head : len(new) - tail])
 
-    def _first_range(self, item: Rewording) -> tuple[int, int]:
+    def _initial_source_range(self, item: Rewording) -> tuple[int, int]:
         """The own range of the words that a rewording changes or, if it only adds some, of a neighbour."""
         text, start, end = self.text, item.start, item.end
         has_words = bool(text[start:end].strip())
@@ -127,11 +129,11 @@ class ShownTurn:
             end = word.end()
         return self.own_range(start, end) if start < end else (0, len(self._block.text))
 
-    def _widened(self, group: _Group) -> _Group:
+    def _widen_until_exact(self, group: _RewordingGroup) -> _RewordingGroup:
         """Widens the range word by word, until an edit there is exact and splits no other suggestion."""
         start, end, length = group.start, group.end, len(self._block.text)
         while (start, end) != (0, length):
-            edit = self._edit(_Group(start, end, group.rewordings))
+            edit = self._make_edit(_RewordingGroup(start, end, group.rewordings))
             low, high = self._shown_range(edit)
             near = [item for item in self._over_words if item.start <= end and start <= item.end]
             needs_left = low > group.rewordings[0].start or any(_covers_start(it, edit) for it in near)
@@ -144,9 +146,9 @@ class ShownTurn:
                 end = self._ends[bisect_right(self._ends, end)]
             else:
                 break
-        return _Group(start, end, group.rewordings)
+        return _RewordingGroup(start, end, group.rewordings)
 
-    def _edit(self, group: _Group) -> Suggestion:
+    def _make_edit(self, group: _RewordingGroup) -> Suggestion:
         first, last = group.rewordings[0], group.rewordings[-1]
         author = ", ".join(dict.fromkeys(item.author for item in group.rewordings))
         original = self._block.text[group.start : group.end]
@@ -155,9 +157,9 @@ class ShownTurn:
         if first is last and not first.text and self._shown_range(edit) == (first.start, first.end):
             return edit
         low, high = self._shown_range(replace(edit, proposed=" "))
-        return replace(edit, proposed="".join(self._reworded(low, high, group.rewordings)))
+        return replace(edit, proposed="".join(self._reworded_pieces(low, high, group.rewordings)))
 
-    def _reworded(self, start: int, end: int, rewordings: Sequence[Rewording]) -> Iterator[str]:
+    def _reworded_pieces(self, start: int, end: int, rewordings: Sequence[Rewording]) -> Iterator[str]:
         for item in rewordings:
             yield self.text[start : item.start] + item.text
             start = item.end

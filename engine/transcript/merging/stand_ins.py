@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rapidfuzz.fuzz import partial_ratio
 
-from engine.text.words import turned
+from engine.text.words import change_letter_case
 
 Swaps = list[tuple[str, str]]
 """Stand-ins, each with the real name that it stands for at one place."""
@@ -22,7 +22,9 @@ class StandIns:
         """`used` are those that the export is known to have. `listed` maps stand-ins to their real names."""
         self._listed = listed
         self._learnt: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        known = {form for it in (*used, *listed) if it for form in (it, turned(it[0], True) + it[1:])}
+        known = {
+            form for it in (*used, *listed) if it for form in (it, change_letter_case(it[0], True) + it[1:])
+        }
         choices = "|".join(map(re.escape, sorted(known, key=lambda it: (-len(it), it)))) or "(?!)"
         self._pattern = re.compile(rf"(?<!\w)({choices})(?!\w)")
 
@@ -31,7 +33,7 @@ class StandIns:
 
     def is_by_the_list(self, exported: str, real: str) -> bool:
         """Whether the two differ only by stand-ins, each in the place of a name that is listed for it."""
-        swaps = self._swaps(exported, real)
+        swaps = self._find_swaps(exported, real)
         return bool(swaps) and all(
             any(
                 partial_ratio(name.lower(), listed.lower()) >= _LEAST_LIKENESS
@@ -40,7 +42,7 @@ class StandIns:
             for stand_in, name in swaps
         )
 
-    def _swaps(self, exported: str, real: str) -> Swaps:
+    def _find_swaps(self, exported: str, real: str) -> Swaps:
         """The swaps that turn `real` into `exported`. There are none if the two differ in any other way."""
         parts = self._pattern.split(exported)
         if not 0 < len(parts) // 2 <= _MOST_IN_A_ROW:
@@ -50,7 +52,7 @@ class StandIns:
 
     def learn(self, exported: str, real: str) -> Swaps:
         """Returns the swaps that turn `real` into `exported`, and notes the names for `with_real_names`."""
-        swaps = self._swaps(exported, real)
+        swaps = self._find_swaps(exported, real)
         for stand_in, name in swaps:
             self._learnt[stand_in][name] += 1
         return swaps

@@ -12,22 +12,24 @@ from engine.text.alignment import matching_pairs, matching_runs
 from engine.text.words import letters_of
 from engine.transcript.features import Feature
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.versions import Word, compare, text_of, words_of
+from engine.transcript.merging.versions import Word, align_versions, text_of, words_of
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.suggestion import State
 
 
-def presumably_sent(
+def guess_exported_words(
     now: Transcript, opened: Transcript, features: Set[Feature], theirs: Sequence[Word], stand_ins: StandIns
 ) -> list[Word]:
     """The transcript's words, but the file's where those are stand-ins or are what the user has changed."""
     ours, source = words_of(now.turns, features), words_of(opened.turns, features)
-    undecided = words_of(list(_before_review(now.turns)), features)
-    as_undecided = _agreeing([word.text for word in theirs], [word.text for word in undecided])
+    undecided = words_of(list(_turns_before_review(now.turns)), features)
+    as_undecided = _gaps_where_versions_agree(
+        [word.text for word in theirs], [word.text for word in undecided]
+    )
     letters = [[letters_of(word.text) for word in words] for words in (theirs, source)]
-    as_opened = _agreeing(*letters)
+    as_opened = _gaps_where_versions_agree(*letters)
     opened_speakers = {at: source[other].speaker for at, other in matching_pairs(*letters)}
-    stretches = compare(ours, theirs)
+    stretches = align_versions(ours, theirs)
     labels: defaultdict[str | None, Counter[str | None]] = defaultdict(Counter)
     for run in (stretch for stretch in stretches if stretch.is_same):
         for own, at in zip(run.first, run.second, strict=True):
@@ -65,7 +67,7 @@ def presumably_sent(
     return sent
 
 
-def _agreeing(first: Sequence[str], second: Sequence[str]) -> set[int]:
+def _gaps_where_versions_agree(first: Sequence[str], second: Sequence[str]) -> set[int]:
     """The places between words of `first`, counted from 0, around which `second` has the same words."""
     places: set[int] = set()
     for run in matching_runs(["\n", *first, "\n"], ["\n", *second, "\n"]):
@@ -73,7 +75,7 @@ def _agreeing(first: Sequence[str], second: Sequence[str]) -> set[int]:
     return places
 
 
-def _before_review(turns: Sequence[Turn]) -> Iterator[Turn]:
+def _turns_before_review(turns: Sequence[Turn]) -> Iterator[Turn]:
     """The turns as Restore left them: with every suggestion pending, and no edits."""
     for turn in turns:
         blocks = []

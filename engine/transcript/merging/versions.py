@@ -75,13 +75,17 @@ def text_of(words: Sequence[Word]) -> str:
     return "".join(word.gap + word.text for word in words)[1:]
 
 
-def compare(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
+def align_versions(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
     """Aligns two versions. Of two ways to match a word, it takes the one that keeps speaker and paragraph."""
 
-    def keys(words: Sequence[Word]) -> list[object]:
+    def alignment_keys(words: Sequence[Word]) -> list[object]:
         return [key for word in words for key in (word.text, (word.text, word.gap, word.speaker))]
 
-    anchors = [(at // 2, other // 2) for at, other in matching_pairs(keys(first), keys(second)) if at % 2]
+    anchors = [
+        (at // 2, other // 2)
+        for at, other in matching_pairs(alignment_keys(first), alignment_keys(second))
+        if at % 2
+    ]
     pairs, start, other_start = list[tuple[int, int]](), 0, 0
     for end, other_end in [*anchors, (len(first), len(second))]:
         if start < end and other_start < other_end:
@@ -98,12 +102,12 @@ def counterparts(first: Sequence[Word], second: Sequence[Word]) -> list[range]:
     """For each word of the first version, the words of the second that it is or that it replaced."""
     return [
         stretch.second[step : step + 1] if stretch.is_same else stretch.second
-        for stretch in compare(first, second)
+        for stretch in align_versions(first, second)
         for step in range(len(stretch.first))
     ]
 
 
-def likeness(first: Sequence[Word], second: Sequence[Word]) -> float:
+def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> float:
     """The share of the longer version's words that the other has in the same order, whatever their marks."""
     keys = ([letters_of(word.text) for word in words] for words in (first, second))
     return len(matching_pairs(*keys)) / max(len(first), len(second), 1)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from editor.shell.downloads import with_model
 from editor.shell.settings import RECOGNISER
 from engine.audio.catalogue import WHISPERS
-from engine.models.hub import download, locate
+from engine.models.hub import download, find_cached_model
 from tests.editor.audio.listener import notices, open_files, take_offer
 from tests.engine.audio.sounds import bare, interview, said, silence, speech, wav
 from tests.engine.models.hub_server import MODEL, serving
@@ -112,4 +112,4 @@ def test_a_failed_or_cancelled_download_says_why_and_can_be_retried(user, tmp_pa
         assert ("cancelled" in notices(user), folders) == (True, [])
         take_offer(user, "Try Again")
         user.wait_for_jobs()
-        assert folders == [locate(MODEL)]
+        assert folders == [find_cached_model(MODEL)]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from engine.transcript.blocks import cut
+from engine.transcript.blocks import cut_long_block
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn
 
@@ -40,7 +40,7 @@ def random_transcript(chance):
         doubts = [Check(line[0].start, line[-1].end, CheckKind.SPEAKER, 0.5) for line in lines[::4]]
         is_guess = chance.random() < 0.5
         anchors = tuple(words) * has_words, tuple(cues) * has_cues, tuple(comments), tuple(doubts) * is_guess
-        turn = Turn(chance.choice(NAMES), cut(Block(text, (), *anchors)), is_guess=is_guess)
+        turn = Turn(chance.choice(NAMES), cut_long_block(Block(text, (), *anchors)), is_guess=is_guess)
         turns.append(replace(turn, begins=clock, ends=words[-1].ends) if has_cues or has_words else turn)
         # Speakers sometimes overlap.
         clock = max(words[-1].ends + chance.choice((-0.5, 0, 0.5, 3)), clock)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from editor.quotes.form import FORM
 from engine.formats.options import ExportOptions
-from engine.formats.writers.quotes import DEFAULT_FORM, Quote, cite, commented_quotes
+from engine.formats.writers.quotes import DEFAULT_FORM, Quote, commented_quotes, format_citation
 from engine.storage.settings import Setting
 from engine.transcript.blocks import make_turn
 from engine.transcript.features import ALL_FEATURES
@@ -99,7 +99,7 @@ def test_nothing_is_copied_if_the_list_of_pseudonyms_is_faulty(user, call):
     ],
 )
 def test_what_is_unknown_leaves_no_trace_and_the_words_stay_as_they_are(form, wanted):
-    assert cite(Quote("a {file} ()", "", None, None, ""), form, "", "Talk") == wanted
+    assert format_citation(Quote("a {file} ()", "", None, None, ""), form, "", "Talk") == wanted
 
 
 def test_what_is_copied_is_what_would_be_exported(user):

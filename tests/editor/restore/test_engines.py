@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from editor.restore.engines import ENGINE
 from editor.shell.jobs import Job
-from engine.models.hub import download, locate
-from engine.restore.catalogue import ENGINES, ROBERTA_BASE, Description
+from engine.models.hub import download, find_cached_model
+from engine.restore.catalogue import ENGINES, ROBERTA_BASE, EngineDescription
 from engine.restore.folders import EngineFolder
 from resources import resource
 from tests.editor.audio.listener import notices, take_offer
@@ -32,7 +32,7 @@ def small(monkeypatch, tmp_path):
     """The name of an engine that runs the bundled weights, but is listed with the server's small model."""
     (folder := tmp_path / "small").symlink_to(resource("engines", "gru"))
     name, base = str(folder), EngineFolder.base.fget
-    monkeypatch.setitem(ENGINES, name, Description("Small", "For tests."))
+    monkeypatch.setitem(ENGINES, name, EngineDescription("Small", "For tests."))
     monkeypatch.setattr(EngineFolder, "base", property(lambda it: MODEL if it.path == folder else base(it)))
     return name
 
@@ -160,7 +160,7 @@ def test_a_broken_download_can_be_tried_again(user, server, small):
     take_offer(user, "Try Again")
     user.wait_for_jobs()
     assert (named(user), user.told, notices(user)) == ("Small", "The Small engine is ready.", "")
-    assert locate(MODEL)
+    assert find_cached_model(MODEL)
 
 
 def test_a_remembered_engine_whose_model_has_gone_is_not_fetched_unasked(user, server, small):

@@ -83,7 +83,7 @@ def test_every_control_has_a_name_and_takes_the_keyboard(user, window):
 def test_no_two_commands_share_a_key(window):
     commands = window.commands
     keys = [(command.id, key) for command in commands for key in commands[command.id].shortcuts()]
-    assert [(id, key.toString()) for id, key in keys if commands.rivals(id, key)] == []
+    assert [(id, key.toString()) for id, key in keys if commands.conflicting_commands(id, key)] == []
 
 
 def test_the_manual_lists_the_keys_as_they_are(window):

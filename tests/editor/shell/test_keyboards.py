@@ -99,7 +99,7 @@ def test_a_mac_keeps_its_own_keys_and_no_two_commands_share_one(user_on):
     keys = [(command.id, key) for command in commands for key in commands[command.id].shortcuts()]
     kept = {"Ctrl+H", "Ctrl+Alt+H", "Ctrl+M", "Ctrl+Alt+M", "Ctrl+Space", "Ctrl+Alt+Space", "Ctrl+Alt+D"}
     assert kept.isdisjoint(key.toString() for _, key in keys)
-    assert [id for id, key in keys if commands.rivals(id, key)] == []
+    assert [id for id, key in keys if commands.conflicting_commands(id, key)] == []
     assert commands["find.replace"].shortcut() == QKeySequence("Ctrl+Alt+F")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from engine.audio.catalogue import SEGMENTATION
-from engine.audio.decoding import RATE, mono, probe
+from engine.audio.decoding import RATE, probe, stream_mono
 from engine.audio.diarization.embedding import embed_speakers
 from engine.formats.reading import read
 from engine.models.hub import download
@@ -54,7 +54,7 @@ def encoded(path, codec, samples, rate, *, picture=None):
 
 @cache
 def interview():
-    return np.concatenate(list(mono(probe(resource("sample", "interview.opus")))))
+    return np.concatenate(list(stream_mono(probe(resource("sample", "interview.opus")))))
 
 
 @cache

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from editor.audio.envelope import columns, peaks
-from engine.audio.decoding import RATE, mono, probe, stream
+from editor.audio.envelope import peaks_per_column, stream_peaks
+from engine.audio.decoding import RATE, probe, stream, stream_mono
 from engine.audio.files import is_recording, recording_beside
 from engine.errors import StetError
 from tests.engine.audio.sounds import encoded, pitch_of, silence, tone, wav
@@ -36,7 +36,7 @@ FORMATS = [
 
 
 def samples_of(path):
-    return np.concatenate(list(mono(probe(path))))
+    return np.concatenate(list(stream_mono(probe(path))))
 
 
 @pytest.mark.parametrize(("extension", "codec", "picture"), FORMATS)
@@ -112,9 +112,9 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, name, make, cause):
 
 def test_the_waveform_shows_a_short_sound_in_its_place_at_any_zoom(tmp_path):
     path = wav(tmp_path / "a.wav", np.concatenate((silence(6.2), tone(0.02), silence(3.78))))
-    outline = np.concatenate(list(peaks(probe(path))))
-    assert np.flatnonzero(columns(outline, 0, 20, 20) > 0.4).tolist() == [6]
-    assert set(np.flatnonzero(columns(outline, 6, 7, 1000) > 0.4)) <= set(range(198, 222))
+    outline = np.concatenate(list(stream_peaks(probe(path))))
+    assert np.flatnonzero(peaks_per_column(outline, 0, 20, 20) > 0.4).tolist() == [6]
+    assert set(np.flatnonzero(peaks_per_column(outline, 6, 7, 1000) > 0.4)) <= set(range(198, 222))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from engine.audio.asr.parakeet_tokens import Spelling
 from engine.audio.asr.readings import with_readings
 from engine.audio.asr.recogniser import RecognisedWord
 from engine.audio.asr.token_languages import FREQUENCIES_FILE
-from engine.audio.catalogue import PARAKEET, model_for
+from engine.audio.catalogue import PARAKEET, model_for_language
 from engine.audio.decoding import RATE
 from engine.models.transducer import Token
 
@@ -69,8 +69,11 @@ def test_doubt_about_a_capital_or_a_mark_is_no_doubt_about_the_word():
 
 
 def test_only_other_languages_than_the_seven_go_to_whisper():
-    assert [model_for(PARAKEET, code) for code in (None, "en", "nl", "pl")] == [*[PARAKEET] * 3, "small"]
-    assert model_for("tiny", "de") == "tiny"
+    assert [model_for_language(PARAKEET, code) for code in (None, "en", "nl", "pl")] == [
+        *[PARAKEET] * 3,
+        "small",
+    ]
+    assert model_for_language("tiny", "de") == "tiny"
 
 
 def timed(text):

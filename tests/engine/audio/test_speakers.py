@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.audio.alignment.from_asr import timed_from_asr, untimed_words
+from engine.audio.alignment.from_asr import count_untimed_words, timed_from_asr
 from engine.audio.asr.turns import AsrWord
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe
 from engine.audio.diarization.embedding import embed_speakers
-from engine.audio.diarization.labelling import find_speakers, relabel
+from engine.audio.diarization.labelling import find_speakers, relabel_guessed_turns
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.transcript.blocks import make_turn
 from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import give_turn, rename_speaker
+from engine.transcript.editing.speakers import assign_turn_to_speaker, rename_speaker
 from engine.transcript.editing.turns import join_turns
 from engine.transcript.model import TimedWord, Transcript
 from engine.transcript.speaker_embeddings import (
@@ -28,7 +28,7 @@ from engine.transcript.speaker_embeddings import (
 )
 from engine.transcript.view import render
 from engine.transcript.voice_sample import voice_sample
-from engine.workflow.diarization import needs_aligning, summary
+from engine.workflow.diarization import describe_labelling, needs_aligning
 from tests.engine.audio import sounds
 from tests.engine.audio.sounds import (
     interview_turns,
@@ -104,7 +104,7 @@ def test_names_that_are_there_stay_even_if_wrong_and_are_given_to_their_voices()
 def test_one_corrected_turn_splits_a_voice_that_was_taken_for_one():
     guesses = [replace(turn, speaker="Sam", is_guess=True) for turn in interview_turns()]
     guesses[0] = interview_turns()[0]
-    found = relabel(Transcript(tuple(guesses)), interview_voices())
+    found = relabel_guessed_turns(Transcript(tuple(guesses)), interview_voices())
     assert share_alike(word_speakers(found), nora_and_sam()) > 0.97
 
 
@@ -150,7 +150,9 @@ def test_labelling_keeps_every_word_comment_and_set_speaker_whatever_the_state_o
         except StetError as error:
             assert "no timed words" in str(error)
             continue
-        assert kept(found) == kept(relabel(found, seconds_by(people))) == kept(document.transcript), seed
+        assert (
+            kept(found) == kept(relabel_guessed_turns(found, seconds_by(people))) == kept(document.transcript)
+        ), seed
         cut += len(found.turns) > len(document.turns)
     assert cut > 20
 
@@ -192,15 +194,17 @@ def test_words_in_other_languages_take_the_times_at_which_they_were_heard(text, 
     words = [AsrWord(f" {word}", at, at + 1) for at, word in enumerate(heard.split())]
     timed = timed_from_asr(Transcript((make_turn(text),)), words)
     assert [word.begins for word in timed.turns[0].blocks[0].words] == starts
-    assert untimed_words(timed) == 0
+    assert count_untimed_words(timed) == 0
     assert timed_from_asr(Transcript((make_turn("etwas ganz anderes"),)), words) is None
 
 
 def test_relabelling_leaves_a_join_and_a_turn_with_no_speaker():
     document = Document(find_speakers(unlabelled(), interview_voices()))
     document.apply(join_turns(document, 1))
-    document.apply(give_turn(document, 3, None))
-    assert script(relabel(document.transcript, interview_voices())) == script(document.transcript)
+    document.apply(assign_turn_to_speaker(document, 3, None))
+    assert script(relabel_guessed_turns(document.transcript, interview_voices())) == script(
+        document.transcript
+    )
 
 
 def test_another_number_starts_the_numbering_afresh_and_a_merge_closes_the_cuts():
@@ -216,7 +220,7 @@ def test_words_that_the_recording_lacks_are_reported_and_checked():
     untimed = replace(turn.blocks[0], text=f"{turn.text} The bus did not come at all.")
     voices = seconds_by([0, 0, 0, 0, 1, 1, 1])
     found = find_speakers(Transcript((replace(turn, blocks=(untimed,)),)), voices, 2)
-    assert "about 7 words are not in the recording" in summary(found, voices, 2)
+    assert "about 7 words are not in the recording" in describe_labelling(found, voices, 2)
     assert found.turns[-1].blocks[0].checks[-1].risk == 0.5
 
 

@@ -5,7 +5,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from engine.audio.asr import transcription
-from engine.audio.asr.turns import AsrWord, TurnBuilder, phrases
+from engine.audio.asr.turns import AsrWord, TurnBuilder, group_into_phrases
 from engine.audio.asr.whisper import Whisper
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, probe
@@ -62,7 +62,7 @@ def test_turns_break_at_long_pauses_and_keep_the_times_of_the_recording(turns_of
 )
 def test_it_takes_a_longer_pause_to_end_a_turn_in_the_middle_of_a_sentence(last, pause, first, count):
     builder = TurnBuilder()
-    for phrase in phrases([AsrWord(f" {last}", 0, 1), AsrWord(f" {first}", 1 + pause, 9)], None):
+    for phrase in group_into_phrases([AsrWord(f" {last}", 0, 1), AsrWord(f" {first}", 1 + pause, 9)], None):
         builder.add(phrase)
     assert len(builder.turns) == count
 

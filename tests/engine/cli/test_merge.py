@@ -12,11 +12,11 @@ from engine.formats.projects.project import load_project, save_project
 from engine.formats.reading import open_files
 from engine.formats.writing import to_bytes
 from engine.restore.inputs.speech import Speech
-from engine.restore.pipeline import _merged
+from engine.restore.pipeline import _merge_into_block
 from engine.transcript import checking, review
 from engine.transcript.document import Document
-from engine.transcript.editing.search import Query, find, replace_matches
-from engine.transcript.editing.speakers import give_turn
+from engine.transcript.editing.search import Query, find_matches, replace_matches
+from engine.transcript.editing.speakers import assign_turn_to_speaker
 from engine.transcript.editing.turns import split_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Position
@@ -80,7 +80,7 @@ def change_project(folder, make_change):
 
 
 def retype(folder, old, new):
-    change_project(folder, lambda it: replace_matches(it, list(find(it, Query(old))), new))
+    change_project(folder, lambda it: replace_matches(it, list(find_matches(it, Query(old))), new))
 
 
 @pytest.mark.parametrize("has_record", [True, False])
@@ -113,8 +113,8 @@ def test_words_that_we_both_changed_are_a_check_that_offers_theirs(folder, has_r
     retype(folder, "sheep", "pigs")
     document = merged(folder, reviewer)
     assert "kept pigs and" in exported(document) and not edits(document)
-    stop = checking.step(document, None, checking.Order.READING, 0.4)
-    document.apply(checking.overturn(document, stop))
+    stop = checking.next_check_stop(document, None, checking.Order.READING, 0.4)
+    document.apply(checking.choose_alternative(document, stop))
     assert "kept cows and" in exported(document) and edits(document) == [("pigs", "cows", "Dana Roy")]
     assert not document.tally.checks
 
@@ -158,7 +158,7 @@ def test_speakers_and_whole_turns_come_back(folder, tracks):
 
 def test_a_speaker_whom_we_both_changed_stays_mine_with_a_check(folder):
     reviewer = sent(folder).change("Ines Varga", "Mo", "Speaker")
-    change_project(folder, lambda document: give_turn(document, 0, "Kim"))
+    change_project(folder, lambda document: assign_turn_to_speaker(document, 0, "Kim"))
     turn = merged(folder, reviewer).turns[0]
     assert turn.speaker == "Kim" and turn.blocks[0].checks
     assert turn.blocks[0].comments[0].text == "Changed the speaker to Mo."
@@ -182,7 +182,7 @@ def test_restore_neither_drops_an_edit_nor_suggests_a_removal_over_it(folder):
     document = merged(folder, sent(folder).change("sheep", "cows"))
     speech, start = Speech(document.transcript), document.block(1, 0).text.index("kept")
     removal = Suggestion(Feature.CRUTCHES, start, "kept sheep ", "", 0.9)
-    assert _merged(speech, speech.blocks[1], [removal], []) == document.block(1, 0)
+    assert _merge_into_block(speech, speech.blocks[1], [removal], []) == document.block(1, 0)
 
 
 @pytest.mark.parametrize("has_record", [True, False])

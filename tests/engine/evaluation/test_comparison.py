@@ -9,13 +9,13 @@ from rapidfuzz.distance import DamerauLevenshtein
 from engine.evaluation.comparison import compare_texts, compare_transcripts
 from engine.evaluation.counts import calibration_error
 from engine.evaluation.results import EngineResult
-from engine.evaluation.stripping import Stripping, strip_reference
+from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.transcript.blocks import make_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
 from engine.transcript.suggestion import Suggestion
 
-WORDS, EVERYTHING = Stripping(), Stripping(everything=True)
+WORDS, EVERYTHING = StripOptions(), StripOptions(everything=True)
 
 
 def compared(reference, output, stripping=WORDS, **options):
@@ -76,7 +76,7 @@ def test_with_questions_off_a_period_is_right_for_a_question():
 
 def test_each_suggested_mark_is_judged_at_its_own_place():
     sample = strip_reference(
-        Transcript((make_turn("Oh, 5%."), make_turn("Go on?"))), Stripping(keep_turns=True)
+        Transcript((make_turn("Oh, 5%."), make_turn("Go on?"))), StripOptions(keep_turns=True)
     )
     marks = [
         (Suggestion(Feature.COMMAS, 2, "", ",", 0.95), Suggestion(Feature.PERIODS, 5, "", ".", 0.91)),
@@ -86,7 +86,7 @@ def test_each_suggested_mark_is_judged_at_its_own_place():
         replace(turn, blocks=(replace(turn.blocks[0], suggestions=own),))
         for turn, own in zip(sample.given.turns, marks, strict=True)
     )
-    comparison = compare_transcripts([sample], [Transcript(tuple(turns))], Stripping(keep_turns=True))
+    comparison = compare_transcripts([sample], [Transcript(tuple(turns))], StripOptions(keep_turns=True))
     assert comparison.proposals == ((0.95, True), (0.91, True), (0.6, False))
     assert comparison.calibration_error == pytest.approx(100 * (2 * 0.07 + 0.6) / 3)
 
@@ -115,7 +115,7 @@ def test_the_distance_summed_over_stretches_is_that_of_the_whole(seed):
     st.text(st.sampled_from("aBİß5 .,?'-—…$%\"(\n\u0301中") | st.characters()), st.booleans(), st.booleans()
 )
 def test_a_perfect_restorer_makes_no_error_on_any_text(text, keep_turns, everything):
-    stripping = Stripping(keep_turns, everything)
+    stripping = StripOptions(keep_turns, everything)
     sample = strip_reference(Transcript((make_turn(text), make_turn("So, yes."))), stripping)
     bare = "\n".join(turn.text for turn in sample.given.turns)
     perfect = compare_texts(bare, sample.expected, sample.expected, stripping)

@@ -5,7 +5,7 @@ import pytest
 
 from engine.errors import StetError
 from engine.evaluation.references import read_reference
-from engine.evaluation.stripping import Stripping, strip_reference
+from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.paper.brown import brown_reference, join_clean_tokens, read_brown
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
@@ -13,7 +13,7 @@ from tests.engine.evaluation.little_brown import write_brown
 
 
 def stripped(text, **how):
-    sample = strip_reference(Transcript((make_turn(text),)), Stripping(**how))
+    sample = strip_reference(Transcript((make_turn(text),)), StripOptions(**how))
     return sample.given.turns[0].text, sample.expected
 
 
@@ -50,10 +50,10 @@ def test_turns_and_times_reach_the_engine_only_when_kept(tmp_path):
     (tmp_path / "talk.jsonl.xz").write_bytes(lzma.compress(json.dumps({"id": "1", "turns": turns}).encode()))
     reference = read_reference(tmp_path / "talk.jsonl.xz")
     assert reference.name == "talk"
-    assert strip_reference(reference.documents[0], Stripping()).given.turns == (
+    assert strip_reference(reference.documents[0], StripOptions()).given.turns == (
         make_turn("well yes oh good"),
     )
-    kept = strip_reference(reference.documents[0], Stripping(keep_turns=True)).given.turns
+    kept = strip_reference(reference.documents[0], StripOptions(keep_turns=True)).given.turns
     timed = [
         (turn.speaker, turn.text[w.start : w.end], w.begins) for turn in kept for w in turn.blocks[0].words
     ]
@@ -64,7 +64,7 @@ def test_a_subtitles_cues_stay_with_their_words(tmp_path):
     cues = "1\n00:00:01,000 --> 00:00:02,000\nWell, we drove\n\n2\n00:00:02,000 --> 00:00:03,000\nto York.\n"
     (tmp_path / "trip.srt").write_text(cues)
     (turn,) = strip_reference(
-        read_reference(tmp_path / "trip.srt").documents[0], Stripping(keep_turns=True)
+        read_reference(tmp_path / "trip.srt").documents[0], StripOptions(keep_turns=True)
     ).given.turns
     assert [(turn.text[cue.start :], cue.begins) for cue in turn.blocks[0].cues] == [
         ("well we drove to york", 1),

@@ -11,7 +11,7 @@ from engine.evaluation import survey
 from engine.evaluation.comparison import compare_texts
 from engine.evaluation.report import survey_files
 from engine.evaluation.results import EngineResult, ReferenceResults
-from engine.evaluation.stripping import Stripping
+from engine.evaluation.stripping import StripOptions
 from engine.evaluation.survey import count_votes
 from engine.evaluation.word_files import marked_errors_docx
 from engine.storage.atomic import save_files
@@ -20,7 +20,7 @@ from tests.engine.cli.terminal import refused_without_torch, stet
 
 def test_each_wrong_mark_is_in_its_kinds_colour_with_the_right_one_beside_it():
     bare, expected = "well it rose 5% did it\n$9 is <a&b>", "Well, it rose 5%. Did it?\n$9 is <a&b>."
-    comparison = compare_texts(bare, expected, "Well it, rose 5% did it.\n$9 is <a&b>.", Stripping(True))
+    comparison = compare_texts(bare, expected, "Well it, rose 5% did it.\n$9 is <a&b>.", StripOptions(True))
     document = docx.Document(BytesIO(marked_errors_docx(comparison, "talk")))
     speech = [paragraph for paragraph in document.paragraphs if paragraph.style.name == "Speech"]
     assert [paragraph.text for paragraph in speech] == [
@@ -39,7 +39,7 @@ def contest():
     outputs = {"terse": expected.replace(",", ""), "twin": expected, "breathless": expected.replace(".", "")}
     bare = expected.lower().replace(",", "").replace(".", "")
     results = [
-        EngineResult(name, [compare_texts(bare, expected, text, Stripping())])
+        EngineResult(name, [compare_texts(bare, expected, text, StripOptions())])
         for name, text in outputs.items()
     ]
     return ReferenceResults("walks", results)

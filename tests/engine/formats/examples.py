@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
 from engine.formats.projects.project import Project
 from engine.names.gate import Gate
-from engine.transcript.blocks import split
+from engine.transcript.blocks import split_block
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import MARK_FEATURES, State, Suggestion
@@ -123,7 +123,7 @@ def reviewed(draw, vocabulary=("we", "left", "café", "<b>", "a&b", "🙂", "17"
         if draw(st.booleans()):
             edges.append(len(text))
     block = Block(text + "today", tuple(sorted(suggestions, key=lambda item: item.order)), tuple(words))
-    return Turn(None, split(block, edges))
+    return Turn(None, split_block(block, edges))
 
 
 def write(transcript, path, options=DEFAULT_OPTIONS, pseudonyms=None):

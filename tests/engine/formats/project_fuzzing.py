@@ -12,7 +12,7 @@ from engine.transcript import review
 from engine.transcript.document import Document
 from engine.transcript.editing import search
 from engine.transcript.suggestion import State
-from engine.transcript.timing import time_at, word_at
+from engine.transcript.timing import time_at, word_spoken_at
 from tests.engine.formats.examples import INTERVIEW
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -56,8 +56,8 @@ def _check(load, path):
             writing.to_bytes(project.transcript, extension, ExportOptions(track_changes=True))
     doc = Document(project.transcript, project.features)
     time_at(doc.turns, (0, 0, 0))
-    word_at(doc.turns, 1.5)
-    doc.apply(search.replace_matches(doc, search.find(doc, search.Query("e")), "ee"))
+    word_spoken_at(doc.turns, 1.5)
+    doc.apply(search.replace_matches(doc, search.find_matches(doc, search.Query("e")), "ee"))
     doc.apply(review.decide_all(doc, State.ACCEPTED))
     pieces, notice = encode_project(project, path)
     assert (parse_project(b"".join(pieces), path), notice) == (project, None)

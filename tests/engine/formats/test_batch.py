@@ -1,6 +1,6 @@
 import pytest
 
-from engine.formats.batch import plan
+from engine.formats.batch import plan_jobs
 from tests.engine.cli.terminal import stet
 
 
@@ -23,7 +23,7 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(tmp_path):
 
 def test_inputs_with_one_stem_each_get_a_file(tmp_path):
     inputs = files(tmp_path, "x/a.txt", "y/A.txt", "x/a.srt", "a-2.txt", "x/a.txt")
-    names = [job.output.name for job in plan(inputs, tmp_path / "out", ".md")]
+    names = [job.output.name for job in plan_jobs(inputs, tmp_path / "out", ".md")]
     assert names == ["a.md", "A-3.md", "a-4.md", "a-2.md"]
 
 

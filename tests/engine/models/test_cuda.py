@@ -10,7 +10,7 @@ import pytest
 import torch
 import transformers
 
-from engine.models.device import Placement, choose_device, describe
+from engine.models.device import DeviceRunner, choose_device, describe_device
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.predictor import Predictor, Windows
 from engine.models.tagger import Tagger, TaggerConfig
@@ -33,7 +33,7 @@ def _seeded():
 
 
 def test_auto_takes_the_card_and_names_it():
-    assert describe(choose_device()) == f"GPU ({torch.cuda.get_device_name()})"
+    assert describe_device(choose_device()) == f"GPU ({torch.cuda.get_device_name()})"
 
 
 @pytest.mark.parametrize("name", ["gru", "attention"])
@@ -90,7 +90,7 @@ def test_parakeet_hears_the_same_tokens(tmp_path):
     transformers.ParakeetForTDT(config).save_pretrained(tmp_path)
     network, features, warn = Transducer(tmp_path, None), torch.randn(400, 128), Mock()
     expected, found = (
-        Placement(device, warn).run(network, lambda placed: placed(features, lambda _: {5: 1.0}))
+        DeviceRunner(device, warn).run(network, lambda placed: placed(features, lambda _: {5: 1.0}))
         for device in (CPU, CUDA)
     )
     assert expected

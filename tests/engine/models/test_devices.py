@@ -11,7 +11,7 @@ import torch
 
 from engine.errors import StetError
 from engine.models import device
-from engine.models.device import choose_device, describe, training_device
+from engine.models.device import choose_device, describe_device, training_device
 from engine.models.predictor import Predictor, Windows
 from engine.models.tagger import Tagger, TaggerConfig
 
@@ -51,7 +51,7 @@ def test_training_leaves_a_broken_gpu_before_it_starts_with_its_random_numbers_u
 
 def test_a_card_that_cannot_be_started_still_has_a_name(monkeypatch):
     monkeypatch.setattr(torch.cuda, "get_device_name", Mock(side_effect=RuntimeError("driver too old")))
-    assert describe(torch.device("cuda")) == "GPU"
+    assert describe_device(torch.device("cuda")) == "GPU"
 
 
 def test_a_missing_device_is_refused(monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 from huggingface_hub import close_session, constants
 
 from engine.errors import StetError
-from engine.models.hub import HubFile, download, locate
+from engine.models.hub import HubFile, download, find_cached_model
 from engine.progress import Cancelled
 from tests.engine.cli.terminal import ROOT
 from tests.engine.models.hub_server import MODEL, WEIGHTS, serving
@@ -26,7 +26,7 @@ def server(monkeypatch, tmp_path):
 
 
 def test_a_model_is_downloaded_once_with_progress_and_then_needs_no_network(server):
-    assert (locate(MODEL), MODEL.size_text, server.requests) == (None, "2 MB", 0)
+    assert (find_cached_model(MODEL), MODEL.size_text, server.requests) == (None, "2 MB", 0)
     shares, server.stalls_at = [], len(WEIGHTS) // 2
 
     def report(share):
@@ -39,7 +39,7 @@ def test_a_model_is_downloaded_once_with_progress_and_then_needs_no_network(serv
     assert shares == sorted(shares) and (shares[0], shares[-1]) == (0, 1)
     assert server.paths == {f"/stet/test/resolve/{MODEL.revision}/model.safetensors"}
     server.requests = 0
-    assert (locate(MODEL), download(MODEL), server.requests) == (folder, folder, 0)
+    assert (find_cached_model(MODEL), download(MODEL), server.requests) == (folder, folder, 0)
 
 
 def cancel_at_nine_tenths(server):
@@ -56,7 +56,7 @@ def cancel_at_nine_tenths(server):
 @pytest.mark.parametrize("takes_ranges", [True, False])
 def test_a_cancelled_download_goes_on_where_it_stopped_if_the_server_can(server, takes_ranges):
     cancel_at_nine_tenths(server)
-    assert locate(MODEL) is None
+    assert find_cached_model(MODEL) is None
     server.takes_ranges = takes_ranges
     folder = download(MODEL)
     server.released.set()
@@ -180,7 +180,7 @@ def test_a_failed_download_says_why_and_can_be_retried(server, status, content, 
     server.status, server.content = status, content
     with pytest.raises(StetError, match=f"The test model could not be downloaded: .*{reason}"):
         download(MODEL)
-    assert locate(MODEL) is None
+    assert find_cached_model(MODEL) is None
     server.status, server.content = 200, WEIGHTS
     assert (download(MODEL) / "model.safetensors").read_bytes() == WEIGHTS
 

@@ -9,16 +9,16 @@ import pytest
 from engine.errors import StetError
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.names.gate import Gate
-from engine.names.lists import PSEUDONYMS, replaced_once, write_key
-from engine.names.matching import Names, Pseudonym
+from engine.names.lists import PSEUDONYMS, names_replaced_individually, write_key_csv
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import as_exported
 from engine.transcript import review
-from engine.transcript.blocks import make_turn, split
+from engine.transcript.blocks import make_turn, split_block
 from engine.transcript.document import Document
 from engine.transcript.editing import turns
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
-from engine.transcript.editing.search import Query, find, replace_matches
+from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
 from engine.transcript.suggestion import State, Suggestion
@@ -56,7 +56,7 @@ def some_edit_between_words(chance, document):
         case 2:
             return review.decide_all(document, chance.choice([State.ACCEPTED, State.REJECTED]))
         case 3:
-            return replace_matches(document, find(document, Query("met", whole_word=True)), "has met")
+            return replace_matches(document, find_matches(document, Query("met", whole_word=True)), "has met")
     return edit(document, place, place, chance.choice(["then ", "and\n", "so on " * 400]))
 
 
@@ -88,10 +88,10 @@ def test_a_decision_follows_its_name_and_does_not_pass_to_another(stand_in, type
 
 
 def test_one_decision_covers_a_name_across_blocks_and_can_be_taken_back():
-    document = Document(Transcript((Turn(None, split(Block("ask Tariq Noor now"), [10])),)))
+    document = Document(Transcript((Turn(None, split_block(Block("ask Tariq Noor now"), [10])),)))
     document.apply(decide_name(document, [Stretch(0, 4, 14)], "P2"))
     assert exported(document.transcript, "txt", pseudonyms=()) == "ask P2 now\n"
-    assert replaced_once(document.transcript) == [Pseudonym("Tariq Noor", "P2")]
+    assert names_replaced_individually(document.transcript) == [Pseudonym("Tariq Noor", "P2")]
     document.apply(undecide_name(document, [Stretch(0, 4, 14)]))
     assert exported(document.transcript, "txt", pseudonyms=()) == "ask Tariq Noor now\n"
 
@@ -100,7 +100,7 @@ def test_the_preview_has_the_exports_text_block_for_block():
     listed = (Pseudonym("Paris", "[place 1]"), Pseudonym("été 3", "P1"))
     for seed in range(100):
         document, _ = used_document(seed)
-        shown = as_exported(document.transcript, Names(listed), document.features)
+        shown = as_exported(document.transcript, NameMatcher(listed), document.features)
         assert [len(turn.blocks) for turn in shown.turns] == [len(turn.blocks) for turn in document.turns]
         due = exported(document.transcript, "txt", pseudonyms=listed, features=document.features, times=False)
         assert exported(shown, "txt", times=False) == due
@@ -120,7 +120,7 @@ def test_an_entry_is_added_changed_and_removed_without_harm_to_the_rest(text, na
 
 def test_the_key_groups_names_by_stand_in_and_holds_no_formula(tmp_path):
     pairs = [("Tariq Noor", "P1"), ("+44 113", "[phone 1]"), ("Leeds", "Leeds"), ("Tariq", "P1")]
-    write_key(tmp_path / "key.csv", (Pseudonym(*pair) for pair in pairs))
+    write_key_csv(tmp_path / "key.csv", (Pseudonym(*pair) for pair in pairs))
     rows = list(csv.reader((tmp_path / "key.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [
         ["Stand-in", "Real name"],
@@ -129,7 +129,7 @@ def test_the_key_groups_names_by_stand_in_and_holds_no_formula(tmp_path):
         ["[phone 1]", "'+44 113"],
     ]
     with pytest.raises(StetError, match="no key to save"):
-        write_key(tmp_path / "none.csv", replaced_once(Transcript((make_turn("hello"),))))
+        write_key_csv(tmp_path / "none.csv", names_replaced_individually(Transcript((make_turn("hello"),))))
 
 
 @pytest.mark.parametrize("state", list(State))

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from engine.formats.options import Details, ExportOptions
-from engine.names.finding.kinds import Kind
-from engine.names.finding.survey import missed_names, survey
-from engine.names.matching import Names, Pseudonym
-from engine.names.undecided import undecided_in
+from engine.names.finding.kinds import NameKind
+from engine.names.finding.survey import find_name_candidates, missed_names
+from engine.names.matching import NameMatcher, Pseudonym
+from engine.names.undecided import undecided_names_warning
 from engine.transcript.blocks import make_turn
 from engine.transcript.editing.names import decide_name
 from engine.transcript.model import Comment, Transcript
@@ -26,13 +26,15 @@ NAMES = [*NAMES.split(","), "Glasgow", "Barclays", "Siobhan"]
 
 def missed(transcript, *pairs, **options):
     transcript = said(transcript) if isinstance(transcript, str) else transcript
-    return dict(missed_names(survey(transcript, [Pseudonym(*pair) for pair in pairs], **options)))
+    return dict(
+        missed_names(find_name_candidates(transcript, [Pseudonym(*pair) for pair in pairs], **options))
+    )
 
 
 def test_punctuated_talk_gives_its_names_and_nothing_else():
     assert missed(TALK) == dict.fromkeys(NAMES, 1)
-    kinds = {item.name: item.kind for item in survey(said(TALK))}
-    assert [kinds[name] for name in ("Adeyemi", "Glasgow", "Thornleigh School")] == list(Kind)[:3]
+    kinds = {item.name: item.kind for item in find_name_candidates(said(TALK))}
+    assert [kinds[name] for name in ("Adeyemi", "Glasgow", "Thornleigh School")] == list(NameKind)[:3]
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
@@ -45,27 +47,27 @@ def test_bare_talk_gives_most_of_them(case):
 @pytest.mark.parametrize(
     ("contact", "kind"),
     [
-        ("07700 900123", Kind.PHONE),
-        ("+44 (0)113 496 0123", Kind.PHONE),
-        ("(212) 555-0142", Kind.PHONE),
-        ("oh seven seven double oh nine one two three", Kind.PHONE),
-        ("oh, one. Six double. Oh, four hundred one, two", Kind.PHONE),
-        ("five five five twelve thirty four", Kind.PHONE),
-        ("HU5 3TN", Kind.PLACE),
-        ("7 quarry lane", Kind.PLACE),
-        ("m.noor+x@example.co.uk", Kind.EMAIL),
-        ("m dot noor at example dot com", Kind.EMAIL),
-        ("https://example.org/a?b=1", Kind.WEB),
-        ("noor.example.com", Kind.WEB),
-        ("example dot org", Kind.WEB),
-        ("@mnoor", Kind.WEB),
+        ("07700 900123", NameKind.PHONE),
+        ("+44 (0)113 496 0123", NameKind.PHONE),
+        ("(212) 555-0142", NameKind.PHONE),
+        ("oh seven seven double oh nine one two three", NameKind.PHONE),
+        ("oh, one. Six double. Oh, four hundred one, two", NameKind.PHONE),
+        ("five five five twelve thirty four", NameKind.PHONE),
+        ("HU5 3TN", NameKind.PLACE),
+        ("7 quarry lane", NameKind.PLACE),
+        ("m.noor+x@example.co.uk", NameKind.EMAIL),
+        ("m dot noor at example dot com", NameKind.EMAIL),
+        ("https://example.org/a?b=1", NameKind.WEB),
+        ("noor.example.com", NameKind.WEB),
+        ("example dot org", NameKind.WEB),
+        ("@mnoor", NameKind.WEB),
     ],
 )
 def test_a_way_to_reach_someone_is_found_whole_and_can_be_listed(contact, kind):
     text = f"It is {contact}. Try it."
-    assert [(item.name, item.kind) for item in survey(said(text))] == [(contact, kind)]
+    assert [(item.name, item.kind) for item in find_name_candidates(said(text))] == [(contact, kind)]
     assert missed(text, (contact, "[gone]")) == {}
-    assert Names([Pseudonym(contact, "[gone]")]).replace(text) == "It is [gone]. Try it."
+    assert NameMatcher([Pseudonym(contact, "[gone]")]).replace(text) == "It is [gone]. Try it."
 
 
 def test_years_dates_and_sums_are_no_phone_numbers():
@@ -85,9 +87,9 @@ def test_years_dates_and_sums_are_no_phone_numbers():
 )
 def test_what_is_left_of_a_listed_name_or_sounds_like_it_is_offered_with_that_name(text, found, like):
     listed = [Pseudonym("Meera", "P1"), Pseudonym("Ana Reyes", "P2"), Pseudonym("Hillcrest", "S")]
-    assert [(item.name, item.like.name) for item in survey(said(text), listed) if item.open] == [
-        (found, like)
-    ]
+    assert [
+        (item.name, item.like.name) for item in find_name_candidates(said(text), listed) if item.open
+    ] == [(found, like)]
 
 
 def test_counts_and_distances_are_no_addresses():
@@ -135,11 +137,11 @@ def test_in_any_state_of_review_a_decision_settles_the_use_that_it_is_made_on():
     settled = 0
     for seed in range(150):
         document, _ = used_document(seed)
-        for name in survey(document.transcript, (), document.features):
+        for name in find_name_candidates(document.transcript, (), document.features):
             for use in name.occurrences:
                 document.apply(decide_name(document, use.stretches, ["X", None][seed % 2]))
                 settled += bool(use.stretches)
-        left = survey(document.transcript, (), document.features)
+        left = find_name_candidates(document.transcript, (), document.features)
         assert not [use for name in left for use in name.occurrences if use.is_open and use.stretches], seed
     assert settled > 50
 
@@ -149,7 +151,7 @@ def test_speakers_comments_the_title_and_the_files_name_are_searched_too():
     transcript = Transcript((commented, make_turn("No.", "Meera Diggard"), make_turn("Oh.", "Interviewer")))
     transcript = Transcript(transcript.turns, "Interview In Glasgow")
     listed, options = [Pseudonym("Meera", "Kim Lowe")], ExportOptions(details=Details("May", "Leeds"))
-    assert undecided_in(transcript, listed, options, "02 Kim Lowe and KwameNotes") == (
+    assert undecided_names_warning(transcript, listed, options, "02 Kim Lowe and KwameNotes") == (
         "6 possible names are undecided: Diggard (speaker), Tariq Noor (speaker), Siobhan (comment), "
         "Glasgow (title), Leeds (details), Kwame (file name)"
     )
@@ -162,7 +164,7 @@ def test_capitals_and_spaces_that_restore_suggests_are_used():
 def test_a_name_in_the_date_of_the_details_is_undecided():
     listed, options = [Pseudonym("Tariq Noor", "P1")], ExportOptions(details=Details("3 May, with Kwame"))
     assert (
-        undecided_in(said("It rained."), listed, options, "")
+        undecided_names_warning(said("It rained."), listed, options, "")
         == "1 possible name is undecided: Kwame (details)"
     )
 
@@ -194,8 +196,10 @@ def test_the_ordinary_words_of_another_language_are_no_names():
 def test_a_name_that_is_only_in_the_files_name_is_undecided_as_it_is_in_the_export(stem, name):
     transcript = said("It rained.")
     assert missed(transcript, file_stem=stem) == {name: 1}
-    assert undecided_in(transcript, (), ExportOptions(), stem).endswith(f"{name} (file name)")
+    assert undecided_names_warning(transcript, (), ExportOptions(), stem).endswith(f"{name} (file name)")
     for entry in (Pseudonym(name, "P1"), Pseudonym(name, name)):
-        (row,) = survey(transcript, [entry], file_stem=stem)
+        (row,) = find_name_candidates(transcript, [entry], file_stem=stem)
         assert (row.entry, row.open) == (entry, 0)
-        assert not undecided_in(transcript, [entry], ExportOptions(), Names([entry]).in_file_name(stem))
+        assert not undecided_names_warning(
+            transcript, [entry], ExportOptions(), NameMatcher([entry]).in_file_name(stem)
+        )

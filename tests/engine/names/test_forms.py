@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from engine.names.finding.survey import missed_names, survey
-from engine.names.matching import UNDECIDED, Names, Pseudonym
+from engine.names.finding.survey import find_name_candidates, missed_names
+from engine.names.matching import UNDECIDED, NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Transcript
@@ -30,12 +30,14 @@ def listed(*lines):
 
 
 def replaced(text, *lines):
-    return Names(listed(*lines)).replace(text)
+    return NameMatcher(listed(*lines)).replace(text)
 
 
 def asked(text, *lines):
     """The undecided rows of the panel that are parts or forms of a listed name."""
-    return {item.name for item in survey(said(text), listed(*lines)) if item.open and item.owners}
+    return {
+        item.name for item in find_name_candidates(said(text), listed(*lines)) if item.open and item.owners
+    }
 
 
 def some_form(chance, first, last, title, endings):
@@ -101,7 +103,9 @@ def test_a_form_goes_in_any_script_and_another_name_stays(name, text, expected):
 
 def test_a_form_that_is_replaced_is_not_undecided():
     text = "We met Ms Vaughan and the Hugheses, and सुनीताजी."
-    assert not missed_names(survey(said(text), listed("Gareth Vaughan = P1", "Hughes = P2", "सुनीता = P3")))
+    assert not missed_names(
+        find_name_candidates(said(text), listed("Gareth Vaughan = P1", "Hughes = P2", "सुनीता = P3"))
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +142,7 @@ def test_a_part_that_two_people_share_is_hidden_and_asked_about_until_it_is_list
     lines = f"{one} {last} = P1", f"{other} {last} = P2"
     text = f"We saw {one} B. {last}, {other[0]}. {last} and Dr {last}."
     assert replaced(text, *lines) == f"We saw P1, P2 and Dr {UNDECIDED}."
-    assert missed_names(survey(said(text), listed(*lines))) == [(last, 1)]
+    assert missed_names(find_name_candidates(said(text), listed(*lines))) == [(last, 1)]
     assert replaced(text, *lines, f"{last} = P2") == "We saw P1, P2 and Dr P2."
     assert replaced(text, *lines, f"{last} = {last}") == f"We saw P1, P2 and Dr {last}."
     assert not asked(text, *lines, f"{last} = P2")
@@ -146,8 +150,8 @@ def test_a_part_that_two_people_share_is_hidden_and_asked_about_until_it_is_list
 
 def test_a_speaker_who_could_be_two_listed_people_is_asked_about():
     people = listed("Idris Okonjo = P1", "Idris Ferreby = P2")
-    assert missed_names(survey(said("Yes.", "Idris"), people)) == [("Idris", 1)]
-    assert Names(people).in_speaker("Idris") == UNDECIDED
+    assert missed_names(find_name_candidates(said("Yes.", "Idris"), people)) == [("Idris", 1)]
+    assert NameMatcher(people).replace_in_speaker_label("Idris") == UNDECIDED
 
 
 def test_a_stand_in_that_describes_someone_loses_its_listed_names():
@@ -161,7 +165,7 @@ def test_after_pseudonymising_a_listed_name_is_found_only_in_a_stand_in(seed):
     people = [(chance.choice(FIRST_NAMES), chance.choice(SURNAMES)) for _ in range(4)]
     stand_ins = ["P1", "Kim Lowe", f"{people[0][0]} Lowe", f"{people[1][1]}s", f"{people[2][0]}'s friend"]
     entries = {" ".join(person): chance.choice(stand_ins) for person in people} | {"Will Stone": "P9"}
-    names = Names([Pseudonym(*pair) for pair in entries.items()])
+    names = NameMatcher([Pseudonym(*pair) for pair in entries.items()])
 
     def some_text():
         sentence, title, endings = SENTENCES[chance.choice(list(SENTENCES))]
@@ -169,7 +173,7 @@ def test_after_pseudonymising_a_listed_name_is_found_only_in_a_stand_in(seed):
 
     turns = (make_turn(f"{some_text()} I will go. {some_text()}", " ".join(person)) for person in people)
     result = pseudonymise(Transcript(tuple(turns), some_text()), names)
-    written = {item.stand_in for name in entries for item in names.plain_mentions(name)}
+    written = {item.stand_in for name in entries for item in names.label_mentions(name)}
     for text in (result.title, exported(result, "txt"), *(turn.text for turn in result.turns)):
         spans = [it.span() for stand_in in written for it in re.finditer(re.escape(stand_in), text)]
         for item in names.mentions(text):
@@ -209,6 +213,6 @@ def test_dialling_codes_joined_particles_and_abbreviations_are_covered(name, wri
     ],
 )
 def test_a_stand_in_never_runs_into_a_letter_or_a_digit(text, wanted):
-    names = Names(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
-    assert names.in_file_name(text) == names.in_speaker(text) == wanted
+    names = NameMatcher(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
+    assert names.in_file_name(text) == names.replace_in_speaker_label(text) == wanted
     assert pseudonymise(said(f"Mail @{text} now."), names).turns[0].text == f"Mail @{wanted} now."

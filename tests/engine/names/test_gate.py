@@ -193,7 +193,9 @@ def test_undecided_names_hold_back_only_the_quotes_that_show_them(tmp_path):
     assert not path.exists()
     assert gate.export_quotes([source(0, 9), source(0, 2)], path, ExportOptions()).quotes == 2
     assert "Owen" not in everything_in(path.read_bytes())
-    assert "Glasgow" in gate.anyway().export_quotes([source(15, 34)], path, ExportOptions()).warning
+    assert (
+        "Glasgow" in gate.allowing_undecided().export_quotes([source(15, 34)], path, ExportOptions()).warning
+    )
 
 
 def test_the_clipboards_quote_is_searched_too(broken_replacing):

@@ -7,7 +7,7 @@ from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.names.gate import Gate, HeldBack
 from engine.names.matching import Pseudonym
-from engine.names.undecided import undecided_in
+from engine.names.undecided import undecided_names_warning
 from tests.engine.formats.examples import said
 
 TALK = said("It rained.")
@@ -29,12 +29,14 @@ TALK = said("It rained.")
     ],
 )
 def test_an_ordinary_file_name_has_no_names(stem):
-    assert undecided_in(TALK, (), ExportOptions(), stem) is None
+    assert undecided_names_warning(TALK, (), ExportOptions(), stem) is None
 
 
 @pytest.mark.parametrize("name", ["Kwame", "Rose", "Stone", "JO", "raj", "Xu", "07700900456"])
 def test_a_name_among_dates_and_codes_is_still_found(name):
-    assert f": {name}" in undecided_in(TALK, (), ExportOptions(), f"wave2 - {name}_1 2025-06-30.txt")
+    assert f": {name}" in undecided_names_warning(
+        TALK, (), ExportOptions(), f"wave2 - {name}_1 2025-06-30.txt"
+    )
 
 
 def template_with(path, header, footer):

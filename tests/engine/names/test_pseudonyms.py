@@ -11,8 +11,8 @@ from engine.formats.projects.project import Project, load_project
 from engine.formats.writing import FORMATS
 from engine.names.gate import Gate
 from engine.names.lists import read_named_pseudonyms
-from engine.names.matching import Pseudonym, pseudonyms_for
-from engine.transcript.blocks import make_turn, split
+from engine.names.matching import Pseudonym, numbered_pseudonyms_for
+from engine.transcript.blocks import make_turn, split_block
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.model import Block, Comment, Cue, Transcript, Turn
 from tests.engine.formats.examples import everything_in, exported, marked, reviewed, said, timed
@@ -44,7 +44,7 @@ def test_names_are_replaced_as_whole_words_in_any_case(markup, expected):
 
 def test_a_name_is_found_across_blocks_cues_and_turns():
     block = Block("ask ines varga. then go", cues=(Cue(0, 0, 1), Cue(9, 1, 2)))
-    subtitles = exported(Transcript((Turn(None, split(block, [9])),)), "srt", pseudonyms=LISTED)
+    subtitles = exported(Transcript((Turn(None, split_block(block, [9])),)), "srt", pseudonyms=LISTED)
     assert subtitles.splitlines()[2::4] == ["ask Kim Lowe.", "then go"]
     turns = (make_turn("ask ines"), make_turn("varga today"))
     assert exported(Transcript(turns), "txt", pseudonyms=LISTED).split() == ["ask", "Kim", "Lowe", "today"]
@@ -124,7 +124,7 @@ def test_a_doubtful_list_is_refused_rather_than_half_applied(tmp_path, data, cau
 
 
 def test_unlisted_speakers_get_new_stand_ins():
-    entries = pseudonyms_for(["Dr. Tom Hale", "Ann", "Tom", "Speaker 2"], [Pseudonym("ann", "P1")])
+    entries = numbered_pseudonyms_for(["Dr. Tom Hale", "Ann", "Tom", "Speaker 2"], [Pseudonym("ann", "P1")])
     expected = {"Dr. Tom Hale": "P2", "Tom": "P3"}
     assert entries == [Pseudonym(*pair) for pair in expected.items()]
 

@@ -8,7 +8,7 @@ import pytest
 
 from engine.formats.reading import read
 from engine.formats.writing import FORMATS
-from engine.names.matching import Names, Pseudonym, pseudonyms_for
+from engine.names.matching import NameMatcher, Pseudonym, numbered_pseudonyms_for
 from engine.text.words import letters_of, unaccented
 from engine.transcript.model import Block, Comment, Transcript, Turn
 from tests.engine.formats.examples import everything_in, timed, write
@@ -58,7 +58,7 @@ def test_a_listed_name_goes_in_every_spelling_and_setting(name):
         if setting.startswith(("#", "/")):
             spelling = "".join(unicodedata.normalize("NFC", spelling).title().split())
         listed = chance.choice([name, name.lower(), name.upper(), unaccented(name)])
-        result = Names([Pseudonym(listed, "P1")]).replace(f"We saw {setting.format(spelling)} today.")
+        result = NameMatcher([Pseudonym(listed, "P1")]).replace(f"We saw {setting.format(spelling)} today.")
         assert result == f"We saw {re.sub('P1(?=[A-Z0-9])', 'P1-', setting.format('P1'))} today.", (
             listed,
             spelling,
@@ -107,7 +107,7 @@ def test_no_format_has_a_name_in_any_spelling_in_speech_speaker_comment_or_title
     ],
 )
 def test_a_name_is_found_in_its_other_forms_and_not_in_other_words(name, text, expected):
-    assert Names([Pseudonym(name, "P1")]).replace(text) == expected
+    assert NameMatcher([Pseudonym(name, "P1")]).replace(text) == expected
 
 
 AS_NAME = [
@@ -133,7 +133,7 @@ AS_WORD = {
 def test_a_name_that_is_also_a_word_is_replaced_where_it_is_the_name(bare):
     def replaced(name, text):
         text = re.sub(r"[.,?]", "", text.lower()) if bare else text
-        return "P1" in Names([Pseudonym(name, "P1")]).replace(text)
+        return "P1" in NameMatcher([Pseudonym(name, "P1")]).replace(text)
 
     names = [replaced(name, sentence.format(name)) for name in AS_WORD for sentence in AS_NAME]
     words = [replaced(name, sentence) for name, sentences in AS_WORD.items() for sentence in sentences]
@@ -142,7 +142,7 @@ def test_a_name_that_is_also_a_word_is_replaced_where_it_is_the_name(bare):
 
 
 def test_an_ordinary_word_that_is_listed_as_one_goes_everywhere():
-    assert Names([Pseudonym("nurse", "colleague")]).replace("The nurse left.") == "The colleague left."
+    assert NameMatcher([Pseudonym("nurse", "colleague")]).replace("The nurse left.") == "The colleague left."
 
 
 def test_adding_the_speakers_leaves_roles_and_the_word_will_alone():
@@ -156,16 +156,16 @@ def test_adding_the_speakers_leaves_roles_and_the_word_will_alone():
         "Moderator",
         "Female voice",
     ]
-    names = Names(pseudonyms_for([*roles, "Will Turner"]))
-    assert [names.in_speaker(role) for role in roles] == roles
-    assert names.in_speaker("Will Turner") == names.in_speaker("will") == "P2"
+    names = NameMatcher(numbered_pseudonyms_for([*roles, "Will Turner"]))
+    assert [names.replace_in_speaker_label(role) for role in roles] == roles
+    assert names.replace_in_speaker_label("Will Turner") == names.replace_in_speaker_label("will") == "P2"
     for text in ("what will you do", "What will you do?", "WHAT WILL YOU DO", "The interviewer will ask."):
         assert names.replace(text) == text
     assert names.replace("Thanks, Will. Is Will Turner right?") == "Thanks, P2. Is P2 right?"
 
 
 def test_a_kept_name_shields_only_what_lies_inside_it():
-    names = Names(
+    names = NameMatcher(
         [Pseudonym("Santa Inés", "Santa Inés"), Pseudonym("Inés", "P1"), Pseudonym("Inés Peña", "P1")]
     )
     assert names.replace("Inés left Santa Inés") == "P1 left Santa Inés"
@@ -184,4 +184,4 @@ def test_a_kept_name_shields_only_what_lies_inside_it():
 )
 def test_a_files_name_loses_every_part_of_a_listed_name(stem, expected):
     listed = [Pseudonym("Will Turner", "P/4"), Pseudonym("Hillcrest School", "S")]
-    assert Names(listed).in_file_name(stem) == expected
+    assert NameMatcher(listed).in_file_name(stem) == expected

@@ -20,7 +20,7 @@ from engine.paper.stage_training import train_paper
 from engine.restore.folders import EngineFolder
 from engine.restore.manifest import PaperManifest, write_manifest
 from engine.restore.request import Request
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.transcript.blocks import make_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript
@@ -161,7 +161,7 @@ def test_its_folder_works_in_the_window(user, folder, monkeypatch):
 def test_training_goes_on_from_a_finished_engine_in_its_order(folder, tmp_path):
     write_brown(tmp_path)
     start, output = EngineFolder.of(folder), tmp_path / "further"
-    train_paper(tmp_path, Run(output, 0.001, False, torch.device("cpu"), lambda *_: None, start))
+    train_paper(tmp_path, TrainingRun(output, 0.001, False, torch.device("cpu"), lambda *_: None, start))
     assert EngineFolder.of(output).manifest == start.manifest
     for stage in stages_of(ORDERS[3]):
         before, after = (load_tagger(path, stage.name).heads[HEAD] for path in (folder, output))

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.proofing.near_misses import near_misses
-from engine.proofing.spelling import Speller, known_forms
+from engine.proofing.near_misses import find_near_misses
+from engine.proofing.spelling import Speller, lookup_forms
 
 
 @pytest.fixture(scope="module")
@@ -10,7 +10,7 @@ def speller():
 
 
 def flagged(speller, text, known=()):
-    return [text[start:end] for start, end in speller.misspelt(text, known)]
+    return [text[start:end] for start, end in speller.find_misspelt(text, known)]
 
 
 def test_common_slips_are_flagged_though_the_lexicon_has_them(speller):
@@ -31,7 +31,7 @@ def test_british_spellings_speech_names_and_what_is_no_word_pass(speller, text):
 
 
 def test_known_terms_pass_in_any_case_and_as_possessives(speller):
-    assert flagged(speller, "zorblat's Flurbex wibblo", known_forms("Zorblat flurbex")) == ["wibblo"]
+    assert flagged(speller, "zorblat's Flurbex wibblo", lookup_forms("Zorblat flurbex")) == ["wibblo"]
 
 
 @pytest.mark.parametrize(("slip", "word"), [("recieve", "receive"), ("Teh", "The"), ("didnt", "didn't")])
@@ -46,7 +46,8 @@ def test_near_misses_are_whole_phrases_that_are_not_the_term_already():
         "Mary Kate and marykate",
     ]
     found = [
-        (miss.found, miss.term, miss.count) for miss in near_misses(texts, ["Qualtrics", "Mary Kate", "Al"])
+        (miss.found, miss.term, miss.count)
+        for miss in find_near_misses(texts, ["Qualtrics", "Mary Kate", "Al"])
     ]
     assert found == [
         ("qualtrix", "Qualtrics", 2),

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from engine.restore.decode.decoder import Decoder
-from engine.restore.inputs.terms import Terms
+from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.pipeline import Pipeline, Proposal
@@ -70,11 +70,13 @@ def _restored(given, choose, request, language="en"):
 
     def propose(speech, request):
         record = conventions_of(speech.language)
-        spans = record.parted(speech.text, find_words(speech.text))
+        spans = record.split_elisions(speech.text, find_words(speech.text))
         lexicon = Lexicon({key_of(speech.text[start:end]): 60 for start, end in spans}, {})
         words = WordTable(speech, spans, lexicon, record, ())
         chances = Probabilities(words, [_Scorer(choose)])
-        decoder = Decoder(words, {}, Terms(request.glossary, record), request, chances, None, _reread, None)
+        decoder = Decoder(
+            words, {}, GlossaryTerms(request.glossary, record), request, chances, None, _reread, None
+        )
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()
             yield Proposal(0, suggestions, checks=checks)

@@ -6,14 +6,14 @@ import pytest
 
 from engine.audio.alignment.from_asr import timed_from_asr
 from engine.formats.projects.project import Project, load_project, save_project
-from engine.names.matching import Names, Pseudonym
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.text.words import find_words
 from engine.transcript import checking
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document
-from engine.transcript.editing.search import Query, find, replace_matches
+from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from engine.transcript.model import MarksBy, Position, TimedWord, Transcript
 from tests.engine.restore.restoring import TALK, as_transcript, bare, restore, restored, text_of
@@ -103,7 +103,7 @@ def test_the_first_word_is_checked_but_none_that_the_user_has_typed():
     )
     document = Document(timed_from_asr(recognised(text), heard.words))
     assert doubts(restore(document.transcript, asr_result=heard)) == {"Bye": "Hi", "barrow": "arrow"}
-    document.apply(replace_matches(document, list(find(document, Query("barrow"))), ["harrow"]))
+    document.apply(replace_matches(document, list(find_matches(document, Query("barrow"))), ["harrow"]))
     assert doubts(restore(document.transcript, asr_result=heard)) == {"Bye": "Hi"}
 
 
@@ -122,7 +122,9 @@ def test_a_misheard_word_is_a_check_and_with_the_feature_on_a_suggestion(right, 
     assert right in restored(given, asr_result=asr_result(TALK.replace(",", "")), features=WORDS)
 
 
-@pytest.mark.parametrize(("settle", "word"), [(checking.keep, "leaping"), (checking.overturn, "leaking")])
+@pytest.mark.parametrize(
+    ("settle", "word"), [(checking.confirm_as_shown, "leaping"), (checking.choose_alternative, "leaking")]
+)
 def test_a_settled_check_lasts_through_a_project_and_the_next_restore(tmp_path, settle, word):
     heard = asr_result(TALK.replace(",", ""))
     first = restore(recognised(TALK.replace("leaking", "leaping")), asr_result=heard, features=WORDS)
@@ -131,7 +133,7 @@ def test_a_settled_check_lasts_through_a_project_and_the_next_restore(tmp_path, 
     assert (project.transcript, project.asr_result) == (first, heard)
     document = Document(project.transcript)
     (check,) = (it for it in document.block(0, 0).checks if it.heard)
-    document.apply(settle(document, checking.stop_of(document, 0, 0, check)))
+    document.apply(settle(document, checking.stop_for_check(document, 0, 0, check)))
     again = restore(document.transcript, asr_result=heard, features=WORDS)
     assert (doubts(again), word in text_of(again)) == ({}, True)
 
@@ -150,7 +152,7 @@ def test_a_word_that_its_recogniser_doubted_gets_a_check_unless_it_was_heard_cle
 def test_the_other_reading_gives_no_name_away():
     heard = restore(recognised(TALK.replace("London", "lemon")), asr_result=asr_result(TALK.replace(",", "")))
     assert doubts(heard) == {"lemon": "London"}
-    assert "London" not in repr(pseudonymise(heard, Names([Pseudonym("London", "X")])))
+    assert "London" not in repr(pseudonymise(heard, NameMatcher([Pseudonym("London", "X")])))
 
 
 GLOSSARY = ("Metternich", "Liberty Vittert", "Olin", "Qualtrics", "New York Times", "Ann", "Okafor", "Marx")

@@ -87,7 +87,7 @@ def test_fillers_repeats_marked_gaps_and_a_wrong_recording_get_none(text, said, 
 
 
 @pytest.mark.parametrize("kept", [(FERRY, WEATHER), (FARE, WEATHER), (FERRY, FARE)])
-@pytest.mark.parametrize("answer", [checking.keep, checking.overturn])
+@pytest.mark.parametrize("answer", [checking.confirm_as_shown, checking.choose_alternative])
 def test_restore_asks_once_and_never_again_after_an_answer(kept, answer):
     said = f"{FERRY} {FARE} {WEATHER}"
     result = result_of(said.split())
@@ -96,7 +96,7 @@ def test_restore_asks_once_and_never_again_after_an_answer(kept, answer):
     doc = Document(restored, DEFAULT_FEATURES)
     (stop,) = (it for it in check_stops(doc) if it.check.heard is not None)
     doc.apply(answer(doc, stop))
-    assert exported(doc) == (said if answer is checking.overturn else " ".join(kept))
+    assert exported(doc) == (said if answer is checking.choose_alternative else " ".join(kept))
     assert not found_in(restore(doc.transcript, asr_result=result))
 
 

@@ -4,14 +4,14 @@ import random
 
 import pytest
 
-from engine.audio.asr.turns import TurnBuilder, phrases
+from engine.audio.asr.turns import TurnBuilder, group_into_phrases
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.restore.inputs.word_risk import Place, RiskModel, shipped_model
 from engine.transcript import checking
 from engine.transcript.asr_result import AsrResult, AsrWord
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.search import Query, find, replace_matches
+from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import DEFAULT_FEATURES, Feature
 from tests.engine.restore.restoring import restore, text_of
 
@@ -36,7 +36,7 @@ def transcribed(**changes):
         for at, word in enumerate(SAID.split())
     ]
     builder = TurnBuilder()
-    for phrase in phrases(words, None):
+    for phrase in group_into_phrases(words, None):
         builder.add(phrase)
     return builder.transcript, AsrResult("1-a", "parakeet", tuple(words), is_finished=True, is_source=True)
 
@@ -48,7 +48,7 @@ def doubts(transcript):
 
 def taken(transcript, check):
     document = Document(transcript)
-    document.apply(checking.overturn(document, checking.stop_of(document, 0, 0, check)))
+    document.apply(checking.choose_alternative(document, checking.stop_for_check(document, 0, 0, check)))
     return text_of(document.transcript)
 
 
@@ -88,7 +88,7 @@ def test_checks_last_through_a_saved_project_and_many_edits_but_a_typed_word_has
     text, result = transcribed(barrow=MISHEARD, nobody=MISHEARD, paid=MISHEARD)
     document = Document(text)
     for old, new in (("barrow", "wagon"), ("spring", "winter")):
-        document.apply(replace_matches(document, list(find(document, Query(old))), [new]))
+        document.apply(replace_matches(document, list(find_matches(document, Query(old))), [new]))
     save_project(Project(document.transcript, text, asr_result=result), tmp_path / "a.stet")
     project, _ = load_project(tmp_path / "a.stet")
     found = " ".join(words for words, _ in doubts(restore(project.transcript, asr_result=project.asr_result)))

@@ -11,7 +11,7 @@ from engine.transcript.blocks import join
 from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
 from engine.transcript.features import Feature, Preset
-from engine.transcript.offers import is_offer
+from engine.transcript.offers import is_removal_offer
 from engine.transcript.suggestion import State
 from tests.engine.restore.made_up import cleaned
 from tests.engine.restore.restoring import suggestions_of, text_of
@@ -92,8 +92,8 @@ def only(*unwanted):
 
 
 def next_offer(document):
-    stop = checking.step(document, None, checking.Order.READING, 0.4)
-    assert stop is None or is_offer(stop)
+    stop = checking.next_check_stop(document, None, checking.Order.READING, 0.4)
+    assert stop is None or is_removal_offer(stop)
     return stop
 
 
@@ -170,8 +170,8 @@ def test_any_other_removal_is_an_offer(given, unwanted, offered, left, taken):
     assert offers(restored) == [offered]
     for settle, expected in [
         (lambda document: review.decide_all(document, State.ACCEPTED), left or given),
-        (lambda document: checking.keep(document, next_offer(document)), left or given),
-        (lambda document: checking.overturn(document, next_offer(document)), taken),
+        (lambda document: checking.confirm_as_shown(document, next_offer(document)), left or given),
+        (lambda document: checking.choose_alternative(document, next_offer(document)), taken),
     ]:
         document = Document(restored, Preset.CLEAN.features)
         document.apply(settle(document))
@@ -193,8 +193,10 @@ def test_however_offers_are_settled_only_those_taken_go_and_none_comes_back():
         document = Document(cleaned(given, unwanted), Preset.CLEAN.features)
         while stop := next_offer(document):
             before, takes = words(text_of(document.transcript)), chance.random() < 0.5
-            start, end = checking.shown_at(stop.check, view := document.view(stop.turn, stop.block))
-            document.apply((checking.overturn if takes else checking.keep)(document, stop))
+            start, end = checking.check_span_in_view(stop.check, view := document.view(stop.turn, stop.block))
+            document.apply(
+                (checking.choose_alternative if takes else checking.confirm_as_shown)(document, stop)
+            )
             after = words(text_of(document.transcript))
             assert is_in_order(after, before), given
             assert (

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import StetError
-from engine.storage.atomic import atomic_save, file_name, save_text
+from engine.storage.atomic import atomic_save, fit_file_name, save_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX permissions and links")
 
@@ -125,6 +125,6 @@ def test_a_save_removes_the_draft_of_a_killed_one_but_not_of_a_running_one(tmp_p
 @pytest.mark.parametrize("letters", ["n" * 250, "語" * 84])
 def test_long_names_are_shortened_to_fit_and_stay_apart(tmp_path, letters):
     for last in "ab":
-        save_text(tmp_path / file_name(letters + last, ".docx"), last)
+        save_text(tmp_path / fit_file_name(letters + last, ".docx"), last)
     assert sorted(it.read_text() for it in tmp_path.glob("*.docx")) == ["a", "b"]
-    assert file_name("talk", ".docx") == "talk.docx"
+    assert fit_file_name("talk", ".docx") == "talk.docx"

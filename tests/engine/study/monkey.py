@@ -34,7 +34,7 @@ from engine.storage import atomic
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
 from engine.study.index import Index
-from engine.study.left_out import counted_in, follow_left_out, leave_out_or_take_in
+from engine.study.left_out import follow_left_out, included_entries, leave_out_or_take_in
 from engine.study.settings import FINDS_SPEAKERS, FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
 from engine.transcript.asr_result import AsrWord
@@ -185,7 +185,7 @@ class Monkey:
 
     def free_path(self, extension):
         stem = unicodedata.normalize(self.random.choice(("NFC", "NFD")), self.random.choice(STEMS))
-        path = self.study.folder / self.random.choice(FOLDERS) / atomic.file_name(stem, extension)
+        path = self.study.folder / self.random.choice(FOLDERS) / atomic.fit_file_name(stem, extension)
         path.parent.mkdir(parents=True, exist_ok=True)
         return self.free_path(extension) if path.exists() else path
 
@@ -249,13 +249,13 @@ class Monkey:
     def leave_out(self):
         if self.entries:
             entry = self.random.choice(self.entries)
-            was_in = entry in counted_in(self.study, self.entries)
+            was_in = entry in included_entries(self.study, self.entries)
             leave_out_or_take_in(self.study, self.entries, entry)
             if was_in:
                 self.left_out.add(self.study.folder / entry.file)
             else:
                 self.left_out -= {self.study.folder / name for name in entry.files}
-            assert (entry in counted_in(self.study, self.entries)) != was_in, entry
+            assert (entry in included_entries(self.study, self.entries)) != was_in, entry
 
     def edit_list(self):
         name = self.random.choice(PEOPLE)
@@ -378,7 +378,7 @@ class Monkey:
         assert named == {path for path in there if not path.name.startswith(".stet-")}, (
             "a file is not accounted for"
         )
-        counted = {self.study.folder / it.file for it in counted_in(self.study, self.entries)}
+        counted = {self.study.folder / it.file for it in included_entries(self.study, self.entries)}
         assert not counted & self.left_out, f"{counted & self.left_out} came back"
         kept = " ".join(
             text_of(path) for path in (*files_under(self.study.exports), *files_under(self.study.set_aside))

@@ -12,7 +12,7 @@ import soundfile
 from engine.audio.decoding import probe
 from engine.errors import StetError
 from engine.study.index import Index
-from engine.study.left_out import counted_in, follow_left_out, leave_out_or_take_in
+from engine.study.left_out import follow_left_out, included_entries, leave_out_or_take_in
 from engine.study.study import Study, refuse_among_exports
 from engine.transcript.asr_result import AsrResult
 from tests.engine.study.folders import ANA, BEN, entries_of, put, saved, study_in
@@ -167,7 +167,7 @@ def test_a_recording_that_is_in_the_cloud_is_not_read_until_it_has_come(study):
 def counted(study):
     entries = list(entries_of(study).values())
     follow_left_out(study, entries)
-    return [entry.file for entry in counted_in(study, entries)]
+    return [entry.file for entry in included_entries(study, entries)]
 
 
 def test_a_row_that_is_left_out_stays_out_through_edits_and_renaming_and_takes_no_other_along(study):

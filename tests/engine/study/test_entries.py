@@ -7,7 +7,7 @@ import pytest
 from engine.errors import StetError
 from engine.formats.projects.project import ChangedOnDisk, save_project
 from engine.study import files
-from engine.study.index import path_of
+from engine.study.index import index_path
 from engine.study.settings import LANGUAGE
 from engine.study.study import Study
 from engine.study.summary import Stage
@@ -74,8 +74,8 @@ def test_of_two_people_who_begin_the_same_transcript_the_second_cannot_overwrite
 )
 def test_the_index_is_only_a_cache(study, home, harm):
     before = entries_of(study)
-    assert path_of(study).is_relative_to(home)
-    harm(path_of(study))
+    assert index_path(study).is_relative_to(home)
+    harm(index_path(study))
     assert entries_of(study) == before
 
 

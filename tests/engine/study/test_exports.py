@@ -11,7 +11,7 @@ from engine.formats.reading import read
 from engine.study.export_record import Holding
 from engine.study.export_watch import ExportWatch
 from engine.study.exports import Exports
-from engine.study.left_out import counted_in
+from engine.study.left_out import included_entries
 from engine.study.settings import FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
 from engine.transcript.document import Document
@@ -43,7 +43,7 @@ def add_to_list(study, line):
 
 def held(study):
     watch, entries = ExportWatch(Study(study.folder)), list(entries_of(study).values())
-    return {project: row.holding for project, row in watch.survey_held(entries).items()}
+    return {project: row.holding for project, row in watch.recheck_held_rows(entries).items()}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_no_other_setting_brings_lost_settings_back_and_a_new_start_hides_names(
     opened = Study(study.folder, may_be_faulty=True)
     with pytest.raises(StetError):
         opened.settings[LANGUAGE] = "en"
-    opened.start_anew()
+    opened.recreate_lost_files()
     brought_forward(study)
     assert [path.name for path in study.exports.iterdir()] == ["P1.docx"]
 
@@ -117,7 +117,7 @@ def test_a_file_with_a_name_that_is_now_listed_leaves_the_exports_and_no_work_is
     for name, text in {"a/notes.md": "Ask Zielinski.", "Zielinski/x.jpg": "", "plan.txt": "Ask P1."}.items():
         put(study, f"Exports/{name}", text)
     add_to_list(study, "Zielinski = Nowak")
-    done = ExportWatch(study).withdraw_named(list(entries_of(study).values()))
+    done = ExportWatch(study).withdraw_files_with_names(list(entries_of(study).values()))
     assert (done.deleted, done.set_aside, list(exported(study))) == (
         1,
         ["Zielinski", "notes.md"],
@@ -173,7 +173,7 @@ def test_the_names_in_a_conflicted_copy_of_the_list_count_and_the_user_is_told(s
 def test_a_study_that_an_earlier_stet_exported_keeps_its_rows_and_the_names_of_its_exports(tmp_path, home):
     study = Study(shutil.copytree(STORED, tmp_path / "study"))
     before, entries = exported(study), list(entries_of(study).values())
-    assert [entry.files for entry in counted_in(study, entries)] == [
+    assert [entry.files for entry in included_entries(study, entries)] == [
         ["Ida  Roth.stet", "Ida  Roth.txt"],
         ["Ida Roth.stet", "Ida Roth.vtt"],
     ]
@@ -193,7 +193,7 @@ def test_an_export_stays_with_a_use_of_a_listed_name_that_the_user_has_kept(stud
     saved(study, "Ida Roth", transcript=document.transcript)
     brought_forward(study)
     add_to_list(study, "Someone Else = P9")
-    ExportWatch(study).withdraw_named(list(entries_of(study).values()))
+    ExportWatch(study).withdraw_files_with_names(list(entries_of(study).values()))
     assert "Zielinski built" in exported(study)["P1.txt"]
 
 

@@ -20,7 +20,7 @@ from engine.training.examples.stream import IGNORED, build_stream
 from engine.training.examples.talk import add_conversational_words
 from engine.training.examples.words import WordExamples
 from engine.training.recipes.distil import distilled_batch
-from engine.training.run import Run
+from engine.training.run import TrainingRun
 from engine.training.teacher import add_teacher_labels
 
 
@@ -79,7 +79,7 @@ def test_a_lesson_mixes_the_teachers_chances_with_the_written_mark_of_the_same_w
         chances = {"yes": [0.5, 0.5, 0, 0], "we": [1, 0, 0, 0], "left": [0, 0, 0, 1]}
         return np.array([chances[word] for word in words]).reshape(-1, 126, 4)
 
-    run = Run(tmp_path, 1, False, None, lambda *_: None)
+    run = TrainingRun(tmp_path, 1, False, None, lambda *_: None)
     run.begin()
     add_teacher_labels(
         teacher, stream_of(CorpusTurn("Yes we left. " * 200)), {"talk": 1}, tmp_path / "kept", run, 1e-6

@@ -2,7 +2,7 @@
 
 import random
 
-from engine.audio.asr.turns import TurnBuilder, phrases
+from engine.audio.asr.turns import TurnBuilder, group_into_phrases
 from engine.formats.projects.project import Project
 from engine.restore.inputs.word_risk import Place, shipped_model
 from engine.text.records import ENGLISH
@@ -14,7 +14,7 @@ WORDS = "mill river boat bridge winter market horse letter garden island".split(
 
 def project(words):
     builder = TurnBuilder()
-    for phrase in phrases(words, None):
+    for phrase in group_into_phrases(words, None):
         builder.add(phrase)
     result = AsrResult("1-a", "parakeet", tuple(words), is_finished=True)
     return Project(builder.transcript, builder.transcript, asr_result=result)

@@ -3,19 +3,19 @@
 import random
 
 from engine.transcript import checking, review
-from engine.transcript.blocks import split
+from engine.transcript.blocks import split_block
 from engine.transcript.change import Change
-from engine.transcript.checking import alike
+from engine.transcript.checking import similar_stops
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing import comments, speakers, turns
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.search import Query, find, replace_matches
-from engine.transcript.editing.speakers import asks_speaker, settle_speaker
+from engine.transcript.editing.search import Query, find_matches, replace_matches
+from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import ALL_FEATURES, SWITCHES, Feature
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn, ViewPosition
 from engine.transcript.stops import stops_in
-from engine.transcript.suggestion import CHOICES, MARK_FEATURES, State, Suggestion, in_order
+from engine.transcript.suggestion import CHOICES, MARK_FEATURES, State, Suggestion, sort_one_per_slot
 
 WORDS = ["we", "go", "i", "um", "dont", "Then", "PARIS", "DONT", "été", "3", "船", "🙂", "(ha)"]
 REWORDED = ["going to", "2019", "Ingrid", "a"]
@@ -140,7 +140,7 @@ def _turn(chance, begins, timing):
     remarks = [Comment(*span, f"at {begins} {span}") for span in speech.words if chance.random() < 0.15]
     block = Block(
         speech.text,
-        in_order(speech.suggestions),
+        sort_one_per_slot(speech.suggestions),
         tuple(timed) if "words" in timing else (),
         tuple(cues) if "cues" in timing else (),
         tuple(remarks),
@@ -154,7 +154,10 @@ def _turn(chance, begins, timing):
     ]
     times = (begins, begins + len(timed) + 2) if timing else ()
     return Turn(
-        chance.choice([None, "Ann", "Ann", "Bo"]), split(block, edges), *times, is_guess=chance.random() < 0.5
+        chance.choice([None, "Ann", "Ann", "Bo"]),
+        split_block(block, edges),
+        *times,
+        is_guess=chance.random() < 0.5,
     )
 
 
@@ -178,7 +181,7 @@ def all_stops(doc):
 
 def check_stops(doc):
     return [
-        checking.stop_of(doc, turn, index, check)
+        checking.stop_for_check(doc, turn, index, check)
         for turn, index, block in doc.blocks()
         for check in checking.open_checks(block, doc.features)
     ]
@@ -195,20 +198,24 @@ def some_range(chance, doc):
 def some_matches(chance, doc):
     text = "".join(doc.view(0, index).text for index in range(len(doc.turns[0].blocks)))
     start = chance.randint(0, len(text))
-    return find(doc, Query(text[start : start + chance.choice([1, 1, 2, 6])] or "o"))
+    return find_matches(doc, Query(text[start : start + chance.choice([1, 1, 2, 6])] or "o"))
 
 
 def some_decision(chance, doc):
     state = chance.choice([State.ACCEPTED, State.REJECTED])
-    stops = all_stops(doc) + [stop for stop in check_stops(doc) if not asks_speaker(stop)]
+    stops = all_stops(doc) + [stop for stop in check_stops(doc) if not is_speaker_check(stop)]
     if not stops or chance.random() < 0.2:
         return review.decide_all(doc, state, feature=chance.choice([None, *Feature]))
     stop = chance.choice(stops)
     if chance.random() < 0.1:
-        return review.decide_each(doc, alike(doc, stop), state)
+        return review.decide_each(doc, similar_stops(doc, stop), state)
     if stop.check and chance.random() < 0.6:
-        other = checking.go_on if stop.check.kind is CheckKind.SENTENCE else checking.overturn
-        return chance.choice([checking.keep, other])(doc, stop)
+        other = (
+            checking.continue_sentence
+            if stop.check.kind is CheckKind.SENTENCE
+            else checking.choose_alternative
+        )
+        return chance.choice([checking.confirm_as_shown, other])(doc, stop)
     if stop.suggestion.is_mark and chance.random() < 0.5:
         return review.choose(doc, stop, chance.choice(list(CHOICES)))
     return review.decide(doc, stop, state)
@@ -217,14 +224,14 @@ def some_decision(chance, doc):
 def some_regrouping(chance, doc):
     """A change to where turns begin and end."""
     start, end = map(doc.source, some_range(chance, doc))
-    doubts = [stop for stop in check_stops(doc) if asks_speaker(stop)]
+    doubts = [stop for stop in check_stops(doc) if is_speaker_check(stop)]
     match chance.randrange(6):
         case 5 if doubts:
-            return settle_speaker(doc, chance.choice(doubts), chance.choice(["Ann", "Bo"]))
+            return settle_speaker_check(doc, chance.choice(doubts), chance.choice(["Ann", "Bo"]))
         case 0:
             return turns.join_turns(doc, start[0])
         case 1:
-            return speakers.give_phrase(doc, start, end, "Bo")
+            return speakers.assign_phrase_to_speaker(doc, start, end, "Bo")
         case 2:
             return turns.auto_merge(doc)
     return turns.split_turn(doc, start)

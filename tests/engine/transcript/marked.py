@@ -8,7 +8,7 @@ after it, and `<40w>` is a word check.
 
 import re
 
-from engine.transcript.blocks import cut
+from engine.transcript.blocks import cut_long_block
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.features import ALL_FEATURES, Feature
@@ -71,7 +71,10 @@ def transcript(*lines):
             suggestions.append(item)
             text, done = text + original, match.end()
         turns.append(
-            Turn(speaker or None, cut(Block(text + source[done:], tuple(suggestions), checks=checks)))
+            Turn(
+                speaker or None,
+                cut_long_block(Block(text + source[done:], tuple(suggestions), checks=checks)),
+            )
         )
     return Transcript(tuple(turns))
 

@@ -29,7 +29,7 @@ def test_each_answer_reads_as_the_text_does_once_it_is_chosen(line):
     transcript = marked.transcript(line)
     document = Document(transcript, ALL_FEATURES)
     block = document.block(0, 0)
-    checks = [checking.stop_of(document, 0, 0, check) for check in block.checks]
+    checks = [checking.stop_for_check(document, 0, 0, check) for check in block.checks]
     for stop in (*checks, *stops_in(block, ALL_FEATURES, 0, 0)):
         found = answers(document, stop)
         assert len({answer.text for answer in found}) == len(found)
@@ -49,6 +49,6 @@ def test_words_and_speakers_come_before_sentence_ends_however_risky_those_are():
     block = Block("one two three four five", checks=(sentence, capital, speaker, misheard, riskier))
     document, stop, seen = Document(Transcript((Turn("Ana", (block,)),))), None, []
     for _ in block.checks:
-        stop = checking.step(document, stop, Order.WORST_FIRST, 0.4)
+        stop = checking.next_check_stop(document, stop, Order.WORST_FIRST, 0.4)
         seen.append(stop.check)
     assert seen == [riskier, misheard, speaker, capital, sentence]

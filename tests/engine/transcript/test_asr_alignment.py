@@ -2,13 +2,13 @@
 
 import pytest
 
-from engine.audio.alignment.from_asr import require_words, timed_from_asr, untimed_words
+from engine.audio.alignment.from_asr import count_untimed_words, require_words, timed_from_asr
 from engine.errors import StetError
 from engine.text.spoken_forms import spell_out
 from engine.transcript.asr_result import AsrWord, SpeechRegion
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
-from engine.transcript.timing import word_at
+from engine.transcript.timing import word_spoken_at
 
 FERRY, FARE, WEATHER = (
     "We took the ferry to Harris.",
@@ -58,8 +58,8 @@ def test_text_that_the_recording_lacks_gets_no_times_and_does_not_hide_the_spoke
     extra = "this paragraph was added by the typist and nobody ever spoke a word of it"
     result = aligned([extra, FERRY, *[extra] * 6, FARE, extra], heard(FERRY, FARE))
     assert beginnings(result) == [None, 0, *[None] * 6, 10, None]
-    assert untimed_words(result) == 8 * len(extra.split())
-    assert word_at(result.turns, 0.1)[0] == 1
+    assert count_untimed_words(result) == 8 * len(extra.split())
+    assert word_spoken_at(result.turns, 0.1)[0] == 1
 
 
 def test_a_sentence_that_the_recogniser_dropped_is_timed_by_the_detected_speech():

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from engine.transcript import checking, review
-from engine.transcript.checking import Order, alike
+from engine.transcript.checking import Order, similar_stops
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.speakers import asks_speaker, settle_speaker
+from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.editing.turns import join_turns, split_turn
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript, Turn, ViewPosition
@@ -18,12 +18,12 @@ from tests.engine.transcript.generators import all_stops, check_stops, used_docu
 from tests.engine.transcript.marked import document, exported
 
 ANSWERS = {
-    "keep": checking.keep,
-    "give": lambda doc, stop: settle_speaker(doc, stop, "Bo"),
-    "goes on": checking.go_on,
+    "keep": checking.confirm_as_shown,
+    "give": lambda doc, stop: settle_speaker_check(doc, stop, "Bo"),
+    "goes on": checking.continue_sentence,
     "ends": lambda doc, stop: review.choose(doc, stop, "."),
     "asks": lambda doc, stop: review.choose(doc, stop, "?"),
-    "overturn": checking.overturn,
+    "overturn": checking.choose_alternative,
 }
 
 
@@ -81,8 +81,8 @@ def test_the_queue_runs_worst_first_or_in_reading_order_and_leaves_out_the_unlik
     doc = document("one<40> two<10> three<70>", "four<55w>")
 
     def queue(order, back=False):
-        stops = [checking.step(doc, None, order, 0.3, back=back)]
-        stops += (checking.step(doc, stops[-1], order, 0.3, back=back) for _ in range(3))
+        stops = [checking.next_check_stop(doc, None, order, 0.3, back=back)]
+        stops += (checking.next_check_stop(doc, stops[-1], order, 0.3, back=back) for _ in range(3))
         return [round(100 * stop.check.risk) for stop in stops]
 
     assert queue(Order.WORST_FIRST) == [55, 70, 40, 55]
@@ -138,9 +138,9 @@ def test_accepting_the_commas_leaves_their_checks_and_accepting_all_leaves_none(
 
 def test_all_like_this_takes_the_same_feature_at_the_same_word():
     doc = document("So{>,} yes so{>.} and so{>,} no{>,} so{,>} ok", "ask {b>B}ill and bill<20w> or {b>B}en")
-    commas = alike(doc, all_stops(doc)[0])
+    commas = similar_stops(doc, all_stops(doc)[0])
     doc.apply(review.decide_each(doc, commas, State.REJECTED))
-    capitals = alike(doc, all_stops(doc)[-2])
+    capitals = similar_stops(doc, all_stops(doc)[-2])
     doc.apply(review.decide_each(doc, capitals, State.ACCEPTED))
     assert (len(commas), len(capitals)) == (2, 2)
     assert exported(doc) == "So yes so. and so no, so ok|ask Bill and Bill or Ben"
@@ -151,10 +151,10 @@ def test_settling_every_check_ends_the_queue_and_alters_no_letter():
     for seed in range(150):
         doc, chance = used_document(seed)
         texts = [turn.text for turn in doc.turns]
-        while stop := checking.step(doc, None, Order.WORST_FIRST, 0):
+        while stop := checking.next_check_stop(doc, None, Order.WORST_FIRST, 0):
             left, answers = doc.tally.checks, ["keep", "goes on", "ends", "asks"]
             answers = answers if stop.suggestion.is_mark else ["keep", "overturn"]
-            answers = ["keep", "give"] if asks_speaker(stop) else answers
+            answers = ["keep", "give"] if is_speaker_check(stop) else answers
             doc.apply(ANSWERS[chance.choice(answers)](doc, stop))
             assert doc.tally.checks < left, seed
             settled += 1
@@ -173,6 +173,6 @@ def test_checks_of_different_kinds_that_end_at_one_word_are_all_stepped_through(
     for order in checking.Order:
         stop, seen = None, set()
         for _ in checks:
-            stop = checking.step(doc, stop, order, 0)
+            stop = checking.next_check_stop(doc, stop, order, 0)
             seen.add(stop.check)
         assert seen == set(checks)

@@ -9,7 +9,7 @@ from engine.formats.projects.project import Project, load_project, save_project
 from engine.formats.reading import read
 from engine.formats.writers import stet_json
 from engine.transcript import review
-from engine.transcript.checking import stop_of
+from engine.transcript.checking import stop_for_check
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.sentences import punctuate, switch_capitals
@@ -87,7 +87,7 @@ def test_with_questions_off_the_signs_go_and_an_accepted_period_keeps_them_away(
 @pytest.mark.parametrize(("mark", "expected"), [(".", "Vienes. ¿Hoy?"), ("?", "¿Vienes? ¿Hoy?")])
 def test_a_new_end_inside_a_question_moves_its_opener(mark, expected):
     doc = document(SPANISH, "es")
-    doc.apply(review.choose(doc, stop_of(doc, 0, 0, doc.block(0, 0).checks[0]), mark))
+    doc.apply(review.choose(doc, stop_for_check(doc, 0, 0, doc.block(0, 0).checks[0]), mark))
     assert exported(doc) == f"Hola. {expected} O te quedas."
 
 

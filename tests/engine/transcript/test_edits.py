@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from engine.restore.request import Restored
+from engine.restore.request import RestoredBlock
 from engine.text.words import TOKEN
 from engine.transcript import review
-from engine.transcript.blocks import join, make_turn, split
+from engine.transcript.blocks import join, make_turn, split_block
 from engine.transcript.document import Document
 from engine.transcript.editing import comments, search, speakers, turns
 from engine.transcript.editing.edits import RECUT_LIMIT, edit
 from engine.transcript.features import ALL_FEATURES, Feature
-from engine.transcript.intake import Intake, recut
+from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Block, Cue, Position, TimedWord, Transcript, Turn, ViewPosition
-from engine.transcript.suggestion import State, Suggestion, in_order
-from engine.transcript.timing import time_at, word_at
+from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
+from engine.transcript.timing import time_at, word_spoken_at
 from tests.engine.transcript.marked import document, exported, shown, transcript
 
 
@@ -144,8 +144,8 @@ def test_comments_and_cues_move_with_their_words():
 def test_with_cue_times_only_words_are_spread_within_their_cue():
     line = [make_turn("aaaa bbbb cccc", None, 10, 22, cues=[Cue(0, 10, 12), Cue(10, 20, 22)])]
     assert [time_at(line, (0, 0, offset)) for offset in (2, 7, 12)] == [10, 11, 20]
-    assert [word_at(line, seconds)[2].start for seconds in (10.2, 11.5, 15, 21)] == [0, 5, 5, 10]
-    assert word_at(line, 3) is None
+    assert [word_spoken_at(line, seconds)[2].start for seconds in (10.2, 11.5, 15, 21)] == [0, 5, 5, 10]
+    assert word_spoken_at(line, 3) is None
 
 
 def test_splitting_and_joining_keep_suggestions_and_times():
@@ -158,18 +158,18 @@ def test_splitting_and_joining_keep_suggestions_and_times():
 
 def test_a_phrase_is_given_to_another_speaker():
     doc = Document(Transcript((timed("we left oh really at six", "Ann"),)))
-    doc.apply(speakers.give_phrase(doc, Position(0, 0, 8), Position(0, 0, 17), "Bo"))
+    doc.apply(speakers.assign_phrase_to_speaker(doc, Position(0, 0, 8), Position(0, 0, 17), "Bo"))
     expected = [("Ann", "we left", 0), ("Bo", "oh really", 2), ("Ann", "at six", 4)]
     assert [(turn.speaker, turn.text, turn.begins) for turn in doc.turns] == expected
-    assert [(talk.words, round(talk.seconds, 1)) for talk in speakers.talk(doc)] == [(4, 3.6), (2, 1.8)]
+    assert [(talk.words, round(talk.seconds, 1)) for talk in speakers.talk_times(doc)] == [(4, 3.6), (2, 1.8)]
 
 
 def test_speakers_are_alternated_added_renamed_and_merged():
     doc = document("a", "b", "c")
-    doc.apply(speakers.alternate(doc, 0, "Ann", "Bo"))
+    doc.apply(speakers.alternate_speakers(doc, 0, "Ann", "Bo"))
     doc.apply(speakers.add_speaker(doc, "Cy"))
     doc.apply(speakers.rename_speaker(doc, "Cy", "Di"))
-    assert speakers.names(doc) == ("Ann", "Bo", "Di")
+    assert speakers.speaker_names(doc) == ("Ann", "Bo", "Di")
     doc.apply(speakers.rename_speaker(doc, "Ann", "Di"))
     assert [turn.speaker for turn in doc.turns] == ["Di", "Bo", "Di"]
 
@@ -182,8 +182,10 @@ def test_auto_merge_mends_a_sentence_cut_by_a_yeah():
 
 def test_replacing_everywhere_is_one_undo_step():
     doc = document("{c>C}at catalog cat{>.}", "cat")
-    assert len(search.find(doc, search.Query("cat", match_case=True))) == 3
-    doc.apply(search.replace_matches(doc, search.find(doc, search.Query("cat", whole_word=True)), "horse"))
+    assert len(search.find_matches(doc, search.Query("cat", match_case=True))) == 3
+    doc.apply(
+        search.replace_matches(doc, search.find_matches(doc, search.Query("cat", whole_word=True)), "horse")
+    )
     assert shown(doc) == "horse catalog horse.|horse"
     doc.undo()
     assert shown(doc) == "Cat catalog cat.|cat"
@@ -193,14 +195,14 @@ def test_transcribed_turns_are_appended_and_aligned_times_taken():
     doc = Document(Transcript(()))
     doc.apply(turns.append_turns(doc, [make_turn("one two")]))
     type_over(doc, 0, 0, "so ")
-    doc.apply(turns.retime(doc, Transcript((timed("one two", begins=5),))))
+    doc.apply(turns.copy_word_times(doc, Transcript((timed("one two", begins=5),))))
     assert (shown(doc), time_at(doc.turns, (0, 0, 8))) == ("so one two", 6)
 
 
 def test_a_restores_batches_are_one_step_and_an_edited_block_is_asked_for_again():
     doc, restored = document("a", "b", "c"), transcript("a{>.}", "b{>.}", "c{>.}")
-    results = [Restored(n, 0, doc.block(n, 0), restored.turns[n].blocks[0]) for n in range(3)]
-    intake = Intake(doc)
+    results = [RestoredBlock(n, 0, doc.block(n, 0), restored.turns[n].blocks[0]) for n in range(3)]
+    intake = RestoreIntake(doc)
     type_over(doc, 1, 1, "y x", turn=1)
     doc.apply(turns.split_turn(doc, Position(1, 0, 2)))
     intake.take(results[:2])
@@ -212,7 +214,9 @@ def test_a_restores_batches_are_one_step_and_an_edited_block_is_asked_for_again(
 
 def test_after_a_restore_blocks_end_at_sentences():
     [turn] = transcript("some seven words make up this sentence{>.} " * 120).turns
-    [splice] = recut(Transcript((replace(turn, blocks=split(join(turn.blocks), [1000, 2000, 3400])),)))
+    [splice] = recut_long_turns(
+        Transcript((replace(turn, blocks=split_block(join(turn.blocks), [1000, 2000, 3400])),))
+    )
     assert all(block.text.endswith("sentence ") for block in splice.after)
 
 
@@ -233,7 +237,7 @@ def test_struck_words_are_shown_with_their_restored_spaces():
 def test_replacing_everywhere_keeps_each_words_time_and_comment():
     doc = Document(Transcript((timed("these three geese flee"),)))
     doc.apply(comments.add_comment(doc, Position(0, 0, 13), Position(0, 0, 13), "Or cheese?"))
-    doc.apply(search.replace_matches(doc, search.find(doc, search.Query("e")), "oo"))
+    doc.apply(search.replace_matches(doc, search.find_matches(doc, search.Query("e")), "oo"))
     block = doc.block(0, 0)
     [comment] = block.comments
     assert [(block.text[word.start : word.end], word.begins) for word in block.words] == [
@@ -244,7 +248,7 @@ def test_replacing_everywhere_keeps_each_words_time_and_comment():
 
 def test_deleting_across_turns_up_to_a_period_keeps_the_capital_in_the_next_block():
     first, second = transcript("Ann: we rowed", "Bo: all day{>.} {t>T^}hen slept").turns
-    doc = Document(Transcript((first, replace(second, blocks=split(second.blocks[0], [8])))))
+    doc = Document(Transcript((first, replace(second, blocks=split_block(second.blocks[0], [8])))))
     doc.apply(edit(doc, ViewPosition(0, 0, 8), ViewPosition(1, 0, 7), ""))
     assert shown(doc) == "we rowed. Then slept"
 
@@ -253,7 +257,7 @@ def test_deleting_the_word_between_two_struck_removals_in_unspaced_text_keeps_bo
     spaces = [Suggestion(Feature.SPACES, at, "", " ", 0.9) for at in (2, 4, 7, 9)]
     first = Suggestion(Feature.DISFLUENCIES, 2, "er", "", 0.9)
     second = Suggestion(Feature.DISFLUENCIES, 7, "um", "", 0.9, takes_gap_before=True)
-    block = Block("soeryesumfine", in_order([*spaces, first, second]))
+    block = Block("soeryesumfine", sort_one_per_slot([*spaces, first, second]))
     doc = Document(Transcript((Turn(None, (block,)),)), ALL_FEATURES)
     assert shown(doc) == "so er yes um fine"
     doc.apply(edit(doc, ViewPosition(0, 0, 6), ViewPosition(0, 0, 9), ""))

@@ -15,11 +15,11 @@ from engine.transcript import blocks, review
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.search import replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
-from engine.transcript.fitting import fitted
+from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import Block, Position
-from engine.transcript.places import end_of
+from engine.transcript.places import end_of_turn
 from engine.transcript.suggestion import State
-from engine.transcript.view import in_effect, render, shown_text
+from engine.transcript.view import render, shown_text, suggestions_in_effect
 from tests.engine.transcript import generators as some
 from tests.engine.transcript.marked import exported, shown
 
@@ -44,8 +44,10 @@ def law(check):
 
 def assert_sound(doc):
     for _, _, block in doc.blocks():
-        assert fitted(block) == block
-        assert all(a.end <= b.start for (_, a), (_, b) in pairwise(in_effect(block, ALL_FEATURES)))
+        assert drop_what_does_not_fit(block) == block
+        assert all(
+            a.end <= b.start for (_, a), (_, b) in pairwise(suggestions_in_effect(block, ALL_FEATURES))
+        )
         assert all(word.start < word.end and word.begins <= word.ends for word in block.words)
         assert all(a.end <= b.start for a, b in pairwise(block.words))
         assert all(a.start < b.start for a, b in pairwise(block.cues))
@@ -170,7 +172,7 @@ def test_moving_the_boundaries_of_turns_keeps_every_letter_comment_and_word_time
 def test_cutting_a_turn_into_blocks_changes_nothing_on_the_page(doc, chance):
     padding = Block("x" * (blocks.BLOCK_LIMIT - chance.randrange(20)))
     long = blocks.join((padding, doc.block(0, 0)))
-    pieces = blocks.cut(long)
+    pieces = blocks.cut_long_block(long)
     assert "".join(render(piece).text for piece in pieces) == render(long).text
 
 
@@ -213,7 +215,7 @@ def test_whatever_is_done_saves_and_reopens_and_undo_inverts_it(doc, chance):
 
 @law
 def test_accepting_all_shows_what_accepting_a_selection_of_everything_does(doc, chance):
-    everything = Position(0, 0, 0), end_of(doc.turns, len(doc.turns) - 1)
+    everything = Position(0, 0, 0), end_of_turn(doc.turns, len(doc.turns) - 1)
     changes = (
         review.decide_all(doc, State.ACCEPTED),
         review.decide_all(doc, State.ACCEPTED, within=everything),

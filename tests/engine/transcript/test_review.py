@@ -3,7 +3,7 @@ import pytest
 from engine.transcript import review
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Position
-from engine.transcript.stops import step
+from engine.transcript.stops import next_suggestion_stop
 from engine.transcript.suggestion import State
 from tests.engine.transcript.marked import document, exported, shown
 
@@ -11,9 +11,9 @@ ACCEPT, REJECT = State.ACCEPTED, State.REJECTED
 
 
 def act(doc, action, number=0):
-    stop = step(doc, Position(0, 0, 0))
+    stop = next_suggestion_stop(doc, Position(0, 0, 0))
     for _ in range(number):
-        stop = step(doc, stop)
+        stop = next_suggestion_stop(doc, stop)
     doc.apply(
         review.decide(doc, stop, action) if isinstance(action, State) else review.choose(doc, stop, action)
     )
@@ -95,16 +95,16 @@ def test_accepting_periods_brings_in_no_capitals_while_those_are_off():
     doc.apply(review.decide_all(doc, ACCEPT))
     assert shown(doc) == "go. we left"
     doc.features = ALL_FEATURES
-    assert step(doc, Position(0, 0, 0)).suggestion.proposed == "W"
+    assert next_suggestion_stop(doc, Position(0, 0, 0)).suggestion.proposed == "W"
 
 
 def test_accepting_the_sure_ones_leaves_the_doubtful_to_step_through():
     doc = document("a{>,} b{>,~} c{>.}", "d{>.~}")
-    assert step(doc, Position(0, 0, 0), below=0.8).position == (0, 0, 3)
+    assert next_suggestion_stop(doc, Position(0, 0, 0), below=0.8).position == (0, 0, 3)
     doc.apply(review.decide_all(doc, ACCEPT, at_least=0.8))
-    first = step(doc, Position(0, 0, 0))
-    assert [first.position, step(doc, first).position] == [(0, 0, 3), (1, 0, 1)]
-    assert step(doc, first, back=True).position == (1, 0, 1)
+    first = next_suggestion_stop(doc, Position(0, 0, 0))
+    assert [first.position, next_suggestion_stop(doc, first).position] == [(0, 0, 3), (1, 0, 1)]
+    assert next_suggestion_stop(doc, first, back=True).position == (1, 0, 1)
 
 
 def test_a_selection_or_a_turn_is_decided_alone():

@@ -8,7 +8,7 @@ import pytest
 from engine.formats.projects.project import Project, parse_project
 from engine.formats.reading import open_bytes
 from engine.formats.writing import project_bytes, to_bytes
-from engine.names.matching import Names, Pseudonym
+from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.transcript import checking, review
 from engine.transcript.asr_result import AsrResult, SpeechRegion
@@ -16,7 +16,7 @@ from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
 from engine.transcript.model import ViewPosition
-from engine.transcript.speech_checks import is_settled
+from engine.transcript.speech_checks import has_decided_insertion_at
 from tests.engine.transcript.generators import check_stops
 from tests.engine.transcript.marked import document, exported
 
@@ -51,7 +51,7 @@ def test_taking_the_heard_words_inserts_them_and_rejecting_everything_takes_them
 ):
     doc = with_check(marked, before, heard)
     own, (stop,) = doc.turns[0].text, check_stops(doc)
-    doc.apply(checking.overturn(doc, stop))
+    doc.apply(checking.choose_alternative(doc, stop))
     assert exported(doc) == result
     assert not check_stops(doc)
     doc.apply(review.revert(doc))
@@ -60,10 +60,10 @@ def test_taking_the_heard_words_inserts_them_and_rejecting_everything_takes_them
 
 def test_keeping_the_text_settles_the_check_for_the_next_restore_too():
     doc = with_check("We left early.", "early", "very")
-    assert not is_settled(doc.block(0, 0), 8)
-    doc.apply(checking.keep(doc, *check_stops(doc)))
+    assert not has_decided_insertion_at(doc.block(0, 0), 8)
+    doc.apply(checking.confirm_as_shown(doc, *check_stops(doc)))
     assert (exported(doc), check_stops(doc)) == ("We left early.", [])
-    assert is_settled(doc.block(0, 0), 8)
+    assert has_decided_insertion_at(doc.block(0, 0), 8)
 
 
 @pytest.mark.parametrize(
@@ -96,10 +96,10 @@ def test_a_project_and_stets_json_keep_the_check_and_a_project_the_speech_region
     ],
 )
 def test_pseudonyms_keep_the_check_and_inserted_words_but_let_no_name_out(text, before, heard, result):
-    doc, names = with_check(text, before, heard), Names([Pseudonym("Marta", "Jo")])
+    doc, names = with_check(text, before, heard), NameMatcher([Pseudonym("Marta", "Jo")])
     hidden = pseudonymise(doc.transcript, names)
     assert [check.heard for check in hidden.turns[0].blocks[0].checks] == [""]
-    doc.apply(checking.overturn(doc, *check_stops(doc)))
+    doc.apply(checking.choose_alternative(doc, *check_stops(doc)))
     hidden = pseudonymise(doc.transcript, names)
     assert exported(Document(hidden, doc.features)) == result
     assert "Marta" not in repr(hidden)

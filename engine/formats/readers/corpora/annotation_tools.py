@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.corpora.tiers import Tier, reading
-from engine.formats.readers.parts.clock import Times, number
+from engine.formats.readers.corpora.tiers import Tier, read_tiers
+from engine.formats.readers.parts.clock import Times, number_to_seconds
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.timed_words import RawWord
 
@@ -21,21 +21,22 @@ def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
     if root.tag != "ANNOTATION_DOCUMENT":
         return None
     slots = {
-        slot.get("TIME_SLOT_ID"): number(slot.get("TIME_VALUE"), 1000) for slot in root.iter("TIME_SLOT")
+        slot.get("TIME_SLOT_ID"): number_to_seconds(slot.get("TIME_VALUE"), 1000)
+        for slot in root.iter("TIME_SLOT")
     }
     annotations = {item.get("ANNOTATION_ID"): item for item in root.iterfind("TIER/ANNOTATION/*")}
     kinds = root.iterfind("LINGUISTIC_TYPE")
     coded = {kind.get("LINGUISTIC_TYPE_ID") for kind in kinds if kind.get("CONTROLLED_VOCABULARY_REF")}
     elements = {tier.get("TIER_ID", ""): tier for tier in root.iterfind("TIER")}
 
-    def times(item: Element) -> Times:
+    def times_of_annotation(item: Element) -> Times:
         for _ in range(_LONGEST_CHAIN):
             if item.tag != "REF_ANNOTATION":
                 break
             item = annotations.get(item.get("ANNOTATION_REF"), item)
         return slots.get(item.get("TIME_SLOT_REF1")), slots.get(item.get("TIME_SLOT_REF2"))
 
-    def participant(tier: Element) -> str:
+    def speaker_of_tier(tier: Element) -> str:
         """Returns the tier's speaker. A dependent tier that names none has its parent's."""
         for _ in range(_LONGEST_CHAIN):
             if tier.get("PARTICIPANT") or tier.get("PARENT_REF") not in elements:
@@ -47,16 +48,16 @@ def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
         Tier(
             name,
             [
-                RawWord(item.findtext("ANNOTATION_VALUE") or "", *times(item))
+                RawWord(item.findtext("ANNOTATION_VALUE") or "", *times_of_annotation(item))
                 for item in tier.iterfind("ANNOTATION/*")
             ],
-            participant(tier),
+            speaker_of_tier(tier),
             tier.get("PARENT_REF"),
             is_coded=tier.get("LINGUISTIC_TYPE_REF") in coded,
         )
         for name, tier in elements.items()
     ]
-    return reading("ELAN", tiers, chosen)
+    return read_tiers("ELAN", tiers, chosen)
 
 
 def parse_exmaralda(root: Element, chosen: Collection[str]) -> Reading | None:
@@ -68,7 +69,7 @@ def parse_exmaralda(root: Element, chosen: Collection[str]) -> Reading | None:
     time = 0.0
     for point in root.iter("tli"):
         # A point may have no time. It then gets a millisecond after the previous one, to keep its order.
-        given = number(point.get("time"))
+        given = number_to_seconds(point.get("time"))
         time = times[point.get("id")] = round(time + 0.001, 3) if given is None else given
     tiers = []
     for tier in root.iter("tier"):
@@ -79,4 +80,4 @@ def parse_exmaralda(root: Element, chosen: Collection[str]) -> Reading | None:
         speaker = names.get(tier.get("speaker"), "")
         name = tier.get("display-name") or f"{speaker} [{tier.get('category', '')}]"
         tiers.append(Tier(name, events, speaker, is_coded=tier.get("type") != "t"))
-    return reading("EXMARaLDA", tiers, chosen)
+    return read_tiers("EXMARaLDA", tiers, chosen)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
-from engine.formats.readers.parts.outcome import Reading, listed
-from engine.formats.readers.parts.passages import assemble
-from engine.formats.readers.parts.timed_words import segment
+from engine.formats.readers.parts.outcome import Reading, describe_left_out
+from engine.formats.readers.parts.passages import assemble_transcript
+from engine.formats.readers.parts.timed_words import passage_from_segment
 from engine.storage.decoding import split_lines
 
 _HEADER = re.compile(r"^@(?:UTF8|Begin|Participants:)|^\*[A-Z\d]{1,7}:\t", re.MULTILINE)
@@ -49,8 +49,8 @@ def parse(text: str, _chosen: Collection[str]) -> Reading | None:
             said = code.sub(plain, said)
         times = (int(timed[1]) / 1000, int(timed[-1]) / 1000) if timed else (None, None)
         if any(map(str.isalnum, said)):
-            passages.append(segment(said, (), utterance[1], *times))
+            passages.append(passage_from_segment(said, (), utterance[1], *times))
     tiers = (entry.partition(":")[0] for entry in entries if entry.startswith("%"))
     strays = (entry for entry in entries if entry[0] not in "@%" and not _UTTERANCE.match(entry))
-    left_out = "the headers and codes", *listed("tier", tiers), *listed("line", strays)
-    return Reading(assemble(passages), "CHAT", left_out)
+    left_out = "the headers and codes", *describe_left_out("tier", tiers), *describe_left_out("line", strays)
+    return Reading(assemble_transcript(passages), "CHAT", left_out)

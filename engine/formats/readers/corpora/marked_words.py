@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, islice
 
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
 from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
@@ -19,14 +19,14 @@ def parse(lines: Sequence[str]) -> Transcript | None:
     sample = [line for line in islice(filter(str.strip, lines), 100) if len(line) < _LONGEST_ROW]
     for separator in _SEPARATORS:
         if (column := _column_of_marks(sample, separator)) is not None:
-            runs = groupby(_words(lines, separator, column), lambda word: word is not None)
+            runs = groupby(_words_with_marks(lines, separator, column), lambda word: word is not None)
             turns = (" ".join(filter(None, run)) for filled, run in runs if filled)
-            return assemble(Passage(text, joint=Joint.TURN) for text in turns)
+            return assemble_transcript(Passage(text, joint=Joint.TURN) for text in turns)
     return None
 
 
 def _column_of_marks(sample: Sequence[str], separator: str) -> int | None:
-    rows = [row for line in sample if len(row := _cells(line, separator)) > 1]
+    rows = [row for line in sample if len(row := _split_row(line, separator)) > 1]
     marks = [(column, cell) for row in rows for column, cell in enumerate(row) if cell in _MARKS]
     counts = Counter(column for column, _ in marks)
     column = max(counts, key=lambda column: (counts[column], column), default=0)
@@ -35,11 +35,11 @@ def _column_of_marks(sample: Sequence[str], separator: str) -> int | None:
     return column if sure and 2 * counts[column] > len(sample) else None
 
 
-def _words(lines: Sequence[str], separator: str, column: int) -> list[str | None]:
+def _words_with_marks(lines: Sequence[str], separator: str, column: int) -> list[str | None]:
     """Each word with its mark, and None between turns."""
     words: list[str | None] = []
     for number, line in enumerate(lines, 1):
-        row = _cells(line, separator)
+        row = _split_row(line, separator)
         mark = row[column] if len(row) > max(column, 1) else ""
         if mark in _MARKS:
             words.append(row[column - 1 if column else 1] + _MARKS[mark])
@@ -52,7 +52,7 @@ def _words(lines: Sequence[str], separator: str, column: int) -> list[str | None
     return words
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _split_row(line: str, separator: str) -> list[str]:
     """Splits a row into cells. In tab-separated text, quotation marks are speech unless every cell has
     them."""
     if separator == " ":

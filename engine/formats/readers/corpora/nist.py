@@ -5,10 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from engine.formats.readers.parts.clock import from_start, number
+from engine.formats.readers.parts.clock import number_to_seconds, times_from_duration
 from engine.formats.readers.parts.header import split_header
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, utterances
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    merge_by_time,
+    passage_from_segment,
+)
 from engine.storage.decoding import UnreadableError
 from engine.transcript.model import Transcript
 
@@ -44,22 +49,22 @@ def parse_ctm(lines: Sequence[str]) -> Transcript | None:
         if text.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
             in_alternative = text.upper() == "<ALT>"
         elif not in_alternative and text not in _NO_WORDS:
-            times = from_start(number(start), number(duration))
+            times = times_from_duration(number_to_seconds(start), number_to_seconds(duration))
             word = RawWord(text, *times, None if speaker in ("NA", "unknown") else speaker)
             recordings.setdefault(recording, {}).setdefault(channel, []).append(word)
     title, passages = split_header([line for _, line in rows[:first]], may_be_speech=False)
     for recording, channels in recordings.items():
-        found = _recording(channels, recording if len(recordings) > 1 else "Channel")
+        found = _passages_of_recording(channels, recording if len(recordings) > 1 else "Channel")
         passages += [replace(found[0], joint=Joint.TURN), *found[1:]]
-    return assemble(passages, title)
+    return assemble_transcript(passages, title)
 
 
-def _recording(channels: dict[str, list[RawWord]], name: str) -> list[Passage]:
+def _passages_of_recording(channels: dict[str, list[RawWord]], name: str) -> list[Passage]:
     """Each channel is taken for a speaker, if there is more than one."""
-    return by_time(
+    return merge_by_time(
         replace(passage, speaker=passage.speaker or (f"{name} {channel}" if len(channels) > 1 else None))
         for channel, words in channels.items()
-        for passage in utterances(words)
+        for passage in group_into_utterances(words)
     )
 
 
@@ -80,5 +85,8 @@ def parse_stm(lines: Sequence[str]) -> Transcript | None:
     title, passages = split_header(above)
     for rows in recordings.values():
         spoken = (row for row in rows if row[5].strip().lower() != _UNSCORED)
-        passages += by_time(segment(row[5], (), row[2], number(row[3]), number(row[4])) for row in spoken)
-    return assemble(passages, title)
+        passages += merge_by_time(
+            passage_from_segment(row[5], (), row[2], number_to_seconds(row[3]), number_to_seconds(row[4]))
+            for row in spoken
+        )
+    return assemble_transcript(passages, title)

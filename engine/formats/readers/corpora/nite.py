@@ -6,11 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.parts.clock import number
+from engine.formats.readers.parts.clock import number_to_seconds
 from engine.formats.readers.parts.outcome import Reading
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.timed_words import RawWord, by_time, speaker_name, utterances
-from engine.formats.readers.parts.xml_tree import attribute
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    merge_by_time,
+    speaker_name,
+)
+from engine.formats.readers.parts.xml_tree import attribute_value
 from engine.transcript.model import Transcript
 
 KIND = "an AMI or ICSI meeting"
@@ -22,34 +27,34 @@ _SILENCE = 10.0
 _CLOSING = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.IGNORECASE)
 
 
-def meeting(head: bytes) -> str | None:
+def meeting_name_in(head: bytes) -> str | None:
     """The meeting named in a file's first bytes."""
     match = _MEETING.search(head.replace(b"\0", b""))
     return match[1].decode("ascii", "replace") if match else None
 
 
 def parse(root: Element, _chosen: Collection[str]) -> Reading | None:
-    return Reading(merge([channel(root)]), KIND) if "nite" in root.tag else None
+    return Reading(merge_channels([parse_channel(root)]), KIND) if "nite" in root.tag else None
 
 
-def merge(channels: Sequence[list[Passage]]) -> Transcript:
+def merge_channels(channels: Sequence[list[Passage]]) -> Transcript:
     ordered = sorted(filter(None, channels), key=lambda passages: passages[0].speaker or "")
-    merged = by_time(passage for passages in ordered for passage in passages)
+    merged = merge_by_time(passage for passages in ordered for passage in passages)
     if len(ordered) == 1:
         merged[1:] = [
-            replace(passage, joint=Joint.TURN) if _is_silence(before.ends, passage.begins) else passage
+            replace(passage, joint=Joint.TURN) if _is_long_silence(before.ends, passage.begins) else passage
             for before, passage in pairwise(merged)
         ]
-    return assemble(merged)
+    return assemble_transcript(merged)
 
 
-def _is_silence(ends: float | None, begins: float | None) -> bool:
+def _is_long_silence(ends: float | None, begins: float | None) -> bool:
     return ends is not None and begins is not None and begins - ends >= _SILENCE
 
 
-def channel(root: Element) -> list[Passage]:
+def parse_channel(root: Element) -> list[Passage]:
     """One speaker's utterances."""
-    name = attribute(root, "id").split(".")
+    name = attribute_value(root, "id").split(".")
     speaker = speaker_name(name[1]) if len(name) > 2 else None
     words: list[RawWord] = []
     parts: list[list[str]] = []
@@ -58,7 +63,7 @@ def channel(root: Element) -> list[Passage]:
         spelled, kind = (element.text or "").strip(), element.get("c", "")
         if not spelled:
             continue
-        begins, ends = number(element.get("starttime")), number(element.get("endtime"))
+        begins, ends = number_to_seconds(element.get("starttime")), number_to_seconds(element.get("endtime"))
         opens = (
             kind == "LQUOTE" or spelled in ("(", "[") or (spelled == '"' and kind != "RQUOTE" and not quoting)
         )
@@ -82,4 +87,6 @@ def channel(root: Element) -> list[Passage]:
             words.append(RawWord("", begins, ends, speaker))
             parts.append([spelled])
         joins_next = opens or kind == "HYPH"
-    return utterances([replace(word, text="".join(part)) for word, part in zip(words, parts, strict=True)])
+    return group_into_utterances(
+        [replace(word, text="".join(part)) for word, part in zip(words, parts, strict=True)]
+    )

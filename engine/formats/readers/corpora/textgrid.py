@@ -7,8 +7,8 @@ and takes a time such as 1e-05 for 5 seconds.
 import re
 from collections.abc import Collection, Iterator
 
-from engine.formats.readers.corpora.tiers import Tier, reading
-from engine.formats.readers.parts.clock import number
+from engine.formats.readers.corpora.tiers import Tier, read_tiers
+from engine.formats.readers.parts.clock import number_to_seconds
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.parts.timed_words import RawWord
 from engine.storage.decoding import UnreadableError
@@ -23,18 +23,18 @@ def parse(text: str, chosen: Collection[str]) -> Reading | None:
     values = (match[match.lastindex] for match in _VALUE.finditer(text, start.end()) if match.lastindex)
     try:
         _, _, count = next(values), next(values), int(next(values))
-        tiers = [_tier(values) for _ in range(count)]
+        tiers = [_parse_tier(values) for _ in range(count)]
     except (StopIteration, ValueError) as error:
         raise UnreadableError("its TextGrid is cut off or damaged") from error
-    return reading("a Praat TextGrid", tiers, chosen)
+    return read_tiers("a Praat TextGrid", tiers, chosen)
 
 
-def _tier(values: Iterator[str]) -> Tier:
+def _parse_tier(values: Iterator[str]) -> Tier:
     kind, name, _, _, count = [next(values) for _ in range(5)]
     has_intervals = kind == "IntervalTier"
     items = []
     for _ in range(int(count)):
-        begins = number(float(next(values)))
-        ends = number(float(next(values))) if has_intervals else begins
+        begins = number_to_seconds(float(next(values)))
+        ends = number_to_seconds(float(next(values))) if has_intervals else begins
         items.append(RawWord(next(values).replace('""', '"'), begins, ends))
     return Tier(name.replace('""', '"'), items, is_coded=not has_intervals)

@@ -4,9 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from engine.formats.readers.parts.outcome import Reading, listed
-from engine.formats.readers.parts.passages import Passage, assemble
-from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, utterances
+from engine.formats.readers.parts.outcome import Reading, describe_left_out
+from engine.formats.readers.parts.passages import Passage, assemble_transcript
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    merge_by_time,
+    passage_from_segment,
+)
 
 _SPEECH = re.compile(
     r"(?i)default|speech|text|tx[t]?|trs|trans[ck]ri\w+|utt(?:erances?)?|sentences?|phrases?|orth\w*|ort|ipus?"
@@ -32,39 +37,47 @@ class Tier:
     """Whether the tier's values come from a closed list or mark points in time, and so are not speech."""
 
 
-def reading(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -> Reading:
+def read_tiers(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -> Reading:
     """Each speaker's likeliest tier, or else the `chosen` tiers, merged by time."""
-    tiers = [replace(t, items=[item for item in t.items if _is_said(item.text)]) for t in tiers]
+    tiers = [replace(t, items=[item for item in t.items if _is_spoken_text(item.text)]) for t in tiers]
     tiers = [tier for tier in tiers if tier.items]
     groups: dict[str | None, list[Tier]] = {}
     likely = {tier.name: tier for tier in tiers if _may_be_speech(tier) or len(tiers) == 1}
     for tier in tiers:
         if tier.name in (chosen or likely):
             # A child of a speech tier only annotates that speech, so it belongs to the same speaker.
-            groups.setdefault(_speaker(likely.get(tier.parent or "", tier)), []).append(tier)
+            groups.setdefault(_speaker_of_tier(likely.get(tier.parent or "", tier)), []).append(tier)
     used: list[Tier] = []
     passages: list[Passage] = []
     for speaker, group in groups.items():
-        best = max(group, key=_speech_rank)
+        best = max(group, key=_rank_as_speech_tier)
         words = next((tier for tier in group if _is_of_words(tier) and not _is_of_words(best)), None)
         for tier in [tier for tier in group if tier is not words] if chosen else [best]:
-            passages += _passages(tier, words if tier is best else None, speaker)
+            passages += _passages_of_tier(tier, words if tier is best else None, speaker)
             used.append(tier)
         used += [words] if words else []
     names = {tier.name for tier in used}
-    left_out = listed("tier", (tier.name for tier in tiers if tier.name not in names))
+    left_out = describe_left_out("tier", (tier.name for tier in tiers if tier.name not in names))
     labels = tuple(dict.fromkeys(tier.name for tier in (*used, *tiers)))
-    return Reading(assemble(by_time(passages)), kind, left_out, labels=labels, tiers=labels[: len(names)])
+    return Reading(
+        assemble_transcript(merge_by_time(passages)),
+        kind,
+        left_out,
+        labels=labels,
+        tiers=labels[: len(names)],
+    )
 
 
-def _is_said(text: str) -> bool:
+def _is_spoken_text(text: str) -> bool:
     return bool(text.strip()) and not _NO_WORD.fullmatch(text.strip())
 
 
 def _may_be_speech(tier: Tier) -> bool:
     if tier.name == tier.participant:
         return True
-    if tier.is_coded or any(_NOT_SPEECH.fullmatch(part) for part in _parts(tier) if part != tier.participant):
+    if tier.is_coded or any(
+        _NOT_SPEECH.fullmatch(part) for part in _split_tier_name(tier) if part != tier.participant
+    ):
         return False
     texts = [item.text for item in tier.items]
     # A tier of codes repeats a few values. A tier of references or counters has values that end in a digit.
@@ -72,40 +85,44 @@ def _may_be_speech(tier: Tier) -> bool:
     return not is_closed and not all(text[-1].isdigit() and " " not in text for text in texts)
 
 
-def _parts(tier: Tier) -> list[str]:
+def _split_tier_name(tier: Tier) -> list[str]:
     """Splits a tier's name, such as "tx@Ana", into parts. Initials are dropped, as they may spell a tier
     code."""
     return [part for part in _PARTS.split(tier.name[:200]) if part and not (len(part) < 4 and part.isupper())]
 
 
-def _speaker(tier: Tier) -> str | None:
+def _speaker_of_tier(tier: Tier) -> str | None:
     """The participant, or else the tier's name less the words that only say what kind of tier it is."""
     name = tier.participant or tier.name[:200].rpartition("@")[2]
-    if not tier.participant and any(map(_SPEECH.fullmatch, _parts(tier))):
+    if not tier.participant and any(map(_SPEECH.fullmatch, _split_tier_name(tier))):
         name = " ".join(part for part in _PARTS.split(name) if not _SPEECH.fullmatch(part) or part == "V")
     return " ".join(name.split()) or None
 
 
-def _speech_rank(tier: Tier) -> tuple[bool, bool, bool, int]:
-    is_named = any(map(_SPEECH.fullmatch, _parts(tier)))
+def _rank_as_speech_tier(tier: Tier) -> tuple[bool, bool, bool, int]:
+    is_named = any(map(_SPEECH.fullmatch, _split_tier_name(tier)))
     return not _is_of_words(tier), tier.parent is None, is_named, sum(len(item.text) for item in tier.items)
 
 
 def _is_of_words(tier: Tier) -> bool:
-    is_named = any(part.lower() in ("word", "words", "wd", "tokens", "ort") for part in _parts(tier))
+    is_named = any(
+        part.lower() in ("word", "words", "wd", "tokens", "ort") for part in _split_tier_name(tier)
+    )
     single = sum(" " not in item.text.strip() and len(item.text) < 25 for item in tier.items)
     return single >= 0.95 * len(tier.items) and (is_named or len(tier.items) > 20)
 
 
-def _passages(tier: Tier, words: Tier | None, speaker: str | None) -> list[Passage]:
+def _passages_of_tier(tier: Tier, words: Tier | None, speaker: str | None) -> list[Passage]:
     items = sorted(tier.items, key=lambda item: item.begins or 0)
     if _is_of_words(tier):
-        return utterances([RawWord(item.text.strip(), item.begins, item.ends, speaker) for item in items])
+        return group_into_utterances(
+            [RawWord(item.text.strip(), item.begins, item.ends, speaker) for item in items]
+        )
     waiting = sorted(words.items if words else (), key=lambda word: word.begins or 0)[::-1]
     found = []
     for item in items:
         within = []
         while waiting and (waiting[-1].begins or 0) < (item.ends or 0):
             within.append(waiting.pop())
-        found.append(segment(item.text, within, speaker, item.begins, item.ends))
+        found.append(passage_from_segment(item.text, within, speaker, item.begins, item.ends))
     return found

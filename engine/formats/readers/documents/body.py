@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.formats.readers.parts.header import split_header
-from engine.formats.readers.parts.outcome import Reading, Role, listed
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
+from engine.formats.readers.parts.outcome import Reading, Role, describe_left_out
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
 from engine.formats.readers.tables import columns, rows
 
 _LONGEST_FIELD = 120
@@ -32,14 +32,14 @@ class Document:
     left_out: tuple[str, ...] = ()
 
 
-def texts_of(item: Paragraph | Table) -> list[str]:
+def texts_of_item(item: Paragraph | Table) -> list[str]:
     """A paragraph's text, or that of each of a table's cells."""
     return [item.text] if isinstance(item, Paragraph) else [cell for row in item.rows for cell in row]
 
 
-def flat(items: Iterable[Paragraph | Table]) -> str:
+def join_paragraphs(items: Iterable[Paragraph | Table]) -> str:
     """The contents of a cell or a comment, with a line for each paragraph."""
-    texts = (text for item in items for text in texts_of(item))
+    texts = (text for item in items for text in texts_of_item(item))
     return "\n".join(text.strip(" \t\n") for text in texts if text.strip())
 
 
@@ -54,15 +54,15 @@ def split_title(items: Sequence[Paragraph | Table]) -> tuple[str | None, list[Pa
     return None, filled
 
 
-def headings(items: Sequence[Paragraph | Table]) -> set[str]:
+def heading_texts(items: Sequence[Paragraph | Table]) -> set[str]:
     return {item.text for item in items if isinstance(item, Paragraph) and item.style.startswith("heading")}
 
 
-def lines_of(items: Sequence[Paragraph | Table]) -> Iterator[str]:
+def to_plain_lines(items: Sequence[Paragraph | Table]) -> Iterator[str]:
     """Each paragraph or cell with an empty line below it. A form's rows read as "Date: 3 May"."""
     for item in items:
-        texts = texts_of(item)
-        if isinstance(item, Table) and len(items) > 1 and all(map(_is_field, item.rows)):
+        texts = texts_of_item(item)
+        if isinstance(item, Table) and len(items) > 1 and all(map(_is_form_field, item.rows)):
             texts = [f"{name.removesuffix(':')}: {value}" for name, value in item.rows]
         for text in texts:
             yield from text.split("\n")
@@ -72,31 +72,39 @@ def lines_of(items: Sequence[Paragraph | Table]) -> Iterator[str]:
 def read_tables(document: Document, chosen: Sequence[Role]) -> Reading | None:
     """Reads a document whose speech is mostly in tables with a row for each turn. Returns None otherwise."""
     title, items = split_title(document.items)
-    tables = {at: item for at, item in enumerate(items) if isinstance(item, Table) and any(texts_of(item))}
+    tables = {
+        at: item for at, item in enumerate(items) if isinstance(item, Table) and any(texts_of_item(item))
+    }
     main = main_table(items)
     layouts = {
-        at: columns.judge(table.rows, chosen if main and len(table.rows[-1]) == len(main.rows[-1]) else ())
+        at: columns.infer_layout(
+            table.rows, chosen if main and len(table.rows[-1]) == len(main.rows[-1]) else ()
+        )
         for at, table in tables.items()
     }
-    found = {at: rows.passages(layout) for at, layout in layouts.items() if layout.is_sure}
+    found = {at: rows.rows_to_passages(layout) for at, layout in layouts.items() if layout.is_sure}
     outside = sum(len(item.text) for item in items if isinstance(item, Paragraph))
     if not found or (not chosen and sum(len(p.text) for each in found.values() for p in each) <= outside):
         return None
     first = min(found)
-    heading, passages = split_header(list(lines_of(items[:first])), titled=title is not None)
+    heading, passages = split_header(list(to_plain_lines(items[:first])), titled=title is not None)
     for at, item in enumerate(items[first:], first):
-        passages += found[at] if at in found else (Passage(text, joint=Joint.TURN) for text in texts_of(item))
+        passages += (
+            found[at] if at in found else (Passage(text, joint=Joint.TURN) for text in texts_of_item(item))
+        )
     largest = max((layouts[at] for at in found), key=lambda layout: len(layout.rows))
-    skipped = listed("column", (name for at in found for name in layouts[at].skipped))
-    reading = Reading(assemble(passages, title or heading), f"a table in {document.kind}", is_text=True)
+    skipped = describe_left_out("column", (name for at in found for name in layouts[at].skipped))
+    reading = Reading(
+        assemble_transcript(passages, title or heading), f"a table in {document.kind}", is_text=True
+    )
     return replace(reading, left_out=(*document.left_out, *skipped), columns=largest.columns)
 
 
 def main_table(items: Sequence[Paragraph | Table]) -> Table | None:
     """The table with the most text, of those with several columns."""
     tables = (item for item in items if isinstance(item, Table) and any(row[1:] for row in item.rows))
-    return max(tables, key=lambda table: sum(map(len, texts_of(table))), default=None)
+    return max(tables, key=lambda table: sum(map(len, texts_of_item(table))), default=None)
 
 
-def _is_field(row: Sequence[str]) -> bool:
+def _is_form_field(row: Sequence[str]) -> bool:
     return len(row) == 2 and all(0 < len(cell) <= _LONGEST_FIELD and "\n" not in cell for cell in row)

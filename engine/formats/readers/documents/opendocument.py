@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.documents.body import Document, Paragraph, Table, flat
+from engine.formats.readers.documents.body import Document, Paragraph, Table, join_paragraphs
 from engine.formats.readers.parts.office import Archive
-from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
+from engine.formats.readers.parts.xml_tree import attribute_value, local_name, nearest_descendants
 from engine.storage.decoding import UnreadableError
 
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
@@ -17,7 +17,7 @@ _MOST_REPEATS = 16
 """The cap on a repeat count of spaces or cells, so that a small file can't expand to a vast text."""
 
 
-def unpacked(archive: Archive) -> Element | None:
+def read_content_xml(archive: Archive) -> Element | None:
     """The root of the content, or None if the archive is of another kind."""
     manifest = archive.part("META-INF/manifest.xml")
     if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
@@ -25,45 +25,47 @@ def unpacked(archive: Archive) -> Element | None:
     return archive.part("content.xml")
 
 
-def contents(root: Element) -> Document | None:
+def parse_contents(root: Element) -> Document | None:
     body = root.find("{*}body") if "opendocument" in root.tag else None
     if body is None:
         return None
     styles = root.iterfind("{*}automatic-styles/{*}style")
-    parents = {attribute(style, "name"): attribute(style, "parent-style-name") for style in styles}
+    parents = {
+        attribute_value(style, "name"): attribute_value(style, "parent-style-name") for style in styles
+    }
     left_out = tuple(name for tag, name in _ASIDES.items() if body.find(f".//{{*}}{tag}") is not None)
-    return Document("OpenDocument", list(_items(body, parents)), left_out)
+    return Document("OpenDocument", list(_paragraphs_and_tables(body, parents)), left_out)
 
 
-def _items(parent: Element, parents: dict[str, str]) -> Iterator[Paragraph | Table]:
-    for element in nearest(parent, ("p", "h", "table"), _UNSEEN):
+def _paragraphs_and_tables(parent: Element, parents: dict[str, str]) -> Iterator[Paragraph | Table]:
+    for element in nearest_descendants(parent, ("p", "h", "table"), _UNSEEN):
         if local_name(element.tag) == "table":
-            yield Table([_cells(row) for row in nearest(element, ("table-row",), _UNSEEN)])
+            yield Table([_cell_texts(row) for row in nearest_descendants(element, ("table-row",), _UNSEEN)])
         else:
-            style = attribute(element, "style-name")
+            style = attribute_value(element, "style-name")
             name = (parents.get(style) or style).replace("_20_", " ").lower()
-            yield Paragraph("".join(_runs(element)), name)
+            yield Paragraph("".join(_text_runs(element)), name)
 
 
-def _cells(row: Element) -> list[str]:
+def _cell_texts(row: Element) -> list[str]:
     cells: list[str] = []
     for cell in row:
-        text = flat(_items(cell, {}))
-        cells += [text] * (_count(cell, "number-columns-repeated") if len(text) < 100 else 1)
+        text = join_paragraphs(_paragraphs_and_tables(cell, {}))
+        cells += [text] * (_repeat_count(cell, "number-columns-repeated") if len(text) < 100 else 1)
     return cells
 
 
-def _runs(element: Element) -> Iterator[str]:
+def _text_runs(element: Element) -> Iterator[str]:
     yield _SPACES.sub(" ", element.text or "")
     for child in element:
         tag = local_name(child.tag)
         if tag in _CHARACTERS or tag == "s":
-            yield _CHARACTERS.get(tag, " " * _count(child, "c"))
+            yield _CHARACTERS.get(tag, " " * _repeat_count(child, "c"))
         elif tag not in _UNSEEN:
-            yield from _runs(child)
+            yield from _text_runs(child)
         yield _SPACES.sub(" ", child.tail or "")
 
 
-def _count(element: Element, name: str) -> int:
-    count = attribute(element, name)[:9]
+def _repeat_count(element: Element, name: str) -> int:
+    count = attribute_value(element, name)[:9]
     return min(int(count), _MOST_REPEATS) if count.isdecimal() else 1

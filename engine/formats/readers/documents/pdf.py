@@ -12,10 +12,10 @@ from itertools import pairwise
 from statistics import median
 
 from engine.formats.readers.documents.body import Document, Paragraph
-from engine.formats.readers.parts.office import check_unpacked
-from engine.formats.readers.parts.outcome import listed
-from engine.formats.readers.parts.passages import is_finished
-from engine.formats.readers.prose.apparatus import without_covers
+from engine.formats.readers.parts.office import check_unpacked_size
+from engine.formats.readers.parts.outcome import describe_left_out
+from engine.formats.readers.parts.passages import ends_full_sentence
+from engine.formats.readers.prose.apparatus import without_cover_pages
 from engine.formats.readers.prose.line_numbers import without_line_numbers
 from engine.storage.decoding import UnreadableError, split_lines
 
@@ -38,39 +38,39 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 @lru_cache(maxsize=1)  # A preview reads the same file again and again, and this step is slow.
-def contents(data: bytes) -> Document:
-    pages = _pages(data)
+def parse_contents(data: bytes) -> Document:
+    pages = _extract_page_lines(data)
     blank = [str(number) for number, page in enumerate(pages, 1) if not any(page)]
     if len(blank) == len(pages):
         raise UnreadableError(
             "it is a PDF with no text, such as a scan; run text recognition (OCR) on it first"
         )
     has_furniture = _remove_headers_and_footers(pages)
-    document = _document("PDF", pages, has_furniture)
-    return replace(document, left_out=document.left_out + listed("textless page", blank))
+    document = _document_from_pages("PDF", pages, has_furniture)
+    return replace(document, left_out=document.left_out + describe_left_out("textless page", blank))
 
 
-def printed_text(text: str) -> Document | None:
+def parse_printed_text(text: str) -> Document | None:
     """Text that was printed to a file or taken from a PDF, if it has form feeds and pages with furniture."""
     pages = [[line.rstrip() for line in split_lines(page)] for page in text.split("\f") if page.strip()]
     if len(pages) > 1 and _remove_headers_and_footers(pages):
-        return _document("plain text", pages, has_furniture=True)
+        return _document_from_pages("plain text", pages, has_furniture=True)
     return None
 
 
-def _document(kind: str, pages: list[list[str]], has_furniture: bool) -> Document:
-    record = without_covers([line for page in pages for line in _trimmed(page)])
+def _document_from_pages(kind: str, pages: list[list[str]], has_furniture: bool) -> Document:
+    record = without_cover_pages([line for page in pages for line in _trim_blank_lines(page)])
     unnumbered = without_line_numbers(record.lines)
     left_out = (
         *(["the page headers and footers"] if has_furniture else []),
         *(["the line numbers"] if unnumbered else []),
         *record.left_out,
     )
-    text = "\n".join(_with_tabs(_single_spaced(unnumbered or record.lines)))
+    text = "\n".join(_wide_gaps_to_tabs(_undo_double_spacing(unnumbered or record.lines)))
     return Document(kind, [Paragraph(text)], left_out)
 
 
-def _pages(data: bytes) -> list[list[str]]:
+def _extract_page_lines(data: bytes) -> list[list[str]]:
     """Each page's lines, spaced out as they are printed."""
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError, LimitReachedError
@@ -82,7 +82,7 @@ def _pages(data: bytes) -> list[list[str]]:
         size, streams = 0, []
         for page in pages:
             streams.append(stream := page.get_contents())
-            check_unpacked(size := size + (0 if stream is None else len(stream.get_data())))
+            check_unpacked_size(size := size + (0 if stream is None else len(stream.get_data())))
         texts = [
             "" if stream is None else page.extract_text(extraction_mode="layout")
             for page, stream in zip(pages, streams, strict=True)
@@ -101,7 +101,10 @@ def _pages(data: bytes) -> list[list[str]]:
 
 def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
     """Blanks page numbers, and the lines that recur in one place at the pages' edges but not between them."""
-    keys = [{at: _key(x, number) for at, x in enumerate(page) if x} for number, page in enumerate(pages)]
+    keys = [
+        {at: _header_comparison_key(x, number) for at, x in enumerate(page) if x}
+        for number, page in enumerate(pages)
+    ]
     anywhere = Counter(key for page in keys for key in page.values())
     # Odd and even pages may have different headers, and a first page none.
     often = max(2, (len(pages) - 1) // 2)
@@ -119,13 +122,13 @@ def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
                 else:
                     is_number = bool(_PAGE_NUMBER.fullmatch(key))
                 # Two pages can start with "Yes." by accident, so a sentence counts only if it is set apart.
-                if not (is_number or (recurs and (abs(inner - at) > 2 or not is_finished(key)))):
+                if not (is_number or (recurs and (abs(inner - at) > 2 or not ends_full_sentence(key)))):
                     break
                 page[at], removed = "", True
     return removed
 
 
-def _key(line: str, page: int) -> str:
+def _header_comparison_key(line: str, page: int) -> str:
     """What a header or footer has in common with those of other pages."""
     text = " ".join(line.split())
     if text.isdecimal() and len(text) < 6:
@@ -133,12 +136,12 @@ def _key(line: str, page: int) -> str:
     return _NUMBER.sub("#", text)
 
 
-def _trimmed(page: list[str]) -> list[str]:
+def _trim_blank_lines(page: list[str]) -> list[str]:
     filled = [at for at, line in enumerate(page) if line]
     return page[filled[0] : filled[-1] + 1] if filled else []
 
 
-def _single_spaced(lines: Sequence[str]) -> Iterator[str]:
+def _undo_double_spacing(lines: Sequence[str]) -> Iterator[str]:
     """Drops the empty lines of double spacing, keeping only gaps that are wider than those in
     mid-sentence."""
     filled = [at for at, line in enumerate(lines) if line.strip()]
@@ -154,7 +157,7 @@ def _single_spaced(lines: Sequence[str]) -> Iterator[str]:
             yield ""
 
 
-def _with_tabs(lines: Iterator[str]) -> Iterator[str]:
+def _wide_gaps_to_tabs(lines: Iterator[str]) -> Iterator[str]:
     """Turns wide gaps into tabs, and joins each line that is indented to the last column to the one above."""
     parts: list[str] = []
     column = 0

@@ -33,21 +33,21 @@ _ASIDES = {
 }
 
 
-def contents(data: bytes) -> Document:
+def parse_contents(data: bytes) -> Document:
     from striprtf.striprtf import remove_pict_groups, rtf_to_text
 
     source = data.removeprefix(b"\xef\xbb\xbf").decode("latin-1").strip("\0\r\n\t ")
     _check_braces(source)
     try:
-        seen, unseen = _without_unseen(remove_pict_groups(source))
-        text = rtf_to_text(_CONTROL.sub(_rewritten, seen), errors="replace")
+        seen, unseen = _strip_deleted_and_hidden_text(remove_pict_groups(source))
+        text = rtf_to_text(_CONTROL.sub(_rewrite_for_striprtf, seen), errors="replace")
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UnreadableError("its RTF is damaged, or in a code page that Stet doesn't know") from error
     # RTF writes an emoji as a surrogate pair, which is joined here.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = text.replace("\r", "\n").replace("\0", "").replace("\xad", "")
     left_out = tuple(name for name, sign in _ASIDES.items() if sign.search(source))
-    return Document("RTF", _items(text), left_out + unseen)
+    return Document("RTF", _paragraphs_and_tables(text), left_out + unseen)
 
 
 def _check_braces(source: str) -> None:
@@ -61,7 +61,7 @@ def _check_braces(source: str) -> None:
             raise UnreadableError("its RTF is cut off")
 
 
-def _without_unseen(source: str) -> tuple[str, tuple[str, ...]]:
+def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
     """The source less its deleted and hidden text, and which of the two it had.
 
     Either lasts until its control word comes with a 0, until `\\plain`, or until its group ends.
@@ -90,12 +90,12 @@ def _without_unseen(source: str) -> tuple[str, tuple[str, ...]]:
     return "".join(kept), tuple(name for word, name in _UNSEEN.items() if word in dropped)
 
 
-def _rewritten(match: re.Match[str]) -> str:
+def _rewrite_for_striprtf(match: re.Match[str]) -> str:
     """A byte past ASCII becomes an escape, which is then read in the file's code page."""
     return f"\\'{ord(match[2]):x}" if match[2] else _REWRITTEN.get(match[1], match[0])
 
 
-def _items(text: str) -> list[Paragraph | Table]:
+def _paragraphs_and_tables(text: str) -> list[Paragraph | Table]:
     found: list[str | list[str]] = []
     for stretch in text.split(_ROW):
         first, *cells = stretch.split(_CELL)

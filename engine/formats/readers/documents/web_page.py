@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import cast
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.documents.body import Document, Paragraph, Table, flat
-from engine.formats.readers.parts.clock import CLOCK, number, span, stamp
-from engine.formats.readers.parts.json_tree import Node
-from engine.formats.readers.parts.xml_tree import DEPTH_LIMIT, nearest
+from engine.formats.readers.documents.body import Document, Paragraph, Table, join_paragraphs
+from engine.formats.readers.parts.clock import CLOCK, format_stamp, number_to_seconds, parse_time_span
+from engine.formats.readers.parts.json_tree import JsonNode
+from engine.formats.readers.parts.xml_tree import DEPTH_LIMIT, nearest_descendants
 from engine.storage.decoding import UnreadableError
 
 _START = re.compile(
@@ -39,16 +39,16 @@ _SPACES = re.compile(r"[ \t\r\n\f]+")
 _PADDING = re.compile(r" *\n *|(?<= ) +")
 
 
-def contents(text: str) -> Document | None:
+def parse_contents(text: str) -> Document | None:
     if not _START.match(text):
         return None
-    root = parse_html(_SYNC.sub(lambda tag: f"<p>{stamp(int(tag[1]) / 1000)}</p>", text))
-    furniture = [element for element in root.xpath(_FURNITURE) if _length(element)]  # type: ignore[attr-defined]
-    body = _main_part(root, _length(root))
+    root = parse_html(_SYNC.sub(lambda tag: f"<p>{format_stamp(int(tag[1]) / 1000)}</p>", text))
+    furniture = [element for element in root.xpath(_FURNITURE) if _text_length(element)]  # type: ignore[attr-defined]
+    body = _main_content_element(root, _text_length(root))
     left_out = ("the page's menus and margins",) if furniture or body is not root else ()
     for element in furniture:
         element.set("hidden", "")
-    return Document("HTML", items(body), left_out)
+    return Document("HTML", paragraphs_and_tables(body), left_out)
 
 
 def parse_html(text: str) -> Element:
@@ -65,10 +65,10 @@ def parse_html(text: str) -> Element:
     return cast(Element, etree.Element("html") if root is None else root)
 
 
-def items(element: Element) -> list[Paragraph | Table]:
+def paragraphs_and_tables(element: Element) -> list[Paragraph | Table]:
     found: list[Paragraph | Table] = []
     style = ""
-    for is_text, run in groupby(_pieces(element), lambda piece: isinstance(piece, str)):
+    for is_text, run in groupby(_text_runs_and_blocks(element), lambda piece: isinstance(piece, str)):
         if is_text:
             text = _PADDING.sub(lambda gap: gap[0].strip(" "), "".join(map(str, run)))
             text = _BRACKETED_STAMP.sub(r"\1", text)
@@ -82,21 +82,21 @@ def items(element: Element) -> list[Paragraph | Table]:
     return found
 
 
-def _main_part(root: Element, length: int) -> Element:
+def _main_content_element(root: Element, length: int) -> Element:
     """The element that the page marks as its content, if most of the text is there."""
     for path in (".//article", ".//main"):
-        part = max(root.findall(path)[:20], key=_length, default=None)
-        if part is not None and length < 2 * _length(part) < 2 * length:
+        part = max(root.findall(path)[:20], key=_text_length, default=None)
+        if part is not None and length < 2 * _text_length(part) < 2 * length:
             return part
     return root
 
 
-def _length(element: Element) -> int:
+def _text_length(element: Element) -> int:
     own = len((element.text or "").strip()) + sum(len((child.tail or "").strip()) for child in element)
-    return own + sum(_length(child) for child in element if child.tag not in _UNSEEN)
+    return own + sum(_text_length(child) for child in element if child.tag not in _UNSEEN)
 
 
-def _pieces(element: Element) -> Iterator[str | Paragraph | Table]:
+def _text_runs_and_blocks(element: Element) -> Iterator[str | Paragraph | Table]:
     """Runs of text, with an empty paragraph at each block's edge that gives the style of what follows."""
     yield _SPACES.sub(" ", element.text or "")
     for child in element:
@@ -107,47 +107,51 @@ def _pieces(element: Element) -> Iterator[str | Paragraph | Table]:
             yield "\n"
         elif tag == "pre":
             yield Paragraph("".join(child.itertext()).replace("\r\n", "\n").replace("\r", "\n"))
-        elif tag == "table" and (table := _table(child)):
+        elif tag == "table" and (table := _parse_table(child)):
             yield table
         elif tag in _BLOCKS:
             yield Paragraph("", f"heading {tag[1]}" if tag[1:].isdecimal() else "")
-            yield from _pieces(child)
+            yield from _text_runs_and_blocks(child)
             yield Paragraph("")
-        elif (timed := _timed(child)) is not None:
+        elif (timed := _text_with_timestamp(child)) is not None:
             yield timed
         else:
-            yield from _pieces(child)
+            yield from _text_runs_and_blocks(child)
         yield _SPACES.sub(" ", child.tail or "")
 
 
-def _table(table: Element) -> Table | None:
+def _parse_table(table: Element) -> Table | None:
     """Converts an HTML table. Returns None for one that only lays out the page."""
-    rows = [list(nearest(row, ("td", "th"), ())) for row in nearest(table, ("tr",), ())]
+    rows = [
+        list(nearest_descendants(row, ("td", "th"), ())) for row in nearest_descendants(table, ("tr",), ())
+    ]
     if len(rows) < 2 or table.find(".//table") is not None:
         return None
-    return Table([[flat(items(cell)) for cell in row] for row in rows])
+    return Table([[join_paragraphs(paragraphs_and_tables(cell)) for cell in row] for row in rows])
 
 
-def _timed(element: Element) -> str | None:
+def _text_with_timestamp(element: Element) -> str | None:
     """The text of an element that gives a time, with that time as a stamp."""
     if anchor := _NOSCRIBE_ANCHOR.fullmatch(element.get("name") or element.get("href") or ""):
         text = _SHOWN_STAMP.sub("", _SPACES.sub(" ", "".join(element.itertext())))
-        return f" {stamp(int(anchor[1]) / 1000, int(anchor[2]) / 1000)} {text}" if text.strip() else text
+        return (
+            f" {format_stamp(int(anchor[1]) / 1000, int(anchor[2]) / 1000)} {text}" if text.strip() else text
+        )
     given = element.get("data-timestamp")
     if element.tag not in ("time", "a", "span") or len(element) > 1:
         return None
     shown = "".join(element.itertext()).strip()
     if _TIME.fullmatch(shown) and (given is not None or element.tag != "span" or element.get("class")):
-        time = number(given)
-        return f" {stamp((span(f'{given} {shown}')[0] or 0) if time is None else time)} "
+        time = number_to_seconds(given)
+        return f" {format_stamp((parse_time_span(f'{given} {shown}')[0] or 0) if time is None else time)} "
     return None
 
 
-def otranscribe_contents(root: Node) -> Document | None:
+def otranscribe_contents(root: JsonNode) -> Document | None:
     """Reads oTranscribe's .otr: JSON around the HTML of its editor, with a span for each timestamp."""
     page = root["text"].value
     if not isinstance(page, str) or "segments" in root or "result" in root:
         return None
     if not ("media" in root or "media-time" in root or "data-timestamp" in page or "</p>" in page):
         return None
-    return Document("oTranscribe", items(parse_html(f"<body>{root['text'].text}")))
+    return Document("oTranscribe", paragraphs_and_tables(parse_html(f"<body>{root['text'].text}")))

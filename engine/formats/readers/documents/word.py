@@ -8,22 +8,22 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 
-from engine.formats.readers.documents.body import Document, Paragraph, Table, texts_of
+from engine.formats.readers.documents.body import Document, Paragraph, Table, texts_of_item
 from engine.formats.readers.documents.word_body import (
-    comments,
-    contents,
+    comment_texts_by_id,
     has_tracked_changes,
+    parse_contents,
     split_heading,
     styles_in_use,
 )
-from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Review
-from engine.formats.readers.parts.clock import CLOCK, seconds, span
-from engine.formats.readers.parts.office import Package
+from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, ReviewedWordFile
+from engine.formats.readers.parts.clock import CLOCK, clock_to_seconds, parse_time_span
+from engine.formats.readers.parts.office import OfficePackage
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
 from engine.formats.readers.tables import columns, rows
-from engine.transcript.anchors import Edit, carry_through
-from engine.transcript.blocks import cut, join
+from engine.transcript.anchors import Edit, carry_anchors_through_edits
+from engine.transcript.blocks import cut_long_block, join
 from engine.transcript.merging.merge import merge
 from engine.transcript.merging.notes import with_notes
 from engine.transcript.merging.stand_ins import StandIns
@@ -38,24 +38,28 @@ _STAMP = re.compile(rf"(?<=\s)\[({CLOCK})\] (?=\S)")
 
 
 def parse(
-    package: Package, read_as: ReadAs, parse_document: Callable[[Document, ReadAs], Reading]
+    package: OfficePackage, read_as: ReadAs, parse_document: Callable[[Document, ReadAs], Reading]
 ) -> Reading:
     """`parse_document` reads a file that doesn't have Stet's styles."""
 
     def read(*, accepts: bool = True, without: Container[str] = ()) -> Reading:
-        body = [item for item in contents(package, accepts=accepts, without=without) if not _is_detail(item)]
+        body = [
+            item
+            for item in parse_contents(package, accepts=accepts, without=without)
+            if not _is_details_line(item)
+        ]
         is_styled = any(isinstance(item, Paragraph) and item.style == "speech" for item in body)
         if read_as == AS_FOUND and is_styled:
             found = _parse_export(body)
         else:
-            found = parse_document(Document("Word", body, _asides(package)), read_as)
+            found = parse_document(Document("Word", body, _names_of_skipped_parts(package)), read_as)
         return replace(found, transcript=with_cues(found.transcript)) if is_styled else found
 
     found, is_tracked = read(), has_tracked_changes(package)
     has_headings = any(style.startswith("heading") for style in styles_in_use(package))
-    if not (is_tracked or has_headings or comments(package)):
+    if not (is_tracked or has_headings or comment_texts_by_id(package)):
         return found
-    marked = Review(package, is_export=False).version
+    marked = ReviewedWordFile(package, is_export=False).version
     headings = _section_headings(marked.headings, found.transcript)
     without = {heading.text for _, heading in headings}
     # A program's own layout, such as that of Word's Transcribe, may be known only by its headings.
@@ -77,7 +81,7 @@ def _parse_export(body: Sequence[Paragraph | Table]) -> Reading:
     items, title = [item for item in body if isinstance(item, Table) or item.text.strip() or item.style], None
     if isinstance(items[0], Paragraph) and items[0].style == "title":
         title, items = " ".join(items[0].text.split()), items[1:]
-    return Reading(assemble(_passages(items), title), "Word", is_text=True)
+    return Reading(assemble_transcript(_passages_of_stet_export(items), title), "Word", is_text=True)
 
 
 def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript) -> list[tuple[int, Heading]]:
@@ -104,16 +108,16 @@ def _with_edits(rejected: Transcript, accepted: Transcript, marked: Sequence[Wor
     return merge(rejected.turns, frozenset(), sent, Version(words), StandIns((), {}), UNKNOWN_AUTHOR).turns
 
 
-def _is_detail(item: Paragraph | Table) -> bool:
+def _is_details_line(item: Paragraph | Table) -> bool:
     """Whether it is a line of the block that Stet writes under the title."""
     return isinstance(item, Paragraph) and item.style == "details" and bool(_DETAIL.match(item.text))
 
 
-def _asides(package: Package) -> tuple[str, ...]:
+def _names_of_skipped_parts(package: OfficePackage) -> tuple[str, ...]:
     """Names the parts of the file that have text but are not imported, such as headers and footnotes."""
     found = []
     for kind, name in _ASIDES.items():
-        parts = (package.part(part) for part in package.links(kind).values())
+        parts = (package.part(part) for part in package.related_part_names(kind).values())
         runs = (run for part in parts if part is not None for run in part.iterfind(".//{*}t"))
         if any(letter.isalpha() for run in runs for letter in run.text or ""):
             found.append(name)
@@ -122,32 +126,32 @@ def _asides(package: Package) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _passages(items: Sequence[Paragraph | Table]) -> Iterator[Passage]:
+def _passages_of_stet_export(items: Sequence[Paragraph | Table]) -> Iterator[Passage]:
     """Yields the passages of a Stet export. Any paragraph not styled as a speaker or a time is speech."""
     head, headed = Passage("", joint=Joint.TURN), False
     for item in items:
         if isinstance(item, Table):
-            yield from _rows(item)
+            yield from _passages_of_table(item)
             head, headed = Passage("", joint=Joint.TURN), False
         elif item.style in ("speaker", "time"):
             if head.joint is not Joint.TURN or (item.style == "speaker" and head.speaker):
                 head = Passage("", joint=Joint.TURN)
-            head, headed = _with_heading(head, item), True
+            head, headed = _apply_speaker_or_time_heading(head, item), True
         elif item.text.strip():
             yield replace(head, text=item.text.strip("\n"))
             if headed:
                 head = Passage("", head.speaker, joint=Joint.PARAGRAPH)
 
 
-def _rows(table: Table) -> list[Passage]:
-    if any(texts_of(table)) and (layout := columns.judge(table.rows)).is_sure:
-        return rows.passages(layout)
-    return [Passage(cell, joint=Joint.TURN) for cell in texts_of(table)]
+def _passages_of_table(table: Table) -> list[Passage]:
+    if any(texts_of_item(table)) and (layout := columns.infer_layout(table.rows)).is_sure:
+        return rows.rows_to_passages(layout)
+    return [Passage(cell, joint=Joint.TURN) for cell in texts_of_item(table)]
 
 
-def _with_heading(head: Passage, paragraph: Paragraph) -> Passage:
+def _apply_speaker_or_time_heading(head: Passage, paragraph: Paragraph) -> Passage:
     name, times = split_heading(paragraph.text) if paragraph.style == "speaker" else ("", paragraph.text)
-    begins, ends = span(times)
+    begins, ends = parse_time_span(times)
     if begins is not None:
         head = replace(head, begins=begins, ends=ends)
     return replace(head, speaker=name or head.speaker)
@@ -155,14 +159,19 @@ def _with_heading(head: Passage, paragraph: Paragraph) -> Passage:
 
 def with_cues(transcript: Transcript) -> Transcript:
     """Takes the timestamps out of the speech of a Word export, and keeps their times as cues."""
-    return replace(transcript, turns=tuple(map(_with_cues, transcript.turns)))
+    return replace(transcript, turns=tuple(map(_timestamps_to_cues, transcript.turns)))
 
 
-def _with_cues(turn: Turn) -> Turn:
+def _timestamps_to_cues(turn: Turn) -> Turn:
     stamps = list(_STAMP.finditer(turn.text))
     if not stamps or turn.begins is None:
         return turn
-    cues = Cue(0, turn.begins, None), *(Cue(stamp.end(), seconds(stamp[1]), None) for stamp in stamps)
+    cues = (
+        Cue(0, turn.begins, None),
+        *(Cue(stamp.end(), clock_to_seconds(stamp[1]), None) for stamp in stamps),
+    )
     block = replace(join(turn.blocks), cues=cues)
     edits = [Edit(*stamp.span(), "") for stamp in stamps]
-    return replace(turn, blocks=cut(carry_through(block, _STAMP.sub("", block.text), edits)))
+    return replace(
+        turn, blocks=cut_long_block(carry_anchors_through_edits(block, _STAMP.sub("", block.text), edits))
+    )

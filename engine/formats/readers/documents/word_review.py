@@ -11,12 +11,12 @@ from engine.formats.readers.documents.word_body import (
     CHARACTERS,
     DELETED,
     INSERTED,
-    comments,
+    comment_texts_by_id,
     split_heading,
     style_names,
 )
-from engine.formats.readers.parts.office import Package
-from engine.formats.readers.parts.xml_tree import attribute, local_name, nearest
+from engine.formats.readers.parts.office import OfficePackage
+from engine.formats.readers.parts.xml_tree import attribute_value, local_name, nearest_descendants
 from engine.transcript.merging.versions import Remark, Version, Word, words_in
 from engine.transcript.model import Heading
 
@@ -42,14 +42,14 @@ class _Paragraph:
     """Which of the character styles of a compact layout's labels it has."""
 
 
-class Review:
+class ReviewedWordFile:
     """Reads the file with its tracked changes accepted or, if not `accepts`, rejected.
 
     An export is read by its styles, and Stet's own tracked changes count as what was sent. If not
     `is_export`, all the text counts as speech, and Stet as one more author.
     """
 
-    def __init__(self, package: Package, *, accepts: bool = True, is_export: bool = True) -> None:
+    def __init__(self, package: OfficePackage, *, accepts: bool = True, is_export: bool = True) -> None:
         self._styles, self._accepts, self._is_export = style_names(package), accepts, is_export
         self._words: list[Word] = []
         self._headings: list[tuple[int, Heading]] = []
@@ -60,13 +60,13 @@ class Review:
         """Who changed something since the last word, such as a name or a whole paragraph."""
         self._commented: dict[str, list[tuple[int, int]]] = {}
         """For each comment, its edges: a word's index, and how many of its characters lie outside."""
-        self._read(package.main)
+        self._read_body(package.main)
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
-        remarks = [self._remark(key, *comment) for key, comment in comments(package).items()]
+        remarks = [self._make_remark(key, *comment) for key, comment in comment_texts_by_id(package).items()]
         self.version = Version(self._words, remarks, self._headings)
 
-    def _remark(self, key: str, text: str, author: str) -> Remark:
+    def _make_remark(self, key: str, text: str, author: str) -> Remark:
         """A comment on no word goes on the word beside it."""
         edges, count = self._commented.get(key, [(0, 0)]), len(self._words)
         (start, head), (stop, tail) = edges[0], edges[min(len(edges), 2) - 1]
@@ -76,34 +76,34 @@ class Review:
         start = max(min(start, count - 1), 0)
         return Remark(range(start, min(start + 1, count)), text, signed)
 
-    def _read(self, parent: Element) -> None:
-        for item in self._items(parent):
+    def _read_body(self, parent: Element) -> None:
+        for item in self._paragraphs_and_tables(parent):
             if not isinstance(item, _Paragraph):
                 self._read_table(item)
             elif item.style == "speaker":
                 self._open_turn(split_heading(item.text)[0], item)
             elif item.style in _NOT_SPEECH:
-                self._skip(item)
+                self._skip_paragraph(item)
             elif not self._add_heading(item):
-                self._add_speech(item, self._compact_label(item))
+                self._add_speech(item, self._consume_compact_label(item))
 
     def _add_heading(self, item: _Paragraph) -> bool:
         """Returns False if the paragraph is no heading."""
         style = _HEADING_STYLE.fullmatch(item.style)
         if style and item.text.strip():
             self._headings.append((len(self._words), Heading.of(item.text, int(style[1]))))
-            self._skip(item)
+            self._skip_paragraph(item)
         return style is not None
 
     def _read_table(self, table: Element) -> None:
         """Reads the table layout, whose speech is in the last column, with the speaker before it."""
-        for row in nearest(table, ("tr",), ()):
+        for row in nearest_descendants(table, ("tr",), ()):
             cells = [
-                [item for item in self._items(cell) if isinstance(item, _Paragraph)]
-                for cell in nearest(row, ("tc",), ())
+                [item for item in self._paragraphs_and_tables(cell) if isinstance(item, _Paragraph)]
+                for cell in nearest_descendants(row, ("tc",), ())
             ]
             if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
-                self._next_author = self._reviewer(gone[0]) or None
+                self._next_author = self._author_of_change(gone[0]) or None
                 continue
             if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
                 for item in (item for cell in cells for item in cell):
@@ -119,7 +119,7 @@ class Review:
                 if not self._add_heading(item):
                     self._add_speech(item)
 
-    def _compact_label(self, item: _Paragraph) -> int:
+    def _consume_compact_label(self, item: _Paragraph) -> int:
         """Opens a turn if a paragraph of the compact layout begins with a label, and returns its length."""
         label = _COMPACT_LABEL.match(item.text)
         if not label or not (item.label_styles or item.style == "compact speech"):
@@ -137,9 +137,9 @@ class Review:
         self._speaker, self._turn = " ".join(name.split()) or None, self._turn + 1
         self._speakers.add(self._speaker or "")
         for item in heading:
-            self._skip(item)
+            self._skip_paragraph(item)
 
-    def _skip(self, item: _Paragraph) -> None:
+    def _skip_paragraph(self, item: _Paragraph) -> None:
         """Passes over a paragraph that is not speech. Its comments and changes go to the next word."""
         self._add_speech(item, len(item.text))
 
@@ -168,19 +168,21 @@ class Review:
             edges.append((len(self._words) + passed, max(outside, 0)))
         self._words += words
 
-    def _items(self, parent: Element) -> Iterator[_Paragraph | Element]:
+    def _paragraphs_and_tables(self, parent: Element) -> Iterator[_Paragraph | Element]:
         """Yields the paragraphs and tables. A paragraph whose end was deleted runs on into the next."""
         item = _Paragraph()
-        for element in nearest(parent, ("p", "tbl"), BESIDE_THE_TEXT):
+        for element in nearest_descendants(parent, ("p", "tbl"), BESIDE_THE_TEXT):
             if local_name(element.tag) == "tbl":
                 yield element
                 continue
-            style = self._style(element.find("{*}pPr/{*}pStyle"))
+            style = self._style_name(element.find("{*}pPr/{*}pStyle"))
             if not item.text.strip():
                 item.style = style
-            self._collect(element, item)
-            marks = [mark for mark in element.iterfind("{*}pPr/{*}rPr/*") if self._reviewer(mark)]
-            item.changes += ((len(item.text), len(item.text) + 1, self._reviewer(mark)) for mark in marks)
+            self._collect_text_and_changes(element, item)
+            marks = [mark for mark in element.iterfind("{*}pPr/{*}rPr/*") if self._author_of_change(mark)]
+            item.changes += (
+                (len(item.text), len(item.text) + 1, self._author_of_change(mark)) for mark in marks
+            )
             runs_on = any(map(self._is_left_out, element.iterfind("{*}pPr/{*}rPr/*")))
             if not runs_on or (item.style == "speaker" and item.text.strip()):
                 yield item
@@ -188,39 +190,41 @@ class Review:
         if item.text or item.changes:
             yield item
 
-    def _collect(self, parent: Element, item: _Paragraph, *, is_shown: bool = True) -> None:
+    def _collect_text_and_changes(self, parent: Element, item: _Paragraph, *, is_shown: bool = True) -> None:
         for child in parent:
             tag, start = local_name(child.tag), len(item.text)
             if tag in _COMMENT_EDGES:
-                item.comment_edges.append((start, attribute(child, "id").strip()))
+                item.comment_edges.append((start, attribute_value(child, "id").strip()))
             elif tag in ("t", "delText", *CHARACTERS):
                 item.text += CHARACTERS.get(tag, child.text or "") if is_shown else ""
             elif tag not in BESIDE_THE_TEXT:
-                self._collect(child, item, is_shown=is_shown and not self._is_left_out(child))
-                if author := self._reviewer(child):
+                self._collect_text_and_changes(
+                    child, item, is_shown=is_shown and not self._is_left_out(child)
+                )
+                if author := self._author_of_change(child):
                     item.changes.append((start, len(item.text), author))
                 elif tag == "r" and len(item.text) > start:
-                    style = self._style(child.find("{*}rPr/{*}rStyle"))
+                    style = self._style_name(child.find("{*}rPr/{*}rStyle"))
                     if style in _LABEL_STYLES and ":" not in item.text[:start].rpartition("]")[2]:
                         item.label_styles.add(style)
 
-    def _style(self, element: Element | None) -> str:
-        key = attribute(element, "val")
+    def _style_name(self, element: Element | None) -> str:
+        key = attribute_value(element, "val")
         return self._styles.get(key, key).lower()
 
-    def _reviewer(self, element: Element) -> str:
+    def _author_of_change(self, element: Element) -> str:
         """The author of a tracked change. It is empty for any other element, and for what Stet sent."""
         if local_name(element.tag) not in (*INSERTED, *DELETED):
             return ""
-        author = " ".join(attribute(element, "author").split()) or UNKNOWN_AUTHOR
+        author = " ".join(attribute_value(element, "author").split()) or UNKNOWN_AUTHOR
         return "" if author == STET and self._is_export else author
 
     def _is_left_out(self, change: Element) -> bool:
         return local_name(change.tag) in (
-            DELETED if self._accepts or not self._reviewer(change) else INSERTED
+            DELETED if self._accepts or not self._author_of_change(change) else INSERTED
         )
 
 
-def last_saved_by(package: Package) -> str:
+def last_saved_by(package: OfficePackage) -> str:
     properties = package.part("docProps/core.xml")
     return "" if properties is None else " ".join(properties.findtext("{*}lastModifiedBy", "").split())

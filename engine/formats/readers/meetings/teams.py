@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import islice, pairwise, starmap
 
-from engine.formats.readers.parts.clock import padded, seconds, span
+from engine.formats.readers.parts.clock import clock_to_seconds, pad_milliseconds, parse_time_span
 from engine.formats.readers.parts.header import is_date, split_entries, split_header
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.names import could_be_name
-from engine.formats.readers.parts.passages import Passage, Passages, assemble
-from engine.formats.readers.parts.timed_words import segment, speaker_name
+from engine.formats.readers.parts.passages import Passage, Passages, assemble_transcript
+from engine.formats.readers.parts.timed_words import passage_from_segment, speaker_name
 from engine.formats.readers.prose import script
 from engine.transcript.model import Transcript
 
@@ -23,7 +23,7 @@ _ENTRY = re.compile(rf"(.{{1,80}}?) (?=\d{{1,3}} (?:hour|minute)){_SPELLED}")
 _FURNITURE = re.compile(r"[A-Z]{1,3}|.{1,80} (?:started|stopped) transcription")
 
 
-def parse_old(lines: Sequence[str]) -> Transcript | None:
+def parse_old_layout(lines: Sequence[str]) -> Transcript | None:
     """Reads the old Teams layout: a range of times, a name and the speech, each on its own line."""
     if not any(_RANGE.fullmatch(line.strip()) for line in islice(filter(str.strip, lines), 12)):
         return None
@@ -38,26 +38,30 @@ def parse_old(lines: Sequence[str]) -> Transcript | None:
     title, passages = split_header(above, may_be_speech=False)
     for match, body in entries:
         speaker = body.pop(0) if len(body) > 1 and could_be_name(body[0]) else None
-        times = seconds(padded(match[1])), seconds(padded(match[2]))
+        times = clock_to_seconds(pad_milliseconds(match[1])), clock_to_seconds(pad_milliseconds(match[2]))
         passages.append(Passage(" ".join(body), speaker, *times, is_cue=True))
-    return assemble(passages, title)
+    return assemble_transcript(passages, title)
 
 
-def parse_new(lines: Sequence[str]) -> Transcript | None:
+def parse_new_layout(lines: Sequence[str]) -> Transcript | None:
     """Reads the new Teams layout: a title, a date, "Ana started transcription", then turns under `Ana
     0:04`."""
     filled = [(index, line.strip()) for index, line in enumerate(lines) if line.strip()]
-    start = next((index for index, line in filled[:8] if _is_notice(line, "started transcription")), -1)
-    if start < 0 and not any(_is_notice(line, "stopped transcription") for _, line in filled[-1:]):
+    start = next(
+        (index for index, line in filled[:8] if _is_transcription_notice(line, "started transcription")), -1
+    )
+    if start < 0 and not any(
+        _is_transcription_notice(line, "stopped transcription") for _, line in filled[-1:]
+    ):
         return None
     above = [line for index, line in filled if index < start and not is_date(line) and line != "Transcript"]
-    found = script.parse([line for line in lines[start + 1 :] if not _is_notice(line.strip())])
+    found = script.parse([line for line in lines[start + 1 :] if not _is_transcription_notice(line.strip())])
     if found is None or not any(turn.speaker for turn in found.turns):
         return None
     return Transcript(found.turns, above[0] if above else found.title)
 
 
-def _is_notice(line: str, ending: str = "") -> bool:
+def _is_transcription_notice(line: str, ending: str = "") -> bool:
     # Speech that happens to end in these words has a full stop, and so doesn't match.
     match = _NOTICE.fullmatch(line)
     return bool(match and line.endswith(ending) and could_be_name(match[1]) and match[1] not in _PRONOUNS)
@@ -68,7 +72,7 @@ def parse_pane(lines: Sequence[str]) -> Transcript | None:
     if not any(map(_CLOCK_LINE.fullmatch, islice(filter(None, map(str.strip, lines)), 20))):
         return None
     _, entries = split_entries(lines, _ENTRY)
-    return assemble(starmap(_pane_passage, entries)) if entries else None
+    return assemble_transcript(starmap(_pane_passage, entries)) if entries else None
 
 
 def _pane_passage(heading: re.Match[str], body: list[str]) -> Passage:
@@ -79,13 +83,15 @@ def _pane_passage(heading: re.Match[str], body: list[str]) -> Passage:
     return Passage(" ".join(speech), heading[1], hours * 3600.0 + minutes * 60 + whole, is_cue=True)
 
 
-def parse_json(root: Node) -> Passages | None:
+def parse_json(root: JsonNode) -> Passages | None:
     """The JSON in which Teams and Stream keep a transcript."""
     if "startoffset" not in root["entries"].first:
         return None
     return map(_json_passage, root["entries"].items)
 
 
-def _json_passage(entry: Node) -> Passage:
-    begins, ends = span(entry["startoffset"].text)[0], span(entry["endoffset"].text)[0]
-    return segment(entry["text"].text, (), speaker_name(entry["speakerdisplayname"].text), begins, ends)
+def _json_passage(entry: JsonNode) -> Passage:
+    begins, ends = parse_time_span(entry["startoffset"].text)[0], parse_time_span(entry["endoffset"].text)[0]
+    return passage_from_segment(
+        entry["text"].text, (), speaker_name(entry["speakerdisplayname"].text), begins, ends
+    )

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from engine.formats.readers.parts.clock import seconds
+from engine.formats.readers.parts.clock import clock_to_seconds
 from engine.formats.readers.parts.header import split_entries, split_header
 from engine.formats.readers.parts.names import speakers_among, split_label
-from engine.formats.readers.parts.passages import Passage, assemble
+from engine.formats.readers.parts.passages import Passage, assemble_transcript
 from engine.transcript.model import Transcript
 
 _HEADING = re.compile(r"\[(?P<name>.{0,100})\] +(?P<time>\d\d?:\d\d:\d\d)(?: ?(?P<half>[AP]M))?(?P<text>)")
@@ -36,9 +36,9 @@ def parse(lines: Sequence[str]) -> Transcript | None:
         # Past midnight the clock starts again, while overlapping speech may put it back a little.
         begins = max((_time_of_day(match) - start + 600) % _DAY - 600, 0.0)
         passages.append(Passage(text, name or None, begins, is_cue=True))
-    return assemble(passages, title)
+    return assemble_transcript(passages, title)
 
 
 def _time_of_day(match: re.Match[str]) -> float:
-    time = seconds(match["time"])
+    time = clock_to_seconds(match["time"])
     return time % (_DAY / 2) + _DAY / 2 * (match["half"] == "PM") if match["half"] else time

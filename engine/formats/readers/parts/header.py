@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from engine.formats.readers.parts.names import looks_like_name
-from engine.formats.readers.parts.passages import Joint, Passage, is_finished
+from engine.formats.readers.parts.passages import Joint, Passage, ends_full_sentence
 
 Entry = tuple[re.Match[str], list[str]]
 
@@ -43,11 +43,11 @@ def is_date(line: str) -> bool:
     return len(line) <= 60 and bool(_DATE.fullmatch(line.strip()))
 
 
-def is_rule(line: str) -> bool:
+def is_horizontal_rule(line: str) -> bool:
     return bool(_RULE.fullmatch(line.strip()))
 
 
-def sounds_spoken(text: str) -> bool:
+def reads_like_speech(text: str) -> bool:
     return bool(_SPOKEN.search(text))
 
 
@@ -76,7 +76,7 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
     """The title in an opening run of `Date: ...` lines, and how many lines the run and any title take."""
     filled = list(islice((at for at, line in enumerate(lines) if line), 12))
     heading = lines[filled[0]] if filled else ""
-    is_headed = ":" not in heading and could_be_title(heading or ".") and not _is_speech(heading)
+    is_headed = ":" not in heading and could_be_title(heading or ".") and not _is_speech_line(heading)
     title, end = heading if is_headed else None, 0
     for at in filled[is_headed:]:
         field = _FIELD.fullmatch(lines[at])
@@ -84,7 +84,8 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
             title, end = field["title"] or title, at + 1
         elif not _PERSON_FIELD.fullmatch(lines[at]):
             break
-        # Directly below the fields this is one too. Further down, "Interviewer: Hello" would be speech.
+        # A labelled line directly below the header's fields is a field too. Further down, "Interviewer:
+        # Hello" would be speech.
         elif end == at > 0:
             end += 1
     end = max(end, _end_of_form(lines))
@@ -103,11 +104,16 @@ def _end_of_form(lines: Sequence[str]) -> int:
         if field is None:
             if (
                 not could_be_title(lines[at])
-                or _is_speech(lines[at])
+                or _is_speech_line(lines[at])
                 or counts[lines[at].partition(":")[0]] > 1
             ):
                 break
-        elif is_finished(field[2]) or field[2][0].islower() or sounds_spoken(field[2]) or "[" in field[2]:
+        elif (
+            ends_full_sentence(field[2])
+            or field[2][0].islower()
+            or reads_like_speech(field[2])
+            or "[" in field[2]
+        ):
             break
         elif counts[field[1]] == 1 and not field[1][-1].isdigit():
             end, fields, dated = at + 1, fields + 1, dated or any(map(str.isdigit, field[2]))
@@ -126,9 +132,11 @@ def split_header(
     Where the format leaves no place for speech there, short lines go and only whole sentences are kept.
     A file that is `titled` already has no other title.
     """
-    kept = [line.strip() for line in lines if line.strip() and not is_rule(line) and not is_date(line)]
+    kept = [
+        line.strip() for line in lines if line.strip() and not is_horizontal_rule(line) and not is_date(line)
+    ]
     title = None
-    if kept and not titled and could_be_title(kept[0]) and not (may_be_speech and _is_speech(kept[0])):
+    if kept and not titled and could_be_title(kept[0]) and not (may_be_speech and _is_speech_line(kept[0])):
         title = kept.pop(0)
     speech = [line for line in kept if may_be_speech or not could_be_title(line)]
     return title, [Passage(line, joint=Joint.PARAGRAPH) for line in speech]
@@ -146,7 +154,7 @@ def split_entries(lines: Sequence[str], heading: re.Pattern[str]) -> tuple[list[
     return above, entries
 
 
-def _is_speech(line: str) -> bool:
+def _is_speech_line(line: str) -> bool:
     if line[0].islower():
         return bool(_SPOKEN.search(line)) or len(line.split()) > 4
     return bool(_SPOKEN.search(line)) and not _KIND.search(line) and not line.istitle()

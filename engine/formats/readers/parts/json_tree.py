@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.formats.readers.parts.clock import Times, number
+from engine.formats.readers.parts.clock import Times, number_to_seconds
 from engine.storage.decoding import UnreadableError
 
 # A comment, the log lines that land among Vosk's results when both streams go to one file, or the framing of
@@ -24,7 +24,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
-class Node:
+class JsonNode:
     """A value in the tree. What is missing reads as empty; what has the wrong type is refused.
 
     Keys are looked up in lower case without underscores: "starttime" finds start_time and StartTime.
@@ -33,8 +33,8 @@ class Node:
     value: object = None
     key: str = ""
 
-    def __getitem__(self, key: str) -> "Node":
-        return Node(self.value.get(key) if isinstance(self.value, dict) else None, key)
+    def __getitem__(self, key: str) -> "JsonNode":
+        return JsonNode(self.value.get(key) if isinstance(self.value, dict) else None, key)
 
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
@@ -44,25 +44,27 @@ class Node:
         return self.value not in (None, "", [])
 
     @property
-    def items(self) -> list["Node"]:
+    def items(self) -> list["JsonNode"]:
         if self.value is None:
             return []
         if not isinstance(self.value, list):
             raise UnreadableError(f'its JSON is damaged: "{self.key}" should be a list')
-        return [Node(item, self.key) for item in self.value]
+        return [JsonNode(item, self.key) for item in self.value]
 
     @property
-    def each(self) -> list["Node"]:
+    def each(self) -> list["JsonNode"]:
         """The items of a list, or else this one value."""
         return self.items if isinstance(self.value, list) else [self]
 
     @property
-    def values(self) -> list["Node"]:
-        return [Node(item, self.key) for item in self.value.values()] if isinstance(self.value, dict) else []
+    def values(self) -> list["JsonNode"]:
+        return (
+            [JsonNode(item, self.key) for item in self.value.values()] if isinstance(self.value, dict) else []
+        )
 
     @property
-    def first(self) -> "Node":
-        return Node(self.value[0] if isinstance(self.value, list) and self.value else None, self.key)
+    def first(self) -> "JsonNode":
+        return JsonNode(self.value[0] if isinstance(self.value, list) and self.value else None, self.key)
 
     @property
     def text(self) -> str:
@@ -78,24 +80,24 @@ class Node:
     def confidence(self) -> float | None:
         """A word's confidence, under any of the keys that ASR services use. Google's 0 means none."""
         for key in _CONFIDENCES if isinstance(self.value, dict) else ():
-            if (probability := number(self[key].value)) and probability <= 1:
+            if (probability := number_to_seconds(self[key].value)) and probability <= 1:
                 return round(probability, 3)
         return None
 
     def time(self, per_second: float = 1) -> float | None:
-        return number(self.value, per_second)
+        return number_to_seconds(self.value, per_second)
 
     def times(self, start: str = "start", end: str = "end", per_second: float = 1) -> Times:
         return self[start].time(per_second), self[end].time(per_second)
 
 
-def load(text: str) -> Node | None:
+def load_json(text: str) -> JsonNode | None:
     """The value, or a list of them if several follow one another. None if the text isn't meant as JSON."""
     if not (start := _START.match(text)):
         return None
     text = _DECIMAL_COMMA.sub(r"\1.", text)
     decoder = json.JSONDecoder(
-        object_pairs_hook=lambda pairs: {_folded(k): v for k, v in pairs}, strict=False
+        object_pairs_hook=lambda pairs: {_normalise_key(k): v for k, v in pairs}, strict=False
     )
     values, place = [], start.end()
     try:
@@ -109,9 +111,9 @@ def load(text: str) -> Node | None:
         raise UnreadableError(f"its JSON is cut off or damaged at line {error.lineno}") from error
     except ValueError as error:
         raise UnreadableError("its JSON holds a number that is too long") from error
-    return Node(values[0] if len(values) == 1 else values)
+    return JsonNode(values[0] if len(values) == 1 else values)
 
 
 @lru_cache(maxsize=1024)
-def _folded(key: str) -> str:
+def _normalise_key(key: str) -> str:
     return key.lower().replace("_", "")

@@ -59,7 +59,7 @@ def split_label(line: str) -> tuple[str | None, str]:
 def could_be_name(text: str) -> bool:
     """Whether the text could be a display name, such as "jo's iPad", "Lee, Ana (she/her)" or a phone
     number."""
-    return (len(text) <= 80 and _could_be_name(text)) or _has_office(text)
+    return (len(text) <= 80 and _could_be_name(text)) or _is_name_with_job_title(text)
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +76,7 @@ def _could_be_name(text: str) -> bool:
 
 
 def looks_like_name(text: str) -> bool:
-    if _has_office(text):
+    if _is_name_with_job_title(text):
         return True
     if not could_be_name(text) or not any(letter.isalpha() for letter in text):
         return False
@@ -90,7 +90,7 @@ def _are_capitalised(words: Sequence[str]) -> bool:
     return len(lower) < len(words) and all(map(_PARTICLE.fullmatch, lower))
 
 
-def _has_office(text: str) -> bool:
+def _is_name_with_job_title(text: str) -> bool:
     """Whether this is a full name with an office, as a parliament's record has it: "Dr. Ola Berg, Minister
     for Ports" or "The Minister for Ports (Ola Berg)"."""
     match = _NAME_AND_OFFICE.fullmatch(text) or _OFFICE_AND_NAME.fullmatch(text)
@@ -119,7 +119,7 @@ def is_role(text: str) -> bool:
 
 
 def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
-    """Which labels are speakers, given the label or None of every line or cue of speech, in order.
+    """Returns the labels that are speakers, given the label or None of every line or cue of speech, in order.
 
     A label stays in the speech unless other lines support it, since a lost word is worse than a stray name.
     `timed` lines are known to be a transcript's, where others may be any prose.
@@ -132,7 +132,7 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
         if share == 1 and timed and repeated:
             return set(counts)
         is_script = share == 1 or (share >= (0.5 if timed else 0.8) and bool(named or repeated))
-        return named | repeated | {label for label in counts if is_script and _is_handle(label)}
+        return named | repeated | {label for label in counts if is_script and _is_informal_name(label)}
     first = labels[0] if labels and labels[0] in named else None
     recurs = {label for label in named if counts[label] > 1}
     answered = len(named) > 1 and share >= 0.25
@@ -143,7 +143,7 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
     return {label for label in named if is_role(label)}
 
 
-def _is_handle(label: str) -> bool:
+def _is_informal_name(label: str) -> bool:
     """Whether a label is a carelessly typed name like "ana" or "Ana's iPad", and not like "Two reasons"."""
     first, *rest = _ASIDE.sub("", label).split() or [label]
     return not rest or (len(rest) == 1 and (first.islower() or not rest[0].islower()))

@@ -17,7 +17,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, O
 _DAMAGED = "it is a Word, Excel, OpenDocument or zip file that is cut off or damaged"
 
 
-def check_unpacked(size: int) -> None:
+def check_unpacked_size(size: int) -> None:
     if size > UNPACKED_LIMIT:
         raise UnreadableError(f"it unpacks to more than the limit of {UNPACKED_LIMIT // 2**20} MB")
 
@@ -35,7 +35,7 @@ class Archive:
         if entry is None:
             return None
         self._unpacked += entry.file_size
-        check_unpacked(self._unpacked)
+        check_unpacked_size(self._unpacked)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise UnreadableError(_DAMAGED)
         try:
@@ -47,12 +47,14 @@ class Archive:
         return parse_xml(xml)
 
 
-class Package(Archive):
+class OfficePackage(Archive):
     """A Word or Excel file."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
-        self._main_name = next(iter(self._links("", "officeDocument").values()), "word/document.xml")
+        self._main_name = next(
+            iter(self._read_relationships("", "officeDocument").values()), "word/document.xml"
+        )
         main = self.part(self._main_name)
         if main is None or local_name(main.tag) not in ("document", "workbook"):
             raise UnreadableError(
@@ -64,14 +66,14 @@ class Package(Archive):
     def is_workbook(self) -> bool:
         return local_name(self.main.tag) == "workbook"
 
-    def links(self, kind: str) -> dict[str, str]:
+    def related_part_names(self, kind: str) -> dict[str, str]:
         """The names of the main part's parts of this kind, such as "styles", by their identifiers."""
-        return self._links(self._main_name, kind)
+        return self._read_relationships(self._main_name, kind)
 
-    def linked(self, kind: str) -> Element | None:
-        return next(map(self.part, self.links(kind).values()), None)
+    def first_related_part(self, kind: str) -> Element | None:
+        return next(map(self.part, self.related_part_names(kind).values()), None)
 
-    def _links(self, source: str, kind: str) -> dict[str, str]:
+    def _read_relationships(self, source: str, kind: str) -> dict[str, str]:
         folder, name = posixpath.split(source)
         links = self.part(posixpath.join(folder, "_rels", f"{name}.rels"))
         return {

@@ -89,13 +89,13 @@ class Reading:
         return [*(f"{doubt[0].upper()}{doubt[1:]}." for doubt in self.doubts), *left_out]
 
 
-def listed(noun: str, names: Iterable[str]) -> tuple[str, ...]:
+def describe_left_out(noun: str, names: Iterable[str]) -> tuple[str, ...]:
     """An entry for `left_out`, such as "the tiers “gaze”, “notes”", or none if there are no names."""
     unique = list(dict.fromkeys(names))
-    return (f"the {plural(len(unique), noun)} {quoted(unique)}",) if unique else ()
+    return (f"the {plural(len(unique), noun)} {quote_names(unique)}",) if unique else ()
 
 
-def quoted(names: Iterable[str]) -> str:
+def quote_names(names: Iterable[str]) -> str:
     """Lists the first few names in quotation marks, shortened and on one line."""
     lines = [" ".join(name[:200].split()) for name in names]
     shortened = (line if len(line) <= _LONGEST_NAMED else f"{line[:_LONGEST_NAMED]}…" for line in lines)

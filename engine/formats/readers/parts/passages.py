@@ -44,7 +44,7 @@ class Passage:
 Passages = Iterable[Passage]
 
 
-def is_finished(text: str) -> bool:
+def ends_full_sentence(text: str) -> bool:
     """Whether `text` ends a sentence, and not merely with an ellipsis or the dot of an initial or title."""
     if text[-1:].isalnum() or not ends_sentence(text[-12:]):
         return False
@@ -57,7 +57,7 @@ def words_between(words: Sequence[TimedWord], start: int, end: int) -> Sequence[
     return words[first:last]
 
 
-def excerpt(passage: Passage, start: int, end: int) -> Passage:
+def slice_passage(passage: Passage, start: int, end: int) -> Passage:
     """The passage with only this part of its text, stripped, and the timed words within it."""
     text = passage.text[start:end]
     start += len(text) - len(text.lstrip())
@@ -65,7 +65,7 @@ def excerpt(passage: Passage, start: int, end: int) -> Passage:
     return replace(passage, text=text.strip(), words=words)
 
 
-def assemble(passages: Iterable[Passage], title: str | None = None) -> Transcript:
+def assemble_transcript(passages: Iterable[Passage], title: str | None = None) -> Transcript:
     """Join passages into turns. One with no text is dropped."""
     turns: list[Turn] = []
     run: list[Passage] = []
@@ -73,11 +73,11 @@ def assemble(passages: Iterable[Passage], title: str | None = None) -> Transcrip
         if not passage.text.strip():
             continue
         if run and _starts_turn(run, passage):
-            turns.append(_turn(run))
+            turns.append(_join_into_turn(run))
             run = []
         run.append(passage)
     if run:
-        turns.append(_turn(run))
+        turns.append(_join_into_turn(run))
     return Transcript(tuple(turns), title or None)
 
 
@@ -93,10 +93,10 @@ def _starts_turn(run: list[Passage], passage: Passage) -> bool:
     if passage.begins - before.ends >= LONG_SILENCE and passage.joint is not Joint.NOTHING:
         return True
     paused = passage.speaker is None and passage.begins - before.ends >= TURN_PAUSE
-    return paused and is_finished(before.text) and not passage.text[0].islower()
+    return paused and ends_full_sentence(before.text) and not passage.text[0].islower()
 
 
-def _turn(run: list[Passage]) -> Turn:
+def _join_into_turn(run: list[Passage]) -> Turn:
     parts: list[str] = []
     words: list[TimedWord] = []
     cues: list[Cue] = []

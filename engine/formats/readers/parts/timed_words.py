@@ -7,9 +7,15 @@ from dataclasses import dataclass, replace
 from heapq import heapify, heappop, heappush
 from itertools import accumulate, groupby
 
-from engine.formats.readers.parts.passages import TURN_PAUSE, Joint, Passage, excerpt, is_finished
+from engine.formats.readers.parts.passages import (
+    TURN_PAUSE,
+    Joint,
+    Passage,
+    ends_full_sentence,
+    slice_passage,
+)
 from engine.text.alignment import align
-from engine.transcript.model import TimedWord, as_recognised
+from engine.transcript.model import TimedWord, capped_asr_confidence
 
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 """The ranges of Chinese and Japanese characters, with their punctuation."""
@@ -35,12 +41,12 @@ class RawWord:
 
 
 def speaker_name(label: str, kind: str = "Speaker") -> str | None:
-    """A bare number or letter becomes "Speaker 2"; any other label stands as it is."""
+    """Turns a bare number or letter into a name such as "Speaker 2". Any other label is unchanged."""
     label = " ".join(label.split())
     return f"{kind} {label}" if label.isdecimal() or len(label) == 1 else label or None
 
 
-def segment(
+def passage_from_segment(
     text: str,
     words: Sequence[RawWord] = (),
     speaker: str | None = None,
@@ -52,25 +58,25 @@ def segment(
     Only a segment without word times is kept as a cue, since word times give better subtitles.
     """
     text = " ".join((text.strip() or _FALSE_SPACE.sub("", " ".join(word.text for word in words))).split())
-    timed = place(text, _interpolated(words, begins, ends))
+    timed = match_times_to_text(text, _interpolate_missing_times(words, begins, ends))
     if timed:
         begins = timed[0].begins if begins is None else begins
         ends = timed[-1].ends if ends is None else ends
     return Passage(text, speaker, begins, ends, timed, is_cue=not timed)
 
 
-def utterances(words: Sequence[RawWord]) -> list[Passage]:
+def group_into_utterances(words: Sequence[RawWord]) -> list[Passage]:
     """Whole words in spoken order, cut at each change of speaker, sentence end and pause."""
-    longest_pause = 2 * TURN_PAUSE if any(is_finished(word.text) for word in words) else _PAUSE
+    longest_pause = 2 * TURN_PAUSE if any(ends_full_sentence(word.text) for word in words) else _PAUSE
     runs: list[list[RawWord]] = []
-    for word in _interpolated(words, None, None) or words:
+    for word in _interpolate_missing_times(words, None, None) or words:
         if not runs or _starts_utterance(runs[-1][-1], word, longest_pause):
             runs.append([])
         runs[-1].append(word)
-    return [segment("", run, run[0].speaker) for run in runs]
+    return [passage_from_segment("", run, run[0].speaker) for run in runs]
 
 
-def whole_words(pieces: Sequence[RawWord]) -> list[RawWord]:
+def join_word_pieces(pieces: Sequence[RawWord]) -> list[RawWord]:
     """Join pieces (" o", "'clock"), where a leading space is what starts a word."""
     spaced = any(piece.text.startswith(" ") and piece.text.strip() for piece in pieces)
     if not spaced and all(piece.text == piece.text.strip() for piece in pieces):
@@ -82,14 +88,16 @@ def whole_words(pieces: Sequence[RawWord]) -> list[RawWord]:
         runs[-1].append(piece)
     words = []
     for run in runs:
-        if voiced := [piece for piece in run if _letters(piece.text)] or [p for p in run if p.text.strip()]:
+        if voiced := [piece for piece in run if _casefolded_letters(piece.text)] or [
+            p for p in run if p.text.strip()
+        ]:
             text = "".join(piece.text for piece in run).strip()
             confidence = _lowest_confidence(voiced)
             words.append(replace(voiced[0], text=text, ends=voiced[-1].ends, confidence=confidence))
     return words
 
 
-def by_time(passages: Iterable[Passage]) -> list[Passage]:
+def merge_by_time(passages: Iterable[Passage]) -> list[Passage]:
     """Several channels' passages in the order that they begin. An untimed one follows its predecessor.
 
     One that runs on long after another speaker has come in is cut, and its rest follows that speaker. The
@@ -104,9 +112,9 @@ def by_time(passages: Iterable[Passage]) -> list[Passage]:
     while queue:
         time, order, passage, first = heappop(queue)
         words, is_interrupted = passage.words, bool(queue) and queue[0][2].speaker != passage.speaker
-        cut = _cut_for(queue[0][0], words, first) if is_interrupted else None
+        cut = _where_other_speaker_cuts_in(queue[0][0], words, first) if is_interrupted else None
         start, end = words[first].start if first else 0, words[cut].start if cut else len(passage.text)
-        part = excerpt(passage, start, end) if first or cut else passage
+        part = slice_passage(passage, start, end) if first or cut else passage
         if first:
             part = replace(part, begins=time, joint=Joint.SPACE)
         if cut:
@@ -130,10 +138,10 @@ def merge_channels(channels: Mapping[str, Sequence[Passage]]) -> list[Passage]:
         for passage in passages:
             names = (channel, passage.speaker) if has_voices or not channel else (channel,)
             named.append(replace(passage, speaker=" ".join(filter(None, names)) or None))
-    return by_time(named)
+    return merge_by_time(named)
 
 
-def _cut_for(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
+def _where_other_speaker_cuts_in(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
     """Returns the word before which another speaker's turn goes: the one after the longest pause, if any."""
     late = bisect_right(words, other_begins + _LONGEST_OVERLAP, first + 1, key=lambda word: word.begins)
     if late >= len(words):
@@ -143,12 +151,14 @@ def _cut_for(other_begins: float, words: Sequence[TimedWord], first: int) -> int
 
 
 def _starts_utterance(before: RawWord, word: RawWord, longest_pause: float) -> bool:
-    if before.speaker != word.speaker or is_finished(before.text):
+    if before.speaker != word.speaker or ends_full_sentence(before.text):
         return True
     return before.ends is not None and word.begins is not None and word.begins - before.ends >= longest_pause
 
 
-def _interpolated(words: Sequence[RawWord], begins: float | None, ends: float | None) -> Sequence[RawWord]:
+def _interpolate_missing_times(
+    words: Sequence[RawWord], begins: float | None, ends: float | None
+) -> Sequence[RawWord]:
     """The words with each missing time set evenly between its neighbours; none if no word has a time."""
     times = [time for word in words for time in (word.begins, word.ends)]
     if None not in times:
@@ -176,22 +186,24 @@ def _lowest_confidence(pieces: Sequence[RawWord]) -> float | None:
     return min((piece.confidence for piece in pieces if piece.confidence is not None), default=None)
 
 
-def _letters(text: str) -> str:
+def _casefolded_letters(text: str) -> str:
     return _NOT_LETTER.sub("", text.casefold())
 
 
-def place(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]:
+def match_times_to_text(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]:
     """Times for the words of `text`, from spoken `words` that all have theirs."""
     if not words:
         return ()
-    if (exact := _place_exactly(text, words)) is not None:
+    if (exact := _match_times_one_to_one(text, words)) is not None:
         return exact
-    tokens = [(match.span(), key) for match in _TIMED_TOKEN.finditer(text) if (key := _letters(match[0]))]
-    spoken = [(word, key) for word in words if (key := _letters(word.text))]
+    tokens = [
+        (match.span(), key) for match in _TIMED_TOKEN.finditer(text) if (key := _casefolded_letters(match[0]))
+    ]
+    spoken = [(word, key) for word in words if (key := _casefolded_letters(word.text))]
     shown_keys, spoken_keys = [key for _, key in tokens], [key for _, key in spoken]
     placed: list[TimedWord] = []
     for shown, said in _matching_stretches(shown_keys, spoken_keys):
-        times = _share_times(shown_keys[shown], spoken[said])
+        times = _distribute_times_by_letter(shown_keys[shown], spoken[said])
         is_same = shown_keys[shown] == spoken_keys[said]
         confidences = (
             [word.confidence for word, _ in spoken[said]] if is_same else [None] * len(tokens[shown])
@@ -201,7 +213,7 @@ def place(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]:
     return tuple(placed)
 
 
-def _place_exactly(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...] | None:
+def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...] | None:
     """A shortcut for the usual case: the text is the words with a space between them."""
     tokens = text.split(" ")
     if tokens != [word.text for word in words] or len(text.split()) != len(tokens):
@@ -212,7 +224,7 @@ def _place_exactly(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]
             begins = word.begins or 0.0
             ends = max(begins, word.ends or 0.0)
             placed.append(
-                TimedWord(start, start + len(word.text), begins, ends, as_recognised(word.confidence))
+                TimedWord(start, start + len(word.text), begins, ends, capped_asr_confidence(word.confidence))
             )
         start += len(word.text) + 1
     return tuple(placed)
@@ -228,12 +240,14 @@ def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[s
             yield slice(first.start, first.stop), slice(second.start, second.stop)
 
 
-def _share_times(shown: list[str], spoken: list[tuple[RawWord, str]]) -> Iterator[tuple[float, float]]:
+def _distribute_times_by_letter(
+    shown: list[str], spoken: list[tuple[RawWord, str]]
+) -> Iterator[tuple[float, float]]:
     """Times for the shown words, by where their letters fall among the spoken ones."""
     edges = [0, *accumulate(len(key) for _, key in spoken)]
     total = sum(map(len, shown))
 
-    def time(letter: float, index: int) -> float:
+    def time_at_letter(letter: float, index: int) -> float:
         word, key = spoken[index]
         begins = word.begins or 0.0
         return round(begins + max((word.ends or 0.0) - begins, 0) * (letter - edges[index]) / len(key), 6)
@@ -241,6 +255,6 @@ def _share_times(shown: list[str], spoken: list[tuple[RawWord, str]]) -> Iterato
     done = 0
     for key in shown:
         low, high = done * edges[-1] / total, (done + len(key)) * edges[-1] / total
-        begins = time(low, bisect_right(edges, low) - 1)
-        yield begins, max(begins, time(high, bisect_left(edges, high) - 1))
+        begins = time_at_letter(low, bisect_right(edges, low) - 1)
+        yield begins, max(begins, time_at_letter(high, bisect_left(edges, high) - 1))
         done += len(key)

@@ -45,17 +45,17 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     return cast(Element, root)
 
 
-def nearest(parent: Element, tags: Container[str], unseen: Container[str]) -> Iterator[Element]:
+def nearest_descendants(parent: Element, tags: Container[str], unseen: Container[str]) -> Iterator[Element]:
     """The nearest descendants with these tags, through any wrapper that isn't `unseen`."""
     for child in parent:
         tag = local_name(child.tag)
         if tag in tags:
             yield child
         elif tag not in unseen:
-            yield from nearest(child, tags, unseen)
+            yield from nearest_descendants(child, tags, unseen)
 
 
-def attribute(element: Element | None, name: str) -> str:
+def attribute_value(element: Element | None, name: str) -> str:
     """An attribute in whichever namespace; empty if it or the element is missing."""
     pairs = [] if element is None else element.items()
     return next((value for key, value in pairs if local_name(key) == name), "")

@@ -10,11 +10,11 @@ _MANNER = re.compile(r"(.+?) ?([(\[](?:(?i:cont['’]?d\.?)|[a-z]+(?:ing|ly|ed|s
 _WHOLE_NAME = re.compile(r"(?!(?i:mrs?|ms|miss)\b)(?:[^\s,]+ )+([^\s,\d]{3,})(?:,.*)?")
 
 
-def unified(lines: list[Line]) -> list[Line]:
+def unify_speaker_names(lines: list[Line]) -> list[Line]:
     """The lines with one name for each speaker. A note on how something was said moves into the speech."""
     lines = _in_one_case(lines)
     counts = _label_counts(lines)
-    whole_names = _whole_names(counts)
+    whole_names = _full_names_by_surname(counts)
     found = []
     for line in lines:
         manner = _MANNER.fullmatch(line.speaker or "")
@@ -40,7 +40,7 @@ def _in_one_case(lines: list[Line]) -> list[Line]:
     ]
 
 
-def _whole_names(counts: Counter[str]) -> dict[str, str]:
+def _full_names_by_surname(counts: Counter[str]) -> dict[str, str]:
     """Maps surnames to the full names that are given once, before the surname alone takes over."""
     place = {label: at for at, label in enumerate(counts)}
     matches = [match for label in counts if (match := _WHOLE_NAME.fullmatch(label))]

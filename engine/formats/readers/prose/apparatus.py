@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 
 from engine.formats.readers.parts.clock import CLOCK
 from engine.formats.readers.parts.names import looks_like_name, split_label
-from engine.formats.readers.parts.outcome import listed
-from engine.formats.readers.parts.passages import is_finished
+from engine.formats.readers.parts.outcome import describe_left_out
+from engine.formats.readers.parts.passages import ends_full_sentence
 
 _PAGE_AND_LINE = re.compile(r"(?<![\w:])(\d{1,4}):(\d{1,2})(?![\d:])")
 _HEADWORD = re.compile(r"\s*([^\W\d_]\S*)(?: \S+){0,2}?\s+(?:[\[(]\d+[\])][\s-]+)?\d{1,4}:\d")
@@ -33,12 +33,12 @@ class Trimmed:
     title: str | None = None
 
 
-def trim(lines: Sequence[str]) -> Trimmed:
+def trim_apparatus(lines: Sequence[str]) -> Trimmed:
     """The lines less any apparatus, with names for what was taken out."""
-    return _without_fathom_notes(lines) or without_covers(lines)
+    return _without_fathom_notes(lines) or without_cover_pages(lines)
 
 
-def without_covers(lines: Sequence[str]) -> Trimmed:
+def without_cover_pages(lines: Sequence[str]) -> Trimmed:
     """A court record less its cover pages, its reporter's certificate and its word index."""
     index = _start_of_index(lines)
     certificate = _start_of_certificate(lines[:index])
@@ -54,7 +54,7 @@ def without_covers(lines: Sequence[str]) -> Trimmed:
 
 def _end_of_cover(lines: Sequence[str]) -> int:
     """The cover lists who appears, and the record proper is headed "PROCEEDINGS"."""
-    headings = [_letters(line) for line in lines[:_LONGEST_COVER]]
+    headings = [_compact_heading(line) for line in lines[:_LONGEST_COVER]]
     if "APPEARANCES" not in headings:
         return 0
     appearances = headings.index("APPEARANCES")
@@ -63,7 +63,7 @@ def _end_of_cover(lines: Sequence[str]) -> int:
 
 def _start_of_certificate(lines: Sequence[str]) -> int:
     for at in range(max(len(lines) - _LONGEST_CERTIFICATE, 1), len(lines)):
-        if _CERTIFICATE.fullmatch(_letters(lines[at])):
+        if _CERTIFICATE.fullmatch(_compact_heading(lines[at])):
             below = lines[at + 1 :]
             labels = [label for line in below if (label := split_label(line.strip(" \t0123456789"))[0])]
             is_spoken = len(set(labels)) < len(labels)
@@ -72,7 +72,7 @@ def _start_of_certificate(lines: Sequence[str]) -> int:
     return len(lines)
 
 
-def _letters(line: str) -> str:
+def _compact_heading(line: str) -> str:
     """A heading without its line number or the spaces of "A P P E A R A N C E S"."""
     return "".join(filter(str.isalpha, line[:200]))
 
@@ -83,9 +83,9 @@ def _start_of_index(lines: Sequence[str]) -> int:
     for at in reversed(range(len(lines))):
         line = lines[at].strip()
         references = len(_PAGE_AND_LINE.findall(line))
-        if len(_WORD.findall(line)) > 6 + references or (is_finished(line) and not references):
+        if len(_WORD.findall(line)) > 6 + references or (ends_full_sentence(line) and not references):
             break
-        if references and not is_finished(line) and not looks_like_name(split_label(line)[0] or ""):
+        if references and not ends_full_sentence(line) and not looks_like_name(split_label(line)[0] or ""):
             start = at
     entries = lines[start:]
     headwords = [match[1].casefold() for line in entries if (match := _HEADWORD.match(line, 0, 200))]
@@ -108,12 +108,12 @@ def _without_fathom_notes(lines: Sequence[str]) -> Trimmed | None:
     if link is None:
         return None
     text = "\n".join(lines[link + 1 :])
-    left_out = "the link to the recording", *listed("note", _FATHOM_NOTE.findall(text))
+    left_out = "the link to the recording", *describe_left_out("note", _FATHOM_NOTE.findall(text))
     title = lines[top[0]].strip() if top[0] < link else None
-    speech = _FATHOM_HEADING.sub(_as_label, _FATHOM_NOTE.sub("", text))
+    speech = _FATHOM_HEADING.sub(_heading_to_speaker_label, _FATHOM_NOTE.sub("", text))
     return Trimmed(speech.split("\n"), left_out, title)
 
 
-def _as_label(heading: re.Match[str]) -> str:
+def _heading_to_speaker_label(heading: re.Match[str]) -> str:
     """Adds the colon that makes even "iPhone" a speaker's name."""
     return f"{heading[2]} ({heading[1]}):" if heading[2] else f"({heading[1]})"

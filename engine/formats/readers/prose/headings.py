@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.formats.readers.parts.clock import CLOCK, Times, span
-from engine.formats.readers.prose.label_forms import is_speaker, take_turns
+from engine.formats.readers.parts.clock import CLOCK, Times, parse_time_span
+from engine.formats.readers.prose.label_forms import alternate_like_speakers, could_be_speaker
 
 _TIME = rf"[\[(<@]{{0,2}}(?P<time>{CLOCK}(?: {{0,2}}(?:-->|[-–—]|to) {{0,2}}{CLOCK})?)[\])>]{{0,2}}"
 _BETWEEN = r"[-–—|•·,@:\s]{0,8}"
@@ -26,11 +26,14 @@ def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
         matches = {at: match for at in timed if (match := form.match(lines[at]))}
         spoken = {at for at, after in pairwise(filled) if after not in matches}
         found = {
-            at: (name, span(match["time"]), lines[at][match.end() :])
+            at: (name, parse_time_span(match["time"]), lines[at][match.end() :])
             for at, match in matches.items()
-            if is_speaker(name := bare_name(match["name"])) and (at in spoken or lines[at][match.end() :])
+            if could_be_speaker(name := bare_name(match["name"]))
+            and (at in spoken or lines[at][match.end() :])
         }
-        if 2 * len(found) > len(timed) and take_turns([name for name, _, _ in found.values()], len(filled)):
+        if 2 * len(found) > len(timed) and alternate_like_speakers(
+            [name for name, _, _ in found.values()], len(filled)
+        ):
             return found
     return {}
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
-from engine.formats.readers.parts.header import sounds_spoken
+from engine.formats.readers.parts.header import reads_like_speech
 from engine.formats.readers.parts.names import is_role, looks_like_name, split_label
-from engine.formats.readers.parts.passages import is_finished
+from engine.formats.readers.parts.passages import ends_full_sentence
 
 Split = tuple[str | None, str]
 """A line's label, if it has one, and the rest of the line."""
@@ -35,22 +35,28 @@ _SOUND = re.compile(
 )
 
 
-def find_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
+def find_label_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
     """Splits a line by the form that labels most of `texts`, if its labels take turns as speakers do."""
     best, most = None, 0
     filled = sum(map(bool, texts))
     for form in _FORMS:
-        matches = [match for text in texts if (match := form.match(text, 0, 200)) and is_speaker(match[1])]
+        matches = [
+            match for text in texts if (match := form.match(text, 0, 200)) and could_be_speaker(match[1])
+        ]
         labels = [match[1] for match in matches]
-        if len(labels) > most and take_turns(labels, filled) and not all(map(_opens_sentence, matches)):
+        if (
+            len(labels) > most
+            and alternate_like_speakers(labels, filled)
+            and not all(map(_opens_sentence, matches))
+        ):
             counts = Counter(labels)
             # A heading stands alone on its line too, but only once.
             names = {name for name in counts if counts[name] > 1 or is_role(name) or form is not _FORMS[-1]}
-            best, most = partial(_split, form, names), len(labels)
+            best, most = partial(_split_off_label, form, names), len(labels)
     return best
 
 
-def _split(form: re.Pattern[str], names: Collection[str], text: str) -> Split:
+def _split_off_label(form: re.Pattern[str], names: Collection[str], text: str) -> Split:
     match = form.match(text, 0, 200)
     return (match[1], text[match.end() :]) if match and match[1] in names else (None, text)
 
@@ -60,18 +66,21 @@ def _opens_sentence(label: re.Match[str]) -> bool:
     name, rest = label[1], label.string[label.end() :]
     is_word = not name.isupper() and not is_role(name)
     return (
-        is_word and label[0].rstrip().endswith(("-", "–", "—")) and rest[:1].islower() and is_finished(rest)
+        is_word
+        and label[0].rstrip().endswith(("-", "–", "—"))
+        and rest[:1].islower()
+        and ends_full_sentence(rest)
     )
 
 
-def is_speaker(label: str) -> bool:
+def could_be_speaker(label: str) -> bool:
     """Whether a label without a colon could be a name, and is not a sound or a short answer."""
     if len(label) < 3 and label.isupper():
         return label != "OK"
-    return looks_like_name(label) and not sounds_spoken(label) and not _SOUND.search(label)
+    return looks_like_name(label) and not reads_like_speech(label) and not _SOUND.search(label)
 
 
-def take_turns(labels: Sequence[str], lines: int) -> bool:
+def alternate_like_speakers(labels: Sequence[str], lines: int) -> bool:
     """Whether these labels, found in order among so many lines, recur and alternate as speakers do."""
     counts = Counter(labels)
     recurring = sum(count for count in counts.values() if count > 1)
@@ -81,10 +90,10 @@ def take_turns(labels: Sequence[str], lines: int) -> bool:
     return all(map(is_role, counts)) or (changes > 1 and 2 * recurring >= len(labels))
 
 
-def chosen_form(names: Collection[str]) -> Callable[[str], Split]:
+def splitter_for_chosen_labels(names: Collection[str]) -> Callable[[str], Split]:
     """Splits a line at a label that the user named, whatever parts it from the speech."""
     ending = r"(?:[\])>}*_]*+\s*+[-:：–—.,|>=;/~\\]++\**|[\])>}*_]++|\s|$)"
-    form = re.compile(rf"[-\[(<{{*_@#>• ]{{0,4}}?({_any_of(names)}){ending}\s*")
+    form = re.compile(rf"[-\[(<{{*_@#>• ]{{0,4}}?({_pattern_for_any_name(names)}){ending}\s*")
     return lambda text: (match[1], text[match.end() :]) if (match := form.match(text)) else (None, text)
 
 
@@ -98,14 +107,18 @@ def one_turn_a_line(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
         inline = Counter(label for line in lines if ":" in line for label in INLINE_LABEL.findall(line))
         opening = Counter(split_label(line)[0] for line in lines) if inline else Counter()
         names = {
-            name for name, count in inline.most_common(20) if count + opening[name] > 1 and is_speaker(name)
+            name
+            for name, count in inline.most_common(20)
+            if count + opening[name] > 1 and could_be_speaker(name)
         }
         labelled = sum(opening[name] for name in names)
         if len(names) < 2 or not 0 < labelled < sum(inline[name] for name in names):
             return list(lines)
-    before_label = re.compile(rf"(?<=[^\d\s\]):])\s(?=\s?(?:\[[\d:.]{{4,12}}\] )?(?:{_any_of(names)}): )")
+    before_label = re.compile(
+        rf"(?<=[^\d\s\]):])\s(?=\s?(?:\[[\d:.]{{4,12}}\] )?(?:{_pattern_for_any_name(names)}): )"
+    )
     return [part.strip(" ") for line in lines for part in before_label.split(line)]
 
 
-def _any_of(names: Collection[str]) -> str:
+def _pattern_for_any_name(names: Collection[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

@@ -23,7 +23,7 @@ class _Case(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class LabelUse:
     """One line that opens with a label."""
 
     label: str
@@ -33,7 +33,7 @@ class Use:
     """Whether the line above stops with no mark to end it or break it off."""
 
 
-def impostors(uses: Sequence[Use], *, is_wrapped: bool) -> set[str]:
+def find_false_speakers(uses: Sequence[LabelUse], *, is_wrapped: bool) -> set[str]:
     """The labels that are headings, or words of a sentence that a line break put before a colon.
 
     A speaker who is heard only once is still labelled as the others are, and so is not among them.
@@ -46,22 +46,28 @@ def impostors(uses: Sequence[Use], *, is_wrapped: bool) -> set[str]:
     has_regulars = len(recurring) > 2
     if not uses or not (has_regulars or is_wrapped):
         return set()
-    usual_case, count = Counter(_case(use.label) for use in uses).most_common(1)[0]
-    usually_after_an_end = _mostly(
-        [not use.in_mid_sentence for use in uses if _case(use.label) is usual_case]
+    usual_case, count = Counter(_case_of_label(use.label) for use in uses).most_common(1)[0]
+    usually_after_an_end = _are_mostly_true(
+        [not use.in_mid_sentence for use in uses if _case_of_label(use.label) is usual_case]
     )
-    usually_alone = _mostly([uses[at].stands_alone for at in recurring])
-    usually_inline = _mostly([not uses[at].stands_alone for at in recurring])
+    usually_alone = _are_mostly_true([uses[at].stands_alone for at in recurring])
+    usually_inline = _are_mostly_true([not uses[at].stands_alone for at in recurring])
 
-    def is_impostor(own: list[int]) -> bool:
+    def is_false_speaker(own: list[int]) -> bool:
         label = uses[own[0]].label
         if is_role(label) or len(own) >= max(3, _RARE * len(uses)):
             return False
-        in_other_case = 2 * count > len(uses) and all(_case(uses[at].label) is not usual_case for at in own)
-        goes_on = all(uses[at].in_mid_sentence and (is_wrapped or not _answers(uses, at)) for at in own)
+        in_other_case = 2 * count > len(uses) and all(
+            _case_of_label(uses[at].label) is not usual_case for at in own
+        )
+        goes_on = all(
+            uses[at].in_mid_sentence and (is_wrapped or not _stands_like_a_reply(uses, at)) for at in own
+        )
         if in_other_case and usually_after_an_end and goes_on:
             is_word = _is_plain(label) or (is_wrapped and not is_person(label))
-            return _case(label) is _Case.LOWER or (_case(label) is _Case.CAPITALISED and is_word)
+            return _case_of_label(label) is _Case.LOWER or (
+                _case_of_label(label) is _Case.CAPITALISED and is_word
+            )
         if not has_regulars:
             return False
         if usually_alone:
@@ -70,12 +76,12 @@ def impostors(uses: Sequence[Use], *, is_wrapped: bool) -> set[str]:
             is_above_the_talk = own[0] < recurring[0]
             oddities = (usually_inline and uses[own[0]].stands_alone, in_other_case, is_above_the_talk)
             is_odd = len(own) == 1 and sum(oddities) > 1
-        return is_odd and not (_case(label) is usual_case is _Case.CAPITALS) and not is_person(label)
+        return is_odd and not (_case_of_label(label) is usual_case is _Case.CAPITALS) and not is_person(label)
 
-    return {uses[at].label for own in places.values() if is_impostor(own) for at in own}
+    return {uses[at].label for own in places.values() if is_false_speaker(own) for at in own}
 
 
-def _answers(uses: Sequence[Use], at: int) -> bool:
+def _stands_like_a_reply(uses: Sequence[LabelUse], at: int) -> bool:
     """Whether a label comes between two turns of one speaker, as a reply does."""
     return 0 < at < len(uses) - 1 and uses[at - 1].label == uses[at + 1].label
 
@@ -85,7 +91,7 @@ def _is_plain(label: str) -> bool:
     return all(english_usage().counts(word.lower()).word >= _EVERYDAY for word in label.split())
 
 
-def _case(label: str) -> _Case:
+def _case_of_label(label: str) -> _Case:
     # "MR. McKAY" and "ANA (laughing)" are in capitals too.
     letters = [letter for letter in label.partition("(")[0] if letter.isalpha()]
     if 3 * sum(map(str.isupper, letters)) > 2 * len(letters):
@@ -93,5 +99,5 @@ def _case(label: str) -> _Case:
     return _Case.LOWER if label[0].islower() else _Case.CAPITALISED
 
 
-def _mostly(traits: Sequence[bool]) -> bool:
+def _are_mostly_true(traits: Sequence[bool]) -> bool:
     return sum(traits) >= _USUAL * len(traits)

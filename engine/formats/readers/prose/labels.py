@@ -8,7 +8,7 @@ from collections.abc import Collection, Set
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from engine.formats.readers.parts.clock import CLOCK, span
+from engine.formats.readers.parts.clock import CLOCK, parse_time_span
 from engine.formats.readers.parts.header import is_date, names_a_document
 from engine.formats.readers.parts.names import (
     could_be_name,
@@ -18,11 +18,16 @@ from engine.formats.readers.parts.names import (
     speakers_among,
     split_label,
 )
-from engine.formats.readers.parts.passages import is_finished
+from engine.formats.readers.parts.passages import ends_full_sentence
 from engine.formats.readers.prose.headings import bare_name, find_headings
-from engine.formats.readers.prose.label_forms import Split, chosen_form, find_form, take_turns
-from engine.formats.readers.prose.label_habits import Use, impostors
-from engine.text.layout import log_entries
+from engine.formats.readers.prose.label_forms import (
+    Split,
+    alternate_like_speakers,
+    find_label_form,
+    splitter_for_chosen_labels,
+)
+from engine.formats.readers.prose.label_habits import LabelUse, find_false_speakers
+from engine.text.layout import tape_log_line_numbers
 
 _SPAN = rf"{CLOCK}(?: {{0,3}}(?:-->|[-–—]) {{0,3}}{CLOCK})?"
 _STAMP = rf"(?:\[ ?{_SPAN} ?\]|\({_SPAN}\))"
@@ -62,13 +67,16 @@ class Line:
         return self.speaker is not None or self.begins is not None
 
 
-def _unnumbered(lines: list[str]) -> list[str]:
+def _strip_turn_numbers(lines: list[str]) -> list[str]:
     """The lines without their turn numbers, if these count from 1 and stand before times or names."""
     numbered: dict[int, str] = {}
     for at, line in enumerate(lines):
         if line.startswith(number := f"{len(numbered) + 1}. ") and not (at and lines[at - 1]):
             numbered[at] = line.removeprefix(number)
-    heads = [_timed(rest).opens or looks_like_name(split_label(rest)[0] or "") for rest in numbered.values()]
+    heads = [
+        _split_off_time(rest).opens or looks_like_name(split_label(rest)[0] or "")
+        for rest in numbered.values()
+    ]
     if not heads or 2 * sum(heads) <= len(heads) or sum(map(bool, lines[: min(numbered)])) > 1:
         return lines
     return [numbered.get(at, line) for at, line in enumerate(lines)]
@@ -76,75 +84,82 @@ def _unnumbered(lines: list[str]) -> list[str]:
 
 def label_lines(lines: list[str], known: Set[str]) -> list[Line]:
     """Each line with its speaker and times split off. Labels in `known` are speakers for certain."""
-    parsed = _with_headings(_with_times(lines := _unnumbered(lines)))
+    parsed = _take_bare_names_as_speakers(_split_off_times(lines := _strip_turn_numbers(lines)))
     if sum(bool(line.speaker) for line in parsed) < len(headings := find_headings(lines)):
         for at, (name, times, rest) in headings.items():
             parsed[at] = Line(rest, name, *times)
-    labels = _uncounted([(None, line.text) if line.speaker else _split(line.text) for line in parsed])
+    labels = _strip_numbers_from_labels(
+        [(None, line.text) if line.speaker else _split_off_label(line.text) for line in parsed]
+    )
     if sum(line.speaker is not None for line in parsed) > sum(label is not None for label, _ in labels) / 2:
         # The speakers have headings, so only their own names count before a colon.
         speakers = {line.speaker for line in parsed if line.speaker is not None}
     else:
         pairs = zip(parsed, labels, strict=True)
         timed = any(line.begins is not None or _STAMP_FIRST.match(rest) for line, (_, rest) in pairs)
-        spoken = _spoken_labels(parsed, [label for label, _ in labels])
-        speakers = set() if not timed and _are_prose(labels) else speakers_among(spoken, timed=timed)
-        speakers -= _impostors(parsed, labels, speakers)
+        spoken = _labels_of_speech_lines(parsed, [label for label, _ in labels])
+        speakers = set() if not timed and _labels_are_prose(labels) else speakers_among(spoken, timed=timed)
+        speakers -= _false_speakers(parsed, labels, speakers)
     speakers |= known
     found = [
-        _labelled(line, label, rest) if label and label in speakers else _with_fused_label(line, speakers)
+        _line_with_speaker(line, label, rest)
+        if label and label in speakers
+        else _with_fused_label(line, speakers)
         for line, (label, rest) in zip(parsed, labels, strict=True)
     ]
     named = sum(line.speaker is not None for line in found)
     if 2 * named < sum(bool(line.text) for line in found):
         texts = ["" if line.speaker else line.text for line in parsed]
-        other = list(map(form, texts)) if (form := find_form(texts)) else []
+        other = list(map(form, texts)) if (form := find_label_form(texts)) else []
         if sum(label is not None for label, _ in other) > 2 * named:
             both = zip(found, other, strict=True)
-            return [_labelled(line, label, rest) if label else line for line, (label, rest) in both]
+            return [_line_with_speaker(line, label, rest) if label else line for line, (label, rest) in both]
     return found
 
 
-def label_chosen(lines: list[str], speakers: Collection[str]) -> list[Line]:
+def label_chosen_speakers(lines: list[str], speakers: Collection[str]) -> list[Line]:
     """As `label_lines`, but the labels that the user chose are speakers, and no others."""
     parsed = [
         Line(text) if line.speaker and line.speaker not in speakers else line
-        for text, line in zip(lines, _with_times(_unnumbered(lines)), strict=True)
+        for text, line in zip(lines, _split_off_times(_strip_turn_numbers(lines)), strict=True)
     ]
-    pairs = zip(parsed, map(chosen_form(speakers), (line.text for line in parsed)), strict=True)
+    pairs = zip(
+        parsed, map(splitter_for_chosen_labels(speakers), (line.text for line in parsed)), strict=True
+    )
     return [
-        _labelled(line, label, rest) if label and not line.speaker else line for line, (label, rest) in pairs
+        _line_with_speaker(line, label, rest) if label and not line.speaker else line
+        for line, (label, rest) in pairs
     ]
 
 
-def _split(text: str) -> tuple[str | None, str]:
+def _split_off_label(text: str) -> tuple[str | None, str]:
     bullet = _BULLET.match(text)
     label, rest = split_label(text[bullet.end() :] if bullet else text)
     return (label, rest) if label else (None, text)
 
 
-def _impostors(parsed: list[Line], labels: list[Split], speakers: Set[str]) -> set[str]:
+def _false_speakers(parsed: list[Line], labels: list[Split], speakers: Set[str]) -> set[str]:
     """The labels among `speakers` that don't behave like the rest. One with a time is always a speaker."""
     uses, timed, above, wrapped = [], set(), Line(""), 0
     for line, (label, rest) in zip(parsed, labels, strict=True):
         in_mid_sentence = above.text[-1:].isalnum() or above.text.endswith(",")
         if label and label in speakers:
-            uses.append(Use(label, not rest, in_mid_sentence))
+            uses.append(LabelUse(label, not rest, in_mid_sentence))
             if line.opens or (above.opens and not above.text) or _STAMP_FIRST.match(rest):
                 timed.add(label)
         elif in_mid_sentence and line.text[:1].islower():
             wrapped += 1
         if line.text or line.opens:
             above = line
-    return impostors(uses, is_wrapped=wrapped > max(2, len(uses) / 4)) - timed
+    return find_false_speakers(uses, is_wrapped=wrapped > max(2, len(uses) / 4)) - timed
 
 
-def _uncounted(labels: list[Split]) -> list[Split]:
+def _strip_numbers_from_labels(labels: list[Split]) -> list[Split]:
     """Strips the turn numbers that some corpora put in their labels: "A.1", "B.2", "A.3"."""
     names = [label for label, _ in labels if label]
     counted = [_COUNTED.fullmatch(name) for name in names]
     stems = {match[0]: match[1] for match in counted if match}
-    if len(stems) < len(names) or not take_turns(list(stems.values()), len(names)):
+    if len(stems) < len(names) or not alternate_like_speakers(list(stems.values()), len(names)):
         return labels
     return [(stems.get(label or ""), rest) for label, rest in labels]
 
@@ -152,18 +167,18 @@ def _uncounted(labels: list[Split]) -> list[Split]:
 def _with_fused_label(line: Line, speakers: Set[str]) -> Line:
     """Splits off a known speaker's label that has no space after its colon, as in "I:Q2"."""
     label, colon, rest = line.text.partition(":")
-    return _labelled(line, label, rest) if colon and not line.speaker and label in speakers else line
+    return _line_with_speaker(line, label, rest) if colon and not line.speaker and label in speakers else line
 
 
-def _are_prose(labels: list[tuple[str | None, str]]) -> bool:
+def _labels_are_prose(labels: list[tuple[str | None, str]]) -> bool:
     """Whether the labels are parts of sentences, as in "Rome: a fine city." Speech would have a capital."""
     names = [label for label, _ in labels if label]
     filled = [(label, rest) for label, rest in labels if rest]
-    written = all(is_finished(rest) and rest[0].islower() == bool(label) for label, rest in filled)
+    written = all(ends_full_sentence(rest) and rest[0].islower() == bool(label) for label, rest in filled)
     return written and len(set(names)) == len(names) < len(filled) and not any(map(is_role, names))
 
 
-def _spoken_labels(parsed: list[Line], labels: list[str | None]) -> list[str | None]:
+def _labels_of_speech_lines(parsed: list[Line], labels: list[str | None]) -> list[str | None]:
     """The label or None of each line of speech, less those of a short header and of wrapped lines."""
     stamped = [label for line, label in zip(parsed, labels, strict=True) if line.text and line.opens]
     if stamped and stamped[0] and all(line.in_stet_form for line in parsed if line.opens):
@@ -174,30 +189,32 @@ def _spoken_labels(parsed: list[Line], labels: list[str | None]) -> list[str | N
         return stamped
     spoken, before = [], ""
     for line, label in zip(parsed, labels, strict=True):
-        wrapped = label is None and not line.opens and 24 <= len(before) <= 160 and not is_finished(before)
+        wrapped = (
+            label is None and not line.opens and 24 <= len(before) <= 160 and not ends_full_sentence(before)
+        )
         if line.text and not wrapped:
             spoken.append(label)
         before = line.text
     header = next((index for index, label in enumerate(spoken[:4]) if label), 0)
-    short = all(len(line.text) < 80 and not is_finished(line.text) for line in parsed[:header])
+    short = all(len(line.text) < 80 and not ends_full_sentence(line.text) for line in parsed[:header])
     return spoken[header:] if short and len(set(spoken) - {None}) > 1 else spoken
 
 
-def _labelled(line: Line, speaker: str, rest: str) -> Line:
+def _line_with_speaker(line: Line, speaker: str, rest: str) -> Line:
     if line.begins is None and (stamp := _STAMP_FIRST.match(rest)):
-        return Line(rest[stamp.end() :], speaker, *span(stamp[1]))
+        return Line(rest[stamp.end() :], speaker, *parse_time_span(stamp[1]))
     return replace(line, text=rest, speaker=speaker)
 
 
-def _with_times(lines: list[str]) -> list[Line]:
-    logged = log_entries(lines)
-    parsed = [Line(line) if at in logged else _timed(line) for at, line in enumerate(lines)]
-    if _are_stamps([line for line in parsed if line.text or line.opens]):
+def _split_off_times(lines: list[str]) -> list[Line]:
+    logged = tape_log_line_numbers(lines)
+    parsed = [Line(line) if at in logged else _split_off_time(line) for at, line in enumerate(lines)]
+    if _times_are_timestamps([line for line in parsed if line.text or line.opens]):
         return parsed
     return [Line(text) if line.ambiguous else line for text, line in zip(lines, parsed, strict=True)]
 
 
-def _are_stamps(filled: list[Line]) -> bool:
+def _times_are_timestamps(filled: list[Line]) -> bool:
     """Whether the ambiguous times are timestamps that count through a recording, and not spoken times."""
     ambiguous = [line for line in filled if line.ambiguous]
     alone = not any(line.text for line in ambiguous)
@@ -225,10 +242,10 @@ def _opens_only_turn(filled: list[Line]) -> bool:
 
 
 def _names_someone(text: str) -> bool:
-    return _is_heading(text) and is_person(text) and not names_a_document(text)
+    return _is_bare_name(text) and is_person(text) and not names_a_document(text)
 
 
-def _with_headings(parsed: list[Line]) -> list[Line]:
+def _take_bare_names_as_speakers(parsed: list[Line]) -> list[Line]:
     """Takes bare names for speakers, if most times have one beside or above them and speech below."""
     filled = [index for index, line in enumerate(parsed) if line.text or line.opens]
     stamped = [at for at in filled if parsed[at].begins is not None and parsed[at].speaker is None]
@@ -242,7 +259,7 @@ def _with_headings(parsed: list[Line]) -> list[Line]:
     # A short line between two times is the speech of the first, not a name for the second.
     speech = {after for at, after in pairwise(filled) if parsed[at].opens and not parsed[at].text}
     for places in (beside, {at: name for at, name in above.items() if name not in speech}):
-        headings = {at: name for at, name in places.items() if _is_heading(parsed[name].text)}
+        headings = {at: name for at, name in places.items() if _is_bare_name(parsed[name].text)}
         names = [parsed[name].text for name in headings.values()]
         if 2 * len(names) > len(stamped) and (
             len(names) > 1 or is_role(names[0]) or _names_someone(names[0])
@@ -254,29 +271,31 @@ def _with_headings(parsed: list[Line]) -> list[Line]:
     return parsed
 
 
-def _is_heading(text: str) -> bool:
-    return looks_like_name(text) and ":" not in text and not is_finished(text)
+def _is_bare_name(text: str) -> bool:
+    return looks_like_name(text) and ":" not in text and not ends_full_sentence(text)
 
 
-def _timed(line: str) -> Line:
+def _split_off_time(line: str) -> Line:
     if not _HAS_CLOCK.search(line, 0, 120):
         return Line(line)
     if match := _STAMP_FIRST.match(line):
-        return Line(line[match.end() :], None, *span(match[1]), in_stet_form=bool(_STET_STAMP.match(line)))
+        return Line(
+            line[match.end() :], None, *parse_time_span(match[1]), in_stet_form=bool(_STET_STAMP.match(line))
+        )
     if match := _CLOCK_FIRST.match(line):
         sure = match[1].count(":") > 1 and match[1].startswith("0")
-        return Line(line[match.end() :], None, *span(match[1]), ambiguous=not sure)
+        return Line(line[match.end() :], None, *parse_time_span(match[1]), ambiguous=not sure)
     if is_date(line) and not _NAME_LIKE_A_DATE.fullmatch(line):
         return Line(line)
     if (match := _NAME_FIRST.match(line)) and ":" not in match[1]:
         rest, colon = line[match.end() :], ":" in match[0].replace(match[2], "")
         if could_be_name(match[1]) if colon else not rest and looks_like_name(match[1]):
-            return Line(rest, bare_name(match[1]), *span(match[2]))
+            return Line(rest, bare_name(match[1]), *parse_time_span(match[2]))
     if (match := _NAME_AND_CLOCK.match(line)) and ":" not in match[1]:
         rest, set_off = line[match.end() :], match[2] != " "
         if looks_like_name(match[1]) or (set_off and not rest and could_be_name(match[1])):
             sure = is_role(match[1]) or (set_off and (not rest or match[3].startswith("0")))
-            return Line(rest, bare_name(match[1]), *span(match[3]), ambiguous=not sure)
+            return Line(rest, bare_name(match[1]), *parse_time_span(match[3]), ambiguous=not sure)
     if (match := _TEAMS_HEADING.match(line)) and looks_like_name(match[1]) and ":" not in match[1]:
-        return Line(line[match.end() :], match[1], *span(match[2]))
+        return Line(line[match.end() :], match[1], *parse_time_span(match[2]))
     return Line(line)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from engine.formats.readers.parts.names import split_label
-from engine.formats.readers.parts.passages import is_finished
+from engine.formats.readers.parts.passages import ends_full_sentence
 
 _NUMBER = re.compile(r"(?P<time>\{[\d:.]{4,12}\})?\s*+(?P<number>\d{1,5})(?:[ \t\xa0]|$)")
 """Matches a line number, with the time that FOLKER prints before it."""
@@ -27,11 +27,14 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
                 counted |= {before, at}
             latest[int(match["number"])] = at
         if len(counted) >= 4 and len(counted) * step >= 0.7 * filled:
-            return [_blanked(numbers[at]) if at in counted else line for at, line in enumerate(lines)]
+            return [
+                _blank_out_line_number(numbers[at]) if at in counted else line
+                for at, line in enumerate(lines)
+            ]
     return None
 
 
-def quotes_extracts(lines: Sequence[str]) -> bool:
+def is_prose_with_numbered_extracts(lines: Sequence[str]) -> bool:
     """Whether this is prose, such as a paper, with speakers only in the numbered extracts that it quotes."""
     paragraphs = [list(run) for filled, run in groupby(lines, lambda line: bool(line.strip())) if filled]
     extracts, prose = [], []
@@ -39,7 +42,7 @@ def quotes_extracts(lines: Sequence[str]) -> bool:
         numbers = [int(match["number"]) for line in paragraph if (match := _NUMBER.match(line))]
         if len(numbers) > 1 and numbers[1] == numbers[0] + 1:
             extracts.append(at)
-        elif is_finished(paragraph[-1]) or paragraph[-1].endswith(":"):
+        elif ends_full_sentence(paragraph[-1]) or paragraph[-1].endswith(":"):
             prose.append(at)
     if not (extracts and prose and prose[0] < extracts[0]):
         return False
@@ -47,5 +50,5 @@ def quotes_extracts(lines: Sequence[str]) -> bool:
     return 2 * labelled < len(prose) and (prose[-1] > extracts[0] or not without_line_numbers(lines))
 
 
-def _blanked(number: re.Match[str]) -> str:
+def _blank_out_line_number(number: re.Match[str]) -> str:
     return ((number["time"] or "").ljust(number.end()) + number.string[number.end() :]).rstrip()

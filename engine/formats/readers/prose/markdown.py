@@ -27,7 +27,7 @@ _ITALIC_STAMP = re.compile(r"\*(\[[\d:]{4,12}\])\*")
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~^$#]")
 
 
-def unfenced(text: str) -> str:
+def strip_code_fence(text: str) -> str:
     """Without the code fence that comes along when a file is copied from a chat."""
     opening = _FENCE.match(text)
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
@@ -55,13 +55,17 @@ def strip_markup(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
     if title and title[1][0].islower() and bare[bare.index(filled[0]) + 1].strip():
         title = None  # A line like "# of people ..." is speech and not a title.
     named = sum(bool(_BOLD_NAME.match(line)) for line in filled)
-    if not (title or named > 1 or (filled and _BOLD_NAME.match(filled[0])) or _is_escaped(filled)):
+    if not (
+        title or named > 1 or (filled and _BOLD_NAME.match(filled[0])) or _has_only_escaped_markup(filled)
+    ):
         return None, lines
     body = bare[bare.index(filled[0]) + 1 :] if title else bare
-    return _plain(title[1]) if title else None, [_plain(line) for line in _run_on(body)]
+    return _strip_line_markup(title[1]) if title else None, [
+        _strip_line_markup(line) for line in _join_stamped_paragraphs(body)
+    ]
 
 
-def _run_on(lines: Sequence[str]) -> list[str]:
+def _join_stamped_paragraphs(lines: Sequence[str]) -> list[str]:
     """Joins each paragraph that opens with an italic timestamp to the turn above it."""
     found: list[str] = []
     for line in lines:
@@ -72,7 +76,7 @@ def _run_on(lines: Sequence[str]) -> list[str]:
     return found
 
 
-def _is_escaped(lines: Sequence[str]) -> bool:
+def _has_only_escaped_markup(lines: Sequence[str]) -> bool:
     """Whether there are escapes and no unescaped markup, as in Stet's export of speech with no names."""
     # JSON and some CSV escape a quotation mark, which says nothing of Markdown.
     if not any("\\" in line.replace('\\"', "") for line in lines):
@@ -80,16 +84,16 @@ def _is_escaped(lines: Sequence[str]) -> bool:
     return not any(_SPECIAL.search(_STAMP.sub("", _ESCAPE.sub("", line), count=1)) for line in lines)
 
 
-def headings(lines: Sequence[str]) -> set[str]:
-    return {_plain(line) for line in lines if line.startswith("#") and _HEADING.fullmatch(line)}
+def heading_texts(lines: Sequence[str]) -> set[str]:
+    return {_strip_line_markup(line) for line in lines if line.startswith("#") and _HEADING.fullmatch(line)}
 
 
 def bold_names(lines: Sequence[str]) -> set[str]:
     """Names in bold before a colon, which are speakers' beyond doubt."""
-    return {_plain(match[1]) for line in lines if (match := _BOLD_LABEL.match(line))}
+    return {_strip_line_markup(match[1]) for line in lines if (match := _BOLD_LABEL.match(line))}
 
 
-def _plain(line: str) -> str:
+def _strip_line_markup(line: str) -> str:
     line = _LINKED_TIME.sub(r"[\2]", line.strip(" "))
     if heading := _HEADING.fullmatch(line):
         line = _ANCHOR.sub("", heading[1]).rstrip()

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
-from engine.formats.readers.parts.header import could_be_title, is_date, is_rule, is_surely_title
-from engine.formats.readers.parts.passages import Joint, Passage, assemble, is_finished
-from engine.text.layout import entries_among, list_markers
+from engine.formats.readers.parts.header import could_be_title, is_date, is_horizontal_rule, is_surely_title
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript, ends_full_sentence
+from engine.text.layout import index_line_numbers, list_markers
 from engine.transcript.model import Transcript
 
 _WIDTHS = range(24, 161)
@@ -18,7 +18,7 @@ def parse(lines: Sequence[str], title: str | None = None) -> Transcript:
     groups = (list(group) for blank, group in groupby(lines, lambda line: not line.strip()) if not blank)
     runs = [[line.rstrip(" \t") for line in group] for group in groups]
     width = wrap_width(runs)
-    return assemble((Passage(unwrap(run, width), joint=Joint.TURN) for run in runs), title)
+    return assemble_transcript((Passage(unwrap_lines(run, width), joint=Joint.TURN) for run in runs), title)
 
 
 def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
@@ -29,10 +29,10 @@ def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
         return None, lines
     title, below = lines[first].strip(), lines[second]
     apart = second > first + 1 or is_date(below) or len(below) > 2 * len(title) + len(below.split()[0])
-    if not (could_be_title(title) if is_rule(below) else apart and is_surely_title(title, below)):
+    if not (could_be_title(title) if is_horizontal_rule(below) else apart and is_surely_title(title, below)):
         return None, lines
     body: int | None = second
-    while body is not None and (is_rule(lines[body]) or is_date(lines[body])):
+    while body is not None and (is_horizontal_rule(lines[body]) or is_date(lines[body])):
         body = next(filled, None)
     return (None, lines) if body is None else (title, lines[body:])
 
@@ -45,25 +45,25 @@ def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
         return None
     # The 95th percentile, since the longest line may be an address that can't wrap.
     width = lengths[len(lengths) * 19 // 20]
-    full = [line for line, after in breaks if _is_full(line, after, width)]
+    full = [line for line, after in breaks if _fills_wrap_width(line, after, width)]
     # Two or three short lines can be of one length by chance.
     if width not in _WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):
         return None
     # Verse and lists open each line with a capital, which wrapped lines have only by chance.
     if width < 60 and all(after.lstrip()[:1].isupper() and not after.isupper() for _, after in breaks):
         return None
-    return width if 2 * sum(map(is_finished, full)) <= len(full) else None
+    return width if 2 * sum(map(ends_full_sentence, full)) <= len(full) else None
 
 
-def unwrap(run: Sequence[str], width: int | None) -> str:
+def unwrap_lines(run: Sequence[str], width: int | None) -> str:
     """Lines as paragraphs. A line runs on if it was wrapped, or if it stops in mid-sentence."""
-    return run[0] if len(run) == 1 else "".join(_joined(run, width))
+    return run[0] if len(run) == 1 else "".join(_lines_with_separators(run, width))
 
 
-def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
-    punctuated = any(map(is_finished, run))
+def _lines_with_separators(run: Sequence[str], width: int | None) -> Iterator[str]:
+    punctuated = any(map(ends_full_sentence, run))
     yield from run[:1]
-    markers, entries = list_markers(run), entries_among(run)
+    markers, entries = list_markers(run), index_line_numbers(run)
     # Where some lines plainly break in mid-sentence, a full one with no mark does too, even before a capital.
     is_wrapped = punctuated and any(a[-1:].isalpha() and b.lstrip()[:1].islower() for a, b in pairwise(run))
     longest = max(map(len, run), default=0)
@@ -72,21 +72,24 @@ def _joined(run: Sequence[str], width: int | None) -> Iterator[str]:
         # A long dash may open a wrapped line by chance.
         if (marker and marker["dash"] in (None, "-")) or number in entries or number - 1 in entries:
             yield f"\n{indented}"
-        elif width is not None and _is_full(line, after, width):
+        elif width is not None and _fills_wrap_width(line, after, width):
             unspaced = len(line) >= _WIDTHS.start and " " not in line + after
             hyphenated = line.endswith("-") and line[-2:-1].isalpha() and after[:1].islower()
             yield after if unspaced or hyphenated else f" {after}"
         else:
             goes_on = (punctuated or width) and after[:1].islower() and _stops_mid_sentence(line)
             is_cut = (
-                is_wrapped and longest in _WIDTHS and line[-1].isalpha() and _is_full(line, after, longest)
+                is_wrapped
+                and longest in _WIDTHS
+                and line[-1].isalpha()
+                and _fills_wrap_width(line, after, longest)
             )
             yield f" {after}" if goes_on or is_cut else f"\n{indented}"
 
 
 def _stops_mid_sentence(line: str) -> bool:
-    return len(line) < 200 and not is_finished(line) and not line.endswith(":")
+    return len(line) < 200 and not ends_full_sentence(line) and not line.endswith(":")
 
 
-def _is_full(line: str, after: str, width: int) -> bool:
+def _fills_wrap_width(line: str, after: str, width: int) -> bool:
     return 0.8 * width < len(line) + 1 + len(after.partition(" ")[0]) and len(line) <= 1.25 * width

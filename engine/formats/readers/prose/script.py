@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import groupby
 
-from engine.formats.readers.parts.clock import CLOCK, span
+from engine.formats.readers.parts.clock import CLOCK, parse_time_span
 from engine.formats.readers.parts.header import split_fields, split_header
 from engine.formats.readers.parts.names import is_role
-from engine.formats.readers.parts.passages import Joint, Passage, assemble, is_finished
-from engine.formats.readers.prose.aliases import unified
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript, ends_full_sentence
+from engine.formats.readers.prose.aliases import unify_speaker_names
 from engine.formats.readers.prose.label_forms import one_turn_a_line
-from engine.formats.readers.prose.labels import Line, label_chosen, label_lines
+from engine.formats.readers.prose.labels import Line, label_chosen_speakers, label_lines
 from engine.formats.readers.prose.line_numbers import without_line_numbers
-from engine.formats.readers.prose.plain import unwrap, wrap_width
-from engine.formats.readers.prose.stamps import WITHIN, respelled
+from engine.formats.readers.prose.plain import unwrap_lines, wrap_width
+from engine.formats.readers.prose.stamps import WITHIN, standardise_stamps
 from engine.transcript.model import Transcript
 
 _INLINE_STAMP = re.compile(rf"(\[{WITHIN}?{CLOCK}\]|\[{CLOCK} - {CLOCK}\](?<=\.\d{{3}}\]))")
@@ -35,16 +35,18 @@ _OVERLAP = re.compile(r"//(?:([^\s:/][^:/\n]{0,40}):)?")
 def parse(
     lines: Sequence[str], speakers: Set[str] = frozenset(), *, runs_on: bool = False, only: bool = False
 ) -> Transcript | None:
-    """`speakers` are labels known to be names, and with `only` no other is.
+    """Reads labelled turns. `speakers` are known names; with `only`, no other label is a name.
 
     With `runs_on`, a repeated name starts no new turn.
     """
     lines = without_line_numbers(lines) or lines
-    lines = respelled([line.strip(" \t") if line.strip() else "" for line in lines])
+    lines = standardise_stamps([line.strip(" \t") if line.strip() else "" for line in lines])
     lines = ["" if len(line) < 80 and _MARKER.fullmatch(line) else line for line in lines]
     named, taken = split_fields(lines)
     lines = one_turn_a_line(lines[taken:], speakers if only else ())
-    parsed = label_chosen(lines, speakers) if only else unified(label_lines(lines, speakers))
+    parsed = (
+        label_chosen_speakers(lines, speakers) if only else unify_speaker_names(label_lines(lines, speakers))
+    )
     first = next((index for index, line in enumerate(parsed) if line.opens), None)
     if first is None:
         first = next((index for index, line in enumerate(lines) if _INLINE_STAMP.search(line)), None)
@@ -59,11 +61,11 @@ def parse(
     if above:
         kept = {passage.text for passage in above}
         first = next(index for index, line in enumerate(lines) if line.strip() in kept)
-    passages = _with_overlaps(_with_ends(_passages(parsed[first:], runs_on)))
-    return assemble(passages, " – ".join(filter(None, (named, title))))
+    passages = _split_out_interjections(_apply_closing_stamps(_group_into_passages(parsed[first:], runs_on)))
+    return assemble_transcript(passages, " – ".join(filter(None, (named, title))))
 
 
-def _passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
+def _group_into_passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
     entries: list[tuple[Line, list[str]]] = []
     for line in lines:
         if line.opens or not entries:
@@ -88,16 +90,16 @@ def _passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
             waiting, apart = head, apart or head.speaker is not None
             continue
         opens_turn = not goes_on and bool(head.speaker or (waiting and waiting.speaker))
-        text = "\n".join(unwrap(_indented(run, head, width), width).lstrip(" ") for run in entry)
+        text = "\n".join(unwrap_lines(_pad_first_line(run, head, width), width).lstrip(" ") for run in entry)
         joint = Joint.TURN if opens_turn or (apart and speaker is None) else Joint.SPACE
         if joint is Joint.SPACE and (apart or (head.names_nobody and is_export)):
             joint = Joint.PARAGRAPH
         passage = Passage(text, speaker, head.begins, head.ends, joint=joint, is_cue=not opens_turn)
-        yield from _stamped(passage)
-        waiting, apart = None, not texts[-1] and (is_finished(text) or len(text) > 200)
+        yield from _split_at_inner_stamps(passage)
+        waiting, apart = None, not texts[-1] and (ends_full_sentence(text) or len(text) > 200)
 
 
-def _with_ends(passages: Iterable[Passage]) -> list[Passage]:
+def _apply_closing_stamps(passages: Iterable[Passage]) -> list[Passage]:
     """A stamp with no speech after it ends what was said before it, as in f4 and lyrics files.
 
     What follows begins there, unless it has a time of its own.
@@ -122,7 +124,7 @@ def _with_ends(passages: Iterable[Passage]) -> list[Passage]:
     return found
 
 
-def _with_overlaps(passages: list[Passage]) -> Iterator[Passage]:
+def _split_out_interjections(passages: list[Passage]) -> Iterator[Passage]:
     """Splits out the interjections that noScribe puts between slashes: "so we //S02: yes// left"."""
     speakers = {passage.speaker for passage in passages}
     guest: str | None = None
@@ -139,28 +141,28 @@ def _with_overlaps(passages: list[Passage]) -> Iterator[Passage]:
         yield passage
 
 
-def _indented(run: list[str], head: Line, width: int | None) -> list[str]:
-    """Pads a first line by the length of its label, so that `unwrap` sees that it was full."""
+def _pad_first_line(run: list[str], head: Line, width: int | None) -> list[str]:
+    """Pads a first line by the length of its label, so that `unwrap_lines` sees that it was full."""
     if width is None or run[0] is not head.text or not head.opens:
         return run
     label = len(head.speaker or "") + 2 + (10 if head.begins is not None else 0)
     return [run[0].rjust(min(len(run[0]) + label, width)), *run[1:]]
 
 
-def _stamped(passage: Passage) -> Iterator[Passage]:
+def _split_at_inner_stamps(passage: Passage) -> Iterator[Passage]:
     """The passage cut into cues at the stamps within it."""
     first, *rest = _INLINE_STAMP.split(passage.text)
     if not rest:
         yield passage
         return
     if first.strip():
-        is_over = passage.ends is not None and passage.ends <= (span(rest[0])[0] or 0)
+        is_over = passage.ends is not None and passage.ends <= (parse_time_span(rest[0])[0] or 0)
         yield replace(passage, text=first.rstrip(), ends=passage.ends if is_over else None)
     before, joint = first, Joint.SPACE if first.strip() else passage.joint
     for stamp, text in zip(rest[::2], rest[1::2], strict=True):
         if joint is Joint.SPACE and (before.rstrip(" ").endswith("\n") or text.lstrip(" ").startswith("\n")):
             joint = Joint.PARAGRAPH
         if WITHIN in stamp and text.strip():
-            yield Passage("", passage.speaker, *span(stamp))
-        yield Passage(text.strip(), passage.speaker, *span(stamp), joint=joint, is_cue=True)
+            yield Passage("", passage.speaker, *parse_time_span(stamp))
+        yield Passage(text.strip(), passage.speaker, *parse_time_span(stamp), joint=joint, is_cue=True)
         before, joint = text, Joint.SPACE if text.strip() else joint

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.formats.readers.parts.clock import CLOCK, stamp, without_frames
+from engine.formats.readers.parts.clock import CLOCK, format_stamp, timecodes_to_clocks
 from engine.formats.readers.parts.names import is_person, looks_like_name, split_label
-from engine.formats.readers.prose.label_forms import take_turns
+from engine.formats.readers.prose.label_forms import alternate_like_speakers
 
 WITHIN = "→"
 """Marks a timestamp that follows speech, so that "Yes [→0:04]" is not taken for a name and its time."""
@@ -41,37 +41,41 @@ _HAS_CLOCK = re.compile(r"\d:\d\d")
 _DAY = 24 * 3600
 
 
-def respelled(lines: Sequence[str]) -> list[str]:
+def standardise_stamps(lines: Sequence[str]) -> list[str]:
     """Rewrites the timestamps of f4, Transana, MAXQDA, video editors and lyrics files in the standard
     form."""
-    lines = without_frames(["" if _FILE_TAG.fullmatch(line) else line for line in _since_first(lines)])
-    spelled = _spelled_stamps(lines)
+    lines = timecodes_to_clocks(
+        ["" if _FILE_TAG.fullmatch(line) else line for line in _times_of_day_to_elapsed(lines)]
+    )
+    spelled = _rewrite_times_in_words(lines)
     return [
-        spelled.get(at) or (_respelled(line) if _DIGIT.search(line) else line)
+        spelled.get(at) or (_standardise_line_stamps(line) if _DIGIT.search(line) else line)
         for at, line in enumerate(lines)
     ]
 
 
-def _spelled_stamps(lines: Sequence[str]) -> dict[int, str]:
+def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
     """Rewrites the lines that hold a time in words, alone or after a name: "Ana 1 minute 4 seconds"."""
     short = {
         at: " ".join(line.split()) for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)
     }
     alone = {at: match for at, line in short.items() if (match := _UNITS.fullmatch(line))}
-    times = [_in_seconds(match.groups()) for match in alone.values()]
-    if _count_up(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
-        return dict(zip(alone, map(stamp, times), strict=True))
+    times = [_fields_to_seconds(match.groups()) for match in alone.values()]
+    if _rise_like_timestamps(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
+        return dict(zip(alone, map(format_stamp, times), strict=True))
     named = {at: match for at, line in short.items() if (match := _NAME_AND_UNITS.fullmatch(line))}
     # "About 5 minutes" is an answer, so some name must have both minutes and seconds.
     names = {match[1] for match in named.values() if match[3] and match[4] and looks_like_name(match[1])}
     if names:
         names |= {match[1] for match in named.values() if looks_like_name(match[1]) and is_person(match[1])}
     named = {at: match for at, match in named.items() if match[1] in names and any(match.groups()[1:])}
-    times = [_in_seconds(match.groups()[1:]) for match in named.values()]
+    times = [_fields_to_seconds(match.groups()[1:]) for match in named.values()]
     has_speech = 2 * len(named) <= sum(bool(line.strip()) for line in lines)
-    if not (has_speech and (_count_up(times) or len(times) == 1)):
+    if not (has_speech and (_rise_like_timestamps(times) or len(times) == 1)):
         return {}
-    return {at: f"{match[1]} {stamp(time)}" for (at, match), time in zip(named.items(), times, strict=True)}
+    return {
+        at: f"{match[1]} {format_stamp(time)}" for (at, match), time in zip(named.items(), times, strict=True)
+    }
 
 
 def _heads_only_turn(lines: Sequence[str], at: int) -> bool:
@@ -81,18 +85,18 @@ def _heads_only_turn(lines: Sequence[str], at: int) -> bool:
     return is_name and any(map(str.strip, lines[at + 1 :]))
 
 
-def _count_up(times: Sequence[int]) -> bool:
+def _rise_like_timestamps(times: Sequence[int]) -> bool:
     """Whether these are stamps and not answers. Stamps rise, but for overlaps, and some have seconds."""
     falls = sum(after < before for before, after in pairwise(times))
     return len(times) > 1 and falls <= len(times) // 10 and any(time % 60 for time in times)
 
 
-def _in_seconds(fields: Sequence[str | None]) -> int:
+def _fields_to_seconds(fields: Sequence[str | None]) -> int:
     hours, minutes, whole = (int(field or 0) for field in fields)
     return hours * 3600 + minutes * 60 + whole
 
 
-def _since_first(lines: Sequence[str]) -> list[str]:
+def _times_of_day_to_elapsed(lines: Sequence[str]) -> list[str]:
     """Turns the times of day in "Ana 2:05 PM" or "[2024-05-03 14:05] Ana:" into times since the first.
 
     They need a date, AM or PM, since "14:05" alone may be minutes and seconds.
@@ -100,18 +104,18 @@ def _since_first(lines: Sequence[str]) -> list[str]:
     matches = {
         at: _TIME_OF_DAY.match(line) for at, line in enumerate(lines) if _HAS_CLOCK.search(line, 0, 70)
     }
-    heads = {at: match for at, match in matches.items() if match and _name_beside(match)}
+    heads = {at: match for at, match in matches.items() if match and _name_beside_time(match)}
     times = [_seconds_of_day(match) for match in heads.values()]
     since = [(time - times[0]) % _DAY for time in times]
     found = list(lines)
-    names = [_name_beside(match) for match in heads.values()]
-    if take_turns(names, len(lines)) and since == sorted(since):
+    names = [_name_beside_time(match) for match in heads.values()]
+    if alternate_like_speakers(names, len(lines)) and since == sorted(since):
         for (at, match), time in zip(heads.items(), since, strict=True):
-            found[at] = f"{match['before']} {stamp(time)}{match['after']}".strip()
+            found[at] = f"{match['before']} {format_stamp(time)}{match['after']}".strip()
     return found
 
 
-def _name_beside(time: re.Match[str]) -> str:
+def _name_beside_time(time: re.Match[str]) -> str:
     """Returns the name beside a time of day, or "" if there is none or the time has no date, AM or PM."""
     name = time["before"] or split_label(time["after"].strip())[0] or ""
     return name if (time["date"] or time["half"]) and looks_like_name(name) else ""
@@ -122,11 +126,11 @@ def _seconds_of_day(time: re.Match[str]) -> int:
     return hours * 3600 + int(time["minutes"]) * 60 + int(time["seconds"] or 0)
 
 
-def _respelled(line: str) -> str:
+def _standardise_line_stamps(line: str) -> str:
     line = _F4.sub(lambda match: f"[{WITHIN if match.start() else ''}{match[1]}.{match[2] or 0}]", line)
     line = _IN_AND_OUT.sub(r"[\1 - \2]", line)
-    line = _TRANSANA.sub(lambda match: stamp(int(match[1]) / 1000), line)
+    line = _TRANSANA.sub(lambda match: format_stamp(int(match[1]) / 1000), line)
     line = _FUSED.sub(lambda match: f"[{match[1].replace('-', '.')}] ", line)
     for form in (_SECONDS, _BARE_SECONDS):
-        line = form.sub(lambda match: stamp(*(float(time) for time in match.groups() if time)), line)
+        line = form.sub(lambda match: format_stamp(*(float(time) for time in match.groups() if time)), line)
     return _OTHER_BRACKETS.sub(lambda match: f"[{match[match.lastindex or 0]}]", line)

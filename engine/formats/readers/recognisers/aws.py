@@ -3,45 +3,53 @@
 from bisect import bisect_right
 from dataclasses import replace
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    merge_by_time,
+    passage_from_segment,
+    speaker_name,
+)
 
 _CALL_TIMES = ("beginoffsetmillis", "endoffsetmillis", 1000)
 _OPENING_MARKS = ("¿", "¡")
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     if "beginoffsetmillis" in root["transcript"].first:
-        return by_time(map(_call_turn, root["transcript"].items))
+        return merge_by_time(map(_parse_call_analytics_turn, root["transcript"].items))
     events = [(item["transcriptevent"] or item)["transcript"]["results"] for item in root.each]
     if streamed := [result for event in events for result in event.each if "ispartial" in result]:
-        return _stream(streamed)
-    return _batch(root["results"])
+        return _parse_live_stream(streamed)
+    return _parse_batch_output(root["results"])
 
 
-def _call_turn(turn: Node) -> Passage:
+def _parse_call_analytics_turn(turn: JsonNode) -> Passage:
     words = [
         RawWord(item["content"].text, *item.times(*_CALL_TIMES), confidence=item.confidence)
         for item in turn["items"].items
-        if not _is_mark(item)
+        if not _is_punctuation(item)
     ]
     speaker = (turn["participantrole"] or turn["participantid"]).text or None
-    return segment(turn["content"].text, words, speaker, *turn.times(*_CALL_TIMES))
+    return passage_from_segment(turn["content"].text, words, speaker, *turn.times(*_CALL_TIMES))
 
 
-def _stream(results: list[Node]) -> Passages:
+def _parse_live_stream(results: list[JsonNode]) -> Passages:
     """Reads a live stream. It repeats each result as it grows, so only the result's last event is used."""
     latest = {result["resultid"].text: result for result in results}.values()
     several = len({result["channelid"].text for result in latest}) > 1
     passages = []
     for result in latest:
         channel = result["channelid"].text if several else ""
-        passages += utterances(_words(result["alternatives"].first["items"].items, channel, []))
-    return by_time(passages)
+        passages += group_into_utterances(
+            _parse_words(result["alternatives"].first["items"].items, channel, [])
+        )
+    return merge_by_time(passages)
 
 
-def _batch(results: Node) -> Passages | None:
+def _parse_batch_output(results: JsonNode) -> Passages | None:
     """Reads batch output, in which speakers and channels can be in any of several places."""
     if not any(key in results for key in ("transcripts", "items", "audiosegments", "channellabels")):
         return None
@@ -57,36 +65,38 @@ def _batch(results: Node) -> Passages | None:
     if not any(channels.values()):
         label = ""
         for item in results["items"].items:
-            label = item["channellabel"].text or (label if _is_mark(item) else "")
+            label = item["channellabel"].text or (label if _is_punctuation(item) else "")
             channels.setdefault(label, []).append(item)
     several = len(channels) > 1
-    spoken = [_words(items, label if several else "", stretches) for label, items in channels.items()]
+    spoken = [_parse_words(items, label if several else "", stretches) for label, items in channels.items()]
     if any(spoken):
-        passages = [passage for words in spoken for passage in utterances(words)]
-        return by_time(passages) if several else passages
+        passages = [passage for words in spoken for passage in group_into_utterances(words)]
+        return merge_by_time(passages) if several else passages
     return (
-        segment(item["transcript"].text, (), _label(item), *item.times("starttime", "endtime"))
+        passage_from_segment(
+            item["transcript"].text, (), _speaker_or_channel_label(item), *item.times("starttime", "endtime")
+        )
         for item in (results["audiosegments"] or results["transcripts"]).items
     )
 
 
-def _is_mark(item: Node) -> bool:
+def _is_punctuation(item: JsonNode) -> bool:
     return item["type"].text == "punctuation"
 
 
-def _label(item: Node) -> str | None:
+def _speaker_or_channel_label(item: JsonNode) -> str | None:
     return (item["speakerlabel"] or item["channellabel"]).text or None
 
 
-def _words(items: list[Node], channel: str, stretches: list[tuple[float, str]]) -> list[RawWord]:
+def _parse_words(items: list[JsonNode], channel: str, stretches: list[tuple[float, str]]) -> list[RawWord]:
     words: list[RawWord] = []
     opening = ""
     for item in items:
         text, begins = (item["alternatives"].first or item)["content"].text, item["starttime"].time()
-        if _is_mark(item) and text in _OPENING_MARKS:
+        if _is_punctuation(item) and text in _OPENING_MARKS:
             opening += text
             continue
-        if _is_mark(item) and words:
+        if _is_punctuation(item) and words:
             words[-1] = replace(words[-1], text=words[-1].text + text)
             continue
         speaker = item["speakerlabel"].text or speaker_name(item["speaker"].text) or channel

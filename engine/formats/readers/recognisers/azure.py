@@ -2,16 +2,21 @@
 
 import re
 
-from engine.formats.readers.parts.clock import Times, from_start, number
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.clock import Times, number_to_seconds, times_from_duration
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import RawWord, by_time, segment, speaker_name
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    merge_by_time,
+    passage_from_segment,
+    speaker_name,
+)
 
 _TICKS = 10_000_000
 _DURATION = re.compile(r"PT(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,7}(?:\.\d{1,9})?)S)?")
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     unit = _TICKS
     if "recognizedphrases" in root:
         phrases = root["recognizedphrases"].items
@@ -24,22 +29,22 @@ def parse(root: Node) -> Passages | None:
     else:
         return None
     several = len({phrase["channel"].text for phrase in phrases}) > 1
-    passages = [_phrase(phrase, unit, several) for phrase in phrases]
+    passages = [_parse_phrase(phrase, unit, several) for phrase in phrases]
     # A recording with the same sound in both channels is transcribed twice.
     unique = {(p.begins, p.text) if p.begins is not None else at: p for at, p in enumerate(passages)}
     if several and 2 * len(unique) == len(passages):
         channel = phrases[0]["channel"].text
-        passages = [_phrase(item, unit, False) for item in phrases if item["channel"].text == channel]
-    return by_time(passages)
+        passages = [_parse_phrase(item, unit, False) for item in phrases if item["channel"].text == channel]
+    return merge_by_time(passages)
 
 
-def _phrase(phrase: Node, unit: int, by_channel: bool) -> Passage:
+def _parse_phrase(phrase: JsonNode, unit: int, by_channel: bool) -> Passage:
     best = phrase["nbest"].first or phrase
     text = (best["display"] or phrase["displaytext"] or best["text"] or best["lexical"]).text
     words = [
         RawWord(
             (item["displaytext"] or item["word"] or item["text"]).text,
-            *_times(item, unit),
+            *_parse_start_and_end(item, unit),
             confidence=item.confidence,
         )
         for item in (best["displaywords"] or best["words"]).items
@@ -48,18 +53,20 @@ def _phrase(phrase: Node, unit: int, by_channel: bool) -> Passage:
     speaker = None if label == "Unknown" else speaker_name(label)
     if speaker is None and by_channel:
         speaker = speaker_name(phrase["channel"].text, "Channel")
-    return segment(text, words, speaker, *_times(phrase, unit))
+    return passage_from_segment(text, words, speaker, *_parse_start_and_end(phrase, unit))
 
 
-def _times(item: Node, unit: int) -> Times:
-    return from_start(_time(item, "offset", unit), _time(item, "duration", unit))
+def _parse_start_and_end(item: JsonNode, unit: int) -> Times:
+    return times_from_duration(
+        _parse_time_field(item, "offset", unit), _parse_time_field(item, "duration", unit)
+    )
 
 
-def _time(item: Node, name: str, unit: int) -> float | None:
+def _parse_time_field(item: JsonNode, name: str, unit: int) -> float | None:
     for suffix, per_second in (("inticks", _TICKS), ("milliseconds", 1000), ("inms", 1000), ("", unit)):
         if (time := item[name + suffix].time(per_second)) is not None:
             return time
     if match := _DURATION.fullmatch(item[name].text):
         hours, minutes, seconds = (float(field or 0) for field in match.groups())
-        return number(hours * 3600 + minutes * 60 + seconds)
+        return number_to_seconds(hours * 3600 + minutes * 60 + seconds)
     return None

@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Joint, Passage, Passages
 from engine.formats.readers.parts.timed_words import (
     RawWord,
+    group_into_utterances,
     merge_channels,
-    segment,
+    passage_from_segment,
     speaker_name,
-    utterances,
 )
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     # Flux repeats each turn as it grows, so only its last message is read.
     if turns := {item["turnindex"].text: item for item in root.each if item["type"].value == "TurnInfo"}:
-        return map(_turn, turns.values())
+        return map(_parse_turn, turns.values())
     results = root["results"] or root["result"]["results"]  # The JavaScript SDK wraps the response.
-    channels: dict[str, list[Node]] = {}
+    channels: dict[str, list[JsonNode]] = {}
     has_speakers = any(item["speaker"] for item in results["utterances"].items)
     if has_speakers or ("utterances" in results and not results["channels"]):
         for item in results["utterances"].items:
@@ -39,14 +39,18 @@ def parse(root: Node) -> Passages | None:
         for channel in results["channels"].items
         for paragraph in channel["alternatives"].first["paragraphs"]["paragraphs"].items
     } - {None}
-    return merge_channels({index: list(_passages(parts, paragraphs)) for index, parts in channels.items()})
+    return merge_channels(
+        {index: list(_parse_passages(parts, paragraphs)) for index, parts in channels.items()}
+    )
 
 
-def _turn(item: Node) -> Passage:
-    return segment(item["transcript"].text, (), None, *item.times("audiowindowstart", "audiowindowend"))
+def _parse_turn(item: JsonNode) -> Passage:
+    return passage_from_segment(
+        item["transcript"].text, (), None, *item.times("audiowindowstart", "audiowindowend")
+    )
 
 
-def _passages(parts: list[Node], paragraphs: set[float | None]) -> Iterator[Passage]:
+def _parse_passages(parts: list[JsonNode], paragraphs: set[float | None]) -> Iterator[Passage]:
     """One channel's speech. `paragraphs` has the times at which paragraphs begin."""
     for part in parts:
         words = []
@@ -55,5 +59,5 @@ def _passages(parts: list[Node], paragraphs: set[float | None]) -> Iterator[Pass
             speaker = speaker_name((item["speaker"] or part["speaker"]).text)
             words.append(RawWord(text, *item.times(), speaker, item.confidence))
         untimed = part["transcript"].text, (), speaker_name(part["speaker"].text)
-        for passage in utterances(words) or [segment(*untimed, *part.times())]:
+        for passage in group_into_utterances(words) or [passage_from_segment(*untimed, *part.times())]:
             yield replace(passage, joint=Joint.PARAGRAPH) if passage.begins in paragraphs else passage

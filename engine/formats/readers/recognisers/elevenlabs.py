@@ -2,20 +2,20 @@
 
 import math
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
 from engine.formats.readers.parts.timed_words import (
     RawWord,
-    by_time,
-    segment,
+    group_into_utterances,
+    merge_by_time,
+    passage_from_segment,
     speaker_name,
-    utterances,
 )
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     if "languagecode" in root and "starttime" in root["segments"].first:
-        return map(_exported, root["segments"].items)
+        return map(_parse_web_app_segment, root["segments"].items)
     response = root["data"]["transcription"] or root
     if "languageprobability" in response["transcripts"].first:
         channels = response["transcripts"].items
@@ -24,14 +24,14 @@ def parse(root: Node) -> Passages | None:
     else:
         return None
     if len(channels) == 1:
-        return _passages(channels[0], None)
+        return _parse_channel(channels[0], None)
     names = (
         speaker_name(each["channelindex"].text or str(at), "Channel") for at, each in enumerate(channels)
     )
-    return by_time(passage for found in map(_passages, channels, names) for passage in found)
+    return merge_by_time(passage for found in map(_parse_channel, channels, names) for passage in found)
 
 
-def _exported(item: Node) -> Passage:
+def _parse_web_app_segment(item: JsonNode) -> Passage:
     """A segment of the JSON that the web app exports."""
     words = [
         RawWord(text, *word.times("starttime", "endtime"))
@@ -39,10 +39,12 @@ def _exported(item: Node) -> Passage:
         if (text := word["text"].text.strip())
     ]
     speaker = item["speaker"]["name"] or item["speaker"]["id"] or item["speaker"]
-    return segment(item["text"].text, words, speaker_name(speaker.text), *item.times("starttime", "endtime"))
+    return passage_from_segment(
+        item["text"].text, words, speaker_name(speaker.text), *item.times("starttime", "endtime")
+    )
 
 
-def _passages(channel: Node, name: str | None) -> list[Passage]:
+def _parse_channel(channel: JsonNode, name: str | None) -> list[Passage]:
     """One channel's speech. `name` stands for a speaker where the words have none."""
     items = [item for item in channel["words"].items if item["text"].text.strip()]
     # A model that doesn't rate its words gives all of them a log probability of 0.
@@ -52,14 +54,14 @@ def _passages(channel: Node, name: str | None) -> list[Passage]:
             item["text"].text.strip(),
             *item.times(),
             speaker_name(item["speakerid"].text) or name,
-            _probability(item["logprob"].value) if is_rated else None,
+            _logprob_to_probability(item["logprob"].value) if is_rated else None,
         )
         for item in items
     ]
-    return utterances(words) or [segment(channel["text"].text, (), name)]
+    return group_into_utterances(words) or [passage_from_segment(channel["text"].text, (), name)]
 
 
-def _probability(logprob: object) -> float | None:
+def _logprob_to_probability(logprob: object) -> float | None:
     if not isinstance(logprob, int | float) or not logprob <= 0:
         return None
     return max(round(math.exp(max(logprob, -10)), 3), 0.001)

@@ -1,26 +1,33 @@
 """Soniox: pieces of words timed in milliseconds, in a file's transcript or the messages of a stream."""
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passages
-from engine.formats.readers.parts.timed_words import RawWord, speaker_name, utterances, whole_words
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    join_word_pieces,
+    speaker_name,
+)
 
 _SIGNALS = ("<end>", "<fin>")
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     messages = [message for message in root.each if "text" in message["tokens"].first]
     if not any("startms" in message["tokens"].first for message in messages):
         return None
     pieces: list[RawWord] = []
-    for token in (token for message in messages for token in message["tokens"].items if _is_spoken(token)):
+    for token in (
+        token for message in messages for token in message["tokens"].items if _is_final_spoken_token(token)
+    ):
         text, speaker = token["text"].text, speaker_name(token["speaker"].text)
         if pieces and speaker != pieces[-1].speaker:
             text = f" {text}"  # A new speaker's first piece may have no space to start a word with.
         pieces.append(RawWord(text, *token.times("startms", "endms", 1000), speaker, token.confidence))
-    return utterances(whole_words(pieces))
+    return group_into_utterances(join_word_pieces(pieces))
 
 
-def _is_spoken(token: Node) -> bool:
+def _is_final_spoken_token(token: JsonNode) -> bool:
     """Whether the token is neither a draft, a translation nor a signal to the client."""
     is_final, is_translation = (
         token["isfinal"].value is not False,

@@ -4,48 +4,53 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Joint, Passage, Passages
-from engine.formats.readers.parts.timed_words import RawWord, merge_channels, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    merge_channels,
+    speaker_name,
+)
 
 _UNKNOWN_SPEAKER = "UU"
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     messages = [message for message in root.each if _is_transcript(message)]
     if not messages:
         return None
-    channels: dict[str, list[Node]] = {}
+    channels: dict[str, list[JsonNode]] = {}
     for message in messages:
         if message["message"].value != "AddPartialTranscript":
             for result in message["results"].items:
                 channels.setdefault((result["channel"] or message["channel"]).text, []).append(result)
-    return merge_channels({label: list(_passages(results)) for label, results in channels.items()})
+    return merge_channels({label: list(_parse_channel(results)) for label, results in channels.items()})
 
 
-def _is_transcript(message: Node) -> bool:
+def _is_transcript(message: JsonNode) -> bool:
     results = message["results"]
     if not isinstance(results.value, list):
         return False
     return "transcriptionconfig" in message["metadata"] or "content" in results.first["alternatives"].first
 
 
-def _passages(results: list[Node]) -> Iterator[Passage]:
+def _parse_channel(results: list[JsonNode]) -> Iterator[Passage]:
     """One channel's speech. A `speaker_change` starts a turn, but doesn't say whose."""
     joint = Joint.SPACE
     for is_change, run in groupby(results, lambda result: result["type"].value == "speaker_change"):
         if is_change:
             joint = Joint.TURN
-        elif found := utterances(_words(list(run))):
+        elif found := group_into_utterances(_parse_words(list(run))):
             yield replace(found[0], joint=joint)
             yield from found[1:]
 
 
-def _words(results: list[Node]) -> list[RawWord]:
+def _parse_words(results: list[JsonNode]) -> list[RawWord]:
     """The words, each with the marks that attach to it."""
     words: list[RawWord] = []
     opening, joins_previous = "", False
-    for result in (part for whole in results for part in _written_parts(whole)):
+    for result in (part for whole in results for part in _timed_parts_of_entity(whole)):
         best = result["alternatives"].first
         text, is_mark = best["content"].text, result["type"].value == "punctuation"
         # Older versions of the format have no `attaches_to`.
@@ -69,7 +74,7 @@ def _words(results: list[Node]) -> list[RawWord]:
     return words
 
 
-def _written_parts(result: Node) -> list[Node]:
+def _timed_parts_of_entity(result: JsonNode) -> list[JsonNode]:
     """The separately timed words of an entity such as "17th of May", if they spell out its text."""
     parts = result["writtenform"].items
     spelled = [part["alternatives"].first["content"].text for part in parts]

@@ -1,12 +1,17 @@
 """IBM Watson's Speech to Text, which lists its speakers apart from the words, by their times."""
 
-from engine.formats.readers.parts.clock import number
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.clock import number_to_seconds
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
-from engine.formats.readers.parts.timed_words import RawWord, segment, speaker_name, utterances
+from engine.formats.readers.parts.timed_words import (
+    RawWord,
+    group_into_utterances,
+    passage_from_segment,
+    speaker_name,
+)
 
 
-def parse(root: Node) -> Passages | None:
+def parse(root: JsonNode) -> Passages | None:
     responses = [response for response in root.each if "final" in response["results"].first]
     if not any("alternatives" in response["results"].first for response in responses):
         return None
@@ -14,15 +19,15 @@ def parse(root: Node) -> Passages | None:
     speakers = {label["from"].time(): speaker_name(label["speaker"].text) for label in labels}
     results = (result for response in responses for result in response["results"].items)
     final = (result["alternatives"].first for result in results if result["final"].value is not False)
-    return [passage for best in final for passage in _passages(best, speakers)]
+    return [passage for best in final for passage in _parse_best_alternative(best, speakers)]
 
 
-def _passages(best: Node, speakers: dict[float | None, str | None]) -> list[Passage]:
+def _parse_best_alternative(best: JsonNode, speakers: dict[float | None, str | None]) -> list[Passage]:
     words = []
     for timed in best["timestamps"].items:
-        text, begins, ends, *_ = *timed.items, Node(), Node(), Node()
+        text, begins, ends, *_ = *timed.items, JsonNode(), JsonNode(), JsonNode()
         words.append(RawWord(text.text, begins.time(), ends.time(), speakers.get(begins.time())))
     for word, rated in zip(words, best["wordconfidence"].items, strict=False):
-        confidence = next((number(field.value) for field in rated.items[1:]), None)
+        confidence = next((number_to_seconds(field.value) for field in rated.items[1:]), None)
         word.confidence = confidence and min(round(confidence, 3), 1)
-    return utterances(words) or [segment(best["transcript"].text)]
+    return group_into_utterances(words) or [passage_from_segment(best["transcript"].text)]

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from engine.formats.readers.parts.clock import CLOCK, seconds
+from engine.formats.readers.parts.clock import CLOCK, clock_to_seconds
 from engine.formats.readers.parts.header import split_header
-from engine.formats.readers.parts.passages import assemble
-from engine.formats.readers.parts.timed_words import RawWord, utterances, whole_words
+from engine.formats.readers.parts.passages import assemble_transcript
+from engine.formats.readers.parts.timed_words import RawWord, group_into_utterances, join_word_pieces
 from engine.formats.readers.subtitles import cues
 from engine.transcript.model import Transcript
 
@@ -27,14 +27,18 @@ def parse(lines: Sequence[str]) -> Transcript | None:
     elif len(others) > min(first, 3):
         return None
     title, above = split_header(others)
-    segments = [RawWord(match[3], seconds(match[1]), seconds(match[2])) for _, match in matches if match]
+    segments = [
+        RawWord(match[3], clock_to_seconds(match[1]), clock_to_seconds(match[2]))
+        for _, match in matches
+        if match
+    ]
     # With --max-len 1, whisper.cpp prints pieces of words, and a space before each that starts one.
     are_pieces = all(len(item.text.split()) < 2 for item in segments)
     if are_pieces and any(item.text[:1] == " " for item in segments):
-        return assemble([*above, *utterances(whole_words(segments))], title)
+        return assemble_transcript([*above, *group_into_utterances(join_word_pieces(segments))], title)
     found, opening = [], ""
     for item in segments:
         text = opening + item.text.replace(_NEW_SPEAKER, "")
         found.append(cues.RawCue(item.begins or 0.0, item.ends, [text]))
         opening = ">> " if _NEW_SPEAKER in item.text else ""
-    return cues.transcript(found, title, above)
+    return cues.transcript_from_cues(found, title, above)

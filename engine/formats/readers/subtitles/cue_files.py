@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from html import escape
 from itertools import islice, takewhile
 
-from engine.formats.readers.parts.clock import LOOSE_CLOCK, padded, seconds
+from engine.formats.readers.parts.clock import LOOSE_CLOCK, clock_to_seconds, pad_milliseconds
 from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.outcome import Reading
 from engine.formats.readers.subtitles import cues
@@ -29,45 +29,51 @@ _VTT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$")
 def parse(lines: Sequence[str], chosen: Collection[str] = ()) -> Reading | None:
     top = list(islice((index for index, line in enumerate(lines) if line.strip()), 12))
     # Below a line of times, "WEBVTT" is speech.
-    heading = takewhile(lambda index: not _times(lines[index]), top)
+    heading = takewhile(lambda index: not _parse_timing_line(lines[index]), top)
     signature = next((index for index in heading if _SIGNATURE.match(lines[index])), None)
-    if signature is None and not any(_times(lines[index]) for index in top):
+    if signature is None and not any(_parse_timing_line(lines[index]) for index in top):
         return None
     is_vtt = signature is not None
-    starts = [(index, times) for index, line in enumerate(lines) if (times := _times(line))]
+    starts = [(index, times) for index, line in enumerate(lines) if (times := _parse_timing_line(line))]
     if not starts and signature != top[0]:
         return None
-    _check(lines, {index for index, _ in starts})
+    _check_timing_lines(lines, {index for index, _ in starts})
     if not starts:
         return Reading(Transcript(()), "WebVTT subtitles")
     if is_vtt and _UNPADDED.match(lines[starts[0][0]]):
-        starts = [(index, _times(padded(lines[index])) or times) for index, times in starts]
-    numbered = _is_number(lines, starts[0][0])
+        starts = [
+            (index, _parse_timing_line(pad_milliseconds(lines[index])) or times) for index, times in starts
+        ]
+    numbered = _has_cue_number_above(lines, starts[0][0])
     found = []
     for (index, times), following in zip(starts, [*(index for index, _ in starts[1:]), None], strict=True):
         body = list(lines[index + 1 : following])
-        speech = _speech(body, is_vtt, numbered, is_last=following is None)
+        speech = _speech_lines_of_cue(body, is_vtt, numbered, is_last=following is None)
         if is_vtt and speech and (named := _NAMED_CUE.fullmatch(lines[index - 1])):
             speech[0] = f"<v {escape(named[1])}>{speech[0]}"
         found.append(cues.RawCue(*times, speech))
-    above = lines[:signature] if is_vtt else _speech(["", *lines[: starts[0][0]]], False, numbered, False)
+    above = (
+        lines[:signature]
+        if is_vtt
+        else _speech_lines_of_cue(["", *lines[: starts[0][0]]], False, numbered, False)
+    )
     kind = "WebVTT" if is_vtt else "SBV" if _COMMA.fullmatch(lines[starts[0][0]]) else "SRT"
-    transcript = cues.transcript(found, *split_header(above, may_be_speech=False), chosen)
+    transcript = cues.transcript_from_cues(found, *split_header(above, may_be_speech=False), chosen)
     return Reading(transcript, f"{kind} subtitles")
 
 
-def _times(line: str) -> tuple[float, float] | None:
+def _parse_timing_line(line: str) -> tuple[float, float] | None:
     match = (_ARROW.fullmatch(line) or _COMMA.fullmatch(line)) if len(line) < 300 and ":" in line else None
-    return (seconds(match[1]), seconds(match[2])) if match else None
+    return (clock_to_seconds(match[1]), clock_to_seconds(match[2])) if match else None
 
 
-def _is_number(lines: Sequence[str], start: int) -> bool:
+def _has_cue_number_above(lines: Sequence[str], start: int) -> bool:
     """Whether a number stands above this line of times."""
     above = next((lines[index].strip() for index in range(start - 1, -1, -1) if lines[index].strip()), "")
     return above.isdecimal()
 
 
-def _check(lines: Sequence[str], starts: set[int]) -> None:
+def _check_timing_lines(lines: Sequence[str], starts: set[int]) -> None:
     """Raises for a broken line of times, or a file that is cut off in one. A cut elsewhere can't be
     detected."""
     last = len(lines) - 1
@@ -79,7 +85,7 @@ def _check(lines: Sequence[str], starts: set[int]) -> None:
             raise UnreadableError(f"the cue times on line {index + 1} can't be read: {line.strip()[:60]}")
 
 
-def _speech(body: list[str], is_vtt: bool, numbered: bool, is_last: bool) -> list[str]:
+def _speech_lines_of_cue(body: list[str], is_vtt: bool, numbered: bool, is_last: bool) -> list[str]:
     """The lines between two lines of times, less the next cue's number or name, and VTT's notes."""
     filled = [index for index, line in enumerate(body) if line.strip()]
     if filled:

@@ -7,12 +7,18 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from engine.clock import padded_clock
-from engine.formats.readers.parts.clock import LOOSE_CLOCK, seconds
+from engine.formats.readers.parts.clock import LOOSE_CLOCK, clock_to_seconds
 from engine.formats.readers.parts.names import looks_like_name, speakers_among, split_label
 from engine.formats.readers.parts.outcome import Reading
-from engine.formats.readers.parts.passages import Joint, Passage, assemble, excerpt, is_finished
-from engine.formats.readers.parts.timed_words import RawWord, place
-from engine.formats.readers.prose.label_forms import Split, chosen_form, find_form
+from engine.formats.readers.parts.passages import (
+    Joint,
+    Passage,
+    assemble_transcript,
+    ends_full_sentence,
+    slice_passage,
+)
+from engine.formats.readers.parts.timed_words import RawWord, match_times_to_text
+from engine.formats.readers.prose.label_forms import Split, find_label_form, splitter_for_chosen_labels
 from engine.transcript.model import Transcript
 
 LITERAL = "<i></i>"
@@ -54,7 +60,7 @@ class RawCue:
 
 
 @dataclass(slots=True)
-class _Part:
+class _CuePart:
     """What one speaker says in one cue, in pieces that each start at a time."""
 
     cue: RawCue
@@ -63,39 +69,49 @@ class _Part:
     pieces: list[tuple[float, str]] = field(default_factory=list)
 
 
-def reading(
+def reading_from_cues(
     kind: str, cues: Sequence[RawCue], chosen: Collection[str], left_out: tuple[str, ...] = ()
 ) -> Reading:
-    return Reading(transcript(cues, None, (), chosen), kind, left_out, labels=())
+    return Reading(transcript_from_cues(cues, None, (), chosen), kind, left_out, labels=())
 
 
-def transcript(
+def transcript_from_cues(
     cues: Sequence[RawCue], title: str | None, above: Sequence[Passage], chosen: Collection[str] = ()
 ) -> Transcript:
     """The cues as turns. `above` is any speech before the first. `chosen` labels are the only names."""
-    cues = _with_voices(list(map(_with_literal, _without_highlights(_with_typed_names(cues)))))
+    cues = _bracketed_names_to_voice_tags(
+        list(map(_apply_literal_marks, _merge_highlighted_repeats(_with_typed_names(cues))))
+    )
     timed = any(match["clock"] for cue in cues for line in cue.lines for match in _TAG.finditer(line))
-    parts = [part for cue in _unrolled(cues, timed) for part in _parts(cue)]
-    found = [(passage, part.cue.is_literal) for part in parts if (passage := _passage(part, timed)).text]
+    parts = [part for cue in _drop_scrolling_repeats(cues, timed) for part in _split_cue_by_speaker(cue)]
+    found = [
+        (passage, part.cue.is_literal) for part in parts if (passage := _part_to_passage(part, timed)).text
+    ]
     has_voices = any(passage.speaker and not is_literal for passage, is_literal in found)
-    passages = (passage for passage, _ in found) if has_voices and not chosen else _named(found, chosen)
-    return assemble([*above, *(replace(p, text=p.text.replace("\n", " ")) for p in passages)], title)
+    passages = (
+        (passage for passage, _ in found)
+        if has_voices and not chosen
+        else _take_speakers_from_labels(found, chosen)
+    )
+    return assemble_transcript(
+        [*above, *(replace(p, text=p.text.replace("\n", " ")) for p in passages)], title
+    )
 
 
-def unescaped(text: str) -> str:
+def unescape_entities(text: str) -> str:
     return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
 
 
-def _with_literal(cue: RawCue) -> RawCue:
+def _apply_literal_marks(cue: RawCue) -> RawCue:
     """A cue with `LITERAL` on every line becomes literal, and a name before that mark becomes a voice tag."""
     if not all(map(_LITERAL_LINE.match, cue.lines)):
         return cue
 
-    def voiced(match: re.Match[str]) -> str:
-        return f"<v {html.escape(unescaped(match['name']))}>" if match["name"] else match[0]
+    def name_to_voice_tag(match: re.Match[str]) -> str:
+        return f"<v {html.escape(unescape_entities(match['name']))}>" if match["name"] else match[0]
 
     # As an entity, a brace can't open a tag such as {\an8}.
-    lines = [_LITERAL_LINE.sub(voiced, line, 1).replace("{", "&#123;") for line in cue.lines]
+    lines = [_LITERAL_LINE.sub(name_to_voice_tag, line, 1).replace("{", "&#123;") for line in cue.lines]
     return replace(cue, lines=lines, is_literal=True)
 
 
@@ -116,7 +132,7 @@ def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
     return kept
 
 
-def _without_highlights(cues: Sequence[RawCue]) -> Iterator[RawCue]:
+def _merge_highlighted_repeats(cues: Sequence[RawCue]) -> Iterator[RawCue]:
     """Merges the cues that Whisper's tools repeat with one word highlighted, and keeps the words' times."""
     lines = [line for cue in cues for line in cue.lines if "<" in line]
     tag = next((tag for tag, rule in _HIGHLIGHTS.items() if any(map(rule.search, lines))), "u")
@@ -138,7 +154,7 @@ def _without_highlights(cues: Sequence[RawCue]) -> Iterator[RawCue]:
             yield RawCue(said[0][1].begins, said[-1][1].ends, (timed if len(said) > 1 else text).split("\n"))
 
 
-def _with_voices(cues: list[RawCue]) -> list[RawCue]:
+def _bracketed_names_to_voice_tags(cues: list[RawCue]) -> list[RawCue]:
     """Turns Google Meet's "(Name)" lines into voice tags. Unlike "(Laughter)", one is in nearly every cue."""
     named = sum(len(cue.lines) > 1 and bool(_NAME_LINE.fullmatch(cue.lines[0])) for cue in cues)
     if named < 2 or named < 0.9 * len(cues):
@@ -146,7 +162,7 @@ def _with_voices(cues: list[RawCue]) -> list[RawCue]:
     return [replace(cue, lines=[_NAME_LINE.sub(r"<v \1>", line) for line in cue.lines]) for cue in cues]
 
 
-def _unrolled(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
+def _drop_scrolling_repeats(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
     """Removes the repeats of scrolling captions, in which a cue opens with the last lines of the one
     before."""
     filled = [[line for line in cue.lines if line.strip()] for cue in cues]
@@ -154,7 +170,7 @@ def _unrolled(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
         [] if cue.is_literal else [_TAG.sub("", line).strip() for line in lines]
         for cue, lines in zip(cues, filled, strict=True)
     ]
-    carried = [0, *(_overlap(before, lines) for before, lines in pairwise(shown))]
+    carried = [0, *(_count_repeated_lines(before, lines) for before, lines in pairwise(shown))]
     scrolled = sum(0 < count < len(lines) for count, lines in zip(carried, shown, strict=False))
     held = any(count and cue.is_instant for count, cue in zip(carried, cues, strict=False))
     if not (held or (scrolled >= (1 if timed else 2) and 4 * scrolled >= len(cues))):
@@ -166,7 +182,7 @@ def _unrolled(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
         yield replace(cue, lines=lines[count:])
 
 
-def _overlap(before: list[str], lines: list[str]) -> int:
+def _count_repeated_lines(before: list[str], lines: list[str]) -> int:
     return next((count for count in (3, 2, 1) if len(lines) >= count and before[-count:] == lines[:count]), 0)
 
 
@@ -175,29 +191,29 @@ def _has_new_line(cue: RawCue) -> bool:
     return len(cue.lines) > 1 and not cue.lines[0].strip() and bool(cue.lines[1].strip())
 
 
-def _parts(cue: RawCue) -> list[_Part]:
-    parts, time = [_Part(cue)], cue.begins
+def _split_cue_by_speaker(cue: RawCue) -> list[_CuePart]:
+    parts, time = [_CuePart(cue)], cue.begins
 
-    def add(text: str) -> None:
-        text = unescaped(text)
+    def add_text(text: str) -> None:
+        text = unescape_entities(text)
         for index, piece in enumerate([text] if cue.is_literal else _NEW_SPEAKER.split(text)):
             if index:
-                parts.append(_Part(cue, parts[-1].speaker, opens_turn=True))
+                parts.append(_CuePart(cue, parts[-1].speaker, opens_turn=True))
             parts[-1].pieces.append((time, piece))
 
     marked_up, done = "\n".join(cue.lines), 0
     for tag in _TAG.finditer(marked_up):
-        add(marked_up[done : tag.start()])
+        add_text(marked_up[done : tag.start()])
         done = tag.end()
         if tag["clock"]:
-            time = seconds(tag["clock"])
+            time = clock_to_seconds(tag["clock"])
         elif tag["voice"] is not None:
-            parts.append(_Part(cue, " ".join(unescaped(tag["voice"]).split()) or None))
-    add(marked_up[done:])
+            parts.append(_CuePart(cue, " ".join(unescape_entities(tag["voice"]).split()) or None))
+    add_text(marked_up[done:])
     return parts
 
 
-def _passage(part: _Part, timed: bool) -> Passage:
+def _part_to_passage(part: _CuePart, timed: bool) -> Passage:
     """Converts a part to a passage. Its lines stay apart, since any of them may open with a name."""
     # A no-break space at a line's end is padding; within the line it is the writer's.
     lines = "".join(piece for _, piece in part.pieces).split("\n")
@@ -216,22 +232,26 @@ def _passage(part: _Part, timed: bool) -> Passage:
         RawWord(piece, begins, min(ends, begins + _LONGEST_WORD * len(piece.split())))
         for (begins, piece), (ends, _) in pairwise([*pieces, (part.cue.ends, "")])
     ]
-    return replace(passage, words=place(text, words))
+    return replace(passage, words=match_times_to_text(text, words))
 
 
-def _named(passages: list[tuple[Passage, bool]], chosen: Collection[str]) -> Iterator[Passage]:
+def _take_speakers_from_labels(
+    passages: list[tuple[Passage, bool]], chosen: Collection[str]
+) -> Iterator[Passage]:
     """Each `Name:` that opens a line becomes its speaker, except in literal passages, paired with True."""
 
-    def labels_by(split: Callable[[str], Split]) -> list[str | None]:
+    def labels_found_by(split: Callable[[str], Split]) -> list[str | None]:
         return [
             p.speaker if is_literal else split(p.text.partition("\n")[0])[0] for p, is_literal in passages
         ]
 
-    split = chosen_form(chosen) if chosen else _label
-    labels = labels_by(split)
+    split = splitter_for_chosen_labels(chosen) if chosen else _split_off_label
+    labels = labels_found_by(split)
     speakers = set(chosen) or speakers_among(labels, timed=True)
-    if not speakers and (form := _other_form([p.text for p, is_literal in passages if not is_literal])):
-        split, labels = form, labels_by(form)
+    if not speakers and (
+        form := _find_label_form_without_colon([p.text for p, is_literal in passages if not is_literal])
+    ):
+        split, labels = form, labels_found_by(form)
         speakers = set(filter(None, labels))
     # Zoom names every cue that it can, so an unnamed one has no speaker. Captioners name only changes.
     names_each = any(one in speakers and one == other for one, other in pairwise(labels))
@@ -247,23 +267,25 @@ def _named(passages: list[tuple[Passage, bool]], chosen: Collection[str]) -> Ite
         for line in passage.text.split("\n"):
             label, rest = split(line)
             # A name that no cue opens with needs speech after it, and no unfinished sentence before it.
-            answers = rest and (line.startswith("-") or not offset or is_finished(passage.text[: offset - 1]))
+            answers = rest and (
+                line.startswith("-") or not offset or ends_full_sentence(passage.text[: offset - 1])
+            )
             if label in speakers or (label and answers and first in speakers and looks_like_name(label)):
-                yield replace(excerpt(passage, start, offset), speaker=speaker)
+                yield replace(slice_passage(passage, start, offset), speaker=speaker)
                 speaker, start = label, offset + len(line) - len(rest)
             offset += len(line) + 1
-        yield replace(excerpt(passage, start, offset), speaker=speaker)
+        yield replace(slice_passage(passage, start, offset), speaker=speaker)
 
 
-def _other_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
+def _find_label_form_without_colon(texts: Sequence[str]) -> Callable[[str], Split] | None:
     """Finds a form of names with no colon, such as "[Ana] text". Unlike "[THUNDER]", it is used from the
     start."""
     lines = [text.replace("\n", " ") for text in texts]
-    form = find_form(lines)
+    form = find_label_form(lines)
     labelled = [(at, rest) for at, (label, rest) in enumerate(map(form, lines)) if label] if form else []
     return form if labelled and labelled[0][0] < 3 and all(rest for _, rest in labelled) else None
 
 
-def _label(line: str) -> tuple[str | None, str]:
+def _split_off_label(line: str) -> tuple[str | None, str]:
     """Splits off a line's label, which may follow a dialogue dash."""
     return split_label(line.removeprefix("-").lstrip())

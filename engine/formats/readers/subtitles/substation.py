@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection
 from html import escape
 
-from engine.formats.readers.parts.clock import span
-from engine.formats.readers.parts.outcome import Reading, listed
+from engine.formats.readers.parts.clock import parse_time_span
+from engine.formats.readers.parts.outcome import Reading, describe_left_out
 from engine.formats.readers.subtitles import cues
 from engine.storage.decoding import UnreadableError, split_lines
 
@@ -27,20 +27,20 @@ def parse(text: str, chosen: Collection[str]) -> Reading | None:
         kind, _, rest = line.strip().partition(":")
         if kind == "Format" and rest.lower().endswith("text"):
             fields = rest.lower()[:200]
-        elif kind != "Dialogue" and span(rest)[1] is not None:  # A comment, or some other event.
+        elif kind != "Dialogue" and parse_time_span(rest)[1] is not None:  # A comment, or some other event.
             others.append(rest.rpartition(",")[2])
         elif kind == "Dialogue":
             names = [name.strip() for name in fields.split(",")]
             event = dict(zip(names, rest.split(",", len(names) - 1), strict=False))
-            begins, ends = span(f"{event.get('start')} {event.get('end')}")
+            begins, ends = parse_time_span(f"{event.get('start')} {event.get('end')}")
             if begins is None or ends is None or "text" not in event:
                 raise UnreadableError(f"line {at} of these subtitles is cut off or damaged")
             if (said := _without_styling(event["text"])).strip():
                 name = event.get("name") or event.get("actor", "")
-                found.append(cues.RawCue(begins, ends, _lines(said, name.strip())))
+                found.append(cues.RawCue(begins, ends, _cue_lines_of_event(said, name.strip())))
     # The events may stand in any order.
     found.sort(key=lambda cue: cue.begins)
-    return cues.reading("SubStation subtitles", found, chosen, listed("note", others))
+    return cues.reading_from_cues("SubStation subtitles", found, chosen, describe_left_out("note", others))
 
 
 def _without_styling(text: str) -> str:
@@ -54,6 +54,6 @@ def _without_styling(text: str) -> str:
     return "".join(parts)
 
 
-def _lines(said: str, name: str) -> list[str]:
+def _cue_lines_of_event(said: str, name: str) -> list[str]:
     text = escape(said.replace("\\h", " "), quote=False)
     return re.split(r"\\[Nn]", f"<v {escape(name)}>{text}" if name else text)

@@ -9,9 +9,9 @@ from dataclasses import replace
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers.parts.clock import from_start, number
-from engine.formats.readers.parts.outcome import Reading, listed
-from engine.formats.readers.parts.xml_tree import attribute, local_name
+from engine.formats.readers.parts.clock import number_to_seconds, times_from_duration
+from engine.formats.readers.parts.outcome import Reading, describe_left_out
+from engine.formats.readers.parts.xml_tree import attribute_value, local_name
 from engine.formats.readers.subtitles import cues
 from engine.storage.decoding import UnreadableError
 
@@ -23,38 +23,40 @@ _LATEST_FIRST_CUE = 1800
 
 def parse(root: Element, chosen: Collection[str]) -> Reading | None:
     if root.tag in ("transcript", "timedtext") and (found := list(_youtube_cues(root))):
-        return cues.reading("YouTube captions", found, chosen)
+        return cues.reading_from_cues("YouTube captions", found, chosen)
     if local_name(root.tag) != "tt":
         return None
-    document = _Document(root)
+    document = _TtmlDocument(root)
     found = list(document.cues(root, 0.0, None, ""))
     origin = document.origin([cue.begins for cue in found])
     # Broadcasters put the programme's name and number in a cue before its start.
     before = [cue for cue in found if origin and max(cue.begins, cue.ends or 0) < origin]
-    spoken = [_earlier(cue, origin) for cue in found if max(cue.begins, cue.ends or 0) >= origin]
-    left_out = listed("cue", (unescape(" ".join(cue.lines)) for cue in before))
-    return cues.reading("TTML subtitles", spoken, chosen, left_out)
+    spoken = [_shift_cue_earlier(cue, origin) for cue in found if max(cue.begins, cue.ends or 0) >= origin]
+    left_out = describe_left_out("cue", (unescape(" ".join(cue.lines)) for cue in before))
+    return cues.reading_from_cues("TTML subtitles", spoken, chosen, left_out)
 
 
-def _earlier(cue: cues.RawCue, seconds: float) -> cues.RawCue:
-    ends = None if cue.ends is None else number(cue.ends - seconds)
-    return replace(cue, begins=number(cue.begins - seconds) or 0.0, ends=ends)
+def _shift_cue_earlier(cue: cues.RawCue, seconds: float) -> cues.RawCue:
+    ends = None if cue.ends is None else number_to_seconds(cue.ends - seconds)
+    return replace(cue, begins=number_to_seconds(cue.begins - seconds) or 0.0, ends=ends)
 
 
-class _Document:
+class _TtmlDocument:
     def __init__(self, root: Element) -> None:
-        stated = number(attribute(root, "frameRate"))
-        factor = [number(part) or 1 for part in attribute(root, "frameRateMultiplier").split()]
+        stated = number_to_seconds(attribute_value(root, "frameRate"))
+        factor = [
+            number_to_seconds(part) or 1 for part in attribute_value(root, "frameRateMultiplier").split()
+        ]
         frames = (stated or 30) * (factor[0] / factor[1] if len(factor) == 2 else 1)
-        ticks = number(attribute(root, "tickRate")) or (frames if stated else 1)
+        ticks = number_to_seconds(attribute_value(root, "tickRate")) or (frames if stated else 1)
         self._units = {"h": 3600, "m": 60, "s": 1, "": 1, "ms": 0.001, "f": 1 / frames, "t": 1 / ticks}
-        self._time_base = attribute(root, "timeBase")
+        self._time_base = attribute_value(root, "timeBase")
         self._frame_rate = stated or 30
-        self._drop_mode = attribute(root, "dropMode")
-        self._has_markers = self._time_base == "smpte" and attribute(root, "markerMode") != "continuous"
+        self._drop_mode = attribute_value(root, "dropMode")
+        self._has_markers = self._time_base == "smpte" and attribute_value(root, "markerMode") != "continuous"
         self._programme_start = (root.findtext(".//{*}documentStartOfProgramme") or "").strip()
         self._names = {
-            attribute(agent, "id"): " ".join("".join(agent.itertext()).split())
+            attribute_value(agent, "id"): " ".join("".join(agent.itertext()).split())
             for agent in root.iterfind(".//{*}agent")
         }
 
@@ -62,14 +64,16 @@ class _Document:
         """The document's time at which the recording begins, given the times at which its cues do."""
         if not starts:
             return 0.0
-        if _CLOCK.fullmatch(self._programme_start) and (stated := self._seconds(self._programme_start)):
+        if _CLOCK.fullmatch(self._programme_start) and (
+            stated := self._parse_time_expression(self._programme_start)
+        ):
             # A converter may have moved the cues and left this field as it was.
             return stated if 2 * sum(start >= stated for start in starts) >= len(starts) else 0.0
         if self._time_base == "clock":
             return min(starts)
         # By custom, a programme's timecode begins at ten hours or at one.
         customs = ("10:00:00", "01:00:00") if self._time_base == "smpte" else ("10:00:00",)
-        times = (self._seconds(custom) or 0.0 for custom in customs)
+        times = (self._parse_time_expression(custom) or 0.0 for custom in customs)
         return next((time for time in times if 0 <= min(starts) - time < _LATEST_FIRST_CUE), 0.0)
 
     def cues(self, parent: Element, start: float, end: float | None, agent: str) -> Iterator[cues.RawCue]:
@@ -78,11 +82,11 @@ class _Document:
         for element in parent:
             if (tag := local_name(element.tag)) not in ("body", "div", "p"):
                 continue
-            begins, ends = self._times(element, start, end)
-            voice = attribute(element, "agent") or agent
+            begins, ends = self._start_and_end_of(element, start, end)
+            voice = attribute_value(element, "agent") or agent
             if tag == "p":
-                text = self._voice(voice) + "".join(self._runs(element))
-                spans = [self._times(span, begins, ends) for span in element if span.get("begin")]
+                text = self._voice_tag(voice) + "".join(self._text_runs(element))
+                spans = [self._start_and_end_of(span, begins, ends) for span in element if span.get("begin")]
                 if spans and not element.get("begin"):
                     begins, ends = spans[0][0], spans[-1][1]
                 yield cues.RawCue(begins, ends, text.split("\n"))
@@ -91,15 +95,19 @@ class _Document:
             if parent.get("timeContainer") == "seq":
                 start = begins if ends is None else ends
 
-    def _times(self, element: Element, start: float, end: float | None) -> tuple[float, float | None]:
-        offset, until, lasts = (self._seconds(element.get(name)) for name in ("begin", "end", "dur"))
+    def _start_and_end_of(
+        self, element: Element, start: float, end: float | None
+    ) -> tuple[float, float | None]:
+        offset, until, lasts = (
+            self._parse_time_expression(element.get(name)) for name in ("begin", "end", "dur")
+        )
         # A timecode that marks a frame doesn't count from its parent's start.
         zero = 0 if self._has_markers else start
         begins = start if offset is None else zero + offset
         ends = zero + until if until is not None else begins + lasts if lasts is not None else end
-        return number(begins) or 0.0, number(ends)
+        return number_to_seconds(begins) or 0.0, number_to_seconds(ends)
 
-    def _seconds(self, time: str | None) -> float | None:
+    def _parse_time_expression(self, time: str | None) -> float | None:
         if not time:
             return None
         if offset := _OFFSET.fullmatch(time.strip()):
@@ -115,17 +123,17 @@ class _Document:
         frames += (60 * minutes + seconds) * self._frame_rate - skipped.get(self._drop_mode, 0)
         return frames * self._units["f"]
 
-    def _voice(self, agent: str) -> str:
+    def _voice_tag(self, agent: str) -> str:
         return f"<v {escape(self._names.get(agent) or agent)}>" if agent else ""
 
-    def _runs(self, element: Element) -> Iterator[str]:
+    def _text_runs(self, element: Element) -> Iterator[str]:
         yield _as_cue_text(element.text)
         for child in element:
             if local_name(child.tag) == "br":
                 yield "\n"
-            elif local_name(child.tag) == "span" and attribute(child, "ruby") != "text":
-                yield self._voice(attribute(child, "agent"))
-                yield from self._runs(child)
+            elif local_name(child.tag) == "span" and attribute_value(child, "ruby") != "text":
+                yield self._voice_tag(attribute_value(child, "agent"))
+                yield from self._text_runs(child)
             yield _as_cue_text(child.tail)
 
 
@@ -133,10 +141,14 @@ def _youtube_cues(root: Element) -> Iterator[cues.RawCue]:
     """Yields the cues of YouTube's XML. The old form has seconds and doubly escaped text; the new,
     milliseconds."""
     for item in root.iterfind("text[@start]"):
-        begins, ends = from_start(number(item.get("start")), number(item.get("dur")))
+        begins, ends = times_from_duration(
+            number_to_seconds(item.get("start")), number_to_seconds(item.get("dur"))
+        )
         yield cues.RawCue(begins or 0.0, ends, [_as_cue_text(unescape(item.text or ""))])
     for item in root.iterfind("body/p[@t]"):
-        begins, ends = from_start(number(item.get("t"), 1000), number(item.get("d"), 1000))
+        begins, ends = times_from_duration(
+            number_to_seconds(item.get("t"), 1000), number_to_seconds(item.get("d"), 1000)
+        )
         yield cues.RawCue(begins or 0.0, ends, [_as_cue_text("".join(item.itertext()))])
 
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from engine.clock import padded_clock
 from engine.errors import counted
-from engine.formats.readers.parts.clock import seconds
+from engine.formats.readers.parts.clock import clock_to_seconds
 from engine.formats.readers.parts.header import could_be_title, split_header
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.subtitles import cues
 from engine.transcript.model import Transcript
 
@@ -18,17 +18,21 @@ _FURNITURE = {"Transcript", "Search transcript", "Search in video", "Timeline", 
 _LANGUAGE = re.compile(r"[\w ()]{1,40} \(auto-generated\)|Sync to video time")
 
 
-def parse_panel(lines: Sequence[str]) -> Transcript | None:
+def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
     above: list[str] = []
     entries: list[tuple[float, list[str]]] = []
     fused = 0
     for line in filter(None, map(str.strip, lines)):
         time = _TIME.match(line)
-        rest = _after_label(line[time.end() :], seconds(time[0])) if time else None
+        rest = _text_after_spoken_time(line[time.end() :], clock_to_seconds(time[0])) if time else None
         if time and (rest is not None or time[0] == line):
-            entries.append((seconds(time[0]), [rest] if rest else []))
+            entries.append((clock_to_seconds(time[0]), [rest] if rest else []))
             fused += rest is not None
-        elif entries and not entries[-1][1] and (rest := _after_label(line, entries[-1][0])) is not None:
+        elif (
+            entries
+            and not entries[-1][1]
+            and (rest := _text_after_spoken_time(line, entries[-1][0])) is not None
+        ):
             entries[-1][1].extend([rest] if rest else [])
             fused += 1
         elif not (_CHAPTER.fullmatch(line) or _LANGUAGE.fullmatch(line)) or (entries and not entries[-1][1]):
@@ -44,10 +48,10 @@ def parse_panel(lines: Sequence[str]) -> Transcript | None:
         if automatic and len(body) == 2 and body[1][0].isupper() and could_be_title(body[1]):
             body.pop()
     found = [cues.RawCue(begins, None, body) for begins, body in entries]
-    return cues.transcript(found, *split_header([line for line in above if line not in _FURNITURE]))
+    return cues.transcript_from_cues(found, *split_header([line for line in above if line not in _FURNITURE]))
 
 
-def _after_label(text: str, time: float) -> str | None:
+def _text_after_spoken_time(text: str, time: float) -> str | None:
     """What follows the time spelled out for screen readers: "1 minute, 1 second" at 1:01."""
     counts = {"hour": int(time) // 3600, "minute": int(time) // 60 % 60, "second": int(time) % 60}
     parts = [counted(count, unit) for unit, count in counts.items() if count]
@@ -55,7 +59,7 @@ def _after_label(text: str, time: float) -> str | None:
     return text[len(label) :].strip() if text[: len(label)].replace("\xa0", " ") == label else None
 
 
-def parse_json(root: Node) -> Transcript | None:
+def parse_json(root: JsonNode) -> Transcript | None:
     """Reads YouTube's json3, in milliseconds. In automatic captions, each piece of an event is a timed
     word."""
     if "tstartms" not in root["events"].first:
@@ -63,10 +67,12 @@ def parse_json(root: Node) -> Transcript | None:
     events = [
         event for event in root["events"].items if any(s["utf8"].text.strip() for s in event["segs"].items)
     ]
-    return cues.transcript([_cue(*pair) for pair in pairwise([*events, Node()])], None, ())
+    return cues.transcript_from_cues(
+        [_event_to_cue(*pair) for pair in pairwise([*events, JsonNode()])], None, ()
+    )
 
 
-def _cue(event: Node, following: Node) -> cues.RawCue:
+def _event_to_cue(event: JsonNode, following: JsonNode) -> cues.RawCue:
     begins = event["tstartms"].time(1000) or 0.0
     ends = round(begins + (event["ddurationms"].time(1000) or 0), 3)
     # A line stays on the screen while the next is spoken.

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
-from engine.formats.readers.parts.clock import LOOSE_CLOCK, number, span
-from engine.formats.readers.parts.header import sounds_spoken
+from engine.formats.readers.parts.clock import LOOSE_CLOCK, number_to_seconds, parse_time_span
+from engine.formats.readers.parts.header import reads_like_speech
 from engine.formats.readers.parts.names import could_be_name, is_role, looks_like_name
 from engine.formats.readers.parts.outcome import Column, Role
-from engine.formats.readers.parts.passages import is_finished
-from engine.formats.readers.prose.stamps import respelled
+from engine.formats.readers.parts.passages import ends_full_sentence
+from engine.formats.readers.prose.stamps import standardise_stamps
 
 Row = Sequence[str]
 
@@ -43,7 +43,7 @@ _UNIT = re.compile(r"\(.*|\b(?:ms|msec|s|secs?|seconds|milliseconds)$| - .*")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     columns: tuple[Column, ...]
     rows: Sequence[Row]
     """The rows below the heading row."""
@@ -56,7 +56,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class _Sample:
+class _ColumnSample:
     """A column's first cells."""
 
     at: int
@@ -73,7 +73,7 @@ class _Sample:
         return bool(self.cells) and not self.is_clock and not self.is_numeric
 
 
-def judge(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed: bool = False) -> Layout:
+def infer_layout(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed: bool = False) -> TableLayout:
     """The layout of a table that has some text. The `chosen` roles overrule those that its cells suggest."""
     rows = [row for row in rows if any(row)]
     headed = next((at for at, row in enumerate(rows[:10]) if are_headings(row)), None)
@@ -82,11 +82,15 @@ def judge(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed: bool =
     first, below = rows[top], rows[top + 1 : top + _SAMPLE]
     width = len(first) if headed is not None else Counter(map(len, [first, *below])).most_common(1)[0][0]
     below = [row for row in below if 2 * len(row) > width]
-    has_headings = is_headed or headed is not None or _stands_out(first, _samples((), below, width))
-    samples = _samples(first if has_headings else (), below if has_headings else [first, *below], width)
-    roles = _roles(samples, len(below) + (not has_headings))
+    has_headings = (
+        is_headed or headed is not None or _looks_like_heading_row(first, _sample_columns((), below, width))
+    )
+    samples = _sample_columns(
+        first if has_headings else (), below if has_headings else [first, *below], width
+    )
+    roles = _guess_column_roles(samples, len(below) + (not has_headings))
     is_sure = bool(chosen) or (
-        Role.SPEECH in roles.values() and (headed is not None or _is_sure(samples, roles))
+        Role.SPEECH in roles.values() and (headed is not None or _roles_are_certain(samples, roles))
     )
     if chosen:
         roles = dict(enumerate(chosen))
@@ -97,31 +101,35 @@ def judge(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed: bool =
     used = [sample.cells for sample in samples if roles.get(sample.at, Role.SKIP) is not Role.SKIP]
     skipped = tuple(columns[s.at].name for s in samples if s.is_text and s.cells not in used)
     if not has_headings:
-        return Layout(columns, rows, (), is_sure, skipped)
-    return Layout(columns, [row for row in rows[top:] if row != first], rows[:top], is_sure, skipped)
+        return TableLayout(columns, rows, (), is_sure, skipped)
+    return TableLayout(columns, [row for row in rows[top:] if row != first], rows[:top], is_sure, skipped)
 
 
 def are_headings(row: Row) -> bool:
     """Whether the cells are known headings, one of them the speech's."""
-    roles = [role_of(cell) for cell in row[:WIDTH_LIMIT] if cell]
+    roles = [role_for_heading(cell) for cell in row[:WIDTH_LIMIT] if cell]
     return Role.SPEECH in roles and (len(row) == 1 or len(set(roles) - {None}) > 1)
 
 
-def numeral(cell: str) -> float | None:
-    return number(cell.replace(",", ".").removesuffix("s"))
+def parse_numeral(cell: str) -> float | None:
+    return number_to_seconds(cell.replace(",", ".").removesuffix("s"))
 
 
-def _samples(headings: Row, rows: Sequence[Row], width: int) -> list[_Sample]:
+def _sample_columns(headings: Row, rows: Sequence[Row], width: int) -> list[_ColumnSample]:
     samples = []
     for at, heading in zip_longest(range(min(width, WIDTH_LIMIT)), headings[: min(width, WIDTH_LIMIT)]):
         cells = [row[at] for row in rows if at < len(row) and row[at]]
         valued = {n: row[at][:50] for n, row in enumerate(rows) if row[at:] and not _is_blank(row[at])}
-        spelled = dict(zip(valued, respelled(list(valued.values())), strict=True))
-        clocks = {n: span(cell, LOOSE_CLOCK)[0] or 0 for n, cell in spelled.items() if _TIMES.fullmatch(cell)}
-        numbers = {n: numeral(cell) or 0 for n, cell in valued.items() if _NUMERAL.fullmatch(cell)}
+        spelled = dict(zip(valued, standardise_stamps(list(valued.values())), strict=True))
+        clocks = {
+            n: parse_time_span(cell, LOOSE_CLOCK)[0] or 0
+            for n, cell in spelled.items()
+            if _TIMES.fullmatch(cell)
+        }
+        numbers = {n: parse_numeral(cell) or 0 for n, cell in valued.items() if _NUMERAL.fullmatch(cell)}
         is_clock, is_numeric = (len(found) > 0.6 * len(valued) for found in (clocks, numbers))
         times = clocks if is_clock else numbers
-        samples.append(_Sample(at, role_of(heading or ""), cells, times, is_clock, is_numeric))
+        samples.append(_ColumnSample(at, role_for_heading(heading or ""), cells, times, is_clock, is_numeric))
     return samples
 
 
@@ -129,45 +137,45 @@ def _is_blank(cell: str) -> bool:
     return not cell or bool(_NO_VALUE.fullmatch(cell))
 
 
-def _stands_out(row: Row, below: Sequence[_Sample]) -> bool:
+def _looks_like_heading_row(row: Row, below: Sequence[_ColumnSample]) -> bool:
     """Whether a first row is headings in an unknown language: short, and unlike the cells below it."""
     pairs = [(cell, sample) for cell, sample in zip(row, below, strict=False) if cell and sample.cells]
     if len(pairs) < 2 or any(len(cell) > 60 or cell in sample.cells for cell, sample in pairs):
         return False
     if timed := [cell for cell, sample in pairs if not sample.is_text]:
         return not any(cell.lstrip("[(#")[:1].isdigit() for cell in timed)
-    if any(len(cell.split()) > 4 or is_finished(cell) for cell, _ in pairs):
+    if any(len(cell.split()) > 4 or ends_full_sentence(cell) for cell, _ in pairs):
         return False
-    if any(role_of(cell) in (Role.SPEAKER, Role.SPEECH) and not is_role(cell) for cell, _ in pairs):
+    if any(role_for_heading(cell) in (Role.SPEAKER, Role.SPEECH) and not is_role(cell) for cell, _ in pairs):
         return True
     recurs = any(len(set(sample.cells)) < len(sample.cells) for _, sample in pairs)
-    named = role_of(pairs[0][0]) is Role.SPEAKER
-    return named or (recurs and not any(sounds_spoken(cell) or is_role(cell) for cell, _ in pairs))
+    named = role_for_heading(pairs[0][0]) is Role.SPEAKER
+    return named or (recurs and not any(reads_like_speech(cell) or is_role(cell) for cell, _ in pairs))
 
 
-def _roles(samples: Sequence[_Sample], rows: int) -> dict[int, Role]:
+def _guess_column_roles(samples: Sequence[_ColumnSample], rows: int) -> dict[int, Role]:
     roles: dict[int, Role] = {}
     has_rival = any(sample.is_text and sample.heading is None for sample in samples)
     worded = (s for s in samples if s.heading is Role.SPEECH or (s.is_text and s.heading is not Role.SPEAKER))
-    speech = max(worded, key=lambda sample: _speech_rank(sample, has_rival), default=None)
+    speech = max(worded, key=lambda sample: _rank_as_speech_column(sample, has_rival), default=None)
     if speech is None:
         return roles
     roles[speech.at] = Role.SPEECH
     others = [sample for sample in samples if sample is not speech]
-    roles |= _time_roles(others)
+    roles |= _guess_time_columns(others)
     named = [s for s in others if s.at not in roles and (s.heading is Role.SPEAKER or _holds_names(s, rows))]
-    if speaker := max(named, key=lambda sample: _speaker_rank(sample, speech), default=None):
+    if speaker := max(named, key=lambda sample: _rank_as_speaker_column(sample, speech), default=None):
         roles[speaker.at] = Role.SPEAKER
     return roles
 
 
-def _speech_rank(sample: _Sample, has_rival: bool) -> tuple[bool, bool, int]:
+def _rank_as_speech_column(sample: _ColumnSample, has_rival: bool) -> tuple[bool, bool, int]:
     """Ranks a column as the speech. One headed "Utterance" may only number them, if another holds words."""
     is_key = has_rival and len(sample.cells) > 2 and (sample.is_numeric or len(set(sample.cells)) == 1)
     return sample.heading is Role.SPEECH and not is_key, sample.heading is None, len("".join({*sample.cells}))
 
 
-def _holds_names(sample: _Sample, rows: int) -> bool:
+def _holds_names(sample: _ColumnSample, rows: int) -> bool:
     if sample.heading is not None or not sample.is_text or 3 * len(sample.cells) < rows:
         return False
     names = {cell.removesuffix(":") for cell in sample.cells}
@@ -178,7 +186,9 @@ def _holds_names(sample: _Sample, rows: int) -> bool:
     return len(fit) >= 0.9 * len(names) and (len(sample.cells) < 12 or 2 * len(names) <= len(sample.cells))
 
 
-def _speaker_rank(sample: _Sample, speech: _Sample) -> tuple[bool, bool, bool, bool, int, int]:
+def _rank_as_speaker_column(
+    sample: _ColumnSample, speech: _ColumnSample
+) -> tuple[bool, bool, bool, bool, int, int]:
     """Ranks a column as the speakers, who take turns, whereas a file name or topic stays the same for
     long."""
     changes = sum(one != other for one, other in pairwise(sample.cells))
@@ -186,20 +196,20 @@ def _speaker_rank(sample: _Sample, speech: _Sample) -> tuple[bool, bool, bool, b
     return headed and changes > 0, changes > 0, sample.is_text, sample.at < speech.at, changes, sample.at
 
 
-def _time_roles(samples: Sequence[_Sample]) -> dict[int, Role]:
+def _guess_time_columns(samples: Sequence[_ColumnSample]) -> dict[int, Role]:
     """The first column that counts up is the start. A later one is the end, or if smaller the duration."""
     timed = [s for s in samples if not s.is_text and s.heading not in (Role.SKIP, Role.SPEAKER)]
-    roles: dict[Role, _Sample] = {}
+    roles: dict[Role, _ColumnSample] = {}
     for sample in sorted(timed, key=lambda sample: not sample.is_clock):
         start = roles.get(Role.START)
         if sample.heading in (Role.START, Role.END, Role.DURATION):
             roles.setdefault(sample.heading, sample)
-        elif start is None and (sample.is_clock or _counts_up(sample, timed)):
+        elif start is None and (sample.is_clock or _rises_like_times(sample, timed)):
             roles[Role.START] = sample
         elif start and sample.cells and sample.is_clock == start.is_clock and sample.at == start.at + 1:
             if all(end >= start.times.get(row, 0) for row, end in sample.times.items()):
                 roles.setdefault(Role.END, sample)
-            elif start.heading is None and len(sample.times) > 2 and _rises(sample):
+            elif start.heading is None and len(sample.times) > 2 and _mostly_rises(sample):
                 roles |= {Role.START: sample, Role.END: start}
             elif sample.is_clock:
                 roles.setdefault(Role.DURATION, sample)
@@ -208,22 +218,22 @@ def _time_roles(samples: Sequence[_Sample]) -> dict[int, Role]:
     return {sample.at: role for role, sample in roles.items()}
 
 
-def _counts_up(sample: _Sample, timed: Sequence[_Sample]) -> bool:
+def _rises_like_times(sample: _ColumnSample, timed: Sequence[_ColumnSample]) -> bool:
     """Whether the numbers rise as times do. Whole ones may number the rows, unless their ends follow."""
-    if not _rises(sample) or any(other.heading is Role.START for other in timed):
+    if not _mostly_rises(sample) or any(other.heading is Role.START for other in timed):
         return False
     values = sample.times.values()
     has_ends = any(other.at == sample.at + 1 and other.cells for other in timed)
     return (has_ends and max(values) - min(values) >= len(values)) or any(value % 1 for value in values)
 
 
-def _rises(sample: _Sample) -> bool:
+def _mostly_rises(sample: _ColumnSample) -> bool:
     """Whether the column's values mostly rise. Overlapping speakers may set them back now and then."""
     steps = [after - before for before, after in pairwise(sample.times.values())]
     return 10 * sum(step < 0 for step in steps) < len(steps) and max(steps) > 0
 
 
-def _is_sure(samples: Sequence[_Sample], roles: dict[int, Role]) -> bool:
+def _roles_are_certain(samples: Sequence[_ColumnSample], roles: dict[int, Role]) -> bool:
     by_role = {role: samples[at] for at, role in roles.items()}
     speech = by_role[Role.SPEECH].cells
     # A few repeated single words are codes, not speech.
@@ -236,17 +246,19 @@ def _is_sure(samples: Sequence[_Sample], roles: dict[int, Role]) -> bool:
     names = by_role[Role.SPEAKER]
     if names.heading is not Role.SPEAKER and len(set(names.cells)) < 2:
         return False
-    spoken = sum(is_finished(cell) or sounds_spoken(cell) or len(cell.split()) > 5 for cell in speech)
+    spoken = sum(
+        ends_full_sentence(cell) or reads_like_speech(cell) or len(cell.split()) > 5 for cell in speech
+    )
     return (
         names.heading is Role.SPEAKER or len(set(names.cells)) < len(names.cells) or 2 * spoken > len(speech)
     )
 
 
-def role_of(heading: str) -> Role | None:
-    return _role_of(heading) if len(heading) < 60 else None
+def role_for_heading(heading: str) -> Role | None:
+    return _match_heading_to_role(heading) if len(heading) < 60 else None
 
 
 @lru_cache(maxsize=256)
-def _role_of(heading: str) -> Role | None:
+def _match_heading_to_role(heading: str) -> Role | None:
     name = _UNIT.sub("", heading.lower().replace("_", " ")).strip(' :."*')
     return next((role for role, rule in _HEADINGS.items() if re.fullmatch(rule, name)), None)

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from engine.formats.readers.parts.clock import number, span, without_frames
+from engine.formats.readers.parts.clock import number_to_seconds, parse_time_span, timecodes_to_clocks
 from engine.formats.readers.parts.outcome import Column, Reading, Role
 from engine.formats.readers.parts.passages import Passage
-from engine.formats.readers.parts.timed_words import segment, speaker_name
+from engine.formats.readers.parts.timed_words import passage_from_segment, speaker_name
 from engine.formats.readers.tables import columns, rows
-from engine.formats.readers.tables.columns import role_of
+from engine.formats.readers.tables.columns import role_for_heading
 from engine.storage.decoding import UnreadableError
 
 _SEPARATORS = "\t|;,"
@@ -24,59 +24,63 @@ _MIN_WORD_SECONDS = 0.03
 
 
 def parse(lines: Sequence[str], chosen: Sequence[Role] = ()) -> Reading | None:
-    sample = _sample(lines)
+    sample = _first_filled_lines(lines)
     fitting = (
-        separator for separator, layout in _layouts(sample) if chosen or _is_table(sample, separator, layout)
+        separator
+        for separator, layout in _layouts_by_separator(sample)
+        if chosen or _is_table(sample, separator, layout)
     )
     if (separator := next(fitting, None)) is None:
         return None
-    table = _rows(lines, separator)
-    layout = columns.judge(table, chosen)
+    table = _parse_rows(lines, separator)
+    layout = columns.infer_layout(table, chosen)
     names = [column.name.lower() for column in layout.columns]
     is_recognisers = not chosen and {"start", "end", "text"} <= set(names)
-    return rows.reading(layout, "a table", list(_segments(names, layout.rows)) if is_recognisers else None)
+    return rows.read_table(
+        layout, "a table", list(_asr_rows_to_cues(names, layout.rows)) if is_recognisers else None
+    )
 
 
 def likely_columns(lines: Sequence[str]) -> tuple[Column, ...]:
     """The columns that the lines would have as a table, for the user to choose from."""
-    return next((layout.columns for _, layout in _layouts(_sample(lines))), ())
+    return next((layout.columns for _, layout in _layouts_by_separator(_first_filled_lines(lines))), ())
 
 
-def _sample(lines: Sequence[str]) -> list[str]:
+def _first_filled_lines(lines: Sequence[str]) -> list[str]:
     return [line[:3000] for line in islice(filter(str.strip, lines), _SAMPLE)]
 
 
-def _layouts(sample: list[str]) -> Iterator[tuple[str, columns.Layout]]:
+def _layouts_by_separator(sample: list[str]) -> Iterator[tuple[str, columns.TableLayout]]:
     """For each separator that gives known headings, or most rows the same number of cells."""
     for separator in _SEPARATORS:
         if not any(separator in line for line in sample):
             continue
-        table = [row for row in _rows(sample, separator) if any(row)]
+        table = [row for row in _parse_rows(sample, separator) if any(row)]
         widths = Counter(len(row) for row in table if len(row) > 1)
         is_even = any(count > 1 and count >= 0.8 * (len(table) - 2) for count in widths.values())
         if is_even or any(row[1:] and columns.are_headings(row) for row in table[:10]):
-            yield separator, columns.judge(table)
+            yield separator, columns.infer_layout(table)
 
 
-def _is_table(sample: list[str], separator: str, layout: columns.Layout) -> bool:
+def _is_table(sample: list[str], separator: str, layout: columns.TableLayout) -> bool:
     """Whether the lines are really a table, since prose and scripts have commas and tabs too."""
     roles = [column.role for column in layout.columns]
     if not layout.is_sure or not {Role.START, Role.SPEAKER} & set(roles):
         return False
-    headings = [role_of(column.name) for column in layout.columns]
+    headings = [role_for_heading(column.name) for column in layout.columns]
     first = next(line for line in sample if line.count(separator) >= len(roles) - 1)
     if Role.SPEECH in headings and 2 * headings.count(None) < len(roles):
-        # A sentence can list "time, name, text".
+        # Known headings are not enough, since an ordinary sentence can list "time, name, text".
         return ", " not in first or any(len(row) >= len(roles) for row in layout.rows[:1])
     is_spaced = separator in ",;" and first.partition(separator)[2].startswith(" ")
     if is_spaced and not {Role.START, Role.SPEAKER} <= set(roles):
         return False
     even = sum(len(row) == len(roles) for row in layout.rows) >= len(layout.rows) - 2 * (len(layout.rows) > 9)
-    # A time or a name and then a tab is how scripts are typed, and their reader keeps more of them.
+    # Lines of a time or a name, a tab and speech are left to the script reader, which loses less.
     return even and (len(roles) > 2 or separator != "\t" or len(layout.rows) < len(sample))
 
 
-def _segments(names: list[str], table: Sequence[columns.Row]) -> Iterator[Passage]:
+def _asr_rows_to_cues(names: list[str], table: Sequence[columns.Row]) -> Iterator[Passage]:
     """Yields the rows of an ASR system's table as cues, which are later joined into turns."""
     places = names.index("start"), names.index("end")
     if short := next((row for row in table if len(row) <= max(places)), None):
@@ -85,28 +89,32 @@ def _segments(names: list[str], table: Sequence[columns.Row]) -> Iterator[Passag
         table = [[*row[: len(names) - 1], " ".join(row[len(names) - 1 :])] for row in table]
     records = [dict(zip(names, row, strict=False)) for row in table]
     words = sum(len(record.get("text", "")) / 5 for record in records)
-    times = _times([row[at] for row in table for at in places], words)
+    times = _times_in_seconds([row[at] for row in table for at in places], words)
     for record, begins, ends in zip(records, times[::2], times[1::2], strict=True):
         speaker = speaker_name(record.get("speaker", "").strip("?"))
-        yield segment(record.get("text", ""), (), speaker, begins, ends)
+        yield passage_from_segment(record.get("text", ""), (), speaker, begins, ends)
 
 
-def _times(cells: list[str], words: float) -> list[float | None]:
+def _times_in_seconds(cells: list[str], words: float) -> list[float | None]:
     """Each row's start and end. Whisper counts milliseconds and others seconds; the pace of speech tells."""
     if any(":" in cell for cell in cells):
-        return [span(cell)[0] for cell in without_frames(cells)]
+        return [parse_time_span(cell)[0] for cell in timecodes_to_clocks(cells)]
     grouped = all(map(_THOUSANDS.fullmatch, cells))
     numerals = [re.sub(r"\D", "", cell) if grouped else cell.replace(",", ".") for cell in cells]
-    counts = [number(numeral, 1000) for numeral in numerals]
+    counts = [number_to_seconds(numeral, 1000) for numeral in numerals]
     if wrong := next(
         (cell for cell, count in zip(cells, counts, strict=True) if cell and count is None), None
     ):
         raise UnreadableError(f"its table has {wrong[:40]!r} in the place of a time")
     spoken = sum(ends - (begins or 0) for begins, ends in zip(counts[::2], counts[1::2], strict=True) if ends)
-    return counts if spoken >= words * _MIN_WORD_SECONDS else [number(numeral) for numeral in numerals]
+    return (
+        counts
+        if spoken >= words * _MIN_WORD_SECONDS
+        else [number_to_seconds(numeral) for numeral in numerals]
+    )
 
 
-def _rows(lines: Sequence[str], separator: str) -> list[list[str]]:
+def _parse_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
     top = [line.strip() for line in islice(filter(str.strip, lines), 6)]
     lines = [line for line in lines if not line.startswith("sep=")]
     if separator == "|":

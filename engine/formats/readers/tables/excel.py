@@ -6,11 +6,11 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from engine.clock import padded_clock
-from engine.formats.readers.parts.clock import number
-from engine.formats.readers.parts.office import UNPACKED_LIMIT, Package
-from engine.formats.readers.parts.outcome import Reading, Role, listed
+from engine.formats.readers.parts.clock import number_to_seconds
+from engine.formats.readers.parts.office import UNPACKED_LIMIT, OfficePackage
+from engine.formats.readers.parts.outcome import Reading, Role, describe_left_out
 from engine.formats.readers.parts.passages import Joint, Passage
-from engine.formats.readers.parts.xml_tree import attribute
+from engine.formats.readers.parts.xml_tree import attribute_value
 from engine.formats.readers.tables import columns, rows
 from engine.storage.decoding import UnreadableError
 
@@ -21,28 +21,28 @@ _DAY = 86_400
 _FULL_CELL = 16_000
 
 
-def parse(package: Package, chosen: Sequence[Role]) -> Reading:
+def parse(package: OfficePackage, chosen: Sequence[Role]) -> Reading:
     """The first sheet that is plainly a transcript, or else the first with any words."""
-    tables = {name: table for name, table in _sheets(package) if table}
-    layouts = {name: columns.judge(table) for name, table in tables.items()}
+    tables = {name: table for name, table in _read_sheets(package) if table}
+    layouts = {name: columns.infer_layout(table) for name, table in tables.items()}
     worded = [name for name, layout in layouts.items() if any(c.role is Role.SPEECH for c in layout.columns)]
     if not worded:
         raise UnreadableError("no sheet has a column of speech")
     name = next((name for name in worded if layouts[name].is_sure), worded[0])
-    layout = columns.judge(tables[name], chosen) if chosen else layouts[name]
-    found = rows.reading(layout, "Excel", list(_rejoined(rows.passages(layout))))
+    layout = columns.infer_layout(tables[name], chosen) if chosen else layouts[name]
+    found = rows.read_table(layout, "Excel", list(_rejoin_overflowed_turns(rows.rows_to_passages(layout))))
     properties = package.part("docProps/core.xml")
     title = found.transcript.title or (None if properties is None else properties.findtext("{*}title"))
     is_unclear = layout.skipped and not layout.is_sure
     return replace(
         found,
         transcript=replace(found.transcript, title=title or None),
-        left_out=found.left_out + listed("sheet", (other for other in worded if other != name)),
+        left_out=found.left_out + describe_left_out("sheet", (other for other in worded if other != name)),
         doubts=("it isn't clear which column holds the speech",) if is_unclear else (),
     )
 
 
-def _rejoined(passages: list[Passage]) -> Iterator[Passage]:
+def _rejoin_overflowed_turns(passages: list[Passage]) -> Iterator[Passage]:
     """Rejoins a turn that was too long for one cell and continues in the next row, which has no time."""
     before = ""
     for row in passages:
@@ -53,19 +53,26 @@ def _rejoined(passages: list[Passage]) -> Iterator[Passage]:
         before = row.text
 
 
-def _sheets(package: Package) -> Iterator[tuple[str, list[list[str]]]]:
+def _read_sheets(package: OfficePackage) -> Iterator[tuple[str, list[list[str]]]]:
     """Each sheet's name and rows, with only the columns that are filled."""
-    strings = package.linked("sharedStrings")
-    shared = {str(at): _text(item) for at, item in enumerate([] if strings is None else strings)}
-    time_styles, names = _time_styles(package.linked("styles")), package.links("worksheet")
+    strings = package.first_related_part("sharedStrings")
+    shared = {str(at): _string_item_text(item) for at, item in enumerate([] if strings is None else strings)}
+    time_styles, names = (
+        _time_style_ids(package.first_related_part("styles")),
+        package.related_part_names("worksheet"),
+    )
     for sheet in package.main.iterfind("{*}sheets/{*}sheet"):
-        found = list(_rows(package.part(names.get(attribute(sheet, "id"), "")), shared, time_styles))
+        found = list(
+            _read_rows(package.part(names.get(attribute_value(sheet, "id"), "")), shared, time_styles)
+        )
         letters = sorted({letter for row in found[:200] for letter in row}, key=lambda x: (len(x), x))
         table = [[row.get(letter, "") for letter in letters[: columns.WIDTH_LIMIT]] for row in found]
         yield sheet.get("name", ""), [row for row in table if any(row)]
 
 
-def _rows(sheet: Element | None, shared: dict[str, str], time_styles: set[str]) -> Iterator[dict[str, str]]:
+def _read_rows(
+    sheet: Element | None, shared: dict[str, str], time_styles: set[str]
+) -> Iterator[dict[str, str]]:
     """A sheet's filled cells by their column letters. A time is written out as a clock."""
     size = 0
     for row in [] if sheet is None else sheet.iterfind("{*}sheetData/{*}row"):
@@ -73,9 +80,11 @@ def _rows(sheet: Element | None, shared: dict[str, str], time_styles: set[str]) 
         for at, cell in enumerate(row):
             kind, value = cell.get("t", "n"), cell.findtext("{*}v") or ""
             if kind in ("s", "inlineStr"):
-                value = shared.get(value, "") if kind == "s" else _text(cell.find("{*}is"))
+                value = shared.get(value, "") if kind == "s" else _string_item_text(cell.find("{*}is"))
             elif (
-                kind == "n" and cell.get("s") in time_styles and (time := number(value, 1 / _DAY)) is not None
+                kind == "n"
+                and cell.get("s") in time_styles
+                and (time := number_to_seconds(value, 1 / _DAY)) is not None
             ):
                 value = padded_clock(time, ".")
             # Any number of cells can share one string, so a small file can hold a vast text.
@@ -87,13 +96,13 @@ def _rows(sheet: Element | None, shared: dict[str, str], time_styles: set[str]) 
             yield cells
 
 
-def _text(item: Element | None) -> str:
+def _string_item_text(item: Element | None) -> str:
     runs = [] if item is None else [*item.iterfind("{*}t"), *item.iterfind("{*}r/{*}t")]
     text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), "".join(run.text or "" for run in runs))
     return text.replace("\r\n", "\n").replace("\0", "")
 
 
-def _time_styles(styles: Element | None) -> set[str]:
+def _time_style_ids(styles: Element | None) -> set[str]:
     if styles is None:
         return set()
     custom = styles.iterfind("{*}numFmts/{*}numFmt")

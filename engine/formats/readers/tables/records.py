@@ -2,46 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.formats.readers.parts.json_tree import Node
+from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.outcome import Reading, Role
 from engine.formats.readers.tables import columns, rows
-from engine.formats.readers.tables.columns import role_of
+from engine.formats.readers.tables.columns import role_for_heading
 
 Record = dict[str, object]
 
 
-def parse(root: Node, chosen: Sequence[Role] = ()) -> Reading | None:
-    records = [row for item in max(_lists(root, depth=3), key=len, default=[]) for row in _flattened(item)]
+def parse(root: JsonNode, chosen: Sequence[Role] = ()) -> Reading | None:
+    records = [
+        row
+        for item in max(_find_record_lists(root, depth=3), key=len, default=[])
+        for row in _expand_nested_record(item)
+    ]
     keys = list(dict.fromkeys(key for record in records[:200] for key in record))[: columns.WIDTH_LIMIT]
-    table = [[_cell(record.get(key)) for key in keys] for record in records]
+    table = [[_value_to_cell_text(record.get(key)) for key in keys] for record in records]
     if not any(map(any, table)):
         return None
-    layout = columns.judge([keys, *table], chosen, is_headed=True)
-    return rows.reading(layout, "a list in JSON") if layout.is_sure else None
+    layout = columns.infer_layout([keys, *table], chosen, is_headed=True)
+    return rows.read_table(layout, "a list in JSON") if layout.is_sure else None
 
 
-def _lists(node: Node, depth: int) -> Iterator[list[Record]]:
-    yield _records(node.value)
+def _find_record_lists(node: JsonNode, depth: int) -> Iterator[list[Record]]:
+    yield _objects_in_list(node.value)
     for value in node.values if depth else ():
-        yield from _lists(value, depth - 1)
+        yield from _find_record_lists(value, depth - 1)
 
 
-def _records(value: object) -> list[Record]:
+def _objects_in_list(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _flattened(record: Record) -> list[Record]:
+def _expand_nested_record(record: Record) -> list[Record]:
     """Expands a record with no speech of its own into its words, or its best alternative."""
-    if any(role_of(key) is Role.SPEECH and isinstance(value, str) for key, value in record.items()):
+    if any(role_for_heading(key) is Role.SPEECH and isinstance(value, str) for key, value in record.items()):
         return [record]
-    inner = _records(record.get("alternatives"))[:1] or max(
-        map(_records, record.values()), key=len, default=[]
+    inner = _objects_in_list(record.get("alternatives"))[:1] or max(
+        map(_objects_in_list, record.values()), key=len, default=[]
     )
     shared = dict(list(record.items())[: columns.WIDTH_LIMIT])
     return [shared | item for item in inner] or [record]
 
 
-def _cell(value: object) -> str:
+def _value_to_cell_text(value: object) -> str:
     """Converts a JSON value to a cell's text. An object, such as a speaker, gives its name."""
     value = value.get("name") if isinstance(value, dict) else value
-    return "" if isinstance(value, list | dict) else Node(value).text.strip()
+    return "" if isinstance(value, list | dict) else JsonNode(value).text.strip()

@@ -4,35 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from engine.formats.readers.parts.clock import LOOSE_CLOCK, Times, from_start, number, span
+from engine.formats.readers.parts.clock import (
+    LOOSE_CLOCK,
+    Times,
+    number_to_seconds,
+    parse_time_span,
+    times_from_duration,
+)
 from engine.formats.readers.parts.header import split_header
 from engine.formats.readers.parts.names import speakers_among, split_label
-from engine.formats.readers.parts.outcome import Reading, Role, listed
-from engine.formats.readers.parts.passages import Joint, Passage, assemble
-from engine.formats.readers.parts.timed_words import RawWord, by_time, utterances
+from engine.formats.readers.parts.outcome import Reading, Role, describe_left_out
+from engine.formats.readers.parts.passages import Joint, Passage, assemble_transcript
+from engine.formats.readers.parts.timed_words import RawWord, group_into_utterances, merge_by_time
 from engine.formats.readers.prose.labels import label_lines
-from engine.formats.readers.prose.stamps import respelled
-from engine.formats.readers.tables.columns import Layout, numeral
+from engine.formats.readers.prose.stamps import standardise_stamps
+from engine.formats.readers.tables.columns import TableLayout, parse_numeral
 
 _MAX_WORD_SECONDS = 30.0
 """If reading numbers as seconds gives each word more seconds than this, they are read as milliseconds."""
 
 
-def reading(layout: Layout, kind: str, found: Sequence[Passage] | None = None) -> Reading:
+def read_table(layout: TableLayout, kind: str, found: Sequence[Passage] | None = None) -> Reading:
     """Reads a file that is this one table. `found` overrides the passages that its rows would give."""
     lines = [" ".join(filter(None, row)) for row in layout.above]
     title, above = split_header(lines, may_be_speech=False)
-    transcript = assemble([*above, *(passages(layout) if found is None else found)], title)
+    transcript = assemble_transcript([*above, *(rows_to_passages(layout) if found is None else found)], title)
     dropped = [line for line in lines if line != title and Passage(line, joint=Joint.PARAGRAPH) not in above]
-    left_out = *listed("row", dropped), *listed("column", layout.skipped)
+    left_out = *describe_left_out("row", dropped), *describe_left_out("column", layout.skipped)
     return Reading(transcript, kind, left_out, columns=layout.columns)
 
 
-def passages(layout: Layout) -> list[Passage]:
+def rows_to_passages(layout: TableLayout) -> list[Passage]:
     """A turn for each row, unless each row is one timed word."""
     roles = [column.role for column in layout.columns]
 
-    def cells(role: Role) -> list[str]:
+    def cells_with_role(role: Role) -> list[str]:
         places = [at for at, other in enumerate(roles) if other is role]
         return [" ".join(row[at] for at in places if at < len(row) and row[at]) for row in layout.rows]
 
@@ -41,9 +47,11 @@ def passages(layout: Layout) -> list[Passage]:
         len(row) < len(roles) and not any(roles[at] is Role.SPEECH for at in range(len(row)))
         for row in layout.rows
     ]
-    texts = cells(Role.SPEECH)
-    names = [" ".join(cell.removesuffix(":").split()) or None for cell in cells(Role.SPEAKER)]
-    times = _times(cells(Role.START), cells(Role.END), cells(Role.DURATION), texts)
+    texts = cells_with_role(Role.SPEECH)
+    names = [" ".join(cell.removesuffix(":").split()) or None for cell in cells_with_role(Role.SPEAKER)]
+    times = _parse_time_cells(
+        cells_with_role(Role.START), cells_with_role(Role.END), cells_with_role(Role.DURATION), texts
+    )
     found = [
         Passage(" ".join(row), joint=Joint.TURN)
         if is_merged
@@ -51,30 +59,36 @@ def passages(layout: Layout) -> list[Passage]:
         for row, is_merged, text, name, time in zip(layout.rows, merged, texts, names, times, strict=True)
     ]
     if _is_by_speaker(found):
-        found = by_time(found)
+        found = merge_by_time(found)
     if len(found) > 5 and all(p.ends is not None and " " not in p.text and len(p.text) < 30 for p in found):
-        return utterances(_words(found))
-    if len(set(names)) == 1 and (stamped := _stamped(found)):
+        return group_into_utterances(_rows_to_timed_words(found))
+    if len(set(names)) == 1 and (stamped := _take_times_and_speakers_from_speech(found)):
         return stamped
-    return found if any(names) else _named(found)
+    return found if any(names) else _take_speakers_from_labels(found)
 
 
-def _times(starts: list[str], ends: list[str], durations: list[str], texts: list[str]) -> list[Times]:
+def _parse_time_cells(
+    starts: list[str], ends: list[str], durations: list[str], texts: list[str]
+) -> list[Times]:
     """A cell holds a clock, a span of two, or a number of seconds or milliseconds."""
-    numbers = [numeral(cell) for cell in (*starts, *ends) if cell and ":" not in cell]
+    numbers = [parse_numeral(cell) for cell in (*starts, *ends) if cell and ":" not in cell]
     known = [value for value in numbers if value is not None]
     words = sum(len(text) / 5 + 1 for text in texts)
     unit = 1000 if known and max(known) - min(known) > _MAX_WORD_SECONDS * words else 1
 
-    def read(cell: str) -> Times:
-        return span(cell, LOOSE_CLOCK) if ":" in cell else (number(numeral(cell), unit), None)
+    def parse_time_cell(cell: str) -> Times:
+        return (
+            parse_time_span(cell, LOOSE_CLOCK)
+            if ":" in cell
+            else (number_to_seconds(parse_numeral(cell), unit), None)
+        )
 
     found = []
-    for start, end, duration in zip(*map(respelled, (starts, ends, durations)), strict=True):
-        begins, until = read(start) if start else (None, None)
+    for start, end, duration in zip(*map(standardise_stamps, (starts, ends, durations)), strict=True):
+        begins, until = parse_time_cell(start) if start else (None, None)
         if duration:
-            until = from_start(begins, read(duration)[0])[1]
-        found.append((begins, read(end)[0] if end else until))
+            until = times_from_duration(begins, parse_time_cell(duration)[0])[1]
+        found.append((begins, parse_time_cell(end)[0] if end else until))
     return found
 
 
@@ -84,7 +98,7 @@ def _is_by_speaker(found: list[Passage]) -> bool:
     return 1 < len(speakers) == len(set(speakers)) < len(found) and all(p.begins is not None for p in found)
 
 
-def _words(found: list[Passage]) -> list[RawWord]:
+def _rows_to_timed_words(found: list[Passage]) -> list[RawWord]:
     """Converts rows to timed words. A mark in a row of its own is joined to the word before it."""
     words: list[RawWord] = []
     for row in found:
@@ -95,11 +109,11 @@ def _words(found: list[Passage]) -> list[RawWord]:
     return words
 
 
-def _stamped(found: list[Passage]) -> list[Passage] | None:
+def _take_times_and_speakers_from_speech(found: list[Passage]) -> list[Passage] | None:
     """Takes times and speakers from the start of the speech, if most rows open like "(0:03) Ana: ..."."""
     if any(passage.begins is not None for passage in found):
         return None
-    lines = label_lines(respelled([passage.text for passage in found]), set())
+    lines = label_lines(standardise_stamps([passage.text for passage in found]), set())
     if 2 * sum(line.begins is not None and bool(line.text) for line in lines) <= len(lines):
         return None
     return [
@@ -116,7 +130,7 @@ def _stamped(found: list[Passage]) -> list[Passage] | None:
     ]
 
 
-def _named(found: list[Passage]) -> list[Passage]:
+def _take_speakers_from_labels(found: list[Passage]) -> list[Passage]:
     """Takes the speakers from labels at the start of the speech, for a table with no column of names."""
     labels = [split_label(passage.text) for passage in found]
     speakers = speakers_among([label for label, _ in labels], timed=False)

@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from engine.formats.writers.turns import one_line, printable
+from engine.formats.writers.turns import one_line, strip_control_characters
 from engine.formats.writing import to_bytes
 from engine.transcript.view import render
 from tests.engine.formats.readers.opened import opened
@@ -17,7 +17,11 @@ def spoken(transcript):
     texts = (
         (turn.speaker, "".join(render(block).text for block in turn.blocks)) for turn in transcript.turns
     )
-    return [(one_line(speaker or ""), word) for speaker, text in texts for word in printable(text).split()]
+    return [
+        (one_line(speaker or ""), word)
+        for speaker, text in texts
+        for word in strip_control_characters(text).split()
+    ]
 
 
 def cue_times(data):

@@ -13,7 +13,7 @@ from engine.formats.writing import to_bytes
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.speakers import give_turn
+from engine.transcript.editing.speakers import assign_turn_to_speaker
 from engine.transcript.editing.turns import auto_merge, join_turns, split_turn
 from engine.transcript.model import Cue, Position, TimedWord, Transcript, ViewPosition
 from tests.engine.formats.writers.laws import assert_sound_subtitles, spoken
@@ -57,7 +57,7 @@ def edited(seed, vocabulary):
             case 2:
                 document.apply(chance.choice((join_turns(document, at), auto_merge(document))))
             case 3:
-                document.apply(give_turn(document, at, chance.choice(names)))
+                document.apply(assign_turn_to_speaker(document, at, chance.choice(names)))
             case _:
                 typed = chance.choice(("", chance.choice(vocabulary), "ONE TWO "))
                 document.apply(edit(document, ViewPosition(at, 0, start), ViewPosition(at, 0, end), typed))

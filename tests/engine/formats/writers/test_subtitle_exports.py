@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.writers.cues import breaker_for, subtitles
+from engine.formats.writers.cues import breaker_for, make_subtitles
 from engine.transcript.blocks import make_turn
 from engine.transcript.model import Block, Cue, TimedWord, Transcript, Turn
 from tests.engine.formats.examples import INTERVIEW, exported, said, timed, write
@@ -16,7 +16,7 @@ from tests.engine.formats.writers.laws import assert_sound_subtitles
 
 def cues(*turns, **options):
     transcript, chosen = Transcript(turns), ExportOptions(**options)
-    cut = subtitles(transcript, chosen, breaker_for(transcript, chosen))
+    cut = make_subtitles(transcript, chosen, breaker_for(transcript, chosen))
     return [(cue.begins, cue.ends, cue.voices[0].text) for cue in cut]
 
 
