@@ -171,7 +171,7 @@ def test_a_recording_is_decoded_once_if_it_fits_in_memory(recording, tmp_path, m
         stet("transcribe", recording, "-o", tmp_path / name, "--model", "parakeet", "--speakers", "auto")
         return work_in(load_project(tmp_path / name)[0])
 
-    monkeypatch.setattr(decoding, "_decode", counted)
+    monkeypatch.setattr(decoding, "_decode_in_blocks", counted)
     from_memory = transcribed("a.stet")
     assert len(passes) == 1
     monkeypatch.setattr(decoding, "_CACHE_BYTES", 300_000)

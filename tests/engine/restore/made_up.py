@@ -81,7 +81,7 @@ def _restored(given, choose, request, language="en"):
             suggestions, checks = decoder.advance()
             yield Proposal(0, suggestions, checks=checks)
 
-    languages = SimpleNamespace(include=lambda code, text: True)
+    languages = SimpleNamespace(can_restore=lambda code, text: True)
     engine = SimpleNamespace(propose=propose, languages=languages, is_one_word=lambda form: True)
     return Pipeline(lambda: engine).restore(given, request)
 
