@@ -138,7 +138,7 @@ class Tagger(nn.Module):
         return nn.functional.embedding_bag(places, used, mode="sum")
 
     def _apply_dropout(self, states: Tensor) -> Tensor:
-        """Dropout with one mask for a whole window, since drawing one a step is slow on a CPU."""
+        """Dropout with one mask for a whole window, since a new mask for each position is slow on a CPU."""
         if not (self.training and self.dropout):
             return states
         return states * nn.functional.dropout(torch.ones_like(states[:1]), self.dropout)

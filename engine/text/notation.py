@@ -27,7 +27,7 @@ _SIGN = regex.compile(
 )
 """Matches the notation's signs. A colon before a short ending is none, as in German's "Lehrer:in"."""
 _ALSO_IN_PROSE = {"comment", "accent"}
-"""The kinds of sign that ordinary transcripts have too, as in ((laughs)) or macOS."""
+"""Signs that ordinary text has too: ((laughs)) looks like a comment, and "macOS" like a stressed word."""
 _WORDS_PER_SIGN = 40
 """A turn counts as notated if it has at least one sign for this many words."""
 _MAX_WORDS_BETWEEN = 60

@@ -54,7 +54,7 @@ def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transc
 def _typed_runs(words: list[tuple[int, TimedWord]], texts: list[str]) -> Iterator[range]:
     """The indices of typed words that follow one another.
 
-    If a run ends like the words before it, editing can't tell which of the two were typed, so both count.
+    If a run's last words repeat those just before the run, either copy may be the typed one, so both count.
     """
     keys = [letters_of(texts[turn][word.start : word.end]) for turn, word in words]
     for is_typed, indices in groupby(range(len(words)), lambda index: words[index][1].confidence == TYPED):

@@ -55,7 +55,7 @@ _PAUSE_SECONDS, _BRIEF_SECONDS = 1.0, 0.8
 # What each flaw costs. The cues of a turn are those with the lowest sum.
 _EACH_CUE = 8
 _UNFILLED = 10
-"""The cost of an empty cue. It falls with the square of the room left, so cues come out of similar size."""
+"""The cost of an empty cue. Any other costs this times its unused share squared, which evens out sizes."""
 _BREAK_AT_CLAUSE, _BREAK_BEFORE_CONNECTIVE, _BREAK_BEFORE_SMALL_WORD = 4, 8, 11
 _BREAK_IN_CLAUSE, _BREAK_AFTER_SMALL_WORD, _BREAK_IN_NAME = 17, 22, 28
 _LINE_BREAK_SHARE = 0.5

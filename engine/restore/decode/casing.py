@@ -95,8 +95,8 @@ class Casing:
             case[:, 1:].max(axis=1) >= _CASED_TEXT_THRESHOLD,
             self._name_probability[at] >= _CAPITAL_THRESHOLD,
         )
-        # A person's "id" is not turned into "ID", and a rare word is left alone as it may be foreign or
-        # jargon.
+        # Where a person typed an ordinary word such as "id" in lower case, it does not become an acronym.
+        # A rare word is left alone too, since it may be foreign or jargon.
         alters = (case.argmax(axis=1) == Case.UPPER) & self._reads_as_a_word[at]
         is_name &= ~(is_small & (alters | (self._words.zipf[at] < _KNOWN_ZIPF)))
         own = np.where(is_name, 1 + case[:, 1:].argmax(axis=1), Case.LOWER)

@@ -94,7 +94,7 @@ class Misheard:
                 yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
 
     def _was_written_by(self, heard: AsrComparison) -> bool:
-        """Whether the text is that ASR result's own. However much it was edited, its confidences show it."""
+        """Whether the transcript came from that ASR result. Unedited words still carry its confidences."""
         has_its_confidence = np.abs(self._confidence - heard.confidence)[heard.same] < 0.002
         unsure = heard.confidence[heard.same] < 0.9
         return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2

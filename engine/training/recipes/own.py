@@ -25,7 +25,7 @@ _BATCH = 1152
 _EXTRA_WORDS = 80_000
 """Adapting stops after three passes over the text plus this many words."""
 _ADAPTING = replace(WORDS, matrix_rate=8e-4, rate=1e-3, embedding_rate=0, dropout=0.1)
-"""The schedule for adapting. The embeddings are frozen, so that the other taggers can be kept."""
+"""The schedule for adapting. The embeddings are frozen, because the other taggers share them."""
 _FROM_SCRATCH = replace(WORDS, matrix_rate=None, rate=4e-3, dropout=0.2)
 
 

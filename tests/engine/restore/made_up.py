@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 
 from engine.restore.decode.decoder import Decoder
+from engine.restore.decode.misheard import Misheard
 from engine.restore.inputs.terms import GlossaryTerms
+from engine.restore.inputs.word_risk import shipped_model
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.pipeline import Pipeline, Proposal
@@ -74,9 +76,11 @@ def _restored(given, choose, request, language="en"):
         lexicon = Lexicon({key_of(speech.text[start:end]): 60 for start, end in spans}, {})
         words = WordTable(speech, spans, lexicon, record, ())
         chances = Probabilities(words, [_Scorer(choose)])
-        decoder = Decoder(
-            words, {}, GlossaryTerms(request.glossary, record), request, chances, None, _reread, None
+        terms, misheard = (
+            GlossaryTerms(request.glossary, record),
+            Misheard(words, request, None, shipped_model()),
         )
+        decoder = Decoder(words, {}, terms, request, chances, None, _reread, None, misheard)
         while decoder.done < len(words):
             suggestions, checks = decoder.advance()
             yield Proposal(0, suggestions, checks=checks)

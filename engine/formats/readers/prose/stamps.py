@@ -64,7 +64,7 @@ def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
     if _rise_like_timestamps(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
         return dict(zip(alone, map(format_stamp, times), strict=True))
     named = {at: match for at, line in short.items() if (match := _NAME_AND_UNITS.fullmatch(line))}
-    # "About 5 minutes" is an answer, so some name must have both minutes and seconds.
+    # "About 5 minutes" is speech that looks like a label, so some label must give minutes and seconds.
     names = {match[1] for match in named.values() if match[3] and match[4] and looks_like_name(match[1])}
     if names:
         names |= {match[1] for match in named.values() if looks_like_name(match[1]) and is_person(match[1])}

@@ -266,7 +266,7 @@ def _take_speakers_from_labels(
         start = offset = 0
         for line in passage.text.split("\n"):
             label, rest = split(line)
-            # A name that no cue opens with needs speech after it, and no unfinished sentence before it.
+            # A name that never starts a cue is a speaker only after a finished sentence and before speech.
             answers = rest and (
                 line.startswith("-") or not offset or ends_full_sentence(passage.text[: offset - 1])
             )
