@@ -10,7 +10,13 @@ from engine.cli import exporting
 from engine.cli.studies import Anyway, NoStudy, export_gate_for, study_containing
 from engine.errors import StetError
 from engine.formats.options import ExportOptions
-from engine.formats.projects.project import Project, is_project_file, load_project, save_project
+from engine.formats.projects.project import (
+    PROJECT_EXTENSION,
+    Project,
+    is_project_file,
+    load_project,
+    save_project,
+)
 from engine.names.lists import read_named_pseudonyms
 from engine.names.matching import real_names
 from engine.storage.atomic import same_file
@@ -35,7 +41,7 @@ def merge(
         typer.Option(
             metavar="FILE",
             readable=False,
-            help="The list that the export was made with. Only a file with no record of its export needs it.",
+            help="The list that the export was made with. Any output but a project gets its pseudonyms.",
         ),
     ] = None,
     no_study: NoStudy = False,
@@ -55,7 +61,8 @@ def merge(
 
     if to is not None or not (output is None or same_file(Path(output), project)):
         target = exporting.resolve_destination([project], output, to)
-        gate = export_gate_for(target, study, anyway)
+        is_own_work = target.extension == PROJECT_EXTENSION
+        gate = export_gate_for(target, study, anyway, None if is_own_work else pseudonyms)
         exporting.export_inputs(
             [project], target, ExportOptions(), gate, merge_into_project, [returned, pseudonyms]
         )

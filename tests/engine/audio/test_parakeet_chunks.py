@@ -42,8 +42,8 @@ def hear(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "Transducer", lambda *_: None)
     monkeypatch.setattr(module, "has_int8", lambda _: False)
     parakeet = module.Parakeet(tmp_path, "cpu")
-    parakeet._encode = lambda samples: torch.tensor([samples[0], len(samples) / RATE])
-    parakeet._decode = decode
+    parakeet._run_encoder = lambda samples: torch.tensor([samples[0], len(samples) / RATE])
+    parakeet._recognise_frames = decode
 
     def run(language, *kinds):
         found = parakeet.recognise([np.full(12 * RATE, kind, np.float32) for kind in kinds], language)

@@ -135,6 +135,13 @@ def test_pseudonyms_are_no_edit_and_turn_back_into_names(folder, tracks, has_rec
     assert "Ines" not in again and "Dana" not in again
 
 
+def test_a_merge_into_an_export_keeps_the_pseudonyms_that_it_is_given(folder):
+    returned = sent(folder, "--pseudonyms", "names.txt").change("We kept", "P1 kept").save()
+    done = in_process(folder, "merge", "talk.stet", str(returned), "--pseudonyms", "names.txt", "--to", "txt")
+    assert b"P1 kept" in done.stdout
+    assert b"Ines" not in done.stdout and b"Tomas" not in done.stdout
+
+
 def test_a_passage_that_the_reviewer_deletes_cannot_be_read_from_the_file(folder):
     with zipfile.ZipFile(sent(folder, tracks=False).change("sheep", "").save()) as package:
         assert not any(b"sheep" in package.read(name) for name in package.namelist())
