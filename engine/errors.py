@@ -10,6 +10,6 @@ def plural(number: int, noun: str) -> str:
     return noun if number == 1 else f"{noun}s"
 
 
-def counted(number: int, noun: str) -> str:
-    """Returns the number with its noun, such as "1 speaker" or "1,200 words"."""
-    return f"{number:,} {plural(number, noun)}"
+def counted(number: int, noun: str, irregular_plural: str = "") -> str:
+    """Returns the number with its noun, such as "1 speaker", "1,200 words" or "2 people"."""
+    return f"{number:,} {irregular_plural if irregular_plural and number != 1 else plural(number, noun)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from editor.audio.speaker_count import FindSpeakersDialog
 from editor.audio.task import Task
 from editor.shell.dialogs import run_dialog, show_error
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.transcript.change import Change
 from engine.transcript.editing.guesses import adopt_diarized_turns
 from engine.transcript.model import Transcript

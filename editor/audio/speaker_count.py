@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QWidget
 
-from editor.shell.widgets import column, counted, label, row, with_accessible_name
+from editor.shell.widgets import column, label, row, with_accessible_name
+from engine.errors import counted
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 
 

@@ -15,8 +15,8 @@ from editor.files.word_dialog import WordDialog
 from editor.shell.dialogs import run_dialog
 from editor.shell.lists import ListDialog, ListDialogTexts
 from editor.shell.settings import Settings
-from editor.shell.widgets import column, counted, dialog_button, label, row, with_accessible_name
-from engine.errors import StetError
+from editor.shell.widgets import column, dialog_button, label, row, with_accessible_name
+from engine.errors import StetError, counted
 from engine.formats.options import (
     OPTIONS,
     SETTINGS,

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.transcript.editing import turns
 from engine.transcript.editing.sentences import punctuate
 from engine.transcript.model import ViewPosition

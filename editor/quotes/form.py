@@ -10,8 +10,8 @@ from editor.files.form_dialog import FormDialog
 from editor.session import Work
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import column, counted, dialog_button, label, with_accessible_name
-from engine.errors import StetError
+from editor.shell.widgets import column, dialog_button, label, with_accessible_name
+from engine.errors import StetError, counted
 from engine.formats.options import Quote
 from engine.formats.writers.quotes import (
     DEFAULT_FORM,

@@ -11,7 +11,7 @@ from editor.restore.engines import Engines
 from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.restore.request import Batch, Request, Verdict
 from engine.transcript.features import ALL_FEATURES
 from engine.transcript.intake import RestoreIntake, recut_long_turns

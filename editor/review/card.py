@@ -13,7 +13,8 @@ from editor.review.reviewer import Reviewer
 from editor.session import Session
 from editor.shell.commands import Commands
 from editor.shell.theme import Theme
-from editor.shell.widgets import button, column, counted, label, row, set_property, tool_button
+from editor.shell.widgets import button, column, label, row, set_property, tool_button
+from engine.errors import counted
 from engine.transcript.answers import Answer, Reply
 
 _NAMES_ADVICE = "To hide real names, use the Names tab first."

@@ -15,16 +15,8 @@ from editor.session import Session
 from editor.shell.commands import Command, Commands
 from editor.shell.settings import Settings
 from editor.shell.theme import Theme
-from editor.shell.widgets import (
-    bind_check_box,
-    button,
-    column,
-    counted,
-    label,
-    row,
-    tool_button,
-    with_accessible_name,
-)
+from editor.shell.widgets import bind_check_box, button, column, label, row, tool_button, with_accessible_name
+from engine.errors import counted
 from engine.study.settings import PRESET
 from engine.transcript.features import SWITCHES, Feature, Preset
 

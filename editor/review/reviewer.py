@@ -9,7 +9,8 @@ from editor.page.editable import EditablePage
 from editor.review import wording
 from editor.review.queue import ReviewQueue
 from editor.session import Session
-from editor.shell.widgets import announce, counted
+from editor.shell.widgets import announce
+from engine.errors import counted
 from engine.transcript import checking, review
 from engine.transcript.answers import Reply, settle
 from engine.transcript.change import Change, ChangeKind

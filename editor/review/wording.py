@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from editor.shell.widgets import counted
 from engine.clock import clock
+from engine.errors import counted
 from engine.transcript.answers import Answer, Reply, answers, asks_sentence, shown_reply
 from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind

@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.errors import counted
+
 _SECONDS_BETWEEN_SAMPLES = 3
 _Widget = TypeVar("_Widget", bound=QWidget)
 Item = QWidget | QLayout | int | None
@@ -138,10 +140,6 @@ class TimeLeftEstimator:
             if len(self._samples) > 2 and share > done:
                 self._left = f", {describe_duration((1 - share) * (now - since) / (share - done))} left"
         return doing + self._left
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def escape_menu_text(text: str) -> str:

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import button, counted, replace_table_rows, row, table
+from editor.shell.widgets import button, replace_table_rows, row, table
 from editor.speakers.labelling import SpeakerEditor, colour_swatch_icon
 from engine.clock import clock
+from engine.errors import counted
 from engine.transcript.editing.speakers import NUMBERED, talk_times
 
 

@@ -14,9 +14,8 @@ from editor.shell.dialogs import errors_shown
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
-from editor.shell.widgets import counted
 from editor.study.opened import OpenStudy
-from engine.errors import StetError
+from engine.errors import StetError, counted
 from engine.study.settings import OFFERED_LEARNING
 
 if TYPE_CHECKING:

@@ -11,22 +11,14 @@ from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import errors_shown
 from editor.shell.theme import Theme
-from editor.shell.widgets import (
-    button,
-    column,
-    counted,
-    frame,
-    label,
-    row,
-    set_property,
-    with_accessible_name,
-)
+from editor.shell.widgets import button, column, frame, label, row, set_property, with_accessible_name
 from editor.study.opened import OpenStudy
 from editor.study.processing import Processing
 from editor.study.rows import Line, Rows
 from editor.study.searching import Search
 from editor.study.watching import ExportWatcher, join_first_few
 from engine.clock import clock
+from engine.errors import counted
 
 if TYPE_CHECKING:
     from engine.study.entries import Entry

@@ -8,8 +8,9 @@ from editor.audio.speaker_count import SpeakerCount
 from editor.files.form_dialog import FormDialog
 from editor.files.options_form import OptionsForm
 from editor.shell.settings import RECOGNISER, Settings
-from editor.shell.widgets import column, counted, dialog_button, label, row, with_accessible_name
+from editor.shell.widgets import column, dialog_button, label, row, with_accessible_name
 from engine.audio.catalogue import RECOGNISERS
+from engine.errors import counted
 from engine.storage.settings import Setting
 from engine.study.entries import Entry
 from engine.study.settings import (

@@ -16,11 +16,11 @@ from editor.shell.downloads import ask_to_download
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
-from editor.shell.widgets import TimeLeftEstimator, counted
+from editor.shell.widgets import TimeLeftEstimator
 from editor.study.opened import OpenStudy
 from editor.study.watching import ExportWatcher, join_first_few
 from engine.audio.asr.transcriber import Transcriber
-from engine.errors import StetError
+from engine.errors import StetError, counted
 from engine.models.hub import HubModel, NotDownloaded, download, model_folder
 from engine.storage.settings import Setting
 from engine.study.settings import EXPORTS_ALL

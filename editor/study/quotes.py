@@ -12,7 +12,7 @@ from editor.files.saving import may_replace
 from editor.shell.dialogs import ask
 from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.formats.batch import make_folder
 from engine.names.gate import Gate, HeldBack, Source
 from engine.study.exports import note_quotes

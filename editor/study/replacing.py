@@ -13,11 +13,11 @@ from editor.shell.commands import Command
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.notices import Notices
 from editor.shell.status import StatusBar
-from editor.shell.widgets import column, counted, label, table, with_accessible_name
+from editor.shell.widgets import column, label, table, with_accessible_name
 from editor.study.opened import OpenStudy
 from editor.study.outside_changes import OutsideChanges
 from editor.study.searching import Search
-from engine.errors import StetError
+from engine.errors import StetError, counted
 
 if TYPE_CHECKING:
     from engine.study.replacing import PhraseUse, Replacement, TranscriptUses

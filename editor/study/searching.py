@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import button, column, counted, label, row, with_accessible_name
+from editor.shell.widgets import button, column, label, row, with_accessible_name
 from editor.study.opened import OpenStudy
 from editor.study.rows import Line, Rows
 from engine.clock import clock
+from engine.errors import counted
 from engine.transcript.editing.search import Query, find_matches
 from engine.transcript.model import Position
 from engine.transcript.places import position_at_offset

@@ -12,8 +12,9 @@ from editor.page.row import Row
 from editor.shell.colours import SURE_TINT, tint
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask_text
-from editor.shell.widgets import button, counted, row, with_accessible_name
+from editor.shell.widgets import button, row, with_accessible_name
 from engine.clock import clock
+from engine.errors import counted
 from engine.transcript.editing.comments import add_comment, change_comment, comments_at
 from engine.transcript.model import Comment, Position
 from engine.transcript.timing import time_span

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject
 
 from editor.page.editable import EditablePage
 from editor.shell.notices import Notices
-from editor.shell.widgets import counted, debounced
+from editor.shell.widgets import debounced
 from editor.words.glossary import Glossary
+from engine.errors import counted
 from engine.transcript.change import BlockSplice, Change, ChangeKind
 from engine.transcript.editing.corrections import Correction, correction_between
 from engine.transcript.editing.search import Match, Query, find_matches, replace_matches

@@ -13,16 +13,8 @@ from editor.page.editable import EditablePage
 from editor.page.row import Row
 from editor.shell.colours import MARKER_TINT, tint
 from editor.shell.commands import Command, Commands
-from editor.shell.widgets import (
-    button,
-    column,
-    counted,
-    debounced,
-    label,
-    row,
-    tool_button,
-    with_accessible_name,
-)
+from editor.shell.widgets import button, column, debounced, label, row, tool_button, with_accessible_name
+from engine.errors import counted
 from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 
 _MAX_PREFILL_LENGTH = 80

@@ -9,7 +9,7 @@ from editor.shell.commands import Command
 from editor.shell.dialogs import errors_shown, run_dialog
 from editor.shell.lists import ListDialog, ListDialogTexts, UserList
 from editor.shell.settings import Settings
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.formats.word_lists import GLOSSARY, REPLACEMENTS, Replacement
 from engine.storage.lists import ListFile
 from engine.transcript.features import Feature

@@ -10,8 +10,9 @@ from editor.page.editable import EditablePage
 from editor.page.list_panel import ListPanel
 from editor.shell.commands import Command, Commands
 from editor.shell.jobs import Job, Lane, LatestJob, Worker
-from editor.shell.widgets import button, counted, replace_table_rows, row, table
+from editor.shell.widgets import button, replace_table_rows, row, table
 from editor.words.glossary import Glossary
+from engine.errors import counted
 from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 from engine.transcript.suggestion import CHOICES
 from engine.transcript.view import shown_text

@@ -12,7 +12,8 @@ from engine.text.words import spelling_of
 class Sentences:
     def __init__(self, words: WordTable, marks: Marks) -> None:
         self._words, self._marks = words, marks
-        self.spellings = [spelling_of(form) for form in words.forms]
+        spelling_by_form = {form: spelling_of(form) for form in set(words.forms)}
+        self.spellings = [spelling_by_form[form] for form in words.forms]
 
     def spoken_before(self, index: int) -> int | None:
         """The word before this one in its sentence, passing over fillers."""

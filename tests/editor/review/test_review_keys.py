@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from editor.review import reviewer
-from editor.shell.widgets import counted
+from engine.errors import counted
 from engine.transcript.features import Feature
 from tests.engine.transcript.marked import exported
 
