@@ -1,1 +1,1 @@
-"""Going through the suggestions: their highlights, the keys and the panel."""
+"""The review of suggestions and checks: highlights on the page, keyboard commands and the side panel."""

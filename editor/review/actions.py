@@ -134,7 +134,7 @@ def _feature_commands(
 
 
 def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
-    """All Like This: show how many suggestions match the current one, and ask how to decide them all."""
+    """Show how many suggestions match the current one, and ask whether to accept or reject them all."""
     if (stop := reviewer.current) is None:
         return
     document, revision = session.document, session.document.revision
@@ -150,7 +150,10 @@ def decide_alike(parent: QWidget, session: Session, reviewer: Reviewer) -> None:
 
 
 class ExtraAnswerGuard(QObject):
-    """Ignores the answer keys after the last check, so that one key press too many doesn't edit the text."""
+    """Ignores the review's keys, such as Enter and Backspace, right after the last check is answered.
+
+    Otherwise one key press too many would edit the text.
+    """
 
     def __init__(self, text: QWidget, reviewer: Reviewer, commands: Commands) -> None:
         super().__init__(text)
@@ -162,12 +165,12 @@ class ExtraAnswerGuard(QObject):
             return False
         if event.type() == QEvent.Type.KeyPress:
             self._reviewer.said.emit("That was the last one. Press Esc or click in the text to type.")
-        # Once accepted, the key is not looked up as a shortcut either.
+        # Accepting the event also stops Qt from treating the key as a shortcut.
         event.accept()
         return True
 
     def _is_answer_key(self, event: QKeyEvent) -> bool:
-        # Shift is ignored, since typing a mark may need it.
+        # Match the key without Shift, because marks such as "?" are typed with Shift.
         key = QKeySequence(event.keyCombination() if event.modifiers() & COMMAND_MODIFIERS else event.key())
         answers = "review.accept", "review.reject", *map(mark_command_id, MARK_NAMES)
         return any(key in self._commands[id].shortcuts() for id in answers)

@@ -1,4 +1,4 @@
-"""The card that shows the current check or suggestion, with each answer as the text that it gives."""
+"""The card in the review panel that shows the current check or suggestion and its possible answers."""
 
 from html import escape
 
@@ -21,13 +21,13 @@ _NAMES_ADVICE = "To hide real names, use the Names tab first."
 _MOST_ANSWERS = 4
 _ANSWER_HEIGHT, _GAP = 29, 3
 _USUAL_TEXT_WIDTH = 150
-"""The pixels that an answer's text has beside its meaning and key, in a panel of the usual width."""
+"""The width in pixels that is left for an answer's text when the panel has its default width."""
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class AnswerButton(QPushButton):
-    """One answer: its text with the words in question in bold, what it means, and its key."""
+    """A button for one answer. It shows the resulting text, a label such as "keep", and the shortcut key."""
 
     def __init__(self, commands: Commands, theme: Theme) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class AnswerButton(QPushButton):
         self.clicked.connect(lambda: commands[self._command].trigger())
 
     def show_answer(self, answer: Answer, meaning: str, most_lines: int) -> None:
-        """Words in question that are too long for one line get up to `most_lines`."""
+        """Show `answer` on the button. A long answer is wrapped over at most `most_lines` lines."""
         if answer.is_shown:
             self._command = "review.accept"
         else:
@@ -89,13 +89,13 @@ class AnswerButton(QPushButton):
             self._write_text(painter, area)
 
     def _write_text(self, painter: QPainter, area: QRect) -> None:
-        """The words in question get the room that they need, and their context shares the rest."""
+        """Draw the answer's own words in bold, with as much of the surrounding text as fits in `area`."""
         plain, bold, elide = self.fontMetrics(), QFontMetrics(self._bold_font()), Qt.TextElideMode
         before, words, after = (
             text.replace("\n", " ¶ ") for text in (self.answer.before, self.answer.words, self.answer.after)
         )
         if self._lines > 1:
-            # Wrapping wastes the end of each line.
+            # Shorten the words to 85% of the total width, because wrapped lines are not filled completely.
             words = bold.elidedText(words, elide.ElideMiddle, round(area.width() * self._lines * 0.85))
             painter.setFont(self._bold_font())
             painter.drawText(area, _LEFT | Qt.TextFlag.TextWordWrap, words)
@@ -118,7 +118,10 @@ class AnswerButton(QPushButton):
 
 
 class QuestionCard(QFrame):
-    """Its height never changes, so that nothing below it moves during the review."""
+    """Shows the current question and its answers, or advice on what to do next if there is no question.
+
+    The card has a fixed height, so that the controls below it don't move during the review.
+    """
 
     def __init__(
         self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands, theme: Theme
@@ -131,7 +134,7 @@ class QuestionCard(QFrame):
         self.advice = label(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         for text in (self.what, self.hint, self.advice):
-            # Long text must not widen the panel.
+            # A minimum width of 1 stops a long text from widening the panel.
             text.setMinimumWidth(1)
         self.answers = [AnswerButton(commands, theme) for _ in range(_MOST_ANSWERS)]
         self.alike = button("Decide all like this…", commands["review.alike"], "quiet")
@@ -157,7 +160,7 @@ class QuestionCard(QFrame):
         self._show_current_question()
 
     def set_activity(self, activity: str) -> None:
-        """Say what Stet is doing on the way to a restored text. "" means nothing."""
+        """Show the name of the running job, such as "Restoring". Pass "" when the job has ended."""
         self._activity = activity
         self._show_current_question()
 

@@ -1,8 +1,9 @@
-"""Painting suggestions and checks. Each kind has its own shape, so colour is never the only cue.
+"""Paints suggestions and checks. Each kind has its own shape, so that colour is never the only cue.
 
-An addition is underlined, a space is a small bracket, a paragraph is a pilcrow, and a removal is struck
-through or crossed out. A doubtful suggestion has a dotted frame, and a check a solid one. A check on a gap
-with no mark is a proofreader's caret, and a passage whose speaker is uncertain has a dashed line.
+Added text is underlined, an added space has a small bracket, a new paragraph has a pilcrow, and removed text
+is struck through or crossed out. A low-confidence suggestion has a dotted frame, and a check has a solid
+frame. A check between two words with no punctuation is drawn as a proofreader's caret. A passage whose
+speaker is uncertain has a dashed underline.
 """
 
 from enum import Enum, auto
@@ -34,7 +35,10 @@ _SPACES, _PARAGRAPHS = Feature.SPACES, Feature.PARAGRAPHS
 
 
 def suggestion_boxes(row: Row, span: Span) -> list[QRectF]:
-    """Where a suggestion is painted and can be clicked. A narrow mark gets a little room."""
+    """Return the rectangles in which a suggestion is painted and can be clicked.
+
+    The rectangle of a punctuation mark is widened a little, because the mark itself is narrow.
+    """
     em, boxes = row.page.em, row.boxes(span.start, span.end)
     for box in boxes:
         if span.suggestion.feature is _PARAGRAPHS:
@@ -45,7 +49,11 @@ def suggestion_boxes(row: Row, span: Span) -> list[QRectF]:
 
 
 def check_boxes(row: Row, check: Check) -> list[QRectF]:
-    """Where a check is painted and can be clicked: over its word or passage, or else the gap after it."""
+    """Return the rectangles in which a check is painted and can be clicked.
+
+    A check on a sentence end or on missing speech covers the gap between two words. Any other check covers
+    its words.
+    """
     start, end = check_span_in_view(check, row.view)
     em = row.page.em
     if check.kind is CheckKind.SPEECH:
@@ -62,11 +70,11 @@ def check_boxes(row: Row, check: Check) -> list[QRectF]:
 
 class Emphasis(Enum):
     CALM = auto()
-    """Only a hairline."""
+    """The suggestion has only a thin underline."""
     PLAIN = auto()
-    """Tinted and underlined."""
+    """The suggestion has a tinted background and an underline."""
     STRONG = auto()
-    """Framed as well: a doubtful suggestion, or one whose feature is pointed at."""
+    """The suggestion also has a frame. Used for low confidence, and while its feature's row is hovered."""
 
 
 def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours, emphasis: Emphasis) -> None:
@@ -83,7 +91,7 @@ def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours
     line = hairline if emphasis is Emphasis.CALM else stroke
     painter.setPen(stroke)
     if crossed:
-        # Above the mark, since a stroke through a period makes it read as a comma.
+        # Draw the cross above the punctuation mark: a period with a line through it looks like a comma.
         x, y, reach = box.center().x(), box.top() + em * 0.42, em * 0.16
         for way in (-reach, reach):
             painter.drawLine(QLineF(x - reach, y - way, x + reach, y + way))
@@ -129,7 +137,7 @@ def paint_check(painter: QPainter, row: Row, check: Check, colours: Colours) -> 
 
 
 def paint_current_frame(painter: QPainter, row: Row, start: int, end: int, colour: str) -> None:
-    """Frame the current suggestion along with its word: a comma alone is too small to find at a glance."""
+    """Draw a frame around the current suggestion and its whole word, since a lone comma is hard to spot."""
     text = row.view.text
     limits = max(start - _MAX_WORD_EXTENSION, 0), min(end + _MAX_WORD_EXTENSION, len(text))
     if text[start:end].strip():
@@ -157,7 +165,7 @@ def _paint_box(painter: QPainter, box: QRectF, colour: str, strength: float, *, 
 
 @cache
 def _normal_and_faint_pens(colour: str, em: int) -> tuple[QPen, QPen]:
-    """A normal pen, and a thinner and paler one."""
+    """Return two pens of this colour: a normal one, and a thinner, paler one."""
     flat = Qt.PenCapStyle.FlatCap
     return QPen(QColor(colour), max(em / 10, 1), c=flat), QPen(
         tint(colour, _PALE_OPACITY), max(em / 16, 1), c=flat

@@ -1,4 +1,4 @@
-"""Suggestions and checks on the page: painting them behind the text, and picking one with a click."""
+"""Paints suggestions and checks behind the page's text, and selects the one that the user clicks."""
 
 from collections.abc import Iterator
 
@@ -55,7 +55,7 @@ class ReviewLayer(QObject):
         )
 
     def pick_out(self, feature: Feature | None) -> None:
-        """Make one feature's suggestions stand out from the others or, with None, show all alike."""
+        """Emphasise the suggestions of one feature and fade the rest. Pass None to show all features alike."""
         self._picked_out = feature
         self._text.viewport().update()
 
@@ -106,7 +106,7 @@ class ReviewLayer(QObject):
         checks = (
             item
             for item in self._visible_checks(row)
-            # A speaker check covers a whole passage, where a click should only place the caret.
+            # Skip speaker checks: each covers a whole passage, where a click should only place the caret.
             if item.kind is not CheckKind.SPEAKER
             and any(box.contains(point) for box in check_boxes(row, item))
         )
@@ -117,7 +117,11 @@ class ReviewLayer(QObject):
             self._reviewer.pick(stops.get(span.index) or self._causing_stop(row, span.index))
 
     def _causing_stop(self, row: Row, index: int) -> Stop | None:
-        """The mark or removal that a sentence's first capital, or a question's sign, is decided with."""
+        """Return the stop that causes the suggestion at `index`, and with which that suggestion is decided.
+
+        For example, the capital that starts a sentence is caused by the period before it, and a Spanish "¿"
+        by the "?" after it.
+        """
         document = self._session.document
         capital = document.block(row.turn, row.block).suggestions[index]
         stop: Stop | None = Stop(row.turn, row.block, (index,), capital)

@@ -1,4 +1,4 @@
-"""Telling which step of the main job comes next, and showing that in the toolbar."""
+"""Highlights the toolbar button to press next: Transcribe, Restore, Review or Export."""
 
 from PySide6.QtCore import QObject
 
@@ -22,7 +22,7 @@ class NextStep(QObject):
             signal.connect(self._show_next_step)
 
     def _show_next_step(self) -> None:
-        # While a job runs there is nothing to press yet.
+        # Highlight no button while a background job is running, since the user only has to wait.
         step = self._choose_next_step() if self._session.is_open and self._jobs.shown is None else None
         if step is not self._toolbar.next_step:
             self._toolbar.show_next(step)

@@ -21,7 +21,7 @@ from engine.study.settings import PRESET
 from engine.transcript.features import SWITCHES, Feature, Preset
 
 _ROW_HEIGHT = 25
-"""Small enough that the rows fit in a window that is 720 pixels high."""
+"""The height of a feature's row in pixels, chosen so that the panel fits a window 720 pixels high."""
 _PRESET_NOTES = {
     Preset.VERBATIM: "Keeps every word, even “um”.",
     Preset.CLEAN: "Drops ums, repeats and filler phrases.",
@@ -30,7 +30,7 @@ _PRESET_NOTES = {
 
 
 class FeatureSwitch(QCheckBox):
-    """Turns a feature on or off. It is drawn in the feature's colour."""
+    """A toggle switch that turns a feature on or off, drawn in the feature's colour."""
 
     _TRACK = QSize(28, 16)
 
@@ -77,7 +77,7 @@ class FeatureRow(QFrame):
     """A feature's switch and count, and its buttons that accept or reject all its suggestions."""
 
     pointed = Signal(object)
-    """Carries the feature while the pointer or the keyboard's focus is on the row, and then None."""
+    """Emitted with the row's feature when the mouse or focus enters the row, and with None when it leaves."""
 
     def __init__(self, feature: Feature, commands: Commands, theme: Theme) -> None:
         super().__init__()
@@ -103,7 +103,7 @@ class FeatureRow(QFrame):
 
 class ReviewPanel(QWidget):
     pointed = Signal(object)
-    """Carries the feature whose row is pointed at, or None."""
+    """Emitted with the feature whose row has the mouse or the focus, or with None if no row has."""
 
     def __init__(
         self, session: Session, reviewer: Reviewer, pending: PendingCounts, commands: Commands, theme: Theme
@@ -115,7 +115,7 @@ class ReviewPanel(QWidget):
         self._most_left = 0
         self._lacking: Mapping[Feature, str] = {}
         self._in_sight: set[Feature] = set()
-        """The features that have had suggestions. A row stays once decided, so that the others don't move."""
+        """The features whose rows are shown. A row stays when its count reaches 0, so no other row moves."""
         self.card = QuestionCard(session, reviewer, pending, commands, theme)
         self.presets, self.style_note = PresetBar(commands), label(role="muted")
         self.style_note.setMinimumWidth(1)
@@ -141,7 +141,10 @@ class ReviewPanel(QWidget):
         self._show_counts()
 
     def show_lacking(self, reasons: Mapping[Feature, str]) -> None:
-        """Disable the features that the engine lacks for this transcript, unless some are pending."""
+        """Disable the switches of the features that the engine can't restore in this transcript.
+
+        `reasons` gives the tooltip for each such feature. A feature with pending suggestions stays enabled.
+        """
         self._lacking = reasons
         self._show_counts()
 
@@ -171,7 +174,7 @@ class ReviewPanel(QWidget):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        """The one count of what is left: the checks or, for a user who goes through all, the suggestions."""
+        """Show how many checks are left, or how many suggestions if the user reviews every suggestion."""
         document, by_checks = self._session.document, self._queue.by_checks
         tally = document.tally
         left = self._pending.checks if by_checks else tally.highlighted(document.features)
@@ -207,7 +210,7 @@ def preset_commands(session: Session, settings: Settings) -> Iterator[Command]:
 
 
 class PresetBar(QWidget):
-    """A button for each preset. None is pressed while the features match no preset."""
+    """A button for each preset. No button is pressed if the enabled features match no preset."""
 
     def __init__(self, commands: Commands) -> None:
         super().__init__()
@@ -224,7 +227,7 @@ def _preset_button(commands: Commands, preset: Preset) -> QPushButton:
     def sync_checked_state() -> None:
         widget.setChecked(action.isChecked())
 
-    # Clicking the pressed button would release it although its preset still applies.
+    # Qt releases a pressed button when it is clicked again. Keep it pressed while its preset is active.
     widget.clicked.connect(sync_checked_state)
     action.toggled.connect(sync_checked_state)
     sync_checked_state()

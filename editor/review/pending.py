@@ -1,4 +1,4 @@
-"""Where the checks and pending suggestions lie, how many there are, and their ticks by the scroll bar."""
+"""Counts the open checks and pending suggestions, and shows their positions beside the scroll bar."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ _TICK_HEIGHT = 2
 @dataclass(frozen=True, slots=True)
 class BlockStops:
     block: Block
-    """The block is kept alive so that Python can't reuse its id while this is cached."""
+    """Holding this reference stops Python from reusing `id(block)`, which is the cache's key."""
     confidences: list[float]
     """The stops' confidences in rising order. `places` and `features` are in the same order."""
     places: list[float]
@@ -36,7 +36,7 @@ class BlockStops:
 
 
 class PendingCounts(QObject):
-    """Counts the checks and the sure suggestions, once typing pauses."""
+    """Counts the open checks and the high-confidence ("sure") suggestions whenever editing pauses."""
 
     counted = Signal()
 
@@ -44,12 +44,13 @@ class PendingCounts(QObject):
         super().__init__(session)
         self._session, self._queue = session, queue
         self._cache: dict[int, BlockStops] = {}
-        """Summaries by the block's id. Blocks are immutable, so only new ones need summarising."""
+        """Each block's summary, keyed by `id(block)`. Blocks are immutable, so a summary never goes stale."""
         self.sure = self.checks = 0
         self.has_sure = False
-        """Whether a sure suggestion is pending.
+        """Whether any high-confidence suggestion is pending.
 
-        It is updated before the counts, so commands enable at once.
+        Unlike `sure`, this flag is updated at once after a change, so that commands are enabled without
+        delay.
         """
         session.toggled.connect(self._clear_cache)
         session.replaced.connect(self._clear_cache)
@@ -114,14 +115,18 @@ class PendingCounts(QObject):
 
 
 class ScrollTicks(QWidget):
-    """A tick for each check, or else for each pending suggestion in its colour. Doubtful ones are longer."""
+    """A strip beside the scroll bar, with a tick at the position of each check.
+
+    When the user reviews every suggestion, the ticks mark suggestions instead, in their features' colours.
+    Ticks for low-confidence places are longer.
+    """
 
     def __init__(self, text: EditablePage, queue: ReviewQueue, pending: PendingCounts) -> None:
         super().__init__()
         self.setObjectName("page")
         self._text, self._queue, self._pending = text, queue, pending
         self.ticks: dict[int, tuple[float, Feature | None]] = {}
-        """For each height in the strip, the lowest confidence there and its feature (None for a check)."""
+        """Maps a y coordinate to the lowest confidence there and its feature (None for a check)."""
         self.setFixedWidth(10)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._place_soon = debounced(self, 250, self._place_ticks)

@@ -1,4 +1,4 @@
-"""What the review steps through: the checks, in some order, or every suggestion."""
+"""The review's settings: whether it visits the checks or every suggestion, and in which order."""
 
 import statistics
 import time
@@ -30,7 +30,10 @@ _THRESHOLD = Setting("review.level", DEFAULT_THRESHOLD)
 _ONLY_DOUBTFUL = Setting("review.only_doubtful", False)
 _WITH_UNLIKELY = Setting("review.unlikely", False)
 _DEFAULT_CHECK_SECONDS, _MAX_CHECK_SECONDS = 4.0, 30.0
-"""The time assumed for a check until the user's own is known. One longer than the maximum was a break."""
+"""For the estimate of time left: the seconds assumed per check at first, and the longest time counted.
+
+A user who takes longer than the maximum over one check has probably taken a break.
+"""
 
 _Value = TypeVar("_Value")
 
@@ -43,7 +46,7 @@ class ReviewQueue(QObject):
         self._settings = settings
         self.order = settings[_ORDER]
         self.threshold = min(max(settings[_THRESHOLD], LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
-        """A suggestion less sure than this percentage is doubtful."""
+        """A suggestion whose confidence is below this percentage counts as doubtful."""
         self.only_doubtful = settings[_ONLY_DOUBTFUL]
         self.with_unlikely = settings[_WITH_UNLIKELY]
         self._check_durations = deque([_DEFAULT_CHECK_SECONDS] * 5, maxlen=25)
@@ -85,7 +88,7 @@ class ReviewQueue(QObject):
     def next_suggestion(
         self, document: Document, start: Stop | Position, *, back: bool = False
     ) -> Stop | None:
-        """The next suggestion to review. Commas are skipped unless the user goes through every suggestion."""
+        """Return the next suggestion to review. Commas are skipped unless the order is "Every Suggestion"."""
         below = self.threshold / 100 if self.only_doubtful and not self.by_checks else stops.ANY
         return stops.next_suggestion_stop(document, start, back=back, below=below, commas=not self.by_checks)
 

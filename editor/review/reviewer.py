@@ -1,4 +1,4 @@
-"""The current suggestion or check, and the decisions that can be made from it."""
+"""Moves through the suggestions and checks, and applies the user's decisions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,13 +26,16 @@ _SINGLE_DECISIONS = (ChangeKind.DECISION, ChangeKind.PASSAGE_REASSIGNED)
 
 
 class Reviewer(QObject):
-    """Tracks the current stop, which single keys decide. Typing or moving the caret leaves it."""
+    """Tracks the current stop: the suggestion or check that the accept and reject keys act on.
+
+    Typing or moving the caret clears the current stop.
+    """
 
     current_changed = Signal()
     stepped = Signal()
-    """The user arrived at a stop."""
+    """Emitted when the review moves to a suggestion or check."""
     speaker_wanted = Signal()
-    """A speaker check was rejected, and there is more than one other speaker to choose from."""
+    """Emitted when the user rejects a speaker check and must now choose the right speaker."""
     said = Signal(str)
 
     def __init__(self, session: Session, text: EditablePage, queue: ReviewQueue) -> None:
@@ -40,7 +43,7 @@ class Reviewer(QObject):
         self._session, self._text, self.queue = session, text, queue
         self.current: Stop | None = None
         self.reached_end = False
-        """The last stop has been decided, and the user has done nothing since."""
+        """True from when the user decides the last stop until the next edit or caret movement."""
         self._block: Block | None = None
         self._was_picked = False
         text.moved.connect(self.clear_current)
@@ -55,7 +58,7 @@ class Reviewer(QObject):
         document, queue = self._session.document, self.queue
         origin = start or self.current or self._text.caret
         stop = queue.next_check(document, origin, back=back)
-        # After the last check the review halts, so that the user can accept the rest.
+        # Don't continue from the last check to the suggestions: the user may want to accept them all.
         if stop is None and not (start and start.check):
             stop = queue.next_suggestion(document, origin, back=back)
         self._go_to_stop(stop)
@@ -82,7 +85,10 @@ class Reviewer(QObject):
         self._set_current(None)
 
     def decide(self, state: State) -> None:
-        """Decide the current stop. At a check, accepting keeps what is shown and rejecting changes it."""
+        """Accept or reject the current stop.
+
+        At a check, accepting keeps the text as it is shown, and rejecting takes the alternative.
+        """
         document, stop = self._session.document, self.current
         if stop is None:
             return
@@ -92,7 +98,7 @@ class Reviewer(QObject):
                 self.speaker_wanted.emit()
             return
         if wording.needs_typing(stop) and state is State.REJECTED:
-            # No other reading is known, so the words are selected for the user to type theirs.
+            # The check has no alternative to offer, so select its words for the user to type over.
             start, end = checking.stop_span_in_view(stop, self._text.mirror.view(stop.turn, stop.block))
             self._text.select(
                 ViewPosition(stop.turn, stop.block, start), ViewPosition(stop.turn, stop.block, end)
@@ -104,7 +110,7 @@ class Reviewer(QObject):
         )
 
     def give(self, speaker: str | None, group: object = None) -> bool:
-        """Settle the current stop with this speaker. False if it is no speaker check."""
+        """Answer the current speaker check with `speaker`. Return False if there is no such check."""
         if (stop := self.current) is None or not is_speaker_check(stop):
             return False
         change = settle_speaker_check(self._session.document, stop, speaker)
@@ -117,7 +123,10 @@ class Reviewer(QObject):
             self.said.emit(f"{state.capitalize()} {len(stops):,} like it.")
 
     def choose(self, mark: str) -> None:
-        """Take this mark instead of the suggested one. At a capital, put it before the word."""
+        """Replace the suggested punctuation with `mark`.
+
+        If the current stop is a capital letter, insert `mark` before that word instead.
+        """
         if (stop := self.current) is None:
             return
         if stop.suggestion.is_mark:
@@ -134,7 +143,7 @@ class Reviewer(QObject):
         self._apply_in_bulk(review.decide_all(self._session.document, state, feature=feature), state)
 
     def decide_here(self, state: State) -> None:
-        """Decide the selection or, with none, the caret's turn."""
+        """Accept or reject all suggestions in the selection, or in the caret's turn if nothing is selected."""
         document, selection, turn = self._session.document, self._text.selection, self._text.caret[0]
         reviewing = self.current
         if selection:
@@ -148,7 +157,7 @@ class Reviewer(QObject):
         self._session.apply(review.revert(self._session.document))
 
     def accept_sure(self) -> None:
-        """Accept what is not doubtful, and go to the first stop that is left."""
+        """Accept the suggestions at or above the confidence threshold, and go to the first remaining stop."""
         document = self._session.document
         level, top = self.queue.threshold / 100, Position(0, 0, 0)
         self._apply_in_bulk(review.decide_all(document, State.ACCEPTED, at_least=level), State.ACCEPTED)
@@ -166,7 +175,7 @@ class Reviewer(QObject):
         self._set_current(None)
         self._session.apply(change)
         if change.kind is ChangeKind.PASSAGE_REASSIGNED and change.caret_after:
-            # Turns were split or joined, so the stop's position is no longer valid.
+            # Changing the speaker split or joined turns, so continue from the turn that the caret is now in.
             stop = replace(stop, turn=change.caret_after.turn, block=0)
         if stop.check:
             self.queue.note_answer()
@@ -214,7 +223,7 @@ class Reviewer(QObject):
             self.clear_current()
 
     def _relocate_current_stop(self) -> None:
-        """Find the current stop again, after the engine or a switch has changed its block."""
+        """Find the current stop again after Restore or a feature switch has changed the stop's block."""
         if (old := self.current) is None:
             return
         turn, block, offset = self._text.caret
@@ -228,7 +237,7 @@ class Reviewer(QObject):
         self._set_current(next(same, None))
 
     def _length_beyond_first_suggestion(self, stop: Stop) -> int:
-        """How far a stop extends beyond the end of its first suggestion."""
+        """Return how many characters a stop extends beyond the end of its first suggestion."""
         if stop.check and stop.check.kind is not CheckKind.SENTENCE:
             return stop.check.end - stop.check.start
         last = self._block.suggestions[stop.indices[-1]] if self._block and stop.indices else stop.suggestion

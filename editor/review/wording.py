@@ -30,7 +30,7 @@ _SENTENCE_MEANINGS = {
     Reply.ASK: "asks",
     Reply.BREAK_OFF: "breaks off",
 }
-"""Each completes "The sentence …"."""
+"""The label of each answer to a check on a sentence end. Each label completes "The sentence …"."""
 _CONTEXT_LENGTH = 30
 _MAX_QUOTE_LENGTH = 22
 
@@ -81,7 +81,7 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
 
 
 def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
-    """The answers that the card offers, each with a word or two on what it means."""
+    """Return the possible answers to a stop, each with a short label such as "keep" or "remove"."""
     if is_speaker_check(stop):
         own = document.turns[stop.turn].speaker
         others = [name for name in speaker_names(document) if name != own]
@@ -108,7 +108,7 @@ def _accept_and_reject_labels(stop: Stop) -> tuple[str, str]:
 
 
 def needs_typing(stop: Stop) -> bool:
-    """Whether the check doubts some words but has no other reading to offer."""
+    """Return whether the stop is a check on possibly misheard words that has no alternative to offer."""
     return stop.check is not None and stop.check.heard == "" and not is_missing_speech_check(stop)
 
 
@@ -136,7 +136,7 @@ def hint_for(stop: Stop) -> str:
 
 
 def words_around_stop(document: Document, stop: Stop) -> tuple[str, str, str]:
-    """A few words before the suggestion, the suggestion as it is shown, and a few words after."""
+    """Return a few words before the stop, the stop's text as it is shown, and a few words after."""
     view = document.view(stop.turn, stop.block)
     (start, end), text = stop_span_in_view(stop, view), view.text.replace("\n", " ")
     before, after = text[max(start - _CONTEXT_LENGTH, 0) : start], text[end : end + _CONTEXT_LENGTH]
@@ -148,7 +148,7 @@ def words_around_stop(document: Document, stop: Stop) -> tuple[str, str, str]:
 
 
 def screen_reader_text(document: Document, stop: Stop) -> str:
-    """What a screen reader says on arriving at a suggestion."""
+    """Return the text that a screen reader announces when the review moves to this stop."""
     before, changed, after = words_around_stop(document, stop)
     what = describe_stop(document, stop)
     if asks_sentence(stop):

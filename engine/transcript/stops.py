@@ -1,4 +1,4 @@
-"""The places where a review stops: each pending suggestion that needs a decision of its own."""
+"""Finds the stops of a review. A stop is a pending suggestion or check that the user decides as a unit."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
@@ -22,24 +22,28 @@ class Stop:
     turn: Final[int]
     block: Final[int]
     indices: Final[tuple[int, ...]]
-    """The indices of the stop's suggestions in the block. Only a word's change of case has several."""
+    """The indices of the stop's suggestions in the block.
+
+    There is usually one. A word whose case changes in several places, such as "McDonald", has several.
+    """
     suggestion: Final[Suggestion]
     """The stop's first suggestion, as it is shown with the features that are switched on."""
     check: Final[Check | None] = None
-    """The check at this stop, if any. If nothing is suggested there, `indices` is empty."""
+    """The check at this stop, if any. A check on text that has no suggestion has empty `indices`."""
 
     @property
     def position(self) -> Position:
         return Position(self.turn, self.block, self.suggestion.start)
 
     def decision(self, label: str, splices: tuple[Splice, ...]) -> Change:
-        """The change that decides this stop. Undoing it brings the caret back here."""
+        """Return the change that records a decision on this stop. Undoing it moves the caret back here."""
         return Change(label, splices, self.position, self.position, kind=ChangeKind.DECISION)
 
 
 def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> list[Stop]:
     stops: list[Stop] = []
-    word: int | None = None  # The latest stop for a change of case, which later pieces of its word join.
+    # The index in `stops` of the latest case change. Further case changes in the same word join that stop.
+    word: int | None = None
     for number, item in suggestions_in_effect(block, features):
         if item.state is not State.PENDING or item.cause is not None:
             continue
@@ -55,9 +59,10 @@ def stops_in(block: Block, features: Set[Feature], turn: int, index: int) -> lis
 def next_suggestion_stop(
     document: Document, start: Stop | Position, *, back: bool = False, below: float = ANY, commas: bool = True
 ) -> Stop | None:
-    """The next (or previous) stop with a confidence under `below`, wrapping around at the end.
+    """Return the next (or previous) stop with a confidence under `below`, wrapping around at the end.
 
-    `start` may be a stop that has just been decided. From a position, a stop right there is the next.
+    `start` may be a stop that has just been decided. If `start` is a position, a stop at that very position
+    counts as the next.
     """
     if not document.tally.stops(document.features):
         return None
@@ -83,7 +88,7 @@ def _is_comma(suggestion: Suggestion) -> bool:
 
 
 def blocks_from(document: Document, turn: int, index: int, direction: int) -> Iterator[Place]:
-    """Yield the place of every block from this one on, wrapping around, and this one again at the end."""
+    """Yield the place of every block, starting at the given block, wrapping around, and ending on it again."""
     turns, start = document.turns, (turn, index)
     yield start
     while True:
