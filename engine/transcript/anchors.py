@@ -1,4 +1,8 @@
-"""Keeping a block's anchors (word times, cues, comments and name decisions) in place through an edit."""
+"""Keeps a block's anchors on their words when its text is edited.
+
+Anchors are the data attached to offsets in the text: word times, subtitle cues, comments and pseudonym
+decisions.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -27,9 +31,10 @@ class Edit(NamedTuple):
 
 
 def carry_anchors(old: Block, text: str) -> Block:
-    """Make a block of `text`, without suggestions, that has the anchors of `old` on the same words.
+    """Returns a block of `text` with the word times, cues and comments of `old` moved to the same words.
 
-    Words that took the place of others share their time, so a sentence that is retyped stays in sync.
+    The block has no suggestions. New words share the time of the words that they replace, so a retyped
+    sentence stays in sync with the recording.
     """
     if not (old.words or old.cues or old.comments or old.names):
         return Block(text)
@@ -38,7 +43,7 @@ def carry_anchors(old: Block, text: str) -> Block:
     move = _offset_mapper(old.text, text, start, end)
 
     def move_start(offset: int) -> int:
-        """Map a passage's start so that text typed just before it stays outside it."""
+        """Maps a passage's start offset. Text typed just before the passage stays outside it."""
         return offset + len(text) - len(old.text) if offset == start == end else move(offset)
 
     words = _carry_words(old, text, start, end)
@@ -52,9 +57,9 @@ def carry_anchors(old: Block, text: str) -> Block:
 def carry_anchors_through_edits(
     old: Block, text: str, edits: Sequence[Edit], confidence: float | None = None
 ) -> Block:
-    """Like `carry_anchors`, when the edits that made `text` are known: the anchors between them only shift.
+    """Does what `carry_anchors` does, using the known `edits` that turned `old.text` into `text`.
 
-    The words that change get that `confidence`.
+    Anchors between the edits are only shifted. Each edited word gets `confidence` as its confidence.
     """
     if not (old.words or old.cues or old.comments or old.names):
         return Block(text)
@@ -99,7 +104,10 @@ def spread_times_over_words(spans: Sequence[tuple[int, int]], begins: float, end
 
 
 def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], int]:
-    """Return a function from old offsets to new. The texts differ only from `start` to `end` of `old`."""
+    """Returns a function that maps an offset in `old` to the matching offset in `new`.
+
+    The two texts must differ only within `old[start:end]`.
+    """
     growth = len(new) - len(old)
 
     @cache
@@ -130,7 +138,7 @@ def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], 
 
 
 def _carry_cues(old: Block, move: Callable[[int], int]) -> tuple[Cue, ...]:
-    # Of several cues at one offset only the last is kept, since the others have lost their text.
+    # If several cues end up at one offset, all but the last have lost their text and are dropped.
     return tuple({(offset := move(cue.start)): replace(cue, start=offset) for cue in old.cues}.values())
 
 

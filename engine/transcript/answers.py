@@ -1,4 +1,4 @@
-"""The answers to a check or a suggestion, each with the text that it would give."""
+"""The answers that a user can give to a check or a suggestion, each with a preview of its result."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,12 +24,12 @@ _START_OF_WORD = regex.compile(r"(?r)\S*")
 
 
 class Reply(Enum):
-    """A way to settle a stop. The value of one that puts a mark is that mark."""
+    """The user's reply to a check or suggestion. A reply that inserts a mark has that mark as its value."""
 
     KEEP = "keep"
     """Confirm the text as the page shows it."""
     CHANGE = "change"
-    """Take the other reading. At a sentence check, the sentence goes on."""
+    """Choose the alternative to the shown text. At a sentence check, this continues the sentence."""
     END = "."
     ASK = "?"
     BREAK_OFF = review.DASH
@@ -42,11 +42,11 @@ _SENTENCE_REPLIES = Reply.CHANGE, Reply.END, Reply.ASK, Reply.BREAK_OFF
 class Answer:
     reply: Reply
     is_shown: bool
-    """Whether the page has this reading now."""
+    """Whether the editor already shows the text that this answer would give."""
     before: str
     words: str
     after: str
-    """`words` are those in question, as they would read. `before` and `after` are their context."""
+    """The text that follows `words`. The preview of the answer is `before`, `words` and `after`, joined."""
 
     @property
     def text(self) -> str:
@@ -58,7 +58,7 @@ def asks_sentence(stop: Stop) -> bool:
 
 
 def settle(document: Document, stop: Stop, reply: Reply) -> Change:
-    """The change that a reply makes. Giving a passage to another speaker is not among them."""
+    """Returns the change that applies the user's reply at a stop. No reply changes a speaker."""
     if reply not in (Reply.KEEP, Reply.CHANGE):
         return review.choose(document, stop, reply.value)
     if stop.check is None:
@@ -73,7 +73,10 @@ def settle(document: Document, stop: Stop, reply: Reply) -> Change:
 
 
 def answers(document: Document, stop: Stop) -> list[Answer]:
-    """Each answer is tried on a copy, so its text is exactly what choosing it gives."""
+    """Returns the possible answers at a stop, each with a preview of the resulting text.
+
+    Each answer is applied to a copy of the document, so the preview is exact.
+    """
     if asks_sentence(stop):
         return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
     replies = Reply.KEEP, Reply.CHANGE
@@ -90,7 +93,7 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
 
 
 def shown_reply(stop: Stop) -> Reply:
-    """The answer to a sentence check that the page shows now."""
+    """Returns the reply to a sentence check that matches the mark now shown there."""
     sign = checking.shown_sign(stop)
     if sign == "?":
         return Reply.ASK
@@ -106,7 +109,7 @@ def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
 
 
 def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
-    """The stop's block after this reply, and the text of the turn's next block."""
+    """Applies the reply to a copy, and returns the view of the stop's block and the next block's text."""
     turn = document.turns[stop.turn]
     nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + 2])
     copy = Document(Transcript((nearby,), language=document.conventions(stop.turn).code), document.features)
@@ -121,7 +124,7 @@ def _own_range(stop: Stop) -> tuple[int, int]:
 
 
 def _shared_ends(texts: Sequence[str]) -> tuple[int, int]:
-    """How many characters the texts have in common at their start, and how many more at their end."""
+    """Returns the lengths of the texts' common prefix and common suffix. The two never overlap."""
     start = _common_length(texts)
     return start, _common_length([text[start:][::-1] for text in texts])
 
@@ -131,7 +134,7 @@ def _common_length(texts: Sequence[str]) -> int:
 
 
 def _answer_with_context(reply: Reply, text: str, start: int, end: int) -> Answer:
-    """The whole words from `start` to `end`, and up to two on each side."""
+    """Makes an answer of `text[start:end]`, widened to whole words, with two words of context each side."""
     start = _start_of(_START_OF_WORD, text, start)
     if start < end and not text[end - 1].isspace():
         end = _end_of(_REST_OF_WORD, text, end)

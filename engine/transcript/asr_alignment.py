@@ -1,4 +1,4 @@
-"""When each word of a text was said, by an ASR result, and which speech the text has no words for."""
+"""Aligns a transcript with a speech recognition (ASR) result, to find when each word was spoken."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,15 +24,15 @@ from engine.transcript.suggestion import State
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _UNIT = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
-"""A word or, in a script without spaces, a character."""
+"""Matches one word, or one character in a script that is written without spaces."""
 _MOST_MUMBLED = 3
-"""Up to this many unheard words in a row were likely mumbled. More need speech that has no other words."""
+"""Up to this many unrecognised words in a row are taken as mumbled, and are timed even in a silence."""
 _FASTEST, _SLOWEST = 35, 6
-"""The limits of speech, in letters a second."""
+"""The fastest and the slowest plausible speaking rates, in letters per second."""
 _SHORTEST_WORD = 0.2
-"""In seconds. Less spare speech than this is only the edge of another word."""
+"""The shortest duration of a word, in seconds. A shorter piece of speech is the edge of another word."""
 _EARLIEST = 0.3
-"""A recogniser may place a word in the silence before it, ending this many seconds before it sounds."""
+"""How many seconds before speech starts a recogniser may wrongly place the end of the first word."""
 
 Times = tuple[float, float]
 
@@ -41,12 +41,15 @@ class TextWord(NamedTuple):
     turn: int
     start: int
     end: int
-    """Offsets in the turn's text. Words that an accepted suggestion put in share those that it replaced."""
+    """The word's end offset in the turn's text.
+
+    Words from an accepted suggestion all have the offsets of the word that they replaced.
+    """
     text: str
 
 
 class AsrAlignment:
-    """A text's words matched with an ASR result's."""
+    """Matches a transcript's words with the recognised words, and gives each a start and an end time."""
 
     def __init__(
         self, transcript: Transcript, recognised: Sequence[AsrWord], speech: Sequence[SpeechRegion] = ()
@@ -59,13 +62,16 @@ class AsrAlignment:
         self.pairings = pair_words(
             self._keys, [_spoken_letters(it.text, self.language) for it in self.heard], starts
         )
-        """Empty if the two have too few words in common to be of one recording."""
+        """The matches between transcript words and recognised words.
+
+        It is empty if they have so few words in common that they must come from different recordings.
+        """
         self.times: dict[int, Times] = {}
-        """By the index of each word that was found."""
+        """The start and end time of each word that could be timed, by its index in `self.words`."""
         for pairing in self.pairings:
             self._time_paired(pairing)
         self.speech = merged([*speech, *((word.begins, word.ends) for word in self.heard)])
-        """Where the detector found speech or the recogniser words."""
+        """The time intervals in which the speech detector found speech or the recogniser found words."""
         if self.pairings:
             self._time_unheard()
 
@@ -74,7 +80,7 @@ class AsrAlignment:
         self._spread_times_over(pairing.own, [(first.begins, max(last.ends, first.begins))])
 
     def _time_unheard(self) -> None:
-        """Words that the recogniser missed share the spare speech between their neighbours, if it fits."""
+        """Times the words that the recogniser missed, using the unmatched speech between their neighbours."""
         spare = without(self.speech, merged(self.times.values()))
         unheard = groupby(range(len(self.words)), key=lambda index: index not in self.times)
         for run in [list(indices) for is_unheard, indices in unheard if is_unheard]:
@@ -102,7 +108,10 @@ class AsrAlignment:
 
 
 def text_words(transcript: Transcript) -> Iterator[TextWord]:
-    """Without annotations. A suggested space parts words, and accepted words count as the text's own."""
+    """Yields the transcript's words, without annotations such as "[laughs]".
+
+    A suggested space splits a word in two, and accepted word replacements are applied.
+    """
     for number, turn in enumerate(transcript.turns):
         whole = join(turn.blocks)
         text = blank_annotations(whole.text)
@@ -128,7 +137,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def merged(stretches: Iterable[Times], pause: float = 0.0) -> list[Times]:
-    """The stretches in order, joined wherever no more than `pause` lies between them."""
+    """Sorts time intervals, and joins those that are at most `pause` seconds apart."""
     found: list[Times] = []
     for begins, ends in sorted(stretches):
         if found and begins <= found[-1][1] + pause:
@@ -139,14 +148,14 @@ def merged(stretches: Iterable[Times], pause: float = 0.0) -> list[Times]:
 
 
 def within(stretches: Sequence[Times], low: float, high: float) -> list[Times]:
-    """The parts between two times of stretches that are in order and don't overlap."""
+    """Clips time intervals to the range from `low` to `high`. They must be sorted and not overlap."""
     first = bisect_right(stretches, low, key=lambda stretch: stretch[1])
     last = bisect_left(stretches, high, key=lambda stretch: stretch[0])
     return [(max(begins, low), min(ends, high)) for begins, ends in stretches[first:last]]
 
 
 def without(stretches: Sequence[Times], others: Sequence[Times]) -> list[Times]:
-    """The parts of `stretches` outside `others`. Each is in order and has no overlaps."""
+    """Subtracts `others` from the time intervals. Each list must be sorted and have no overlaps."""
     edges = [(0.0, 0.0), *others, (float("inf"), 0.0)]
     between = ((low, high) for (_, low), (high, _) in pairwise(edges) if low < high)
     return [part for low, high in between for part in within(stretches, low, high)]
@@ -157,7 +166,10 @@ def seconds_in(stretches: Iterable[Times]) -> float:
 
 
 def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
-    """Divide stretches of time in proportion to `sizes`. No share begins in a pause between two of them."""
+    """Divides the time intervals in `room` among words, in proportion to the words' `sizes`.
+
+    Yields each word's start and end time. No word starts in the pause between two intervals.
+    """
     pace, done = seconds_in(room) / max(sum(sizes), 1), 0
 
     def time_at(spent: float) -> float:
@@ -174,7 +186,7 @@ def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
 
 
 def _cut_to(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
-    """No more than that many seconds of the stretches, from their start or their end."""
+    """Returns the first `seconds` seconds of the time intervals or, with `from_end`, the last."""
     kept = []
     for begins, ends in reversed(room) if from_end else room:
         length = min(ends - begins, seconds)
@@ -185,13 +197,16 @@ def _cut_to(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Ti
 
 
 def _spoken_letters(word: str, language: Language) -> str:
-    """The word's letters as it is said, so that "40" matches "forty"."""
+    """Returns the word's letters with any figures spelt out, so that "40" matches "forty"."""
     has_figures = any(map(str.isdigit, word))
     return (has_figures and "".join(normalised_words(word, language))) or letters_of(word)
 
 
 def _split_like_text_words(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
-    """One entry for each word as the text counts them. Only the first of a word's parts keeps its space."""
+    """Splits recognised words in the same way as the transcript's, and divides their times to match.
+
+    A part starts with a space only where the recognised text had one.
+    """
     for word in recognised:
         for number, part in enumerate(spread_times_over_words(word_spans(word.text), word.begins, word.ends)):
             start = part.start - (word.text[part.start - 1 : part.start] == " ") if number else 0
@@ -199,7 +214,10 @@ def _split_like_text_words(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
 
 
 def _at_onsets(words: list[AsrWord], speech: Sequence[SpeechRegion]) -> list[AsrWord]:
-    """Move each word that lies mostly in a silence to where speech starts again."""
+    """Corrects the times of words that the recogniser placed mostly in a silence.
+
+    Each such word is moved to the start of the next speech region.
+    """
     for index, word in enumerate(words):
         following = bisect_right(speech, word.begins, key=lambda region: region.begins)
         if following == len(speech):

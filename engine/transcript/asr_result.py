@@ -10,21 +10,23 @@ from typing import NamedTuple
 
 class AsrWord(NamedTuple):
     text: str
-    """With its marks, and the space before it if it has one."""
+    """The word with its punctuation, and with its leading space if it has one."""
     begins: float
     ends: float
     confidence: float = 1.0
     readings: tuple[str, ...] = ()
-    """What other decodings of the same sound have in its place, from the least willing to emit to the most.
+    """The text that each alternative decoding of the audio has in place of this word.
 
-    Each has no word, one or several. It is empty if they all agree with this word, or if none was made.
+    The decodings are ordered from the one that emits words least readily to the one that emits them most
+    readily. Each text may hold no word, one word or several. The tuple is empty if all the decodings agree
+    with this word, or if no alternative decoding was run.
     """
     is_off_language: bool = False
     """The model wrote English here although the speech seems to be in another language."""
 
 
 class SpeechRegion(NamedTuple):
-    """A stretch of the recording in which the speech detector found speech, in seconds."""
+    """A part of the recording in which the speech detector found speech. Times are in seconds."""
 
     begins: float
     ends: float
@@ -45,7 +47,7 @@ class AsrResult:
 
     @property
     def reached(self) -> float:
-        """The end of its last word, in seconds. An unfinished result is continued from there."""
+        """The time at which the last word ends, in seconds. Unfinished recognition resumes from there."""
         return max((word.ends for word in self.words), default=0.0)
 
     def extended(self, words: Iterable[AsrWord]) -> "AsrResult":

@@ -28,7 +28,7 @@ def make_turn(
     words: Sequence[TimedWord] = (),
     cues: Sequence[Cue] = (),
 ) -> Turn:
-    """A turn of any length. The offsets of `words` and `cues` count from the start of `text`."""
+    """Makes a turn, cutting `text` into blocks. The offsets in `words` and `cues` refer to `text`."""
     return Turn(speaker, cut_long_block(Block(text, words=tuple(words), cues=tuple(cues))), begins, ends)
 
 
@@ -38,7 +38,7 @@ def join(blocks: Iterable[Block]) -> Block:
     for block in blocks:
         placed.append((block, length))
         length += len(block.text)
-    # Of several cues at one offset only the last is kept, since the others have no text.
+    # If several cues start at one offset, all but the last have no text and are dropped.
     cues = {item.start + by: shifted(item, by) for block, by in placed for item in block.cues}
     return Block(
         "".join(block.text for block, _ in placed),
@@ -52,7 +52,10 @@ def join(blocks: Iterable[Block]) -> Block:
 
 
 def _joined_suggestions(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]:
-    """Shift each block's suggestions by its offset. A replacement that was cut in two is rejoined."""
+    """Returns the blocks' suggestions, shifted to their offsets in the joined text.
+
+    A replacement that was split between two blocks becomes one suggestion again.
+    """
     found: list[Suggestion] = []
     for block, by in placed:
         for item in block.suggestions:
@@ -67,9 +70,10 @@ def _joined_suggestions(placed: Sequence[tuple[Block, int]]) -> list[Suggestion]
 
 
 def cut_long_block(block: Block) -> tuple[Block, ...]:
-    """Cut a long block into short ones.
+    """Cuts a long block into blocks of about `BLOCK_LIMIT` characters at most.
 
-    It cuts at a paragraph if it can, else at a sentence, else at a word. Suggested breaks count too.
+    It prefers to cut at a paragraph break, then at a sentence end, then between words. Breaks that are only
+    suggested count too.
     """
     edges = [0]
     while len(block.text) - edges[-1] > BLOCK_LIMIT:
@@ -78,9 +82,10 @@ def cut_long_block(block: Block) -> tuple[Block, ...]:
 
 
 def split_block(block: Block, edges: Sequence[int]) -> tuple[Block, ...]:
-    """Split a block at these offsets, none of which may lie inside a suggestion.
+    """Splits a block at the offsets in `edges`, none of which may lie inside a suggestion.
 
-    An insertion at an edge closes the piece before it. A word or comment that crosses one is cut short.
+    A suggested insertion exactly at an edge goes to the earlier piece. A timed word or a comment that crosses
+    an edge is shortened to end there.
     """
     if not edges:
         return (block,)
@@ -141,7 +146,8 @@ def _best_cut_offset(block: Block, low: int, high: int) -> int:
     inside = {offset for item in near for offset in range(item.start + 1, item.end)}
     named = (item for item in block.names if item.start < high and item.end > low)
     inside |= {offset for item in named for offset in range(item.start + 1, item.end)}
-    # A removal stays with the insertions at its start, which it masks.
+    # Don't cut at the start of a removal that includes the gap before its words. The removal must stay in one
+    # block with the marks suggested in that gap, because it hides them.
     inside |= {item.start for item in near if item.takes_gap_before}
     live = [item for item in near if item.state is not State.REJECTED]
     paragraphs, sentences, words = (
@@ -150,7 +156,7 @@ def _best_cut_offset(block: Block, low: int, high: int) -> int:
     words |= {item.end for item in live if item.feature is Feature.SPACES}
     paragraphs |= {item.end for item in live if item.feature is Feature.PARAGRAPHS}
     sentences |= words & {item.end + gap for item in live if item.proposed in SENTENCE_ENDS for gap in (0, 1)}
-    # An edge within a comment would cut it short, so any other edge between words is better.
+    # Cutting inside a user's comment would shorten the comment, so any other gap between words is better.
     in_comments = {
         at for item in block.comments for at in range(max(item.start + 1, low), min(item.end, high + 1))
     }

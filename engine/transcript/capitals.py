@@ -1,6 +1,7 @@
-"""Keeping a sentence's first capital in step with the mark or removal before it.
+"""Updates a sentence's first capital when the mark or removal before it is accepted or rejected.
 
-Only suggestions after the given one change, so a caller that works backwards can keep its indices.
+These functions change only suggestions that come after the given one. So a caller that works from the end of
+a block backwards keeps valid suggestion indices.
 """
 
 from bisect import bisect_right
@@ -20,7 +21,7 @@ _start = attrgetter("start")
 
 @dataclass(slots=True)
 class _WordStart:
-    """The first character of a word, and what is suggested for it."""
+    """The place of a word's first character, with the case change and the removals suggested there."""
 
     place: Place
     offset: int
@@ -46,9 +47,10 @@ def update_next_capital(draft: Draft, place: Place, old: Suggestion, new: Sugges
 
 
 def update_capital_after_kept_mark(draft: Draft, place: Place, rejected: Suggestion) -> None:
-    """Update the next word's capital after the user chose to keep the text's own mark, or none.
+    """Updates the next word's capital after the user rejected a suggested mark.
 
-    Rejecting alone would restore the original capital, which in ASR output often contradicts the mark.
+    The word's case is made to fit the original mark, or the lack of one. Simply restoring the original case
+    is not enough, because ASR output often has capitals that contradict its marks.
     """
     if rejected.before_name or (word := _next_word(draft, place, rejected.end)) is None:
         return
@@ -60,7 +62,7 @@ def update_capital_after_kept_mark(draft: Draft, place: Place, rejected: Suggest
 
 
 def capitalise_word_after_removal(draft: Draft, place: Place, removal: Suggestion) -> None:
-    """Give the next word a capital, now that the user has removed the words that opened its sentence."""
+    """Capitalises the word after a removal, when the removed words were the start of a sentence."""
     word = _next_word(draft, place, removal.end)
     if word is None or Feature.CAPITALS not in draft.document.features:
         return
@@ -89,7 +91,10 @@ def _update_capital_after_removal(draft: Draft, place: Place, removal: Suggestio
 
 
 def _decide_capital_with_its_cause(draft: Draft, word: _WordStart, cause: Suggestion) -> None:
-    """Accept the word's pending capital together with its cause, or make it a separate suggestion."""
+    """Accepts the word's pending capital along with the mark or removal that caused it.
+
+    If that is not possible, the capital becomes an independent suggestion.
+    """
     capital = word.capital
     if capital is None or capital.cause is None or capital.state is not State.PENDING:
         return
@@ -98,7 +103,7 @@ def _decide_capital_with_its_cause(draft: Draft, word: _WordStart, cause: Sugges
     if cause.state is State.ACCEPTED and Feature.CAPITALS in draft.document.features:
         _put_capital(draft, word, capital.at(capital.start, State.ACCEPTED))
     else:
-        # Capitals are switched off, or the text's own mark needs this capital. It is decided separately.
+        # Capitals are switched off, or the cause was not accepted. The user decides the capital separately.
         _put_capital(draft, word, replace(capital, cause=None))
 
 
@@ -181,7 +186,8 @@ def _next_word(draft: Draft, start: Place, offset: int) -> _WordStart | None:
     for place in _same_speaker_blocks(draft, start):
         text = draft.document.block(*place).text
         if (found := next_word_start(text, offset)) is not None:
-            # Detecting the language after an edit is slow, so do it only where it can matter.
+            # Skip a one-letter article such as the Dutch "'s". Looking up the language is slow after an edit,
+            # so first test whether the word could be one.
             if text[found + 1 : found + 2] == " " and text[found - 1 : found].strip():
                 found = draft.document.conventions(place[0]).sentence_capital_offset(text, found)
             return _word_start_at(draft, place, found)
@@ -209,7 +215,7 @@ def _word_start_at(draft: Draft, place: Place, offset: int) -> _WordStart:
             elif item.is_removal and item.state is not State.REJECTED and _is_first_word_of(word, item):
                 word.removals.append(item)
         elif item.start < offset - 2:
-            # A removal of this word can start no earlier than the gap before the word.
+            # Stop searching: a removal of this word starts at most two characters before the word.
             break
     return word
 

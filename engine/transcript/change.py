@@ -1,4 +1,4 @@
-"""A change to a transcript as a value that can be applied, inverted and joined to the next."""
+"""`Change`, an edit to a transcript that can be applied, inverted for undo, and merged with the next."""
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -58,7 +58,7 @@ class ChangeKind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One step of the undo history. Its splices are applied in order, each to the result of the last."""
+    """One step of the undo history: a sequence of splices, which are applied in order."""
 
     label: str
     """The name shown after "Undo" in the Edit menu."""
@@ -67,7 +67,7 @@ class Change:
     caret_after: Position | None = None
     """Where the caret goes after the change. With None, it stays beside the same text."""
     group: object = None
-    """Changes in a row with the same group make one undo step."""
+    """Consecutive changes that have the same `group` object are undone as one step."""
     kind: ChangeKind = ChangeKind.OTHER
 
     @property
@@ -82,7 +82,10 @@ class Change:
         return Change(self.label, splices, self.caret_after, self.caret_before, kind=self.kind)
 
     def swapped_blocks(self) -> list[Place]:
-        """The blocks' places, if the change only replaces a few blocks one for one. Otherwise empty."""
+        """Returns the places of the changed blocks if the change only replaces a few blocks one for one.
+
+        For any other change it returns an empty list.
+        """
         places = [
             (item.turn, item.index)
             for item in self.splices[:_MAX_SWAPPED_BLOCKS]
@@ -91,7 +94,11 @@ class Change:
         return places if len(places) == len(self.splices) else []
 
     def then(self, other: "Change") -> "Change":
-        """Merge this change with the next. A run of keystrokes keeps only its first and last block."""
+        """Merges this change and the following one into a single undo step.
+
+        Consecutive edits of one block become one splice, so a run of keystrokes stores only the block's first
+        and last versions.
+        """
         last, first = self.splices[-1], other.splices[0]
         seam: tuple[Splice, ...] = (last, first)
         if (
@@ -105,7 +112,7 @@ class Change:
 
 
 def removed_and_added_blocks(splice: Splice) -> tuple[tuple[Block, ...], tuple[Block, ...]]:
-    """The blocks that a splice takes out and those that it puts in."""
+    """Returns the blocks that a splice removes and the blocks that it inserts."""
     if isinstance(splice, BlockSplice):
         return splice.before, splice.after
     if isinstance(splice, TurnSplice):

@@ -1,7 +1,8 @@
-"""Stepping through checks, settling one, and finding the stops that ask the same question.
+"""Reviewing checks: stepping through them, settling one, and finding similar ones.
 
-A check is reviewed as a `Stop`. Where nothing is suggested, the stop holds the other reading instead, and
-settling stores that as accepted or rejected. So a settled check is a decision, which Restore respects.
+The review shows a check as a `Stop`. If the check's place has no suggestion, the stop holds the alternative
+text as a new suggestion, and settling the check stores it as accepted or rejected. The next Restore then
+respects it like any other decision.
 """
 
 from collections.abc import Iterator, Set
@@ -39,9 +40,9 @@ _REQUIRED_FEATURE = {
     CheckKind.WORD: Feature.CAPITALS,
     CheckKind.REMOVAL: Feature.DISFLUENCIES,
 }
-"""A check of these kinds is open only while its feature is switched on."""
+"""The feature that must be switched on for each kind of check to be shown."""
 _SPEAKER_WEIGHT = 2.5
-"""A wrong speaker is worse than a wrong mark, so a speaker check's risk counts this much more."""
+"""A speaker check's risk is multiplied by this, because a wrong speaker is worse than a wrong mark."""
 _WORD_BEFORE = regex.compile(r"(?r)(\w[\w'’-]*)\W*$")
 _REST_OF_WORD = regex.compile(r"[\w'’-]*")
 
@@ -52,9 +53,10 @@ class Order(StrEnum):
 
 
 def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> list[Check]:
-    """The block's checks with a risk of at least `least`.
+    """Returns the block's checks that need review and whose risk is at least `least`.
 
-    Checks on a word that is being removed, or that now starts a sentence, are left out.
+    A check is left out if a suggestion makes it pointless, by removing its word or by making the word the
+    start of a sentence.
     """
     checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
     if not checks:
@@ -91,14 +93,14 @@ def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bo
 
 
 def check_span_in_view(check: Check, view: View) -> tuple[int, int]:
-    """Where the check's word lies in a view of its block. If it is replaced, that is the new words."""
+    """Returns the offsets of the checked words, or of their replacement, in the block's shown text."""
     if check.kind is CheckKind.SPEECH:
         return (view.place(check.start),) * 2
     return view.stretch(check.start, check.end)
 
 
 def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
-    """Where a stop's suggestions lie in a view of its block or, if it has none, its check's word."""
+    """Returns the offsets in the block's shown text of a stop's suggestions, or else of its check."""
     if spans := [span for span in view.spans if span.index in stop.indices]:
         return spans[0].start, spans[-1].end
     assert stop.check
@@ -110,7 +112,7 @@ def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
 
 def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:
     if check.kind is CheckKind.SPEAKER:
-        # The alternative is a new turn. A paragraph break represents it here, and is never stored.
+        # A stop needs a suggestion, so a paragraph break represents the new turn. It is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
     block = document.block(turn, index)
     if check.kind is CheckKind.REMOVAL:
@@ -142,9 +144,9 @@ def stop_for_check(document: Document, turn: int, index: int, check: Check) -> S
 def next_check_stop(
     document: Document, start: Stop | Position | None, order: Order, least: float, *, back: bool = False
 ) -> Stop | None:
-    """The next open check in that order, or the previous one, going round at the end.
+    """Returns the stop for the next open check, or with `back` the previous one, wrapping around.
 
-    `start` may have just been settled. Only the reading order goes on from a position in the text.
+    `start` may be a stop that was just settled. A `Position` as `start` is used only in reading order.
     """
     queue = sorted(_ranked_checks(document, order, least), key=lambda item: item[0], reverse=back)
     after: tuple[float, ...] | None = None
@@ -160,7 +162,7 @@ def next_check_stop(
 
 
 def shown_sign(stop: Stop) -> str:
-    """The mark that the text has at a sentence check, with its suggestion applied."""
+    """Returns the mark that is shown at a sentence check: the suggested mark if any, else the original."""
     return stop.suggestion.proposed if stop.indices else stop.suggestion.original
 
 
@@ -196,13 +198,13 @@ _Rank = tuple[float, int, int, int, bool, int]
 
 
 def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _Rank:
-    # A risk is at most 1, so it orders only the checks of one priority.
+    # Sort by the kind's priority, then by falling risk. A risk is at most 1, so it never outweighs priority.
     place = 2 * _priority_of_kind(check) - check.risk if order is Order.WORST_FIRST else 0
     return place, turn, index, check.end, check.kind is CheckKind.SENTENCE, check.start
 
 
 def _priority_of_kind(check: Check) -> int:
-    """What matters most comes first: missing speech, words, speakers, capitals, and then sentence ends."""
+    """Ranks a check, lowest number first: missing speech, words, speakers, capitals, sentence ends."""
     if check.kind is CheckKind.WORD:
         return 3 if check.heard is None else 1
     return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)
@@ -216,7 +218,10 @@ def _ranked_checks(document: Document, order: Order, least: float) -> Iterator[t
 
 
 def _alternative_at(text: str, check: Check) -> Suggestion:
-    """The alternative to the block's own text at a check: other words, a capital, a period or none."""
+    """Returns a suggestion for the alternative that a check offers.
+
+    It proposes other words, switches the first letter's case, or adds or removes a sentence end.
+    """
     if check.heard and check.author:
         own = text[check.start : check.end]
         return Suggestion(Feature.EDITS, check.start, own, check.heard, 1.0, author=check.author)
@@ -239,7 +244,7 @@ def _alternative_at(text: str, check: Check) -> Suggestion:
 
 
 def word_at_stop(document: Document, stop: Stop) -> str:
-    """The word that a stop changes or, for a mark or a space, the word before it."""
+    """Returns the word that a stop changes. For a mark or a space, it returns the word before it."""
     item, view = stop.suggestion, document.view(stop.turn, stop.block)
     if item.replaces_words:
         return item.original.strip(" ,")
@@ -251,7 +256,10 @@ def word_at_stop(document: Document, stop: Stop) -> str:
 
 
 def similar_stops(document: Document, stop: Stop) -> list[Stop]:
-    """The undecided stops with this one's feature and word. For a capital, word checks count too."""
+    """Returns all undecided stops that suggest the same kind of change to the same word as `stop`.
+
+    If `stop` is about a capital, the checks on that word's capital are included.
+    """
     feature, question, found = stop.suggestion.feature, _match_key(document, stop), list[Stop]()
     for turn, index, block in document.blocks():
         if question[0] not in letters_of(block.text):
@@ -268,7 +276,7 @@ def similar_stops(document: Document, stop: Stop) -> list[Stop]:
 
 
 def _match_key(document: Document, stop: Stop) -> tuple[str, bool]:
-    """What two stops must share to be alike: the word, and whether they add or take away."""
+    """Returns a value that is equal for similar stops: the word, and whether something is taken away."""
     proposed = stop.suggestion.proposed
     takes_away = proposed.islower() if stop.suggestion.feature.slot is Slot.LETTERS else not proposed
     return letters_of(word_at_stop(document, stop)), takes_away

@@ -7,11 +7,11 @@ from enum import StrEnum
 from engine.transcript.features import Feature
 
 LEAST_RISK = 0.05
-"""A place that is less likely than this to be wrong gets no check."""
+"""The lowest probability of an error for which a check is made."""
 LIKELY_RISK = 0.4
-"""Checks with a lower risk are shown only if the user asks, since there are several times as many."""
+"""The lowest risk of a check that is shown by default. Checks below it are several times as numerous."""
 _LATEST = 1e12
-"""A time beyond this many seconds can only come from a damaged file."""
+"""The latest valid time, in seconds. A later one can only come from a damaged file."""
 
 
 class CheckKind(StrEnum):
@@ -22,11 +22,11 @@ class CheckKind(StrEnum):
     SPEAKER = "speaker"
     """Asks whether the turn's speaker really said the passage that it spans."""
     REMOVAL = "removal"
-    """An offer to take out the words that the check spans. They stay unless the user takes it."""
+    """Offers to remove the words that it spans. The words stay unless the user accepts."""
     SPEECH = "speech"
-    """The recording has speech here, and the text has none.
+    """Reports speech in the recording for which the text has no words.
 
-    It spans nothing, and stands at the start of the word that follows or at the end of its turn.
+    Its span is empty, and lies at the start of the following word or at the end of the turn.
     """
 
 
@@ -40,19 +40,19 @@ class Check:
     comma: bool = False
     """On a sentence check: if the sentence goes on, a comma is likelier here than no mark."""
     before_name: bool = False
-    """On a sentence check: the next word has a capital of its own, whatever precedes it."""
+    """On a sentence check: the next word is always capitalised, as "Paris" or "I" is."""
     heard: str | None = None
-    """On a speech check, or one of words that may be misheard: what ASR heard, or "" if that is unknown."""
+    """On a check for missing speech or misheard words: the words that ASR heard, or "" if unknown."""
     feature: Feature | None = None
     """On a removal check: the feature that the removal belongs to."""
     begins: float | None = None
     ends: float | None = None
-    """On a speech check: the stretch of the recording that has the speech, in seconds."""
+    """On a check for missing speech: `begins` and `ends` are the times of that speech, in seconds."""
     author: str | None = None
-    """On a check that a merge made: who changed this in Word. `heard` then has that person's words."""
+    """On a check from merging a Word file: the author of the edit. `heard` then holds the edited words."""
 
     def fits(self, length: int) -> bool:
-        """Whether the check is valid in a text of that length. One read from a file may be damaged."""
+        """Whether the check is valid in a text of `length` characters. A damaged file may hold bad checks."""
         can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
         if self.kind is CheckKind.SPEECH:
             is_placed = 0 <= self.start == self.end <= length and length > 0 and self.heard is not None
@@ -66,7 +66,7 @@ class Check:
         if not by:
             return self
         start, end = self.start + by, self.end + by
-        # The alternative replaces all the words, so it is dropped if the check loses some of them.
+        # `heard` replaces the whole span, so it no longer applies if the span's start is cut off.
         heard = "" if self.heard and start < 0 else self.heard
         rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends, self.author
         return Check(max(start, 0), end, self.kind, self.risk, *rest)

@@ -24,7 +24,7 @@ Subscriber = Callable[[Change], None]
 
 
 class Document:
-    """Other modules build a `Change` from a document, and `apply` is the only way to alter it."""
+    """The open transcript and its undo history. To edit it, build a `Change` and pass that to `apply`."""
 
     def __init__(self, transcript: Transcript, features: Set[Feature] = DEFAULT_FEATURES) -> None:
         # An empty transcript gets one empty turn, so that there is always a block to type in.
@@ -32,11 +32,14 @@ class Document:
         self._title = transcript.title
         self._added_speakers = transcript.speakers
         self.features = frozenset(features)
-        """The features that are switched on. They filter pending suggestions, and undo ignores them."""
+        """The features that are switched on.
+
+        Pending suggestions of other features are hidden. Switching a feature is not part of the undo history.
+        """
         self.marks_by = transcript.marks_by
-        """Who punctuated the text. It affects only the next Restore, and undo ignores it."""
+        """Who punctuated the text. The next Restore uses it. It is not part of the undo history."""
         self.language = transcript.language
-        """The language that the user chose, if any. Undo ignores it."""
+        """The language that the user chose, if any. It is not part of the undo history."""
         self.tally = Tally()
         self.tally.replace_blocks((), [block for _, _, block in self.blocks()])
         self._subscribers: list[Subscriber] = []
@@ -76,7 +79,10 @@ class Document:
                 yield turn_index, index, block
 
     def view(self, turn: int, block: int) -> View:
-        """A block as the window shows it. The last one is cached, as a keystroke asks for it repeatedly."""
+        """Returns a block as the window shows it.
+
+        The latest result is cached, because each keystroke asks for the same block several times.
+        """
         wanted, last = self.block(turn, block), self._cached_view
         if last is None or last[0] is not wanted or last[1] != self.features:
             last = self._cached_view = wanted, self.features, render(wanted, self.features, keep_struck=True)

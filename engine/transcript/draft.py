@@ -1,4 +1,4 @@
-"""Changes to suggestions, gathered block by block before they become one `Change`."""
+"""`Draft`, which collects edits to the suggestions of several blocks so that they make one `Change`."""
 
 from bisect import bisect_left, insort
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ class Draft:
         insort(self._editable_suggestions(place), suggestion, key=lambda item: item.order)
 
     def add_or_replace(self, place: Place, suggestion: Suggestion) -> int:
-        """Add a suggestion, replacing any that is in the same slot, and return its index."""
+        """Adds a suggestion and returns its index. It replaces any with the same `Suggestion.order`."""
         items = self._editable_suggestions(place)
         index = bisect_left(items, suggestion.order, key=lambda item: item.order)
         taken = index < len(items) and items[index].order == suggestion.order

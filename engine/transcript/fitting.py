@@ -11,9 +11,9 @@ _Time = TypeVar("_Time", TimedWord, Cue)
 
 
 def drop_what_does_not_fit(block: Block) -> Block:
-    """Copy a block with only the suggestions and times that fit its text. An intact block is unchanged.
+    """Returns the block without the suggestions, times and checks that don't match its text.
 
-    A comment is the user's own words, so one that has lost its passage is put on the whole block.
+    A comment with invalid offsets is attached to the whole block instead, because the user wrote it.
     """
     length = len(block.text)
     return Block(
@@ -31,7 +31,10 @@ def drop_what_does_not_fit(block: Block) -> Block:
 
 
 def _fitting_suggestions(block: Block) -> Iterator[Suggestion]:
-    """Yield the suggestions that match the text and don't overlap. Masked or rejected ones may overlap."""
+    """Yields the suggestions that match the block's text and don't overlap an earlier one.
+
+    Overlapping is allowed for rejected suggestions, and for those inside a word removal or replacement.
+    """
     text, rejected = block.text, State.REJECTED
     changed_to = 0
     for item in sorted(block.suggestions, key=lambda item: item.order):

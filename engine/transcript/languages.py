@@ -12,7 +12,7 @@ _EN = ENGLISH.code
 _MIN_TURN_LETTERS, _MIN_TEXT_LETTERS = 24, 8
 """The fewest letters needed to detect a language other than English, in a turn and in a transcript."""
 _MIN_PROBABILITY = 0.7
-"""The probability from which the language detector's guess for a turn is trusted."""
+"""The lowest probability at which the language detector's guess for a turn is trusted."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ def languages_of(transcript: Transcript) -> Languages:
         if whole.size < _MIN_TEXT_LETTERS or not whole.is_foreign:
             return Languages((_EN,) * len(texts), (_EN,))
         told = [None if item.reads_as_english else whole.guess for item in excerpts]
-    # The model confuses related languages, so a second foreign one is accepted only with high confidence.
+    # The detector confuses related languages. So a non-English turn gets the transcript's main non-English
+    # language, unless the detector is confident of another.
     foreign = next(iter(_most_used_first(told, texts)), _EN)
     for number, item in enumerate(excerpts):
         if told[number]:
@@ -55,10 +56,11 @@ def _fill_in_undetected_languages(
     texts: Sequence[str],
     speakers: Sequence[str | None],
 ) -> tuple[str, ...]:
-    """Choose a language for each turn in which none was detected, usually its speaker's main language.
+    """Returns each turn's language, choosing one for the turns in which none was detected.
 
-    It goes on in the language of the turn before if the speaker's is not known, or if they speak that one
-    too and it is not English. To take a turn for English is the worse mistake: it can cost words like "um".
+    Such a turn usually gets its speaker's main language. It gets the previous turn's language instead if the
+    speaker's is unknown, or if that language is not English and the speaker uses it too. Wrongly choosing
+    English is the worse mistake, because real words such as the German "um" could be removed as fillers.
     """
     spoken = defaultdict[str | None, list[int]](list)
     for number, speaker in enumerate(speakers):
@@ -66,7 +68,8 @@ def _fill_in_undetected_languages(
     known, used = dict[str | None, tuple[str, ...]](), _most_used_first(told, texts) or (_EN,)
     for speaker, numbers in spoken.items():
         own = _most_used_first((told[number] for number in numbers), (texts[number] for number in numbers))
-        # An interviewer's questions may each be too short for their language to be detected.
+        # Detect the speaker's short turns together, since each may be too short alone, as questions often
+        # are.
         rest = excerpt_of("\n".join(texts[number] for number in numbers if not told[number]))
         if rest.is_english:
             own, used = (*own, _EN), tuple(dict.fromkeys((*used, _EN)))
@@ -83,11 +86,14 @@ def _fill_in_undetected_languages(
 
 
 def _likeliest_language(excerpt: Excerpt, expected: str, used: Sequence[str], *, is_usual: bool) -> str:
-    """Choose a short turn's language. `is_usual` says whether `expected` is the speaker's own."""
+    """Chooses a language for a turn that is too short for reliable detection.
+
+    `expected` is the default, and `is_usual` says whether the speaker is known to use that language.
+    """
     if len(used) == 1 or (is_usual and len(excerpt.words) > 1 and excerpt.guess == expected):
         return expected
     if excerpt.reads_as_english:
-        # A lone "so" or "was" is as much German as English.
+        # One word is too little evidence for English: "so" and "was" are German words too.
         has_phrase = len(excerpt.words) > 1 and excerpt.guess == _EN
         return _EN if _EN in used and (used[0] == _EN or has_phrase or not is_usual) else expected
     if excerpt.guess in used:

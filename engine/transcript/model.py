@@ -29,7 +29,7 @@ class ViewPosition(NamedTuple):
 
 
 TYPED, _MAX_ASR_CONFIDENCE = 1.0, 0.999
-"""The confidence of a word that the user typed, and the highest that a word from ASR is given."""
+"""Word confidences: `TYPED` marks a word that the user typed, so ASR confidences are capped below it."""
 
 
 def capped_asr_confidence(confidence: float | None) -> float | None:
@@ -50,7 +50,10 @@ class TimedWord:
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """A subtitle cue or stamped line. Its text runs from `start` to the turn's next cue, across blocks."""
+    """The times of a subtitle cue or a timestamped line.
+
+    Its text runs from the offset `start` to the turn's next cue, which may be in a later block.
+    """
 
     start: int
     begins: float
@@ -63,17 +66,17 @@ class Comment:
     end: int
     text: str
     author: str | None = None
-    """Who wrote it in Word. The user's own comments have none."""
+    """The comment's author, if it came from a Word file. None for the user's own comments."""
 
 
 @dataclass(frozen=True, slots=True)
 class NameDecision:
-    """What a pseudonymised export is to do with one use of a name, whatever the list of pseudonyms says."""
+    """The user's decision to keep or replace one occurrence of a name. It overrides the pseudonym list."""
 
     start: int
     end: int
     name: str
-    """The name that was decided, so that the decision doesn't apply to another word typed there."""
+    """The name as it was when the user decided. The decision does not apply if the text there changes."""
     stand_in: str | None
     """The pseudonym to export, or None to keep the name."""
 
@@ -82,8 +85,8 @@ class NameDecision:
 class Block:
     """A piece of a turn, a few hundred words at most, so that edits stay fast in a long transcript.
 
-    `text` is what was opened or typed, with no suggestion applied, not even an accepted one: rejecting
-    everything needs no work. Every offset counts code points of `text`, and each tuple is in order.
+    `text` is what was opened or typed, with no suggestion applied, not even an accepted one. So the original
+    can always be restored. All offsets count code points of `text`, and each tuple is sorted by offset.
     """
 
     text: str
@@ -100,21 +103,21 @@ HEADING_LEVELS = 3
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """The name of a section. It is not speech, so Restore, subtitles and the recording leave it out."""
+    """A section heading. It is not speech, so Restore, subtitles and audio alignment ignore it."""
 
     text: str
     level: int = 1
-    """From 1, the highest, to `HEADING_LEVELS`."""
+    """The heading's depth, from 1 (the top level) to `HEADING_LEVELS`."""
 
     @classmethod
     def of(cls, text: str, level: int) -> "Heading":
-        """A heading as a file gives it, put on one line and at the nearest level that Stet has."""
+        """Makes a heading from imported text, collapsing its whitespace and clamping its level."""
         return cls(" ".join(text.split()), min(max(level, 1), HEADING_LEVELS))
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """One speaker's stretch of speech. It has at least one block, and nothing stands between two blocks."""
+    """What one speaker says before another takes over. Its text is its blocks (at least one), joined."""
 
     speaker: str | None
     blocks: tuple[Block, ...]
@@ -123,7 +126,6 @@ class Turn:
     is_guess: bool = False
     """Whether diarization chose the speaker. Only such a speaker may be relabelled automatically."""
     headings: tuple[Heading, ...] = ()
-    """The headings that stand above the turn."""
 
     @property
     def text(self) -> str:
@@ -152,11 +154,11 @@ class Transcript:
     turns: tuple[Turn, ...]
     title: str | None = None
     speakers: tuple[str, ...] = ()
-    """Names that the user added, whether or not they have a turn yet."""
+    """Speaker names that the user added, including those who have no turn yet."""
     marks_by: MarksBy = MarksBy.AUTO
     """Who punctuated the text, as the file's format implies or the user has said."""
     language: str | None = None
-    """The ISO 639 code that the user chose for the whole text. With None, each turn's is detected."""
+    """The ISO 639 code of the language that the user chose, or None to detect each turn's language."""
 
     @property
     def features(self) -> frozenset[Feature]:

@@ -16,7 +16,10 @@ def count_unchanged_end_turns(old: Sequence[Turn], new: Sequence[Turn]) -> tuple
 
 
 def relocate_position(old: Sequence[Turn], new: Sequence[Turn], position: Position) -> Position:
-    """Where a position in `old` lies in `new`: exactly if the text is only cut differently, else nearby."""
+    """Maps a position in the turns `old` to the same place in the turns `new`.
+
+    The result is exact if the same text was only divided differently into turns and blocks, else approximate.
+    """
     turn, block, offset = position
     first, last = turn, turn + 1
     if len(old) != len(new):
@@ -39,7 +42,7 @@ def relocate_position(old: Sequence[Turn], new: Sequence[Turn], position: Positi
 
 
 def position_at_offset(first: Place, blocks: Sequence[Block], offset: int) -> Position:
-    """Convert an offset into the joined text of `blocks` to a position. They start at `first`."""
+    """Converts an offset in the joined text of `blocks` to a position. `first` is the first block's place."""
     turn, index = first
     for block in blocks[:-1]:
         if offset < len(block.text):

@@ -1,6 +1,6 @@
-"""Keeping the signs that go with a question mark in step with it: the Spanish ¿, and the French space.
+"""Updates the "signs" that accompany a question mark: the Spanish ¿, and the French space before "?".
 
-Such a sign is a suggestion of its own, whose cause is the question mark, as a sentence's capital is.
+Each sign is a separate suggestion that is accepted or rejected together with its question mark.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _OWN_END = regex.compile(rf"(\w*)(?:[?!\n]|(\.)[{regex.escape(CLOSERS)}]*(?!\S))
 
 @dataclass
 class _Sentence:
-    """A sentence's start, its signs and its end mark. Each suggestion is paired with its block's place."""
+    """A sentence's start, its question signs (¿ or a French space) and its end mark, each with its block."""
 
     start: tuple[Place, int]
     signs: list[tuple[Place, Suggestion]] = field(default_factory=list)
@@ -31,7 +31,10 @@ class _Sentence:
 
 
 def update_question_signs(draft: Draft, place: Place, *, chosen: bool = False) -> None:
-    """Update the signs after a block's marks were decided. With `chosen`, a new mark may need signs."""
+    """Updates the Spanish ¿ and the French space before "?" after the marks in a block were decided.
+
+    `chosen` means that the user picked a new mark, which may need signs that were never suggested.
+    """
     if not (chosen or draft.document.tally.signs):
         return
     turn, block = place
@@ -44,7 +47,7 @@ def update_question_signs(draft: Draft, place: Place, *, chosen: bool = False) -
 
 
 def update_signs_for_edit(draft: Draft, place: Place, decided: Suggestion) -> None:
-    """Update the signs within one block, for a mark that an edit is about to settle."""
+    """Updates a block's question signs (¿ or a French space) when an edit settles the mark `decided`."""
     if draft.document.tally.signs:
         for sentence in list(_find_sentences(draft, [place], decided)):
             if sentence.end or any(item.end <= decided.start for _, item in sentence.signs):
@@ -60,7 +63,11 @@ def question_sign_suggestion(
 def opening_question_mark_offsets(
     text: str, language: Language, start: int = 0
 ) -> tuple[int | None, int | None]:
-    """Return the offset of the last sentence's ¿ and None or, if it has none, None and where it belongs."""
+    """Finds the Spanish ¿ of the last sentence in `text`.
+
+    Returns `(offset, None)` if the sentence has one, or `(None, offset)` with the offset where one belongs.
+    Returns `(None, None)` if the language has no such sign.
+    """
     if not language.question_opener:
         return None, None
     for end in _OWN_END.finditer(text, start):
@@ -91,7 +98,11 @@ def _find_sentences(
 
 
 def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
-    """Give the signs the state of their mark, reject those that it doesn't need, and return the rest."""
+    """Gives a sentence's question signs the state of its end mark, and rejects any that the mark doesn't
+    need.
+
+    Returns the signs that were not rejected.
+    """
     end, mark = sentence.end or (None, None)
     kept = list[Suggestion]()
     for place, item in sentence.signs:

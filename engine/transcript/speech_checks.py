@@ -1,7 +1,7 @@
-"""Settling a speech check: a place where the recording has speech and the text has no words for it.
+"""Settles a check for missing speech, where the recording has speech but the text has no words.
 
-Either answer is stored as a decided replacement of a neighbouring word by itself and the heard words. So
-undo, tracked changes, Reject Everything and the next Restore treat it like any other suggestion.
+The answer is stored as an accepted or rejected suggestion that replaces a neighbouring word with that word
+plus the heard words. So undo, tracked changes, Reject Everything and Restore need no special case.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import View
 
 OMISSION = "[…]"
-"""Is inserted for speech in which no words were made out."""
+"""The text that is inserted for speech in which no words were recognised."""
 _LEADING_MARKS = regex.compile(r"[^\w\s]*")
 
 
@@ -31,16 +31,17 @@ def is_missing_speech_check(stop: Stop | None) -> bool:
 
 
 def insertion_of_heard_words(block: Block, view: View, check: Check) -> Suggestion:
-    """The suggestion that adds the heard words. It keeps its neighbouring word as `view` shows it."""
+    """Returns a suggestion that replaces a word beside the check with that word plus the heard words."""
     heard = check.heard or OMISSION
     start, end = _neighbouring_word_span(block, check.start)
     low, high = view.stretch(start, end)
-    # A pending replacement is rejected in favour of this one, so its word is taken from the source.
+    # If the word has a suggested replacement, accepting the insertion rejects it, so use the source word.
     shown = block.text[start:end] if _indices_of_word_changes(block, start, end) else view.text[low:high]
     if start >= check.start:
         proposed = f"{heard} {shown}"
     else:
-        # The word's marks are replaced with it, so that the new words can end with a mark of their own.
+        # The heard words go after the word. Include the word's punctuation, so that they can go after that
+        # too.
         marks = _marks_at(view.text, high)
         end += len(_marks_at(block.text, end))
         closing = "." if ends_sentence(marks) and not ends_sentence(heard) else ""
@@ -80,7 +81,7 @@ def has_decided_insertion_at(block: Block, offset: int) -> bool:
 
 
 def adds_words_at(text: str, start: int, end: int, proposed: str, offset: int) -> bool:
-    """Whether replacing `start` to `end` by `proposed` makes more words, with no word up to `offset`."""
+    """Whether replacing `text[start:end]` with `proposed` adds words directly beside `offset`."""
     is_beside = not any(map(str.isalnum, text[end:offset] + text[offset:start]))
     return is_beside and len(proposed.split()) > len(text[start:end].split())
 
@@ -90,7 +91,10 @@ def _marks_at(text: str, offset: int) -> str:
 
 
 def _absorbed(block: Block, insertion: Suggestion, check: Check) -> Iterator[int]:
-    """The indices of suggestions that the insertion includes, and that would otherwise be applied twice."""
+    """Yields the indices of the capital or mark suggestions that the insertion's text already includes.
+
+    The caller rejects them, so that they are not applied twice.
+    """
     for index, item in enumerate(block.suggestions):
         if insertion.start >= check.start:
             if item.start == insertion.start and item.feature.slot is Slot.LETTERS and not item.cause:
@@ -100,7 +104,11 @@ def _absorbed(block: Block, insertion: Suggestion, check: Check) -> Iterator[int
 
 
 def _neighbouring_word_span(block: Block, offset: int) -> tuple[int, int]:
-    """The word after a place or, if there is none or it may be removed or replaced, the word before."""
+    """Returns the span of the word after `offset`, or of the word before if that is the better anchor.
+
+    The word before is used if no word follows, or if only the following word has a suggested removal or
+    replacement.
+    """
     words = find_words(block.text)
     after = [span for span in words if span[0] >= offset]
     before = [span for span in words if span[0] < offset]
@@ -109,7 +117,7 @@ def _neighbouring_word_span(block: Block, offset: int) -> tuple[int, int]:
 
 
 def _indices_of_word_changes(block: Block, start: int, end: int) -> list[int]:
-    """The indices of the removals and replacements over a stretch, except rejected ones."""
+    """Returns the indices of pending and accepted word removals and replacements that overlap a span."""
     return [
         index
         for index, item in enumerate(block.suggestions)
@@ -118,7 +126,7 @@ def _indices_of_word_changes(block: Block, start: int, end: int) -> list[int]:
 
 
 def _stretch_over_inserted_speech(word: TimedWord, insertion: Suggestion, check: Check) -> TimedWord:
-    """The replaced word's time, which the new words share, is stretched over their speech."""
+    """If the insertion is attached to `word`, extends the word's time to cover the inserted speech."""
     if check.begins is None or check.ends is None or not word.start <= insertion.start < word.end:
         return word
     return replace(word, begins=min(word.begins, check.begins), ends=max(word.ends, check.ends))

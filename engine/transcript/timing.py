@@ -1,4 +1,4 @@
-"""From a place in the text to a time in the recording, and back. Offsets are in a block's own text."""
+"""Converts positions in the text to times in the recording, and back. Offsets refer to source text."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _MAX_OVERLAPPING_TURNS = 4
 
 
 def timed_words(turns: Sequence[Turn], turn: int, index: int) -> Sequence[TimedWord]:
-    """A block's word times. Where it has none, its words are spread within their cue or their turn."""
+    """Returns a block's word times. If it has none, they are estimated from its cues' or turn's times."""
     block = turns[turn].blocks[index]
     if block.words:
         return block.words
@@ -27,7 +27,7 @@ def timed_words(turns: Sequence[Turn], turn: int, index: int) -> Sequence[TimedW
 
 
 def time_at(turns: Sequence[Turn], position: Position) -> float | None:
-    """When the word at or before a position begins, or None if the turn has no times."""
+    """Returns the start time of the word at or before a position, or None if the turn has no times."""
     turn, index, offset = position
     block = turns[turn].blocks[index]
     if block.words:
@@ -41,7 +41,7 @@ def time_at(turns: Sequence[Turn], position: Position) -> float | None:
 
 
 def time_span(turns: Sequence[Turn], start: Position, end: Position) -> tuple[float, float] | None:
-    """When the first word of a passage begins and its last one ends. None if it has no timed word."""
+    """Returns a passage's start and end time in seconds, or None if none of its words has a time."""
     places = [
         (turn, index)
         for turn in range(start.turn, end.turn + 1)
@@ -66,7 +66,7 @@ def has_timestamps_inside_turn(turns: Sequence[Turn], turn: int) -> bool:
 
 
 def word_spoken_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, TimedWord] | None:
-    """The turn, block and word being spoken, or in a pause the last one that was."""
+    """Returns the turn index, block index and word being spoken at a time, or in a pause the last word."""
     latest = bisect_right(range(len(turns)), seconds, key=lambda turn: _latest_begin_time(turns, turn)) - 1
     found = []
     timed = (turn for turn in range(latest, -1, -1) if _begin_time(turns[turn]) is not None)
@@ -81,7 +81,7 @@ def word_spoken_at(turns: Sequence[Turn], seconds: float) -> tuple[int, int, Tim
 
 
 def turn_duration(turns: Sequence[Turn], turn: int) -> float | None:
-    """How long a turn lasts. One with no end of its own lasts until the next begins."""
+    """Returns a turn's length in seconds. A turn with no end time lasts until the next one begins."""
     begins, ends = turns[turn].begins, _end_time(turns, turn)
     if begins is None:
         return None
@@ -89,7 +89,7 @@ def turn_duration(turns: Sequence[Turn], turn: int) -> float | None:
 
 
 def _latest_begin_time(turns: Sequence[Turn], turn: int) -> float:
-    """When this turn begins or, if it has no time, when the nearest timed turn before it does."""
+    """Returns the turn's start time or, if it has none, that of the nearest earlier turn with a time."""
     for earlier in range(turn, -1, -1):
         if (begins := _begin_time(turns[earlier])) is not None:
             return begins
@@ -108,7 +108,7 @@ def _end_time(turns: Sequence[Turn], turn: int) -> float | None:
 
 
 def _cue_spans(turns: Sequence[Turn], turn: int, index: int) -> list[tuple[int, int, float, float]]:
-    """For each cue that overlaps a block: its start and end offsets, begin time and seconds per character."""
+    """Returns (start offset, end offset, start time, seconds per character) for each cue in a block."""
     blocks, begins = turns[turn].blocks, turns[turn].begins
     cues = list(blocks[index].cues)
     if not cues or cues[0].start > 0:

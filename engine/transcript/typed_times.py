@@ -1,4 +1,7 @@
-"""Times for words typed into timed text. Editing itself can only squeeze them in beside their neighbours."""
+"""Estimates times for words that the user typed into a timed transcript.
+
+While editing, new words only get the time between their neighbours, which is often far too short.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,14 +15,17 @@ from engine.transcript.model import TYPED, TimedWord, Transcript
 from engine.transcript.timing import PACE
 
 _SLOWEST, _FASTEST = PACE / 2, PACE * 3
-"""In characters a second: typed words take no more of a long pause than the one, and beyond the other they
-are squeezed."""
+"""Speaking rates for typed words, in characters per second.
+
+Typed words are never spread more slowly than `_SLOWEST`, and are retimed if their times imply a rate above
+`_FASTEST`.
+"""
 
 
 def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transcript:
-    """Time each run of typed words by the ASR result or else by the pause between the words around it.
+    """Returns the transcript with times for typed words, from the ASR result or the pause around them.
 
-    A corrected word keeps its time, as do all words that were not typed.
+    A word that only corrects another keeps that word's time, and words that were not typed are unchanged.
     """
     if not any(it.confidence == TYPED for turn in transcript.turns for b in turn.blocks for it in b.words):
         return transcript
@@ -52,9 +58,10 @@ def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transc
 
 
 def _typed_runs(words: list[tuple[int, TimedWord]], texts: list[str]) -> Iterator[range]:
-    """The indices of typed words that follow one another.
+    """Yields the index range of each run of consecutive typed words.
 
-    If a run's last words repeat those just before the run, either copy may be the typed one, so both count.
+    If a run ends with the same words that precede it, either copy may be the typed one, so the range covers
+    both.
     """
     keys = [letters_of(texts[turn][word.start : word.end]) for turn, word in words]
     for is_typed, indices in groupby(range(len(words)), lambda index: words[index][1].confidence == TYPED):
@@ -67,7 +74,7 @@ def _typed_runs(words: list[tuple[int, TimedWord]], texts: list[str]) -> Iterato
 
 
 def _heard_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, int], Times]:
-    """By each word's turn and offset."""
+    """Returns each word's times according to the ASR result, keyed by turn index and start offset."""
     alignment = AsrAlignment(transcript, result.words, result.speech)
     return {alignment.words[index][:2]: times for index, times in alignment.times.items()}
 
@@ -75,7 +82,10 @@ def _heard_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, i
 def _in_pause(
     words: list[TimedWord], before: float | None, after: float | None, *, leads_on: bool
 ) -> list[Times]:
-    """`before` and `after` are the pause's ends. Words that lead on to the next take its last part."""
+    """Spreads words over the pause from `before` to `after`, and returns each word's times.
+
+    If the pause is longer than they need, they take its start or, with `leads_on`, its end.
+    """
     sizes = [word.end - word.start + 1 for word in words]
     low = 0.0 if before is None else before
     high = low + sum(sizes) / PACE if after is None else max(after, low)

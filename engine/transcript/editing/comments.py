@@ -11,10 +11,10 @@ from engine.transcript.model import Block, Comment, Position
 
 
 def add_comment(document: Document, start: Position, end: Position, text: str) -> Change:
-    """Add a comment to the text from `start` to `end` or, if that is empty, to the word there.
+    """Adds a comment on the text from `start` to `end`, or on the word there if nothing is selected.
 
-    A comment lies in one block. So a passage gets one in each of its turns, and in a long turn one for
-    every two blocks, which are joined.
+    A comment cannot span blocks. A long selection therefore gets several copies of the comment: one for each
+    pair of blocks in each turn, and each pair is joined into one block.
     """
     places = [
         (turn, index)
@@ -22,7 +22,7 @@ def add_comment(document: Document, start: Position, end: Position, text: str) -
         for index in range(start.block if turn == start.turn else 0, len(document.turns[turn].blocks), 2)
         if (turn, index) == start[:2] or (turn, index, 0) < end
     ]
-    # Backwards, since joining two blocks renumbers those after them.
+    # Work from the end backwards, because joining two blocks changes the indices of later blocks.
     pieces = (max(start, Position(*place, 0)) for place in reversed(places))
     splices = (_comment_piece(document, piece, end, text, on_word=start == end) for piece in pieces)
     return Change("Add Comment", tuple(splice for splice in splices if splice))
@@ -31,7 +31,7 @@ def add_comment(document: Document, start: Position, end: Position, text: str) -
 def _comment_piece(
     document: Document, start: Position, end: Position, text: str, *, on_word: bool
 ) -> BlockSplice | None:
-    """Comment on as much of a passage as lies in its first two blocks."""
+    """Returns a splice that adds the comment to the first two blocks of the passage, or None if empty."""
     turn, index, low = start
     blocks = document.turns[turn].blocks[index : index + (1 if end <= (turn, index + 1, 0) else 2)]
     block = join(blocks) if blocks[1:] else blocks[0]

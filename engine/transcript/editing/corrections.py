@@ -16,9 +16,12 @@ from engine.transcript.view import render
 
 _MAX_WORDS, _MIN_LETTERS = 3, 3
 _MIN_SIMILARITY = 40
-"""Out of 100. An edit with less similarity than this is a rewording, not a correction."""
+"""The least similarity (0 to 100) of the old and new words in a correction. Less means a rewording."""
 _COMMON_WORD_FREQUENCY = 45
-"""A word at least this common is probably right elsewhere, even though it was wrong here."""
+"""The `english_frequency` from which a word counts as common.
+
+A common word that was wrong in one place is probably right elsewhere.
+"""
 
 
 @dataclass(frozen=True)

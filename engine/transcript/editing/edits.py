@@ -17,7 +17,10 @@ from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State
 
 RECUT_LIMIT = BLOCK_LIMIT * 4 // 3
-"""An edited block is cut at this length. It is above `BLOCK_LIMIT`, so one keystroke cuts no block."""
+"""The length at which an edited block is cut into smaller ones.
+
+It is well above `BLOCK_LIMIT`, so that a newly cut block is not cut again by the next keystroke.
+"""
 
 
 @dataclass(slots=True)
@@ -25,7 +28,7 @@ class _TypingRun:
     """Consecutive keystrokes at one place, which are undone together."""
 
     origin: Block
-    """The block before the first keystroke. Word times come from here, so they survive retyping."""
+    """The block as it was before the first keystroke. Its word times are reused for retyped words."""
     deleting: bool
     latest: Block | None = None
     closed: bool = False
@@ -68,7 +71,7 @@ def edit(
 
 
 def text_between(document: Document, start: ViewPosition, end: ViewPosition) -> str:
-    """What is shown between two positions, with a line feed between turns and nothing between blocks."""
+    """Returns the shown text between two positions. Turns are separated by a line feed."""
     turns = []
     for turn in range(start.turn, end.turn + 1):
         places = [(turn, index) for index in range(len(document.turns[turn].blocks))]
@@ -85,7 +88,10 @@ def text_between(document: Document, start: ViewPosition, end: ViewPosition) -> 
 
 
 def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
-    """Treat deleting only the break between two turns as Join Turns, which keeps their words apart."""
+    """If the edit deletes only the break between two turns, returns a Join Turns change, else None.
+
+    Join Turns puts a space between the two turns' words, which plain deletion would run together.
+    """
     turn = start.turn
     if text or end != ViewPosition(turn + 1, 0, 0) or start.block != len(document.turns[turn].blocks) - 1:
         return None
@@ -95,7 +101,10 @@ def _join_at_boundary(document: Document, start: ViewPosition, end: ViewPosition
 
 
 def _retype_mark(document: Document, start: ViewPosition, end: ViewPosition, text: str) -> Change | None:
-    """Treat typing over a suggested mark as choosing another mark, so that the next capital follows."""
+    """If the edit types a mark over a suggested mark, returns a change that chooses it, else None.
+
+    Choosing a mark also updates the next word's capital, which plain typing would not.
+    """
     if start[:2] != end[:2] or text not in CHOICES:
         return None
     view, suggestions = document.view(*start[:2]), document.block(*start[:2]).suggestions
@@ -130,7 +139,8 @@ def _continue_or_start_typing_run(
     blocks = [block for turn in document.turns[start.turn : end.turn + 1] for block in turn.blocks]
     spanned = blocks[start.block : len(blocks) - len(document.turns[end.turn].blocks) + end.block + 1]
     if len(spanned) > 8 and len(text) < BLOCK_LIMIT:
-        # Keep only the times at the two ends: nobody retypes so long a stretch, and joining it is slow.
+        # Many blocks are being replaced with little text. Joining them all is slow, so keep the word times of
+        # only the first and last blocks.
         spanned = [spanned[0], *spanned[-2:]]
     return _TypingRun(spanned[0] if len(spanned) == 1 else join(spanned), not text)
 
@@ -143,7 +153,10 @@ def _edit_splice(
     *,
     keeps_first: bool,
 ) -> Splice:
-    """The edit's own splice, to be applied after the draft's changes to capitals in later blocks."""
+    """Returns the splice that replaces the edited blocks with `blocks`.
+
+    It must be applied after the draft's splices, which change capitals in later blocks.
+    """
     *earlier, last = draft.document.turns[start.turn : end.turn + 1]
     first = draft.document.turns[start.turn]
     if start.turn == end.turn:
@@ -151,7 +164,7 @@ def _edit_splice(
     rest = tuple(draft.block((end.turn, index)) for index in range(end.block + 1, len(last.blocks)))
     last = replace(last, blocks=last.blocks[: end.block + 1] + rest)
     blocks = first.blocks[: start.block] + blocks + rest
-    # When whole turns are deleted, the words that are left keep their own speaker.
+    # If the first turn was deleted entirely, the remaining words keep the last turn's speaker.
     owner = first if keeps_first or start.block or not any(block.text for block in blocks) else last
     ends = last.ends if last.ends is not None else first.ends
     headings = owner.headings or first.headings

@@ -10,7 +10,7 @@ from engine.transcript.model import Heading, Position, Turn
 
 
 def with_heading(turns: Sequence[Turn], position: Position, heading: Heading) -> tuple[Turn, ...]:
-    """The position's turn with a heading before that place. In the middle of a turn, it splits the turn."""
+    """Returns the turn at `position` with a heading added there. A mid-turn position splits the turn."""
     *before, headed = halves_of_turn(turns, position)
     return (*before, replace(headed, headings=(*headed.headings, heading)))
 
@@ -22,7 +22,7 @@ def add_heading(document: Document, position: Position, heading: Heading) -> Cha
 
 
 def change_heading(document: Document, turn: int, index: int, heading: Heading) -> Change:
-    """Replace one of a turn's headings. One with no text deletes it."""
+    """Replaces one of a turn's headings, or deletes it if the new `heading` has no text."""
     old = document.turns[turn]
     headings = list(old.headings)
     headings[index : index + 1] = [heading] if heading.text else []

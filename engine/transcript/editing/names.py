@@ -1,4 +1,4 @@
-"""Deciding what a pseudonymised export does with one use of a name."""
+"""Recording the user's decision to keep or replace a single occurrence of a name in exports."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

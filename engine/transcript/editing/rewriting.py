@@ -1,7 +1,7 @@
-"""Turning edits of the shown text into a block's new source text and suggestions, in one pass.
+"""Applies edits of the shown text to a block's source text and suggestions.
 
-What an edit touches is settled: the text that the user sees there becomes the block's own. A pending
-replacement shows both its wordings, and an edit keeps only one.
+A suggestion that an edit touches is settled: the text that the user sees there becomes source text. A pending
+replacement shows both its old and its new words, and an edit there keeps only one of the two.
 """
 
 from bisect import bisect_left, bisect_right
@@ -23,7 +23,10 @@ from engine.transcript.view import Span, View
 
 _REJECTABLE = CHOICES | {"'": Feature.APOSTROPHES, "’": Feature.APOSTROPHES}
 _MAX_SPANS_AT_OFFSET = 6
-"""The most spans that can meet at one offset: a removal, an apostrophe, a mark, its signs and a space."""
+"""The most suggestion spans that can meet at one offset of the shown text.
+
+They are a removal, an apostrophe, a mark, the mark's two signs (a French space and a Spanish ¿) and a space.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,25 +36,26 @@ class RewrittenBlock:
     edits: list[Edit]
     """The edits that were made to the block's source text, in order."""
     caret: int
-    """The offset in the new text that follows the last edit."""
+    """The caret's offset in the new text, just after the last edit."""
 
 
 @dataclass(slots=True)
 class _Patch:
-    """Neighbouring edits and the spans that they touch, which together replace one stretch of text."""
+    """Neighbouring edits and the suggestion spans that they touch, which are rewritten as one piece."""
 
     edits: list[Edit]
     first: int
     last: int
-    """The spans are those of the view from `first` up to, but not including, `last`."""
+    """The touched spans are `view.spans[first:last]`."""
 
 
 def rewrite_block(
     draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool = False
 ) -> RewrittenBlock:
-    """Make `edits`, whose offsets are in the block's view. They are in order, and don't overlap.
+    """Applies `edits` to the block at `place`, and returns its new source text and suggestions.
 
-    `partial` says that an edit goes on in another block. Capitals in later blocks are changed in `draft`.
+    The edits' offsets refer to the shown text, and must be in order without overlaps. `partial` means that an
+    edit continues in another block. Changes to capitals in later blocks are written to `draft`.
     """
     page, own = draft.document.view(*place), draft.document.block(*place).text
     view, seams = _merge_replacement_spans(page)
@@ -74,7 +78,8 @@ def rewrite_block(
         pairs = (span for span in touched if span.struck and span.start in seams)
         new, unused = "", [_discarded_wording(span, seams[span.start], patch.edits) for span in pairs]
         for edit in patch.edits:
-            # Replace All skips a match inside the dropped wording. What the user types is always kept.
+            # Replace All skips a match in the discarded half of a pending replacement. Typed text, which is
+            # always a single edit, is never skipped.
             is_unused = len(edits) > 1 and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
             new += _text_excluding(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
             low, caret = edit.end, length + len(new)
@@ -109,7 +114,11 @@ def _merge_replacement_spans(view: View) -> tuple[View, dict[int, int]]:
 
 
 def _discarded_wording(span: Span, seam: int, edits: Sequence[Edit]) -> range:
-    """Which wording of an edited replacement is dropped: the one deleted, or else the one not typed in."""
+    """Returns the offsets of the half of an edited replacement to discard: its old or its new words.
+
+    The half that the user deleted is discarded, or else the half that the user did not type in. `seam` is the
+    offset at which the new words begin.
+    """
     old_end = seam - span.suggestion.feature.rewords
     in_old = [edit for edit in edits if edit.start < seam and span.start < edit.end]
     in_new = [edit for edit in edits if edit.start < span.end and seam <= max(edit.start, edit.end - 1)]
@@ -127,7 +136,10 @@ def _text_excluding(text: str, start: int, end: int, unused: Sequence[range]) ->
 
 
 def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_Patch]:
-    """Group edits with the spans that they overlap or adjoin. A struck-out span must be overlapped."""
+    """Groups edits with the suggestion spans that they overlap or touch.
+
+    A struck-out span is included only if an edit overlaps it.
+    """
     patches: list[_Patch] = []
     first = 0
     for edit in edits:
@@ -151,9 +163,10 @@ def _group_into_patches(spans: Sequence[Span], edits: Sequence[Edit]) -> list[_P
 
 
 def _joins_spaces(deletion: Edit, before: Span, after: Span) -> bool:
-    """Whether a deletion brings together the restored spaces at the edges of two struck-out removals.
+    """Whether a deletion brings together two struck-out removals that both have a suggested space there.
 
-    A gap has one slot for a space, so the second removal must then be settled to keep its own.
+    One offset can hold only one suggested space. So the second removal must be settled, which turns its space
+    into source text.
     """
     return (
         (before.end, after.start) == (deletion.start, deletion.end)
@@ -163,9 +176,10 @@ def _joins_spaces(deletion: Edit, before: Span, after: Span) -> bool:
 
 
 def _source_shift(view: View, count: int) -> int:
-    """What to add to an offset of the view, after its first `count` spans, to get one of the source.
+    """Returns the source offset minus the view offset, for text just after the first `count` spans.
 
-    `View.source` can't tell: an accepted removal takes no room, so its two ends have one offset in the view.
+    `View.source` would be ambiguous here: an accepted removal has no width in the view, so one view offset
+    stands for both its ends.
     """
     if not count:
         return 0
@@ -180,7 +194,11 @@ def _edit_covers_only_marks(view: View, edit: Edit) -> bool:
 def _settle_capital(
     draft: Draft, place: Place, view: View, span: Span, edits: Sequence[Edit], partial: bool
 ) -> None:
-    """Decide the capital after an edited mark or removal. It stays unless only its cause is deleted."""
+    """Updates the next word's capital when an edit settles a suggested mark or removal.
+
+    A suggested mark counts as accepted unless the user deleted just the mark, or replaced it with a mark that
+    ends no sentence. A struck-out span counts as accepted only if the user deleted it.
+    """
     old = span.suggestion
     if not old.is_mark and not old.is_removal:
         return
@@ -201,11 +219,12 @@ def _settle_capital(
 def _remaining_suggestions(
     suggestions: Sequence[Suggestion], view: View, patches: Sequence[_Patch], own_edits: Sequence[Edit]
 ) -> Iterator[Suggestion]:
-    """The suggestions that no edit has settled, at their new offsets."""
+    """Yields the suggestions that the edits did not touch, shifted to their offsets in the new text."""
     number = growth = 0
-    # A removal that takes the gap before it is stored ahead of the insertions in that gap.
+    # Sort insertions first at each offset. The stored order differs, as it puts a removal that includes the
+    # gap before its words ahead of the insertions in that gap.
     for item in sorted(suggestions, key=lambda item: (item.start, bool(item.original))):
-        # An insertion exactly at an edit's end is not past it: `_move_insertion` picks its side.
+        # An insertion exactly at an edit's end is left for `_move_insertion` to place.
         passed = item.start if item.original else item.start - 1
         while number < len(own_edits) and own_edits[number].end <= passed:
             start, end, text = own_edits[number]
@@ -236,7 +255,7 @@ def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit], own: s
 
 
 def _move_speech_check(check: Check, own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
-    """Keep a speech check through all edits but typing words into its gap, which answers it."""
+    """Yields a missing-speech check at its new offset, or nothing if the user typed words in its gap."""
     place = check.start
     for low, high, text in own_edits:
         is_in_gap = not any(map(str.isalnum, own[low : check.start] + own[check.start : high]))
@@ -257,7 +276,7 @@ def _keep_if_respelt(check: Check, edits: Sequence[Edit], growth: int) -> Iterat
 
 
 def _resize_speaker_check(check: Check, own_edits: Sequence[Edit]) -> Iterator[Check]:
-    """Resize a speaker check around the edits. It is dropped only if an edit crosses one of its ends."""
+    """Yields a speaker check with its span adjusted for the edits, unless an edit crosses an end of it."""
     start, end = check.start, check.end
     for low, high, text in own_edits:
         if low < check.start < high or low < check.end < high:
@@ -279,7 +298,10 @@ def _move_insertion(
     number: int,
     growth: int,
 ) -> Iterator[Suggestion]:
-    """Move an insertion at an edit's edge to the side that it belongs to. One inside the edit is dropped."""
+    """Yields a suggested insertion that touches an edit, placed before or after the edited text.
+
+    Nothing is yielded if the insertion lies inside the edit.
+    """
     while number < len(own_edits) and own_edits[number].start <= item.start:
         patch, (start, end, text) = patches[number], own_edits[number]
         grown = growth + len(text) - (end - start)
@@ -296,7 +318,7 @@ def _move_insertion(
             earlier = view.spans[max(patch.first - _MAX_SPANS_AT_OFFSET, 0) : patch.first]
             later = view.spans[patch.last : patch.last + _MAX_SPANS_AT_OFFSET]
             stays_after = item.start == end and _insertion_belongs_to_spans(item, later)
-            # Where two removals meet and both mask an insertion, it goes with the second.
+            # An insertion between two removals that both hide it stays with the second removal.
             claimed = stays_after or any(removal.masks(item) for removal in removals)
             stays_before = item.start == start and not claimed and _insertion_belongs_to_spans(item, earlier)
         if stays_before:
@@ -308,7 +330,7 @@ def _move_insertion(
 
 
 def _insertion_belongs_to_spans(item: Suggestion, spans: Sequence[Span]) -> bool:
-    """Whether one of these spans shows the insertion, or is a removal that masks it."""
+    """Whether one of `spans` shows the insertion `item`, or is a removal that hides it."""
     for span in spans:
         shown = span.suggestion
         if shown.masks(item) if shown.replaces_words else shown.order == item.order:
@@ -319,7 +341,7 @@ def _insertion_belongs_to_spans(item: Suggestion, spans: Sequence[Span]) -> bool
 def _rejections_for_deleted_text(
     view: View, touched: Sequence[Span], edit: Edit, offset: int
 ) -> Iterator[Suggestion]:
-    """Rejections that keep the next Restore from putting back what was deleted by hand."""
+    """Yields a rejected suggestion for each deleted mark, so that the next Restore does not put it back."""
     suggested = {span.start: span.suggestion for span in touched if span.start < span.end}
     for place, char in enumerate(view.text[edit.start : edit.end], edit.start):
         if (item := suggested.get(place)) and not item.original:

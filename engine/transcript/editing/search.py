@@ -34,7 +34,7 @@ class Query:
     """Ignore marks, apostrophes and struck-out words when matching, unless `text` contains a mark."""
 
     def spans(self, blocks: Sequence[Block], features: Set[Feature]) -> list[tuple[int, int]]:
-        """The start and end of each match in the shown text of consecutive blocks."""
+        """Returns the start and end offset of each match in the joined shown text of `blocks`."""
         is_loose = self.over_marks and not _MARK.search(self.text)
         pattern = self._compile_pattern(is_loose)
         found = [item.span() for item in pattern.finditer("".join(shown_text(b, features) for b in blocks))]
@@ -48,7 +48,8 @@ class Query:
         return merged
 
     def _compile_pattern(self, is_loose: bool) -> re.Pattern[str]:
-        # Any apostrophe or space matches, since they look the same on the page.
+        # Straight and curly apostrophes match each other, as do all kinds of space: they look alike on
+        # screen.
         def pattern_for_character(char: str) -> str:
             return "['’]" if char in "'’" else r"\s" if char.isspace() else re.escape(char)
 
@@ -68,7 +69,7 @@ def _may_have_struck_words(block: Block) -> bool:
 
 
 def _text_without_struck_words(block: Block, features: Set[Feature]) -> str:
-    """What is shown of a block, with spaces in the place of what is struck out."""
+    """Returns the block's shown text, with each struck-out character replaced by a space."""
     view = render(block, features, keep_struck=True)
     letters = list(view.text)
     for span in view.spans:
@@ -84,7 +85,7 @@ class Match:
 
 
 def find_matches(document: Document, query: Query) -> list[Match]:
-    """Every match in order. One may cross blocks, but not turns."""
+    """Returns every match in reading order. A match may span blocks, but not turns."""
     if not query.text:
         return []
     matches = []
@@ -123,11 +124,11 @@ def replace_matches(document: Document, matches: Sequence[Match], text: str | Se
         block = carry_anchors_through_edits(document.block(*place), result.block.text, result.edits, TYPED)
         run.append(replace(block, suggestions=result.block.suggestions, checks=result.block.checks))
         if place not in continued:
-            # Blocks that a match runs across become one, so that its replacement stays in one piece.
+            # If a match spans several blocks, join them so that the replacement lies in one block.
             first, block = index + 1 - len(run), run[0] if len(run) == 1 else join(run)
             after = cut_long_block(block) if len(block.text) > RECUT_LIMIT else (block,)
             splices.append(BlockSplice(turn, first, document.turns[turn].blocks[first : index + 1], after))
             run = []
     splices += (splice for splice in draft.splices() if (splice.turn, splice.index) not in edits)
-    # Applied from the end, so that each splice's index still holds.
+    # Apply the splices from last to first, so that no splice shifts the index of a later one.
     return Change("Replace", tuple(sorted(splices, key=attrgetter("turn", "index"), reverse=True)))

@@ -1,4 +1,4 @@
-"""One-key corrections: setting a mark together with the next word's case, or switching case."""
+"""Corrections made with one shortcut: setting a mark and the next word's case, or switching case."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -18,14 +18,18 @@ from engine.transcript.question_signs import SPACED_MARKS, opening_question_mark
 from engine.transcript.stops import blocks_from
 
 ViewEdit = tuple[ViewPosition, ViewPosition, str]
-"""The start, end and text of one `edit`. Lists of them run backwards, so positions stay valid."""
+"""The start, end and text to pass to `edit`.
+
+A list of these is ordered from the end of the text backwards, so that applying one edit does not shift the
+next.
+"""
 
 _SPACED_TOKEN = regex.compile(r"\S+(?:\p{Zs}[?!;:]\S*)?")
-"""A word with its marks, which in French stand after a space."""
+"""Matches a word and its punctuation, including a mark after a space as in the French "quoi ?"."""
 _MARKS = regex.compile(rf"((?:\p{{Zs}}(?=[?!;:]))?[.,?!;:]+)[{regex.escape(CLOSERS)}]*$")
 _NEXT_LETTER = regex.compile(rf"\s+(?:(?:{ANNOTATION.pattern})\s+)*[\"“‘„«¿¡'’-]*(\p{{L}})")
 _WORD = regex.compile(r"(?<![\w'’])\p{L}[\w'’]*")
-"""A word ends at a hyphen, so that each half of a double name can be switched."""
+"""Matches a word up to any hyphen, so that each half of "Anne-Marie" can change case separately."""
 _ANY_TEXT = regex.compile(r".+")
 
 
@@ -50,7 +54,7 @@ class _SurroundingText:
         return self.starts[position.block - self.first] + position.offset
 
     def words(self, start: ViewPosition, end: ViewPosition) -> list[regex.Match[str]]:
-        """The words that begin between two positions or, if none does, the last word before them."""
+        """Returns the words that begin between two positions or, if none does, the last word before them."""
         first, last = self.offset(start), self.offset(end)
         spans = self.language.split_elisions(self.text, (word.span() for word in _WORD.finditer(self.text)))
         words = [word for span in spans for word in _ANY_TEXT.finditer(self.text, *span)]
@@ -65,7 +69,10 @@ class _SurroundingText:
 
 
 def punctuate(document: Document, position: ViewPosition, mark: str | None = None) -> list[ViewEdit]:
-    """Put `mark` after the word that is at or before a position. With none, end the sentence or join it."""
+    """Returns the edits that put `mark` after the word at or before `position`.
+
+    If `mark` is None, they toggle the sentence end there: an end mark is removed, or else one is added.
+    """
     around = _SurroundingText.of(document, *position[:2])
     text, at, language = around.text, around.offset(position), around.language
     tokens = [token for token in _SPACED_TOKEN.finditer(text) if token.start() < at]
@@ -78,7 +85,7 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
     ended, asked = not SENTENCE_ENDS.isdisjoint(text[start:end]), "?" in text[start:end]
     opener = language.question_opener
     opened, due = opening_question_mark_offsets(text[:start], language)
-    # Splitting a question in two makes two questions.
+    # Ending a sentence in the middle of a Spanish ¿…? question makes two questions.
     parts_question = mark is None and opened is not None and not ended
     if mark is None:
         mark = "" if ended else "?" if parts_question else "."
@@ -99,7 +106,11 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
 def _edits_after_mark(
     around: _SurroundingText, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
 ) -> Iterator[ViewEdit]:
-    """The edits after a new mark: the next word's case, its `opener`, and a needless paragraph break."""
+    """Yields the edits that a new mark requires in the text after it.
+
+    They set the next word's case, put `opener` (a Spanish ¿) before that word, and replace a paragraph break
+    with a space if the sentence now continues.
+    """
     text, language, ends = around.text, around.language, mark in SENTENCE_ENDS
     if (ends or ended) and (following := _NEXT_LETTER.match(text, offset)):
         first = language.sentence_capital_offset(text, following.start(1))
@@ -114,9 +125,10 @@ def _edits_after_mark(
 
 
 def _has_own_capital(document: Document, gap: ViewPosition, word: str) -> bool:
-    """Whether the word after a gap has a capital of its own, as a name or a German noun has.
+    """Whether `word`, which follows `gap`, is always capitalised, as a name or a German noun is.
 
-    Restore may have said so. Otherwise the text shows it, by having the word nowhere in lower case.
+    It is if Restore flagged it so. Otherwise the transcript must never have it in lower case, and must have
+    it capitalised in mid-sentence unless the language capitalises nouns.
     """
     block, offset = document.block(*gap[:2]), document.source(gap).offset
     if any(item.before_name and item.start == offset for item in block.suggestions):
@@ -129,7 +141,7 @@ def _has_own_capital(document: Document, gap: ViewPosition, word: str) -> bool:
 
 
 def _is_suggested_sign(document: Document, view_edit: ViewEdit) -> bool:
-    """Whether the sign is a suggestion, which is removed automatically along with its question mark."""
+    """Whether the ¿ that the edit would delete is a suggestion, which goes with its question mark anyway."""
     start, end, _ = view_edit
     return any(
         (span.start, span.end) == (start.offset, end.offset) for span in document.view(*start[:2]).spans
@@ -137,10 +149,10 @@ def _is_suggested_sign(document: Document, view_edit: ViewEdit) -> bool:
 
 
 def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) -> list[ViewEdit]:
-    """Raise the first letter of the word here or of each in the stretch; if all are up, lower them.
+    """Returns edits that capitalise the selected words, or lower them if all are capitalised already.
 
-    A word in ALL CAPS keeps only its first capital if it stands alone, and is left as it is among others.
-    The stretch may reach into the turn's next block, and no further.
+    With no selection, they apply to the word at the caret. A single word in ALL CAPS becomes "Capitalised";
+    among several words it is left alone. The selection may extend at most into the turn's next block.
     """
     around = _SurroundingText.of(document, *start[:2])
     words = around.words(start, end)
@@ -156,7 +168,7 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
 
 @dataclass(frozen=True)
 class AllCapsWords:
-    """The ALL CAPS words of a selection that has at least two of them in a row."""
+    """The ALL CAPS words in a selection. `find` returns None unless at least two are adjacent."""
 
     around: _SurroundingText
     words: list[regex.Match[str]]
@@ -174,15 +186,18 @@ class AllCapsWords:
 
     @property
     def context(self) -> str:
-        """The text around the words, in lower case and of the same length, for an engine to find names in."""
+        """The surrounding text in lower case, with offsets unchanged. An engine looks for names in it."""
         return _lower_keeping_length(self.around.text)
 
     def lowered(self) -> list[ViewEdit]:
-        """Lower all but the capital of "I" and of a sentence's first word."""
+        """Returns edits that lower the words, except the capital of "I" and of a sentence's first word."""
         return [self.around.edit_at(*word.span(), self._ordinary_case(word)) for word in reversed(self.words)]
 
     def raised(self, cased: str) -> list[ViewEdit]:
-        """After `lowered`, give the words the capitals that they have in `cased`, a copy of `context`."""
+        """Returns edits, to apply after those of `lowered`, that give names their capitals back.
+
+        `cased` is `context` with the capitals that an engine restored.
+        """
         if _lower_keeping_length(cased) != self.context:
             return []
         found = ((word, cased[word.start() : word.end()]) for word in reversed(self.words))
@@ -204,5 +219,5 @@ def _is_all_caps(word: str) -> bool:
 
 
 def _lower_keeping_length(text: str) -> str:
-    """Lower the case without changing the length, as `str.lower` would for the Turkish dotted I."""
+    """Lowers the text and keeps its length. Plain `str.lower` turns the Turkish İ into two characters."""
     return text.replace("İ", "i").lower()

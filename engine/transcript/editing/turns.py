@@ -20,7 +20,7 @@ _Anchor = TypeVar("_Anchor", TimedWord, Cue, Comment)
 
 
 def split_turn(document: Document, position: Position) -> Change:
-    """Begin a new turn of the same speaker here. At either end of a turn there is nothing to split."""
+    """Splits a turn in two at `position`. At the turn's start or end, the change is empty."""
     turn = position.turn
     halves = halves_of_turn(document.turns, position)
     splices = (TurnSplice(turn, (document.turns[turn],), halves),) if len(halves) == 2 else ()
@@ -28,7 +28,7 @@ def split_turn(document: Document, position: Position) -> Change:
 
 
 def join_turns(document: Document, turn: int) -> Change:
-    """Add the next turn's words to this one."""
+    """Joins the turn at index `turn` with the turn after it."""
     pair = tuple(document.turns[turn : turn + 2]) if turn >= 0 else ()
     if len(pair) < 2:
         return Change("Join Turns", ())
@@ -38,9 +38,10 @@ def join_turns(document: Document, turn: int) -> Change:
 
 
 def auto_merge(document: Document) -> Change:
-    """Join a speaker's consecutive turns, and sentences that a cue's end or a "yeah" interrupted.
+    """Joins a speaker's consecutive turns, and sentences interrupted by a subtitle cue's end or a "yeah".
 
-    Turns in different languages stay apart, since each turn is restored in one. So do those of two sections.
+    Turns in different languages are not joined, because Restore handles each turn in one language. Nor are
+    turns with a heading between them.
     """
     groups: list[list[Turn]] = []
     for number, turn in enumerate(document.turns):
@@ -78,9 +79,10 @@ def append_turns(document: Document, turns: Sequence[Turn], group: object = None
 
 
 def copy_word_times(document: Document, timed: Transcript) -> Change:
-    """Take the times of `timed`, an aligned copy of this transcript, and keep the text and review.
+    """Copies the word times from `timed`, an aligned copy of this transcript, and changes nothing else.
 
-    Words edited since the copy was made are matched up. Raises ValueError if turns were split or joined.
+    Words that were edited since the copy was made get the times of the words that they replaced. Raises
+    ValueError if the number of turns has changed.
     """
     turns = []
     for turn, source in zip(document.turns, timed.turns, strict=True):
@@ -93,7 +95,10 @@ def copy_word_times(document: Document, timed: Transcript) -> Change:
 
 
 def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...]:
-    """The turn's two halves, without the gap between them, or the whole turn if one would be empty."""
+    """Splits the turn at `position` and returns both halves, without the whitespace between them.
+
+    If one half would be empty, it returns only the whole turn.
+    """
     number, index, offset = position
     turn = turns[number]
     if offset == 0 and index:
@@ -116,7 +121,8 @@ def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...
     if cued:
         *others, cue = heads[cued[-1]].cues
         if time is not None and not (tails[0].cues and tails[0].cues[0].start == 0):
-            # After edits a word's time may lie outside its cue, and neither half may end before it begins.
+            # Split the cue too. After edits a word's time may lie outside its cue, so clamp the split time to
+            # keep both halves from ending before they begin.
             latest = [cue.ends, *(later.begins for item in tails for later in item.cues[:1])]
             middle = max(cue.begins, min([time, *(limit for limit in latest if limit is not None)]))
             tails[0] = replace(tails[0], cues=(Cue(0, middle, cue.ends), *tails[0].cues))
@@ -132,7 +138,10 @@ def halves_of_turn(turns: Sequence[Turn], position: Position) -> tuple[Turn, ...
 
 
 def _blank_out_gap(block: Block, low: int, high: int) -> Block:
-    """The block with nothing but spaces from `low` to `high`, and no suggestion reaching across either."""
+    """Prepares a block to be split by clearing its whitespace gap, which runs from `low` to `high`.
+
+    Suggestions, word times, cues and comments in the gap are moved out of it, split or dropped.
+    """
     removals = [
         item
         for item in block.suggestions
@@ -148,7 +157,7 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
             kept.append(item.at(low, item.state))
 
     def moved_past_gap(item: _Anchor) -> _Anchor:
-        """What begins in the gap belongs to the words after it."""
+        """If the item starts inside the gap, moves its start to the first word after the gap."""
         return replace(item, start=high) if low <= item.start < high else item
 
     comments = (
@@ -169,17 +178,17 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
 
 
 def _parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
-    """The parts of a suggestion before `low` and after `high`, if it can be taken apart."""
+    """Yields the parts of a suggestion before `low` and after `high`, or nothing if it can't be split."""
     for start, end in (item.start, min(item.end, low)), (max(item.start, high), item.end):
         if (start, end) == (item.start, item.end):
             yield item
         elif start < end and item.feature is Feature.EDITS:
-            # The new words go with the first part.
+            # When a merged edit is split, only its first part proposes the new words.
             original = item.original[start - item.start : end - item.start]
             is_first = start == item.start or item.start >= low
             yield replace(item, start=start, original=original, proposed=item.proposed if is_first else "")
         elif start < end and item.is_removal:
-            # The period that a removal may leave in its place stays with the words before it.
+            # A removal may propose a period in place of its words. Only the first part keeps that period.
             original = item.original[start - item.start : end - item.start]
             proposed = item.proposed if start == item.start else ""
             yield replace(item, start=start, original=original, proposed=proposed)
@@ -189,7 +198,7 @@ def _parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion
 
 
 def _has_speech(blocks: Sequence[Block]) -> bool:
-    """Whether anything is left once the accepted removals are made."""
+    """Whether the blocks still have any text once their accepted removals are applied."""
     return any(_accepted_text(block).strip() for block in blocks)
 
 
@@ -203,18 +212,21 @@ def concatenate_turns(turns: Sequence[Turn]) -> Turn:
     blocks = list(_blocks_with_turn_times_as_cue(turns[0]))
     for turn in turns[1:]:
         last, (first, *rest) = blocks.pop(), _blocks_with_turn_times_as_cue(turn)
-        # A space that an accepted removal takes out would not keep the words apart.
+        # Add a space if the turns' words would touch, either in the source or after accepted removals.
         seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
         gap = " " if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
         blocks += (*cut_long_block(join((last, Block(gap), first))), *rest)
-    # If the user joins two speakers' turns, the speaker is no longer a guess.
+    # Joining two speakers' turns is the user's decision, so the speaker then no longer counts as guessed.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
     headings = tuple(heading for turn in turns for heading in turn.headings)
     return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess, headings)
 
 
 def _blocks_with_turn_times_as_cue(turn: Turn) -> tuple[Block, ...]:
-    """The turn's blocks, with its own times as a cue if they would otherwise be lost in a join."""
+    """Returns the turn's blocks, with its start and end time added as a cue so that a join keeps them.
+
+    No cue is added if the first block has word times or already starts with a cue.
+    """
     first = turn.blocks[0]
     if turn.begins is None or first.words or (first.cues and first.cues[0].start == 0):
         return turn.blocks
