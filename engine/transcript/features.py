@@ -11,7 +11,7 @@ class Slot(Enum):
     APOSTROPHE = auto()
     MARK = auto()
     SPACE = auto()
-    """A space or paragraph break between two words, after any mark."""
+    """A space, hyphen, dash or paragraph break after a word, and after any mark that the word has."""
     LETTERS = auto()
     WORDS = auto()
     """Covers whole words. It masks (hides) the suggestions inside them, even those of this slot."""
@@ -30,9 +30,12 @@ class _FeatureSpec(NamedTuple):
     fallback: str | None = None
     """While this feature is off, its suggestions are shown as suggestions of the fallback feature."""
     alters_words: bool = False
-    """Whether it adds, removes or replaces words. Such a feature is off by default."""
+    """Whether the feature adds, removes or replaces words."""
     rewords: bool = False
-    """Whether it replaces words with other words, leaving the marks and spaces beside them alone."""
+    """Whether the feature replaces words with other words, leaving the marks and spaces beside them alone.
+
+    To add or remove a word, such a suggestion includes a neighbour: "went" becomes "[I] went".
+    """
     layer: int = 0
     """Of two suggestions over the same words, the one in the higher layer masks the other."""
 
@@ -57,13 +60,20 @@ class Feature(StrEnum):
     CRUTCHES = _FeatureSpec(
         "crutches", "Filler phrases", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2
     )
+    DASHES = _FeatureSpec("dashes", "Hyphens and dashes", Slot.SPACE, "#7a5c00", "#e3c25f")
+    BACKCHANNELS = _FeatureSpec(
+        "backchannels", "Listener’s murmurs", Slot.WORDS, "#a8325a", "#f59ab8", alters_words=True, layer=3
+    )
     NUMBERS = _FeatureSpec(
         "numbers", "Numbers", Slot.WORDS, "#686b00", "#c5c95a", alters_words=True, rewords=True
     )
     WORDS = _FeatureSpec("words", "Words", Slot.WORDS, "#006d9c", "#62c3f0", alters_words=True, rewords=True)
+    GRAMMAR = _FeatureSpec(
+        "grammar", "Grammar", Slot.WORDS, "#00735a", "#5fd0ae", alters_words=True, rewords=True
+    )
     # Another person's changes in Word. No engine makes them, and they have no switch: they are always on.
     EDITS = _FeatureSpec(
-        "edits", "Edits", Slot.WORDS, "#5a4fcf", "#a9a2ff", alters_words=True, rewords=True, layer=3
+        "edits", "Edits", Slot.WORDS, "#5a4fcf", "#a9a2ff", alters_words=True, rewords=True, layer=4
     )
 
     def __new__(cls, name: str, *_: Any) -> "Feature":
@@ -86,7 +96,10 @@ class Feature(StrEnum):
 SWITCHES = tuple(feature for feature in Feature if feature is not Feature.EDITS)
 """The features that an engine suggests and that the user can switch off, in the order of the table."""
 ALL_FEATURES = frozenset(SWITCHES)
-DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words)
+DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words) - {Feature.DASHES}
+_CLEAN_FEATURES = DEFAULT_FEATURES | {Feature.DASHES, Feature.DISFLUENCIES, Feature.CRUTCHES}
+# Grammar is in no preset, since a speaker's dialect is their own.
+_READABLE_FEATURES = _CLEAN_FEATURES | {Feature.BACKCHANNELS, Feature.NUMBERS, Feature.WORDS}
 
 
 class Preset(StrEnum):
@@ -107,5 +120,6 @@ class Preset(StrEnum):
 
     @property
     def features(self) -> frozenset[Feature]:
-        removals = frozenset(feature for feature in Feature if not feature.rewords)
-        return {Preset.VERBATIM: DEFAULT_FEATURES, Preset.CLEAN: removals}.get(self, ALL_FEATURES)
+        return {Preset.VERBATIM: DEFAULT_FEATURES, Preset.CLEAN: _CLEAN_FEATURES}.get(
+            self, _READABLE_FEATURES
+        )

@@ -17,7 +17,8 @@ def test_a_preset_sets_the_switches_and_is_remembered_for_the_next_transcript(us
         window.review_panel.presets.buttons[Preset.CLEAN].click()
         assert down(window) == [Preset.CLEAN]
     switches = window.review_panel.switches
-    assert [item for item in switches if not switches[item].isChecked()] == [Feature.NUMBERS, Feature.WORDS]
+    unchecked = [item for item in switches if not switches[item].isChecked()]
+    assert unchecked == [Feature.BACKCHANNELS, Feature.NUMBERS, Feature.WORDS, Feature.GRAMMAR]
     user.press("Alt+9")
     assert down(window) == []
     later = new_window()

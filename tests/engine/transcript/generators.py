@@ -79,11 +79,14 @@ class _Speech:
             self.suggest(Feature.PARAGRAPHS, at, space, "\n")
         elif not space:
             self.suggest(Feature.SPACES, at, "", " ")
+        elif space == " " and self.text[at - 1].isalpha() and at % 7 == 0:
+            self.suggest(Feature.DASHES, at, " ", "-", state=list(State)[at % 3])
 
     def add_replacement(self, first):
         start, end = self.words[first][0], self.words[self.chance.choice([first, -1])][1]
         if "\n" not in self.text[start:end]:
             feature, new = self.chance.choice([Feature.NUMBERS, Feature.WORDS]), self.chance.choice(REWORDED)
+            feature = feature if end % 4 else Feature.GRAMMAR
             self.suggest(feature, start, self.text[start:end], new, before_name=new.istitle())
 
     def add_removals(self, first, removed_to):
@@ -94,6 +97,8 @@ class _Speech:
             start, end = self.words[first - 1][1], self.words[-1][1]
         feature = self.chance.choice([Feature.DISFLUENCIES, Feature.CRUTCHES])
         period = "." * (takes_gap and feature is Feature.CRUTCHES and self.chance.random() < 0.3)
+        if feature is Feature.DISFLUENCIES and end % 4 == 0:
+            feature = Feature.BACKCHANNELS
         removal = self.suggest(feature, start, self.text[start:end], period, takes_gap_before=takes_gap)
         if feature is Feature.CRUTCHES and len(self.words) > first + 1:
             second = self.words[-1][0]
