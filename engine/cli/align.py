@@ -14,6 +14,7 @@ from engine.cli.studies import Anyway, NoStudy, gate_for_source, study_containin
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.workflow.alignment import Align
+from engine.workflow.missing_speech import CheckMissingSpeech
 from engine.workflow.steps import Plan
 
 
@@ -41,7 +42,7 @@ def align(
             Plan(transcriber_for(device, model)),
             replace(with_chosen_language(project, code), audio=audio),
         )
-        return run_steps_with_progress([Align(plan)], project)
+        return run_steps_with_progress([Align(plan), CheckMissingSpeech()], project)
 
     target = exporting.resolve_destination([transcript], output, to)
     gate = gate_for_source(target, study_containing([transcript], no_study), anyway)

@@ -24,6 +24,7 @@ from engine.formats.writing import FORMATS, check_output
 from engine.names.gate import Gate
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS
 from engine.workflow.diarization import diarization_steps
+from engine.workflow.missing_speech import CheckMissingSpeech
 from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan, Step, Update, models_for
 
@@ -73,6 +74,7 @@ def transcribe(
         steps = transcription_steps(plan)
         if speakers:
             steps += diarization_steps(plan, None if speakers == "auto" else int(speakers))
+        steps.append(CheckMissingSpeech())
         try:
             _transcribe_to_file(recording, steps, path, target.extension, gate)
             if path and len(recordings) > 1:

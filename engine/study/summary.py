@@ -144,7 +144,10 @@ def _stage_of_project(project: Project, checks: int) -> Stage:
     # A project from before there were studies does not say whether it was restored.
     has_results = any(
         any(item.feature is not Feature.EDITS for item in block.suggestions)
-        or any(check.kind is not CheckKind.SPEAKER and not check.author for check in block.checks)
+        or any(
+            check.kind not in (CheckKind.SPEAKER, CheckKind.SPEECH) and not check.author
+            for check in block.checks
+        )
         for block in blocks
     )
     if not (project.is_restored or has_results):

@@ -22,6 +22,17 @@ def test_align_gives_each_word_of_plain_text_its_time(tmp_path):
     assert [turn["words"][at]["start"] for at in (0, 7)] == pytest.approx(starts, abs=0.2)
 
 
+def test_a_sentence_that_the_text_lacks_is_a_check_and_a_note_without_any_restore(tmp_path):
+    sound, starts = speech(3, 4, 5, pause=1.0)
+    wav(tmp_path / "a.wav", sound)
+    done = stet(tmp_path, "align", "-", "a.wav", "--model", "tiny", "-o", "a.json", piped=said(3, 5).encode())
+    (turn,) = json.loads((tmp_path / "a.json").read_bytes())["turns"]
+    (check,) = turn["checks"]
+    assert (check["kind"], turn["text"][check["start"] :]) == ("speech", said(5))
+    assert check["begins"] == pytest.approx(starts[1], abs=0.4)
+    assert b"lacks speech that the recording has in 1 place: 0:0" in done.stderr
+
+
 def test_restore_with_a_recording_makes_subtitles_of_untimed_text(tmp_path):
     wav(tmp_path / "a.wav", speech(4, 5, pause=2.2)[0])
     (tmp_path / "a.txt").write_text(said(4, 5))
