@@ -54,12 +54,12 @@ os._exit(0)
 
 Clock = Callable[[], float]
 Ratio = tuple[str, float, float]
-"""What is compared, the ratio that was measured, and the most that it may be."""
+"""A ratio's description, its measured value, and the highest value that passes."""
 
 
 @dataclass(frozen=True)
 class Timings:
-    """Milliseconds."""
+    """The time that each action takes, in milliseconds."""
 
     open: float
     keystroke: float
@@ -73,7 +73,7 @@ class Timings:
 
 
 def speech(words: int, shape: str) -> str:
-    """The sample's lines in a seeded random order."""
+    """Return about `words` words of text, made of the sample's lines in a seeded random order."""
     lines = re.findall(r"<v (\w+)>(.*)", resource("sample", "interview.vtt").read_text("utf-8"))
     chance, chosen = random.Random(0), list[str]()
     while words > 0:
@@ -85,7 +85,7 @@ def speech(words: int, shape: str) -> str:
 
 
 def accepted_line(words: int, gap: str) -> Transcript:
-    """One line with `gap` between its words, and accepted periods, capitals and any missing spaces."""
+    """Return a one-turn transcript with `gap` between its words, and with accepted suggestions throughout."""
     spoken, suggestions, offset = speech(words, "one line").lower().split(), [], 0
     for number, word in enumerate(spoken):
         changes = [(Feature.CAPITALS, 0, word[0], word[0].upper())] * (number % 10 == 0)
@@ -100,12 +100,12 @@ def accepted_line(words: int, gap: str) -> Transcript:
 def timed(
     clock: Clock, action: Callable[[], object], times: int = 1, between: Callable[[], object] = tuple
 ) -> float:
-    """The median time of an action and its painting."""
+    """Return the median time in ms of `action` and the painting it causes. `between` runs untimed after each."""
     spent = []
     for _ in range(times):
         start = clock()
         action()
-        # This paints, but runs no timer: on a busy computer those fall due in the middle of a series.
+        # Paint, but don't fire timers, which on a busy computer would add unrelated work to the time.
         QApplication.sendPostedEvents()
         spent.append((clock() - start) * 1000)
         between()
@@ -114,7 +114,7 @@ def timed(
 
 
 def longest_stall(window: MainWindow, clock: Clock) -> float:
-    """Run the event loop until the engine thread is idle."""
+    """Run the event loop until the models' jobs end, and return the longest gap between events in ms."""
     loop, timer, ticks = QEventLoop(), QTimer(interval=5), [clock()]
     timer.timeout.connect(lambda: (ticks.append(clock()), window.jobs.idle and loop.quit()))
     timer.start()
@@ -139,7 +139,7 @@ def measure(window: MainWindow, path: Path, clock: Clock, own_clock: Clock) -> T
     toggle = timed(clock, commands["review.show.commas"].trigger, 4)
     accept_all = timed(clock, commands["review.accept_all"].trigger, 3, session.document.undo)
     step = timed(clock, key(Qt.Key.Key_F8), 25)
-    # Each is undone, since a short text would run out of checks.
+    # Undo each acceptance, because a short text would otherwise run out of checks.
     accept = timed(clock, key(Qt.Key.Key_Return), 15, lambda: (session.document.undo(), key(Qt.Key.Key_F8)()))
     keystroke = timed(clock, key(Qt.Key.Key_A), 40, key(Qt.Key.Key_Space))
     bar = text.verticalScrollBar()
@@ -169,7 +169,7 @@ def measure_replacing(window: MainWindow, folder: Path, sizes: list[int], clock:
 
 
 def start_up(script: str, cpu_time: bool) -> float:
-    """The least of three runs of a new interpreter."""
+    """Run `script` three times, each in a new interpreter, and return the shortest time in ms."""
 
     def clock() -> float:
         return sum(os.times()[2:4]) if cpu_time else time.perf_counter()

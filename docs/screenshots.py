@@ -46,7 +46,7 @@ def settle(window: MainWindow) -> None:
 
 
 def save(widget: QWidget, name: str, area: QRect | None = None) -> None:
-    """With 256 colours, a picture looks the same and is a third of the size."""
+    """Save a screenshot of `widget`, reduced to 256 colours, which looks the same at a third of the size."""
     path = IMAGES / f"{name}.png"
     widget.grab(area or widget.rect()).save(str(path))
     picture = Image.open(path).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2)
@@ -120,7 +120,7 @@ def draw(window: MainWindow) -> None:
 
 
 def draw_study(window: MainWindow, folder: Path) -> None:
-    """Its transcripts are the sample's first lines, under other names."""
+    """Draw a study of five transcripts, each made from the sample with a different speaker's name."""
     cues = resource("sample", "interview.vtt").read_text("utf-8").split("\n\n")
     folder.mkdir()
     for number, name in enumerate(("Sam", "Priya", "Tomas", "Grace", "Idris")):

@@ -36,11 +36,11 @@ def main() -> None:
     window = MainWindow(Settings.load())
     window.error_reporter.install()
     window.show()
-    # The window is painted before any file is read, and long before torch is imported.
+    # Paint the window now, so that it appears before the slow work of reading files and importing torch.
     app.processEvents()
     QTimer.singleShot(0, window, lambda: window.start(arguments.transcript, arguments.audio))
     status = app.exec()
-    # The interpreter must not exit while torch is running.
+    # Wait for the model thread, because Python can crash if it exits while torch is running.
     window.scheduler.models.stop()
     sys.exit(status)
 
@@ -51,13 +51,17 @@ def application() -> QApplication:
     app.setDesktopFileName("stet-editor")
     app.setWindowIcon(QIcon(str(resource("icons", "stet.svg"))))
     _collect_garbage_on_this_thread(app)
-    # Hand the GIL over sooner: painting takes it many times, and waits for the engine thread each time.
+    # Make threads release the GIL after 0.5 ms instead of 5 ms. Painting acquires the GIL many times, and
+    # would otherwise wait 5 ms each time while a model is running.
     sys.setswitchinterval(0.0005)
     return app
 
 
 def _collect_garbage_on_this_thread(app: QApplication) -> None:
-    """Collect on a timer and never automatically: a QObject that the engine thread destroys can crash Qt."""
+    """Replace automatic garbage collection with a timer on the GUI thread.
+
+    Automatic collection can run on any thread, and Qt can crash if a background thread destroys a QObject.
+    """
     gc.disable()
     ticks = count(1)
     timer = QTimer(app, interval=_COLLECTION_INTERVAL_MS)

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from engine.formats.options import Details
 
 Version = tuple[int, Set[Feature], str | None, MarksBy]
-"""Identifies a state of the work: the revision, and the settings that undo doesn't track."""
+"""Identifies a state of the open transcript: the document's revision, and the settings outside its undo
+history.
+"""
 
 _BLANK = Project(Transcript(()), Transcript(()), None, DEFAULT_FEATURES)
 
@@ -35,15 +37,15 @@ class Work:
     """The transcript as it was first opened."""
     origin: Origin = field(default_factory=Origin)
     audio: Path | None = None
-    """The recording that a project links to, even while that file is missing."""
+    """The path of the linked recording. It is kept even if the file is currently missing."""
     voices: SpeakerEmbeddings | None = None
     asr_result: AsrResult | None = None
     is_restored: bool = False
     saved: Version | None = None
-    """The version that is on disk, or None if the work differs from every file."""
+    """The version that was last saved or opened, or None if no file matches the current state."""
     exported: Version | None = None
     unexported: frozenset[str] = frozenset()
-    """The parts of the work that every export of the `exported` version left out."""
+    """What the exports of the `exported` version do not contain, such as "the comments"."""
     details: "Details | None" = None
     """The date, place and participants that were typed for the last Word export."""
     encoder: Encoder = field(default_factory=Encoder)
@@ -92,38 +94,51 @@ class Work:
 
     @property
     def is_modified(self) -> bool:
-        # Only a project stores the features and language, so changing them doesn't modify other files.
+        # Only a .stet project stores the enabled features and the language. For a transcript that was opened
+        # from another kind of file, changing them is therefore not a modification.
         if self.saved is None or self.origin.project:
             return self.saved != self.version
         return self.saved[0] != self.document.revision
 
     @property
     def is_at_risk(self) -> bool:
-        """Whether closing would lose something. A full export counts as saving, except for a project."""
+        """Whether closing now would lose changes.
+
+        An export that omits nothing counts as a save, unless the transcript has a project file.
+        """
         is_exported = self.exported == self.version and not self.unexported
         return self.is_modified and (self.origin.project is not None or not is_exported)
 
     def note_export(self, version: Version, omitted: frozenset[str]) -> None:
-        """Record an export. A part is unexported only if every export of this version left it out."""
+        """Record that `version` was exported without the `omitted` parts, such as the comments.
+
+        If the same version is exported several times, a part counts as omitted only if every export lacks it.
+        """
         self.unexported = omitted & self.unexported if version == self.exported else omitted
         self.exported = version
 
 
 class Session(QObject):
-    """Holds the open work. The window's parts connect to its signals, since Open replaces the document."""
+    """Holds the open transcript and announces changes to it.
+
+    Components connect to the session's signals rather than the document's, because opening a file replaces
+    the document.
+    """
 
     replacing = Signal()
     """The document is about to be replaced."""
     replaced = Signal()
     """Another transcript was opened, or none is open now."""
     changed = Signal(object)
-    """Carries the `Change` of an edit, a decision, an engine result, an undo or a redo."""
+    """Emitted with the `Change` after every edit, decision, Restore result, undo and redo."""
     toggled = Signal()
     """A feature was switched on or off."""
     updated = Signal()
     """Emitted after `replaced`, `changed` and `toggled`, and when the language or `marks_by` is set."""
     files_changed = Signal()
-    """The work was saved, or linked to another recording."""
+    """Emitted when the transcript is saved, or when its linked recording, ASR result or restored flag
+    changes.
+    """
     recording_changed = Signal()
 
     def __init__(
@@ -133,7 +148,7 @@ class Session(QObject):
         super().__init__(parent)
         self._features = features
         self.keeps_all: Callable[[], bool] = lambda: False
-        """Whether the work belongs to a study, which also saves that it has been restored."""
+        """Returns whether a study is open. In a study, even a Restore that changes nothing needs saving."""
         self.recording: Recording | None = None
         self.close()
 
@@ -166,9 +181,9 @@ class Session(QObject):
         self.recording_changed.emit()
 
     def link_audio(self, path: Path | None) -> None:
-        """Set the project's recording. None also drops its speaker embeddings and ASR result.
+        """Link the project to a recording. Passing None also drops the speaker embeddings and the ASR result.
 
-        Changing a saved project's link is unsaved work.
+        Replacing the recording of a saved project marks the project as modified.
         """
         work = self.work
         if path != work.audio:
@@ -188,13 +203,13 @@ class Session(QObject):
         )
 
     def store_asr_result(self, asr_result: AsrResult | None) -> None:
-        """Store an ASR result. It takes minutes to compute, so it counts as unsaved work."""
+        """Store an ASR result, and mark the project as modified, since the result takes minutes to compute."""
         if asr_result is not self.work.asr_result:
             self.work.asr_result, self.work.saved = asr_result, None
             self.files_changed.emit()
 
     def note_restored(self) -> None:
-        """Record that Restore has run, even if it suggested nothing. A study's list shows this state."""
+        """Record that Restore has run on this transcript, even if it suggested nothing."""
         if not self.work.is_restored:
             self.work.is_restored = True
             if self.keeps_all():

@@ -1,4 +1,4 @@
-"""The main window. It only makes the parts and wires them together."""
+"""The main window, which creates the editor's components and connects their signals."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -78,7 +78,7 @@ _GEOMETRY = Setting("window.geometry", "")
 
 class MainWindow(QMainWindow):
     closing = Signal()
-    """The window is certain to close."""
+    """Emitted when the window closes, after the user has had the chance to save or cancel."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -112,9 +112,10 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(settings[_GEOMETRY].encode()))
 
     def start(self, transcripts: Sequence[Path] = (), audio: Path | None = None) -> None:
-        """Do what the command line asks, once the window is on screen."""
+        """Open the files that were named on the command line. Call this once the window is on screen."""
         if fault := self.settings.fault:
-            # While the settings can't be read, pseudonyms count as on. Store that in the new settings file.
+            # Unreadable settings are treated as having pseudonyms on, to be safe. Write that value to the
+            # settings file that replaces them, so that pseudonyms stay on.
             with suppress(StetError):
                 pseudonym_switch.switch_pseudonyms(
                     self.settings, pseudonym_switch.pseudonyms_are_on(self.settings)
@@ -174,7 +175,8 @@ class MainWindow(QMainWindow):
         self.text.copyAvailable.connect(commands.refresh)
         jobs.changed.connect(commands.refresh)
         jobs.failed.connect(partial(show_error, self))
-        # Queued, since opening a transcript clears the notices, and a dialog may be about to close.
+        # Deliver these signals later, through the event loop. A message that is shown at once could be lost,
+        # because opening a transcript clears the notices, and a closing dialog takes its children along.
         reports, queued = self.settings.reports, Qt.ConnectionType.QueuedConnection
         reports.failed.connect(self._show_failure, queued)
         reports.noticed.connect(self.notices.warned, queued)
@@ -268,7 +270,7 @@ class MainWindow(QMainWindow):
         self.reviewer.step()
 
     def _show_check(self) -> None:
-        """A check's answers are in the Review panel, so that comes forward."""
+        """Switch to the Review tab if the review has moved to a check, so that its answers are visible."""
         if self.reviewer.current and self.reviewer.current.check:
             self.workspace.bring_forward(self.review_panel)
 
@@ -357,7 +359,7 @@ class MainWindow(QMainWindow):
         self.closing.connect(self.recordings.stop)
 
     def _show_title(self) -> None:
-        # In a title, [*] stands for the sign of unsaved work, and [*][*] for itself.
+        # Qt replaces "[*]" in a title with its marker for unsaved changes. Doubling escapes a literal "[*]".
         name = self.session.work.name.replace("[*]", "[*][*]")
         title = f"{name}[*] – Stet" if self.session.is_open else "Stet[*]"
         if title != self.windowTitle():
@@ -365,7 +367,7 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.session.work.is_modified)
 
     def _handle_escape(self) -> None:
-        """Handle Esc: leave the side panel, the current suggestion or the find bar, or else the notice."""
+        """Handle Esc: leave the side panel, or else end the review, close Find or dismiss the notice."""
         if self.workspace.side.isAncestorOf(self.focusWidget() or self):
             self.text.setFocus()
         elif self.text.hasFocus() and (self.reviewer.current is not None or self.reviewer.reached_end):

@@ -1,4 +1,4 @@
-"""Align: word times for the open transcript, as one step that can be undone."""
+"""The "Match the Text to the Recording" command, which gives each word its time in one undoable change."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

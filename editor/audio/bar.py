@@ -1,4 +1,4 @@
-"""The strip under the page: a video's picture, the player's buttons and the waveform."""
+"""The player bar under the page: the video, the playback buttons and the waveform."""
 
 from functools import partial
 

@@ -10,18 +10,23 @@ from engine.audio.decoding import RATE, Recording, Samples, regroup_into_multipl
 
 PEAKS_PER_SECOND = 100
 _FAINTEST = 0.02
-"""A recording that never gets louder than this is drawn as the near silence that it is."""
+"""The least amplitude that fills the waveform's height, so that near silence isn't scaled up to look loud."""
 
 
 def stream_peaks(recording: Recording) -> Iterator[Samples]:
-    """The loudest sample of any channel in each hundredth of a second, a few seconds at a time."""
+    """Yield the peak amplitude of each 10 ms of the recording, across all channels, in arrays of a few
+    seconds.
+    """
     step = RATE // PEAKS_PER_SECOND
     for block in regroup_into_multiples(stream(recording), step):
         yield np.abs(block).reshape(len(block), -1, step).max(axis=(0, 2))
 
 
 def peaks_per_column(outline: Samples, begins: float, ends: float, count: int) -> Samples:
-    """The highest peak in each of `count` equal parts of this stretch. Beyond the outline they are zero."""
+    """Divide the time range into `count` equal columns, and return the highest peak of `outline` in each.
+
+    Columns past the end of `outline` are zero.
+    """
     edges = (np.linspace(begins, ends, count + 1) * PEAKS_PER_SECOND).astype(np.int64).clip(0)
     starts = edges[:-1][edges[:-1] < len(outline)]
     heights = np.zeros(count, np.float32)
@@ -33,7 +38,7 @@ def peaks_per_column(outline: Samples, begins: float, ends: float, count: int) -
 class Envelope(QObject):
     grew = Signal()
     measured = Signal(float)
-    """The whole recording was read. Its real length can differ from what the file states."""
+    """Emitted with the decoded length in seconds, which can differ from the length in the file's header."""
 
     def __init__(self, parent: QObject, lane: Lane) -> None:
         super().__init__(parent)

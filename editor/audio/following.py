@@ -1,4 +1,4 @@
-"""Highlighting the word that is being spoken, and keeping it in sight while the user isn't busy."""
+"""Highlights the word being played, and scrolls to it unless the user is typing or scrolling."""
 
 from time import monotonic
 
@@ -13,9 +13,9 @@ from engine.transcript.model import Position
 from engine.transcript.timing import word_spoken_at
 
 PATIENCE = 4.0
-"""Seconds after the user's last key or scroll before the page may follow again."""
+"""The seconds to wait after the user types or scrolls before automatic scrolling resumes."""
 _LINGER = 2.0
-"""How long into a silence the last word stays highlighted."""
+"""The seconds for which a word stays highlighted when silence follows it."""
 
 
 class PlaybackFollower(QObject):
@@ -38,7 +38,9 @@ class PlaybackFollower(QObject):
             signal.connect(self.hold)
 
     def hold(self) -> None:
-        """Leave the page where the user has it, until they are idle with the spoken word in sight."""
+        """Suspend automatic scrolling until the user has been idle for a while and the spoken word is
+        visible.
+        """
         self._held_since = monotonic()
 
     def _start_following(self) -> None:

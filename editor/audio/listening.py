@@ -1,4 +1,4 @@
-"""Listen and Restore: speech recognition on the recording, whose result Restore compares with the text."""
+"""The "Listen and Restore" command: runs speech recognition, so that Restore can compare it with the text."""
 
 import time
 from collections.abc import Callable
@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
 _SPEEDS = {"parakeet": 12.0, "tiny": 16.0, "base": 9.0, "small": 3.0}
-"""Times real time on two cores, until a model has been timed on this computer. Any other counts as 1."""
+"""Each model's assumed speed, in seconds of audio per second, until it has been timed on this computer.
+
+A model that is not listed is assumed to have a speed of 1.
+"""
 _WORTH_TIMING = 120
-"""Seconds of sound. In a shorter recording, loading the model takes most of the time."""
+"""The shortest recording, in seconds, that is used to measure speed. Below that, model loading dominates."""
 
 
 @dataclass(eq=False)
@@ -34,7 +37,9 @@ class Listening(Task):
     restore: Callable[[], object]
 
     def offer(self) -> None:
-        """After a Restore with no finished ASR result, say what one would add and how long it takes."""
+        """Offer to run speech recognition, with an estimate of the time, unless the project has a full
+        result.
+        """
         recording, asr_result = self.session.recording, self.session.asr_result
         if (
             recording is None
@@ -74,7 +79,7 @@ class Listening(Task):
             if is_timed and asr_result:
                 self.settings.remember(_speed_setting_of(asr_result.model), recording.duration / seconds)
             self.session.store_asr_result(asr_result)
-            # The text may have been edited meanwhile, so it is timed as it is now.
+            # Align the result with the current text, which the user may have edited during recognition.
             self._rework("Listening", [step], self._time_and_restore, self._has_same_turns)
 
         def tell_if_cancelled() -> None:

@@ -1,4 +1,4 @@
-"""A video's picture, shown small beside the player."""
+"""A small video view beside the player's controls."""
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent
@@ -11,15 +11,15 @@ from engine.transcript.timing import time_at
 
 _SIZE = QSize(224, 126)
 _LEAST_WIDTH = 96
-"""In a narrow window the picture shrinks, so that it does not widen the window."""
+"""The width in pixels to which the video may shrink, so that it doesn't force the window to be wider."""
 _SEEK_DELAY_MS = 80
 
 
 class Picture(QWidget):
-    """Follows the player. While that is paused, it shows the moment of the word that the user clicks."""
+    """Shows the video frame at the player's position or, while paused, at the word that the user clicks."""
 
     found = Signal()
-    """It is now known whether the recording has a picture."""
+    """Emitted when the video's availability or visibility may have changed."""
 
     def __init__(self, player: Player, text: EditablePage) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Picture(QWidget):
 
     @property
     def image(self) -> QImage:
-        """The current frame. Only one that is painted is converted."""
+        """The current video frame, converted to an image on each access."""
         sink = self._player.media.videoSink() if self._player.media else None
         return sink.videoFrame().toImage() if sink else QImage()
 
@@ -72,7 +72,7 @@ class Picture(QWidget):
             painter.drawImage(area, image)
 
     def _connect_video_sink(self) -> None:
-        """Give the player somewhere to put its frames. With nowhere, it decodes none."""
+        """Attach a video sink to the player while the video is shown. Without one, Qt decodes no frames."""
         media, is_shown = self._player.media, self._is_wanted and self.is_available
         self.setVisible(is_shown)
         if media and is_shown and not media.videoSink():
@@ -103,7 +103,9 @@ class Picture(QWidget):
             self._seek_soon()
 
     def _seek(self) -> None:
-        """The player keeps its own place, and goes back to it when it plays."""
+        """Seek the paused QMediaPlayer to show a frame. `Player.position`, where playback resumes, is
+        unchanged.
+        """
         if (media := self._player.media) and not self._player.playing:
             media.pause()
             media.setPosition(round(self._seconds * 1000))

@@ -1,4 +1,4 @@
-"""The commands that play the recording, from the player's place or from one in the text."""
+"""The Audio menu's playback commands, such as playing from the caret or playing the selection."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -22,9 +22,9 @@ from engine.transcript.timing import time_at, time_span, timed_words, word_spoke
 from engine.transcript.voice_sample import voice_sample
 
 AROUND = 1.0
-"""Seconds on each side of a suggestion."""
+"""The seconds that are played before and after a suggestion or check."""
 _MARGIN = 0.1
-"""Seconds on each side of a selection, so that its first and last sounds are whole."""
+"""The seconds that are played before and after a selection, so that its first and last words aren't cut."""
 _CONTEXT_MENU = "audio.play_here", "audio.play_selection", "audio.loop", "audio.clip"
 _SPEED = Setting("audio.speed", 1.0)
 _REWINDS = Setting("audio.rewind", True)
@@ -121,7 +121,9 @@ class Playback(QObject):
             self._play_if_possible(begins, ends)
 
     def mark_inaudible(self) -> None:
-        """Type an annotation with the player's time or, with no recording, that of the caret's word."""
+        """Insert "[inaudible 1:23]" at the caret, with the player's time or else the time of the caret's
+        word.
+        """
         text, player = self._text, self._player
         seconds = player.position if player.is_loaded else self._time_at_caret()
         annotation = "[inaudible]" if seconds is None else f"[inaudible {clock(seconds)}]"
@@ -133,7 +135,7 @@ class Playback(QObject):
         text.insert(annotation)
 
     def _span_of(self, stop: Stop) -> tuple[float, float] | None:
-        """The stretch of the recording that a check asks about, if that is known."""
+        """Return the start and end times of the audio that a check asks about, or None if unknown."""
         if stop.check is None:
             return None
         if stop.check.begins is not None and stop.check.ends is not None:
@@ -147,7 +149,7 @@ class Playback(QObject):
         return span[0] if span else time_at(turns, selection[0] if selection else self._text.caret)
 
     def _selected_time_span(self) -> tuple[float, float] | None:
-        """The selection's stretch of the recording. If it has none, the user is told why."""
+        """Return the selection's start and end times. If it has none, tell the user why and return None."""
         selection = self._text.selection
         span = selection and time_span(self._text.session.document.turns, *selection)
         if not self._recording_has_time(span[0] if span else None) or not span:
@@ -170,7 +172,7 @@ class Playback(QObject):
             self._clip(self._settings, *excerpt)
 
     def _go_to_time(self) -> None:
-        """Take the caret to the word that is spoken at a time, and the player to that time."""
+        """Ask for a time, move the caret to the word spoken then, and seek the player to that time."""
         if not (typed := ask_text(self._text, "Go to Time", "Time, such as 12:03 or 1:15:30:")):
             return
         if (seconds := parse_clock(typed)) is None:
@@ -198,7 +200,9 @@ class Playback(QObject):
             player.seek(seconds)
 
     def _time_at(self, position: Position) -> float | None:
-        """The time at a position, in proportion within its word. For a mark, that is the end of the word."""
+        """Return the time at a text position, interpolated within its word. Punctuation gets its word's end
+        time.
+        """
         turn, block, offset = position
         turns = self._text.session.document.turns
         words = timed_words(turns, turn, block)
@@ -214,7 +218,7 @@ class Playback(QObject):
             self._player.play(begins, ends)
 
     def _recording_has_time(self, begins: float | None) -> bool:
-        """Whether the recording has this time. If not, the user is told why."""
+        """Return whether the time `begins` is known and lies within the recording. If not, tell the user why."""
         if begins is None:
             key = self._commands.key_text("audio.align")
             self._say(f"This text has no times. Press {key} to match it to the recording.")
@@ -223,7 +227,7 @@ class Playback(QObject):
         return begins is not None and begins < self._player.duration
 
     def follow_review(self) -> None:
-        """The review has stepped to a suggestion: keep the page there, and play it if that is switched on."""
+        """Handle the review's move to a new stop: suspend automatic scrolling, and play the stop if enabled."""
         self.following.hold()
         stop = self._current()
         if stop is None or not self._player.is_loaded:

@@ -1,4 +1,8 @@
-"""Playback. QtMultimedia needs system libraries, so it is imported only once there is a recording."""
+"""Plays the recording.
+
+QtMultimedia is imported only when a recording is loaded, because it needs system libraries that may be
+missing.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,11 +20,11 @@ _TICK_MS = 30
 
 
 class Player(QObject):
-    """Times are in seconds. With nothing loaded, every command does nothing."""
+    """A wrapper around QMediaPlayer. Times are in seconds. The methods do nothing until a file is loaded."""
 
     moved = Signal(float)
     sought = Signal()
-    """The user chose a place, or began to play."""
+    """Emitted when the user seeks or starts playback."""
     ended = Signal()
     """An excerpt or the whole recording has ended."""
     playing_changed = Signal(bool)
@@ -45,7 +49,7 @@ class Player(QObject):
 
     @property
     def is_silent(self) -> bool:
-        """Qt reports no error when there is no sound device, so this has to be asked."""
+        """Whether there is no audio output device. Qt then plays silently and reports no error."""
         return self.media is not None and self.media.audioOutput().device().isNull()
 
     @property
@@ -54,7 +58,7 @@ class Player(QObject):
 
     @property
     def in_excerpt(self) -> bool:
-        """Whether it is playing a short stretch, at whose end it will pause."""
+        """Whether the player is playing an excerpt, at the end of which it will pause or loop."""
         return self._stop_at is not None
 
     @property
@@ -151,7 +155,7 @@ class Player(QObject):
         self.moved.emit(seconds)
 
     def _start_when_ready(self) -> None:
-        """Start playing unless the file is still loading, when Qt would forget the position."""
+        """Start playing if the file has loaded. Qt ignores a position that is set during loading."""
         media = self.media
         if media and media.mediaStatus() != media.MediaStatus.LoadingMedia and not media.isPlaying():
             media.setPosition(round(self.position * 1000))
@@ -175,7 +179,7 @@ class Player(QObject):
             self._loop_or_pause_at_end()
 
     def _loop_or_pause_at_end(self) -> None:
-        """The excerpt or the recording has reached its end."""
+        """Handle the end of the excerpt or the recording: restart a loop, or else pause."""
         if self.in_excerpt and self._loop_from is not None:
             self._jump_to(self._loop_from)
         else:

@@ -37,7 +37,7 @@ _SHOWS_VIDEO = Setting("view.video", True)
 
 class Recordings(QObject):
     bar_made = Signal(QWidget)
-    """The player's bar, which is made when a recording is first opened."""
+    """Emitted with the player bar when it is created, which happens when the first recording is opened."""
     new_work_wanted = Signal(Path)
     """The user wants to close the open transcript, and start one for this recording."""
     attached = Signal()
@@ -134,7 +134,9 @@ class Recordings(QObject):
         )
 
     def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        """Give the transcript this recording. If it is faulty, everything stays as it was."""
+        """Attach the recording at `path` to the transcript, and call `then`. An unreadable file changes
+        nothing.
+        """
 
         def probe_recording(_: object) -> "Recording":
             from engine.audio import decoding
@@ -150,7 +152,10 @@ class Recordings(QObject):
         self.opening.run(Job("Opening", probe_recording, on_done=attach_and_continue))
 
     def open_chosen(self, path: Path, is_alone: bool) -> None:
-        """Open a recording that was chosen or dropped. If it came alone, it may not be this text's."""
+        """Open a recording that the user chose or dropped.
+
+        If it came without a transcript (`is_alone`), first ask whether it belongs to the open transcript.
+        """
         session, work = self._session, self._session.work
         is_known = path.absolute() in (work.audio, work.path and recording_beside(work.path))
         if not is_alone or session.is_blank or is_known:
@@ -168,7 +173,7 @@ class Recordings(QObject):
         self._detach_recording()
 
     def _find_recording(self) -> None:
-        """Open the recording that the new work links to, or offer one that lies beside its file."""
+        """Open the newly opened project's linked recording, or offer a recording found in the same folder."""
         work, recording = self._session.work, self._session.recording
         self._detach_recording()
         if recording and recording.path == work.audio:

@@ -1,4 +1,7 @@
-"""Running the workflow's steps on the open recording, as one job that ends if the recording is closed."""
+"""The base class of the commands that run workflow steps on the open recording, such as Transcribe.
+
+The steps run as a background job, which is cancelled if the recording is closed.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
     from engine.audio.decoding import Recording
 
 OFFER = "audio.offer"
-"""The topic of the notice that offers the next step with a recording."""
+"""The topic of notices that suggest what to do with a recording. Only one such notice is shown at a time."""
 
 
 @dataclass(eq=False)
@@ -46,12 +49,14 @@ class Task:
         return self._job.is_running
 
     def _cancel_job(self) -> None:
-        """Stop the job. A download goes on, since the model will be wanted again, but starts nothing."""
+        """Cancel the running job. A model download continues, but the job that was waiting for it won't
+        start.
+        """
         self._after_download = None
         self._job.cancel()
 
     def _forget_job(self) -> None:
-        """A job that has ended would otherwise keep its model and its decoded recording in memory."""
+        """Drop the reference to a finished job, which would keep its model and decoded audio in memory."""
         if not self.is_running:
             self._job = LatestJob(self.lane)
 
@@ -62,7 +67,7 @@ class Task:
         return plan
 
     def _with_models(self, models: Sequence[HubModel], begin: Callable[[], object]) -> None:
-        """Call `begin` once the user has agreed to each download and it has finished."""
+        """Download any of `models` that are missing, asking the user each time, and then call `begin`."""
         if not models:
             self._after_download = None
             begin()
@@ -83,9 +88,10 @@ class Task:
         store: Callable[[Update], object],
         still_fits: Callable[[Update], bool] = lambda _: False,
     ) -> None:
-        """Run steps on the text and `store` their last update, after another run if the text was edited.
+        """Run `steps` on the open transcript, and pass their last update to `store`.
 
-        Another run is quick, since what the models gave is kept. `command` is its name in messages.
+        If the user edits the text meanwhile, the steps run again, which is quick because the models' results
+        are reused. `command` names the operation in error messages.
         """
         latest = Update(self.session.work.project)
 
@@ -119,7 +125,10 @@ class Task:
             self._with_models(models, start_job)
 
     def _has_same_turns(self, update: Update) -> bool:
-        """For word times, edits within a turn need no second run, since its words are matched up again."""
+        """Return whether `update` has as many turns as the open transcript.
+
+        If so, its word times can be copied to the transcript even after edits within the turns.
+        """
         return len(update.project.transcript.turns) == len(self.session.document.turns)
 
     def _show_failure(self, command: str, error: StetError) -> None:

@@ -1,4 +1,4 @@
-"""What to transcribe with: the model, the language, the speakers, and where to begin."""
+"""The Transcribe dialog, which asks for the model, the language, speaker labelling and where to begin."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,11 @@ class TranscribeChoices:
 
 
 class TranscribeDialog(QDialog):
-    """`reached` is where the open transcript ends, if the recording goes on from there."""
+    """Asks for the transcription options.
+
+    `reached` is the time in seconds at which an unfinished transcript ends, or None. If given, the dialog
+    offers to continue from there.
+    """
 
     def __init__(self, parent: QWidget, settings: Settings, reached: float | None) -> None:
         super().__init__(parent)

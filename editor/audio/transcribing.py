@@ -1,4 +1,4 @@
-"""Transcribe: a recogniser's phrases join the end of the transcript as they come, while the user may edit."""
+"""The Transcribe command. Recognised phrases are appended as they arrive, and the user can edit meanwhile."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 _UNFINISHED = 5.0
-"""A transcript that ends this many seconds before its recording may have more to come."""
+"""If a transcript ends at least this many seconds before its recording, Transcribe offers to continue it."""
 
 
 @dataclass(eq=False)
@@ -35,11 +35,14 @@ class Transcribing(Task):
     say: Callable[[str], None]
     may_close: Callable[[], bool]
     find_speakers: Callable[[Plan, int | None, Callable[[], object]], None]
-    """Its last argument is what to do afterwards."""
+    """Runs diarization. Takes the plan, the number of speakers if known, and a function to call afterwards.
+    """
     restore: Callable[[], object]
 
     def start_at_once(self, recording: "Recording") -> None:
-        """Ask nothing, unless there is text to lose or a model to choose and download."""
+        """Transcribe with the default options. Show the options first if there is text or a download is
+        needed.
+        """
         from editor.audio.transcribe_dialog import TranscribeChoices
 
         model = self.settings.recogniser
@@ -51,7 +54,9 @@ class Transcribing(Task):
             )
 
     def start(self, recording: "Recording") -> None:
-        """Ask how to transcribe. Any text that is here is either continued, or closed first as on Open."""
+        """Show the Transcribe dialog, and start. Existing text is either continued, or closed with an offer
+        to save.
+        """
         from editor.audio.transcribe_dialog import TranscribeDialog
 
         session = self.session
@@ -84,7 +89,10 @@ class Transcribing(Task):
     def _run_steps(
         self, plan: Plan, steps: list[Step], project: Project, choices: "TranscribeChoices"
     ) -> None:
-        """The last step transcribes. Those before it identify the language, and so the model to ask for."""
+        """Run `steps` in order, asking for downloads before each. The last step is the transcription.
+
+        Earlier steps detect the language, which decides the model that the last step needs.
+        """
         step, *later = steps
         go_on = partial(self._run_steps, plan, later, project, choices)
         if not later:

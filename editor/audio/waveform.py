@@ -1,4 +1,4 @@
-"""The waveform: who speaks when, and where the player is. A click or a drag moves the player."""
+"""The waveform, coloured by speaker, with a playhead that the user can click or drag."""
 
 import math
 from bisect import bisect_right
@@ -28,10 +28,10 @@ from engine.clock import clock
 from engine.transcript.timing import turn_duration
 
 _PITCH, _STROKE = 3, 2
-"""Pixels from one bar to the next, and across a bar."""
+"""The distance between the waveform's bars, and the width of one bar, in pixels."""
 _INSET, _NAMES, _RULER = 8, 17, 17
 _CLOSEST = 4.0
-"""Seconds across the whole width, at most zoom."""
+"""The seconds of audio that the waveform shows when fully zoomed in."""
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
 _UNPLAYED_OPACITY = 0.5
 
@@ -48,7 +48,7 @@ class Waveform(QWidget):
         super().__init__()
         self._player, self._envelope, self._text = player, envelope, text
         self.begins, self.span = 0.0, _CLOSEST
-        """The visible stretch of the recording, in seconds."""
+        """The start time and the length of the visible part of the recording, in seconds."""
         self._segments: list[_SpeakerSegment] = []
         self._bars: dict[str | None, list[QLineF]] | None = None
         self._playhead = 0
@@ -68,7 +68,7 @@ class Waveform(QWidget):
         self._rebuild_speaker_segments()
 
     def zoom(self, factor: float, about: float | None = None) -> None:
-        """Zoom around the time `about`, by default the player's, which keeps its place on screen."""
+        """Zoom by `factor`, keeping the time `about` (by default the playhead) at the same x position."""
         about = self._player.position if about is None else about
         share = (about - self.begins) / self.span
         span = min(max(self.span / factor, _CLOSEST), self._player.duration)
@@ -81,7 +81,7 @@ class Waveform(QWidget):
         return self.begins + min(max((x - _INSET) / self._drawable_width, 0), 1) * self.span
 
     def speaker_at(self, seconds: float) -> str | None:
-        """Who speaks at this time. Where speakers overlap, the one who began last."""
+        """Return the speaker at this time. If several overlap, return the one who began last."""
         after = bisect_right(self._segments, seconds, key=lambda segment: segment.begins)
         recent = reversed(self._segments[max(after - 4, 0) : after])
         return next((segment.speaker for segment in recent if seconds <= segment.ends), None)
@@ -198,7 +198,7 @@ class Waveform(QWidget):
                 painter.setPen(QColor(colours.muted))
                 painter.drawText(QPointF(x + 4, bottom - 5), clock(second))
         if self.span < self._player.duration:
-            # A marker for the visible part of the recording.
+            # When zoomed in, draw a line like a scroll bar's thumb to show which part is visible.
             scale = self._drawable_width / self._player.duration
             left = _INSET + self.begins * scale
             painter.setPen(QPen(QColor(colours.accent), 2, c=Qt.PenCapStyle.RoundCap))
@@ -227,7 +227,7 @@ class Waveform(QWidget):
         self.update()
 
     def _follow_playhead(self, seconds: float) -> None:
-        """Scroll on as the playhead crosses the right edge. If it was already out of sight, stay put."""
+        """Scroll when the playhead crosses the right edge. Don't scroll if it was already out of view."""
         head, edge = round(self.x_of(seconds)), self.width() - _INSET
         if self._playhead <= edge < head:
             self._bring_playhead_into_sight()

@@ -1,4 +1,4 @@
-"""Keeping a recovery copy of unsaved work, and offering back the copies that a crash left."""
+"""Keeps a recovery copy of unsaved work, and offers to restore such copies after a crash."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -21,7 +21,7 @@ DELAY_MS = 2000
 
 
 class Autosave(QObject):
-    """Keeps the recovery copy up to date. One lane writes and removes copies, so they stay in order."""
+    """Keeps the recovery copy up to date. All writes and removals run in order, on one thread."""
 
     _written = Signal(object)
 
@@ -34,7 +34,8 @@ class Autosave(QObject):
         self._last: Future[str | None] | None = None
         self._has_copy = self._closed = False
         self._recovered: list[Abandoned] = []
-        """Copies left by a crash whose work is open now. They are deleted once that work is safe again."""
+        """The crash copies that the user has recovered. They are deleted once a new copy or a save succeeds.
+        """
         self._fault = ""
         self._notice: str | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
@@ -51,21 +52,24 @@ class Autosave(QObject):
         return RecoveryStore()
 
     def _schedule_copy(self) -> None:
-        """Update the copy soon. Typing doesn't put that off, or steady typing would never be kept."""
+        """Schedule a write of the recovery copy, or remove the copy if nothing is unsaved.
+
+        A running timer is not restarted, because continuous typing would then postpone the write for ever.
+        """
         if not self._session.work.is_modified:
             self._remove_copy()
         elif not self._timer.isActive() and not self._closed:
             self._timer.start()
 
     def _remove_copy(self) -> None:
-        """Remove the copy, since the work has been saved or given up."""
+        """Remove the recovery copy. Called when the transcript has been saved or its changes discarded."""
         self._timer.stop()
         if self._has_copy and not self._closed:
             self._has_copy = False
             self._queue_on_lane(self._recovery_store.clear)
 
     def flush(self) -> None:
-        """Return once the copy is up to date, or has failed to be."""
+        """Write the recovery copy now, and wait until the write has succeeded or failed."""
         if self._session.work.is_modified and not self._closed:
             wait([self._queue_copy()])
 
@@ -76,7 +80,10 @@ class Autosave(QObject):
         self._recovery_store.close()
 
     def offer(self, recover: "Callable[[Abandoned], object]") -> bool:
-        """Offer each crash's copy, newest first, until one isn't discarded. False if there is none."""
+        """Ask whether to recover or discard each copy left by a crash, newest first.
+
+        The questions end when the user recovers a copy or cancels. Return False if there are no copies.
+        """
         found = [work for work in self._recovery_store.abandoned() if work not in self._recovered]
         for number, work in enumerate(found, 1):
             name = work.origin.path.name if work.origin.path else "an untitled transcript"
@@ -93,7 +100,7 @@ class Autosave(QObject):
         return bool(found)
 
     def take_over(self, copy: "Abandoned") -> None:
-        """Replace a crash's copy, whose work is now open, with one of this window's."""
+        """Write a new recovery copy of the transcript just recovered from `copy`, and then delete `copy`."""
         self._recovered.append(copy)
         self._queue_copy()
 

@@ -94,7 +94,7 @@ class ExportDialog(FormDialog):
         if not may_replace(self, path):
             return
         if study:
-            # A study's later exports use its pseudonym setting too, so it must be stored before exporting.
+            # Store the pseudonym setting first, because a study's gate reads it from the study's settings.
             self.form.store_switch()
             gate = study.gate()
         try:
@@ -164,7 +164,7 @@ class ExportDialog(FormDialog):
             self.fit_height()
 
     def _suggestion(self, gate: Gate) -> Path:
-        # A file's name can identify a person too, so pseudonyms apply to it.
+        # Apply the pseudonyms to the suggested file name too, since it may contain a person's name.
         stem = gate.file_stem(self._work.stem)
         path = self._folder / fit_file_name(stem, self.form.extension)
         is_input = any(same_file(path, other) for other in self._work.protected)
@@ -191,7 +191,7 @@ class ExportDialog(FormDialog):
 
 
 class Omission(StrEnum):
-    """A part of the work that an export can lack. Each value completes "If you close it now, you lose …"."""
+    """Something that an export may not contain. Each value completes "If you close it now, you lose …"."""
 
     NAMES = "the real names"
     NAME_DECISIONS = "your choices for single uses of names"
@@ -206,13 +206,18 @@ class Omission(StrEnum):
 def parts_omitted_by_export(
     transcript: Transcript, extension: str, options: ExportOptions, *, has_input: bool, hides_names: bool
 ) -> frozenset[Omission]:
-    """What this export omits. With `has_input`, the input file still holds the turns' and cues' times."""
+    """Return the parts of the transcript that an export with these options does not contain.
+
+    `has_input` says that the transcript was read from a file. That file still has the turns' times, so they
+    don't count as omitted.
+    """
     if extension == PROJECT_EXTENSION:
         return frozenset([Omission.NAMES] if hides_names else [])
     kind, turns = FORMATS[extension], transcript.turns
     blocks = [block for turn in turns for block in turn.blocks]
     suggestions = [item for block in blocks for item in block.suggestions]
-    # Restore would make untouched suggestions again, so only a review that is half done counts as work.
+    # Pending suggestions count as lost only if the user has decided some others. If none is decided, running
+    # Restore again gives the same state.
     is_half_reviewed = any(item.state is not State.PENDING for item in suggestions) and any(
         item.state is State.PENDING and item.feature in options.features for item in suggestions
     )

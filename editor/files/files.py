@@ -42,18 +42,18 @@ _SAMPLE = resource("sample", "interview.vtt")
 _EXPORTED = "export"
 """The topic of the notice that follows an export."""
 _Opened = tuple[Project, Origin, Source | None]
-"""What reading a file gives. A project has no `Source`, since it can be read in only one way."""
+"""The result of reading a file. `Source` serves "Reopen As", and is None for a .stet project."""
 
 
 class Files(QObject):
     recording_chosen = Signal(Path, bool)
-    """A recording was among the files to open. The flag says that no transcript came with it."""
+    """Emitted when the user opens a recording. The flag is true if no transcript was opened along with it."""
     folder_chosen = Signal(Path)
     """The user chose a folder, which is to be opened as a study."""
     names_wanted = Signal()
-    """The user left the Export dialog to decide on names."""
+    """Emitted when the user presses "Decide the Names First" in the Export dialog."""
     opening = Signal(Path)
-    """This file is about to replace the open work, which the user has agreed to close."""
+    """Emitted with a file's path just before the file replaces the open transcript."""
 
     def __init__(
         self,
@@ -89,7 +89,9 @@ class Files(QObject):
             OpenEvents(self, self.open_paths)
 
     def folder(self) -> Path:
-        """Where file dialogs start: beside the open file, or else its recording, or else the latest file."""
+        """Return the folder in which file dialogs start: that of the transcript, its recording or the last
+        file.
+        """
         work, study = self._session.work, self._settings.study
         if study and not self._session.is_open:
             return study.folder
@@ -138,7 +140,7 @@ class Files(QObject):
         self._read_and_open(read_files)
 
     def open_data(self, data: QMimeData) -> None:
-        """Open what was dropped or pasted."""
+        """Open the files or the text that the user dropped or pasted."""
         if paths := dropped_files(data):
             self.open_paths(paths)
         elif data.hasText():
@@ -153,7 +155,7 @@ class Files(QObject):
         self.open_paths([_SAMPLE])
 
     def offer_recovery(self) -> bool:
-        """Offer the work that a crash left. False if there is none."""
+        """Offer to recover unsaved work from a crashed session. Return False if there is none."""
         return self.autosave.offer(self._recover_copy)
 
     def may_close(self) -> bool:
@@ -238,8 +240,8 @@ class Files(QObject):
                 self._show_project(project, origin)
                 if source:
                     self.reopening.remember(source)
-                    # Say how the file was read if there are remarks, or if it is an ordinary file outside a
-                    # study.
+                    # Post the "Opened as…" notice if the reader has remarks. Without remarks, skip the notice
+                    # for pasted text, the sample and a study's files.
                     if source.reading.remarks or not (origin.path in (None, _SAMPLE) or self._settings.study):
                         self.reopening.tell()
                 return True
@@ -278,7 +280,7 @@ class Files(QObject):
 
 
 def _new_project(transcript: Transcript) -> Project:
-    """Make a project in which every feature that the transcript has suggestions of is switched on."""
+    """Wrap `transcript` in a project. Any feature that already has suggestions in it is switched on."""
     return Project(transcript, transcript, None, DEFAULT_FEATURES | transcript.features)
 
 
@@ -309,7 +311,7 @@ class OpenEvents(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent) or not event.file():
             return False
-        # macOS sends a separate event for each of the files that were chosen together.
+        # macOS sends one event per file. Collect the paths, so that files chosen together open together.
         if not self._paths:
             QTimer.singleShot(0, self, self._read_and_open)
         self._paths.append(Path(event.file()))

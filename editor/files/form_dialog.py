@@ -1,4 +1,4 @@
-"""A dialog that stays open, with the cause shown, when what it was asked to do fails."""
+"""The base class of the file dialogs, which stay open and show the error if their action fails."""
 
 from collections.abc import Callable
 
@@ -71,7 +71,7 @@ class FormDialog(QDialog):
         self._buttons.rejected.connect(self.reject)
 
     def act(self) -> None:
-        """Do what the confirming button says. A `StetError` is shown in the dialog."""
+        """Carry out the dialog's action, such as exporting. The dialog shows any `StetError` raised here."""
         raise NotImplementedError
 
     def lay_out(self, content: QLayout, *tools: QWidget) -> None:
@@ -94,5 +94,5 @@ class FormDialog(QDialog):
         announce(self, str(error))
 
     def fit_height(self) -> None:
-        """Make room for a wrapped label that has grown."""
+        """Make the dialog taller if a word-wrapped label now needs more lines."""
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))

@@ -1,4 +1,4 @@
-"""The choice of format and its options, as the export dialogs show and remember it."""
+"""The export dialogs' form for the format and its options. The choices are stored for next time."""
 
 import os
 from collections.abc import Sequence
@@ -58,7 +58,7 @@ class TargetField(QLineEdit):
             self.setText(stem + extension)
 
     def path(self, folder: Path, extension: str) -> Path:
-        """The file to write. A typed extension overrides the chosen one, as on the command line."""
+        """Return the path to write to. `extension` is added unless the user typed a known extension."""
         typed = self.text().strip()
         path = folder / os.path.expanduser(typed)  # noqa: PTH111
         if not typed or os.path.isdir(path):  # noqa: PTH112
@@ -67,7 +67,7 @@ class TargetField(QLineEdit):
 
     def browse(self, file_filter: str = "") -> bool:
         """Let the user choose the file, and return whether they did."""
-        # Export itself asks before replacing a file, so this dialog need not.
+        # Don't ask about overwriting here, because the export dialog asks when the user presses Export.
         quiet = QFileDialog.Option.DontConfirmOverwrite
         name, _ = QFileDialog.getSaveFileName(self, "Export To", self.text(), file_filter, options=quiet)
         if name:
@@ -90,8 +90,10 @@ class OptionsForm(Form):
         super().__init__()
         self._dialog, self._settings, self._speakers = dialog, settings, speakers
         self.has_decisions = False
-        """Whether the user replaced single uses of names, which an export can hide without a list."""
-        # Another window may have changed the settings. If they are unreadable, `gate` reports it later.
+        """Whether the user replaced individual occurrences of names. If so, pseudonyms work without a list.
+        """
+        # Reload the settings, which another window may have changed. An error is ignored here, because the
+        # `gate` property reports it later.
         with suppress(StetError):
             (settings.study.settings if settings.study else settings).reload()
         stored = stored_options(settings, settings.home)
@@ -150,9 +152,9 @@ class OptionsForm(Form):
 
     @property
     def gate(self) -> Gate:
-        """The export gate for the form's pseudonym tick.
+        """The export gate that matches the "Replace with pseudonyms" check box.
 
-        Raises StetError if the list or settings are faulty.
+        Raises StetError if the pseudonym list or the settings can't be read.
         """
         study, on = self._settings.study, self.pseudonyms.isChecked()
         if study and on == self._was_on and ((gate := study.gate()).is_on or not on):
@@ -163,7 +165,7 @@ class OptionsForm(Form):
 
     @property
     def listed(self) -> tuple[Pseudonym, ...]:
-        """The pseudonyms in use, for display. Empty where `gate` would raise."""
+        """The pseudonyms in use, for display only. Empty if pseudonyms are off or the list can't be read."""
         with suppress(StetError):
             return self.gate.pseudonyms or ()
         return ()
@@ -173,7 +175,9 @@ class OptionsForm(Form):
         return not (self.listed or self.has_decisions)
 
     def limit_to_quotes(self) -> None:
-        """Show only the options that apply to a table of quotes, and don't remember them."""
+        """Hide the options that don't apply to a table of quotes. The choices are then not stored as
+        defaults.
+        """
         self._base_options = replace(self._base_options, quotes=True)
         for index in reversed(range(self.format.count())):
             if not FORMATS[self.format.itemData(index)].has_quotes:

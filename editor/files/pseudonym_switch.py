@@ -1,4 +1,6 @@
-"""The setting that turns pseudonyms on, and the export gate that applies it: the study's or the user's."""
+"""Reads and writes the "use pseudonyms" setting of the study or the user, and builds the matching export
+gate.
+"""
 
 import os
 from typing import TYPE_CHECKING
@@ -35,7 +37,7 @@ def switch_pseudonyms(settings: Settings, on: bool) -> None:
 
 
 def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
-    """The gate that exports must pass now. Raises StetError if the settings or the list can't be read."""
+    """Return the export gate for the stored settings. Raises StetError if they or the list can't be read."""
     if settings.study:
         return settings.study.gate()
     settings.reload()
@@ -43,7 +45,11 @@ def current_gate(settings: Settings, *, has_decisions: bool) -> "Gate":
 
 
 def gate_for_switch(settings: Settings, on: bool, *, has_decisions: bool) -> "Gate":
-    """The gate with pseudonyms on or off. A transcript that `has_name_decisions` needs no list."""
+    """Return an export gate with pseudonyms on or off.
+
+    With pseudonyms on, a missing or empty list is an error, unless `has_decisions` says that the user has
+    replaced individual names in the transcript.
+    """
     from engine.names.gate import Gate
     from engine.names.lists import PSEUDONYMS
     from engine.storage.lists import ListFile
@@ -59,5 +65,5 @@ def gate_for_switch(settings: Settings, on: bool, *, has_decisions: bool) -> "Ga
 
 
 def has_name_decisions(document: Document) -> bool:
-    """Whether the user has replaced single uses of names."""
+    """Return whether the user has replaced any individual occurrence of a name in the document."""
     return any(item.stand_in for _, _, block in document.blocks() for item in block.names)

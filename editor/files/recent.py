@@ -1,4 +1,4 @@
-"""What the window remembers of earlier files: the recent ones, and where the caret was in each."""
+"""Remembers the recently opened files, and the caret's last position in each file."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -54,7 +54,7 @@ class RecentFiles(QObject):
         self._fill_links()
 
     def _fill_menu(self) -> None:
-        # Not `clear`, which deletes at once: one of these actions may be the one that is running.
+        # Avoid `QMenu.clear`, which deletes the actions at once: this method may be running from one of them.
         for action in self._menu.actions():
             self._menu.removeAction(action)
             action.deleteLater()

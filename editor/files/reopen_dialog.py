@@ -42,9 +42,9 @@ _TYPING_PAUSE_MS = 350
 
 
 class ReopenDialog(FormDialog):
-    """Lets the user choose how a file is read.
+    """Lets the user choose how a file is parsed.
 
-    Afterwards `read_as` is the choice and `reading` its result.
+    After the dialog is accepted, `read_as` holds the chosen options and `reading` holds the parsed file.
     """
 
     def __init__(

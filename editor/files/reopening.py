@@ -1,4 +1,4 @@
-"""Saying how a file was read, and reading it another way if the user asks."""
+"""The "Opened as…" notice, and the Reopen As command, which parses the same file with other options."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ _NOTICE_TOPIC = "reading"
 
 @dataclass(frozen=True)
 class Source:
-    """A file or pasted text: how to read it again, and the result of reading it."""
+    """An opened file or pasted text: a function that parses it, the last result, and the options used."""
 
     read: Callable[[ReadAs], Reading]
     reading: Reading
@@ -51,7 +51,9 @@ class Reopener:
         self._commands.refresh()
 
     def tell(self) -> None:
-        """Post what was recognised, what was left out, and what may have been misread."""
+        """Post a notice that names the file's detected format, and anything that was skipped or may be
+        misread.
+        """
         if self._source:
             text = " ".join([f"Opened as {self._source.reading.summary}.", *self._source.reading.remarks])
             choices = {"Reopen As…": self._ask_how_to_reopen} if self._has_choices() else None

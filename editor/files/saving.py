@@ -28,9 +28,9 @@ _OVERWRITE = "Overwrite It"
 
 @dataclass
 class ProjectSaver:
-    """Saves the work as a project.
+    """Saves the open transcript as a .stet project.
 
-    Each method returns whether it did, and offers another place on failure.
+    The save methods return whether the project was saved. If writing fails, they offer to save elsewhere.
     """
 
     parent: QWidget
@@ -40,7 +40,7 @@ class ProjectSaver:
     recent: RecentFiles
     folder: Callable[[], Path]
     home: Callable[[Work], Path | None] = lambda _: None
-    """Gives the path at which a study keeps this work's project, or None outside a study."""
+    """Returns the path at which the open study stores a transcript's project, or None outside a study."""
     saved: list[Callable[[], object]] = field(default_factory=list)
     """Callbacks that run after each save."""
 

@@ -1,4 +1,4 @@
-"""What the export dialog says of the names that nobody has decided on."""
+"""The export dialog's warning about names that the user has not yet chosen to replace or keep."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Setting a Word file up as a client wants it: their template, the paper, line numbers and details."""
+"""The Word Options dialog: template, paper size, line numbers and the details under the title."""
 
 import os
 from dataclasses import replace

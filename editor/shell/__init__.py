@@ -1,1 +1,1 @@
-"""What every part of the window builds on: commands, jobs, dialogs, notices, settings and the theme."""
+"""The window's shared infrastructure: commands, background jobs, dialogs, notices, settings and theme."""

@@ -28,13 +28,13 @@ class Command:
     menu: str = ""
     """One of `MENUS` without its `&`, or a path such as `View/&Theme`."""
     group: int = 0
-    """A menu lists its groups in order, with a line between them."""
+    """The command's section in its menu. Sections are sorted by this number and divided by separators."""
     icon: str | None = None
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
     needs_transcript: bool = True
     scope: QWidget | None = None
-    """The keys work only while this widget has the focus."""
+    """If set, the command's keys work only while this widget has the focus."""
 
     @property
     def name(self) -> str:
@@ -72,7 +72,8 @@ class Commands(QObject):
             menu = self._menus[title.replace("&", "")] = bar.addMenu(title)
             menu.menuAction().setVisible(False)
         self._key_sink = QAction(self)
-        """Swallows the key of a disabled command, which Qt would otherwise pass on to be typed."""
+        """An action that does nothing. It takes a disabled command's shortcut, so that the key types no text.
+        """
         parent.addAction(self._key_sink)
         parent.installEventFilter(self)
 
@@ -105,7 +106,9 @@ class Commands(QObject):
             self._refresh_action(command, action)
 
     def menu(self, path: str, group: int = 0) -> QMenu:
-        """A menu, or a submenu that is made in `group` of its parent when it is first asked for."""
+        """Return the menu at `path`, such as "View/&Theme". A new submenu is created in `group` of its
+        parent.
+        """
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
             self._menus[path] = QMenu(title, self._parent)
@@ -114,7 +117,7 @@ class Commands(QObject):
         return self._menus[path]
 
     def refresh(self) -> None:
-        """Ask each command again whether it is enabled and checked."""
+        """Update the enabled and checked state of every command."""
         for command, action in self._table.values():
             self._refresh_action(command, action)
 
@@ -122,7 +125,7 @@ class Commands(QObject):
         return self[id].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
     def conflicting_commands(self, id: str, key: QKeySequence) -> list[Command]:
-        """The other commands that have this key and could be reached by it at the same time."""
+        """Return the other commands that use `key`, except those whose `scope` is a different widget."""
         scope = self._table[id][0].scope
         return [
             command
@@ -146,7 +149,7 @@ class Commands(QObject):
         self._store_keys()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Before Qt looks for a key's command, say whether the key is for typing instead."""
+        """Decide whether a key press with a modifier is a shortcut or types a character, as AltGr+E does."""
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
             return False
         self._key_sink.setShortcuts([])
@@ -168,7 +171,10 @@ class Commands(QObject):
         return False
 
     def _prefer_users_key(self, id: str, remapped: Container[str]) -> None:
-        """Settle a clash in favour of the user's key, which a later release may give to another command."""
+        """If this command shares a key with another, leave the key with the command that the user gave it to.
+
+        Such a clash arises when a new release makes the user's key the default of another command.
+        """
         for key in self._keys[id]:
             for rival in self.conflicting_commands(id, key):
                 self._remove_key_from(rival.id if id in remapped else id, key)
@@ -193,7 +199,8 @@ class Commands(QObject):
 
     def _run_command(self, command: Command) -> None:
         self.starting.emit()
-        # Text that an input method has just committed can have disabled it.
+        # Check again that the command is enabled: `starting` commits any half-typed input-method text, and
+        # that edit can disable the command.
         if self[command.id].isEnabled():
             command.run()
         self.refresh()

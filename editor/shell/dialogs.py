@@ -1,4 +1,4 @@
-"""Plain questions and messages. Their text is never read as markup."""
+"""Simple question and message dialogs. Their text is always shown as plain text, never as HTML."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from engine.errors import StetError
 
 
 def run_dialog(dialog: QDialog) -> bool:
-    """Show a dialog until it closes, and say whether it was accepted. It is deleted once events resume."""
+    """Show a modal dialog, schedule it for deletion once it closes, and return whether it was accepted."""
     result = dialog.exec()
     dialog.deleteLater()
     return result == QDialog.DialogCode.Accepted
@@ -26,7 +26,7 @@ def show_error(parent: QWidget, text: str, detail: str = "") -> QDialog:
 
 @contextmanager
 def errors_shown(parent: QWidget, detail: str = "") -> Iterator[None]:
-    """A `StetError` ends the block and is shown in a dialog."""
+    """Catch any `StetError` that the `with` block raises, and show it in a dialog."""
     try:
         yield
     except StetError as error:
@@ -34,7 +34,10 @@ def errors_shown(parent: QWidget, detail: str = "") -> Iterator[None]:
 
 
 def ask(parent: QWidget, text: str, choices: Sequence[str], detail: str = "") -> str | None:
-    """Ask a question, and return the chosen button's text or None for Cancel. The first is the default."""
+    """Ask a question with a button for each choice. Return the chosen text, or None for Cancel.
+
+    The first choice is the default button.
+    """
     box = _make_message_box(parent, QMessageBox.Icon.NoIcon, text, detail)
     buttons = [box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices]
     box.addButton(QMessageBox.StandardButton.Cancel)

@@ -1,4 +1,4 @@
-"""Getting a model that is not on this computer yet, once the user has seen its size and agreed."""
+"""Downloads a missing model, after showing its size and asking the user."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,10 @@ def ask_to_download(parent: QWidget, wanted_by: str, model: HubModel, *other_way
 def download_job(
     model: HubModel, on_failure: Callable[[str], object], prepare: Callable[[Path], object]
 ) -> Job:
-    """A job that downloads, then calls `prepare` on the folder. `on_failure` is told why it stopped short."""
+    """Return a job that downloads `model` and then calls `prepare` with the model's folder.
+
+    If the download fails or is cancelled, `on_failure` receives a message for the user.
+    """
     job = Job(
         f"Downloading {model.size_text}",
         lambda worker: prepare(download(model, worker.report)),

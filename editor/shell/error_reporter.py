@@ -1,4 +1,4 @@
-"""Handling unexpected errors with a dialog, and a log that holds none of the user's words."""
+"""Reports uncaught exceptions in a dialog, and logs them without any text from the user's transcript."""
 
 import platform
 import sys
@@ -28,7 +28,8 @@ class ErrorReporter(QObject):
         self._seen: set[str] = set()
         self._explained: set[str] = set()
         self.log = user_log_path("Stet", appauthor=False) / "errors.log"
-        # An error can come in the middle of painting, when no dialog may open.
+        # Open the dialogs later, through the event loop: an exception may occur during painting, when opening
+        # a dialog is unsafe.
         self._unexpected_error.connect(self._log_and_show_crash, Qt.ConnectionType.QueuedConnection)
         self._user_error.connect(self._show_user_error, Qt.ConnectionType.QueuedConnection)
 
@@ -48,7 +49,7 @@ class ErrorReporter(QObject):
 
     @Slot(str)
     def _show_user_error(self, message: str) -> None:
-        """A `StetError` is written for the user, so it is shown as it is, in one dialog at a time."""
+        """Show an uncaught `StetError` in a dialog, unless the same message is already showing."""
         if message not in self._explained:
             self._explained.add(message)
             show_error(self._parent, message).finished.connect(lambda: self._explained.discard(message))
@@ -67,7 +68,10 @@ class ErrorReporter(QObject):
 
 
 def _traceback_without_messages(error: BaseException | None) -> Iterator[str]:
-    """Each exception's type and where it passed. Messages are left out, since they can quote the text."""
+    """Yield the type and stack frames of each exception in the chain.
+
+    Exception messages are left out, because they can quote the user's transcript.
+    """
     while error is not None:
         yield f"{type(error).__name__}\n"
         for frame in traceback.extract_tb(error.__traceback__):

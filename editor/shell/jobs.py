@@ -1,4 +1,4 @@
-"""The window's background work: a scheduler with named lanes, each of which runs one job at a time."""
+"""Runs the window's background jobs. Each lane is a thread that runs its jobs one at a time."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,17 +23,20 @@ def _do_nothing(*_: object) -> None:
 
 @dataclass(eq=False)
 class Job:
-    """`work` runs on a lane's thread and must touch no widget. The callbacks run on the window's thread."""
+    """A background job.
+
+    `work` runs on a lane's thread and must not touch any widget. The callbacks run on the GUI thread.
+    """
 
     label: str
-    """The status bar shows it for a job of the models' lane, with a Cancel button. It may be empty."""
+    """The job's name for the user, or "". The status bar shows the labels of jobs on the `models` lane."""
     work: Callable[["Worker"], Any]
     on_item: Callable[[Any], object] = _do_nothing
     """Receives each partial result that `work` passes to `Worker.send`."""
     on_done: Callable[[Any], object] = _do_nothing
-    """Receives what `work` returned, unless it failed or was cancelled."""
+    """Receives the return value of `work`. Not called if the job failed or was cancelled."""
     on_error: Callable[[StetError], object] | None = None
-    """Handles a failure. Without it, the lane emits `failed`."""
+    """Receives a `StetError` that `work` raised. If None, the lane emits its `failed` signal instead."""
     on_end: Callable[[], object] = _do_nothing
     """Is called last, whether the job finished, failed or was cancelled."""
     cancelled: Event = field(default_factory=Event)
@@ -44,7 +47,10 @@ class Job:
 
 @dataclass(frozen=True)
 class Worker:
-    """How a job's work talks to the window. Each call raises `Cancelled` once the job is cancelled."""
+    """The functions through which a running job reports to the GUI thread.
+
+    Both functions raise `Cancelled` if the job has been cancelled.
+    """
 
     report: Callable[[float], None]
     """Reports progress, from 0 to 1."""
@@ -95,11 +101,13 @@ class Lane(QObject):
         return job
 
     def submit(self, work: Callable[[], _Result]) -> Future[_Result]:
-        """Queue work that nothing may cancel, such as writing a file. Even `stop` lets it finish."""
+        """Queue work that can't be cancelled, such as writing a file. `stop` waits for the work to finish."""
         return self._thread.submit(work)
 
     def cancel(self) -> None:
-        """Cancel the jobs that have a label, which are those that the user knows about."""
+        """Cancel the jobs that have a label. Jobs without a label are invisible to the user, and keep
+        running.
+        """
         for job in self._jobs:
             if job.label:
                 job.cancel()
@@ -131,7 +139,7 @@ class Lane(QObject):
         self._called.emit(partial(self._finish_job, job))
 
     def _post_to_window_thread(self, job: Job, callback: Callable[[Any], object], value: Any) -> None:
-        """Have the window's thread call `callback`, unless the job is cancelled before then."""
+        """Schedule `callback(value)` on the GUI thread. The call is skipped if the job is cancelled first."""
         if job.cancelled.is_set():
             raise Cancelled
         self._called.emit(lambda: job.cancelled.is_set() or callback(value))
@@ -157,7 +165,7 @@ class Lane(QObject):
 
 
 class Scheduler(QObject):
-    """All of a window's lanes. Work has a lane of its own if it must not wait behind the work of another."""
+    """Owns the window's lanes. Separate lanes keep quick jobs from waiting behind slow ones."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -174,7 +182,7 @@ class Scheduler(QObject):
         self.study_exports = Lane(self, "study_exports")
         """Searches a study's exports for listed names."""
         self.study_index = Lane(self, "study_index")
-        """Keeps a study's list in step with its folder."""
+        """Updates a study's list of transcripts when the files in its folder change."""
         self.files = Lane(self, "files")
         """Opens, saves and exports files while the user waits."""
         self.autosave = Lane(self, "autosave")
@@ -185,7 +193,10 @@ class Scheduler(QObject):
         return self.findChildren(Lane)
 
     def close(self) -> None:
-        """Stop every lane but the models' lane, whose thread may need longer than a closing window should."""
+        """Cancel all jobs, and wait for every lane to stop except `models`.
+
+        A model can take seconds to notice that it is cancelled, and the window should close sooner than that.
+        """
         self.models.cancel()
         for lane in self.lanes:
             if lane is not self.models:
@@ -193,7 +204,7 @@ class Scheduler(QObject):
 
 
 class LatestJob:
-    """Runs one part's jobs on a lane. Starting a job cancels the one before, whose result would be stale."""
+    """Runs jobs on a lane such that only the latest counts: starting a job cancels the previous one."""
 
     def __init__(self, lane: Lane) -> None:
         self._lane = lane
@@ -221,10 +232,10 @@ class LatestJob:
         on_error: Callable[[StetError], object] | None = None,
         still_fits: Callable[[_Result], bool] = lambda _: False,
     ) -> None:
-        """Run quick `work` on a snapshot of the text, and run it again if the text was edited meanwhile.
+        """Run `work` on a snapshot of the transcript, and run it again if the user edits the text meanwhile.
 
-        `still_fits` may accept a result in spite of an edit. If another transcript was opened, the result
-        is dropped.
+        The second run is skipped if `still_fits(result)` is true. If another transcript has been opened, the
+        result is dropped.
         """
         document = open_document()
         revision = document.revision

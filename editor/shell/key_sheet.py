@@ -1,4 +1,4 @@
-"""The Help menu, and its dialog that lists every command's keys and remaps them."""
+"""The Help menu, and the Keyboard Shortcuts dialog, in which the user can look up and change keys."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -103,10 +103,10 @@ def top_menu_name(command: Command) -> str:
 
 
 def _why_key_is_refused(command: Command, key: QKeySequence) -> str | None:
-    """Why the command can't have this key, as the rest of a sentence about the key."""
+    """Return why `command` can't have `key`, such as "is needed for typing…", or None if it can."""
     if command.scope is None and _is_for_typing(key):
         return "is needed for typing. Add Ctrl or Alt, or use a function key."
-    # Qt would find the key ambiguous, and never run the command.
+    # Refuse a key that opens a menu, such as Alt+F. Qt ignores a shortcut that has two meanings.
     if menu := next((title for title in MENUS if QKeySequence.mnemonic(title) == key), None):
         return f"opens the {menu.replace('&', '')} menu. Choose another key."
     return None

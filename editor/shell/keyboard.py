@@ -1,4 +1,4 @@
-"""How the systems' keyboards differ: which key presses type a character, and which keys a Mac keeps."""
+"""Keyboard differences between systems: which key presses type a character, and which keys macOS reserves."""
 
 import sys
 
@@ -23,26 +23,33 @@ _ON_A_MAC = {
 
 
 def mac_key(key: str) -> str:
-    """Translate a key for a Mac. Option alone types or moves the caret there, so Cmd is added to it."""
+    """Return the Mac equivalent of a shortcut.
+
+    An Alt shortcut also gets Cmd, because on a Mac, Option with a key types a character or moves the caret.
+    """
     return _ON_A_MAC.get(key, f"Ctrl+{key}" if key.startswith("Alt+") else key)
 
 
 def platform_key(key: str) -> str:
-    """This system's key for a command that has `key` on Linux and Windows."""
+    """Return this system's equivalent of `key`, a shortcut that is written for Linux and Windows."""
     return mac_key(key) if SYSTEM == "darwin" else key
 
 
 def typed_text(event: QKeyEvent) -> str:
-    """What a key press types. Qt gives many shortcuts a text too, such as "c" for Alt+C on Linux."""
+    """Return the text that a key press should insert, or "" if the key press is a shortcut.
+
+    `event.text()` alone is not enough: on Linux, for example, it is "c" for Alt+C.
+    """
     held = event.modifiers() & COMMAND_MODIFIERS
     if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
         return "" if held else "\n"
     text = event.text()
     if text < " " or text == "\x7f":
         return ""
-    # Option on a Mac, and AltGr on Windows, reach a key's further characters. Linux reports no modifier.
+    # These modifiers type extra characters, such as "€": Option on a Mac, and AltGr (Ctrl+Alt) on Windows. On
+    # Linux, Qt reports no modifier for AltGr.
     further = {"darwin": _ALT, "win32": _CTRL | _ALT}.get(SYSTEM)
-    # The character of an Alt code comes with no key.
+    # A character that is entered as a Windows Alt code, such as Alt+0233, has a key code of 0.
     return text if not held or held == further or not event.key() else ""
 
 

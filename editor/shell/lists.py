@@ -1,4 +1,4 @@
-"""One of the user's lists in the window: following its file, and the dialog that edits it."""
+"""Reading and editing the user's lists (glossary, replacements and pseudonyms) in the window."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -24,7 +24,9 @@ _CHANGED_MEANWHILE = (
 
 
 class UserList(QObject, Generic[_Entry]):
-    """A list file of the user or the open study. It is always read from disk, since others edit it too."""
+    """A list that belongs to the user or the open study. It is not cached, since colleagues may edit the
+    file.
+    """
 
     changed = Signal()
 
@@ -32,7 +34,9 @@ class UserList(QObject, Generic[_Entry]):
         super().__init__(parent)
         self._parent, self._settings = parent, settings
         self._last_stamp: tuple[object, ...] | None = None
-        """The file's stamp at the last read, which shows whether it has changed since."""
+        """The result of `ListFile.stamp()` at the last read. A different stamp means that the file has
+        changed.
+        """
         parent.installEventFilter(self)
 
     @property
@@ -44,7 +48,7 @@ class UserList(QObject, Generic[_Entry]):
         return self.file.path
 
     def entries(self) -> tuple[_Entry, ...]:
-        """Read the list, from any thread. Raises `StetError` if it is faulty."""
+        """Read the list's entries. Safe to call from any thread. Raises `StetError` if the file is invalid."""
         file = self.file
         self._last_stamp = file.stamp()
         listed = file.read()
@@ -130,7 +134,7 @@ class ListDialog(QDialog):
             super().accept()
 
     def _take_in_changes(self) -> bool:
-        """Merge in what has been saved since the file was read. False if nothing has."""
+        """Merge changes that someone else has saved into the text box. Return False if there are none."""
         stored = self._file.text(if_missing=self._text_as_read)
         if stored == self._text_as_read:
             return False

@@ -1,4 +1,4 @@
-"""A card that floats over the foot of the page, for what should be seen without stopping the work."""
+"""Notices: messages with optional buttons that float over the bottom of the page and don't block input."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _MAX_WIDTH, _MARGIN = 820, 12
 
 
 class Urgency(IntEnum):
-    """A notice never hides a more urgent one."""
+    """A notice's priority, from lowest to highest. Of several notices, the most urgent is shown first."""
 
     ASIDE = auto()
     OFFER = auto()
@@ -30,20 +30,23 @@ class _Notice:
 
 
 class Notices(QFrame):
-    """Shows one notice, the latest. Any others wait behind it. It takes no room, so nothing moves."""
+    """Shows the latest of the most urgent notices, and keeps the others until that one is dismissed.
+
+    The widget floats over the page, outside any layout, so showing a notice moves nothing else.
+    """
 
     left = Signal()
-    """The notice that had the keyboard's focus has gone."""
+    """Emitted when a notice that had the keyboard focus is removed."""
     warned = Signal(str)
-    """Emitting this posts a notice, from any thread."""
+    """Emit this signal to post a notice from any thread."""
 
     def __init__(self, parent: QWidget, page: QWidget, theme: Theme) -> None:
-        """It lies over `page` or, while that is hidden, over all of `parent`."""
+        """The notice is placed over `page`, or over `parent` while `page` is hidden."""
         super().__init__(parent)
         self.setObjectName("notice")
         self._parent, self._page = parent, page
         self._notices: dict[str, _Notice] = {}
-        """By topic. The last is the one that shows."""
+        """The waiting notices, keyed by topic. The last entry is the one that is shown."""
         self._buttons: list[QAbstractButton] = []
         self.message = label(wrap=True)
         self._close = with_accessible_name("Dismiss", QToolButton())
@@ -70,9 +73,9 @@ class Notices(QFrame):
         topic: str = "",
         urgency: Urgency = Urgency.USUAL,
     ) -> None:
-        """Show `text` until it is dismissed or one of its buttons is pressed.
+        """Show `text` until the user dismisses it or presses one of the buttons in `choices`.
 
-        It replaces an earlier notice on the same topic, which by default is the text itself.
+        The notice replaces any earlier notice with the same `topic`. The default topic is the text itself.
         """
         self._notices.pop(topic or text, None)
         self._notices[topic or text] = _Notice(text, choices or {}, urgency)
@@ -94,7 +97,7 @@ class Notices(QFrame):
             self.dismiss(next(reversed(self._notices)))
 
     def drop_offers(self) -> None:
-        """Dismiss all that only offers or remarks, once the user has moved on."""
+        """Dismiss the low-priority notices (offers and asides), and keep the others."""
         self._notices = {topic: it for topic, it in self._notices.items() if it.urgency is Urgency.USUAL}
         self._show_latest()
 
@@ -149,7 +152,7 @@ class Notices(QFrame):
         self.raise_()
 
     def _show_another(self) -> None:
-        """Send the notice that shows to the back."""
+        """Show the next waiting notice, and move the current one to the end of the queue."""
         had_focus = self._buttons[-1].hasFocus()
         self._notices = dict([self._notices.popitem()]) | self._notices
         self._show_latest()

@@ -1,4 +1,4 @@
-"""What the window remembers between runs."""
+"""The settings that the window stores between runs."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 DEVICES = {"auto": "The graphics card, if there is one", "cpu": "The processor (CPU)"} | (
     {"mps": "Apple's graphics (GPU)"} if sys.platform == "darwin" else {}
 )
-"""CUDA is not listed, since `auto` always takes it. Apple's GPU is, since `auto` may find it slower."""
+"""The devices that the user can choose from.
+
+CUDA needs no entry, because "auto" always uses it if present. Apple's GPU has an entry, because "auto" may
+prefer the CPU.
+"""
 
 DEVICE = Setting("engine.device", "auto", DEVICES)
 RECOGNISER = Setting("audio.whisper", PARAKEET)
@@ -35,7 +39,7 @@ class _ProblemSignals(QObject):
     """Signals that report problems with the user's settings and lists. Any thread may emit them."""
 
     failed = Signal(str, str)
-    """Carries an error's message and a sentence on its consequence."""
+    """Emitted with an error message and a sentence that explains the consequence to the user."""
     noticed = Signal(str)
 
 
@@ -52,7 +56,9 @@ class Settings(SettingsFile):
         self.study: Study | None = None
         self.reports = _ProblemSignals()
         self._unsaved: dict[str, Any] = {}
-        """By key, the state of the window that `remember` could not store."""
+        """The values that `remember` failed to write to disk, by setting key. They apply until the window
+        closes.
+        """
         self._shown_notices: set[str] = set()
 
     @classmethod
@@ -74,7 +80,7 @@ class Settings(SettingsFile):
             super().update(own)
 
     def choose(self, values: Mapping[Setting[Any], object]) -> None:
-        """Store what the user has chosen. If that fails they see an error, and the settings are as before."""
+        """Store settings that the user chose. If writing fails, show an error and keep the old values."""
         try:
             self.update(values)
         except StetError as error:
@@ -82,7 +88,10 @@ class Settings(SettingsFile):
                 self.reports.failed.emit(str(error), "Your choice has not been saved.")
 
     def remember(self, setting: Setting[_Value], value: _Value) -> None:
-        """Store the window's state. If that fails, the value is kept in memory and one notice is shown."""
+        """Store incidental state, such as the window's size.
+
+        If writing fails, the value is kept in memory, and the user is told of the first such failure only.
+        """
         try:
             self[setting] = value
         except StetError as error:
@@ -93,7 +102,7 @@ class Settings(SettingsFile):
             self._unsaved.pop(setting.key, None)
 
     def tell(self, notices: Iterable[str]) -> None:
-        """Show the notices of a list that has been read, each once until `forget_shown_notices`."""
+        """Show the warnings from reading a list file, skipping those shown since `forget_shown_notices`."""
         for notice in notices:
             if notice not in self._shown_notices:
                 self._shown_notices.add(notice)

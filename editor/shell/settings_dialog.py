@@ -1,4 +1,4 @@
-"""The Settings dialog. Its controls run commands, so a choice applies at once."""
+"""The Settings dialog. It has no OK button: each control triggers a command, which takes effect at once."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
@@ -8,14 +8,14 @@ from editor.shell.widgets import bind_check_box, column, label, row, with_access
 
 
 class CommandChoice(QComboBox):
-    """A list of commands of which one is checked. Choosing one runs it."""
+    """A combo box of mutually exclusive commands. It shows the checked command and runs the chosen one."""
 
     def __init__(self, commands: Commands, prefix: str) -> None:
-        """It lists the commands that can be checked, and whose id starts with `prefix`."""
+        """List every checkable command whose id starts with `prefix`."""
         super().__init__()
         listed = [command for command in commands if command.id.startswith(prefix) and command.checked]
         self._actions = [commands[command.id] for command in listed]
-        # A menu's entries are in title case, which a list's are not.
+        # Convert the Title Case of menu commands to the sentence case that combo boxes use.
         self.addItems([item.name.capitalize() if item.menu else item.label for item in listed])
         for action in self._actions:
             action.changed.connect(self._show_checked_action)
@@ -34,7 +34,11 @@ class CommandChoice(QComboBox):
 
 class SettingsDialog(QDialog):
     def __init__(self, parent: QWidget, commands: Commands, verdict: str, threshold: QWidget) -> None:
-        """`verdict` says who Restore thinks punctuated the text. `threshold` sets what counts as doubtful."""
+        """Build the dialog.
+
+        `verdict` is a sentence that says whether a person or a program seems to have punctuated the open
+        text. `threshold` is the control for the confidence below which a suggestion is doubtful.
+        """
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self._commands, self._form = commands, QFormLayout(horizontalSpacing=14, verticalSpacing=7)

@@ -1,4 +1,4 @@
-"""The status bar: messages, and the running job with its Cancel."""
+"""The status bar, which shows brief messages, and the running job's progress with a Cancel button."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -48,13 +48,16 @@ class StatusBar(QStatusBar):
         self._jobs.progressed.connect(self._show_progress)
 
     def say(self, text: str) -> None:
-        """Show a passing message, and have a screen reader say it."""
+        """Show a message for a few seconds, and announce it to screen readers."""
         self.message.setText(text)
         self._clear_later()
         announce(self, text)
 
     def wait_for(self, doing: str, work: Callable[[], _Result]) -> _Result:
-        """Run `work` on another thread and return its result. The window is painted, but input waits."""
+        """Run `work` on another thread, wait for it, and return its result.
+
+        Meanwhile the window keeps painting and shows `doing`, but mouse and keyboard input is held back.
+        """
         outcome = self._files_lane.submit(work)
         if not wait([outcome], _SECONDS_BEFORE_WAIT_CURSOR).done:
             loop, timer = QEventLoop(), QTimer(interval=_POLL_MS)

@@ -1,4 +1,4 @@
-"""Applying the colours, fonts and icons, and following the system from light to dark."""
+"""Applies the colours, fonts and icons of the light or dark theme, by default whichever the system uses."""
 
 from dataclasses import asdict
 from functools import cache
@@ -49,7 +49,10 @@ class Theme(QObject):
         self._apply_theme()
 
     def give_icon(self, target: QAction | QAbstractButton, name: str, colour: str = "text") -> None:
-        """Give `target` resources/icons/NAME.svg in one of `Colours`, now and after each change of theme."""
+        """Set the icon of `target` to resources/icons/NAME.svg, and recolour it whenever the theme changes.
+
+        `colour` is the name of a field of `Colours`.
+        """
         if target not in self._icons:
             target.destroyed.connect(lambda: self._icons.pop(target, None))
         self._icons[target] = name, colour
@@ -80,7 +83,7 @@ def _set_up_application() -> None:
         QFontDatabase.addApplicationFont(str(path))
     font = QApplication.font()
     font.setFamilies([_INTERFACE_FAMILY, font.family()])
-    # Source Sans looks smaller than other fonts of the same point size.
+    # Enlarge the font a little, because Source Sans looks smaller than other fonts of the same point size.
     font.setPointSizeF(max(font.pointSizeF() * 1.08, 10.5))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     QApplication.setFont(font)

@@ -1,4 +1,6 @@
-"""The toolbar: the steps of the main job in their order, of which the one to take now is the brightest."""
+"""The toolbar, with a button for each of Transcribe, Restore, Review and Export. The next step is
+highlighted.
+"""
 
 from enum import Enum
 
@@ -11,7 +13,7 @@ from editor.shell.widgets import button, set_property, tool_button
 
 
 class Step(Enum):
-    """Each value has the step's command and icon."""
+    """A step's value is the id of its command and the name of its icon."""
 
     TRANSCRIBE = "audio.transcribe_now", "mic"
     RESTORE = "restore.all", "wand-sparkles"
@@ -31,7 +33,7 @@ class ToolBar(QToolBar):
         self.addWidget(self.open)
         self.addSeparator()
         self.steps = {step: button(f" {step.name.title()}", commands[step.value[0]]) for step in Step}
-        # Each is as wide as when it is bright and bold, so that the buttons stay where they are.
+        # Give each button the width that it needs when highlighted in bold, so that the buttons never shift.
         for step, widget in self.steps.items():
             self.addWidget(widget)
             self.show_next(step)

@@ -1,4 +1,4 @@
-"""Small pieces that the panels and bars are built from."""
+"""Helper functions that create common widgets and layouts."""
 
 import time
 from collections import deque
@@ -39,14 +39,14 @@ def with_accessible_name(name: str, widget: _Widget) -> _Widget:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Plain text. The style sheet knows the roles `title`, `heading`, `section` and `muted`."""
+    """Create a plain-text label. The style sheet has the roles title, heading, section, muted and error."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
 def button(text: str, action: QAction, role: str = "") -> QPushButton:
-    """A button for a command. A click leaves the keyboard's focus where it is."""
+    """Create a button that triggers `action`. Clicking the button does not take the keyboard focus."""
     widget = QPushButton(text)
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -63,7 +63,7 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
 
 
 def bind_check_box(box: QCheckBox, action: QAction) -> None:
-    """Have a check box run a command and show its state."""
+    """Make a check box trigger `action` and mirror whether `action` is checked."""
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setChecked(action.isChecked())
     box.clicked.connect(action.trigger)
@@ -78,7 +78,7 @@ def set_property(widget: QWidget, name: str, value: object) -> None:
 
 
 def dialog_button(text: str, run: Callable[[], object]) -> QPushButton:
-    """A button that leaves Enter to the dialog's default button."""
+    """Create a button that never becomes the dialog's default, so Enter still confirms the dialog."""
     widget = QPushButton(text, autoDefault=False)
     widget.clicked.connect(lambda: run())
     return widget
@@ -92,7 +92,7 @@ def tool_button(action: QAction) -> QToolButton:
 
 
 def frame(name: str, layout: QLayout) -> QFrame:
-    """A box that the style sheet knows by this name."""
+    """Create a frame around `layout`. The style sheet selects the frame by `name`."""
     widget = QFrame()
     widget.setObjectName(name)
     widget.setLayout(layout)
@@ -108,14 +108,16 @@ def column(*items: Item, spacing: int = 6, margins: tuple[int, int] = (0, 0)) ->
 
 
 def debounced(owner: QObject, milliseconds: int, run: Callable[[], object]) -> Callable[[], None]:
-    """A function that schedules `run`. Each call starts the wait again, so a burst of calls runs it once."""
+    """Return a function that calls `run` after a delay. Each call restarts the delay, so a burst runs it
+    once.
+    """
     timer = QTimer(owner, singleShot=True, interval=milliseconds)
     timer.timeout.connect(run)
     return lambda: timer.start()
 
 
 def announce(widget: QWidget, text: str) -> None:
-    """Have a screen reader say this."""
+    """Ask the screen reader, if one is running, to speak `text`."""
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
@@ -143,7 +145,7 @@ class TimeLeftEstimator:
 
 
 def escape_menu_text(text: str) -> str:
-    """Escape a user's words, so that a menu reads no shortcut in them."""
+    """Escape `text` for a menu item, where "&" would mark a mnemonic and a tab would start a shortcut."""
     return text.replace("&", "&&").replace("\t", " ")
 
 
@@ -152,7 +154,7 @@ def dropped_files(data: QMimeData) -> list[Path]:
 
 
 def table(name: str, *headings: str) -> QTreeWidget:
-    """A table whose first column stretches. With one heading or none it has no header."""
+    """Create a table whose first column stretches. The header is hidden unless there are several headings."""
     widget = with_accessible_name(name, QTreeWidget())
     widget.setRootIsDecorated(False)
     widget.setUniformRowHeights(True)
@@ -169,7 +171,7 @@ def table(name: str, *headings: str) -> QTreeWidget:
 
 
 def replace_table_rows(widget: QTreeWidget, items: list[QTreeWidgetItem]) -> None:
-    """Replace a table's rows, and keep the current one's place."""
+    """Replace a table's rows, and keep the current row number and the scroll position."""
     current, scroll = widget.currentIndex().row(), widget.verticalScrollBar().value()
     widget.clear()
     widget.addTopLevelItems(items)

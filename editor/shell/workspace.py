@@ -1,4 +1,4 @@
-"""The window's layout: the page with strips above and below it, and the side panels."""
+"""The window's central layout: the page, the bars above and below it, and the side panels."""
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import (
@@ -25,7 +25,7 @@ class Workspace(QWidget):
         super().__init__()
         self._text, self._commands, self._settings = text, commands, settings
         self.above_page, self.below_page = column(spacing=0), column(spacing=0)
-        """The strips above and below the page. They don't extend over the side panels."""
+        """Layouts for bars directly above and below the page, such as Find and the player."""
         self.pages = row(text, spacing=0)
         self.side = with_accessible_name(
             "Side panels", QTabWidget(documentMode=True, usesScrollButtons=False)
@@ -47,7 +47,7 @@ class Workspace(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._splitter)
         self.beside = row(self._stack, spacing=0)
-        """The row that holds the page. The study's panel is inserted at its left."""
+        """The outermost row of the workspace. The study's panel is inserted at its left end."""
         self.setLayout(self.beside)
         commands.add(
             Command(
@@ -84,13 +84,13 @@ class Workspace(QWidget):
         )
 
     def bring_forward(self, panel: QWidget) -> None:
-        """Show a panel's tab, and leave the keyboard's focus where it is."""
+        """Switch to the tab that contains `panel`, without moving the keyboard focus."""
         for index in range(self.side.count()):
             if (area := self.side.widget(index)) and area.isAncestorOf(panel):
                 self.side.setCurrentIndex(index)
 
     def add_page_before(self, page: QWidget) -> None:
-        """Put another page to the left of the text, and as wide."""
+        """Add a second page to the left of the text. The two pages share the width equally."""
         self.pages.insertWidget(0, page, 1)
         self.pages.setStretchFactor(self._text, 1)
 
