@@ -1,1 +1,1 @@
-"""A module for each format, grouped by what makes it. `registry` lists them all."""
+"""Readers that turn files into transcripts, grouped by the kind of source. `registry` lists them all."""

@@ -13,7 +13,7 @@ from engine.formats.readers.prose.label_forms import INLINE_LABEL, alternate_lik
 from engine.transcript.model import Transcript
 
 _SAMPLE = 200_000
-"""How many characters of speech are checked, which is ample to show a layout."""
+"""How many characters of the speech are checked. This is ample to reveal a misread layout."""
 _MARKUP = re.compile(
     r"</[a-zA-Z][\w:]{0,20}>|<[a-zA-Z][\w:]{0,20}(?: [\w:-]{1,20}=|\s?/>)|<br>|&(?:[a-z]{2,6}|#\d{2,5});"
     r"|\\[a-z]{2,20}\{|\{\\[a-z]+|\*\*\w[^*\n]{0,60}\*\*|\]\(https?:|\[/[a-z]{1,8}\]|'''|\"\w{1,20}\": [\"\d]"
@@ -33,7 +33,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def with_misreading_warnings(reading: Reading) -> Reading:
-    """Adds a doubt (a warning of misreading) for any markup, table, times or labels left in the speech."""
+    """Adds a warning to `reading.doubts` if markup, table rows, times or labels remain in the speech."""
     text = _NOTE_WITH_TIME.sub(
         "…", "\n".join(reading.prose_lines)[:_SAMPLE] or _sample_of_speech(reading.transcript)
     )
@@ -58,7 +58,10 @@ def with_misreading_warnings(reading: Reading) -> Reading:
 
 
 def describe_dropped_lines(lines: Sequence[str], transcript: Transcript) -> tuple[str, ...]:
-    """An entry for `left_out` with the lines whose words are in no turn, name or title."""
+    """Returns a `Reading.left_out` entry that lists the input lines missing from the transcript.
+
+    A line is missing if none of its words reached a turn, a speaker's name or the title.
+    """
     missing = Counter(_WORD.findall("\n".join(lines)))
     kept = (transcript.title or "", *(turn.text for turn in transcript.turns))
     missing.subtract(Counter(_WORD.findall("\n".join(kept))))
@@ -84,7 +87,7 @@ def _sample_of_speech(transcript: Transcript) -> str:
 
 
 def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
-    """Returns the short labels that open several lines or sentences, if there are enough to be speakers."""
+    """Returns the short labels that keep starting lines or sentences, if they look like missed speakers."""
     heads = filter(None, (_LABEL.match(line, 0, 60) for line in lines))
     counts = Counter(head[1].strip() for head in heads if _is_speaker_label(head, has_speakers))
     counts.update(label for line in lines for label in INLINE_LABEL.findall(line) if could_be_speaker(label))
@@ -94,7 +97,10 @@ def _repeated_labels(lines: Sequence[str], has_speakers: bool) -> list[str]:
 
 
 def _repeated_openings(lines: Sequence[str]) -> list[str]:
-    """Returns the words that take turns at opening most lines, which may be labels in an unknown form."""
+    """Returns the first words of the lines, if a few words start most lines and alternate like speakers.
+
+    Such words may be speaker labels in a layout that no reader recognised.
+    """
     words = [word[0] for line in lines if (word := _WORD.search(line, 0, 24))]
     counts = Counter(
         word for word in words if not reads_like_speech(word) and word.lower() not in ("the", "and")
@@ -109,7 +115,10 @@ def _repeated_openings(lines: Sequence[str]) -> list[str]:
 
 
 def _is_speaker_label(head: re.Match[str], has_speakers: bool) -> bool:
-    """Whether a match is a label. If there are speakers already, a word alone on a line is an answer."""
+    """Whether a match of `_LABEL` looks like a speaker's name.
+
+    If speakers were already found, a word alone on a line is taken for a short answer instead.
+    """
     name = head[1].strip()
     if name.isdecimal():
         return False

@@ -1,4 +1,4 @@
-"""The tables of readers. A reader returns None for other formats, and the first that succeeds is used."""
+"""Detects a file's format by trying each reader in turn. A reader returns None for other formats."""
 
 import re
 from collections.abc import Callable, Collection, Sequence, Set
@@ -46,7 +46,7 @@ from engine.transcript.model import MarksBy, Transcript
 
 LineReader = Callable[[Sequence[str]], Transcript | None]
 
-# A table's keys name its formats, as in "opened as YouTube captions".
+# The keys of these dictionaries are format names, shown to the user as in "opened as YouTube captions".
 JSON_READERS: dict[str, Callable[[json_tree.JsonNode], Transcript | None]] = {
     "Stet's JSON": stet_json.parse,
     "YouTube captions": youtube.parse_json,
@@ -70,7 +70,7 @@ RECOGNISERS: dict[str, Callable[[json_tree.JsonNode], Passages | None]] = {
     "AssemblyAI": assemblyai.parse,
     "Whisper": whisper.parse,
 }
-# These also take the speakers or tiers that the user chose.
+# The XML and text readers also receive the speakers or tiers that the user chose.
 XML_READERS: tuple[Callable[[Element, Collection[str]], Reading | None], ...] = (
     annotation_tools.parse_elan,
     annotation_tools.parse_exmaralda,
@@ -90,7 +90,7 @@ RECORD_READERS: dict[str, LineReader] = {
     "CTM": nist.parse_ctm,
     "STM": nist.parse_stm,
 }
-"""Readers of line formats that have other fields beside the speech."""
+"""Readers for formats in which each line has fields, such as times, besides the speech."""
 LAYOUT_READERS: dict[str, LineReader] = {
     "Zoom captions": zoom_captions.parse,
     "the Teams pane": teams.parse_pane,
@@ -101,7 +101,7 @@ LAYOUT_READERS: dict[str, LineReader] = {
     "Word's Transcribe": transcription_apps.parse_word_transcribe,
     "the YouTube panel": youtube.parse_transcript_panel,
 }
-"""Readers of particular tools' script layouts. The user is told of any lines that these drop."""
+"""Readers for the plain-text layouts of particular apps. The user is told of any lines that they drop."""
 
 _STOCK_HEADING = re.compile(r"\W*(?:Notes|Audio file)")
 """Matches the headings that Google Meet and Word put above every transcript."""
@@ -114,7 +114,7 @@ _TEXT = "plain text"
 
 @dataclass(frozen=True)
 class _Markup:
-    """The title, speakers and headings that a file's styles or Markdown identify."""
+    """The title, speakers and headings that a file marks explicitly, with paragraph styles or Markdown."""
 
     title: str | None = None
     speakers: Set[str] = frozenset()
@@ -213,7 +213,10 @@ def _parse_document(document: body.Document, read_as: ReadAs) -> Reading:
 
 
 def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Markup) -> Reading:
-    """Reads lines as records, a script or prose. A title among them is appended to the markup's title."""
+    """Parses lines as subtitles or a table, or else as speaker-labelled turns, or else as plain prose.
+
+    A title found in the lines is appended to `markup.title`.
+    """
     title = markup.title
     found = None if read_as.prose else _parse_records(lines, read_as)
     if found is None:
@@ -251,7 +254,10 @@ def _parse_records(lines: Sequence[str], read_as: ReadAs) -> Reading | None:
 
 
 def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tuple[str, Transcript | None]:
-    """Returns the layout's name, if it has one, and the transcript, which is None if the lines are prose."""
+    """Parses lines that have speaker labels or timestamps.
+
+    Returns the name of the app whose layout matched (or "") and the transcript (or None for plain prose).
+    """
     if read_as.prose:
         return "", None
     if read_as.speakers:
@@ -263,7 +269,10 @@ def _parse_script(lines: Sequence[str], read_as: ReadAs, known: Set[str]) -> tup
 
 
 def _headings_inside_turns(transcript: Transcript, headings: Set[str]) -> set[str]:
-    """Returns the headings that ended up inside a speaker's turn, except questions, which may be speech."""
+    """Returns the document's headings that were parsed as paragraphs of a speaker's turn.
+
+    A heading that ends like a sentence, such as a question, is not returned, because it may be speech.
+    """
     turns = (turn for turn in transcript.turns if turn.speaker) if headings else ()
     paragraphs = (paragraph for turn in turns for paragraph in turn.text.split("\n")[1:])
     return {text for text in paragraphs if text in headings and not ends_full_sentence(text)}

@@ -1,4 +1,7 @@
-"""Stet's own JSON. Its suggestions are taken back out of the text, so that their review can go on."""
+"""Reads Stet's own JSON export.
+
+The export has the suggestions applied to its text. They are undone here, so that the review can continue.
+"""
 
 import re
 from bisect import bisect_left
@@ -33,7 +36,7 @@ def parse(root: JsonNode) -> Transcript | None:
         text, speaker = item["text"].text, item["speaker"].text
         spans = list(_infer_causes(text, list(_parse_suggestion_spans(item, text)), closing.get(speaker)))
         block = _parse_block(item, text, spans)
-        if render(block).text != text:  # A script has changed the text and left the offsets behind.
+        if render(block).text != text:  # The text was edited outside Stet, so the stored offsets are stale.
             spans, block = [], _parse_block(item, text, [])
         else:
             block = replace(block, checks=tuple(_parse_checks(item, View(text, tuple(spans)))))
@@ -42,7 +45,7 @@ def parse(root: JsonNode) -> Transcript | None:
         turns.append(
             Turn(speaker or None, cut_long_block(block), *item.times(), headings=tuple(_parse_headings(item)))
         )
-    # If the file doesn't say who set its marks, word times suggest that it came from ASR.
+    # If the file doesn't say who punctuated it, assume a speech recogniser did whenever the words have times.
     marks_by = (
         MarksBy.RECOGNISER if any(block.words for turn in turns for block in turn.blocks) else MarksBy.AUTO
     )
@@ -81,10 +84,10 @@ def _parse_suggestion_spans(turn: JsonNode, text: str) -> Iterator[Span]:
 
 
 def _infer_causes(text: str, spans: list[Span], closing: Suggestion | None) -> Iterator[Span]:
-    """Works out `cause` and `before_name`, which the JSON doesn't hold.
+    """Fills in each suggestion's `cause` and `before_name`, which the JSON doesn't store.
 
-    A capital was caused by the mark or removal before its word if both have the same confidence. `closing`
-    is the suggestion that ended this speaker's last turn.
+    A capital letter counts as caused by the punctuation mark or removal just before it if both have the same
+    confidence. `closing` is the suggestion that ended the same speaker's previous turn.
     """
     words = [match.start() for match in re.finditer(r"\b\w", text)] if spans else []
     causes = {(0, closing.confidence): closing.feature} if closing and closing.is_mark else {}
@@ -116,7 +119,8 @@ def _parse_block(turn: JsonNode, text: str, spans: list[Span]) -> Block:
     words: list[TimedWord] = []
     for word in _parse_timed_words(turn, text, spans):
         if words and word.start < words[-1].end:
-            # Overlapping words come from one replacement, so they merge into one word that spans their times.
+            # Two words overlap when one replacement produced both. Merge them into one word that covers both
+            # times.
             word = replace(word, start=words[-1].start, begins=words.pop().begins)
         words.append(word)
     return Block("".join(parts) + text[done:], tuple(span.suggestion for span in spans), tuple(words))
@@ -134,8 +138,8 @@ def _parse_checks(turn: JsonNode, view: View) -> Iterator[Check]:
             if check.kind is CheckKind.SPEECH:
                 yield replace(check, start=end, end=end)
             elif 0 <= start < end:
-                # The JSON gives the risk of the text as shown, while a `Check` holds that of the original
-                # words.
+                # The JSON stores the risk that the displayed words are wrong, but `Check.risk` refers to the
+                # original words. So the risk is inverted if the correction has been applied.
                 is_applied = (
                     check.heard and view.text[check.start : check.end].casefold() == check.heard.casefold()
                 )

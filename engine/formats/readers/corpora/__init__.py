@@ -1,1 +1,1 @@
-"""The formats of research corpora and benchmarks."""
+"""Readers for the file formats of research corpora, annotation tools and benchmarks."""

@@ -12,11 +12,9 @@ _LONGEST_CHAIN = 16
 
 
 def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
-    """Reads ELAN's .eaf: tiers of annotations, each between two time slots or tied to an annotation of a
-    parent tier.
+    """Reads ELAN's .eaf files. An annotation spans two time slots, or takes its times from a parent.
 
-    pympi reads only from a path, and with no limit on entities or nesting, so `parse_xml` does the
-    parsing.
+    pympi is not used, because it reads only from a path and doesn't limit XML entities or nesting.
     """
     if root.tag != "ANNOTATION_DOCUMENT":
         return None
@@ -37,7 +35,7 @@ def parse_elan(root: Element, chosen: Collection[str]) -> Reading | None:
         return slots.get(item.get("TIME_SLOT_REF1")), slots.get(item.get("TIME_SLOT_REF2"))
 
     def speaker_of_tier(tier: Element) -> str:
-        """Returns the tier's speaker. A dependent tier that names none has its parent's."""
+        """Returns the tier's speaker. A tier without one inherits the speaker of its parent tier."""
         for _ in range(_LONGEST_CHAIN):
             if tier.get("PARTICIPANT") or tier.get("PARENT_REF") not in elements:
                 break
@@ -68,7 +66,7 @@ def parse_exmaralda(root: Element, chosen: Collection[str]) -> Reading | None:
     times: dict[str | None, float] = {}
     time = 0.0
     for point in root.iter("tli"):
-        # A point may have no time. It then gets a millisecond after the previous one, to keep its order.
+        # A timeline point without a time is placed a millisecond after the previous point, to keep the order.
         given = number_to_seconds(point.get("time"))
         time = times[point.get("id")] = round(time + 0.001, 3) if given is None else given
     tiers = []

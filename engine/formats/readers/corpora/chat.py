@@ -1,4 +1,4 @@
-"""TalkBank's CHAT: a `*CHI:` line for each utterance, among `@` headers and dependent `%` tiers."""
+"""Reads TalkBank's CHAT format, in which utterances (`*CHI:`) are mixed with `@` headers and `%` tiers."""
 
 import re
 from collections.abc import Collection
@@ -13,12 +13,12 @@ _HEADER = re.compile(r"^@(?:UTF8|Begin|Participants:)|^\*[A-Z\d]{1,7}:\t", re.MU
 _UTTERANCE = re.compile(r"\*([^\s:]{1,20}):(.*)", re.DOTALL)
 _BULLET = re.compile(r"[\x15•](?:[^\x15•]{0,200}?_)??(\d{1,10})_(\d{1,10})-?[\x15•]")
 _DELIVERY = "⇗↗→↘⇘∞↑↓↻⌈⌉⌊⌋∆∇°◉▁▔☺♋⁎⁇∬∮§∙∾⤇⤆≠↫ˈˌ⁑〔〕"
-"""The marks for intonation, overlap, pace, loudness, voice and stress."""
+"""CHAT's symbols for intonation, overlap, pace, loudness, voice quality and stress."""
 _CODES = tuple(
     (re.compile(code), plain)
     for code, plain in (
         (r"\x15[^\x15]*\x15|\[[^\[\]]*\]|\([\d:.]+\)", " "),  # Notes, retracings and pauses.
-        # Events, omitted words and linkers.
+        # Events such as "&=laughs", unspoken words such as "0is", and utterance links such as "+<".
         (r"(?<!\S)(?:&[=*{}]\S*|0\S*(?<![.?!])|\+[\"^<,+≈≋])(?!\S)", " "),
         (r"↫[^↫\s]*↫", ""),  # The repeated sounds of a stutter, as in "↫b-b↫boat".
         (f"[{_DELIVERY}]", ""),
@@ -31,13 +31,16 @@ _CODES = tuple(
         (r"(?<!\s)\s++(?=[.,?!;…])", ""),
     )
 )
-"""The codes of the main tier, with what takes their place. A word such as "(be)cause" is spelt in full."""
+"""Patterns for the CHAT codes within an utterance, each with its plain-text replacement.
+
+For example, "(be)cause" becomes "because".
+"""
 
 
 def parse(text: str, _chosen: Collection[str]) -> Reading | None:
     if len(list(islice(_HEADER.finditer(text[:20_000].replace("\r", "\n")), 2))) < 2:
         return None
-    # A line that starts with a tab goes on from the one above.
+    # An indented line continues the previous line.
     entries = re.split(r"\n(?=\S)", "\n".join(split_lines(text)).strip())
     if not entries[0].startswith(("@", "*")):
         return None

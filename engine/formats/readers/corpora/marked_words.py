@@ -1,4 +1,7 @@
-"""Punctuation benchmarks: a word and the mark after it on each line. An empty line ends a turn."""
+"""Reads punctuation benchmarks, in which each line has a word and its label, such as "yes<tab>COMMA".
+
+A blank line ends a turn.
+"""
 
 import csv
 from collections import Counter
@@ -30,13 +33,13 @@ def _column_of_marks(sample: Sequence[str], separator: str) -> int | None:
     marks = [(column, cell) for row in rows for column, cell in enumerate(row) if cell in _MARKS]
     counts = Counter(column for column, _ in marks)
     column = max(counts, key=lambda column: (counts[column], column), default=0)
-    # Without tabs, a single kind of label could be prose, as in "Jackie O".
+    # Unless the separator is a tab, require two different labels, because "Jackie O" could be prose.
     sure = separator == "\t" or len({cell for at, cell in marks if at == column}) > 1
     return column if sure and 2 * counts[column] > len(sample) else None
 
 
 def _words_with_marks(lines: Sequence[str], separator: str, column: int) -> list[str | None]:
-    """Each word with its mark, and None between turns."""
+    """Returns each word with its punctuation appended, and None for each break between turns."""
     words: list[str | None] = []
     for number, line in enumerate(lines, 1):
         row = _split_row(line, separator)
@@ -53,8 +56,7 @@ def _words_with_marks(lines: Sequence[str], separator: str, column: int) -> list
 
 
 def _split_row(line: str, separator: str) -> list[str]:
-    """Splits a row into cells. In tab-separated text, quotation marks are speech unless every cell has
-    them."""
+    """Splits a row into cells. A tab-separated row is read with CSV quoting only if it ends with a quote."""
     if separator == " ":
         return line.split()
     quoted = '"' in line and len(line) < _LONGEST_ROW and (separator != "\t" or line.endswith('"'))

@@ -34,7 +34,8 @@ def parse_ctm(lines: Sequence[str]) -> Transcript | None:
     if first is None:
         return None
     sample = [_CTM_ROW.fullmatch(line) for _, line in islice(rows, first, first + 10)]
-    # Prose can have two numbers in the right places. Only a CTM repeats its first word, the recording.
+    # Prose can have numbers in the right fields by chance. A real CTM also has ";;" comments, or repeats the
+    # recording's name in the first field and has fractional times.
     names = [row[1] for row in sample if row]
     repeats, has_fraction = len(set(names)) < len(names), any("." in row[3] + row[4] for row in sample if row)
     commented = any(line.startswith(";;") for line in lines[: rows[first][0]])
@@ -60,7 +61,7 @@ def parse_ctm(lines: Sequence[str]) -> Transcript | None:
 
 
 def _passages_of_recording(channels: dict[str, list[RawWord]], name: str) -> list[Passage]:
-    """Each channel is taken for a speaker, if there is more than one."""
+    """Merges a recording's channels by time. If there are several, each channel is taken for a speaker."""
     return merge_by_time(
         replace(passage, speaker=passage.speaker or (f"{name} {channel}" if len(channels) > 1 else None))
         for channel, words in channels.items()
@@ -69,8 +70,7 @@ def _passages_of_recording(channels: dict[str, list[RawWord]], name: str) -> lis
 
 
 def parse_stm(lines: Sequence[str]) -> Transcript | None:
-    """Reads NIST's STM: a line for each segment, with its recording, channel, speaker, start, end and
-    labels."""
+    """Reads NIST's STM: a line for each segment, with its recording, channel, speaker, times and text."""
     recordings: dict[str, list[re.Match[str]]] = {}
     above = []
     for line in lines:

@@ -28,7 +28,7 @@ _CLOSING = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.
 
 
 def meeting_name_in(head: bytes) -> str | None:
-    """The meeting named in a file's first bytes."""
+    """Returns the meeting id from the first bytes of a NITE words file, or None for any other file."""
     match = _MEETING.search(head.replace(b"\0", b""))
     return match[1].decode("ascii", "replace") if match else None
 
@@ -53,7 +53,7 @@ def _is_long_silence(ends: float | None, begins: float | None) -> bool:
 
 
 def parse_channel(root: Element) -> list[Passage]:
-    """One speaker's utterances."""
+    """Returns the utterances in one speaker's words file."""
     name = attribute_value(root, "id").split(".")
     speaker = speaker_name(name[1]) if len(name) > 2 else None
     words: list[RawWord] = []
@@ -74,11 +74,11 @@ def parse_channel(root: Element) -> list[Passage]:
         if not words and spelled in _STOPS:
             continue
         if words and (joins_next or (not opens and (mark or _CLOSING.fullmatch(spelled)))):
-            # A laugh or cough has a mark of its own, which would double the one before it.
+            # A laugh or cough has its own punctuation, so two marks can meet. Keep only the stronger one.
             if spelled in _STOPS and parts[-1][-1] in _STOPS:
                 spelled = max(parts[-1].pop(), spelled, key=_STOPS.index)
             parts[-1].append(spelled)
-            # A mark's times say nothing about when the word ended, unless nothing else does.
+            # Ignore a punctuation mark's end time, unless the word before it has none.
             if ends is not None and (words[-1].ends is None or any(map(str.isalnum, spelled))):
                 words[-1] = replace(words[-1], ends=ends)
             if words[-1].begins is None and parts[-1][0] in '"([':

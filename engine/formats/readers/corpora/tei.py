@@ -1,4 +1,4 @@
-"""Speech in TEI, as archives keep it: a `u` for each utterance, which points to its speaker and times."""
+"""Reads TEI XML transcripts, in which each utterance is a `u` element that refers to a speaker and times."""
 
 from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
@@ -31,7 +31,10 @@ def parse(root: Element, _chosen: Collection[str]) -> Reading | None:
 
 
 def _speech_in_element(element: Element) -> Iterator[str]:
-    """Yields an element's speech. Where each word is an element, the white space around them is ignored."""
+    """Yields an element's speech.
+
+    If the words are in `w` elements, the white space between them is ignored.
+    """
     has_words = element.find("{*}w") is not None
     yield "" if has_words else element.text or ""
     for child in element:

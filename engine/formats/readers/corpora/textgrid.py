@@ -1,7 +1,7 @@
-"""Praat's TextGrid in its long and short text forms.
+"""Reads Praat's TextGrid files, in both the long and the short text format.
 
-Praat itself reads only the numbers and strings that stand free, and so does this. pympi goes by line numbers,
-and takes a time such as 1e-05 for 5 seconds.
+Like Praat, this reads only the free-standing numbers and quoted strings. pympi is not used, because it relies
+on line positions and misreads a time such as 1e-05 as 5 seconds.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Telling an annotation tool's tiers of speech from those of glosses, gestures and notes."""
+"""Picks the tiers of an annotation file that hold speech, as opposed to glosses, gestures or notes."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -34,18 +34,19 @@ class Tier:
     participant: str = ""
     parent: str | None = None
     is_coded: bool = False
-    """Whether the tier's values come from a closed list or mark points in time, and so are not speech."""
+    """Whether the tier holds codes instead of speech, such as values from a fixed list or points in time."""
 
 
 def read_tiers(kind: str, tiers: Sequence[Tier], chosen: Collection[str] = ()) -> Reading:
-    """Each speaker's likeliest tier, or else the `chosen` tiers, merged by time."""
+    """Builds a transcript from the `chosen` tiers, or else from each speaker's likeliest speech tier."""
     tiers = [replace(t, items=[item for item in t.items if _is_spoken_text(item.text)]) for t in tiers]
     tiers = [tier for tier in tiers if tier.items]
     groups: dict[str | None, list[Tier]] = {}
     likely = {tier.name: tier for tier in tiers if _may_be_speech(tier) or len(tiers) == 1}
     for tier in tiers:
         if tier.name in (chosen or likely):
-            # A child of a speech tier only annotates that speech, so it belongs to the same speaker.
+            # Group the tiers by speaker. The child of a speech tier annotates it, and so has the same
+            # speaker.
             groups.setdefault(_speaker_of_tier(likely.get(tier.parent or "", tier)), []).append(tier)
     used: list[Tier] = []
     passages: list[Passage] = []
@@ -80,19 +81,21 @@ def _may_be_speech(tier: Tier) -> bool:
     ):
         return False
     texts = [item.text for item in tier.items]
-    # A tier of codes repeats a few values. A tier of references or counters has values that end in a digit.
+    # Rule out category codes, which repeat a few values, and reference numbers, which end in a digit.
     is_closed = len(texts) >= 12 and len(set(texts)) <= min(len(texts) // 4, 12)
     return not is_closed and not all(text[-1].isdigit() and " " not in text for text in texts)
 
 
 def _split_tier_name(tier: Tier) -> list[str]:
-    """Splits a tier's name, such as "tx@Ana", into parts. Initials are dropped, as they may spell a tier
-    code."""
+    """Splits a tier's name into parts: "tx@Ana" gives ["tx", "Ana"].
+
+    A speaker's initials are dropped, because "GE" or "FT" could be mistaken for a tier type.
+    """
     return [part for part in _PARTS.split(tier.name[:200]) if part and not (len(part) < 4 and part.isupper())]
 
 
 def _speaker_of_tier(tier: Tier) -> str | None:
-    """The participant, or else the tier's name less the words that only say what kind of tier it is."""
+    """Returns the tier's participant, or else its name without type words: "Ana-speech" gives "Ana"."""
     name = tier.participant or tier.name[:200].rpartition("@")[2]
     if not tier.participant and any(map(_SPEECH.fullmatch, _split_tier_name(tier))):
         name = " ".join(part for part in _PARTS.split(name) if not _SPEECH.fullmatch(part) or part == "V")

@@ -1,4 +1,4 @@
-"""Transcriber's .trs: turns that are cut by sync points, and by `Who` where voices overlap."""
+"""Reads Transcriber's .trs files. `Sync` elements give the times, and `Who` marks overlapping speakers."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -39,7 +39,7 @@ def _passages_of_turn(turn: Element, names: dict[str, str]) -> Iterator[Passage]
 
 
 def _is_sound_event(element: Element) -> bool:
-    """Whether the element is a laugh or a noise at one point. Other events only describe nearby words."""
+    """Whether the element is a laugh or a noise at one instant, and not a note about nearby words."""
     is_noise = element.tag == "Vocal" or (element.tag == "Event" and element.get("type", "noise") == "noise")
     return (
         is_noise and bool(element.get("desc")) and element.get("extent", "instantaneous") == "instantaneous"

@@ -1,1 +1,1 @@
-"""The files of word processors and transcription editors."""
+"""Readers for the files of word processors and transcription editors."""

@@ -1,4 +1,4 @@
-"""A document as paragraphs and tables, whichever program wrote it."""
+"""A common model of Word, RTF, OpenDocument, HTML and PDF files: a sequence of paragraphs and tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +16,13 @@ class Paragraph:
     text: str
     """The paragraph's text, with a line feed for each line break."""
     style: str = ""
-    """The style's name in lower case, as Word has it: "title", "heading 1"."""
+    """The style's name in lower case, using Word's names, such as "title" or "heading 1"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     rows: list[list[str]]
-    """The cells of each row. A line feed separates a cell's paragraphs."""
+    """The cells of each row. A line feed separates the paragraphs within a cell."""
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,21 @@ class Document:
 
 
 def texts_of_item(item: Paragraph | Table) -> list[str]:
-    """A paragraph's text, or that of each of a table's cells."""
+    """Returns a paragraph's text as a one-item list, or the texts of all of a table's cells."""
     return [item.text] if isinstance(item, Paragraph) else [cell for row in item.rows for cell in row]
 
 
 def join_paragraphs(items: Iterable[Paragraph | Table]) -> str:
-    """The contents of a cell or a comment, with a line for each paragraph."""
+    """Joins the contents of a cell or a comment into one string, with a line for each paragraph."""
     texts = (text for item in items for text in texts_of_item(item))
     return "\n".join(text.strip(" \t\n") for text in texts if text.strip())
 
 
 def split_title(items: Sequence[Paragraph | Table]) -> tuple[str | None, list[Paragraph | Table]]:
-    """Splits off a first paragraph that has the title style or is the only top-level heading, as the
-    title."""
+    """Returns the document's title, if any, and the other non-empty items.
+
+    The first paragraph is the title if it has the Title style or is the only top-level heading.
+    """
     filled = [item for item in items if isinstance(item, Table) or item.text.strip()]
     headings = [item for item in filled if isinstance(item, Paragraph) and item.style == "heading 1"]
     first = filled[0] if filled else None
@@ -59,7 +61,10 @@ def heading_texts(items: Sequence[Paragraph | Table]) -> set[str]:
 
 
 def to_plain_lines(items: Sequence[Paragraph | Table]) -> Iterator[str]:
-    """Each paragraph or cell with an empty line below it. A form's rows read as "Date: 3 May"."""
+    """Yields the lines of each paragraph or cell, followed by a blank line.
+
+    In a two-column form, each row becomes one line, such as "Date: 3 May".
+    """
     for item in items:
         texts = texts_of_item(item)
         if isinstance(item, Table) and len(items) > 1 and all(map(_is_form_field, item.rows)):
@@ -101,7 +106,7 @@ def read_tables(document: Document, chosen: Sequence[Role]) -> Reading | None:
 
 
 def main_table(items: Sequence[Paragraph | Table]) -> Table | None:
-    """The table with the most text, of those with several columns."""
+    """Returns the table with the most text, ignoring tables that have only one column."""
     tables = (item for item in items if isinstance(item, Table) and any(row[1:] for row in item.rows))
     return max(tables, key=lambda table: sum(map(len, texts_of_item(table))), default=None)
 

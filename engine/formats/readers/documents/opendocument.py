@@ -1,4 +1,4 @@
-"""LibreOffice's texts and spreadsheets: .odt and .ods, and their flat XML forms."""
+"""Reads LibreOffice documents and spreadsheets: .odt and .ods, and their flat XML forms."""
 
 import re
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ _ASIDES = {"note": "the footnotes", "annotation": "the comments", "text-box": "t
 _UNSEEN = {*_ASIDES, "tracked-changes", "frame", "custom-shape", "ruby-text", "table-of-content"}
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MOST_REPEATS = 16
-"""The cap on a repeat count of spaces or cells, so that a small file can't expand to a vast text."""
+"""The limit on a repeat count for spaces or cells, so that a small file can't expand enormously."""
 
 
 def read_content_xml(archive: Archive) -> Element | None:
-    """The root of the content, or None if the archive is of another kind."""
+    """Returns the root of content.xml, or None if the archive is not an OpenDocument file."""
     manifest = archive.part("META-INF/manifest.xml")
     if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
         raise UnreadableError("it has a password; save it without one")

@@ -1,4 +1,4 @@
-"""PDF with a text layer. Its pages become lines, less their headers, footers and line numbers."""
+"""Reads PDFs that have a text layer, removing page headers, footers and line numbers."""
 
 import io
 import logging
@@ -28,16 +28,20 @@ _PAGE_NUMBER = re.compile(
     r"(?i)\W*(?:(?:page|seite|p[aá]gina|strona|p\.) ?)?#(?: ?(?:of|/|von|de|sur|z) ?#)?\W*"
 )
 _NUMBER = re.compile(r"(?<![\d:])\d++(?!:\d)")
-"""Matches a number other than a time, so that "Ana  0:04" and "Ana  9:30" are not taken for one header."""
+"""Matches a number that isn't part of a time.
+
+Page headers are compared with their numbers masked. Masking times too would make the speaker headings "Ana
+0:04" and "Ana 9:30" look like a repeated header.
+"""
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _NO_TEXT = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff]")
 
-# pypdf logs each flaw that it works around, which Python would print.
+# pypdf logs every flaw that it works around. Without a handler, Python would print those to stderr.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
-@lru_cache(maxsize=1)  # A preview reads the same file again and again, and this step is slow.
+@lru_cache(maxsize=1)  # Cached, because PDF parsing is slow and the import preview rereads the same file.
 def parse_contents(data: bytes) -> Document:
     pages = _extract_page_lines(data)
     blank = [str(number) for number, page in enumerate(pages, 1) if not any(page)]
@@ -51,7 +55,7 @@ def parse_contents(data: bytes) -> Document:
 
 
 def parse_printed_text(text: str) -> Document | None:
-    """Text that was printed to a file or taken from a PDF, if it has form feeds and pages with furniture."""
+    """Reads plain text that has form feeds and page headers or footers. Returns None for any other text."""
     pages = [[line.rstrip() for line in split_lines(page)] for page in text.split("\f") if page.strip()]
     if len(pages) > 1 and _remove_headers_and_footers(pages):
         return _document_from_pages("plain text", pages, has_furniture=True)
@@ -71,7 +75,7 @@ def _document_from_pages(kind: str, pages: list[list[str]], has_furniture: bool)
 
 
 def _extract_page_lines(data: bytes) -> list[list[str]]:
-    """Each page's lines, spaced out as they are printed."""
+    """Returns the lines of each page, with spaces that imitate the printed layout."""
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError, LimitReachedError
 
@@ -93,20 +97,24 @@ def _extract_page_lines(data: bytes) -> list[list[str]]:
         raise UnreadableError("it is a PDF with a password; save a copy without one") from error
     except (LimitReachedError, RecursionError) as error:
         raise UnreadableError("it is a PDF with a part that is too large or too deeply nested") from error
-    except Exception as error:  # pypdf lets errors of any type out of a damaged file.
+    except Exception as error:  # A damaged file can make pypdf raise any type of error.
         raise UnreadableError("it is a PDF that is cut off or damaged") from error
     plain = (_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text) for text in texts)
     return [[line.rstrip() for line in _NO_TEXT.sub("", text).split("\n")] for text in plain]
 
 
 def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
-    """Blanks page numbers, and the lines that recur in one place at the pages' edges but not between them."""
+    """Blanks page numbers, headers and footers in place, and returns whether there were any.
+
+    A header or footer is a line that recurs at the same position near the top or bottom of many pages, and
+    almost nowhere else.
+    """
     keys = [
         {at: _header_comparison_key(x, number) for at, x in enumerate(page) if x}
         for number, page in enumerate(pages)
     ]
     anywhere = Counter(key for page in keys for key in page.values())
-    # Odd and even pages may have different headers, and a first page none.
+    # A header need only be on half the pages: odd and even pages may differ, and the first may have none.
     often = max(2, (len(pages) - 1) // 2)
     removed = False
     for step in (1, -1):
@@ -117,11 +125,13 @@ def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
             for depth, ((at, key), (inner, _)) in enumerate(pairwise(candidates)):
                 recurs = places[depth, key] >= max(often, anywhere[key] - 1)
                 if page[at].strip().isdecimal():
-                    # Further in, it may number a line. A page's number rises with the pages.
+                    # A bare number is a page number if it is the outermost line or rises with the pages.
+                    # Otherwise it may be a line number.
                     is_number = not depth or places[depth, key] >= often
                 else:
                     is_number = bool(_PAGE_NUMBER.fullmatch(key))
-                # Two pages can start with "Yes." by accident, so a sentence counts only if it is set apart.
+                # Two pages can both start with "Yes." by chance. So a full sentence counts as a header only
+                # if blank lines separate it from the body.
                 if not (is_number or (recurs and (abs(inner - at) > 2 or not ends_full_sentence(key)))):
                     break
                 page[at], removed = "", True
@@ -129,7 +139,10 @@ def _remove_headers_and_footers(pages: list[list[str]]) -> bool:
 
 
 def _header_comparison_key(line: str, page: int) -> str:
-    """What a header or footer has in common with those of other pages."""
+    """Normalises a line so that the same header on different pages compares equal.
+
+    Numbers become "#", and a bare number becomes its offset from the page's index.
+    """
     text = " ".join(line.split())
     if text.isdecimal() and len(text) < 6:
         return f"page {int(text) - page:+}"
@@ -142,8 +155,10 @@ def _trim_blank_lines(page: list[str]) -> list[str]:
 
 
 def _undo_double_spacing(lines: Sequence[str]) -> Iterator[str]:
-    """Drops the empty lines of double spacing, keeping only gaps that are wider than those in
-    mid-sentence."""
+    """Drops the blank lines of double spacing.
+
+    A gap wider than those within sentences stays as one blank line.
+    """
     filled = [at for at, line in enumerate(lines) if line.strip()]
     within = sorted(
         after - at
@@ -158,7 +173,7 @@ def _undo_double_spacing(lines: Sequence[str]) -> Iterator[str]:
 
 
 def _wide_gaps_to_tabs(lines: Iterator[str]) -> Iterator[str]:
-    """Turns wide gaps into tabs, and joins each line that is indented to the last column to the one above."""
+    """Turns wide gaps between columns into tabs, and rejoins text that wrapped within the last column."""
     parts: list[str] = []
     column = 0
     for line in lines:
@@ -168,10 +183,10 @@ def _wide_gaps_to_tabs(lines: Iterator[str]) -> Iterator[str]:
             continue
         yield " ".join(parts)
         gaps = list(_GAP.finditer(line))
-        # In a justified line every gap is wide.
+        # Compare each gap with the line's median gap, because in justified text all the gaps are wide.
         usual = median(len(gap[0]) for gap in gaps) if len(gaps) > 4 else 1
         wide = [gap for gap in gaps[:6] if len(gap[0]) >= 2 * usual + 2]
-        # Each page's text is spaced at its own scale, so an indent halfway to the column is enough.
+        # Pages are extracted at different scales, so a line indented halfway to the column counts as in it.
         column = (indent + wide[-1].end()) // 2 + 2 if wide else 0
         cells = (line[start:end] for start, end in pairwise([0, *(gap.end() for gap in wide), len(line)]))
         parts = ["\t".join(_collapse_spaces(cell) for cell in cells)]

@@ -1,4 +1,4 @@
-"""Rich Text Format, as f4transkript, MAXQDA, Word and TextEdit write it."""
+"""Reads Rich Text Format (RTF), as written by f4transkript, MAXQDA, Word and TextEdit."""
 
 import re
 from itertools import accumulate, groupby
@@ -10,8 +10,8 @@ from engine.storage.decoding import UnreadableError
 SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 
 _LINE, _CELL, _ROW = "\u2028", "\ufffe", "\uffff"
-# striprtf would end a cell with a bar and a row or line like a paragraph, and add each link's address to its
-# text. These words are rewritten so that it doesn't.
+# Replacements for RTF control words, made before striprtf runs. Otherwise striprtf would lose the difference
+# between lines, rows and paragraphs, end cells with "|", and add each link's address to its text.
 _REWRITTEN = {
     "line": rf"{{\uc0\u{ord(_LINE)} }}",
     "cell": rf"{{\uc0\u{ord(_CELL)} }}",
@@ -24,7 +24,7 @@ _CONTROL = re.compile(rf"\\(?:[\\{{}}]|({'|'.join(_REWRITTEN)})(?![a-z\d]) ?)|([
 _BRACE = re.compile(r"\\.|([{}])")
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _UNSEEN = {"deleted": "the deleted text", "v": "the hidden text"}
-"""The control words that hide text, which striprtf would keep."""
+"""The RTF control words that hide text, with a description for the user. striprtf would keep that text."""
 _HAS_UNSEEN = re.compile(rf"\\(?:{'|'.join(_UNSEEN)})(?![a-z])")
 _ASIDES = {
     "the page headers and footers": re.compile(r"\{\\(?:header|footer)[lrf]?\b"),
@@ -53,7 +53,7 @@ def parse_contents(data: bytes) -> Document:
 def _check_braces(source: str) -> None:
     if not source.endswith("}"):
         raise UnreadableError("its RTF is cut off")
-    if "\\bin" not in source:  # A picture's raw bytes may be braces.
+    if "\\bin" not in source:  # Skip the check if there is binary data, which may contain brace bytes.
         depths = [*accumulate(1 if brace == "{" else -1 for brace in _BRACE.findall(source) if brace)]
         if max(depths) > DEPTH_LIMIT:
             raise UnreadableError(f"its RTF is nested deeper than the limit of {DEPTH_LIMIT} levels")
@@ -62,9 +62,9 @@ def _check_braces(source: str) -> None:
 
 
 def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
-    """The source less its deleted and hidden text, and which of the two it had.
+    r"""Removes deleted and hidden text. Returns the remaining RTF, and descriptions of what was removed.
 
-    Either lasts until its control word comes with a 0, until `\\plain`, or until its group ends.
+    The control words `\deleted` and `\v` apply until `\deleted0` or `\v0`, `\plain`, or the end of the group.
     """
     from striprtf.striprtf import specialchars
 
@@ -72,7 +72,7 @@ def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
         return source, ()
     text_words = {"u", *specialchars} - {"cell", "nestcell", "row"}
     kept, dropped = [], set[str]()
-    groups = [frozenset[str]()]  # The hiding words that are in force in each open group.
+    groups = [frozenset[str]()]  # For each open group, the `_UNSEEN` control words in force.
     for token in _TOKEN.finditer(source):
         word = token[1]
         if token[0] == "{":
@@ -91,7 +91,7 @@ def _strip_deleted_and_hidden_text(source: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _rewrite_for_striprtf(match: re.Match[str]) -> str:
-    """A byte past ASCII becomes an escape, which is then read in the file's code page."""
+    """Applies `_REWRITTEN`, and escapes non-ASCII bytes so that striprtf uses the file's code page."""
     return f"\\'{ord(match[2]):x}" if match[2] else _REWRITTEN.get(match[1], match[0])
 
 

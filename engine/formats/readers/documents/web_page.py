@@ -1,4 +1,4 @@
-"""HTML: a saved web page, a podcast's transcript, noScribe's or oTranscribe's, or SAMI captions."""
+"""Reads HTML: saved web pages, podcast transcripts, noScribe and oTranscribe files, and SAMI captions."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,10 @@ _FURNITURE = (
 )
 _NOSCRIBE_ANCHOR = re.compile(r"ts_(\d{1,10})_(\d{1,10})(?:_.*)?")
 _SYNC = re.compile(r"""(?i)<sync\s+start\s*=\s*["']?(\d{1,10})[^<>]{0,80}>""")
-"""Matches the sync tags of SAMI captions, which are seldom closed and so would nest ever deeper."""
+"""Matches the <SYNC> tags of SAMI captions.
+
+They are replaced before parsing, because they are seldom closed and would exceed the nesting limit.
+"""
 _SHOWN_STAMP = re.compile(r" ?\[\d\d:\d\d:\d\d\]")
 _TIME = re.compile(rf"[\[(]?{CLOCK}[\])]?")
 _BRACKETED_STAMP = re.compile(r"[\[(] (\[[\d:.]{12}\]) [\])]")
@@ -57,7 +60,7 @@ def parse_html(text: str) -> Element:
 
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
     root = etree.fromstring(text.encode(errors="replace"), parser)
-    # At a limit the parser stops with what it has, and raises nothing.
+    # When lxml hits a size or depth limit, it returns a truncated tree without raising, so check its log.
     for error in parser.error_log.filter_from_fatals():
         if "depth" in error.message:
             raise UnreadableError(f"its HTML is nested deeper than the limit of {DEPTH_LIMIT} levels")
@@ -83,7 +86,7 @@ def paragraphs_and_tables(element: Element) -> list[Paragraph | Table]:
 
 
 def _main_content_element(root: Element, length: int) -> Element:
-    """The element that the page marks as its content, if most of the text is there."""
+    """Returns the page's <article> or <main> element if that holds most of the text, and otherwise `root`."""
     for path in (".//article", ".//main"):
         part = max(root.findall(path)[:20], key=_text_length, default=None)
         if part is not None and length < 2 * _text_length(part) < 2 * length:
@@ -97,7 +100,10 @@ def _text_length(element: Element) -> int:
 
 
 def _text_runs_and_blocks(element: Element) -> Iterator[str | Paragraph | Table]:
-    """Runs of text, with an empty paragraph at each block's edge that gives the style of what follows."""
+    """Yields an element's content in order, as strings, tables and paragraphs.
+
+    An empty `Paragraph` marks each boundary of an HTML block, and carries the style of the text that follows.
+    """
     yield _SPACES.sub(" ", element.text or "")
     for child in element:
         tag = child.tag
@@ -121,7 +127,10 @@ def _text_runs_and_blocks(element: Element) -> Iterator[str | Paragraph | Table]
 
 
 def _parse_table(table: Element) -> Table | None:
-    """Converts an HTML table. Returns None for one that only lays out the page."""
+    """Converts an HTML table.
+
+    Returns None if it is a single row or holds other tables, as page layouts do.
+    """
     rows = [
         list(nearest_descendants(row, ("td", "th"), ())) for row in nearest_descendants(table, ("tr",), ())
     ]
@@ -131,7 +140,7 @@ def _parse_table(table: Element) -> Table | None:
 
 
 def _text_with_timestamp(element: Element) -> str | None:
-    """The text of an element that gives a time, with that time as a stamp."""
+    """Returns an element's text with its time as a bracketed timestamp, or None if it carries no time."""
     if anchor := _NOSCRIBE_ANCHOR.fullmatch(element.get("name") or element.get("href") or ""):
         text = _SHOWN_STAMP.sub("", _SPACES.sub(" ", "".join(element.itertext())))
         return (
@@ -148,7 +157,7 @@ def _text_with_timestamp(element: Element) -> str | None:
 
 
 def otranscribe_contents(root: JsonNode) -> Document | None:
-    """Reads oTranscribe's .otr: JSON around the HTML of its editor, with a span for each timestamp."""
+    """Reads oTranscribe's .otr files: JSON that holds the editor's HTML, with a span for each timestamp."""
     page = root["text"].value
     if not isinstance(page, str) or "segments" in root or "result" in root:
         return None

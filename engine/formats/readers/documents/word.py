@@ -1,6 +1,6 @@
-"""Reads Word files: Stet's own exports by their styles, and others like any other document.
+"""Reads Word files. Stet's own exports are read by their paragraph styles, and others by their text.
 
-Tracked changes become pending edits, and comments and headings are put back at their words.
+Tracked changes become pending edits. Comments and headings are attached to the words that they belong to.
 """
 
 import re
@@ -40,7 +40,7 @@ _STAMP = re.compile(rf"(?<=\s)\[({CLOCK})\] (?=\S)")
 def parse(
     package: OfficePackage, read_as: ReadAs, parse_document: Callable[[Document, ReadAs], Reading]
 ) -> Reading:
-    """`parse_document` reads a file that doesn't have Stet's styles."""
+    """Reads a Word file. If it doesn't have the styles of a Stet export, `parse_document` reads its body."""
 
     def read(*, accepts: bool = True, without: Container[str] = ()) -> Reading:
         body = [
@@ -62,7 +62,8 @@ def parse(
     marked = ReviewedWordFile(package, is_export=False).version
     headings = _section_headings(marked.headings, found.transcript)
     without = {heading.text for _, heading in headings}
-    # A program's own layout, such as that of Word's Transcribe, may be known only by its headings.
+    # Reread the file without its section headings. But keep the first result if that changes the detected
+    # format, since some layouts, such as Word's Transcribe, are recognised by their headings.
     if without and (rest := read(without=without)).transcript.turns and rest.kind == found.kind:
         found = rest
     else:
@@ -85,7 +86,7 @@ def _parse_export(body: Sequence[Paragraph | Table]) -> Reading:
 
 
 def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript) -> list[tuple[int, Heading]]:
-    """Leaves out those that begin with a speaker's label, and one that was read as the title."""
+    """Returns the headings that name sections, leaving out speaker labels and the document's title."""
     speakers = {turn.speaker.casefold() for turn in read.turns if turn.speaker}
     levels = Counter(heading.level for _, heading in headings)
 
@@ -98,10 +99,11 @@ def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript)
 
 
 def _with_edits(rejected: Transcript, accepted: Transcript, marked: Sequence[Word]) -> tuple[Turn, ...]:
-    """The turns as they were before the tracked changes, with those as pending edits."""
+    """Returns the turns as they were before the tracked changes, with each change as a pending edit."""
     words = words_of(accepted.turns, frozenset())
     for word, place in zip(marked, counterparts(marked, words), strict=True):
-        # A change in a speaker's label is credited to the word after it.
+        # Copy each change's author to the matching word. A change in a speaker's label has no matching word,
+        # so its author goes to the next word.
         for index in (place or range(len(words))[place.start : place.start + 1]) if word.author else ():
             words[index] = words[index]._replace(author=word.author)
     sent = Version(words_of(rejected.turns, frozenset()))
@@ -109,7 +111,7 @@ def _with_edits(rejected: Transcript, accepted: Transcript, marked: Sequence[Wor
 
 
 def _is_details_line(item: Paragraph | Table) -> bool:
-    """Whether it is a line of the block that Stet writes under the title."""
+    """Whether the item is one of the "Field:<tab>value" lines that Stet's exports put under the title."""
     return isinstance(item, Paragraph) and item.style == "details" and bool(_DETAIL.match(item.text))
 
 

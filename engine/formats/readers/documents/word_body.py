@@ -1,4 +1,4 @@
-"""The paragraphs and tables of a .docx file, as they read with every tracked change accepted, or rejected."""
+"""Reads the paragraphs and tables of a .docx file, with its tracked changes all accepted or all rejected."""
 
 import re
 from collections.abc import Container, Iterable, Iterator
@@ -12,7 +12,10 @@ from engine.formats.readers.parts.xml_tree import attribute_value, local_name, n
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 INSERTED, DELETED = ("ins", "moveTo"), ("del", "moveFrom")
 BESIDE_THE_TEXT = {"pPr", "rPr", "drawing", "pict", "object", "Fallback", "rt"}
-"""The properties, whose `tab` is a tab stop, and what floats beside the text."""
+"""The tags that are skipped when collecting text: formatting properties, drawings and ruby annotations.
+
+Properties must be skipped because a `tab` element inside them defines a tab stop, not a tab character.
+"""
 _NUMBER_FIRST = re.compile(r"\A\s*\d+\.(?=\s|$)")
 _TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
 
@@ -20,7 +23,10 @@ _TIME_LAST = re.compile(rf"(?:^|\s)[\[(]?{CLOCK}(?: ?[-–] ?{CLOCK})?[\])]?$")
 def parse_contents(
     package: OfficePackage, *, accepts: bool = True, without: Container[str] = ()
 ) -> list[Paragraph | Table]:
-    """The body in order, without these headings. Headers, footnotes and comments are in other parts."""
+    """Returns the body's paragraphs and tables, skipping any heading whose text is in `without`.
+
+    Tracked changes are accepted if `accepts` is True, and rejected otherwise.
+    """
     return list(
         _paragraphs_and_tables(package.main, style_names(package), DELETED if accepts else INSERTED, without)
     )
@@ -39,7 +45,7 @@ def style_names(package: OfficePackage) -> dict[str, str]:
 
 
 def styles_in_use(package: OfficePackage) -> set[str]:
-    """The names of the paragraphs' styles, in lower case."""
+    """Returns the lower-case names of the paragraph styles that the document uses."""
     names, keys = (
         style_names(package),
         {attribute_value(use, "val") for use in package.main.iterfind(".//{*}pStyle")},
@@ -48,7 +54,7 @@ def styles_in_use(package: OfficePackage) -> set[str]:
 
 
 def split_heading(text: str) -> tuple[str, str]:
-    """The name and the times in a paragraph of the style Speaker."""
+    """Splits a speaker heading into its name and its time: "3. Ana [0:04]" gives ("Ana", " [0:04]")."""
     name, times = _NUMBER_FIRST.sub("", text).strip(), ""
     if match := _TIME_LAST.search(name):
         name, times = name[: match.start()], match[0]
@@ -69,7 +75,10 @@ def comment_texts_by_id(package: OfficePackage) -> dict[str, tuple[str, str]]:
 def _paragraphs_and_tables(
     parent: Element, names: dict[str, str], left_out: tuple[str, ...], headings: Container[str] = ()
 ) -> Iterator[Paragraph | Table]:
-    """`left_out` has the tags of the tracked changes whose content is not read."""
+    """Yields the paragraphs and tables inside `parent`.
+
+    `left_out` holds the tags of the tracked changes to skip, either `INSERTED` or `DELETED`.
+    """
     unseen, text = {*BESIDE_THE_TEXT, *left_out}, ""
 
     def is_left_out(changes: Iterable[Element]) -> bool:
@@ -95,7 +104,7 @@ def _paragraphs_and_tables(
             continue
         runs = nearest_descendants(element, ("t", "delText", *CHARACTERS), unseen)
         text += "".join(CHARACTERS.get(local_name(run.tag), run.text or "") for run in runs)
-        # A paragraph whose end is left out runs on into the next.
+        # If a tracked change removes the paragraph mark, the text continues into the next paragraph.
         if not is_left_out(element.iterfind("{*}pPr/{*}rPr/*")):
             key = attribute_value(element.find("{*}pPr/{*}pStyle"), "val")
             style = names.get(key, key).lower()

@@ -1,4 +1,4 @@
-"""A Word file as a reviewer left it: each word with its speaker, and who changed or commented on it."""
+"""Reads a reviewed Word file as a list of words, each with its speaker and the author of any change."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -21,7 +21,7 @@ from engine.transcript.merging.versions import Remark, Version, Word, words_in
 from engine.transcript.model import Heading
 
 STET = "Stet"
-"""The author of the tracked changes and comments that Stet exports."""
+"""The author name on the tracked changes and comments that Stet itself exports."""
 UNKNOWN_AUTHOR = "Unknown author"
 
 _COMMENT_EDGES = ("commentRangeStart", "commentRangeEnd", "commentReference")
@@ -36,17 +36,18 @@ class _Paragraph:
     text: str = ""
     style: str = ""
     changes: list[tuple[int, int, str]] = field(default_factory=list)
-    """The start, end and author of each tracked change. A deletion takes no room."""
+    """The start offset, end offset and author of each tracked change. For a deletion, start equals end."""
     comment_edges: list[tuple[int, str]] = field(default_factory=list)
     label_styles: set[str] = field(default_factory=set)
-    """Which of the character styles of a compact layout's labels it has."""
+    """The `_LABEL_STYLES` found in the paragraph. The compact export layout formats its labels with them."""
 
 
 class ReviewedWordFile:
-    """Reads the file with its tracked changes accepted or, if not `accepts`, rejected.
+    """Reads a Word file with its tracked changes accepted or, if `accepts` is False, rejected.
 
-    An export is read by its styles, and Stet's own tracked changes count as what was sent. If not
-    `is_export`, all the text counts as speech, and Stet as one more author.
+    If `is_export` is True, the file is a Stet export: styles identify the speakers, and the changes that Stet
+    itself tracked are treated as part of the original text. Otherwise all the text is speech, and "Stet" is
+    an author like any other.
     """
 
     def __init__(self, package: OfficePackage, *, accepts: bool = True, is_export: bool = True) -> None:
@@ -57,9 +58,11 @@ class ReviewedWordFile:
         self._speakers: set[str] = set()
         self._turn = 0
         self._next_author: str | None = None
-        """Who changed something since the last word, such as a name or a whole paragraph."""
+        """The author of a change outside the speech, such as to a name. The next word is credited to them."""
         self._commented: dict[str, list[tuple[int, int]]] = {}
-        """For each comment, its edges: a word's index, and how many of its characters lie outside."""
+        """Maps each comment's id to its two ends, each as (word index, that word's uncommented
+        characters).
+        """
         self._read_body(package.main)
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
@@ -67,7 +70,10 @@ class ReviewedWordFile:
         self.version = Version(self._words, remarks, self._headings)
 
     def _make_remark(self, key: str, text: str, author: str) -> Remark:
-        """A comment on no word goes on the word beside it."""
+        """Builds the `Remark` for one Word comment.
+
+        A comment that covers no word is put on the nearest word.
+        """
         edges, count = self._commented.get(key, [(0, 0)]), len(self._words)
         (start, head), (stop, tail) = edges[0], edges[min(len(edges), 2) - 1]
         signed = None if author == STET else author or UNKNOWN_AUTHOR
@@ -88,7 +94,7 @@ class ReviewedWordFile:
                 self._add_speech(item, self._consume_compact_label(item))
 
     def _add_heading(self, item: _Paragraph) -> bool:
-        """Returns False if the paragraph is no heading."""
+        """Records the paragraph as a section heading and returns True, or returns False if it isn't one."""
         style = _HEADING_STYLE.fullmatch(item.style)
         if style and item.text.strip():
             self._headings.append((len(self._words), Heading.of(item.text, int(style[1]))))
@@ -96,7 +102,7 @@ class ReviewedWordFile:
         return style is not None
 
     def _read_table(self, table: Element) -> None:
-        """Reads the table layout, whose speech is in the last column, with the speaker before it."""
+        """Reads an export's table layout, in which the last two columns are the speaker and the speech."""
         for row in nearest_descendants(table, ("tr",), ()):
             cells = [
                 [item for item in self._paragraphs_and_tables(cell) if isinstance(item, _Paragraph)]
@@ -120,7 +126,10 @@ class ReviewedWordFile:
                     self._add_speech(item)
 
     def _consume_compact_label(self, item: _Paragraph) -> int:
-        """Opens a turn if a paragraph of the compact layout begins with a label, and returns its length."""
+        """Starts a new turn if a compact-layout paragraph begins with a label.
+
+        Returns the label's length, or 0.
+        """
         label = _COMPACT_LABEL.match(item.text)
         if not label or not (item.label_styles or item.style == "compact speech"):
             return 0
@@ -140,7 +149,7 @@ class ReviewedWordFile:
             self._skip_paragraph(item)
 
     def _skip_paragraph(self, item: _Paragraph) -> None:
-        """Passes over a paragraph that is not speech. Its comments and changes go to the next word."""
+        """Skips a paragraph that is not speech. Its comments and changes are attached to the next word."""
         self._add_speech(item, len(item.text))
 
     def _add_speech(self, item: _Paragraph, start: int = 0) -> None:
@@ -151,7 +160,8 @@ class ReviewedWordFile:
         for low, high, author in item.changes:
             first, stop = bisect_right(ends, low), bisect_left(starts, high)
             if first >= stop:
-                # A deletion or a space belongs to the word that it touches, or else to the next.
+                # The change covers no word, as with a deletion or an added space. Credit it to the word that
+                # it touches, or else to the next word.
                 first -= first > 0 and ends[first - 1] == low
                 stop = first + 1
             words[first:stop] = [word._replace(author=author) for word in words[first:stop]]
@@ -169,7 +179,10 @@ class ReviewedWordFile:
         self._words += words
 
     def _paragraphs_and_tables(self, parent: Element) -> Iterator[_Paragraph | Element]:
-        """Yields the paragraphs and tables. A paragraph whose end was deleted runs on into the next."""
+        """Yields the paragraphs and tables.
+
+        If a paragraph mark was deleted, the two paragraphs are joined.
+        """
         item = _Paragraph()
         for element in nearest_descendants(parent, ("p", "tbl"), BESIDE_THE_TEXT):
             if local_name(element.tag) == "tbl":
@@ -213,7 +226,7 @@ class ReviewedWordFile:
         return self._styles.get(key, key).lower()
 
     def _author_of_change(self, element: Element) -> str:
-        """The author of a tracked change. It is empty for any other element, and for what Stet sent."""
+        """Returns the author of a tracked change, or "" for other elements and for Stet's own changes."""
         if local_name(element.tag) not in (*INSERTED, *DELETED):
             return ""
         author = " ".join(attribute_value(element, "author").split()) or UNKNOWN_AUTHOR

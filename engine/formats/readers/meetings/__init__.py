@@ -1,1 +1,1 @@
-"""The transcripts and captions of meeting tools."""
+"""Readers for the transcripts and captions of meeting and transcription apps."""

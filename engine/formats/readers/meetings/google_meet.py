@@ -1,4 +1,4 @@
-"""Google Meet transcripts, alone or below Gemini's notes."""
+"""Reads Google Meet transcripts, including those that follow Gemini's meeting notes."""
 
 import re
 from collections.abc import Sequence

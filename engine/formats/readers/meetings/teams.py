@@ -1,4 +1,4 @@
-"""Microsoft Teams and Stream: the Word download in its old and new layouts, the pane, and the JSON."""
+"""Reads Microsoft Teams and Stream transcripts: Word downloads, text copied from the pane, and JSON."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,8 @@ def parse_old_layout(lines: Sequence[str]) -> Transcript | None:
     above, entries = split_entries(lines, _RANGE)
     unpadded = any(len(match[1].split(":")[1]) == 1 for match, _ in entries)
     names = [body[0] for _, body in entries if len(body) > 1 and could_be_name(body[0])]
-    # With padded times this may be a subtitle file. It is Teams only if the first lines are clearly names.
+    # If the times are zero-padded, this could be a subtitle file. Then take it for Teams only if every entry
+    # clearly starts with a name.
     recur = len(set(names)) < len(names) and all(name[0].isupper() for name in names)
     named = len(names) == len(entries) and (recur or all(" " in name and name.istitle() for name in names))
     if not (unpadded or named) or any(line.startswith("WEBVTT") or line.isdecimal() for line in above):
@@ -44,8 +45,10 @@ def parse_old_layout(lines: Sequence[str]) -> Transcript | None:
 
 
 def parse_new_layout(lines: Sequence[str]) -> Transcript | None:
-    """Reads the new Teams layout: a title, a date, "Ana started transcription", then turns under `Ana
-    0:04`."""
+    """Reads the new Teams layout.
+
+    It has a title, a date, "Ana started transcription", and then turns under headings such as "Ana 0:04".
+    """
     filled = [(index, line.strip()) for index, line in enumerate(lines) if line.strip()]
     start = next(
         (index for index, line in filled[:8] if _is_transcription_notice(line, "started transcription")), -1
@@ -62,13 +65,13 @@ def parse_new_layout(lines: Sequence[str]) -> Transcript | None:
 
 
 def _is_transcription_notice(line: str, ending: str = "") -> bool:
-    # Speech that happens to end in these words has a full stop, and so doesn't match.
+    # Speech such as "Ana left the meeting." doesn't match, because a notice has no full stop.
     match = _NOTICE.fullmatch(line)
     return bool(match and line.endswith(ending) and could_be_name(match[1]) and match[1] not in _PRONOUNS)
 
 
 def parse_pane(lines: Sequence[str]) -> Transcript | None:
-    """Text copied from the pane, where a label for screen readers heads each entry: `Ana 1 minute`."""
+    """Reads text copied from the Teams transcript pane, where each entry starts like "Ana 1 minute"."""
     if not any(map(_CLOCK_LINE.fullmatch, islice(filter(None, map(str.strip, lines)), 20))):
         return None
     _, entries = split_entries(lines, _ENTRY)
@@ -77,14 +80,15 @@ def parse_pane(lines: Sequence[str]) -> Transcript | None:
 
 def _pane_passage(heading: re.Match[str], body: list[str]) -> Passage:
     hours, minutes, whole = (int(field or 0) for field in heading.groups()[1:])
-    # A new speaker also gets initials, a name and a clock, which land in the entry before.
+    # When the speaker changes, the pane also shows initials, a name and a time. These land at the end of the
+    # previous entry, so remove them.
     body = [pair[0] for pair in pairwise([*body, ""]) if not any(map(_CLOCK_LINE.fullmatch, pair))]
     speech = [*body[:1], *(line for line in body[1:] if not _FURNITURE.fullmatch(line))]
     return Passage(" ".join(speech), heading[1], hours * 3600.0 + minutes * 60 + whole, is_cue=True)
 
 
 def parse_json(root: JsonNode) -> Passages | None:
-    """The JSON in which Teams and Stream keep a transcript."""
+    """Reads the JSON transcripts of Teams and Stream."""
     if "startoffset" not in root["entries"].first:
         return None
     return map(_json_passage, root["entries"].items)

@@ -1,4 +1,4 @@
-"""Zoom's saved captions. Their times of day become times since the first caption."""
+"""Reads Zoom's saved captions, converting their times of day to time since the first caption."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,10 @@ from engine.transcript.model import Transcript
 
 _HEADING = re.compile(r"\[(?P<name>.{0,100})\] +(?P<time>\d\d?:\d\d:\d\d)(?: ?(?P<half>[AP]M))?(?P<text>)")
 _BARE = re.compile(r"(?P<name>)(?P<half>)(?P<time>(?:0[5-9]|1\d|2[0-3]):\d\d:\d\d) +(?P<text>\S.*)")
-"""Matches a line of the older layout, which has no headings. A first time from 05:00 is a time of day."""
+"""Matches a line of Zoom's older layout, such as "14:05:09 Hello".
+
+The hour must be at least 05, to tell a time of day from the time since a recording began.
+"""
 _DAY = 86_400
 
 
@@ -33,7 +36,8 @@ def parse(lines: Sequence[str]) -> Transcript | None:
     for (match, _), text in zip(entries, texts, strict=True):
         label, rest = split_label(text)
         name, text = (label, rest) if label in speakers else (match["name"].strip(), text)
-        # Past midnight the clock starts again, while overlapping speech may put it back a little.
+        # The modulo handles a meeting that passes midnight. The 600 seconds of slack stop a caption that is
+        # slightly out of order from counting as a day later.
         begins = max((_time_of_day(match) - start + 600) % _DAY - 600, 0.0)
         passages.append(Passage(text, name or None, begins, is_cue=True))
     return assemble_transcript(passages, title)

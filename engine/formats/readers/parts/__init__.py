@@ -1,1 +1,1 @@
-"""What readers share: bytes to text, JSON and XML, times, names, and joining speech into turns."""
+"""Helpers shared by the readers: parsing JSON, XML, times and names, and joining speech into turns."""

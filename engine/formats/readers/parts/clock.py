@@ -1,4 +1,4 @@
-"""Times as transcripts write them."""
+"""Parses the time formats found in transcripts."""
 
 import re
 from collections.abc import Sequence
@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from engine.clock import padded_clock
 
 CLOCK = r"[0-9]{1,4}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]{1,7})?"
-"""A pattern for 0:04, 75:30, 1:15:30 and 00:00:04,120."""
+"""A pattern that matches clock times such as 0:04, 75:30, 1:15:30 and 00:00:04,120."""
 
 LOOSE_CLOCK = r"[0-9]{1,6}:[0-9]{1,2}(?::[0-9]{1,2})?(?:[.,:][0-9]{1,7})?"
-"""Like `CLOCK` with unpadded fields, for use where an arrow shows that it is a time."""
+"""Like `CLOCK`, but also matches unpadded times such as 0:0:4. Use it only where a time is expected."""
 
 Times = tuple[float | None, float | None]
-"""When something begins and ends, in seconds."""
+"""A start time and an end time, in seconds."""
 
 _LATEST = 1e8
 _TIMECODE = re.compile(r"(?<![\d:;])(\d\d?)[:;](\d\d)[:;](\d\d)[:;](\d\d)(?![:;]?\d)")
 
 
 def clock_to_seconds(clock: str) -> float:
-    """The value of a time that matches CLOCK or LOOSE_CLOCK."""
+    """Converts a match of `CLOCK` or `LOOSE_CLOCK` to seconds: "1:15.5" gives 75.5."""
     whole, _, fraction = clock.replace(",", ".").partition(".")
     fields = whole.split(":")
     if len(fields) == 4:
@@ -31,7 +31,10 @@ def clock_to_seconds(clock: str) -> float:
 
 
 def number_to_seconds(value: object, per_second: float = 1) -> float | None:
-    """Seconds from a number or numeral that counts `per_second` units; None if it is no possible time."""
+    """Converts a number or numeric string to seconds, or returns None if it is not a valid time.
+
+    `per_second` is the number of units in a second, such as 1000 for milliseconds.
+    """
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
@@ -42,17 +45,21 @@ def number_to_seconds(value: object, per_second: float = 1) -> float | None:
 
 
 def times_from_duration(begins: float | None, duration: float | None) -> Times:
-    """The start and end of what a file times by its start and duration."""
+    """Converts a start and a duration to a start and an end."""
     return begins, None if begins is None or duration is None else number_to_seconds(begins + duration)
 
 
 def pad_milliseconds(text: str) -> str:
-    """With three digits after each dot. Old Teams doesn't pad milliseconds: 0:0:2.90 is 2.09 seconds."""
+    """Pads the milliseconds in old Teams times to three digits: "0:0:2.90" becomes "0:0:2.090"."""
     return re.sub(r"(?<=\.)\d{1,2}\b", lambda digits: digits[0].zfill(3), text)
 
 
 def timecodes_to_clocks(texts: Sequence[str]) -> list[str]:
-    """Video timecodes, 00:00:01:12, as clocks. The frame rate is the lowest usual one that fits them all."""
+    """Rewrites video timecodes as clock times: "00:00:01:12" becomes "00:00:01.480".
+
+    The last field counts frames. The frame rate is taken to be the lowest common rate that fits every
+    timecode.
+    """
     frames = [int(match[4]) for text in texts for match in _TIMECODE.finditer(text)]
     if not frames:
         return list(texts)
@@ -66,11 +73,11 @@ def timecodes_to_clocks(texts: Sequence[str]) -> list[str]:
 
 
 def format_stamp(*times: float) -> str:
-    """Formats one time or two as a timestamp that the script reader understands."""
+    """Formats a start time, or a start and an end, as a bracketed timestamp that `prose.script` can parse."""
     return f"[{' - '.join(padded_clock(time, '.') for time in times)}]"
 
 
 def parse_time_span(text: str, pattern: str = CLOCK) -> Times:
-    """The first two times in `text`, as in "00:01:02 - 00:01:09"."""
+    """Returns the first two times in `text`, in seconds: "1:02 - 1:09" gives (62.0, 69.0)."""
     times = [clock_to_seconds(clock) for clock in re.findall(pattern, text[:100])]
     return (times[0] if times else None, times[1] if len(times) > 1 else None)

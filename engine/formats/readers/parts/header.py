@@ -1,4 +1,4 @@
-"""The lines above the speech: a title, a date, a length."""
+"""Recognises the header above a transcript's speech, with its title, date, duration and similar fields."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ _SPOKEN = re.compile(
 
 
 def is_date(line: str) -> bool:
-    """Whether the line holds only a date, a time of day or a length."""
+    """Whether the line holds only a date, a time of day or a duration."""
     return len(line) <= 60 and bool(_DATE.fullmatch(line.strip()))
 
 
@@ -52,7 +52,7 @@ def reads_like_speech(text: str) -> bool:
 
 
 def names_a_document(text: str) -> bool:
-    """Whether the text has a word such as "interview" or "meeting"."""
+    """Whether the text contains a word typical of titles, such as "interview" or "meeting"."""
     return bool(_KIND.search(text))
 
 
@@ -61,7 +61,7 @@ def could_be_title(line: str) -> bool:
 
 
 def is_surely_title(line: str, below: str) -> bool:
-    """Whether a first line that stands apart is a title, judging by its wording alone."""
+    """Whether the wording of a file's first line shows that it is a title. `below` is the next line."""
     if not could_be_title(line) or not line[:1].isupper() or _SPOKEN.search(line):
         return False
     if line.isupper() and below.isupper():
@@ -73,7 +73,10 @@ def is_surely_title(line: str, below: str) -> bool:
 
 
 def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
-    """The title in an opening run of `Date: ...` lines, and how many lines the run and any title take."""
+    """Finds a header of fields such as `Date: ...` at the top of the file.
+
+    Returns the header's title, if any, and the number of lines that the header occupies.
+    """
     filled = list(islice((at for at, line in enumerate(lines) if line), 12))
     heading = lines[filled[0]] if filled else ""
     is_headed = ":" not in heading and could_be_title(heading or ".") and not _is_speech_line(heading)
@@ -84,8 +87,8 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
             title, end = field["title"] or title, at + 1
         elif not _PERSON_FIELD.fullmatch(lines[at]):
             break
-        # A labelled line directly below the header's fields is a field too. Further down, "Interviewer:
-        # Hello" would be speech.
+        # A line such as "Interviewer: Ana" is part of the header only directly below another field. Anywhere
+        # else it may be speech.
         elif end == at > 0:
             end += 1
     end = max(end, _end_of_form(lines))
@@ -93,7 +96,11 @@ def split_fields(lines: Sequence[str]) -> tuple[str | None, int]:
 
 
 def _end_of_form(lines: Sequence[str]) -> int:
-    """Returns where a cover sheet ends, in any language: fields with short values, above recurring labels."""
+    """Returns the index of the first line after a cover sheet, or 0 if there is no cover sheet.
+
+    A cover sheet, in any language, is a list of `Field: short value` lines above the recurring speaker
+    labels.
+    """
     counts = Counter(line.partition(":")[0] for line in lines if ":" in line[:41])
     if sum(count > 1 for count in counts.values()) < 2:
         return 0
@@ -127,10 +134,10 @@ def _end_of_form(lines: Sequence[str]) -> int:
 def split_header(
     lines: Sequence[str], *, may_be_speech: bool = True, titled: bool = False
 ) -> tuple[str | None, list[Passage]]:
-    """The title among the lines above the first cue or speaker, and the rest as speech.
+    """Splits the lines above the first cue or speaker into a title and passages of speech.
 
-    Where the format leaves no place for speech there, short lines go and only whole sentences are kept.
-    A file that is `titled` already has no other title.
+    If `may_be_speech` is False, short title-like lines are dropped and only sentences are kept. If `titled`
+    is True, the file already has a title, and none is looked for.
     """
     kept = [
         line.strip() for line in lines if line.strip() and not is_horizontal_rule(line) and not is_date(line)
@@ -143,7 +150,11 @@ def split_header(
 
 
 def split_entries(lines: Sequence[str], heading: re.Pattern[str]) -> tuple[list[str], list[Entry]]:
-    """The filled lines above the first that matches `heading`, and each match with the lines below it."""
+    """Groups the non-blank lines under the lines that match `heading`.
+
+    Returns the lines above the first heading, and a list that pairs each heading's match with the lines below
+    it.
+    """
     above: list[str] = []
     entries: list[Entry] = []
     for line in filter(None, map(str.strip, lines)):

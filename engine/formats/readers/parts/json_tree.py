@@ -1,6 +1,7 @@
-"""A lenient view of the JSON that ASR services write: one value or many in a row, with keys in any case.
+"""A lenient wrapper for the JSON that speech recognition services write.
 
-The layouts share too little for typed structs: each SDK respells the keys, and the types of values vary.
+A file may hold one JSON value or several in a row. Typed records would not work here, because each SDK spells
+the keys differently and the types of the values vary.
 """
 
 import json
@@ -11,21 +12,21 @@ from functools import lru_cache
 from engine.formats.readers.parts.clock import Times, number_to_seconds
 from engine.storage.decoding import UnreadableError
 
-# A comment, the log lines that land among Vosk's results when both streams go to one file, or the framing of
-# server-sent events.
+# Matches the text to skip between JSON values: a comment, a line of Vosk's log, or the framing of a
+# server-sent event.
 _LOG = r"(?:\s*+(?://|(?:LOG|WARNING) \(Vosk|event: |data: ?\[DONE\]).*+)*+\s*+(?:data: ?)?"
 _START = re.compile(rf'{_LOG}(?=[\[\s]*+\{{\s*+(?:["}}]|\Z)|\[[\[\]\s\d,.]*+\Z|\[\s*+"[^"]*+"\s*+,)')
 _BETWEEN = re.compile(rf"\s*+,?{_LOG}")
 _DECIMAL_COMMA = re.compile(r'("(?:conf|start|end)" : \d++),(?=\d{6}\b)')
-"""Matches a decimal comma, since Vosk prints its numbers as the locale does."""
+"""Matches a number with a decimal comma, which Vosk prints in some locales."""
 _CONFIDENCES = ("confidence", "probability", "conf", "p")
-"""The keys that hold a word's confidence. WhisperX's "score" is not one: it rates only the alignment."""
+"""The keys that may hold a word's confidence. WhisperX's "score" is left out: it rates only the timing."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
 class JsonNode:
-    """A value in the tree. What is missing reads as empty; what has the wrong type is refused.
+    """A value in a JSON tree. A missing key reads as empty, and a wrong type raises `UnreadableError`.
 
     Keys are looked up in lower case without underscores: "starttime" finds start_time and StartTime.
     """
@@ -40,7 +41,10 @@ class JsonNode:
         return isinstance(self.value, dict) and key in self.value
 
     def __bool__(self) -> bool:
-        """Whether there is a value. Zero is one, since a time or a speaker can be 0."""
+        """Whether the value is present.
+
+        Zero counts as present, because a time or a speaker's number can be 0.
+        """
         return self.value not in (None, "", [])
 
     @property
@@ -53,7 +57,7 @@ class JsonNode:
 
     @property
     def each(self) -> list["JsonNode"]:
-        """The items of a list, or else this one value."""
+        """The items if the value is a list, and otherwise a list that holds only this node."""
         return self.items if isinstance(self.value, list) else [self]
 
     @property
@@ -78,7 +82,10 @@ class JsonNode:
 
     @property
     def confidence(self) -> float | None:
-        """A word's confidence, under any of the keys that ASR services use. Google's 0 means none."""
+        """This word's confidence, from 0 to 1, or None.
+
+        A stored 0 also gives None: Google writes 0 for unknown.
+        """
         for key in _CONFIDENCES if isinstance(self.value, dict) else ():
             if (probability := number_to_seconds(self[key].value)) and probability <= 1:
                 return round(probability, 3)
@@ -92,7 +99,10 @@ class JsonNode:
 
 
 def load_json(text: str) -> JsonNode | None:
-    """The value, or a list of them if several follow one another. None if the text isn't meant as JSON."""
+    """Parses JSON text, or returns None if the text doesn't start like JSON.
+
+    Several top-level values in a row are returned as one list.
+    """
     if not (start := _START.match(text)):
         return None
     text = _DECIMAL_COMMA.sub(r"\1.", text)

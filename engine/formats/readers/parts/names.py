@@ -1,4 +1,4 @@
-"""Telling a speaker's name before a colon from speech that happens to have one."""
+"""Decides whether the text before a colon is a speaker's name ("Ana: Hi") or speech ("Note: it's late")."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ _LABEL = re.compile(r"([^\s:：][^:：\t]{0,179}?)(?::(?:\s+|$)|：\s*|:(?=[^\W\
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _NUMBERED = re.compile(r"(?i)(?:speaker|spk|participant|person|channel|[spri])[ _-]?(?:\d+|(?<= )[a-z?])")
 _PARTICLE = re.compile(r"al|bin|d[aeiou]|das|de[lnr]|dos|el|heer|l[ae]|of|te[nr]|v[ao]n|zu|[a-z]{1,3}\.")
-"""Matches the words of a name or title that have no capital: "van", "de heer", "h. c."."""
+"""Matches the lower-case words that can occur in a name or title, such as "van", "de heer" and "h. c."."""
 _TITLE = re.compile(r"\b[^\W\d_]{1,4}\.(?= )")
 _NAME_AND_OFFICE = re.compile(r"(?P<name>[^,:]{3,60}), (?P<office>[^:?!;]{2,120})")
 _OFFICE_AND_NAME = re.compile(
@@ -43,9 +43,9 @@ _BRACKETED_ROLE = re.compile(r"(?i)[\[(](speaker[ _]?(?:\d{1,4}|\?))[\])]:?\s*")
 
 
 def split_label(line: str) -> tuple[str | None, str]:
-    """What stands before the first colon, if that could be a name, and the rest of the line.
+    """Splits a line into a possible speaker's name and the rest: "Ana: Hi" gives ("Ana", "Hi").
 
-    "[SPEAKER_00]" and "(speaker 1)" need no colon.
+    The name is None if the line has none. Labels such as "[SPEAKER_00]" and "(speaker 1)" need no colon.
     """
     match = _LABEL.match(line) if ":" in line[:_LONGEST_LABEL] or "：" in line[:_LONGEST_LABEL] else None
     if role := _BRACKETED_ROLE.match(line):
@@ -57,8 +57,7 @@ def split_label(line: str) -> tuple[str | None, str]:
 
 
 def could_be_name(text: str) -> bool:
-    """Whether the text could be a display name, such as "jo's iPad", "Lee, Ana (she/her)" or a phone
-    number."""
+    """Whether the text could be a display name, like "jo's iPad", "Lee, Ana (she/her)" or a phone number."""
     return (len(text) <= 80 and _could_be_name(text)) or _is_name_with_job_title(text)
 
 
@@ -69,7 +68,7 @@ def _could_be_name(text: str) -> bool:
     bare = _ASIDE.sub("", text).strip() or text
     if len(bare.split()) > 7 or _NO_NAMES.fullmatch(bare) or bare.startswith(("-", '"', "“")):
         return False
-    if "(" in bare:  # The colon is within a note: "(Shout from the floor: Never!)".
+    if "(" in bare:  # The colon was inside a note, as in "(Shout from the floor: Never!)".
         return False
     is_clause = _CLAUSE.search(bare.removesuffix(" I")) or re.search(r"[?!;]|\b[a-z]{3,}\. ", bare)
     return any(letter.isalnum() for letter in bare) and not is_clause
@@ -91,8 +90,10 @@ def _are_capitalised(words: Sequence[str]) -> bool:
 
 
 def _is_name_with_job_title(text: str) -> bool:
-    """Whether this is a full name with an office, as a parliament's record has it: "Dr. Ola Berg, Minister
-    for Ports" or "The Minister for Ports (Ola Berg)"."""
+    """Whether the text is a full name with a job title, as in parliamentary records.
+
+    Examples are "Dr. Ola Berg, Minister for Ports" and "The Minister for Ports (Ola Berg)".
+    """
     match = _NAME_AND_OFFICE.fullmatch(text) or _OFFICE_AND_NAME.fullmatch(text)
     if match is None:
         return False
@@ -109,20 +110,20 @@ def is_person(label: str) -> bool:
     counts = [english_usage().counts(word.strip(".,").lower()) for word in words]
     if any(count.name > count.word and not count.is_place for count in counts):
         return True
-    # A lone word that English doesn't have may be another language's.
+    # A single word that isn't English may be an ordinary word in another language, so two words are required.
     return len(words) > 1 and (bool(_TITLE.match(label)) or any(not count.word for count in counts))
 
 
 def is_role(text: str) -> bool:
-    """Whether this label can only be a speaker's: "Speaker 2", "spk_0", "Interviewer"."""
+    """Whether the text is a generic speaker label, such as "Speaker 2", "spk_0" or "Interviewer"."""
     return bool(_NUMBERED.fullmatch(text) or _ROLES.fullmatch(text))
 
 
 def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
-    """Returns the labels that are speakers, given the label or None of every line or cue of speech, in order.
+    """Returns the labels that are speakers' names. `labels` has each line's label in order, or None.
 
-    A label stays in the speech unless other lines support it, since a lost word is worse than a stray name.
-    `timed` lines are known to be a transcript's, where others may be any prose.
+    A label counts as a speaker only if other lines support that, because losing a spoken word is worse than
+    leaving a name in the speech. `timed` means that the lines have times, and so are certainly a transcript.
     """
     counts = Counter(label for label in labels if label is not None)
     named = {label for label in counts if looks_like_name(label)}
@@ -144,6 +145,6 @@ def speakers_among(labels: Sequence[str | None], *, timed: bool) -> set[str]:
 
 
 def _is_informal_name(label: str) -> bool:
-    """Whether a label is a carelessly typed name like "ana" or "Ana's iPad", and not like "Two reasons"."""
+    """Whether a label looks like a casual name ("ana", "Ana's iPad") and not a phrase ("Two reasons")."""
     first, *rest = _ASIDE.sub("", label).split() or [label]
     return not rest or (len(rest) == 1 and (first.islower() or not rest[0].islower()))

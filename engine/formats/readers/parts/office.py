@@ -1,4 +1,4 @@
-"""The zip archives of XML parts that Word, Excel and OpenDocument files are."""
+"""Opens Word, Excel and OpenDocument files, which are zip archives of XML parts."""
 
 import io
 import posixpath
@@ -40,7 +40,7 @@ class Archive:
             raise UnreadableError(_DAMAGED)
         try:
             with self._zip.open(entry) as part:
-                # This reads no more than the stated size, even if that is false.
+                # Read no more than the size that the archive declares, in case the part is really larger.
                 xml = part.read(entry.file_size)
         except _DAMAGE as error:
             raise UnreadableError(_DAMAGED) from error
@@ -67,7 +67,7 @@ class OfficePackage(Archive):
         return local_name(self.main.tag) == "workbook"
 
     def related_part_names(self, kind: str) -> dict[str, str]:
-        """The names of the main part's parts of this kind, such as "styles", by their identifiers."""
+        """Maps relationship ids to file names in the archive, for one kind of part, such as "styles"."""
         return self._read_relationships(self._main_name, kind)
 
     def first_related_part(self, kind: str) -> Element | None:

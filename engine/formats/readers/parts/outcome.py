@@ -24,11 +24,14 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class ReadAs:
-    """The user's choice of how to read a file. At most one field is set; with none, the content decides."""
+    """The user's choice of how to read a file.
+
+    At most one field is set. With none, the format is detected.
+    """
 
     prose: bool = False
     speakers: tuple[str, ...] = ()
-    """The labels that are speakers' names, or the tiers that are speech."""
+    """The labels to treat as speakers' names or, in an annotation file, the tiers to treat as speech."""
     columns: tuple[Role, ...] = ()
     """The role of each column from the left. Any further columns are skipped."""
 
@@ -47,25 +50,28 @@ class Column:
 class Reading:
     transcript: Transcript
     kind: str
-    """The format's name, worded to follow "opened as"."""
+    """The format's name as shown to the user, worded to complete "opened as ..."."""
     left_out: tuple[str, ...] = ()
-    """What was not imported, each worded to follow "left out", such as "the page headers"."""
+    """Descriptions of the parts of the file that were not imported, such as "the page headers"."""
     doubts: tuple[str, ...] = ()
-    """Signs that the file was misread, each worded as a clause."""
+    """Warnings that the file may have been misread, such as "the speech looks like the rows of a table"."""
     labels: tuple[str, ...] | None = None
     """The labels that the user could choose as speakers. None if the format offers no such choice."""
     tiers: tuple[str, ...] = ()
-    """The tiers that were taken for speech, in a format that has tiers."""
+    """The annotation tiers that were read as speech, for formats such as ELAN that have tiers."""
     columns: tuple[Column, ...] = ()
-    """The file's table, if it has or seems to have one."""
+    """The columns of the file's table, if the file has or seems to have a table."""
     is_text: bool = False
-    """Whether it can be read as prose."""
+    """Whether the user can choose to read the file as plain prose."""
     prose_lines: tuple[str, ...] = ()
-    """The first lines of a file that was read as prose, before joining them could hide any labels."""
+    """The original first lines, if the file was read as prose.
+
+    They are searched for missed speaker labels.
+    """
 
     @property
     def has_choices(self) -> bool:
-        """Whether any `ReadAs` applies to it."""
+        """Whether the user can ask for this file to be read in another way (see `ReadAs`)."""
         return self.is_text or bool(self.columns) or self.labels is not None
 
     @property
@@ -84,13 +90,13 @@ class Reading:
 
     @property
     def remarks(self) -> list[str]:
-        """A sentence for each doubt, and one for all that was left out."""
+        """Sentences for the user: one for each warning in `doubts`, and one that lists what was left out."""
         left_out = [f"Left out {'; '.join(self.left_out)}."] if self.left_out else []
         return [*(f"{doubt[0].upper()}{doubt[1:]}." for doubt in self.doubts), *left_out]
 
 
 def describe_left_out(noun: str, names: Iterable[str]) -> tuple[str, ...]:
-    """An entry for `left_out`, such as "the tiers “gaze”, “notes”", or none if there are no names."""
+    """Returns a `Reading.left_out` entry, such as "the tiers “gaze”, “notes”", or () for no names."""
     unique = list(dict.fromkeys(names))
     return (f"the {plural(len(unique), noun)} {quote_names(unique)}",) if unique else ()
 

@@ -1,4 +1,4 @@
-"""Passages, the pieces of speech that every reader produces, and how they are joined into turns."""
+"""Joins passages into turns. A passage is a piece of one speaker's speech, as produced by a reader."""
 
 import re
 from bisect import bisect_left
@@ -12,16 +12,16 @@ from engine.transcript.blocks import make_turn, shifted
 from engine.transcript.model import Cue, TimedWord, Transcript, Turn
 
 TURN_PAUSE = 2.0
-"""Seconds of silence after a sentence that start a new turn where no speaker is named."""
+"""If no speaker is named, a pause of this many seconds after a sentence starts a new turn."""
 
 LONG_SILENCE = 30.0
-"""Seconds of silence that start a new turn, with its own time, whoever speaks next."""
+"""A silence of this many seconds starts a new turn, even if the same speaker continues."""
 
 _ELLIPSIS_OR_INITIAL = re.compile(r"(?:[.\s]|\b[A-Z]|\.[a-z])\.$")
 
 
 class Joint(Enum):
-    """What stands between a passage and the one before it, if the speaker is the same."""
+    """The separator between a passage and the previous passage, when both have the same speaker."""
 
     NOTHING = auto()
     SPACE = auto()
@@ -45,7 +45,7 @@ Passages = Iterable[Passage]
 
 
 def ends_full_sentence(text: str) -> bool:
-    """Whether `text` ends a sentence, and not merely with an ellipsis or the dot of an initial or title."""
+    """Whether `text` ends a sentence. An ellipsis, or the dot of an initial or of "Dr.", doesn't count."""
     if text[-1:].isalnum() or not ends_sentence(text[-12:]):
         return False
     tail = text[-12:].rstrip(CLOSERS)
@@ -58,7 +58,7 @@ def words_between(words: Sequence[TimedWord], start: int, end: int) -> Sequence[
 
 
 def slice_passage(passage: Passage, start: int, end: int) -> Passage:
-    """The passage with only this part of its text, stripped, and the timed words within it."""
+    """Returns the passage cut down to `text[start:end]`, stripped, with the timed words of that part."""
     text = passage.text[start:end]
     start += len(text) - len(text.lstrip())
     words = tuple(shifted(word, -start) for word in words_between(passage.words, start, end))
@@ -66,7 +66,7 @@ def slice_passage(passage: Passage, start: int, end: int) -> Passage:
 
 
 def assemble_transcript(passages: Iterable[Passage], title: str | None = None) -> Transcript:
-    """Join passages into turns. One with no text is dropped."""
+    """Joins passages into the turns of a transcript. Passages without text are dropped."""
     turns: list[Turn] = []
     run: list[Passage] = []
     for passage in passages:
@@ -88,7 +88,7 @@ def _starts_turn(run: list[Passage], passage: Passage) -> bool:
     if passage.begins is None:
         return False
     if before.ends is None:
-        # A later paragraph's time would otherwise pass for that of the whole turn.
+        # If the first timed paragraph joined an untimed turn, its time would be taken for the turn's start.
         return passage.joint is Joint.PARAGRAPH and run[0].begins is None and before.begins is None
     if passage.begins - before.ends >= LONG_SILENCE and passage.joint is not Joint.NOTHING:
         return True

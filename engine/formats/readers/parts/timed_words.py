@@ -1,4 +1,4 @@
-"""Matches the timed words of ASR output to its text, and groups them into utterances."""
+"""Aligns a speech recogniser's timed words with its text, and groups the words into utterances."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -24,14 +24,14 @@ _FALSE_SPACE = re.compile(rf"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 _LETTER = re.compile(r"[^\W_]")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _PAUSE = 1.0
-"""Seconds of silence after which another speaker may come in."""
+"""In unpunctuated speech, a pause of this many seconds ends an utterance."""
 _LONGEST_OVERLAP = 1.0
-"""Seconds that an utterance may run on, uncut, after another speaker has begun."""
+"""An utterance is split if it continues for more than this many seconds after another speaker begins."""
 
 
 @dataclass(slots=True)
 class RawWord:
-    """A word or piece of a word as a file gives it."""
+    """A word, or a piece of a word, exactly as a speech recogniser's file gives it."""
 
     text: str
     begins: float | None = None
@@ -53,9 +53,10 @@ def passage_from_segment(
     begins: float | None = None,
     ends: float | None = None,
 ) -> Passage:
-    """Builds a passage from an ASR segment, whose `words` may be word pieces or spoken forms of `text`.
+    """Builds a passage from a recogniser's segment.
 
-    Only a segment without word times is kept as a cue, since word times give better subtitles.
+    `words` need not match `text` exactly: they may be word pieces, or spoken forms such as "six" for "6". The
+    segment is kept as a subtitle cue only if it has no word times, because word times give better subtitles.
     """
     text = " ".join((text.strip() or _FALSE_SPACE.sub("", " ".join(word.text for word in words))).split())
     timed = match_times_to_text(text, _interpolate_missing_times(words, begins, ends))
@@ -66,7 +67,7 @@ def passage_from_segment(
 
 
 def group_into_utterances(words: Sequence[RawWord]) -> list[Passage]:
-    """Whole words in spoken order, cut at each change of speaker, sentence end and pause."""
+    """Groups words into passages, starting a new one at each change of speaker, sentence end or pause."""
     longest_pause = 2 * TURN_PAUSE if any(ends_full_sentence(word.text) for word in words) else _PAUSE
     runs: list[list[RawWord]] = []
     for word in _interpolate_missing_times(words, None, None) or words:
@@ -77,7 +78,7 @@ def group_into_utterances(words: Sequence[RawWord]) -> list[Passage]:
 
 
 def join_word_pieces(pieces: Sequence[RawWord]) -> list[RawWord]:
-    """Join pieces (" o", "'clock"), where a leading space is what starts a word."""
+    """Joins word pieces into words. A leading space starts a new word: " o" and "'clock" give "o'clock"."""
     spaced = any(piece.text.startswith(" ") and piece.text.strip() for piece in pieces)
     if not spaced and all(piece.text == piece.text.strip() for piece in pieces):
         return [piece for piece in pieces if piece.text]
@@ -98,12 +99,12 @@ def join_word_pieces(pieces: Sequence[RawWord]) -> list[RawWord]:
 
 
 def merge_by_time(passages: Iterable[Passage]) -> list[Passage]:
-    """Several channels' passages in the order that they begin. An untimed one follows its predecessor.
+    """Sorts the passages of several audio channels by start time. An untimed passage follows its predecessor.
 
-    One that runs on long after another speaker has come in is cut, and its rest follows that speaker. The
-    text then stays in the order of time, so subtitles can keep both their order and their times.
+    If a passage continues long after another speaker has started, it is split, and its second part goes after
+    that speaker's passage. The text then stays in time order, which subtitles need.
     """
-    queue, time = [], 0.0  # Each entry has a start, a tie-breaker, a passage and its next word.
+    queue, time = [], 0.0  # A heap of (start time, tie-breaker, passage, index of the passage's next word).
     for order, passage in enumerate(passages):
         time = time if passage.begins is None else passage.begins
         queue.append((time, order, passage, 0))
@@ -125,9 +126,10 @@ def merge_by_time(passages: Iterable[Passage]) -> list[Passage]:
 
 
 def merge_channels(channels: Mapping[str, Sequence[Passage]]) -> list[Passage]:
-    """The passages of each labelled channel, merged by time. If there are several, they name the speakers.
+    """Merges the passages of several audio channels by time, and names each speaker after the channel.
 
-    Speakers are numbered afresh in each channel, so one with several voices has "Channel 1 Speaker 0".
+    Recognisers number the speakers separately in each channel, so a channel with several voices gets names
+    like "Channel 1 Speaker 0". The passages of a single channel are returned unchanged.
     """
     if len(channels) < 2:
         return [passage for passages in channels.values() for passage in passages]
@@ -142,7 +144,10 @@ def merge_channels(channels: Mapping[str, Sequence[Passage]]) -> list[Passage]:
 
 
 def _where_other_speaker_cuts_in(other_begins: float, words: Sequence[TimedWord], first: int) -> int | None:
-    """Returns the word before which another speaker's turn goes: the one after the longest pause, if any."""
+    """Returns the index of the word at which to split an utterance that another speaker interrupts.
+
+    The split is at the longest pause soon after the other speaker begins. None means that no split is needed.
+    """
     late = bisect_right(words, other_begins + _LONGEST_OVERLAP, first + 1, key=lambda word: word.begins)
     if late >= len(words):
         return None
@@ -159,7 +164,7 @@ def _starts_utterance(before: RawWord, word: RawWord, longest_pause: float) -> b
 def _interpolate_missing_times(
     words: Sequence[RawWord], begins: float | None, ends: float | None
 ) -> Sequence[RawWord]:
-    """The words with each missing time set evenly between its neighbours; none if no word has a time."""
+    """Fills in missing word times, evenly spaced between the known ones. Returns () if no word has a time."""
     times = [time for word in words for time in (word.begins, word.ends)]
     if None not in times:
         return words
@@ -175,7 +180,8 @@ def _interpolate_missing_times(
         first, after = len(filled), len(filled) + len(run)
         low = filled[-1] if filled else min(known[0], known[0] if begins is None else begins)
         high = times[after] if after < len(times) else ends
-        # A word's end and the next word's start are one edge, so index `at` lies on edge (at + 1) // 2.
+        # `times` alternates starts and ends. A word's end and the next word's start are the same boundary, so
+        # index `at` belongs to boundary (at + 1) // 2.
         origin = first // 2
         step = max((high or 0) - low, 0) / max((after + 1) // 2 - origin, 1)
         filled += (round(low + step * ((at + 1) // 2 - origin), 6) for at in range(first, after))
@@ -191,7 +197,7 @@ def _casefolded_letters(text: str) -> str:
 
 
 def match_times_to_text(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...]:
-    """Times for the words of `text`, from spoken `words` that all have theirs."""
+    """Gives each word of `text` a start and an end, by aligning it with the timed `words`."""
     if not words:
         return ()
     if (exact := _match_times_one_to_one(text, words)) is not None:
@@ -214,7 +220,7 @@ def match_times_to_text(text: str, words: Sequence[RawWord]) -> tuple[TimedWord,
 
 
 def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedWord, ...] | None:
-    """A shortcut for the usual case: the text is the words with a space between them."""
+    """The fast path of `match_times_to_text`. Returns None unless `text` is just `words` joined by spaces."""
     tokens = text.split(" ")
     if tokens != [word.text for word in words] or len(text.split()) != len(tokens):
         return None
@@ -231,7 +237,7 @@ def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedW
 
 
 def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[slice, slice]]:
-    """Pairs of stretches that say the same thing: "669" and "six six nine"."""
+    """Yields pairs of slices of `shown` and `spoken` that correspond, such as "669" and "six six nine"."""
     if "".join(shown) == "".join(spoken):
         yield slice(None), slice(None)
         return
@@ -243,7 +249,7 @@ def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[s
 def _distribute_times_by_letter(
     shown: list[str], spoken: list[tuple[RawWord, str]]
 ) -> Iterator[tuple[float, float]]:
-    """Times for the shown words, by where their letters fall among the spoken ones."""
+    """Yields a start and an end for each `shown` word, dividing the time of `spoken` letter by letter."""
     edges = [0, *accumulate(len(key) for _, key in spoken)]
     total = sum(map(len, shown))
 

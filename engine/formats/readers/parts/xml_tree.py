@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from engine.storage.decoding import UnreadableError
 
 DEPTH_LIMIT = 256
-"""How deep elements may nest. It is libxml2's limit, which other formats follow."""
+"""The deepest allowed nesting of elements. This is libxml2's limit, and other formats use it too."""
 
 _START = re.compile(
     r"\s*+<(?:\?xml|!DOCTYPE\s|nite:root|ANNOTATION_DOCUMENT|(?:tt:)?tt\s|(?:Trans|TEI)[\s>]|timedtext)"
@@ -16,12 +16,12 @@ _START = re.compile(
 
 
 def load_xml(text: str) -> Element | None:
-    """None if the text isn't meant as XML."""
+    """Parses XML text, or returns None if the text doesn't start like XML."""
     return parse_xml(text.lstrip().encode(errors="replace"), "utf-8") if _START.match(text) else None
 
 
 def parse_xml(data: bytes, encoding: str | None = None) -> Element:
-    """The root element. No entity is expanded, nothing is fetched, and libxml2 stops at 256 levels."""
+    """Parses XML and returns the root element, without expanding entities or using the network."""
     from lxml import etree
 
     parser = etree.XMLParser(
@@ -46,7 +46,10 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
 
 
 def nearest_descendants(parent: Element, tags: Container[str], unseen: Container[str]) -> Iterator[Element]:
-    """The nearest descendants with these tags, through any wrapper that isn't `unseen`."""
+    """Yields the outermost descendants whose tag is in `tags`.
+
+    Elements with a tag in `unseen` are skipped.
+    """
     for child in parent:
         tag = local_name(child.tag)
         if tag in tags:
@@ -56,11 +59,11 @@ def nearest_descendants(parent: Element, tags: Container[str], unseen: Container
 
 
 def attribute_value(element: Element | None, name: str) -> str:
-    """An attribute in whichever namespace; empty if it or the element is missing."""
+    """Returns the attribute with this name in any namespace, or "" if it or the element is missing."""
     pairs = [] if element is None else element.items()
     return next((value for key, value in pairs if local_name(key) == name), "")
 
 
 def local_name(name: object) -> str:
-    """A tag or attribute without its namespace."""
+    """Strips the namespace from a tag or attribute name: "{http://...}body" gives "body"."""
     return str(name).rpartition("}")[2]

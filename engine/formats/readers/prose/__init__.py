@@ -1,1 +1,1 @@
-"""Readers for text as people type it: plain prose, scripts with speakers and times, and Markdown."""
+"""Readers for typed text: plain prose, Markdown, and scripts (lines that start with a speaker or a time)."""

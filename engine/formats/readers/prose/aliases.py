@@ -1,4 +1,4 @@
-"""One speaker under several labels: `ANA REYES, HOST` and then `REYES`, or `Ana` and `Ana (laughing)`."""
+"""Merges the labels that mean the same speaker, such as `ANA REYES, HOST` and `REYES`."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ _WHOLE_NAME = re.compile(r"(?!(?i:mrs?|ms|miss)\b)(?:[^\s,]+ )+([^\s,\d]{3,})(?:
 
 
 def unify_speaker_names(lines: list[Line]) -> list[Line]:
-    """The lines with one name for each speaker. A note on how something was said moves into the speech."""
+    """Gives each speaker a single name. A note in a label, as in "Ana (laughing):", moves into the speech."""
     lines = _in_one_case(lines)
     counts = _label_counts(lines)
     whole_names = _full_names_by_surname(counts)
@@ -31,7 +31,10 @@ def _label_counts(lines: list[Line]) -> Counter[str]:
 
 
 def _in_one_case(lines: list[Line]) -> list[Line]:
-    """Labels that differ only in case take the commonest spelling. A lone letter may be a code, and stays."""
+    """Respells labels that differ only in case ("ANA", "Ana") in their commonest form.
+
+    One-letter labels are left alone, because "I" and "i" may be codes for different people.
+    """
     counts = _label_counts(lines)
     commonest = {label.casefold(): label for label, _ in reversed(counts.most_common())}
     respelt = {label: commonest[label.casefold()] for label in counts if len(label) > 1}
@@ -41,7 +44,7 @@ def _in_one_case(lines: list[Line]) -> list[Line]:
 
 
 def _full_names_by_surname(counts: Counter[str]) -> dict[str, str]:
-    """Maps surnames to the full names that are given once, before the surname alone takes over."""
+    """Maps a surname to its full name, if the full name labels one turn and the surname later ones."""
     place = {label: at for at, label in enumerate(counts)}
     matches = [match for label in counts if (match := _WHOLE_NAME.fullmatch(label))]
     bearers = Counter(match[1] for match in matches)

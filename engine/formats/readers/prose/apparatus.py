@@ -1,4 +1,4 @@
-"""What a court reporter or a note-taking program sets around the speech: covers, indexes, links and notes."""
+"""Removes what surrounds the speech: a court record's cover, certificate and index, and Fathom's notes."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _FEWEST_HEADWORDS = 5
 _CERTIFICATE = re.compile(r"(?:COURT)?(?:REPORTERS?|TRANSCRIBERS?)?CERTIFICAT(?:E|ION)(?:OF[A-Z]{1,40})?")
 _LONGEST_COVER, _LONGEST_CERTIFICATE = 600, 120
-"""The most lines on a record's first pages, and on its last."""
+"""How many of a court record's first lines may be its cover, and of its last lines its certificate."""
 
 _FATHOM_LINK = re.compile(r"\s*VIEW RECORDING - \d.{0,200}")
 _FATHOM_HEADING = re.compile(rf"^@?({CLOCK}) -(?: (\S.{{0,79}}?))?[ \t]*$", re.MULTILINE)
@@ -34,12 +34,12 @@ class Trimmed:
 
 
 def trim_apparatus(lines: Sequence[str]) -> Trimmed:
-    """The lines less any apparatus, with names for what was taken out."""
+    """Removes the material around the speech, and lists what was removed in `left_out`."""
     return _without_fathom_notes(lines) or without_cover_pages(lines)
 
 
 def without_cover_pages(lines: Sequence[str]) -> Trimmed:
-    """A court record less its cover pages, its reporter's certificate and its word index."""
+    """Removes a court record's cover pages, reporter's certificate and word index."""
     index = _start_of_index(lines)
     certificate = _start_of_certificate(lines[:index])
     start = _end_of_cover(lines[:certificate])
@@ -53,7 +53,10 @@ def without_cover_pages(lines: Sequence[str]) -> Trimmed:
 
 
 def _end_of_cover(lines: Sequence[str]) -> int:
-    """The cover lists who appears, and the record proper is headed "PROCEEDINGS"."""
+    """Returns the index of the first line after a court record's cover pages, or 0 if there are none.
+
+    The cover has the heading "APPEARANCES", and it ends at the heading "PROCEEDINGS".
+    """
     headings = [_compact_heading(line) for line in lines[:_LONGEST_COVER]]
     if "APPEARANCES" not in headings:
         return 0
@@ -73,12 +76,15 @@ def _start_of_certificate(lines: Sequence[str]) -> int:
 
 
 def _compact_heading(line: str) -> str:
-    """A heading without its line number or the spaces of "A P P E A R A N C E S"."""
+    """Keeps only a line's letters: "12  A P P E A R A N C E S" gives "APPEARANCES"."""
     return "".join(filter(str.isalpha, line[:200]))
 
 
 def _start_of_index(lines: Sequence[str]) -> int:
-    """Where a closing list of words with their pages and lines begins; the end, if there is none."""
+    """Returns the line at which a court record's word index starts, or `len(lines)` if there is no index.
+
+    The index comes last, and has entries with page and line numbers, such as "harbour 12:4 31:17".
+    """
     start = len(lines)
     for at in reversed(range(len(lines))):
         line = lines[at].strip()
@@ -90,7 +96,8 @@ def _start_of_index(lines: Sequence[str]) -> int:
     entries = lines[start:]
     headwords = [match[1].casefold() for line in entries if (match := _HEADWORD.match(line, 0, 200))]
     places = [(int(page), int(row)) for line in entries for page, row in _PAGE_AND_LINE.findall(line)]
-    # Names with times look the same, but there the times are in order and the names recur.
+    # Speaker headings such as "Ana 12:04" look like index entries. But in an index the words are unique and
+    # alphabetical, and the numbers often jump back.
     in_order = sum(one < other for one, other in pairwise(headwords))
     jumps_back = sum(other < one for one, other in pairwise(places))
     is_index = len(set(headwords)) >= max(_FEWEST_HEADWORDS, 0.8 * len(headwords))
@@ -102,7 +109,10 @@ def _start_of_index(lines: Sequence[str]) -> int:
 
 
 def _without_fathom_notes(lines: Sequence[str]) -> Trimmed | None:
-    """Fathom puts a link below the title, and notes such as "ACTION ITEM: ... - WATCH" amid the speech."""
+    """Removes the notes that the Fathom meeting app adds, or returns None if the file isn't from Fathom.
+
+    Fathom puts a link below the title, and notes such as "ACTION ITEM: ... - WATCH" within the speech.
+    """
     top = list(islice((at for at, line in enumerate(lines) if line.strip()), 2))
     link = next((at for at in top if _FATHOM_LINK.fullmatch(lines[at])), None)
     if link is None:
@@ -115,5 +125,5 @@ def _without_fathom_notes(lines: Sequence[str]) -> Trimmed | None:
 
 
 def _heading_to_speaker_label(heading: re.Match[str]) -> str:
-    """Adds the colon that makes even "iPhone" a speaker's name."""
+    """Rewrites "@0:04 - iPhone" as "iPhone (0:04):". The colon marks even an odd name as a speaker."""
     return f"{heading[2]} ({heading[1]}):" if heading[2] else f"({heading[1]})"

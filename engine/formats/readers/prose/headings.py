@@ -1,4 +1,4 @@
-"""A speaker's name and time in either order, with whatever marks a program sets around them."""
+"""Finds speaker headings with a name and a time in either order, such as "Ana • 0:04" or "0:04 | Ana"."""
 
 import re
 from collections.abc import Sequence
@@ -15,11 +15,15 @@ _HAS_TIME = re.compile(r"\d:\d")
 _WRAPPED = re.compile(r"[\[<\"“]([^\[\]<>]+)[\]>\"”]")
 
 Heading = tuple[str, Times, str]
-"""A name, its times, and any speech after them on the line."""
+"""A speaker's name, the start and end times, and any speech that follows on the same line."""
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
-    """Finds headings by line number. Most times must have names that alternate, as speech can look alike."""
+    """Returns the speaker headings, by line index.
+
+    Speech can look like a heading, so none is returned unless most lines with a time have a name, and the
+    names alternate as in a conversation.
+    """
     filled = [at for at, line in enumerate(lines) if line]
     timed = [at for at in filled if _HAS_TIME.search(lines[at], 0, 120)]
     for form in (_NAME_FIRST, _TIME_FIRST):
@@ -39,6 +43,6 @@ def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
 
 
 def bare_name(text: str) -> str:
-    """Without the brackets around it, or the mark that parts it from its time."""
+    """Strips the brackets, quotes and separators from around a name: "[Ana] -" gives "Ana"."""
     name = text.strip(" \t\xa0-–—|•·,@") or text
     return (_WRAPPED.fullmatch(name) or [name, name])[1]

@@ -1,4 +1,4 @@
-"""Labels that have no colon: `I – text`, `[Ana] text`, `Q. text`, or a name on a line of its own."""
+"""Recognises speaker labels without a colon: `I – text`, `[Ana] text`, `Q. text`, or a name on its own."""
 
 import re
 from collections import Counter
@@ -36,7 +36,11 @@ _SOUND = re.compile(
 
 
 def find_label_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
-    """Splits a line by the form that labels most of `texts`, if its labels take turns as speakers do."""
+    """Returns a function that splits the speaker label off a line, or None if the lines have no such labels.
+
+    The pattern in `_FORMS` that matches the most lines is used, provided that its labels alternate like
+    speakers.
+    """
     best, most = None, 0
     filled = sum(map(bool, texts))
     for form in _FORMS:
@@ -50,7 +54,7 @@ def find_label_form(texts: Sequence[str]) -> Callable[[str], Split] | None:
             and not all(map(_opens_sentence, matches))
         ):
             counts = Counter(labels)
-            # A heading stands alone on its line too, but only once.
+            # A name alone on a line must recur, because a section heading also stands alone on its line.
             names = {name for name in counts if counts[name] > 1 or is_role(name) or form is not _FORMS[-1]}
             best, most = partial(_split_off_label, form, names), len(labels)
     return best
@@ -62,7 +66,7 @@ def _split_off_label(form: re.Pattern[str], names: Collection[str], text: str) -
 
 
 def _opens_sentence(label: re.Match[str]) -> bool:
-    """Whether a dash joins the label to the rest of a written sentence: "Rome – as ever – was hot"."""
+    """Whether the supposed label is really the start of a sentence, as in "Rome – as ever – was hot." """
     name, rest = label[1], label.string[label.end() :]
     is_word = not name.isupper() and not is_role(name)
     return (
@@ -74,14 +78,14 @@ def _opens_sentence(label: re.Match[str]) -> bool:
 
 
 def could_be_speaker(label: str) -> bool:
-    """Whether a label without a colon could be a name, and is not a sound or a short answer."""
+    """Whether a label without a colon could be a name, and is not a noise ("Music") or an answer ("OK")."""
     if len(label) < 3 and label.isupper():
         return label != "OK"
     return looks_like_name(label) and not reads_like_speech(label) and not _SOUND.search(label)
 
 
 def alternate_like_speakers(labels: Sequence[str], lines: int) -> bool:
-    """Whether these labels, found in order among so many lines, recur and alternate as speakers do."""
+    """Whether the labels recur and alternate as speakers do. `lines` is the number of lines searched."""
     counts = Counter(labels)
     recurring = sum(count for count in counts.values() if count > 1)
     changes = sum(one != other for one, other in pairwise(labels))
@@ -91,16 +95,16 @@ def alternate_like_speakers(labels: Sequence[str], lines: int) -> bool:
 
 
 def splitter_for_chosen_labels(names: Collection[str]) -> Callable[[str], Split]:
-    """Splits a line at a label that the user named, whatever parts it from the speech."""
+    """Returns a function that splits any of `names` off the start of a line, whatever separator follows."""
     ending = r"(?:[\])>}*_]*+\s*+[-:：–—.,|>=;/~\\]++\**|[\])>}*_]++|\s|$)"
     form = re.compile(rf"[-\[(<{{*_@#>• ]{{0,4}}?({_pattern_for_any_name(names)}){ending}\s*")
     return lambda text: (match[1], text[match.end() :]) if (match := form.match(text)) else (None, text)
 
 
 def one_turn_a_line(lines: Sequence[str], chosen: Collection[str]) -> list[str]:
-    """Breaks lines before the labels within them: "Ana: Why? Ben: Fog. Ana: Oh."
+    """Splits lines that hold several turns, such as "Ana: Why? Ben: Fog. Ana: Oh.", before each label.
 
-    With none `chosen`, these are labels that recur, and more often within lines than at their start.
+    If the user has `chosen` no labels, those that recur and stand mostly in mid-line are used.
     """
     names = set(chosen)
     if not names:

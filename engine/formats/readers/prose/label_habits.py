@@ -1,4 +1,4 @@
-"""Weeds out labels that look like names, but don't behave as the file's other speakers do."""
+"""Rejects labels that look like names but are not formatted like the file's other speaker labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,11 +9,11 @@ from engine.formats.readers.parts.names import is_person, is_role
 from engine.text.usage import english_usage
 
 _USUAL = 0.7
-"""The share of the speakers' labels that must have a trait for it to be the file's habit."""
+"""A trait, such as standing alone on a line, is usual in a file if this share of its labels have it."""
 _RARE = 0.15
-"""A label with a larger share of the turns is a speaker, whatever its form."""
+"""A label that starts at least this share of the turns (and at least three) is always a speaker."""
 _EVERYDAY = 20
-"""How often a word must occur in lower case in the usage table to be an everyday one."""
+"""A word counts as everyday English if its lower-case count in `english_usage()` is at least this."""
 
 
 class _Case(Enum):
@@ -30,14 +30,14 @@ class LabelUse:
     stands_alone: bool
     """Whether the speech begins only on the next line."""
     in_mid_sentence: bool
-    """Whether the line above stops with no mark to end it or break it off."""
+    """Whether the previous line stops in mid-sentence: it ends with a letter, a digit or a comma."""
 
 
 def find_false_speakers(uses: Sequence[LabelUse], *, is_wrapped: bool) -> set[str]:
-    """The labels that are headings, or words of a sentence that a line break put before a colon.
+    """Returns the labels that are not speakers, but section headings or words that wrapped before a colon.
 
-    A speaker who is heard only once is still labelled as the others are, and so is not among them.
-    `is_wrapped` says that the file's lines plainly break in mid-sentence.
+    A real speaker who speaks only once is formatted like the other speakers, and so is not returned.
+    `is_wrapped` means that the file's lines are hard-wrapped in mid-sentence.
     """
     places: dict[str, list[int]] = {}
     for at, use in enumerate(uses):
@@ -87,12 +87,12 @@ def _stands_like_a_reply(uses: Sequence[LabelUse], at: int) -> bool:
 
 
 def _is_plain(label: str) -> bool:
-    """Whether it consists of everyday English words, as "Court" does."""
+    """Whether the label consists only of everyday English words, such as "Court"."""
     return all(english_usage().counts(word.lower()).word >= _EVERYDAY for word in label.split())
 
 
 def _case_of_label(label: str) -> _Case:
-    # "MR. McKAY" and "ANA (laughing)" are in capitals too.
+    # Labels such as "MR. McKAY" and "ANA (laughing)" also count as being in capitals.
     letters = [letter for letter in label.partition("(")[0] if letter.isalpha()]
     if 3 * sum(map(str.isupper, letters)) > 2 * len(letters):
         return _Case.CAPITALS

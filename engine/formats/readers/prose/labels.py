@@ -1,6 +1,6 @@
-"""Finding the speaker and time that open each line of a script.
+"""Finds the speaker's name and the time at the start of each line of a typed transcript.
 
-One line is ambiguous ("Note: ...", "10:30 suits me"), so each is judged against all the others.
+A single line is ambiguous ("Note: ...", "10:30 suits me"), so each line is judged against the whole file.
 """
 
 import re
@@ -54,9 +54,9 @@ class Line:
     begins: float | None = None
     ends: float | None = None
     ambiguous: bool = False
-    """Whether the time has no brackets or the like, and so may be speech: "10:30 suits me"."""
+    """Whether the time may be speech, as in "10:30 suits me", because nothing marks it as a timestamp."""
     in_stet_form: bool = False
-    """Whether the line opens like Stet's exports, `[0:04] `, in which a turn with no name has no speaker."""
+    """Whether the line starts with a timestamp written as in Stet's own exports: `[0:04] `."""
 
     @property
     def names_nobody(self) -> bool:
@@ -68,7 +68,7 @@ class Line:
 
 
 def _strip_turn_numbers(lines: list[str]) -> list[str]:
-    """The lines without their turn numbers, if these count from 1 and stand before times or names."""
+    """Removes the "1. ", "2. " before the turns, if they count from 1 and most precede a time or a name."""
     numbered: dict[int, str] = {}
     for at, line in enumerate(lines):
         if line.startswith(number := f"{len(numbered) + 1}. ") and not (at and lines[at - 1]):
@@ -83,7 +83,7 @@ def _strip_turn_numbers(lines: list[str]) -> list[str]:
 
 
 def label_lines(lines: list[str], known: Set[str]) -> list[Line]:
-    """Each line with its speaker and times split off. Labels in `known` are speakers for certain."""
+    """Splits the speaker and the times off each line. Labels in `known` are always taken for speakers."""
     parsed = _take_bare_names_as_speakers(_split_off_times(lines := _strip_turn_numbers(lines)))
     if sum(bool(line.speaker) for line in parsed) < len(headings := find_headings(lines)):
         for at, (name, times, rest) in headings.items():
@@ -92,7 +92,7 @@ def label_lines(lines: list[str], known: Set[str]) -> list[Line]:
         [(None, line.text) if line.speaker else _split_off_label(line.text) for line in parsed]
     )
     if sum(line.speaker is not None for line in parsed) > sum(label is not None for label, _ in labels) / 2:
-        # The speakers have headings, so only their own names count before a colon.
+        # Speakers are named in headings such as "Ana 0:04", so accept only those same names before a colon.
         speakers = {line.speaker for line in parsed if line.speaker is not None}
     else:
         pairs = zip(parsed, labels, strict=True)
@@ -118,7 +118,7 @@ def label_lines(lines: list[str], known: Set[str]) -> list[Line]:
 
 
 def label_chosen_speakers(lines: list[str], speakers: Collection[str]) -> list[Line]:
-    """As `label_lines`, but the labels that the user chose are speakers, and no others."""
+    """Like `label_lines`, but only the labels in `speakers`, which the user chose, are taken for speakers."""
     parsed = [
         Line(text) if line.speaker and line.speaker not in speakers else line
         for text, line in zip(lines, _split_off_times(_strip_turn_numbers(lines)), strict=True)
@@ -139,7 +139,7 @@ def _split_off_label(text: str) -> tuple[str | None, str]:
 
 
 def _false_speakers(parsed: list[Line], labels: list[Split], speakers: Set[str]) -> set[str]:
-    """The labels among `speakers` that don't behave like the rest. One with a time is always a speaker."""
+    """Returns the labels in `speakers` that are formatted unlike the rest and never appear with a time."""
     uses, timed, above, wrapped = [], set(), Line(""), 0
     for line, (label, rest) in zip(parsed, labels, strict=True):
         in_mid_sentence = above.text[-1:].isalnum() or above.text.endswith(",")
@@ -171,7 +171,10 @@ def _with_fused_label(line: Line, speakers: Set[str]) -> Line:
 
 
 def _labels_are_prose(labels: list[tuple[str | None, str]]) -> bool:
-    """Whether the labels are parts of sentences, as in "Rome: a fine city." Speech would have a capital."""
+    """Whether the labels are just the starts of sentences, as in "Rome: a fine city."
+
+    The sign is a lower-case letter after every colon, where speech would start with a capital.
+    """
     names = [label for label, _ in labels if label]
     filled = [(label, rest) for label, rest in labels if rest]
     written = all(ends_full_sentence(rest) and rest[0].islower() == bool(label) for label, rest in filled)
@@ -179,10 +182,11 @@ def _labels_are_prose(labels: list[tuple[str | None, str]]) -> bool:
 
 
 def _labels_of_speech_lines(parsed: list[Line], labels: list[str | None]) -> list[str | None]:
-    """The label or None of each line of speech, less those of a short header and of wrapped lines."""
+    """Returns the label (or None) of each line of speech, skipping a short header and wrapped lines."""
     stamped = [label for line, label in zip(parsed, labels, strict=True) if line.text and line.opens]
     if stamped and stamped[0] and all(line.in_stet_form for line in parsed if line.opens):
-        # Stet's exports put a blank line between turns, so a stamp with none above is a later paragraph's.
+        # Stet's exports put a blank line between turns. A timestamp without a blank line above it therefore
+        # starts a paragraph, not a turn.
         rows = zip([Line(""), *parsed], parsed, labels, strict=False)
         stamped = [label for above, line, label in rows if line.opens and (label or not above.text)]
     if 2 * stamped.count(None) < len(stamped) >= (len(labels) - labels.count(None)) / 2:
@@ -215,7 +219,7 @@ def _split_off_times(lines: list[str]) -> list[Line]:
 
 
 def _times_are_timestamps(filled: list[Line]) -> bool:
-    """Whether the ambiguous times are timestamps that count through a recording, and not spoken times."""
+    """Whether the times in ambiguous lines are timestamps, and not speech such as "10:30 suits me"."""
     ambiguous = [line for line in filled if line.ambiguous]
     alone = not any(line.text for line in ambiguous)
     if alone and len(ambiguous) == 1 and _opens_only_turn(filled):
@@ -223,7 +227,7 @@ def _times_are_timestamps(filled: list[Line]) -> bool:
     times = [line.begins for line in (filled if alone else ambiguous) if line.begins is not None]
     if len(times) < 2 or sum(after < before for before, after in pairwise(times)) > len(times) // 10:
         return False
-    # Spoken times of day (10:30) tend to be multiples of five, and don't start with 0 as stamps do.
+    # Spoken times of day, such as 10:30, tend to be multiples of five, whereas timestamps start near 0:00.
     if not alone and times[0] >= 60 and (len(times) < 3 or all(time % 5 == 0 for time in times)):
         return False
     return 3 * len(times) >= len(filled) or (
@@ -232,10 +236,11 @@ def _times_are_timestamps(filled: list[Line]) -> bool:
 
 
 def _opens_only_turn(filled: list[Line]) -> bool:
-    """Whether the file's first time has someone's name beside or above it, and speech below."""
+    """Whether the file's only time heads a turn, with a name beside or above it and speech below."""
     for above, line in pairwise([Line(""), *filled[:-1][:4]]):
         if line.ambiguous:
-            # "John 3:16" is no turn, so a name on the time's own line must be a full one.
+            # A name on the same line must have two words, so that a Bible verse such as "John 3:16" doesn't
+            # match.
             is_verse = line.speaker is not None and " " not in line.speaker
             return not is_verse and _names_someone(line.speaker or above.text)
     return False
@@ -246,7 +251,7 @@ def _names_someone(text: str) -> bool:
 
 
 def _take_bare_names_as_speakers(parsed: list[Line]) -> list[Line]:
-    """Takes bare names for speakers, if most times have one beside or above them and speech below."""
+    """Takes names without a colon for speakers, if most timestamps have such a name beside or above them."""
     filled = [index for index, line in enumerate(parsed) if line.text or line.opens]
     stamped = [at for at in filled if parsed[at].begins is not None and parsed[at].speaker is None]
     followed = {at for at, after in pairwise(filled) if not parsed[after].opens}
@@ -256,7 +261,7 @@ def _take_bare_names_as_speakers(parsed: list[Line]) -> list[Line]:
         for before, at in pairwise(filled)
         if at in beside and not parsed[at].text and not parsed[before].opens
     }
-    # A short line between two times is the speech of the first, not a name for the second.
+    # The line after a lone timestamp is its speech, however short, and not the name for the next timestamp.
     speech = {after for at, after in pairwise(filled) if parsed[at].opens and not parsed[at].text}
     for places in (beside, {at: name for at, name in above.items() if name not in speech}):
         headings = {at: name for at, name in places.items() if _is_bare_name(parsed[name].text)}

@@ -1,4 +1,4 @@
-"""The numbers in the margin of a deposition or of a transcript that is printed for analysis."""
+"""Removes the line numbers in the margin of a deposition, or of a transcript printed for analysis."""
 
 import re
 from collections.abc import Sequence
@@ -8,13 +8,13 @@ from engine.formats.readers.parts.names import split_label
 from engine.formats.readers.parts.passages import ends_full_sentence
 
 _NUMBER = re.compile(r"(?P<time>\{[\d:.]{4,12}\})?\s*+(?P<number>\d{1,5})(?:[ \t\xa0]|$)")
-"""Matches a line number, with the time that FOLKER prints before it."""
+"""Matches a line number, and the time that the FOLKER transcription tool prints before it."""
 
 
 def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
     """Blanks out the line numbers, keeping indents, or returns None if the lines are not numbered.
 
-    Every line or every fifth may be numbered, throughout or afresh on each page.
+    Every line or every fifth line may be numbered, and the numbers may restart on each page.
     """
     numbers = {at: match for at, line in enumerate(lines) if (match := _NUMBER.match(line))}
     filled = sum(bool(line.strip()) for line in lines)
@@ -35,7 +35,7 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
 
 
 def is_prose_with_numbered_extracts(lines: Sequence[str]) -> bool:
-    """Whether this is prose, such as a paper, with speakers only in the numbered extracts that it quotes."""
+    """Whether the text is prose, such as a paper, that quotes line-numbered extracts of transcripts."""
     paragraphs = [list(run) for filled, run in groupby(lines, lambda line: bool(line.strip())) if filled]
     extracts, prose = [], []
     for at, paragraph in enumerate(paragraphs):

@@ -1,4 +1,4 @@
-"""Markdown transcripts, Stet's own among them: the markup goes, and the lines are read as any others."""
+"""Strips the markup from Markdown transcripts, so that their lines can be read as plain text."""
 
 import re
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ _BOLD_NAME = re.compile(
     r"(?:\d{1,7}\\?\. )?(?:\\?\[[\d:.]{1,16}\\?\] )?\*\*[^*\s].{0,120}?(?::\*\*|\*\*:|\*\* +\S*\d:\d\d)"
 )
 _PICTURE = re.compile(r"^!\[[^\[\]]{0,200}\]\([^()]*+\) *")
-"""Matches the portrait that Teams puts before each name."""
+"""Matches the profile picture that Teams puts before each name."""
 _BOLD_LABEL = re.compile(r"(?:[^*]{0,30} )?\*\*([^*\s].{0,120}?)(?::\*\*|\*\*:)")
 _BOLD = re.compile(r"(?<!\\)\*\*(?=\S)(.{1,200}?)(?<!\\)\*\*")
 _INLINE = re.compile(
     r"`[^`]{1,200}`|(?<![\w\\*])([*_])(?P<italic>[^*_\s][^*_]{0,2000}?)(?<![\s\\])\1(?![\w*])"
     r"|(?<![\\!])\[(?P<link>[^\[\]]{1,200})\]\((?:https?:|[#/])[^()\s]{0,2000}\)"
 )
-"""Matches italics and links, and code spans, inside which those are not markup."""
+"""Matches italics, links and code spans. Code spans are matched so that their contents are left alone."""
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _STAMP = re.compile(r"\[[\d:]{4,12}\] ")
 _ITALIC_STAMP = re.compile(r"\*(\[[\d:]{4,12}\])\*")
@@ -28,13 +28,13 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>|~^$#]")
 
 
 def strip_code_fence(text: str) -> str:
-    """Without the code fence that comes along when a file is copied from a chat."""
+    """Removes the ``` fence around text that was copied from a chat window."""
     opening = _FENCE.match(text)
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def split_front_matter(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
-    """The title in the YAML or TOML that site generators keep above a page, and the lines below it."""
+    """Splits off YAML or TOML front matter. Returns its title, if any, and the lines below it."""
     fence = lines[0].strip()
     if fence not in ("---", "+++") or len(lines) < 3 or not _KEY.match(lines[1]):
         return None, lines
@@ -48,7 +48,10 @@ def split_front_matter(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]
 
 
 def strip_markup(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
-    """The title and the plain lines below it. Text that isn't plainly Markdown comes back as it was."""
+    """Returns the title and the remaining lines without markup.
+
+    Lines that aren't clearly Markdown are unchanged.
+    """
     bare = [_PICTURE.sub("", line) for line in lines]
     filled = [line for line in bare if line.strip()]
     title = _TITLE.fullmatch(filled[0].strip()) if len(filled) > 1 else None
@@ -77,8 +80,8 @@ def _join_stamped_paragraphs(lines: Sequence[str]) -> list[str]:
 
 
 def _has_only_escaped_markup(lines: Sequence[str]) -> bool:
-    """Whether there are escapes and no unescaped markup, as in Stet's export of speech with no names."""
-    # JSON and some CSV escape a quotation mark, which says nothing of Markdown.
+    """Whether the lines have backslash escapes but no markup, like Stet's Markdown for unnamed speakers."""
+    # Ignore escaped quotation marks, because JSON and some CSV files have them too.
     if not any("\\" in line.replace('\\"', "") for line in lines):
         return False
     return not any(_SPECIAL.search(_STAMP.sub("", _ESCAPE.sub("", line), count=1)) for line in lines)
@@ -89,7 +92,7 @@ def heading_texts(lines: Sequence[str]) -> set[str]:
 
 
 def bold_names(lines: Sequence[str]) -> set[str]:
-    """Names in bold before a colon, which are speakers' beyond doubt."""
+    """Returns the bold labels, as in "**Ana:** Hello". These are always taken for speakers."""
     return {_strip_line_markup(match[1]) for line in lines if (match := _BOLD_LABEL.match(line))}
 
 

@@ -1,4 +1,4 @@
-"""Plain prose: a turn for each run of lines between empty ones, with its text as it stands."""
+"""Reads plain prose. Each block of lines between blank lines becomes a turn without a speaker."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
@@ -22,7 +22,7 @@ def parse(lines: Sequence[str], title: str | None = None) -> Transcript:
 
 
 def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
-    """Splits off a certain title, and returns it with the lines below it and its date."""
+    """Returns the title and the lines of the body, or (None, lines) if there is no clear title."""
     filled = (index for index, line in enumerate(lines) if line.strip())
     first, second = next(filled, None), next(filled, None)
     if first is None or second is None:
@@ -38,25 +38,25 @@ def _take_title(lines: Sequence[str]) -> tuple[str | None, Sequence[str]]:
 
 
 def wrap_width(runs: Iterable[Sequence[str]]) -> int | None:
-    """The column at which these runs of lines were wrapped; None if their line ends are the writer's."""
+    """Returns the width at which these blocks of lines were hard-wrapped, or None if they weren't."""
     breaks = [pair for run in runs for pair in pairwise(run)]
     lengths = sorted(max(map(len, pair)) for pair in breaks)
     if not lengths:
         return None
-    # The 95th percentile, since the longest line may be an address that can't wrap.
+    # Use the 95th percentile, because the longest line may be a web address that can't be wrapped.
     width = lengths[len(lengths) * 19 // 20]
     full = [line for line, after in breaks if _fills_wrap_width(line, after, width)]
-    # Two or three short lines can be of one length by chance.
+    # Two or three short lines can have the same length by chance, so they don't show wrapping.
     if width not in _WIDTHS or 2 * len(full) < len(breaks) or (len(breaks) < 3 and width < 60):
         return None
-    # Verse and lists open each line with a capital, which wrapped lines have only by chance.
+    # If every line starts with a capital, the text is verse or a list, and not wrapped prose.
     if width < 60 and all(after.lstrip()[:1].isupper() and not after.isupper() for _, after in breaks):
         return None
     return width if 2 * sum(map(ends_full_sentence, full)) <= len(full) else None
 
 
 def unwrap_lines(run: Sequence[str], width: int | None) -> str:
-    """Lines as paragraphs. A line runs on if it was wrapped, or if it stops in mid-sentence."""
+    """Joins lines into paragraphs. A line joins the next if it was hard-wrapped or stops in mid-sentence."""
     return run[0] if len(run) == 1 else "".join(_lines_with_separators(run, width))
 
 
@@ -64,12 +64,14 @@ def _lines_with_separators(run: Sequence[str], width: int | None) -> Iterator[st
     punctuated = any(map(ends_full_sentence, run))
     yield from run[:1]
     markers, entries = list_markers(run), index_line_numbers(run)
-    # Where some lines plainly break in mid-sentence, a full one with no mark does too, even before a capital.
+    # If some lines clearly break in mid-sentence, then a full-width line without final punctuation also
+    # continues on the next line, even if that starts with a capital.
     is_wrapped = punctuated and any(a[-1:].isalpha() and b.lstrip()[:1].islower() for a, b in pairwise(run))
     longest = max(map(len, run), default=0)
     for number, (line, indented) in enumerate(pairwise(run), 1):
         after, marker = indented.lstrip(" \t"), markers[number]
-        # A long dash may open a wrapped line by chance.
+        # Keep list items and index entries on their own lines. An en or em dash doesn't count as a bullet,
+        # because it may start a wrapped line by chance.
         if (marker and marker["dash"] in (None, "-")) or number in entries or number - 1 in entries:
             yield f"\n{indented}"
         elif width is not None and _fills_wrap_width(line, after, width):

@@ -1,4 +1,4 @@
-"""Text in which lines open with a speaker, a time or both: `Ana: ...`, `[00:01:02] ...`, `Ana  0:03`."""
+"""Reads scripts: text whose lines start with a speaker, a time or both (`Ana: ...`, `[00:01:02] ...`)."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -28,16 +28,17 @@ _MARKER = re.compile(
     r"|\(?(?i:begin|beginn|start|end|ende|schluss|schluß|aanvang|sluiting|début|fin)(?: der Sitzung)?"
     r" ?: \d\d?[.:h] ?\d\d(?: ?(?i:uhr|uur|h|[ap]\.?m))?\.?\)?"
 )
-"""Matches the lines with which archives, courts and parliaments mark the parts of a record."""
+"""Matches the section markers of archives, courts and parliaments, such as "END OF TAPE 1"."""
 _OVERLAP = re.compile(r"//(?:([^\s:/][^:/\n]{0,40}):)?")
 
 
 def parse(
     lines: Sequence[str], speakers: Set[str] = frozenset(), *, runs_on: bool = False, only: bool = False
 ) -> Transcript | None:
-    """Reads labelled turns. `speakers` are known names; with `only`, no other label is a name.
+    """Parses lines with speaker labels or timestamps, or returns None if they have neither.
 
-    With `runs_on`, a repeated name starts no new turn.
+    `speakers` are labels known to be names. If `only` is True, no other label is taken for a name. If
+    `runs_on` is True, a repeat of the same name continues the turn instead of starting a new one.
     """
     lines = without_line_numbers(lines) or lines
     lines = standardise_stamps([line.strip(" \t") if line.strip() else "" for line in lines])
@@ -74,7 +75,8 @@ def _group_into_passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
     runs = [[list(run) for filled, run in groupby(texts, bool) if filled] for _, texts in entries]
     width = wrap_width(run[1:] if len(run) > 2 else run for entry in runs for run in entry)
     speaker, waiting, apart, texts_before = None, None, False, [""]
-    # In Stet's own exports, where named turns open in the same way, a turn with no name has no speaker.
+    # In Stet's own exports, a turn with a timestamp and no name has no speaker. In other files, the previous
+    # speaker continues.
     is_export = any(line.in_stet_form and line.speaker for line in lines)
     for (head, texts), entry in zip(entries, runs, strict=True):
         if head.begins is None and waiting is not None:
@@ -100,9 +102,10 @@ def _group_into_passages(lines: list[Line], runs_on: bool) -> Iterator[Passage]:
 
 
 def _apply_closing_stamps(passages: Iterable[Passage]) -> list[Passage]:
-    """A stamp with no speech after it ends what was said before it, as in f4 and lyrics files.
+    """Uses each timestamp that has no text after it as the end time of the previous passage.
 
-    What follows begins there, unless it has a time of its own.
+    f4 and lyrics files put their timestamps after the speech. The timestamp also becomes the start of the
+    next passage, unless that passage has its own.
     """
     found: list[Passage] = []
     stamp: Passage | None = None
@@ -110,7 +113,7 @@ def _apply_closing_stamps(passages: Iterable[Passage]) -> list[Passage]:
         if not passage.text.strip() and passage.begins is None:
             continue
         if stamp and stamp.begins is not None:
-            # A stamp on a line of its own is the next line's start, if that line has no other.
+            # A timestamp on a line of its own starts the next line, instead of ending the previous one.
             heads_next = stamp.joint is Joint.NOTHING and passage.begins == stamp.begins
             last = found[-1] if found and not heads_next else None
             if last and last.ends is None and (last.begins or 0) <= stamp.begins:
@@ -142,7 +145,7 @@ def _split_out_interjections(passages: list[Passage]) -> Iterator[Passage]:
 
 
 def _pad_first_line(run: list[str], head: Line, width: int | None) -> list[str]:
-    """Pads a first line by the length of its label, so that `unwrap_lines` sees that it was full."""
+    """Pads a turn's first line by the width of its removed label, so that `unwrap_lines` sees it as full."""
     if width is None or run[0] is not head.text or not head.opens:
         return run
     label = len(head.speaker or "") + 2 + (10 if head.begins is not None else 0)
@@ -150,7 +153,7 @@ def _pad_first_line(run: list[str], head: Line, width: int | None) -> list[str]:
 
 
 def _split_at_inner_stamps(passage: Passage) -> Iterator[Passage]:
-    """The passage cut into cues at the stamps within it."""
+    """Splits a passage into cues at the timestamps inside its text."""
     first, *rest = _INLINE_STAMP.split(passage.text)
     if not rest:
         yield passage

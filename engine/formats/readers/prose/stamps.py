@@ -1,4 +1,4 @@
-"""The spellings of a time stamp, rewritten in the one that the reader of scripts knows: `[0:00:04.2]`."""
+"""Rewrites the many formats of timestamp into the one that `script.parse` reads: `[0:00:04.2]`."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from engine.formats.readers.parts.names import is_person, looks_like_name, split
 from engine.formats.readers.prose.label_forms import alternate_like_speakers
 
 WITHIN = "→"
-"""Marks a timestamp that follows speech, so that "Yes [→0:04]" is not taken for a name and its time."""
+"""Put inside a timestamp that follows speech, so that "Yes [→0:04]" isn't read as a name and a time."""
 
 _F4 = re.compile(r"#(\d{1,2}:\d\d:\d\d)(?:[-.,](\d{1,3}))?#")
 _OTHER_BRACKETS = re.compile(
@@ -42,8 +42,7 @@ _DAY = 24 * 3600
 
 
 def standardise_stamps(lines: Sequence[str]) -> list[str]:
-    """Rewrites the timestamps of f4, Transana, MAXQDA, video editors and lyrics files in the standard
-    form."""
+    """Rewrites the timestamps of f4, Transana, MAXQDA, video editors and lyrics files as `[0:00:04.2]`."""
     lines = timecodes_to_clocks(
         ["" if _FILE_TAG.fullmatch(line) else line for line in _times_of_day_to_elapsed(lines)]
     )
@@ -55,7 +54,10 @@ def standardise_stamps(lines: Sequence[str]) -> list[str]:
 
 
 def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
-    """Rewrites the lines that hold a time in words, alone or after a name: "Ana 1 minute 4 seconds"."""
+    """Converts times in words, as in "Ana 1 minute 4 seconds", to timestamps.
+
+    Returns the new lines by index.
+    """
     short = {
         at: " ".join(line.split()) for at, line in enumerate(lines) if len(line) < 120 and _DIGIT.search(line)
     }
@@ -64,7 +66,8 @@ def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
     if _rise_like_timestamps(times) or (len(times) == 1 and _heads_only_turn(lines, *alone)):
         return dict(zip(alone, map(format_stamp, times), strict=True))
     named = {at: match for at, line in short.items() if (match := _NAME_AND_UNITS.fullmatch(line))}
-    # "About 5 minutes" is speech that looks like a label, so some label must give minutes and seconds.
+    # The speech "About 5 minutes" looks like a name and a time. So a name is trusted only if it appears with
+    # both minutes and seconds.
     names = {match[1] for match in named.values() if match[3] and match[4] and looks_like_name(match[1])}
     if names:
         names |= {match[1] for match in named.values() if looks_like_name(match[1]) and is_person(match[1])}
@@ -79,14 +82,17 @@ def _rewrite_times_in_words(lines: Sequence[str]) -> dict[int, str]:
 
 
 def _heads_only_turn(lines: Sequence[str], at: int) -> bool:
-    """Whether the only line above this one is someone's name, and there is speech below."""
+    """Whether line `at` has only a person's name above it, and some speech below it."""
     above = [line.strip() for line in lines[:at] if line.strip()]
     is_name = len(above) == 1 and ":" not in above[0] and looks_like_name(above[0]) and is_person(above[0])
     return is_name and any(map(str.strip, lines[at + 1 :]))
 
 
 def _rise_like_timestamps(times: Sequence[int]) -> bool:
-    """Whether these are stamps and not answers. Stamps rise, but for overlaps, and some have seconds."""
+    """Whether times in words are timestamps, and not spoken answers such as "5 minutes".
+
+    Timestamps increase, except where speakers overlap, and some of them are not whole minutes.
+    """
     falls = sum(after < before for before, after in pairwise(times))
     return len(times) > 1 and falls <= len(times) // 10 and any(time % 60 for time in times)
 
@@ -97,9 +103,9 @@ def _fields_to_seconds(fields: Sequence[str | None]) -> int:
 
 
 def _times_of_day_to_elapsed(lines: Sequence[str]) -> list[str]:
-    """Turns the times of day in "Ana 2:05 PM" or "[2024-05-03 14:05] Ana:" into times since the first.
+    """Converts times of day, as in "Ana 2:05 PM" or "[2024-05-03 14:05] Ana:", to time since the first one.
 
-    They need a date, AM or PM, since "14:05" alone may be minutes and seconds.
+    A time is converted only if it has a date, AM or PM, because "14:05" alone may be minutes and seconds.
     """
     matches = {
         at: _TIME_OF_DAY.match(line) for at, line in enumerate(lines) if _HAS_CLOCK.search(line, 0, 70)

@@ -1,1 +1,1 @@
-"""Readers for the output of ASR systems."""
+"""Readers for the output of speech recognition (ASR) services and programs."""

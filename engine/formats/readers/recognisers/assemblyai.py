@@ -1,4 +1,4 @@
-"""AssemblyAI, in milliseconds: a transcript, its sentences or paragraphs, or the messages of a stream."""
+"""Reads AssemblyAI's JSON: a transcript, its sentences or paragraphs, or a stream. Times are milliseconds."""
 
 from dataclasses import replace
 
@@ -48,7 +48,10 @@ def parse(root: JsonNode) -> Passages | None:
 
 
 def _parse_live_stream(root: JsonNode) -> Passages | None:
-    """Reads a live stream. It repeats each turn as it grows, so only the turn's last message is used."""
+    """Reads a live stream.
+
+    The stream resends each turn as it grows, so only a turn's last message is used.
+    """
     latest: dict[str, JsonNode] = {}
     for item in root.each:
         if "turnorder" in item or ("messagetype" in item and "audiostart" in item):

@@ -1,4 +1,4 @@
-"""Amazon Transcribe: batch output, Call Analytics, and the events of a stream."""
+"""Reads Amazon Transcribe's JSON: batch output, Call Analytics and streaming events."""
 
 from bisect import bisect_right
 from dataclasses import replace
@@ -37,7 +37,7 @@ def _parse_call_analytics_turn(turn: JsonNode) -> Passage:
 
 
 def _parse_live_stream(results: list[JsonNode]) -> Passages:
-    """Reads a live stream. It repeats each result as it grows, so only the result's last event is used."""
+    """Reads a live stream. The stream resends each result as it grows, so only its last version is used."""
     latest = {result["resultid"].text: result for result in results}.values()
     several = len({result["channelid"].text for result in latest}) > 1
     passages = []

@@ -1,4 +1,4 @@
-"""Azure Speech: batch transcription, fast transcription, and the results of the SDK and short-audio API."""
+"""Reads Azure Speech's JSON: batch and fast transcription, the SDK's results and the short-audio API."""
 
 import re
 
@@ -30,7 +30,7 @@ def parse(root: JsonNode) -> Passages | None:
         return None
     several = len({phrase["channel"].text for phrase in phrases}) > 1
     passages = [_parse_phrase(phrase, unit, several) for phrase in phrases]
-    # A recording with the same sound in both channels is transcribed twice.
+    # Azure transcribes each stereo channel separately. If the two say the same, keep only the first.
     unique = {(p.begins, p.text) if p.begins is not None else at: p for at, p in enumerate(passages)}
     if several and 2 * len(unique) == len(passages):
         channel = phrases[0]["channel"].text

@@ -1,4 +1,4 @@
-"""Deepgram's response for a recording, its live results, and the turns of its Flux model."""
+"""Reads Deepgram's JSON: the response for a recording, live results, and the turns of its Flux model."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ from engine.formats.readers.parts.timed_words import (
 
 
 def parse(root: JsonNode) -> Passages | None:
-    # Flux repeats each turn as it grows, so only its last message is read.
+    # Deepgram's Flux model resends each turn as it grows, so only a turn's last message is read.
     if turns := {item["turnindex"].text: item for item in root.each if item["type"].value == "TurnInfo"}:
         return map(_parse_turn, turns.values())
     results = root["results"] or root["result"]["results"]  # The JavaScript SDK wraps the response.
@@ -51,7 +51,7 @@ def _parse_turn(item: JsonNode) -> Passage:
 
 
 def _parse_passages(parts: list[JsonNode], paragraphs: set[float | None]) -> Iterator[Passage]:
-    """One channel's speech. `paragraphs` has the times at which paragraphs begin."""
+    """Yields the passages of one audio channel. `paragraphs` holds the start times of the paragraphs."""
     for part in parts:
         words = []
         for item in part["words"].items:

@@ -1,4 +1,4 @@
-"""ElevenLabs' Scribe: the response for one channel or several, a webhook's message, or an export."""
+"""Reads the JSON of ElevenLabs' Scribe: an API response, a webhook message or a web app export."""
 
 import math
 
@@ -32,7 +32,6 @@ def parse(root: JsonNode) -> Passages | None:
 
 
 def _parse_web_app_segment(item: JsonNode) -> Passage:
-    """A segment of the JSON that the web app exports."""
     words = [
         RawWord(text, *word.times("starttime", "endtime"))
         for word in item["words"].items
@@ -45,9 +44,9 @@ def _parse_web_app_segment(item: JsonNode) -> Passage:
 
 
 def _parse_channel(channel: JsonNode, name: str | None) -> list[Passage]:
-    """One channel's speech. `name` stands for a speaker where the words have none."""
+    """Returns the passages of one audio channel. Words without a speaker get `name` as their speaker."""
     items = [item for item in channel["words"].items if item["text"].text.strip()]
-    # A model that doesn't rate its words gives all of them a log probability of 0.
+    # Models without confidence scores write a log probability of 0 for every word. Treat that as unknown.
     is_rated = any(item["logprob"].value for item in items)
     words = [
         RawWord(

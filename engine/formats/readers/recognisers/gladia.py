@@ -1,4 +1,4 @@
-"""Gladia: a job's result or callback, the response of its first API, or the messages of a live session."""
+"""Reads Gladia's JSON: a job's result or callback, a version 1 response, or a live session's messages."""
 
 from engine.formats.readers.parts.clock import Times
 from engine.formats.readers.parts.json_tree import JsonNode
@@ -14,7 +14,7 @@ from engine.formats.readers.parts.timed_words import (
 def parse(root: JsonNode) -> Passages | None:
     messages = [message["payload"] or message for message in root.each]
     results = [(message["result"] or message["data"] or message)["transcription"] for message in messages]
-    # A live session ends with the whole transcript, which repeats what its messages have said.
+    # Prefer the complete transcript. A live session ends with one, which repeats all the earlier messages.
     if whole := [result for result in results if "utterances" in result or "fulltranscript" in result]:
         if not whole[-1]["utterances"]:
             return [passage_from_segment(whole[-1]["fulltranscript"].text)]

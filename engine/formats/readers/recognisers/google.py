@@ -1,4 +1,4 @@
-"""Google Cloud Speech-to-Text, v1 and v2, alone or wrapped in an operation or a batch's results."""
+"""Reads Google Cloud Speech-to-Text's JSON (v1 and v2), also inside an operation or a batch result."""
 
 from collections.abc import Iterator
 
@@ -66,7 +66,7 @@ def _parse_channel(results: list[JsonNode], channel: str | None) -> Iterator[Pas
 
 
 def _last_result_repeats_all(last: list[RawWord], earlier: list[list[RawWord]], channel: str | None) -> bool:
-    """Whether the last result repeats all the words, which is how v1 reports speakers with diarization on."""
+    """Whether the last result repeats all the words with speakers added, as the v1 API's diarization does."""
     if all(word.speaker == channel for word in last):
         return False
     first = next((words for words in earlier if words), [])
@@ -76,17 +76,17 @@ def _last_result_repeats_all(last: list[RawWord], earlier: list[list[RawWord]], 
 
 
 def _parse_word(item: JsonNode, channel: str | None) -> RawWord:
-    label = item["speakerlabel"].text or item["speakertag"].text.lstrip("0")  # A tag of 0 means none.
+    label = item["speakerlabel"].text or item["speakertag"].text.lstrip("0")  # Tag 0 means no speaker.
     begins = _parse_time(item["starttime"] or item["startoffset"])
     ends = _parse_time(item["endtime"] or item["endoffset"])
     if begins is None and ends is not None:
-        begins = 0.0  # Protocol buffers leave out a zero.
+        begins = 0.0  # Protocol buffers omit a field whose value is zero.
     return RawWord(item["word"].text, begins, ends, speaker_name(label) or channel, item.confidence)
 
 
 def _parse_time(time: JsonNode) -> float | None:
     if isinstance(time.value, dict):
-        # Node.js's client library stores a long integer as two halves.
+        # The Node.js client stores a 64-bit integer as "low" and "high" halves.
         seconds = time["seconds"]["low"] or time["seconds"]
         return number_to_seconds((seconds.time() or 0) + (time["nanos"].time(1e9) or 0))
     return number_to_seconds(time.text.removesuffix("s"))

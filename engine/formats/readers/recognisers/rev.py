@@ -1,4 +1,4 @@
-"""Rev and Rev AI: monologues whose elements are words, marks and spaces."""
+"""Reads the JSON of Rev and Rev AI, in which each turn ("monologue") lists words, punctuation and spaces."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def _parse_monologue(monologue: JsonNode, names: dict[str, str]) -> Passage:
             words.append(
                 RawWord(value, _parse_time(begins), _parse_time(ends), confidence=element.confidence)
             )
-            parts.append(" " if after_word else "")  # With punctuation off, the spaces may be missing too.
+            parts.append(" " if after_word else "")  # Rev may omit spaces if punctuation is off.
         parts.append(value)
         after_word = value[-1:].isalnum()
     label = monologue["speaker"].text

@@ -1,4 +1,4 @@
-"""Soniox: pieces of words timed in milliseconds, in a file's transcript or the messages of a stream."""
+"""Reads Soniox's JSON, from a file or a stream. It lists word pieces, with times in milliseconds."""
 
 from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passages
@@ -22,13 +22,13 @@ def parse(root: JsonNode) -> Passages | None:
     ):
         text, speaker = token["text"].text, speaker_name(token["speaker"].text)
         if pieces and speaker != pieces[-1].speaker:
-            text = f" {text}"  # A new speaker's first piece may have no space to start a word with.
+            text = f" {text}"  # Force a word break: a new speaker's first piece may lack its leading space.
         pieces.append(RawWord(text, *token.times("startms", "endms", 1000), speaker, token.confidence))
     return group_into_utterances(join_word_pieces(pieces))
 
 
 def _is_final_spoken_token(token: JsonNode) -> bool:
-    """Whether the token is neither a draft, a translation nor a signal to the client."""
+    """Whether the token is final speech, and not a draft, a translation or a signal such as "<end>"."""
     is_final, is_translation = (
         token["isfinal"].value is not False,
         token["translationstatus"].value == "translation",

@@ -1,4 +1,4 @@
-"""Speechmatics: the result of a batch job, or the messages of a live session."""
+"""Reads Speechmatics' JSON: the result of a batch job, or the messages of a live session."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,7 +36,10 @@ def _is_transcript(message: JsonNode) -> bool:
 
 
 def _parse_channel(results: list[JsonNode]) -> Iterator[Passage]:
-    """One channel's speech. A `speaker_change` starts a turn, but doesn't say whose."""
+    """Yields the passages of one audio channel.
+
+    A `speaker_change` item starts a turn but names no speaker.
+    """
     joint = Joint.SPACE
     for is_change, run in groupby(results, lambda result: result["type"].value == "speaker_change"):
         if is_change:
@@ -47,7 +50,7 @@ def _parse_channel(results: list[JsonNode]) -> Iterator[Passage]:
 
 
 def _parse_words(results: list[JsonNode]) -> list[RawWord]:
-    """The words, each with the marks that attach to it."""
+    """Converts the results to words, joining each punctuation mark to the word that it attaches to."""
     words: list[RawWord] = []
     opening, joins_previous = "", False
     for result in (part for whole in results for part in _timed_parts_of_entity(whole)):
@@ -75,7 +78,7 @@ def _parse_words(results: list[JsonNode]) -> list[RawWord]:
 
 
 def _timed_parts_of_entity(result: JsonNode) -> list[JsonNode]:
-    """The separately timed words of an entity such as "17th of May", if they spell out its text."""
+    """Splits an entity such as "17th of May" into its timed words, if those words add up to its text."""
     parts = result["writtenform"].items
     spelled = [part["alternatives"].first["content"].text for part in parts]
     is_whole = parts and spelled == result["alternatives"].first["content"].text.split()

@@ -1,4 +1,4 @@
-"""Vosk: results one after another or in a list, and the JSON of vosk-transcriber."""
+"""Reads Vosk's JSON: a sequence or list of results, or the output of vosk-transcriber."""
 
 from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import Passage, Passages
@@ -20,12 +20,12 @@ def parse(root: JsonNode) -> Passages | None:
 
 
 def _has_only_text(result: JsonNode) -> bool:
-    """Whether a result has little but its text, as when word times are off."""
+    """Whether a result has only "text" and optional extras, as Vosk writes when word times are turned off."""
     return "text" in result and len(result.values) <= 1 + sum(key in result for key in _EXTRAS)
 
 
 def _parse_partial_result(last: JsonNode) -> Passage:
-    """Returns the last partial result, which is present if the stream stopped before it was completed."""
+    """Returns the unfinished speech at the end of a stream that was cut off. It is empty otherwise."""
     return passage_from_segment(last["partial"].text, _parse_words(last["partialresult"]))
 
 

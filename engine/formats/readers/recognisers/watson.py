@@ -1,4 +1,4 @@
-"""IBM Watson's Speech to Text, which lists its speakers apart from the words, by their times."""
+"""Reads IBM Watson's JSON, which lists speakers separately from words. The two are matched by start time."""
 
 from engine.formats.readers.parts.clock import number_to_seconds
 from engine.formats.readers.parts.json_tree import JsonNode

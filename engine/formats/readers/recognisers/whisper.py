@@ -1,4 +1,4 @@
-"""The JSON of Whisper and its relatives: OpenAI's API, WhisperX, transformers, whisper.cpp and others."""
+"""Reads the JSON of Whisper and related tools: OpenAI's API, WhisperX, transformers and whisper.cpp."""
 
 from dataclasses import replace
 
@@ -25,7 +25,8 @@ def parse(root: JsonNode) -> Passages | None:
         segments = (listed or next((found for found in lists if found.first), JsonNode())).items
     if segments and not any("text" in item or "words" in item for item in segments):
         return None
-    # Other programs use these keys too, but with clocks for times or with other names for them.
+    # Other programs also use keys such as "segments". If no segment has times in Whisper's format, the file
+    # is not Whisper's.
     if segments and all(len(item.values) > 1 and not _has_times(item) for item in segments[:20]):
         return None
     words = _parse_words(root["words"] or root["wordsegments"])
@@ -48,7 +49,7 @@ def _has_times(item: JsonNode) -> bool:
 
 
 def _time_punctuated_tokens(text: str, words: list[RawWord]) -> list[RawWord]:
-    """The tokens of `text`, marks and all, with the times of the bare `words`."""
+    """Splits punctuated `text` into words, and gives them the times of the unpunctuated `words`."""
     passage = passage_from_segment(text, words)
     found = []
     for token in TOKEN.finditer(passage.text):
@@ -58,7 +59,7 @@ def _time_punctuated_tokens(text: str, words: list[RawWord]) -> list[RawWord]:
 
 
 def _split_segment_by_speaker(item: JsonNode) -> list[Passage]:
-    """A segment, cut where its words change speaker. A word with none goes with the one before it."""
+    """Splits a segment wherever its words change speaker. A word without a speaker takes the previous one."""
     words = _parse_words(item["words"])
     speaker = next((word.speaker for word in words if word.speaker), None) or _parse_speaker(item)
     if len({word.speaker for word in words} - {None}) > 1:
@@ -95,8 +96,10 @@ def _parse_start_and_end(item: JsonNode) -> Times:
 
 
 def parse_stream(root: JsonNode) -> Passages | None:
-    """Reads the events of OpenAI's stream, which gives the text up to three times: in pieces, in segments
-    with speakers, and whole."""
+    """Reads the events of OpenAI's streaming API.
+
+    A stream can give the same text three times: in small pieces, in segments with speakers, and as a whole.
+    """
     pieces, segments, whole = (
         [event for event in root.each if event["type"].value == f"transcript.text.{kind}"]
         for kind in ("delta", "segment", "done")
@@ -106,15 +109,17 @@ def parse_stream(root: JsonNode) -> Passages | None:
     passages = [passage for event in segments for passage in _split_segment_by_speaker(event)]
     if whole:
         return passages or [passage_from_segment(event["text"].text) for event in whole]
-    # The stream broke off, so its last pieces are in no segment.
+    # There is no "done" event, so the stream was cut off. Add the last pieces, which no segment covers.
     complete = {"", *(event["id"].text for event in segments)} if segments else set()
     rest = "".join(event["delta"].text for event in pieces if event["segmentid"].text not in complete)
     return [*passages, passage_from_segment(rest)]
 
 
 def parse_whisper_cpp(root: JsonNode) -> Passages | None:
-    """Reads whisper.cpp's JSON, in milliseconds. `--output-json-full` and `--max-len 1` time pieces of
-    words."""
+    """Reads whisper.cpp's JSON. Times are in milliseconds.
+
+    With `--output-json-full` or `--max-len 1`, the times belong to word pieces, which are joined into words.
+    """
     if not isinstance(root["transcription"].value, list):
         return None
     segments = root["transcription"].items

@@ -1,4 +1,4 @@
-"""What Whisper, whisper.cpp and faster-whisper print: a line for each segment, perhaps among their logs."""
+"""Reads the terminal output of Whisper, whisper.cpp and faster-whisper, skipping any log lines."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def parse(lines: Sequence[str]) -> Transcript | None:
         for _, match in matches
         if match
     ]
-    # With --max-len 1, whisper.cpp prints pieces of words, and a space before each that starts one.
+    # With --max-len 1, whisper.cpp prints one word piece per line. A leading space starts a new word.
     are_pieces = all(len(item.text.split()) < 2 for item in segments)
     if are_pieces and any(item.text[:1] == " " for item in segments):
         return assemble_transcript([*above, *group_into_utterances(join_word_pieces(segments))], title)

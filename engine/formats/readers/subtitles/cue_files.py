@@ -1,6 +1,6 @@
-"""SRT, WebVTT and SBV. They differ in little but the line that gives a cue's times.
+"""Reads SRT, WebVTT and SBV subtitles, which differ mainly in the timing line above each cue.
 
-pysubs2 would save little here: it leaves tags and entities in the text, and takes Teams' cue ids for speech.
+pysubs2 is not used, because it leaves tags and entities in the text and takes Teams' cue ids for speech.
 """
 
 import re
@@ -28,7 +28,7 @@ _VTT_BLOCK = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$")
 
 def parse(lines: Sequence[str], chosen: Collection[str] = ()) -> Reading | None:
     top = list(islice((index for index, line in enumerate(lines) if line.strip()), 12))
-    # Below a line of times, "WEBVTT" is speech.
+    # Look for the "WEBVTT" signature only above the first timing line. Further down, it would be cue text.
     heading = takewhile(lambda index: not _parse_timing_line(lines[index]), top)
     signature = next((index for index in heading if _SIGNATURE.match(lines[index])), None)
     if signature is None and not any(_parse_timing_line(lines[index]) for index in top):
@@ -68,14 +68,13 @@ def _parse_timing_line(line: str) -> tuple[float, float] | None:
 
 
 def _has_cue_number_above(lines: Sequence[str], start: int) -> bool:
-    """Whether a number stands above this line of times."""
+    """Whether the nearest non-blank line above the timing line `start` is a cue number."""
     above = next((lines[index].strip() for index in range(start - 1, -1, -1) if lines[index].strip()), "")
     return above.isdecimal()
 
 
 def _check_timing_lines(lines: Sequence[str], starts: set[int]) -> None:
-    """Raises for a broken line of times, or a file that is cut off in one. A cut elsewhere can't be
-    detected."""
+    """Raises `UnreadableError` if a timing line is malformed, or if the file is cut off at one."""
     last = len(lines) - 1
     after_cue = last - 1 not in starts and not all(map(str.strip, lines[-4:-1]))
     if last in starts or (after_cue and _CUT_OFF.fullmatch(lines[last].strip())):
@@ -86,14 +85,18 @@ def _check_timing_lines(lines: Sequence[str], starts: set[int]) -> None:
 
 
 def _speech_lines_of_cue(body: list[str], is_vtt: bool, numbered: bool, is_last: bool) -> list[str]:
-    """The lines between two lines of times, less the next cue's number or name, and VTT's notes."""
+    """Returns a cue's text lines from `body`, which is everything between two timing lines.
+
+    The next cue's number or identifier is removed, and so are WebVTT's NOTE, STYLE and REGION blocks.
+    """
     filled = [index for index, line in enumerate(body) if line.strip()]
     if filled:
         last = filled[-1]
         apart = last > 0 and not body[last - 1].strip()
         names_next = apart and last == len(body) - 1
         if numbered and body[last].strip().isdecimal():
-            # A number that closes a cue's own lines, with a blank line below it, was spoken.
+            # A number is the next cue's number unless it directly follows this cue's text and has a blank
+            # line below it. Then it is speech.
             opens_next = apart or last == len(body) - 1
             if (apart and len(filled) > 1) if is_last else opens_next:
                 del body[last:]

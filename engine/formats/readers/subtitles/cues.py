@@ -1,4 +1,4 @@
-"""What subtitle formats share: tags, speakers within cues, and lines that roll from one cue to the next."""
+"""Converts subtitle cues to turns, handling tags, speaker names and lines repeated by scrolling captions."""
 
 import html
 import re
@@ -22,10 +22,13 @@ from engine.formats.readers.prose.label_forms import Split, find_label_form, spl
 from engine.transcript.model import Transcript
 
 LITERAL = "<i></i>"
-"""Stet's exports put this before each line of speech in a cue that would be misread. Players hide it."""
+"""An invisible tag that Stet's exports put before speech that would be misread, such as "Note: ...".
+
+It tells the reader to take the rest of the line literally.
+"""
 
 _LITERAL_LINE = re.compile(rf"(?:<v [^<>]*>|(?P<name>.+?): )?{LITERAL}")
-# Only the tags that subtitles use, so that "a < b" and "<inaudible>" stay speech.
+# Matches only the tags that subtitles use, so that "a < b" and "<inaudible>" are kept as speech.
 _TAG = re.compile(
     rf"<v(?:\.[^\s<>]*)?\s(?P<voice>[^<>]*)>|<(?P<clock>{LOOSE_CLOCK})>|<rt>[^<>]*</rt>"
     r"|</?(?:[bius]|[cv]|ruby|rt|em|strong)(?:\.[^\s<>]*)?>|</?(?:font|lang|span)(?:\s[^<>]*)?>|\{\\[^{}]*\}",
@@ -40,7 +43,10 @@ _NOSCRIBE_CUE = re.compile(
 _NAME_LINE = re.compile(r"^\(([^<>]{1,80})\)\s*$")
 _SPACES = re.compile(r"[ \t]+")
 _LONGEST_WORD = 1.0
-"""The most seconds that a word lasts. Captions time only its start, and a pause is not part of it."""
+"""The longest duration given to a word, in seconds.
+
+Captions give only a word's start, so without this limit a word would include the pause after it.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,18 +56,17 @@ class RawCue:
     lines: list[str]
     """The cue's lines, with their tags still in them."""
     is_literal: bool = False
-    """Whether the cue has the `LITERAL` tag, so that no `Name:`, `>>` or repeated line is looked for."""
+    """Whether the cue has the `LITERAL` tag. If so, `Name:`, `>>` and repeated lines are kept as speech."""
 
     @property
     def is_instant(self) -> bool:
-        """Whether the cue is too brief to see, like those with which YouTube holds a line before it
-        scrolls."""
+        """Whether the cue is too brief to see. YouTube uses such cues to hold a line before it scrolls."""
         return self.ends is not None and self.ends - self.begins < 0.05
 
 
 @dataclass(slots=True)
 class _CuePart:
-    """What one speaker says in one cue, in pieces that each start at a time."""
+    """One speaker's part of a cue. Each of `pieces` is a start time and the text spoken from then on."""
 
     cue: RawCue
     speaker: str | None = None
@@ -78,7 +83,10 @@ def reading_from_cues(
 def transcript_from_cues(
     cues: Sequence[RawCue], title: str | None, above: Sequence[Passage], chosen: Collection[str] = ()
 ) -> Transcript:
-    """The cues as turns. `above` is any speech before the first. `chosen` labels are the only names."""
+    """Builds a transcript from subtitle cues.
+
+    `above` is any speech before the first cue. If the user has `chosen` labels, only those become speakers.
+    """
     cues = _bracketed_names_to_voice_tags(
         list(map(_apply_literal_marks, _merge_highlighted_repeats(_with_typed_names(cues))))
     )
@@ -103,21 +111,23 @@ def unescape_entities(text: str) -> str:
 
 
 def _apply_literal_marks(cue: RawCue) -> RawCue:
-    """A cue with `LITERAL` on every line becomes literal, and a name before that mark becomes a voice tag."""
+    """Sets `is_literal` if every line has the `LITERAL` tag. A name before the tag becomes `<v Name>`."""
     if not all(map(_LITERAL_LINE.match, cue.lines)):
         return cue
 
     def name_to_voice_tag(match: re.Match[str]) -> str:
         return f"<v {html.escape(unescape_entities(match['name']))}>" if match["name"] else match[0]
 
-    # As an entity, a brace can't open a tag such as {\an8}.
+    # Escape each brace, so that spoken text can't be taken for a styling tag such as {\an8}.
     lines = [_LITERAL_LINE.sub(name_to_voice_tag, line, 1).replace("{", "&#123;") for line in cue.lines]
     return replace(cue, lines=lines, is_literal=True)
 
 
 def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
-    """Drops noScribe's extra cues for pauses, timestamps and typed names, and applies those names to
-    voices."""
+    """Drops the extra cues in which noScribe stores pauses, timestamps and the names that its user typed.
+
+    The typed names replace the original ones in the `<v Name>` tags of the remaining cues.
+    """
     matches = [_NOSCRIBE_CUE.fullmatch(cue.lines[0]) if len(cue.lines) == 1 else None for cue in cues]
     kept, names = [], {}
     for cue, match, following in zip(cues, matches, [*cues[1:], None], strict=False):
@@ -133,7 +143,7 @@ def _with_typed_names(cues: Sequence[RawCue]) -> list[RawCue]:
 
 
 def _merge_highlighted_repeats(cues: Sequence[RawCue]) -> Iterator[RawCue]:
-    """Merges the cues that Whisper's tools repeat with one word highlighted, and keeps the words' times."""
+    """Merges karaoke-style cues, which repeat one text and highlight each word in turn, into timed words."""
     lines = [line for cue in cues for line in cue.lines if "<" in line]
     tag = next((tag for tag, rule in _HIGHLIGHTS.items() if any(map(rule.search, lines))), "u")
     for text, group in groupby(cues, key=lambda cue: _HIGHLIGHTS[tag].sub("", "\n".join(cue.lines))):
@@ -142,7 +152,7 @@ def _merge_highlighted_repeats(cues: Sequence[RawCue]) -> Iterator[RawCue]:
         if len(marks) < 2:
             yield from run
             continue
-        # The highlight goes back to the start where the same words are said again.
+        # If the highlight jumps back, the speaker has said the same words again, so start a new cue there.
         starts = [0, *(at for at in range(1, len(marks)) if marks[at][0] <= marks[at - 1][0])]
         for first, last in pairwise([*starts, len(marks)]):
             said = marks[first:last]
@@ -155,7 +165,10 @@ def _merge_highlighted_repeats(cues: Sequence[RawCue]) -> Iterator[RawCue]:
 
 
 def _bracketed_names_to_voice_tags(cues: list[RawCue]) -> list[RawCue]:
-    """Turns Google Meet's "(Name)" lines into voice tags. Unlike "(Laughter)", one is in nearly every cue."""
+    """Turns Google Meet's "(Name)" lines into `<v Name>` tags.
+
+    This happens only if nearly every cue starts with such a line, which rules out notes like "(Laughter)".
+    """
     named = sum(len(cue.lines) > 1 and bool(_NAME_LINE.fullmatch(cue.lines[0])) for cue in cues)
     if named < 2 or named < 0.9 * len(cues):
         return cues
@@ -163,8 +176,7 @@ def _bracketed_names_to_voice_tags(cues: list[RawCue]) -> list[RawCue]:
 
 
 def _drop_scrolling_repeats(cues: Sequence[RawCue], timed: bool) -> Iterator[RawCue]:
-    """Removes the repeats of scrolling captions, in which a cue opens with the last lines of the one
-    before."""
+    """Removes the repeats from scrolling captions, where each cue starts with the previous cue's end."""
     filled = [[line for line in cue.lines if line.strip()] for cue in cues]
     shown = [
         [] if cue.is_literal else [_TAG.sub("", line).strip() for line in lines]
@@ -178,7 +190,8 @@ def _drop_scrolling_repeats(cues: Sequence[RawCue], timed: bool) -> Iterator[Raw
         return
     for cue, lines, count in zip(cues, filled, carried, strict=True):
         if count == len(lines) and not cue.is_instant and (count > 1 or _has_new_line(cue)):
-            count -= 1  # The same words were said again.
+            # A visible cue must add something, so keep its last line: the speaker really repeated it.
+            count -= 1
         yield replace(cue, lines=lines[count:])
 
 
@@ -187,7 +200,7 @@ def _count_repeated_lines(before: list[str], lines: list[str]) -> int:
 
 
 def _has_new_line(cue: RawCue) -> bool:
-    """Whether the cue has a new line below a blank one, as YouTube writes it."""
+    """Whether the cue is a blank line followed by text, which is how YouTube writes a new caption line."""
     return len(cue.lines) > 1 and not cue.lines[0].strip() and bool(cue.lines[1].strip())
 
 
@@ -214,8 +227,11 @@ def _split_cue_by_speaker(cue: RawCue) -> list[_CuePart]:
 
 
 def _part_to_passage(part: _CuePart, timed: bool) -> Passage:
-    """Converts a part to a passage. Its lines stay apart, since any of them may open with a name."""
-    # A no-break space at a line's end is padding; within the line it is the writer's.
+    """Converts a cue part to a passage.
+
+    Line breaks are kept, because any line may start with a speaker's name.
+    """
+    # Strip no-break spaces from the ends of a line, where they are padding, but keep those within it.
     lines = "".join(piece for _, piece in part.pieces).split("\n")
     text = _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, lines))))
     joint = Joint.TURN if part.opens_turn else Joint.SPACE
@@ -238,7 +254,10 @@ def _part_to_passage(part: _CuePart, timed: bool) -> Passage:
 def _take_speakers_from_labels(
     passages: list[tuple[Passage, bool]], chosen: Collection[str]
 ) -> Iterator[Passage]:
-    """Each `Name:` that opens a line becomes its speaker, except in literal passages, paired with True."""
+    """Turns each `Name:` at the start of a line into a speaker.
+
+    Each passage is paired with its cue's `is_literal` flag. Literal passages are passed through unchanged.
+    """
 
     def labels_found_by(split: Callable[[str], Split]) -> list[str | None]:
         return [
@@ -253,7 +272,8 @@ def _take_speakers_from_labels(
     ):
         split, labels = form, labels_found_by(form)
         speakers = set(filter(None, labels))
-    # Zoom names every cue that it can, so an unnamed one has no speaker. Captioners name only changes.
+    # Zoom puts the name on every cue, so a cue without a name has no speaker. Human captioners give a name
+    # only when the speaker changes, so there the previous speaker continues.
     names_each = any(one in speakers and one == other for one, other in pairwise(labels))
     speaker = None
     for (passage, is_literal), first in zip(passages, labels, strict=True):
@@ -266,7 +286,8 @@ def _take_speakers_from_labels(
         start = offset = 0
         for line in passage.text.split("\n"):
             label, rest = split(line)
-            # A name that never starts a cue is a speaker only after a finished sentence and before speech.
+            # Accept a name that isn't a known speaker only if speech follows it, and it comes after a
+            # dialogue dash, after a finished sentence or at the start of the cue.
             answers = rest and (
                 line.startswith("-") or not offset or ends_full_sentence(passage.text[: offset - 1])
             )
@@ -278,8 +299,11 @@ def _take_speakers_from_labels(
 
 
 def _find_label_form_without_colon(texts: Sequence[str]) -> Callable[[str], Split] | None:
-    """Finds a form of names with no colon, such as "[Ana] text". Unlike "[THUNDER]", it is used from the
-    start."""
+    """Returns a function that splits off names written without a colon, as in "[Ana] text", or None.
+
+    To rule out sound effects such as "[THUNDER]", a name must occur in the first three cues, and every name
+    must be followed by speech.
+    """
     lines = [text.replace("\n", " ") for text in texts]
     form = find_label_form(lines)
     labelled = [(at, rest) for at, (label, rest) in enumerate(map(form, lines)) if label] if form else []
@@ -287,5 +311,5 @@ def _find_label_form_without_colon(texts: Sequence[str]) -> Callable[[str], Spli
 
 
 def _split_off_label(line: str) -> tuple[str | None, str]:
-    """Splits off a line's label, which may follow a dialogue dash."""
+    """Splits a line into its speaker label and the rest, ignoring a leading dialogue dash."""
     return split_label(line.removeprefix("-").lstrip())

@@ -16,7 +16,7 @@ def parse(root: JsonNode) -> Transcript | None:
         return None
     parts, speaker = [], None
     for item in root["segments"].items:
-        # Some hosts name a speaker only where there is a change.
+        # Some podcast platforms give the speaker only when it changes.
         speaker = speaker_name(item["speaker"].text) or speaker
         if text := item["body"].text.strip():
             parts.append(RawWord(text, *item.times("starttime", "endtime"), speaker))

@@ -1,6 +1,6 @@
-"""SubStation Alpha, .ssa and .ass.
+"""Reads SubStation Alpha subtitles (.ssa and .ass).
 
-pysubs2 ignores the `Format:` line, and so loses the speech of a file that lists fewer fields.
+pysubs2 is not used, because it ignores the `Format:` line and so loses the speech of files with fewer fields.
 """
 
 import re
@@ -16,7 +16,7 @@ _START = re.compile(r"(?i)\s*+\[(?:Script Info|V4\+? Styles|Events)\]\s*?[\r\n]"
 _USUAL_FIELDS = "layer, start, end, style, name, marginl, marginr, marginv, effect, text"
 _OVERRIDE = re.compile(r"(\{[^{}]*\})")
 _DRAWING_SCALE = re.compile(r"\\p(\d+)")
-"""Matches the tag that starts a drawing or, with a 0, ends it."""
+r"""Matches the tag that starts a vector drawing (`\p1`) or ends it (`\p0`)."""
 
 
 def parse(text: str, chosen: Collection[str]) -> Reading | None:
@@ -27,7 +27,8 @@ def parse(text: str, chosen: Collection[str]) -> Reading | None:
         kind, _, rest = line.strip().partition(":")
         if kind == "Format" and rest.lower().endswith("text"):
             fields = rest.lower()[:200]
-        elif kind != "Dialogue" and parse_time_span(rest)[1] is not None:  # A comment, or some other event.
+        # A timed event that isn't speech, such as a comment.
+        elif kind != "Dialogue" and parse_time_span(rest)[1] is not None:
             others.append(rest.rpartition(",")[2])
         elif kind == "Dialogue":
             names = [name.strip() for name in fields.split(",")]
@@ -38,13 +39,13 @@ def parse(text: str, chosen: Collection[str]) -> Reading | None:
             if (said := _without_styling(event["text"])).strip():
                 name = event.get("name") or event.get("actor", "")
                 found.append(cues.RawCue(begins, ends, _cue_lines_of_event(said, name.strip())))
-    # The events may stand in any order.
+    # The format doesn't require its events to be in time order.
     found.sort(key=lambda cue: cue.begins)
     return cues.reading_from_cues("SubStation subtitles", found, chosen, describe_left_out("note", others))
 
 
 def _without_styling(text: str) -> str:
-    """An event's text less its override tags and the commands of its drawings."""
+    """Removes the `{...}` styling tags and the drawing commands from a subtitle's text."""
     first, *rest = _OVERRIDE.split(text)
     parts, is_drawing = [first], False
     for tags, after in zip(rest[::2], rest[1::2], strict=True):

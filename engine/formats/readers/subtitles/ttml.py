@@ -1,6 +1,6 @@
-"""TTML and its profiles DFXP, IMSC, EBU-TT and iTT, and YouTube's own XML captions.
+"""Reads TTML subtitles (including DFXP, IMSC, EBU-TT and iTT) and YouTube's XML captions.
 
-pysubs2 reads neither times in frames or ticks, which broadcasters use, nor the agents who speak.
+pysubs2 is not used, because it reads neither speakers nor the frame and tick times that broadcasters use.
 """
 
 import re
@@ -18,7 +18,7 @@ from engine.storage.decoding import UnreadableError
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:[.,]\d{1,9})?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t|)")
 _LATEST_FIRST_CUE = 1800
-"""How many seconds into a programme its first cue may be."""
+"""Timecodes are taken to start at 10:00:00 or 01:00:00 only if a cue follows within this many seconds."""
 
 
 def parse(root: Element, chosen: Collection[str]) -> Reading | None:
@@ -29,7 +29,7 @@ def parse(root: Element, chosen: Collection[str]) -> Reading | None:
     document = _TtmlDocument(root)
     found = list(document.cues(root, 0.0, None, ""))
     origin = document.origin([cue.begins for cue in found])
-    # Broadcasters put the programme's name and number in a cue before its start.
+    # Broadcasters put the programme's name and number in a cue before the programme starts. Leave it out.
     before = [cue for cue in found if origin and max(cue.begins, cue.ends or 0) < origin]
     spoken = [_shift_cue_earlier(cue, origin) for cue in found if max(cue.begins, cue.ends or 0) >= origin]
     left_out = describe_left_out("cue", (unescape(" ".join(cue.lines)) for cue in before))
@@ -61,24 +61,30 @@ class _TtmlDocument:
         }
 
     def origin(self, starts: list[float]) -> float:
-        """The document's time at which the recording begins, given the times at which its cues do."""
+        """Returns the time, on the document's clock, at which the recording begins.
+
+        `starts` are the cues' starts.
+        """
         if not starts:
             return 0.0
         if _CLOCK.fullmatch(self._programme_start) and (
             stated := self._parse_time_expression(self._programme_start)
         ):
-            # A converter may have moved the cues and left this field as it was.
+            # Ignore the stated start if most cues come before it: a converter has already shifted them.
             return stated if 2 * sum(start >= stated for start in starts) >= len(starts) else 0.0
         if self._time_base == "clock":
             return min(starts)
-        # By custom, a programme's timecode begins at ten hours or at one.
+        # By broadcasting convention, a programme's timecode begins at 10:00:00 or 01:00:00.
         customs = ("10:00:00", "01:00:00") if self._time_base == "smpte" else ("10:00:00",)
         times = (self._parse_time_expression(custom) or 0.0 for custom in customs)
         return next((time for time in times if 0 <= min(starts) - time < _LATEST_FIRST_CUE), 0.0)
 
     def cues(self, parent: Element, start: float, end: float | None, agent: str) -> Iterator[cues.RawCue]:
-        """Yields the cues below an element. Times count from its start, or in a sequence from the previous
-        end."""
+        """Yields the cues inside `parent`.
+
+        A child's times are relative to its parent's start or, in a "seq" container, to the previous child's
+        end.
+        """
         for element in parent:
             if (tag := local_name(element.tag)) not in ("body", "div", "p"):
                 continue
@@ -101,7 +107,7 @@ class _TtmlDocument:
         offset, until, lasts = (
             self._parse_time_expression(element.get(name)) for name in ("begin", "end", "dur")
         )
-        # A timecode that marks a frame doesn't count from its parent's start.
+        # In SMPTE marker mode, timecodes are absolute, and not relative to the parent element's start.
         zero = 0 if self._has_markers else start
         begins = start if offset is None else zero + offset
         ends = zero + until if until is not None else begins + lasts if lasts is not None else end
@@ -118,7 +124,7 @@ class _TtmlDocument:
         minutes += 60 * hours
         if self._time_base != "smpte":
             return 60 * minutes + seconds + frames * self._units["f"]
-        # A timecode counts frames, and may skip some numbers to keep up with the clock.
+        # A SMPTE timecode counts frames. Drop-frame modes skip some frame numbers to keep up with real time.
         skipped = {"dropNTSC": 2 * (minutes - minutes // 10), "dropPAL": 4 * (minutes // 2 - minutes // 20)}
         frames += (60 * minutes + seconds) * self._frame_rate - skipped.get(self._drop_mode, 0)
         return frames * self._units["f"]
@@ -138,8 +144,10 @@ class _TtmlDocument:
 
 
 def _youtube_cues(root: Element) -> Iterator[cues.RawCue]:
-    """Yields the cues of YouTube's XML. The old form has seconds and doubly escaped text; the new,
-    milliseconds."""
+    """Yields the cues of YouTube's XML captions.
+
+    The old format has times in seconds and escapes its text twice. The new format has times in milliseconds.
+    """
     for item in root.iterfind("text[@start]"):
         begins, ends = times_from_duration(
             number_to_seconds(item.get("start")), number_to_seconds(item.get("dur"))

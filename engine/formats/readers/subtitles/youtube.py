@@ -42,7 +42,8 @@ def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
     single = [body[0] for _, body in entries if len(body) == 1]
     if not fused and (len(entries) < 2 or 3 * len(single) < 2 * len(entries)):
         return None
-    # The old panel shows a chapter's name bare. Only among lower-case captions can it be told from speech.
+    # The old panel shows chapter names as unmarked lines. They can be told from speech only in automatic
+    # captions, which are in lower case.
     automatic = 4 * sum(line[0].isupper() for line in single) < len(single)
     for _, body in entries[:-1]:
         if automatic and len(body) == 2 and body[1][0].isupper() and could_be_title(body[1]):
@@ -52,7 +53,10 @@ def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
 
 
 def _text_after_spoken_time(text: str, time: float) -> str | None:
-    """What follows the time spelled out for screen readers: "1 minute, 1 second" at 1:01."""
+    """Strips the spelled-out time that YouTube adds for screen readers, such as "1 minute, 1 second" at 1:01.
+
+    Returns None if the text doesn't start with that time.
+    """
     counts = {"hour": int(time) // 3600, "minute": int(time) // 60 % 60, "second": int(time) % 60}
     parts = [counted(count, unit) for unit, count in counts.items() if count]
     label, text = ", ".join(parts) or "0 seconds", text.lstrip()
@@ -60,8 +64,7 @@ def _text_after_spoken_time(text: str, time: float) -> str | None:
 
 
 def parse_json(root: JsonNode) -> Transcript | None:
-    """Reads YouTube's json3, in milliseconds. In automatic captions, each piece of an event is a timed
-    word."""
+    """Reads YouTube's json3 captions. Times are in milliseconds, and automatic captions time every word."""
     if "tstartms" not in root["events"].first:
         return None
     events = [
@@ -75,7 +78,7 @@ def parse_json(root: JsonNode) -> Transcript | None:
 def _event_to_cue(event: JsonNode, following: JsonNode) -> cues.RawCue:
     begins = event["tstartms"].time(1000) or 0.0
     ends = round(begins + (event["ddurationms"].time(1000) or 0), 3)
-    # A line stays on the screen while the next is spoken.
+    # A caption stays on screen while the next one is spoken, so end it when the next one begins.
     if (limit := following["tstartms"].time(1000)) is not None and begins < limit < ends:
         ends = limit
     text = ""

@@ -1,4 +1,4 @@
-"""Telling what each column of a table holds, in any language: by its cells, helped by its heading."""
+"""Works out what each column of a table holds (speech, speaker, times) from its cells and its heading."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from engine.formats.readers.prose.stamps import standardise_stamps
 Row = Sequence[str]
 
 WIDTH_LIMIT = 100
-"""Columns further right are not looked at."""
+"""The most columns that are read. Any further columns are ignored."""
 
 _SAMPLE = 200
 _TIMES = re.compile(rf"[\[(]?{LOOSE_CLOCK}(?:\s*(?:-->|[-–—])\s*{LOOSE_CLOCK})?[\])]?")
@@ -52,12 +52,12 @@ class TableLayout:
     is_sure: bool
     """Whether the table is certainly a transcript."""
     skipped: tuple[str, ...]
-    """The names of the columns that hold words but have no role."""
+    """The names of the text columns that are not imported."""
 
 
 @dataclass(frozen=True)
 class _ColumnSample:
-    """A column's first cells."""
+    """The first cells of a column, which are used to guess what the column holds."""
 
     at: int
     heading: Role | None
@@ -74,7 +74,10 @@ class _ColumnSample:
 
 
 def infer_layout(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed: bool = False) -> TableLayout:
-    """The layout of a table that has some text. The `chosen` roles overrule those that its cells suggest."""
+    """Finds a table's heading row and the role of each column. The table must have a non-empty cell.
+
+    If the user has `chosen` roles, they replace the guessed ones.
+    """
     rows = [row for row in rows if any(row)]
     headed = next((at for at, row in enumerate(rows[:10]) if are_headings(row)), None)
     several = next((at for at, row in enumerate(rows[:10]) if sum(map(bool, row)) > 1), 0)
@@ -106,7 +109,7 @@ def infer_layout(rows: Sequence[Row], chosen: Sequence[Role] = (), *, is_headed:
 
 
 def are_headings(row: Row) -> bool:
-    """Whether the cells are known headings, one of them the speech's."""
+    """Whether the row consists of known column headings, including one for the speech."""
     roles = [role_for_heading(cell) for cell in row[:WIDTH_LIMIT] if cell]
     return Role.SPEECH in roles and (len(row) == 1 or len(set(roles) - {None}) > 1)
 
@@ -170,7 +173,11 @@ def _guess_column_roles(samples: Sequence[_ColumnSample], rows: int) -> dict[int
 
 
 def _rank_as_speech_column(sample: _ColumnSample, has_rival: bool) -> tuple[bool, bool, int]:
-    """Ranks a column as the speech. One headed "Utterance" may only number them, if another holds words."""
+    """Returns a sort key: the column with the highest key is taken for the speech.
+
+    A heading such as "Utterance" is ignored if the column holds only numbers or one repeated value, and
+    another text column could be the speech (`has_rival`).
+    """
     is_key = has_rival and len(sample.cells) > 2 and (sample.is_numeric or len(set(sample.cells)) == 1)
     return sample.heading is Role.SPEECH and not is_key, sample.heading is None, len("".join({*sample.cells}))
 
@@ -189,15 +196,21 @@ def _holds_names(sample: _ColumnSample, rows: int) -> bool:
 def _rank_as_speaker_column(
     sample: _ColumnSample, speech: _ColumnSample
 ) -> tuple[bool, bool, bool, bool, int, int]:
-    """Ranks a column as the speakers, who take turns, whereas a file name or topic stays the same for
-    long."""
+    """Returns a sort key: the column with the highest key is taken for the speakers.
+
+    Speakers change often from row to row, whereas a file name or a topic stays the same for many rows.
+    """
     changes = sum(one != other for one, other in pairwise(sample.cells))
     headed = sample.heading is Role.SPEAKER
     return headed and changes > 0, changes > 0, sample.is_text, sample.at < speech.at, changes, sample.at
 
 
 def _guess_time_columns(samples: Sequence[_ColumnSample]) -> dict[int, Role]:
-    """The first column that counts up is the start. A later one is the end, or if smaller the duration."""
+    """Returns the roles of the time columns, by column index.
+
+    Without known headings, the first column of clock times or rising numbers is the start. The column after
+    it is the end or, if its values are smaller, the duration.
+    """
     timed = [s for s in samples if not s.is_text and s.heading not in (Role.SKIP, Role.SPEAKER)]
     roles: dict[Role, _ColumnSample] = {}
     for sample in sorted(timed, key=lambda sample: not sample.is_clock):
@@ -219,7 +232,10 @@ def _guess_time_columns(samples: Sequence[_ColumnSample]) -> dict[int, Role]:
 
 
 def _rises_like_times(sample: _ColumnSample, timed: Sequence[_ColumnSample]) -> bool:
-    """Whether the numbers rise as times do. Whole ones may number the rows, unless their ends follow."""
+    """Whether a numeric column holds start times.
+
+    Rising whole numbers may be mere row numbers, so they count only if a column of end times follows.
+    """
     if not _mostly_rises(sample) or any(other.heading is Role.START for other in timed):
         return False
     values = sample.times.values()
@@ -228,7 +244,7 @@ def _rises_like_times(sample: _ColumnSample, timed: Sequence[_ColumnSample]) -> 
 
 
 def _mostly_rises(sample: _ColumnSample) -> bool:
-    """Whether the column's values mostly rise. Overlapping speakers may set them back now and then."""
+    """Whether the column's values mostly increase. A few decreases are allowed, because speakers overlap."""
     steps = [after - before for before, after in pairwise(sample.times.values())]
     return 10 * sum(step < 0 for step in steps) < len(steps) and max(steps) > 0
 
@@ -236,7 +252,7 @@ def _mostly_rises(sample: _ColumnSample) -> bool:
 def _roles_are_certain(samples: Sequence[_ColumnSample], roles: dict[int, Role]) -> bool:
     by_role = {role: samples[at] for at, role in roles.items()}
     speech = by_role[Role.SPEECH].cells
-    # A few repeated single words are codes, not speech.
+    # A column with only a few distinct single words holds category codes, not speech.
     if len(speech) >= 10 and len(set(speech)) < 4 and " " not in "".join(speech):
         return False
     if Role.START in by_role and (by_role[Role.START].is_clock or len(by_role) > 2):

@@ -20,7 +20,7 @@ _MARKDOWN_RULE = re.compile(r"[-:| ]*+(?<=[-:| ]{5})")
 _OPEN_QUOTATION = re.compile(r'\t"[^"\t]*+"[^"\t]')
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})*")
 _MIN_WORD_SECONDS = 0.03
-"""If reading times as milliseconds leaves each word fewer seconds than this, they are read as seconds."""
+"""Numeric times are read as seconds if, as milliseconds, the average word would be shorter than this."""
 
 
 def parse(lines: Sequence[str], chosen: Sequence[Role] = ()) -> Reading | None:
@@ -42,7 +42,7 @@ def parse(lines: Sequence[str], chosen: Sequence[Role] = ()) -> Reading | None:
 
 
 def likely_columns(lines: Sequence[str]) -> tuple[Column, ...]:
-    """The columns that the lines would have as a table, for the user to choose from."""
+    """Returns the columns that the lines would have as a table, so that the user can assign their roles."""
     return next((layout.columns for _, layout in _layouts_by_separator(_first_filled_lines(lines))), ())
 
 
@@ -51,7 +51,10 @@ def _first_filled_lines(lines: Sequence[str]) -> list[str]:
 
 
 def _layouts_by_separator(sample: list[str]) -> Iterator[tuple[str, columns.TableLayout]]:
-    """For each separator that gives known headings, or most rows the same number of cells."""
+    """Yields each separator that plausibly splits the lines into a table, with the resulting layout.
+
+    A separator is plausible if it gives known headings, or gives most rows the same number of cells.
+    """
     for separator in _SEPARATORS:
         if not any(separator in line for line in sample):
             continue
@@ -76,12 +79,12 @@ def _is_table(sample: list[str], separator: str, layout: columns.TableLayout) ->
     if is_spaced and not {Role.START, Role.SPEAKER} <= set(roles):
         return False
     even = sum(len(row) == len(roles) for row in layout.rows) >= len(layout.rows) - 2 * (len(layout.rows) > 9)
-    # Lines of a time or a name, a tab and speech are left to the script reader, which loses less.
+    # Leave two-column lines such as "Ana<tab>Hello" to `prose.script`, which drops less of the text.
     return even and (len(roles) > 2 or separator != "\t" or len(layout.rows) < len(sample))
 
 
 def _asr_rows_to_cues(names: list[str], table: Sequence[columns.Row]) -> Iterator[Passage]:
-    """Yields the rows of an ASR system's table as cues, which are later joined into turns."""
+    """Yields the rows of a speech recogniser's start/end/text table as cues."""
     places = names.index("start"), names.index("end")
     if short := next((row for row in table if len(row) <= max(places)), None):
         raise UnreadableError(f"its table is cut off or damaged at the row {' '.join(short)[:40]!r}")
@@ -96,7 +99,11 @@ def _asr_rows_to_cues(names: list[str], table: Sequence[columns.Row]) -> Iterato
 
 
 def _times_in_seconds(cells: list[str], words: float) -> list[float | None]:
-    """Each row's start and end. Whisper counts milliseconds and others seconds; the pace of speech tells."""
+    """Converts time cells, which alternate start and end, to seconds.
+
+    Whisper writes milliseconds and other tools write seconds. The unit is milliseconds unless that would make
+    the speech impossibly fast for this number of `words`.
+    """
     if any(":" in cell for cell in cells):
         return [parse_time_span(cell)[0] for cell in timecodes_to_clocks(cells)]
     grouped = all(map(_THOUSANDS.fullmatch, cells))
@@ -122,10 +129,11 @@ def _parse_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
         return [
             [cell.strip() for cell in line.split("|")] for line in kept if not _MARKDOWN_RULE.fullmatch(line)
         ]
-    # Whisper quotes nothing, and nor does someone who types tabs, so there a quotation mark is speech.
+    # Whisper's TSV and hand-typed tables don't use CSV quoting, so their quotation marks are part of the
+    # speech.
     if separator == "\t" and ("start\tend\ttext" in top or any(map(_OPEN_QUOTATION.search, lines))):
         return [[cell.strip() for cell in line.split("\t")] for line in lines]
-    # Older whisper.cpp puts a backslash before a quotation mark, where CSV doubles it.
+    # Older versions of whisper.cpp escape a quotation mark with a backslash, instead of doubling it.
     is_cpp = any(line.startswith("start,end,") for line in top) and any('\\"' in line for line in lines)
     try:
         ended = (f"{line}\n" for line in lines)

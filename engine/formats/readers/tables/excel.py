@@ -1,4 +1,4 @@
-"""Excel workbooks with a sheet that has a row for each turn, as Stet's own have."""
+"""Reads Excel workbooks that have a row for each turn, including Stet's own exports."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,13 +16,13 @@ from engine.storage.decoding import UnreadableError
 
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _TIME_FORMATS = {"18", "19", "20", "21", "45", "46", "47"}
-"""The built-in number formats that show a time."""
+"""The ids of Excel's built-in number formats that display a time."""
 _DAY = 86_400
 _FULL_CELL = 16_000
 
 
 def parse(package: OfficePackage, chosen: Sequence[Role]) -> Reading:
-    """The first sheet that is plainly a transcript, or else the first with any words."""
+    """Reads the first sheet that is clearly a transcript, or else the first sheet with a column of text."""
     tables = {name: table for name, table in _read_sheets(package) if table}
     layouts = {name: columns.infer_layout(table) for name, table in tables.items()}
     worded = [name for name, layout in layouts.items() if any(c.role is Role.SPEECH for c in layout.columns)]
@@ -46,7 +46,7 @@ def _rejoin_overflowed_turns(passages: list[Passage]) -> Iterator[Passage]:
     """Rejoins a turn that was too long for one cell and continues in the next row, which has no time."""
     before = ""
     for row in passages:
-        # A cell ends in mid-word only if there was no space to end it at.
+        # The export splits a long turn in mid-word only if the cell has no space to split at.
         joint = Joint.PARAGRAPH if before.endswith("\n") else Joint.SPACE if " " in before else Joint.NOTHING
         goes_on = len(before) >= _FULL_CELL and row.begins is None
         yield replace(row, text=row.text.strip(), joint=joint if goes_on else row.joint)
@@ -54,7 +54,7 @@ def _rejoin_overflowed_turns(passages: list[Passage]) -> Iterator[Passage]:
 
 
 def _read_sheets(package: OfficePackage) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each sheet's name and rows, with only the columns that are filled."""
+    """Yields each sheet's name and rows, leaving out empty rows and columns."""
     strings = package.first_related_part("sharedStrings")
     shared = {str(at): _string_item_text(item) for at, item in enumerate([] if strings is None else strings)}
     time_styles, names = (
@@ -73,7 +73,10 @@ def _read_sheets(package: OfficePackage) -> Iterator[tuple[str, list[list[str]]]
 def _read_rows(
     sheet: Element | None, shared: dict[str, str], time_styles: set[str]
 ) -> Iterator[dict[str, str]]:
-    """A sheet's filled cells by their column letters. A time is written out as a clock."""
+    """Yields each row as a map from column letter to text, without empty cells.
+
+    Times become clock strings.
+    """
     size = 0
     for row in [] if sheet is None else sheet.iterfind("{*}sheetData/{*}row"):
         cells = {}
@@ -87,7 +90,7 @@ def _read_rows(
                 and (time := number_to_seconds(value, 1 / _DAY)) is not None
             ):
                 value = padded_clock(time, ".")
-            # Any number of cells can share one string, so a small file can hold a vast text.
+            # Limit the total text: many cells can share one string, so a small file can expand enormously.
             if (size := size + len(value)) > UNPACKED_LIMIT:
                 raise UnreadableError(f"its cells hold more than the limit of {UNPACKED_LIMIT // 2**20} MB")
             if value.strip():

@@ -1,4 +1,4 @@
-"""JSON that lists turns or words under keys of its own, read as a table with those keys for headings."""
+"""Reads a JSON list of turns or words in an unknown layout, by treating its keys as a table's headings."""
 
 from collections.abc import Iterator, Sequence
 
@@ -35,7 +35,7 @@ def _objects_in_list(value: object) -> list[Record]:
 
 
 def _expand_nested_record(record: Record) -> list[Record]:
-    """Expands a record with no speech of its own into its words, or its best alternative."""
+    """Replaces a record that has no text with its nested records: its words, or its best alternative."""
     if any(role_for_heading(key) is Role.SPEECH and isinstance(value, str) for key, value in record.items()):
         return [record]
     inner = _objects_in_list(record.get("alternatives"))[:1] or max(
@@ -46,6 +46,6 @@ def _expand_nested_record(record: Record) -> list[Record]:
 
 
 def _value_to_cell_text(value: object) -> str:
-    """Converts a JSON value to a cell's text. An object, such as a speaker, gives its name."""
+    """Converts a JSON value to a table cell. An object such as {"name": "Ana"} gives its name."""
     value = value.get("name") if isinstance(value, dict) else value
     return "" if isinstance(value, list | dict) else JsonNode(value).text.strip()

@@ -1,4 +1,4 @@
-"""The rows of a table whose columns are known, as turns."""
+"""Converts a table's rows to turns, once the role of each column is known."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,11 +21,14 @@ from engine.formats.readers.prose.stamps import standardise_stamps
 from engine.formats.readers.tables.columns import TableLayout, parse_numeral
 
 _MAX_WORD_SECONDS = 30.0
-"""If reading numbers as seconds gives each word more seconds than this, they are read as milliseconds."""
+"""Numeric times are read as milliseconds if, as seconds, the average word would last longer than this."""
 
 
 def read_table(layout: TableLayout, kind: str, found: Sequence[Passage] | None = None) -> Reading:
-    """Reads a file that is this one table. `found` overrides the passages that its rows would give."""
+    """Builds the `Reading` of a file that is a single table.
+
+    `found`, if given, replaces the rows' passages.
+    """
     lines = [" ".join(filter(None, row)) for row in layout.above]
     title, above = split_header(lines, may_be_speech=False)
     transcript = assemble_transcript([*above, *(rows_to_passages(layout) if found is None else found)], title)
@@ -35,14 +38,14 @@ def read_table(layout: TableLayout, kind: str, found: Sequence[Passage] | None =
 
 
 def rows_to_passages(layout: TableLayout) -> list[Passage]:
-    """A turn for each row, unless each row is one timed word."""
+    """Converts each row to a turn. If each row holds one timed word, the words are grouped instead."""
     roles = [column.role for column in layout.columns]
 
     def cells_with_role(role: Role) -> list[str]:
         places = [at for at, other in enumerate(roles) if other is role]
         return [" ".join(row[at] for at in places if at < len(row) and row[at]) for row in layout.rows]
 
-    # A merged row has lost its columns, and all that it holds is kept as speech.
+    # A row of merged cells is too short to reach the speech column. Keep all of its text as speech.
     merged = [
         len(row) < len(roles) and not any(roles[at] is Role.SPEECH for at in range(len(row)))
         for row in layout.rows
@@ -70,7 +73,10 @@ def rows_to_passages(layout: TableLayout) -> list[Passage]:
 def _parse_time_cells(
     starts: list[str], ends: list[str], durations: list[str], texts: list[str]
 ) -> list[Times]:
-    """A cell holds a clock, a span of two, or a number of seconds or milliseconds."""
+    """Returns each row's start and end in seconds.
+
+    A cell may hold a clock time, a range of two clock times, or a number of seconds or milliseconds.
+    """
     numbers = [parse_numeral(cell) for cell in (*starts, *ends) if cell and ":" not in cell]
     known = [value for value in numbers if value is not None]
     words = sum(len(text) / 5 + 1 for text in texts)
@@ -93,13 +99,13 @@ def _parse_time_cells(
 
 
 def _is_by_speaker(found: list[Passage]) -> bool:
-    """Whether all of one speaker's rows come before the next one's, as ELAN exports its tiers."""
+    """Whether the timed rows are grouped by speaker instead of sorted by time, as in ELAN's exports."""
     speakers = [speaker for speaker, _ in groupby(passage.speaker for passage in found)]
     return 1 < len(speakers) == len(set(speakers)) < len(found) and all(p.begins is not None for p in found)
 
 
 def _rows_to_timed_words(found: list[Passage]) -> list[RawWord]:
-    """Converts rows to timed words. A mark in a row of its own is joined to the word before it."""
+    """Converts rows to timed words. Punctuation in a row of its own is joined to the previous word."""
     words: list[RawWord] = []
     for row in found:
         if words and not row.text.strip(".,?!;:…"):
