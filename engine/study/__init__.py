@@ -1,1 +1,1 @@
-"""A folder of transcripts and recordings: its lists, its index and search, and work on all of it."""
+"""Studies. A study is a folder of transcripts and recordings that are searched and exported together."""

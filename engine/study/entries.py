@@ -1,4 +1,4 @@
-"""Gathering a study's files into interviews: a project, the transcript that it came from, and a recording."""
+"""Groups a study's files into rows, one per interview: a project, its source and its recording."""
 
 import re
 from collections import defaultdict
@@ -18,13 +18,13 @@ from engine.study.summary import Summary
 from engine.transcript.model import Transcript
 
 NAME_SEPARATOR = "\n"
-"""Joins the names of one meeting's files into a single name."""
+"""Separates the file names in `Entry.file` when one meeting's transcript consists of several files."""
 _CHANGED = " (changed)"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row of a study. Files are named by their paths from the study's folder."""
+    """One row of a study's list: the files of one interview. Paths are relative to the study's folder."""
 
     file: str
     """The row's main file: its project if there is one, or else the transcript, or else the recording."""
@@ -33,9 +33,9 @@ class Entry:
     summary: Summary
     recording: str | None = None
     source: str | None = None
-    """The transcript that its project was made from."""
+    """The path of the transcript file that the row's project was made from."""
     warning: str = ""
-    """A message on why a file that might belong to this row was not paired with it."""
+    """A message that says why a file that seems to belong to this row was not paired with it."""
 
     @property
     def name(self) -> str:
@@ -52,7 +52,10 @@ class Entry:
         return self.summary.source or self.summary.fingerprint
 
     def load(self, study: Study) -> tuple[Project, Fingerprint]:
-        """Loads the row as a project, with the fingerprint that its file must still have when it is saved."""
+        """Loads the row as a project, and returns it with the fingerprint of the project's file.
+
+        Saving uses the fingerprint to detect that the file has changed on disk in the meantime.
+        """
         from engine.formats.reading import open_files
 
         audio, path = study.folder / self.recording if self.recording else None, study.folder / self.project
@@ -70,7 +73,7 @@ class Entry:
 
 
 def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[Entry], dict[str, str]]:
-    """Returns the rows sorted by name, and each file that is in no row with the reason."""
+    """Returns the study's rows, sorted by name, and a map from each skipped file to why it was skipped."""
     recordings = Recordings(study.folder, summaries, study.settings[MISMATCHES])
     projects = sorted(name for name in summaries if name.lower().endswith(PROJECT_EXTENSION))
     texts = sorted(summaries.keys() - {*projects, *recordings.names})
@@ -112,15 +115,17 @@ def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[
 
 
 def natural_sort_key(name: str) -> list[str]:
-    """A key that sorts 2 before 10."""
+    """Returns a sort key that orders numbers by value, so that "P2" comes before "P10"."""
     return [
         part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", case_insensitive_name(name))
     ]
 
 
 def _free_project_name(file: str, taken: set[str]) -> str:
-    """Picks a free project name: for `ana.vtt`, `ana.stet`, then `ana.vtt.stet`, then `ana.vtt
-    (changed).stet`."""
+    """Returns the first project name for `file` that is not in `taken`.
+
+    For "ana.vtt" it tries "ana.stet", then "ana.vtt.stet", then "ana.vtt (changed).stet".
+    """
     file = file.partition(NAME_SEPARATOR)[0]
     stems = chain([stem_of(file)], (file + _CHANGED * times for times in count()))
     names = (fit_path_name(stem, PROJECT_EXTENSION) for stem in stems)
@@ -130,7 +135,11 @@ def _free_project_name(file: str, taken: set[str]) -> str:
 def _match_projects_to_sources(
     projects: Sequence[str], texts: Sequence[str], summaries: Mapping[str, Summary]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Returns two maps from projects: to their source transcript, and to a source that has since changed."""
+    """Finds the transcript file that each project was made from.
+
+    Returns two maps from a project's name to a transcript's name: one for transcripts that still have the
+    same content, and one for those that have changed since.
+    """
     by_project = defaultdict[str, list[str]](list)
     for text in texts:
         file = text.partition(NAME_SEPARATOR)[0]
@@ -142,8 +151,8 @@ def _match_projects_to_sources(
         for name in projects
     }
     sources, free = dict[str, str](), set(texts)
-    # Longer names are matched first, since `ana.txt.stet` can only be from `ana.txt`. A locked file's content
-    # is unknown, so it is matched by name after the others.
+    # Match longer project names first: "ana.txt.stet" can only come from "ana.txt", while "ana.stet" could
+    # come from "ana.vtt" too. Unreadable files are matched last, by name alone.
     for is_tied in (_has_same_content, _may_have_same_content):
         for name in sorted(set(projects) - sources.keys(), key=lambda name: (-len(name), name)):
             tied = (it for it in namesakes[name] if it in free and is_tied(summaries[name], summaries[it]))

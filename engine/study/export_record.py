@@ -1,4 +1,7 @@
-"""The record of which exports Stet has written or held back. It stores only digests, never names."""
+"""The record of the exports that Stet has written or held back in a study.
+
+The record stores only hashes, never a name, because names may identify participants.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,9 +27,9 @@ _lock = RLock()
 
 class Holding(StrEnum):
     UNDECIDED = "undecided"
-    """The export is held back by names that nobody has decided on."""
+    """The export was not written, because the user has not decided whether to hide some names in it."""
     DECIDED = "decided"
-    """The names have since been decided, so the next run will write the export."""
+    """The user has now decided on every name, so the next run will write the export."""
 
 
 class ExportNote(Struct, frozen=True, omit_defaults=True):
@@ -35,34 +38,38 @@ class ExportNote(Struct, frozen=True, omit_defaults=True):
     checksum: str = ""
     """The checksum of the file as Stet wrote it."""
     source: str = ""
-    """The identity of the row that it was made from."""
+    """The `Entry.identity` of the study row that the export was made from."""
     recipe: str = ""
-    """A digest of all the export's inputs and options. It is empty for an export that the user made by
-    hand."""
+    """A hash of the export's inputs and options. It is empty for an export that the user made by hand."""
     previous: str = ""
-    """The checksum of the file that it replaces, which is still there if Stet was killed in between."""
+    """The checksum of the file that this export replaces.
+
+    If Stet was killed while exporting, that older file is still on disk.
+    """
     row: str = ""
-    """A digest of its project's name."""
+    """A hash of the path of the project that the export was made from."""
     stem: str = ""
-    """A digest of its name without the extension, in any case."""
+    """A hash of the export's file name, ignoring its extension and case."""
     passed: str = ""
-    """A digest of the list of pseudonyms against which the file was last found free of names."""
+    """A hash of the pseudonym list as it was when the file was last searched and had no listed name."""
     holding: Holding | None = None
     allowed: tuple[str, ...] = ()
-    """Digests of the undecided names that the user has chosen to export."""
+    """Hashes of the undecided names that the user chose to export anyway."""
     content: str = ""
-    """The row's `Summary.content`, which tells it from a row with the same words and other speakers."""
+    """The row's `Summary.content`, which distinguishes rows with the same words but different speakers."""
     has_pseudonyms: bool = False
-    """Whether a run wrote it with pseudonyms on, and so with its names decided or allowed."""
+    """Whether the export was written with pseudonyms on, so that all its names were decided or allowed."""
 
     def matches_file(self, path: Path) -> bool:
-        """Whether the file is as Stet left it."""
+        """Whether the file at `path` is unchanged since Stet wrote it."""
         return file_checksum(path) in (self.checksum, self.previous)
 
 
 class ExportRecord:
-    """The notes on a study's exports, keyed by `export_note_key`. If it is lost or damaged, no export is
-    overwritten."""
+    """The file that stores an `ExportNote` for each of a study's exports, keyed by `export_note_key`.
+
+    If this file is lost or damaged, Stet no longer recognises its exports and overwrites none of them.
+    """
 
     def __init__(self, study: Study) -> None:
         self._path = study.own / "exports.json"
@@ -86,7 +93,7 @@ class ExportRecord:
 
     @contextmanager
     def edit_notes(self) -> Iterator[dict[str, ExportNote]]:
-        """The notes, to be changed in place. They are stored unless the block raises."""
+        """Yields the notes for editing in place, and saves them afterwards unless an exception was raised."""
         with self.locked():
             before = self.read()
             yield (notes := dict(before))
@@ -94,14 +101,14 @@ class ExportRecord:
                 save_text(self._path, msgspec.json.encode({"version": VERSION, **notes}).decode())
 
     def locked(self) -> RLock:
-        """Returns the lock to hold while an export and its note change, since two threads update them."""
+        """Returns the lock to hold while changing an export and its note. Two threads may change them."""
         return _lock
 
 
 def keys_by_project(
     study: Study, notes: Mapping[str, ExportNote], entries: Sequence[Entry]
 ) -> dict[str, list[str]]:
-    """Maps each project to its notes' keys. A renamed row is recognised by its source."""
+    """Maps each project to the keys of its export notes. A renamed project is matched by its content."""
     by_row, by_source = {short_hash(it.project): it for it in entries}, defaultdict[str, list[Entry]](list)
     for entry in entries:
         by_source[entry.identity].append(entry)
@@ -109,7 +116,8 @@ def keys_by_project(
     for key, note in notes.items():
         if named := by_row.get(note.row):
             keys[named.project].append(key)
-        # With only a subfolder open, a row that seems to be gone may lie in another folder.
+        # No row has the note's project name, so look for a renamed row. Skip that if only a subfolder is
+        # open, because the row may simply be in another folder.
         elif note.source and not (study.prefix and (note.row or note.recipe)):
             for entry in by_source[note.source]:
                 if note.content in ("", entry.summary.content):
@@ -118,13 +126,13 @@ def keys_by_project(
 
 
 def keys_that_name_row(notes: Mapping[str, ExportNote], keys: Iterable[str], entry: Entry) -> list[str]:
-    """Returns those of a row's keys whose notes name the row, or all of them if none does."""
+    """Filters `keys` to the notes made for this row's project path. If there are none, returns all keys."""
     keys = list(keys)
     return [key for key in keys if notes[key].row == short_hash(entry.project)] or keys
 
 
 def export_note_key(study: Study, path: Path) -> str:
-    """Returns the key of an export's note. It is a digest, since the file's name may be a person's."""
+    """Returns the key of an export's note: a hash of its path, which may contain a person's name."""
     return short_hash(path.relative_to(study.exports).as_posix())
 
 

@@ -1,4 +1,4 @@
-"""Withdraws a study's exports that have listed names, as the list and the files change."""
+"""Removes files from a study's Exports folder when they contain a name from the pseudonym list."""
 
 import os
 import shutil
@@ -40,21 +40,24 @@ from engine.study.study import Study
 from engine.study.summary import short_hash
 
 _SEARCHED = {*FORMATS, ".stet", ".csv", ".tsv", ".html", ".htm", ".xml", ".odt", ".ods", ".pptx"}
-"""The extensions of the files whose content is searched. Of any other, such as a clip, only the name is."""
+"""The extensions of the files whose content is searched for names.
+
+For other files, such as audio clips, only the file name is searched.
+"""
 
 
 class HeldRow(NamedTuple):
     holding: Holding
     names: str = ""
-    """A sentence on which names are undecided, without its period."""
+    """A sentence that lists the undecided names, without a final period."""
 
 
 @dataclass
 class Withdrawal:
-    """What became of the files that had a listed name."""
+    """The result of removing the files that contain a listed name from the Exports folder."""
 
     deleted: int = 0
-    """How many were deleted, because the next run can write them again."""
+    """The number of files that were deleted. Only files that the next run can write again are deleted."""
     set_aside: list[str] = field(default_factory=list)
     faults: list[StetError] = field(default_factory=list)
     """An error for each file that could not be moved or searched."""
@@ -62,16 +65,16 @@ class Withdrawal:
 
 @dataclass
 class ExportWatch:
-    """Checks a study's exports. Its methods are cheap to repeat, since they recheck only what has changed."""
+    """Checks a study's exports for names. Results are cached, so repeated calls check only what changed."""
 
     study: Study
     _clean: set[tuple[Path, str, str]] = field(default_factory=set)
-    """The files that have no listed name, each with its stamp and the list's digest."""
+    """A cache of the files found free of listed names: (path, size and times, hash of the list)."""
     _surveyed: dict[str, tuple[str, HeldRow]] = field(default_factory=dict)
-    """For each project, a digest of what was surveyed, and the result."""
+    """A cache that maps each held-back project to a hash of the inputs of its last check, and the result."""
 
     def withdraw_files_with_names(self, entries: Sequence[Entry], report: Report = ignore) -> Withdrawal:
-        """Take each file that has a listed name out of the exports."""
+        """Deletes or moves away every file in the Exports folder that contains a listed name."""
         study, gate, record = self.study, self.study.gate(), ExportRecord(self.study)
         remove_drafts(study.exports, older_than=60)
         if not gate.is_on:
@@ -94,7 +97,7 @@ class ExportWatch:
                         passed[key] = file_checksum(path) if key in notes else None
                 except StetError as error:
                     done.faults.append(error)
-        # This record only saves time at the next search, so a failure to write it is ignored.
+        # Note which files passed. This only speeds up the next search, so a failure to save it is ignored.
         with suppress(StetError), record.edit_notes() as notes:
             for key in (key for key in passed.keys() & notes.keys() if passed[key] == notes[key].checksum):
                 notes[key] = structs.replace(notes[key], passed=listed)
@@ -110,7 +113,7 @@ class ExportWatch:
         }
 
     def recheck_held_rows(self, entries: Sequence[Entry], report: Report = ignore) -> dict[str, HeldRow]:
-        """Checks whether the held rows' names have been decided since, and records the result."""
+        """Checks whether the names that held exports back are now decided, and records the result."""
         gate, template, found = self.study.gate(), self.study.export_options().template, {}
         for entry, key, note in self._held_back_entries(entries):
             report(0)
@@ -122,7 +125,7 @@ class ExportWatch:
             if self._surveyed.get(entry.project, ("",))[0] != basis:
                 try:
                     undecided = undecided_names(self.study, entry, entry.load(self.study)[0], gate)
-                except StetError:  # The error is already shown on the row.
+                except StetError:  # The study's list already shows this error on the project's row.
                     found[entry.project] = HeldRow(Holding.UNDECIDED)
                     continue
                 holding = Holding.DECIDED if undecided.keys() <= set(note.allowed) else Holding.UNDECIDED
@@ -149,13 +152,13 @@ class ExportWatch:
         """Deletes or moves the file if it has a listed name, and returns whether it did."""
         if not listed_names_in(path, gate):
             return False
-        # A run may have written it just now, so the record is read again.
+        # Read the record again, because a run on another thread may have just written this export.
         notes, key = ExportRecord(self.study).read(), export_note_key(self.study, path)
         if _already_passed_gate(notes.get(key), path, pseudonym_list_digest(gate)):
             return False
         owners = keys_by_project(self.study, notes, entries)
         owner = next((entry for entry in entries if key in owners[entry.project]), None)
-        # The user may have kept these uses of the names, which only the project shows.
+        # The user may have chosen to keep these occurrences of the names. Only the project records that.
         with suppress(StetError):
             if owner and not listed_names_in(path, gate, owner.load(self.study)[0]):
                 return False
@@ -180,7 +183,10 @@ def pseudonym_list_digest(gate: Gate) -> str:
 
 
 def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) -> list[str]:
-    """Returns the listed names in a file or its name, except uses that the user kept in `made_from`."""
+    """Returns the names from the pseudonym list that occur in a file's name or content.
+
+    Occurrences that the user chose to keep in the project `made_from` are not reported.
+    """
     search = LeakSearch(_name_matcher(gate.pseudonyms or ()))
     if made_from:
         search.allow_speech(made_from.transcript, made_from.features)
@@ -192,14 +198,15 @@ def listed_names_in(path: Path, gate: Gate, made_from: Project | None = None) ->
             raise read_error(path, error) from error
         try:
             leaks = search.leaks_in_passages(extract_passages(data, path.suffix.lower()))
-        # The file is damaged or has the wrong extension. The parsers raise many types of error.
+        # The file is damaged or has the wrong extension, so search it as plain text. The parsers raise many
+        # types of error.
         except Exception:
             leaks = search.leaks_in_passages(extract_passages(b" " + data, ".txt"))
     return [leak.name for leak in leaks]
 
 
 def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) -> dict[str, Candidate]:
-    """Returns the undecided names that hold back a row's export, keyed by their digests."""
+    """Returns the names in a row's export that the user has not yet decided on, keyed by their hashes."""
     if gate.pseudonyms is None:
         return {}
     options, stem = row_export_options(study, project), export_stem(entry, gate)
@@ -213,7 +220,11 @@ def undecided_names(study: Study, entry: Entry, project: Project, gate: Gate) ->
 
 
 def row_export_options(study: Study, project: Project) -> ExportOptions:
-    """Returns the options of a row's export. The template's names count only in the format that uses it."""
+    """Returns a row's export options.
+
+    The Word template is left out unless the format is .docx, so that names in an unused template don't hold
+    back the export.
+    """
     options = replace(study.export_options(), features=project.features)
     return options if study.settings[FORMAT] == ".docx" else replace(options, template=None)
 

@@ -44,19 +44,22 @@ from engine.study.study import Study
 from engine.study.summary import short_hash, summary_of, text_digest
 
 _MAX_NAMES_TRIED = 200
-"""How many free names (`P1`, `P1-2` and so on) are tried in looking for the one that a row already has."""
+"""How many of the file names "P1", "P1-2" and so on are tried when looking for a row's earlier export."""
 
 
 class AwaitsMerging(StetError):
-    """The row's export was not written again, since it has changes that the user has yet to merge."""
+    """An export was not overwritten, because it has edits from Word that the user has not merged yet."""
 
 
 class Exports:
-    """Writes the exports of one run. It raises StetError at once if the settings or the list are
-    unreliable."""
+    """Writes a study's exports during one run.
+
+    Creating it raises StetError if the settings or the pseudonym list can't be trusted, for example because
+    the file is read-only.
+    """
 
     def __init__(self, study: Study, entries: Sequence[Entry]) -> None:
-        """`entries` are all of the study's, with those that are left out."""
+        """`entries` must hold all the study's rows, including those that the user has left out."""
         self._study, self._entries, self._record = study, entries, ExportRecord(study)
         self._gate = study.gate()
         for path in (study.settings.path, *([study.lists.pseudonyms] if self._gate.is_on else [])):
@@ -74,7 +77,7 @@ class Exports:
         self.withdrawal = Withdrawal()
 
     def begin(self) -> None:
-        """Clear out what must not be there, before anything is written."""
+        """Prepares the Exports folder by removing unfinished drafts and files that contain a listed name."""
         remove_drafts(self._study.exports, older_than=0)
         self.withdrawal = self._watch.withdraw_files_with_names(self._entries)
         self._files = {export_note_key(self._study, path): path for path in files_in_exports(self._study)}
@@ -86,11 +89,12 @@ class Exports:
     def write(
         self, entry: Entry, project: Project, fingerprint: Fingerprint, *, anyway: bool = False
     ) -> None:
-        """`fingerprint` is the saved project's. Raises `HeldBack` for undecided names, unless `anyway`.
+        """Writes one row's export, unless it is up to date. `fingerprint` is that of the saved project.
 
-        Raises `AwaitsMerging` if someone has edited the earlier export in Word.
+        Raises `HeldBack` if the export has undecided names, unless `anyway` is set. Raises `AwaitsMerging` if
+        someone has edited the earlier export in Word.
         """
-        if (gate := self._study.gate()) != self._gate:  # The user may decide names during the run.
+        if (gate := self._study.gate()) != self._gate:  # The user may edit the pseudonym list during the run.
             self._gate = gate
         gate, notes = self._gate, self._record.read()
         owners = keys_by_project(self._study, notes, self._entries)
@@ -129,8 +133,8 @@ class Exports:
             cleared = gate.allowing_undecided().clear(project, path, options)
             note = structs.replace(note, allowed=tuple(sorted(undecided)))
         with self._record.locked():
-            # The note is saved first, so that a killed process can't leave an export that Stet doesn't
-            # recognise.
+            # Save the note before the export. Otherwise a crash in between would leave an export that Stet
+            # doesn't recognise as its own.
             written = checksum(cleared.data)
             note = structs.replace(note, checksum=written, previous=file_checksum(path) or "", recipe=recipe)
             self._record_export_and_delete_older(
@@ -144,7 +148,10 @@ class Exports:
         self._current.add(path)
 
     def _make_room(self, path: Path, project: Project) -> None:
-        """Moves a changed export aside if it has been merged. Otherwise it stays, and this raises."""
+        """Moves an export that was edited in Word out of the way, once its edits have been merged.
+
+        Raises StetError if the file has unmerged edits, has other changes, or can't be moved.
+        """
         state = state_of(self._study, path, project)
         if state is ReturnState.WAITING:
             raise AwaitsMerging(f"{path.name} in Exports has changes from Word, so it is left as it is")
@@ -155,18 +162,20 @@ class Exports:
         raise StetError(f"{path.name} in Exports is not as Stet left it, or is open; move or close it")
 
     def finish(self, left_out: Sequence[Entry]) -> list[str]:
-        """Delete what Stet made of rows that are now left out.
+        """Ends the run, and deletes the exports of the rows that the user has left out.
 
-        With pseudonyms on, it returns the names of the other files there, which may have undecided names.
+        With pseudonyms on, it returns the names of the files in Exports that this run did not produce,
+        because they may contain undecided names.
         """
-        # The list may have grown during the run. Files that were deleted at its start have since been
-        # rewritten.
+        # Search again, as names may have been listed during the run. Files deleted at the run's start have
+        # been written again by now, so they are not reported.
         later = self._watch.withdraw_files_with_names(self._entries)
         self.withdrawal = replace(later, set_aside=self.withdrawal.set_aside + later.set_aside)
         notes = self._record.read()
         owners = keys_by_project(self._study, notes, self._entries)
         unwanted = {key for entry in left_out for key in owners[entry.project]}
-        # The rows outside an opened subfolder are not in this run, but an earlier one may vouch for them.
+        # If only a subfolder is open, other folders' rows are not in this run. Their exports are not reported
+        # if an earlier run wrote them with pseudonyms on.
         elsewhere = notes.keys() - set(chain(*owners.values())) if self._study.prefix else set()
         others = []
         for path in sorted(set(files_in_exports(self._study)) - self._current):
@@ -191,7 +200,8 @@ class Exports:
 
         def free_stems() -> Iterator[str]:
             for number in count(1):
-                # A long name is cut for the longest extension, so that it is the same in every format.
+                # Shorten a long name as if for ".docx", the longest extension, so that every format gets the
+                # same name.
                 stem = fit_file_name(base, f"-{number}.docx" if number > 1 else ".docx").removesuffix(".docx")
                 if _stem_digest(stem) not in taken:
                     yield stem
@@ -203,7 +213,7 @@ class Exports:
     def _record_export_and_delete_older(
         self, path: Path, note: ExportNote, own: dict[str, ExportNote]
     ) -> None:
-        """Store the note on a row's export, and delete its earlier exports, which may have real names."""
+        """Saves the note for a row's export, and deletes its older exports, which may have real names."""
         key, gone = export_note_key(self._study, path), []
         for other_key, earlier in own.items():
             other = self._files.get(other_key)
@@ -218,7 +228,7 @@ class Exports:
         with self._record.edit_notes() as notes:
             for other_key in own.keys() & notes.keys():
                 notes[other_key] = structs.replace(notes[other_key], holding=None)
-            # A deleted row that has left no file gives up its name, even if it comes back later.
+            # Drop other notes that reserve this file name but have no file, such as those of a deleted row.
             gone += (it for it in notes if notes[it].stem == note.stem and it not in self._files)
             for other_key in gone:
                 notes.pop(other_key, None)
@@ -235,10 +245,10 @@ def _stem_digest(stem: str) -> str:
 
 
 def note_export(study: Study, path: Path, project: Project) -> None:
-    """Records an export that the user made by hand, so that a later run may update it."""
+    """Records an export that the user made by hand, so that a later run is allowed to overwrite it."""
     if path.parent != study.exports:
         return
-    # A failure is harmless: a file with no note is treated as not Stet's, and left alone.
+    # Ignore a failure: Stet never overwrites a file that has no note, so nothing can be lost.
     with suppress(StetError), ExportRecord(study).edit_notes() as notes:
         gate = study.gate()
         passed = "" if listed_names_in(path, gate, project) else pseudonym_list_digest(gate)
@@ -248,7 +258,7 @@ def note_export(study: Study, path: Path, project: Project) -> None:
 
 
 def note_quotes(study: Study, path: Path, gate: Gate) -> None:
-    """Records a table of quotes that has just passed the gate."""
+    """Records that a newly exported table of quotes was already searched for listed names."""
     if path.parent == study.exports:
         with suppress(StetError), ExportRecord(study).edit_notes() as notes:
             notes[export_note_key(study, path)] = ExportNote(

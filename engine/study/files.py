@@ -1,4 +1,4 @@
-"""Finding a study's files, saying why one is not used, and telling cheaply whether they have changed."""
+"""Lists a study's files without opening them, with the reason for each file that is skipped."""
 
 import os
 import re
@@ -15,9 +15,9 @@ from engine.study.study import OWN_FOLDER, Study, is_exports_folder
 
 MOST_FILES = 10_000
 DEEPEST = 3
-"""How many folders down a study's files may lie."""
+"""How many levels of subfolders are searched for a study's files."""
 _MOST_NAMED = 20
-"""A folder that lies too deep and has more files than this is reported as a whole."""
+"""The most files that are reported by name in a folder that is too deep. With more, only the folder is."""
 _TEXTS = (
     "stet json jsonl vtt srt sbv ass ssa ttml dfxp lrc txt md docx odt rtf pdf html htm otr csv tsv xlsx eaf "
     "cha textgrid trs exb ctm stm nlp xml"
@@ -29,30 +29,30 @@ _ADVICE = {
     **dict.fromkeys((".zip", ".7z", ".rar", ".gz", ".tar"), "unpack it"),
 }
 CLUTTER = re.compile(r"(?is)\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|\.~lock\..*|\.stet-.*")
-"""Matches the files that the system, an office program or Stet leaves in a folder."""
+"""Matches the names of temporary and system files, such as ".DS_Store" or Word's "~$" lock files."""
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
-"""FILE_ATTRIBUTE_OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
+"""The Windows attributes of a cloud placeholder file: OFFLINE, RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS."""
 _MACOS_DATALESS = 0x40000000
 _INLINE_BYTES = 4096
-"""Some disks store a file of up to this size without giving it a block."""
+"""Some file systems store a file of up to this size with no disk block, as if it were a placeholder."""
 
 
 @dataclass(frozen=True)
 class FileStamp:
     version: str
-    """Changes whenever the file does."""
+    """The file's size and modification times as one string, which changes whenever the file does."""
     is_in_cloud: bool = False
     """Whether the file is only a cloud placeholder, so that reading it would download it."""
 
 
 @dataclass
 class FolderScan:
-    """A study's files, by their paths from its folder. Each is in either `stamps` or `unused`."""
+    """The files found in a study, keyed by path relative to its folder. Each is in `stamps` or `unused`."""
 
     stamps: dict[str, FileStamp] = field(default_factory=dict)
-    """The transcripts, projects and recordings."""
+    """The version stamp of each transcript, project and recording."""
     unused: dict[str, str] = field(default_factory=dict)
-    """The rest, each with the reason. A folder's name ends in a slash, and stands for all that is in it."""
+    """Maps each skipped file to why it was skipped. A key that ends in "/" stands for a whole folder."""
 
 
 def scan_study(study: Study) -> FolderScan:
@@ -66,7 +66,7 @@ def scan_study(study: Study) -> FolderScan:
 
 
 def case_insensitive_name(name: str) -> str:
-    """A name as Windows and macOS compare it, whatever its case and however its accents are stored."""
+    """Normalises a file name's case and accents, so that names compare as they do on Windows and macOS."""
     return unicodedata.normalize("NFC", name.casefold())
 
 
@@ -75,7 +75,7 @@ def stem_of(name: str) -> str:
 
 
 def fit_path_name(name: str, ending: str) -> str:
-    """`name + ending`, with the file's own name cut to what a disk can hold."""
+    """Returns `name + ending`, with the last part of the path shortened to fit the file system's limit."""
     folder, slash, own = name.rpartition("/")
     return folder + slash + fit_file_name(own, ending)
 
@@ -160,5 +160,5 @@ def _files_nested_too_deep(root: Path, folder: str) -> dict[str, str]:
 
 
 def _printable_file_name(name: str) -> str:
-    """With a question mark for a line break, and for each byte that is no valid text."""
+    """Returns the name with "?" in place of each line break and each byte that is not valid text."""
     return name.encode(errors="replace").decode().replace("\n", "?")

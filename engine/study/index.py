@@ -38,7 +38,11 @@ CREATE TABLE IF NOT EXISTS sentences (
     PRIMARY KEY (speech, place)
 ) WITHOUT ROWID;
 """
-"""`keys` is all that one speaker says in a file, normalised. A sentence's `place` is its offset there."""
+"""The index's tables.
+
+`speech.keys` is everything that one speaker says in a file, normalised for search. `sentences.place` is the
+sentence's byte offset in that string.
+"""
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,9 @@ class Index:
         self._seen: tuple[FolderScan, dict[str, str], list[str], list[str]] | None = None
         self.entries: list[Entry] = []
         self.unused: dict[str, str] = {}
-        """Each file that is in no entry, with the reason."""
+        """Maps each file that belongs to no row of the study to why it was skipped."""
         self.returned: dict[str, Return] = {}
-        """Those of the unused files that are Word exports of an entry."""
+        """The skipped files that are Word exports of one of the study's rows, by file name."""
         self._returns = Returns(study)
 
     def refresh(self, report: Callable[[int, int], object] = lambda *_: None) -> bool:
@@ -102,9 +106,10 @@ class Index:
     def search(
         self, phrase: str, entries: Sequence[Entry], speaker: str | None = None
     ) -> Iterator[SearchHit]:
-        """Each sentence that has the phrase, once. Marks, case and accents don't count.
+        """Yields each sentence that contains the phrase, ignoring punctuation, case and accents.
 
-        Its last word may be the start of one, unless a space or a mark follows it.
+        The phrase's last word also matches as a prefix ("teach" finds "teacher"), unless a space or a
+        punctuation mark follows it.
         """
         for entry in entries if (wanted := _search_key(phrase)) else ():
             found = (
@@ -119,7 +124,8 @@ class Index:
     def _reread_changed_files(self, found: FolderScan, report: Callable[[int, int], object]) -> bool:
         """Rereads the files that have changed. Returns False if the result is the same as before."""
         stamps, before = _merge_meeting_stamps(self.study, found.stamps), dict(self._files)
-        self._seen, seen = None, self._seen  # If the reading is cut short, the next one must finish it.
+        # Clear `_seen` while reading, so that the next refresh runs again if this one is interrupted.
+        self._seen, seen = None, self._seen
         due = [name for name, stamp in stamps.items() if self._needs_rereading(name, stamp)]
         for name in self._files.keys() - stamps.keys():
             self._store_file(name, None, ())
@@ -205,18 +211,21 @@ class Index:
 
 
 def _is_system_error(error: BaseException | None) -> bool:
-    """Whether the system refused to read the file, so that nothing is known of its content."""
+    """Whether the error or one of its causes is an OSError, so that the file itself may be fine."""
     return error is not None and (isinstance(error, OSError) or _is_system_error(error.__cause__))
 
 
 def index_path(study: Study) -> Path:
     key = hashlib.sha256(os.fsencode(os.path.realpath(study.opened))).hexdigest()[:20]
-    # The index holds the user's text, so it goes in the state folder and not in the models' cache.
+    # The index holds the user's text, so it is kept in the state folder, apart from the model cache.
     return user_state_path("Stet", appauthor=False) / "studies" / f"{key}-{_VERSION}.sqlite"
 
 
 def _open_or_rebuild_database(path: Path) -> tuple[sqlite3.Connection, list[tuple[str, str, bytes]]]:
-    """Opens the index and reads its files. A damaged one is rebuilt; an unwritable one is kept in memory."""
+    """Opens the index database, and returns it with the rows of its `files` table.
+
+    A damaged database is emptied. If none can be written to disk, an in-memory database is used.
+    """
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
@@ -244,7 +253,7 @@ def _store_speech(
     keys, rows, turn = bytearray(), [], -1
     for sentence in sentences:
         if sentence.speaker == speaker and (said := normalise_for_search(sentence.text).encode()):
-            # A phrase may run on into the speaker's next turn, unless someone else speaks between.
+            # Stop a phrase from matching across two of a speaker's turns if someone else speaks in between.
             if sentence.turn > turn + 1:
                 keys += b" \n"
             turn = sentence.turn
@@ -265,7 +274,7 @@ def _search_key(phrase: str) -> bytes:
 
 
 def _merge_meeting_stamps(study: Study, stamps: dict[str, FileStamp]) -> dict[str, FileStamp]:
-    """Merges the stamps of one AMI or ICSI meeting's files, which count as one transcript."""
+    """Combines the stamps of an AMI or ICSI corpus meeting's XML files, which form one transcript."""
     names = {study.folder / name: name for name in sorted(stamps) if name.lower().endswith(".xml")}
     if not names:
         return stamps

@@ -1,7 +1,8 @@
 """The rows that the user has left out of a study, such as a consent form.
 
-The settings list each file of such a row as `./PATH`, with the row's identity. So it stays out when it is
-edited, by its name, and when it is renamed, by its identity. A name without `./` is that of a whole row.
+The study's settings map each file of such a row, written as "./PATH", to the row's `Entry.identity`. So an
+edited file is still recognised by its path, and a renamed file by its identity. A key without "./" is the
+name of a whole row.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,7 +29,7 @@ def leave_out_or_take_in(study: Study, entries: Sequence[Entry], entry: Entry) -
 
 
 def follow_left_out(study: Study, entries: Sequence[Entry]) -> None:
-    """Updates the stored names and identities of left-out rows, so that they survive their next change."""
+    """Updates the stored paths and identities of left-out rows after their files were renamed or edited."""
     _store_left_out(study, entries, None)
 
 
@@ -37,10 +38,11 @@ def _store_left_out(study: Study, entries: Sequence[Entry], switched: Entry | No
     listed = study.settings[LEFT_OUT]
     keys = _keys_by_entry(study, entries, listed)
     found = {key for own in keys.values() for key in own}
-    # A file that is missing for now, as during a sync, stays left out when it comes back.
+    # Keep the keys of missing files, so that a file that is away during a sync is still left out afterwards.
     stored = {key: identity for key, identity in listed.items() if key not in found}
     out = {entry for entry in entries if (entry in keys) != (entry == switched)}
-    # If a duplicate is left out and later deleted, the original must not be taken for it under a new name.
+    # Don't store an identity that an included row shares. Otherwise deleting a left-out duplicate would make
+    # the original look like its renamed copy, and be left out too.
     shared = {entry.identity for entry in entries if entry not in out}
     in_use = {entry.recording for entry in entries if entry not in out}
     for entry in (entry for entry in entries if entry in out):
@@ -54,7 +56,7 @@ def _store_left_out(study: Study, entries: Sequence[Entry], switched: Entry | No
 def _keys_by_entry(
     study: Study, entries: Sequence[Entry], listed: Mapping[str, str]
 ) -> dict[Entry, list[str]]:
-    """For each row that is left out, the keys that say so."""
+    """Maps each left-out row to the keys in `listed` (the stored setting) that refer to it."""
     if not listed:
         return {}
     spelt = {case_insensitive_name(key): key for key in listed}
@@ -64,7 +66,8 @@ def _keys_by_entry(
             key = name if name in listed else spelt.get(case_insensitive_name(name))
             if key is None or (key != name and key in present):
                 continue
-            # A project's source never changes, so one with another identity is a new file with the old name.
+            # A project's identity never changes. If it differs from the stored one, this is a new project
+            # that reuses the name, and it is not left out.
             if name != _FILE + entry.project or entry.identity in ("", listed[key]) or not listed[key]:
                 keys.setdefault(entry, []).append(key)
     found = {key for own in keys.values() for key in own}

@@ -13,23 +13,25 @@ from engine.study.summary import Summary
 
 OTHER_WORDS = "it has other words"
 _SLACK_SECONDS = 5
-"""How far a text's times may run past the end of its recording."""
+"""How many seconds a transcript's last timestamp may lie beyond the end of its recording."""
 _MAX_WORDS_PER_SECOND = 7
-_SAME_SECONDS, _SAME_LOUDNESS = 1.0, 0.95
-"""Two files have the same sound if their lengths are this close and their loudness correlates this well."""
+_SAME_SECONDS = 1.0
+"""Two recordings can be the same audio only if their lengths differ by at most this many seconds."""
+_SAME_LOUDNESS = 0.95
+"""Two recordings can be the same audio only if their loudness curves correlate better than this."""
 
 
 class Pairing(NamedTuple):
     recording: str | None = None
     warning: str = ""
-    """Why a recording that might be the text's is not used."""
+    """Why a recording that seems to belong to the transcript was not paired with it."""
 
 
 class Recordings:
-    """The recordings of a study, by their paths from its folder."""
+    """Finds the recording for each transcript of a study. Paths are relative to the study's folder."""
 
     def __init__(self, folder: Path, summaries: Mapping[str, Summary], mismatches: Collection[str]) -> None:
-        """`mismatches` has the `pair_key` of each recording that ASR found not to match its text."""
+        """`mismatches` holds the `pair_key` of each transcript and recording that ASR found to differ."""
         self._summaries, self._mismatches = summaries, mismatches
         self.names = sorted(
             (name for name in summaries if _lower_case_extension(name) in EXTENSIONS),
@@ -40,8 +42,9 @@ class Recordings:
         self._by_path |= {os.fspath(Path(root, name)): name for name in self.names}
         self._by_sound, self._by_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self.copies: dict[str, str] = {}
-        """Maps a recording to another with the same name and sound, as when Zoom saves both video and
-        audio."""
+        """Maps a duplicate recording to the first one with the same name and audio, as when Zoom saves both a
+        video and an audio file.
+        """
         for name in self.names:
             namesakes = self._by_name[case_insensitive_name(stem_of(name))]
             if first := next(
@@ -54,8 +57,7 @@ class Recordings:
             self._by_sound[summaries[name].fingerprint].append(name)
 
     def pair_with_project(self, project: Summary, names: Sequence[str]) -> Pairing:
-        """Finds a project's recording: by the fingerprint that it stores, or else by its link, or else by
-        name."""
+        """Finds a project's recording by its stored fingerprint, else its stored path, else its name."""
         linked = self._by_path.get(project.audio) or self._by_path.get(case_insensitive_name(project.audio))
         if project.fingerprint and (same := self._by_sound.get(project.fingerprint)):
             return Pairing(linked if linked in same else same[0])
@@ -66,7 +68,10 @@ class Recordings:
         return self._choose_recording(text, self._recordings_named_like([name]))
 
     def _recordings_named_like(self, texts: Sequence[str]) -> list[str]:
-        """In a text's own folder: `talk.mp3` for `talk.vtt`, `talk.mp3.json` and `talk.en.vtt`."""
+        """Returns the recordings that lie beside one of the transcripts `texts` and share its name.
+
+        For example, "talk.mp3" matches "talk.vtt", "talk.mp3.json" and "talk.en.vtt".
+        """
         stems = [case_insensitive_name(stem_of(text)) for text in texts]
         stems += [NAME_TAG.sub("", stem) for stem in stems]
         return next((self._by_name[stem] for stem in stems if self._by_name.get(stem)), [])
@@ -114,7 +119,7 @@ def _have_same_sound(first: Summary, second: Summary) -> bool:
     length = min(len(first.loudness), len(second.loudness))
     try:
         return correlation(first.loudness[:length], second.loudness[:length]) > _SAME_LOUDNESS
-    except StatisticsError:  # One is silent, or has not been read.
+    except StatisticsError:  # One of the recordings is silent, or its loudness has not been measured.
         return False
 
 

@@ -1,4 +1,4 @@
-"""The hits of a search, or the comments of all transcripts, as quotes with their sources."""
+"""Turns a study's search hits or comments into quotes that can be exported with their sources."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +20,10 @@ def quotes_of_comments(study: Study, entries: Sequence[Entry]) -> Iterator[Sourc
 
 
 def quotes_of_hits(study: Study, hits: Sequence[SearchHit]) -> Iterator[Source]:
-    """Yields the transcripts with each hit as a comment, since comments survive the replacing of names."""
+    """Yields each transcript that has hits, with every hit marked as an empty comment.
+
+    Comments are used because they stay on their passage when names are replaced with pseudonyms.
+    """
     for entry, own in groupby(hits, lambda hit: hit.entry):
         project = entry.load(study)[0]
         by_turn = {

@@ -1,4 +1,4 @@
-"""Replacing a phrase all through a study, and undoing that."""
+"""Replaces a phrase in all the transcripts of a study, and undoes the replacement."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
@@ -49,13 +49,16 @@ def find_phrase_uses(study: Study, entry: Entry, phrase: str, speaker: str | Non
 
 @dataclass
 class Replacement:
-    """One undoable run of Replace. A file that has changed meanwhile is skipped, and named in `faults`."""
+    """One Replace across a study, which can be undone.
+
+    A project that changed on disk since the search is skipped, and reported in `faults`.
+    """
 
     study: Study
     count: int = 0
     faults: list[str] = field(default_factory=list)
     _written: list[tuple[Path, bytes | None, Fingerprint]] = field(default_factory=list)
-    """Each saved project's path, its earlier bytes if it existed, and its new fingerprint."""
+    """For undo: each saved project's path, its earlier bytes (None if it is new) and its new fingerprint."""
 
     @property
     def files(self) -> int:
@@ -79,7 +82,7 @@ class Replacement:
 
     def _replace_in_transcript(self, each: TranscriptUses, uses: Sequence[PhraseUse], text: str) -> None:
         document = Document(each.project.transcript, each.project.features)
-        # Words in lower case keep the capital that opens a sentence.
+        # Capitalise a lower-case replacement where the old phrase began a sentence.
         texts = [
             change_letter_case(text[0], True) + text[1:] if text.islower() and _opens_sentence(use) else text
             for use in uses

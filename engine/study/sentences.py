@@ -1,4 +1,4 @@
-"""A transcript as the sentences that a search finds, each with its speaker, time and place."""
+"""Splits a transcript into sentences for search, each with its speaker, time and position."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Set
@@ -20,7 +20,7 @@ from engine.transcript.timing import time_at
 
 _BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
 _LONGEST = 300
-"""Text without marks is cut into pieces of about this many characters."""
+"""An overlong sentence, as in unpunctuated text, is cut into pieces of about this many characters."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _KEY = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
 
@@ -29,7 +29,7 @@ class Sentence(NamedTuple):
     turn: int
     start: int
     end: int
-    """The sentence's start and end are offsets in the turn's stored text."""
+    """`start` and `end` are offsets in the turn's source text, before suggestions are applied."""
     speaker: str
     begins: float | None
     text: str
@@ -37,14 +37,14 @@ class Sentence(NamedTuple):
 
 
 def normalise_for_search(text: str) -> str:
-    """Normalises text for search: its words without marks, case or accents, each after a space."""
+    """Strips punctuation, case and accents, and puts a space before each word: "Café's!" gives " cafes"."""
     plain = text.casefold().replace("'", "").replace("’", "")
     return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
 
 
 def span_of_phrase(phrase: str, text: str) -> tuple[int, int]:
-    """The words of the text in which a search first finds the phrase, or an empty span."""
-    # In a search, an apostrophe doesn't split a word.
+    """Returns the offsets in `text` of the whole words that first match `phrase`, or (0, 0) if none do."""
+    # Replace each apostrophe with a letter, so that it doesn't split its word and offsets stay the same.
     words = [found.span() for found in _KEY.finditer(regex.sub("['’]", "x", text))]
     keys, wanted = (
         [normalise_for_search(text[start:end]) for start, end in words],

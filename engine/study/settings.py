@@ -1,4 +1,4 @@
-"""A study's own settings, and the paths of its lists. Its file also holds a preset and export options."""
+"""The settings that a study stores in its own folder, and the paths of its word lists."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +12,14 @@ FINDS_SPEAKERS = Setting("study.speakers", True)
 SPEAKER_COUNT = Setting("study.speaker_count", 0)
 """The number of speakers in each recording, or 0 if it is not known."""
 LISTENS = Setting("study.listen", False)
-"""Whether to run ASR on the recordings that already have a transcript too."""
+"""Whether to run speech recognition even on recordings that already have a transcript."""
 EXPORTS_ALL = Setting("study.export", True)
 OFFERED_LEARNING = Setting("study.offered_learning", False)
 LEFT_OUT = Setting("study.left_out", dict[str, str]())
 MISMATCHES = Setting("study.mismatches", list[str]())
-"""The pairs of a text and a recording that ASR found to have different words."""
+"""The `pair_key` of each transcript and recording that speech recognition found not to match."""
 MERGED = Setting("study.merged", list[str]())
-"""The checksums of the returned Word files whose changes have been taken."""
+"""The checksums of the Word files whose edits have already been merged into their projects."""
 
 PRESET = Setting("review.preset", next(iter(Preset)))
 FORMAT = Setting("export.format", ".docx")
@@ -34,7 +34,7 @@ DECLARED = (
 
 @dataclass(frozen=True)
 class Lists:
-    """The paths of the three lists that a user or a study keeps. None of the files need exist."""
+    """The paths of the three word lists of a user or a study. The files may not exist yet."""
 
     glossary: Path
     replacements: Path

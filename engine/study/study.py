@@ -1,4 +1,4 @@
-"""A study is a folder. Its own settings and lists lie in a folder inside it, and its exports in another."""
+"""`Study`: a folder of interviews, with one subfolder for its settings and another for its exports."""
 
 import os
 import shutil
@@ -28,11 +28,11 @@ OWN_FOLDER, EXPORTS = "Stet study", "Exports"
 
 
 class MissingListError(StetError):
-    """The study exports with pseudonyms, and their list is gone."""
+    """The study is set to export with pseudonyms, but its pseudonym list is missing."""
 
 
 class _StudySettings(SettingsFile):
-    """A study's settings. A read error is kept in `fault`, so that the study can still be shown."""
+    """A study's settings file. A read error is stored in `fault`, not raised, so the study still opens."""
 
     def reload(self) -> None:
         try:
@@ -48,16 +48,17 @@ class _StudySettings(SettingsFile):
 
 class Study:
     def __init__(self, folder: Path, *, may_be_faulty: bool = False) -> None:
-        """A folder that lies in a study is a part of that one, and has its lists, options and exports.
+        """Opens a folder as a study. A subfolder of a study shares that study's lists, settings and exports.
 
-        Settings that are faulty or lost raise StetError: now or, if it `may_be_faulty`, when they are needed.
+        Raises StetError if the settings are damaged or missing. With `may_be_faulty`, the error is raised
+        only later, when the settings are needed.
         """
         if not os.path.isdir(folder):  # noqa: PTH112
             raise StetError(f"{folder}: there is no such folder")
         absolute = Path(os.path.abspath(folder))  # noqa: PTH100
         self.folder, self.opened = _enclosing_study(absolute) or (absolute, absolute)
         self.prefix = "".join(f"{part}/" for part in self.opened.relative_to(self.folder).parts)
-        """The prefix of the paths of the files in the opened folder, from the study's folder."""
+        """The opened subfolder's path within the study, such as "wave 1/". It is "" for the whole study."""
         self.own, self.exports = self.folder / OWN_FOLDER, self.folder / EXPORTS
         self.lists = Lists(
             self.own / "glossary - REAL NAMES.txt",
@@ -73,12 +74,15 @@ class Study:
 
     @staticmethod
     def folder_of(path: Path) -> Path | None:
-        """Returns the folder of the study that contains a file, at any depth. Exports belong to no study."""
+        """Returns the folder of the study that contains `path`, or None.
+
+        Files in Exports count as outside.
+        """
         found = _enclosing_study(Path(os.path.abspath(path)))  # noqa: PTH100
         return found[0] if found else None
 
     def mark(self, settings: Mapping[Setting[Any], object] = {}) -> None:
-        """Creates a new study's own files, by which its folder is recognised as a study."""
+        """If the study is new, creates its settings and pseudonym list, which mark the folder as a study."""
         if self.is_new:
             refuse_among_exports(self.own)
             self.settings.update(settings)
@@ -86,14 +90,16 @@ class Study:
             self.create_pseudonym_list()
 
     def recreate_lost_files(self) -> None:
-        """Recreates lost settings or a lost list. Pseudonyms are switched on, since they may have been
-        before."""
+        """Recreates missing settings or a missing pseudonym list.
+
+        Pseudonyms are switched on to be safe, because they may have been on before.
+        """
         self.create_pseudonym_list()
         self._settings_file(must_exist=False).update({HIDES_NAMES: True})
         self.reload()
 
     def reload(self) -> None:
-        """Take in the settings as they are on the disk now. Raises StetError if they are faulty or lost."""
+        """Rereads the settings from disk. Raises StetError if they are damaged or missing."""
         self.settings.reload()
         if self.settings.fault:
             raise self.settings.fault
@@ -111,7 +117,7 @@ class Study:
         return (self.learnt / "engine.json").is_file()
 
     def engine_for(self, chosen: str) -> str:
-        """Returns the engine to use. The study's own adapted engine, if any, takes the place of Fast."""
+        """Returns the engine to use: `chosen`, or the study's adapted engine in place of the default one."""
         return str(self.learnt) if chosen == DEFAULT and self.has_adapted_engine else chosen
 
     def forget(self) -> None:
@@ -123,7 +129,7 @@ class Study:
             raise save_error(self.learnt, error) from error
 
     def create_pseudonym_list(self) -> None:
-        """Creates an empty list of pseudonyms, since a missing one would be taken for lost."""
+        """Creates an empty pseudonym list. A study needs one, because a missing list is treated as lost."""
         self.pseudonym_list.create()
 
     @property
@@ -151,9 +157,9 @@ class Study:
         return stored_options(self.settings, self.folder)
 
     def gate(self) -> "Gate":
-        """Returns the gate for the study's exports, from the settings and lists that are on disk now.
+        """Returns the `Gate` that hides names in the study's exports, using the settings now on disk.
 
-        Raises StetError if it is not certain which names are to be hidden.
+        Raises StetError if damaged or missing files leave it unclear which names to hide.
         """
         from engine.names.gate import Gate
 
@@ -176,7 +182,7 @@ class Study:
         return Gate(tuple(listed.values()), holds_undecided=True, drafts=self.own)
 
     def notices(self) -> list[str]:
-        """Returns warnings about the study's lists, such as that one has a conflicted copy."""
+        """Returns warnings about the study's word lists, for example that a sync left a conflicting copy."""
         from engine.formats.word_lists import GLOSSARY, REPLACEMENTS
         from engine.storage.lists import ListFile
 
@@ -203,7 +209,7 @@ class Study:
 
 
 def with_study_folders(stem: str, path: Path | None) -> str:
-    """A study names each export after the file and the folders that it lies in."""
+    """Prefixes `stem` with the file's subfolders in its study, as exports are named: "wave 1 - ana"."""
     study = Study.folder_of(path) if path else None
     if path is None or study is None:
         return stem
@@ -211,17 +217,20 @@ def with_study_folders(stem: str, path: Path | None) -> str:
 
 
 def refuse_among_exports(path: Path) -> None:
-    """Raises if a file that holds real names would be saved among a study's exports, which get shared."""
+    """Raises StetError if `path` is inside a study's Exports folder.
+
+    Call it before saving a file that holds real names, because that folder gets shared.
+    """
     spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
     for folder in (folder for spelling in spellings for folder in spelling.parents):
         is_named_so = folder.name.casefold() == EXPORTS.casefold() and _is_study(folder.parent)
-        # A study's folder Exports may itself be a link to another of its folders.
+        # Compare the folders themselves too, as Exports may be a link to another folder in the study.
         if is_named_so or any(_is_study(it) and same_file(it / EXPORTS, folder) for it in folder.parents):
             raise StetError(f"{path}: it would hold real names, so it can't lie among the study's exports")
 
 
 def is_exports_folder(study: Path, name: str) -> bool:
-    """Whether this name in a study's folder leads to its exports, as `exports` does on most disks."""
+    """Whether `name` in the study's folder is its Exports folder. On most disks "exports" is too."""
     is_named_so = name.casefold() == EXPORTS.casefold()
     return name == EXPORTS or (is_named_so and same_file(study / name, study / EXPORTS))
 
@@ -237,7 +246,10 @@ def _is_study(folder: Path) -> bool:
 
 
 def _enclosing_study(path: Path) -> tuple[Path, Path] | None:
-    """The nearest study's folder, and `path` as it lies in that one, which may be by way of a link."""
+    """Returns the folder of the nearest study that contains `path`, and `path` as a path in that folder.
+
+    Links are resolved if necessary. Returns None if `path` is in no study, or is in its Exports folder.
+    """
     for spelling in (path, Path(os.path.realpath(path))):
         for folder in filter(_is_study, (spelling, *spelling.parents)):
             inside = spelling.relative_to(folder).parts

@@ -1,4 +1,4 @@
-"""The summary of one file that a study's list of rows needs."""
+"""`Summary`: the facts about one file that a study caches, to list and pair files without reading them."""
 
 import hashlib
 import heapq
@@ -30,7 +30,7 @@ class Stage(StrEnum):
 
     @property
     def is_due(self) -> bool:
-        """Whether Process All has more to do than export."""
+        """Whether the file still needs to be transcribed or restored."""
         return self in (Stage.NOT_TRANSCRIBED, Stage.NOT_RESTORED)
 
 
@@ -42,27 +42,32 @@ class Summary(Struct, frozen=True, array_like=True):
     speakers: tuple[str, ...] = ()
     comments: int = 0
     source: str = ""
-    """A digest of the words as they were first opened."""
+    """A hash of the text as it was first opened, before any edits."""
     content: str = ""
-    """A digest of the first words with their speakers, times and comments. It ties a project to its
-    source."""
+    """A hash of the text as first opened, with its speakers, times and comments.
+
+    A project and the transcript file that it was made from have the same value.
+    """
     audio: str = ""
     """The path of the recording that a project links to."""
     fingerprint: str = ""
-    """A recording's fingerprint or, for a project, that of the recording which it was processed with."""
+    """A recording's fingerprint.
+
+    For a project, the fingerprint of the recording that it was processed with.
+    """
     has_times: bool = False
     """Whether there are times for words or cues, and not only for turns."""
     is_transcribed: bool = False
-    """Whether Stet transcribed the project's first text from a recording."""
+    """Whether the project's original text was transcribed by Stet from a recording."""
     loudness: bytes = b""
-    """The decibel levels of a recording's first minute, by which another encoding of it is recognised."""
+    """The levels in decibels of a recording's first minute, used to recognise it in another file format."""
     fault: str = ""
     is_locked: bool = False
-    """Whether `fault` is a system error that may pass, so that the file is tried again."""
+    """Whether `fault` is a system error that may be temporary, such as a lock. The file is then retried."""
     is_in_cloud: bool = False
-    """Whether it is a recording that has not been downloaded, so that nothing else is known of it."""
+    """Whether the file is a recording that is only in the cloud. The other fields are then unset."""
     sketch: tuple[int, ...] = ()
-    """A sample of its wording, from `sketch_of`."""
+    """Hashes of a sample of the text's word pairs (see `sketch_of`), used to recognise edited versions."""
 
 
 def summary_of(project: Project) -> Summary:
@@ -86,7 +91,10 @@ def summary_of(project: Project) -> Summary:
 
 
 def sketch_of(text: str) -> tuple[int, ...]:
-    """The lowest hashes of a text's pairs of words. Two versions of one text have most of them in common."""
+    """Returns the smallest hashes of the text's adjacent word pairs, as a MinHash sketch.
+
+    Two versions of one text share most of these hashes.
+    """
     pairs = pairwise(filter(None, map(letters_of, text.split())))
     hashes = {zlib.crc32(" ".join(pair).encode(errors="replace")) for pair in pairs}
     return tuple(heapq.nsmallest(_SKETCH_SIZE, hashes))
@@ -124,7 +132,8 @@ def _content_digest(transcript: Transcript) -> str:
             turn.speaker,
             turn.text,
             [float(time or 0) for time in (turn.begins, turn.ends)],
-            # A project holds only the times that fit its text.
+            # Hash only the valid times, because a project drops the others and its hash must match its
+            # source's.
             [time for block in turn.blocks for time in _start_times_in(drop_what_does_not_fit(block))],
             [comment.text for block in turn.blocks for comment in block.comments],
         )
@@ -141,7 +150,7 @@ def _stage_of_project(project: Project, checks: int) -> Stage:
     blocks = [block for turn in project.transcript.turns for block in turn.blocks]
     if project.awaits_transcription:
         return Stage.NOT_TRANSCRIBED
-    # A project from before there were studies does not say whether it was restored.
+    # Projects from older versions have no `is_restored` flag, so look for Restore's results too.
     has_results = any(
         any(item.feature is not Feature.EDITS for item in block.suggestions)
         or any(

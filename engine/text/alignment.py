@@ -6,9 +6,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 _LARGEST_TABLE = 2_000_000_000
-"""The most pairs of words to align at once. Each takes a bit of memory, so longer input is split first."""
+"""The largest product of the two sequences' lengths that is aligned in one go.
+
+Alignment needs one bit of memory for each pair of words, so longer input is split first.
+"""
 _ANCHOR = 8
-"""The length of a run of matching words at which long input may safely be split."""
+"""The fewest consecutive matching words at which two long sequences may be split for alignment."""
 
 
 class Stretch(NamedTuple):
@@ -20,7 +23,7 @@ class Stretch(NamedTuple):
 
 
 def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
-    """Returns stretches that cover both sequences in order, alternately matching and differing."""
+    """Returns pairs of index ranges that cover both sequences in order, alternately equal and different."""
     stretches, done = list[Stretch](), (0, 0)
     for start, other_start, size in [*_find_matching_blocks(first, second), (len(first), len(second), 0)]:
         if (start, other_start) != done:
@@ -38,7 +41,7 @@ def matching_runs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list
 
 
 def matching_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The index in each sequence of every word that both have."""
+    """Returns (index in `first`, index in `second`) for every word that the alignment matches."""
     return [pair for run in matching_runs(first, second) for pair in zip(run.first, run.second, strict=True)]
 
 
@@ -48,7 +51,8 @@ def _find_matching_blocks(
     """Yields (start in `first`, start in `second`, length) for each run of matching words."""
     anchors = []
     if len(first) * len(second) > _LARGEST_TABLE:
-        # Levenshtein needs little memory but misses some matches, so it is used only to find anchors.
+        # Split long input at long matching runs. Levenshtein finds those with little memory, but it misses
+        # some matches, so the parts in between are aligned again below.
         runs = Levenshtein.opcodes(first, second, score_hint=64).as_matching_blocks()
         anchors = [(run.a, run.b, run.size) for run in runs if run.size >= _ANCHOR]
     start = other_start = 0

@@ -21,10 +21,10 @@ _NO_WORD = regex.compile(
     regex.VERBOSE,
 )
 _WITH_A_MODAL = frozenset("id wed shed ill well hell shell lets".split())
-"""Ambiguous words that need a verb after them if they are contractions."""
+"""Words that can be a contraction only if a verb follows, as in "ill go" (I'll go)."""
 _NEGATED = frozenset(("wont", "cant"))
 ALSO_WORDS = _WITH_A_MODAL | _NEGATED | {"were", "its"}
-"""Contractions that are other words without their apostrophe."""
+"""Contractions that spell an ordinary word without their apostrophe, such as "well" and "its"."""
 
 _DETERMINERS = frozenset("a an the my your his its our their".split())
 _BEFORE_NO_VERB = _DETERMINERS | {"her", "is", "was", "are", "were", "am"}
@@ -33,23 +33,24 @@ _PREPOSITIONS = frozenset("of in on at to for from with by into".split())
 _BEFORE_VERBS = "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
 _FEWEST_USES = 50
 _MIN_VERB_SHARE = 0.015
-"""A word may be a verb if at least this share of its uses follow one of `_BEFORE_VERBS`."""
+"""A word may be a verb if at least this share of its uses in the corpus follow a pronoun or modal."""
 
 
 def lacks_apostrophe(word: str) -> bool:
-    """Whether the word is surely a contraction without one, as "dont" is.
+    """Whether the word can only be a contraction that lost its apostrophe, such as "dont".
 
-    "wed", "wont", "id", "its" and every plural are words as they stand.
+    It is False for "wed", "wont", "id", "its" and plurals, which are also correct without an apostrophe.
     """
     return _NO_WORD.fullmatch(word.lower()) is not None
 
 
 def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> bool:
-    """Whether grammar allows an apostrophe in one of the `ALSO_WORDS`.
+    """Whether grammar allows an ambiguous word such as "well" to be a contraction ("we'll") here.
 
-    All are keys of the lexicon. `before` is empty after a mark, and `following` leaves fillers out.
+    All words are in lower case without apostrophes. `before` is the previous word, or "" after punctuation.
+    `following` holds the next words, without fillers.
     """
-    # A speaker may say the contraction twice before going on.
+    # Skip repetitions of the word, as in "well well go".
     after = next((other for other in following if other != word), "")
     if word in _NEGATED:
         return before not in _BEFORE_NO_VERB or _may_be_a_verb(after)
@@ -61,7 +62,7 @@ def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> boo
         return before not in _SUBJECTS
     if before in _SUBJECTS and not word.startswith(before):
         return False
-    if word == "wed" and after == "last":  # As in "last year", far more often than the verb.
+    if word == "wed" and after == "last":  # "wed last year" is far more common than "we'd last".
         return False
     return _may_be_a_verb(after) or (word == "lets" and not after)
 

@@ -1,4 +1,4 @@
-"""Parses the gap between two words: the mark that is there, and where one could go."""
+"""Parses the gap between two words, to find its punctuation mark or the place where one could go."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,11 +16,15 @@ class Gap:
     at: int
     """The offset in the gap at which the mark stands, or would be inserted."""
     open: bool
-    """Whether the engine may change the mark: there is none, or just a comma, period or question mark."""
+    """Whether an engine may change the gap's mark.
+
+    It may if the gap has room for a mark and has none, or has only a plain comma, period or question mark.
+    """
     needs_capital: bool = False
     """Whether the next word is sure to start a sentence."""
     allows_capital: bool = False
-    """Whether the next word may or may not start a sentence, as after a quotation mark."""
+    """Whether the next word might start a sentence, as after a quotation mark, so that either case is valid.
+    """
     trails_off: bool = False
     """Whether the gap has an ellipsis or a dash."""
     is_ellipsis: bool = False
@@ -29,22 +33,28 @@ class Gap:
     lacks_space: bool = False
 
     def mark_before(self, upcoming: str) -> Mark:
-        """Returns the mark's class, given the next word or "" at a turn's end, where a dash is a period."""
+        """Returns the class of the gap's mark, given the next word (`upcoming`, or "" at a turn's end).
+
+        A dash or ellipsis at a turn's end counts as a period, and so does an ellipsis before a capital.
+        """
         ends = self.trails_off and (not upcoming or (self.is_ellipsis and upcoming[0].isupper()))
         return Mark.PERIOD if ends else self.mark
 
 
 _MARKS = regex.compile(r"[.,?!;:…—–‽。，？！、；：]+|--+|(?<=^ )-(?= )")
 _BEFORE_NEW_MARK = regex.compile(r"(?:[%°+#)\]»’]|'(?=[\s)\]]|$)|[\"”](?=[)\]]))*")
-"""Matches the signs that a new mark goes after. A closing double quotation mark mostly follows the mark."""
+"""Matches the characters that stay between a word and a newly inserted mark, such as "%" or ")".
+
+A closing double quotation mark usually goes after the new mark instead.
+"""
 _AFTER_NEW_MARK = regex.compile(r"[\"”“«]?(?:\s|$)")
-"""Matches what must follow a new mark: a space or the end. So none goes after "wh-" or before a "/"."""
+"""Matches what must follow a new mark: a space or the text's end. So no mark goes inside "wh-" or "a/b"."""
 _END_OF_QUOTE = regex.compile(r"\S*[\"”’'“‘)«»]|\s»\s| [—–]")
-"""After ? or !, these may lead back into the sentence that quotes them, as in: "Why?" she asked."""
+"""Matches a closing quote, bracket or dash. After "?" or "!" the sentence may go on: "Why?" she asked."""
 
 
 def gap_after(word: str, between: str, language: Language) -> Gap:
-    """Parses the text `between` this word and the next."""
+    """Parses `between`, the text that separates `word` from the next word."""
     return read_gap(between, between[:1] == "." and between[1:2] != "." and language.is_abbreviation(word))
 
 

@@ -1,6 +1,6 @@
-"""Languages by their ISO 639 codes, and their names.
+"""Converts between ISO 639 language codes and language names.
 
-Babel is imported on first use, so that English never waits for it.
+Babel is imported only when needed, so that working in English never pays its import time.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ LISTED = tuple(
 
 
 def language_name(code: str) -> str:
-    """The name in English, or the code itself if it has none."""
+    """Returns the language's English name, or `code` itself if the language is unknown."""
     return conventions_of(code).name or _english_names_by_code().get(code) or code
 
 
@@ -29,7 +29,7 @@ def language_names(codes: Sequence[str]) -> str:
 
 
 def language_code(given: str | None) -> str | None:
-    """`de` for `de`, `de-AT` or `German`, in any case. None if it names no language."""
+    """Returns "de" for "de", "de-AT" or "German", ignoring case. Returns None for "auto" or unknown input."""
     given = (given or AUTO).strip().lower()
     if given == AUTO:
         return None
@@ -43,7 +43,7 @@ def language_code(given: str | None) -> str | None:
 
 
 def locale_of(code: str) -> str:
-    """The language with the country where it is most used, as in `de-DE`, or alone if that is not known."""
+    """Adds the language's main country to its code: "de" gives "de-DE". An unknown code is unchanged."""
     from babel.core import get_global, parse_locale
 
     with suppress(KeyError):

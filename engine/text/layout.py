@@ -41,21 +41,28 @@ _SPOKEN = regex.compile(
 )
 """Matches words that are common in speech and rare in lists."""
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
-_SHORT, _LONGEST_ITEM = 12, 60
-"""The most words in a heading, and in a list item. A longer item is a numbered paragraph of speech."""
-_LONGEST_ENTRY, _FEWEST_ENTRIES = 4, 6
-"""An index has at most `_LONGEST_ENTRY` words before each reference, and `_FEWEST_ENTRIES` references."""
+_SHORT = 12
+"""The most words in a heading, an index entry or a line of verse."""
+_LONGEST_ITEM = 60
+"""The most words in a list item. A longer item is treated as a numbered paragraph of speech."""
+_LONGEST_ENTRY = 4
+"""The most words between two page:line references in a court record's word index."""
+_FEWEST_ENTRIES = 6
+"""The fewest page:line references in a row that make a court record's word index."""
 _FEWEST_LINES = 3
 """The fewest consecutive lines that make an index, a log, a glossary or a stanza."""
 _SHORTEST_TOPIC = 60
-"""The fewest seconds between a tape log's entries. A short line for so long is a summary, not speech."""
+"""The least median gap, in seconds, between the entries of a tape log (a timed list of topics).
+
+A short line that covers so much time must be a summary, not speech.
+"""
 _FEWEST_CAPTIONS = 3
-"""This many consecutive lines in capitals are captions or shouting, and not headings."""
+"""At least this many consecutive ALL CAPS lines are treated as captions or shouting, not as headings."""
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One paragraph of a text. It is not empty."""
+    """One non-empty paragraph of a text."""
 
     text: str
     has_speaker: bool = False
@@ -63,7 +70,7 @@ class Line:
     is_timed: bool = False
     """Whether the line has times in a recording, which shows that it was spoken."""
     opens_turn: bool = False
-    """Whether the line is the first of its turn. Without a speaker, that means an empty line above it."""
+    """Whether the line is the first of its turn. In text without speakers, it follows an empty line."""
 
     @property
     def length(self) -> int:
@@ -97,7 +104,7 @@ def unspoken_parts(lines: Sequence[Line]) -> Iterator[tuple[int, int, int]]:
 
 
 def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
-    """Returns each line's list marker, if any. "B." is an initial, unless there is an "A." or a "C." too."""
+    """Returns each line's bullet or number, or None. "B." counts only if there is an "A." or a "C." too."""
     markers = [_MARKER.match(line) for line in lines]
     letters = {ord(marker["initial"][0]) for marker in markers if marker and marker["initial"]}
     has_roman = any(marker and marker[0].strip().lower() == "ii." for marker in markers)
@@ -109,8 +116,10 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
         return letters.isdisjoint((letter - 1, letter + 1))
 
     def is_quantity(number: int, marker: regex.Match[str]) -> bool:
-        """Whether a bare number is a quantity. It is a marker only if an adjacent line continues the
-        count."""
+        """Whether a line's leading number is a quantity, as in "3 dogs", rather than a list number.
+
+        It is a list number only if an adjacent line continues the numbering.
+        """
         if not marker["count"]:
             return False
         own = int(marker["count"])
@@ -128,7 +137,7 @@ def list_markers(lines: Sequence[str]) -> list[regex.Match[str] | None]:
 
 
 def index_line_numbers(lines: Sequence[str]) -> set[int]:
-    """The numbers of the lines of an index, a table of contents, a glossary or a tape log."""
+    """Returns the indices of the lines that belong to an index, table of contents, glossary or tape log."""
     found = tape_log_line_numbers(lines)
     for entries in _runs_of_matching_lines(lines, _INDEX_ENTRY):
         if _is_index(list(entries.values())):
@@ -141,7 +150,7 @@ def index_line_numbers(lines: Sequence[str]) -> set[int]:
 
 
 def tape_log_line_numbers(lines: Sequence[str]) -> set[int]:
-    """The numbers of the lines of a tape log, such as "12:40 First job"."""
+    """Returns the indices of the lines of a tape log: a timed list of topics, such as "12:40 First job"."""
     found = set[int]()
     for entries in _runs_of_matching_lines(lines, _LOG_ENTRY):
         times = [entry["time"].split(":")[::-1] for entry in entries.values()]
@@ -179,7 +188,11 @@ def _number_in_marker(marker: regex.Match[str] | None) -> int | None:
 
 
 def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
-    """Whether lines that end in numbers are an index: its page numbers are set apart, or it is sorted."""
+    """Whether lines that end in numbers form an index or a table of contents.
+
+    They do if the numbers are set off by dots, commas or wide gaps, or if the terms or the numbers are
+    sorted.
+    """
     terms = [entry["term"].lower() for entry in entries]
     if all(len(entry["gap"]) > 2 for entry in entries):
         return True
@@ -191,7 +204,7 @@ def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
 
 
 def _looks_like_verse_or_address(line: Line) -> bool:
-    """Whether it looks like a line of verse, of an address or of a list of names."""
+    """Whether the line looks like part of a poem, an address or a list of names."""
     text = line.text.lstrip()
     if line.has_speaker or line.length > _SHORT or line.is_finished or _INNER_END.search(text):
         return False
@@ -199,7 +212,10 @@ def _looks_like_verse_or_address(line: Line) -> bool:
 
 
 def _verse_line_numbers(lines: Sequence[Line]) -> set[int]:
-    """Returns the lines of turns that consist only of verse-like lines, which say nothing of punctuation."""
+    """Returns the indices of the lines in turns that look entirely like verse.
+
+    Verse often lacks marks, so these lines are ignored when judging whether the text is punctuated.
+    """
     starts = [number for number, line in enumerate(lines) if line.opens_turn]
     turns = (
         range(start, end) for start, end in pairwise([*starts, len(lines)]) if end - start >= _FEWEST_LINES
@@ -215,7 +231,7 @@ def _verse_line_numbers(lines: Sequence[Line]) -> set[int]:
 def _list_item_spans(
     lines: Sequence[Line], markers: Sequence[regex.Match[str] | None], is_punctuated: bool
 ) -> Iterator[tuple[int, tuple[int, int]]]:
-    """Yields the spans of list items or, where a run of marked lines is speech, only of their markers."""
+    """Yields (line index, span) for each list item. If an item is speech, the span covers only its bullet."""
     for run in _runs_of_lines(len(lines), lambda at: markers[at]):
         marked = {at: marker for at in run if (marker := markers[at])}
         bodies = [lines[at].text[marker.end() :] for at, marker in marked.items()]
@@ -245,7 +261,7 @@ def _list_item_spans(
 
 
 def _word_index_spans(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
-    """Yields the spans of a court record's word index, however its lines were joined."""
+    """Yields (line index, span) for a court record's word index, even if its lines were run together."""
     text = "\n".join(line.text for line in lines)
     starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
     for start, end in _runs_of_references(text):
@@ -267,7 +283,10 @@ def _runs_of_references(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated: bool) -> Iterator[int]:
-    """Short lines that stand out from the speech around them. `listed` are the lines of lists and indexes."""
+    """Yields the indices of the headings, which are short lines that stand out from the speech around them.
+
+    `listed` holds the indices of the lines already known to be in a list or an index.
+    """
     captions = _all_caps_speech_lines(lines)
     follows_an_end = True
     for number, line in enumerate(lines):
@@ -299,10 +318,13 @@ def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated
 
 
 def _all_caps_speech_lines(lines: Sequence[Line]) -> set[int]:
-    """The lines in capitals that don't stand out, since the text or their neighbours are in capitals too."""
+    """Returns the indices of ALL CAPS lines that are speech, not headings.
+
+    They are speech if most of the text is in capitals, or if several consecutive lines are.
+    """
     sizes = [len(line.text) for line in lines if line.text.isupper()]
     if 3 * sum(sizes) > 2 * sum(len(line.text) for line in lines):
         return set(range(len(lines)))
     runs = _runs_of_lines(len(lines), lambda number: lines[number].text.isupper(), _FEWEST_CAPTIONS)
-    # The title of a court record or of an interview may take several lines too.
+    # Skip a run at the very start of the text, which is probably a title of several lines.
     return {number for run in runs if run[0] for number in run}

@@ -1,4 +1,4 @@
-"""The words that the engine knows, how common each is, and how those with inner capitals are spelt."""
+"""The lexicon: each known word's frequency, and the spelling of words with inner capitals ("iPhone")."""
 
 import lzma
 from collections.abc import Container
@@ -25,14 +25,17 @@ class Lexicon:
         return key in self.zipf
 
     def splits_into_words(self, letters: str, least: int, also: Container[str] = ()) -> bool:
-        """Whether the letters split into words that have a frequency of `least` or more, or are in `also`."""
+        """Whether `letters` can be split into words that each have a frequency of at least `least`.
+
+        Words in `also` are accepted whatever their frequency.
+        """
         reached = [True, *[False] * len(letters)]
         for start in range(len(letters)):
             if reached[start]:
                 for end in range(start + 1, min(start + LONGEST_WORD, len(letters)) + 1):
                     word = letters[start:end]
-                    # Short keys prove little: the lexicon lists every letter, and most pairs, as an
-                    # abbreviation.
+                    # One- and two-letter words need a higher frequency, because the lexicon lists nearly all
+                    # such strings as abbreviations.
                     if (
                         self.zipf.get(word, -1) >= (least if len(word) > 2 else _SHORT_WORD[len(word)])
                         or word in also
@@ -61,7 +64,7 @@ class Lexicon:
 
 
 def load_common_words(folder: Path, least: int) -> dict[str, int]:
-    """Loads only the words of a lexicon that have at least this frequency, which is much quicker."""
+    """Loads only the words with a frequency of at least `least`, which is much faster than `Lexicon.load`."""
     with lzma.open(folder / FILE_NAME, "rt", encoding="utf-8") as file:
         rows = ((key, int(zipf)) for key, zipf, _ in map(str.split, file))
         return dict(takewhile(lambda row: row[1] >= least, rows))

@@ -6,7 +6,10 @@ import regex
 
 
 class Mark(IntEnum):
-    """The classes of the IWSLT benchmark: a colon or dash counts as a comma, `!` and `;` as a period."""
+    """The punctuation classes of the IWSLT benchmark.
+
+    ":" and dashes count as commas, "!" and ";" as periods.
+    """
 
     NONE = 0
     COMMA = 1
@@ -23,7 +26,7 @@ class Mark(IntEnum):
 
     @classmethod
     def of(cls, signs: str) -> "Mark":
-        """The class of a run of signs, which is that of the strongest."""
+        """Returns the class of the strongest punctuation character in `signs`: "?!" gives QUESTION."""
         return next((mark for mark, members in _CLASSES if any(sign in members for sign in signs)), cls.NONE)
 
 
@@ -37,5 +40,5 @@ SENTENCE_END = regex.compile(rf"[{''.join(sorted(SENTENCE_ENDS))}][{regex.escape
 
 
 def ends_sentence(text: str) -> bool:
-    """Whether the text finishes with the end of a sentence."""
+    """Whether the text ends with a sentence-ending mark, ignoring closing quotes and brackets."""
     return text.rstrip().rstrip(CLOSERS)[-1:] in SENTENCE_ENDS

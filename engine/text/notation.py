@@ -1,6 +1,5 @@
-"""Detects turns that are written in a notation of conversation analysis, such as Jefferson's or GAT.
-
-Their marks and capitals show pitch and stress, and have nothing to do with sentences.
+"""Detects turns that are written in a notation of conversation analysis, such as Jefferson's or GAT. In these
+notations, punctuation and capitals show pitch and stress, not sentence structure.
 """
 
 from collections import Counter
@@ -25,19 +24,22 @@ _SIGN = regex.compile(
     """,
     regex.VERBOSE,
 )
-"""Matches the notation's signs. A colon before a short ending is none, as in German's "Lehrer:in"."""
+"""Matches the symbols of the notation.
+
+A colon before a short ending, as in German "Lehrer:in", is not one.
+"""
 _ALSO_IN_PROSE = {"comment", "accent"}
-"""Signs that ordinary text has too: ((laughs)) looks like a comment, and "macOS" like a stressed word."""
+"""Kinds of symbol that ordinary text has too: "((laughs))" looks like a comment, "macOS" like stress."""
 _WORDS_PER_SIGN = 40
-"""A turn counts as notated if it has at least one sign for this many words."""
+"""A turn counts as written in notation if it has at least one notation symbol per this many words."""
 _MAX_WORDS_BETWEEN = 60
-"""The most words without signs that may lie between two notated turns of one extract."""
+"""Two turns in notation belong to one extract if at most this many plain words lie between them."""
 
 
 def turns_in_transcription_notation(texts: Sequence[str]) -> set[int]:
-    """Returns the indices of the notated turns, or of all turns if those hold most of the words.
+    """Returns the indices of the turns written in notation, or of all turns if most words are in those.
 
-    Two kinds of sign are required, since many plain transcripts have one, such as pauses.
+    An extract must have two kinds of symbol, because many plain transcripts use one kind, such as pauses.
     """
     lengths = [len(text.split()) for text in texts]
     signs = [Counter(sign.lastgroup for sign in _SIGN.finditer(text)) for text in texts]

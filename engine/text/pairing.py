@@ -1,4 +1,4 @@
-"""Laying two transcripts of the same speech side by side, word by word."""
+"""Helpers for comparing the punctuation of two transcripts of the same speech."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ class MarkedWord(NamedTuple):
 
 
 def marked_words(text: str, language: Language) -> list[MarkedWord]:
-    """The words of one turn, each with the class of the mark after it."""
+    """Returns the words of one turn, each with the class of the punctuation mark after it."""
     words = []
     for (start, end), (following, beyond) in pairwise([*find_words(text), (len(text), len(text))]):
         gap = gap_after(text[start:end], text[end:following], language)

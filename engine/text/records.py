@@ -1,4 +1,4 @@
-"""The records of languages: a TOML file for each, in resources/languages or in a trained engine's folder."""
+"""Loads a language's rules and word lists from a TOML file, in resources/languages or an engine's folder."""
 
 from functools import cache
 from pathlib import Path

@@ -15,28 +15,34 @@ from engine.progress import Report, ignore
 from engine.text.words import find_words, key_of, letters_of, unaccented
 
 Phrase = tuple[str, ...]
-"""Some words in a row, as their keys."""
+"""Consecutive words, each normalised with `key_of`."""
 
 MOST_WORDS = 4
 _SHORTEST_TERM = 4
 _EVERYDAY_ZIPF = 33
-"""The frequency in the lexicon from which ASR is assumed to know a word well."""
-_FOR_RARE, _FOR_EVERYDAY, _BESIDE_A_MATCH = 76, 88, 55
-"""The least similarity, out of 100: with a rare word, without one, and if the term's other words match."""
+"""The lexicon frequency at or above which a word is common enough for ASR to recognise reliably."""
+_FOR_RARE = 76
+"""The least similarity (0 to 100) to a glossary term for a phrase that contains a rare word."""
+_FOR_EVERYDAY = 88
+"""The least similarity (0 to 100) to a glossary term for a phrase of everyday words."""
+_BESIDE_A_MATCH = 55
+"""The least similarity (0 to 100) for part of a phrase whose other words match the term exactly."""
 _PREFILTER_CUTOFF = 55
-"""A phrase whose spelling is less similar than this, out of 100, is not considered."""
+"""A quick first filter: a phrase's spelling must be at least this similar (0 to 100) to the term's."""
 _SOUNDS = [
     (regex.compile(pattern), plain)
     for pattern, plain in ((r"(?<=[aeiou])r(?![aeiouy])", ""), (r"ch\b|^ch(?=[lr])", "k"), (r"(?<=.)y", "i"))
 ]
-"""Rules that Metaphone lacks for names: a silent r, the hard ch, and y as a vowel."""
+"""Pronunciation rules for names that Metaphone lacks: a silent r, a hard ch, and y as a vowel."""
 
 
 def find_sound_alikes(
     phrases: Iterable[Phrase], terms: Sequence[str], frequency: Callable[[str], int], report: Report = ignore
 ) -> dict[Phrase, tuple[str, float]]:
-    """Maps each phrase that resembles a term, but is none, to the closest term and its similarity (0 to
-    1)."""
+    """Maps each phrase that resembles a glossary term to the closest term and their similarity (0 to 1).
+
+    Phrases that consist only of words from the glossary are skipped.
+    """
     listed = {tuple(key_of(term[start:end]) for start, end in find_words(term)): term for term in terms}
     own_words = {word for keys in listed for word in keys}
     by_sound = defaultdict[str, dict[Phrase, str]](dict)
@@ -67,7 +73,7 @@ def _similarity_to_term(phrase: Phrase, term: Phrase, frequency: Callable[[str],
     for end in (0, -1):
         while said and meant and said[end] == meant[end]:
             del said[end], meant[end]
-    # An inflected form of the term, such as its plural, is not a mishearing. Nor is a part of the term.
+    # Reject a phrase that only adds or omits words, differs much in length, or is the term's plural.
     if (
         not (said and meant)
         or abs(len(said) - len(meant)) > 2
@@ -95,7 +101,7 @@ def _similarity_to_term(phrase: Phrase, term: Phrase, frequency: Callable[[str],
 
 
 def _spelling_and_sound_similarity(first: Sequence[str], second: Sequence[str]) -> float:
-    """The mean of how alike the two are spelt, and how alike they sound."""
+    """Returns the mean of two phrases' similarity in spelling and in pronunciation, from 0 to 100."""
     one, other = _unaccented_letters(first), _unaccented_letters(second)
     return (fuzz.ratio(one, other) + fuzz.ratio(_metaphone_code(one), _metaphone_code(other))) / 2
 

@@ -1,6 +1,7 @@
-"""Corpus counts of how English uses each word, as a name or as an ordinary word.
+"""Corpus counts of how often each English word is used as a name and as an ordinary word.
 
-They give the odds that one use is a name without any model, so every export can afford to check.
+They estimate whether a word in a text is a name without running a model, which is fast enough for every
+export.
 """
 
 import lzma
@@ -20,32 +21,33 @@ from resources import resource
 
 FILE = resource("names", "usage.tsv.xz")
 NAMES, WORDS = "<names>", "<words>"
-"""The keys of the rows that hold the contexts of all names, and of all uncommon words."""
+"""The keys of two special rows, which total the neighbour counts of all names and of all uncommon words."""
 NEIGHBOURS = 800
-"""This many of the commonest words are told apart as neighbours. The rest fall into a few classes."""
+"""How many of the commonest words are counted individually as neighbours. Others are grouped by class."""
 OPENS = "."
 NO_NAMES = frozenset(
     "i im ive id ill ok monday tuesday wednesday thursday friday saturday sunday january february march "
     "april may june july august september october november december".split()
 )
-"""Words whose capital does not show a name."""
+"""Words that are capitalised in English without being names."""
 
-# Unlike `find_words`, this splits at hyphens and looks inside annotations, since both can hold names.
+# Matches a word and its possessive "'s". Unlike `find_words`, it splits at hyphens and looks inside
+# annotations, because both can hold names.
 _PART = regex.compile(r"(\p{L}[\p{L}\p{M}]*(?:['’‘ʼ](?![sS]\b)\p{L}[\p{L}\p{M}]*)*|\d+)(['’][sS]\b)?")
 _ENDING = re.compile(r"(?:ed|ing|ly|s)$")
 _SMOOTHING = 30
-"""How many uses of a word it takes for its own neighbours to count as much as those of all words."""
+"""The weight, in uses, of the all-words prior when smoothing one word's neighbour counts."""
 
 
 class WordUse(NamedTuple):
-    """A word of a text, without its possessive ending."""
+    """One occurrence of a word in a text, without its possessive ending."""
 
     start: int
     end: int
     form: str
     key: str
     mark: str
-    """The mark before the word: "", a comma, or `OPENS` where any word could have a capital."""
+    """The punctuation before the word: "", "," or `OPENS`, which means that a sentence may start here."""
     possessive: bool
 
     @property
@@ -54,25 +56,25 @@ class WordUse(NamedTuple):
 
 
 class UseCounts(NamedTuple):
-    """Counts of a word's uses inside a sentence. The last three count only capitalised uses."""
+    """Corpus counts of a word in mid-sentence. `person`, `place` and `thing` count capitalised uses only."""
 
     word: int = 0
     name: int = 0
     person: int = 0
-    """Uses after a title, or beside a known first name or surname."""
+    """The number of uses after a title such as "Dr", or beside a known first name or surname."""
     place: int = 0
-    """Uses after "in", "from" or "near"."""
+    """The number of uses after "in", "from" or "near"."""
     thing: int = 0
-    """Uses after "the"."""
+    """The number of uses after "the"."""
 
     @property
     def is_often_a_person(self) -> bool:
-        """Whether, as a name, it is often a person's."""
+        """Whether the word, when capitalised, is often a person's name."""
         return self.person > self.name / 8
 
     @property
     def is_place(self) -> bool:
-        """Whether, as a name, it is often a place's."""
+        """Whether the word, when capitalised, is often a place name."""
         return self.place > self.name / 6
 
     @property
@@ -92,7 +94,7 @@ def word_uses_in(text: str) -> list[WordUse]:
 
 
 def is_in_all_caps_run(uses: Sequence[WordUse], index: int) -> bool:
-    """Whether the word and one beside it are in ALL CAPS, so that its capital says nothing."""
+    """Whether the word and a neighbour are both in ALL CAPS, so that its capital is no sign of a name."""
     beside = (*uses[max(index - 1, 0) : index], *uses[index + 1 : index + 2])
     return uses[index].form.isupper() and any(use.form.isupper() and use.form[1:] for use in beside)
 
@@ -135,8 +137,11 @@ class UsageTable:
         return _parse_counts(self.rows.get(key, "").partition("\t")[0])
 
     def neighbours(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> tuple[str, str]:
-        """Returns the context before and after a use: a mark if the text is punctuated, else a word or
-        class."""
+        """Returns the left and right context of `uses[index]`, such as ("<in", ">,").
+
+        Each is the adjacent mark if there is one and the text is punctuated, or else the adjacent word or its
+        class.
+        """
         use, following = uses[index], uses[index + 1] if index + 1 < len(uses) else None
         before = use.mark if not index or (punctuated and use.mark) else self._word_class(uses[index - 1].key)
         if use.possessive:
@@ -148,7 +153,7 @@ class UsageTable:
         return "<" + before, ">" + after
 
     def fit(self, uses: Sequence[WordUse], index: int, punctuated: bool) -> float:
-        """Returns the likelihood ratio of a use's context for a name against this ordinary word."""
+        """Returns how many times likelier this context is around a name than around the ordinary word."""
         names, words = _parse_neighbour_counts(self.rows[NAMES]), _parse_neighbour_counts(self.rows[WORDS])
         own, ratio = _parse_neighbour_counts(self.rows.get(uses[index].key, "")), 1.0
         for neighbour in self.neighbours(uses, index, punctuated):
@@ -158,7 +163,7 @@ class UsageTable:
         return ratio
 
     def share_of_uses_after(self, key: str, words: Sequence[str]) -> float:
-        """The share of this word's uses that follow one of those common words."""
+        """Returns the share of the uses of `key` that come directly after one of the common `words`."""
         own = _parse_neighbour_counts(self.rows.get(key, ""))
         return sum(own.get(f"<{word}", 0) for word in words) / max(own.get("all", 0), 1)
 

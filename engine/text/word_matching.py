@@ -1,4 +1,4 @@
-"""Pairs the words of a text with those that a recogniser heard, which may differ or come in another order."""
+"""Pairs a transcript's words with recognised words, allowing for mishearings and changes of order."""
 
 from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
@@ -9,24 +9,30 @@ from rapidfuzz.distance import Levenshtein
 from engine.text.alignment import matching_pairs, matching_runs
 
 _LEAST_SHARED = 0.25
-"""With no more than this share of their words in common, the two are not of one recording."""
+"""If no more than this share of the words match, the text and the recording don't belong together."""
 _FEWEST_LETTERS = 6
-"""A shorter run of matching words may be misplaced, so it is paired again with the words around it."""
+"""The fewest letters in a trusted run of matching words.
+
+A shorter run may have matched in the wrong place, so its words are paired again by spelling.
+"""
 _ALIKE = 0.5
-"""The least similarity of spelling at which two wordings count as the same speech."""
+"""The least similarity of spelling (0 to 1) at which two wordings count as the same speech."""
 _SLACK = 3
-"""Between two matches, either side may have this many words more than twice the other's and be misheard."""
+"""Between two matches, the text may have twice as many words as were heard, plus this many.
+
+With more, most of its words count as unheard rather than misheard.
+"""
 _GROUPS = ((1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (3, 1))
-"""How many words of the text may stand for how many heard ones, as "1984" does, or "may be"."""
+"""The sizes (text words, heard words) that a pairing may have. "1984" is one written word, three heard."""
 _SKIP_COST = 0.7
 """The cost of each letter of a word that is left unpaired. A differing letter costs 1."""
 _LARGEST_TABLE = 10_000
 _OVERLAP_REACH = 60
-"""Where people talk at once, a turn's words are sought this many words before and after its place."""
+"""How many recognised words before and after its expected place are searched for overlapping speech."""
 
 
 class Pairing(NamedTuple):
-    """Words of the text, and the heard words that stand for them."""
+    """The index range of some words in the text (`own`), and that of the matching recognised words."""
 
     own: range
     heard: range
@@ -34,14 +40,15 @@ class Pairing(NamedTuple):
 
 
 def pair_words(own: Sequence[str], heard: Sequence[str], sentence_starts: Container[int]) -> list[Pairing]:
-    """Pairings in the text's order, or none if the two have too little in common.
+    """Pairs the text's words (`own`) with the recognised words (`heard`), in the text's order.
 
-    `sentence_starts` has the indices of the text's words that open a sentence or a turn.
+    Returns an empty list if they have too little in common. `sentence_starts` holds the indices of the text's
+    words that start a sentence or a turn.
     """
     matches = _move_matches_into_their_sentences(
         dict(matching_pairs(own, heard)), own, heard, sentence_starts
     )
-    # One word alone may match by chance.
+    # Ignore isolated matches, because a single word may match by chance.
     runs = [run for run in _consecutive_matches(matches) if len(run) > 1 or own == heard]
     if sum(map(len, runs)) <= _LEAST_SHARED * min(len(own), len(heard)):
         return []
@@ -64,7 +71,7 @@ def pair_words(own: Sequence[str], heard: Sequence[str], sentence_starts: Contai
 def _move_matches_into_their_sentences(
     matches: dict[int, int], own: Sequence[str], heard: Sequence[str], sentence_starts: Container[int]
 ) -> dict[int, int]:
-    """Where either side has a word more than once, match the one beside the rest of its sentence."""
+    """Corrects the matches of repeated words, by choosing the occurrence next to the rest of the sentence."""
     owners = {other: index for index, other in matches.items()}
     for step in (1, -1):
         for index in range(len(own))[::-step]:
@@ -79,7 +86,7 @@ def _move_matches_into_their_sentences(
 
 
 def _consecutive_matches(matches: dict[int, int]) -> Iterator[list[int]]:
-    """The text's indices, in groups that follow one another on both sides."""
+    """Yields the text indices of each run of matches that is consecutive in both word sequences."""
     run: list[int] = []
     for index, other in matches.items():
         if run and matches.get(index - 1) != other - 1:
@@ -92,7 +99,10 @@ def _consecutive_matches(matches: dict[int, int]) -> Iterator[list[int]]:
 def _out_of_order(
     own: Sequence[str], heard: Sequence[str], mine: range, theirs: range, taken: Container[int]
 ) -> Iterator[tuple[int, int]]:
-    """Matches for unmatched words among the spare ones nearby, as a text can't show two voices at once."""
+    """Yields (text index, heard index) for words in `mine` that were heard nearby, but out of order.
+
+    This happens when two people talk at once, because the text must put one turn after the other.
+    """
     if len(mine) < 2:
         return
     near = range(max(theirs.start - _OVERLAP_REACH, 0), min(theirs.stop + _OVERLAP_REACH, len(heard)))
@@ -105,7 +115,7 @@ def _out_of_order(
 def _pair_by_spelling(
     own: Sequence[str], heard: Sequence[str], mine: list[int], theirs: list[int]
 ) -> list[Pairing]:
-    """Pair the words between two matches by their spelling."""
+    """Pairs the leftover text words (`mine`) with the leftover heard words (`theirs`) by similar spelling."""
     if not theirs or len(mine) * len(theirs) > _LARGEST_TABLE:
         return []
     pairings = []
@@ -116,14 +126,14 @@ def _pair_by_spelling(
             spellings = "".join(own[at] for at in first), "".join(heard[at] for at in second)
             pairings.append(Pairing(first, second, Levenshtein.normalized_similarity(*spellings) >= _ALIKE))
     if len(mine) > 2 * len(theirs) + _SLACK:
-        # Most of these words were not heard at all, so only a likeness at either end is no accident.
+        # Most of these words were not heard at all. Trust only similar spellings next to an exact match.
         ends = (mine[0], theirs[0]), (mine[-1], theirs[-1])
         return [it for it in pairings if it.is_alike and any(a in it.own and b in it.heard for a, b in ends)]
     return pairings
 
 
 def _closest_word_groups(own: list[str], heard: list[str]) -> Iterator[tuple[range, range]]:
-    """The pairs of groups of words, last first, that leave the fewest letters differing."""
+    """Yields the (text range, heard range) pairs with the least total edit distance, from last to first."""
     best = {(0, 0): (0.0, 0, 0)}
     for end in range(len(own) + 1):
         for other_end in range(not end, len(heard) + 1):

@@ -1,4 +1,4 @@
-"""The one definition of a word: finding the words of a text, and telling what kind each is."""
+"""Finds the words in a text, normalises them and classifies them. All of Stet uses this definition."""
 
 import re
 import unicodedata
@@ -22,22 +22,25 @@ class Case(IntEnum):
 class WordKind(IntEnum):
     WORD = 0
     FIGURE = 1
-    """A number, address, tag or piece of code. A mark may follow it, but nothing in it changes."""
+    """A number, address, tag or piece of code.
+
+    A mark may be added after it, but it is never changed itself.
+    """
     FOREIGN = 2
     """A word in another script. Neither it nor the gap after it is ever changed."""
 
 
 TOKEN = re.compile(r"\S+")
-"""A run between spaces: a word together with its marks, for work that must cover all of a text."""
+"""Matches any run of non-space characters, that is, a word together with its punctuation."""
 INITIALS = regex.compile(r"(?:\p{L}\.)+\p{L}")
 APOSTROPHES = "'’"
 APOSTROPHE_PLACES = 5
-"""The number of apostrophe classes: none, dogs', don't, we're and o'clock."""
+"""The number of classes of apostrophe position. They are: none, and as in dogs', don't, we're, o'clock."""
 
 _LEADING_DOT = r"(?<![^\s(<>=~±$£€¥\"“-])\.(?!(?!Net)\p{Lu}\p{Ll})"
-"""Matches the dot of ".5" or ".pdf". Before a capitalised word, a dot is a misplaced period instead."""
+"""Matches the leading dot of ".5" or ".pdf". A dot before a capitalised word is a misplaced period."""
 _CODE = r"(?<![\w`])`[^`\s][^`\n]{0,200}`(?![\w`])"
-"""Markdown's code span, which counts as one word."""
+"""Matches a Markdown code span in backticks, which counts as one word."""
 _RUN = regex.compile(
     rf"{ANNOTATION.pattern}|({_CODE}|[#@$£€¥]?(?:{_LEADING_DOT})?"
     rf"[\p{{L}}\p{{N}}](?:[^\s\[\p{{L}}\p{{N}}]*+[\p{{L}}\p{{N}}]++|[\p{{L}}\p{{N}}]++)*+\p{{M}}*)"
@@ -56,9 +59,10 @@ _LETTER = regex.compile(rf"(?:{ANNOTATION.pattern})(*SKIP)(*FAIL)|[\p{{L}}\p{{N}
 
 
 def find_words(text: str, known: Container[str] = ()) -> list[tuple[int, int]]:
-    """Where each word starts and ends. All else, annotations too, belongs to the gaps between them.
+    """Returns the start and end offset of each word.
 
-    Two words with only a dot between them are told from a name like "os.path" by being in `known`.
+    Annotations such as "[laughs]" are not words. Two words joined by a dot, as in "rained.we", are split if
+    both are in `known`. "os.path" stays whole.
     """
     found = []
     for match in _RUN.finditer(text):
@@ -75,12 +79,12 @@ def find_words(text: str, known: Container[str] = ()) -> list[tuple[int, int]]:
 
 
 def next_word_start(text: str, offset: int) -> int | None:
-    """Where the first letter or figure from `offset` on is, passing over annotations."""
+    """Returns the offset of the first letter or digit at or after `offset`, skipping annotations."""
     return match.start() if (match := _LETTER.search(text, offset)) else None
 
 
 def _split_at_inner_marks(run: str, known: Container[str]) -> list[tuple[int, int]]:
-    """The words of "rained.We" or "left,sadly". A dot between unknown words is part of a name: "os.path"."""
+    """Splits a run such as "rained.We" or "left,sadly" into word spans. A name like "os.path" stays whole."""
     marks = list(_PARTING.finditer(run))
     starts = [0, *(mark.end() for mark in marks)]
     ends = [*(mark.start() for mark in marks), len(run)]
@@ -99,17 +103,17 @@ def _split_at_inner_marks(run: str, known: Container[str]) -> list[tuple[int, in
 
 
 def spelling_of(word: str) -> str:
-    """The word as the taggers read it: in lower case, with a straight apostrophe, and none at its end."""
+    """Normalises a word for the tagging models: lower case, straight apostrophes, no final apostrophe."""
     return lower_nfc(word).replace("’", "'").removesuffix("'")
 
 
 def key_of(word: str) -> str:
-    """The word as the lexicon lists it: in lower case, with no apostrophe."""
+    """Returns the word as the lexicon lists it, in lower case without apostrophes: "Don't" gives "dont"."""
     return lower_nfc(word).replace("'", "").replace("’", "")
 
 
 def letters_of(text: str) -> str:
-    """Only the letters and figures, without case, for comparing texts whatever their marks and spaces."""
+    """Returns only the text's letters and digits, case-folded: "It's 5 p.m." gives "its5pm"."""
     return "".join(filter(str.isalnum, text)).casefold()
 
 
@@ -128,7 +132,7 @@ def case_of(word: str) -> Case:
 
 
 def has_lower_case(word: str) -> bool:
-    """Whether it has a letter in lower case. Most writers leave ß as it is among capitals."""
+    """Whether the word has a lower-case letter. ß doesn't count, as it often stays in ALL CAPS words."""
     plain = word.replace("ß", "")
     return plain != plain.upper()
 
@@ -147,14 +151,14 @@ def copy_case(word: str, model: str) -> str:
 
 
 def change_letter_case(letter: str, upper: bool) -> str:
-    """Changes a letter's case, unless that could not be undone, as with ß. The capital ẞ is lowered."""
+    """Changes a letter's case, unless the change could not be reversed (ß to SS). ẞ is lowered to ß."""
     other = letter.upper() if upper else letter.lower()
     can_return = letter == "ẞ" or (other.lower() if upper else other.upper()) == letter
     return other if len(other) == 1 and can_return else letter
 
 
 def set_initial_case(word: str, upper: bool, language: Language) -> str:
-    """The word with or without the capital that opens a sentence."""
+    """Returns the word with its first letter in upper or lower case, by the language's rule (Dutch "IJ")."""
     initial = language.initial_letters(word)
     return "".join(change_letter_case(letter, upper) for letter in initial) + word[len(initial) :]
 

@@ -27,8 +27,10 @@ _UNIT = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
 """Matches one word, or one character in a script that is written without spaces."""
 _MOST_MUMBLED = 3
 """Up to this many unrecognised words in a row are taken as mumbled, and are timed even in a silence."""
-_FASTEST, _SLOWEST = 35, 6
-"""The fastest and the slowest plausible speaking rates, in letters per second."""
+_FASTEST = 35
+"""The fastest plausible speaking rate, in letters per second."""
+_SLOWEST = 6
+"""The slowest plausible speaking rate, in letters per second."""
 _SHORTEST_WORD = 0.2
 """The shortest duration of a word, in seconds. A shorter piece of speech is the edge of another word."""
 _EARLIEST = 0.3

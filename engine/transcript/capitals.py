@@ -186,8 +186,8 @@ def _next_word(draft: Draft, start: Place, offset: int) -> _WordStart | None:
     for place in _same_speaker_blocks(draft, start):
         text = draft.document.block(*place).text
         if (found := next_word_start(text, offset)) is not None:
-            # Skip a one-letter article such as the Dutch "'s". Looking up the language is slow after an edit,
-            # so first test whether the word could be one.
+            # Skip a one-letter word such as the Dutch "'s", which takes no capital. Looking up the language
+            # is slow after an edit, so first test whether the word could be one.
             if text[found + 1 : found + 2] == " " and text[found - 1 : found].strip():
                 found = draft.document.conventions(place[0]).sentence_capital_offset(text, found)
             return _word_start_at(draft, place, found)

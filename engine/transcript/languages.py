@@ -9,8 +9,10 @@ from engine.text.records import ENGLISH
 from engine.transcript.model import Transcript
 
 _EN = ENGLISH.code
-_MIN_TURN_LETTERS, _MIN_TEXT_LETTERS = 24, 8
-"""The fewest letters needed to detect a language other than English, in a turn and in a transcript."""
+_MIN_TURN_LETTERS = 24
+"""The fewest letters that a turn needs to be detected as a language other than English."""
+_MIN_TEXT_LETTERS = 8
+"""The fewest letters that a whole transcript needs to be detected as a language other than English."""
 _MIN_PROBABILITY = 0.7
 """The lowest probability at which the language detector's guess for a turn is trusted."""
 

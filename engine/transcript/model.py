@@ -28,8 +28,10 @@ class ViewPosition(NamedTuple):
     offset: int
 
 
-TYPED, _MAX_ASR_CONFIDENCE = 1.0, 0.999
-"""Word confidences: `TYPED` marks a word that the user typed, so ASR confidences are capped below it."""
+TYPED = 1.0
+"""The confidence value that marks a word as typed by the user."""
+_MAX_ASR_CONFIDENCE = 0.999
+"""The highest confidence of a word from ASR, so that it is never mistaken for a typed word."""
 
 
 def capped_asr_confidence(confidence: float | None) -> float | None:

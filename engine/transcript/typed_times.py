@@ -14,12 +14,10 @@ from engine.transcript.blocks import join, with_word_times
 from engine.transcript.model import TYPED, TimedWord, Transcript
 from engine.transcript.timing import PACE
 
-_SLOWEST, _FASTEST = PACE / 2, PACE * 3
-"""Speaking rates for typed words, in characters per second.
-
-Typed words are never spread more slowly than `_SLOWEST`, and are retimed if their times imply a rate above
-`_FASTEST`.
-"""
+_SLOWEST = PACE / 2
+"""The slowest rate, in characters per second, at which typed words are spread over a pause."""
+_FASTEST = PACE * 3
+"""Typed words get new times if their present times imply more characters per second than this."""
 
 
 def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transcript:
