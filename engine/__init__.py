@@ -1,1 +1,1 @@
-"""Everything in Stet that needs no screen."""
+"""Stet's engine: all the code that works without the graphical interface."""

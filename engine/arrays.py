@@ -1,4 +1,4 @@
-"""The types of array that the engine passes around."""
+"""Type aliases for NumPy arrays."""
 
 import numpy as np
 from numpy.typing import NDArray

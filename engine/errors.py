@@ -1,8 +1,8 @@
-"""The one kind of error that users are shown, and plurals for the wording of messages."""
+"""`StetError`, the exception whose message is shown to users, and helpers for plurals in messages."""
 
 
 class StetError(Exception):
-    """An error that the user can act on. Its message is one line that names the file or value and why."""
+    """An error that the user can act on. Its message is one line that says what is wrong, and with what."""
 
 
 def plural(number: int, noun: str) -> str:

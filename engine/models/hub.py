@@ -1,7 +1,7 @@
-"""Models from Hugging Face: pinned, of known size, downloaded once and then used offline.
+"""Downloads models from Hugging Face, at pinned revisions, for use offline afterwards.
 
-Files live in Hugging Face's usual cache, so a model that another program fetched is not fetched again, and
-`HF_HOME`, `HF_ENDPOINT` and `HF_HUB_OFFLINE` work as they do elsewhere.
+The files go in Hugging Face's usual cache, so a model that another program fetched is not fetched again.
+`HF_HOME`, `HF_ENDPOINT` and `HF_HUB_OFFLINE` work as usual.
 """
 
 import errno
@@ -44,7 +44,7 @@ class HubModel:
     """The model's name in messages to the user."""
     repository: str
     revision: str
-    """A commit's full hash, so that sizes, checksums and results never drift."""
+    """The full hash of a commit in the repository, so that the files can never change."""
     files: tuple[HubFile, ...]
 
     @property
@@ -63,7 +63,7 @@ class NotDownloaded(StetError):
 
 
 def find_cached_model(model: HubModel) -> Path | None:
-    """The model's folder if all of it is on this computer. Never touches the network."""
+    """Returns the model's cache folder if all its files are there, or else None. Never uses the network."""
     folder = _cache_folder(model)
     return folder if all(_is_complete(folder, file) for file in model.files) else None
 
@@ -97,7 +97,8 @@ def download(model: HubModel, report: Report = ignore) -> Path:
                         _download_file(model, file, report_progress)
     except Cancelled:
         raise
-    except Exception as error:  # The HTTP client's errors share no base, and it changes between releases.
+    # Catch everything: the HTTP client's errors share no base class, and the client varies by release.
+    except Exception as error:
         raise StetError(f"{model.name} could not be downloaded: {_failure_reason(error)}") from error
     report(1.0)
     return folder
@@ -134,7 +135,7 @@ def _configure_client() -> None:
     constants.DOWNLOAD_CHUNK_SIZE = 1 << 16
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars("huggingface_hub.http_get")
-    # GNOME names a SOCKS proxy by a scheme that the HTTP client refuses.
+    # GNOME sets proxies as "socks://…", which the HTTP client rejects. It accepts "socks5h://…".
     for name, value in os.environ.items():
         if name.lower().endswith("_proxy") and value.startswith("socks://"):
             os.environ[name] = value.replace("socks", "socks5h", 1)
@@ -142,7 +143,7 @@ def _configure_client() -> None:
 
 @contextmanager
 def _download_lock(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
-    """Waits while another Stet downloads this model, as the two would write to one file."""
+    """Holds a file lock for the model's download, so that two Stet processes don't write the same file."""
     from filelock import FileLock, Timeout
     from huggingface_hub import constants
 
@@ -172,7 +173,7 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
 
     def download_remaining_bytes(output: BinaryIO) -> bool:
         if output.tell() < file.size:
-            # Asked once and without retries, so that a computer with no network says so at once.
+            # This request has no retries, unlike `http_get`, so it fails quickly when there is no network.
             get_hf_file_metadata(url, token=False, timeout=_TIMEOUT)
             headers = build_hf_headers(token=False)
             http_get(url, output, resume_size=output.tell(), headers=headers, expected_size=file.size)
@@ -180,7 +181,8 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
         return output.tell() == file.size and file.sha256 in (None, _sha256_of_file(partial))
 
     partial.parent.mkdir(parents=True, exist_ok=True)
-    # A file with no checksum is small, and is not resumed: the partial file may be a Wi-Fi sign-in page.
+    # Resume only files that have a checksum. The others are small, and a partial one might really be a Wi-Fi
+    # sign-in page.
     with partial.open("ab" if file.sha256 else "wb") as output:
         # Cancelling closes the file, which ends the abandoned transfer at its next write.
         is_intact = _run_in_thread_and_poll(lambda: download_remaining_bytes(output), poll)
@@ -191,10 +193,10 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
 
 
 def _run_in_thread_and_poll(work: Callable[[], bool], poll: Callable[[], None]) -> bool:
-    """Calls `poll` until `work` is done. If `poll` raises, the work is abandoned.
+    """Runs `work` in a thread and calls `poll` until it is done.
 
-    A read from a stalled connection can't be interrupted, so it is left to a daemon thread, which the
-    process does not wait for at exit as it would for an executor's.
+    If `poll` raises, the work is abandoned. A read from a stalled connection can't be interrupted. So this
+    uses a daemon thread, which, unlike an executor's thread, doesn't keep the process from exiting.
     """
     outcome: Future[bool] = Future()
 

@@ -18,11 +18,13 @@ from engine.text.words import WordKind, find_words, key_of, kind_of
 from engine.transcript.model import Block, Position, Transcript
 
 _COMMON_ZIPF = 56
-"""The Zipf frequency, times ten, from which a word is one of the few hundred that make up half of speech."""
-_MIN_COMMON_SHARE, _MIN_WORDS = 0.22, 12
-"""In the lexicon's language, a text of `_MIN_WORDS` or more has over `_MIN_COMMON_SHARE` of common words."""
+"""The frequency (Zipf value times ten) of the few hundred commonest words, which make up half of speech."""
+_MIN_COMMON_SHARE = 0.22
+"""A text is in the lexicon's language if more than this share of its words are very common in it."""
+_MIN_WORDS = 12
+"""The fewest words from which the share of common words says anything about a text's language."""
 _SAMPLE_CHARACTERS = 5000
-"""How many characters of a text are read to judge it."""
+"""How many characters from the start of a text are used to test its language."""
 _IF_WRONG = "If that is wrong, set the transcript's language and restore again."
 
 
@@ -35,10 +37,10 @@ class KnownLanguages:
         return next((record for record in self.records if record.code == code), self.records[0])
 
     def can_restore(self, code: str, text: str) -> bool:
-        """Whether the engine may restore this text, which was detected to be in the language `code`.
+        """Whether the engine may restore `text`, whose detected language is `code`.
 
-        A user's own engine may be for a dialect, or for a language that is unnamed or can't be detected. Such
-        an engine gets any text unless its lexicon shows that the text is in another language.
+        A user-trained engine may be for a dialect, or for a language that the detector doesn't know. Such an
+        engine accepts any text, unless its lexicon shows that the text is in another language.
         """
         own = self.rules_for_language(code)
         if code == own.code:
@@ -51,7 +53,8 @@ class KnownLanguages:
         words = [text[start:end] for start, end in spans if end - start <= LONGEST_WORD]
         if sum(kind_of(word, own.script) is WordKind.FOREIGN for word in words) > len(words) / 2:
             return False
-        # If the engine's language is detectable, even a short text detected as another one must be tested.
+        # Accept a text that is too short to test, but only if the detector doesn't know the engine's
+        # language.
         is_too_short = len(words) < _MIN_WORDS and detected_as != own.code
         if is_too_short or sum(map(len, words)) < len(text[:_SAMPLE_CHARACTERS]) / 2:
             return True
@@ -62,14 +65,17 @@ class KnownLanguages:
 def keep_only_turns(
     transcript: Transcript, request: Request, turns: Container[int], code: str
 ) -> tuple[Transcript, Request]:
-    """Returns the transcript and request for one language, with all turns but `turns` emptied."""
+    """Returns copies of the transcript and request for restoring only `turns`, in the language `code`.
+
+    The other turns are emptied rather than removed, so that all indices stay valid.
+    """
     shown, breaks = [], Counter[str | None]()
     for number, turn in enumerate(transcript.turns):
         if number not in turns:
             breaks[turn.speaker] += 1
             turn = replace(turn, blocks=(Block(""),) * len(turn.blocks))
         elif breaks[turn.speaker]:
-            # Renaming the speaker keeps a sentence from continuing across the turn that was emptied.
+            # Give the speaker a new name, so that no sentence continues across their emptied turn.
             turn = replace(turn, speaker=f"{turn.speaker}\n{breaks[turn.speaker]}")
         shown.append(turn)
 
@@ -84,7 +90,7 @@ def keep_only_turns(
 
 
 def skipped_languages_notice(codes: Sequence[str], known: Sequence[str]) -> str:
-    """Returns the notice that text in the languages `codes` was skipped by an engine that knows `known`."""
+    """Returns a message that text in the languages `codes` was skipped, as the engine knows only `known`."""
     cause = (
         f"this engine knows only {language_names(known)}"
         if known
@@ -94,7 +100,7 @@ def skipped_languages_notice(codes: Sequence[str], known: Sequence[str]) -> str:
 
 
 def language_warnings(words: WordTable) -> tuple[str, ...]:
-    """Warns if the words do not look like the engine's language, as when the wrong one was chosen."""
+    """Returns a warning if the words don't look like the engine's language, or else an empty tuple."""
     letters = np.subtract(words.ends, words.starts)
     other_script = letters[words.kinds == WordKind.FOREIGN].sum() > letters.sum() / 2
     zipf = words.zipf[words.kinds == WordKind.WORD]

@@ -1,4 +1,4 @@
-"""What goes into a Restore and what comes out. Importing this does not import torch."""
+"""The input (`Request`) and output (`Batch`) of a Restore. Importing this module does not import torch."""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -20,19 +20,22 @@ class Request:
     split_hashtags: bool = False
     """Whether to split hashtags and short unknown words too, as when the user has selected the text."""
     first: tuple[int, int] | None = None
-    """The turn and block at the top of the screen. The text from there gets a quick first batch."""
+    """The (turn, block) at the top of the screen.
+
+    The text there is restored first, in a small quick batch.
+    """
     replacements: tuple[tuple[str, str], ...] = ()
-    """For the feature `words`: what is said, and what the user wants written for it."""
+    """The user's replacement list, as pairs of a spoken phrase and the text to write instead."""
     asr_result: AsrResult | None = None
-    """The ASR result for the recording. It informs marks and capitals, and reveals misheard words."""
+    """The recording's ASR result. It helps to choose marks and capitals, and to find misheard words."""
 
 
 @dataclass(frozen=True)
 class RestoredBlock:
-    """`after` is `before` with new pending suggestions in the place of its old ones. Decisions are kept.
+    """One block before and after Restore replaced its pending suggestions.
 
-    `turn` and `block` are its place in the transcript that was given. A block can come in two batches;
-    the second's `before` is then the first's `after`.
+    Decided suggestions are kept. `turn` and `block` are its indices in the input transcript. A block may
+    appear in two batches, and the second batch's `before` is then the first batch's `after`.
     """
 
     turn: int

@@ -23,8 +23,7 @@ class Gap:
     needs_capital: bool = False
     """Whether the next word is sure to start a sentence."""
     allows_capital: bool = False
-    """Whether the next word might start a sentence, as after a quotation mark, so that either case is valid.
-    """
+    """Whether the next word may have a capital or not, as after a quotation mark."""
     trails_off: bool = False
     """Whether the gap has an ellipsis or a dash."""
     is_ellipsis: bool = False

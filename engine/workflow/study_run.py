@@ -1,7 +1,7 @@
-"""Process All: running the remaining steps of each row of a study, saving its project, and exporting it.
+"""Process All: runs the remaining steps on each row of a study, saves its project and exports it.
 
-What is due is read from the files alone, and each step is saved. So a stopped run goes on from where it
-was, and a finished one has nothing to do.
+The remaining steps are worked out from the files alone, and the project is saved after each step. So a
+stopped run resumes where it left off, and repeating a finished run does nothing.
 """
 
 import time
@@ -37,18 +37,21 @@ if TYPE_CHECKING:
     from engine.restore.pipeline import Pipeline
 
 _SAVE_SECONDS = 20
-"""How often a step's partial result is saved, and so the most work that a stop can cost."""
+"""Seconds between saves of a step's partial result. Stopping a run loses at most this much work."""
 _WEIGHT_OF_TEXT = 20
-"""For progress: restoring and exporting a text take about as long as ASR of so many seconds."""
+"""For the progress bar: restoring and exporting one text takes as long as ASR of this many audio seconds."""
 _SLOW = (Activity.TRANSCRIBING, Activity.RECOGNISING)
 
 
 class ProjectIsOpen(Exception):
-    """The user has the file open."""
+    """The run must skip a project for now, because the user has it open in the editor."""
 
 
 class OpenProjectLock:
-    """Keeps the run away from the project that is open. Once `take` returns, no save of it follows."""
+    """Keeps a run from saving the project that is open in the editor.
+
+    After `take` returns, the run will not save that project again.
+    """
 
     def __init__(self) -> None:
         self._lock, self.project = Lock(), ""
@@ -71,17 +74,17 @@ class Outcome:
     fault: StetError | None = None
     notes: tuple[str, ...] = ()
     is_held_back: bool = False
-    """It has names that nobody has decided on, so it was not exported."""
+    """Whether the row was not exported, because it has names that the user has not decided on."""
 
 
 @dataclass
 class RunSummary:
-    """What there is to say of a run besides its outcomes."""
+    """The results of a whole run, apart from each row's `Outcome`."""
 
     left_open: list[Entry] = field(default_factory=list)
-    """Those that the user had open whenever their turn came."""
+    """The rows that were skipped because the user had them open on both attempts."""
     others: list[str] = field(default_factory=list)
-    """The files among the exports that the run can't vouch for."""
+    """The files in Exports that this run did not write, and that may therefore contain real names."""
     withdrawal: Withdrawal = field(default_factory=Withdrawal)
 
 
@@ -89,7 +92,7 @@ class Progress(NamedTuple):
     entry: Entry
     activity: Activity
     share: float
-    """Of the whole run."""
+    """The progress of the whole run, from 0 to 1."""
 
 
 @dataclass
@@ -124,7 +127,7 @@ class _ProjectRun:
 
 
 class StudyRun:
-    """One run. It raises StetError at once if the study's settings or lists are faulty."""
+    """One run of Process All. Creating it raises StetError if the study's settings or lists are damaged."""
 
     def __init__(
         self,
@@ -133,13 +136,13 @@ class StudyRun:
         transcriber: Transcriber,
         load_engine: Callable[[str], "Pipeline"],
     ) -> None:
-        """`entries` are all of the study's, including those that are left out."""
+        """`entries` must hold all the study's rows, including those that the user has left out."""
         study.reload()
         follow_left_out(study, entries)
         settings = study.settings
         self._study, self._entries, self.hold = study, entries, OpenProjectLock()
         self._left_out: tuple[dict[str, str], set[Entry]] = {}, set()
-        """The setting as it was last seen, and the rows that it leaves out."""
+        """A cache: the last seen value of the `LEFT_OUT` setting, and the rows that it leaves out."""
         self._finds_speakers, self._recognises_all = settings[FINDS_SPEAKERS], settings[LISTENS]
         self._plan = plan = Plan(transcriber, study.language)
         self._transcription = transcription_steps(plan)
@@ -154,7 +157,7 @@ class StudyRun:
         self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
 
     def models(self, entry: Entry) -> list[HubModel]:
-        """The speech models that the row needs, as far as is known before its language is identified."""
+        """Returns the speech models that the row needs. Identifying its language may add more later."""
         return [model for models in self._due_steps_and_models(entry).values() for model in models]
 
     def process_all(
@@ -165,7 +168,11 @@ class StudyRun:
         *,
         anyway: bool = False,
     ) -> RunSummary:
-        """`tell` may raise to stop the run. With `anyway`, the names now undecided hold back no export."""
+        """Processes the rows, passing progress to `tell` and each row's outcome to `take`.
+
+        `tell` may raise an exception to stop the run. With `anyway`, rows are exported even if they have
+        undecided names.
+        """
         weights = {entry: self._share_of_progress(entry) for entry in entries}
         total, done, within_row = sum(weights.values()), 0.0, 0.0
 
@@ -177,7 +184,7 @@ class StudyRun:
 
         if self._exports:
             self._exports.begin()
-        for _ in range(2):  # A project that was open is tried again at the end.
+        for _ in range(2):  # Make two passes, so that a project that was open in the first gets another try.
             left_open = []
             for entry in entries:
                 if self._is_left_out(entry):
@@ -204,7 +211,7 @@ class StudyRun:
         return self._recognises_all or (self._needs_speakers(project) and needs_aligning(project.transcript))
 
     def _due_steps_and_models(self, entry: Entry) -> dict[Activity, list[HubModel]]:
-        """The steps on the recording that are due for a row, each with its models."""
+        """Maps each audio step that the row still needs to the models that the step uses."""
         if entry not in self._needs:
             self._needs[entry] = {}
             if entry.recording and entry.summary.stage.is_due:
@@ -219,7 +226,7 @@ class StudyRun:
         return _WEIGHT_OF_TEXT + (entry.summary.seconds if is_slow else 0)
 
     def _is_left_out(self, entry: Entry) -> bool:
-        """The user may leave a row out while the run goes on."""
+        """Whether the row is left out now. The user may change that during the run."""
         if (listed := self._study.settings[LEFT_OUT]) != self._left_out[0]:
             self._left_out = listed, set(left_out_of(self._study, self._entries))
         return entry in self._left_out[1]
@@ -227,7 +234,7 @@ class StudyRun:
     def _process_entry(
         self, entry: Entry, tell: Callable[[Activity, float], object], anyway: bool
     ) -> Outcome:
-        """Raises `ProjectIsOpen` if there is work on a project that is open."""
+        """Runs a row's remaining steps and exports it. Raises `ProjectIsOpen` if it needs work while open."""
         notes, path = list[str](), self._study.folder / entry.project
         self._plan.release_recording()
         try:
@@ -259,11 +266,14 @@ class StudyRun:
         row.run([self._restore])
 
     def _run_audio_steps(self, row: _ProjectRun) -> None:
-        """If the recording is not that of the text, the row goes on without it."""
+        """Runs the steps that use the recording.
+
+        If it doesn't match the text, adds a note to the row instead.
+        """
         recording, text = self._plan.recording(row.project), summary_of(row.project)
         sound = Summary(seconds=recording.duration, fingerprint=recording.fingerprint)
         if reason := obvious_mismatch_reason(text, sound):
-            # The link in a saved project may be the user's own, so it stays.
+            # Unlink the recording only from a new project. In a saved one, the user may have chosen it.
             if row.entry.file != row.entry.project:
                 row.project = replace(row.project, audio=None)
         else:

@@ -1,7 +1,7 @@
-"""Finds words that may be misheard. Each gets a check and, if another reading is likelier, a suggestion.
+"""Finds words that may be misheard. Each gets a check, and a suggestion if other words are likelier.
 
-The signs are: other readings by the model that wrote the text, another ASR result that differs from the
-text, low confidence, and a glossary term that sounds alike. The `RiskModel` weighs all but the last.
+The evidence is: alternative decodings by the model that wrote the text, differences from another ASR result,
+low confidence, and similar-sounding glossary terms. `RiskModel` weighs the first three.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ from engine.transcript.suggestion import Suggestion
 _MAX_REPLACED_WORDS = 4
 _REPLACE_THRESHOLD = 0.5
 _EVERYDAY_ZIPF = 35
-"""The Zipf frequency, times ten, from which a capitalised word at a sentence's start is not a name."""
+"""The frequency (Zipf value times ten) from which a sentence's first word is assumed not to be a name."""
 _SOUND_ALIKE_RISK = 0.8
 """The probability that a phrase is wrong if it sounds exactly like a glossary term."""
 
@@ -40,9 +40,9 @@ class _SuspectWords:
     other: str = ""
     is_name: bool = False
     possessive: int = 0
-    """The length of a final 's, which is not replaced."""
+    """The length of a final "'s" (2 or 0), which is kept when the words are replaced."""
     may_suggest: bool = True
-    """False where `other` is no likelier right than the text, however risky that is."""
+    """False if `other` is no more likely to be right than the text. The words then get only a check."""
 
 
 class Misheard:
@@ -58,7 +58,7 @@ class Misheard:
                 ] = False
         self._suspects: dict[int, _SuspectWords] = {}
         self._omissions: dict[int, list[Check]] = {}
-        """The speech checks, by the word that each stands beside."""
+        """The checks for missing speech, keyed by the index of the word beside each check."""
         if not (heard and self._was_written_by(heard)):
             by_sound = chain(self._of_differences(heard) if heard else (), self._of_confidence(heard))
         elif any(word.readings or word.is_off_language for word in heard.result.words):
@@ -94,20 +94,24 @@ class Misheard:
                 yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
 
     def _was_written_by(self, heard: AsrComparison) -> bool:
-        """Whether the transcript came from that ASR result. Unedited words still carry its confidences."""
+        """Whether the text was transcribed from `heard`, judging by its words, marks and confidences."""
         has_its_confidence = np.abs(self._confidence - heard.confidence)[heard.same] < 0.002
         unsure = heard.confidence[heard.same] < 0.9
         return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
 
     def _of_readings(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
-        """Yields the risky passages. One that is only a gap between two words is kept as a speech check."""
+        """Yields the passages that alternative decodings put in doubt.
+
+        A passage that is only a gap between two words is stored as a check for missing speech instead.
+        """
         words, passages = self._words, OtherReadings(self._words, heard).passages(self._model)
         risks = _round_risks(self._model.risks(Place.PASSAGE, passage_signs(passages)))
         for passage, risk in zip(passages, risks, strict=True):
             first, last = passage.start, passage.stop - 1
-            if passage.is_off_language:  # A guard: it is shown whatever the model says.
+            # Words in the wrong language always get a check, whatever their estimated risk.
+            if passage.is_off_language:
                 risk = max(risk, LIKELY_RISK)
-            if risk < LIKELY_RISK:  # Three in four of these would be false alarms.
+            if risk < LIKELY_RISK:  # About three in four checks below this risk would be false alarms.
                 continue
             if first > last:
                 self._add_omission(passage, risk)
@@ -139,7 +143,8 @@ class Misheard:
         for index, risk in zip(
             indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, signs)), strict=True
         ):
-            if risk >= LIKELY_RISK:  # Otherwise a third of some texts' words would have a check.
+            # Without this threshold, a third of the words in some texts would get a check.
+            if risk >= LIKELY_RISK:
                 yield _SuspectWords(index, index, risk)
 
     def _glossary_sound_alikes(self, request: Request) -> list[_SuspectWords]:
@@ -173,14 +178,17 @@ class Misheard:
         return sorted(found, key=lambda suspect: -suspect.risk)
 
     def _suspect_from_difference(self, difference: Difference, risk: float) -> _SuspectWords | None:
-        """A word that only one side has is replaced together with its neighbour, so that no side is empty."""
+        """Turns a difference from the ASR result into a suspect, or None if it can't be shown as a check.
+
+        If only one side has words, a neighbouring word is added to both, so that neither side is empty.
+        """
         words, first, last = self._words, difference.start, difference.stop - 1
         forms = self._asr_words_with_marks(difference.heard, goes_on=first > last)
         if not (forms and first <= last):
             if last + 1 < len(words) and (first > last or words.between[last] == " "):
                 last += 1
                 forms.append(words.forms[last])
-                # The capital of a sentence's first word moves to the word that now opens it.
+                # The inserted words may move the start of a sentence, so fix the case of the word after them.
                 if first == last and ends_sentence(forms[-2]):
                     forms[-1] = set_initial_case(forms[-1], True, words.language)
                 elif first == last and self._opens_sentence(last):
@@ -201,12 +209,12 @@ class Misheard:
         return _SuspectWords(first, last, risk, self._cased_for(first, other), other[:1].isupper())
 
     def _cased_for(self, index: int, other: str) -> str:
-        """Words that replace a sentence's first get its capital."""
+        """Returns `other`, capitalised if the word that it replaces starts a sentence with a capital."""
         has_capital = self._opens_sentence(index) and self._words.forms[index][0].isupper()
         return set_initial_case(other, True, self._words.language) if other and has_capital else other
 
     def _asr_words_with_marks(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
-        """Returns the ASR words, each with its mark. The last keeps its mark only if the text `goes_on`."""
+        """Returns the recognised words with their marks. The last word's mark is kept only if `goes_on`."""
         forms = [
             word.form + word.mark.sign if goes_on or word is not heard[-1] else word.form for word in heard
         ]

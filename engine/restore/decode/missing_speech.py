@@ -1,8 +1,8 @@
-"""Finds where the recording has speech and the text has none. It is a guard, and asks no model.
+"""Finds places where the recording has speech but the text has no words, using fixed rules only.
 
-The law: a place between two words gets a check that the review shows by default if it has `LEAST_SECONDS` of
-speech that no word accounts for, an utterance of `LEAST_ALONE` seconds between two pauses, or `LEAST_WORDS`
-recognised words that the text lacks. Only fillers, repeats and what an annotation marks are excused.
+A gap between two words always gets a visible check if it holds any of these: `LEAST_SECONDS` of speech that
+no word covers, an isolated utterance of `LEAST_ALONE` seconds, or `LEAST_WORDS` recognised words that the
+text lacks. The only exceptions are fillers, repetitions and places with an annotation such as "[inaudible]".
 """
 
 from bisect import bisect_right
@@ -21,17 +21,20 @@ from engine.transcript.speech_checks import adds_words_at, has_decided_insertion
 
 LEAST_SECONDS, LEAST_ALONE, LEAST_WORDS = 0.8, 0.3, 3
 _MARGIN = 0.15
-"""A word accounts for this many seconds of speech on either side, since its times are inexact."""
+"""The seconds of speech before and after a word that count as part of it, since word times are inexact."""
 _LONGEST_WORD = 1.5
-"""In seconds. A recogniser that skips speech may stretch the word before it over all of that."""
+"""The most seconds of speech that one word can cover.
+
+A recogniser that skips speech may stretch the previous word's time over all the skipped part.
+"""
 _LONGEST_MISHEARING = 8
-"""Where more heard words in a row are unlike the text's, they are other speech, and not a mishearing."""
+"""The most consecutive differing words that count as a mishearing. More count as missing speech."""
 _RISK = 0.55
-"""The share of these checks at which words are really missing, as `benchmarks.audio speech` measures it."""
+"""The risk of a missing-speech check: the share of such checks that `benchmarks.audio speech` found right."""
 
 
 class MissingSpeech:
-    """The speech checks for one Restore, by offsets in `Speech.text`."""
+    """The checks for missing speech in one Restore. Their offsets refer to `Speech.text`."""
 
     def __init__(self, speech: Speech, result: AsrResult | None) -> None:
         self._text, self._due = speech.text, list[Check]()
@@ -45,7 +48,9 @@ class MissingSpeech:
         self._speech = speech
 
     def added_to(self, checks: Sequence[Check], reached: int) -> list[Check]:
-        """The other checks, and those for speech up to the offset `reached`. No place gets two."""
+        """Returns `checks` plus the missing-speech checks up to the offset `reached`, with at most one per
+        gap.
+        """
         found = list(checks)
         while self._due and self._due[0].start <= reached:
             own = self._due.pop(0)
@@ -60,7 +65,9 @@ class MissingSpeech:
         return adds_words_at(self._text, check.start, check.end, proposed, offset)
 
     def _is_new(self, check: Check) -> bool:
-        """False if the user has answered it, or at the very start, where Restore keeps the old check."""
+        """Whether to add the check: not if the user already answered it, or if Restore keeps an old one
+        there.
+        """
         for placed in self._speech.blocks:
             if placed.start <= check.start <= placed.end:
                 offset = check.start - placed.start
@@ -78,14 +85,14 @@ def _heard_by(checks: Sequence[Check]) -> str:
 
 @dataclass
 class _Gap:
-    """What the recording has between two words of the text."""
+    """The detected speech and the recognised words that lie between two adjacent words of the text."""
 
     speech: list[Times] = field(default_factory=list)
     words: list[AsrWord] = field(default_factory=list)
 
 
 def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[int, Check]]:
-    """Each check with its turn, in reading order and by offsets in the turn's text."""
+    """Yields (turn index, check) for each place with missing speech. Offsets refer to the turn's text."""
     alignment = AsrAlignment(transcript, result.words, result.speech)
     if not alignment.pairings:
         return
@@ -100,7 +107,8 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
         stretches = merged([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
         begins, ends = round(stretches[0][0], 3), round(stretches[-1][1], 3)
         skipped = _text_after(before, alignment, transcript)
-        # An emptied turn is in another language, and an annotation may say that nothing could be made out.
+        # Skip a gap that spans an emptied turn, which is in another language. Also skip one where an
+        # annotation such as "[inaudible]" already accounts for speech with few recognised words.
         if skipped is None or (not has_words and ANNOTATION.search(skipped)):
             continue
         turn, offset = _position_of_check(before, (begins, ends), alignment, transcript)
@@ -109,7 +117,9 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
 
 
 def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
-    """By the index of the text's word that was said before it, which is -1 at the start."""
+    """Groups the speech that the text lacks by the index of the word before it, or -1 before
+    the first word.
+    """
     lacking, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
     for pairing in alignment.pairings:
         if pairing.heard.start in lacking:
@@ -136,11 +146,12 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
 
 
 def _heard_words_missing_from_text(alignment: AsrAlignment) -> set[int]:
-    """The indices of the heard words that the text has nothing for."""
+    """Returns the indices of the recognised words that have no counterpart in the text."""
     everything = range(len(alignment.heard))
     lacking = set(everything).difference(*(pairing.heard for pairing in alignment.pairings))
     alike = {index for pairing in alignment.pairings if pairing.is_alike for index in pairing.heard}
-    # One word alone may be alike by chance.
+    # Treat a long run of dissimilar words as missing. A single similar word in it may be chance, so ignore
+    # it.
     for is_shared, indices in groupby(everything, lambda at: at in alike and bool({at - 1, at + 1} & alike)):
         if not is_shared and len(run := list(indices)) > _LONGEST_MISHEARING:
             lacking.update(run)
@@ -148,7 +159,7 @@ def _heard_words_missing_from_text(alignment: AsrAlignment) -> set[int]:
 
 
 def _is_repeat(said: list[str], before: int, alignment: AsrAlignment) -> bool:
-    """Whether the words only repeat those beside them, which a typist leaves out."""
+    """Whether the words `said` only repeat the neighbouring words. Typists leave such repetitions out."""
     earlier, later = (
         alignment.words[max(before - 3, 0) : before + 1],
         alignment.words[before + 1 : before + 5],
@@ -160,7 +171,7 @@ def _is_repeat(said: list[str], before: int, alignment: AsrAlignment) -> bool:
 
 
 def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) -> str | None:
-    """What the text has between a word and the next. None if an empty turn lies there."""
+    """Returns the text between the word at index `before` and the next, or None if it spans an empty turn."""
     words, turns = alignment.words, transcript.turns
     first, start = (words[before].turn, words[before].end) if before >= 0 else (0, 0)
     last, end = words[before + 1][:2] if before + 1 < len(words) else (len(turns) - 1, len(turns[-1].text))
@@ -171,7 +182,7 @@ def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) ->
 def _position_of_check(
     before: int, stretch: Times, alignment: AsrAlignment, transcript: Transcript
 ) -> tuple[int, int]:
-    """The turn and offset of a check. Between two turns, it goes to the one that is nearer in time."""
+    """Returns the turn index and offset for a check. Speech between two turns goes to the nearer in time."""
     words, times = alignment.words, alignment.times
     if before + 1 < len(words):
         if before < 0 or words[before].turn == words[before + 1].turn:

@@ -21,13 +21,15 @@ from engine.text.words import case_of, find_words
 from engine.transcript.asr_result import AsrResult
 
 _LONGEST_DIFFERENCE = 8
-"""The most words in a row that may differ. Beyond that, the text is taken not to match the recording."""
+"""The most consecutive words that may differ. With more, that passage counts as not matching at all."""
 _LONGEST_OPENING = 2
-"""The most words compared before the first match. More may be a heading, or talk that was not typed."""
-_NEARBY, _MIN_MATCHED_SHARE = 10, 0.5
-"""A match is dropped unless `_MIN_MATCHED_SHARE` of the words within `_NEARBY` words of it match too."""
+"""The most words before the first match that are compared. More may be a heading or untranscribed talk."""
+_NEARBY = 10
+"""How many words on each side of a matching word are examined to rule out a chance match."""
+_MIN_MATCHED_SHARE = 0.5
+"""A matching word is trusted only if at least this share of the nearby words match too."""
 _CUT_OFF = regex.compile(r"(?![ai]$)[a-z]|[cstw]h|[bcfgps][lr]|s[cmnptw]")
-"""The start of a word that was given up, as in "sh skin"."""
+"""Matches the fragment of a word that the speaker broke off, such as "sh" in "sh skin"."""
 _ANCHORS, _MARGIN = 5, 30
 
 
@@ -39,12 +41,15 @@ class ComparedWord:
     """Whether the word begins a sentence, so that its capital is no evidence of a name."""
     confidence: float
     source: int
-    """The index of the ASR word that it is, or is part of."""
+    """The index in `AsrResult.words` of the recognised word that this word comes from."""
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """The text's words from `start` to `stop`, and what was heard in their place. Either may be empty."""
+    """A place where the text and the ASR result differ.
+
+    The text's words are `start` to `stop`, and `heard` holds the recognised words. Either side may be empty.
+    """
 
     start: int
     stop: int
@@ -57,9 +62,9 @@ class AsrComparison:
     def __init__(self, words: WordTable, asr_result: AsrResult) -> None:
         language, heard = words.language, list(_asr_words(asr_result, words.language))
         self.same: Flags = np.zeros(len(words), np.bool_)
-        """Whether the ASR result has the same word."""
+        """Whether the ASR result has the same word at this place."""
         self.has_gap: Flags = np.zeros(len(words), np.bool_)
-        """Whether the gap after the word was matched in the ASR result, so that `mark` is valid."""
+        """Whether the gap after the word was found in the ASR result. `mark` is valid only where it was."""
         self.mark: Ints = np.zeros(len(words), np.int64)
         self.case: Ints = np.full(len(words), -1)
         """The word's case in the ASR result, or -1 if that is unknown."""
@@ -67,7 +72,7 @@ class AsrComparison:
         self.differences: list[Difference] = []
         self.result = asr_result
         self.places: dict[int, range] = {}
-        """The text's words for each ASR word that it has too, by that word's index."""
+        """Maps the index of each matched ASR word to the index range of the same words in the text."""
         self.usual_confidence = fmean([word.confidence for word in heard] or [0])
 
         own, own_words = _spoken_parts(words.forms, language)
@@ -102,14 +107,15 @@ class AsrComparison:
     def _compare_between_matches(
         self, words: WordTable, own: range, heard: Sequence[ComparedWord], language: Language
     ) -> None:
-        """Records the marks and any difference between one matching word and the next."""
-        if not heard:  # Two words of the text were heard as one.
+        """Records the ASR's marks, and any difference in wording, between two consecutive matching words."""
+        if not heard:  # Two words of the text were recognised as a single word.
             return
         said = [index for index in own[1:] if normalised_forms(words.forms[index], language)]
         others = [
             number for number, word in enumerate(heard) if number and normalised_forms(word.form, language)
         ]
-        # If only the ASR result has a filler, the marks on both sides of it belong to one gap of the text.
+        # The text may lack a filler that ASR heard. The marks on both sides of that filler then fall in one
+        # gap of the text, so take the stronger mark.
         ends = [*others, len(heard)]
         marks = [max(word.mark for word in heard[start:end]) for start, end in pairwise([0, *ends])]
         if len(own) - 1 == len(said) == len(others):
@@ -127,7 +133,7 @@ class AsrComparison:
     def _add_difference(
         self, words: WordTable, own: range, heard: Sequence[ComparedWord], following: int
     ) -> None:
-        """Add a difference, unless it is only of fillers or spelling."""
+        """Records a `Difference`, unless the two sides differ only in fillers or in how words are written."""
         language = words.language
         said = [index for index in own if normalised_forms(words.forms[index], language)]
         mine = [words.forms[index] for index in said]
@@ -157,7 +163,10 @@ def _asr_words(asr_result: AsrResult, language: Language) -> Iterator[ComparedWo
 
 
 def _spoken_parts(forms: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
-    """Splits written words into spoken words. Returns those, and the index of each one's written word."""
+    """Splits written words into spoken words, as "21" into "twenty" and "one".
+
+    Returns the spoken words, and for each the index of the written word that it came from.
+    """
     numbered = [
         (part, number) for number, form in enumerate(forms) for part in normalised_forms(form, language)
     ]
@@ -167,14 +176,14 @@ def _spoken_parts(forms: Sequence[str], language: Language) -> tuple[list[str], 
 def _fully_matched_words(
     places: list[tuple[int, int]], own: list[int], theirs: list[int]
 ) -> list[tuple[int, int]]:
-    """Returns the index pairs of the written words whose spoken parts all match."""
+    """Returns (text index, ASR index) for each written word whose spoken words all match."""
     sizes, their_sizes = Counter(own), Counter(theirs)
     pairs = Counter((own[place], theirs[other]) for place, other in places)
     return [pair for pair, count in pairs.items() if count == sizes[pair[0]] == their_sizes[pair[1]]]
 
 
 def _covered_range(own: list[str], theirs: list[str]) -> tuple[int, int]:
-    """Finds the range of the ASR result that the text covers, to avoid accidental matches elsewhere."""
+    """Returns the range of ASR words that the text covers, so that words outside can't match by chance."""
     triples = list(zip(theirs, theirs[1:], theirs[2:], strict=False))
     counts = Counter(triples)
     once = {triple: place for place, triple in enumerate(triples) if counts[triple] == 1}
@@ -191,7 +200,7 @@ def _normalised_letters(forms: Sequence[str], language: Language) -> str:
 
 
 def _is_stumble(difference: Difference, words: WordTable, language: Language) -> bool:
-    """Whether a difference is only a repeat that one side left out, or a number in figures and in words."""
+    """Whether a difference is harmless: a repetition that one side omits, or "20" against "twenty"."""
     start, stop, heard = difference.start, difference.stop, [word.form for word in difference.heard]
     mine, theirs, before, after = (
         _spoken_parts(forms, language)[0]

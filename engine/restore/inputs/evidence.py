@@ -26,10 +26,10 @@ _PAUSES = np.array([SHORTEST_PAUSE, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2
 _DRAWLS = np.array([-0.2, -0.14, -0.09, -0.04, 0.02, 0.08, 0.16, 0.26, 0.4, 0.65, 1.1])
 _FIELDS: tuple[int, ...] = (len(Mark), len(Case), *[len(Boundary)] * 2, len(_PAUSES) + 2, len(_DRAWLS) + 2)
 _FIELDS += (*[REPEAT_REACH + 1] * 3, 9)
-"""How many values each field of `encode_words` takes."""
+"""The number of possible values of each input field, in the order used by `encode_words`."""
 _FIELD_STARTS = np.cumsum([1, *_FIELDS])
 FIRST_PIECE = int(_FIELD_STARTS[-1])
-"""Row 0 of the embeddings is empty, the next rows are those of the fields, and the pieces follow."""
+"""The embedding row of the first word piece. Row 0 is padding, and the fields' rows come in between."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Evidence:
     case: Ints
     boundary: Ints
     pause: Floats
-    """Seconds until this speaker's next word, or NaN."""
+    """The seconds until this speaker's next word, or NaN if unknown."""
     drawl: Floats
-    """How much longer the word took than one of its length usually does, or NaN."""
+    """How many seconds longer the word took than is usual for its number of letters, or NaN if unknown."""
     opens: Flags | bool = True
     """Whether the first word is known to start a turn."""
 
     def windows(self, places: Ints) -> "Evidence":
-        """The evidence of a whole text, cut into a window for each row of `places`."""
+        """Cuts a whole text's features into windows. Each row of `places` holds one window's word indices."""
         first = places[:, 0]
         opens = np.where(first > 0, self.boundary[first - 1] == Boundary.TURN, self.opens)
         columns = {name: column[places] for name, column in vars(self).items() if name != "opens"}
@@ -61,13 +61,13 @@ class Evidence:
 
 
 def evidence_from_words_alone(spelling: Ints) -> Evidence:
-    """Words with no marks, capitals, boundaries or times."""
+    """Returns the features of words that have no marks, capitals, boundaries or times."""
     none, untimed = np.zeros(spelling.shape, np.int64), np.full(spelling.shape, np.nan, np.float32)
     return Evidence(spelling, none, none, none, untimed, untimed, opens=False)
 
 
 ENDS: Flags = np.array([mark.ends_sentence for mark in Mark])
-"""For each `Mark`, whether it ends a sentence. Index it with marks, or use it as a mask on probabilities."""
+"""Whether each `Mark` ends a sentence, as an array indexed by the mark's value."""
 
 
 def usual_duration(letters: int | Ints) -> float | NDArray[np.float64]:
@@ -76,7 +76,7 @@ def usual_duration(letters: int | Ints) -> float | NDArray[np.float64]:
 
 
 def encode_words(evidence: Evidence, table: Ints) -> Ints:
-    """For each word, the rows of the embeddings that add up to its input."""
+    """Returns, for each word, the indices of the embedding rows that are summed to form its input."""
     words = table[evidence.spelling]
     before = np.roll(evidence.boundary, 1, axis=-1)
     before[..., 0] = np.where(evidence.opens, Boundary.TURN, Boundary.NONE)
@@ -98,10 +98,11 @@ def _bin_seconds(seconds: Floats, edges: NDArray[np.float64]) -> Ints:
 
 
 def _distances_to_repeats(spelling: Ints) -> tuple[Ints, Ints, Ints]:
-    """Returns the distances to the word's next use, its last use, and the next use of it with the same
-    successor.
+    """Returns three distances for each word, in words, or 0 where there is no repetition nearby.
 
-    A speaker who starts again says nearly the same words, and a GRU is poor at noticing that by itself.
+    They are the distances to its next occurrence, to its previous occurrence, and to the next occurrence of
+    it and the following word together. A speaker who restarts a phrase repeats words, and a GRU is poor at
+    noticing that unaided.
     """
     ahead, behind, pair = (np.zeros(spelling.shape, np.int64) for _ in range(3))
     for distance in range(min(REPEAT_REACH, spelling.shape[-1] - 1), 0, -1):

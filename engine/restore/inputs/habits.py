@@ -1,4 +1,4 @@
-"""Detects a writer's habits of capitals and apostrophes, which then override the taggers."""
+"""Detects how the text's writer uses capitals and apostrophes, so that Restore keeps to that style."""
 
 import numpy as np
 
@@ -11,15 +11,17 @@ from engine.text.words import APOSTROPHES, Case, WordKind
 from engine.transcript.model import MarksBy
 
 _HABIT_USES = 3
-"""A word that is written in one way this many times is taken to be meant that way."""
+"""A word must be written in one way at least this many times for that way to count as deliberate."""
 _NEARBY = 100
 """How many words on each side are searched for apostrophes."""
 _WORDS_PER_NAME = 300
-"""A writer is taken to capitalise names if there is a mid-sentence capital for every this many words."""
+"""The writer counts as capitalising names if there is at least one mid-sentence capital per
+this many words.
+"""
 
 
 class WriterHabits:
-    """Flags for each word that follow from the writer's habits. `words.trust` must be set first."""
+    """Boolean arrays that say, for each word, what the writer's style implies. Set `words.trust` first."""
 
     def __init__(self, words: WordTable) -> None:
         given, is_word = words.evidence, words.kinds == WordKind.WORD
@@ -30,7 +32,9 @@ class WriterHabits:
         self.finished = words_punctuated_by_person(words)
 
         def usual_for_spelling(flags: Flags, against: Flags) -> Flags:
-            """Flags the words whose spelling has `flags` often, and more often than it has `against`."""
+            """Flags every occurrence of each word that is often in `flags`, and more often
+            than in `against`.
+            """
             own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
             return np.asarray((own >= _HABIT_USES) & (own > other))[given.spelling] & self.finished
 
@@ -43,7 +47,7 @@ class WriterHabits:
         self.usually_small: Flags = (
             usual_for_spelling(small & ~opens, capital & ~opens) & ~is_pronoun & has_names
         )
-        """Whether the writer capitalises names, but usually not this word."""
+        """Whether the writer usually leaves this word in lower case, although they capitalise names."""
         is_article = _flags_per_word(
             words, [it in words.language.before_common_nouns for it in words.spellings]
         )
@@ -52,23 +56,26 @@ class WriterHabits:
         is_filler = _flags_per_word(words, [words.language.is_filler(it) for it in words.spellings])
         sounds = (is_filler | words.in_murmur) & opens
         self.opens_small: Flags = usual_for_spelling(sounds & small, np.zeros_like(sounds)) & small
-        """Whether the word is a filler or murmur that the writer leaves in lower case at a sentence's
-        start."""
+        """Whether the word is a sound like "um" or "mhm" that the writer doesn't capitalise at a sentence
+        start.
+        """
 
         lost = _flags_per_word(words, [lacks_apostrophe(it) for it in words.spellings])
         kept = _flags_per_word(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
-        # The counts are local, since only a part of a transcript may have been typed without apostrophes.
+        # Count apostrophes only nearby, because just a part of a transcript may have been typed without them.
         are_lost = count_flags_nearby(lost, -_NEARBY, _NEARBY) > count_flags_nearby(kept, -_NEARBY, _NEARBY)
         is_as_meant = (self.finished | (np.count_nonzero(kept) > np.count_nonzero(lost))) & ~are_lost
         self.lost_apostrophe: Flags = lost
-        """Whether the word is a contraction that is no word without its apostrophe, like "dont"."""
+        """Whether the word is certainly a contraction that lost its apostrophe, such as "dont"."""
         is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)
         self.stays_a_word: Flags = ~lost & is_as_meant
-        """Whether an apostrophe would make another word of one that was written on purpose."""
+        """Whether the word must not get an apostrophe, because the writer seems to mean
+        "well", not "we'll".
+        """
 
 
 def words_punctuated_by_person(words: WordTable) -> Flags:
-    """Whether each word stands among marks and capitals that a person set."""
+    """Returns whether each word lies in a passage that a person punctuated and capitalised."""
     capital = (words.kinds == WordKind.WORD) & (words.evidence.case != Case.LOWER)
     near_capital = count_flags_nearby(capital, -PUNCTUATED, PUNCTUATED + 1) > 0
     ends_soon = count_flags_nearby(words.evidence.mark > 0, 0, PUNCTUATED) > 0

@@ -9,7 +9,7 @@ from engine.arrays import Ints
 from engine.text.lexicon import LONGEST_WORD, Lexicon
 
 COMMON_WORDS = 6000
-"""How many of the lexicon's words the tagger tells apart."""
+"""How many of the lexicon's commonest words have their own embedding in the tagger."""
 
 _SYMBOLS = 29
 _UNKNOWN_LETTER_COST = 75
@@ -21,7 +21,7 @@ ROWS = int(_FIELD_STARTS[-1])
 
 
 def tagger_symbols(letters: str) -> str:
-    """Letters as the tagger reads them: a to z, "0" for any digit, and "_" for anything else."""
+    """Maps text to the tagger's alphabet: a to z, "0" for any digit, and "_" for anything else."""
     return (
         letters.lower() if letters.isascii() and letters.isalpha() else "".join(map(tagger_symbol, letters))
     )
@@ -34,9 +34,10 @@ def tagger_symbol(character: str) -> str:
 
 
 def encode_letters(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -> Ints:
-    """For each of the `tagger_symbols` in `letters`, the rows of the embeddings that add up to its input.
+    """Returns, for each letter, the indices of the embedding rows that are summed to form its input.
 
-    `spaces` is 1 where a space is already known to follow, and `spaced` says that most spaces are.
+    `letters` comes from `tagger_symbols`. `spaces` is 1 for each letter that a known space follows, and
+    `spaced` says whether the text already has most of its spaces.
     """
     codes = np.frombuffer(letters.encode(), np.uint8).astype(np.int64)
     codes = np.pad(np.select([codes == ord("0"), codes == ord("_")], [27, 28], codes - ord("a") + 1), 1)
@@ -53,10 +54,10 @@ def encode_letters(letters: str, spaces: Ints, spaced: bool, lexicon: Lexicon) -
 
 
 def _lexicon_features_per_cut(letters: str, spaces: Ints, lexicon: Lexicon) -> tuple[Ints, ...]:
-    """Segments the letters into the likeliest lexicon words, once for a forced cut after each letter.
+    """Returns lexicon features for a possible space after each letter.
 
-    Returns how much worse each cut is than the best segmentation, then features of the words on its two
-    sides.
+    The first feature is how much worse the best split into lexicon words becomes if a space is forced there.
+    The others describe the words that would then lie before and after that space.
     """
     size, zipf, prefixes = len(letters), lexicon.zipf, lexicon.prefixes
     known_space = spaces.tolist()

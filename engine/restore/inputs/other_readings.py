@@ -1,7 +1,8 @@
-"""The signs that Parakeet's own text is wrong: where its other readings differ, and what it was unsure of.
+"""Finds likely errors in a Parakeet transcript, from its confidences and its alternative decodings.
 
-Words and the gaps between them take turns as *slots*: slot `2 * n` is the gap before word `n`, and the next
-slot is that word. Fillers are not counted as words.
+An alternative decoding is called a *reading*. Words and the gaps between them are numbered together as
+*slots*: slot `2 * n` is the gap before word `n`, and slot `2 * n + 1` is that word. Fillers don't count as
+words.
 """
 
 from collections.abc import Iterator
@@ -22,16 +23,18 @@ from engine.transcript.asr_alignment import merged, seconds_in, within, without
 from engine.transcript.asr_result import AsrResult, AsrWord
 
 _RELUCTANT, _WILLING, _EAGER = _READINGS = range(3)
-"""The order of `AsrWord.readings`."""
+"""The indices in `AsrWord.readings` of the decodings that emit words least, more and most readily."""
 _NEARBY, _AROUND = 4, 25
 _RISKY = 0.1
-"""A slot that is this likely to be wrong is part of a passage."""
-_LONGEST_BRIDGE, _LONGEST_PASSAGE = 4, 12
-"""In slots: how far apart two risky ones may be in one passage, and how long that may get."""
+"""The probability of error from which a word or gap is included in a passage to check."""
+_LONGEST_BRIDGE = 4
+"""The greatest distance between two risky slots (words or gaps) that are joined into one passage."""
+_LONGEST_PASSAGE = 12
+"""The greatest length of a passage to check, in slots (words and gaps)."""
 
 
 class _Reading(NamedTuple):
-    """What another reading has before a word, in its place and after it."""
+    """The text that an alternative decoding has before a word, in place of it, and after it."""
 
     before: str
     word: str
@@ -40,35 +43,38 @@ class _Reading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """The text's words from `start` to `stop`. If those are equal, it is only the gap before that word."""
+    """A passage that may be misrecognised: the text's words from `start` to `stop`.
+
+    If the two are equal, the passage is only the gap before that word.
+    """
 
     start: int
     stop: int
     other: str
-    """What another reading has there, or "" if none differs."""
+    """The text of an alternative decoding for the passage, or "" if none differs."""
     chance: float
-    """That any of its slots is wrong, if they were independent."""
+    """The probability that any word or gap in the passage is wrong, assuming independent errors."""
     is_off_language: bool = False
     trails: bool = False
-    """For a gap: its words belong with the word before it."""
+    """For a passage that is only a gap: whether the missing words attach to the word before the gap."""
 
 
 class OtherReadings:
     def __init__(self, words: WordTable, comparison: AsrComparison) -> None:
-        """`comparison` is of the text with the result that it was transcribed from."""
+        """`comparison` must compare the text with the ASR result that the text was transcribed from."""
         self._table, result = words, comparison.result
         self._said: list[AsrWord] = []
         self._changed: list[list[str]] = []
-        """For each word, what each reading has in its place."""
+        """For each recognised word, the text that each alternative decoding has in its place."""
         self._inserted: list[list[str]] = [["" for _ in _READINGS]]
-        """For each gap, what each reading has in it."""
+        """For each gap between words, the text that each alternative decoding inserts there."""
         self._trailing: set[int] = set()
         self.places: list[range] = []
-        """For each word, its words in the text. There are none if the user has changed it."""
+        """For each recognised word, its index range in the text. It is empty if the user changed the word."""
         for number, word in enumerate(result.words):
             self._add_word_readings(word, comparison.places.get(number, range(0)))
         self.is_intact = self._intact_slots()
-        """For each slot, whether the text still has it as it was recognised."""
+        """For each word and gap (slot), whether the user has left it as it was recognised."""
         self._unheard = _unheard_seconds(self._said, result)
 
     def _add_word_readings(self, word: AsrWord, place: range) -> None:
@@ -102,7 +108,7 @@ class OtherReadings:
         return intact
 
     def signs(self) -> dict[Place, Signs]:
-        """The signs for each word, and for each gap."""
+        """Returns the risk model's input features for every word and for every gap."""
         said, language = self._said, self._table.language
         keys = ["".join(normalised_words(word.text, language)) for word in said]
         changed = np.array(
@@ -134,7 +140,10 @@ class OtherReadings:
         return {Place.WORD: words, Place.GAP: gaps}
 
     def passages(self, model: RiskModel) -> list[Passage]:
-        """The risky slots, gathered. A word that is off its language is always among them."""
+        """Groups the words and gaps that are likely to be wrong into passages.
+
+        A word that was recognised in the wrong language is always included.
+        """
         if not self._said:
             return []
         signs, risks = self.signs(), np.zeros(len(self.is_intact), np.float32)
@@ -145,7 +154,10 @@ class OtherReadings:
         return [self._make_passage(first, last, risks) for first, last in self._risky_slot_ranges(is_risky)]
 
     def _risky_slot_ranges(self, is_risky: Flags) -> Iterator[tuple[int, int]]:
-        """The first and last slot of each passage. None reaches over a change by the user or a turn's end."""
+        """Yields the first and last slot of each passage.
+
+        No passage crosses a user's edit or a turn's end.
+        """
         is_break = ~self.is_intact
         is_break[2::2] |= [bool(place) and bool(self._table.ends_turn[place[-1]]) for place in self.places]
         run: list[int] = []
@@ -173,7 +185,10 @@ class OtherReadings:
         return Passage(self.places[start].start, self.places[stop - 1].stop, other, chance, is_off_language)
 
     def _text_of(self, start: int, stop: int, reading: int) -> str:
-        """What a reading has for some words, with what it inserts at their edges inside the sentence."""
+        """Returns an alternative decoding's text for the words from `start` to `stop`.
+
+        Words that it inserts just before or after them are included, unless a sentence ends there.
+        """
         parts = []
         for index in range(start, stop + 1):
             is_edge = index in (start, stop)
@@ -192,7 +207,10 @@ def passage_signs(passages: list[Passage]) -> Signs:
 
 
 def _split_reading_at_word(own: str, other: str, language: Language) -> _Reading:
-    """Finds a word in what another reading has for it. If it is there, the result has `own` for it."""
+    """Splits `other`, an alternative decoding of the word `own`, into the parts before, at and after it.
+
+    If `other` contains the same word, the middle part is exactly `own`.
+    """
     if other == own or (plain := normalised_words(own, language)) == normalised_words(other, language):
         return _Reading("", own, "")
     said = [part for part in other.split() if normalised_words(part, language)]
@@ -209,7 +227,7 @@ def _join_non_empty(*texts: str) -> str:
 
 
 def _unheard_seconds(said: list[AsrWord], result: AsrResult) -> Floats:
-    """For each gap, how long the speech detector heard speech in it that not even a filler accounts for."""
+    """Returns, for each gap between words, the seconds of detected speech that no word or filler covers."""
     edges = np.array([0, *(time for word in said for time in (word.begins, word.ends)), np.inf])
     spoken = [(word.begins, word.ends) for word in result.words]
     unheard = without(result.speech, merged(spoken))

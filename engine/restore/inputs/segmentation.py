@@ -1,4 +1,4 @@
-"""Segmentation: finding the words inside runs of letters that the lexicon and glossary don't know."""
+"""Restores missing spaces, by splitting runs of letters that are in neither the lexicon nor the glossary."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,9 +23,9 @@ from engine.transcript.suggestion import State
 _WINDOWS = Windows(size=240, margin=20)
 _CONTEXT_WORDS = 4
 _NEIGHBOURHOOD = 80
-"""Text counts as unspaced where this many characters each way hold hardly a space."""
+"""How many characters on each side of a word are examined to decide whether the text lacks spaces."""
 _KNOWN_ZIPF = 30
-"""The Zipf frequency, times ten, of a word that most people know."""
+"""The lowest frequency (Zipf value times ten) of a word that most people know."""
 _LONGEST_ADDRESS = 100
 _CAMEL = regex.compile(r"\p{Ll}\p{Lu}")
 
@@ -35,13 +35,13 @@ class SplitReason(IntEnum):
 
     NONE = 0
     UNKNOWN = 1
-    """An unknown word among spaced words. It is split only if that is nearly sure to be right."""
+    """An unknown word in normally spaced text. It is split only if the tagger is nearly certain."""
     UNSPACED = 2
 
 
 @dataclass
 class _LetterSequence:
-    """The letters of the runs that may need splitting, and of the words around them, as one sequence."""
+    """The tagger's input: the letters of the runs that may need splitting and of their neighbouring words."""
 
     symbols: str
     offsets: Ints
@@ -50,7 +50,7 @@ class _LetterSequence:
     """The index of the run that each letter is in."""
     reasons: Ints
     parted: Ints
-    """1 where a space, mark or hyphen follows."""
+    """For each letter, 1 if it is followed by a space, a mark or a hyphen, and otherwise 0."""
 
 
 class Segmentation:
@@ -64,10 +64,10 @@ class Segmentation:
         decided = [item for item in speech.standing if item.feature is Feature.SPACES and not item.original]
         self._decided = {item.start for item in decided}
         self.cuts = {item.start: 1.0 for item in decided if item.state is not State.REJECTED}
-        """The confidence of each space that is missing, by its offset."""
+        """Maps the offset of each missing space to the confidence that a space belongs there."""
 
     def split(self, predictor: Predictor, tagger: str) -> Iterator[float]:
-        """Add to `cuts` the spaces that the tagger finds, yielding the share done."""
+        """Runs the tagger and adds the spaces that it finds to `cuts`. Yields the progress, from 0 to 1."""
         if not any(reasons := self._split_reasons()):
             return
         letters = self._letters_to_tag(reasons)
@@ -80,7 +80,7 @@ class Segmentation:
         self._add_cuts(letters, self._adjust_for_camel_case_and_terms(letters, probs))
 
     def words(self) -> list[tuple[int, int]]:
-        """Where each word starts and ends, once the missing spaces are in."""
+        """Returns the start and end offset of each word, with runs split at the missing spaces."""
         if not self.cuts:
             return self._runs
         cuts, words, taken = sorted(self.cuts), [], 0
@@ -94,7 +94,7 @@ class Segmentation:
         return words
 
     def cuts_in_hashtags(self) -> list[int]:
-        """Returns the cuts inside hashtags. A hashtag is one phrase, so no mark may go at them."""
+        """Returns the offsets of the new spaces inside hashtags. No punctuation may be added at those."""
         text = self._speech.text
         tags = (
             run for run in self._runs if text[run[0]] == "#" and not _is_unspaced_speech(text[slice(*run)])
@@ -139,7 +139,7 @@ class Segmentation:
         return key in self._lexicon or key in self._terms or not any(map(str.isalpha, key))
 
     def _is_run_together(self, form: str) -> bool:
-        """Whether the run could be several common words. This spares asking the tagger about every name."""
+        """Whether the run splits into common words. This cheap test keeps most names away from the tagger."""
         return not _CAMEL.search(form) and self._lexicon.splits_into_words(
             key_of(form).replace("-", ""), _KNOWN_ZIPF, self._terms
         )
@@ -182,7 +182,8 @@ class Segmentation:
         probs[letters.parted > 0] = 1
         for edges in self._terms.find_in_letters(letters.symbols):
             first, last = edges[0] - 1, edges[-1] - 1
-            # A short term may be a mere part of another word, as Ann is of "planning".
+            # Force spaces around a long term. A short one also needs the tagger's support, because it may be
+            # part of another word, as "Ann" is of "planning".
             if last - first > 6 or min(probs[first], probs[last]) > 0.1:
                 takes_s = letters.symbols[last + 1 : last + 2] == "s" and probs[last + 1] > 0.5 > probs[last]
                 probs[first + 1 : last + 1] = 0
@@ -210,7 +211,10 @@ class Segmentation:
                 }
 
     def _cuts_give_known_words(self, run: tuple[int, int], cuts: list[int]) -> bool:
-        """Whether the cuts give common words or terms. A capitalised run may be a name, so it stays whole."""
+        """Whether splitting the run at `cuts` gives only common words or glossary terms.
+
+        It is False if the first part is capitalised, since the run may then be a name.
+        """
         parts = [self._speech.text[start:end] for start, end in pairwise([run[0], *cuts, run[1]])]
         zipf = self._lexicon.zipf
         if parts[0].istitle():
@@ -226,7 +230,7 @@ def _can_split_between(pair: str) -> bool:
 
 
 def _is_unspaced_speech(form: str) -> bool:
-    """Whether a very long run is unspaced speech, even if an address or a foreign word is in it."""
+    """Whether a very long run is ordinary text without spaces, even if it holds a URL or a foreign word."""
     return len(form) > _LONGEST_ADDRESS and len(regex.findall(r"\p{Latin}", form)) > 0.93 * len(form)
 
 

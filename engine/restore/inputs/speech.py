@@ -13,11 +13,11 @@ from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.suggestion import State, Suggestion
 
 CONTEXT = 600
-"""How many characters are read on each side of a stretch that is restored alone."""
+"""How many characters of context are read on each side when only a selection is restored."""
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 
 Unspoken = Mapping[int, Sequence[tuple[int, int]]]
-"""By turn, the start and end in its text of each stretch that is not running speech."""
+"""Maps a turn's index to the spans of its text that are not speech, such as headings and list items."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,10 @@ class PlacedBlock:
 
 @dataclass(frozen=True, slots=True)
 class PlacedTurn:
-    """A turn or, if it holds a list, a heading or an index, one of its stretches of running speech."""
+    """The span of a turn in `Speech.text`.
+
+    A turn that contains a list or heading has one span per spoken part.
+    """
 
     speaker: str | None
     start: int
@@ -43,9 +46,10 @@ class PlacedTurn:
 
 
 class Speech:
-    """The turns' own text, with a line feed between two turns. Only `start` to `end` may change.
+    """The source text of the turns, joined by line feeds.
 
-    What is `unspoken` stays in `text`, but is in none of the `turns`, and nothing may be suggested there.
+    Restore may change only `text[start:end]`. The `unspoken` spans, such as headings, stay in `text` but
+    belong to none of the `turns`, and get no suggestions.
     """
 
     def __init__(
@@ -96,9 +100,9 @@ class Speech:
         self.transcript = transcript
         self.marks_by, self.language = transcript.marks_by, transcript.language
         self.opens = not self.blocks or self.blocks[0].index == 0
-        """Whether the text begins where a turn does."""
+        """Whether `text` starts at the beginning of a turn."""
         self.closes = high == len(everything)
-        """Whether the text ends where the transcript does."""
+        """Whether `text` reaches the end of the transcript."""
         self.start, self.end = (
             (0, len(self.text)) if within is None else map(self._offset_of_position, within)
         )
@@ -109,15 +113,19 @@ class Speech:
             for item in placed.block.suggestions
             if self.is_kept_by_restore(placed, item)
         ]
-        """The existing suggestions that this run must keep: edits, those decided and those out of range."""
+        """The existing suggestions that Restore must keep: decided ones, edits from Word, and any out of
+        range.
+        """
 
     def is_in_restore_range(self, start: int, end: int) -> bool:
         """Whether a span is inside the range to restore. A mark inserted at the very start is outside it."""
         return self.start <= start and self.start < end <= self.end
 
     def is_spoken(self, start: int, end: int) -> bool:
-        """Whether a span is outside all the unspoken parts. An insertion right after one counts as inside
-        it."""
+        """Whether a span avoids all headings, lists and other text that is not speech.
+
+        An insertion directly after such text counts as part of it.
+        """
         number = bisect_left(self._unspoken, max(end, start + 1), key=lambda part: part[0]) - 1
         if number < 0:
             return True
@@ -135,14 +143,17 @@ class Speech:
     def distribute_to_blocks(
         self, suggestions: Iterable[Suggestion], by_block: dict[int, list[Suggestion]]
     ) -> None:
-        """Add each suggestion to the list of its block, by that block's offsets. One may span two blocks."""
+        """Appends each suggestion to its block's list in `by_block`, with offsets relative to that block.
+
+        A suggestion that spans several blocks is split between them.
+        """
         for item in suggestions:
             number = bisect_right(self._starts, item.start - (not item.original and not item.is_opener)) - 1
             if self.blocks[number].end < item.start:
                 number += 1
             while item.end > (placed := self.blocks[number]).end:
                 size = placed.end - item.start
-                # New words stay together, in the first block.
+                # When a replacement is split between blocks, the first block gets all the new words.
                 share = len(item.proposed) if item.replaces_words and size else size
                 head = replace(item, original=item.original[:size], proposed=item.proposed[:share])
                 if size:
@@ -154,7 +165,7 @@ class Speech:
             by_block.setdefault(number, []).append(item.at(item.start - placed.start, item.state))
 
     def distribute_checks(self, checks: Iterable[Check], by_block: dict[int, list[Check]]) -> None:
-        """Add each check to the list of its block, by that block's offsets."""
+        """Appends each check to its block's list in `by_block`, with offsets relative to that block."""
         for check in checks:
             # A check for missing speech has an empty span, and belongs to the word after it.
             placed = self.blocks[number := bisect_left(self._starts, max(check.end, check.start + 1)) - 1]
@@ -185,10 +196,10 @@ def find_unspoken_parts(transcript: Transcript) -> Unspoken:
 
 
 def _spoken_stretches_around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
-    """What is left of the turn before, between and after these parts of it."""
+    """Yields the pieces of `turn` that remain when the spans in `parts` are cut out."""
     start = turn.start
     for end, following in parts:
-        # The line feed or space before the part is left out, as that between two turns is.
+        # Leave out the line feed or space before the part, like the line feed between two turns.
         if start < end - 1:
             yield PlacedTurn(turn.speaker, start, end - 1)
         start = following

@@ -15,7 +15,8 @@ class GlossaryTerms:
         for term in glossary:
             if words := [term[start:end] for start, end in language.split_elisions(term, find_words(term))]:
                 self._listed[tuple(map(key_of, words))] = words
-                # Recognisers write "Smith-Jones" as two words.
+                # Also list the term split at its hyphens, because recognisers write "Smith-Jones" as two
+                # words.
                 parts = [part for word in words for part in word.split("-") if part]
                 self._listed.setdefault(tuple(map(key_of, parts)), parts)
         self._keys = {key for keys in self._listed for key in keys}
@@ -25,9 +26,10 @@ class GlossaryTerms:
         return key in self._keys
 
     def spellings(self, words: Sequence[str], stops: Flags) -> dict[int, str]:
-        """Maps the index of each word that is part of a term to its listed spelling, without any final 's.
+        """Maps the index of each word that is part of a glossary term to the glossary's spelling of it.
 
-        No term runs on past a word at which `stops` says that a sentence ends.
+        A possessive "'s" is ignored. `stops` flags the words that end a sentence, and no term may continue
+        past one.
         """
         found: dict[int, str] = {}
         if not self._listed:
@@ -50,7 +52,11 @@ class GlossaryTerms:
         return found
 
     def find_in_letters(self, letters: str) -> Iterator[list[int]]:
-        """Yields the word boundaries of each occurrence of a term in unspaced letters, longer terms last."""
+        """Finds the terms in unspaced letters, shortest term first.
+
+        For each occurrence, yields the offsets of its start, of the boundaries between its words, and of its
+        end.
+        """
         for words in sorted(self._listed.values(), key=lambda words: len("".join(words))):
             parts = [tagger_symbols("".join(filter(str.isalnum, word))) for word in words]
             wanted, start = "".join(parts), -1

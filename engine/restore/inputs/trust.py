@@ -1,7 +1,7 @@
-"""Judges how far a text's existing punctuation can be trusted, for each part of the text.
+"""Judges how far a text's existing punctuation can be trusted, passage by passage.
 
-A person's marks are shown to the taggers, which then change hardly any. ASR marks are hidden from them, and
-count only as one more scorer, unless they are as good as a person's.
+Marks that a person wrote are given to the taggers as input, and the taggers then change hardly any. Marks
+from ASR are hidden from the taggers and only add to their scores, unless they are as good as a person's.
 """
 
 from dataclasses import dataclass, replace
@@ -21,33 +21,50 @@ CLOSE_BY = 14
 """If marks are within this many words on both sides, an unmarked gap is taken to be intentional."""
 _STRETCH = 400
 PUNCTUATED = 30
-"""Words on each side: `_STRETCH` for local error rates, and `PUNCTUATED` for a gap to count as punctuated."""
-_PRIOR_MARKS, _PRIOR_SHARE = 40, 0.04
-"""The prior of an error rate, as a count of marks and their rate. It steadies the rate of a short text."""
+"""How many words on each side are searched for marks, to decide whether a gap is in punctuated text."""
+_PRIOR_MARKS = 40
+"""The weight, in marks, of the prior that smooths an error rate. It matters most in a short text."""
+_PRIOR_SHARE = 0.04
+"""The error rate that is assumed before any marks have been counted."""
 _PRIOR_OF_A_STRETCH = 15
-"""The weight, in marks, of the whole text's error rate as the prior of a local rate."""
-_MOST_IN_PROSE, _MOST_IN_CUES, _MOST_IN_A_STRETCH = 0.27, 0.18, 0.45
-"""The highest error rates of a person's marks. The limit is lower in subtitles, which are often automatic."""
-_USUAL_STRAYS, _MOST_FOR_STRAYS = 0.06, 0.16
-"""The share of stray capitals that is normal for a person, and the most that more add to the error rate.
+"""The weight, in marks, with which a local error rate is smoothed towards the whole text's rate."""
+_MOST_IN_PROSE = 0.27
+"""The highest error rate at which a whole text's marks are still taken to be a person's."""
+_MOST_IN_CUES = 0.18
+"""The highest trusted error rate for subtitles. It is lower because subtitles are often automatic."""
+_MOST_IN_A_STRETCH = 0.45
+"""The highest local error rate at which a passage's marks are still trusted."""
+_USUAL_STRAYS = 0.06
+"""The share of mid-sentence capitals that may be wrong in a person's text without counting as errors."""
+_MOST_FOR_STRAYS = 0.16
+"""The most that wrong capitals can add to a text's error rate.
 
 The cap keeps a text with many headings or defined terms from being distrusted for those alone.
 """
-WORDS_PER_COMMA, _WORDS_PER_SIGN, _LOOSE_STYLE = 25, 300, 0.5
-"""With a comma or another sign per this many words, a missing mark counts as only `_LOOSE_STYLE` errors.
+WORDS_PER_COMMA = 25
+"""A text with a comma per this many words probably has a person's punctuation. ASR sets fewer commas."""
+_WORDS_PER_SIGN = 300
+"""A text with a dash, colon or quotation mark per this many words is probably a person's. ASR sets none."""
+_LOOSE_STYLE = 0.5
+"""How much a missing mark counts as an error in a text whose commas or dashes suggest a person."""
+_UNLIKELY_END = 0.2
+"""A period counts as misplaced if the tagger's probability of a sentence end there is below this."""
+_MOST_UNLIKELY = 0.06
+"""The highest share of misplaced periods at which English ASR marks count as reliable.
 
-ASR that loses marks sets few commas, and no dashes, colons or quotation marks.
+Whisper has about 1%, and systems that punctuate by pauses have over 10%.
 """
-_UNLIKELY_END, _MOST_UNLIKELY, _MOST_UNLIKELY_ELSEWHERE = 0.2, 0.06, 0.15
-"""ASR marks are sound if few of their periods are where an end is less likely than `_UNLIKELY_END`.
+_MOST_UNLIKELY_ELSEWHERE = 0.15
+"""The highest share of misplaced periods in reliable ASR marks in other languages.
 
-In English, Whisper has about 1% of those, and systems that go by pauses over 10%. The taggers of other
-languages are weaker, and find up to `_MOST_UNLIKELY_ELSEWHERE` in a person's text.
+Their taggers are weaker, and find this many even in a person's text.
 """
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
-"""Interpolates from the error rate of ASR marks to their weight: the fewer errors, the more they weigh."""
+"""The weight of ASR marks falls linearly between the two `_WEIGHTS` as their error rate
+rises over `_RATES`.
+"""
 _LOST_TO_STRAYS = 0.7
-"""The share of their weight that ASR capitals lose if many are strays."""
+"""The largest share of their weight that ASR capitals lose when many of them are wrong."""
 
 
 @dataclass(frozen=True)
@@ -55,22 +72,22 @@ class Trust:
     """How far the text's own marks and capitals are trusted. The arrays have an entry for each word."""
 
     distrusted: Flags
-    """Whether the word's mark and case are taken to come from ASR, and so are chosen afresh."""
+    """Whether the word's mark and case seem to come from ASR, so that Restore decides them again."""
     weight: Floats
-    """What the ASR's mark adds to that mark's logit. It is 0 in passages that have no marks at all."""
+    """The amount added to the logit of the mark that ASR chose. It is 0 in passages without any marks."""
     capitals: float = 1.0
     """The weight of the ASR's capitals, from 0 to 1."""
     is_bare: bool = False
-    """Whether the text has too few marks for them to be a person's."""
+    """Whether the text has so few marks that it counts as unpunctuated."""
     sound: Flags | bool = False
-    """Whether the word's mark is from ASR, but so good that the words alone give no better one."""
+    """Whether the word's mark comes from ASR, but is so reliable that a text-only tagger can't do better."""
 
     @classmethod
     def full(cls, length: int) -> "Trust":
         return cls(np.zeros(length, np.bool_), np.zeros(length, np.float32))
 
     def trusting_reliable_asr_marks(self) -> "Trust":
-        """Returns a copy in which sound ASR marks are trusted like a person's."""
+        """Returns a copy in which reliable ASR marks are trusted like a person's."""
         unsound = np.logical_not(self.sound)
         return replace(self, distrusted=self.distrusted & unsound, weight=self.weight * unsound)
 
@@ -84,10 +101,11 @@ class Trust:
 def judge_existing_marks(
     evidence: Evidence, open_gaps: Flags, marks: Floats, cases: Floats | None, marks_by: MarksBy
 ) -> Trust:
-    """Judges a text's marks by a tagger's probabilities `marks` and `cases` for the unpunctuated text.
+    """Decides how far to trust a text's marks, by comparing them with a tagger's predictions.
 
-    The error rate is the share of sure marks that are missing, plus the share of periods that are false. For
-    the whole text, stray capitals add to it if there are `cases`.
+    `marks` and `cases` are the tagger's probabilities for the text without its punctuation. The error rate is
+    the share of confidently predicted marks that the text lacks, plus the share of its periods that the
+    tagger confidently rejects. If `cases` is given, wrong capitals add to the whole text's rate.
     """
     given, unmarked = evidence.mark, marks[:, Mark.NONE]
     punctuated = has_marks_on_both_sides(given, PUNCTUATED)
@@ -112,7 +130,10 @@ def judge_existing_marks(
 
 
 def has_marks_on_both_sides(marks: Ints, reach: int) -> Flags:
-    """For each gap, whether a mark is within reach on both sides. One in the gap counts as before it."""
+    """Returns, for the gap after each word, whether there is a mark within `reach` words on both sides.
+
+    A mark in the gap itself counts as being on the left.
+    """
     among: Flags = (count_flags_nearby(marks > 0, -reach, 1) > 0) & (
         count_flags_nearby(marks > 0, 1, reach + 1) > 0
     )
@@ -131,18 +152,17 @@ def _weight_of_missing_marks(marks: Ints, open_gaps: Flags) -> tuple[float, Floa
 
 
 def _stray_capital_error_rate(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
-    """Returns what lone capitals on common words inside a sentence add to the error rate."""
+    """Returns the extra error rate from wrong capitals: common words capitalised alone in mid-sentence."""
     goes_on = open_gaps & ~ENDS[evidence.mark] & (evidence.boundary == Boundary.NONE)
     capitals = goes_on[:-1] & (evidence.case[1:] == Case.TITLE)
-    # A capitalised word next to other capitalised words may be part of a title.
+    # Count only isolated capitals, because several capitalised words in a row may be a title.
     alone = count_flags_nearby(evidence.case != Case.LOWER, -1, 2) == 1
     share, _ = _overall_and_local_shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
     return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
 
 
 def _overall_and_local_shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
-    """Returns the smoothed share of `whole` that is `part`: in the whole text, and locally around each
-    word."""
+    """Returns the smoothed ratio of `part` flags to `whole` flags: overall, and around each word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
     parts, wholes = (count_flags_nearby(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
     local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)
@@ -150,7 +170,7 @@ def _overall_and_local_shares(part: Flags, whole: Flags) -> tuple[float, Floats]
 
 
 def count_flags_nearby(flags: Flags, start: int, stop: int) -> Ints:
-    """For each index i, counts the set flags from i + `start` up to i + `stop`."""
+    """Returns, for each index i, the number of true values from i + `start` up to i + `stop` (exclusive)."""
     before, places = np.concatenate([[0], np.cumsum(flags)]), np.arange(len(flags))
     counts: Ints = before.take(places + stop, mode="clip") - before.take(places + start, mode="clip")
     return counts

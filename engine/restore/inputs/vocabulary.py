@@ -1,4 +1,4 @@
-"""The GRU taggers' word pieces."""
+"""The WordPiece vocabulary of the GRU taggers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,7 +18,7 @@ PIECES_PER_WORD = 4
 
 
 class Vocabulary:
-    """Word pieces. A word is one step for the tagger, however many pieces it has."""
+    """Splits words into WordPiece tokens. The tagger reads all of a word's pieces in a single time step."""
 
     def __init__(self, pieces: Sequence[str], lexicon: Lexicon) -> None:
         self.pieces = pieces
@@ -45,7 +45,7 @@ class Vocabulary:
         return {piece.casefold(): index for piece, index in self._ids.items()}
 
     def split(self, word: str) -> list[int]:
-        """The pieces of a lower-case word."""
+        """Returns the ids of the pieces of a lower-case word."""
         if (whole := self._ids.get(word)) is not None:
             return [whole]
         plain = unaccented(word[:80])
@@ -58,7 +58,11 @@ class Vocabulary:
         return [token.id for part in known for token in self._model.tokenize(part)] or [self._ids["[UNK]"]]
 
     def table(self, spellings: Sequence[str]) -> Ints:
-        """A row for each lower-case word: its first pieces and its last, then how common it is."""
+        """Returns a row for each lower-case word: its pieces' embedding rows, then its frequency class (0 to
+        8).
+
+        A word with more than `PIECES_PER_WORD` pieces loses those just before its last.
+        """
         table = np.zeros((len(spellings), PIECES_PER_WORD + 1), np.int64)
         for row, word in zip(table, spellings, strict=True):
             pieces = self.split(word)

@@ -1,4 +1,4 @@
-"""The signs that a word is misheard, in a text that has no other readings of its own."""
+"""Features for estimating whether a word was misheard, in a text without alternative ASR decodings."""
 
 from statistics import fmean
 
@@ -13,7 +13,9 @@ from engine.transcript.model import TYPED, MarksBy
 
 _NEARBY = 4
 _FEWEST_COMPARED = 200
-"""A shorter text's rate of differences is counted as if it had this many words, since a few tell little."""
+"""The smallest denominator of a text's rate of differences from ASR, so that a short text
+can't inflate it.
+"""
 
 
 def confidences_of(words: WordTable) -> Floats:
@@ -34,7 +36,10 @@ def confidences_of(words: WordTable) -> Floats:
 def confidence_signs(
     words: WordTable, confidences: Floats, heard: AsrComparison | None
 ) -> tuple[Ints, Signs]:
-    """The words that have a confidence and lie in no difference from `heard`, and the signs for each."""
+    """Returns the indices of the words that have an ASR confidence, and the risk model's features for them.
+
+    Fillers, typed words and words that differ from `heard` are left out.
+    """
     is_said = np.array([bool(normalised_forms(form, words.language)) for form in words.forms], np.bool_)
     is_rated = is_said & (confidences < TYPED)
     for difference in heard.differences if heard else ():
@@ -45,7 +50,7 @@ def confidence_signs(
     return indices, {
         "confidence": log_odds(own),
         "confidence nearby": mean_nearby(log_odds(own), _NEARBY),
-        # Recognisers differ in how sure they are of everything.
+        # The mean lets the model allow for recognisers that are more confident overall than others.
         "usual confidence": log_odds(own).mean() if len(own) else 0,
         "confirmed": is_confirmed,
         "confidence of the confirmation": is_confirmed * log_odds(heard.confidence[indices] if heard else 0),
@@ -53,7 +58,7 @@ def confidence_signs(
 
 
 def difference_signs(words: WordTable, confidences: Floats, heard: AsrComparison) -> Signs:
-    """The signs for each of `heard.differences` that it is the text that is wrong."""
+    """Returns the risk model's features for each place where the text differs from the ASR result."""
     differences = heard.differences
     own = np.array([confidences[it.start : it.stop].min(initial=TYPED) for it in differences])
     theirs = np.array([fmean([word.confidence for word in it.heard] or [0.5]) for it in differences])
@@ -62,7 +67,8 @@ def difference_signs(words: WordTable, confidences: Floats, heard: AsrComparison
     is_recognised = words.speech.marks_by is MarksBy.RECOGNISER
     return {
         "text is from a recogniser": is_recognised,
-        # A text of unknown origin is likelier wrong the more it differs, beyond the result's own errors.
+        # If a text of unknown origin differs from the ASR result more than ASR's own errors explain, the text
+        # is more likely to be the wrong one.
         "rate of differences": 0 if is_recognised else np.log(rate / max(1 - heard.usual_confidence, 0.01)),
         "has confidence": own < TYPED,
         "confidence": np.where(own < TYPED, log_odds(own), 0),

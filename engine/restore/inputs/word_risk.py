@@ -1,6 +1,6 @@
-"""The model of the risk that words are wrong or missing: a logistic regression for each kind of place.
+"""Estimates the probability that words are wrong or missing, with one logistic regression per `Place`.
 
-`stet train speech` fits it. What it weighs is in `word_evidence.py` and `other_readings.py`.
+`stet train speech` fits the weights. The features come from `word_evidence.py` and `other_readings.py`.
 """
 
 from collections.abc import Mapping
@@ -19,20 +19,20 @@ RISK_FILE = "word-risk.json"
 INTERCEPT = "intercept"
 
 Signs = Mapping[str, ArrayLike]
-"""The evidence on some places, by name. Each has a number for each place, or one for all."""
+"""The risk model's input features, by name. Each value is an array with a number per place, or one number."""
 
 
 class Place(StrEnum):
     WORD = "word"
-    """A word of Parakeet's own text, which has other readings."""
+    """A word that Parakeet transcribed, for which alternative decodings exist."""
     GAP = "gap"
-    """The place between two such words."""
+    """The gap between two words that Parakeet transcribed."""
     PASSAGE = "passage"
-    """Neighbouring words and gaps that are risky, and share one check."""
+    """A run of neighbouring risky words and gaps, which get one check together."""
     DIFFERENCE = "difference"
-    """Where a text from elsewhere differs from an ASR result."""
+    """A place where an imported or typed text differs from an ASR result."""
     CONFIDENCE = "confidence"
-    """Any other word that has a confidence from the recogniser that wrote it."""
+    """A word for which the only evidence is a recogniser's confidence."""
 
 
 class RiskModel(msgspec.Struct, frozen=True):
@@ -59,7 +59,7 @@ def log_odds(probabilities: ArrayLike) -> Floats:
 
 
 def mean_nearby(values: ArrayLike, reach: int) -> Floats:
-    """For each value, the mean of those within `reach` of it."""
+    """Returns the moving average of `values`, over `reach` neighbours on each side."""
     window, given = np.ones(2 * reach + 1), np.asarray(values, np.float32)
     if not len(given):
         return given

@@ -17,15 +17,15 @@ from engine.text.words import Case, WordKind, case_of, has_lower_case, key_of, k
 
 _SPACE = read_gap(" ")
 COMMON = 48
-"""The Zipf frequency, times ten, from which a word is not taken for an acronym, even in capitals."""
+"""The frequency (Zipf value times ten) from which a word in ALL CAPS is not taken for an acronym."""
 _MOST_STRESSED = 4
-"""Up to this many words in capitals, in a text that is mostly not, are taken for a writer's emphasis."""
+"""In mostly lower-case text, up to this many ALL CAPS words in a row are taken as emphasis."""
 
 
 class WordTable:
-    """Each list and array has an entry for each word.
+    """The words of a text, as parallel lists and arrays that have one entry per word.
 
-    Loops read an array with `item`, since one of NumPy's own numbers is slow to compare with an enum.
+    Loops should read the arrays with `.item()`, because comparing a NumPy scalar with an enum is slow.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class WordTable:
         language: Language,
         joined: Sequence[int],
     ) -> None:
-        """No mark may follow a word that ends at one of the offsets `joined`."""
+        """`spans` are the words' offsets. `joined` lists word ends at which no mark may be added."""
         self.speech, self.lexicon, self.language = speech, lexicon, language
         self.starts = [start for start, _ in spans]
         self.ends = [end for _, end in spans]
@@ -49,18 +49,20 @@ class WordTable:
             self.turns
         ]
         self.previous, self.following = _same_speaker_neighbours(speakers)
-        """The index of the same speaker's previous and next word, or -1."""
+        """`previous` and `following` hold the index of the same speaker's previous and next word, or -1."""
 
         turn_ends = np.array([turn.end for turn in speech.turns], np.int64)[self.turns]
         gap_ends = np.where(self.ends_turn, turn_ends, np.roll(starts, -1)).tolist()
         self.between = [speech.text[start:end] for start, end in zip(self.ends, gap_ends, strict=True)]
-        """The text up to the next word, or to the end of the turn."""
+        """The text between the word and the next word, or the end of the turn."""
         self.gaps: list[Gap] = [_SPACE] * len(spans)
         marks, boundary = np.zeros((2, len(spans)), np.int64)
         self.open: Flags = np.ones(len(spans), np.bool_)
-        """Whether the mark after the word is the engine's to decide."""
+        """Whether the engine may add or change the mark after the word."""
         self.in_spaced_form: Flags = np.zeros(len(spans), np.bool_)
-        """Whether the word is half of a short form such as "p. ex.", whose dots end no sentence."""
+        """Whether the word is half of an abbreviation such as the French "p. ex.", whose dots end no
+        sentence.
+        """
         for index, between in enumerate(self.between):
             if between == ". " and not self.ends_turn[index] and self.between[index + 1].startswith("."):
                 self.in_spaced_form[index : index + 2] |= language.is_spaced_abbreviation(
@@ -83,7 +85,7 @@ class WordTable:
         read = (language.short_for.get(word, word) for word in map(spelling_of, numbers))
         spelling = np.array([spellings.setdefault(word, len(spellings)) for word in read], np.int64)[form]
         self.spellings = list(spellings)
-        """Each different word once, in the order of `evidence.spelling`."""
+        """The text's distinct spellings. `evidence.spelling` holds each word's index in this list."""
         self._tables: dict[Vocabulary, Ints] = {}
         self.kinds: Ints = np.array([kind_of(word, language.script) for word in numbers], np.int64)[form]
         self.open &= self.kinds != WordKind.FOREIGN
@@ -91,7 +93,7 @@ class WordTable:
         self.in_murmur: Flags = np.zeros(len(spans), np.bool_)
         """Whether the word is a murmur such as "mhm", or half of one such as "uh huh"."""
         self.murmur_goes_on: Flags = np.zeros(len(spans), np.bool_)
-        """Whether the word is the first half of a murmur of two words."""
+        """Whether the word is the first half of a two-word murmur such as "uh huh"."""
         for murmur in self._find_murmurs():
             self.in_murmur[murmur.start : murmur.stop] = True
             self.murmur_goes_on[murmur.start : murmur.stop - 1] = True
@@ -99,38 +101,43 @@ class WordTable:
         case = np.array([case_of(word) for word in numbers], np.int64)[form]
         small = np.array([has_lower_case(word) for word in numbers], np.bool_)[form]
         self.shouted: Flags = self._flag_all_caps_passages(case, small & (self.kinds == WordKind.WORD))
-        """Whether the word's capitals are only those of a passage in ALL CAPS."""
+        """Whether the word is in an ALL CAPS passage, so that its capitals carry no information."""
         pause, drawl = pauses_and_drawls(speech, starts, np.array(self.ends, np.int64), self.following)
         case[self.shouted] = Case.LOWER
         self.evidence = Evidence(spelling, marks, case, boundary, pause, drawl, speech.opens)
         self.trust = Trust.full(len(spans))
-        """How far the marks and case of `evidence` are trusted. The engine sets this once it has judged
-        them."""
+        """How far the text's own marks and capitals are trusted. The engine sets this after judging them."""
 
     def __len__(self) -> int:
         return len(self.forms)
 
     @cached_property
     def among_marks(self) -> Flags:
-        """Whether the text has marks of its own close by, on both sides of the gap after the word."""
+        """Whether the gap after each word has existing marks close by on both sides."""
         return has_marks_on_both_sides(self.evidence.mark, CLOSE_BY)
 
     @cached_property
     def ends_murmur_only_turn(self) -> Flags:
-        """Whether the word ends a murmur that is all of its turn."""
+        """Whether each word is the end of a turn that consists only of a murmur such as "mhm"."""
         opens_turn = np.roll(self.ends_turn, 1)
         alone: Flags = self.ends_turn & self.in_murmur
         return alone & (opens_turn | np.roll(opens_turn & self.murmur_goes_on, 1))
 
     def pieces(self, vocabulary: Vocabulary) -> Ints:
-        """The vocabulary's table of `spellings`. It is made once, however many scorers ask."""
+        """Returns `vocabulary.table` for the text's spellings.
+
+        It is cached, since several scorers need it.
+        """
         if vocabulary not in self._tables:
             self._tables[vocabulary] = vocabulary.table(self.spellings)
         return self._tables[vocabulary]
 
     def _find_murmurs(self) -> Iterator[range]:
-        """Yields the murmurs. ASR may write one as "Mm. Hmm.", but "uh, uh" is two fillers. None spans
-        lines."""
+        """Yields the word index range of each murmur, such as "mhm" or "uh huh".
+
+        ASR may write one murmur as "Mm. Hmm.", but "uh, uh" is two fillers. A murmur never spans a line
+        break.
+        """
         lower, start = [form.lower() for form in self.forms], 0
         for index, between in enumerate(self.between):
             if not self.ends_turn[index] and (
@@ -142,8 +149,10 @@ class WordTable:
             start = index + 1
 
     def _flag_all_caps_passages(self, case: Ints, small: Flags) -> Flags:
-        """Flags all-caps passages: runs of capitals with three common words, or with one if they fill a
-        turn."""
+        """Flags the words of ALL CAPS passages.
+
+        A run of capitals counts if it has three common words, or one common word and fills its turn.
+        """
         loud = (case == Case.UPPER) & (self.kinds == WordKind.WORD)
         one_letter = (case == Case.TITLE) & ~small & np.roll(loud, 1)
         runs = np.cumsum(small)
@@ -173,12 +182,15 @@ def cue_starts(speech: Speech) -> list[int]:
 
 
 def pauses_and_drawls(speech: Speech, starts: Ints, ends: Ints, following: Ints) -> tuple[Floats, Floats]:
-    """Returns each word's pause and drawl in seconds, or NaN. `following` is the speaker's next word, or
-    -1."""
+    """Returns the pause after each word, and how much longer than usual each word took, in seconds.
+
+    Unknown values are NaN. `following` holds the index of the same speaker's next word, or -1.
+    """
     began, ended = _word_times(speech, starts, ends)
     drawl = ended - began - usual_duration(ends - starts)
     pause = _pauses_after_words(began, ended, following)
-    # Most files let each cue last until the next, so a zero gap between cues is not used as a pause.
+    # Without word times, use the gap between subtitle cues as the pause. Ignore a zero gap, because most
+    # files let each cue last until the next.
     between_cues = _pauses_after_words(*_cue_times(speech, starts), following)
     pause = np.where(np.isnan(pause) & (between_cues > SHORTEST_PAUSE), between_cues, pause)
     return pause.astype(np.float32), drawl.astype(np.float32)
