@@ -1,4 +1,4 @@
-"""Naming the outputs when many inputs go to one folder."""
+"""Chooses the output file names when many inputs are converted into one folder."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -17,17 +17,17 @@ from engine.storage.atomic import fit_file_name, save_error
 @dataclass(frozen=True)
 class ConversionJob:
     inputs: tuple[Path, ...]
-    """One file, or the files of one meeting."""
+    """The input file or, for an AMI or ICSI meeting, the files of all its speakers."""
     output: Path
 
 
 def plan_jobs(
     inputs: Sequence[Path], folder: Path, extension: str, rename: Callable[[str], str] = str
 ) -> list[ConversionJob]:
-    """A job for each input or meeting, named `STEM.EXT`. A later one of the same stem is `STEM-2.EXT`."""
+    """Returns a job for each input, with the output `STEM.EXT`. Repeated stems get `STEM-2.EXT` and so on."""
     extension = known_extension(extension)
     groups = [tuple(group) for group in group_meetings(inputs)]
-    # A stem that is too long for a file's name is cut, with room for a number.
+    # Shorten any stem that is too long for a file name, leaving room for a suffix such as "-2".
     ending = f"-{len(groups)}{extension}"
     stems = [fit_file_name(rename(stem_of_inputs(group)), ending).removesuffix(ending) for group in groups]
     reserved = set(map(_case_insensitive_stem, stems))
@@ -45,14 +45,13 @@ def plan_jobs(
 
 
 def export_options_for(project: Project, inputs: Sequence[Path], options: ExportOptions) -> ExportOptions:
-    """Returns `options` limited to the project's enabled features, with the inputs' name as fallback
-    title."""
+    """Returns `options` limited to the project's enabled features, with the inputs' stem as `name`."""
     name = stem_of_inputs(inputs) if inputs else None
     return replace(options, features=options.features & project.features, name=name)
 
 
 def stem_of_inputs(inputs: Sequence[Path]) -> str:
-    """A file's stem, or the name of the meeting that several files make up."""
+    """Returns a single file's stem, or the meeting name shared by the files of an AMI or ICSI meeting."""
     return inputs[0].name.partition(".")[0] if len(inputs) > 1 else inputs[0].stem
 
 
@@ -66,5 +65,5 @@ def make_folder(folder: Path) -> None:
 
 
 def _case_insensitive_stem(stem: str) -> str:
-    """The stem as Windows and macOS compare it, ignoring case and how accents are composed."""
+    """Normalises a stem's case and Unicode form, so that names equal on Windows or macOS compare equal."""
     return unicodedata.normalize("NFC", stem).casefold()

@@ -1,4 +1,4 @@
-"""Reading a corpora folder: files of JSON lines, one document a line."""
+"""Reads training and test corpora: xz-compressed JSON Lines files with one document on each line."""
 
 import json
 import lzma
@@ -11,16 +11,18 @@ from msgspec import convert
 from engine.errors import StetError
 
 FILLER = "hesit"
+"""The label of a hesitation such as "um", as the AMI corpus names it."""
 ABANDONED = "reparandum"
-"""Labels of words, as the AMI corpus names them."""
+"""The label of a word that the speaker broke off or corrected, as the AMI corpus names it."""
 CRUTCH = "crutch"
+"""The label of a filler phrase such as "you know"."""
 UNSURE = "unsure"
 """The label of a word for which the corpus does not show whether it should be removed."""
 
 
 @dataclass(frozen=True)
 class CorpusTurn:
-    """One turn of a corpus. The lists have an entry for each token of `text`."""
+    """One turn of a corpus document. `times` and `labels` have an entry for each token of `text`."""
 
     text: str
     speaker: str | None = None
@@ -28,11 +30,15 @@ class CorpusTurn:
     labels: list[list[str]] | None = None
     fluent: str | None = None
     recognised: str | None = None
-    """The same words, with the punctuation and case that an ASR system gave them."""
+    """The same words as `text`, with the punctuation and case that a speech recogniser gave them."""
 
 
 def read_documents(path: Path, field: str = "turns") -> Iterator[list[CorpusTurn]]:
-    """Yields each document's turns from its JSON key `field`. Corpora of edited pairs also have "clean"."""
+    """Yields each document's turns.
+
+    `field` is the JSON key to read. Corpora that pair speech with an edited version have the latter in
+    "clean".
+    """
     return (turns for _, turns in read_named_documents(path, field))
 
 

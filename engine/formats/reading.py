@@ -46,7 +46,7 @@ def open_bytes(data: bytes, name: Path | str, read_as: ReadAs = AS_FOUND) -> Pro
 
 
 def read_files(paths: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Reading:
-    """Reads a transcript that is not a saved project, with the reader's remarks on how it was understood."""
+    """Reads a file that is not a saved project. The result also reports the format and any warnings."""
     paths = _require_one_transcript(paths)
     channels = []
     for path in paths:
@@ -67,7 +67,7 @@ def read_pasted(text: str, read_as: ReadAs = AS_FOUND) -> Reading:
 
 
 def read_together(paths: Sequence[Path], warn: Callable[[str], None] | None = None) -> Transcript:
-    """The transcript that `open_files` finds. `warn` is told what was left out or may be misread."""
+    """Returns the transcript in `paths`. `warn` is called if anything was left out or may be misread."""
     project = open_files(paths)
     if warn and project.notice:
         warn(f"{paths[0]}: {project.notice}")
@@ -79,9 +79,9 @@ def read(path: Path) -> Transcript:
 
 
 def group_meetings(paths: Sequence[Path]) -> list[list[Path]]:
-    """Groups the paths, putting the files of one AMI or ICSI meeting together and any other alone.
+    """Puts the files of each AMI or ICSI meeting in one group, and every other file in a group of its own.
 
-    It never raises: a file that can't be opened stands alone, for `open_files` to report.
+    It never raises. An unreadable file gets its own group, and `open_files` reports the error later.
     """
     groups: dict[tuple[Path, str] | int, list[Path]] = {}
     for index, path in enumerate(dict.fromkeys(paths)):
@@ -91,7 +91,7 @@ def group_meetings(paths: Sequence[Path]) -> list[list[Path]]:
 
 
 def meeting_name(path: Path) -> str | None:
-    """The meeting ("ES2003a") that an AMI or ICSI file belongs to; None for any other file."""
+    """Returns the id, such as "ES2003a", of an AMI or ICSI file's meeting, or None for any other file."""
     return nite.meeting_name_in(peek_first_bytes(path))
 
 
@@ -104,7 +104,7 @@ def _require_one_transcript(paths: Sequence[Path]) -> list[Path]:
 
 
 def _check_reading(reading: Reading, read_as: ReadAs) -> Reading:
-    """Raises if `read_as` doesn't fit the file. Unless prose was asked for, adds signs of misreading."""
+    """Raises if the file has no speech or doesn't fit `read_as`. Otherwise adds any misreading warnings."""
     if read_as.prose and not reading.is_text:
         raise UnreadableError(f"it is {reading.kind}, which can't be read as prose")
     if read_as.columns and not any(column.role is Role.SPEECH for column in reading.columns):
@@ -131,7 +131,7 @@ def _new_project(reading: Reading) -> Project:
 
 @contextmanager
 def _reading_file(name: Path | str) -> Iterator[None]:
-    """Adds the file's name to errors, and pauses garbage collection, which slows down reading large files."""
+    """Prefixes errors with the file's name, and pauses garbage collection to speed up large files."""
     collecting = gc.isenabled()
     gc.disable()
     try:

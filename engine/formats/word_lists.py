@@ -14,7 +14,7 @@ _SIGN = re.compile(r"=>|=|->|→|\t")
 """Matches the separator: =, an arrow, or the tab between two columns pasted from a spreadsheet."""
 
 Replacement = tuple[str, str]
-"""What is said, and what is to be written for it."""
+"""The spoken phrase and the text that replaces it, such as ("gonna", "going to")."""
 
 
 def _parse_glossary_lines(lines: Sequence[Line]) -> Iterator[tuple[int, str | InvalidLine]]:

@@ -15,7 +15,7 @@ from engine.transcript.model import Transcript
 from engine.transcript.view import is_emptied
 
 Writer = Callable[[Transcript, ExportOptions], bytes]
-"""A function that returns a file's content. The transcript that it gets already has its final title."""
+"""A function that returns an export's bytes. The transcript passed to it already has its final title."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Format:
     binary: bool = False
     needs_times: bool = False
     heads_turns: bool = True
-    """Whether it follows the options for times and turn numbers."""
+    """Whether the format honours the export options for timestamps and turn numbers."""
     has_quotes: bool = False
     has_headings: bool = False
 
 
 def _lazy_writer(module: str) -> Writer:
-    """Wraps a writer so that it is imported on first use, since its library would slow down start-up."""
+    """Returns a writer that imports `module` on first use, because importing it would slow down start-up."""
 
     def write(transcript: Transcript, options: ExportOptions) -> bytes:
         writer: Writer = import_module(f"engine.formats.writers.{module}").write
@@ -54,7 +54,7 @@ FORMATS = {
 
 
 def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DEFAULT_OPTIONS) -> bytes:
-    """The content of a file in one of `FORMATS`. Text is UTF-8."""
+    """Returns the transcript exported in the format of `extension`. Text formats are encoded as UTF-8."""
     chosen = FORMATS.get(known_extension(extension))
     if chosen is None:
         raise StetError("a project can only be written to a file")
@@ -74,7 +74,7 @@ def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
 
 
 def known_extension(extension: str, named: object = None) -> str:
-    """Normalises `docx` or `.DOCX` to `.docx`. An unsupported one raises an error that mentions `named`."""
+    """Normalises `docx` or `.DOCX` to `.docx`. If unsupported, raises an error that starts with `named`."""
     known = [*FORMATS, PROJECT_EXTENSION]
     dotted = "." + extension.lower().removeprefix(".")
     if dotted not in known:
@@ -83,17 +83,17 @@ def known_extension(extension: str, named: object = None) -> str:
 
 
 def check_quotes(extension: str, options: ExportOptions) -> None:
-    """Raise if a table of quotes is wanted in a format that would hold the whole transcript instead."""
+    """Raises if the options ask for a table of quotes and the format can't write one."""
     kind = FORMATS.get(extension.lower())
     if options.quotes and not (kind and kind.has_quotes):
         raise StetError("a table of quotes is written as .docx or .xlsx")
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Raise now, before any slow work, if `path` can't be written or is one of `inputs`."""
+    """Raises if `path` can't be written or is one of `inputs`. Call it before any slow work."""
     known_extension(path.suffix, path)
     refuse_to_overwrite_input(path, inputs)
-    # os.path answers False where pathlib would raise, as for a name that is too long.
+    # os.path.isdir returns False where Path.is_dir would raise, such as for a name that is too long.
     if os.path.isdir(path):  # noqa: PTH112
         raise StetError(f"{path}: can't be saved: it is a folder")
     if not os.path.isdir(path.parent):  # noqa: PTH112
@@ -103,7 +103,10 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _without_emptied_turns(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
-    """Drops turns whose words are all removed, unless the format shows their removals or notes."""
+    """Drops the turns whose words have all been removed.
+
+    Such a turn is kept if the format still shows something of it: a heading, a comment or a tracked deletion.
+    """
     if extension == ".json":
         return transcript
     is_word = extension == ".docx"

@@ -1,1 +1,1 @@
-"""What Stet keeps on disk for the user: atomic files, typed settings and lists."""
+"""Reading and writing the user's files: atomic saves, text decoding, settings and word lists."""

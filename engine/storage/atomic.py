@@ -1,4 +1,4 @@
-"""Saving a file so that it is either wholly the old one or wholly the new one."""
+"""Saves files atomically, so that a crash leaves either the old content or the new, never a mixture."""
 
 import errno
 import hashlib
@@ -29,7 +29,7 @@ _ERRNO_MESSAGES = {
 _LONGEST_NAME = 255
 """The longest file name on the usual file systems, in bytes."""
 _RETRY_DELAYS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
-"""Seconds before each new try at a file that another program has open."""
+"""The seconds to wait before each retry when another program has a file open."""
 _DRAFT_PATTERN = ".stet-????????????.tmp"
 _STALE_AFTER = 3600
 """The age in seconds at which a temporary file is assumed to be left from a killed save."""
@@ -49,10 +49,11 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
     """
     target = Path(os.path.realpath(path))
     folder = drafts or target.parent
-    # The draft's name leaves out the target's, which may already be at the length limit.
+    # The temporary name doesn't include the target's name, which may already be at the length limit.
     draft = folder / f".stet-{secrets.token_hex(6)}.tmp"
     try:
-        # Renaming needs only the folder to be writable, and would replace a file that its owner has locked.
+        # Refuse a read-only file explicitly, because a rename would replace it whenever the folder is
+        # writable.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "read-only")
         if drafts:
@@ -61,7 +62,7 @@ def atomic_save(path: Path, *, drafts: Path | None = None) -> Iterator[BinaryIO]
             _cleaned_folders.add(folder)
             remove_drafts(folder)
         with draft.open("xb") as file:
-            # Some disks, such as memory sticks, have no permissions to set.
+            # Ignore failure: some file systems, such as those of USB sticks, don't support permissions.
             with suppress(OSError):
                 shutil.copymode(target, draft)
             yield file
@@ -81,13 +82,16 @@ def _replace_target_with_draft(draft: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV or draft.parent == target.parent:
             raise
-        # No rename crosses volumes, so the finished bytes need a second draft beside the target.
+        # A rename can't cross volumes, so copy the bytes to a second temporary file beside the target.
         with draft.open("rb") as finished, atomic_save(target) as file:
             shutil.copyfileobj(finished, file)
 
 
 def retry_while_locked(action: Callable[[], _Result]) -> _Result:
-    """Retries after a PermissionError: on Windows, scanners and sync programs lock files briefly."""
+    """Calls `action`, retrying on PermissionError.
+
+    On Windows, antivirus and sync tools lock files briefly.
+    """
     for pause in _RETRY_DELAYS:
         with suppress(PermissionError):
             return action()
@@ -96,7 +100,7 @@ def retry_while_locked(action: Callable[[], _Result]) -> _Result:
 
 
 def remove_drafts(folder: Path, *, older_than: float = _STALE_AFTER) -> None:
-    """Delete the drafts that killed saves have left in `folder`. The age is in seconds."""
+    """Deletes the temporary files of interrupted saves in `folder`, if older than `older_than` seconds."""
     with suppress(OSError):
         for draft in folder.glob(_DRAFT_PATTERN):
             with suppress(OSError):
@@ -155,7 +159,7 @@ def refuse_to_overwrite_input(output: Path, inputs: Iterable[Path]) -> None:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    """Whether both name one existing file, through links of either kind or another spelling."""
+    """Whether both paths refer to the same existing file, including through symbolic or hard links."""
     try:
         return first.samefile(second)
     except OSError:

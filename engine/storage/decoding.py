@@ -10,7 +10,7 @@ SIZE_LIMIT = 256 * 2**20
 """The largest file that Stet reads, in bytes."""
 
 TERMINAL_CODE = r"\x1b\[[\d;?]{0,40}[A-Za-z]"
-"""A pattern for the codes with which a terminal sets a colour or clears a line."""
+"""A pattern for ANSI escape codes, with which terminal programs set a colour or clear a line."""
 
 _OTHER_KINDS = (
     (rb"%PDF-", "it is a PDF; copy its text, or save it as .docx or plain text"),
@@ -28,8 +28,11 @@ _OTHER_KINDS = (
     ),
 )
 LIST_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-"""The encodings tried for lists, which are too short to tell code pages apart: "Hélène" or "Hélčne"."""
-# With more candidate encodings than these, short English text is decoded with the wrong accents.
+"""The encodings tried for the user's word lists.
+
+A list is too short to tell code pages apart, so with more candidates "Hélène" could be read as "Hélčne".
+"""
+# The encodings tried for transcripts. With more candidates, short English text gets the wrong accents.
 _ENCODINGS = (*LIST_ENCODINGS, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030")
 
 
@@ -48,7 +51,8 @@ def read_file_bytes(path: Path) -> bytes:
         chunks: list[bytes] = []
         with path.open("rb") as file:
             while chunk := file.read(2**20):
-                check_size(len(chunks) * 2**20 + len(chunk))  # A pipe or a device states no size.
+                # Check again while reading, because a pipe or a device reports no size.
+                check_size(len(chunks) * 2**20 + len(chunk))
                 chunks.append(chunk)
     except FileNotFoundError:
         raise UnreadableError("there is no such file") from None
@@ -59,7 +63,7 @@ def read_file_bytes(path: Path) -> bytes:
 
 
 def peek_first_bytes(path: Path) -> bytes:
-    """A file's first bytes. Empty if it can't be read, or is a pipe, which can be read only once."""
+    """Returns a file's first 4 KB, or b"" if it is unreadable or is a pipe, which can be read only once."""
     with suppress(OSError, ValueError):
         if path.is_file():
             with path.open("rb") as file:
@@ -73,7 +77,7 @@ def decode_text(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
     for signature, cause in _OTHER_KINDS:
         if re.match(signature, data, re.DOTALL):
             raise UnreadableError(cause)
-    # chardet would take the control characters of CHAT's time marks and a terminal's codes for binary data.
+    # Blank out CHAT's time markers and ANSI escape codes, or chardet would take the file for binary data.
     sample = data.replace(b"\x15", b" ") if data.lstrip().startswith((b"@", b"*")) else data
     sample = re.sub(TERMINAL_CODE.encode(), b" ", sample)
     found = detect(sample, max_bytes=SIZE_LIMIT, include_encodings=encodings, no_match_encoding="utf-8")
@@ -88,6 +92,6 @@ def decode_text(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
 
 
 def split_lines(text: str) -> list[str]:
-    """Splits at any kind of line ending, and drops byte order marks, which joined files have mid-text."""
+    """Splits text at any kind of line ending. Byte order marks, as left by joining files, are removed."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     return [line.lstrip("\ufeff") for line in text.split("\n")]

@@ -24,7 +24,7 @@ SIZE_LIMIT = 4_000_000
 """The largest list file, in bytes."""
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-"""Matches terminal colour codes, control characters, soft hyphens and zero-width marks but joiners."""
+"""Matches ANSI colour codes, control characters, soft hyphens and zero-width characters except joiners."""
 
 _Entry = TypeVar("_Entry")
 _write_lock = threading.RLock()
@@ -34,7 +34,8 @@ Line = tuple[int, str]
 """A line's number, counted from 1, and its text."""
 
 _CONFLICT_ENDINGS = (
-    # Dropbox, Nextcloud, Syncthing, ownCloud and Google Drive say "conflict", in the user's language.
+    # Patterns for the suffix that each sync service adds to the name of a conflicted copy. Dropbox,
+    # Nextcloud, Syncthing, ownCloud and Google Drive add the word "conflict", in the user's language.
     r"[ ._\[-].*(?i:[ck]onfli[ck]?t).*",
     r" \(.*\d{4}-\d\d-\d\d.*\)",  # Dropbox and Nextcloud also give the date.
     r"(?: |_conf)?\(\d{1,2}\)",  # Google Drive
@@ -62,12 +63,12 @@ class ListKind(Generic[_Entry]):
     key: Callable[[_Entry], str]
     """Identifies an entry: entries with the same key are duplicates or conflict."""
     clash: Callable[[_Entry, _Entry], InvalidLine | None] = lambda first, second: None
-    """Returns a `InvalidLine` if two entries with the same key contradict each other."""
+    """Returns an `InvalidLine` if two entries with the same key contradict each other."""
     is_overridable: Callable[[_Entry], bool] = lambda entry: False
     """Whether a conflicting entry in a sync service's copy of the file should override this entry."""
     most_lines: int = 100_000
     comment: str = r"#(\s|$)"
-    """The pattern that begins a comment."""
+    """A regular expression that matches the start of a comment line."""
     warning: str = ""
     """Text that is appended to the file's heading line."""
 
@@ -112,7 +113,7 @@ class ListKind(Generic[_Entry]):
     def merged(self, base: str, mine: str, theirs: str) -> str:
         """A three-way merge: returns `mine` with the additions and deletions from `base` to `theirs`.
 
-        Entries are compared, not lines, since the other side may have reformatted the list. If both sides
+        Entries are compared instead of lines, because `theirs` may have been reformatted. If both sides
         changed an entry, both lines are kept, and `parse` reports the conflict.
         """
         if theirs == base or mine == base:
@@ -155,7 +156,7 @@ class ListKind(Generic[_Entry]):
         }
 
     def is_comment(self, line: str) -> bool:
-        # A spreadsheet puts Stet's heading in quotation marks, and may begin the file with "sep=;".
+        # A list saved from a spreadsheet may have its heading line in quotation marks, and a "sep=;" line.
         return bool(re.match(rf'\s*(?:{self.comment})|"# Stet |sep=.$', line))
 
 
@@ -173,13 +174,16 @@ class ListFile(Generic[_Entry]):
     kind: ListKind[_Entry]
     path: Path
     named_by_user: bool = False
-    """True for a path from the command line. It must exist, and similar names beside it may be other
-    lists."""
+    """Whether the path came from the command line.
+
+    If so, the file must exist, and only the known suffixes of sync services mark a neighbour as a conflicted
+    copy.
+    """
 
     def read(self, *, must_exist: bool = False) -> ListContents[_Entry]:
-        """The entries, with those of any conflicted copy that a sync service has left beside the file.
+        """Returns the file's entries, plus those of any conflicted copy that a sync service left beside it.
 
-        Callers must show the result's notices: in the window as a notice, in the terminal as a warning.
+        Callers must show the result's `notices` to the user.
         """
         kind = self.kind
         found = {
@@ -216,13 +220,13 @@ class ListFile(Generic[_Entry]):
             return if_missing
         text = self._read_text(self.path, must_exist=True)
         with errors_prefixed_with(self.path):
-            self.kind.edited(text)  # Raises if the list is too new or too long, which editing can't fix.
+            self.kind.edited(text)  # Called only to raise if the list is too new or too long.
         return _remove_and_append_lines(
             re.sub(rf'\A"?# Stet {self.kind.name}, version \d.*', "", _remove_and_append_lines(text))
         )
 
     def save(self, text: str, base: str) -> None:
-        """Store `text`, which was edited from `base`, merged with what anyone else has saved since then."""
+        """Saves `text`, which was edited from `base`, merging in what anyone else has saved since then."""
         with _write_lock:
             # A missing file is treated as unchanged, not as if someone had deleted every entry.
             theirs = self.text(if_missing=base)
@@ -234,13 +238,13 @@ class ListFile(Generic[_Entry]):
             save_text(self.path, text)
 
     def change(self, add: Sequence[_Entry] = (), remove: Iterable[_Entry] = ()) -> None:
-        """Add entries, in the place of any with the same key, and remove others by their keys."""
+        """Adds and removes entries, and saves the file. An added entry replaces any with the same key."""
         with _write_lock:
             base = self.text()
             self.save(self.kind.edited(base, add, remove), base)
 
     def merge_copies(self) -> None:
-        """Merges the conflicted copies into the file and deletes them. `read` gives the same entries after.
+        """Merges the conflicted copies into the file and deletes them. The result of `read` is unchanged.
 
         The copies' comments are kept, and an entry that lost a conflict is kept as a comment.
         """

@@ -35,10 +35,13 @@ class Setting(Generic[_Value]):
     default: _Value
     """The default value, which also sets the type: bool, int, float, str, list, dict or a string enum."""
     choices: Collection[_Value] | None = None
-    """If given, the only values that it may have. An enum needs none."""
+    """The allowed values, if they are restricted. An enum setting doesn't need this."""
 
     def parse(self, stored: object) -> _Value:
-        """Raises ValueError for a value that this setting can't have."""
+        """Validates a stored value and returns it as the setting's type.
+
+        Raises ValueError if it is invalid.
+        """
         kind: type[Any] = type(self.default)
         if issubclass(kind, Enum) or (kind is float and type(stored) is int):
             stored = kind(stored)
@@ -64,12 +67,14 @@ class SettingsFile:
         must_exist: bool = False,
         declared: Iterable[Setting[Any]] = (),
     ) -> None:
-        """Without `strict`, bad values give their defaults, and `fault` holds any error from reading. A
+        """Reads the settings file at `path`.
+
+        By default, an invalid value gives the setting's default, and a read error is stored in `fault`. A
         damaged file is renamed to end in `.damaged` at the next write.
 
-        With `strict`, the file raises StetError and is never overwritten if it is unreadable, damaged or too
-        new, holds a bad value, or is missing although it `must_exist` or was read before. The `declared`
-        settings are validated at every read, and others when they are asked for.
+        With `strict`, StetError is raised and the file is never overwritten if it is unreadable, damaged or
+        too new, or holds an invalid value. A missing file raises too if `must_exist` is set or it was read
+        before. The `declared` settings are validated at every read, and the others when they are accessed.
         """
         self.path, self._strict, self._declared = path, strict, tuple(declared)
         self._must_exist = must_exist
@@ -88,16 +93,15 @@ class SettingsFile:
         self.update({setting: value})
 
     def update(self, values: Mapping[Setting[Any], object]) -> None:
-        """Store all of these at once, beside whatever another window has stored meanwhile.
+        """Saves several settings at once, keeping any changes that another window has saved meanwhile.
 
-        If that fails it raises StetError, and nothing has changed, on disk or in memory. With no values, it
-        makes the file if there is none.
+        On failure it raises StetError, and nothing changes on disk or in memory. Calling it with no values
+        creates the file if it is missing.
         """
         self._write_changes({setting.key: setting.parse(value) for setting, value in values.items()})
 
     def reload(self) -> None:
-        """Rereads the file to pick up others' changes. Call it before a step that depends on a strict
-        file."""
+        """Rereads the file, to pick up changes made by other windows or programs."""
         try:
             self._values, self.fault = self._read_stored_values(), None
         except StetError as error:

@@ -36,39 +36,42 @@ SIZE_LIMIT = 500_000_000
 Fingerprint = NewType("Fingerprint", str)
 """The SHA-256 of a file when Stet last read or wrote it."""
 ABSENT = Fingerprint("")
-"""The expected fingerprint of a new project: saving fails if a file has appeared in its place."""
+"""The fingerprint to expect when saving a new project, so that the save fails if the file exists."""
 
 _SIGNATURE = re.compile(rb'[{,]\s*"stet_project"\s*:')
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 
 
 class ChangedOnDisk(StetError):
-    """Saving would overwrite what another program wrote. Save with no `expected` to do so all the same."""
+    """Another program has changed the file.
+
+    To overwrite it anyway, call `save_project` without `expected`.
+    """
 
 
 @dataclass(frozen=True)
 class Project:
     transcript: Transcript
     source: Transcript
-    """The transcript as it was opened."""
+    """The transcript as first imported, before any editing."""
     audio: Path | None = None
-    """The recording. The file holds its path from the project's folder, so the two can move together."""
+    """The recording. Its path is stored relative to the project file, so that the two can move together."""
     features: Set[Feature] = DEFAULT_FEATURES
-    """The switches that are on."""
+    """The features that the user has switched on."""
     notice: str | None = field(default=None, compare=False)
-    """What was left out when it was read from its file, to be said after that file's name."""
+    """A warning from opening the file, such as what was left out. It is shown after the file's name."""
     voices: SpeakerEmbeddings | None = None
-    """Speaker embeddings are personal data, so they are kept outside the transcript, and never exported."""
+    """The speakers' voice embeddings. They are personal data, and so are never exported."""
     asr_result: AsrResult | None = None
-    """It has every real name that was said, so it is never exported either."""
+    """The speech recogniser's raw result. It contains real names, and so is never exported."""
     is_restored: bool = False
-    """Restore has run over all of it, or the user has called it done."""
+    """Whether Restore has run over the whole transcript, or the user has marked it as done."""
     is_unread: bool = False
-    """Stet restored it unattended, and nobody has saved it since."""
+    """Whether Stet restored the project unattended, and no person has saved it since."""
 
     @classmethod
     def of_recording(cls, audio: Path) -> "Project":
-        """A project for this recording, with no text yet."""
+        """Returns a new project that has this recording and no text yet."""
         return cls(Transcript(()), Transcript(()), audio)
 
     @property
@@ -77,17 +80,18 @@ class Project:
 
     @property
     def is_transcribed(self) -> bool:
-        """Whether Stet wrote its text from the recording."""
+        """Whether the text came from Stet's own transcription of the recording."""
         return self.asr_result is not None and self.asr_result.is_source
 
     @property
     def awaits_transcription(self) -> bool:
-        """Whether it has a recording and no text, or its transcription stopped midway."""
+        """Whether the project's recording is still untranscribed, or its transcription stopped midway."""
         if self.audio is None or (self.asr_result and self.asr_result.is_finished):
             return False
         if not (self.has_text and self.asr_result and self.is_transcribed):
             return not self.has_text
-        # If the text no longer ends where the transcription stopped, the user has taken it over.
+        # Resume only if the text doesn't run past the point where transcription stopped. If it does, the user
+        # has typed on from there.
         ends = max(turn.ends or 0.0 for turn in self.transcript.turns)
         return 0 < ends < self.asr_result.reached + 1
 
@@ -96,15 +100,15 @@ class Project:
 class SaveResult:
     fingerprint: Fingerprint
     notice: str | None
-    """What was left out of the file, to be said after its name."""
+    """A warning about data that could not be saved, to be shown after the file's name."""
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The files that a piece of work belongs to. Pasted text has none."""
+    """The files that an open transcript came from and is saved in. Pasted text has none."""
 
     inputs: tuple[Path, ...] = ()
-    """The transcript, or the files of a meeting, that it was read from."""
+    """The file that was imported or, for an AMI or ICSI meeting, the files."""
     project: Path | None = None
     fingerprint: Fingerprint | None = None
 
@@ -114,12 +118,12 @@ class Origin:
 
 
 def is_project(data: bytes) -> bool:
-    """Whether this is meant to be a project, even a damaged one."""
+    """Whether the bytes look like a Stet project, even a damaged one."""
     return bool(_JSON_START.match(data) and _SIGNATURE.search(data))
 
 
 def is_project_file(path: Path) -> bool:
-    """Whether `load_project` is the way to open this file, by its name or how it begins."""
+    """Whether the file is a Stet project, judging by its extension or its first bytes."""
     return path.suffix.lower() == PROJECT_EXTENSION or is_project(peek_first_bytes(path))
 
 
@@ -136,8 +140,8 @@ def load_project(path: Path) -> tuple[Project, Fingerprint]:
 def save_project(
     project: Project, path: Path, expected: Fingerprint | None = None, encoder: Encoder | None = None
 ) -> SaveResult:
-    """Replace `path` atomically, unless it exists and its content is no longer what was `expected`."""
-    # The text alone is quick to measure, and a project is never smaller than that.
+    """Saves the project atomically. Raises `ChangedOnDisk` if the file's fingerprint is not `expected`."""
+    # Before the slow encoding, fail early if the text alone exceeds the size limit.
     turns = (*project.transcript.turns, *project.source.turns)
     _refuse_too_large(sum(len(block.text) for turn in turns for block in turn.blocks), path)
     pieces, notice = encode_project(project, path, encoder)
@@ -147,7 +151,7 @@ def save_project(
         for piece in pieces:
             file.write(piece)
             digest.update(piece)
-        # Checked last, to leave another program the least time to slip in.
+        # Check just before replacing the file, to minimise the time in which another program could change it.
         if expected is not None and path.exists() and fingerprint_of(path.read_bytes()) != expected:
             raise ChangedOnDisk(f"{path}: another program has changed it since Stet opened or saved it")
     return SaveResult(Fingerprint(digest.hexdigest()), notice)
@@ -156,9 +160,9 @@ def save_project(
 def encode_project(
     project: Project, path: Path, encoder: Encoder | None = None
 ) -> tuple[list[bytes], str | None]:
-    """The content of a project file that is to lie at `path`, and a notice if anything was left out.
+    """Returns the content of a project to be saved at `path`, and a notice if anything was left out.
 
-    It comes in small pieces, so that a thread that writes it never holds up the others for long.
+    The content is a list of small byte strings, so that a thread that writes it never blocks others for long.
     """
     heading = {
         "stet_project": VERSION,
@@ -176,7 +180,7 @@ def encode_project(
 
 
 def parse_project(data: bytes, path: Path) -> Project:
-    """The project in `data`, which was read from `path`. What doesn't fit its text is left out."""
+    """Parses a project that was read from `path`. Invalid suggestions, times and comments are dropped."""
     if not is_project(data):
         raise StetError(f"{path}: not a Stet project")
     try:
@@ -227,7 +231,7 @@ def _relative_path(audio: Path, path: Path) -> str:
     try:
         return Path(os.path.relpath(located, _real_parent_folder(path))).as_posix()
     except ValueError:
-        # On Windows no relative path leads to another drive.
+        # On Windows, there is no relative path to another drive, so store the absolute path.
         return located.as_posix()
 
 

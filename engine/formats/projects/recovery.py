@@ -1,7 +1,7 @@
-"""Snapshots of unsaved work, and finding those that a crash left behind.
+"""Saves snapshots of unsaved work, and finds the snapshots that a crash left behind.
 
-Each window has a folder of its own, and holds a lock beside it for as long as it lives. The system frees
-the lock however the process ends, so a folder whose lock can be taken has been abandoned.
+Each window has its own folder, guarded by a lock file. The operating system releases the lock however the
+process ends, so a folder whose lock can be acquired has been abandoned.
 """
 
 import json
@@ -24,7 +24,7 @@ from engine.formats.projects.schema import is_valid_path
 from engine.storage.atomic import atomic_save, read_error, save_error
 
 VERSION = 3
-"""The snapshot format's version. It rises with the project format's, so older releases skip new ones."""
+"""The snapshot format's version. Raise it with the project's, so that old releases skip new snapshots."""
 FOLDER_VARIABLE = "STET_RECOVERY_DIR"
 
 _SNAPSHOT = "snapshot"
@@ -32,7 +32,7 @@ _PREFIX = "window-"
 
 
 class _SnapshotHeader(Struct):
-    """A snapshot's first line: its version, and the `Origin` of the project below it."""
+    """The first line of a snapshot file: the format version and the fields of the project's `Origin`."""
 
     stet_recovery: int
     inputs: tuple[str, ...] = ()
@@ -42,7 +42,7 @@ class _SnapshotHeader(Struct):
 
 @dataclass(frozen=True)
 class Abandoned:
-    """Unsaved work from a window that crashed. It stays on disk, and is offered again, until discarded."""
+    """The snapshot of a window that crashed. It is offered for recovery until the user discards it."""
 
     origin: Origin
     saved: datetime
@@ -74,8 +74,10 @@ class RecoveryStore:
         self._closed = False
 
     def save(self, project: Project, origin: Origin, encoder: Encoder | None = None) -> str | None:
-        """Replaces the snapshot atomically, and returns a notice if anything was left out. No-op once
-        closed."""
+        """Replaces the snapshot atomically, and returns a notice if anything was left out.
+
+        It does nothing after `close` has been called.
+        """
         path = self._folder / _SNAPSHOT
         pieces, notice = encode_project(project, path, encoder)
         inputs = tuple(str(item.absolute()) for item in origin.inputs)
@@ -86,7 +88,7 @@ class RecoveryStore:
                 return None
             try:
                 self._root.mkdir(0o700, parents=True, exist_ok=True)
-                # Locked before the folder exists, so that no other window ever finds it unguarded.
+                # Take the lock before creating the folder, so that no other window can take it for abandoned.
                 if not self._lock.is_locked:
                     self._lock.acquire()
                 self._folder.mkdir(0o700, exist_ok=True)
@@ -103,8 +105,7 @@ class RecoveryStore:
             _remove_snapshot_and_lock(self._folder, self._lock)
 
     def close(self) -> None:
-        """On a clean exit, deletes the snapshot and releases any claimed snapshots for other windows to
-        offer."""
+        """Deletes this window's snapshot on a clean exit, and unlocks the abandoned ones that it claimed."""
         with self._busy:
             self._closed = True
             _remove_snapshot_and_lock(self._folder, self._lock)
@@ -113,7 +114,7 @@ class RecoveryStore:
             self._claimed.clear()
 
     def abandoned(self) -> list[Abandoned]:
-        """Claims and returns the snapshots of crashed windows, newest first, until this store is closed."""
+        """Returns the snapshots of crashed windows, newest first, and locks them until this store closes."""
         with self._busy:
             with suppress(OSError):
                 folders = [path for path in self._root.glob(f"{_PREFIX}*") if path.is_dir()]
@@ -146,7 +147,8 @@ def _claim_snapshot(folder: Path) -> Abandoned | None:
 def _parse_origin(line: bytes) -> Origin | None:
     """Parses a snapshot's header line. Returns None if a newer Stet wrote it.
 
-    If the line is damaged, the work below it is still worth offering, as an untitled transcript.
+    A damaged header gives an empty `Origin`, so that the work can still be recovered as an untitled
+    transcript.
     """
     with suppress(ValueError, RecursionError):
         fields = convert(json.loads(line), dict[str, object])

@@ -1,1 +1,1 @@
-"""A writer for each export format. `engine.formats.writing` has the table of them."""
+"""A writer for each export format. They are listed in `engine.formats.writing.FORMATS`."""

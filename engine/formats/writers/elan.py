@@ -1,4 +1,4 @@
-"""ELAN's .eaf: a tier for each speaker, with an annotation for each cue, turn or run of timed words."""
+"""Writes ELAN .eaf files, with a tier for each speaker and an annotation for each timed piece of speech."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -48,7 +48,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _with_turn_cues(transcript: Transcript) -> Iterator[Turn]:
-    """Makes each turn that has no word or cue times a single cue, so that no times are invented in it."""
+    """Makes each turn without word or cue times into one cue, so that it isn't split at estimated times."""
     for turn, following in pairwise([*transcript.turns, None]):
         assert turn is not None
         ends = following.begins if turn.ends is None and following else turn.ends
@@ -63,7 +63,8 @@ def _annotations_by_speaker(transcript: Transcript, options: ExportOptions) -> d
     """Returns each speaker's annotations, adjusted so that none start together or overlap within a tier."""
     tiers: dict[str, list[_Annotation]] = {}
     begins = -1
-    # An annotation is to be true to the times, and need not read well as a subtitle.
+    # Reuse the subtitle splitter, but keep the exact times and split at pauses. An annotation must match the
+    # audio, and need not be easy to read.
     breaker = CueBreaker(LINE_LENGTH, (), spans_pauses=False)
     for cue in make_subtitles(transcript, options, breaker, as_given=True):
         for voice in cue.voices:

@@ -1,4 +1,4 @@
-"""Writes Excel files with a row for each turn or quote. Times are numbers, and speech is never a formula."""
+"""Writes Excel files with a row for each turn or quote. Times are numbers, and text is never a formula."""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -14,7 +14,7 @@ from engine.transcript.model import Transcript
 
 _SECONDS_A_DAY = 86_400
 _CELL_LIMIT = 32_767
-"""The most UTF-16 units that a cell holds."""
+"""Excel's limit on the length of a cell, in UTF-16 code units."""
 _ROW_LIMIT = 1_048_576
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409
 """The height of a line of text and Excel's maximum row height, in points."""
@@ -50,7 +50,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
         _Column.SPEECH: not options.quotes,
     }
     columns = [column for column in _Column if wanted.get(column, column in filled)]
-    # XlsxWriter would leave out what doesn't fit, with no error.
+    # Check Excel's limits here, because XlsxWriter silently drops whatever exceeds them.
     if len(rows) >= _ROW_LIMIT or any(
         len(str(value)) > _CELL_LIMIT for row in rows for value in row.values()
     ):
@@ -60,7 +60,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": one_line(transcript.title or "")})
         sheet = book.add_worksheet("Quotes" if options.quotes else "Transcript")
-        # Formatted as text, a cell that starts with = stays text when someone edits it.
+        # The text format "@" keeps a cell that starts with = from becoming a formula when someone edits it.
         words = book.add_format({"valign": "top", "text_wrap": True, "num_format": "@"})
         time = book.add_format({"valign": "top", "align": "left", "num_format": "[h]:mm:ss"})
         count = book.add_format({"valign": "top", "align": "left"})
@@ -70,7 +70,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
             sheet.set_column(index, index, column.width)
 
         def write_text(row: int, column: int, text: str) -> None:
-            # XlsxWriter treats a string in these tags as raw XML, unless it is written as rich text.
+            # write_string would treat text inside <r>...</r> as raw XML. Writing it as rich text escapes it.
             if text.startswith("<r>") and text.endswith("</r>"):
                 sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], words)
             else:
@@ -120,7 +120,7 @@ def _quote_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row
 
 
 def _estimate_row_height(row: _Row) -> int:
-    """Estimates the row's height, since LibreOffice doesn't fit rows to wrapped text on opening a file."""
+    """Estimates a row's height in points, because LibreOffice doesn't fit rows to wrapped text by itself."""
     lines = max(
         sum(len(paragraph) // column.width + 1 for paragraph in text.split("\n"))
         for column, text in row.items()

@@ -1,4 +1,4 @@
-"""Text as f4transkript saves it and MAXQDA and ATLAS.ti import it: RTF, with `#00:01:02-3#` after speech."""
+"""Writes f4transkript's RTF, which MAXQDA and ATLAS.ti import. Each paragraph ends like `#00:01:02-3#`."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,8 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     paragraphs, latest = [], 0.0
     for turn, following in pairwise([*turns, None]):
         assert turn is not None
-        # These programs also take a timestamp as the start of the next paragraph.
+        # f4, MAXQDA and ATLAS.ti read one timestamp as both an end and the next start, so a turn without an
+        # end time uses the next turn's start.
         ends = following.begins if turn.ends is None and following else turn.ends
         name = turn.speaker and f"{turn.speaker}: "
         for text, time in _paragraphs_with_end_times(turn, ends):

@@ -1,4 +1,4 @@
-"""Passages with their source: who said them, when, and in which file."""
+"""Builds quotes: passages of a transcript together with their speaker, time and file."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,9 +32,10 @@ def commented_quotes(transcript: Transcript, options: ExportOptions) -> list[Quo
 
 
 def with_ends_marked(transcript: Transcript, start: Position, end: Position) -> Transcript:
-    """The transcript with an empty comment at each end of a passage, and no other comment.
+    """Returns the transcript with its comments replaced by two empty ones, at `start` and at `end`.
 
-    Comments keep their place when names are replaced, so `marked_quotes` finds the passage afterwards.
+    Comments keep their place when names are pseudonymised, so `marked_quotes` can still find the passage
+    then.
     """
 
     def mark_ends_in_turn(number: int, turn: Turn) -> Turn:

@@ -17,7 +17,7 @@ from engine.transcript.view import View
 
 _PARAGRAPH = re.compile(r"\S[^\S\n]*\n\s*+(?=\S)")
 _LONGEST_WAIT = 20.0
-"""The most seconds that a timestamp is delayed to fall at a sentence's start, and not in mid-sentence."""
+"""How many seconds a periodic timestamp may be delayed so that it falls at the start of a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +32,7 @@ class Stamp:
 
 
 def stamps_within(turns: Sequence[Turn], turn: int, view: View, options: ExportOptions) -> tuple[Stamp, ...]:
-    """Returns the timestamps inside a turn, other than its start. `view` is the whole turn's rendered
-    text."""
+    """Returns the timestamps to insert within a turn's text. `view` is the whole turn, rendered."""
     if not options.times or options.stamps is Stamps.TURN or not has_timestamps_inside_turn(turns, turn):
         return ()
 
@@ -62,7 +61,8 @@ def _offsets_at_intervals(text: str, time: Callable[[int], float], interval: flo
         due = (time(starts[index]) // interval + 1) * interval
         first = bisect_left(starts, due, index + 1, key=time)
         last = bisect_left(starts, due + min(_LONGEST_WAIT, interval / 2), first, key=time)
-        # If the turn ends during the wait, the next turn's own time serves as the timestamp.
+        # Use the first sentence start within the allowed delay, or else the first word that is due. If the
+        # turn ends within the delay, add nothing: the next turn has its own timestamp.
         index = next(filter(opens_sentence, range(first, last)), first if last < len(words) else last)
         if index < len(words):
             yield starts[index]
