@@ -1,1 +1,1 @@
-"""Checking what a pseudonymised export would show."""
+"""The Names panel and the export preview, where the user checks which names an export would reveal."""

@@ -1,4 +1,4 @@
-"""The list of pseudonyms, and the user's decisions on names: for every use, or for a single one."""
+"""Editing the pseudonym list, and deciding to keep or replace a name everywhere or in one place."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -26,7 +26,7 @@ _HIDE, _REVEAL = "Leave It Replaced", "Stop Replacing It"
 
 
 class UserPseudonyms(UserList["Pseudonym"]):
-    """The list of pseudonyms in use. The engine's name code is imported late, to keep start-up quick."""
+    """The active pseudonym list. Its methods import `engine.names` lazily, to keep start-up fast."""
 
     @property
     def file(self) -> "ListFile[Pseudonym]":
@@ -36,7 +36,7 @@ class UserPseudonyms(UserList["Pseudonym"]):
 
     @property
     def scope(self) -> str:
-        """What the list applies to, for a message."""
+        """The text "this study" or "every transcript", for messages about where the list applies."""
         return "this study" if self._settings.study else "every transcript"
 
     @property
@@ -49,14 +49,15 @@ class UserPseudonyms(UserList["Pseudonym"]):
         """Set a name's pseudonym in the list or, with None, remove the name."""
         from engine.names.lists import set_stand_in
 
-        # If the study's list is missing, a new one with only this name would let exports reveal the others.
+        # Don't recreate a study's missing list here. With only this name in it, exports would reveal all the
+        # names that the lost list held.
         if self._settings.study and self._settings[HIDES_NAMES] and not self.path.exists():
             raise StetError(f"{self.path}: this list is gone; put it back, or begin a new one with Edit List")
         set_stand_in(self.file, name, stand_in)
         self.changed.emit()
 
     def use_in_exports(self) -> None:
-        """Turn pseudonyms on, since a user who has replaced a name expects exports to use that."""
+        """Switch on pseudonyms in exports. A user who has replaced a name expects exports to hide it."""
         self._settings.choose({HIDES_NAMES: True})
 
     def edit(self, speakers: list[str]) -> None:
@@ -92,25 +93,29 @@ class NameDecider:
         return next(unused_stand_ins((candidate.kind if candidate else NameKind.PERSON).stand_in, taken))
 
     def confirm_unlisting(self, name: str) -> bool:
-        """Whether the name may be kept or made undecided. If it has a stand-in, the user is asked."""
+        """Ask the user before a name stops being replaced, and return whether to go on.
+
+        A name that has no pseudonym needs no confirmation.
+        """
         for entry in self._listing.entries():
             if entry.name.casefold() == name.casefold() and not entry.is_kept:
                 return self._confirm_revealing_name(name, entry.stand_in, f"in {self._listing.scope}")
         return True
 
     def confirm_keeping_use(self, use: "Occurrence") -> bool:
-        """Whether a single use may be kept. If it is settled that it is replaced, the user is asked."""
+        """Ask the user before one occurrence of a replaced name is kept, and return whether to go on."""
         return use.is_open or not use.stand_in or self._confirm_revealing_name(use.text, use.stand_in, "here")
 
     def _confirm_revealing_name(self, name: str, stand_in: str, where: str) -> bool:
         question = f"“{name}” becomes “{stand_in}” {where}. Stop replacing it?"
-        # The safe choice is the default, since Del and Return are pressed in turn in this panel.
+        # The default button keeps the name hidden, because users press Del and Return in quick succession in
+        # this panel.
         return (
             ask(self._text, question, (_HIDE, _REVEAL), "Exports could then have the real name.") == _REVEAL
         )
 
     def set_name(self, name: str, stand_in: str | None) -> None:
-        """Set a name's pseudonym everywhere. The name itself means "keep it", and None means "undecided"."""
+        """Set a name's pseudonym in the list. Pass the name itself to keep it, or None to unlist it."""
         self._listing.set(name, stand_in)
         if stand_in is None:
             self._say(f"“{name}” is off the list of pseudonyms.")
@@ -141,7 +146,10 @@ class NameDecider:
                 self.set_name(name, stand_in)
 
     def save_key(self) -> None:
-        """Save the table of names and pseudonyms. The dialog starts in the home folder, away from exports."""
+        """Save a CSV table of the real names and their pseudonyms.
+
+        The file dialog starts in the home folder, so that the table doesn't end up among the exports.
+        """
         from engine.names.lists import names_replaced_individually, write_key_csv
         from engine.study.study import refuse_among_exports
 

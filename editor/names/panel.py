@@ -1,4 +1,4 @@
-"""The panel that lists what could identify someone, each with its passages, to replace or keep."""
+"""The Names panel: it lists words that could identify someone, for the user to replace or keep."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -59,11 +59,11 @@ class NamesPanel(ListPanel):
         self._deciding, self._marks = NameDecider(text, listing, say), NameHighlights(text)
         self._found: list[Candidate] = []
         self._turns: Sequence[Turn] = ()
-        """The turns that `_found` was made from."""
+        """The transcript's turns as they were when `_found` was computed."""
         self._job = LatestJob(lane)
         self._has_failed = False
         self._is_opening = True
-        """Whether the next search's result is to be shown at its first undecided name."""
+        """Whether the panel was just opened, so that the next result selects the first undecided name."""
         self.names = table("Names", "Name", "Becomes", "Uses")
         self.uses = table("Passages", "Passage", "Becomes")
         self.uses.setItemDelegateForColumn(0, PassageDelegate(self.uses))
@@ -181,7 +181,7 @@ class NamesPanel(ListPanel):
         return uses[index] if 0 <= index < len(uses) else None
 
     def _current_spans_of(self, use: "Occurrence | None") -> Sequence[Stretch]:
-        """The spans of a use of a name, or none if its turn has been edited since the search."""
+        """Return the spans of one occurrence of a name, or () if its turn was edited since the search."""
         now, stretches = self.session.document.turns, use.stretches if use else ()
         same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
         return stretches if all(same) else ()
@@ -205,7 +205,8 @@ class NamesPanel(ListPanel):
             )
             undecided_uses = [use for use in name.occurrences if use.is_open]
             stretches = [item for use in undecided_uses for item in self._current_spans_of(use)]
-            # Listing "Stone" as kept would also reveal every "Mr Stone", so only this row's uses are kept.
+            # Listing "Stone" as kept would also reveal a listed "Mr Stone". For such a part of a listed name,
+            # keep only the undecided occurrences and leave the list unchanged.
             keeps_part = (
                 verb is _Decision.KEEP and name.owners and all(use.stretches for use in undecided_uses)
             )
@@ -282,7 +283,7 @@ class NamesPanel(ListPanel):
             self.uses, [use_row(use, self._text.theme) for use in (name.occurrences if name else ())]
         )
         self.uses.blockSignals(False)
-        # What the user has typed stays until they go to another name.
+        # Don't overwrite a pseudonym that the user is typing, unless they selected another name.
         if is_new or not self.stand_in.isModified():
             with suppress(StetError):
                 self.stand_in.setText(self._deciding.offer(name) if name else "")

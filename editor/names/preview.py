@@ -87,7 +87,7 @@ class ExportPreview(SidePage):
 def paint_name_highlight(
     painter: QPainter, row: Row, start: int, end: int, colour: str, *, is_open: bool = False
 ) -> None:
-    """Highlight a name with a tint or, if it is undecided, a dashed frame, so as not to rely on colour."""
+    """Highlight a name with a tint or, if undecided, a dashed frame. Colour is never the only cue."""
     painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine) if is_open else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if is_open else tint(colour, MARKER_TINT))
     for box in row.boxes(start, end):

@@ -16,7 +16,7 @@ _Index = QModelIndex | QPersistentModelIndex
 
 
 def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
-    """The row for a name. An undecided one shows Stet's guess, with a question mark."""
+    """Return the list row for a name. An undecided name shows Stet's guess with a question mark."""
     if name.entry:
         outcome = "Kept" if name.entry.is_kept else name.entry.stand_in
     elif name.open:
@@ -53,7 +53,7 @@ def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
 
 
 class PassageDelegate(QStyledItemDelegate):
-    """Paints a use on two lines: the text before the name, then the name in bold and the text after it."""
+    """Paints an occurrence of a name on two lines: the preceding text, then the bold name and the rest."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return super().sizeHint(option, index) + QSize(0, option.fontMetrics.height())

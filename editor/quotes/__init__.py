@@ -1,1 +1,1 @@
-"""Taking passages out of the transcript: with their source, as a table, or as sound."""
+"""Quoting from a transcript: copying a passage with its source, tables of quotes, and audio clips."""

@@ -1,4 +1,4 @@
-"""Asking where to save a stretch of the recording."""
+"""Saving a part of the recording as an audio clip."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Copy with Source, and the table of quotes. Writers and dialogs are imported on first use."""
+"""The commands Copy with Source and Export Quotes. They import their writers and dialogs lazily."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Learn from This Study: offering it, running it, saying how it went, and dropping it again."""
+"""The command Learn from This Study, which adapts the engine to the study's finished transcripts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from engine.workflow.learning import LearningResult
 
 _TOPIC = "study.learn"
-_ENOUGH_TRANSCRIPTS, _ENOUGH_WORDS = 3, 6000
-"""Learning is offered once this many transcripts, with this many words, are done."""
+_ENOUGH_TRANSCRIPTS = 3
+"""The fewest finished transcripts for which Stet offers to learn the study's style."""
+_ENOUGH_WORDS = 6000
+"""The fewest words that the finished transcripts must have in total before learning is offered."""
 
 
 @dataclass
@@ -63,7 +65,8 @@ class Learning:
             and sum(it.summary.words for it in done) >= _ENOUGH_WORDS
         ):
             self._offered = study
-            with suppress(StetError):  # Then it is offered again the next time that the study is opened.
+            # If saving fails, the offer is simply repeated when the study is next opened.
+            with suppress(StetError):
                 study.settings[OFFERED_LEARNING] = True
             text = (
                 f"{len(done)} transcripts are done. In a minute or two, Stet can learn your style from them."

@@ -27,21 +27,21 @@ if TYPE_CHECKING:
     from engine.study.study import Study
 
 _POLL_MS = 3000
-"""The folder is polled this often, since a synced or shared folder sends no change notifications."""
+"""The interval for rescanning the study's folder. Synced and shared folders send no change notifications."""
 
 
 class OpenStudy(QObject):
     switched = Signal()
-    """Another study was opened, or the open one was closed."""
+    """Emitted after another study was opened, or the open study was closed."""
     leaving = Signal()
     listed = Signal()
-    """The entries have changed, or another one is open."""
+    """Emitted when the study's entries have changed, or a different entry was opened."""
     reading = Signal(int, int)
     files_changed = Signal()
     looked = Signal()
-    """The folder has just been scanned."""
+    """Emitted after each scan of the study's folder, whether or not anything changed."""
     taking = Signal(str)
-    """The project with this name is about to be opened. An empty name means that none is open."""
+    """Emitted with a project's name just before the editor opens it, or with "" if none is open."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class OpenStudy(QObject):
 
     @property
     def all_entries(self) -> "list[Entry]":
-        """Every entry of the study. That of the open transcript includes its unsaved changes."""
+        """All the study's entries. The open transcript's entry reflects its unsaved changes."""
         live = self._edited_entry
         return [
             live if live and it.project == live.project else it
@@ -148,7 +148,8 @@ class OpenStudy(QObject):
         from engine.study.left_out import follow_left_out
 
         if self.study:
-            # The entries are left out anyway, and processing reports this error before it exports anything.
+            # Ignore a failure to save. The entries stay left out, and Process All reports the error before it
+            # exports anything.
             with suppress(StetError):
                 follow_left_out(self.study, self.all_entries)
 
@@ -158,7 +159,10 @@ class OpenStudy(QObject):
             self._update_open_entry()
 
     def save(self) -> bool:
-        """Save the open transcript to its project, which is what work on the whole study reads."""
+        """Save the open transcript if it has changes, since study-wide commands read the files on disk.
+
+        Returns False if saving failed.
+        """
         work = self._session.work
         return not (work.is_modified and self.project_path_of(work)) or self._files.saving.save()
 
@@ -180,7 +184,8 @@ class OpenStudy(QObject):
         project, audio = folder / entry.project, folder / entry.recording if entry.recording else None
         self._files.open_work([project] if project.exists() else sources, audio)
         if self._session.work.audio is None:
-            self._notices.dismiss(OFFER)  # The study has found that no recording beside it is its own.
+            # Don't offer a nearby recording: the study has already found that none matches this transcript.
+            self._notices.dismiss(OFFER)
 
     def _switch_to(self, study: "Study | None") -> None:
         from engine.formats.options import SETTINGS
@@ -205,11 +210,11 @@ class OpenStudy(QObject):
         self.refresh()
 
     def _enter_study_of(self, path: Path) -> None:
-        """Switch to the study that a file belongs to, or to none, so that only its own pseudonyms apply."""
+        """Switch to the study that contains `path`, or to no study, so that the right pseudonyms apply."""
         from engine.study.study import Study
 
         study, folder = self.study, Study.folder_of(path)
-        # A read-only study can't create its marker folder, so recognise its files by their path too.
+        # A read-only study has no "Stet study" folder for `folder_of` to find, so also compare the paths.
         is_inside = study and path.is_relative_to(study.opened) and not path.is_relative_to(study.exports)
         if not (study and is_inside and folder in (None, study.folder)) and (study or folder):
             self._switch_to(Study(folder, may_be_faulty=True) if folder else None)

@@ -1,4 +1,4 @@
-"""Updating the open transcript when something other than the page writes to its project file."""
+"""Reloads the open transcript when another program or a study-wide command changes its project file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,7 +32,7 @@ class OutsideChanges(QObject):
         current = opened.current if self._session.work.origin.project else None
         change()
         if opened.study and current and not (opened.study.folder / current.project).exists():
-            # Undo has deleted the open project, so read the transcript from its source file again.
+            # Undoing a replacement deleted the open project's file, so reopen the transcript from its source.
             self._session.close()
             self._notices.dismiss(_NOTICE_TOPIC)
             opened.refresh_and_wait(wait_for)

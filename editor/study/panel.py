@@ -29,7 +29,7 @@ _STEPS = 1000
 
 class StudyPanel(QFrame):
     file_chosen = Signal(str)
-    """The user chose a file that belongs to no entry."""
+    """Emitted with a file's name when the user opens a skipped file, one that belongs to no entry."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class StudyPanel(QFrame):
         """The entries that the user has not left out."""
         self._entries: list[Entry] = []
         self._unused: list[tuple[str, str]] = []
-        """The files that belong to no entry, each with the reason. They are listed after the entries."""
+        """The name of each skipped file, and why it was skipped. These are listed below the entries."""
         self.name, self.summary = label(role="heading"), label(role="muted")
         self.note = label(role="muted", wrap=True)
         self.list = Rows("Transcripts", theme)
@@ -88,7 +88,7 @@ class StudyPanel(QFrame):
         self._show_study()
 
     def set_leading(self, is_leading: bool) -> None:
-        """Process All is the brightest button only while no transcript has a next step of its own."""
+        """Highlight the Process All button, or not. It is plain while a transcript has its own next step."""
         set_property(self.start, "role", "primary" if is_leading else "")
 
     def _own_commands(self) -> Iterator[Command]:
@@ -210,7 +210,7 @@ class StudyPanel(QFrame):
         self._show_note()
 
     def _relative_path(self, name: str) -> str:
-        """A file's path, relative to the folder that the user opened."""
+        """Return a file's path relative to the folder that the user opened."""
         return name.removeprefix(self._opened.study.prefix) if self._opened.study else name
 
     def _unused_line(self, name: str, why: str) -> Line:

@@ -1,4 +1,4 @@
-"""The study's own options, which are also what Process All goes by."""
+"""The Process All dialog, in which the user sets the study's options and starts a run."""
 
 from collections.abc import Sequence
 
@@ -48,7 +48,7 @@ class ProcessDialog(FormDialog):
         self.export = self._make_checkbox(EXPORTS_ALL, "E&xport each to the study's Exports folder")
         speakers = list(dict.fromkeys(name for entry in entries for name in entry.summary.speakers))
         self.form = form = OptionsForm(self, settings, speakers)
-        # The list may be empty here: names are added later, once there are transcripts to search.
+        # Let the form accept an empty pseudonym list. Names are added later, once there are transcripts.
         form.has_decisions = True
         rows: list[tuple[str, QWidget]] = [
             ("Lan&guage", self.language),
@@ -101,7 +101,7 @@ class ProcessDialog(FormDialog):
                 EXPORTS_ALL: self.export.isChecked(),
             }
         )
-        self._study.gate()  # A faulty list of pseudonyms is reported now.
+        self._study.gate()  # Raises StetError now, before the run starts, if the pseudonym list is damaged.
         if self.model.currentData() in RECOGNISERS:
             self._settings.choose({RECOGNISER: self.model.currentData()})
 

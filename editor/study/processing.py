@@ -1,4 +1,4 @@
-"""Process All, on a lane of its own, so that the user can edit and restore meanwhile."""
+"""Runs Process All in the background, so that the user can keep editing and restoring."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from engine.workflow.study_run import OpenProjectLock, Outcome, RunSummary, StudyRun
 
 UNFINISHED = Setting("forward.unfinished", "")
-"""Among the user's own settings: the folder of a study whose run was cut short."""
+"""A user setting: the folder of the study whose Process All was interrupted, so that it can resume."""
 _TOPIC = "study.process"
 
 
@@ -40,7 +40,7 @@ class Processing(QObject):
     changed = Signal()
     progressed = Signal(str, float)
     names_wanted = Signal(object)
-    """The user wants to decide the names of this entry."""
+    """Emitted with an entry when the user asks to decide on its names."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class Processing(QObject):
         self._settings, self._engines, self._notices = settings, engines, notices
         self.jobs = lane
         self.outcomes: dict[str, Outcome] = {}
-        """Each row's latest, by project."""
+        """The latest outcome of each of the study's rows, keyed by project name."""
         self._hold: OpenProjectLock | None = None
         self._after_reading: Callable[[], object] | None = None
         self.jobs.changed.connect(self.changed)
@@ -130,7 +130,10 @@ class Processing(QObject):
         self._settings.remember(UNFINISHED, "")
 
     def _start_processing(self, *wanted: HubModel, anyway: set[str] | None = None) -> None:
-        """With `anyway`, only the rows with those projects are processed."""
+        """Start a run.
+
+        If `anyway` is given, only those projects are run, and undecided names are exported.
+        """
         if (study := self._opened.study) is None or self.is_running:
             return
         self._notices.dismiss(_TOPIC)
@@ -149,7 +152,7 @@ class Processing(QObject):
         def list_models(worker: Worker) -> list[HubModel]:
             models = list(wanted)
             for entry in entries:
-                worker.report(0.0)  # So that Stop takes effect.
+                worker.report(0.0)  # Reporting progress is what lets the Stop button cancel this job.
                 models += run.models(entry)
             return list(dict.fromkeys(models))
 
@@ -169,7 +172,7 @@ class Processing(QObject):
     ) -> None:
         current, is_touched = self._opened.current, self._session.is_open and self._has_been_edited()
         due = {entry.project for entry in entries if entry.summary.stage.is_due}
-        # An open transcript that the user has not begun on is closed, so that the run can process it.
+        # Close the open transcript if it needs processing and is unedited, as the run skips open projects.
         if current and current.project in due and not is_touched:
             self._session.close()
         run.hold.take(current.project if current and self._session.is_open else "")

@@ -1,4 +1,4 @@
-"""Replacing the phrase that was searched for all through the study, once the user has seen every use."""
+"""Replace the Hits: replaces the search phrase throughout the study, after showing each occurrence."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _NOTICE_TOPIC = "study.replace"
 _MAX_USES = 5000
-"""The most uses that can be replaced at once, since the user has to look through them all."""
+"""The most occurrences that can be replaced at once, since the user has to look through them all."""
 
 
 @dataclass

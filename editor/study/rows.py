@@ -1,4 +1,4 @@
-"""A list whose rows have a heading and a muted line or two below it."""
+"""A list widget whose rows each have a bold heading and one or two lines of detail below it."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

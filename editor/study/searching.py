@@ -1,4 +1,4 @@
-"""Searching the study as the user types, and what can be done with the hits."""
+"""The study's search field and its list of hits, which updates as the user types."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _HITS_PER_PAGE = 100
 """How many hits are listed at first. More are added as the list is scrolled."""
 _MAX_LEAD_LENGTH = 30
-"""The most characters of a sentence that are shown before the phrase."""
+"""The most characters of a hit's sentence that are shown before the matching phrase."""
 
 
 class Search(QWidget):
@@ -82,7 +82,7 @@ class Search(QWidget):
         return list(index.search(self.phrase, self._opened.entries, self.speaker)) if index else []
 
     def play_if_due(self) -> None:
-        """Play from the hit that was opened, if its recording has finished opening."""
+        """Start playback at the hit that the user opened, once its recording has loaded."""
         if self._to_play and self._text.session.recording:
             position, self._to_play = self._to_play, None
             self._play(position)
@@ -160,7 +160,7 @@ class Search(QWidget):
         hit = self.hits[number]
         if not self._opened.show(hit.entry):
             return
-        # The text may have been edited since it was searched.
+        # Clamp the hit's position, because the text may have been edited since it was indexed.
         document = self._text.session.document
         turn = min(hit.sentence.turn, len(document.turns) - 1)
         offset = min(hit.sentence.start + 1, len(document.turns[turn].text))

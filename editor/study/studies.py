@@ -1,4 +1,4 @@
-"""The parts of a study's work, wired together."""
+"""Creates the study's panel, search, processing and commands, and connects them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -63,7 +63,7 @@ class Studies:
         self.panel.file_chosen.connect(ReturnOffers(opened, files.merging, notices).offer)
         opened.switched.connect(engines.changed)
         opened.listed.connect(learning.offer)
-        # Qt's signals don't keep the object of a bound method alive, so keep these here.
+        # Qt's signals don't keep a bound method's object alive, so hold references to these two.
         self._parts = learning, replacing
 
     def take_up_unfinished(self) -> None:
@@ -105,7 +105,8 @@ class Studies:
         self._session.apply(decide_all(self._session.document, State.ACCEPTED))
         self._session.note_restored()
         if self.opened.current:
-            self._session.work.saved = None  # Saving also records that someone has read it.
+            # Force a save even if nothing changed, because saving records that the transcript was read.
+            self._session.work.saved = None
         self.opened.save()
 
     def _export_quotes(self, *, hits: bool) -> None:

@@ -1,4 +1,4 @@
-"""Watching the open study's settings, lists and exports, and saying what keeps it from exporting."""
+"""Checks the open study's settings, lists and exports in the background, and reports problems."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,7 +24,7 @@ _MAX_NAMES_LISTED = 5
 
 class ExportWatcher(QObject):
     changed = Signal()
-    """The set of entries that are held back from export has changed."""
+    """Emitted when the entries that are held back from export have changed."""
 
     def __init__(
         self, parent: QWidget, opened: OpenStudy, settings: Settings, notices: Notices, lane: Lane
@@ -113,6 +113,6 @@ class ExportWatcher(QObject):
 
 
 def join_first_few(names: Sequence[str]) -> str:
-    """Join the first few names, and say how many more there are."""
+    """Join the first few names with commas, and count the rest: "a, b, c, d, e and 3 more"."""
     more = f" and {len(names) - _MAX_NAMES_LISTED:,} more" if names[_MAX_NAMES_LISTED:] else ""
     return ", ".join(names[:_MAX_NAMES_LISTED]) + more

@@ -1,1 +1,1 @@
-"""The `stet` command, one module a subcommand."""
+"""The `stet` command line. Each subcommand has its own module."""

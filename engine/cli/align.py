@@ -1,4 +1,4 @@
-"""`stet align`: word times for a transcript, from its recording."""
+"""`stet align`: adds word times to a transcript, using its recording."""
 
 from dataclasses import replace
 from pathlib import Path

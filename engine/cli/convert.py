@@ -1,4 +1,4 @@
-"""`stet convert`: from one format to another, with no model."""
+"""`stet convert`: converts transcripts between formats without running a model."""
 
 from functools import partial
 

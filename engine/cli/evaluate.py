@@ -99,7 +99,7 @@ def evaluate(
         rows.append(
             _evaluate_engine(label, open_engine(name, device, base, language), named, stripping, request)
         )
-        # An engine can take gigabytes, so it is freed before the next is loaded.
+        # Free this engine before loading the next, because one can take gigabytes of memory.
         gc.collect()
     contests = [ReferenceResults(name, results) for name, *results in zip(named, *rows, strict=True)]
     together = [pool_references(contests, _TOGETHER)] if len(contests) > 1 else []
@@ -135,7 +135,7 @@ def _evaluate_engine(
     stripping: "StripOptions",
     request: Request,
 ) -> list["EngineResult"]:
-    """One engine's result on each reference, printed as it comes."""
+    """Evaluates one engine on each reference text, printing each table of scores as it is ready."""
     from engine.evaluation.figures import scores_table
     from engine.evaluation.results import EngineResult
     from engine.evaluation.trial import restore_and_score

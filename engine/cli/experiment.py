@@ -1,4 +1,4 @@
-"""`stet experiment`: the searches of Sivakumar et al. (2021) for the best order of stages and sizes."""
+"""`stet experiment`: repeats the searches of Sivakumar et al. (2021) for stage orders and model sizes."""
 
 import math
 from collections.abc import Callable, Iterator

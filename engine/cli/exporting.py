@@ -1,4 +1,4 @@
-"""What the commands that write transcripts share: their options, and the way from inputs to outputs."""
+"""The options and the read-process-write loop shared by all commands that write transcripts."""
 
 import os
 import sys
@@ -33,9 +33,9 @@ STANDARD_INPUT = Path("-")
 
 _Entry = TypeVar("_Entry")
 Process = Callable[[Project], Project]
-"""What is done to each input between reading and writing it, such as a Restore."""
+"""A function that is applied to each input between reading and writing it, such as a Restore."""
 
-# Typer's own check for a readable file would end a batch at its first bad input.
+# `readable=False` turns off Typer's own check, which would abort a whole batch for one unreadable file.
 Inputs = Annotated[
     list[Path],
     typer.Argument(metavar="INPUT...", readable=False, help="Transcripts or projects; - is standard input."),
@@ -65,19 +65,19 @@ Pseudonyms = Annotated[
 @dataclass(frozen=True)
 class Destination:
     path: Path | None
-    """None is standard output."""
+    """The output file or folder, or None for standard output."""
     extension: str
     is_folder: bool = False
 
     @property
     def example(self) -> Path:
-        """The output file, or an example of one in the output folder."""
+        """The output file or, for an output folder, a placeholder path inside that folder."""
         assert self.path
         return self.path / "*" if self.is_folder else self.path
 
 
 def resolve_destination(inputs: Sequence[Path], output: str | None, to: str | None) -> Destination:
-    """Where `-o` and `--to` send these inputs. Raises if they make no sense together."""
+    """Works out the output path and format from `-o` and `--to`. Raises StetError if they conflict."""
     extension = known_extension(to, f"--to {to}") if to is not None else None
     several = len(group_meetings(inputs)) > 1
     if output is None or output == "-":
@@ -115,9 +115,10 @@ def export_inputs(
     read_as: ReadAs = AS_FOUND,
     transcribe: Callable[[Path], Project] | None = None,
 ) -> None:
-    """Read, process and write each input. If any fails, say why, go on, and end with status 2.
+    """Reads, processes and writes each input.
 
-    What `process` adds to `warnings` is said with the name of its input.
+    A failed input is reported and skipped, and the command then exits with status 2. Messages that `process`
+    appends to `warnings` are printed with the input's name.
     """
 
     def open_and_process(group: Sequence[Path]) -> Project:
@@ -154,7 +155,7 @@ def export_inputs(
 def plan_outputs(
     inputs: Sequence[Path], target: Destination, gate: Gate
 ) -> list[tuple[Sequence[Path], Path | None]]:
-    """Each input or meeting, with the file that it goes to. A missing folder is made."""
+    """Pairs each input (or group of one meeting's files) with its output path, creating the folder."""
     if target.path and target.extension == PROJECT_EXTENSION and not gate.is_on:
         refuse_among_exports(target.example)
     if not (target.path and target.is_folder):
@@ -173,7 +174,10 @@ def write_through_gate(
     gate: Gate,
     progress: str = "",
 ) -> None:
-    """Export through the gate, to a file or to standard output. `group` is what the project was made from."""
+    """Exports a project to `path` or standard output, with the gate applying and checking pseudonyms.
+
+    `group` holds the input files that the project was read from.
+    """
     options = batch.export_options_for(project, [each for each in group if each != STANDARD_INPUT], options)
     try:
         if path:
@@ -191,7 +195,10 @@ def write_through_gate(
 
 
 def _keep_transcription(project: Project, source: Path) -> str:
-    """Save a study's transcription whose export was held back. Returns a sentence that says so."""
+    """Saves a newly transcribed recording in a study as a project, so a blocked export doesn't lose it.
+
+    Returns text to append to the error message, or "" if nothing was saved.
+    """
     path = source.with_suffix(PROJECT_EXTENSION)
     if is_recording(source) and Study.folder_of(source):
         with suppress(StetError):
@@ -201,19 +208,19 @@ def _keep_transcription(project: Project, source: Path) -> str:
 
 
 def entries_after_printing_notices(listed: ListContents[_Entry]) -> tuple[_Entry, ...]:
-    """Says what the user must know of a list, such as that it has a conflicted copy."""
+    """Prints a word list's warnings, such as a conflicting copy from a sync, and returns its entries."""
     for notice in listed.notices:
         say(notice)
     return listed.entries
 
 
 def read_list(kind: ListKind[_Entry], path: Path) -> tuple[_Entry, ...]:
-    """Read a list that is named on the command line."""
+    """Reads a word list, such as a glossary, from a path that was given on the command line."""
     return entries_after_printing_notices(ListFile(kind, path, named_by_user=True).read())
 
 
 def open_input(group: Sequence[Path], read_as: ReadAs = AS_FOUND) -> Project:
-    """A file, the files of a meeting, or standard input. Says what had to be left out of it."""
+    """Opens a file, one meeting's files or standard input, and prints any notice about skipped content."""
     if files := [path for path in group if path != STANDARD_INPUT]:
         project = open_files(files, read_as)
     else:
@@ -228,7 +235,7 @@ def _input_name(group: Sequence[Path]) -> str:
 
 
 def say(message: str) -> None:
-    """One line on standard error, whatever line ends or control characters a file's name holds."""
+    """Prints a message as one line on standard error. Control characters and line breaks are escaped."""
     line = "".join(sign if sign.isprintable() or sign == "\xa0" else ascii(sign)[1:-1] for sign in message)
     # A batch goes on even if standard error has been closed.
     with suppress(OSError):
@@ -236,12 +243,12 @@ def say(message: str) -> None:
 
 
 def write_standard_output(data: bytes) -> None:
-    """Bytes go out as they are, so the text is UTF-8 in any locale."""
+    """Writes bytes to standard output without re-encoding, so that text stays UTF-8 in any locale."""
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except OSError as error:
-        # Python flushes once more as it exits, and would complain of the same fault.
+        # Redirect standard output to the null device, or Python's flush at exit would report the error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             raise typer.Exit from None

@@ -1,4 +1,4 @@
-"""The `stet` command: its table of subcommands, and how a fault in the input ends it."""
+"""The entry point of `stet`. It registers the subcommands, and turns a StetError into exit status 2."""
 
 import io
 import sys
@@ -29,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-# Each module imports torch inside its function, so that `--help` and `convert` start at once.
+# The subcommands import torch only when they run, so that `--help` and `convert` start quickly.
 app.command(cls=CommandWithExportFlags)(restore)
 app.command(cls=CommandWithExportFlags)(convert)
 for command in (merge, process, names, search, transcribe, align, speakers, evaluate, tally, train):
@@ -38,7 +38,7 @@ app.add_typer(experiment)
 
 
 def main() -> None:
-    # Windows gives a file or a pipe its old code page, which lacks most of the world's letters.
+    # Force UTF-8. On Windows, redirected output would use a legacy code page that lacks most letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

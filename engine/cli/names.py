@@ -1,4 +1,4 @@
-"""`stet names`: the names in transcripts that a list of pseudonyms misses."""
+"""`stet names`: lists the names in transcripts that are not yet in the pseudonym list."""
 
 from pathlib import Path
 from typing import Annotated
@@ -52,7 +52,8 @@ def names(
             found += find_name_candidates(
                 project.transcript, listed, project.features, file_stem=stem, template=template
             )
-            template = None  # The template's names are counted only once.
+            # Search the Word template only with the first input, so that its names are counted once.
+            template = None
             entries += names_replaced_individually(project.transcript) if key else ()
     lines = (f"{one_line(name)}\t{count}\n" for name, count in missed_names(found))
     exporting.write_standard_output(encode_utf8("".join(lines)))

@@ -1,4 +1,4 @@
-"""`stet process`: do what each file of a study still needs."""
+"""`stet process`: transcribes, restores and exports whatever in a study still needs it."""
 
 from contextlib import closing, suppress
 from functools import partial
@@ -78,7 +78,7 @@ def process(
 
 def _why_held_back(study: Study, entry: Entry) -> str:
     note = None
-    # The project or the list may have become unreadable since, which must not end the run.
+    # This only adds detail to a message, so an unreadable project or list must not end the run.
     with suppress(StetError):
         note = undecided_note(undecided_names(study, entry, entry.load(study)[0], study.gate()).values())
     return (

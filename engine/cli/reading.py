@@ -31,7 +31,7 @@ ReadAsOption = Annotated[
 
 
 def parse_language(given: str | None) -> str | None:
-    """A code, `AUTO`, or None if the option was not given."""
+    """Parses `--language` into a language code or `AUTO`. Returns None if the option was not given."""
     if given is None:
         return None
     if code := AUTO if given.lower() == AUTO else language_code(given):

@@ -171,7 +171,7 @@ def restore(
 
 
 def _open_or_exit(engine: str, device: str, base: Path | None, language: str) -> "Pipeline":
-    """An engine that can't be opened ends a whole batch, since the next input would fare no better."""
+    """Opens an engine, or exits with status 2. It would fail for every other input of the batch too."""
     try:
         return open_engine(engine, device, base, language)
     except StetError as error:
@@ -182,7 +182,7 @@ def _open_or_exit(engine: str, device: str, base: Path | None, language: str) ->
 def _unsupported_feature_warnings(
     engine: str, listed: Set[Feature], languages: Sequence[str]
 ) -> Iterator[str]:
-    """A warning, if the user has listed a feature that the engine does not have in these languages."""
+    """Yields a warning if the user asked for features that the engine lacks in these languages."""
     from engine.restore.folders import EngineFolder
 
     if lacking := EngineFolder.of(engine).lacking(languages) & listed:
@@ -192,7 +192,10 @@ def _unsupported_feature_warnings(
 def _requested_features(
     listed: str | None, preset: Preset | None, usual: Set[Feature], *, replaces: bool
 ) -> frozenset[Feature]:
-    """Giving replacements switches `words` on, unless the features are listed."""
+    """Returns the features chosen by `--features` (`listed`), else by `--preset`, else `usual`.
+
+    `replaces` means that `--replacements` was given, which adds `words` unless `--features` was given too.
+    """
     if listed is None:
         return frozenset(preset.features if preset else usual) | ({Feature.WORDS} if replaces else set())
     if preset:

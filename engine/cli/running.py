@@ -1,4 +1,4 @@
-"""Running the workflow in a terminal: models are downloaded unasked, and progress goes to standard error."""
+"""Runs workflow steps in a terminal. Models download without a prompt, and progress goes to stderr."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -37,7 +37,7 @@ Base = Annotated[
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Report]:
-    """Shows nothing where standard error is not a terminal."""
+    """Shows a progress bar on standard error, if that is a terminal, and yields its update callback."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -47,7 +47,7 @@ def progress_bar(label: str) -> Iterator[Report]:
 
 
 def find_or_download_model(model: HubModel) -> Path:
-    """The model's folder. If it has to be downloaded, the size is given first."""
+    """Returns the model's folder, downloading the model first, with a notice of its size, if needed."""
     if folder := find_cached_model(model):
         return folder
     print(f"Downloading {model.repository} ({model.size_text}) from Hugging Face, once.", file=sys.stderr)
@@ -56,7 +56,7 @@ def find_or_download_model(model: HubModel) -> Path:
 
 
 def open_engine(name: str, device: str, base: Path | None = None, language: str = "") -> "Pipeline":
-    """Loads the engine, ready for `language`, which is that of the first text to restore."""
+    """Loads an engine, and prepares it for `language`, the language of the first text to be restored."""
     from engine.models.device import require_device
     from engine.workflow.loading import load_engine
 
@@ -67,7 +67,7 @@ def open_engine(name: str, device: str, base: Path | None = None, language: str 
 def transcriber_for(
     device: str, model: str = PARAKEET, glossary: tuple[str, ...] = (), option: str = "--model"
 ) -> Transcriber:
-    """`option` is the flag that named the model."""
+    """Returns a `Transcriber` for the model. `option` names the flag to blame if the model is unknown."""
     if model not in RECOGNISERS and not Path(model).is_dir():
         raise StetError(f"{option} {model}: neither a folder nor one of {', '.join(RECOGNISERS)}")
     return Transcriber(model, device, glossary, find_or_download_model, say)
@@ -79,7 +79,7 @@ def run_steps_with_progress(
     warn: Callable[[str], object] = say,
     store: Callable[[Update], object] = lambda _: None,
 ) -> Project:
-    """The project after the steps that are due, each of which gets a progress bar."""
+    """Runs each step that the project needs, with a progress bar, and returns the updated project."""
     for step in steps:
         with progress_bar(step.activity) as report:
             for update in run_steps([step], project, lambda _: report):

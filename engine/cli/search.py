@@ -1,4 +1,4 @@
-"""`stet search`: a phrase in all the transcripts of a folder."""
+"""`stet search`: finds a phrase in all the transcripts of a folder."""
 
 from contextlib import closing
 from pathlib import Path
@@ -30,7 +30,8 @@ def search(
     if not normalise_for_search(phrase):
         raise StetError("the phrase has no words to search for")
     study = Study(folder, may_be_faulty=True)
-    # A search exports nothing, and any folder may happen to have one called Exports.
+    # Missing settings are no error here. A search exports nothing, and a plain folder that happens to have an
+    # "Exports" subfolder looks like a study that lost its settings.
     if study.settings.fault and not isinstance(study.settings.fault, MissingSettingsError):
         raise study.settings.fault
     with closing(Index(study)) as index:

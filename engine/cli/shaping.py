@@ -1,4 +1,4 @@
-"""The flags that shape an exported file. They are made from the options in `engine.formats.options`."""
+"""The command-line flags for export options, generated from the tables in `engine.formats.options`."""
 
 from dataclasses import replace
 from typing import Any
@@ -24,7 +24,7 @@ _FLAGS = {name: option for name, option in (OPTIONS | DETAILS).items() if option
 
 
 class CommandWithExportFlags(TyperCommand):
-    """A command with these flags after its own. Its function reads them with `given_export_options`."""
+    """A Typer command that also takes the export flags. Read their values with `given_export_options`."""
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
@@ -32,7 +32,7 @@ class CommandWithExportFlags(TyperCommand):
 
 
 def given_export_options(context: typer.Context, study: Study | None) -> ExportOptions:
-    """A study's options stand in for those that were not given."""
+    """Returns the export options from the flags. Options not given come from the study or the defaults."""
     given = {
         name: _parse_option_value(name, context.meta[name])
         for name in _FLAGS
@@ -50,11 +50,12 @@ def given_export_options(context: typer.Context, study: Study | None) -> ExportO
 
 
 def unused_options_warning(options: ExportOptions, extension: str) -> str | None:
-    """A warning about options that this format or layout has no use for."""
+    """Returns a warning about given options that have no effect in this format or layout, or None."""
     changed = [name for name in OPTIONS if getattr(options, name) != getattr(DEFAULT_OPTIONS, name)]
     changed += [name for name in DETAILS if getattr(options.details, name, "")]
     if options.track_checks:
-        # One flag sets both of these, and a study may store the second without the first.
+        # Report these two options as one flag. `--track-checks` sets both, and in a study's settings
+        # `track_checks` has no effect without `track_changes`.
         changed.remove("track_changes" if options.track_changes else "track_checks")
     given = {_flag_for_option(name): _FLAGS[name] for name in changed if name in _FLAGS}
     warnings = []
@@ -74,7 +75,10 @@ def _flag_for_option(name: str) -> str:
 
 
 def _make_typer_parameter(name: str, option: Option) -> Any:
-    """Typer makes a parameter only from a function's, so each flag has a function of its own."""
+    """Builds the command-line parameter for one export option.
+
+    Typer can only derive parameters from a function's signature, so this makes a dummy function and command.
+    """
 
     def store_value(context: typer.Context, value: object) -> None:
         context.meta[name] = value

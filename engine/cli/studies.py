@@ -1,4 +1,4 @@
-"""A study's lists and gate, for inputs that lie in one. What is given on the command line comes first."""
+"""Finds the study that a command's inputs or output belong to, and applies its pseudonyms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,9 +35,10 @@ def study_containing(inputs: Sequence[Path], ignored: bool) -> Study | None:
 def export_gate_for(
     target: Destination, study: Study | None, anyway: bool, listed: Path | None = None
 ) -> Gate:
-    """A gate with the pseudonyms of `listed`, of the inputs' study, and of a study that is exported into.
+    """Returns a gate that applies the pseudonyms in the file `listed` and those of the studies involved.
 
-    A project is the study's own work, so it keeps its names unless a list is given.
+    These are the inputs' study, and any study whose Exports folder receives the output. A .stet project is a
+    working file, so it keeps its real names unless `listed` is given.
     """
     gate = Gate(entries_after_printing_notices(read_named_pseudonyms(listed)) if listed else None)
     if target.extension == PROJECT_EXTENSION and not listed:
@@ -52,13 +53,13 @@ def export_gate_for(
 
 
 def gate_for_source(target: Destination, study: Study | None, anyway: bool) -> Gate:
-    """For a command that times or makes a transcript. Output that stays in its study keeps its names."""
+    """Returns the gate for `align` or `transcribe`. Output that stays inside its study keeps real names."""
     stays = study and target.path and Study.folder_of(target.example) == study.folder
     return Gate() if stays else export_gate_for(target, study, anyway)
 
 
 def _study_exported_into(target: Destination) -> Study | None:
-    """The study that has this destination among its exports."""
+    """Returns the study whose Exports folder contains the destination, or None."""
     for path in (target.example.absolute(), target.example.resolve()) if target.path else ():
         for folder in path.parents:
             around = Study.folder_of(folder.parent / "*")

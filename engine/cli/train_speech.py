@@ -1,4 +1,4 @@
-"""`stet train speech`: transcribes recordings that a person has transcribed too, and fits on the result."""
+"""`stet train speech`: fits the model of misheard words, by comparing ASR with human transcripts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,10 @@ from engine.workflow.steps import Plan
 
 _OTHER_RECOGNISER = "base"
 _LEFT_OUT = ("osce-", "de-roleplay-3")
-"""The first are acted, and would outweigh the natural talk. In the last, two voices talk at once."""
+"""Prefixes of the recordings that are not used.
+
+The "osce-" ones are acted and would outweigh the natural speech. In "de-roleplay-3", two voices talk at once.
+"""
 
 
 class _Turn(msgspec.Struct):
@@ -40,7 +43,7 @@ def train_speech(corpora: Path, output: Path, device: str) -> None:
 
 
 def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[Heard]:
-    """Each recording's transcripts. They are kept as `folder`/MODEL/NAME.stet, and those there are used."""
+    """Yields each recording's human and ASR transcripts. ASR is cached as `folder`/MODEL/NAME.stet."""
     parakeet, whisper = (transcriber_for(device, model) for model in (PARAKEET, _OTHER_RECOGNISER))
     for path in sorted((corpora / "recordings").glob("*.opus")):
         if path.name.startswith(_LEFT_OUT):

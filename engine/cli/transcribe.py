@@ -1,4 +1,4 @@
-"""`stet transcribe`: recordings become timed transcripts."""
+"""`stet transcribe`: turns recordings into timed transcripts."""
 
 from itertools import count
 from pathlib import Path
@@ -87,8 +87,8 @@ def transcribe(
 
 
 def _require_device(model: str, device: str) -> None:
-    """Raise if the device can't be used. For Whisper, CTranslate2 is asked, so torch is not imported."""
-    if device in ("auto", "cpu"):  # They always can, and a faulty recording is reported sooner without torch.
+    """Raises StetError if the device can't be used. For Whisper this avoids importing torch."""
+    if device in ("auto", "cpu"):  # These two always work, so skip the slow import of torch.
         return
     if model == PARAKEET:
         from engine.models.device import require_device
@@ -112,7 +112,7 @@ def _transcribe_to_file(
         project = update.project
 
     probe(audio)
-    # A download that fails should do so before the long work.
+    # Download all models first, so that a failed download doesn't waste a long transcription.
     for model in models_for(steps, project):
         find_or_download_model(model)
     try:
@@ -131,6 +131,6 @@ def _transcribe_to_file(
 
 
 def _unfinished_transcript_path(path: Path) -> Path:
-    """A new name for an unfinished transcript, so that it replaces no file and passes for no whole one."""
+    """Returns an unused path such as "talk.partial.txt" for a transcript that was stopped early."""
     names = (path.with_stem(f"{path.stem}.partial{number or ''}") for number in count())
     return next(name for name in names if not name.exists())
