@@ -1,1 +1,1 @@
-"""Real names: finding them, their list, replacing them, and the gate that lets none out."""
+"""Pseudonymisation: finding real names, replacing them, and checking that no export leaks one."""

@@ -1,6 +1,6 @@
 """Extracts all the text from an exported file's bytes, so that it can be searched for leaked names.
 
-Stet's readers can't be used for this, since they skip headers, properties and deleted words.
+The readers in `engine.formats` can't do this, because they skip headers, properties and deleted words.
 """
 
 import html
@@ -18,12 +18,11 @@ from engine.names.homonyms import is_also_ordinary_word
 
 class PassageKind(Enum):
     SPEECH = auto()
-    """Sentences, perhaps with speakers' names between them."""
+    """Running text, which may include speakers' names."""
     LABEL = auto()
-    """A title, a header, a property or the like."""
+    """A short text outside the speech, such as a title, a page header or a document property."""
     MARKUP = auto()
-    """Fonts, styles, keys and pictures. A single word here, such as Roman or Normal, is not taken as a
-    name."""
+    """Technical text, such as font and style names. Only full names count here, not "Roman" alone."""
 
 
 class Passage(NamedTuple):
@@ -34,7 +33,7 @@ class Passage(NamedTuple):
 
 
 SEPARATOR = "\n* * * *\n"
-"""Joins unrelated texts so that no name can be matched across them."""
+"""The separator between unrelated texts, chosen so that no name can match across it."""
 
 _TEXT = "the text"
 _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,-]\d+)?"
@@ -56,7 +55,7 @@ _NAMED_ELEMENTS = ("alias", "tag", "bookmarkStart", "sheet")
 _OWN_PROPERTIES = frozenset(
     "created modified posOffset align pctWidth pctHeight PROPERTY v definedName".split()
 )
-"""Elements whose text is a number, a date or a keyword."""
+"""The XML elements that hold only numbers, dates or keywords, and so are not searched for names."""
 _PLACES = {
     "word/document": _TEXT,
     "word/comments": "a comment",
@@ -74,7 +73,7 @@ _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 
 
 def extract_passages(data: bytes, extension: str) -> Iterator[Passage]:
-    """Yields a file's text. An unknown format is searched as plain text, or part by part if it is a zip."""
+    """Yields all the text in an export. Unknown formats are read as plain text, or part by part if zipped."""
     if data.startswith(b"PK\x03\x04"):
         yield from _zip_passages(data)
     elif extension == ".eaf":
@@ -101,14 +100,16 @@ def without_stet_headings(text: str) -> str:
 
 
 def is_typed_by_person(element: str, attribute: str) -> bool:
-    """Whether an XML attribute holds what a person typed, such as a picture's description."""
+    """Whether an XML attribute holds text that a person typed, such as a picture's description."""
     element, attribute = (name.rpartition("}")[2] for name in (element, attribute))
     return attribute in _TYPED_ATTRIBUTES or (attribute in ("val", "name") and element in _NAMED_ELEMENTS)
 
 
 def _strings_in_binary(place: str, data: bytes) -> Passage:
-    """Extracts the printable strings of binary data. Dropping zero bytes also reveals Latin text in
-    UTF-16."""
+    """Extracts the printable strings from binary data.
+
+    Zero bytes are dropped first, to expose UTF-16 text.
+    """
     strings = _PRINTABLE.findall(data.replace(b"\0", b""))
     return Passage(place, SEPARATOR.encode().join(strings).decode(errors="replace"), PassageKind.MARKUP)
 
@@ -118,8 +119,10 @@ def _markdown_text(text: str) -> str:
 
 
 def _subtitle_text(text: str) -> str:
-    """Returns a subtitle file's text, joining one speaker's consecutive cues so that split names are
-    found."""
+    """Returns a subtitle file's text.
+
+    One speaker's consecutive cues are joined, since a name may span two.
+    """
     text = re.sub(r"<v ([^>]*)>|</?[a-z]>", lambda tag: f"{tag[1]}: " if tag[1] else "", text)
     speaker = ""
 
@@ -145,13 +148,13 @@ _UNESCAPE = {".md": _markdown_text, ".srt": _subtitle_text, ".vtt": _subtitle_te
 
 
 def _json_passages(data: bytes) -> Iterator[Passage]:
-    """Yields a passage for each field of each kind of object, such as all turns' text or all words' text."""
+    """Yields the strings of a JSON file, grouped by field: one passage has all the turns' text, and so on."""
     fields: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def collect_strings(pairs: list[tuple[str, Any]]) -> None:
         for key, value in pairs:
             for text in value if isinstance(value, list) else [value]:
-                # A single letter comes from a suggested capital, and is not a word.
+                # Skip single letters. They come from capitalisation suggestions, and are not words.
                 if (
                     isinstance(text, str)
                     and key not in _JSON_VOCABULARY
@@ -177,7 +180,7 @@ def _zip_passages(data: bytes) -> Iterator[Passage]:
                 if not name.endswith((".xml", ".rels")):
                     yield _strings_in_binary(place, part.read())
                 elif name == "docProps/app.xml":
-                    # This part holds only the names of the program and of the sheets.
+                    # This part holds only the names of the program and of the sheets, so treat it as markup.
                     yield from (
                         found._replace(kind=PassageKind.MARKUP) for found in _xml_passages(part, place)
                     )
@@ -202,7 +205,7 @@ class _XmlTextCollector:
 
     def __init__(self) -> None:
         self.accepted, self.rejected = list[str](), list[str]()
-        """The text with all tracked changes accepted, and with all rejected."""
+        """The document's text with all tracked changes accepted, and with all of them rejected."""
         self.labels, self.markup = dict[str, None](), dict[str, None]()
         self._open: list[str] = []
         self._in_custom_style = False

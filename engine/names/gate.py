@@ -1,7 +1,7 @@
-"""The gate that every export passes through: files, tables of quotes, clips, pipes and copied quotes.
+"""The privacy check for every export: files, tables of quotes, audio clips, pipes and copied quotes.
 
-With pseudonyms on, the gate replaces the names, searches the finished bytes and the file's name for any that
-remain, and only then writes. Until then, everything is in memory.
+With pseudonyms on, `Gate` replaces the names, searches the finished bytes and the file name for any that
+remain, and writes the file only if there are none. Until then, everything stays in memory.
 """
 
 import os
@@ -35,11 +35,14 @@ _MAX_NAMES_IN_MESSAGE = 5
 
 
 class NameFound(StetError):
-    """The export would have revealed a listed name, so nothing was written."""
+    """The export would have revealed a name from the pseudonym list, so nothing was written."""
 
 
 class HeldBack(StetError):
-    """Nothing was written, because of undecided names. `Gate.anyway` lets the export through."""
+    """Nothing was written, because the user has not yet decided whether to keep or replace some names.
+
+    `Gate.allowing_undecided` lets such an export through.
+    """
 
     def __init__(self, output: object, note: str) -> None:
         super().__init__(f"{output}: held back, since {note}")
@@ -50,49 +53,59 @@ class Source(NamedTuple):
     """The transcript that quotes or a clip are taken from."""
 
     name: str
-    """The name of the transcript's file, before any names in it are replaced."""
+    """The name of the transcript's file, with any real names still in it."""
     transcript: Transcript
     features: Set[Feature]
 
 
 @dataclass(frozen=True)
 class Cleared:
-    """Content that has passed the gate."""
+    """The content of an export that `Gate` has checked for leaked names."""
 
     data: bytes
     undecided: Callable[[], str | None] = lambda: None
     notice: str | None = None
     """A notice of anything that had to be left out of a project file."""
     quotes: int = 0
-    """How many rows a table from `export_quotes` has."""
+    """The number of rows, if the content is a table from `export_quotes`."""
 
     @cached_property
     def warning(self) -> str | None:
-        """A warning about undecided names in the content, if any. The search is slow, so it runs on first
-        use."""
+        """A warning about undecided names in the content, or None.
+
+        It is computed lazily, because it is slow.
+        """
         return self.undecided()
 
 
 @dataclass(frozen=True)
 class Gate:
     pseudonyms: tuple[Pseudonym, ...] | None = None
-    """The list, or None if pseudonyms are off. With an empty list, decisions on single uses still apply."""
+    """The pseudonym list, or None if pseudonyms are off.
+
+    An empty list is not the same as None: the replacements that the user made at single places still apply.
+    """
     holds_undecided: bool = False
-    """Whether undecided names stop the export with `HeldBack`, as in a study, or only give a warning."""
+    """Whether undecided names stop the export with `HeldBack`, instead of only giving a warning."""
     drafts: Path | None = None
-    """The folder in which a file is written before it is moved into place. Studies set it to their own."""
+    """The folder for temporary files during a save. A study sets this to its own folder."""
 
     @property
     def is_on(self) -> bool:
         return self.pseudonyms is not None
 
     def allowing_undecided(self) -> "Gate":
-        """Returns a gate that lets undecided names through. A listed name still can't pass."""
+        """Returns a copy that only warns of undecided names.
+
+        Names on the pseudonym list are still blocked.
+        """
         return replace(self, holds_undecided=False)
 
     def merged_with(self, other: "Gate") -> "Gate":
-        """Merges another gate's list into this one's. This one wins, unless it keeps a name the other
-        replaces."""
+        """Returns a gate with the pseudonym lists of both gates.
+
+        If both list a name, this gate's entry wins, except that replacing a name always wins over keeping it.
+        """
         if other.pseudonyms is None:
             return self
         entries = {entry.name.casefold(): entry for entry in other.pseudonyms}
@@ -102,9 +115,9 @@ class Gate:
         return replace(self, pseudonyms=tuple(entries.values()))
 
     def file_stem(self, stem: str) -> str:
-        """Returns the stem with names replaced, for naming an export. The result passes `check_name`."""
+        """Returns a file stem with its real names replaced. The result always passes `check_name`."""
         stem = self._name_matcher.in_file_name(stem)
-        # Where names were run together, replacing one can expose another.
+        # If names were run together, replacing one can expose another. Cut those out too.
         while spans := LeakSearch(self._name_matcher).spans_in_file_name(stem):
             stem = f"{stem[: spans[0][0]]}-{stem[spans[0][1] :]}"
         return stem
@@ -113,7 +126,7 @@ class Gate:
         return self._name_matcher.replace_in_title(text)
 
     def export(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
-        """Write a project or its transcript, in the format that the extension names."""
+        """Checks and writes an export, in the format given by the extension of `path`."""
         cleared = self.clear(project, path, options)
         self.save(cleared, path)
         return cleared
@@ -179,7 +192,7 @@ class Gate:
         return Cleared(data, undecided)
 
     def export_clip(self, sound: bytes, source: Source, span: tuple[float, float], path: Path) -> None:
-        """Writes the audio clip of the times `span`. It is refused if a listed name is spoken in it."""
+        """Writes an audio clip. Raises `NameFound` if a listed name is spoken within `span` (in seconds)."""
         if self.is_on:
             search = LeakSearch(self._name_matcher)
             spoken = search.leaks_in_clip(source.transcript, source.features, *span)
@@ -190,16 +203,16 @@ class Gate:
         self.save(Cleared(sound), path)
 
     def check_name(self, path: Path) -> None:
-        """Raise now, before any slow work, if the file's name has a listed name."""
+        """Raises `NameFound` if the file name contains a listed name. Call it before any slow work."""
         self._check_file_name(LeakSearch(self._name_matcher), path)
 
     def save(self, cleared: Cleared, path: Path) -> None:
-        """Replaces `path` atomically. The temporary file is kept out of its folder where possible."""
+        """Writes checked content atomically. Where possible, the temporary file is not put beside `path`."""
         with atomic_save(path, drafts=self._temporary_folder()) as file:
             file.write(cleared.data)
 
     def _temporary_folder(self) -> Path | None:
-        """Returns the folder for temporary files: the study's or, for pseudonymised content, the system's."""
+        """Returns the folder for temporary files: `drafts`, or else the system's if pseudonyms are on."""
         if self.drafts and os.access(self.drafts, os.W_OK):
             return self.drafts
         return Path(tempfile.gettempdir()) if self.is_on else None
@@ -218,7 +231,8 @@ class Gate:
         is_project = extension == PROJECT_EXTENSION and path is not None
         search, notice, stem = LeakSearch(self._name_matcher), None, path.stem if path else ""
         if self.is_on:
-            # A project holds its text twice, and quotes can overlap.
+            # An allowed name can occur several times: a project stores its text twice, and quotes can
+            # overlap.
             copies = 2 if is_project else _comment_count(real) if options.quotes else 1
             search.allow_speech(real, options.features, copies)
         if path:
@@ -236,7 +250,8 @@ class Gate:
         if extension == ".docx" and not options.quotes:
             from engine.formats.word_record import with_record
 
-            # The record is read from the bytes that were just searched, so it holds nothing that they don't.
+            # Embed the record with which a returned Word file is merged. It is built from the bytes that were
+            # just searched, so it needs no search of its own.
             data = with_record(
                 data, project, options.features, _stand_ins_used(real, transcript) if self.is_on else ()
             )
@@ -248,7 +263,7 @@ class Gate:
     def _pseudonymised_project(self, project: Project, transcript: Transcript) -> Project:
         if not self.is_on:
             return replace(project, transcript=transcript)
-        # The source, the recording's path and the voices are left out, as each could give a person away.
+        # Leave out the original text, the recording's path and the voice data, which could identify someone.
         return Project(transcript, _without_suggestions(transcript), None, project.features)
 
     def _pseudonymised_options(
@@ -269,7 +284,8 @@ class Gate:
 
             replace_names(template, self._name_matcher, search.allow_label)
 
-        # The input's file name is not used, since it can hide a name in ways no list foresees: "AReyesFinal".
+        # Use the output's file name as the fallback title, and never the input's. An input name such as
+        # "AReyesFinal" can hide a real name in a form that the list doesn't match.
         name = path.stem if path and path.suffix.lower() == ".docx" else None
         title = options.title and self.title(options.title)
         search.allow_label(name or "")
@@ -278,8 +294,10 @@ class Gate:
     def _check_undecided(
         self, find: Callable[[Sequence[Pseudonym]], str | None], output: Path | str
     ) -> Callable[[], str | None]:
-        """Raises `HeldBack` if undecided names block the export. Otherwise returns a function that finds
-        them."""
+        """Raises `HeldBack` if undecided names block the export.
+
+        Otherwise returns a function that computes the warning about undecided names when it is needed.
+        """
         if self.pseudonyms is not None and not self.holds_undecided:
             return partial(find, self.pseudonyms)
         if self.pseudonyms is not None and (note := find(self.pseudonyms)):
@@ -303,7 +321,7 @@ def _raise_if_leaked(leaks: Sequence[Leak], output: Path | str) -> None:
 
 
 def _stand_ins_used(real: Transcript, pseudonymised: Transcript) -> list[str]:
-    """The stand-ins in the speech and among the speakers."""
+    """Returns the pseudonyms that appear in the speech or as speakers' names."""
     found = {item.name for turn in pseudonymised.turns for block in turn.blocks for item in block.names}
     for own, turn in zip(real.turns, pseudonymised.turns, strict=True):
         if turn.speaker and turn.speaker != own.speaker:

@@ -1,4 +1,4 @@
-"""How each language builds names and changes them in a sentence, from resources/names/grammar.toml."""
+"""Each language's titles, articles and name endings, loaded from resources/names/grammar.toml."""
 
 import tomllib
 from collections import Counter, defaultdict
@@ -20,22 +20,24 @@ _LONGEST_WORD = 30
 
 @dataclass(frozen=True)
 class Grammar:
-    """One language's word lists for recognising names. All the words are normalised by `folded`."""
+    """One language's word lists for recognising names, in lower case without accents (see `folded`)."""
 
     titles: frozenset[str] = frozenset()
     """Titles that come before a person's name, such as "Dr"."""
     articles: frozenset[str] = frozenset()
     """The definite articles, which in some languages come before names too."""
     determiners: frozenset[str] = frozenset()
-    """The other words that come before a noun."""
+    """Determiners other than the definite articles, such as "a" and "my"."""
     particles: frozenset[str] = frozenset()
-    """Words inside a person's name that are no name on their own, such as "van"."""
+    """Words that occur inside a person's name but are not names on their own, such as "van"."""
     also_words: frozenset[str] = frozenset()
-    """Words that end many names, but are never used alone for them."""
+    """Words that end many names, but are never used alone to refer to them."""
     links: frozenset[str] = frozenset()
+    """Words that join the parts of a name that is not a person's, such as "of"."""
     places: frozenset[str] = frozenset()
+    """Words that mark a name as a place's, such as "Road"."""
     organisations: frozenset[str] = frozenset()
-    """A name with a word from these three sets, such as "of", "Road" or "School", is not a person's."""
+    """Words that mark a name as an organisation's, such as "School"."""
     also_surnames: frozenset[str] = frozenset()
     """Words of `links`, `places` or `organisations` that are surnames too."""
     no_names: frozenset[str] = frozenset()
@@ -43,9 +45,11 @@ class Grammar:
     before_names: frozenset[str] = frozenset()
     """Words such as "from" and "called", which often come right before a name."""
     case_endings: frozenset[str] = frozenset()
+    """Case endings that common nouns take and names don't."""
     name_endings: frozenset[str] = frozenset()
+    """Endings typical of names."""
     noun_endings: frozenset[str] = frozenset()
-    """In a language that capitalises nouns, these three sets tell whether an unknown word is a name."""
+    """Endings typical of common nouns. They help to classify unknown words in languages such as German."""
 
 
 @cache
@@ -65,7 +69,7 @@ def grammar_of(code: str) -> Grammar:
 
 @cache
 def all_languages_grammar() -> Grammar:
-    """Returns the word lists of all languages merged, for listed names, whose language is unknown."""
+    """Returns all languages' word lists merged. Use it for a name whose language is unknown."""
     words = defaultdict[str, frozenset[str]](frozenset)
     for code in _load_grammar_tables():
         for key, value in vars(grammar_of(code)).items():
@@ -85,7 +89,7 @@ def all_name_prefixes() -> Mapping[str, list[Affix]]:
 
 
 def language_near(text: str, offset: int) -> str:
-    """Guesses the language around an offset from its commonest words. The default is English.
+    """Guesses the language of the text around `offset` by counting common words. The default is English.
 
     Unlike `languages_of`, this works on a short text, and is fast enough to call for every name.
     """
@@ -97,7 +101,10 @@ def language_near(text: str, offset: int) -> str:
 
 
 def word_before(text: str, offset: int) -> str:
-    """Returns the `folded` word just before the offset, or "". A dot may follow it only if it is a title."""
+    """Returns the word just before `offset`, normalised by `folded`, or "" if punctuation intervenes.
+
+    A dot is allowed only after a short title, such as "Dr.".
+    """
     found = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset)
     if found is None:
         return ""
@@ -120,7 +127,7 @@ def _languages_by_common_word() -> dict[str, list[str]]:
 
 
 def _read_affixes(key: str) -> Iterator[Affix]:
-    """Yields the affixes of the tables named `key`, which map a name's end or start to its replacements."""
+    """Yields every language's affixes from one table of grammar.toml, such as "inflections" or "prefixes"."""
     for code, table in _load_grammar_tables().items():
         if isinstance(rules := table.get(key), dict):
             for own, forms in rules.items():

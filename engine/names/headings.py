@@ -1,6 +1,6 @@
-"""Works out from a table's headings which columns hold the real names and which the stand-ins.
+"""Works out from a table's headings which columns hold the real names and which the pseudonyms.
 
-Reading a table backwards would put real names into the export, so ambiguous headings give no answer.
+Swapping the two would put real names into the export, so ambiguous headings are rejected.
 """
 
 import re
@@ -11,7 +11,7 @@ from enum import Enum, auto
 
 
 class _Meaning(Enum):
-    """What a word of a heading says about its column."""
+    """What a word in a column heading says about the column."""
 
     PSEUDONYM = auto()
     INVENTED = auto()
@@ -25,7 +25,8 @@ class _Meaning(Enum):
     NOTHING = auto()
 
 
-# In English, German, Dutch, French, Spanish, Italian and Portuguese, without accents.
+# The heading words for each meaning, in English, German, Dutch, French, Spanish, Italian and Portuguese. They
+# are written without accents.
 _WORDS = {
     _Meaning.PSEUDONYM: r"p?seudon(y|ie?)m\w*|pseudos?|alias(es)?|standins?|deck|tarn|schuil|emprunt",
     _Meaning.INVENTED: r"an+on\w*|fake|false|fals[oa]|faux|fi[ck]ti\w+|fittizio|fantasi\w+|invent\w+|"
@@ -60,10 +61,10 @@ _LONGEST_HEADING = 60
 @dataclass(frozen=True)
 class Columns:
     name: tuple[int, ...]
-    """The column of the real name, or the columns of the given name and the family name."""
+    """The index of the real name's column, or the indices of the given name's and the family name's."""
     stand_in: int
     is_sure: bool
-    """Whether both headings were recognised. If only one was, the row could also be an entry."""
+    """Whether both headings were recognised. If not, the supposed heading row may really be data."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class _Heading:
 
     @property
     def stand_in_rank(self) -> int:
-        """How strongly the heading suggests stand-ins, from 0 to 3. "Pseudonym" outranks "ID"."""
+        """How strongly the heading suggests pseudonyms, from 0 to 3. "Pseudonym" outranks "ID"."""
         if _Meaning.REAL in self.meanings:
             return 0
         if _Meaning.PSEUDONYM in self.meanings:
@@ -99,19 +100,19 @@ class _Heading:
 
 
 def may_be_headings(cells: Sequence[str]) -> bool:
-    """Whether a row mentions names or pseudonyms, and so can't safely be taken for an entry."""
+    """Whether the row has words like "name" or "pseudonym", and so may be headings instead of data."""
     headings = _classify_headings(cells)
     return len(headings) > 1 and any(it.meanings & {_Meaning.NAME, _Meaning.PSEUDONYM} for it in headings)
 
 
 def nickname_columns(cells: Sequence[str], columns: Columns) -> tuple[int, ...]:
-    """Returns the further columns whose headings say that they hold other names of the same person."""
+    """Returns the indices of the columns with headings such as "Nickname" or "Also known as"."""
     used = {*columns.name, columns.stand_in}
     return tuple(index for index, cell in enumerate(cells) if index not in used and _OTHER_NAMES.search(cell))
 
 
 def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
-    """Returns the columns that a heading row names, or None if it is no heading row or is ambiguous."""
+    """Returns the name and pseudonym columns, or None if the row isn't headings or is ambiguous."""
     headings = _classify_headings(cells)
     if len(headings) < 2:
         return None
@@ -136,7 +137,8 @@ def _by_name_alone(first: _Heading, second: _Heading) -> Columns | None:
             continue
         if {_Meaning.REAL, _Meaning.NAME} <= name.meanings and other.place_in_name in (0, name.place_in_name):
             return Columns((name.index,), other.index, is_sure=other.is_known)
-        # "Ana, NAME" may be an entry, and a column "Name in the report" doesn't hold real names.
+        # A plain "Name" heading must come first or be paired with a known heading, because "Ana, NAME" may be
+        # data. The other heading must not mention names too, as "Name in the report" does.
         is_plain = _Meaning.NAME in name.meanings and not other.meanings & _OF_A_NAME
         if is_plain and (name is first or other.is_known):
             return Columns((name.index,), other.index, is_sure=other.is_known)
@@ -157,7 +159,7 @@ def _classify_headings(cells: Sequence[str]) -> list[_Heading]:
 
 
 def _classify_heading(index: int, cell: str) -> _Heading:
-    # "Pseudonym 3" and "[name]" are stand-ins.
+    # Cells such as "Pseudonym 3" and "[name]" are pseudonyms themselves, not headings.
     if len(cell) > _LONGEST_HEADING or re.search(r"\d|^[\[<{(]", cell):
         return _Heading(index, frozenset(), is_known=False)
     plain = "".join(it for it in unicodedata.normalize("NFD", cell.lower()) if not unicodedata.combining(it))

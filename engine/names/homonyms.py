@@ -1,4 +1,4 @@
-"""Estimates the probability that a word in context is a listed name, and not the same ordinary word."""
+"""Estimates from context whether a word is a listed name or an ordinary word, as with "Bill" and "bill"."""
 
 from functools import cache
 
@@ -11,32 +11,41 @@ from engine.text.records import ENGLISH, RECORDED, conventions_of
 from engine.text.usage import OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
 
 REPLACE_THRESHOLD = 0.25
-"""A word is replaced from this probability of being the name. It is low, since a leak is the worse error."""
+"""A word is replaced if its probability of being the name is at least this.
+
+The threshold is low, because leaking a name is worse than replacing an ordinary word.
+"""
 ASK_RANGE = 0.05, 0.9
-"""The user is asked about a word whose probability of being the name lies between these two."""
+"""The user is asked about a word if its probability of being the name is within this range."""
 LIKELY, UNLIKELY = 0.6, 0.2
-"""Probabilities for a word that the user is asked about. Until answered, only a `LIKELY` one is replaced."""
+"""Two probabilities within `ASK_RANGE`, assigned to words that the user should be asked about.
+
+Until the user answers, a `LIKELY` word is replaced and an `UNLIKELY` one is not.
+"""
 
 _NAME_RATE = 1 / 4000
-"""The share of a transcript's words that one listed name makes up."""
+"""The prior probability that any one word of a transcript is a given listed name."""
 _POSSESSIVE_SHARE = 0.1
 _LOWER_CASE_SHARE = 0.01
-"""How often a name lacks its capital in text that has capitals."""
+"""How often a name is written in lower case in text that otherwise uses capitals."""
 _ARTICLES = frozenset(("<the", "<a", "<an"))
 _SUBJECTS = frozenset((">i", ">you", ">he", ">she", ">it", ">we", ">they", ">there", ">this", ">the"))
 _NON_PERSON_PENALTY = 0.15
-"""A penalty for contexts like "the Bill" and "Will you", which the corpus counts rate too high as names."""
+"""Multiplies the odds of a name in contexts like "the Bill" and "Will you", which the corpora overrate."""
 _MIN_WORD_USES, _MAX_NAME_SHARE = 3, 0.97
 _EVEN_SHARE = 0.5
 _MOSTLY_A_NAME = 0.8
-"""A part of a name needs no question where it looks like a name, if this share of its uses are names."""
+"""A first name or surname is replaced without asking only if over this share of its corpus uses are names."""
 _FAMOUS_THING_USES = 100
-"""A name that the corpora have this often after "the" is taken for that of a well-known thing."""
+"""A name that follows "the" more than this many times in the corpora is taken for a well-known thing."""
 _AFTER_TITLE_ODDS = 20
 _PART_SHARE = 1 / 3
-"""How often a person is called by any one part of their name."""
+"""How often a person is referred to by any one part of their name, such as the surname alone."""
 _OWN_NAME_USES, _OWN_NAME_SHARE = 5, 1 / 4
-"""A form with this many uses, and this share of the name's uses, may be a separate name, like Williams."""
+"""When an inflected form, such as "Williams" for "William", may be a name in its own right.
+
+The corpora must have it as a name this many times, and at least this fraction as often as the base name.
+"""
 _EVERYDAY_FREQUENCY = 1 / 50_000
 _SHORTEST_STEM, _SHORTEST_FOREIGN_STEM = 3, 4
 _SURROUNDINGS, _NEIGHBOURS = 300, 48
@@ -47,7 +56,7 @@ _MARK = regex.compile(r"[.,?!](?:\s|$)")
 
 
 def is_also_ordinary_word(form: str, language: str = ENGLISH.code) -> bool:
-    """Whether the language also has this as an ordinary word."""
+    """Whether the word is also an ordinary word in the language, as "Bill" and "Rose" are in English."""
     counts = word_counts(form, language)
     return counts.word >= _MIN_WORD_USES and counts.name_share < _MAX_NAME_SHARE
 
@@ -57,13 +66,13 @@ def is_punctuated(text: str, offset: int) -> bool:
 
 
 def has_capitals_nearby(text: str, offset: int) -> bool:
-    """Whether sentences near here start with a capital, so that a name would have one too."""
+    """Whether the sentences near `offset` start with capitals, so that a name would have one too."""
     opening = _OPENING_CAPITAL.search(text, max(offset - _SURROUNDINGS, 0), offset + _SURROUNDINGS)
     return opening is not None and is_punctuated(text, offset)
 
 
 def language_of_word(text: str, start: int, end: int) -> str:
-    """Returns the language around a word, or English if only English has it, as borrowed words are common."""
+    """Returns the language of the text around a word, or English if the word is an English loanword."""
     language, word = language_near(text, start), text[start:end]
     is_english = (
         language != ENGLISH.code
@@ -75,7 +84,7 @@ def language_of_word(text: str, start: int, end: int) -> str:
 
 
 def name_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool = False) -> float:
-    """Returns the probability that this word is the listed one-word name that it matches."""
+    """Returns the probability that `text[start:end]` is the listed one-word name that it matches."""
     if not is_also_ordinary_word(text[start:end], language):
         return 1.0
     return _name_probability_by_bayes(text, start, end, language, _POSSESSIVE_SHARE if is_inflected else 1.0)
@@ -84,7 +93,7 @@ def name_probability(text: str, start: int, end: int, language: str, *, is_infle
 def name_part_probability(
     text: str, start: int, end: int, language: str, *, is_inflected: bool = False
 ) -> float:
-    """Returns the probability that this word is the first name or surname of a listed person."""
+    """Returns the probability that `text[start:end]` is the first name or surname of a listed person."""
     word = text[start:end]
     if word[0].isupper() and follows_title(text, start):
         return 1.0
@@ -92,7 +101,7 @@ def name_part_probability(
         return _rare_part_probability(text, start, end, language, is_inflected=is_inflected)
     has_noun_capitals = conventions_of(language).capital_nouns
     if word[0].isupper() and not has_noun_capitals and _CAPITALISED_NEXT.match(text, end):
-        # It starts another name, such as Rose Street, which the name finder reports separately.
+        # The word starts a longer name, such as "Rose Street", which `NameFinder` reports separately.
         return 0.0
     share = _PART_SHARE * (_POSSESSIVE_SHARE if is_inflected else 1.0)
     probability = _name_probability_by_bayes(text, start, end, language, share)
@@ -109,8 +118,10 @@ def name_part_probability(
 
 
 def _rare_part_probability(text: str, start: int, end: int, language: str, *, is_inflected: bool) -> float:
-    """Like `name_part_probability`, for a word too rare in the corpora, such as "potter". It uses the
-    dictionary."""
+    """Like `name_part_probability`, for a word such as "potter" that the corpora seldom have as a word.
+
+    The spelling dictionary is consulted instead.
+    """
     word, has_determiner = text[start:end], _follows_determiner(text, start, language)
     if conventions_of(language).capital_nouns:
         return UNLIKELY if has_determiner and has_noun_case_ending(word, language) else 1.0
@@ -127,18 +138,21 @@ def _rare_part_probability(text: str, start: int, end: int, language: str, *, is
 
 
 def _follows_determiner(text: str, start: int, language: str) -> bool:
-    """Whether an article or another determiner comes before this word."""
+    """Whether the word at `start` follows an article or another determiner."""
     before, grammar = word_before(text, start), grammar_of(language)
     return before in grammar.articles or before in grammar.determiners
 
 
 def place_or_organisation_probability(word: str, language: str) -> float:
-    """Returns the probability that this word alone refers to the listed place or organisation that has it."""
+    """Returns the probability that one word of a listed place's or organisation's name refers to it."""
     return 0.0 if is_also_ordinary_word(word, language) else _unless_well_known(word)
 
 
 def _unless_well_known(word: str) -> float:
-    """Discounts well-known names: "Leeds" may be the city, and "American" is seldom American Express."""
+    """Returns a word's probability of meaning a listed name, lowered if the word is famous in its own right.
+
+    "Leeds" may just mean the city, and "American" seldom means American Express.
+    """
     counts = english_usage().counts(word.lower())
     if counts.is_often_a_person:
         return 1.0
@@ -152,8 +166,8 @@ def inflected_name_probability(
 ) -> float:
     """Returns the probability that a word is an inflection or respelling of the name, ignoring context."""
     if affix is None:
-        # Arabic's final letters are often mixed up, yet they alone distinguish the name Ali from the word for
-        # "on".
+        # In Arabic, a different final letter is often just a spelling variant. But it can also make an
+        # everyday word: it is all that separates the name Ali from the word for "on".
         differs = word[-1] != name[-1] and _ARABIC.match(word)
         return UNLIKELY if differs and _is_everyday_word(word, "ar") else 1.0
     if affix.language not in RECORDED:
@@ -192,7 +206,7 @@ def _other_script_probability(word: str, name: str, affix: Affix) -> float:
         return UNLIKELY
     dictionary = dictionary_of(affix.language)
     if not dictionary:
-        # A one-letter prefix easily makes a different word.
+        # Without a dictionary, be unsure about a one-letter affix, which easily makes a different word.
         return LIKELY if len(affix.written) == 1 else 1.0
     return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _OWN_NAME_SHARE else 1.0
 
@@ -207,15 +221,15 @@ def _dictionary_size(language: str) -> int:
 
 
 def _name_probability_by_bayes(text: str, start: int, end: int, language: str, share: float) -> float:
-    """Applies Bayes' rule to the word's frequency, its case, and the words or marks on each side.
+    """Returns the probability of a name by Bayes' rule, from the word's frequency, case and neighbours.
 
-    `share` is how often the name takes this form.
+    `share` is the fraction of the name's mentions that take this form.
     """
     low = max(start - _NEIGHBOURS, 0)
     uses = word_uses_in(text[low : end + _NEIGHBOURS])
     index = next((at for at, use in enumerate(uses) if use.start <= start - low < use.end), None)
     if index is None or (uses[index].end != end - low) or not _starts_word(text, start):
-        # It is part of a longer word, as in CamelCase.
+        # The match is only part of a word, as in CamelCase, so there is no context to judge by.
         return 1.0
     use = uses[index]._replace(form=text[start:end])
     if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
@@ -227,7 +241,7 @@ def _name_probability_by_bayes(text: str, start: int, end: int, language: str, s
         ratio = _context_likelihood_ratio(uses, index, is_punctuated(text, start))
         odds *= ratio / english_usage().rate(use.form.lower())
         return odds / (1 + odds)
-    # Other languages' counts have no context and little everyday speech, so the result is capped.
+    # Cap the result, because the counts for other languages lack context and have little everyday speech.
     if follows_title(text, start):
         odds *= _AFTER_TITLE_ODDS
     elif _follows_determiner(text, start, language):
@@ -241,7 +255,7 @@ def _starts_word(text: str, start: int) -> bool:
 
 
 def _context_likelihood_ratio(uses: list[WordUse], index: int, punctuated: bool) -> float:
-    """Returns the likelihood ratio of the word's context for a person's name against the ordinary word."""
+    """Returns how much likelier the word's neighbours are around a person's name than around the word."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
     is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))

@@ -1,7 +1,7 @@
 """Searches an exported file for listed names that should have been replaced.
 
-A listed name may rightly be there: the user kept that use, it is an ordinary word there, or it is another
-name's stand-in. Such uses are counted in the source, and any beyond that count is a leak.
+Some occurrences are legitimate: the user chose to keep one, or it is an ordinary word there, or it is part of
+a pseudonym. These are counted in the original transcript, and any excess in the export is a leak.
 """
 
 import re
@@ -22,13 +22,13 @@ from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_span
 
 _CHUNK, _OVERLAP = 50_000, 400
-"""A long text is searched in overlapping chunks of this many characters, to save memory."""
+"""A long text is searched in chunks, to save memory. These are their length and overlap in characters."""
 _NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
-"""Matches the endings that Stet adds to file names: a clip's times, or a number to make one unique."""
+"""Matches the suffixes that Stet adds to file names: a clip's times, or a number such as "-2"."""
 _SHORTEST_IN_MARKUP = 6
-"""Names with fewer letters are ignored in markup, since they occur by accident in a picture's bytes."""
+"""In markup and binary data, names shorter than this are ignored, because they occur there by chance."""
 _SYLLABLE_SECONDS = 0.2
-"""A clip that overlaps a name by more than this many seconds is taken to reveal it."""
+"""An audio clip reveals a name if it overlaps the spoken name by more than this many seconds."""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -40,7 +40,11 @@ class Leak:
 
 
 class LeakSearch:
-    """Searches one exported file for leaks. Call the `allow_` methods first, with what it was made from."""
+    """Searches one exported file for leaked names.
+
+    First pass the export's original texts to `allow_speech` and `allow_label`, so that legitimate uses are
+    known.
+    """
 
     def __init__(self, names: NameMatcher) -> None:
         self._names = names
@@ -50,7 +54,10 @@ class LeakSearch:
         self._in_labels: set[str] = set()
 
     def allow_speech(self, transcript: Transcript, features: Set[Feature], copies: int = 1) -> None:
-        """Allows the names that rightly stay in this original transcript, up to `copies` times each."""
+        """Records the names that the original transcript legitimately keeps.
+
+        Each may appear `copies` times.
+        """
         self._sources.append((transcript, features, copies))
         blocks = [block for turn in transcript.turns for block in turn.blocks]
         self._stand_ins.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
@@ -63,24 +70,27 @@ class LeakSearch:
             self.allow_label(text)
 
     def allow_label(self, text: str) -> None:
-        """Allows the names that rightly stay in a title or similar text, given before its names were
-        replaced."""
+        """Records the names that a title or other label legitimately keeps. `text` is the original text."""
         self._allow_kept_mentions(text, self._names.title_mentions(text))
 
     def in_file_name(self, stem: str) -> list[Leak]:
         return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
 
     def spans_in_file_name(self, stem: str) -> list[tuple[int, int]]:
-        """Finds the listed names in a file name. With no context to go by, a matching word counts as the
-        name."""
+        """Returns the spans of listed names in a file name.
+
+        There is no context, so any whole-word match counts.
+        """
         rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
         for stand_in in sorted(self._stand_ins, key=len, reverse=True):
-            # In a file name, a stand-in has a hyphen for each character that is not allowed there.
+            # Mask the pseudonyms first. Their punctuation is matched loosely, because file names have hyphens
+            # in place of forbidden characters.
             if (words := re.findall(r"\w+", stand_in)) and words[0] in rest:
                 pattern = r"(?<![^\W\d_]){}(?![a-z])".format(r"\W*".join(map(re.escape, words)))
                 rest = re.sub(pattern, lambda found: "*" * len(found[0]), rest)
         whole = self._names.label_mentions(rest)
-        # A name may be run together with others, but "Roman" is not in "romance".
+        # A name may be run together with other letters, but ignore one inside an ordinary word, such as
+        # "Roman" in "romance".
         ordinary = [word.span() for word in _WORD.finditer(rest) if is_also_ordinary_word(word[0])]
         return [
             (item.start, item.end)
@@ -92,7 +102,7 @@ class LeakSearch:
     def leaks_in_clip(
         self, transcript: Transcript, features: Set[Feature], begins: float, ends: float
     ) -> list[Leak]:
-        """Returns the names that are spoken between these times and that an export would replace."""
+        """Returns the names spoken from `begins` to `ends` (in seconds) that a text export would replace."""
         leaks = []
         for run in speaker_runs(transcript):
             for item in (it for it in run.mentions(self._names, features) if it.stand_in is not None):
@@ -102,7 +112,8 @@ class LeakSearch:
                         for at in offsets
                     )
                     span = time_span(transcript.turns, *edges)
-                    # A clip includes a little of the words on each side, so a slight overlap does not count.
+                    # Ignore a slight overlap, because a clip includes a little audio from the words on each
+                    # side.
                     if span and (
                         begins < sum(span) / 2 < ends
                         or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE_SECONDS
@@ -123,8 +134,8 @@ class LeakSearch:
             ):
                 continue
             counts.update(_counting_keys(mention.name, spelling))
-            # On a line of its own, as a speaker's label, a name can be mistaken for a word, so capitals count
-            # too.
+            # In speech, also suspect a capitalised match that was judged an ordinary word. A speaker's name
+            # on its own line has no context, and can be misjudged.
             is_replaced = mention.stand_in is not None
             if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
                 suspects[mention.name, spelling] = None
@@ -145,8 +156,7 @@ class LeakSearch:
             )
 
     def _without_stand_ins(self, text: str) -> str:
-        """Masks stand-ins that contain a listed name, since with the next word they could match another
-        name."""
+        """Masks pseudonyms that contain a listed name, which could combine with the next word and match."""
         for stand_in in self._stand_ins_with_names:
             text = re.sub(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, stand_in.split()))), "x", text)
         return text
@@ -163,8 +173,10 @@ class LeakSearch:
 
     @cached_property
     def _in_stand_ins(self) -> set[str]:
-        """The listed names that occur in stand-ins, or in single words of them, since a cue may hold just
-        one."""
+        """The listed names that occur within pseudonyms, and so are not leaks.
+
+        Each word of a pseudonym is also checked alone, because subtitles can split a pseudonym between cues.
+        """
         return {
             folded(text[item.start : item.end])
             for stand_in in self._stand_ins
@@ -174,7 +186,7 @@ class LeakSearch:
 
     @cached_property
     def _allowed_counts(self) -> Counter[tuple[str, str]]:
-        """How many uses of each name may stay in the speech and comments, by `_counting_keys`."""
+        """How many times each name may appear in the speech and comments, keyed as in `_counting_keys`."""
         counts = Counter[tuple[str, str]]()
         for transcript, features, copies in self._sources:
             for key in (
@@ -184,7 +196,7 @@ class LeakSearch:
         return counts
 
     def _allowed_uses(self, transcript: Transcript, features: Set[Feature]) -> Iterator[tuple[str, str]]:
-        """Yields the listed name and the spelling of each use that is not replaced."""
+        """Yields (listed name, spelling in the text) for each occurrence that is rightly not replaced."""
         for run in speaker_runs(transcript):
             found = [(run.whole.text, run.mentions(self._names, features))]
             found += ((note.text, self._names.mentions(note.text)) for note in run.whole.comments)
@@ -199,13 +211,15 @@ class LeakSearch:
 
 
 def _is_full_name(spelling: str, listed: str) -> bool:
-    """Whether the spelling has every word of the listed name, and not just one like "Times" or "Roman"."""
+    """Whether `spelling` has every word of a multi-word listed name. "Roman" alone is not "Roman Berg"."""
     wanted = set(folded_pieces(listed))
     is_whole = len(wanted) > 1 and wanted <= set(folded_pieces(spelling))
     return is_whole and not spelling.isalnum() and sum(map(len, wanted)) >= _SHORTEST_IN_MARKUP
 
 
 def _counting_keys(name: str, spelling: str) -> list[tuple[str, str]]:
-    """Returns the keys that a use is counted under: its name and each word, since table cells can split
-    it."""
+    """Returns the counter keys for one occurrence of a name: the whole name, and each of its words.
+
+    Words are counted too, because an export can split a name between table cells.
+    """
     return [("name", name), *(("word", folded(word)) for word in re.findall(r"\w+", spelling))]

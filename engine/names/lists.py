@@ -1,4 +1,4 @@
-"""Reads the list of pseudonyms, typed or saved from a spreadsheet, and writes the key back to real names."""
+"""Reads the pseudonym list, typed or saved from a spreadsheet, and writes the re-identification key."""
 
 import csv
 import io
@@ -22,7 +22,10 @@ _OPEN_CELL = re.compile(r'(?:^|[,;\t])"(?:[^"]|"")*$')
 _CLOSED_CELL = re.compile(r'(?:[^"]|"")*"(?:[,;\t]|$)')
 _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
-"""Matches a code such as P1, Participant 12 or [town]. "Speaker 1" is left out, as it may be replaced."""
+"""Matches a code such as "P1", "Participant 12" or "[town]".
+
+"Speaker 1" doesn't match, because a user may list it as a name to replace.
+"""
 
 _NO_VALUE = re.compile(
     r"(?i)n[/.]?a\.?|none|no|nil|same|unknown|keine?r?|geen|aucun|ninguno|nessuno|nenhuma?"
@@ -41,7 +44,7 @@ _SWAPPED_COLUMNS = InvalidLine(
 
 @dataclass(frozen=True)
 class _TableLayout:
-    """The layout of a table in the list, as its heading row gives it."""
+    """The layout of a table in the pseudonym list, as given by the table's heading row."""
 
     separator: str
     columns: Columns
@@ -49,11 +52,11 @@ class _TableLayout:
     nicknames: tuple[int, ...]
 
     def fits(self, line: str) -> bool:
-        """Whether the line is a row of this table. Entries typed below a table may have another form."""
+        """Whether the line is a row of this table, and not a `name = pseudonym` entry typed below it."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
     def entries(self, line: str) -> list[Pseudonym | InvalidLine]:
-        """Returns an entry for each nickname in a row, and last the row's own, by which it is edited."""
+        """Returns a row's entries: one for each nickname, and then the entry for the main name."""
         cells = _split_cells(line, self.separator) + [""] * self.width
         if any(cells[self.width :]):
             return [_NOT_A_PAIR]
@@ -68,7 +71,7 @@ class _TableLayout:
 
 
 def format_pseudonym_line(entry: Pseudonym) -> str:
-    """Formats an entry as `name = stand-in`, with quotation marks around a part that needs them."""
+    """Formats an entry as `name = pseudonym`, with quotation marks around a part that needs them."""
     name, stand_in = (
         _quote_csv_cell(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in)
     )
@@ -80,11 +83,12 @@ def _quote_csv_cell(cell: str) -> str:
 
 
 def _parse_pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | InvalidLine]]:
-    """Parses a name and its stand-in from each line, or from the columns that a heading row names."""
+    """Parses a name and its pseudonym from each line, using the table's heading row if there is one."""
     lines = [(number, _ARROW.sub("=", line)) for number, line in _join_multiline_rows(lines)]
     parsed = list(_parse_entries(lines))
     entries, faults = dict(parsed), dict[int, InvalidLine]()
-    # The order of columns is only inferred, so any code among the real names may show that they are swapped.
+    # Check for swapped columns. If most rows have a code such as "P1" in the place of the real name, report
+    # them as invalid.
     rows = {
         number: entry
         for number, line in lines
@@ -134,7 +138,10 @@ def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Inv
 
 
 def _find_heading_row(lines: Sequence[Line]) -> tuple[int, _TableLayout | None]:
-    """Finds a heading row near the top, with its index. An ambiguous one counts only before any entry."""
+    """Returns the index and layout of the heading row near the top of the list, or (0, None).
+
+    A row that might be data is taken for headings only if no entry comes before it.
+    """
     top = [line for _, line in lines[: _MOST_TITLE_LINES + 1]]
     tables = [(index, table) for index, line in enumerate(top) if (table := _table_from_heading_row(line))]
     for index, table in sorted(tables, key=lambda found: not found[1].columns.is_sure):
@@ -149,7 +156,8 @@ def _table_from_heading_row(line: str) -> _TableLayout | None:
         if separator in line and (
             columns := columns_from_heading_row(cells := _split_cells(line, separator))
         ):
-            # "Ana = NAME" is an entry, and "Pseudonyms: pilot" is a title.
+            # With "=" or ":", both headings must be recognised, because "Ana = NAME" is an entry and
+            # "Pseudonyms: pilot" is a title.
             is_table = columns.is_sure or not (separator == ":" or "=" in line)
             return (
                 _TableLayout(separator, columns, len(cells), nickname_columns(cells, columns))
@@ -166,7 +174,7 @@ def _looks_like_headings(line: str, below: Sequence[Line]) -> bool:
 
 
 def _parse_pseudonym_line(line: str) -> Pseudonym | InvalidLine:
-    # A spreadsheet pads short rows with separators.
+    # Ignore trailing separators and empty cells, with which spreadsheets pad short rows.
     rows = (list(filter(None, _split_cells(line.rstrip(",; "), separator))) for separator in _SEPARATORS)
     return next((_validated_pseudonym(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
 
@@ -199,7 +207,7 @@ PSEUDONYMS = ListKind[Pseudonym](
     format_pseudonym_line,
     key=lambda entry: entry.name.casefold(),
     clash=_conflicting_stand_in_error,
-    # If one person kept a name and another replaced it, it is replaced.
+    # If one copy of the list keeps a name and another replaces it, the replacement wins.
     is_overridable=lambda entry: entry.is_kept,
     comment="#",
     warning=". This file has REAL NAMES: keep it to the study's own people.",
@@ -207,12 +215,12 @@ PSEUDONYMS = ListKind[Pseudonym](
 
 
 def set_stand_in(file: ListFile[Pseudonym], name: str, stand_in: str | None) -> None:
-    """Sets a name's stand-in or, with None, removes the name. The other names in its row stay listed."""
+    """Sets a name's pseudonym in the list file, or removes the name if `stand_in` is None."""
     text, entry = file.text(), Pseudonym(name, stand_in or name)
     listed = PSEUDONYMS.parse(text)
     others = [it for it in listed if it.name.casefold() != name.casefold()]
     same_person: list[Pseudonym] = []
-    # A table's row with nicknames can only be removed whole, so its other names get lines of their own.
+    # Removing a table row also removes the nicknames in it, so add those back as separate lines.
     if set(PSEUDONYMS.parse(PSEUDONYMS.edited(text, remove=[entry]))) != set(others):
         old = {it.stand_in for it in listed if it not in others}
         same_person = [it for it in others if it.stand_in in old]
@@ -220,7 +228,10 @@ def set_stand_in(file: ListFile[Pseudonym], name: str, stand_in: str | None) -> 
 
 
 def read_named_pseudonyms(path: Path) -> ListContents[Pseudonym]:
-    """Reads a list whose path the user gave. It must not be empty. Callers must show the result's notices."""
+    """Reads a pseudonym list from a path that the user gave, and raises if the list is empty.
+
+    Callers must show the result's `notices` to the user.
+    """
     listed = ListFile(PSEUDONYMS, path, named_by_user=True).read()
     if not listed.entries:
         raise StetError(f"{path}: lists no pseudonyms")
@@ -238,7 +249,7 @@ def names_replaced_individually(transcript: Transcript) -> list[Pseudonym]:
 
 
 def write_key_csv(path: Path, entries: Iterable[Pseudonym]) -> None:
-    """Writes the key as a CSV file, grouped by stand-in."""
+    """Writes the re-identification key: a CSV file that lists the real names behind each pseudonym."""
     names: dict[str, dict[str, None]] = {}
     for entry in entries:
         if not entry.is_kept:
@@ -255,5 +266,5 @@ def write_key_csv(path: Path, entries: Iterable[Pseudonym]) -> None:
 
 
 def _escape_formula(cell: str) -> str:
-    """Prefixes an apostrophe where a spreadsheet would take the cell for a formula, as with +44 113."""
+    """Prefixes an apostrophe if a spreadsheet would read the cell as a formula, as with "+44 113"."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -1,4 +1,4 @@
-"""Finds listed names, their parts and their inflections in a text, each with its stand-in (pseudonym)."""
+"""Finds listed names in a text, including their parts and inflections, and gives each its pseudonym."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,13 +32,16 @@ from engine.names.spellings import NameMatch, SpellingIndex, folded, has_number
 from engine.text.records import ENGLISH
 
 UNDECIDED = "[name]"
-"""Replaces a name part that several listed people share. "P1 or P2" would reveal that they share it."""
+"""The replacement for a first name or surname that several listed people share.
+
+Writing "P1 or P2" instead would reveal that those two have the same name.
+"""
 
 _ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
 _LETTERS = regex.compile(r"\p{Ll}+|\p{Lu}+(?!\p{Ll})")
 _LONGEST_ADDRESS = 200
 _MAX_MIDDLE_NAMES = 2
-"""The most other listed names that may stand between a first name and a surname, as middle names."""
+"""The most listed names that can stand between a first name and a surname, as middle names."""
 _NOT_IN_FILE_NAME = regex.compile(r'[\\/:*?"<>|\p{Cc}]')
 
 
@@ -49,12 +52,12 @@ class Pseudonym:
 
     @property
     def is_kept(self) -> bool:
-        """Whether the entry is its own stand-in, which means that the user chose to keep the name."""
+        """Whether the user chose to keep this name, which is stored as a name that replaces itself."""
         return self.name == self.stand_in
 
     @property
     def is_term(self) -> bool:
-        """Whether the entry is an ordinary word, like `nurse = colleague`, whose every use is replaced."""
+        """Whether the entry is an ordinary word, like `nurse = colleague`, to be replaced in any context."""
         return self.name.islower() and self.stand_in.islower() and not any(map(str.isdigit, self.stand_in))
 
 
@@ -65,32 +68,38 @@ class Mention:
     start: int
     end: int
     stand_in: str | None
-    """The text that replaces the span, or None if it stays."""
+    """The pseudonym that replaces the span, or None if the span is left as it is."""
     name: str = ""
-    """The matching name, as the list spells it."""
+    """The matching name, as spelt in the pseudonym list."""
     probability: float = 1.0
     """The probability that the span is the name, and not an ordinary word with the same spelling."""
     is_decided: bool = False
     form: str = ""
-    """The part or inflection of the name that was found. Adding it to the list settles any question on it."""
+    """The matched name part or inflection, such as "Reyes" for "Ana Reyes". Empty for a plain full match.
+
+    If the match is uncertain, the user can resolve it by adding this form to the pseudonym list.
+    """
     owners: tuple[Pseudonym, ...] = ()
-    """The listed names that it could belong to."""
+    """The list entries that the span could refer to."""
     is_apart: bool = False
-    """Whether suggested spaces part it from the letters that it touches in the stored text."""
+    """Whether a suggested space separates the span from letters that it touches in the stored text."""
 
     @property
     def is_lookalike(self) -> bool:
-        """Whether the span only looks like a part or form of the name, and is surely another word or name."""
+        """Whether the span resembles a part or form of the name, but is almost certainly a different word."""
         return bool(self.form) and self.probability <= ASK_RANGE[0]
 
 
 class NameMatcher:
-    """Finds listed names in any spelling or form, and their parts alone. The longest match wins."""
+    """Finds listed names in any spelling or inflection, and first names or surnames alone.
+
+    Where matches overlap, the longest wins.
+    """
 
     def __init__(self, pseudonyms: Sequence[Pseudonym]) -> None:
         self.entries = tuple(sorted(pseudonyms, key=lambda entry: entry.is_kept))
         self._owners = defaultdict[str, list[Pseudonym]](list)
-        """Maps each `folded` name part to the entries that have it, with the kept entries last."""
+        """Maps each normalised name part to the entries that contain it. Entries for kept names come last."""
         parts: dict[str, str] = {}
         for entry in self.entries:
             for part in () if entry.is_term else dict.fromkeys(parts_used_alone(entry.name)):
@@ -102,7 +111,7 @@ class NameMatcher:
         self._stand_ins: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
-        """Returns all the mentions in order, including those that stay: kept names and ordinary words."""
+        """Returns the mentions in running text, in order, including kept names and likely ordinary words."""
         found = (self._mention_in_prose(text, item) for item in self._spellings.find(text))
         return self._merged_mentions(text, filter(None, found))
 
@@ -110,7 +119,10 @@ class NameMatcher:
         return _replace_mentions(text, self.mentions(text))
 
     def label_mentions(self, text: str) -> list[Mention]:
-        """Returns the mentions in a label, such as a speaker's, where a match is never an ordinary word."""
+        """Returns the mentions in a label, such as a speaker's name.
+
+        A full match there is always the name.
+        """
         return self._mentions_in_label(text, self._spellings.find(text))
 
     def title_mentions(self, text: str) -> list[Mention]:
@@ -146,7 +158,7 @@ class NameMatcher:
         if entry and entry.is_term:
             return self._make_mention(found, 1.0) if as_form > LIKELY else None
         if not as_form or (" " in name and is_also_ordinary_word(word, language)):
-            # The name "Tom B" must not match the word "tomb".
+            # Reject the match. For example, the name "Tom B" must not match the word "tomb".
             return self._make_mention(found, 0.0, word)
         if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
             probability = 1.0
@@ -178,7 +190,7 @@ class NameMatcher:
         return self._merged_mentions(text, mentions)
 
     def _matched_entry(self, found: NameMatch) -> Pseudonym | None:
-        """Returns the list entry that was matched, or None if only a part of a name was."""
+        """Returns the list entry that matched, or None if only a part of a name matched."""
         return self.entries[found.number] if found.number < len(self.entries) else None
 
     def _make_mention(self, found: NameMatch, probability: float, form: str = "") -> Mention:
@@ -196,7 +208,7 @@ class NameMatcher:
     def _make_part_mention(
         self, start: int, end: int, owners: Sequence[Pseudonym], probability: float, form: str
     ) -> Mention:
-        """Builds the mention of a name part. It is uncertain unless all its owners have the same stand-in."""
+        """Builds the mention of a first name or surname. It is uncertain if `owners` differ in pseudonym."""
         stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
         if len(stand_ins) > 1 or owners[-1].is_kept:
             probability = min(probability, LIKELY)
@@ -205,11 +217,10 @@ class NameMatcher:
         return Mention(start, end, shown, owners[0].name, probability, False, form, tuple(owners))
 
     def _resolve_stand_in(self, entry: Pseudonym) -> str:
-        """Returns the entry's stand-in. In a description such as "Ana's mother", listed names are replaced
-        too."""
+        """Returns the entry's pseudonym, with any listed names in it replaced, as in "Ana's mother"."""
         typed = entry.stand_in
         if typed not in self._stand_ins:
-            # This placeholder stops the recursion if a stand-in refers back to itself.
+            # Store a placeholder first, to stop the recursion if a pseudonym refers back to itself.
             self._stand_ins[typed] = UNDECIDED
             particles = all_languages_grammar().particles
             is_description = any(word.islower() and word not in particles for word in typed.split())
@@ -231,8 +242,7 @@ class NameMatcher:
         return outermost_mentions(self._extend_over_initials(text, item) for item in found)
 
     def _merge_into_full_name(self, text: str, first: Mention, last: Mention) -> Mention | None:
-        """Merges two mentions if they are parts of one person's name, as in "Owen T. Pryce" or "Pryce
-        Owen"."""
+        """Merges two mentions if they form one person's name, as in "Owen T. Pryce" or "Pryce Owen"."""
         between = text[first.end : last.start]
         if not fits_inside_full_name(between):
             return None
@@ -252,14 +262,14 @@ class NameMatcher:
         else:
             is_reversed = any(has_parts_in_order(other, one, owner.name) for owner in owners)
             is_one = both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
-        # Without its number, "Dock Street" is not "35 Dock Street".
+        # Don't merge the parts of a name that has a number: "Dock Street" alone isn't "35 Dock Street".
         if not is_one or all(has_number(owner.name) for owner in owners):
             return None
         form = " ".join(text[first.start : last.end].split())
         return self._make_part_mention(first.start, last.end, owners, 1.0, form)
 
     def _extend_over_initials(self, text: str, item: Mention) -> Mention:
-        """Extends a mention over an adjacent initial, which also tells whose name it is."""
+        """Extends a mention over an adjacent initial, as in "O. Pryce", which also shows whose name it is."""
         part = item.form or item.name
         if item.stand_in is None and not text[item.start].isupper():
             return item
@@ -277,9 +287,9 @@ class NameMatcher:
 
 
 def outermost_mentions(mentions: Iterable[Mention]) -> list[Mention]:
-    """Sorts the mentions and drops those inside another, unless the outer one is only a lookalike.
+    """Sorts the mentions, and drops any that lie inside another that isn't `is_lookalike`.
 
-    Of mentions with the same span, a user's decision wins, and then the likeliest name.
+    Among mentions with the same span, the user's decision wins, and then the likeliest name.
     """
     kept: list[Mention] = []
     ranked = sorted(mentions, key=lambda it: (it.start, -it.end, not it.is_decided, -it.probability, it.name))
@@ -294,11 +304,11 @@ def outermost_mentions(mentions: Iterable[Mention]) -> list[Mention]:
 def join_adjacent_mentions(
     text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True
 ) -> list[Mention]:
-    """Fits the mentions' stand-ins into the text, ready for replacing.
+    """Adjusts the mentions so that their pseudonyms read correctly once inserted into the text.
 
-    A first name and a surname with the same stand-in become one mention: "P1", and not "P1 P1". A hyphen
-    keeps a stand-in from running into a letter or a digit, since "P1" and "1" would read as "P11". With
-    `keeps_endings`, a grammatical ending such as a plural's stays attached.
+    A first name and a surname with the same pseudonym become one mention, giving "P1" instead of "P1 P1". A
+    hyphen separates a pseudonym from an adjacent letter or digit, so that "P1" and "1" don't read as "P11".
+    With `keeps_endings`, a grammatical ending such as a plural "s" stays attached.
     """
     found: list[Mention] = []
     for item in mentions:
@@ -323,7 +333,10 @@ def join_adjacent_mentions(
 
 
 def _runs_into_neighbour(edge: str, neighbour: str) -> bool:
-    """Scripts without capitals, such as Chinese and Arabic, attach to a name without hiding its edge."""
+    """Whether a pseudonym's first or last character would visibly merge with the adjacent character.
+
+    Letters of scripts without case, such as Chinese and Arabic, don't merge with a Latin pseudonym.
+    """
     return edge.isalnum() and (neighbour.isdigit() or neighbour.islower() or neighbour.isupper())
 
 
@@ -336,7 +349,7 @@ def _name_ending_follows(text: str, offset: int) -> bool:
 
 
 def real_names(pseudonyms: Sequence[Pseudonym]) -> dict[str, list[str]]:
-    """Maps each stand-in to the names that are listed for it."""
+    """Maps each pseudonym to the real names that it replaces."""
     names: dict[str, list[str]] = {}
     for entry in (entry for entry in pseudonyms if not entry.is_kept):
         names.setdefault(entry.stand_in, []).append(entry.name)
@@ -350,7 +363,7 @@ def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
 
 
 def numbered_pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) -> list[Pseudonym]:
-    """New entries that make each unlisted speaker P1, P2 and so on."""
+    """Returns new list entries, with the pseudonyms P1, P2 and so on, for the speakers not yet listed."""
     speakers, names = list(speakers), {folded(entry.name) for entry in listed}
     stand_ins = unused_stand_ins("P{}", (*speakers, *(entry.stand_in for entry in listed)))
     unlisted = {folded(name): name for name in speakers if folded(name) not in names and not is_role(name)}
@@ -358,7 +371,10 @@ def numbered_pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym]
 
 
 def _is_other_name(text: str, found: NameMatch, kept: str) -> bool:
-    """Whether a match differs from the kept name: keeping William does not keep Williams, nor #ana Ana."""
+    """Whether the match is really a different name from the kept one.
+
+    Keeping "William" doesn't keep "Williams", and keeping "#ana" doesn't keep "Ana".
+    """
     return found.affix is not None or (kept.startswith(("#", "@")) and text[found.start] != kept[0])
 
 

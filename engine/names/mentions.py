@@ -1,4 +1,4 @@
-"""Where a transcript's speech has listed names, and what the list and the user's decisions make of each."""
+"""Finds the listed names in a transcript's speech, and applies the user's decisions on single uses."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence, Set
@@ -27,7 +27,11 @@ class SpeakerRun:
         self.starts = [0, *accumulate(len(block.text) + 1 for block in self.blocks)]
 
     def mentions(self, names: NameMatcher, features: Set[Feature]) -> list[Mention]:
-        """Returns the mentions by offsets in `whole`, found both with and without the suggestions applied."""
+        """Returns the mentions, with offsets in `self.whole`.
+
+        The text is searched both with and without its suggestions applied, since an export can contain
+        either.
+        """
         whole = self.whole
         switches = {frozenset(), frozenset(features), DEFAULT_FEATURES, ALL_FEATURES}
         views = {view.text: view for view in (render(whole, on) for on in switches if whole.suggestions)}
@@ -43,8 +47,7 @@ class SpeakerRun:
         ]
 
     def split_span_by_turn(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
-        """Splits a span of `whole` by turn, yielding each turn's index in the run and the offsets within
-        it."""
+        """Splits a span of `self.whole` by turn, yielding (turn's index in the run, start, end)."""
         while start < end:
             index = bisect_right(self.starts, start) - 1
             if start < (stop := min(end, self.starts[index + 1] - 1)):
@@ -52,8 +55,7 @@ class SpeakerRun:
             start = self.starts[index + 1]
 
     def decided_mentions(self) -> list[Mention]:
-        """Returns the user's decisions as mentions, merging the two halves of a name that spans two
-        blocks."""
+        """Returns the user's keep-or-replace decisions as mentions, rejoining any split across two blocks."""
         text, found = self.whole.text, list[Mention]()
         for item in self.whole.names:
             if not decision_still_applies(item, text):
@@ -73,7 +75,10 @@ def speaker_runs(transcript: Transcript) -> Iterator[SpeakerRun]:
 
 
 def _in_own_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
-    """Maps a mention in rendered text back to the stored text, widened to any whole replacement it is in."""
+    """Maps a mention in the rendered text to offsets in the stored text.
+
+    If the mention is part of a suggested replacement, it is widened to cover the whole replacement.
+    """
     start, end = view.source_span(mention.start, mention.end)
     low, high = view.stretch(start, end)
     before, after = view.text[low : mention.start], view.text[mention.end : high]
@@ -84,8 +89,10 @@ def _in_own_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
 
 
 def decision_still_applies(decision: NameDecision, text: str) -> bool:
-    """Whether a decision still applies: one to keep needs the same name, one to replace a similar
-    spelling."""
+    """Whether the user's decision on a name still applies after the text has been edited.
+
+    A decision to keep needs the same name at that place. A decision to replace needs only a similar spelling.
+    """
     was, now = folded(decision.name), folded(text[decision.start : decision.end])
     if decision.stand_in is None or not now:
         return was == now

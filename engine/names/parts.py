@@ -1,4 +1,4 @@
-"""The parts of a full name, and what can stand between and around them in a text."""
+"""Splits full names into first names and surnames, and recognises initials and middle names around them."""
 
 from functools import lru_cache
 from itertools import takewhile
@@ -23,32 +23,32 @@ _ROLES = frozenset(
 )
 _ADDRESS = regex.compile(r"[@#/]|\w\.\w\w+\.|\w\w\.\p{Ll}")
 _MOST_WORDS = 7
-"""A list entry with more words than this is a passage, and its words are not treated as name parts."""
+"""A list entry with more words than this is treated as a phrase, and is not split into name parts."""
 _MIDDLE = regex.compile(r"""(?:\s+["“‘'(]?(\p{L}[\p{L}\p{M}'’-]*|\p{L}(?:\.\p{L})*\.)["”’')]?){0,3}\s+""")
 _INITIALS_BEFORE = regex.compile(r"(?r)(?<![\w.'’])(?:(\p{Lu})(?:\. ?| )){1,3}\Z")
 _INITIAL_AFTER = regex.compile(r" (\p{Lu})(?![\w'’-])(\.?)")
 _ALSO_WORDS = frozenset("AEIOUY")
-"""Letters that are words in some language, and so count as initials only with a dot."""
+"""Letters that are also words in some language, such as "I". They count as initials only before a dot."""
 _NEARBY = 40
 OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
 
 
 def is_role(speaker: str) -> bool:
-    """Whether a speaker's label names nobody, like Interviewer, Speaker 2 or P1."""
+    """Whether a speaker's label is generic, like "Interviewer", "Speaker 2" or "P1", and not a name."""
     return all(_is_no_name(piece) or piece.isdigit() for piece in folded_pieces(speaker))
 
 
 def name_parts(name: str) -> list[str]:
-    """The first names and surnames in a full name."""
+    """Returns the first names and surnames in a full name, without titles or roles."""
     return [word for word in _words_of_name(name) if not _is_no_name(folded(word))]
 
 
 def parts_used_alone(name: str) -> list[str]:
-    """Returns the parts that may be used alone for a name, with the halves of a double-barrelled one."""
+    """Returns the parts by which a person may be called: "Ana Reyes-Lund" includes "Ana" and "Lund"."""
     if _ADDRESS.search(name) or len(name.split()) > _MOST_WORDS:
         return []
     grammar, words = all_languages_grammar(), [_ELIDED.sub("", word) for word in _words_of_name(name)]
-    # Judge and Lord are titles in front, and surnames at the end.
+    # Words such as "Judge" and "Lord" are titles before a name, but surnames when they come last.
     parts = [
         word for word in words[:-1] if not _is_no_name(key := folded(word)) and key not in grammar.titles
     ]
@@ -56,7 +56,7 @@ def parts_used_alone(name: str) -> list[str]:
     parts += [half for part in parts if "-" in part for half in part.split("-") if len(half) > 2]
     parts += _surname_as_one_word(name)
     nameless = grammar.links | grammar.also_words | {folded(name)}
-    # Particles such as Le and Das are surnames too, if they end the name.
+    # A particle such as "Le" or "Das" counts as a surname if it ends the name.
     return [
         part
         for part in parts
@@ -77,19 +77,19 @@ def may_be_personal_name(name: str) -> bool:
 
 
 def is_name_anywhere(part: str) -> bool:
-    """Whether the part is taken for a name even without any context."""
+    """Whether a word can be taken for a person's name without any context: "Reyes" can, but "Will" can't."""
     is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
     return may_be_personal_name(part) and (is_often_name or not is_also_ordinary_word(part))
 
 
 def has_parts_in_order(first: str, second: str, name: str) -> bool:
-    """Whether the name has both parts, in this order."""
+    """Whether `name` contains `first` and then `second`, ignoring case and accents."""
     letters, first, second = folded(name), folded(first), folded(second)
     return first in letters and second in letters[letters.index(first) + len(first) :]
 
 
 def fits_inside_full_name(between: str) -> bool:
-    """Whether this can stand inside a full name: a space, with any initials and middle names."""
+    """Whether the text could stand between a first name and a surname: spaces, initials or middle names."""
     found = _MIDDLE.fullmatch(between) if len(between) <= _NEARBY else None
     return found is not None and all(map(_is_middle_word, found.captures(1)))
 
@@ -97,7 +97,7 @@ def fits_inside_full_name(between: str) -> bool:
 def extend_over_initials_and_particles(
     text: str, start: int, end: int, part: str, name: str
 ) -> tuple[int, int]:
-    """Extends a part's span over the name's adjacent initials and particles: "O. Pryce", "van der Berg"."""
+    """Extends the span of a name part over adjacent initials and particles: "O. Pryce", "van der Berg"."""
     words = name.split()
     places = [index for index, word in enumerate(words) if folded(part) in folded(word)]
     place = places[0] if places else len(words) - 1 if part in _surname_as_one_word(name) else 0
@@ -128,7 +128,7 @@ def _surname_as_one_word(name: str) -> list[str]:
 
 
 def _words_of_name(name: str) -> list[str]:
-    """Returns a name's words. If it has capitals, lower-case words are taken as links and dropped."""
+    """Returns the words of a name. If the name has capitals, lower-case words such as "of" are dropped."""
     words = _WORD.findall(name)
     return words if name.islower() else [word for word in words if not word.islower()]
 

@@ -1,7 +1,7 @@
-"""Replaces real names with their stand-ins throughout a transcript.
+"""Replaces real names with their pseudonyms throughout a transcript.
 
-The names are replaced in each block's stored text, before any writer sees it. So no format can leak one, even
-in a tracked deletion, a timed word or a suggestion's original text.
+The names are replaced in each block's stored text, before any writer sees it. So no format can leak a name,
+even in a tracked deletion, a timed word or a suggestion's original text.
 """
 
 import re
@@ -23,9 +23,9 @@ from engine.transcript.view import is_emptied, render
 _TRAILING = re.compile(r"(?:['’][sS])?[^\w\s]*\s*")
 
 _REMOVED = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
-"""A placeholder block for a turn that the export leaves out. The window hides it."""
+"""A placeholder for a turn that the export leaves out. Its text is fully removed, so the window hides it."""
 _ANY_AUTHOR = "Reviewer"
-"""Stands for whoever made an edit or comment. That may be the person interviewed, under any user name."""
+"""Replaces the author of every edit and comment, since the author could be the person interviewed."""
 
 
 class _NameReplacement(NamedTuple):
@@ -37,9 +37,9 @@ class _NameReplacement(NamedTuple):
 def pseudonymise(
     transcript: Transcript, names: NameMatcher, features: Set[Feature] = ALL_FEATURES
 ) -> Transcript:
-    """Returns the transcript with stand-ins in its speech, speakers, comments, headings and title.
+    """Returns the transcript with pseudonyms in its speech, speakers, comments, headings and title.
 
-    Each stand-in in the result is marked as a kept name, so that it can be highlighted and is not replaced
+    Each pseudonym in the result is marked as a kept name, so that it can be highlighted and is not replaced
     again.
     """
     turns: list[Turn] = []
@@ -59,7 +59,10 @@ def pseudonymise(
 def _replacements_by_turn(
     run: SpeakerRun, names: NameMatcher, features: Set[Feature]
 ) -> list[list[_NameReplacement]]:
-    """Returns each turn's replacements, without overlaps. A name across turns is replaced in the first."""
+    """Returns a list of non-overlapping replacements for each turn.
+
+    If a name spans several turns, the pseudonym goes in the first, and the rest of the name is deleted.
+    """
     by_turn: list[list[_NameReplacement]] = [[] for _ in run.turns]
     done = 0
     for mention in join_adjacent_mentions(run.whole.text, run.mentions(names, features)):
@@ -97,7 +100,7 @@ class _BlockRewriter:
         )
         suggestions = tuple(sorted(self._remapped_suggestions(names), key=lambda item: item.order))
         if not self._mentions:
-            # The alternative reading of a misheard word may be a real name, so it is dropped.
+            # Clear `heard`, the recogniser's alternative for a misheard word, because it may be a real name.
             checks = tuple(replace(item, heard=item.heard and "", author=None) for item in old.checks)
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)
@@ -116,8 +119,7 @@ class _BlockRewriter:
         )
 
     def _locate_among_replacements(self, offset: int) -> tuple[int, _NameReplacement | None]:
-        """Returns how many replacements end by this offset, and the one that it lies strictly inside, if
-        any."""
+        """Returns the number of replacements that end by `offset`, and the one that contains it, or None."""
         index = bisect_right(self._mentions, offset, key=lambda mention: mention.end)
         inside = index < len(self._mentions) and self._mentions[index].start < offset
         return index, self._mentions[index] if inside else None
@@ -131,7 +133,7 @@ class _BlockRewriter:
         return self._new_start(offset) + (len(mention.stand_in) if mention else 0)
 
     def _new_cue_start(self, offset: int) -> int:
-        """A cue that began in mid-name now begins after the stand-in and any 's or mark on it."""
+        """Maps a cue's start to the new text. A start within a name moves past the pseudonym and any "'s"."""
         start = self._new_end(offset)
         trailing = self._locate_among_replacements(offset)[1] and _TRAILING.match(self._text, start)
         return trailing.end() if trailing else start
@@ -149,13 +151,13 @@ class _BlockRewriter:
                 continue
             start, end = self._new_start(item.start), self._new_start(item.end)
             if first == last and item.feature.rewords:
-                # Even a rejected replacement is saved in a project, so its proposed text is pseudonymised
-                # too.
+                # Pseudonymise the proposed text too, because a project saves even rejected suggestions.
                 yield replace(item, start=start, proposed=names.replace_in_title(item.proposed))
             elif first == last:
                 yield item.at(start, item.state)
             elif item.feature.rewords and item.original in item.proposed and start < end:
-                # Words that were inserted beside a name stay, unless its stand-in includes them already.
+                # The suggestion adds words beside a name. Keep it, unless the pseudonym already includes
+                # those words.
                 original = self._text[start:end]
                 proposed = original.join(map(names.replace_in_title, item.proposed.split(item.original)))
                 if original != names.replace_in_title(item.proposed):
@@ -164,7 +166,7 @@ class _BlockRewriter:
                 yield replace(item, start=start, original=self._text[start:end])
 
     def _pseudonymised_edit(self, item: Suggestion, names: NameMatcher) -> Suggestion:
-        """An edit with stand-ins in both its wordings. It grows to take in a name that it has a part of."""
+        """Returns the edit with pseudonyms in its old and new text, widened to cover whole names."""
         text, (_, first), (_, last) = (
             self._old.text,
             self._locate_among_replacements(item.start),
@@ -184,7 +186,10 @@ class _BlockRewriter:
         )
 
     def _remapped_words(self) -> tuple[TimedWord, ...]:
-        """Returns the timed words. Those of one name merge into a single word that spans all their times."""
+        """Returns the timed words at their new offsets.
+
+        The words of one name merge into a single timed word.
+        """
         words: list[TimedWord] = []
         for word in self._old.words:
             start, end = self._new_start(word.start), self._new_end(word.end)
@@ -196,9 +201,11 @@ class _BlockRewriter:
 
 
 def as_exported(transcript: Transcript, names: NameMatcher, features: Set[Feature]) -> Transcript:
-    """Returns the transcript as exported, block for block, with each block's `names` marking its
-    stand-ins."""
-    # An empty comment shows where each block's start ends up.
+    """Returns a preview of the pseudonymised export, with the same turns and blocks as `transcript`.
+
+    Each block's `names` marks where its pseudonyms are.
+    """
+    # Put an empty comment at the start of each block, to track where that start moves to.
     edge = (Comment(0, 0, ""),)
     turns = (
         replace(turn, blocks=tuple(replace(block, comments=edge) for block in turn.blocks))

@@ -1,4 +1,4 @@
-"""Finding names however they are spelt: in any case, with or without accents or affixes, joined or apart."""
+"""Finds names in any spelling: in any case, with or without accents or affixes, joined or spaced."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ from text_to_num import alpha2digit
 from engine.text.records import ENGLISH
 from engine.text.words import is_web_or_email_address
 
-# Scripts that are written without spaces have no word boundaries, so each character is a piece.
+# Scripts that are written without spaces. Each of their characters is matched as a separate word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
 _LOWER_CASE = rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}ʼʻ{_UNSPACED}]]"
 _PIECE = regex.compile(
@@ -22,10 +22,11 @@ _PIECE = regex.compile(
 )
 """Matches a word, a number, or one part of a word in CamelCase."""
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u0655\u0670\u093c]")
-"""Matches combining accents, Hebrew and Arabic vowel signs, the hamza, the tatweel and the nukta."""
+"""Matches diacritics: combining accents, Hebrew and Arabic vowel signs, hamza, tatweel and nukta."""
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-    # Arabic's wasla, alef maqsura and ta marbuta, Persian's yeh and kaf, and Devanagari's candrabindu.
+    # Letters with a commoner variant: Arabic wasla, alef maqsura and ta marbuta, Persian yeh and kaf, and
+    # Devanagari candrabindu.
     | dict(zip("\u0671\u0649\u0629\u06cc\u06a9\u0901", "\u0627\u064a\u0647\u064a\u0643\u0902", strict=True))
 )
 _DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
@@ -33,7 +34,7 @@ _WRITTEN_OUT = str.maketrans(_DIGRAPHS | {key.upper(): value.title() for key, va
 _DIGRAPH = regex.compile(r"(?i)(ae|oe|ue|aa)")
 _MOST_DIGRAPHS = 4
 _AFTER_ARABIC_PREFIX = regex.compile("(?<=\\b(?:عبد|ابو|أبو))(?=\\p{L}{3})")
-"""Matches the place after the Arabic name prefixes Abd and Abu, where a space is optional."""
+"""Matches the position after the Arabic name prefixes Abd and Abu, where a space is optional."""
 _INVISIBLE = regex.compile(r"\p{Cf}*")
 _GAP = regex.compile(r"\s*(?:\S\s*){0,3}")
 _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|re|ve)\b")
@@ -63,34 +64,36 @@ _DIGITS = "zero one two three four five six seven eight nine".split()
 
 
 class Affix(NamedTuple):
-    """A change to the end or the start of a name. Its letters are `folded`."""
+    """A grammatical ending or prefix that a name can take. Its letters are normalised by `folded`."""
 
     written: str
     replaces: str
-    """The name's own letters that the affix replaces: "y" for the "ies" of "Kennedies", none for "s"."""
+    """The letters of the name that the affix replaces: "y" for the "ies" of "Kennedies", or "" for "s"."""
     language: str
     is_derivation: bool
-    """Whether the affix makes a new word of the name, such as a diminutive, and does not just inflect it."""
+    """Whether the affix derives a new word, such as a diminutive, instead of just inflecting the name."""
 
 
 class NameMatch(NamedTuple):
     start: int
     end: int
-    """The span leaves out an affix that is only added to the name, such as a plural's "s"."""
+    """The end of the name. An ending that is simply appended, such as a plural "s", lies after it."""
     number: int
-    """The name's index in the list."""
+    """The index of the name in the list given to `SpellingIndex`."""
     word: tuple[int, int] | None = None
-    """The span of the whole word, if the match is one word. In "priyas" it is longer than the name."""
+    """The span of the whole word, if the match is a single word. For "priyas" it includes the "s"."""
     affix: Affix | None = None
 
 
 class _Spelling(NamedTuple):
     number: int
     break_points: set[int]
-    """The letter counts after which a space or a mark may interrupt this spelling."""
+    """The positions, counted in letters, at which a space or punctuation may interrupt this spelling."""
     written_out: str | None = None
-    """For a shortened spelling like "Muller" of "Mueller", the full one. It keeps "Jo" from matching
-    "Joe"."""
+    """If this spelling is a contraction, such as "Muller" for "Mueller", the full spelling.
+
+    The text must then have the umlaut, as in "Müller". Otherwise "Jo" would match the name "Joe".
+    """
 
 
 @lru_cache(maxsize=1 << 16)
@@ -113,8 +116,10 @@ def folded(text: str) -> str:
 
 
 class SpellingIndex:
-    """An index of names by spelling. If several match, the one spelt as in the text wins, or else the
-    first."""
+    """An index that finds names in text by their possible spellings.
+
+    If several names match, the one spelt exactly as in the text wins, or else the first in the list.
+    """
 
     def __init__(
         self, names: Sequence[str], endings: Mapping[str, list[Affix]], prefixes: Mapping[str, list[Affix]]
@@ -131,7 +136,10 @@ class SpellingIndex:
         self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
 
     def find(self, text: str) -> Iterator[NameMatch]:
-        """Yields every name that occurs as whole words or inside an address. Matches may overlap."""
+        """Yields every name that occurs as whole words, or inside a web or e-mail address.
+
+        Matches may overlap.
+        """
         if not self._by_letters:
             return
         pieces = list(_PIECE.finditer(text))
@@ -149,7 +157,7 @@ class SpellingIndex:
                 yield from self.find_inside_word(text, *token.span())
 
     def find_inside_word(self, text: str, start: int, end: int) -> Iterator[NameMatch]:
-        """Yields the longer names that occur inside other letters, as in "#anareyesrocks"."""
+        """Yields the names of five or more letters that are embedded in a word, as in "#anareyesrocks"."""
         for piece in _PIECE.finditer(text, start, end):
             if len(letters := _fold_piece(piece[0])) == len(piece[0]):
                 for first in range(len(letters)):
@@ -169,7 +177,7 @@ class SpellingIndex:
             self._by_letters[letters].append(_Spelling(number, break_points, written_out))
 
     def _possible_name_starts(self, piece: str) -> list[tuple[str, Affix | None]]:
-        """Returns each way that a name may start with this word, as (letters without the prefix, prefix)."""
+        """Returns each way that this word could start a listed name, as (letters without prefix, prefix)."""
         if (found := self._openings.get(piece)) is None:
             letters = _fold_piece(piece)
             readings: list[tuple[str, Affix | None]] = [(letters, None)]
@@ -186,7 +194,7 @@ class SpellingIndex:
         return found
 
     def _uninflected_forms(self, letters: str) -> Iterator[tuple[str, Affix]]:
-        """Yields the names that these letters are an inflection of, each with its ending."""
+        """Yields (name, ending) for each listed name of which `letters` is an inflected form."""
         for size in range(1, min(_LONGEST_AFFIX, len(letters) - _SHORTEST_STEM) + 1):
             for ending in self._endings.get(letters[-size:], ()):
                 if (stem := letters[:-size] + ending.replaces) in self._by_letters:
@@ -213,7 +221,8 @@ class SpellingIndex:
             word = piece.span() if index == first else None
             if not _NEGATION.match(text, piece.end()):
                 for stem, end, ending in self._possible_names(letters, piece):
-                    # Without this test, "doNot" would match a diminutive of Don.
+                    # Don't match a derived form across a CamelCase boundary, or "doNot" would be a diminutive
+                    # of Don.
                     if word or break_points or not (ending and ending.is_derivation):
                         found = NameMatch(start, end, 0, word, prefix or ending)
                         yield from self._best_fitting_match(text, found, self._by_letters[stem], breaks)
@@ -223,8 +232,7 @@ class SpellingIndex:
     def _possible_names(
         self, letters: str, last: regex.Match[str]
     ) -> Iterator[tuple[str, int, Affix | None]]:
-        """Yields each name that the letters may be, with its end offset in the text and its ending, if
-        any."""
+        """Yields (name, end offset in the text, ending or None) for each name that `letters` may be."""
         if letters in self._by_letters:
             yield letters, last.end(), None
             if not all(item.written_out for item in self._by_letters[letters]):
@@ -259,7 +267,7 @@ class SpellingIndex:
             yield max(options, key=lambda item: self._exact_match_length(text, item))
 
     def _start_with_leading_signs(self, text: str, start: int, number: int) -> int:
-        """Moves the start back over the name's leading signs, as in +44 or @ana, if the text has them too."""
+        """Moves `start` back over a sign, as in "+44" or "@ana", if both the name and the text have it."""
         signs = _LEADING_SIGNS.findall(self._names[number])[0]
         return start - len(signs) if text.endswith(signs, 0, start) else start
 
@@ -278,9 +286,9 @@ def _written_variants(name: str) -> set[str]:
 
 
 def _national_numbers(phone: str) -> list[str]:
-    """Returns a phone number's digits without the country code or the leading 0. Any other text has none.
+    """Returns a phone number's digits without its country code or leading 0, or [] for any other text.
 
-    The length of a country code is not known, so each possible result is returned.
+    The length of the country code is unknown, so there is a result for each possible length.
     """
     digits = regex.sub(r"\D", "", phone) if _PHONE.fullmatch(phone) else ""
     if "+" in phone or digits.startswith("00"):
@@ -291,12 +299,12 @@ def _national_numbers(phone: str) -> list[str]:
 
 
 def _expand_umlauts(name: str) -> str:
-    """Spells umlauts and similar letters as two, such as "ue" for "ü"."""
+    """Spells umlauts and similar letters with two letters: "Müller" becomes "Mueller"."""
     return unicodedata.normalize("NFC", name).translate(_WRITTEN_OUT)
 
 
 def _contracted_umlaut_variants(name: str) -> list[str]:
-    """Returns the name's variants in which some or all pairs such as "ue" are shortened to one letter."""
+    """Returns the variants with pairs such as "ue" shortened to one letter: "Mueller" gives "Muller"."""
     runs = _DIGRAPH.split(name, _MOST_DIGRAPHS)
     choices = ((run, run[0]) if index % 2 else (run,) for index, run in enumerate(runs))
     return ["".join(choice) for choice in product(*choices)][1:]
@@ -309,8 +317,8 @@ def _character_count_for_letters(word: str, letters: int) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def with_numbers_respelt(name: str) -> frozenset[str]:
-    """Returns the name as given, with its numbers in figures, and with them in English words."""
-    # A single word, such as the surname Oh, is not read as a number.
+    """Returns the name with its numbers as given, in figures and in words: "35 Dock", "thirty-five Dock"."""
+    # Skip one-word names, so that the surname "Oh" isn't read as the number 0.
     figures: str = alpha2digit(name, "en", 0) if " " in name and name.isprintable() else name
     forms = [name, figures]
     if _NUMBER.search(figures):

@@ -1,4 +1,4 @@
-"""Finds and replaces the names in a Word template's header and footer, which may be another interview's."""
+"""Finds and replaces names in a Word template's header and footer, which may come from another interview."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -25,13 +25,13 @@ from engine.names.contents import is_typed_by_person, without_stet_headings
 from engine.names.matching import NameMatcher, join_adjacent_mentions
 
 _DESCRIPTIONS = ("descr", "alt", "title", "tooltip", "string")
-"""The attributes that hold a picture's description, a link's tip or a watermark's words."""
+"""The XML attributes that hold a picture's description, a link's tooltip or a watermark's text."""
 
 
 def template_texts(path: Path) -> tuple[str, ...]:
-    """Returns the texts that an export takes over from a template's headers and footers.
+    """Returns the texts that an export would copy from a template's headers and footers.
 
-    A template that can't be read has none: the export itself then fails, and says why.
+    An unreadable template gives (). The export itself reports that error.
     """
     try:
         status = path.stat()
@@ -42,7 +42,7 @@ def template_texts(path: Path) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1)
 def _read_template_texts(path: Path, stamp: tuple[int, ...]) -> tuple[str, ...]:
-    """`stamp` only keeps the cache up to date."""
+    """Reads the texts. `stamp` is unused, except to invalidate the cache when the file changes."""
     texts: list[str] = []
 
     def collect_texts(template: Document) -> None:
@@ -62,7 +62,10 @@ def _text_with_placeholders_masked(nodes: list[Any]) -> str:
 
 
 def replace_names(template: Document, names: NameMatcher, on_text: Callable[[str], None]) -> None:
-    """Replaces names in the text, links, descriptions and watermarks. `on_text` gets each original text."""
+    """Replaces names in the template's text, links, picture descriptions and watermarks.
+
+    `on_text` is called with each text before its names are replaced.
+    """
 
     def report_and_replace(text: str) -> str:
         on_text(text)
@@ -75,7 +78,7 @@ def replace_names(template: Document, names: NameMatcher, on_text: Callable[[str
             nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None]
         )
     for part in headers_and_footers(template):
-        # A tracked deletion is not shown, but its words are still in the file.
+        # Remove tracked deletions, whose words are hidden but still in the file.
         for deletion in list(part.element.iter(qn("w:del"))):
             deletion.getparent().remove(deletion)
         for element in part.element.iter("{*}*"):

@@ -20,8 +20,7 @@ from engine.transcript.model import Position, Transcript
 def undecided_names_warning(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> str | None:
-    """Returns a warning about an export's undecided names, without a final period, or None if there are
-    none."""
+    """Returns a warning that lists an export's undecided names, or None if there are none."""
     inside = find_names_in_transcript(transcript, listed, options.features, only_quotes=options.quotes)
     return undecided_note((*inside, *find_candidates_in_heading(transcript, listed, options, file_stem)))
 
@@ -32,8 +31,7 @@ def undecided_in_quotes(
     options: ExportOptions,
     file_stem: str,
 ) -> str | None:
-    """The same warning for a table of quotes from several transcripts, each with its name in the
-    table."""
+    """Like `undecided_names_warning`, for a table of quotes from several transcripts."""
     found = find_candidates_in_heading(Transcript(()), listed, options, file_stem)
     for name, transcript, features in sources:
         found += find_names_in_transcript(transcript, listed, features, only_quotes=True)
@@ -49,7 +47,7 @@ def undecided_in_citation(
     form: str,
     file: str,
 ) -> str | None:
-    """The undecided-names warning for Copy with Source. It covers the passage and the fields in `form`."""
+    """Like `undecided_names_warning`, for one copied passage and the fields of its citation `form`."""
     start, end = passage
     turns = [
         replace(turn, blocks=tuple(replace(block, comments=()) for block in turn.blocks), headings=())
@@ -77,7 +75,7 @@ def undecided_in_citation(
 def find_names_in_transcript(
     transcript: Transcript, listed: Sequence[Pseudonym], features: Set[Feature], *, only_quotes: bool = False
 ) -> list[Candidate]:
-    """Finds the possible names in the speech, the speakers and the comments. This is the slow part."""
+    """Finds the possible names in the speech, the speakers' labels and the comments. This is slow."""
     found = find_name_candidates(replace(transcript, title=None), listed, features)
     if not only_quotes:
         return found
@@ -93,7 +91,7 @@ def find_names_in_transcript(
 def _keep_only_quoted_uses(
     found: Iterable[Candidate], passages: Mapping[int, Sequence[tuple[int, int]]], speakers: Sequence[str]
 ) -> Iterator[Candidate]:
-    """Keeps only the uses that the quotes show. `passages` maps turn numbers to their quoted spans."""
+    """Keeps only the occurrences inside quotes. `passages` maps each turn's number to its quoted spans."""
 
     def is_shown(use: Occurrence) -> bool:
         if use.place == "speaker":

@@ -1,6 +1,6 @@
-"""How often a language writes each word as an ordinary word and as a name.
+"""Corpus counts of how often each word is used as an ordinary word and as a name, for each language.
 
-English has richer counts, in `engine.text.usage`. Those of the other languages lie beside them.
+The English counts come from `engine.text.usage`, and the others from resources/names.
 """
 
 import lzma
@@ -18,7 +18,7 @@ COUNTED = ("de", "es", "fr", "it", "nl", "pt")
 
 
 class Counts(NamedTuple):
-    """How often a word occurs inside a sentence: in lower case, as a capitalised noun, and as a name."""
+    """How often a word occurs in mid-sentence: in lower case, as a capitalised noun, and as a name."""
 
     lower: int = 0
     noun: int = 0
@@ -35,8 +35,7 @@ class Counts(NamedTuple):
 
 
 def counts_file(language: str) -> Path:
-    """Returns the path of a language's table of `folded` words and `Counts`. The row `WORDS` has the
-    total."""
+    """Returns the path of a language's table of word `Counts`. Its row `WORDS` has the corpus's total."""
     return resource("names", f"{language}.tsv.xz")
 
 
@@ -53,7 +52,7 @@ def ordinary_word_rate(word: str, language: str) -> float:
 
 
 def has_noun_case_ending(word: str, language: str) -> bool:
-    """Whether the dictionary has the word with a case ending that nouns take and names don't."""
+    """Whether the dictionary has both the word and a case form of it, which suggests a common noun."""
     dictionary, stem = dictionary_of(language), lower_nfc(word)
     forms = (stem + ending for ending in grammar_of(language).case_endings)
     return stem in dictionary and any(form in dictionary for form in forms)
@@ -61,7 +60,7 @@ def has_noun_case_ending(word: str, language: str) -> bool:
 
 @cache
 def dictionary_of(language: str) -> dict[str, int]:
-    """The spelling dictionary's words, with their counts. They are in lower case, and many are names."""
+    """Maps the spelling dictionary's words to their counts. All are in lower case, including names."""
     # The spellchecker package is slow to import, and few exports need it.
     from spellchecker import SpellChecker
 

@@ -1,4 +1,4 @@
-"""Phone numbers, postcodes, and street, e-mail and web addresses, as written and as spoken."""
+"""Finds phone numbers, postcodes, and street, e-mail and web addresses, whether written or spoken."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Finds names and contact details in a text that are not yet on the list or decided."""
+"""Finds the names and contact details in a text that are not yet on the pseudonym list."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,11 +26,11 @@ class PossibleName(NamedTuple):
     end: int
     kind: NameKind
     like: Pseudonym | None = None
-    """The listed name that it is a part of, sounds like or stands next to."""
+    """A listed name that this span is a part of, sounds like or stands next to."""
 
 
 class SettledSpan(NamedTuple):
-    """A span of text that the list or a user's decision already covers."""
+    """A span of text that the pseudonym list, or a decision by the user, already deals with."""
 
     start: int
     end: int
@@ -39,7 +39,7 @@ class SettledSpan(NamedTuple):
 
 
 class NameFinder:
-    """Finds possible names in the texts of one transcript, using what its other texts show."""
+    """Finds possible names in each text of a transcript, using evidence from the whole transcript."""
 
     def __init__(self, listed: Sequence[Pseudonym], speakers: Iterable[str], texts: Iterable[str]) -> None:
         replaced = [entry for entry in listed if not entry.is_kept and not entry.is_term]
@@ -56,8 +56,10 @@ class NameFinder:
     def find(
         self, text: str, settled: Sequence[SettledSpan], is_cased: Callable[[int], bool], language: str
     ) -> Iterator[PossibleName]:
-        """Yields the possible names outside `settled`. `is_cased` tells if the text has capitals near an
-        offset."""
+        """Yields the possible names that lie outside the `settled` spans.
+
+        `is_cased(offset)` says whether the text near that offset uses capitals.
+        """
         uses = self._uses.get(text) or word_uses_in(text)
         ends = [use.end for use in uses]
 
@@ -67,7 +69,8 @@ class NameFinder:
                 last += 1
             return range(first, last)
 
-        # A word counts as covered if at most an affix of it is left. An address must be covered entirely.
+        # Find the words that the settled spans cover. `whole` has those covered entirely, apart from a plural
+        # "s". `covered` also has replaced words with a lower-case affix left over.
         covered: dict[int, Pseudonym | None] = {}
         whole: set[int] = set()
         for stretch in settled:
@@ -129,13 +132,13 @@ class NameFinder:
 
 
 def _name_and_its_parts(name: str) -> list[str]:
-    """The name, and the parts of it that may stand alone. An address has none."""
+    """Returns the name and the parts of it that may be used alone. An address is not split."""
     parts = () if any(find_contact_details(name)) else parts_used_alone(name)
     return [*(part for part in parts if part.lower() not in HEADS), name]
 
 
 def _adjacent_word_indices(uses: Sequence[WordUse], words: range) -> Iterator[int]:
-    """Yields the indices of the neighbouring words that no mark separates from these."""
+    """Yields the indices of the words just before and after `words`, unless punctuation intervenes."""
     if not uses[words.start].mark:
         yield words.start - 1
     if words.stop < len(uses) and not uses[words.stop].mark:

@@ -1,4 +1,4 @@
-"""The kinds of things that identify someone, and a guess at which kind a name is."""
+"""The kinds of identifying detail, such as person or place, and a guess at which kind a name is."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -18,7 +18,7 @@ class NameKind(StrEnum):
 
     @property
     def stand_in(self) -> str:
-        """The pattern of the stand-ins that are offered."""
+        """The format string for suggested pseudonyms, such as "P{}" or "[place {}]"."""
         return "P{}" if self is NameKind.PERSON else f"[{self.lower()} {{}}]"
 
 
@@ -26,12 +26,12 @@ _ENGLISH = grammar_of(ENGLISH.code)
 HEADS = dict.fromkeys(_ENGLISH.places, NameKind.PLACE) | dict.fromkeys(
     _ENGLISH.organisations, NameKind.ORGANISATION
 )
-"""Words that end a name and tell its kind."""
+"""Maps words that end a name, such as "Road" or "School", to the kind of name that they indicate."""
 _BEFORE_PLACE = frozenset(("in", "from", "near"))
 
 
 def guess_name_kind(name: Sequence[WordUse], before: str) -> NameKind:
-    """Guesses what kind of thing a name refers to. `before` is the key of the previous word."""
+    """Guesses whether a name is a person, a place or an organisation. `before` is the previous word."""
     if ENGLISH.is_title(before):
         return NameKind.PERSON
     if head := next((HEADS[use.key] for use in reversed(name) if use.key in HEADS), None):

@@ -1,4 +1,4 @@
-"""Tells the names in a file name or a page header from what is usual there: dates, codes and plain words."""
+"""Separates the names in a file name or page header from its dates, codes and ordinary words."""
 
 import regex
 
@@ -17,9 +17,9 @@ _DATE = regex.compile(
     rf"(?<![\d+])(?:(?:{_YEAR}[ ./_-]?{_MONTH}[ ./_-]?{_DAY}|\d\d?[./_-]\d\d?[./_-]{_YEAR})(?:{_TIME})?"
     rf"|[12]\d{_MONTH}{_DAY}[_-]\d{{3,6}})(?!\d)"
 )
-"""Matches a date with any time, or a recorder's short date with its counter, such as 240312_0015."""
+"""Matches a date with an optional time, or a voice recorder's date and counter, such as 240312_0015."""
 _SERIAL = regex.compile(r"(?i)(?<=audio|video)\d+|(?<!\d)\d{3,4}x\d{3,4}(?!\d)")
-"""Matches the number or the picture size in the name of a meeting's recording."""
+"""Matches the serial number or video size in a recording's file name: "audio1234" or "1920x1080"."""
 _WORD = regex.compile(r"(\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll}))([ _-]?\d{1,6}(?!\d))?")
 _USUAL_WORDS = frozenset(
     "pilot wave site phase round cohort arm batch baseline session visit draft new final raw misc fieldwork "
@@ -27,13 +27,13 @@ _USUAL_WORDS = frozenset(
     "transkript transcriptie transcripción trascrizione transcrição gespräch gesprek entretien entrevista "
     "intervista aufnahme opname enregistrement grabación registrazione gravação".split()
 )
-"""The words of research files, whether or not other texts use them as names."""
+"""Words that are common in the file names of research projects. They are never taken for names."""
 _LONGEST_CODE = 3
 _RARELY_A_NAME = 0.15
 
 
 def without_usual_parts(label: str) -> str:
-    """Blanks out extensions, dates and times, codes such as FG2, and the words that files are sorted by."""
+    """Blanks out extensions, dates, times, codes such as "FG2", and common words such as "pilot"."""
     for pattern in (_EXTENSION, _DATE, _SERIAL):
         label = pattern.sub(_blank_out_match, label)
     return _WORD.sub(
@@ -42,7 +42,7 @@ def without_usual_parts(label: str) -> str:
 
 
 def is_plain_word(word: str, language: str) -> bool:
-    """Whether this is an ordinary word that hardly anyone is called, unlike Stone or Green."""
+    """Whether the word is an ordinary word that is rarely a name, unlike "Stone" or "Green"."""
     return not english_usage().counts(word.lower()).is_often_a_person and any(
         is_also_ordinary_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
         for code in {ENGLISH.code, language}
@@ -50,7 +50,7 @@ def is_plain_word(word: str, language: str) -> bool:
 
 
 def _blank_out_match(found: regex.Match[str]) -> str:
-    """The comma keeps the words on both sides from being read as one name."""
+    """Returns a comma padded to the match's length, so that the words around it aren't read as one name."""
     return ",".ljust(len(found[0]))
 
 

@@ -1,4 +1,4 @@
-"""Finds words that sound like a listed name, which ASR or a typist may have got wrong."""
+"""Finds words that sound like a listed name, and so may be that name misheard or mistyped."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,7 @@ from engine.names.spellings import folded
 from engine.text.usage import WordUse, english_usage
 
 _SPELT_ALIKE, _SOUNDS_ALIKE = 80, 50
-"""The least string similarity, out of 100, for a match by spelling alone and for one that sounds alike."""
+"""The least similarity, out of 100, for a match by spelling alone, and for one that also sounds alike."""
 _MOST_WORDS, _LONG_NAME = 3, 6
 _EVERYDAY_FREQUENCY = 1 / 40_000
 """A single word with at least this relative frequency is never taken for a misheard name."""
@@ -58,5 +58,5 @@ class Mishearings:
 
 
 def _metaphone_code(letters: str) -> str:
-    """Returns a Metaphone code. An inner Y is read as I, so that "Reyes" and "rays" get the same code."""
+    """Returns the Metaphone (phonetic) code. An inner Y is read as I, so that "Reyes" matches "rays"."""
     return metaphone(letters[:1] + letters[1:].replace("y", "i"))

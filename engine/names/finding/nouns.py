@@ -1,7 +1,7 @@
-"""Telling names from nouns in a language that gives both a capital, as German does.
+"""Tells names from common nouns in languages that capitalise both, such as German.
 
-A logistic regression weighs how the corpora and the transcript use a word, how it is built, and its
-neighbours. `python -m benchmarks.names CORPORA LABELS --language de --fit` makes its weights.
+A logistic regression uses the word's corpus counts, its use in the transcript, its form and its neighbours.
+To fit the weights, run `python -m benchmarks.names CORPORA LABELS --language de --fit`.
 """
 
 import json
@@ -23,7 +23,10 @@ from resources import resource
 Features = dict[str, float]
 
 _LEAST_LOG_ODDS, _LEAST_AFTER_NAME = -1.5, -4.0
-"""The log-odds from which a word is reported. It is lower right after a name, as many surnames are nouns."""
+"""The least log-odds at which a word is reported as a name: in general, and directly after a name.
+
+The second is lower, because many surnames are also nouns.
+"""
 _ADJECTIVE = re.compile(r"\w{2,}e[mnrs]?")
 _MOST_ADJECTIVES = 2
 _PLURALS = ("e", "en", "n", "er", "ern", "es", "s")
@@ -32,17 +35,17 @@ _LONGEST_WORD, _LONGEST_ACRONYM = 60, 5
 _MAX_LOG_COUNT = 5.0
 """The cap on the logarithm of a word's count."""
 _EVERYDAY_USES = 200
-"""A word that the corpora have this often in lower case is no name unless it has a capital."""
+"""A word with this many lower-case uses in the corpora can be a name only if capitalised in mid-sentence."""
 _key = lru_cache(maxsize=1 << 16)(folded)
 
 
 def weights_file(language: str) -> Path:
-    """Returns the path of the regression's weights, which has a set for "cased" and one for "bare" text."""
+    """Returns the path of the regression weights: a "cased" set, and a "bare" set for uncapitalised text."""
     return resource("names", f"{language}-weights.json")
 
 
 def _word_before(uses: Sequence[WordUse], index: int, grammar: Grammar) -> str:
-    """Returns the `folded` word before this one, or the determiner before its adjectives."""
+    """Returns the previous word, normalised. After adjectives, returns the determiner before them instead."""
     for before in range(index - 1, max(index - 2 - _MOST_ADJECTIVES, -1), -1):
         key = _key(uses[before].form)
         is_title_dot = before == index - 1 and key in grammar.titles and len(key) <= 2
@@ -114,8 +117,10 @@ class NameOrNounClassifier:
         return (cased and use.mark != OPENS) or word_counts(key, self._language).lower < _EVERYDAY_USES
 
     def features(self, uses: Sequence[WordUse], index: int, *, is_counted: bool = True) -> Features:
-        """Returns the word's features. With `is_counted` false, as in fitting, it is treated as an unseen
-        word."""
+        """Returns the regression features of the word at `index`.
+
+        With `is_counted` False, the word is treated as absent from the corpora. This is used when fitting.
+        """
         use, grammar = uses[index], self._grammar
         leader, total = _word_before(uses, index, grammar), self._uses[use.key] + 1
         before = uses[index - 1] if index and not use.mark else None
@@ -193,7 +198,7 @@ def _scaled_log_count(count: int) -> float:
 
 @cache
 def _place_names(language: str) -> frozenset[str]:
-    """Returns the names of countries and large cities, which often take an article as a noun does."""
+    """Returns the names of countries and large cities. These often follow an article, like common nouns."""
     from babel import Locale
 
     locale = Locale(language)

@@ -1,4 +1,4 @@
-"""Finds the proper names in a text, with or without capitals to go by."""
+"""Finds the proper names in a text, whether or not the text has capitals."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -13,27 +13,29 @@ from engine.text.records import ENGLISH
 from engine.text.usage import NO_NAMES, OPENS, WordUse, english_usage, is_in_all_caps_run, word_uses_in
 
 _REPORT_ODDS = 0.5
-"""The odds of being a name from which a word is reported."""
+"""A word is reported if its odds of being a name are at least this."""
 _BESIDE_NAME_FACTOR = 4
 """A word next to a name is this many times likelier to be one."""
 _LEAST_PRIOR_BESIDE = 0.03
 _LOWER_CASE_FACTOR = 0.03
-"""The factor on the odds of a lower-case word, in text that has capitals."""
+"""Multiplies the name odds of a lower-case word, in text that otherwise uses capitals."""
 _OPENING_FACTOR = 3
-"""The factor on the odds of a capitalised word that opens a sentence."""
+"""Multiplies the name odds of a capitalised word at the start of a sentence."""
 _KNOWN_FACTOR = 10
-"""The factor on the odds of a word that is a name elsewhere in the transcript."""
+"""Multiplies the name odds of a word that is a name elsewhere in the transcript."""
 _CONTEXT_EXPONENT = 0.6
-"""The exponent on the context's likelihood ratio, since the words on the two sides are not independent."""
+"""Dampens the context's likelihood ratio, because the words before and after are not independent."""
 _SMOOTHING = {True: (0.2, 1.0), False: (0.5, 0.3)}
-"""Smoothing counts added to a word's uses as a name and as a word, by whether the dictionary has it."""
+"""The pseudo-counts added to a word's (name, ordinary word) counts, keyed by "is in the dictionary"."""
 _MIN_PRIOR_ODDS = 0.002
-"""A word with lower prior odds than these is taken for a name only if it has a capital."""
+"""A word with prior name odds below this is a name only if it is capitalised in mid-sentence."""
 _DICTIONARY_FACTOR = 0.3
-"""The factor on the odds of a dictionary word, whose capitals mostly come from names like "Board of
-Trade"."""
+"""Multiplies the name odds of a dictionary word, which titles like "Board of Trade" inflate."""
 _PAIR_RATIO, _PAIR_USES = 2, 20
-"""A pair of words is a name if it is capitalised this many times as often, plus a margin for common words."""
+"""Two adjacent words are a name if the corpora capitalise them `_PAIR_RATIO` times as often as not.
+
+If both are common words, `_PAIR_USES` more capitalised uses are required.
+"""
 _RARE_NAME_SHARE = 0.02
 _LINKS = frozenset((" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon "))
 
@@ -54,8 +56,8 @@ def possible_name_indices(
 ) -> set[int]:
     """Returns the indices in `uses` of the words that may be names, or parts of one.
 
-    The indices in `sure` are always included. `known` has the keys of the transcript's other names, and
-    `is_cased` says whether the writer used capitals near an offset.
+    The indices in `sure` are always included. `known` has the words that are names elsewhere in the
+    transcript. `is_cased(offset)` says whether the text near that offset uses capitals.
     """
     usage, found, odds = english_usage(), set(sure), dict[int, float]()
     for index, use in enumerate(uses):
@@ -86,7 +88,7 @@ def possible_name_indices(
 
 
 def is_plain_word(use: WordUse, language: str) -> bool:
-    """Whether the counts of a language other than English show that this word, in cased text, is no name."""
+    """Whether a word in capitalised text is an ordinary word of its language. Always False for English."""
     word = re.split("['’]", use.form)[-1]
     if (
         language not in COUNTED
@@ -102,14 +104,14 @@ def group_into_names(
 ) -> Iterator[range]:
     """Groups the words into whole names without titles, such as "Ana Reyes" or "Bank of Spain".
 
-    The words in `parts` belong to a known name, so they count however ordinary they look.
+    The indices in `parts` belong to a known name, so those words count however ordinary they look.
     """
     found: list[range] = []
     for index in sorted(words):
         last = uses[found[-1][-1]] if found else None
         between = text[last.end : uses[index].start] if last else ""
         is_next = bool(found) and found[-1].stop == index and not uses[index].mark and not between[3:]
-        # The dot after a single letter may end a sentence, as in "N-O-O-R. We".
+        # A dot before an everyday word ends a sentence, even after a single letter, as in "N-O-O-R. We".
         is_next &= not ("." in between and uses[index].key[1:] and _is_everyday_word(uses[index].key))
         if is_next or between in _LINKS:
             found[-1] = range(found[-1].start, index + 1)
@@ -119,7 +121,7 @@ def group_into_names(
 
 
 def names_in_file_name(words: str) -> Iterator[tuple[int, int]]:
-    """Yields further possible names in a file name: capitalised ones like "Rose", and non-ASCII words."""
+    """Yields the spans of likely names in a file name: capitalised ones like "Rose", and non-ASCII words."""
     for use in word_uses_in(words):
         counts = english_usage().counts(use.key)
         is_personal = use.form.istitle() and counts.is_often_a_person and counts.name_share > OFTEN_A_NAME
@@ -133,7 +135,7 @@ def _may_extend_name(use: WordUse, odds: float) -> bool:
 
 
 def _could_identify(uses: Sequence[WordUse], index: int) -> bool:
-    """Whether a word could identify someone: "Mrs Hill" and "ask Will" do, but "School" or "So" do not."""
+    """Whether a word could identify someone. "Hill" in "Mrs Hill" could, but "School" or "So" could not."""
     use = uses[index]
     is_titled = index > 0 and use.is_capitalised and ENGLISH.is_title(uses[index - 1].key)
     if use.mark != OPENS and (is_titled or use.form == "Will"):

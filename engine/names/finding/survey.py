@@ -1,4 +1,4 @@
-"""Lists every name in a transcript, with its uses and what an export would do with each."""
+"""Lists the possible names in a transcript, with each occurrence and how an export would treat it."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -38,17 +38,16 @@ class Occurrence:
     text: str
     after: str
     stand_in: str | None = None
-    """The text that an export would put in its place, if any."""
+    """The pseudonym that an export would put here, or None if the text would stay."""
     is_open: bool = True
-    """Whether the user has yet to decide on it: it is unlisted, or may be a listed name or an ordinary
-    word."""
+    """Whether the user has yet to decide on this occurrence, because it is unlisted or ambiguous."""
     is_decided: bool = False
-    """Whether the user has made a decision on this single use."""
+    """Whether the user has chosen to keep or replace this particular occurrence."""
     is_word: bool = False
     stretches: tuple[Stretch, ...] = ()
-    """Its spans in the speech. This is empty for a use elsewhere."""
+    """Where the occurrence is in the speech, with one span for each turn. Empty if it isn't in the speech."""
     place: str = ""
-    """For a use outside the speech, where it is: speaker, comment, heading, title, details and so on."""
+    """Where the occurrence is if not in the speech: "speaker", "comment", "heading", "title" and so on."""
 
 
 @dataclass(slots=True)
@@ -58,10 +57,10 @@ class Candidate:
     entry: Pseudonym | None = None
     """The name's entry in the list of pseudonyms, if it has one."""
     like: Pseudonym | None = None
-    """A listed name that it may be a part or a mishearing of."""
+    """A listed name of which this name may be a part or a mishearing."""
     occurrences: list[Occurrence] = field(default_factory=list)
     owners: tuple[Pseudonym, ...] = ()
-    """The listed names that it is a part or a form of."""
+    """The listed names of which this name is a part or an inflection."""
 
     @property
     def is_speaker(self) -> bool:
@@ -69,7 +68,7 @@ class Candidate:
 
     @property
     def label(self) -> str:
-        """The name for a message, with the place of its first undecided use if that is not the speech."""
+        """The name as shown in warnings, with its location if outside the speech: "Ana (title)"."""
         place = next((item.place for item in self.occurrences if item.is_open), "")
         return f"{self.name} ({place})" if place else self.name
 
@@ -79,7 +78,7 @@ class Candidate:
 
     @property
     def missed(self) -> int:
-        """How many undecided uses an export would show, or a new entry in the list would settle."""
+        """The number of undecided occurrences, except those that this name's list entry already replaces."""
         return sum(item.is_open and not (item.stand_in and self.entry) for item in self.occurrences)
 
     @property
@@ -99,7 +98,7 @@ def find_name_candidates(
 ) -> list[Candidate]:
     """Returns all the possible names that an export could show: speakers first, then the commonest.
 
-    `file_stem` is the file name that exports are named after, with any real names still in it.
+    `file_stem` is the stem that exports are named after, with any real names still in it.
     """
     runs = [(run, render(run.whole, features)) for run in speaker_runs(transcript)]
     speakers = _named_speakers(transcript)
@@ -128,8 +127,11 @@ def find_name_candidates(
 def find_candidates_in_heading(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> list[Candidate]:
-    """The same search, for an export's text outside the transcript: the title, Word's details, the
-    template's header and footer, and the file name."""
+    """Finds the possible names in an export outside the speech.
+
+    It searches the title, the details under the title in Word, the template's header and footer, and the file
+    name.
+    """
     finder = NameFinder(listed, _named_speakers(transcript), ())
     found = _CandidateCollector(NameMatcher(listed), finder, languages_of(transcript).used[0])
     found.add_heading(options.title or transcript.title, options.details, file_stem)
@@ -157,7 +159,7 @@ def undecided_note(candidates: Iterable[Candidate]) -> str | None:
 
 
 def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
-    """Counts the names that an export would show although nobody chose to keep them, commonest first."""
+    """Returns (name, count) for the names neither replaced nor deliberately kept, commonest first."""
     counts, spelling = Counter[str](), dict[str, str]()
     for item in candidates:
         counts[spelling.setdefault(_spelling_independent_key(item.name), item.name)] += item.missed
@@ -194,7 +196,7 @@ class _CandidateCollector:
         for item in mentions:
             self._add_mention(item, Occurrence(*_span_with_context(text, item.start, item.end), place=place))
         is_label = place in (_FILE_NAME, _TEMPLATE)
-        # Titles and labels capitalise ordinary words too, so they are searched in lower case.
+        # Search titles and labels in lower case, because they capitalise ordinary words too.
         is_heading = is_label or place == _TITLE
         read = without_usual_parts(text) if place == _TEMPLATE else text
         spans = names_in_file_name(read) if is_label else ()
@@ -223,15 +225,16 @@ class _CandidateCollector:
         self._add_export_name(export_stem)
 
     def add_replaced_in_file_name(self, stem: str) -> None:
-        """Adds the listed names in the input's file name. They need no decision, since exports replace
-        them."""
+        """Adds the listed names in the input's file name. Exports replace them, so they need no decision."""
         for item in _without_lookalikes(self._names.file_name_mentions(stem)):
             use = Occurrence(*_span_with_context(stem, item.start, item.end), place=_FILE_NAME)
             self._add_mention(replace(item, form=""), use)
 
     def _add_export_name(self, stem: str) -> None:
-        """Adds the names in the export's own file name. Stand-ins are skipped, and listed names are
-        undecided."""
+        """Adds the names in the export's own file name, ignoring pseudonyms.
+
+        Even listed names are undecided.
+        """
         letters = list(stem)
         for item in SpellingIndex([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
@@ -240,7 +243,7 @@ class _CandidateCollector:
 
     def add_template(self, path: Path | None) -> None:
         if path:
-            # The Word library is slow to import.
+            # Imported here, because python-docx is slow to import.
             from engine.names.templates import template_texts
 
             for text in template_texts(path):
@@ -249,7 +252,7 @@ class _CandidateCollector:
     def add_speech(
         self, run: SpeakerRun, view: View, features: Set[Feature], languages: Sequence[str]
     ) -> None:
-        """Adds the names in a run of turns, which is searched in the commonest of the turns' `languages`."""
+        """Adds the names in one speaker's consecutive turns, searched in the commonest of `languages`."""
         language = Counter(languages).most_common(1)[0][0]
 
         def spans_by_turn(start: int, end: int) -> tuple[Stretch, ...]:
@@ -291,10 +294,10 @@ class _CandidateCollector:
     def _names_hidden_by_suggestions(
         self, own: str, view: View, settled: Sequence[SettledSpan], language: str
     ) -> Iterator[PossibleName]:
-        """Finds what the suggestions may hide from the rendered text, by offsets in the stored text.
+        """Yields the names that are in the stored text `own` but hidden once the suggestions are applied.
 
-        Added commas can break up a phone number, and tracked changes, JSON and projects contain removed
-        words.
+        Suggested commas can break up a phone number. Removed words still appear in tracked changes, JSON and
+        projects.
         """
         broken = [(start, end) for start, end, _ in find_contact_details(own)] if view.spans else []
         struck = [(item.start, item.end) for span in view.spans if (item := span.suggestion).replaces_words]
@@ -304,7 +307,7 @@ class _CandidateCollector:
             inside = [
                 SettledSpan(low - start, high - start, entry) for low, high, entry in settled[first:last]
             ]
-            # A few words out of context are judged as text without capitals.
+            # A fragment this short says nothing about capitalisation, so treat it as text without capitals.
             for seen in self._finder.find(own[start:end], inside, lambda _: False, language):
                 yield seen._replace(start=start + seen.start, end=start + seen.end)
 
@@ -317,7 +320,8 @@ class _CandidateCollector:
     def _add_mention(self, mention: Mention, use: Occurrence) -> None:
         entry = self._entries.get(mention.name)
         is_kept = entry is not None and entry.is_kept
-        # The user can settle a question only by deciding on a use in the speech, or by listing the form.
+        # Ask the user only if there is a way to answer: by deciding on an occurrence in the speech, or by
+        # adding the matched form to the list.
         can_decide = bool(use.stretches or mention.form)
         is_open = can_decide and not is_kept and ASK_RANGE[0] < mention.probability < ASK_RANGE[1]
         is_word = mention.probability < REPLACE_THRESHOLD
@@ -364,7 +368,7 @@ def _spelling_independent_key(name: str) -> str:
 
 
 def _span_with_context(text: str, start: int, end: int) -> tuple[str, str, str]:
-    """Returns the text before, of and after a span, cut at whole words and on one line."""
+    """Returns (text before, span, text after), each on one line. The context is cut at word boundaries."""
     before, after = text[max(start - _BEFORE, 0) : start], text[end : end + _AFTER]
     if start > _BEFORE:
         before = "…" + before.split(" ", 1)[-1]
