@@ -100,7 +100,7 @@ def accepted_line(words: int, gap: str) -> Transcript:
 def timed(
     clock: Clock, action: Callable[[], object], times: int = 1, between: Callable[[], object] = tuple
 ) -> float:
-    """Return the median time in ms of `action` and the painting it causes. `between` runs untimed after each."""
+    """Return the median time in ms of `action` and its painting. `between` runs untimed after each."""
     spent = []
     for _ in range(times):
         start = clock()

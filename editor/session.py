@@ -203,7 +203,7 @@ class Session(QObject):
         )
 
     def store_asr_result(self, asr_result: AsrResult | None) -> None:
-        """Store an ASR result, and mark the project as modified, since the result takes minutes to compute."""
+        """Store an ASR result. The project counts as modified, since the result takes minutes to compute."""
         if asr_result is not self.work.asr_result:
             self.work.asr_result, self.work.saved = asr_result, None
             self.files_changed.emit()

@@ -227,7 +227,7 @@ class Playback(QObject):
         return begins is not None and begins < self._player.duration
 
     def follow_review(self) -> None:
-        """Handle the review's move to a new stop: suspend automatic scrolling, and play the stop if enabled."""
+        """Handle the review's move to a new stop: suspend auto-scrolling, and play the stop if enabled."""
         self.following.hold()
         stop = self._current()
         if stop is None or not self._player.is_loaded:

@@ -48,7 +48,7 @@ class UserList(QObject, Generic[_Entry]):
         return self.file.path
 
     def entries(self) -> tuple[_Entry, ...]:
-        """Read the list's entries. Safe to call from any thread. Raises `StetError` if the file is invalid."""
+        """Read the list's entries, from any thread. Raises `StetError` if the file is invalid."""
         file = self.file
         self._last_stamp = file.stamp()
         listed = file.read()
