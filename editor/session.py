@@ -162,9 +162,8 @@ class Session(QObject):
 
     @property
     def has_been_restored(self) -> bool:
-        """Whether Restore has run on this text, or it was opened with suggestions."""
-        tally = self.document.tally
-        return self.work.is_restored or tally.any_pending or tally.decided > 0
+        """Whether Restore has run on this text, or the text was opened with suggestions from Restore."""
+        return self.work.is_restored or self.document.tally.restored_blocks > 0
 
     def open(self, project: Project, origin: Origin | None = None, *, is_saved: bool = True) -> None:
         self._replace_work(project, origin or Origin(), is_open=True, is_saved=is_saved)
@@ -247,12 +246,17 @@ class Session(QObject):
             project.asr_result,
             project.is_restored,
         )
-        self.is_open = is_open
+        self.is_open, self._restored_blocks = is_open, document.tally.restored_blocks
         self.work.saved = self.work.version if is_saved else None
         document.subscribe(self._emit_changed)
         self.replaced.emit()
         self.updated.emit()
 
     def _emit_changed(self, change: Change) -> None:
+        restored_blocks, was_undo = self.document.tally.restored_blocks, self.document.next_redo is not None
+        if was_undo and self._restored_blocks and not restored_blocks:
+            # The user has undone Restore, which makes Restore the next step again.
+            self.work.is_restored = False
+        self._restored_blocks = restored_blocks
         self.changed.emit(change)
         self.updated.emit()

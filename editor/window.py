@@ -256,13 +256,20 @@ class MainWindow(QMainWindow):
         self.reviewer.stepped.connect(self.playback.follow_review)
         self.reviewer.said.connect(self.status.say)
         self.jobs.changed.connect(self._show_activity)
+        self.notices.covered.connect(self._keep_clear_of_notice)
+
+    def _keep_clear_of_notice(self, covered: int) -> None:
+        self.text.set_covered(covered)
+        if self.reviewer.current:
+            self.text.uncover_caret()
 
     def _show_activity(self) -> None:
         job, is_under_way = self.jobs.shown, self.restoring.is_running or not self.session.has_been_restored
         self.review_panel.card.set_activity(job.label if job and is_under_way else "")
 
     def _has_review(self) -> bool:
-        return self.session.has_been_restored or self.session.document.tally.checks > 0
+        tally = self.session.document.tally
+        return self.session.has_been_restored or tally.any_pending or tally.checks > 0
 
     def _start_review(self) -> None:
         self.commands["view.review"].trigger()
@@ -289,6 +296,7 @@ class MainWindow(QMainWindow):
         commands.add(*self.misspellings.commands())
         labelling = SpeakerEditor(text, commands, say, self.reviewer.give)
         self.reviewer.speaker_wanted.connect(commands["speaker.change"].trigger)
+        self.restoring.finished.connect(partial(labelling.offer_capitals, self.notices))
         self.speakers_panel = SpeakersPanel(text, labelling, commands, self.playback.play_voice)
         self.glossary_panel = GlossaryPanel(text, self.glossary, commands, self.jobs, say)
         Corrections(text, self.glossary, self.notices, say)

@@ -92,7 +92,7 @@ class PlaybackFollower(QObject):
         ):
             return
         self._held_since = None
-        if not 0 <= y < height * 0.8:
+        if not 0 <= y < (height - self._text.page_layout.covered) * 0.8:
             self._text.scroll_line_to(position, height // 4)
 
     def _paint_spoken_word(self, painter: QPainter, row: Row) -> None:

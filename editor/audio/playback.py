@@ -218,7 +218,7 @@ class Playback(QObject):
             self._player.play(begins, ends)
 
     def _recording_has_time(self, begins: float | None) -> bool:
-        """Return whether the time `begins` is known and lies within the recording. If not, tell the user why."""
+        """Return whether the time `begins` is known and within the recording. If not, tell the user why."""
         if begins is None:
             key = self._commands.key_text("audio.align")
             self._say(f"This text has no times. Press {key} to match it to the recording.")

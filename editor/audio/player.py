@@ -4,6 +4,7 @@ QtMultimedia is imported only when a recording is loaded, because it needs syste
 missing.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,12 @@ class Player(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.media: QMediaPlayer | None = None
+        """The player of the first audio track and of any video."""
+        self.track_players: dict[int, QMediaPlayer] = {}
+        """A player for each audio track, by the track's index. The first is `media`.
+
+        A call may have each side on its own track, and a QMediaPlayer plays only one track.
+        """
         self.position = self.duration = 0.0
         self.speed = 1.0
         self.rewinds = True
@@ -65,32 +72,40 @@ class Player(QObject):
     def is_looping(self) -> bool:
         return self.in_excerpt and self._loop_from is not None
 
-    def load(self, path: Path, duration: float) -> None:
+    def load(self, path: Path, duration: float, tracks: Sequence[int] = (0,)) -> None:
+        """Load a recording. All the audio tracks whose indices are in `tracks` will play together."""
         self.unload()
         self.duration = duration
         try:
-            from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
+            self.track_players = {track: self._make_media_player() for track in tracks}
         except ImportError as error:
             self.failed.emit(f"Sound can't be played, as a system library is missing ({error}).")
             return
+        self.media = self.track_players[tracks[0]]
+        self.media.errorOccurred.connect(self._on_media_error)
+        for media in self.track_players.values():
+            media.mediaStatusChanged.connect(self._on_media_status_changed)
+            media.setSource(QUrl.fromLocalFile(path.absolute()))
+
+    def _make_media_player(self) -> "QMediaPlayer":
+        from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
+
         QLoggingCategory.setFilterRules("qt.multimedia.*.info=false")
-        self.media = QMediaPlayer(self)
-        output = QAudioOutput(self.media)
-        self.media.setAudioOutput(output)
+        media = QMediaPlayer(self)
+        output = QAudioOutput(media)
+        media.setAudioOutput(output)
         # Follow the system's default output, so that headphones plugged in later are used.
         QMediaDevices(output).audioOutputsChanged.connect(
             lambda: output.setDevice(QMediaDevices.defaultAudioOutput())
         )
-        self.media.setPitchCompensation(True)
-        self.media.setPlaybackRate(self.speed)
-        self.media.mediaStatusChanged.connect(self._on_media_status_changed)
-        self.media.errorOccurred.connect(self._on_media_error)
-        self.media.setSource(QUrl.fromLocalFile(path.absolute()))
+        media.setPitchCompensation(True)
+        media.setPlaybackRate(self.speed)
+        return media
 
     def unload(self) -> None:
         self.pause()
-        if media := self.media:
-            self.media = None
+        players, self.track_players, self.media = self.track_players, {}, None
+        for media in players.values():
             media.blockSignals(True)
             media.stop()
             media.setSource(QUrl())
@@ -122,8 +137,9 @@ class Player(QObject):
     def pause(self) -> None:
         if self.media and self.playing:
             self._timer.stop()
-            if self.media.isPlaying():
-                self.media.pause()
+            for media in self.track_players.values():
+                if media.isPlaying():
+                    media.pause()
             self._paused_here, self._stop_at = True, None
             self.playing_changed.emit(False)
 
@@ -137,18 +153,23 @@ class Player(QObject):
 
     def set_speed(self, speed: float) -> None:
         self.speed = min(SPEEDS, key=lambda offered: abs(offered - speed))
-        if self.media:
-            self.media.setPlaybackRate(self.speed)
+        for media in self.track_players.values():
+            media.setPlaybackRate(self.speed)
         self.speed_changed.emit(self.speed)
 
     def step_speed(self, direction: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + direction, 0), len(SPEEDS) - 1)])
 
+    @property
+    def _running_media(self) -> "QMediaPlayer | None":
+        """One of the track players that are playing, or None. A track may end before the others."""
+        return next((media for media in self.track_players.values() if media.isPlaying()), None)
+
     def _jump_to(self, seconds: float) -> None:
         self._paused_here = False
         self._update_position(min(max(seconds, 0.0), self.duration))
-        if self.media and self.media.isPlaying():
-            self.media.setPosition(round(self.position * 1000))
+        if self._running_media:
+            self._play_all_tracks()
 
     def _update_position(self, seconds: float) -> None:
         self.position = seconds
@@ -156,17 +177,26 @@ class Player(QObject):
 
     def _start_when_ready(self) -> None:
         """Start playing if the file has loaded. Qt ignores a position that is set during loading."""
-        media = self.media
-        if media and media.mediaStatus() != media.MediaStatus.LoadingMedia and not media.isPlaying():
+        players = self.track_players.values()
+        is_loading = any(media.mediaStatus() == media.MediaStatus.LoadingMedia for media in players)
+        if not (is_loading or self._running_media):
+            self._play_all_tracks()
+
+    def _play_all_tracks(self) -> None:
+        for track, media in self.track_players.items():
+            if track < len(media.audioTracks()):
+                media.setActiveAudioTrack(track)
             media.setPosition(round(self.position * 1000))
+        # Start the players in a loop of their own, so that they begin as nearly together as possible.
+        for media in self.track_players.values():
             media.play()
 
     @Slot()
     def _poll_position(self) -> None:
         if self.media is None:
             return
-        if self.media.isPlaying():
-            self._update_position(min(self.media.position() / 1000, self.duration))
+        if media := self._running_media:
+            self._update_position(min(media.position() / 1000, self.duration))
         else:
             self._start_when_ready()
         if self._stop_at is not None and self.position >= self._stop_at:
@@ -174,7 +204,8 @@ class Player(QObject):
 
     @Slot()
     def _on_media_status_changed(self) -> None:
-        if self.media and self.media.mediaStatus() == self.media.MediaStatus.EndOfMedia:
+        players = self.track_players.values()
+        if players and all(media.mediaStatus() == media.MediaStatus.EndOfMedia for media in players):
             self._update_position(self.duration)
             self._loop_or_pause_at_end()
 

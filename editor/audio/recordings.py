@@ -201,7 +201,7 @@ class Recordings(QObject):
         session.link_audio(recording.path)
         if session.work.voices and session.work.voices.recording != recording.fingerprint:
             session.work.voices = None
-        self._player.load(recording.path, recording.duration)
+        self._player.load(recording.path, recording.duration, recording.tracks)
         self._get_or_make_bar().show_recording(recording)
         commands.refresh()
         if session.is_blank:

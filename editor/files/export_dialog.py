@@ -60,6 +60,9 @@ class ExportDialog(FormDialog):
         self._has_times = has_times(transcript)
         speakers = list(dict.fromkeys(turn.speaker for turn in transcript.turns if turn.speaker))
         self.form = OptionsForm(self, settings, speakers, work.details)
+        if not self._has_times:
+            self.form.times.hide()
+            self.form.stamps.hide()
         self.undecided = UndecidedNamesLabel(work.document, status)
         self.form.has_decisions = self.undecided.replaces_some
         self.form.addRow("", self.undecided)

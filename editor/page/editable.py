@@ -110,6 +110,7 @@ class EditablePage(Page):
                 # Qt shows the first line, but not the speaker's name above it.
                 self.verticalScrollBar().setValue(0)
             if self.textCursor() != before:
+                self.uncover_caret()
                 self.moved.emit()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:

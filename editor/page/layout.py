@@ -57,6 +57,8 @@ class PageLayout(QAbstractTextDocumentLayout):
         self._option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.ink, self.selection = QColor(), QColor()
         self.shows_caret = True
+        self.covered = 0
+        """The height in pixels of the strip at the bottom of the viewport that a notice covers."""
         self.left = self.width = self.em = 0.0
         self.fit(800)
 
@@ -170,7 +172,7 @@ class PageLayout(QAbstractTextDocumentLayout):
                 layout.drawCursor(painter, origin, layout.preeditAreaPosition() - caret - 2, 2)
 
     def documentSize(self) -> QSizeF:
-        return QSizeF(self._view_width, self.tops[-1] + self.em * 8)
+        return QSizeF(self._view_width, self.tops[-1] + max(self.em * 8, self.covered + self.em))
 
     def frameBoundingRect(self, frame: QTextFrame) -> QRectF:
         return QRectF(QPointF(), self.documentSize())

@@ -145,6 +145,18 @@ class Page(QTextEdit):
         bar.setValue(bar.value() + distance)
         self._lay_out_visible_rows()
 
+    def set_covered(self, pixels: int) -> None:
+        """Record the height that a notice covers at the bottom, so that all text can scroll above it."""
+        self.page_layout.covered = pixels
+        self._fit_to_viewport()
+
+    def uncover_caret(self) -> None:
+        """If a notice covers the caret's line, scroll just far enough to show that line."""
+        covered, bar = self.page_layout.covered, self.verticalScrollBar()
+        overlap = self.cursorRect().bottom() + _HIGHLIGHT_OVERHANG - (self.viewport().height() - covered)
+        if covered and overlap > 0 and self.is_caret_in_sight():
+            bar.setValue(bar.value() + overlap)
+
     def set_text_size(self, pixels: int) -> None:
         font = QFont(PROSE_FAMILY)
         font.setPixelSize(pixels)
@@ -294,7 +306,8 @@ class Page(QTextEdit):
             self.viewport().height(),
             self.page_layout.line_height,
         )
-        low, high = min(line, height // 3), max(height - 4 * line, height // 3)
+        room_below = max(4 * line, self.page_layout.covered + line)
+        low, high = min(line, height // 3), max(height - room_below, height // 3)
         if not low <= y <= high:
             wanted = min(max(y, low), high) if -line < y < height + line else height // 3
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + round(y - wanted))

@@ -180,7 +180,8 @@ class QuestionCard(QFrame):
             self.advice.setText(advice)
         is_idle, has_suggestions = stop is None, document.tally.stops(document.features) > 0
         has_checks = queue.by_checks and self._pending.checks > 0
-        self.accept_rest.setText("Accept all" if has_checks else "Accept the rest")
+        only_edits = not self._session.has_been_restored
+        self.accept_rest.setText("Accept all" if has_checks or only_edits else "Accept the rest")
         self.accept_sure.setText(f"Accept {counted(self._pending.sure, 'sure one')}")
         parts: dict[QWidget, bool] = {
             **{answer: number < len(choices) for number, answer in enumerate(self.answers)},
@@ -188,7 +189,7 @@ class QuestionCard(QFrame):
             self.listen: not is_idle and self._session.recording is not None,
             self.alike: has_alike,
             self.advice: is_idle,
-            self.start: is_idle and (has_checks or (has_suggestions and not queue.by_checks)),
+            self.start: is_idle and (has_checks or (has_suggestions and (only_edits or not queue.by_checks))),
             self.accept_rest: is_idle and has_suggestions and queue.by_checks,
             self.accept_sure: is_idle and has_suggestions and not queue.by_checks,
         }
@@ -203,6 +204,11 @@ class QuestionCard(QFrame):
         if by_checks and self._pending.checks:
             return "Check where Stet is unsure", (
                 f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
+            )
+        if tally.any_pending and not session.has_been_restored:
+            return "Changes from Word", (
+                f"The tracked changes are highlighted. {key} goes through them.\n\n"
+                "Restore adds Stet's punctuation and capitals."
             )
         if tally.stops(session.document.features):
             if by_checks:

@@ -55,7 +55,7 @@ class ReviewLayer(QObject):
         )
 
     def pick_out(self, feature: Feature | None) -> None:
-        """Emphasise the suggestions of one feature and fade the rest. Pass None to show all features alike."""
+        """Emphasise one feature's suggestions and fade the rest. Pass None to show all features alike."""
         self._picked_out = feature
         self._text.viewport().update()
 

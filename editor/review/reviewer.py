@@ -143,7 +143,7 @@ class Reviewer(QObject):
         self._apply_in_bulk(review.decide_all(self._session.document, state, feature=feature), state)
 
     def decide_here(self, state: State) -> None:
-        """Accept or reject all suggestions in the selection, or in the caret's turn if nothing is selected."""
+        """Accept or reject all suggestions in the selection or, with no selection, in the caret's turn."""
         document, selection, turn = self._session.document, self._text.selection, self._text.caret[0]
         reviewing = self.current
         if selection:

@@ -37,6 +37,8 @@ class Notices(QFrame):
 
     left = Signal()
     """Emitted when a notice that had the keyboard focus is removed."""
+    covered = Signal(int)
+    """Emitted with the height in pixels that the notice covers at the bottom of the page, or with 0."""
     warned = Signal(str)
     """Emit this signal to post a notice from any thread."""
 
@@ -120,6 +122,7 @@ class Notices(QFrame):
             button.deleteLater()
         self.setVisible(bool(self._notices))
         if not self._notices:
+            self.covered.emit(0)
             return
         topic, notice = next(reversed(self._notices.items()))
         self.message.setText(notice.text)
@@ -150,6 +153,7 @@ class Notices(QFrame):
             max(area.center().x() - width // 2, 0), area.bottom() - height - _MARGIN, width, height
         )
         self.raise_()
+        self.covered.emit(height + _MARGIN)
 
     def _show_another(self) -> None:
         """Show the next waiting notice, and move the current one to the end of the queue."""

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QMenu
 from editor.page.editable import EditablePage
 from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask, ask_text
+from editor.shell.notices import Notices, Urgency
 from editor.shell.widgets import escape_menu_text
+from engine.formats.readers.parts.outcome import quote_names
 from engine.transcript.editing import speakers
 from engine.transcript.model import ViewPosition
 
@@ -76,6 +78,21 @@ class SpeakerEditor(QObject):
 
     def merge(self, old: str | None, new: str) -> None:
         self._session.apply(speakers.rename_speaker(self._session.document, old, new))
+
+    def offer_capitals(self, notices: Notices) -> None:
+        """Offer to capitalise the speakers' names that are all in lower case, since Restore leaves them."""
+        if lower := [name for name in self.names if name.islower()]:
+            text = f"These speakers' names have no capital: {quote_names(lower)}."
+            choices = {"Capitalise Them": partial(self._capitalise, lower)}
+            notices.post(text, choices, "speakers.capitals", Urgency.OFFER)
+
+    def _capitalise(self, names: list[str]) -> None:
+        step = object()
+        for name in names:
+            # Renaming to a name that is taken would merge two speakers.
+            if name in self.names and name.title() not in self.names:
+                change = speakers.rename_speaker(self._session.document, name, name.title())
+                self._session.apply(replace(change, group=step))
 
     def add(self, *, give: bool = False) -> None:
         if name := ask_text(self._text, "Add Speaker", "Name:"):

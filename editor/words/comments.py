@@ -15,22 +15,28 @@ from editor.shell.dialogs import ask_text
 from editor.shell.widgets import button, row, with_accessible_name
 from engine.clock import clock
 from engine.errors import counted
-from engine.transcript.editing.comments import add_comment, change_comment, comments_at
-from engine.transcript.model import Comment, Position
+from engine.transcript.editing.comments import (
+    CommentPiece,
+    add_comment,
+    change_comment,
+    span_of_comment,
+    whole_comments,
+)
+from engine.transcript.model import Comment
 from engine.transcript.timing import time_span
 
 _MAX_QUOTE_LENGTH = 60
 _MIN_MARGIN_EMS = 3.5
 """A narrower margin shows only a bar beside the passage, without the comment's text."""
 
-PlacedComment = tuple[int, int, Comment]
+WholeComment = list[CommentPiece]
 
 
 class CommentsPanel(ListPanel):
     def __init__(self, text: EditablePage, commands: Commands) -> None:
         super().__init__(text.session)
         self._text, self._commands = text, commands
-        self._listed: list[PlacedComment] = []
+        self._listed: list[WholeComment] = []
         self.list = with_accessible_name("Comments", QListWidget())
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -55,8 +61,10 @@ class CommentsPanel(ListPanel):
     def comment(self) -> None:
         """Comment on the selection or the caret's word, or edit the comment that the caret is in."""
         document, caret, selection = self.session.document, self._text.caret, self._text.selection
-        if selection is None and (here := comments_at(document, caret)):
-            self._edit_comment((*caret[:2], here[0]))
+        spans = ((item, *span_of_comment(item)) for item in self._all_comments())
+        here = next((item for item, start, end in spans if start <= caret <= end), None)
+        if selection is None and here:
+            self._edit_comment(here)
         elif words := ask_text(self, "Add Comment", "Comment:"):
             # Read the selection again: Restore may have split the blocks anew while the dialog was up.
             start, end = self._text.selection or (self._text.caret, self._text.caret)
@@ -68,12 +76,7 @@ class CommentsPanel(ListPanel):
         current = min(max(self.list.currentRow(), 0), len(self._listed) - 1)
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems(
-            [
-                f"{_comment_with_author(item[2])}\n{self._speaker_and_time_of(item)}“{self._commented_words(item)}”"
-                for item in self._listed
-            ]
-        )
+        self.list.addItems([self._describe(item) for item in self._listed])
         self.list.setCurrentRow(current)
         self.list.blockSignals(False)
         self.summary.setText(counted(len(self._listed), "comment") if self._listed else "No comments")
@@ -83,49 +86,54 @@ class CommentsPanel(ListPanel):
         )
         self._commands.refresh()
 
-    def _all_comments(self) -> list[PlacedComment]:
-        return [
-            (turn, index, item)
-            for turn, index, block in self.session.document.blocks()
-            for item in block.comments
-        ]
+    def _all_comments(self) -> list[WholeComment]:
+        return whole_comments(self.session.document.blocks())
 
-    def _selected_comment(self) -> PlacedComment | None:
+    def _selected_comment(self) -> WholeComment | None:
         """The list's current comment, looked up afresh since the list lags a moment behind typing."""
         comments, number = self._all_comments(), self.list.currentRow()
         return comments[number] if 0 <= number < len(comments) else None
 
-    def _speaker_and_time_of(self, placed: PlacedComment) -> str:
-        (turn, block, comment), turns = placed, self.session.document.turns
-        span = time_span(turns, Position(turn, block, comment.start), Position(turn, block, comment.end))
-        return "".join(f"{part}  " for part in (span and clock(span[0]), turns[turn].speaker) if part)
+    def _describe(self, pieces: WholeComment) -> str:
+        """Return a list entry: the comment's text, and below it the passage's time, speaker and words."""
+        turns, first = self.session.document.turns, pieces[0]
+        span = time_span(turns, *span_of_comment(pieces))
+        source = filter(None, (span and clock(span[0]), turns[first.turn].speaker))
+        words = " ".join(" ".join(map(self._commented_words, pieces)).split())
+        if len(words) > _MAX_QUOTE_LENGTH:
+            words = words[:_MAX_QUOTE_LENGTH] + "…"
+        return f"{_comment_with_author(first.comment)}\n" + "  ".join((*source, f"“{words}”"))
 
-    def _commented_words(self, placed: PlacedComment) -> str:
-        turn, block, comment = placed
-        view = self.session.document.view(turn, block)
-        words = " ".join(view.text[view.place(comment.start) : view.place(comment.end)].split())
-        return words if len(words) <= _MAX_QUOTE_LENGTH else words[:_MAX_QUOTE_LENGTH] + "…"
+    def _commented_words(self, piece: CommentPiece) -> str:
+        view = self.session.document.view(piece.turn, piece.block)
+        return view.text[view.place(piece.comment.start) : view.place(piece.comment.end)]
 
     def _select_commented_passage(self) -> None:
         if self.list.hasFocus() and (placed := self._selected_comment()):
-            turn, block, comment = placed
-            self._text.select(
-                *(self._text.mirror.place(Position(turn, block, end)) for end in (comment.start, comment.end))
-            )
+            self._text.select(*map(self._text.mirror.place, span_of_comment(placed)))
 
     def _edit_or_delete_selected(self, *, edit: bool) -> None:
         if placed := self._selected_comment():
             if edit:
                 self._edit_comment(placed)
             else:
-                self.session.apply(change_comment(self.session.document, *placed, ""))
+                self.session.apply(change_comment(self.session.document, placed, ""))
         self.refresh()
 
-    def _edit_comment(self, placed: PlacedComment) -> None:
-        number = self._all_comments().index(placed)
-        words = ask_text(self, "Edit Comment", "Comment (leave it empty to delete it):", placed[2].text)
-        if words is not None and words != placed[2].text:
-            self.session.apply(change_comment(self.session.document, *self._all_comments()[number], words))
+    def _edit_comment(self, placed: WholeComment) -> None:
+        number, old = self._all_comments().index(placed), placed[0].comment.text
+        words = ask_text(self, "Edit Comment", "Comment (leave it empty to delete it):", old)
+        if words is not None and words != old:
+            self.session.apply(change_comment(self.session.document, self._all_comments()[number], words))
+
+    def _continues_from_above(self, piece: CommentPiece) -> bool:
+        """Return whether `piece` continues a comment that begins in an earlier block."""
+        document, (turn, block, _) = self.session.document, piece
+        if turn == block == 0:
+            return False
+        above = (turn, block - 1) if block else (turn - 1, len(document.turns[turn - 1].blocks) - 1)
+        pair = ((*place, document.block(*place)) for place in (above, (turn, block)))
+        return any(piece in pieces[1:] for pieces in whole_comments(pair))
 
     def _paint_comments(self, painter: QPainter, row: Row) -> None:
         colours, em = self._text.theme.colours, row.page.em
@@ -139,6 +147,8 @@ class CommentsPanel(ListPanel):
             x, room = row.rect.right() + em * 0.8, row.page.left - em * 1.6
             painter.setPen(QPen(QColor(colours.marker), 3, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QLineF(x, boxes[0].top() + 2, x, boxes[-1].bottom() - 2))
+            if self._continues_from_above(CommentPiece(row.turn, row.block, comment)):
+                continue
             note = QRectF(x + em * 0.5, max(boxes[0].top(), free), room, em * 1.22)
             if room >= em * _MIN_MARGIN_EMS and note.bottom() <= row.rect.bottom():
                 font = QApplication.font()

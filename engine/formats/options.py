@@ -105,7 +105,7 @@ class ExportOptions:
         bool,
         Option(
             "In Word, write pending suggestions as tracked changes.",
-            "Pending suggestions as tracked &changes",
+            "Tracked &changes, to accept or reject in Word",
             first=False,
             word_only=True,
         ),
@@ -114,7 +114,7 @@ class ExportOptions:
         bool,
         Option(
             "In Word, track only changes of words and the places with a check, and apply the rest.",
-            "Only changes of words, and places with a chec&k",
+            "Trac&k only changed words and open checks",
             first=True,
             word_only=True,
         ),

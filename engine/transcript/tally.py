@@ -22,6 +22,8 @@ class Tally:
         self.decided = 0
         """How many stops have been accepted or rejected."""
         self.checks = 0
+        self.restored_blocks = 0
+        """How many blocks have a suggestion in any state, not counting the edits from a Word file."""
         self.signs = 0
         """How many suggestions go with a question mark, in any state."""
 
@@ -66,6 +68,7 @@ class Tally:
 
     def _add_block_counts(self, block: Block, sign: int) -> None:
         self.checks += sign * len(block.checks)
+        self.restored_blocks += sign * any(item.feature is not Feature.EDITS for item in block.suggestions)
         # This loop runs twice over every suggestion in an Accept all, so the enum members are looked up once.
         pending, rejected = State.PENDING, State.REJECTED
         letters, words, mark = Slot.LETTERS, Slot.WORDS, Slot.MARK

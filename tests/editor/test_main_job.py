@@ -15,7 +15,8 @@ from editor.shell.toolbar import Step
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
 from engine.models.hub import download
 from engine.transcript.features import Feature
-from engine.transcript.model import MarksBy
+from engine.transcript.model import Block, MarksBy, Transcript, Turn
+from engine.transcript.suggestion import Suggestion
 from tests.editor.audio.listener import CUES, notices, open_files, open_talk, settle, take_offer
 from tests.engine.audio.sounds import speech, tone, wav
 from tests.engine.models.hub_server import serving
@@ -99,6 +100,35 @@ def test_pointing_at_a_row_picks_out_its_changes_and_the_page_can_be_calmer(user
     assert ink() == plain
     window.commands["view.calm"].trigger()
     assert ink() < plain < pointed
+
+
+def test_a_notice_hides_neither_the_current_check_nor_the_end_of_the_text(user, window):
+    user.open(*["Ann: we left early"] * 30, "Bo: it rained<40> all day", *["Ann: we left early"] * 30)
+    text, notice = window.text, window.notices
+
+    def is_caret_clear():
+        bottom = text.viewport().mapTo(window, text.cursorRect().bottomLeft()).y()
+        return text.is_caret_in_sight() and bottom < notice.mapTo(window, notice.rect().topLeft()).y()
+
+    user.press("F8")
+    text.scroll_line_to(text.caret, text.viewport().height() - 40)
+    notice.post("A long warning. " * 70)
+    assert window.reviewer.current and is_caret_clear()
+    for key in ("Esc", "Down", "Down", "Ctrl+End", "F8"):
+        user.press(key)
+        assert is_caret_clear(), key
+
+
+def test_restore_is_next_for_a_text_with_only_edits_from_word_and_after_undoing_restore(user, window):
+    edit = Suggestion(Feature.EDITS, 11, "monday", "friday", 1.0, author="Cy")
+    user.open_transcript(Transcript((Turn("ann", (Block("we left on monday it rained", (edit,)),)),)))
+    assert window.commands["review.start"].isEnabled()
+    take_step(user, Step.RESTORE)
+    user.qtbot.waitUntil(lambda: window.toolbar.next_step in (Step.REVIEW, Step.EXPORT))
+    take_offer(user, "Capitalise Them")
+    assert window.session.document.turns[0].speaker == "Ann"
+    user.press("Ctrl+Z", "Ctrl+Z")
+    user.qtbot.waitUntil(lambda: window.toolbar.next_step is Step.RESTORE)
 
 
 def test_notices_show_one_at_a_time_and_move_nothing(user, window):

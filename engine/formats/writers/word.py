@@ -52,15 +52,16 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     title = one_line(transcript.title or options.name or "Transcript")
     document = blank_document(options, {"title": title, **details}, now)
     style_ids, width = add_missing_styles(document), text_width(document)
-    writer = SpeechWriter(document, options, now, languages_of(transcript))
+    turns = [] if options.quotes else stamped_turns(transcript, options)
+    writer = SpeechWriter(document, options, now, languages_of(transcript), turns)
     if options.quotes:
         parts = _table_of_quotes(commented_quotes(transcript, options), options, width)
     elif options.layout is Layout.TABLE:
-        parts = _table_of_turns(stamped_turns(transcript, options), writer, options, width)
+        parts = _table_of_turns(turns, writer, options, width)
     elif options.layout is Layout.COMPACT:
-        parts = compact_layout_xml(stamped_turns(transcript, options), writer, options)
+        parts = compact_layout_xml(turns, writer, options)
     else:
-        parts = _running_text_xml(stamped_turns(transcript, options), writer, options)
+        parts = _running_text_xml(turns, writer, options)
     block = _details_block_xml(details) if options.details else ""
     body = paragraph_xml("Title", run_xml(title), _NO_LINE_NUMBER) + block + "".join(parts)
     if len(body.encode()) > _BODY_LIMIT:

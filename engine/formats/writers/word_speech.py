@@ -1,7 +1,7 @@
 """Writes a turn's speech as Word paragraphs, with timestamps, tracked changes, comments and its language."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,6 +19,7 @@ from engine.formats.writers.tracked_changes import tracked_changes
 from engine.formats.writers.turns import RenderedTurn, one_line, strip_control_characters
 from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
+from engine.transcript.editing.comments import whole_comments
 from engine.transcript.languages import Languages
 
 AUTHOR = "Stet"
@@ -79,13 +80,19 @@ class SpeechWriter:
     """Writes the turns of one Word document, numbering its tracked changes and adding its comments."""
 
     def __init__(
-        self, document: Document, options: ExportOptions, now: datetime, languages: Languages
+        self,
+        document: Document,
+        options: ExportOptions,
+        now: datetime,
+        languages: Languages,
+        turns: Sequence[RenderedTurn],
     ) -> None:
         self._languages = set_languages(document, languages)
         self._document, self._options = document, options
         self._date = f"{now:%Y-%m-%dT%H:%M:%SZ}"
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
+        self._comment_marks = self._add_comments(turns)
 
     def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
         """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
@@ -140,7 +147,7 @@ class SpeechWriter:
     def _pieces_with_stamps_and_comments(self, turn: RenderedTurn) -> Iterator[_TextPiece | Stamp | str]:
         """The pieces of text, and between them the stamps and the XML that opens and closes each comment."""
         stamps: list[tuple[int, Stamp | str]] = [(stamp.offset, stamp) for stamp in turn.stamps]
-        marks = deque(sorted([*stamps, *self._comment_range_xml(turn)], key=lambda mark: mark[0]))
+        marks = deque(sorted([*stamps, *self._comment_marks[turn.number]], key=lambda mark: mark[0]))
         offset = 0
         for piece in _split_at_tracked_changes(turn, self._options):
             if piece.change is _TrackedChange.DELETED:
@@ -158,19 +165,27 @@ class SpeechWriter:
             offset += len(piece.text)
         yield from (xml for _, xml in marks)
 
-    def _comment_range_xml(self, turn: RenderedTurn) -> Iterator[tuple[int, str]]:
-        for comment in turn.block.comments:
+    def _add_comments(self, turns: Sequence[RenderedTurn]) -> defaultdict[int, list[tuple[int, str]]]:
+        """Adds the comments, and returns the offsets and XML of their start and end marks by turn number."""
+        marks, views = defaultdict(list), {turn.number: turn.view for turn in turns}
+        for pieces in whole_comments((turn.number, 0, turn.block) for turn in turns):
+            first, last = pieces[0], pieces[-1]
             added = self._document.comments.add_comment(
-                strip_control_characters(comment.text),
-                author=one_line(comment.author or AUTHOR),
+                strip_control_characters(first.comment.text),
+                author=one_line(first.comment.author or AUTHOR),
                 initials=None,
             )
             key = f'w:id="{added.comment_id}"'
             reference = (
                 f'<w:r><w:rPr><w:rStyle w:val="CommentReference"/></w:rPr><w:commentReference {key}/></w:r>'
             )
-            yield turn.view.place(comment.start), f"<w:commentRangeStart {key}/>"
-            yield turn.view.place(comment.end), f"<w:commentRangeEnd {key}/>{reference}"
+            start, end = (
+                views[first.turn].place(first.comment.start),
+                views[last.turn].place(last.comment.end),
+            )
+            marks[first.turn].append((start, f"<w:commentRangeStart {key}/>"))
+            marks[last.turn].append((end, f"<w:commentRangeEnd {key}/>{reference}"))
+        return marks
 
 
 def compact_layout_xml(

@@ -1,7 +1,10 @@
 """Adding, editing and deleting comments."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
 from engine.text.words import TOKEN
 from engine.transcript.blocks import join
@@ -9,12 +12,45 @@ from engine.transcript.change import BlockSplice, Change
 from engine.transcript.document import Document
 from engine.transcript.model import Block, Comment, Position
 
+_WORD_CHARACTER = re.compile(r"\w")
+
+
+class CommentPiece(NamedTuple):
+    """The part of a comment that lies in one block, with the indices of that block and its turn."""
+
+    turn: int
+    block: int
+    comment: Comment
+
+
+def whole_comments(blocks: Iterable[tuple[int, int, Block]]) -> list[list[CommentPiece]]:
+    """Returns the comments of `blocks` in reading order, each as the list of its pieces.
+
+    Pieces belong to one comment if they have the same text and author, and no word lies between them.
+    """
+    found: list[list[CommentPiece]] = []
+    # The comments that the next piece may continue, each with the offset at which it ends in this block.
+    unfinished: dict[tuple[str, str | None], tuple[list[CommentPiece], int]] = {}
+    for turn, index, block in blocks:
+        for comment in block.comments:
+            pieces, end = unfinished.get((comment.text, comment.author), ([], 0))
+            if not pieces or comment.start < end or _WORD_CHARACTER.search(block.text, end, comment.start):
+                found.append(pieces := [])
+            pieces.append(CommentPiece(turn, index, comment))
+            unfinished[comment.text, comment.author] = pieces, comment.end
+        unfinished = {
+            key: (pieces, 0)
+            for key, (pieces, end) in unfinished.items()
+            if not _WORD_CHARACTER.search(block.text, end)
+        }
+    return found
+
 
 def add_comment(document: Document, start: Position, end: Position, text: str) -> Change:
     """Adds a comment on the text from `start` to `end`, or on the word there if nothing is selected.
 
-    A comment cannot span blocks. A long selection therefore gets several copies of the comment: one for each
-    pair of blocks in each turn, and each pair is joined into one block.
+    A `Comment` cannot span blocks, so a long selection is stored in pieces, which `whole_comments` reunites.
+    There is a piece for each pair of blocks in each turn, and each pair is joined into one block.
     """
     places = [
         (turn, index)
@@ -47,20 +83,24 @@ def _comment_piece(
     )
 
 
-def change_comment(document: Document, turn: int, index: int, comment: Comment, text: str) -> Change:
-    """Change the text of one of a block's comments. Empty text deletes the comment."""
-    block = document.block(turn, index)
-    comments = list(block.comments)
-    comments.remove(comment)
-    after = _with_comments(block, (*comments, replace(comment, text=text)) if text else comments)
-    return Change(
-        "Edit Comment" if text else "Delete Comment", (BlockSplice(turn, index, (block,), (after,)),)
-    )
+def change_comment(document: Document, pieces: Iterable[CommentPiece], text: str) -> Change:
+    """Change the text of the comment that consists of `pieces`. Empty text deletes the comment."""
+    splices = []
+    for place, in_block in groupby(pieces, lambda piece: (piece.turn, piece.block)):
+        block = document.block(*place)
+        comments = list(block.comments)
+        for piece in in_block:
+            comments.remove(piece.comment)
+            if text:
+                comments.append(replace(piece.comment, text=text))
+        splices.append(BlockSplice(*place, (block,), (_with_comments(block, comments),)))
+    return Change("Edit Comment" if text else "Delete Comment", tuple(splices))
 
 
-def comments_at(document: Document, position: Position) -> list[Comment]:
-    turn, index, offset = position
-    return [item for item in document.block(turn, index).comments if item.start <= offset <= item.end]
+def span_of_comment(pieces: list[CommentPiece]) -> tuple[Position, Position]:
+    first, last = pieces[0], pieces[-1]
+    start = Position(first.turn, first.block, first.comment.start)
+    return start, Position(last.turn, last.block, last.comment.end)
 
 
 def _with_comments(block: Block, comments: Iterable[Comment]) -> Block:

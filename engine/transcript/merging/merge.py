@@ -13,6 +13,7 @@ from typing import NamedTuple
 from engine.errors import counted
 from engine.text.alignment import Stretch
 from engine.transcript.checks import Check, CheckKind, in_reading_order
+from engine.transcript.editing.comments import whole_comments
 from engine.transcript.editing.turns import halves_of_turn
 from engine.transcript.features import Feature
 from engine.transcript.merging.notes import has_comment, with_notes
@@ -366,6 +367,6 @@ def _count_edits_comments_conflicts(turns: Sequence[Turn]) -> tuple[int, int, in
     blocks = [block for turn in turns for block in turn.blocks]
     return (
         sum(item.feature is Feature.EDITS for block in blocks for item in block.suggestions),
-        sum(len(block.comments) for block in blocks),
+        len(whole_comments((0, index, block) for index, block in enumerate(blocks))),
         sum(bool(check.author and check.heard) for block in blocks for check in block.checks),
     )

@@ -1,9 +1,10 @@
 """Placing another version's comments and headings in a transcript that has taken its edits."""
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 
 from engine.transcript.editing.headings import with_heading
 from engine.transcript.features import Feature
@@ -36,20 +37,24 @@ def with_notes(
     def real(heading: Heading) -> Heading:
         return replace(heading, text=stand_ins.with_real_names(heading.text))
 
-    def comment_for(remark: Remark, first: Word) -> Comment:
+    def comment_pieces(remark: Remark) -> Iterator[tuple[int, Comment]]:
+        """Yields each turn that the remark covers, with the piece of the comment that lies in that turn."""
         theirs, (head, tail) = returned.words[remark.words.start : remark.words.stop], remark.margins
         within = ours[places[remark.words[0]].start : places[remark.words[-1]].stop] if theirs else []
-        last = [first, *(word for word in within if word.turn == first.turn)][-1]
-        is_exact = theirs and (first.text, last.text) == (theirs[0].text, theirs[-1].text)
-        start, end = (first.start + head, last.end - tail) if is_exact else (first.start, last.end)
-        start, end = shown(first.turn).own_range(start, max(end, start + 1))
-        return Comment(start, end, stand_ins.with_real_names(remark.text), remark.author)
+        words = within or [word_for(remark.words.start)]
+        is_exact = theirs and (words[0].text, words[-1].text) == (theirs[0].text, theirs[-1].text)
+        for turn, group in groupby(words, lambda word: word.turn):
+            covered = list(group)
+            start = covered[0].start + (head if is_exact and turn == words[0].turn else 0)
+            end = covered[-1].end - (tail if is_exact and turn == words[-1].turn else 0)
+            start, end = shown(turn).own_range(start, max(end, start + 1))
+            yield turn, Comment(start, end, stand_ins.with_real_names(remark.text), remark.author)
 
     comments: defaultdict[int, list[Comment]] = defaultdict(list)
     for remark in remarks:
-        word = word_for(remark.words.start)
-        if not has_comment(turns[word.turn], comment := comment_for(remark, word)):
-            comments[word.turn].append(comment)
+        for number, comment in comment_pieces(remark):
+            if not has_comment(turns[number], comment):
+                comments[number].append(comment)
     headings: defaultdict[int, list[tuple[int, Heading]]] = defaultdict(list)
     for index, heading in returned.headings:
         word = word_for(index)

@@ -11,7 +11,8 @@ from engine.clock import padded_clock
 from engine.transcript.change import BlockSplice, Change
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
-from tests.editor.audio.listener import open_talk, spoken
+from tests.editor.audio.listener import open_files, open_talk, spoken
+from tests.engine.audio.test_decoding import two_tracks
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -47,6 +48,25 @@ def test_the_keys_play_pause_and_rewind_while_typing(user, player):
     user.press("F4")
     assert player.position == pytest.approx(paused - 1)
     assert user.sees.startswith("so we drove")
+
+
+def test_both_tracks_of_a_call_play_and_pause_together(user, tmp_path):
+    open_files(user, two_tracks(tmp_path / "call.mkv", ("eng", "und")).path)
+    player = user.window.player
+    tracks = player.track_players.values()
+    user.press("Ctrl+]", "F4")
+    until(user, lambda: player.media.isPlaying())
+    heard = [
+        (media.activeAudioTrack(), media.isPlaying(), round(media.playbackRate(), 2)) for media in tracks
+    ]
+    assert heard == [(0, True, 1.1), (1, True, 1.1)]
+    user.press("F4")
+    assert not any(media.isPlaying() for media in tracks)
+    # The first track ends after 1.5 seconds, and the second goes on for 2 more.
+    player.play(1.3)
+    until(user, lambda: not player.playing or player.position > 1.9)
+    assert player.playing
+    until(user, lambda: not player.playing)
 
 
 def test_skipping_stays_within_the_recording_and_playing_stops_at_its_end(user, player):

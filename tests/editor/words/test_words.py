@@ -1,11 +1,13 @@
 """Finding, comments, spelling and near misses in the window."""
 
+import docx
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.transcript.change import BlockSplice, Change
+from engine.transcript.model import ViewPosition
 from tests.engine.transcript import marked
 
 
@@ -47,6 +49,27 @@ def test_a_comment_is_added_edited_and_deleted(user, window):
     assert [item.text for item in window.session.document.block(0, 0).comments] == ["fine"]
     user.press("Del")
     assert window.comments_panel.summary.text() == "No comments"
+
+
+def test_a_comment_on_a_question_and_its_answer_is_one_comment(user, window, tmp_path):
+    user.open("Ann: So, did you go?", "Bo: Yes, twice. It rained.")
+    window.text.select(ViewPosition(0, 0, 4), ViewPosition(1, 0, 11))
+    user.reply("Trips")
+    user.press("Ctrl+M", "Alt+Shift+C")
+    listed = window.comments_panel.list
+    assert (listed.count(), listed.item(0).text()) == (1, "Trips\nAnn  “did you go? Yes, twice.”")
+    user.reply("Travel")
+    user.press("Return")
+    user.export(tmp_path / "talk.docx")
+    assert [comment.text for comment in docx.Document(tmp_path / "talk.docx").comments] == ["Travel"]
+
+    user.press("Del")
+    assert not any(block.comments for _, _, block in window.session.document.blocks())
+    user.press("Ctrl+Z")
+    window.session.close()
+    window.files.open_paths([tmp_path / "talk.docx"])
+    window.comments_panel.refresh()
+    assert (listed.count(), listed.item(0).text()) == (1, "Travel\nAnn  “did you go? Yes, twice.”")
 
 
 def test_spelling_offers_corrections_and_counts_the_glossary_and_speakers_as_known(user, window):

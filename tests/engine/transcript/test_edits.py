@@ -135,9 +135,9 @@ def test_comments_and_cues_move_with_their_words():
     doc.apply(comments.add_comment(doc, Position(0, 0, 5), Position(0, 0, 5), "check"))
     type_over(doc, 3, 3, " and")
     block = doc.block(0, 0)
-    [comment] = comments.comments_at(doc, (0, 0, 9))
+    [comment] = block.comments
     assert (block.text[comment.start : comment.end], block.text[block.cues[1].start :]) == ("two", "three")
-    doc.apply(comments.change_comment(doc, 0, 0, comment, ""))
+    doc.apply(comments.change_comment(doc, [comments.CommentPiece(0, 0, comment)], ""))
     assert not doc.block(0, 0).comments
 
 

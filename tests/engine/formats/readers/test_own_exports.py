@@ -194,7 +194,10 @@ def test_comments_made_in_word_go_to_the_nearest_speech():
     document.save(content)
     transcript = opened(content.getvalue())
     assert turns(transcript) == [("Ann", None, "Ready now?"), ("Bo", None, "Oh yes.")]
-    assert comments(transcript) == [[("Ready now?", "Too quiet")], [("Oh", "This is Cy")]]
+    assert comments(transcript) == [
+        [("Ready now?", "Too quiet")],
+        [("Oh", "This is Cy"), ("Oh yes.", "Too quiet")],
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
