@@ -1,1 +1,1 @@
-"""Scoring restored text against references."""
+"""Scores restored punctuation, capitals and spaces against reference texts."""

@@ -40,11 +40,11 @@ class Comparison:
     expected: LetterLabels
     output: LetterLabels
     classes: tuple[str, ...]
-    """The names in `CLASSES` that are scored: those that were stripped from the input and requested."""
+    """The keys of `CLASSES` that are scored. A class is scored if it was stripped and then requested."""
     places: Flags
-    """Flags the letters after which a decision is scored: all, or in spaced text the last of each word."""
+    """True for each letter that is scored: all of them if spaces were stripped, or else each word's last."""
     proposals: tuple[tuple[float, bool], ...] = ()
-    """For each suggested mark, its confidence and whether it is right."""
+    """For each suggested punctuation mark, its confidence and whether it is correct."""
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
@@ -53,7 +53,7 @@ class Comparison:
         }
 
     def counts_per_run(self, name: str, starts: Ints) -> Ints:
-        """Returns a row of the fields of `Counts` for each run of letters that begins at one of `starts`."""
+        """Splits the letters into runs at the indices `starts`, and returns the `Counts` fields of each."""
         wanted, predicted = (
             self._class_per_letter(self.expected, name),
             self._class_per_letter(self.output, name),
@@ -97,8 +97,8 @@ class Comparison:
     def distance(self) -> int:
         """The Damerau-Levenshtein distance between the output and the reference, in characters.
 
-        Its cost grows with the square of the length. Both texts have the same letters, so it is summed over
-        short chunks, which are cut where the two texts agree.
+        The cost is quadratic in the length, so the distance is summed over short chunks. Both texts have the
+        same letters, and the chunks are cut where their punctuation agrees too.
         """
         differ = np.diff(self.expected.positions) != np.diff(self.output.positions)
         differ |= (self.expected.marks != self.output.marks)[:-1]
@@ -117,8 +117,7 @@ def compare_transcripts(
     stripping: StripOptions,
     features: Set[Feature] = DEFAULT_FEATURES,
 ) -> Comparison:
-    """Scores each transcript in `restored`, which is a sample's input with suggestions, against that
-    sample."""
+    """Scores each transcript in `restored` against the expected text of the matching sample."""
     turns = [turn for transcript in restored for turn in transcript.turns]
     given = "\n".join(turn.text for sample in samples for turn in sample.given.turns)
     texts = ("".join(render(block, features).text for block in turn.blocks) for turn in turns)
@@ -142,7 +141,7 @@ def compare_transcripts(
 def compare_texts(
     given: str, expected: str, output: str, stripping: StripOptions, features: Set[Feature] = DEFAULT_FEATURES
 ) -> Comparison:
-    """Scores `output` against `expected`. Marks and spaces that the input `given` has are not scored."""
+    """Scores `output` against `expected`. Marks and spaces already in the input `given` are not scored."""
     cased = expected != expected.lower()
     classes = scored_classes(features if cased else features - {Feature.CAPITALS}, stripping)
     output = output if cased else output.lower()

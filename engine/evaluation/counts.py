@@ -12,14 +12,16 @@ CALIBRATION_BINS = 10
 
 @dataclass(frozen=True)
 class Counts:
-    """The measures are percentages, and are 0 where the denominator is zero."""
+    """The counts for one class, such as commas. Its measures are percentages, or 0 if undefined."""
 
     right: int
     extra: int
     missed: int
     errors: int
-    """The number of places with a wrong decision. A swapped mark counts once here, but is extra and
-    missed."""
+    """The number of positions with a wrong decision.
+
+    A comma in place of a period is one error, although it counts in both `extra` and `missed`.
+    """
     places: int
 
     def __add__(self, other: "Counts") -> "Counts":
@@ -47,7 +49,7 @@ class Counts:
 
 
 def calibration_error(proposals: Sequence[tuple[float, bool]]) -> float | None:
-    """The expected calibration error in percentage points, from (confidence, was right) pairs, if any."""
+    """Returns the expected calibration error of (confidence, is correct) pairs, in percentage points."""
     if not proposals:
         return None
     confidence, right = np.array(proposals, float).T

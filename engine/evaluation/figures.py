@@ -1,4 +1,4 @@
-"""Results as the terminal prints them, as a page of Markdown and as JSON."""
+"""Formats evaluation results for the terminal, as Markdown and as JSON."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,7 @@
-"""Labels each letter or digit with the mark, space or apostrophe after it, so that texts stay aligned."""
+"""Labels each letter or digit of a text with its case and the mark, space or apostrophe after it.
+
+A reference and a restored text have the same letters, so their labels can be compared position by position.
+"""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +20,7 @@ _HEAD = re.compile(r"\s(\S*)\Z")
 
 @dataclass(frozen=True)
 class LetterLabels:
-    """The arrays have an entry for each letter or digit of `text`."""
+    """The labels of a text. Each array has an entry for each letter or digit of `text`."""
 
     text: str
     positions: Ints
@@ -26,18 +29,21 @@ class LetterLabels:
     spaces: Flags
     apostrophes: Flags
     capitals: Flags
-    """Flags the first upper-case letter of each word."""
+    """True for the first upper-case letter of each word."""
 
     def between(self, start: int, end: int) -> str:
-        """Returns the text of the letters from `start` to `end`, with the gap after the last."""
+        """Returns the text from letter number `start` up to letter number `end`, with its punctuation."""
         return self.text[self.start_of(start) : self.start_of(end)]
 
     def after(self, letter: int) -> str:
-        """What stands between this letter and the next."""
+        """Returns the spaces and punctuation between this letter and the next."""
         return self.text[self.positions[letter] + 1 : self._offset_in_text(letter + 1)]
 
     def start_of(self, letter: int) -> int:
-        """Returns the letter's offset in the text, or that of a symbol that begins its word, as in $5."""
+        """Returns a letter's offset in the text.
+
+        If a symbol starts its word, as in "$5", returns the symbol's.
+        """
         if letter == 0 or letter == len(self.positions):
             return self._offset_in_text(letter) if letter else 0
         head = _HEAD.search(self.after(letter - 1))
@@ -52,7 +58,7 @@ def letter_positions(text: str) -> Ints:
 
 
 def gaps_by_letter(text: str) -> dict[int, str]:
-    """Maps the index of each letter or digit to the spaces and punctuation after it, where there are any."""
+    """Maps the index of each letter or digit to the spaces and punctuation that follow it, if any."""
     gaps, others = {}, 0
     for match in _GAP.finditer(text):
         if match.start():
@@ -62,7 +68,10 @@ def gaps_by_letter(text: str) -> dict[int, str]:
 
 
 def read_labels(text: str, given: dict[int, str]) -> LetterLabels:
-    """Labels `text`, ignoring what the input already had in its `given` gaps, such as the comma of 1,000."""
+    """Labels `text`. Characters that the input already had, such as the comma of "1,000", are ignored.
+
+    `given` is the result of `gaps_by_letter` for that input.
+    """
     characters, positions = _character_array(text), letter_positions(text)
     added = np.zeros((len(positions), 3), np.int8)
     found = {

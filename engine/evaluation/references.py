@@ -1,4 +1,4 @@
-"""Punctuated texts to measure against: anything that Stet reads, or a corpus of JSON lines."""
+"""Reads references, the correctly punctuated texts that restoration is scored against."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

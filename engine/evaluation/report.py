@@ -35,8 +35,7 @@ def figure_files(contests: Sequence[ReferenceResults], settings: Mapping[str, An
 
 
 def survey_files(passages: Sequence[survey.SurveyItem]) -> Files:
-    """Yields the survey's sheet and key. Their names have its code, so a later report can't overwrite
-    them."""
+    """Yields the survey's sheet and answer key. Their file names include a hash, so each survey's differ."""
     if passages:
         code = survey.survey_code(passages)
         yield f"survey-{code}.docx", survey.sheet_docx(passages)
@@ -62,7 +61,7 @@ def _unique_file_stems(names: Iterable[str]) -> list[str]:
 
 
 def confusion_png(cells: Ints, classes: Sequence[str], title: str) -> bytes:
-    """Draws a confusion matrix, shaded by share of the row, since "none" far outnumbers the marks."""
+    """Draws a confusion matrix. Cells are shaded by share of their row, or "none" would drown the rest."""
     shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
     figure = Figure((5.6, 5.4), layout="constrained")
     axes = figure.subplots()

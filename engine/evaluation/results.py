@@ -1,4 +1,4 @@
-"""One engine's figures on one reference, or on several taken together, with bootstrap intervals."""
+"""An engine's scores on one or more references, with bootstrap confidence intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ class EngineResult:
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
-        """The summed counts of each class that is scored in every reference."""
+        """The counts for each class, summed over the references.
+
+        Classes that any reference lacks are left out.
+        """
         first, *others = self.comparisons
         shared = [name for name in first.classes if all(name in other.classes for other in others)]
         return {name: reduce(add, (each.counts[name] for each in self.comparisons)) for name in shared}
@@ -61,14 +64,17 @@ class EngineResult:
         return _percentile_interval(self._bootstrap_measures[name][measure])
 
     def gain_interval(self, other: "EngineResult", name: str) -> Interval:
-        """The paired bootstrap interval of this engine's F1 minus the other's."""
+        """Returns the paired bootstrap interval of this engine's F1 minus the F1 of `other`."""
         return _percentile_interval(
             self._bootstrap_measures[name]["f1"] - other._bootstrap_measures[name]["f1"]
         )
 
     @cached_property
     def _bootstrap_measures(self) -> dict[str, dict[str, NDArray[np.float64]]]:
-        """Each measure in every bootstrap sample. Errors cluster, so blocks of words are resampled."""
+        """The value of each measure in each bootstrap resample, by class.
+
+        Blocks of words are resampled instead of single words, because errors come in clusters.
+        """
         step = max(1, min(_BLOCK_WORDS, self.words // _MIN_BLOCKS))
         tallies = {
             name: np.concatenate(

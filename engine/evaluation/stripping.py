@@ -1,4 +1,4 @@
-"""Strips the marks and capitals from a reference, and records the output that a perfect restorer gives."""
+"""Makes test input by stripping a reference's punctuation and capitals, and records the expected output."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from engine.transcript.model import Cue, TimedWord, Transcript, Turn
 from engine.transcript.view import render
 
 _TOKEN = regex.compile(r"[\p{L}\p{N}]++(?:(?:(?!--|\.\.)[^\s\p{L}\p{N}—…])*+[\p{L}\p{N}]++)*+\p{M}*")
-"""Matches a word. It keeps "sheet.As" whole, so that a space missing in the reference is not scored."""
+"""Matches a word. "sheet.As" is kept as one word, so that a typo in the reference isn't scored."""
 _SYMBOLS_AFTER = regex.compile(r"[%°+#'’]*(?:-(?!-))?")
 _SYMBOLS_BEFORE = regex.compile(r"(?r)(?<=^|[\s(\"“])[-$£€¥#@'’]?\Z")
 _HYPHEN = regex.compile(r"[-‐‑]+")
@@ -28,24 +28,23 @@ _JOINERS = regex.compile(r"[-‐‑'’ ]")
 
 @dataclass(frozen=True)
 class StripOptions:
-    """What to strip from a reference. By default only the words remain, in lower case, as one turn."""
+    """What to strip from a reference. By default only its lower-case words remain, in a single turn."""
 
     keep_turns: bool = False
     """Whether to keep the speakers, turn ends, cues and times."""
     everything: bool = False
-    """Whether to strip spaces, hyphens and apostrophes too. A space is then expected for a hyphen."""
+    """Whether to also strip spaces, hyphens and apostrophes. The expected output has spaces for hyphens."""
 
 
 @dataclass(frozen=True)
 class Sample:
     given: Transcript
     expected: str
-    """The expected output, a line for each turn, with each mark reduced to a comma, period or question
-    mark."""
+    """The expected output, one line per turn. Every mark is reduced to a comma, period or question mark."""
 
 
 def strip_reference(reference: Transcript, stripping: StripOptions) -> Sample:
-    # A language with no file of rules is read as English, as in training.
+    # Fall back to the English rules for a language that has none of its own, as training does.
     records = (bundled_language(code) or ENGLISH for code in languages_of(reference).turns)
     stripped = (_strip_turn(turn, stripping, own) for turn, own in zip(reference.turns, records, strict=True))
     pairs = list(filter(None, stripped))
@@ -94,14 +93,14 @@ def _strip_turn(turn: Turn, stripping: StripOptions, language: Language) -> tupl
 
 @lru_cache(maxsize=1 << 12)
 def _leading_symbol(before: str) -> str:
-    """Returns the symbol at the end of this gap that belongs to the next word, as in $5 or 'em."""
+    """Returns the symbol at the end of `before` that belongs to the next word, as in "$5" or "'em"."""
     return match[0] if (match := _SYMBOLS_BEFORE.search(before)) else ""
 
 
 def _trailing_symbols_and_mark(
     word: str, gap: str, upcoming: str, cased: bool, language: Language
 ) -> tuple[str, Mark]:
-    """The symbols that belong to the word (5%, dogs', the dot of Mr. or U.S.), and the mark after them."""
+    """Splits the gap after a word into the word's own symbols (5%, dogs', Mr.) and a punctuation mark."""
     if gap == " ":
         return "", Mark.NONE
     abbreviated = (

@@ -1,4 +1,4 @@
-"""A blind readability survey: a Word sheet of passages, its separate key, and the count of the votes."""
+"""A blind readability survey: writes a Word sheet of passages and its answer key, and counts the votes."""
 
 import hashlib
 import json
@@ -25,7 +25,7 @@ from engine.text.marks import Mark
 
 VERSION = 1
 REFERENCE = "reference"
-"""The name under which the reference's own punctuation competes in the survey."""
+"""The candidate name for the reference's own punctuation, which competes with the engines."""
 CODE_LABEL = "Survey code:"
 VOTE_LABEL = "Easiest to read in passage {}:"
 
@@ -60,7 +60,7 @@ class SurveyItem:
 
 
 def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int) -> list[SurveyItem]:
-    """Picks up to `count` passages at random from those in which the candidates' punctuation differs."""
+    """Picks up to `count` random passages that the engines and the reference don't all punctuate alike."""
     random = Random(seed)
     stretches = [(contest, stretch) for contest in contests for stretch in _passage_ranges(contest)]
     random.shuffle(stretches)
@@ -70,7 +70,8 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
         labels[REFERENCE] = contest.results[0].comparisons[0].expected
         makers: dict[str, list[str]] = {}
         for name, own in labels.items():
-            # Passages end where the reference's sentences do, so the final mark would reveal the reference.
+            # Strip the final mark. Passages end at the reference's sentence ends, so that mark would reveal
+            # which version is the reference.
             text = " ".join(own.between(start, end).lower().split()).rstrip(",.?")
             makers.setdefault(text, []).append(name)
         versions = [Version(text, tuple(names)) for text, names in makers.items()]
@@ -85,7 +86,7 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
 
 
 def survey_code(passages: Sequence[SurveyItem]) -> str:
-    """Returns a short hash that matches a survey sheet with its key."""
+    """Returns a short hash of the passages, which links a survey sheet to its answer key."""
     return hashlib.sha256(repr(passages).encode()).hexdigest()[:6]
 
 
@@ -127,7 +128,7 @@ def _answer_box_xml(number: int) -> str:
 
 
 def _passage_ranges(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
-    """Yields passages of whole sentences, as ranges of letters. A very short reference is one passage."""
+    """Yields (start, end) letter indices for passages of whole sentences. A short text is one passage."""
     comparison = contest.results[0].comparisons[0]
     starts = np.append(comparison.word_starts, len(comparison.expected.positions)).tolist()
     first = 0
@@ -143,7 +144,7 @@ def _passage_ranges(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
 class _KeyEntry:
     number: int
     versions: dict[str, list[str]]
-    """The candidates behind each letter."""
+    """Maps each version's letter on the sheet to the engines, or the reference, that produced it."""
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ class AnswerKey:
 @dataclass(frozen=True)
 class VoteCount:
     votes: dict[str, float]
-    """The votes of each candidate, highest first. A tie splits one vote equally among its candidates."""
+    """The votes for each engine and the reference, highest first. A tie splits one vote equally."""
     answers: int
     skipped: int
 
@@ -207,7 +208,7 @@ def _read_chosen_candidates(path: Path, key: AnswerKey) -> Iterator[list[str]]:
 
 
 def _letters_in_answer(answer: str) -> set[str]:
-    """Returns the letters that an answer names. "AC" is a tie, but a word like "bad" gives none."""
+    """Returns the version letters in a typed answer: "A, C" or "AC" gives both, but "bad" gives none."""
     parts = _ANSWER_SEPARATORS.sub(" ", answer.upper()).split()
     return set("".join(parts)) if all(list(part) == sorted(set(part)) for part in parts) else set()
 

@@ -1,4 +1,7 @@
-"""Formats tables as plain text or Markdown. Row 0 is the heading; `labels` columns are aligned left."""
+"""Formats tables as plain text or Markdown.
+
+The first row is the heading. The first `labels` columns are aligned left, and the others right.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Stripping a reference, restoring it as a user would, and comparing the two."""
+"""Runs an evaluation: strips a reference, restores it as a user would, and compares the result."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -32,7 +32,7 @@ def restore_and_score(
     request: Request,
     on_batch: Callable[[Batch], None] | None = None,
 ) -> Comparison:
-    """Restores and scores the samples. `on_batch` gets the progress over all the samples together."""
+    """Restores and scores the samples. `on_batch` receives the overall progress."""
     restored: list[Transcript] = []
 
     def report_overall_progress(batch: Batch) -> None:

@@ -1,4 +1,4 @@
-"""The Word files of a report, including an engine's output with each wrong mark in colour."""
+"""Writes the Word files of an evaluation report, such as an engine's output with its errors in colour."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
@@ -18,7 +18,8 @@ from engine.formats.writers.word_template import blank_document
 from engine.text.marks import Mark
 
 _PARAGRAPH_LETTERS = 600
-# A missed mark is shown in [brackets] and an extra one in {braces}, so that colour is not needed.
+# The (text, background) colours for each kind of error. The errors are readable without colour too: a missed
+# mark is shown in [brackets] and an extra one in {braces}.
 _COLOURS = {"Missed": ("0B4A8B", "BFDDFB"), "Extra": ("9C1616", "FBC6C6"), "Swapped": ("5C4300", "FFE38A")}
 _LEGEND = (
     (Mark.COMMA, Mark.NONE, "the engine put no mark. The right one is in square brackets."),
@@ -31,7 +32,7 @@ _HANGING = '<w:ind w:left="1300" w:hanging="1300"/>'
 def build_docx(
     title: str, parts: Iterable[str], colours: Mapping[str, tuple[str, str]] | None = None
 ) -> bytes:
-    """Builds a Word file from XML `parts`. `colours` maps new style names to text and background colours."""
+    """Builds a Word file from XML `parts`. `colours` maps new style names to (text, background) colours."""
     document = blank_document(DEFAULT_OPTIONS, {"title": title}, datetime.now(UTC).replace(microsecond=0))
     for name, (ink, shade) in (colours or {}).items():
         style = document.styles.add_style(name, WD_STYLE_TYPE.CHARACTER)
@@ -91,7 +92,7 @@ def _marked_paragraphs_xml(comparison: Comparison) -> Iterator[str]:
 
 
 def _paragraph_starts(comparison: Comparison) -> list[int]:
-    """Returns the letters that begin paragraphs: each turn's first, and sentence starts in long turns."""
+    """Returns the letter indices at which to start paragraphs: at each turn, and within long turns."""
     expected = comparison.expected
     breaks = [0]
     for letter in comparison.word_starts[1:].tolist():

@@ -1,4 +1,4 @@
-"""The Brown Corpus as Sivakumar et al. (2021) use it: in cleaned four-sentence paragraphs, split 80:20."""
+"""Prepares the Brown Corpus as in Sivakumar et al. (2021): four-sentence paragraphs, split 80:20."""
 
 import hashlib
 import lzma
@@ -26,14 +26,14 @@ _OTHER_MARKS = re.compile(r"[^A-Za-z0-9 ]")
 
 @dataclass(frozen=True)
 class BrownCorpus:
-    """The paragraphs for training and testing. Each is shuffled, so its first few are a fair sample."""
+    """The training and test paragraphs. Both are shuffled, so any first few are a fair sample."""
 
     train: tuple[str, ...]
     test: tuple[str, ...]
 
 
 def read_brown(path: Path) -> BrownCorpus:
-    """The paragraphs of an archive of tagged texts, as NLTK ships them."""
+    """Reads NLTK's archive of the tagged Brown Corpus, and splits it into training and test paragraphs."""
     sentences, size = _read_tagged_sentences(path), SENTENCES_IN_A_PARAGRAPH
     starts = sorted(range(0, len(sentences), size), key=lambda start: hashlib.sha256(b"%d" % start).digest())
     paragraphs = [
@@ -48,13 +48,13 @@ def read_brown(path: Path) -> BrownCorpus:
 
 
 def brown_reference(path: Path) -> Reference:
-    """The test paragraphs, a turn for each."""
+    """Returns the Brown test paragraphs as a reference, with one turn for each paragraph."""
     name = Path(path.name.removesuffix(".xz")).stem
     return Reference(name, (Transcript(tuple(map(make_turn, read_brown(path).test))),))
 
 
 def join_clean_tokens(tokens: Iterable[str]) -> str:
-    """Joins tokens, keeping only letters, digits, spaces, and commas and periods that are whole tokens."""
+    """Joins tokens, keeping only letters, digits, spaces, commas and periods. ! ? : ; become periods."""
     words: list[str] = []
     opens = False
     for token in tokens:

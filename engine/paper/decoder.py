@@ -1,7 +1,8 @@
-"""The model of Sivakumar et al. (2021) as an engine: its four stages in order, kept from altering words.
+"""Runs the four-stage model of Sivakumar et al. (2021) as a restoration engine.
 
-The stages know only the Brown Corpus, and would split words, numbers and addresses. So they may act only
-where a change can be right. On Brown with everything stripped, that is everywhere.
+The stages were trained only on the Brown Corpus, and left alone they would split words, numbers and web
+addresses. So each stage may act only at positions where a change could be correct. On fully stripped Brown
+text that is every position.
 """
 
 from bisect import bisect_left, bisect_right
@@ -31,9 +32,9 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
 _LONGEST_WORD = 24
-"""In text that has spaces, only a longer run of letters is split."""
+"""In text that already has spaces, only a run of more letters than this is split into words."""
 _SURE_TERM = 6
-"""A glossary term of at least this many letters is recognised wherever its letters occur."""
+"""A glossary term with at least this many letters always gets spaces around it in unspaced text."""
 _SIGNS = {Feature.PERIODS: ".", Feature.COMMAS: ",", Feature.SPACES: " "}
 
 
@@ -62,7 +63,7 @@ class PaperEngine:
 
 
 class _LetterDraft:
-    """A speech's letters, where each feature may be added to them, and what the stages have added."""
+    """The state of one restoration: the letters, where each feature is allowed, and what has been added."""
 
     def __init__(self, speech: Speech, request: Request) -> None:
         self.letters = Letters.of(speech.text)
@@ -70,7 +71,7 @@ class _LetterDraft:
         self._words = find_words(speech.text)
         self._allowed = {feature: np.zeros_like(self.letters.last) for feature in FEATURES}
         self._slots = self.letters.positions + 1
-        """Where a mark or space after each letter would go."""
+        """For each letter, the text offset at which a mark or space after it would be inserted."""
         self._sure_spaces = np.zeros_like(self.letters.last)
         self._added: dict[Feature, dict[int, float]] = {feature: {} for feature in FEATURES}
         self._allow_features_in_words(request)
@@ -120,7 +121,7 @@ class _LetterDraft:
                 self._allow_spaces_in_run(first, stop)
             else:
                 self._allowed[Feature.CAPITALS][first] = kind_of(word) is WordKind.WORD and word.islower()
-        # A murmur such as "uh huh" is one word.
+        # Treat a backchannel such as "uh huh" as one word: allow no mark or capital inside it.
         for murmur in ENGLISH.murmurs_in([text[start:end].lower() for start, end in self._words]):
             first, last = murmur[0], murmur[-1]
             if text[self._words[first][1] : self._words[last][0]] == " ":
@@ -144,7 +145,7 @@ class _LetterDraft:
         self._sure_spaces[first : stop - 1] = sure
 
     def _respect_user_decisions(self, standing: Sequence[Suggestion]) -> None:
-        """Rules out suggestions where the user has decided, and shows accepted ones to the later stages."""
+        """Blocks suggestions where the user has already decided, and shows accepted ones to the stages."""
         for item in standing:
             letter = int(self.letters.positions.searchsorted(item.start)) - 1
             if letter >= 0 and (item.is_mark or item.feature is Feature.SPACES):
@@ -154,7 +155,7 @@ class _LetterDraft:
                     self.letters.has[item.feature][letter] = True
 
     def _glossary_letters(self) -> dict[int, str]:
-        """Maps the offset of each letter of a glossary term in the text to that letter as listed."""
+        """Finds glossary terms in the text, and maps each letter's offset to the glossary's casing of it."""
         cuts = sorted({int(self._slots[letter]) for feature in _SIGNS for letter in self._added[feature]})
         spans = [
             span

@@ -1,4 +1,4 @@
-"""The shared part of the paper's experiments: training and running stages in a resumable folder."""
+"""Trains and runs the stages for the paper's experiments, saving results so that a run can resume."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -40,11 +40,13 @@ class Experiment:
     device: torch.device
     task: Task
     factors: Mapping[Feature, int] = field(default_factory=dict)
-    """Multiplies the training budget of these features' stages, since commas and capitals learn slowly."""
+    """Multipliers on the training budget, by feature. The comma and capital stages learn slowly."""
 
     def record_plan(self, plan: Mapping[str, Any]) -> dict[str, Any]:
-        """Records the plan in the folder. Raises StetError if the folder holds a run with a different
-        plan."""
+        """Saves the experiment's settings in its folder.
+
+        Raises if the folder has a run with other settings.
+        """
         corpus = sha256("\n".join(self.brown.train + self.brown.test).encode()).hexdigest()[:12]
         noted = {"version": VERSION, **plan, "budget": asdict(self.budget), "corpus": corpus}
         noted |= {f"budget for {feature}": times for feature, times in self.factors.items() if times > 1}

@@ -19,21 +19,21 @@ from engine.storage.atomic import save_files
 from engine.transcript.features import Feature
 
 VALIDATION_SHARE = 0.1
-"""The share of the training paragraphs used for validation. A search never uses the test paragraphs."""
+"""The share of training paragraphs held out for validation. The search never uses the test set."""
 
 _SEARCHED = ("batch", "hidden", "embedding", "layers", "rate")
 _SHOWN = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 def sample_hyperparameters(values: Sequence[Sequence[Any]], most: int) -> list[Hyperparameters]:
-    """Returns up to `most` combinations of the values for `Hyperparameters`, in a fixed random order."""
+    """Returns up to `most` combinations of the hyperparameter `values`, in a fixed random order."""
     every = [Hyperparameters(*chosen) for chosen in dict.fromkeys(product(*values))]
     Random(0).shuffle(every)
     return every[:most]
 
 
 def run_grid(experiment: Experiment, feature: Feature, tried: Sequence[Hyperparameters]) -> Rows:
-    """Train the stage on bare letters under each of the settings, and write the table, best first."""
+    """Trains and validates the stage with each of the `tried` settings, and writes a table, best first."""
     plan = experiment.record_plan({"experiment": "grid", "stage": feature})
     paragraphs = experiment.brown.train
     held = max(1, round(len(paragraphs) * VALIDATION_SHARE))

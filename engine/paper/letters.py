@@ -1,4 +1,4 @@
-"""Text as the stages of Sivakumar et al. read it: letters, the features on them, and character bigrams."""
+"""Encodes text for the model of Sivakumar et al.: as letters, flags on them, and character bigrams."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -31,19 +31,22 @@ class Bigrams:
 
 @dataclass(frozen=True)
 class Letters:
-    """The arrays have an entry for each letter or digit of a text."""
+    """A text as arrays, each with one entry for every letter or digit."""
 
     positions: Ints
     characters: NDArray[np.str_]
     symbols: NDArray[np.int8]
     last: Flags
-    """Flags the last letter of each paragraph."""
+    """True for the last letter of each paragraph."""
     has: Mapping[Feature, Flags]
-    """For each feature, flags the letters that are capitals, or that the space or mark follows."""
+    """For each feature, True where the letter is a capital, or is followed by that space or mark."""
 
     @classmethod
     def of(cls, text: str) -> "Letters":
-        """A line is a paragraph. As in the paper, ! ? : ; are periods, and a hyphen or dash is a space."""
+        """Encodes a text with a paragraph on each line.
+
+        As in the paper, ! ? : and ; count as periods, and a hyphen or a dash counts as a space.
+        """
         everything = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<U1")
         positions = np.flatnonzero(np.strings.isalnum(everything))
         characters = everything[positions]
@@ -73,8 +76,10 @@ class Letters:
         return replace(self, has={**self.has, feature: self.has[feature] | flags})
 
     def free_places_for(self, feature: Feature) -> Flags:
-        """Flags where the feature could be added. A number is never split, and a gap holds one mark at
-        most."""
+        """Returns True for each letter at which the feature could be added.
+
+        A number is never split, and a letter is followed by at most one mark.
+        """
         digits: Flags = self.symbols == _LOWER.index("0")
         if feature is Feature.CAPITALS:
             return ~(self.has[feature] | digits)
@@ -84,8 +89,7 @@ class Letters:
         return ~(self.has[Feature.PERIODS] | self.has[Feature.COMMAS] | in_number)
 
     def bigrams(self, feature: Feature, earlier: Collection[Feature]) -> Bigrams:
-        """Builds a stage's input: paragraphs with only the `earlier` features, between start and end
-        tokens."""
+        """Builds the input for `feature`'s stage: the text's bigrams with only the `earlier` features."""
         space, period, comma, capital = (self.has[each] & (each in earlier) for each in FEATURES)
         first = np.roll(self.last, 1)
         slots = np.empty((len(first), 5), np.int8)
@@ -102,7 +106,7 @@ class Letters:
         return Bigrams(1 + tokens[:-1] * _TOKENS + tokens[1:], paragraphs, letters + shifts.get(feature, 0))
 
     def text(self) -> str:
-        """The letters with their features and nothing else, a paragraph a line."""
+        """Decodes the letters and their features back to text, with one paragraph on each line."""
         space, period, comma, capital = (self.has[each] for each in FEATURES)
         slots = np.empty((len(space), 3), "<U1")
         slots[:, 0] = np.where(capital, np.strings.upper(self.characters), np.strings.lower(self.characters))

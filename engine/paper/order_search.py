@@ -32,7 +32,7 @@ def stages_needed(numbers: Iterable[int]) -> list[Stage]:
 
 
 def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperparameters) -> Rows:
-    """Train each stage once, score each order on the test paragraphs, and write the table and the plot."""
+    """Trains each stage once, scores each order on the test paragraphs, and writes a table and a chart."""
     plan = experiment.record_plan({"experiment": "orders", "model": asdict(settings)})
     training, stages = Letters.of("\n".join(experiment.brown.train)), stages_needed(numbers)
     for done, stage in enumerate(stages, 1):
@@ -60,8 +60,7 @@ def run_orders(experiment: Experiment, numbers: Sequence[int], settings: Hyperpa
 
 
 def _cached_stage_runner(experiment: Experiment) -> Callable[[Order], Letters]:
-    """Returns a cached function that runs a sequence of stages on the test text, each on the last's
-    output."""
+    """Returns a function that runs stages in sequence on the test text. Shared first stages run once."""
 
     @cache
     def run_stages(order: Order) -> Letters:

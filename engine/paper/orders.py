@@ -1,4 +1,4 @@
-"""The orders of the paper's four stages, and how the command line names them."""
+"""The possible orders of the paper's four stages, and their names on the command line."""
 
 from itertools import permutations
 
@@ -21,11 +21,14 @@ _PUBLISHED: list[Order] = [
 ]
 _EVERY = dict.fromkeys([*_PUBLISHED, *permutations((_S, _P, _C, _K))])
 ORDERS: dict[int, Order] = dict(enumerate(_EVERY, 1))
-"""All 24 orders by number: first the paper's nine, with its numbering, and then the other fifteen."""
+"""All 24 orders, by number. 1 to 9 are the orders in the paper, numbered as they are there."""
 
 
 def parse_orders(names: list[str]) -> list[int]:
-    """Parses order numbers, `all`, or four comma-separated stages. The default is the paper's nine orders."""
+    """Converts --order values to order numbers. With no values, returns the paper's nine orders.
+
+    A value is a number, `all`, or four stage names separated by commas.
+    """
     numbers = {",".join(order): [number] for number, order in ORDERS.items()}
     numbers |= {str(number): [number] for number in ORDERS} | {"all": list(ORDERS)}
     chosen: set[int] = set()

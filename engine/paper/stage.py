@@ -1,4 +1,4 @@
-"""One stage of the paper's model: a one-directional GRU that says yes or no to each character bigram."""
+"""One stage of the paper's model: a unidirectional GRU that classifies each character bigram."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from engine.transcript.features import Feature
 
 HEAD = "feature"
 CPU_STEPS = 50_000
-"""The batch size in steps. It is larger than usual, since each example is a whole paragraph."""
+"""The batch size on a CPU, in time steps. It is large because each example is a whole paragraph."""
 
 _LONGEST_PIECE = 1000
 _CONTEXT_STEPS = 100
@@ -23,8 +23,10 @@ _PIECES_IN_A_BATCH = 128
 class Stage:
     feature: Feature
     earlier: frozenset[Feature]
-    """The features that earlier stages have added. Training uses correct ones, so their order is
-    irrelevant."""
+    """The features that earlier stages have added.
+
+    Their order doesn't matter, because a stage is trained on the true features and not on predicted ones.
+    """
 
     @property
     def name(self) -> str:
@@ -57,7 +59,10 @@ def stages_of(order: Sequence[Feature]) -> list[Stage]:
 
 
 def pad_spans(values: Ints, spans: Sequence[Sequence[int]], filling: int) -> Ints:
-    """Returns a padded row for each span. A one-directional GRU is not affected by padding at the end."""
+    """Returns `values[start:end]` for each span, as rows padded at the end with `filling`.
+
+    Padding at the end doesn't affect a unidirectional GRU's earlier outputs.
+    """
     rows = np.full((len(spans), max(end - start for start, end in spans)), filling)
     for row, (start, end) in zip(rows, spans, strict=True):
         row[: end - start] = values[start:end]

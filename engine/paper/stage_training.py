@@ -25,10 +25,10 @@ from engine.training.loop import Examples, Progress, Schedule, train
 from engine.training.run import TrainingRun
 
 _EMBEDDING_SCALE = 0.3
-"""Shrinks the random initial embeddings, so that a short training run can outweigh them."""
+"""Scales down the random initial embeddings, so that a short training run can outweigh them."""
 
 BEST_ORDER = ORDERS[4]
-"""The order whose edit distance is close to the lowest: see docs/measurements/paper.md."""
+"""The default order of stages. Its edit distance is close to the lowest: see docs/measurements/paper.md."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class Hyperparameters:
     layers: int = 3
     rate: float = 0.005
     window: int = 0
-    """Bigrams in an example, cut at random. 0 is whole paragraphs, batched by length as in the paper."""
+    """The length of a training example in bigrams, cut at a random position.
+
+    0 means whole paragraphs, batched by length as in the paper.
+    """
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,10 @@ class TrainingBudget:
     unit: Literal["steps", "CPU seconds", "seconds"]
 
     def clock(self) -> Callable[[], float]:
-        """Returns the clock for the training loop. For steps it is a counter, so each step takes one unit."""
+        """Returns a function that measures training time in `unit`.
+
+        For "steps", each call counts one step.
+        """
         clocks = {"steps": count().__next__, "CPU seconds": time.process_time, "seconds": time.monotonic}
         return clocks[self.unit]
 
@@ -66,7 +72,10 @@ def train_stage(
     start: Tagger | None = None,
     seed: int = 0,
 ) -> None:
-    """Trains the stage and saves its weights in `folder`, resuming or skipping work that is already there."""
+    """Trains the stage and saves its weights in `folder`.
+
+    Resumes a checkpoint, and skips a finished stage.
+    """
     checkpoint = folder / f"{stage.name}.checkpoint"
     if (folder / f"{stage.name}.json").exists() and not checkpoint.exists():
         return
@@ -79,8 +88,10 @@ def train_stage(
 
 
 def _new_tagger(settings: Hyperparameters, wanted: Flags) -> Tagger:
-    """Makes a new tagger whose output bias is the feature's prior. Without it, a rare mark is never
-    learnt."""
+    """Creates an untrained tagger whose output bias is the feature's frequency in the training text.
+
+    Without that initial bias, the tagger never learns a rare mark.
+    """
     torch.manual_seed(0)
     tagger = Tagger(
         TaggerConfig(ROWS, settings.embedding, settings.hidden, settings.layers, {HEAD: 2}, plain=True)
@@ -118,7 +129,7 @@ def _batch_sampler(
 
 
 def train_paper(corpora: Path, run: TrainingRun) -> None:
-    """The recipe `paper`: trains the four stages on the Brown Corpus, each on its own."""
+    """The training recipe `paper`: trains each of the four stages separately on the Brown Corpus."""
     letters = Letters.of("\n".join(read_brown(corpora / FILE_NAME).train))
     run.begin()
     earlier = run.start.manifest if run.start else None

@@ -1,1 +1,1 @@
-"""Finding misspelt words and near misses of the glossary. Nothing here changes the text."""
+"""Finds misspelt words, and phrases that sound like glossary terms. Nothing here changes the text."""

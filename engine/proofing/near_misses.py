@@ -1,4 +1,4 @@
-"""Finding the phrases in a text that sound like a glossary term but are spelt differently."""
+"""Finds near misses: phrases that sound like a glossary term but are spelt differently."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ class NearMiss:
 
 
 def find_near_misses(texts: Iterable[str], terms: Sequence[str], report: Report = ignore) -> list[NearMiss]:
-    """Find the near misses, commonest first. A term that differs only in case is left to Restore."""
+    """Returns the near misses, commonest first. Mere differences of case are left for Restore to fix."""
     counts = _count_phrases(texts) if terms else Counter[str]()
     keys = {phrase: tuple(key_of(phrase).split()) for phrase in counts}
     alike = find_sound_alikes(keys.values(), terms, english_frequency, report)
@@ -27,7 +27,7 @@ def find_near_misses(texts: Iterable[str], terms: Sequence[str], report: Report 
 
 
 def _count_phrases(texts: Iterable[str]) -> Counter[str]:
-    """Count every run of a few words that only single spaces separate. A possessive 's is left off."""
+    """Counts every phrase of up to `MOST_WORDS` words without punctuation. A final 's is dropped."""
     phrases: Counter[str] = Counter()
     for text in texts:
         starts: list[int] = []
@@ -40,7 +40,7 @@ def _count_phrases(texts: Iterable[str]) -> Counter[str]:
 
 
 def _drop_partial_phrases(misses: list[NearMiss]) -> list[NearMiss]:
-    """Drop a near miss that only occurs inside a longer one, such as "qual" in "qual tricks"."""
+    """Drops a near miss that occurs only inside a longer one, such as "qual" in "qual tricks"."""
     inside: Counter[tuple[str, str]] = Counter()
     for miss in misses:
         for part in {miss.found.partition(" ")[2], miss.found.rpartition(" ")[0]}:

@@ -1,8 +1,8 @@
 """Offline spell checking.
 
-The English dictionary is curated but American and short of names. The engine's lexicon has British
-spellings, names and jargon, but also every common slip. So a word of the lexicon passes unless it is one slip
-away from a far commoner word of the dictionary. In other languages the lexicon only supplies the names.
+The English dictionary is curated, but it is American and has few names. The restoration engine's lexicon has
+British spellings, names and jargon, but also every common typo. So a word in the lexicon is accepted unless
+it is one edit away from a far commoner dictionary word. In other languages, the lexicon supplies only names.
 """
 
 from collections.abc import Container, Iterator
@@ -18,15 +18,16 @@ from engine.text.records import ENGLISH, conventions_of
 from engine.text.words import WordKind, find_words, key_of, kind_of, spelling_of
 from resources import resource
 
-# In the lexicon's units: ten more is ten times as common.
+# These word frequencies are on the lexicon's logarithmic scale, on which 10 more means ten times as common.
 _TYPO_FREQUENCY_GAP, _COMMON_WORD_FREQUENCY, _COMMON_NAME_FREQUENCY = 15, 40, 31
 _MIN_WORD_LENGTH, _MAX_WORD_LENGTH = 3, 30
 _WORD_PART = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’][\p{L}\p{M}]+)*")
-"""Each part of a word with hyphens or slashes is looked up alone."""
+"""Matches one part of a word. A word with hyphens or slashes is looked up part by part."""
 _JOINS_COMPOUNDS = {"en": False, "de": True, "fr": False, "nl": True, "pt": False}
-"""The languages that have a dictionary, and for each whether it writes compounds as one word.
+"""The languages that can be spell checked, each mapped to whether it writes compounds as one word.
 
-pyspellchecker has more, but its Spanish lacks one word in five of good text, and its Italian one in twenty.
+pyspellchecker has more, but they are too incomplete: its Spanish rejects one word in five of correct text,
+and its Italian one in twenty.
 """
 _ELISION = regex.compile(r"^(?:\w|\w*qu)'")
 
@@ -47,9 +48,9 @@ class Speller:
         self._correct_by_word: dict[str, bool] = {}
 
     def find_misspelt(self, text: str, known: Container[str] = ()) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each unknown word. `known` holds extra words, in their `lookup_form`.
+        """Yields the start and end of each misspelt word. `known` has extra words, in their `lookup_form`.
 
-        Figures, addresses, annotations, acronyms and other scripts are passed over.
+        Numbers, addresses, annotations, acronyms and words in other scripts are skipped.
         """
         for start, end in find_words(text, self._lexicon):
             word = text[start:end]
@@ -64,7 +65,7 @@ class Speller:
                     yield start + part.start(), start + part.end()
 
     def corrections(self, word: str, limit: int = 5) -> list[str]:
-        """Suggest words of the dictionary for a misspelt word, closest first."""
+        """Returns up to `limit` dictionary words to replace a misspelt word, closest first."""
         counts = self._dictionary.word_frequency.dictionary
         near = process.extract(
             lookup_form(word), counts.keys(), scorer=OSA.distance, score_cutoff=2, limit=None
@@ -95,14 +96,14 @@ class Speller:
             return False
         rivals = [key_of(other) for other in self._dictionary.known(self._dictionary.edit_distance_1(plain))]
         if key in rivals:
-            # The word is a dictionary word with its apostrophe missing.
+            # The word is a dictionary word with its apostrophe missing, such as "dont".
             return False
         if zipf[key] >= (_COMMON_NAME_FREQUENCY if word[0].isupper() else _COMMON_WORD_FREQUENCY):
             return True
         return all(zipf.get(rival, 0) < zipf[key] + _TYPO_FREQUENCY_GAP for rival in rivals)
 
     def _is_made_of_words(self, word: str) -> bool:
-        """Whether it is a dictionary word, or a compound of two (perhaps with an s between them)."""
+        """Whether the word is in the dictionary, or is two dictionary words joined with an optional "s"."""
         known = self._dictionary
         cuts = range(_MIN_WORD_LENGTH, len(word) - _MIN_WORD_LENGTH) if _JOINS_COMPOUNDS[self._code] else ()
         return (
@@ -116,7 +117,7 @@ class Speller:
 
 
 def lookup_form(word: str) -> str:
-    """Normalise a word for look-up: lower case, a straight apostrophe and no possessive ending."""
+    """Normalises a word for lookup: lower case, a straight apostrophe and no possessive ending."""
     return spelling_of(word).removesuffix("'s")
 
 
