@@ -95,7 +95,7 @@ def paint_name_highlight(
 
 
 class NameHighlights:
-    """Highlights names on the page. An edited block has no highlights until `set` is called again."""
+    """Highlights names in the editor. An edited block loses its highlights until `set` is called again."""
 
     def __init__(self, text: Page) -> None:
         self._text = text

@@ -1,4 +1,4 @@
-"""The open study: keeping its list in step with its folder, and moving between its transcripts."""
+"""`OpenStudy`: keeps the open study's entries up to date with its folder, and opens its transcripts."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -154,7 +154,10 @@ class OpenStudy(QObject):
                 follow_left_out(self.study, self.all_entries)
 
     def refresh_and_wait(self, wait_for: Callable[[str, Callable[[], bool]], bool]) -> None:
-        """Scan the folder and wait for it, for work that needs the latest version of every file."""
+        """Rescan the study's folder and block until that is done.
+
+        Use it before work that reads every file.
+        """
         if self.index and wait_for("Reading", self.index.refresh):
             self._update_open_entry()
 

@@ -88,7 +88,7 @@ class StudyPanel(QFrame):
         self._show_study()
 
     def set_leading(self, is_leading: bool) -> None:
-        """Highlight the Process All button, or not. It is plain while a transcript has its own next step."""
+        """Show Process All as the primary button, or as a plain one, as while a transcript is open."""
         set_property(self.start, "role", "primary" if is_leading else "")
 
     def _own_commands(self) -> Iterator[Command]:

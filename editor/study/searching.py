@@ -28,7 +28,7 @@ _MAX_LEAD_LENGTH = 30
 
 
 class Search(QWidget):
-    """The list of search hits. The study's panel shows `field` separately, above its own list."""
+    """The widget that lists search hits. Its text box, `field`, is placed separately by the study's panel."""
 
     def __init__(self, opened: OpenStudy, text: EditablePage, play: Callable[[Position], object]) -> None:
         super().__init__()

@@ -237,7 +237,7 @@ def _input_name(group: Sequence[Path]) -> str:
 def say(message: str) -> None:
     """Prints a message as one line on standard error. Control characters and line breaks are escaped."""
     line = "".join(sign if sign.isprintable() or sign == "\xa0" else ascii(sign)[1:-1] for sign in message)
-    # A batch goes on even if standard error has been closed.
+    # Ignore a closed standard error, so that the rest of a batch is still processed.
     with suppress(OSError):
         print(f"stet: {line}", file=sys.stderr)
 

@@ -184,7 +184,7 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
     # Resume only files that have a checksum. The others are small, and a partial one might really be a Wi-Fi
     # sign-in page.
     with partial.open("ab" if file.sha256 else "wb") as output:
-        # Cancelling closes the file, which ends the abandoned transfer at its next write.
+        # If the user cancels, leaving this block closes the file, and the thread fails at its next write.
         is_intact = _run_in_thread_and_poll(lambda: download_remaining_bytes(output), poll)
     if not is_intact:
         partial.unlink()

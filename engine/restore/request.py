@@ -18,7 +18,7 @@ class Request:
     within: tuple[Position, Position] | None = None
     """If set, only the text between these two positions is changed."""
     split_hashtags: bool = False
-    """Whether to split hashtags and short unknown words too, as when the user has selected the text."""
+    """Whether to split hashtags and short unknown words too. It is meant for text that the user selected."""
     first: tuple[int, int] | None = None
     """The (turn, block) at the top of the screen.
 

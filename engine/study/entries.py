@@ -48,7 +48,9 @@ class Entry:
 
     @property
     def identity(self) -> str:
-        """A digest that identifies the row even after its files are renamed."""
+        """A hash of the row's original text or recording, which identifies it even after a
+        file is renamed.
+        """
         return self.summary.source or self.summary.fingerprint
 
     def load(self, study: Study) -> tuple[Project, Fingerprint]:

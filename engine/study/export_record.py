@@ -33,7 +33,7 @@ class Holding(StrEnum):
 
 
 class ExportNote(Struct, frozen=True, omit_defaults=True):
-    """What is recorded about one export, which may not have been written yet."""
+    """The stored facts about one export file, which may be held back and not yet written."""
 
     checksum: str = ""
     """The checksum of the file as Stet wrote it."""

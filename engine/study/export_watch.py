@@ -257,7 +257,7 @@ def _delete_or_set_aside(study: Study, path: Path, can_be_remade: bool, done: Wi
 
 
 def set_aside(study: Study, path: Path) -> None:
-    """Moves a file out of the exports, to the study's own folder. Raises OSError if that fails."""
+    """Moves a file from Exports to the study's private folder for such files. Raises OSError on failure."""
     study.set_aside.mkdir(exist_ok=True)
     names = (fit_file_name(path.stem, f" ({number}){path.suffix}") for number in count(2))
     place = study.set_aside / path.name

@@ -1,4 +1,4 @@
-"""Writes a study's exports. Stet overwrites only files that it wrote, and an export keeps its name."""
+"""Writes a study's exports. Only files that Stet wrote are overwritten, and each row keeps its file name."""
 
 import os
 from collections.abc import Collection, Iterator, Sequence

@@ -27,7 +27,7 @@ from engine.study.summary import Summary, sketch_of, summary_of, summary_of_reco
 
 _VERSION = 3
 _KEPT_DAYS = 60
-"""Days after which an unused index is deleted, since it holds the study's whole text."""
+"""An index that is unused for this many days is deleted, because it holds a copy of the study's text."""
 _SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, summary BLOB);
@@ -180,7 +180,7 @@ class Index:
             fault = str(error).removeprefix(f"{paths[0]}: ")
             if not _is_system_error(error):
                 return Summary(fault=fault), []
-            # Keep the last known summary, so that the file stays in its row.
+            # The file may only be locked. Keep its last known summary, so that it stays paired with its row.
             known = self._files[name][1] if name in self._files else Summary()
             return structs.replace(known, fault=fault, is_locked=True), []
         sentences = list(sentences_of(project.transcript, project.features))

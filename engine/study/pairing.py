@@ -91,14 +91,15 @@ class Recordings:
 
     def _mismatch_reason(self, text: Summary, recording: Summary) -> str | None:
         if recording.is_locked or recording.is_in_cloud:
-            return None  # A recording that can't be read now is checked when it is needed.
+            # The recording can't be read now, so assume that it matches. It is checked again before use.
+            return None
         if pair_key(text, recording) in self._mismatches:
             return OTHER_WORDS
         return obvious_mismatch_reason(text, recording)
 
 
 def obvious_mismatch_reason(text: Summary, recording: Summary) -> str | None:
-    """Returns why the recording can't belong to the text, if that shows without running ASR."""
+    """Returns why the recording can't be the transcript's, or None. It uses only checks that need no ASR."""
     if recording.fault:
         return "it can't be read"
     if text.fingerprint:

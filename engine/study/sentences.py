@@ -33,7 +33,7 @@ class Sentence(NamedTuple):
     speaker: str
     begins: float | None
     text: str
-    """The sentence as it would be exported."""
+    """The sentence's text as it would be exported, with suggestions applied."""
 
 
 def normalise_for_search(text: str) -> str:

@@ -7,7 +7,7 @@ from engine.storage.settings import Setting
 from engine.transcript.features import Preset
 
 LANGUAGE = Setting("study.language", "")
-"""The language's code, or "" to detect it in each file."""
+"""The code of the study's language, or "" to detect the language of each file."""
 FINDS_SPEAKERS = Setting("study.speakers", True)
 SPEAKER_COUNT = Setting("study.speaker_count", 0)
 """The number of speakers in each recording, or 0 if it is not known."""
@@ -29,7 +29,7 @@ DECLARED = (
     *(LANGUAGE, FINDS_SPEAKERS, SPEAKER_COUNT, LISTENS, EXPORTS_ALL, OFFERED_LEARNING, LEFT_OUT, MISMATCHES),
     *(MERGED, PRESET, FORMAT, HIDES_NAMES),
 )
-"""The settings that are validated on reading. A bad value for any of them makes the file an error."""
+"""The settings that are validated when the file is read. An invalid value raises an error."""
 
 
 @dataclass(frozen=True)

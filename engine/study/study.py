@@ -194,7 +194,7 @@ class Study:
         return [notice for file in files if file.copies() for notice in file.read().notices]
 
     def _self_and_enclosing_studies(self) -> Iterator["Study"]:
-        """Yields this study and each study that contains it, whose lists apply to it too."""
+        """Yields this study, then each study whose folder contains it. The outer studies' lists apply too."""
         yield self
         for folder in filter(_is_study, self.folder.parents):
             yield Study(folder, may_be_faulty=True)

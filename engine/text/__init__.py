@@ -1,1 +1,1 @@
-"""Words, marks, sentence ends, annotations and languages, in plain Python."""
+"""Text utilities: words, punctuation, annotations and languages. They need neither Qt nor torch."""

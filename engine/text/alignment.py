@@ -15,7 +15,7 @@ _ANCHOR = 8
 
 
 class Stretch(NamedTuple):
-    """Corresponding ranges of the two sequences. Where the sequences differ, one range may be empty."""
+    """Corresponding index ranges of two aligned sequences. Where the sequences differ, one may be empty."""
 
     first: range
     second: range

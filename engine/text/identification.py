@@ -52,7 +52,7 @@ _PLAIN_COST = 11.5
 """Unspaced text reads as English if its best split costs at most this much per letter."""
 _LONGEST_WORD = 14
 _UNSPACED = 9
-"""The mean word length from which a text is assumed to lack its spaces."""
+"""A text whose mean word length is at least this many letters is assumed to have lost its spaces."""
 _SHORTEST_ENGLISH, _LONG = 10, 72
 _MIN_PROBABILITY = 0.001
 _JARGON_BELOW = 0.15

@@ -33,7 +33,7 @@ class Mark(IntEnum):
 _CLASSES = ((Mark.QUESTION, "?？‽"), (Mark.PERIOD, ".!;。！；"), (Mark.COMMA, ",:，、："))
 
 SENTENCE_ENDS = frozenset(".?!‽。？！")
-"""The signs after which the next word starts a sentence."""
+"""The punctuation characters that end a sentence."""
 CLOSERS = "\"”’')]»"
 """Quotation marks and brackets that may stand between a sentence's last mark and the space after it."""
 SENTENCE_END = regex.compile(rf"[{''.join(sorted(SENTENCE_ENDS))}][{regex.escape(CLOSERS)}]*")

@@ -28,6 +28,9 @@ def marked_words(text: str, language: Language) -> list[MarkedWord]:
 
 
 def match_gaps(first: Sequence[str], second: Sequence[str]) -> dict[int, int]:
-    """Maps each index of `first` to its index in `second`, where the word and the next one both match."""
+    """Aligns two word lists, and maps indices in `first` to indices in `second`.
+
+    A word is included only if the next word matches too, so that the marks between the two can be compared.
+    """
     runs = matching_runs([key_of(word) for word in first], [key_of(word) for word in second])
     return {index: other for run in runs for index, other in zip(run.first[:-1], run.second, strict=False)}

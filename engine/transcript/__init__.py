@@ -1,1 +1,1 @@
-"""Turns, suggestions, review, edits and undo, in plain Python."""
+"""The transcript model: turns, suggestions, review, edits and undo. It needs neither Qt nor torch."""

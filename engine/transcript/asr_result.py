@@ -22,7 +22,7 @@ class AsrWord(NamedTuple):
     with this word, or if no alternative decoding was run.
     """
     is_off_language: bool = False
-    """The model wrote English here although the speech seems to be in another language."""
+    """Whether the model wrote an English word here although the speech seems to be in another language."""
 
 
 class SpeechRegion(NamedTuple):
@@ -35,15 +35,15 @@ class SpeechRegion(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class AsrResult:
     recording: str
-    """The fingerprint of the recording."""
+    """A hash that identifies the recording (its fingerprint)."""
     model: str
     """The model's name, as on the command line."""
     words: tuple[AsrWord, ...] = ()
     is_finished: bool = False
     is_source: bool = False
-    """The project's text was transcribed from this recording, rather than opened or typed."""
+    """Whether the project's text was transcribed from this result, rather than imported or typed."""
     speech: tuple[SpeechRegion, ...] = ()
-    """Where the recording has speech, whether or not words were made out. Older projects don't have it."""
+    """The parts of the recording that contain speech, even unrecognised. It is empty in older projects."""
 
     @property
     def reached(self) -> float:

@@ -127,7 +127,7 @@ def with_word_times(blocks: Sequence[Block], words: Iterable[TimedWord]) -> tupl
 
 
 def shifted(item: _Positioned, by: int) -> _Positioned:
-    """Copy a suggestion, time or comment, moved `by` characters further on."""
+    """Returns a copy of a suggestion, word time, cue or comment with its offsets increased by `by`."""
     if not by:
         return item
     if isinstance(item, Suggestion):

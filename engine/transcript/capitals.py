@@ -221,5 +221,4 @@ def _word_start_at(draft: Draft, place: Place, offset: int) -> _WordStart:
 
 
 def _is_first_word_of(word: _WordStart, removal: Suggestion) -> bool:
-    """Whether the removal begins with this word."""
     return next_word_start(word.text, removal.start) == word.offset

@@ -13,7 +13,7 @@ Place = tuple[int, int]
 
 
 class Position(NamedTuple):
-    """A point in the source: a block's own text, with no suggestion applied."""
+    """A position in a block's source text, which is the text with no suggestion applied."""
 
     turn: int
     block: int
@@ -21,7 +21,7 @@ class Position(NamedTuple):
 
 
 class ViewPosition(NamedTuple):
-    """A point on the page: a block's text as the window shows it. `Document.source` gives its `Position`."""
+    """A position in a block's text as the window shows it. `Document.source` converts it to a `Position`."""
 
     turn: int
     block: int
@@ -146,7 +146,7 @@ class MarksBy(StrEnum):
     """Who punctuated the text that was opened: a person or a speech recogniser."""
 
     AUTO = "auto"
-    """Unknown, so Restore decides from the punctuation itself."""
+    """It is unknown who punctuated the text, so Restore judges that from the punctuation itself."""
     PERSON = "person"
     RECOGNISER = "recogniser"
 
@@ -164,6 +164,8 @@ class Transcript:
 
     @property
     def features(self) -> frozenset[Feature]:
-        """The switchable features of which the transcript has at least one suggestion."""
+        """The features for which the transcript has at least one suggestion, among those that
+        have a switch.
+        """
         blocks = (block for turn in self.turns for block in turn.blocks)
         return frozenset(item.feature for block in blocks for item in block.suggestions) & ALL_FEATURES

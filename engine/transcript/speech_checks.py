@@ -71,7 +71,7 @@ def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
 
 
 def has_decided_insertion_at(block: Block, offset: int) -> bool:
-    """Whether the user has accepted or rejected words that would be added at this place."""
+    """Whether the user has already accepted or rejected an insertion of words at `offset`."""
     return any(
         item.feature is Feature.WORDS
         and item.state is not State.PENDING

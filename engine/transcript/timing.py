@@ -10,7 +10,7 @@ from engine.transcript.model import Cue, Place, Position, TimedWord, Turn
 PACE = 15.0
 """Characters per second in ordinary speech, used to estimate times in a turn or cue with no end time."""
 _MAX_OVERLAPPING_TURNS = 4
-"""Speakers can overlap, so this many recent turns are searched for the word being spoken."""
+"""How many recent turns are searched for the word being spoken. Several are, since speakers can overlap."""
 
 
 def timed_words(turns: Sequence[Turn], turn: int, index: int) -> Sequence[TimedWord]:
@@ -60,7 +60,7 @@ def time_span(turns: Sequence[Turn], start: Position, end: Position) -> tuple[fl
 
 
 def has_timestamps_inside_turn(turns: Sequence[Turn], turn: int) -> bool:
-    """Whether times inside the turn rest on real timestamps, and not only on an assumed speaking rate."""
+    """Whether times within the turn come from real timestamps, and not just from an assumed speaking rate."""
     is_bounded = turns[turn].begins is not None and _end_time(turns, turn) is not None
     return is_bounded or any(block.words or block.cues[1:] for block in turns[turn].blocks)
 

@@ -145,7 +145,7 @@ class AsrComparison:
             self.differences.append(Difference(start, stop, theirs))
 
     def is_source_of(self, words: WordTable) -> bool:
-        """Whether the text was transcribed from this very ASR result, with at most a few corrections."""
+        """Whether the text was transcribed from this ASR result, and has had at most a few corrections."""
         marked = self.has_gap & ((self.mark > 0) | (words.evidence.mark > 0))
         agrees = self.mark[marked] == words.evidence.mark[marked]
         return bool(marked.any() and agrees.mean() > 0.9 and len(self.differences) < 0.015 * len(words))

@@ -31,7 +31,7 @@ _CAMEL = regex.compile(r"\p{Ll}\p{Lu}")
 
 
 class SplitReason(IntEnum):
-    """Why a run of letters may be more than one word."""
+    """The reason for suspecting that an unbroken run of letters is several words without spaces."""
 
     NONE = 0
     UNKNOWN = 1
@@ -47,7 +47,7 @@ class _LetterSequence:
     offsets: Ints
     """The offset of each letter in the text."""
     runs: Ints
-    """The index of the run that each letter is in."""
+    """For each letter, the index of the unbroken run of letters that it belongs to."""
     reasons: Ints
     parted: Ints
     """For each letter, 1 if it is followed by a space, a mark or a hyphen, and otherwise 0."""

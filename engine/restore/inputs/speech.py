@@ -118,7 +118,10 @@ class Speech:
         """
 
     def is_in_restore_range(self, start: int, end: int) -> bool:
-        """Whether a span is inside the range to restore. A mark inserted at the very start is outside it."""
+        """Whether a span lies in the range being restored.
+
+        An insertion at the range's very start does not.
+        """
         return self.start <= start and self.start < end <= self.end
 
     def is_spoken(self, start: int, end: int) -> bool:

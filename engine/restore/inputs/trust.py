@@ -16,9 +16,9 @@ from engine.text.words import Case
 from engine.transcript.model import MarksBy
 
 _SURE = 0.85
-"""The probability from which a tagger counts as sure that a gap has a mark, or that it has none."""
+"""The probability at or above which the tagger counts as sure of a prediction."""
 CLOSE_BY = 14
-"""If marks are within this many words on both sides, an unmarked gap is taken to be intentional."""
+"""A gap without a mark counts as intentional if there are marks within this many words on both sides."""
 _STRETCH = 400
 PUNCTUATED = 30
 """How many words on each side are searched for marks, to decide whether a gap is in punctuated text."""
@@ -76,7 +76,7 @@ class Trust:
     weight: Floats
     """The amount added to the logit of the mark that ASR chose. It is 0 in passages without any marks."""
     capitals: float = 1.0
-    """The weight of the ASR's capitals, from 0 to 1."""
+    """The weight given to capitals that come from ASR, from 0 (ignored) to 1."""
     is_bare: bool = False
     """Whether the text has so few marks that it counts as unpunctuated."""
     sound: Flags | bool = False

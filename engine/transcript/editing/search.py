@@ -104,7 +104,7 @@ def find_matches(document: Document, query: Query) -> list[Match]:
 
 
 def replace_matches(document: Document, matches: Sequence[Match], text: str | Sequence[str]) -> Change:
-    """Replace each match with `text` as one undo step. A list gives one text for each match, in order."""
+    """Replaces each match with `text`, as one undo step. `text` may be a list with one string per match."""
     edits: defaultdict[Place, list[Edit]] = defaultdict(list)
     continued: set[Place] = set()
     for match, new in zip(matches, [text] * len(matches) if isinstance(text, str) else text, strict=True):

@@ -62,7 +62,7 @@ class _SurroundingText:
         return chosen or [word for word in words if word.start() <= first][-1:]
 
     def edit_at(self, start: int, end: int, text: str) -> ViewEdit:
-        # An insertion belongs to the word before it, and so to that word's block.
+        # At a boundary between two blocks, put an insertion in the earlier block, with the preceding word.
         index = bisect_right(self.starts, start - (start == end)) - 1
         place, base = (self.turn, self.first + index), self.starts[index]
         return ViewPosition(*place, start - base), ViewPosition(*place, end - base), text
