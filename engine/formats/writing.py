@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.options import DEFAULT_OPTIONS, ExportOptions
-from engine.formats.projects.project import PROJECT_EXTENSION, SIZE_LIMIT, Project, encode_project
+from engine.formats.projects.project import PROJECT_EXTENSION, Project, check_project_size, encode_project
 from engine.formats.writers import elan, f4, markdown, stet_json, subtitles, text
 from engine.storage.atomic import refuse_to_overwrite_input
 from engine.transcript.model import Transcript
@@ -65,11 +65,7 @@ def to_bytes(transcript: Transcript, extension: str, options: ExportOptions = DE
 def project_bytes(project: Project, path: Path) -> tuple[bytes, str | None]:
     """Returns the bytes of a project to be saved at `path`, and a notice if anything had to be left out."""
     pieces, notice = encode_project(project, path)
-    if sum(map(len, pieces)) > SIZE_LIMIT:
-        raise StetError(
-            f"{path}: can't be saved: a project holds its text twice and can be"
-            f" {SIZE_LIMIT // 1_000_000} MB at most; export it in another format"
-        )
+    check_project_size(sum(map(len, pieces)), path)
     return b"".join(pieces), notice
 
 

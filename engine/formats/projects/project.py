@@ -143,9 +143,9 @@ def save_project(
     """Saves the project atomically. Raises `ChangedOnDisk` if the file's fingerprint is not `expected`."""
     # Before the slow encoding, fail early if the text alone exceeds the size limit.
     turns = (*project.transcript.turns, *project.source.turns)
-    _refuse_too_large(sum(len(block.text) for turn in turns for block in turn.blocks), path)
+    check_project_size(sum(len(block.text) for turn in turns for block in turn.blocks), path)
     pieces, notice = encode_project(project, path, encoder)
-    _refuse_too_large(sum(map(len, pieces)), path)
+    check_project_size(sum(map(len, pieces)), path)
     digest = hashlib.sha256()
     with atomic_save(path) as file:
         for piece in pieces:
@@ -214,7 +214,7 @@ def parse_project(data: bytes, path: Path) -> Project:
     )
 
 
-def _refuse_too_large(size: int, path: Path) -> None:
+def check_project_size(size: int, path: Path) -> None:
     if size > SIZE_LIMIT:
         raise StetError(
             f"{path}: can't be saved: a project holds its text twice and can be"
