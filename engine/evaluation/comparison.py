@@ -103,8 +103,8 @@ class Comparison:
         differ = np.diff(self.expected.positions) != np.diff(self.output.positions)
         differ |= (self.expected.marks != self.output.marks)[:-1]
         nearby = np.convolve(np.append(differ, True), np.ones(7, int))[3:-3]
-        stretches = range(_DISTANCE_CHUNK, len(nearby), _DISTANCE_CHUNK)
-        cuts = [start + int(nearby[start : start + _DISTANCE_CHUNK].argmin()) for start in stretches]
+        chunk_starts = range(_DISTANCE_CHUNK, len(nearby), _DISTANCE_CHUNK)
+        cuts = [start + int(nearby[start : start + _DISTANCE_CHUNK].argmin()) for start in chunk_starts]
         return sum(
             DamerauLevenshtein.distance(self.expected.between(start, end), self.output.between(start, end))
             for start, end in pairwise([0, *cuts, len(nearby)])

@@ -29,38 +29,38 @@ def scores_table(reference: str, result: EngineResult) -> str:
     return "\n".join(lines)
 
 
-def comparison_markdown(contests: Sequence[ReferenceResults]) -> str:
+def comparison_markdown(evaluations: Sequence[ReferenceResults]) -> str:
     parts = ["# Engines side by side", f"F1, with its {LEVEL}% bootstrap interval."]
-    for contest in contests:
-        first = contest.results[0]
-        rows = [["Class", "Support", *(result.engine for result in contest.results)]]
+    for evaluation in evaluations:
+        first = evaluation.results[0]
+        rows = [["Class", "Support", *(result.engine for result in evaluation.results)]]
         for name, counts in first.counts.items():
             rows.append(
                 [
                     name,
                     f"{counts.support:,}",
-                    *(_format_f1_with_interval(result, name) for result in contest.results),
+                    *(_format_f1_with_interval(result, name) for result in evaluation.results),
                 ]
             )
-        rows.append(["distance", "", *(f"{result.distance:,}" for result in contest.results)])
-        parts += [f"## {escape_markdown(contest.reference)} ({first.words:,} words)", markdown_table(rows)]
+        rows.append(["distance", "", *(f"{result.distance:,}" for result in evaluation.results)])
+        parts += [f"## {escape_markdown(evaluation.reference)} ({first.words:,} words)", markdown_table(rows)]
     return "\n\n".join(parts) + "\n"
 
 
-def figures_json(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> dict[str, Any]:
+def figures_json(evaluations: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "version": VERSION,
         **settings,
         "bootstrap": {"resamples": RESAMPLES, "level": LEVEL},
         "references": [
             {
-                "name": contest.reference,
-                "words": contest.results[0].words,
-                "characters": contest.results[0].characters,
-                "turns": contest.results[0].turns,
-                "engines": [_result_json(result, contest.results[0]) for result in contest.results],
+                "name": evaluation.reference,
+                "words": evaluation.results[0].words,
+                "characters": evaluation.results[0].characters,
+                "turns": evaluation.results[0].turns,
+                "engines": [_result_json(result, evaluation.results[0]) for result in evaluation.results],
             }
-            for contest in contests
+            for evaluation in evaluations
         ],
     }
 

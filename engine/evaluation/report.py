@@ -20,15 +20,15 @@ Files = Iterable[tuple[str, bytes | str]]
 _LONGEST_STEM = 50
 
 
-def figure_files(contests: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> Files:
-    yield "figures.json", json.dumps(figures_json(contests, settings), indent=2) + "\n"
-    yield "figures.md", comparison_markdown(contests)
-    for stem, contest in zip(
-        _unique_file_stems(contest.reference for contest in contests), contests, strict=True
+def figure_files(evaluations: Sequence[ReferenceResults], settings: Mapping[str, Any]) -> Files:
+    yield "figures.json", json.dumps(figures_json(evaluations, settings), indent=2) + "\n"
+    yield "figures.md", comparison_markdown(evaluations)
+    for stem, evaluation in zip(
+        _unique_file_stems(evaluation.reference for evaluation in evaluations), evaluations, strict=True
     ):
-        engines = _unique_file_stems(result.engine for result in contest.results)
-        for engine, result in zip(engines, contest.results, strict=True):
-            title = f"{contest.reference}, restored by {result.engine}"
+        engines = _unique_file_stems(result.engine for result in evaluation.results)
+        for engine, result in zip(engines, evaluation.results, strict=True):
+            title = f"{evaluation.reference}, restored by {result.engine}"
             yield f"{stem}.{engine}.confusion.png", confusion_png(result.confusion, CONFUSION_CLASSES, title)
             if len(result.comparisons) == 1:
                 yield f"{stem}.{engine}.errors.docx", marked_errors_docx(result.comparisons[0], title)

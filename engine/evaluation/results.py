@@ -101,8 +101,8 @@ class ReferenceResults:
     results: Sequence[EngineResult]
 
 
-def pool_references(contests: Sequence[ReferenceResults], name: str) -> ReferenceResults:
-    by_engine = zip(*(contest.results for contest in contests), strict=True)
+def pool_references(evaluations: Sequence[ReferenceResults], name: str) -> ReferenceResults:
+    by_engine = zip(*(evaluation.results for evaluation in evaluations), strict=True)
     return ReferenceResults(
         name,
         [EngineResult(own[0].engine, [each for one in own for each in one.comparisons]) for own in by_engine],

@@ -59,15 +59,15 @@ class SurveyItem:
     """The versions of the passage, keyed by their letter on the sheet."""
 
 
-def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int) -> list[SurveyItem]:
+def choose_passages(evaluations: Sequence[ReferenceResults], count: int, seed: int) -> list[SurveyItem]:
     """Picks up to `count` random passages that the engines and the reference don't all punctuate alike."""
     random = Random(seed)
-    stretches = [(contest, stretch) for contest in contests for stretch in _passage_ranges(contest)]
-    random.shuffle(stretches)
+    ranges = [(evaluation, span) for evaluation in evaluations for span in _passage_ranges(evaluation)]
+    random.shuffle(ranges)
     passages = []
-    for contest, (start, end) in stretches:
-        labels = {result.engine: result.comparisons[0].output for result in contest.results}
-        labels[REFERENCE] = contest.results[0].comparisons[0].expected
+    for evaluation, (start, end) in ranges:
+        labels = {result.engine: result.comparisons[0].output for result in evaluation.results}
+        labels[REFERENCE] = evaluation.results[0].comparisons[0].expected
         makers: dict[str, list[str]] = {}
         for name, own in labels.items():
             # Strip the final mark. Passages end at the reference's sentence ends, so that mark would reveal
@@ -78,7 +78,7 @@ def choose_passages(contests: Sequence[ReferenceResults], count: int, seed: int)
         random.shuffle(versions)
         if len(versions) > 1:
             passages.append(
-                SurveyItem(contest.reference, {chr(ord("A") + n): v for n, v in enumerate(versions)})
+                SurveyItem(evaluation.reference, {chr(ord("A") + n): v for n, v in enumerate(versions)})
             )
         if len(passages) == count:
             break
@@ -127,9 +127,9 @@ def _answer_box_xml(number: int) -> str:
     )
 
 
-def _passage_ranges(contest: ReferenceResults) -> Iterator[tuple[int, int]]:
+def _passage_ranges(evaluation: ReferenceResults) -> Iterator[tuple[int, int]]:
     """Yields (start, end) letter indices for passages of whole sentences. A short text is one passage."""
-    comparison = contest.results[0].comparisons[0]
+    comparison = evaluation.results[0].comparisons[0]
     starts = np.append(comparison.word_starts, len(comparison.expected.positions)).tolist()
     first = 0
     for word, letter in enumerate(starts):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import StetError
 from engine.formats.projects.project import Project, is_project, is_project_file, load_project, parse_project
-from engine.formats.readers import doubts
+from engine.formats.readers import misreading
 from engine.formats.readers.corpora import nite
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading, Role, quote_names
 from engine.formats.readers.parts.xml_tree import parse_xml
@@ -117,7 +117,7 @@ def _check_reading(reading: Reading, read_as: ReadAs) -> Reading:
             raise UnreadableError(f"it has no label or tier {quote_names(read_as.speakers)}")
     if not reading.transcript.turns:
         raise UnreadableError(" ".join(["there is no speech in it.", *reading.remarks]).removesuffix("."))
-    return replace(reading, doubts=()) if read_as.prose else doubts.with_misreading_warnings(reading)
+    return replace(reading, doubts=()) if read_as.prose else misreading.with_misreading_warnings(reading)
 
 
 def _new_project(reading: Reading) -> Project:

@@ -274,15 +274,15 @@ class NameMatcher:
         if item.stand_in is None and not text[item.start].isupper():
             return item
         own = item.start, item.end
-        stretches = {
+        spans = {
             owner: extend_over_initials_and_particles(text, *own, part, owner.name)
             for owner in item.owners
             if not owner.is_kept and owner.name != part
         }
-        start, end = max(stretches.values(), key=lambda span: span[1] - span[0], default=own)
+        start, end = max(spans.values(), key=lambda span: span[1] - span[0], default=own)
         if (start, end) == own:
             return item
-        owners = [owner for owner, stretch in stretches.items() if stretch == (start, end)]
+        owners = [owner for owner, span in spans.items() if span == (start, end)]
         return self._make_part_mention(start, end, owners, 1.0, text[start:end])
 
 

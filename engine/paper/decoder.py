@@ -33,7 +33,7 @@ from engine.transcript.suggestion import State, Suggestion
 
 _LONGEST_WORD = 24
 """In text that already has spaces, only a run of more letters than this is split into words."""
-_SURE_TERM = 6
+_SHORTEST_CERTAIN_TERM = 6
 """A glossary term with at least this many letters always gets spaces around it in unspaced text."""
 _SIGNS = {Feature.PERIODS: ".", Feature.COMMAS: ",", Feature.SPACES: " "}
 
@@ -138,7 +138,7 @@ class _LetterDraft:
             cuts[edges[0] : edges[-1] - 1] = sure[edges[0] : edges[-1] - 1] = False
             between = [edge - 1 for edge in edges if 0 < edge <= len(cuts)]
             cuts[between] = touching[between]
-            sure[between] |= touching[between] & (edges[-1] - edges[0] >= _SURE_TERM)
+            sure[between] |= touching[between] & (edges[-1] - edges[0] >= _SHORTEST_CERTAIN_TERM)
         for feature in _SIGNS:
             self._allowed[feature][first : stop - 1] = cuts
         self._allowed[Feature.CAPITALS][first:stop] = True

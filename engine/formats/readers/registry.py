@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
-from engine.formats.readers import doubts, stet_json
+from engine.formats.readers import misreading, stet_json
 from engine.formats.readers.corpora import (
     annotation_tools,
     chat,
@@ -22,7 +22,7 @@ from engine.formats.readers.parts import json_tree, office
 from engine.formats.readers.parts.outcome import AS_FOUND, ReadAs, Reading
 from engine.formats.readers.parts.passages import Passages, assemble_transcript, ends_full_sentence
 from engine.formats.readers.parts.xml_tree import load_xml
-from engine.formats.readers.prose import apparatus, line_numbers, markdown, plain, script, stamps
+from engine.formats.readers.prose import line_numbers, markdown, non_speech, plain, script, stamps
 from engine.formats.readers.recognisers import (
     assemblyai,
     aws,
@@ -220,7 +220,7 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
     title = markup.title
     found = None if read_as.prose else _parse_records(lines, read_as)
     if found is None:
-        trimmed = apparatus.trim_apparatus(lines)
+        trimmed = non_speech.trim_non_speech(lines)
         layout, transcript = _parse_script(trimmed.lines, read_as, markup.speakers)
         if transcript:
             lines, title = trimmed.lines, title or trimmed.title
@@ -231,7 +231,7 @@ def _parse_lines(lines: Sequence[str], read_as: ReadAs, kind: str, markup: _Mark
         if transcript is None:
             transcript, title = plain.parse(lines, (title or "") if read_as.prose else title), None
         dropped = () if prose else trimmed.left_out
-        dropped += doubts.describe_dropped_lines(stamps.standardise_stamps(lines), transcript)
+        dropped += misreading.describe_dropped_lines(stamps.standardise_stamps(lines), transcript)
         if not (prose or layout) and line_numbers.without_line_numbers(lines):
             dropped += ("the line numbers",)
         found = Reading(transcript, layout or kind, dropped, prose_lines=prose)

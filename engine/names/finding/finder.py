@@ -73,13 +73,13 @@ class NameFinder:
         # "s". `covered` also has replaced words with a lower-case affix left over.
         covered: dict[int, Pseudonym | None] = {}
         whole: set[int] = set()
-        for stretch in settled:
-            for index in word_indices_in_span(stretch.start, stretch.end):
-                left = text[uses[index].start : max(stretch.start, 0)] + text[stretch.end : uses[index].end]
+        for span in settled:
+            for index in word_indices_in_span(span.start, span.end):
+                left = text[uses[index].start : max(span.start, 0)] + text[span.end : uses[index].end]
                 if left in ("", "s", "S"):
                     whole.add(index)
-                if index in whole or (stretch.entry and left == left.lower()):
-                    covered[index] = stretch.entry
+                if index in whole or (span.entry and left == left.lower()):
+                    covered[index] = span.entry
         replaced = {index: entry for index, entry in covered.items() if entry}
         in_contacts: set[int] = set()
         for start, end, kind in find_contact_details(text):

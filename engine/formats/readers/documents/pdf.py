@@ -15,8 +15,8 @@ from engine.formats.readers.documents.body import Document, Paragraph
 from engine.formats.readers.parts.office import check_unpacked_size
 from engine.formats.readers.parts.outcome import describe_left_out
 from engine.formats.readers.parts.passages import ends_full_sentence
-from engine.formats.readers.prose.apparatus import without_cover_pages
 from engine.formats.readers.prose.line_numbers import without_line_numbers
+from engine.formats.readers.prose.non_speech import without_cover_pages
 from engine.storage.decoding import UnreadableError, split_lines
 
 SIGNATURE = re.compile(rb"\s{0,8}%PDF-")
@@ -49,8 +49,8 @@ def parse_contents(data: bytes) -> Document:
         raise UnreadableError(
             "it is a PDF with no text, such as a scan; run text recognition (OCR) on it first"
         )
-    has_furniture = _remove_headers_and_footers(pages)
-    document = _document_from_pages("PDF", pages, has_furniture)
+    has_headers = _remove_headers_and_footers(pages)
+    document = _document_from_pages("PDF", pages, has_headers)
     return replace(document, left_out=document.left_out + describe_left_out("textless page", blank))
 
 
@@ -58,15 +58,15 @@ def parse_printed_text(text: str) -> Document | None:
     """Reads plain text that has form feeds and page headers or footers. Returns None for any other text."""
     pages = [[line.rstrip() for line in split_lines(page)] for page in text.split("\f") if page.strip()]
     if len(pages) > 1 and _remove_headers_and_footers(pages):
-        return _document_from_pages("plain text", pages, has_furniture=True)
+        return _document_from_pages("plain text", pages, has_headers=True)
     return None
 
 
-def _document_from_pages(kind: str, pages: list[list[str]], has_furniture: bool) -> Document:
+def _document_from_pages(kind: str, pages: list[list[str]], has_headers: bool) -> Document:
     record = without_cover_pages([line for page in pages for line in _trim_blank_lines(page)])
     unnumbered = without_line_numbers(record.lines)
     left_out = (
-        *(["the page headers and footers"] if has_furniture else []),
+        *(["the page headers and footers"] if has_headers else []),
         *(["the line numbers"] if unnumbered else []),
         *record.left_out,
     )

@@ -97,8 +97,8 @@ def _rewrite_for_striprtf(match: re.Match[str]) -> str:
 
 def _paragraphs_and_tables(text: str) -> list[Paragraph | Table]:
     found: list[str | list[str]] = []
-    for stretch in text.split(_ROW):
-        first, *cells = stretch.split(_CELL)
+    for part in text.split(_ROW):
+        first, *cells = part.split(_CELL)
         *paragraphs, last = first.split("\n")
         found += [*paragraphs, [last, *cells[:-1]] if cells else last]
     items: list[Paragraph | Table] = []

@@ -24,7 +24,7 @@ _BLOCKS = set(
 _UNSEEN = set(
     "head script style template noscript svg iframe audio video button select textarea rt del".split()
 )
-_FURNITURE = (
+_MENUS_AND_MARGINS = (
     "//nav | //aside | //*[@role='navigation' or @role='contentinfo'] | //*[self::header or self::footer]"
     "[not(ancestor::article | ancestor::main | ancestor::section | ancestor::li | ancestor::blockquote)]"
     " | //div[@title='header' or @title='footer' or @id='footer' or @id='sidebar' or @id='menu']"
@@ -46,10 +46,10 @@ def parse_contents(text: str) -> Document | None:
     if not _START.match(text):
         return None
     root = parse_html(_SYNC.sub(lambda tag: f"<p>{format_stamp(int(tag[1]) / 1000)}</p>", text))
-    furniture = [element for element in root.xpath(_FURNITURE) if _text_length(element)]  # type: ignore[attr-defined]
+    menus = [element for element in root.xpath(_MENUS_AND_MARGINS) if _text_length(element)]  # type: ignore[attr-defined]
     body = _main_content_element(root, _text_length(root))
-    left_out = ("the page's menus and margins",) if furniture or body is not root else ()
-    for element in furniture:
+    left_out = ("the page's menus and margins",) if menus or body is not root else ()
+    for element in menus:
         element.set("hidden", "")
     return Document("HTML", paragraphs_and_tables(body), left_out)
 

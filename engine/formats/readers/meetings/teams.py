@@ -20,7 +20,7 @@ _PRONOUNS = {"I", "i", "We", "we", "He", "he", "She", "she", "They", "they", "Yo
 _SPELLED = r"(?:(\d{1,3}) hours? ?)?(?:(\d{1,2}) minutes? ?)?(?:(\d{1,2}) seconds?)?"
 _CLOCK_LINE = re.compile(rf"(?=\d+ [hms]){_SPELLED}\d{{1,2}}(?::\d\d){{1,2}}")
 _ENTRY = re.compile(rf"(.{{1,80}}?) (?=\d{{1,3}} (?:hour|minute)){_SPELLED}")
-_FURNITURE = re.compile(r"[A-Z]{1,3}|.{1,80} (?:started|stopped) transcription")
+_UI_LABELS = re.compile(r"[A-Z]{1,3}|.{1,80} (?:started|stopped) transcription")
 
 
 def parse_old_layout(lines: Sequence[str]) -> Transcript | None:
@@ -83,7 +83,7 @@ def _pane_passage(heading: re.Match[str], body: list[str]) -> Passage:
     # When the speaker changes, the pane also shows initials, a name and a time. These land at the end of the
     # previous entry, so remove them.
     body = [pair[0] for pair in pairwise([*body, ""]) if not any(map(_CLOCK_LINE.fullmatch, pair))]
-    speech = [*body[:1], *(line for line in body[1:] if not _FURNITURE.fullmatch(line))]
+    speech = [*body[:1], *(line for line in body[1:] if not _UI_LABELS.fullmatch(line))]
     return Passage(" ".join(speech), heading[1], hours * 3600.0 + minutes * 60 + whole, is_cue=True)
 
 

@@ -25,8 +25,8 @@ def parse_otter(lines: Sequence[str]) -> Transcript | None:
         return None
     header = top[: lists[0]] if lists and lists[0] <= 2 else []
     title = next((kept[at].strip() for at in header if not is_date(kept[at])), None)
-    furniture = {*header, *(at for index in lists for at in top[index : index + 2])}
-    kept = [line for at, line in enumerate(kept) if at not in furniture]
+    dropped = {*header, *(at for index in lists for at in top[index : index + 2])}
+    kept = [line for at, line in enumerate(kept) if at not in dropped]
     found = script.parse(kept) or plain.parse(kept, title)
     return Transcript(found.turns, title or found.title)
 

@@ -208,7 +208,7 @@ def match_times_to_text(text: str, words: Sequence[RawWord]) -> tuple[TimedWord,
     spoken = [(word, key) for word in words if (key := _casefolded_letters(word.text))]
     shown_keys, spoken_keys = [key for _, key in tokens], [key for _, key in spoken]
     placed: list[TimedWord] = []
-    for shown, said in _matching_stretches(shown_keys, spoken_keys):
+    for shown, said in _corresponding_slices(shown_keys, spoken_keys):
         times = _distribute_times_by_letter(shown_keys[shown], spoken[said])
         is_same = shown_keys[shown] == spoken_keys[said]
         confidences = (
@@ -236,7 +236,7 @@ def _match_times_one_to_one(text: str, words: Sequence[RawWord]) -> tuple[TimedW
     return tuple(placed)
 
 
-def _matching_stretches(shown: list[str], spoken: list[str]) -> Iterator[tuple[slice, slice]]:
+def _corresponding_slices(shown: list[str], spoken: list[str]) -> Iterator[tuple[slice, slice]]:
     """Yields pairs of slices of `shown` and `spoken` that correspond, such as "669" and "six six nine"."""
     if "".join(shown) == "".join(spoken):
         yield slice(None), slice(None)

@@ -29,7 +29,7 @@ _FORMS = tuple(
         rf"{_NAME}(?<![.,?!…;])$",
     )
 )
-_SOUND = re.compile(
+_NOISE_OR_REPLY = re.compile(
     r"(?i)\b(?:music|applause|laugh\w*|inaudible|unclear|crosstalk|pause|silence|noise|cough\w*|sigh\w*"
     r"|right|sure|mm+|mhm|hmm+|oh|exactly|chorus|verse)\b"
 )
@@ -81,7 +81,7 @@ def could_be_speaker(label: str) -> bool:
     """Whether a label without a colon could be a name, and is not a noise ("Music") or an answer ("OK")."""
     if len(label) < 3 and label.isupper():
         return label != "OK"
-    return looks_like_name(label) and not reads_like_speech(label) and not _SOUND.search(label)
+    return looks_like_name(label) and not reads_like_speech(label) and not _NOISE_OR_REPLY.search(label)
 
 
 def alternate_like_speakers(labels: Sequence[str], lines: int) -> bool:

@@ -19,6 +19,7 @@ from engine.formats.readers.parts.names import (
     split_label,
 )
 from engine.formats.readers.parts.passages import ends_full_sentence
+from engine.formats.readers.prose.false_speakers import LabelUse, find_false_speakers
 from engine.formats.readers.prose.headings import bare_name, find_headings
 from engine.formats.readers.prose.label_forms import (
     Split,
@@ -26,7 +27,6 @@ from engine.formats.readers.prose.label_forms import (
     find_label_form,
     splitter_for_chosen_labels,
 )
-from engine.formats.readers.prose.label_habits import LabelUse, find_false_speakers
 from engine.text.layout import tape_log_line_numbers
 
 _SPAN = rf"{CLOCK}(?: {{0,3}}(?:-->|[-–—]) {{0,3}}{CLOCK})?"

@@ -54,7 +54,7 @@ def _parse_batch_output(results: JsonNode) -> Passages | None:
     if not any(key in results for key in ("transcripts", "items", "audiosegments", "channellabels")):
         return None
     labelled = results["speakerlabels"].each[0]["segments"].items if results["speakerlabels"] else []
-    stretches = sorted(
+    segments = sorted(
         (begins, label)
         for part in labelled or results["audiosegments"].items
         for item in [part, *(part["items"].items if labelled else [])]
@@ -68,7 +68,7 @@ def _parse_batch_output(results: JsonNode) -> Passages | None:
             label = item["channellabel"].text or (label if _is_punctuation(item) else "")
             channels.setdefault(label, []).append(item)
     several = len(channels) > 1
-    spoken = [_parse_words(items, label if several else "", stretches) for label, items in channels.items()]
+    spoken = [_parse_words(items, label if several else "", segments) for label, items in channels.items()]
     if any(spoken):
         passages = [passage for words in spoken for passage in group_into_utterances(words)]
         return merge_by_time(passages) if several else passages
@@ -88,7 +88,7 @@ def _speaker_or_channel_label(item: JsonNode) -> str | None:
     return (item["speakerlabel"] or item["channellabel"]).text or None
 
 
-def _parse_words(items: list[JsonNode], channel: str, stretches: list[tuple[float, str]]) -> list[RawWord]:
+def _parse_words(items: list[JsonNode], channel: str, segments: list[tuple[float, str]]) -> list[RawWord]:
     words: list[RawWord] = []
     opening = ""
     for item in items:
@@ -100,8 +100,8 @@ def _parse_words(items: list[JsonNode], channel: str, stretches: list[tuple[floa
             words[-1] = replace(words[-1], text=words[-1].text + text)
             continue
         speaker = item["speakerlabel"].text or speaker_name(item["speaker"].text) or channel
-        if not speaker and stretches and begins is not None:
-            speaker = stretches[max(bisect_right(stretches, begins, key=lambda pair: pair[0]) - 1, 0)][1]
+        if not speaker and segments and begins is not None:
+            speaker = segments[max(bisect_right(segments, begins, key=lambda pair: pair[0]) - 1, 0)][1]
         confidence = (item["alternatives"].first or item).confidence
         words.append(RawWord(opening + text, begins, item["endtime"].time(), speaker or None, confidence))
         opening = ""

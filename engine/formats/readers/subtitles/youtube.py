@@ -14,7 +14,7 @@ from engine.transcript.model import Transcript
 
 _TIME = re.compile(r"(?:[1-9][0-9]?|0)(?::[0-5][0-9]){1,2}")
 _CHAPTER = re.compile(r"Chapter \d+: .*")
-_FURNITURE = {"Transcript", "Search transcript", "Search in video", "Timeline", "Chapters", "In this video"}
+_UI_LABELS = {"Transcript", "Search transcript", "Search in video", "Timeline", "Chapters", "In this video"}
 _LANGUAGE = re.compile(r"[\w ()]{1,40} \(auto-generated\)|Sync to video time")
 
 
@@ -49,7 +49,7 @@ def parse_transcript_panel(lines: Sequence[str]) -> Transcript | None:
         if automatic and len(body) == 2 and body[1][0].isupper() and could_be_title(body[1]):
             body.pop()
     found = [cues.RawCue(begins, None, body) for begins, body in entries]
-    return cues.transcript_from_cues(found, *split_header([line for line in above if line not in _FURNITURE]))
+    return cues.transcript_from_cues(found, *split_header([line for line in above if line not in _UI_LABELS]))
 
 
 def _text_after_spoken_time(text: str, time: float) -> str | None:

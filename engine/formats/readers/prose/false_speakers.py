@@ -61,10 +61,11 @@ def find_false_speakers(uses: Sequence[LabelUse], *, is_wrapped: bool) -> set[st
             _case_of_label(uses[at].label) is not usual_case for at in own
         )
         goes_on = all(
-            uses[at].in_mid_sentence and (is_wrapped or not _stands_like_a_reply(uses, at)) for at in own
+            uses[at].in_mid_sentence and (is_wrapped or not _is_between_turns_of_one_speaker(uses, at))
+            for at in own
         )
         if in_other_case and usually_after_an_end and goes_on:
-            is_word = _is_plain(label) or (is_wrapped and not is_person(label))
+            is_word = _is_everyday_english(label) or (is_wrapped and not is_person(label))
             return _case_of_label(label) is _Case.LOWER or (
                 _case_of_label(label) is _Case.CAPITALISED and is_word
             )
@@ -81,12 +82,12 @@ def find_false_speakers(uses: Sequence[LabelUse], *, is_wrapped: bool) -> set[st
     return {uses[at].label for own in places.values() if is_false_speaker(own) for at in own}
 
 
-def _stands_like_a_reply(uses: Sequence[LabelUse], at: int) -> bool:
+def _is_between_turns_of_one_speaker(uses: Sequence[LabelUse], at: int) -> bool:
     """Whether a label comes between two turns of one speaker, as a reply does."""
     return 0 < at < len(uses) - 1 and uses[at - 1].label == uses[at + 1].label
 
 
-def _is_plain(label: str) -> bool:
+def _is_everyday_english(label: str) -> bool:
     """Whether the label consists only of everyday English words, such as "Court"."""
     return all(english_usage().counts(word.lower()).word >= _EVERYDAY for word in label.split())
 

@@ -33,7 +33,7 @@ class Trimmed:
     title: str | None = None
 
 
-def trim_apparatus(lines: Sequence[str]) -> Trimmed:
+def trim_non_speech(lines: Sequence[str]) -> Trimmed:
     """Removes the material around the speech, and lists what was removed in `left_out`."""
     return _without_fathom_notes(lines) or without_cover_pages(lines)
 
