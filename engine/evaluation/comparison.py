@@ -84,7 +84,7 @@ class Comparison:
 
     @cached_property
     def word_starts(self) -> Ints:
-        """The indices of the letters that begin the reference's words."""
+        """The letter indices at which the reference's words start."""
         positions, text = self.expected.positions, self.expected.text
         spaces = [match.start() for match in _WHITE_SPACE.finditer(text)]
         return np.unique(np.searchsorted(positions, [0, *spaces]))

@@ -95,7 +95,7 @@ class EngineResult:
 
 @dataclass(frozen=True)
 class ReferenceResults:
-    """Every engine's result on the same text."""
+    """The results of every engine on one reference."""
 
     reference: str
     results: Sequence[EngineResult]

@@ -17,7 +17,7 @@ ABANDONED = "reparandum"
 CRUTCH = "crutch"
 """The label of a filler phrase such as "you know"."""
 UNSURE = "unsure"
-"""The label of a word for which the corpus does not show whether it should be removed."""
+"""The label of a word when the corpus doesn't show whether it is a disfluency."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ LONGEST_TERM = 200
 LONGEST_LINE = 200
 MOST_LINES = 20_000
 _SIGN = re.compile(r"=>|=|->|→|\t")
-"""Matches the separator: =, an arrow, or the tab between two columns pasted from a spreadsheet."""
+"""Matches the separator in a replacement: "=", an arrow, or a tab between pasted spreadsheet columns."""
 
 Replacement = tuple[str, str]
 """The spoken phrase and the text that replaces it, such as ("gonna", "going to")."""

@@ -27,7 +27,7 @@ class PassageKind(Enum):
 
 class Passage(NamedTuple):
     place: str
-    """Where in the file the text is, worded to complete "The name is in …"."""
+    """Where the text is in the file, for messages: "a comment", "the header" and so on."""
     text: str
     kind: PassageKind = PassageKind.SPEECH
 

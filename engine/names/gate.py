@@ -65,7 +65,7 @@ class Cleared:
     data: bytes
     undecided: Callable[[], str | None] = lambda: None
     notice: str | None = None
-    """A notice of anything that had to be left out of a project file."""
+    """A warning about any data that had to be left out of a project file."""
     quotes: int = 0
     """The number of rows, if the content is a table from `export_quotes`."""
 

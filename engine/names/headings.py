@@ -95,7 +95,7 @@ class _Heading:
 
     @property
     def place_in_name(self) -> int:
-        """-1 for a given name, 1 for a family name, and 0 for a heading such as "Nom" that may be either."""
+        """The position in a full name: -1 for a given name, 1 for a family name, 0 for just "Name"."""
         return (_Meaning.FAMILY in self.meanings) - (_Meaning.GIVEN in self.meanings)
 
 

@@ -239,7 +239,7 @@ def read_named_pseudonyms(path: Path) -> ListContents[Pseudonym]:
 
 
 def names_replaced_individually(transcript: Transcript) -> list[Pseudonym]:
-    """Returns the names that the user has replaced in single places, and not through the list."""
+    """Returns the names that the user replaced at individual places, without adding them to the list."""
     return [
         Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
         for run in speaker_runs(transcript)

@@ -251,7 +251,7 @@ class SpellingIndex:
     def _best_fitting_match(
         self, text: str, found: NameMatch, spellings: Iterable[_Spelling], breaks: set[int]
     ) -> Iterator[NameMatch]:
-        """Yields the match for the spelling that fits the text best, if any fits."""
+        """Yields one match, for whichever of `spellings` fits the text best, or nothing if none fits."""
         written = text[found.start : found.end]
         numbers = [
             item.number
@@ -277,7 +277,7 @@ class SpellingIndex:
 
 
 def _written_variants(name: str) -> set[str]:
-    """Returns the other ways to write a name's numbers, dialling codes, abbreviations and particles."""
+    """Returns the ways to write a name, such as "Dock St" for "Dock Street" or "thirty-five" for "35"."""
     forms = {name, _JOINED_PARTICLES.sub(r"\1 \2 ", name)}
     for pattern, *spellings in _ABBREVIATIONS:
         forms |= {pattern.sub(spelling, form) for form in forms for spelling in spellings}
@@ -311,7 +311,7 @@ def _contracted_umlaut_variants(name: str) -> list[str]:
 
 
 def _character_count_for_letters(word: str, letters: int) -> int:
-    """Returns how many characters of the word, with their accents, make up its first `letters` letters."""
+    """Returns the length of the prefix of `word` that has `letters` letters once it is normalised."""
     return next(size for size in range(len(word), -1, -1) if len(_fold_piece(word[:size])) <= letters)
 
 

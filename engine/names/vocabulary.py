@@ -22,7 +22,7 @@ class Counts(NamedTuple):
 
     lower: int = 0
     noun: int = 0
-    """Uses as a capitalised common noun, as in German."""
+    """The number of uses as a capitalised common noun, as in German."""
     name: int = 0
 
     @property

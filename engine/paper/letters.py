@@ -26,7 +26,7 @@ class Bigrams:
     paragraphs: Ints
     """The start and end of each paragraph in `rows`."""
     deciding: Ints
-    """For each letter, the index of the bigram at which its feature is predicted."""
+    """For each letter, the index of the bigram whose output predicts that letter's feature."""
 
 
 @dataclass(frozen=True)

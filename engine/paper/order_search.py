@@ -23,7 +23,7 @@ from engine.storage.atomic import save_files
 
 _STAGES = "stages"
 
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+# The Okabe-Ito palette, which is distinguishable with any common colour blindness.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7")
 
 

@@ -32,7 +32,7 @@ _RETRY_DELAYS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """The seconds to wait before each retry when another program has a file open."""
 _DRAFT_PATTERN = ".stet-????????????.tmp"
 _STALE_AFTER = 3600
-"""The age in seconds at which a temporary file is assumed to be left from a killed save."""
+"""A temporary file older than this many seconds is assumed to be left over from an interrupted save."""
 _cleaned_folders: set[Path] = set()
 """The folders from which this process has already deleted stale temporary files."""
 

@@ -61,7 +61,7 @@ class ListKind(Generic[_Entry]):
     """Parses the lines that are not blank or comments. It skips lines that hold no entry."""
     line_of: Callable[[_Entry], str]
     key: Callable[[_Entry], str]
-    """Identifies an entry: entries with the same key are duplicates or conflict."""
+    """Returns an entry's key. Two entries with the same key are either duplicates or in conflict."""
     clash: Callable[[_Entry, _Entry], InvalidLine | None] = lambda first, second: None
     """Returns an `InvalidLine` if two entries with the same key contradict each other."""
     is_overridable: Callable[[_Entry], bool] = lambda entry: False
@@ -70,7 +70,7 @@ class ListKind(Generic[_Entry]):
     comment: str = r"#(\s|$)"
     """A regular expression that matches the start of a comment line."""
     warning: str = ""
-    """Text that is appended to the file's heading line."""
+    """A warning that is appended to the file's heading line, such as that the list has real names."""
 
     @property
     def heading(self) -> str:

@@ -139,7 +139,7 @@ def _claim_snapshot(folder: Path) -> Abandoned | None:
         _remove_snapshot_and_lock(folder, lock)
     except OSError:
         pass
-    # A snapshot from a newer Stet stays on disk for that version to offer.
+    # The snapshot is unreadable or from a newer Stet. Leave it on disk, unlocked.
     lock.release()
     return None
 

@@ -24,7 +24,7 @@ _STAMP = re.compile(
     re.M,
 )
 _NOTE_WITH_TIME = re.compile(r"[\[(][^\W\d][^\[\]()\n]{2,40}\d\d[\])]")
-"""Matches a note such as "[inaudible 00:12:03]", whose time belongs in the speech."""
+"""Matches a note such as "[inaudible 00:12:03]". Its time is not a timestamp that a reader missed."""
 _LABEL = re.compile(
     r"[\W_]{0,3}([^\W_][^:\t\n]{0,39}?)(?:[\])>*_]{0,2} ?(?:[:：\t|>=~/\\;]|[-–—]+ |  )|[\])>]|(?<![.,?!])$)"
 )

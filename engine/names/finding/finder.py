@@ -35,7 +35,7 @@ class SettledSpan(NamedTuple):
     start: int
     end: int
     entry: Pseudonym | None
-    """The entry that replaces the span, or None if the span is kept."""
+    """The list entry that replaces the span, or None if the span is kept."""
 
 
 class NameFinder:

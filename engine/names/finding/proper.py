@@ -15,7 +15,7 @@ from engine.text.usage import NO_NAMES, OPENS, WordUse, english_usage, is_in_all
 _REPORT_ODDS = 0.5
 """A word is reported if its odds of being a name are at least this."""
 _BESIDE_NAME_FACTOR = 4
-"""A word next to a name is this many times likelier to be one."""
+"""Multiplies the name odds of a word that stands next to a name."""
 _LEAST_PRIOR_BESIDE = 0.03
 _LOWER_CASE_FACTOR = 0.03
 """Multiplies the name odds of a lower-case word, in text that otherwise uses capitals."""

@@ -168,7 +168,7 @@ def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
 
 class _CandidateCollector:
     def __init__(self, names: NameMatcher, finder: NameFinder, language: str) -> None:
-        """`language` is the transcript's main language, which is used for all text other than speech."""
+        """Starts an empty collection. `language` is used for text other than speech, such as the title."""
         self._names, self._finder, self._language = names, finder, language
         self._entries = {entry.name: entry for entry in names.entries}
         self.candidates: dict[str, Candidate] = {}

@@ -1,4 +1,4 @@
-"""The XML files of the annotation tools ELAN and EXMARaLDA, which hold tiers of timed text."""
+"""Reads the XML files of the annotation tools ELAN and EXMARaLDA, which hold tiers of timed text."""
 
 from collections.abc import Collection
 from xml.etree.ElementTree import Element

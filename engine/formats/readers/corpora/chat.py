@@ -17,7 +17,7 @@ _DELIVERY = "⇗↗→↘⇘∞↑↓↻⌈⌉⌊⌋∆∇°◉▁▔☺♋⁎�
 _CODES = tuple(
     (re.compile(code), plain)
     for code, plain in (
-        (r"\x15[^\x15]*\x15|\[[^\[\]]*\]|\([\d:.]+\)", " "),  # Notes, retracings and pauses.
+        (r"\x15[^\x15]*\x15|\[[^\[\]]*\]|\([\d:.]+\)", " "),  # Timings, notes, retracings and pauses.
         # Events such as "&=laughs", unspoken words such as "0is", and utterance links such as "+<".
         (r"(?<!\S)(?:&[=*{}]\S*|0\S*(?<![.?!])|\+[\"^<,+≈≋])(?!\S)", " "),
         (r"↫[^↫\s]*↫", ""),  # The repeated sounds of a stutter, as in "↫b-b↫boat".

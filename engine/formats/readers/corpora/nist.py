@@ -1,4 +1,4 @@
-"""NIST's formats: CTM, with a line for each word, and STM, with a line for each segment."""
+"""Reads NIST's formats: CTM, with a line for each word, and STM, with a line for each segment."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The NITE XML of the AMI and ICSI meeting corpora: one file of timed words for each speaker."""
+"""Reads the NITE XML of the AMI and ICSI meeting corpora: one file of timed words for each speaker."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -23,7 +23,7 @@ KIND = "an AMI or ICSI meeting"
 _MEETING = re.compile(rb"<nite:root\s[^<>]*?nite:id=[\"']([^\"'.<>]+)\.[^\"'<>]*words[\"']")
 _STOPS = (",", ".", "!", "?")
 _SILENCE = 10.0
-"""Seconds of silence that end a turn when only one speaker's file is read."""
+"""When only one speaker's file is read, a silence of this many seconds starts a new turn."""
 _CLOSING = re.compile(r"[.,?!;:%)\]]+|['’](?:s|d|m|t|re|ve|ll)?|n['’]t", re.IGNORECASE)
 
 

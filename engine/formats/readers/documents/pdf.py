@@ -23,7 +23,7 @@ SIGNATURE = re.compile(rb"\s{0,8}%PDF-")
 PAGE_LIMIT = 5000
 
 _MAX_HEADER_LINES = 4
-"""The most lines in a header or footer."""
+"""The maximum number of lines in a page header or footer."""
 _PAGE_NUMBER = re.compile(
     r"(?i)\W*(?:(?:page|seite|p[aá]gina|strona|p\.) ?)?#(?: ?(?:of|/|von|de|sur|z) ?#)?\W*"
 )

@@ -62,7 +62,7 @@ def split_heading(text: str) -> tuple[str, str]:
 
 
 def comment_texts_by_id(package: OfficePackage) -> dict[str, tuple[str, str]]:
-    """The text and author of each comment, by its identifier."""
+    """Maps each comment's id to its (text, author)."""
     part = package.first_related_part("comments")
     found = [] if part is None else part.findall("{*}comment")
     return {

@@ -11,7 +11,7 @@ from engine.storage.decoding import UnreadableError
 
 SIGNATURE = b"PK\x03\x04"
 UNPACKED_LIMIT = 100 * 2**20
-"""The most bytes of XML that are unpacked from one file. Pictures are never unpacked, and don't count."""
+"""The limit on the XML unpacked from one file, in bytes. Pictures are never unpacked, and don't count."""
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError, OverflowError)
 _DAMAGED = "it is a Word, Excel, OpenDocument or zip file that is cut off or damaged"
@@ -48,7 +48,7 @@ class Archive:
 
 
 class OfficePackage(Archive):
-    """A Word or Excel file."""
+    """An opened Word or Excel file. `main` is the root element of its document or workbook."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)

@@ -42,7 +42,7 @@ AS_FOUND = ReadAs()
 @dataclass(frozen=True)
 class Column:
     name: str
-    """The column's heading, or else its first cell."""
+    """The column's heading or, if the table has no headings, its first cell."""
     role: Role
 
 

@@ -24,11 +24,11 @@ class _Case(Enum):
 
 @dataclass(frozen=True, slots=True)
 class LabelUse:
-    """One line that opens with a label."""
+    """One line that starts with a possible speaker label."""
 
     label: str
     stands_alone: bool
-    """Whether the speech begins only on the next line."""
+    """Whether the label is alone on its line, with the speech starting on the next."""
     in_mid_sentence: bool
     """Whether the previous line stops in mid-sentence: it ends with a letter, a digit or a comma."""
 
@@ -83,7 +83,6 @@ def find_false_speakers(uses: Sequence[LabelUse], *, is_wrapped: bool) -> set[st
 
 
 def _is_between_turns_of_one_speaker(uses: Sequence[LabelUse], at: int) -> bool:
-    """Whether a label comes between two turns of one speaker, as a reply does."""
     return 0 < at < len(uses) - 1 and uses[at - 1].label == uses[at + 1].label
 
 

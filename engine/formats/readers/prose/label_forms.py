@@ -11,7 +11,7 @@ from engine.formats.readers.parts.names import is_role, looks_like_name, split_l
 from engine.formats.readers.parts.passages import ends_full_sentence
 
 Split = tuple[str | None, str]
-"""A line's label, if it has one, and the rest of the line."""
+"""A line split into its speaker label (or None) and the rest of its text."""
 
 INLINE_LABEL = re.compile(r"(?<=[.?!…] )([A-Z][\w'’-]{0,20}(?: [A-Z\d][\w'’-]{0,20}){0,2}): ")
 """Matches a name and a colon that follow a sentence within a line."""

@@ -47,7 +47,7 @@ _HAS_CLOCK = re.compile(r"\d:\d\d")
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A line of the file with the speaker and times that open it, if any."""
+    """A line of the file, split into its text and any speaker and times at its start."""
 
     text: str
     speaker: str | None = None

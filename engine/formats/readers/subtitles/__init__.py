@@ -1,1 +1,1 @@
-"""Subtitles and captions."""
+"""Readers for subtitle and caption formats."""

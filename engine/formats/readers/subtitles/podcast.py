@@ -1,4 +1,4 @@
-"""The JSON transcripts of Podcasting 2.0. A segment may be a word, a line or a whole turn."""
+"""Reads Podcasting 2.0 JSON transcripts. A segment may be a word, a line or a whole turn."""
 
 from engine.formats.readers.parts.json_tree import JsonNode
 from engine.formats.readers.parts.passages import assemble_transcript

@@ -1,4 +1,4 @@
-"""YouTube's captions: text copied from its transcript panel, old or new, and its JSON."""
+"""Reads YouTube captions, either copied from the old or new transcript panel, or as JSON."""
 
 import re
 from collections.abc import Sequence

@@ -1,1 +1,1 @@
-"""Spreadsheets and other tables with a row for each turn."""
+"""Readers for spreadsheets and other tables that have a row for each turn."""

@@ -50,7 +50,7 @@ class TableLayout:
     above: Sequence[Row]
     """Any rows above the heading row, such as a title."""
     is_sure: bool
-    """Whether the table is certainly a transcript."""
+    """Whether the table is certainly a transcript, and not some other table."""
     skipped: tuple[str, ...]
     """The names of the text columns that are not imported."""
 
@@ -64,7 +64,7 @@ class _ColumnSample:
     cells: list[str]
     """The cells that are not empty."""
     times: dict[int, float]
-    """The values of the cells that are times or numbers, by row."""
+    """The numeric value of each cell that holds a time or a number, keyed by row index."""
     is_clock: bool
     is_numeric: bool
 
@@ -141,7 +141,7 @@ def _is_blank(cell: str) -> bool:
 
 
 def _looks_like_heading_row(row: Row, below: Sequence[_ColumnSample]) -> bool:
-    """Whether a first row is headings in an unknown language: short, and unlike the cells below it."""
+    """Whether the first row looks like unrecognised headings: short cells, unlike those below them."""
     pairs = [(cell, sample) for cell, sample in zip(row, below, strict=False) if cell and sample.cells]
     if len(pairs) < 2 or any(len(cell) > 60 or cell in sample.cells for cell, sample in pairs):
         return False

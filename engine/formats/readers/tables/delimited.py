@@ -1,4 +1,4 @@
-"""Tables in text: CSV and TSV from a spreadsheet or a recogniser, and Markdown's tables."""
+"""Reads tables in text files: CSV, TSV and Markdown tables."""
 
 import csv
 import re
