@@ -35,7 +35,7 @@ class StudyPanel(QFrame):
         self,
         opened: OpenStudy,
         search: Search,
-        forward: Processing,
+        processing: Processing,
         watching: ExportWatcher,
         commands: Commands,
         theme: Theme,
@@ -43,7 +43,7 @@ class StudyPanel(QFrame):
         super().__init__()
         self.setObjectName("study")
         self.setFixedWidth(_WIDTH)
-        self._opened, self._search, self._forward, self._commands = opened, search, forward, commands
+        self._opened, self._search, self._processing, self._commands = opened, search, processing, commands
         self._watching = watching
         self._included: set[Entry] = set()
         """The entries that the user has not left out."""
@@ -81,14 +81,14 @@ class StudyPanel(QFrame):
         opened.reading.connect(self._show_reading_progress)
         opened.listed.connect(self._show_entries)
         search.field.textChanged.connect(self._show_list_or_hits)
-        forward.changed.connect(self._show_entries)
+        processing.changed.connect(self._show_entries)
         watching.changed.connect(self._show_entries)
-        forward.names_wanted.connect(self._open_names_panel)
-        forward.progressed.connect(self._show_progress)
+        processing.names_wanted.connect(self._open_names_panel)
+        processing.progressed.connect(self._show_progress)
         self._show_study()
 
     def set_leading(self, is_leading: bool) -> None:
-        """Show Process All as the primary button, or as a plain one, as while a transcript is open."""
+        """Style Process All as the primary button or a plain one. It is primary if no transcript is open."""
         set_property(self.start, "role", "primary" if is_leading else "")
 
     def _own_commands(self) -> Iterator[Command]:
@@ -111,8 +111,8 @@ class StudyPanel(QFrame):
         yield held(
             "study.anyway",
             "Export An&yway",
-            lambda: self._forward.export_anyway([self._selected_entry] if self._selected_entry else []),
-            enabled=lambda: self._is_held_back(self._selected_entry) and not self._forward.is_running,
+            lambda: self._processing.export_anyway([self._selected_entry] if self._selected_entry else []),
+            enabled=lambda: self._is_held_back(self._selected_entry) and not self._processing.is_running,
         )
 
     def _is_held_back(self, entry: "Entry | None") -> bool:
@@ -205,8 +205,8 @@ class StudyPanel(QFrame):
             else "No transcript or recording yet"
         )
         self.summary.setText(f"{summary} · {len(self._unused):,} not used" if self._unused else summary)
-        self._busy.setVisible(self._forward.is_running)
-        self.start.setVisible(not self._forward.is_running)
+        self._busy.setVisible(self._processing.is_running)
+        self.start.setVisible(not self._processing.is_running)
         self._show_note()
 
     def _relative_path(self, name: str) -> str:
@@ -224,7 +224,7 @@ class StudyPanel(QFrame):
         from engine.study.summary import Stage
 
         name, summary = self._relative_path(entry.name), entry.summary
-        outcome = self._forward.outcomes.get(entry.project)
+        outcome = self._processing.outcomes.get(entry.project)
         length = clock(summary.seconds) if summary.seconds else counted(summary.words, "word")
         if summary.is_in_cloud:
             length = "Not downloaded"
@@ -258,7 +258,7 @@ class StudyPanel(QFrame):
         self._commands.refresh()
 
     def _details_for(self, entry: "Entry") -> str:
-        outcome = self._forward.outcomes.get(entry.project)
+        outcome = self._processing.outcomes.get(entry.project)
         if fault := entry.summary.fault or (outcome and outcome.fault):
             return f"{self._relative_path(entry.file)}: {fault}."
         sentences = [f"{entry.warning}."] if entry.warning else []

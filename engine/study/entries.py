@@ -105,14 +105,14 @@ def build_entries(study: Study, summaries: Mapping[str, Summary]) -> tuple[list[
             Pairing() if is_damaged else recordings.pair_with_text(summary, name),
         )
     used = {entry.recording for entry in entries}
-    sounds = {recordings.copies.get(name, name): name for name in used if name}
+    in_use = {recordings.copies.get(name, name): name for name in used if name}
     unused = {}
     for name in (name for name in recordings.names if name not in used):
-        sound = recordings.copies.get(name, name)
-        if sounds.setdefault(sound, name) == name:
+        original = recordings.copies.get(name, name)
+        if in_use.setdefault(original, name) == name:
             add_entry(name, _free_project_name(name, taken), Pairing(name))
         else:
-            unused[name] = f"it has the same sound as {PurePosixPath(sounds[sound]).name}"
+            unused[name] = f"it has the same sound as {PurePosixPath(in_use[original]).name}"
     return sorted(entries, key=lambda entry: natural_sort_key(entry.name)), unused
 
 

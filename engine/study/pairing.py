@@ -40,7 +40,10 @@ class Recordings:
         root = os.path.realpath(folder)
         self._by_path = {case_insensitive_name(os.fspath(Path(root, name))): name for name in self.names}
         self._by_path |= {os.fspath(Path(root, name)): name for name in self.names}
-        self._by_sound, self._by_name = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        self._by_fingerprint, self._by_name = (
+            defaultdict[str, list[str]](list),
+            defaultdict[str, list[str]](list),
+        )
         self.copies: dict[str, str] = {}
         """Maps a duplicate recording to the first one with the same name and audio, as when Zoom saves both a
         video and an audio file.
@@ -48,18 +51,18 @@ class Recordings:
         for name in self.names:
             namesakes = self._by_name[case_insensitive_name(stem_of(name))]
             if first := next(
-                (it for it in namesakes if _have_same_sound(summaries[it], summaries[name])), None
+                (it for it in namesakes if _have_same_audio(summaries[it], summaries[name])), None
             ):
                 self.copies[name] = first
             else:
                 namesakes.append(name)
             self._by_name[case_insensitive_name(name)].append(name)
-            self._by_sound[summaries[name].fingerprint].append(name)
+            self._by_fingerprint[summaries[name].fingerprint].append(name)
 
     def pair_with_project(self, project: Summary, names: Sequence[str]) -> Pairing:
         """Finds a project's recording by its stored fingerprint, else its stored path, else its name."""
         linked = self._by_path.get(project.audio) or self._by_path.get(case_insensitive_name(project.audio))
-        if project.fingerprint and (same := self._by_sound.get(project.fingerprint)):
+        if project.fingerprint and (same := self._by_fingerprint.get(project.fingerprint)):
             return Pairing(linked if linked in same else same[0])
         candidates = [linked] if linked else self._recordings_named_like(names)
         return self._choose_recording(project, candidates)
@@ -114,7 +117,7 @@ def pair_key(text: Summary, recording: Summary) -> str:
     return f"{text.source} {recording.fingerprint}"
 
 
-def _have_same_sound(first: Summary, second: Summary) -> bool:
+def _have_same_audio(first: Summary, second: Summary) -> bool:
     if not first.fingerprint or abs(first.seconds - second.seconds) > _SAME_SECONDS:
         return False
     length = min(len(first.loudness), len(second.loudness))

@@ -14,7 +14,7 @@ from engine.transcript.document import Document
 from engine.transcript.editing.edits import text_between
 from engine.transcript.editing.search import Match, Query, find_matches, replace_matches
 
-_AROUND = 40
+_CONTEXT_CHARACTERS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,8 @@ def find_phrase_uses(study: Study, entry: Entry, phrase: str, speaker: str | Non
     document, uses = Document(project.transcript, project.features), []
     for match in find_matches(document, Query(" ".join(phrase.split()), whole_word=True, over_marks=True)):
         if speaker in (None, document.turns[match.start.turn].speaker):
-            before = document.view(*match.start[:2]).text[: match.start.offset][-_AROUND:]
-            after = document.view(*match.end[:2]).text[match.end.offset :][:_AROUND]
+            before = document.view(*match.start[:2]).text[: match.start.offset][-_CONTEXT_CHARACTERS:]
+            after = document.view(*match.end[:2]).text[match.end.offset :][:_CONTEXT_CHARACTERS]
             uses.append(PhraseUse(match, before, text_between(document, match.start, match.end), after))
     return TranscriptUses(entry, project, fingerprint, tuple(uses))
 

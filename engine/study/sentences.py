@@ -19,10 +19,10 @@ from engine.transcript.places import position_at_offset
 from engine.transcript.timing import time_at
 
 _BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
-_LONGEST = 300
+_PIECE_LENGTH = 300
 """An overlong sentence, as in unpunctuated text, is cut into pieces of about this many characters."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_KEY = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+_SEARCH_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
 
 
 class Sentence(NamedTuple):
@@ -39,13 +39,15 @@ class Sentence(NamedTuple):
 def normalise_for_search(text: str) -> str:
     """Strips punctuation, case and accents, and puts a space before each word: "Café's!" gives " cafes"."""
     plain = text.casefold().replace("'", "").replace("’", "")
-    return "".join(f" {word}" for word in _KEY.findall(plain if plain.isascii() else unaccented(plain)))
+    return "".join(
+        f" {word}" for word in _SEARCH_WORD.findall(plain if plain.isascii() else unaccented(plain))
+    )
 
 
 def span_of_phrase(phrase: str, text: str) -> tuple[int, int]:
     """Returns the offsets in `text` of the whole words that first match `phrase`, or (0, 0) if none do."""
     # Replace each apostrophe with a letter, so that it doesn't split its word and offsets stay the same.
-    words = [found.span() for found in _KEY.finditer(regex.sub("['’]", "x", text))]
+    words = [found.span() for found in _SEARCH_WORD.finditer(regex.sub("['’]", "x", text))]
     keys, wanted = (
         [normalise_for_search(text[start:end]) for start, end in words],
         normalise_for_search(phrase),
@@ -76,9 +78,9 @@ def _sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
         last_word = text[max(text.rfind(" ", start, end) + 1, start) : end]
         if found and found[1] == "." and language.is_abbreviation(last_word[:-1]):
             continue
-        while end - start > _LONGEST * 3 // 2:
-            space = text.rfind(" ", start + _LONGEST // 2, start + _LONGEST)
-            yield start, (cut := space if space > 0 else start + _LONGEST)
+        while end - start > _PIECE_LENGTH * 3 // 2:
+            space = text.rfind(" ", start + _PIECE_LENGTH // 2, start + _PIECE_LENGTH)
+            yield start, (cut := space if space > 0 else start + _PIECE_LENGTH)
             start = cut + (space > 0)
         if text[start:end].strip():
             yield start, end

@@ -6,7 +6,7 @@ import regex
 
 from engine.text.usage import english_usage
 
-_NO_WORD = regex.compile(
+_MISSING_APOSTROPHE = regex.compile(
     r"""
       (?: do | does | did | is | are | was | were | has | have | had | could | would | should | might | must
         | need | dare | ought | sha | ai ) nt
@@ -20,10 +20,10 @@ _NO_WORD = regex.compile(
     """,
     regex.VERBOSE,
 )
-_WITH_A_MODAL = frozenset("id wed shed ill well hell shell lets".split())
+_NEED_A_VERB = frozenset("id wed shed ill well hell shell lets".split())
 """Words that can be a contraction only if a verb follows, as in "ill go" (I'll go)."""
 _NEGATED = frozenset(("wont", "cant"))
-ALSO_WORDS = _WITH_A_MODAL | _NEGATED | {"were", "its"}
+ALSO_WORDS = _NEED_A_VERB | _NEGATED | {"were", "its"}
 """Contractions that spell an ordinary word without their apostrophe, such as "well" and "its"."""
 
 _DETERMINERS = frozenset("a an the my your his its our their".split())
@@ -41,7 +41,7 @@ def lacks_apostrophe(word: str) -> bool:
 
     It is False for "wed", "wont", "id", "its" and plurals, which are also correct without an apostrophe.
     """
-    return _NO_WORD.fullmatch(word.lower()) is not None
+    return _MISSING_APOSTROPHE.fullmatch(word.lower()) is not None
 
 
 def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> bool:

@@ -41,7 +41,7 @@ _SPOKEN = regex.compile(
 )
 """Matches words that are common in speech and rare in lists."""
 _INNER_END = regex.compile(r"\p{Ll}{3}[.?!] ")
-_SHORT = 12
+_SHORT_LINE_WORDS = 12
 """The most words in a heading, an index entry or a line of verse."""
 _LONGEST_ITEM = 60
 """The most words in a list item. A longer item is treated as a numbered paragraph of speech."""
@@ -51,7 +51,7 @@ _FEWEST_ENTRIES = 6
 """The fewest page:line references in a row that make a court record's word index."""
 _FEWEST_LINES = 3
 """The fewest consecutive lines that make an index, a log, a glossary or a stanza."""
-_SHORTEST_TOPIC = 60
+_MIN_TAPE_LOG_SECONDS = 60
 """The least median gap, in seconds, between the entries of a tape log (a timed list of topics).
 
 A short line that covers so much time must be a summary, not speech.
@@ -156,7 +156,7 @@ def tape_log_line_numbers(lines: Sequence[str]) -> set[int]:
         times = [entry["time"].split(":")[::-1] for entry in entries.values()]
         seconds = [sum(int(field) * 60**place for place, field in enumerate(time)) for time in times]
         texts = [entry[0] for entry in entries.values()]
-        is_sparse = median(after - before for before, after in pairwise(seconds)) >= _SHORTEST_TOPIC
+        is_sparse = median(after - before for before, after in pairwise(seconds)) >= _MIN_TAPE_LOG_SECONDS
         if is_sparse and not _read_like_speech(texts) and not any(map(ends_sentence, texts)):
             found.update(entries)
     return found
@@ -172,7 +172,11 @@ def _runs_of_matching_lines(
     lines: Sequence[str], form: regex.Pattern[str]
 ) -> Iterator[dict[int, regex.Match[str]]]:
     """Yields each run of short lines that match `form`, as a map from line number to match."""
-    short = ((at, line) for at, line in enumerate(lines) if len(line) < 200 and len(line.split()) <= _SHORT)
+    short = (
+        (at, line)
+        for at, line in enumerate(lines)
+        if len(line) < 200 and len(line.split()) <= _SHORT_LINE_WORDS
+    )
     matches = {at: match for at, line in short if (match := form.fullmatch(line))}
     return ({at: matches[at] for at in run} for run in _runs_of_lines(len(lines), matches.get, _FEWEST_LINES))
 
@@ -206,7 +210,7 @@ def _is_index(entries: Sequence[regex.Match[str]]) -> bool:
 def _looks_like_verse_or_address(line: Line) -> bool:
     """Whether the line looks like part of a poem, an address or a list of names."""
     text = line.text.lstrip()
-    if line.has_speaker or line.length > _SHORT or line.is_finished or _INNER_END.search(text):
+    if line.has_speaker or line.length > _SHORT_LINE_WORDS or line.is_finished or _INNER_END.search(text):
         return False
     return text[0].isalnum() and not (text[0].islower() or text.isupper() or text.islower())
 
@@ -238,7 +242,7 @@ def _list_item_spans(
         lengths = [len(body.split()) for body in bodies]
         lacks_marks = not is_punctuated and 2 * sum(map(ends_sentence, bodies)) < len(run)
         is_bare = lacks_marks and 2 * sum(body.islower() or body.isupper() for body in bodies) > len(run)
-        is_speech = is_bare and max(lengths) > _SHORT
+        is_speech = is_bare and max(lengths) > _SHORT_LINE_WORDS
         if all(marker["dash"] for marker in marked.values()):
             # A leading dash may open a line of dialogue, not a list item.
             above = lines[run[0] - 1] if run[0] else None
@@ -294,7 +298,7 @@ def _heading_line_numbers(lines: Sequence[Line], listed: set[int], is_punctuated
             follows_an_end = True
             continue
         words, is_last = line.text.split(), number + 1 == len(lines)
-        if line.has_speaker or len(words) > _SHORT or len(lines) == 1:
+        if line.has_speaker or len(words) > _SHORT_LINE_WORDS or len(lines) == 1:
             is_heading = False
         elif not any(map(str.isalpha, line.text)):
             is_heading = True  # A page number or a horizontal line.

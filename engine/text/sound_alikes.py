@@ -29,7 +29,7 @@ _BESIDE_A_MATCH = 55
 """The least similarity (0 to 100) for part of a phrase whose other words match the term exactly."""
 _PREFILTER_CUTOFF = 55
 """A quick first filter: a phrase's spelling must be at least this similar (0 to 100) to the term's."""
-_SOUNDS = [
+_PRONUNCIATION_RULES = [
     (regex.compile(pattern), plain)
     for pattern, plain in ((r"(?<=[aeiou])r(?![aeiouy])", ""), (r"ch\b|^ch(?=[lr])", "k"), (r"(?<=.)y", "i"))
 ]
@@ -114,6 +114,6 @@ def _unaccented_letters(words: Sequence[str]) -> str:
 def _metaphone_code(word: str) -> str:
     """Returns a Metaphone code in which any initial vowel counts as an A."""
     word = unaccented(word)
-    for pattern, plain in _SOUNDS:
+    for pattern, plain in _PRONUNCIATION_RULES:
         word = pattern.sub(plain, word)
     return regex.sub("^[EIOU]", "A", metaphone(word) or word)

@@ -15,7 +15,7 @@ _FEWEST_LETTERS = 6
 
 A shorter run may have matched in the wrong place, so its words are paired again by spelling.
 """
-_ALIKE = 0.5
+_MIN_SIMILARITY = 0.5
 """The least similarity of spelling (0 to 1) at which two wordings count as the same speech."""
 _SLACK = 3
 """Between two matches, the text may have twice as many words as were heard, plus this many.
@@ -58,7 +58,7 @@ def pair_words(own: Sequence[str], heard: Sequence[str], sentence_starts: Contai
     gaps = [(range(a + 1, b), range(c + 1, d)) for (a, c), (b, d) in pairwise(edges) if b > a + 1]
     taken = set(matches.values())
     for mine, theirs in gaps:
-        for index, other in _out_of_order(own, heard, mine, theirs, taken):
+        for index, other in _match_overlapping_speech(own, heard, mine, theirs, taken):
             matches[index] = other
             taken.add(other)
     pairings = [Pairing(range(index, index + 1), range(other, other + 1)) for index, other in matches.items()]
@@ -96,7 +96,7 @@ def _consecutive_matches(matches: dict[int, int]) -> Iterator[list[int]]:
     yield run
 
 
-def _out_of_order(
+def _match_overlapping_speech(
     own: Sequence[str], heard: Sequence[str], mine: range, theirs: range, taken: Container[int]
 ) -> Iterator[tuple[int, int]]:
     """Yields (text index, heard index) for words in `mine` that were heard nearby, but out of order.
@@ -124,7 +124,9 @@ def _pair_by_spelling(
         second = range(theirs[their_part.start], theirs[their_part.stop - 1] + 1)
         if (len(first), len(second)) == (len(own_part), len(their_part)):
             spellings = "".join(own[at] for at in first), "".join(heard[at] for at in second)
-            pairings.append(Pairing(first, second, Levenshtein.normalized_similarity(*spellings) >= _ALIKE))
+            pairings.append(
+                Pairing(first, second, Levenshtein.normalized_similarity(*spellings) >= _MIN_SIMILARITY)
+            )
     if len(mine) > 2 * len(theirs) + _SLACK:
         # Most of these words were not heard at all. Trust only similar spellings next to an exact match.
         ends = (mine[0], theirs[0]), (mine[-1], theirs[-1])

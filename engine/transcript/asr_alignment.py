@@ -23,17 +23,17 @@ from engine.transcript.model import Transcript
 from engine.transcript.suggestion import State
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_UNIT = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
+_WORD_OR_CHARACTER = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
 """Matches one word, or one character in a script that is written without spaces."""
 _MOST_MUMBLED = 3
 """Up to this many unrecognised words in a row are taken as mumbled, and are timed even in a silence."""
-_FASTEST = 35
+_FASTEST_RATE = 35
 """The fastest plausible speaking rate, in letters per second."""
-_SLOWEST = 6
+_SLOWEST_RATE = 6
 """The slowest plausible speaking rate, in letters per second."""
 _SHORTEST_WORD = 0.2
 """The shortest duration of a word, in seconds. A shorter piece of speech is the edge of another word."""
-_EARLIEST = 0.3
+_MAX_EARLY_SECONDS = 0.3
 """How many seconds before speech starts a recogniser may wrongly place the end of the first word."""
 
 Times = tuple[float, float]
@@ -58,9 +58,9 @@ class AsrAlignment:
     ) -> None:
         self.language = conventions_of(languages_of(transcript).used[0])
         self.words = list(text_words(transcript))
-        self.heard = _at_onsets(list(_split_like_text_words(recognised)), speech)
+        self.heard = _move_words_out_of_silence(list(_split_like_text_words(recognised)), speech)
         self._keys = [_spoken_letters(word.text, self.language) for word in self.words]
-        starts = set(filter(self._opens_sentence, range(1, len(self.words))))
+        starts = set(filter(self._starts_sentence, range(1, len(self.words))))
         self.pairings = pair_words(
             self._keys, [_spoken_letters(it.text, self.language) for it in self.heard], starts
         )
@@ -90,17 +90,19 @@ class AsrAlignment:
             low = before[1] if before else 0.0
             high = max(after[0] if after else self.speech[-1][1], low)
             room, letters = within(spare, low, high), sum(len(self._keys[index]) for index in run)
-            room = [stretch for stretch in room if seconds_in([stretch]) >= _SHORTEST_WORD] or room
-            if seconds_in(room) >= letters / _FASTEST:
-                goes_on = before and not self._opens_sentence(run[0])
-                leads_on = after and not (goes_on or self._opens_sentence(run[-1] + 1))
+            room = [interval for interval in room if seconds_in([interval]) >= _SHORTEST_WORD] or room
+            if seconds_in(room) >= letters / _FASTEST_RATE:
+                goes_on = before and not self._starts_sentence(run[0])
+                leads_on = after and not (goes_on or self._starts_sentence(run[-1] + 1))
                 self._spread_times_over(
-                    run, _cut_to(room, letters / _SLOWEST, from_end=bool(leads_on or not before))
+                    run, _limit_duration(room, letters / _SLOWEST_RATE, from_end=bool(leads_on or not before))
                 )
             elif before and after and len(run) <= _MOST_MUMBLED:
-                self._spread_times_over(run, _cut_to([(low, high)], letters / _SLOWEST, from_end=False))
+                self._spread_times_over(
+                    run, _limit_duration([(low, high)], letters / _SLOWEST_RATE, from_end=False)
+                )
 
-    def _opens_sentence(self, index: int) -> bool:
+    def _starts_sentence(self, index: int) -> bool:
         before = self.words[index - 1]
         return before.turn != self.words[index].turn or ends_sentence(before.text)
 
@@ -135,13 +137,13 @@ def text_words(transcript: Transcript) -> Iterator[TextWord]:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _UNIT.finditer(text) if letters_of(match[0])]
+    return [match.span() for match in _WORD_OR_CHARACTER.finditer(text) if letters_of(match[0])]
 
 
-def merged(stretches: Iterable[Times], pause: float = 0.0) -> list[Times]:
+def merged(intervals: Iterable[Times], pause: float = 0.0) -> list[Times]:
     """Sorts time intervals, and joins those that are at most `pause` seconds apart."""
     found: list[Times] = []
-    for begins, ends in sorted(stretches):
+    for begins, ends in sorted(intervals):
         if found and begins <= found[-1][1] + pause:
             found[-1] = found[-1][0], max(found[-1][1], ends)
         else:
@@ -149,22 +151,22 @@ def merged(stretches: Iterable[Times], pause: float = 0.0) -> list[Times]:
     return found
 
 
-def within(stretches: Sequence[Times], low: float, high: float) -> list[Times]:
+def within(intervals: Sequence[Times], low: float, high: float) -> list[Times]:
     """Clips time intervals to the range from `low` to `high`. They must be sorted and not overlap."""
-    first = bisect_right(stretches, low, key=lambda stretch: stretch[1])
-    last = bisect_left(stretches, high, key=lambda stretch: stretch[0])
-    return [(max(begins, low), min(ends, high)) for begins, ends in stretches[first:last]]
+    first = bisect_right(intervals, low, key=lambda interval: interval[1])
+    last = bisect_left(intervals, high, key=lambda interval: interval[0])
+    return [(max(begins, low), min(ends, high)) for begins, ends in intervals[first:last]]
 
 
-def without(stretches: Sequence[Times], others: Sequence[Times]) -> list[Times]:
+def without(intervals: Sequence[Times], others: Sequence[Times]) -> list[Times]:
     """Subtracts `others` from the time intervals. Each list must be sorted and have no overlaps."""
     edges = [(0.0, 0.0), *others, (float("inf"), 0.0)]
     between = ((low, high) for (_, low), (high, _) in pairwise(edges) if low < high)
-    return [part for low, high in between for part in within(stretches, low, high)]
+    return [part for low, high in between for part in within(intervals, low, high)]
 
 
-def seconds_in(stretches: Iterable[Times]) -> float:
-    return sum(ends - begins for begins, ends in stretches)
+def seconds_in(intervals: Iterable[Times]) -> float:
+    return sum(ends - begins for begins, ends in intervals)
 
 
 def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
@@ -187,7 +189,7 @@ def shares_of(room: Sequence[Times], sizes: Sequence[int]) -> Iterator[Times]:
         yield begins, max(time_at(done * pace - 1e-9), begins)
 
 
-def _cut_to(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
+def _limit_duration(room: Sequence[Times], seconds: float, *, from_end: bool) -> list[Times]:
     """Returns the first `seconds` seconds of the time intervals or, with `from_end`, the last."""
     kept = []
     for begins, ends in reversed(room) if from_end else room:
@@ -215,7 +217,7 @@ def _split_like_text_words(recognised: Iterable[AsrWord]) -> Iterator[AsrWord]:
             yield AsrWord(word.text[start : part.end], part.begins, part.ends, word.confidence)
 
 
-def _at_onsets(words: list[AsrWord], speech: Sequence[SpeechRegion]) -> list[AsrWord]:
+def _move_words_out_of_silence(words: list[AsrWord], speech: Sequence[SpeechRegion]) -> list[AsrWord]:
     """Corrects the times of words that the recogniser placed mostly in a silence.
 
     Each such word is moved to the start of the next speech region.
@@ -227,7 +229,7 @@ def _at_onsets(words: list[AsrWord], speech: Sequence[SpeechRegion]) -> list[Asr
         onset = speech[following].begins
         before = speech[following - 1].ends - word.begins if following else 0.0
         limit = words[index + 1].begins if index + 1 < len(words) else float("inf")
-        if before < (word.ends - word.begins) / 2 and onset < min(word.ends + _EARLIEST, limit):
+        if before < (word.ends - word.begins) / 2 and onset < min(word.ends + _MAX_EARLY_SECONDS, limit):
             ends = max(word.ends, min(onset + word.ends - word.begins, limit) if word.ends < onset else 0)
             words[index] = word._replace(begins=onset, ends=ends)
     return words

@@ -32,28 +32,32 @@ def languages_of(transcript: Transcript) -> Languages:
         return Languages((transcript.language,) * len(transcript.turns), (transcript.language,))
     texts = [turn.text for turn in transcript.turns]
     excerpts = [excerpt_of(text) for text in texts]
-    told = [item.guess if item.size >= _MIN_TURN_LETTERS and item.is_foreign else None for item in excerpts]
-    if not any(told):
+    detected = [
+        item.guess if item.size >= _MIN_TURN_LETTERS and item.is_foreign else None for item in excerpts
+    ]
+    if not any(detected):
         # Turns that are each too short for detection may be long enough when joined.
         whole = excerpt_of("\n".join(texts))
         if whole.size < _MIN_TEXT_LETTERS or not whole.is_foreign:
             return Languages((_EN,) * len(texts), (_EN,))
-        told = [None if item.reads_as_english else whole.guess for item in excerpts]
+        detected = [None if item.reads_as_english else whole.guess for item in excerpts]
     # The detector confuses related languages. So a non-English turn gets the transcript's main non-English
     # language, unless the detector is confident of another.
-    foreign = next(iter(_most_used_first(told, texts)), _EN)
+    foreign = next(iter(_most_used_first(detected, texts)), _EN)
     for number, item in enumerate(excerpts):
-        if told[number]:
+        if detected[number]:
             is_sure = item.size >= _MIN_TURN_LETTERS and item.probability >= _MIN_PROBABILITY
-            told[number] = item.guess if is_sure else foreign
+            detected[number] = item.guess if is_sure else foreign
         elif item.is_english:
-            told[number] = _EN
-    turns = _fill_in_undetected_languages(told, excerpts, texts, [turn.speaker for turn in transcript.turns])
+            detected[number] = _EN
+    turns = _fill_in_undetected_languages(
+        detected, excerpts, texts, [turn.speaker for turn in transcript.turns]
+    )
     return Languages(turns, _most_used_first(turns, texts))
 
 
 def _fill_in_undetected_languages(
-    told: Sequence[str | None],
+    detected: Sequence[str | None],
     excerpts: Sequence[Excerpt],
     texts: Sequence[str],
     speakers: Sequence[str | None],
@@ -67,19 +71,21 @@ def _fill_in_undetected_languages(
     spoken = defaultdict[str | None, list[int]](list)
     for number, speaker in enumerate(speakers):
         spoken[speaker].append(number)
-    known, used = dict[str | None, tuple[str, ...]](), _most_used_first(told, texts) or (_EN,)
+    known, used = dict[str | None, tuple[str, ...]](), _most_used_first(detected, texts) or (_EN,)
     for speaker, numbers in spoken.items():
-        own = _most_used_first((told[number] for number in numbers), (texts[number] for number in numbers))
+        own = _most_used_first(
+            (detected[number] for number in numbers), (texts[number] for number in numbers)
+        )
         # Detect the speaker's short turns together, since each may be too short alone, as questions often
         # are.
-        rest = excerpt_of("\n".join(texts[number] for number in numbers if not told[number]))
+        rest = excerpt_of("\n".join(texts[number] for number in numbers if not detected[number]))
         if rest.is_english:
             own, used = (*own, _EN), tuple(dict.fromkeys((*used, _EN)))
         if speaker and own:
             known[speaker] = own
 
     turns: list[str] = []
-    for code, excerpt, speaker in zip(told, excerpts, speakers, strict=True):
+    for code, excerpt, speaker in zip(detected, excerpts, speakers, strict=True):
         expected = turns[-1] if turns else used[0]
         if speaker in known and (expected == _EN or expected not in known[speaker]):
             expected = known[speaker][0]

@@ -60,7 +60,7 @@ def settle_speech_check(document: Document, stop: Stop, state: State) -> Change:
         if all(block.suggestions[index].order != insertion.order for index in rivals):
             draft.add_or_replace(place, insertion)
         return stop.decision("Leave Speech Out", draft.splices())
-    for index in (*rivals, *_absorbed(block, insertion, check)):
+    for index in (*rivals, *_suggestions_included_in(block, insertion, check)):
         draft.put(place, index, block.suggestions[index].at(block.suggestions[index].start, State.REJECTED))
     draft.add_or_replace(place, insertion)
     (splice,) = draft.splices()
@@ -90,7 +90,7 @@ def _marks_at(text: str, offset: int) -> str:
     return "".join(_LEADING_MARKS.findall(text, offset)[:1])
 
 
-def _absorbed(block: Block, insertion: Suggestion, check: Check) -> Iterator[int]:
+def _suggestions_included_in(block: Block, insertion: Suggestion, check: Check) -> Iterator[int]:
     """Yields the indices of the capital or mark suggestions that the insertion's text already includes.
 
     The caller rejects them, so that they are not applied twice.

@@ -14,9 +14,9 @@ from engine.transcript.blocks import join, with_word_times
 from engine.transcript.model import TYPED, TimedWord, Transcript
 from engine.transcript.timing import PACE
 
-_SLOWEST = PACE / 2
+_SLOWEST_RATE = PACE / 2
 """The slowest rate, in characters per second, at which typed words are spread over a pause."""
-_FASTEST = PACE * 3
+_FASTEST_RATE = PACE * 3
 """Typed words get new times if their present times imply more characters per second than this."""
 
 
@@ -36,13 +36,13 @@ def with_typed_times(transcript: Transcript, result: AsrResult | None) -> Transc
         own = [words[index][1] for index in run]
         times = [time for index in run if (time := heard.get((words[index][0], words[index][1].start)))]
         if len(run) == 1 or len(times) < len(run):
-            if all(word.ends - word.begins >= (word.end - word.start) / _FASTEST for word in own):
+            if all(word.ends - word.begins >= (word.end - word.start) / _FASTEST_RATE for word in own):
                 continue
             before = words[run[0] - 1][1].ends if run[0] else None
             after = words[run[-1] + 1][1].begins if run[-1] + 1 < len(words) else None
             ends_turn = after is not None and words[run[-1]][0] != words[run[-1] + 1][0]
             opens_turn = not run[0] or words[run[0] - 1][0] != words[run[0]][0]
-            times = _in_pause(own, before, after, leads_on=opens_turn and not ends_turn)
+            times = _spread_over_pause(own, before, after, leads_on=opens_turn and not ends_turn)
         retimed.update(zip(run, times, strict=True))
     turns = list(transcript.turns)
     for number, indices in groupby(range(len(words)), lambda index: words[index][0]):
@@ -77,7 +77,7 @@ def _heard_times(transcript: Transcript, result: AsrResult) -> dict[tuple[int, i
     return {alignment.words[index][:2]: times for index, times in alignment.times.items()}
 
 
-def _in_pause(
+def _spread_over_pause(
     words: list[TimedWord], before: float | None, after: float | None, *, leads_on: bool
 ) -> list[Times]:
     """Spreads words over the pause from `before` to `after`, and returns each word's times.
@@ -87,7 +87,7 @@ def _in_pause(
     sizes = [word.end - word.start + 1 for word in words]
     low = 0.0 if before is None else before
     high = low + sum(sizes) / PACE if after is None else max(after, low)
-    length = min(high - low, sum(sizes) / _SLOWEST)
+    length = min(high - low, sum(sizes) / _SLOWEST_RATE)
     return list(shares_of([(high - length, high) if leads_on else (low, low + length)], sizes))
 
 

@@ -60,12 +60,14 @@ class Misheard:
         self._omissions: dict[int, list[Check]] = {}
         """The checks for missing speech, keyed by the index of the word beside each check."""
         if not (heard and self._was_written_by(heard)):
-            by_sound = chain(self._of_differences(heard) if heard else (), self._of_confidence(heard))
+            from_audio = chain(
+                self._suspects_from_differences(heard) if heard else (), self._suspects_from_confidence(heard)
+            )
         elif any(word.readings or word.is_off_language for word in heard.result.words):
-            by_sound = chain(self._of_readings(heard))
+            from_audio = chain(self._suspects_from_readings(heard))
         else:
-            by_sound = chain(self._of_confidence(None))
-        for suspect in chain(self._glossary_sound_alikes(request), by_sound):
+            from_audio = chain(self._suspects_from_confidence(None))
+        for suspect in chain(self._glossary_sound_alikes(request), from_audio):
             covered = slice(suspect.first, suspect.last + 1)
             reached = words.speech.is_in_restore_range(words.starts[suspect.first], words.ends[suspect.last])
             if reached and suspect.risk >= LEAST_RISK and self._is_free[covered].all():
@@ -99,7 +101,7 @@ class Misheard:
         unsure = heard.confidence[heard.same] < 0.9
         return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
 
-    def _of_readings(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
+    def _suspects_from_readings(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
         """Yields the passages that alternative decodings put in doubt.
 
         A passage that is only a gap between two words is stored as a check for missing speech instead.
@@ -133,12 +135,12 @@ class Misheard:
             check = Check(offset, offset, CheckKind.SPEECH, risk, heard=gap.other)
             self._omissions.setdefault(beside, []).append(check)
 
-    def _of_differences(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
+    def _suspects_from_differences(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
         signs = difference_signs(self._words, self._confidence, heard)
         risks = _round_risks(self._model.risks(Place.DIFFERENCE, signs))
         return filter(None, map(self._suspect_from_difference, heard.differences, risks))
 
-    def _of_confidence(self, heard: AsrComparison | None) -> Iterator[_SuspectWords]:
+    def _suspects_from_confidence(self, heard: AsrComparison | None) -> Iterator[_SuspectWords]:
         indices, signs = confidence_signs(self._words, self._confidence, heard)
         for index, risk in zip(
             indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, signs)), strict=True

@@ -104,8 +104,8 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
         is_enough = has_words or is_alone or seconds_in(gap.speech) >= LEAST_SECONDS
         if not is_enough or _is_repeat(said, before, alignment):
             continue
-        stretches = merged([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
-        begins, ends = round(stretches[0][0], 3), round(stretches[-1][1], 3)
+        intervals = merged([*gap.speech, *((word.begins, word.ends) for word in gap.words)])
+        begins, ends = round(intervals[0][0], 3), round(intervals[-1][1], 3)
         skipped = _text_after(before, alignment, transcript)
         # Skip a gap that spans an emptied turn, which is in another language. Also skip one where an
         # annotation such as "[inaudible]" already accounts for speech with few recognised words.
@@ -138,8 +138,8 @@ def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
         count = bisect_right(order, seconds, key=lambda index: times[index][0])
         return gaps.setdefault(order[count - 1] if count else -1, _Gap())
 
-    for stretch in without(alignment.speech, covered):
-        gap_at(stretch[0]).speech.append(stretch)
+    for interval in without(alignment.speech, covered):
+        gap_at(interval[0]).speech.append(interval)
     for word in heard:
         gap_at(word.begins).words.append(word)
     return gaps
@@ -180,13 +180,13 @@ def _text_after(before: int, alignment: AsrAlignment, transcript: Transcript) ->
 
 
 def _position_of_check(
-    before: int, stretch: Times, alignment: AsrAlignment, transcript: Transcript
+    before: int, interval: Times, alignment: AsrAlignment, transcript: Transcript
 ) -> tuple[int, int]:
     """Returns the turn index and offset for a check. Speech between two turns goes to the nearer in time."""
     words, times = alignment.words, alignment.times
     if before + 1 < len(words):
         if before < 0 or words[before].turn == words[before + 1].turn:
             return words[before + 1][:2]
-        if before + 1 in times and times[before + 1][0] - stretch[1] < stretch[0] - times[before][1]:
+        if before + 1 in times and times[before + 1][0] - interval[1] < interval[0] - times[before][1]:
             return words[before + 1][:2]
     return words[before].turn, len(transcript.turns[words[before].turn].text.rstrip())

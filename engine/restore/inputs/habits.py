@@ -10,7 +10,7 @@ from engine.text.contractions import lacks_apostrophe
 from engine.text.words import APOSTROPHES, Case, WordKind
 from engine.transcript.model import MarksBy
 
-_HABIT_USES = 3
+_MIN_DELIBERATE_USES = 3
 """A word must be written in one way at least this many times for that way to count as deliberate."""
 _NEARBY = 100
 """How many words on each side are searched for apostrophes."""
@@ -36,7 +36,7 @@ class WriterHabits:
             than in `against`.
             """
             own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
-            return np.asarray((own >= _HABIT_USES) & (own > other))[given.spelling] & self.finished
+            return np.asarray((own >= _MIN_DELIBERATE_USES) & (own > other))[given.spelling] & self.finished
 
         stems = [spelling.partition("'")[0] for spelling in words.spellings]
         is_pronoun = _flags_per_word(words, [words.language.always_capital.fullmatch(stem) for stem in stems])

@@ -93,7 +93,7 @@ class Speech:
             ]
             parts = [(at, end) for at, end in parts if at < end]
             self._unspoken += parts
-            self.turns += _spoken_stretches_around(parts, PlacedTurn(turn.speaker, start, offset))
+            self.turns += _spoken_pieces_around(parts, PlacedTurn(turn.speaker, start, offset))
             texts.append("\n")
             offset += 1
         self.text = "".join(texts[:-1])
@@ -198,7 +198,7 @@ def find_unspoken_parts(transcript: Transcript) -> Unspoken:
     return found
 
 
-def _spoken_stretches_around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
+def _spoken_pieces_around(parts: Sequence[tuple[int, int]], turn: PlacedTurn) -> Iterator[PlacedTurn]:
     """Yields the pieces of `turn` that remain when the spans in `parts` are cut out."""
     start = turn.start
     for end, following in parts:

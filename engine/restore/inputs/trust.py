@@ -19,24 +19,24 @@ _SURE = 0.85
 """The probability at or above which the tagger counts as sure of a prediction."""
 CLOSE_BY = 14
 """A gap without a mark counts as intentional if there are marks within this many words on both sides."""
-_STRETCH = 400
+_LOCAL_WORDS = 400
 PUNCTUATED = 30
 """How many words on each side are searched for marks, to decide whether a gap is in punctuated text."""
 _PRIOR_MARKS = 40
 """The weight, in marks, of the prior that smooths an error rate. It matters most in a short text."""
 _PRIOR_SHARE = 0.04
 """The error rate that is assumed before any marks have been counted."""
-_PRIOR_OF_A_STRETCH = 15
+_LOCAL_PRIOR_MARKS = 15
 """The weight, in marks, with which a local error rate is smoothed towards the whole text's rate."""
-_MOST_IN_PROSE = 0.27
+_MAX_ERROR_RATE = 0.27
 """The highest error rate at which a whole text's marks are still taken to be a person's."""
-_MOST_IN_CUES = 0.18
+_MAX_SUBTITLE_ERROR_RATE = 0.18
 """The highest trusted error rate for subtitles. It is lower because subtitles are often automatic."""
-_MOST_IN_A_STRETCH = 0.45
+_MAX_LOCAL_ERROR_RATE = 0.45
 """The highest local error rate at which a passage's marks are still trusted."""
-_USUAL_STRAYS = 0.06
+_USUAL_WRONG_CAPITALS = 0.06
 """The share of mid-sentence capitals that may be wrong in a person's text without counting as errors."""
-_MOST_FOR_STRAYS = 0.16
+_MAX_CAPITAL_ERROR_RATE = 0.16
 """The most that wrong capitals can add to a text's error rate.
 
 The cap keeps a text with many headings or defined terms from being distrusted for those alone.
@@ -45,7 +45,7 @@ WORDS_PER_COMMA = 25
 """A text with a comma per this many words probably has a person's punctuation. ASR sets fewer commas."""
 _WORDS_PER_SIGN = 300
 """A text with a dash, colon or quotation mark per this many words is probably a person's. ASR sets none."""
-_LOOSE_STYLE = 0.5
+_MISSING_MARK_WEIGHT = 0.5
 """How much a missing mark counts as an error in a text whose commas or dashes suggest a person."""
 _UNLIKELY_END = 0.2
 """A period counts as misplaced if the tagger's probability of a sentence end there is below this."""
@@ -63,7 +63,7 @@ _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
 """The weight of ASR marks falls linearly between the two `_WEIGHTS` as their error rate
 rises over `_RATES`.
 """
-_LOST_TO_STRAYS = 0.7
+_MAX_CAPITAL_DISCOUNT = 0.7
 """The largest share of their weight that ASR capitals lose when many of them are wrong."""
 
 
@@ -79,7 +79,7 @@ class Trust:
     """The weight given to capitals that come from ASR, from 0 (ignored) to 1."""
     is_bare: bool = False
     """Whether the text has so few marks that it counts as unpunctuated."""
-    sound: Flags | bool = False
+    is_reliable_asr: Flags | bool = False
     """Whether the word's mark comes from ASR, but is so reliable that a text-only tagger can't do better."""
 
     @classmethod
@@ -88,8 +88,8 @@ class Trust:
 
     def trusting_reliable_asr_marks(self) -> "Trust":
         """Returns a copy in which reliable ASR marks are trusted like a person's."""
-        unsound = np.logical_not(self.sound)
-        return replace(self, distrusted=self.distrusted & unsound, weight=self.weight * unsound)
+        unreliable = np.logical_not(self.is_reliable_asr)
+        return replace(self, distrusted=self.distrusted & unreliable, weight=self.weight * unreliable)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -115,18 +115,18 @@ def judge_existing_marks(
         _overall_and_local_shares(stops & (unmarked > _SURE), stops),
     )
     strays = 0.0 if cases is None else _stray_capital_error_rate(evidence, open_gaps, cases)
-    in_whole, in_stretch = _weight_of_missing_marks(given, open_gaps)
+    in_whole, in_passage = _weight_of_missing_marks(given, open_gaps)
     overall, local = in_whole * missing[0] + false[0] + strays, missing[1] + false[1]
-    most = _MOST_IN_CUES if Boundary.CUE in evidence.boundary else _MOST_IN_PROSE
-    damaged = (in_stretch * missing[1] + false[1] > _MOST_IN_A_STRETCH) | (overall > most)
+    most = _MAX_SUBTITLE_ERROR_RATE if Boundary.CUE in evidence.boundary else _MAX_ERROR_RATE
+    damaged = (in_passage * missing[1] + false[1] > _MAX_LOCAL_ERROR_RATE) | (overall > most)
     distrusted = damaged | (marks_by is MarksBy.RECOGNISER)
     weight = np.interp(local, _RATES, _WEIGHTS) * (distrusted & (punctuated | (given != Mark.NONE)))
-    capitals = 1 - _LOST_TO_STRAYS * strays / _MOST_FOR_STRAYS
+    capitals = 1 - _MAX_CAPITAL_DISCOUNT * strays / _MAX_CAPITAL_ERROR_RATE
     is_bare = bool(np.count_nonzero(given) * PUNCTUATED < len(given))
     unlikely = stops & (marks[:, ENDS].sum(axis=1) < _UNLIKELY_END)
     allowed = (_MOST_UNLIKELY_ELSEWHERE if cases is None else _MOST_UNLIKELY) * stops.sum()
-    sound = distrusted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
-    return Trust(distrusted, weight.astype(np.float32), capitals, is_bare, sound)
+    is_reliable_asr = distrusted & ~damaged & (unlikely.sum() <= allowed and not is_bare)
+    return Trust(distrusted, weight.astype(np.float32), capitals, is_bare, is_reliable_asr)
 
 
 def has_marks_on_both_sides(marks: Ints, reach: int) -> Flags:
@@ -145,10 +145,13 @@ def _weight_of_missing_marks(marks: Ints, open_gaps: Flags) -> tuple[float, Floa
     commas, signs = marks == Mark.COMMA, (marks != Mark.NONE) & ~open_gaps
     is_loose = max(commas.sum() * WORDS_PER_COMMA, signs.sum() * _WORDS_PER_SIGN) >= len(marks)
     near_commas, near_signs, near_words = (
-        count_flags_nearby(flags, -_STRETCH, _STRETCH + 1) for flags in (commas, signs, np.ones_like(commas))
+        count_flags_nearby(flags, -_LOCAL_WORDS, _LOCAL_WORDS + 1)
+        for flags in (commas, signs, np.ones_like(commas))
     )
     loose = np.maximum(near_commas * WORDS_PER_COMMA, near_signs * _WORDS_PER_SIGN) >= near_words
-    return _LOOSE_STYLE if is_loose else 1.0, np.where(loose, _LOOSE_STYLE, 1).astype(np.float32)
+    return _MISSING_MARK_WEIGHT if is_loose else 1.0, np.where(loose, _MISSING_MARK_WEIGHT, 1).astype(
+        np.float32
+    )
 
 
 def _stray_capital_error_rate(evidence: Evidence, open_gaps: Flags, cases: Floats) -> float:
@@ -158,14 +161,14 @@ def _stray_capital_error_rate(evidence: Evidence, open_gaps: Flags, cases: Float
     # Count only isolated capitals, because several capitalised words in a row may be a title.
     alone = count_flags_nearby(evidence.case != Case.LOWER, -1, 2) == 1
     share, _ = _overall_and_local_shares(capitals & (alone & (cases[:, Case.LOWER] > _SURE))[1:], capitals)
-    return float(np.clip(share - _USUAL_STRAYS, 0, _MOST_FOR_STRAYS))
+    return float(np.clip(share - _USUAL_WRONG_CAPITALS, 0, _MAX_CAPITAL_ERROR_RATE))
 
 
 def _overall_and_local_shares(part: Flags, whole: Flags) -> tuple[float, Floats]:
     """Returns the smoothed ratio of `part` flags to `whole` flags: overall, and around each word."""
     overall = float(part.sum() + _PRIOR_MARKS * _PRIOR_SHARE) / float(whole.sum() + _PRIOR_MARKS)
-    parts, wholes = (count_flags_nearby(flags, -_STRETCH, _STRETCH + 1) for flags in (part, whole))
-    local = (parts + _PRIOR_OF_A_STRETCH * overall) / (wholes + _PRIOR_OF_A_STRETCH)
+    parts, wholes = (count_flags_nearby(flags, -_LOCAL_WORDS, _LOCAL_WORDS + 1) for flags in (part, whole))
+    local = (parts + _LOCAL_PRIOR_MARKS * overall) / (wholes + _LOCAL_PRIOR_MARKS)
     return overall, local.astype(np.float32)
 
 

@@ -17,28 +17,28 @@ class Stretch(NamedTuple):
     end: int
 
 
-def decide_name(document: Document, stretches: Iterable[Stretch], stand_in: str | None) -> Change:
+def decide_name(document: Document, spans: Iterable[Stretch], stand_in: str | None) -> Change:
     """Set the pseudonym for the name at each of these spans. With None, exports keep the name."""
     label = "Keep Name" if stand_in is None else "Replace Name"
-    return Change(label, tuple(_name_decision_splices(document, stretches, stand_in, decides=True)))
+    return Change(label, tuple(_name_decision_splices(document, spans, stand_in, decides=True)))
 
 
-def undecide_name(document: Document, stretches: Iterable[Stretch]) -> Change:
-    return Change("Undecide Name", tuple(_name_decision_splices(document, stretches, None, decides=False)))
+def undecide_name(document: Document, spans: Iterable[Stretch]) -> Change:
+    return Change("Undecide Name", tuple(_name_decision_splices(document, spans, None, decides=False)))
 
 
 def _name_decision_splices(
-    document: Document, stretches: Iterable[Stretch], stand_in: str | None, *, decides: bool
+    document: Document, spans: Iterable[Stretch], stand_in: str | None, *, decides: bool
 ) -> Iterator[BlockSplice]:
     by_turn: dict[int, list[Stretch]] = {}
-    for stretch in stretches:
-        by_turn.setdefault(stretch.turn, []).append(stretch)
+    for span in spans:
+        by_turn.setdefault(span.turn, []).append(span)
     for turn, wanted in by_turn.items():
         reached = 0
         for index, block in enumerate(document.turns[turn].blocks):
             names = list(block.names)
-            for stretch in wanted:
-                start, end = max(stretch.start - reached, 0), min(stretch.end - reached, len(block.text))
+            for span in wanted:
+                start, end = max(span.start - reached, 0), min(span.end - reached, len(block.text))
                 if start < end:
                     names = [item for item in names if item.end <= start or end <= item.start]
                     if decides:
