@@ -3,13 +3,13 @@
 import gc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from engine.cli.exporting import say
 from engine.cli.restore import parse_features
-from engine.cli.running import Base, open_engine, progress_bar
+from engine.cli.running import Base, Device, open_engine, progress_bar
 from engine.errors import StetError
 from engine.formats.batch import make_folder
 from engine.formats.reading import group_meetings
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from engine.evaluation.stripping import Sample, StripOptions
     from engine.restore.pipeline import Pipeline
 
-Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where the models run.")]
 _TOGETHER = "all references"
 _SCORED = "marks and capitals can, and with --strip-everything spaces and apostrophes"
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.evaluate import Device
 from engine.cli.exporting import say
-from engine.cli.running import progress_bar
+from engine.cli.running import Device, progress_bar
 from engine.errors import StetError
 from engine.evaluation.tables import plain_table
 from engine.paper.brown import FILE_NAME, BrownCorpus, read_brown
