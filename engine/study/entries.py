@@ -48,9 +48,7 @@ class Entry:
 
     @property
     def identity(self) -> str:
-        """A hash of the row's original text or recording, which identifies it even after a
-        file is renamed.
-        """
+        """A hash of the row's original text or recording. It identifies the row even after a rename."""
         return self.summary.source or self.summary.fingerprint
 
     def load(self, study: Study) -> tuple[Project, Fingerprint]:

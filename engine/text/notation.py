@@ -1,5 +1,6 @@
-"""Detects turns that are written in a notation of conversation analysis, such as Jefferson's or GAT. In these
-notations, punctuation and capitals show pitch and stress, not sentence structure.
+"""Detects turns that are written in a notation of conversation analysis, such as Jefferson's or GAT.
+
+In these notations, punctuation and capitals show pitch and stress, not sentence structure.
 """
 
 from collections import Counter

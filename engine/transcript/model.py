@@ -164,8 +164,6 @@ class Transcript:
 
     @property
     def features(self) -> frozenset[Feature]:
-        """The features for which the transcript has at least one suggestion, among those that
-        have a switch.
-        """
+        """The user-switchable features for which the transcript has at least one suggestion."""
         blocks = (block for turn in self.turns for block in turn.blocks)
         return frozenset(item.feature for block in blocks for item in block.suggestions) & ALL_FEATURES

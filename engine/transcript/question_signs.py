@@ -98,10 +98,9 @@ def _find_sentences(
 
 
 def _decide_signs_with_their_mark(draft: Draft, sentence: _Sentence) -> list[Suggestion]:
-    """Gives a sentence's question signs the state of its end mark, and rejects any that the mark doesn't
-    need.
+    """Accepts or rejects a sentence's ¿ and French space together with its end mark.
 
-    Returns the signs that were not rejected.
+    Signs that the mark doesn't need are rejected. Returns the others.
     """
     end, mark = sentence.end or (None, None)
     kept = list[Suggestion]()

@@ -88,7 +88,7 @@ def _is_comma(suggestion: Suggestion) -> bool:
 
 
 def blocks_from(document: Document, turn: int, index: int, direction: int) -> Iterator[Place]:
-    """Yield the place of every block, starting at the given block, wrapping around, and ending on it again."""
+    """Yield every block's place, starting at the given block, wrapping around, and ending on it again."""
     turns, start = document.turns, (turn, index)
     yield start
     while True:

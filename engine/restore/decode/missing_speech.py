@@ -48,9 +48,7 @@ class MissingSpeech:
         self._speech = speech
 
     def added_to(self, checks: Sequence[Check], reached: int) -> list[Check]:
-        """Returns `checks` plus the missing-speech checks up to the offset `reached`, with at most one per
-        gap.
-        """
+        """Returns `checks` plus the missing-speech checks up to the offset `reached`, one per gap at most."""
         found = list(checks)
         while self._due and self._due[0].start <= reached:
             own = self._due.pop(0)
@@ -65,9 +63,7 @@ class MissingSpeech:
         return adds_words_at(self._text, check.start, check.end, proposed, offset)
 
     def _is_new(self, check: Check) -> bool:
-        """Whether to add the check: not if the user already answered it, or if Restore keeps an old one
-        there.
-        """
+        """False if the user already answered this check, or if Restore keeps an old check in its place."""
         for placed in self._speech.blocks:
             if placed.start <= check.start <= placed.end:
                 offset = check.start - placed.start
@@ -117,9 +113,7 @@ def speech_checks(transcript: Transcript, result: AsrResult) -> Iterator[tuple[i
 
 
 def _gaps_by_preceding_word(alignment: AsrAlignment) -> dict[int, _Gap]:
-    """Groups the speech that the text lacks by the index of the word before it, or -1 before
-    the first word.
-    """
+    """Groups the speech that the text lacks by the index of the preceding word (-1 at the start)."""
     lacking, times = _heard_words_missing_from_text(alignment), dict(alignment.times)
     for pairing in alignment.pairings:
         if pairing.heard.start in lacking:

@@ -15,9 +15,7 @@ _MIN_DELIBERATE_USES = 3
 _NEARBY = 100
 """How many words on each side are searched for apostrophes."""
 _WORDS_PER_NAME = 300
-"""The writer counts as capitalising names if there is at least one mid-sentence capital per
-this many words.
-"""
+"""One mid-sentence capital per this many words is enough to show that the writer capitalises names."""
 
 
 class WriterHabits:
@@ -32,9 +30,7 @@ class WriterHabits:
         self.finished = words_punctuated_by_person(words)
 
         def usual_for_spelling(flags: Flags, against: Flags) -> Flags:
-            """Flags every occurrence of each word that is often in `flags`, and more often
-            than in `against`.
-            """
+            """Flags each word whose spelling is often in `flags`, and more often than in `against`."""
             own, other = (np.bincount(given.spelling, it & self.finished) for it in (flags, against))
             return np.asarray((own >= _MIN_DELIBERATE_USES) & (own > other))[given.spelling] & self.finished
 
@@ -56,9 +52,7 @@ class WriterHabits:
         is_filler = _flags_per_word(words, [words.language.is_filler(it) for it in words.spellings])
         sounds = (is_filler | words.in_murmur) & opens
         self.opens_small: Flags = usual_for_spelling(sounds & small, np.zeros_like(sounds)) & small
-        """Whether the word is a sound like "um" or "mhm" that the writer doesn't capitalise at a sentence
-        start.
-        """
+        """Whether the word is an "um" or "mhm" that the writer leaves in lower case at a sentence start."""
 
         lost = _flags_per_word(words, [lacks_apostrophe(it) for it in words.spellings])
         kept = _flags_per_word(words, [any(sign in it for sign in APOSTROPHES) for it in words.spellings])
@@ -69,9 +63,7 @@ class WriterHabits:
         """Whether the word is certainly a contraction that lost its apostrophe, such as "dont"."""
         is_as_meant |= words.in_murmur | (words.speech.marks_by is MarksBy.PERSON)
         self.stays_a_word: Flags = ~lost & is_as_meant
-        """Whether the word must not get an apostrophe, because the writer seems to mean
-        "well", not "we'll".
-        """
+        """Whether the word must get no apostrophe, because the writer seems to mean "well", not "we'll"."""
 
 
 def words_punctuated_by_person(words: WordTable) -> Flags:

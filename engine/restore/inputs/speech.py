@@ -113,9 +113,7 @@ class Speech:
             for item in placed.block.suggestions
             if self.is_kept_by_restore(placed, item)
         ]
-        """The existing suggestions that Restore must keep: decided ones, edits from Word, and any out of
-        range.
-        """
+        """The suggestions that Restore must keep: decided ones, edits from Word, and any out of range."""
 
     def is_in_restore_range(self, start: int, end: int) -> bool:
         """Whether a span lies in the range being restored.

@@ -60,9 +60,7 @@ _MOST_UNLIKELY_ELSEWHERE = 0.15
 Their taggers are weaker, and find this many even in a person's text.
 """
 _RATES, _WEIGHTS = (0.03, 0.15), (2.0, 1.0)
-"""The weight of ASR marks falls linearly between the two `_WEIGHTS` as their error rate
-rises over `_RATES`.
-"""
+"""As the error rate of ASR marks rises across `_RATES`, their weight falls linearly across `_WEIGHTS`."""
 _MAX_CAPITAL_DISCOUNT = 0.7
 """The largest share of their weight that ASR capitals lose when many of them are wrong."""
 

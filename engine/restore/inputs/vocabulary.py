@@ -58,8 +58,7 @@ class Vocabulary:
         return [token.id for part in known for token in self._model.tokenize(part)] or [self._ids["[UNK]"]]
 
     def table(self, spellings: Sequence[str]) -> Ints:
-        """Returns a row for each lower-case word: its pieces' embedding rows, then its frequency class (0 to
-        8).
+        """Returns a row for each lower-case word: its pieces' embedding rows, then its frequency class.
 
         A word with more than `PIECES_PER_WORD` pieces loses those just before its last.
         """

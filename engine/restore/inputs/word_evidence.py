@@ -13,8 +13,9 @@ from engine.transcript.model import TYPED, MarksBy
 
 _NEARBY = 4
 _FEWEST_COMPARED = 200
-"""The smallest denominator of a text's rate of differences from ASR, so that a short text
-can't inflate it.
+"""When computing how often a text differs from the ASR result, count at least this many words.
+
+Otherwise one difference in a very short text would give a high rate.
 """
 
 

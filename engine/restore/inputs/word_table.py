@@ -60,9 +60,7 @@ class WordTable:
         self.open: Flags = np.ones(len(spans), np.bool_)
         """Whether the engine may add or change the mark after the word."""
         self.in_spaced_form: Flags = np.zeros(len(spans), np.bool_)
-        """Whether the word is half of an abbreviation such as the French "p. ex.", whose dots end no
-        sentence.
-        """
+        """Whether the word is half of an abbreviation like the French "p. ex.". Its dots end no sentence."""
         for index, between in enumerate(self.between):
             if between == ". " and not self.ends_turn[index] and self.between[index + 1].startswith("."):
                 self.in_spaced_form[index : index + 2] |= language.is_spaced_abbreviation(
