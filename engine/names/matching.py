@@ -25,6 +25,7 @@ from engine.names.parts import (
     has_parts_in_order,
     is_name_anywhere,
     is_role,
+    is_unspaced_name,
     may_be_personal_name,
     parts_used_alone,
 )
@@ -149,6 +150,9 @@ class NameMatcher:
         name, entry = self._sought[found.number], self._matched_entry(found)
         if entry and entry.is_kept and _is_other_name(text, found, name):
             return None
+        if not entry and all(is_unspaced_name(owner.name) for owner in self._owners[folded(name)]):
+            # Where such a name divides is a guess, and the part may be a word, so the user is asked.
+            return self._make_mention(found, LIKELY)
         if found.word is None:
             return self._make_mention(found, 1.0) if entry or is_name_anywhere(name) else None
         word, language = text[slice(*found.word)], language_of_word(text, *found.word)

@@ -22,6 +22,7 @@ _ROLES = frozenset(
     "director manager secretary ceo me you them".split()
 )
 _ADDRESS = regex.compile(r"[@#/]|\w\.\w\w+\.|\w\w\.\p{Ll}")
+_UNSPACED_NAME = regex.compile(r"\p{Han}{3,4}|\p{Hangul}{3,4}")
 _MOST_WORDS = 7
 """A list entry with more words than this is treated as a phrase, and is not split into name parts."""
 _MIDDLE = regex.compile(r"""(?:\s+["“‘'(]?(\p{L}[\p{L}\p{M}'’-]*|\p{L}(?:\.\p{L})*\.)["”’')]?){0,3}\s+""")
@@ -45,6 +46,9 @@ def name_parts(name: str) -> list[str]:
 
 def parts_used_alone(name: str) -> list[str]:
     """Returns the parts by which a person may be called: "Ana Reyes-Lund" includes "Ana" and "Lund"."""
+    if is_unspaced_name(name):
+        # The given name is the last two characters. A Japanese surname is usually the first two.
+        return [name[:2], name[-2:]]
     if _ADDRESS.search(name) or len(name.split()) > _MOST_WORDS:
         return []
     grammar, words = all_languages_grammar(), [_ELIDED.sub("", word) for word in _words_of_name(name)]
@@ -64,6 +68,11 @@ def parts_used_alone(name: str) -> list[str]:
         and key not in nameless
         and (key not in grammar.particles or name.endswith(part))
     ]
+
+
+def is_unspaced_name(name: str) -> bool:
+    """Whether this may be a full Chinese, Japanese or Korean name, which is written without a space."""
+    return _UNSPACED_NAME.fullmatch(name) is not None
 
 
 @lru_cache(maxsize=1 << 12)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from engine.names.finding.survey import find_name_candidates, missed_names
+from engine.names.homonyms import ASK_RANGE
 from engine.names.matching import UNDECIDED, NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.transcript.blocks import make_turn
@@ -216,3 +217,17 @@ def test_a_stand_in_never_runs_into_a_letter_or_a_digit(text, wanted):
     names = NameMatcher(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
     assert names.in_file_name(text) == names.replace_in_speaker_label(text) == wanted
     assert pseudonymise(said(f"Mail @{text} now."), names).turns[0].text == f"Mail @{wanted} now."
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "exported"),
+    [
+        ("王小明", "王小明来了。小明说好。", "P1来了。P1说好。"),
+        ("김민수", "김민수가 왔다. 민수야, 어디 가?", "P1가 왔다. P1야, 어디 가?"),
+        ("田中太郎", "田中さんは太郎と呼ばれる。", "P1さんはP1と呼ばれる。"),
+    ],
+)
+def test_a_part_of_a_name_without_spaces_is_replaced_and_asked_about(name, said, exported):
+    matcher = NameMatcher([Pseudonym(name, "P1")])
+    assert matcher.replace(said) == exported
+    assert ASK_RANGE[0] < matcher.mentions(said)[-1].probability < ASK_RANGE[1]
