@@ -35,9 +35,9 @@ class Player(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.media: QMediaPlayer | None = None
-        """The player of the first audio track and of any video."""
+        """The player that shows any video. It also plays the sound, unless there are several tracks."""
         self.track_players: dict[int, QMediaPlayer] = {}
-        """A player for each audio track, by the track's index. The first is `media`.
+        """A player for each audio track, by the track's index.
 
         A call may have each side on its own track, and a QMediaPlayer plays only one track.
         """
@@ -57,7 +57,7 @@ class Player(QObject):
     @property
     def is_silent(self) -> bool:
         """Whether there is no audio output device. Qt then plays silently and reports no error."""
-        return self.media is not None and self.media.audioOutput().device().isNull()
+        return any(media.audioOutput().device().isNull() for media in self.track_players.values())
 
     @property
     def playing(self) -> bool:
@@ -81,19 +81,22 @@ class Player(QObject):
         except ImportError as error:
             self.failed.emit(f"Sound can't be played, as a system library is missing ({error}).")
             return
-        self.media = self.track_players[tracks[0]]
+        # Video can delay its player's sound by seconds, which would put that track out of step with the rest.
+        first = self.track_players[tracks[0]]
+        self.media = self._make_media_player(has_sound=False) if len(tracks) > 1 else first
         self.media.errorOccurred.connect(self._on_media_error)
-        for media in self.track_players.values():
+        for media in self._all_media:
             media.mediaStatusChanged.connect(self._on_media_status_changed)
             media.setSource(QUrl.fromLocalFile(path.absolute()))
 
-    def _make_media_player(self) -> "QMediaPlayer":
+    def _make_media_player(self, *, has_sound: bool = True) -> "QMediaPlayer":
         from PySide6.QtMultimedia import QAudioOutput, QMediaDevices, QMediaPlayer
 
         QLoggingCategory.setFilterRules("qt.multimedia.*.info=false")
         media = QMediaPlayer(self)
         output = QAudioOutput(media)
-        media.setAudioOutput(output)
+        if has_sound:
+            media.setAudioOutput(output)
         # Follow the system's default output, so that headphones plugged in later are used.
         QMediaDevices(output).audioOutputsChanged.connect(
             lambda: output.setDevice(QMediaDevices.defaultAudioOutput())
@@ -104,8 +107,8 @@ class Player(QObject):
 
     def unload(self) -> None:
         self.pause()
-        players, self.track_players, self.media = self.track_players, {}, None
-        for media in players.values():
+        players, self.track_players, self.media = self._all_media, {}, None
+        for media in players:
             media.blockSignals(True)
             media.stop()
             media.setSource(QUrl())
@@ -137,7 +140,7 @@ class Player(QObject):
     def pause(self) -> None:
         if self.media and self.playing:
             self._timer.stop()
-            for media in self.track_players.values():
+            for media in self._all_media:
                 if media.isPlaying():
                     media.pause()
             self._paused_here, self._stop_at = True, None
@@ -153,7 +156,7 @@ class Player(QObject):
 
     def set_speed(self, speed: float) -> None:
         self.speed = min(SPEEDS, key=lambda offered: abs(offered - speed))
-        for media in self.track_players.values():
+        for media in self._all_media:
             media.setPlaybackRate(self.speed)
         self.speed_changed.emit(self.speed)
 
@@ -161,9 +164,14 @@ class Player(QObject):
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + direction, 0), len(SPEEDS) - 1)])
 
     @property
+    def _all_media(self) -> "set[QMediaPlayer]":
+        return {self.media, *self.track_players.values()} if self.media else set()
+
+    @property
     def _running_media(self) -> "QMediaPlayer | None":
-        """One of the track players that are playing, or None. A track may end before the others."""
-        return next((media for media in self.track_players.values() if media.isPlaying()), None)
+        """The track player that has played furthest, or None if paused. One track may end before another."""
+        running = (media for media in self.track_players.values() if media.isPlaying())
+        return max(running, key=lambda media: media.position(), default=None)
 
     def _jump_to(self, seconds: float) -> None:
         self._paused_here = False
@@ -177,8 +185,7 @@ class Player(QObject):
 
     def _start_when_ready(self) -> None:
         """Start playing if the file has loaded. Qt ignores a position that is set during loading."""
-        players = self.track_players.values()
-        is_loading = any(media.mediaStatus() == media.MediaStatus.LoadingMedia for media in players)
+        is_loading = any(media.mediaStatus() == media.MediaStatus.LoadingMedia for media in self._all_media)
         if not (is_loading or self._running_media):
             self._play_all_tracks()
 
@@ -186,9 +193,10 @@ class Player(QObject):
         for track, media in self.track_players.items():
             if track < len(media.audioTracks()):
                 media.setActiveAudioTrack(track)
+        for media in self._all_media:
             media.setPosition(round(self.position * 1000))
         # Start the players in a loop of their own, so that they begin as nearly together as possible.
-        for media in self.track_players.values():
+        for media in self._all_media:
             media.play()
 
     @Slot()

@@ -125,6 +125,9 @@ class ExportDialog(FormDialog):
             self.form.remember()
 
     def _leave_for_names(self) -> None:
+        # Store the tick, so that pseudonyms are still on when the user comes back to export.
+        with errors_shown(self.parentWidget() or self):
+            self.form.store_switch()
         self.wants_names = True
         self.reject()
 

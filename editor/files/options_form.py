@@ -182,7 +182,7 @@ class OptionsForm(Form):
         for index in reversed(range(self.format.count())):
             if not FORMATS[self.format.itemData(index)].has_quotes:
                 self.format.removeItem(index)
-        for widget in (self.track_changes, self.track_checks, self.stamps, self.turn_numbers):
+        for widget in (self.track_changes, self.stamps, self.turn_numbers):
             widget.hide()
         self.word_layout.setItemText(self.word_layout.currentIndex(), "Table of quotes")
         for index in reversed(range(self.word_layout.count())):
@@ -224,7 +224,7 @@ class OptionsForm(Form):
                 self.setRowVisible(control, self.extension in SUBTITLE_EXTENSIONS)
             else:
                 control.setEnabled(is_word if OPTIONS[name].word_only else heads_turns)
-        self.track_checks.setEnabled(self.track_changes.isChecked() and is_word)
+        self.track_checks.setVisible(self.track_changes.isChecked() and not self._base_options.quotes)
         self.stamps.setEnabled(self.times.isChecked() and heads_turns)
         self.word_options.setEnabled(is_word)
         self.word_note.setText(_word_options_summary(self._base_options))

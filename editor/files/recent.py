@@ -74,7 +74,9 @@ class RecentFiles(QObject):
             self.links.addWidget(self._make_entry_button(entry))
 
     def _make_entry_button(self, entry: list[Path]) -> QPushButton:
-        button = with_accessible_name(f"Open {entry[0].name}", QPushButton(self._text(entry)))
+        button = with_accessible_name(
+            f"Open {entry[0].name}", QPushButton(self._text(entry), autoDefault=True)
+        )
         button.setProperty("role", "quiet")
         button.clicked.connect(lambda: self._open(entry))
         return button

@@ -36,6 +36,7 @@ class AnswerButton(QPushButton):
         self.meaning = self.key = self._command = ""
         self.setProperty("role", "answer")
         self.setAccessibleName("Answer")
+        self.setAutoDefault(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._one_line = max(_ANSWER_HEIGHT, self.fontMetrics().height() + 8)
@@ -183,6 +184,8 @@ class QuestionCard(QFrame):
         only_edits = not self._session.has_been_restored
         self.accept_rest.setText("Accept all" if has_checks or only_edits else "Accept the rest")
         self.accept_sure.setText(f"Accept {counted(self._pending.sure, 'sure one')}")
+        for accept in (self.accept_rest, self.accept_sure):
+            accept.setAccessibleName(accept.text())
         parts: dict[QWidget, bool] = {
             **{answer: number < len(choices) for number, answer in enumerate(self.answers)},
             **dict.fromkeys((self.hint, *self._steps), not is_idle),

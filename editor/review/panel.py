@@ -122,7 +122,7 @@ class ReviewPanel(QWidget):
         self.rows = {feature: FeatureRow(feature, commands, theme) for feature in Feature}
         self.switches = {feature: item.switch for feature, item in self.rows.items() if item.switch}
         self.counts = {feature: item.count for feature, item in self.rows.items()}
-        self.more = QPushButton()
+        self.more = QPushButton(autoDefault=True)
         self.more.setCheckable(True)
         self.more.setProperty("role", "quiet")
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -187,7 +187,7 @@ class ReviewPanel(QWidget):
                 "All decided" if tally.decided and not tally.stops(document.features) else "No checks left"
             )
         else:
-            self.left.setText("Not restored yet")
+            self.left.setText("No text yet" if self._session.is_blank else "Not restored yet")
         self.beside.setText(
             wording.time_estimate(left, self._queue.seconds_a_check) if left and by_checks else ""
         )

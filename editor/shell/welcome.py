@@ -13,6 +13,7 @@ class Welcome(QFrame):
     def __init__(self, commands: Commands, recent: QLayout) -> None:
         super().__init__()
         self.setObjectName("welcome")
+        self.setAccessibleName("Welcome to Stet")
         logo = QSvgWidget(str(resource("icons", "stet.svg")))
         logo.setFixedSize(84, 84)
         self.transcribe = button("Transcribe a recording…", commands["audio.transcribe_now"], "primary")

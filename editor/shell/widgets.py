@@ -47,7 +47,8 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 def button(text: str, action: QAction, role: str = "") -> QPushButton:
     """Create a button that triggers `action`. Clicking the button does not take the keyboard focus."""
-    widget = QPushButton(text)
+    # With `autoDefault`, Enter presses the button when it has the focus, as Space does.
+    widget = QPushButton(text, autoDefault=True)
     widget.setProperty("role", role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(action.trigger)
@@ -56,7 +57,9 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
         widget.setEnabled(action.isEnabled())
         widget.setToolTip(action.toolTip())
 
-    widget.setAccessibleName(action.iconText())
+    # The command's name says more than a short caption ("Keep Name" for "Keep"), but must contain the caption.
+    caption = text.strip(" …")
+    widget.setAccessibleName(action.iconText() if caption.lower() in action.iconText().lower() else caption)
     action.changed.connect(sync_with_action)
     sync_with_action()
     return widget

@@ -55,7 +55,7 @@ def test_both_tracks_of_a_call_play_and_pause_together(user, tmp_path):
     player = user.window.player
     tracks = player.track_players.values()
     user.press("Ctrl+]", "F4")
-    until(user, lambda: player.media.isPlaying())
+    until(user, lambda: any(media.isPlaying() for media in tracks))
     heard = [
         (media.activeAudioTrack(), media.isPlaying(), round(media.playbackRate(), 2)) for media in tracks
     ]

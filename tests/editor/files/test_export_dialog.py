@@ -63,7 +63,7 @@ def test_an_existing_file_is_replaced_only_on_request(user, tmp_path, answer, is
 def test_tracked_changes_reach_word_and_the_options_are_remembered(user, new_window, tmp_path):
     user.open("it rained{>.}")
     dialog = export_dialog(user.window)
-    assert not dialog.form.track_checks.isEnabled()
+    assert dialog.form.track_checks.isHidden()
     assert dialog.note.text() == "The highlighted changes go into the file, with no highlights."
     dialog.form.track_changes.click()
     assert dialog.form.options.track_checks
