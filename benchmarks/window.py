@@ -45,7 +45,7 @@ import os
 from editor import main
 from PySide6.QtTest import QTest
 app = main.application()
-window = main.MainWindow(main.Settings.load())
+window = main.make_window()
 window.show()
 QTest.qWaitForWindowExposed(window)
 app.processEvents()

@@ -6,14 +6,16 @@ import signal
 import sys
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from editor.shell.settings import Settings
-from editor.window import MainWindow
 from resources import resource
+
+if TYPE_CHECKING:
+    from editor.window import MainWindow
 
 _COLLECTION_INTERVAL_MS = 1000
 _TICKS_PER_FULL_COLLECTION = 600
@@ -33,7 +35,7 @@ def main() -> None:
 
     app = application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = MainWindow(Settings.load())
+    window = make_window()
     window.error_reporter.install()
     window.show()
     # Paint the window now, so that it appears before the slow work of reading files and importing torch.
@@ -43,6 +45,14 @@ def main() -> None:
     # Wait for the model thread, because Python can crash if it exits while torch is running.
     window.scheduler.models.stop()
     sys.exit(status)
+
+
+def make_window() -> "MainWindow":
+    # Importing these is faster once `application` has switched automatic garbage collection off.
+    from editor.shell.settings import Settings
+    from editor.window import MainWindow
+
+    return MainWindow(Settings.load())
 
 
 def application() -> QApplication:

@@ -213,9 +213,10 @@ class Commands(QObject):
 
 
 def _insert_in_group(menu: QMenu, action: QAction, group: int) -> None:
-    later = next((other for other in menu.actions() if (other.property("group") or 0) > group), None)
+    groups = {other: other.property("group") for other in menu.actions()}
+    later = next((other for other, number in groups.items() if (number or 0) > group), None)
     items = [action]
-    if all(other.property("group") != group for other in menu.actions()):
+    if group not in groups.values():
         # Each group begins with a separator. Qt hides the one at the top of the menu.
         items.insert(0, QAction(menu))
         items[0].setSeparator(True)

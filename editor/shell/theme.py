@@ -18,7 +18,7 @@ MODES = {"system": "Follow the &System", "light": "&Light Theme", "dark": "&Dark
 THEME = Setting("view.theme", "system", MODES)
 PROSE_FAMILY = "Source Serif 4"
 _INTERFACE_FAMILY = "Source Sans 3"
-_ICON_SIZES = (18, 27, 36, 54)
+_ICON_SIZE = 18
 _ROLES = {
     "panel": ("Window", "AlternateBase"),
     "raised": ("Base", "Button", "ToolTipBase"),
@@ -102,9 +102,11 @@ def _make_palette(colours: Colours) -> QPalette:
 @cache
 def _load_tinted_icon(name: str, colour: str, disabled: str) -> QIcon:
     source, icon = resource("icons", f"{name}.svg").read_text("utf-8"), QIcon()
+    # Draw the icon for each connected screen's scale, and at 200% for a screen that is connected later.
+    scales = {2.0, *(screen.devicePixelRatio() for screen in QApplication.screens())}
     for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
         renderer = QSvgRenderer(source.replace("currentColor", ink).encode())
-        for size in _ICON_SIZES:
+        for size in (round(_ICON_SIZE * scale) for scale in scales):
             pixmap = QPixmap(size, size)
             pixmap.fill(Qt.GlobalColor.transparent)
             with QPainter(pixmap) as painter:

@@ -57,7 +57,7 @@ def button(text: str, action: QAction, role: str = "") -> QPushButton:
         widget.setEnabled(action.isEnabled())
         widget.setToolTip(action.toolTip())
 
-    # The command's name says more than a short caption ("Keep Name" for "Keep"), but must contain the caption.
+    # Prefer the command's fuller name ("Keep Name" for "Keep"), provided that it contains the caption.
     caption = text.strip(" …")
     widget.setAccessibleName(action.iconText() if caption.lower() in action.iconText().lower() else caption)
     action.changed.connect(sync_with_action)

@@ -116,10 +116,11 @@ class StudyPanel(QFrame):
         )
 
     def _is_held_back(self, entry: "Entry | None") -> bool:
+        if entry is None or (held := self._watching.held.get(entry.project)) is None:
+            return False
         from engine.study.export_record import Holding
 
-        held = self._watching.held.get(entry.project) if entry else None
-        return held is not None and held.holding is Holding.UNDECIDED and entry in self._included
+        return held.holding is Holding.UNDECIDED and entry in self._included
 
     @property
     def _selected_entry(self) -> "Entry | None":

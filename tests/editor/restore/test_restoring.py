@@ -164,7 +164,7 @@ def test_the_window_is_built_without_the_heavy_libraries(home):
 import json, sys
 from editor import main
 app = main.application()
-main.MainWindow(main.Settings.load()).show()
+main.make_window().show()
 app.processEvents()
 print(json.dumps([name for name in ("torch", "numpy", "docx", "av") if name in sys.modules]))
 """

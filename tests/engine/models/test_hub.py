@@ -107,10 +107,11 @@ IN_THE_WINDOW = """
 from PySide6.QtCore import QSocketNotifier
 from editor.shell import downloads
 from editor import main
+from editor.window import MainWindow
 def start(window, *_):
     window.jobs.run(downloads.download_job(MODEL, print, Path))
     QSocketNotifier(0, QSocketNotifier.Type.Read, window).activated.connect(lambda: window.close())
-main.MainWindow.start = start
+MainWindow.start = start
 main.main()
 """
 
