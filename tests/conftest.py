@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.isolation", "tests.marks"]
+pytest_plugins = ["tests.isolation", "tests.marks", "tests.voice_model"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

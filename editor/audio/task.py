@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QWidget
 
 from editor.session import Session
 from editor.shell.dialogs import show_error
-from editor.shell.downloads import with_model
+from editor.shell.downloads import with_model, with_optional_model
 from editor.shell.jobs import Lane, LatestJob, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from engine.audio.asr.transcriber import Transcriber
+from engine.audio.catalogue import OPTIONAL_MODELS
 from engine.errors import StetError
 from engine.models.hub import HubModel
 from engine.transcript.model import Transcript
@@ -73,13 +74,15 @@ class Task:
             begin()
             return
         self._after_download = go_on = partial(self._with_models, models[1:], begin)
-        with_model(
-            self.parent,
-            self.lane,
-            self.notices,
-            models[0],
-            lambda _: go_on is self._after_download and go_on(),
-        )
+
+        def go_on_unless_cancelled() -> None:
+            if go_on is self._after_download:
+                go_on()
+
+        if models[0] in OPTIONAL_MODELS:
+            with_optional_model(self.parent, self.lane, models[0], go_on_unless_cancelled)
+        else:
+            with_model(self.parent, self.lane, self.notices, models[0], lambda _: go_on_unless_cancelled())
 
     def _rework(
         self,

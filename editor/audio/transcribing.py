@@ -17,7 +17,7 @@ from engine.models.hub import find_cached_model
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.editing.turns import append_turns
 from engine.transcript.model import MarksBy
-from engine.workflow.diarization import turns_to_label
+from engine.workflow.diarization import Diarize, turns_to_label
 from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan, Step, Update, models_for
 
@@ -68,9 +68,10 @@ class Transcribing(Task):
     def _start_with(self, recording: "Recording", choices: "TranscribeChoices") -> None:
         plan = self._plan(recording, choices.model)
         plan.language = choices.language
-        models = models_for(
-            transcription_steps(plan, choices.after), self._project_to_transcribe(recording, choices)
-        )
+        project = self._project_to_transcribe(recording, choices)
+        models = models_for(transcription_steps(plan, choices.after), project)
+        if choices.finds_speakers:  # Ask now, since the user may be away when the transcription ends.
+            models += Diarize(plan).models(project)
         self._with_models(models, partial(self._begin_transcription, plan, recording, choices))
 
     def _project_to_transcribe(self, recording: "Recording", choices: "TranscribeChoices") -> Project:

@@ -12,7 +12,7 @@ from editor.restore.engines import Engines
 from editor.session import Session
 from editor.shell.commands import Command
 from editor.shell.dialogs import run_dialog
-from editor.shell.downloads import ask_to_download
+from editor.shell.downloads import agreed_downloads, download_unless_optional_fails
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -21,7 +21,7 @@ from editor.study.opened import OpenStudy
 from editor.study.watching import ExportWatcher, join_first_few
 from engine.audio.asr.transcriber import Transcriber
 from engine.errors import StetError, counted
-from engine.models.hub import HubModel, NotDownloaded, download, model_folder
+from engine.models.hub import HubModel, NotDownloaded, model_folder
 from engine.storage.settings import Setting
 from engine.study.settings import EXPORTS_ALL
 
@@ -158,8 +158,8 @@ class Processing(QObject):
 
         def confirm_downloads_and_process(models: list[HubModel]) -> None:
             missing = [model for model in models if not self._engines.folder_of(model)]
-            if all(ask_to_download(self._parent, model.name, model) for model in missing):
-                self._run_processing_job(run, entries, missing, anyway is not None)
+            if (agreed := agreed_downloads(self._parent, missing)) is not None:
+                self._run_processing_job(run, entries, agreed, anyway is not None)
             else:
                 self._settings.remember(UNFINISHED, "")
 
@@ -185,7 +185,9 @@ class Processing(QObject):
                 worker.send((text, share))
 
             for model in missing:
-                download(model, partial(send_progress, f"Downloading {model.size_text}"))
+                download_unless_optional_fails(
+                    model, partial(send_progress, f"Downloading {model.size_text}")
+                )
             return run.process_all(
                 entries,
                 lambda it: send_progress(f"{it.activity}: {it.entry.name}", it.share),

@@ -12,6 +12,20 @@ SEGMENTATION = HubModel(
         ),
     ),
 )
+VOICE_MODEL = HubModel(
+    "The voice model (CAM++)",
+    "csukuangfj/speaker-embedding-models",
+    "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+    (
+        HubFile(
+            "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+            28_281_164,
+            "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
+        ),
+    ),
+)
+OPTIONAL_MODELS = (VOICE_MODEL,)
+"""The work goes on without these models if the user declines their download, or the download fails."""
 
 
 def _whisper_hub_model(size: str, revision: str, sizes: tuple[int, int, int, int], sha256: str) -> HubModel:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,31 +11,42 @@ from engine.audio.decoding import RATE, Samples
 from engine.errors import StetError
 from engine.models.fallback import first_line_of_error
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 _OFFSET, _STEP = 990, 270
-"""In samples: how much a frame of its output covers, and the distance from one to the next."""
+"""In samples: how much a frame of the model's output covers, and the distance from one frame to the next."""
 _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-"""Who speaks in each of its classes: nobody, one voice, or two at once."""
+"""Who speaks in each of the model's classes: nobody, one voice, or two at once."""
+
+
+def usable_threads() -> int:
+    return 1 if "OMP_NUM_THREADS" in os.environ else min(4, os.cpu_count() or 1)
+
+
+def open_onnx_model(path: Path, threads: int) -> "InferenceSession":
+    """Load one of the two models that tell speakers apart, to run on the CPU."""
+    # Without this variable, onnxruntime reports on its use to Microsoft as soon as it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # Stet reports an error itself, so onnxruntime need not print it.
+    # Threads that spin while they wait would slow the other models, which run between this model's calls.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no base.
+        reason = error.strerror if isinstance(error, OSError) else first_line_of_error(error)
+        raise StetError(f"{path}: the speaker model could not be loaded ({reason})") from error
 
 
 class Segmentation:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
         """`folder` holds the model of `catalogue.SEGMENTATION`."""
-        # Unless it is told this before it starts, onnxruntime reports on its use to Microsoft.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1 if "OMP_NUM_THREADS" in os.environ else min(4, os.cpu_count() or 1)
-        # Threads that spin while they wait would slow the voice encoder, which runs in between.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            model = (folder / "onnx" / "model.onnx").read_bytes()
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        except Exception as error:  # onnxruntime's errors share no base.
-            raise StetError(
-                f"{folder}: the speaker model could not be loaded ({first_line_of_error(error)})"
-            ) from error
+        self._session = open_onnx_model(folder / "onnx" / "model.onnx", threads or usable_threads())
 
     def activity(self, windows: Samples, frames: int) -> Floats:
         """Each voice's probability of speaking in windows of ten seconds, as (window, voice, frame)."""

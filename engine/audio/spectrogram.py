@@ -33,6 +33,26 @@ def mel_power(samples: Samples, bands: int) -> Samples:
     return np.asarray(_mel_filter_bank(bands) @ (np.abs(np.fft.rfft(frames)) ** 2).T)
 
 
+def kaldi_log_mel(samples: Samples) -> Samples:
+    """What CAM++ reads: shape (frames, 80), as Kaldi computes filter banks by default but with no dither."""
+    frames = sliding_window_view(samples, _WINDOW)[::_HOP]
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    emphasised = frames - np.float32(0.97) * np.hstack((frames[:, :1], frames[:, :-1]))
+    povey_window = np.hanning(_WINDOW).astype(np.float32) ** 0.85
+    power = np.square(np.abs(np.fft.rfft(emphasised * povey_window, 512)))
+    return np.asarray(np.log(np.maximum(power @ _kaldi_filter_bank().T, np.finfo(np.float32).eps)))
+
+
+@cache
+def _kaldi_filter_bank() -> Samples:
+    """80 triangles of height 1, evenly spaced on the mel scale from 20 Hz to half the sample rate."""
+    mels = np.log1p(np.fft.rfftfreq(512, 1 / RATE) / 700)
+    corners = np.linspace(np.log1p(20 / 700), mels[-1], 82)
+    return np.array(
+        [np.interp(mels, each, [0, 1, 0]) for each in sliding_window_view(corners, 3)], np.float32
+    )
+
+
 @cache
 def _mel_filter_bank(bands: int, points: int = _WINDOW) -> Samples:
     """Triangles of equal area on Slaney's scale: linear up to 1000 Hz (15 mel), then logarithmic."""

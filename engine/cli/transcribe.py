@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from engine.audio.catalogue import PARAKEET
+from engine.audio.catalogue import OPTIONAL_MODELS, PARAKEET
 from engine.cli import exporting
 from engine.cli.running import (
     MODELS,
@@ -69,12 +69,10 @@ def transcribe(
     if speakers not in (None, "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
         raise StetError(f"--speakers {speakers}: give auto, or a number from 1 to {MOST_SPEAKERS}")
     _require_device(model, device)
+    labelling = diarization_steps(plan, None if speakers == "auto" else int(speakers)) if speakers else []
     failures = 0
     for number, (recording, path) in enumerate(zip(recordings, paths, strict=True), 1):
-        steps = transcription_steps(plan)
-        if speakers:
-            steps += diarization_steps(plan, None if speakers == "auto" else int(speakers))
-        steps.append(CheckMissingSpeech())
+        steps = [*transcription_steps(plan), *labelling, CheckMissingSpeech()]
         try:
             _transcribe_to_file(recording, steps, path, target.extension, gate)
             if path and len(recordings) > 1:
@@ -114,7 +112,8 @@ def _transcribe_to_file(
     probe(audio)
     # Download all models first, so that a failed download doesn't waste a long transcription.
     for model in models_for(steps, project):
-        find_or_download_model(model)
+        if model not in OPTIONAL_MODELS:
+            find_or_download_model(model)
     try:
         run_steps_with_progress(steps, project, store=keep_latest_project)
     except (KeyboardInterrupt, StetError):

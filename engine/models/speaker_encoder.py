@@ -16,7 +16,7 @@ _PARTIAL = 160
 """The encoder was trained on this many frames of 10 ms, so longer speech is split into parts."""
 
 
-class SpeakerEncoder(nn.Module):
+class Resemblyzer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.lstm = nn.LSTM(BANDS, _WIDTH, 3, batch_first=True)

@@ -4,12 +4,30 @@ Speakers are labelled from it quickly, without the recording. The fields' names 
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 FRAMES_PER_SECOND = 20
 WINDOW = 10 * FRAMES_PER_SECOND
 """The frames that the segmentation model takes at once."""
-EMBEDDING_SIZE = 256
 MOST_SPEAKERS = 20
+
+
+class EncoderName(StrEnum):
+    """The model that made an embedding. Embeddings of different encoders can't be compared."""
+
+    CAM_PLUS_PLUS = "campplus"
+    BUNDLED = "resemblyzer"
+    OUTDATED = "resemblyzer-1"
+    """The bundled encoder as an earlier Stet used it, which embedded all speech twice."""
+
+    @property
+    def dimensions(self) -> int:
+        return 192 if self is EncoderName.CAM_PLUS_PLUS else 256
+
+    @property
+    def zero_byte(self) -> int:
+        """The stored byte that stands for 0. The bundled encoder gives no negative numbers."""
+        return 128 if self is EncoderName.CAM_PLUS_PLUS else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +56,5 @@ class SpeakerEmbeddings:
     """The segments, in the order of their windows."""
     channels: int = 0
     """If each speaker has a channel, how many there are. An embedding then tells only the channel."""
+    encoder: EncoderName = EncoderName.OUTDATED
+    """Older projects lack this field, and so get the default."""

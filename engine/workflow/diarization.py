@@ -1,20 +1,29 @@
 """The step that labels the speakers by their voices, and the steps that have to come before it."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from engine.audio.catalogue import SEGMENTATION
-from engine.errors import counted
+from engine.audio.catalogue import SEGMENTATION, VOICE_MODEL
+from engine.errors import StetError, counted
 from engine.formats.projects.project import Project
 from engine.models.hub import HubModel
 from engine.progress import Report
 from engine.transcript.model import Transcript, Turn
-from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, EncoderName, SpeakerEmbeddings
 from engine.transcript.timing import timed_words
 from engine.workflow.alignment import Align
 from engine.workflow.recognition import VerifyRecording
 from engine.workflow.steps import Activity, Plan, Step, Update
 
+if TYPE_CHECKING:
+    from engine.audio.diarization.encoders import SpeakerEncoder
+
+_VOICE_MODEL_VARIABLE = "STET_VOICE_MODEL"
+"""This environment variable may name CAM++'s ONNX file, which then takes the place of the download."""
 _LONGEST_CUE = 200
 """In characters. Within a longer cue or turn, a word's time can't be estimated from its place."""
 _USUALLY_UNTIMED = 0.03
@@ -49,23 +58,57 @@ class Diarize(Step):
         )
 
     def models(self, project: Project) -> list[HubModel]:
-        return [] if self._reusable_embeddings(project) else [SEGMENTATION]
+        if _are_best(self._stored_embeddings(project)):
+            return []
+        return [SEGMENTATION] if os.environ.get(_VOICE_MODEL_VARIABLE) else [SEGMENTATION, VOICE_MODEL]
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
         from engine.audio.diarization.labelling import find_speakers
 
-        if (voices := self._reusable_embeddings(project)) is None:
-            from engine.audio.diarization.embedding import embed_speakers
-
-            folder = self.plan.transcriber.find(SEGMENTATION)
-            voices = embed_speakers(self.plan.recording(project), folder, report)
+        voices = self.embeddings(project, report)
         labelled = find_speakers(project.transcript, voices, self.count, everywhere=self.everywhere)
         project = replace(project, transcript=labelled, voices=voices)
         yield Update(project, summary=f"Stet {describe_labelling(labelled, voices, self.count)}.")
 
-    def _reusable_embeddings(self, project: Project) -> SpeakerEmbeddings | None:
+    def embeddings(self, project: Project, report: Report) -> SpeakerEmbeddings:
+        """The project's own embeddings, or new ones if it has none or a better encoder is now at hand."""
+        from engine.audio.diarization.embedding import embed_speakers, speakers_from_channels
+        from engine.audio.diarization.encoders import BundledEncoder
+        from engine.audio.diarization.words import sentence_gaps
+
+        stored, recording = self._stored_embeddings(project), self.plan.recording(project)
+        if stored and (
+            _are_best(stored) or (stored.encoder is EncoderName.BUNDLED and not self._cam_plus_plus)
+        ):
+            return stored
+        if by_channel := speakers_from_channels(recording, report):
+            return by_channel
+        folder = self.plan.transcriber.find(SEGMENTATION)
+        encoder = self._cam_plus_plus or BundledEncoder()
+        return embed_speakers(recording, folder, encoder, sentence_gaps(project.transcript), report)
+
+    def _stored_embeddings(self, project: Project) -> SpeakerEmbeddings | None:
         voices = project.voices
         return voices if voices and voices.recording == self.plan.recording(project).fingerprint else None
+
+    @cached_property
+    def _cam_plus_plus(self) -> "SpeakerEncoder | None":
+        """None if the model is missing or faulty. The user is told once, however many recordings follow."""
+        from engine.audio.diarization.encoders import CamPlusPlus
+
+        transcriber, chosen = self.plan.transcriber, os.environ.get(_VOICE_MODEL_VARIABLE)
+        try:
+            return CamPlusPlus(
+                Path(chosen) if chosen else transcriber.find(VOICE_MODEL) / VOICE_MODEL.files[0].name
+            )
+        except StetError as error:
+            transcriber.warn(f"{error}. Stet's built-in model serves, so speakers will be less reliable.")
+            return None
+
+
+def _are_best(voices: SpeakerEmbeddings | None) -> bool:
+    """Whether computing the embeddings again would gain nothing, whichever models are at hand."""
+    return voices is not None and (voices.channels > 0 or voices.encoder is EncoderName.CAM_PLUS_PLUS)
 
 
 class Relabel(Step):

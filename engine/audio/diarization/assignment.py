@@ -5,14 +5,12 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.audio.diarization.clustering import EmbeddingTable
 from engine.audio.diarization.words import SpeakerWords
-from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, WINDOW, SpeakerSegment
+from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerSegment
 
 _MARGIN = 1
 """Frames on each side of a word, as its times are not exact."""
 _FLOOR = 0.03
 """Smoothing: the share of a word's probability that is spread evenly over all speakers."""
-_TAPER = 0.3 + np.hanning(WINDOW).astype(np.float32)
-"""Weights the middle of a window, where the segmentation is most accurate."""
 
 
 class Timeline:
@@ -20,7 +18,7 @@ class Timeline:
 
     def __init__(self, table: EmbeddingTable, words: SpeakerWords) -> None:
         self._table = table
-        self._length = table.length
+        self._length = table.frame_count
         times = np.array([(word.begins, word.ends) for word in words.each]).reshape(-1, 2) * FRAMES_PER_SECOND
         first, last = (
             np.add(np.floor(times), (-_MARGIN, _MARGIN + 1)).clip(0, self._length).astype(np.int64).T
@@ -34,6 +32,11 @@ class Timeline:
         )
         lengths = np.maximum(self._end - self._first, 1)[:, None]
         return np.asarray((totals[self._end] - totals[self._first]) / lengths, np.float32)
+
+    def worded_seconds(self) -> Floats:
+        """For each segment, the seconds of its speech that lie under words."""
+        everyone = np.zeros(len(self._first), np.int64)
+        return np.asarray(self._table.seconds * self.share_under_each_speaker(everyone, 1)[:, 0])
 
     def share_under_each_speaker(self, speakers: Ints, count: int) -> Floats:
         """For each segment, the share of its speech that lies under each person's words.
@@ -53,14 +56,11 @@ class Timeline:
 
 def speech_by_frame(table: EmbeddingTable, membership: Floats) -> Floats:
     """How much each person speaks in each frame of the recording."""
-    speech = np.zeros((table.length, membership.shape[1]), np.float32)
-    cover = np.zeros(table.length, np.float32)
+    speech = np.zeros((table.frame_count, membership.shape[1]), np.float32)
     for segment, own in zip(table.segments, membership, strict=True):
         place, activity = _frames_and_activity(segment)
-        speech[place] += np.outer(activity * _TAPER[segment.start - segment.window :][: len(activity)], own)
-    for start in {segment.window for segment in table.segments}:
-        cover[start : start + WINDOW] += _TAPER
-    return np.asarray(speech / cover.clip(1e-6)[:, None])
+        speech[place] += np.outer(activity, own)
+    return speech
 
 
 def _frames_and_activity(segment: SpeakerSegment) -> tuple[slice, Floats]:

@@ -1,127 +1,163 @@
 """Clustering the speaker embeddings of all segments into speakers."""
 
+from dataclasses import dataclass
 from itertools import groupby, permutations
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import softmax
 
-from engine.arrays import Floats
-from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, MOST_SPEAKERS, WINDOW, SpeakerEmbeddings
+from engine.arrays import Flags, Floats, Ints
+from engine.transcript.speaker_embeddings import MOST_SPEAKERS, WINDOW, EncoderName, SpeakerEmbeddings
 
-# The numbers were chosen on the talks of `benchmarks.speakers`. Seconds count twice, as windows overlap.
-_RELIABLE_SECONDS = 1.5
-"""The seconds of speech from which a segment's embedding is reliable enough to start a cluster."""
-_MOST_EMBEDDINGS = 3000
-"""More are thinned out, since clustering takes memory by their square."""
-_FIRST_GROUPS = 30
-_SAME = 0.9
-"""Two clusters are one speaker if their centroids have this cosine similarity."""
-_NOISE = 2.0
-"""The squared error of a group's centroid, times its seconds."""
-_LEAST_SPEECH, _LEAST_SHARE = 7.0, 0.005
-"""A group with fewer seconds than this, or a smaller share of all speech, is taken for laughter or noise."""
-_DISTINCT = 0.8
-"""A group that is less like any other than this needs only half as many seconds."""
-_SHARPNESS = 50.0
-"""The log odds that a unit of cosine gives, for an embedding of three seconds."""
+
+@dataclass(frozen=True)
+class _Calibration:
+    """What an encoder's cosine similarities mean. `benchmarks.speakers` says how the numbers were chosen."""
+
+    same_speaker: float
+    """Two clusters are one speaker if their centroids are at least this similar."""
+    noise_seconds: float
+    """A centroid of this much speech is half noise, which lowers its similarity to any other centroid."""
+    sharpness: float
+    """The log odds that a difference of 1 in similarity gives, for an embedding of one second."""
+
+
+_FOR_CAM_PLUS_PLUS = _Calibration(same_speaker=0.68, noise_seconds=4.0, sharpness=12.0)
+_FOR_BUNDLED = _Calibration(same_speaker=0.89, noise_seconds=1.0, sharpness=45.0)
+
+_RELIABLE_SECONDS = 0.7
+"""The embedding of a shorter segment is too noisy to start a cluster."""
+_LEAST_SECONDS, _LEAST_SHARE = 1.5, 0.01
+"""A cluster needs this many seconds of words, and this share of all words, to count as a person."""
 _SAME_VOICE_ODDS, _OTHER_VOICE_ODDS = 4.0, 0.2
-"""Scale a speaker's odds if they have another segment in the window: of the same voice, or of another."""
-_ROUNDS = 3
+"""How much likelier two segments have one speaker if the segmentation took them for one voice, or for two."""
+_MOST_EMBEDDINGS = 3000
+"""More embeddings are thinned out, since the memory that clustering takes grows with their square."""
+_FIRST_CLUSTERS = 30
+_ROUNDS = 2
 
 
 class EmbeddingTable:
-    """The segments of `SpeakerEmbeddings`, a row for each."""
+    """The segments of `SpeakerEmbeddings` as arrays, with a row for each segment."""
 
     def __init__(self, voices: SpeakerEmbeddings) -> None:
-        self.segments = heard = voices.heard
-        stored = np.frombuffer(b"".join(item.voice_print for item in heard), np.uint8).reshape(
-            -1, EMBEDDING_SIZE
+        self.segments = segments = voices.heard
+        encoder = voices.encoder
+        self.calibration = _FOR_CAM_PLUS_PLUS if encoder is EncoderName.CAM_PLUS_PLUS else _FOR_BUNDLED
+        stored = np.frombuffer(b"".join(item.voice_print for item in segments), np.uint8)
+        self.vectors = to_unit_length(
+            stored.reshape(-1, encoder.dimensions).astype(np.float32) - encoder.zero_byte
         )
-        self.vectors = to_unit_length(stored.astype(np.float32))
-        self.seconds = np.array([item.seconds for item in heard], np.float32)
-        self.length = max((item.window for item in heard), default=0) + WINDOW
-        """In frames."""
-        windows = (rows for _, rows in groupby(range(len(heard)), lambda row: heard[row].window))
-        pairs = np.array([pair for rows in windows for pair in permutations(rows, 2)], np.int64).reshape(
-            -1, 2
-        )
-        is_same = np.array([heard[first].voice == heard[second].voice for first, second in pairs], np.bool_)
-        self._same_voice, self._other_voice = pairs[is_same], pairs[~is_same]
-        """Pairs of rows, both ways round, that the segmentation took for one person, and for two."""
+        self.seconds = np.array([item.seconds for item in segments], np.float32)
+        self.frame_count = max((item.window for item in segments), default=0) + WINDOW
+        windows = (rows for _, rows in groupby(range(len(segments)), lambda row: segments[row].window))
+        pairs = [pair for rows in windows for pair in permutations(rows, 2)]
+        self.neighbours: Ints = np.array(pairs, np.int64).reshape(-1, 2)
+        """Every two rows that share a window, in both orders."""
+        self.is_same_voice: Flags = np.array([segments[a].voice == segments[b].voice for a, b in pairs], bool)
+        """For each of `neighbours`, whether the segmentation took the two segments for one voice."""
 
-    def centres(self, membership: Floats) -> Floats:
-        """The centroid of each person, given each row's share in them."""
+    def centroids(self, membership: Floats) -> Floats:
+        """The centroid of each speaker. `membership` has each row's share in each speaker."""
         return to_unit_length((membership * self.seconds[:, None]).T @ self.vectors)
 
-    def membership(self, centres: Floats) -> Floats:
-        """For each row, the probability of each speaker."""
-        sharpness = _SHARPNESS * np.sqrt(self.seconds.clip(0.2, 3) / 3)
-        odds = sharpness[:, None] * (self.vectors @ centres.T)
-        probabilities = _softmax(odds)
-        for pairs, factor in (self._same_voice, _SAME_VOICE_ODDS), (self._other_voice, _OTHER_VOICE_ODDS):
-            votes = np.zeros_like(odds)
-            np.add.at(votes, pairs[:, 0], np.log1p((factor - 1) * probabilities[pairs[:, 1]]))
-            # The votes all rest on one verdict of the segmentation, so they count for less than their sum.
-            odds += votes / np.sqrt(np.bincount(pairs[:, 0], minlength=len(odds)).clip(1))[:, None]
-        return _softmax(odds)
+    def membership(self, centroids: Floats) -> Floats:
+        """For each row, the probability of each speaker: by its own embedding, and by its neighbours'."""
+        sharpness = self.calibration.sharpness * np.sqrt(self.seconds.clip(0.2, 3))
+        log_odds = sharpness[:, None] * (self.vectors @ centroids.T)
+        by_embedding = softmax(log_odds, axis=1)
+        for is_same, odds in (True, _SAME_VOICE_ODDS), (False, _OTHER_VOICE_ODDS):
+            rows, others = self.neighbours[self.is_same_voice == is_same].T
+            votes = np.zeros_like(log_odds)
+            np.add.at(votes, rows, np.log1p((odds - 1) * by_embedding[others]))
+            # A row's votes all rest on one verdict of the segmentation, so their sum is discounted.
+            log_odds += votes / np.sqrt(np.bincount(rows, minlength=len(votes)).clip(1))[:, None]
+        return np.asarray(softmax(log_odds, axis=1), np.float32)
 
 
-def cluster_speakers(table: EmbeddingTable, count: int | None = None) -> Floats:
-    """The centroid of each person: `count` of them if there is speech enough, or as many as found."""
-    rows = np.flatnonzero(table.seconds >= _RELIABLE_SECONDS)
-    if len(rows) < 2 * (count or 1):
-        rows = np.arange(len(table.seconds))
-    rows = rows[:: len(rows) // _MOST_EMBEDDINGS + 1]
+@dataclass(frozen=True)
+class Clusters:
+    """Groups of segments, each of which may be a person."""
+
+    table: EmbeddingTable
+    seconds: Floats
+    """Shape (row, cluster): the seconds of words that each segment gives to each cluster."""
+
+    @property
+    def sizes(self) -> Floats:
+        return np.asarray(self.seconds.sum(axis=0))
+
+    @property
+    def centroids(self) -> Floats:
+        return to_unit_length(self.seconds.T @ self.table.vectors)
+
+    def people(self) -> "Clusters":
+        """The clusters that have words enough to be a person, largest first."""
+        sizes = self.sizes
+        least = min(max(_LEAST_SECONDS, _LEAST_SHARE * sizes.sum()), sizes.max())
+        by_size = np.argsort(-sizes, kind="stable")[:MOST_SPEAKERS]
+        return Clusters(self.table, self.seconds[:, by_size[sizes[by_size] >= least]])
+
+    def log_odds_of_same_speaker(self) -> Floats:
+        """For every two clusters, the log odds that one person speaks in both."""
+        table, calibration = self.table, self.table.calibration
+        denoised = self.centroids * np.sqrt(1 + calibration.noise_seconds / (self.sizes + 1))[:, None]
+        by_embeddings = calibration.sharpness * (denoised @ denoised.T - calibration.same_speaker)
+        # Where two clusters meet in a window, the segmentation has its own view of whether the voice changes.
+        first, second = (self.seconds[rows].clip(0, _LEAST_SECONDS) ** 0.5 for rows in table.neighbours.T)
+        agreement = (
+            (first * np.where(table.is_same_voice, 1, -1)[:, None]).T @ second / (first.T @ second + 2)
+        )
+        log_odds = by_embeddings + np.log(1 / _OTHER_VOICE_ODDS) * agreement
+        np.fill_diagonal(log_odds, -np.inf)
+        return np.asarray(log_odds, np.float32)
+
+    def merged(self, first: int, second: int) -> "Clusters":
+        seconds = self.seconds.copy()
+        seconds[:, first] += seconds[:, second]
+        return Clusters(self.table, np.delete(seconds, second, axis=1))
+
+
+def cluster_speakers(table: EmbeddingTable, worded_seconds: Floats, count: int | None = None) -> Floats:
+    """The centroid of each person: `count` of them if there is speech enough, or as many as are found.
+
+    `worded_seconds` is how much of each segment lies under words, which leaves out laughter and noise.
+    """
+    found = _first_clusters(table, worded_seconds, _FIRST_CLUSTERS)
+    while (log_odds := found.log_odds_of_same_speaker()).max() >= 0:
+        found = found.merged(*divmod(int(log_odds.argmax()), len(log_odds)))
+    people = found.people().seconds
+    starts = [people[:, :count]] if people.shape[1] >= (count or 0) else []
+    if count:
+        starts.append(_first_clusters(table, worded_seconds, count).seconds)
+    refined = (_refined_centroids(table, worded_seconds, start) for start in starts)
+    # Keep the start whose centroids fit all the speech best.
+    return max(refined, key=lambda centroids: worded_seconds @ (table.vectors @ centroids.T).max(axis=1))
+
+
+def _first_clusters(table: EmbeddingTable, worded_seconds: Floats, count: int) -> Clusters:
+    """At most `count` clusters of the reliable segments, by Ward's method."""
+    rows = np.flatnonzero(worded_seconds >= _RELIABLE_SECONDS)
     if len(rows) < 2:
-        return table.vectors[rows]
-    tree = linkage(table.vectors[rows], "ward")
-
-    def one_hot_clusters(number: int) -> Floats:
-        """A one-hot column for each cluster."""
-        labels = np.zeros(len(table.seconds), np.int64)
-        labels[rows] = fcluster(tree, number, "maxclust")
-        return np.asarray(labels[:, None] == np.arange(1, labels.max() + 1), np.float32)
-
-    merged = _merge_similar_clusters(table, one_hot_clusters(_FIRST_GROUPS))
-    starts = [merged[:, :MOST_SPEAKERS]] if count is None else [one_hot_clusters(count)]
-    if count and merged.shape[1] >= count:
-        starts.append(merged[:, :count])
-    # Keep the initialisation whose centroids fit all the speech best.
-    refined = (_refine_centroids(table, members) for members in starts)
-    return max(refined, key=lambda centres: table.seconds @ (table.vectors @ centres.T).max(axis=1))
+        rows = np.arange(len(worded_seconds))
+    rows = rows[:: len(rows) // _MOST_EMBEDDINGS + 1]
+    labels = (
+        fcluster(linkage(table.vectors[rows], "ward"), count, "maxclust") if len(rows) > 1 else np.array([1])
+    )
+    seconds = np.zeros((len(worded_seconds), labels.max()), np.float32)
+    seconds[rows, labels - 1] = worded_seconds[rows].clip(1e-3)
+    return Clusters(table, seconds)
 
 
-def _refine_centroids(table: EmbeddingTable, members: Floats) -> Floats:
-    """The groups' centroids, once every segment has gone to the nearest. No group is left empty."""
-    centres = table.centres(members)
+def _refined_centroids(table: EmbeddingTable, worded_seconds: Floats, start: Floats) -> Floats:
+    """The clusters' centroids, once every segment has gone to the nearest. No cluster is left empty."""
+    centroids = Clusters(table, start).centroids
     for _ in range(_ROUNDS):
-        centres = table.centres(table.membership(centres) + 1e-3 * members)
-    return centres
-
-
-def _merge_similar_clusters(table: EmbeddingTable, members: Floats) -> Floats:
-    """Merge the likeliest two groups while any are alike, and drop the very small. The largest is first."""
-    while True:
-        # A centroid from little speech is noisy, and so less like any other than it would be with more.
-        centres = table.centres(members) * np.sqrt(1 + _NOISE / (table.seconds @ members + 1))[:, None]
-        similarity = centres @ centres.T
-        np.fill_diagonal(similarity, -1)
-        if similarity.max() < _SAME:
-            break
-        first, second = np.unravel_index(similarity.argmax(), similarity.shape)
-        members[:, first] += members[:, second]
-        members = np.delete(members, second, axis=1)
-    speech = table.seconds @ members
-    least = np.where(similarity.max(axis=1) < _DISTINCT, _LEAST_SPEECH / 2, _LEAST_SPEECH)
-    is_person = (speech >= least.clip(_LEAST_SHARE * speech.sum())) | (speech == speech.max())
-    by_size = np.argsort(-speech, kind="stable")
-    return members[:, by_size[is_person[by_size]]]
+        seconds = table.membership(centroids) * worded_seconds[:, None] + 1e-3 * start
+        centroids = Clusters(table, np.asarray(seconds, np.float32)).centroids
+    return centroids
 
 
 def to_unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9))
-
-
-def _softmax(odds: Floats) -> Floats:
-    probabilities = np.exp(odds - odds.max(axis=1, keepdims=True, initial=-np.inf))
-    return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))

@@ -1,7 +1,8 @@
-"""The slow half of diarization: segmenting a recording, and computing each segment's speaker embedding."""
+"""The slow half of diarization: cutting a recording into short segments of one voice, and embedding each."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -10,97 +11,147 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.audio import vad
 from engine.audio.decoding import RATE, Recording, Samples, stream_mono
-from engine.audio.segmentation import Segmentation
-from engine.audio.spectrogram import mel_power
-from engine.models.speaker_encoder import BANDS, SpeakerEncoder
+from engine.audio.diarization.encoders import SpeakerEncoder
+from engine.audio.segmentation import Segmentation, usable_threads
 from engine.progress import Report, ignore
 from engine.transcript.speaker_embeddings import (
-    EMBEDDING_SIZE,
     FRAMES_PER_SECOND,
     WINDOW,
+    EncoderName,
     SpeakerEmbeddings,
     SpeakerSegment,
 )
 
-_FRAME = RATE // FRAMES_PER_SECOND
+_SAMPLES_PER_FRAME = RATE // FRAMES_PER_SECOND
 _STEP = WINDOW // 2
-"""Windows overlap by half, so that no moment lies only at a window's edge."""
-_BATCH = 8
+"""Windows overlap by half, since the segmentation is least accurate at a window's edges."""
+_HANDOVER = slice(125, 175)
+"""The next window takes over at the quietest of these frames of a window, so no speech is embedded twice."""
+_WINDOWS_AT_ONCE = 16
 _FEWEST_FRAMES = 3
-_PAUSE, _SHORTEST, _LONGEST = 12, 24, 72
-"""In frames: a pause that ends a segment, and the limits on a segment that is cut where there is none."""
-_LOUDNESS = 1e-3
-"""The mean square of the samples that the encoder was trained on: 30 dB below full scale."""
+_PAUSE = 4
+"""A pause of over this many frames ends a segment."""
+_SLACK = 2
+"""A word's times may be off by this many frames."""
+_SHORTEST, _LONGEST = 16, 60
+"""In frames: speech that is longer than `_LONGEST` is cut into parts that are no shorter than `_SHORTEST`."""
 
 
-def embed_speakers(recording: Recording, folder: Path, report: Report = ignore) -> SpeakerEmbeddings:
-    """`folder` holds the model of `catalogue.SEGMENTATION`. Memory does not grow with the sound."""
-    if recording.channels > 1:
-        tracks = vad.find_speaker_tracks(recording, lambda share: report(0.0))
-        if len(tracks) > 1:
-            return SpeakerEmbeddings(
-                recording.fingerprint, tuple(_segments_from_channels(tracks)), len(tracks)
-            )
-    segmentation, encoder = Segmentation(folder), SpeakerEncoder()
-    segments: list[SpeakerSegment] = []
-    windows = zip(count(0, _STEP), _sample_windows(recording))
-    while batch := list(islice(windows, _BATCH)):
-        segments += _embed_segments_in_batch(batch, segmentation, encoder)
-        report(min(batch[-1][0] / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
+@dataclass(frozen=True)
+class _Window:
+    start: int
+    """The window's first frame in the recording."""
+    samples: Samples
+    """Shape (frame, sample)."""
+    activity: Floats
+    """The probability that each voice speaks, as (voice, frame)."""
+    loudness: Floats
+    """The smoothed amplitude of each frame."""
+    sentences: Ints
+    """The number of each frame's sentence."""
+    own_frames: range
+    """The frames whose speech this window embeds. The windows before and after it embed the rest."""
+
+
+def embed_speakers(
+    recording: Recording,
+    folder: Path,
+    encoder: SpeakerEncoder,
+    sentence_gaps: Sequence[tuple[float, float]] = (),
+    report: Report = ignore,
+) -> SpeakerEmbeddings:
+    """`folder` holds the model of `catalogue.SEGMENTATION`. The recording is never in memory as a whole.
+
+    `sentence_gaps` has the times between one sentence and the next. No segment crosses such a gap, since a
+    change of speaker that the segmentation missed is likeliest there.
+    """
+    gaps = np.array(sentence_gaps).reshape(-1, 2) * FRAMES_PER_SECOND
+    threads, segments = usable_threads(), list[SpeakerSegment]()
+    # The models are small, so a window for each thread is faster than all threads on one window.
+    segmentation = Segmentation(folder, threads=1)
+    with ThreadPoolExecutor(threads) as pool:
+        windows = _segmented_windows(recording, segmentation, gaps.astype(np.int64), pool)
+        while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
+            for embedded in pool.map(lambda window: _embed_window(window, encoder), batch):
+                segments += embedded
+            report(min(batch[-1].start / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
     report(1.0)
-    return SpeakerEmbeddings(recording.fingerprint, tuple(segments))
+    return SpeakerEmbeddings(recording.fingerprint, tuple(segments), encoder=encoder.name)
 
 
-def _sample_windows(recording: Recording) -> Iterator[Samples]:
-    size, held, is_first = WINDOW * _FRAME, np.zeros(0, np.float32), True
+def speakers_from_channels(recording: Recording, report: Report = ignore) -> SpeakerEmbeddings | None:
+    """If each speaker has a channel, segments whose embedding only says which channel. Otherwise None."""
+    tracks = vad.find_speaker_tracks(recording, lambda share: report(0.0)) if recording.channels > 1 else []
+    if len(tracks) < 2:
+        return None
+    segments = tuple(_segments_from_channels(tracks))
+    return SpeakerEmbeddings(recording.fingerprint, segments, len(tracks), EncoderName.BUNDLED)
+
+
+def _sample_windows(recording: Recording) -> Iterator[tuple[Samples, bool]]:
+    """Each window's samples, and whether the window is the last. Silence fills out the last."""
+    size, held = WINDOW * _SAMPLES_PER_FRAME, np.zeros(0, np.float32)
     for block in stream_mono(recording):
         held = np.concatenate((held, block))
-        while len(held) >= size:
-            yield held[:size]
-            held, is_first = held[_STEP * _FRAME :], False
-    if is_first or len(held) > size - _STEP * _FRAME:
-        yield np.pad(held, (0, size - len(held)))
+        while len(held) > size:
+            yield held[:size], False
+            held = held[_STEP * _SAMPLES_PER_FRAME :]
+    yield np.pad(held, (0, size - len(held))), True
 
 
-def _embed_segments_in_batch(
-    batch: list[tuple[int, Samples]], segmentation: Segmentation, encoder: SpeakerEncoder
-) -> Iterator[SpeakerSegment]:
-    found, speeches = [], []
-    activities = segmentation.activity(np.stack([samples for _, samples in batch]), WINDOW)
-    for (window, samples), probabilities in zip(batch, activities, strict=True):
-        speaks = probabilities > 0.5
-        alone = speaks & (speaks.sum(axis=0) == 1)
-        spectrogram = mel_power(samples, BANDS).T.reshape(WINDOW, -1, BANDS)
-        powers = np.square(samples).reshape(WINDOW, -1).mean(axis=1)
-        for voice in np.flatnonzero(speaks.sum(axis=1) >= _FEWEST_FRAMES).tolist():
-            for frames in _split_at_pauses(np.flatnonzero(speaks[voice]), powers):
-                clean = frames[alone[voice, frames]]
-                used = clean if len(clean) >= 2 * _FEWEST_FRAMES else frames
-                gain = _LOUDNESS / max(powers[used].mean(), 1e-12)
-                speeches.append((spectrogram[used].reshape(-1, BANDS) * gain).astype(np.float32))
-                first, end = int(frames[0]), int(frames[-1]) + 1
-                own, seconds = (
-                    _quantise_to_bytes(probabilities[voice, first:end]),
-                    len(clean) / FRAMES_PER_SECOND,
-                )
-                found.append(SpeakerSegment(window + first, own, b"", seconds, window, voice))
-    for segment, embedding in zip(found, encoder.embed(speeches) if found else (), strict=True):
-        yield replace(segment, voice_print=_quantise_to_bytes(embedding / max(embedding.max(), 1e-9)))
+def _segmented_windows(
+    recording: Recording, segmentation: Segmentation, sentence_gaps: Ints, pool: ThreadPoolExecutor
+) -> Iterator[_Window]:
+    windows, starts, first = _sample_windows(recording), count(0, _STEP), 0
+    while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
+        activities = pool.map(lambda window: segmentation.activity(window[0][None], WINDOW)[0], batch)
+        for (samples, is_last), activity in zip(batch, activities, strict=True):
+            start, frames = next(starts), samples.reshape(WINDOW, -1)
+            loudness = np.convolve(frames.std(axis=1), np.ones(5, np.float32), "same")
+            opens_sentence = _sentence_starts(sentence_gaps - start, loudness)
+            loudness_of_speech = loudness * (activity.max(axis=0) + 0.1) * ~opens_sentence
+            end = WINDOW if is_last else _HANDOVER.start + int(loudness_of_speech[_HANDOVER].argmin())
+            yield _Window(start, frames, activity, loudness, opens_sentence.cumsum(), range(first, end))
+            first = end - _STEP
 
 
-def _split_at_pauses(frames: Ints, powers: Floats) -> Iterator[Ints]:
-    """A voice's frames in short runs, cut at pauses, since the segmentation may take two people for one."""
-    gaps = np.diff(frames)
-    if gaps.max(initial=0) > _PAUSE:
-        at = int(gaps.argmax()) + 1
-    elif len(frames) > _LONGEST:
-        loudness = np.convolve(np.sqrt(powers), np.ones(5), "same")[frames]
-        at = _SHORTEST + int(loudness[_SHORTEST:-_SHORTEST].argmin())
-    else:
-        yield frames
-        return
-    yield from _split_at_pauses(frames[:at], powers)
-    yield from _split_at_pauses(frames[at:], powers)
+def _sentence_starts(gaps: Ints, loudness: Floats) -> Flags:
+    """Marks the quietest frame of each gap between sentences. `gaps` is in the window's frames."""
+    starts = np.zeros(WINDOW, np.bool_)
+    for opens, closes in gaps[(gaps[:, 1] > _SLACK) & (gaps[:, 1] < WINDOW - _SLACK)]:
+        first = max(min(opens, closes) - _SLACK, closes - _SHORTEST, 0)
+        starts[first + loudness[first : closes + _SLACK].argmin()] = True
+    return starts
+
+
+def _embed_window(window: _Window, encoder: SpeakerEncoder) -> list[SpeakerSegment]:
+    speaks = (window.activity > 0.5) & np.isin(np.arange(WINDOW), window.own_frames)
+    is_overlap = speaks.sum(axis=0) > 1
+    segments, speeches = [], []
+    for voice, activity in enumerate(window.activity):
+        for frames in _split_into_segments(np.flatnonzero(speaks[voice]), window):
+            alone = frames[~is_overlap[frames]]
+            speeches.append(window.samples[alone if len(alone) >= 2 * _FEWEST_FRAMES else frames].ravel())
+            first, end = int(frames[0]), int(frames[-1]) + 1
+            shares, seconds = _shares_as_bytes(activity[first:end]), len(alone) / FRAMES_PER_SECOND
+            segments.append(SpeakerSegment(window.start + first, shares, b"", seconds, window.start, voice))
+    embeddings: Iterable[Floats] = encoder.embed(speeches) if speeches else ()
+    return [
+        replace(segment, voice_print=_embedding_as_bytes(embedding, encoder.name))
+        for segment, embedding in zip(segments, embeddings, strict=True)
+    ]
+
+
+def _split_into_segments(frames: Ints, window: _Window) -> Iterator[Ints]:
+    """A voice's frames in short runs, since the segmentation may take two people for one voice."""
+    is_cut = (np.diff(frames) > _PAUSE) | (np.diff(window.sentences[frames]) > 0)
+    for run in np.split(frames, np.flatnonzero(is_cut) + 1):
+        if len(run) > _LONGEST:
+            quietest = _SHORTEST + int(window.loudness[run][_SHORTEST:-_SHORTEST].argmin())
+            yield from _split_into_segments(run[:quietest], window)
+            yield from _split_into_segments(run[quietest:], window)
+        elif len(run) >= _FEWEST_FRAMES:
+            yield run
 
 
 def _segments_from_channels(tracks: list[vad.Track]) -> Iterator[SpeakerSegment]:
@@ -109,9 +160,15 @@ def _segments_from_channels(tracks: list[vad.Track]) -> Iterator[SpeakerSegment]
         for number, track in enumerate(tracks):
             speaks = track.active.take(frames, mode="clip") & (frames < len(track.active))
             if seconds := int(speaks.sum()) / FRAMES_PER_SECOND:
-                channel = _quantise_to_bytes(np.arange(EMBEDDING_SIZE) == number)
-                yield SpeakerSegment(window, _quantise_to_bytes(speaks), channel, seconds, window, number)
+                channel = _shares_as_bytes(np.arange(EncoderName.BUNDLED.dimensions) == number)
+                yield SpeakerSegment(window, _shares_as_bytes(speaks), channel, seconds, window, number)
 
 
-def _quantise_to_bytes(shares: Floats | Flags) -> bytes:
+def _shares_as_bytes(shares: Floats | Flags) -> bytes:
     return bytes(np.rint(shares.clip(0, 1) * 255.0).astype(np.uint8))
+
+
+def _embedding_as_bytes(embedding: Floats, encoder: EncoderName) -> bytes:
+    """Only an embedding's direction matters, so it is scaled to use the whole range of a byte."""
+    scale = (255 - encoder.zero_byte) / max(np.abs(embedding).max(), 1e-9)
+    return bytes(np.rint(embedding * scale + encoder.zero_byte).astype(np.uint8))

@@ -16,7 +16,7 @@ from engine.transcript.checks import LEAST_RISK, Check, CheckKind
 from engine.transcript.editing.guesses import SpeakerGuess, apply_speaker_guesses
 from engine.transcript.editing.speakers import NUMBERED
 from engine.transcript.model import Transcript, Turn
-from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings
+from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
 _ROUNDS = 4
 _LEAST_COVERED = 0.5
@@ -42,15 +42,21 @@ def find_speakers(
         replace(turn, is_guess=turn.speaker is not None) if everywhere else turn for turn in transcript.turns
     ]
     diarization = _Diarization(replace(transcript, turns=tuple(turns)), voices)
-    centres = np.eye(voices.channels, EMBEDDING_SIZE, dtype=np.float32) if voices.channels else None
-    centres = cluster_speakers(diarization.table, number) if centres is None else centres
-    speech = diarization.timeline.speech(diarization.table.membership(centres))
+    centroids = (
+        np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32) if voices.channels else None
+    )
+    centroids = (
+        cluster_speakers(diarization.table, diarization.timeline.worded_seconds(), number)
+        if centroids is None
+        else centroids
+    )
+    speech = diarization.timeline.speech(diarization.table.membership(centroids))
     if (speech.sum(axis=1) > 0.1).mean() < _LEAST_COVERED:
         raise StetError("its recording has no speech at most of its times")
     path = likeliest_speakers(speech, diarization.words, np.full(len(speech), -1))
     # Only voices that get words are named, in the order in which they first speak.
     order = list(dict.fromkeys(path.tolist()))
-    overlap = np.zeros((len(centres), len(diarization.names) + 1), np.float32)
+    overlap = np.zeros((len(centroids), len(diarization.names) + 1), np.float32)
     np.add.at(overlap, (path, diarization.named), 1)
     # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
     set_names = {turn.speaker for turn in turns if not turn.is_guess}
@@ -59,7 +65,7 @@ def find_speakers(
     taken = {diarization.names[name] for name in matched.values()} | set_names
     fresh = (name for name in map("Speaker {}".format, count(1)) if name not in taken)
     names = [diarization.names[matched[voice]] if voice in matched else next(fresh) for voice in order]
-    labelled = replace(transcript, turns=diarization.labelled_turns(centres[order], names))
+    labelled = replace(transcript, turns=diarization.labelled_turns(centroids[order], names))
     # Turns whose speaker the user has set also separate voices that clustering merged.
     return (
         relabel_guessed_turns(labelled, voices)
@@ -89,11 +95,11 @@ def relabel_guessed_turns(transcript: Transcript, voices: SpeakerEmbeddings) -> 
         ** 2
     )
     evidence = (table.seconds @ certain)[:, None]
-    anchors = table.centres(certain) * evidence / (evidence + _HALF_WEIGHT_SECONDS)
+    anchors = table.centroids(certain) * evidence / (evidence + _HALF_WEIGHT_SECONDS)
     for _ in range(_ROUNDS):
-        centres = to_unit_length(np.add(anchors, table.centres(guessed), dtype=np.float32))
-        guessed = table.membership(centres) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
-    return replace(transcript, turns=diarization.labelled_turns(centres, diarization.names))
+        centroids = to_unit_length(np.add(anchors, table.centroids(guessed), dtype=np.float32))
+        guessed = table.membership(centroids) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
+    return replace(transcript, turns=diarization.labelled_turns(centroids, diarization.names))
 
 
 def _match_clusters_to_names(overlap: Floats) -> dict[int, int]:
@@ -119,8 +125,8 @@ class _Diarization:
         """For each word, its speaker's place in `names`, or -1."""
         self.is_set = (self.named >= 0) & ~np.array([turn.is_guess for turn in turns])[self.words.turns]
 
-    def labelled_turns(self, centres: Floats, names: list[str]) -> tuple[Turn, ...]:
-        speech = self.timeline.speech(self.table.membership(centres))
+    def labelled_turns(self, centroids: Floats, names: list[str]) -> tuple[Turn, ...]:
+        speech = self.timeline.speech(self.table.membership(centroids))
         columns = np.array([*(names.index(name) if name in names else -1 for name in self.names), -1])
         path = likeliest_speakers(speech, self.words, np.where(self.is_set, columns[self.named], -1))
         wrong = 1 - speaker_probabilities(speech)[np.arange(len(path)), path]

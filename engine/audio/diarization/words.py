@@ -56,14 +56,27 @@ class SpeakerWords:
 
 
 def collect_speaker_words(transcript: Transcript) -> SpeakerWords:
-    turns = transcript.turns
-    each = [word for number in range(len(turns)) for word in _words_in_turn(turns, number)]
+    each = _timed_words(transcript.turns)
     costs = np.array([0, *(_speaker_change_cost(*pair) for pair in pairwise(each))][: len(each)], np.float32)
     weights = np.ones(len(each), np.float32)
     for first, end in _find_backchannels(each, languages_of(transcript).turns):
         weights[first:end] = 0
         costs[first : end + 1] = np.minimum(costs[first], _ELSEWHERE)
     return SpeakerWords(each, np.array([word.start.turn for word in each], np.int64), costs, weights)
+
+
+def sentence_gaps(transcript: Transcript) -> list[tuple[float, float]]:
+    """For each end of a sentence or turn, the times from its last word's end to the next word's start."""
+    pairs = pairwise(_timed_words(transcript.turns))
+    return [
+        (before.ends, word.begins)
+        for before, word in pairs
+        if before.start.turn != word.start.turn or ends_sentence(before.shown)
+    ]
+
+
+def _timed_words(turns: Sequence[Turn]) -> list[SpeakerWord]:
+    return [word for number in range(len(turns)) for word in _words_in_turn(turns, number)]
 
 
 def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
@@ -75,10 +88,13 @@ def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
             for earlier, word in pairwise(timed)
         ]
         edges = [0, *map(view.place, starts), len(view.text)]
+        joins = (it for it in block.suggestions if " " in it.original and it.proposed not in ("", "\n"))
+        glued = {at for it in joins for at in range(it.start + 1, it.end + 1) if at < len(block.text)}
         start = 0
         for word, after, (low, high) in zip(timed, [*starts, len(block.text)], pairwise(edges), strict=False):
-            # A word that is being removed goes with the next, since it can't be a turn by itself.
-            if (shown := view.text[low:high]).strip():
+            shown = view.text[low:high]
+            # No turn can end with a word that a suggestion removes or glues to the next word.
+            if shown.strip() and after not in glued:
                 end = start + len(block.text[start:after].rstrip())
                 yield SpeakerWord(
                     Position(number, index, start), end, word.begins, word.ends, shown, start in cues

@@ -31,7 +31,6 @@ from engine.transcript.model import (
     Turn,
 )
 from engine.transcript.speaker_embeddings import (
-    EMBEDDING_SIZE,
     FRAMES_PER_SECOND,
     MOST_SPEAKERS,
     WINDOW,
@@ -151,7 +150,7 @@ def valid_embeddings(stored: object) -> SpeakerEmbeddings | None:
             item.window <= item.start <= item.window + WINDOW - len(item.activity)
             and 0 <= item.voice < MOST_SPEAKERS
         )
-        has_embedding = len(item.voice_print) == EMBEDDING_SIZE and 0 <= item.seconds < 60
+        has_embedding = len(item.voice_print) == voices.encoder.dimensions and 0 <= item.seconds < 60
         if not (fits and has_embedding and reached <= item.window <= _LONGEST * FRAMES_PER_SECOND):
             return None
         reached = item.window

@@ -11,12 +11,14 @@ import soundfile
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe, stream_mono
 from engine.audio.diarization.embedding import embed_speakers
+from engine.audio.diarization.encoders import CamPlusPlus
 from engine.formats.reading import read
 from engine.models.hub import download
 from engine.transcript.blocks import join
 from engine.transcript.editing.turns import concatenate_turns
 from engine.transcript.model import Transcript
 from resources import resource
+from tests.voice_model import voice_model
 
 
 def tone(seconds, pitch=440, rate=RATE):
@@ -113,5 +115,12 @@ def share_alike(first, second):
 
 
 @cache
+def voice_encoder():
+    return CamPlusPlus(voice_model())
+
+
+@cache
 def interview_voices():
-    return embed_speakers(probe(resource("sample", "interview.opus")), download(SEGMENTATION))
+    return embed_speakers(
+        probe(resource("sample", "interview.opus")), download(SEGMENTATION), voice_encoder()
+    )

@@ -9,8 +9,9 @@ from engine.audio.alignment.from_asr import count_untimed_words, timed_from_asr
 from engine.audio.asr.turns import AsrWord
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe
-from engine.audio.diarization.embedding import embed_speakers
+from engine.audio.diarization.embedding import embed_speakers, speakers_from_channels
 from engine.audio.diarization.labelling import find_speakers, relabel_guessed_turns
+from engine.audio.diarization.profiles import voice_profiles
 from engine.errors import StetError
 from engine.models.hub import download
 from engine.transcript.blocks import make_turn
@@ -20,7 +21,6 @@ from engine.transcript.editing.speakers import assign_turn_to_speaker, rename_sp
 from engine.transcript.editing.turns import join_turns
 from engine.transcript.model import TimedWord, Transcript
 from engine.transcript.speaker_embeddings import (
-    EMBEDDING_SIZE,
     FRAMES_PER_SECOND,
     WINDOW,
     SpeakerEmbeddings,
@@ -42,16 +42,19 @@ from tests.engine.transcript.generators import used_document
 
 
 def heard_in(path, *channels):
-    return embed_speakers(probe(sounds.wav(path, *channels)), download(SEGMENTATION))
+    recording = probe(sounds.wav(path, *channels))
+    return speakers_from_channels(recording) or embed_speakers(
+        recording, download(SEGMENTATION), sounds.voice_encoder()
+    )
 
 
 def seconds_by(people):
     """Voices in which each second is plainly spoken by the person of that number."""
     segments = []
     for second, person in enumerate(people):
-        start, own = second * FRAMES_PER_SECOND, bytes(255 * (at == person) for at in range(EMBEDDING_SIZE))
+        start, own = second * FRAMES_PER_SECOND, bytes(255 * (at == person) for at in range(256))
         segments.append(
-            SpeakerSegment(start, b"\xff" * FRAMES_PER_SECOND, own, 8.0, start // WINDOW * WINDOW, person)
+            SpeakerSegment(start, b"\xff" * FRAMES_PER_SECOND, own, 1.0, start // WINDOW * WINDOW, person)
         )
     return SpeakerEmbeddings("", tuple(segments))
 
@@ -227,3 +230,12 @@ def test_words_that_the_recording_lacks_are_reported_and_checked():
 def test_recordings_of_one_length_are_told_apart(tmp_path):
     first, same, other = (sounds.wav(tmp_path / f"{n}.wav", sounds.tone(1, n // 2)) for n in (800, 801, 900))
     assert probe(first).fingerprint == probe(same).fingerprint != probe(other).fingerprint
+
+
+def test_a_speakers_profile_is_like_their_own_in_another_recording_and_unlike_the_others(tmp_path):
+    known = voice_profiles(Transcript(interview_turns()), interview_voices())
+    sound, (begins,) = sounds.speech(2)
+    other = Transcript((make_turn(sounds.said(2), "Guest", begins, len(sound) / RATE),))
+    guest = voice_profiles(other, heard_in(tmp_path / "a.wav", sound))["Guest"]
+    assert 3 < guest.seconds < 5 < known["Nora"].seconds < known["Sam"].seconds
+    assert guest.embedding @ known["Sam"].embedding > 0.7 > 0.4 > guest.embedding @ known["Nora"].embedding
