@@ -15,7 +15,8 @@ from editor.shell.settings import Settings
 from editor.shell.status import StatusBar
 from engine.formats.projects.project import Project
 from engine.storage.lists import ListFile
-from engine.transcript.change import Change, TurnSplice
+from engine.transcript.change import Change
+from engine.transcript.editing.revisions import splices_between
 
 if TYPE_CHECKING:
     from engine.transcript.merging.merge import Merged
@@ -51,9 +52,9 @@ class Merging:
                 # A running job may have changed the text meanwhile.
                 if revision == work.document.revision:
                     break
-            if merged.turns != project.transcript.turns:
-                splice = TurnSplice(0, project.transcript.turns, merged.turns)
-                work.document.apply(Change("Take Changes Back", (splice,)))
+            work.document.apply(
+                Change("Take Changes Back", splices_between(project.transcript, merged.transcript))
+            )
             self._notices.post(f"{path.name}: {merged.summary}.", topic="merge")
             if study := self._settings.study:
                 note_merged(study, path)

@@ -16,6 +16,7 @@ from editor.shell.commands import Command, Commands
 from editor.shell.dialogs import ask
 from editor.shell.keyboard import COMMAND_MODIFIERS
 from engine.transcript.checking import similar_stops
+from engine.transcript.conflicts import rival_edits
 from engine.transcript.features import SWITCHES, Feature, Slot
 from engine.transcript.review import DASH
 from engine.transcript.suggestion import State
@@ -43,6 +44,9 @@ def review_commands(
     def has_current_stop() -> bool:
         return reviewer.current is not None
 
+    def has_rival_edits() -> bool:
+        return reviewer.current is not None and bool(rival_edits(session.document, reviewer.current))
+
     def can_choose_mark() -> bool:
         item = reviewer.current.suggestion if reviewer.current else None
         return item is not None and (item.is_mark or item.feature.slot is Slot.LETTERS)
@@ -56,6 +60,9 @@ def review_commands(
     single = partial(Command, menu="Review", group=2, enabled=has_current_stop, scope=text)
     yield single("review.accept", "&Accept", partial(reviewer.decide, _ACCEPT), ("Return", "Enter"))
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
+    yield single(
+        "review.original", "Keep the &Original Words", reviewer.keep_original, enabled=has_rival_edits
+    )
     choice = partial(single, menu="Review/Choose &Mark", enabled=can_choose_mark)
     for mark, name in MARK_NAMES.items():
         key = "-" if mark == DASH else mark

@@ -48,6 +48,8 @@ class AnswerButton(QPushButton):
         """Show `answer` on the button. A long answer is wrapped over at most `most_lines` lines."""
         if answer.is_shown:
             self._command = "review.accept"
+        elif answer.reply is Reply.ORIGINAL:
+            self._command = "review.original"
         else:
             self._command = (
                 "review.reject" if answer.reply is Reply.CHANGE else mark_command_id(answer.reply.value)

@@ -166,5 +166,7 @@ class ScrollTicks(QWidget):
 
     def _ticks_of(self, stops: BlockStops) -> Iterable[tuple[float, float, Feature | None]]:
         if self._queue.by_checks:
-            return ((1 - check.risk, check.end / len(stops.block.text), None) for check in stops.checks)
+            return (
+                (1 - check.risk, check.end / max(len(stops.block.text), 1), None) for check in stops.checks
+            )
         return zip(stops.confidences, stops.places, stops.features, strict=True)

@@ -109,6 +109,11 @@ class Reviewer(QObject):
             stop, settle(document, stop, Reply.KEEP if state is State.ACCEPTED else Reply.CHANGE)
         )
 
+    def keep_original(self) -> None:
+        """Where two colleagues changed the same words, reject both edits."""
+        if stop := self.current:
+            self._apply_and_step(stop, settle(self._session.document, stop, Reply.ORIGINAL))
+
     def give(self, speaker: str | None, group: object = None) -> bool:
         """Answer the current speaker check with `speaker`. Return False if there is no such check."""
         if (stop := self.current) is None or not is_speaker_check(stop):
@@ -145,13 +150,14 @@ class Reviewer(QObject):
     def decide_here(self, state: State) -> None:
         """Accept or reject all suggestions in the selection or, with no selection, in the caret's turn."""
         document, selection, turn = self._session.document, self._text.selection, self._text.caret[0]
-        reviewing = self.current
+        reviewing, turn_count = self.current, len(document.turns)
         if selection:
             self._apply_in_bulk(review.decide_all(document, state, within=selection), state)
         else:
             self._apply_in_bulk(review.decide_turn(document, turn, state), state)
         if reviewing:
-            self.step(start=reviewing)
+            # Deciding a split or join made in Word may take away the turn that the stop was in.
+            self.step(start=reviewing if len(document.turns) == turn_count else None)
 
     def revert(self) -> None:
         self._session.apply(review.revert(self._session.document))

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from editor.review.revision_wording import describe_revision, revision_outcomes
 from engine.clock import clock
 from engine.errors import counted
 from engine.transcript.answers import Answer, Reply, answers, asks_sentence, shown_reply
 from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind
+from engine.transcript.conflicts import rival_edits
 from engine.transcript.document import Document
 from engine.transcript.editing.speakers import is_speaker_check, speaker_names
 from engine.transcript.features import Slot
@@ -37,14 +39,16 @@ _MAX_QUOTE_LENGTH = 22
 
 def describe_stop(document: Document, stop: Stop) -> str:
     item = stop.suggestion
+    if stop.check and stop.check.revision:
+        return describe_revision(stop.check.revision)
     if is_speaker_check(stop):
         return f"Is this {_shorten_quote(document.turns[stop.turn].speaker or 'the same speaker')}?"
     if is_missing_speech_check(stop):
         return "Are words missing here?"
     if stop.check and stop.check.author:
-        return "You both changed this"
+        return "Two people changed this" if rival_edits(document, stop) else "You both changed this"
     if item.author:
-        return f"{_shorten_quote(item.author)} changed this"
+        return "Changed in Word"
     if is_removal_offer(stop):
         return f"Remove “{_shorten_quote(item.original)}”?"
     if stop.check and stop.check.heard is not None:
@@ -82,6 +86,12 @@ def describe_alike(document: Document, stop: Stop, count: int) -> str:
 
 def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
     """Return the possible answers to a stop, each with a short label such as "keep" or "remove"."""
+    if stop.check and stop.check.revision:
+        new, old = revision_outcomes(stop.check.revision)
+        return [
+            (Answer(Reply.KEEP, True, "", new, ""), "accept"),
+            (Answer(Reply.CHANGE, False, "", old, ""), "reject"),
+        ]
     if is_speaker_check(stop):
         own = document.turns[stop.turn].speaker
         others = [name for name in speaker_names(document) if name != own]
@@ -94,6 +104,9 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
         return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
     if needs_typing(stop):
         return [(found[0], "keep"), (Answer(Reply.CHANGE, False, "Type other words…", "", ""), "")]
+    if rivals := rival_edits(document, stop):
+        authors = (it.suggestion.author or "" for it in (rivals[0], stop))
+        return list(zip(found, (*(name.partition(" ")[0] for name in authors), "original"), strict=True))
     return list(zip(found, _accept_and_reject_labels(stop), strict=True))
 
 
@@ -119,10 +132,8 @@ def may_have_alike(stop: Stop) -> bool:
 
 
 def hint_for(stop: Stop) -> str:
-    if stop.check and stop.check.author:
-        return f"{_shorten_quote(stop.check.author)} changed it in Word"
-    if stop.suggestion.author:
-        return "From the Word file that came back"
+    if author := (stop.check and stop.check.author) or stop.suggestion.author:
+        return f"Changed by {author}"
     if stop.check and is_missing_speech_check(stop):
         when = "" if stop.check.begins is None else f" at {clock(stop.check.begins)}"
         return f"The recording has speech{when}"

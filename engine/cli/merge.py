@@ -57,7 +57,7 @@ def merge(
     def merge_into_project(opened: Project) -> Project:
         merged = file.merged_into(opened, project.name, names)
         exporting.say(f"{returned}: {merged.summary}")
-        return replace(opened, transcript=replace(opened.transcript, turns=merged.turns))
+        return replace(opened, transcript=merged.transcript)
 
     if to is not None or not (output is None or same_file(Path(output), project)):
         target = exporting.resolve_destination([project], output, to)

@@ -13,9 +13,10 @@ from engine.formats.word_record import ExportedTextRecord, has_record, read_reco
 from engine.storage.decoding import UnreadableError, read_file_bytes
 from engine.text.alignment import matching_runs
 from engine.transcript.features import Feature, Preset
+from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import Merged, merge
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.unrecorded import guess_exported_words
+from engine.transcript.merging.unrecorded import guess_exported_version
 from engine.transcript.merging.versions import Version, Word, share_of_common_words, text_of, words_of
 
 _ALIKE_WITH_RECORD, _ALIKE_WITHOUT_RECORD, _ALIKE_WITH_OTHER_RECORD = 0.1, 0.5, 0.8
@@ -50,19 +51,19 @@ class ReturnedFile:
         """Whether it differs from what was sent or, if that is not recorded, from the transcript."""
         record = read_record(self._package, project)
         if record is None:
-            return self.merged_into(project, "").turns != project.transcript.turns
+            return self.merged_into(project, "").transcript != project.transcript
         return record != ExportedTextRecord.of(self._returned, record.features, record.stand_ins)
 
     def is_from(self, project: Project) -> bool:
         """Whether it is an export of this project's transcript."""
         if record := read_record(self._package, project):
             return (
-                share_of_common_words(record.version.words, self._words_without_tracked_changes)
+                share_of_common_words(record.version.words, self._without_tracked_changes.words)
                 >= _ALIKE_WITH_RECORD
             )
         least = _ALIKE_WITH_OTHER_RECORD if self.has_record else _ALIKE_WITHOUT_RECORD
         return (
-            share_of_common_words(self._likeliest_export(project)[1], self._words_without_tracked_changes)
+            share_of_common_words(self._likeliest_export(project)[1], self._without_tracked_changes.words)
             >= least
         )
 
@@ -77,35 +78,22 @@ class ReturnedFile:
             features, sent = record.features, record.version
         else:
             stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
-            own_remarks = [remark for remark in self._returned.remarks if remark.author is None]
-            words = guess_exported_words(
-                project.transcript, project.source, features, self._words_without_tracked_changes, stand_ins
+            sent = guess_exported_version(
+                project.transcript, project.source, features, self._without_tracked_changes, stand_ins
             )
-            sent = Version(words, own_remarks)
-        return merge(
-            project.transcript.turns,
-            features,
-            sent,
-            self._returned,
-            stand_ins,
-            self._author_of_untracked_changes,
-        )
+        # A file tells who saved it last, but an untracked change may be the work of anyone before.
+        author = f"Unknown (saved by {self._saved_by})" if self._saved_by else UNKNOWN_AUTHOR
+        comparison = Comparison(project.transcript.turns, features, sent, self._returned, stand_ins, author)
+        return merge(project.transcript, comparison)
 
     @cached_property
-    def _words_without_tracked_changes(self) -> Sequence[Word]:
-        """The words with the reviewers' tracked changes rejected."""
-        return ReviewedWordFile(self._package, accepts=False).version.words
-
-    @property
-    def _author_of_untracked_changes(self) -> str:
-        """Who presumably made the untracked changes: the last to save the file, or its only reviewer."""
-        reviewers = {word.author for word in self._returned.words if word.author}
-        reviewers |= {remark.author for remark in self._returned.remarks if remark.author}
-        return self._saved_by or (reviewers.pop() if len(reviewers) == 1 else UNKNOWN_AUTHOR)
+    def _without_tracked_changes(self) -> Version:
+        """The file with the reviewers' tracked changes rejected."""
+        return ReviewedWordFile(self._package, accepts=False).version
 
     def _likeliest_export(self, project: Project) -> tuple[Set[Feature], list[Word]]:
         """The features with which the transcript reads most like the file, and its words with those."""
-        texts = [word.text for word in self._words_without_tracked_changes]
+        texts = [word.text for word in self._without_tracked_changes.words]
 
         def distance_from_file(export: tuple[Set[Feature], list[Word]]) -> int:
             runs = matching_runs([word.text for word in export[1]], texts)

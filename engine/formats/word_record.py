@@ -40,19 +40,25 @@ class ExportedTextRecord(msgspec.Struct, frozen=True):
     comments: list[tuple[str, str | None]]
     """Each comment's text and author."""
     headings: list[Heading]
+    heading_places: list[int] = []
+    """For each heading, the index of the word that follows it."""
+    title: str = ""
 
     @classmethod
     def of(cls, version: Version, features: Set[Feature], stand_ins: Iterable[str]) -> "ExportedTextRecord":
         turns = (list(words) for _, words in groupby(version.words, key=lambda word: word.turn))
         texts = [(words[0].speaker, text_of(words)) for words in turns]
         comments = sorted(((remark.text, remark.author) for remark in version.remarks), key=str)
-        return cls(frozenset(features), tuple(stand_ins), texts, comments, [it for _, it in version.headings])
+        headings, places = [it for _, it in version.headings], [at for at, _ in version.headings]
+        return cls(frozenset(features), tuple(stand_ins), texts, comments, headings, places, version.title)
 
     @property
     def version(self) -> Version:
         words = [word for at, (name, text) in enumerate(self.turns) for word in words_in(text, name, at)]
         remarks = [Remark(range(0), text, author) for text, author in self.comments]
-        return Version(words, remarks, [(0, heading) for heading in self.headings])
+        return Version(
+            words, remarks, list(zip(self.heading_places, self.headings, strict=False)), self.title
+        )
 
 
 def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins: Iterable[str]) -> bytes:

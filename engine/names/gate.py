@@ -24,6 +24,8 @@ from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
 from engine.names.undecided import undecided_in_citation, undecided_in_quotes, undecided_names_warning
 from engine.storage.atomic import atomic_save, errors_prefixed_with, refuse_to_overwrite_input
+from engine.transcript.conflicts import with_conflicts_as_comments
+from engine.transcript.editing.revisions import complete_splits_and_joins
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript
 from engine.transcript.typed_times import with_typed_times
@@ -229,6 +231,10 @@ class Gate:
         if extension != ".docx":
             options = replace(options, template=None)
         is_project = extension == PROJECT_EXTENSION and path is not None
+        if self.is_on or not is_project:
+            real = complete_splits_and_joins(real)
+        if extension == ".docx" and not options.quotes:
+            real = with_conflicts_as_comments(real)
         search, notice, stem = LeakSearch(self._name_matcher), None, path.stem if path else ""
         if self.is_on:
             # An allowed name can occur several times: a project stores its text twice, and quotes can

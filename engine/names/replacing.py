@@ -101,7 +101,10 @@ class _BlockRewriter:
         suggestions = tuple(sorted(self._remapped_suggestions(names), key=lambda item: item.order))
         if not self._mentions:
             # Clear `heard`, the recogniser's alternative for a misheard word, because it may be a real name.
-            checks = tuple(replace(item, heard=item.heard and "", author=None) for item in old.checks)
+            # Drop the revisions too, since they hold the real names of speakers.
+            checks = tuple(
+                replace(it, heard=it.heard and "", author=None) for it in old.checks if not it.revision
+            )
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)
         stand_ins = tuple(

@@ -10,6 +10,7 @@ import regex
 from engine.text.marks import SENTENCE_ENDS
 from engine.transcript import checking, review
 from engine.transcript.change import Change
+from engine.transcript.conflicts import keep_original_words, rival_edits
 from engine.transcript.document import Document
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.stops import Stop
@@ -30,6 +31,8 @@ class Reply(Enum):
     """Confirm the text as the page shows it."""
     CHANGE = "change"
     """Choose the alternative to the shown text. At a sentence check, this continues the sentence."""
+    ORIGINAL = "original"
+    """Where two colleagues changed the same words, take the wording of neither."""
     END = "."
     ASK = "?"
     BREAK_OFF = review.DASH
@@ -59,6 +62,8 @@ def asks_sentence(stop: Stop) -> bool:
 
 def settle(document: Document, stop: Stop, reply: Reply) -> Change:
     """Returns the change that applies the user's reply at a stop. No reply changes a speaker."""
+    if reply is Reply.ORIGINAL:
+        return keep_original_words(document, stop)
     if reply not in (Reply.KEEP, Reply.CHANGE):
         return review.choose(document, stop, reply.value)
     if stop.check is None:
@@ -79,7 +84,7 @@ def answers(document: Document, stop: Stop) -> list[Answer]:
     """
     if asks_sentence(stop):
         return [_sentence_answer(document, stop, reply) for reply in _SENTENCE_REPLIES]
-    replies = Reply.KEEP, Reply.CHANGE
+    replies = [Reply.KEEP, Reply.CHANGE, *([Reply.ORIGINAL] if rival_edits(document, stop) else [])]
     texts = [_view_after_reply(document, stop, reply)[0].text for reply in replies]
     start, tail = _shared_ends(texts)
     if texts[0] == texts[1]:

@@ -35,7 +35,13 @@ class SpeakerSplice:
     after: tuple[str, ...]
 
 
-Splice = BlockSplice | TurnSplice | SpeakerSplice
+@dataclass(frozen=True, slots=True)
+class TitleSplice:
+    before: str | None
+    after: str | None
+
+
+Splice = BlockSplice | TurnSplice | SpeakerSplice | TitleSplice
 
 
 def inverse_splice(splice: Splice) -> Splice:

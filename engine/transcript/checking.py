@@ -16,6 +16,7 @@ from engine.text.words import change_letter_case, letters_of, next_word_start
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
+from engine.transcript.editing.revisions import decide_revision, is_revision
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
@@ -86,7 +87,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
         return check.risk * _SPEAKER_WEIGHT >= least
-    if check.kind is CheckKind.SPEECH:
+    if check.kind in (CheckKind.SPEECH, CheckKind.REVISION):
         return check.risk >= least
     needed = check.feature or _REQUIRED_FEATURE[check.kind]
     return check.risk >= least and (check.heard is not None or needed in features)
@@ -111,7 +112,7 @@ def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
 
 
 def stop_for_check(document: Document, turn: int, index: int, check: Check) -> Stop:
-    if check.kind is CheckKind.SPEAKER:
+    if check.kind in (CheckKind.SPEAKER, CheckKind.REVISION):
         # A stop needs a suggestion, so a paragraph break represents the new turn. It is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
     block = document.block(turn, index)
@@ -168,6 +169,8 @@ def shown_sign(stop: Stop) -> str:
 
 def confirm_as_shown(document: Document, stop: Stop) -> Change:
     """Settle a check by confirming the text as it is shown."""
+    if is_revision(stop):
+        return decide_revision(document, stop, State.ACCEPTED)
     if is_speaker_check(stop):
         return settle_speaker_check(document, stop, document.turns[stop.turn].speaker)
     if is_removal_offer(stop):
@@ -179,6 +182,8 @@ def confirm_as_shown(document: Document, stop: Stop) -> Change:
 
 def choose_alternative(document: Document, stop: Stop) -> Change:
     """Settle a check by choosing its alternative: the other case or words, a removal or an insertion."""
+    if is_revision(stop):
+        return decide_revision(document, stop, State.REJECTED)
     if is_missing_speech_check(stop):
         return settle_speech_check(document, stop, State.ACCEPTED)
     if is_removal_offer(stop):

@@ -28,6 +28,35 @@ class CheckKind(StrEnum):
 
     Its span is empty, and lies at the start of the following word or at the end of the turn.
     """
+    REVISION = "revision"
+    """Asks whether to keep a speaker, heading, split, join or title that someone changed in Word."""
+
+
+class Revised(StrEnum):
+    TURN = "turn"
+    """One turn's speaker or headings, or whether a turn begins there."""
+    NAME = "name"
+    """A speaker's name, in all of that speaker's turns."""
+    TITLE = "title"
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A change made in Word to something other than the words, with what rejecting it puts back."""
+
+    subject: Revised
+    old: str | None
+    new: str | None
+    """`old` and `new` are the speaker's name, or the title."""
+    old_headings: tuple[tuple[str, int], ...] = ()
+    new_headings: tuple[tuple[str, int], ...] = ()
+    """The text and level of each heading above the turn."""
+    was_guess: bool = False
+    """Whether diarization had chosen the old speaker."""
+    is_split: bool = False
+    """Whether the turn was the end of the turn before."""
+    joint: str = ""
+    """If the turn is to join the turn before: the space or line feed that goes between the two."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +79,15 @@ class Check:
     """On a check for missing speech: `begins` and `ends` are the times of that speech, in seconds."""
     author: str | None = None
     """On a check from merging a Word file: the author of the edit. `heard` then holds the edited words."""
+    revision: Revision | None = None
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of `length` characters. A damaged file may hold bad checks."""
         can_remove = self.feature is None or (self.feature.alters_words and not self.feature.rewords)
         if self.kind is CheckKind.SPEECH:
             is_placed = 0 <= self.start == self.end <= length and length > 0 and self.heard is not None
+        elif self.kind is CheckKind.REVISION:
+            is_placed = 0 <= self.start <= self.end <= length and self.revision is not None
         else:
             is_placed = 0 <= self.start < self.end <= length
         is_timed = 0 <= (self.begins or 0) <= (self.ends or 0) < _LATEST
@@ -69,7 +101,7 @@ class Check:
         # `heard` replaces the whole span, so it no longer applies if the span's start is cut off.
         heard = "" if self.heard and start < 0 else self.heard
         rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends, self.author
-        return Check(max(start, 0), end, self.kind, self.risk, *rest)
+        return Check(max(start, 0), end, self.kind, self.risk, *rest, self.revision)
 
 
 def in_reading_order(checks: Iterable[Check]) -> tuple[Check, ...]:

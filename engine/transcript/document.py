@@ -10,6 +10,7 @@ from engine.transcript.change import (
     BlockSplice,
     Change,
     Splice,
+    TitleSplice,
     TurnSplice,
     inverse_splice,
     removed_and_added_blocks,
@@ -166,6 +167,8 @@ class Document:
             if tuple(self._turns[splice.index : end]) != splice.before:
                 return False
             self._turns[splice.index : end] = splice.after
+        elif isinstance(splice, TitleSplice):
+            self._title = splice.after
         else:
             self._added_speakers = splice.after
         before, after = removed_and_added_blocks(splice)

@@ -10,6 +10,7 @@ from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
+from engine.transcript.editing.revisions import and_decide_revisions
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
 from engine.transcript.places import end_of_turn
@@ -112,7 +113,9 @@ def decide_all(
                     _drop_answered_check(draft, place, shown)
     for place in places:
         update_question_signs(draft, place)
-    return Change(f"{_VERBS[state]} {'the Sure Ones' if at_least else 'All'}", draft.splices())
+    change = Change(f"{_VERBS[state]} {'the Sure Ones' if at_least else 'All'}", draft.splices())
+    has_edits = feature in (None, Feature.EDITS) and not at_least
+    return and_decide_revisions(document, change, state, within) if has_edits else change
 
 
 def decide_turn(document: Document, turn: int, state: State) -> Change:
@@ -124,11 +127,11 @@ def revert(document: Document) -> Change:
     """Reject every suggestion, even those accepted or switched off, leaving what was opened or typed."""
     draft = Draft(document)
     for turn, index, block in document.blocks():
-        draft.drop_checks((turn, index), lambda _: True)
+        draft.drop_checks((turn, index), lambda check: not check.revision)
         for number, item in enumerate(block.suggestions):
             if item.state is not State.REJECTED:
                 draft.put((turn, index), number, item.at(item.start, State.REJECTED))
-    return Change("Reject Everything", draft.splices())
+    return and_decide_revisions(document, Change("Reject Everything", draft.splices()), State.REJECTED)
 
 
 def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggestion, state: State) -> None:
@@ -162,7 +165,7 @@ def _drop_answered_check(draft: Draft, place: Place, decided: Suggestion) -> Non
     text, start = draft.document.block(*place).text, decided.start
 
     def is_settled(check: Check) -> bool:
-        if check.kind in (CheckKind.SPEAKER, CheckKind.REMOVAL):
+        if check.kind in (CheckKind.SPEAKER, CheckKind.REMOVAL, CheckKind.REVISION):
             return False
         if check.heard is not None:
             return decided.feature.rewords and check.start <= start < check.end
@@ -174,7 +177,7 @@ def _drop_answered_check(draft: Draft, place: Place, decided: Suggestion) -> Non
 
 
 def _ends_within(place: Place, within: tuple[Position, Position] | None, check: Check) -> bool:
-    return within is None or within[0] < (*place, check.end) <= within[1]
+    return not check.revision and (within is None or within[0] < (*place, check.end) <= within[1])
 
 
 def _blocks_to_decide(document: Document, within: tuple[Position, Position] | None) -> list[Place]:

@@ -104,7 +104,7 @@ def _block_json(block: Block) -> bytes:
                 del suggestion[name]
     for entry, name in (
         *product(fields["words"], ["confidence"]),
-        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author"]),
+        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author", "revision"]),
         *product(fields["comments"], ["author"]),
     ):
         if entry[name] is None:

@@ -239,6 +239,11 @@ def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit], own: s
     """Drop the checks whose word, or the gap after it, was edited. Shift the others."""
     growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
     for check in checks:
+        if check.revision:
+            # A revision is about the turn and not about its first word, so no typing settles it.
+            length = len(own) + growths[-1]
+            yield replace(check, start=min(check.start, length), end=min(check.end, length))
+            continue
         if check.kind is CheckKind.SPEAKER:
             yield from _resize_speaker_check(check, own_edits)
             continue

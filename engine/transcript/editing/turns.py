@@ -8,6 +8,7 @@ from engine.text.marks import ends_sentence
 from engine.transcript.anchors import carry_anchors
 from engine.transcript.blocks import cut_long_block, join, split_block, with_word_times
 from engine.transcript.change import Change, TurnSplice
+from engine.transcript.checks import Revised
 from engine.transcript.document import Document
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Comment, Cue, Position, TimedWord, Transcript, Turn
@@ -152,7 +153,7 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
         if item.end < low or item.start > high:
             kept.append(item)
         elif item.original:
-            kept += _parts_outside(item, low, high)
+            kept += parts_outside(item, low, high)
         elif not item.proposed.isspace() and not any(removal.masks(item) for removal in removals):
             kept.append(item.at(low, item.state))
 
@@ -177,7 +178,7 @@ def _blank_out_gap(block: Block, low: int, high: int) -> Block:
     )
 
 
-def _parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
+def parts_outside(item: Suggestion, low: int, high: int) -> Iterator[Suggestion]:
     """Yields the parts of a suggestion before `low` and after `high`, or nothing if it can't be split."""
     for start, end in (item.start, min(item.end, low)), (max(item.start, high), item.end):
         if (start, end) == (item.start, item.end):
@@ -206,15 +207,18 @@ def _accepted_text(block: Block) -> str:
     return render(block, frozenset()).text
 
 
-def concatenate_turns(turns: Sequence[Turn]) -> Turn:
+def concatenate_turns(turns: Sequence[Turn], joint: str = " ") -> Turn:
     if len(turns) == 1:
         return turns[0]
     blocks = list(_blocks_with_turn_times_as_cue(turns[0]))
     for turn in turns[1:]:
         last, (first, *rest) = blocks.pop(), _blocks_with_turn_times_as_cue(turn)
+        # No turn begins here any more, so a revision of the turn's speaker or headings has no subject.
+        checks = (it for it in first.checks if not it.revision or it.revision.subject is not Revised.TURN)
+        first = replace(first, checks=tuple(checks))
         # Add a space if the turns' words would touch, either in the source or after accepted removals.
         seams = (last.text, first.text), (_accepted_text(last), _accepted_text(first))
-        gap = " " if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
+        gap = joint if any(left[-1:].strip() and right[:1].strip() for left, right in seams) else ""
         blocks += (*cut_long_block(join((last, Block(gap), first))), *rest)
     # Joining two speakers' turns is the user's decision, so the speaker then no longer counts as guessed.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)

@@ -1,53 +1,63 @@
 """Placing another version's comments and headings in a transcript that has taken its edits."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
 from engine.transcript.editing.headings import with_heading
+from engine.transcript.editing.revisions import revise_turn
 from engine.transcript.features import Feature
+from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.placing import ShownTurn
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.versions import Remark, Version, Word, counterparts, words_of
-from engine.transcript.model import Comment, Heading, Turn
+from engine.transcript.merging.versions import (
+    Remark,
+    Version,
+    Word,
+    corresponding_index,
+    counterparts,
+    words_of,
+)
+from engine.transcript.model import Comment, Heading, Transcript, Turn
 from engine.transcript.places import position_at_offset
 
 
-def with_notes(
+class _Places:
+    """Finds the words of another version in the transcript."""
+
+    def __init__(self, turns: Sequence[Turn], features: Set[Feature], theirs: Sequence[Word]) -> None:
+        self.ours = words_of(turns, features)
+        self.ranges = counterparts(theirs, self.ours)
+        self.shown_turn = cache(lambda number: ShownTurn(turns[number], features))
+
+    def word_for(self, index: int) -> Word:
+        last = len(self.ours) - 1
+        return self.ours[min(self.ranges[index].start, last) if index < len(self.ranges) else last]
+
+
+def with_comments(
     turns: Sequence[Turn], features: Set[Feature], sent: Version, returned: Version, stand_ins: StandIns
-) -> tuple[Turn, ...]:
-    """Adds the comments and headings that were not sent, and takes out the headings that didn't come back."""
+) -> list[Turn]:
+    """Adds the comments that were not sent."""
     known = {(remark.text, remark.author) for remark in sent.remarks}
     remarks = [remark for remark in returned.remarks if (remark.text, remark.author) not in known]
-    old, new = ({heading for _, heading in version.headings} for version in (sent, returned))
-    ours = words_of(turns, features) if remarks or old != new else []
-    if not ours:
-        return tuple(turns)
-    places = counterparts(returned.words, ours)
-
-    @cache
-    def shown(turn: int) -> ShownTurn:
-        return ShownTurn(turns[turn], features)
-
-    def word_for(index: int) -> Word:
-        return ours[min(places[index].start, len(ours) - 1) if index < len(places) else -1]
-
-    def real(heading: Heading) -> Heading:
-        return replace(heading, text=stand_ins.with_real_names(heading.text))
+    if not remarks or not (places := _Places(turns, features, returned.words)).ours:
+        return list(turns)
 
     def comment_pieces(remark: Remark) -> Iterator[tuple[int, Comment]]:
         """Yields each turn that the remark covers, with the piece of the comment that lies in that turn."""
         theirs, (head, tail) = returned.words[remark.words.start : remark.words.stop], remark.margins
-        within = ours[places[remark.words[0]].start : places[remark.words[-1]].stop] if theirs else []
-        words = within or [word_for(remark.words.start)]
+        ranges = places.ranges[remark.words.start : remark.words.stop]
+        within = places.ours[ranges[0].start : ranges[-1].stop] if ranges else []
+        words = within or [places.word_for(remark.words.start)]
         is_exact = theirs and (words[0].text, words[-1].text) == (theirs[0].text, theirs[-1].text)
         for turn, group in groupby(words, lambda word: word.turn):
             covered = list(group)
             start = covered[0].start + (head if is_exact and turn == words[0].turn else 0)
             end = covered[-1].end - (tail if is_exact and turn == words[-1].turn else 0)
-            start, end = shown(turn).own_range(start, max(end, start + 1))
+            start, end = places.shown_turn(turn).own_range(start, max(end, start + 1))
             yield turn, Comment(start, end, stand_ins.with_real_names(remark.text), remark.author)
 
     comments: defaultdict[int, list[Comment]] = defaultdict(list)
@@ -55,28 +65,10 @@ def with_notes(
         for number, comment in comment_pieces(remark):
             if not has_comment(turns[number], comment):
                 comments[number].append(comment)
-    headings: defaultdict[int, list[tuple[int, Heading]]] = defaultdict(list)
-    for index, heading in returned.headings:
-        word = word_for(index)
-        if heading not in old and real(heading) not in turns[word.turn].headings:
-            start = shown(word.turn).own_range(word.start, word.end)[0] if word.start else 0
-            headings[word.turn].append((start, real(heading)))
-
-    gone = {real(heading) for heading in old - new}
-    order = {real(heading): number for number, (_, heading) in enumerate(returned.headings)}
-    result: list[Turn] = []
-    for number, turn in enumerate(turns):
-        if number in comments:
-            turn = shown(number).with_changes((), comments[number])
-        if not gone.isdisjoint(turn.headings):
-            turn = replace(turn, headings=tuple(item for item in turn.headings if item not in gone))
-        first, *rest = _with_headings(turn, headings[number])
-        if headings[number]:
-            first = replace(
-                first, headings=tuple(sorted(first.headings, key=lambda item: order.get(item, -1)))
-            )
-        result += (first, *rest)
-    return tuple(result)
+    return [
+        places.shown_turn(number).with_changes((), comments[number]) if number in comments else turn
+        for number, turn in enumerate(turns)
+    ]
 
 
 def has_comment(turn: Turn, comment: Comment) -> bool:
@@ -91,10 +83,57 @@ def has_comment(turn: Turn, comment: Comment) -> bool:
     return False
 
 
-def _with_headings(turn: Turn, headings: Sequence[tuple[int, Heading]]) -> list[Turn]:
-    """Splits the turn at each heading's offset. They come in reading order."""
-    turns, length = [turn], len(turn.text)
-    for start, heading in headings:
-        offset = max(start - (length - len(turns[-1].text)), 0)
-        turns[-1:] = with_heading(turns[-1:], position_at_offset((0, 0), turns[-1].blocks, offset), heading)
-    return turns
+def with_revised_headings(turns: Sequence[Turn], comparison: Comparison) -> list[Turn]:
+    """Gives each turn whose headings were changed in Word the new headings, as a revision."""
+    sent, returned, result = comparison.sent, comparison.returned, list(turns)
+    if not (sent.headings or returned.headings):
+        return result
+    if not (places := _Places(turns, comparison.features, returned.words)).ours:
+        return result
+
+    def by_turn(headings: Iterable[tuple[int, Heading]]) -> defaultdict[int, list[Heading]]:
+        found: defaultdict[int, list[Heading]] = defaultdict(list)
+        for index, heading in headings:
+            found[places.word_for(index).turn].append(heading)
+        return found
+
+    def is_same(exported: Heading, own: Heading) -> bool:
+        has_same_text = exported.text == own.text or comparison.stand_ins.learn(exported.text, own.text)
+        return bool(has_same_text) and exported.level == own.level
+
+    moved = ((corresponding_index(comparison.sent_to_returned, at), it) for at, it in sent.headings)
+    old, new = by_turn(moved), by_turn(returned.headings)
+    first_words = {places.word_for(at).turn: at for at in reversed(range(len(returned.words)))}
+    spoken = {word.turn for word in places.ours}
+    for number in sorted({*old, *new}):
+        if old[number] == new[number]:
+            continue
+        author = comparison.author_above(first_words.get(number, 0))
+        # A heading that was sent may stand above an earlier turn, all of whose words are deleted.
+        start = max((at + 1 for at in spoken if at < number), default=0)
+        for at in range(start, number + 1):
+            own = list(turns[at].headings)
+            gone = Counter(old[number]) - Counter(new[number])
+            headings = [it for it in own if not any(is_same(other, it) for other in gone)]
+            for place, heading in enumerate(new[number] if at == number else ()):
+                if heading not in old[number] and not any(is_same(heading, it) for it in own):
+                    text = comparison.stand_ins.with_real_names(heading.text)
+                    headings.insert(place, replace(heading, text=text))
+            if headings != own:
+                result[at] = revise_turn(turns[at], author, headings=tuple(headings))
+    return result
+
+
+def with_headings(transcript: Transcript, marked: Version) -> Transcript:
+    """Puts the headings of a file that is being opened above their words, splitting turns where needed."""
+    turns = transcript.turns
+    if not marked.headings or not (places := _Places(turns, frozenset(), marked.words)).ours:
+        return transcript
+    pieces = [[turn] for turn in turns]
+    for index, heading in marked.headings:
+        word = places.word_for(index)
+        start = places.shown_turn(word.turn).own_range(word.start, word.end)[0] if word.start else 0
+        last = pieces[word.turn].pop()
+        offset = max(start - (len(turns[word.turn].text) - len(last.text)), 0)
+        pieces[word.turn] += with_heading([last], position_at_offset((0, 0), last.blocks, offset), heading)
+    return replace(transcript, turns=tuple(piece for own in pieces for piece in own))

@@ -15,13 +15,11 @@ from rapidfuzz.distance import Postfix, Prefix
 from engine.text.words import TOKEN
 from engine.transcript.blocks import join, split_block
 from engine.transcript.checks import Check, CheckKind, in_reading_order
+from engine.transcript.editing.revisions import MERGE_RISK
 from engine.transcript.features import Feature
 from engine.transcript.model import Comment, Turn
 from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 from engine.transcript.view import render
-
-CONFLICT_RISK = 0.5
-"""Two people changed the same words, and nothing says who is right."""
 
 
 class Rewording(NamedTuple):
@@ -68,7 +66,7 @@ class ShownTurn:
             if edit.at(edit.start, State.REJECTED) in block.suggestions:
                 continue  # An earlier merge brought it, and the user has turned it down.
             if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
-                about = edit.start, edit.end, CheckKind.WORD, CONFLICT_RISK
+                about = edit.start, edit.end, CheckKind.WORD, MERGE_RISK
                 checks.append(Check(*about, heard=edit.proposed, author=edit.author))
             else:
                 edits.append(edit)
@@ -121,6 +119,9 @@ class ShownTurn:
         takes_gap = has_words and end < len(text) and text[end - 1].isspace()
         if opens_word and takes_gap and not (item.text or item.is_conflict):
             return self.own_range(start, end)[0], self.own_range(end, end + 1)[0]
+        closes_paragraph = text[end : end + 1] in ("", "\n")
+        if has_words and closes_paragraph and text[start] == " " and not (item.text or item.is_conflict):
+            return self._view.source(start), self.own_range(start, end)[1]
         if not opens_word:
             start = len(text[:start].rstrip())
             while start and not text[start - 1].isspace():

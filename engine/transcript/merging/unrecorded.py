@@ -12,12 +12,35 @@ from engine.text.alignment import matching_pairs, matching_runs
 from engine.text.words import letters_of
 from engine.transcript.features import Feature
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.versions import Word, align_versions, text_of, words_of
+from engine.transcript.merging.versions import (
+    Version,
+    Word,
+    align_versions,
+    corresponding_index,
+    text_of,
+    words_of,
+)
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.suggestion import State
 
 
-def guess_exported_words(
+def guess_exported_version(
+    now: Transcript, opened: Transcript, features: Set[Feature], file: Version, stand_ins: StandIns
+) -> Version:
+    """`file` is the returned file with its tracked changes rejected."""
+    words = _guess_exported_words(now, opened, features, file.words, stand_ins)
+    known = {heading for version in (now, opened) for turn in version.turns for heading in turn.headings}
+    stretches = align_versions(file.words, words)
+    headings = [
+        (corresponding_index(stretches, at), heading)
+        for at, heading in file.headings
+        if heading in known or any(stand_ins.is_by_the_list(heading.text, own.text) for own in known)
+    ]
+    own_remarks = [remark for remark in file.remarks if remark.author is None]
+    return Version(words, own_remarks, headings, file.title)
+
+
+def _guess_exported_words(
     now: Transcript, opened: Transcript, features: Set[Feature], theirs: Sequence[Word], stand_ins: StandIns
 ) -> list[Word]:
     """The transcript's words, but the file's where those are stand-ins or are what the user has changed."""
@@ -51,7 +74,7 @@ def guess_exported_words(
                 opens_row = (
                     at and other.turn != theirs[at - 1].turn and other.speaker == theirs[at - 1].speaker
                 )
-                sent.append(word._replace(gap=other.gap) if opens_row else word)
+                sent.append(word._replace(gap=other.gap if opens_row else word.gap, turn=other.turn))
             continue
         own_text, their_text = text_of(own_words), text_of(their_words)
         places = range(stretch.second.start, stretch.second.stop + 1)
@@ -63,7 +86,8 @@ def guess_exported_words(
         ):
             sent += their_words
         else:
-            sent += map(as_sent, own_words)
+            turn = theirs[min(stretch.second.start, len(theirs) - 1)].turn if theirs else 0
+            sent += (as_sent(word)._replace(turn=turn) for word in own_words)
     return sent
 
 

@@ -1,6 +1,7 @@
 """A version of a transcript as a list of words, and how the words of two versions correspond."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from engine.text.alignment import Stretch, align, matching_pairs
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
-from engine.transcript.model import Heading, Turn
+from engine.transcript.model import Heading, Transcript, Turn
 from engine.transcript.view import render
 
 _TIMESTAMP = re.compile(r"\[\d+:\d\d(?::\d\d)?\]")
@@ -26,7 +27,9 @@ class Word(NamedTuple):
     start: int = 0
     """Its offset in the text that it was taken from."""
     author: str | None = None
-    """Who made a tracked change in it, or deleted what stood beside it."""
+    """Who made a tracked change in the word, or deleted what stood beside it."""
+    author_above: str | None = None
+    """On a paragraph's first word: who made a tracked change in the label, heading or break before it."""
 
     @property
     def end(self) -> int:
@@ -50,6 +53,9 @@ class Version:
     remarks: Sequence[Remark] = ()
     headings: Sequence[tuple[int, Heading]] = ()
     """Each heading, with the index of the word that follows it."""
+    title: str = ""
+    title_author: str | None = None
+    """Who made a tracked change in the title."""
 
 
 def words_in(text: str, speaker: str | None, turn: int) -> Iterator[Word]:
@@ -69,6 +75,21 @@ def words_of(turns: Sequence[Turn], features: Set[Feature]) -> list[Word]:
         for number, turn in enumerate(turns)
         for word in words_in(render(join(turn.blocks), features).text, turn.speaker, number)
     ]
+
+
+def version_of(transcript: Transcript) -> Version:
+    """The words, headings and title of a transcript that has no suggestions."""
+    words = words_of(transcript.turns, frozenset())
+    headings = [
+        (bisect_left(words, number, key=lambda word: word.turn), heading)
+        for number, turn in enumerate(transcript.turns)
+        for heading in turn.headings
+    ]
+    return Version(words, (), headings, transcript.title or "")
+
+
+def words_in_range(words: Sequence[Word], indices: range) -> Sequence[Word]:
+    return words[indices.start : indices.stop]
 
 
 def text_of(words: Sequence[Word]) -> str:
@@ -105,6 +126,15 @@ def counterparts(first: Sequence[Word], second: Sequence[Word]) -> list[range]:
         for stretch in align_versions(first, second)
         for step in range(len(stretch.first))
     ]
+
+
+def corresponding_index(stretches: Sequence[Stretch], index: int) -> int:
+    """Where a word of the first version lies in the second. Changed words are paired off in order."""
+    at = bisect_right(stretches, index, key=lambda stretch: stretch.first.stop)
+    if at == len(stretches):
+        return stretches[-1].second.stop if stretches else 0
+    first, second = stretches[at].first, stretches[at].second
+    return min(second.start + index - first.start, second.stop)
 
 
 def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> float:

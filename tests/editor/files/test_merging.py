@@ -1,5 +1,6 @@
 """File > Take Changes Back from Word."""
 
+from editor.review.card import QuestionCard
 from tests.editor.files.desk import call_in, choosing, error_shown, in_turn
 from tests.engine.formats.returned.reviewer import Reviewer
 
@@ -26,3 +27,39 @@ def test_a_file_that_is_no_word_file_is_refused_by_name(user, window, tmp_path):
     window.files.open_paths([call_in(tmp_path)])
     window.files.merging.take_back(call_in(tmp_path, "notes.docx"))
     assert "notes.docx: it is not a Word file" in error_shown(window)
+
+
+def answers_on_card(window):
+    buttons = window.findChild(QuestionCard).answers
+    return [(button.answer.words, button.meaning) for button in buttons if not button.isHidden()]
+
+
+def test_a_split_turn_is_a_check_and_rejecting_it_gives_the_turn_back(user, window, tmp_path):
+    window.files.open_paths([call_in(tmp_path)])
+    before = window.session.document.transcript
+    user.export(tmp_path / "sent.docx")
+    reviewer = Reviewer(tmp_path / "sent.docx")
+    paragraph, start, _ = reviewer.find("leeds")
+    reviewer.add_paragraph(reviewer.split(paragraph, start), "Speaker", "Kim")
+    take_back(user, reviewer.save())
+    assert "sent.docx: 1 changed speaker." in window.notices.texts
+    user.press("F8")
+    assert answers_on_card(window) == [("Kim", "accept"), (before.turns[1].speaker, "reject")]
+    user.press("Backspace")
+    assert window.session.document.transcript == before
+    user.press("Ctrl+Z")
+    user.press("Return")
+    assert window.session.document.turns[2].speaker == "Kim" and not window.session.document.tally.checks
+
+
+def test_where_two_colleagues_changed_a_word_the_card_names_both_and_offers_the_original(
+    user, window, tmp_path
+):
+    window.files.open_paths([call_in(tmp_path)])
+    user.export(sent := tmp_path / "sent.docx")
+    for name, town in ("Dana Roy", "York"), ("Eli Fox", "Hull"):
+        take_back(user, Reviewer(sent, name).change("leeds", town).save(tmp_path / f"{name}.docx"))
+    user.press("F8")
+    assert answers_on_card(window) == [("York", "Dana"), ("Hull", "Eli"), ("leeds", "original")]
+    window.findChild(QuestionCard).answers[2].click()
+    assert "to leeds with" in user.sees and not window.session.document.tally.checks

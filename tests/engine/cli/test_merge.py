@@ -39,6 +39,8 @@ TALK = """WEBVTT
 00:00:16.000 --> 00:00:21.000
 <v Tomas Brandt>In the spring, once Ines Varga had sold the boat.
 """
+AUTHORS = {True: "Dana Roy", False: "Unknown (saved by Dana Roy)"}
+"""Who is credited with a tracked edit, and with an untracked one."""
 
 
 @pytest.fixture
@@ -94,7 +96,7 @@ def test_edits_and_comments_come_back_with_their_author_and_my_later_work_stays(
     retype(folder, "spring", "autumn")
     before = load_project(folder / "talk.stet")[0].transcript
     document = merged(folder, reviewer)
-    assert edits(document) == [("sheep", "cows", "Dana Roy"), ("a few ", "", "Dana Roy")]
+    assert edits(document) == [("sheep", "cows", AUTHORS[tracks]), ("a few ", "", AUTHORS[tracks])]
     last = document.block(3, 0)
     assert [(last.text[it.start : it.end], it.text, it.author) for it in last.comments] == [
         ("the boat", "Which one?", "Dana Roy")
@@ -157,9 +159,13 @@ def test_speakers_and_whole_turns_come_back(folder, tracks):
     reviewer.add_paragraph(reviewer.add_paragraph(speech[3], "Speaker", "Ines Varga"), "Speech", "Thank you.")
     document = merged(folder, reviewer)
     assert [turn.speaker for turn in document.turns][::4] == ["Mo", "Ines Varga"]
-    assert edits(document) == [("And when did you leave?", "", "Dana Roy"), ("", "Thank you.", "Dana Roy")]
+    assert edits(document) == [
+        ("And when did you leave?", "", AUTHORS[tracks]),
+        ("", "Thank you.", AUTHORS[tracks]),
+    ]
     assert "leave" not in to_bytes(document.transcript, ".txt").decode()
     document.apply(review.decide_all(document, State.REJECTED))
+    assert document.turns[0].speaker == "Ines Varga"
     assert to_bytes(document.transcript, ".txt", ExportOptions(times=False)).decode().endswith("the boat.\n")
 
 
@@ -214,3 +220,52 @@ def test_a_file_with_the_first_version_of_the_record_is_merged_by_it(folder):
     retype(folder, "spring", "autumn")
     # Only the record can tell that both changed this word.
     assert b"1 check where you both" in in_process(folder, "merge", "talk.stet", stored).stderr
+
+
+def test_an_untracked_edit_is_not_credited_to_whoever_left_a_comment(folder):
+    reviewer = sent(folder, tracks=False).change("sheep", "cows").comment("boat", "Which one?")
+    reviewer.name = ""
+    assert edits(merged(folder, reviewer)) == [("sheep", "cows", "Unknown author")]
+
+
+@pytest.mark.parametrize("has_record", [True, False])
+def test_a_changed_title_comes_back_and_can_be_rejected(folder, has_record):
+    reviewer = sent(folder, "--title", "First talk", has_record=has_record).change("First", "Last", "Title")
+    assert b"1 new title" in in_process(folder, "merge", "talk.stet", reviewer.save()).stderr
+    document = merged(folder, reviewer)
+    assert document.transcript.title == "Last talk"
+    document.apply(review.revert(document))
+    assert document.transcript == open_files([folder / "talk.vtt"]).transcript
+
+
+@pytest.mark.parametrize("pseudonyms", [(), ("--pseudonyms", "names.txt")])
+def test_word_output_has_the_colleagues_wording_where_we_both_changed_the_same_words(folder, pseudonyms):
+    reviewer = sent(folder).change("sheep", "cows for Ines Varga")
+    retype(folder, "sheep", "pigs")
+    merged(folder, reviewer)
+    (comment,) = sent(folder, *pseudonyms).document.comments
+    name, author = ("P1", "Reviewer") if pseudonyms else ("Ines Varga", "Dana Roy")
+    assert (comment.text, comment.author) == (f"Changed this to “cows for {name}”", author)
+
+
+def test_a_speaker_renamed_throughout_is_one_check(folder):
+    document = merged(
+        folder, sent(folder).change("Ines Varga", "Mo", "Speaker").change("Ines Varga", "Mo", "Speaker")
+    )
+    assert [turn.speaker for turn in document.turns][::2] == ["Mo", "Mo"] and document.tally.checks == 1
+    stop = checking.next_check_stop(document, None, checking.Order.READING, 0.4)
+    document.apply(checking.choose_alternative(document, stop))
+    assert document.transcript == open_files([folder / "talk.vtt"]).transcript
+
+
+def test_rejecting_all_keeps_a_speaker_whom_i_chose_after_the_merge(folder):
+    document = merged(folder, sent(folder).change("Ines Varga", "Mo", "Speaker"))
+    document.apply(assign_turn_to_speaker(document, 0, "Kim"))
+    document.apply(review.decide_all(document, State.REJECTED))
+    assert document.turns[0].speaker == "Kim"
+
+
+def test_a_pseudonymised_project_has_no_old_speaker_in_a_revision(folder):
+    merged(folder, sent(folder).change("Ines Varga", "Mo", "Speaker"))
+    in_process(folder, "convert", "talk.stet", "-o", "out.stet", "--pseudonyms", "names.txt")
+    assert "Ines" not in (folder / "out.stet").read_text()

@@ -24,10 +24,11 @@ from engine.formats.readers.parts.passages import Joint, Passage, assemble_trans
 from engine.formats.readers.tables import columns, rows
 from engine.transcript.anchors import Edit, carry_anchors_through_edits
 from engine.transcript.blocks import cut_long_block, join
+from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import merge
-from engine.transcript.merging.notes import with_notes
+from engine.transcript.merging.notes import with_comments, with_headings
 from engine.transcript.merging.stand_ins import StandIns
-from engine.transcript.merging.versions import Version, Word, counterparts, words_of
+from engine.transcript.merging.versions import Version, counterparts, version_of
 from engine.transcript.model import Cue, Heading, Transcript, Turn
 
 _ASIDES = {"header": "the page headers", "footer": "the page footers", "footnotes": "the footnotes"}
@@ -60,22 +61,23 @@ def parse(
     if not (is_tracked or has_headings or comment_texts_by_id(package)):
         return found
     marked = ReviewedWordFile(package, is_export=False).version
-    headings = _section_headings(marked.headings, found.transcript)
-    without = {heading.text for _, heading in headings}
+    before = ReviewedWordFile(package, accepts=False, is_export=False).version if is_tracked else marked
+    marked, before = (
+        replace(it, headings=_section_headings(it.headings, found.transcript)) for it in (marked, before)
+    )
+    without = {heading.text for _, heading in (*marked.headings, *before.headings)}
     # Reread the file without its section headings. But keep the first result if that changes the detected
     # format, since some layouts, such as Word's Transcribe, are recognised by their headings.
     if without and (rest := read(without=without)).transcript.turns and rest.kind == found.kind:
         found = rest
     else:
-        headings, without = [], set()
+        marked, before, without = replace(marked, headings=()), replace(before, headings=()), set()
+    transcript = with_headings(found.transcript, marked)
     if is_tracked and (rejected := read(accepts=False, without=without)).transcript.turns:
-        turns = _with_edits(rejected.transcript, found.transcript, marked.words)
-        found = replace(
-            found if found.transcript.turns else rejected, transcript=replace(found.transcript, turns=turns)
-        )
-    notes = replace(marked, headings=headings)
-    turns = with_notes(found.transcript.turns, frozenset(), Version(()), notes, StandIns((), {}))
-    return replace(found, transcript=replace(found.transcript, turns=turns))
+        found = found if found.transcript.turns else rejected
+        transcript = _with_edits(with_headings(rejected.transcript, before), transcript, marked)
+    turns = with_comments(transcript.turns, frozenset(), Version(()), marked, StandIns((), {}))
+    return replace(found, transcript=replace(transcript, turns=tuple(turns)))
 
 
 def _parse_export(body: Sequence[Paragraph | Table]) -> Reading:
@@ -98,16 +100,19 @@ def _section_headings(headings: Sequence[tuple[int, Heading]], read: Transcript)
     return [(at, heading) for at, heading in headings if names_a_section(heading)]
 
 
-def _with_edits(rejected: Transcript, accepted: Transcript, marked: Sequence[Word]) -> tuple[Turn, ...]:
-    """Returns the turns as they were before the tracked changes, with each change as a pending edit."""
-    words = words_of(accepted.turns, frozenset())
-    for word, place in zip(marked, counterparts(marked, words), strict=True):
+def _with_edits(rejected: Transcript, accepted: Transcript, marked: Version) -> Transcript:
+    """Returns the transcript as it was before the tracked changes, with each change pending."""
+    returned = version_of(accepted)
+    words = list(returned.words)
+    for word, place in zip(marked.words, counterparts(marked.words, words), strict=True):
         # Copy each change's author to the matching word. A change in a speaker's label has no matching word,
         # so its author goes to the next word.
         for index in (place or range(len(words))[place.start : place.start + 1]) if word.author else ():
-            words[index] = words[index]._replace(author=word.author)
-    sent = Version(words_of(rejected.turns, frozenset()))
-    return merge(rejected.turns, frozenset(), sent, Version(words), StandIns((), {}), UNKNOWN_AUTHOR).turns
+            words[index] = words[index]._replace(author=word.author, author_above=word.author)
+    returned = replace(returned, words=words, title_author=marked.title_author)
+    sent, no_stand_ins = version_of(rejected), StandIns((), {})
+    comparison = Comparison(rejected.turns, frozenset(), sent, returned, no_stand_ins, UNKNOWN_AUTHOR)
+    return merge(replace(rejected, title=rejected.title or accepted.title), comparison).transcript
 
 
 def _is_details_line(item: Paragraph | Table) -> bool:

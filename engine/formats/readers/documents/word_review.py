@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.documents.word_body import (
@@ -59,6 +59,7 @@ class ReviewedWordFile:
         self._turn = 0
         self._next_author: str | None = None
         """The author of a change outside the speech, such as to a name. The next word is credited to them."""
+        self._title: _Paragraph | None = None
         self._commented: dict[str, list[tuple[int, int]]] = {}
         """Maps each comment's id to its two ends, each as (word index, that word's uncommented
         characters).
@@ -67,7 +68,11 @@ class ReviewedWordFile:
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
         remarks = [self._make_remark(key, *comment) for key, comment in comment_texts_by_id(package).items()]
-        self.version = Version(self._words, remarks, self._headings)
+        title = self._title or _Paragraph()
+        title_author = next((author for _, _, author in title.changes), None)
+        self.version = Version(
+            self._words, remarks, self._headings, " ".join(title.text.split()), title_author
+        )
 
     def _make_remark(self, key: str, text: str, author: str) -> Remark:
         """Builds the `Remark` for one Word comment.
@@ -89,7 +94,8 @@ class ReviewedWordFile:
             elif item.style == "speaker":
                 self._open_turn(split_heading(item.text)[0], item)
             elif item.style in _NOT_SPEECH:
-                self._skip_paragraph(item)
+                self._title = self._title or (item if item.style == "title" else None)
+                self._skip_paragraph(replace(item, changes=[]))
             elif not self._add_heading(item):
                 self._add_speech(item, self._consume_compact_label(item))
 
@@ -99,6 +105,7 @@ class ReviewedWordFile:
         if style and item.text.strip():
             self._headings.append((len(self._words), Heading.of(item.text, int(style[1]))))
             self._skip_paragraph(item)
+            self._turn += 1
         return style is not None
 
     def _read_table(self, table: Element) -> None:
@@ -155,8 +162,11 @@ class ReviewedWordFile:
     def _add_speech(self, item: _Paragraph, start: int = 0) -> None:
         words = list(words_in(" " * start + item.text[start:], self._speaker, self._turn))
         starts, ends = [word.start for word in words], [word.end for word in words]
-        if words and self._next_author:
-            words[0], self._next_author = words[0]._replace(author=self._next_author), None
+        if words:
+            in_label = (author for _, high, author in item.changes if high <= starts[0])
+            above = next(in_label, self._next_author)
+            words[0] = words[0]._replace(author=self._next_author, author_above=above)
+            self._next_author = None
         for low, high, author in item.changes:
             first, stop = bisect_right(ends, low), bisect_left(starts, high)
             if first >= stop:

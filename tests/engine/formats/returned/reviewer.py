@@ -74,6 +74,22 @@ class Reviewer:
             self._mark_end(paragraph, "w:ins")
         return paragraph
 
+    def split(self, paragraph, offset):
+        """Presses Enter before the text at `offset`. Returns the new paragraph, which has the text before."""
+        first = paragraph.insert_paragraph_before(style=paragraph.style)
+        last = self._runs(paragraph, 0, offset)[-1]
+        for child in list(paragraph._p)[1:]:
+            if child.tag == qn("w:ins") and last in child and child[-1] is not last:
+                # One tracked insertion is cut in two.
+                child.addnext(rest := self._change("w:ins"))
+                rest.extend(list(last.itersiblings()))
+            first._p.append(child)
+            if child is last or last in child:
+                break
+        if self.tracks:
+            self._mark_end(first, "w:ins")
+        return first
+
     def save(self, path=None):
         self.document.core_properties.last_modified_by = self.name
         self.document.save(path or self.path)

@@ -98,7 +98,7 @@ def test_headings_that_a_reviewer_adds_or_rewords_come_back(typed):
     reviewer = Reviewer(sent).change("Childhood", "Youth", "Heading 1")
     reviewer.add_paragraph(reviewer.find("boat")[0], "Heading 2", "In town")
     merged = ReturnedFile(reviewer.save()).merged_into(project, "it")
-    assert [[it.text for it in turn.headings] for turn in merged.turns] == [
+    assert [[it.text for it in turn.headings] for turn in merged.transcript.turns] == [
         ["Youth", "With Marit Olsen"],
         [],
         ["Why leave?"],
@@ -106,3 +106,14 @@ def test_headings_that_a_reviewer_adds_or_rewords_come_back(typed):
         [],
     ]
     assert merged.summary == "2 headings"
+
+
+def test_tracked_speakers_and_headings_can_be_rejected_in_a_file_that_is_opened(typed):
+    before = open_files([typed]).transcript
+    reviewer = (
+        Reviewer(typed).change("Childhood", "Youth", "Heading 1").change("Ann: And", "Cy: And", "Normal")
+    )
+    document = Document(open_files([reviewer.save()]).transcript)
+    assert (document.turns[0].headings[0].text, document.turns[3].speaker) == ("Youth", "Cy")
+    document.apply(review.decide_all(document, State.REJECTED))
+    assert document.transcript == before

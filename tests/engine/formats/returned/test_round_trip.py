@@ -1,10 +1,12 @@
 """The law of the round trip: accepting gives the reviewer's text, and rejecting the project as it was."""
 
 import os
+import random
 import re
 import shutil
 import subprocess
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -16,9 +18,9 @@ from engine.names.gate import Gate
 from engine.transcript import review
 from engine.transcript.blocks import join
 from engine.transcript.document import Document
-from engine.transcript.features import Feature
-from engine.transcript.model import Transcript
-from engine.transcript.suggestion import State
+from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.model import Block, Cue, Heading, TimedWord, Transcript, Turn
+from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import render
 from tests.engine.formats.returned.reviewer import Reviewer
 from tests.engine.transcript import generators as some
@@ -26,6 +28,7 @@ from tests.engine.transcript.marked import transcript
 
 SEEDS = range(int(os.environ.get("STET_LAW_SEEDS", "45")))
 TYPED = ["", "", "new", "we", "two more", "Then,", "?", " ", "é🙂 "]
+WITHOUT_TIMES = ExportOptions(ALL_FEATURES, times=False)
 UNTOUCHED = transcript(f"Cy: {' '.join(f'word{number}' for number in range(40))}").turns
 
 
@@ -66,20 +69,38 @@ def sent_and_edited(seed, folder):
     return project, reviewer.save(), theirs
 
 
-def check_law(project, path, theirs):
-    merged = ReturnedFile(path).merged_into(project, "it")
-    result = replace(project, transcript=replace(project.transcript, turns=merged.turns))
+def decided(transcript, features, state):
+    document = Document(transcript, features)
+    document.apply(review.decide_all(document, state, feature=Feature.EDITS))
+    assert not any(check.revision for _, _, block in document.blocks() for check in block.checks)
+    return document.transcript
+
+
+def merged_and_saved(project, path):
+    result = replace(project, transcript=ReturnedFile(path).merged_into(project, "it").transcript)
     assert parse_project(b"".join(encode_project(result, path)[0]), path) == result
-    accepting, rejecting = (Document(result.transcript, project.features) for _ in range(2))
-    accepting.apply(review.decide_all(accepting, State.ACCEPTED, feature=Feature.EDITS))
-    assert texts(accepting.turns, project.features) == theirs
-    rejecting.apply(review.decide_all(rejecting, State.REJECTED, feature=Feature.EDITS))
-    for before, after in zip(project.transcript.turns, rejecting.turns, strict=True):
+    return result
+
+
+def assert_rejecting_gives_the_project_as_it_was(project, result):
+    rejected = decided(result.transcript, project.features, State.REJECTED)
+    assert rejected.title == project.transcript.title
+    # A turn that was added in Word stays as a hidden record of the rejection.
+    for before, after in zip(project.transcript.turns, [it for it in rejected.turns if it.text], strict=True):
         whole = join(after.blocks)
         own = tuple(item for item in whole.suggestions if item.feature is not Feature.EDITS)
         assert replace(whole, suggestions=own) == join(before.blocks)
         assert replace(after, blocks=()) == replace(before, blocks=())
-    assert texts(rejecting.turns, project.features) == texts(project.transcript.turns, project.features)
+    assert not any(turn.headings for turn in rejected.turns if not turn.text)
+    assert texts(rejected.turns, project.features) == texts(project.transcript.turns, project.features)
+
+
+def check_law(project, path, theirs):
+    result = merged_and_saved(project, path)
+    assert (
+        texts(decided(result.transcript, project.features, State.ACCEPTED).turns, project.features) == theirs
+    )
+    assert_rejecting_gives_the_project_as_it_was(project, result)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -87,14 +108,124 @@ def test_accepting_gives_their_text_and_rejecting_gives_the_project_as_it_was(se
     check_law(*sent_and_edited(seed, tmp_path))
 
 
+def some_interview(chance):
+    """Timed turns of distinct words, with headings, and with suggestions wherever a turn could be split."""
+    turns, numbers = [], count()
+    for number in range(chance.randint(2, 6)):
+        text = " ".join(f"w{next(numbers)}" for _ in range(chance.randint(4, 9)))
+        spans = [word.span() for word in re.finditer(r"\S+", text)]
+        suggestions = [
+            chance.choice(
+                [
+                    Suggestion(Feature.PERIODS, end, "", ".", 0.8),
+                    Suggestion(Feature.PARAGRAPHS, end, " ", "\n", 0.8),
+                    Suggestion(Feature.DISFLUENCIES, start, text[start : end + 1], "", 0.8),
+                ]
+            )
+            for start, end in spans[1:-1]
+            if chance.random() < 0.4
+        ]
+        words = [
+            TimedWord(*span, 20.0 * number + at, 20.0 * number + at + 0.8) for at, span in enumerate(spans)
+        ]
+        block = Block(text, tuple(suggestions), tuple(words), (Cue(0, 20.0 * number, words[-1].ends),))
+        headings = (Heading(chance.choice(["Youth", "Work"])),) * (chance.random() < 0.3)
+        speaker, is_guess = chance.choice(["Ann", "Bo"]), chance.random() < 0.5
+        turns.append(Turn(speaker, (block,), 20.0 * number, words[-1].ends, is_guess, headings))
+    return Transcript(tuple(turns), "The farm")
+
+
+def restructure_at_random(reviewer, chance):
+    """Changes speakers, headings and the title, splits and joins turns, and changes a few words as well."""
+    speech, labels, headings = ["Speech"], ["Speaker"], ["Heading 1", "Heading 2"]
+
+    def some(styles):
+        found = [it for it in reviewer.paragraphs(*styles) if reviewer.text(it)]
+        return chance.choice(found) if found else None
+
+    def retype(paragraph, text):
+        reviewer.replace(paragraph, 0, len(reviewer.text(paragraph)), text)
+
+    for number in range(chance.randint(1, 4)):
+        name, paragraph = chance.choice(["Ann", "Bo", "Cy"]), some(speech)
+        word = chance.choice(list(re.finditer(r"\S+", reviewer.text(paragraph))))
+        match chance.choice(
+            ["speaker", "split", "join", "heading", "reword", "remove", "title", "word", "turn"]
+        ):
+            case "speaker":
+                retype(some(labels), name)
+            case "split" if word.start():
+                reviewer.add_paragraph(reviewer.split(paragraph, word.start()), "Speaker", name)
+            case "heading" if word.start():
+                reviewer.add_paragraph(reviewer.split(paragraph, word.start()), "Heading 2", f"Part {number}")
+            case "join" if (label := some(labels))._p is not reviewer.paragraphs(*labels)[0]._p:
+                reviewer.delete_paragraph(label)
+            case "reword" if heading := some(headings):
+                retype(heading, chance.choice(["Youth", "Leaving"]))
+            case "remove" if heading := some(headings):
+                reviewer.delete_paragraph(heading)
+            case "title":
+                retype(some(["Title"]), "The boat")
+            case "word":
+                reviewer.replace(paragraph, *word.span(), f"new{number}")
+            case "turn":
+                label = reviewer.add_paragraph(paragraph, "Speaker", name)
+                reviewer.add_paragraph(label, "Speech", f"Added {number}")
+
+
+def outline(reviewer):
+    """Each paragraph's text, with its style or, if it begins a turn, its speaker."""
+    lines, speaker, opens_turn = [], None, False
+    for paragraph in reviewer.paragraphs("Title", "Heading 1", "Heading 2", "Speaker", "Speech"):
+        style, text = paragraph.style.name, " ".join(reviewer.text(paragraph).split())
+        if text and style == "Speaker":
+            speaker, opens_turn = text, True
+        elif text and style == "Speech":
+            lines.append((speaker if opens_turn else "", text))
+            opens_turn = False
+        elif text:
+            lines.append((style, text))
+            opens_turn = True
+    return lines
+
+
+def sent_and_restructured(seed, folder):
+    chance, path = random.Random(seed), folder / f"turns-{seed}.docx"
+    sent = some_interview(chance)
+    project = Project(sent, sent, None, ALL_FEATURES)
+    Gate().export(project, path, WITHOUT_TIMES)
+    reviewer = Reviewer(path, tracks=chance.random() < 0.5)
+    restructure_at_random(reviewer, chance)
+    return project, reviewer.save(), outline(reviewer)
+
+
+def check_law_of_turns(project, path, theirs):
+    result, again = merged_and_saved(project, path), path.with_stem("exported")
+    assert merged_and_saved(result, path) == result
+    accepted = decided(result.transcript, project.features, State.ACCEPTED)
+    # An export has the pending changes too.
+    for version in (accepted, result.transcript):
+        Gate().export(replace(project, transcript=version), again, WITHOUT_TIMES)
+        assert outline(Reviewer(again)) == theirs
+    assert_rejecting_gives_the_project_as_it_was(project, result)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_law_holds_for_speakers_headings_the_title_and_split_and_joined_turns(seed, tmp_path):
+    check_law_of_turns(*sent_and_restructured(seed, tmp_path))
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_the_law_holds_after_libreoffice_has_saved_the_file_again(tmp_path):
-    cases = [sent_and_edited(seed, tmp_path) for seed in range(8)]
+    words = [sent_and_edited(seed, tmp_path) for seed in range(8)]
+    turns = [sent_and_restructured(seed, tmp_path) for seed in range(12)]
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     converting = ["soffice", profile, "--headless", "--convert-to", "docx", "--outdir", tmp_path / "again"]
-    subprocess.run([*converting, *(path for _, path, _ in cases)], check=True, capture_output=True)
-    for seed, (project, path, theirs) in enumerate(cases):
+    subprocess.run([*converting, *(path for _, path, _ in words + turns)], check=True, capture_output=True)
+    for seed, (project, path, theirs) in enumerate(words):
         again = tmp_path / "again" / path.name
         assert ReturnedFile(again).has_record == bool(seed % 4)
         check_law(project, again, theirs)
+    for project, path, theirs in turns:
+        check_law_of_turns(project, tmp_path / "again" / path.name, theirs)

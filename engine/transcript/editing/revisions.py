@@ -1,0 +1,186 @@
+"""Reviewing what someone changed in Word apart from the words: speakers, headings, turns and the title.
+
+A changed speaker, heading or title is shown at once, with a check whose `Revision` holds the old value.
+A pending split or join alters no text, so that rejecting is exact: the first half of a split turn keeps the
+space at its end, and two joined turns stay apart. Accepting, or an export, completes the split or join.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from engine.transcript.blocks import cut_long_block, join, split_block
+from engine.transcript.change import Change, ChangeKind, Splice, TitleSplice, TurnSplice
+from engine.transcript.checks import Check, CheckKind, Revised, Revision, in_reading_order
+from engine.transcript.document import Document
+from engine.transcript.editing.turns import concatenate_turns, halves_of_turn, parts_outside
+from engine.transcript.model import Heading, Position, Transcript, Turn
+from engine.transcript.places import count_unchanged_end_turns, position_at_offset
+from engine.transcript.stops import Stop
+from engine.transcript.suggestion import State, sort_one_per_slot
+
+MERGE_RISK = 0.5
+"""The risk of every check that a merge makes, since nothing says whether the other person is right."""
+
+
+def with_revision(turn: Turn, revision: Revision, author: str) -> Turn:
+    """Adds a check for the revision on the turn's first word."""
+    first, *rest = turn.blocks
+    end = len(first.text.split(" ", 1)[0].split("\n", 1)[0])
+    check = Check(0, end, CheckKind.REVISION, MERGE_RISK, author=author, revision=revision)
+    return replace(turn, blocks=(replace(first, checks=in_reading_order((check, *first.checks))), *rest))
+
+
+def revise_turn(old: Turn, author: str, *, is_split: bool = False, joint: str = "", **fields: Any) -> Turn:
+    """Sets some fields of a turn, with a revision. If the turn has a revision already, that one grows."""
+    new = replace(old, **fields)
+    revision = Revision(Revised.TURN, old.speaker, None, _as_pairs(old.headings), was_guess=old.is_guess)
+    for check, earlier in _revisions_in(old):
+        if earlier.subject is Revised.TURN:
+            revision, new = earlier, _without_check(new, check)
+            author = ", ".join(dict.fromkeys((*(check.author or author).split(", "), *author.split(", "))))
+    revision = replace(
+        revision,
+        new=new.speaker,
+        new_headings=_as_pairs(new.headings),
+        is_split=is_split or revision.is_split,
+        joint=joint or revision.joint,
+    )
+    return with_revision(new, revision, author)
+
+
+def split_pending(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
+    """Splits a turn before the word at `offset`, and keeps all its text. At either end nothing is split."""
+    halves = halves_of_turn([turn], position_at_offset((0, 0), turn.blocks, offset))
+    if len(halves) == 1:
+        return halves
+    whole = join(turn.blocks)
+    parts = (
+        part
+        for item in whole.suggestions
+        for part in (parts_outside(item, offset, offset) if item.start < offset < item.end else [item])
+    )
+    blocks = split_block(replace(whole, suggestions=sort_one_per_slot(parts)), [offset])
+    first, second = (
+        replace(half, blocks=cut_long_block(it)) for half, it in zip(halves, blocks, strict=True)
+    )
+    return first, revise_turn(second, author, is_split=True)
+
+
+def is_revision(stop: Stop) -> bool:
+    return stop.check is not None and stop.check.revision is not None
+
+
+def decide_revision(document: Document, stop: Stop, state: State) -> Change:
+    old = document.transcript
+    new = _decide(old, state, lambda turn, check: (turn, check) == (stop.turn, stop.check))
+    caret = Position(stop.turn, 0, 0)
+    if len(new.turns) < len(old.turns):
+        number = _previous_turn_with_text(old.turns[: stop.turn]) or 0
+        caret = position_at_offset((number, 0), new.turns[number].blocks, len(old.turns[number].text))
+    label = "Accept" if state is State.ACCEPTED else "Reject"
+    return Change(label, splices_between(old, new), stop.position, caret, kind=ChangeKind.DECISION)
+
+
+def and_decide_revisions(
+    document: Document, change: Change, state: State, within: tuple[Position, Position] | None = None
+) -> Change:
+    """Extends a change of suggestions to decide the revisions too: all, or those `within` a range."""
+    if not any(check.revision for _, _, block in document.blocks() for check in block.checks):
+        return change
+    copy = Document(document.transcript)
+    copy.apply(change)
+    old = copy.transcript
+    new = _decide(old, state, lambda turn, _: within is None or within[0] <= (turn, 0, 0) <= within[1])
+    return replace(change, splices=change.splices + splices_between(old, new))
+
+
+def complete_splits_and_joins(transcript: Transcript) -> Transcript:
+    """The transcript for an export, which has a pending split or join as if it were accepted."""
+    turns: list[Turn] = []
+    for turn in transcript.turns:
+        turns.append(turn)
+        for _, revision in _revisions_in(turn):
+            _decide_turn_boundary(turns, revision, State.ACCEPTED)
+    return replace(transcript, turns=tuple(turns))
+
+
+def splices_between(old: Transcript, new: Transcript) -> tuple[Splice, ...]:
+    """The splices that give a document the turns and title of `new`."""
+    head, tail = count_unchanged_end_turns(old.turns, new.turns)
+    before, after = old.turns[head : len(old.turns) - tail], new.turns[head : len(new.turns) - tail]
+    splices: tuple[Splice, ...] = (TurnSplice(head, before, after),) if before != after else ()
+    return splices if old.title == new.title else (*splices, TitleSplice(old.title, new.title))
+
+
+def _decide(transcript: Transcript, state: State, is_chosen: Callable[[int, Check], bool]) -> Transcript:
+    turns: list[Turn] = []
+    decided: list[Revision] = []
+    for number, turn in enumerate(transcript.turns):
+        chosen = [(check, revision) for check, revision in _revisions_in(turn) if is_chosen(number, check)]
+        for check, revision in chosen:
+            turn = _decide_speaker_and_headings(_without_check(turn, check), revision, state)
+        turns.append(turn)
+        for _, revision in chosen:
+            _decide_turn_boundary(turns, revision, state)
+            decided.append(revision)
+    title = transcript.title
+    for revision in decided if state is State.REJECTED else ():
+        if revision.subject is Revised.TITLE and title == revision.new:
+            title = revision.old
+        elif revision.subject is Revised.NAME:
+            turns = [replace(it, speaker=revision.old) if it.speaker == revision.new else it for it in turns]
+    return replace(transcript, turns=tuple(turns), title=title)
+
+
+def _decide_speaker_and_headings(turn: Turn, revision: Revision, state: State) -> Turn:
+    """A speaker or heading that the user has changed since the merge stays as the user has it."""
+    if revision.subject is not Revised.TURN:
+        return turn
+    if state is State.ACCEPTED:
+        return turn.without_speaker_checks() if revision.old != revision.new else turn
+    if turn.speaker == revision.new != revision.old:
+        turn = replace(turn, speaker=revision.old, is_guess=revision.was_guess)
+    if _as_pairs(turn.headings) == revision.new_headings:
+        turn = replace(turn, headings=tuple(Heading.of(*pair) for pair in revision.old_headings))
+    return turn
+
+
+def _decide_turn_boundary(turns: list[Turn], revision: Revision, state: State) -> None:
+    """Completes or undoes the split or join at the start of the last of `turns`, in place."""
+    if not (revision.is_split or revision.joint) or (at := _previous_turn_with_text(turns[:-1])) is None:
+        return
+    first, second = turns[at], turns[-1]
+    can_be_one = first.speaker == second.speaker and not second.headings
+    if revision.joint:
+        if state is State.ACCEPTED and can_be_one:
+            turns[at] = concatenate_turns((first, turns.pop()), revision.joint)
+        return
+    seam = cut_long_block(join((first.blocks[-1], second.blocks[0])))
+    whole = replace(first, blocks=(*first.blocks[:-1], *seam, *second.blocks[1:]), ends=second.ends)
+    if state is State.REJECTED and can_be_one:
+        turns[at] = whole
+        turns.pop()
+        return
+    halves = halves_of_turn([whole], position_at_offset((0, 0), whole.blocks, len(first.text)))
+    if len(halves) == 2:
+        turns[at] = replace(first, blocks=halves[0].blocks)
+        turns[-1] = replace(second, blocks=halves[1].blocks)
+
+
+def _previous_turn_with_text(turns: Sequence[Turn]) -> int | None:
+    """The index of the last turn with text of its own. A turn that was added in Word has none."""
+    return next((at for at in reversed(range(len(turns))) if turns[at].text), None)
+
+
+def _revisions_in(turn: Turn) -> Iterator[tuple[Check, Revision]]:
+    return ((check, check.revision) for block in turn.blocks for check in block.checks if check.revision)
+
+
+def _without_check(turn: Turn, check: Check) -> Turn:
+    blocks = (replace(it, checks=tuple(own for own in it.checks if own != check)) for it in turn.blocks)
+    return replace(turn, blocks=tuple(blocks))
+
+
+def _as_pairs(headings: Sequence[Heading]) -> tuple[tuple[str, int], ...]:
+    return tuple((heading.text, heading.level) for heading in headings)
