@@ -50,7 +50,7 @@ class _Patch:
 
 
 def rewrite_block(
-    draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool = False
+    draft: Draft, place: Place, edits: Sequence[Edit], *, partial: bool = False, is_replace_all: bool = False
 ) -> RewrittenBlock:
     """Applies `edits` to the block at `place`, and returns its new source text and suggestions.
 
@@ -78,9 +78,8 @@ def rewrite_block(
         pairs = (span for span in touched if span.struck and span.start in seams)
         new, unused = "", [_discarded_wording(span, seams[span.start], patch.edits) for span in pairs]
         for edit in patch.edits:
-            # Replace All skips a match in the discarded half of a pending replacement. Typed text, which is
-            # always a single edit, is never skipped.
-            is_unused = len(edits) > 1 and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
+            # Replace All skips a match in the discarded half of a pending replacement.
+            is_unused = is_replace_all and any(it.start <= edit.start < edit.end <= it.stop for it in unused)
             new += _text_excluding(view.text, low, edit.start, unused) + ("" if is_unused else edit.text)
             low, caret = edit.end, length + len(new)
             if not edit.text and not partial and _edit_covers_only_marks(view, edit):

@@ -120,7 +120,8 @@ def replace_matches(document: Document, matches: Sequence[Match], text: str | Se
     run: list[Block] = []
     for place, found in edits.items():
         turn, index = place
-        result = rewrite_block(draft, place, found, partial=bool(run) or place in continued)
+        is_partial = bool(run) or place in continued
+        result = rewrite_block(draft, place, found, partial=is_partial, is_replace_all=len(matches) > 1)
         block = carry_anchors_through_edits(document.block(*place), result.block.text, result.edits, TYPED)
         run.append(replace(block, suggestions=result.block.suggestions, checks=result.block.checks))
         if place not in continued:
