@@ -8,7 +8,7 @@ from engine.formats.readers.parts.passages import Passage, Passages
 from engine.formats.readers.parts.timed_words import (
     RawWord,
     group_into_utterances,
-    merge_by_time,
+    merge_channels,
     passage_from_segment,
     speaker_name,
 )
@@ -38,50 +38,46 @@ def _parse_recording(results: list[JsonNode]) -> list[Passage]:
     for result in results:
         channels.setdefault(result["channeltag"].text.lstrip("0"), []).append(result)
     if len(channels.keys() - {""}) < 2:
-        return list(_parse_channel(results, None))
-    return merge_by_time(
-        p for tag, found in channels.items() for p in _parse_channel(found, speaker_name(tag, "Channel"))
-    )
+        channels = {"": results}
+    return merge_channels({tag: list(_parse_channel(found)) for tag, found in channels.items()})
 
 
-def _parse_channel(results: list[JsonNode], channel: str | None) -> Iterator[Passage]:
+def _parse_channel(results: list[JsonNode]) -> Iterator[Passage]:
     results = [result for result in results if result["alternatives"].first]
-    spoken = [
-        [_parse_word(w, channel) for w in item["alternatives"].first["words"].items] for item in results
-    ]
-    if len(spoken) > 1 and _last_result_repeats_all(spoken[-1], spoken[:-1], channel):
+    spoken = [[_parse_word(w) for w in item["alternatives"].first["words"].items] for item in results]
+    if len(spoken) > 1 and _last_result_repeats_all(spoken[-1], spoken[:-1]):
         yield from group_into_utterances(spoken[-1])
         return
     before: float | None = 0.0
     for result, words in zip(results, spoken, strict=True):
         text = result["alternatives"].first["transcript"].text
         ends = _parse_time(result["resultendtime"] or result["resultendoffset"])
-        if any(word.speaker != channel for word in words):
+        if any(word.speaker for word in words):
             yield from group_into_utterances(words)
         elif ends is None or any(word.ends is not None for word in words):
-            yield passage_from_segment(text, words, channel)
+            yield passage_from_segment(text, words, None)
         else:
-            yield passage_from_segment(text, words, channel, before, ends)
+            yield passage_from_segment(text, words, None, before, ends)
         before = ends
 
 
-def _last_result_repeats_all(last: list[RawWord], earlier: list[list[RawWord]], channel: str | None) -> bool:
+def _last_result_repeats_all(last: list[RawWord], earlier: list[list[RawWord]]) -> bool:
     """Whether the last result repeats all the words with speakers added, as the v1 API's diarization does."""
-    if all(word.speaker == channel for word in last):
+    if not any(word.speaker for word in last):
         return False
     first = next((words for words in earlier if words), [])
-    if all(word.speaker == channel for words in earlier for word in words):
+    if not any(word.speaker for words in earlier for word in words):
         return 2 * len(last) >= sum(map(len, earlier))
     return [(w.text, w.begins) for w in last[: len(first)]] == [(w.text, w.begins) for w in first]
 
 
-def _parse_word(item: JsonNode, channel: str | None) -> RawWord:
+def _parse_word(item: JsonNode) -> RawWord:
     label = item["speakerlabel"].text or item["speakertag"].text.lstrip("0")  # Tag 0 means no speaker.
     begins = _parse_time(item["starttime"] or item["startoffset"])
     ends = _parse_time(item["endtime"] or item["endoffset"])
     if begins is None and ends is not None:
         begins = 0.0  # Protocol buffers omit a field whose value is zero.
-    return RawWord(item["word"].text, begins, ends, speaker_name(label) or channel, item.confidence)
+    return RawWord(item["word"].text, begins, ends, speaker_name(label), item.confidence)
 
 
 def _parse_time(time: JsonNode) -> float | None:
