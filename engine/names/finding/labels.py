@@ -1,5 +1,7 @@
 """Separates the names in a file name or page header from its dates, codes and ordinary words."""
 
+from collections.abc import Iterable
+
 import regex
 
 from engine.names.homonyms import is_also_ordinary_word
@@ -28,6 +30,7 @@ _USUAL_WORDS = frozenset(
     "intervista aufnahme opname enregistrement grabación registrazione gravação".split()
 )
 """Words that are common in the file names of research projects. They are never taken for names."""
+_CONSONANTS = regex.compile(r"[bcdfghjklmnpqrstvwxz]{3,}")
 _LONGEST_CODE = 3
 _RARELY_A_NAME = 0.15
 
@@ -39,6 +42,12 @@ def without_usual_parts(label: str) -> str:
     return _WORD.sub(
         lambda found: _blank_out_match(found) if _is_usual_label_word(*found.groups()) else found[0], label
     )
+
+
+def is_abbreviation(word: str, names: Iterable[str]) -> bool:
+    """Whether the word has only consonants, like "tmp", and is not the initials of one of `names`."""
+    initials = {"".join(part[0] for part in regex.findall(r"\p{L}+", name)).lower() for name in names}
+    return bool(_CONSONANTS.fullmatch(word)) and word.lower() not in initials
 
 
 def is_plain_word(word: str, language: str) -> bool:

@@ -11,7 +11,7 @@ from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import find_contact_details
 from engine.names.finding.finder import NameFinder, PossibleName, SettledSpan
 from engine.names.finding.kinds import NameKind, guess_name_kind
-from engine.names.finding.labels import is_plain_word, without_usual_parts
+from engine.names.finding.labels import is_abbreviation, is_plain_word, without_usual_parts
 from engine.names.finding.proper import names_in_file_name
 from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals_nearby
 from engine.names.matching import Mention, NameMatcher, Pseudonym
@@ -204,9 +204,7 @@ class _CandidateCollector:
         settled = list(self._settled_spans(mentions))
         found = list(self._finder.find(read, settled, partial(has_capitals_nearby, read), self._language))
         if is_label:
-            found = [
-                it for it in found if it.like or not is_plain_word(text[it.start : it.end], self._language)
-            ]
+            found = [it for it in found if it.like or not self._is_no_name(text[it.start : it.end])]
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
         for start, end in spans:
             if not any(low < end and start < high for low, high in covered):
@@ -217,6 +215,9 @@ class _CandidateCollector:
                 seen.kind,
                 like=seen.like,
             )
+
+    def _is_no_name(self, word: str) -> bool:
+        return is_plain_word(word, self._language) or is_abbreviation(word, self._entries)
 
     def add_heading(self, title: str | None, details: Details | None, export_stem: str) -> None:
         self.add_text(_TITLE, title or "", self._names.title_mentions(title or ""))

@@ -26,6 +26,7 @@ TALK = said("It rained.")
         "audio1829304756",
         "New Recording 4",
         "IDI_08",
+        "mpp",
     ],
 )
 def test_an_ordinary_file_name_has_no_names(stem):
@@ -37,6 +38,10 @@ def test_a_name_among_dates_and_codes_is_still_found(name):
     assert f": {name}" in undecided_names_warning(
         TALK, (), ExportOptions(), f"wave2 - {name}_1 2025-06-30.txt"
     )
+
+
+def test_the_initials_of_a_listed_name_are_no_abbreviation():
+    assert "mpp" in undecided_names_warning(TALK, [Pseudonym("Mia Pia Park", "P1")], ExportOptions(), "mpp")
 
 
 def template_with(path, header, footer):
