@@ -91,20 +91,31 @@ def make_subtitles(
         raise StetError(NO_TIMES)
     turns = end_to_end(rendered_turns(transcript, options.features))
     stretches = [part for turn in turns for part in _split_turn_at_cues(turn)]
-    keeps_cues = as_given or (options.line_length is None and _cues_are_subtitle_sized(stretches))
-    cues = _cut_into_cues(stretches, breaker, shows_names, keeps_cues)
+    stays = _which_cues_stay(stretches, options, shows_names)
+    cues = _cut_into_cues(
+        stretches, breaker, shows_names, [it.is_cue for it in stretches] if as_given else stays
+    )
     speakers = [set() if as_given else {voice.speaker for voice in cue.voices} for cue in cues]
     times = make_times_playable([(cue.begins, cue.ends) for cue in cues], speakers)
     return [Subtitle(*time, cue.voices) for cue, time in zip(cues, times, strict=True)]
 
 
-def _cues_are_subtitle_sized(stretches: Sequence[_Stretch]) -> bool:
-    overlong = [part.end - part.start > 2 * (LINE_LENGTH + 1) for part in stretches if part.is_cue]
-    return sum(overlong) <= _MOST_OVERLONG * len(overlong)
+def _which_cues_stay(stretches: Sequence[_Stretch], options: ExportOptions, shows_names: bool) -> list[bool]:
+    """For each stretch, whether it is a cue of the transcript's own that is written as it is."""
+    room = 2 * (LINE_LENGTH + 1)
+    overlong = [part.end - part.start > room for part in stretches if part.is_cue]
+    if options.line_length is not None or sum(overlong) > _MOST_OVERLONG * len(overlong):
+        return [False] * len(stretches)
+    stays, speaker = [], ""
+    for part in stretches:
+        name = speaker_prefix(part.turn.speaker) if shows_names and part.turn.speaker != speaker else ""
+        stays.append(part.is_cue and len(name) + part.end - part.start <= room)
+        speaker = part.turn.speaker
+    return stays
 
 
 def _cut_into_cues(
-    stretches: Sequence[_Stretch], breaker: CueBreaker, shows_names: bool, keeps_cues: bool
+    stretches: Sequence[_Stretch], breaker: CueBreaker, shows_names: bool, stays: Sequence[bool]
 ) -> list[Subtitle]:
     """The cues with the times that the transcript gives them, which may be out of order."""
     times = list(_fill_in_stretch_times(stretches))
@@ -121,7 +132,7 @@ def _cut_into_cues(
             result[-1].voices.append(voice)
 
     def grouping_key(index: int) -> tuple[int, bool]:
-        return stretches[index].turn.number, keeps_cues and stretches[index].is_cue
+        return stretches[index].turn.number, stays[index]
 
     words: dict[int, list[TimedWord]] = {}
     for (number, is_kept), group in groupby(range(len(stretches)), key=grouping_key):

@@ -28,6 +28,17 @@ def test_subtitles_keep_the_cues_that_they_came_in():
     )
 
 
+@pytest.mark.parametrize(("speaker", "words"), [(None, 30), ("Professor Ines Varga", 16)])
+def test_only_the_cue_that_is_too_long_for_two_lines_with_its_name_is_cut_and_within_its_time(speaker, words):
+    texts = [" ".join(["word"] * words), *["Short and sweet."] * 11]
+    starts = [len(" ".join(["", *texts[:at]])) for at in range(12)]
+    own = [Cue(start, 10 * at, 10 * at + 6) for at, start in enumerate(starts)]
+    written = exported(Transcript((make_turn(" ".join(texts), speaker, cues=own),)), "srt")
+    assert max(map(len, written.splitlines())) <= 42
+    times = [(cue.begins, cue.ends) for turn in opened(written).turns for cue in turn.blocks[0].cues]
+    assert times[-11:] == [(cue.begins, cue.ends) for cue in own[1:]] and times[-12][1] <= 6
+
+
 def test_a_cue_with_two_speakers_is_one_cue_again():
     turns = tuple(
         make_turn(text, name, cues=[Cue(0, 1, 2)]) for name, text in (("Ann", "Ready?"), ("Bo", "Yes."))
