@@ -11,7 +11,7 @@ from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, Reviewe
 from engine.formats.readers.parts.office import SIGNATURE, OfficePackage
 from engine.formats.word_record import ExportedTextRecord, has_record, read_record
 from engine.storage.decoding import UnreadableError, read_file_bytes
-from engine.text.alignment import matching_runs
+from engine.text.alignment import align
 from engine.transcript.features import Feature, Preset
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import Merged, merge
@@ -96,8 +96,9 @@ class ReturnedFile:
         texts = [word.text for word in self._without_tracked_changes.words]
 
         def distance_from_file(export: tuple[Set[Feature], list[Word]]) -> int:
-            runs = matching_runs([word.text for word in export[1]], texts)
-            return len(export[1]) - 2 * sum(len(run.first) for run in runs)
+            # A deleted passage counts once, or the features that give it the fewest words would win.
+            stretches = align([word.text for word in export[1]], texts)
+            return sum(1 + len(stretch.second) for stretch in stretches if not stretch.is_same)
 
         choices = dict.fromkeys([frozenset(project.features), *(it.features for it in Preset), frozenset()])
         return min(((on, words_of(project.transcript.turns, on)) for on in choices), key=distance_from_file)

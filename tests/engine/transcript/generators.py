@@ -13,6 +13,10 @@ from engine.transcript.editing.edits import edit
 from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import ALL_FEATURES, SWITCHES, Feature
+from engine.transcript.merging.comparison import Comparison
+from engine.transcript.merging.merge import merge
+from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.versions import Version, words_of
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn, ViewPosition
 from engine.transcript.stops import stops_in
 from engine.transcript.suggestion import CHOICES, MARK_FEATURES, State, Suggestion, sort_one_per_slot
@@ -259,9 +263,27 @@ def some_change(chance, doc):
     return edit(doc, start, end, chance.choice(TYPED))
 
 
+def _with_a_colleagues_changes(doc, chance):
+    sent, theirs, splits = words_of(doc.turns, doc.features), [], 0
+    for word in sent:
+        what = chance.choice(["delete", "reword", "insert", "split", *["keep"] * 9])
+        splits += what == "split"
+        word = word._replace(turn=word.turn + splits)
+        theirs += {
+            "delete": [],
+            "reword": [word._replace(text="new")],
+            "insert": [word._replace(text="two"), word._replace(gap=" ")],
+            "split": [word._replace(gap="\n")],
+        }.get(what, [word])
+    comparison = Comparison(doc.turns, doc.features, Version(sent), Version(theirs), StandIns((), {}), "Dana")
+    return Document(merge(doc.transcript, comparison).transcript, doc.features)
+
+
 def used_document(seed):
     """A document that has been worked on a little, or not at all."""
     doc, chance = some_document(seed)
+    if seed % 4 == 1:
+        doc = _with_a_colleagues_changes(doc, chance)
     for _ in range(chance.choice([0, 1, 4])):
         doc.apply(some_change(chance, doc))
     return doc, chance

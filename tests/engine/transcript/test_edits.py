@@ -262,3 +262,9 @@ def test_deleting_the_word_between_two_struck_removals_in_unspaced_text_keeps_bo
     assert shown(doc) == "so er yes um fine"
     doc.apply(edit(doc, ViewPosition(0, 0, 6), ViewPosition(0, 0, 9), ""))
     assert shown(doc) == "so er  um fine"
+
+
+def test_replace_all_skips_a_discarded_wording_even_if_that_is_its_blocks_only_match():
+    doc = document("{two>2}", "a b")
+    doc.apply(search.replace_matches(doc, search.find_matches(doc, search.Query(" ")), "-"))
+    assert shown(doc) == "two|a-b"

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from engine.formats.projects.project import Project, encode_project, parse_project
 from engine.transcript import blocks, review
+from engine.transcript.change import Change
 from engine.transcript.editing.edits import edit
+from engine.transcript.editing.revisions import and_decide_revisions
 from engine.transcript.editing.search import replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.fitting import drop_what_does_not_fit
@@ -230,6 +232,7 @@ def test_accepting_all_shows_what_accepting_a_selection_of_everything_does(doc, 
 
 @law
 def test_rejecting_everything_gives_back_the_opened_text(doc, chance):
+    doc.apply(and_decide_revisions(doc, Change("Undo Splits", ()), State.REJECTED))
     source = "|".join(turn.text for turn in doc.turns)
     for _ in range(4):
         doc.apply(some.some_decision(chance, doc))

@@ -18,7 +18,7 @@ from engine.names.gate import Gate
 from engine.transcript import review
 from engine.transcript.blocks import join
 from engine.transcript.document import Document
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, Cue, Heading, TimedWord, Transcript, Turn
 from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import render
@@ -106,6 +106,14 @@ def check_law(project, path, theirs):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_accepting_gives_their_text_and_rejecting_gives_the_project_as_it_was(seed, tmp_path):
     check_law(*sent_and_edited(seed, tmp_path))
+
+
+def test_rewriting_a_turn_in_a_file_without_a_record_replaces_all_of_its_words(tmp_path):
+    removal = Suggestion(Feature.DISFLUENCIES, 0, "um ", "", 0.8)
+    sent = Transcript((Turn("Ann", (Block("um we go", (removal,)),)), *UNTOUCHED))
+    (path := tmp_path / "old.docx").write_bytes(to_bytes(sent, ".docx", ExportOptions(DEFAULT_FEATURES)))
+    Reviewer(path, tracks=False).change("um we go", "Yes").save()
+    check_law(Project(sent, sent, None, DEFAULT_FEATURES), path, [["Yes"], UNTOUCHED[0].text.split()])
 
 
 def some_interview(chance):
