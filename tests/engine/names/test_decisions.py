@@ -18,6 +18,7 @@ from engine.transcript.document import Document
 from engine.transcript.editing import turns
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
+from engine.transcript.editing.revisions import complete_splits_and_joins
 from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
@@ -100,6 +101,7 @@ def test_the_preview_has_the_exports_text_block_for_block():
     listed = (Pseudonym("Paris", "[place 1]"), Pseudonym("été 3", "P1"))
     for seed in range(100):
         document, _ = used_document(seed)
+        document = Document(complete_splits_and_joins(document.transcript), document.features)
         shown = as_exported(document.transcript, NameMatcher(listed), document.features)
         assert [len(turn.blocks) for turn in shown.turns] == [len(turn.blocks) for turn in document.turns]
         due = exported(document.transcript, "txt", pseudonyms=listed, features=document.features, times=False)
