@@ -16,7 +16,7 @@ from editor.shell.status import StatusBar
 from engine.formats.projects.project import Project
 from engine.storage.lists import ListFile
 from engine.transcript.change import Change
-from engine.transcript.editing.revisions import splices_between
+from engine.transcript.revisions import splices_between
 
 if TYPE_CHECKING:
     from engine.transcript.merging.merge import Merged

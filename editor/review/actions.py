@@ -61,7 +61,7 @@ def review_commands(
     yield single("review.accept", "&Accept", partial(reviewer.decide, _ACCEPT), ("Return", "Enter"))
     yield single("review.reject", "Re&ject", partial(reviewer.decide, _REJECT), ("Backspace", "Del"))
     yield single(
-        "review.original", "Keep the &Original Words", reviewer.keep_original, enabled=has_rival_edits
+        "review.original", "Keep the Original &Words", reviewer.keep_original, enabled=has_rival_edits
     )
     choice = partial(single, menu="Review/Choose &Mark", enabled=can_choose_mark)
     for mark, name in MARK_NAMES.items():

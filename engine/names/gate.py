@@ -25,9 +25,9 @@ from engine.names.replacing import pseudonymise
 from engine.names.undecided import undecided_in_citation, undecided_in_quotes, undecided_names_warning
 from engine.storage.atomic import atomic_save, errors_prefixed_with, refuse_to_overwrite_input
 from engine.transcript.conflicts import with_conflicts_as_comments
-from engine.transcript.editing.revisions import complete_splits_and_joins
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Transcript
+from engine.transcript.revisions import complete_splits_and_joins
 from engine.transcript.typed_times import with_typed_times
 
 if TYPE_CHECKING:

@@ -16,7 +16,6 @@ from engine.text.words import change_letter_case, letters_of, next_word_start
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.revisions import decide_revision, is_revision
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position
@@ -27,6 +26,7 @@ from engine.transcript.offers import (
     reject_removal_offer,
 )
 from engine.transcript.review import choose, decide
+from engine.transcript.revisions import decide_revision, is_revision
 from engine.transcript.speech_checks import (
     insertion_of_heard_words,
     is_missing_speech_check,

@@ -10,11 +10,11 @@ from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.draft import Draft
-from engine.transcript.editing.revisions import and_decide_revisions
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Place, Position
 from engine.transcript.places import end_of_turn
 from engine.transcript.question_signs import SPACED_MARKS, update_question_signs
+from engine.transcript.revisions import and_decide_revisions
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import as_shown_with

@@ -7,9 +7,9 @@ from itertools import groupby, pairwise
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.checks import Check, in_reading_order
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Transcript, Turn
 from engine.transcript.places import count_unchanged_end_turns
+from engine.transcript.turn_boundaries import concatenate_turns, halves_of_turn
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from engine.transcript.change import Change, TurnSplice
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import halves_of_turn
 from engine.transcript.model import Heading, Position, Turn
+from engine.transcript.turn_boundaries import halves_of_turn
 
 
 def with_heading(turns: Sequence[Turn], position: Position, heading: Heading) -> tuple[Turn, ...]:

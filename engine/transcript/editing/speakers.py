@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from engine.transcript.change import Change, ChangeKind, SpeakerSplice, Splice, TurnSplice
 from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import concatenate_turns, halves_of_turn
 from engine.transcript.model import Position, Turn
 from engine.transcript.stops import Stop
 from engine.transcript.timing import turn_duration
+from engine.transcript.turn_boundaries import concatenate_turns, halves_of_turn
 
 NUMBERED = re.compile(r"Speaker \d+")
 """Matches the placeholder name, such as "Speaker 2", of a speaker who has not been named."""

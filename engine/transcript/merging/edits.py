@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 
-from engine.transcript.editing.revisions import revise_turn
 from engine.transcript.features import Feature
 from engine.transcript.merging.comparison import ChangedRegion, Comparison
 from engine.transcript.merging.placing import Rewording, ShownTurn
 from engine.transcript.merging.versions import Word, text_of, words_in_range, words_of
 from engine.transcript.model import Block, Turn
+from engine.transcript.revisions import revise_turn
 from engine.transcript.suggestion import State, Suggestion
 
 

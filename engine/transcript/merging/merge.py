@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from engine.errors import counted
 from engine.transcript.checks import Revised, Revision
 from engine.transcript.editing.comments import whole_comments
-from engine.transcript.editing.revisions import with_revision
 from engine.transcript.features import Feature
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.edits import with_edits
 from engine.transcript.merging.notes import with_comments, with_revised_headings
 from engine.transcript.merging.speakers import with_speakers
 from engine.transcript.model import Transcript
+from engine.transcript.revisions import with_revision
 
 _CONFLICT = "conflict"
 _NOUNS = "edit", "comment", "heading", "changed speaker", "split turn", "joined turn", "new title"

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import groupby
 
 from engine.transcript.editing.headings import with_heading
-from engine.transcript.editing.revisions import revise_turn
 from engine.transcript.features import Feature
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.placing import ShownTurn
@@ -22,6 +21,7 @@ from engine.transcript.merging.versions import (
 )
 from engine.transcript.model import Comment, Heading, Transcript, Turn
 from engine.transcript.places import position_at_offset
+from engine.transcript.revisions import revise_turn
 
 
 class _Places:

@@ -15,9 +15,9 @@ from rapidfuzz.distance import Postfix, Prefix
 from engine.text.words import TOKEN
 from engine.transcript.blocks import join, split_block
 from engine.transcript.checks import Check, CheckKind, in_reading_order
-from engine.transcript.editing.revisions import MERGE_RISK
 from engine.transcript.features import Feature
 from engine.transcript.model import Comment, Turn
+from engine.transcript.revisions import MERGE_RISK
 from engine.transcript.suggestion import State, Suggestion, sort_one_per_slot
 from engine.transcript.view import render
 

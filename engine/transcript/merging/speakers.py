@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from engine.transcript.checks import Check, CheckKind, Revised, Revision, in_reading_order
-from engine.transcript.editing.revisions import MERGE_RISK, revise_turn, split_pending, with_revision
 from engine.transcript.merging.comparison import Comparison, KeptWord
 from engine.transcript.merging.notes import has_comment
 from engine.transcript.merging.placing import ShownTurn
 from engine.transcript.merging.versions import Word, words_of
 from engine.transcript.model import Comment, Turn
+from engine.transcript.revisions import MERGE_RISK, revise_turn, split_pending, with_revision
 
 
 def with_speakers(turns: Sequence[Turn], comparison: Comparison) -> list[Turn]:

@@ -15,8 +15,8 @@ from engine.audio.diarization.encoders import CamPlusPlus
 from engine.formats.reading import read
 from engine.models.hub import download
 from engine.transcript.blocks import join
-from engine.transcript.editing.turns import concatenate_turns
 from engine.transcript.model import Transcript
+from engine.transcript.turn_boundaries import concatenate_turns
 from resources import resource
 from tests.voice_model import voice_model
 

@@ -18,10 +18,10 @@ from engine.transcript.document import Document
 from engine.transcript.editing import turns
 from engine.transcript.editing.edits import edit
 from engine.transcript.editing.names import Stretch, decide_name, undecide_name
-from engine.transcript.editing.revisions import complete_splits_and_joins
 from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
+from engine.transcript.revisions import complete_splits_and_joins
 from engine.transcript.suggestion import State, Suggestion
 from tests.engine.formats.examples import exported, said
 from tests.engine.transcript.generators import used_document

@@ -14,12 +14,12 @@ from engine.formats.projects.project import Project, encode_project, parse_proje
 from engine.transcript import blocks, review
 from engine.transcript.change import Change
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.revisions import and_decide_revisions
 from engine.transcript.editing.search import replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import Block, Position
 from engine.transcript.places import end_of_turn
+from engine.transcript.revisions import and_decide_revisions
 from engine.transcript.suggestion import State
 from engine.transcript.view import render, shown_text, suggestions_in_effect
 from tests.engine.transcript import generators as some

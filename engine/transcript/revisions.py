@@ -13,11 +13,11 @@ from engine.transcript.blocks import cut_long_block, join, split_block
 from engine.transcript.change import Change, ChangeKind, Splice, TitleSplice, TurnSplice
 from engine.transcript.checks import Check, CheckKind, Revised, Revision, in_reading_order
 from engine.transcript.document import Document
-from engine.transcript.editing.turns import concatenate_turns, halves_of_turn, parts_outside
 from engine.transcript.model import Heading, Position, Transcript, Turn
 from engine.transcript.places import count_unchanged_end_turns, position_at_offset
 from engine.transcript.stops import Stop
 from engine.transcript.suggestion import State, sort_one_per_slot
+from engine.transcript.turn_boundaries import concatenate_turns, halves_of_turn, parts_outside
 
 MERGE_RISK = 0.5
 """The risk of every check that a merge makes, since nothing says whether the other person is right."""
