@@ -133,6 +133,9 @@ class QuestionCard(QFrame):
         self.setObjectName("card")
         self._session, self._reviewer, self._pending, self._commands = session, reviewer, pending, commands
         self._activity = ""
+        self._shown_for: object = None
+        """The state for which `_choices` was computed. Previewing the answers takes milliseconds."""
+        self._choices: list[tuple[Answer, str]] = []
         self.what, self.hint = label(role="heading"), label(role="muted")
         self.advice = label(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -169,7 +172,9 @@ class QuestionCard(QFrame):
 
     def _show_current_question(self) -> None:
         document, stop, queue = self._session.document, self._reviewer.current, self._reviewer.queue
-        choices = wording.choices(document, stop) if stop else []
+        if (state := (self._session.work, self._session.work.version, stop)) != self._shown_for:
+            self._shown_for, self._choices = state, wording.choices(document, stop) if stop else []
+        choices = self._choices
         has_alike = stop is not None and wording.may_have_alike(stop)
         most_lines = 1 if len(choices) == _MOST_ANSWERS else 2 if has_alike else 3
         for widget, (answer, meaning) in zip(self.answers, choices, strict=False):

@@ -168,6 +168,8 @@ def table(name: str, *headings: str) -> QTreeWidget:
     header.setStretchLastSection(False)
     header.setSectionsMovable(False)
     header.setMinimumSectionSize(24)
+    # Fit the columns to the visible rows and a few more. Qt's default measures 1,000 rows at every change.
+    header.setResizeContentsPrecision(50)
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     return widget

@@ -22,6 +22,8 @@ _TWO_WORDS_AFTER = regex.compile(r"(?:\s+\S+){0,2}")
 _TWO_WORDS_BEFORE = regex.compile(r"(?r)(?:\S+\s+){0,2}")
 _REST_OF_WORD = regex.compile(r"\S*")
 _START_OF_WORD = regex.compile(r"(?r)\S*")
+_NEAR_END = 200
+"""A preview within this many characters of a block's end may need words from the next block."""
 
 
 class Reply(Enum):
@@ -116,7 +118,8 @@ def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
 def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
     """Applies the reply to a copy, and returns the view of the stop's block and the next block's text."""
     turn = document.turns[stop.turn]
-    nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + 2])
+    is_near_end = len(turn.blocks[stop.block].text) - _own_range(stop)[1] < _NEAR_END
+    nearby = Turn(turn.speaker, turn.blocks[stop.block : stop.block + (2 if is_near_end else 1)])
     copy = Document(Transcript((nearby,), language=document.conventions(stop.turn).code), document.features)
     copy.apply(settle(copy, replace(stop, turn=0, block=0), reply))
     view, *later = (render(block, copy.features) for _, _, block in copy.blocks())

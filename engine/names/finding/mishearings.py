@@ -28,14 +28,14 @@ class Mishearings:
 
     def find(self, uses: Sequence[WordUse]) -> Iterator[tuple[range, Pseudonym]]:
         """Yields runs of words that resemble a listed name, best match first, without overlaps."""
-        usage, found = english_usage(), []
+        usage, found, all_keys = english_usage(), [], [use.key for use in uses]
         for first in range(len(uses) if self._entries else 0):
             for last in range(first + 1, min(first + _MOST_WORDS, len(uses)) + 1):
-                keys = [use.key for use in uses[first:last]]
+                keys = all_keys[first:last]
                 if last > first + 1 and uses[last - 1].mark:
                     break
                 if last == first + 1:
-                    is_odd = usage.rate(keys[0]) < _EVERYDAY_FREQUENCY and len(keys[0]) > 2
+                    is_odd = len(keys[0]) > 2 and usage.rate(keys[0]) < _EVERYDAY_FREQUENCY
                 else:
                     is_odd = not usage.common.issuperset(keys) and sum(map(len, keys)) >= _LONG_NAME
                 if is_odd and (best := self._closest_listed_name("".join(keys)))[1]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate
 from operator import attrgetter
 
@@ -47,6 +48,7 @@ class Query:
                 merged.append((start, end))
         return merged
 
+    @lru_cache(maxsize=4)  # noqa: B019 (a query is a small value, so keeping it alive is harmless)
     def _compile_pattern(self, is_loose: bool) -> re.Pattern[str]:
         # Straight and curly apostrophes match each other, as do all kinds of space: they look alike on
         # screen.
