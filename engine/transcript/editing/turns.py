@@ -87,7 +87,7 @@ def copy_word_times(document: Document, timed: Transcript) -> Change:
             whole = carry_anchors(whole, turn.text)
         blocks = with_word_times(turn.blocks, whole.words)
         turns.append(replace(turn, blocks=blocks, begins=source.begins, ends=source.ends))
-    return Change("Align", (TurnSplice(0, tuple(document.turns), tuple(turns)),))
+    return Change("Match Text to Recording", (TurnSplice(0, tuple(document.turns), tuple(turns)),))
 
 
 def _ends_mid_sentence(turn: Turn, features: Set[Feature]) -> bool:
