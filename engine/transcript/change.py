@@ -49,7 +49,7 @@ def inverse_splice(splice: Splice) -> Splice:
 
 
 class ChangeKind(Enum):
-    """What the user did, for the parts of the window that react to some changes only."""
+    """The kind of user action behind a change. Some parts of the window react only to certain kinds."""
 
     OTHER = auto()
     TYPING = auto()
@@ -71,7 +71,7 @@ class Change:
     splices: tuple[Splice, ...]
     caret_before: Position | None = None
     caret_after: Position | None = None
-    """Where the caret goes after the change. With None, it stays beside the same text."""
+    """The caret's position after the change. If None, the caret stays beside the same text as before."""
     group: object = None
     """Consecutive changes that have the same `group` object are undone as one step."""
     kind: ChangeKind = ChangeKind.OTHER

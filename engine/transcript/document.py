@@ -1,4 +1,4 @@
-"""The transcript being worked on, with its feature switches and its one undo history."""
+"""`Document`: the transcript being edited, with its enabled features and its undo history."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
@@ -101,14 +101,17 @@ class Document:
         return Position(turn, block, self.view(turn, block).source(offset))
 
     def subscribe(self, subscriber: Subscriber) -> None:
-        """Call `subscriber` after each change, undo and redo, with exactly what was replaced."""
+        """Registers `subscriber` to be called with the applied `Change` after each edit, undo and redo."""
         self._subscribers.append(subscriber)
 
     def unsubscribe(self, subscriber: Subscriber) -> None:
         self._subscribers.remove(subscriber)
 
     def apply(self, change: Change) -> None:
-        """Apply a change that was built from the current content. An empty change does nothing."""
+        """Applies a change and records it for undo.
+
+        The change must have been built from the current content.
+        """
         if not change:
             return
         self._apply_splices(change)

@@ -235,7 +235,7 @@ def _remaining_suggestions(
 
 
 def _remaining_checks(checks: Sequence[Check], own_edits: Sequence[Edit], own: str) -> Iterator[Check]:
-    """Drop the checks whose word, or the gap after it, was edited. Shift the others."""
+    """Yields the checks at their new offsets, dropping any whose word or following gap was edited."""
     growths = [0, *accumulate(len(text) - (end - start) for start, end, text in own_edits)]
     for check in checks:
         if check.revision:
@@ -312,7 +312,7 @@ def _move_insertion(
         touched = view.spans[patch.first : patch.last]
         removals = [span.suggestion for span in touched if span.suggestion.replaces_words]
         if item.state is State.REJECTED:
-            # A rejected mark stays at the end of its word while that word is being corrected.
+            # Keep a rejected mark at the end of its word, even if the word's letters are being edited.
             if removals:
                 return
             changed = "".join(view.text[edit.start : edit.end] + edit.text for edit in patch.edits)
