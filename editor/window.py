@@ -66,6 +66,7 @@ from editor.words.glossary_panel import GlossaryPanel
 from editor.words.headings import HeadingEditor
 from editor.words.language import LanguageChooser, LanguageTracker
 from editor.words.misspellings import Misspellings
+from editor.words.quotation import quotation_commands
 from engine.errors import StetError
 from engine.restore.request import Request
 from engine.storage.settings import Setting
@@ -204,6 +205,7 @@ class MainWindow(QMainWindow):
         )
         self.bookmarks = Bookmarks(self.text, self.settings)
         self.commands.add(*editing_commands(self.text, self.files.open_data, self.status.say))
+        self.commands.add(*quotation_commands(self.text, self.settings, self.status.say))
         self.commands.add(*QuoteCommands(self.text, self.settings, self.status, self.files.folder).commands())
         self.closing.connect(self.files.autosave.close)
         self.session.updated.connect(self._show_title)

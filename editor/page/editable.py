@@ -26,6 +26,7 @@ from editor.shell.theme import Theme
 from editor.shell.widgets import debounced
 from engine.transcript.change import Change, ChangeKind
 from engine.transcript.editing.edits import edit, text_between
+from engine.transcript.editing.quotation import typographic_form
 from engine.transcript.editing.sentences import ViewEdit
 
 _Key, _Move = QKeySequence.StandardKey, QTextCursor.MoveOperation
@@ -50,6 +51,8 @@ class EditablePage(Page):
 
     def __init__(self, session: Session, theme: Theme) -> None:
         self._qt_has_edited = False
+        self.converts_signs = False
+        """Whether typed quotes, `--` and `...` take the form that the language gives them in print."""
         self.composition = Composition(self, lambda event: Page.inputMethodEvent(self, event))
         super().__init__(session, theme, Headers(session, theme))
         self.cursorPositionChanged.connect(self.composition.follow_caret)
@@ -98,7 +101,7 @@ class EditablePage(Page):
         elif event.key() == Qt.Key.Key_Backspace:
             self._delete_by_cursor_move(_Move.PreviousCharacter)
         elif text := typed_text(event):
-            self.insert(text)
+            self._type(self.textCursor(), text)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             event.ignore()
         else:
@@ -127,7 +130,7 @@ class EditablePage(Page):
             or event.replacementLength()
             or (event.preeditString() and cursor.hasSelection())
         ):
-            self._replace_selection(cursor, event.commitString())
+            self._type(cursor, event.commitString())
         elif event.preeditString():
             self.typed.emit()
         self.composition.show(event)
@@ -184,6 +187,14 @@ class EditablePage(Page):
     def _keeping_place(self, *, by_caret: bool = False) -> Iterator[None]:
         with self.composition.temporarily_removed(), super()._keeping_place(by_caret=by_caret):
             yield
+
+    def _type(self, cursor: QTextCursor, text: str) -> None:
+        if self.converts_signs and len(text) == 1:
+            start, end = cursor.selectionStart(), cursor.selectionEnd()
+            replaced, text = typographic_form(self.session.document, self.mirror.from_qt(start), text)
+            cursor.setPosition(start - replaced)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self._replace_selection(cursor, text)
 
     def _replace_selection(self, cursor: QTextCursor, text: str) -> None:
         start, end = self.mirror.from_qt(cursor.selectionStart()), self.mirror.from_qt(cursor.selectionEnd())

@@ -17,7 +17,7 @@ _CONTEXT_MENU = (
     ("edit.cut", "edit.copy", "quote.copy", "edit.paste"),
     ("review.accept_here", "review.reject_here", "restore.selection"),
     ("speaker.change", "turn.split", "turn.join"),
-    ("comment.add", "glossary.add"),
+    ("edit.quote", "comment.add", "glossary.add"),
 )
 
 

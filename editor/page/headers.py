@@ -41,8 +41,8 @@ class Headers:
 
     def rect(self, row: Row) -> QRectF:
         """Where the row's header is. It is empty if there is none."""
-        turn, height = self._session.document.turns[row.turn], row.page.header_height
-        if not row.opens_turn or (turn.speaker is None and turn.begins is None):
+        height = row.page.header_height
+        if not row.has_header:
             return QRectF()
         return QRectF(row.rect.left(), row.rect.top() - height, row.rect.width(), height)
 

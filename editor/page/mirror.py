@@ -18,6 +18,7 @@ from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Turn, ViewPosition
 from engine.transcript.places import count_unchanged_end_turns
+from engine.transcript.stories import is_removed_murmur, joined_neighbour
 from engine.transcript.view import View, is_emptied, render, shown_text
 
 ROW_BREAK = "\u2029"
@@ -68,12 +69,15 @@ class Mirror:
 
     def load(self, turns: Sequence[Turn], features: Set[Feature] | None) -> None:
         self.turns, self.features = list(turns), features
-        self.shown = list(self._make_shown_blocks(turns, {}))
+        self.shown = list(self._make_shown_blocks(range(len(turns)), {}))
         self._rebuild_start_indices()
         self._write_to_qt_document(0, self._page.toRawText(), self.shown)
 
     def follow(self, turns: Sequence[Turn], change: Change) -> None:
         if swapped := change.swapped_blocks():
+            murmurs = [
+                at for at, _ in swapped if _is_folded_murmur(self.turns[at]) != _is_folded_murmur(turns[at])
+            ]
             self.turns = list(turns)
             for turn, index in swapped:
                 at = self._turn_starts[turn] + index
@@ -83,21 +87,21 @@ class Mirror:
                     at + 1,
                     [self._make_shown_block(turns[turn].blocks[index], old.above, old.closes_turn)],
                 )
-            return
-        head, tail = count_unchanged_end_turns(self.turns, turns)
+            if murmurs:
+                self._show_turns_anew(min(murmurs), len(turns) - max(murmurs) - 1, turns)
+        else:
+            self._show_turns_anew(*count_unchanged_end_turns(self.turns, turns), turns)
+
+    def _show_turns_anew(self, head: int, tail: int, turns: Sequence[Turn]) -> None:
+        """Rewrites all the turns but the first `head` and the last `tail`, which have not changed.
+
+        The nearest turn on each side is rewritten too, since a removed murmur may now join it to another.
+        """
+        head, tail = _count_before_murmurs(turns, head), _count_before_murmurs(turns[::-1], tail)
         first, end = self._turn_starts[head], self._turn_starts[len(self.turns) - tail]
         known = {id(item.block): item for item in self.shown[first:end]}
         self.turns = list(turns)
-        new = list(self._make_shown_blocks(turns[head : len(turns) - tail], known))
-        if not new or first == end:
-            # Whole turns were added or removed. Include a neighbouring block, since a rewrite needs a row to
-            # start at.
-            if first:
-                first -= 1
-                new.insert(0, self.shown[first])
-            elif end < len(self.shown):
-                new.append(self.shown[end])
-                end += 1
+        new = list(self._make_shown_blocks(range(head, len(turns) - tail), known))
         self._replace_blocks(first, end, new)
         self._rebuild_start_indices()
 
@@ -135,6 +139,10 @@ class Mirror:
     def rows_of(self, turn: int, block: int) -> range:
         at = self._turn_starts[turn] + block
         return range(self._row_starts[at], self._row_starts[at + 1])
+
+    def _is_joined(self, turn: int, step: int) -> bool:
+        """Whether an accepted removal of a murmur joins this turn to an earlier (-1) or later (1) one."""
+        return self.features is not None and joined_neighbour(self.turns, turn, step, frozenset()) is not None
 
     def row_ranges(self) -> Iterator[tuple[int, int]]:
         """For each block, its first row and the row after its last."""
@@ -174,12 +182,18 @@ class Mirror:
             new[head : len(new) - tail].replace(ROW_BREAK, "\n"),
         )
 
-    def _make_shown_blocks(self, turns: Sequence[Turn], known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
-        for turn in turns:
-            has_header = turn.speaker is not None or turn.begins is not None
+    def _make_shown_blocks(self, numbers: range, known: dict[int, ShownBlock]) -> Iterator[ShownBlock]:
+        for number in numbers:
+            turn = self.turns[number]
+            has_header = (turn.speaker is not None or turn.begins is not None) and not self._is_joined(
+                number, -1
+            )
             above = (_HEADER if has_header else _NONE) + len(turn.headings) * RowSpacing.HEADING.value
             for index, block in enumerate(turn.blocks):
-                ends = _NONE if index else above, index == len(turn.blocks) - 1
+                ends = (
+                    _NONE if index else above,
+                    index == len(turn.blocks) - 1 and not self._is_joined(number, 1),
+                )
                 old = known.get(id(block))
                 yield (
                     old
@@ -240,6 +254,17 @@ class Mirror:
             first = moved[0].position()
             self._page.markContentsDirty(first, moved[-1].position() + moved[-1].length() - 1 - first)
         self.is_writing = False
+
+
+def _is_folded_murmur(turn: Turn) -> bool:
+    return is_removed_murmur(turn, frozenset())
+
+
+def _count_before_murmurs(turns: Sequence[Turn], count: int) -> int:
+    """Of the first `count` turns, returns how many come before the last one that is no removed murmur."""
+    while count and _is_folded_murmur(turns[count - 1]):
+        count -= 1
+    return max(count - 1, 0)
 
 
 def _join_rows(shown: Sequence[ShownBlock]) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QT
 from PySide6.QtWidgets import QTextEdit
 
 from editor.page.headers import Headers, Heading, PinnedHeader
-from editor.page.layout import PageLayout
+from editor.page.layout import PageLayout, RowSpacing
 from editor.page.mirror import Mirror
 from editor.page.row import Layer, Row
 from editor.session import Session
@@ -19,6 +19,7 @@ from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Position, ViewPosition
 from engine.transcript.places import relocate_position
+from engine.transcript.stories import is_removed_murmur, joined_neighbour
 from engine.transcript.timing import has_timestamps_inside_turn, time_at
 from engine.transcript.view import View
 
@@ -93,7 +94,7 @@ class Page(QTextEdit):
         A line feed separates turns.
         """
         start, end = self.shown_selection
-        parts = []
+        parts, turns, features = [], self.mirror.turns, self.features or frozenset()
         for turn in range(start.turn, end.turn + 1):
             for block in range(len(self.mirror.turns[turn].blocks)):
                 if start[:2] <= (turn, block) <= end[:2]:
@@ -104,8 +105,9 @@ class Page(QTextEdit):
                             view, first, end.offset if (turn, block) == end[:2] else len(view.text)
                         )
                     )
-            parts.append("\n")
-        return "".join(parts[:-1])
+            if turn < end.turn and not is_removed_murmur(turns[turn], features):
+                parts.append("\n" if joined_neighbour(turns, turn, 1, features) is None else " ")
+        return "".join(parts)
 
     @property
     def text_size(self) -> int:
@@ -174,7 +176,10 @@ class Page(QTextEdit):
         qt_block = self.document().findBlockByNumber(number)
         rect = self.page_layout.blockBoundingRect(qt_block)
         view = self.mirror.view(turn, block)
-        return Row(turn, block, view, start, text, rect, qt_block.layout(), self.page_layout, sight)
+        has_header = bool(max(qt_block.userState(), 0) & RowSpacing.HEADER.value)
+        return Row(
+            turn, block, view, start, text, rect, qt_block.layout(), self.page_layout, has_header, sight
+        )
 
     def row_under(self, point: QPointF) -> tuple[Row, QPointF]:
         """The row nearest to a point of the viewport, and that point as the row's boxes measure it."""
@@ -222,7 +227,7 @@ class Page(QTextEdit):
         """The speaker and time to pin above the page, or None if the top turn's own header is visible."""
         turns, (row, point) = self.mirror.turns, self.row_under(QPointF())
         is_last = row.block == len(turns[row.turn].blocks) - 1 and row.end == len(row.view.text)
-        if row.opens_turn and point.y() < row.rect.top() - self.page_layout.em * 0.3:
+        if row.has_header and point.y() < row.rect.top() - self.page_layout.em * 0.3:
             return None
         if is_last and point.y() > row.rect.bottom() - self.page_layout.em * 0.5:
             return None

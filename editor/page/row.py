@@ -23,6 +23,8 @@ class Row:
     rect: QRectF
     lines: QTextLayout
     page: PageLayout
+    has_header: bool
+    """Whether a speaker's name or a time stands above the row."""
     sight: tuple[float, float] = (-inf, inf)
     """The top and bottom of the area that is being painted."""
 

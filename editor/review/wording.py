@@ -11,7 +11,7 @@ from engine.transcript.checks import CheckKind
 from engine.transcript.conflicts import rival_edits
 from engine.transcript.document import Document
 from engine.transcript.editing.speakers import is_speaker_check, speaker_names
-from engine.transcript.features import Slot
+from engine.transcript.features import Feature, Slot
 from engine.transcript.offers import is_removal_offer
 from engine.transcript.review import DASH
 from engine.transcript.speech_checks import is_missing_speech_check
@@ -64,6 +64,8 @@ def describe_stop(document: Document, stop: Stop) -> str:
         return f"Make the {old} a {new}" if item.proposed else f"Remove the {old}"
     if item.is_mark:
         return f"Add a {new}"
+    if item.feature is Feature.DASHES:
+        return "Add a hyphen" if item.proposed == "-" else "Break off with a dash"
     if item.feature.slot is Slot.LETTERS:
         before, changed, after = words_around_stop(document, stop)
         word = before.rpartition(" ")[2] + changed + after.partition(" ")[0]

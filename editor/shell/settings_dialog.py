@@ -60,6 +60,8 @@ class SettingsDialog(QDialog):
         self._add_switch("Also check less &likely mistakes", "review.unlikely")
         self._form.addRow("&Doubtful below", self.threshold)
         self._add_switch("Play the recording at each &check", "audio.each_check")
+        self._form.addRow(label("Typing", "section"))
+        self._add_switch("Curl &quotes, and turn -- into a dash and ... into an ellipsis", "edit.typography")
         self._form.addRow(label("Look", "section"))
         self._add_choice("&Theme", "view.theme.")
         self._add_switch("Calmer &highlights", "view.calm")

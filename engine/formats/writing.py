@@ -12,6 +12,7 @@ from engine.formats.projects.project import PROJECT_EXTENSION, Project, check_pr
 from engine.formats.writers import elan, f4, markdown, stet_json, subtitles, text
 from engine.storage.atomic import refuse_to_overwrite_input
 from engine.transcript.model import Transcript
+from engine.transcript.stories import with_stories_joined
 from engine.transcript.view import is_emptied
 
 Writer = Callable[[Transcript, ExportOptions], bytes]
@@ -99,9 +100,9 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _without_emptied_turns(transcript: Transcript, extension: str, options: ExportOptions) -> Transcript:
-    """Drops the turns whose words have all been removed.
+    """Drops the turns whose words are all removed, and joins a story around a removed murmur.
 
-    Such a turn is kept if the format still shows something of it: a heading, a comment or a tracked deletion.
+    An emptied turn is kept if the format still shows its heading, comment or tracked deletion.
     """
     if extension == ".json":
         return transcript
@@ -109,7 +110,7 @@ def _without_emptied_turns(transcript: Transcript, extension: str, options: Expo
     features = frozenset() if is_word and options.track_changes else options.features
     turns = (
         turn
-        for turn in transcript.turns
+        for turn in with_stories_joined(transcript, features).turns
         if (turn.headings and FORMATS[extension].has_headings)
         or not all(is_emptied(block, features) and not (is_word and block.comments) for block in turn.blocks)
     )

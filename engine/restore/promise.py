@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from engine.text.words import APOSTROPHES, find_words
-from engine.transcript.features import Slot
+from engine.transcript.features import Feature, Slot
 from engine.transcript.suggestion import CHOICES, Suggestion
 
 _GAP_SIGNS = "".join(CHOICES) + " \n"
@@ -41,6 +41,11 @@ class WordsKeptCheck:
                 return item.original.casefold() == item.proposed.casefold()
             case Slot.APOSTROPHE:
                 return not item.original and item.proposed in tuple(APOSTROPHES)
+        if item.feature is Feature.DASHES:
+            # A hyphen takes the place of one space, and a dash stands where no word follows in the turn.
+            is_last = not self._text[item.end : item.end + 1].strip()
+            is_dash = item.original in ("", ".") and item.proposed in ("–", "—") and is_last
+            return is_dash or (item.original, item.proposed) == (" ", "-")
         if any(map(str.isalnum, signs)) if item.is_sign else signs.strip(_GAP_SIGNS):
             return False
         number = bisect_right(self._starts, item.start - (not item.original)) - 1

@@ -52,6 +52,8 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     always_capital: regex.Pattern[str] = _NEVER
     """Matches the start of a word that is always capitalised though it is no name, such as the English
     "I"."""
+    acronyms: frozenset[str] = frozenset()
+    """Acronyms that the taggers would write as ordinary names. A person's own spelling is left alone."""
     openers: frozenset[str] = frozenset()
     """Words that are hardly ever names, so that their capital shows a new sentence."""
     number_endings: regex.Pattern[str] = _NEVER
@@ -104,6 +106,31 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Words that a speaker may first try in another form, as "an" is tried as "a"."""
     backchannels: str = _NEVER.pattern
     """A regular expression for one backchannel: a sound of assent made while someone else speaks."""
+    invites_answer: regex.Pattern[str] = _NEVER
+    """Matches a sign that lower-case speech asks for an answer or for consent, even with no question mark."""
+    acknowledgements: regex.Pattern[str] = _NEVER
+    """Matches the words with which a speaker takes note of an answer, such as "thank you"."""
+    firm_answers: frozenset[str] = frozenset()
+    """The backchannels that confirm what was said if they follow a whole sentence, such as "yes"."""
+    first_person: frozenset[str] = frozenset()
+    """Words such as "I" and "our", which show that speakers are telling their own story."""
+    function_words: frozenset[str] = frozenset()
+    """Small, common words that are never nouns. A compound before one of them describes nothing."""
+    never_last: frozenset[str] = frozenset()
+    """Words such as "the" that can't end a sentence. A turn that ends with one has broken off."""
+    hyphenated: regex.Pattern[str] = _NEVER
+    """Matches two words, with a space between them, that always take a hyphen: "twenty five"."""
+    quotation_marks: tuple[str, str, str, str] = ("“", "”", "‘", "’")
+    """The opening and closing marks of a quotation, then those of a quotation inside it."""
+    reporting: regex.Pattern[str] = _NEVER
+    """Matches the lower-case words that report speech, such as "said" or "told me"."""
+    before_quotation: str = ":"
+    """The mark between a word such as "said" and the quoted sentence."""
+    marks_inside_quotation: str = ".?!…"
+    """The marks after a quoted sentence that go before the closing quotation mark."""
+    after_apostrophe: regex.Pattern[str] = _NEVER
+    """Matches the words, other than the `clipped` ones, that may follow an apostrophe: 'cause, '90s."""
+    dash: str = "–"
     sounds: tuple[str, ...] = ()
     """The beginnings of words for sounds that transcribers put in round brackets, as in (laughs)."""
     spoken_forms: dict[str, str] = field(default_factory=dict)
@@ -222,12 +249,23 @@ _MURMUR = regex.compile(
     "|".join(f"(?:{first})[ -](?:{second})" for first, second in _MURMUR_HALVES)
     + "|n?u+h+u+[hm]+|u+m+h+u*m+|m+h+u*m+|h*m+-m+|äh?-äh?|aha|aham|ajá|[um]ju?m"
 )
+_NO_MURMUR = regex.compile(r"(?i)\b(?:h?m+\W+m+(?![ -]h)|n?[ua]n?h+\W+[ua]n?h+(?![ -]h))\b")
 _FIRST_HALF = regex.compile("|".join(first for first, _ in _MURMUR_HALVES))
 
 
 @lru_cache(maxsize=1 << 16)
 def _is_first_half_of_murmur(word: str) -> bool:
     return _FIRST_HALF.fullmatch(word) is not None
+
+
+def is_hum(word: str) -> bool:
+    """Whether the word is a murmur of one syllable, such as "mm" or "hmm"."""
+    return regex.fullmatch("m{2,}|h+m+", word.lower()) is not None
+
+
+def says_no(text: str) -> bool:
+    """Whether the text has a murmur that may mean no, such as "mm-mm" or "uh-uh"."""
+    return _NO_MURMUR.search(text) is not None
 
 
 @lru_cache(maxsize=1 << 16)

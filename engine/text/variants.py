@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from engine.text.language import Language
+from engine.text.language import Language, is_hum, is_murmur
 from engine.text.records import ENGLISH
 from engine.text.words import find_words, letters_of
 
@@ -52,7 +52,6 @@ _REWRITES = [
     )
 ]
 """Rewrite rules that expand contractions and turn British spellings into American ones."""
-_MURMUR = regex.compile(r"m+-?h*m+|h+m+|uh-?huh")
 
 
 def normalised_words(text: str, language: Language) -> list[str]:
@@ -63,7 +62,7 @@ def normalised_words(text: str, language: Language) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def normalised_forms(word: str, language: Language) -> tuple[str, ...]:
     """Like `normalised_words`, for one written word, which may be spoken as several words or as none."""
-    if language.is_filler(word) or _MURMUR.fullmatch(word.lower()):
+    if language.is_filler(word) or is_murmur(word) or is_hum(word):
         return ()
     if language is not ENGLISH:
         return tuple(filter(None, map(letters_of, regex.split(r"[-'’]", word))))

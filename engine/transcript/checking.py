@@ -62,13 +62,15 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
     checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
     if not checks:
         return []
-    removed, raised, gone = set[int](), set[int](), set[int]()
+    removed, raised, gone, dashed = set[int](), set[int](), set[int](), set[int]()
     for _, item in suggestions_in_effect(block, features):
         if item.replaces_words:
             removed.update(range(item.start + 1, item.end + item.is_removal))
             raised.update(range(item.start, item.end))
             if item.is_removal or item.state is State.ACCEPTED:
                 gone.update(range(item.start + 1, item.end + 1))
+        elif item.feature is Feature.DASHES:
+            dashed.add(item.start)
         elif item.cause:
             raised.add(item.start)
 
@@ -79,6 +81,8 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
             return check.end not in gone
         if check.heard is not None and check.end not in gone:
             return True
+        if check.kind is CheckKind.SENTENCE and check.end in dashed:
+            return False
         return check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised)
 
     return list(filter(is_open, checks))

@@ -1,5 +1,6 @@
 """Accepting, rejecting and choosing another mark. Only states change: a block's own text never does."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,7 +21,7 @@ from engine.transcript.suggestion import CHOICES, State, Suggestion
 from engine.transcript.view import as_shown_with
 
 DASH = "—"
-"""The mark of a sentence that breaks off. Only the user puts it."""
+"""The mark of a sentence that breaks off. Within a turn, only the user puts it."""
 _VERBS = {State.ACCEPTED: "Accept", State.REJECTED: "Reject"}
 
 
@@ -138,9 +139,34 @@ def _set_suggestion_state(draft: Draft, place: Place, index: int, shown: Suggest
     old = draft.suggestions(place)[index]
     new = (shown if state is State.ACCEPTED else old).at(old.start, state)
     draft.put(place, index, new)
+    if new.feature is Feature.BACKCHANNELS:
+        _decide_signs_of_interruption(draft, place[0], state)
+        return
+    if new.is_mark and new.result:
+        _reject_hyphen_after(draft, place, new)
     update_next_capital(draft, place, old, new)
     if new.is_mark and old.result in SENTENCE_ENDS and new.result not in SENTENCE_ENDS:
         _reject_paragraph_break_after(draft, place, index)
+
+
+def _decide_signs_of_interruption(draft: Draft, murmur: int, state: State) -> None:
+    """Decides the signs around a murmur along with it, as in "we went-" and "... to the shop"."""
+    turns = draft.document.turns
+    places = [(murmur - 1, len(turns[murmur - 1].blocks) - 1), (murmur + 1, 0)]
+    for place in places if 0 < murmur < len(turns) - 1 else ():
+        for index, item in enumerate(draft.suggestions(place)):
+            faces_murmur = (item.start == 0) == (place[0] > murmur)
+            if item.feature is item.cause is Feature.BACKCHANNELS and faces_murmur:
+                draft.put(place, index, item.at(item.start, state))
+
+
+def _reject_hyphen_after(draft: Draft, place: Place, mark: Suggestion) -> None:
+    """Rejects a hyphen in the gap where the user has put a mark, since the two words are now apart."""
+    suggestions = draft.suggestions(place)
+    first = bisect_left(suggestions, mark.end, key=lambda item: item.start)
+    for index, item in enumerate(suggestions[first : first + 4], first):
+        if item.feature is Feature.DASHES and (item.start, item.original) == (mark.end, " "):
+            draft.put(place, index, item.at(item.start, State.REJECTED))
 
 
 def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None:

@@ -21,6 +21,7 @@ _SIGNS = {feature: sign for sign, feature in MARK_FEATURES.items()}
 _LAYERS = 1 + max(feature.layer for feature in Feature)
 # Looking up an enum's member is slow, and these are read for every suggestion on every keystroke.
 _APOSTROPHE, _MARK, _WORDS = Slot.APOSTROPHE, Slot.MARK, Slot.WORDS
+_DASHES = Feature.DASHES
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -110,6 +111,8 @@ class Suggestion:
             return (self.start, 2, 0)
         if slot is _APOSTROPHE:
             return (self.start, 0, 0)
+        if self.feature is _DASHES:
+            return (self.start, 0, 2)
         if self.cause:
             return (self.start, 1, 2) if self.is_opener else (self.start, 0, 1)
         return (self.start, 1, 0 if slot is _MARK else 1)
@@ -130,10 +133,13 @@ class Suggestion:
         )
 
     def masks(self, other: "Suggestion") -> bool:
-        """Whether this removal or replacement hides `other`, a later suggestion among its words.
+        """Whether this suggestion hides `other`, which comes later in the block.
 
-        Nothing else ever overlaps.
+        A removal or replacement hides the suggestions among its words. A dash at the end of a turn hides the
+        mark that is suggested there, which shows again while dashes are off. Nothing else ever overlaps.
         """
+        if self.feature is _DASHES:
+            return other.is_mark and other.start == self.start
         if other.original or self.start < other.start < self.end:
             return self.start <= other.start < self.end
         if other.is_opener:

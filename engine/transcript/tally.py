@@ -71,7 +71,7 @@ class Tally:
         self.restored_blocks += sign * any(item.feature is not Feature.EDITS for item in block.suggestions)
         # This loop runs twice over every suggestion in an Accept all, so the enum members are looked up once.
         pending, rejected = State.PENDING, State.REJECTED
-        letters, words, mark = Slot.LETTERS, Slot.WORDS, Slot.MARK
+        letters, words, mark, dashes = Slot.LETTERS, Slot.WORDS, Slot.MARK, Feature.DASHES
         over: list[tuple[Suggestion, _Masks]] = []
         piece: Suggestion | None = None
         for item in block.suggestions:
@@ -87,7 +87,7 @@ class Tally:
                     for other, further in over
                     if other.masks(item)
                 )
-            if feature.slot is words and item.state is not rejected:
+            if (feature.slot is words or feature is dashes) and item.state is not rejected:
                 over.append((item, masks))
             if (None, ()) in masks:
                 continue

@@ -13,7 +13,7 @@ from engine.transcript.suggestion import State, Suggestion
 
 # Looking up an enum's member inside the loops below would double their time.
 _PENDING, _ACCEPTED, _WORDS = State.PENDING, State.ACCEPTED, Slot.WORDS
-_EDITS = Feature.EDITS
+_EDITS, _DASHES = Feature.EDITS, Feature.DASHES
 _NO_SPEECH = " \n.,?"
 
 
@@ -173,6 +173,7 @@ def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str,
 def suggestions_in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Suggestion]]:
     """Yield the index and suggestion of each one that affects the shown text. They never overlap."""
     removal: Suggestion | None = None
+    dash: Suggestion | None = None
     for index, stored in enumerate(block.suggestions):
         state = stored.state
         plain = state is _ACCEPTED or (state is _PENDING and stored.feature in features and not stored.cause)
@@ -183,6 +184,10 @@ def suggestions_in_effect(block: Block, features: Set[Feature]) -> Iterator[tupl
             removal = suggestion
             if suggestion.feature.rewords and suggestion.proposed and suggestion.feature is not _EDITS:
                 suggestion = _replacement_with_case(block, index, features)
+        elif suggestion.feature is _DASHES:
+            dash = suggestion
+        elif dash is not None and dash.masks(suggestion):
+            continue
         yield index, suggestion
 
 

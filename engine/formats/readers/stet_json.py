@@ -13,7 +13,7 @@ from msgspec import convert
 from engine.formats.readers.parts.json_tree import JsonNode
 from engine.storage.decoding import UnreadableError
 from engine.text.language_codes import language_code
-from engine.transcript.blocks import cut_long_block
+from engine.transcript.blocks import cut_long_block, split_block
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Heading, MarksBy, TimedWord, Transcript, Turn
@@ -30,7 +30,7 @@ def parse(root: JsonNode) -> Transcript | None:
         return None
     if root["version"].value not in _VERSIONS:
         raise UnreadableError(f"it is version {root['version'].text[:20]!r} of Stet's JSON; update Stet")
-    turns = []
+    turns: list[Turn] = []
     closing: dict[str, Suggestion | None] = {}
     for item in root["turns"].items:
         text, speaker = item["text"].text, item["speaker"].text
@@ -42,9 +42,10 @@ def parse(root: JsonNode) -> Transcript | None:
             block = replace(block, checks=tuple(_parse_checks(item, View(text, tuple(spans)))))
         ends_turn = bool(spans) and not _LETTER.search(text, spans[-1].end)
         closing[speaker] = spans[-1].suggestion if ends_turn else None
-        turns.append(
-            Turn(speaker or None, cut_long_block(block), *item.times(), headings=tuple(_parse_headings(item)))
-        )
+        first, *rest = _joined_turns(item, block) or [
+            Turn(speaker or None, cut_long_block(block), *item.times())
+        ]
+        turns += (replace(first, headings=tuple(_parse_headings(item))), *rest)
     # If the file doesn't say who punctuated it, assume a speech recogniser did whenever the words have times.
     marks_by = (
         MarksBy.RECOGNISER if any(block.words for turn in turns for block in turn.blocks) else MarksBy.AUTO
@@ -52,6 +53,21 @@ def parse(root: JsonNode) -> Transcript | None:
     marks_by = next((known for known in MarksBy if known == root["marksby"].text), marks_by)
     language = language_code(root["language"].text)
     return Transcript(tuple(turns), root["title"].text or None, marks_by=marks_by, language=language)
+
+
+def _joined_turns(turn: JsonNode, block: Block) -> list[Turn]:
+    """Returns the turns that were joined around a removed murmur, or none if the text was edited."""
+    parts = list(turn["joined"].items)
+    edges = [edge.value for part in parts for edge in part["span"].items if isinstance(edge.value, int)]
+    if len(edges) != 2 * len(parts) or edges != sorted(edges) or edges[-1:] != [len(block.text)]:
+        return []
+    pieces = split_block(block, edges)
+    if any(gap.text.strip() for gap in pieces[::2]):
+        return []
+    return [
+        Turn(part["speaker"].text or None, cut_long_block(piece), *part.times())
+        for part, piece in zip(parts, pieces[1::2], strict=True)
+    ]
 
 
 def _parse_headings(turn: JsonNode) -> Iterator[Heading]:

@@ -1,7 +1,7 @@
 """Stet's JSON, for scripts: the finished text of each turn, with its words, suggestions and checks."""
 
 import json
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn, encode_utf8, rendered_turns
@@ -10,20 +10,26 @@ from engine.transcript.checking import check_span_in_view, open_checks
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
-from engine.transcript.model import Transcript
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.stories import stories, with_stories_joined
 
 VERSION = 2
 
 
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
-    rendered = rendered_turns(transcript, options.features)
-    pairs = zip(rendered, languages_of(transcript).turns, strict=True)
+    features, languages = options.features, languages_of(transcript).turns
+    rendered = rendered_turns(with_stories_joined(transcript, features), features)
+    turns = [
+        _turn_json(turn, languages[story.start], features)
+        | _joined_json(transcript.turns[story.start : story.stop], turn.block.text)
+        for turn, story in zip(rendered, stories(transcript.turns, features), strict=True)
+    ]
     content = {
         "version": VERSION,
         "title": transcript.title,
         "marks_by": transcript.marks_by,
         "language": transcript.language or AUTO,
-        "turns": [_turn_json(turn, language, options.features) for turn, language in pairs],
+        "turns": turns,
     }
     return encode_utf8(json.dumps(content, ensure_ascii=False) + "\n")
 
@@ -60,6 +66,20 @@ def _turn_json(turn: RenderedTurn, language: str, features: Set[Feature]) -> dic
         ],
         "checks": [_check_json(check, turn) for check in open_checks(turn.block, features)],
     }
+
+
+def _joined_json(story: Sequence[Turn], whole: str) -> dict[str, object]:
+    """Lists the turns that were joined into one, so that rejecting a murmur's removal can give them back.
+
+    `whole` is the joined text with no suggestion applied, and each turn's `span` counts in that text.
+    """
+    parts, end = [], 0
+    for turn in story:
+        start = whole.index(turn.text, end)
+        end = start + len(turn.text)
+        times = {"start": _round_seconds(turn.begins), "end": _round_seconds(turn.ends)}
+        parts.append({"speaker": turn.speaker, **times, "span": [start, end]})
+    return {"joined": parts} if len(parts) > 1 else {}
 
 
 def _check_json(check: Check, turn: RenderedTurn) -> dict[str, object]:

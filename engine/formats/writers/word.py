@@ -40,6 +40,8 @@ _TABLE = (
     '<w:tblLayout w:type="fixed"/><w:tblCellMar><w:top w:w="80" w:type="dxa"/>'
     '<w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>'
 )
+_ROW_PROPERTIES = "trPr"
+"""The key under which a row of a table may have its own properties, beside its cells."""
 _NO_LINE_NUMBER = "<w:suppressLineNumbers/>"
 _SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F5"/>'
 # In a table cell, a name has no space above it and is not kept with the next row.
@@ -113,7 +115,9 @@ def _running_text_xml(
         yield headings_above(turn)
         # Even an empty heading is written, or the turn would read as part of the previous speaker's.
         if heading or headed:
-            yield paragraph_xml("Speaker", heading)
+            yield paragraph_xml(
+                "Speaker", writer.label_xml(turn, heading), writer.deleted_mark_xml(turn.number)
+            )
         headed = bool(heading)
         yield from writer.paragraphs(turn)
 
@@ -129,6 +133,7 @@ def _table_of_turns(
             "Timespan": paragraph_xml("TableText", run_xml(_format_timespan(begins, ends), "Time")),
             "Speaker": paragraph_xml("Speaker", run_xml(turn.speaker), _IN_A_CELL),
             "Content": content if row else headings_above(turn) + content,
+            _ROW_PROPERTIES: writer.deleted_row_xml(turn),
         }
         for turn in turns
         for row, ((_, begins, ends), content) in enumerate(
@@ -185,7 +190,7 @@ def _table_xml(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], wi
     yield f"<w:tblGrid>{grid}</w:tblGrid>"
     yield f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{headings}</w:tr>"
     for row in rows:
-        yield f"<w:tr>{row_cells_xml(row)}</w:tr>"
+        yield f"<w:tr>{row.get(_ROW_PROPERTIES, '')}{row_cells_xml(row)}</w:tr>"
     # Word wants a paragraph after a table.
     yield "</w:tbl><w:p/>"
 

@@ -21,6 +21,7 @@ from engine.text.language_codes import locale_of
 from engine.text.records import ENGLISH
 from engine.transcript.editing.comments import whole_comments
 from engine.transcript.languages import Languages
+from engine.transcript.stories import is_removed_murmur, stories
 
 AUTHOR = "Stet"
 
@@ -44,6 +45,9 @@ class _TextPiece:
     text: str
     change: _TrackedChange = _TrackedChange.NONE
     author: str | None = None
+
+
+_DELETION = _TextPiece("", _TrackedChange.DELETED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +97,35 @@ class SpeechWriter:
         # Comments and tracked changes share one series of ids, and comments count up from 0.
         self._ids = count(1_000_000)
         self._comment_marks = self._add_comments(turns)
+        joined = stories([turn.original for turn in turns], options.features)
+        self._continuing = {turns[at].number for story in joined for at in story[1:]}
+        """The numbers of the turns that join the turn before when a murmur's tracked removal is accepted."""
+
+    def label_xml(self, turn: RenderedTurn, runs: str) -> str:
+        """Returns the runs of a turn's label, as a tracked deletion if the turn joins the one before."""
+        if turn.number not in self._continuing or not runs:
+            return runs
+        deleted = runs.replace("<w:t ", "<w:delText ").replace("</w:t>", "</w:delText>")
+        return self._tracked_change_xml(_DELETION, deleted)
+
+    def deleted_mark_xml(self, following: int) -> str:
+        """Returns a tracked deletion of a paragraph mark, if turn number `following` joins the one before."""
+        return (
+            f"<w:rPr>{self._tracked_change_xml(_DELETION, '')}</w:rPr>"
+            if following in self._continuing
+            else ""
+        )
+
+    def deleted_row_xml(self, turn: RenderedTurn) -> str:
+        """Returns a tracked deletion of the turn's row in a table, if the turn is a removed murmur."""
+        is_deleted = is_removed_murmur(turn.original, self._options.features)
+        return f"<w:trPr>{self._tracked_change_xml(_DELETION, '')}</w:trPr>" if is_deleted else ""
 
     def paragraphs(self, turn: RenderedTurn, *, cut: bool = False) -> list[str]:
         """Returns the turn's paragraphs as XML, with timestamps inline or, with `cut`, split at them."""
         direction = _text_direction_xml(turn)
         parts: list[list[str]] = [[]]
-        runs: list[str] = []
+        runs = [] if cut else self._joining_space_xml(turn)
         for item in self._runs_stamps_and_breaks(turn):
             if isinstance(item, _ParagraphBreak):
                 # A tracked paragraph break is recorded on the mark of the paragraph that it ends.
@@ -112,13 +139,21 @@ class SpeechWriter:
                 runs.clear()
             else:
                 runs.append(self._inline_xml(item))
-        parts[-1].append(paragraph_xml("Speech", "".join(runs), direction))
+        last_mark = "" if cut else self.deleted_mark_xml(turn.number + 1)
+        parts[-1].append(paragraph_xml("Speech", "".join(runs), direction + last_mark))
         return list(map("".join, parts))
 
     def compact_paragraph(self, turn: RenderedTurn, label: str) -> str:
         """Returns the whole turn as one paragraph that opens with `label`, the XML of some runs."""
-        runs = map(self._inline_xml, self._runs_stamps_and_breaks(turn))
-        return paragraph_xml("CompactSpeech", label + "".join(runs), _text_direction_xml(turn))
+        runs = [self.label_xml(turn, label), *self._joining_space_xml(turn)]
+        runs += map(self._inline_xml, self._runs_stamps_and_breaks(turn))
+        properties = _text_direction_xml(turn) + self.deleted_mark_xml(turn.number + 1)
+        return paragraph_xml("CompactSpeech", "".join(runs), properties)
+
+    def _joining_space_xml(self, turn: RenderedTurn) -> list[str]:
+        space = _TextPiece(" ", _TrackedChange.INSERTED)
+        is_needed = turn.number in self._continuing and turn.view.text
+        return [self._tracked_change_xml(space, run_xml(space.text))] if is_needed else []
 
     def _runs_stamps_and_breaks(self, turn: RenderedTurn) -> Iterator[str | Stamp | _ParagraphBreak]:
         """Yields the XML of the turn's runs and comment marks, and its stamps and paragraph breaks."""

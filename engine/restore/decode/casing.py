@@ -135,6 +135,10 @@ class Casing:
         case[self._words.in_murmur[at] | stays_small] = certain[Case.LOWER]
         # In a person's text a lower-case "i" may be the letter or a Roman numeral, so it is not forced.
         case[habits.always_capital[at] & ~habits.finished[at]] = certain[Case.TITLE]
+        is_acronym = np.isin(
+            [form.lower() for form in self._words.forms[at]], list(self._words.language.acronyms)
+        )
+        case[is_acronym & is_small & ~habits.finished[at]] = certain[Case.UPPER]
         return case
 
     def suggestions(self, at: slice, after_removals: Mapping[int, SentenceOpening]) -> Iterator[Suggestion]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import regex
 
+from engine.restore.decode.backchannels import Backchannels
 from engine.restore.decode.casing import Casing
+from engine.restore.decode.dashes import Dashes
 from engine.restore.decode.marks import SURE, Marks
 from engine.restore.decode.misheard import Misheard
 from engine.restore.decode.missing_speech import MissingSpeech
@@ -12,6 +14,7 @@ from engine.restore.decode.paragraphs import Paragraphs
 from engine.restore.decode.question_signs import REACH, QuestionSigns
 from engine.restore.decode.removals import Removals, Reread
 from engine.restore.decode.replacements import Replacements
+from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.asr_comparison import AsrComparison
 from engine.restore.inputs.terms import GlossaryTerms
 from engine.restore.inputs.word_table import WordTable
@@ -53,6 +56,9 @@ class Decoder:
         self._paragraphs = Paragraphs(words, self._marks, request)
         self._removals = Removals(words, self._marks, self._casing, request, reread)
         self._replacements = Replacements(words, self._marks, request)
+        sentences, features = Sentences(words, self._marks), request.features
+        self._dashes = Dashes(words, self._marks, sentences) if Feature.DASHES in features else None
+        self._backchannels = Backchannels(words, self._marks, sentences)
         self._misheard = misheard
         self._missing = MissingSpeech(words.speech, request.asr_result)
         self._scored = 0
@@ -83,6 +89,8 @@ class Decoder:
             *self._signs.suggestions(at),
             *self._paragraphs.suggestions(at),
             *self._removals.suggestions(at),
+            *(self._dashes.suggestions(at) if self._dashes else ()),
+            *self._backchannels.suggestions(at),
             *replacements,
             *self._casing.suggestions(at, self._removals.openings),
         ]
@@ -101,6 +109,7 @@ class Decoder:
         probabilities, second = self._probabilities, self._second_opinion
         self._marks.choose(at, probabilities.of(Head.MARK, at), second.of(Head.MARK, at) if second else None)
         self._casing.choose(at, probabilities.of(Head.CASE, at), probabilities.of(Head.APOSTROPHE, at))
+        self._backchannels.choose(at, probabilities.of(Head.MARK, at))
         self._paragraphs.choose(at, probabilities.of(Head.PARAGRAPH, at))
         if Head.OPENER in probabilities.heads:
             self._signs.choose(at, probabilities.of(Head.OPENER, at))

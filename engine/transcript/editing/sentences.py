@@ -34,7 +34,7 @@ _ANY_TEXT = regex.compile(r".+")
 
 
 @dataclass(frozen=True)
-class _SurroundingText:
+class SurroundingText:
     """The shown text of a block and of its two neighbours in the turn, as one string."""
 
     turn: int
@@ -44,7 +44,7 @@ class _SurroundingText:
     language: Language
 
     @classmethod
-    def of(cls, document: Document, turn: int, block: int) -> "_SurroundingText":
+    def of(cls, document: Document, turn: int, block: int) -> "SurroundingText":
         blocks = range(max(block - 1, 0), min(block + 2, len(document.turns[turn].blocks)))
         texts = [document.view(turn, index).text for index in blocks]
         starts = [0, *accumulate(map(len, texts[:-1]))]
@@ -73,7 +73,7 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
 
     If `mark` is None, they toggle the sentence end there: an end mark is removed, or else one is added.
     """
-    around = _SurroundingText.of(document, *position[:2])
+    around = SurroundingText.of(document, *position[:2])
     text, at, language = around.text, around.offset(position), around.language
     tokens = [token for token in _SPACED_TOKEN.finditer(text) if token.start() < at]
     if not tokens:
@@ -104,7 +104,7 @@ def punctuate(document: Document, position: ViewPosition, mark: str | None = Non
 
 
 def _edits_after_mark(
-    around: _SurroundingText, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
+    around: SurroundingText, offset: int, mark: str, ended: bool, opener: str, is_name: Callable[[str], bool]
 ) -> Iterator[ViewEdit]:
     """Yields the edits that a new mark requires in the text after it.
 
@@ -154,7 +154,7 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
     With no selection, they apply to the word at the caret. A single word in ALL CAPS becomes "Capitalised";
     among several words it is left alone. The selection may extend at most into the turn's next block.
     """
-    around = _SurroundingText.of(document, *start[:2])
+    around = SurroundingText.of(document, *start[:2])
     words = around.words(start, end)
     if len(words) == 1 and _is_all_caps(words[0][0]):
         return [around.edit_at(*words[0].span(), words[0][0].capitalize())]
@@ -170,12 +170,12 @@ def switch_capitals(document: Document, start: ViewPosition, end: ViewPosition) 
 class AllCapsWords:
     """The ALL CAPS words in a selection. `find` returns None unless at least two are adjacent."""
 
-    around: _SurroundingText
+    around: SurroundingText
     words: list[regex.Match[str]]
 
     @classmethod
     def find(cls, document: Document, start: ViewPosition, end: ViewPosition) -> "AllCapsWords | None":
-        around = _SurroundingText.of(document, *start[:2])
+        around = SurroundingText.of(document, *start[:2])
         spoken = blank_annotations(around.text)
         words = [word for word in around.words(start, end) if spoken[word.start()] != " "]
         if not any(

@@ -135,7 +135,7 @@ def test_fillers_crutches_fragments_and_repeats_go_unasked(given, expected):
 @pytest.mark.parametrize(
     "given",
     [
-        "Were you told?|Uh huh.",
+        "Were you told?|Uh-huh.",
         "Were you told?|Uh, uh.",
         "Were you told?|Kind of.",
         "That was kind of her.",

@@ -83,8 +83,11 @@ class _Speech:
             self.suggest(Feature.PARAGRAPHS, at, space, "\n")
         elif not space:
             self.suggest(Feature.SPACES, at, "", " ")
-        elif space == " " and self.text[at - 1].isalpha() and at % 7 == 0:
+        elif space == " " and at % 7 == 0 and self.words[-1][1] == at and not self.has_mark_at(at):
             self.suggest(Feature.DASHES, at, " ", "-", state=list(State)[at % 3])
+
+    def has_mark_at(self, offset):
+        return any(item.is_mark and item.start == offset for item in self.suggestions)
 
     def add_replacement(self, first):
         start, end = self.words[first][0], self.words[self.chance.choice([first, -1])][1]

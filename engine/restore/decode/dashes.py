@@ -1,0 +1,103 @@
+"""Suggests hyphens in compounds, and a dash where a turn breaks off in mid-sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.restore.decode.marks import SURE, Marks
+from engine.restore.decode.sentences import Sentences
+from engine.restore.inputs.habits import words_punctuated_by_person
+from engine.restore.inputs.word_table import WordTable
+from engine.text import hyphens
+from engine.text.marks import Mark
+from engine.text.records import ENGLISH
+from engine.transcript.features import Feature
+from engine.transcript.suggestion import Suggestion
+
+_MIN_SHARE, _MIN_SHARE_FOR_PERSON = 0.8, 0.95
+"""The share of a compound's uses that must have hyphens: in bare text, and in a person's own text."""
+_DANGLING = 0.9
+"""The confidence of a dash after a word that can't end a sentence."""
+
+
+class Dashes:
+    def __init__(self, words: WordTable, marks: Marks, sentences: Sentences) -> None:
+        self._words, self._marks, self._sentences = words, marks, sentences
+        self._spellings, self._language = sentences.spellings, words.language
+        self._first_parts = hyphens.first_parts() if words.language is ENGLISH else frozenset()
+        self._is_by_person = words_punctuated_by_person(words)
+        self._next_word = 0
+        """The last word of the latest compound. The next may begin there, as in "twenty-five-year-old"."""
+
+    def suggestions(self, at: slice) -> Iterator[Suggestion]:
+        for first in range(at.start, at.stop):
+            if first >= self._next_word and (compound := self._compound_at(first)):
+                self._next_word, confidence = compound
+                for index in range(first, self._next_word):
+                    yield Suggestion(Feature.DASHES, self._words.ends[index], " ", "-", confidence)
+        for last in (np.flatnonzero(self._words.ends_turn[at]) + at.start).tolist():
+            if self._language.never_last and (dash := self._dash_after(last)):
+                yield dash
+
+    def _compound_at(self, first: int) -> tuple[int, float] | None:
+        """Returns the last word of the compound that begins with this word, and the confidence in it."""
+        if not self._runs_on(first):
+            return None
+        pair = self._spellings[first : first + 2]
+        if self._words.murmur_goes_on[first]:
+            # In mid-speech, "uh uh" is more often two fillers than a no.
+            is_sure = pair[0] != pair[1] or self._words.ends_murmur_only_turn[first + 1]
+            return (first + 1, SURE) if is_sure else None
+        if self._language.hyphenated.fullmatch(" ".join(pair)):
+            return first + 1, SURE
+        if hyphens.part_key(pair[0]) not in self._first_parts:
+            return None
+        stop = first + 2
+        while stop - first < hyphens.MOST_PARTS and self._runs_on(stop - 1):
+            stop += 1
+        for count, shares in hyphens.compounds_opening(self._spellings[first:stop]):
+            last = first + count - 1
+            precedes_noun = self._runs_on(last) and hyphens.may_be_noun(self._spellings[last + 1])
+            share = shares.before_noun if precedes_noun else shares.elsewhere
+            if share >= (_MIN_SHARE_FOR_PERSON if self._is_by_person[first] else _MIN_SHARE):
+                return last, min(share, SURE)
+        return None
+
+    def _runs_on(self, index: int) -> bool:
+        """Whether only a space follows the word, both in the text and once its marks are restored."""
+        has_mark = self._sentences.has_mark(index)
+        return self._sentences.has_only_space_after(index) and not has_mark
+
+    def _dash_after(self, last: int) -> Suggestion | None:
+        """Returns a dash after a turn's last word, if another speaker cuts in on an unfinished sentence."""
+        words, marks = self._words, self._marks
+        is_hesitation = self._sentences.is_hesitation(last)
+        spoken = self._sentences.spoken_before(last) if is_hesitation else last
+        if spoken is None or not self._is_cut_off(last) or last in marks.standing:
+            return None
+        chosen, given = Mark(marks.chosen[last]), words.between[last].rstrip()
+        is_dangling = self._spellings[spoken] in self._language.never_last and not self._is_label(spoken)
+        if not given and chosen is Mark.NONE:
+            confidence = _DANGLING if is_dangling else round(1 - float(marks.ending[last]), 3)
+            return Suggestion(Feature.DASHES, words.ends[last], "", self._language.dash, confidence)
+        # A recogniser ends every turn with a period, and the taggers have learnt a dash there as a period.
+        is_replaceable = not given or (given == chosen.sign == "." and words.trust.distrusted[last])
+        if is_dangling and is_replaceable and chosen is not Mark.QUESTION:
+            return Suggestion(Feature.DASHES, words.ends[last], given, self._language.dash, _DANGLING)
+        return None
+
+    def _is_cut_off(self, last: int) -> bool:
+        """Whether someone else speaks after this word, and says more than a murmur."""
+        words, resumed = self._words, self._words.following.item(last)
+        if last + 1 == len(words) or resumed == last + 1:
+            return False
+        others = words.speech.text[words.starts[last + 1] : words.ends[resumed - 1]] if resumed > 0 else ""
+        return not self._language.is_backchannel(others)
+
+    def _is_label(self, index: int) -> bool:
+        """Whether the word is a letter that names something, as in "plan A" or "N B A"."""
+        before = self._spellings[index - 1] if self._sentences.continues(index - 1) else ""
+        follows_letter = len(before) == 1 and before not in self._language.one_letter_words
+        return len(self._spellings[index]) == 1 and (
+            before in self._language.before_letters or follows_letter
+        )
