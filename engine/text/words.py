@@ -157,6 +157,12 @@ def change_letter_case(letter: str, upper: bool) -> str:
     return other if len(other) == 1 and can_return else letter
 
 
+def change_initial_case(text: str, upper: bool) -> str:
+    """Changes the case of the first character, or of the first in square brackets: "[The] car"."""
+    at = int(text.startswith("["))
+    return text[:at] + change_letter_case(text[at : at + 1], upper) + text[at + 1 :]
+
+
 def set_initial_case(word: str, upper: bool, language: Language) -> str:
     """Returns the word with its first letter in upper or lower case, by the language's rule (Dutch "IJ")."""
     initial = language.initial_letters(word)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
 
-from engine.text.words import change_letter_case
+from engine.text.words import change_initial_case, is_web_or_email_address
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block
 from engine.transcript.suggestion import State, Suggestion
@@ -194,12 +194,14 @@ def suggestions_in_effect(block: Block, features: Set[Feature]) -> Iterator[tupl
 def _replacement_with_case(block: Block, index: int, features: Set[Feature]) -> Suggestion:
     """Copy a replacement, giving it the capital that is suggested for the first letter that it replaces."""
     item = block.suggestions[index]
+    if is_web_or_email_address(item.proposed):
+        return item
     for under in block.suggestions[index + 1 : index + 4]:
         is_first = under.start < item.end and not any(map(str.isalnum, block.text[item.start : under.start]))
         if is_first and under.feature.slot is Slot.LETTERS and as_shown_with(under, features):
             upper = under.proposed[:1].isupper()
             if upper or not item.before_name:
-                return replace(item, proposed=change_letter_case(item.proposed[0], upper) + item.proposed[1:])
+                return replace(item, proposed=change_initial_case(item.proposed, upper))
     return item
 
 

@@ -21,13 +21,13 @@ _SMALLEST = 10
 RANGE_WORDS = frozenset("to or and through till until over".split())
 """The words that may join the two ends of a range."""
 BESIDE_RANGE_WORDS = frozenset("about maybe perhaps even say up down the minus don't".split())
-_MONTHS = "january february march april may june july august september october november december".split()
+MONTHS = "january february march april may june july august september october november december".split()
 _DETERMINERS = frozenset("the this that my your his her its our their".split())
-_BEFORE_YEAR = frozenset(["in", "since", "year", "early", "mid", "late", "fiscal", *_MONTHS])
+_BEFORE_YEAR = frozenset(["in", "since", "year", "early", "mid", "late", "fiscal", *MONTHS])
 _MOSTLY_BEFORE_YEAR = frozenset("by until till from before after of during between through the".split())
 _BEFORE_PRICE_OR_TIME = frozenset("at for cost costs paid pay pays only just charge charged worth".split())
-_AFTER_PRICE = frozenset("a an per each apiece plus off".split())
-_UNITS = frozenset(
+AFTER_PRICE = frozenset("a an per each apiece plus off".split())
+UNITS = frozenset(
     "seconds minutes hours days weeks months years times people degrees miles metres meters feet"
     " dollars pounds euros cents bucks quid grand".split()
 )
@@ -48,11 +48,11 @@ class SpokenNumber:
 @lru_cache(maxsize=1 << 16)
 def is_number(word: str) -> bool:
     """Whether the word, in lower case, can begin a number or go on with one."""
-    return word in _SCALES or word.isdecimal() or bool(_whole_number_in_figures(word.replace("ties", "ty")))
+    return word in _SCALES or word.isdecimal() or bool(whole_number_in_figures(word.replace("ties", "ty")))
 
 
 def is_ordinal(word: str) -> bool:
-    return _whole_number_in_figures(word)[-1:].isalpha()
+    return whole_number_in_figures(word)[-1:].isalpha()
 
 
 def starts_number(words: Sequence[str], before: str) -> bool:
@@ -117,7 +117,7 @@ def _may_be_read_as_one_number(first: SpokenNumber, second: SpokenNumber, figure
         return first.words[-1] != second.words[-1] and first.after != "and"
     whole = [*first.words, *second.words]
     year = _year_in_figures(whole) if first.after != "and" else ""
-    return bool(_whole_number_in_figures(" ".join(whole))) or (bool(year) and not _may_be_a_range(year))
+    return bool(whole_number_in_figures(" ".join(whole))) or (bool(year) and not _may_be_a_range(year))
 
 
 def _quantity_in_figures(number: SpokenNumber) -> str:
@@ -128,7 +128,7 @@ def _quantity_in_figures(number: SpokenNumber) -> str:
         return ""  # "Between one thousand and five hundred" does not mean 1500.
     if "and" in said and last == "hundred":
         return ""  # "One thousand and one hundred" may be two amounts.
-    if number.before in _MONTHS and "thousand" in said and list(said[:2]) != ["two", "thousand"]:
+    if number.before in MONTHS and "thousand" in said and list(said[:2]) != ["two", "thousand"]:
         return ""  # "June twenty two thousand five" is a day and a year.
     if number.after in _ONE_UNIT and head and head[-1].endswith("ty"):
         return ""  # "Thirty one dollar stamps" may be thirty stamps.
@@ -156,7 +156,7 @@ def _is_surely_a_decimal(number: SpokenNumber) -> bool:
 
 def _is_surely_an_ordinal(number: SpokenNumber) -> bool:
     """Whether the words are an ordinal, unlike in "twenty first graders" or "the thirty second clip"."""
-    if number.before in _MONTHS or number.after in ("of", "century"):
+    if number.before in MONTHS or number.after in ("of", "century"):
         return not is_number(number.before) and number.before != "a"
     is_second = number.words[-1] == "second"
     return number.before in _DETERMINERS and (not is_second or number.after in _AFTER_ORDINAL_SECOND)
@@ -166,14 +166,14 @@ def _is_surely_a_year(number: SpokenNumber, year: str, follows_year: bool) -> bo
     """Whether context shows a year, since the same words may be a range of ages, a price or a time of day."""
     if year.endswith("s") or "oh" in number.words:
         return True
-    if number.after in _UNITS:
+    if number.after in UNITS:
         return False
     if number.before in _BEFORE_YEAR or follows_year or is_ordinal(number.before):
         return True
     end = int(year[2:])
     may_be_price_or_time = end % 5 == 0 or (end % 10 == 9 and end > 40)
     if may_be_price_or_time or _may_be_a_range(year):
-        return number.before in _MOSTLY_BEFORE_YEAR and number.after not in _AFTER_PRICE
+        return number.before in _MOSTLY_BEFORE_YEAR and number.after not in AFTER_PRICE
     return number.before not in _BEFORE_PRICE_OR_TIME
 
 
@@ -191,11 +191,11 @@ def _amount_in_figures(said: Sequence[str]) -> str:
     if "point" in said:
         point = said.index("point")
         whole, decimals = _amount_in_figures(said[:point]) if point else "0", said[point + 1 :]
-        digits = _whole_number_in_figures(" ".join(decimals)) or "".join(
-            _whole_number_in_figures(word) or "?" for word in decimals
+        digits = whole_number_in_figures(" ".join(decimals)) or "".join(
+            whole_number_in_figures(word) or "?" for word in decimals
         )
         return f"{whole}.{digits}" if whole and digits.isdigit() else ""
-    figures = _whole_number_in_figures(" ".join(["one", *said[1:]] if said[0] == "a" else said))
+    figures = whole_number_in_figures(" ".join(["one", *said[1:]] if said[0] == "a" else said))
     # A four-digit number gets no comma, since it may be a year.
     return f"{int(figures):,}" if figures.isdigit() and len(figures) > 4 else figures
 
@@ -203,12 +203,12 @@ def _amount_in_figures(said: Sequence[str]) -> str:
 def _year_in_figures(said: Sequence[str]) -> str:
     century, *rest = " ".join(said).replace("-", " ").split()
     spoken = " ".join(rest).replace("oh ", "zero ").replace("ties", "ty")
-    if century not in _CENTURIES or not re.fullmatch(r"\d\d", year := _whole_number_in_figures(spoken)):
+    if century not in _CENTURIES or not re.fullmatch(r"\d\d", year := whole_number_in_figures(spoken)):
         return ""
-    return _whole_number_in_figures(century) + year + ("s" if rest[-1].endswith("ties") else "")
+    return whole_number_in_figures(century) + year + ("s" if rest[-1].endswith("ties") else "")
 
 
-def _whole_number_in_figures(said: str) -> str:
+def whole_number_in_figures(said: str) -> str:
     """The one whole number or ordinal that the words make, or "" if they make none or several."""
     figures: str = alpha2digit(said, "en", 0)
     return figures if figures != said and re.fullmatch(r"\d+(?:st|nd|rd|th)?", figures) else ""

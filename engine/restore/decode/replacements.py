@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.restore.decode import numbers
+from engine.restore.decode import numbers, written_forms
 from engine.restore.decode.marks import SURE, Marks
+from engine.restore.decode.written_forms import Phrase, WrittenForm
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
 from engine.text.language import Language
@@ -19,6 +20,8 @@ _LONGEST_NUMBER = 30
 """The most words in one number. A longer run is someone counting."""
 _LONGEST_LINK = 6
 """The most words from one number of a series to the next, as in "two or, um, maybe three"."""
+_PHRASE_REACH = 10
+"""The number of words that are read on each side of a date, a time, an amount or an e-mail address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +81,8 @@ class Replacements:
                 found = [own]
             elif self._figures and self._begins_number(first):
                 found = self._suggest_figures_for_series(first)
+            elif self._figures and spelling == "at":
+                found = self._suggest_email_address(first)
             else:
                 continue
             for item in found:
@@ -114,15 +119,62 @@ class Replacements:
             between = self._spellings[runs[-1].stop : following]
             is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
             runs += self._split_at_and(self._number_words_starting_at(following))
-        self._next_word = runs[-1].stop
+        free_from, self._next_word = self._next_word, runs[-1].stop
         if not (is_whole and all(map(self._may_be_rewritten, runs))):
             return []
+        if found := self._suggest_written_forms(runs, free_from):
+            return found
         words, written = self._words, numbers.series_in_figures([self._spoken_number_of(run) for run in runs])
         spans = ((words.starts[run[0]], words.ends[run[-1]]) for run in runs)
         return [
             Suggestion(Feature.NUMBERS, start, words.speech.text[start:end], figures, SURE)
             for (start, end), figures in zip(spans, written, strict=False)
         ]
+
+    def _suggest_written_forms(self, runs: list[range], free_from: int) -> list[Suggestion]:
+        """Suggests dates, times or amounts. The words before `free_from` have been replaced already."""
+        forms = written_forms.series_in_written_forms([self._phrase_of(run) for run in runs])
+        if not forms and len(runs) == 2 and self._is_joined_to_next_word(runs[0].start, ","):
+            # An ASR system may put a comma inside a time: "at ten, thirty".
+            runs = [range(runs[0].start, runs[1].stop)]
+            form = written_forms.clock_time_with_comma(self._phrase_of(runs[0]))
+            forms = [form] if form else []
+        if not forms or runs[0].start - forms[0].words_before < free_from:
+            return []
+        return [self._suggestion_of(form, run) for form, run in zip(forms, runs, strict=True)]
+
+    def _suggest_email_address(self, at: int) -> list[Suggestion]:
+        run = range(at, at + 1)
+        if not self._may_start_domain(at + 1):
+            return []
+        form = written_forms.email_address(self._phrase_of(run, crosses_suggested_periods=True))
+        return [self._suggestion_of(form, run)] if form and at - form.words_before >= self._next_word else []
+
+    def _may_start_domain(self, index: int) -> bool:
+        name, following, *_ = (*self._spellings[index : index + 2], "", "")
+        return "." in name or following == "dot"
+
+    def _suggestion_of(self, form: WrittenForm, run: range) -> Suggestion:
+        words, self._next_word = self._words, run.stop + form.words_after
+        start, end = words.starts[run.start - form.words_before], words.ends[self._next_word - 1]
+        original = words.speech.text[start:end]
+        return Suggestion(
+            Feature.NUMBERS, start, original, form.text, SURE, before_name=form.text[0].isupper()
+        )
+
+    def _phrase_of(self, run: range, *, crosses_suggested_periods: bool = False) -> Phrase:
+        def read(index: int, step: int) -> Iterator[str]:
+            for at in range(index, index + step * _PHRASE_REACH, step):
+                gap = min(at, at + step)
+                is_bare = gap >= 0 and not self._words.ends_turn[gap] and self._words.between[gap] == " "
+                if not (self._stays_in_sentence(gap) or (crosses_suggested_periods and is_bare)):
+                    return
+                if not is_bare:
+                    yield ","
+                yield self._spellings[at + step]
+
+        before = list(read(run[0], -1))[::-1]
+        return Phrase(before, self._spellings[run.start : run.stop], list(read(run[-1], 1)))
 
     def _begins_number(self, first: int) -> bool:
         words = self._spellings[first : first + 2]

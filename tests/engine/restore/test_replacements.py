@@ -11,7 +11,7 @@ from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn
 from engine.transcript.suggestion import State
 from tests.engine.restore.made_up import steered
-from tests.engine.restore.restoring import suggestions_of, text_of
+from tests.engine.restore.restoring import bare, suggestions_of, text_of
 
 LISTED = (
     ("gonna", "going to"),
@@ -46,13 +46,76 @@ def restored(*texts, **request):
         *((said, said) for said in ("four or five thousand", "thirty to forty thousand", "six to twelve")),
         *((said, said) for said in ("sixteen seventeen years old", "eighteen ninety nine a week")),
         *((said, said) for said in ("at one point six", "two thousand, six hundred", "forty, um, two")),
-        *((said, said) for said in ("one of three", "the second", "at ten thirty", "twenty four seven")),
+        *((said, said) for said in ("one of three", "the second", "ten thirty", "twenty four seven")),
         *((said, said) for said in ("twenty thirty people", "a twenty second clip", "two thirds", "a tenth")),
         *((said, said) for said in ("a hundred times", "a few hundred thousand", "Ocean's Eleven")),
     ],
 )
 def test_a_number_is_written_in_figures_unless_it_is_small_or_could_mean_two_things(said, written):
     assert restored(f"We said {said} again.", features={Feature.NUMBERS}) == f"We said {written} again."
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("by march third twenty twenty we had left", "by March 3, 2020 we had left"),
+        ("on June twenty-first, two thousand and five", "on June 21, 2005"),
+        ("on may second", "on May 2nd"),
+        ("the fourth of July nineteen seventy six", "the 4th of July 1976"),
+        ("April first twenty five people came", "April 1st 25 people came"),
+        ("the meeting is at ten thirty", "the meeting is at 10:30"),
+        ("the meeting is at ten, thirty", "the meeting is at 10:30"),
+        ("from nine fifteen to ten twenty", "from 9:15 to 10:20"),
+        ("it was six oh five in the morning", "it was 6:05 in the morning"),
+        ("from two to three p.m. on Monday", "from 2 to 3 p.m. on Monday"),
+        ("it cost two point five million dollars", "it cost $2.5 million"),
+        ("twelve dollars and five cents each", "$12.05 each"),
+        ("five euros to fifteen euros", "€5 to €15"),
+        ("up ten percent to fifty dollars", "up 10% to $50"),
+        ("twenty to thirty dollars", "20 to 30 dollars"),
+        ("a twenty dollar bill", "a $20 bill"),
+        ("forty five pounds in the bank", "£45 in the bank"),
+        ("it cost us forty pounds", "it cost us £40"),
+        ("fifteen hundred dollars", "$1,500"),
+        ("twelve pounds fifty each", "£12.50 each"),
+        ("I lost forty pounds", "I lost 40 pounds"),
+        ("I paid for forty pounds", "I paid for 40 pounds"),
+        ("my email is Jo at example dot com", "my email is jo@example.com"),
+        ("write to jo dot lee at example dot co dot uk", "write to jo.lee@example.co.uk"),
+        ("it's jo at gmail.com", "it's jo@gmail.com"),
+    ],
+)
+def test_dates_times_money_and_addresses_get_their_written_form(said, written):
+    assert restored(f"Well, {said}.", features={Feature.NUMBERS}) == f"Well, {written}."
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        *("we may first ask", "in June first we packed", "a third of March", "our April second quarter"),
+        *("we sold at ten thirty", "at one thirty over eighty", "at five ten he was tall"),
+        *("at ten fifteen people left", "we lost two in the morning", "which one am I"),
+        *("two or three dollars", "two fifty dollars", "a million dollar question", "five pounds of rice"),
+        *("five dollar bills", "several million dollars", "a few hundred dollars", "one dollar oh five"),
+        *("two and a half million dollars", "two point, uh, five dollars", "I for one am glad"),
+        *("I work at example dot com", "email us at example dot com", "my email is hosted at gmail dot com"),
+        *("my email is jo lee at example dot com", "my email is jo at example dot com dot br"),
+    ],
+)
+def test_words_with_another_reading_get_no_written_form(said):
+    assert restored(f"Well, {said}.", features={Feature.NUMBERS}) == f"Well, {said}."
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ("Come at ten, thirty.", "Come at 10:30."),
+        ("Come on March, third, twenty twenty.", "Come on March 3, 2020."),
+        ("My email is Jo, at Example. Dot com.", "My email is jo@example.com."),
+    ],
+)
+def test_the_taggers_marks_and_capitals_stay_out_of_a_written_form(wanted, expected):
+    assert restored(bare(wanted), wanted, features=DEFAULT_FEATURES | {Feature.NUMBERS}) == expected
 
 
 def test_any_whole_number_keeps_its_value():

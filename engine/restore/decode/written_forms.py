@@ -1,0 +1,222 @@
+"""Writes English dates, clock times, money and e-mail addresses as an editor would: "10:30", "$2.5 million".
+
+Each form needs words nearby that rule out any other reading. "Ten thirty" alone may be a price, and "forty
+pounds" a weight. NeMo's inverse text normalisation is not used, since it always picks one of the readings.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from engine.restore.decode import numbers
+from engine.restore.decode.numbers import MONTHS, UNITS, SpokenNumber
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Some words with the rest of their sentence nearby, all in lower case. A comma is a word of its own."""
+
+    before: Sequence[str]
+    words: Sequence[str]
+    after: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenForm:
+    text: str
+    words_before: int = 0
+    words_after: int = 0
+    """The text replaces this many more words before and after those of the phrase, not counting commas."""
+
+
+_MONTHS_THAT_ARE_VERBS = ("may", "march")
+_BEFORE_DATE = re.compile(
+    r"\b(?:on|by|until|till|since|of|from|before|after|dated|due|through|\w+day(?: ,)?)$"
+)
+_AFTER_ORDINAL_THAT_IS_NO_DAY = frozenset("quarter half week year time grade round place thing of".split())
+
+_SURE_END_OF_TIME = re.compile(
+    r"(?:[ap][. ]?m|in the (?:morning|afternoon|evening)|at night|tonight|this (?:morning|afternoon|evening))"
+    r"(?: (?!i\b)|$)"
+)
+_BEFORE_TIME = re.compile(r"\b(?:at|until|till)(?: (?:about|around|like))?$")
+_AFTER_TIME = frozenset(
+    ", and but or so to when because then if on in at for with that the i we you he she they it there every "
+    "today tomorrow yesterday last next sharp um uh".split()
+)
+_SIGNS_OF_NO_TIME = re.compile(
+    r"\b(?:sell|sold|buy|bought|pric|cost|trad|stock|share|pay|paid|bid|valu|rate|weigh|pressure|"
+    r"liv(?:e|es|ed|ing) at|speed|driv)"
+)
+
+_CURRENCY_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
+_BEFORE_DECIMALS = re.compile(r"\bpoint(?: ,| uh| um)*$")
+_SMALL_CHANGE = ("cent", "cents", "pence", "p")
+_BEFORE_STERLING = re.compile(
+    r"\b(?:cost|pa(?:y|id)|spen[dt]|earn|charg|owe|fined|worth|pric|salary|fee|rent)(?:e|e?s|e?d|ing)?"
+    r"(?: (?:me|us|you|him|her|them|is|was|of|about|around|over|only|just|nearly|almost|like))*$"
+)
+_AFTER_STERLING = re.compile(r"(?:sterling|in (?:the bank|cash|debt)|(?:an|per) hour)\b")
+
+_LABEL = r"[a-z][a-z0-9-]*"
+_TOP_LEVEL_DOMAINS = "com|org|net|edu|gov|io|uk|de|fr|ca|au|nz|ie|nl|eu|ch|info"
+_DOMAIN = re.compile(rf"(?:{_LABEL}(?: dot |\.))+(?:{_TOP_LEVEL_DOMAINS})(?= (?!dot\b|slash\b)|$)")
+_MAILBOX = re.compile(
+    rf"(?:^|\b(?:is|it's|that's|at|to|on|e-?mail|address) |, )({_LABEL}(?: (?:dot|underscore) {_LABEL})*)$"
+)
+_MAIL_PROVIDERS = ("gmail", "hotmail", "outlook", "icloud", "protonmail")
+_NOT_A_MAILBOX = re.compile(
+    r"me|us|you|him|her|them|it|is|it's|one|that|this|there|here|still|now|not|also|up|out|over|online|just|"
+    r"work|look|go|available|directly|or|and|but|so|uh|um|e-?mail|address|\w{3,}(?:ed|ing)"
+)
+
+
+def series_in_written_forms(series: Sequence[Phrase]) -> list[WrittenForm]:
+    """Returns the forms of all the numbers in a series, such as a range of times, or else of none."""
+    dates, amounts = [_date(it) for it in series], [_money(it) or _percentage(it) for it in series]
+    is_time = any(map(_is_surely_a_time, series))
+    times = [_clock_time(it, is_alone=len(series) == 1) if is_time else None for it in series]
+    for forms in (dates, amounts, times):
+        if all(forms):
+            return list(filter(None, forms))
+    return []
+
+
+def clock_time_with_comma(time: Phrase) -> WrittenForm | None:
+    """Returns the time of "at ten, thirty", if it cannot be a list or a range, as "at ten, fifteen" can."""
+    is_time = _is_surely_a_time(time) and time.words[-1] != "fifteen"
+    return _clock_time(time, is_alone=True) if is_time else None
+
+
+def email_address(at: Phrase) -> WrittenForm | None:
+    """Returns the address around the word "at". "I work at example dot com" has none."""
+    mailbox, domain = _MAILBOX.search(" ".join(at.before)), _DOMAIN.match(" ".join(at.after))
+    if not (mailbox and domain) or _NOT_A_MAILBOX.fullmatch(mailbox[1]):
+        return None
+    said = mailbox[1].split(), domain[0].split()
+    is_announced = any(word.startswith(("email", "e-mail")) for word in at.before)
+    if not (is_announced or domain[0].startswith(_MAIL_PROVIDERS) or len(said[0]) > 1):
+        return None
+    if any(map(numbers.is_number, (*said[0], *said[1]))):
+        return None  # "Four" may be written as 4 or as four.
+    text = f"{mailbox[1]}@{domain[0]}".replace(" dot ", ".").replace(" underscore ", "_")
+    return WrittenForm(text, *map(len, said))
+
+
+def _date(day: Phrase) -> WrittenForm | None:
+    """Writes "March 3rd", "March 3, 2020" or "the 3rd of March"."""
+    ordinal = numbers.whole_number_in_figures(" ".join(day.words))
+    if not (ordinal[-1:].isalpha() and int(ordinal[:-2]) <= 31):
+        return None
+    *earlier, previous = ("", "", *day.before)
+    following, second, *_ = (*day.after, "", "")
+    if previous == "the" and following == "of" and second in MONTHS:
+        return WrittenForm(ordinal)
+    if previous not in MONTHS:
+        return None
+    month = previous.title()
+    if year := _year_at_start_of(day.after[1:] if following == "," else day.after):
+        return WrittenForm(f"{month} {ordinal[:-2]}, {year.text}", 1, year.words_after)
+    # Other readings: "we may first ask", "in June first we packed", "our April second quarter".
+    may_be_verb = previous in _MONTHS_THAT_ARE_VERBS and not _BEFORE_DATE.search(" ".join(earlier))
+    if may_be_verb or earlier[-1] == "in" or following in _AFTER_ORDINAL_THAT_IS_NO_DAY:
+        return None
+    return WrittenForm(f"{month} {ordinal}", 1)
+
+
+def _year_at_start_of(words: Sequence[str]) -> WrittenForm | None:
+    size = next((at for at in range(len(words)) if not _continues_year(words, at)), len(words))
+    said = SpokenNumber(words[:size], before="year", after=(*words, "")[size])
+    year = numbers.in_figures(said) if size and said.after not in UNITS else ""
+    return WrittenForm(year, 0, size) if re.fullmatch(r"(?:1[5-9]|20)\d\d", year) else None
+
+
+def _continues_year(words: Sequence[str], at: int) -> bool:
+    return numbers.number_continues(words[at - 1], words[at : at + 2]) if at else numbers.is_number(words[0])
+
+
+def _clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
+    """Writes "10:30", or the hour of "3 pm"."""
+    hour, *rest = " ".join(time.words).replace("-", " ").split()
+    hours = numbers.whole_number_in_figures(hour)
+    minutes = numbers.whole_number_in_figures(" ".join(rest).replace("oh ", "zero "))
+    if not (hours.isdigit() and 1 <= int(hours) <= 12):
+        return None
+    if not rest:
+        if hours == "1" and time.after[0:1] == ["am"] and not _BEFORE_TIME.search(" ".join(time.before)):
+            return None  # "I for one am glad."
+        has_am_or_pm = re.match(r"[ap][. ]?m\b", " ".join(time.after))
+        # In "eight to ten thirty", the hour may stay bare, but "eight, ten thirty" is a correction or a list.
+        starts_range = not is_alone and time.after[0:1] in (["to"], ["until"], ["till"])
+        return WrittenForm(hours) if has_am_or_pm or starts_range else None
+    return WrittenForm(f"{hours}:{minutes}") if re.fullmatch(r"[0-5]\d", minutes) else None
+
+
+def _is_surely_a_time(time: Phrase) -> bool:
+    before = " ".join(time.before)
+    if _SURE_END_OF_TIME.match(" ".join(time.after)):
+        # "We lost two in the morning" has a count, and "five ten tonight" may have a range.
+        return time.after[0] not in ("in", "at", "tonight", "this") or not _may_be_a_range(time)
+    # Other minutes than these are too often a measure: "at five ten", "at one twenty".
+    is_quarter = " ".join(time.words).replace("-", " ").endswith((" fifteen", " thirty", " forty five"))
+    is_followed_well = not time.after or time.after[0] in _AFTER_TIME
+    has_cue = _BEFORE_TIME.search(before) or (before.endswith("from") and time.after[0:1] == ["to"])
+    return bool(is_quarter and has_cue and is_followed_well and not _SIGNS_OF_NO_TIME.search(before))
+
+
+def _may_be_a_range(time: Phrase) -> bool:
+    is_step = time.words[0] in ("five", "ten") and time.words[-1] in ("ten", "fifteen", "twenty")
+    return is_step and not _BEFORE_TIME.search(" ".join(time.before))
+
+
+def _money(amount: Phrase) -> WrittenForm | None:
+    """Writes "$45", "$2.5 million" or "$12.50"."""
+    currency, *after = amount.after or [""]
+    sign, figures = _CURRENCY_SIGNS.get(currency.removesuffix("s")), _figures(amount)
+    if not (sign and re.fullmatch(r"[\d,]+(?:\.\d\d)?|[\d.]+ \w+", figures)):
+        return None
+    if _BEFORE_DECIMALS.search(" ".join(amount.before)) or after[:1] == ["oh"]:
+        return None  # It is a part of an amount: "two point, uh, five dollars", "one dollar oh five".
+    if not (currency.endswith("s") or figures == "1" or amount.before[-1:] in (["a"], ["an"])):
+        return None  # "Five dollar bills" may be five bills.
+    figures = f"{int(figures):,}" if figures.isdigit() else figures
+    if any(map(numbers.is_number, after[: 2 if after[:1] == ["and"] else 1])):
+        change = _small_change(after)
+        if not (change and re.fullmatch(r"[\d,]+", figures)):
+            return None
+        return WrittenForm(f"{sign}{figures}.{change.text}", 0, 1 + change.words_after)
+    if sign == "£" and not _is_sterling(amount.before, after):
+        return None
+    return WrittenForm(sign + figures, 0, 1)
+
+
+def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
+    """Returns the two digits for "and five cents", or for the "fifty" of "twelve euros fifty"."""
+    start = int(after_currency[0] == "and")
+    said = list(takewhile(numbers.is_number, after_currency[start:]))
+    cents, end = numbers.whole_number_in_figures(" ".join(said)), start + len(said)
+    if not re.fullmatch(r"\d\d?", cents):
+        return None
+    following = (*after_currency, "")[end]
+    if following in _SMALL_CHANGE:
+        return WrittenForm(cents.zfill(2), 0, end + 1)
+    # "Eight pounds twelve" is the weight of a baby.
+    is_price = not start and int(cents) >= 20 and following in ("", ",", *numbers.AFTER_PRICE)
+    return WrittenForm(cents, 0, end) if is_price else None
+
+
+def _is_sterling(before: Sequence[str], after: Sequence[str]) -> bool:
+    return bool(_BEFORE_STERLING.search(" ".join(before)) or _AFTER_STERLING.match(" ".join(after)))
+
+
+def _percentage(number: Phrase) -> WrittenForm | None:
+    """Writes the first number of "up ten percent to fifty dollars"."""
+    return WrittenForm(figures) if (figures := _figures(number)).endswith("%") else None
+
+
+def _figures(number: Phrase) -> str:
+    """Like `numbers.in_figures`, but a number below ten is written in figures too."""
+    said = SpokenNumber(number.words, ("", *number.before)[-1], (*number.after, "")[0])
+    digit = numbers.whole_number_in_figures(" ".join(number.words))
+    return numbers.in_figures(said) or (digit if len(digit) == 1 else "")
