@@ -24,7 +24,7 @@ from engine.training.examples.stream import disfluency_labels, token_indices
 from engine.training.held_out import training_documents
 from engine.training.sources import MIX, UNSEEN
 from engine.transcript.blocks import join, make_turn
-from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES, Feature
+from engine.transcript.features import DEFAULT_FEATURES, ENGINE_FEATURES, Feature
 from engine.transcript.model import Transcript
 from engine.transcript.view import render, suggestions_in_effect
 from engine.workflow.loading import load_engine
@@ -170,7 +170,7 @@ def removed_words(engine: Pipeline, documents: Iterable[list[CorpusTurn]]) -> li
     for document in documents:
         bare = [replace(passage, text=" ".join(map(_unmarked, passage.text.split()))) for passage in document]
         given = Transcript(tuple(make_turn(passage.text, passage.speaker) for passage in bare))
-        for passage, turn in zip(bare, engine.restore(given, Request(ALL_FEATURES)).turns, strict=True):
+        for passage, turn in zip(bare, engine.restore(given, Request(ENGINE_FEATURES)).turns, strict=True):
             gone = np.zeros(len(passage.text), bool)
             for _, item in suggestions_in_effect(join(turn.blocks), {Feature.DISFLUENCIES}):
                 gone[item.start : item.end] = True

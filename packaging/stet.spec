@@ -24,7 +24,7 @@ VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 MODELS = {"auto", "bert", "distilbert", "encoder_decoder", "roberta", "whisper", "xlm_roberta"}
 # What libraries import if they find it, and a developer's environment is likely to have.
 UNUSED_MODULES = [
-    *("IPython", "hf_xet", "hypothesis", "mypy", "openpyxl", "pytest", "tkinter", "wordfreq"),
+    *("IPython", "hf_xet", "hypothesis", "lemminflect", "mypy", "openpyxl", "pytest", "tkinter", "wordfreq"),
     "torch.testing._internal.common_methods_invocations",
 ]
 DICTIONARIES = ("de", "en", "fr", "nl", "pt")

@@ -16,10 +16,11 @@ from editor.shell.notices import Notices
 from editor.shell.settings import DEVICE, DEVICES, Settings
 from engine.errors import StetError
 from engine.models.hub import HubModel, find_cached_model
-from engine.restore.catalogue import DEFAULT, ENGINES, XLM_ROBERTA, EngineDescription
+from engine.restore.catalogue import DEFAULT, ENGINES, ROBERTA_BASE, XLM_ROBERTA, EngineDescription
 from engine.restore.folders import EngineFolder
 from engine.storage.settings import Setting
 from engine.text.language_codes import language_name, language_names
+from engine.text.records import ENGLISH
 from engine.transcript.features import Feature
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Engines(QObject):
     adopted = Signal(str)
     """The engine with this label has loaded, and is remembered."""
     dropped = Signal()
-    """The chosen engine could not be made ready."""
+    """The chosen engine, or the model that Grammar needs, could not be made ready."""
     device_found = Signal(str)
     described = Signal(str, str)
     """Carries a sentence on the engine, and the name of its device."""
@@ -158,6 +159,21 @@ class Engines(QObject):
         if self._loading is None and not is_ready:
             self.choose(self.chosen)
             return self._loading is not None
+        return True
+
+    def prepare_grammar(self) -> bool:
+        """Whether a Restore with Grammar may be queued. If RoBERTa is missing, the user is asked first."""
+        if ENGLISH.code not in self._languages() or self.folder_of(ROBERTA_BASE):
+            return True
+        if not ask_to_download(self._parent, Feature.GRAMMAR.label, ROBERTA_BASE):
+            return False
+
+        def report_failure(text: str) -> None:
+            self._notices.post(text, topic=_FAILURE_TOPIC)
+            self.dropped.emit()
+
+        self._notices.dismiss(_FAILURE_TOPIC)
+        self._jobs.run(download_job(ROBERTA_BASE, report_failure, Path))
         return True
 
     def choose(self, name: str) -> None:

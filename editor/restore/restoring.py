@@ -13,7 +13,7 @@ from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from engine.errors import counted
 from engine.restore.request import Batch, Request, Verdict
-from engine.transcript.features import ALL_FEATURES
+from engine.transcript.features import ENGINE_FEATURES, Feature
 from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
@@ -47,7 +47,11 @@ class Restoring(QObject):
         self._job: Job | None = None
         self._is_whole = False
         self._warnings: set[str] = set()
-        """Those already shown in this Restore, so that later rounds don't repeat them."""
+        """The warnings already shown in this Restore, so that later rounds don't repeat them."""
+        self._grammar_was_on = False
+        """Whether Grammar was on at the last change of a switch, or when the last Restore began."""
+        self._session.toggled.connect(self._restore_if_grammar_came_on)
+        self._session.replaced.connect(self._note_grammar_switch)
         self._session.replaced.connect(self.cancel)
         engines.dropped.connect(self.cancel)
         engines.adopted.connect(self._say_engine_is_ready)
@@ -67,13 +71,21 @@ class Restoring(QObject):
             enabled=lambda: not self.is_running and self._text.has_selection(),
         )
 
-    def restore(self, within: tuple[Position, Position] | None = None) -> None:
+    def restore(
+        self, within: tuple[Position, Position] | None = None, *, only_for_grammar: bool = False
+    ) -> None:
         if self.is_running or not self._engines.prepare():
             return
+        if self._is_grammar_on and not self._engines.prepare_grammar():
+            self._session.toggle(Feature.GRAMMAR)
+            if only_for_grammar:
+                return
         while self._warnings:
             self._notices.dismiss(self._warnings.pop())
-        # Every feature is requested, so that switching one on later needs no new Restore.
-        request = replace(self._lists(), features=ALL_FEATURES, within=within, split_hashtags=bool(within))
+        self._note_grammar_switch()
+        # The engine's features are requested even if they are off, so switching one on needs no new Restore.
+        features = ENGINE_FEATURES | self._session.document.features
+        request = replace(self._lists(), features=features, within=within, split_hashtags=bool(within))
         self._is_whole = within is None
         self._run_round(
             RestoreIntake(self._session.document),
@@ -84,6 +96,23 @@ class Restoring(QObject):
     def cancel(self) -> None:
         if self._job is not None:
             self._job.cancel()
+
+    @property
+    def _is_grammar_on(self) -> bool:
+        return Feature.GRAMMAR in self._session.document.features
+
+    def _note_grammar_switch(self) -> None:
+        self._grammar_was_on = self._is_grammar_on
+
+    def _restore_if_grammar_came_on(self) -> None:
+        """Restore again when the user switches Grammar on in a restored text that has no repairs to show."""
+        if self.is_running:
+            return  # The end of the running Restore calls this again.
+        document, came_on = self._session.document, self._is_grammar_on and not self._grammar_was_on
+        self._note_grammar_switch()
+        has_repairs = document.tally.pending(Feature.GRAMMAR, document.features) > 0
+        if came_on and self._session.has_been_restored and not has_repairs:
+            self.restore(only_for_grammar=True)
 
     def _run_round(self, intake: RestoreIntake, requests: Sequence[Request], number: int) -> None:
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
@@ -138,6 +167,7 @@ class Restoring(QObject):
                 if self._is_whole:
                     self._session.note_restored()
                     self.finished.emit()
+                self._restore_if_grammar_came_on()
 
     def _outcome_message(self) -> str:
         document, key = self._session.document, self._commands.key_text("review.next")

@@ -48,6 +48,7 @@ _RECIPES = {
     "paper": _Recipe(60, "paper"),
     "adapt": _Recipe(10, "gru", "gru", ("multilingual",)),
     "scratch": _Recipe(30, "gru"),
+    "grammar": _Recipe(60, "grammar"),
 }
 
 
@@ -67,6 +68,7 @@ def train(
             "scratch",
             "paper",
             "speech",
+            "grammar",
         ],
         typer.Argument(
             metavar="RECIPE",
@@ -75,7 +77,8 @@ def train(
             "tagger of those and of crutches. distil: gru, taught by a RoBERTa engine. average: the mean of "
             "an engine and the one that it was trained from. adapt: gru in the style of your transcripts. "
             "scratch: a new engine from them alone. paper: Sivakumar et al.'s model. speech: no engine, "
-            "but the risk of misheard words, from recordings.",
+            "but the risk of misheard words, from recordings. grammar: no engine, but the tagger of that "
+            "feature, from corpora.",
         ),
     ],
     corpora: Annotated[
@@ -144,10 +147,12 @@ def train(
         raise StetError(f"--record is for the recipe scratch, not for {recipe}")
     if layers and recipe != "gru":
         raise StetError(f"--layers is for the recipe gru, not for {recipe}")
+    if earlier and recipe == "grammar":
+        raise StetError("--from is not for the recipe grammar, which always starts from RoBERTa")
     if recipe == "speech":
         from engine.cli.train_speech import train_speech
 
-        _require_wordfreq()
+        _require_train_extra("wordfreq")
         train_speech(corpora, output, device)
         return
 
@@ -170,6 +175,13 @@ def train(
         _ProgressPrinter(),
         start,
     )
+    if recipe == "grammar":
+        _require_train_extra("lemminflect")
+        from engine.training.recipes.grammar import train_grammar
+
+        train_grammar(corpora, find_or_download_model, run)
+        say(f"the tagger is ready; to use it, copy the files in {output} to resources/grammar")
+        return
     if recipe in ("adapt", "scratch"):
         _train_on_users_transcripts(corpora, run, recipe == "adapt", language, record, device)
     elif recipe == "distil":
@@ -228,15 +240,15 @@ def _train_on_corpora(
         train_paper(corpora, run)
     else:
         if not run.start:
-            _require_wordfreq()
+            _require_train_extra("wordfreq")
         if recipe == "multilingual":
             train_multilingual(corpora, find_or_download_model, run)
         else:
             train_gru(corpora, lambda: find_or_download_model(PRETRAINED), layers, run)
 
 
-def _require_wordfreq() -> None:
-    if not find_spec("wordfreq"):
+def _require_train_extra(package: str) -> None:
+    if not find_spec(package):
         raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
 
 

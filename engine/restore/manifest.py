@@ -126,6 +126,7 @@ class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder",
             Feature.DISFLUENCIES: not removing,
             Feature.CRUTCHES: not any(isinstance(item, Gru) for item in removing),
             Feature.NUMBERS: self.language != ENGLISH.name,
+            Feature.GRAMMAR: self.language != ENGLISH.name,
         }
         return ALL_FEATURES - {feature for feature, lacking in lacks.items() if lacking}
 

@@ -7,11 +7,14 @@ from typing import Protocol
 from engine.models.device import describe_device
 from engine.models.predictor import Predictor
 from engine.restore.decode.missing_speech import MissingSpeech
+from engine.restore.grammar.stage import add_grammar
+from engine.restore.grammar.tagger import GrammarTagger
 from engine.restore.inputs.speech import PlacedBlock, Speech, Unspoken, find_unspoken_parts
 from engine.restore.known_languages import KnownLanguages, keep_only_turns, skipped_languages_notice
 from engine.restore.promise import WordsKeptCheck
 from engine.restore.request import Batch, Request, RestoredBlock, Verdict
 from engine.text.notation import turns_in_transcription_notation
+from engine.text.records import ENGLISH
 from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.features import Feature, Slot
 from engine.transcript.languages import languages_of
@@ -60,9 +63,14 @@ Opener = Callable[[], Engine]
 class Pipeline:
     """Runs an engine over transcripts, and hands each language that it lacks to another."""
 
-    def __init__(self, own: Opener, others: Mapping[str, Opener] = {}) -> None:
+    def __init__(
+        self,
+        own: Opener,
+        others: Mapping[str, Opener] = {},
+        open_grammar: Callable[[], GrammarTagger] | None = None,
+    ) -> None:
         """`others` maps language codes to their engines. An engine is loaded when a text first needs it."""
-        self._own, self._others = own, others
+        self._own, self._others, self._open_grammar = own, others, open_grammar
         self._loaded: dict[Opener, Engine] = {}
 
     @property
@@ -99,6 +107,14 @@ class Pipeline:
 
     def run(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
         """Restore batch by batch. To cancel, stop asking for the next."""
+        batches = self._run_engines(transcript, request)
+        if not (self._open_grammar and Feature.GRAMMAR in request.features):
+            return batches
+        english = {at for at, code in enumerate(languages_of(transcript).turns) if code == ENGLISH.code}
+        english -= _turns_in_notation(transcript)
+        return add_grammar(batches, transcript, request, english, self._open_grammar)
+
+    def _run_engines(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
         detected, within = languages_of(transcript), request.within
         reached = range(within[0].turn, within[1].turn + 1) if within else range(len(detected.turns))
         unspoken, notated = find_unspoken_parts(transcript), _turns_in_notation(transcript)

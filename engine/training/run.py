@@ -109,11 +109,15 @@ class TrainingRun:
                 f"{self.output}: its checkpoints are from other data or another Stet; leave out --resume"
             ) from error
 
-    def finish(self, manifest: Manifest | PaperManifest) -> None:
-        """Installs the engine in `output`. The manifest is written last, so a partial engine never loads."""
+    def finish(self, manifest: Manifest | PaperManifest | None) -> None:
+        """Installs the engine in `output`. The manifest is written last, so a partial engine never loads.
+
+        The grammar tagger has no manifest, since it is not an engine by itself.
+        """
         (self.output / FILE_NAME).unlink(missing_ok=True)
         _copy_engine_files(self.engine, self.output)
-        write_manifest(self.output, manifest)
+        if manifest:
+            write_manifest(self.output, manifest)
         shutil.rmtree(self.output / "unfinished")
 
 

@@ -96,6 +96,8 @@ class Feature(StrEnum):
 SWITCHES = tuple(feature for feature in Feature if feature is not Feature.EDITS)
 """The features that an engine suggests and that the user can switch off, in the order of the table."""
 ALL_FEATURES = frozenset(SWITCHES)
+ENGINE_FEATURES = ALL_FEATURES - {Feature.GRAMMAR}
+"""The features that the engine itself suggests. Grammar has its own tagger, which needs a download."""
 DEFAULT_FEATURES = frozenset(feature for feature in Feature if not feature.alters_words) - {Feature.DASHES}
 _CLEAN_FEATURES = DEFAULT_FEATURES | {Feature.DASHES, Feature.DISFLUENCIES, Feature.CRUTCHES}
 # Grammar is in no preset, since a speaker's dialect is their own.

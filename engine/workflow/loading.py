@@ -1,17 +1,19 @@
 """Loading an engine, whichever decoder its manifest names. Importing this imports torch."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from engine.models.device import choose_device
 from engine.models.hub import HubModel, model_folder
 from engine.paper.decoder import PaperEngine
-from engine.restore.catalogue import DEFAULT
+from engine.restore.catalogue import DEFAULT, ROBERTA_BASE
 from engine.restore.folders import EngineFolder, explain_engine_file_errors
+from engine.restore.grammar.tagger import GrammarTagger
 from engine.restore.manifest import PaperManifest
 from engine.restore.pipeline import Engine, Pipeline
 from engine.restore.word_engine import WordEngine
+from resources import resource
 
 
 def load_engine(
@@ -23,8 +25,9 @@ def load_engine(
 ) -> Pipeline:
     """The bundled engine of that name, or the one in a folder made by `stet train`.
 
-    Only the part for `language` is loaded at once. `base` is the folder of that part's RoBERTa model, if it
-    has one. `find` gives the folder of any other.
+    Only the part for `language` is loaded at once. The other parts and the grammar tagger are loaded when a
+    text first needs them. `base` is the folder of the first part's RoBERTa model or, if that part has none,
+    of the grammar tagger's. `find` gives the folder of any other pretrained model.
     """
     folder = EngineFolder.of(name)
 
@@ -37,9 +40,16 @@ def load_engine(
                 return PaperEngine(part.path, part.manifest.order, chosen)
             return WordEngine(part, part.manifest, chosen, pretrained)
 
+    @cache
+    def load_grammar() -> GrammarTagger:
+        is_picked = base and folder.for_language(language).base in (None, ROBERTA_BASE)
+        pretrained = model_folder(ROBERTA_BASE, base) if is_picked else find(ROBERTA_BASE)
+        with explain_engine_file_errors(files := resource("grammar")):
+            return GrammarTagger(files, pretrained, choose_device(device, recurrent=False))
+
     openers = {part.path: partial(load_part, part) for part in (folder, *folder.others.values())}
     pipeline = Pipeline(
-        openers[folder.path], {code: openers[part.path] for code, part in folder.others.items()}
+        openers[folder.path], {code: openers[part.path] for code, part in folder.others.items()}, load_grammar
     )
     pipeline.engine_for(language)
     return pipeline

@@ -27,7 +27,7 @@ from engine.study.pairing import OTHER_WORDS, obvious_mismatch_reason, pair_key
 from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
 from engine.study.study import Study
 from engine.study.summary import Summary, summary_of
-from engine.transcript.features import ALL_FEATURES
+from engine.transcript.features import ENGINE_FEATURES
 from engine.workflow.diarization import Diarize, needs_aligning
 from engine.workflow.recognition import Recognise, VerifyRecording, transcription_steps
 from engine.workflow.restoring import Restore
@@ -151,8 +151,8 @@ class StudyRun:
             Recognise(plan, accepts_any_model=True, when=self._needs_asr),
             Diarize(plan, settings[SPEAKER_COUNT] or None, when=self._needs_speakers),
         ]
-        # As in the window, every feature is requested, so that switching one on later needs no new Restore.
-        self._restore = Restore(load_engine, replace(study.request(), features=ALL_FEATURES))
+        # As in the window, features that are off are requested too, so switching one on needs no new Restore.
+        self._restore = Restore(load_engine, replace(study.request(), features=ENGINE_FEATURES))
         self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
         self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
 

@@ -9,7 +9,7 @@ from editor.files.export_dialog import export_work
 from engine.formats.options import ExportOptions
 from engine.formats.projects.project import Project
 from engine.names.gate import Gate
-from engine.transcript.features import ALL_FEATURES, DEFAULT_FEATURES
+from engine.transcript.features import DEFAULT_FEATURES, ENGINE_FEATURES
 from tests.engine.transcript import marked
 
 
@@ -17,7 +17,7 @@ class User:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
 
-    def open(self, *lines, features=ALL_FEATURES):
+    def open(self, *lines, features=ENGINE_FEATURES):
         """Open turns written in the shorthand of `marked`."""
         self.open_transcript(marked.transcript(*lines), features)
 

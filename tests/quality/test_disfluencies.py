@@ -3,7 +3,7 @@
 import pytest
 
 from engine.transcript.blocks import make_turn
-from engine.transcript.features import ALL_FEATURES, Preset
+from engine.transcript.features import ENGINE_FEATURES, Preset
 from engine.transcript.model import Transcript
 from tests.engine.restore.restoring import TALK, bare, restored
 
@@ -24,7 +24,7 @@ from tests.engine.restore.restoring import TALK, bare, restored
     ],
 )
 def test_words_go_and_the_marks_around_them_come_out_right(given, expected):
-    assert restored(given, features=ALL_FEATURES) == expected
+    assert restored(given, features=ENGINE_FEATURES) == expected
 
 
 @pytest.mark.parametrize("answer", ["Só um.", "Um neun.", "Er schläft noch."])

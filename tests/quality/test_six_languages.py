@@ -7,7 +7,7 @@ import pytest
 from engine.evaluation.stripping import StripOptions, strip_reference
 from engine.evaluation.trial import restore_and_score
 from engine.restore.request import Request
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import ENGINE_FEATURES, Feature
 from tests.engine.restore.restoring import bare, engine, restore, restored, suggestions_of, text_of
 from tests.engine.tongues import FRENCH, GERMAN, QUESTION, talk
 
@@ -88,7 +88,9 @@ def test_each_spanish_question_gets_its_opener_wherever_it_lies():
 @pytest.mark.parametrize(("earlier", "space"), [("Bonjour.", "\u202f"), ("Ça va?", ""), ("Ça va ?", " ")])
 def test_a_french_question_mark_has_its_space_unless_the_text_has_another_habit(earlier, space):
     given = talk(f"A: {earlier}", "B: est-ce que vous avez des questions", language="fr")
-    assert restored(given, features=ALL_FEATURES) == f"{earlier}|Est-ce que vous avez des questions{space}?"
+    assert (
+        restored(given, features=ENGINE_FEATURES) == f"{earlier}|Est-ce que vous avez des questions{space}?"
+    )
 
 
 @pytest.mark.parametrize(
@@ -133,7 +135,7 @@ def test_a_short_answer_is_in_the_language_of_its_question_if_the_speaker_uses_b
     given = talk(
         f"B: {GERMAN}", f"B: {QUESTION} {QUESTION} " * 3, asked, "B: er war in köln", asked, "B: um acht"
     )
-    assert text_of(restore(given, features=ALL_FEATURES)).lower().split("|")[3::2] == [
+    assert text_of(restore(given, features=ENGINE_FEATURES)).lower().split("|")[3::2] == [
         "er war in köln.",
         "um acht.",
     ]

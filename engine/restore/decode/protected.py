@@ -36,7 +36,7 @@ class ProtectedWords:
 
     def is_number(self, index: int) -> bool:
         word, words = self._spellings[index], self._words
-        return words.kinds.item(index) != WordKind.WORD or _is_number_word(word, words.language)
+        return words.kinds.item(index) != WordKind.WORD or is_number_word(word, words.language)
 
     def is_name(self, index: int) -> bool:
         """Whether the word is a name or an acronym. A capital that may only open a sentence does not
@@ -115,7 +115,7 @@ def is_answer(word: str, language: Language) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_number_word(word: str, language: Language) -> bool:
+def is_number_word(word: str, language: Language) -> bool:
     if any(map(str.isdigit, word)) or not language.number_words.isdisjoint(word.split("-")):
         return True
     return language.code in RECORDED and alpha2digit(word, language.code, 0) != word

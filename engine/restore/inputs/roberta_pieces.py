@@ -24,14 +24,24 @@ class RobertaPieces:
         RoBERTa learnt from cased text and hardly knows "london" or "i". Its pieces are numbered commonest
         first, so the case with the fewest and lowest pieces is the one in which it knows the word best.
         """
-        table = np.full((len(spellings), PIECES_PER_WORD), PAD)
-        for row, word in zip(table, spellings, strict=True):
-            cases = (word, word.capitalize(), word.upper())
-            pieces = min(map(self._piece_ids, cases), key=lambda split: (len(split), max(split)))
-            del pieces[PIECES_PER_WORD - 1 : -1]
-            row[: len(pieces)] = pieces
-        return table
+        return _padded([self._best_known_case(word) for word in spellings])
 
-    def _piece_ids(self, word: str) -> list[int]:
-        pieces: list[int] = self._tokenizer.encode(f" {word[:_LONGEST]}", add_special_tokens=False).ids
+    def table_as_written(self, tokens: Sequence[str]) -> Ints:
+        """Like `table`, but for words in their own case, and for marks, which get no space before them."""
+        return _padded([self._piece_ids(token, " " if token[-1].isalnum() else "") for token in tokens])
+
+    def _best_known_case(self, word: str) -> list[int]:
+        cases = (word, word.capitalize(), word.upper())
+        return min(map(self._piece_ids, cases), key=lambda split: (len(split), max(split)))
+
+    def _piece_ids(self, word: str, space: str = " ") -> list[int]:
+        pieces: list[int] = self._tokenizer.encode(space + word[:_LONGEST], add_special_tokens=False).ids
         return pieces
+
+
+def _padded(words: list[list[int]]) -> Ints:
+    table = np.full((len(words), PIECES_PER_WORD), PAD)
+    for row, pieces in zip(table, words, strict=True):
+        del pieces[PIECES_PER_WORD - 1 : -1]
+        row[: len(pieces)] = pieces
+    return table

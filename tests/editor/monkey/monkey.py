@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.formats.projects.project import Project, save_project
-from engine.transcript.features import ALL_FEATURES
+from engine.transcript.features import ENGINE_FEATURES
 from tests.editor.monkey import laws
 from tests.editor.monkey.answers import Answers
 from tests.editor.monkey.stage import staged
@@ -63,7 +63,7 @@ class Monkey:
     def open(self):
         """Open a new transcript with every feature on, and start a Restore."""
         transcript, path = random_transcript(self.chance), self._new_project()
-        save_project(Project(transcript, transcript, None, ALL_FEATURES), path)
+        save_project(Project(transcript, transcript, None, ENGINE_FEATURES), path)
         self.stage.open_paths([path])
         self.stage.focus()
         self.stage.commands["restore.all"].trigger()

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from editor.shell import keyboard
-from engine.transcript.features import ALL_FEATURES
+from engine.transcript.features import ENGINE_FEATURES
 from tests.editor.user import User
 
 
@@ -83,7 +83,7 @@ def test_further_characters_are_typed_and_switch_nothing(user_on, system, presse
         for press in presses:
             send(*press)
     assert (user.sees, QApplication.focusWidget().text()) == (typed, typed)
-    assert user.window.session.document.features == ALL_FEATURES
+    assert user.window.session.document.features == ENGINE_FEATURES
 
 
 @pytest.mark.parametrize(("system", "key"), [("win32", "Alt+3"), ("darwin", "Ctrl+Alt+3")])

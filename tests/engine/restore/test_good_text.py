@@ -10,7 +10,7 @@ from engine.formats.readers.registry import parse_text
 from engine.restore.pipeline import NOTATION
 from engine.transcript.blocks import join
 from engine.transcript.checks import LIKELY_RISK, CheckKind
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import ENGINE_FEATURES, Feature
 from engine.transcript.model import MarksBy
 from tests.engine.restore.made_up import use_random_scores
 from tests.engine.restore.restoring import (
@@ -55,7 +55,7 @@ def talk(chance, form=str):
 def test_lists_headings_and_indexes_pass_through_every_feature(chance, form):
     parts = chance.sample(NOT_SPEECH, 3)
     text = talk(chance, form) + "".join(f"\n{part}\n{talk(chance, form)}" for part in parts)
-    block = join(restore(said(text), features=ALL_FEATURES).turns[0].blocks)
+    block = join(restore(said(text), features=ENGINE_FEATURES).turns[0].blocks)
     assert block.suggestions
     for part in parts:
         start = text.index(part)
@@ -108,7 +108,7 @@ def test_i_gets_its_capital_with_no_check(chance):
 )
 def test_a_notation_of_conversation_analysis_is_left_alone_with_one_notice(turns):
     given = replace(said(*turns), language=None)
-    assert suggestions_of(restore(given, features=ALL_FEATURES)) == []
+    assert suggestions_of(restore(given, features=ENGINE_FEATURES)) == []
     assert warnings_for(given) == [NOTATION]
     assert NOTATION not in warnings_for(replace(given, marks_by=MarksBy.RECOGNISER))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from engine.restore.request import Request
-from engine.transcript.features import ALL_FEATURES
+from engine.transcript.features import ENGINE_FEATURES
 from engine.transcript.model import Position
 from engine.transcript.suggestion import State
 from engine.workflow.loading import load_engine
@@ -31,12 +31,12 @@ UNKNOWN = {
 @pytest.mark.parametrize("text", UNKNOWN.values(), ids=UNKNOWN)
 def test_another_language_gets_no_suggestion_and_no_check(text):
     for given in (talk(text), talk(bare(text))):
-        assert restore(given, features=ALL_FEATURES) == given
+        assert restore(given, features=ENGINE_FEATURES) == given
         assert len(warnings_for(given)) == 1
 
 
 def test_an_interview_is_restored_turn_by_turn_with_one_notice():
-    result = restore(INTERVIEW, features=ALL_FEATURES)
+    result = restore(INTERVIEW, features=ENGINE_FEATURES)
     assert [old != new for old, new in zip(INTERVIEW.turns, result.turns, strict=True)] == [1, 0, 1, 0, 0]
     assert text_of(result).startswith("And what did you do")
     assert [turn.speaker for turn in result.turns] == [turn.speaker for turn in INTERVIEW.turns]

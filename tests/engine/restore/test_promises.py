@@ -11,7 +11,7 @@ from engine.restore.pipeline import BROKEN_PROMISE, Pipeline, Proposal
 from engine.restore.request import Request
 from engine.transcript.blocks import make_turn
 from engine.transcript.document import Document
-from engine.transcript.features import ALL_FEATURES, Feature
+from engine.transcript.features import ENGINE_FEATURES, Feature
 from engine.transcript.model import Transcript
 from engine.transcript.review import decide_all
 from engine.transcript.suggestion import State, Suggestion
@@ -51,7 +51,7 @@ def words_of(text):
 
 
 def decided(transcript, state):
-    document = Document(transcript, ALL_FEATURES)
+    document = Document(transcript, ENGINE_FEATURES)
     document.apply(decide_all(document, state))
     return document.transcript
 
@@ -69,7 +69,7 @@ def test_words_are_never_altered(transcript, glossary):
 @law
 @given(transcripts)
 def test_rejecting_everything_gives_the_text_back_and_nothing_rejected_returns(transcript):
-    rejected = decided(restore(transcript, features=ALL_FEATURES), State.REJECTED)
+    rejected = decided(restore(transcript, features=ENGINE_FEATURES), State.REJECTED)
     assert text_of(rejected) == text_of(transcript)
 
     def changes(found, state):
@@ -80,7 +80,7 @@ def test_rejecting_everything_gives_the_text_back_and_nothing_rejected_returns(t
             if item.state is state
         }
 
-    again = restore(rejected, features=ALL_FEATURES)
+    again = restore(rejected, features=ENGINE_FEATURES)
     assert changes(again, State.REJECTED) == changes(rejected, State.REJECTED)
     assert changes(again, State.PENDING).isdisjoint(changes(rejected, State.REJECTED))
 
@@ -88,8 +88,8 @@ def test_rejecting_everything_gives_the_text_back_and_nothing_rejected_returns(t
 @law
 @given(transcripts)
 def test_a_second_restore_gives_the_same(transcript):
-    once = restore(transcript, features=ALL_FEATURES)
-    assert restore(once, features=ALL_FEATURES) == once
+    once = restore(transcript, features=ENGINE_FEATURES)
+    assert restore(once, features=ENGINE_FEATURES) == once
 
 
 @pytest.mark.model
@@ -136,7 +136,9 @@ def test_a_suggestion_that_would_alter_a_word_never_reaches_the_user(
     text, feature, start, original, proposed
 ):
     batches, pipeline = [], proposing(Suggestion(feature, start, original, proposed, 1))
-    assert suggestions_of(pipeline.restore(as_transcript(text), Request(ALL_FEATURES), batches.append)) == []
+    assert (
+        suggestions_of(pipeline.restore(as_transcript(text), Request(ENGINE_FEATURES), batches.append)) == []
+    )
     assert batches[-1].warnings == (BROKEN_PROMISE,)
 
 
