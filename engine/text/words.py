@@ -27,7 +27,7 @@ class WordKind(IntEnum):
     A mark may be added after it, but it is never changed itself.
     """
     FOREIGN = 2
-    """A word in another script. Neither it nor the gap after it is ever changed."""
+    """A word in a script that the engine can't read. Neither it nor the gap after it is ever changed."""
 
 
 TOKEN = re.compile(r"\S+")
@@ -184,7 +184,7 @@ def is_web_or_email_address(word: str) -> bool:
 
 
 def apostrophe_place(word: str) -> int:
-    """Returns the class of the word's apostrophe position, one of the `APOSTROPHE_PLACES`."""
+    """Returns where the word's last apostrophe is: 0 for none, 1 for dogs', 2 don't, 3 we're, 4 o'clock."""
     at = word.replace("’", "'").rfind("'")
     if at < 0:
         return 0
@@ -194,5 +194,5 @@ def apostrophe_place(word: str) -> int:
 
 
 def apostrophe_offset(word: str, place: int) -> int:
-    """Returns the offset at which an apostrophe of the class `place` goes into a word that lacks it."""
+    """Returns the offset at which to insert an apostrophe into `word`. See `apostrophe_place` for `place`."""
     return 1 if place == 4 else len(word) + 1 - place

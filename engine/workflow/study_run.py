@@ -215,7 +215,8 @@ class StudyRun:
         if entry not in self._needs:
             self._needs[entry] = {}
             if entry.recording and entry.summary.stage.is_due:
-                with suppress(StetError, OSError):  # The error is reported when the row is processed.
+                # Ignore the error here. It occurs again, and is reported, when the row is processed.
+                with suppress(StetError, OSError):
                     project, _ = entry.load(self._study)
                     due = (it for it in (*self._transcription, *self._audio_steps) if it.is_due(project))
                     self._needs[entry] = {step.activity: step.models(project) for step in due}

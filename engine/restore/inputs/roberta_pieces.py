@@ -19,10 +19,11 @@ class RobertaPieces:
         self._tokenizer.encode_special_tokens = True
 
     def table(self, spellings: Sequence[str]) -> Ints:
-        """A row for each lower-case word: its first pieces and its last.
+        """Returns a row of RoBERTa token ids for each lower-case word.
 
-        RoBERTa learnt from cased text and hardly knows "london" or "i". Its pieces are numbered commonest
-        first, so the case with the fewest and lowest pieces is the one in which it knows the word best.
+        A long word loses its middle tokens. RoBERTa was trained on cased text and hardly knows "london" or
+        "i". So each word is tokenised in the case that gives the fewest tokens, and then the lowest ids,
+        which are the commonest tokens.
         """
         return _padded([self._best_known_case(word) for word in spellings])
 
