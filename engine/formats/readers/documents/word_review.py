@@ -61,9 +61,7 @@ class ReviewedWordFile:
         """The author of a change outside the speech, such as to a name. The next word is credited to them."""
         self._title: _Paragraph | None = None
         self._commented: dict[str, list[tuple[int, int]]] = {}
-        """Maps each comment's id to its two ends, each as (word index, that word's uncommented
-        characters).
-        """
+        """Maps each comment id to its two ends, as (word index, characters of that word left outside)."""
         self._read_body(package.main)
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
