@@ -21,7 +21,7 @@ ROOT, WORK, DIST = HERE.parent, Path(CONF["workpath"]), Path(CONF["distpath"])
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 # transformers finds its models by name. These are compiled in; its hundreds of others stay as source.
-MODELS = {"auto", "bert", "distilbert", "encoder_decoder", "roberta", "whisper", "xlm_roberta"}
+MODELS = {"auto", "bert", "distilbert", "encoder_decoder", "parakeet", "roberta", "whisper", "xlm_roberta"}
 # What libraries import if they find it, and a developer's environment is likely to have.
 UNUSED_MODULES = [
     *("IPython", "hf_xet", "hypothesis", "lemminflect", "mypy", "openpyxl", "pytest", "tkinter", "wordfreq"),

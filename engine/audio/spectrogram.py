@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from engine.audio.decoding import RATE, Samples
 
@@ -22,7 +23,7 @@ def normalised_mel(samples: Samples) -> Samples:
     samples = np.pad(samples, (0, max(_SHORTEST - len(samples), 0)))
     emphasised = np.pad(np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1]), _WINDOW // 2)
     frames = sliding_window_view(emphasised, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW).astype(np.float32)
-    mel = np.log(np.square(np.abs(np.fft.rfft(frames, 512))) @ _mel_filter_bank(128, 512).T + 2**-24)
+    mel = np.log(_band_powers(np.fft.rfft(frames, 512), _mel_filter_bank(128, 512)) + 2**-24)
     return np.asarray((mel - mel.mean(axis=0)) / (mel.std(axis=0, ddof=1) + 1e-5), np.float32)
 
 
@@ -30,7 +31,7 @@ def mel_power(samples: Samples, bands: int) -> Samples:
     """Shape (bands, frames), with a frame every 10 ms."""
     padded = np.pad(samples, _WINDOW // 2, mode="reflect")
     frames = sliding_window_view(padded, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW + 1)[:-1]
-    return np.asarray(_mel_filter_bank(bands) @ (np.abs(np.fft.rfft(frames)) ** 2).T)
+    return _band_powers(np.fft.rfft(frames), _mel_filter_bank(bands)).T
 
 
 def kaldi_log_mel(samples: Samples) -> Samples:
@@ -39,8 +40,18 @@ def kaldi_log_mel(samples: Samples) -> Samples:
     frames = frames - frames.mean(axis=1, keepdims=True)
     emphasised = frames - np.float32(0.97) * np.hstack((frames[:, :1], frames[:, :-1]))
     povey_window = np.hanning(_WINDOW).astype(np.float32) ** 0.85
-    power = np.square(np.abs(np.fft.rfft(emphasised * povey_window, 512)))
-    return np.asarray(np.log(np.maximum(power @ _kaldi_filter_bank().T, np.finfo(np.float32).eps)))
+    power = _band_powers(np.fft.rfft(emphasised * povey_window, 512), _kaldi_filter_bank())
+    return np.asarray(np.log(np.maximum(power, np.finfo(np.float32).eps)))
+
+
+def _band_powers(spectra: NDArray[np.complexfloating], filters: Samples) -> Samples:
+    """Applies filters of shape (band, bin) to the power of spectra of shape (frame, bin).
+
+    A matrix product would wake NumPy's BLAS threads, which then spin on the cores that the models need.
+    """
+    bands, bins = np.nonzero(filters)
+    weighted = np.square(np.abs(spectra))[:, bins] * filters[bands, bins]
+    return np.asarray(np.add.reduceat(weighted, np.searchsorted(bands, range(len(filters))), axis=1))
 
 
 @cache

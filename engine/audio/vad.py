@@ -5,6 +5,7 @@ Energy finds the channels and the exact edges of sound. `SpeechDetector` tells s
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -23,6 +24,7 @@ from engine.audio.decoding import (
     stream,
 )
 from engine.audio.segmentation import Segmentation
+from engine.models.runtime import map_in_threads
 from engine.progress import Report, ignore
 from engine.transcript.asr_result import SpeechRegion
 
@@ -39,6 +41,7 @@ _WINDOW, _MARGIN = 10 * FRAMES_PER_SECOND, FRAMES_PER_SECOND
 """In frames: what the detector hears at once, and how much of that on each side is only context."""
 _STEP = 4 * FRAMES_PER_SECOND
 """Two windows judge each frame, since one alone may take music that leads into speech for a voice."""
+_BATCH = 4
 SPEECH_THRESHOLD = 0.5
 _SHORTEST_PAUSE, _SHORTEST_SPEECH = 10, 5
 """In frames: a shorter pause does not end a region of speech, and shorter speech makes none."""
@@ -81,14 +84,26 @@ class SpeechDetector:
     def probabilities(self, recording: Recording, track: Track, report: Report = ignore) -> Floats:
         """The probability of speech in each frame of the track. It is 0 where the track is muted."""
         sums, counts = np.zeros((2, len(track.level)), np.float32)
-        windows = _overlapping_windows(recording, track.channel)
-        for start, window in zip(range(0, len(sums), _STEP), windows, strict=False):
-            middle = slice(start, start + _WINDOW - 2 * _MARGIN)
-            if track.active[middle].any():
-                sums[middle] += self._model.speech(window[None], _WINDOW)[0, _MARGIN:][: len(sums[middle])]
+        middles = [slice(start, start + _WINDOW - 2 * _MARGIN) for start in range(0, len(sums), _STEP)]
+        for middle in middles:
             counts[middle] += 1
-            report(start / len(sums))
+
+        def sounding_windows() -> Iterator[tuple[slice, Samples]]:
+            for middle, window in zip(middles, _overlapping_windows(recording, track.channel), strict=False):
+                report(middle.start / len(sums))
+                if track.active[middle].any():
+                    yield middle, window
+
+        windows = sounding_windows()
+        for judged in map_in_threads(self._judge_windows, iter(lambda: list(islice(windows, _BATCH)), [])):
+            for middle, speech in judged:
+                sums[middle] += speech[_MARGIN:][: len(sums[middle])]
         return np.where(track.muted, np.float32(0), sums / np.maximum(counts, 1))
+
+    def _judge_windows(self, batch: list[tuple[slice, Samples]]) -> list[tuple[slice, Floats]]:
+        """Replaces each window's samples with the probability of speech in each of its frames."""
+        middles, windows = zip(*batch, strict=True)
+        return list(zip(middles, self._model.speech(np.stack(windows), _WINDOW), strict=True))
 
 
 def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:

@@ -1,125 +1,153 @@
-"""The encoder of the Parakeet ASR model, a FastConformer (Rekesh et al. 2023).
+"""Parakeet's networks as ONNX graphs: a FastConformer encoder (Rekesh et al. 2023) and the decoder.
 
-For one recording, its output equals that of transformers' `ParakeetEncoder`. It is reimplemented here so that
-every large matrix product is a linear layer that can run in int8, and so that values which are the same for
-every chunk of audio are computed once.
+They compute what transformers' `ParakeetForTDT` does. They are written out here so that every large matrix
+product is a linear layer that runs in int8, and so that values which are the same for every chunk of audio
+are computed once.
 """
 
-from collections.abc import Mapping
+import json
+from pathlib import Path
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+import numpy as np
 
-Weights = Mapping[str, Tensor]
+from engine.arrays import Floats
+from engine.models.graph import Graph, Value, Weights, read_weights
 
-MAX_STEPS = 380
+MAX_STEPS = 200
 """The maximum length of a chunk, in encoder steps of 80 ms."""
 _HEADS = 8
-_NORMS = ("norm_feed_forward1", "norm_self_att", "norm_conv", "norm_feed_forward2", "norm_out")
 _EPSILON = 1e-5
+_SAMPLE_ROWS = 64
 
 
-def linear_from_weights(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
-    layer = nn.Linear(1, 1, bias=False)
-    layer.weight = nn.Parameter(weight.flatten(1), requires_grad=False)
-    layer.bias = None if bias is None else nn.Parameter(bias, requires_grad=False)  # type: ignore[assignment]
-    return layer
+def build_encoder(graph: Graph, folder: Path, sample: Floats) -> bytes:
+    """The graph turns a spectrogram (frame, band) into states (step, width). `sample` is one of speech."""
+    config = json.loads((folder / "config.json").read_bytes())
+    states = _subsample(graph, graph.input("features", sample), read_weights(folder, "encoder.subsampling."))
+    steps = graph.apply("Shape", states, start=1, end=2)
+    for depth in range(config["encoder_config"]["num_hidden_layers"]):
+        states = _block(graph, states, steps, read_weights(folder, f"encoder.layers.{depth}."))
+    projector = read_weights(folder, "encoder_projector.")
+    states = graph.linear(states, projector["weight"], projector["bias"])
+    return graph.serialise(graph.apply("Squeeze", states, [0]))
 
 
-class Subsampling(nn.Module):
-    """Three convolutions that each halve the time, so that eight frames of a spectrogram make a step."""
-
-    def __init__(self, weights: Weights) -> None:
-        super().__init__()
-        self.convolutions = nn.Sequential()
-        for number in (0, 2, 3, 5, 6):
-            kernel, bias = weights[f"layers.{number}.weight"], weights[f"layers.{number}.bias"]
-            channels, size = len(kernel), kernel.shape[-1]
-            inputs = channels if number else 1
-            layer = nn.Conv2d(
-                inputs, channels, size, 1 + size // 2, size // 2, groups=inputs // kernel.shape[1]
-            )
-            layer.load_state_dict({"weight": kernel, "bias": bias})
-            self.convolutions.extend([layer, nn.ReLU(inplace=True)] if number % 3 == 0 else [layer])
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.linear = linear_from_weights(weights["linear.weight"], weights["linear.bias"])
-
-    def forward(self, features: Tensor) -> Tensor:
-        """Turns a spectrogram of shape (frame, band) into states of shape (step, width)."""
-        maps = self.convolutions(features[None, None].contiguous(memory_format=torch.channels_last))
-        states: Tensor = self.linear(maps[0].transpose(0, 1).flatten(1))
-        return states
-
-
-class ConformerBlock(nn.Module):
-    def __init__(self, weights: Weights) -> None:
-        super().__init__()
-        self.norms = nn.ModuleList(nn.LayerNorm(len(weights[f"{name}.weight"])) for name in _NORMS)
-        for name, norm in zip(_NORMS, self.norms, strict=True):
-            norm.load_state_dict({part: weights[f"{name}.{part}"] for part in ("weight", "bias")})
-        self.widen1, self.narrow1, self.widen2, self.narrow2 = (
-            linear_from_weights(weights[f"feed_forward{half}.linear{layer}.weight"])
-            for half in "12"
-            for layer in "12"
+def _subsample(graph: Graph, features: Value, weights: Weights) -> Value:
+    """Three convolutions each halve the time, so that eight frames make a step. Gives (1, step, width)."""
+    maps = graph.apply("Unsqueeze", features, [0, 1])
+    for number in (0, 2, 3, 5, 6):
+        kernel, bias = weights[f"layers.{number}.weight"], weights[f"layers.{number}.bias"]
+        reach, groups = kernel.shape[-1] // 2, maps.sample.shape[1] // kernel.shape[1]
+        maps = graph.apply(
+            "Conv", maps, kernel, bias, strides=[1 + reach] * 2, pads=[reach] * 4, group=groups
         )
-        self.qkv = linear_from_weights(
-            torch.cat([weights[f"self_attn.{part}_proj.weight"] for part in "qkv"])
-        )
-        self.mix = linear_from_weights(weights["self_attn.o_proj.weight"])
-        self.content_bias, self.distance_bias = (
-            nn.Parameter(weights[f"self_attn.bias_{part}"][:, None].clone()) for part in "uv"
-        )
-        keys = functional.linear(
-            _relative_position_encodings(self.mix.weight.shape[1]),
-            weights["self_attn.relative_k_proj.weight"],
-        )
-        keys = keys.view(len(keys), _HEADS, -1).permute(1, 2, 0)
-        self.distance_keys = nn.Parameter((keys * keys.shape[1] ** -0.5).contiguous())
-        self.gate, self.join = (
-            linear_from_weights(weights[f"conv.pointwise_conv{layer}.weight"]) for layer in "12"
-        )
-        # The batch norm after the depthwise convolution is folded into it.
-        scale = weights["conv.norm.weight"] * (weights["conv.norm.running_var"] + _EPSILON).rsqrt()
-        self.kernel = nn.Parameter((weights["conv.depthwise_conv.weight"] * scale[:, None, None])[..., None])
-        self.shift = nn.Parameter(weights["conv.norm.bias"] - weights["conv.norm.running_mean"] * scale)
-
-    def forward(self, states: Tensor) -> Tensor:
-        first, for_attention, for_convolution, second, last = self.norms
-        states = states.add(
-            self.narrow1(functional.silu(self.widen1(first(states)), inplace=True)), alpha=0.5
-        )
-        states += self._apply_self_attention(for_attention(states))
-        states += self._apply_convolution(for_convolution(states))
-        states.add_(self.narrow2(functional.silu(self.widen2(second(states)), inplace=True)), alpha=0.5)
-        output: Tensor = last(states)
-        return output
-
-    def _apply_self_attention(self, states: Tensor) -> Tensor:
-        steps = len(states)
-        queries, keys, values = self.qkv(states).view(steps, 3, _HEADS, -1).permute(1, 2, 0, 3)
-        by_distance = (queries + self.distance_bias) @ self.distance_keys[
-            ..., MAX_STEPS - steps : MAX_STEPS + steps - 1
-        ]
-        # The relative shift: offsetting each row by one turns scores by distance into scores by position.
-        by_place = by_distance.as_strided(
-            (_HEADS, steps, steps), (by_distance.stride(0), 2 * steps - 2, 1), steps - 1
-        )
-        scores = torch.baddbmm(by_place, queries + self.content_bias, keys.mT, alpha=keys.shape[-1] ** -0.5)
-        output: Tensor = self.mix((scores.softmax(dim=-1) @ values).transpose(0, 1).flatten(1))
-        return output
-
-    def _apply_convolution(self, states: Tensor) -> Tensor:
-        # Treating the states as an image one column wide avoids transposing them in memory.
-        image = functional.glu(self.gate(states))[None, :, None].permute(0, 3, 1, 2)
-        reach = self.kernel.shape[2] // 2
-        image = functional.conv2d(image, self.kernel, self.shift, padding=(reach, 0), groups=len(self.kernel))
-        output: Tensor = self.join(functional.silu(image[0, :, :, 0].T, inplace=True))
-        return output
+        if number % 3 == 0:
+            maps = graph.apply("Relu", maps)
+    states = graph.apply("Reshape", graph.apply("Transpose", maps, perm=[0, 2, 1, 3]), [0, 0, -1])
+    return graph.linear(states, weights["linear.weight"], weights["linear.bias"])
 
 
-def _relative_position_encodings(width: int) -> Tensor:
-    """Sinusoidal encodings of every relative position that two steps of a chunk can have."""
-    wavelengths = 10_000 ** (torch.arange(0, width, 2) / width)
-    angles = torch.arange(MAX_STEPS - 1, -MAX_STEPS, -1)[:, None] / wavelengths
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+def _block(graph: Graph, states: Value, steps: Value, weights: Weights) -> Value:
+    states = graph.apply("Add", states, _feed_forward(graph, states, weights, "feed_forward1"))
+    states = graph.apply("Add", states, _self_attention(graph, states, steps, weights))
+    states = graph.apply("Add", states, _convolution(graph, states, weights))
+    states = graph.apply("Add", states, _feed_forward(graph, states, weights, "feed_forward2"))
+    return graph.layer_norm(states, weights, "norm_out")
+
+
+def _feed_forward(graph: Graph, states: Value, weights: Weights, name: str) -> Value:
+    wide = graph.linear(graph.layer_norm(states, weights, f"norm_{name}"), weights[f"{name}.linear1.weight"])
+    return graph.linear(_silu(graph, wide), weights[f"{name}.linear2.weight"] * np.float32(0.5))
+
+
+def _self_attention(graph: Graph, states: Value, steps: Value, weights: Weights) -> Value:
+    projection = np.concatenate([weights[f"self_attn.{part}_proj.weight"] for part in "qkv"])
+    projected = graph.linear(graph.layer_norm(states, weights, "norm_self_att"), projection)
+    queries, keys, values = graph.split(projected, 3)
+    by_position = _position_scores(graph, queries, steps, weights)
+    queries = graph.apply("Add", queries, weights["self_attn.bias_u"].ravel())
+    read = graph.apply("MultiHeadAttention", queries, keys, values, None, None, by_position, num_heads=_HEADS)
+    return graph.linear(read, weights["self_attn.o_proj.weight"])
+
+
+def _position_scores(graph: Graph, queries: Value, steps: Value, weights: Weights) -> Value:
+    """The part of the attention scores that depends on the distance of two steps: (1, head, step, step)."""
+    projection = weights["self_attn.relative_k_proj.weight"]
+    keys = (_distance_encodings(len(projection)) @ projection.T).reshape(2 * MAX_STEPS, _HEADS, -1)
+    keys = keys.transpose(1, 2, 0) * keys.shape[-1] ** -0.5
+    first, last = (graph.apply(operator, [MAX_STEPS], steps) for operator in ("Sub", "Add"))
+    by_head = graph.apply(
+        "Add", graph.apply("Reshape", queries, [-1, _HEADS, keys.shape[1]]), weights["self_attn.bias_v"]
+    )
+    by_head = graph.apply("Transpose", by_head, perm=[1, 0, 2])
+    by_distance = graph.apply("MatMul", by_head, graph.apply("Slice", keys, first, last, [2]))
+    # The relative shift: reading the rows as if they were one entry shorter offsets each by one from the
+    # last, which turns scores by distance into scores by position.
+    flat = graph.apply("Slice", graph.apply("Reshape", by_distance, [_HEADS, -1]), steps, [2**31], [1])
+    shifted = graph.apply("Reshape", flat, graph.apply("Concat", [1, _HEADS], steps, [-1], axis=0))
+    return graph.apply("Slice", shifted, [0], steps, [3])
+
+
+def _distance_encodings(width: int) -> Floats:
+    """Sinusoidal encodings of the distances from `MAX_STEPS` down to 1 - `MAX_STEPS`."""
+    angles = np.arange(MAX_STEPS, -MAX_STEPS, -1)[:, None] / 10_000 ** (np.arange(0, width, 2) / width)
+    return np.stack([np.sin(angles), np.cos(angles)], axis=-1, dtype=np.float32).reshape(-1, width)
+
+
+def _convolution(graph: Graph, states: Value, weights: Weights) -> Value:
+    normed = graph.layer_norm(states, weights, "norm_conv")
+    values, gates = graph.split(graph.linear(normed, weights["conv.pointwise_conv1.weight"][..., 0]), 2)
+    gated = graph.apply("Mul", values, graph.apply("Sigmoid", gates))
+    # The batch norm after the depthwise convolution is folded into the convolution.
+    scale = weights["conv.norm.weight"] / np.sqrt(weights["conv.norm.running_var"] + _EPSILON)
+    kernel = (weights["conv.depthwise_conv.weight"] * scale[:, None, None])[:, :, None]
+    shift = weights["conv.norm.bias"] - weights["conv.norm.running_mean"] * scale
+    # onnxruntime has fast depthwise convolutions only for images, so the states become an image of one row.
+    image = graph.apply("Transpose", graph.apply("Unsqueeze", gated, [0]), perm=[0, 3, 1, 2])
+    image = graph.apply("Conv", image, kernel, shift, pads=[0, kernel.shape[-1] // 2] * 2, group=len(kernel))
+    mixed = graph.apply("Squeeze", graph.apply("Transpose", image, perm=[0, 2, 3, 1]), [0])
+    return graph.linear(_silu(graph, mixed), weights["conv.pointwise_conv2.weight"][..., 0])
+
+
+def _silu(graph: Graph, states: Value) -> Value:
+    return graph.apply("QuickGelu", states, alpha=1.0)
+
+
+def build_decoder(graph: Graph, folder: Path) -> bytes:
+    """The graph takes one step for each of several rows, and returns the logits and the new `memory`.
+
+    A row has its last token, its encoder state, and the `memory` from before that token: the hidden and the
+    cell state of each LSTM layer, side by side.
+    """
+    layers = json.loads((folder / "config.json").read_bytes())["num_decoder_layers"]
+    weights, joint = read_weights(folder, "decoder."), read_weights(folder, "joint.head.")
+    embeddings, random = weights["embedding.weight"], np.random.default_rng(0)
+    # An LSTM's states lie between -1 and 1 and have no outliers, so random ones are enough to calibrate.
+    noise = random.uniform(-1, 1, (_SAMPLE_ROWS, embeddings.shape[1])).astype(np.float32)
+    tokens = graph.input("tokens", random.integers(len(embeddings), size=_SAMPLE_ROWS))
+    encoded = graph.input("encoded", noise)
+    before, after = graph.split(graph.input("memory", np.tile(noise, 2 * layers)), 2 * layers), list[Value]()
+    state = graph.apply("Gather", embeddings, tokens)
+    for depth in range(layers):
+        state, cell = _lstm_cell(graph, state, before[2 * depth], before[2 * depth + 1], weights, depth)
+        after += [state, cell]
+    prediction = graph.linear(state, weights["decoder_projector.weight"], weights["decoder_projector.bias"])
+    joined = graph.apply("Relu", graph.apply("Add", encoded, prediction))
+    logits = graph.linear(joined, joint["weight"], joint["bias"])
+    return graph.serialise(logits, graph.apply("Concat", *after, axis=1))
+
+
+def _lstm_cell(
+    graph: Graph, state: Value, hidden: Value, cell: Value, weights: Weights, depth: int
+) -> tuple[Value, Value]:
+    weight = np.hstack([weights[f"lstm.weight_{part}_l{depth}"] for part in ("ih", "hh")])
+    bias = weights[f"lstm.bias_ih_l{depth}"] + weights[f"lstm.bias_hh_l{depth}"]
+    gates = graph.linear(graph.apply("Concat", state, hidden, axis=1), weight, bias)
+    admit, keep, candidate, emit = (
+        graph.apply(activation, gate)
+        for activation, gate in zip(
+            ("Sigmoid", "Sigmoid", "Tanh", "Sigmoid"), graph.split(gates, 4), strict=True
+        )
+    )
+    cell = graph.apply("Add", graph.apply("Mul", keep, cell), graph.apply("Mul", admit, candidate))
+    return graph.apply("Mul", emit, graph.apply("Tanh", cell)), cell

@@ -3,7 +3,7 @@
 import copy
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -75,6 +75,11 @@ def _time_typical_layer(device: str, recurrent: bool) -> float:
     return min(times)
 
 
+def exact_float32() -> AbstractContextManager[object]:
+    """Turns off cuDNN's default of TF32, which would make a GPU's results differ from a CPU's."""
+    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+
+
 class DeviceRunner:
     """Runs torch modules on a device, and on the CPU after that device has failed.
 
@@ -91,8 +96,7 @@ class DeviceRunner:
 
     def run(self, module: nn.Module, work: Callable[[nn.Module], _Result]) -> _Result:
         """`work` is given the module on `self.device`, and must bring its result to the CPU."""
-        # cuDNN's default of TF32 would make a GPU's results differ from a CPU's.
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        with exact_float32():
             return self._fallback.run(lambda device: work(self._module_on_device(module, device)))
 
     def _module_on_device(self, module: nn.Module, device: str) -> nn.Module:

@@ -9,8 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from engine.models.int8 import has_int8, quantise
-from engine.models.roberta import END, PAD, START, RobertaNetwork
+from engine.models.roberta import CALIBRATION_PIECES, END, PAD, START, RobertaNetwork
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,14 @@ class EncoderTagger(nn.Module):
 
     def prepare(self, dropout: float, *, embeddings: bool, bfloat16: bool) -> None:
         """Sets up for training. With `bfloat16`, the frozen weights are cast once, not at each step."""
-        if not bfloat16:
-            if has_int8(self.roberta.words.device):
-                self.quantise()
-            return
-        for weight in self.roberta.parameters():
-            if not weight.requires_grad:
-                weight.data = weight.data.bfloat16()
+        if bfloat16:
+            for weight in self.roberta.parameters():
+                if not weight.requires_grad:
+                    weight.data = weight.data.bfloat16()
+        elif self.roberta.words.is_cpu:
+            from engine.models.int8 import quantise
+
+            quantise(self.roberta, CALIBRATION_PIECES)
 
     def matrices(self) -> tuple[list[str], int]:
         names = [name for name, _ in self.named_parameters() if name.endswith((".up", ".down"))]
@@ -95,10 +95,3 @@ class EncoderTagger(nn.Module):
         for name, module in list(self.roberta.named_modules()):
             if isinstance(module, LoraLinear):
                 self.roberta.set_submodule(name, module.merged())
-
-    @torch.no_grad()
-    def quantise(self) -> None:
-        """Switches RoBERTa's linear layers to int8. Call it only where `has_int8` is true."""
-        # The same units have large activations for any text, so common tokens are enough to calibrate.
-        sample = torch.tensor([[START, *range(30, 126), END]])
-        quantise(self.roberta, sample, trained=lambda name: name.endswith(".frozen"))

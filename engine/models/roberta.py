@@ -6,16 +6,27 @@ them.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from engine.models.converted import load_converted
+from engine.models.runtime import map_in_threads
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+    from engine.models.graph import Graph, Value
+
 START, PAD, END = 0, 1, 2
 """The ids of RoBERTa's special tokens."""
+CALIBRATION_PIECES = torch.tensor([[START, *range(30, 126), END]])
+"""The same units have large activations for any text, so common tokens are enough to calibrate int8."""
 
 _Module = TypeVar("_Module", nn.Linear, nn.LayerNorm)
 _PROJECTIONS = ("attention.self.query", "attention.self.key", "attention.self.value")
@@ -44,23 +55,57 @@ class RobertaNetwork(nn.Module):
             for depth in range(config["num_hidden_layers"])
         ]
         self.encoder = nn.ModuleDict({"layer": nn.ModuleList(self.layers)})
+        self._int8_layers: InferenceSession | None = None
         self.requires_grad_(False)
 
     def forward(self, pieces: Tensor) -> Tensor:
         """Turns token ids (batch, step), padded at the end, into states (batch, step, width)."""
+        states, present = self._embed(pieces), pieces != PAD
+        if self._int8_layers:
+            return self._run_int8_layers(self._int8_layers, states, present.sum(dim=1).tolist())
+        for layer in self.layers:
+            states = layer(states, present[:, None, None])
+        return states
+
+    def use_int8(self, sources: Sequence[Path], finish_weights: Callable[[], None]) -> None:
+        """Replaces the layers with an int8 network in onnxruntime, which can't train or move to a GPU.
+
+        The network is kept in the cache for as long as the files `sources` are unchanged. Only if it has to
+        be built is `finish_weights` called, which may alter the layers first.
+        """
+
+        def build(graph: "Graph") -> bytes:
+            finish_weights()
+            states = graph.input("states", self._embed(CALIBRATION_PIECES)[0].numpy())
+            states = graph.apply("Unsqueeze", states, [0])
+            for layer in self.layers:
+                states = layer.add_to_graph(graph, states)
+            return graph.serialise(states)
+
+        self._int8_layers = load_converted("roberta", sources, build)
+        self.layers.clear()
+        self.encoder.clear()
+
+    def _embed(self, pieces: Tensor) -> Tensor:
         # RoBERTa numbers its positions from just after PAD's.
         positions = self.positions[PAD + 1 : PAD + 1 + pieces.shape[1]]
         states: Tensor = self.norm(nn.functional.embedding(pieces, self.words) + self.types[0] + positions)
-        present = (pieces != PAD)[:, None, None]
-        for layer in self.layers:
-            states = layer(states, present)
+        return states
+
+    @staticmethod
+    def _run_int8_layers(session: "InferenceSession", states: Tensor, lengths: list[int]) -> Tensor:
+        """Runs each row of the batch by itself, without its padding, and overwrites its states."""
+        rows = [row[:length] for row, length in zip(states.numpy(), lengths, strict=True)]
+        outputs = map_in_threads(lambda row: session.run(None, {"states": row})[0], rows)
+        for row, output in zip(rows, outputs, strict=True):
+            row[:] = output[0]
         return states
 
 
 class Layer(nn.Module):
     def __init__(self, weights: Mapping[str, Tensor], prefix: str, heads: int, epsilon: float) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.epsilon = heads, epsilon
         for name in ("attention", "attention.self", "attention.output", "intermediate", "output"):
             self.set_submodule(name, nn.Module())
         for name in _LINEARS:
@@ -87,6 +132,22 @@ class Layer(nn.Module):
         inner = nn.functional.gelu(widen(states), approximate="tanh" if bfloat16 else "none")
         output: Tensor = second_norm(states + narrow(inner))
         return output
+
+    def add_to_graph(self, graph: "Graph", states: "Value") -> "Value":
+        """Adds what `forward` does to an ONNX graph, for states without padding."""
+        weights = {name: value.numpy() for name, value in self.state_dict().items()}
+        *projections, mix, widen, narrow = (
+            (weights[f"{it}.weight"], weights[f"{it}.bias"]) for it in _LINEARS
+        )
+        first_norm, second_norm = _NORMS
+        joined = (np.concatenate(parts) for parts in zip(*projections, strict=True))
+        queries, keys, values = graph.split(graph.linear(states, *joined), 3)
+        read = graph.apply("MultiHeadAttention", queries, keys, values, num_heads=self.heads)
+        states = graph.apply("Add", states, graph.linear(read, *mix))
+        states = graph.layer_norm(states, weights, first_norm, self.epsilon)
+        inner = graph.apply("Gelu", graph.linear(states, *widen))
+        states = graph.apply("Add", states, graph.linear(inner, *narrow))
+        return graph.layer_norm(states, weights, second_norm, self.epsilon)
 
 
 def _with_weights(module: _Module, weights: Mapping[str, Tensor], name: str) -> _Module:

@@ -48,10 +48,13 @@ def save_adapter(tagger: EncoderTagger, folder: Path, name: str) -> None:
     write_tensors(folder, name, added, asdict(tagger.config))
 
 
-def load_adapter(folder: Path, name: str, base: Path) -> EncoderTagger:
-    """RoBERTa from `base` with the adapter folded in, in float32 on the CPU, ready to predict."""
+def load_adapter(folder: Path, name: str, base: Path, *, int8: bool = False) -> EncoderTagger:
+    """Loads RoBERTa from `base` with the adapter folded in, ready to predict. `int8` is for the CPU only."""
     tagger = load_trainable_adapter(folder, name, base)
-    tagger.merge()
+    if int8:
+        tagger.roberta.use_int8([base / "model.safetensors", folder / f"{name}.safetensors"], tagger.merge)
+    else:
+        tagger.merge()
     return tagger.eval()
 
 

@@ -42,6 +42,9 @@ class Reciting:
     def require_language(self, language):
         pass
 
+    def prepare(self, chunks, language):
+        pass
+
     def recognise(self, chunks, language):
         frames = len(chunks[0]) // 320
         step = frames // len(self.words)

@@ -4,18 +4,21 @@ Parakeet can't be told a language. In spontaneous speech it may slide into Engli
 It does both less in a shorter chunk, so a chunk that shows signs of either is tried again in halves.
 """
 
-from collections.abc import Sequence
+import ctypes
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from math import log
 from pathlib import Path
 from statistics import fmean
-from typing import cast
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 
+from engine.arrays import Floats
+from engine.audio.asr.lookahead import Lookahead
 from engine.audio.asr.parakeet_tokens import FRAMES_A_STEP, Spelling, Terms
 from engine.audio.asr.readings import with_readings
 from engine.audio.asr.recogniser import RecognisedWord, Recognition, quietest
@@ -25,10 +28,9 @@ from engine.audio.decoding import RATE, Samples, probe, stream_mono
 from engine.audio.spectrogram import normalised_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
-from engine.models.device import DeviceRunner, choose_device
 from engine.models.fallback import Warn, first_line_of_error, ignore_warning
-from engine.models.int8 import has_int8
-from engine.models.transducer import Decoding, Token, Transducer
+from engine.models.runtime import map_in_threads, thread_count
+from engine.models.transducer import Decoder, Decoding, Encoder, Token
 from engine.text.records import ENGLISH
 from resources import resource
 
@@ -43,7 +45,7 @@ _SURE, _UNSURE = -0.1, -0.2
 """Mean log probabilities of a chunk's tokens. Speech that slid into English is seldom over the second."""
 _LANGUAGE_ODDS = 12.0
 """The log odds from which a chunk's tokens show its language."""
-_SAMPLE_SECONDS = 4
+_SAMPLE_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -85,21 +87,23 @@ class _Piece:
 class Parakeet:
     margin = 0.16
     chunk_seconds = 12
-    batch_size = 6
+    batch_size = 8
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
-        self._placement = DeviceRunner(choose_device(device, recurrent=False), warn)
         self._terms, self._languages = Terms(()), TokenLanguages(resource("speech"))
-        try:
+        self._encodings = Lookahead[Floats](thread_count())
+        device = _choose_device(device)
+
+        def load_encoder() -> Encoder:
+            with _explain_loading_errors(folder):
+                return Encoder(folder, _calibration_spectrogram, device, warn)
+
+        # The encoder loads in the background, while the caller decodes the recording and finds its speech.
+        self._encoder = self._encodings.pool.submit(load_encoder)
+        with _explain_loading_errors(folder):
+            self._decoder = Decoder(folder)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._network = Transducer(
-                folder, _calibration_spectrogram() if has_int8(self._placement.device) else None
-            )
-        except Exception as error:  # tokenizers raises a bare Exception.
-            raise StetError(
-                f"{folder}: Parakeet could not be loaded ({first_line_of_error(error)})"
-            ) from error
         self._spelling = Spelling(
             [self._tokenizer.id_to_token(it) or "" for it in range(self._languages.size)]
         )
@@ -112,9 +116,17 @@ class Parakeet:
         encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
         self._terms = Terms(item.ids for item in encoded)
 
+    def prepare(self, chunks: Sequence[Samples], language: str | None) -> None:
+        for chunk in chunks:
+            self._encodings.start(self._run_encoder, chunk)
+
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
         """`language` holds until a chunk is plainly in another."""
-        divided = self._split_failed_pieces(self._decode_groups([(chunks, language or ENGLISH.code)]))
+        encodings = [self._encodings.start(self._run_encoder, chunk) for chunk in chunks]
+        encoded = [encoding.result() for encoding in encodings]
+        divided = self._split_failed_pieces(
+            self._decode_groups([(chunks, language or ENGLISH.code)], encoded)
+        )
         decodings = [
             piece.decoding._replace(blank_penalty=penalty)
             for pieces in divided
@@ -133,14 +145,15 @@ class Parakeet:
             found.append(Recognition(tuple(words), first, pieces[-1].language))
         return found
 
-    def _decode_groups(self, groups: Sequence[tuple[Sequence[Samples], str]]) -> list[_Piece]:
+    def _decode_groups(
+        self, groups: Sequence[tuple[Sequence[Samples], str]], encoded: Iterable[Floats]
+    ) -> list[_Piece]:
         """Decodes each sound freely, to see its language, and again held to that if it is not English.
 
-        A group is some consecutive sounds, and the language to expect in the first.
+        A group is some consecutive sounds, and the language to expect in the first. `encoded` has the
+        encoder's states for all the sounds, in order.
         """
-        free = [
-            Decoding(self._run_encoder(sound), _BLANK_PENALTY) for sounds, _ in groups for sound in sounds
-        ]
+        free = [Decoding(states, _BLANK_PENALTY) for states in encoded]
         decoded, pieces = zip(free, self._recognise_frames(free), strict=True), []
         for sounds, language in groups:
             for sound in sounds:
@@ -148,7 +161,7 @@ class Parakeet:
                 language = self._plain_language(piece) or language
                 pieces.append(replace(piece, language=language))
         held = {
-            index: piece.decoding._replace(bias=torch.from_numpy(self._languages.bias(piece.language)))
+            index: piece.decoding._replace(bias=self._languages.bias(piece.language))
             for index, piece in enumerate(pieces)
             if piece.language != ENGLISH.code
         }
@@ -166,9 +179,10 @@ class Parakeet:
         """Each piece alone or, if it shows signs of failing and they read better, its parts."""
         mended = [[piece] for piece in pieces]
         if failing := [index for index, piece in enumerate(pieces) if self._may_have_failed(piece)]:
-            halves = self._split_failed_pieces(
-                self._decode_groups([(pieces[at].halves, pieces[at].language) for at in failing])
-            )
+            groups = [(pieces[at].halves, pieces[at].language) for at in failing]
+            # The halves get threads of their own, since the pool is busy with the next batch.
+            encoded = map_in_threads(self._run_encoder, (sound for sounds, _ in groups for sound in sounds))
+            halves = self._split_failed_pieces(self._decode_groups(groups, encoded))
             for index, first, second in zip(failing, halves[::2], halves[1::2], strict=True):
                 if self._reads_better(first + second, pieces[index]):
                     mended[index] = first + second
@@ -194,20 +208,41 @@ class Parakeet:
         has_english = self._languages.count_english(piece.ids, piece.language) > 1
         return has_english and self._languages.identify(piece.ids)[0] == ENGLISH.code
 
-    def _run_encoder(self, samples: Samples) -> torch.Tensor:
-        features = torch.from_numpy(normalised_mel(samples))
-        encoded: torch.Tensor = self._placement.run(self._network, lambda network: network(features))
-        return encoded
+    def _run_encoder(self, samples: Samples) -> Floats:
+        return self._encoder.result()(normalised_mel(samples))
 
     def _recognise_frames(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
-        if not decodings:
-            return []
-        bonuses, confidence = self._terms.bonuses, self._spelling.confidence
-        return self._placement.run(
-            self._network, lambda network: cast(Transducer, network).decode(decodings, bonuses, confidence)
-        )
+        return self._decoder.decode(decodings, self._terms.bonuses, self._spelling.confidence)
 
 
-def _calibration_spectrogram() -> torch.Tensor:
-    sound = np.concatenate(list(islice(stream_mono(probe(resource("sample", "interview.opus"))), 2)))
-    return torch.from_numpy(normalised_mel(sound[: _SAMPLE_SECONDS * RATE]))
+@contextmanager
+def _explain_loading_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # tokenizers raises a bare Exception.
+        raise StetError(f"{folder}: Parakeet could not be loaded ({first_line_of_error(error)})") from error
+
+
+def _choose_device(name: str) -> str:
+    """Resolves a device's name. Torch is imported only if a GPU is named, or NVIDIA's driver is installed.
+
+    So on a Mac `auto` is the CPU, where the model takes a quarter of the memory that it takes on the GPU.
+    """
+    if name == "cpu" or (name == "auto" and not _has_nvidia_driver()):
+        return "cpu"
+    from engine.models.device import choose_device
+
+    return choose_device(name, recurrent=False).type
+
+
+def _has_nvidia_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def _calibration_spectrogram() -> Floats:
+    sound = np.concatenate(list(islice(stream_mono(probe(resource("sample", "interview.opus"))), 4)))
+    return normalised_mel(sound[: _SAMPLE_SECONDS * RATE])

@@ -45,6 +45,9 @@ class Recogniser(Protocol):
     def bias_towards(self, terms: Sequence[str]) -> None:
         """Favour these names and terms from now on."""
 
+    def prepare(self, chunks: Sequence[Floats], language: str | None) -> None:
+        """Announces chunks that are likely to be recognised soon. The model may start on them meanwhile."""
+
     def recognise(self, chunks: Sequence[Floats], language: str | None) -> list[Recognition]:
         """The words in consecutive chunks of sound. With no `language`, the model identifies it."""
 

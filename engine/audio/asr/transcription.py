@@ -123,10 +123,15 @@ def _recognise_chunks(
     held = np.zeros((0, FRAME), np.float32)
     while is_speech[position:].any():
         cuts = _next_chunk_edges(level, position, recogniser)
-        while len(held) < cuts[-1] - position and (more := next(source, None)) is not None:
+        # The recogniser is shown the next batch too, so that the other cores can start on it.
+        edges = cuts + _next_chunk_edges(level, cuts[-1], recogniser)[1:]
+        while len(held) < edges[-1] - position and (more := next(source, None)) is not None:
             held = np.concatenate((held, more))
-        sounds = [held[start - position : end - position].ravel() for start, end in pairwise(cuts)]
-        for result, end in zip(recogniser.recognise(sounds, language), cuts[1:], strict=True):
+        sounds = [held[start - position : end - position].ravel() for start, end in pairwise(edges)]
+        recogniser.prepare(sounds, language)
+        for result, end in zip(
+            recogniser.recognise(sounds[: len(cuts) - 1], language), cuts[1:], strict=True
+        ):
             if len(result.words) > 5:
                 language = result.language
             if result.words and end - position - result.stop > FRAMES_PER_SECOND:

@@ -1,17 +1,20 @@
 """Whisper on up to 30 seconds of sound, run by CTranslate2 in int8."""
 
 import ctypes
-import os
+import platform
 import sys
 import unicodedata
+import weakref
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 
 import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
+from engine.audio.asr.lookahead import Lookahead
 from engine.audio.asr.recogniser import RecognisedWord, Recognition
 from engine.audio.asr.whisper_conversion import ctranslate2_folder
 from engine.audio.decoding import Samples
@@ -19,6 +22,7 @@ from engine.audio.spectrogram import log_mel
 from engine.audio.vad import FRAME, FRAMES_PER_SECOND
 from engine.errors import StetError
 from engine.models.fallback import CpuFallback, Warn, first_line_of_error, ignore_warning
+from engine.models.runtime import thread_count
 
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
@@ -28,6 +32,9 @@ _LONGEST_PROMPT = 100
 """In tokens. The words of a chunk need the rest of Whisper's context."""
 _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
 """Where pip puts CUDA 12's cuBLAS: inside torch's CUDA 12 build for Windows, or else in NVIDIA's package."""
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+"""Options of glibc's `mallopt`."""
 
 
 def whisper_device(name: str) -> str:
@@ -48,6 +55,21 @@ def _load_cublas() -> None:
         ctypes.CDLL(str(library))
 
 
+def _reuse_freed_memory(owner: object) -> None:
+    """Makes glibc keep freed memory for reuse, for as long as `owner` exists.
+
+    CTranslate2 allocates and frees about 100 MB in each layer of the encoder. By default glibc maps such a
+    block anew each time, and the page faults take almost as long as the layer does.
+    """
+    if _GLIBC is None:
+        return
+    _GLIBC.mallopt(_M_ARENA_MAX, 1)  # Only the main arena can hold a block of over 64 MB.
+    _GLIBC.mallopt(_M_MMAP_MAX, 0)
+    _GLIBC.mallopt(_M_TRIM_THRESHOLD, 512 << 20)
+    weakref.finalize(owner, _GLIBC.mallopt, _M_MMAP_MAX, 65536)
+    weakref.finalize(owner, _GLIBC.mallopt, _M_TRIM_THRESHOLD, 64 << 20)
+
+
 class Whisper:
     margin = 0.3
     chunk_seconds = 29
@@ -56,7 +78,11 @@ class Whisper:
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
         self._fallback, self._loaded_on = CpuFallback(whisper_device(device), warn), ""
-        self._folder, self._terms = ctranslate2_folder(folder), list[int]()
+        self._folder, self._terms = ctranslate2_folder(folder), tuple[int, ...]()
+        # Generating a token is too little work to share among cores, so two chunks are recognised at once.
+        self._workers = min(2, thread_count()) if self._fallback.device == "cpu" else 1
+        self._results, self._encoder_lock = Lookahead[Recognition](self._workers), Lock()
+        _reuse_freed_memory(self)
         if device == "mps":
             warn("Whisper runs on the CPU rather than on Apple's GPU.")
         try:
@@ -74,10 +100,13 @@ class Whisper:
             return
         if device == "cuda":
             _load_cublas()
-        threads = 0 if "OMP_NUM_THREADS" in os.environ else min(8, os.cpu_count() or 1)
         # `auto` is int8 wherever the processor has it, and some GPUs don't.
         self._model = ctranslate2.models.Whisper(
-            str(self._folder), device, compute_type="auto", intra_threads=threads
+            str(self._folder),
+            device,
+            compute_type="auto",
+            inter_threads=self._workers,
+            intra_threads=thread_count() // self._workers,
         )
         self._loaded_on = device
 
@@ -91,19 +120,32 @@ class Whisper:
         listed = self._tokenizer.encode(
             f" {', '.join(terms[-_LONGEST_PROMPT:])}.", add_special_tokens=False
         ).ids
-        self._terms = [self._special_token_id("startofprev"), *listed[-_LONGEST_PROMPT:]] if terms else []
+        self._terms = (self._special_token_id("startofprev"), *listed[-_LONGEST_PROMPT:]) if terms else ()
+
+    def prepare(self, chunks: Sequence[Samples], language: str | None) -> None:
+        # Without a language, the first chunk will identify it, so the chunks after that one must wait.
+        for chunk in chunks[: self._workers if language else 1]:
+            self._results.start(self._recognise_chunk, chunk, language, self._terms)
 
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
-        def recognise_on(device: str) -> list[Recognition]:
-            self._load_model_on(device)
-            return [self._recognise_with_loaded_model(samples, language) for samples in chunks]
-
         try:
-            return self._fallback.run(recognise_on)
+            return [
+                self._results.start(self._recognise_chunk, it, language, self._terms).result()
+                for it in chunks
+            ]
         except RuntimeError as error:
             raise StetError(f"Whisper failed ({first_line_of_error(error)})") from error
 
-    def _recognise_with_loaded_model(self, samples: Samples, language: str | None) -> Recognition:
+    def _recognise_chunk(self, samples: Samples, language: str | None, terms: tuple[int, ...]) -> Recognition:
+        def recognise_on(device: str) -> Recognition:
+            self._load_model_on(device)
+            return self._recognise_with_loaded_model(samples, language, terms)
+
+        return self._fallback.run(recognise_on)
+
+    def _recognise_with_loaded_model(
+        self, samples: Samples, language: str | None, terms: tuple[int, ...]
+    ) -> Recognition:
         frames = len(samples) // FRAME
         encoded = self._run_encoder(samples)
         prompt = [self._special_token_id("startoftranscript")]
@@ -111,9 +153,9 @@ class Whisper:
             language = language or self._model.detect_language(encoded)[0][0][0].strip("<|>")
             prompt += [self._special_token_id(language), self._special_token_id("transcribe")]
         tokens = self._generate_tokens(encoded, prompt)
-        if self._terms and tokens:
+        if terms and tokens:
             # With glossary terms as its prompt, Whisper may skip whole sentences, or just repeat the terms.
-            biased = self._generate_tokens(encoded, self._terms + prompt)
+            biased = self._generate_tokens(encoded, [*terms, *prompt])
             counts = [len(self._tokens_to_text(each)) for each in (tokens, biased)]
             tokens = biased if abs(counts[0] - counts[1]) <= _MOST_LENGTH_CHANGE else tokens
         times = [index for index, token in enumerate(tokens) if token >= self._first_time]
@@ -146,7 +188,9 @@ class Whisper:
         # Whisper recognises a faint recording better at an ordinary loudness.
         gain = min(30.0, max(1.0, 0.5 / (float(np.abs(samples).max()) + 1e-9)))
         features = log_mel(samples * np.float32(gain), self._model.n_mels)[None]
-        return self._model.encode(ctranslate2.StorageView.from_array(features))
+        # The encoder's attention takes more memory than anything else, so only one chunk is in it at a time.
+        with self._encoder_lock:
+            return self._model.encode(ctranslate2.StorageView.from_array(features))
 
     def _generate_tokens(self, encoded: ctranslate2.StorageView, prompt: list[int]) -> list[int]:
         # Text that compresses well means that Whisper is repeating itself. The second try forbids repeats,

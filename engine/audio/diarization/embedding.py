@@ -12,7 +12,8 @@ from engine.arrays import Flags, Floats, Ints
 from engine.audio import vad
 from engine.audio.decoding import RATE, Recording, Samples, stream_mono
 from engine.audio.diarization.encoders import SpeakerEncoder
-from engine.audio.segmentation import Segmentation, usable_threads
+from engine.audio.segmentation import Segmentation
+from engine.models.runtime import thread_count
 from engine.progress import Report, ignore
 from engine.transcript.speaker_embeddings import (
     FRAMES_PER_SECOND,
@@ -66,9 +67,9 @@ def embed_speakers(
     change of speaker that the segmentation missed is likeliest there.
     """
     gaps = np.array(sentence_gaps).reshape(-1, 2) * FRAMES_PER_SECOND
-    threads, segments = usable_threads(), list[SpeakerSegment]()
+    threads, segments = thread_count(), list[SpeakerSegment]()
     # The models are small, so a window for each thread is faster than all threads on one window.
-    segmentation = Segmentation(folder, threads=1)
+    segmentation = Segmentation(folder)
     with ThreadPoolExecutor(threads) as pool:
         windows = _segmented_windows(recording, segmentation, gaps.astype(np.int64), pool)
         while batch := list(islice(windows, _WINDOWS_AT_ONCE)):

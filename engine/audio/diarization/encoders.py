@@ -37,7 +37,7 @@ class CamPlusPlus:
 
     def __init__(self, path: Path) -> None:
         """Raises StetError unless the file is a model that tells the sample interview's two voices apart."""
-        self._session = open_onnx_model(path, threads=1)
+        self._session = open_onnx_model(path)
         try:
             works = _tells_sample_voices_apart(self)
         except Exception as error:  # onnxruntime's errors share no base.

@@ -7,7 +7,6 @@ import torch
 
 from engine.arrays import Ints
 from engine.models.encoder import EncoderTagger
-from engine.models.int8 import has_int8
 from engine.models.predictor import Predictor, Scores, Windows
 from engine.models.weights import load_adapter
 from engine.restore.inputs.evidence import Evidence, encode_words, evidence_from_words_alone
@@ -18,7 +17,7 @@ from engine.restore.manifest import Gru, Roberta
 
 _GRU_WINDOWS = Windows(size=300, margin=20)
 
-WINDOWS = Windows(size=126, margin=13, cost=18)
+WINDOWS = Windows(size=126, margin=13, cost=17)
 """RoBERTa's window, in words. At four pieces a word, it still fits the model's 512 positions."""
 
 
@@ -60,7 +59,4 @@ class RobertaScorer:
 
 
 def load_encoder(folder: Path, name: str, base: Path, device: torch.device) -> EncoderTagger:
-    encoder = load_adapter(folder, name, base)
-    if has_int8(device):
-        encoder.quantise()
-    return encoder
+    return load_adapter(folder, name, base, int8=device.type == "cpu")

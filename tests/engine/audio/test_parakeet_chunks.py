@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from safetensors.numpy import save_file
 
 from engine.audio.asr import parakeet as module
@@ -39,10 +38,10 @@ def hear(tmp_path, monkeypatch):
     tokenizer = SimpleNamespace(id_to_token=WORDS.__getitem__)
     monkeypatch.setattr(module, "resource", lambda _: tmp_path)
     monkeypatch.setattr(module, "Tokenizer", SimpleNamespace(from_file=lambda _: tokenizer))
-    monkeypatch.setattr(module, "Transducer", lambda *_: None)
-    monkeypatch.setattr(module, "has_int8", lambda _: False)
+    monkeypatch.setattr(module, "Encoder", lambda *_: None)
+    monkeypatch.setattr(module, "Decoder", lambda _: None)
     parakeet = module.Parakeet(tmp_path, "cpu")
-    parakeet._run_encoder = lambda samples: torch.tensor([samples[0], len(samples) / RATE])
+    parakeet._run_encoder = lambda samples: np.array([samples[0], len(samples) / RATE])
     parakeet._recognise_frames = decode
 
     def run(language, *kinds):

@@ -8,18 +8,17 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
-import transformers
 
-from engine.models.device import DeviceRunner, choose_device, describe_device
+from engine.models.device import choose_device, describe_device
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.predictor import Predictor, Windows
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.models.transducer import Transducer
+from engine.models.transducer import Encoder
 from engine.restore.request import Request
 from engine.training.loop import Schedule, train
 from engine.transcript.features import ALL_FEATURES
 from engine.workflow.loading import load_engine
-from tests.engine.models.small import KilledError, draw, small_roberta
+from tests.engine.models.small import KilledError, draw, small_parakeet, small_roberta
 from tests.engine.restore.restoring import TALK, as_transcript, bare, suggestions_of, warnings_for
 from tests.engine.training.material import german
 
@@ -83,17 +82,10 @@ def test_a_card_with_little_memory_left_takes_smaller_batches():
     assert (predictor.device, predictor.take_warnings()) == (CUDA, ())
 
 
-def test_parakeet_hears_the_same_tokens(tmp_path):
-    encoder = {"hidden_size": 64, "num_hidden_layers": 2, "intermediate_size": 128, "num_mel_bins": 128}
-    encoder |= {"attention_bias": False, "convolution_bias": False, "initializer_range": 0.2}
-    config = transformers.ParakeetTDTConfig(encoder_config=encoder, initializer_range=0.2)
-    transformers.ParakeetForTDT(config).save_pretrained(tmp_path)
-    network, features, warn = Transducer(tmp_path, None), torch.randn(400, 128), Mock()
-    expected, found = (
-        DeviceRunner(device, warn).run(network, lambda placed: placed(features, lambda _: {5: 1.0}))
-        for device in (CPU, CUDA)
-    )
-    assert expected
+def test_parakeet_encodes_as_it_does_on_the_cpu(tmp_path):
+    model, features, warn = small_parakeet(tmp_path), torch.randn(400, 128), Mock()
+    expected = model.encoder_projector(model.encoder(features[None]).last_hidden_state)[0].detach()
+    found = Encoder(tmp_path, features.numpy, "cuda", warn)(features.numpy())
     np.testing.assert_allclose(found, expected, atol=1e-3)
     warn.assert_not_called()
 
@@ -101,7 +93,7 @@ def test_parakeet_hears_the_same_tokens(tmp_path):
 @pytest.mark.parametrize("kind", ["gru", "attention", "paper", "adapter"])
 def test_a_run_that_changes_device_ends_as_one_on_the_cpu_does(tmp_path, monkeypatch, kind):
     roberta = small_roberta(tmp_path)
-    for rounding in ("encoder.has_int8", "device.torch.cpu._is_avx512_bf16_supported"):
+    for rounding in ("int8.quantise", "device.torch.cpu._is_avx512_bf16_supported"):
         monkeypatch.setattr(f"engine.models.{rounding}", lambda *_: False)
 
     def losses(name, device, until=None):

@@ -3,12 +3,13 @@ import torch
 
 from engine.models.encoder import EncoderConfig, EncoderTagger
 from engine.models.hub import download
-from engine.models.int8 import Int8Linear, has_int8
+from engine.models.int8 import Int8Linear
 from engine.models.recurrence import predict_bidirectional, run_bidirectional
 from engine.models.roberta import PAD
 from engine.models.tagger import Tagger, TaggerConfig
 from engine.models.weights import load_adapter, load_tagger, save_adapter, save_tagger
 from engine.restore.catalogue import ROBERTA_BASE
+from tests.engine.models.small import small_roberta
 
 
 @pytest.mark.parametrize("steps", [1, 2, 9])
@@ -71,18 +72,33 @@ def test_a_stored_adapter_is_small_and_predicts_as_it_did_whatever_shares_its_ba
     torch.testing.assert_close(alone, tagger(inputs)["mark"][:1], atol=0.01, rtol=0)
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="needs an x86 processor")
+def test_an_adapter_predicts_in_int8_as_in_float32_whatever_shares_its_batch_and_after_retraining(tmp_path):
+    torch.manual_seed(0)
+    base, inputs = small_roberta(tmp_path), torch.randint(3, 200, (3, 6, 2))
+    inputs[0, :, 1:] = PAD
+    tagger = EncoderTagger(EncoderConfig({"mark": 4}, first_adapted=0), base).eval()
+    for _ in range(2):
+        for weight in tagger.parameters():
+            if weight.requires_grad:
+                torch.nn.init.normal_(weight, std=0.1)
+        save_adapter(tagger, tmp_path, "adapter")
+        with torch.inference_mode():
+            rough, exact = load_adapter(tmp_path, "adapter", base, int8=True), tagger(inputs)["mark"]
+            assert (rough(inputs)["mark"] - exact).norm() < 0.03 * exact.norm()
+            torch.testing.assert_close(rough(inputs[:1])["mark"], rough(inputs)["mark"][:1])
+
+
 def test_eight_bits_keep_values_and_gradients_though_some_units_and_rows_are_huge():
     torch.manual_seed(0)
     linear, states = torch.nn.Linear(64, 48).requires_grad_(False), torch.randn(2, 9, 64)
     states[..., 5] *= 40
-    sizes = states.abs().amax(dim=(0, 1))
+    sample = states.clone()
     states[0, 0] *= 1000
     states[1, 1] = 0
     slopes = torch.randn(2, 9, 48)
     exact, rough = (
         [output := layer(states.requires_grad_()), *torch.autograd.grad((output * slopes).sum(), states)]
-        for layer in (linear, Int8Linear(linear, sizes, trains=True))
+        for layer in (linear, Int8Linear(linear, sample))
     )
     for right, near in zip(exact, rough, strict=True):
         assert ((near - right).norm(dim=-1) / right.norm(dim=-1)).max() < 0.05

@@ -1,0 +1,96 @@
+"""Keeps networks that were converted for onnxruntime in Stet's cache, so that they load in a moment.
+
+A file holds the weights, then the ONNX graph, then a trailer with the graph's offset and a checksum. The
+checksum covers the source files' sizes and times too, so an outdated file is replaced like a damaged one.
+"""
+
+import hashlib
+import io
+import json
+import struct
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from engine.models.runtime import open_session
+from engine.storage.atomic import atomic_save
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+    from engine.models.graph import Graph
+
+_VERSION = 1
+"""Raise this whenever a graph or the file's layout changes."""
+_TRAILER = struct.Struct("<QQ")
+_BLOCK_BYTES = 1 << 20
+
+
+def load_converted(
+    name: str, sources: Sequence[Path], build: Callable[["Graph"], bytes]
+) -> "InferenceSession":
+    """Loads the network that `build` makes from the files `sources`.
+
+    The network is built only if its file in the cache is missing, outdated or damaged. If the cache can't be
+    written, the network is built in memory.
+    """
+    place = _digest([str(source.resolve()) for source in sources])
+    path = user_cache_path("stet", appauthor=False) / "onnx" / f"{name}-{place:016x}"
+    stamp = _digest([_VERSION, *((source.stat().st_size, source.stat().st_mtime_ns) for source in sources)])
+    # onnxruntime's errors share no base. One that is not the cache's fault is raised again by the last try.
+    with suppress(Exception):
+        if model := _read_intact_model(path, stamp):
+            return open_session(model, weights=path.parent)
+
+    from engine.models.graph import Graph
+
+    with suppress(Exception):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_save(path) as file:
+            model = build(Graph(file, path.name))
+            offset = file.tell()
+            file.write(model)
+            file.flush()
+            with Path(file.name).open("rb") as written:
+                file.write(_TRAILER.pack(offset, _checksum(written, file.tell(), stamp + offset)))
+        return open_session(model, weights=path.parent)
+    return open_in_memory(build)
+
+
+def open_in_memory(build: Callable[["Graph"], bytes]) -> "InferenceSession":
+    """Builds a network and loads it without any file."""
+    from engine.models.graph import Graph
+
+    memory = io.BytesIO()
+    return open_session(build(Graph(memory, "weights")), weights={"weights": memory.getbuffer()})
+
+
+def _digest(facts: list[object]) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(facts).encode()).digest()[:8])
+
+
+def _read_intact_model(path: Path, stamp: int) -> bytes | None:
+    with path.open("rb") as file:
+        end = file.seek(-_TRAILER.size, io.SEEK_END)
+        offset, checksum = _TRAILER.unpack(file.read())
+        if offset >= end or checksum != _checksum(file, end, stamp + offset):
+            return None
+        file.seek(offset)
+        return file.read(end - offset)
+
+
+def _checksum(file: BinaryIO, size: int, seed: int) -> int:
+    """Sums `seed` and the file's first `size` bytes, read as 64-bit numbers.
+
+    A sum shows accidental damage, and a hash would take as long as the rest of loading.
+    """
+    file.seek(0)
+    total = size + seed
+    for start in range(0, size, _BLOCK_BYTES):
+        block = file.read(min(_BLOCK_BYTES, size - start))
+        total += int(np.frombuffer(block + bytes(-len(block) % 8), np.uint64).sum())
+    return total % 2**64

@@ -1,0 +1,59 @@
+"""Runs networks in onnxruntime on the CPU, with one thread for each input and several inputs at once.
+
+That keeps the cores busier than sharing each input among them does, and no thread waits for another, so a
+computer that is busy with other work slows Stet only in proportion.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+_MOST_THREADS = 8
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def thread_count() -> int:
+    """How many threads a model may use. As with torch, `OMP_NUM_THREADS` sets the number."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "")
+    if chosen.isdecimal() and int(chosen):
+        return int(chosen)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+def map_in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """Like `map`, on all cores. Only a few items are read ahead, so that memory stays small."""
+    threads, pending = thread_count(), deque[Future[_Result]]()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def open_session(model: bytes, weights: Path | Mapping[str, memoryview] | None = None) -> "InferenceSession":
+    """If the model keeps its weights in other files, `weights` is their folder or their contents by name."""
+    # Without this variable, onnxruntime reports on its use to Microsoft as soon as it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # Stet reports an error itself, so onnxruntime need not print it.
+    # A memory pattern is planned for each shape of input, and few inputs have the same shape.
+    options.enable_mem_pattern = False
+    if isinstance(weights, Path):
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights))
+    elif weights:
+        contents = list(weights.values())
+        options.add_external_initializers_from_files_in_memory(list(weights), contents, [*map(len, contents)])
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
