@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.errors import StetError
 from engine.formats.projects.project import Project
 from engine.formats.readers.documents.word_body import styles_in_use
+from engine.formats.readers.documents.word_libreoffice import restore_lost_styles
 from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, ReviewedWordFile, last_saved_by
 from engine.formats.readers.parts.office import SIGNATURE, OfficePackage
 from engine.formats.word_record import ExportedTextRecord, has_record, read_record
@@ -30,6 +31,7 @@ class ReturnedFile:
             data = read_file_bytes(path)
             if not data.startswith(SIGNATURE) or (package := OfficePackage(data)).is_workbook:
                 raise UnreadableError("it is not a Word file; save it in Word as .docx")
+            restore_lost_styles(package)
             self._package, self._returned = package, ReviewedWordFile(package).version
             self.has_record, self._saved_by = has_record(package), last_saved_by(package)
         except UnreadableError as error:
@@ -76,6 +78,9 @@ class ReturnedFile:
             # The list counts only if the export had pseudonyms.
             stand_ins = StandIns(record.stand_ins, listed if record.stand_ins else {})
             features, sent = record.features, record.version
+            if record.headings:
+                restore_lost_styles(self._package, record.headings)
+                self._returned = ReviewedWordFile(self._package).version
         else:
             stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
             sent = guess_exported_version(

@@ -55,6 +55,8 @@ class Revision:
     """Whether diarization had chosen the old speaker."""
     is_split: bool = False
     """Whether the turn was the end of the turn before."""
+    splits_cue: bool = False
+    """Whether that split cut a subtitle's cue in two."""
     joint: str = ""
     """If the turn is to join the turn before: the space or line feed that goes between the two."""
 

@@ -31,22 +31,21 @@ def with_revision(turn: Turn, revision: Revision, author: str) -> Turn:
     return replace(turn, blocks=(replace(first, checks=in_reading_order((check, *first.checks))), *rest))
 
 
-def revise_turn(old: Turn, author: str, *, is_split: bool = False, joint: str = "", **fields: Any) -> Turn:
+def revise_turn(old: Turn, author: str, *, joint: str = "", **fields: Any) -> Turn:
     """Sets some fields of a turn, with a revision. If the turn has a revision already, that one grows."""
-    new = replace(old, **fields)
-    revision = Revision(Revised.TURN, old.speaker, None, _as_pairs(old.headings), was_guess=old.is_guess)
+    new, revision = replace(old, **fields), _unchanged(old)
     for check, earlier in _revisions_in(old):
         if earlier.subject is Revised.TURN:
             revision, new = earlier, _without_check(new, check)
             author = ", ".join(dict.fromkeys((*(check.author or author).split(", "), *author.split(", "))))
-    revision = replace(
-        revision,
-        new=new.speaker,
-        new_headings=_as_pairs(new.headings),
-        is_split=is_split or revision.is_split,
-        joint=joint or revision.joint,
-    )
+    headings = _as_pairs(new.headings)
+    revision = replace(revision, new=new.speaker, new_headings=headings, joint=joint or revision.joint)
     return with_revision(new, revision, author)
+
+
+def _unchanged(turn: Turn) -> Revision:
+    headings = _as_pairs(turn.headings)
+    return Revision(Revised.TURN, turn.speaker, turn.speaker, headings, headings, turn.is_guess)
 
 
 def split_pending(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
@@ -61,10 +60,13 @@ def split_pending(turn: Turn, offset: int, author: str) -> tuple[Turn, ...]:
         for part in (parts_outside(item, offset, offset) if item.start < offset < item.end else [item])
     )
     blocks = split_block(replace(whole, suggestions=sort_one_per_slot(parts)), [offset])
+    cues = [join(half.blocks).cues for half in halves]
     first, second = (
-        replace(half, blocks=cut_long_block(it)) for half, it in zip(halves, blocks, strict=True)
+        replace(half, blocks=cut_long_block(replace(block, cues=own)))
+        for half, block, own in zip(halves, blocks, cues, strict=True)
     )
-    return first, revise_turn(second, author, is_split=True)
+    revision = replace(_unchanged(second), is_split=True, splits_cue=sum(map(len, cues)) > len(whole.cues))
+    return first, with_revision(second, revision, author)
 
 
 def is_revision(stop: Stop) -> bool:
@@ -156,16 +158,23 @@ def _decide_turn_boundary(turns: list[Turn], revision: Revision, state: State) -
         if state is State.ACCEPTED and can_be_one:
             turns[at] = concatenate_turns((first, turns.pop()), revision.joint)
         return
-    seam = cut_long_block(join((first.blocks[-1], second.blocks[0])))
-    whole = replace(first, blocks=(*first.blocks[:-1], *seam, *second.blocks[1:]), ends=second.ends)
     if state is State.REJECTED and can_be_one:
-        turns[at] = whole
-        turns.pop()
+        turns[at] = _rejoined(first, turns.pop(), revision.splits_cue)
         return
+    whole = _rejoined(first, second, rejoins_cue=False)
     halves = halves_of_turn([whole], position_at_offset((0, 0), whole.blocks, len(first.text)))
     if len(halves) == 2:
         turns[at] = replace(first, blocks=halves[0].blocks)
         turns[-1] = replace(second, blocks=halves[1].blocks)
+
+
+def _rejoined(first: Turn, second: Turn, rejoins_cue: bool) -> Turn:
+    whole = join((*first.blocks, *second.blocks))
+    cues = list(whole.cues)
+    at = next((at for at, cue in enumerate(cues) if cue.start == len(first.text)), 0)
+    if rejoins_cue and at:
+        cues[at - 1 : at + 1] = [replace(cues[at - 1], ends=cues[at].ends)]
+    return replace(first, blocks=cut_long_block(replace(whole, cues=tuple(cues))), ends=second.ends)
 
 
 def _previous_turn_with_text(turns: Sequence[Turn]) -> int | None:

@@ -8,6 +8,7 @@ import regex
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn
+from engine.text.differences import unchanged_ends
 from engine.text.words import next_word_start
 from engine.transcript.blocks import shifted
 from engine.transcript.checking import open_checks
@@ -52,7 +53,11 @@ def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedC
 def _change_for_span(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
     item = span.suggestion
     follows = item.cause is not None and not item.is_opener
-    return TrackedChange(span.start, span.end, _text_if_rejected(block, span, applied), item.author, follows)
+    old = _text_if_rejected(block, span, applied)
+    head, tail = unchanged_ends(old, item.proposed) if item.feature is Feature.EDITS else (0, 0)
+    return TrackedChange(
+        span.start + head, span.end - tail, old[head : len(old) - tail], item.author, follows
+    )
 
 
 def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:

@@ -97,16 +97,22 @@ def text_of(words: Sequence[Word]) -> str:
 
 
 def align_versions(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
-    """Aligns two versions. Of two ways to match a word, it takes the one that keeps speaker and paragraph."""
+    """Aligns two versions. It prefers to match words that keep their neighbour, speaker and paragraph."""
 
     def alignment_keys(words: Sequence[Word]) -> list[object]:
-        return [key for word in words for key in (word.text, (word.text, word.gap, word.speaker))]
+        """Three keys for each word, so that a word that matches in more ways counts for more."""
+        following = [*(word.text for word in words[1:]), ""]
+        return [
+            key
+            for word, after in zip(words, following, strict=False)
+            for key in (word.text, (word.text, word.gap, word.speaker), (word.text, after))
+        ]
 
-    anchors = [
-        (at // 2, other // 2)
-        for at, other in matching_pairs(alignment_keys(first), alignment_keys(second))
-        if at % 2
-    ]
+    anchors: list[tuple[int, int]] = []
+    for key, other_key in matching_pairs(alignment_keys(first), alignment_keys(second)):
+        at, other = key // 3, other_key // 3
+        if key % 3 and (not anchors or (anchors[-1][0] < at and anchors[-1][1] < other)):
+            anchors.append((at, other))
     pairs, start, other_start = list[tuple[int, int]](), 0, 0
     for end, other_end in [*anchors, (len(first), len(second))]:
         if start < end and other_start < other_end:

@@ -16,6 +16,7 @@ from engine.formats.readers.documents.word_body import (
     split_heading,
     styles_in_use,
 )
+from engine.formats.readers.documents.word_libreoffice import restore_lost_styles
 from engine.formats.readers.documents.word_review import UNKNOWN_AUTHOR, ReviewedWordFile
 from engine.formats.readers.parts.clock import CLOCK, clock_to_seconds, parse_time_span
 from engine.formats.readers.parts.office import OfficePackage
@@ -56,6 +57,7 @@ def parse(
             found = parse_document(Document("Word", body, _names_of_skipped_parts(package)), read_as)
         return replace(found, transcript=with_cues(found.transcript)) if is_styled else found
 
+    restore_lost_styles(package)
     found, is_tracked = read(), has_tracked_changes(package)
     has_headings = any(style.startswith("heading") for style in styles_in_use(package))
     if not (is_tracked or has_headings or comment_texts_by_id(package)):

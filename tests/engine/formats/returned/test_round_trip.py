@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 import pytest
 
@@ -223,14 +223,41 @@ def test_the_law_holds_for_speakers_headings_the_title_and_split_and_joined_turn
     check_law_of_turns(*sent_and_restructured(seed, tmp_path))
 
 
+def saved_by_libreoffice(paths, folder):
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    converting = ["soffice", profile, "--headless", "--convert-to", "docx", "--outdir", folder / "again"]
+    subprocess.run([*converting, *paths], check=True, capture_output=True)
+    return [folder / "again" / path.name for path in paths]
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_a_paragraph_after_deleted_ones_is_read_alike_after_libreoffice_has_changed_its_style(tmp_path):
+    turns = transcript("Ann: One.", "Bo: Two.\nMore.", "Cy: Three.\nMore.", "Di: Four.", "Ed: Five.").turns
+    sent = Transcript((*turns[:3], replace(turns[3], headings=(Heading("At sea", 2),)), turns[4]))
+    project, paths = Project(sent, sent), []
+    for layout, count_of_paragraphs in (Layout.TEXT, 13), (Layout.COMPACT, 6):
+        for first, length in product(range(count_of_paragraphs - 3), (1, 2, 3)):
+            Gate().export(
+                project, path := tmp_path / f"{layout}-{first}-{length}.docx", ExportOptions(layout=layout)
+            )
+            reviewer = Reviewer(path)
+            for paragraph in reviewer.paragraphs("Speaker", "Speech", "Compact Speech", "Heading 2")[first:][
+                :length
+            ]:
+                reviewer.delete_paragraph(paragraph)
+            paths.append(reviewer.save())
+    for pair in zip(paths, saved_by_libreoffice(paths, tmp_path), strict=True):
+        direct, again = (ReturnedFile(path).merged_into(project, "it").transcript for path in pair)
+        assert again == direct, pair[0].name
+
+
+@pytest.mark.slow
 def test_the_law_holds_after_libreoffice_has_saved_the_file_again(tmp_path):
     words = [sent_and_edited(seed, tmp_path) for seed in range(8)]
-    turns = [sent_and_restructured(seed, tmp_path) for seed in range(12)]
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    converting = ["soffice", profile, "--headless", "--convert-to", "docx", "--outdir", tmp_path / "again"]
-    subprocess.run([*converting, *(path for _, path, _ in words + turns)], check=True, capture_output=True)
+    turns = [sent_and_restructured(seed, tmp_path) for seed in range(40)]
+    saved_by_libreoffice([path for _, path, _ in words + turns], tmp_path)
     for seed, (project, path, theirs) in enumerate(words):
         again = tmp_path / "again" / path.name
         assert ReturnedFile(again).has_record == bool(seed % 4)

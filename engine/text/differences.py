@@ -1,0 +1,17 @@
+"""Finds the part of a text that a rewording really changes."""
+
+import regex
+from rapidfuzz.distance import Postfix, Prefix
+
+_WORD_OR_SIGN = regex.compile(r"(?s)[\w'’-]+|.")
+
+
+def unchanged_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters of whole words, marks and spaces two texts share at their start and at their end.
+
+    For "the boat." and "the old boat." that is 4 and 5.
+    """
+    first, second = _WORD_OR_SIGN.findall(old), _WORD_OR_SIGN.findall(new)
+    head = Prefix.similarity(first, second)
+    tail = Postfix.similarity(first[head:], second[head:])
+    return len("".join(first[:head])), len("".join(first[len(first) - tail :]))
