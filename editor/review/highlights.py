@@ -39,13 +39,19 @@ def suggestion_boxes(row: Row, span: Span) -> list[QRectF]:
 
     The rectangle of a punctuation mark is widened a little, because the mark itself is narrow.
     """
-    em, boxes = row.page.em, row.boxes(span.start, span.end)
+    em, boxes = row.page.em, row.boxes(*span.highlighted)
     for box in boxes:
-        if span.suggestion.feature is _PARAGRAPHS:
+        if _is_paragraph_break(span):
             box.adjust(em * 0.25, 0, em * 0.95, 0)
         elif span.suggestion.is_mark:
             box.adjust(-em * 0.03, 0, em * 0.12, em * 0.04)
     return boxes
+
+
+def _is_paragraph_break(span: Span) -> bool:
+    item, (head, tail) = span.suggestion, span.margins
+    is_added_in_word = head > 0 and item.proposed[head : len(item.proposed) - tail] == "\n"
+    return item.feature is _PARAGRAPHS or is_added_in_word
 
 
 def check_boxes(row: Row, check: Check) -> list[QRectF]:
@@ -103,7 +109,7 @@ def paint_highlight(painter: QPainter, box: QRectF, span: Span, colours: Colours
         painter.setPen(line)
         corners = (left, y - em * 0.15), (left, y), (right, y), (right, y - em * 0.15)
         painter.drawPolyline([QPointF(*corner) for corner in corners])
-    elif item.feature is _PARAGRAPHS:
+    elif _is_paragraph_break(span):
         font = QFont(PROSE_FAMILY)
         font.setPixelSize(round(em * 0.85))
         painter.setFont(font)

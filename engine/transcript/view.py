@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
 
+from engine.text.differences import unchanged_ends
 from engine.text.words import change_initial_case, is_web_or_email_address
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block
@@ -31,6 +32,12 @@ class Span:
     """Whether the span shows the original text struck out, because the suggestion would remove it."""
     spaces: Final[tuple[int, ...]] = ()
     """The source offsets within struck-out words at which a suggested space is shown."""
+    margins: Final[tuple[int, int]] = (0, 0)
+    """On an edit that only adds text: how many characters at each end of the span are unchanged."""
+
+    @property
+    def highlighted(self) -> tuple[int, int]:
+        return self.start + self.margins[0], self.end - self.margins[1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +115,10 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
         parts.append(block.text[done : suggestion.start])
         done, shown = suggestion.end, suggestion.proposed
         if keep_struck and suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
+            if margins := _margins_of_addition(block, index, features):
+                parts.append(shown)
+                spans.append(Span(start, length := start + len(shown), index, suggestion, margins=margins))
+                continue
             struck, spaces = _struck_text(block, index, features)
             parts.append(struck)
             spans.append(Span(start, length := start + len(struck), index, suggestion, True, spaces))
@@ -124,7 +135,8 @@ def shown_text(block: Block, features: Set[Feature]) -> str:
     text, parts, done = block.text, [], 0
     for index, suggestion in suggestions_in_effect(block, features):
         shown = suggestion.proposed
-        if suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
+        is_struck = suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS)
+        if is_struck and not _margins_of_addition(block, index, features):
             shown = _struck_text(block, index, features)[0] + shown
         parts.append(text[done : suggestion.start] + shown)
         done = suggestion.start + len(suggestion.original)
@@ -140,6 +152,31 @@ def is_emptied(block: Block, features: Set[Feature]) -> bool:
             return False
         done, removes = item.end, removes or item.is_removal or item.feature is _EDITS
     return removes and not block.text[done:].strip(_NO_SPEECH)
+
+
+def text_if_rejected(block: Block, index: int, features: Set[Feature]) -> str:
+    """The text that rejecting a suggestion restores, with the suggestions that it masks applied."""
+    change = block.suggestions[index]
+    if not change.replaces_words:
+        return change.original
+    last = bisect_left(block.suggestions, change.end + 1, key=lambda item: item.start)
+    masked = (item for item in block.suggestions[index + 1 : last] if change.masks(item))
+    moved = (item.at(item.start - change.start, item.state) for item in masked)
+    return render(Block(change.original, tuple(moved)), features).text
+
+
+def _margins_of_addition(block: Block, index: int, features: Set[Feature]) -> tuple[int, int] | None:
+    """For an edit that takes out no word or mark: the lengths of its unchanged ends. Otherwise None.
+
+    Such an edit is stored with a neighbouring word, as "boat" to "old boat". Only "old" is highlighted.
+    """
+    edit = block.suggestions[index]
+    if edit.feature is not _EDITS:
+        return None
+    old = text_if_rejected(block, index, features)
+    head, tail = unchanged_ends(old, edit.proposed)
+    only_adds = not old[head : len(old) - tail].strip() and head + tail < len(edit.proposed)
+    return (head, tail) if only_adds else None
 
 
 def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str, tuple[int, ...]]:

@@ -1,6 +1,6 @@
 """Chooses the pending suggestions that a Word export tracks, and groups them into changes of whole words."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -10,13 +10,12 @@ from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn
 from engine.text.differences import unchanged_ends
 from engine.text.words import next_word_start
-from engine.transcript.blocks import shifted
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block
 from engine.transcript.suggestion import State
-from engine.transcript.view import Span, render
+from engine.transcript.view import Span, text_if_rejected
 
 _IN_WORD = regex.compile(r"[\w'’-]")
 _LETTERS_AFTER = regex.compile(rf"{_IN_WORD.pattern}*")
@@ -53,7 +52,7 @@ def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedC
 def _change_for_span(span: Span, block: Block, applied: Set[Feature]) -> TrackedChange:
     item = span.suggestion
     follows = item.cause is not None and not item.is_opener
-    old = _text_if_rejected(block, span, applied)
+    old = text_if_rejected(block, span.index, applied)
     head, tail = unchanged_ends(old, item.proposed) if item.feature is Feature.EDITS else (0, 0)
     return TrackedChange(
         span.start + head, span.end - tail, old[head : len(old) - tail], item.author, follows
@@ -77,20 +76,6 @@ def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set
         is_asked = item.start in asked or (item.start in next_words and not item.original)
         if item.replaces_words or follows or is_asked:
             yield span
-
-
-def _text_if_rejected(block: Block, span: Span, applied: Set[Feature]) -> str:
-    """The text that rejecting a suggestion restores. Those within it apply if accepted or `applied`."""
-    change = span.suggestion
-    if not change.replaces_words:
-        return change.original
-    last = bisect_left(block.suggestions, change.end + 1, key=lambda item: item.start)
-    masked = (
-        shifted(item, -change.start)
-        for item in block.suggestions[span.index + 1 : last]
-        if change.masks(item)
-    )
-    return render(Block(change.original, tuple(masked)), applied).text
 
 
 def _widen_to_whole_words(changes: Sequence[TrackedChange], text: str) -> Iterator[TrackedChange]:

@@ -248,6 +248,20 @@ def test_word_output_has_the_colleagues_wording_where_we_both_changed_the_same_w
     assert (comment.text, comment.author) == (f"Changed this to “cows for {name}”", author)
 
 
+def test_only_the_words_that_change_are_highlighted_and_tracked(folder):
+    document = merged(
+        folder, sent(folder).change("the coast", "the north coast").change(" and a few goats.", "")
+    )
+    view = document.view(1, 0)
+    assert view.text.startswith("On a farm near the north coast. We")
+    assert [view.text[slice(*span.highlighted)] for span in view.spans] == ["north ", " and a few goats."]
+    body = sent(folder, "--track-changes").document.element
+    assert (body.xpath("//w:ins//w:t/text()"), body.xpath("//w:delText/text()")) == (
+        ["north "],
+        [" and a few goats."],
+    )
+
+
 def test_a_speaker_renamed_throughout_is_one_check(folder):
     document = merged(
         folder, sent(folder).change("Ines Varga", "Mo", "Speaker").change("Ines Varga", "Mo", "Speaker")
