@@ -91,10 +91,8 @@ def make_subtitles(
         raise StetError(NO_TIMES)
     turns = end_to_end(rendered_turns(transcript, options.features))
     stretches = [part for turn in turns for part in _split_turn_at_cues(turn)]
-    stays = _which_cues_stay(stretches, options, shows_names)
-    cues = _cut_into_cues(
-        stretches, breaker, shows_names, [it.is_cue for it in stretches] if as_given else stays
-    )
+    stays = [it.is_cue for it in stretches] if as_given else _which_cues_stay(stretches, options, shows_names)
+    cues = _cut_into_cues(stretches, breaker, shows_names, stays)
     speakers = [set() if as_given else {voice.speaker for voice in cue.voices} for cue in cues]
     times = make_times_playable([(cue.begins, cue.ends) for cue in cues], speakers)
     return [Subtitle(*time, cue.voices) for cue, time in zip(cues, times, strict=True)]

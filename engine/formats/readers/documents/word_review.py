@@ -115,7 +115,9 @@ class ReviewedWordFile:
             ]
             if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
                 self._next_author = self._author_of_change(gone[0]) or None
-                continue
+                # A row that Stet exported as deleted stays if the reviewer has typed speech into it.
+                if self._next_author or not any(item.text.strip() for cell in cells[-1:] for item in cell):
+                    continue
             if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
                 for item in (item for cell in cells for item in cell):
                     self._add_speech(item)

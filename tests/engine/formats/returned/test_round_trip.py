@@ -116,6 +116,16 @@ def test_rewriting_a_turn_in_a_file_without_a_record_replaces_all_of_its_words(t
     check_law(Project(sent, sent, None, DEFAULT_FEATURES), path, [["Yes"], UNTOUCHED[0].text.split()])
 
 
+def test_words_typed_into_a_row_that_stet_exported_as_deleted_come_back(tmp_path):
+    removal = Suggestion(Feature.DISFLUENCIES, 0, "um", "", 0.8)
+    sent = Transcript((Turn("Ann", (Block("um", (removal,)),)), *UNTOUCHED))
+    project, path = Project(sent, sent, None, ALL_FEATURES), tmp_path / "table.docx"
+    Gate().export(project, path, ExportOptions(ALL_FEATURES, track_changes=True, layout=Layout.TABLE))
+    reviewer = Reviewer(path)
+    reviewer.replace(reviewer.paragraphs()[0], 0, 0, "Yes")
+    check_law(project, reviewer.save(), [["Yes"], UNTOUCHED[0].text.split()])
+
+
 def some_interview(chance):
     """Timed turns of distinct words, with headings, and with suggestions wherever a turn could be split."""
     turns, numbers = [], count()
