@@ -7,10 +7,10 @@ show such a story as one turn.
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
-from engine.transcript.editing.turns import concatenate_turns
 from engine.transcript.features import Feature
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.suggestion import Suggestion
+from engine.transcript.turn_boundaries import concatenate_turns
 from engine.transcript.view import is_emptied, suggestions_in_effect
 
 
