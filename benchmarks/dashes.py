@@ -16,6 +16,7 @@ import regex
 
 from engine.evaluation.tables import markdown_table
 from engine.formats.corpora import CorpusTurn, read_documents
+from engine.restore.decode.marks import SURE
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.text.annotations import blank_annotations
@@ -57,6 +58,8 @@ def measure(engine: Pipeline, documents: Documents, show: bool) -> Counter[str]:
                 else:
                     continue
                 counts.update({kind: 1, f"right {kind}": int(is_right)})
+                if kind == "hyphens" and item.confidence == SURE:
+                    counts.update({"by rule": 1, "right by rule": int(is_right)})
                 if show and not is_right:
                     before, after = block.text[: item.start][-30:], block.text[item.start :][:30]
                     print(f"{kind}: {before}|{after}")
@@ -87,11 +90,22 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each wrong suggestion")
     options = parser.parse_args()
     engine = load_engine(options.engine, "cpu")
-    rows = [["Text", "Hyphens right", "Hyphens found", "Dashes right", "Murmurs removed", "Answers removed"]]
+    rows = [
+        [
+            "Text",
+            "Hyphens right",
+            "Of those by rule",
+            "Hyphens found",
+            "Dashes right",
+            "Murmurs removed",
+            "After a question mark",
+        ]
+    ]
     for name, documents in _references(options.corpora, options.held_out):
         counts = measure(engine, documents, options.show)
         shares = (
             (counts["right hyphens"], counts["hyphens"]),
+            (counts["right by rule"], counts["by rule"]),
             (counts["right hyphens"], counts["due"]),
             (counts["right dashes"], counts["dashes"]),
             (counts["removed"], counts["murmurs"]),

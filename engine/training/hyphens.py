@@ -3,8 +3,9 @@
 import lzma
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from engine.text.hyphens import FILE, MOST_PARTS, NUMBER, Shares, may_be_noun, part_key
@@ -23,47 +24,58 @@ _SOURCES = (
 )
 """The sources whose writers set hyphens with care. Meetings were transcribed with hardly any."""
 _WORD_AND_GAP = re.compile(r"(\w+(?:['’]\w+)?)(\W*)")
-_MIN_HYPHENATED, _MIN_SHARE = 2, 0.5
-_DOUBT = 0.7
+_MIN_SHARE = 0.7
+_MOST_FROM_A_SOURCE = 10
+"""A source's uses of a compound count for at most this many, so that no house style decides alone."""
+_DOUBT = 1.5
 """This many uses without a hyphen are added to each count, so that a rare compound gets a lower share."""
 
-_Run = tuple[list[str], list[str]]
-"""A turn's words, and the gap after each."""
+_Use = tuple[str, bool]
+"""A compound, and whether it stands before a noun."""
 
 
 def count_hyphens(corpora: Path) -> dict[str, Shares]:
-    hyphenated = Counter(use for run in _runs(corpora) for use in _hyphenated_uses(*run))
-    compounds = {
-        compound
-        for compound, _ in hyphenated
-        if hyphenated[compound, True] + hyphenated[compound, False] >= _MIN_HYPHENATED
-    }
-    beginnings = {" ".join(compound.split()[:2]) for compound in compounds}
-    spaced = Counter(use for run in _runs(corpora) for use in _spaced_uses(*run, beginnings))
+    by_source = {source: _count_documents(corpora, source, _hyphenated_uses) for source in _SOURCES}
+    compounds = {compound for counts in by_source.values() for compound, _ in counts}
+    find_spaced = partial(_spaced_uses, beginnings={" ".join(it.split()[:2]) for it in compounds})
+    joined, apart = defaultdict[_Use, float](float), defaultdict[_Use, float](float)
+    for source, hyphenated in by_source.items():
+        spaced = _count_documents(corpora, source, find_spaced)
+        for use, count in (hyphenated + spaced).items():
+            weight = min(_MOST_FROM_A_SOURCE / count, 1)
+            joined[use] += weight * hyphenated[use]
+            apart[use] += weight * spaced[use]
+
+    def share(*uses: _Use) -> float:
+        total = sum(joined[use] + apart[use] for use in uses)
+        return round(sum(joined[use] for use in uses) / (total + _DOUBT), 2)
+
     table = {}
     for compound in sorted(compounds):
-        counts = [(hyphenated[compound, noun], spaced[compound, noun]) for noun in (True, False)]
-        (joined, apart), (other_joined, other_apart) = counts
+        before_noun, elsewhere = (compound, True), (compound, False)
         # A compound that has hyphens elsewhere has them before a noun too, but not the other way round.
-        before_noun = max(_share(joined, apart), _share(joined + other_joined, apart + other_apart))
-        if max(shares := Shares(before_noun, _share(other_joined, other_apart))) >= _MIN_SHARE:
+        shares = Shares(max(share(before_noun), share(before_noun, elsewhere)), share(elsewhere))
+        if max(shares) >= _MIN_SHARE:
             table[compound] = shares
     return table
 
 
-def _share(joined: int, apart: int) -> float:
-    return round(joined / (joined + apart + _DOUBT), 2)
+def _count_documents(
+    corpora: Path, source: str, find: Callable[[list[str], list[str]], Iterator[_Use]]
+) -> Counter[_Use]:
+    """Counts the documents that have each use, since one writer repeats the same choice."""
+    counts = Counter[_Use]()
+    for document in training_documents(corpora, source):
+        counts.update({use for turn in document for use in find(*_words_and_gaps(turn.text))})
+    return counts
 
 
-def _runs(corpora: Path) -> Iterator[_Run]:
-    for source in _SOURCES:
-        for document in training_documents(corpora, source):
-            for turn in document:
-                found = _WORD_AND_GAP.findall(spelling_of(turn.text))
-                yield [part_key(word) for word, _ in found], [gap for _, gap in found]
+def _words_and_gaps(text: str) -> tuple[list[str], list[str]]:
+    found = _WORD_AND_GAP.findall(spelling_of(text))
+    return [part_key(word) for word, _ in found], [gap for _, gap in found]
 
 
-def _hyphenated_uses(words: list[str], gaps: list[str]) -> Iterator[tuple[str, bool]]:
+def _hyphenated_uses(words: list[str], gaps: list[str]) -> Iterator[_Use]:
     first = 0
     for last, gap in enumerate(gaps):
         if gap == "-":
@@ -75,7 +87,7 @@ def _hyphenated_uses(words: list[str], gaps: list[str]) -> Iterator[tuple[str, b
             yield " ".join(parts), _precedes_noun(words, gaps, last)
 
 
-def _spaced_uses(words: list[str], gaps: list[str], beginnings: set[str]) -> Iterator[tuple[str, bool]]:
+def _spaced_uses(words: list[str], gaps: list[str], beginnings: set[str]) -> Iterator[_Use]:
     for first in range(len(words) - 1):
         if gaps[first] == " " and f"{words[first]} {words[first + 1]}" in beginnings:
             for last in range(first + 1, min(first + MOST_PARTS, len(words))):
