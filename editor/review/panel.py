@@ -24,8 +24,8 @@ _ROW_HEIGHT = 25
 """The height of a feature's row in pixels, chosen so that the panel fits a window 720 pixels high."""
 _PRESET_NOTES = {
     Preset.VERBATIM: "Keeps every word, even “um”.",
-    Preset.CLEAN: "Drops ums, repeats and filler phrases.",
-    Preset.READABLE: "Clean, with numbers and words tidied too.",
+    Preset.CLEAN: "Drops ums and fillers, adds hyphens.",
+    Preset.READABLE: "Also joins stories and tidies numbers.",
 }
 
 

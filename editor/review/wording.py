@@ -65,7 +65,7 @@ def describe_stop(document: Document, stop: Stop) -> str:
     if item.is_mark:
         return f"Add a {new}"
     if item.feature is Feature.DASHES:
-        return "Add a hyphen" if item.proposed == "-" else "Break off with a dash"
+        return "Add a hyphen" if item.original == " " else "Break off with a dash"
     if item.feature.slot is Slot.LETTERS:
         before, changed, after = words_around_stop(document, stop)
         word = before.rpartition(" ")[2] + changed + after.partition(" ")[0]
@@ -101,7 +101,7 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
             (Answer(Reply.KEEP, True, "", own or "The same speaker", ""), "keep"),
             (Answer(Reply.CHANGE, False, "", others[0] if len(others) == 1 else "Someone else…", ""), ""),
         ]
-    found = answers(document, stop)
+    found = [it if it.text else replace(it, words="Leave it out") for it in answers(document, stop)]
     if asks_sentence(stop):
         return [(answer, _SENTENCE_MEANINGS[answer.reply]) for answer in found]
     if needs_typing(stop):

@@ -28,7 +28,7 @@ def quotation_commands(
     text.converts_signs = settings[_CONVERTS_SIGNS]
     yield Command(
         "edit.quote",
-        "Put in &Quotation Marks",
+        "Put in Quotation Mar&ks",
         quote_selection,
         "Ctrl+'",
         "Edit",

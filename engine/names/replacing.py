@@ -17,6 +17,7 @@ from engine.transcript.blocks import cut_long_block, join, split_block
 from engine.transcript.checks import CheckKind
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Comment, NameDecision, TimedWord, Transcript, Turn
+from engine.transcript.stories import is_removed_murmur
 from engine.transcript.suggestion import State, Suggestion
 from engine.transcript.view import is_emptied, render
 
@@ -24,6 +25,8 @@ _TRAILING = re.compile(r"(?:['’][sS])?[^\w\s]*\s*")
 
 _REMOVED = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
 """A placeholder for a turn that the export leaves out. Its text is fully removed, so the window hides it."""
+_REMOVED_MURMUR = Block("mm", (Suggestion(Feature.BACKCHANNELS, 0, "mm", "", 1.0, State.ACCEPTED),))
+"""Like `_REMOVED`, but the window also joins the turns on either side."""
 _ANY_AUTHOR = "Reviewer"
 """Replaces the author of every edit and comment, since the author could be the person interviewed."""
 
@@ -221,7 +224,8 @@ def as_exported(transcript: Transcript, names: NameMatcher, features: Set[Featur
 def _with_suggestions_applied(turn: Turn, features: Set[Feature]) -> Turn:
     whole = join(turn.blocks)
     if is_emptied(whole, features):
-        return replace(turn, blocks=(_REMOVED,) * len(whole.comments))
+        is_murmur = is_removed_murmur(replace(turn, blocks=(replace(whole, comments=()),)), features)
+        return replace(turn, blocks=(_REMOVED_MURMUR if is_murmur else _REMOVED,) * len(whole.comments))
     view = render(whole, features)
     place = view.place
     shown = Block(

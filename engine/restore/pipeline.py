@@ -50,8 +50,7 @@ class Engine(Protocol):
     predictor: Predictor
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
-        """Yields proposals often enough for a prompt Cancel. The pipeline drops any that were not
-        requested."""
+        """Yields proposals often enough for a prompt Cancel. The pipeline drops unwanted suggestions."""
 
     def is_one_word(self, form: str) -> bool:
         """Whether this run of letters, standing between spaces, must never be split."""
@@ -200,8 +199,7 @@ class Pipeline:
 
 
 def _turns_in_notation(transcript: Transcript) -> set[int]:
-    """Returns the turns in conversation-analysis notation, or none if the user says that ASR set the
-    marks."""
+    """Returns the turns in conversation-analysis notation, or none if ASR is known to have set the marks."""
     if transcript.marks_by is MarksBy.RECOGNISER:
         return set()
     return turns_in_transcription_notation([turn.text for turn in transcript.turns])
@@ -280,8 +278,7 @@ def _overlaps_edit(item: Suggestion, edit: Suggestion) -> bool:
 
 
 def _occupied_slots(item: Suggestion) -> list[tuple[Slot | Feature, int]]:
-    """Returns the slots that a suggestion occupies: the characters it replaces, and the places between
-    them."""
+    """Returns the slots that a suggestion occupies: its original characters and the places between them."""
     slot, characters = item.feature.slot, range(item.start, item.end)
     if item.is_sign:
         return [(item.feature, item.start)]

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
+from engine.text.marks import BREAK_OFF_SIGNS
 from engine.text.words import APOSTROPHES, find_words
 from engine.transcript.features import Feature, Slot
 from engine.transcript.suggestion import CHOICES, Suggestion
@@ -21,8 +22,10 @@ class WordsKeptCheck:
         self._starts = [start for start, _ in self._words]
 
     def breaches(self, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
-        """Returns the suggestions that would change, split or join words. Pass a gap's suggestions
-        together."""
+        """Returns the suggestions that would change, split or join words.
+
+        All the suggestions for one gap must be passed in the same call.
+        """
         spaced = {item.start for item in suggestions if item.feature.slot is Slot.SPACE and item.proposed}
         return [item for item in suggestions if not self._keeps_words(item, item.end in spaced)]
 
@@ -44,7 +47,7 @@ class WordsKeptCheck:
         if item.feature is Feature.DASHES:
             # A hyphen takes the place of one space, and a dash stands where no word follows in the turn.
             is_last = not self._text[item.end : item.end + 1].strip()
-            is_dash = item.original in ("", ".") and item.proposed in ("–", "—") and is_last
+            is_dash = item.original in ("", ".") and item.proposed in BREAK_OFF_SIGNS and is_last
             return is_dash or (item.original, item.proposed) == (" ", "-")
         if any(map(str.isalnum, signs)) if item.is_sign else signs.strip(_GAP_SIGNS):
             return False

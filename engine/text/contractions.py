@@ -31,6 +31,7 @@ _BEFORE_NO_VERB = _DETERMINERS | {"her", "is", "was", "are", "were", "am"}
 _SUBJECTS = frozenset("i he she we they".split())
 _PREPOSITIONS = frozenset("of in on at to for from with by into".split())
 _BEFORE_VERBS = "i we they ill well youll id wed youd will would could can should dont didnt ive weve".split()
+_ADVERB = regex.compile(r"\w{3,}(?<!p)ly")
 _FEWEST_USES = 50
 _MIN_VERB_SHARE = 0.015
 """A word may be a verb if at least this share of its uses in the corpus follow a pronoun or modal."""
@@ -51,7 +52,12 @@ def fits_as_contraction(before: str, word: str, following: Iterable[str]) -> boo
     `following` holds the next words, without fillers.
     """
     # Skip repetitions of the word, as in "well well go".
-    after = next((other for other in following if other != word), "")
+    later = (other for other in following if other != word)
+    after = next(later, "")
+    if word == "wed" and _ADVERB.fullmatch(
+        after
+    ):  # Only a verb after it tells "we'd secretly" from "wed secretly".
+        after = next(later, "")
     if word in _NEGATED:
         return before not in _BEFORE_NO_VERB or _may_be_a_verb(after)
     if before in _DETERMINERS and before != word:

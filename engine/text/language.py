@@ -50,8 +50,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """The sign before a question's first word."""
     space_before_question: str = ""
     always_capital: regex.Pattern[str] = _NEVER
-    """Matches the start of a word that is always capitalised though it is no name, such as the English
-    "I"."""
+    """Matches the start of a word that is no name but always has a capital, such as the English "I"."""
     acronyms: frozenset[str] = frozenset()
     """Acronyms that the taggers would write as ordinary names. A person's own spelling is left alone."""
     openers: frozenset[str] = frozenset()
@@ -70,6 +69,10 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """Phrases like "you know" that are often said only to gain time. List a longer one before its prefix."""
     hedges: frozenset[str] = frozenset()
     """The crutches that soften the next word, like "kind of". They have no commas, and alone are answers."""
+    claims: regex.Pattern[str] = _NEVER
+    """Matches words for what someone knows, agrees to or is to blame for. A hedge before one is meant."""
+    crutches_before_clause: regex.Pattern[str] = _NEVER
+    """Matches a crutch that may be meant if no comma follows: "you know it was illegal"."""
     approximations: frozenset[str] = frozenset()
     """The crutches that mean "about" before a number: "for, like, twenty years"."""
     corrections: frozenset[str] = frozenset()
@@ -92,8 +95,7 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     discourse_markers: tuple[str, ...] = ()
     replies: tuple[str, ...] = ()
     question_tags: tuple[str, ...] = ()
-    """These three lists hold words like "well", "exactly" and "isn't it", which training adds to formal
-    text."""
+    """Training adds these three lists' words, such as "well", "exactly" and "isn't it", to formal text."""
     polite_forms: frozenset[str] = frozenset()
     """Polite words for "you" that differ from those for "they" only by a capital, such as the German Sie."""
     doubled: frozenset[str] = frozenset()

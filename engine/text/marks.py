@@ -34,6 +34,8 @@ _CLASSES = ((Mark.QUESTION, "?？‽"), (Mark.PERIOD, ".!;。！；"), (Mark.COM
 
 SENTENCE_ENDS = frozenset(".?!‽。？！")
 """The punctuation characters that end a sentence."""
+BREAK_OFF_SIGNS = frozenset(("-", "--", "–", "—"))
+"""The signs with which transcribers end a turn that is cut off."""
 CLOSERS = "\"”’')]»"
 """Quotation marks and brackets that may stand between a sentence's last mark and the space after it."""
 SENTENCE_END = regex.compile(rf"[{''.join(sorted(SENTENCE_ENDS))}][{regex.escape(CLOSERS)}]*")

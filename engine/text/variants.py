@@ -100,8 +100,7 @@ def _digits_by_word() -> dict[str, str]:
 
 
 def is_stumble(extra: Sequence[str], before: Sequence[str], after: Sequence[str]) -> bool:
-    """Whether the `extra` words that only one wording has are a repeat of nearby words, or a cut-off
-    start."""
+    """Whether the `extra` words, which only one wording has, are a repeat or a cut-off start."""
     if len(extra) == 1 and after and len(extra[0]) < 3 and after[0].startswith(extra[0]):
         return True
     nearby = [*before[-_LONGEST_REPEAT:], *after[:_LONGEST_REPEAT]]

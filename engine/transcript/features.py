@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Slot(Enum):
-    """Where a suggestion lies in the text. No two take the same slot at the same place."""
+    """The part of the text that a suggestion changes. Two suggestions never share a slot at one place."""
 
     APOSTROPHE = auto()
     MARK = auto()
@@ -14,7 +14,7 @@ class Slot(Enum):
     """A space, hyphen, dash or paragraph break after a word, and after any mark that the word has."""
     LETTERS = auto()
     WORDS = auto()
-    """Covers whole words. It masks (hides) the suggestions inside them, even those of this slot."""
+    """Whole words. Such a suggestion masks (hides) all other suggestions among those words."""
 
 
 class _FeatureSpec(NamedTuple):
@@ -26,7 +26,7 @@ class _FeatureSpec(NamedTuple):
     dark: str
     """`light` and `dark` are the feature's highlight colours in the two themes."""
     action: str = ""
-    """The review's description of its suggestions, if that is the same for all of them."""
+    """How the review describes the feature's suggestions, if one description fits them all."""
     fallback: str | None = None
     """While this feature is off, its suggestions are shown as suggestions of the fallback feature."""
     alters_words: bool = False
@@ -60,7 +60,7 @@ class Feature(StrEnum):
     CRUTCHES = _FeatureSpec(
         "crutches", "Filler phrases", Slot.WORDS, "#8a5140", "#dba896", alters_words=True, layer=2
     )
-    DASHES = _FeatureSpec("dashes", "Hyphens and dashes", Slot.SPACE, "#7a5c00", "#e3c25f")
+    DASHES = _FeatureSpec("dashes", "Hyphens and dashes", Slot.SPACE, "#84429e", "#d7a3ea")
     BACKCHANNELS = _FeatureSpec(
         "backchannels", "Listener’s murmurs", Slot.WORDS, "#a8325a", "#f59ab8", alters_words=True, layer=3
     )
@@ -71,7 +71,7 @@ class Feature(StrEnum):
     GRAMMAR = _FeatureSpec(
         "grammar", "Grammar", Slot.WORDS, "#00735a", "#5fd0ae", alters_words=True, rewords=True
     )
-    # Another person's changes in Word. No engine makes them, and they have no switch: they are always on.
+    # Edits are another person's changes in Word. No engine suggests edits, and they can't be switched off.
     EDITS = _FeatureSpec(
         "edits", "Edits", Slot.WORDS, "#5a4fcf", "#a9a2ff", alters_words=True, rewords=True, layer=4
     )
@@ -118,7 +118,7 @@ class Preset(StrEnum):
     @property
     def summary(self) -> str:
         changes = {Preset.VERBATIM: "Keep Every Word", Preset.CLEAN: "Drop Ums, Repeats and Filler Phrases"}
-        return changes.get(self, "Also Change Numbers and Words")
+        return changes.get(self, "Also Drop Murmurs, Change Numbers and Words")
 
     @property
     def features(self) -> frozenset[Feature]:

@@ -1,4 +1,4 @@
-"""Taking in an engine's results for a snapshot while the user goes on editing."""
+"""Applies the results of a Restore, which ran on a snapshot, while the user goes on editing."""
 
 from collections.abc import Iterable, Iterator
 from typing import Protocol
@@ -27,7 +27,7 @@ class RestoreIntake:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        # For a block's id, the ids of the blocks that it was edited from.
+        # Maps the id of each edited block to the ids of its earlier versions.
         self._ancestors: dict[int, set[int]] = {}
         # Holding on to every block that is known by its id stops Python from reusing that id.
         self._kept_alive: list[Block] = []

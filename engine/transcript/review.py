@@ -39,7 +39,7 @@ def decide_each(document: Document, stops: Sequence[Stop], state: State) -> Chan
 
 def _decide_in_draft(draft: Draft, stops: Sequence[Stop], state: State) -> None:
     features = draft.document.features
-    # Backwards, since deciding a stop can add a capital after it.
+    # Go backwards, since deciding a stop can insert a capital and so shift the indices of later suggestions.
     for stop in sorted(stops, key=lambda stop: (stop.turn, stop.block, stop.suggestion.order), reverse=True):
         place = stop.turn, stop.block
         for index in reversed(_suggestion_indices(draft, stop)):
@@ -53,7 +53,7 @@ def _decide_in_draft(draft: Draft, stops: Sequence[Stop], state: State) -> None:
 
 
 def choose(document: Document, stop: Stop, mark: str) -> Change:
-    """Put one of `CHOICES`, a dash or no mark at a stop. The text's own mark rejects the suggestion."""
+    """Puts one of `CHOICES`, a dash or no mark at a stop. The original mark rejects the suggestion."""
     if not stop.suggestion.is_mark:
         return Change("Choose Mark", ())
     draft, place = Draft(document), (stop.turn, stop.block)
@@ -81,7 +81,7 @@ def decide_all(
 ) -> Change:
     """Decide the pending suggestions that are switched on and meet every condition given.
 
-    `within` takes in a mark at its end but not one at its start, as selecting words does.
+    The range `within` includes a mark at its end but not a mark at its start, as a selection of words does.
     Accepting by feature or confidence leaves the checks open, since the text is as likely to be wrong.
     """
     draft = Draft(document)
@@ -181,7 +181,7 @@ def _reject_paragraph_break_after(draft: Draft, place: Place, mark: int) -> None
 
 
 def _suggestion_indices(draft: Draft, stop: Stop) -> tuple[int, ...]:
-    """The indices of a stop's suggestions. A check without any first stores its alternative as rejected."""
+    """Returns the indices of a stop's suggestions. If a check has none, its alternative is added as one."""
     untaken = stop.suggestion.at(stop.suggestion.start, State.REJECTED)
     return stop.indices or (draft.add_or_replace((stop.turn, stop.block), untaken),)
 

@@ -30,7 +30,7 @@ class Suggestion:
 
     A mark's feature is that of the proposed mark or, if one is being taken out, of the original. A removal
     proposes nothing or, where the sentence's question mark goes with its words, a period.
-    The fields are `Final`, not frozen: a frozen one takes four times as long to make.
+    The fields are `Final` because a frozen dataclass takes four times as long to create.
     """
 
     feature: Final[Feature]
@@ -40,19 +40,19 @@ class Suggestion:
     confidence: Final[float]
     state: Final[State] = State.PENDING
     cause: Final[Feature | None] = None
-    """For a capital or a question sign that only follows from a mark or removal: that one's feature.
+    """The feature of the mark or removal that makes this suggestion necessary, as a period does a capital.
 
     Such a suggestion shares the state and confidence of its cause, and is not reviewed separately.
     """
     before_name: Final[bool] = False
     """On a mark or removal: the next word always has a capital, as "Paris" or "I" does.
 
-    On a replacement: its own first word always has one.
+    On a replacement: the first of the new words always has a capital.
     """
     takes_gap_before: Final[bool] = False
-    """On a removal: it includes the gap before its words instead of the gap after them."""
+    """Whether a removal includes the gap before its words, instead of the gap after them."""
     author: Final[str | None] = None
-    """On an edit: who made it in Word."""
+    """The person who made this edit in Word."""
 
     @property
     def end(self) -> int:
@@ -64,12 +64,12 @@ class Suggestion:
 
     @property
     def is_sign(self) -> bool:
-        """Whether it accompanies a question mark, as the Spanish ¿ or the French space does."""
+        """Whether the suggestion accompanies a question mark, as the Spanish ¿ or the French space does."""
         return self.feature.slot is _MARK and self.cause is not None
 
     @property
     def is_opener(self) -> bool:
-        """Whether it is a sign that opens a question, such as the Spanish ¿."""
+        """Whether the suggestion is a sign that opens a question, such as the Spanish ¿."""
         return self.is_sign and not (self.original + self.proposed).isspace()
 
     @property
@@ -79,7 +79,7 @@ class Suggestion:
 
     @property
     def replaces_words(self) -> bool:
-        """Whether it removes or replaces whole words, and so masks the other suggestions among them."""
+        """Whether the suggestion removes or replaces whole words, and so masks the suggestions among them."""
         return self.feature.slot is _WORDS
 
     @property
@@ -88,7 +88,7 @@ class Suggestion:
 
     @property
     def fallback(self) -> Feature | None:
-        """The feature that it is shown as while its own is off. None if that would change nothing."""
+        """The feature to show the suggestion as while its own is off, or None if it would change nothing."""
         other = self.feature.fallback
         return (
             other
@@ -97,12 +97,12 @@ class Suggestion:
         )
 
     def as_feature(self, other: Feature) -> "Suggestion":
-        """A copy that belongs to `other`, and proposes its mark if it has one."""
+        """Returns a copy for the feature `other`. For example, a question mark becomes a period."""
         return replace(self, feature=other, proposed=_SIGNS.get(other, self.proposed))
 
     @property
     def order(self) -> tuple[int, int, int]:
-        """The sort key: a removal, then what it masks; in a gap, the mark and then the space."""
+        """The sort key. A removal comes before what it masks, and a mark before the space in its gap."""
         slot = self.feature.slot
         if slot is _WORDS:
             reach = _LAYERS * len(self.original) + self.feature.layer
@@ -160,7 +160,7 @@ class Suggestion:
 
 
 def sort_one_per_slot(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
-    """Sort suggestions, keeping one in each slot. A rejected one gives way to any other."""
+    """Sorts suggestions and keeps the last in each slot, but never a rejected one in place of another."""
     slots: dict[tuple[int, int, int], Suggestion] = {}
     rejected = State.REJECTED
     for item in suggestions:

@@ -46,9 +46,9 @@ class View:
     spans: tuple[Span, ...]
 
     def place(self, offset: int) -> int:
-        """Where an offset of the block's own text lies in this view: after any insertion at that offset.
+        """Maps an offset in the block's source text to this view. The result is after any insertion there.
 
-        An offset inside words that have been replaced lies after the new ones.
+        An offset inside replaced words maps to the end of the new words.
         """
         index = bisect_left(self.spans, offset + 1, key=lambda span: span.suggestion.start) - 1
         if index < 0:
@@ -64,7 +64,7 @@ class View:
         return min(span.start + offset - span.suggestion.start + bisect_right(span.spaces, offset), span.end)
 
     def stretch(self, start: int, end: int) -> tuple[int, int]:
-        """Where a stretch of the block's own text lies in this view, with any words that replace it."""
+        """Maps a range of the block's source text to this view, including any words that replace it."""
         first, last = (self._rewording_over(offset) for offset in (start, end - 1))
         low = first.start if first else self.place(start)
         return low, max(last.end if last else self.place(end - 1) + 1, low)
@@ -86,7 +86,7 @@ class View:
         return span if span and span.suggestion.feature.rewords and offset < span.suggestion.end else None
 
     def source(self, offset: int) -> int:
-        """Where an offset of this view lies in the block's own text."""
+        """Maps an offset in this view to the block's source text."""
         index = bisect_left(self.spans, offset, key=lambda span: span.start) - 1
         if index < 0:
             return offset
@@ -144,7 +144,7 @@ def shown_text(block: Block, features: Set[Feature]) -> str:
 
 
 def is_emptied(block: Block, features: Set[Feature]) -> bool:
-    """Whether removals take out all that the block has to read, as with a lone "Um."."""
+    """Whether removals leave the block with no words, as when its whole text is "Um."."""
     # A turn that someone added in Word has no text of its own, and is gone once that edit is rejected.
     done, removes = 0, not block.text and any(item.feature is _EDITS for item in block.suggestions)
     for _, item in suggestions_in_effect(block, features):
@@ -180,10 +180,10 @@ def _margins_of_addition(block: Block, index: int, features: Set[Feature]) -> tu
 
 
 def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str, tuple[int, ...]]:
-    """What a pending suggestion would take out, and where in the block's own text a space is added to it.
+    """Returns the text to strike out for a pending suggestion, and the source offsets of spaces added to it.
 
-    A removal takes the restored spaces among its words along. They are shown, to keep the words apart.
-    So is a space between a replacement's old words and its new ones.
+    Suggested spaces between the struck words are shown, to keep those words readable. A replacement also gets
+    a space between its old words and its new ones.
     """
     removal, spaces = block.suggestions[index], []
     if removal.feature.slot is not _WORDS:
@@ -208,7 +208,7 @@ def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str,
 
 
 def suggestions_in_effect(block: Block, features: Set[Feature]) -> Iterator[tuple[int, Suggestion]]:
-    """Yield the index and suggestion of each one that affects the shown text. They never overlap."""
+    """Yields each suggestion that affects the shown text, with its index. These suggestions never overlap."""
     removal: Suggestion | None = None
     dash: Suggestion | None = None
     for index, stored in enumerate(block.suggestions):

@@ -83,6 +83,12 @@ def test_most_crutches_go_and_nearly_all_phrases_that_are_meant_stay():
     assert share_kept(CRUTCHES, Preset.VERBATIM.features) == 1
 
 
+def test_you_know_is_only_offered_where_no_comma_of_the_text_parts_it_from_a_clause():
+    assert (
+        bare(restored("you know it was illegal", features=Preset.CLEAN.features)) == "you know it was illegal"
+    )
+
+
 def test_words_said_again_at_a_captions_false_stop_stay_in_their_sentence():
     given = "I can start letting people in if that's. That's useful."
     assert restored(given, features=Preset.CLEAN.features).endswith(" if that's useful.")

@@ -27,6 +27,7 @@ from tests.engine.restore.restoring import (
         ("I dont know. It cant be true.", r"I don't know\. It can't be true\."),
         ("They met in june. Then we flew to paris.", r"They met in June\. Then we flew to Paris\."),
         ("why is that customer id not showing up", r"(?i)why is that customer\W+id\b.*"),
+        ("the couple wed secretly in may", r"The couple wed secretly .*"),
         ("they wed in may and she didn't mind", r"They wed in .*"),
     ],
 )

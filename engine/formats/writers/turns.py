@@ -69,8 +69,7 @@ class RenderedTurn:
         return [Stretch(self.view.text[start:end], begins, ends) for (start, begins), (end, ends) in edges]
 
     def words(self) -> Iterator[TimedWord]:
-        """Yields the remaining timed words with offsets in the rendered text, each with the marks after
-        it."""
+        """Yields the timed words that remain, each with its marks, by offsets in the rendered text."""
         text, (words, reworded) = self.view.text, self._merge_replaced_words()
         starts = [*(self.view.place(word.start) for word in words), len(text)]
         for word, start, limit in zip(words, starts, starts[1:], strict=False):
@@ -89,8 +88,7 @@ class RenderedTurn:
                 )
 
     def _merge_replaced_words(self) -> tuple[list[TimedWord], set[int]]:
-        """Returns the timed words, merging those that one replacement covers, and the merged words'
-        offsets."""
+        """Merges the timed words under each replacement. Also returns the offsets of the merged words."""
         words, reworded = list(self.block.words), set[int]()
         for item in (span.suggestion for span in reversed(self.view.spans)):
             if item.feature.rewords:

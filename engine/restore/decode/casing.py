@@ -60,8 +60,7 @@ class SentenceOpening:
 
 
 class Casing:
-    """Chooses case and apostrophes. Its arrays have an entry for each word, valid once `choose` has set
-    it."""
+    """Chooses case and apostrophes. Each array has an entry for each word, which `choose` sets."""
 
     def __init__(self, words: WordTable, marks: Marks, terms: GlossaryTerms, request: Request) -> None:
         self._words, self._marks, self._request = words, marks, request
@@ -212,6 +211,8 @@ class Casing:
     def _continues_earlier_sentence(self, index: int, before: int) -> bool:
         """Whether a person's sentence began before this word, in brackets or in a turn that broke off."""
         if not self._habits.finished[index] or (before >= 0 and self._marks.cause(before)):
+            return False
+        if self._words.evidence.case.item(index) != Case.LOWER and self._words.ends_turn[index - 1]:
             return False
         start = self._words.starts[index]
         return _GOES_ON_FROM.search(self._words.speech.text, max(start - 3, 0), start) is not None

@@ -11,6 +11,8 @@ from engine.text.marks import Mark
 
 _SHORT_SENTENCE = 3
 """After "I mean", a sentence of at most this many words is more likely a correction than a new thought."""
+_HEDGE_REACH = 2
+"""How many words after a hedge it may soften, as in "sort of half remember"."""
 _LEADS_IN = frozenset(["and", "but", "so", "or", "because", "well", "now", "then"])
 """Words such as "and", after which transcribers often leave out the comma before a crutch."""
 
@@ -42,7 +44,10 @@ class CrutchGuard:
         elif said in language.corrections and self._may_introduce_correction(phrase, before, after):
             is_safe = False
         else:
-            is_safe = self._is_set_off_on_both_sides(phrase)
+            may_be_meant = language.crutches_before_clause.search(around) and self._runs_into_clause(
+                phrase, before
+            )
+            is_safe = self._is_set_off_on_both_sides(phrase) and not may_be_meant
         return Ruling.GO if is_safe else Ruling.OFFER
 
     def extend_over_corrected_words(self, phrase: range) -> range:
@@ -81,8 +86,7 @@ class CrutchGuard:
         return False
 
     def _is_set_off_on_both_sides(self, phrase: range) -> bool:
-        """Whether a mark, a filler or the sentence's edge separates the phrase from its neighbours on both
-        sides."""
+        """Whether the phrase has a mark, a filler or the sentence's edge on each side."""
         before, last = phrase.start - 1, phrase[-1]
         opens = (
             not self._sentences.continues(before)
@@ -96,12 +100,21 @@ class CrutchGuard:
         )
         return (opens or self._is_lead_in(before)) and closes
 
+    def _runs_into_clause(self, phrase: range, before: int | None) -> bool:
+        """Whether the phrase opens a clause, and the text has no comma or filler after it."""
+        runs_on = self._sentences.has_only_space_after(phrase[-1])
+        is_unparted = runs_on and not self._sentences.is_hesitation(phrase.stop)
+        return is_unparted and (before is None or self._is_lead_in(before))
+
     def _is_lead_in(self, index: int) -> bool:
         return self._spellings[index] in _LEADS_IN
 
     def _qualifies_answer(self, hedge: range, after: int) -> bool:
-        """Whether the hedge softens a name, a yes or no, a sentence's last word, or a question's reply."""
+        """Whether the hedge softens a name, a yes or no, a claim, a sentence's last word, or a reply."""
         if self._protected.is_name(after) or is_answer(self._spellings[after], self._language):
+            return True
+        softened = islice(self._sentences.rest_of_sentence(after), _HEDGE_REACH)
+        if any(self._language.claims.fullmatch(self._spellings[index]) for index in softened):
             return True
         start = self._sentence_start(hedge.start)
         replies = (

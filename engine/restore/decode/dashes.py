@@ -1,6 +1,7 @@
 """Suggests hyphens in compounds, and a dash where a turn breaks off in mid-sentence."""
 
 from collections.abc import Iterator
+from statistics import mode
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.habits import words_punctuated_by_person
 from engine.restore.inputs.word_table import WordTable
 from engine.text import hyphens
-from engine.text.marks import Mark
+from engine.text.marks import BREAK_OFF_SIGNS, Mark
 from engine.text.records import ENGLISH
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
-_MIN_SHARE, _MIN_SHARE_FOR_PERSON = 0.8, 0.95
+_MIN_SHARE, _MIN_SHARE_FOR_PERSON = 0.8, 0.9
 """The share of a compound's uses that must have hyphens: in bare text, and in a person's own text."""
 _DANGLING = 0.9
 """The confidence of a dash after a word that can't end a sentence."""
@@ -26,6 +27,10 @@ class Dashes:
         self._spellings, self._language = sentences.spellings, words.language
         self._first_parts = hyphens.first_parts() if words.language is ENGLISH else frozenset()
         self._is_by_person = words_punctuated_by_person(words)
+        endings = (words.between[last].strip() for last in np.flatnonzero(words.ends_turn).tolist())
+        own = [ending for ending in endings if ending in BREAK_OFF_SIGNS]
+        self._dash = mode(own) if own else words.language.dash
+        """The sign with which the text's own turns mostly break off, or else the language's dash."""
         self._next_word = 0
         """The last word of the latest compound. The next may begin there, as in "twenty-five-year-old"."""
 
@@ -79,11 +84,11 @@ class Dashes:
         is_dangling = self._spellings[spoken] in self._language.never_last and not self._is_label(spoken)
         if not given and chosen is Mark.NONE:
             confidence = _DANGLING if is_dangling else round(1 - float(marks.ending[last]), 3)
-            return Suggestion(Feature.DASHES, words.ends[last], "", self._language.dash, confidence)
+            return Suggestion(Feature.DASHES, words.ends[last], "", self._dash, confidence)
         # A recogniser ends every turn with a period, and the taggers have learnt a dash there as a period.
         is_replaceable = not given or (given == chosen.sign == "." and words.trust.distrusted[last])
         if is_dangling and is_replaceable and chosen is not Mark.QUESTION:
-            return Suggestion(Feature.DASHES, words.ends[last], given, self._language.dash, _DANGLING)
+            return Suggestion(Feature.DASHES, words.ends[last], given, self._dash, _DANGLING)
         return None
 
     def _is_cut_off(self, last: int) -> bool:

@@ -24,8 +24,7 @@ SURE = 0.99
 _INSERT_THRESHOLD = 0.31
 """The probability needed to insert a mark in unpunctuated text. F1 peaks at a threshold of half the F1."""
 _END_THRESHOLD, _COMMA_FOR_END_THRESHOLD = 0.5, 0.25
-"""The probability needed for a sentence's end, where a mistake misleads more, and for a comma in its
-place."""
+"""The probabilities needed for a sentence's end, and for a comma where an end is likely but not sure."""
 _AMONG_MARKS_THRESHOLD = 0.55
 """The probability needed to insert a mark where the text has its own marks close by on both sides."""
 _EXTRA_COMMA_THRESHOLD = 0.7
@@ -176,8 +175,7 @@ class Marks:
         return probs
 
     def _keep_question_marks(self, at: slice, chosen: Ints, probs: Floats) -> Ints:
-        """Keeps an existing question mark, unless the sentence surely goes on and a check can flag the
-        change."""
+        """Keeps an existing question mark, unless the sentence surely goes on and a check will show."""
         goes_on = probs[:, ENDS].sum(axis=1) < _DROP_QUESTION_BELOW
         may_go = goes_on & (Feature.PERIODS in self._request.features)
         return np.where((self.given[at] == Mark.QUESTION) & ~may_go, Mark.QUESTION, chosen)
@@ -195,8 +193,7 @@ class Marks:
         return any(crutch.stop == len(last_words) for crutch in words.language.crutches_in(last_words))
 
     def _error_probabilities(self, at: slice, probs: Floats) -> Floats:
-        """Returns the probability that the shown text is wrong about whether the sentence ends, or is a
-        question."""
+        """Returns the probability that the shown text is wrong about a sentence's end or a question."""
         features = self._request.features
         if features.isdisjoint((Feature.PERIODS, Feature.QUESTIONS)):
             return np.zeros(len(probs), np.float32)
@@ -213,8 +210,7 @@ class Marks:
         comma = probs[:, Mark.COMMA]
         best_mark = np.where((ending > comma) & (ending >= _END_THRESHOLD), best_end, Mark.COMMA)
         inserts = np.maximum(ending, comma) >= self._thresholds[at]
-        # Where an end is likeliest but too uncertain, a comma is used instead only if it is fairly likely
-        # too.
+        # An uncertain end becomes a comma only if a comma is fairly likely too.
         inserts &= (best_mark != Mark.COMMA) | (comma >= ending) | (comma >= _COMMA_FOR_END_THRESHOLD)
         inserts &= (best_mark != Mark.COMMA) | ~self._has_own_commas[at] | (comma >= _EXTRA_COMMA_THRESHOLD)
         changes = probs[np.arange(len(probs)), given] < 1 - _CHANGE_THRESHOLD
@@ -237,8 +233,7 @@ class Marks:
         return changed
 
     def _cap_confidence_in_unspaced_gaps(self, cuts: Mapping[int, float], adds_spaces: bool) -> None:
-        """Caps the confidence of a mark in a gap with no space, so that it is never shown without the
-        space."""
+        """Caps a mark's confidence at that of its gap's missing space, so that the mark never shows alone."""
         words = self._words
         for index, between in enumerate(words.between):
             if not between:

@@ -39,8 +39,7 @@ class ProtectedWords:
         return words.kinds.item(index) != WordKind.WORD or is_number_word(word, words.language)
 
     def is_name(self, index: int) -> bool:
-        """Whether the word is a name or an acronym. A capital that may only open a sentence does not
-        count."""
+        """Whether the word is a name or an acronym. A sentence's first capital is no proof of either."""
         words, word, case = self._words, self._spellings[index], self._words.evidence.case.item(index)
         language = words.language
         if language.always_capital.match(word):
@@ -59,8 +58,7 @@ class ProtectedWords:
         return bool(self._named[index]) and not language.capital_nouns
 
     def is_spelt_letter(self, index: int) -> bool:
-        """Whether the word is a spelt letter. One that is also a word, like "a", counts only beside other
-        letters."""
+        """Whether the word is a spelt letter. A word such as "a" counts only beside other letters."""
         if len(self._spellings[index]) > 1:
             return False
         words, first, last = self._words, index, index

@@ -79,8 +79,7 @@ class RemovalGuard:
         return rulings
 
     def _rule_on_word(self, index: int) -> Ruling:
-        """Rules on a word without its context. One that is only offered may yet prove a repeat or a
-        fragment."""
+        """Rules on one word alone. An offered word may still go later, as a repeat or a fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
         if murmurs := self._murmurs_containing(index):
             return Ruling.STAY if self._protected.is_name(index) else max(map(self._rule_on_murmur, murmurs))
@@ -100,8 +99,7 @@ class RemovalGuard:
         return Ruling.OFFER
 
     def _murmurs_containing(self, index: int) -> list[range]:
-        """Returns each murmur such as "uh huh" that the word may be part of. In "hm hm hm" the second has
-        two."""
+        """Returns each murmur, such as "uh huh", that the word may be part of. There can be two."""
         firsts = (first for first in (index - 1, index) if first >= 0 and not self._words.ends_turn[first])
         places = [range(index, index + 1), *(range(first, first + 2) for first in firsts)]
         return [at for at in places if is_murmur(" ".join(self._spellings[at.start : at.stop]))]
@@ -190,8 +188,7 @@ class RemovalGuard:
         return kept
 
     def _count_repeated_words(self, tried: list[int], again: list[int], rulings: dict[int, Ruling]) -> int:
-        """Returns how many of the last `tried` words are repeated at the start of `again` and may be
-        removed."""
+        """Counts the removable words at the end of `tried` that are repeated at the start of `again`."""
         for count in range(min(len(tried), len(again)), 0, -1):
             first_try, second_try = tried[-count:], again[:count]
             if (
@@ -231,6 +228,8 @@ class RemovalGuard:
             or self._protected.is_spelt_letter(index)
         ):
             return False
+        if is_word and words.ends_turn[index]:
+            return False  # In "we were living in-", the hyphen shows that the turn breaks off.
         reach = _FRAGMENT_REACH if has_hyphen else 1
         wholes = (key_of(self._spellings[at]) for at in kept_after[:reach])
         is_completed = any(whole.startswith(key_of(word)) and whole != key_of(word) for whole in wholes)

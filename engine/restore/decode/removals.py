@@ -135,8 +135,7 @@ class Removals:
         return found
 
     def removal_offer_checks(self, at: slice) -> Iterator[Check]:
-        """Yields a check for each run of proposed words in `at` that may be removed only if the user
-        agrees."""
+        """Yields a check for each run of words in `at` that may be removed only if the user agrees."""
         words, disfluencies, crutches = self._words, self._disfluencies, self._crutches
         for first in (np.flatnonzero(disfluencies.offered[at] | crutches.offered[at]) + at.start).tolist():
             offered, index = list[int](), first
@@ -160,8 +159,7 @@ class Removals:
         return bool(self._disfluencies.to_remove[index] or self._crutches.to_remove[index])
 
     def _apply_guard_rulings(self, at: slice) -> None:
-        """Has the guards rule on the proposals that start in `at`, including any part that extends past
-        it."""
+        """Has the guards rule on each proposed removal that starts in `at`, even if it ends later."""
         disfluencies, crutches, end = self._disfluencies, self._crutches, max(at.stop, self._ruled)
         while end < len(self._words) and (disfluencies.proposed[end] or self._is_crutch[end]):
             end += 1
@@ -331,8 +329,7 @@ class Removals:
         return words.ends[before] + words.gaps[before].dotted, words.ends[last] + len(mark)
 
     def _span_with_gap_after(self, run: _RemovalRun) -> tuple[int, int]:
-        """Returns the span to remove. At a line's end it takes the space before too, or the whole emptied
-        line."""
+        """Returns the span to remove. At a line's end, that includes the space before or the whole line."""
         words, before, last = self._words, run.first - 1, run.last
         start, after = words.starts[run.first], words.between[last]
         end = words.ends[last] + len(plain := _removable_start_of_gap(after))

@@ -70,6 +70,11 @@ def test_a_turn_that_is_cut_off_ends_with_a_dash(wanted, expected):
     assert text_of(restored(wanted)).lower() == expected.lower()
 
 
+def test_a_dash_is_written_as_the_text_writes_its_own():
+    text = "We went to--|Who did?|My aunt and the|Oh, her."
+    assert text_of(steered(text, features=CLEAN)) == text.replace("the|", "the--|")
+
+
 def test_the_period_that_a_dash_hides_shows_when_dashes_are_off_or_the_dash_is_rejected():
     document = Document(restored("We went to the.|Who did?"), CLEAN)
     assert document.tally.pending(Feature.PERIODS, CLEAN) == 0
