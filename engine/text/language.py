@@ -28,6 +28,10 @@ class Language(Struct, frozen=True, eq=False, kw_only=True, dict=True, forbid_un
     """The script's Unicode name. Words in other scripts, except Latin, are left alone."""
     titles: frozenset[str] = frozenset()
     """Abbreviations that lead on to another word, and so never end a sentence."""
+    titles_in_full: frozenset[str] = frozenset()
+    """Words such as "senator" that are titles before a name. A subtitle keeps one with the name."""
+    articles: frozenset[str] = frozenset()
+    """The articles, also those merged with a preposition. A subtitle keeps one with its next word."""
     abbreviations: frozenset[str] = frozenset()
     """Other abbreviations, whose dot may or may not end a sentence."""
     short_for: dict[str, str] = field(default_factory=dict)

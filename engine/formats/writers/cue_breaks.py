@@ -14,37 +14,13 @@ import regex
 
 from engine.text.language import lower_nfc
 from engine.text.marks import ends_sentence
-from engine.text.records import conventions_of
+from engine.text.records import RECORDED, conventions_of
 from engine.text.words import TOKEN
 from engine.transcript.model import TimedWord
 
 LINE_LENGTH = 42
 """The most characters on a line, unless the user chooses another number."""
 SECONDS_LIMIT = 7.0
-
-_ARTICLES = {
-    "de": "der die das den dem des ein eine einen einem einer eines am im ans ins vom zum zur beim",
-    "en": "a an the",
-    "es": "el la los las lo un una unos unas al del",
-    "fr": "le la les un une des du au aux",
-    "it": "il lo la i gli le un uno una del dello della dei degli delle al allo alla ai agli alle"
-    " dal dallo dalla dai dagli dalle nel nello nella nei negli nelle sul sullo sulla sui sugli sulle",
-    "nl": "de het een 't",
-    "pt": "o a os as um uma uns umas ao à aos às do da dos das no na nos nas pelo pela pelos pelas num numa",
-}
-"""Each language's articles, with those that have merged with a preposition."""
-_TITLES_IN_FULL = {
-    "de": "herr herrn frau doktor professor professorin präsident präsidentin minister ministerin",
-    "en": "mister miss madam sir dame lord lady doctor professor president vice senator governor judge"
-    " justice general captain secretary mayor reverend saint",
-    "es": "señor señora señorita don doña doctor doctora profesor profesora presidente presidenta san santa",
-    "fr": "m monsieur madame mademoiselle docteur professeur maître président présidente saint sainte",
-    "it": "signor signore signora signorina dottor dottoressa professor professoressa presidente onorevole"
-    " san",
-    "nl": "meneer mijnheer heer mevrouw dokter professor president minister sint",
-    "pt": "senhor senhora dom dona doutor doutora professor professora presidente são santa",
-}
-"""Words that are titles before a name. The abbreviated titles are in each language's record."""
 
 _WORD_AND_MARKS = regex.compile(r"(?s)[^\w']*+(.*\w)?(.*)")
 _OPENING_SIGNS, _CLOSING_SIGNS = set("«„“¿¡(["), set("»”?!:;,.)]")
@@ -74,11 +50,12 @@ class CueBreaker:
         """With `spans_pauses`, a cue may run on over a pause to keep a small word with its phrase."""
         self.length, self._spans_pauses = length, spans_pauses
         # Close relatives are mistaken for one another, so with an unknown language all the lists apply.
-        known = codes if all(code in _ARTICLES for code in codes) else _ARTICLES
-        self._articles = {word for code in known for word in _ARTICLES[code].split()}
-        self._titles_in_full = {word for code in known for word in _TITLES_IN_FULL[code].split()}
-        self._titles = {word for code in known for word in conventions_of(code).titles}
-        self._connectives = {word for code in known for word in conventions_of(code).connectives}
+        known = codes if all(code in RECORDED for code in codes) else RECORDED
+        languages = list(map(conventions_of, known))
+        self._articles = {word for language in languages for word in language.articles}
+        self._titles_in_full = {word for language in languages for word in language.titles_in_full}
+        self._titles = {word for language in languages for word in language.titles}
+        self._connectives = {word for language in languages for word in language.connectives}
 
     def lines(self, text: str, indent: int = 0) -> list[str]:
         """Wraps a cue into two lines at most. `indent` is the width of a name at the start of the first.
