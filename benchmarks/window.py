@@ -64,6 +64,8 @@ class Timings:
     open: float
     keystroke: float
     step: float
+    step_among_all: float
+    """A step when the less likely mistakes are checked too, which gives even a short text several checks."""
     accept: float
     scroll: float
     toggle: float
@@ -138,6 +140,9 @@ def measure(window: MainWindow, path: Path, clock: Clock, own_clock: Clock) -> T
     QTest.qWait(500)
     toggle = timed(clock, commands["review.show.commas"].trigger, 4)
     accept_all = timed(clock, commands["review.accept_all"].trigger, 3, session.document.undo)
+    commands["review.unlikely"].trigger()
+    step_among_all = timed(clock, key(Qt.Key.Key_F8), 25)
+    commands["review.unlikely"].trigger()
     step = timed(clock, key(Qt.Key.Key_F8), 25)
     # Undo each acceptance, because a short text would otherwise run out of checks.
     accept = timed(clock, key(Qt.Key.Key_Return), 15, lambda: (session.document.undo(), key(Qt.Key.Key_F8)()))
@@ -146,7 +151,7 @@ def measure(window: MainWindow, path: Path, clock: Clock, own_clock: Clock) -> T
     bar.setValue(bar.maximum() // 4)
     scroll = timed(clock, lambda: (bar.setValue(bar.value() + 20), text.viewport().update()), 25)
     session.close()
-    return Timings(opening, keystroke, step, accept, scroll, toggle, accept_all, stall)
+    return Timings(opening, keystroke, step, step_among_all, accept, scroll, toggle, accept_all, stall)
 
 
 def measure_replacing(window: MainWindow, folder: Path, sizes: list[int], clock: Clock) -> None:
@@ -174,10 +179,14 @@ def start_up(script: str, cpu_time: bool) -> float:
     def clock() -> float:
         return sum(os.times()[2:4]) if cpu_time else time.perf_counter()
 
+    # An installed Stet has cached bytecode, as torch does, so let the first run write it.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     runs = []
     for _ in range(3):
         start = clock()
-        subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, cwd=resource().parent)
+        subprocess.run(
+            [sys.executable, "-c", script], check=True, capture_output=True, cwd=resource().parent, env=env
+        )
         runs.append((clock() - start) * 1000)
     return min(runs)
 
@@ -186,7 +195,7 @@ def ratios(shape: str, results: dict[int, Timings]) -> Iterator[Ratio]:
     if not {SHORT, LONG} <= results.keys():
         return
     short, long, most = results[SHORT], results[LONG], max(results)
-    for name in ("keystroke", "step", "accept", "scroll"):
+    for name in ("keystroke", "step", "step_among_all", "accept", "scroll"):
         yield f"{shape}: {name}, 30,000 words to 300", getattr(long, name) / getattr(short, name), 2
         yield f"{shape}: {name} to a 60 Hz frame", getattr(long, name) / FRAME_MS, 1
     yield f"{shape}: toggle to opening", long.toggle / long.open, 1
@@ -222,8 +231,8 @@ def main() -> None:
         print(f"The window shows in {shown:.0f} ms; `import torch` takes {torch:.0f} ms.\n")
         window.start()
         longest_stall(window, time.perf_counter)
-        columns = "Open | Keystroke | Step | Accept | Scroll | Toggle | Accept all | Stall in Restore"
-        print(f"| Shape | Words | {columns} |", "| --- |" + " ---: |" * 9, sep="\n")
+        columns = "Open | Keystroke | Step | Step among all | Accept | Scroll | Toggle | Accept all | Stall in Restore"
+        print(f"| Shape | Words | {columns} |", "| --- |" + " ---: |" * 10, sep="\n")
         found: list[Ratio] = [("showing the window to `import torch`", shown / torch, 0.5)]
         for shape in SHAPES:
             results = {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from threading import Semaphore
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,6 +19,9 @@ from engine.transcript.intake import RestoreIntake, recut_long_turns
 from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
 
+_CHARACTERS_AT_ONCE = 12_000
+"""Results reach the page in parts of about this much text, so that the window responds in between."""
+_POLL_SECONDS = 0.05
 _MOST_ROUNDS = 3
 """Blocks that were edited during a round are restored in another. Steady typing would make that endless."""
 
@@ -118,16 +122,24 @@ class Restoring(QObject):
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
         name = self._engines.chosen
 
+        # The job waits while two parts are unapplied, since Qt handles no input until it has applied them all.
+        free_places = Semaphore(2)
+
         def send_batches(worker: Worker) -> None:
             pipeline = self._engines.pipeline(name)
             for done, request in enumerate(requests):
                 for batch in Restore(lambda _: pipeline, request).batches(snapshot):
-                    worker.send(batch)
-                    worker.report((done + batch.progress) / len(requests))
+                    progress = (done + batch.progress) / len(requests)
+                    for part in _split_batch(batch):
+                        while not free_places.acquire(timeout=_POLL_SECONDS):
+                            worker.report(progress)  # This raises if the job has been cancelled.
+                        worker.send(part)
+                    worker.report(progress)
             # A GPU that ran out of memory has handed over to the CPU.
             self._engines.device_found.emit(pipeline.device_name)
 
         def apply_batch(batch: Batch) -> None:
+            free_places.release()
             intake.take(batch.blocks)
             if batch.judged and requests[0].within is None:
                 self.judged.emit(batch.judged)
@@ -183,3 +195,14 @@ class Restoring(QObject):
             if self._session.document.tally.any_pending:
                 text += " Restore again for its suggestions; your decisions stay."
             self._say(text)
+
+
+def _split_batch(batch: Batch) -> Iterator[Batch]:
+    """Yield the batch in parts that each have about `_CHARACTERS_AT_ONCE` of text."""
+    start = size = 0
+    for index, result in enumerate(batch.blocks):
+        if size >= _CHARACTERS_AT_ONCE:
+            yield replace(batch, blocks=batch.blocks[start:index])
+            start, size = index, 0
+        size += len(result.before.text)
+    yield replace(batch, blocks=batch.blocks[start:])
