@@ -231,7 +231,7 @@ def main() -> None:
         print(f"The window shows in {shown:.0f} ms; `import torch` takes {torch:.0f} ms.\n")
         window.start()
         longest_stall(window, time.perf_counter)
-        columns = "Open | Keystroke | Step | Step among all | Accept | Scroll | Toggle | Accept all | Stall in Restore"
+        columns = "Open | Keystroke | Step | Step among all | Accept | Scroll | Toggle | Accept all | Stall"
         print(f"| Shape | Words | {columns} |", "| --- |" + " ---: |" * 10, sep="\n")
         found: list[Ratio] = [("showing the window to `import torch`", shown / torch, 0.5)]
         for shape in SHAPES:

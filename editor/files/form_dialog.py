@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -79,6 +80,11 @@ class FormDialog(QDialog):
         self.setLayout(column(content, self.fault, 4, foot, spacing=10, margins=(20, 18)))
         self.confirm.setDefault(True)
         self.setMinimumWidth(_WIDTH)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # On a small screen Qt opens a dialog too low for its wrapped labels, which squashes the controls.
+        self.fit_height()
+        super().showEvent(event)
 
     def attempt(self, step: Callable[[], object]) -> None:
         self.fault.hide()

@@ -122,7 +122,7 @@ class Restoring(QObject):
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
         name = self._engines.chosen
 
-        # The job waits while two parts are unapplied, since Qt handles no input until it has applied them all.
+        # Let at most two parts wait, because Qt handles no input until it has applied every waiting part.
         free_places = Semaphore(2)
 
         def send_batches(worker: Worker) -> None:
