@@ -104,6 +104,10 @@ class Playback(QObject):
     def play_around(self) -> None:
         """Play around the current suggestion or, with none, the caret or the selection's start."""
         stop = self._current()
+        if stop and stop.check and (voices := stop.check.voices):
+            if self._recording_has_time(max(voices.first_sample[0], voices.second_sample[0])):
+                self._player.play(*voices.first_sample, then=voices.second_sample)
+            return
         if stop and (span := self._span_of(stop)):
             self._play_if_possible(
                 span[0] - AROUND, span[1] + (_MARGIN if is_speaker_check(stop) else AROUND)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLoggingCategory, QObject, QTimer, QUrl, Signal, Slot
 
+from engine.transcript.checks import TimeSpan
+
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QMediaPlayer
 
@@ -47,6 +49,7 @@ class Player(QObject):
         self._paused_here = False
         self._stop_at: float | None = None
         self._loop_from: float | None = None
+        self._next_excerpt: TimeSpan | None = None
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._poll_position)
 
@@ -126,11 +129,15 @@ class Player(QObject):
         else:
             self.play(self.position - REWIND * (self._paused_here and self.rewinds))
 
-    def play(self, begins: float, ends: float | None = None, *, loop: bool = False) -> None:
+    def play(
+        self, begins: float, ends: float | None = None, *, loop: bool = False, then: TimeSpan | None = None
+    ) -> None:
+        """Play an excerpt, or to the end. `then` is a second excerpt to play straight after the first."""
         if self.media is None:
             return
         self._jump_to(begins)
         self._stop_at, self._loop_from = ends, begins if loop else None
+        self._next_excerpt = then
         if not self.playing:
             self._timer.start()
             self.playing_changed.emit(True)
@@ -221,6 +228,8 @@ class Player(QObject):
         """Handle the end of the excerpt or the recording: restart a loop, or else pause."""
         if self.in_excerpt and self._loop_from is not None:
             self._jump_to(self._loop_from)
+        elif self.in_excerpt and self._next_excerpt:
+            self.play(*self._next_excerpt)
         else:
             self.pause()
             self.ended.emit()

@@ -16,6 +16,7 @@ from engine.transcript.answers import Reply, settle
 from engine.transcript.change import Change, ChangeKind
 from engine.transcript.checks import CheckKind
 from engine.transcript.editing.sentences import punctuate
+from engine.transcript.editing.speaker_count import change_speaker_count
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check, speaker_names
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, ViewPosition
@@ -91,6 +92,9 @@ class Reviewer(QObject):
         """
         document, stop = self._session.document, self.current
         if stop is None:
+            return
+        if stop.check and stop.check.voices and state is State.REJECTED:
+            self._apply_and_step(stop, change_speaker_count(document, stop))
             return
         if is_speaker_check(stop) and state is State.REJECTED:
             others = [name for name in speaker_names(document) if name != document.turns[stop.turn].speaker]

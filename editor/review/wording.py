@@ -10,6 +10,7 @@ from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind
 from engine.transcript.conflicts import rival_edits
 from engine.transcript.document import Document
+from engine.transcript.editing.speaker_count import compared_speakers
 from engine.transcript.editing.speakers import is_speaker_check, speaker_names
 from engine.transcript.features import Feature, Slot
 from engine.transcript.offers import is_removal_offer
@@ -41,6 +42,8 @@ def describe_stop(document: Document, stop: Stop) -> str:
     item = stop.suggestion
     if stop.check and stop.check.revision:
         return describe_revision(stop.check.revision)
+    if stop.check and stop.check.voices:
+        return "Is this one person or two?"
     if is_speaker_check(stop):
         return f"Is this {_shorten_quote(document.turns[stop.turn].speaker or 'the same speaker')}?"
     if is_missing_speech_check(stop):
@@ -94,6 +97,13 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
             (Answer(Reply.KEEP, True, "", new, ""), "accept"),
             (Answer(Reply.CHANGE, False, "", old, ""), "reject"),
         ]
+    if stop.check and stop.check.voices:
+        one, two = "One person", "Two people"
+        is_one = len(set(compared_speakers(document, stop))) == 1
+        return [
+            (Answer(Reply.KEEP, True, "", one if is_one else two, ""), "keep"),
+            (Answer(Reply.CHANGE, False, "", two if is_one else one, ""), "split" if is_one else "merge"),
+        ]
     if is_speaker_check(stop):
         own = document.turns[stop.turn].speaker
         others = [name for name in speaker_names(document) if name != own]
@@ -134,6 +144,8 @@ def may_have_alike(stop: Stop) -> bool:
 
 
 def hint_for(stop: Stop) -> str:
+    if stop.check and (voices := stop.check.voices):
+        return f"The voices at {clock(voices.first_sample[0])} and {clock(voices.second_sample[0])}"
     if author := (stop.check and stop.check.author) or stop.suggestion.author:
         return f"Changed by {author}"
     if stop.check and is_missing_speech_check(stop):

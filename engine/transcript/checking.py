@@ -214,6 +214,8 @@ def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _Rank
 
 def _priority_of_kind(check: Check) -> int:
     """Ranks a check, lowest number first: missing speech, words, speakers, capitals, sentence ends."""
+    if check.voices:  # The number of speakers comes first, since its answer settles other speaker checks.
+        return 0
     if check.kind is CheckKind.WORD:
         return 3 if check.heard is None else 1
     return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)

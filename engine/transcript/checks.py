@@ -61,6 +61,25 @@ class Revision:
     """If the turn is to join the turn before: the space or line feed that goes between the two."""
 
 
+TimeSpan = tuple[float, float]
+"""A stretch of the recording: when it begins and ends, in seconds."""
+
+
+def is_valid_span(span: TimeSpan) -> bool:
+    return 0 <= span[0] <= span[1] < _LATEST
+
+
+@dataclass(frozen=True, slots=True)
+class VoicePair:
+    """The two voices of a count check, which asks "Is this one person or two?"."""
+
+    first_sample: TimeSpan
+    second_sample: TimeSpan
+    """A few seconds of each voice, to play. The check lies on the words of the second sample."""
+    second_speaks: tuple[TimeSpan, ...]
+    """The passages that go to a new speaker if the user says that one speaker is two people."""
+
+
 @dataclass(frozen=True, slots=True)
 class Check:
     start: int
@@ -82,6 +101,8 @@ class Check:
     author: str | None = None
     """On a check from merging a Word file: the author of the edit. `heard` then holds the edited words."""
     revision: Revision | None = None
+    voices: VoicePair | None = None
+    """On a speaker check that is about the number of speakers, and not about one passage."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of `length` characters. A damaged file may hold bad checks."""
@@ -93,6 +114,9 @@ class Check:
         else:
             is_placed = 0 <= self.start < self.end <= length
         is_timed = 0 <= (self.begins or 0) <= (self.ends or 0) < _LATEST
+        if pair := self.voices:
+            spans = pair.first_sample, pair.second_sample, *pair.second_speaks
+            is_timed &= self.kind is CheckKind.SPEAKER and all(map(is_valid_span, spans))
         return is_placed and is_timed and 0 <= self.risk <= 1 and can_remove
 
     def shifted(self, by: int) -> "Check":
@@ -103,7 +127,7 @@ class Check:
         # `heard` replaces the whole span, so it no longer applies if the span's start is cut off.
         heard = "" if self.heard and start < 0 else self.heard
         rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends, self.author
-        return Check(max(start, 0), end, self.kind, self.risk, *rest, self.revision)
+        return Check(max(start, 0), end, self.kind, self.risk, *rest, self.revision, self.voices)
 
 
 def in_reading_order(checks: Iterable[Check]) -> tuple[Check, ...]:

@@ -1,10 +1,11 @@
 """A transcript as an immutable value: turns of blocks, each with its text, suggestions and times."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from engine.transcript.checks import Check, CheckKind
+from engine.transcript.checks import Check, CheckKind, TimeSpan
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.suggestion import Suggestion
 
@@ -128,16 +129,22 @@ class Turn:
     is_guess: bool = False
     """Whether diarization chose the speaker. Only such a speaker may be relabelled automatically."""
     headings: tuple[Heading, ...] = ()
+    confirmed: tuple[TimeSpan, ...] = ()
+    """If the speaker is a guess: the times of the passages whose speaker the user has settled."""
+
+    def is_set_at(self, seconds: float) -> bool:
+        """Whether the speaker of the word at this time is not a guess, and so is never relabelled."""
+        return not self.is_guess or any(begins <= seconds <= ends for begins, ends in self.confirmed)
 
     @property
     def text(self) -> str:
         """The text with no suggestion applied. A line feed is a paragraph break."""
         return "".join(block.text for block in self.blocks)
 
-    def without_speaker_checks(self) -> "Turn":
+    def without_speaker_checks(self, drops: Callable[[Check], bool] = lambda _: True) -> "Turn":
         blocks = []
         for block in self.blocks:
-            kept = tuple(check for check in block.checks if check.kind is not CheckKind.SPEAKER)
+            kept = tuple(it for it in block.checks if not (it.kind is CheckKind.SPEAKER and drops(it)))
             blocks.append(block if kept == block.checks else replace(block, checks=kept))
         return replace(self, blocks=tuple(blocks))
 

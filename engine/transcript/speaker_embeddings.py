@@ -1,6 +1,6 @@
-"""A recording's speech segments, with a speaker embedding for each. It is plain data, kept with the project.
+"""A recording's speech segments, with a speaker embedding for each. The project keeps them.
 
-Speakers are labelled from it quickly, without the recording. The fields' names are keys in project files.
+Speakers are labelled from this data quickly, without the recording. Field names are keys in project files.
 """
 
 from dataclasses import dataclass
@@ -35,23 +35,23 @@ class SpeakerSegment:
     """A few seconds of one voice."""
 
     start: int
-    """Its first frame."""
+    """The segment's first frame."""
     activity: bytes
-    """For each of its frames, the probability that this voice speaks, from 0 to 255."""
+    """For each frame of the segment, the probability that this voice speaks, from 0 to 255."""
     voice_print: bytes
     """The speaker embedding, a byte for each dimension."""
     seconds: float
     """How much speech the embedding was made from."""
     window: int
-    """The first frame of the window that it was found in. Windows overlap."""
+    """The first frame of the window that the segment was found in. Windows overlap."""
     voice: int
-    """Its number among the voices of that window, which are likely to be different people."""
+    """The segmentation's number for this voice. Different numbers in one window suggest different people."""
 
 
 @dataclass(frozen=True, slots=True)
 class SpeakerEmbeddings:
     recording: str
-    """The fingerprint of the recording that they were computed from."""
+    """The fingerprint of the recording that the embeddings were computed from."""
     heard: tuple[SpeakerSegment, ...]
     """The segments, in the order of their windows."""
     channels: int = 0

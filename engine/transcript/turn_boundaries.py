@@ -143,7 +143,9 @@ def concatenate_turns(turns: Sequence[Turn], joint: str = " ") -> Turn:
     # Joining two speakers' turns is the user's decision, so the speaker then no longer counts as guessed.
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
     headings = tuple(heading for turn in turns for heading in turn.headings)
-    return Turn(turns[0].speaker, tuple(blocks), turns[0].begins, turns[-1].ends, is_guess, headings)
+    confirmed = tuple(dict.fromkeys(span for turn in turns for span in turn.confirmed))
+    first, last = turns[0], turns[-1]
+    return Turn(first.speaker, tuple(blocks), first.begins, last.ends, is_guess, headings, confirmed)
 
 
 def _blocks_with_turn_times_as_cue(turn: Turn) -> tuple[Block, ...]:

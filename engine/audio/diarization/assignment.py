@@ -8,7 +8,7 @@ from engine.audio.diarization.words import SpeakerWords
 from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerSegment
 
 _MARGIN = 1
-"""Frames on each side of a word, as its times are not exact."""
+"""A word is widened by this many frames on each side, since word times are not exact."""
 _FLOOR = 0.03
 """Smoothing: the share of a word's probability that is spread evenly over all speakers."""
 
@@ -20,15 +20,14 @@ class Timeline:
         self._table = table
         self._length = table.frame_count
         times = np.array([(word.begins, word.ends) for word in words.each]).reshape(-1, 2) * FRAMES_PER_SECOND
-        first, last = (
-            np.add(np.floor(times), (-_MARGIN, _MARGIN + 1)).clip(0, self._length).astype(np.int64).T
-        )
+        widened = np.add(np.floor(times), (-_MARGIN, _MARGIN + 1))
+        first, last = widened.clip(0, self._length).astype(np.int64).T
         self._first, self._end = first, np.maximum(last, first)
 
     def speech(self, membership: Floats) -> Floats:
         """How much each person speaks during each word, from 0 to 1."""
         totals = np.cumsum(
-            np.pad(speech_by_frame(self._table, membership), ((1, 0), (0, 0))), axis=0, dtype=np.float64
+            np.pad(_speech_by_frame(self._table, membership), ((1, 0), (0, 0))), axis=0, dtype=np.float64
         )
         lengths = np.maximum(self._end - self._first, 1)[:, None]
         return np.asarray((totals[self._end] - totals[self._first]) / lengths, np.float32)
@@ -54,7 +53,7 @@ class Timeline:
         return np.array(shares, np.float32).reshape(-1, count)
 
 
-def speech_by_frame(table: EmbeddingTable, membership: Floats) -> Floats:
+def _speech_by_frame(table: EmbeddingTable, membership: Floats) -> Floats:
     """How much each person speaks in each frame of the recording."""
     speech = np.zeros((table.frame_count, membership.shape[1]), np.float32)
     for segment, own in zip(table.segments, membership, strict=True):
@@ -74,11 +73,19 @@ def speaker_probabilities(speech: Floats) -> Floats:
     return np.asarray(floored / floored.sum(axis=1, keepdims=True))
 
 
-def likeliest_speakers(speech: Floats, words: SpeakerWords, known: Ints) -> Ints:
-    """The likeliest speaker of each word (Viterbi). `known` has those that are set, and elsewhere -1."""
+def share_of_others(speech: Floats, speaker: int) -> float:
+    """The share of a passage's speech that is not this speaker's. The last column is the stranger's."""
+    totals = speech.sum(axis=0)
+    return float(1 - (totals[speaker] + _FLOOR / (len(totals) - 1)) / (totals.sum() + _FLOOR))
+
+
+def likeliest_speakers(speech: Floats, words: SpeakerWords, known: Ints | None = None) -> Ints:
+    """The likeliest speaker of each word (Viterbi). `known` has each word's fixed speaker, or else -1."""
     scores = np.log(speaker_probabilities(speech)) * words.weights[:, None]
-    scores[known >= 0] = -1e4
-    scores[known >= 0, known[known >= 0]] = 0
+    if known is not None:
+        scores[known >= 0] = -1e4
+        scores[known >= 0, known[known >= 0]] = 0
+    # Forwards: a speaker's best path either stays with that speaker, or comes from the leading speaker.
     totals = np.zeros(speech.shape[1])
     leaders, stays = [], np.zeros(speech.shape, np.bool_)
     for word, cost in enumerate(words.costs):

@@ -1,41 +1,52 @@
-"""Clustering the speaker embeddings of all segments into speakers."""
+"""Clustering the speaker embeddings of all segments into speakers.
+
+Ward's method makes a few dozen small clusters. The two that are likeliest to be one person are then merged,
+again and again. `benchmarks/speakers.py` says on what the numbers here were chosen.
+"""
 
 from dataclasses import dataclass
-from itertools import groupby, permutations
+from itertools import combinations, groupby, permutations
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Floats, Ints
 from engine.transcript.speaker_embeddings import MOST_SPEAKERS, WINDOW, EncoderName, SpeakerEmbeddings
 
 
 @dataclass(frozen=True)
 class _Calibration:
-    """What an encoder's cosine similarities mean. `benchmarks.speakers` says how the numbers were chosen."""
+    """What an encoder's cosine similarities mean."""
 
     same_speaker: float
-    """Two clusters are one speaker if their centroids are at least this similar."""
+    """Two large clusters with this similarity are as likely to be one person as two."""
+    log_odds_per_unit: float
+    """How fast the log odds of "one person" rise with the similarity."""
     noise_seconds: float
     """A centroid of this much speech is half noise, which lowers its similarity to any other centroid."""
-    sharpness: float
-    """The log odds that a difference of 1 in similarity gives, for an embedding of one second."""
+    stranger: float
+    """Speech that is less similar than this to every speaker is likely to be someone else's."""
 
 
-_FOR_CAM_PLUS_PLUS = _Calibration(same_speaker=0.68, noise_seconds=4.0, sharpness=12.0)
-_FOR_BUNDLED = _Calibration(same_speaker=0.89, noise_seconds=1.0, sharpness=45.0)
+_FOR_CAM_PLUS_PLUS = _Calibration(same_speaker=0.9, log_odds_per_unit=15.0, noise_seconds=4.0, stranger=0.4)
+_FOR_BUNDLED = _Calibration(same_speaker=0.94, log_odds_per_unit=40.0, noise_seconds=1.0, stranger=0.7)
+_SEGMENTATION_WEIGHT = 2.0
+"""The log odds of "one person" that are added if the segmentation always takes two clusters for one voice."""
+_SMALLNESS_WEIGHT = 4.0
+"""The log odds of "one person" that are added each time the smaller cluster shrinks by a factor of e.
 
+A small cluster is often just a laugh or a shout of someone in a large cluster.
+"""
+_SEGMENT_SHARPNESS = 1.7
+"""Scales `log_odds_per_unit` for giving a segment of one second to one of the speakers that were found."""
 _RELIABLE_SECONDS = 0.7
-"""The embedding of a shorter segment is too noisy to start a cluster."""
-_LEAST_SECONDS, _LEAST_SHARE = 1.5, 0.01
-"""A cluster needs this many seconds of words, and this share of all words, to count as a person."""
-_SAME_VOICE_ODDS, _OTHER_VOICE_ODDS = 4.0, 0.2
-"""How much likelier two segments have one speaker if the segmentation took them for one voice, or for two."""
+"""The embedding of a shorter segment is too noisy to take part in clustering."""
+_LEAST_COUNT_RISK = 0.16
+"""A decision to merge two clusters, or not to, raises a doubt if it is at least this likely to be wrong."""
 _MOST_EMBEDDINGS = 3000
-"""More embeddings are thinned out, since the memory that clustering takes grows with their square."""
+"""More embeddings are thinned out, since the memory that Ward's method takes grows with their square."""
 _FIRST_CLUSTERS = 30
-_ROUNDS = 2
 
 
 class EmbeddingTable:
@@ -46,117 +57,119 @@ class EmbeddingTable:
         encoder = voices.encoder
         self.calibration = _FOR_CAM_PLUS_PLUS if encoder is EncoderName.CAM_PLUS_PLUS else _FOR_BUNDLED
         stored = np.frombuffer(b"".join(item.voice_print for item in segments), np.uint8)
-        self.vectors = to_unit_length(
-            stored.reshape(-1, encoder.dimensions).astype(np.float32) - encoder.zero_byte
-        )
+        signed = stored.reshape(-1, encoder.dimensions).astype(np.float32) - encoder.zero_byte
+        self.vectors = to_unit_length(signed)
         self.seconds = np.array([item.seconds for item in segments], np.float32)
         self.frame_count = max((item.window for item in segments), default=0) + WINDOW
         windows = (rows for _, rows in groupby(range(len(segments)), lambda row: segments[row].window))
         pairs = [pair for rows in windows for pair in permutations(rows, 2)]
         self.neighbours: Ints = np.array(pairs, np.int64).reshape(-1, 2)
         """Every two rows that share a window, in both orders."""
-        self.is_same_voice: Flags = np.array([segments[a].voice == segments[b].voice for a, b in pairs], bool)
-        """For each of `neighbours`, whether the segmentation took the two segments for one voice."""
+        self.verdicts = np.array([1 if segments[a].voice == segments[b].voice else -1 for a, b in pairs])
+        """For each of `neighbours`, 1 if the segmentation took the two rows for one voice, or else -1."""
 
     def centroids(self, membership: Floats) -> Floats:
         """The centroid of each speaker. `membership` has each row's share in each speaker."""
         return to_unit_length((membership * self.seconds[:, None]).T @ self.vectors)
 
-    def membership(self, centroids: Floats) -> Floats:
-        """For each row, the probability of each speaker: by its own embedding, and by its neighbours'."""
-        sharpness = self.calibration.sharpness * np.sqrt(self.seconds.clip(0.2, 3))
-        log_odds = sharpness[:, None] * (self.vectors @ centroids.T)
-        by_embedding = softmax(log_odds, axis=1)
-        for is_same, odds in (True, _SAME_VOICE_ODDS), (False, _OTHER_VOICE_ODDS):
-            rows, others = self.neighbours[self.is_same_voice == is_same].T
-            votes = np.zeros_like(log_odds)
-            np.add.at(votes, rows, np.log1p((odds - 1) * by_embedding[others]))
-            # A row's votes all rest on one verdict of the segmentation, so their sum is discounted.
-            log_odds += votes / np.sqrt(np.bincount(rows, minlength=len(votes)).clip(1))[:, None]
-        return np.asarray(softmax(log_odds, axis=1), np.float32)
+    def membership(self, centroids: Floats, *, with_stranger: bool = False) -> Floats:
+        """For each row, the probability of each speaker. A long segment is surer than a short one.
+
+        `with_stranger` adds a last column for the probability that the voice is none of these speakers.
+        """
+        calibration, seconds = self.calibration, self.seconds.clip(0.2, 3)[:, None]
+        similarity = self.vectors @ centroids.T
+        if with_stranger:
+            stranger = calibration.stranger * np.sqrt(seconds / (seconds + calibration.noise_seconds))
+            similarity = np.hstack((similarity, stranger))
+        sharpness = _SEGMENT_SHARPNESS * calibration.log_odds_per_unit * np.sqrt(seconds)
+        return np.asarray(softmax(sharpness * similarity, axis=1), np.float32)
 
 
 @dataclass(frozen=True)
-class Clusters:
-    """Groups of segments, each of which may be a person."""
+class CountDoubt:
+    """Two clusters that only just came out as one person, or only just as two."""
 
-    table: EmbeddingTable
-    seconds: Floats
-    """Shape (row, cluster): the seconds of words that each segment gives to each cluster."""
-
-    @property
-    def sizes(self) -> Floats:
-        return np.asarray(self.seconds.sum(axis=0))
-
-    @property
-    def centroids(self) -> Floats:
-        return to_unit_length(self.seconds.T @ self.table.vectors)
-
-    def people(self) -> "Clusters":
-        """The clusters that have words enough to be a person, largest first."""
-        sizes = self.sizes
-        least = min(max(_LEAST_SECONDS, _LEAST_SHARE * sizes.sum()), sizes.max())
-        by_size = np.argsort(-sizes, kind="stable")[:MOST_SPEAKERS]
-        return Clusters(self.table, self.seconds[:, by_size[sizes[by_size] >= least]])
-
-    def log_odds_of_same_speaker(self) -> Floats:
-        """For every two clusters, the log odds that one person speaks in both."""
-        table, calibration = self.table, self.table.calibration
-        denoised = self.centroids * np.sqrt(1 + calibration.noise_seconds / (self.sizes + 1))[:, None]
-        by_embeddings = calibration.sharpness * (denoised @ denoised.T - calibration.same_speaker)
-        # Where two clusters meet in a window, the segmentation has its own view of whether the voice changes.
-        first, second = (self.seconds[rows].clip(0, _LEAST_SECONDS) ** 0.5 for rows in table.neighbours.T)
-        agreement = (
-            (first * np.where(table.is_same_voice, 1, -1)[:, None]).T @ second / (first.T @ second + 2)
-        )
-        log_odds = by_embeddings + np.log(1 / _OTHER_VOICE_ODDS) * agreement
-        np.fill_diagonal(log_odds, -np.inf)
-        return np.asarray(log_odds, np.float32)
-
-    def merged(self, first: int, second: int) -> "Clusters":
-        seconds = self.seconds.copy()
-        seconds[:, first] += seconds[:, second]
-        return Clusters(self.table, np.delete(seconds, second, axis=1))
+    centroids: Floats
+    """The larger cluster's centroid, and then the smaller cluster's."""
+    risk: float
+    """The probability that the outcome is wrong."""
 
 
-def cluster_speakers(table: EmbeddingTable, worded_seconds: Floats, count: int | None = None) -> Floats:
-    """The centroid of each person: `count` of them if there is speech enough, or as many as are found.
+def cluster_speakers(
+    table: EmbeddingTable, worded_seconds: Floats, count: int | None = None
+) -> tuple[Floats, list[CountDoubt]]:
+    """The centroid of each person, and any doubts about their number, greatest first.
 
-    `worded_seconds` is how much of each segment lies under words, which leaves out laughter and noise.
+    With `count` there are that many people if there is speech enough, and no doubts. `worded_seconds` is how
+    much of each segment lies under words, which leaves out laughter and noise.
     """
-    found = _first_clusters(table, worded_seconds, _FIRST_CLUSTERS)
-    while (log_odds := found.log_odds_of_same_speaker()).max() >= 0:
-        found = found.merged(*divmod(int(log_odds.argmax()), len(log_odds)))
-    people = found.people().seconds
-    starts = [people[:, :count]] if people.shape[1] >= (count or 0) else []
-    if count:
-        starts.append(_first_clusters(table, worded_seconds, count).seconds)
-    refined = (_refined_centroids(table, worded_seconds, start) for start in starts)
-    # Keep the start whose centroids fit all the speech best.
-    return max(refined, key=lambda centroids: worded_seconds @ (table.vectors @ centroids.T).max(axis=1))
+    clusters, doubts = _Clusters(table, _first_clusters(table, worded_seconds)), []
+    while len(clusters.sizes) > (count or 1):
+        log_odds = clusters.log_odds_of_same_speaker()
+        if count is None and log_odds.max() < 0 and len(log_odds) <= MOST_SPEAKERS:
+            doubts += [clusters.doubt(pair, log_odds) for pair in combinations(range(len(log_odds)), 2)]
+            break
+        likeliest = divmod(int(log_odds.argmax()), len(log_odds))
+        doubts.append(clusters.doubt(likeliest, log_odds))
+        clusters = clusters.merged(*likeliest)
+    serious = (doubt for doubt in doubts if doubt.risk >= _LEAST_COUNT_RISK and count is None)
+    return clusters.centroids, sorted(serious, key=lambda doubt: -doubt.risk)
 
 
-def _first_clusters(table: EmbeddingTable, worded_seconds: Floats, count: int) -> Clusters:
-    """At most `count` clusters of the reliable segments, by Ward's method."""
+def _first_clusters(table: EmbeddingTable, worded_seconds: Floats) -> Floats:
+    """The seconds that each segment gives to each of Ward's clusters, as (row, cluster)."""
     rows = np.flatnonzero(worded_seconds >= _RELIABLE_SECONDS)
     if len(rows) < 2:
         rows = np.arange(len(worded_seconds))
     rows = rows[:: len(rows) // _MOST_EMBEDDINGS + 1]
-    labels = (
-        fcluster(linkage(table.vectors[rows], "ward"), count, "maxclust") if len(rows) > 1 else np.array([1])
-    )
+    labels = np.ones(1, np.int32)
+    if len(rows) > 1:
+        labels = fcluster(linkage(table.vectors[rows], "ward"), _FIRST_CLUSTERS, "maxclust")
     seconds = np.zeros((len(worded_seconds), labels.max()), np.float32)
-    seconds[rows, labels - 1] = worded_seconds[rows].clip(1e-3)
-    return Clusters(table, seconds)
+    seconds[rows, labels - 1] = worded_seconds[rows].clip(0.05)
+    return seconds
 
 
-def _refined_centroids(table: EmbeddingTable, worded_seconds: Floats, start: Floats) -> Floats:
-    """The clusters' centroids, once every segment has gone to the nearest. No cluster is left empty."""
-    centroids = Clusters(table, start).centroids
-    for _ in range(_ROUNDS):
-        seconds = table.membership(centroids) * worded_seconds[:, None] + 1e-3 * start
-        centroids = Clusters(table, np.asarray(seconds, np.float32)).centroids
-    return centroids
+class _Clusters:
+    """Groups of segments, each of which may be a person."""
+
+    def __init__(self, table: EmbeddingTable, seconds: Floats) -> None:
+        """`seconds` has what each segment gives to each cluster, as (row, cluster)."""
+        self._table, self._seconds = table, seconds
+        self.sizes, self.centroids = seconds.sum(axis=0), to_unit_length(seconds.T @ table.vectors)
+
+    def log_odds_of_same_speaker(self) -> Floats:
+        """For every two clusters, the log odds that one person speaks in both."""
+        calibration = self._table.calibration
+        denoised = self.centroids * np.sqrt(1 + calibration.noise_seconds / (self.sizes + 1))[:, None]
+        # A cluster counts as large from 9 seconds in half a minute of words, and from 6 minutes in an hour.
+        large = 0.8 * self.sizes.sum() ** 0.75
+        smallness = np.log(large / np.minimum.outer(self.sizes, self.sizes)).clip(0)
+        log_odds = (
+            calibration.log_odds_per_unit * (denoised @ denoised.T - calibration.same_speaker)
+            + _SEGMENTATION_WEIGHT * self._segmentation_agreement()
+            + _SMALLNESS_WEIGHT * smallness
+        )
+        np.fill_diagonal(log_odds, -np.inf)
+        return np.asarray(log_odds, np.float32)
+
+    def _segmentation_agreement(self) -> Floats:
+        """From -1 to 1 for every two clusters: are they one voice in the windows that they share?
+
+        The value is near 0 if the two clusters seldom share a window.
+        """
+        first, second = (np.sqrt(self._seconds[rows].clip(0, 1.5)) for rows in self._table.neighbours.T)
+        return np.asarray((first * self._table.verdicts[:, None]).T @ second / (first.T @ second + 2))
+
+    def doubt(self, pair: tuple[int, int], log_odds: Floats) -> CountDoubt:
+        larger_first = sorted(pair, key=lambda cluster: -self.sizes[cluster])
+        return CountDoubt(self.centroids[larger_first], float(expit(-abs(log_odds[pair]))))
+
+    def merged(self, first: int, second: int) -> "_Clusters":
+        seconds = self._seconds.copy()
+        seconds[:, first] += seconds[:, second]
+        return _Clusters(self._table, np.delete(seconds, second, axis=1))
 
 
 def to_unit_length(vectors: Floats) -> Floats:

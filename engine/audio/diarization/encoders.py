@@ -31,7 +31,10 @@ class SpeakerEncoder(Protocol):
 
 
 class CamPlusPlus:
-    """CAM++ (Wang et al. 2023), as sherpa-onnx exported it."""
+    """CAM++ (Wang et al. 2023), as sherpa-onnx exported it.
+
+    Older releases of onnxruntime, such as 1.20, run the model's pooling wrongly on short speech.
+    """
 
     name: ClassVar[EncoderName] = EncoderName.CAM_PLUS_PLUS
 

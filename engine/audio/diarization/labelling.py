@@ -2,112 +2,109 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
-from engine.audio.diarization.assignment import Timeline, likeliest_speakers, speaker_probabilities
-from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers, to_unit_length
-from engine.audio.diarization.words import SpeakerWords, collect_speaker_words
+from engine.audio.diarization.assignment import (
+    Timeline,
+    likeliest_speakers,
+    share_of_others,
+    speaker_probabilities,
+)
+from engine.audio.diarization.clustering import (
+    CountDoubt,
+    EmbeddingTable,
+    cluster_speakers,
+    to_unit_length,
+)
+from engine.audio.diarization.words import collect_speaker_words
 from engine.errors import StetError
-from engine.transcript.checks import LEAST_RISK, Check, CheckKind
-from engine.transcript.editing.guesses import SpeakerGuess, apply_speaker_guesses
-from engine.transcript.editing.speakers import NUMBERED
+from engine.transcript.checks import LEAST_RISK, Check, CheckKind, TimeSpan, VoicePair
+from engine.transcript.editing.guesses import SpeakerGuess, apply_speaker_guesses, with_speaker_check
+from engine.transcript.editing.speakers import NUMBERED, unused_numbered_names
 from engine.transcript.model import Transcript, Turn
 from engine.transcript.speaker_embeddings import SpeakerEmbeddings
 
 _ROUNDS = 4
 _LEAST_COVERED = 0.5
 """The share of the words that must lie on speech."""
-_HALF_WEIGHT_SECONDS = 3.0
-"""With this much speech, the turns whose speaker the user has set get half of their full weight."""
+_HALF_WEIGHT_SECONDS = 1.5
+"""With this much speech, the passages whose speaker the user has set get half of their full weight."""
 _MOST_UNTIMED = 3
 """More words in a row than this with no time may well be someone else's."""
 _LONGEST_PASSAGE = 40
 """In words."""
+_MOST_COUNT_CHECKS = 3
+_SAMPLE_SECONDS = 5.0
+"""The most that a count check plays of each voice."""
 
 
 def find_speakers(
     transcript: Transcript, voices: SpeakerEmbeddings, number: int | None = None, *, everywhere: bool = False
 ) -> Transcript:
-    """Label each turn that has no speaker or only a guess, or else all. The text stays as it is.
+    """Label each turn that has no speaker or only a guess, or with `everywhere` all turns.
 
-    A voice takes the name that the transcript has for it, if any.
+    The text stays as it is. A voice takes the name that the transcript has for that voice, if any.
     """
     if not voices.heard:
         raise StetError("no speech was heard in its recording")
-    turns = [
-        replace(turn, is_guess=turn.speaker is not None) if everywhere else turn for turn in transcript.turns
-    ]
-    diarization = _Diarization(replace(transcript, turns=tuple(turns)), voices)
-    centroids = (
-        np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32) if voices.channels else None
-    )
-    centroids = (
-        cluster_speakers(diarization.table, diarization.timeline.worded_seconds(), number)
-        if centroids is None
-        else centroids
-    )
-    speech = diarization.timeline.speech(diarization.table.membership(centroids))
+    diarization = _Diarization(_opened_for_labelling(transcript, everywhere), voices)
+    table, timeline = diarization.table, diarization.timeline
+    if voices.channels:
+        centroids, doubts = np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32), []
+    else:
+        centroids, doubts = cluster_speakers(table, timeline.worded_seconds(), number)
+    speech = timeline.speech(table.membership(centroids))
     if (speech.sum(axis=1) > 0.1).mean() < _LEAST_COVERED:
         raise StetError("its recording has no speech at most of its times")
-    path = likeliest_speakers(speech, diarization.words, np.full(len(speech), -1))
-    # Only voices that get words are named, in the order in which they first speak.
-    order = list(dict.fromkeys(path.tolist()))
-    overlap = np.zeros((len(centroids), len(diarization.names) + 1), np.float32)
-    np.add.at(overlap, (path, diarization.named), 1)
-    # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
-    set_names = {turn.speaker for turn in turns if not turn.is_guess}
-    is_name = [name in set_names or not NUMBERED.fullmatch(name) for name in diarization.names]
-    matched = _match_clusters_to_names(overlap[:, :-1] * np.array(is_name, np.float32))
-    taken = {diarization.names[name] for name in matched.values()} | set_names
-    fresh = (name for name in map("Speaker {}".format, count(1)) if name not in taken)
-    names = [diarization.names[matched[voice]] if voice in matched else next(fresh) for voice in order]
-    labelled = replace(transcript, turns=diarization.labelled_turns(centroids[order], names))
-    # Turns whose speaker the user has set also separate voices that clustering merged.
-    return (
-        relabel_guessed_turns(labelled, voices)
-        if diarization.is_set.any() and not voices.channels
-        else labelled
-    )
+    names = diarization.names_of_clusters(likeliest_speakers(speech, diarization.words))
+    centroids = centroids[list(names)]
+    labelled = replace(transcript, turns=diarization.labelled_turns(centroids, list(names.values())))
+    if diarization.is_set.any() and not voices.channels:
+        # The speakers that the user has set also separate voices that clustering merged.
+        labelled = relabel_guessed_turns(labelled, voices)
+    asked = set[frozenset[str]]()
+    for doubt in doubts:
+        first, second = (list(names.values())[at] for at in (doubt.centroids @ centroids.T).argmax(axis=1))
+        if len(asked) < _MOST_COUNT_CHECKS and frozenset((first, second)) not in asked:
+            asked.add(frozenset((first, second)))
+            turns = _Diarization(labelled, voices).turns_with_count_check(doubt, first, second)
+            labelled = replace(labelled, turns=turns)
+    return labelled
 
 
 def relabel_guessed_turns(transcript: Transcript, voices: SpeakerEmbeddings) -> Transcript:
-    """Guess again, learning each speaker's voice above all from the turns that a person has set."""
+    """Guess again, learning each speaker's voice above all from the passages that the user has set."""
     diarization = _Diarization(transcript, voices)
     # A turn that was left with no speaker on purpose stays so.
     diarization.is_set |= diarization.named < 0
     if not (diarization.names and voices.heard):
         return transcript
-    table, size = diarization.table, len(diarization.names)
-    certain = (
-        diarization.timeline.share_under_each_speaker(
-            np.where(diarization.is_set, diarization.named, -1), size
-        )
-        ** 2
+    table, count = diarization.table, len(diarization.names)
+    # Squaring a share discounts the segments that lie only partly under a speaker's words.
+    certain, guessed = (
+        diarization.timeline.share_under_each_speaker(np.where(is_own, diarization.named, -1), count) ** 2
+        for is_own in (diarization.is_set, ~diarization.is_set)
     )
-    guessed = (
-        diarization.timeline.share_under_each_speaker(
-            np.where(diarization.is_set, -1, diarization.named), size
-        )
-        ** 2
-    )
-    evidence = (table.seconds @ certain)[:, None]
-    anchors = table.centroids(certain) * evidence / (evidence + _HALF_WEIGHT_SECONDS)
+    certain_seconds = (table.seconds @ certain)[:, None]
+    anchors = table.centroids(certain) * certain_seconds / (certain_seconds + _HALF_WEIGHT_SECONDS)
     for _ in range(_ROUNDS):
         centroids = to_unit_length(np.add(anchors, table.centroids(guessed), dtype=np.float32))
         guessed = table.membership(centroids) * (1 - certain.sum(axis=1, keepdims=True)).clip(0) + certain
     return replace(transcript, turns=diarization.labelled_turns(centroids, diarization.names))
 
 
-def _match_clusters_to_names(overlap: Floats) -> dict[int, int]:
-    """Pair clusters with names. A cluster gets a name only if it has over a quarter of that name's words."""
-    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
-    return {
-        int(voice): int(name) for voice, name in pairs if 4 * overlap[voice, name] > overlap[:, name].sum()
-    }
+def _opened_for_labelling(transcript: Transcript, everywhere: bool) -> Transcript:
+    """Drop the speaker checks of an earlier run. With `everywhere`, every speaker becomes a mere guess."""
+    turns = transcript.turns
+    if everywhere:
+        turns = tuple(replace(turn, is_guess=turn.speaker is not None, confirmed=()) for turn in turns)
+    return replace(
+        transcript, turns=tuple(it.without_speaker_checks() if it.is_guess else it for it in turns)
+    )
 
 
 class _Diarization:
@@ -123,31 +120,96 @@ class _Diarization:
         numbers = {None: -1} | {name: number for number, name in enumerate(self.names)}
         self.named = np.array([numbers[turn.speaker] for turn in turns])[self.words.turns]
         """For each word, its speaker's place in `names`, or -1."""
-        self.is_set = (self.named >= 0) & ~np.array([turn.is_guess for turn in turns])[self.words.turns]
+        self.is_set = (self.named >= 0) & np.array(
+            [turns[word.start.turn].is_set_at((word.begins + word.ends) / 2) for word in self.words.each]
+        )
+        """For each word, whether the user or the opened file gave its speaker."""
+
+    def names_of_clusters(self, clusters: Ints) -> dict[int, str]:
+        """A name for each cluster that has words, in order of first speaking. `clusters` has each word's."""
+        shared_words = np.zeros((clusters.max() + 1, len(self.names) + 1))
+        np.add.at(shared_words, (clusters, self.named), 1)
+        # A label such as "Speaker 2" from an earlier run counts as a name only if the user has set it.
+        taken = {turn.speaker for turn in self._turns if not turn.is_guess or turn.confirmed}
+        shared_words = shared_words[:, :-1] * [it in taken or not NUMBERED.fullmatch(it) for it in self.names]
+        matched = {
+            int(cluster): self.names[name]
+            for cluster, name in zip(*linear_sum_assignment(shared_words, maximize=True), strict=True)
+            if shared_words[cluster, name] > shared_words[:, name].sum() / 4
+        }
+        unused = unused_numbered_names(taken | set(matched.values()))
+        return {cluster: matched.get(cluster) or next(unused) for cluster in dict.fromkeys(clusters.tolist())}
 
     def labelled_turns(self, centroids: Floats, names: list[str]) -> tuple[Turn, ...]:
+        """The turns with each guessed word given to the likeliest of `names`, and a check on each doubt."""
         speech = self.timeline.speech(self.table.membership(centroids))
         columns = np.array([*(names.index(name) if name in names else -1 for name in self.names), -1])
-        path = likeliest_speakers(speech, self.words, np.where(self.is_set, columns[self.named], -1))
-        wrong = 1 - speaker_probabilities(speech)[np.arange(len(path)), path]
+        speakers = likeliest_speakers(speech, self.words, np.where(self.is_set, columns[self.named], -1))
+        with_stranger = self.timeline.speech(self.table.membership(centroids, with_stranger=True))
         guesses = []
-        for first, end in _single_speaker_ranges(self.words, path):
-            if not self.is_set[first]:
-                start, risk = self.words.each[first].start, round(float(wrong[first:end].mean()), 3)
-                if any(word.untimed_word_count > _MOST_UNTIMED for word in self.words.each[first:end]):
+        for passage in self._passages(speakers):
+            first = self.words.each[passage.start]
+            turn = self._turns[first.start.turn]
+            if not self.is_set[passage.start]:
+                speaker = speakers[passage.start]
+                risk = share_of_others(with_stranger[passage], speaker)
+                untimed = max(word.untimed_word_count for word in self.words.each[passage])
+                if untimed > _MOST_UNTIMED and len(names) > 1:
                     risk = max(risk, 0.5)
-                check = Check(start.offset, self.words.each[end - 1].end, CheckKind.SPEAKER, risk)
-                is_doubtful = risk >= LEAST_RISK and check.start < check.end and len(set(names)) > 1
-                guesses.append(SpeakerGuess(start, names[path[first]], check if is_doubtful else None))
+                guesses.append(SpeakerGuess(first.start, names[speaker], self._check_on(passage, risk)))
+            elif turn.is_guess and turn.speaker is not None:
+                guesses.append(SpeakerGuess(first.start, turn.speaker, None))
         return apply_speaker_guesses(self._turns, guesses)
 
+    def turns_with_count_check(self, doubt: CountDoubt, first: str, second: str) -> tuple[Turn, ...]:
+        """The turns with a check that asks "one person or two?" of two voices, which have these names."""
+        speech = self.timeline.speech(self.table.membership(doubt.centroids))
+        voices, probabilities = likeliest_speakers(speech, self.words), speaker_probabilities(speech)
+        speakers = [self._turns[turn].speaker for turn in self.words.turns]
+        passages = list(self._passages(voices))
+        of_first = [it for it in passages if (voices[it.start], speakers[it.start]) == (0, first)]
+        of_second = [it for it in passages if (voices[it.start], speakers[it.start]) == (1, second)]
+        of_second = [it for it in of_second if not self.is_set[it.start]]
+        if not (of_first and of_second):
+            return self._turns
 
-def _single_speaker_ranges(words: SpeakerWords, path: Ints) -> Iterator[tuple[int, int]]:
-    """Ranges of words, each of which has one speaker and lies in one block."""
-    first, opens = 0, words.opens_passage
-    for index, (before, word) in enumerate(pairwise(words.each), 1):
-        is_apart = before.start[:2] != word.start[:2] or path[index - 1] != path[index]
-        if is_apart or opens[index] or index - first >= _LONGEST_PASSAGE:
-            yield first, index
-            first = index
-    yield first, len(path)
+        def clarity(passage: slice) -> float:
+            certainty = float(probabilities[passage, voices[passage.start]].mean())
+            return min(self._seconds(passage), _SAMPLE_SECONDS) * certainty**4
+
+        samples = max(of_first, key=clarity), max(of_second, key=clarity)
+        heard = [(begins, min(ends, begins + _SAMPLE_SECONDS)) for begins, ends in map(self._times, samples)]
+        # Only a split needs to know where the second voice speaks: a merge takes all of a speaker's turns.
+        moved = tuple(map(self._times, of_second if first == second else samples[1:]))
+        if check := self._check_on(samples[1], doubt.risk):
+            check = replace(check, voices=VoicePair(heard[0], heard[1], moved))
+            return with_speaker_check(self._turns, self.words.each[samples[1].start].start, check)
+        return self._turns
+
+    def _check_on(self, passage: slice, risk: float) -> Check | None:
+        words = self.words.each[passage]
+        check = Check(words[0].start.offset, words[-1].end, CheckKind.SPEAKER, round(risk, 3))
+        return check if check.risk >= LEAST_RISK and check.start < check.end else None
+
+    def _times(self, passage: slice) -> TimeSpan:
+        words = self.words.each[passage]
+        return round(words[0].begins, 3), round(max(words[0].begins, words[-1].ends), 3)
+
+    def _seconds(self, passage: slice) -> float:
+        begins, ends = self._times(passage)
+        return ends - begins
+
+    def _passages(self, speakers: Ints) -> Iterator[slice]:
+        """Runs of words that have one speaker, lie in one block and sentence, and are all set or all not."""
+        first, opens_passage = 0, self.words.opens_passage
+        for index, (before, word) in enumerate(pairwise(self.words.each), 1):
+            if (
+                before.start[:2] != word.start[:2]
+                or speakers[index - 1] != speakers[index]
+                or self.is_set[index - 1] != self.is_set[index]
+                or opens_passage[index]
+                or index - first >= _LONGEST_PASSAGE
+            ):
+                yield slice(first, index)
+                first = index
+        yield slice(first, len(speakers))

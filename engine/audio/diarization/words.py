@@ -17,7 +17,7 @@ from engine.transcript.view import render
 _AT_A_BREAK, _AT_A_SENTENCE, _AT_A_COMMA, _ELSEWHERE = 0.5, 1.5, 6.0, 9.0
 """The log odds against a change of speaker. A break is the start of a turn or a paragraph."""
 _PAUSE = 5.0
-"""What a pause of a second takes off those odds."""
+"""Each second of a pause lowers the log odds against a change of speaker by this much."""
 _LONGEST_BACKCHANNEL = 2
 """The most words in a listener's "mm-hmm"."""
 
@@ -25,13 +25,13 @@ _LONGEST_BACKCHANNEL = 2
 @dataclass(frozen=True, slots=True)
 class SpeakerWord:
     start: Position
-    """Where a turn would be cut before it."""
+    """Where the turn would be cut if a new speaker began with this word."""
     end: int
-    """In the same block."""
+    """The offset in the same block at which the word and its marks end."""
     begins: float
     ends: float
     shown: str
-    """Its text up to the next word, with suggestions applied."""
+    """The text from this word up to the next timed word, with suggestions applied."""
     opens_cue: bool
 
     @property
@@ -44,10 +44,11 @@ class SpeakerWord:
 class SpeakerWords:
     each: list[SpeakerWord]
     turns: Ints
+    """The index of each word's turn."""
     costs: Floats
-    """The log odds against a change of speaker before each."""
+    """The log odds against a change of speaker before each word."""
     weights: Floats
-    """How much each one's sound counts: nothing for a "mm-hmm" within someone's sentence."""
+    """How much each word's sound counts: nothing for a "mm-hmm" within someone's sentence."""
 
     @property
     def opens_passage(self) -> list[bool]:
@@ -88,12 +89,13 @@ def _words_in_turn(turns: Sequence[Turn], number: int) -> Iterator[SpeakerWord]:
             for earlier, word in pairwise(timed)
         ]
         edges = [0, *map(view.place, starts), len(view.text)]
+        # No cut may fall at an offset whose space a suggestion replaces, as a hyphen does in "well known".
         joins = (it for it in block.suggestions if " " in it.original and it.proposed not in ("", "\n"))
         glued = {at for it in joins for at in range(it.start + 1, it.end + 1) if at < len(block.text)}
         start = 0
         for word, after, (low, high) in zip(timed, [*starts, len(block.text)], pairwise(edges), strict=False):
             shown = view.text[low:high]
-            # No turn can end with a word that a suggestion removes or glues to the next word.
+            # A word that is being removed goes with the next word, since it can't be a turn by itself.
             if shown.strip() and after not in glued:
                 end = start + len(block.text[start:after].rstrip())
                 yield SpeakerWord(

@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec import convert, to_builtins
 
 from engine.formats.projects.schema import LeftOut, StoredBlock, valid_time
+from engine.transcript.checks import is_valid_span
 from engine.transcript.model import Block, MarksBy, Transcript, Turn
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
@@ -84,6 +85,8 @@ def _encode_turn(turn: Turn) -> _CachedJson:
     fields: dict[str, object] = {"speaker": turn.speaker, "begins": begins, "ends": ends}
     if turn.headings:
         fields["headings"] = to_builtins(turn.headings)
+    if turn.confirmed:
+        fields["confirmed"] = list(filter(is_valid_span, turn.confirmed))
     return _CachedJson(
         turn, _json_without_closing_brace(fields | ({"is_guess": True} if turn.is_guess else {})), +left_out
     )
@@ -104,7 +107,7 @@ def _block_json(block: Block) -> bytes:
                 del suggestion[name]
     for entry, name in (
         *product(fields["words"], ["confidence"]),
-        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author", "revision"]),
+        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author", "revision", "voices"]),
         *product(fields["comments"], ["author"]),
     ):
         if entry[name] is None:

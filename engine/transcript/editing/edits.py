@@ -168,5 +168,5 @@ def _edit_splice(
     owner = first if keeps_first or start.block or not any(block.text for block in blocks) else last
     ends = last.ends if last.ends is not None else first.ends
     headings = owner.headings or first.headings
-    turn = Turn(owner.speaker, blocks, owner.begins, ends, owner.is_guess, headings)
+    turn = Turn(owner.speaker, blocks, owner.begins, ends, owner.is_guess, headings, owner.confirmed)
     return TurnSplice(start.turn, (*earlier, last), (turn,))

@@ -17,7 +17,7 @@ class SpeakerGuess:
     """Diarization's guess of who speaks from `start` to the next guess, or to the turn's end."""
 
     start: Position
-    speaker: str
+    speaker: str | None
     check: Check | None
 
 
@@ -29,7 +29,7 @@ def apply_speaker_guesses(turns: Sequence[Turn], guesses: Sequence[SpeakerGuess]
         if number not in by_turn:
             made.append(turn)
             continue
-        first, *rest = _split_at_speaker_changes(_with_speaker_checks(turn, by_turn[number]), by_turn[number])
+        first, *rest = split_at_speaker_changes(_with_speaker_checks(turn, by_turn[number]), by_turn[number])
         earlier = turns[number - 1]
         was_cut = (
             number - 1 in by_turn and earlier.is_guess and turn.is_guess and earlier.speaker != turn.speaker
@@ -48,15 +48,26 @@ def adopt_diarized_turns(document: Document, labelled: Transcript, label: str) -
     return Change(label, (TurnSplice(head, before, after),) if before != after else ())
 
 
+def with_speaker_check(turns: Sequence[Turn], place: Position, check: Check) -> tuple[Turn, ...]:
+    """The turns with `check` in the block of `place`. A speaker check that starts with `check` makes way."""
+    turn = turns[place.turn]
+    blocks = list(turn.blocks)
+    block = blocks[place.block]
+    kept = (it for it in block.checks if (it.kind, it.start) != (check.kind, check.start))
+    blocks[place.block] = replace(block, checks=in_reading_order((*kept, check)))
+    return *turns[: place.turn], replace(turn, blocks=tuple(blocks)), *turns[place.turn + 1 :]
+
+
 def _with_speaker_checks(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Turn:
-    blocks = list(turn.without_speaker_checks().blocks)
+    """The turn with the guesses' checks in the place of its own. A count check stays until it is answered."""
+    blocks = list(turn.without_speaker_checks(lambda check: check.voices is None).blocks)
     for index, own in groupby(guesses, lambda guess: guess.start.block):
         checks = (*blocks[index].checks, *(guess.check for guess in own if guess.check))
         blocks[index] = replace(blocks[index], checks=in_reading_order(checks))
     return replace(turn, blocks=tuple(blocks), is_guess=True)
 
 
-def _split_at_speaker_changes(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Iterator[Turn]:
+def split_at_speaker_changes(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Iterator[Turn]:
     pieces = []
     # Split from the end, so that the earlier positions stay valid.
     for before, guess in reversed(list(pairwise(guesses))):

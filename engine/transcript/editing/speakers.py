@@ -1,15 +1,17 @@
 """The speakers and their talk times, renaming and reassigning them, and settling speaker checks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 
 from engine.transcript.change import Change, ChangeKind, SpeakerSplice, Splice, TurnSplice
-from engine.transcript.checks import CheckKind
+from engine.transcript.checks import Check, CheckKind, TimeSpan
 from engine.transcript.document import Document
 from engine.transcript.model import Position, Turn
 from engine.transcript.stops import Stop
-from engine.transcript.timing import turn_duration
+from engine.transcript.timing import time_span, turn_duration, word_spoken_at
 from engine.transcript.turn_boundaries import concatenate_turns, halves_of_turn
 
 NUMBERED = re.compile(r"Speaker \d+")
@@ -29,6 +31,17 @@ def speaker_names(document: Document) -> tuple[str, ...]:
     """The speakers' names in order of first appearance, followed by those who have no turn yet."""
     speaking = (turn.speaker for turn in document.turns if turn.speaker is not None)
     return tuple(dict.fromkeys((*speaking, *document.added_speakers)))
+
+
+def unused_numbered_names(taken: Container[str | None]) -> Iterator[str]:
+    """Yields "Speaker 1", "Speaker 2" and so on, leaving out the names that are taken."""
+    return (name for name in map("Speaker {}".format, count(1)) if name not in taken)
+
+
+def speaker_at(turns: Sequence[Turn], span: TimeSpan) -> str | None:
+    """The speaker of the word in the middle of a stretch of the recording."""
+    found = word_spoken_at(turns, sum(span) / 2)
+    return turns[found[0]].speaker if found else None
 
 
 def talk_times(document: Document) -> list[TalkTime]:
@@ -108,9 +121,17 @@ def _merge_guessed_turns(document: Document, old: str | None, new: str) -> tuple
     """
     if not any(turn.is_guess and turn.speaker == old for turn in document.turns):
         return ()
+
+    def is_answered(turn: Turn, check: Check) -> bool:
+        """The merge answers no count check but the one that compares these very speakers."""
+        pair = check.voices
+        return not pair or {turn.speaker, speaker_at(document.turns, pair.first_sample)} == {old, new}
+
     made: list[Turn] = []
     for before, turn in zip([None, *document.turns], document.turns, strict=False):
-        own = replace(turn.without_speaker_checks(), speaker=new) if turn.speaker in (old, new) else turn
+        own = turn
+        if turn.speaker in (old, new):
+            own = replace(turn.without_speaker_checks(partial(is_answered, turn)), speaker=new)
         was_cut = (
             before and before.is_guess and turn.is_guess and {before.speaker, turn.speaker} == {old, new}
         )
@@ -130,7 +151,7 @@ def _set_speakers(document: Document, speakers: Mapping[int, str | None]) -> tup
 
 def _with_speaker(turn: Turn, speaker: str | None) -> Turn:
     """Copy the turn with a speaker that the user has set, which also removes its speaker checks."""
-    return replace(turn.without_speaker_checks(), speaker=speaker, is_guess=False)
+    return replace(turn.without_speaker_checks(), speaker=speaker, is_guess=False, confirmed=())
 
 
 def _replace_turns(document: Document, turns: Mapping[int, Turn]) -> tuple[Splice, ...]:
@@ -148,30 +169,49 @@ def span_of_check(stop: Stop) -> tuple[Position, Position]:
 
 
 def settle_speaker_check(document: Document, stop: Stop, speaker: str | None) -> Change:
-    """Set who spoke a check's passage. A reassigned passage joins that speaker's adjacent turn."""
+    """Set who spoke a check's passage. A reassigned passage joins that speaker's adjacent turn.
+
+    Only the passage is settled: the words around it stay guesses, with their own checks.
+    """
     number, turn = stop.turn, document.turns[stop.turn]
     change = (
         assign_phrase_to_speaker(document, *span_of_check(stop), speaker) if speaker != turn.speaker else None
     )
     if not change:
-        kept = _without_check(turn, stop)
+        kept = _with_passage_confirmed(document, stop)
         return stop.decision("Keep Speaker", (TurnSplice(number, (turn,), (kept,)),))
     (splice,) = change.splices
     assert isinstance(splice, TurnSplice)
     first, end, pieces = number, number + 1, list(splice.after)
     if end < len(document.turns) and pieces[-1].speaker == speaker == document.turns[end].speaker:
-        pieces[-1], end = concatenate_turns((pieces[-1], document.turns[end])), end + 1
+        pieces[-1], end = _joined_keeping_guesses(pieces[-1], document.turns[end]), end + 1
     caret = change.caret_after
     if first and pieces[0].speaker == speaker == document.turns[first - 1].speaker:
         first, earlier = first - 1, document.turns[first - 1]
-        pieces[0] = concatenate_turns((earlier, pieces[0]))
+        pieces[0] = _joined_keeping_guesses(earlier, pieces[0])
         caret = Position(first, len(pieces[0].blocks) - 1, len(pieces[0].blocks[-1].text))
     splice = TurnSplice(first, tuple(document.turns[first:end]), tuple(pieces))
     return Change("Correct Speaker", (splice,), stop.position, caret, kind=ChangeKind.PASSAGE_REASSIGNED)
 
 
-def _without_check(turn: Turn, stop: Stop) -> Turn:
+def _with_passage_confirmed(document: Document, stop: Stop) -> Turn:
+    turn = document.turns[stop.turn]
     blocks = list(turn.blocks)
     block = blocks[stop.block]
     blocks[stop.block] = replace(block, checks=tuple(check for check in block.checks if check != stop.check))
-    return replace(turn, blocks=tuple(blocks), is_guess=False)
+    span = time_span(document.turns, *span_of_check(stop))
+    confirmed = (*turn.confirmed, span) if span and turn.is_guess else turn.confirmed
+    return replace(turn, blocks=tuple(blocks), confirmed=confirmed)
+
+
+def _joined_keeping_guesses(*turns: Turn) -> Turn:
+    """Join turns of one speaker, so that words that were guessed stay so and words that were set stay so."""
+    joined = concatenate_turns(turns)
+    if not any(turn.is_guess for turn in turns):
+        return joined
+    spans = (
+        time_span([turn], Position(0, 0, 0), Position(0, len(turn.blocks), 0))
+        for turn in turns
+        if not turn.is_guess
+    )
+    return replace(joined, is_guess=True, confirmed=(*joined.confirmed, *filter(None, spans)))

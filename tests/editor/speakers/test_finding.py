@@ -1,28 +1,35 @@
 """Finding speakers in the real window, with the real models."""
 
 import json
+import shutil
 from dataclasses import replace
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from engine.audio.catalogue import SEGMENTATION, WHISPERS
+from engine.audio.diarization.labelling import find_speakers
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.models.hub import download
 from engine.transcript.blocks import make_turn
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.model import Transcript
+from engine.transcript.speaker_embeddings import EncoderName
 from resources import resource
 from tests.editor.audio.listener import notices, open_files, take_offer
+from tests.engine.audio.made_up_voices import JUST_ONE, JUST_TWO, alike_voices, talk
 from tests.engine.audio.sounds import (
     interview,
     interview_turns,
     interview_voices,
     nora_and_sam,
     share_alike,
+    tone,
     unlabelled,
     wav,
     word_speakers,
 )
+from tests.engine.models.hub_server import serving
 
 RECORDING = resource("sample", "interview.opus")
 
@@ -157,3 +164,58 @@ def test_a_speaker_check_outlasts_restore_and_a_mended_word(user):
         block.text[check.start : check.end] for check in block.checks if check.kind is CheckKind.SPEAKER
     ]
     assert doubts == ["did it pour down there"]
+
+
+@pytest.mark.parametrize(
+    ("similarity", "answers", "before", "after"),
+    [(JUST_ONE, ["One person", "Two people"], 1, 2), (JUST_TWO, ["Two people", "One person"], 2, 1)],
+)
+def test_one_person_or_two_plays_both_and_one_key_relabels_in_one_step(
+    user, tmp_path, similarity, answers, before, after
+):
+    text, people = talk(6)
+    labelled = find_speakers(text, alike_voices(people, similarity))
+    user.open_transcript(labelled)
+    open_files(user, wav(tmp_path / "a.wav", tone(31) / 50))
+    card, player, heard = user.window.review_panel.card, user.window.player, []
+    player.set_speed(2.0)
+    player.sought.connect(lambda: heard.append(people[int(player.position)]))
+    user.press("F8")
+    assert card.what.text() == "Is this one person or two?"
+    assert [button.answer.text for button in card.answers if button.isVisible()] == answers
+    user.qtbot.waitUntil(lambda: sorted(heard) == [0, 1], timeout=30_000)
+    assert len(set(speakers(user))) == before
+    user.press("Backspace")
+    assert len(set(speakers(user))) == after
+    assert len(script(user)) == (6 if after == 2 else 1)
+    user.press("Ctrl+Z")
+    assert user.window.session.document.transcript.turns == labelled.turns
+    assert card.what.text() == "Is this one person or two?"
+    user.press("Return")
+    assert len(set(speakers(user))) == before
+    assert card.what.text() != "Is this one person or two?"
+
+
+@pytest.mark.parametrize("answer", ["Download", "Do Without"])
+def test_with_no_voice_model_the_speakers_are_found_all_the_same_with_one_question_and_one_notice(
+    user, tmp_path, monkeypatch, answer
+):
+    monkeypatch.delenv("STET_VOICE_MODEL")
+    segmentation = download(SEGMENTATION)
+    shutil.copytree(segmentation, tmp_path / "hub" / segmentation.relative_to(segmentation.parents[2]))
+    user.open_transcript(unlabelled())
+    open_files(user, RECORDING)
+    with serving(monkeypatch, tmp_path / "hub") as server:
+        server.status = 403
+        monkeypatch.setattr("engine.workflow.recognition.VerifyRecording.is_due", lambda *_: False)
+        user.on_dialog(lambda dialog: (dialog.accept(), user.answer(answer)))
+        take_offer(user, "Find Speakers…")
+        user.wait_for_jobs()
+        user.answer("Find Speakers")
+        monkeypatch.delattr("editor.shell.downloads.ask")  # The download is offered only once.
+        take_offer(user, "Another Number…")
+        user.wait_for_jobs()
+    assert share_alike(speakers(user), nora_and_sam("Speaker 1", "Speaker 2")) > 0.97
+    assert bool(server.requests) == (answer == "Download")
+    assert notices(user).count("speakers will be less reliable") == 1
+    assert user.window.session.work.voices.encoder is EncoderName.BUNDLED

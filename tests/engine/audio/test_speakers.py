@@ -10,6 +10,7 @@ from engine.audio.asr.turns import AsrWord
 from engine.audio.catalogue import SEGMENTATION
 from engine.audio.decoding import RATE, probe
 from engine.audio.diarization.embedding import embed_speakers, speakers_from_channels
+from engine.audio.diarization.encoders import CamPlusPlus
 from engine.audio.diarization.labelling import find_speakers, relabel_guessed_turns
 from engine.audio.diarization.profiles import voice_profiles
 from engine.errors import StetError
@@ -19,17 +20,12 @@ from engine.transcript.checks import CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.speakers import assign_turn_to_speaker, rename_speaker
 from engine.transcript.editing.turns import join_turns
-from engine.transcript.model import TimedWord, Transcript
-from engine.transcript.speaker_embeddings import (
-    FRAMES_PER_SECOND,
-    WINDOW,
-    SpeakerEmbeddings,
-    SpeakerSegment,
-)
+from engine.transcript.model import Transcript
 from engine.transcript.view import render
 from engine.transcript.voice_sample import voice_sample
 from engine.workflow.diarization import describe_labelling, needs_aligning
 from tests.engine.audio import sounds
+from tests.engine.audio.made_up_voices import a_word_a_second, seconds_by
 from tests.engine.audio.sounds import (
     interview_turns,
     interview_voices,
@@ -39,6 +35,7 @@ from tests.engine.audio.sounds import (
     word_speakers,
 )
 from tests.engine.transcript.generators import used_document
+from tests.voice_model import voice_model
 
 
 def heard_in(path, *channels):
@@ -46,23 +43,6 @@ def heard_in(path, *channels):
     return speakers_from_channels(recording) or embed_speakers(
         recording, download(SEGMENTATION), sounds.voice_encoder()
     )
-
-
-def seconds_by(people):
-    """Voices in which each second is plainly spoken by the person of that number."""
-    segments = []
-    for second, person in enumerate(people):
-        start, own = second * FRAMES_PER_SECOND, bytes(255 * (at == person) for at in range(256))
-        segments.append(
-            SpeakerSegment(start, b"\xff" * FRAMES_PER_SECOND, own, 1.0, start // WINDOW * WINDOW, person)
-        )
-    return SpeakerEmbeddings("", tuple(segments))
-
-
-def a_word_a_second(text):
-    starts = np.cumsum([0, *(len(word) + 1 for word in text.split())]).tolist()
-    words = [TimedWord(starts[at], starts[at + 1] - 1, at + 0.05, at + 0.95) for at in range(len(starts) - 1)]
-    return Transcript((make_turn(text, None, 0, len(words), words),))
 
 
 def script(transcript):
@@ -239,3 +219,10 @@ def test_a_speakers_profile_is_like_their_own_in_another_recording_and_unlike_th
     guest = voice_profiles(other, heard_in(tmp_path / "a.wav", sound))["Guest"]
     assert 3 < guest.seconds < 5 < known["Nora"].seconds < known["Sam"].seconds
     assert guest.embedding @ known["Sam"].embedding > 0.7 > 0.4 > guest.embedding @ known["Nora"].embedding
+
+
+def test_a_model_that_runs_but_does_not_tell_the_samples_voices_apart_is_refused(monkeypatch):
+    noise = np.random.default_rng(0).normal(size=(150, 80)).astype(np.float32)
+    monkeypatch.setattr("engine.audio.diarization.encoders.kaldi_log_mel", lambda _: noise)
+    with pytest.raises(StetError, match="two voices apart"):
+        CamPlusPlus(voice_model())
