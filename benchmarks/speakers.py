@@ -1,118 +1,129 @@
-"""How well, and how fast, speakers are told apart.
+"""How well, and how fast, speakers are told apart, beside the open diarizer senko.
 
-    python -m benchmarks.speakers CORPORA WORK [--only talks|recordings|meetings|speed] [--seeds N...]
+    python -m benchmarks.speakers CORPORA WORK [--only speed|memory|recordings|talks] [--seeds N...]
 
-WORK keeps Whisper's transcripts between runs. Thresholds were chosen on the talks of seeds 0 to 2.
-docs/measurements/audio.md gives the method.
+WORK keeps the transcripts, the embeddings and senko's results between runs; empty it after changing how any
+of these is made. senko 0.2.2 is left out if it can't be imported. The numbers in `clustering.py` were chosen
+on the talks of seeds 0 and 1, and on every second recording in alphabetical order, starting with the first,
+whole and in excerpts. The other recordings are held out. docs/measurements/audio.md gives the method.
 """
 
 import argparse
 import json
+import os
 import resource
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import soundfile
 from rapidfuzz.distance import Indel
 from scipy.optimize import linear_sum_assignment
 
-from benchmarks.talks import mix, readers, transcribed
-from engine.audio.asr.transcription import transcribe
-from engine.audio.asr.whisper import Whisper
-from engine.audio.catalogue import SEGMENTATION, WHISPERS
+from benchmarks.talks import mix, readers, spoken, transcribed
+from engine.audio.catalogue import SEGMENTATION, VOICE_MODEL
 from engine.audio.decoding import RATE, probe, stream_mono
-from engine.audio.diarization.assignment import speech_by_frame
-from engine.audio.diarization.clustering import EmbeddingTable, cluster_speakers
 from engine.audio.diarization.embedding import embed_speakers
-from engine.audio.diarization.labelling import find_speakers, relabel_guessed_turns
+from engine.audio.diarization.encoders import BundledEncoder, CamPlusPlus, SpeakerEncoder
+from engine.audio.diarization.labelling import find_speakers
+from engine.audio.diarization.words import sentence_gaps
+from engine.audio.segmentation import usable_threads
 from engine.cli.running import find_or_download_model
 from engine.evaluation.tables import markdown_table
 from engine.text.words import letters_of
 from engine.transcript import checking
+from engine.transcript.checks import LIKELY_RISK
 from engine.transcript.document import Document
-from engine.transcript.editing.speakers import settle_speaker_check
-from engine.transcript.model import Transcript
-from engine.transcript.speaker_embeddings import FRAMES_PER_SECOND, SpeakerEmbeddings
+from engine.transcript.editing.speaker_count import change_speaker_count, compared_speakers
+from engine.transcript.editing.speakers import settle_speaker_check, span_of_check
+from engine.transcript.model import Transcript, Turn
+from engine.transcript.speaker_embeddings import EncoderName, SpeakerEmbeddings
+from engine.transcript.timing import time_span
 
-CHECKS = 10
 Row = list[str]
-Truth = Sequence[str | None]
-"""The true speaker of each timed word, where it is known."""
+Speakers = Sequence[str | None]
+"""The speaker of each timed word, where one is known."""
+CAM, BUNDLED = EncoderName.CAM_PLUS_PLUS, EncoderName.BUNDLED
 
 
 @cache
-def heard(audio: Path) -> SpeakerEmbeddings:
-    return embed_speakers(probe(audio), find_or_download_model(SEGMENTATION))
+def encoder(name: EncoderName) -> SpeakerEncoder:
+    if name is BUNDLED:
+        return BundledEncoder()
+    chosen = os.environ.get("STET_VOICE_MODEL")
+    return CamPlusPlus(Path(chosen or find_or_download_model(VOICE_MODEL) / VOICE_MODEL.files[0].name))
 
 
-def labels(transcript: Transcript) -> list[str | None]:
+def embedded(audio: Path, transcript: Transcript, name: EncoderName = CAM) -> SpeakerEmbeddings:
+    folder = find_or_download_model(SEGMENTATION)
+    return embed_speakers(probe(audio), folder, encoder(name), sentence_gaps(transcript))
+
+
+def kept_in(path: Path, kind: type, make: Callable[[], object]):
+    """What `make` gives, which is computed only if the file is missing."""
+    if not path.exists():
+        path.write_bytes(msgspec.json.encode(make()))
+    return msgspec.json.decode(path.read_bytes(), type=kind)
+
+
+def kept_embeddings(audio: Path, transcript: Transcript, name: EncoderName, work: Path) -> SpeakerEmbeddings:
+    return kept_in(
+        work / f"{audio.stem}.{name}.json", SpeakerEmbeddings, lambda: embedded(audio, transcript, name)
+    )
+
+
+@cache
+def senko_diarizer():
+    from senko import Diarizer
+
+    diarizer = Diarizer(device="cpu", warmup=False)
+    diarizer.logical_cores = usable_threads()
+    return diarizer
+
+
+def senko_segments(audio: Path) -> list[dict]:
+    samples = np.concatenate(list(stream_mono(probe(audio)))).clip(-1, 1)
+    segments = senko_diarizer().diarize_samples(samples, sample_rate=RATE)["raw_segments"]
+    return [
+        {"speaker": it["speaker"], "start": float(it["start"]), "end": float(it["end"])} for it in segments
+    ]
+
+
+def senko_speakers(audio: Path, transcript: Transcript, work: Path) -> Speakers:
+    """Each word goes to the segment that overlaps the word most, or else to the nearest segment."""
+    segments = kept_in(work / f"{audio.stem}.senko.json", list, lambda: senko_segments(audio))
+    return [
+        max(segments, key=lambda it: min(it["end"], word.ends) - max(it["start"], word.begins))["speaker"]
+        for word in spoken(transcript)
+    ]
+
+
+def speakers_of(transcript: Transcript) -> Speakers:
     return [turn.speaker for turn in transcript.turns for block in turn.blocks for _ in block.words]
 
 
-def paired(transcript: Transcript, truth: Truth) -> dict[str, str]:
+def paired(given: Speakers, truth: Speakers) -> dict[str, str]:
     """For each true speaker, one label of their own, so that the most words are right."""
-    counts = Counter(pair for pair in zip(truth, labels(transcript), strict=True) if None not in pair)
-    true, given = (sorted({pair[side] for pair in counts}) for side in (0, 1))
-    rows, columns = linear_sum_assignment([[counts[a, b] for b in given] for a in true], maximize=True)
-    return {true[row]: given[column] for row, column in zip(rows, columns, strict=True)}
+    counts = Counter(pair for pair in zip(truth, given, strict=True) if None not in pair)
+    true, labels = (sorted({pair[side] for pair in counts}) for side in (0, 1))
+    rows, columns = linear_sum_assignment([[counts[a, b] for b in labels] for a in true], maximize=True)
+    return {true[row]: labels[column] for row, column in zip(rows, columns, strict=True)}
 
 
-def wrong_words(transcript: Transcript, truth: Truth) -> int:
-    names = paired(transcript, truth)
-    pairs = zip(truth, labels(transcript), strict=True)
-    return sum(true is not None and names.get(true) != given for true, given in pairs)
+def percent_right(given: Speakers, truth: Speakers) -> float:
+    labels = paired(given, truth)
+    return 100 * np.mean(
+        [labels.get(true) == label for true, label in zip(truth, given, strict=True) if true]
+    )
 
 
-def right(transcript: Transcript, truth: Truth) -> float:
-    return 100 - 100 * wrong_words(transcript, truth) / sum(true is not None for true in truth)
-
-
-def found(transcript: Transcript) -> int:
-    return len(set(labels(transcript)))
-
-
-def checked(transcript: Transcript, truth: Truth) -> Transcript:
-    """With the riskiest checks settled: each whole passage goes to whoever says most of it."""
-    document, names = Document(transcript), paired(transcript, truth)
-    words = (word for _, _, block in document.blocks() for word in block.words)
-    due = {word.begins: true for word, true in zip(words, truth, strict=True)}
-    for _ in range(CHECKS):
-        if not (stop := checking.next_check_stop(document, None, checking.Order.WORST_FIRST, 0)):
-            break
-        words = document.block(stop.turn, stop.block).words
-        said = [due[word.begins] for word in words if stop.check.start <= word.start < stop.check.end]
-        true = max(filter(None, said), key=said.count, default=None)
-        speaker = names.get(true, true) if true else document.turns[stop.turn].speaker
-        document.apply(settle_speaker_check(document, stop, speaker))
-    return document.transcript
-
-
-def talks(corpora: Path, work: Path, seeds: Sequence[int]) -> Iterator[Row]:
-    clips = readers(corpora, work)
-    yield ["Mixed talks, not told the number", "Talks", "Words right", "Number right", "One voice is one"]
-    for name, in_one_room in ("Own microphones", False), ("One room", True):
-        results = defaultdict(list)
-        for seed, voices in ((seed, voices) for seed in seeds for voices in range(1, 9)):
-            talk = mix(clips, voices, seed, in_one_room=in_one_room)
-            soundfile.write(audio := work / "talk.wav", talk.samples, RATE)
-            labelled = find_speakers(talk.transcript, heard.__wrapped__(audio))
-            results[voices > 1].append((right(labelled, talk.speakers), found(labelled) == voices))
-        (words, number), alone = np.mean(results[True], axis=0), [is_one for _, is_one in results[False]]
-        yield [
-            name,
-            f"{len(results[True])}",
-            f"{words:.1f}",
-            f"{100 * number:.0f}",
-            f"{sum(alone)} of {len(alone)}",
-        ]
-
-
-def true_speakers(transcript: Transcript, turns: list[dict]) -> Truth:
+def true_speakers(transcript: Transcript, turns: list[dict]) -> Speakers:
     """Known for the words that a person's transcript has too, in runs of two or more."""
     blocks = (block for turn in transcript.turns for block in turn.blocks)
     own = [letters_of(block.text[word.start : word.end]) for block in blocks for word in block.words]
@@ -124,96 +135,125 @@ def true_speakers(transcript: Transcript, turns: list[dict]) -> Truth:
     return truth
 
 
-def recordings(corpora: Path, work: Path, _: object) -> Iterator[Row]:
-    yield [
-        "Recording",
-        "Voices / found",
-        "Told",
-        "Not told",
-        f"Wrong words / after {CHECKS} checks / relabelled",
+def checked(transcript: Transcript, truth: Speakers) -> tuple[Transcript, int]:
+    """The transcript once the checks that are shown by default are settled, and how many there were.
+
+    A passage goes to whoever says most of it, and a count check is answered by who says most of each sample.
+    """
+    document, settled = Document(transcript), 0
+    timed = [
+        ((word.begins + word.ends) / 2, true) for word, true in zip(spoken(transcript), truth, strict=True)
     ]
-    figures = []
-    for audio in sorted((corpora / "recordings").glob("*.opus")):
-        turns, voices = json.loads(audio.with_suffix(".json").read_bytes())["turns"], heard(audio)
-        if (number := len({turn["speaker"] for turn in turns})) == 1:
-            yield [audio.stem, f"1 / {len(cluster_speakers(EmbeddingTable(voices)))}", "", "", ""]
-            continue
-        transcript = transcribed(audio, work)
-        truth = true_speakers(transcript, turns)
-        told, untold = (find_speakers(transcript, voices, count) for count in (number, None))
-        stages = untold, (settled := checked(untold, truth)), relabel_guessed_turns(settled, voices)
-        figures.append(
-            [right(told, truth), right(untold, truth), *(wrong_words(each, truth) for each in stages)]
+
+    def main_speaker(begins: float, ends: float) -> str | None:
+        said = [true for middle, true in timed if true and begins <= middle <= ends]
+        return max(said, key=said.count, default=None)
+
+    while stop := checking.next_check_stop(document, None, checking.Order.WORST_FIRST, LIKELY_RISK):
+        settled, change = settled + 1, checking.confirm_as_shown(document, stop)
+        if pair := stop.check.voices:
+            heard = {main_speaker(*pair.first_sample), main_speaker(*pair.second_sample)} - {None}
+            if len(heard) != len(set(compared_speakers(document, stop))):
+                change = change_speaker_count(document, stop)
+        elif true := main_speaker(*time_span(document.turns, *span_of_check(stop))):
+            label = paired(speakers_of(document.transcript), truth).get(true, true)
+            change = settle_speaker_check(document, stop, label)
+        document.apply(change)
+    return document.transcript, settled
+
+
+def recordings(corpora: Path, work: Path, _: object) -> Iterator[Row]:
+    yield ["Recording", "Voices / found", "Stet", "senko", "Told", "Bundled", "After the checks", "Checks"]
+    groups = defaultdict(list)
+    for number, audio in enumerate(sorted((corpora / "recordings").glob("*.opus"))):
+        reference = json.loads(audio.with_suffix(".json").read_bytes())
+        transcript = transcribed(audio, work, reference["language"])
+        truth = true_speakers(transcript, reference["turns"])
+        count = len({turn["speaker"] for turn in reference["turns"]})
+        best, bundled = (kept_embeddings(audio, transcript, name, work) for name in (CAM, BUNDLED))
+        labelled = find_speakers(transcript, best)
+        settled, checks = checked(labelled, truth)
+        others = find_speakers(transcript, best, count), find_speakers(transcript, bundled), settled
+        stet, *rest = (percent_right(speakers_of(each), truth) for each in (labelled, *others))
+        senko = (
+            percent_right(senko_speakers(audio, transcript, work), truth) if find_spec("senko") else np.nan
         )
-        yield [audio.stem, f"{number} / {found(untold)}", *_cells(figures[-1])]
-    yield ["Mean, and sum", "", *_cells([*np.mean(figures, axis=0)[:2], *np.sum(figures, axis=0)[2:]])]
+        figures = [stet, senko, *rest, checks]
+        kind = "One voice" if count == 1 else "Half-minutes" if probe(audio).duration < 60 else "Longer"
+        for half in "held out" if number % 2 else "used in tuning", "all":
+            groups[f"{kind}, {half}"].append(figures)
+        yield [audio.stem, f"{count} / {len(set(speakers_of(labelled)))}", *(f"{it:.1f}" for it in figures)]
+    for name, rows in sorted(groups.items()):
+        yield [f"{name} ({len(rows)})", "", *(f"{mean:.1f}" for mean in np.mean(rows, axis=0))]
 
 
-def _cells(figures: Sequence[float]) -> Row:
-    return [f"{figures[0]:.1f}", f"{figures[1]:.1f}", " / ".join(f"{count:.0f}" for count in figures[2:])]
-
-
-def meetings(corpora: Path, *_: object) -> Iterator[Row]:
-    """The diarization error rate, with overlapping speech and with no collar."""
-    folder, spans = corpora / "voices" / "ami", defaultdict(lambda: defaultdict(list))
-    for line in (folder / "speakers.rttm").read_text("utf-8").splitlines():
-        _, name, _, begins, seconds, _, _, speaker, *_ = line.split()
-        spans[name][speaker].append((float(begins), float(begins) + float(seconds)))
-    yield ["AMI excerpts", "Missed", "False alarm", "Confusion", "Diarization error rate"]
-    for title, is_told in ("Told the number", True), ("Not told", False):
-        totals = np.zeros(4)
-        for audio in sorted(folder.glob("*.opus")):
-            prints, own = EmbeddingTable(heard(audio)), spans[audio.stem].values()
-            speech = speech_by_frame(
-                prints, prints.membership(cluster_speakers(prints, len(own) if is_told else None))
+def talks(corpora: Path, work: Path, seeds: Sequence[int]) -> Iterator[Row]:
+    """Mixes of readers in one room, whose number is not told."""
+    clips, results = readers(corpora, work), defaultdict(list)
+    for seed, voices in ((seed, voices) for seed in seeds for voices in (1, 2, 3, 4, 6, 8)):
+        talk = mix(clips, voices, seed, in_one_room=True)
+        soundfile.write(audio := work / f"talk-{seed}-{voices}.wav", talk.samples, RATE)
+        for name in CAM, BUNDLED:
+            given = speakers_of(
+                find_speakers(talk.transcript, kept_embeddings(audio, talk.transcript, name, work))
             )
-            # As many speak in a frame as their chances add up to.
-            given = (-speech).argsort(axis=1).argsort(axis=1) < np.rint(speech.sum(axis=1, keepdims=True))
-            times = (np.arange(len(given)) + 0.5) / FRAMES_PER_SECOND
-            true = np.array([np.any([(a <= times) & (times < b) for a, b in each], axis=0) for each in own]).T
-            overlap = true.T.astype(int) @ given
-            due, made = true.sum(axis=1), given.sum(axis=1)
-            confused = (
-                np.minimum(due, made).sum() - overlap[linear_sum_assignment(overlap, maximize=True)].sum()
-            )
-            totals += (due - made).clip(0).sum(), (made - due).clip(0).sum(), confused, due.sum()
-        errors = 100 * totals[:3] / totals[3]
-        yield [title, *(f"{error:.1f}" for error in (*errors, errors.sum()))]
+            results[name, voices > 1].append((percent_right(given, talk.speakers), len(set(given)) == voices))
+    yield ["Encoder", "Talks", "Words right", "Number right", "One voice is one"]
+    for name in CAM, BUNDLED:
+        (words, _), several, alone = (
+            np.mean(results[name, True], axis=0),
+            results[name, True],
+            results[name, False],
+        )
+        right = (f"{sum(is_right for _, is_right in each)} of {len(each)}" for each in (several, alone))
+        yield [name, f"{len(several)}", f"{words:.1f}", *right]
 
 
 def speed(corpora: Path, work: Path, _: object) -> Iterator[Row]:
-    """Run it alone, so that the peak of memory is its own."""
+    """Both diarizers are loaded before the clock starts, and both decode the recording."""
+    audio = corpora / "recordings" / "townhall-abc.opus"
+    transcript = transcribed(audio, work)
+    runs = {"Stet": lambda: find_speakers(transcript, embedded(audio, transcript))}
+    encoder(CAM)
+    if find_spec("senko"):
+        senko_segments(corpora / "recordings" / "phone-sample.opus")
+        runs["senko"] = lambda: senko_segments(audio)
+    yield [f"{probe(audio).duration:.0f} s of sound", "Seconds", "CPU seconds"]
+    for name, run in runs.items():
+        start, cpu_start = time.perf_counter(), time.process_time()
+        run()
+        yield [name, f"{time.perf_counter() - start:.1f}", f"{time.process_time() - cpu_start:.1f}"]
+
+
+def memory(corpora: Path, work: Path, _: object) -> Iterator[Row]:
+    """One recording, and then the same repeated for three hours. Run this part first, for a true peak."""
     audio = corpora / "recordings" / "osce-car0002.opus"
-    recording, transcript = probe(audio), transcribed(audio, work)
-    yield ["Work", "Minutes of sound", "CPU seconds", "Of which labelling", "Peak memory, MB"]
-    samples = np.concatenate(list(stream_mono(recording)))
-    for copies in 1, -(-3 * 3600 // int(recording.duration)):
+    transcript, samples = transcribed(audio, work), np.concatenate(list(stream_mono(probe(audio))))
+    seconds = len(samples) / RATE
+    yield ["Minutes of sound", "Seconds", "Of which labelling", "Speakers", "Peak memory, MB"]
+    for copies in 1, int(np.ceil(3 * 3600 / seconds)):
         with soundfile.SoundFile(long := work / "long.wav", "w", RATE, 1) as file:
             for _ in range(copies):
                 file.write(samples)
-        turns = [
-            _later(turn, copy * len(samples) / RATE) for copy in range(copies) for turn in transcript.turns
-        ]
-        start = time.process_time()
-        voices = heard.__wrapped__(long)
-        middle = time.process_time()
-        find_speakers(Transcript(tuple(turns)), voices)
-        end, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        text = Transcript(
+            tuple(_later(turn, at * seconds) for at in range(copies) for turn in transcript.turns)
+        )
+        start = time.perf_counter()
+        voices = embedded(long, text)
+        middle = time.perf_counter()
+        found = len(set(speakers_of(find_speakers(text, voices))))
+        end, peak = time.perf_counter(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         yield [
-            "Finding speakers",
-            f"{copies * recording.duration / 60:.0f}",
-            f"{end - start:.0f}",
+            f"{copies * seconds / 60:.0f}",
+            f"{end - start:.1f}",
             f"{end - middle:.1f}",
+            f"{found}",
             f"{peak:.0f}",
         ]
-    soundfile.write(long, samples, RATE)
-    whisper, start = Whisper(find_or_download_model(WHISPERS["base"]), "cpu"), time.process_time()
-    list(transcribe(probe(long), whisper))
-    yield ["whisper-base", f"{recording.duration / 60:.0f}", f"{time.process_time() - start:.0f}", "", ""]
     long.unlink()
 
 
-def _later(turn, by: float):
+def _later(turn: Turn, by: float) -> Turn:
     blocks = (
         replace(block, words=tuple(replace(w, begins=w.begins + by, ends=w.ends + by) for w in block.words))
         for block in turn.blocks
@@ -222,12 +262,12 @@ def _later(turn, by: float):
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, talks, recordings, meetings)}
+    parts = {part.__name__: part for part in (memory, speed, recordings, talks)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101, 102])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101])
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     for name in options.only:

@@ -1,6 +1,7 @@
 """Talks of several voices, mixed from LibriSpeech's readers, in which each word's speaker is known."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -8,16 +9,14 @@ import numpy as np
 import soundfile
 from scipy.signal import butter, fftconvolve, sosfilt
 
-from engine.audio.asr.transcription import transcribe
+from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.turns import AsrWord, TurnBuilder, group_into_phrases
-from engine.audio.asr.whisper import Whisper
-from engine.audio.catalogue import WHISPERS
 from engine.audio.decoding import RATE, Samples, probe, stream_mono
-from engine.cli.running import find_or_download_model
-from engine.formats.options import ExportOptions
-from engine.formats.projects.project import Project, load_project
-from engine.names.gate import Gate
+from engine.cli.running import transcriber_for
+from engine.formats.projects.project import Project, load_project, save_project
 from engine.transcript.model import Transcript
+from engine.workflow.recognition import transcription_steps
+from engine.workflow.steps import Plan, run_to_completion
 
 _BREATH = 0.12
 """The shortest pause, in seconds, at which a reader's speech is cut."""
@@ -40,16 +39,18 @@ class Talk:
     """Of each word."""
 
 
-def transcribed(audio: Path, work: Path) -> Transcript:
-    """By whisper-base. It is kept in `work`, since it takes far longer than all else."""
+def transcribed(audio: Path, work: Path, language: str = "en") -> Transcript:
+    """By Parakeet. The project is kept in `work`, since transcribing takes far longer than all else."""
     path = work / f"{audio.stem}.stet"
     if not path.exists():
-        builder = TurnBuilder()
-        for phrase in transcribe(probe(audio), Whisper(find_or_download_model(WHISPERS["base"]), "cpu")):
-            builder.add(phrase)
-        transcript = Transcript(tuple(builder.turns))
-        Gate().export(Project(transcript, transcript), path, ExportOptions())
+        steps = transcription_steps(Plan(_transcriber(), language))
+        save_project(run_to_completion(steps, Project.of_recording(audio)), path)
     return load_project(path)[0].transcript
+
+
+@cache
+def _transcriber() -> Transcriber:
+    return transcriber_for("cpu")
 
 
 def spoken(transcript: Transcript) -> list[AsrWord]:
@@ -110,7 +111,7 @@ def mix(clips: dict[str, list[Clip]], voices: int, seed: int, *, in_one_room: bo
             at += len(clip.samples) / RATE
         # Most turns close a sentence, though a recogniser misses some.
         if random.random() < 0.85 and words[-1].text[-1] not in ".?!":
-            words[-1] = replace(words[-1], text=words[-1].text.rstrip(",;:") + ".")
+            words[-1] = AsrWord(words[-1].text.rstrip(",;:") + ".", words[-1].begins, words[-1].ends)
         at += random.uniform(-0.3, 0.6) if in_one_room else random.uniform(0.1, 0.8)
     samples = samples[: round((at + 1) * RATE)]
     return Talk(_in_a_room(samples, random) if in_one_room else samples, _in_turns(words), speakers)
