@@ -51,6 +51,7 @@ class ReviewQueue(QObject):
         self.with_unlikely = settings[_WITH_UNLIKELY]
         self._check_durations = deque([_DEFAULT_CHECK_SECONDS] * 5, maxlen=25)
         self._arrived = 0.0
+        self._ranking = checking.CheckRanking()
 
     @property
     def by_checks(self) -> bool:
@@ -83,7 +84,9 @@ class ReviewQueue(QObject):
     def next_check(self, document: Document, start: Stop | Position, *, back: bool = False) -> Stop | None:
         if not self.by_checks:
             return None
-        return checking.next_check_stop(document, start, Order(self.order), self.least_risk, back=back)
+        return checking.next_check_stop(
+            document, start, Order(self.order), self.least_risk, back=back, ranking=self._ranking
+        )
 
     def next_suggestion(
         self, document: Document, start: Stop | Position, *, back: bool = False

@@ -5,8 +5,11 @@ text as a new suggestion, and settling the check stores it as accepted or reject
 respects it like any other decision.
 """
 
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Set
 from enum import StrEnum
+from itertools import compress, count, zip_longest
+from operator import is_not, itemgetter
 
 import regex
 
@@ -18,7 +21,7 @@ from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import Feature, Slot
-from engine.transcript.model import Block, Position
+from engine.transcript.model import Block, Position, Turn
 from engine.transcript.offers import (
     accept_removal_offer,
     is_removal_offer,
@@ -147,20 +150,28 @@ def stop_for_check(document: Document, turn: int, index: int, check: Check) -> S
 
 
 def next_check_stop(
-    document: Document, start: Stop | Position | None, order: Order, least: float, *, back: bool = False
+    document: Document,
+    start: Stop | Position | None,
+    order: Order,
+    least: float,
+    *,
+    back: bool = False,
+    ranking: "CheckRanking | None" = None,
 ) -> Stop | None:
     """Returns the stop for the next open check, or with `back` the previous one, wrapping around.
 
     `start` may be a stop that was just settled. A `Position` as `start` is used only in reading order.
+    Passing the same `ranking` to each call saves sorting all the checks again.
     """
-    queue = sorted(_ranked_checks(document, order, least), key=lambda item: item[0], reverse=back)
+    queue = (ranking or CheckRanking()).sorted_checks(document, order, least)
     after: tuple[float, ...] | None = None
     if isinstance(start, Stop) and start.check:
         after = _review_sort_key(start.turn, start.block, start.check, order)
     elif start is not None and order is Order.READING:
         after = (0, *(start.position if isinstance(start, Stop) else start), -1)
-    beyond = [item for item in queue if after is None or (item[0] < after if back else item[0] > after)]
-    for (_, turn, index, *_), check in beyond + queue:
+    at = 0 if after is None else (bisect_left if back else bisect_right)(queue, after, key=itemgetter(0))
+    for distance in range(len(queue)):
+        (_, turn, index, *_), check = queue[(at - 1 - distance if back else at + distance) % len(queue)]
         if check in open_checks(document.block(turn, index), document.features, check.risk):
             return stop_for_check(document, turn, index, check)
     return None
@@ -221,11 +232,35 @@ def _priority_of_kind(check: Check) -> int:
     return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)
 
 
-def _ranked_checks(document: Document, order: Order, least: float) -> Iterator[tuple[_Rank, Check]]:
-    for turn, index, block in document.blocks():
-        for check in block.checks:
-            if should_be_reviewed(check, document.features, least):
-                yield _review_sort_key(turn, index, check, order), check
+class CheckRanking:
+    """Keeps a document's checks sorted in review order, updating only those of blocks that have changed."""
+
+    def __init__(self) -> None:
+        self._settings: object = None
+        self._turns: list[Turn] = []
+        self._sorted: list[tuple[_Rank, Check]] = []
+
+    def sorted_checks(self, document: Document, order: Order, least: float) -> list[tuple[_Rank, Check]]:
+        def ranked(turn: int, index: int, block: Block | None) -> Iterator[tuple[_Rank, Check]]:
+            for check in block.checks if block else ():
+                if should_be_reviewed(check, document.features, least):
+                    yield _review_sort_key(turn, index, check, order), check
+
+        turns, queue = list(document.turns), self._sorted
+        if (settings := (order, least, document.features, len(turns))) != self._settings:
+            entries = (entry for place in document.blocks() for entry in ranked(*place))
+            self._settings, self._sorted = settings, sorted(entries, key=itemgetter(0))
+        else:
+            # Turns and blocks are immutable, so one that has changed is a different object.
+            for turn in compress(count(), map(is_not, self._turns, turns)):
+                for index, (old, new) in enumerate(zip_longest(self._turns[turn].blocks, turns[turn].blocks)):
+                    if old is not new:
+                        for entry in ranked(turn, index, old):
+                            del queue[queue.index(entry, bisect_left(queue, entry[0], key=itemgetter(0)))]
+                        for entry in ranked(turn, index, new):
+                            insort(queue, entry, key=itemgetter(0))
+        self._turns = turns
+        return self._sorted
 
 
 def _alternative_at(text: str, check: Check) -> Suggestion:

@@ -1,5 +1,6 @@
 """The queue of checks, and what settles one."""
 
+import random
 import re
 
 import pytest
@@ -161,6 +162,24 @@ def test_settling_every_check_ends_the_queue_and_alters_no_letter():
         doc.apply(review.revert(doc))
         assert re.sub(r"[\s|]", "", exported(doc)) == "".join("".join(texts).split()), seed
     assert settled > 100
+
+
+def test_a_ranking_that_is_kept_through_answers_and_undos_equals_a_new_one():
+    for seed in range(20):
+        chance, kept = random.Random(seed), checking.CheckRanking()
+        lines = [
+            f"we left<{chance.randint(10, 99)}> it rained<{chance.randint(10, 99)}> a lot" for _ in range(4)
+        ]
+        doc, order = document(*lines), chance.choice(list(checking.Order))
+        for _ in range(12):
+            stop = checking.next_check_stop(doc, None, order, 0.3, back=chance.random() < 0.5, ranking=kept)
+            if stop and chance.random() < 0.7:
+                doc.apply(checking.confirm_as_shown(doc, stop))
+            else:
+                doc.undo()
+            assert kept.sorted_checks(doc, order, 0.3) == checking.CheckRanking().sorted_checks(
+                doc, order, 0.3
+            )
 
 
 def test_checks_of_different_kinds_that_end_at_one_word_are_all_stepped_through():
