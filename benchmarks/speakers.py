@@ -33,9 +33,9 @@ from engine.audio.diarization.embedding import embed_speakers
 from engine.audio.diarization.encoders import BundledEncoder, CamPlusPlus, SpeakerEncoder
 from engine.audio.diarization.labelling import find_speakers
 from engine.audio.diarization.words import sentence_gaps
-from engine.audio.segmentation import usable_threads
 from engine.cli.running import find_or_download_model
 from engine.evaluation.tables import markdown_table
+from engine.models.runtime import thread_count
 from engine.text.words import letters_of
 from engine.transcript import checking
 from engine.transcript.checks import LIKELY_RISK
@@ -83,7 +83,7 @@ def senko_diarizer():
     from senko import Diarizer
 
     diarizer = Diarizer(device="cpu", warmup=False)
-    diarizer.logical_cores = usable_threads()
+    diarizer.logical_cores = thread_count()
     return diarizer
 
 

@@ -10,7 +10,7 @@ from editor.session import Session
 from editor.shell.dialogs import run_dialog
 from editor.shell.jobs import Job, Worker
 from engine.audio.asr.turns import Phrase, TurnBuilder
-from engine.audio.catalogue import RECOGNISERS
+from engine.audio.catalogue import OPTIONAL_MODELS, RECOGNISERS
 from engine.clock import clock
 from engine.formats.projects.project import Project
 from engine.models.hub import find_cached_model
@@ -71,7 +71,7 @@ class Transcribing(Task):
         project = self._project_to_transcribe(recording, choices)
         models = models_for(transcription_steps(plan, choices.after), project)
         if choices.finds_speakers:  # Ask now, since the user may be away when the transcription ends.
-            models += Diarize(plan).models(project)
+            models += [model for model in Diarize(plan).models(project) if model in OPTIONAL_MODELS]
         self._with_models(models, partial(self._begin_transcription, plan, recording, choices))
 
     def _project_to_transcribe(self, recording: "Recording", choices: "TranscribeChoices") -> Project:

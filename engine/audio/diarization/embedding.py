@@ -1,9 +1,8 @@
 """The slow half of diarization: cutting a recording into short segments of one voice, and embedding each."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from engine.audio import vad
 from engine.audio.decoding import RATE, Recording, Samples, stream_mono
 from engine.audio.diarization.encoders import SpeakerEncoder
 from engine.audio.segmentation import Segmentation
-from engine.models.runtime import thread_count
+from engine.models.runtime import map_in_threads
 from engine.progress import Report, ignore
 from engine.transcript.speaker_embeddings import (
     FRAMES_PER_SECOND,
@@ -28,7 +27,6 @@ _STEP = WINDOW // 2
 """Windows overlap by half, since the segmentation is least accurate at a window's edges."""
 _HANDOVER = slice(125, 175)
 """The next window takes over at the quietest of these frames of a window, so no speech is embedded twice."""
-_WINDOWS_AT_ONCE = 16
 _FEWEST_FRAMES = 3
 _PAUSE = 4
 """A pause of over this many frames ends a segment."""
@@ -66,16 +64,11 @@ def embed_speakers(
     `sentence_gaps` has the times between one sentence and the next. No segment crosses such a gap, since a
     change of speaker that the segmentation missed is likeliest there.
     """
-    gaps = np.array(sentence_gaps).reshape(-1, 2) * FRAMES_PER_SECOND
-    threads, segments = thread_count(), list[SpeakerSegment]()
-    # The models are small, so a window for each thread is faster than all threads on one window.
-    segmentation = Segmentation(folder)
-    with ThreadPoolExecutor(threads) as pool:
-        windows = _segmented_windows(recording, segmentation, gaps.astype(np.int64), pool)
-        while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
-            for embedded in pool.map(lambda window: _embed_window(window, encoder), batch):
-                segments += embedded
-            report(min(batch[-1].start / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
+    gaps = (np.array(sentence_gaps).reshape(-1, 2) * FRAMES_PER_SECOND).astype(np.int64)
+    windows, segments = _segmented_windows(recording, Segmentation(folder), gaps), list[SpeakerSegment]()
+    for number, embedded in enumerate(map_in_threads(partial(_embed_window, encoder=encoder), windows)):
+        segments += embedded
+        report(min(number * _STEP / FRAMES_PER_SECOND / max(recording.duration, 1), 1.0))
     report(1.0)
     return SpeakerEmbeddings(recording.fingerprint, tuple(segments), encoder=encoder.name)
 
@@ -101,19 +94,21 @@ def _sample_windows(recording: Recording) -> Iterator[tuple[Samples, bool]]:
 
 
 def _segmented_windows(
-    recording: Recording, segmentation: Segmentation, sentence_gaps: Ints, pool: ThreadPoolExecutor
+    recording: Recording, segmentation: Segmentation, sentence_gaps: Ints
 ) -> Iterator[_Window]:
-    windows, starts, first = _sample_windows(recording), count(0, _STEP), 0
-    while batch := list(islice(windows, _WINDOWS_AT_ONCE)):
-        activities = pool.map(lambda window: segmentation.activity(window[0][None], WINDOW)[0], batch)
-        for (samples, is_last), activity in zip(batch, activities, strict=True):
-            start, frames = next(starts), samples.reshape(WINDOW, -1)
-            loudness = np.convolve(frames.std(axis=1), np.ones(5, np.float32), "same")
-            opens_sentence = _sentence_starts(sentence_gaps - start, loudness)
-            loudness_of_speech = loudness * (activity.max(axis=0) + 0.1) * ~opens_sentence
-            end = WINDOW if is_last else _HANDOVER.start + int(loudness_of_speech[_HANDOVER].argmin())
-            yield _Window(start, frames, activity, loudness, opens_sentence.cumsum(), range(first, end))
-            first = end - _STEP
+    def segment(window: tuple[Samples, bool]) -> tuple[Samples, bool, Floats]:
+        samples, is_last = window
+        return samples.reshape(WINDOW, -1), is_last, segmentation.activity(samples[None], WINDOW)[0]
+
+    start = first_own = 0
+    for frames, is_last, activity in map_in_threads(segment, _sample_windows(recording)):
+        loudness = np.convolve(frames.std(axis=1), np.ones(5, np.float32), "same")
+        opens_sentence = _sentence_starts(sentence_gaps - start, loudness)
+        # A sentence's start is the best place to hand over, and the next best is where nobody speaks.
+        handover_cost = loudness * (activity.max(axis=0) + 0.1) * ~opens_sentence
+        end = WINDOW if is_last else _HANDOVER.start + int(handover_cost[_HANDOVER].argmin())
+        yield _Window(start, frames, activity, loudness, opens_sentence.cumsum(), range(first_own, end))
+        start, first_own = start + _STEP, end - _STEP
 
 
 def _sentence_starts(gaps: Ints, loudness: Floats) -> Flags:
