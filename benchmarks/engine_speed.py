@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 WORDS = 180_000
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Cost(NamedTuple):
@@ -53,7 +53,7 @@ def restore(text: str, name: str, device: str) -> Cost:
     engine = load_engine(name, device)
     loaded = time.perf_counter()
     engine.restore(Transcript((make_turn(text),)), Request())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT / 1e6
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT / 1e6
     return Cost(loaded - began, time.perf_counter() - loaded, peak)
 
 

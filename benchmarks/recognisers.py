@@ -91,7 +91,8 @@ def measured(model: str, paths: list[Path], keep: Path | None) -> list[list[str]
 
 def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
     transcriber = Transcriber(model, "cpu", find=find_or_download_model)
-    transcriber.recogniser(model)
+    # Recognising a second of silence waits until the model has loaded.
+    transcriber.recogniser(model).recognise([np.zeros(RATE, np.float32)], "en")
 
     def hear(recording: Recording, language: str) -> str:
         steps = transcription_steps(Plan(transcriber, language))

@@ -18,7 +18,7 @@ from engine.arrays import Floats
 from engine.errors import StetError
 
 RATE = 16_000
-"""Samples a second, as the speech models want them."""
+"""The sample rate of all the speech models."""
 MAX_HOURS = 24
 _MAX_CHANNELS = 8
 _BLOCK = 4 * RATE
@@ -28,10 +28,10 @@ _TRACKS_RATE = 48_000
 _RUN_UP = 2.0
 """Seconds that a decoder gets to settle in, when it starts in mid-file."""
 _MAX_BAD_PACKETS = 200
-"""This many in a row, about five seconds, mean a damaged file. Fewer are played as silence."""
+"""More bad packets in a row (about five seconds) mean a damaged file. Fewer become silence."""
 _ALTERNATIVE = Disposition.dub | Disposition.comment | Disposition.visual_impaired
 _CACHE_BYTES = 300_000_000
-"""The most memory for a recording's decoded samples: 78 minutes of mono. A longer one is decoded anew."""
+"""The most memory for a recording's decoded samples: 78 minutes of mono. Longer ones are not kept."""
 
 Samples = Floats
 
@@ -49,7 +49,7 @@ class Recording:
     """In seconds, as the file states it."""
     channels: int
     plain: bool
-    """Whether soundfile reads it, which for WAV and Ogg is two to six times as fast. PyAV reads the rest."""
+    """True if soundfile reads the file, which for WAV and Ogg is two to six times as fast as PyAV."""
     fingerprint: str = ""
     """Identifies the file's content, so that it is recognised after a move."""
     tracks: tuple[int, ...] = (0,)
@@ -71,12 +71,12 @@ def probe(path: Path) -> Recording:
 
 
 def with_cache(recording: Recording) -> Recording:
-    """A copy for work that reads the recording several times. It keeps the decoded samples."""
+    """Returns a copy that keeps its decoded samples, for work that reads the recording several times."""
     return replace(recording, cache=SampleCache())
 
 
 def stream(recording: Recording) -> Iterator[Samples]:
-    """Blocks of shape (channels, samples) at `RATE`. Their places in time are those that a player shows."""
+    """Blocks of shape (channels, samples) at `RATE`. Their times match a media player's."""
     cache = recording.cache
     if cache and cache.blocks is not None:
         yield from cache.blocks
@@ -221,7 +221,7 @@ class Resampler:
         self._channels = [av.AudioResampler("flt", "mono", to) for _ in range(channels)]
 
     def convert(self, block: Samples | None) -> Samples:
-        """`None` gives what is left at the end."""
+        """Passing None at the end returns the samples that are still buffered."""
         if block is not None and len(block) != len(self._channels):
             block = np.tile(block.mean(axis=0), (len(self._channels), 1))
         rows = []
@@ -261,7 +261,7 @@ def _resample_stretches(
 
 
 def _side_by_side(recording: Recording, rate: int, since: float = 0.0) -> Iterator[Samples]:
-    """A second at a time, with a row for each sound track. One that ends early goes on in silence."""
+    """Yields a second at a time, with a row for each sound track. Silence pads a shorter track."""
 
     def seconds_of(track: int) -> Iterator[Samples]:
         for block in regroup_into_multiples(

@@ -42,6 +42,7 @@ _WINDOW, _MARGIN = 10 * FRAMES_PER_SECOND, FRAMES_PER_SECOND
 _STEP = 4 * FRAMES_PER_SECOND
 """Two windows judge each frame, since one alone may take music that leads into speech for a voice."""
 _BATCH = 4
+"""The number of windows that one thread judges at once."""
 SPEECH_THRESHOLD = 0.5
 _SHORTEST_PAUSE, _SHORTEST_SPEECH = 10, 5
 """In frames: a shorter pause does not end a region of speech, and shorter speech makes none."""
@@ -175,8 +176,7 @@ def _frames_above_background(level: Samples) -> Flags:
 
 def _separate_speaker_tracks(levels: Samples) -> list[Track]:
     active = np.array([_frames_above_background(level) for level in levels])
-    # The peaks are taken over a third of a second, so that a room's echo stays with the speaker who caused
-    # it.
+    # The peaks are taken over a third of a second, so that a room's echo counts for the same speaker.
     peaks = np.array([_sliding_windows(level, 8).max(axis=-1) for level in levels])
     ranked = np.sort(peaks, axis=0)
     own = active & (peaks >= ranked[-2] + _APART)

@@ -1,5 +1,7 @@
 """The entry point of `stet`. It registers the subcommands, and turns a StetError into exit status 2."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -38,6 +40,10 @@ app.add_typer(experiment)
 
 
 def main() -> None:
+    # Importing torch and loading a model make a million objects that are never garbage. Searching through
+    # them again and again, and once more at exit, would take a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Force UTF-8. On Windows, redirected output would use a legacy code page that lacks most letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -56,4 +56,7 @@ def open_session(model: bytes, weights: Path | Mapping[str, memoryview] | None =
     elif weights:
         contents = list(weights.values())
         options.add_external_initializers_from_files_in_memory(list(weights), contents, [*map(len, contents)])
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    # The fused operator for a sum and its layer norm is five times slower than the two apart.
+    return onnxruntime.InferenceSession(
+        model, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )

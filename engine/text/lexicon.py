@@ -44,8 +44,12 @@ class Lexicon:
         return reached[-1]
 
     @cached_property
-    def prefixes(self) -> frozenset[str]:
-        return frozenset(key[:length] for key in self.zipf for length in range(1, len(key) + 1))
+    def prefixes(self) -> Container[str]:
+        """Every word, and every beginning of one."""
+        found = newest = set(self.zipf)
+        while newest := {prefix[:-1] for prefix in newest if len(prefix) > 1} - found:
+            found |= newest
+        return found
 
     @cached_property
     def ranks(self) -> dict[str, int]:

@@ -74,7 +74,7 @@ class Heard:
     """The turns of a person's transcript."""
     parakeet: Project
     whisper: Project | None
-    """Stands for text from another recogniser. Only English recordings have it."""
+    """Whisper's transcript is an example of another recogniser's text. Only English recordings have one."""
 
 
 class RiskExamples:
@@ -138,7 +138,7 @@ def _other_texts(recognised: Transcript, reference: Sequence[str]) -> Iterator[T
 
 
 def fit_risk(recordings: Sequence[RiskExamples]) -> RiskModel:
-    """Passages come last, since the risks of words and gaps decide what they are."""
+    """Passages are fitted last, since the risks of words and gaps decide their extent."""
     places = (place for place in Place if place is not Place.PASSAGE)
     slots = RiskModel(
         {

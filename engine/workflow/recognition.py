@@ -29,11 +29,11 @@ from engine.transcript.model import MarksBy, Transcript
 from engine.workflow.steps import Activity, Plan, Step, Update, WrongRecording
 
 _LANGUAGE_SAMPLE, _FEWEST_LETTERS = 240, 60
-"""The characters that are recognised to identify a language, and the letters that it takes at least."""
+"""How many characters are recognised to identify a language, and how many letters it takes at least."""
 _LEAST_CONFIDENCE, _SLOWEST_SPEECH = 0.75, 1.0
 """With a lower mean confidence, or fewer words a second, the language may be one that Parakeet lacks."""
 _LEAST_SPEECH, _LANGUAGE_SECONDS = 5, 60
-"""In seconds: the speech that it takes for Whisper to be asked for the language, and how much it hears."""
+"""In seconds: the least speech for which Whisper is asked for the language, and the most that it gets."""
 _FEWEST_SAMPLED, _MOST_SAMPLED = 20, 120
 """How many words are recognised to verify a recording."""
 _LONGEST_SAMPLE = 300
@@ -41,11 +41,11 @@ _LONGEST_SAMPLE = 300
 _LEAST_SHARED = 0.15
 """A recording is wrong if the text has under this share of the word trigrams in the sample."""
 _EASY_LANGUAGES = PARAKEET_LANGUAGES
-"""Even the smallest Whisper recognises these well enough to verify a recording."""
+"""Even the smallest Whisper recognises these languages well enough to verify a recording."""
 
 
 def transcription_steps(plan: Plan, after: float | None = None) -> list[Step]:
-    """With `after`, from that second on, whether or not the project awaits transcription."""
+    """If `after` is given, the steps transcribe from that second on, even in a finished project."""
 
     def is_wanted(project: Project) -> bool:
         return after is not None or project.awaits_transcription

@@ -95,11 +95,11 @@ class Update:
     project: Project
     """The project with the step's work so far."""
     is_partial: bool = False
-    """More of this step follows. Storing it anyway lets a stopped run go on from here."""
+    """True if more updates of this step follow. Storing a partial update lets a stopped run resume."""
     phrase: Phrase | None = None
     """The words that were just appended, for a front end whose user edits the text meanwhile."""
     summary: str = ""
-    """What the step came to, in sentences for a user who is watching."""
+    """The step's result, in sentences for the user."""
     warnings: tuple[str, ...] = ()
 
 
@@ -116,12 +116,12 @@ class Step(ABC):
         return True
 
     def models(self, project: Project) -> list[HubModel]:
-        """The downloads that `run` needs. Raises if it can't succeed, so that none is made in vain."""
+        """The downloads that `run` needs. Raises if the step is bound to fail, to spare the download."""
         return []
 
     @abstractmethod
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        """Do the work, telling `report` of its progress. Text that is there is never altered."""
+        """Do the work, telling `report` of its progress. Existing text is never altered."""
 
 
 def run_steps(

@@ -23,7 +23,7 @@ def require_words(transcript: Transcript) -> None:
 def timed_from_asr(
     transcript: Transcript, recognised: Sequence[AsrWord], speech: Sequence[SpeechRegion] = ()
 ) -> Transcript | None:
-    """The same text, suggestions and cues with new times, or None if it is not of this recording.
+    """Returns the transcript with new times, or None if its words are not those of the recording.
 
     Words that were never said get no times, and a turn made only of such words is returned as it was.
     """
@@ -48,7 +48,7 @@ def timed_from_asr(
 
 
 def lacks_word_times(transcript: Transcript) -> bool:
-    """Whether most of its text has no word times."""
+    """Whether most of the text has no word times."""
     blocks = [block for turn in transcript.turns for block in turn.blocks]
     return sum(len(it.text) for it in blocks if not it.words) > sum(len(it.text) for it in blocks if it.words)
 

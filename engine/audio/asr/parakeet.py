@@ -1,7 +1,8 @@
-"""Parakeet on chunks of speech: held to their language, and read several times to find its faults.
+"""Recognises chunks of speech with Parakeet, and decodes each in several ways to find likely errors.
 
-Parakeet can't be told a language. In spontaneous speech it may slide into English, or pass over a stretch.
-It does both less in a shorter chunk, so a chunk that shows signs of either is tried again in halves.
+Parakeet can't be told a language. In spontaneous speech it may switch to English, or skip some words. So
+English tokens are penalised in a chunk of another language, which is called holding the chunk to that
+language. Both faults are rarer in shorter chunks, so a chunk with signs of either is tried again in halves.
 """
 
 import ctypes
@@ -35,14 +36,14 @@ from engine.text.records import ENGLISH
 from resources import resource
 
 _BLANK_PENALTY = 1.0
-"""Without it, Parakeet drops more words of natural talk than it adds with it."""
+"""In natural talk, this penalty recovers more dropped words than it adds wrong ones."""
 _OTHER_PENALTIES = (-1.0, 2.0, 3.5)
-"""For the other readings, in the order of `AsrWord.readings`: one is less willing to emit, and two more."""
+"""The blank penalties of the other readings, in the order of `AsrWord.readings`."""
 _LONGEST_GAP = 2 * FRAMES_PER_SECOND
-"""Silence has been cut out, so a longer gap between two tokens has sound that was skipped."""
+"""Silence has been cut out, so a longer gap between two tokens means that speech was skipped."""
 _SHORTEST_HALVED = 4 * FRAMES_PER_SECOND
 _SURE, _UNSURE = -0.1, -0.2
-"""Mean log probabilities of a chunk's tokens. Speech that slid into English is seldom over the second."""
+"""Mean log probabilities of a chunk's tokens. Wrongly English text is seldom above `_UNSURE`."""
 _LANGUAGE_ODDS = 12.0
 """The log odds from which a chunk's tokens show its language."""
 _SAMPLE_SECONDS = 15
@@ -56,7 +57,7 @@ class _Piece:
     decoding: Decoding
     tokens: list[Token]
     language: str
-    """The language that it is held to."""
+    """The language that the piece is held to."""
 
     @property
     def frames(self) -> int:
@@ -78,7 +79,7 @@ class _Piece:
 
     @property
     def halves(self) -> list[Samples]:
-        """Its sound, cut in the best pause near the middle."""
+        """The piece's sound, cut in the best pause near the middle."""
         level = np.log10(np.square(self.samples).reshape(-1, FRAME).mean(axis=1) + 1e-10)
         cut = quietest(level, self.frames // 3, self.frames * 2 // 3) * FRAME
         return [self.samples[:cut], self.samples[cut:]]
@@ -90,7 +91,7 @@ class Parakeet:
     batch_size = 8
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
-        """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
+        """`device` is as on the command line. If a GPU fails, `warn` is called and the CPU takes over."""
         self._terms, self._languages = Terms(()), TokenLanguages(resource("speech"))
         self._encodings = Lookahead[Floats](thread_count())
         device = _choose_device(device)
@@ -121,7 +122,7 @@ class Parakeet:
             self._encodings.start(self._run_encoder, chunk)
 
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
-        """`language` holds until a chunk is plainly in another."""
+        """Chunks are held to `language` until one is plainly in another language."""
         encodings = [self._encodings.start(self._run_encoder, chunk) for chunk in chunks]
         encoded = [encoding.result() for encoding in encodings]
         divided = self._split_failed_pieces(
@@ -148,7 +149,7 @@ class Parakeet:
     def _decode_groups(
         self, groups: Sequence[tuple[Sequence[Samples], str]], encoded: Iterable[Floats]
     ) -> list[_Piece]:
-        """Decodes each sound freely, to see its language, and again held to that if it is not English.
+        """Decodes each sound without bias to identify its language, and again held to any but English.
 
         A group is some consecutive sounds, and the language to expect in the first. `encoded` has the
         encoder's states for all the sounds, in order.
@@ -170,13 +171,13 @@ class Parakeet:
         return pieces
 
     def _plain_language(self, piece: _Piece) -> str | None:
-        """Its language, if that is beyond doubt. English must also be sure, since it may be a translation."""
+        """The piece's language, if beyond doubt. Unsure English may be a translation, and gives None."""
         language, odds = self._languages.identify(piece.ids)
         is_sure = language != ENGLISH.code or piece.log_probability > _SURE
         return language if is_sure and odds > _LANGUAGE_ODDS else None
 
     def _split_failed_pieces(self, pieces: list[_Piece]) -> list[list[_Piece]]:
-        """Each piece alone or, if it shows signs of failing and they read better, its parts."""
+        """Returns a list for each piece: the piece itself, or its parts if they were recognised better."""
         mended = [[piece] for piece in pieces]
         if failing := [index for index, piece in enumerate(pieces) if self._may_have_failed(piece)]:
             groups = [(pieces[at].halves, pieces[at].language) for at in failing]
@@ -200,7 +201,7 @@ class Parakeet:
         ) > self._estimated_net_right_tokens(whole)
 
     def _estimated_net_right_tokens(self, piece: _Piece) -> float:
-        """Roughly its right tokens less its wrong ones."""
+        """Estimates the number of the piece's right tokens minus the number of its wrong ones."""
         english = self._languages.count_english(piece.ids, piece.language)
         return sum(2 * token.probability - 1 for token in piece.tokens) - 2 * english
 

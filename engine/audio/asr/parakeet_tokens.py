@@ -1,4 +1,4 @@
-"""Parakeet's tokens as words, and the tokens of a glossary's terms."""
+"""Joins Parakeet's tokens into words, and favours the tokens of a glossary's terms."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ from engine.models.transducer import Token
 FRAMES_A_STEP = 4
 _SPACE = "▁"
 _FIRST_BONUS, _LATER_BONUS = 1.5, 4.0
-"""For a token that begins a term, and for one that goes on with it. Two tokens in, the term is likely."""
+"""Added to the logit of a term's first token, and of its tokens from the third on."""
 
 
 class Spelling:
@@ -25,7 +25,7 @@ class Spelling:
         ]
 
     def confidence(self, token: int, probabilities: Floats) -> float:
-        """The probability of the token's letters. Doubt about a capital or a mark is none about the word."""
+        """The probability of the token's letters in any case, given that no punctuation mark comes here."""
         alike = probabilities[self._cases[self._pieces[token].lower()]].sum()
         return min(float(alike / max(1 - probabilities[self._marks].sum(), 1e-6)), 1.0)
 
@@ -52,7 +52,7 @@ class Spelling:
 
 
 class Terms:
-    """The tokens of the glossary's terms, by what comes before them in their term."""
+    """Gives a bonus to each token that would begin or continue a term of the glossary."""
 
     def __init__(self, terms: Iterable[Sequence[int]]) -> None:
         self._following: dict[tuple[int, ...], dict[int, float]] = {}

@@ -12,7 +12,7 @@ from engine.text.words import letters_of
 def with_readings(
     words: Sequence[RecognisedWord], readings: Sequence[Sequence[RecognisedWord]]
 ) -> list[RecognisedWord]:
-    """Gives each word what each reading has in its place, unless they all agree with it."""
+    """Adds to each word the text that each reading has in its place, if any reading differs there."""
     if not words:
         return []
     compared = []
@@ -23,7 +23,7 @@ def with_readings(
 
 
 def _in_place_of(words: Sequence[RecognisedWord], reading: Sequence[RecognisedWord]) -> list[str]:
-    """The reading's text, shared out among the words. An extra word goes to the nearer of its neighbours."""
+    """Returns the reading's text for each word. An extra word is joined to its nearer neighbour."""
     texts = [""] * len(words)
     keys = ([letters_of(word.text) for word in each] for each in (words, reading))
     for step in Levenshtein.opcodes(*keys):

@@ -12,15 +12,15 @@ from engine.arrays import Floats
 @dataclass(frozen=True)
 class RecognisedWord:
     text: str
-    """With the space before it, if it has one."""
+    """The text includes any space before the word."""
     start: int
     end: int
-    """In frames from the start of the sound."""
+    """The start and end are in frames from the start of the chunk."""
     confidence: float
-    """The probability of its least likely token, not counting punctuation."""
+    """The probability of the word's least likely token, not counting punctuation."""
     readings: tuple[str, ...] = ()
     is_off_language: bool = False
-    """These two are as in `AsrWord`."""
+    """`readings` and `is_off_language` mean the same as in `AsrWord`."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Recogniser(Protocol):
     margin: float
     """The seconds of silence to keep on each side of speech."""
     chunk_seconds: int
-    """The longest chunk that it should be given."""
+    """The longest chunk that the model should be given."""
     batch_size: int
-    """How many chunks it should be given at once. A model that may stop early takes one."""
+    """How many chunks the model should be given at once. A model that may stop early takes one."""
 
     def require_language(self, language: str) -> None: ...
 
@@ -49,13 +49,13 @@ class Recogniser(Protocol):
         """Announces chunks that are likely to be recognised soon. The model may start on them meanwhile."""
 
     def recognise(self, chunks: Sequence[Floats], language: str | None) -> list[Recognition]:
-        """The words in consecutive chunks of sound. With no `language`, the model identifies it."""
+        """Recognises consecutive chunks of sound. If `language` is None, the model identifies one."""
 
 
 def quietest(level: Floats, low: int, high: int) -> int:
     """The middle of the best pause between two frames, given each frame's level in decibels.
 
-    A long pause beats a deep one, which may be the stop before a `t`.
+    A long pause is preferred to a short, silent one, which may only be the closure before a `t`.
     """
     window = np.hanning(21)
     part = level[low - 10 : high + 10]

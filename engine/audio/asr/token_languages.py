@@ -28,7 +28,7 @@ class TokenLanguages:
         return best, scores[best] - scores[second]
 
     def bias(self, language: str) -> Floats:
-        """What to add to the logits to keep them from English: how much rarer each token is in `language`."""
+        """A logit for each token: the log of how much rarer it is in `language` than in English, or 0."""
         return np.minimum(self._log_ratios(language), np.float32(0))
 
     def count_english(self, tokens: Sequence[int], language: str) -> int:

@@ -26,14 +26,14 @@ _DETECTION_SHARE = 0.1
 
 @dataclass
 class Transcriber:
-    """One model is in memory at a time. It is loaded for the first recording, and serves those after it."""
+    """Keeps one model in memory at a time, and reuses it from one recording to the next."""
 
     model: str
     """One of the catalogue's `RECOGNISERS`, or else the folder of a Whisper."""
     device: str = "auto"
     glossary: Sequence[str] = ()
     find: Callable[[HubModel], Path] = model_folder
-    """Gives a model's folder. It may download the model first."""
+    """Returns a model's folder, perhaps after downloading the model."""
     warn: Warn = ignore_warning
     _loaded: "dict[str, Recogniser]" = field(default_factory=dict, init=False)
     _speech: "dict[str, list[SpeechTrack]]" = field(default_factory=dict, init=False)
@@ -64,7 +64,7 @@ class Transcriber:
         after: float = 0.0,
         until: float | None = None,
     ) -> Iterator[Phrase]:
-        """What is said from the second `after` on, to the end or `until` another."""
+        """Yields what is said between the times `after` and `until`, which are in seconds."""
         from engine.audio.asr.transcription import find_speech, transcribe
 
         model = model_for_language(self.model, language)
@@ -87,14 +87,14 @@ class Transcriber:
         return transcribe(recording, found, recogniser, language, advance, after)
 
     def speech(self, recording: "Recording") -> tuple[SpeechRegion, ...]:
-        """Where `phrases` found speech, if it has just been through all of this recording."""
+        """The speech that `phrases` detected, if its last call searched all of this recording."""
         from engine.audio.vad import speech_regions
 
         found = self._speech.get(recording.fingerprint)
         return speech_regions(track.speech for track in found) if found else ()
 
     def _detector(self) -> "SpeechDetector | None":
-        """A model in a folder is for computers that download nothing, so it does without if it must."""
+        """Returns None if the detector is missing and the model is a folder, as on an offline computer."""
         from engine.audio.vad import SpeechDetector
 
         try:

@@ -1,4 +1,4 @@
-"""A recording as a timed transcript, a stretch of speech at a time."""
+"""Cuts the speech of a recording into chunks, and has them recognised as timed words."""
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
@@ -29,9 +29,9 @@ _NEAR_SPEECH = FRAMES_PER_SECOND // 2
 _WORD_EDGE = 5
 """A word's time reaches no more than this many frames beyond detected speech."""
 _FIRST_BATCH = 2
-"""In chunks. It is small, so that the first words come soon."""
+"""The first batch has only this many chunks, so that the first words appear soon."""
 _LEVELS_SHARE = 0.2
-"""The share of finding the speech that measuring its level takes."""
+"""The share of the progress of `find_speech` that is spent on measuring the sound's level."""
 
 
 class SpeechTrack(NamedTuple):
@@ -74,9 +74,9 @@ def transcribe(
     report: Report = ignore,
     after: float = 0.0,
 ) -> Iterator[Phrase]:
-    """What is said from `after` seconds on, in order of time. A `TurnBuilder` makes turns of it.
+    """What is said from `after` seconds on, in order of time. A `TurnBuilder` joins the phrases.
 
-    With no `language`, the model identifies it from the first speech.
+    If `language` is None, the model identifies one from the first speech.
     """
     done = [0.0] * len(found)
 
@@ -147,7 +147,7 @@ def _recognise_chunks(
 
 
 def _next_chunk_edges(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
-    """The edges of the next batch of chunks. They fall in pauses."""
+    """Returns the edges of the next batch of chunks, each of which lies in a pause."""
     cuts, longest = [start], recogniser.chunk_seconds * FRAMES_PER_SECOND
     count = recogniser.batch_size if start else min(recogniser.batch_size, _FIRST_BATCH)
     while len(cuts) <= count and (left := len(level) - cuts[-1]):
@@ -181,7 +181,7 @@ def _stream_kept_frames(
 
 
 def _frames_of_word(word: RecognisedWord, active: Flags) -> tuple[int, int]:
-    """The word's first and last frames. Whisper counts a pause as part of a word beside it; this does not."""
+    """Returns the word's first and last frames, without any pause that Whisper counted as part of it."""
     start = min(word.start, len(active) - 1)
     end = min(max(word.end, start + 1), len(active))
     inside = active[start:end]

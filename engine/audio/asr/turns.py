@@ -11,7 +11,7 @@ from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, capped
 
 _PHRASE_PAUSE = 0.7
 _TURN_PAUSE = 1.5
-"""A pause of this many seconds after a sentence ends a turn. Within a sentence it takes twice as long."""
+"""A pause of this many seconds after a sentence ends a turn. Within a sentence, twice as many do."""
 _LONG_TURN = 45
 """After this many seconds, any breath between sentences ends a turn; after twice as many, any phrase does."""
 

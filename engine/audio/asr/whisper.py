@@ -48,7 +48,7 @@ def whisper_device(name: str) -> str:
 
 
 def _load_cublas() -> None:
-    """CTranslate2 asks the system for cuBLAS by name, which finds pip's copy only if that is loaded."""
+    """CTranslate2 asks the system for cuBLAS by name, and so finds pip's copy only once it is loaded."""
     found = (list(Path(folder).glob(pattern)) for pattern in _CUBLAS for folder in sys.path)
     # In reverse order cublasLt comes before cublas, which needs it.
     for library in sorted(next(filter(None, found), []), reverse=True):
@@ -76,7 +76,7 @@ class Whisper:
     batch_size = 1
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
-        """`device` is as on the command line. A GPU that fails gives way to the CPU, and `warn` is told."""
+        """`device` is as on the command line. If a GPU fails, `warn` is called and the CPU takes over."""
         self._fallback, self._loaded_on = CpuFallback(whisper_device(device), warn), ""
         self._folder, self._terms = ctranslate2_folder(folder), tuple[int, ...]()
         # Generating a token is too little work to share among cores, so two chunks are recognised at once.

@@ -1,4 +1,4 @@
-"""Whisper's weights in the form that CTranslate2 runs, made once and kept."""
+"""Converts Whisper's weights for CTranslate2, and keeps the result in Stet's cache."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ _NEEDED = ("config.json", "generation_config.json", "tokenizer.json")
 
 
 def ctranslate2_folder(folder: Path) -> Path:
-    """A CTranslate2 folder for this one, which holds either such a model or Whisper in safetensors."""
+    """Returns `folder` if it holds a CTranslate2 model, or else a converted copy of its safetensors."""
     if not folder.is_dir():
         raise StetError(f"{folder}: there is no such folder")
     if (folder / "model.bin").is_file() and (folder / "tokenizer.json").is_file():

@@ -1,4 +1,4 @@
-"""This runs Parakeet itself, once loaded for all of it."""
+"""These tests run Parakeet itself."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from engine.audio.catalogue import PARAKEET
 from engine.audio.decoding import probe
 from engine.models.hub import download
 from tests.engine.audio.sounds import bare, said, silence, speech, wav
+from tests.engine.cli.terminal import stet
 
 
 def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp_path):
@@ -32,3 +33,10 @@ def test_parakeet_hears_words_marks_and_times_and_leans_towards_the_glossary(tmp
     (english,) = parakeet.recognise([speech(1, 2)[0]], "de")
     assert Levenshtein.distance(bare("".join(word.text for word in english.words)), bare(said(1, 2))) <= 2
     assert english.language == "en"
+
+
+def test_the_terminal_transcribes_on_the_cpu_without_importing_torch(tmp_path):
+    wav(tmp_path / "a.wav", speech(4)[0])
+    done = stet(tmp_path, "transcribe", "a.wav", "--device", "cpu", PYTHONPROFILEIMPORTTIME="1")
+    assert set(bare(said(4))) <= set(bare(done.stdout.decode()))
+    assert not any(line.endswith(b" torch") for line in done.stderr.splitlines())
