@@ -15,8 +15,8 @@ from engine.text.records import ENGLISH
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
-_MIN_SHARE, _MIN_SHARE_FOR_PERSON = 0.8, 0.9
-"""The share of a compound's uses that must have hyphens: in bare text, and in a person's own text."""
+_MIN_BEFORE_NOUN, _MIN_ELSEWHERE, _MIN_FOR_PERSON = 0.82, 0.88, 0.9
+"""The share of a compound's uses that must have hyphens. Text that a person punctuated needs the most."""
 _DANGLING = 0.9
 """The confidence of a dash after a word that can't end a sentence."""
 
@@ -64,7 +64,8 @@ class Dashes:
             last = first + count - 1
             precedes_noun = self._runs_on(last) and hyphens.may_be_noun(self._spellings[last + 1])
             share = shares.before_noun if precedes_noun else shares.elsewhere
-            if share >= (_MIN_SHARE_FOR_PERSON if self._is_by_person[first] else _MIN_SHARE):
+            least = _MIN_BEFORE_NOUN if precedes_noun else _MIN_ELSEWHERE
+            if share >= (_MIN_FOR_PERSON if self._is_by_person[first] else least):
                 return last, min(share, SURE)
         return None
 
