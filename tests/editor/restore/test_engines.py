@@ -30,7 +30,7 @@ def server(monkeypatch, tmp_path):
 @pytest.fixture
 def small(monkeypatch, tmp_path):
     """The name of an engine that runs the bundled weights, but is listed with the server's small model."""
-    (folder := tmp_path / "small").symlink_to(resource("engines", "gru"))
+    folder = shutil.copytree(resource("engines", "gru"), tmp_path / "small")
     name, base = str(folder), EngineFolder.base.fget
     monkeypatch.setitem(ENGINES, name, EngineDescription("Small", "For tests."))
     monkeypatch.setattr(EngineFolder, "base", property(lambda it: MODEL if it.path == folder else base(it)))

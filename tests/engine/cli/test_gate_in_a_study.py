@@ -8,6 +8,7 @@ import pytest
 from engine.study.settings import HIDES_NAMES
 from tests.engine.cli.terminal import refused_without_torch, stet
 from tests.engine.study.folders import put, saved, study_in
+from tests.links import symlink
 
 TALK = "Ilse Brandt: We moved to Glasgow.\n\nInterviewer: When?\n"
 
@@ -62,7 +63,8 @@ def test_a_listed_name_is_refused_as_the_outputs_name(study):
 
 @pytest.mark.parametrize("folder", ["exports", "link"])
 def test_the_key_is_kept_out_of_the_exports_by_any_spelling(study, folder):
-    (study.folder / "link").symlink_to(study.exports)
+    if folder == "link":
+        symlink(study.folder / "link", study.exports)
     assert "real names" in refused_without_torch(study.folder, "names", DEEP, "--key", f"{folder}/key.csv")
 
 

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from engine.formats.batch import plan_jobs
 from tests.engine.cli.terminal import stet
+from tests.links import symlink
 
 
 def files(folder, *names):
@@ -27,11 +30,11 @@ def test_inputs_with_one_stem_each_get_a_file(tmp_path):
     assert names == ["a.md", "A-3.md", "a-4.md", "a-2.md"]
 
 
-@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+@pytest.mark.parametrize("link", [symlink, Path.hardlink_to])
 def test_no_output_overwrites_another_input_even_through_a_link(tmp_path, link):
     first, second = files(tmp_path, "a.txt", "b.txt")
     (tmp_path / "out").mkdir()
-    getattr(tmp_path / "out" / "a.txt", link)(second)
+    link(tmp_path / "out" / "a.txt", second)
     refused, done = stet(tmp_path, "convert", first, second, "-o", "out").stderr.decode().splitlines()
     assert ("never overwrites" in refused, "wrote" in done) == (True, True)
     assert second.read_text() == "this is b.txt"

@@ -10,7 +10,7 @@ import pytest
 from engine.errors import StetError
 from engine.storage.atomic import atomic_save, fit_file_name, save_text
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX permissions and links")
+uses_posix_permissions = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX permissions")
 
 
 def test_a_fault_in_mid_save_leaves_the_old_file_and_no_litter(tmp_path):
@@ -23,6 +23,7 @@ def test_a_fault_in_mid_save_leaves_the_old_file_and_no_litter(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@uses_posix_permissions
 def test_saving_through_a_link_keeps_the_link_and_a_private_file_private(tmp_path):
     real, link = tmp_path / ("n" * 250), tmp_path / "link.txt"
     real.touch(0o600)
@@ -36,7 +37,7 @@ def test_saving_through_a_link_keeps_the_link_and_a_private_file_private(tmp_pat
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
     path = tmp_path / "notes.txt"
     path.write_text("old")
-    if not Path("/dev/full").exists():
+    if sys.platform != "linux":
         pytest.skip("needs Linux's device that is always full")
     with (
         pytest.raises(StetError, match=r"notes\.txt: can't be saved: the disk is full"),
@@ -63,6 +64,7 @@ def ordinary_users_folder():
             os.setresuid(0, 0, 0)
 
 
+@uses_posix_permissions
 @pytest.mark.parametrize("locked", [".", "notes.txt"])
 def test_a_read_only_folder_or_file_is_named_and_loses_nothing(ordinary_users_folder, locked):
     path = ordinary_users_folder / "notes.txt"

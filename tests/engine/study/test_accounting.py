@@ -16,6 +16,7 @@ from engine.study.left_out import follow_left_out, included_entries, leave_out_o
 from engine.study.study import Study, refuse_among_exports
 from engine.transcript.asr_result import AsrResult
 from tests.engine.study.folders import ANA, BEN, entries_of, put, saved, study_in
+from tests.links import symlink
 
 
 @pytest.fixture
@@ -111,7 +112,8 @@ def test_a_recording_that_is_replaced_after_it_was_heard_is_noticed(study):
     assert "not the one that Stet heard" in entries_of(study)["talk"].warning
 
 
-def test_every_file_that_is_in_no_row_is_named_with_the_reason(study, tmp_path):
+@pytest.mark.parametrize("with_links", [False, True])
+def test_every_file_that_is_in_no_row_is_named_with_the_reason(study, tmp_path, with_links):
     reasons = {
         "old.doc": "save it as .docx",
         "codes.ods": "save it as .xlsx",
@@ -123,9 +125,11 @@ def test_every_file_that_is_in_no_row_is_named_with_the_reason(study, tmp_path):
     }
     for name in (*reasons, "a/b/c/near.txt", ".DS_Store", "other/Stet study/settings.json"):
         put(study, name, BEN)
-    (study.folder / "link").symlink_to(tmp_path)
-    (study.folder / "broken.txt").symlink_to(tmp_path / "nothing")
-    reasons |= {"link/": "link to a folder", "broken.txt": "can't be read", "other/": "a study of its own"}
+    reasons["other/"] = "a study of its own"
+    if with_links:
+        symlink(study.folder / "link", tmp_path)
+        symlink(study.folder / "broken.txt", tmp_path / "nothing")
+        reasons |= {"link/": "link to a folder", "broken.txt": "can't be read"}
     found = unused(study)
     assert rows(study) == [["a/b/c/near.txt"]]
     assert {name: reasons[name] in reason for name, reason in found.items()} == dict.fromkeys(reasons, True)
@@ -210,21 +214,26 @@ def test_a_row_can_be_taken_in_although_it_shares_its_recording_with_one_that_is
 def test_a_folder_in_a_study_is_a_part_of_it_however_deep(study, tmp_path):
     put(study, "a/b/c/d/e/talk.txt", BEN)
     put(study, "top.txt", BEN)
-    (tmp_path / "shortcut").symlink_to(deep := study.folder / "a/b/c/d/e")
-    assert (
-        Study.folder_of(deep / "talk.txt") == Study.folder_of(tmp_path / "shortcut/talk.txt") == study.folder
-    )
+    deep = study.folder / "a/b/c/d/e"
+    assert Study.folder_of(deep / "talk.txt") == study.folder
     (part := Study(deep)).mark()
     assert (part.lists, part.exports) == (study.lists, study.exports)
     assert rows(part) == [["a/b/c/d/e/talk.txt"]]
     assert [path.name for path in deep.iterdir()] == ["talk.txt"]
 
 
+def test_a_file_that_is_reached_through_a_link_belongs_to_its_study(study, tmp_path):
+    put(study, "a/b/talk.txt", BEN)
+    symlink(tmp_path / "shortcut", study.folder / "a/b")
+    assert Study.folder_of(tmp_path / "shortcut/talk.txt") == study.folder
+
+
 @pytest.mark.parametrize("name", ["study/exports/k.csv", "study/x/../EXPORTS/a/k.csv", "link/k.csv", "k.csv"])
 def test_real_names_are_refused_among_the_exports_by_any_path(study, tmp_path, name):
     study.exports.mkdir()
-    (tmp_path / "link").symlink_to(study.exports)
-    (tmp_path / "k.csv").symlink_to(study.exports / "k.csv")
+    if not name.startswith("study/"):
+        symlink(tmp_path / "link", study.exports)
+        symlink(tmp_path / "k.csv", study.exports / "k.csv")
     with pytest.raises(StetError, match="real names"):
         refuse_among_exports(tmp_path / name)
     refuse_among_exports(study.folder / "k.csv")
