@@ -16,8 +16,10 @@ from engine.models.hub import download
 from engine.models.weights import load_adapter, load_tagger
 from engine.restore.catalogue import ROBERTA_BASE
 from engine.restore.folders import EngineFolder
+from engine.restore.grammar.tagger import GrammarTagger
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.request import Request
+from engine.text.inflections import Form
 from engine.text.marks import Mark
 from engine.training.examples.labels import read_labels
 from engine.transcript.features import ALL_FEATURES
@@ -146,6 +148,13 @@ def test_a_new_adapter_learns_where_sentences_end(tmp_path):
     odds = adapter(inputs[None])["mark"][0].log_softmax(-1)[:, Mark.PERIOD]
     ends = torch.tensor([word.endswith(".") for word in words])
     assert odds[ends].mean() > odds[~ends].mean()
+
+
+@pytest.mark.model
+def test_the_grammar_recipe_makes_the_files_that_restore_reads(tmp_path):
+    write_corpus(tmp_path / "corpora/train/senedd.jsonl.xz", [[{"speaker": "Ana", "text": house_style(110)}]])
+    tagger = GrammarTagger(trained(tmp_path, "grammar"), download(ROBERTA_BASE), torch.device("cpu"))
+    assert tagger.inflections.inflect("approve", Form.PAST) == "approved"
 
 
 @pytest.mark.parametrize(("recipe", "tagger"), [("gru", "words"), ("attention", "attention")])
