@@ -144,8 +144,8 @@ def concatenate_turns(turns: Sequence[Turn], joint: str = " ") -> Turn:
     is_guess = all(turn.is_guess and turn.speaker == turns[0].speaker for turn in turns)
     headings = tuple(heading for turn in turns for heading in turn.headings)
     confirmed = tuple(dict.fromkeys(span for turn in turns for span in turn.confirmed))
-    first, last = turns[0], turns[-1]
-    return Turn(first.speaker, tuple(blocks), first.begins, last.ends, is_guess, headings, confirmed)
+    begins, ends = turns[0].begins, turns[-1].ends
+    return Turn(turns[0].speaker, tuple(blocks), begins, ends, is_guess, headings, confirmed)
 
 
 def _blocks_with_turn_times_as_cue(turn: Turn) -> tuple[Block, ...]:

@@ -53,8 +53,9 @@ def find_speakers(
         raise StetError("no speech was heard in its recording")
     diarization = _Diarization(_opened_for_labelling(transcript, everywhere), voices)
     table, timeline = diarization.table, diarization.timeline
+    doubts = list[CountDoubt]()
     if voices.channels:
-        centroids, doubts = np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32), []
+        centroids = np.eye(voices.channels, voices.encoder.dimensions, dtype=np.float32)
     else:
         centroids, doubts = cluster_speakers(table, timeline.worded_seconds(), number)
     speech = timeline.speech(table.membership(centroids))

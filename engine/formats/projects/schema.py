@@ -16,7 +16,7 @@ from msgspec import Meta, Struct, convert
 from engine.errors import counted
 from engine.text.language_codes import language_code
 from engine.transcript.asr_result import AsrResult
-from engine.transcript.checks import Check, TimeSpan, is_valid_span
+from engine.transcript.checks import Check, is_valid_span
 from engine.transcript.features import Feature
 from engine.transcript.fitting import drop_what_does_not_fit
 from engine.transcript.model import (
@@ -89,7 +89,7 @@ class StoredTurn(Struct):
         blocks = tuple(stored.block(left_out) for stored in self.blocks)
         begins, ends = valid_time(self.begins, left_out), valid_time(self.ends, left_out)
         headings = tuple(Heading.of(it.text, it.level) for it in self.headings)
-        confirmed = tuple(filter(is_valid_span, _valid_entries(self.confirmed, TimeSpan)))
+        confirmed = tuple(filter(is_valid_span, _valid_entries(self.confirmed, tuple[float, float])))
         return Turn(self.speaker, blocks, begins, ends, self.is_guess is True, headings, confirmed)
 
 
