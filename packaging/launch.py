@@ -15,9 +15,9 @@ if sys.platform == "linux":
 
 # On Windows a program with no console has no standard streams, and libraries write to them regardless.
 if sys.stderr is None:
-    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
 
-if Path(sys.executable).stem.lower() == "stet":
+if Path(sys.argv[0]).stem.lower() == "stet":
     from engine.cli.main import main
 else:
     from editor.main import main
