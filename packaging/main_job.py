@@ -1,6 +1,6 @@
 """Does Stet's main job with the `stet` and `stet-editor` in a folder, as a user would: `main_job.py FOLDER`.
 
-It needs Xvfb and xdotool, and no part of the checkout.
+It needs Xvfb and xdotool, and no part of the checkout. windows/check.py does the same job under Wine.
 """
 
 import os
@@ -18,55 +18,79 @@ SPEECH = "we went to london last week and it rained all day did you go there too
 PATIENCE = 300
 """Seconds, for each step."""
 
+Command = list[str | Path]
+
 
 def main() -> None:
     programs = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        os.chdir(folder)
-        # Nothing of the user's is read or changed, and nothing is found by way of the checkout.
-        for variable in [key for key in os.environ if key.startswith(("PYTHON", "QT_", "XDG_", "WAYLAND_"))]:
-            del os.environ[variable]
-        os.environ.update(HOME=name, HF_HUB_OFFLINE="1", STET_RECOVERY_DIR=str(folder / "recovery"))
-        Path("talk.txt").write_text(SPEECH)
-
-        subprocess.run([programs / "stet", "restore", "talk.txt", "-o", "terminal.docx"], check=True)
-        check("stet", Path("terminal.docx"))
+        os.chdir(name)
+        forget_the_users_variables()
+        os.environ.update(HOME=name, HF_HUB_OFFLINE="1")
         with screen():
-            in_the_window(programs / "stet-editor")
-        check("stet-editor", Path("talk.docx"))
+            main_job([programs / "stet"], [programs / "stet-editor"])
 
 
-def in_the_window(program: Path) -> None:
-    editor = subprocess.Popen([program, "talk.txt"])
+def forget_the_users_variables() -> None:
+    """Nothing of the user's is to be read or changed, and nothing found by way of the checkout."""
+    for variable in list(os.environ):
+        if variable.startswith(("PYTHON", "QT_", "STET_", "XDG_", "WAYLAND_")):
+            del os.environ[variable]
 
-    def wait_until(event: str, happened: Callable[[], object]) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while not happened():
-            if editor.poll() is not None or time.monotonic() > deadline:
-                sys.exit(f"stet-editor ended or hung before {event}.")
-            time.sleep(0.5)
 
-    def press(key: str, title: str) -> None:
-        find = ["xdotool", "search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]
-        wait_until(f"showing {title}", lambda: subprocess.run(find).returncode == 0)
-        time.sleep(1)
-        subprocess.run(["xdotool", "key", key], check=True)
+def main_job(terminal: Command, editor: Command) -> None:
+    """Restores a text and exports it to Word with each of the two programs, in the working folder."""
+    os.environ["STET_RECOVERY_DIR"] = "recovery"
+    Path("talk.txt").write_text(SPEECH)
+    subprocess.run([*terminal, "restore", "talk.txt", "-o", "terminal.docx"], check=True, timeout=PATIENCE)
+    check("stet", Path("terminal.docx"))
 
     def is_restored() -> bool:
         return any(b'"proposed": "W"' in path.read_bytes() for path in Path("recovery").glob("*/snapshot"))
 
-    try:
-        press("ctrl+r", "^talk.txt")
-        wait_until("its suggestions were autosaved", is_restored)
-        press("ctrl+e", "^talk.txt")
-        press("Return", "^Export")
-        wait_until("exporting", Path("talk.docx").exists)
-        press("ctrl+q", "^talk.txt")
-        if status := editor.wait(PATIENCE):
-            sys.exit(f"stet-editor ended with status {status}.")
-    finally:
-        editor.kill()
+    with Program([*editor, "talk.txt"]) as window:
+        window.press("ctrl+r", "^talk.txt")
+        window.wait_until("its suggestions were autosaved", is_restored)
+        window.press("ctrl+e", "^talk.txt")
+        window.press("Return", "^Export")
+        window.wait_until("exporting", Path("talk.docx").exists)
+        window.press("ctrl+q", "^talk.txt")
+        window.wait_for_its_end()
+    check("stet-editor", Path("talk.docx"))
+
+
+class Program:
+    """A program with a window, which is worked by keystrokes."""
+
+    def __init__(self, command: Command) -> None:
+        self._name = " ".join(Path(part).name for part in command)
+        self._process = subprocess.Popen(command)
+
+    def __enter__(self) -> "Program":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+
+    def wait_until(self, event: str, happened: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not happened():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                sys.exit(f"{self._name} ended or hung before {event}.")
+            time.sleep(0.5)
+
+    def focus(self, title: str) -> None:
+        find = ["xdotool", "search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]
+        self.wait_until(f"showing {title}", lambda: subprocess.run(find).returncode == 0)
+
+    def press(self, key: str, title: str) -> None:
+        self.focus(title)
+        time.sleep(1)
+        subprocess.run(["xdotool", "key", key], check=True)
+
+    def wait_for_its_end(self) -> None:
+        if status := self._process.wait(PATIENCE):
+            sys.exit(f"{self._name} ended with status {status}.")
 
 
 @contextmanager

@@ -24,7 +24,7 @@ QT_PACKAGES=(
     libxcb-shape0 libxcb-xkb1
     libpulse0 libva2 libva-drm2 libva-x11-2 libxrandr2
 )
-TEST_PACKAGES=(espeak-ng pandoc xdotool xvfb)
+TEST_PACKAGES=(pandoc xdotool xvfb)
 
 say() { echo "stet: $*" >&2; }
 
