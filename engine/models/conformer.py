@@ -21,7 +21,10 @@ _SAMPLE_ROWS = 64
 
 
 def build_encoder(graph: Graph, folder: Path, sample: Floats) -> bytes:
-    """The graph turns a spectrogram (frame, band) into states (step, width). `sample` is one of speech."""
+    """Builds the encoder, which turns a spectrogram (frame, band) into states (step, width).
+
+    `sample` is a spectrogram of real speech, which calibrates the int8 layers.
+    """
     config = json.loads((folder / "config.json").read_bytes())
     states = _subsample(graph, graph.input("features", sample), read_weights(folder, "encoder.subsampling."))
     steps = graph.apply("Shape", states, start=1, end=2)
@@ -33,7 +36,7 @@ def build_encoder(graph: Graph, folder: Path, sample: Floats) -> bytes:
 
 
 def _subsample(graph: Graph, features: Value, weights: Weights) -> Value:
-    """Three convolutions each halve the time, so that eight frames make a step. Gives (1, step, width)."""
+    """Turns every eight frames into one step, with three strided convolutions. Returns (1, step, width)."""
     maps = graph.apply("Unsqueeze", features, [0, 1])
     for number in (0, 2, 3, 5, 6):
         kernel, bias = weights[f"layers.{number}.weight"], weights[f"layers.{number}.bias"]
@@ -66,12 +69,14 @@ def _self_attention(graph: Graph, states: Value, steps: Value, weights: Weights)
     queries, keys, values = graph.split(projected, 3)
     by_position = _position_scores(graph, queries, steps, weights)
     queries = graph.apply("Add", queries, weights["self_attn.bias_u"].ravel())
-    read = graph.apply("MultiHeadAttention", queries, keys, values, None, None, by_position, num_heads=_HEADS)
-    return graph.linear(read, weights["self_attn.o_proj.weight"])
+    attended = graph.apply(
+        "MultiHeadAttention", queries, keys, values, None, None, by_position, num_heads=_HEADS
+    )
+    return graph.linear(attended, weights["self_attn.o_proj.weight"])
 
 
 def _position_scores(graph: Graph, queries: Value, steps: Value, weights: Weights) -> Value:
-    """The part of the attention scores that depends on the distance of two steps: (1, head, step, step)."""
+    """Returns the relative-position term of the attention scores, with shape (1, head, step, step)."""
     projection = weights["self_attn.relative_k_proj.weight"]
     keys = (_distance_encodings(len(projection)) @ projection.T).reshape(2 * MAX_STEPS, _HEADS, -1)
     keys = keys.transpose(1, 2, 0) * keys.shape[-1] ** -0.5
@@ -81,8 +86,8 @@ def _position_scores(graph: Graph, queries: Value, steps: Value, weights: Weight
     )
     by_head = graph.apply("Transpose", by_head, perm=[1, 0, 2])
     by_distance = graph.apply("MatMul", by_head, graph.apply("Slice", keys, first, last, [2]))
-    # The relative shift: reading the rows as if they were one entry shorter offsets each by one from the
-    # last, which turns scores by distance into scores by position.
+    # This is Transformer-XL's relative shift. Reshaping to rows that are one entry shorter moves each row one
+    # place against the row above, so scores indexed by distance become scores indexed by position.
     flat = graph.apply("Slice", graph.apply("Reshape", by_distance, [_HEADS, -1]), steps, [2**31], [1])
     shifted = graph.apply("Reshape", flat, graph.apply("Concat", [1, _HEADS], steps, [-1], axis=0))
     return graph.apply("Slice", shifted, [0], steps, [3])
@@ -114,10 +119,10 @@ def _silu(graph: Graph, states: Value) -> Value:
 
 
 def build_decoder(graph: Graph, folder: Path) -> bytes:
-    """The graph takes one step for each of several rows, and returns the logits and the new `memory`.
+    """Builds one step of the decoder, which returns the logits and the new `memory` for a batch.
 
-    A row has its last token, its encoder state, and the `memory` from before that token: the hidden and the
-    cell state of each LSTM layer, side by side.
+    Each row's inputs are its last token, its encoder state and its `memory`. The memory is the hidden state
+    and the cell state of each LSTM layer, concatenated.
     """
     layers = json.loads((folder / "config.json").read_bytes())["num_decoder_layers"]
     weights, joint = read_weights(folder, "decoder."), read_weights(folder, "joint.head.")
@@ -143,11 +148,13 @@ def _lstm_cell(
     weight = np.hstack([weights[f"lstm.weight_{part}_l{depth}"] for part in ("ih", "hh")])
     bias = weights[f"lstm.bias_ih_l{depth}"] + weights[f"lstm.bias_hh_l{depth}"]
     gates = graph.linear(graph.apply("Concat", state, hidden, axis=1), weight, bias)
-    admit, keep, candidate, emit = (
+    input_gate, forget_gate, candidate, output_gate = (
         graph.apply(activation, gate)
         for activation, gate in zip(
             ("Sigmoid", "Sigmoid", "Tanh", "Sigmoid"), graph.split(gates, 4), strict=True
         )
     )
-    cell = graph.apply("Add", graph.apply("Mul", keep, cell), graph.apply("Mul", admit, candidate))
-    return graph.apply("Mul", emit, graph.apply("Tanh", cell)), cell
+    cell = graph.apply(
+        "Add", graph.apply("Mul", forget_gate, cell), graph.apply("Mul", input_gate, candidate)
+    )
+    return graph.apply("Mul", output_gate, graph.apply("Tanh", cell)), cell

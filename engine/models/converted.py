@@ -41,7 +41,8 @@ def load_converted(
     place = _digest([str(source.resolve()) for source in sources])
     path = user_cache_path("stet", appauthor=False) / "onnx" / f"{name}-{place:016x}"
     stamp = _digest([_VERSION, *((source.stat().st_size, source.stat().st_mtime_ns) for source in sources)])
-    # onnxruntime's errors share no base. One that is not the cache's fault is raised again by the last try.
+    # Any error here is ignored, since onnxruntime's errors have no common base class. If the cache is not the
+    # cause, building in memory at the end raises the error again.
     with suppress(Exception):
         if model := _read_intact_model(path, stamp):
             return open_session(model, weights=path.parent)
@@ -86,7 +87,7 @@ def _read_intact_model(path: Path, stamp: int) -> bytes | None:
 def _checksum(file: BinaryIO, size: int, seed: int) -> int:
     """Sums `seed` and the file's first `size` bytes, read as 64-bit numbers.
 
-    A sum shows accidental damage, and a hash would take as long as the rest of loading.
+    A sum is enough to detect accidental damage. A real hash would double the loading time.
     """
     file.seek(0)
     total = size + seed

@@ -45,7 +45,7 @@ def training_device(name: str, warn: Warn) -> torch.device:
     fallback = CpuFallback(choose_device(name).type, warn)
     fallback.run(lambda device: device == "cpu" or _time_typical_layer(device, recurrent=True))
     if fallback.device == "cuda":
-        # TF32 multiplies several times faster, and its rounding is far less than the noise of a gradient.
+        # TF32 is several times faster, and its rounding error is much smaller than the gradient noise.
         torch.set_float32_matmul_precision("high")
     return torch.device(fallback.device)
 
@@ -59,8 +59,8 @@ def _mps_is_faster(recurrent: bool) -> bool:
 
 
 def _time_typical_layer(device: str, recurrent: bool) -> float:
-    """How long a typical layer takes over a batch: the best of three runs, as the first compiles kernels."""
-    # Making a layer draws random numbers, which must not shift those of a seeded training.
+    """Returns the seconds that a typical layer takes: the best of three runs, since the first is slow."""
+    # Initialising the layer must not use up random numbers, or seeded training runs would differ.
     with torch.random.fork_rng(devices=[]):
         layer = nn.GRU(192, 192, bidirectional=True) if recurrent else nn.Linear(768, 3072)
     layer.to(device)
@@ -95,7 +95,7 @@ class DeviceRunner:
         return torch.device(self._fallback.device)
 
     def run(self, module: nn.Module, work: Callable[[nn.Module], _Result]) -> _Result:
-        """`work` is given the module on `self.device`, and must bring its result to the CPU."""
+        """Calls `work` with the module on `self.device`. `work` must move its result to the CPU."""
         with exact_float32():
             return self._fallback.run(lambda device: work(self._module_on_device(module, device)))
 
@@ -111,12 +111,12 @@ class DeviceRunner:
 def describe_device(device: torch.device) -> str:
     """Returns the device's name for the status bar."""
     if device.type == "cuda":
-        # Asking for the name starts CUDA. If that fails, the first model to run says so.
+        # This call initialises CUDA. A failure is ignored here, and reported when a model first runs.
         with suppress(Exception):
             return f"GPU ({torch.cuda.get_device_name(device)})"
     return {"cpu": "CPU", "mps": "GPU (Apple)"}.get(device.type, "GPU")
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Whether bfloat16 saves time. A CPU without the instructions for it is a hundred times slower in it."""
+    """Whether the CPU has bfloat16 instructions. Without them, bfloat16 is a hundred times slower."""
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -32,8 +32,8 @@ class LoraLinear(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         rows = states.flatten(0, 1)
-        thin = nn.functional.linear(rows, self.down)
-        output: Tensor = self.frozen(rows).addmm_(thin, self.up.to(thin.dtype))
+        low_rank = nn.functional.linear(rows, self.down)
+        output: Tensor = self.frozen(rows).addmm_(low_rank, self.up.to(low_rank.dtype))
         return output.view(*states.shape[:2], -1)
 
     @torch.no_grad()
@@ -72,8 +72,8 @@ class EncoderTagger(nn.Module):
         rows = torch.arange(len(inputs), device=inputs.device)[:, None]
         first, last, following = (states[rows, at] for at in (lasts - counts + 1, lasts, lasts + 1))
         # RoBERTa's states have large norms. Halving them keeps the heads' first updates small.
-        read = torch.cat([first / 2, last / 2, following / 2, self.gru(last)[0]], dim=-1)
-        return {name: head(read).float() for name, head in self.heads.items()}
+        features = torch.cat([first / 2, last / 2, following / 2, self.gru(last)[0]], dim=-1)
+        return {name: head(features).float() for name, head in self.heads.items()}
 
     def prepare(self, dropout: float, *, embeddings: bool, bfloat16: bool) -> None:
         """Sets up for training. With `bfloat16`, the frozen weights are cast once, not at each step."""

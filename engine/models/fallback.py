@@ -23,7 +23,7 @@ class CpuFallback:
         self.device, self._warn = device, warn
 
     def run(self, work: Callable[[str], _Result]) -> _Result:
-        """`work` is given the device's name, and must be safe to repeat."""
+        """Calls `work` with the device's name. `work` may be called twice, so it must be safe to repeat."""
         if self.device != "cpu":
             try:
                 return work(self.device)
@@ -48,5 +48,4 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def first_line_of_error(error: Exception) -> str:
-    """The first line of a library's error."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -20,12 +20,12 @@ from engine.arrays import Floats
 from engine.models.runtime import open_session
 
 _LARGEST_WEIGHT = 63
-"""Weights get seven bits: a processor without VNNI sums two products in 16 bits, which could overflow."""
+"""Weights use only seven bits, because CPUs without VNNI add two products in 16 bits and could overflow."""
 _ZERO_POINT, _INPUT_STEP = np.array(128, np.uint8), 1 / 127
-"""These map inputs from -1 to 1 onto unsigned bytes."""
+"""The quantisation parameters that map inputs between -1 and 1 onto unsigned bytes."""
 _TINY = 1e-20
 _LARGEST_INLINE_BYTES = 1024
-"""Shapes and axes must be inside the graph, since onnxruntime reads them before it opens the weights."""
+"""Smaller constants are stored inside the graph, since onnxruntime reads shapes before the weights file."""
 _ALIGNMENT = 64
 _MICROSOFT = "com.microsoft"
 _MICROSOFT_OPERATORS = ("MatMulIntegerToFloat", "MultiHeadAttention", "QuickGelu")
@@ -47,7 +47,7 @@ class Value:
 
     name: str
     sample: NDArray[Any]
-    """The tensor's content for the sample input, without any rounding to int8."""
+    """The tensor's value when the graph is run on the sample input, without int8 rounding."""
 
 
 Constant = NDArray[Any] | list[int] | float
@@ -90,8 +90,8 @@ class Graph:
         smoothed /= scales[:, None]
         levels = np.rint(smoothed, out=smoothed).astype(np.int8).T
 
-        # onnxruntime's own dynamic quantisation has one scale for all rows. With a scale for each row, an
-        # outlier costs the other rows no precision, and a row's result does not depend on its batch.
+        # Each input row gets its own scale, whereas onnxruntime's dynamic quantisation uses one for all rows.
+        # So an outlier costs other rows no precision, and results don't depend on the batch.
         rows = self._add("Mul", states.name, smoothing)
         row_scales = self._add("Add", self._add("ReduceMax", self._add("Abs", rows), [-1]), _TINY)
         rounded = self._add("QuantizeLinear", self._add("Div", rows, row_scales), _INPUT_STEP, _ZERO_POINT)
@@ -100,7 +100,7 @@ class Graph:
         return output if bias is None else self.apply("Add", output, bias)
 
     def serialise(self, *outputs: Value) -> bytes:
-        """Returns the ONNX model. Its weights are in the file."""
+        """Returns the serialised ONNX model, which refers to the weights file for its large constants."""
         declared = [_declare(value.name, value.sample) for value in outputs]
         return _model(self._nodes, self._inputs, declared, self._constants)
 
@@ -123,7 +123,7 @@ class Graph:
         return [Value(name, result.copy()) for name, result in zip(node.output, results, strict=True)]
 
     def _add(self, operator: str, *operands: str | Constant) -> str:
-        """Adds an operator without running it. Its output and the operands that vary are given by name."""
+        """Adds an operator without running it on the sample. Tensors are passed and returned by name."""
         inputs = [it if isinstance(it, str) else self._constant(it) for it in operands]
         self._nodes.append(_node(operator, inputs, [name := next(self._names)], {}))
         return name

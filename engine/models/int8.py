@@ -49,7 +49,7 @@ class _Int8Product:
 
 
 class _StraightThrough(torch.autograd.Function):
-    """Passes gradients through an int8 layer as if it did not round."""
+    """A straight-through estimator: the backward pass ignores the rounding of the int8 layer."""
 
     @staticmethod
     def forward(context: Any, states: Tensor, layer: Int8Linear) -> Tensor:

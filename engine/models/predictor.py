@@ -1,4 +1,4 @@
-"""Running a tagger over a sequence of any length, in overlapping windows and batches of them."""
+"""Runs a tagger over a sequence of any length, in batches of overlapping windows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -23,9 +23,10 @@ GPU_STEPS = 100_000
 class Windows:
     size: int
     margin: int
-    """Steps at each end that are read only as context."""
+    """The number of steps at each end of a window that serve only as context, and whose scores are dropped.
+    """
     cost: int = 1
-    """How slow a step is, relative to a GRU's. Slower taggers get smaller batches, to cancel promptly."""
+    """The time that a step takes, relative to a GRU's. Slower taggers get smaller batches."""
 
 
 class Predictor:
@@ -55,7 +56,10 @@ class Predictor:
     def sweep(
         self, name: str, length: int, windows: Windows, inputs: Callable[[Ints], Ints]
     ) -> Iterator[tuple[slice, Scores]]:
-        """Yields the scores of consecutive slices. `inputs` encodes a batch of windows of positions."""
+        """Yields consecutive slices of the sequence, each with its scores.
+
+        `inputs` turns an array of positions (window, step) into the tagger's inputs.
+        """
         size = min(windows.size, length)
         if not size:
             return

@@ -1,4 +1,4 @@
-"""Loading a model of the transformers library from a folder, and from nowhere else."""
+"""Loads a transformers model from a local folder, without using the network."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ def load_pretrained(model_class: Any, folder: Path, **options: Any) -> Any:
         "local_files_only": True,
         # By default transformers fetches native code from Hugging Face for a model that is on a GPU.
         "use_kernels": False,
-        # A folder's config.json can name such code for its attention.
+        # A config.json could otherwise name an attention kernel, which would be downloaded too.
         "attn_implementation": "sdpa",
     }
     return model_class.from_pretrained(folder, **options)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 _CACHED_ROWS = 800
-"""About how many words' gates fit in a processor's cache."""
+"""The approximate number of words whose gate values fit in the CPU's cache."""
 
 
 @torch.no_grad()
@@ -22,11 +22,11 @@ def predict_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
         torch.stack([getattr(gru, name) for name in names]) for names in zip(*gru._all_weights, strict=True)
     )
     recurrent, recurrent_biases = recurrent.mT.contiguous(), recurrent_biases[:, None]
-    read, state = states.new_empty(steps, batch, 2 * size), states.new_zeros(2, batch, size)
+    output, state = states.new_empty(steps, batch, 2 * size), states.new_zeros(2, batch, size)
     hidden = states.new_empty(2, batch, 3 * size)
     (gates, for_new), (reset, update, _) = torch.split(hidden, 2 * size, -1), hidden.chunk(3, -1)
-    for start in range(0, steps, stretch := max(_CACHED_ROWS // batch, 1)):
-        onwards, backwards = slice(start, start + stretch), slice(-start - stretch, -start or None)
+    for start in range(0, steps, chunk_size := max(_CACHED_ROWS // batch, 1)):
+        onwards, backwards = slice(start, start + chunk_size), slice(-start - chunk_size, -start or None)
         both = torch.stack([states[onwards], states[backwards].flip(0)]).view(2, -1, width)
         inputs = torch.baddbmm(biases[:, None], both, weights.mT).view(2, -1, batch, 3 * size).transpose(0, 1)
         taken = states.new_empty(len(inputs), 2, batch, size)
@@ -34,8 +34,8 @@ def predict_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
             torch.baddbmm(recurrent_biases, state, recurrent, out=hidden)
             gates.add_(to_gates).sigmoid_()
             state = torch.addcmul(to_new, reset, for_new, out=after).tanh_().lerp_(state, update)
-        read[onwards, :, :size], read[backwards, :, size:] = taken[:, 0], taken[:, 1].flip(0)
-    return read
+        output[onwards, :, :size], output[backwards, :, size:] = taken[:, 0], taken[:, 1].flip(0)
+    return output
 
 
 def run_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
@@ -48,8 +48,8 @@ def run_bidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
         nn.functional.linear(states.flip(0), reverse[0], reverse[2]),
     )
     weights, biases = (torch.stack([forward[index], reverse[index]]).to(dtype) for index in (1, 3))
-    read = _apply_gru_function(torch.stack(inputs, dim=1), weights, biases[:, None])
-    return torch.cat([read[:, 0], read[:, 1].flip(0)], dim=-1)
+    output = _apply_gru_function(torch.stack(inputs, dim=1), weights, biases[:, None])
+    return torch.cat([output[:, 0], output[:, 1].flip(0)], dim=-1)
 
 
 def run_unidirectional(gru: nn.GRU, states: Tensor) -> Tensor:
@@ -99,7 +99,7 @@ class _GruFunction(torch.autograd.Function):
             slopes[step].mul_(total[step, ..., None, :])
             if step:
                 total[step - 1].addcmul_(total[step], update[step]).baddbmm_(grad_recurrent[step], weights)
-        flat, read = (tensor.transpose(0, 1).flatten(1, 2) for tensor in (grad_recurrent, before))
-        grad_weights, grad_biases = flat.mT @ read, flat.sum(dim=1, keepdim=True)
+        flat, previous = (tensor.transpose(0, 1).flatten(1, 2) for tensor in (grad_recurrent, before))
+        grad_weights, grad_biases = flat.mT @ previous, flat.sum(dim=1, keepdim=True)
         torch.mul(grad_new, total, out=slopes[..., 2, :])
         return grad_recurrent, grad_weights, grad_biases

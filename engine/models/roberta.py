@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 START, PAD, END = 0, 1, 2
 """The ids of RoBERTa's special tokens."""
 CALIBRATION_PIECES = torch.tensor([[START, *range(30, 126), END]])
-"""The same units have large activations for any text, so common tokens are enough to calibrate int8."""
+"""The token ids that calibrate int8. Any common tokens will do, since the outlier units don't vary by text.
+"""
 
 _Module = TypeVar("_Module", nn.Linear, nn.LayerNorm)
 _PROJECTIONS = ("attention.self.query", "attention.self.key", "attention.self.value")
@@ -70,8 +71,8 @@ class RobertaNetwork(nn.Module):
     def use_int8(self, sources: Sequence[Path], finish_weights: Callable[[], None]) -> None:
         """Replaces the layers with an int8 network in onnxruntime, which can't train or move to a GPU.
 
-        The network is kept in the cache for as long as the files `sources` are unchanged. Only if it has to
-        be built is `finish_weights` called, which may alter the layers first.
+        The network is cached until one of the files in `sources` changes. If it has to be built,
+        `finish_weights` is called first, and may alter the layers.
         """
 
         def build(graph: "Graph") -> bytes:
@@ -87,7 +88,7 @@ class RobertaNetwork(nn.Module):
         self.encoder.clear()
 
     def _embed(self, pieces: Tensor) -> Tensor:
-        # RoBERTa numbers its positions from just after PAD's.
+        # RoBERTa's position ids start at PAD + 1.
         positions = self.positions[PAD + 1 : PAD + 1 + pieces.shape[1]]
         states: Tensor = self.norm(nn.functional.embedding(pieces, self.words) + self.types[0] + positions)
         return states
@@ -122,19 +123,19 @@ class Layer(nn.Module):
         queries, keys, values = (
             project(states).unflatten(-1, (self.heads, -1)).transpose(1, 2) for project in projections
         )
-        # In bfloat16 on the CPU, the fused attention and the exact GELU are several times slower than these.
+        # In bfloat16 on a CPU, torch's fused attention and exact GELU are slow, so both are avoided.
         if bfloat16 := queries.dtype == torch.bfloat16:
             scores = (queries @ keys.mT * queries.shape[-1] ** -0.5).masked_fill(~present, -torch.inf)
-            read = scores.softmax(dim=-1) @ values
+            attended = scores.softmax(dim=-1) @ values
         else:
-            read = nn.functional.scaled_dot_product_attention(queries, keys, values, present)
-        states = first_norm(states + mix(read.transpose(1, 2).flatten(2)))
+            attended = nn.functional.scaled_dot_product_attention(queries, keys, values, present)
+        states = first_norm(states + mix(attended.transpose(1, 2).flatten(2)))
         inner = nn.functional.gelu(widen(states), approximate="tanh" if bfloat16 else "none")
         output: Tensor = second_norm(states + narrow(inner))
         return output
 
     def add_to_graph(self, graph: "Graph", states: "Value") -> "Value":
-        """Adds what `forward` does to an ONNX graph, for states without padding."""
+        """Adds this layer to an ONNX graph. Unlike `forward`, the graph expects states without padding."""
         weights = {name: value.numpy() for name, value in self.state_dict().items()}
         *projections, mix, widen, narrow = (
             (weights[f"{it}.weight"], weights[f"{it}.bias"]) for it in _LINEARS
@@ -142,8 +143,8 @@ class Layer(nn.Module):
         first_norm, second_norm = _NORMS
         joined = (np.concatenate(parts) for parts in zip(*projections, strict=True))
         queries, keys, values = graph.split(graph.linear(states, *joined), 3)
-        read = graph.apply("MultiHeadAttention", queries, keys, values, num_heads=self.heads)
-        states = graph.apply("Add", states, graph.linear(read, *mix))
+        attended = graph.apply("MultiHeadAttention", queries, keys, values, num_heads=self.heads)
+        states = graph.apply("Add", states, graph.linear(attended, *mix))
         states = graph.layer_norm(states, weights, first_norm, self.epsilon)
         inner = graph.apply("Gelu", graph.linear(states, *widen))
         states = graph.apply("Add", states, graph.linear(inner, *narrow))

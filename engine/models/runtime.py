@@ -1,7 +1,7 @@
 """Runs networks in onnxruntime on the CPU, with one thread for each input and several inputs at once.
 
-That keeps the cores busier than sharing each input among them does, and no thread waits for another, so a
-computer that is busy with other work slows Stet only in proportion.
+This uses the cores better than splitting one input across them. Since no thread waits for another, Stet also
+stays efficient when other programs take some of the cores.
 """
 
 import os
@@ -40,8 +40,8 @@ def map_in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> 
 
 
 def open_session(model: bytes, weights: Path | Mapping[str, memoryview] | None = None) -> "InferenceSession":
-    """If the model keeps its weights in other files, `weights` is their folder or their contents by name."""
-    # Without this variable, onnxruntime reports on its use to Microsoft as soon as it is imported.
+    """Loads an ONNX model. `weights` is the folder of its external weight files, or their bytes by name."""
+    # Without this variable, onnxruntime sends telemetry to Microsoft as soon as it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -49,14 +49,14 @@ def open_session(model: bytes, weights: Path | Mapping[str, memoryview] | None =
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # Stet reports an error itself, so onnxruntime need not print it.
-    # A memory pattern is planned for each shape of input, and few inputs have the same shape.
+    # Memory patterns only help when inputs repeat a shape, which is rare here.
     options.enable_mem_pattern = False
     if isinstance(weights, Path):
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights))
     elif weights:
         contents = list(weights.values())
         options.add_external_initializers_from_files_in_memory(list(weights), contents, [*map(len, contents)])
-    # The fused operator for a sum and its layer norm is five times slower than the two apart.
+    # The fused add-and-layer-norm operator is five times slower than the two separate operators.
     return onnxruntime.InferenceSession(
         model, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
     )

@@ -15,7 +15,7 @@ TABLE = "embeddings.weight"
 
 
 class Attention(nn.Module):
-    """Attention over a window of GRU states, fused in late through a gate, as in Punctuator2."""
+    """Self-attention over the GRU states, added to them through a gate (late fusion, as in Punctuator2)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class Attention(nn.Module):
         self.qkv = nn.Linear(width, 3 * width)
         self.gate = nn.Linear(2 * width, width)
         self.fusion = nn.Linear(width, width)
-        # It starts with no effect, so that it can be added to a tagger that is already trained.
+        # With zero weights the layer has no effect at first, so it can be added to a trained tagger.
         for weight in self.fusion.parameters():
             nn.init.zeros_(weight)
 
@@ -48,7 +48,7 @@ class TaggerConfig:
     hidden: int
     layers: int
     heads: dict[str, int]
-    """The number of classes in each decision."""
+    """The number of classes of each output head, by the head's name."""
     plain: bool = False
     """Whether this is the simple model of Sivakumar et al.: one-directional GRUs and linear heads only."""
     attention: bool = False
@@ -97,7 +97,7 @@ class Tagger(nn.Module):
         hidden = self.config.hidden
         for added in range(layers - self.config.layers):
             gru, depth = nn.GRU(2 * hidden, hidden, bidirectional=True), min(1 + 2 * added, len(self.grus))
-            # With no weights for its candidate state, a GRU stays at zero, and so adds nothing.
+            # With zero weights for its candidate state, a GRU outputs zeros, so the new layer has no effect.
             for weight in gru.parameters():
                 weight[2 * hidden :] = 0
             self.grus.insert(depth, gru)
@@ -105,7 +105,7 @@ class Tagger(nn.Module):
         self.config = replace(self.config, layers=len(self.grus))
 
     def matrices(self) -> tuple[list[str], int]:
-        """Returns the names of the weights that Muon optimises, and the rows in each of their blocks."""
+        """Returns the names of the matrices that the Muon optimiser trains, and its block size in rows."""
         names = (name for name, weight in self.named_parameters() if weight.ndim == 2)
         return [name for name in names if name.startswith(("grus", "blend", "attention"))], self.config.hidden
 
@@ -118,8 +118,8 @@ class Tagger(nn.Module):
         on_cpu = run_bidirectional if torch.is_grad_enabled() else predict_bidirectional
         for depth, (norm, gru) in enumerate(zip(self.norms, self.grus, strict=True)):
             normed = self._apply_dropout(norm(states))
-            read = on_cpu(cast(nn.GRU, gru), normed) if states.is_cpu else gru(normed)[0]
-            states = states + read if depth else read
+            output = on_cpu(cast(nn.GRU, gru), normed) if states.is_cpu else gru(normed)[0]
+            states = states + output if depth else output
         if self.attention:
             states = self.attention(states)
         states = self._apply_dropout(self.last_norm(states))
@@ -132,7 +132,7 @@ class Tagger(nn.Module):
     def _embed_inputs(self, inputs: Tensor) -> Tensor:
         if not self.training:
             return nn.functional.embedding_bag(inputs, self.embeddings.weight, mode="sum")
-        # A few rows are in every input. Looking each up once keeps the sparse gradient small.
+        # Some rows occur in every input. Looking each row up only once keeps the sparse gradient small.
         rows, places = torch.unique(inputs, return_inverse=True)
         used = nn.functional.embedding(rows, self.embeddings.weight, padding_idx=0, sparse=True)
         return nn.functional.embedding_bag(places, used, mode="sum")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Bonuses = Callable[[Sequence[int]], Mapping[int, float]]
 """Given the tokens so far, returns what to add to the logits of some tokens that may come next."""
 Confidence = Callable[[int, Floats], float]
-"""Given a token and the probabilities of all tokens, returns how sure the token is."""
+"""A function that returns a token's confidence, given its id and the probabilities of all tokens."""
 
 
 class Token(NamedTuple):
@@ -30,12 +30,12 @@ class Token(NamedTuple):
     end: int
     """The token's start and end are counted in encoder steps."""
     probability: float
-    """The token's probability among all but the blank, before any bias."""
+    """The token's probability among the non-blank tokens, before any bias is added."""
     confidence: float = 1.0
 
 
 class Decoding(NamedTuple):
-    """One way to decode one chunk."""
+    """A chunk's encoder states, and the settings to decode them with."""
 
     encoded: Floats
     blank_penalty: float = 0.0
@@ -48,7 +48,7 @@ class Encoder:
     """Turns a spectrogram (frame, band) into states (step, width). Several threads may call it at once."""
 
     def __init__(self, folder: Path, sample: Callable[[], Floats], device: str, warn: Warn) -> None:
-        """`sample` gives a spectrogram of speech, to calibrate the int8 layers if they must be built."""
+        """`sample` returns a spectrogram of speech, which is needed only to calibrate new int8 layers."""
         self._folder, self._sample = folder, sample
         self._fallback, self._lock = CpuFallback(device, warn), Lock()
         self._networks: dict[str, Callable[[Floats], Floats]] = {}
@@ -112,7 +112,7 @@ class Decoder:
     def decode(
         self, decodings: Sequence[Decoding], bonuses: Bonuses, confidence: Confidence
     ) -> list[list[Token]]:
-        """Returns the tokens of each decoding. All advance in step, which is several times faster."""
+        """Returns the tokens of each decoding. Decoding them as one batch is several times faster."""
         blank, count = self._blank, len(decodings)
         last_tokens, memory = np.full(count, blank), np.zeros((count, self._memory_width), np.float32)
         found: list[list[Token]] = [[] for _ in decodings]
@@ -127,8 +127,10 @@ class Decoder:
                 if emits := margins[index] + decodings[row].blank_penalty > 0:
                     scores = logits[index, :blank]
                     token = _choose_token(scores, decodings[row].bias, bonuses, found[row])
-                    chances, span = softmax(scores), (steps[row], steps[row] + duration)
-                    found[row].append(Token(token, *span, float(chances[token]), confidence(token, chances)))
+                    probabilities, span = softmax(scores), (steps[row], steps[row] + duration)
+                    found[row].append(
+                        Token(token, *span, float(probabilities[token]), confidence(token, probabilities))
+                    )
                     last_tokens[row], memory[row] = token, new_memory[index]
                 tokens_at_step[row] = 0 if duration else tokens_at_step[row] + 1
                 if not duration and (not emits or tokens_at_step[row] >= self._max_symbols_per_step):

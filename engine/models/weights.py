@@ -31,7 +31,7 @@ def save_tagger(tagger: Tagger, folder: Path, name: str, embeddings_of: str | No
 
 
 def load_tagger(folder: Path, name: str) -> Tagger:
-    """The tagger in float32 on the CPU, ready to predict."""
+    """Loads a tagger in float32 on the CPU, in evaluation mode."""
     tensors, config = read_tensors(folder, name)
     if owner := config.pop("embeddings_of"):
         shared = load_file(folder / f"{owner}.safetensors")
@@ -43,7 +43,7 @@ def load_tagger(folder: Path, name: str) -> Tagger:
 
 
 def save_adapter(tagger: EncoderTagger, folder: Path, name: str) -> None:
-    """Write only what training added to RoBERTa."""
+    """Saves only the weights that training added to RoBERTa."""
     added = {key: value.detach().half() for key, value in tagger.named_parameters() if value.requires_grad}
     write_tensors(folder, name, added, asdict(tagger.config))
 

@@ -1,4 +1,4 @@
-"""The step that gives each word its time: that of the word which the recogniser heard in its place."""
+"""The step that times each word, by matching the text with the recogniser's timed words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from engine.workflow.steps import Activity, Plan, Step, Update
 
 @dataclass(eq=False)
 class Align(Step):
-    """The ASR result stays in the project, so aligning an edited text again needs no model."""
+    """Adds word times. The ASR result is kept in the project, so aligning again needs no model."""
 
     activity = Activity.ALIGNING
     plan: Plan
@@ -24,7 +24,7 @@ class Align(Step):
         return Recognise(self.plan, accepts_any_model=True).models(project)
 
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        # A faulty recording or text is reported before any model loads.
+        # These two calls raise if the recording is unreadable or the text is empty, before any model loads.
         self.plan.recording(project)
         require_words(project.transcript)
         for update in Recognise(self.plan, accepts_any_model=True).run(project, report):

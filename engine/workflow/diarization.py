@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 _VOICE_MODEL_VARIABLE = "STET_VOICE_MODEL"
 """This environment variable may name CAM++'s ONNX file, which then takes the place of the download."""
 _LONGEST_CUE = 200
-"""In characters. Within a longer cue or turn, a word's time can't be estimated from its place."""
+"""In cues or turns with more characters than this, word times can't be estimated by interpolation."""
 _USUALLY_UNTIMED = 0.03
-"""Any aligned text may have this share of words without a time. They go with their neighbours."""
+"""It is normal for this share of an aligned text's words to have no time, so the user is not told."""
 
 
 def diarization_steps(plan: Plan, count: int | None = None, *, everywhere: bool = False) -> list[Step]:
-    """Verify the recording, align the text if its times are too rough, and label it."""
+    """Returns the steps that verify the recording, align the text if necessary, and label the speakers."""
 
     def lacks_times(project: Project) -> bool:
         return needs_aligning(project.transcript, everywhere=everywhere)
@@ -50,7 +50,7 @@ class Diarize(Step):
     count: int | None = None
     """The number of speakers, if the user knows it."""
     everywhere: bool = False
-    """Also label the turns that have a speaker."""
+    """Whether to also relabel turns that already have a speaker."""
 
     def has_work(self, project: Project) -> bool:
         return project.awaits_transcription or any(
@@ -58,7 +58,7 @@ class Diarize(Step):
         )
 
     def models(self, project: Project) -> list[HubModel]:
-        if _are_best(self._stored_embeddings(project)):
+        if _cannot_be_improved(self._stored_embeddings(project)):
             return []
         return [SEGMENTATION] if os.environ.get(_VOICE_MODEL_VARIABLE) else [SEGMENTATION, VOICE_MODEL]
 
@@ -71,14 +71,14 @@ class Diarize(Step):
         yield Update(project, summary=f"Stet {describe_labelling(labelled, voices, self.count)}.")
 
     def embeddings(self, project: Project, report: Report) -> SpeakerEmbeddings:
-        """The project's own embeddings, or new ones if it has none or a better encoder is now at hand."""
+        """Returns the stored speaker embeddings, or new ones if they are missing or can be improved."""
         from engine.audio.diarization.embedding import embed_speakers, speakers_from_channels
         from engine.audio.diarization.encoders import BundledEncoder
         from engine.audio.diarization.words import sentence_gaps
 
         stored, recording = self._stored_embeddings(project), self.plan.recording(project)
         if stored and (
-            _are_best(stored) or (stored.encoder is EncoderName.BUNDLED and not self._cam_plus_plus)
+            _cannot_be_improved(stored) or (stored.encoder is EncoderName.BUNDLED and not self._cam_plus_plus)
         ):
             return stored
         if by_channel := speakers_from_channels(recording, report):
@@ -93,7 +93,7 @@ class Diarize(Step):
 
     @cached_property
     def _cam_plus_plus(self) -> "SpeakerEncoder | None":
-        """None if the model is missing or faulty. The user is told once, however many recordings follow."""
+        """The CAM++ encoder, or None if it can't be loaded. It is cached, so the user is warned once."""
         from engine.audio.diarization.encoders import CamPlusPlus
 
         transcriber, chosen = self.plan.transcriber, os.environ.get(_VOICE_MODEL_VARIABLE)
@@ -106,8 +106,8 @@ class Diarize(Step):
             return None
 
 
-def _are_best(voices: SpeakerEmbeddings | None) -> bool:
-    """Whether computing the embeddings again would gain nothing, whichever models are at hand."""
+def _cannot_be_improved(voices: SpeakerEmbeddings | None) -> bool:
+    """Whether the embeddings come from separate channels or CAM++, so that recomputing can't improve them."""
     return voices is not None and (voices.channels > 0 or voices.encoder is EncoderName.CAM_PLUS_PLUS)
 
 
@@ -126,7 +126,7 @@ class Relabel(Step):
 
 
 def turns_to_label(transcript: Transcript, *, everywhere: bool = False) -> Iterator[Turn]:
-    """The turns with words whose speaker is missing or a guess. With `everywhere`, all turns with words."""
+    """Yields the non-empty turns whose speaker is missing or guessed, or all of them with `everywhere`."""
     for turn in transcript.turns:
         if (everywhere or turn.speaker is None or turn.is_guess) and any(map(str.isalnum, turn.text)):
             yield turn
@@ -145,7 +145,7 @@ def needs_aligning(transcript: Transcript, *, everywhere: bool = False) -> bool:
 
 
 def describe_labelling(labelled: Transcript, voices: SpeakerEmbeddings, count: int | None) -> str:
-    """The result and its shortcomings, as a sentence without its subject and its period."""
+    """Describes the result for the user, in words that follow "Stet", such as "found 2 speakers"."""
     found = len({turn.speaker for turn in labelled.turns} - {None})
     said = f"found {counted(found, 'speaker')}"
     if voices.channels:
@@ -162,7 +162,7 @@ def describe_labelling(labelled: Transcript, voices: SpeakerEmbeddings, count: i
 
 
 def _words_outside_recording(labelled: Transcript, voices: SpeakerEmbeddings) -> int:
-    """The words that have no time, or one after the last speech. 0 if they are few."""
+    """Counts the words that have no time or come after the last speech. Returns 0 if there are only a few."""
     last = max(item.start + len(item.activity) for item in voices.heard) / FRAMES_PER_SECOND
     missing = whole = 0
     for turn in turns_to_label(labelled):

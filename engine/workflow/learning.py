@@ -1,4 +1,4 @@
-"""Teaching Fast the style of a study, from the transcripts that its user has finished."""
+"""Fine-tunes the Fast engine on the transcripts that the user has finished in a study."""
 
 import shutil
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _IN_TURNS = StripOptions(keep_turns=True)
 
 @dataclass(frozen=True)
 class LearningResult:
-    """Errors per 100 gaps on held-out text, with the user's marks as the reference."""
+    """Punctuation errors per 100 word gaps before and after fine-tuning, on the user's held-out text."""
 
     before: float
     after: float
@@ -46,7 +46,7 @@ class LearningResult:
 def learn_from_study(
     study: Study, finished: Sequence[Transcript], device: str = "auto", report: Report = ignore
 ) -> LearningResult:
-    """Train an engine, and make it the study's if it does better than Fast on text that it has not seen."""
+    """Fine-tunes Fast, and installs the result in the study if it beats Fast on held-out text."""
     material = build_material(finished, study.folder)
     samples = make_samples(corpus_reference("held out", material.held_out), _IN_TURNS)
     before = errors_per_100_gaps(DEFAULT, samples, device)
@@ -68,10 +68,10 @@ def learn_from_study(
             ),
         )
         words = sum(len(sample.expected.split()) for sample in samples)
-        lesson = LearningResult(before, errors_per_100_gaps(str(folder), samples, device), words)
-        if lesson.is_better:
+        result = LearningResult(before, errors_per_100_gaps(str(folder), samples, device), words)
+        if result.is_better:
             _install_in_study(folder, study)
-    return lesson
+    return result
 
 
 def errors_per_100_gaps(engine: str, samples: Sequence[Sample], device: str = "cpu") -> float:
@@ -80,7 +80,7 @@ def errors_per_100_gaps(engine: str, samples: Sequence[Sample], device: str = "c
 
 
 def _install_in_study(folder: Path, study: Study) -> None:
-    """The manifest is copied last, so that a half-copied folder is not taken for an engine."""
+    """Copies the engine into the study. The manifest goes last, so a partial copy is never loaded."""
     study.forget()
     try:
         study.learnt.mkdir(parents=True, exist_ok=True)

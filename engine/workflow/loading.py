@@ -1,4 +1,4 @@
-"""Loading an engine, whichever decoder its manifest names. Importing this imports torch."""
+"""Loads any kind of engine from its manifest. Importing this module imports torch."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -23,11 +23,11 @@ def load_engine(
     language: str = "",
     find: Callable[[HubModel], Path] = model_folder,
 ) -> Pipeline:
-    """The bundled engine of that name, or the one in a folder made by `stet train`.
+    """Loads the bundled engine of that name, or the one in a folder made by `stet train`.
 
-    Only the part for `language` is loaded at once. The other parts and the grammar tagger are loaded when a
-    text first needs them. `base` is the folder of the first part's RoBERTa model or, if that part has none,
-    of the grammar tagger's. `find` gives the folder of any other pretrained model.
+    Only the engine for `language` is loaded now. Those for other languages, and the grammar tagger, are
+    loaded when a text needs them. `base` is a RoBERTa folder that the user picked. It is used for the first
+    engine if that needs one, and otherwise for the grammar tagger. `find` locates any other pretrained model.
     """
     folder = EngineFolder.of(name)
 

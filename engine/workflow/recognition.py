@@ -1,4 +1,4 @@
-"""The steps that run speech recognition (ASR): to write a text, to compare with one, or to verify a pair."""
+"""The steps that run speech recognition (ASR), to transcribe a recording or to check it against a text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,23 +29,24 @@ from engine.transcript.model import MarksBy, Transcript
 from engine.workflow.steps import Activity, Plan, Step, Update, WrongRecording
 
 _LANGUAGE_SAMPLE, _FEWEST_LETTERS = 240, 60
-"""How many characters are recognised to identify a language, and how many letters it takes at least."""
-_LEAST_CONFIDENCE, _SLOWEST_SPEECH = 0.75, 1.0
-"""With a lower mean confidence, or fewer words a second, the language may be one that Parakeet lacks."""
+"""Language identification recognises this many characters of speech, and needs at least this many letters."""
+_LEAST_CONFIDENCE, _MIN_WORDS_PER_SECOND = 0.75, 1.0
+"""Below this mean confidence, or this many words a second, the language may be one that Parakeet lacks."""
 _LEAST_SPEECH, _LANGUAGE_SECONDS = 5, 60
-"""In seconds: the least speech for which Whisper is asked for the language, and the most that it gets."""
+"""Whisper identifies the language only if there are this many seconds of speech, and hears at most this many.
+"""
 _FEWEST_SAMPLED, _MOST_SAMPLED = 20, 120
-"""How many words are recognised to verify a recording."""
+"""The least and the greatest number of words that are recognised to verify a recording."""
 _LONGEST_SAMPLE = 300
-"""The seconds of the recording in which those words are looked for."""
-_LEAST_SHARED = 0.15
-"""A recording is wrong if the text has under this share of the word trigrams in the sample."""
-_EASY_LANGUAGES = PARAKEET_LANGUAGES
+"""Verification listens to at most this many seconds of the recording."""
+_MIN_SHARED_TRIGRAMS = 0.15
+"""A recording is rejected if less than this share of the sample's word trigrams occurs in the text."""
+_TINY_WHISPER_LANGUAGES = PARAKEET_LANGUAGES
 """Even the smallest Whisper recognises these languages well enough to verify a recording."""
 
 
 def transcription_steps(plan: Plan, after: float | None = None) -> list[Step]:
-    """If `after` is given, the steps transcribe from that second on, even in a finished project."""
+    """Returns the steps that transcribe a recording. `after` restarts them at that time, in seconds."""
 
     def is_wanted(project: Project) -> bool:
         return after is not None or project.awaits_transcription
@@ -56,12 +57,12 @@ def transcription_steps(plan: Plan, after: float | None = None) -> list[Step]:
 
 @dataclass(eq=False)
 class IdentifyLanguage(Step):
-    """Finds the language of the first speech, where the choice of model depends on it."""
+    """Identifies the spoken language with Parakeet, since the language decides which model transcribes."""
 
     activity = Activity.IDENTIFYING_LANGUAGE
     plan: Plan
     unsure: set[Path | None] = field(default_factory=set, init=False)
-    """The recordings in which Parakeet made out too little, or another language than its seven."""
+    """The recordings whose language Parakeet could not identify. `IdentifyByWhisper` handles them next."""
 
     def has_work(self, project: Project) -> bool:
         return self.plan.transcriber.model == PARAKEET and self.plan.spoken_language(project) is None
@@ -75,7 +76,7 @@ class IdentifyLanguage(Step):
         end = words[-1].ends if _is_enough(words) else inf
         seconds = seconds_in(within(transcriber.speech(recording), 0, end))
         language, confidence = _language_of(words), fmean([word.confidence for word in words] or [0])
-        is_clear = len(words) >= _SLOWEST_SPEECH * seconds and confidence >= _LEAST_CONFIDENCE
+        is_clear = len(words) >= _MIN_WORDS_PER_SECOND * seconds and confidence >= _LEAST_CONFIDENCE
         if seconds < _LEAST_SPEECH or (is_clear and language in PARAKEET_LANGUAGES):
             self.plan.identified[project.audio] = language
         else:
@@ -85,7 +86,7 @@ class IdentifyLanguage(Step):
 
 @dataclass(eq=False)
 class IdentifyByWhisper(Step):
-    """Parakeet writes nonsense or nothing for a language that it doesn't know. Whisper knows many more."""
+    """Identifies the language with Whisper where Parakeet could not, since Whisper knows more languages."""
 
     activity = Activity.IDENTIFYING_LANGUAGE
     first: IdentifyLanguage
@@ -126,12 +127,12 @@ def _language_of(words: Sequence[AsrWord]) -> str:
 
 @dataclass(eq=False)
 class Transcribe(Step):
-    """Appends what is said to the text, phrase by phrase."""
+    """Transcribes the recording, and appends each phrase to the text as it is recognised."""
 
     activity = Activity.TRANSCRIBING
     plan: Plan
     after: float | None = None
-    """The second to start at. By default, where an earlier transcription stopped."""
+    """The start time in seconds. With None, transcription resumes where it last stopped."""
 
     def models(self, project: Project) -> list[HubModel]:
         return self.plan.transcriber.required_models(self.plan.spoken_language(project))
@@ -169,18 +170,18 @@ class Transcribe(Step):
 
 @dataclass(eq=False)
 class Recognise(Step):
-    """Gives a text that exists an ASR result for Restore to compare with, and word times if it lacks them."""
+    """Runs ASR for an existing text, so that Restore can compare the two. Also adds missing word times."""
 
     activity = Activity.RECOGNISING
     plan: Plan
     accepts_any_model: bool = False
-    """A finished result serves even if another model than the plan's made it."""
+    """Whether to reuse a finished ASR result that was made by a different model."""
 
     def has_work(self, project: Project) -> bool:
         return project.has_text
 
     def reusable_result(self, project: Project) -> AsrResult | None:
-        """The project's result, if this step will use it or go on from it."""
+        """Returns the project's ASR result if this step can reuse or resume it, or else None."""
         result, model = (
             self.plan.asr_result(project),
             self.plan.transcriber.model_name_for(_main_language(project)),
@@ -205,24 +206,25 @@ class Recognise(Step):
         result = result or AsrResult(recording.fingerprint, transcriber.model_name_for(language))
         if not result.is_finished:
             had_finished = before is not None and before.is_finished
-            # The text does not grow with this result, so a stopped transcription can't go on from it.
+            # `is_source` means that the text holds all the result's words. This step adds no text, so that is
+            # true only if the whole recording was transcribed before.
             has_whole_source = had_finished and project.is_transcribed and bool(self.plan.asr_result(project))
             result = replace(result, is_source=has_whole_source)
             for phrase in transcriber.phrases(recording, language, report, result.reached):
                 result = result.extended(phrase.words)
-                # A finished result is kept until the new one is finished too.
+                # Partial results are not stored if they would replace a finished one.
                 if not had_finished:
                     yield Update(replace(project, asr_result=result), is_partial=True)
             project = replace(project, asr_result=result.finished(transcriber.speech(recording)))
         if lacks_word_times(project.transcript):
             project = replace(project, transcript=timed_by_asr(self.plan, project))
         elif not project.is_transcribed:
-            timed_by_asr(self.plan, project)  # Only to verify the recording.
+            timed_by_asr(self.plan, project)  # Called only because it raises `WrongRecording`.
         yield Update(project)
 
 
 def timed_by_asr(plan: Plan, project: Project) -> Transcript:
-    """The text with the word times of the project's ASR result. Raises `WrongRecording` if they differ."""
+    """Returns the text with word times from the ASR result. Raises `WrongRecording` if they don't match."""
     from engine.audio.alignment.from_asr import timed_from_asr
 
     result = project.asr_result
@@ -273,21 +275,21 @@ class VerifyRecording(Step):
             _word_trigrams(sample),
             _word_trigrams([turn.text for turn in project.transcript.turns]),
         )
-        if len(sample) >= _FEWEST_SAMPLED and len(said & written) < _LEAST_SHARED * len(said):
+        if len(sample) >= _FEWEST_SAMPLED and len(said & written) < _MIN_SHARED_TRIGRAMS * len(said):
             raise WrongRecording(recording)
 
     def _transcriber_for_sample(self, language: str) -> Transcriber | None:
-        """The plan's transcriber if its model is loaded or local, or else the smallest suitable Whisper."""
+        """Returns the plan's transcriber if its model is loaded or custom, or else a small Whisper."""
         own = self.plan.transcriber
         if own.is_loaded(language) or own.model not in RECOGNISERS:
             return own
-        is_easy = language in _EASY_LANGUAGES
+        is_easy = language in _TINY_WHISPER_LANGUAGES
         sizes = ("tiny", "base", "small", "turbo") if is_easy else ("small", "turbo")
         for choice in (*(replace(own, model=size) for size in sizes), own):
             is_good_enough = choice.model_name_for(language) in (*sizes, PARAKEET)
             if is_good_enough and find_cached_model(RECOGNISERS[model_for_language(choice.model, language)]):
                 return own if choice.model == own.model else choice
-        # Only the smallest model is worth a download for this.
+        # Verification does not justify downloading more than the smallest model.
         return replace(own, model=sizes[0]) if is_easy else None
 
 

@@ -20,7 +20,7 @@ class Restore(Step):
 
     activity = Activity.RESTORING
     load_engine: Callable[[str], "Pipeline"]
-    """Is given the language of the first text."""
+    """A function that loads the engine, given the language of the first text."""
     request: Request
     _pipeline: "Pipeline | None" = None
 
@@ -38,7 +38,7 @@ class Restore(Step):
         yield Update(project, warnings=tuple(warnings))
 
     def batches(self, project: Project) -> Iterator[Batch]:
-        """The same work block by block, for a front end whose user edits the text meanwhile."""
+        """Yields the suggestions block by block, so that the window can apply them while the user edits."""
         return self._loaded_pipeline(project).run(project.transcript, self._request_for(project))
 
     def _request_for(self, project: Project) -> Request:

@@ -1,6 +1,6 @@
-"""What a step is, what the steps of a run share, and the loop that runs them. It imports no model.
+"""Defines a workflow step, the plan that steps share, and the loop that runs them.
 
-A front end builds a `Plan`, takes its steps from the modules beside this one, and stores each `Update`.
+A front end builds a `Plan`, picks its steps from the other modules in this package, and stores each `Update`.
 """
 
 from abc import ABC, abstractmethod
@@ -37,7 +37,7 @@ class Activity(StrEnum):
 
 
 class WrongRecording(StetError):
-    """The recording is not that of the project's text."""
+    """The recording does not contain the words of the project's text."""
 
     def __init__(self, recording: "Recording") -> None:
         super().__init__(f"{recording.path}: the transcript's words are not in this recording")
@@ -45,17 +45,17 @@ class WrongRecording(StetError):
 
 @dataclass
 class Plan:
-    """The models and choices that all steps of a run share, and the one recording that is in use."""
+    """The models and choices that all steps of a run share. It also caches the current recording."""
 
     transcriber: Transcriber
     language: str | None = None
-    """The language to transcribe in, unless a project has its own. With None it is identified."""
+    """The language to transcribe in, unless a project sets its own. None means that it is detected."""
     identified: dict[Path | None, str] = field(default_factory=dict, init=False)
     """The language that was identified in each recording."""
     _recording: "Recording | None" = field(default=None, init=False)
 
     def recording(self, project: Project) -> "Recording":
-        """The project's recording. Steps that ask for it in a row share its decoded samples."""
+        """Returns the project's recording. It is cached, so that consecutive steps decode it only once."""
         from engine.audio.decoding import probe
 
         if project.audio is None:
@@ -65,14 +65,14 @@ class Plan:
         return self._recording
 
     def use_recording(self, recording: "Recording") -> "Recording":
-        """Use a recording that has been probed already."""
+        """Caches a recording that the caller has already probed."""
         from engine.audio.decoding import with_cache
 
         self._recording = with_cache(recording)
         return self._recording
 
     def with_transcriber(self, transcriber: Transcriber) -> "Plan":
-        """A copy that shares the recording's decoded samples."""
+        """Returns a copy of the plan with another transcriber. Both share the cached recording."""
         plan = copy(self)
         plan.transcriber = transcriber
         return plan
@@ -97,7 +97,7 @@ class Update:
     is_partial: bool = False
     """True if more updates of this step follow. Storing a partial update lets a stopped run resume."""
     phrase: Phrase | None = None
-    """The words that were just appended, for a front end whose user edits the text meanwhile."""
+    """The phrase that was just transcribed. The window appends it to the text that the user is editing."""
     summary: str = ""
     """The step's result, in sentences for the user."""
     warnings: tuple[str, ...] = ()
@@ -107,7 +107,7 @@ class Update:
 class Step(ABC):
     activity: ClassVar[Activity]
     when: Callable[[Project], bool] | None = field(default=None, kw_only=True)
-    """A further condition for the step to be due."""
+    """An optional extra condition. The step is skipped if this returns false."""
 
     def is_due(self, project: Project) -> bool:
         return (self.when is None or self.when(project)) and self.has_work(project)
@@ -116,18 +116,18 @@ class Step(ABC):
         return True
 
     def models(self, project: Project) -> list[HubModel]:
-        """The downloads that `run` needs. Raises if the step is bound to fail, to spare the download."""
+        """Returns the models that `run` needs. Raises if `run` would fail, to spare the download."""
         return []
 
     @abstractmethod
     def run(self, project: Project, report: Report) -> Iterator[Update]:
-        """Do the work, telling `report` of its progress. Existing text is never altered."""
+        """Does the work and yields the changed project. Text that already exists is never altered."""
 
 
 def run_steps(
     steps: Iterable[Step], project: Project, begin: Callable[[Activity], Report] = lambda _: ignore
 ) -> Iterator[Update]:
-    """Run each step that is due, on the result of those before it. `begin` is called as each starts."""
+    """Runs each step that is due, on the result of those before it. Calls `begin` as each one starts."""
     for step in steps:
         if step.is_due(project):
             for update in step.run(project, begin(step.activity)):
@@ -136,14 +136,14 @@ def run_steps(
 
 
 def models_for(steps: Iterable[Step], project: Project) -> list[HubModel]:
-    """The downloads that the steps which are due need, each once."""
+    """Returns the models that the due steps need, without duplicates."""
     return list(
         dict.fromkeys(model for step in steps if step.is_due(project) for model in step.models(project))
     )
 
 
 def run_to_completion(steps: Iterable[Step], project: Project) -> Project:
-    """The project after all the steps, for a caller that shows no progress."""
+    """Runs the steps without reporting progress, and returns the final project."""
     for update in run_steps(steps, project):
         project = update.project
     return project

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _SAVE_SECONDS = 20
 """Seconds between saves of a step's partial result. Stopping a run loses at most this much work."""
 _WEIGHT_OF_TEXT = 20
-"""For the progress bar: restoring and exporting one text takes as long as ASR of this many audio seconds."""
+"""The progress bar counts restoring and exporting one text like this many seconds of audio for ASR."""
 _SLOW = (Activity.TRANSCRIBING, Activity.RECOGNISING)
 
 
