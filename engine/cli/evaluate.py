@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.exporting import say
+from engine.cli.extras import require_library
 from engine.cli.restore import parse_features
 from engine.cli.running import Base, Device, open_engine, progress_bar
 from engine.errors import StetError
@@ -59,11 +60,13 @@ def evaluate(
     seed: Annotated[int, typer.Option(metavar="N", help="Another number draws another survey.")] = 0,
 ) -> None:
     """Measure how well engines restore transcripts whose punctuation is known."""
+    if report:
+        require_library("matplotlib", "--report")
+
     from engine.evaluation import figures, survey
     from engine.evaluation.comparison import scored_classes
     from engine.evaluation.references import read_reference
-    from engine.evaluation.report import figure_files, make_names_unique, survey_files
-    from engine.evaluation.results import ReferenceResults, pool_references
+    from engine.evaluation.results import ReferenceResults, make_names_unique, pool_references
     from engine.evaluation.stripping import StripOptions
     from engine.evaluation.trial import make_samples
     from engine.paper.brown import brown_reference
@@ -106,6 +109,8 @@ def evaluate(
         print(figures.scores_table(_TOGETHER, result), end="\n\n")
 
     if report:
+        from engine.evaluation.report import figure_files, survey_files
+
         settings = {"keep_turns": keep_turns, "strip_everything": strip_everything}
         save_files(
             report, figure_files(contests + together, {**settings, "features": sorted(request.features)})

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.exporting import say
+from engine.cli.extras import require_library
 from engine.cli.running import Device, progress_bar
 from engine.errors import StetError
 from engine.evaluation.tables import plain_table
@@ -80,6 +81,7 @@ def orders(
     )
     if any(len(listed) > 1 for listed in values):
         raise StetError("orders takes one value for each size; `stet experiment grid` compares several")
+    require_library("matplotlib", "the chart of the orders")
     brown = _check_budget_and_read_corpus(corpora, steps, minutes)
 
     from engine.paper.grid import sample_hyperparameters

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from engine.cli.exporting import say
+from engine.cli.extras import require_library
 from engine.cli.running import find_or_download_model
 from engine.errors import StetError
 
@@ -149,10 +149,12 @@ def train(
         raise StetError(f"--layers is for the recipe gru, not for {recipe}")
     if earlier and recipe == "grammar":
         raise StetError("--from is not for the recipe grammar, which always starts from RoBERTa")
+    if recipe == "grammar":
+        require_library("lemminflect", "the recipe grammar")
     if recipe == "speech":
         from engine.cli.train_speech import train_speech
 
-        _require_train_extra("wordfreq")
+        require_library("wordfreq", "the recipe speech")
         train_speech(corpora, output, device)
         return
 
@@ -176,7 +178,6 @@ def train(
         start,
     )
     if recipe == "grammar":
-        _require_train_extra("lemminflect")
         from engine.training.recipes.grammar import train_grammar
 
         train_grammar(corpora, find_or_download_model, run)
@@ -240,16 +241,11 @@ def _train_on_corpora(
         train_paper(corpora, run)
     else:
         if not run.start:
-            _require_train_extra("wordfreq")
+            require_library("wordfreq", f"the recipe {recipe}")
         if recipe == "multilingual":
             train_multilingual(corpora, find_or_download_model, run)
         else:
             train_gru(corpora, lambda: find_or_download_model(PRETRAINED), layers, run)
-
-
-def _require_train_extra(package: str) -> None:
-    if not find_spec(package):
-        raise StetError("this recipe needs the extra `train`: pip install 'stet-editor[train]'")
 
 
 def _train_by_distillation(corpora: Path, run: "TrainingRun", name: str | None, labels: Path | None) -> None:

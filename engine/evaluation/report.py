@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from engine.arrays import Ints
 from engine.evaluation import survey
 from engine.evaluation.figures import CONFUSION_CLASSES, comparison_markdown, figures_json
-from engine.evaluation.results import ReferenceResults
+from engine.evaluation.results import ReferenceResults, make_names_unique
 from engine.evaluation.word_files import marked_errors_docx
 
 Files = Iterable[tuple[str, bytes | str]]
@@ -40,18 +40,6 @@ def survey_files(passages: Sequence[survey.SurveyItem]) -> Files:
         code = survey.survey_code(passages)
         yield f"survey-{code}.docx", survey.sheet_docx(passages)
         yield f"survey-{code}.key.json", survey.answer_key_json(passages)
-
-
-def make_names_unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """Makes the names unique, ignoring case, by adding -2, -3 and so on to repeats."""
-    seen, found = set(taken), []
-    for name in names:
-        free, number = name, 1
-        while free.lower() in seen:
-            free = f"{name}-{(number := number + 1)}"
-        seen.add(free.lower())
-        found.append(free)
-    return found
 
 
 def _unique_file_stems(names: Iterable[str]) -> list[str]:

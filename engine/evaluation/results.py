@@ -1,6 +1,6 @@
 """An engine's scores on one or more references, with bootstrap confidence intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
@@ -112,3 +112,15 @@ def pool_references(evaluations: Sequence[ReferenceResults], name: str) -> Refer
 def _percentile_interval(values: NDArray[np.float64]) -> Interval:
     low, high = np.percentile(values, [(100 - LEVEL) / 2, (100 + LEVEL) / 2])
     return float(low), float(high)
+
+
+def make_names_unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Makes the names unique, ignoring case, by adding -2, -3 and so on to repeats."""
+    seen, found = set(taken), []
+    for name in names:
+        free, number = name, 1
+        while free.lower() in seen:
+            free = f"{name}-{(number := number + 1)}"
+        seen.add(free.lower())
+        found.append(free)
+    return found
