@@ -28,7 +28,7 @@ from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request
 from engine.text.marks import Mark
 from engine.text.words import find_words
-from engine.training.speech import Faults, Heard, RiskExamples, fit_risk
+from engine.training.speech import RecordingTranscripts, RiskExamples, WordErrors, fit_risk
 from engine.transcript.asr_result import AsrResult
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.checks import LIKELY_RISK
@@ -119,7 +119,7 @@ class Tally:
     checks: list[tuple[float, bool, int]] = field(default_factory=list)
     """Each one's risk, whether it is right, and how many words it spans."""
 
-    def add(self, restored: Transcript, heard: Heard) -> None:
+    def add(self, restored: Transcript, heard: RecordingTranscripts) -> None:
         forms, found = [], []
         for block in (join(turn.blocks) for turn in restored.turns):
             spans = heard.language.split_elisions(block.text, find_words(block.text))
@@ -127,7 +127,7 @@ class Tally:
                 start = len(forms) + sum(end <= check.start for _, end in spans)
                 found.append((check.risk, start, len(forms) + sum(start < check.end for start, _ in spans)))
             forms += (block.text[start:end] for start, end in spans)
-        faults = Faults(forms, heard.reference, heard.language)
+        faults = WordErrors(forms, heard.reference, heard.language)
         on_words, on_gaps = np.zeros(len(forms)), np.zeros(len(forms) + 1)
         for risk, start, stop in found:
             for covered in (on_words[start:stop], on_gaps[faults.gaps_of(start, stop)]):
@@ -149,7 +149,7 @@ class Tally:
         ]
 
 
-def checks(engine: Pipeline, recordings: list[Heard]) -> Iterator[list[str]]:
+def checks(engine: Pipeline, recordings: list[RecordingTranscripts]) -> Iterator[list[str]]:
     examples = {heard.name: RiskExamples(heard) for heard in recordings}
     tallies: dict[str, Tally] = defaultdict(Tally)
     for heard in recordings:

@@ -12,7 +12,7 @@ from engine.cli.running import find_or_download_model, run_steps_with_progress, 
 from engine.errors import StetError
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.text.records import ENGLISH, conventions_of
-from engine.training.speech import Heard, RiskExamples, fit_risk, write_token_frequencies
+from engine.training.speech import RecordingTranscripts, RiskExamples, fit_risk, write_token_frequencies
 from engine.workflow.recognition import transcription_steps
 from engine.workflow.steps import Plan
 
@@ -42,7 +42,7 @@ def train_speech(corpora: Path, output: Path, device: str) -> None:
     say(f"the two files in {output} take the place of those in resources/speech")
 
 
-def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[Heard]:
+def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[RecordingTranscripts]:
     """Yields each recording's human and ASR transcripts. ASR is cached as `folder`/MODEL/NAME.stet."""
     parakeet, whisper = (transcriber_for(device, model) for model in (PARAKEET, _OTHER_RECOGNISER))
     for path in sorted((corpora / "recordings").glob("*.opus")):
@@ -52,7 +52,9 @@ def transcribed(corpora: Path, folder: Path, device: str) -> Iterator[Heard]:
         if (code := reference.language) in PARAKEET_LANGUAGES:
             own = _load_or_transcribe_project(parakeet, path, code, folder)
             other = _load_or_transcribe_project(whisper, path, code, folder) if code == ENGLISH.code else None
-            yield Heard(path.stem, conventions_of(code), tuple(it.text for it in reference.turns), own, other)
+            yield RecordingTranscripts(
+                path.stem, conventions_of(code), tuple(it.text for it in reference.turns), own, other
+            )
 
 
 def _reference_of(path: Path) -> _Reference:

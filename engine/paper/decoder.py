@@ -75,7 +75,7 @@ class _LetterDraft:
         self._sure_spaces = np.zeros_like(self.letters.last)
         self._added: dict[Feature, dict[int, float]] = {feature: {} for feature in FEATURES}
         self._allow_features_in_words(request)
-        self._respect_user_decisions(speech.standing)
+        self._respect_user_decisions(speech.kept_suggestions)
 
     def decide(self, feature: Feature, probabilities: Floats) -> None:
         if feature is Feature.SPACES:
@@ -144,9 +144,9 @@ class _LetterDraft:
         self._allowed[Feature.CAPITALS][first:stop] = True
         self._sure_spaces[first : stop - 1] = sure
 
-    def _respect_user_decisions(self, standing: Sequence[Suggestion]) -> None:
+    def _respect_user_decisions(self, kept: Sequence[Suggestion]) -> None:
         """Blocks suggestions where the user has already decided, and shows accepted ones to the stages."""
-        for item in standing:
+        for item in kept:
             letter = int(self.letters.positions.searchsorted(item.start)) - 1
             if letter >= 0 and (item.is_mark or item.feature is Feature.SPACES):
                 for feature in (Feature.PERIODS, Feature.COMMAS) if item.is_mark else (Feature.SPACES,):

@@ -55,7 +55,7 @@ class EngineDescription:
     label: str
     """The engine's name in the window."""
     about: str
-    """What it is good for and what it costs in time, in a sentence."""
+    """One sentence on the engine's accuracy and speed, for the window."""
     in_window: bool = True
 
 
@@ -76,5 +76,5 @@ ENGINES = {
 }
 """The engines that users can choose. Each has a folder of that name in resources/engines."""
 MULTILINGUAL, MULTILINGUAL_TRANSFORMER = "multilingual", "multilingual-transformer"
-"""The bundled engines to which those in `ENGINES` hand text that is not in English."""
+"""The bundled engines that restore non-English text on behalf of those in `ENGINES`."""
 BUNDLED = (*ENGINES, MULTILINGUAL, MULTILINGUAL_TRANSFORMER)

@@ -1,4 +1,4 @@
-"""Finding an engine's files by its name or folder. Importing this does not import torch."""
+"""Finds an engine's files by its name or folder. Importing this does not import torch."""
 
 import lzma
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class EngineFolder:
 
     @classmethod
     def of(cls, name: str | Path) -> "EngineFolder":
-        """A bundled engine, or a folder made by `stet train`."""
+        """Opens a bundled engine by its name, or a folder made by `stet train`."""
         if not is_engine(name):
             raise StetError(
                 f"{name}: no such engine; give {', '.join(ENGINES)} or a folder made by `stet train`"
@@ -53,7 +53,7 @@ class EngineFolder:
 
     @cached_property
     def records(self) -> tuple[Language, ...]:
-        """The language records of the engine's languages. English's stands in for a missing one."""
+        """The `Language` for each of the engine's languages. An unknown one gets English's rules."""
         if not isinstance(self.manifest, Manifest):
             return (ENGLISH,)
         if (self.path / RECORD_FILE).exists():
@@ -67,7 +67,7 @@ class EngineFolder:
 
     @cached_property
     def others(self) -> dict[str, "EngineFolder"]:
-        """The bundled engines that it hands other languages to, by their codes."""
+        """The bundled engines that restore the languages which this one lacks, by language code."""
         if not (isinstance(self.manifest, Manifest) and self.manifest.others):
             return {}
         other, own = EngineFolder.of(self.manifest.others), {record.code for record in self.records}

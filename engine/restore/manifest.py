@@ -20,11 +20,11 @@ RECORD_FILE = "language.toml"
 """The file in which a user's engine keeps its own language record."""
 VERSION = 2
 ADAPTER = "adapter"
-"""The name of RoBERTa's tagger."""
+"""The file name, without its extension, of a RoBERTa adapter."""
 
 
 class Head(StrEnum):
-    """What is scored for each word."""
+    """A tagger's output heads. Each classifies every word in one respect."""
 
     MARK = "mark"
     CASE = "case"
@@ -32,7 +32,7 @@ class Head(StrEnum):
     PARAGRAPH = "paragraph"
     DISFLUENCY = "disfluency"
     OPENER = "opener"
-    """Whether a question begins at the word, for a language that has a sign there."""
+    """Whether a question begins at the word. This places the Spanish ¿."""
 
 
 class Disfluency(IntEnum):
@@ -45,7 +45,7 @@ class Disfluency(IntEnum):
 
 
 Weights = dict[Head, float]
-"""Maps each head that a scorer contributes to, to the weight of its logits in the sum over all scorers."""
+"""The weight of a scorer's logits in the sum over all scorers, for each head that it scores."""
 
 
 class Gru(Struct, frozen=True, tag_field="kind", tag="gru", omit_defaults=True):
@@ -84,13 +84,13 @@ class _ManifestVersion(Struct, frozen=True, kw_only=True):
 class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder", tag="words"):
     scorers: tuple[Declared, ...]
     second_opinion: Gru | None = None
-    """A mark changes only if this scorer agrees."""
+    """An optional second scorer, which must agree before a mark is changed."""
     given: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 1.0, Head.CASE: 2.5})
     """The weights of the marks and capitals that are already in the text, if an ASR system wrote them."""
     heard: Weights = msgspec.field(default_factory=lambda: {Head.MARK: 3.3, Head.CASE: 2.5})
     """The weights of the marks and capitals that ASR finds in the recording."""
     spaces: str | None = "spaces"
-    """The tagger that finds words in runs of letters."""
+    """The name of the tagger that restores missing spaces, if there is one."""
     language: str | None = "English"
     languages: tuple[str, ...] = ()
     """The language codes of a multilingual engine, which has these instead of `language`."""
@@ -98,19 +98,19 @@ class Manifest(_ManifestVersion, frozen=True, kw_only=True, tag_field="decoder",
     others: str | None = None
     """The bundled engine that restores the languages which this one lacks."""
     borrows: tuple[str, ...] = ()
-    """The bundled engines whose folders supply the files that this one's lacks."""
+    """The bundled engines whose folders are searched for any file that this engine's folder lacks."""
 
     @property
-    def tagger_of_marks(self) -> Gru:
+    def punctuation_tagger(self) -> Gru:
         for item in self.scorers:
             if isinstance(item, Gru) and item.weights.keys() >= word_scorer().weights.keys():
                 return item
         raise ValueError("no GRU scores marks, case, apostrophes and paragraphs")
 
-    def with_tagger_of_marks(self, tagger: str) -> "Manifest":
-        """Returns a copy for a self-contained engine folder in which `tagger` is the tagger of marks."""
-        renamed = msgspec.structs.replace(self.tagger_of_marks, tagger=tagger)
-        scorers = (renamed if item == self.tagger_of_marks else item for item in self.scorers)
+    def with_punctuation_tagger(self, tagger: str) -> "Manifest":
+        """Returns a copy whose punctuation tagger is named `tagger`, and which borrows no files."""
+        renamed = msgspec.structs.replace(self.punctuation_tagger, tagger=tagger)
+        scorers = (renamed if item == self.punctuation_tagger else item for item in self.scorers)
         return msgspec.structs.replace(self, scorers=tuple(scorers), borrows=())
 
     @property
@@ -146,7 +146,7 @@ def word_scorer(tagger: str = "words") -> Gru:
 DISFLUENCY_SCORER = Gru("disfluencies", {Head.DISFLUENCY: 1.0})
 FILLER_SCORER = Fillers({Head.DISFLUENCY: 1.0})
 _END_SCORER = Ends({Head.MARK: 0.3})
-"""The bonus with the best F1 on held-out debates and press conferences."""
+"""The weight 0.3 gave the best F1 on held-out debates and press conferences."""
 
 
 def multilingual_manifest(languages: Sequence[str]) -> Manifest:

@@ -1,4 +1,4 @@
-"""Runs an engine over a transcript in batches, respects the user's decisions, and guards the words."""
+"""Runs an engine over a transcript in batches, keeping the user's decisions and the text's words."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
@@ -33,7 +33,7 @@ SCREENFUL = 5000
 
 @dataclass(frozen=True)
 class Proposal:
-    """An engine's next suggestions, by offsets in the speech's text, in any order."""
+    """A batch of an engine's suggestions, in any order. Their offsets refer to `Speech.text`."""
 
     progress: float
     suggestions: Sequence[Suggestion] = ()
@@ -50,27 +50,27 @@ class Engine(Protocol):
     predictor: Predictor
 
     def propose(self, speech: Speech, request: Request) -> Iterator[Proposal]:
-        """Yields proposals often enough for a prompt Cancel. The pipeline drops unwanted suggestions."""
+        """Yields proposals often, so that cancelling is quick. The pipeline drops unwanted suggestions."""
 
     def is_one_word(self, form: str) -> bool:
-        """Whether this run of letters, standing between spaces, must never be split."""
+        """Whether `form` is a known word, which must not be split in a text that has spaces."""
 
 
-Opener = Callable[[], Engine]
+EngineLoader = Callable[[], Engine]
 
 
 class Pipeline:
-    """Runs an engine over transcripts, and hands each language that it lacks to another."""
+    """Runs an engine over transcripts, using other engines for the languages that it lacks."""
 
     def __init__(
         self,
-        own: Opener,
-        others: Mapping[str, Opener] = {},
+        own: EngineLoader,
+        others: Mapping[str, EngineLoader] = {},
         open_grammar: Callable[[], GrammarTagger] | None = None,
     ) -> None:
         """`others` maps language codes to their engines. An engine is loaded when a text first needs it."""
         self._own, self._others, self._open_grammar = own, others, open_grammar
-        self._loaded: dict[Opener, Engine] = {}
+        self._loaded: dict[EngineLoader, Engine] = {}
 
     @property
     def engine(self) -> Engine:
@@ -89,7 +89,7 @@ class Pipeline:
     def restore(
         self, transcript: Transcript, request: Request, on_batch: Callable[[Batch], None] | None = None
     ) -> Transcript:
-        """The transcript with new pending suggestions in the place of its old ones."""
+        """Returns the transcript with its pending suggestions replaced by new ones."""
         for_turn: dict[int, list[Block]] = {}
         for batch in self.run(transcript, replace(request, first=None)):
             for item in batch.blocks:
@@ -105,7 +105,7 @@ class Pipeline:
         return replace(transcript, turns=tuple(turns))
 
     def run(self, transcript: Transcript, request: Request) -> Iterator[Batch]:
-        """Restore batch by batch. To cancel, stop asking for the next."""
+        """Yields the results batch by batch. The caller cancels by not asking for the next batch."""
         batches = self._run_engines(transcript, request)
         if not (self._open_grammar and Feature.GRAMMAR in request.features):
             return batches
@@ -260,7 +260,7 @@ def _merge_into_block(
         fresh = [item for item in fresh if taken.isdisjoint(_occupied_slots(item))]
     edits = [item for item in kept if item.feature is Feature.EDITS and item.state is not State.REJECTED]
     for edit in edits:
-        # Another person's wording stays whole: nothing may hide it, take a part of it, or question it.
+        # An edit merged from Word must stay intact, so drop replacements and checks that overlap it.
         fresh = [item for item in fresh if not (item.replaces_words and _overlaps_edit(item, edit))]
         checks = [it for it in checks if it.kind is CheckKind.SPEECH or not edit.start < it.end <= edit.end]
     checks += [

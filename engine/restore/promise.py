@@ -1,4 +1,4 @@
-"""The check, made on every run, that no suggestion alters a word unless its feature says so."""
+"""Verifies on every run that no suggestion alters a word, unless its feature is allowed to."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -45,7 +45,7 @@ class WordsKeptCheck:
             case Slot.APOSTROPHE:
                 return not item.original and item.proposed in tuple(APOSTROPHES)
         if item.feature is Feature.DASHES:
-            # A hyphen takes the place of one space, and a dash stands where no word follows in the turn.
+            # A hyphen may only replace one space, and a dash may only end a turn.
             is_last = not self._text[item.end : item.end + 1].strip()
             is_dash = item.original in ("", ".") and item.proposed in BREAK_OFF_SIGNS and is_last
             return is_dash or (item.original, item.proposed) == (" ", "-")
@@ -71,7 +71,7 @@ class WordsKeptCheck:
 
 
 def _may_propose(item: Suggestion) -> bool:
-    """A removal adds no word, and a replacement has words on both sides, in one paragraph."""
+    """Whether a removal adds no words, or a replacement swaps words for words within one paragraph."""
     if item.is_removal:
         return item.proposed in ("", ".")
     return all(text and text == text.strip() and "\n" not in text for text in (item.original, item.proposed))

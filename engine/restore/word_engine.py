@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from engine.arrays import softmax
 from engine.models.hub import model_folder
 from engine.models.predictor import Predictor
 from engine.models.tagger import Tagger
@@ -35,7 +36,7 @@ from engine.restore.scorers.bonuses import (
     SentenceEndScorer,
     asr_mark_weight,
 )
-from engine.restore.scorers.probabilities import Probabilities, Scorer, softmax
+from engine.restore.scorers.probabilities import Probabilities, Scorer
 from engine.restore.scorers.taggers import GruScorer, RobertaScorer, load_encoder
 from engine.text.records import ENGLISH
 from engine.text.words import key_of
@@ -45,7 +46,7 @@ from engine.transcript.model import MarksBy
 _JUDGING_SHARE = 0.15
 """The share of the progress bar that is spent on judging the text's existing punctuation."""
 _MIN_WORDS_TO_WARN = 1500
-"""The fewest words for a warning about a wrong recording. A quick first batch may lie past the ASR result."""
+"""A wrong recording is reported only for this many words, since a short batch may not be heard yet."""
 _WRONG_RECORDING = "None of this text was heard in the recording. Is it the right one?"
 
 
@@ -60,7 +61,7 @@ class WordEngine:
         self._scorers = [self._make_scorer(item) for item in manifest.scorers]
         self._given, self._asr_weights = ExistingMarksScorer(manifest.given), manifest.heard
         self._second_opinion = [self._make_scorer(item) for item in [manifest.second_opinion] if item]
-        self._rereader = GruScorer(manifest.tagger_of_marks, self.predictor, self._vocabulary)
+        self._rereader = GruScorer(manifest.punctuation_tagger, self.predictor, self._vocabulary)
         if self._spaces:
             self._load_gru(self._spaces)
         classes = [
@@ -107,8 +108,8 @@ class WordEngine:
         asr = AsrComparison(words, request.asr_result) if request.asr_result else None
         misheard = Misheard(words, request, asr, shipped_model())
         if asr and asr.is_source_of(words):
-            # The text came from this ASR result, so its own marks already hold that evidence, with any
-            # corrections.
+            # The text was transcribed from this ASR result, so its own marks are the same evidence,
+            # corrected.
             weight = self._asr_weights.get(Head.MARK, 0) * asr_mark_weight(asr)
             words.trust = replace(words.trust, weight=np.float32(weight) * (words.trust.weight > 0))
             asr = None

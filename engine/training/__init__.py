@@ -1,1 +1,1 @@
-"""Corpora, examples, the training loop and its recipes."""
+"""Trains Stet's models: it builds examples from corpora and runs a recipe for each kind of engine."""

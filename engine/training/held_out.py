@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.formats.corpora import CorpusTurn, read_documents
 
 HELD_OUT_EVERY = 40
-"""Every fortieth document of a training source, from the fourth on, is kept for choosing thresholds."""
+"""One document in this many is held out of training, and used for choosing thresholds."""
 
 
 def is_held_out(number: int) -> bool:

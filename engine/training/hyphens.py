@@ -22,12 +22,12 @@ _SOURCES = (
     "earnings22",
     "crd3",
 )
-"""The sources whose writers set hyphens with care. Meetings were transcribed with hardly any."""
+"""The sources with careful hyphenation. Meeting transcripts are left out, as they have few hyphens."""
 _WORD_AND_GAP = re.compile(r"(\w+(?:['’]\w+)?)(\W*)")
 _MIN_SHARE = 0.7
 _MOST_FROM_A_SOURCE = 10
-"""A source's uses of a compound count for at most this many, so that no house style decides alone."""
-_DOUBT = 1.5
+"""One source contributes at most this many uses of a compound, so that no house style dominates."""
+_PRIOR_COUNT = 1.5
 """This many uses without a hyphen are added to each count, so that a rare compound gets a lower share."""
 
 _Use = tuple[str, bool]
@@ -48,12 +48,12 @@ def count_hyphens(corpora: Path) -> dict[str, Shares]:
 
     def share(*uses: _Use) -> float:
         total = sum(joined[use] + apart[use] for use in uses)
-        return round(sum(joined[use] for use in uses) / (total + _DOUBT), 2)
+        return round(sum(joined[use] for use in uses) / (total + _PRIOR_COUNT), 2)
 
     table = {}
     for compound in sorted(compounds):
         before_noun, elsewhere = (compound, True), (compound, False)
-        # A compound that has hyphens elsewhere has them before a noun too, but not the other way round.
+        # Hyphenated uses elsewhere count as evidence for hyphens before a noun, but not the reverse.
         shares = Shares(max(share(before_noun), share(before_noun, elsewhere)), share(elsewhere))
         if max(shares) >= _MIN_SHARE:
             table[compound] = shares

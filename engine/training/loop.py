@@ -33,8 +33,8 @@ class Examples:
     labels: Mapping[str, Ints | Floats]
     """The targets for each head: class indices or, with one more axis, class probabilities."""
     padding: int = 0
-    """How many of the steps hold no word."""
-    on_answer: Callable[[Mapping[str, torch.Tensor]], None] | None = None
+    """The number of input positions that are padding."""
+    on_logits: Callable[[Mapping[str, torch.Tensor]], None] | None = None
     """A callback that gets the tagger's logits for this batch, before the weights are updated."""
 
     @property
@@ -146,8 +146,8 @@ def _compute_loss(
 ) -> torch.Tensor:
     with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16(device)):
         logits = tagger(torch.from_numpy(examples.inputs).to(device))
-    if examples.on_answer:
-        examples.on_answer(logits)
+    if examples.on_logits:
+        examples.on_logits(logits)
     losses = [
         weights.get(head, 1.0)
         * nn.functional.cross_entropy(

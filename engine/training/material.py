@@ -1,4 +1,4 @@
-"""Reading a folder of finished transcripts to learn from."""
+"""Reads a folder of a user's finished transcripts, as training data."""
 
 import unicodedata
 from collections import Counter
@@ -113,7 +113,6 @@ def build_material(
 
 
 def _paragraph_passages(transcript: Transcript) -> Iterator[CorpusTurn]:
-    """Yields a passage for each paragraph."""
     for turn in transcript.turns:
         for paragraph in render(join(turn.blocks), frozenset()).text.split("\n"):
             if words := paragraph.split():

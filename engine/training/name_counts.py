@@ -1,8 +1,7 @@
-"""Counting words and names for `engine.names.vocabulary`.
+"""Counts words and names for `engine.names.vocabulary`.
 
-    python -m engine.training.name_counts CORPORA [LANGUAGE ...]
-
-German needs spaCy and its model de_core_news_lg, whose tagger tells nouns from names.
+Run it as `python -m engine.training.name_counts CORPORA [LANGUAGE ...]`. German needs spaCy and its model
+de_core_news_lg, whose tagger tells nouns from names.
 """
 
 import lzma
@@ -24,7 +23,7 @@ _FIELD_OF_TAG = {"NOUN": "noun", "PROPN": "name"}
 _APOSTROPHE = re.compile(r"['’]")
 
 _Occurrence = tuple[str, str]
-"""A word, and the field of `Counts` that it counts for."""
+"""A word, and the name of the field in `Counts` that it adds to."""
 
 
 def count_names(corpora: Path, language: str) -> dict[str, Counts]:

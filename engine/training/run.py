@@ -25,7 +25,7 @@ from engine.training.loop import Examples, Network, Progress, Schedule, train
 StageReport = Callable[[str, float, Progress], None]
 """A progress callback. It gets the stage's name, its time budget in seconds and its progress."""
 _MAX_BATCH_FACTOR, _BYTES_PER_BATCH = 16, 3 * 2**30
-"""The most that a GPU multiplies the CPU's batch size by, and the GPU memory needed for each multiple."""
+"""On a GPU, batches are at most this many times larger, and each multiple needs this much memory."""
 
 
 @dataclass
@@ -56,7 +56,7 @@ class TrainingRun:
 
     @property
     def batch_factor(self) -> int:
-        """How many times larger than on a CPU a batch can be. An NVIDIA GPU takes hardly longer for it."""
+        """The factor by which batches are enlarged, since a GPU takes hardly longer for a large one."""
         if self.device.type != "cuda":
             return 1
         memory: int = torch.cuda.get_device_properties(self.device).total_memory
@@ -83,7 +83,7 @@ class TrainingRun:
                 shutil.copyfile(path, self.engine / path.name)
 
     def vocabulary_saved_for_resume(self) -> Vocabulary | None:
-        """Returns the vocabulary saved before a resume, since learning it again would give other pieces."""
+        """On a resume, returns the saved vocabulary, since rebuilding it would give different pieces."""
         is_kept = self.resume and (self.engine / PIECES_FILE).exists()
         return Vocabulary.load(self.engine) if is_kept else None
 

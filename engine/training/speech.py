@@ -1,4 +1,4 @@
-"""Fits what Stet adds to the recognisers: the risk of words, and the frequencies of Parakeet's tokens."""
+"""Fits the word risk model, and counts the frequencies of Parakeet's tokens in each language."""
 
 import json
 from collections import defaultdict
@@ -16,10 +16,10 @@ from engine.audio.asr.token_languages import FREQUENCIES_FILE
 from engine.audio.catalogue import PARAKEET_LANGUAGES
 from engine.formats.projects.project import Project
 from engine.restore.inputs.asr_comparison import AsrComparison
-from engine.restore.inputs.other_readings import OtherReadings, passage_signs
+from engine.restore.inputs.other_readings import OtherReadings, passage_risk_inputs
 from engine.restore.inputs.speech import Speech
-from engine.restore.inputs.word_evidence import confidence_signs, confidences_of, difference_signs
-from engine.restore.inputs.word_risk import INTERCEPT, Place, RiskModel, Signs
+from engine.restore.inputs.word_evidence import confidence_risk_inputs, confidences_of, difference_risk_inputs
+from engine.restore.inputs.word_risk import INTERCEPT, Place, RiskInputs, RiskModel
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.lexicon import Lexicon
@@ -31,12 +31,12 @@ from engine.transcript.model import MarksBy, Transcript
 _RIDGE, _NEWTON_STEPS = 1.0, 30
 _WORDS_PER_LANGUAGE, _CAPITALISED_SHARE, _LEAST_FREQUENCY = 30_000, 0.2, 1e-6
 
-_Examples = tuple[Signs, Sequence[bool]]
-"""The signs for some places, and whether the text is wrong at each."""
+_Examples = tuple[RiskInputs, Sequence[bool]]
+"""The risk model's inputs for some places in a text, and whether the text is wrong at each."""
 
 
-class Faults:
-    """Where some words differ from a person's transcript, without case, marks or fillers."""
+class WordErrors:
+    """The errors in a list of words, compared with a reference. Case, marks and fillers are ignored."""
 
     def __init__(self, forms: Sequence[str], reference: Sequence[str], language: Language) -> None:
         parts = [
@@ -44,20 +44,20 @@ class Faults:
         ]
         owners = [*(index for _, index in parts), len(forms)]
         self.wrong: Ints = np.zeros(len(forms), np.int64)
-        """For each word, how many of its spoken words are wrong."""
+        """The number of errors in each written word. "21" can have two, since it is spoken as two words."""
         self.missing: Ints = np.zeros(len(forms) + 1, np.int64)
-        """For each word and for the end, how many words are missing before it."""
+        """The number of words missing before each word, and then at the end of the text."""
         self._said = np.array(owners)
         due = normalised_words(" ".join(reference), language)
         self.due = len(due)
-        """How many spoken words the person's transcript has."""
+        """The number of spoken words in the reference."""
         for step in Levenshtein.editops([part for part, _ in parts], due):
             owner = owners[step.src_pos]
             is_between = step.tag == "insert" and (not step.src_pos or owners[step.src_pos - 1] != owner)
             (self.missing if is_between else self.wrong)[owner] += 1
 
     def gaps_of(self, start: int, stop: int) -> slice:
-        """The entries of `missing` inside and beside some words. A filler does not count as between."""
+        """Returns the slice of `missing` for the gaps in and around these words, skipping fillers."""
         return slice(start, int(self._said[np.searchsorted(self._said, stop)]) + 1)
 
     def has_any(self, start: int, stop: int) -> bool:
@@ -65,8 +65,8 @@ class Faults:
 
 
 @dataclass(frozen=True)
-class Heard:
-    """A recording's transcripts."""
+class RecordingTranscripts:
+    """One recording's reference transcript, and its transcripts by Parakeet and Whisper."""
 
     name: str
     language: Language
@@ -78,9 +78,9 @@ class Heard:
 
 
 class RiskExamples:
-    """One recording's places, each with its signs and whether the text is wrong there."""
+    """The risk model's training examples from one recording, grouped by kind of place."""
 
-    def __init__(self, heard: Heard) -> None:
+    def __init__(self, heard: RecordingTranscripts) -> None:
         assert heard.parakeet.asr_result
         self._heard, self._result = heard, heard.parakeet.asr_result
         self.by_place: dict[Place, list[_Examples]] = defaultdict(list)
@@ -94,13 +94,13 @@ class RiskExamples:
 
     def passages(self, model: RiskModel) -> _Examples:
         found = self._readings.passages(model)
-        return passage_signs(found), [self._faults.has_any(it.start, it.stop) for it in found]
+        return passage_risk_inputs(found), [self._faults.has_any(it.start, it.stop) for it in found]
 
-    def _judged(self, transcript: Transcript) -> tuple[WordTable, Faults]:
+    def _judged(self, transcript: Transcript) -> tuple[WordTable, WordErrors]:
         speech, language = Speech(transcript), self._heard.language
         spans = language.split_elisions(speech.text, find_words(speech.text))
         words = WordTable(speech, spans, Lexicon({}, {}), language, ())
-        return words, Faults(words.forms, self._heard.reference, language)
+        return words, WordErrors(words.forms, self._heard.reference, language)
 
     def _add_slots(self) -> None:
         readings, faults = self._readings, self._faults
@@ -113,12 +113,14 @@ class RiskExamples:
         }
         for (place, wrong), first in zip(outcomes.items(), (0, 1), strict=True):
             intact = readings.is_intact[first::2]
-            signs = {name: np.asarray(values)[intact] for name, values in readings.signs()[place].items()}
-            self.by_place[place].append((signs, wrong[intact].tolist()))
+            inputs = {
+                name: np.asarray(values)[intact] for name, values in readings.risk_inputs()[place].items()
+            }
+            self.by_place[place].append((inputs, wrong[intact].tolist()))
 
-    def _add_confidences(self, words: WordTable, faults: Faults, heard: AsrComparison | None) -> None:
-        indices, signs = confidence_signs(words, confidences_of(words), heard)
-        self.by_place[Place.CONFIDENCE].append((signs, [faults.has_any(at, at + 1) for at in indices]))
+    def _add_confidences(self, words: WordTable, faults: WordErrors, heard: AsrComparison | None) -> None:
+        indices, inputs = confidence_risk_inputs(words, confidences_of(words), heard)
+        self.by_place[Place.CONFIDENCE].append((inputs, [faults.has_any(at, at + 1) for at in indices]))
 
     def _add_other_text(self, transcript: Transcript) -> None:
         words, faults = self._judged(transcript)
@@ -126,19 +128,19 @@ class RiskExamples:
         self._add_confidences(words, faults, None)
         self._add_confidences(words, faults, comparison)
         wrong = [faults.has_any(it.start, it.stop) for it in comparison.differences]
-        signs = difference_signs(words, confidences_of(words), comparison)
-        self.by_place[Place.DIFFERENCE].append((signs, wrong))
+        inputs = difference_risk_inputs(words, confidences_of(words), comparison)
+        self.by_place[Place.DIFFERENCE].append((inputs, wrong))
 
 
 def _other_texts(recognised: Transcript, reference: Sequence[str]) -> Iterator[Transcript]:
-    """Texts as users open them: a recogniser's with confidences, as subtitles, as plain text; a person's."""
+    """Yields ASR text with confidences, as subtitles and as plain text, and then the reference."""
     plain = Transcript(tuple(make_turn(turn.text) for turn in recognised.turns))
     yield from (recognised, replace(plain, marks_by=MarksBy.RECOGNISER), plain)
     yield Transcript(tuple(make_turn(text) for text in reference))
 
 
 def fit_risk(recordings: Sequence[RiskExamples]) -> RiskModel:
-    """Passages are fitted last, since the risks of words and gaps decide their extent."""
+    """Fits the risk model. Passages come last, since they are built from risky words and gaps."""
     places = (place for place in Place if place is not Place.PASSAGE)
     slots = RiskModel(
         {
@@ -151,9 +153,9 @@ def fit_risk(recordings: Sequence[RiskExamples]) -> RiskModel:
 
 
 def _fit_logistic_regression(examples: Sequence[_Examples]) -> dict[str, float]:
-    """Logistic regression with a ridge penalty, by Newton's method."""
+    """Fits a logistic regression with a ridge penalty, by Newton's method."""
     names = [INTERCEPT, *examples[0][0]]
-    rows = np.vstack([_feature_matrix({INTERCEPT: 1, **signs}, len(wrong)) for signs, wrong in examples])
+    rows = np.vstack([_feature_matrix({INTERCEPT: 1, **inputs}, len(wrong)) for inputs, wrong in examples])
     outcomes = np.concatenate([wrong for _, wrong in examples])
     weights, ridge = np.zeros(len(names)), np.diag([_RIDGE / 100] + [_RIDGE] * (len(names) - 1))
     for _ in range(_NEWTON_STEPS):
@@ -163,8 +165,8 @@ def _fit_logistic_regression(examples: Sequence[_Examples]) -> dict[str, float]:
     return dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
-def _feature_matrix(signs: Signs, count: int) -> Floats:
-    return np.stack([np.broadcast_to(np.asarray(it, np.float32), count) for it in signs.values()], axis=1)
+def _feature_matrix(inputs: RiskInputs, count: int) -> Floats:
+    return np.stack([np.broadcast_to(np.asarray(it, np.float32), count) for it in inputs.values()], axis=1)
 
 
 def write_token_frequencies(parakeet: Path, folder: Path) -> None:

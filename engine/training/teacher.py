@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.arrays import Floats
+from engine.arrays import Floats, softmax
 from engine.models.hub import HubModel
 from engine.models.predictor import Predictor
 from engine.restore.folders import EngineFolder, explain_engine_file_errors
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import Head, Manifest
-from engine.restore.scorers.probabilities import softmax
 from engine.restore.scorers.taggers import load_encoder
 from engine.storage.atomic import atomic_save
 from engine.training.examples.labels import WINDOW, LabelWriter, label_files

@@ -1,4 +1,4 @@
-"""Counting how the corpora use each word, for `engine.text.usage`: python -m engine.training.usage CORPORA"""
+"""Counts how the corpora use each word, for `engine.text.usage`: python -m engine.training.usage CORPORA"""
 
 import sys
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ _WORDS_FOR_COUNTS, _WORDS_FOR_NEIGHBOURS = 3_000_000, 1_000_000
 _MIN_PAIR_COUNT, _MIN_COUNT_FOR_NEIGHBOURS = 3, 10
 _UNCOMMON_BELOW = 300
 _OTHER_NAME_WEIGHT = 0.05
-"""The weight of the context of names that are not people's. Most pseudonymised names are people's."""
+"""The weight for names of places and things. It is low, since most names to pseudonymise are people's."""
 
 
 def count_usage(corpora: Path) -> UsageTable:

@@ -1,4 +1,4 @@
-"""Making an engine's lexicon and word pieces, and the embeddings that training starts from."""
+"""Builds an engine's lexicon, its word pieces and its initial embeddings."""
 
 import math
 from collections import Counter, defaultdict
@@ -42,7 +42,7 @@ WHOLE_WORDS = 1500
 
 
 def build_lexicon(stream: WordStream) -> Lexicon:
-    """Frequencies come from wordfreq, not the corpora, so that training meets unknown words as users do."""
+    """Builds the English lexicon from wordfreq, so that some corpus words are unknown, as in real use."""
     typos, zipf = _run_together_pairs(stream), _wordfreq_frequencies("en", LEXICON_SIZE, str.isascii)
     return Lexicon(
         {key: value for key, value in zipf.items() if key not in typos or value > 30},

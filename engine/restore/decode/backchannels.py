@@ -1,8 +1,9 @@
-"""Suggests removing a listener's murmur from the midst of someone's story. An answer is never removed.
+"""Suggests removing a listener's backchannel (a murmur such as "mhm") that interrupts a speaker.
 
-The law: a turn is removed only if it is a murmur of assent, the same other speaker talks before and after it,
-and nothing that the speaker says around it has a question mark or matches the language's `invites_answer`.
-After a whole sentence, where a murmur may confirm what was said, the speaker must also be telling a story.
+An answer is never removed. A turn is removed only if it is a murmur of agreement, the same other speaker
+talks before and after it, and that speaker's nearby words neither ask a question nor match the language's
+`invites_answer`. After a complete sentence a murmur may be a confirmation, so there the speaker must also be
+telling a story.
 """
 
 from collections.abc import Iterator
@@ -22,13 +23,13 @@ from engine.transcript.suggestion import State, Suggestion
 
 _CONFIDENCE_IN_SENTENCE, _CONFIDENCE_AFTER_SENTENCE = 0.95, 0.85
 _WORDS_SEARCHED = 30
-"""The fewest words before a murmur that are searched for a question. The last sentence is searched whole."""
+"""At least this many words before a murmur are searched for a question, in whole sentences."""
 _WORDS_AHEAD = 40
-"""The most words after a murmur that are read. The marks of later words may not have been chosen yet."""
-_MAY_ASK = 0.15
-"""The probability of a question mark from which a sentence is treated as a question."""
+"""At most this many words after a murmur are examined, since later words may not have their marks yet."""
+_QUESTION_THRESHOLD = 0.15
+"""A sentence counts as a question if a question mark is at least this probable."""
 _STORY_WORDS = 25
-"""How many words around a murmur make a story, if the speaker doesn't speak of themselves."""
+"""Without a first-person pronoun, the turns around a murmur need this many words to count as a story."""
 _NEARBY_TURNS = 5
 _RESUMING = regex.compile(r"(?:\.\.\.|…|--?|[–—]) ?")
 """Matches the sign with which a transcriber resumes an interrupted sentence: "... to the shop"."""
@@ -51,10 +52,10 @@ class Backchannels:
             if len((turn := words.speech.transcript.turns[placed.turn]).blocks) == 1
             and not (turn.headings or placed.block.comments)
         }
-        """The offsets of the turns that are one block, with no heading or comment that would be lost."""
+        """The spans of the turns that can be removed: those with one block, no heading and no comment."""
         self._decided = {
             item.start
-            for item in words.speech.standing
+            for item in words.speech.kept_suggestions
             if item.feature is Feature.BACKCHANNELS and item.state is not State.PENDING
         }
 
@@ -67,16 +68,16 @@ class Backchannels:
             before = self._numbers[last]
             after = self._numbers.get(self._end_of_turn_resumed_after(last), before)
             murmurs = range(before + 1, after)
-            if murmurs and all(map(self._is_murmur, murmurs)) and self._are_no_answer(before, after):
+            if murmurs and all(map(self._is_murmur, murmurs)) and self._are_not_answers(before, after):
                 ends = self._marks.ends(last)
                 confidence = _CONFIDENCE_AFTER_SENTENCE if ends else _CONFIDENCE_IN_SENTENCE
                 for placed in self._placed[before + 1 : after]:
                     said = self._words.speech.text[placed.start : placed.end]
                     yield Suggestion(Feature.BACKCHANNELS, placed.start, said, "", confidence)
-                yield from self._signs_of_interruption(before, after, confidence)
+                yield from self._remove_interruption_marks(before, after, confidence)
 
     def _end_of_turn_resumed_after(self, last: int) -> int:
-        """The last word of the same speaker's next turn, or -1 if there is none or nobody is named."""
+        """Returns the last word of this speaker's next turn, or -1 if there is no such turn or speaker."""
         resumed = self._words.following.item(last)
         if resumed < 0 or self._placed[self._numbers[last]].speaker is None:
             return -1
@@ -91,23 +92,25 @@ class Backchannels:
             and not (says_no(said) or "\n" in said or self._has_question_mark(self._turns[number]))
         )
 
-    def _are_no_answer(self, before: int, after: int) -> bool:
-        """Whether the murmurs between these two turns of one speaker are surely no answer."""
+    def _are_not_answers(self, before: int, after: int) -> bool:
+        """Whether the murmurs between the turns `before` and `after` are certainly not answers."""
         told, resumed = self._turns[before], self._turns[after]
         ends = [index + 1 for index in told[:-1] if self._marks.ends(index)]
         start = max((end for end in ends if end <= told.stop - _WORDS_SEARCHED), default=told.start)
         ahead = resumed[:_WORDS_AHEAD]
         stop = next((index + 1 for index in ahead if self._marks.ends(index)), ahead.stop)
         searched, next_sentence = range(start, told.stop), range(resumed.start, stop)
-        if self._may_ask(searched) or self._language.invites_answer.search(self._as_restored(searched)):
+        if self._may_be_question(searched) or self._language.invites_answer.search(
+            self._as_restored(searched)
+        ):
             return False
-        if self._may_ask(next_sentence):
+        if self._may_be_question(next_sentence):
             return False
         ends_sentence = self._marks.ends(told[-1]) and not self._words.gaps[told[-1]].trails_off
         return not ends_sentence or self._is_story(before, after)
 
     def _is_story(self, before: int, after: int) -> bool:
-        """Whether a speaker is telling something, and not putting a statement to be confirmed."""
+        """Whether the speaker is telling a story, and not making a statement that asks to be confirmed."""
         language, told, resumed = self._language, self._turns[before], self._turns[after]
         murmured = self._spellings[told.stop : resumed.start]
         acknowledgement = rf"(?:{language.acknowledgements.pattern})\b"
@@ -120,7 +123,7 @@ class Backchannels:
         return (is_own or len(told) + len(resumed) >= _STORY_WORDS) and self._holds_floor(before)
 
     def _holds_floor(self, number: int) -> bool:
-        """Whether this turn's speaker says more than the listener nearby. An interviewer seldom does."""
+        """Whether this speaker talks more than the listener in nearby turns. Interviewers seldom do."""
         nearby = range(max(number - _NEARBY_TURNS, 0), min(number + _NEARBY_TURNS + 1, len(self._turns)))
         teller, listener = (
             sum(len(self._turns[at]) for at in nearby if self._placed[at].speaker == placed.speaker)
@@ -128,18 +131,18 @@ class Backchannels:
         )
         return teller > listener
 
-    def _may_ask(self, run: range) -> bool:
-        is_likely = self._question_probability[run.start : run.stop].max() >= _MAY_ASK
+    def _may_be_question(self, run: range) -> bool:
+        is_likely = self._question_probability[run.start : run.stop].max() >= _QUESTION_THRESHOLD
         return bool(is_likely) or self._has_question_mark(run)
 
     def _has_question_mark(self, run: range) -> bool:
         return any("?" in self._words.between[at] or self._marks.chosen[at] == Mark.QUESTION for at in run)
 
     def _as_restored(self, run: range) -> str:
-        """The words in lower case, with the marks that were chosen for them."""
+        """Returns the words as lower-case text, with the punctuation that was chosen for them."""
         return " ".join(self._spellings[at] + Mark(self._marks.chosen[at]).sign for at in run)
 
-    def _signs_of_interruption(self, before: int, after: int, confidence: float) -> Iterator[Suggestion]:
+    def _remove_interruption_marks(self, before: int, after: int, confidence: float) -> Iterator[Suggestion]:
         """Yields the removals that make "we went-" and "... to the shop" one sentence again."""
         words, start, last = self._words, self._placed[after].start, self._turns[before][-1]
         opening = words.speech.text[start : words.starts[self._turns[after][0]]]

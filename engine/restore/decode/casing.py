@@ -39,20 +39,20 @@ _RECASE_THRESHOLD = 0.85
 _APOSTROPHE_THRESHOLD, _REAL_WORD_THRESHOLD = 0.55, 0.7
 """The probability needed to add an apostrophe: to a non-word like "dont", and to a real word like "id"."""
 _KNOWN_ZIPF = 30
-"""The Zipf frequency, times ten, of a word that most people know."""
+"""The lowest frequency (Zipf value times ten) of a word that most people know."""
 _EVERYDAY_ZIPF = 55
-"""The Zipf frequency, times ten, from which a person's capital in mid-sentence may be a typo."""
+"""A capital in mid-sentence may be a typo if the word's frequency (Zipf times ten) is at least this."""
 _LONG_ABSENCE = 30
 """After this many words by others, a speaker starts a new sentence even if their last was unfinished."""
 _GOES_ON_FROM = regex.compile(r"(?:\] |--|[—–…]|\.\.\.)$")
-"""Matches what a person may continue from in lower case, as in "[name] helped us" or "--going to"."""
+"""Matches text after which a sentence may resume in lower case, as in "[name] helped" or "--going to"."""
 _WORDS_AHEAD = 5
 """How far to look for the word that follows a contraction, past fillers and repeats."""
 
 
 @dataclass(frozen=True, slots=True)
 class SentenceOpening:
-    """The reason why a word gains a sentence's capital or, if `opens` is false, loses it."""
+    """Why a word should be capitalised as a sentence's first, or lowered if `opens` is false."""
 
     confidence: float
     cause: Feature | None = None
@@ -75,10 +75,10 @@ class Casing:
         self._name_probability, self._own_probability = np.zeros((2, len(words)))
         self._apostrophe_probability = np.zeros(len(words))
         self.named: Flags = np.zeros(len(words), np.bool_)
-        """Whether the word keeps its first letter as it is, whatever comes before it."""
+        """Whether the word's case is independent of its place in the sentence, as a name's is."""
         speech, ends = words.speech, np.array(words.ends)
         self._undecided = (speech.start < ends) & (ends <= speech.end)
-        decided = [item.start for item in speech.standing if item.feature is Feature.CAPITALS]
+        decided = [item.start for item in speech.kept_suggestions if item.feature is Feature.CAPITALS]
         self._undecided[np.isin(np.arange(len(words)), ends.searchsorted(decided, "right"))] = False
         text = speech.text
         self._sign = "’" if text.count("’") > text.count("'") else "'"
@@ -88,7 +88,7 @@ class Casing:
         self._choose_apostrophes(at, apostrophe, case)
         self._name_probability[at] = 1 - case[:, Case.LOWER]
         is_small = habits.finished[at] & (self._words.evidence.case[at] == Case.LOWER)
-        # In text that a person cased, one particular case must be likely, not just any capital.
+        # In text that a person cased, a single class (title, upper or mixed) must reach the threshold.
         is_name = np.where(
             is_small,
             case[:, 1:].max(axis=1) >= _CASED_TEXT_THRESHOLD,
@@ -104,7 +104,7 @@ class Casing:
         self.named[at] = (own != Case.LOWER) | fixed | self._is_listed[at]
 
     def _choose_apostrophes(self, at: slice, apostrophe: Floats, case: Floats) -> None:
-        """Where grammar rules a contraction out, `case` loses the capital that "I'd" or "I'll" would have."""
+        """Chooses the apostrophes. If grammar rules out "I'd" or "I'll", also sets `case` to lower case."""
         habits = self._habits
         self._apostrophe_probability[at] = apostrophe[:, 1:].max(axis=1)
         least = np.where(habits.lost_apostrophe[at], _APOSTROPHE_THRESHOLD, _REAL_WORD_THRESHOLD)
@@ -197,7 +197,7 @@ class Casing:
         gap, ends = words.gaps[before], marks.ends(before)
         if cause := marks.cause(before):
             return SentenceOpening(float(marks.confidence[before]), cause, ends)
-        if ends and (gap.needs_capital or before in marks.standing):
+        if ends and (gap.needs_capital or before in marks.kept_suggestions):
             return SentenceOpening(round(min(max(marks.ending[before], 0.5), SURE), 3))
         if (
             gap.dotted
@@ -209,7 +209,7 @@ class Casing:
         return None
 
     def _continues_earlier_sentence(self, index: int, before: int) -> bool:
-        """Whether a person's sentence began before this word, in brackets or in a turn that broke off."""
+        """Whether the word continues a sentence that a person began earlier, before a bracket or a dash."""
         if not self._habits.finished[index] or (before >= 0 and self._marks.cause(before)):
             return False
         if self._words.evidence.case.item(index) != Case.LOWER and self._words.ends_turn[index - 1]:
@@ -218,7 +218,7 @@ class Casing:
         return _GOES_ON_FROM.search(self._words.speech.text, max(start - 3, 0), start) is not None
 
     def _starts_sentence_after_other_speaker(self, index: int, before: int) -> bool:
-        """Whether a speaker who has let others speak begins a sentence, though their last has no sure end."""
+        """Whether a speaker starts a new sentence after an interruption, though their last was unfinished."""
         words, marks = self._words, self._marks
         if index - before == 1 or (marks.ends(before) and not words.gaps[before].trails_off):
             return False
@@ -294,7 +294,7 @@ class Casing:
         return word, probability
 
     def _may_be_a_typo(self, index: int) -> bool:
-        """Whether a person's capital may be a typo: it is on a common word, alone, and opens no quotation."""
+        """Whether a capital may be a typo: the word is common, and follows a space among lower-case words."""
         words = self._words
         among_capitals = np.count_nonzero(words.evidence.case[max(index - 1, 0) : index + 2]) > 1
         is_everyday = words.zipf[index] >= _EVERYDAY_ZIPF
@@ -344,7 +344,7 @@ def apply_case(word: str, case: Case, lexicon: Lexicon, language: Language) -> s
 
 
 def missing_apostrophe_offset(word: str, place: int) -> int | None:
-    """The offset for an apostrophe of the class `place`, or None if the word can't have one there."""
+    """Returns the offset of the apostrophe for the tagger's class `place`, or None if it can't go there."""
     offset = apostrophe_offset(word, place)
     return offset if word.isalpha() and 0 < offset <= len(word) else None
 

@@ -1,4 +1,4 @@
-"""Decides whether a proposed crutch may be removed. Each can also be meant, as in "kind of you"."""
+"""Decides whether a verbal crutch, such as "kind of", may be removed or is literal ("kind of you")."""
 
 from itertools import islice
 
@@ -12,7 +12,7 @@ from engine.text.marks import Mark
 _SHORT_SENTENCE = 3
 """After "I mean", a sentence of at most this many words is more likely a correction than a new thought."""
 _HEDGE_REACH = 2
-"""How many words after a hedge it may soften, as in "sort of half remember"."""
+"""A hedge may qualify any of this many following words, as in "sort of half remember"."""
 _LEADS_IN = frozenset(["and", "but", "so", "or", "because", "well", "now", "then"])
 """Words such as "and", after which transcribers often leave out the comma before a crutch."""
 
@@ -25,7 +25,7 @@ class CrutchGuard:
         self._sentences, self._spellings, self._protected = sentences, sentences.spellings, protected
 
     def rule_on_crutch(self, phrase: range) -> Ruling:
-        """Rules on a listed phrase that the tagger takes for a crutch."""
+        """Decides whether to remove, offer or keep a phrase that the tagger has flagged as a crutch."""
         language, said = self._language, " ".join(self._spellings[phrase.start : phrase.stop])
         before, after = self._sentences.spoken_before(phrase.start), self._sentences.spoken_after(phrase[-1])
         around = f"{self._spelling_or_empty(before)} <{said}> {self._spelling_or_empty(after)}"
@@ -36,7 +36,7 @@ class CrutchGuard:
             and (before is None or self._sentences.spoken_before(before) is None)
             and self._is_in_first_sentence_of_turn(phrase.start)
         ):
-            is_safe = False  # The phrase is the whole answer, or nearly.
+            is_safe = False  # The phrase makes up all or most of the speaker's answer.
         elif said in language.approximations and after is not None and self._protected.is_number(after):
             is_safe = False
         elif said in language.hedges:
@@ -65,14 +65,14 @@ class CrutchGuard:
         return range(first, phrase.stop)
 
     def _may_introduce_correction(self, phrase: range, before: int | None, after: int | None) -> bool:
-        """Whether the words after "I mean" may take the place of those before it."""
+        """Whether the words after "I mean" may be a correction of those before it."""
         if after is None:
             return False
         rest = list(islice(self._sentences.rest_of_sentence(after), _SHORT_SENTENCE + 1))
         if len(rest) <= _SHORT_SENTENCE or after in self._protected:
             return True
         if before is None:
-            # If the tagger only guessed the sentence's end, a repeated word shows that this is a correction.
+            # The period before "I mean" may be only a suggestion. A repeated word then shows a correction.
             last = phrase.start - 1
             is_guess = last >= 0 and not self._words.ends_turn[last] and self._marks.has_suggested_mark(last)
             return is_guess and self._spellings[after] in self._spellings[max(last - 2, 0) : last + 1]
@@ -91,19 +91,19 @@ class CrutchGuard:
         opens = (
             not self._sentences.continues(before)
             or self._sentences.has_mark(before)
-            or self._sentences.is_hesitation(before)
+            or self._sentences.is_filler(before)
         )
         closes = (
             not self._sentences.continues(last)
             or self._sentences.has_mark(last)
-            or self._sentences.is_hesitation(last + 1)
+            or self._sentences.is_filler(last + 1)
         )
         return (opens or self._is_lead_in(before)) and closes
 
     def _runs_into_clause(self, phrase: range, before: int | None) -> bool:
         """Whether the phrase opens a clause, and the text has no comma or filler after it."""
         runs_on = self._sentences.has_only_space_after(phrase[-1])
-        is_unparted = runs_on and not self._sentences.is_hesitation(phrase.stop)
+        is_unparted = runs_on and not self._sentences.is_filler(phrase.stop)
         return is_unparted and (before is None or self._is_lead_in(before))
 
     def _is_lead_in(self, index: int) -> bool:
@@ -123,7 +123,6 @@ class CrutchGuard:
         return bool(replies) or self._sentences.spoken_after(after) is None
 
     def _is_in_first_sentence_of_turn(self, index: int) -> bool:
-        """Whether the word is in its turn's first sentence."""
         start = self._sentence_start(index)
         return not start or bool(self._words.ends_turn[start - 1])
 

@@ -16,8 +16,8 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
 _MIN_BEFORE_NOUN, _MIN_ELSEWHERE, _MIN_FOR_PERSON = 0.82, 0.88, 0.9
-"""The share of a compound's uses that must have hyphens. Text that a person punctuated needs the most."""
-_DANGLING = 0.9
+"""The share of a compound's uses in the corpus that must be hyphenated before a hyphen is suggested."""
+_UNFINISHED_CONFIDENCE = 0.9
 """The confidence of a dash after a word that can't end a sentence."""
 
 
@@ -30,9 +30,9 @@ class Dashes:
         endings = (words.between[last].strip() for last in np.flatnonzero(words.ends_turn).tolist())
         own = [ending for ending in endings if ending in BREAK_OFF_SIGNS]
         self._dash = mode(own) if own else words.language.dash
-        """The sign with which the text's own turns mostly break off, or else the language's dash."""
+        """The dash that this text mostly uses for interrupted turns, or else the language's default."""
         self._next_word = 0
-        """The last word of the latest compound. The next may begin there, as in "twenty-five-year-old"."""
+        """The index of the last compound's final word, where another may begin ("twenty-five-year-old")."""
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
         for first in range(at.start, at.stop):
@@ -50,7 +50,7 @@ class Dashes:
             return None
         pair = self._spellings[first : first + 2]
         if self._words.murmur_goes_on[first]:
-            # In mid-speech, "uh uh" is more often two fillers than a no.
+            # Inside a turn, "uh uh" is more often two fillers than the murmur that means "no".
             is_sure = pair[0] != pair[1] or self._words.ends_murmur_only_turn[first + 1]
             return (first + 1, SURE) if is_sure else None
         if self._language.hyphenated.fullmatch(" ".join(pair)):
@@ -77,19 +77,19 @@ class Dashes:
     def _dash_after(self, last: int) -> Suggestion | None:
         """Returns a dash after a turn's last word, if another speaker cuts in on an unfinished sentence."""
         words, marks = self._words, self._marks
-        is_hesitation = self._sentences.is_hesitation(last)
-        spoken = self._sentences.spoken_before(last) if is_hesitation else last
-        if spoken is None or not self._is_cut_off(last) or last in marks.standing:
+        is_filler = self._sentences.is_filler(last)
+        spoken = self._sentences.spoken_before(last) if is_filler else last
+        if spoken is None or not self._is_cut_off(last) or last in marks.kept_suggestions:
             return None
         chosen, given = Mark(marks.chosen[last]), words.between[last].rstrip()
         is_dangling = self._spellings[spoken] in self._language.never_last and not self._is_label(spoken)
         if not given and chosen is Mark.NONE:
-            confidence = _DANGLING if is_dangling else round(1 - float(marks.ending[last]), 3)
+            confidence = _UNFINISHED_CONFIDENCE if is_dangling else round(1 - float(marks.ending[last]), 3)
             return Suggestion(Feature.DASHES, words.ends[last], "", self._dash, confidence)
-        # A recogniser ends every turn with a period, and the taggers have learnt a dash there as a period.
+        # The period may be replaced, since ASR ends every turn with one and the taggers know no dashes.
         is_replaceable = not given or (given == chosen.sign == "." and words.trust.distrusted[last])
         if is_dangling and is_replaceable and chosen is not Mark.QUESTION:
-            return Suggestion(Feature.DASHES, words.ends[last], given, self._dash, _DANGLING)
+            return Suggestion(Feature.DASHES, words.ends[last], given, self._dash, _UNFINISHED_CONFIDENCE)
         return None
 
     def _is_cut_off(self, last: int) -> bool:

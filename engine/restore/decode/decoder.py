@@ -33,7 +33,7 @@ _SPACE_BEFORE_COMMA_OR_PERIOD = regex.compile(r" +(?=[,.](?:\s|$))")
 
 
 class Decoder:
-    """Runs the decoders of each feature in two passes: each makes its choices, then reads the others'."""
+    """Runs each feature's decoder in two passes: all make their choices, then all make suggestions."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Decoder:
         heard: AsrComparison | None,
         misheard: Misheard,
     ) -> None:
-        """`cuts` has the confidence of each space that was found missing, by its offset."""
+        """`cuts` maps the offset of each missing space to the confidence that a space belongs there."""
         self._words, self._cuts = words, cuts
         self._probabilities, self._second_opinion = probabilities, second_opinion
         self._marks = Marks(words, cuts, request, heard)
@@ -66,7 +66,7 @@ class Decoder:
         """The number of words whose suggestions have been returned."""
 
     def advance(self) -> tuple[list[Suggestion], list[Check]]:
-        """The suggestions and checks for the next stretch of words."""
+        """Decodes the next batch of words, and returns its suggestions and checks."""
         opinions = filter(None, (self._probabilities, self._second_opinion))
         scored = min(probabilities.advance(self._scored) for probabilities in opinions)
         self._make_choices(slice(self._scored, scored))
@@ -101,7 +101,7 @@ class Decoder:
         return suggestions, self._missing.added_to(checks, self._last_decoded_offset())
 
     def _last_decoded_offset(self) -> int:
-        """The last offset that belongs to the words that are done, or to the gap after them."""
+        """Returns the text offset of the end of the gap after the last decoded word."""
         words = self._words
         return words.starts[self.done] - 1 if self.done < len(words) else len(words.speech.text)
 

@@ -1,4 +1,4 @@
-"""Choosing the comma, period or question mark after each word, or taking a wrong one out."""
+"""Chooses the comma, period or question mark after each word, and removes wrong ones."""
 
 from collections.abc import Iterator, Mapping
 
@@ -22,7 +22,7 @@ from engine.transcript.suggestion import MARK_FEATURES, State, Suggestion
 SURE = 0.99
 """The confidence of a suggestion that follows from a rule of writing, and not from a scorer."""
 _INSERT_THRESHOLD = 0.31
-"""The probability needed to insert a mark in unpunctuated text. F1 peaks at a threshold of half the F1."""
+"""The probability needed to insert a mark in unpunctuated text. It is set to maximise F1."""
 _END_THRESHOLD, _COMMA_FOR_END_THRESHOLD = 0.5, 0.25
 """The probabilities needed for a sentence's end, and for a comma where an end is likely but not sure."""
 _AMONG_MARKS_THRESHOLD = 0.55
@@ -30,18 +30,16 @@ _AMONG_MARKS_THRESHOLD = 0.55
 _EXTRA_COMMA_THRESHOLD = 0.7
 """The probability needed to add a comma to a text that has many, since one more is a matter of taste."""
 _ASR_MARK_THRESHOLD = 0.35
-"""The probability needed for a mark in text punctuated by ASR, whose marks are all chosen afresh."""
+"""The probability needed for a mark in ASR output, where every mark is decided again."""
 _CHANGE_THRESHOLD = 0.7
-"""The probability of being wrong from which a person's mark is changed, unless the user vouches for all."""
+"""A person's mark is changed if it is this likely to be wrong, unless the user says to trust all marks."""
 _DROP_QUESTION_BELOW = 0.1
-"""An existing question mark is removed only if a sentence's end is less likely than this.
-
-Whoever set it heard the voice, and the words alone seldom show that something was not a question.
+"""An existing question mark is removed only if a sentence's end is less likely than this. The transcriber
+heard the intonation, which the tagger can't.
 """
 _ASR_EXPONENT = 0.65
-"""An exponent that softens the probabilities, after the mark is chosen, where ASR contributed to them.
-
-The taggers and the ASR often make the same mistake, so their combination is overconfident.
+"""Probabilities that include ASR's marks are raised to this power, which makes them less extreme. The taggers
+and the ASR often make the same mistake, so their combination is overconfident.
 """
 
 
@@ -59,7 +57,7 @@ class Marks:
         self.confidence = np.zeros(len(words))
         self.ending = np.zeros(len(words))
         """The probability that a sentence ends after the word."""
-        self.standing: dict[int, Suggestion] = {}
+        self.kept_suggestions: dict[int, Suggestion] = {}
         """The existing mark suggestions that this run may not replace, keyed by the word before them."""
         self._thresholds = np.select(
             [words.trust.weight > 0, words.among_marks],
@@ -131,7 +129,7 @@ class Marks:
             )
 
     def suggestions(self, at: slice, named: Flags) -> Iterator[Suggestion]:
-        """`named` says which words have a capital of their own."""
+        """Yields the changes of marks. `named` flags the words that are capitalised even in mid-sentence."""
         words = self._words
         for index in self._indices_of_changed_marks(at):
             original, proposed = Mark(self.given[index]).sign, Mark(self.chosen[index]).sign
@@ -146,18 +144,22 @@ class Marks:
             )
 
     def cause(self, index: int) -> Feature | None:
-        """The feature of the pending suggestion that makes or unmakes a sentence's end after this word."""
-        given, chosen, standing = self.given.item(index), self.chosen.item(index), self.standing.get(index)
-        if ENDS[given] == ENDS[chosen] or (standing and standing.state is not State.PENDING):
+        """Returns the feature of the pending suggestion that adds or removes a sentence end here, if any."""
+        given, chosen, kept = (
+            self.given.item(index),
+            self.chosen.item(index),
+            self.kept_suggestions.get(index),
+        )
+        if ENDS[given] == ENDS[chosen] or (kept and kept.state is not State.PENDING):
             return None
         return MARK_FEATURES[Mark(chosen or given).sign]
 
     def _without_impossible_marks(self, at: slice, probs: Floats) -> Floats:
-        """Returns the probabilities with those of impossible marks moved to the possible ones.
+        """Returns the probabilities after ruling out the marks that are not allowed.
 
-        With questions off, and after a murmur such as "mhm", all the probability of an end goes to the
-        period, or to an existing question mark. There is no mark inside a murmur, and one that is a whole
-        turn ends a sentence.
+        If the questions feature is off, or the word is a murmur such as "mhm", a sentence can only end with a
+        period or an existing question mark. A two-word murmur has no mark inside it, and a murmur that is a
+        whole turn ends with a period.
         """
         words = self._words
         folded = np.where(ENDS, 0, probs)
@@ -175,13 +177,13 @@ class Marks:
         return probs
 
     def _keep_question_marks(self, at: slice, chosen: Ints, probs: Floats) -> Ints:
-        """Keeps an existing question mark, unless the sentence surely goes on and a check will show."""
+        """Keeps existing question marks, unless the sentence surely continues and a check will be shown."""
         goes_on = probs[:, ENDS].sum(axis=1) < _DROP_QUESTION_BELOW
         may_go = goes_on & (Feature.PERIODS in self._request.features)
         return np.where((self.given[at] == Mark.QUESTION) & ~may_go, Mark.QUESTION, chosen)
 
     def _would_change_meaning(self, index: int, mark: Mark) -> bool:
-        """Whether a new mark in a person's text would split a spoken number, or make a crutch of "I mean"."""
+        """Whether a new mark would split a spoken number, or turn a literal "I mean" into a crutch."""
         words = self._words
         if words.ends_turn[index] or words.between[index] != " ":
             return False
@@ -233,7 +235,7 @@ class Marks:
         return changed
 
     def _cap_confidence_in_unspaced_gaps(self, cuts: Mapping[int, float], adds_spaces: bool) -> None:
-        """Caps a mark's confidence at that of its gap's missing space, so that the mark never shows alone."""
+        """Limits a mark's confidence to that of the missing space after it, so it never appears alone."""
         words = self._words
         for index, between in enumerate(words.between):
             if not between:
@@ -245,17 +247,17 @@ class Marks:
     def _respect_user_decisions(self) -> None:
         words, ends = self._words, np.array(self._words.ends)
         self._open &= (words.speech.start < ends) & (ends <= words.speech.end)
-        for item in words.speech.standing:
+        for item in words.speech.kept_suggestions:
             if item.is_mark and (index := int(ends.searchsorted(item.start, "right")) - 1) >= 0:
-                self.standing[index], self._open[index] = item, False
+                self.kept_suggestions[index], self._open[index] = item, False
                 sign = item.result
                 self.chosen[index] = Mark.of(sign) if sign in SENTENCE_ENDS else Mark(bool(sign))
 
 
 def combine_opinions(given: Ints, first: Ints, second: Ints, first_end: Ints) -> Ints:
-    """Combines two scorers' marks. If either would leave the gap unchanged or empty, that is the result.
+    """Combines two scorers' choices of marks, changing a gap only if both want a change.
 
-    Otherwise a sentence's end beats a comma, and it is the kind of end that the first thinks likelier.
+    If either wants no mark, there is none. If either wants a sentence's end, `first_end` is used.
     """
     rules = [
         (first == given) | (second == given),

@@ -12,8 +12,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.restore.inputs.asr_comparison import AsrComparison, ComparedWord, Difference
-from engine.restore.inputs.other_readings import OtherReadings, Passage, passage_signs
-from engine.restore.inputs.word_evidence import confidence_signs, confidences_of, difference_signs
+from engine.restore.inputs.other_readings import OtherReadings, Passage, passage_risk_inputs
+from engine.restore.inputs.word_evidence import confidence_risk_inputs, confidences_of, difference_risk_inputs
 from engine.restore.inputs.word_risk import Place, RiskModel
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.request import Request
@@ -51,7 +51,7 @@ class Misheard:
     ) -> None:
         self._words, self._model, self._confidence = words, model, confidences_of(words)
         self._is_free = self._confidence != TYPED
-        for item in words.speech.standing:
+        for item in words.speech.kept_suggestions:
             if item.feature.rewords:
                 self._is_free[
                     np.searchsorted(words.ends, item.start, "right") : np.searchsorted(words.starts, item.end)
@@ -96,7 +96,7 @@ class Misheard:
                 yield suspect, words.starts[suspect.first], words.ends[suspect.last] - suspect.possessive
 
     def _was_written_by(self, heard: AsrComparison) -> bool:
-        """Whether the text was transcribed from `heard`, judging by its words, marks and confidences."""
+        """Whether the text was transcribed from this ASR result, judging by words, marks and confidences."""
         has_its_confidence = np.abs(self._confidence - heard.confidence)[heard.same] < 0.002
         unsure = heard.confidence[heard.same] < 0.9
         return heard.is_source_of(self._words) or has_its_confidence[unsure].sum() > unsure.sum() / 2
@@ -107,7 +107,7 @@ class Misheard:
         A passage that is only a gap between two words is stored as a check for missing speech instead.
         """
         words, passages = self._words, OtherReadings(self._words, heard).passages(self._model)
-        risks = _round_risks(self._model.risks(Place.PASSAGE, passage_signs(passages)))
+        risks = _round_risks(self._model.risks(Place.PASSAGE, passage_risk_inputs(passages)))
         for passage, risk in zip(passages, risks, strict=True):
             first, last = passage.start, passage.stop - 1
             # Words in the wrong language always get a check, whatever their estimated risk.
@@ -127,7 +127,7 @@ class Misheard:
 
     def _add_omission(self, gap: Passage, risk: float) -> None:
         words, before = self._words, gap.start - 1
-        if gap.trails and words.ends_turn[before]:
+        if gap.attaches_to_previous and words.ends_turn[before]:
             beside, offset = before, words.ends[before] + len(words.between[before].rstrip())
         else:
             beside, offset = gap.start, words.starts[gap.start]
@@ -136,16 +136,16 @@ class Misheard:
             self._omissions.setdefault(beside, []).append(check)
 
     def _suspects_from_differences(self, heard: AsrComparison) -> Iterator[_SuspectWords]:
-        signs = difference_signs(self._words, self._confidence, heard)
-        risks = _round_risks(self._model.risks(Place.DIFFERENCE, signs))
+        inputs = difference_risk_inputs(self._words, self._confidence, heard)
+        risks = _round_risks(self._model.risks(Place.DIFFERENCE, inputs))
         return filter(None, map(self._suspect_from_difference, heard.differences, risks))
 
     def _suspects_from_confidence(self, heard: AsrComparison | None) -> Iterator[_SuspectWords]:
-        indices, signs = confidence_signs(self._words, self._confidence, heard)
+        indices, inputs = confidence_risk_inputs(self._words, self._confidence, heard)
         for index, risk in zip(
-            indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, signs)), strict=True
+            indices.tolist(), _round_risks(self._model.risks(Place.CONFIDENCE, inputs)), strict=True
         ):
-            # Without this threshold, a third of the words in some texts would get a check.
+            # Lower risks are skipped, or a third of the words in some texts would get a check.
             if risk >= LIKELY_RISK:
                 yield _SuspectWords(index, index, risk)
 
@@ -216,7 +216,7 @@ class Misheard:
         return set_initial_case(other, True, self._words.language) if other and has_capital else other
 
     def _asr_words_with_marks(self, heard: Sequence[ComparedWord], *, goes_on: bool) -> list[str]:
-        """Returns the recognised words with their marks. The last word's mark is kept only if `goes_on`."""
+        """Returns the recognised words with their marks. The last word's mark needs `goes_on`."""
         forms = [
             word.form + word.mark.sign if goes_on or word is not heard[-1] else word.form for word in heard
         ]

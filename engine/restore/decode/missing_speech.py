@@ -55,7 +55,7 @@ class MissingSpeech:
             rivals = [check for check in found if self._adds_words(check, own.start)]
             if not any(check.risk >= LIKELY_RISK for check in rivals):
                 found = [check for check in found if check not in rivals]
-                found.append(replace(own, heard=own.heard or _heard_by(rivals)))
+                found.append(replace(own, heard=own.heard or _heard_text_of(rivals)))
         return [check for check in found if check.kind is not CheckKind.SPEECH or self._is_new(check)]
 
     def _adds_words(self, check: Check, offset: int) -> bool:
@@ -75,7 +75,7 @@ class MissingSpeech:
         return True
 
 
-def _heard_by(checks: Sequence[Check]) -> str:
+def _heard_text_of(checks: Sequence[Check]) -> str:
     return next((check.heard or "" for check in checks if check.kind is CheckKind.SPEECH), "")
 
 

@@ -47,7 +47,7 @@ class SpokenNumber:
 
 @lru_cache(maxsize=1 << 16)
 def is_number(word: str) -> bool:
-    """Whether the word, in lower case, can begin a number or go on with one."""
+    """Whether the lower-case word can be part of a spoken number."""
     return word in _SCALES or word.isdecimal() or bool(whole_number_in_figures(word.replace("ties", "ty")))
 
 
@@ -56,7 +56,7 @@ def is_ordinal(word: str) -> bool:
 
 
 def starts_number(words: Sequence[str], before: str) -> bool:
-    """Whether a number starts with the first of these two words."""
+    """Whether a spoken number starts at `words[0]`. `words[1]` and `before` are its context."""
     first, second = (*words, "")[:2]
     if first == "a":
         return second in _SCALES
@@ -66,7 +66,7 @@ def starts_number(words: Sequence[str], before: str) -> bool:
 
 
 def number_continues(word: str, following: Sequence[str]) -> bool:
-    """Whether the first of the two words after this one belongs to the same number."""
+    """Whether `following[0]` continues the number that `word` is part of."""
     if not following or word == "percent" or is_ordinal(word):
         return False
     if following[0] in ("point", *_ZEROS) or (following[0] == "and" and word in _SCALES):
@@ -75,7 +75,7 @@ def number_continues(word: str, following: Sequence[str]) -> bool:
 
 
 def series_in_figures(series: Sequence[SpokenNumber]) -> list[str]:
-    """Returns the figures of all the numbers in a series, such as a range, or of none if any is unclear."""
+    """Returns the figures for each number in a range or list, or an empty list if any is ambiguous."""
     written: list[str] = []
     for number in series:
         follows_year = bool(written) and re.fullmatch(r"(?:1[5-9]|20)\d\d", written[-1]) is not None
@@ -92,7 +92,7 @@ def series_in_figures(series: Sequence[SpokenNumber]) -> list[str]:
 
 
 def in_figures(number: SpokenNumber, *, follows_year: bool = False) -> str:
-    """How the words are written, or "" if they should stay."""
+    """Returns the number in figures, or "" if it should stay in words."""
     figures = _year_in_figures(number.words)
     if figures and not _is_surely_a_year(number, figures, follows_year):
         return ""
@@ -106,7 +106,7 @@ def in_figures(number: SpokenNumber, *, follows_year: bool = False) -> str:
 
 
 def _may_be_read_as_one_number(first: SpokenNumber, second: SpokenNumber, figures: str) -> bool:
-    """Whether the first may share the second's scale ("two or three thousand"), or run on into it."""
+    """Whether two numbers may really be one, or may share a scale word ("two or three thousand")."""
     scales = [_SCALES[word] for word in second.words[-1:] if word in ("hundred", "thousand")]
     value = float(re.sub(r"[^\d.]", "", figures))
     if first.words[-1] not in _LARGE and scales and value < scales[0]:
@@ -142,7 +142,7 @@ def _quantity_in_figures(number: SpokenNumber) -> str:
     if amount[-1:].isalpha():
         return amount if len(amount) > 3 and _is_surely_an_ordinal(number) else ""
     if any(word in _LARGE for word in said) and "thousand" not in said and last not in _LARGE:
-        return ""  # "One million two" is 1.2 million to most who say it.
+        return ""  # Most speakers mean 1.2 million by "one million two".
     return "" if amount.isdigit() and int(amount) < _SMALLEST else amount
 
 
@@ -209,13 +209,13 @@ def _year_in_figures(said: Sequence[str]) -> str:
 
 
 def whole_number_in_figures(said: str) -> str:
-    """The one whole number or ordinal that the words make, or "" if they make none or several."""
+    """Returns the figures if the words are exactly one whole number or ordinal, and otherwise ""."""
     figures: str = alpha2digit(said, "en", 0)
     return figures if figures != said and re.fullmatch(r"\d+(?:st|nd|rd|th)?", figures) else ""
 
 
 def _ways_to_say(figures: str) -> Iterator[list[str]]:
-    """Yields each way to say these figures, using a different library from the one that wrote them."""
+    """Yields each way to say the figures. It uses num2words, as an independent check of text2num."""
     parts = re.fullmatch(r"([\d,]+)(?:\.(\d+))?(st|nd|rd|th|s)?(%| \w+)?", figures)
     if parts is None or len(parts[1]) > 20:
         return

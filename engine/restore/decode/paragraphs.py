@@ -1,4 +1,4 @@
-"""Breaking long turns into paragraphs, always at the end of a sentence."""
+"""Breaks long turns into paragraphs, always at the end of a sentence."""
 
 from collections.abc import Iterator
 
@@ -13,13 +13,13 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import Suggestion
 
 LONG = 150
-"""The fewest words in a paragraph that is worth breaking."""
+"""Only paragraphs with at least this many words are broken up."""
 SHORT = 40
-"""The fewest words in a paragraph that a break makes."""
+"""A break must leave at least this many words on each side."""
 _LENGTHS, _THRESHOLDS = (SHORT, 90, 150, 240), (0.5, 0.25, 0.1, 0.0)
 """The probability needed for a break at each paragraph length. It falls as the paragraph grows."""
 _SURE_END = 0.65
-"""A break goes only at a sentence's end that is this likely, so that the user seldom rejects its period."""
+"""A break needs a sentence end that is at least this probable, so that its period is seldom rejected."""
 
 
 class Paragraphs:

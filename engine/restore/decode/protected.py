@@ -1,4 +1,4 @@
-"""The words that Stet never takes out unasked, whatever a tagger says."""
+"""The words that are never removed without asking the user, whatever a tagger says."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -20,7 +20,7 @@ class ProtectedWords:
     """The set of protected words: figures, numbers, spelt letters, negations, acronyms, names and answers."""
 
     def __init__(self, words: WordTable, spellings: list[str], named: Flags, glossary: Iterable[str]) -> None:
-        """`named` has the words that the tagger or the glossary gives a capital inside a sentence."""
+        """`named` flags the words that the tagger or the glossary would capitalise in mid-sentence."""
         self._words, self._spellings, self._named = words, spellings, named
         self._in_glossary = {spelling_of(word) for term in glossary for word in term.split()}
 
@@ -39,7 +39,7 @@ class ProtectedWords:
         return words.kinds.item(index) != WordKind.WORD or is_number_word(word, words.language)
 
     def is_name(self, index: int) -> bool:
-        """Whether the word is a name or an acronym. A sentence's first capital is no proof of either."""
+        """Whether the word is a name or an acronym. A capital at a sentence's start doesn't count."""
         words, word, case = self._words, self._spellings[index], self._words.evidence.case.item(index)
         language = words.language
         if language.always_capital.match(word):
@@ -53,12 +53,12 @@ class ProtectedWords:
         if case == Case.TITLE and not self._may_open_sentence(index):
             return True
         if language.is_filler(word):
-            # As in "Um Kulthum sang". A filler would have had a comma after it.
+            # A capitalised filler with no comma after it may begin a name, as in "Um Kulthum sang".
             return case == Case.TITLE and self._leads_into_name(index)
         return bool(self._named[index]) and not language.capital_nouns
 
     def is_spelt_letter(self, index: int) -> bool:
-        """Whether the word is a spelt letter. A word such as "a" counts only beside other letters."""
+        """Whether the word is a letter being spelt out. "A" and "I" count only next to other letters."""
         if len(self._spellings[index]) > 1:
             return False
         words, first, last = self._words, index, index
@@ -66,7 +66,7 @@ class ProtectedWords:
             first -= 1
         while not words.ends_turn[last] and len(self._spellings[last + 1]) == 1:
             last += 1
-        return any(self._is_only_a_letter(at) for at in range(first, last + 1))
+        return any(self._is_letter_and_not_word(at) for at in range(first, last + 1))
 
     def _is_all_caps_among_lower_case(self, index: int) -> bool:
         """Whether the word is in all caps with lower case nearby, so that it may be an acronym."""
@@ -75,7 +75,7 @@ class ProtectedWords:
             map(has_lower_case, words.forms[max(index - _NEAR, 0) : index + _NEAR])
         )
 
-    def _is_only_a_letter(self, index: int) -> bool:
+    def _is_letter_and_not_word(self, index: int) -> bool:
         words, letter = self._words, self._spellings[index]
         if (
             index

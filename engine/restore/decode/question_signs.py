@@ -1,4 +1,4 @@
-"""The signs that come and go with a question mark: the Spanish ¿, and the French space."""
+"""Adds and removes the characters that accompany a question mark: the Spanish ¿ and the French space."""
 
 from collections.abc import Iterator
 
@@ -21,8 +21,7 @@ class QuestionSigns:
         self._words, self._marks = words, marks
         self._space = words.language.space_for_question_mark(words.speech.text)
         self._probabilities = np.zeros(len(words))
-        """The probability that a question begins at each word. With no scorer for it, the ¿ opens the
-        sentence."""
+        """The probability that a question begins at each word. If all are zero, ¿ opens the sentence."""
 
     def choose(self, at: slice, probabilities: Floats) -> None:
         self._probabilities[at] = probabilities[:, 1]

@@ -29,9 +29,9 @@ _REAL_WORD_ZIPF = 33
 _EVERYDAY_ZIPF = 42
 """A filler is suspected of being a foreign word only if a nearby word has a lower frequency than this."""
 _FOREIGN, _FOREIGN_LEAD = 36, 10
-"""A word is foreign if it is this common in the other six languages, and so much commoner than in English."""
+"""A foreign word has at least this frequency in another language, and this much more than in English."""
 _STUTTER_ZIPF = 57
-"""The frequency from which a doubled word is a stutter. A rarer one may be a name, or two list items."""
+"""A doubled word counts as a stutter only from this frequency. A rarer word may be a doubled name."""
 
 LONGEST_REPEAT = 8
 _FRAGMENT_REACH = 3
@@ -39,7 +39,7 @@ _FRAGMENT_REACH = 3
 _HABIT_USES = 4
 """If a transcript has this many uses of an ambiguous filler such as "er", it is taken as a filler."""
 _SURE_END = 0.6
-"""A word that is this likely to end its sentence was not abandoned."""
+"""A word that is this likely to end its sentence is not treated as a false start."""
 _ARTICLES = ("the", "an")
 
 
@@ -49,7 +49,7 @@ class Ruling(IntEnum):
     GO = auto()
     OFFER = auto()
     STAY = auto()
-    """The word is so surely meant that its removal is not even offered as a check."""
+    """The word is clearly intended, so its removal is not even offered as a check."""
 
 
 class RemovalGuard:
@@ -61,7 +61,7 @@ class RemovalGuard:
         self._uses = Counter(self._spellings)
 
     def rule_on_words(self, run: range, crutches: Flags) -> dict[int, Ruling]:
-        """Rules on a run of words that the tagger would remove, skipping the `crutches` among them."""
+        """Returns a ruling for each word in a run that the tagger wants removed, except the `crutches`."""
         rulings = {index: self._rule_on_word(index) for index in run if not crutches[index]}
         # Work backwards, so that each word is compared with the words that will remain after it.
         kept_after = self._next_kept_words(run.stop, crutches)
@@ -79,12 +79,12 @@ class RemovalGuard:
         return rulings
 
     def _rule_on_word(self, index: int) -> Ruling:
-        """Rules on one word alone. An offered word may still go later, as a repeat or a fragment."""
+        """Rules on one word. `rule_on_words` may still turn OFFER into GO for a repeat or a fragment."""
         words, marks, word = self._words, self._marks, self._spellings[index]
         if murmurs := self._murmurs_containing(index):
             return Ruling.STAY if self._protected.is_name(index) else max(map(self._rule_on_murmur, murmurs))
         if self._language.question_opener and marks.chosen[index] == Mark.QUESTION:
-            return Ruling.STAY  # As in "¿eh?".
+            return Ruling.STAY  # The filler is a question in itself, as in the Spanish "¿eh?".
         if self._language.is_filler(word):
             return self._rule_on_filler(index)
         if self._protected.is_spelt_letter(index) and self._sentences.has_only_space_after(index):
@@ -105,7 +105,7 @@ class RemovalGuard:
         return [at for at in places if is_murmur(" ".join(self._spellings[at.start : at.stop]))]
 
     def _rule_on_murmur(self, murmur: range) -> Ruling:
-        """Rules on a murmur. "Uh uh" means no, and counts as two fillers only with a comma, in mid-speech."""
+        """Rules on a murmur. "Uh uh" means no, so it is removed only as "uh, uh" in the middle of a turn."""
         first, last = murmur[0], murmur[-1]
         if first == last or not all(self._language.is_filler(self._spellings[index]) for index in murmur):
             return Ruling.STAY
@@ -124,7 +124,7 @@ class RemovalGuard:
             and self._protected.is_number(before)
             and self._sentences.has_only_space_after(before)
         ):
-            # Removing it would run two numbers together. And "10 um" may be micrometres.
+            # Removing the filler could join two numbers, and in "10 um" it may be the unit micrometres.
             is_unit = word in self._language.filler_homonyms and self._sentences.has_only_space_after(index)
             if is_unit or (after is not None and self._protected.is_number(after)):
                 return Ruling.OFFER
@@ -138,7 +138,7 @@ class RemovalGuard:
         return Ruling.GO
 
     def _may_begin_name(self, index: int) -> bool:
-        """Whether the filler may begin a name, as in "um kulthum", where only the rare next word shows it."""
+        """Whether the filler may begin a name, as in "um kulthum", judging by the rare word after it."""
         words = self._words
         return bool(
             self._sentences.has_only_space_after(index)
@@ -161,9 +161,7 @@ class RemovalGuard:
         words = self._words
         first, end = np.searchsorted(words.turns, [words.turns[index], words.turns[index] + 1]).tolist()
         near = [at for at in range(max(index - 3, first), min(index + 4, end)) if at != index]
-        rare = [
-            at for at in near if words.zipf[at] < _EVERYDAY_ZIPF and not self._sentences.is_hesitation(at)
-        ]
+        rare = [at for at in near if words.zipf[at] < _EVERYDAY_ZIPF and not self._sentences.is_filler(at)]
         if self._language is not ENGLISH or not rare:
             return False
         is_set_off = not (
@@ -182,7 +180,7 @@ class RemovalGuard:
         """Returns the next few words of the turn, other than fillers and crutches."""
         kept: list[int] = []
         while len(kept) < LONGEST_REPEAT and not self._words.ends_turn[start - 1]:
-            if not (crutches[start] or self._sentences.is_hesitation(start)):
+            if not (crutches[start] or self._sentences.is_filler(start)):
                 kept.append(start)
             start += 1
         return kept
@@ -194,7 +192,7 @@ class RemovalGuard:
             if (
                 self._is_said_again(first_try, second_try)
                 and all(rulings[index] is Ruling.OFFER for index in first_try)
-                and not any(map(self._sentences.is_hesitation, first_try))
+                and not any(map(self._sentences.is_filler, first_try))
                 and not any(index in self._protected for index in (*first_try, *second_try))
                 and (count > 1 or self._is_stutter(first_try[0], second_try[0]))
             ):
@@ -202,7 +200,7 @@ class RemovalGuard:
         return 0
 
     def _is_said_again(self, first_try: list[int], second_try: list[int]) -> bool:
-        """The last word may come back in a longer form, as in "it, it's" and "a, an"."""
+        """Whether the words are repeated. The last may return in a longer form: "it, it's" or "a, an"."""
         tried, again = ([self._spellings[index] for index in each] for each in (first_try, second_try))
         shorter = self._language.shorter_forms.get(again[-1], again[-1].partition("'")[0])
         return tried[:-1] == again[:-1] and tried[-1] in (again[-1], shorter)
@@ -223,7 +221,7 @@ class RemovalGuard:
         has_hyphen = words.between[index].startswith("-") and not words.between[index].startswith("--")
         is_word = words.zipf[index] >= _REAL_WORD_ZIPF
         if (
-            self._sentences.is_hesitation(index)
+            self._sentences.is_filler(index)
             or self._protected.is_number(index)
             or self._protected.is_spelt_letter(index)
         ):
@@ -238,9 +236,9 @@ class RemovalGuard:
         if self._protected.is_name(index):
             return has_hyphen and is_completed and not is_word and not words.forms[index].isupper()
         if has_hyphen and kept_after and self._spellings[kept_after[0]] in ("and", "or", "to"):
-            return is_completed  # As in "pre- and post-war".
+            return is_completed  # The hyphen may belong to a shortened compound, as in "pre- and post-war".
         if not is_completed and kept_after and key_of(word + self._spellings[kept_after[0]]) in words.lexicon:
-            return False  # As in "il- legal".
+            return False  # The two parts form one word, as in "il- legal".
         if has_hyphen:
             return is_completed or len(word) <= 2 or (len(word) <= 4 and not is_word)
         return is_completed and not is_word

@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Floats, Ints, softmax
 from engine.models.predictor import Scores
 from engine.restore.decode.casing import Casing, SentenceOpening
 from engine.restore.decode.crutch_guard import CrutchGuard
@@ -26,7 +26,6 @@ from engine.restore.inputs.evidence import ENDS, Boundary
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Disfluency, Head
 from engine.restore.request import Request
-from engine.restore.scorers.probabilities import softmax
 from engine.text.marks import Mark
 from engine.text.words import WordKind
 from engine.transcript.checks import Check, CheckKind
@@ -34,11 +33,11 @@ from engine.transcript.features import Feature
 from engine.transcript.suggestion import State, Suggestion
 
 Reread = Callable[[Ints], Scores]
-"""Scores some windows of words afresh, without their marks."""
+"""A function that scores windows of word indices again, ignoring their punctuation."""
 
 _REMOVE_THRESHOLD = 0.45
 _COMMA_CONTEXT = 10
-"""How many kept words on each side decide whether a comma is still wanted."""
+"""The number of remaining words on each side that the tagger reads to decide if a comma is needed."""
 _DROP_COMMA_THRESHOLD = 0.6
 _LONGEST_REPEAT = 3
 _PLAIN_GAP = set(" ,.?-–—…")
@@ -53,7 +52,7 @@ class _RemovalRun:
 
 
 class _FeatureRemovals:
-    """The words that one feature takes out."""
+    """The state of each word for one removal feature: disfluencies or crutches."""
 
     def __init__(self, feature: Feature, words: WordTable, request: Request) -> None:
         self.feature = feature
@@ -65,7 +64,7 @@ class _FeatureRemovals:
         """Flags for each word: proposed by the tagger, to be removed, offered as a check, already removed."""
         self.kept = np.zeros(len(words), np.bool_)
         """Whether the user has rejected a removal of the word, of either feature. It is not offered again."""
-        for item in speech.standing:
+        for item in speech.kept_suggestions:
             if not item.is_removal:
                 continue
             covered = slice(*np.searchsorted(starts, [item.start, item.end]))
@@ -97,7 +96,7 @@ class Removals:
         self._proposed_phrases: deque[range] = deque()
         """The phrases that the tagger takes for crutches, and that the guard has not yet ruled on."""
         self._ruled = 0
-        """The word after the last that the guard has ruled on."""
+        """The index of the first word that the guard has not yet ruled on."""
         self._is_crutch = np.zeros(len(words), np.bool_)
         """Whether the tagger takes the word for part of a crutch, even if it will not be removed."""
         self._joined: set[int] = set()
@@ -159,7 +158,7 @@ class Removals:
         return bool(self._disfluencies.to_remove[index] or self._crutches.to_remove[index])
 
     def _apply_guard_rulings(self, at: slice) -> None:
-        """Has the guards rule on each proposed removal that starts in `at`, even if it ends later."""
+        """Asks the guards about each proposed removal that starts in `at`, and records their rulings."""
         disfluencies, crutches, end = self._disfluencies, self._crutches, max(at.stop, self._ruled)
         while end < len(self._words) and (disfluencies.proposed[end] or self._is_crutch[end]):
             end += 1
@@ -203,9 +202,9 @@ class Removals:
                 )
 
     def _remove_repeat_instead_of_first_try(self, at: slice) -> None:
-        """Where words are repeated as if they began a sentence, removes the repeat instead of the first try.
+        """Removes the second copy of repeated words, not the first, if a false sentence break divides them.
 
-        Captions have this at a cue's end: "if that's. That's useful" becomes "if that's useful".
+        Captions do this at the end of a cue: "if that's. That's useful" becomes "if that's useful".
         """
         words, layer = self._words, self._disfluencies
         for last in (np.flatnonzero(layer.to_remove[at]) + at.start).tolist():
@@ -241,7 +240,7 @@ class Removals:
         return self._has_removable_gap_after(index) and not self._marks.ends(index)
 
     def _has_removable_gap_after(self, index: int) -> bool:
-        """Whether the gap after the word lies inside a paragraph, and holds nothing that has to be kept."""
+        """Whether the gap after the word holds only spaces and plain marks, and is inside a paragraph."""
         return (
             index >= 0
             and not self._words.ends_turn[index]
@@ -265,7 +264,7 @@ class Removals:
             and self._has_removable_gap_after(run.first - 1)
             and not self._why_word_opens_sentence(run.first)
         )
-        # A crutch that stays beside the run needs its comma.
+        # If a crutch next to the run is kept, it still needs the comma.
         if not inside or self._is_crutch[[run.first - 1, run.last + 1]].any():
             return False
         # The comma may be all that separates two numbers, or a word and its correction: "with, uh, without".
@@ -302,7 +301,7 @@ class Removals:
         )
         takes_gap_before = closes or first in self._joined
         start, end = self._span_with_gap_before(run) if takes_gap_before else self._span_with_gap_after(run)
-        # The question mark of "It's hard, you know?" belongs to the crutch.
+        # In "It's hard, you know?", removing the crutch must turn the question mark into a period.
         asks = closes and self._crutches.to_remove[last] and marks.chosen[last] == Mark.QUESTION
         if asks := asks and run.feature is Feature.CRUTCHES and words.open[last]:
             end += words.between[last].startswith("?")

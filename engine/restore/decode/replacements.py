@@ -17,7 +17,7 @@ from engine.transcript.suggestion import State, Suggestion
 _FIRM_PERIOD = 0.8
 """A replacement may run across a suggested period only if the period's probability is at most this."""
 _LONGEST_NUMBER = 30
-"""The most words in one number. A longer run is someone counting."""
+"""The most words in one number. A longer run of number words is probably someone counting."""
 _LONGEST_LINK = 6
 """The most words from one number of a series to the next, as in "two or, um, maybe three"."""
 _PHRASE_REACH = 10
@@ -26,8 +26,6 @@ _PHRASE_REACH = 10
 
 @dataclass(frozen=True, slots=True)
 class _UserReplacement:
-    """One of the user's replacements."""
-
     spellings: tuple[str, ...]
     gaps: tuple[str, ...]
     """The marks before, between and after the words, such as the apostrophe of "'cause"."""
@@ -61,7 +59,7 @@ class Replacements:
         ]
         self._taken = {
             offset
-            for item in words.speech.standing
+            for item in words.speech.kept_suggestions
             if item.feature.rewords and item.state is not State.REJECTED
             for offset in range(item.start, item.end)
         }
@@ -69,7 +67,7 @@ class Replacements:
         self._links = numbers.RANGE_WORDS.union(numbers.BESIDE_RANGE_WORDS, *crutch_words)
         """The words that may stand between two numbers of a series."""
         self._next_word = 0
-        """The word after the last that was replaced or was part of a number."""
+        """The index of the first word after the last replacement or number."""
 
     def suggestions(self, at: slice) -> Iterator[Suggestion]:
         for first, spelling in enumerate(self._spellings[at], at.start):
@@ -109,13 +107,13 @@ class Replacements:
         )
 
     def _suggest_figures_for_series(self, first: int) -> list[Suggestion]:
-        """The numbers of a range or a list that starts here change together, or not at all."""
+        """Suggests figures for the range or list of numbers that starts here: for all of them, or none."""
         runs = self._split_at_and(self._number_words_starting_at(first))
         is_whole = True
         while len(runs) < _LONGEST_NUMBER and (
             following := self._start_of_next_number_in_series(runs[-1][-1])
         ):
-            # With only a hesitation or "I mean" between them, they may be one number or a correction.
+            # Numbers separated only by a filler or "I mean" may be one number, or a correction.
             between = self._spellings[runs[-1].stop : following]
             is_whole &= not between or not numbers.RANGE_WORDS.isdisjoint(between)
             runs += self._split_at_and(self._number_words_starting_at(following))
@@ -206,14 +204,14 @@ class Replacements:
         return [run]
 
     def _start_of_next_number_in_series(self, last: int) -> int | None:
-        """Where the next number starts, if only commas, fillers and words such as "or" come first."""
+        """Returns the index of the next number, if only commas, fillers and words like "or" precede it."""
         for index in range(last + 1, last + 1 + _LONGEST_LINK):
             if not self._stays_in_sentence(index - 1):
                 break
             if self._begins_number(index):
                 between = self._spellings[last + 1 : index]
                 is_date = not between and numbers.is_ordinal(self._spellings[last])
-                # Without a word such as "or", one such as "the" or "about" starts another phrase.
+                # "The" or "about" starts a new phrase, unless a range word such as "or" comes with it.
                 is_apart = numbers.RANGE_WORDS.isdisjoint(between) and numbers.BESIDE_RANGE_WORDS & {*between}
                 return None if is_date or is_apart else index
             word = self._spellings[index]
@@ -231,7 +229,7 @@ class Replacements:
         )
 
     def _neighbouring_word(self, index: int, step: int) -> str:
-        """The word before or after in the same sentence, passing over fillers."""
+        """Returns the previous (-1) or next (1) word in the sentence that is not a filler, or ""."""
         while self._stays_in_sentence(min(index, index + step)):
             index += step
             if not self._words.language.is_filler(self._spellings[index]):
@@ -239,7 +237,7 @@ class Replacements:
         return ""
 
     def _may_be_rewritten(self, run: range) -> bool:
-        """Whether the run may become figures. A capital inside a sentence shows a name: "Ocean's Eleven"."""
+        """Whether the run may become figures. It may not if a capital marks a name: "Ocean's Eleven"."""
         words = self._words
         inner = run if self._is_joined_to_next_word(run.start - 1) else run[1:]
         is_foreign = (words.kinds[run] == WordKind.FOREIGN).any()

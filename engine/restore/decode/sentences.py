@@ -1,4 +1,4 @@
-"""A word's neighbours in its sentence, going by the marks that have been chosen."""
+"""Finds a word's neighbours within its sentence, using the punctuation that has been chosen."""
 
 from collections.abc import Iterator
 
@@ -16,17 +16,17 @@ class Sentences:
         self.spellings = [spelling_by_form[form] for form in words.forms]
 
     def spoken_before(self, index: int) -> int | None:
-        """The word before this one in its sentence, passing over fillers."""
+        """Returns the index of the previous word in the sentence that is not a filler, or None."""
         while self.continues(index - 1):
             index -= 1
-            if not self.is_hesitation(index):
+            if not self.is_filler(index):
                 return index
         return None
 
     def spoken_after(self, index: int) -> int | None:
         while self.continues(index):
             index += 1
-            if not self.is_hesitation(index):
+            if not self.is_filler(index):
                 return index
         return None
 
@@ -35,7 +35,7 @@ class Sentences:
             yield index
             index = self.spoken_after(index)
 
-    def is_hesitation(self, index: int) -> bool:
+    def is_filler(self, index: int) -> bool:
         return self._words.language.is_filler(self.spellings[index])
 
     def has_mark(self, index: int) -> bool:

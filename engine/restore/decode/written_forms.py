@@ -15,7 +15,7 @@ from engine.restore.decode.numbers import MONTHS, UNITS, SpokenNumber
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """Some words with the rest of their sentence nearby, all in lower case. A comma is a word of its own."""
+    """Some lower-case words and their context in the sentence. Each comma is a separate item."""
 
     before: Sequence[str]
     words: Sequence[str]
@@ -27,7 +27,7 @@ class WrittenForm:
     text: str
     words_before: int = 0
     words_after: int = 0
-    """The text replaces this many more words before and after those of the phrase, not counting commas."""
+    """How many words before and after the phrase are replaced too, not counting commas."""
 
 
 _MONTHS_THAT_ARE_VERBS = ("may", "march")
@@ -73,7 +73,7 @@ _NOT_A_MAILBOX = re.compile(
 
 
 def series_in_written_forms(series: Sequence[Phrase]) -> list[WrittenForm]:
-    """Returns the forms of all the numbers in a series, such as a range of times, or else of none."""
+    """Returns a written form for each number in a range or list, or an empty list if any has none."""
     dates, amounts = [_date(it) for it in series], [_money(it) or _percentage(it) for it in series]
     is_time = any(map(_is_surely_a_time, series))
     times = [_clock_time(it, is_alone=len(series) == 1) if is_time else None for it in series]
@@ -84,13 +84,13 @@ def series_in_written_forms(series: Sequence[Phrase]) -> list[WrittenForm]:
 
 
 def clock_time_with_comma(time: Phrase) -> WrittenForm | None:
-    """Returns the time of "at ten, thirty", if it cannot be a list or a range, as "at ten, fifteen" can."""
+    """Returns "10:30" for "at ten, thirty". "At ten, fifteen" is skipped, since it may be a range."""
     is_time = _is_surely_a_time(time) and time.words[-1] != "fifteen"
     return _clock_time(time, is_alone=True) if is_time else None
 
 
 def email_address(at: Phrase) -> WrittenForm | None:
-    """Returns the address around the word "at". "I work at example dot com" has none."""
+    """Returns the e-mail address around the word "at", or None, as for "I work at example dot com"."""
     mailbox, domain = _MAILBOX.search(" ".join(at.before)), _DOMAIN.match(" ".join(at.after))
     if not (mailbox and domain) or _NOT_A_MAILBOX.fullmatch(mailbox[1]):
         return None
@@ -99,7 +99,7 @@ def email_address(at: Phrase) -> WrittenForm | None:
     if not (is_announced or domain[0].startswith(_MAIL_PROVIDERS) or len(said[0]) > 1):
         return None
     if any(map(numbers.is_number, (*said[0], *said[1]))):
-        return None  # "Four" may be written as 4 or as four.
+        return None  # A number in an address is ambiguous: "four" may be spelt "4" or "four".
     text = f"{mailbox[1]}@{domain[0]}".replace(" dot ", ".").replace(" underscore ", "_")
     return WrittenForm(text, *map(len, said))
 
@@ -118,7 +118,7 @@ def _date(day: Phrase) -> WrittenForm | None:
     month = previous.title()
     if year := _year_at_start_of(day.after[1:] if following == "," else day.after):
         return WrittenForm(f"{month} {ordinal[:-2]}, {year.text}", 1, year.words_after)
-    # Other readings: "we may first ask", "in June first we packed", "our April second quarter".
+    # These are not dates: "we may first ask", "in June first we packed", "our April second quarter".
     may_be_verb = previous in _MONTHS_THAT_ARE_VERBS and not _BEFORE_DATE.search(" ".join(earlier))
     if may_be_verb or earlier[-1] == "in" or following in _AFTER_ORDINAL_THAT_IS_NO_DAY:
         return None
@@ -145,9 +145,9 @@ def _clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
         return None
     if not rest:
         if hours == "1" and time.after[0:1] == ["am"] and not _BEFORE_TIME.search(" ".join(time.before)):
-            return None  # "I for one am glad."
+            return None  # "One am" is not a time in "I for one am glad".
         has_am_or_pm = re.match(r"[ap][. ]?m\b", " ".join(time.after))
-        # In "eight to ten thirty", the hour may stay bare, but "eight, ten thirty" is a correction or a list.
+        # An hour without minutes may start a range ("eight to ten thirty"), but not a list or correction.
         starts_range = not is_alone and time.after[0:1] in (["to"], ["until"], ["till"])
         return WrittenForm(hours) if has_am_or_pm or starts_range else None
     return WrittenForm(f"{hours}:{minutes}") if re.fullmatch(r"[0-5]\d", minutes) else None
@@ -156,9 +156,9 @@ def _clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
 def _is_surely_a_time(time: Phrase) -> bool:
     before = " ".join(time.before)
     if _SURE_END_OF_TIME.match(" ".join(time.after)):
-        # "We lost two in the morning" has a count, and "five ten tonight" may have a range.
+        # Before such an ending, "five ten" may still mean "five to ten", as in "five ten tonight".
         return time.after[0] not in ("in", "at", "tonight", "this") or not _may_be_a_range(time)
-    # Other minutes than these are too often a measure: "at five ten", "at one twenty".
+    # Only quarter hours count, since "at five ten" and "at one twenty" are often measurements.
     is_quarter = " ".join(time.words).replace("-", " ").endswith((" fifteen", " thirty", " forty five"))
     is_followed_well = not time.after or time.after[0] in _AFTER_TIME
     has_cue = _BEFORE_TIME.search(before) or (before.endswith("from") and time.after[0:1] == ["to"])
@@ -177,7 +177,8 @@ def _money(amount: Phrase) -> WrittenForm | None:
     if not (sign and re.fullmatch(r"[\d,]+(?:\.\d\d)?|[\d.]+ \w+", figures)):
         return None
     if _BEFORE_DECIMALS.search(" ".join(amount.before)) or after[:1] == ["oh"]:
-        return None  # It is a part of an amount: "two point, uh, five dollars", "one dollar oh five".
+        # This is only part of an amount, as in "two point, uh, five dollars" or "one dollar oh five".
+        return None
     if not (currency.endswith("s") or figures == "1" or amount.before[-1:] in (["a"], ["an"])):
         return None  # "Five dollar bills" may be five bills.
     figures = f"{int(figures):,}" if figures.isdigit() else figures
@@ -201,7 +202,7 @@ def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
     following = (*after_currency, "")[end]
     if following in _SMALL_CHANGE:
         return WrittenForm(cents.zfill(2), 0, end + 1)
-    # "Eight pounds twelve" is the weight of a baby.
+    # Amounts below twenty are skipped, since "eight pounds twelve" may be a baby's weight.
     is_price = not start and int(cents) >= 20 and following in ("", ",", *numbers.AFTER_PRICE)
     return WrittenForm(cents, 0, end) if is_price else None
 
@@ -211,7 +212,7 @@ def _is_sterling(before: Sequence[str], after: Sequence[str]) -> bool:
 
 
 def _percentage(number: Phrase) -> WrittenForm | None:
-    """Writes the first number of "up ten percent to fifty dollars"."""
+    """Writes a percentage that is in a series with money, as in "up ten percent to fifty dollars"."""
     return WrittenForm(figures) if (figures := _figures(number)).endswith("%") else None
 
 

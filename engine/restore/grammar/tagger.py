@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine.arrays import Floats
+from engine.arrays import Floats, softmax
 from engine.models.predictor import Predictor, Windows
 from engine.restore.grammar.repairs import Repairs
 from engine.restore.grammar.tags import HEADS, WINDOW
 from engine.restore.inputs.roberta_pieces import RobertaPieces
 from engine.restore.manifest import ADAPTER
-from engine.restore.scorers.probabilities import softmax
 from engine.restore.scorers.taggers import WINDOWS, load_encoder
 from engine.text.inflections import Inflections
 

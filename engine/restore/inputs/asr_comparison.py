@@ -21,9 +21,9 @@ from engine.text.words import case_of, find_words
 from engine.transcript.asr_result import AsrResult
 
 _LONGEST_DIFFERENCE = 8
-"""The most consecutive words that may differ. With more, that passage counts as not matching at all."""
+"""The most consecutive words that may differ. A longer difference is treated as unaligned text."""
 _LONGEST_OPENING = 2
-"""The most words before the first match that are compared. More may be a heading or untranscribed talk."""
+"""At most this many words before the first match are compared. More may be a heading or small talk."""
 _NEARBY = 10
 """How many words on each side of a matching word are examined to rule out a chance match."""
 _MIN_MATCHED_SHARE = 0.5

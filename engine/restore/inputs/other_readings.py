@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.restore.inputs.asr_comparison import AsrComparison
-from engine.restore.inputs.word_risk import Place, RiskModel, Signs, log_odds, mean_nearby
+from engine.restore.inputs.word_risk import Place, RiskInputs, RiskModel, log_odds, mean_nearby
 from engine.restore.inputs.word_table import WordTable
 from engine.text.language import Language
 from engine.text.marks import ends_sentence
@@ -23,12 +23,12 @@ from engine.transcript.asr_alignment import merged, seconds_in, within, without
 from engine.transcript.asr_result import AsrResult, AsrWord
 
 _RELUCTANT, _WILLING, _EAGER = _READINGS = range(3)
-"""The indices in `AsrWord.readings` of the decodings that emit words least, more and most readily."""
+"""The indices in `AsrWord.readings` of the decodings that tend to emit the fewest, more and most words."""
 _NEARBY, _AROUND = 4, 25
 _RISKY = 0.1
 """The probability of error from which a word or gap is included in a passage to check."""
 _LONGEST_BRIDGE = 4
-"""The greatest distance between two risky slots (words or gaps) that are joined into one passage."""
+"""Two risky slots (words or gaps) are joined into one passage if they are at most this far apart."""
 _LONGEST_PASSAGE = 12
 """The greatest length of a passage to check, in slots (words and gaps)."""
 
@@ -52,10 +52,10 @@ class Passage:
     stop: int
     other: str
     """The text of an alternative decoding for the passage, or "" if none differs."""
-    chance: float
+    probability: float
     """The probability that any word or gap in the passage is wrong, assuming independent errors."""
     is_off_language: bool = False
-    trails: bool = False
+    attaches_to_previous: bool = False
     """For a passage that is only a gap: whether the missing words attach to the word before the gap."""
 
 
@@ -75,7 +75,7 @@ class OtherReadings:
             self._add_word_readings(word, comparison.places.get(number, range(0)))
         self.is_intact = self._intact_slots()
         """For each word and gap (slot), whether the user has left it as it was recognised."""
-        self._unheard = _unheard_seconds(self._said, result)
+        self._unheard = _seconds_without_words(self._said, result)
 
     def _add_word_readings(self, word: AsrWord, place: range) -> None:
         language = self._table.language
@@ -107,7 +107,7 @@ class OtherReadings:
             ]
         return intact
 
-    def signs(self) -> dict[Place, Signs]:
+    def risk_inputs(self) -> dict[Place, RiskInputs]:
         """Returns the risk model's input features for every word and for every gap."""
         said, language = self._said, self._table.language
         keys = ["".join(normalised_words(word.text, language)) for word in said]
@@ -119,7 +119,7 @@ class OtherReadings:
         around = mean_nearby(changed.any(axis=1) | inserted[:-1].any(axis=1), _AROUND)
         neighbours = (keys[max(at - 2, 0) : at] + keys[at + 1 : at + 3] for at in range(len(keys)))
         padded = np.pad(confidence, 1, mode="edge")
-        words: Signs = {
+        words: RiskInputs = {
             "confidence": log_odds(confidence),
             "confidence nearby": mean_nearby(log_odds(confidence), _NEARBY),
             "reluctant reading differs": changed[:, _RELUCTANT],
@@ -129,7 +129,7 @@ class OtherReadings:
             "repeated": [key in others for key, others in zip(keys, neighbours, strict=True)],
             "letters": np.log([len(key) for key in keys]),
         }
-        gaps: Signs = {
+        gaps: RiskInputs = {
             "willing reading inserts": inserted[:, _WILLING],
             "eager reading inserts": inserted[:, _EAGER],
             "speech without words": np.sqrt(self._unheard),
@@ -146,8 +146,8 @@ class OtherReadings:
         """
         if not self._said:
             return []
-        signs, risks = self.signs(), np.zeros(len(self.is_intact), np.float32)
-        risks[::2], risks[1::2] = (model.risks(place, signs[place]) for place in (Place.GAP, Place.WORD))
+        inputs, risks = self.risk_inputs(), np.zeros(len(self.is_intact), np.float32)
+        risks[::2], risks[1::2] = (model.risks(place, inputs[place]) for place in (Place.GAP, Place.WORD))
         risks *= self.is_intact
         is_risky = risks >= _RISKY
         is_risky[1::2] |= self.is_intact[1::2] & [word.is_off_language for word in self._said]
@@ -172,17 +172,19 @@ class OtherReadings:
 
     def _make_passage(self, first: int, last: int, risks: Floats) -> Passage:
         start, stop = first // 2, (last + 1) // 2
-        chance = float(1 - np.prod(1 - risks[2 * start : 2 * stop + 1]))
+        probability = float(1 - np.prod(1 - risks[2 * start : 2 * stop + 1]))
         if start == stop:
-            trails = start in self._trailing or start == len(self._said)
-            index = self.places[start - 1].stop if trails else self.places[start].start
+            attaches_to_previous = start in self._trailing or start == len(self._said)
+            index = self.places[start - 1].stop if attaches_to_previous else self.places[start].start
             heard = self._inserted[start][_WILLING] or self._inserted[start][_EAGER]
-            return Passage(index, index, heard, chance, trails=trails)
+            return Passage(index, index, heard, probability, attaches_to_previous=attaches_to_previous)
         own = _join_non_empty(*(word.text for word in self._said[start:stop]))
         others = (self._text_of(start, stop, reading) for reading in (_WILLING, _EAGER))
         other = next((text for text in others if text != own), "")
         is_off_language = any(word.is_off_language for word in self._said[start:stop])
-        return Passage(self.places[start].start, self.places[stop - 1].stop, other, chance, is_off_language)
+        return Passage(
+            self.places[start].start, self.places[stop - 1].stop, other, probability, is_off_language
+        )
 
     def _text_of(self, start: int, stop: int, reading: int) -> str:
         """Returns an alternative decoding's text for the words from `start` to `stop`.
@@ -199,9 +201,9 @@ class OtherReadings:
         return _join_non_empty(*parts)
 
 
-def passage_signs(passages: list[Passage]) -> Signs:
+def passage_risk_inputs(passages: list[Passage]) -> RiskInputs:
     return {
-        "chance": log_odds([passage.chance for passage in passages]),
+        "chance": log_odds([passage.probability for passage in passages]),
         "length": np.log1p([passage.stop - passage.start for passage in passages]),
     }
 
@@ -226,7 +228,7 @@ def _join_non_empty(*texts: str) -> str:
     return " ".join(filter(None, map(str.strip, texts)))
 
 
-def _unheard_seconds(said: list[AsrWord], result: AsrResult) -> Floats:
+def _seconds_without_words(said: list[AsrWord], result: AsrResult) -> Floats:
     """Returns, for each gap between words, the seconds of detected speech that no word or filler covers."""
     edges = np.array([0, *(time for word in said for time in (word.begins, word.ends)), np.inf])
     spoken = [(word.begins, word.ends) for word in result.words]

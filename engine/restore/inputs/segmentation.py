@@ -61,7 +61,9 @@ class Segmentation:
             for turn in speech.turns
             for start, end in find_words(speech.text[turn.start : turn.end], lexicon)
         ]
-        decided = [item for item in speech.standing if item.feature is Feature.SPACES and not item.original]
+        decided = [
+            item for item in speech.kept_suggestions if item.feature is Feature.SPACES and not item.original
+        ]
         self._decided = {item.start for item in decided}
         self.cuts = {item.start: 1.0 for item in decided if item.state is not State.REJECTED}
         """Maps the offset of each missing space to the confidence that a space belongs there."""

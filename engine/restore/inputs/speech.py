@@ -107,7 +107,7 @@ class Speech:
             (0, len(self.text)) if within is None else map(self._offset_of_position, within)
         )
         self._starts = [placed.start for placed in self.blocks]
-        self.standing = [
+        self.kept_suggestions = [
             item.at(placed.start + item.start, item.state)
             for placed in self.blocks
             for item in placed.block.suggestions

@@ -1,4 +1,4 @@
-"""Finding a glossary's terms among words, and among letters that have lost their spaces."""
+"""Finds a glossary's terms in a list of words, or in letters without spaces."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -23,11 +23,11 @@ _LOCAL_WORDS = 400
 PUNCTUATED = 30
 """How many words on each side are searched for marks, to decide whether a gap is in punctuated text."""
 _PRIOR_MARKS = 40
-"""The weight, in marks, of the prior that smooths an error rate. It matters most in a short text."""
+"""An error rate is smoothed as if this many extra marks had been seen, which matters in short texts."""
 _PRIOR_SHARE = 0.04
 """The error rate that is assumed before any marks have been counted."""
 _LOCAL_PRIOR_MARKS = 15
-"""The weight, in marks, with which a local error rate is smoothed towards the whole text's rate."""
+"""A local error rate is smoothed with this many extra marks at the whole text's error rate."""
 _MAX_ERROR_RATE = 0.27
 """The highest error rate at which a whole text's marks are still taken to be a person's."""
 _MAX_SUBTITLE_ERROR_RATE = 0.18

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.restore.inputs.asr_comparison import AsrComparison
-from engine.restore.inputs.word_risk import Signs, log_odds, mean_nearby
+from engine.restore.inputs.word_risk import RiskInputs, log_odds, mean_nearby
 from engine.restore.inputs.word_table import WordTable
 from engine.text.variants import normalised_forms
 from engine.transcript.model import TYPED, MarksBy
@@ -34,9 +34,9 @@ def confidences_of(words: WordTable) -> Floats:
     return confidences
 
 
-def confidence_signs(
+def confidence_risk_inputs(
     words: WordTable, confidences: Floats, heard: AsrComparison | None
-) -> tuple[Ints, Signs]:
+) -> tuple[Ints, RiskInputs]:
     """Returns the indices of the words that have an ASR confidence, and the risk model's features for them.
 
     Fillers, typed words and words that differ from `heard` are left out.
@@ -58,7 +58,7 @@ def confidence_signs(
     }
 
 
-def difference_signs(words: WordTable, confidences: Floats, heard: AsrComparison) -> Signs:
+def difference_risk_inputs(words: WordTable, confidences: Floats, heard: AsrComparison) -> RiskInputs:
     """Returns the risk model's features for each place where the text differs from the ASR result."""
     differences = heard.differences
     own = np.array([confidences[it.start : it.stop].min(initial=TYPED) for it in differences])

@@ -18,7 +18,7 @@ from resources import resource
 RISK_FILE = "word-risk.json"
 INTERCEPT = "intercept"
 
-Signs = Mapping[str, ArrayLike]
+RiskInputs = Mapping[str, ArrayLike]
 """The risk model's input features, by name. Each value is an array with a number per place, or one number."""
 
 
@@ -39,9 +39,9 @@ class RiskModel(msgspec.Struct, frozen=True):
     weights: dict[Place, dict[str, float]]
     version: int = 1
 
-    def risks(self, place: Place, signs: Signs) -> Floats:
+    def risks(self, place: Place, inputs: RiskInputs) -> Floats:
         weights = self.weights[place]
-        terms = (weights[name] * np.asarray(values, np.float32) for name, values in signs.items())
+        terms = (weights[name] * np.asarray(values, np.float32) for name, values in inputs.items())
         return np.asarray((1 + np.tanh(sum(terms, np.float32(weights[INTERCEPT])) / 2)) / 2)
 
     def save(self, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""A text as a table of words, with each word's spelling, following gap, speaker and timing."""
+"""A text as a table of words, with each word's spelling, speaker and timing, and the gap after it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

@@ -1,1 +1,1 @@
-"""Scorers: each gives every word logits for some heads, and an engine adds them up."""
+"""The scorers, which give each word logits. An engine adds up the logits of its scorers."""

@@ -71,8 +71,8 @@ class AsrScorer:
 class SentenceEndScorer:
     """Favours ending a sentence, for taggers that were trained on edited records of debates.
 
-    Stenographers join with a comma what a transcriber of conversation writes as two sentences. In a debate
-    the taggers are mostly sure of which it is, so the bonus changes little there.
+    Those records join with a comma what a transcriber of conversation writes as two sentences. On debates the
+    taggers are usually confident, so the bonus changes little there.
     """
 
     def __init__(self, weights: Weights) -> None:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
-import torch
 
-from engine.arrays import Floats
+from engine.arrays import Floats, softmax
 from engine.models.predictor import Scores
 from engine.restore.inputs.word_table import WordTable
 from engine.restore.manifest import Head, Weights
@@ -38,20 +37,16 @@ class Probabilities:
 
 class _ScorerProgress:
     def __init__(self, scorer: Scorer, words: WordTable) -> None:
-        self._weights, self._stretches, self._length = scorer.weights, scorer.sweep(words), len(words)
+        self._weights, self._slices, self._length = scorer.weights, scorer.sweep(words), len(words)
         self._reached = 0
         self.logits: dict[Head, Floats] = {}
 
     def score_up_to(self, count: int) -> int:
         while self._reached < count:
-            at, scores = next(self._stretches)
+            at, scores = next(self._slices)
             for head, weight in self._weights.items():
                 if head not in self.logits:
                     self.logits[head] = np.zeros((self._length, scores[head].shape[-1]), np.float32)
                 self.logits[head][at] = weight * scores[head]
             self._reached = at.stop
         return self._reached
-
-
-def softmax(logits: Floats) -> Floats:
-    return torch.from_numpy(logits).softmax(dim=-1).numpy()

@@ -18,7 +18,7 @@ from engine.restore.manifest import Gru, Roberta
 _GRU_WINDOWS = Windows(size=300, margin=20)
 
 WINDOWS = Windows(size=126, margin=13, cost=17)
-"""RoBERTa's window, in words. At four pieces a word, it still fits the model's 512 positions."""
+"""RoBERTa's window, in words. At four tokens a word, it fits in the model's 512 positions."""
 
 
 class GruScorer:

@@ -14,7 +14,7 @@ from engine.text.words import Case
 class Damage(IntEnum):
     BARE = 0
     UNTOUCHED = 1
-    STRETCH = 2
+    PARTLY_BARE = 2
     """Part of the window loses its marks and capitals."""
     PATCHY = 3
     CAPTIONS = 4
@@ -67,7 +67,7 @@ def corrupt(
     at_cue = boundary == Boundary.CUE
 
     edge, length = draw.level(-0.2, 1) * steps, draw.level(0.3, 2) * steps
-    stretch = ((np.arange(steps) >= edge) & (np.arange(steps) < edge + length)) ^ draw.windows(0.5)
+    bare_part = ((np.arange(steps) >= edge) & (np.arange(steps) < edge + length)) ^ draw.windows(0.5)
     lost = draw.words(np.where(commas, draw.level(0.3, 1), draw.level(0.1, 0.8)))
 
     false_stops = ~ends & draw.words(
@@ -84,11 +84,13 @@ def corrupt(
     inner_periods = (captions == Mark.PERIOD) & ends & (boundary == 0)
     captions[inner_periods & draw.words(draw.level(0, 0.15))] = Mark.COMMA
 
-    captions[stretch & draw.windows(0.15)] = Mark.NONE
+    captions[bare_part & draw.windows(0.15)] = Mark.NONE
 
     keeps_marks = np.isin(damage, (Damage.UNTOUCHED, Damage.MARKS_ONLY))
     keeps_marks |= (damage == Damage.SHOUTED) & draw.windows(0.5)
-    keeps_marks = keeps_marks | ((damage == Damage.STRETCH) & ~stretch) | ((damage == Damage.PATCHY) & ~lost)
+    keeps_marks = (
+        keeps_marks | ((damage == Damage.PARTLY_BARE) & ~bare_part) | ((damage == Damage.PATCHY) & ~lost)
+    )
     given = np.where(damage == Damage.CAPTIONS, captions, np.where(keeps_marks, mark, Mark.NONE))
 
     capital_follows = ENDS[given] | (boundary >= Boundary.PARAGRAPH)
@@ -98,7 +100,7 @@ def corrupt(
     derived = np.where(np.roll(capital_follows, 1, axis=1) & (names == Case.LOWER), Case.TITLE, names)
     derived[:, 0] = written[:, 0]
     as_written = np.isin(damage, (Damage.UNTOUCHED, Damage.CAPITALS_ONLY)) | (
-        (damage == Damage.STRETCH) & ~stretch
+        (damage == Damage.PARTLY_BARE) & ~bare_part
     )
     whole = np.ones(draw.shape, np.bool_)
     case = np.select(

@@ -28,7 +28,7 @@ MIX = {
     "wikipedia": 3,
 }
 TRAINING_CALLS = 2
-"""How many calls of `earnings22-pairs` are for training and tuning. The benchmark reports the others."""
+"""The number of earnings calls in `earnings22-pairs` used for training. The rest are kept for testing."""
 _TALKS = ("crd3", "uk-inquiry", "whitehouse")
 _SYNTHETIC_WORDS = 400_000
 _FILLERS = ("uh,", "um,", "uh", "um", "er,", "erm")
@@ -94,7 +94,7 @@ def _comparison_key(chunk: str) -> str:
 def _label_disfluencies(
     passage: CorpusTurn, removed: Iterable[bool], left_out: Container[int] = ()
 ) -> CorpusTurn:
-    """Labels a passage's words. `left_out` has the indices of the words that an edited copy lacks."""
+    """Labels a passage's words. `left_out` holds the indices of words missing from its edited copy."""
     chunks = passage.text.split()
     keys = list(map(_comparison_key, chunks))
     labels = [
@@ -108,7 +108,7 @@ def _label_disfluencies(
 
 
 def _is_clearly_a_crutch(chunks: list[str], keys: list[str], phrase: range) -> bool:
-    """Whether punctuation and context show the phrase to be a crutch. Edited copies keep many crutches."""
+    """Whether punctuation and context show that the phrase is a crutch, even if an editor kept it."""
     first, last = phrase[0], phrase[-1]
     follows_mark = not first or not chunks[first - 1][-1].isalnum()
     if " ".join(keys[first : last + 1]) in _HEDGES:
@@ -118,7 +118,7 @@ def _is_clearly_a_crutch(chunks: list[str], keys: list[str], phrase: range) -> b
 
 
 def _with_unsure_crutches(passage: CorpusTurn) -> CorpusTurn:
-    """Labels possible crutches as `UNSURE`, since AMI has no label for them and seldom has their commas."""
+    """Labels possible crutches as `UNSURE`, since the AMI corpus doesn't say which ones are crutches."""
     labels = list(passage.labels or ())
     for phrase in ENGLISH.crutches_in(list(map(_comparison_key, passage.text.split()))):
         for index in phrase if labels else ():
@@ -163,7 +163,8 @@ def _label_disfl_qa_corrections(documents: Documents) -> Iterator[list[CorpusTur
 def _label_from_clean_copy(verbatim: list[CorpusTurn], clean: list[CorpusTurn]) -> list[CorpusTurn]:
     """Labels a verbatim transcript by comparing it with an edited copy.
 
-    The copy also drops "so" and "yeah", so only crutches, repeats and broken-off words are labelled.
+    Editors also drop words such as "so" and "yeah", but only crutches, repeats and cut-off words are
+    labelled.
     """
     chunks = [chunk for passage in verbatim for chunk in passage.text.split()]
     spoken = list(map(_comparison_key, chunks))

@@ -33,7 +33,7 @@ class TeacherLabels:
 
     spellings: list[str]
     spelling: Ints
-    """An index of `spellings`."""
+    """Each word's index in `spellings`."""
     mark: Ints
     """The transcriber's mark, or IGNORED past the point where the teacher stopped reading the window."""
     case: Ints
@@ -47,7 +47,7 @@ class TeacherLabels:
 
 
 class LabelWriter:
-    """Gathers windows, and writes a file whenever it has enough. `flush` writes the rest."""
+    """Collects labelled windows and writes them to files of a fixed size. Call `flush` at the end."""
 
     def __init__(self, folder: Path) -> None:
         make_folder(folder)
@@ -56,7 +56,7 @@ class LabelWriter:
         self._parts: list[tuple[Ints, Ints, Floats]] = []
 
     def add(self, words: Sequence[str], mark: Ints, case: Ints, probabilities: Floats) -> None:
-        """The `words` are those of all the windows, one after another."""
+        """Adds a batch of windows. `words` holds the words of all its windows, concatenated."""
         self._words += words
         self._parts.append((mark, case, probabilities))
         if len(self._words) >= _WINDOWS_PER_FILE * WINDOW:

@@ -37,7 +37,7 @@ def languages_in(mix: Mapping[str, float]) -> list[str]:
 
 
 def is_debate(source: str) -> bool:
-    """Whether a source is a debate. Debates have no paragraphs, so a speech's end is used as one's end."""
+    """Whether a source is a debate. Debates have no paragraphs, so speech ends are used instead."""
     return "/" in source and not any(name in source for name in _NO_TURNS)
 
 

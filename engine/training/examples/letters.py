@@ -41,7 +41,7 @@ class LetterExamples:
     def _draw_window(self, rng: np.random.Generator, start: int) -> tuple[np.ndarray, np.ndarray]:
         spaced = rng.random() < 0.2
         if spaced and len(self.unknown_places):
-            # In spaced text the tagger is asked only about unknown words: are they names, or joined words?
+            # In spaced text the tagger only runs on unknown words, so start the window near one.
             start = int(rng.choice(self.unknown_places)) - int(rng.integers(10))
         places = np.arange(start, start + _WINDOW) % len(self.forms)
         keeps_marks = rng.random() < 0.1
@@ -56,6 +56,6 @@ class LetterExamples:
         ends = np.cumsum([len(part) for part, _ in words]) - 1
         gold[ends] = 1
         given[ends] = (rng.random(len(ends)) > 0.06) if spaced else [marked for _, marked in words]
-        # Letters past the window are read too, so that its last word is not taken for an unknown one.
+        # Encode a few letters past the window, so that a word cut by its end is still recognised.
         inputs = encode_letters(letters[: _WINDOW + 8], given[: _WINDOW + 8], spaced, self.lexicon)
         return inputs[:_WINDOW], np.where(given, IGNORED, gold)[:_WINDOW]

@@ -18,9 +18,9 @@ _CONTRACTION = regex.compile(r"([a-z]+)(?:d|ll|ve|re)")
 _MIN_STEM_ZIPF = 50
 """The lowest Zipf frequency, times ten, of a word that is likely to start a contraction."""
 _MIN_USES, _MIN_SHARE = 5, 0.01
-"""A word needs this many uses, and this share of its contraction's. Rarer ones are typos like "youre"."""
+"""A lookalike must occur this often, and this often relative to its contraction. Rarer ones are typos."""
 _HOMOGRAPH_WEIGHT, _IN_COMMON_USE = 3, 100
-"""The extra weight of a word whose contraction is in common use, since only context tells them apart."""
+"""A lookalike gets this sampling weight if its contraction occurs at least this many times."""
 
 
 class Lookalikes:
@@ -35,8 +35,7 @@ class Lookalikes:
             is_typo = plain[word] < _MIN_SHARE * contracted[word]
             if not match or is_typo or vocabulary.lexicon.zipf.get(match[1], 0) < _MIN_STEM_ZIPF:
                 continue
-            # A word with a piece of its own, such as "named", can't be confused with another unless it is a
-            # homograph.
+            # Words that are a single piece, such as "named", are easy, so they get no weight.
             is_homograph, is_split = contracted[word] >= _IN_COMMON_USE, len(vocabulary.split(word)) > 1
             weights[number] = (_HOMOGRAPH_WEIGHT if is_homograph else is_split) / counts[number]
             if is_homograph and plain[word] < contracted[word]:
@@ -46,7 +45,7 @@ class Lookalikes:
         self.places: Ints = np.flatnonzero(weights[stream.words["form"]])
         """The positions of the lookalike words in the stream."""
         self.acronyms: Flags = (weights > 0) & (stream.written_case == Case.UPPER)
-        """For each form, whether it is one like "ID", which people type as "id" even in careful text."""
+        """For each form, whether it is a lookalike acronym such as "ID", which people often type as "id"."""
         self._bounds = weights[stream.words["form"][self.places]].cumsum()
 
     def windows(self, rng: np.random.Generator, count: int, steps: int) -> Ints:

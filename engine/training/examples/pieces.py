@@ -36,12 +36,12 @@ class PieceExamples:
         sources, places, whole = self._sampler.windows(rng)
         draw = BatchRandom(rng, places.shape)
         misheard = draw.windows(0.3) * draw.level(0, 0.05)
-        words = self._sampler.heard(draw, places, 0 if whole else misheard)
+        words = self._sampler.words_with_asr_errors(draw, places, 0 if whole else misheard)
         form, swapped = words["form"].copy(), draw.words(misheard)
         form[swapped] = rng.permutation(form.ravel())[: swapped.sum()]
         spelling = np.where(draw.windows(0.08), self._spellings.bare[form], self._spellings.whole[form])
         inputs = self._pieces[spelling]
-        # A window is cut at as many pieces as it has words, so that no time goes on padding.
+        # Drop the words beyond `WINDOW` tokens, so that all rows have about the same token count.
         beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
         inputs[beyond] = PAD
         labels = {
@@ -55,4 +55,4 @@ class PieceExamples:
                 probabilities = logits["mark"].detach().softmax(dim=-1).cpu().numpy()
                 self._writer.add(read, labels["mark"][kept], labels["case"][kept], probabilities[kept])
 
-        return Examples(inputs, labels, padding=int(beyond.sum()), on_answer=save_predictions)
+        return Examples(inputs, labels, padding=int(beyond.sum()), on_logits=save_predictions)

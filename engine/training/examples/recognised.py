@@ -14,7 +14,7 @@ from engine.training.examples.stream import token_indices
 from engine.training.held_out import is_held_out
 
 RECOGNISED = "recognised"
-"""The corpora's subfolder with the ASR output, which is also its name as a source."""
+"""The name of the corpora subfolder that holds ASR output, which is also the source's name."""
 _TRANSCRIBED = "earnings21"
 
 

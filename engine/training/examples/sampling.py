@@ -20,7 +20,7 @@ class Sampler:
         self._shares = np.array(list(mix.values())) / sum(mix.values())
 
     def windows(self, rng: np.random.Generator) -> tuple[Ints, Ints, bool]:
-        """Returns each window's source and positions, and whether the batch is of short, whole sentences."""
+        """Draws a batch: each window's source, its word positions, and whether all are whole sentences."""
         whole = rng.random() < 0.06
         steps = int(rng.integers(3, 24) if whole else rng.choice(self._sizes))
         count = self._batch // steps
@@ -33,11 +33,10 @@ class Sampler:
             sources, starts = sources[chosen], starts[chosen]
         return sources, starts[:, None] + np.arange(steps), whole
 
-    def heard(
+    def words_with_asr_errors(
         self, draw: BatchRandom, places: Ints, error_rate: float | NDArray[np.float64]
     ) -> NDArray[np.void]:
-        """Returns the words at `places`, with some dropped or doubled as ASR would, at the rate
-        `error_rate`."""
+        """Returns the words at `places`, with ASR-like deletions and repeats at the rate `error_rate`."""
         shifts = np.cumsum(draw.words(error_rate).astype(int) - draw.words(error_rate / 4), axis=1)
         words: NDArray[np.void] = self._stream.words.take(places + shifts, mode="clip")
         return words

@@ -1,7 +1,7 @@
-"""Makes slips of grammar in good English, like those of learners and of speakers of dialects.
+"""Inserts grammar mistakes (slips) into good English, like those of learners and dialect speakers.
 
-Every rate here is the chance of a slip at a place where it can be made. The rates are estimates, not counts.
-Slips on rarer words, such as "they was", have high rates, so that a short training sees enough of them.
+Each rate is the probability of a slip at a place where it is possible. The rates are estimates, not counts.
+Slips on rarer words, such as "they was", have high rates, so that a short training run sees enough of them.
 """
 
 import random
@@ -74,7 +74,7 @@ class Tagged:
 
 class _Slip(NamedTuple):
     habit: str
-    """The kind of slip. Each made-up speaker makes some kinds more often than others."""
+    """The kind of slip. Each simulated speaker makes some kinds more often than others."""
     rate: float
     said: tuple[Tagged, ...]
     """What is said in the place of the right word. It is empty if the word is dropped."""
@@ -108,7 +108,7 @@ class SlipMaker:
         return spoken
 
     def _slips(self, previous: str, word: str, following: str) -> Iterator[_Slip]:
-        # A word before a mark, or in a stutter, is missed by nobody if it is dropped.
+        # Don't drop a word before a mark or in a stutter, since the sentence would still be correct.
         if word in _DROP_RATES and following[0].isalnum() and word not in (previous, following.lower()):
             habit = "article" if word in ARTICLES else "preposition" if word in PREPOSITIONS else "clause"
             yield _Slip(habit, _DROP_RATES[word], ())
@@ -137,7 +137,7 @@ class SlipMaker:
         for wrong_form, rate in rates.items():
             mistake = self._inflections.inflect(word, wrong_form)
             if mistake and mistake != word and self._inflections.inflect(mistake, form) == word:
-                # Speakers seldom say a form that they seldom hear.
+                # Make a wrong form less likely the rarer it is in the corpora.
                 familiarity = min(1, 2 * (counts[mistake] / (counts[word] + 1)) ** 0.5)
                 yield _Slip(form, rate * familiarity, (Tagged(mistake, form),))
         row = self._inflections.row(word, NOUN_FORMS if form in NOUN_FORMS else VERB_FORMS)
@@ -151,24 +151,24 @@ class SlipMaker:
         follows_verb = self._classes.form_of(previous, "") in VERB_FORMS
         is_nominal = form in NOUN_FORMS or (not form and word in self._classes.adjectives)
         if is_nominal and (follows_verb or previous in _BEFORE_NOUN_PHRASE):
-            yield "the", 0.09 if form else 0.03  # "The life is short."
-            yield "an" if word[0] in "aeio" else "a", 0.035  # "I need an advice."
+            yield "the", 0.09 if form else 0.03  # As in "The life is short".
+            yield "an" if word[0] in "aeio" else "a", 0.035  # As in "I need an advice".
         elif is_nominal and previous in AUXILIARIES:
-            yield "a", 0.04  # "It is a difficult."
+            yield "a", 0.04  # As in "It is a difficult".
         if follows_verb and (is_nominal or word in DETERMINERS or word in ("them", "me", "him", "her", "us")):
             for rank, preposition in enumerate(PREPOSITIONS, 2):
-                yield preposition, 0.025 / rank  # "We discussed about the plan."
+                yield preposition, 0.025 / rank  # As in "We discussed about the plan".
         if previous in ("most", "many", "some", "all", "despite") and is_nominal:
-            yield "of", 0.08  # "Most of people agree."
+            yield "of", 0.08  # As in "Most of people agree".
         if word in ("home", "there", "abroad", "here") and follows_verb:
-            yield "to", 0.08  # "I went to home."
+            yield "to", 0.08  # As in "I went to home".
         if word in ("last", "next", "every") and previous not in (*DETERMINERS, *PREPOSITIONS):
-            yield "in", 0.06  # "I came in last year."
+            yield "in", 0.06  # As in "I came in last year".
         if form is Form.INFINITIVE or word == "be":
             if previous in MODALS or previous in ("me", "them", "us", "him"):
-                yield "to", 0.035  # "You must to go."
+                yield "to", 0.035  # As in "You must to go".
             if previous in MODALS and form:
-                yield "be", 0.02  # "It will be happen."
+                yield "be", 0.02  # As in "It will be happen".
         if form in (Form.INFINITIVE, Form.THIRD_PERSON, Form.PAST) and previous not in BEFORE_INFINITIVE:
             extra = "was" if form is Form.PAST else _BE_AFTER.get(previous, "is")
-            yield extra, 0.02  # "I am agree."
+            yield extra, 0.02  # As in "I am agree".

@@ -49,7 +49,7 @@ _RECORD = np.dtype(
 
 @dataclass(frozen=True)
 class Spellings:
-    """The forms of a stream as a tagger reads them, in lower case."""
+    """The lower-case spellings of a stream's words, which are what a tagger reads."""
 
     words: list[str]
     whole: Ints
@@ -140,7 +140,7 @@ def build_stream(
 
 
 def token_indices(text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
-    """Returns each word's index among the space-separated tokens, by which corpora give times and labels."""
+    """Returns the index of the space-separated token that holds each word, as corpora count them."""
     starts = [match.start() for match in regex.finditer(r"\S+", text)]
     return [bisect_right(starts, start) - 1 for start, _ in spans]
 

@@ -14,9 +14,9 @@ _LEAD_INS, _REPLIES, _TAGS = 0.16, 0.03, 0.025
 """The shares of sentences that get a lead-in, a reply and a question tag."""
 _OPENING_REPLIES = 0.3
 _CONNECTIVES = 0.4
-"""The share of suitable sentences that get an opening connective, which speech has far more than debates."""
+"""The share of suitable sentences that get an opening "and" or "but", as is common in conversation."""
 _SPLIT_SHARE = 0.5
-"""The share of commas before a connective that become periods, as transcribers of conversation write."""
+"""The share of commas before a connective that become periods, as in transcripts of conversation."""
 _SHORTEST_CLAUSE = 5
 _ABOUT_OTHERS = 0.8
 """The share of turns in which polite forms of address are lower-cased, so that they refer to others."""
@@ -39,7 +39,7 @@ def add_conversational_words(text: str, language: Language, rng: random.Random) 
         if is_about_others and not sentence.endswith("?"):
             # The second word is left alone, since it may belong to a request: "Sehen Sie".
             words[2:] = (_lower_if_polite_form(word, language) for word in words[2:])
-        # Words are put in front only of a listed sentence opener, which is sure to lose its capital.
+        # Prepend words only to a listed sentence opener, since it is no name and can be lower-cased.
         if _is_sentence_opener(words[0], language):
             opening = words[0].lower()
             if language.connectives and opening not in language.connectives and rng.random() < _CONNECTIVES:
@@ -67,7 +67,7 @@ def _split_into_clauses(sentence: str, language: Language, rng: random.Random) -
 
 
 def _is_sentence_opener(word: str, language: Language) -> bool:
-    """Whether the word is a listed sentence opener, even elided as in "c'est", unless joined to a name."""
+    """Whether the word often opens a sentence. "C'est" counts, but not an elision before a name."""
     first, *rest = _APOSTROPHE.split(word)
     return first.lower() in language.openers and all(map(str.islower, rest))
 
@@ -77,7 +77,7 @@ def _lower_if_polite_form(word: str, language: Language) -> str:
 
 
 def _draw_connective(language: Language, rng: random.Random) -> str:
-    """Draws a connective by a steep Zipf's law: "and" alone opens as many sentences as all the others."""
+    """Draws a connective, with weights so steep that the first ("and") gets about half the draws."""
     weights = [rank**-1.5 for rank in range(1, len(language.connectives) + 1)]
     return rng.choices(language.connectives, weights)[0]
 

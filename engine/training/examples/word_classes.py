@@ -60,12 +60,12 @@ class WordClasses:
         return NOUN_FORMS[noun.index(word)] if word in noun else None
 
     def _rows_with(self, word: str) -> Iterator[Row]:
-        """Yields the rows of the nouns and verbs that have this word among their forms."""
+        """Yields the inflection table row of each noun and verb that has this word among its forms."""
         lemmas = getAllLemmas(word)
         for lemma in set(lemmas.get("NOUN", ())) - _NEVER_INFLECTED:
             plurals = set(getAllInflections(lemma, "NOUN").get("NNS", ())) - {lemma}
             used = [plural for plural in plurals if self.counts[plural]]
-            # A noun whose plural nobody uses, such as "information", is its own plural.
+            # If the plural never occurs, as with "information", use the singular in its place.
             if self.counts[lemma] and (used or lemma not in self.adjectives):
                 yield lemma, self._commonest(used or [lemma])
         for lemma in set(lemmas.get("VERB", ())) - _NEVER_INFLECTED:

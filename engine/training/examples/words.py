@@ -69,15 +69,15 @@ class WordExamples:
     def __call__(self, rng: np.random.Generator) -> Examples:
         sources, places, whole = self.sampler.windows(rng)
         draw = BatchRandom(rng, places.shape)
-        drilled = draw.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
+        has_lookalike = draw.windows(_LOOKALIKE_SHARE if self.lookalikes and not whole else 0)
         if self.lookalikes:
-            places = np.where(drilled, self.lookalikes.windows(rng, *places.shape), places)
+            places = np.where(has_lookalike, self.lookalikes.windows(rng, *places.shape), places)
         damage = rng.choice(len(Damage), (len(places), 1), p=SHARES)
         misheard = draw.windows(np.where(damage == Damage.CAPTIONS, 0.5, 0.2)) * draw.level(0, 0.05)
-        words = self.sampler.heard(draw, places, 0 if whole else misheard)
-        evidence, labels = self._damaged_input_and_labels(draw, words, damage, whole, drilled)
+        words = self.sampler.words_with_asr_errors(draw, places, 0 if whole else misheard)
+        evidence, labels = self._damaged_input_and_labels(draw, words, damage, whole, has_lookalike)
         if self.lookalikes:
-            evidence.case[drilled & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
+            evidence.case[has_lookalike & self.lookalikes.acronyms[words["form"]]] = Case.LOWER
         swapped = draw.words(misheard)
         evidence.spelling[swapped] = rng.permutation(evidence.spelling.ravel())[: swapped.sum()]
         labels["case"][swapped] = labels["apostrophe"][swapped] = IGNORED
@@ -89,13 +89,13 @@ class WordExamples:
             )
             evidence.spelling[planted] = rng.choice(self.planted, planted.sum())
             labels["case"][planted], labels["apostrophe"][planted] = IGNORED, 0
-        labels["paragraph"][~self.paragraphed[sources] | drilled[:, 0]] = IGNORED
+        labels["paragraph"][~self.paragraphed[sources] | has_lookalike[:, 0]] = IGNORED
         if self.opens_questions:
             labels["opener"] = words["opens_question"].astype(np.int64)
         return Examples(encode_words(evidence, self.table), labels)
 
     def disfluent(self, rng: np.random.Generator) -> Examples:
-        """A batch for the disfluency tagger. No word is misheard, since a doubled one would be a repeat."""
+        """Draws a batch for the disfluency tagger. It has no ASR errors, which would look like repeats."""
         _, places, whole = self.sampler.windows(rng)
         words = self.stream.words.take(places, mode="clip")
         damage = rng.choice(

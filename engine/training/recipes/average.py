@@ -1,7 +1,7 @@
 """The recipe that averages the weights of two engines, one of which was trained further from the other.
 
-Once a tagger has trained for some hours, a further run mostly trades old mistakes for new ones. A mean of the
-weights before and after makes fewer than either (Wortsman et al. 2022).
+After some hours, further training mostly trades old mistakes for new ones. Averaging the weights from before
+and after makes fewer mistakes than either (Wortsman et al. 2022).
 """
 
 from dataclasses import replace
@@ -57,7 +57,7 @@ def _average_grus(corpora: Path, other: EngineFolder, run: TrainingRun) -> None:
     run.copy_from_start("pieces", "lexicon", "spaces", "disfluencies", "language")
     if DISFLUENCY_SCORER in start.manifest.scorers:
         refit_disfluencies(corpora, start, run)
-    run.finish(start.manifest.with_tagger_of_marks("words"))
+    run.finish(start.manifest.with_punctuation_tagger("words"))
 
 
 def _mismatch_error(other: EngineFolder) -> StetError:

@@ -1,4 +1,4 @@
-"""The recipe that distils a RoBERTa engine (the teacher) into a GRU tagger of marks (the student)."""
+"""The recipe that distils a RoBERTa engine (the teacher) into a GRU punctuation tagger (the student)."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,9 +24,9 @@ from engine.training.teacher import Teacher, add_teacher_labels
 _SCHEDULE = replace(WORDS.scaled(0.2), embedding_rate=0)
 """The student's schedule. Its embeddings are frozen, since the other taggers share them."""
 _TEACHER_TIME_SHARE = 0.9
-"""The teacher's share of the time budget. It labels over ten times slower than the student trains."""
+"""The teacher's share of the time budget. Labelling is over ten times slower than training the student."""
 _DISTILLED_SHARE = 0.5
-"""The share of batches with the teacher's labels. The rest have cues that it can't see, such as pauses."""
+"""The share of batches with teacher labels. The others teach inputs that it can't see, such as pauses."""
 _TEACHER_WEIGHT = 0.7
 """The weight of the teacher's probabilities in a label. The transcriber's mark has the rest."""
 
@@ -34,7 +34,7 @@ _TEACHER_WEIGHT = 0.7
 def train_distilled(
     corpora: Path, teacher: Callable[[], Teacher] | None, labels: Path | None, run: TrainingRun
 ) -> None:
-    """Trains the student on the folder `labels`, after the teacher, if there is one, has added to it."""
+    """Has the teacher, if any, add labels to the folder `labels`, then trains the student on them."""
     is_multilingual = run.start is not None and len(run.start.records) > 1
     mix = source_sampling_weights(corpora) if is_multilingual else encoder_source_weights(corpora)
     run.begin()

@@ -1,4 +1,4 @@
-"""The recipe for the grammar tagger. It learns to undo slips that are made up in the corpora's English."""
+"""The recipe for the grammar tagger, which learns to correct mistakes inserted into good English."""
 
 import random
 import sys
@@ -52,7 +52,7 @@ _WINDOWS_PER_BATCH = 10
 _FIRST_ADAPTED = 3
 _KEEP_LOGIT = 6.5
 _SLIP_LEVELS = (0, 0, 0.25, 0.7, 1.2, 1.6, 2, 2.3, 2.6, 3)
-"""Each window gets one of these. The windows without slips teach the tagger to leave native talk alone."""
+"""The error levels, of which each window draws one. Level 0 teaches the tagger to leave good text alone."""
 _UNPUNCTUATED_SHARE, _MISTYPED_SHARE = 0.05, 0.3
 _READ_AHEAD = 3 * WINDOW
 """The number of tokens that are read to fill a window, since dropped words and marks shorten the text."""
@@ -68,7 +68,7 @@ def train_grammar(corpora: Path, fetch: Callable[[HubModel], Path], run: Trainin
     torch.manual_seed(0)
     tagger = EncoderTagger(EncoderConfig(HEADS, _FIRST_ADAPTED), base)
     for head in tagger.heads.values():
-        # Nearly every token is kept. Starting from that saves the steps that it would take to learn it.
+        # Start with a bias towards keeping each token, so that no training steps are spent on that.
         head.get_parameter("bias").data[0] = _KEEP_LOGIT
     windows = run.batch_factor * _WINDOWS_PER_BATCH
     examples = SlipExamples(sources, SlipMaker(classes), RobertaPieces(base), windows)
@@ -101,7 +101,7 @@ class SlipExamples:
         items = [item for _ in range(self._windows) for item in self._window(rng)]
         shape = (self._windows, WINDOW)
         inputs = self._pieces.table_as_written([item.token for item in items]).reshape(*shape, -1)
-        # A window is cut at as many pieces as it has tokens, so that no time goes on padding.
+        # Drop the tokens beyond `WINDOW` pieces, so that all rows have about the same piece count.
         beyond = (inputs != PAD).sum(axis=-1).cumsum(axis=1) > WINDOW
         inputs[beyond] = PAD
         tags = {

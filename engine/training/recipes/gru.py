@@ -1,4 +1,4 @@
-"""The recipes of the bundled GRU engines."""
+"""The training recipes for the bundled GRU engines."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ WORDS = Schedule(4e-3, 2e-3, 0.02, 0.08, {"case": 0.5, "apostrophe": 0.5, "parag
 FURTHER = replace(WORDS.scaled(0.5), embedding_rate=0.005, dropout=0.1)
 """The schedule for further training, with lower rates and more dropout against overfitting."""
 _LAYERS = 3
-"""The default number of layers in a new tagger of marks."""
+"""The default number of layers in a new punctuation tagger."""
 _SPACES = Schedule(6e-3, 4e-3, 0.01)
 _DISFLUENCIES = Schedule(2e-3, 2e-3, 0, 0.1)
 _ATTENTION = replace(WORDS, matrix_rate=1e-3, rate=1e-3, embedding_rate=0)
@@ -55,21 +55,20 @@ class StartingEngine:
         assert run.start and isinstance(run.start.manifest, Manifest)
         manifest = run.start.manifest
         with explain_engine_file_errors(folder := run.start.path):
-            words = load_tagger(folder, manifest.tagger_of_marks.tagger)
+            words = load_tagger(folder, manifest.punctuation_tagger.tagger)
             spaces = load_tagger(folder, manifest.spaces) if manifest.spaces else None
             return cls(manifest, Vocabulary.load(folder), words, spaces)
 
     def finish(self, run: TrainingRun, vocabulary: Vocabulary) -> None:
-        """Ends a run that trained `words` with frozen embeddings, so the other taggers are copied as they
-        are."""
+        """Saves the punctuation tagger, and copies the others, whose shared embeddings did not change."""
         vocabulary.save(run.engine)
         save_tagger(self.words, run.engine, "words")
         run.copy_from_start("spaces", "disfluencies", "language")
-        run.finish(self.manifest.with_tagger_of_marks("words"))
+        run.finish(self.manifest.with_punctuation_tagger("words"))
 
 
 def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None, run: TrainingRun) -> None:
-    """The recipe `gru`. `pretrained` fetches `wordlists.PRETRAINED`, which only a run from scratch needs."""
+    """Trains all taggers of an English GRU engine. `pretrained` fetches BERT, for a run from scratch."""
     mix = english_source_weights(corpora)
     if layers and run.start and layers < (present := StartingEngine.of(run).words.config.layers):
         raise StetError(f"--layers {layers}: the tagger has {present} already, and can only grow")
@@ -103,7 +102,7 @@ def train_gru(corpora: Path, pretrained: Callable[[], Path], layers: int | None,
 
 
 def train_attention(corpora: Path, run: TrainingRun) -> None:
-    """Adds attention to a tagger of marks. Its embeddings are frozen, so they are stored only once."""
+    """Adds attention to a punctuation tagger. Its embeddings are frozen, so they need no second copy."""
     mix = english_source_weights(corpora)
     run.begin()
     torch.manual_seed(0)
@@ -114,11 +113,11 @@ def train_attention(corpora: Path, run: TrainingRun) -> None:
     run.train("attention", tagger, examples, _ATTENTION, run.seconds_left())
     save_tagger(tagger, run.engine, "attention", embeddings_of="words")
     run.copy_from_start("pieces", "lexicon", "words", "spaces", "disfluencies")
-    run.finish(start.manifest.with_tagger_of_marks("attention"))
+    run.finish(start.manifest.with_punctuation_tagger("attention"))
 
 
 def train_disfluencies(corpora: Path, run: TrainingRun) -> None:
-    """Trains only the disfluency tagger: further if it has a class for crutches, and otherwise anew."""
+    """Trains only the disfluency tagger. An old one that has no class for crutches is replaced."""
     if not disfluent.disfluent_sources(corpora):
         raise StetError(f"{corpora}: it has no corpus of disfluencies; see docs/reference/training.md")
     run.begin()
@@ -138,7 +137,7 @@ def train_spaces(
     run: TrainingRun,
     seconds: float,
 ) -> None:
-    """Train the tagger further or, if there is none, a new one."""
+    """Trains the spaces tagger further, or trains a new one if `tagger` is None."""
     schedule = replace(_SPACES.scaled(0.1 if tagger else 1), most_seen=MOST_PASSES * len(stream.words))
     if tagger is None:
         tagger = Tagger(TaggerConfig(ROWS, width=64, hidden=96, layers=2, heads=letters.HEADS))
@@ -155,7 +154,7 @@ def _new_untrained_engine(stream: WordStream, pretrained: Path, layers: int) -> 
 
 
 def refit_disfluencies(corpora: Path, start: StartingEngine, run: TrainingRun) -> None:
-    """Spend the run's time on the engine's tagger of disfluencies, with the embeddings of `start.words`."""
+    """Trains the disfluency tagger for the rest of the run, using the embeddings of `start.words`."""
     tagger = start.words
     if run.start and DISFLUENCY_SCORER in start.manifest.scorers:
         with explain_engine_file_errors(run.start.path):

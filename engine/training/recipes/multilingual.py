@@ -25,7 +25,7 @@ from engine.training.wordlists import (
 )
 
 _WHOLE_WORDS, _LISTED_WORDS = 8000, 6000
-"""How many whole words each language adds from the corpora, and from the lexicon with its everyday words."""
+"""The number of whole words per language that the vocabulary takes from the corpora and from the lexicon."""
 _FURTHER = replace(FURTHER, dropout=0.14)
 """The schedule for further training. It has more dropout, since each language has less text than English."""
 

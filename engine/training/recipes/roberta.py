@@ -41,7 +41,7 @@ MIX = {
 Rev16 is small, but is the only casual speech that was transcribed verbatim, as interviews are.
 """
 _ENGLISH_TALK = {"changelog": 13, "rev16": 8, "crd3": 6, "icsi": 3}
-"""Weights of English sources added to the other languages' total of 100, which has no casual speech."""
+"""The weights of English sources that add casual speech to the other languages, whose weights total 100."""
 _FURTHER_WINDOWS = 6
 _LOSS_WEIGHTS = {"case": 0.4}
 
