@@ -1,4 +1,4 @@
-"""Adding a section's heading, and changing or deleting one."""
+"""The command and click handling that add, edit and delete section headings."""
 
 from PySide6.QtCore import QObject, QPointF
 
@@ -18,12 +18,12 @@ class HeadingEditor(QObject):
 
     def _at_caret(self) -> None:
         """Add a heading above the caret's paragraph, or change the one that is there."""
-        document, (turn, block, offset) = self._session.document, self._text.caret
+        document, (turn, block, offset) = self._session.document, self._text.shown_selection[0]
         start = self._text.mirror.view(turn, block).text.rfind("\n", 0, offset) + 1
         if block == start == 0 and (own := document.turns[turn].headings):
             self._edit_heading(turn, len(own) - 1)
         elif words := ask_text(self._text, "Add Heading", "Heading:"):
-            # It goes on from the level of the heading before it.
+            # The new heading gets the same level as the previous one.
             levels = [heading.level for item in document.turns[: turn + 1] for heading in item.headings]
             position = self._text.mirror.source(ViewPosition(turn, block, start))
             self._session.apply(add_heading(document, position, Heading(words, levels[-1] if levels else 1)))

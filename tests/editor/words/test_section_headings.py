@@ -23,3 +23,10 @@ def test_a_heading_goes_above_the_carets_paragraph_and_can_be_changed_and_delete
     assert height < window.text.document().size().height() < headed
     user.press("Ctrl+Z")
     assert document.turns[1].headings == (Heading("Leaving"),)
+
+
+def test_a_heading_goes_above_the_carets_paragraph_when_suggestions_have_lengthened_the_text(user, window):
+    user.open("Ann: Well{>,} we kept sheep{>,} goats{>,} and hens{>.}\nThen we left.")
+    user.go_before("Then")
+    set_heading(user, "Leaving")
+    assert [turn.headings for turn in window.session.document.turns] == [(), (Heading("Leaving"),)]
