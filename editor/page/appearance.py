@@ -1,4 +1,4 @@
-"""The View menu's commands for text size and theme, and the status-bar label for the caret's place."""
+"""The View menu's commands for text size and theme, and the status-bar label for the caret's position."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""An input method's unfinished text, which is drawn at the caret and is no part of the document."""
+"""Handles an input method's pre-edit text, which is drawn at the caret but is not in the document."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,10 +10,10 @@ _Attribute, _Kind = QInputMethodEvent.Attribute, QInputMethodEvent.AttributeType
 
 
 class Composition:
-    """Keeps the unfinished text at the caret, and off the page while there is a selection.
+    """Keeps the pre-edit text at the caret, and hides it while there is a selection.
 
-    Left alone, Qt leaves it behind in its row when the caret moves or the row is rewritten, and at the
-    next event deletes whatever is selected by then.
+    By itself, Qt leaves that text behind when the caret moves or the row is rewritten, and deletes any
+    selection at the next input-method event.
     """
 
     def __init__(self, page: QTextEdit, draw: Callable[[QInputMethodEvent], None]) -> None:
@@ -23,7 +23,7 @@ class Composition:
         self.is_drawing = False
 
     def show(self, event: QInputMethodEvent) -> None:
-        """Draw the event's unfinished text, in the place of any earlier one."""
+        """Draw the event's pre-edit text, replacing any earlier one."""
         self.hide()
         text, attributes = event.preeditString(), event.attributes()
         if not text:
@@ -40,16 +40,16 @@ class Composition:
             return
         row, self._shown = self._shown[0].block(), None
         self.is_drawing = True
-        # An edit that Qt made by itself can have split the row, or joined it to another.
-        for block in [row] if row.layout().preeditAreaText() else self._rows_with_unfinished_text():
+        # If Qt's own editing has split or joined the row, search all rows for the pre-edit text.
+        for block in [row] if row.layout().preeditAreaText() else self._rows_with_preedit_text():
             block.layout().setPreeditArea(-1, "")
             block.layout().clearFormats()
             self._page.document().markContentsDirty(block.position(), block.length())
-        # Reset the caret, which Qt still places inside the unfinished text.
+        # Reset the caret, which Qt still places inside the pre-edit text.
         self._send_to_qt(QInputMethodEvent("", [_Attribute(_Kind.Cursor, 0, 1)]))
 
     def finish(self) -> None:
-        """Have the input method commit its text or give it up, before the user does something else."""
+        """Ask the input method to commit or discard its text, before the user's next action."""
         method = QGuiApplication.inputMethod()
         # Windows ignores `commit`, and commits on `reset`.
         for ask in (method.commit, method.reset):
@@ -59,7 +59,7 @@ class Composition:
 
     @contextmanager
     def temporarily_removed(self) -> Iterator[None]:
-        """Take the unfinished text off while the page is rewritten, and put it back at the caret."""
+        """Remove the pre-edit text while the page is rewritten, then put it back at the caret."""
         shown = self._shown
         self.hide()
         yield
@@ -77,7 +77,7 @@ class Composition:
         self._draw(event)
         self.is_drawing = False
 
-    def _rows_with_unfinished_text(self) -> Iterator[QTextBlock]:
+    def _rows_with_preedit_text(self) -> Iterator[QTextBlock]:
         block = self._page.document().begin()
         while block.isValid():
             if block.layout().preeditAreaText():

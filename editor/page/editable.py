@@ -1,4 +1,4 @@
-"""The page that is typed in. Every edit goes to the document, and comes back to the page from there."""
+"""The editable page. Each edit is applied to the document, and the page then updates from that."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -40,30 +40,30 @@ _MODIFIER_KEYS = Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Meta, Qt.Key.K
 
 class EditablePage(Page):
     clicked = Signal(QPointF)
-    """A click that selected nothing, at this point of the viewport."""
+    """The user clicked without selecting anything. It carries the point in viewport coordinates."""
     ctrl_clicked = Signal(object)
     """The user Ctrl-clicked the text. It carries the `Position` under the pointer."""
     typed = Signal()
     moved = Signal()
     """The user moved the caret by key or pointer."""
     menu_opening = Signal(QMenu)
-    """The context menu is about to open, and other parts may add to it. The caret is already there."""
+    """The context menu is about to open, so other parts may add items. The caret has moved to the click."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         self._qt_has_edited = False
         self.converts_signs = False
-        """Whether typed quotes, `--` and `...` take the form that the language gives them in print."""
+        """Whether typed quotes, `--` and `...` are converted to curly quotes, dashes and ellipses."""
         self.composition = Composition(self, lambda event: Page.inputMethodEvent(self, event))
         super().__init__(session, theme, Headers(session, theme))
         self.cursorPositionChanged.connect(self.composition.follow_caret)
         self.selectionChanged.connect(self.composition.follow_caret)
         session.replacing.connect(self.composition.hide)
         self.setAccessibleName("Transcript")
-        self._take_qt_edit_soon = debounced(self, 0, self._take_qt_edit)
+        self._apply_qt_edit_soon = debounced(self, 0, self._apply_qt_edit)
         self.document().contentsChange.connect(self._note_qt_edit)
 
     def insert(self, text: str) -> None:
-        """Put text in the place of the selection, as typing does."""
+        """Replace the selection with `text`, as typing does."""
         self._replace_selection(self.textCursor(), text)
 
     def apply_edits(self, label: str, view_edits: Iterable[ViewEdit], step: object = None) -> None:
@@ -86,13 +86,13 @@ class EditablePage(Page):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride:
-            # Let commands have their keys, even those that Qt's editor would claim.
+            # Let Stet's shortcuts take priority over the keys that QTextEdit handles itself.
             event.ignore()
             return False
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._take_qt_edit()
+        self._apply_qt_edit()
         if event.key() not in _MODIFIER_KEYS:
             self.composition.finish()
         move = next((move for key, move in _DELETIONS.items() if event.matches(key)), None)
@@ -108,16 +108,16 @@ class EditablePage(Page):
             before = self.textCursor()
             # Pass the key on without its text, which Qt would type even with Alt held.
             super().keyPressEvent(QKeyEvent(event.type(), event.key(), event.modifiers()))
-            self._take_qt_edit()
+            self._apply_qt_edit()
             if event.matches(_Key.MoveToStartOfDocument):
-                # Qt shows the first line, but not the speaker's name above it.
+                # Qt scrolls only to the first line, which would hide the speaker's name above it.
                 self.verticalScrollBar().setValue(0)
             if self.textCursor() != before:
                 self.uncover_caret()
                 self.moved.emit()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._take_qt_edit()
+        self._apply_qt_edit()
         self.composition.hide()
         cursor = self.textCursor()
         if event.replacementLength():
@@ -146,8 +146,8 @@ class EditablePage(Page):
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         if source.hasText():
-            # Text that is dragged within the page has just been taken out by Qt.
-            self._take_qt_edit()
+            # In a drag within the page, Qt has just removed the dragged text, so record that first.
+            self._apply_qt_edit()
             self.insert("\n".join((source.text() + ".").splitlines())[:-1])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -203,7 +203,7 @@ class EditablePage(Page):
 
     def _delete_by_cursor_move(self, move: QTextCursor.MoveOperation) -> None:
         cursor = self.textCursor()
-        # The break between two blocks is only for display, so go on until there is text to delete.
+        # A break between two blocks is only visual, so extend the selection until it holds real text.
         while not self._selection_holds_text(cursor) and cursor.movePosition(
             move, QTextCursor.MoveMode.KeepAnchor
         ):
@@ -216,13 +216,13 @@ class EditablePage(Page):
         return start[0] != end[0] or bool(text_between(self.session.document, start, end))
 
     def _note_qt_edit(self) -> None:
-        """Qt changes the text itself for a few rare keys, for dragging and for assistive tools."""
+        """Note that Qt edited the page directly, as it does for rare keys, drags and assistive tools."""
         if not (self.mirror.is_writing or self.composition.is_drawing):
             self._qt_has_edited = True
-            self._take_qt_edit_soon()
+            self._apply_qt_edit_soon()
 
-    def _take_qt_edit(self) -> None:
-        """Undo an edit that Qt made to the page by itself, and make it in the document instead."""
+    def _apply_qt_edit(self) -> None:
+        """Undo Qt's direct edit of the page, and apply the same edit to the document instead."""
         if not self._qt_has_edited:
             return
         self._qt_has_edited = False

@@ -1,4 +1,4 @@
-"""The headings, speaker's name and time above each turn, and the time beside its later paragraphs."""
+"""Draws the headings, speaker and time above each turn, and the times beside its later paragraphs."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from engine.transcript.editing.speakers import speaker_names
 from engine.transcript.model import Position
 from engine.transcript.timing import has_timestamps_inside_turn, time_at
 
-Heading = tuple[str | None, float | None]
+SpeakerAndTime = tuple[str | None, float | None]
 """The speaker and the time that a header shows."""
 _HEADING_SIZES = (1.3, 1.12, 1.0)
 """The size of a section's heading at each level, in ems."""
@@ -32,7 +32,7 @@ class Headers:
 
     @property
     def speakers(self) -> list[str]:
-        """The speakers in the order that they were first seen, so that edits don't change colours or keys."""
+        """The speakers in order of first appearance. Edits keep this order, and so each speaker's colour."""
         return list(self._numbers)
 
     def colour(self, speaker: str | None) -> QColor:
@@ -40,14 +40,14 @@ class Headers:
         return colours.speaker(self._numbers[speaker]) if speaker in self._numbers else QColor(colours.muted)
 
     def rect(self, row: Row) -> QRectF:
-        """Where the row's header is. It is empty if there is none."""
+        """The rectangle of the row's header, or an empty one if the row has no header."""
         height = row.page.header_height
         if not row.has_header:
             return QRectF()
         return QRectF(row.rect.left(), row.rect.top() - height, row.rect.width(), height)
 
     def heading_rects(self, row: Row) -> list[QRectF]:
-        """Where each heading of the row's turn is, above its header."""
+        """The rectangle of each heading above the row's header."""
         count = len(self._session.document.turns[row.turn].headings) if row.opens_turn else 0
         height = row.page.heading_height
         top = row.rect.top() - self.rect(row).height() - count * height
@@ -126,7 +126,7 @@ class Headers:
 
 
 class PinnedHeader(QWidget):
-    """Names the speaker whose header has scrolled out of view. It sits above the text and covers none."""
+    """A strip above the page that names the top turn's speaker once its header has scrolled away."""
 
     def __init__(
         self,
@@ -134,7 +134,7 @@ class PinnedHeader(QWidget):
         layout: PageLayout,
         headers: Headers,
         theme: Theme,
-        heading: Callable[[], Heading | None],
+        heading: Callable[[], SpeakerAndTime | None],
     ) -> None:
         super().__init__(page)
         self._layout, self._headers, self._theme, self.heading = layout, headers, theme, heading

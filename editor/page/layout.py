@@ -1,6 +1,6 @@
-"""A text layout that shapes only the rows in sight, so that no cost grows with the transcript.
+"""A text layout that lays out only the visible rows, so that long transcripts stay fast.
 
-A row is one of Qt's text blocks. Until it is first shown, its height is an estimate from its length.
+A row is one QTextBlock. Until a row is first shown, its height is estimated from its length.
 """
 
 from bisect import bisect_right
@@ -30,7 +30,7 @@ _MIN_MARGIN_EMS = 3.6
 
 
 class RowSpacing(IntFlag):
-    """The header above a row and the gap below it, kept as the user state of its Qt block."""
+    """Flags for the header above a row and the gap below it. They are stored in `QTextBlock.userState`."""
 
     NONE = 0
     HEADER = 1
@@ -44,7 +44,7 @@ class RowSpacing(IntFlag):
 
 class PageLayout(QAbstractTextDocumentLayout):
     rewritten = Signal(float, float)
-    """The page needs painting again between these two heights."""
+    """The page must be repainted between these two y coordinates."""
 
     def __init__(self, page: QTextDocument) -> None:
         super().__init__(page)
@@ -63,7 +63,7 @@ class PageLayout(QAbstractTextDocumentLayout):
         self.fit(800)
 
     def fit(self, view_width: float) -> None:
-        """Centre a column of a comfortable line length in this width, in the document's font."""
+        """Centre a text column of readable width in a viewport that is `view_width` wide."""
         font = self._page.defaultFont()
         metrics, em = QFontMetricsF(font), float(max(font.pixelSize(), 1))
         self._advance = metrics.horizontalAdvance(_WIDTH_SAMPLE) / len(_WIDTH_SAMPLE)
@@ -81,7 +81,7 @@ class PageLayout(QAbstractTextDocumentLayout):
 
     @property
     def tops(self) -> list[float]:
-        """Where each row begins, its header included, and where the last one ends."""
+        """The y coordinate of each row's top, including its header, and then of the last row's bottom."""
         if self._tops is None:
             self._tops = list(accumulate(self._heights, initial=round(self.em * 0.5)))
         return self._tops
@@ -94,7 +94,7 @@ class PageLayout(QAbstractTextDocumentLayout):
         return range(self.row_at(top), self.row_at(bottom) + 1)
 
     def lay_out_rows_between(self, top: float, bottom: float) -> float:
-        """Lay out the rows from `top` to `bottom`, and return how far that moved the other rows there."""
+        """Lay out the rows from `top` to `bottom`. Return how far that moved the rows already laid out."""
         rows = self.rows_in(top, bottom)
         fixed = next((row for row in rows if self._shaped[row]), rows.start)
         before = self.tops[fixed]
@@ -143,7 +143,7 @@ class PageLayout(QAbstractTextDocumentLayout):
             return -1
         number = min(max(int((point.y() - rect.top()) // self.line_height), 0), layout.lineCount() - 1)
         offset = layout.lineAt(number).xToCursor(point.x() - rect.left())
-        # An input method's unfinished text is laid out in the row, though it is no part of it.
+        # Don't count an input method's pre-edit text, which is laid out in the row but not part of it.
         if 0 <= (composing := layout.preeditAreaPosition()) < offset:
             offset = max(offset - len(layout.preeditAreaText().encode("utf-16-le")) // 2, composing)
         return block.position() + offset
@@ -168,7 +168,7 @@ class PageLayout(QAbstractTextDocumentLayout):
             if first <= caret < first + length:
                 layout.drawCursor(painter, origin, caret - first, 2)
             elif caret < -1 and layout.preeditAreaText():
-                # Qt's way of saying that the caret is inside an input method's unfinished text.
+                # A caret position below -1 means that it is inside an input method's pre-edit text.
                 layout.drawCursor(painter, origin, layout.preeditAreaPosition() - caret - 2, 2)
 
     def documentSize(self) -> QSizeF:
@@ -193,7 +193,7 @@ class PageLayout(QAbstractTextDocumentLayout):
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
             line.setLineWidth(self.width)
-            # An emoji or another script has its own ascent, and must sit on the same baseline.
+            # Align by the baseline, since an emoji or another script can give a line a different ascent.
             line.setPosition(QPointF(0, lines * self.line_height + self.baseline - line.ascent()))
             lines += 1
         layout.endLayout()

@@ -1,4 +1,4 @@
-"""What the side panels that list something have in common."""
+"""The base class of the side panels that show a list."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -10,7 +10,7 @@ _QUIET_MS = 300
 
 
 class ListPanel(QWidget):
-    """A summary, a hint, a list and its buttons. It refreshes once typing pauses, and only while shown."""
+    """A panel with a summary, a hint, a list and buttons. While visible, it refreshes after each edit."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

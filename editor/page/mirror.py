@@ -1,7 +1,7 @@
-"""Keeping Qt's text equal to the document's, and translating positions between the two.
+"""Keeps Qt's text in sync with the document, and converts positions between the two.
 
-A block of the document is one row of Qt's text for each of its paragraphs. A row also ends where a block
-does; that break is for display only, and is never copied or exported.
+Each paragraph of a document block is one row (a QTextBlock) in Qt's text. A row also ends at the end of a
+block. That break is only visual, and is never copied or exported.
 """
 
 import re
@@ -25,7 +25,7 @@ ROW_BREAK = "\u2029"
 _NONE, _HEADER, _PARAGRAPH_END, _TURN_END = map(
     int, (RowSpacing.NONE, RowSpacing.HEADER, RowSpacing.PARAGRAPH_END, RowSpacing.TURN_END)
 )
-# Qt would take these for the end of a row, an embedded object or a byte order mark.
+# Qt would interpret these characters as a row's end, an embedded object or a byte order mark.
 _UNSHOWABLE = re.compile("[\0\r\u2029\ufdd0\ufdd1\ufeff\ufffc\ufffe\ud800-\udfff]")
 
 
@@ -36,7 +36,7 @@ def utf16_length(text: str, offset: int | None = None) -> int:
 
 
 def offset_from_utf16(text: str, count: int) -> int:
-    """The offset in `text` that lies `count` UTF-16 units in."""
+    """Convert an offset in UTF-16 units to an offset in `text`."""
     if text.isascii():
         return min(count, len(text))
     return len(text.encode("utf-16-le")[: count * 2].decode("utf-16-le", "ignore"))
@@ -48,7 +48,7 @@ class ShownBlock:
 
     block: Block
     above: int
-    """The `RowSpacing` of the header and headings above its first row."""
+    """The `RowSpacing` flags for the header and headings above the block's first row."""
     closes_turn: bool
     rows: list[str]
     edges: list[int]
@@ -88,11 +88,11 @@ class Mirror:
                     [self._make_shown_block(turns[turn].blocks[index], old.above, old.closes_turn)],
                 )
             if murmurs:
-                self._show_turns_anew(min(murmurs), len(turns) - max(murmurs) - 1, turns)
+                self._rewrite_turns(min(murmurs), len(turns) - max(murmurs) - 1, turns)
         else:
-            self._show_turns_anew(*count_unchanged_end_turns(self.turns, turns), turns)
+            self._rewrite_turns(*count_unchanged_end_turns(self.turns, turns), turns)
 
-    def _show_turns_anew(self, head: int, tail: int, turns: Sequence[Turn]) -> None:
+    def _rewrite_turns(self, head: int, tail: int, turns: Sequence[Turn]) -> None:
         """Rewrites all the turns but the first `head` and the last `tail`, which have not changed.
 
         The nearest turn on each side is rewritten too, since a removed murmur may now join it to another.
@@ -119,7 +119,7 @@ class Mirror:
         return item.view
 
     def row(self, number: int) -> tuple[ViewPosition, str]:
-        """Where a row begins, and its text."""
+        """Return the position at which a row begins, and the row's text."""
         at = bisect_right(self._row_starts, number) - 1
         turn = bisect_right(self._turn_starts, at) - 1
         rows, index = self.shown[at].rows, number - self._row_starts[at]
@@ -127,7 +127,7 @@ class Mirror:
         return ViewPosition(turn, at - self._turn_starts[turn], offset), rows[index]
 
     def row_of(self, position: ViewPosition) -> tuple[int, int]:
-        """The row that a position lies in, and how many UTF-16 units into it."""
+        """Return the number of the row that holds a position, and the UTF-16 offset within that row."""
         turn, block, offset = position
         at = self._turn_starts[turn] + block
         for number, text in enumerate(self.shown[at].rows, self._row_starts[at]):
@@ -166,7 +166,7 @@ class Mirror:
         return ViewPosition(turn, block, self.view(turn, block).place(offset))
 
     def edit_made_by_qt(self) -> tuple[ViewPosition, ViewPosition, str] | None:
-        """What Qt has changed on its own, as a range of the document and the text that took its place."""
+        """Return the start, end and new text of an edit that Qt made directly, or None if there is none."""
         old, new = self.text, self._page.toRawText()
         if old == new:
             return None
@@ -250,7 +250,7 @@ class Mirror:
                 qt_block = qt_block.next()
         cursor.endEditBlock()
         if moved:
-            # Mark them in one call. Marked one by one, each row would be laid out at once, even out of sight.
+            # Mark all rows dirty in one call. Separate calls would lay out each row, even those off screen.
             first = moved[0].position()
             self._page.markContentsDirty(first, moved[-1].position() + moved[-1].length() - 1 - first)
         self.is_writing = False
@@ -261,7 +261,7 @@ def _is_folded_murmur(turn: Turn) -> bool:
 
 
 def _count_before_murmurs(turns: Sequence[Turn], count: int) -> int:
-    """Of the first `count` turns, returns how many come before the last one that is no removed murmur."""
+    """Reduce `count` so that it leaves out any removed murmurs at its end, and one more turn."""
     while count and _is_folded_murmur(turns[count - 1]):
         count -= 1
     return max(count - 1, 0)

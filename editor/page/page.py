@@ -1,4 +1,4 @@
-"""A transcript on screen: a column of text with headers, and layers painted behind it."""
+"""The widget that shows a transcript: a column of text with headers, and highlights behind it."""
 
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit
 
-from editor.page.headers import Headers, Heading, PinnedHeader
+from editor.page.headers import Headers, PinnedHeader, SpeakerAndTime
 from editor.page.layout import PageLayout, RowSpacing
 from editor.page.mirror import Mirror
 from editor.page.row import Layer, Row
@@ -25,11 +25,11 @@ from engine.transcript.view import View
 
 DEFAULT_SIZE = 18
 _HIGHLIGHT_OVERHANG = 4
-"""How far a highlight may reach beyond its row."""
+"""How many pixels a highlight may extend beyond its row."""
 
 
 class Page(QTextEdit):
-    """Shows the session's document and never changes it. Positions are the document's, not Qt's."""
+    """Shows the session's document without changing it. Its methods use document positions, not Qt's."""
 
     def __init__(self, session: Session, theme: Theme, headers: Headers) -> None:
         super().__init__()
@@ -43,12 +43,12 @@ class Page(QTextEdit):
         self.mirror = Mirror(text)
         self.headers = headers
         self.layers: list[Layer] = [self.headers.paint]
-        self.pinned = PinnedHeader(self, self.page_layout, headers, theme, self._heading_to_pin)
+        self.pinned = PinnedHeader(self, self.page_layout, headers, theme, self._header_to_pin)
         self.setObjectName("page")
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
         self.setCursorWidth(2)
-        # The layout wraps the lines. In this mode Qt doesn't start it afresh at each resize.
+        # `PageLayout` does the wrapping. This mode stops Qt from redoing the layout on every resize.
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -115,7 +115,7 @@ class Page(QTextEdit):
 
     @property
     def top(self) -> Position:
-        """The start of the first line in sight."""
+        """The position at the start of the first visible line."""
         return self.position_at(QPointF(0, 0))
 
     def has_selection(self) -> bool:
@@ -129,7 +129,7 @@ class Page(QTextEdit):
         return self.mirror.source(self.mirror.from_qt(self.cursorForPosition(point.toPoint()).position()))
 
     def select(self, start: ViewPosition, end: ViewPosition | None = None) -> None:
-        """Put the caret or a selection here, and bring it into sight."""
+        """Set the caret or selection, and scroll it into view."""
         self._scroll_to(self.mirror.to_qt(start))
         self._set_cursor(start, end or start)
 
@@ -137,7 +137,7 @@ class Page(QTextEdit):
         self.select(self.mirror.place(position))
 
     def y_of(self, position: Position) -> int:
-        """How far below the top of the viewport a position's line is."""
+        """Return the distance in pixels from the top of the viewport to a position's line."""
         return self._y_in_viewport(self.mirror.to_qt(self.mirror.place(position)))
 
     def scroll_line_to(self, position: Position, y: int) -> None:
@@ -162,7 +162,7 @@ class Page(QTextEdit):
     def set_text_size(self, pixels: int) -> None:
         font = QFont(PROSE_FAMILY)
         font.setPixelSize(pixels)
-        # Room for a restored space's sign, and for a mark's highlight.
+        # Widen the spaces, to fit the symbol for a restored space and the highlight of a mark.
         font.setWordSpacing(pixels * 0.08)
         font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         with self._keeping_place(by_caret=True):
@@ -182,7 +182,7 @@ class Page(QTextEdit):
         )
 
     def row_under(self, point: QPointF) -> tuple[Row, QPointF]:
-        """The row nearest to a point of the viewport, and that point as the row's boxes measure it."""
+        """Return the row nearest to a viewport point, and that point in document coordinates."""
         point = point + QPointF(0, self.verticalScrollBar().value())
         return self.row(self.page_layout.row_at(point.y())), point
 
@@ -223,7 +223,7 @@ class Page(QTextEdit):
         self.pinned.setGeometry(0, 0, self.viewport().width(), self.viewportMargins().top())
         self.pinned.update()
 
-    def _heading_to_pin(self) -> Heading | None:
+    def _header_to_pin(self) -> SpeakerAndTime | None:
         """The speaker and time to pin above the page, or None if the top turn's own header is visible."""
         turns, (row, point) = self.mirror.turns, self.row_under(QPointF())
         is_last = row.block == len(turns[row.turn].blocks) - 1 and row.end == len(row.view.text)
@@ -273,7 +273,7 @@ class Page(QTextEdit):
 
     @contextmanager
     def _keeping_place(self, *, by_caret: bool = False) -> Iterator[None]:
-        """Keep the selection, and the top line or the caret's, while the page is rewritten or reshaped."""
+        """Preserve the selection and scroll position while the page is rewritten or laid out again."""
         mirror, bar, cursor = self.mirror, self.verticalScrollBar(), self.textCursor()
         turns, writes, scroll = mirror.turns, mirror.writes, bar.value()
         fixed = self.caret if by_caret and self.is_caret_in_sight() else self.top

@@ -1,4 +1,4 @@
-"""One row of the page with its geometry, as the layers that paint behind the text see it."""
+"""One row of the page with its geometry, for the layers that paint highlights behind the text."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Row:
     block: int
     view: View
     start: int
-    """Where `text` begins in the view."""
+    """The offset in `view.text` at which this row's `text` begins."""
     text: str
     rect: QRectF
     lines: QTextLayout
@@ -42,7 +42,7 @@ class Row:
         return (span for span in self.view.spans if span.start <= end and start < span.end)
 
     def in_sight(self) -> tuple[int, int]:
-        """The start and end, as offsets of the view, of this row's visible lines."""
+        """Return the start and end of this row's visible lines, as offsets in `view.text`."""
         start, end = self.start, self.end
         top, bottom = ((y - self.rect.top()) / self.page.line_height for y in self.sight)
         if not self.lines.preeditAreaText():
@@ -51,7 +51,7 @@ class Row:
         return start, end
 
     def boxes(self, start: int, end: int) -> list[QRectF]:
-        """A box around the letters for each line that these offsets of the view reach into."""
+        """Return the rectangles that cover this range of `view.text`, one for each line."""
         if start > self.end or end <= self.start:
             return []
         lines, page, boxes = self.lines, self.page, []
@@ -59,7 +59,7 @@ class Row:
             utf16_length(self.text, max(start - self.start, 0)),
             utf16_length(self.text, end - self.start),
         )
-        # An input method's unfinished text is laid out in the row, though it is no part of it.
+        # Skip an input method's pre-edit text, which is laid out in the row but not part of it.
         if (composing := lines.preeditAreaPosition()) >= 0:
             extra = utf16_length(lines.preeditAreaText())
             if composing <= first:
@@ -67,7 +67,7 @@ class Row:
             if composing < last:
                 last += extra
         line, x, y = lines.lineForTextPosition(first), self.rect.left(), self.rect.top() + page.baseline
-        # Qt crashes on a line that doesn't exist.
+        # Check each line first, since using an invalid line crashes Qt.
         while line.isValid():
             line_end = line.textStart() + line.textLength()
             left, right = sorted((line.cursorToX(first)[0], line.cursorToX(min(last, line_end))[0]))  # type: ignore[index]

@@ -1,1 +1,1 @@
-"""Restore in the window: choosing an engine, loading it, and taking in its suggestions."""
+"""Restore in the window: choosing an engine, loading it, and applying its suggestions."""

@@ -15,7 +15,7 @@ from engine.restore.catalogue import ENGINES
 from engine.text.records import ENGLISH
 
 _MAX_NAME_PIXELS = 180
-"""A trained engine is named after its folder, so its name can be long."""
+"""The engine's name is shortened to this width, since a trained engine's folder name can be long."""
 
 
 class EngineChooser:

@@ -30,7 +30,7 @@ ENGINE = Setting("engine.name", DEFAULT)
 _CAUTIOUS = "agreement"
 _USE_FOLDER = "Use a Folder…"
 _FAILURE_TOPIC = "engine.failure"
-"""The topic of the notice that an engine could not be made ready."""
+"""The notice topic for an engine that failed to download or load."""
 
 
 def engine_label(name: str) -> str:
@@ -39,7 +39,7 @@ def engine_label(name: str) -> str:
 
 
 def pretrained_models_for(name: str, languages: Iterable[str]) -> dict[HubModel, str]:
-    """The pretrained models that an engine needs, each with a language. Faults are reported on loading."""
+    """Map each pretrained model that the engine needs to a language that uses it. Errors are ignored."""
     with suppress(StetError):
         folder = EngineFolder.of(name)
         return {base: code for code in languages if (base := folder.for_language(code).base)}
@@ -51,12 +51,12 @@ class Engines(QObject):
 
     changed = Signal()
     adopted = Signal(str)
-    """The engine with this label has loaded, and is remembered."""
+    """The chosen engine has loaded and the choice is saved. It carries the engine's label."""
     dropped = Signal()
-    """The chosen engine, or the model that Grammar needs, could not be made ready."""
+    """The chosen engine, or the model that Grammar needs, failed to download or load."""
     device_found = Signal(str)
     described = Signal(str, str)
-    """Carries a sentence on the engine, and the name of its device."""
+    """Carries the engine's description and its device's name, for the status bar."""
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class Engines(QObject):
 
     @property
     def offered(self) -> dict[str, EngineDescription]:
-        """The engines in the toolbar's list. One that only Settings has is there too while it is chosen."""
+        """The engines in the toolbar's list: the usual ones, plus the current one if it isn't among them."""
         usual = (name for name, item in ENGINES.items() if item.in_window and name != _CAUTIOUS)
         return {name: ENGINES[name] for name in (*usual, self.picked) if name in ENGINES}
 
@@ -120,18 +120,18 @@ class Engines(QObject):
         return Path(picked) if picked and Path(picked).is_dir() else find_cached_model(model)
 
     def missing(self, name: str) -> list[HubModel]:
-        """What has to be downloaded before the engine can restore the open transcript."""
+        """Return the models to download before the engine can restore the open transcript."""
         return [model for model in self._pretrained_models(name) if not self.folder_of(model)]
 
     def lacking(self, languages: Sequence[str]) -> dict[Feature, str]:
-        """The features that the chosen engine has for none of these languages, each with the reason."""
+        """Map each feature that the engine lacks in all these languages to a message that says so."""
         with suppress(StetError):
             reason = f"This engine does not suggest these in {language_names(languages)}"
             return dict.fromkeys(EngineFolder.of(self.chosen).lacking(languages), reason)
         return {}
 
     def pipeline(self, name: str, base: Path | None = None, language: str = "") -> "Pipeline":
-        """Load an engine, or reuse the last one. It imports torch, so call it only on the models' lane."""
+        """Load an engine, or reuse the last one. It imports torch, so call it only on the model thread."""
         device = self._settings.device
         if base or name not in self._loaded or device != self._loaded_device:
             from engine.workflow.loading import load_engine
@@ -142,7 +142,7 @@ class Engines(QObject):
         return self._loaded[name]
 
     def warm_up(self) -> None:
-        """Load the engine while the user is reading. A failure is not shown until they restore."""
+        """Load the engine in the background. Any error is shown only when the user clicks Restore."""
         name = self.chosen
         language = next(iter(self._pretrained_models(name).values()), "")
         self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
@@ -154,7 +154,7 @@ class Engines(QObject):
         self.changed.emit()
 
     def prepare(self) -> bool:
-        """Whether a Restore may be queued. If the engine's model has gone, this asks for it again."""
+        """Return whether Restore can start. If the engine's model is missing, ask the user for it first."""
         is_ready = self.picked == DEFAULT or (self.chosen in self._loaded and not self.missing(self.chosen))
         if self._loading is None and not is_ready:
             self.choose(self.chosen)
@@ -246,7 +246,7 @@ class Engines(QObject):
         self._run_load_job(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
 
     def _run_load_job(self, name: str, job: Job, stored: dict[Setting[str], str]) -> None:
-        """Run the job that makes an engine ready. Only then are its name and `stored` remembered."""
+        """Run the job that loads an engine. If it succeeds, save the choice and the settings in `stored`."""
         loading, on_end = (name, job), job.on_end
 
         def store_choice(_: object) -> None:
@@ -274,5 +274,5 @@ class Engines(QObject):
 
 
 def _folder_setting(model: HubModel) -> Setting[str]:
-    """The folder that the user has picked for a model."""
+    """Return the setting that holds the folder which the user picked for this model."""
     return Setting(f"engine.folder.{model.repository}", "")

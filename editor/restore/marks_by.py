@@ -1,4 +1,4 @@
-"""The user's say on who punctuated the transcript that was opened."""
+"""The commands with which the user says whether a person or ASR punctuated the transcript."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,7 +24,7 @@ class MarksByChoice:
     def __init__(self, session: Session, say: Callable[[str], None]) -> None:
         self._session, self._say = session, say
         self.verdict = ""
-        """What the last Restore judged, so that the user can tell when to overrule it."""
+        """A sentence on who the last Restore thinks punctuated the text, so the user can overrule it."""
         session.replaced.connect(lambda: self.note_verdict(None))
 
     def commands(self) -> Iterator[Command]:

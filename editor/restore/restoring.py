@@ -1,4 +1,4 @@
-"""Restore: sending a snapshot to the engine thread, and taking its suggestions in while the user works."""
+"""Runs Restore on a background thread, and applies its suggestions while the user keeps working."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -20,10 +20,10 @@ from engine.transcript.model import Position
 from engine.workflow.restoring import Restore
 
 _CHARACTERS_AT_ONCE = 12_000
-"""Results reach the page in parts of about this much text, so that the window responds in between."""
+"""Results are applied in parts of about this many characters, to keep the window responsive."""
 _POLL_SECONDS = 0.05
 _MOST_ROUNDS = 3
-"""Blocks that were edited during a round are restored in another. Steady typing would make that endless."""
+"""Blocks edited during Restore are redone in another round. This limit stops that from going on forever."""
 
 
 class Restoring(QObject):
@@ -111,7 +111,7 @@ class Restoring(QObject):
     def _restore_if_grammar_came_on(self) -> None:
         """Restore again when the user switches Grammar on in a restored text that has no repairs to show."""
         if self.is_running:
-            return  # The end of the running Restore calls this again.
+            return  # This method is called again when the running Restore ends.
         document, came_on = self._session.document, self._is_grammar_on and not self._grammar_was_on
         self._note_grammar_switch()
         has_repairs = document.tally.pending(Feature.GRAMMAR, document.features) > 0
@@ -122,7 +122,7 @@ class Restoring(QObject):
         snapshot = replace(self._session.work.project, asr_result=self._session.asr_result)
         name = self._engines.chosen
 
-        # Let at most two parts wait, because Qt handles no input until it has applied every waiting part.
+        # Queue at most two parts, because Qt handles no user input until all queued parts are applied.
         free_places = Semaphore(2)
 
         def send_batches(worker: Worker) -> None:
@@ -135,7 +135,7 @@ class Restoring(QObject):
                             worker.report(progress)  # This raises if the job has been cancelled.
                         worker.send(part)
                     worker.report(progress)
-            # A GPU that ran out of memory has handed over to the CPU.
+            # Report the device again, since a GPU may have run out of memory and fallen back to the CPU.
             self._engines.device_found.emit(pipeline.device_name)
 
         def apply_batch(batch: Batch) -> None:
@@ -149,7 +149,7 @@ class Restoring(QObject):
                     self._notices.post(warning)
 
         def redo_missed_or_finish(_: None) -> None:
-            # A selection that was typed in meanwhile has no known bounds, so it is left as typed.
+            # A selection is not redone after typing, since its bounds are no longer known.
             whole = number > 1 or requests[0].within is None
             if whole and number < _MOST_ROUNDS and (missed := intake.missed()):
                 self._run_round(

@@ -1,1 +1,1 @@
-"""Finding, spelling, the glossary and comments: work on words rather than marks."""
+"""The window's tools for words: find and replace, spelling, the glossary, headings and comments."""

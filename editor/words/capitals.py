@@ -1,4 +1,4 @@
-"""Switch Capital: a word's first letter up or down, or words in ALL CAPS into ordinary case."""
+"""The Switch Capital command. It toggles a word's first letter, or converts ALL CAPS to normal case."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Capitals:
     text: EditablePage
     jobs: Lane
     engine: Callable[[], "Pipeline"]
-    """Returns the loaded engine. It is called on the models' lane."""
+    """Returns the loaded engine. It must be called on the background thread that runs the models."""
     say: Callable[[str], None]
 
     def command(self) -> Command:
@@ -39,7 +39,7 @@ class Capitals:
             self._apply_keeping_selection(switch_capitals(document, start, end))
 
     def _lower_all_caps(self, all_caps: AllCapsWords) -> None:
-        """Lower the words at once. The engine then finds the names among them, in the same step of undo."""
+        """Lower-case the words now, and let the engine capitalise any names later, in the same undo step."""
         session, step = self.text.session, object()
         self._apply_keeping_selection(all_caps.lowered(), step)
         state = session.work, session.work.version, self.text.shown_selection

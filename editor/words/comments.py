@@ -27,7 +27,7 @@ from engine.transcript.timing import time_span
 
 _MAX_QUOTE_LENGTH = 60
 _MIN_MARGIN_EMS = 3.5
-"""A narrower margin shows only a bar beside the passage, without the comment's text."""
+"""The narrowest margin that shows a comment's text. A narrower one shows only a bar."""
 
 WholeComment = list[CommentPiece]
 
@@ -66,7 +66,7 @@ class CommentsPanel(ListPanel):
         if selection is None and here:
             self._edit_comment(here)
         elif words := ask_text(self, "Add Comment", "Comment:"):
-            # Read the selection again: Restore may have split the blocks anew while the dialog was up.
+            # Read the selection again, since Restore may have changed the blocks while the dialog was open.
             start, end = self._text.selection or (self._text.caret, self._text.caret)
             self.session.apply(add_comment(document, start, end, words))
         self._refresh_if_shown()

@@ -1,4 +1,4 @@
-"""After a word was corrected by hand: offering to correct its other uses, and to add it to the glossary."""
+"""Notices when the user corrects a word, and offers to fix its other uses or add it to the glossary."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +26,7 @@ class Corrections(QObject):
         super().__init__(text)
         self._session, self._glossary, self._notices, self._say = text.session, glossary, notices, say
         self._typed_in: tuple[Place, Block] | None = None
-        """The block that is being typed in, as it was before."""
+        """The position of the block that is being typed in, and its content before the typing began."""
         self._offer_soon = debounced(self, _PAUSE_MS, self._offer_correction)
         self._session.changed.connect(self._track_typing)
         self._session.replaced.connect(self._forget_typing)

@@ -101,7 +101,7 @@ class FindBar(QFrame):
             self.step()
 
     def replace_all(self) -> None:
-        """Replace only the exact matches, since searching for "no one" also finds "No, one"."""
+        """Replace only exact matches. Find also matches across punctuation, as "no one" does "No, one"."""
         matches = find_matches(self._session.document, replace(self.query, over_marks=False))
         left = len(self._all_matches()) - len(matches)
         self._session.apply(replace_matches(self._session.document, matches, self.replacement.text()))
@@ -152,7 +152,7 @@ class FindBar(QFrame):
             self._count_soon()
 
     def _go_to_nearest_match(self) -> None:
-        """Go to the match that the selection begins at, or else the next."""
+        """Select the first match that starts at or after the selection."""
         if self.isVisible() and not self._text.hasFocus() and (matches := self._all_matches()):
             self._select_match(matches[self._next_match_index() % len(matches)])
         self._show_count()
@@ -189,7 +189,7 @@ class FindBar(QFrame):
             marker, (start, end) = self._text.theme.colours.marker, self._text.shown_selection
             document = self._session.document
             for span in self.query.spans([document.block(row.turn, row.block)], document.features):
-                # The selection has a tint of its own, and two would leave too little contrast.
+                # Outline the selected match instead of tinting it, since the selection is already tinted.
                 selected = start <= (row.turn, row.block, span[0]) < end
                 painter.setPen(QPen(QColor(marker), 2) if selected else Qt.PenStyle.NoPen)
                 painter.setBrush(tint(marker, 0 if selected else MARKER_TINT))

@@ -1,4 +1,4 @@
-"""The panel that lists near misses of the glossary's terms, for the user to confirm."""
+"""The panel that lists possible misspellings of glossary terms, for the user to confirm."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Detecting the transcript's language as the text changes, and the status-bar button that sets it."""
+"""Detects the transcript's language as the text changes, and offers a status-bar button to set it."""
 
 from collections.abc import Callable
 
@@ -91,7 +91,7 @@ class LanguageChooser:
         self.button.setVisible(bool(used))
 
     def _open_language_menu(self) -> None:
-        """The text's languages and those that Stet restores come first. The rest are in a submenu."""
+        """Show the menu of languages, with the text's and Stet's own first and the rest in a submenu."""
         chosen = self._tracker.session.document.language
         likely = dict.fromkeys(
             filter(None, (chosen, *self._tracker.used, *sorted(RECORDED, key=language_name)))

@@ -81,7 +81,7 @@ class Misspellings(QObject):
         )
 
     def load(self) -> None:
-        """Load the dictionaries that are needed now, and from now on those of other languages in use."""
+        """Load the dictionaries for the current languages. After this, new languages load automatically."""
         for code in {ENGLISH.code, *self._languages.used} - self._spellers.keys():
             self._spellers[code] = None
             self._jobs.run(Job("", partial(_load_speller, code), on_done=partial(self._store_speller, code)))
@@ -118,7 +118,7 @@ class Misspellings(QObject):
         return self._spellers.get(self._languages.of_turn(turn) or "")
 
     def _unknown_words_in(self, turn: int, text: str) -> list[tuple[int, int]]:
-        """A block's unknown words. The glossary, the speakers' names and ignored words are known."""
+        """Return the spans of unknown words. Glossary terms, speakers and ignored words count as known."""
         if (speller := self._speller_of(turn)) is None:
             return []
         sources = self._glossary.terms, self._text.headers.speakers, len(self._ignored)

@@ -102,8 +102,8 @@ class ReturnedFile:
 
         def distance_from_file(export: tuple[Set[Feature], list[Word]]) -> int:
             # A deleted passage counts once, or the features that give it the fewest words would win.
-            stretches = align([word.text for word in export[1]], texts)
-            return sum(1 + len(stretch.second) for stretch in stretches if not stretch.is_same)
+            runs = align([word.text for word in export[1]], texts)
+            return sum(1 + len(run.second) for run in runs if not run.is_same)
 
         choices = dict.fromkeys([frozenset(project.features), *(it.features for it in Preset), frozenset()])
         return min(((on, words_of(project.transcript.turns, on)) for on in choices), key=distance_from_file)

@@ -14,7 +14,7 @@ _ANCHOR = 8
 """The fewest consecutive matching words at which two long sequences may be split for alignment."""
 
 
-class Stretch(NamedTuple):
+class AlignedRun(NamedTuple):
     """Corresponding index ranges of two aligned sequences. Where the sequences differ, one may be empty."""
 
     first: range
@@ -22,22 +22,22 @@ class Stretch(NamedTuple):
     is_same: bool
 
 
-def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
+def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[AlignedRun]:
     """Returns pairs of index ranges that cover both sequences in order, alternately equal and different."""
-    stretches, done = list[Stretch](), (0, 0)
+    runs, done = list[AlignedRun](), (0, 0)
     for start, other_start, size in [*_find_matching_blocks(first, second), (len(first), len(second), 0)]:
         if (start, other_start) != done:
-            stretches.append(Stretch(range(done[0], start), range(done[1], other_start), False))
+            runs.append(AlignedRun(range(done[0], start), range(done[1], other_start), False))
         done = start + size, other_start + size
         if size:
-            if stretches and stretches[-1].is_same:
-                start, other_start = stretches[-1].first.start, stretches.pop().second.start
-            stretches.append(Stretch(range(start, done[0]), range(other_start, done[1]), True))
-    return stretches
+            if runs and runs[-1].is_same:
+                start, other_start = runs[-1].first.start, runs.pop().second.start
+            runs.append(AlignedRun(range(start, done[0]), range(other_start, done[1]), True))
+    return runs
 
 
-def matching_runs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Stretch]:
-    return [stretch for stretch in align(first, second) if stretch.is_same]
+def matching_runs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[AlignedRun]:
+    return [run for run in align(first, second) if run.is_same]
 
 
 def matching_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:

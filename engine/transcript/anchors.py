@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from engine.text.alignment import Stretch, align
+from engine.text.alignment import AlignedRun, align
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import shifted
 from engine.transcript.model import TYPED, Block, Comment, Cue, NameDecision, TimedWord
@@ -111,7 +111,7 @@ def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], 
     growth = len(new) - len(old)
 
     @cache
-    def align_tokens() -> tuple[list[re.Match[str]], list[re.Match[str]], list[Stretch]]:
+    def align_tokens() -> tuple[list[re.Match[str]], list[re.Match[str]], list[AlignedRun]]:
         before, after = list(TOKEN.finditer(old, start, end)), list(TOKEN.finditer(new, start, end + growth))
         keys = [letters_of(match[0]) for match in before], [letters_of(match[0]) for match in after]
         return before, after, align(*keys)
@@ -121,15 +121,15 @@ def _offset_mapper(old: str, new: str, start: int, end: int) -> Callable[[int], 
             return offset
         if offset >= end:
             return offset + growth
-        before, after, stretches = align_tokens()
+        before, after, runs = align_tokens()
         index = bisect_right(before, offset, key=lambda match: match.end())
         at_end = index > 0 and before[index - 1].end() == offset
         word = index - at_end
-        for stretch in stretches:
-            if word in stretch.first:
+        for run in runs:
+            if word in run.first:
                 # An offset in a deleted word moves to the start of the next word.
-                step = min(word - stretch.first.start, len(stretch.second))
-                target, is_kept = stretch.second.start + step, step < len(stretch.second)
+                step = min(word - run.first.start, len(run.second))
+                target, is_kept = run.second.start + step, step < len(run.second)
                 if target < len(after):
                     return after[target].end() if at_end and is_kept else after[target].start()
         return end + growth
@@ -164,16 +164,16 @@ def _carry_words(old: Block, text: str, start: int, end: int) -> tuple[TimedWord
         [letters_of(text[a:b]) for a, b in spans],
     )
     words = list(old.words[:first])
-    for stretch in align(*keys):
-        replaced, typed = [touched[at] for at in stretch.first], [spans[at] for at in stretch.second]
-        if stretch.is_same:
+    for run in align(*keys):
+        replaced, typed = [touched[at] for at in run.first], [spans[at] for at in run.second]
+        if run.is_same:
             pairs = zip(replaced, typed, strict=True)
             words += (TimedWord(*span, word.begins, word.ends, word.confidence) for word, span in pairs)
             continue
         if replaced:
             begins, ends = replaced[0].begins, replaced[-1].ends
         else:
-            following = first + stretch.first.start
+            following = first + run.first.start
             begins = old.words[following - 1].ends if following else old.words[0].begins
             ends = old.words[following].begins if following < len(old.words) else begins
         words += (replace(word, confidence=TYPED) for word in spread_times_over_words(typed, begins, ends))

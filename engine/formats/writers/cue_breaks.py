@@ -28,28 +28,28 @@ _CLAUSE_ENDS = tuple(",;:–—，、；།")
 _SMALL_WORD = regex.compile(r"\W*(?:[\p{Latin}\d]\W*){1,3}")
 
 _PAUSE_SECONDS, _BRIEF_SECONDS = 1.0, 0.8
-# What each flaw costs. The cues of a turn are those with the lowest sum.
+# The penalties for a cue's flaws. A turn is split into the cues with the lowest total.
 _EACH_CUE = 8
 _UNFILLED = 10
-"""The cost of an empty cue. Any other costs this times its unused share squared, which evens out sizes."""
+"""The penalty for an empty cue. It is scaled by a cue's unused share squared, to even out cue sizes."""
 _BREAK_AT_CLAUSE, _BREAK_BEFORE_CONNECTIVE, _BREAK_BEFORE_SMALL_WORD = 4, 8, 11
 _BREAK_IN_CLAUSE, _BREAK_AFTER_SMALL_WORD, _BREAK_IN_NAME = 17, 22, 28
 _LINE_BREAK_SHARE = 0.5
-"""A break between a cue's lines costs this share of one between cues."""
+"""A line break inside a cue costs this fraction of the same break between two cues."""
 _SENTENCE_BEGUN_IN_CUE = 10
 _BRIEF_CUE, _ONE_WORD = 10, 20
 _SPANS_GIVEN_BREAK, _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST = 40, 20, 80
 _SMALL_SENTENCE_ALONE, _TOO_LONG, _SMALL_WORD_ALONE = 200, 400, 10_000
-"""In this order, so that a "No." between long silences keeps its time, and a stray "to" joins its phrase."""
+"""These rise so that an isolated "No." may get its own cue, while an isolated "to" never does."""
 
 
 class CueBreaker:
-    """Breaks text in some languages, given by their codes, into lines of at most `length` characters."""
+    """Breaks text into cues with lines of at most `length` characters, for the languages in `codes`."""
 
     def __init__(self, length: int, codes: Collection[str], *, spans_pauses: bool = True) -> None:
         """With `spans_pauses`, a cue may run on over a pause to keep a small word with its phrase."""
         self.length, self._spans_pauses = length, spans_pauses
-        # Close relatives are mistaken for one another, so with an unknown language all the lists apply.
+        # An unsupported language may be a misdetected relative, so use all languages' word lists then.
         known = codes if all(code in RECORDED for code in codes) else RECORDED
         languages = list(map(conventions_of, known))
         self._articles = {word for language in languages for word in language.articles}
@@ -156,7 +156,7 @@ class CueBreaker:
         return is_title and second[0].isupper()
 
     def _break_cost(self, text: str, one: TimedWord, other: TimedWord) -> float:
-        """What it costs to end a line or cue between two phrases. It is 0 only at a sentence's end."""
+        """The penalty for ending a line or cue between two phrases. It is 0 only at a sentence's end."""
         before, after = text[one.start : one.end], text[other.start : other.end]
         if _ends_sentence(before):
             return 0
@@ -173,7 +173,7 @@ class CueBreaker:
         return _BREAK_BEFORE_SMALL_WORD if opens_phrase else _BREAK_IN_CLAUSE
 
     def _gap_cost(self, text: str, one: TimedWord, other: TimedWord, given_breaks: Collection[int]) -> float:
-        """What it costs to keep two phrases in one cue, across a pause, a paragraph or a given break."""
+        """The penalty for keeping two phrases in one cue despite a pause, paragraph or original cue break."""
         is_given = other.start in given_breaks or "\n" in text[one.end : other.start]
         cost = _SPANS_GIVEN_BREAK if is_given else 0
         if (pause := other.begins - one.ends) < _PAUSE_SECONDS:
@@ -183,7 +183,7 @@ class CueBreaker:
         return max(cost, min(pause * _SPANS_PAUSE_A_SECOND, _SPANS_PAUSE_AT_MOST))
 
     def _line_ends(self, text: str, phrases: Sequence[TimedWord], first: int, indent: int) -> tuple[int, int]:
-        """The index after the last phrase that fits on each line of a cue. Its `first` always fits."""
+        """Returns the index after the last phrase on each of a cue's two lines. `first` always fits."""
 
         def line_end(start: int, room: int) -> int:
             stop = start
@@ -216,7 +216,7 @@ def _ends_sentence(text: str) -> bool:
 
 
 def _join_timed_words(words: Sequence[TimedWord]) -> TimedWord:
-    """Joins words. If they last too long, those beyond the longest pause are shown with the others."""
+    """Joins words into one span. If it lasts too long, only its main part sets the start and end."""
     timed = words
     while len(timed) > 1 and timed[-1].ends - timed[0].begins > SECONDS_LIMIT:
         cut = max(range(1, len(timed)), key=lambda at: timed[at].begins - timed[at - 1].ends)

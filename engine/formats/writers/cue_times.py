@@ -19,9 +19,9 @@ Times = tuple[float, float]
 
 
 def make_times_playable(times: Sequence[Times], speakers: Sequence[Set[str]]) -> list[Times]:
-    """Returns the times rounded to milliseconds, with each cue given a duration and begun after the last.
+    """Rounds the times to milliseconds, and makes every cue last a while and start after the previous one.
 
-    `speakers` has those of each cue. A cue ends when the next one of the same speaker begins, at the latest.
+    `speakers` holds each cue's speakers. A cue ends no later than the start of its speaker's next cue.
     """
     shortest = round(SHORTEST * 1000)
     starts: list[int] = []
@@ -31,7 +31,7 @@ def make_times_playable(times: Sequence[Times], speakers: Sequence[Set[str]]) ->
         zip(_force_ascending_starts(times), speakers, strict=True)
     ):
         own = [latest[name] for name in names if name in latest]
-        # A cue waits until the speaker's last one has been seen, and never begins together with another.
+        # Delay the cue until this speaker's previous one has been readable. No two cues start together.
         seen = (min(ends[at], starts[at] + shortest) for at in own)
         start, end = max(round(begins * 1000), starts[-1] + 1 if starts else 0, *seen), round(finishes * 1000)
         for at in own:
@@ -51,14 +51,14 @@ def _force_ascending_starts(times: Sequence[Times]) -> Iterator[Times]:
         [-1, *_longest_ascending_subsequence([begins for begins, _ in times]), len(times)]
     ):
         limit = times[after][0] if after < len(times) else math.inf
-        yield from _fit_strays_between(
+        yield from _fit_out_of_order_cues(
             times[before + 1 : after], times[before] if before >= 0 else (0.0, 0.0), limit
         )
         yield from times[after : after + 1]
 
 
-def _fit_strays_between(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Times]:
-    """Moves out-of-order cues to between the cue `before` and `limit`, into a silence if there is one."""
+def _fit_out_of_order_cues(strays: Sequence[Times], before: Times, limit: float) -> Iterator[Times]:
+    """Moves out-of-order cues between the cue `before` and the time `limit`, into a silence if possible."""
     if not strays:
         return
     earliest = max(before) if max(before) < limit else (before[0] + limit) / 2
@@ -71,7 +71,8 @@ def _fit_strays_between(strays: Sequence[Times], before: Times, limit: float) ->
 
 def _longest_ascending_subsequence(values: Sequence[float]) -> list[int]:
     """The indexes of a longest non-decreasing subsequence, by patience sorting."""
-    tails: list[int] = []  # For each length, the index of the lowest value that ends a subsequence so long.
+    # `tails[n]` is the index of the lowest value that ends a subsequence of length n + 1.
+    tails: list[int] = []
     previous: list[int] = []
     for index, value in enumerate(values):
         length = bisect_right(tails, value, key=values.__getitem__)
@@ -94,7 +95,7 @@ def end_to_end(turns: Sequence[RenderedTurn]) -> Iterator[RenderedTurn]:
 
 
 def _clock_restarts(before: RenderedTurn, turn: RenderedTurn) -> bool:
-    """Whether the clock has gone back by over half. Named speakers may overlap, so starts are compared."""
+    """Whether the time has dropped below half of the previous turn's, so a new recording has begun."""
     if not (before.block.words and turn.block.words) or turn.block.cues:
         return False
     reached = before.begins if before.speaker or turn.speaker else before.ends

@@ -23,7 +23,7 @@ from engine.transcript.timing import PACE
 NO_TIMES = "ELAN and subtitles need times, and this transcript has none; align it with its recording first"
 
 _MOST_OVERLONG = 0.1
-"""If a larger share of a transcript's own cues is too long for two lines, they were not made as subtitles."""
+"""If more than this share of the original cues won't fit in two lines, all cues are cut afresh."""
 # Unicode's line breaking: after a Tibetan syllable or an ideograph, but never before a closing mark.
 _MAY_BREAK = (
     r"(?<=[[\p{lb=BA}\p{lb=ID}\p{lb=CJ}\p{lb=EX}\p{lb=CL}\p{lb=NS}\p{lb=ZW}]--\p{ASCII}])"
@@ -52,8 +52,8 @@ class Subtitle:
 
 
 @dataclass(frozen=True, slots=True)
-class _Stretch:
-    """Part of a turn's finished text. A time that is None is worked out from its neighbours."""
+class _Segment:
+    """A part of a turn's exported text. A time that is None is estimated from the neighbouring parts."""
 
     turn: RenderedTurn
     start: int
@@ -84,28 +84,28 @@ def make_subtitles(
 ) -> list[Subtitle]:
     """Returns the whole transcript as cues in time order. `shows_names` leaves room for speakers' names.
 
-    The transcript's own cues stay if they are subtitles and no line length is chosen. With `as_given`, they
-    stay in any case, and a speaker's may overlap.
+    The original cues are kept if they are short enough and the user chose no line length. With `as_given`
+    they are always kept, and one speaker's cues may overlap.
     """
     if not has_times(transcript):
         raise StetError(NO_TIMES)
     turns = end_to_end(rendered_turns(transcript, options.features))
-    stretches = [part for turn in turns for part in _split_turn_at_cues(turn)]
-    stays = [it.is_cue for it in stretches] if as_given else _which_cues_stay(stretches, options, shows_names)
-    cues = _cut_into_cues(stretches, breaker, shows_names, stays)
+    segments = [part for turn in turns for part in _split_turn_at_cues(turn)]
+    stays = [it.is_cue for it in segments] if as_given else _which_cues_stay(segments, options, shows_names)
+    cues = _cut_into_cues(segments, breaker, shows_names, stays)
     speakers = [set() if as_given else {voice.speaker for voice in cue.voices} for cue in cues]
     times = make_times_playable([(cue.begins, cue.ends) for cue in cues], speakers)
     return [Subtitle(*time, cue.voices) for cue, time in zip(cues, times, strict=True)]
 
 
-def _which_cues_stay(stretches: Sequence[_Stretch], options: ExportOptions, shows_names: bool) -> list[bool]:
-    """For each stretch, whether it is a cue of the transcript's own that is written as it is."""
+def _which_cues_stay(segments: Sequence[_Segment], options: ExportOptions, shows_names: bool) -> list[bool]:
+    """Returns, for each segment, whether it is an original cue that can be written unchanged."""
     room = 2 * (LINE_LENGTH + 1)
-    overlong = [part.end - part.start > room for part in stretches if part.is_cue]
+    overlong = [part.end - part.start > room for part in segments if part.is_cue]
     if options.line_length is not None or sum(overlong) > _MOST_OVERLONG * len(overlong):
-        return [False] * len(stretches)
+        return [False] * len(segments)
     stays, speaker = [], ""
-    for part in stretches:
+    for part in segments:
         name = speaker_prefix(part.turn.speaker) if shows_names and part.turn.speaker != speaker else ""
         stays.append(part.is_cue and len(name) + part.end - part.start <= room)
         speaker = part.turn.speaker
@@ -113,10 +113,10 @@ def _which_cues_stay(stretches: Sequence[_Stretch], options: ExportOptions, show
 
 
 def _cut_into_cues(
-    stretches: Sequence[_Stretch], breaker: CueBreaker, shows_names: bool, stays: Sequence[bool]
+    segments: Sequence[_Segment], breaker: CueBreaker, shows_names: bool, stays: Sequence[bool]
 ) -> list[Subtitle]:
-    """The cues with the times that the transcript gives them, which may be out of order."""
-    times = list(_fill_in_stretch_times(stretches))
+    """Builds the cues with the transcript's times, which may still be out of order."""
+    times = list(_fill_in_segment_times(segments))
     result: list[Subtitle] = []
 
     def is_new_speaker(speaker: str) -> bool:
@@ -130,21 +130,21 @@ def _cut_into_cues(
             result[-1].voices.append(voice)
 
     def grouping_key(index: int) -> tuple[int, bool]:
-        return stretches[index].turn.number, stays[index]
+        return segments[index].turn.number, stays[index]
 
     words: dict[int, list[TimedWord]] = {}
-    for (number, is_kept), group in groupby(range(len(stretches)), key=grouping_key):
+    for (number, is_kept), group in groupby(range(len(segments)), key=grouping_key):
         indexes = list(group)
-        turn = stretches[indexes[0]].turn
+        turn = segments[indexes[0]].turn
         if is_kept:
             for at in indexes:
-                part = TimedWord(stretches[at].start, stretches[at].end, *times[at])
-                add_to_cues(turn, part, shares_cue=bool(result) and _shares_cue(stretches[at], result[-1]))
+                part = TimedWord(segments[at].start, segments[at].end, *times[at])
+                add_to_cues(turn, part, shares_cue=bool(result) and _shares_cue(segments[at], result[-1]))
             continue
         if number not in words:
             words[number] = list(turn.words())
         runs = [
-            list(_timed_tokens(stretches[at], words[number], *times[at], breaker.length)) for at in indexes
+            list(_timed_tokens(segments[at], words[number], *times[at], breaker.length)) for at in indexes
         ]
         indent = len(speaker_prefix(turn.speaker)) if shows_names and is_new_speaker(turn.speaker) else 0
         parts = breaker.cues(turn.view.text, chain(*runs), indent, {run[0].start for run in runs if run})
@@ -155,26 +155,26 @@ def _cut_into_cues(
 
 
 def speaker_prefix(speaker: str) -> str:
-    """What stands before the speech in a cue that shows its speaker."""
+    """Returns the "Name: " that starts a cue, or "" if there is no speaker."""
     return speaker and f"{speaker}: "
 
 
-def _shares_cue(stretch: _Stretch, before: Subtitle) -> bool:
-    """Whether a turn continues the previous cue. One with no speaker can't follow a named speaker in it."""
-    same = stretch.is_cue and (stretch.begins, stretch.ends) == (before.begins, before.ends)
-    return same and stretch.start == 0 and bool(stretch.turn.speaker or not before.voices[-1].speaker)
+def _shares_cue(segment: _Segment, before: Subtitle) -> bool:
+    """Whether a turn starts inside the previous cue. An unnamed turn can't follow a named one there."""
+    same = segment.is_cue and (segment.begins, segment.ends) == (before.begins, before.ends)
+    return same and segment.start == 0 and bool(segment.turn.speaker or not before.voices[-1].speaker)
 
 
-def _split_turn_at_cues(turn: RenderedTurn) -> Iterator[_Stretch]:
+def _split_turn_at_cues(turn: RenderedTurn) -> Iterator[_Segment]:
     cues, length = turn.block.cues, len(turn.view.text)
     if not cues:
-        yield _Stretch(turn, 0, length, turn.begins, turn.ends)
+        yield _Segment(turn, 0, length, turn.begins, turn.ends)
         return
-    # What was typed before the first cue joins it.
+    # Any text before the first cue becomes part of that cue.
     edges = [0, *_move_to_word_ends(turn.view.text, [turn.view.place(cue.start) for cue in cues[1:]]), length]
     for cue, (start, end) in zip(cues, pairwise(edges), strict=True):
         # A line with only a timestamp has no end time and may run for minutes, so it is not kept as one cue.
-        yield _Stretch(turn, start, end, cue.begins, cue.ends, is_cue=cue.ends is not None)
+        yield _Segment(turn, start, end, cue.begins, cue.ends, is_cue=cue.ends is not None)
 
 
 def _move_to_word_ends(text: str, offsets: Iterable[int]) -> Iterator[int]:
@@ -187,26 +187,26 @@ def _move_to_word_ends(text: str, offsets: Iterable[int]) -> Iterator[int]:
         yield end if start < offset else offset
 
 
-def _fill_in_stretch_times(stretches: Sequence[_Stretch]) -> Iterator[tuple[float, float]]:
-    """Yields each stretch's start and end. A missing end is estimated from the text and the next start."""
-    # For each stretch: the next known start, and the characters to be said from its own start until then.
+def _fill_in_segment_times(segments: Sequence[_Segment]) -> Iterator[tuple[float, float]]:
+    """Yields each segment's start and end. A missing end is estimated from the text and the next start."""
+    # For each segment, find the next known start time and the number of characters before that time.
     ahead: list[tuple[float | None, int]] = []
     following, waiting = None, 0
-    for stretch in reversed(stretches):
-        waiting += stretch.end - stretch.start + 1
+    for segment in reversed(segments):
+        waiting += segment.end - segment.start + 1
         ahead.append((following, waiting))
-        if stretch.begins is not None:
-            following, waiting = stretch.begins, 0
+        if segment.begins is not None:
+            following, waiting = segment.begins, 0
 
     ends = 0.0
-    for stretch, (following, waiting) in zip(stretches, reversed(ahead), strict=True):
-        begins = ends if stretch.begins is None else stretch.begins
-        size = stretch.end - stretch.start + 1
+    for segment, (following, waiting) in zip(segments, reversed(ahead), strict=True):
+        begins = ends if segment.begins is None else segment.begins
+        size = segment.end - segment.start + 1
         likely = max(size / PACE, 2.0)
-        if stretch.ends is not None:
-            exact = stretch.is_cue or stretch.turn.block.words
-            # The duration is capped, or the few words of a long turn would each get a cue of their own.
-            ends = stretch.ends if exact else min(stretch.ends, begins + 3 * likely)
+        if segment.ends is not None:
+            exact = segment.is_cue or segment.turn.block.words
+            # Cap the duration, or a few words in a long turn would be spread over a cue each.
+            ends = segment.ends if exact else min(segment.ends, begins + 3 * likely)
         elif following is not None and following > begins:
             ends = begins + min((following - begins) * size / waiting, 2 * likely)
         else:
@@ -215,21 +215,21 @@ def _fill_in_stretch_times(stretches: Sequence[_Stretch]) -> Iterator[tuple[floa
 
 
 def _timed_tokens(
-    stretch: _Stretch, words: Sequence[TimedWord], begins: float, ends: float, length: int
+    segment: _Segment, words: Sequence[TimedWord], begins: float, ends: float, length: int
 ) -> Iterator[TimedWord]:
     """Yields each token with its times, which are interpolated for tokens that have none."""
-    known = [(stretch.start, begins)]
-    for word in words_between(words, stretch.start, stretch.end):
+    known = [(segment.start, begins)]
+    for word in words_between(words, segment.start, segment.end):
         if known[-1][0] <= word.start:
-            known += ((word.start, word.begins), (min(word.end, stretch.end), word.ends))
-    known.append((stretch.end, max(ends, known[-1][1])))
+            known += ((word.start, word.begins), (min(word.end, segment.end), word.ends))
+    known.append((segment.end, max(ends, known[-1][1])))
     offsets = [offset for offset, _ in known]
 
     def interpolate_time(offset: int, index: int) -> float:
         (low, earlier), (high, later) = known[index - 1], known[index]
         return earlier + (later - earlier) * (offset - low) / (high - low)
 
-    for start, end in _unbreakable_spans(stretch.turn.view.text, stretch.start, stretch.end, length):
+    for start, end in _unbreakable_spans(segment.turn.view.text, segment.start, segment.end, length):
         yield TimedWord(
             start,
             end,
@@ -240,7 +240,7 @@ def _timed_tokens(
 
 def _unbreakable_spans(text: str, start: int, end: int, length: int) -> Iterator[tuple[int, int]]:
     """Yields the spans that a cue must not split: words, or pieces of a script without spaces."""
-    # With no place to break, a piece ends after a line's length, but never inside a word of a spaced script.
+    # If no break is allowed, cut after a line's length, but not inside a word of a script with spaces.
     pieces = (
         rf"(?V1)\X{{1,{2 * length}}}?(?:{_MAY_BREAK}|\Z)"
         rf"|\X{{1,{length}}}(?:(?<={_SPACED_LETTER}){_SPACED_LETTER}+)?"

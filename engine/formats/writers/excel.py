@@ -96,7 +96,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 def _turn_rows(transcript: Transcript, options: ExportOptions) -> Iterator[_Row]:
     for turn in stamped_turns(transcript, options):
-        for text, begins, ends in turn.stretches():
+        for text, begins, ends in turn.segments():
             times: _Row = {_Column.START: begins, _Column.END: ends}
             for part in _split_to_fit_cells(strip_control_characters(text.strip() if turn.stamps else text)):
                 yield {

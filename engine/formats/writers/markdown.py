@@ -1,4 +1,4 @@
-"""Markdown: `[0:04] **Name:** speech`, escaped so that speech is never taken for markup."""
+"""Writes Markdown as `[0:04] **Name:** speech`, escaped so that speech is never taken for markup."""
 
 import re
 
@@ -19,7 +19,7 @@ _OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 def write(transcript: Transcript, options: ExportOptions) -> bytes:
     paragraphs = [f"# {_escape_markdown(one_line(transcript.title))}"] if transcript.title else []
     for turn in stamped_turns(transcript, options):
-        # The title has the highest level.
+        # Headings go one level down, since the title is the top-level heading.
         paragraphs += (
             f"#{'#' * it.level} {_escape_markdown(one_line(it.text))}" for it in turn.original.headings
         )
@@ -34,8 +34,8 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _turn_lines(turn: RenderedTurn) -> list[str]:
-    # Speech has had any NUL removed, so a NUL can hold each stamp's place while the rest is escaped.
-    text = "\0".join(strip_control_characters(stretch.text) for stretch in turn.stretches())
+    # Use NUL as a placeholder for each timestamp while escaping. The speech itself contains none.
+    text = "\0".join(strip_control_characters(segment.text) for segment in turn.segments())
     parts = "\n".join(_escape_markdown(line.strip()) for line in text.strip().split("\n")).split("\0")
     for index, stamp in enumerate(turn.stamps):
         # Italics keep a paragraph's timestamp from being read back as the start of an unnamed turn.

@@ -1,4 +1,4 @@
-"""Stet's JSON, for scripts: the finished text of each turn, with its words, suggestions and checks."""
+"""Writes Stet's JSON, for scripts: each turn's exported text, with its words, suggestions and checks."""
 
 import json
 from collections.abc import Sequence, Set
@@ -69,9 +69,9 @@ def _turn_json(turn: RenderedTurn, language: str, features: Set[Feature]) -> dic
 
 
 def _joined_json(story: Sequence[Turn], whole: str) -> dict[str, object]:
-    """Lists the turns that were joined into one, so that rejecting a murmur's removal can give them back.
+    """Lists the original turns of a joined turn, so that they can be restored if the join is rejected.
 
-    `whole` is the joined text with no suggestion applied, and each turn's `span` counts in that text.
+    `whole` is the joined text without suggestions. Each turn's `span` is a pair of offsets in it.
     """
     parts, end = [], 0
     for turn in story:

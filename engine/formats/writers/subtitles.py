@@ -25,7 +25,7 @@ from engine.storage.decoding import UnreadableError
 from engine.transcript.blocks import join
 from engine.transcript.model import Transcript
 
-# Many players show an SRT entity as it is written, so "R&D" and "a < b" are left alone.
+# Escape only what looks like markup, since many players show an entity such as "&amp;" literally.
 _MARKUP = re.compile(r"<(?=[/\w])|&(?=#?\w+;)|(?<=--)>|\{(?=\\)")
 _ENTITIES = {"<": "&lt;", "&": "&amp;", ">": "&gt;", "{": "&#123;"}
 
@@ -34,10 +34,10 @@ _Key = tuple[int, int]
 
 
 class _CueForm(NamedTuple):
-    """How a cue is written so that Stet reads it back."""
+    """The options for writing one cue so that Stet's reader does not misread it."""
 
     mark: str
-    """What goes before each line of speech: `LITERAL` or nothing."""
+    """The prefix for each line of speech: `LITERAL` or an empty string."""
     repeats_name: bool
     """Whether the speaker is named even if the cue before has the same one."""
 
@@ -54,7 +54,7 @@ def write_vtt(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _format_srt_cue(number: int, cue: Subtitle, form: _CueForm, breaker: CueBreaker) -> str:
-    """SubRip has no place for a speaker, so a name opens the speech where the speaker changes."""
+    """Formats a SubRip cue. The format has no speaker field, so a new speaker's name goes in the text."""
     rows = [str(number), f"{padded_clock(cue.begins, ',')} --> {padded_clock(cue.ends, ',')}"]
     for voice in cue.voices:
         name = speaker_prefix(voice.speaker) if voice.is_new or form.repeats_name else ""
@@ -68,7 +68,7 @@ def _escape_markup(text: str) -> str:
 
 
 def _format_vtt_cue(_number: int, cue: Subtitle, form: _CueForm, breaker: CueBreaker) -> str:
-    """A voice tag is not shown and ends with its cue, so every cue has one."""
+    """Formats a WebVTT cue. Every cue gets a voice tag, since the tag is hidden and ends with the cue."""
     rows = [f"{padded_clock(cue.begins, '.')} --> {padded_clock(cue.ends, '.')}"]
     for voice in cue.voices:
         text = "\n".join(form.mark + escape(row, quote=False) for row in breaker.lines(voice.text))
@@ -83,7 +83,7 @@ def _format_vtt_cue(_number: int, cue: Subtitle, form: _CueForm, breaker: CueBre
 def _build_subtitle_file(
     heading: str, transcript: Transcript, options: ExportOptions, cue_text: _CueWriter, *, shows_names: bool
 ) -> bytes:
-    """Builds the file, marking cues until it reads back right. `cue_text` formats one cue."""
+    """Builds the file, and adds `LITERAL` to misread cues until Stet reads it back correctly."""
     breaker = breaker_for(transcript, options)
     cues = make_subtitles(transcript, options, breaker, shows_names=shows_names)
     if options.no_speakers:
@@ -99,16 +99,16 @@ def _build_subtitle_file(
             format_cue(at, marked if at in literal else plain) for at in range(len(cues))
         )
 
-    # A reader that finds one name in two cues running expects a name in all, so that is the second try.
+    # First name speakers only where they change. If that can't be read back, name them in every cue.
     for plain in (_CueForm("", repeats_name=False), _CueForm("", repeats_name=True)):
         literal: set[int] = set()
-        # Marking some cues can change what the reader makes of the others.
+        # Repeat, since tagging some cues can change how the reader interprets the others.
         for _ in range(4):
             content = file_text(literal, plain)
             if not (misread := _indices_of_misread_cues(content, cues)):
                 return encode_utf8(content)
             if not plain.repeats_name:
-                # A cue with no name is misread along with the one that it takes its speaker from.
+                # Skip cues that were misread only because they inherit a misread cue's speaker.
                 misread = {at for at in misread if cues[at].voices[0].is_new or at - 1 not in misread}
                 misread |= {at for at, cue in enumerate(cues) if cue.voices[1:] and cue.voices[-1].speaker}
             literal |= misread

@@ -1,4 +1,4 @@
-"""Plain text: `[0:04] Name: speech`, with a blank line between turns."""
+"""Writes plain text as `[0:04] Name: speech`, with a blank line between turns."""
 
 from engine.formats.options import ExportOptions
 from engine.formats.readers.parts.header import is_surely_title
@@ -23,7 +23,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
 
 
 def _speech_with_stamps(turn: RenderedTurn) -> str:
-    first, *rest = turn.stretches()
+    first, *rest = turn.segments()
     return first.text + "".join(stamp.text + part.text for stamp, part in zip(turn.stamps, rest, strict=True))
 
 

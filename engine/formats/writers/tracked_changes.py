@@ -23,15 +23,15 @@ _LETTERS_BEFORE = regex.compile(rf"(?r){_IN_WORD.pattern}*")
 
 
 class TrackedChange(NamedTuple):
-    """The rendered text from `start` to `end` is inserted, and `old` is deleted before it."""
+    """A Word tracked change: `old` is deleted, and the exported text from `start` to `end` is inserted."""
 
     start: int
     end: int
     old: str
     author: str | None
-    """Who made it, if it was taken back from a Word file."""
+    """The change's author, if it was merged from a Word file."""
     follows: bool
-    """Whether it only follows from the change before it, as a capital does from a period."""
+    """Whether the change is a consequence of the previous one, like the capital after a new period."""
 
 
 def tracked_changes(turn: RenderedTurn, options: ExportOptions) -> list[TrackedChange]:
@@ -60,7 +60,7 @@ def _change_for_span(span: Span, block: Block, applied: Set[Feature]) -> Tracked
 
 
 def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set[Feature]) -> Iterator[Span]:
-    """Yields the changes of words, the suggestions that a check asks about, and what follows from either."""
+    """Yields the word changes, the suggestions that have a check, and the capitals that they cause."""
     text, asked, next_words = turn.block.text, set[int](), set[int]()
     for check in open_checks(turn.block, features, LIKELY_RISK):
         if check.kind is CheckKind.SENTENCE:
@@ -72,7 +72,7 @@ def _spans_worth_review(spans: Sequence[Span], turn: RenderedTurn, features: Set
     for span in spans:
         item = span.suggestion
         follows = item.cause is not None and (item.cause.slot is Slot.WORDS or item.start in next_words)
-        # A mark that is added at the end of the text, or between words that touch, lies at no gap.
+        # Include a mark inserted at the text's end or between unspaced words, where the gap is empty.
         is_asked = item.start in asked or (item.start in next_words and not item.original)
         if item.replaces_words or follows or is_asked:
             yield span
@@ -97,9 +97,9 @@ def _matched_text(pattern: regex.Pattern[str], text: str, start: int, end: int) 
 
 
 def _join_adjacent_changes(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:
-    """Joins changes that touch, or that are one decision with a space between.
+    """Joins adjacent changes, and a change with its consequence after a space.
 
-    A paragraph break stays a change of its own, and a timestamp stays between the words that it parts.
+    Changes are never joined across a paragraph break or a timestamp.
     """
     stamps = [stamp.offset for stamp in turn.stamps]
     joined: list[TrackedChange] = []

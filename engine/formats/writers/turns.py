@@ -22,7 +22,7 @@ _LINE_BREAKING = re.compile("[\x0b\x0c\r\x1c-\x1f]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\ufffe\uffff]")
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     text: str
     begins: float | None
     ends: float | None
@@ -48,7 +48,7 @@ class RenderedTurn:
 
     @property
     def begins(self) -> float | None:
-        """The turn's own time, or else that of its first word or cue."""
+        """The turn's start time or, if it has none, that of its first word or cue."""
         anchors = self.block.words or self.block.cues
         return anchors[0].begins if self.original.begins is None and anchors else self.original.begins
 
@@ -61,15 +61,15 @@ class RenderedTurn:
         """Returns the turn's start time as text, or "" if it is unknown or times are switched off."""
         return clock(self.begins) if options.times and self.begins is not None else ""
 
-    def stretches(self) -> list[Stretch]:
+    def segments(self) -> list[Segment]:
         """Splits the turn's text at its timestamps."""
         offsets = [0, *(stamp.offset for stamp in self.stamps), None]
         times = [self.begins, *(stamp.seconds for stamp in self.stamps), self.ends]
         edges = pairwise(zip(offsets, times, strict=True))
-        return [Stretch(self.view.text[start:end], begins, ends) for (start, begins), (end, ends) in edges]
+        return [Segment(self.view.text[start:end], begins, ends) for (start, begins), (end, ends) in edges]
 
     def words(self) -> Iterator[TimedWord]:
-        """Yields the timed words that remain, each with its marks, by offsets in the rendered text."""
+        """Yields the timed words of the exported text. Each span includes the word's trailing marks."""
         text, (words, reworded) = self.view.text, self._merge_replaced_words()
         starts = [*(self.view.place(word.start) for word in words), len(text)]
         for word, start, limit in zip(words, starts, starts[1:], strict=False):

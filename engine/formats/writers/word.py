@@ -1,7 +1,7 @@
-"""Word: running text under or beside speakers' names, a table that NVivo imports, or a table of quotes.
+"""Writes Word files: running text with speakers' names, a table of turns for NVivo, or a table of quotes.
 
-The body is written as XML, since python-docx has no call for a tracked change and takes longer for each
-paragraph or row that a document already has.
+The body is built as raw XML, since python-docx can't write tracked changes and gets slower as a document
+grows.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -41,7 +41,7 @@ _TABLE = (
     '<w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>'
 )
 _ROW_PROPERTIES = "trPr"
-"""The key under which a row of a table may have its own properties, beside its cells."""
+"""A special key in a row's dictionary of cells, which holds the XML of the row's properties."""
 _NO_LINE_NUMBER = "<w:suppressLineNumbers/>"
 _SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="EEF1F5"/>'
 # In a table cell, a name has no space above it and is not kept with the next row.
@@ -71,7 +71,7 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
             f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
         )
 
-    # The section is moved into the new tree, since lxml is slow to move a large tree between documents.
+    # Move the small section element into the new tree. Moving the large body would be slow in lxml.
     root = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body>{body}</w:body></w:document>")
     if renamed := {ours: theirs for ours, theirs in style_ids.items() if ours != theirs}:
         for use in root.iter(qn("w:pStyle"), qn("w:rStyle")):
@@ -137,7 +137,7 @@ def _table_of_turns(
         }
         for turn in turns
         for row, ((_, begins, ends), content) in enumerate(
-            zip(turn.stretches(), writer.paragraphs(turn, cut=True), strict=True)
+            zip(turn.segments(), writer.paragraphs(turn, cut=True), strict=True)
         )
     )
     return _table_xml(wanted, rows, width)
@@ -191,7 +191,7 @@ def _table_xml(wanted: Mapping[str, bool], rows: Iterable[Mapping[str, str]], wi
     yield f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{headings}</w:tr>"
     for row in rows:
         yield f"<w:tr>{row.get(_ROW_PROPERTIES, '')}{row_cells_xml(row)}</w:tr>"
-    # Word wants a paragraph after a table.
+    # Word requires a paragraph after a table.
     yield "</w:tbl><w:p/>"
 
 

@@ -55,7 +55,7 @@ class _ParagraphBreak:
     """A paragraph break within a turn."""
 
     piece: _TextPiece
-    """The text that it is in."""
+    """The piece of text that contains the break. It says whether the break is a tracked change."""
 
 
 def run_xml(text: str, style: str | None = None, *, tag: str = "w:t", language: str = "") -> str:
@@ -99,7 +99,7 @@ class SpeechWriter:
         self._comment_marks = self._add_comments(turns)
         joined = stories([turn.original for turn in turns], options.features)
         self._continuing = {turns[at].number for story in joined for at in story[1:]}
-        """The numbers of the turns that join the turn before when a murmur's tracked removal is accepted."""
+        """The numbers of the turns that merge into the previous turn if a murmur's removal is accepted."""
 
     def label_xml(self, turn: RenderedTurn, runs: str) -> str:
         """Returns the runs of a turn's label, as a tracked deletion if the turn joins the one before."""
@@ -180,13 +180,13 @@ class SpeechWriter:
         return f'<w:{piece.change} w:id="{next(self._ids)}" {signature}>{content}</w:{piece.change}>'
 
     def _pieces_with_stamps_and_comments(self, turn: RenderedTurn) -> Iterator[_TextPiece | Stamp | str]:
-        """The pieces of text, and between them the stamps and the XML that opens and closes each comment."""
+        """Yields the turn's pieces of text, interleaved with timestamps and comment start and end marks."""
         stamps: list[tuple[int, Stamp | str]] = [(stamp.offset, stamp) for stamp in turn.stamps]
         marks = deque(sorted([*stamps, *self._comment_marks[turn.number]], key=lambda mark: mark[0]))
         offset = 0
         for piece in _split_at_tracked_changes(turn, self._options):
             if piece.change is _TrackedChange.DELETED:
-                # A timestamp or the start of a comment stays before the word if the change is rejected.
+                # Put marks before the deletion, so they still precede the word if it is rejected.
                 while piece.text and marks and marks[0][0] == offset:
                     yield marks.popleft()[1]
                 yield piece
@@ -241,7 +241,7 @@ def _text_direction_xml(turn: RenderedTurn) -> str:
 
 
 def _split_at_tracked_changes(turn: RenderedTurn, options: ExportOptions) -> Iterator[_TextPiece]:
-    """The text, with each tracked change as a deletion and an insertion."""
+    """Splits the turn's text into unchanged, deleted and inserted pieces."""
     text, done = turn.view.text, 0
     for change in tracked_changes(turn, options):
         yield _TextPiece(text[done : change.start])
@@ -252,13 +252,13 @@ def _split_at_tracked_changes(turn: RenderedTurn, options: ExportOptions) -> Ite
 
 
 def set_languages(document: Document, languages: Languages) -> list[str]:
-    """Make the main language the document's default. Returns the `w:lang` that each turn's runs need."""
+    """Sets the document's default language, and returns each turn's `w:lang` element, or ""."""
     own = list(languages.used)
     # The last element takes effect: a template's Normal style overrides the file's defaults.
     defaults = document.styles.element.xpath("w:docDefaults//w:lang | w:style[@w:styleId='Normal']//w:lang")
     if defaults:
         kind, locale = _language_attribute(main := own.pop(0))
-        # A template's own variety, such as en-GB or de-AT, stays.
+        # Keep a template's regional variant of the same language, such as en-GB or de-AT.
         if defaults[-1].get(qn(kind), "").partition("-")[0] != main:
             defaults[-1].set(qn(kind), locale)
     elements = {code: '<w:lang {}="{}"/>'.format(*_language_attribute(code)) for code in own}

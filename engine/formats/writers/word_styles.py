@@ -31,7 +31,7 @@ class _Style(NamedTuple):
     size: float | None = None
     hanging_indent: int | None = None
     followed_by: str | None = None
-    """The style of the next paragraph, with which this one stays on a page."""
+    """The style of the next paragraph. Word also keeps the two paragraphs on one page."""
     look: _DefaultAppearance = _DefaultAppearance()
 
 
@@ -77,7 +77,7 @@ _STYLES = (
     _Style("Details Label", bold=True, look=_DefaultAppearance(colour=_HEADING_COLOUR)),
     _Style("Time", look=_DefaultAppearance(9.5, _GREY)),
     _Style("Turn Number", look=_DefaultAppearance(9.5, _GREY)),
-    # python-docx's comments refer to these two.
+    # Comments made by python-docx use these two styles.
     _Style("Comment Text", (0, 0), size=10, look=_DefaultAppearance(line_spacing=1.0)),
     _Style("Comment Reference", size=8),
 )

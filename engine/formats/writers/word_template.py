@@ -1,4 +1,4 @@
-"""The empty Word file that an export starts from: Stet's own, or a client's with its text taken out."""
+"""Creates the empty Word document for an export: Stet's default, or a template with its text removed."""
 
 import re
 import zipfile
@@ -37,12 +37,12 @@ _AFTER_LINE_NUMBERS = (
     *("pgNumType", "cols", "formProt", "vAlign", "noEndnote", "titlePg", "textDirection", "bidi"),
     *("rtlGutter", "docGrid"),
 )
-"""What follows `w:lnNumType` in a section. Word refuses any other order."""
+"""The elements that must come after `w:lnNumType` in a section. Word rejects any other order."""
 PLACEHOLDER = re.compile(r"\{(title|date|place|participants)\}", re.IGNORECASE)
 _PROPERTY_LIMIT = 255
 _FOOTER_LIMIT = 80
 
-# python-docx knows only a document's type, though a .dotx has the same content.
+# Register the .dotx content type, so that python-docx opens templates like documents.
 PartFactory.part_type_for[CONTENT_TYPE.WML_DOCUMENT_MAIN.replace("document.main", "template.main")] = (
     DocumentPart
 )
@@ -99,7 +99,7 @@ def open_template(path: Path) -> Document:
         raise read_error(path, error) from error
     except StetError:
         raise
-    except Exception as error:  # python-docx has no error of its own for a file that is not as it expects.
+    except Exception as error:  # python-docx raises many unrelated error types for a bad file.
         raise StetError(f"{path}: is no Word template; save it in Word as .docx or .dotx") from error
     return document
 
@@ -121,7 +121,7 @@ def _remove_all_content(document: Document, *, keep_numbering: bool = True) -> N
     """Removes the document's text, and all that could reveal it: comments, notes, pictures and preview."""
     body = document.element.body
     last = body.get_or_add_sectPr()
-    # A section with no header or footer of some kind has that of the section before.
+    # A section inherits headers and footers from earlier ones, so collect the last of each kind.
     references: dict[tuple[str, str], Any] = {
         (item.tag, item.get(qn("w:type"))): item
         for item in body.xpath(".//w:sectPr/w:headerReference | .//w:sectPr/w:footerReference")
@@ -178,7 +178,6 @@ def _fill_placeholders(document: Document, fields: Mapping[str, str]) -> None:
 
 
 def headers_and_footers(document: Document) -> list[Any]:
-    """The parts of the file that are a header or a footer."""
     kinds = RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER
     return [link.target_part for link in document.part.rels.values() if link.reltype in kinds]
 
@@ -198,7 +197,7 @@ def text_of_nodes(nodes: Sequence[Any]) -> str:
 
 
 def edit_text_nodes(nodes: Sequence[Any], edits: Iterable[tuple[int, int, str]]) -> None:
-    """Applies (start, end, text) edits to `text_of(nodes)`. An edit may span several of Word's runs."""
+    """Applies (start, end, text) edits to the nodes' joined text. An edit may span several nodes."""
     letters = list(text_of_nodes(nodes))
     for start, end, text in edits:
         letters[start:end] = [text, *[""] * (end - start - 1)]

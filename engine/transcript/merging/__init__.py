@@ -1,1 +1,1 @@
-"""Taking another person's version of a transcript into it, as edits and comments with their authors."""
+"""Merges a colleague's edited Word file into a transcript, as edits and comments with their authors."""

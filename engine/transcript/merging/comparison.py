@@ -1,10 +1,10 @@
-"""How the words correspond in what was sent, in what came back, and in the transcript as it is now."""
+"""Aligns the words of three versions: the one sent, the one returned, and the current transcript."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from engine.text.alignment import Stretch
+from engine.text.alignment import AlignedRun
 from engine.transcript.features import Feature
 from engine.transcript.merging.stand_ins import StandIns, Swaps
 from engine.transcript.merging.versions import (
@@ -19,7 +19,7 @@ from engine.transcript.model import Turn
 
 
 class ChangedRegion(NamedTuple):
-    """Corresponding words of the transcript and of the returned version, where the returned ones differ."""
+    """A passage that the colleague changed, as word ranges in the transcript and the returned version."""
 
     ours: range
     theirs: range
@@ -40,11 +40,11 @@ class _Difference(NamedTuple):
     growth: int
     is_theirs: bool
     swaps: Swaps
-    """If there are any, the transcript differs here only by having the real names."""
+    """If this is not empty, the only difference is that the export had pseudonyms for these names."""
 
 
 class Comparison:
-    """Its indices of words stay valid when the transcript's turns are split or get other speakers."""
+    """The three-way alignment. Its word indices stay valid when turns are split or relabelled."""
 
     def __init__(
         self,
@@ -55,16 +55,16 @@ class Comparison:
         stand_ins: StandIns,
         untracked_author: str,
     ) -> None:
-        """`features` are those of the export."""
+        """`features` are the features that were switched on for the export."""
         self.features, self.sent, self.returned = features, sent, returned
         self.stand_ins, self.untracked_author = stand_ins, untracked_author
         ours = words_of(turns, features)
         self._sent_to_ours = align_versions(sent.words, ours)
         self.sent_to_returned = align_versions(sent.words, returned.words)
-        self._returned_to_sent = [Stretch(it.second, it.first, it.is_same) for it in self.sent_to_returned]
+        self._returned_to_sent = [AlignedRun(it.second, it.first, it.is_same) for it in self.sent_to_returned]
         in_ours, in_theirs = map(_matching_word_indices, (self._sent_to_ours, self.sent_to_returned))
         differences = [_difference(it, True, []) for it in self.sent_to_returned if not it.is_same]
-        for it in (stretch for stretch in self._sent_to_ours if not stretch.is_same):
+        for it in (run for run in self._sent_to_ours if not run.is_same):
             texts = text_of(words_in_range(sent.words, it.first)), text_of(words_in_range(ours, it.second))
             differences.append(_difference(it, False, swaps := stand_ins.learn(*texts)))
             if swaps:
@@ -88,20 +88,20 @@ class Comparison:
         return name and self.stand_ins.with_real_names(name)
 
     def own_index(self, returned_index: int) -> int:
-        """Where a returned word lies among the transcript's words."""
+        """Maps a word's index in the returned version to its index in the transcript."""
         sent_index = corresponding_index(self._returned_to_sent, returned_index)
         return corresponding_index(self._sent_to_ours, sent_index)
 
     def author_above(self, returned_index: int) -> str:
-        """Who changed the label, heading or break above a returned word's paragraph."""
+        """Returns who changed the speaker label, heading or break before a returned word's paragraph."""
         words, at = self.returned.words, min(returned_index, len(self.returned.words) - 1)
         while at > 0 and words[at].gap != "\n":
             at -= 1
         return (words and words[at].author_above) or self.untracked_author
 
 
-def _difference(stretch: Stretch, is_theirs: bool, swaps: Swaps) -> _Difference:
-    return _Difference(stretch.first, len(stretch.second) - len(stretch.first), is_theirs, swaps)
+def _difference(run: AlignedRun, is_theirs: bool, swaps: Swaps) -> _Difference:
+    return _Difference(run.first, len(run.second) - len(run.first), is_theirs, swaps)
 
 
 def _changed_regions(differences: Sequence[_Difference]) -> Iterator[ChangedRegion]:
@@ -135,7 +135,5 @@ def _group_overlapping(differences: Sequence[_Difference]) -> list[list[_Differe
     return clusters
 
 
-def _matching_word_indices(stretches: Sequence[Stretch]) -> dict[int, int]:
-    return {
-        at: other for it in stretches if it.is_same for at, other in zip(it.first, it.second, strict=True)
-    }
+def _matching_word_indices(runs: Sequence[AlignedRun]) -> dict[int, int]:
+    return {at: other for it in runs if it.is_same for at, other in zip(it.first, it.second, strict=True)}

@@ -29,8 +29,8 @@ class _EditMaker:
 
     def edited_turns(self) -> list[Turn]:
         for region in self._comparison.regions:
-            self._take_words(region)
-        self._take_paragraph_breaks()
+            self._merge_words(region)
+        self._merge_paragraph_breaks()
         result = list(self._added_after[-1])
         for number, turn in enumerate(self._turns):
             if rewordings := self._rewordings.get(number):
@@ -38,8 +38,8 @@ class _EditMaker:
             result += (turn, *self._added_after[number])
         return result
 
-    def _take_words(self, region: ChangedRegion) -> None:
-        """Makes a rewording in each turn that the region touches."""
+    def _merge_words(self, region: ChangedRegion) -> None:
+        """Records a `Rewording` for each turn that the changed region touches."""
         stand_ins = self._comparison.stand_ins
         old, new = words_in_range(self._ours, region.ours), words_in_range(self._theirs, region.theirs)
         if stand_ins.with_real_names(text_of(new), region.swaps) == text_of(old):
@@ -67,7 +67,7 @@ class _EditMaker:
         shares: dict[int, list[Word]] = {word.turn: [] for word in words_in_range(self._ours, region.ours)}
         latest, limit = before.turn if before else -1, after.turn if after else len(self._turns)
         new, closing = list(words_in_range(self._theirs, region.theirs)), list[Word]()
-        # The start of the paragraph that the region ends in belongs to the same turn as the rest of it.
+        # If the region ends in mid-paragraph, that paragraph's first words go to the following turn.
         openings = [at for at, word in enumerate(new) if word.gap == "\n"]
         if openings and after and their_after and their_after.gap != "\n":
             new, closing = new[: openings[-1]], new[openings[-1] :]
@@ -104,8 +104,8 @@ class _EditMaker:
             speaker = self._comparison.real_speaker(words[0].speaker)
             self._added_after[previous].append(Turn(speaker, (Block("", (edit,)),)))
 
-    def _take_paragraph_breaks(self) -> None:
-        """Takes the paragraph breaks that were put in or taken out between two unchanged words."""
+    def _merge_paragraph_breaks(self) -> None:
+        """Records the paragraph breaks that were added or removed between two unchanged words."""
         for earlier, kept in pairwise(self._comparison.kept):
             if earlier != (kept.theirs - 1, kept.sent - 1, kept.ours - 1):
                 continue

@@ -27,7 +27,7 @@ _NOUNS = "edit", "comment", "heading", "changed speaker", "split turn", "joined 
 class Merged:
     transcript: Transcript
     counts: Counter[str]
-    """How many changes of each kind the merge brought."""
+    """The number of merged changes of each kind."""
 
     @property
     def summary(self) -> str:
@@ -59,7 +59,7 @@ def _with_revised_title(transcript: Transcript, comparison: Comparison) -> Trans
 
 
 def _kinds_of_changes(transcript: Transcript) -> Iterator[str]:
-    """Yields a noun for each thing in the transcript that a merge can make."""
+    """Yields the kind of each edit, comment, revision and conflict in the transcript, for counting."""
     blocks = [block for turn in transcript.turns for block in turn.blocks]
     yield from ("comment" for _ in whole_comments((0, index, block) for index, block in enumerate(blocks)))
     for block in blocks:

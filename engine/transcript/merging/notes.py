@@ -1,4 +1,4 @@
-"""Placing another version's comments and headings in a transcript that has taken its edits."""
+"""Adds the returned version's comments and headings to a transcript whose edits are already merged."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -40,7 +40,7 @@ class _Places:
 def with_comments(
     turns: Sequence[Turn], features: Set[Feature], sent: Version, returned: Version, stand_ins: StandIns
 ) -> list[Turn]:
-    """Adds the comments that were not sent."""
+    """Adds the returned version's new comments, skipping those that the export already had."""
     known = {(remark.text, remark.author) for remark in sent.remarks}
     remarks = [remark for remark in returned.remarks if (remark.text, remark.author) not in known]
     if not remarks or not (places := _Places(turns, features, returned.words)).ours:
@@ -57,7 +57,7 @@ def with_comments(
             covered = list(group)
             start = covered[0].start + (head if is_exact and turn == words[0].turn else 0)
             end = covered[-1].end - (tail if is_exact and turn == words[-1].turn else 0)
-            start, end = places.shown_turn(turn).own_range(start, max(end, start + 1))
+            start, end = places.shown_turn(turn).source_range(start, max(end, start + 1))
             yield turn, Comment(start, end, stand_ins.with_real_names(remark.text), remark.author)
 
     comments: defaultdict[int, list[Comment]] = defaultdict(list)
@@ -109,7 +109,7 @@ def with_revised_headings(turns: Sequence[Turn], comparison: Comparison) -> list
         if old[number] == new[number]:
             continue
         author = comparison.author_above(first_words.get(number, 0))
-        # A heading that was sent may stand above an earlier turn, all of whose words are deleted.
+        # Also search the preceding turns whose words are all deleted, since they may hold the heading.
         start = max((at + 1 for at in spoken if at < number), default=0)
         for at in range(start, number + 1):
             own = list(turns[at].headings)
@@ -132,7 +132,7 @@ def with_headings(transcript: Transcript, marked: Version) -> Transcript:
     pieces = [[turn] for turn in turns]
     for index, heading in marked.headings:
         word = places.word_for(index)
-        start = places.shown_turn(word.turn).own_range(word.start, word.end)[0] if word.start else 0
+        start = places.shown_turn(word.turn).source_range(word.start, word.end)[0] if word.start else 0
         last = pieces[word.turn].pop()
         offset = max(start - (len(turns[word.turn].text) - len(last.text)), 0)
         pieces[word.turn] += with_heading([last], position_at_offset((0, 0), last.blocks, offset), heading)

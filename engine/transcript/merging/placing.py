@@ -1,7 +1,7 @@
-"""Turning changes to a turn's shown text into suggestions and checks on its own text.
+"""Converts changes in a turn's exported text into suggestions and checks on its source text.
 
-An edit covers whole words with their marks, and wholly contains every other suggestion that it meets. So it
-hides them while it stands, and rejecting it brings them back untouched.
+An edit covers whole words with their marks, and fully contains any suggestion that it overlaps. The edit
+hides those suggestions, and rejecting it brings them back unchanged.
 """
 
 from bisect import bisect_left, bisect_right
@@ -34,7 +34,7 @@ class Rewording(NamedTuple):
 
 @dataclass
 class _RewordingGroup:
-    """The rewordings that become one edit, and the range of the turn's own text that it replaces."""
+    """The rewordings that become one edit, and the range of source text that the edit replaces."""
 
     start: int
     end: int
@@ -42,29 +42,29 @@ class _RewordingGroup:
 
 
 class ShownTurn:
-    """A turn as an export showed it."""
+    """A turn with its exported text. It maps changes in that text back to the source text."""
 
     def __init__(self, turn: Turn, features: Set[Feature]) -> None:
         self._turn, self._block = turn, join(turn.blocks)
         self._view = render(self._block, features)
         self.text = self._view.text
-        words = [self.own_range(*token.span()) for token in TOKEN.finditer(self.text)]
+        words = [self.source_range(*token.span()) for token in TOKEN.finditer(self.text)]
         self._starts = sorted([0, *(start for start, _ in words)])
         self._ends = sorted([*(end for _, end in words), len(self._block.text)])
         live = (item for item in self._block.suggestions if item.state is not State.REJECTED)
         self._over_words = [item for item in live if item.replaces_words]
 
-    def own_range(self, start: int, end: int) -> tuple[int, int]:
+    def source_range(self, start: int, end: int) -> tuple[int, int]:
         low, high = self._view.source_span(start, end)
         return max(min(low, high), 0), high
 
     def with_changes(self, rewordings: Iterable[Rewording], comments: Iterable[Comment]) -> Turn:
-        """The turn with an edit for each rewording, a check for each conflict, and these comments too."""
+        """Returns the turn with an edit for each rewording, a check for each conflict, and the comments."""
         block, edits, checks = self._block, list[Suggestion](), list[Check]()
         for group in self._group_rewordings(rewordings):
             edit = self._make_edit(group)
             if edit.at(edit.start, State.REJECTED) in block.suggestions:
-                continue  # An earlier merge brought it, and the user has turned it down.
+                continue  # The user already rejected this edit after an earlier merge.
             if any(item.is_conflict for item in group.rewordings) and edit.original and edit.proposed:
                 about = edit.start, edit.end, CheckKind.WORD, MERGE_RISK
                 checks.append(Check(*about, heard=edit.proposed, author=edit.author))
@@ -100,7 +100,7 @@ class ShownTurn:
         return groups
 
     def _trim_unchanged_ends(self, item: Rewording) -> Rewording:
-        """Leaves out the characters at both ends that stay, but for those of a word that changes."""
+        """Trims the unchanged words from both ends of a rewording."""
         old, new = self.text[item.start : item.end], item.text
         head = Prefix.similarity(old, new)
         while head and not old[head - 1].isspace():
@@ -112,26 +112,26 @@ class ShownTurn:
         return item._replace(start=item.start + head, end=item.end - tail, text=new[head : len(new) - tail])
 
     def _initial_source_range(self, item: Rewording) -> tuple[int, int]:
-        """The own range of the words that a rewording changes or, if it only adds some, of a neighbour."""
+        """Returns the source range of the changed words or, for a pure insertion, of a neighbouring word."""
         text, start, end = self.text, item.start, item.end
         has_words = bool(text[start:end].strip())
         opens_word = start < len(text) and not text[start].isspace() and not text[start - 1 : start].strip()
         takes_gap = has_words and end < len(text) and text[end - 1].isspace()
         if opens_word and takes_gap and not (item.text or item.is_conflict):
-            return self.own_range(start, end)[0], self.own_range(end, end + 1)[0]
+            return self.source_range(start, end)[0], self.source_range(end, end + 1)[0]
         closes_paragraph = text[end : end + 1] in ("", "\n")
         if has_words and closes_paragraph and text[start] == " " and not (item.text or item.is_conflict):
-            return self._view.source(start), self.own_range(start, end)[1]
+            return self._view.source(start), self.source_range(start, end)[1]
         if not opens_word:
             start = len(text[:start].rstrip())
             while start and not text[start - 1].isspace():
                 start -= 1
         if (end == start or text[end - 1].isspace()) and (word := TOKEN.search(text, end)):
             end = word.end()
-        return self.own_range(start, end) if start < end else (0, len(self._block.text))
+        return self.source_range(start, end) if start < end else (0, len(self._block.text))
 
     def _widen_until_exact(self, group: _RewordingGroup) -> _RewordingGroup:
-        """Widens the range word by word, until an edit there is exact and splits no other suggestion."""
+        """Widens the range word by word until it covers the rewordings and splits no other suggestion."""
         start, end, length = group.start, group.end, len(self._block.text)
         while (start, end) != (0, length):
             edit = self._make_edit(_RewordingGroup(start, end, group.rewordings))
@@ -139,7 +139,7 @@ class ShownTurn:
             near = [item for item in self._over_words if item.start <= end and start <= item.end]
             needs_left = low > group.rewordings[0].start or any(_covers_start(it, edit) for it in near)
             needs_right = high < group.rewordings[-1].end or any(_covers_end(it, edit) for it in near)
-            # An earlier edit of just these words would lose its place to this one.
+            # Widen an empty range, or one that an earlier edit has, since this edit would replace that.
             needs_either = start == end or any(item.order == edit.order for item in near)
             if start and (needs_left or (needs_either and end == length)):
                 start = self._starts[bisect_left(self._starts, start) - 1]
@@ -154,7 +154,7 @@ class ShownTurn:
         author = ", ".join(dict.fromkeys(item.author for item in group.rewordings))
         original = self._block.text[group.start : group.end]
         edit = Suggestion(Feature.EDITS, group.start, original, "", 1.0, author=author)
-        # An edit with no words hides the space after it, and one with words doesn't.
+        # Try a pure deletion first. Unlike other edits, it also hides the space after the words.
         if first is last and not first.text and self._shown_range(edit) == (first.start, first.end):
             return edit
         low, high = self._shown_range(replace(edit, proposed=" "))
@@ -167,7 +167,7 @@ class ShownTurn:
         yield self.text[start:end]
 
     def _shown_range(self, edit: Suggestion) -> tuple[int, int]:
-        """The range of the shown text that this edit would take the place of."""
+        """Returns the range of the exported text that this edit would replace."""
         spans = self._view.spans
         first = last = bisect_left(spans, edit.order, key=lambda span: span.suggestion.order)
         while last < len(spans) and edit.masks(spans[last].suggestion):
@@ -184,7 +184,7 @@ def _covers_start(other: Suggestion, edit: Suggestion) -> bool:
 
 
 def _covers_end(other: Suggestion, edit: Suggestion) -> bool:
-    """Whether it reaches past the edit's end, or hides a space there that the edit would bring back."""
+    """Whether `other` extends past the edit's end, or hides a space there that the edit would reveal."""
     hides_space = (
         other.end == edit.end and bool(edit.proposed) and not (other.proposed or other.takes_gap_before)
     )

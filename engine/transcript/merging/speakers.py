@@ -1,4 +1,4 @@
-"""Takes the returned version's speakers, and the turns that it splits or joins, as revisions."""
+"""Merges the returned version's changed speakers, split turns and joined turns, as revisions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,14 +27,14 @@ class _SpeakerMerge:
         """The speakers who were renamed throughout, by their names in the export."""
 
     def revised_turns(self) -> list[Turn]:
-        self._take_new_names()
-        self._take_splits()
-        self._take_speakers()
-        self._take_joins()
+        self._merge_new_names()
+        self._merge_splits()
+        self._merge_speakers()
+        self._merge_joins()
         return self._turns
 
-    def _take_new_names(self) -> None:
-        """A speaker whose words all have one new name, which nobody else has, is renamed by one revision."""
+    def _merge_new_names(self) -> None:
+        """Renames a speaker in a single revision if all their words got one new, unused name."""
         labelled: defaultdict[str | None, dict[str | None, KeptWord]] = defaultdict(dict)
         for kept in self._comparison.kept:
             labelled[self._sent[kept.sent].speaker].setdefault(self._theirs[kept.theirs].speaker, kept)
@@ -48,7 +48,7 @@ class _SpeakerMerge:
             self._new_names[sent_name] = label
             numbers = [number for number, turn in enumerate(self._turns) if turn.speaker == old]
             if not numbers:
-                self._question_speaker(first, new)
+                self._add_speaker_check(first, new)
                 continue
             for number in numbers:
                 self._turns[number] = replace(self._turns[number], speaker=new)
@@ -59,8 +59,8 @@ class _SpeakerMerge:
         sent_name = self._sent[kept.sent].speaker
         return self._theirs[kept.theirs].speaker != self._new_names.get(sent_name, sent_name)
 
-    def _take_splits(self) -> None:
-        # Splitting from the end leaves the earlier words where they are.
+    def _merge_splits(self) -> None:
+        # Split from the end backwards, so that the positions of earlier words stay valid.
         for earlier, kept in reversed(list(pairwise(self._comparison.kept))):
             if self._ours[earlier.ours].turn == self._ours[kept.ours].turn and self._is_split(earlier, kept):
                 opening = kept.theirs
@@ -71,7 +71,7 @@ class _SpeakerMerge:
         self._ours = words_of(self._turns, self._comparison.features)
 
     def _is_split(self, earlier: KeptWord, kept: KeptWord) -> bool:
-        """Whether the other person began a turn between two unchanged words."""
+        """Whether the colleague started a new turn between two unchanged words."""
         theirs = self._theirs[earlier.theirs : kept.theirs + 1]
         if theirs[0].turn == theirs[-1].turn:
             return False
@@ -83,17 +83,17 @@ class _SpeakerMerge:
         return sent[0].turn == sent[-1].turn or has_more_speakers or has_heading > had_heading
 
     def _split_before(self, word: Word, author: str) -> None:
-        """Inside a suggested replacement nothing can be split, so the split then comes after its words."""
+        """Splits the turn before the word or, if that is inside a suggested replacement, just after that."""
         turn, features = self._turns[word.turn], self._comparison.features
         shown, words = ShownTurn(turn, features), words_of([turn], features)
         for first in (it for it in words if it.start >= word.start):
-            halves = split_pending(turn, shown.own_range(first.start, first.end)[0], author)
+            halves = split_pending(turn, shown.source_range(first.start, first.end)[0], author)
             later = words_of(halves, features)
             if [it.text for it in later] == [it.text for it in words] and later[words.index(first)].turn:
                 self._turns[word.turn : word.turn + 1] = halves
                 return
 
-    def _take_speakers(self) -> None:
+    def _merge_speakers(self) -> None:
         for number, group in groupby(self._comparison.kept, key=lambda kept: self._ours[kept.ours].turn):
             turn, words = self._turns[number], list(group)
             changed = [kept for kept in words if self._has_other_speaker(kept)]
@@ -108,9 +108,9 @@ class _SpeakerMerge:
                 author = self._comparison.author_above(changed[0].theirs)
                 self._turns[number] = revise_turn(turn, author, speaker=wanted, is_guess=False)
             else:
-                self._question_speaker(changed[0], wanted)
+                self._add_speaker_check(changed[0], wanted)
 
-    def _take_joins(self) -> None:
+    def _merge_joins(self) -> None:
         for earlier, kept in pairwise(self._comparison.kept):
             theirs, number = self._theirs[earlier.theirs : kept.theirs + 1], self._ours[kept.ours].turn
             is_joined = theirs[0].turn == theirs[-1].turn
@@ -122,13 +122,13 @@ class _SpeakerMerge:
                     author = theirs[-1].author or self._comparison.untracked_author
                     self._turns[number] = revise_turn(turn, author, joint=joint)
 
-    def _question_speaker(self, kept: KeptWord, wanted: str | None) -> None:
-        """The user's speaker stays, with a check, and with a comment that names the other speaker."""
+    def _add_speaker_check(self, kept: KeptWord, wanted: str | None) -> None:
+        """Keeps the user's speaker, and adds a check and a comment that names the colleague's choice."""
         word, author = self._ours[kept.ours], self._comparison.author_above(kept.theirs)
         turn = self._turns[word.turn]
         shown = ShownTurn(turn, self._comparison.features)
         text = f"Changed the speaker to {wanted or 'nobody'}."
-        comment = Comment(*shown.own_range(word.start, word.end), text, author)
+        comment = Comment(*shown.source_range(word.start, word.end), text, author)
         if has_comment(turn, comment):
             return
         first, *rest = shown.with_changes((), [comment]).without_speaker_checks().blocks

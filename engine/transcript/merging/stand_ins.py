@@ -1,4 +1,4 @@
-"""Telling which real name each stand-in of an export took the place of, and putting the names back."""
+"""Works out which real name each pseudonym in an export replaced, and puts the real names back."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,17 +9,17 @@ from rapidfuzz.fuzz import partial_ratio
 from engine.text.words import change_letter_case
 
 Swaps = list[tuple[str, str]]
-"""Stand-ins, each with the real name that it stands for at one place."""
+"""Pairs of a pseudonym and the real name that it replaced at one place in the text."""
 
 _LONGEST_NAME = 120
 _MOST_IN_A_ROW = 4
-_LEAST_LIKENESS = 75
-"""How alike, in percent, a name as it was spoken must be to some part of the listed name."""
+_MIN_SIMILARITY = 75
+"""The lowest similarity, in percent, between a name in the text and part of a listed name."""
 
 
 class StandIns:
     def __init__(self, used: Iterable[str], listed: Mapping[str, Sequence[str]]) -> None:
-        """`used` are those that the export is known to have. `listed` maps stand-ins to their real names."""
+        """`used` holds the export's known pseudonyms. `listed` maps pseudonyms to their real names."""
         self._listed = listed
         self._learnt: defaultdict[str, Counter[str]] = defaultdict(Counter)
         known = {
@@ -31,19 +31,19 @@ class StandIns:
     def __contains__(self, text: str) -> bool:
         return self._pattern.search(text) is not None
 
-    def is_by_the_list(self, exported: str, real: str) -> bool:
-        """Whether the two differ only by stand-ins, each in the place of a name that is listed for it."""
+    def differs_only_by_listed_names(self, exported: str, real: str) -> bool:
+        """Whether the two texts differ only by pseudonyms that replace the names listed for them."""
         swaps = self._find_swaps(exported, real)
         return bool(swaps) and all(
             any(
-                partial_ratio(name.lower(), listed.lower()) >= _LEAST_LIKENESS
+                partial_ratio(name.lower(), listed.lower()) >= _MIN_SIMILARITY
                 for listed in self._listed.get(stand_in, [name])
             )
             for stand_in, name in swaps
         )
 
     def _find_swaps(self, exported: str, real: str) -> Swaps:
-        """The swaps that turn `real` into `exported`. There are none if the two differ in any other way."""
+        """Returns the swaps that turn `real` into `exported`, or none if the texts differ in other ways."""
         parts = self._pattern.split(exported)
         if not 0 < len(parts) // 2 <= _MOST_IN_A_ROW:
             return []
@@ -51,14 +51,14 @@ class StandIns:
         return list(zip(parts[1::2], match.groups(), strict=True)) if match else []
 
     def learn(self, exported: str, real: str) -> Swaps:
-        """Returns the swaps that turn `real` into `exported`, and notes the names for `with_real_names`."""
+        """Returns the swaps that turn `real` into `exported`, and records them for `with_real_names`."""
         swaps = self._find_swaps(exported, real)
         for stand_in, name in swaps:
             self._learnt[stand_in][name] += 1
         return swaps
 
     def with_real_names(self, text: str, swaps: Sequence[tuple[str, str]] = ()) -> str:
-        """Puts names back: those of `swaps` in their order, and for a new use the name's commonest form."""
+        """Replaces pseudonyms with the names in `swaps`, in order, or else with each name's usual form."""
         unused = list(swaps)
 
         def real_name(found: re.Match[str]) -> str:

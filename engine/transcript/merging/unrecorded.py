@@ -1,7 +1,7 @@
-"""Working out what was sent, for a returned file that has no record of it.
+"""Reconstructs the exported version for a returned Word file that has no record of it.
 
-Where the file, without its tracked changes, differs from the transcript, either the reviewer made a change
-without tracking it or the user made one after the export. Earlier states of the transcript tell which.
+Where the file, without its tracked changes, differs from the transcript, either the colleague made an
+untracked change or the user edited after the export. Earlier states of the transcript show which.
 """
 
 from collections import Counter, defaultdict
@@ -27,14 +27,15 @@ from engine.transcript.suggestion import State
 def guess_exported_version(
     now: Transcript, opened: Transcript, features: Set[Feature], file: Version, stand_ins: StandIns
 ) -> Version:
-    """`file` is the returned file with its tracked changes rejected."""
+    """Returns the likely exported version. `file` is the returned one with tracked changes rejected."""
     words = _guess_exported_words(now, opened, features, file.words, stand_ins)
     known = {heading for version in (now, opened) for turn in version.turns for heading in turn.headings}
-    stretches = align_versions(file.words, words)
+    runs = align_versions(file.words, words)
     headings = [
-        (corresponding_index(stretches, at), heading)
+        (corresponding_index(runs, at), heading)
         for at, heading in file.headings
-        if heading in known or any(stand_ins.is_by_the_list(heading.text, own.text) for own in known)
+        if heading in known
+        or any(stand_ins.differs_only_by_listed_names(heading.text, own.text) for own in known)
     ]
     own_remarks = [remark for remark in file.remarks if remark.author is None]
     return Version(words, own_remarks, headings, file.title)
@@ -43,7 +44,7 @@ def guess_exported_version(
 def _guess_exported_words(
     now: Transcript, opened: Transcript, features: Set[Feature], theirs: Sequence[Word], stand_ins: StandIns
 ) -> list[Word]:
-    """The transcript's words, but the file's where those are stand-ins or are what the user has changed."""
+    """Returns the transcript's words, but the file's for pseudonyms and for the user's later edits."""
     ours, source = words_of(now.turns, features), words_of(opened.turns, features)
     undecided = words_of(list(_turns_before_review(now.turns)), features)
     as_undecided = _gaps_where_versions_agree(
@@ -52,9 +53,9 @@ def _guess_exported_words(
     letters = [[letters_of(word.text) for word in words] for words in (theirs, source)]
     as_opened = _gaps_where_versions_agree(*letters)
     opened_speakers = {at: source[other].speaker for at, other in matching_pairs(*letters)}
-    stretches = align_versions(ours, theirs)
+    runs = align_versions(ours, theirs)
     labels: defaultdict[str | None, Counter[str | None]] = defaultdict(Counter)
-    for run in (stretch for stretch in stretches if stretch.is_same):
+    for run in (run for run in runs if run.is_same):
         for own, at in zip(run.first, run.second, strict=True):
             labels[ours[own].speaker][theirs[at].speaker] += 1
 
@@ -63,10 +64,10 @@ def _guess_exported_words(
         return word._replace(speaker=label) if label and label in stand_ins else word
 
     sent: list[Word] = []
-    for stretch in stretches:
-        own_words, their_words = [ours[at] for at in stretch.first], [theirs[at] for at in stretch.second]
-        if stretch.is_same:
-            for word, at in zip(own_words, stretch.second, strict=True):
+    for run in runs:
+        own_words, their_words = [ours[at] for at in run.first], [theirs[at] for at in run.second]
+        if run.is_same:
+            for word, at in zip(own_words, run.second, strict=True):
                 other = theirs[at]
                 is_users_change = at in opened_speakers and opened_speakers[at] == other.speaker
                 word = other._replace(gap=word.gap) if is_users_change else as_sent(word)
@@ -77,22 +78,22 @@ def _guess_exported_words(
                 sent.append(word._replace(gap=other.gap if opens_row else word.gap, turn=other.turn))
             continue
         own_text, their_text = text_of(own_words), text_of(their_words)
-        places = range(stretch.second.start, stretch.second.stop + 1)
+        places = range(run.second.start, run.second.stop + 1)
         is_typed_since = letters_of(own_text) != letters_of(their_text) and as_opened.issuperset(places)
         if (
             is_typed_since
             or as_undecided.issuperset(places)
-            or stand_ins.is_by_the_list(their_text, own_text)
+            or stand_ins.differs_only_by_listed_names(their_text, own_text)
         ):
             sent += their_words
         else:
-            turn = theirs[min(stretch.second.start, len(theirs) - 1)].turn if theirs else 0
+            turn = theirs[min(run.second.start, len(theirs) - 1)].turn if theirs else 0
             sent += (as_sent(word)._replace(turn=turn) for word in own_words)
     return sent
 
 
 def _gaps_where_versions_agree(first: Sequence[str], second: Sequence[str]) -> set[int]:
-    """The places between words of `first`, counted from 0, around which `second` has the same words."""
+    """Returns the indices of the gaps in `first` where the words on both sides match `second`."""
     places: set[int] = set()
     for run in matching_runs(["\n", *first, "\n"], ["\n", *second, "\n"]):
         places.update(range(run.first.start, run.first.stop - 1))

@@ -1,4 +1,4 @@
-"""A version of a transcript as a list of words, and how the words of two versions correspond."""
+"""Represents a version of a transcript as a list of words, and aligns the words of two versions."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.text.alignment import Stretch, align, matching_pairs
+from engine.text.alignment import AlignedRun, align, matching_pairs
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import join
 from engine.transcript.features import Feature
@@ -17,19 +17,19 @@ _TIMESTAMP = re.compile(r"\[\d+:\d\d(?::\d\d)?\]")
 
 
 class Word(NamedTuple):
-    """A run of characters between spaces, so a word together with its marks."""
+    """A word with its punctuation: a run of characters between spaces."""
 
     text: str
     gap: str
-    """What precedes it: a line feed if it opens a paragraph, and otherwise a space."""
+    """The separator before the word: a line feed at a paragraph's start, and otherwise a space."""
     speaker: str | None
     turn: int
     start: int = 0
-    """Its offset in the text that it was taken from."""
+    """The word's offset in the text of its turn or paragraph."""
     author: str | None = None
-    """Who made a tracked change in the word, or deleted what stood beside it."""
+    """The author of a tracked change in the word, or of a tracked deletion next to it."""
     author_above: str | None = None
-    """On a paragraph's first word: who made a tracked change in the label, heading or break before it."""
+    """For a paragraph's first word, the author of a tracked change in the label or heading above it."""
 
     @property
     def end(self) -> int:
@@ -42,9 +42,9 @@ class Remark(NamedTuple):
     words: range
     text: str
     author: str | None
-    """It is None for a comment that Stet exported as the user's own."""
+    """The comment's author, or None if it is the user's own comment from the export."""
     margins: tuple[int, int] = (0, 0)
-    """How many characters of the first word precede the passage, and how many of the last follow it."""
+    """The number of uncommented characters at the start of the first word and the end of the last."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def words_in(text: str, speaker: str | None, turn: int) -> Iterator[Word]:
 
 
 def words_of(turns: Sequence[Turn], features: Set[Feature]) -> list[Word]:
-    """The words that an export with these features has. Their offsets count in each turn's view."""
+    """Returns the words as exported with these features. Offsets refer to each turn's exported text."""
     return [
         word
         for number, turn in enumerate(turns)
@@ -96,11 +96,11 @@ def text_of(words: Sequence[Word]) -> str:
     return "".join(word.gap + word.text for word in words)[1:]
 
 
-def align_versions(first: Sequence[Word], second: Sequence[Word]) -> list[Stretch]:
+def align_versions(first: Sequence[Word], second: Sequence[Word]) -> list[AlignedRun]:
     """Aligns two versions. It prefers to match words that keep their neighbour, speaker and paragraph."""
 
     def alignment_keys(words: Sequence[Word]) -> list[object]:
-        """Three keys for each word, so that a word that matches in more ways counts for more."""
+        """Gives each word three keys, so that a word which matches in more ways has more weight."""
         following = [*(word.text for word in words[1:]), ""]
         return [
             key
@@ -120,30 +120,30 @@ def align_versions(first: Sequence[Word], second: Sequence[Word]) -> list[Stretc
             pairs += ((start + at, other_start + other) for at, other in matching_pairs(*texts))
         pairs.append((end, other_end))
         start, other_start = end + 1, other_end + 1
-    # Giving each matched pair a key of its own turns the pairs into stretches.
+    # Give both words of each pair the same unique key, so that `align` groups the pairs into spans.
     partners = {other: at for at, other in pairs}
     return align(range(len(first)), [partners.get(other, len(first)) for other in range(len(second))])
 
 
 def counterparts(first: Sequence[Word], second: Sequence[Word]) -> list[range]:
-    """For each word of the first version, the words of the second that it is or that it replaced."""
+    """Returns, for each word in `first`, the range of the matching or replacing words in `second`."""
     return [
-        stretch.second[step : step + 1] if stretch.is_same else stretch.second
-        for stretch in align_versions(first, second)
-        for step in range(len(stretch.first))
+        run.second[step : step + 1] if run.is_same else run.second
+        for run in align_versions(first, second)
+        for step in range(len(run.first))
     ]
 
 
-def corresponding_index(stretches: Sequence[Stretch], index: int) -> int:
-    """Where a word of the first version lies in the second. Changed words are paired off in order."""
-    at = bisect_right(stretches, index, key=lambda stretch: stretch.first.stop)
-    if at == len(stretches):
-        return stretches[-1].second.stop if stretches else 0
-    first, second = stretches[at].first, stretches[at].second
+def corresponding_index(runs: Sequence[AlignedRun], index: int) -> int:
+    """Maps a word's index in the first version to the second. Changed words are paired in order."""
+    at = bisect_right(runs, index, key=lambda run: run.first.stop)
+    if at == len(runs):
+        return runs[-1].second.stop if runs else 0
+    first, second = runs[at].first, runs[at].second
     return min(second.start + index - first.start, second.stop)
 
 
 def share_of_common_words(first: Sequence[Word], second: Sequence[Word]) -> float:
-    """The share of the longer version's words that the other has in the same order, whatever their marks."""
+    """Returns the share of the longer version's words that match the other's, ignoring punctuation."""
     keys = ([letters_of(word.text) for word in words] for words in (first, second))
     return len(matching_pairs(*keys)) / max(len(first), len(second), 1)
