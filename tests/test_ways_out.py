@@ -16,7 +16,7 @@ ALLOWED = {
     "clip_bytes": {"editor/quotes/clips.py"},
     # The key, which is to have the real names, and the study's own records.
     "atomic_save": {GATE, "engine/names/lists.py", "engine/study/replacing.py"},
-    "save_text": {"engine/names/lists.py", "engine/study/export_record.py"},
+    "save_text": {"engine/names/lists.py", "engine/study/export_record.py", "engine/study/voices.py"},
     "write_bytes": {"engine/study/index.py"},
     "write_text": set(),
     # The engine that a study has learnt goes to its own folder.

@@ -15,6 +15,7 @@ from engine.transcript import checking, review
 from engine.transcript.answers import Reply, settle
 from engine.transcript.change import Change, ChangeKind
 from engine.transcript.checks import CheckKind
+from engine.transcript.editing.name_proposals import proposed_name
 from engine.transcript.editing.sentences import punctuate
 from engine.transcript.editing.speaker_count import change_speaker_count
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check, speaker_names
@@ -96,7 +97,7 @@ class Reviewer(QObject):
         if stop.check and stop.check.voices and state is State.REJECTED:
             self._apply_and_step(stop, change_speaker_count(document, stop))
             return
-        if is_speaker_check(stop) and state is State.REJECTED:
+        if is_speaker_check(stop) and not proposed_name(stop) and state is State.REJECTED:
             others = [name for name in speaker_names(document) if name != document.turns[stop.turn].speaker]
             if not (len(others) == 1 and self.give(others[0])):
                 self.speaker_wanted.emit()
@@ -120,7 +121,7 @@ class Reviewer(QObject):
 
     def give(self, speaker: str | None, group: object = None) -> bool:
         """Answer the current speaker check with `speaker`. Return False if there is no such check."""
-        if (stop := self.current) is None or not is_speaker_check(stop):
+        if (stop := self.current) is None or not is_speaker_check(stop) or proposed_name(stop):
             return False
         change = settle_speaker_check(self._session.document, stop, speaker)
         self._apply_and_step(stop, replace(change, group=group))

@@ -10,6 +10,7 @@ from engine.transcript.checking import stop_span_in_view, word_at_stop
 from engine.transcript.checks import CheckKind
 from engine.transcript.conflicts import rival_edits
 from engine.transcript.document import Document
+from engine.transcript.editing.name_proposals import proposed_name
 from engine.transcript.editing.speaker_count import compared_speakers
 from engine.transcript.editing.speakers import is_speaker_check, speaker_names
 from engine.transcript.features import Feature, Slot
@@ -44,6 +45,8 @@ def describe_stop(document: Document, stop: Stop) -> str:
         return describe_revision(stop.check.revision)
     if stop.check and stop.check.voices:
         return "Is this one person or two?"
+    if name := proposed_name(stop):
+        return f"{document.turns[stop.turn].speaker} or {_shorten_quote(name)}?"
     if is_speaker_check(stop):
         return f"Is this {_shorten_quote(document.turns[stop.turn].speaker or 'the same speaker')}?"
     if is_missing_speech_check(stop):
@@ -104,6 +107,11 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
             (Answer(Reply.KEEP, True, "", one if is_one else two, ""), "keep"),
             (Answer(Reply.CHANGE, False, "", two if is_one else one, ""), "split" if is_one else "merge"),
         ]
+    if name := proposed_name(stop):
+        return [
+            (Answer(Reply.KEEP, True, "", document.turns[stop.turn].speaker or "", ""), "keep"),
+            (Answer(Reply.CHANGE, False, "", name, ""), "rename"),
+        ]
     if is_speaker_check(stop):
         own = document.turns[stop.turn].speaker
         others = [name for name in speaker_names(document) if name != own]
@@ -146,6 +154,8 @@ def may_have_alike(stop: Stop) -> bool:
 def hint_for(stop: Stop) -> str:
     if stop.check and (voices := stop.check.voices):
         return f"The voices at {clock(voices.first_sample[0])} and {clock(voices.second_sample[0])}"
+    if proposed_name(stop):
+        return "You named this voice in another recording"
     if author := (stop.check and stop.check.author) or stop.suggestion.author:
         return f"Changed by {author}"
     if stop.check and is_missing_speech_check(stop):

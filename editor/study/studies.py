@@ -23,6 +23,7 @@ from editor.study.processing import Processing
 from editor.study.replacing import Replacing
 from editor.study.returns import ReturnOffers
 from editor.study.searching import Search
+from editor.study.voices import KnownVoices
 from editor.study.watching import ExportWatcher
 from engine.transcript.model import Position
 from engine.transcript.review import decide_all
@@ -56,6 +57,7 @@ class Studies:
         )
         learning = Learning(parent, opened, settings, engines, scheduler.models, notices)
         replacing = Replacing(parent, opened, changes, self.search, status, notices)
+        commands.add(*KnownVoices(parent, opened, text.session, notices).commands())
         commands.add(*self.search.commands(), *replacing.commands(), *self._commands())
         commands.add(*self.forward.commands(self._ask_for_study_folder), *learning.commands())
         self.search.lay_out(commands)

@@ -20,6 +20,7 @@ from engine.study.index import Index
 from engine.study.left_out import included_entries
 from engine.study.settings import EXPORTS_ALL
 from engine.study.study import Study
+from engine.study.voices import StudyVoices
 from engine.workflow.study_run import Outcome, StudyRun
 
 
@@ -32,6 +33,9 @@ def process(
     base: Base = None,
     device: Device = "auto",
     anyway: Anyway = False,
+    forget_voices: Annotated[
+        bool, typer.Option("--forget-voices", help="First forget the voices of the speakers named so far.")
+    ] = False,
 ) -> None:
     """Transcribe, label, restore and export whatever in a study still needs it, by the study's options."""
     study = Study(folder)
@@ -42,6 +46,8 @@ def process(
         all_entries, entries = index.entries, included_entries(study, index.entries)
         for name, reason in index.unused.items():
             say(f"passed over {study.folder / name}: {reason}")
+    if forget_voices:
+        StudyVoices(study).forget(all_entries)
     for notice in study.notices():
         say(notice)
     load_engine = partial(open_engine, engine or study.engine_for(DEFAULT), device, base)

@@ -104,9 +104,11 @@ class _BlockRewriter:
         suggestions = tuple(sorted(self._remapped_suggestions(names), key=lambda item: item.order))
         if not self._mentions:
             # Clear `heard`, the recogniser's alternative for a misheard word, because it may be a real name.
-            # Drop the revisions too, since they hold the real names of speakers.
+            # Drop revisions and proposed names too, since they hold the real names of speakers.
             checks = tuple(
-                replace(it, heard=it.heard and "", author=None) for it in old.checks if not it.revision
+                replace(it, heard=it.heard and "", author=None)
+                for it in old.checks
+                if not (it.revision or it.proposed_name)
             )
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)

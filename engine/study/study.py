@@ -66,6 +66,7 @@ class Study:
             self.own / "pseudonyms - REAL NAMES.txt",
         )
         self.learnt = self.own / "engine - REAL NAMES"
+        self.voices = self.own / "voices - PERSONAL DATA.json"
         self.set_aside = self.own / "taken out of Exports - REAL NAMES"
         self.is_new = not any(_has_files(it) for it in (self.own, self.exports))
         self.settings = self._settings_file(must_exist=not self.is_new)

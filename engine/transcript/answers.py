@@ -63,7 +63,7 @@ def asks_sentence(stop: Stop) -> bool:
 
 
 def settle(document: Document, stop: Stop, reply: Reply) -> Change:
-    """Returns the change that applies the user's reply at a stop. No reply changes a speaker."""
+    """Returns the change that applies the user's reply at a stop. No reply reassigns a passage."""
     if reply is Reply.ORIGINAL:
         return keep_original_words(document, stop)
     if reply not in (Reply.KEEP, Reply.CHANGE):

@@ -19,6 +19,7 @@ from engine.text.words import change_letter_case, letters_of, next_word_start
 from engine.transcript.change import Change
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.document import Document
+from engine.transcript.editing.name_proposals import proposed_name, refuse_proposed_name, take_proposed_name
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
 from engine.transcript.features import Feature, Slot
 from engine.transcript.model import Block, Position, Turn
@@ -93,7 +94,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
 
 def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bool:
     if check.kind is CheckKind.SPEAKER:
-        return check.risk * _SPEAKER_WEIGHT >= least
+        return check.risk > 0 and check.risk * _SPEAKER_WEIGHT >= least
     if check.kind in (CheckKind.SPEECH, CheckKind.REVISION):
         return check.risk >= least
     needed = check.feature or _REQUIRED_FEATURE[check.kind]
@@ -186,6 +187,8 @@ def confirm_as_shown(document: Document, stop: Stop) -> Change:
     """Settle a check by confirming the text as it is shown."""
     if is_revision(stop):
         return decide_revision(document, stop, State.ACCEPTED)
+    if proposed_name(stop):
+        return refuse_proposed_name(document, stop)
     if is_speaker_check(stop):
         return settle_speaker_check(document, stop, document.turns[stop.turn].speaker)
     if is_removal_offer(stop):
@@ -199,6 +202,8 @@ def choose_alternative(document: Document, stop: Stop) -> Change:
     """Settle a check by choosing its alternative: the other case or words, a removal or an insertion."""
     if is_revision(stop):
         return decide_revision(document, stop, State.REJECTED)
+    if proposed_name(stop):
+        return take_proposed_name(document, stop)
     if is_missing_speech_check(stop):
         return settle_speech_check(document, stop, State.ACCEPTED)
     if is_removal_offer(stop):
@@ -225,7 +230,7 @@ def _review_sort_key(turn: int, index: int, check: Check, order: Order) -> _Rank
 
 def _priority_of_kind(check: Check) -> int:
     """Ranks a check, lowest number first: missing speech, words, speakers, capitals, sentence ends."""
-    if check.voices:  # The number of speakers comes first, since its answer settles other speaker checks.
+    if check.is_about_whole_speaker:  # This comes first, since its answer bears on other speaker checks.
         return 0
     if check.kind is CheckKind.WORD:
         return 3 if check.heard is None else 1

@@ -103,6 +103,8 @@ class Check:
     revision: Revision | None = None
     voices: VoicePair | None = None
     """On a speaker check that is about the number of speakers, and not about one passage."""
+    proposed_name: str | None = None
+    """On a speaker check about an unnamed speaker: the name that this voice has in another recording."""
 
     def fits(self, length: int) -> bool:
         """Whether the check is valid in a text of `length` characters. A damaged file may hold bad checks."""
@@ -117,7 +119,8 @@ class Check:
         if pair := self.voices:
             spans = pair.first_sample, pair.second_sample, *pair.second_speaks
             is_timed &= self.kind is CheckKind.SPEAKER and all(map(is_valid_span, spans))
-        return is_placed and is_timed and 0 <= self.risk <= 1 and can_remove
+        can_name = self.proposed_name is None or (self.kind is CheckKind.SPEAKER and self.proposed_name != "")
+        return is_placed and is_timed and 0 <= self.risk <= 1 and can_remove and can_name
 
     def shifted(self, by: int) -> "Check":
         """Copy the check, moved by this many characters. A start that would be negative becomes 0."""
@@ -127,7 +130,13 @@ class Check:
         # `heard` replaces the whole span, so it no longer applies if the span's start is cut off.
         heard = "" if self.heard and start < 0 else self.heard
         rest = self.comma, self.before_name, heard, self.feature, self.begins, self.ends, self.author
-        return Check(max(start, 0), end, self.kind, self.risk, *rest, self.revision, self.voices)
+        about_speakers = self.revision, self.voices, self.proposed_name
+        return Check(max(start, 0), end, self.kind, self.risk, *rest, *about_speakers)
+
+    @property
+    def is_about_whole_speaker(self) -> bool:
+        """Whether this speaker check asks who a voice is throughout, and not who said one passage."""
+        return self.voices is not None or self.proposed_name is not None
 
 
 def in_reading_order(checks: Iterable[Check]) -> tuple[Check, ...]:

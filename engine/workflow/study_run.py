@@ -27,6 +27,7 @@ from engine.study.pairing import OTHER_WORDS, obvious_mismatch_reason, pair_key
 from engine.study.settings import EXPORTS_ALL, FINDS_SPEAKERS, LEFT_OUT, LISTENS, MISMATCHES, SPEAKER_COUNT
 from engine.study.study import Study
 from engine.study.summary import Summary, summary_of
+from engine.study.voices import StudyVoices
 from engine.transcript.features import ENGINE_FEATURES
 from engine.workflow.diarization import Diarize, needs_aligning
 from engine.workflow.recognition import Recognise, VerifyRecording, transcription_steps
@@ -113,9 +114,12 @@ class _ProjectRun:
             self.project = update.project
             self.notes += update.warnings
             if not update.is_partial or time.monotonic() - saved_at > _SAVE_SECONDS:
-                with self.hold.free(self.entry.project):
-                    self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
+                self.save()
                 saved_at = time.monotonic()
+
+    def save(self) -> None:
+        with self.hold.free(self.entry.project):
+            self.fingerprint = save_project(self.project, self.path, self.fingerprint).fingerprint
 
     def _start_reporting(self, activity: Activity) -> Report:
         def report(share: float) -> None:
@@ -154,6 +158,7 @@ class StudyRun:
         # As in the window, features that are off are requested too, so switching one on needs no new Restore.
         self._restore = Restore(load_engine, replace(study.request(), features=ENGINE_FEATURES))
         self._exports = Exports(study, entries) if settings[EXPORTS_ALL] else None
+        self._voices = StudyVoices(study)
         self._needs: dict[Entry, dict[Activity, list[HubModel]]] = {}
 
     def models(self, entry: Entry) -> list[HubModel]:
@@ -182,6 +187,8 @@ class StudyRun:
                 within_row = max(within_row, 0.9 * share * weights[entry])
             tell(Progress(entry, activity, (done + within_row) / total))
 
+        with suppress(StetError):  # Each row that has voices reports this error in a note.
+            self._voices.update_from(self._entries)
         if self._exports:
             self._exports.begin()
         for _ in range(2):  # Make two passes, so that a project that was open in the first gets another try.
@@ -244,6 +251,7 @@ class StudyRun:
                 notes.append(f"{row.project.notice}.")
             if summary_of(row.project).stage.is_due:
                 self._run_steps(row)
+            self._propose_names(row)
             if self._exports:
                 tell(Activity.EXPORTING, 1.0)
                 self._exports.write(entry, row.project, row.fingerprint, anyway=anyway)
@@ -256,6 +264,18 @@ class StudyRun:
         except OSError as error:
             return Outcome(entry, read_error(Path(error.filename or path), error))
         return Outcome(entry, None, tuple(notes))
+
+    def _propose_names(self, row: _ProjectRun) -> None:
+        try:
+            proposed = self._voices.with_proposals(row.project)
+        except StetError as error:
+            row.notes.append(f"No names are proposed for its voices. {error}.")
+            return
+        if proposed is not row.project.transcript:
+            row.project = replace(row.project, transcript=proposed)
+            # The window proposes the names itself in the project that it has open.
+            with suppress(ProjectIsOpen):
+                row.save()
 
     def _run_steps(self, row: _ProjectRun) -> None:
         has_sound = row.project.audio is not None and row.project.audio.is_file()

@@ -13,6 +13,7 @@ from engine.transcript.checks import is_valid_span
 from engine.transcript.model import Block, MarksBy, Transcript, Turn
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
+_OPTIONAL_CHECK_FIELDS = "heard", "feature", "begins", "ends", "author", "revision", "voices", "proposed_name"
 _OPTIONAL_FIELDS = ("cause", "before_name", "takes_gap_before", "author")
 """The fields of a suggestion that are written only if they are set."""
 _Part = TypeVar("_Part", Turn, Block)
@@ -107,7 +108,7 @@ def _block_json(block: Block) -> bytes:
                 del suggestion[name]
     for entry, name in (
         *product(fields["words"], ["confidence"]),
-        *product(fields["checks"], ["heard", "feature", "begins", "ends", "author", "revision", "voices"]),
+        *product(fields["checks"], _OPTIONAL_CHECK_FIELDS),
         *product(fields["comments"], ["author"]),
     ):
         if entry[name] is None:

@@ -59,8 +59,8 @@ def with_speaker_check(turns: Sequence[Turn], place: Position, check: Check) -> 
 
 
 def _with_speaker_checks(turn: Turn, guesses: Sequence[SpeakerGuess]) -> Turn:
-    """The turn with the guesses' checks in the place of its own. A count check stays until it is answered."""
-    blocks = list(turn.without_speaker_checks(lambda check: check.voices is None).blocks)
+    """The turn with the guesses' checks in the place of its own checks on passages."""
+    blocks = list(turn.without_speaker_checks(lambda check: not check.is_about_whole_speaker).blocks)
     for index, own in groupby(guesses, lambda guess: guess.start.block):
         checks = (*blocks[index].checks, *(guess.check for guess in own if guess.check))
         blocks[index] = replace(blocks[index], checks=in_reading_order(checks))

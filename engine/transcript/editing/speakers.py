@@ -66,8 +66,12 @@ def add_speaker(document: Document, name: str) -> Change:
 
 def rename_speaker(document: Document, old: str | None, new: str) -> Change:
     """Rename everywhere. If `new` is taken, the two speakers are merged."""
-    own = ((index, turn) for index, turn in enumerate(document.turns) if turn.speaker == old)
-    splices = _replace_turns(document, {index: replace(turn, speaker=new) for index, turn in own})
+    renamed_turns = {
+        index: replace(turn.without_speaker_checks(lambda check: bool(check.proposed_name)), speaker=new)
+        for index, turn in enumerate(document.turns)
+        if turn.speaker == old
+    }
+    splices = _replace_turns(document, renamed_turns)
     if old != new and new in speaker_names(document):
         splices = _merge_guessed_turns(document, old, new) or splices
     if old != new and old in (added := document.added_speakers):

@@ -4,10 +4,16 @@ from contextlib import closing
 from dataclasses import replace
 
 from engine.audio.asr.transcriber import Transcriber
-from engine.formats.projects.project import save_project
+from engine.audio.diarization.labelling import find_speakers
+from engine.formats.projects.project import Project, save_project
 from engine.study.index import Index
 from engine.study.study import Study
+from engine.transcript.blocks import make_turn
+from engine.transcript.document import Document
+from engine.transcript.editing.speakers import rename_speaker
+from engine.transcript.model import Transcript
 from engine.workflow.study_run import StudyRun
+from tests.engine.audio.made_up_voices import seconds_by, talk
 
 ANA = """WEBVTT
 
@@ -48,6 +54,19 @@ def saved(study, name, **changes):
     entry = entries_of(study)[name]
     project, expected = entry.load(study)
     save_project(replace(project, **changes), study.folder / entry.project, expected)
+
+
+def put_interview(study, name, people, names=None):
+    """Saves a diarized project in which two made-up voices, of these numbers, take turns."""
+    text, order = talk(8)
+    voices = replace(seconds_by([people[at] for at in order]), recording=f"sound of {name}")
+    document = Document(find_speakers(text, voices))
+    for old, new in (names or {}).items():
+        document.apply(rename_speaker(document, old, new))
+    source = Transcript((make_turn(name),))
+    project = Project(document.transcript, source, voices=voices, is_restored=True)
+    (study.folder / f"{name}.stet").unlink(missing_ok=True)
+    save_project(project, study.folder / f"{name}.stet")
 
 
 class Unchanging:

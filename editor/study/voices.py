@@ -1,0 +1,99 @@
+"""Remembers the speakers that the user names in a study, and proposes their names in other transcripts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from editor.session import Session
+from editor.shell.commands import Command
+from editor.shell.dialogs import errors_shown
+from editor.shell.jobs import Job, LatestJob, Worker
+from editor.shell.notices import Notices
+from editor.shell.widgets import debounced
+from editor.study.opened import OpenStudy
+from engine.errors import StetError
+from engine.transcript.change import Change, TurnSplice
+from engine.transcript.editing.guesses import adopt_diarized_turns
+from engine.transcript.model import Transcript
+
+if TYPE_CHECKING:
+    from engine.study.study import Study
+
+_TOPIC = "study.voices"
+_DELAY_MS = 300
+
+
+class KnownVoices(QObject):
+    def __init__(self, parent: QWidget, opened: OpenStudy, session: Session, notices: Notices) -> None:
+        super().__init__(parent)
+        self._parent, self._opened, self._session, self._notices = parent, opened, session, notices
+        self._proposing = LatestJob(opened.jobs)
+        self._propose_soon = debounced(self, _DELAY_MS, self._propose_names)
+        session.replaced.connect(self._propose_soon)
+        opened.files_changed.connect(self._propose_soon)
+        session.changed.connect(self._follow_change)
+
+    def commands(self) -> Iterator[Command]:
+        yield Command(
+            "study.forget_voices",
+            "Forget the &Voices",
+            self._forget,
+            menu="Study",
+            group=3,
+            needs_transcript=False,
+            enabled=lambda: self._opened.study is not None,
+        )
+
+    def _follow_change(self, change: Change) -> None:
+        # Only a change to whole turns can name a speaker or add one.
+        if not (any(isinstance(it, TurnSplice) for it in change.splices) and (study := self._study())):
+            return
+        project = self._session.work.project
+
+        def remember(_: Worker) -> None:
+            from engine.study.voices import StudyVoices
+
+            StudyVoices(study).remember(project)
+
+        self._opened.jobs.run(Job("", remember, on_error=self._tell_fault))
+        self._propose_soon()
+
+    def _study(self) -> "Study | None":
+        """Returns the open study, if the open transcript is one of its rows and has speaker embeddings."""
+        return self._opened.study if self._opened.current and self._session.work.voices else None
+
+    def _propose_names(self) -> None:
+        if (study := self._study()) is None:
+            return
+        project = self._session.work.project
+
+        def find_proposals(transcript: Transcript, _: Worker) -> Transcript:
+            from engine.study.voices import StudyVoices
+
+            return StudyVoices(study).with_proposals(replace(project, transcript=transcript))
+
+        def apply_proposals(proposed: Transcript) -> None:
+            document = self._session.document
+            # A new change after an undo would end the chance to redo.
+            if document.next_redo is None:
+                self._session.apply(adopt_diarized_turns(document, proposed, "Propose Names"))
+
+        self._proposing.run_on_current_text(
+            "", lambda: self._session.document, find_proposals, apply_proposals, self._tell_fault
+        )
+
+    def _forget(self) -> None:
+        from engine.study.voices import StudyVoices
+
+        if study := self._opened.study:
+            with errors_shown(self._parent):
+                StudyVoices(study).forget(self._opened.all_entries)
+                text = "Stet has forgotten the voices of the speakers that you have named so far."
+                self._notices.post(text, topic=_TOPIC)
+                self._propose_names()  # This withdraws the open transcript's proposals.
+
+    def _tell_fault(self, error: StetError) -> None:
+        self._notices.post(f"Voices are not recognised across this study. {error}.", topic=_TOPIC)

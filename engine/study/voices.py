@@ -1,0 +1,165 @@
+"""Remembers the voices that the user has named in a study, and recognises them in its other recordings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import starmap
+from threading import RLock
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from engine.audio.diarization.profiles import VoiceProfile, voice_profiles
+from engine.errors import StetError
+from engine.formats.projects.project import Project
+from engine.storage.atomic import read_error, retry_while_locked, save_text
+from engine.study.entries import Entry
+from engine.study.study import Study
+from engine.study.summary import short_hash
+from engine.transcript.editing.name_proposals import with_name_proposals
+from engine.transcript.editing.speakers import NUMBERED
+from engine.transcript.model import Transcript
+from engine.transcript.speaker_embeddings import EncoderName
+
+VERSION = 1
+LEAST_SIMILARITY = {EncoderName.CAM_PLUS_PLUS: 0.55, EncoderName.BUNDLED: 0.9}
+"""For each encoder, the cosine of two voice profiles from which they are taken for the same person's."""
+LEAST_SECONDS = 3.0
+"""A voice with less speech than this is neither remembered nor recognised."""
+_lock = RLock()
+
+
+class KnownVoice(Struct, frozen=True):
+    """One named speaker of one recording."""
+
+    name: str
+    recording: str
+    """The recording's fingerprint."""
+    encoder: EncoderName
+    embedding: tuple[float, ...]
+
+
+class _VoicesFile(Struct):
+    version: int = VERSION
+    voices: list[KnownVoice] = []
+    forgotten: list[str] = []
+    """A digest of the recording and name of each forgotten voice, so that it is not remembered again."""
+
+
+class StudyVoices:
+    """The study's file of known voices. Its methods raise StetError if the file can't be read or written."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    def known(self) -> list[KnownVoice]:
+        return self._read().voices
+
+    def remember(self, project: Project) -> None:
+        """Stores the voices of the project's named speakers, in the place of those from its recording."""
+        if project.voices is None:
+            return
+        recording, encoder = project.voices.recording, project.voices.encoder
+        named = [
+            KnownVoice(name, recording, encoder, tuple(np.round(profile.embedding.tolist(), 4).tolist()))
+            for name, profile in _profiles(project).items()
+            if not NUMBERED.fullmatch(name)
+        ]
+        with _lock:
+            stored = self._read()
+            others = [voice for voice in stored.voices if voice.recording != recording]
+            wanted = [it for it in named if short_hash(recording, it.name) not in stored.forgotten]
+            self._write(stored, others + wanted)
+
+    def update_from(self, entries: Sequence[Entry]) -> None:
+        """Brings the file in step with the study's rows, which may have been named or deleted elsewhere."""
+        known = self.known()
+        for entry in entries:
+            recording = entry.summary.fingerprint
+            if _given_names(entry) != {voice.name for voice in known if voice.recording == recording}:
+                with suppress(StetError, OSError):  # The row's own turn in the run reports a bad project.
+                    self.remember(entry.load(self._study)[0])
+        # The voices of a deleted interview go too, but only if every row of the study could be seen.
+        if not (self._study.prefix or any(entry.summary.fault for entry in entries)):
+            present = {entry.summary.fingerprint for entry in entries}
+            with _lock:
+                stored = self._read()
+                self._write(stored, [voice for voice in stored.voices if voice.recording in present])
+
+    def with_proposals(self, project: Project) -> Transcript:
+        """The project's transcript, with a check for each unnamed speaker whose voice is known."""
+        if project.voices is None:
+            return project.transcript
+        recording, encoder = project.voices.recording, project.voices.encoder
+        known = [it for it in self.known() if it.encoder is encoder and it.recording != recording]
+        proposals = recognise_voices(_profiles(project), known) if known else {}
+        return with_name_proposals(project.transcript, proposals, {voice.name for voice in known})
+
+    def forget(self, entries: Sequence[Entry]) -> None:
+        """Deletes every known voice. Only a speaker who is named after this is remembered again."""
+        with _lock:
+            stored = self._read()
+            named = [(voice.recording, voice.name) for voice in stored.voices]
+            named += ((it.summary.fingerprint, name) for it in entries for name in _given_names(it))
+            forgotten = sorted({*stored.forgotten, *starmap(short_hash, named)})
+            save_text(self._study.voices, msgspec.json.encode(_VoicesFile(forgotten=forgotten)).decode())
+
+    def _read(self) -> _VoicesFile:
+        path = self._study.voices
+        try:
+            data = retry_while_locked(path.read_bytes)
+        except FileNotFoundError:
+            return _VoicesFile()
+        except OSError as error:
+            raise read_error(path, error) from error
+        try:
+            if (version := msgspec.json.decode(data, type=_Versioned).version) > VERSION:
+                raise StetError(f"{path}: a newer Stet wrote it (version {version}); update Stet")
+            stored = msgspec.json.decode(data, type=_VoicesFile)
+        except msgspec.DecodeError:
+            return _VoicesFile()  # Nothing is lost: the voices are remembered again from the projects.
+        stored.voices = [it for it in stored.voices if len(it.embedding) == it.encoder.dimensions]
+        return stored
+
+    def _write(self, stored: _VoicesFile, voices: list[KnownVoice]) -> None:
+        if set(voices) != set(stored.voices):
+            content = _VoicesFile(voices=voices, forgotten=stored.forgotten)
+            save_text(self._study.voices, msgspec.json.encode(content).decode())
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def recognise_voices(profiles: Mapping[str, VoiceProfile], known: Iterable[KnownVoice]) -> dict[str, str]:
+    """Maps unnamed speakers, such as "Speaker 2", to the names of the known voices that they sound like.
+
+    The most similar pairs are matched first. A name goes to one speaker at most, and to nobody if a speaker
+    of this recording has it already.
+    """
+    pairs = [
+        (similarity, speaker, voice.name)
+        for voice in known
+        for speaker, profile in profiles.items()
+        if NUMBERED.fullmatch(speaker)
+        and (similarity := float(profile.embedding @ voice.embedding)) >= LEAST_SIMILARITY[voice.encoder]
+    ]
+    names: dict[str, str] = {}
+    for _, speaker, name in sorted(pairs, reverse=True):
+        if speaker not in names and name not in (*profiles, *names.values()):
+            names[speaker] = name
+    return names
+
+
+def _profiles(project: Project) -> dict[str, VoiceProfile]:
+    """The profiles of the speakers who say enough. Embeddings from an earlier Stet give none."""
+    if project.voices is None or project.voices.encoder not in LEAST_SIMILARITY:
+        return {}
+    profiles = voice_profiles(project.transcript, project.voices)
+    return {name: profile for name, profile in profiles.items() if profile.seconds >= LEAST_SECONDS}
+
+
+def _given_names(entry: Entry) -> set[str]:
+    """The names of a row's speakers, without placeholders. It is empty if no recording was processed."""
+    speakers = entry.summary.speakers if entry.summary.fingerprint else ()
+    return {name for name in speakers if not NUMBERED.fullmatch(name)}
