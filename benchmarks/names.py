@@ -205,9 +205,9 @@ def telling(found: list[dict], form: Callable[[str], str], surname: str = "") ->
                         and not text[item.end : item.end + 1].isalpha()
                     ]
     shares = (
-        np.mean([item.stand_in is not None for item in names]),
+        np.mean([item.pseudonym is not None for item in names]),
         np.mean([item.probability > ASK_RANGE[0] for item in names]),
-        np.mean([item.stand_in is None for item in words]),
+        np.mean([item.pseudonym is None for item in words]),
         np.mean([ASK_RANGE[0] < item.probability < ASK_RANGE[1] for item in words]),
     )
     replaced, caught, kept, asked = (f"{share:.1%}" for share in shares)

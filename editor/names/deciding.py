@@ -15,7 +15,7 @@ from engine.errors import StetError
 from engine.formats.options import SETTINGS, ExportOptions, from_stored
 from engine.storage.atomic import refuse_to_overwrite_input
 from engine.storage.lists import ListFile
-from engine.transcript.editing.names import Stretch, decide_name, undecide_name
+from engine.transcript.editing.names import TurnSpan, decide_name, undecide_name
 
 if TYPE_CHECKING:
     from engine.names.finding.survey import Candidate, Occurrence
@@ -45,15 +45,15 @@ class UserPseudonyms(UserList["Pseudonym"]):
         stored = {"template": self._settings[SETTINGS["template"]]}
         return ExportOptions(**from_stored(stored, self._settings.home)).template
 
-    def set(self, name: str, stand_in: str | None) -> None:
+    def set(self, name: str, pseudonym: str | None) -> None:
         """Set a name's pseudonym in the list or, with None, remove the name."""
-        from engine.names.lists import set_stand_in
+        from engine.names.lists import set_pseudonym
 
         # Don't recreate a study's missing list here. With only this name in it, exports would reveal all the
         # names that the lost list held.
         if self._settings.study and self._settings[HIDES_NAMES] and not self.path.exists():
             raise StetError(f"{self.path}: this list is gone; put it back, or begin a new one with Edit List")
-        set_stand_in(self.file, name, stand_in)
+        set_pseudonym(self.file, name, pseudonym)
         self.changed.emit()
 
     def use_in_exports(self) -> None:
@@ -74,23 +74,23 @@ class NameDecider:
     def offer(self, candidate: "Candidate | None") -> str:
         """Suggest a pseudonym: the name's current one, that of a similar name, or else an unused one."""
         from engine.names.finding.kinds import NameKind
-        from engine.names.matching import unused_stand_ins
+        from engine.names.matching import unused_pseudonyms
 
         if candidate:
             entries = [
-                entry.stand_in for entry in (candidate.entry, candidate.like) if entry and not entry.is_kept
+                entry.pseudonym for entry in (candidate.entry, candidate.like) if entry and not entry.is_kept
             ]
-            if known := [*entries, *filter(None, (use.stand_in for use in candidate.occurrences))]:
+            if known := [*entries, *filter(None, (use.pseudonym for use in candidate.occurrences))]:
                 return known[0]
         decided = (
             item.stand_in or "" for _, _, block in self._session.document.blocks() for item in block.names
         )
         taken = (
-            *(entry.stand_in for entry in self._listing.entries()),
+            *(entry.pseudonym for entry in self._listing.entries()),
             *decided,
             *self._text.headers.speakers,
         )
-        return next(unused_stand_ins((candidate.kind if candidate else NameKind.PERSON).stand_in, taken))
+        return next(unused_pseudonyms((candidate.kind if candidate else NameKind.PERSON).pseudonym, taken))
 
     def confirm_unlisting(self, name: str) -> bool:
         """Ask the user before a name stops being replaced, and return whether to go on.
@@ -99,39 +99,41 @@ class NameDecider:
         """
         for entry in self._listing.entries():
             if entry.name.casefold() == name.casefold() and not entry.is_kept:
-                return self._confirm_revealing_name(name, entry.stand_in, f"in {self._listing.scope}")
+                return self._confirm_revealing_name(name, entry.pseudonym, f"in {self._listing.scope}")
         return True
 
     def confirm_keeping_use(self, use: "Occurrence") -> bool:
         """Ask the user before one occurrence of a replaced name is kept, and return whether to go on."""
-        return use.is_open or not use.stand_in or self._confirm_revealing_name(use.text, use.stand_in, "here")
+        return (
+            use.is_open or not use.pseudonym or self._confirm_revealing_name(use.text, use.pseudonym, "here")
+        )
 
-    def _confirm_revealing_name(self, name: str, stand_in: str, where: str) -> bool:
-        question = f"“{name}” becomes “{stand_in}” {where}. Stop replacing it?"
+    def _confirm_revealing_name(self, name: str, pseudonym: str, where: str) -> bool:
+        question = f"“{name}” becomes “{pseudonym}” {where}. Stop replacing it?"
         # The default button keeps the name hidden, because users press Del and Return in quick succession in
         # this panel.
         return (
             ask(self._text, question, (_HIDE, _REVEAL), "Exports could then have the real name.") == _REVEAL
         )
 
-    def set_name(self, name: str, stand_in: str | None) -> None:
+    def set_name(self, name: str, pseudonym: str | None) -> None:
         """Set a name's pseudonym in the list. Pass the name itself to keep it, or None to unlist it."""
-        self._listing.set(name, stand_in)
-        if stand_in is None:
+        self._listing.set(name, pseudonym)
+        if pseudonym is None:
             self._say(f"“{name}” is off the list of pseudonyms.")
-        elif stand_in == name:
+        elif pseudonym == name:
             self._say(f"“{name}” is kept, in {self._listing.scope}.")
         else:
             self._listing.use_in_exports()
-            self._say(f"“{name}” becomes “{stand_in}” in the exports of {self._listing.scope}.")
+            self._say(f"“{name}” becomes “{pseudonym}” in the exports of {self._listing.scope}.")
 
-    def set_uses(self, stretches: Iterable[Stretch], stand_in: str | None) -> None:
-        self._session.apply(decide_name(self._session.document, stretches, stand_in))
-        if stand_in:
+    def set_uses(self, spans: Iterable[TurnSpan], pseudonym: str | None) -> None:
+        self._session.apply(decide_name(self._session.document, spans, pseudonym))
+        if pseudonym:
             self._listing.use_in_exports()
 
-    def clear_uses(self, stretches: Iterable[Stretch]) -> None:
-        self._session.apply(undecide_name(self._session.document, stretches))
+    def clear_uses(self, spans: Iterable[TurnSpan]) -> None:
+        self._session.apply(undecide_name(self._session.document, spans))
 
     def replace_selection(self) -> None:
         """Ask for a pseudonym for the selected text, which is useful when Stet has missed a name."""
@@ -140,10 +142,10 @@ class NameDecider:
             self._say("Select a name first.")
             return
         with errors_shown(self._text):
-            if stand_in := ask_text(
+            if pseudonym := ask_text(
                 self._text, "Pseudonym", f"Exports replace “{name}” with:", self.offer(None)
             ):
-                self.set_name(name, stand_in)
+                self.set_name(name, pseudonym)
 
     def save_key(self) -> None:
         """Save a CSV table of the real names and their pseudonyms.

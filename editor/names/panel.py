@@ -22,7 +22,7 @@ from editor.words.language import LanguageTracker
 from engine.errors import StetError
 from engine.text.language_codes import language_names
 from engine.text.records import ENGLISH
-from engine.transcript.editing.names import Stretch
+from engine.transcript.editing.names import TurnSpan
 from engine.transcript.model import Turn
 from engine.transcript.places import position_at_offset
 
@@ -71,12 +71,12 @@ class NamesPanel(ListPanel):
         for rows in (self.names, self.uses):
             rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             rows.setMinimumHeight(_MIN_LIST_HEIGHT)
-        self.stand_in = with_accessible_name("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
+        self.pseudonym = with_accessible_name("Pseudonym", QLineEdit(placeholderText="Pseudonym"))
         commands.add(*self._own_commands())
         self.lay_out(
             button("Edit list…", commands["names.list"]),
             self.names,
-            row(label("Pseudonym", "muted"), self.stand_in),
+            row(label("Pseudonym", "muted"), self.pseudonym),
             row(label("All uses", "muted"), None, *self._make_decision_buttons("names")),
             4,
             self.uses,
@@ -91,8 +91,8 @@ class NamesPanel(ListPanel):
         assert isinstance(layout, QBoxLayout)
         layout.setStretchFactor(self.names, 5)
         layout.setStretchFactor(self.uses, 4)
-        self.stand_in.returnPressed.connect(commands["names.replace"].trigger)
-        self.stand_in.returnPressed.connect(self.names.setFocus)
+        self.pseudonym.returnPressed.connect(commands["names.replace"].trigger)
+        self.pseudonym.returnPressed.connect(self.names.setFocus)
         self.names.currentItemChanged.connect(lambda: self._show_uses_of_name(is_new=True))
         self.uses.currentItemChanged.connect(self._select_use_on_page)
         self.names.clicked.connect(self._select_use_on_page)
@@ -180,11 +180,11 @@ class NamesPanel(ListPanel):
         )
         return uses[index] if 0 <= index < len(uses) else None
 
-    def _current_spans_of(self, use: "Occurrence | None") -> Sequence[Stretch]:
+    def _current_spans_of(self, use: "Occurrence | None") -> Sequence[TurnSpan]:
         """Return the spans of one occurrence of a name, or () if its turn was edited since the search."""
-        now, stretches = self.session.document.turns, use.stretches if use else ()
-        same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in stretches)
-        return stretches if all(same) else ()
+        now, spans = self.session.document.turns, use.spans if use else ()
+        same = (turn < len(now) and now[turn].text == self._turns[turn].text for turn, _, _ in spans)
+        return spans if all(same) else ()
 
     def _can_decide_name(self, verb: _Decision) -> bool:
         return self._selected_name is not None and (
@@ -193,23 +193,22 @@ class NamesPanel(ListPanel):
 
     def _can_decide_use(self, verb: _Decision) -> bool:
         return (use := self._selected_use) is not None and (
-            use.is_decided if verb is _Decision.UNDECIDE else bool(use.stretches)
+            use.is_decided if verb is _Decision.UNDECIDE else bool(use.spans)
         )
 
     def _decide_name(self, verb: _Decision) -> None:
         name = self._selected_name
         assert name is not None
         with errors_shown(self):
-            stand_in = {_Decision.REPLACE: self._typed_or_offered_stand_in(), _Decision.KEEP: name.name}.get(
-                verb
-            )
+            pseudonym = {
+                _Decision.REPLACE: self._typed_or_offered_pseudonym(),
+                _Decision.KEEP: name.name,
+            }.get(verb)
             undecided_uses = [use for use in name.occurrences if use.is_open]
-            stretches = [item for use in undecided_uses for item in self._current_spans_of(use)]
+            spans = [item for use in undecided_uses for item in self._current_spans_of(use)]
             # Listing "Stone" as kept would also reveal a listed "Mr Stone". For such a part of a listed name,
             # keep only the undecided occurrences and leave the list unchanged.
-            keeps_part = (
-                verb is _Decision.KEEP and name.owners and all(use.stretches for use in undecided_uses)
-            )
+            keeps_part = verb is _Decision.KEEP and name.owners and all(use.spans for use in undecided_uses)
             if (
                 verb is not _Decision.REPLACE
                 and not keeps_part
@@ -217,14 +216,14 @@ class NamesPanel(ListPanel):
             ):
                 return
             if keeps_part or (verb is _Decision.REPLACE and name.entry):
-                self._deciding.set_uses(stretches, None if keeps_part else stand_in)
+                self._deciding.set_uses(spans, None if keeps_part else pseudonym)
             if not keeps_part:
-                self._deciding.set_name(name.name, stand_in)
-            if stand_in:
+                self._deciding.set_name(name.name, pseudonym)
+            if pseudonym:
                 _select_next_undecided(self.names, [bool(item.open) for item in self._found])
 
     def _decide_use(self, verb: _Decision) -> None:
-        name, use, stretches = (
+        name, use, spans = (
             self._selected_name,
             self._selected_use,
             self._current_spans_of(self._selected_use),
@@ -234,16 +233,16 @@ class NamesPanel(ListPanel):
             return
         with errors_shown(self):
             if verb is _Decision.UNDECIDE:
-                self._deciding.clear_uses(stretches)
-            elif stretches:
+                self._deciding.clear_uses(spans)
+            elif spans:
                 self._deciding.set_uses(
-                    stretches, self._typed_or_offered_stand_in() if verb is _Decision.REPLACE else None
+                    spans, self._typed_or_offered_pseudonym() if verb is _Decision.REPLACE else None
                 )
                 _select_next_undecided(self.uses, [use.is_open for use in name.occurrences])
         self._refresh_if_shown()
 
-    def _typed_or_offered_stand_in(self) -> str:
-        return " ".join(self.stand_in.text().split()) or self._deciding.offer(self._selected_name)
+    def _typed_or_offered_pseudonym(self) -> str:
+        return " ".join(self.pseudonym.text().split()) or self._deciding.offer(self._selected_name)
 
     def _show_error(self, error: StetError) -> None:
         self._show_candidates((), [])
@@ -284,16 +283,16 @@ class NamesPanel(ListPanel):
         )
         self.uses.blockSignals(False)
         # Don't overwrite a pseudonym that the user is typing, unless they selected another name.
-        if is_new or not self.stand_in.isModified():
+        if is_new or not self.pseudonym.isModified():
             with suppress(StetError):
-                self.stand_in.setText(self._deciding.offer(name) if name else "")
+                self.pseudonym.setText(self._deciding.offer(name) if name else "")
         if is_new and self.names.hasFocus():
             self._select_use_on_page()
         self._commands.refresh()
 
     def _select_use_on_page(self) -> None:
-        if stretches := self._current_spans_of(self._selected_use):
-            turns, (turn, start, _), (last, _, end) = self.session.document.turns, stretches[0], stretches[-1]
+        if spans := self._current_spans_of(self._selected_use):
+            turns, (turn, start, _), (last, _, end) = self.session.document.turns, spans[0], spans[-1]
             first = self._text.mirror.place(position_at_offset((turn, 0), turns[turn].blocks, start))
             final = self._text.mirror.place(position_at_offset((last, 0), turns[last].blocks, end - 1))
             length = len(self._text.mirror.view(*final[:2]).text)

@@ -105,7 +105,7 @@ class NameHighlights:
     def set(self, turns: Sequence[Turn], uses: Iterable["Occurrence"]) -> None:
         self._by_block = {}
         for use in uses:
-            for turn, start, end in use.stretches if use.is_open or use.stand_in else ():
+            for turn, start, end in use.spans if use.is_open or use.pseudonym else ():
                 _, index, offset = position_at_offset((turn, 0), turns[turn].blocks, start)
                 block = turns[turn].blocks[index]
                 span = offset, min(offset + end - start, len(block.text)), use.is_open

@@ -18,20 +18,20 @@ _Index = QModelIndex | QPersistentModelIndex
 def name_row(name: "Candidate", theme: Theme) -> QTreeWidgetItem:
     """Return the list row for a name. An undecided name shows Stet's guess with a question mark."""
     if name.entry:
-        outcome = "Kept" if name.entry.is_kept else name.entry.stand_in
+        outcome = "Kept" if name.entry.is_kept else name.entry.pseudonym
     elif name.open:
         outcome = f"{_guess_label(name)}?"
     else:
-        outcomes = {use.stand_in or "Kept" for use in name.occurrences}
+        outcomes = {use.pseudonym or "Kept" for use in name.occurrences}
         outcome = outcomes.pop() if len(outcomes) == 1 else "One by one"
     doubted = f" ({name.open:,}?)" if name.entry and name.open else ""
     return _make_row(name.name, outcome, f"{name.count:,}{doubted}", is_open=bool(name.open), theme=theme)
 
 
 def _guess_label(name: "Candidate") -> str:
-    stand_ins = list(dict.fromkeys(owner.stand_in for owner in name.owners if not owner.is_kept))
-    if stand_ins:
-        return " or ".join(stand_ins)
+    pseudonyms = list(dict.fromkeys(owner.pseudonym for owner in name.owners if not owner.is_kept))
+    if pseudonyms:
+        return " or ".join(pseudonyms)
     if name.like:
         return f"As {name.like.name}"
     return "Speaker" if name.is_speaker else name.kind
@@ -39,7 +39,7 @@ def _guess_label(name: "Candidate") -> str:
 
 def use_row(use: "Occurrence", theme: Theme) -> QTreeWidgetItem:
     place = f"{use.place.capitalize()}: " if use.place else ""
-    outcome = use.stand_in or ("A word" if use.is_word else "" if use.is_open else "Kept")
+    outcome = use.pseudonym or ("A word" if use.is_word else "" if use.is_open else "Kept")
     parts = [place + use.before, use.text, use.after]
     item = _make_row(
         "".join(parts),

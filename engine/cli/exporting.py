@@ -58,7 +58,7 @@ To = Annotated[
 ]
 Pseudonyms = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", readable=False, help="A name and its stand-in on each line: Ana Reyes, P1"),
+    typer.Option(metavar="FILE", readable=False, help="A name and its pseudonym on each line: Ana Reyes, P1"),
 ]
 
 

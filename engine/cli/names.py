@@ -24,7 +24,7 @@ def names(
     pseudonyms: exporting.Pseudonyms = None,
     key: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", readable=False, help="Also save each stand-in's real names, as CSV."),
+        typer.Option(metavar="FILE", readable=False, help="Also save each pseudonym's real names, as CSV."),
     ] = None,
     way: ReadAsOption = None,
     no_study: NoStudy = False,

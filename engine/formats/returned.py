@@ -16,7 +16,7 @@ from engine.text.alignment import align
 from engine.transcript.features import Feature, Preset
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import Merged, merge
-from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.unrecorded import guess_exported_version
 from engine.transcript.merging.versions import Version, Word, share_of_common_words, text_of, words_of
 
@@ -54,7 +54,7 @@ class ReturnedFile:
         record = read_record(self._package, project)
         if record is None:
             return self.merged_into(project, "").transcript != project.transcript
-        return record != ExportedTextRecord.of(self._returned, record.features, record.stand_ins)
+        return record != ExportedTextRecord.of(self._returned, record.features, record.pseudonyms)
 
     def is_from(self, project: Project) -> bool:
         """Whether it is an export of this project's transcript."""
@@ -70,25 +70,27 @@ class ReturnedFile:
         )
 
     def merged_into(self, project: Project, name: str, listed: Mapping[str, Sequence[str]] = {}) -> Merged:
-        """`name` is the project's, for the refusal. `listed` maps stand-ins to real names."""
+        """`name` is the project's, for the refusal. `listed` maps pseudonyms to real names."""
         if not self.is_from(project):
             raise StetError(f"{self.path}: it is not an export of {name}, so nothing was merged")
         features: Set[Feature]
         if record := read_record(self._package, project):
             # The list counts only if the export had pseudonyms.
-            stand_ins = StandIns(record.stand_ins, listed if record.stand_ins else {})
+            pseudonym_map = PseudonymMap(record.pseudonyms, listed if record.pseudonyms else {})
             features, sent = record.features, record.version
             if record.headings:
                 restore_lost_styles(self._package, record.headings)
                 self._returned = ReviewedWordFile(self._package).version
         else:
-            stand_ins, features = StandIns((), listed), self._likeliest_export(project)[0]
+            pseudonym_map, features = PseudonymMap((), listed), self._likeliest_export(project)[0]
             sent = guess_exported_version(
-                project.transcript, project.source, features, self._without_tracked_changes, stand_ins
+                project.transcript, project.source, features, self._without_tracked_changes, pseudonym_map
             )
         # A file tells who saved it last, but an untracked change may be the work of anyone before.
         author = f"Unknown (saved by {self._saved_by})" if self._saved_by else UNKNOWN_AUTHOR
-        comparison = Comparison(project.transcript.turns, features, sent, self._returned, stand_ins, author)
+        comparison = Comparison(
+            project.transcript.turns, features, sent, self._returned, pseudonym_map, author
+        )
         return merge(project.transcript, comparison)
 
     @cached_property

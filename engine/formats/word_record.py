@@ -34,7 +34,7 @@ _BYTES_IN_AN_ELEMENT = 30_000
 
 class ExportedTextRecord(msgspec.Struct, frozen=True):
     features: frozenset[Feature]
-    stand_ins: tuple[str, ...]
+    pseudonyms: tuple[str, ...] = msgspec.field(name="stand_ins")
     turns: list[tuple[str | None, str]]
     """Each turn's speaker and text."""
     comments: list[tuple[str, str | None]]
@@ -45,12 +45,12 @@ class ExportedTextRecord(msgspec.Struct, frozen=True):
     title: str = ""
 
     @classmethod
-    def of(cls, version: Version, features: Set[Feature], stand_ins: Iterable[str]) -> "ExportedTextRecord":
+    def of(cls, version: Version, features: Set[Feature], pseudonyms: Iterable[str]) -> "ExportedTextRecord":
         turns = (list(words) for _, words in groupby(version.words, key=lambda word: word.turn))
         texts = [(words[0].speaker, text_of(words)) for words in turns]
         comments = sorted(((remark.text, remark.author) for remark in version.remarks), key=str)
         headings, places = [it for _, it in version.headings], [at for at, _ in version.headings]
-        return cls(frozenset(features), tuple(stand_ins), texts, comments, headings, places, version.title)
+        return cls(frozenset(features), tuple(pseudonyms), texts, comments, headings, places, version.title)
 
     @property
     def version(self) -> Version:
@@ -61,11 +61,11 @@ class ExportedTextRecord(msgspec.Struct, frozen=True):
         )
 
 
-def with_record(data: bytes, project: Project, features: Set[Feature], stand_ins: Iterable[str]) -> bytes:
+def with_record(data: bytes, project: Project, features: Set[Feature], pseudonyms: Iterable[str]) -> bytes:
     """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
     if (key := _encryption_key(project)) is None:
         return data
-    record = ExportedTextRecord.of(ReviewedWordFile(OfficePackage(data)).version, features, stand_ins)
+    record = ExportedTextRecord.of(ReviewedWordFile(OfficePackage(data)).version, features, pseudonyms)
     salt = secrets.token_bytes(16)
     sealed = _apply_stream_cipher(zlib.compress(msgspec.json.encode(record)), key, salt)
     pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))

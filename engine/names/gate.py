@@ -259,7 +259,7 @@ class Gate:
             # Embed the record with which a returned Word file is merged. It is built from the bytes that were
             # just searched, so it needs no search of its own.
             data = with_record(
-                data, project, options.features, _stand_ins_used(real, transcript) if self.is_on else ()
+                data, project, options.features, _pseudonyms_used(real, transcript) if self.is_on else ()
             )
         return Cleared(data, undecided, notice)
 
@@ -326,7 +326,7 @@ def _raise_if_leaked(leaks: Sequence[Leak], output: Path | str) -> None:
         raise NameFound(f"{output}: stopped, since it would give away a listed name: {named}{more}")
 
 
-def _stand_ins_used(real: Transcript, pseudonymised: Transcript) -> list[str]:
+def _pseudonyms_used(real: Transcript, pseudonymised: Transcript) -> list[str]:
     """Returns the pseudonyms that appear in the speech or as speakers' names."""
     found = {item.name for turn in pseudonymised.turns for block in turn.blocks for item in block.names}
     for own, turn in zip(real.turns, pseudonymised.turns, strict=True):

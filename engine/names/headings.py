@@ -62,7 +62,7 @@ _LONGEST_HEADING = 60
 class Columns:
     name: tuple[int, ...]
     """The index of the real name's column, or the indices of the given name's and the family name's."""
-    stand_in: int
+    pseudonym: int
     is_sure: bool
     """Whether both headings were recognised. If not, the supposed heading row may really be data."""
 
@@ -75,7 +75,7 @@ class _Heading:
     """Whether every word of the heading was recognised."""
 
     @property
-    def stand_in_rank(self) -> int:
+    def pseudonym_rank(self) -> int:
         """How strongly the heading suggests pseudonyms, from 0 to 3. "Pseudonym" outranks "ID"."""
         if _Meaning.REAL in self.meanings:
             return 0
@@ -87,7 +87,7 @@ class _Heading:
 
     @property
     def is_name(self) -> bool:
-        if self.stand_in_rank or _Meaning.PSEUDONYM in self.meanings:
+        if self.pseudonym_rank or _Meaning.PSEUDONYM in self.meanings:
             return False
         if self.is_known:
             return bool(self.meanings & (_OF_A_NAME | {_Meaning.REAL})) and _Meaning.CODE not in self.meanings
@@ -107,7 +107,7 @@ def may_be_headings(cells: Sequence[str]) -> bool:
 
 def nickname_columns(cells: Sequence[str], columns: Columns) -> tuple[int, ...]:
     """Returns the indices of the columns with headings such as "Nickname" or "Also known as"."""
-    used = {*columns.name, columns.stand_in}
+    used = {*columns.name, columns.pseudonym}
     return tuple(index for index, cell in enumerate(cells) if index not in used and _OTHER_NAMES.search(cell))
 
 
@@ -116,19 +116,19 @@ def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
     headings = _classify_headings(cells)
     if len(headings) < 2:
         return None
-    rank = max(it.stand_in_rank for it in headings)
-    stand_ins = [it for it in headings if rank and it.stand_in_rank == rank]
+    rank = max(it.pseudonym_rank for it in headings)
+    pseudonyms = [it for it in headings if rank and it.pseudonym_rank == rank]
     names = [it for it in headings if it.is_name]
-    if len(stand_ins) == 1:
-        others = [it for it in headings if it not in stand_ins]
+    if len(pseudonyms) == 1:
+        others = [it for it in headings if it not in pseudonyms]
         people = [
-            it for it in others if it.is_known and _Meaning.PERSON in it.meanings and not it.stand_in_rank
+            it for it in others if it.is_known and _Meaning.PERSON in it.meanings and not it.pseudonym_rank
         ]
         if columns := _choose_name_columns(names or people):
-            return Columns(columns, stand_ins[0].index, is_sure=True)
-        if len(others) == 1 and stand_ins[0].is_known and _Meaning.PSEUDONYM in stand_ins[0].meanings:
-            return Columns((others[0].index,), stand_ins[0].index, is_sure=False)
-    return _by_name_alone(*headings) if len(headings) == 2 and not stand_ins else None
+            return Columns(columns, pseudonyms[0].index, is_sure=True)
+        if len(others) == 1 and pseudonyms[0].is_known and _Meaning.PSEUDONYM in pseudonyms[0].meanings:
+            return Columns((others[0].index,), pseudonyms[0].index, is_sure=False)
+    return _by_name_alone(*headings) if len(headings) == 2 and not pseudonyms else None
 
 
 def _by_name_alone(first: _Heading, second: _Heading) -> Columns | None:

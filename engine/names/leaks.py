@@ -49,7 +49,7 @@ class LeakSearch:
     def __init__(self, names: NameMatcher) -> None:
         self._names = names
         self._kept = {entry.name for entry in names.entries if entry.is_kept}
-        self._stand_ins = {entry.stand_in for entry in names.entries if not entry.is_kept}
+        self._pseudonyms = {entry.pseudonym for entry in names.entries if not entry.is_kept}
         self._sources: list[tuple[Transcript, Set[Feature], int]] = []
         self._in_labels: set[str] = set()
 
@@ -60,7 +60,7 @@ class LeakSearch:
         """
         self._sources.append((transcript, features, copies))
         blocks = [block for turn in transcript.turns for block in turn.blocks]
-        self._stand_ins.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
+        self._pseudonyms.update(item.stand_in for block in blocks for item in block.names if item.stand_in)
         speakers = {turn.speaker for turn in transcript.turns} | set(transcript.speakers)
         for speaker in filter(None, speakers):
             self._allow_kept_mentions(speaker, self._names.label_mentions(speaker))
@@ -82,10 +82,10 @@ class LeakSearch:
         There is no context, so any whole-word match counts.
         """
         rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
-        for stand_in in sorted(self._stand_ins, key=len, reverse=True):
+        for pseudonym in sorted(self._pseudonyms, key=len, reverse=True):
             # Mask the pseudonyms first. Their punctuation is matched loosely, because file names have hyphens
             # in place of forbidden characters.
-            if (words := re.findall(r"\w+", stand_in)) and words[0] in rest:
+            if (words := re.findall(r"\w+", pseudonym)) and words[0] in rest:
                 pattern = r"(?<![^\W\d_]){}(?![a-z])".format(r"\W*".join(map(re.escape, words)))
                 rest = re.sub(pattern, lambda found: "*" * len(found[0]), rest)
         whole = self._names.label_mentions(rest)
@@ -95,7 +95,7 @@ class LeakSearch:
         return [
             (item.start, item.end)
             for item in self._names.file_name_mentions(rest)
-            if item.stand_in is not None
+            if item.pseudonym is not None
             and (item in whole or not any(start <= item.start < end for start, end in ordinary))
         ]
 
@@ -105,7 +105,7 @@ class LeakSearch:
         """Returns the names spoken from `begins` to `ends` (in seconds) that a text export would replace."""
         leaks = []
         for run in speaker_runs(transcript):
-            for item in (it for it in run.mentions(self._names, features) if it.stand_in is not None):
+            for item in (it for it in run.mentions(self._names, features) if it.pseudonym is not None):
                 for index, *offsets in run.split_span_by_turn(item.start, item.end):
                     edges = (
                         position_at_offset((run.first + index, 0), run.turns[index].blocks, at)
@@ -136,7 +136,7 @@ class LeakSearch:
             counts.update(_counting_keys(mention.name, spelling))
             # In speech, also suspect a capitalised match that was judged an ordinary word. A speaker's name
             # on its own line has no context, and can be misjudged.
-            is_replaced = mention.stand_in is not None
+            is_replaced = mention.pseudonym is not None
             if is_replaced or (is_speech and spelling[0].isupper() and mention.name not in self._kept):
                 suspects[mention.name, spelling] = None
         for name, spelling in suspects:
@@ -147,7 +147,7 @@ class LeakSearch:
 
     def _mentions_in_passage(self, passage: Passage) -> Iterator[tuple[str, Mention]]:
         find = self._names.mentions if passage.kind is PassageKind.SPEECH else self._names.title_mentions
-        whole = self._without_stand_ins(passage.text)
+        whole = self._without_pseudonyms(passage.text)
         for start in range(0, len(whole), _CHUNK):
             lead = min(start, _OVERLAP)
             text = whole[start - lead : start + _CHUNK + _OVERLAP]
@@ -155,32 +155,34 @@ class LeakSearch:
                 (text[it.start : it.end], it) for it in find(text) if lead <= it.start < lead + _CHUNK
             )
 
-    def _without_stand_ins(self, text: str) -> str:
+    def _without_pseudonyms(self, text: str) -> str:
         """Masks pseudonyms that contain a listed name, which could combine with the next word and match."""
-        for stand_in in self._stand_ins_with_names:
-            text = re.sub(r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, stand_in.split()))), "x", text)
+        for pseudonym in self._pseudonyms_with_names:
+            text = re.sub(
+                r"(?<!\w){}(?!\w)".format(r"\s+".join(map(re.escape, pseudonym.split()))), "x", text
+            )
         return text
 
     @cached_property
-    def _stand_ins_with_names(self) -> list[str]:
-        return sorted(filter(self._names.label_mentions, self._stand_ins), key=len, reverse=True)
+    def _pseudonyms_with_names(self) -> list[str]:
+        return sorted(filter(self._names.label_mentions, self._pseudonyms), key=len, reverse=True)
 
     def _allow_kept_mentions(self, text: str, mentions: Iterable[Mention]) -> None:
-        self._in_labels.update(text[item.start : item.end] for item in mentions if item.stand_in is None)
+        self._in_labels.update(text[item.start : item.end] for item in mentions if item.pseudonym is None)
 
     def _is_allowed(self, spelling: str) -> bool:
-        return spelling in self._in_labels or folded(spelling) in self._in_stand_ins
+        return spelling in self._in_labels or folded(spelling) in self._in_pseudonyms
 
     @cached_property
-    def _in_stand_ins(self) -> set[str]:
+    def _in_pseudonyms(self) -> set[str]:
         """The listed names that occur within pseudonyms, and so are not leaks.
 
         Each word of a pseudonym is also checked alone, because subtitles can split a pseudonym between cues.
         """
         return {
             folded(text[item.start : item.end])
-            for stand_in in self._stand_ins
-            for text in {stand_in, *stand_in.split()}
+            for pseudonym in self._pseudonyms
+            for text in {pseudonym, *pseudonym.split()}
             for item in self._names.label_mentions(text)
         }
 
@@ -201,7 +203,7 @@ class LeakSearch:
             found = [(run.whole.text, run.mentions(self._names, features))]
             found += ((note.text, self._names.mentions(note.text)) for note in run.whole.comments)
             for text, mentions in found:
-                for item in (item for item in mentions if item.stand_in is None):
+                for item in (item for item in mentions if item.pseudonym is None):
                     spelling = text[item.start : item.end]
                     if item.is_decided:
                         inner = self._names.label_mentions(spelling)

@@ -31,13 +31,13 @@ _NO_VALUE = re.compile(
     r"(?i)n[/.]?a\.?|none|no|nil|same|unknown|keine?r?|geen|aucun|ninguno|nessuno|nenhuma?"
 )
 
-_NOT_A_PAIR = InvalidLine("should be a name and its stand-in, such as: Ana Reyes, P1")
+_NOT_A_PAIR = InvalidLine("should be a name and its pseudonym, such as: Ana Reyes, P1")
 _UNCLEAR_HEADINGS = InvalidLine(
     "looks like headings, which don't say where the real names are; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
 _SWAPPED_COLUMNS = InvalidLine(
-    "seems to have the stand-in where the real name should be; head the columns Real name and Pseudonym,"
+    "seems to have the pseudonym where the real name should be; head the columns Real name and Pseudonym,"
     " or write an entry as Ana Reyes = P1"
 )
 
@@ -61,21 +61,21 @@ class _TableLayout:
         if any(cells[self.width :]):
             return [_NOT_A_PAIR]
         name = " ".join(cells[index] for index in self.columns.name).strip()
-        entry = _validated_pseudonym(name, cells[self.columns.stand_in])
+        entry = _validated_pseudonym(name, cells[self.columns.pseudonym])
         if isinstance(entry, InvalidLine) or entry.is_kept:
             return [entry]
         filled = (cells[index] for index in self.nicknames if not _NO_VALUE.fullmatch(cells[index]))
         others = (it.strip() for cell in filled for it in re.split(r"[,;/]| or ", cell))
-        nicknames = (it for it in others if any(map(str.isalpha, it)) and it not in (name, entry.stand_in))
-        return [*(Pseudonym(it, entry.stand_in) for it in nicknames), entry]
+        nicknames = (it for it in others if any(map(str.isalpha, it)) and it not in (name, entry.pseudonym))
+        return [*(Pseudonym(it, entry.pseudonym) for it in nicknames), entry]
 
 
 def format_pseudonym_line(entry: Pseudonym) -> str:
     """Formats an entry as `name = pseudonym`, with quotation marks around a part that needs them."""
-    name, stand_in = (
-        _quote_csv_cell(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.stand_in)
+    name, pseudonym = (
+        _quote_csv_cell(it) if _NEEDS_QUOTES.search(it) else it for it in (entry.name, entry.pseudonym)
     )
-    return f"{name} = {stand_in}"
+    return f"{name} = {pseudonym}"
 
 
 def _quote_csv_cell(cell: str) -> str:
@@ -97,7 +97,7 @@ def _parse_pseudonyms(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | 
     backwards = [
         number
         for number, it in rows.items()
-        if _is_participant_code(it.name) and not _is_participant_code(it.stand_in)
+        if _is_participant_code(it.name) and not _is_participant_code(it.pseudonym)
     ]
     if backwards and 2 * len(backwards) >= len(rows):
         faults |= dict.fromkeys(backwards, _SWAPPED_COLUMNS)
@@ -179,8 +179,8 @@ def _parse_pseudonym_line(line: str) -> Pseudonym | InvalidLine:
     return next((_validated_pseudonym(*cells) for cells in rows if len(cells) == 2), _NOT_A_PAIR)
 
 
-def _validated_pseudonym(name: str, stand_in: str) -> Pseudonym | InvalidLine:
-    return Pseudonym(name, stand_in) if stand_in and any(map(str.isalnum, name)) else _NOT_A_PAIR
+def _validated_pseudonym(name: str, pseudonym: str) -> Pseudonym | InvalidLine:
+    return Pseudonym(name, pseudonym) if pseudonym and any(map(str.isalnum, name)) else _NOT_A_PAIR
 
 
 def _is_participant_code(cell: str) -> bool:
@@ -195,9 +195,11 @@ def _split_cells(line: str, separator: str) -> list[str]:
     return [" ".join(cell.split()) for cell in row]
 
 
-def _conflicting_stand_in_error(first: Pseudonym, second: Pseudonym) -> InvalidLine | None:
+def _conflicting_pseudonym_error(first: Pseudonym, second: Pseudonym) -> InvalidLine | None:
     return (
-        None if first.stand_in == second.stand_in else InvalidLine(f"gives {second.name} a second stand-in")
+        None
+        if first.pseudonym == second.pseudonym
+        else InvalidLine(f"gives {second.name} a second pseudonym")
     )
 
 
@@ -206,7 +208,7 @@ PSEUDONYMS = ListKind[Pseudonym](
     _parse_pseudonyms,
     format_pseudonym_line,
     key=lambda entry: entry.name.casefold(),
-    clash=_conflicting_stand_in_error,
+    clash=_conflicting_pseudonym_error,
     # If one copy of the list keeps a name and another replaces it, the replacement wins.
     is_overridable=lambda entry: entry.is_kept,
     comment="#",
@@ -214,17 +216,17 @@ PSEUDONYMS = ListKind[Pseudonym](
 )
 
 
-def set_stand_in(file: ListFile[Pseudonym], name: str, stand_in: str | None) -> None:
-    """Sets a name's pseudonym in the list file, or removes the name if `stand_in` is None."""
-    text, entry = file.text(), Pseudonym(name, stand_in or name)
+def set_pseudonym(file: ListFile[Pseudonym], name: str, pseudonym: str | None) -> None:
+    """Sets a name's pseudonym in the list file, or removes the name if `pseudonym` is None."""
+    text, entry = file.text(), Pseudonym(name, pseudonym or name)
     listed = PSEUDONYMS.parse(text)
     others = [it for it in listed if it.name.casefold() != name.casefold()]
     same_person: list[Pseudonym] = []
     # Removing a table row also removes the nicknames in it, so add those back as separate lines.
     if set(PSEUDONYMS.parse(PSEUDONYMS.edited(text, remove=[entry]))) != set(others):
-        old = {it.stand_in for it in listed if it not in others}
-        same_person = [it for it in others if it.stand_in in old]
-    file.change(add=[*same_person, entry] if stand_in else same_person, remove=[*same_person, entry])
+        old = {it.pseudonym for it in listed if it not in others}
+        same_person = [it for it in others if it.pseudonym in old]
+    file.change(add=[*same_person, entry] if pseudonym else same_person, remove=[*same_person, entry])
 
 
 def read_named_pseudonyms(path: Path) -> ListContents[Pseudonym]:
@@ -241,10 +243,10 @@ def read_named_pseudonyms(path: Path) -> ListContents[Pseudonym]:
 def names_replaced_individually(transcript: Transcript) -> list[Pseudonym]:
     """Returns the names that the user replaced at individual places, without adding them to the list."""
     return [
-        Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.stand_in)
+        Pseudonym(" ".join(run.whole.text[item.start : item.end].split()), item.pseudonym)
         for run in speaker_runs(transcript)
         for item in run.decided_mentions()
-        if item.stand_in
+        if item.pseudonym
     ]
 
 
@@ -253,12 +255,14 @@ def write_key_csv(path: Path, entries: Iterable[Pseudonym]) -> None:
     names: dict[str, dict[str, None]] = {}
     for entry in entries:
         if not entry.is_kept:
-            names.setdefault(entry.stand_in, {})[entry.name] = None
+            names.setdefault(entry.pseudonym, {})[entry.name] = None
     if not names:
-        raise StetError(f"{path}: no name has a stand-in, so there is no key to save")
+        raise StetError(f"{path}: no name has a pseudonym, so there is no key to save")
     table = io.StringIO()
     rows = (
-        (_escape_formula(stand_in), _escape_formula(name)) for stand_in in names for name in names[stand_in]
+        (_escape_formula(pseudonym), _escape_formula(name))
+        for pseudonym in names
+        for name in names[pseudonym]
     )
     csv.writer(table).writerows((("Stand-in", "Real name"), *rows))
     with atomic_save(path) as file:

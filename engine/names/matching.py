@@ -49,17 +49,17 @@ _NOT_IN_FILE_NAME = regex.compile(r'[\\/:*?"<>|\p{Cc}]')
 @dataclass(frozen=True, slots=True)
 class Pseudonym:
     name: str
-    stand_in: str
+    pseudonym: str
 
     @property
     def is_kept(self) -> bool:
         """Whether the user chose to keep this name, which is stored as a name that replaces itself."""
-        return self.name == self.stand_in
+        return self.name == self.pseudonym
 
     @property
     def is_term(self) -> bool:
         """Whether the entry is an ordinary word, like `nurse = colleague`, to be replaced in any context."""
-        return self.name.islower() and self.stand_in.islower() and not any(map(str.isdigit, self.stand_in))
+        return self.name.islower() and self.pseudonym.islower() and not any(map(str.isdigit, self.pseudonym))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class Mention:
 
     start: int
     end: int
-    stand_in: str | None
+    pseudonym: str | None
     """The pseudonym that replaces the span, or None if the span is left as it is."""
     name: str = ""
     """The matching name, as spelt in the pseudonym list."""
@@ -109,7 +109,7 @@ class NameMatcher:
                     parts.setdefault(key, part)
         self._sought = [*(entry.name for entry in self.entries), *parts.values()]
         self._spellings = SpellingIndex(self._sought, all_name_endings(), all_name_prefixes())
-        self._stand_ins: dict[str, str] = {}
+        self._pseudonyms: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in running text, in order, including kept names and likely ordinary words."""
@@ -201,11 +201,11 @@ class NameMatcher:
         name, entry = self._sought[found.number], self._matched_entry(found)
         owners = tuple(self._owners.get(folded(name), ()))
         if entry:
-            stand_in = (
-                None if entry.is_kept or probability < REPLACE_THRESHOLD else self._resolve_stand_in(entry)
+            pseudonym = (
+                None if entry.is_kept or probability < REPLACE_THRESHOLD else self._resolve_pseudonym(entry)
             )
             return Mention(
-                found.start, found.end, stand_in, entry.name, probability, False, form, (entry, *owners)
+                found.start, found.end, pseudonym, entry.name, probability, False, form, (entry, *owners)
             )
         return self._make_part_mention(found.start, found.end, owners, probability, form or name)
 
@@ -213,25 +213,25 @@ class NameMatcher:
         self, start: int, end: int, owners: Sequence[Pseudonym], probability: float, form: str
     ) -> Mention:
         """Builds the mention of a first name or surname. It is uncertain if `owners` differ in pseudonym."""
-        stand_ins = {owner.stand_in for owner in owners if not owner.is_kept}
-        if len(stand_ins) > 1 or owners[-1].is_kept:
+        pseudonyms = {owner.pseudonym for owner in owners if not owner.is_kept}
+        if len(pseudonyms) > 1 or owners[-1].is_kept:
             probability = min(probability, LIKELY)
-        stand_in = self._resolve_stand_in(owners[0]) if len(stand_ins) == 1 else UNDECIDED
-        shown = stand_in if probability >= REPLACE_THRESHOLD else None
+        pseudonym = self._resolve_pseudonym(owners[0]) if len(pseudonyms) == 1 else UNDECIDED
+        shown = pseudonym if probability >= REPLACE_THRESHOLD else None
         return Mention(start, end, shown, owners[0].name, probability, False, form, tuple(owners))
 
-    def _resolve_stand_in(self, entry: Pseudonym) -> str:
+    def _resolve_pseudonym(self, entry: Pseudonym) -> str:
         """Returns the entry's pseudonym, with any listed names in it replaced, as in "Ana's mother"."""
-        typed = entry.stand_in
-        if typed not in self._stand_ins:
+        typed = entry.pseudonym
+        if typed not in self._pseudonyms:
             # Store a placeholder first, to stop the recursion if a pseudonym refers back to itself.
-            self._stand_ins[typed] = UNDECIDED
+            self._pseudonyms[typed] = UNDECIDED
             particles = all_languages_grammar().particles
             is_description = any(word.islower() and word not in particles for word in typed.split())
             inside = self.mentions(typed) if is_description else ()
             names = (item for item in inside if not typed[item.start].islower())
-            self._stand_ins[typed] = _replace_mentions(typed, names)
-        return self._stand_ins[typed]
+            self._pseudonyms[typed] = _replace_mentions(typed, names)
+        return self._pseudonyms[typed]
 
     def _merged_mentions(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
         """Sorts the mentions, and merges each person's adjacent parts, initials and middle names into one."""
@@ -254,13 +254,13 @@ class NameMatcher:
         owners = [
             owner
             for owner in first.owners
-            if not owner.is_kept and any(owner.stand_in == item.stand_in for item in last.owners)
+            if not owner.is_kept and any(owner.pseudonym == item.pseudonym for item in last.owners)
         ]
-        both_replaced = first.stand_in is not None and last.stand_in is not None
+        both_replaced = first.pseudonym is not None and last.pseudonym is not None
         has_capitals = text[first.start].isupper(), text[last.start].isupper()
         in_order = [owner for owner in owners if has_parts_in_order(one, other, owner.name)]
         if in_order:
-            one_replaced = first.stand_in is not None or last.stand_in is not None
+            one_replaced = first.pseudonym is not None or last.pseudonym is not None
             owners = in_order
             is_one = both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals))
         else:
@@ -275,7 +275,7 @@ class NameMatcher:
     def _extend_over_initials(self, text: str, item: Mention) -> Mention:
         """Extends a mention over an adjacent initial, as in "O. Pryce", which also shows whose name it is."""
         part = item.form or item.name
-        if item.stand_in is None and not text[item.start].isupper():
+        if item.pseudonym is None and not text[item.start].isupper():
             return item
         own = item.start, item.end
         spans = {
@@ -317,22 +317,22 @@ def join_adjacent_mentions(
     found: list[Mention] = []
     for item in mentions:
         last = found[-1] if found else item
-        is_same = last.stand_in == item.stand_in and last.name != item.name
-        if is_same and item.stand_in is not None and text[last.end : item.start] == " ":
+        is_same = last.pseudonym == item.pseudonym and last.name != item.name
+        if is_same and item.pseudonym is not None and text[last.end : item.start] == " ":
             found[-1] = replace(item, start=last.start)
         else:
             found.append(item)
-    replaced_ends = {item.end for item in found if item.stand_in}
+    replaced_ends = {item.end for item in found if item.pseudonym}
     for index, item in enumerate(found):
-        if (stand_in := item.stand_in) and not item.is_apart:
+        if (pseudonym := item.pseudonym) and not item.is_apart:
             before, after = text[max(item.start - 1, 0) : item.start], text[item.end : item.end + 1]
-            if item.start not in replaced_ends and _runs_into_neighbour(stand_in[0], before):
-                stand_in = f"-{stand_in}"
-            if _runs_into_neighbour(stand_in[-1], after) and not (
+            if item.start not in replaced_ends and _runs_into_neighbour(pseudonym[0], before):
+                pseudonym = f"-{pseudonym}"
+            if _runs_into_neighbour(pseudonym[-1], after) and not (
                 keeps_endings and _name_ending_follows(text, item.end)
             ):
-                stand_in = f"{stand_in}-"
-            found[index] = replace(item, stand_in=stand_in)
+                pseudonym = f"{pseudonym}-"
+            found[index] = replace(item, pseudonym=pseudonym)
     return found
 
 
@@ -356,22 +356,22 @@ def real_names(pseudonyms: Sequence[Pseudonym]) -> dict[str, list[str]]:
     """Maps each pseudonym to the real names that it replaces."""
     names: dict[str, list[str]] = {}
     for entry in (entry for entry in pseudonyms if not entry.is_kept):
-        names.setdefault(entry.stand_in, []).append(entry.name)
+        names.setdefault(entry.pseudonym, []).append(entry.name)
     return names
 
 
-def unused_stand_ins(pattern: str, taken: Iterable[str]) -> Iterator[str]:
+def unused_pseudonyms(pattern: str, taken: Iterable[str]) -> Iterator[str]:
     """Yields P1, P2 and so on for the pattern `P{}`, skipping those that are taken."""
     used = set(taken)
-    return (stand_in for number in count(1) if (stand_in := pattern.format(number)) not in used)
+    return (pseudonym for number in count(1) if (pseudonym := pattern.format(number)) not in used)
 
 
 def numbered_pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym] = ()) -> list[Pseudonym]:
     """Returns new list entries, with the pseudonyms P1, P2 and so on, for the speakers not yet listed."""
     speakers, names = list(speakers), {folded(entry.name) for entry in listed}
-    stand_ins = unused_stand_ins("P{}", (*speakers, *(entry.stand_in for entry in listed)))
+    pseudonyms = unused_pseudonyms("P{}", (*speakers, *(entry.pseudonym for entry in listed)))
     unlisted = {folded(name): name for name in speakers if folded(name) not in names and not is_role(name)}
-    return list(map(Pseudonym, unlisted.values(), stand_ins))
+    return list(map(Pseudonym, unlisted.values(), pseudonyms))
 
 
 def _is_other_name(text: str, found: NameMatch, kept: str) -> bool:
@@ -391,7 +391,7 @@ def _is_in_address(text: str, offset: int) -> bool:
 def _replace_mentions(text: str, mentions: Iterable[Mention], *, keeps_endings: bool = True) -> str:
     parts, done = list[str](), 0
     for mention in join_adjacent_mentions(text, mentions, keeps_endings=keeps_endings):
-        if mention.stand_in is not None:
-            parts += (text[done : mention.start], mention.stand_in)
+        if mention.pseudonym is not None:
+            parts += (text[done : mention.start], mention.pseudonym)
             done = mention.end
     return "".join(parts) + text[done:]

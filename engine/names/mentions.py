@@ -60,7 +60,11 @@ class SpeakerRun:
         for item in self.whole.names:
             if not decision_still_applies(item, text):
                 continue
-            if found and item.stand_in == found[-1].stand_in and not text[found[-1].end : item.start].strip():
+            if (
+                found
+                and item.stand_in == found[-1].pseudonym
+                and not text[found[-1].end : item.start].strip()
+            ):
                 found[-1] = replace(found[-1], end=item.end)
             else:
                 found.append(Mention(item.start, item.end, item.stand_in, is_decided=True))
@@ -82,10 +86,10 @@ def _in_own_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
     start, end = view.source_span(mention.start, mention.end)
     low, high = view.stretch(start, end)
     before, after = view.text[low : mention.start], view.text[mention.end : high]
-    stand_in = mention.stand_in and names.replace_in_title(
+    pseudonym = mention.pseudonym and names.replace_in_title(
         before
-    ) + mention.stand_in + names.replace_in_title(after)
-    return replace(mention, start=start, end=end, stand_in=stand_in)
+    ) + mention.pseudonym + names.replace_in_title(after)
+    return replace(mention, start=start, end=end, pseudonym=pseudonym)
 
 
 def decision_still_applies(decision: NameDecision, text: str) -> bool:

@@ -34,7 +34,7 @@ _ANY_AUTHOR = "Reviewer"
 class _NameReplacement(NamedTuple):
     start: int
     end: int
-    stand_in: str
+    pseudonym: str
 
 
 def pseudonymise(
@@ -69,10 +69,10 @@ def _replacements_by_turn(
     by_turn: list[list[_NameReplacement]] = [[] for _ in run.turns]
     done = 0
     for mention in join_adjacent_mentions(run.whole.text, run.mentions(names, features)):
-        if (stand_in := mention.stand_in) is not None:
+        if (pseudonym := mention.pseudonym) is not None:
             for index, start, end in run.split_span_by_turn(max(mention.start, done), mention.end):
-                by_turn[index].append(_NameReplacement(start, end, stand_in))
-                stand_in = ""
+                by_turn[index].append(_NameReplacement(start, end, pseudonym))
+                pseudonym = ""
             done = mention.end
     return by_turn
 
@@ -82,11 +82,11 @@ class _BlockRewriter:
 
     def __init__(self, block: Block, mentions: Sequence[_NameReplacement]) -> None:
         self._old, self._mentions = block, mentions
-        self._shifts = [0, *accumulate(len(item.stand_in) - (item.end - item.start) for item in mentions)]
+        self._shifts = [0, *accumulate(len(item.pseudonym) - (item.end - item.start) for item in mentions)]
         parts: list[str] = []
         done = 0
         for mention in mentions:
-            parts += (block.text[done : mention.start], mention.stand_in)
+            parts += (block.text[done : mention.start], mention.pseudonym)
             done = mention.end
         self._text = "".join(parts) + block.text[done:]
 
@@ -112,10 +112,10 @@ class _BlockRewriter:
             )
             return replace(old, suggestions=suggestions, comments=comments, checks=checks, names=())
         cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)
-        stand_ins = tuple(
-            NameDecision(start := item.start + shift, start + len(item.stand_in), item.stand_in, None)
+        pseudonyms = tuple(
+            NameDecision(start := item.start + shift, start + len(item.pseudonym), item.pseudonym, None)
             for item, shift in zip(self._mentions, self._shifts, strict=False)
-            if item.stand_in
+            if item.pseudonym
         )
         speech_checks = tuple(
             replace(item, start=(place := self._new_start(item.start)), end=place, heard="")
@@ -123,7 +123,7 @@ class _BlockRewriter:
             if item.kind is CheckKind.SPEECH
         )
         return Block(
-            self._text, suggestions, self._remapped_words(), cues, comments, speech_checks, stand_ins
+            self._text, suggestions, self._remapped_words(), cues, comments, speech_checks, pseudonyms
         )
 
     def _locate_among_replacements(self, offset: int) -> tuple[int, _NameReplacement | None]:
@@ -138,7 +138,7 @@ class _BlockRewriter:
 
     def _new_end(self, offset: int) -> int:
         _, mention = self._locate_among_replacements(offset)
-        return self._new_start(offset) + (len(mention.stand_in) if mention else 0)
+        return self._new_start(offset) + (len(mention.pseudonym) if mention else 0)
 
     def _new_cue_start(self, offset: int) -> int:
         """Maps a cue's start to the new text. A start within a name moves past the pseudonym and any "'s"."""
@@ -185,8 +185,8 @@ class _BlockRewriter:
         for decision in self._old.names:
             if decision.stand_in is not None and decision.start < high and low < decision.end:
                 for name in (decision.name, *decision.name.split()):
-                    stand_in = decision.stand_in.replace("\\", r"\\")
-                    proposed = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", stand_in, proposed)
+                    pseudonym = decision.stand_in.replace("\\", r"\\")
+                    proposed = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", pseudonym, proposed)
         start, end = self._new_start(low), self._new_start(high)
         original, author = self._text[start:end], item.author and _ANY_AUTHOR
         return replace(

@@ -75,7 +75,7 @@ def replace_names(template: Document, names: NameMatcher, on_text: Callable[[str
         on_text(text := _text_with_placeholders_masked(nodes))
         mentions = join_adjacent_mentions(text, names.title_mentions(text))
         edit_text_nodes(
-            nodes, [(it.start, it.end, it.stand_in) for it in mentions if it.stand_in is not None]
+            nodes, [(it.start, it.end, it.pseudonym) for it in mentions if it.pseudonym is not None]
         )
     for part in headers_and_footers(template):
         # Remove tracked deletions, whose words are hidden but still in the file.

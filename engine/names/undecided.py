@@ -96,9 +96,9 @@ def _keep_only_quoted_uses(
     def is_shown(use: Occurrence) -> bool:
         if use.place == "speaker":
             return any(use.text in speaker for speaker in speakers)
-        return not use.stretches or any(
+        return not use.spans or any(
             low < end and start < high
-            for turn, start, end in use.stretches
+            for turn, start, end in use.spans
             for low, high in passages.get(turn, ())
         )
 

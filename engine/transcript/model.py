@@ -81,7 +81,7 @@ class NameDecision:
     name: str
     """The name as it was when the user decided. The decision does not apply if the text there changes."""
     stand_in: str | None
-    """The pseudonym to export, or None to keep the name."""
+    """The pseudonym to export, or None to keep the name. Saved projects have this field's name."""
 
 
 @dataclass(frozen=True, slots=True)

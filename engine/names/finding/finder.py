@@ -97,7 +97,7 @@ class NameFinder:
         parts: set[int] = set()
         for item in self._parts.mentions(text):
             words = word_indices_in_span(item.start, item.end)
-            if item.stand_in is not None:
+            if item.pseudonym is not None:
                 likes |= dict.fromkeys(words, self._whole.get(item.name))
                 parts.update(words)
             elif len(words) == 1 and not item.form:

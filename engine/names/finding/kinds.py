@@ -17,7 +17,7 @@ class NameKind(StrEnum):
     WEB = "Web address"
 
     @property
-    def stand_in(self) -> str:
+    def pseudonym(self) -> str:
         """The format string for suggested pseudonyms, such as "P{}" or "[place {}]"."""
         return "P{}" if self is NameKind.PERSON else f"[{self.lower()} {{}}]"
 

@@ -20,7 +20,7 @@ from engine.names.parts import is_role, name_parts
 from engine.names.spellings import SpellingIndex, folded, split_into_spaced_words
 from engine.progress import Report, ignore
 from engine.text.usage import word_uses_in
-from engine.transcript.editing.names import Stretch
+from engine.transcript.editing.names import TurnSpan
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
@@ -37,14 +37,14 @@ class Occurrence:
     before: str
     text: str
     after: str
-    stand_in: str | None = None
+    pseudonym: str | None = None
     """The pseudonym that an export would put here, or None if the text would stay."""
     is_open: bool = True
     """Whether the user has yet to decide on this occurrence, because it is unlisted or ambiguous."""
     is_decided: bool = False
     """Whether the user has chosen to keep or replace this particular occurrence."""
     is_word: bool = False
-    stretches: tuple[Stretch, ...] = ()
+    spans: tuple[TurnSpan, ...] = ()
     """Where the occurrence is in the speech, with one span for each turn. Empty if it isn't in the speech."""
     place: str = ""
     """Where the occurrence is if not in the speech: "speaker", "comment", "heading", "title" and so on."""
@@ -79,7 +79,7 @@ class Candidate:
     @property
     def missed(self) -> int:
         """The number of undecided occurrences, except those that this name's list entry already replaces."""
-        return sum(item.is_open and not (item.stand_in and self.entry) for item in self.occurrences)
+        return sum(item.is_open and not (item.pseudonym and self.entry) for item in self.occurrences)
 
     @property
     def count(self) -> int:
@@ -187,7 +187,7 @@ class _CandidateCollector:
                 rest = rest[rest.index(parts[0]) : rest.rindex(parts[-1]) + len(parts[-1])] if parts else ""
             if rest:
                 start = label.index(rest, start)
-                like = next((self._entries[item.name] for item in mentions if item.stand_in), None)
+                like = next((self._entries[item.name] for item in mentions if item.pseudonym), None)
                 use = Occurrence(*_span_with_context(label, start, start + len(rest)), place=_SPEAKER)
                 self._add_occurrence(use, NameKind.PERSON, like=like)
 
@@ -237,7 +237,7 @@ class _CandidateCollector:
         Even listed names are undecided.
         """
         letters = list(stem)
-        for item in SpellingIndex([entry.stand_in for entry in self._names.entries], {}, {}).find(stem):
+        for item in SpellingIndex([entry.pseudonym for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
         parts = map(split_into_spaced_words, without_usual_parts("".join(letters)).split(","))
         self.add_text(_FILE_NAME, ", ".join(filter(None, parts)), ())
@@ -256,9 +256,10 @@ class _CandidateCollector:
         """Adds the names in one speaker's consecutive turns, searched in the commonest of `languages`."""
         language = Counter(languages).most_common(1)[0][0]
 
-        def spans_by_turn(start: int, end: int) -> tuple[Stretch, ...]:
+        def spans_by_turn(start: int, end: int) -> tuple[TurnSpan, ...]:
             return tuple(
-                Stretch(run.first + index, *offsets) for index, *offsets in run.split_span_by_turn(start, end)
+                TurnSpan(run.first + index, *offsets)
+                for index, *offsets in run.split_span_by_turn(start, end)
             )
 
         mentions = _without_lookalikes(run.mentions(self._names, features))
@@ -268,7 +269,7 @@ class _CandidateCollector:
             if folded(text) != folded(own := run.whole.text[item.start : item.end]):
                 text = " ".join(own.split())
             self._add_mention(
-                item, Occurrence(before, text, after, stretches=spans_by_turn(item.start, item.end))
+                item, Occurrence(before, text, after, spans=spans_by_turn(item.start, item.end))
             )
         settled = [
             SettledSpan(*view.stretch(item.start, item.end), item.entry)
@@ -281,7 +282,7 @@ class _CandidateCollector:
             start, end = view.source_span(seen.start, seen.end)
             listed.update(range(start, end))
             use = Occurrence(
-                *_span_with_context(view.text, seen.start, seen.end), stretches=spans_by_turn(start, end)
+                *_span_with_context(view.text, seen.start, seen.end), spans=spans_by_turn(start, end)
             )
             self._add_occurrence(use, seen.kind, like=seen.like)
         for start, end, kind, like in self._names_hidden_by_suggestions(
@@ -289,7 +290,7 @@ class _CandidateCollector:
         ):
             if listed.isdisjoint(range(start, end)):
                 listed.update(range(start, end))
-                use = Occurrence(*_span_with_context(own, start, end), stretches=spans_by_turn(start, end))
+                use = Occurrence(*_span_with_context(own, start, end), spans=spans_by_turn(start, end))
                 self._add_occurrence(use, kind, like=like)
 
     def _names_hidden_by_suggestions(
@@ -315,7 +316,7 @@ class _CandidateCollector:
     def _settled_spans(self, mentions: Iterable[Mention]) -> Iterator[SettledSpan]:
         for item in mentions:
             yield SettledSpan(
-                item.start, item.end, Pseudonym(item.name, item.stand_in) if item.stand_in else None
+                item.start, item.end, Pseudonym(item.name, item.pseudonym) if item.pseudonym else None
             )
 
     def _add_mention(self, mention: Mention, use: Occurrence) -> None:
@@ -323,13 +324,13 @@ class _CandidateCollector:
         is_kept = entry is not None and entry.is_kept
         # Ask the user only if there is a way to answer: by deciding on an occurrence in the speech, or by
         # adding the matched form to the list.
-        can_decide = bool(use.stretches or mention.form)
+        can_decide = bool(use.spans or mention.form)
         is_open = can_decide and not is_kept and ASK_RANGE[0] < mention.probability < ASK_RANGE[1]
         is_word = mention.probability < REPLACE_THRESHOLD
         if not (is_kept and is_word):
             use = replace(
                 use,
-                stand_in=mention.stand_in,
+                pseudonym=mention.pseudonym,
                 is_open=is_open,
                 is_decided=mention.is_decided,
                 is_word=is_word,

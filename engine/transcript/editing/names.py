@@ -9,7 +9,7 @@ from engine.transcript.document import Document
 from engine.transcript.model import NameDecision
 
 
-class Stretch(NamedTuple):
+class TurnSpan(NamedTuple):
     """A span of a turn's source text. Its offsets count from the start of the turn."""
 
     turn: int
@@ -17,20 +17,20 @@ class Stretch(NamedTuple):
     end: int
 
 
-def decide_name(document: Document, spans: Iterable[Stretch], stand_in: str | None) -> Change:
+def decide_name(document: Document, spans: Iterable[TurnSpan], pseudonym: str | None) -> Change:
     """Set the pseudonym for the name at each of these spans. With None, exports keep the name."""
-    label = "Keep Name" if stand_in is None else "Replace Name"
-    return Change(label, tuple(_name_decision_splices(document, spans, stand_in, decides=True)))
+    label = "Keep Name" if pseudonym is None else "Replace Name"
+    return Change(label, tuple(_name_decision_splices(document, spans, pseudonym, decides=True)))
 
 
-def undecide_name(document: Document, spans: Iterable[Stretch]) -> Change:
+def undecide_name(document: Document, spans: Iterable[TurnSpan]) -> Change:
     return Change("Undecide Name", tuple(_name_decision_splices(document, spans, None, decides=False)))
 
 
 def _name_decision_splices(
-    document: Document, spans: Iterable[Stretch], stand_in: str | None, *, decides: bool
+    document: Document, spans: Iterable[TurnSpan], pseudonym: str | None, *, decides: bool
 ) -> Iterator[BlockSplice]:
-    by_turn: dict[int, list[Stretch]] = {}
+    by_turn: dict[int, list[TurnSpan]] = {}
     for span in spans:
         by_turn.setdefault(span.turn, []).append(span)
     for turn, wanted in by_turn.items():
@@ -42,7 +42,7 @@ def _name_decision_splices(
                 if start < end:
                     names = [item for item in names if item.end <= start or end <= item.start]
                     if decides:
-                        names.append(NameDecision(start, end, block.text[start:end], stand_in))
+                        names.append(NameDecision(start, end, block.text[start:end], pseudonym))
             if (decided := tuple(sorted(names, key=lambda item: item.start))) != block.names:
                 yield BlockSplice(turn, index, (block,), (replace(block, names=decided),))
             reached += len(block.text)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.text.alignment import AlignedRun
 from engine.transcript.features import Feature
-from engine.transcript.merging.stand_ins import StandIns, Swaps
+from engine.transcript.merging.pseudonyms import PseudonymMap, Swaps
 from engine.transcript.merging.versions import (
     Version,
     align_versions,
@@ -52,12 +52,12 @@ class Comparison:
         features: Set[Feature],
         sent: Version,
         returned: Version,
-        stand_ins: StandIns,
+        pseudonym_map: PseudonymMap,
         untracked_author: str,
     ) -> None:
         """`features` are the features that were switched on for the export."""
         self.features, self.sent, self.returned = features, sent, returned
-        self.stand_ins, self.untracked_author = stand_ins, untracked_author
+        self.pseudonym_map, self.untracked_author = pseudonym_map, untracked_author
         ours = words_of(turns, features)
         self._sent_to_ours = align_versions(sent.words, ours)
         self.sent_to_returned = align_versions(sent.words, returned.words)
@@ -66,7 +66,7 @@ class Comparison:
         differences = [_difference(it, True, []) for it in self.sent_to_returned if not it.is_same]
         for it in (run for run in self._sent_to_ours if not run.is_same):
             texts = text_of(words_in_range(sent.words, it.first)), text_of(words_in_range(ours, it.second))
-            differences.append(_difference(it, False, swaps := stand_ins.learn(*texts)))
+            differences.append(_difference(it, False, swaps := pseudonym_map.learn(*texts)))
             if swaps:
                 in_ours[it.first.start] = it.second.start
         self.regions = list(_changed_regions(differences))
@@ -83,9 +83,9 @@ class Comparison:
 
     def real_speaker(self, name: str | None) -> str | None:
         """The transcript's name for a speaker of the Word file, who may have a pseudonym there."""
-        if name and name in self.stand_ins and (names := self._own_speakers.get(name)):
+        if name and name in self.pseudonym_map and (names := self._own_speakers.get(name)):
             return names.most_common(1)[0][0]
-        return name and self.stand_ins.with_real_names(name)
+        return name and self.pseudonym_map.with_real_names(name)
 
     def own_index(self, returned_index: int) -> int:
         """Maps a word's index in the returned version to its index in the transcript."""

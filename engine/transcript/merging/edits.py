@@ -40,9 +40,9 @@ class _EditMaker:
 
     def _merge_words(self, region: ChangedRegion) -> None:
         """Records a `Rewording` for each turn that the changed region touches."""
-        stand_ins = self._comparison.stand_ins
+        pseudonym_map = self._comparison.pseudonym_map
         old, new = words_in_range(self._ours, region.ours), words_in_range(self._theirs, region.theirs)
-        if stand_ins.with_real_names(text_of(new), region.swaps) == text_of(old):
+        if pseudonym_map.with_real_names(text_of(new), region.swaps) == text_of(old):
             return
         before, after = _words_around_range(self._ours, region.ours)
         their_before, their_after = _words_around_range(self._theirs, region.theirs)
@@ -50,7 +50,7 @@ class _EditMaker:
         author = author or self._comparison.untracked_author
         for turn, words in self._new_words_by_turn(region, author).items():
             start, end = 0, len(self._shown_turn(turn).text.rstrip())
-            text = stand_ins.with_real_names(text_of(words), region.swaps)
+            text = pseudonym_map.with_real_names(text_of(words), region.swaps)
             if before and before.turn == turn:
                 start, text = before.end, words[0].gap + text if words else ""
             if after and after.turn == turn:
@@ -97,7 +97,7 @@ class _EditMaker:
 
     def _add_turn(self, words: Sequence[Word], previous: int, following: int, author: str) -> None:
         """Adds a turn after the turn `previous`, unless an earlier merge did and the user rejected it."""
-        text = self._comparison.stand_ins.with_real_names(text_of(words))
+        text = self._comparison.pseudonym_map.with_real_names(text_of(words))
         edit = Suggestion(Feature.EDITS, 0, "", text, 1.0, author=author)
         rejected = Block("", (edit.at(0, State.REJECTED),))
         if not any(rejected in own.blocks for own in self._turns[previous + 1 : following]):

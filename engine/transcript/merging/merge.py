@@ -41,7 +41,7 @@ def merge(transcript: Transcript, comparison: Comparison) -> Merged:
     turns = with_edits(with_speakers(transcript.turns, comparison), comparison)
     turns = with_revised_headings(turns, comparison)
     turns = with_comments(
-        turns, comparison.features, comparison.sent, comparison.returned, comparison.stand_ins
+        turns, comparison.features, comparison.sent, comparison.returned, comparison.pseudonym_map
     )
     merged = _with_revised_title(replace(transcript, turns=tuple(turns)), comparison)
     return Merged(merged, Counter(_kinds_of_changes(merged)) - Counter(_kinds_of_changes(transcript)))
@@ -49,7 +49,7 @@ def merge(transcript: Transcript, comparison: Comparison) -> Merged:
 
 def _with_revised_title(transcript: Transcript, comparison: Comparison) -> Transcript:
     sent, returned = comparison.sent, comparison.returned
-    title = comparison.stand_ins.with_real_names(returned.title) or None
+    title = comparison.pseudonym_map.with_real_names(returned.title) or None
     if not (sent.title and transcript.turns) or returned.title == sent.title or title == transcript.title:
         return transcript
     first, *rest = transcript.turns

@@ -10,7 +10,7 @@ from engine.transcript.editing.headings import with_heading
 from engine.transcript.features import Feature
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.placing import ShownTurn
-from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.versions import (
     Remark,
     Version,
@@ -38,7 +38,11 @@ class _Places:
 
 
 def with_comments(
-    turns: Sequence[Turn], features: Set[Feature], sent: Version, returned: Version, stand_ins: StandIns
+    turns: Sequence[Turn],
+    features: Set[Feature],
+    sent: Version,
+    returned: Version,
+    pseudonym_map: PseudonymMap,
 ) -> list[Turn]:
     """Adds the returned version's new comments, skipping those that the export already had."""
     known = {(remark.text, remark.author) for remark in sent.remarks}
@@ -58,7 +62,7 @@ def with_comments(
             start = covered[0].start + (head if is_exact and turn == words[0].turn else 0)
             end = covered[-1].end - (tail if is_exact and turn == words[-1].turn else 0)
             start, end = places.shown_turn(turn).source_range(start, max(end, start + 1))
-            yield turn, Comment(start, end, stand_ins.with_real_names(remark.text), remark.author)
+            yield turn, Comment(start, end, pseudonym_map.with_real_names(remark.text), remark.author)
 
     comments: defaultdict[int, list[Comment]] = defaultdict(list)
     for remark in remarks:
@@ -98,7 +102,7 @@ def with_revised_headings(turns: Sequence[Turn], comparison: Comparison) -> list
         return found
 
     def is_same(exported: Heading, own: Heading) -> bool:
-        has_same_text = exported.text == own.text or comparison.stand_ins.learn(exported.text, own.text)
+        has_same_text = exported.text == own.text or comparison.pseudonym_map.learn(exported.text, own.text)
         return bool(has_same_text) and exported.level == own.level
 
     moved = ((corresponding_index(comparison.sent_to_returned, at), it) for at, it in sent.headings)
@@ -117,7 +121,7 @@ def with_revised_headings(turns: Sequence[Turn], comparison: Comparison) -> list
             headings = [it for it in own if not any(is_same(other, it) for other in gone)]
             for place, heading in enumerate(new[number] if at == number else ()):
                 if heading not in old[number] and not any(is_same(heading, it) for it in own):
-                    text = comparison.stand_ins.with_real_names(heading.text)
+                    text = comparison.pseudonym_map.with_real_names(heading.text)
                     headings.insert(place, replace(heading, text=text))
             if headings != own:
                 result[at] = revise_turn(turns[at], author, headings=tuple(headings))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from engine.text.alignment import matching_pairs, matching_runs
 from engine.text.words import letters_of
 from engine.transcript.features import Feature
-from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.versions import (
     Version,
     Word,
@@ -25,24 +25,28 @@ from engine.transcript.suggestion import State
 
 
 def guess_exported_version(
-    now: Transcript, opened: Transcript, features: Set[Feature], file: Version, stand_ins: StandIns
+    now: Transcript, opened: Transcript, features: Set[Feature], file: Version, pseudonym_map: PseudonymMap
 ) -> Version:
     """Returns the likely exported version. `file` is the returned one with tracked changes rejected."""
-    words = _guess_exported_words(now, opened, features, file.words, stand_ins)
+    words = _guess_exported_words(now, opened, features, file.words, pseudonym_map)
     known = {heading for version in (now, opened) for turn in version.turns for heading in turn.headings}
     runs = align_versions(file.words, words)
     headings = [
         (corresponding_index(runs, at), heading)
         for at, heading in file.headings
         if heading in known
-        or any(stand_ins.differs_only_by_listed_names(heading.text, own.text) for own in known)
+        or any(pseudonym_map.differs_only_by_listed_names(heading.text, own.text) for own in known)
     ]
     own_remarks = [remark for remark in file.remarks if remark.author is None]
     return Version(words, own_remarks, headings, file.title)
 
 
 def _guess_exported_words(
-    now: Transcript, opened: Transcript, features: Set[Feature], theirs: Sequence[Word], stand_ins: StandIns
+    now: Transcript,
+    opened: Transcript,
+    features: Set[Feature],
+    theirs: Sequence[Word],
+    pseudonym_map: PseudonymMap,
 ) -> list[Word]:
     """Returns the transcript's words, but the file's for pseudonyms and for the user's later edits."""
     ours, source = words_of(now.turns, features), words_of(opened.turns, features)
@@ -61,7 +65,7 @@ def _guess_exported_words(
 
     def as_sent(word: Word) -> Word:
         label = labels[word.speaker].most_common(1)[0][0] if labels[word.speaker] else None
-        return word._replace(speaker=label) if label and label in stand_ins else word
+        return word._replace(speaker=label) if label and label in pseudonym_map else word
 
     sent: list[Word] = []
     for run in runs:
@@ -83,7 +87,7 @@ def _guess_exported_words(
         if (
             is_typed_since
             or as_undecided.issuperset(places)
-            or stand_ins.differs_only_by_listed_names(their_text, own_text)
+            or pseudonym_map.differs_only_by_listed_names(their_text, own_text)
         ):
             sent += their_words
         else:

@@ -115,7 +115,7 @@ def test_an_imported_list_is_checked_and_speakers_that_it_misses_are_named(user,
 
     in_turn(user, fill)
     dialog.form.edit_list.click()
-    assert faults[0].startswith("The list: line 1 should be a name and its stand-in")
+    assert faults[0].startswith("The list: line 1 should be a name and its pseudonym")
     assert dialog.form.names_note.text() == "The list has 1 name."
     assert "undecided: Ines Varga (speaker), Ines, leeds." in dialog.undecided.text()
 

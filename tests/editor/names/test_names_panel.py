@@ -60,7 +60,7 @@ def test_names_are_replaced_and_kept_from_the_keyboard_and_the_export_follows(us
 def test_one_use_is_decided_alone_and_that_outlasts_typing_undo_and_reopening(user, tmp_path):
     panel = opened(user, tmp_path)
     press(user, "Down")
-    panel.stand_in.setText("a friend")
+    panel.pseudonym.setText("a friend")
     panel.uses.setFocus()
     press(user, "Return", "Del")
     assert [row[1] for row in rows(panel.uses)] == ["a friend", "Kept", "?"]
@@ -112,7 +112,7 @@ def test_a_name_only_in_the_files_name_and_a_shared_surname_are_decided_in_the_p
     press(user, "Alt+Shift+P")
     panel = user.window.names_panel
     assert rows(panel.names) == [("Okonjo", "P1 or P2?", "2"), ("Kwame", "Person?", "1")]
-    panel.stand_in.setText("P2")
+    panel.pseudonym.setText("P2")
     press(user, "Return", "Return")
     assert panel.summary.text() == "None undecided"
     export_dialog(user.window, ".txt").confirm.click()
@@ -138,7 +138,7 @@ def test_a_name_in_a_folder_of_a_study_is_listed_since_the_export_is_named_after
     assert rows(user.window.names_panel.names) == [("Kwame", "Person?", "1")]
 
 
-def test_the_panel_opens_on_an_undecided_name_and_asks_before_a_stand_in_is_dropped(user, tmp_path):
+def test_the_panel_opens_on_an_undecided_name_and_asks_before_a_pseudonym_is_dropped(user, tmp_path):
     (study := Study(tmp_path)).mark()
     study.lists.pseudonyms.write_text("Will Turner = P2\n")
     panel = opened(user, tmp_path)

@@ -17,7 +17,7 @@ from engine.transcript.blocks import make_turn, split_block
 from engine.transcript.document import Document
 from engine.transcript.editing import turns
 from engine.transcript.editing.edits import edit
-from engine.transcript.editing.names import Stretch, decide_name, undecide_name
+from engine.transcript.editing.names import TurnSpan, decide_name, undecide_name
 from engine.transcript.editing.search import Query, find_matches, replace_matches
 from engine.transcript.features import ALL_FEATURES, Feature
 from engine.transcript.model import Block, Transcript, Turn, ViewPosition
@@ -33,8 +33,8 @@ def decided():
     """The second Meera is kept, and the first Tariq is replaced."""
     document = Document(said("{s>S}o {m>M}eera met {um >}meera{>,} and tariq met tariq{>.} we left"))
     text = document.turns[0].text
-    for start, stand_in in ((text.rindex("meera"), None), (text.index("tariq"), "P2")):
-        document.apply(decide_name(document, [Stretch(0, start, start + 5)], stand_in))
+    for start, pseudonym in ((text.rindex("meera"), None), (text.index("tariq"), "P2")):
+        document.apply(decide_name(document, [TurnSpan(0, start, start + 5)], pseudonym))
     return document
 
 
@@ -78,22 +78,22 @@ def test_decisions_outlast_edits_undo_and_saving(tmp_path, seed):
 
 
 @pytest.mark.parametrize(
-    ("stand_in", "typed", "expected"),
+    ("pseudonym", "typed", "expected"),
     [(None, "Meera", "P1"), (None, "TARIQ", "TARIQ"), ("P2", "Tarek", "P2"), ("P2", "him", "him")],
 )
-def test_a_decision_follows_its_name_and_does_not_pass_to_another(stand_in, typed, expected):
+def test_a_decision_follows_its_name_and_does_not_pass_to_another(pseudonym, typed, expected):
     document = Document(said("ask Tariq now"))
-    document.apply(decide_name(document, [Stretch(0, 4, 9)], stand_in))
+    document.apply(decide_name(document, [TurnSpan(0, 4, 9)], pseudonym))
     document.apply(edit(document, ViewPosition(0, 0, 4), ViewPosition(0, 0, 9), typed))
     assert exported(document.transcript, "txt", pseudonyms=LISTED) == f"ask {expected} now\n"
 
 
 def test_one_decision_covers_a_name_across_blocks_and_can_be_taken_back():
     document = Document(Transcript((Turn(None, split_block(Block("ask Tariq Noor now"), [10])),)))
-    document.apply(decide_name(document, [Stretch(0, 4, 14)], "P2"))
+    document.apply(decide_name(document, [TurnSpan(0, 4, 14)], "P2"))
     assert exported(document.transcript, "txt", pseudonyms=()) == "ask P2 now\n"
     assert names_replaced_individually(document.transcript) == [Pseudonym("Tariq Noor", "P2")]
-    document.apply(undecide_name(document, [Stretch(0, 4, 14)]))
+    document.apply(undecide_name(document, [TurnSpan(0, 4, 14)]))
     assert exported(document.transcript, "txt", pseudonyms=()) == "ask Tariq Noor now\n"
 
 
@@ -120,7 +120,7 @@ def test_an_entry_is_added_changed_and_removed_without_harm_to_the_rest(text, na
     assert PSEUDONYMS.edited(changed, remove=[second]).split() == text.split()
 
 
-def test_the_key_groups_names_by_stand_in_and_holds_no_formula(tmp_path):
+def test_the_key_groups_names_by_pseudonym_and_holds_no_formula(tmp_path):
     pairs = [("Tariq Noor", "P1"), ("+44 113", "[phone 1]"), ("Leeds", "Leeds"), ("Tariq", "P1")]
     write_key_csv(tmp_path / "key.csv", (Pseudonym(*pair) for pair in pairs))
     rows = list(csv.reader((tmp_path / "key.csv").read_text("utf-8-sig").splitlines()))

@@ -139,10 +139,10 @@ def test_in_any_state_of_review_a_decision_settles_the_use_that_it_is_made_on():
         document, _ = used_document(seed)
         for name in find_name_candidates(document.transcript, (), document.features):
             for use in name.occurrences:
-                document.apply(decide_name(document, use.stretches, ["X", None][seed % 2]))
-                settled += bool(use.stretches)
+                document.apply(decide_name(document, use.spans, ["X", None][seed % 2]))
+                settled += bool(use.spans)
         left = find_name_candidates(document.transcript, (), document.features)
-        assert not [use for name in left for use in name.occurrences if use.is_open and use.stretches], seed
+        assert not [use for name in left for use in name.occurrences if use.is_open and use.spans], seed
     assert settled > 50
 
 

@@ -155,17 +155,17 @@ def test_a_speaker_who_could_be_two_listed_people_is_asked_about():
     assert NameMatcher(people).replace_in_speaker_label("Idris") == UNDECIDED
 
 
-def test_a_stand_in_that_describes_someone_loses_its_listed_names():
+def test_a_pseudonym_that_describes_someone_loses_its_listed_names():
     lines = "Noemi = Idris's mother", "Idris Okonjo = P1", "Leeds = near Leeds"
     assert replaced("Noemi is in Leeds.", *lines) == f"P1's mother is in near {UNDECIDED}."
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_after_pseudonymising_a_listed_name_is_found_only_in_a_stand_in(seed):
+def test_after_pseudonymising_a_listed_name_is_found_only_in_a_pseudonym(seed):
     chance = random.Random(seed)
     people = [(chance.choice(FIRST_NAMES), chance.choice(SURNAMES)) for _ in range(4)]
-    stand_ins = ["P1", "Kim Lowe", f"{people[0][0]} Lowe", f"{people[1][1]}s", f"{people[2][0]}'s friend"]
-    entries = {" ".join(person): chance.choice(stand_ins) for person in people} | {"Will Stone": "P9"}
+    pseudonyms = ["P1", "Kim Lowe", f"{people[0][0]} Lowe", f"{people[1][1]}s", f"{people[2][0]}'s friend"]
+    entries = {" ".join(person): chance.choice(pseudonyms) for person in people} | {"Will Stone": "P9"}
     names = NameMatcher([Pseudonym(*pair) for pair in entries.items()])
 
     def some_text():
@@ -174,11 +174,11 @@ def test_after_pseudonymising_a_listed_name_is_found_only_in_a_stand_in(seed):
 
     turns = (make_turn(f"{some_text()} I will go. {some_text()}", " ".join(person)) for person in people)
     result = pseudonymise(Transcript(tuple(turns), some_text()), names)
-    written = {item.stand_in for name in entries for item in names.label_mentions(name)}
+    written = {item.pseudonym for name in entries for item in names.label_mentions(name)}
     for text in (result.title, exported(result, "txt"), *(turn.text for turn in result.turns)):
-        spans = [it.span() for stand_in in written for it in re.finditer(re.escape(stand_in), text)]
+        spans = [it.span() for pseudonym in written for it in re.finditer(re.escape(pseudonym), text)]
         for item in names.mentions(text):
-            assert item.stand_in is None or any(low <= item.start < high for low, high in spans), text
+            assert item.pseudonym is None or any(low <= item.start < high for low, high in spans), text
     assert [turn.text for turn in pseudonymise(result, names).turns] == [turn.text for turn in result.turns]
 
 
@@ -213,7 +213,7 @@ def test_dialling_codes_joined_particles_and_abbreviations_are_covered(name, wri
         ("TadeuszFinal", "P2-Final"),
     ],
 )
-def test_a_stand_in_never_runs_into_a_letter_or_a_digit(text, wanted):
+def test_a_pseudonym_never_runs_into_a_letter_or_a_digit(text, wanted):
     names = NameMatcher(listed("Noemi Okonjo = P1", "Tadeusz = P2"))
     assert names.in_file_name(text) == names.replace_in_speaker_label(text) == wanted
     assert pseudonymise(said(f"Mail @{text} now."), names).turns[0].text == f"Mail @{wanted} now."

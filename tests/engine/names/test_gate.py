@@ -101,7 +101,7 @@ def test_no_word_of_a_formats_own_stops_an_export(tmp_path, extension):
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
-def test_kept_uses_ordinary_words_and_stand_ins_pass(tmp_path, extension):
+def test_kept_uses_ordinary_words_and_pseudonyms_pass(tmp_path, extension):
     kept = Block("We read Owen Pryce at school.", names=(NameDecision(8, 18, "Owen Pryce", None),))
     transcript = spoken(
         marked("{w>W}ill you mark it{>?} {i>I} will{>.}"),

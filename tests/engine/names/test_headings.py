@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from engine.errors import StetError
-from engine.names.lists import PSEUDONYMS, set_stand_in
+from engine.names.lists import PSEUDONYMS, set_pseudonym
 from engine.names.matching import Pseudonym
 from engine.storage.lists import ListFile
 
@@ -22,20 +22,20 @@ HEADINGS = {
 }
 
 
-def table(name, stand_in, order, pairs=PAIRS):
-    rows = [(name, stand_in), *((it.name, it.stand_in) for it in pairs)]
+def table(name, pseudonym, order, pairs=PAIRS):
+    rows = [(name, pseudonym), *((it.name, it.pseudonym) for it in pairs)]
     return "\n".join(",".join(row[::order]) for row in rows)
 
 
 @pytest.mark.parametrize("language", HEADINGS)
 def test_headings_say_which_column_has_the_real_names_in_either_order(language):
-    names, stand_ins = (text.split("|") for text in HEADINGS[language])
-    for name, stand_in, order in product(names, stand_ins, (1, -1)):
-        assert PSEUDONYMS.parse(table(name, stand_in, order)) == PAIRS, (name, stand_in, order)
+    names, pseudonyms = (text.split("|") for text in HEADINGS[language])
+    for name, pseudonym, order in product(names, pseudonyms, (1, -1)):
+        assert PSEUDONYMS.parse(table(name, pseudonym, order)) == PAIRS, (name, pseudonym, order)
 
 
 @pytest.mark.parametrize(
-    ("name", "stand_in"),
+    ("name", "pseudonym"),
     [
         ("Interviewee", "Name in the thesis"),
         ("Name", "Name used in the report"),
@@ -48,16 +48,16 @@ def test_headings_say_which_column_has_the_real_names_in_either_order(language):
     ],
 )
 @pytest.mark.parametrize("order", [1, -1])
-def test_unusual_headings_are_read_rightly_or_refused(name, stand_in, order):
+def test_unusual_headings_are_read_rightly_or_refused(name, pseudonym, order):
     try:
-        assert PSEUDONYMS.parse(table(name, stand_in, order)) == PAIRS
+        assert PSEUDONYMS.parse(table(name, pseudonym, order)) == PAIRS
     except StetError as error:
         assert "head the columns" in str(error)
 
 
 @pytest.mark.parametrize("headings", ["", "Tunnus,Haastateltava\n", "Name,Pseudonym\n"])
 def test_codes_where_the_real_names_should_be_are_refused(headings):
-    with pytest.raises(StetError, match="the stand-in where the real name should be"):
+    with pytest.raises(StetError, match="the pseudonym where the real name should be"):
         PSEUDONYMS.parse(f"{headings}P1,Odile Faure\nParticipant 2,Joost\n")
 
 
@@ -99,9 +99,9 @@ NICKNAMES = 'Name,Nickname,Pseudonym\nOdile Faure,"Didi, Lili",P1\nJoost,n/a,P2\
 
 
 @pytest.mark.parametrize("heading", ["Nickname", "Also known as", "Spitzname"])
-def test_nicknames_get_their_rows_stand_in(heading):
+def test_nicknames_get_their_rows_pseudonym(heading):
     entries = PSEUDONYMS.parse(NICKNAMES.replace("Nickname", heading))
-    assert {it.name: it.stand_in for it in entries} == {
+    assert {it.name: it.pseudonym for it in entries} == {
         "Odile Faure": "P1",
         "Didi": "P1",
         "Lili": "P1",
@@ -109,9 +109,9 @@ def test_nicknames_get_their_rows_stand_in(heading):
     }
 
 
-@pytest.mark.parametrize(("name", "stand_in"), [*product(("Odile Faure", "Didi", "Ute"), ("P9", None))])
-def test_changing_one_name_of_a_row_leaves_its_other_names_listed(tmp_path, name, stand_in):
+@pytest.mark.parametrize(("name", "pseudonym"), [*product(("Odile Faure", "Didi", "Ute"), ("P9", None))])
+def test_changing_one_name_of_a_row_leaves_its_other_names_listed(tmp_path, name, pseudonym):
     (file := ListFile(PSEUDONYMS, tmp_path / "list.txt")).path.write_text(NICKNAMES)
-    wanted = {it.name: it.stand_in for it in file.read().entries} | {name: stand_in}
-    set_stand_in(file, name, stand_in)
-    assert {it.name: it.stand_in for it in file.read().entries} == {k: v for k, v in wanted.items() if v}
+    wanted = {it.name: it.pseudonym for it in file.read().entries} | {name: pseudonym}
+    set_pseudonym(file, name, pseudonym)
+    assert {it.name: it.pseudonym for it in file.read().entries} == {k: v for k, v in wanted.items() if v}

@@ -60,8 +60,8 @@ def test_an_undecided_name_in_a_template_holds_an_export_back_until_it_is_decide
     with pytest.raises(HeldBack, match=r"1 possible name is undecided: Kwame Osei \(template\)"):
         Gate(listed, holds_undecided=True).export(project, path, options)
     assert "Kwame Osei" in Gate(listed).clear(project, path, options).warning
-    for stand_in in ("P2", "Kwame Osei"):
-        Gate((*listed, Pseudonym("Kwame Osei", stand_in)), holds_undecided=True).export(
+    for pseudonym in ("P2", "Kwame Osei"):
+        Gate((*listed, Pseudonym("Kwame Osei", pseudonym)), holds_undecided=True).export(
             project, path, options
         )
-        assert docx.Document(path).sections[0].footer.paragraphs[0].text == f"With P1 and {stand_in}"
+        assert docx.Document(path).sections[0].footer.paragraphs[0].text == f"With P1 and {pseudonym}"

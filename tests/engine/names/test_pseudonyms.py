@@ -50,7 +50,7 @@ def test_a_name_is_found_across_blocks_cues_and_turns():
     assert exported(Transcript(turns), "txt", pseudonyms=LISTED).split() == ["ask", "Kim", "Lowe", "today"]
 
 
-def test_a_stand_in_takes_the_time_of_the_whole_name():
+def test_a_pseudonym_takes_the_time_of_the_whole_name():
     transcript = Transcript((Turn(None, (timed(marked("ask ines varga{>.}")),)),))
     (turn,) = json.loads(exported(transcript, "json", pseudonyms=LISTED))["turns"]
     assert turn["words"][1:] == [{"text": "Kim Lowe.", "start": 0.5, "end": 1.5}]
@@ -109,10 +109,10 @@ def test_a_list_reads_the_same_however_it_was_typed_or_saved(tmp_path, data):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"Tom,P1\nInes\n", "line 2 should be a name and its stand-in"),
+        (b"Tom,P1\nInes\n", "line 2 should be a name and its pseudonym"),
         (b"Varga, Ines, P1", "line 1 should be"),
         (b"Name,Pseudonym\nVarga, Ines, P1", "line 2 should be"),
-        (b"Tom,P1\ntom,P2", "line 2 gives tom a second stand-in"),
+        (b"Tom,P1\ntom,P2", "line 2 gives tom a second pseudonym"),
         (b"", "lists no pseudonyms"),
         (b"PK\x03\x04\x00\x00\x00\x00\x01", "not a text file"),
     ],
@@ -123,7 +123,7 @@ def test_a_doubtful_list_is_refused_rather_than_half_applied(tmp_path, data, cau
         read_named_pseudonyms(tmp_path / "names.csv")
 
 
-def test_unlisted_speakers_get_new_stand_ins():
+def test_unlisted_speakers_get_new_pseudonyms():
     entries = numbered_pseudonyms_for(["Dr. Tom Hale", "Ann", "Tom", "Speaker 2"], [Pseudonym("ann", "P1")])
     expected = {"Dr. Tom Hale": "P2", "Tom": "P3"}
     assert entries == [Pseudonym(*pair) for pair in expected.items()]

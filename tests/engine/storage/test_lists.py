@@ -69,9 +69,9 @@ def test_what_a_paste_brings_along_unseen_is_no_part_of_a_name(file):
     assert file.read().entries == (INES, TOM)
 
 
-def test_two_stand_ins_for_one_name_at_once_are_refused_and_the_saved_one_stays(file):
+def test_two_pseudonyms_for_one_name_at_once_are_refused_and_the_saved_one_stays(file):
     file.change([TOM])
-    with pytest.raises(StetError, match="gives Tom a second stand-in"):
+    with pytest.raises(StetError, match="gives Tom a second pseudonym"):
         file.save("Tom = P9", base="")
     assert file.read().entries == (TOM,)
 

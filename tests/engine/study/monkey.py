@@ -263,7 +263,7 @@ class Monkey:
             self.listed[name] = f"P{self.random.randint(1, 3)}"
         else:
             self.listed.pop(name, None)
-        text = "".join(f"{name} = {stand_in}\n" for name, stand_in in self.listed.items())
+        text = "".join(f"{name} = {pseudonym}\n" for name, pseudonym in self.listed.items())
         self.study.lists.pseudonyms.write_text(text, self.random.choice(("utf-8", "utf-8-sig", "utf-16")))
 
     def choose(self):

@@ -15,7 +15,7 @@ from engine.study.left_out import included_entries
 from engine.study.settings import FORMAT, HIDES_NAMES, LANGUAGE
 from engine.study.study import Study
 from engine.transcript.document import Document
-from engine.transcript.editing.names import Stretch, decide_name
+from engine.transcript.editing.names import TurnSpan, decide_name
 from tests.engine.study.folders import brought_forward, entries_of, put, saved, study_in
 
 IDA = "Ida Roth: we kept bees behind the mill\n\nInterviewer: and then\n\nIda Roth: then we sold them\n"
@@ -160,7 +160,7 @@ def test_names_that_clash_or_are_as_long_as_can_be_are_all_exported(study):
 def test_a_study_inside_a_study_hides_the_outer_ones_names(study):
     inner = study_in(study.folder.parent / "inner", x_txt=IDA)
     inner = Study(shutil.move(inner.folder, study.folder / "inner"))
-    assert [entry.stand_in for entry in inner.gate().pseudonyms] == ["P1"]
+    assert [entry.pseudonym for entry in inner.gate().pseudonyms] == ["P1"]
 
 
 def test_the_names_in_a_conflicted_copy_of_the_list_count_and_the_user_is_told(study):
@@ -189,7 +189,7 @@ def test_an_export_stays_with_a_use_of_a_listed_name_that_the_user_has_kept(stud
     document = Document(project.transcript, project.features)
     turn = len(document.turns) - 1
     start = document.turns[turn].text.index("Zielinski")
-    document.apply(decide_name(document, [Stretch(turn, start, start + len("Zielinski"))], None))
+    document.apply(decide_name(document, [TurnSpan(turn, start, start + len("Zielinski"))], None))
     saved(study, "Ida Roth", transcript=document.transcript)
     brought_forward(study)
     add_to_list(study, "Someone Else = P9")

@@ -15,7 +15,7 @@ from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_
 from engine.transcript.features import ALL_FEATURES, SWITCHES, Feature
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import merge
-from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.versions import Version, words_of
 from engine.transcript.model import Block, Comment, Cue, TimedWord, Transcript, Turn, ViewPosition
 from engine.transcript.stops import stops_in
@@ -278,7 +278,9 @@ def _with_a_colleagues_changes(doc, chance):
             "insert": [word._replace(text="two"), word._replace(gap=" ")],
             "split": [word._replace(gap="\n")],
         }.get(what, [word])
-    comparison = Comparison(doc.turns, doc.features, Version(sent), Version(theirs), StandIns((), {}), "Dana")
+    comparison = Comparison(
+        doc.turns, doc.features, Version(sent), Version(theirs), PseudonymMap((), {}), "Dana"
+    )
     return Document(merge(doc.transcript, comparison).transcript, doc.features)
 
 

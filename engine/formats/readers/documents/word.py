@@ -28,7 +28,7 @@ from engine.transcript.blocks import cut_long_block, join
 from engine.transcript.merging.comparison import Comparison
 from engine.transcript.merging.merge import merge
 from engine.transcript.merging.notes import with_comments, with_headings
-from engine.transcript.merging.stand_ins import StandIns
+from engine.transcript.merging.pseudonyms import PseudonymMap
 from engine.transcript.merging.versions import Version, counterparts, version_of
 from engine.transcript.model import Cue, Heading, Transcript, Turn
 
@@ -78,7 +78,7 @@ def parse(
     if is_tracked and (rejected := read(accepts=False, without=without)).transcript.turns:
         found = found if found.transcript.turns else rejected
         transcript = _with_edits(with_headings(rejected.transcript, before), transcript, marked)
-    turns = with_comments(transcript.turns, frozenset(), Version(()), marked, StandIns((), {}))
+    turns = with_comments(transcript.turns, frozenset(), Version(()), marked, PseudonymMap((), {}))
     return replace(found, transcript=replace(transcript, turns=tuple(turns)))
 
 
@@ -112,8 +112,8 @@ def _with_edits(rejected: Transcript, accepted: Transcript, marked: Version) -> 
         for index in (place or range(len(words))[place.start : place.start + 1]) if word.author else ():
             words[index] = words[index]._replace(author=word.author, author_above=word.author)
     returned = replace(returned, words=words, title_author=marked.title_author)
-    sent, no_stand_ins = version_of(rejected), StandIns((), {})
-    comparison = Comparison(rejected.turns, frozenset(), sent, returned, no_stand_ins, UNKNOWN_AUTHOR)
+    sent, no_pseudonym_map = version_of(rejected), PseudonymMap((), {})
+    comparison = Comparison(rejected.turns, frozenset(), sent, returned, no_pseudonym_map, UNKNOWN_AUTHOR)
     return merge(replace(rejected, title=rejected.title or accepted.title), comparison).transcript
 
 

@@ -17,7 +17,7 @@ _MIN_SIMILARITY = 75
 """The lowest similarity, in percent, between a name in the text and part of a listed name."""
 
 
-class StandIns:
+class PseudonymMap:
     def __init__(self, used: Iterable[str], listed: Mapping[str, Sequence[str]]) -> None:
         """`used` holds the export's known pseudonyms. `listed` maps pseudonyms to their real names."""
         self._listed = listed
@@ -37,9 +37,9 @@ class StandIns:
         return bool(swaps) and all(
             any(
                 partial_ratio(name.lower(), listed.lower()) >= _MIN_SIMILARITY
-                for listed in self._listed.get(stand_in, [name])
+                for listed in self._listed.get(pseudonym, [name])
             )
-            for stand_in, name in swaps
+            for pseudonym, name in swaps
         )
 
     def _find_swaps(self, exported: str, real: str) -> Swaps:
@@ -53,8 +53,8 @@ class StandIns:
     def learn(self, exported: str, real: str) -> Swaps:
         """Returns the swaps that turn `real` into `exported`, and records them for `with_real_names`."""
         swaps = self._find_swaps(exported, real)
-        for stand_in, name in swaps:
-            self._learnt[stand_in][name] += 1
+        for pseudonym, name in swaps:
+            self._learnt[pseudonym][name] += 1
         return swaps
 
     def with_real_names(self, text: str, swaps: Sequence[tuple[str, str]] = ()) -> str:
