@@ -11,16 +11,18 @@ import secrets
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from io import BytesIO
 from itertools import groupby
+from typing import IO
+from xml.etree.ElementTree import Element
 
 import msgspec
 
 from engine.formats.projects.project import Project
 from engine.formats.readers.documents.word_review import ReviewedWordFile
 from engine.formats.readers.parts.office import UNPACKED_LIMIT, OfficePackage
-from engine.formats.readers.parts.xml_tree import attribute_value
+from engine.formats.readers.parts.xml_tree import attribute_value, local_name
 from engine.transcript.features import Feature
 from engine.transcript.merging.versions import Remark, Version, text_of, words_in
 from engine.transcript.model import Heading
@@ -65,7 +67,7 @@ def with_record(data: bytes, project: Project, features: Set[Feature], pseudonym
     """Adds the record to a finished Word file. A project with nothing to make a key of gets none."""
     if (key := _encryption_key(project)) is None:
         return data
-    record = ExportedTextRecord.of(ReviewedWordFile(OfficePackage(data)).version, features, pseudonyms)
+    record = ExportedTextRecord.of(_read_own_export(data), features, pseudonyms)
     salt = secrets.token_bytes(16)
     sealed = _apply_stream_cipher(zlib.compress(msgspec.json.encode(record)), key, salt)
     pieces = (sealed[at : at + _BYTES_IN_AN_ELEMENT] for at in range(0, len(sealed), _BYTES_IN_AN_ELEMENT))
@@ -74,6 +76,21 @@ def with_record(data: bytes, project: Project, features: Set[Feature], pseudonym
     return _add_custom_xml_part(
         data, f'<export xmlns="{_NAMESPACE}" salt="{salt.hex()}" hmac="{signature}">{content}</export>'
     )
+
+
+def _read_own_export(data: bytes) -> Version:
+    """Reads one paragraph or table row at a time: the whole tree would take fifteen times the XML's size."""
+    from lxml import etree
+
+    def paragraphs_and_rows(part: IO[bytes]) -> Iterator[Element]:
+        for _, element in etree.iterparse(part, tag=("{*}p", "{*}tr")):
+            if local_name(element.getparent().tag) != "tc":
+                yield element
+                element.clear()
+
+    package = OfficePackage(data)
+    with zipfile.ZipFile(BytesIO(data)) as archive, archive.open(package.main_name) as part:
+        return ReviewedWordFile(package, body=paragraphs_and_rows(part)).version
 
 
 def has_record(package: OfficePackage) -> bool:

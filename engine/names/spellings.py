@@ -5,14 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, product
+from itertools import accumulate, chain, pairwise, product
 from typing import NamedTuple
 
 import regex
 from text_to_num import alpha2digit
 
 from engine.text.records import ENGLISH
-from engine.text.words import is_web_or_email_address
+from engine.text.words import TOKEN, is_web_or_email_address
 
 # Scripts that are written without spaces. Each of their characters is matched as a separate word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
@@ -40,7 +40,7 @@ _GAP = regex.compile(r"\s*(?:\S\s*){0,3}")
 _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|re|ve)\b")
 _LEADING_SIGNS = regex.compile(r"^[(+#@]*")
 _NEGATION = regex.compile(r"(?i)['’]t\b")
-_PERHAPS_ADDRESS = regex.compile(r"(?<!\S)(?=\S*?[#@/_.]\w)\S+")
+_SIGN_OF_ADDRESS = regex.compile(r"[#@/_.]\w")
 _SHORTEST_HIDDEN, _LONGEST_HIDDEN, _PHONE_DIGITS = 5, 40, 7
 _SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
 
@@ -134,6 +134,7 @@ class SpellingIndex:
                 self._index_spelling(form, number, folded(spelt_out))
         self._starts = {letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)}
         self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
+        self._tokens: dict[str, bool] = {}
 
     def find(self, text: str) -> Iterator[NameMatch]:
         """Yields every name that occurs as whole words, or inside a web or e-mail address.
@@ -142,19 +143,19 @@ class SpellingIndex:
         """
         if not self._by_letters:
             return
-        pieces = list(_PIECE.finditer(text))
-        for first, piece in enumerate(pieces):
+        tokens = [token.span() for token in TOKEN.finditer(text) if self._may_hold_name(token[0])]
+        for piece in (piece for span in tokens for piece in _PIECE.finditer(text, *span)):
             for letters, prefix in self._possible_name_starts(piece[0]):
                 if not _INSIDE_WORD.match(text, piece.start()):
-                    yield from self._matches_starting_at(text, pieces, first, letters, prefix)
+                    yield from self._matches_starting_at(text, piece, letters, prefix)
         for number in _INTERNATIONAL.finditer(text):
             for digits in regex.finditer(r"\d+", text, pos=number.start(), endpos=number.end()):
                 for national in _national_numbers(text[number.start() : digits.end()]):
                     for spelling in self._by_letters.get(national, ())[:1]:
                         yield NameMatch(number.start(), digits.end(), spelling.number)
-        for token in _PERHAPS_ADDRESS.finditer(text):
-            if is_web_or_email_address(token[0]):
-                yield from self.find_inside_word(text, *token.span())
+        for start, end in tokens:
+            if _is_address(text[start:end]):
+                yield from self.find_inside_word(text, start, end)
 
     def find_inside_word(self, text: str, start: int, end: int) -> Iterator[NameMatch]:
         """Yields the names of five or more letters that are embedded in a word, as in "#anareyesrocks"."""
@@ -175,6 +176,13 @@ class SpellingIndex:
             is_phone = letters.isdigit() and len(letters) >= _PHONE_DIGITS
             break_points = set(accumulate(map(len, letters if is_phone else pieces)))
             self._by_letters[letters].append(_Spelling(number, break_points, written_out))
+
+    def _may_hold_name(self, token: str) -> bool:
+        """Whether a name may start in a run of characters between spaces. Most need no closer look."""
+        if (found := self._tokens.get(token)) is None:
+            may_start = any(map(self._possible_name_starts, _PIECE.findall(token)))
+            found = self._tokens[token] = may_start or _is_address(token)
+        return found
 
     def _possible_name_starts(self, piece: str) -> list[tuple[str, Affix | None]]:
         """Returns each way that this word could start a listed name, as (letters without prefix, prefix)."""
@@ -201,15 +209,14 @@ class SpellingIndex:
                     yield stem, ending
 
     def _matches_starting_at(
-        self, text: str, pieces: Sequence[regex.Match[str]], first: int, letters: str, prefix: Affix | None
+        self, text: str, first: regex.Match[str], letters: str, prefix: Affix | None
     ) -> Iterator[NameMatch]:
-        start, break_points, spelt_out = pieces[first].start(), set[int](), True
+        start, break_points, spelt_out = first.start(), set[int](), True
         if prefix and not prefix.replaces:
-            start += _character_count_for_letters(pieces[first][0], len(prefix.written))
-        for index in range(first, len(pieces)):
-            piece = pieces[index]
-            if index > first:
-                if not _INVISIBLE.fullmatch(gap := text[pieces[index - 1].end() : piece.start()]):
+            start += _character_count_for_letters(first[0], len(prefix.written))
+        for before, piece in pairwise(chain([None, first], _PIECE.finditer(text, first.end()))):
+            if before:
+                if not _INVISIBLE.fullmatch(gap := text[before.end() : piece.start()]):
                     if not _GAP.fullmatch(gap):
                         return
                     break_points.add(len(letters))
@@ -218,7 +225,7 @@ class SpellingIndex:
                 letters += _fold_piece(piece[0])
             spelt_out &= len(piece[0]) == 1
             breaks = set() if spelt_out and len(letters) > 2 else break_points
-            word = piece.span() if index == first else None
+            word = None if before else piece.span()
             if not _NEGATION.match(text, piece.end()):
                 for stem, end, ending in self._possible_names(letters, piece):
                     # Don't match a derived form across a CamelCase boundary, or "doNot" would be a diminutive
@@ -274,6 +281,10 @@ class SpellingIndex:
     def _exact_match_length(self, text: str, found: NameMatch) -> int:
         name = self._names[found.number]
         return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
+
+
+def _is_address(token: str) -> bool:
+    return bool(_SIGN_OF_ADDRESS.search(token)) and is_web_or_email_address(token)
 
 
 def _written_variants(name: str) -> set[str]:

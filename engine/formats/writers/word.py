@@ -4,13 +4,18 @@ The body is built as raw XML, since python-docx can't write tracked changes and 
 grows.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from io import BytesIO
+from itertools import chain
+from xml.sax.saxutils import quoteattr
+from zipfile import ZIP_DEFLATED, ZipFile
 
+from docx.document import Document
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls
 
 from engine.clock import clock, padded_clock
 from engine.errors import StetError
@@ -32,6 +37,7 @@ from engine.transcript.model import Transcript
 
 _BODY_LIMIT = UNPACKED_LIMIT * 9 // 10
 """The most bytes of XML in the body. Any more, and the file would be too large for Stet to reopen."""
+_STYLE_ID = re.compile(r'(?<=<w:[pr]Style w:val=)"(\w+)"')
 _WIDTHS = {"Turn": 720, "Timespan": 1950, "Time": 1000, "Speaker": 1750, "Comment": 2300, "File": 1500}
 """Column widths in twentieths of a point. The column of speech takes the remaining width."""
 _RULE = 'w:val="single" w:sz="4" w:space="0" w:color="C9CFD8"'
@@ -65,22 +71,42 @@ def write(transcript: Transcript, options: ExportOptions) -> bytes:
     else:
         parts = _running_text_xml(turns, writer, options)
     block = _details_block_xml(details) if options.details else ""
-    body = paragraph_xml("Title", run_xml(title), _NO_LINE_NUMBER) + block + "".join(parts)
-    if len(body.encode()) > _BODY_LIMIT:
-        raise StetError(
-            f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
-        )
+    body = chain([paragraph_xml("Title", run_xml(title), _NO_LINE_NUMBER), block], parts)
+    return _save_with_body(document, (_with_style_ids(xml, style_ids) for xml in body))
 
-    # Move the small section element into the new tree. Moving the large body would be slow in lxml.
-    root = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body>{body}</w:body></w:document>")
-    if renamed := {ours: theirs for ours, theirs in style_ids.items() if ours != theirs}:
-        for use in root.iter(qn("w:pStyle"), qn("w:rStyle")):
-            use.val = renamed.get(use.val, use.val)
+
+def _with_style_ids(xml: str, style_ids: Mapping[str, str]) -> str:
+    """Replaces Stet's ids of styles with those that the template has for them."""
+    return _STYLE_ID.sub(lambda ours: quoteattr(style_ids.get(ours[1], ours[1])), xml)
+
+
+def _save_with_body(document: Document, body: Iterable[str]) -> bytes:
+    """The body goes straight into the archive, since as a tree it would take fifteen times its size."""
+    root = parse_xml(f"<w:document {nsdecls('w', 'r')}><w:body/></w:document>")
     root.body.append(document.element.body.sectPr)
     document.part._element = root
-    content = BytesIO()
-    document.save(content)
-    return content.getvalue()
+    blank, result = BytesIO(), BytesIO()
+    document.save(blank)
+    with ZipFile(blank) as old, ZipFile(result, "w", ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            with new.open(name, "w") as part:
+                if name == document.part.partname.membername:
+                    head, opening, section = old.read(name).partition(b"<w:body>")
+                    part.writelines(chain([head, opening], _encode_within_limit(body), [section]))
+                else:
+                    part.write(old.read(name))
+    return result.getvalue()
+
+
+def _encode_within_limit(body: Iterable[str]) -> Iterator[bytes]:
+    size = 0
+    for encoded in map(str.encode, body):
+        size += len(encoded)
+        if size > _BODY_LIMIT:
+            raise StetError(
+                f"it is too long for Word, at over {_BODY_LIMIT // 2**20} MB; export it as plain text"
+            )
+        yield encoded
 
 
 def _detail_texts(transcript: Transcript, details: Details) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
@@ -47,10 +47,18 @@ class ReviewedWordFile:
 
     If `is_export` is True, the file is a Stet export: styles identify the speakers, and the changes that Stet
     itself tracked are treated as part of the original text. Otherwise all the text is speech, and "Stet" is
-    an author like any other.
+    an author like any other. If `body` is given, its paragraphs and table rows are read in place of the
+    package's own, which is then not held in memory.
     """
 
-    def __init__(self, package: OfficePackage, *, accepts: bool = True, is_export: bool = True) -> None:
+    def __init__(
+        self,
+        package: OfficePackage,
+        *,
+        accepts: bool = True,
+        is_export: bool = True,
+        body: Iterable[Element] | None = None,
+    ) -> None:
         self._styles, self._accepts, self._is_export = style_names(package), accepts, is_export
         self._words: list[Word] = []
         self._headings: list[tuple[int, Heading]] = []
@@ -62,7 +70,7 @@ class ReviewedWordFile:
         self._title: _Paragraph | None = None
         self._commented: dict[str, list[tuple[int, int]]] = {}
         """Maps each comment id to its two ends, as (word index, characters of that word left outside)."""
-        self._read_body(package.main)
+        self._read_body(package.main if body is None else body)
         if self._next_author and self._words:
             self._words[-1] = self._words[-1]._replace(author=self._words[-1].author or self._next_author)
         remarks = [self._make_remark(key, *comment) for key, comment in comment_texts_by_id(package).items()]
@@ -85,10 +93,10 @@ class ReviewedWordFile:
         start = max(min(start, count - 1), 0)
         return Remark(range(start, min(start + 1, count)), text, signed)
 
-    def _read_body(self, parent: Element) -> None:
-        for item in self._paragraphs_and_tables(parent):
+    def _read_body(self, body: Iterable[Element]) -> None:
+        for item in self._paragraphs_and_rows(body):
             if not isinstance(item, _Paragraph):
-                self._read_table(item)
+                self._read_row(item)
             elif item.style == "speaker":
                 self._open_turn(split_heading(item.text)[0], item)
             elif item.style in _NOT_SPEECH:
@@ -106,31 +114,28 @@ class ReviewedWordFile:
             self._turn += 1
         return style is not None
 
-    def _read_table(self, table: Element) -> None:
-        """Reads an export's table layout, in which the last two columns are the speaker and the speech."""
-        for row in nearest_descendants(table, ("tr",), ()):
-            cells = [
-                [item for item in self._paragraphs_and_tables(cell) if isinstance(item, _Paragraph)]
-                for cell in nearest_descendants(row, ("tc",), ())
-            ]
-            if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
-                self._next_author = self._author_of_change(gone[0]) or None
-                # A row that Stet exported as deleted stays if the reviewer has typed speech into it.
-                if self._next_author or not any(item.text.strip() for cell in cells[-1:] for item in cell):
-                    continue
-            if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
-                for item in (item for cell in cells for item in cell):
-                    self._add_speech(item)
-                continue
-            if any(item.style == "table heading" for cell in cells for item in cell):
-                continue
-            names = cells[-2] if cells[1:] else []
-            self._open_turn(
-                " ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell)
-            )
-            for item in cells[-1] if cells else ():
-                if not self._add_heading(item):
-                    self._add_speech(item)
+    def _read_row(self, row: Element) -> None:
+        """Reads a row of an export's table layout, whose last two columns are the speaker and the speech."""
+        cells = [
+            [item for item in self._paragraphs_and_rows(cell) if isinstance(item, _Paragraph)]
+            for cell in nearest_descendants(row, ("tc",), ())
+        ]
+        if gone := list(filter(self._is_left_out, row.iterfind("{*}trPr/*"))):
+            self._next_author = self._author_of_change(gone[0]) or None
+            # A row that Stet exported as deleted stays if the reviewer has typed speech into it.
+            if self._next_author or not any(item.text.strip() for cell in cells[-1:] for item in cell):
+                return
+        if not self._is_export and all(item.style != "speech" for cell in cells for item in cell):
+            for item in (item for cell in cells for item in cell):
+                self._add_speech(item)
+            return
+        if any(item.style == "table heading" for cell in cells for item in cell):
+            return
+        names = cells[-2] if cells[1:] else []
+        self._open_turn(" ".join(item.text for item in names), *(it for cell in cells[:-1] for it in cell))
+        for item in cells[-1] if cells else ():
+            if not self._add_heading(item):
+                self._add_speech(item)
 
     def _consume_compact_label(self, item: _Paragraph) -> int:
         """Starts a new turn if a compact-layout paragraph begins with a label.
@@ -188,14 +193,14 @@ class ReviewedWordFile:
             edges.append((len(self._words) + passed, max(outside, 0)))
         self._words += words
 
-    def _paragraphs_and_tables(self, parent: Element) -> Iterator[_Paragraph | Element]:
-        """Yields the paragraphs and tables.
+    def _paragraphs_and_rows(self, parent: Iterable[Element]) -> Iterator[_Paragraph | Element]:
+        """Yields the paragraphs, and the rows of tables.
 
         If a paragraph mark was deleted, the two paragraphs are joined.
         """
         item = _Paragraph()
-        for element in nearest_descendants(parent, ("p", "tbl"), BESIDE_THE_TEXT):
-            if local_name(element.tag) == "tbl":
+        for element in nearest_descendants(parent, ("p", "tr"), BESIDE_THE_TEXT):
+            if local_name(element.tag) == "tr":
                 yield element
                 continue
             style = self._style_name(element.find("{*}pPr/{*}pStyle"))

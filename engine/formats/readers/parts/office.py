@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 import zlib
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from engine.formats.readers.parts.xml_tree import local_name, parse_xml
@@ -48,19 +49,23 @@ class Archive:
 
 
 class OfficePackage(Archive):
-    """An opened Word or Excel file. `main` is the root element of its document or workbook."""
+    """An opened Word or Excel file."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
-        self._main_name = next(
+        self.main_name = next(
             iter(self._read_relationships("", "officeDocument").values()), "word/document.xml"
         )
-        main = self.part(self._main_name)
+
+    @cached_property
+    def main(self) -> Element:
+        """The root element of the document or workbook."""
+        main = self.part(self.main_name)
         if main is None or local_name(main.tag) not in ("document", "workbook"):
             raise UnreadableError(
                 "it is a zip file, but not of Word, Excel or OpenDocument; unpack it, or save it as .docx"
             )
-        self.main = main
+        return main
 
     @property
     def is_workbook(self) -> bool:
@@ -68,7 +73,7 @@ class OfficePackage(Archive):
 
     def related_part_names(self, kind: str) -> dict[str, str]:
         """Maps relationship ids to file names in the archive, for one kind of part, such as "styles"."""
-        return self._read_relationships(self._main_name, kind)
+        return self._read_relationships(self.main_name, kind)
 
     def first_related_part(self, kind: str) -> Element | None:
         return next(map(self.part, self.related_part_names(kind).values()), None)

@@ -1,7 +1,7 @@
 """Parsing untrusted XML safely."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import cast
 from xml.etree.ElementTree import Element
 
@@ -45,7 +45,9 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     return cast(Element, root)
 
 
-def nearest_descendants(parent: Element, tags: Container[str], unseen: Container[str]) -> Iterator[Element]:
+def nearest_descendants(
+    parent: Iterable[Element], tags: Container[str], unseen: Container[str]
+) -> Iterator[Element]:
     """Yields the outermost descendants whose tag is in `tags`.
 
     Elements with a tag in `unseen` are skipped.
