@@ -21,12 +21,12 @@ HERE = Path(CONF["specpath"]).resolve()
 ROOT, WORK, DIST = HERE.parent, Path(CONF["workpath"]), Path(CONF["distpath"])
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
-# transformers finds its models by name. These are compiled in; its hundreds of others stay as source.
-MODELS = {"auto", "bert", "distilbert", "encoder_decoder", "parakeet", "roberta", "whisper", "xlm_roberta"}
+# transformers finds its models by name. These are compiled in; its hundreds of others are left out.
+MODELS = {"auto", "encoder_decoder", "parakeet", "whisper"}
 # What libraries import if they find it, and a developer's environment is likely to have.
 UNUSED_MODULES = [
     *("IPython", "hf_xet", "hypothesis", "lemminflect", "mypy", "openpyxl", "pytest", "tkinter", "wordfreq"),
-    *("pypandoc", "torch.testing._internal.common_methods_invocations"),
+    *("PIL", "matplotlib", "pypandoc", "torch.testing._internal.common_methods_invocations"),
     *(f"scipy.{part}" for part in ("integrate", "interpolate", "io", "ndimage", "signal", "stats")),
 ]
 DICTIONARIES = ("de", "en", "fr", "nl", "pt")
@@ -127,7 +127,6 @@ analysis = Analysis(
         *UNUSED_MODULES,
         *(f"transformers.models.{path.name}" for path in models.iterdir() if path.name not in MODELS),
     ],
-    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
     # python-docx reaches its templates by way of folders that hold only source.
     # num2words is under the LGPL, so it stays as source that a user can replace.
     module_collection_mode={"docx": "pyz+py", "num2words": "py"},
