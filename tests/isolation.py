@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import constants as hub
+from platformdirs.windows import Windows
 
 NEEDS_A_MARK = "If this test needs a downloaded model, give it the mark `model`: see tests/marks.py."
 
@@ -44,6 +45,14 @@ def pytest_configure(config):
         MPLCONFIGDIR=str(folder / "matplotlib"),
         HYPOTHESIS_STORAGE_DIRECTORY=str(folder / "hypothesis"),
     )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_cache_on_windows():
+    """There the cache lies among the settings, so each test with a home would convert its models anew."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Windows, "user_cache_dir", str(Path(os.environ["XDG_CACHE_HOME"], "stet")))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

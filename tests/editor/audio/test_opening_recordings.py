@@ -104,4 +104,4 @@ def test_a_window_with_no_recording_loads_nothing_for_sound(home):
         "app = application(); window = MainWindow(Settings.load());"
         "print(sys.modules.keys() & {'PySide6.QtMultimedia', 'av', 'soundfile', 'huggingface_hub'})"
     )
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True).stdout == b"set()\n"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"
