@@ -12,10 +12,10 @@ import regex
 from text_to_num import alpha2digit
 
 from engine.text.records import ENGLISH
-from engine.text.words import TOKEN, is_web_or_email_address
+from engine.text.words import TOKEN, UNSPACED_SCRIPTS, is_web_or_email_address
 
-# Scripts that are written without spaces. Each of their characters is matched as a separate word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Tibetan}"
+# Each character of these scripts is matched as a separate word. Korean attaches particles to a name.
+_UNSPACED = UNSPACED_SCRIPTS + r"\p{Hangul}"
 _LOWER_CASE = rf"[[\p{{L}}\p{{M}}]--[\p{{Lu}}ʼʻ{_UNSPACED}]]"
 _PIECE = regex.compile(
     rf"(?V1)\p{{Lu}}?{_LOWER_CASE}+|(?:\p{{Lu}}\p{{M}}*+(?!\p{{Ll}}))+|%20(*SKIP)(*FAIL)|\p{{N}}+|[{_UNSPACED}]"

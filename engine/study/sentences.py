@@ -11,7 +11,7 @@ from engine.formats.writers.turns import rendered_turns
 from engine.text.language import Language
 from engine.text.marks import SENTENCE_END
 from engine.text.records import conventions_of
-from engine.text.words import unaccented
+from engine.text.words import UNSPACED_SCRIPTS, unaccented
 from engine.transcript.features import Feature
 from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
@@ -21,7 +21,8 @@ from engine.transcript.timing import time_at
 _BREAK = regex.compile(rf"({SENTENCE_END.pattern})\s+|(?<=[。？！])|\n+")
 _PIECE_LENGTH = 300
 """An overlong sentence, as in unpunctuated text, is cut into pieces of about this many characters."""
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = rf"[[{UNSPACED_SCRIPTS}]--\p{{Tibetan}}]"
+"""Matches a character that is searched as a word. Tibetan is searched by its dotted syllables instead."""
 _SEARCH_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
 
 

@@ -11,6 +11,12 @@ import regex
 from engine.text.annotations import ANNOTATION
 from engine.text.language import Language, lower_nfc
 
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Tibetan}\p{Line_Break=Complex_Context}"
+"""The scripts without spaces between words, for use inside a regex character class.
+
+The last item covers Thai, Lao, Khmer, Burmese and their relatives.
+"""
+
 
 class Case(IntEnum):
     LOWER = 0

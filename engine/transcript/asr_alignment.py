@@ -13,7 +13,7 @@ from engine.text.marks import ends_sentence
 from engine.text.records import conventions_of
 from engine.text.variants import normalised_words
 from engine.text.word_matching import Pairing, pair_words
-from engine.text.words import letters_of
+from engine.text.words import UNSPACED_SCRIPTS, letters_of
 from engine.transcript.anchors import spread_times_over_words
 from engine.transcript.asr_result import AsrWord, SpeechRegion
 from engine.transcript.blocks import join
@@ -22,8 +22,7 @@ from engine.transcript.languages import languages_of
 from engine.transcript.model import Transcript
 from engine.transcript.suggestion import State
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD_OR_CHARACTER = regex.compile(rf"[{_UNSPACED}]\p{{P}}*|[^\s—{_UNSPACED}]+—*")
+_WORD_OR_CHARACTER = regex.compile(rf"[{UNSPACED_SCRIPTS}]\p{{P}}*|[^\s—{UNSPACED_SCRIPTS}]+—*")
 """Matches one word, or one character in a script that is written without spaces."""
 _MOST_MUMBLED = 3
 """Up to this many unrecognised words in a row are taken as mumbled, and are timed even in a silence."""

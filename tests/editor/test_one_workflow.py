@@ -74,7 +74,7 @@ def check_first_words(self, transcript, request):
 
 
 @pytest.fixture(autouse=True)
-def pseudonyms(monkeypatch, home):
+def made_up_models(monkeypatch, home):
     monkeypatch.setattr("engine.models.hub._is_complete", lambda *_: True)
     monkeypatch.setattr(Transcriber, "recogniser", lambda *_: Reciting(ENGLISH))
     monkeypatch.setattr(Transcriber, "_detector", lambda _: None)

@@ -15,7 +15,7 @@ from engine.formats.readers.parts.passages import words_between
 from engine.formats.writers.cue_breaks import LINE_LENGTH, CueBreaker
 from engine.formats.writers.cue_times import SHORTEST, end_to_end, make_times_playable
 from engine.formats.writers.turns import RenderedTurn, rendered_turns, strip_control_characters
-from engine.text.words import TOKEN
+from engine.text.words import TOKEN, UNSPACED_SCRIPTS
 from engine.transcript.languages import languages_of
 from engine.transcript.model import TimedWord, Transcript
 from engine.transcript.timing import PACE
@@ -29,7 +29,7 @@ _MAY_BREAK = (
     r"(?<=[[\p{lb=BA}\p{lb=ID}\p{lb=CJ}\p{lb=EX}\p{lb=CL}\p{lb=NS}\p{lb=ZW}]--\p{ASCII}])"
     r"(?![\p{lb=BA}\p{lb=CJ}\p{lb=EX}\p{lb=CL}\p{lb=NS}\p{lb=IS}])"
 )
-_UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Tibetan}\p{Ethiopic}\p{lb=SA}]")
+_UNSPACED_SCRIPT = regex.compile(rf"[{UNSPACED_SCRIPTS}\p{{Ethiopic}}]")
 _SPACED_LETTER = rf"[\w--{_UNSPACED_SCRIPT.pattern}]"
 _GAP = re.compile(r"[ \t\n\x85\u2028\u2029]+")
 

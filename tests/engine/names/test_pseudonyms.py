@@ -136,3 +136,13 @@ def test_a_short_list_from_western_excel_keeps_its_accents(tmp_path):
         "José Muñoz",
         "Inês",
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "name", "after"),
+    [("မနေ့က", "အောင်ဆန်း", "ကိုတွေ့ခဲ့တယ်"), ("เมื่อวาน", "สมชาย", "มาหา"), ("ཁ་སང་", "བཀྲ་ཤིས", "་ཡོང")],
+    ids=["Burmese", "Thai", "Tibetan"],
+)
+def test_a_name_is_replaced_in_a_script_without_spaces(before, name, after):
+    text = exported(said(before + name + after), "txt", pseudonyms=(Pseudonym(name, "P1"),))
+    assert text == f"{before}P1{after}\n"
