@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 import sys
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QSize, Qt
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 from editor.shell.colours import DARK, DOUBTFUL_TINT, LIGHT, MARKER_TINT, SPOTLIGHT_TINT
 from editor.shell.commands import Command
 from editor.shell.settings import Settings
+from editor.shell.theme import _load_tinted_icon
 from editor.window import MainWindow
 from engine.transcript.features import Feature
 from resources import resource
@@ -91,8 +93,9 @@ def test_the_manual_lists_the_keys_as_they_are(window):
     assert script["PAGE"].read_text("utf-8") == script["page"](window.commands), "Run python docs/keys.py"
 
 
-def test_icons_have_a_pixel_for_each_of_a_dense_screens(window):
-    icon = window.commands["find.open"].icon()
+def test_icons_have_a_pixel_for_each_of_a_dense_screens(window, monkeypatch):
+    monkeypatch.setattr(QApplication, "screens", lambda: [SimpleNamespace(devicePixelRatio=lambda: 3.0)])
+    icon = _load_tinted_icon.__wrapped__("search", "black", "grey")
     assert [icon.pixmap(QSize(18, 18), scale).width() for scale in (1.0, 1.5, 2.0, 3.0)] == [18, 27, 36, 54]
 
 
