@@ -211,14 +211,14 @@ class QuestionCard(QFrame):
         tally, key = session.document.tally, self._commands.key_text("review.next")
         if self._activity:
             return f"{self._activity}…", "You can go on reading and typing."
-        if by_checks and self._pending.checks:
-            return "Check where Stet is unsure", (
-                f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
-            )
         if tally.any_pending and not session.has_been_restored:
             return "Changes from Word", (
                 f"The tracked changes are highlighted. {key} goes through them.\n\n"
                 "Restore adds Stet's punctuation and capitals."
+            )
+        if by_checks and self._pending.checks:
+            return "Check where Stet is unsure", (
+                f"Every change is highlighted, but only the orange boxes need you. {key} goes to the next."
             )
         if tally.stops(session.document.features):
             if by_checks:

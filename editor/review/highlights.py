@@ -23,7 +23,7 @@ from editor.shell.colours import (
     tint,
 )
 from editor.shell.theme import PROSE_FAMILY
-from engine.transcript.checking import check_span_in_view
+from engine.transcript.checking import check_span_in_view, highlighted_span_of_check
 from engine.transcript.checks import Check, CheckKind
 from engine.transcript.features import Feature
 from engine.transcript.suggestion import CHOICES
@@ -60,7 +60,7 @@ def check_boxes(row: Row, check: Check) -> list[QRectF]:
     A check on a sentence end or on missing speech covers the gap between two words. Any other check covers
     its words.
     """
-    start, end = check_span_in_view(check, row.view)
+    start, end = highlighted_span_of_check(check, row.view)
     em = row.page.em
     if check.kind is CheckKind.SPEECH:
         if row.view.text[start : start + 1].strip():

@@ -131,7 +131,7 @@ def choices(document: Document, stop: Stop) -> list[tuple[Answer, str]]:
 
 
 def _accept_and_reject_labels(stop: Stop) -> tuple[str, str]:
-    if stop.check is None:
+    if stop.check is None or stop.check.kind is CheckKind.EDIT:
         return "accept", "reject"
     if stop.check.author:
         return "yours", "theirs"

@@ -25,7 +25,7 @@ from engine.study.settings import MERGED, MISMATCHES
 from engine.study.study import Study
 from engine.study.summary import Summary, sketch_of, summary_of, summary_of_recording
 
-_VERSION = 3
+_VERSION = 4
 _KEPT_DAYS = 60
 """An index that is unused for this many days is deleted, because it holds a copy of the study's text."""
 _SCHEMA = """

@@ -4,6 +4,12 @@ import regex
 from rapidfuzz.distance import Postfix, Prefix
 
 _WORD_OR_SIGN = regex.compile(r"(?s)[\w'’-]+|.")
+_WORD_WITHOUT_MARKS = regex.compile(r"[\w\p{S}](?:\S*[\w\p{S}%])?")
+
+
+def has_same_words(old: str, new: str) -> bool:
+    """Whether two texts differ only in capitals, paragraph breaks and the marks between their words."""
+    return _WORD_WITHOUT_MARKS.findall(old.lower()) == _WORD_WITHOUT_MARKS.findall(new.lower())
 
 
 def unchanged_ends(old: str, new: str) -> tuple[int, int]:

@@ -13,11 +13,12 @@ from operator import is_not, itemgetter
 
 import regex
 
+from engine.text.differences import has_same_words, unchanged_ends
 from engine.text.gaps import read_gap
 from engine.text.marks import SENTENCE_ENDS
 from engine.text.words import change_letter_case, letters_of, next_word_start
 from engine.transcript.change import Change
-from engine.transcript.checks import Check, CheckKind
+from engine.transcript.checks import Check, CheckKind, in_reading_order
 from engine.transcript.document import Document
 from engine.transcript.editing.name_proposals import proposed_name, refuse_proposed_name, take_proposed_name
 from engine.transcript.editing.speakers import is_speaker_check, settle_speaker_check
@@ -30,7 +31,7 @@ from engine.transcript.offers import (
     reject_removal_offer,
 )
 from engine.transcript.review import choose, decide
-from engine.transcript.revisions import decide_revision, is_revision
+from engine.transcript.revisions import MERGE_RISK, decide_revision, is_revision
 from engine.transcript.speech_checks import (
     insertion_of_heard_words,
     is_missing_speech_check,
@@ -38,7 +39,7 @@ from engine.transcript.speech_checks import (
 )
 from engine.transcript.stops import Stop, stops_in
 from engine.transcript.suggestion import CHOICES, State, Suggestion
-from engine.transcript.view import View, suggestions_in_effect
+from engine.transcript.view import Span, View, suggestions_in_effect, text_if_rejected
 
 _REQUIRED_FEATURE = {
     CheckKind.SENTENCE: Feature.PERIODS,
@@ -63,8 +64,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
     A check is left out if a suggestion makes it pointless, by removing its word or by making the word the
     start of a sentence.
     """
-    checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
-    if not checks:
+    if not (checks := _checks_to_review(block, features, least)):
         return []
     removed, raised, gone, dashed = set[int](), set[int](), set[int](), set[int]()
     for _, item in suggestions_in_effect(block, features):
@@ -79,7 +79,7 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
             raised.add(item.start)
 
     def is_open(check: Check) -> bool:
-        if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH) or check.author:
+        if check.kind in (CheckKind.SPEAKER, CheckKind.SPEECH, CheckKind.EDIT) or check.author:
             return True
         if check.kind is CheckKind.REMOVAL:
             return check.end not in gone
@@ -90,6 +90,26 @@ def open_checks(block: Block, features: Set[Feature], least: float = 0.0) -> lis
         return check.end not in removed and (check.kind is CheckKind.SENTENCE or check.start not in raised)
 
     return list(filter(is_open, checks))
+
+
+def _checks_to_review(block: Block, features: Set[Feature], least: float) -> list[Check]:
+    checks = [check for check in block.checks if should_be_reviewed(check, features, least)]
+    if least <= MERGE_RISK and any(item.author for item in block.suggestions):
+        return list(in_reading_order((*checks, *_checks_on_edits(block, features))))
+    return checks
+
+
+def _checks_on_edits(block: Block, features: Set[Feature]) -> Iterator[Check]:
+    """Nobody else's change of words goes unseen. Where a conflict asks about one already, that is enough."""
+    conflicts = [check for check in block.checks if check.author and check.heard]
+    for index, item in suggestions_in_effect(block, features):
+        if (
+            item.feature is Feature.EDITS
+            and item.state is State.PENDING
+            and not has_same_words(text_if_rejected(block, index, features), item.proposed)
+            and not any(item.start < check.end and check.start < item.end for check in conflicts)
+        ):
+            yield Check(item.start, item.end, CheckKind.EDIT, MERGE_RISK)
 
 
 def should_be_reviewed(check: Check, features: Set[Feature], least: float) -> bool:
@@ -108,13 +128,30 @@ def check_span_in_view(check: Check, view: View) -> tuple[int, int]:
     return view.stretch(check.start, check.end)
 
 
+def highlighted_span_of_check(check: Check, view: View) -> tuple[int, int]:
+    """Like `check_span_in_view`, but without the unchanged neighbours that a change from Word includes."""
+    if check.kind is CheckKind.EDIT and (spans := _spans_of_edit(check, view)):
+        return spans[0].highlighted[0], spans[-1].highlighted[1]
+    start, end = check_span_in_view(check, view)
+    head, tail = unchanged_ends(view.text[start:end], check.heard) if check.author and check.heard else (0, 0)
+    return (start + head, end - tail) if view.text[start + head : end - tail].strip() else (start, end)
+
+
+def _spans_of_edit(check: Check, view: View) -> list[Span]:
+    return [
+        span
+        for span in view.spans
+        if span.suggestion.feature is Feature.EDITS and span.suggestion.start == check.start
+    ]
+
+
 def stop_span_in_view(stop: Stop, view: View) -> tuple[int, int]:
     """Returns the offsets in the block's shown text of a stop's suggestions, or else of its check."""
     if spans := [span for span in view.spans if span.index in stop.indices]:
-        return spans[0].start, spans[-1].end
+        return spans[0].highlighted[0], spans[-1].highlighted[1]
     assert stop.check
-    start, end = check_span_in_view(stop.check, view)
-    if is_missing_speech_check(stop):
+    start, end = highlighted_span_of_check(stop.check, view)
+    if is_missing_speech_check(stop) or (stop.check.author and stop.check.heard):
         return start, end
     return start, max(end, view.place(stop.suggestion.end - 1) + 1)
 
@@ -123,6 +160,9 @@ def stop_for_check(document: Document, turn: int, index: int, check: Check) -> S
     if check.kind in (CheckKind.SPEAKER, CheckKind.REVISION):
         # A stop needs a suggestion, so a paragraph break represents the new turn. It is never stored.
         return Stop(turn, index, (), Suggestion(Feature.PARAGRAPHS, check.start, "", "\n", check.risk), check)
+    if check.kind is CheckKind.EDIT:
+        edit = _spans_of_edit(check, document.view(turn, index))[0]
+        return Stop(turn, index, (edit.index,), edit.suggestion, check)
     block = document.block(turn, index)
     if check.kind is CheckKind.REMOVAL:
         return Stop(turn, index, (), offered_removal(block.text, check), check)
@@ -232,6 +272,8 @@ def _priority_of_kind(check: Check) -> int:
     """Ranks a check, lowest number first: missing speech, words, speakers, capitals, sentence ends."""
     if check.is_about_whole_speaker:  # This comes first, since its answer bears on other speaker checks.
         return 0
+    if check.kind is CheckKind.EDIT:
+        return 1
     if check.kind is CheckKind.WORD:
         return 3 if check.heard is None else 1
     return {CheckKind.REMOVAL: 1, CheckKind.SPEAKER: 2, CheckKind.SENTENCE: 4}.get(check.kind, 0)
@@ -247,9 +289,8 @@ class CheckRanking:
 
     def sorted_checks(self, document: Document, order: Order, least: float) -> list[tuple[_Rank, Check]]:
         def ranked(turn: int, index: int, block: Block | None) -> Iterator[tuple[_Rank, Check]]:
-            for check in block.checks if block else ():
-                if should_be_reviewed(check, document.features, least):
-                    yield _review_sort_key(turn, index, check, order), check
+            for check in _checks_to_review(block, document.features, least) if block else ():
+                yield _review_sort_key(turn, index, check, order), check
 
         turns, queue = list(document.turns), self._sorted
         if (settings := (order, least, document.features, len(turns))) != self._settings:

@@ -30,6 +30,8 @@ class CheckKind(StrEnum):
     """
     REVISION = "revision"
     """Asks whether to keep a speaker, heading, split, join or title that someone changed in Word."""
+    EDIT = "edit"
+    """Asks whether to keep words that someone changed in Word. It follows from the edit, and isn't stored."""
 
 
 class Revised(StrEnum):
@@ -114,7 +116,7 @@ class Check:
         elif self.kind is CheckKind.REVISION:
             is_placed = 0 <= self.start <= self.end <= length and self.revision is not None
         else:
-            is_placed = 0 <= self.start < self.end <= length
+            is_placed = 0 <= self.start < self.end <= length and self.kind is not CheckKind.EDIT
         is_timed = 0 <= (self.begins or 0) <= (self.ends or 0) < _LATEST
         if pair := self.voices:
             spans = pair.first_sample, pair.second_sample, *pair.second_speaks

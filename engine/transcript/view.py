@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
 
-from engine.text.differences import unchanged_ends
+from engine.text.differences import has_same_words, unchanged_ends
 from engine.text.words import change_initial_case, is_web_or_email_address
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block
@@ -33,7 +33,7 @@ class Span:
     spaces: Final[tuple[int, ...]] = ()
     """The source offsets within struck-out words at which a suggested space is shown."""
     margins: Final[tuple[int, int]] = (0, 0)
-    """On an edit that only adds text: how many characters at each end of the span are unchanged."""
+    """On an edit that takes out no word: how many characters at each end of the span are unchanged."""
 
     @property
     def highlighted(self) -> tuple[int, int]:
@@ -115,7 +115,7 @@ def render(block: Block, features: Set[Feature] = ALL_FEATURES, *, keep_struck: 
         parts.append(block.text[done : suggestion.start])
         done, shown = suggestion.end, suggestion.proposed
         if keep_struck and suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS):
-            if margins := _margins_of_addition(block, index, features):
+            if margins := _margins_if_unstruck(block, index, features):
                 parts.append(shown)
                 spans.append(Span(start, length := start + len(shown), index, suggestion, margins=margins))
                 continue
@@ -136,7 +136,7 @@ def shown_text(block: Block, features: Set[Feature]) -> str:
     for index, suggestion in suggestions_in_effect(block, features):
         shown = suggestion.proposed
         is_struck = suggestion.state is _PENDING and (not shown or suggestion.feature.slot is _WORDS)
-        if is_struck and not _margins_of_addition(block, index, features):
+        if is_struck and not _margins_if_unstruck(block, index, features):
             shown = _struck_text(block, index, features)[0] + shown
         parts.append(text[done : suggestion.start] + shown)
         done = suggestion.start + len(suggestion.original)
@@ -165,18 +165,21 @@ def text_if_rejected(block: Block, index: int, features: Set[Feature]) -> str:
     return render(Block(change.original, tuple(moved)), features).text
 
 
-def _margins_of_addition(block: Block, index: int, features: Set[Feature]) -> tuple[int, int] | None:
-    """For an edit that takes out no word or mark: the lengths of its unchanged ends. Otherwise None.
+def _margins_if_unstruck(block: Block, index: int, features: Set[Feature]) -> tuple[int, int] | None:
+    """For an edit that takes out no word: the lengths of its unchanged ends. Otherwise None.
 
     Such an edit is stored with a neighbouring word, as "boat" to "old boat". Only "old" is highlighted.
+    If the edit only takes out a mark, its whole word is highlighted.
     """
     edit = block.suggestions[index]
     if edit.feature is not _EDITS:
         return None
     old = text_if_rejected(block, index, features)
     head, tail = unchanged_ends(old, edit.proposed)
-    only_adds = not old[head : len(old) - tail].strip() and head + tail < len(edit.proposed)
-    return (head, tail) if only_adds else None
+    adds = head + tail < len(edit.proposed)
+    if edit.proposed and has_same_words(old, edit.proposed):
+        return (head, tail) if adds else (0, 0)
+    return (head, tail) if adds and not old[head : len(old) - tail].strip() else None
 
 
 def _struck_text(block: Block, index: int, features: Set[Feature]) -> tuple[str, tuple[int, ...]]:

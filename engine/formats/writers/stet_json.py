@@ -64,7 +64,11 @@ def _turn_json(turn: RenderedTurn, language: str, features: Set[Feature]) -> dic
             | ({"author": span.suggestion.author} if span.suggestion.author else {})
             for span in turn.view.spans
         ],
-        "checks": [_check_json(check, turn) for check in open_checks(turn.block, features)],
+        "checks": [
+            _check_json(check, turn)
+            for check in open_checks(turn.block, features)
+            if check.kind is not CheckKind.EDIT  # An edit is listed as a suggestion.
+        ],
     }
 
 

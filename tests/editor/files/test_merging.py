@@ -1,8 +1,11 @@
 """File > Take Changes Back from Word."""
 
 from editor.review.card import QuestionCard
+from engine.transcript.checking import stop_span_in_view
+from engine.transcript.editing.search import Query, find_matches, replace_matches
 from tests.editor.files.desk import call_in, choosing, error_shown, in_turn
 from tests.engine.formats.returned.reviewer import Reviewer
+from tests.engine.transcript.marked import transcript
 
 
 def take_back(user, path):
@@ -63,3 +66,49 @@ def test_where_two_colleagues_changed_a_word_the_card_names_both_and_offers_the_
     assert answers_on_card(window) == [("York", "Dana"), ("Hull", "Eli"), ("leeds", "original")]
     window.findChild(QuestionCard).answers[2].click()
     assert "to leeds with" in user.sees and not window.session.document.tally.checks
+
+
+def framed(window):
+    stop = window.reviewer.current
+    view = window.session.document.view(stop.turn, stop.block)
+    return view.text[slice(*stop_span_in_view(stop, view))].strip()
+
+
+def test_the_checks_stop_at_every_change_of_words_and_frame_only_what_changed(user, window, tmp_path):
+    user.open_transcript(transcript("Ana: we had three boats{>,} old ones{>.} I never sold them", "Bo: Why?"))
+    user.export(sent := tmp_path / "sent.docx")
+    reviewer = Reviewer(sent).change("three", "four").change("boats, old ones.", "boats, old ones!")
+    reviewer.change("never ", "").change("them", "them all")
+    reviewer.add_paragraph(
+        reviewer.add_paragraph(reviewer.paragraphs()[-1], "Speaker", "Ana"), "Speech", "No"
+    )
+    take_back(user, reviewer.save())
+    user.press("F8")
+    seen = []
+    for key in "Return", "Backspace", "Return", "Backspace":
+        assert [meaning for _, meaning in answers_on_card(window)] == ["accept", "reject"]
+        seen.append(framed(window))
+        user.press(key)
+    assert seen == ["three four", "never", "all", "No"]
+    assert window.reviewer.current is None
+    assert "we had four boats, old ones! I never sold them all" in user.sees
+
+
+def test_a_conflicts_frame_leaves_out_the_unchanged_word_beside_it(user, window, tmp_path):
+    user.open_transcript(transcript("Ana: we had three boats in the harbour then"))
+    user.export(sent := tmp_path / "sent.docx")
+    document = window.session.document
+    document.apply(replace_matches(document, find_matches(document, Query("three")), "five"))
+    take_back(user, Reviewer(sent).change("three ", "").save())
+    user.press("F8")
+    assert framed(window) == "five"
+    user.press("Backspace")
+    assert "we had boats in" in user.sees
+
+
+def test_an_edit_that_undoes_a_capital_or_a_comma_shows_its_word_once(user, window, tmp_path):
+    user.open_transcript(transcript("Ana: we mended the {n>N}ets and my sister{>,} Meg helped"))
+    user.export(sent := tmp_path / "sent.docx")
+    take_back(user, Reviewer(sent).change("Nets", "nets").change("sister,", "sister").save())
+    assert "sent.docx: 2 edits." in window.notices.texts
+    assert "we mended the nets and my sister Meg helped" in user.sees

@@ -233,8 +233,8 @@ def test_missing_speech_comes_first_and_then_what_two_people_changed(user, windo
         ("early", "yours"),
         ("late", "theirs"),
     ]
-    user.press("Backspace", "Return")
-    user.click("Friday")
-    assert card.what.text() == "Cy changed this" and window.review_panel.rows[Feature.EDITS].isVisible()
+    user.press("Backspace")
+    assert (card.what.text(), card.hint.text()) == ("Changed in Word", "Changed by Cy")
+    assert window.review_panel.rows[Feature.EDITS].isVisible()
     user.press("Return")
     assert user.sees == "We left late by train on Friday."
