@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from statistics import mode
 
 import numpy as np
+import regex
 
+from engine.restore.decode import numbers
 from engine.restore.decode.marks import SURE, Marks
 from engine.restore.decode.sentences import Sentences
 from engine.restore.inputs.habits import words_punctuated_by_person
@@ -17,6 +19,8 @@ from engine.transcript.suggestion import Suggestion
 
 _MIN_BEFORE_NOUN, _MIN_ELSEWHERE, _MIN_FOR_PERSON = 0.82, 0.88, 0.9
 """The share of a compound's uses in the corpus that must be hyphenated before a hyphen is suggested."""
+_AGE = regex.compile(r"(?:year|month|week) old(?:'?s)?")
+_BEFORE_AGE_OF_ONE = regex.compile(r"a|the|my|your|his|her|our|their|\w+ty")
 _UNFINISHED_CONFIDENCE = 0.9
 """The confidence of a dash after a word that can't end a sentence."""
 
@@ -53,8 +57,12 @@ class Dashes:
             # Inside a turn, "uh uh" is more often two fillers than the murmur that means "no".
             is_sure = pair[0] != pair[1] or self._words.ends_murmur_only_turn[first + 1]
             return (first + 1, SURE) if is_sure else None
+        if self._may_be_count_and_size(first) or self._may_be_count_and_size(first - 1):
+            return None
         if self._language.hyphenated.fullmatch(" ".join(pair)):
             return first + 1, SURE
+        if self._is_age(first):
+            return first + 2, SURE
         if hyphens.part_key(pair[0]) not in self._first_parts:
             return None
         stop = first + 2
@@ -68,6 +76,27 @@ class Dashes:
             if share >= (_MIN_FOR_PERSON if self._is_by_person[first] else least):
                 return last, min(share, SURE)
         return None
+
+    def _may_be_count_and_size(self, first: int) -> bool:
+        """Whether a hyphen would choose between "twenty-five dollar bills" and "twenty five-dollar bills"."""
+        said = self._spellings[first : first + 3]
+        if not (len(said) == 3 and said[0].endswith("ty") and all(map(numbers.is_number, said[:2]))):
+            return False
+        before = self._spellings[first - 1] if self._runs_on(first - 1) else ""
+        is_one_phrase = self._runs_on(first) and self._runs_on(first + 1)
+        return is_one_phrase and numbers.may_be_count_and_size(
+            numbers.SpokenNumber(said[:2], before, said[2])
+        )
+
+    def _is_age(self, first: int) -> bool:
+        """Whether an age such as "12-year-old" begins here. Every style gives it hyphens."""
+        number, *rest = self._spellings[first : first + 3]
+        if not (_AGE.fullmatch(" ".join(rest)) and numbers.is_number(number) and self._runs_on(first + 1)):
+            return False
+        # "She is one year old" has none.
+        return (
+            number not in ("one", "1") or _BEFORE_AGE_OF_ONE.fullmatch(self._spellings[first - 1]) is not None
+        )
 
     def _runs_on(self, index: int) -> bool:
         """Whether only a space follows the word, both in the text and once its marks are restored."""

@@ -18,7 +18,7 @@ _CENTURIES = ("fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty
 _SMALLEST = 10
 """Numbers below this are spelled out, as most style guides ask."""
 
-RANGE_WORDS = frozenset("to or and through till until over".split())
+RANGE_WORDS = frozenset("to or and through till until over past".split())
 """The words that may join the two ends of a range."""
 BESIDE_RANGE_WORDS = frozenset("about maybe perhaps even say up down the minus don't".split())
 MONTHS = "january february march april may june july august september october november december".split()
@@ -130,8 +130,8 @@ def _quantity_in_figures(number: SpokenNumber) -> str:
         return ""  # "One thousand and one hundred" may be two amounts.
     if number.before in MONTHS and "thousand" in said and list(said[:2]) != ["two", "thousand"]:
         return ""  # "June twenty two thousand five" is a day and a year.
-    if number.after in _ONE_UNIT and head and head[-1].endswith("ty"):
-        return ""  # "Thirty one dollar stamps" may be thirty stamps.
+    if may_be_count_and_size(number):
+        return ""
     if last == "percent":
         return f"{amount}%" if (amount := _amount_in_figures(head)) else ""
     if head == ["a"]:
@@ -144,6 +144,13 @@ def _quantity_in_figures(number: SpokenNumber) -> str:
     if any(word in _LARGE for word in said) and "thousand" not in said and last not in _LARGE:
         return ""  # Most speakers mean 1.2 million by "one million two".
     return "" if amount.isdigit() and int(amount) < _SMALLEST else amount
+
+
+def may_be_count_and_size(number: SpokenNumber) -> bool:
+    """Whether it may be two numbers, as in "thirty one dollar stamps" or "twenty five year olds"."""
+    if len(number.words) < 2 or not number.words[-2].endswith("ty") or number.before in ("a", "an"):
+        return False
+    return number.after in _ONE_UNIT or (number.after == "year" and number.before not in _DETERMINERS)
 
 
 def _is_surely_a_decimal(number: SpokenNumber) -> bool:

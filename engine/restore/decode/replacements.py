@@ -254,6 +254,7 @@ class Replacements:
         if index < 0 or words.ends_turn[index] or "\n" in words.between[index]:
             return False
         ends = self._marks.ends(index) and self._marks.ending[index] > _FIRM_PERIOD
+        ends = ends and not written_forms.opens_time_with_oh(self._spellings[index : index + 5])
         return _marks_in_gap(words.between[index]) == marks and (bool(marks) or not ends)
 
 

@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from engine.restore.decode import numbers
 from engine.restore.decode.numbers import MONTHS, UNITS, SpokenNumber
+from engine.text.hyphens import may_be_noun
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +31,16 @@ class WrittenForm:
     """How many words before and after the phrase are replaced too, not counting commas."""
 
 
-_MONTHS_THAT_ARE_VERBS = ("may", "march")
-_BEFORE_DATE = re.compile(
-    r"\b(?:on|by|until|till|since|of|from|before|after|dated|due|through|\w+day(?: ,)?)$"
-)
-_AFTER_ORDINAL_THAT_IS_NO_DAY = frozenset("quarter half week year time grade round place thing of".split())
+_MONTHS_THAT_ARE_NAMES_OR_VERBS = ("march", "april", "may", "june", "august")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_SURELY_BEFORE_DATE = re.compile(r"\b(?:on|dated|\w+day(?: ,)?)$")
+_BEFORE_DATE = re.compile(r"\b(?:by|until|till|since|of|from|before|after|due|through|is|was|it's|for)$")
 
-_SURE_END_OF_TIME = re.compile(
-    r"(?:[ap][. ]?m|in the (?:morning|afternoon|evening)|at night|tonight|this (?:morning|afternoon|evening))"
-    r"(?: (?!i\b)|$)"
+_AM_OR_PM = re.compile(r"[ap][. ]?m(?: (?!i\b)|$)")
+_PART_OF_DAY = re.compile(r"(?:(?:in the|this) (?:morning|afternoon|evening)|at night|tonight)\b")
+_BEFORE_TIME_WITH_PART_OF_DAY = re.compile(
+    r"(?:^|\b(?:at|until|till|by|from|to|before|after|since|it was|it's|up))"
+    r"(?: ?(?:,|about|around|like|uh|um))*$"
 )
 _BEFORE_TIME = re.compile(r"\b(?:at|until|till)(?: (?:about|around|like))?$")
 _AFTER_TIME = frozenset(
@@ -47,7 +49,7 @@ _AFTER_TIME = frozenset(
 )
 _SIGNS_OF_NO_TIME = re.compile(
     r"\b(?:sell|sold|buy|bought|pric|cost|trad|stock|share|pay|paid|bid|valu|rate|weigh|pressure|"
-    r"liv(?:e|es|ed|ing) at|speed|driv)"
+    r"liv(?:e|es|ed|ing) at|speed|driv|bill\b|scale|score|sugar|dose)"
 )
 
 _CURRENCY_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
@@ -65,10 +67,12 @@ _DOMAIN = re.compile(rf"(?:{_LABEL}(?: dot |\.))+(?:{_TOP_LEVEL_DOMAINS})(?= (?!
 _MAILBOX = re.compile(
     rf"(?:^|\b(?:is|it's|that's|at|to|on|e-?mail|address) |, )({_LABEL}(?: (?:dot|underscore) {_LABEL})*)$"
 )
+_ANNOUNCES_ADDRESS = re.compile(r"\be-?mail(?:.* (?:is|it's|that's|at|to|on|address)(?: ,| uh| um)*)?$")
 _MAIL_PROVIDERS = ("gmail", "hotmail", "outlook", "icloud", "protonmail")
 _NOT_A_MAILBOX = re.compile(
     r"me|us|you|him|her|them|it|is|it's|one|that|this|there|here|still|now|not|also|up|out|over|online|just|"
-    r"work|look|go|available|directly|or|and|but|so|uh|um|e-?mail|address|\w{3,}(?:ed|ing)"
+    r"work|look|go|available|directly|or|and|but|so|uh|um|e-?mail|address|\w{3,}(?:ed|ing)|"
+    r"(?:some|any|every|no)(?:one|body)|people|folks|guys"
 )
 
 
@@ -89,13 +93,18 @@ def clock_time_with_comma(time: Phrase) -> WrittenForm | None:
     return _clock_time(time, is_alone=True) if is_time else None
 
 
+def opens_time_with_oh(words: Sequence[str]) -> bool:
+    """Whether the words begin like "six oh five am", where a tagger may take "oh" for a new sentence."""
+    return words[1:2] == ["oh"] and _AM_OR_PM.match(" ".join(words[3:])) is not None
+
+
 def email_address(at: Phrase) -> WrittenForm | None:
     """Returns the e-mail address around the word "at", or None, as for "I work at example dot com"."""
     mailbox, domain = _MAILBOX.search(" ".join(at.before)), _DOMAIN.match(" ".join(at.after))
     if not (mailbox and domain) or _NOT_A_MAILBOX.fullmatch(mailbox[1]):
         return None
     said = mailbox[1].split(), domain[0].split()
-    is_announced = any(word.startswith(("email", "e-mail")) for word in at.before)
+    is_announced = _ANNOUNCES_ADDRESS.search(" ".join(at.before[: -len(said[0])]))
     if not (is_announced or domain[0].startswith(_MAIL_PROVIDERS) or len(said[0]) > 1):
         return None
     if any(map(numbers.is_number, (*said[0], *said[1]))):
@@ -109,7 +118,7 @@ def _date(day: Phrase) -> WrittenForm | None:
     ordinal = numbers.whole_number_in_figures(" ".join(day.words))
     if not (ordinal[-1:].isalpha() and int(ordinal[:-2]) <= 31):
         return None
-    *earlier, previous = ("", "", *day.before)
+    previous = ("", *day.before)[-1]
     following, second, *_ = (*day.after, "", "")
     if previous == "the" and following == "of" and second in MONTHS:
         return WrittenForm(ordinal)
@@ -118,18 +127,33 @@ def _date(day: Phrase) -> WrittenForm | None:
     month = previous.title()
     if year := _year_at_start_of(day.after[1:] if following == "," else day.after):
         return WrittenForm(f"{month} {ordinal[:-2]}, {year.text}", 1, year.words_after)
-    # These are not dates: "we may first ask", "in June first we packed", "our April second quarter".
-    may_be_verb = previous in _MONTHS_THAT_ARE_VERBS and not _BEFORE_DATE.search(" ".join(earlier))
-    if may_be_verb or earlier[-1] == "in" or following in _AFTER_ORDINAL_THAT_IS_NO_DAY:
-        return None
-    return WrittenForm(f"{month} {ordinal}", 1)
+    return WrittenForm(f"{month} {ordinal}", 1) if _is_surely_a_day(day) else None
+
+
+def _is_surely_a_day(day: Phrase) -> bool:
+    """Whether a month and an ordinal with no year are a date."""
+    *earlier, month = day.before
+    if _SURELY_BEFORE_DATE.search(" ".join(earlier)):
+        return True
+    if earlier[-1:] == ["in"] or day.after[:1] == ["of"] or _is_noun_next(day.after):
+        return False  # "In June first we packed", "every September first graders come".
+    # "I asked April first", "we may first of course refuse".
+    may_be_adverb = month in _MONTHS_THAT_ARE_NAMES_OR_VERBS and day.words[0] in ("first", "second")
+    return not may_be_adverb or _BEFORE_DATE.search(" ".join(earlier)) is not None
+
+
+def _is_noun_next(after: Sequence[str]) -> bool:
+    """Whether the next word may be something that a number counts or describes."""
+    return bool(after) and after[0] != "," and may_be_noun(after[0])
 
 
 def _year_at_start_of(words: Sequence[str]) -> WrittenForm | None:
     size = next((at for at in range(len(words)) if not _continues_year(words, at)), len(words))
     said = SpokenNumber(words[:size], before="year", after=(*words, "")[size])
-    year = numbers.in_figures(said) if size and said.after not in UNITS else ""
-    return WrittenForm(year, 0, size) if re.fullmatch(r"(?:1[5-9]|20)\d\d", year) else None
+    # "On March fourth two thousand workers walked out" has no year.
+    may_be_count = said.words[-1:] in (["hundred"], ["thousand"]) and _is_noun_next(words[size:])
+    year = numbers.in_figures(said) if size and not (may_be_count or said.after in UNITS) else ""
+    return WrittenForm(year, 0, size) if _YEAR.fullmatch(year) else None
 
 
 def _continues_year(words: Sequence[str], at: int) -> bool:
@@ -154,15 +178,19 @@ def _clock_time(time: Phrase, *, is_alone: bool) -> WrittenForm | None:
 
 
 def _is_surely_a_time(time: Phrase) -> bool:
-    before = " ".join(time.before)
-    if _SURE_END_OF_TIME.match(" ".join(time.after)):
-        # Before such an ending, "five ten" may still mean "five to ten", as in "five ten tonight".
-        return time.after[0] not in ("in", "at", "tonight", "this") or not _may_be_a_range(time)
+    before, after = " ".join(time.before), " ".join(time.after)
+    if _AM_OR_PM.match(after):
+        return True
+    if _SIGNS_OF_NO_TIME.search(before):
+        return False
+    if _PART_OF_DAY.match(after):
+        # "I take one twenty in the morning" has a dose, and "five ten tonight" may have a range.
+        return bool(_BEFORE_TIME_WITH_PART_OF_DAY.search(before)) and not _may_be_a_range(time)
     # Only quarter hours count, since "at five ten" and "at one twenty" are often measurements.
     is_quarter = " ".join(time.words).replace("-", " ").endswith((" fifteen", " thirty", " forty five"))
     is_followed_well = not time.after or time.after[0] in _AFTER_TIME
     has_cue = _BEFORE_TIME.search(before) or (before.endswith("from") and time.after[0:1] == ["to"])
-    return bool(is_quarter and has_cue and is_followed_well and not _SIGNS_OF_NO_TIME.search(before))
+    return bool(is_quarter and has_cue and is_followed_well)
 
 
 def _may_be_a_range(time: Phrase) -> bool:
@@ -172,6 +200,9 @@ def _may_be_a_range(time: Phrase) -> bool:
 
 def _money(amount: Phrase) -> WrittenForm | None:
     """Writes "$45", "$2.5 million" or "$12.50"."""
+    if amount.before[-2:] == ["a", "dollar"]:
+        change = _small_change([*amount.words, *amount.after])
+        return change and WrittenForm(f"$1.{change.text}", 2, change.words_after - len(amount.words))
     currency, *after = amount.after or [""]
     sign, figures = _CURRENCY_SIGNS.get(currency.removesuffix("s")), _figures(amount)
     if not (sign and re.fullmatch(r"[\d,]+(?:\.\d\d)?|[\d.]+ \w+", figures)):
@@ -179,8 +210,11 @@ def _money(amount: Phrase) -> WrittenForm | None:
     if _BEFORE_DECIMALS.search(" ".join(amount.before)) or after[:1] == ["oh"]:
         # This is only part of an amount, as in "two point, uh, five dollars" or "one dollar oh five".
         return None
-    if not (currency.endswith("s") or figures == "1" or amount.before[-1:] in (["a"], ["an"])):
-        return None  # "Five dollar bills" may be five bills.
+    is_one = figures == "1" and not _is_noun_next(after)
+    if not (currency.endswith("s") or is_one or amount.before[-1:] in (["a"], ["an"])):
+        return None  # "Five dollar bills" may be five bills, and "one dollar store" one store.
+    if amount.before[-1:] == ["in"] and _YEAR.fullmatch(figures):
+        return None  # "In two thousand ten dollars" says what a dollar was worth.
     figures = f"{int(figures):,}" if figures.isdigit() else figures
     if any(map(numbers.is_number, after[: 2 if after[:1] == ["and"] else 1])):
         change = _small_change(after)
@@ -208,6 +242,8 @@ def _small_change(after_currency: Sequence[str]) -> WrittenForm | None:
 
 
 def _is_sterling(before: Sequence[str], after: Sequence[str]) -> bool:
+    if after[:1] == ["of"]:
+        return False  # "It cost me thirty pounds of muscle."
     return bool(_BEFORE_STERLING.search(" ".join(before)) or _AFTER_STERLING.match(" ".join(after)))
 
 

@@ -36,6 +36,10 @@ def restored(wanted, language="en"):
         "It is a long-term problem.",
         "It pays in the long term.",
         "She is twelve years old.",
+        "She is one year old.",
+        "She is a twenty-one-year-old nurse.",
+        "I taught twenty five year olds.",
+        "I had twenty five dollar bills.",
         "My mother-in-law came.",
         "We counted twenty, five of them ours.",
         "It took too long. Term was over.",
@@ -48,6 +52,11 @@ def test_a_compound_gets_hyphens_where_writers_put_them(expected):
 def test_a_person_who_leaves_out_a_hyphen_that_many_writers_omit_is_not_corrected():
     text = "Well, it is a long term problem. We knew that, and we said so. Nobody listened to us, though."
     assert text_of(steered(text, features=CLEAN)) == text
+
+
+def test_an_age_gets_its_hyphens_in_a_persons_text_too():
+    text = "Well, it is a 12 year old system. We knew that, and we said so. Nobody listened to us, though."
+    assert text_of(steered(text, features=CLEAN)) == text.replace("12 year old", "12-year-old")
 
 
 def test_another_language_gets_hyphens_only_in_murmurs():
