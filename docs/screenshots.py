@@ -82,6 +82,8 @@ def draw(window: MainWindow) -> None:
     run("audio.each_check")
     QTimer.singleShot(500, partial(save_dialog, "settings"))
     run("file.settings", "audio.each_check")
+    QTimer.singleShot(500, partial(save_dialog, "models"))
+    window.model_manager.show_dialog(window)
 
     dialog = ExportDialog(window, window.session.work, window.files.folder(), window.settings, window.status)
     dialog.target.setText("~/Interviews/interview.docx")

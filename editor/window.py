@@ -45,6 +45,7 @@ from editor.shell.dialogs import run_dialog, show_error
 from editor.shell.error_reporter import ErrorReporter
 from editor.shell.jobs import Scheduler
 from editor.shell.key_sheet import help_commands
+from editor.shell.models_dialog import ModelManager
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
 from editor.shell.settings_dialog import SettingsDialog
@@ -188,6 +189,7 @@ class MainWindow(QMainWindow):
         dialog = SettingsDialog(self, self.commands, self.marks_by.verdict, threshold)
         self.engines.described.connect(dialog.describe_engine)
         self.engines.describe()
+        dialog.models_wanted.connect(partial(self.model_manager.show_dialog, dialog))
         run_dialog(dialog)
 
     def _show_failure(self, text: str, detail: str) -> None:
@@ -214,6 +216,7 @@ class MainWindow(QMainWindow):
 
     def _add_restoring(self) -> None:
         self.engines = Engines(self, self.settings, self.jobs, self.notices, self._languages_in_use)
+        self.model_manager = ModelManager(self, self.scheduler, self.notices, self.engines.unload)
         self.glossary = Glossary(self, self.settings)
         self.replacements = Replacements(self, self.session, self.settings, self.status.say)
         self.restoring = Restoring(

@@ -32,8 +32,8 @@ ALLOWED = {
     },
     # `stet names` and `stet search` show the user their own files.
     "write_standard_output": {"engine/cli/exporting.py", "engine/cli/names.py", "engine/cli/search.py"},
-    # Cut and Copy are for editing.
-    "clipboard": {"editor/page/editing.py", "editor/quotes/quoting.py"},
+    # Cut and Copy are for editing, and the list of models copies only their links.
+    "clipboard": {"editor/page/editing.py", "editor/quotes/quoting.py", "editor/shell/models_dialog.py"},
 }
 HANDLE_TRANSCRIPTS = ("editor", "engine/cli", "engine/names", "engine/study", "engine/workflow")
 

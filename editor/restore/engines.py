@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from editor.shell.commands import Command
-from editor.shell.downloads import DOWNLOAD, ask_to_download, download_job, error_as_sentence
+from editor.shell.downloads import Fetch, ask_to_fetch, error_as_sentence, ways_to_retry
 from editor.shell.jobs import Job, Lane
 from editor.shell.notices import Notices
 from editor.shell.settings import DEVICE, DEVICES, Settings
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 ENGINE = Setting("engine.name", DEFAULT)
 _CAUTIOUS = "agreement"
-_USE_FOLDER = "Use a Folder…"
 _FAILURE_TOPIC = "engine.failure"
 """The notice topic for an engine that failed to download or load."""
 
@@ -115,9 +114,9 @@ class Engines(QObject):
         yield choice("engine.choose", "Choose &Engine…", open_list, "Alt+Shift+E", "Review", 5)
 
     def folder_of(self, model: HubModel) -> Path | None:
-        """The folder that the user picked for a model, or else its finished download."""
-        picked = self._settings[_folder_setting(model)]
-        return Path(picked) if picked and Path(picked).is_dir() else find_cached_model(model)
+        """The model's folder in the cache, or else the one that the user picked in an earlier release."""
+        picked = self._settings[Setting(f"engine.folder.{model.repository}", "")]
+        return find_cached_model(model) or (Path(picked) if picked and Path(picked).is_dir() else None)
 
     def missing(self, name: str) -> list[HubModel]:
         """Return the models to download before the engine can restore the open transcript."""
@@ -130,13 +129,13 @@ class Engines(QObject):
             return dict.fromkeys(EngineFolder.of(self.chosen).lacking(languages), reason)
         return {}
 
-    def pipeline(self, name: str, base: Path | None = None, language: str = "") -> "Pipeline":
+    def pipeline(self, name: str, language: str = "") -> "Pipeline":
         """Load an engine, or reuse the last one. It imports torch, so call it only on the model thread."""
         device = self._settings.device
-        if base or name not in self._loaded or device != self._loaded_device:
+        if name not in self._loaded or device != self._loaded_device:
             from engine.workflow.loading import load_engine
 
-            loaded = load_engine(name, device, base, language, partial(self._required_folder, name))
+            loaded = load_engine(name, device, None, language, partial(self._required_folder, name))
             self._loaded, self._loaded_device = {name: loaded}, device
         self.device_found.emit(self._loaded[name].device_name)
         return self._loaded[name]
@@ -145,13 +144,17 @@ class Engines(QObject):
         """Load the engine in the background. Any error is shown only when the user clicks Restore."""
         name = self.chosen
         language = next(iter(self._pretrained_models(name).values()), "")
-        self._jobs.run(Job("", lambda _: self.pipeline(name, None, language), on_error=lambda _: None))
+        self._jobs.run(Job("", lambda _: self.pipeline(name, language), on_error=lambda _: None))
 
     def reload(self) -> None:
         """Load the engine again, for example after its files changed. This also retries a GPU that failed."""
         self._loaded_device = ""
         self.warm_up()
         self.changed.emit()
+
+    def unload(self) -> None:
+        """Drop the loaded engine, so that its files are closed. Call it only on the model thread."""
+        self._loaded.clear()
 
     def prepare(self) -> bool:
         """Return whether Restore can start. If the engine's model is missing, ask the user for it first."""
@@ -165,7 +168,7 @@ class Engines(QObject):
         """Whether a Restore with Grammar may be queued. If RoBERTa is missing, the user is asked first."""
         if ENGLISH.code not in self._languages() or self.folder_of(ROBERTA_BASE):
             return True
-        if not ask_to_download(self._parent, Feature.GRAMMAR.label, ROBERTA_BASE):
+        if not (fetch := ask_to_fetch(self._parent, Feature.GRAMMAR.label, ROBERTA_BASE)):
             return False
 
         def report_failure(text: str) -> None:
@@ -173,7 +176,7 @@ class Engines(QObject):
             self.dropped.emit()
 
         self._notices.dismiss(_FAILURE_TOPIC)
-        self._jobs.run(download_job(ROBERTA_BASE, report_failure, Path))
+        self._jobs.run(fetch.job(report_failure))
         return True
 
     def choose(self, name: str) -> None:
@@ -182,12 +185,9 @@ class Engines(QObject):
             self._load_engine(name, next(iter(bases), None))
         for model in missing:
             language = f"For {language_name(bases[model])}, the" if model is XLM_ROBERTA else "The"
-            answer = ask_to_download(
-                self._parent, f"{language} {engine_label(name)} engine", model, _USE_FOLDER
-            )
-            if answer is None:
+            if not (fetch := ask_to_fetch(self._parent, f"{language} {engine_label(name)} engine", model)):
                 break
-            (self._download_model if answer == DOWNLOAD else self._ask_model_folder)(name, model)
+            self._fetch_and_load(name, fetch)
 
     def ask_trained(self) -> None:
         title, start = "Choose a Folder Made by stet train", "" if self.picked in ENGINES else self.chosen
@@ -217,40 +217,30 @@ class Engines(QObject):
         self._settings.choose({DEVICE: name})
         self.reload()
 
-    def _ask_model_folder(self, name: str, model: HubModel) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self._parent, f"Choose a Folder with {model.repository}"
-        ):
-            self._load_engine(name, model, Path(folder))
+    def _fetch_and_load(self, name: str, fetch: Fetch) -> None:
+        ways = ways_to_retry(self._parent, fetch.model, partial(self._fetch_and_load, name), fetch)
+        language = self._pretrained_models(name).get(fetch.model, "")
+        job = fetch.job(partial(self._report_failure, ways), lambda _: self.pipeline(name, language))
+        self._run_load_job(name, job)
 
-    def _download_model(self, name: str, model: HubModel) -> None:
-        ways = {
-            "Try Again": partial(self._download_model, name, model),
-            _USE_FOLDER: partial(self._ask_model_folder, name, model),
-        }
-        load = partial(self.pipeline, name, language=self._pretrained_models(name).get(model, ""))
-        job = download_job(model, partial(self._report_failure, ways), load)
-        self._run_load_job(name, job, {_folder_setting(model): ""})
-
-    def _load_engine(self, name: str, model: HubModel | None, picked: Path | None = None) -> None:
+    def _load_engine(self, name: str, model: HubModel | None) -> None:
         ways = dict[str, Callable[[], object]]()
         language = self._pretrained_models(name).get(model, "") if model else ""
-        if model and (picked or self.folder_of(model)) != find_cached_model(model):
-            ways[f"{DOWNLOAD} {model.size_text}"] = partial(self._download_model, name, model)
-            ways[_USE_FOLDER] = partial(self._ask_model_folder, name, model)
+        if model and not find_cached_model(model):
+            ways = ways_to_retry(self._parent, model, partial(self._fetch_and_load, name))
         job = Job(
             "Loading the engine",
-            lambda _: self.pipeline(name, picked, language),
+            lambda _: self.pipeline(name, language),
             on_error=lambda error: self._report_failure(ways, error_as_sentence(error)),
         )
-        self._run_load_job(name, job, {_folder_setting(model): str(picked)} if model and picked else {})
+        self._run_load_job(name, job)
 
-    def _run_load_job(self, name: str, job: Job, stored: dict[Setting[str], str]) -> None:
-        """Run the job that loads an engine. If it succeeds, save the choice and the settings in `stored`."""
+    def _run_load_job(self, name: str, job: Job) -> None:
+        """Run the job that loads an engine. If it succeeds, save the choice."""
         loading, on_end = (name, job), job.on_end
 
         def store_choice(_: object) -> None:
-            self._settings.choose({**stored, ENGINE: name})
+            self._settings.choose({ENGINE: name})
             if self._loading is loading and self._settings[ENGINE] == name:
                 self._loading = None
                 self.adopted.emit(engine_label(name))
@@ -271,8 +261,3 @@ class Engines(QObject):
         self._notices.post(
             text, {f"Use {engine_label(DEFAULT)}": partial(self.choose, DEFAULT), **ways}, _FAILURE_TOPIC
         )
-
-
-def _folder_setting(model: HubModel) -> Setting[str]:
-    """Return the setting that holds the folder which the user picked for this model."""
-    return Setting(f"engine.folder.{model.repository}", "")

@@ -1,10 +1,10 @@
 """The Settings dialog. It has no OK button: each control triggers a command, which takes effect at once."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from editor.shell.commands import Commands
-from editor.shell.widgets import bind_check_box, column, label, row, with_accessible_name
+from editor.shell.widgets import bind_check_box, column, dialog_button, label, row, with_accessible_name
 
 
 class CommandChoice(QComboBox):
@@ -33,6 +33,8 @@ class CommandChoice(QComboBox):
 
 
 class SettingsDialog(QDialog):
+    models_wanted = Signal()
+
     def __init__(self, parent: QWidget, commands: Commands, verdict: str, threshold: QWidget) -> None:
         """Build the dialog.
 
@@ -65,6 +67,11 @@ class SettingsDialog(QDialog):
         self._form.addRow(label("Look", "section"))
         self._add_choice("&Theme", "view.theme.")
         self._add_switch("Calmer &highlights", "view.calm")
+        self._form.addRow(label("Models", "section"))
+        self.models = dialog_button("&Models…", self.models_wanted.emit)
+        about_models = label("Download them, delete them, or add them from a folder", "muted")
+        self.models.setAccessibleDescription(about_models.text())
+        self._form.addRow("", row(self.models, about_models, None, spacing=10))
 
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)

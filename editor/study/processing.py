@@ -12,7 +12,7 @@ from editor.restore.engines import Engines
 from editor.session import Session
 from editor.shell.commands import Command
 from editor.shell.dialogs import run_dialog
-from editor.shell.downloads import agreed_downloads, download_unless_optional_fails
+from editor.shell.downloads import Fetch, agreed_fetches
 from editor.shell.jobs import Job, Lane, Worker
 from editor.shell.notices import Notices
 from editor.shell.settings import Settings
@@ -158,7 +158,7 @@ class Processing(QObject):
 
         def confirm_downloads_and_process(models: list[HubModel]) -> None:
             missing = [model for model in models if not self._engines.folder_of(model)]
-            if (agreed := agreed_downloads(self._parent, missing)) is not None:
+            if (agreed := agreed_fetches(self._parent, missing)) is not None:
                 self._run_processing_job(run, entries, agreed, anyway is not None)
             else:
                 self._settings.remember(UNFINISHED, "")
@@ -168,7 +168,7 @@ class Processing(QObject):
         self.jobs.run(Job("Processing", list_models, on_done=confirm_downloads_and_process))
 
     def _run_processing_job(
-        self, run: "StudyRun", entries: "list[Entry]", missing: list[HubModel], anyway: bool
+        self, run: "StudyRun", entries: "list[Entry]", fetches: list[Fetch], anyway: bool
     ) -> None:
         current, is_touched = self._opened.current, self._session.is_open and self._has_been_edited()
         due = {entry.project for entry in entries if entry.summary.stage.is_due}
@@ -184,10 +184,8 @@ class Processing(QObject):
             def send_progress(text: str, share: float) -> None:
                 worker.send((text, share))
 
-            for model in missing:
-                download_unless_optional_fails(
-                    model, partial(send_progress, f"Downloading {model.size_text}")
-                )
+            for fetch in fetches:
+                fetch.run_unless_optional_fails(partial(send_progress, fetch.label))
             return run.process_all(
                 entries,
                 lambda it: send_progress(f"{it.activity}: {it.entry.name}", it.share),

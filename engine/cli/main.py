@@ -13,6 +13,7 @@ from engine.cli.evaluate import evaluate, tally
 from engine.cli.experiment import experiment
 from engine.cli.exporting import say
 from engine.cli.merge import merge
+from engine.cli.models import models
 from engine.cli.names import names
 from engine.cli.process import process
 from engine.cli.restore import restore
@@ -36,6 +37,7 @@ app.command(cls=CommandWithExportFlags)(restore)
 app.command(cls=CommandWithExportFlags)(convert)
 for command in (merge, process, names, search, transcribe, align, speakers, evaluate, tally, train):
     app.command()(command)
+app.add_typer(models)
 app.add_typer(experiment)
 
 

@@ -50,7 +50,8 @@ def find_or_download_model(model: HubModel) -> Path:
     """Returns the model's folder, downloading the model first, with a notice of its size, if needed."""
     if folder := find_cached_model(model):
         return folder
-    print(f"Downloading {model.repository} ({model.size_text}) from Hugging Face, once.", file=sys.stderr)
+    notice = f"Downloading {model.repository} ({model.size_text}) from Hugging Face, once."
+    print(notice, "With no network, see `stet models --help`.", file=sys.stderr)
     with progress_bar("Downloading") as report:
         return download(model, report)
 

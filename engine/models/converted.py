@@ -1,7 +1,8 @@
-"""Keeps networks that were converted for onnxruntime in Stet's cache, so that they load in a moment.
+"""Keeps networks that were converted in Stet's cache, so that they load in a moment.
 
-A file holds the weights, then the ONNX graph, then a trailer with the graph's offset and a checksum. The
-checksum covers the source files' sizes and times too, so an outdated file is replaced like a damaged one.
+A file for onnxruntime holds the weights, then the ONNX graph, then a trailer with the graph's offset and a
+checksum. The checksum covers the source files' sizes and times too, so an outdated file is replaced like a
+damaged one.
 """
 
 import hashlib
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _VERSION = 1
 """Raise this whenever a graph or the file's layout changes."""
+_WHISPER_VERSION = 1
 _TRAILER = struct.Struct("<QQ")
 _BLOCK_BYTES = 1 << 20
 
@@ -38,8 +40,7 @@ def load_converted(
     The network is built only if its file in the cache is missing, outdated or damaged. If the cache can't be
     written, the network is built in memory.
     """
-    place = _digest([str(source.resolve()) for source in sources])
-    path = user_cache_path("stet", appauthor=False) / "onnx" / f"{name}-{place:016x}"
+    path = _cache() / "onnx" / "-".join([name, *map(_place, sources)])
     stamp = _digest([_VERSION, *((source.stat().st_size, source.stat().st_mtime_ns) for source in sources)])
     # Any error here is ignored, since onnxruntime's errors have no common base class. If the cache is not the
     # cause, building in memory at the end raises the error again.
@@ -70,7 +71,27 @@ def open_in_memory(build: Callable[["Graph"], bytes]) -> "InferenceSession":
     return open_session(build(Graph(memory, "weights")), weights={"weights": memory.getbuffer()})
 
 
-def _digest(facts: list[object]) -> int:
+def whisper_copy(weights: Sequence[Path]) -> Path:
+    """The folder for the CTranslate2 model that is made from these files."""
+    identity = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
+    return _cache() / f"whisper-{_WHISPER_VERSION}" / f"{_digest(identity):016x}"
+
+
+def converted_copies(weights: Path) -> list[Path]:
+    """The files and folders in the cache that were made from this file."""
+    whisper = [whisper_copy([weights])] if weights.is_file() else []
+    return [*(_cache() / "onnx").glob(f"*-{_place(weights)}*"), *filter(Path.is_dir, whisper)]
+
+
+def _cache() -> Path:
+    return user_cache_path("stet", appauthor=False)
+
+
+def _place(source: Path) -> str:
+    return f"{_digest([str(source.resolve())]):016x}"
+
+
+def _digest(facts: Sequence[object]) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(facts).encode()).digest()[:8])
 
 

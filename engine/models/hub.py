@@ -8,7 +8,7 @@ import errno
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,7 +20,8 @@ from engine.errors import StetError
 from engine.models.fallback import first_line_of_error
 from engine.progress import Cancelled, Report, ignore
 
-_SAFE_ENDINGS = (".safetensors", ".onnx", ".json", ".txt")
+_WEIGHTS_ENDINGS = (".safetensors", ".onnx")
+_SAFE_ENDINGS = (*_WEIGHTS_ENDINGS, ".json", ".txt")
 _TIMEOUT = 20
 """Seconds to wait for the server's first answer."""
 _POLL_SECONDS = 0.1
@@ -36,6 +37,10 @@ class HubFile:
     def __post_init__(self) -> None:
         if not self.name.endswith(_SAFE_ENDINGS):
             raise ValueError(f"{self.name}: only safetensors, ONNX and text files are ever downloaded")
+
+    @property
+    def is_weights(self) -> bool:
+        return self.name.endswith(_WEIGHTS_ENDINGS)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,21 @@ class HubModel:
 
     @property
     def size_text(self) -> str:
-        return f"{self.size / 1e9:.1f} GB" if self.size >= 1e9 else f"{max(1, round(self.size / 1e6))} MB"
+        return size_text(self.size)
+
+    @property
+    def title(self) -> str:
+        """The name as it stands inside a sentence."""
+        return self.name.replace("The ", "the ")
+
+    @property
+    def folder_name(self) -> str:
+        return self.repository.rpartition("/")[2]
+
+
+def size_text(size: int) -> str:
+    """A number of bytes, in round figures."""
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
 
 
 class NotDownloaded(StetError):
@@ -64,7 +83,7 @@ class NotDownloaded(StetError):
 
 def find_cached_model(model: HubModel) -> Path | None:
     """Returns the model's cache folder if all its files are there, or else None. Never uses the network."""
-    folder = _cache_folder(model)
+    folder = cache_folder(model)
     return folder if all(_is_complete(folder, file) for file in model.files) else None
 
 
@@ -83,7 +102,7 @@ def model_folder(model: HubModel, picked: Path | None = None) -> Path:
 
 def download(model: HubModel, report: Report = ignore) -> Path:
     """Downloads any missing files and returns the model's folder. An interrupted download is resumed."""
-    folder = _cache_folder(model)
+    folder = cache_folder(model)
 
     def report_progress() -> None:
         report(sum(_bytes_received(folder, file) for file in model.files) / model.size)
@@ -91,7 +110,7 @@ def download(model: HubModel, report: Report = ignore) -> Path:
     try:
         if not find_cached_model(model):
             _configure_client()
-            with _download_lock(model, report_progress):
+            with cache_lock(model, report_progress):
                 for file in model.files:
                     if not _is_complete(folder, file):
                         _download_file(model, file, report_progress)
@@ -104,7 +123,18 @@ def download(model: HubModel, report: Report = ignore) -> Path:
     return folder
 
 
-def _cache_folder(model: HubModel) -> Path:
+def download_links(models: Iterable[HubModel]) -> list[str]:
+    """The addresses at which a browser saves the models' files, rather than showing them."""
+    from huggingface_hub import hf_hub_url
+
+    return [
+        f"{hf_hub_url(model.repository, file.name, revision=model.revision)}?download=true"
+        for model in models
+        for file in model.files
+    ]
+
+
+def cache_folder(model: HubModel) -> Path:
     from huggingface_hub import constants
 
     repository = f"models--{model.repository.replace('/', '--')}"
@@ -116,13 +146,13 @@ def _is_complete(folder: Path, file: HubFile) -> bool:
     return path.is_file() and path.stat().st_size == file.size
 
 
-def _partial_download_path(folder: Path, file: HubFile) -> Path:
+def partial_download_path(folder: Path, file: HubFile) -> Path:
     return folder / f"{file.name}.incomplete"
 
 
 def _bytes_received(folder: Path, file: HubFile) -> int:
     try:
-        return min(_partial_download_path(folder, file).stat().st_size, file.size)
+        return min(partial_download_path(folder, file).stat().st_size, file.size)
     except FileNotFoundError:
         return file.size if _is_complete(folder, file) else 0
 
@@ -142,8 +172,8 @@ def _configure_client() -> None:
 
 
 @contextmanager
-def _download_lock(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
-    """Holds a file lock for the model's download, so that two Stet processes don't write the same file."""
+def cache_lock(model: HubModel, poll: Callable[[], None]) -> Iterator[None]:
+    """Holds a file lock while the model's files change, so that two processes don't write the same one."""
     from filelock import FileLock, Timeout
     from huggingface_hub import constants
 
@@ -165,10 +195,10 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    folder = _cache_folder(model)
+    folder = cache_folder(model)
     url, partial = (
         hf_hub_url(model.repository, file.name, revision=model.revision),
-        _partial_download_path(folder, file),
+        partial_download_path(folder, file),
     )
 
     def download_remaining_bytes(output: BinaryIO) -> bool:
@@ -178,12 +208,11 @@ def _download_file(model: HubModel, file: HubFile, poll: Callable[[], None]) -> 
             headers = build_hf_headers(token=False)
             http_get(url, output, resume_size=output.tell(), headers=headers, expected_size=file.size)
             output.flush()
-        return output.tell() == file.size and file.sha256 in (None, _sha256_of_file(partial))
+        return output.tell() == file.size and file.sha256 in (None, sha256_of_file(partial))
 
     partial.parent.mkdir(parents=True, exist_ok=True)
-    # Resume only files that have a checksum. The others are small, and a partial one might really be a Wi-Fi
-    # sign-in page.
-    with partial.open("ab" if file.sha256 else "wb") as output:
+    # Resume only weights. The other files are small, and a partial one might be a Wi-Fi sign-in page.
+    with partial.open("ab" if file.is_weights and file.sha256 else "wb") as output:
         # If the user cancels, leaving this block closes the file, and the thread fails at its next write.
         is_intact = _run_in_thread_and_poll(lambda: download_remaining_bytes(output), poll)
     if not is_intact:
@@ -230,6 +259,6 @@ def _failure_reason(error: Exception) -> str:
     return f"the connection to {constants.ENDPOINT} failed ({first_line_of_error(error)})"
 
 
-def _sha256_of_file(path: Path) -> str:
+def sha256_of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

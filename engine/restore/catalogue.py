@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from engine.models.hub import HubFile, HubModel
 
-_TOKENIZER = HubFile("tokenizer.json", 1_355_863)
+_TOKENIZER = HubFile(
+    "tokenizer.json", 1_355_863, "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e"
+)
 ROBERTA_BASE = HubModel(
     "RoBERTa base",
     "FacebookAI/roberta-base",
     "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     (
-        HubFile("config.json", 481),
+        HubFile("config.json", 481, "ef0185e2aae6e06c5f105a285006952c340e20c7dbf43c86ec82601b13fc45e9"),
         _TOKENIZER,
         HubFile(
             "model.safetensors",
@@ -24,7 +26,7 @@ ROBERTA_LARGE = HubModel(
     "FacebookAI/roberta-large",
     "722cf37b1afa9454edce342e7895e588b6ff1d59",
     (
-        HubFile("config.json", 482),
+        HubFile("config.json", 482, "82ba49810e6441735e696033ac2512ee09da555507b2917ac3865b202d592cc3"),
         _TOKENIZER,
         HubFile(
             "model.safetensors",
@@ -38,8 +40,10 @@ XLM_ROBERTA = HubModel(
     "FacebookAI/xlm-roberta-base",
     "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     (
-        HubFile("config.json", 615),
-        HubFile("tokenizer.json", 9_096_718),
+        HubFile("config.json", 615, "d66ed8cd4f2a93b358c245e50736fa389ed4f35c0bae7aad0b32abb20c62b579"),
+        HubFile(
+            "tokenizer.json", 9_096_718, "a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c"
+        ),
         HubFile(
             "model.safetensors",
             1_115_567_652,

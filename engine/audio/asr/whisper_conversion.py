@@ -1,19 +1,16 @@
 """Converts Whisper's weights for CTranslate2, and keeps the result in Stet's cache."""
 
-import hashlib
 import json
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from engine.errors import StetError
+from engine.models.converted import whisper_copy
 from engine.models.fallback import first_line_of_error
 from engine.models.pretrained import load_pretrained
 
-_VERSION = 1
 _NEEDED = ("config.json", "generation_config.json", "tokenizer.json")
 
 
@@ -29,9 +26,7 @@ def ctranslate2_folder(folder: Path) -> Path:
         lacking.append("model.safetensors")
     if lacking:
         raise StetError(f"{folder}: not a Whisper model, as it has no {' or '.join(lacking)}")
-    identity = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
-    key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-    target = user_cache_path("stet", appauthor=False) / f"whisper-{_VERSION}" / key
+    target = whisper_copy(weights)
     if not target.is_dir():
         try:
             _convert_to_ctranslate2(folder, target)

@@ -214,7 +214,7 @@ def test_accurate_runs_from_a_picked_folder_and_keeps_decisions(user, new_window
         user.answer("Use a Folder…")
         choose(user, "Accurate")
         user.wait_for_jobs()
-        assert str(tmp_path) in notices(user) and named(user) == "Fast"
+        assert "has no RoBERTa base" in notices(user) and named(user) == "Fast"
         pick_folder(monkeypatch, folder)
         take_offer(user, "Use a Folder…")
         user.press("Ctrl+R")
