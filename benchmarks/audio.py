@@ -30,7 +30,7 @@ from engine.audio.asr.whisper_conversion import ctranslate2_folder
 from engine.audio.catalogue import PARAKEET, SEGMENTATION, WHISPERS
 from engine.audio.decoding import RATE, Recording, probe, stream_mono
 from engine.audio.vad import SpeechDetector
-from engine.cli.running import find_or_download_model, transcriber_for
+from engine.cli.running import find_or_download_model, run_steps_with_progress, transcriber_for
 from engine.formats.projects.project import Project, load_project
 from engine.formats.reading import read_together
 from engine.restore.decode.missing_speech import speech_checks
@@ -41,7 +41,7 @@ from engine.transcript.asr_alignment import text_words
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.model import Transcript
 from engine.workflow.alignment import Align
-from engine.workflow.steps import Plan, run_to_completion
+from engine.workflow.steps import Plan
 
 T = TypeVar("T")
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
@@ -51,7 +51,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
 def align(audio: Path, references: list[Path], model: str = PARAKEET) -> None:
     """How near to the reference's times the words of its bare text are placed."""
     bare, starts = _reference(references, probe(audio))
-    result = run_to_completion([Align(Plan(transcriber_for("cpu", model)))], Project(bare, bare, audio))
+    result = run_steps_with_progress([Align(Plan(transcriber_for("cpu", model)))], Project(bare, bare, audio))
     print(f"{audio.name}: {_accuracy(result.transcript, starts)}")
 
 

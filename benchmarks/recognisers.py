@@ -22,13 +22,13 @@ from benchmarks.audio import _memory
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.catalogue import PARAKEET, RECOGNISERS
 from engine.audio.decoding import RATE, Recording, probe, stream_mono
-from engine.cli.running import find_or_download_model
+from engine.cli.running import find_or_download_model, run_steps_with_progress
 from engine.evaluation.tables import markdown_table
 from engine.formats.projects.project import Project, save_project
 from engine.text.records import conventions_of
 from engine.text.variants import normalised_words
 from engine.workflow.recognition import transcription_steps
-from engine.workflow.steps import Plan, run_to_completion
+from engine.workflow.steps import Plan
 
 _OVERLAPPING = "de-roleplay-3"
 """Its two voices talk at once, so its words have no one order."""
@@ -96,7 +96,7 @@ def _stet(model: str, keep: Path | None) -> Callable[[Recording, str], str]:
 
     def hear(recording: Recording, language: str) -> str:
         steps = transcription_steps(Plan(transcriber, language))
-        project = run_to_completion(steps, Project.of_recording(recording.path))
+        project = run_steps_with_progress(steps, Project.of_recording(recording.path))
         if keep:
             (keep / model).mkdir(parents=True, exist_ok=True)
             save_project(project, keep / model / f"{recording.path.stem}.stet")

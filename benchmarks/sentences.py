@@ -26,9 +26,11 @@ from engine.formats.readers.registry import parse_text
 from engine.formats.reading import read
 from engine.restore.pipeline import Pipeline
 from engine.restore.request import Request, Verdict
+from engine.text.alignment import matching_runs
 from engine.text.marks import Mark
-from engine.text.pairing import MarkedWord, marked_words, match_gaps
 from engine.text.records import ENGLISH
+from engine.text.words import key_of
+from engine.training.examples.recognised import MarkedWord, marked_words
 from engine.training.held_out import is_held_out, training_documents
 from engine.transcript.blocks import join, make_turn
 from engine.transcript.checks import CheckKind
@@ -230,7 +232,8 @@ def _suggestions(transcript: Transcript) -> list:
 
 
 def _shared(first: list[MarkedWord], second: list[MarkedWord]) -> dict[int, int]:
-    return match_gaps([word.form for word in first], [word.form for word in second])
+    runs = matching_runs(*([key_of(word.form) for word in words] for words in (first, second)))
+    return {index: other for run in runs for index, other in zip(run.first[:-1], run.second, strict=False)}
 
 
 def _decision(word: MarkedWord) -> Mark:

@@ -12,11 +12,11 @@ from scipy.signal import butter, fftconvolve, sosfilt
 from engine.audio.asr.transcriber import Transcriber
 from engine.audio.asr.turns import AsrWord, TurnBuilder, group_into_phrases
 from engine.audio.decoding import RATE, Samples, probe, stream_mono
-from engine.cli.running import transcriber_for
+from engine.cli.running import run_steps_with_progress, transcriber_for
 from engine.formats.projects.project import Project, load_project, save_project
 from engine.transcript.model import Transcript
 from engine.workflow.recognition import transcription_steps
-from engine.workflow.steps import Plan, run_to_completion
+from engine.workflow.steps import Plan
 
 _BREATH = 0.12
 """The shortest pause, in seconds, at which a reader's speech is cut."""
@@ -44,7 +44,7 @@ def transcribed(audio: Path, work: Path, language: str = "en") -> Transcript:
     path = work / f"{audio.stem}.stet"
     if not path.exists():
         steps = transcription_steps(Plan(_transcriber(), language))
-        save_project(run_to_completion(steps, Project.of_recording(audio)), path)
+        save_project(run_steps_with_progress(steps, Project.of_recording(audio)), path)
     return load_project(path)[0].transcript
 
 

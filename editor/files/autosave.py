@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from engine.formats.projects.recovery import Abandoned, RecoveryStore
 
 DELAY_MS = 2000
+_RECOVER, _DISCARD = "Recover", "Discard"
 
 
 class Autosave(QObject):
@@ -91,10 +92,10 @@ class Autosave(QObject):
             if number < len(found):
                 detail += " There are older ones too, under File > Recover Unsaved Work."
             question = f"Stet stopped before your work on {name} was saved."
-            choice = ask(self._parent, question, ["Recover", "Discard"], detail)
-            if choice != "Discard":
-                if choice:
-                    recover(work)
+            choice = ask(self._parent, question, [_RECOVER, _DISCARD], detail)
+            if choice == _RECOVER:
+                recover(work)
+            if choice != _DISCARD:
                 break
             work.discard()
         return bool(found)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from PySide6.QtGui import QTextCursor, QTextDocument
-from rapidfuzz.distance import Postfix, Prefix
 
 from editor.page.layout import RowSpacing
+from engine.text.alignment import common_ends
 from engine.transcript.change import Change
 from engine.transcript.features import Feature
 from engine.transcript.model import Block, Position, Turn, ViewPosition
@@ -170,7 +170,7 @@ class Mirror:
         old, new = self.text, self._page.toRawText()
         if old == new:
             return None
-        head, tail = _common_prefix_and_suffix_lengths(old, new)
+        head, tail = common_ends(old, new)
 
         def position_of_offset(offset: int) -> ViewPosition:
             (turn, block, start), _ = self.row(old.count(ROW_BREAK, 0, offset))
@@ -232,7 +232,7 @@ class Mirror:
     def _write_to_qt_document(self, row: int, old: str, shown: list[ShownBlock]) -> None:
         """Replace the text `old`, which begins at `row`, with the text of `shown`."""
         new = _join_rows(shown)
-        head, tail = _common_prefix_and_suffix_lengths(old, new)
+        head, tail = common_ends(old, new)
         start = self._page.findBlockByNumber(row).position()
         cursor = QTextCursor(self._page)
         self.is_writing = True
@@ -269,8 +269,3 @@ def _count_before_murmurs(turns: Sequence[Turn], count: int) -> int:
 
 def _join_rows(shown: Sequence[ShownBlock]) -> str:
     return ROW_BREAK.join(row for item in shown for row in item.rows)
-
-
-def _common_prefix_and_suffix_lengths(old: str, new: str) -> tuple[int, int]:
-    head = Prefix.similarity(old, new)
-    return head, Postfix.similarity(old[head:], new[head:])

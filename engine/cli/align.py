@@ -1,7 +1,6 @@
 """`stet align`: adds word times to a transcript, using its recording."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,10 +18,8 @@ from engine.workflow.steps import Plan
 
 
 def align(
-    transcript: Annotated[
-        Path, typer.Argument(readable=False, help="A transcript or project; - is standard input.")
-    ],
-    audio: Annotated[Path, typer.Argument(readable=False, help="Its recording: a sound or video file.")],
+    transcript: exporting.Input,
+    audio: exporting.Recording,
     output: exporting.Output = None,
     to: exporting.To = None,
     model: Annotated[

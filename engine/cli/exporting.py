@@ -40,6 +40,8 @@ Inputs = Annotated[
     list[Path],
     typer.Argument(metavar="INPUT...", readable=False, help="Transcripts or projects; - is standard input."),
 ]
+Input = Annotated[Path, typer.Argument(readable=False, help="A transcript or project; - is standard input.")]
+Recording = Annotated[Path, typer.Argument(readable=False, help="Its recording: a sound or video file.")]
 Output = Annotated[
     str | None,
     typer.Option(

@@ -1,7 +1,6 @@
 """`stet speakers`: who says what in a transcript, from its recording."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,10 +17,8 @@ from engine.workflow.steps import Plan
 
 
 def speakers(
-    transcript: Annotated[
-        Path, typer.Argument(readable=False, help="A transcript or project; - is standard input.")
-    ],
-    audio: Annotated[Path, typer.Argument(readable=False, help="Its recording: a sound or video file.")],
+    transcript: exporting.Input,
+    audio: exporting.Recording,
     output: exporting.Output = None,
     to: exporting.To = None,
     count: Annotated[

@@ -28,9 +28,11 @@ def thread_count() -> int:
     return min(cores or 1, _MOST_THREADS)
 
 
-def map_in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
-    """Like `map`, on all cores. Only a few items are read ahead, so that memory stays small."""
-    threads, pending = thread_count(), deque[Future[_Result]]()
+def map_in_threads(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int | None = None
+) -> Iterator[_Result]:
+    """Like `map`, on all cores by default. Only a few items are read ahead, to save memory."""
+    threads, pending = threads or thread_count(), deque[Future[_Result]]()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(work, item))

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
+import regex
+from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
 _LARGEST_TABLE = 2_000_000_000
 """The largest product of the two sequences' lengths that is aligned in one go.
@@ -12,6 +13,8 @@ Alignment needs one bit of memory for each pair of words, so longer input is spl
 """
 _ANCHOR = 8
 """The fewest consecutive matching words at which two long sequences may be split for alignment."""
+_WORD_OR_SIGN = regex.compile(r"(?s)[\w'’-]+|.")
+_WORD_WITHOUT_MARKS = regex.compile(r"[\w\p{S}](?:\S*[\w\p{S}%])?")
 
 
 class AlignedRun(NamedTuple):
@@ -63,3 +66,24 @@ def _find_matching_blocks(
         if size:
             yield end, other_end, size
         start, other_start = end + size, other_end + size
+
+
+def common_ends(first: Sequence[Hashable], second: Sequence[Hashable]) -> tuple[int, int]:
+    """Returns the lengths of the common prefix and, in what follows that, of the common suffix."""
+    head = Prefix.similarity(first, second)
+    return head, Postfix.similarity(first[head:], second[head:])
+
+
+def unchanged_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters of whole words, marks and spaces two texts share at their start and at their end.
+
+    For "the boat." and "the old boat." that is 4 and 5.
+    """
+    first, second = _WORD_OR_SIGN.findall(old), _WORD_OR_SIGN.findall(new)
+    head, tail = common_ends(first, second)
+    return len("".join(first[:head])), len("".join(first[len(first) - tail :]))
+
+
+def has_same_words(old: str, new: str) -> bool:
+    """Whether two texts differ only in capitals, paragraph breaks and the marks between their words."""
+    return _WORD_WITHOUT_MARKS.findall(old.lower()) == _WORD_WITHOUT_MARKS.findall(new.lower())

@@ -202,3 +202,13 @@ def apostrophe_place(word: str) -> int:
 def apostrophe_offset(word: str, place: int) -> int:
     """Returns the offset at which to insert an apostrophe into `word`. See `apostrophe_place` for `place`."""
     return 1 if place == 4 else len(word) + 1 - place
+
+
+def end_of_match(pattern: regex.Pattern[str], text: str, start: int, limit: int | None = None) -> int:
+    """Returns where `pattern` ends if it matches at `start`, and otherwise `start`."""
+    return found.end() if (found := pattern.match(text, start, limit)) else start
+
+
+def start_of_match(pattern: regex.Pattern[str], text: str, end: int, limit: int = 0) -> int:
+    """Returns where a reverse `(?r)` pattern starts if it matches at `end`, and otherwise `end`."""
+    return found.start() if (found := pattern.match(text, limit, end)) else end

@@ -2,11 +2,9 @@
 
 import math
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +15,7 @@ from torch import nn
 from engine.arrays import Floats, Ints
 from engine.models.device import has_fast_bfloat16
 from engine.models.encoder import EncoderTagger
+from engine.models.runtime import map_in_threads
 from engine.models.tagger import TABLE, Tagger
 from engine.training.muon import Muon
 
@@ -100,7 +99,8 @@ def train(
     dense = [weight for name, weight in _trainable_parameters(tagger).items() if name != TABLE]
     saved = progress.seconds
     rngs = (np.random.default_rng([step, schedule.seed]) for step in count(progress.steps + 1))
-    batches = map(draw, rngs) if device.type == "cpu" else prefetch_batches(draw, rngs)
+    # Other threads draw a GPU's batches ahead, so that it need not wait for them.
+    batches = map(draw, rngs) if device.type == "cpu" else map_in_threads(draw, rngs, _PREFETCH_THREADS)
 
     def share_left() -> float:
         return 1 - max(progress.seconds / seconds, progress.seen / schedule.most_seen)
@@ -128,17 +128,6 @@ def train(
         report(progress)
     tagger.cpu().eval()
     return progress
-
-
-def prefetch_batches(
-    draw: Callable[[np.random.Generator], Examples], rngs: Iterator[np.random.Generator]
-) -> Iterator[Examples]:
-    """Yields the batches in order, prefetched in other threads so that a GPU need not wait for them."""
-    with ThreadPoolExecutor(_PREFETCH_THREADS) as pool:
-        ahead = deque(pool.submit(draw, rng) for rng in islice(rngs, 2 * _PREFETCH_THREADS))
-        for rng in rngs:
-            ahead.append(pool.submit(draw, rng))
-            yield ahead.popleft().result()
 
 
 def _compute_loss(

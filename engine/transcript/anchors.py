@@ -12,9 +12,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import Postfix, Prefix
-
-from engine.text.alignment import AlignedRun, align
+from engine.text.alignment import AlignedRun, align, common_ends
 from engine.text.words import TOKEN, letters_of
 from engine.transcript.blocks import shifted
 from engine.transcript.model import TYPED, Block, Comment, Cue, NameDecision, TimedWord
@@ -38,8 +36,8 @@ def carry_anchors(old: Block, text: str) -> Block:
     """
     if not (old.words or old.cues or old.comments or old.names):
         return Block(text)
-    start = Prefix.similarity(old.text, text)
-    end = len(old.text) - Postfix.similarity(old.text[start:], text[start:])
+    start, kept_at_end = common_ends(old.text, text)
+    end = len(old.text) - kept_at_end
     move = _offset_mapper(old.text, text, start, end)
 
     def move_start(offset: int) -> int:

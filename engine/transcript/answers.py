@@ -8,6 +8,7 @@ from itertools import takewhile
 import regex
 
 from engine.text.marks import SENTENCE_ENDS
+from engine.text.words import end_of_match, start_of_match
 from engine.transcript import checking, review
 from engine.transcript.change import Change
 from engine.transcript.conflicts import keep_original_words, rival_edits
@@ -111,8 +112,8 @@ def _sentence_answer(document: Document, stop: Stop, reply: Reply) -> Answer:
     is_shown = reply is shown_reply(stop)
     view, following = _view_after_reply(document, stop, Reply.KEEP if is_shown else reply)
     text, start = view.text + following, view.stretch(*_own_range(stop))[0]
-    end = _end_of(_WORD_WITH_MARK, text, start)
-    return Answer(reply, is_shown, "", text[start:end], text[end : _end_of(_TWO_WORDS_AFTER, text, end)])
+    end = end_of_match(_WORD_WITH_MARK, text, start)
+    return Answer(reply, is_shown, "", text[start:end], text[end : end_of_match(_TWO_WORDS_AFTER, text, end)])
 
 
 def _view_after_reply(document: Document, stop: Stop, reply: Reply) -> tuple[View, str]:
@@ -143,17 +144,9 @@ def _common_length(texts: Sequence[str]) -> int:
 
 def _answer_with_context(reply: Reply, text: str, start: int, end: int) -> Answer:
     """Makes an answer of `text[start:end]`, widened to whole words, with two words of context each side."""
-    start = _start_of(_START_OF_WORD, text, start)
+    start = start_of_match(_START_OF_WORD, text, start)
     if start < end and not text[end - 1].isspace():
-        end = _end_of(_REST_OF_WORD, text, end)
-    rest = _end_of(_TWO_WORDS_AFTER, text, _end_of(_REST_OF_WORD, text, end))
-    before = text[_start_of(_TWO_WORDS_BEFORE, text, start) : start]
+        end = end_of_match(_REST_OF_WORD, text, end)
+    rest = end_of_match(_TWO_WORDS_AFTER, text, end_of_match(_REST_OF_WORD, text, end))
+    before = text[start_of_match(_TWO_WORDS_BEFORE, text, start) : start]
     return Answer(reply, reply is Reply.KEEP, before, text[start:end], text[end:rest])
-
-
-def _end_of(pattern: regex.Pattern[str], text: str, start: int) -> int:
-    return found.end() if (found := pattern.match(text, start)) else start
-
-
-def _start_of(pattern: regex.Pattern[str], text: str, end: int) -> int:
-    return found.start() if (found := pattern.match(text, 0, end)) else end

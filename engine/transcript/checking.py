@@ -13,7 +13,7 @@ from operator import is_not, itemgetter
 
 import regex
 
-from engine.text.differences import has_same_words, unchanged_ends
+from engine.text.alignment import has_same_words, unchanged_ends
 from engine.text.gaps import read_gap
 from engine.text.marks import SENTENCE_ENDS
 from engine.text.words import change_letter_case, letters_of, next_word_start

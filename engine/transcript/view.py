@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Final
 
-from engine.text.differences import has_same_words, unchanged_ends
+from engine.text.alignment import has_same_words, unchanged_ends
 from engine.text.words import change_initial_case, is_web_or_email_address
 from engine.transcript.features import ALL_FEATURES, Feature, Slot
 from engine.transcript.model import Block

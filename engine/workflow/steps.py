@@ -5,7 +5,6 @@ A front end builds a `Plan`, picks its steps from the other modules in this pack
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -71,12 +70,6 @@ class Plan:
         self._recording = with_cache(recording)
         return self._recording
 
-    def with_transcriber(self, transcriber: Transcriber) -> "Plan":
-        """Returns a copy of the plan with another transcriber. Both share the cached recording."""
-        plan = copy(self)
-        plan.transcriber = transcriber
-        return plan
-
     def release_recording(self) -> None:
         """Free the decoded samples. The next step reads the file anew."""
         self._recording = None
@@ -140,10 +133,3 @@ def models_for(steps: Iterable[Step], project: Project) -> list[HubModel]:
     return list(
         dict.fromkeys(model for step in steps if step.is_due(project) for model in step.models(project))
     )
-
-
-def run_to_completion(steps: Iterable[Step], project: Project) -> Project:
-    """Runs the steps without reporting progress, and returns the final project."""
-    for update in run_steps(steps, project):
-        project = update.project
-    return project

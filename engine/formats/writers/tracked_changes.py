@@ -8,8 +8,8 @@ import regex
 
 from engine.formats.options import ExportOptions
 from engine.formats.writers.turns import RenderedTurn
-from engine.text.differences import unchanged_ends
-from engine.text.words import next_word_start
+from engine.text.alignment import unchanged_ends
+from engine.text.words import end_of_match, next_word_start, start_of_match
 from engine.transcript.checking import open_checks
 from engine.transcript.checks import LIKELY_RISK, CheckKind
 from engine.transcript.features import Feature, Slot
@@ -85,15 +85,11 @@ def _widen_to_whole_words(changes: Sequence[TrackedChange], text: str) -> Iterat
     for (start, end, old, author, follows), limit in zip(changes, limits, strict=False):
         low, high, sides = start, end, (old, text[start:end])
         if any(_IN_WORD.match(side + text[end : end + 1]) for side in sides):
-            low -= len(_matched_text(_LETTERS_BEFORE, text, done, start))
+            low = start_of_match(_LETTERS_BEFORE, text, start, done)
         if any(_IN_WORD.match((text[start - 1 : start] + side)[-1:]) for side in sides):
-            high += len(_matched_text(_LETTERS_AFTER, text, end, limit))
+            high = end_of_match(_LETTERS_AFTER, text, end, limit)
         yield TrackedChange(low, high, text[low:start] + old + text[end:high], author, follows)
         done = high
-
-
-def _matched_text(pattern: regex.Pattern[str], text: str, start: int, end: int) -> str:
-    return match[0] if (match := pattern.match(text, start, end)) else ""
 
 
 def _join_adjacent_changes(changes: Iterable[TrackedChange], turn: RenderedTurn) -> list[TrackedChange]:

@@ -35,6 +35,11 @@ class _Style(NamedTuple):
     look: _DefaultAppearance = _DefaultAppearance()
 
 
+def _heading_style(level: int, spaces: tuple[int, int], size: int) -> _Style:
+    look = _DefaultAppearance(size, _HEADING_COLOUR)
+    return _Style(f"Heading {level}", spaces, bold=True, size=size, followed_by="Speech", look=look)
+
+
 _STYLES = (
     _Style("Title", (0, 12), bold=True, size=18, look=_DefaultAppearance(22, _HEADING_COLOUR)),
     _Style("Details", (0, 2), hanging_indent=90, look=_DefaultAppearance(line_spacing=1.0)),
@@ -47,30 +52,9 @@ _STYLES = (
         followed_by="Speech",
         look=_DefaultAppearance(None, _HEADING_COLOUR, 1.0),
     ),
-    _Style(
-        "Heading 1",
-        (18, 4),
-        bold=True,
-        size=15,
-        followed_by="Speech",
-        look=_DefaultAppearance(15, _HEADING_COLOUR),
-    ),
-    _Style(
-        "Heading 2",
-        (14, 4),
-        bold=True,
-        size=13,
-        followed_by="Speech",
-        look=_DefaultAppearance(13, _HEADING_COLOUR),
-    ),
-    _Style(
-        "Heading 3",
-        (12, 2),
-        bold=True,
-        size=12,
-        followed_by="Speech",
-        look=_DefaultAppearance(12, _HEADING_COLOUR),
-    ),
+    _heading_style(1, (18, 4), size=15),
+    _heading_style(2, (14, 4), size=13),
+    _heading_style(3, (12, 2), size=12),
     _Style("Table Heading", (0, 4), bold=True, look=_DefaultAppearance(None, _HEADING_COLOUR, 1.0)),
     _Style("Table Text", (0, 4), look=_DefaultAppearance(line_spacing=1.15)),
     _Style("Speaker Name", bold=True, look=_DefaultAppearance(colour=_HEADING_COLOUR)),

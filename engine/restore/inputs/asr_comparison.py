@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from engine.arrays import Flags, Floats, Ints
+from engine.restore.inputs.trust import count_flags_nearby
 from engine.restore.inputs.word_table import WordTable
 from engine.text.alignment import matching_pairs
 from engine.text.gaps import gap_after
@@ -81,15 +82,8 @@ class AsrComparison:
         places = [(index, shift + other) for index, other in matching_pairs(own, theirs[shift:end])]
         whole = _fully_matched_words(places, own_words, their_words)
         self.same[[index for index, _ in whole]] = True
-        nearby = np.ones(2 * _NEARBY + 1)
-        shared, counted = (
-            (
-                np.convolve(flags, nearby)[_NEARBY:-_NEARBY]
-                for flags in (self.same, np.isin(range(len(words)), own_words))
-            )
-            if own
-            else (self.same, self.same)
-        )
+        is_spoken = np.isin(range(len(words)), own_words)
+        shared, counted = (count_flags_nearby(it, -_NEARBY, _NEARBY + 1) for it in (self.same, is_spoken))
         self.same &= shared >= _MIN_MATCHED_SHARE * counted
         whole = [(index, other) for index, other in whole if self.same[index]]
         for index, other in whole:

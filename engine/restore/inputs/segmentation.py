@@ -14,6 +14,7 @@ from engine.models.predictor import Predictor, Windows
 from engine.restore.inputs.letters import encode_letters, tagger_symbols
 from engine.restore.inputs.speech import Speech
 from engine.restore.inputs.terms import GlossaryTerms
+from engine.restore.inputs.trust import count_flags_nearby
 from engine.restore.request import Request
 from engine.text.lexicon import LONGEST_WORD, Lexicon
 from engine.text.words import WordKind, find_words, is_web_or_email_address, key_of, kind_of
@@ -147,8 +148,7 @@ class Segmentation:
         )
 
     def _letters_to_tag(self, reasons: list[SplitReason]) -> _LetterSequence:
-        reach = np.ones(2 * _CONTEXT_WORDS + 1)
-        near = np.convolve(np.array(reasons) > 0, reach)[_CONTEXT_WORDS:-_CONTEXT_WORDS] > 0
+        near = count_flags_nearby(np.array(reasons) > 0, -_CONTEXT_WORDS, _CONTEXT_WORDS + 1)
         text, offsets, runs = self._speech.text, [], []
         for number in np.flatnonzero(near).tolist():
             found = [offset for offset in range(*self._runs[number]) if text[offset].isalnum()]

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.formats.corpora import CorpusTurn, read_named_documents
 from engine.text.alignment import align
+from engine.text.gaps import gap_after
+from engine.text.language import Language
 from engine.text.marks import Mark
-from engine.text.pairing import MarkedWord, marked_words
 from engine.text.records import ENGLISH
 from engine.text.words import find_words, key_of
 from engine.training.examples.stream import token_indices
@@ -16,6 +19,22 @@ from engine.training.held_out import is_held_out
 RECOGNISED = "recognised"
 """The name of the corpora subfolder that holds ASR output, which is also the source's name."""
 _TRANSCRIBED = "earnings21"
+
+
+class MarkedWord(NamedTuple):
+    form: str
+    mark: Mark
+    end: int
+    """The offset in the text at which the word ends."""
+
+
+def marked_words(text: str, language: Language) -> list[MarkedWord]:
+    """Returns the words of one turn, each with the class of the punctuation mark after it."""
+    words = []
+    for (start, end), (following, beyond) in pairwise([*find_words(text), (len(text), len(text))]):
+        gap = gap_after(text[start:end], text[end:following], language)
+        words.append(MarkedWord(text[start:end], gap.mark_before(text[following:beyond]), end))
+    return words
 
 
 def recognised_files(corpora: Path) -> list[Path]:

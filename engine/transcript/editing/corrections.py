@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Postfix, Prefix
 
+from engine.text.alignment import common_ends
 from engine.text.identification import english_frequency
 from engine.text.language import Language
 from engine.text.marks import ends_sentence
@@ -38,8 +38,7 @@ def correction_between(before: Block, after: Block, language: Language) -> Corre
     old, new = (render(block, DEFAULT_FEATURES).text for block in (before, after))
     spans = find_words(old), find_words(new)
     keys = [key_of(old[start:end]) for start, end in spans[0]], [key_of(new[a:b]) for a, b in spans[1]]
-    same = Prefix.similarity(*keys)
-    rest = Postfix.similarity(keys[0][same:], keys[1][same:])
+    same, rest = common_ends(*keys)
     removed, added = (found[same : len(found) - rest] for found in spans)
     if not (0 < len(removed) <= _MAX_WORDS and 0 < len(added) <= _MAX_WORDS):
         return None

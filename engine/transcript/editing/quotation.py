@@ -3,7 +3,7 @@
 import regex
 
 from engine.text.language import Language
-from engine.text.words import change_letter_case
+from engine.text.words import change_letter_case, end_of_match, start_of_match
 from engine.transcript.document import Document
 from engine.transcript.editing.sentences import SurroundingText, ViewEdit
 from engine.transcript.model import ViewPosition
@@ -24,15 +24,18 @@ def quote(document: Document, start: ViewPosition, end: ViewPosition) -> list[Vi
     sentence goes on: she said, “No,” and left. Any other phrase gets only the quotation marks.
     """
     head, tail = (SurroundingText.of(document, *position[:2]) for position in (start, end))
-    first = _end_of(_GAP, head.text, head.offset(start))
-    last = _start_of(_GAP_BEFORE, tail.text, tail.offset(end))
+    first = end_of_match(_GAP, head.text, head.offset(start))
+    last = start_of_match(_GAP_BEFORE, tail.text, tail.offset(end))
     if head.edit_at(first, first + 1, "")[0] >= tail.edit_at(last, last, "")[0]:
         return []
-    first, last = _start_of(_START_OF_WORD, head.text, first), _end_of(_REST_OF_WORD, tail.text, last)
+    first, last = (
+        start_of_match(_START_OF_WORD, head.text, first),
+        end_of_match(_REST_OF_WORD, tail.text, last),
+    )
     language, before = head.language, head.text[:first]
     lead = before.rstrip(" ,:\u00a0\u202f")
     is_introduced = any(found.end() == len(lead) for found in language.reporting.finditer(lead.lower()))
-    following = _NEXT_WORDS.match(tail.text, _end_of(_MARKS, tail.text, last))
+    following = _NEXT_WORDS.match(tail.text, end_of_match(_MARKS, tail.text, last))
     is_attributed = following is not None and language.reporting.search(following[0].lower()) is not None
     opens_sentence = not lead or lead[-1] in ".?!\n"
     is_speech = is_introduced or (opens_sentence and is_attributed)
@@ -51,7 +54,7 @@ def quote(document: Document, start: ViewPosition, end: ViewPosition) -> list[Vi
 
 def _closing_edit(tail: SurroundingText, last: int, selected: int, closing: str, is_speech: bool) -> ViewEdit:
     """`last` is the end of the last quoted word, and `selected` the end of the selection."""
-    inside, end = tail.language.marks_inside_quotation, _end_of(_MARKS, tail.text, last)
+    inside, end = tail.language.marks_inside_quotation, end_of_match(_MARKS, tail.text, last)
     if marks := tail.text[last:end].strip():
         # A question mark after a mere phrase belongs to the whole sentence, unless the user selected it.
         belongs = is_speech or end <= selected or ("," in inside and marks in ".,")
@@ -70,7 +73,8 @@ def _capital_edits(document: Document, head: SurroundingText, first: int) -> lis
         if not any(span.struck and span.start <= start.offset < span.end for span in spans):
             initial = head.language.initial_letters(word[0])
             capital = "".join(change_letter_case(letter, True) for letter in initial)
-            return [head.edit_at(word.start(), word.start() + len(initial), capital)] * (capital != initial)
+            edit = head.edit_at(word.start(), word.start() + len(initial), capital)
+            return [edit] if capital != initial else []
     return []
 
 
@@ -118,11 +122,3 @@ def _apostrophe(document: Document) -> str:
     """The apostrophe that the transcript mostly has. Restore suggests the same one."""
     texts = [block.text for _, _, block in document.blocks()]
     return "’" if sum(text.count("’") - text.count("'") for text in texts) > 0 else "'"
-
-
-def _end_of(pattern: regex.Pattern[str], text: str, start: int) -> int:
-    return found.end() if (found := pattern.match(text, start)) else start
-
-
-def _start_of(pattern: regex.Pattern[str], text: str, end: int) -> int:
-    return found.start() if (found := pattern.match(text, 0, end)) else end

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import torch
 
+from engine.models.runtime import map_in_threads
 from engine.models.tagger import Tagger, TaggerConfig
-from engine.training.loop import Schedule, prefetch_batches, train
+from engine.training.loop import Schedule, train
 from tests.engine.models.small import KilledError, draw
 
 SCHEDULE = Schedule(1e-2, 1e-2, 1e-2)
@@ -39,7 +40,7 @@ def test_it_learns_and_a_killed_run_ends_where_a_whole_one_does(tmp_path):
 
 
 def test_batches_that_are_drawn_ahead_for_a_gpu_come_in_their_order():
-    batches = islice(prefetch_batches(draw, map(np.random.default_rng, count())), 40)
+    batches = islice(map_in_threads(draw, map(np.random.default_rng, count()), 6), 40)
     expected = [draw(np.random.default_rng(seed)).inputs for seed in range(40)]
     np.testing.assert_array_equal([batch.inputs for batch in batches], expected)
 
