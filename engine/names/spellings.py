@@ -214,8 +214,9 @@ class SpellingIndex:
         start, break_points, spelt_out = first.start(), set[int](), True
         if prefix and not prefix.replaces:
             start += _character_count_for_letters(first[0], len(prefix.written))
-        for before, piece in pairwise(chain([None, first], _PIECE.finditer(text, first.end()))):
-            if before:
+        # The first piece is paired with itself, since nothing stands before it.
+        for before, piece in pairwise(chain([first, first], _PIECE.finditer(text, first.end()))):
+            if piece is not first:
                 if not _INVISIBLE.fullmatch(gap := text[before.end() : piece.start()]):
                     if not _GAP.fullmatch(gap):
                         return
@@ -225,7 +226,7 @@ class SpellingIndex:
                 letters += _fold_piece(piece[0])
             spelt_out &= len(piece[0]) == 1
             breaks = set() if spelt_out and len(letters) > 2 else break_points
-            word = None if before else piece.span()
+            word = piece.span() if piece is first else None
             if not _NEGATION.match(text, piece.end()):
                 for stem, end, ending in self._possible_names(letters, piece):
                     # Don't match a derived form across a CamelCase boundary, or "doNot" would be a diminutive

@@ -16,7 +16,7 @@ from engine.formats.projects.project import load_project
 from engine.restore.request import Batch, RestoredBlock
 from engine.transcript.blocks import join
 from engine.transcript.checks import Check, CheckKind
-from engine.transcript.speaker_embeddings import EMBEDDING_SIZE, SpeakerEmbeddings, SpeakerSegment
+from engine.transcript.speaker_embeddings import EncoderName, SpeakerEmbeddings, SpeakerSegment
 from tests.editor.audio.listener import open_files
 from tests.editor.files.desk import error_shown
 from tests.engine.audio.sounds import silence, tone, wav
@@ -55,13 +55,13 @@ class Reciting:
         return [Recognition(tuple(words), frames, language)]
 
 
-def two_voices(recording, folder, report):
+def two_voices(recording, *_):
     """One person in the first five seconds, and another in the rest."""
     for _ in decoding.stream(recording):
         pass
-    embeddings = np.eye(2, EMBEDDING_SIZE, dtype=np.uint8) * 255
+    embeddings = np.eye(2, EncoderName.BUNDLED.dimensions, dtype=np.uint8) * 255
     segments = (SpeakerSegment(100 * n, b"\xff" * 100, embeddings[n].tobytes(), 5, 0, n) for n in range(2))
-    return SpeakerEmbeddings(recording.fingerprint, tuple(segments), channels=2)
+    return SpeakerEmbeddings(recording.fingerprint, tuple(segments), 2, EncoderName.BUNDLED)
 
 
 def check_first_words(self, transcript, request):
