@@ -48,11 +48,11 @@ _STET_HEADINGS = re.compile(
 _CUE_START = re.compile(rf"(?m)^{_CLOCK} --> {_CLOCK}\n(.*?: )?")
 _RTF_HEADING = re.compile(r"\A\{\\rtf1.*\n")
 _RTF_CODE = re.compile(r"\\u(-?\d+)\??|\\'([0-9a-f]{2})|\\([\\{}])|\\[a-z]+-?\d* ?|[{}]")
-_JSON_VOCABULARY = frozenset(("feature", "state", "kind", "language", "marks_by", "features"))
+_JSON_KEYWORD_FIELDS = frozenset(("feature", "state", "kind", "language", "marks_by", "features"))
 _JSON_LABELS = {"speaker": "a speaker's name", "speakers": "a speaker's name", "title": "the title"}
-_TYPED_ATTRIBUTES = "author initials descr title alt string tooltip AUTHOR PARTICIPANT TIER_ID".split()
-_NAMED_ELEMENTS = ("alias", "tag", "bookmarkStart", "sheet")
-_OWN_PROPERTIES = frozenset(
+_USER_TEXT_ATTRIBUTES = "author initials descr title alt string tooltip AUTHOR PARTICIPANT TIER_ID".split()
+_USER_NAMED_ELEMENTS = ("alias", "tag", "bookmarkStart", "sheet")
+_NON_TEXT_ELEMENTS = frozenset(
     "created modified posOffset align pctWidth pctHeight PROPERTY v definedName".split()
 )
 """The XML elements that hold only numbers, dates or keywords, and so are not searched for names."""
@@ -68,7 +68,7 @@ _PLACES = {
     "xl/sharedStrings": _TEXT,
     "docProps": "the file's properties",
 }
-_WITH_SPEECH = (_TEXT, "a comment")
+_PLACES_WITH_SPEECH = (_TEXT, "a comment")
 _PRINTABLE = re.compile(rb"[\x20-\x7e\x80-\xff]{6,}")
 
 
@@ -85,7 +85,8 @@ def extract_passages(data: bytes, extension: str) -> Iterator[Passage]:
         yield Passage(_TEXT, _TIMES_AND_NUMBERS.sub(" ", text))
 
 
-def sound_tags(data: bytes) -> Passage:
+def audio_tags_passage(data: bytes) -> Passage:
+    """Returns the metadata tags of an audio file, such as its title and artist."""
     import soundfile
 
     with soundfile.SoundFile(BytesIO(data)) as sound:
@@ -102,7 +103,9 @@ def without_stet_headings(text: str) -> str:
 def is_typed_by_person(element: str, attribute: str) -> bool:
     """Whether an XML attribute holds text that a person typed, such as a picture's description."""
     element, attribute = (name.rpartition("}")[2] for name in (element, attribute))
-    return attribute in _TYPED_ATTRIBUTES or (attribute in ("val", "name") and element in _NAMED_ELEMENTS)
+    return attribute in _USER_TEXT_ATTRIBUTES or (
+        attribute in ("val", "name") and element in _USER_NAMED_ELEMENTS
+    )
 
 
 def _strings_in_binary(place: str, data: bytes) -> Passage:
@@ -115,11 +118,12 @@ def _strings_in_binary(place: str, data: bytes) -> Passage:
 
 
 def _markdown_text(text: str) -> str:
+    """Removes Markdown's backslash escapes."""
     return re.sub(r"\\(.)", r"\1", text)
 
 
 def _subtitle_text(text: str) -> str:
-    """Returns a subtitle file's text.
+    """Returns the text of a subtitle file, without its tags and cue times.
 
     One speaker's consecutive cues are joined, since a name may span two.
     """
@@ -157,7 +161,7 @@ def _json_passages(data: bytes) -> Iterator[Passage]:
                 # Skip single letters. They come from capitalisation suggestions, and are not words.
                 if (
                     isinstance(text, str)
-                    and key not in _JSON_VOCABULARY
+                    and key not in _JSON_KEYWORD_FIELDS
                     and not (text.isascii() and not text[1:])
                 ):
                     fields[pairs[0][0], key].append(text)
@@ -193,7 +197,7 @@ def _xml_passages(part: IO[bytes], place: str) -> Iterator[Passage]:
 
     target = _XmlTextCollector()
     etree.parse(part, etree.XMLParser(target=target, huge_tree=True, resolve_entities="internal"))
-    kind = PassageKind.SPEECH if place in _WITH_SPEECH else PassageKind.LABEL
+    kind = PassageKind.SPEECH if place in _PLACES_WITH_SPEECH else PassageKind.LABEL
     for reading in dict.fromkeys(map("".join, (target.accepted, target.rejected))):
         yield Passage(place, _TIMES_AND_NUMBERS.sub(" ", without_stet_headings(reading)), kind)
     yield Passage(place, without_stet_headings(SEPARATOR.join(target.labels)), PassageKind.LABEL)
@@ -207,12 +211,13 @@ class _XmlTextCollector:
         self.accepted, self.rejected = list[str](), list[str]()
         """The document's text with all tracked changes accepted, and with all of them rejected."""
         self.labels, self.markup = dict[str, None](), dict[str, None]()
-        self._open: list[str] = []
+        self._open_elements: list[str] = []
         self._in_custom_style = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._open.append(name := tag.rpartition("}")[2])
-        if name == "tab" and self._open[-2:-1] == ["r"]:
+        """Called by lxml for each opening tag. Collects the text in its attributes."""
+        self._open_elements.append(name := tag.rpartition("}")[2])
+        if name == "tab" and self._open_elements[-2:-1] == ["r"]:
             self._append_text("\t")
         elif name == "style":
             self._in_custom_style = any(key.endswith("customStyle") for key in attributes)
@@ -227,29 +232,32 @@ class _XmlTextCollector:
                 self.markup[value] = None
 
     def data(self, text: str) -> None:
-        name = self._open[-1]
+        """Called by lxml with the text inside the current element."""
+        name = self._open_elements[-1]
         if name == "instrText":
             (self.labels if "@" in text or "/" in text else self.markup)[text] = None
-        elif name not in _OWN_PROPERTIES and (name in ("t", "delText") or not text.isspace()):
+        elif name not in _NON_TEXT_ELEMENTS and (name in ("t", "delText") or not text.isspace()):
             self._append_text(text)
 
     def end(self, tag: str) -> None:
-        name = self._open.pop()
+        """Called by lxml for each closing tag. Adds the space or separator that the element implies."""
+        name = self._open_elements.pop()
         if name == "p":
             self._append_text("\n")
-        elif name in ("si", "tc", "comment", "TIER") or self._open == ["coreProperties"]:
+        elif name in ("si", "tc", "comment", "TIER") or self._open_elements == ["coreProperties"]:
             self._append_text(SEPARATOR)
         elif name in ("br", "ANNOTATION_VALUE"):
             self._append_text(" ")
 
     def comment(self, text: str) -> None:
+        """Called by lxml with the text of an XML comment."""
         self.labels[text] = None
 
     def close(self) -> None:
         pass
 
     def _append_text(self, text: str) -> None:
-        if "del" not in self._open:
+        if "del" not in self._open_elements:
             self.accepted.append(text)
-        if "ins" not in self._open:
+        if "ins" not in self._open_elements:
             self.rejected.append(text)

@@ -18,7 +18,7 @@ from engine.formats.projects.project import PROJECT_EXTENSION, Project
 from engine.formats.writers.quotes import commented_quotes, format_citation, marked_quotes, with_ends_marked
 from engine.formats.writers.turns import encode_utf8
 from engine.formats.writing import check_quotes, known_extension, project_bytes, to_bytes
-from engine.names.contents import Passage, extract_passages, sound_tags
+from engine.names.contents import Passage, audio_tags_passage, extract_passages
 from engine.names.leaks import Leak, LeakSearch
 from engine.names.matching import NameMatcher, Pseudonym
 from engine.names.replacing import pseudonymise
@@ -66,6 +66,7 @@ class Cleared:
 
     data: bytes
     undecided: Callable[[], str | None] = lambda: None
+    """A function that computes the warning about undecided names. Use `warning`, which caches it."""
     notice: str | None = None
     """A warning about any data that had to be left out of a project file."""
     quotes: int = 0
@@ -73,19 +74,18 @@ class Cleared:
 
     @cached_property
     def warning(self) -> str | None:
-        """A warning about undecided names in the content, or None.
-
-        It is computed lazily, because it is slow.
-        """
+        """A warning about undecided names in the content, or None. It is slow, so it is computed lazily."""
         return self.undecided()
 
 
 @dataclass(frozen=True)
 class Gate:
+    """Pseudonymises an export, and refuses to write it if a listed name remains."""
+
     pseudonyms: tuple[Pseudonym, ...] | None = None
     """The pseudonym list, or None if pseudonyms are off.
 
-    An empty list is not the same as None: the replacements that the user made at single places still apply.
+    With an empty list, pseudonyms are on, so names that the user replaced one by one are still replaced.
     """
     holds_undecided: bool = False
     """Whether undecided names stop the export with `HeldBack`, instead of only giving a warning."""
@@ -94,6 +94,7 @@ class Gate:
 
     @property
     def is_on(self) -> bool:
+        """Whether pseudonyms are switched on."""
         return self.pseudonyms is not None
 
     def allowing_undecided(self) -> "Gate":
@@ -125,6 +126,7 @@ class Gate:
         return stem
 
     def title(self, text: str) -> str:
+        """Returns the title with its real names replaced by pseudonyms."""
         return self._name_matcher.replace_in_title(text)
 
     def export(self, project: Project, path: Path, options: ExportOptions = DEFAULT_OPTIONS) -> Cleared:
@@ -155,10 +157,10 @@ class Gate:
             if count := _comment_count(transcript):
                 search.allow_speech(transcript, features, count)
                 search.allow_label(name)
-                own = commented_quotes(
+                pseudonymised = commented_quotes(
                     self._pseudonymised_transcript(transcript, features), ExportOptions(features)
                 )
-                quotes += (replace(quote, file=name) for quote in own)
+                quotes += (replace(quote, file=name) for quote in pseudonymised)
         if not quotes:
             raise StetError("There is nothing to export")
         self._check_file_name(search, path)
@@ -199,7 +201,11 @@ class Gate:
             search = LeakSearch(self._name_matcher)
             spoken = search.leaks_in_clip(source.transcript, source.features, *span)
             _raise_if_leaked(
-                [*search.in_file_name(path.stem), *search.leaks_in_passages([sound_tags(sound)]), *spoken],
+                [
+                    *search.leaks_in_file_name(path.stem),
+                    *search.leaks_in_passages([audio_tags_passage(sound)]),
+                    *spoken,
+                ],
                 path,
             )
         self.save(Cleared(sound), path)
@@ -237,8 +243,8 @@ class Gate:
             real = with_conflicts_as_comments(real)
         search, notice, stem = LeakSearch(self._name_matcher), None, path.stem if path else ""
         if self.is_on:
-            # An allowed name can occur several times: a project stores its text twice, and quotes can
-            # overlap.
+            # A name that is rightly kept may appear in the file more often than in the transcript, because
+            # a project stores its text twice, and quotes can overlap.
             copies = 2 if is_project else _comment_count(real) if options.quotes else 1
             search.allow_speech(real, options.features, copies)
         if path:
@@ -256,8 +262,8 @@ class Gate:
         if extension == ".docx" and not options.quotes:
             from engine.formats.word_record import with_record
 
-            # Embed the record with which a returned Word file is merged. It is built from the bytes that were
-            # just searched, so it needs no search of its own.
+            # Embed a record of the exported text, which is needed to merge the file after someone edits it.
+            # The record is built from the bytes that were just searched for leaks, so it is not searched.
             data = with_record(
                 data, project, options.features, _pseudonyms_used(real, transcript) if self.is_on else ()
             )
@@ -275,6 +281,10 @@ class Gate:
     def _pseudonymised_options(
         self, options: ExportOptions, path: Path | None, search: LeakSearch
     ) -> ExportOptions:
+        """Returns the options with pseudonyms in the title, the details and the Word template.
+
+        The original texts are passed to `search`, so that names rightly kept in them don't count as leaks.
+        """
         if not self.is_on:
             return options
         for text in (options.title or "", *astuple(options.details or Details())):
@@ -312,7 +322,7 @@ class Gate:
 
     def _check_file_name(self, search: LeakSearch, path: Path) -> None:
         if self.is_on:
-            _raise_if_leaked(search.in_file_name(path.stem), path)
+            _raise_if_leaked(search.leaks_in_file_name(path.stem), path)
 
     def _check_for_leaks(self, search: LeakSearch, found: Iterable[Passage], output: Path | str) -> None:
         if self.is_on:
@@ -329,8 +339,8 @@ def _raise_if_leaked(leaks: Sequence[Leak], output: Path | str) -> None:
 def _pseudonyms_used(real: Transcript, pseudonymised: Transcript) -> list[str]:
     """Returns the pseudonyms that appear in the speech or as speakers' names."""
     found = {item.name for turn in pseudonymised.turns for block in turn.blocks for item in block.names}
-    for own, turn in zip(real.turns, pseudonymised.turns, strict=True):
-        if turn.speaker and turn.speaker != own.speaker:
+    for real_turn, turn in zip(real.turns, pseudonymised.turns, strict=True):
+        if turn.speaker and turn.speaker != real_turn.speaker:
             found.add(turn.speaker)
     return sorted(found)
 

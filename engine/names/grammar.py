@@ -12,7 +12,7 @@ from engine.names.spellings import Affix, folded
 from engine.text.records import ENGLISH
 from resources import resource
 
-_SURROUNDINGS = 120
+_CONTEXT_CHARACTERS = 120
 _WORD = regex.compile(r"\p{L}+")
 _WORD_BEFORE = regex.compile(r"(?r)(?<![\p{L}\p{M}])([\p{L}\p{M}]+)(\.\s*|\s+|['’-])\Z")
 _LONGEST_WORD = 30
@@ -31,7 +31,7 @@ class Grammar:
     particles: frozenset[str] = frozenset()
     """Words that occur inside a person's name but are not names on their own, such as "van"."""
     also_words: frozenset[str] = frozenset()
-    """Words that end many names, but are never used alone to refer to them."""
+    """Ordinary words that end many names, but are never used alone to refer to the name's bearer."""
     links: frozenset[str] = frozenset()
     """Words that join the parts of a name that is not a person's, such as "of"."""
     places: frozenset[str] = frozenset()
@@ -94,7 +94,9 @@ def language_near(text: str, offset: int) -> str:
     Unlike `languages_of`, this works on a short text, and is fast enough to call for every name.
     """
     languages, votes = _languages_by_common_word(), Counter({ENGLISH.code: 0})
-    for word in _WORD.findall(text[max(offset - _SURROUNDINGS, 0) : offset + _SURROUNDINGS].lower()):
+    for word in _WORD.findall(
+        text[max(offset - _CONTEXT_CHARACTERS, 0) : offset + _CONTEXT_CHARACTERS].lower()
+    ):
         if word in languages:
             votes.update(languages[word])
     return max(votes, key=votes.__getitem__)
@@ -113,6 +115,7 @@ def word_before(text: str, offset: int) -> str:
 
 
 def follows_title(text: str, offset: int) -> bool:
+    """Whether the word at `offset` comes directly after a title, such as "Dr", in the text's language."""
     word = word_before(text, offset)
     return word in all_languages_grammar().titles and word in grammar_of(language_near(text, offset)).titles
 
@@ -130,9 +133,9 @@ def _read_affixes(key: str) -> Iterator[Affix]:
     """Yields every language's affixes from one table of grammar.toml, such as "inflections" or "prefixes"."""
     for code, table in _load_grammar_tables().items():
         if isinstance(rules := table.get(key), dict):
-            for own, forms in rules.items():
+            for replaced, forms in rules.items():
                 for form in forms.split():
-                    yield Affix(folded(form), folded(own), code, is_derivation=key == "derivations")
+                    yield Affix(folded(form), folded(replaced), code, is_derivation=key == "derivations")
 
 
 def _group_by_written_form(*groups: Iterator[Affix]) -> dict[str, list[Affix]]:

@@ -49,12 +49,12 @@ _WORDS = {
 }
 _PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _WORDS.items()}
 _COMPOUND = re.compile(r"(?<=\w\w)(?=(?:namen?|naam)\b)")
-_OTHER_NAMES = re.compile(
+_NICKNAME_HEADING = re.compile(
     r"\b(nick ?names?|known as|goes by|a\.?k\.?a|(other|preferred|maiden|former|short) names?|spellings?|"
     r"variants?|(spitz|ruf|kose|geburts)namen?|(bij|roep)na(am|men)|surnoms?|apodos?|soprannom[ei]|alcunhas?)\b",
     re.IGNORECASE,
 )
-_OF_A_NAME = frozenset({_Meaning.NAME, _Meaning.GIVEN, _Meaning.FAMILY})
+_NAME_MEANINGS = frozenset({_Meaning.NAME, _Meaning.GIVEN, _Meaning.FAMILY})
 _LONGEST_HEADING = 60
 
 
@@ -86,16 +86,19 @@ class _Heading:
         return 0
 
     @property
-    def is_name(self) -> bool:
+    def means_real_name(self) -> bool:
         if self.pseudonym_rank or _Meaning.PSEUDONYM in self.meanings:
             return False
         if self.is_known:
-            return bool(self.meanings & (_OF_A_NAME | {_Meaning.REAL})) and _Meaning.CODE not in self.meanings
+            return (
+                bool(self.meanings & (_NAME_MEANINGS | {_Meaning.REAL}))
+                and _Meaning.CODE not in self.meanings
+            )
         return {_Meaning.REAL, _Meaning.NAME} <= self.meanings
 
     @property
-    def place_in_name(self) -> int:
-        """The position in a full name: -1 for a given name, 1 for a family name, 0 for just "Name"."""
+    def position_in_full_name(self) -> int:
+        """-1 if the column has given names, 1 if it has family names, and 0 for just "Name"."""
         return (_Meaning.FAMILY in self.meanings) - (_Meaning.GIVEN in self.meanings)
 
 
@@ -108,7 +111,9 @@ def may_be_headings(cells: Sequence[str]) -> bool:
 def nickname_columns(cells: Sequence[str], columns: Columns) -> tuple[int, ...]:
     """Returns the indices of the columns with headings such as "Nickname" or "Also known as"."""
     used = {*columns.name, columns.pseudonym}
-    return tuple(index for index, cell in enumerate(cells) if index not in used and _OTHER_NAMES.search(cell))
+    return tuple(
+        index for index, cell in enumerate(cells) if index not in used and _NICKNAME_HEADING.search(cell)
+    )
 
 
 def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
@@ -118,7 +123,7 @@ def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
         return None
     rank = max(it.pseudonym_rank for it in headings)
     pseudonyms = [it for it in headings if rank and it.pseudonym_rank == rank]
-    names = [it for it in headings if it.is_name]
+    names = [it for it in headings if it.means_real_name]
     if len(pseudonyms) == 1:
         others = [it for it in headings if it not in pseudonyms]
         people = [
@@ -128,27 +133,34 @@ def columns_from_heading_row(cells: Sequence[str]) -> Columns | None:
             return Columns(columns, pseudonyms[0].index, is_sure=True)
         if len(others) == 1 and pseudonyms[0].is_known and _Meaning.PSEUDONYM in pseudonyms[0].meanings:
             return Columns((others[0].index,), pseudonyms[0].index, is_sure=False)
-    return _by_name_alone(*headings) if len(headings) == 2 and not pseudonyms else None
+    return _columns_from_name_heading(*headings) if len(headings) == 2 and not pseudonyms else None
 
 
-def _by_name_alone(first: _Heading, second: _Heading) -> Columns | None:
+def _columns_from_name_heading(first: _Heading, second: _Heading) -> Columns | None:
+    """Returns the columns of a two-column table in which only the real names' heading is recognised."""
     for name, other in ((first, second), (second, first)):
-        if not name.is_name or _Meaning.REAL in other.meanings:
+        if not name.means_real_name or _Meaning.REAL in other.meanings:
             continue
-        if {_Meaning.REAL, _Meaning.NAME} <= name.meanings and other.place_in_name in (0, name.place_in_name):
+        if {_Meaning.REAL, _Meaning.NAME} <= name.meanings and other.position_in_full_name in (
+            0,
+            name.position_in_full_name,
+        ):
             return Columns((name.index,), other.index, is_sure=other.is_known)
         # A plain "Name" heading must come first or be paired with a known heading, because "Ana, NAME" may be
         # data. The other heading must not mention names too, as "Name in the report" does.
-        is_plain = _Meaning.NAME in name.meanings and not other.meanings & _OF_A_NAME
+        is_plain = _Meaning.NAME in name.meanings and not other.meanings & _NAME_MEANINGS
         if is_plain and (name is first or other.is_known):
             return Columns((name.index,), other.index, is_sure=other.is_known)
     return None
 
 
 def _choose_name_columns(names: Sequence[_Heading]) -> tuple[int, ...]:
+    """Returns the index of the one name column, or of a given name's and a family name's. () if unclear."""
     full_names = [it for it in names if _Meaning.FULL in it.meanings]
-    names = sorted(full_names or names, key=lambda it: it.place_in_name)
-    if len(names) == 1 or (len(names) == 2 and names[0].place_in_name != names[1].place_in_name):
+    names = sorted(full_names or names, key=lambda it: it.position_in_full_name)
+    if len(names) == 1 or (
+        len(names) == 2 and names[0].position_in_full_name != names[1].position_in_full_name
+    ):
         return tuple(it.index for it in names)
     return ()
 

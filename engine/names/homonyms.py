@@ -41,10 +41,11 @@ _FAMOUS_THING_USES = 100
 _AFTER_TITLE_ODDS = 20
 _PART_SHARE = 1 / 3
 """How often a person is referred to by any one part of their name, such as the surname alone."""
-_OWN_NAME_USES, _OWN_NAME_SHARE = 5, 1 / 4
-"""When an inflected form, such as "Williams" for "William", may be a name in its own right.
+_SEPARATE_NAME_USES, _SEPARATE_NAME_SHARE = 5, 1 / 4
+"""Thresholds for treating an inflected form, such as "Williams" for "William", as a separate name.
 
-The corpora must have it as a name this many times, and at least this fraction as often as the base name.
+The corpora must have the form as a name at least `_SEPARATE_NAME_USES` times, and at least
+`_SEPARATE_NAME_SHARE` times as often as the base name.
 """
 _EVERYDAY_FREQUENCY = 1 / 50_000
 _SHORTEST_STEM, _SHORTEST_FOREIGN_STEM = 3, 4
@@ -62,6 +63,7 @@ def is_also_ordinary_word(form: str, language: str = ENGLISH.code) -> bool:
 
 
 def is_punctuated(text: str, offset: int) -> bool:
+    """Whether the text near `offset` has any full stops, commas, question or exclamation marks."""
     return _MARK.search(text, max(offset - _SURROUNDINGS, 0), offset + _SURROUNDINGS) is not None
 
 
@@ -134,7 +136,7 @@ def _rare_part_probability(text: str, start: int, end: int, language: str, *, is
     following, grammar = _CAPITALISED_NEXT.match(text, end), grammar_of(language)
     if following and folded(following[1]) in grammar.places | grammar.organisations:
         return LIKELY
-    return _unless_well_known(word)
+    return _probability_allowing_for_fame(word)
 
 
 def _follows_determiner(text: str, start: int, language: str) -> bool:
@@ -145,10 +147,10 @@ def _follows_determiner(text: str, start: int, language: str) -> bool:
 
 def place_or_organisation_probability(word: str, language: str) -> float:
     """Returns the probability that one word of a listed place's or organisation's name refers to it."""
-    return 0.0 if is_also_ordinary_word(word, language) else _unless_well_known(word)
+    return 0.0 if is_also_ordinary_word(word, language) else _probability_allowing_for_fame(word)
 
 
-def _unless_well_known(word: str) -> float:
+def _probability_allowing_for_fame(word: str) -> float:
     """Returns a word's probability of meaning a listed name, lowered if the word is famous in its own right.
 
     "Leeds" may just mean the city, and "American" seldom means American Express.
@@ -193,13 +195,16 @@ def inflected_name_probability(
         )
     if word.islower() and is_also_ordinary_word(name, language) and not is_also_ordinary_word(word, language):
         return UNLIKELY
-    is_own_name = counts.name >= max(_OWN_NAME_USES, word_counts(name, language).name * _OWN_NAME_SHARE)
-    if is_own_name and not is_also_ordinary_word(word, language):
+    is_separate_name = counts.name >= max(
+        _SEPARATE_NAME_USES, word_counts(name, language).name * _SEPARATE_NAME_SHARE
+    )
+    if is_separate_name and not is_also_ordinary_word(word, language):
         return UNLIKELY if is_titled else LIKELY
     return 1.0
 
 
 def _other_script_probability(word: str, name: str, affix: Affix) -> float:
+    """Like `inflected_name_probability`, for a language without corpus counts, such as Arabic."""
     if word[0].isupper():
         return 1.0
     if _is_everyday_word(word, affix.language):
@@ -208,7 +213,7 @@ def _other_script_probability(word: str, name: str, affix: Affix) -> float:
     if not dictionary:
         # Without a dictionary, be unsure about a one-letter affix, which easily makes a different word.
         return LIKELY if len(affix.written) == 1 else 1.0
-    return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _OWN_NAME_SHARE else 1.0
+    return LIKELY if dictionary.get(word, 0) > dictionary.get(name.lower(), 0) * _SEPARATE_NAME_SHARE else 1.0
 
 
 def _is_everyday_word(word: str, language: str) -> bool:
@@ -241,12 +246,12 @@ def _name_probability_by_bayes(text: str, start: int, end: int, language: str, s
         ratio = _context_likelihood_ratio(uses, index, is_punctuated(text, start))
         odds *= ratio / english_usage().rate(use.form.lower())
         return odds / (1 + odds)
-    # Cap the result, because the counts for other languages lack context and have little everyday speech.
     if follows_title(text, start):
         odds *= _AFTER_TITLE_ODDS
     elif _follows_determiner(text, start, language):
         odds *= _NON_PERSON_PENALTY
     odds /= ordinary_word_rate(use.form, language)
+    # Cap the result, because the counts for other languages lack context and have little everyday speech.
     return min(odds / (1 + odds), UNLIKELY if is_lower else LIKELY)
 
 
@@ -255,7 +260,7 @@ def _starts_word(text: str, start: int) -> bool:
 
 
 def _context_likelihood_ratio(uses: list[WordUse], index: int, punctuated: bool) -> float:
-    """Returns how much likelier the word's neighbours are around a person's name than around the word."""
+    """Returns how much likelier the neighbouring words are if this word is a name than if it is not."""
     usage = english_usage()
     before, after = usage.neighbours(uses, index, punctuated)
     is_unlike = before in _ARTICLES or (after in _SUBJECTS and (punctuated or uses[index].mark == OPENS))

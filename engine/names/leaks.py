@@ -23,7 +23,7 @@ from engine.transcript.timing import time_span
 
 _CHUNK, _OVERLAP = 50_000, 400
 """A long text is searched in chunks, to save memory. These are their length and overlap in characters."""
-_NUMBERS_IN_FILE_NAME = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
+_STET_FILE_NAME_SUFFIX = re.compile(r" \d+(?:\.\d\d)+-\d+(?:\.\d\d)+$|-\d+$")
 """Matches the suffixes that Stet adds to file names: a clip's times, or a number such as "-2"."""
 _SHORTEST_IN_MARKUP = 6
 """In markup and binary data, names shorter than this are ignored, because they occur there by chance."""
@@ -51,12 +51,12 @@ class LeakSearch:
         self._kept = {entry.name for entry in names.entries if entry.is_kept}
         self._pseudonyms = {entry.pseudonym for entry in names.entries if not entry.is_kept}
         self._sources: list[tuple[Transcript, Set[Feature], int]] = []
-        self._in_labels: set[str] = set()
+        self._kept_in_labels: set[str] = set()
 
     def allow_speech(self, transcript: Transcript, features: Set[Feature], copies: int = 1) -> None:
-        """Records the names that the original transcript legitimately keeps.
+        """Records the listed names that rightly stay in the transcript, so that they don't count as leaks.
 
-        Each may appear `copies` times.
+        `copies` is how many times the export may contain each part of the speech.
         """
         self._sources.append((transcript, features, copies))
         blocks = [block for turn in transcript.turns for block in turn.blocks]
@@ -70,18 +70,15 @@ class LeakSearch:
             self.allow_label(text)
 
     def allow_label(self, text: str) -> None:
-        """Records the names that a title or other label legitimately keeps. `text` is the original text."""
+        """Records the listed names that rightly stay in a title or label, given its original `text`."""
         self._allow_kept_mentions(text, self._names.title_mentions(text))
 
-    def in_file_name(self, stem: str) -> list[Leak]:
+    def leaks_in_file_name(self, stem: str) -> list[Leak]:
         return [Leak(stem[start:end], "the file's name") for start, end in self.spans_in_file_name(stem)]
 
     def spans_in_file_name(self, stem: str) -> list[tuple[int, int]]:
-        """Returns the spans of listed names in a file name.
-
-        There is no context, so any whole-word match counts.
-        """
-        rest = _NUMBERS_IN_FILE_NAME.sub("", stem)
+        """Returns the spans of listed names in a file name, where every whole-word match counts as a name."""
+        rest = _STET_FILE_NAME_SUFFIX.sub("", stem)
         for pseudonym in sorted(self._pseudonyms, key=len, reverse=True):
             # Mask the pseudonyms first. Their punctuation is matched loosely, because file names have hyphens
             # in place of forbidden characters.
@@ -112,8 +109,8 @@ class LeakSearch:
                         for at in offsets
                     )
                     span = time_span(transcript.turns, *edges)
-                    # Ignore a slight overlap, because a clip includes a little audio from the words on each
-                    # side.
+                    # Ignore a name that the clip barely overlaps, because every clip includes a little audio
+                    # from the words on each side.
                     if span and (
                         begins < sum(span) / 2 < ends
                         or min(ends, span[1]) - max(begins, span[0]) > _SYLLABLE_SECONDS
@@ -129,7 +126,7 @@ class LeakSearch:
         counts, suspects = Counter[tuple[str, str]](), dict[tuple[str, str], None]()
         is_speech = passage.kind is PassageKind.SPEECH
         for spelling, mention in self._mentions_in_passage(passage):
-            if self._is_allowed(spelling) or (
+            if self._is_allowed_everywhere(spelling) or (
                 passage.kind is PassageKind.MARKUP and not _is_full_name(spelling, mention.name)
             ):
                 continue
@@ -168,13 +165,15 @@ class LeakSearch:
         return sorted(filter(self._names.label_mentions, self._pseudonyms), key=len, reverse=True)
 
     def _allow_kept_mentions(self, text: str, mentions: Iterable[Mention]) -> None:
-        self._in_labels.update(text[item.start : item.end] for item in mentions if item.pseudonym is None)
+        self._kept_in_labels.update(
+            text[item.start : item.end] for item in mentions if item.pseudonym is None
+        )
 
-    def _is_allowed(self, spelling: str) -> bool:
-        return spelling in self._in_labels or folded(spelling) in self._in_pseudonyms
+    def _is_allowed_everywhere(self, spelling: str) -> bool:
+        return spelling in self._kept_in_labels or folded(spelling) in self._names_inside_pseudonyms
 
     @cached_property
-    def _in_pseudonyms(self) -> set[str]:
+    def _names_inside_pseudonyms(self) -> set[str]:
         """The listed names that occur within pseudonyms, and so are not leaks.
 
         Each word of a pseudonym is also checked alone, because subtitles can split a pseudonym between cues.

@@ -18,8 +18,8 @@ from engine.transcript.model import Transcript
 _SEPARATORS = ("\t", "=", ";", ",", ":")
 _ARROW = re.compile(r"=>|-+>|→")
 _MOST_TITLE_LINES, _MOST_LINES_IN_A_CELL = 4, 50
-_OPEN_CELL = re.compile(r'(?:^|[,;\t])"(?:[^"]|"")*$')
-_CLOSED_CELL = re.compile(r'(?:[^"]|"")*"(?:[,;\t]|$)')
+_UNCLOSED_QUOTED_CELL = re.compile(r'(?:^|[,;\t])"(?:[^"]|"")*$')
+_END_OF_QUOTED_CELL = re.compile(r'(?:[^"]|"")*"(?:[,;\t]|$)')
 _NEEDS_QUOTES = re.compile(r'^#|[="]|[,;]$')
 _CODE = re.compile(r"(?i)(?!speaker|spk)[^\W\d]{0,15}[ _#-]?\d{1,4}[a-z]?|\[.*\]")
 """Matches a code such as "P1", "Participant 12" or "[town]".
@@ -51,7 +51,7 @@ class _TableLayout:
     width: int
     nicknames: tuple[int, ...]
 
-    def fits(self, line: str) -> bool:
+    def is_table_row(self, line: str) -> bool:
         """Whether the line is a row of this table, and not a `name = pseudonym` entry typed below it."""
         return self.separator in line and (self.separator in "=\t" or " = " not in line)
 
@@ -110,15 +110,16 @@ def _join_multiline_rows(lines: Sequence[Line]) -> Iterator[Line]:
     while start < len(lines):
         number, line = lines[start]
         end = start
-        if _OPEN_CELL.search(line) and line.count('"') % 2:
+        if _UNCLOSED_QUOTED_CELL.search(line) and line.count('"') % 2:
             near = range(start + 1, min(start + _MOST_LINES_IN_A_CELL, len(lines)))
             last = next((index for index in near if lines[index][1].count('"') % 2), start)
-            end = last if _CLOSED_CELL.match(lines[last][1]) else start
+            end = last if _END_OF_QUOTED_CELL.match(lines[last][1]) else start
         yield number, " ".join(text for _, text in lines[start : end + 1])
         start = end + 1
 
 
 def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | InvalidLine]]:
+    """Yields (line number, entry or error) for each entry, skipping titles and heading rows."""
     start, table = _find_heading_row(lines)
     for index, (number, line) in enumerate(lines):
         if index < start:
@@ -129,7 +130,7 @@ def _parse_entries(lines: Sequence[Line]) -> Iterator[tuple[int, Pseudonym | Inv
             continue
         elif (later := _table_from_heading_row(line)) and later.columns.is_sure and "=" not in line:
             table = later
-        elif table and table.fits(line):
+        elif table and table.is_table_row(line):
             yield from ((number, entry) for entry in table.entries(line))
         elif not table and index <= _MOST_TITLE_LINES and _looks_like_headings(line, lines[index + 1 :]):
             yield number, _UNCLEAR_HEADINGS

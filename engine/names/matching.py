@@ -23,7 +23,7 @@ from engine.names.parts import (
     extend_over_initials_and_particles,
     fits_inside_full_name,
     has_parts_in_order,
-    is_name_anywhere,
+    is_name_without_context,
     is_role,
     is_unspaced_name,
     may_be_personal_name,
@@ -35,7 +35,7 @@ from engine.text.records import ENGLISH
 UNDECIDED = "[name]"
 """The replacement for a first name or surname that several listed people share.
 
-Writing "P1 or P2" instead would reveal that those two have the same name.
+Writing "P1 or P2" instead would reveal that those two people have the same name.
 """
 
 _ADDRESS = regex.compile(r"(?=\S*[#@/_]|www\.)")
@@ -107,9 +107,9 @@ class NameMatcher:
                 self._owners[key := folded(part)].append(entry)
                 if not entry.is_kept:
                     parts.setdefault(key, part)
-        self._sought = [*(entry.name for entry in self.entries), *parts.values()]
-        self._spellings = SpellingIndex(self._sought, all_name_endings(), all_name_prefixes())
-        self._pseudonyms: dict[str, str] = {}
+        self._names_and_parts = [*(entry.name for entry in self.entries), *parts.values()]
+        self._spellings = SpellingIndex(self._names_and_parts, all_name_endings(), all_name_prefixes())
+        self._resolved_pseudonyms: dict[str, str] = {}
 
     def mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in running text, in order, including kept names and likely ordinary words."""
@@ -122,7 +122,7 @@ class NameMatcher:
     def label_mentions(self, text: str) -> list[Mention]:
         """Returns the mentions in a label, such as a speaker's name.
 
-        A full match there is always the name.
+        Unlike in running text, a match of a whole listed name is never taken for an ordinary word.
         """
         return self._mentions_in_label(text, self._spellings.find(text))
 
@@ -143,28 +143,31 @@ class NameMatcher:
         return _replace_mentions(text, self.label_mentions(text))
 
     def in_file_name(self, stem: str) -> str:
+        """Returns the file stem with its names replaced by pseudonyms that are safe in a file name."""
         result = _replace_mentions(stem, self.file_name_mentions(stem), keeps_endings=False)
         return stem if result == stem else _NOT_IN_FILE_NAME.sub("-", result)
 
     def _mention_in_prose(self, text: str, found: NameMatch) -> Mention | None:
-        name, entry = self._sought[found.number], self._matched_entry(found)
-        if entry and entry.is_kept and _is_other_name(text, found, name):
+        """Turns a match in running text into a mention with its probability, or None if it is rejected."""
+        name, entry = self._names_and_parts[found.number], self._matched_entry(found)
+        if entry and entry.is_kept and _differs_from_kept_name(text, found, name):
             return None
         if not entry and all(is_unspaced_name(owner.name) for owner in self._owners[folded(name)]):
-            # Where such a name divides is a guess, and the part may be a word, so the user is asked.
+            # A Chinese, Japanese or Korean name has no space, so its split into parts is only a guess. The
+            # part may also be an ordinary word. `LIKELY` makes Stet ask the user.
             return self._make_mention(found, LIKELY)
         if found.word is None:
-            return self._make_mention(found, 1.0) if entry or is_name_anywhere(name) else None
+            return self._make_mention(found, 1.0) if entry or is_name_without_context(name) else None
         word, language = text[slice(*found.word)], language_of_word(text, *found.word)
         is_inflected = found.affix is not None
         is_titled = is_inflected and follows_title(text, found.start)
-        as_form = inflected_name_probability(word, name, found.affix, language, is_titled=is_titled)
+        form_probability = inflected_name_probability(word, name, found.affix, language, is_titled=is_titled)
         if entry and entry.is_term:
-            return self._make_mention(found, 1.0) if as_form > LIKELY else None
-        if not as_form or (" " in name and is_also_ordinary_word(word, language)):
+            return self._make_mention(found, 1.0) if form_probability > LIKELY else None
+        if not form_probability or (" " in name and is_also_ordinary_word(word, language)):
             # Reject the match. For example, the name "Tom B" must not match the word "tomb".
             return self._make_mention(found, 0.0, word)
-        if _is_in_address(text, found.start) and (entry or is_name_anywhere(name)):
+        if _is_in_web_or_email_address(text, found.start) and (entry or is_name_without_context(name)):
             probability = 1.0
         elif entry:
             probability = name_probability(text, *found.word, language, is_inflected=is_inflected)
@@ -174,20 +177,22 @@ class NameMatcher:
             probability = (
                 place_or_organisation_probability(word, language) if may_be_personal_name(word) else 0.0
             )
-        return self._make_mention(found, min(probability, as_form), word if as_form < 1 else "")
+        return self._make_mention(
+            found, min(probability, form_probability), word if form_probability < 1 else ""
+        )
 
     def _mentions_in_label(self, text: str, found: Iterable[NameMatch]) -> list[Mention]:
         mentions = []
         for item in found:
-            name, entry = self._sought[item.number], self._matched_entry(item)
+            name, entry = self._names_and_parts[item.number], self._matched_entry(item)
             word = text[slice(*item.word)] if item.word else ""
             probability = inflected_name_probability(word, name, item.affix, ENGLISH.code) if word else 1.0
             if entry and entry.is_kept and item.affix:
                 continue
-            if not entry and not is_name_anywhere(name) and not follows_title(text, item.start):
+            if not entry and not is_name_without_context(name) and not follows_title(text, item.start):
                 is_personal = any(may_be_personal_name(owner.name) for owner in self._owners[folded(name)])
-                is_called_so = word == text.strip() or (word.istitle() and not item.affix)
-                probability = min(probability, LIKELY if is_personal and is_called_so else 0.0)
+                looks_like_name = word == text.strip() or (word.istitle() and not item.affix)
+                probability = min(probability, LIKELY if is_personal and looks_like_name else 0.0)
             mentions.append(
                 self._make_mention(item, probability, word if item.affix and probability < 1 else "")
             )
@@ -198,7 +203,7 @@ class NameMatcher:
         return self.entries[found.number] if found.number < len(self.entries) else None
 
     def _make_mention(self, found: NameMatch, probability: float, form: str = "") -> Mention:
-        name, entry = self._sought[found.number], self._matched_entry(found)
+        name, entry = self._names_and_parts[found.number], self._matched_entry(found)
         owners = tuple(self._owners.get(folded(name), ()))
         if entry:
             pseudonym = (
@@ -223,15 +228,15 @@ class NameMatcher:
     def _resolve_pseudonym(self, entry: Pseudonym) -> str:
         """Returns the entry's pseudonym, with any listed names in it replaced, as in "Ana's mother"."""
         typed = entry.pseudonym
-        if typed not in self._pseudonyms:
+        if typed not in self._resolved_pseudonyms:
             # Store a placeholder first, to stop the recursion if a pseudonym refers back to itself.
-            self._pseudonyms[typed] = UNDECIDED
+            self._resolved_pseudonyms[typed] = UNDECIDED
             particles = all_languages_grammar().particles
             is_description = any(word.islower() and word not in particles for word in typed.split())
             inside = self.mentions(typed) if is_description else ()
             names = (item for item in inside if not typed[item.start].islower())
-            self._pseudonyms[typed] = _replace_mentions(typed, names)
-        return self._pseudonyms[typed]
+            self._resolved_pseudonyms[typed] = _replace_mentions(typed, names)
+        return self._resolved_pseudonyms[typed]
 
     def _merged_mentions(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
         """Sorts the mentions, and merges each person's adjacent parts, initials and middle names into one."""
@@ -262,36 +267,41 @@ class NameMatcher:
         if in_order:
             one_replaced = first.pseudonym is not None or last.pseudonym is not None
             owners = in_order
-            is_one = both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals))
+            is_one_name = both_replaced or all(has_capitals) or (one_replaced and not any(has_capitals))
         else:
             is_reversed = any(has_parts_in_order(other, one, owner.name) for owner in owners)
-            is_one = both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
+            is_one_name = (
+                both_replaced and folded(one) != folded(other) and not (is_reversed and between.strip())
+            )
         # Don't merge the parts of a name that has a number: "Dock Street" alone isn't "35 Dock Street".
-        if not is_one or all(has_number(owner.name) for owner in owners):
+        if not is_one_name or all(has_number(owner.name) for owner in owners):
             return None
         form = " ".join(text[first.start : last.end].split())
         return self._make_part_mention(first.start, last.end, owners, 1.0, form)
 
     def _extend_over_initials(self, text: str, item: Mention) -> Mention:
-        """Extends a mention over an adjacent initial, as in "O. Pryce", which also shows whose name it is."""
+        """Extends a mention over an adjacent initial, as in "O. Pryce".
+
+        If several listed people share the surname, the initial narrows down which of them is meant.
+        """
         part = item.form or item.name
         if item.pseudonym is None and not text[item.start].isupper():
             return item
-        own = item.start, item.end
+        original_span = item.start, item.end
         spans = {
-            owner: extend_over_initials_and_particles(text, *own, part, owner.name)
+            owner: extend_over_initials_and_particles(text, *original_span, part, owner.name)
             for owner in item.owners
             if not owner.is_kept and owner.name != part
         }
-        start, end = max(spans.values(), key=lambda span: span[1] - span[0], default=own)
-        if (start, end) == own:
+        start, end = max(spans.values(), key=lambda span: span[1] - span[0], default=original_span)
+        if (start, end) == original_span:
             return item
         owners = [owner for owner, span in spans.items() if span == (start, end)]
         return self._make_part_mention(start, end, owners, 1.0, text[start:end])
 
 
 def outermost_mentions(mentions: Iterable[Mention]) -> list[Mention]:
-    """Sorts the mentions, and drops any that lie inside another that isn't `is_lookalike`.
+    """Sorts the mentions, and drops any that lie inside another, unless the outer one is a mere lookalike.
 
     Among mentions with the same span, the user's decision wins, and then the likeliest name.
     """
@@ -345,6 +355,7 @@ def _runs_into_neighbour(edge: str, neighbour: str) -> bool:
 
 
 def _name_ending_follows(text: str, offset: int) -> bool:
+    """Whether the letters at `offset` are a grammatical ending that names take, such as a plural "s"."""
     letters = _LETTERS.match(text, offset)
     added = (
         it.written.removeprefix(it.replaces) for affixes in all_name_endings().values() for it in affixes
@@ -374,7 +385,7 @@ def numbered_pseudonyms_for(speakers: Iterable[str], listed: Sequence[Pseudonym]
     return list(map(Pseudonym, unlisted.values(), pseudonyms))
 
 
-def _is_other_name(text: str, found: NameMatch, kept: str) -> bool:
+def _differs_from_kept_name(text: str, found: NameMatch, kept: str) -> bool:
     """Whether the match is really a different name from the kept one.
 
     Keeping "William" doesn't keep "Williams", and keeping "#ana" doesn't keep "Ana".
@@ -382,7 +393,7 @@ def _is_other_name(text: str, found: NameMatch, kept: str) -> bool:
     return found.affix is not None or (kept.startswith(("#", "@")) and text[found.start] != kept[0])
 
 
-def _is_in_address(text: str, offset: int) -> bool:
+def _is_in_web_or_email_address(text: str, offset: int) -> bool:
     low = max(offset - _LONGEST_ADDRESS, 0)
     start = max(text.rfind(" ", low, offset), text.rfind("\n", low, offset), low - 1) + 1
     return _ADDRESS.match(text, start, offset + _LONGEST_ADDRESS) is not None

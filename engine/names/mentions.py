@@ -1,4 +1,4 @@
-"""Finds the listed names in a transcript's speech, and applies the user's decisions on single uses."""
+"""Finds the listed names in a transcript's speech, and applies the user's decisions on each occurrence."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence, Set
@@ -33,13 +33,13 @@ class SpeakerRun:
         either.
         """
         whole = self.whole
-        switches = {frozenset(), frozenset(features), DEFAULT_FEATURES, ALL_FEATURES}
-        views = {view.text: view for view in (render(whole, on) for on in switches if whole.suggestions)}
+        feature_sets = {frozenset(), frozenset(features), DEFAULT_FEATURES, ALL_FEATURES}
+        views = {view.text: view for view in (render(whole, on) for on in feature_sets if whole.suggestions)}
         views.pop(whole.text, None)
         found = names.mentions(whole.text)
         for view in views.values():
             for item in names.mentions(view.text):
-                found.append(_in_own_text(item, view, names))
+                found.append(_map_to_stored_text(item, view, names))
         gaps = {item.start for item in whole.suggestions if not item.original and item.proposed.isspace()}
         return [
             replace(item, is_apart=True) if item.start in gaps or item.end in gaps else item
@@ -78,7 +78,7 @@ def speaker_runs(transcript: Transcript) -> Iterator[SpeakerRun]:
         first += len(run.turns)
 
 
-def _in_own_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
+def _map_to_stored_text(mention: Mention, view: View, names: NameMatcher) -> Mention:
     """Maps a mention in the rendered text to offsets in the stored text.
 
     If the mention is part of a suggested replacement, it is widened to cover the whole replacement.

@@ -28,7 +28,7 @@ _MOST_WORDS = 7
 _MIDDLE = regex.compile(r"""(?:\s+["“‘'(]?(\p{L}[\p{L}\p{M}'’-]*|\p{L}(?:\.\p{L})*\.)["”’')]?){0,3}\s+""")
 _INITIALS_BEFORE = regex.compile(r"(?r)(?<![\w.'’])(?:(\p{Lu})(?:\. ?| )){1,3}\Z")
 _INITIAL_AFTER = regex.compile(r" (\p{Lu})(?![\w'’-])(\.?)")
-_ALSO_WORDS = frozenset("AEIOUY")
+_ONE_LETTER_WORDS = frozenset("AEIOUY")
 """Letters that are also words in some language, such as "I". They count as initials only before a dot."""
 _NEARBY = 40
 OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
@@ -36,12 +36,12 @@ OFTEN_A_NAME, _MOSTLY_A_NAME = 0.25, 0.9
 
 def is_role(speaker: str) -> bool:
     """Whether a speaker's label is generic, like "Interviewer", "Speaker 2" or "P1", and not a name."""
-    return all(_is_no_name(piece) or piece.isdigit() for piece in folded_pieces(speaker))
+    return all(_is_role_title_or_initial(piece) or piece.isdigit() for piece in folded_pieces(speaker))
 
 
 def name_parts(name: str) -> list[str]:
     """Returns the first names and surnames in a full name, without titles or roles."""
-    return [word for word in _words_of_name(name) if not _is_no_name(folded(word))]
+    return [word for word in _words_of_name(name) if not _is_role_title_or_initial(folded(word))]
 
 
 def parts_used_alone(name: str) -> list[str]:
@@ -54,7 +54,9 @@ def parts_used_alone(name: str) -> list[str]:
     grammar, words = all_languages_grammar(), [_ELIDED.sub("", word) for word in _words_of_name(name)]
     # Words such as "Judge" and "Lord" are titles before a name, but surnames when they come last.
     parts = [
-        word for word in words[:-1] if not _is_no_name(key := folded(word)) and key not in grammar.titles
+        word
+        for word in words[:-1]
+        if not _is_role_title_or_initial(key := folded(word)) and key not in grammar.titles
     ]
     parts += [word for word in words[-1:] if not ENGLISH.is_title(word) and word.lower() not in ("jr", "sr")]
     parts += [half for part in parts if "-" in part for half in part.split("-") if len(half) > 2]
@@ -85,7 +87,7 @@ def may_be_personal_name(name: str) -> bool:
     return things.isdisjoint(folded_pieces(name)) and not has_number(name)
 
 
-def is_name_anywhere(part: str) -> bool:
+def is_name_without_context(part: str) -> bool:
     """Whether a word can be taken for a person's name without any context: "Reyes" can, but "Will" can't."""
     is_often_name = english_usage().counts(part.lower()).name_share > OFTEN_A_NAME
     return may_be_personal_name(part) and (is_often_name or not is_also_ordinary_word(part))
@@ -100,7 +102,7 @@ def has_parts_in_order(first: str, second: str, name: str) -> bool:
 def fits_inside_full_name(between: str) -> bool:
     """Whether the text could stand between a first name and a surname: spaces, initials or middle names."""
     found = _MIDDLE.fullmatch(between) if len(between) <= _NEARBY else None
-    return found is not None and all(map(_is_middle_word, found.captures(1)))
+    return found is not None and all(map(_may_be_middle_name_or_initial, found.captures(1)))
 
 
 def extend_over_initials_and_particles(
@@ -147,18 +149,19 @@ def _initial_letters(words: list[str]) -> set[str]:
 
 
 def _is_initial(letter: str, has_dot: bool, initials: set[str]) -> bool:
-    return folded(letter) in initials and (has_dot or letter not in _ALSO_WORDS)
+    """Whether `letter` is one of the name's `initials`, and not a one-letter word such as "I"."""
+    return folded(letter) in initials and (has_dot or letter not in _ONE_LETTER_WORDS)
 
 
-def _is_middle_word(word: str) -> bool:
+def _may_be_middle_name_or_initial(word: str) -> bool:
     key = folded(word)
     if word.endswith(".") or len(key) == 1:
         return word.endswith(".") or (word.isascii() and word not in "aeiouyI")
     counts = english_usage().counts(key)
     if word.istitle():
-        return key not in all_languages_grammar().titles and is_name_anywhere(word)
+        return key not in all_languages_grammar().titles and is_name_without_context(word)
     return counts.is_often_a_person and counts.name_share > _MOSTLY_A_NAME
 
 
-def _is_no_name(letters: str) -> bool:
+def _is_role_title_or_initial(letters: str) -> bool:
     return letters in _ROLES or ENGLISH.is_title(letters) or (len(letters) == 1 and letters.isascii())

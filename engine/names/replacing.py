@@ -23,11 +23,11 @@ from engine.transcript.view import is_emptied, render
 
 _TRAILING = re.compile(r"(?:['’][sS])?[^\w\s]*\s*")
 
-_REMOVED = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
+_REMOVED_TURN = Block("um", (Suggestion(Feature.DISFLUENCIES, 0, "um", "", 1.0, State.ACCEPTED),))
 """A placeholder for a turn that the export leaves out. Its text is fully removed, so the window hides it."""
-_REMOVED_MURMUR = Block("mm", (Suggestion(Feature.BACKCHANNELS, 0, "mm", "", 1.0, State.ACCEPTED),))
-"""Like `_REMOVED`, but the window also joins the turns on either side."""
-_ANY_AUTHOR = "Reviewer"
+_REMOVED_BACKCHANNEL = Block("mm", (Suggestion(Feature.BACKCHANNELS, 0, "mm", "", 1.0, State.ACCEPTED),))
+"""Like `_REMOVED_TURN`, but the window also joins the turns on either side."""
+_ANONYMOUS_AUTHOR = "Reviewer"
 """Replaces the author of every edit and comment, since the author could be the person interviewed."""
 
 
@@ -52,7 +52,7 @@ def pseudonymise(
             run.turns, run.blocks, _replacements_by_turn(run, names, features), strict=True
         ):
             headings = tuple(replace(item, text=names.replace_in_title(item.text)) for item in turn.headings)
-            blocks = cut_long_block(_BlockRewriter(block, swaps).block(names))
+            blocks = cut_long_block(_BlockRewriter(block, swaps).rewritten_block(names))
             turns.append(replace(turn, speaker=speaker, blocks=blocks, headings=headings))
     title = transcript.title and names.replace_in_title(transcript.title)
     speakers = tuple(map(names.replace_in_speaker_label, transcript.speakers))
@@ -81,7 +81,7 @@ class _BlockRewriter:
     """Replaces the names in a block's text, and maps the block's old offsets to the new text."""
 
     def __init__(self, block: Block, mentions: Sequence[_NameReplacement]) -> None:
-        self._old, self._mentions = block, mentions
+        self._old, self._replacements = block, mentions
         self._shifts = [0, *accumulate(len(item.pseudonym) - (item.end - item.start) for item in mentions)]
         parts: list[str] = []
         done = 0
@@ -90,19 +90,19 @@ class _BlockRewriter:
             done = mention.end
         self._text = "".join(parts) + block.text[done:]
 
-    def block(self, names: NameMatcher) -> Block:
+    def rewritten_block(self, names: NameMatcher) -> Block:
         old = self._old
         comments = tuple(
             Comment(
                 self._new_start(item.start),
                 self._new_end(item.end),
                 names.replace(item.text),
-                item.author and _ANY_AUTHOR,
+                item.author and _ANONYMOUS_AUTHOR,
             )
             for item in old.comments
         )
         suggestions = tuple(sorted(self._remapped_suggestions(names), key=lambda item: item.order))
-        if not self._mentions:
+        if not self._replacements:
             # Clear `heard`, the recogniser's alternative for a misheard word, because it may be a real name.
             # Drop revisions and proposed names too, since they hold the real names of speakers.
             checks = tuple(
@@ -114,7 +114,7 @@ class _BlockRewriter:
         cues = tuple(replace(cue, start=self._new_cue_start(cue.start)) for cue in old.cues)
         pseudonyms = tuple(
             NameDecision(start := item.start + shift, start + len(item.pseudonym), item.pseudonym, None)
-            for item, shift in zip(self._mentions, self._shifts, strict=False)
+            for item, shift in zip(self._replacements, self._shifts, strict=False)
             if item.pseudonym
         )
         speech_checks = tuple(
@@ -128,15 +128,17 @@ class _BlockRewriter:
 
     def _locate_among_replacements(self, offset: int) -> tuple[int, _NameReplacement | None]:
         """Returns the number of replacements that end by `offset`, and the one that contains it, or None."""
-        index = bisect_right(self._mentions, offset, key=lambda mention: mention.end)
-        inside = index < len(self._mentions) and self._mentions[index].start < offset
-        return index, self._mentions[index] if inside else None
+        index = bisect_right(self._replacements, offset, key=lambda mention: mention.end)
+        inside = index < len(self._replacements) and self._replacements[index].start < offset
+        return index, self._replacements[index] if inside else None
 
     def _new_start(self, offset: int) -> int:
+        """Maps an offset to the new text. An offset inside a name moves to the start of its pseudonym."""
         index, mention = self._locate_among_replacements(offset)
         return (mention.start if mention else offset) + self._shifts[index]
 
     def _new_end(self, offset: int) -> int:
+        """Maps an offset to the new text. An offset inside a name moves to the end of its pseudonym."""
         _, mention = self._locate_among_replacements(offset)
         return self._new_start(offset) + (len(mention.pseudonym) if mention else 0)
 
@@ -147,6 +149,7 @@ class _BlockRewriter:
         return trailing.end() if trailing else start
 
     def _remapped_suggestions(self, names: NameMatcher) -> Iterator[Suggestion]:
+        """Yields the suggestions at their new offsets, pseudonymised. Those that split a name are dropped."""
         for item in self._old.suggestions:
             (first, cut_start), (last, cut_end) = (
                 self._locate_among_replacements(item.start),
@@ -188,16 +191,13 @@ class _BlockRewriter:
                     pseudonym = decision.stand_in.replace("\\", r"\\")
                     proposed = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", pseudonym, proposed)
         start, end = self._new_start(low), self._new_start(high)
-        original, author = self._text[start:end], item.author and _ANY_AUTHOR
+        original, author = self._text[start:end], item.author and _ANONYMOUS_AUTHOR
         return replace(
             item, start=start, original=original, proposed=names.replace_in_title(proposed), author=author
         )
 
     def _remapped_words(self) -> tuple[TimedWord, ...]:
-        """Returns the timed words at their new offsets.
-
-        The words of one name merge into a single timed word.
-        """
+        """Returns the timed words at their new offsets. The words of a replaced name merge into one."""
         words: list[TimedWord] = []
         for word in self._old.words:
             start, end = self._new_start(word.start), self._new_end(word.end)
@@ -227,7 +227,9 @@ def _with_suggestions_applied(turn: Turn, features: Set[Feature]) -> Turn:
     whole = join(turn.blocks)
     if is_emptied(whole, features):
         is_murmur = is_removed_murmur(replace(turn, blocks=(replace(whole, comments=()),)), features)
-        return replace(turn, blocks=(_REMOVED_MURMUR if is_murmur else _REMOVED,) * len(whole.comments))
+        return replace(
+            turn, blocks=(_REMOVED_BACKCHANNEL if is_murmur else _REMOVED_TURN,) * len(whole.comments)
+        )
     view = render(whole, features)
     place = view.place
     shown = Block(

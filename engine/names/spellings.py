@@ -41,7 +41,7 @@ _INSIDE_WORD = regex.compile(r"(?<=\bMa?c)\p{Lu}|(?<=\p{L}['’])(?i:s|t|d|m|ll|
 _LEADING_SIGNS = regex.compile(r"^[(+#@]*")
 _NEGATION = regex.compile(r"(?i)['’]t\b")
 _SIGN_OF_ADDRESS = regex.compile(r"[#@/_.]\w")
-_SHORTEST_HIDDEN, _LONGEST_HIDDEN, _PHONE_DIGITS = 5, 40, 7
+_SHORTEST_EMBEDDED, _LONGEST_EMBEDDED, _PHONE_DIGITS = 5, 40, 7
 _SHORTEST_STEM, _LONGEST_AFFIX = 2, 8
 
 _ABBREVIATIONS = [
@@ -102,6 +102,7 @@ def _fold_piece(piece: str) -> str:
 
 
 def folded_pieces(text: str) -> list[str]:
+    """Splits the text into words and numbers, each without case or accents. CamelCase is split too."""
     return [_fold_piece(piece) for piece in _PIECE.findall(text)]
 
 
@@ -132,9 +133,11 @@ class SpellingIndex:
                 self._index_spelling(form, number)
             for form in _contracted_umlaut_variants(spelt_out):
                 self._index_spelling(form, number, folded(spelt_out))
-        self._starts = {letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)}
-        self._openings: dict[str, list[tuple[str, Affix | None]]] = {}
-        self._tokens: dict[str, bool] = {}
+        self._spelling_prefixes = {
+            letters[:size] for letters in self._by_letters for size in range(len(letters) + 1)
+        }
+        self._name_starts_cache: dict[str, list[tuple[str, Affix | None]]] = {}
+        self._may_hold_name_cache: dict[str, bool] = {}
 
     def find(self, text: str) -> Iterator[NameMatch]:
         """Yields every name that occurs as whole words, or inside a web or e-mail address.
@@ -163,9 +166,9 @@ class SpellingIndex:
             if len(letters := _fold_piece(piece[0])) == len(piece[0]):
                 for first in range(len(letters)):
                     for last in range(
-                        first + _SHORTEST_HIDDEN, min(first + _LONGEST_HIDDEN, len(letters)) + 1
+                        first + _SHORTEST_EMBEDDED, min(first + _LONGEST_EMBEDDED, len(letters)) + 1
                     ):
-                        if (part := letters[first:last]) not in self._starts:
+                        if (part := letters[first:last]) not in self._spelling_prefixes:
                             break
                         if part in self._by_letters and not part.isdigit():
                             number = self._by_letters[part][0].number
@@ -178,15 +181,15 @@ class SpellingIndex:
             self._by_letters[letters].append(_Spelling(number, break_points, written_out))
 
     def _may_hold_name(self, token: str) -> bool:
-        """Whether a name may start in a run of characters between spaces. Most need no closer look."""
-        if (found := self._tokens.get(token)) is None:
+        """Whether a name may start in this whitespace-delimited token. A quick, cached filter for `find`."""
+        if (found := self._may_hold_name_cache.get(token)) is None:
             may_start = any(map(self._possible_name_starts, _PIECE.findall(token)))
-            found = self._tokens[token] = may_start or _is_address(token)
+            found = self._may_hold_name_cache[token] = may_start or _is_address(token)
         return found
 
     def _possible_name_starts(self, piece: str) -> list[tuple[str, Affix | None]]:
         """Returns each way that this word could start a listed name, as (letters without prefix, prefix)."""
-        if (found := self._openings.get(piece)) is None:
+        if (found := self._name_starts_cache.get(piece)) is None:
             letters = _fold_piece(piece)
             readings: list[tuple[str, Affix | None]] = [(letters, None)]
             if letters not in self._by_letters:
@@ -194,10 +197,10 @@ class SpellingIndex:
                     for prefix in self._prefixes.get(letters[:size], ()):
                         if len(rest := prefix.replaces + letters[size:]) > _SHORTEST_STEM:
                             readings.append((rest, prefix))
-            found = self._openings[piece] = [
+            found = self._name_starts_cache[piece] = [
                 (rest, prefix)
                 for rest, prefix in readings
-                if rest in self._starts or any(self._uninflected_forms(rest))
+                if rest in self._spelling_prefixes or any(self._uninflected_forms(rest))
             ]
         return found
 
@@ -211,6 +214,7 @@ class SpellingIndex:
     def _matches_starting_at(
         self, text: str, first: regex.Match[str], letters: str, prefix: Affix | None
     ) -> Iterator[NameMatch]:
+        """Yields the names that start at the word `first`, extending the match one word at a time."""
         start, break_points, spelt_out = first.start(), set[int](), True
         if prefix and not prefix.replaces:
             start += _character_count_for_letters(first[0], len(prefix.written))
@@ -221,7 +225,10 @@ class SpellingIndex:
                     if not _GAP.fullmatch(gap):
                         return
                     break_points.add(len(letters))
-                    if ENGLISH.is_filler(piece[0]) and letters + _fold_piece(piece[0]) not in self._starts:
+                    if (
+                        ENGLISH.is_filler(piece[0])
+                        and letters + _fold_piece(piece[0]) not in self._spelling_prefixes
+                    ):
                         continue
                 letters += _fold_piece(piece[0])
             spelt_out &= len(piece[0]) == 1
@@ -234,7 +241,7 @@ class SpellingIndex:
                     if word or break_points or not (ending and ending.is_derivation):
                         found = NameMatch(start, end, 0, word, prefix or ending)
                         yield from self._best_fitting_match(text, found, self._by_letters[stem], breaks)
-            if letters not in self._starts:
+            if letters not in self._spelling_prefixes:
                 return
 
     def _possible_names(
@@ -249,12 +256,12 @@ class SpellingIndex:
         for stem, ending in self._uninflected_forms(letters):
             if len(ending.written) < size:
                 is_added = letters.startswith(stem) and not ending.is_derivation
-                own = (
+                name_length = (
                     _character_count_for_letters(last[0], size - len(letters) + len(stem))
                     if is_added
                     else len(last[0])
                 )
-                yield stem, last.start() + own, ending
+                yield stem, last.start() + name_length, ending
 
     def _best_fitting_match(
         self, text: str, found: NameMatch, spellings: Iterable[_Spelling], breaks: set[int]
@@ -280,6 +287,7 @@ class SpellingIndex:
         return start - len(signs) if text.endswith(signs, 0, start) else start
 
     def _exact_match_length(self, text: str, found: NameMatch) -> int:
+        """Returns the name's length if the text spells it exactly as listed, apart from case, or else 0."""
         name = self._names[found.number]
         return len(name) if name.casefold() == text[found.start : found.end].casefold() else 0
 
@@ -335,8 +343,8 @@ def with_numbers_respelt(name: str) -> frozenset[str]:
     forms = [name, figures]
     if _NUMBER.search(figures):
         for way in ("cardinal", "year", "digits"):
-            said = _spell_out_numbers(figures, way)
-            forms += (said, said.replace(" and ", " "), said.replace("zero", "oh"))
+            in_words = _spell_out_numbers(figures, way)
+            forms += (in_words, in_words.replace(" and ", " "), in_words.replace("zero", "oh"))
     return frozenset(forms)
 
 
@@ -346,6 +354,7 @@ def has_number(name: str) -> bool:
 
 
 def _spell_out_numbers(name: str, way: str) -> str:
+    """Writes the name's numbers in words. `way` is "cardinal", "year" or "digits" (one digit at a time)."""
     # num2words is slow to import, and few lists need it.
     from num2words import num2words
 

@@ -80,7 +80,9 @@ def find_names_in_transcript(
     if not only_quotes:
         return found
     comments = (join(turn.blocks).comments for turn in transcript.turns)
-    passages = {number: [(it.start, it.end) for it in own] for number, own in enumerate(comments) if own}
+    passages = {
+        number: [(it.start, it.end) for it in in_turn] for number, in_turn in enumerate(comments) if in_turn
+    }
     return list(
         _keep_only_quoted_uses(
             found, passages, [transcript.turns[number].speaker or "" for number in passages]
@@ -93,7 +95,7 @@ def _keep_only_quoted_uses(
 ) -> Iterator[Candidate]:
     """Keeps only the occurrences inside quotes. `passages` maps each turn's number to its quoted spans."""
 
-    def is_shown(use: Occurrence) -> bool:
+    def is_in_quotes(use: Occurrence) -> bool:
         if use.place == "speaker":
             return any(use.text in speaker for speaker in speakers)
         return not use.spans or any(
@@ -103,5 +105,5 @@ def _keep_only_quoted_uses(
         )
 
     for candidate in found:
-        if uses := list(filter(is_shown, candidate.occurrences)):
+        if uses := list(filter(is_in_quotes, candidate.occurrences)):
             yield replace(candidate, occurrences=uses)

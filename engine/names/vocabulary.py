@@ -15,6 +15,7 @@ from engine.text.usage import WORDS, english_usage
 from resources import resource
 
 COUNTED = ("de", "es", "fr", "it", "nl", "pt")
+"""The languages, other than English, that have corpus counts."""
 
 
 class Counts(NamedTuple):
@@ -27,6 +28,7 @@ class Counts(NamedTuple):
 
     @property
     def word(self) -> int:
+        """The number of uses as an ordinary word, and not as a name."""
         return self.lower + self.noun
 
     @property

@@ -23,7 +23,7 @@ class NameKind(StrEnum):
 
 
 _ENGLISH = grammar_of(ENGLISH.code)
-HEADS = dict.fromkeys(_ENGLISH.places, NameKind.PLACE) | dict.fromkeys(
+KIND_BY_HEAD_WORD = dict.fromkeys(_ENGLISH.places, NameKind.PLACE) | dict.fromkeys(
     _ENGLISH.organisations, NameKind.ORGANISATION
 )
 """Maps words that end a name, such as "Road" or "School", to the kind of name that they indicate."""
@@ -34,7 +34,9 @@ def guess_name_kind(name: Sequence[WordUse], before: str) -> NameKind:
     """Guesses whether a name is a person, a place or an organisation. `before` is the previous word."""
     if ENGLISH.is_title(before):
         return NameKind.PERSON
-    if head := next((HEADS[use.key] for use in reversed(name) if use.key in HEADS), None):
+    if head := next(
+        (KIND_BY_HEAD_WORD[use.key] for use in reversed(name) if use.key in KIND_BY_HEAD_WORD), None
+    ):
         return head
     usage = english_usage()
     counts = [usage.counts(use.key) for use in name]

@@ -23,7 +23,7 @@ _DATE = regex.compile(
 _SERIAL = regex.compile(r"(?i)(?<=audio|video)\d+|(?<!\d)\d{3,4}x\d{3,4}(?!\d)")
 """Matches the serial number or video size in a recording's file name: "audio1234" or "1920x1080"."""
 _WORD = regex.compile(r"(\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll}))([ _-]?\d{1,6}(?!\d))?")
-_USUAL_WORDS = frozenset(
+_COMMON_LABEL_WORDS = frozenset(
     "pilot wave site phase round cohort arm batch baseline session visit draft new final raw misc fieldwork "
     "north south east zoom teams skype webex gmt utc rec int idi kii fgd "
     "transkript transcriptie transcripción trascrizione transcrição gespräch gesprek entretien entrevista "
@@ -35,12 +35,12 @@ _LONGEST_CODE = 3
 _RARELY_A_NAME = 0.15
 
 
-def without_usual_parts(label: str) -> str:
+def blank_out_non_names(label: str) -> str:
     """Blanks out extensions, dates, times, codes such as "FG2", and common words such as "pilot"."""
     for pattern in (_EXTENSION, _DATE, _SERIAL):
         label = pattern.sub(_blank_out_match, label)
     return _WORD.sub(
-        lambda found: _blank_out_match(found) if _is_usual_label_word(*found.groups()) else found[0], label
+        lambda found: _blank_out_match(found) if _is_common_word_or_code(*found.groups()) else found[0], label
     )
 
 
@@ -50,7 +50,7 @@ def is_abbreviation(word: str, names: Iterable[str]) -> bool:
     return bool(_CONSONANTS.fullmatch(word)) and word.lower() not in initials
 
 
-def is_plain_word(word: str, language: str) -> bool:
+def is_rarely_a_name(word: str, language: str) -> bool:
     """Whether the word is an ordinary word that is rarely a name, unlike "Stone" or "Green"."""
     return not english_usage().counts(word.lower()).is_often_a_person and any(
         is_also_ordinary_word(word, code) and word_counts(word, code).name_share < _RARELY_A_NAME
@@ -63,8 +63,9 @@ def _blank_out_match(found: regex.Match[str]) -> str:
     return ",".ljust(len(found[0]))
 
 
-def _is_usual_label_word(word: str, number: str | None) -> bool:
-    if word.lower() in _USUAL_WORDS:
+def _is_common_word_or_code(word: str, number: str | None) -> bool:
+    """Whether the word is common in file names, or forms a short code with `number`, as in "FG2"."""
+    if word.lower() in _COMMON_LABEL_WORDS:
         return True
     counts = english_usage().counts(word.lower())
     if (

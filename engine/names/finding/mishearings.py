@@ -10,8 +10,10 @@ from engine.names.matching import Pseudonym
 from engine.names.spellings import folded
 from engine.text.usage import WordUse, english_usage
 
-_SPELT_ALIKE, _SOUNDS_ALIKE = 80, 50
-"""The least similarity, out of 100, for a match by spelling alone, and for one that also sounds alike."""
+_MIN_SPELLING_SIMILARITY = 80
+"""A word matches a name if their spellings are at least this similar, out of 100."""
+_MIN_SIMILARITY_OF_HOMOPHONE = 50
+"""This lower similarity is enough if the word and the name also have the same phonetic code."""
 _MOST_WORDS, _LONG_NAME = 3, 6
 _EVERYDAY_FREQUENCY = 1 / 40_000
 """A single word with at least this relative frequency is never taken for a misheard name."""
@@ -23,8 +25,8 @@ class Mishearings:
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         for letters in self._entries:
             self._by_sound[_metaphone_code(letters)].append(letters)
-        self._long = [letters for letters in self._entries if len(letters) >= _LONG_NAME - 1]
-        self._seen: dict[str, tuple[float, str]] = {}
+        self._long_names = [letters for letters in self._entries if len(letters) >= _LONG_NAME - 1]
+        self._closest_cache: dict[str, tuple[float, str]] = {}
 
     def find(self, uses: Sequence[WordUse]) -> Iterator[tuple[range, Pseudonym]]:
         """Yields runs of words that resemble a listed name, best match first, without overlaps."""
@@ -35,10 +37,10 @@ class Mishearings:
                 if last > first + 1 and uses[last - 1].mark:
                     break
                 if last == first + 1:
-                    is_odd = len(keys[0]) > 2 and usage.rate(keys[0]) < _EVERYDAY_FREQUENCY
+                    is_unusual = len(keys[0]) > 2 and usage.rate(keys[0]) < _EVERYDAY_FREQUENCY
                 else:
-                    is_odd = not usage.common.issuperset(keys) and sum(map(len, keys)) >= _LONG_NAME
-                if is_odd and (best := self._closest_listed_name("".join(keys)))[1]:
+                    is_unusual = not usage.common.issuperset(keys) and sum(map(len, keys)) >= _LONG_NAME
+                if is_unusual and (best := self._closest_listed_name("".join(keys)))[1]:
                     found.append((-best[0], first, last, best[1]))
         taken: set[int] = set()
         for _, first, last, letters in sorted(found):
@@ -47,14 +49,17 @@ class Mishearings:
                 yield words, self._entries[letters]
 
     def _closest_listed_name(self, letters: str) -> tuple[float, str]:
-        if letters not in self._seen:
+        """Returns (similarity, letters) of the listed name most like `letters`, or (0, "") if none is."""
+        if letters not in self._closest_cache:
             sounding = self._by_sound.get(_metaphone_code(letters), [])
-            best = process.extractOne(letters, sounding, scorer=fuzz.ratio, score_cutoff=_SOUNDS_ALIKE)
-            best = best or process.extractOne(
-                letters, self._long, scorer=fuzz.ratio, score_cutoff=_SPELT_ALIKE
+            best = process.extractOne(
+                letters, sounding, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILARITY_OF_HOMOPHONE
             )
-            self._seen[letters] = (best[1], best[0]) if best else (0, "")
-        return self._seen[letters]
+            best = best or process.extractOne(
+                letters, self._long_names, scorer=fuzz.ratio, score_cutoff=_MIN_SPELLING_SIMILARITY
+            )
+            self._closest_cache[letters] = (best[1], best[0]) if best else (0, "")
+        return self._closest_cache[letters]
 
 
 def _metaphone_code(letters: str) -> str:

@@ -22,11 +22,10 @@ from resources import resource
 
 Features = dict[str, float]
 
-_LEAST_LOG_ODDS, _LEAST_AFTER_NAME = -1.5, -4.0
-"""The least log-odds at which a word is reported as a name: in general, and directly after a name.
-
-The second is lower, because many surnames are also nouns.
-"""
+_MIN_LOG_ODDS = -1.5
+"""A word is reported as a name if its log-odds of being one are at least this."""
+_MIN_LOG_ODDS_AFTER_NAME = -4.0
+"""The lower threshold for a word directly after a name, because many surnames are also nouns."""
 _ADJECTIVE = re.compile(r"\w{2,}e[mnrs]?")
 _MOST_ADJECTIVES = 2
 _PLURALS = ("e", "en", "n", "er", "ern", "es", "s")
@@ -45,7 +44,10 @@ def weights_file(language: str) -> Path:
 
 
 def _word_before(uses: Sequence[WordUse], index: int, grammar: Grammar) -> str:
-    """Returns the previous word, normalised. After adjectives, returns the determiner before them instead."""
+    """Returns the normalised word before `index`, or "" if punctuation comes between them.
+
+    Adjectives are skipped, so that the article or other determiner before them is returned.
+    """
     for before in range(index - 1, max(index - 2 - _MOST_ADJECTIVES, -1), -1):
         key = _key(uses[before].form)
         is_title_dot = before == index - 1 and key in grammar.titles and len(key) <= 2
@@ -65,26 +67,28 @@ class NameOrNounClassifier:
         self._language, self._grammar = language, grammar_of(language)
         self._titles = tuple(title for title in self._grammar.titles if len(title) > _SHORTEST_HEAD + 1)
         self._uses, self._after_article, self._after_determiner = (Counter[str]() for _ in range(3))
-        self._titled: set[str] = set()
+        self._seen_after_title: set[str] = set()
         for uses in texts:
             for index, use in enumerate(uses):
-                leader = _word_before(uses, index, self._grammar)
+                previous_word = _word_before(uses, index, self._grammar)
                 self._uses[use.key] += 1
-                self._after_article[use.key] += leader in self._grammar.articles
-                self._after_determiner[use.key] += leader in self._grammar.determiners
-                if use.form.istitle() and leader in self._grammar.titles:
-                    self._titled.add(use.key)
+                self._after_article[use.key] += previous_word in self._grammar.articles
+                self._after_determiner[use.key] += previous_word in self._grammar.determiners
+                if use.form.istitle() and previous_word in self._grammar.titles:
+                    self._seen_after_title.add(use.key)
 
-    def name_words(self, text: str, uses: Sequence[WordUse], is_cased: Callable[[int], bool]) -> set[int]:
+    def name_word_indices(
+        self, text: str, uses: Sequence[WordUse], is_cased: Callable[[int], bool]
+    ) -> set[int]:
         """Returns the indices in `uses` of the words that may be names, or parts of one."""
         odds = {index: self._name_log_odds(uses, index, is_cased) for index in range(len(uses))}
-        found = {index for index, value in odds.items() if value >= _LEAST_LOG_ODDS}
+        found = {index for index, value in odds.items() if value >= _MIN_LOG_ODDS}
         heads = self._grammar.places | self._grammar.organisations
         for index in range(1, len(uses)):
             before, use = uses[index - 1], uses[index]
             if index - 1 in found and not use.mark:
                 is_joined = text[before.end] == "-" and use.form.istitle()
-                is_surname = odds[index] >= _LEAST_AFTER_NAME and not self._is_genitive(before)
+                is_surname = odds[index] >= _MIN_LOG_ODDS_AFTER_NAME and not self._is_genitive(before)
                 if is_joined or is_surname or _key(use.form) in heads:
                     found.add(index)
         return found
@@ -100,7 +104,7 @@ class NameOrNounClassifier:
         if not self.may_be_name(use, cased) or (not cased and is_cased(use.start)):
             return -inf
         is_titled = (
-            use.key in self._titled
+            use.key in self._seen_after_title
             and _word_before(uses, index, self._grammar) not in self._grammar.determiners
         )
         if cased and is_titled:
@@ -109,6 +113,7 @@ class NameOrNounClassifier:
         return sum(weights[name] * value for name, value in self.features(uses, index).items())
 
     def may_be_name(self, use: WordUse, cased: bool) -> bool:
+        """Whether the word is worth classifying. Titles, numbers and most everyday words are not."""
         key = _key(use.form)
         if len(key) < 2 or use.key == "0" or key in self._grammar.titles or key.endswith(self._titles):
             return False
@@ -122,7 +127,7 @@ class NameOrNounClassifier:
         With `is_counted` False, the word is treated as absent from the corpora. This is used when fitting.
         """
         use, grammar = uses[index], self._grammar
-        leader, total = _word_before(uses, index, grammar), self._uses[use.key] + 1
+        previous_word, total = _word_before(uses, index, grammar), self._uses[use.key] + 1
         before = uses[index - 1] if index and not use.mark else None
         after = uses[index + 1] if index + 1 < len(uses) and not uses[index + 1].mark else None
         return _word_features(lower_nfc(use.form), self._language, is_counted) | {
@@ -131,8 +136,8 @@ class NameOrNounClassifier:
             "acronym": use.form.isupper()
             and len(use.form) <= _LONGEST_ACRONYM
             and not is_in_all_caps_run(uses, index),
-            "after title": leader in grammar.titles,
-            "after place word": leader in grammar.before_names,
+            "after title": previous_word in grammar.titles,
+            "after place word": previous_word in grammar.before_names,
             "after adjective": bool(before and before.form.islower() and _ADJECTIVE.fullmatch(before.key)),
             "after number": bool(before and before.key == "0"),
             "share after article": self._after_article[use.key] / total,
@@ -142,6 +147,7 @@ class NameOrNounClassifier:
         }
 
     def _name_share(self, use: WordUse | None) -> float:
+        """Returns the share of the word's corpus uses that are names, or 0 for a title or no word."""
         if use is None or _key(use.form) in self._grammar.titles:
             return 0.0
         counts, english = word_counts(use.form, self._language), english_usage().counts(use.key)
@@ -152,6 +158,7 @@ class NameOrNounClassifier:
 
 @lru_cache(maxsize=1 << 16)
 def _word_features(word: str, language: str, is_counted: bool) -> Features:
+    """Returns the regression features that depend only on the word, and not on its context."""
     word = word[-_LONGEST_WORD:]
     key, grammar, dictionary = folded(word), grammar_of(language), dictionary_of(language)
     counts = word_counts(key, language) if is_counted else Counts()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-from engine.names.finding.kinds import HEADS
+from engine.names.finding.kinds import KIND_BY_HEAD_WORD
 from engine.names.grammar import all_languages_grammar
 from engine.names.homonyms import is_also_ordinary_word, is_punctuated
 from engine.names.parts import OFTEN_A_NAME, is_role
@@ -26,21 +26,26 @@ _KNOWN_FACTOR = 10
 _CONTEXT_EXPONENT = 0.6
 """Dampens the context's likelihood ratio, because the words before and after are not independent."""
 _SMOOTHING = {True: (0.2, 1.0), False: (0.5, 0.3)}
-"""The pseudo-counts added to a word's (name, ordinary word) counts, keyed by "is in the dictionary"."""
+"""The pseudo-counts added to a word's (name, ordinary word) counts.
+
+The key says whether the word is in the dictionary.
+"""
 _MIN_PRIOR_ODDS = 0.002
 """A word with prior name odds below this is a name only if it is capitalised in mid-sentence."""
 _DICTIONARY_FACTOR = 0.3
-"""Multiplies the name odds of a dictionary word, which titles like "Board of Trade" inflate."""
+"""Lowers the name odds of a dictionary word, since titles like "Board of Trade" inflate its name count."""
 _PAIR_RATIO, _PAIR_USES = 2, 20
 """Two adjacent words are a name if the corpora capitalise them `_PAIR_RATIO` times as often as not.
 
 If both are common words, `_PAIR_USES` more capitalised uses are required.
 """
 _RARE_NAME_SHARE = 0.02
-_LINKS = frozenset((" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon "))
+_WORDS_JOINING_NAMES = frozenset(
+    (" of ", " of the ", " & ", " de ", " van ", " von ", " da ", " del ", " bin ", " upon ")
+)
 
 
-def capitalised_mid_sentence(uses: Sequence[WordUse]) -> Iterator[int]:
+def indices_capitalised_mid_sentence(uses: Sequence[WordUse]) -> Iterator[int]:
     """Yields the indices of the words that have a capital inside a sentence."""
     for index, use in enumerate(uses):
         if use.is_capitalised and use.mark != OPENS and not is_in_all_caps_run(uses, index):
@@ -50,16 +55,16 @@ def capitalised_mid_sentence(uses: Sequence[WordUse]) -> Iterator[int]:
 def possible_name_indices(
     text: str,
     uses: Sequence[WordUse],
-    sure: Iterable[int],
+    certain: Iterable[int],
     known: Container[str],
     is_cased: Callable[[int], bool],
 ) -> set[int]:
     """Returns the indices in `uses` of the words that may be names, or parts of one.
 
-    The indices in `sure` are always included. `known` has the words that are names elsewhere in the
+    The indices in `certain` are always included. `known` has the words that are names elsewhere in the
     transcript. `is_cased(offset)` says whether the text near that offset uses capitals.
     """
-    usage, found, odds = english_usage(), set(sure), dict[int, float]()
+    usage, found, odds = english_usage(), set(certain), dict[int, float]()
     for index, use in enumerate(uses):
         prior = _prior_odds_of_name(use.key)
         if index in found or prior < _MIN_PRIOR_ODDS or text.startswith("- ", use.end):
@@ -80,15 +85,18 @@ def possible_name_indices(
         margin = _PAIR_USES if usage.common.issuperset((before.key, use.key)) else 0
         is_pair = pair.name > _PAIR_RATIO * pair.word + margin
         for one, other in ((index - 1, index), (index, index - 1)):
-            is_head = one == index and use.key in HEADS and other in found
+            is_head = one == index and use.key in KIND_BY_HEAD_WORD and other in found
             belongs = (is_pair or is_head) and (uses[one].is_capitalised or not is_cased(use.start))
             if belongs or (other in seeds and _may_extend_name(uses[one], odds.get(one, 0))):
                 found.add(one)
     return found
 
 
-def is_plain_word(use: WordUse, language: str) -> bool:
-    """Whether a word in capitalised text is an ordinary word of its language. Always False for English."""
+def is_ordinary_non_english_word(use: WordUse, language: str) -> bool:
+    """Whether a word is an ordinary word of `language`, and not a name. Always False for English.
+
+    The word must come from a text that uses capitals.
+    """
     word = re.split("['’]", use.form)[-1]
     if (
         language not in COUNTED
@@ -113,7 +121,7 @@ def group_into_names(
         is_next = bool(found) and found[-1].stop == index and not uses[index].mark and not between[3:]
         # A dot before an everyday word ends a sentence, even after a single letter, as in "N-O-O-R. We".
         is_next &= not ("." in between and uses[index].key[1:] and _is_everyday_word(uses[index].key))
-        if is_next or between in _LINKS:
+        if is_next or between in _WORDS_JOINING_NAMES:
             found[-1] = range(found[-1].start, index + 1)
         elif not (ENGLISH.is_title(uses[index].key) and uses[index].key not in ("st", "mt")):
             found.append(range(index, index + 1))
@@ -126,11 +134,12 @@ def names_in_file_name(words: str) -> Iterator[tuple[int, int]]:
         counts = english_usage().counts(use.key)
         is_personal = use.form.istitle() and counts.is_often_a_person and counts.name_share > OFTEN_A_NAME
         is_unknown = not use.key.isascii() and len(use.key) > 1
-        if (is_personal or is_unknown) and use.key not in HEADS and not is_role(use.form):
+        if (is_personal or is_unknown) and use.key not in KIND_BY_HEAD_WORD and not is_role(use.form):
             yield use.start, use.end
 
 
 def _may_extend_name(use: WordUse, odds: float) -> bool:
+    """Whether a word next to a name is likely enough to be part of it. `odds` are the word's name odds."""
     return odds * _BESIDE_NAME_FACTOR >= _REPORT_ODDS and _prior_odds_of_name(use.key) >= _LEAST_PRIOR_BESIDE
 
 
@@ -142,7 +151,13 @@ def _could_identify(uses: Sequence[WordUse], index: int) -> bool:
         return not is_role(use.form)
     is_everyday = _is_everyday_word(use.key)
     is_day = use.key.removesuffix("s") in NO_NAMES
-    return not (is_everyday or is_day or use.key in HEADS or is_role(use.form) or ENGLISH.is_filler(use.key))
+    return not (
+        is_everyday
+        or is_day
+        or use.key in KIND_BY_HEAD_WORD
+        or is_role(use.form)
+        or ENGLISH.is_filler(use.key)
+    )
 
 
 def _is_everyday_word(key: str) -> bool:

@@ -11,7 +11,7 @@ from engine.formats.options import Details, ExportOptions
 from engine.names.finding.contacts import find_contact_details
 from engine.names.finding.finder import NameFinder, PossibleName, SettledSpan
 from engine.names.finding.kinds import NameKind, guess_name_kind
-from engine.names.finding.labels import is_abbreviation, is_plain_word, without_usual_parts
+from engine.names.finding.labels import blank_out_non_names, is_abbreviation, is_rarely_a_name
 from engine.names.finding.proper import names_in_file_name
 from engine.names.homonyms import ASK_RANGE, REPLACE_THRESHOLD, has_capitals_nearby
 from engine.names.matching import Mention, NameMatcher, Pseudonym
@@ -28,12 +28,14 @@ from engine.transcript.view import View, render
 
 _BEFORE, _AFTER = 60, 60
 """How many characters of context are shown before and after a name."""
-_MOST_NAMED = 8
+_MAX_NAMES_IN_WARNING = 8
 _SPEAKER, _TITLE, _FILE_NAME, _TEMPLATE = "speaker", "title", "file name", "template"
 
 
 @dataclass(frozen=True, slots=True)
 class Occurrence:
+    """One place where a possible name occurs, with the text before and after it."""
+
     before: str
     text: str
     after: str
@@ -44,6 +46,7 @@ class Occurrence:
     is_decided: bool = False
     """Whether the user has chosen to keep or replace this particular occurrence."""
     is_word: bool = False
+    """Whether the text here is probably an ordinary word that is spelt like a listed name."""
     spans: tuple[TurnSpan, ...] = ()
     """Where the occurrence is in the speech, with one span for each turn. Empty if it isn't in the speech."""
     place: str = ""
@@ -52,6 +55,8 @@ class Occurrence:
 
 @dataclass(slots=True)
 class Candidate:
+    """A possible name, with all its occurrences in a transcript."""
+
     name: str
     kind: NameKind
     entry: Pseudonym | None = None
@@ -74,15 +79,17 @@ class Candidate:
 
     @property
     def open(self) -> int:
+        """The number of occurrences that the user has yet to decide on."""
         return sum(item.is_open for item in self.occurrences)
 
     @property
-    def missed(self) -> int:
+    def missed_count(self) -> int:
         """The number of undecided occurrences, except those that this name's list entry already replaces."""
         return sum(item.is_open and not (item.pseudonym and self.entry) for item in self.occurrences)
 
     @property
     def count(self) -> int:
+        """The number of occurrences, not counting those that are settled as ordinary words."""
         return sum(item.is_open or not item.is_word for item in self.occurrences)
 
 
@@ -116,7 +123,7 @@ def find_name_candidates(
             found.add_text("comment", comment.text, names.mentions(comment.text))
         for heading in (heading for turn in run.turns for heading in turn.headings):
             found.add_text("heading", heading.text, names.title_mentions(heading.text))
-    found.add_heading(transcript.title, details, names.in_file_name(file_stem))
+    found.add_title_details_and_file_name(transcript.title, details, names.in_file_name(file_stem))
     found.add_template(template)
     found.add_replaced_in_file_name(file_stem)
     for candidate in found.candidates.values():
@@ -127,14 +134,14 @@ def find_name_candidates(
 def find_candidates_in_heading(
     transcript: Transcript, listed: Sequence[Pseudonym], options: ExportOptions, file_stem: str
 ) -> list[Candidate]:
-    """Finds the possible names in an export outside the speech.
+    """Returns the possible names in the parts of an export that are not speech.
 
     It searches the title, the details under the title in Word, the template's header and footer, and the file
     name.
     """
     finder = NameFinder(listed, _named_speakers(transcript), ())
     found = _CandidateCollector(NameMatcher(listed), finder, languages_of(transcript).used[0])
-    found.add_heading(options.title or transcript.title, options.details, file_stem)
+    found.add_title_details_and_file_name(options.title or transcript.title, options.details, file_stem)
     found.add_template(options.template)
     return list(found.candidates.values())
 
@@ -153,16 +160,16 @@ def undecided_note(candidates: Iterable[Candidate]) -> str | None:
     names = list(labels.values())
     if not names:
         return None
-    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+    more = f" and {len(names) - _MAX_NAMES_IN_WARNING:,} more" if names[_MAX_NAMES_IN_WARNING:] else ""
     subject = f"{len(names):,} possible names are" if names[1:] else "1 possible name is"
-    return f"{subject} undecided: {', '.join(names[:_MOST_NAMED])}{more}"
+    return f"{subject} undecided: {', '.join(names[:_MAX_NAMES_IN_WARNING])}{more}"
 
 
 def missed_names(candidates: Iterable[Candidate]) -> list[tuple[str, int]]:
     """Returns (name, count) for the names neither replaced nor deliberately kept, commonest first."""
     counts, spelling = Counter[str](), dict[str, str]()
     for item in candidates:
-        counts[spelling.setdefault(_spelling_independent_key(item.name), item.name)] += item.missed
+        counts[spelling.setdefault(_spelling_independent_key(item.name), item.name)] += item.missed_count
     return sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -174,6 +181,7 @@ class _CandidateCollector:
         self.candidates: dict[str, Candidate] = {}
 
     def add_speaker(self, label: str) -> None:
+        """Adds the names in a speaker's label: first the listed ones, and then any text around them."""
         mentions = _without_lookalikes(self._names.label_mentions(label))
         for item in mentions:
             self._add_mention(
@@ -192,19 +200,22 @@ class _CandidateCollector:
                 self._add_occurrence(use, NameKind.PERSON, like=like)
 
     def add_text(self, place: str, text: str, mentions: Sequence[Mention]) -> None:
+        """Adds the names in a text outside the speech. `mentions` are the listed names in that text."""
         mentions = _without_lookalikes(mentions)
         for item in mentions:
             self._add_mention(item, Occurrence(*_span_with_context(text, item.start, item.end), place=place))
         is_label = place in (_FILE_NAME, _TEMPLATE)
         # Search titles and labels in lower case, because they capitalise ordinary words too.
         is_heading = is_label or place == _TITLE
-        read = without_usual_parts(text) if place == _TEMPLATE else text
+        read = blank_out_non_names(text) if place == _TEMPLATE else text
         spans = names_in_file_name(read) if is_label else ()
         read = read.lower() if is_heading and len(read.lower()) == len(read) else read
         settled = list(self._settled_spans(mentions))
         found = list(self._finder.find(read, settled, partial(has_capitals_nearby, read), self._language))
         if is_label:
-            found = [it for it in found if it.like or not self._is_no_name(text[it.start : it.end])]
+            found = [
+                it for it in found if it.like or not self._is_word_or_abbreviation(text[it.start : it.end])
+            ]
         covered = [(it.start, it.end) for it in found] + [(it.start, it.end) for it in mentions]
         for start, end in spans:
             if not any(low < end and start < high for low, high in covered):
@@ -216,10 +227,12 @@ class _CandidateCollector:
                 like=seen.like,
             )
 
-    def _is_no_name(self, word: str) -> bool:
-        return is_plain_word(word, self._language) or is_abbreviation(word, self._entries)
+    def _is_word_or_abbreviation(self, word: str) -> bool:
+        return is_rarely_a_name(word, self._language) or is_abbreviation(word, self._entries)
 
-    def add_heading(self, title: str | None, details: Details | None, export_stem: str) -> None:
+    def add_title_details_and_file_name(
+        self, title: str | None, details: Details | None, export_stem: str
+    ) -> None:
         self.add_text(_TITLE, title or "", self._names.title_mentions(title or ""))
         for text in astuple(details) if details else ():
             self.add_text("details", text, self._names.title_mentions(text))
@@ -232,14 +245,14 @@ class _CandidateCollector:
             self._add_mention(replace(item, form=""), use)
 
     def _add_export_name(self, stem: str) -> None:
-        """Adds the names in the export's own file name, ignoring pseudonyms.
+        """Adds the names in the export's file name, ignoring any pseudonyms in it.
 
-        Even listed names are undecided.
+        Every name found there is marked as undecided, even if it is on the pseudonym list.
         """
         letters = list(stem)
         for item in SpellingIndex([entry.pseudonym for entry in self._names.entries], {}, {}).find(stem):
             letters[item.start : item.end] = " " * (item.end - item.start)
-        parts = map(split_into_spaced_words, without_usual_parts("".join(letters)).split(","))
+        parts = map(split_into_spaced_words, blank_out_non_names("".join(letters)).split(","))
         self.add_text(_FILE_NAME, ", ".join(filter(None, parts)), ())
 
     def add_template(self, path: Path | None) -> None:
@@ -266,8 +279,8 @@ class _CandidateCollector:
         for item in mentions:
             start, end = view.stretch(item.start, item.end)
             before, text, after = _span_with_context(view.text, start, end)
-            if folded(text) != folded(own := run.whole.text[item.start : item.end]):
-                text = " ".join(own.split())
+            if folded(text) != folded(stored_text := run.whole.text[item.start : item.end]):
+                text = " ".join(stored_text.split())
             self._add_mention(
                 item, Occurrence(before, text, after, spans=spans_by_turn(item.start, item.end))
             )
@@ -275,9 +288,9 @@ class _CandidateCollector:
             SettledSpan(*view.stretch(item.start, item.end), item.entry)
             for item in self._settled_spans(mentions)
         ]
-        own, listed = run.whole.text, set[int]()
+        stored_text, listed = run.whole.text, set[int]()
         for seen in self._finder.find(
-            view.text, settled, lambda at: has_capitals_nearby(own, view.source(at)), language
+            view.text, settled, lambda at: has_capitals_nearby(stored_text, view.source(at)), language
         ):
             start, end = view.source_span(seen.start, seen.end)
             listed.update(range(start, end))
@@ -286,31 +299,37 @@ class _CandidateCollector:
             )
             self._add_occurrence(use, seen.kind, like=seen.like)
         for start, end, kind, like in self._names_hidden_by_suggestions(
-            own, view, list(self._settled_spans(mentions)), language
+            stored_text, view, list(self._settled_spans(mentions)), language
         ):
             if listed.isdisjoint(range(start, end)):
                 listed.update(range(start, end))
-                use = Occurrence(*_span_with_context(own, start, end), spans=spans_by_turn(start, end))
+                use = Occurrence(
+                    *_span_with_context(stored_text, start, end), spans=spans_by_turn(start, end)
+                )
                 self._add_occurrence(use, kind, like=like)
 
     def _names_hidden_by_suggestions(
-        self, own: str, view: View, settled: Sequence[SettledSpan], language: str
+        self, stored_text: str, view: View, settled: Sequence[SettledSpan], language: str
     ) -> Iterator[PossibleName]:
-        """Yields the names that are in the stored text `own` but hidden once the suggestions are applied.
+        """Yields the names that are in `stored_text` but are hidden once the suggestions are applied.
 
         Suggested commas can break up a phone number. Removed words still appear in tracked changes, JSON and
         projects.
         """
-        broken = [(start, end) for start, end, _ in find_contact_details(own)] if view.spans else []
-        struck = [(item.start, item.end) for span in view.spans if (item := span.suggestion).replaces_words]
-        for start, end in (*broken, *struck):
+        contact_spans = (
+            [(start, end) for start, end, _ in find_contact_details(stored_text)] if view.spans else []
+        )
+        replaced_spans = [
+            (item.start, item.end) for span in view.spans if (item := span.suggestion).replaces_words
+        ]
+        for start, end in (*contact_spans, *replaced_spans):
             first = bisect_right(settled, start, key=lambda item: item.end)
             last = bisect_left(settled, end, key=lambda item: item.start)
             inside = [
                 SettledSpan(low - start, high - start, entry) for low, high, entry in settled[first:last]
             ]
             # A fragment this short says nothing about capitalisation, so treat it as text without capitals.
-            for seen in self._finder.find(own[start:end], inside, lambda _: False, language):
+            for seen in self._finder.find(stored_text[start:end], inside, lambda _: False, language):
                 yield seen._replace(start=start + seen.start, end=start + seen.end)
 
     def _settled_spans(self, mentions: Iterable[Mention]) -> Iterator[SettledSpan]:
@@ -320,6 +339,7 @@ class _CandidateCollector:
             )
 
     def _add_mention(self, mention: Mention, use: Occurrence) -> None:
+        """Adds an occurrence of a listed name, and works out whether the user must decide on it."""
         entry = self._entries.get(mention.name)
         is_kept = entry is not None and entry.is_kept
         # Ask the user only if there is a way to answer: by deciding on an occurrence in the speech, or by
@@ -350,6 +370,7 @@ class _CandidateCollector:
         like: Pseudonym | None = None,
         name: str = "",
     ) -> Candidate:
+        """Adds the occurrence to its name's candidate, which is created if needed, and returns that."""
         name = entry.name if entry else name or use.text
         candidate = self.candidates.setdefault(_spelling_independent_key(name), Candidate(name, kind))
         candidate.entry, candidate.like = candidate.entry or entry, candidate.like or like
@@ -360,6 +381,7 @@ class _CandidateCollector:
 
 
 def _without_lookalikes(mentions: Iterable[Mention]) -> list[Mention]:
+    """Drops the mentions that resemble a listed name but are almost certainly other words."""
     return [item for item in mentions if not item.is_lookalike]
 
 
