@@ -135,9 +135,9 @@ RECOGNISERS = {
 }
 PARAKEET_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 FOR_OTHER_LANGUAGES = "small"
-"""The Whisper that takes Parakeet's place in any other language."""
+"""The Whisper model that is used for languages outside `PARAKEET_LANGUAGES`."""
 
 
 def model_for_language(name: str, language: str | None) -> str:
-    """The model that recognises a language when `name` was chosen."""
+    """Returns the model `name`, or a Whisper model if `name` is Parakeet and Parakeet lacks the language."""
     return FOR_OTHER_LANGUAGES if name == PARAKEET and language not in (None, *PARAKEET_LANGUAGES) else name

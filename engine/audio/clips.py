@@ -1,4 +1,4 @@
-"""A stretch of a recording as the content of a sound file of its own."""
+"""Encodes a part of a recording as an audio file."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -15,9 +15,10 @@ _MP3_RATES = (8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_
 
 
 def clip_bytes(recording: Recording, begins: float, ends: float, extension: str) -> bytes:
-    """In the format that the extension names, at the recording's own rate where it allows that.
+    """Encodes the audio from `begins` to `ends` (in seconds) in the format that `extension` names.
 
-    More than two channels become one. None of the recording's tags are copied.
+    The sample rate is kept if the format allows it. More than two channels are mixed to mono. None of the
+    recording's tags are copied.
     """
     kind, channels = CLIP_FORMATS[extension.lower()], recording.channels if recording.channels <= 2 else 1
     pieces = _samples_between(recording, begins, ends)
@@ -25,7 +26,7 @@ def clip_bytes(recording: Recording, begins: float, ends: float, extension: str)
         raise StetError(f"{recording.path}: its sound ends before {clock(begins)}")
     source_rate = first[0]
     rate = source_rate if kind != "MP3" or source_rate in _MP3_RATES else 44_100
-    # Encoded in memory, since soundfile would swallow a fault of the disk.
+    # Encode in memory, because soundfile would not report an error in writing to disk.
     content, resampler = BytesIO(), Resampler(source_rate, channels, rate)
     with soundfile.SoundFile(content, "w", rate, channels, format=kind) as sound:
         for piece_rate, samples in chain([first], pieces):

@@ -1,4 +1,4 @@
-"""Any recording as a stream of samples at one rate, a few seconds in memory at a time."""
+"""Decodes any recording to a stream of 16 kHz samples, keeping only a few seconds in memory at a time."""
 
 import hashlib
 import os
@@ -24,12 +24,12 @@ _MAX_CHANNELS = 8
 _BLOCK = 4 * RATE
 _FRAMES_AT_ONCE = 16
 _TRACKS_RATE = 48_000
-"""The rate at which several sound tracks come together for a clip."""
-_RUN_UP = 2.0
-"""Seconds that a decoder gets to settle in, when it starts in mid-file."""
+"""The sample rate to which a file's audio tracks are converted when a clip combines several of them."""
+_PRE_ROLL_SECONDS = 2.0
+"""Decoding from mid-file starts this much early, because a decoder's first output is unreliable."""
 _MAX_BAD_PACKETS = 200
 """More bad packets in a row (about five seconds) mean a damaged file. Fewer become silence."""
-_ALTERNATIVE = Disposition.dub | Disposition.comment | Disposition.visual_impaired
+_DUB_OR_COMMENTARY = Disposition.dub | Disposition.comment | Disposition.visual_impaired
 _CACHE_BYTES = 300_000_000
 """The most memory for a recording's decoded samples: 78 minutes of mono. Longer ones are not kept."""
 
@@ -46,19 +46,19 @@ class SampleCache:
 class Recording:
     path: Path
     duration: float
-    """In seconds, as the file states it."""
+    """The length in seconds, according to the file's header."""
     channels: int
     plain: bool
     """True if soundfile reads the file, which for WAV and Ogg is two to six times as fast as PyAV."""
     fingerprint: str = ""
     """Identifies the file's content, so that it is recognised after a move."""
     tracks: tuple[int, ...] = (0,)
-    """The file's sound tracks that are in use. Of several, each is mixed down to one of the channels."""
+    """The indices of the audio tracks to use. If there are several, each is mixed down to one channel."""
     cache: SampleCache | None = field(default=None, compare=False)
 
 
 def probe(path: Path) -> Recording:
-    """Check that the file has sound that can be decoded, without reading all of it."""
+    """Returns the file's `Recording`, after checking that the start of its audio can be decoded."""
     with _explain_decoding_errors(path):
         if path.stat().st_size == 0:
             raise StetError(f"{path}: the file is empty")
@@ -76,7 +76,7 @@ def with_cache(recording: Recording) -> Recording:
 
 
 def stream(recording: Recording) -> Iterator[Samples]:
-    """Blocks of shape (channels, samples) at `RATE`. Their times match a media player's."""
+    """Yields the samples in blocks of shape (channels, samples) at `RATE`, timed as in a media player."""
     cache = recording.cache
     if cache and cache.blocks is not None:
         yield from cache.blocks
@@ -115,7 +115,11 @@ def stream_mono(recording: Recording) -> Iterator[Samples]:
 
 
 def mix_to_mono(block: Samples) -> Samples:
-    """The channels as one. Two in opposite phase, as a miswired microphone gives, don't cancel out."""
+    """Averages the channels.
+
+    If two channels are in opposite phase, as with a miswired microphone, one is inverted so that they don't
+    cancel out.
+    """
     mean: Samples = block.mean(axis=0)
     if len(block) == 2 and np.square(side := block[0] - mean).sum() > 10 * np.square(mean).sum():
         return np.asarray(side)
@@ -123,7 +127,7 @@ def mix_to_mono(block: Samples) -> Samples:
 
 
 def regroup_into_multiples(blocks: Iterator[Samples], size: int) -> Iterator[Samples]:
-    """The same samples in blocks whose lengths are multiples of `size`. Silence fills out the last."""
+    """Yields the samples in blocks whose lengths are multiples of `size`. The last is padded with silence."""
     rest: Samples | None = None
     for block in blocks:
         joined = block if rest is None else np.concatenate((rest, block), axis=-1)
@@ -190,7 +194,10 @@ def _probe_with_ffmpeg(path: Path) -> Recording:
 
 
 def _conversation_tracks(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
-    """The first track, and those that may have another side of the same talk: no dub and no commentary."""
+    """Returns the indices of the first track and of any others that may hold another speaker.
+
+    Dubs, commentaries and tracks in another language are left out.
+    """
     return tuple(
         index
         for index, sound in enumerate(sounds[:_MAX_CHANNELS])
@@ -198,7 +205,7 @@ def _conversation_tracks(sounds: Sequence[av.AudioStream]) -> tuple[int, ...]:
         or (
             sound.codec_context is not None
             and sound.channels
-            and not sound.disposition & _ALTERNATIVE
+            and not sound.disposition & _DUB_OR_COMMENTARY
             and len({sound.language, sounds[0].language} - {None, "und"}) < 2
         )
     )
@@ -214,14 +221,14 @@ def _open_container(path: Path) -> InputContainer:
 
 
 class Resampler:
-    """One channel at a time, since FFmpeg would remix channels that it takes for surround sound."""
+    """Resamples each channel separately, since FFmpeg would remix several channels as surround sound."""
 
     def __init__(self, rate: int, channels: int, to: int = RATE) -> None:
         self._rate = rate
         self._channels = [av.AudioResampler("flt", "mono", to) for _ in range(channels)]
 
     def convert(self, block: Samples | None) -> Samples:
-        """Passing None at the end returns the samples that are still buffered."""
+        """Resamples a block. Pass None at the end to get the samples that are still buffered."""
         if block is not None and len(block) != len(self._channels):
             block = np.tile(block.mean(axis=0), (len(self._channels), 1))
         rows = []
@@ -246,7 +253,7 @@ def _read_with_soundfile(recording: Recording) -> Iterator[Samples]:
 
 def _read_with_ffmpeg(recording: Recording) -> Iterator[Samples]:
     if len(recording.tracks) > 1:
-        return _side_by_side(recording, RATE)
+        return _decode_tracks_as_channels(recording, RATE)
     return _resample_stretches(decode_at_own_rate(recording), recording.channels, RATE)
 
 
@@ -260,7 +267,7 @@ def _resample_stretches(
         yield resampler.convert(None)
 
 
-def _side_by_side(recording: Recording, rate: int, since: float = 0.0) -> Iterator[Samples]:
+def _decode_tracks_as_channels(recording: Recording, rate: int, since: float = 0.0) -> Iterator[Samples]:
     """Yields a second at a time, with a row for each sound track. Silence pads a shorter track."""
 
     def seconds_of(track: int) -> Iterator[Samples]:
@@ -274,12 +281,12 @@ def _side_by_side(recording: Recording, rate: int, since: float = 0.0) -> Iterat
 
 
 def decode_at_own_rate(recording: Recording, since: float = 0.0) -> Iterator[tuple[int, Samples]]:
-    """Each stretch's own rate and samples, with silence wherever the file's clock skips ahead.
+    """Yields (sample rate, samples) without resampling. Gaps in the file's timestamps become silence.
 
-    To save time, what lies well before the second `since` is not decoded, and comes as silence.
+    To save time, audio well before `since` (in seconds) is not decoded, and is yielded as silence.
     """
     if len(recording.tracks) > 1:
-        return ((_TRACKS_RATE, block) for block in _side_by_side(recording, _TRACKS_RATE, since))
+        return ((_TRACKS_RATE, block) for block in _decode_tracks_as_channels(recording, _TRACKS_RATE, since))
     return _decoded_track(recording, 0, since)
 
 
@@ -289,7 +296,7 @@ def _decoded_track(recording: Recording, track: int, since: float) -> Iterator[t
         position, first_rate = 0.0, 0
         form, floats = None, av.AudioResampler()
         for frame in _decode_frames(
-            container, recording.path, track, origin + min(since, recording.duration) - _RUN_UP
+            container, recording.path, track, origin + min(since, recording.duration) - _PRE_ROLL_SECONDS
         ):
             rate, channels = frame.sample_rate, frame.layout.nb_channels
             # A raw stream has no timestamps. FFmpeg derives them from the first sample rate, so they are

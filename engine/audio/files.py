@@ -1,4 +1,4 @@
-"""Telling recordings by their file names. Importing this loads no decoder."""
+"""Identifies recordings by their file names. Importing this module loads no decoder."""
 
 import re
 from pathlib import Path
@@ -10,11 +10,11 @@ EXTENSIONS = (
     *(".au", ".w64", ".wv", ".ac3", ".mp2", ".mka", ".m4b", ".amr", ".dss", ".sph"),
     *(".mp4", ".mov", ".mkv", ".webm", ".m4v", ".avi", ".wmv", ".3gp", ".mpg", ".mts", ".ts", ".flv"),
 )
-"""In order of preference: sound alone is quicker to read than video."""
+"""The extensions of recordings, in order of preference. Audio comes first, as it is quicker to read."""
 CLIP_FORMATS = {".wav": "WAV", ".mp3": "MP3", ".flac": "FLAC"}
-"""What a clip can be saved as, by soundfile's names."""
+"""Maps each extension that a clip can be saved with to soundfile's name for the format."""
 NAME_TAG = re.compile(rf"\.(?:transcript|cc|(?:{'|'.join(LISTED)})(?:[-_](?:[a-z]{{2}}|orig))?)$")
-"""What Zoom and subtitling tools add to a recording's name, as in `talk.en.vtt`."""
+"""Matches the suffix that Zoom and subtitling tools add to a recording's name: ".en" in `talk.en.vtt`."""
 
 
 def is_recording(path: Path) -> bool:

@@ -14,10 +14,14 @@ from engine.models.runtime import open_session
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-_OFFSET, _STEP = 990, 270
-"""In samples: how much a frame of the model's output covers, and the distance from one frame to the next."""
-_MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-"""Who speaks in each of the model's classes: nobody, one voice, or two at once."""
+_RECEPTIVE_FIELD = 990
+"""The number of audio samples that one frame of the model's output covers."""
+_STEP = 270
+"""The number of audio samples from one output frame to the next."""
+_VOICES_BY_CLASS = np.array(
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
+)
+"""Each row is an output class of the model, and has a 1 for each of the three voices that speaks in it."""
 
 
 def open_onnx_model(path: Path) -> "InferenceSession":
@@ -36,7 +40,7 @@ class Segmentation:
 
     def activity(self, windows: Samples, frames: int) -> Floats:
         """Each voice's probability of speaking in windows of ten seconds, as (window, voice, frame)."""
-        return np.asarray((self._class_probabilities(windows, frames) @ _MEMBERS).transpose(0, 2, 1))
+        return np.asarray((self._class_probabilities(windows, frames) @ _VOICES_BY_CLASS).transpose(0, 2, 1))
 
     def speech(self, windows: Samples, frames: int) -> Floats:
         """The probability that anybody speaks in windows of ten seconds, as (window, frame)."""
@@ -46,5 +50,7 @@ class Segmentation:
         (log_probabilities,) = self._session.run(None, {"input_values": windows[:, None]})
         probabilities = np.exp(log_probabilities)
         middles = (np.arange(frames) + 0.5) * 10 * RATE / frames
-        nearest = np.rint((middles - _OFFSET / 2) / _STEP).astype(int).clip(0, probabilities.shape[1] - 1)
+        nearest = (
+            np.rint((middles - _RECEPTIVE_FIELD / 2) / _STEP).astype(int).clip(0, probabilities.shape[1] - 1)
+        )
         return np.asarray(probabilities[:, nearest])

@@ -13,13 +13,13 @@ _WINDOW, _HOP = 400, 160
 
 
 def log_mel(samples: Samples, bands: int) -> Samples:
-    """What Whisper reads: shape (bands, 3000), for at most 30 seconds of sound."""
+    """Returns Whisper's input for up to 30 seconds of audio: a log-mel spectrogram of shape (bands, 3000)."""
     mel = np.log10(np.maximum(mel_power(np.pad(samples, (0, _LENGTH - len(samples))), bands), 1e-10))
     return np.ascontiguousarray((np.maximum(mel, mel.max() - 8) + 4) / 4, dtype=np.float32)
 
 
 def normalised_mel(samples: Samples) -> Samples:
-    """What Parakeet reads: shape (frames, 128), with each band's mean and spread taken out."""
+    """Returns Parakeet's input: a log-mel spectrogram of shape (frames, 128), with each band standardised."""
     samples = np.pad(samples, (0, max(_SHORTEST - len(samples), 0)))
     emphasised = np.pad(np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1]), _WINDOW // 2)
     frames = sliding_window_view(emphasised, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW).astype(np.float32)
@@ -28,14 +28,14 @@ def normalised_mel(samples: Samples) -> Samples:
 
 
 def mel_power(samples: Samples, bands: int) -> Samples:
-    """Shape (bands, frames), with a frame every 10 ms."""
+    """Returns a mel power spectrogram of shape (bands, frames), with a frame every 10 ms."""
     padded = np.pad(samples, _WINDOW // 2, mode="reflect")
     frames = sliding_window_view(padded, _WINDOW)[::_HOP][:-1] * np.hanning(_WINDOW + 1)[:-1]
     return _band_powers(np.fft.rfft(frames), _mel_filter_bank(bands)).T
 
 
 def kaldi_log_mel(samples: Samples) -> Samples:
-    """What CAM++ reads: shape (frames, 80), as Kaldi computes filter banks by default but with no dither."""
+    """Returns CAM++'s input: Kaldi's default log-mel filter banks, without dither, of shape (frames, 80)."""
     frames = sliding_window_view(samples, _WINDOW)[::_HOP]
     frames = frames - frames.mean(axis=1, keepdims=True)
     emphasised = frames - np.float32(0.97) * np.hstack((frames[:, :1], frames[:, :-1]))
@@ -47,7 +47,8 @@ def kaldi_log_mel(samples: Samples) -> Samples:
 def _band_powers(spectra: NDArray[np.complexfloating], filters: Samples) -> Samples:
     """Applies filters of shape (band, bin) to the power of spectra of shape (frame, bin).
 
-    A matrix product would wake NumPy's BLAS threads, which then spin on the cores that the models need.
+    It avoids a matrix product, which would start NumPy's BLAS threads. Those then busy-wait on the cores that
+    the models need.
     """
     bands, bins = np.nonzero(filters)
     weighted = np.square(np.abs(spectra))[:, bins] * filters[bands, bins]
@@ -56,7 +57,7 @@ def _band_powers(spectra: NDArray[np.complexfloating], filters: Samples) -> Samp
 
 @cache
 def _kaldi_filter_bank() -> Samples:
-    """80 triangles of height 1, evenly spaced on the mel scale from 20 Hz to half the sample rate."""
+    """Returns 80 triangular filters of height 1, evenly spaced in mels from 20 Hz to half the sample rate."""
     mels = np.log1p(np.fft.rfftfreq(512, 1 / RATE) / 700)
     corners = np.linspace(np.log1p(20 / 700), mels[-1], 82)
     return np.array(
@@ -66,7 +67,7 @@ def _kaldi_filter_bank() -> Samples:
 
 @cache
 def _mel_filter_bank(bands: int, points: int = _WINDOW) -> Samples:
-    """Triangles of equal area on Slaney's scale: linear up to 1000 Hz (15 mel), then logarithmic."""
+    """Returns triangular filters of equal area on Slaney's mel scale, which is linear up to 1000 Hz."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, bands + 2)
     corners = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * step))

@@ -32,30 +32,39 @@ FRAMES_PER_SECOND = 50
 FRAME = RATE // FRAMES_PER_SECOND
 
 _SPEECH_BAND = slice(4, 80)
-"""200 to 4000 Hz, which leaves out hum and rumble."""
+"""The FFT bins from 200 to 4000 Hz, which leaves out hum and rumble."""
 _SILENCE = -80.0
 _ABOVE_NOISE = 5.0
-_APART = 9.0
-"""A channel that is this many decibels over the others has the sound to itself."""
-_WINDOW, _MARGIN = 10 * FRAMES_PER_SECOND, FRAMES_PER_SECOND
-"""In frames: what the detector hears at once, and how much of that on each side is only context."""
+_DOMINANCE_DECIBELS = 9.0
+"""A sound belongs to one channel's speaker if that channel is this much louder than all the others."""
+_WINDOW = 10 * FRAMES_PER_SECOND
+"""The number of frames that the detector is given at once."""
+_MARGIN = FRAMES_PER_SECOND
+"""The number of frames at each end of a window that are only context. Their results are dropped."""
 _STEP = 4 * FRAMES_PER_SECOND
-"""Two windows judge each frame, since one alone may take music that leads into speech for a voice."""
+"""The frames from one window's start to the next.
+
+Windows overlap so that each frame is scored twice, since a single window may mistake music just before speech
+for a voice.
+"""
 _BATCH = 4
-"""The number of windows that one thread judges at once."""
+"""The number of windows that one thread scores at once."""
 SPEECH_THRESHOLD = 0.5
-_SHORTEST_PAUSE, _SHORTEST_SPEECH = 10, 5
-"""In frames: a shorter pause does not end a region of speech, and shorter speech makes none."""
+_SHORTEST_PAUSE = 10
+"""A pause of fewer frames than this does not end a region of speech."""
+_SHORTEST_SPEECH = 5
+"""A region of speech with fewer frames than this is dropped."""
 
 
 @dataclass(frozen=True)
 class Track:
-    """One speaker's channel, or the mix of all channels. Each array has an entry a frame."""
+    """One speaker's channel, or the mix of all channels. Each array has one entry per frame."""
 
     channel: int | None
     level: Samples
-    """In decibels."""
+    """The sound level of each frame, in decibels."""
     active: Flags
+    """Whether each frame is louder than the background noise."""
     muted: Flags
     """The sound in these frames is bleed from another channel's speaker."""
 
@@ -65,7 +74,7 @@ _cached_levels = WeakKeyDictionary[SampleCache, list[Samples]]()
 
 
 def find_speaker_tracks(recording: Recording, report: Report) -> list[Track]:
-    """A track for each channel if two or more have a speaker of their own; otherwise one for the mix."""
+    """Returns one track per channel if the speakers have separate channels, or else one track for the mix."""
     cache = recording.cache or SampleCache()
     if cache not in _cached_levels:
         _cached_levels[cache] = _speech_band_levels(recording, report)
@@ -76,7 +85,7 @@ def find_speaker_tracks(recording: Recording, report: Report) -> list[Track]:
 
 
 class SpeechDetector:
-    """pyannote's segmentation model, asked only whether anybody speaks."""
+    """Detects speech with pyannote's segmentation model, ignoring who is speaking."""
 
     def __init__(self, folder: Path) -> None:
         """`folder` holds the model of `catalogue.SEGMENTATION`."""
@@ -96,19 +105,19 @@ class SpeechDetector:
                     yield middle, window
 
         windows = sounding_windows()
-        for judged in map_in_threads(self._judge_windows, iter(lambda: list(islice(windows, _BATCH)), [])):
-            for middle, speech in judged:
+        for scored in map_in_threads(self._score_windows, iter(lambda: list(islice(windows, _BATCH)), [])):
+            for middle, speech in scored:
                 sums[middle] += speech[_MARGIN:][: len(sums[middle])]
         return np.where(track.muted, np.float32(0), sums / np.maximum(counts, 1))
 
-    def _judge_windows(self, batch: list[tuple[slice, Samples]]) -> list[tuple[slice, Floats]]:
+    def _score_windows(self, batch: list[tuple[slice, Samples]]) -> list[tuple[slice, Floats]]:
         """Replaces each window's samples with the probability of speech in each of its frames."""
         middles, windows = zip(*batch, strict=True)
         return list(zip(middles, self._model.speech(np.stack(windows), _WINDOW), strict=True))
 
 
 def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
-    """Where any track has speech, given each track's probabilities from `SpeechDetector`."""
+    """Returns the regions where any track has speech, given each track's `SpeechDetector` probabilities."""
     is_speech = np.max(list(probabilities), axis=0) >= SPEECH_THRESHOLD
     for start, end in true_runs(~is_speech):
         if end - start < _SHORTEST_PAUSE and start > 0 and end < len(is_speech):
@@ -121,25 +130,26 @@ def speech_regions(probabilities: Iterable[Floats]) -> tuple[SpeechRegion, ...]:
 
 
 def _overlapping_windows(recording: Recording, channel: int | None) -> Iterator[Samples]:
-    """A window for each step, from one margin before the recording's start. Silence fills out the ends."""
+    """Yields a window of samples every `_STEP` frames. The recording is padded with silence at both ends."""
     size, margin = _WINDOW * FRAME, _MARGIN * FRAME
-    held = np.zeros(margin, np.float32)
+    buffer = np.zeros(margin, np.float32)
     for block in stream(recording):
-        held = np.concatenate((held, mix_to_mono(block) if channel is None else block[channel]))
-        while len(held) >= size:
-            yield held[:size]
-            held = held[_STEP * FRAME :]
-    while len(held) > margin:
-        yield np.pad(held, (0, size - len(held)))
-        held = held[_STEP * FRAME :]
+        buffer = np.concatenate((buffer, mix_to_mono(block) if channel is None else block[channel]))
+        while len(buffer) >= size:
+            yield buffer[:size]
+            buffer = buffer[_STEP * FRAME :]
+    while len(buffer) > margin:
+        yield np.pad(buffer, (0, size - len(buffer)))
+        buffer = buffer[_STEP * FRAME :]
 
 
 def widen_mask(mask: Flags, by: int) -> Flags:
+    """Returns the mask with each run of True extended by `by` entries on both sides."""
     return np.asarray(_sliding_windows(mask, by).any(axis=-1))
 
 
 def true_runs(mask: Flags) -> list[tuple[int, int]]:
-    """The start and end of each stretch that is true."""
+    """Returns the (start, end) of each run of consecutive True values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
@@ -149,7 +159,7 @@ def _sliding_windows(values: Samples | Flags, reach: int) -> NDArray[np.float32 
 
 
 def _speech_band_levels(recording: Recording, report: Report) -> list[Samples]:
-    """The speech band's level in decibels, for each channel and last for the mix."""
+    """Returns each frame's level in decibels: an array for each channel, followed by one for their mix."""
     window = np.hanning(FRAME).astype(np.float32) / FRAME * 2
     parts, count = [], 0
     for block in regroup_into_multiples(stream(recording), FRAME):
@@ -175,20 +185,22 @@ def _frames_above_background(level: Samples) -> Flags:
 
 
 def _separate_speaker_tracks(levels: Samples) -> list[Track]:
+    """Returns a track for each channel that has its own speaker, or [] if the speakers share channels."""
     active = np.array([_frames_above_background(level) for level in levels])
     # The peaks are taken over a third of a second, so that a room's echo counts for the same speaker.
     peaks = np.array([_sliding_windows(level, 8).max(axis=-1) for level in levels])
     ranked = np.sort(peaks, axis=0)
-    own = active & (peaks >= ranked[-2] + _APART)
-    speakers = [channel for channel in range(len(levels)) if own[channel].sum() >= FRAMES_PER_SECOND]
-    if len(speakers) < 2 or own.any(axis=0).sum() < 0.6 * active.any(axis=0).sum():
+    dominant = active & (peaks >= ranked[-2] + _DOMINANCE_DECIBELS)
+    speakers = [channel for channel in range(len(levels)) if dominant[channel].sum() >= FRAMES_PER_SECOND]
+    if len(speakers) < 2 or dominant.any(axis=0).sum() < 0.6 * active.any(axis=0).sum():
         return []
     found = []
     for channel in speakers:
         muted = np.zeros(levels.shape[1], bool)
         for other in set(speakers) - {channel}:
-            # Whatever rises above the usual bleed from the other's voice is someone talking over them.
-            bleed = np.median((peaks[channel] - peaks[other])[own[other]])
+            # Mute this channel while the other speaker talks, unless it is clearly louder than the usual
+            # bleed from their voice. That means that both are talking.
+            bleed = np.median((peaks[channel] - peaks[other])[dominant[other]])
             muted |= widen_mask(active[other], 8) & (peaks[channel] - peaks[other] < min(bleed + 6, -3))
         found.append(Track(channel, levels[channel], active[channel] & ~muted, muted))
     return found

@@ -202,7 +202,7 @@ class Gate:
             spoken = search.leaks_in_clip(source.transcript, source.features, *span)
             _raise_if_leaked(
                 [
-                    *search.leaks_in_file_name(path.stem),
+                    *search.in_file_name(path.stem),
                     *search.leaks_in_passages([audio_tags_passage(sound)]),
                     *spoken,
                 ],
@@ -322,7 +322,7 @@ class Gate:
 
     def _check_file_name(self, search: LeakSearch, path: Path) -> None:
         if self.is_on:
-            _raise_if_leaked(search.leaks_in_file_name(path.stem), path)
+            _raise_if_leaked(search.in_file_name(path.stem), path)
 
     def _check_for_leaks(self, search: LeakSearch, found: Iterable[Passage], output: Path | str) -> None:
         if self.is_on:

@@ -1,4 +1,4 @@
-"""Word times from an ASR result, in any language: each word takes the time of the one that it matches."""
+"""Aligns a text in any language: each word takes the time of the ASR word that it matches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ _LONGEST_WORD = 30
 
 
 def require_words(transcript: Transcript) -> None:
+    """Raises StetError if the transcript has no words, or lacks the spaces between them."""
     lengths = [sum(map(str.isalnum, word.text)) for word in text_words(transcript)]
     if not lengths:
         raise StetError("the transcript has no words to align")

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 from engine.arrays import Floats
 
-_KEPT = 32
-"""Enough results for the chunks that identified the language, so that transcribing need not redo them."""
+_MAX_CACHED_RESULTS = 32
+"""This many results are kept, so that transcribing can reuse the chunks that identified the language."""
 _Result = TypeVar("_Result")
 
 
@@ -18,11 +18,11 @@ class Lookahead(Generic[_Result]):
         self._results: dict[Hashable, Future[_Result]] = {}
 
     def start(self, work: Callable[..., _Result], samples: Floats, *options: Hashable) -> Future[_Result]:
-        """Starts `work(samples, *options)`, unless that was started lately for equal arguments."""
+        """Starts `work(samples, *options)` in a thread, or returns the cached future of an equal call."""
         key = hashlib.sha256(samples.tobytes()).digest(), options
         earlier = self._results.get(key)
         if earlier is None or (earlier.done() and earlier.exception()):
             self._results[key] = self.pool.submit(work, samples, *options)
-            if len(self._results) > _KEPT:
+            if len(self._results) > _MAX_CACHED_RESULTS:
                 del self._results[next(iter(self._results))]
         return self._results[key]

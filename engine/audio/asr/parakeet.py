@@ -20,7 +20,7 @@ from tokenizers import Tokenizer
 
 from engine.arrays import Floats
 from engine.audio.asr.lookahead import Lookahead
-from engine.audio.asr.parakeet_tokens import FRAMES_A_STEP, Spelling, Terms
+from engine.audio.asr.parakeet_tokens import FRAMES_PER_STEP, GlossaryBonuses, TokenVocabulary
 from engine.audio.asr.readings import with_readings
 from engine.audio.asr.recogniser import RecognisedWord, Recognition, quietest
 from engine.audio.asr.token_languages import TokenLanguages
@@ -36,28 +36,31 @@ from engine.text.records import ENGLISH
 from resources import resource
 
 _BLANK_PENALTY = 1.0
-"""In natural talk, this penalty recovers more dropped words than it adds wrong ones."""
-_OTHER_PENALTIES = (-1.0, 2.0, 3.5)
-"""The blank penalties of the other readings, in the order of `AsrWord.readings`."""
+"""Subtracted from the blank token's logit. In conversation it recovers more words than it adds wrong ones."""
+_ALTERNATIVE_BLANK_PENALTIES = (-1.0, 2.0, 3.5)
+"""Each chunk is also decoded with these penalties. The resulting texts become `AsrWord.readings`."""
 _LONGEST_GAP = 2 * FRAMES_PER_SECOND
 """Silence has been cut out, so a longer gap between two tokens means that speech was skipped."""
-_SHORTEST_HALVED = 4 * FRAMES_PER_SECOND
-_SURE, _UNSURE = -0.1, -0.2
-"""Mean log probabilities of a chunk's tokens. Wrongly English text is seldom above `_UNSURE`."""
+_MIN_FRAMES_TO_HALVE = 4 * FRAMES_PER_SECOND
+_HIGH_LOG_PROBABILITY = -0.1
+"""A chunk decoded as English is trusted to be English if its tokens' mean log probability is above this."""
+_LOW_LOG_PROBABILITY = -0.2
+"""A chunk whose mean log probability is below this may have been wrongly decoded as English."""
 _LANGUAGE_ODDS = 12.0
-"""The log odds from which a chunk's tokens show its language."""
-_SAMPLE_SECONDS = 15
+"""A chunk's language counts as certain if its log odds against the next likeliest language exceed this."""
+_CALIBRATION_SECONDS = 15
 
 
 @dataclass(frozen=True)
 class _Piece:
-    """A chunk or a part of one, decoded."""
+    """A chunk of audio, or a part of one, with the tokens that were decoded from it."""
 
     samples: Samples
     decoding: Decoding
     tokens: list[Token]
     language: str
-    """The language that the piece is held to."""
+    """The language that the piece is expected to be in. Unless it is English, English tokens are penalised.
+    """
 
     @property
     def frames(self) -> int:
@@ -73,13 +76,14 @@ class _Piece:
 
     @property
     def longest_gap(self) -> int:
-        ends = (0, *(token.end * FRAMES_A_STEP for token in self.tokens))
-        starts = (*(token.start * FRAMES_A_STEP for token in self.tokens), self.frames)
+        """The most consecutive frames without any token."""
+        ends = (0, *(token.end * FRAMES_PER_STEP for token in self.tokens))
+        starts = (*(token.start * FRAMES_PER_STEP for token in self.tokens), self.frames)
         return max(start - end for end, start in zip(ends, starts, strict=True))
 
     @property
     def halves(self) -> list[Samples]:
-        """The piece's sound, cut in the best pause near the middle."""
+        """The piece's audio, cut in two at the quietest pause near the middle."""
         level = np.log10(np.square(self.samples).reshape(-1, FRAME).mean(axis=1) + 1e-10)
         cut = quietest(level, self.frames // 3, self.frames * 2 // 3) * FRAME
         return [self.samples[:cut], self.samples[cut:]]
@@ -92,7 +96,7 @@ class Parakeet:
 
     def __init__(self, folder: Path, device: str = "auto", warn: Warn = ignore_warning) -> None:
         """`device` is as on the command line. If a GPU fails, `warn` is called and the CPU takes over."""
-        self._terms, self._languages = Terms(()), TokenLanguages(resource("speech"))
+        self._terms, self._languages = GlossaryBonuses(()), TokenLanguages(resource("speech"))
         self._encodings = Lookahead[Floats](thread_count())
         device = _choose_device(device)
 
@@ -105,7 +109,7 @@ class Parakeet:
         with _explain_loading_errors(folder):
             self._decoder = Decoder(folder)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._spelling = Spelling(
+        self._vocabulary = TokenVocabulary(
             [self._tokenizer.id_to_token(it) or "" for it in range(self._languages.size)]
         )
 
@@ -115,14 +119,14 @@ class Parakeet:
 
     def bias_towards(self, terms: Sequence[str]) -> None:
         encoded = self._tokenizer.encode_batch(list(terms), add_special_tokens=False)
-        self._terms = Terms(item.ids for item in encoded)
+        self._terms = GlossaryBonuses(item.ids for item in encoded)
 
     def prepare(self, chunks: Sequence[Samples], language: str | None) -> None:
         for chunk in chunks:
             self._encodings.start(self._run_encoder, chunk)
 
     def recognise(self, chunks: Sequence[Samples], language: str | None) -> list[Recognition]:
-        """Chunks are held to `language` until one is plainly in another language."""
+        """Recognises consecutive chunks, expecting `language` until a chunk is clearly in another."""
         encodings = [self._encodings.start(self._run_encoder, chunk) for chunk in chunks]
         encoded = [encoding.result() for encoding in encodings]
         divided = self._split_failed_pieces(
@@ -132,15 +136,15 @@ class Parakeet:
             piece.decoding._replace(blank_penalty=penalty)
             for pieces in divided
             for piece in pieces
-            for penalty in _OTHER_PENALTIES
+            for penalty in _ALTERNATIVE_BLANK_PENALTIES
         ]
-        readings, found = iter(self._recognise_frames(decodings)), []
+        readings, found = iter(self._decode_to_tokens(decodings)), []
         for pieces in divided:
             words, first = list[RecognisedWord](), 0
             for piece in pieces:
-                others = [self._spelling.words(next(readings), first) for _ in _OTHER_PENALTIES]
+                others = [self._vocabulary.words(next(readings), first) for _ in _ALTERNATIVE_BLANK_PENALTIES]
                 is_off = self._is_off_language(piece)
-                compared = with_readings(self._spelling.words(piece.tokens, first), others)
+                compared = with_readings(self._vocabulary.words(piece.tokens, first), others)
                 words += (replace(word, is_off_language=is_off) for word in compared)
                 first += piece.frames
             found.append(Recognition(tuple(words), first, pieces[-1].language))
@@ -149,31 +153,34 @@ class Parakeet:
     def _decode_groups(
         self, groups: Sequence[tuple[Sequence[Samples], str]], encoded: Iterable[Floats]
     ) -> list[_Piece]:
-        """Decodes each sound without bias to identify its language, and again held to any but English.
+        """Decodes each sound to find its language. Non-English ones are redone with English penalised.
 
         A group is some consecutive sounds, and the language to expect in the first. `encoded` has the
         encoder's states for all the sounds, in order.
         """
-        free = [Decoding(states, _BLANK_PENALTY) for states in encoded]
-        decoded, pieces = zip(free, self._recognise_frames(free), strict=True), []
+        unbiased = [Decoding(states, _BLANK_PENALTY) for states in encoded]
+        decoded, pieces = zip(unbiased, self._decode_to_tokens(unbiased), strict=True), []
         for sounds, language in groups:
             for sound in sounds:
                 piece = _Piece(sound, *next(decoded), language)
-                language = self._plain_language(piece) or language
+                language = self._certain_language(piece) or language
                 pieces.append(replace(piece, language=language))
-        held = {
+        biased = {
             index: piece.decoding._replace(bias=self._languages.bias(piece.language))
             for index, piece in enumerate(pieces)
             if piece.language != ENGLISH.code
         }
-        for index, tokens in zip(held, self._recognise_frames(list(held.values())), strict=True):
-            pieces[index] = replace(pieces[index], decoding=held[index], tokens=tokens)
+        for index, tokens in zip(biased, self._decode_to_tokens(list(biased.values())), strict=True):
+            pieces[index] = replace(pieces[index], decoding=biased[index], tokens=tokens)
         return pieces
 
-    def _plain_language(self, piece: _Piece) -> str | None:
-        """The piece's language, if beyond doubt. Unsure English may be a translation, and gives None."""
+    def _certain_language(self, piece: _Piece) -> str | None:
+        """Returns the piece's language, or None if in doubt.
+
+        English with a low probability counts as doubtful, because Parakeet may have translated the speech.
+        """
         language, odds = self._languages.identify(piece.ids)
-        is_sure = language != ENGLISH.code or piece.log_probability > _SURE
+        is_sure = language != ENGLISH.code or piece.log_probability > _HIGH_LOG_PROBABILITY
         return language if is_sure and odds > _LANGUAGE_ODDS else None
 
     def _split_failed_pieces(self, pieces: list[_Piece]) -> list[list[_Piece]]:
@@ -185,16 +192,19 @@ class Parakeet:
             encoded = map_in_threads(self._run_encoder, (sound for sounds, _ in groups for sound in sounds))
             halves = self._split_failed_pieces(self._decode_groups(groups, encoded))
             for index, first, second in zip(failing, halves[::2], halves[1::2], strict=True):
-                if self._reads_better(first + second, pieces[index]):
+                if self._are_parts_better_than_whole(first + second, pieces[index]):
                     mended[index] = first + second
         return mended
 
     def _may_have_failed(self, piece: _Piece) -> bool:
+        """Whether the piece shows signs of a wrong language or skipped speech, and is long enough to halve."""
         has_english = self._languages.count_english(piece.ids, piece.language) > 1
-        has_signs = has_english or piece.log_probability < _UNSURE or piece.longest_gap > _LONGEST_GAP
-        return has_signs and piece.frames >= _SHORTEST_HALVED
+        has_signs = (
+            has_english or piece.log_probability < _LOW_LOG_PROBABILITY or piece.longest_gap > _LONGEST_GAP
+        )
+        return has_signs and piece.frames >= _MIN_FRAMES_TO_HALVE
 
-    def _reads_better(self, parts: list[_Piece], whole: _Piece) -> bool:
+    def _are_parts_better_than_whole(self, parts: list[_Piece], whole: _Piece) -> bool:
         was_translated = whole.language == ENGLISH.code and any(it.language != ENGLISH.code for it in parts)
         return was_translated or sum(
             map(self._estimated_net_right_tokens, parts)
@@ -206,14 +216,15 @@ class Parakeet:
         return sum(2 * token.probability - 1 for token in piece.tokens) - 2 * english
 
     def _is_off_language(self, piece: _Piece) -> bool:
+        """Whether the piece was decoded as English although another language is expected."""
         has_english = self._languages.count_english(piece.ids, piece.language) > 1
         return has_english and self._languages.identify(piece.ids)[0] == ENGLISH.code
 
     def _run_encoder(self, samples: Samples) -> Floats:
         return self._encoder.result()(normalised_mel(samples))
 
-    def _recognise_frames(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
-        return self._decoder.decode(decodings, self._terms.bonuses, self._spelling.confidence)
+    def _decode_to_tokens(self, decodings: Sequence[Decoding]) -> list[list[Token]]:
+        return self._decoder.decode(decodings, self._terms.bonuses, self._vocabulary.confidence)
 
 
 @contextmanager
@@ -245,5 +256,6 @@ def _has_nvidia_driver() -> bool:
 
 
 def _calibration_spectrogram() -> Floats:
+    """Returns a spectrogram of the bundled sample interview, to calibrate the int8 encoder."""
     sound = np.concatenate(list(islice(stream_mono(probe(resource("sample", "interview.opus"))), 4)))
-    return normalised_mel(sound[: _SAMPLE_SECONDS * RATE])
+    return normalised_mel(sound[: _CALIBRATION_SECONDS * RATE])

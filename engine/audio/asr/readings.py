@@ -1,4 +1,4 @@
-"""Compares a chunk's words with other readings of the same sound."""
+"""Compares a chunk's words with other readings: alternative ASR decodings of the same audio."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,17 +12,19 @@ from engine.text.words import letters_of
 def with_readings(
     words: Sequence[RecognisedWord], readings: Sequence[Sequence[RecognisedWord]]
 ) -> list[RecognisedWord]:
-    """Adds to each word the text that each reading has in its place, if any reading differs there."""
+    """Returns the words. Where any reading differs from a word, the word gets each reading's text there."""
     if not words:
         return []
     compared = []
-    for word, *others in zip(words, *(_in_place_of(words, reading) for reading in readings), strict=True):
+    for word, *others in zip(
+        words, *(_align_reading_to_words(words, reading) for reading in readings), strict=True
+    ):
         agree = all(letters_of(other) == letters_of(word.text) for other in others)
         compared.append(word if agree else replace(word, readings=tuple(others)))
     return compared
 
 
-def _in_place_of(words: Sequence[RecognisedWord], reading: Sequence[RecognisedWord]) -> list[str]:
+def _align_reading_to_words(words: Sequence[RecognisedWord], reading: Sequence[RecognisedWord]) -> list[str]:
     """Returns the reading's text for each word. An extra word is joined to its nearer neighbour."""
     texts = [""] * len(words)
     keys = ([letters_of(word.text) for word in each] for each in (words, reading))

@@ -1,4 +1,4 @@
-"""What Whisper and Parakeet have in common."""
+"""The interface that the Whisper and Parakeet speech recognisers share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,11 +25,13 @@ class RecognisedWord:
 
 @dataclass(frozen=True)
 class Recognition:
+    """The result of recognising one chunk of audio."""
+
     words: tuple[RecognisedWord, ...]
     stop: int
-    """The frame at which the model says that it stopped. Whisper sometimes does so before the speech does."""
+    """The frame up to which the chunk was recognised. Whisper sometimes stops before the speech ends."""
     language: str | None
-    """The language to expect in what follows."""
+    """The language to expect in the next chunk."""
 
 
 class Recogniser(Protocol):
@@ -38,7 +40,7 @@ class Recogniser(Protocol):
     chunk_seconds: int
     """The longest chunk that the model should be given."""
     batch_size: int
-    """How many chunks the model should be given at once. A model that may stop early takes one."""
+    """How many chunks to give the model at once. It must be 1 if the model may stop before a chunk's end."""
 
     def require_language(self, language: str) -> None: ...
 
@@ -53,7 +55,7 @@ class Recogniser(Protocol):
 
 
 def quietest(level: Floats, low: int, high: int) -> int:
-    """The middle of the best pause between two frames, given each frame's level in decibels.
+    """Returns the frame in the middle of the best pause from `low` to `high`. `level` is in decibels.
 
     A long pause is preferred to a short, silent one, which may only be the closure before a `t`.
     """

@@ -1,4 +1,4 @@
-"""Speech recognition (ASR) by a model's name: choosing the model for a language, loading it, running it."""
+"""Chooses the speech recognition (ASR) model for a language, loads it and runs it on a recording."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engine.audio.vad import SpeechDetector
 
 _DETECTION_SHARE = 0.1
-"""The share of the work that finding the speech takes."""
+"""The share of the progress bar that voice activity detection takes."""
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Transcriber:
     """Keeps one model in memory at a time, and reuses it from one recording to the next."""
 
     model: str
-    """One of the catalogue's `RECOGNISERS`, or else the folder of a Whisper."""
+    """A key of the catalogue's `RECOGNISERS`, or else the path of a folder that holds a Whisper model."""
     device: str = "auto"
     glossary: Sequence[str] = ()
     find: Callable[[HubModel], Path] = model_folder
@@ -37,7 +37,7 @@ class Transcriber:
     warn: Warn = ignore_warning
     _loaded: "dict[str, Recogniser]" = field(default_factory=dict, init=False)
     _speech: "dict[str, list[SpeechTrack]]" = field(default_factory=dict, init=False)
-    """The speech of the last recording, by its fingerprint."""
+    """A cache of the speech detected in the last recording, keyed by that recording's fingerprint."""
 
     def model_name_for(self, language: str | None) -> str:
         """The name of the model that recognises this language, as an `AsrResult` records it."""
@@ -77,7 +77,7 @@ class Transcriber:
             recogniser.require_language(language)
         found = self._speech.get(recording.fingerprint)
         if found is None:
-            detector, within = self._detector(), None if until is None else (after, until)
+            detector, within = self._load_speech_detector(), None if until is None else (after, until)
             found = find_speech(recording, detector, lambda share: report(share * _DETECTION_SHARE), within)
             self._speech = {} if within else {recording.fingerprint: found}
 
@@ -87,14 +87,18 @@ class Transcriber:
         return transcribe(recording, found, recogniser, language, advance, after)
 
     def speech(self, recording: "Recording") -> tuple[SpeechRegion, ...]:
-        """The speech that `phrases` detected, if its last call searched all of this recording."""
+        """Returns the speech regions that `phrases` found, or () unless it searched the whole recording."""
         from engine.audio.vad import speech_regions
 
         found = self._speech.get(recording.fingerprint)
         return speech_regions(track.speech for track in found) if found else ()
 
-    def _detector(self) -> "SpeechDetector | None":
-        """Returns None if the detector is missing and the model is a folder, as on an offline computer."""
+    def _load_speech_detector(self) -> "SpeechDetector | None":
+        """Loads the voice activity detector.
+
+        If it can't be had and the ASR model is the user's own folder, as on an offline computer, this warns
+        and returns None.
+        """
         from engine.audio.vad import SpeechDetector
 
         try:
@@ -106,6 +110,7 @@ class Transcriber:
             return None
 
     def recogniser(self, model: str) -> "Recogniser":
+        """Returns the named model, loading it in place of the current one if necessary."""
         if model not in self._loaded:
             self.unload()
             folder = self.find(RECOGNISERS[model]) if model in RECOGNISERS else Path(model)

@@ -46,7 +46,7 @@ def find_speech(
     report: Report = ignore,
     within: tuple[float, float] | None = None,
 ) -> list[SpeechTrack]:
-    """The speech in each track: all of it, or only that `within` two times in seconds.
+    """Detects the speech in each track. `within` limits the search to a (start, end) in seconds.
 
     With no `detector`, all sound counts as speech.
     """
@@ -74,7 +74,7 @@ def transcribe(
     report: Report = ignore,
     after: float = 0.0,
 ) -> Iterator[Phrase]:
-    """What is said from `after` seconds on, in order of time. A `TurnBuilder` joins the phrases.
+    """Yields the phrases spoken from `after` seconds on, in order. A `TurnBuilder` joins them into turns.
 
     If `language` is None, the model identifies one from the first speech.
     """
@@ -98,7 +98,7 @@ def transcribe(
 
 
 def _frames_to_recognise(found: SpeechTrack, margin: float) -> Flags:
-    """Silence, music and noise are left out, since models invent words in them."""
+    """Returns a mask of the frames in or near speech. Models invent words in silence, music and noise."""
     is_speech = found.speech >= SPEECH_THRESHOLD
     sounding = found.track.active & widen_mask(is_speech, _NEAR_SPEECH)
     return widen_mask(sounding, round(margin * FRAMES_PER_SECOND)) | is_speech
@@ -112,22 +112,22 @@ def _recognise_chunks(
     language: str | None,
     report: Report,
 ) -> Iterator[list[AsrWord]]:
-    """The words of each chunk of the frames to `keep`."""
-    # From here on a position counts kept frames, and `kept` turns it back into a place in the recording.
+    """Cuts the frames in the mask `keep` into chunks, and yields the recognised words of each chunk."""
+    # Positions below are indices into the kept frames. `kept[position]` is the frame in the recording.
     track, kept = found.track, np.flatnonzero(keep)
     level, active = np.where(track.muted, -100, track.level)[kept], track.active[kept]
     is_speech = found.speech[kept] >= SPEECH_THRESHOLD
     is_voiced = active & widen_mask(is_speech, _WORD_EDGE) if len(kept) else active
     position = 0
     source = _stream_kept_frames(recording, track, keep, lambda: report(position / len(kept)))
-    held = np.zeros((0, FRAME), np.float32)
+    buffer = np.zeros((0, FRAME), np.float32)
     while is_speech[position:].any():
         cuts = _next_chunk_edges(level, position, recogniser)
         # The recogniser is shown the next batch too, so that the other cores can start on it.
         edges = cuts + _next_chunk_edges(level, cuts[-1], recogniser)[1:]
-        while len(held) < edges[-1] - position and (more := next(source, None)) is not None:
-            held = np.concatenate((held, more))
-        sounds = [held[start - position : end - position].ravel() for start, end in pairwise(edges)]
+        while len(buffer) < edges[-1] - position and (more := next(source, None)) is not None:
+            buffer = np.concatenate((buffer, more))
+        sounds = [buffer[start - position : end - position].ravel() for start, end in pairwise(edges)]
         recogniser.prepare(sounds, language)
         for result, end in zip(
             recogniser.recognise(sounds[: len(cuts) - 1], language), cuts[1:], strict=True
@@ -142,16 +142,16 @@ def _recognise_chunks(
                 _with_recording_times(word, kept[position:end], is_voiced[position:end])
                 for word in result.words
             ]
-            held, position = held[end - position :], end
+            buffer, position = buffer[end - position :], end
             report(position / len(kept))
 
 
 def _next_chunk_edges(level: Floats, start: int, recogniser: Recogniser) -> list[int]:
-    """Returns the edges of the next batch of chunks, each of which lies in a pause."""
+    """Returns the frames at which to cut the next batch of chunks: `start`, and then frames in pauses."""
     cuts, longest = [start], recogniser.chunk_seconds * FRAMES_PER_SECOND
     count = recogniser.batch_size if start else min(recogniser.batch_size, _FIRST_BATCH)
     while len(cuts) <= count and (left := len(level) - cuts[-1]):
-        # The last chunk is not left so short that it lacks context.
+        # Cut early enough that the recording's last chunk is not too short to give the model context.
         latest = min(longest, left - longest // 5)
         is_last = left <= longest
         cuts.append(
@@ -161,7 +161,7 @@ def _next_chunk_edges(level: Floats, start: int, recogniser: Recogniser) -> list
 
 
 def _with_recording_times(word: RecognisedWord, places: Ints, active: Flags) -> AsrWord:
-    """The word with its times. `places` has the place in the recording of each of its chunk's frames."""
+    """Returns the word with times in seconds. `places` maps its chunk's frames to frames of the recording."""
     first, last = places[list(_frames_of_word(word, active))].tolist()
     begins, ends = first / FRAMES_PER_SECOND, (last + 1) / FRAMES_PER_SECOND
     return AsrWord(word.text, begins, ends, round(word.confidence, 3), word.readings, word.is_off_language)

@@ -1,4 +1,4 @@
-"""Recognised words gathered into phrases, and phrases into turns."""
+"""Groups recognised words into phrases, and phrases into turns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,14 +11,17 @@ from engine.transcript.model import MarksBy, TimedWord, Transcript, Turn, capped
 
 _PHRASE_PAUSE = 0.7
 _TURN_PAUSE = 1.5
-"""A pause of this many seconds after a sentence ends a turn. Within a sentence, twice as many do."""
+"""A pause of this many seconds after a sentence ends the turn. Within a sentence it must be twice as long."""
 _LONG_TURN = 45
-"""After this many seconds, any breath between sentences ends a turn; after twice as many, any phrase does."""
+"""Once a turn has lasted this many seconds, even a short pause between sentences ends it.
+
+At twice this length, the turn ends after the current phrase.
+"""
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """Words that stay together, even if another speaker comes in meanwhile."""
+    """Consecutive words of one speaker, which are never split between turns, even if someone interrupts."""
 
     speaker: str | None
     words: tuple[AsrWord, ...]
@@ -36,27 +39,27 @@ def group_into_phrases(words: Sequence[AsrWord], speaker: str | None) -> Iterato
 class TurnBuilder:
     def __init__(self) -> None:
         self.turns: list[Turn] = []
-        self._open: list[AsrWord] = []
+        self._last_turn_words: list[AsrWord] = []
 
     @property
     def transcript(self) -> Transcript:
         return Transcript(tuple(self.turns), marks_by=MarksBy.RECOGNISER)
 
     def add(self, phrase: Phrase) -> None:
-        """Lengthen the last turn, or begin another."""
+        """Appends the phrase to the last turn, or starts a new turn with it."""
         if self.turns and self._continues_last_turn(phrase):
             self.turns.pop()
         else:
-            self._open = []
-        self._open += phrase.words
-        self.turns.append(_make_timed_turn(self._open, phrase.speaker))
+            self._last_turn_words = []
+        self._last_turn_words += phrase.words
+        self.turns.append(_make_timed_turn(self._last_turn_words, phrase.speaker))
 
     def _continues_last_turn(self, phrase: Phrase) -> bool:
-        last = self._open[-1]
-        pause, length = phrase.words[0].begins - last.ends, last.ends - self._open[0].begins
+        last = self._last_turn_words[-1]
+        pause, length = phrase.words[0].begins - last.ends, last.ends - self._last_turn_words[0].begins
         if phrase.speaker != self.turns[-1].speaker or length > 2 * _LONG_TURN:
             return False
-        # After a heading or an address, Whisper often gives the capital but no mark.
+        # A capital also counts as a new sentence, since Whisper often omits the full stop after a heading.
         first = phrase.words[0].text.lstrip()
         if ends_sentence(last.text) or (first[:1].isupper() and not ENGLISH.always_capital.match(first)):
             return pause < (0.3 if length > _LONG_TURN else _TURN_PAUSE)

@@ -1,4 +1,4 @@
-"""Whisper on up to 30 seconds of sound, run by CTranslate2 in int8."""
+"""Recognises chunks of up to 30 seconds with Whisper, run by CTranslate2 in int8."""
 
 import ctypes
 import platform
@@ -27,9 +27,9 @@ from engine.models.runtime import thread_count
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue", "km", "bo"}
 _BEAMS = 5
 _MOST_LENGTH_CHANGE = 16
-"""The most characters by which a prompt may change the length of a chunk's text."""
-_LONGEST_PROMPT = 100
-"""In tokens. The words of a chunk need the rest of Whisper's context."""
+"""A glossary-prompted text is rejected if its length differs from the unprompted one by more characters."""
+_MAX_PROMPT_TOKENS = 100
+"""The prompt is limited, because a chunk's own text needs the rest of Whisper's context window."""
 _CUBLAS = ("torch/lib/cublas*64_12.dll", "nvidia/cublas/*/*cublas*12*")
 """Where pip puts CUDA 12's cuBLAS: inside torch's CUDA 12 build for Windows, or else in NVIDIA's package."""
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -38,7 +38,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 def whisper_device(name: str) -> str:
-    """`cuda` or `cpu`. CTranslate2 is asked rather than torch, which may be a build without CUDA."""
+    """Resolves a device's name to "cuda" or "cpu".
+
+    It asks CTranslate2 about the GPU, because torch may have been built without CUDA.
+    """
     if name not in ("auto", "cpu", "cuda", "mps"):
         raise StetError(f"{name}: not a device; choose auto, cpu, cuda or mps")
     has_gpu = name in ("auto", "cuda") and ctranslate2.get_cuda_device_count() > 0
@@ -48,7 +51,7 @@ def whisper_device(name: str) -> str:
 
 
 def _load_cublas() -> None:
-    """CTranslate2 asks the system for cuBLAS by name, and so finds pip's copy only once it is loaded."""
+    """Preloads the cuBLAS libraries that pip installed, which CTranslate2 would not find by itself."""
     found = (list(Path(folder).glob(pattern)) for pattern in _CUBLAS for folder in sys.path)
     # In reverse order cublasLt comes before cublas, which needs it.
     for library in sorted(next(filter(None, found), []), reverse=True):
@@ -87,8 +90,8 @@ class Whisper:
             warn("Whisper runs on the CPU rather than on Apple's GPU.")
         try:
             self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-            self._end = self._special_token_id("endoftext")
-            self._first_time = self._special_token_id("notimestamps") + 1
+            self._end_token = self._special_token_id("endoftext")
+            self._first_timestamp_token = self._special_token_id("notimestamps") + 1
             self._fallback.run(self._load_model_on)
         except Exception as error:  # tokenizers raises a bare Exception.
             raise StetError(
@@ -116,11 +119,11 @@ class Whisper:
             raise StetError(f"{language}: not a language that this model knows; give a code such as en or de")
 
     def bias_towards(self, terms: Sequence[str]) -> None:
-        """The last of the terms, as many as fit, become Whisper's prompt."""
+        """Makes the terms Whisper's prompt. If they don't all fit, the last ones are used."""
         listed = self._tokenizer.encode(
-            f" {', '.join(terms[-_LONGEST_PROMPT:])}.", add_special_tokens=False
+            f" {', '.join(terms[-_MAX_PROMPT_TOKENS:])}.", add_special_tokens=False
         ).ids
-        self._terms = (self._special_token_id("startofprev"), *listed[-_LONGEST_PROMPT:]) if terms else ()
+        self._terms = (self._special_token_id("startofprev"), *listed[-_MAX_PROMPT_TOKENS:]) if terms else ()
 
     def prepare(self, chunks: Sequence[Samples], language: str | None) -> None:
         # Without a language, the first chunk will identify it, so the chunks after that one must wait.
@@ -158,13 +161,13 @@ class Whisper:
             biased = self._generate_tokens(encoded, [*terms, *prompt])
             counts = [len(self._tokens_to_text(each)) for each in (tokens, biased)]
             tokens = biased if abs(counts[0] - counts[1]) <= _MOST_LENGTH_CHANGE else tokens
-        times = [index for index, token in enumerate(tokens) if token >= self._first_time]
+        times = [index for index, token in enumerate(tokens) if token >= self._first_timestamp_token]
         stop = frames
-        if len(times) > 1 and tokens[times[-1]] - self._first_time >= FRAMES_PER_SECOND:
+        if len(times) > 1 and tokens[times[-1]] - self._first_timestamp_token >= FRAMES_PER_SECOND:
             # Any text after the last timestamp was cut short. The next chunk starts there.
-            stop = min(frames, tokens[times[-1]] - self._first_time)
+            stop = min(frames, tokens[times[-1]] - self._first_timestamp_token)
             tokens = tokens[: times[-1]] if stop < frames - FRAMES_PER_SECOND else tokens
-        text = [token for token in tokens if token < self._end]
+        text = [token for token in tokens if token < self._end_token]
         if not any(map(str.isalnum, self._tokenizer.decode(text))):
             return Recognition((), frames, None)
         length = min(frames, stop + FRAMES_PER_SECOND // 2) if stop < frames - FRAMES_PER_SECOND else frames
@@ -177,7 +180,7 @@ class Whisper:
         return Recognition(words, stop, language)
 
     def _tokens_to_text(self, tokens: list[int]) -> str:
-        return self._tokenizer.decode([token for token in tokens if token < self._end])
+        return self._tokenizer.decode([token for token in tokens if token < self._end_token])
 
     def _special_token_id(self, name: str) -> int:
         if (token := self._tokenizer.token_to_id(f"<|{name}|>")) is None:
@@ -185,7 +188,7 @@ class Whisper:
         return token
 
     def _run_encoder(self, samples: Samples) -> ctranslate2.StorageView:
-        # Whisper recognises a faint recording better at an ordinary loudness.
+        # Amplify faint audio, because Whisper recognises it better at an ordinary loudness.
         gain = min(30.0, max(1.0, 0.5 / (float(np.abs(samples).max()) + 1e-9)))
         features = log_mel(samples * np.float32(gain), self._model.n_mels)[None]
         # The encoder's attention takes more memory than anything else, so only one chunk is in it at a time.
@@ -193,8 +196,8 @@ class Whisper:
             return self._model.encode(ctranslate2.StorageView.from_array(features))
 
     def _generate_tokens(self, encoded: ctranslate2.StorageView, prompt: list[int]) -> list[int]:
-        # Text that compresses well means that Whisper is repeating itself. The second try forbids repeats,
-        # even those really said.
+        # If the text compresses well, Whisper is stuck in a loop. A second try then forbids any repeated
+        # 4-gram, even one that the speaker really repeated.
         for ngram in (0, 4):
             result = self._model.generate(
                 encoded,
@@ -225,7 +228,7 @@ class Whisper:
             is_mark = all(unicodedata.category(character)[0] in "PZ" for character in piece)
             probability = 1.0 if is_mark else min(probabilities[first:last])
             if words and (is_mark or not unspaced) and not piece.startswith(" "):
-                # A mark's time is the pause after its word.
+                # Punctuation doesn't extend the word's time, since it is aligned to the pause after it.
                 before = words.pop()
                 end = before.end if is_mark else starts[last]
                 words.append(

@@ -11,7 +11,7 @@ from engine.models.converted import whisper_copy
 from engine.models.fallback import first_line_of_error
 from engine.models.pretrained import load_pretrained
 
-_NEEDED = ("config.json", "generation_config.json", "tokenizer.json")
+_REQUIRED_FILES = ("config.json", "generation_config.json", "tokenizer.json")
 
 
 def ctranslate2_folder(folder: Path) -> Path:
@@ -21,7 +21,7 @@ def ctranslate2_folder(folder: Path) -> Path:
     if (folder / "model.bin").is_file() and (folder / "tokenizer.json").is_file():
         return folder
     weights = sorted(folder.glob("model*.safetensors"))
-    lacking = [name for name in _NEEDED if not (folder / name).is_file()]
+    lacking = [name for name in _REQUIRED_FILES if not (folder / name).is_file()]
     if not weights:
         lacking.append("model.safetensors")
     if lacking:

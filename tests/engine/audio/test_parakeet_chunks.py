@@ -7,7 +7,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from engine.audio.asr import parakeet as module
-from engine.audio.asr.parakeet_tokens import Spelling
+from engine.audio.asr.parakeet_tokens import TokenVocabulary
 from engine.audio.asr.readings import with_readings
 from engine.audio.asr.recogniser import RecognisedWord
 from engine.audio.asr.token_languages import FREQUENCIES_FILE
@@ -42,7 +42,7 @@ def hear(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "Decoder", lambda _: None)
     parakeet = module.Parakeet(tmp_path, "cpu")
     parakeet._run_encoder = lambda samples: np.array([samples[0], len(samples) / RATE])
-    parakeet._recognise_frames = decode
+    parakeet._decode_to_tokens = decode
 
     def run(language, *kinds):
         found = parakeet.recognise([np.full(12 * RATE, kind, np.float32) for kind in kinds], language)
@@ -62,7 +62,7 @@ def test_a_chunk_that_stays_english_is_marked_for_a_check(hear):
 
 
 def test_doubt_about_a_capital_or_a_mark_is_no_doubt_about_the_word():
-    spelling = Spelling(["▁the", "▁The", ",", "▁a"])
+    spelling = TokenVocabulary(["▁the", "▁The", ",", "▁a"])
     assert spelling.confidence(0, np.array([0.4, 0.2, 0.4, 0])) == pytest.approx(1)
     assert spelling.confidence(0, np.array([0.4, 0, 0, 0.6])) == pytest.approx(0.4)
 
